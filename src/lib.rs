@@ -2,3 +2,5 @@
 
 mod deadline;
 mod error;
+mod framing;
+mod http1;

@@ -1,0 +1,3 @@
+//! Messages cut out of, and packed into, bytes.
+
+pub mod screencast;

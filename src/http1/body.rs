@@ -1,0 +1,151 @@
+//! Message bodies: how their end is known, and reading up to it.
+
+use std::mem;
+
+use bytes::{Buf, BytesMut};
+
+use super::{Headers, Unreadable, head};
+
+/// For a chunk's size with its extensions, and for a trailer field.
+const MAX_LINE_BYTES: usize = 1024;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Framing {
+    Length(u64),
+    Chunked,
+    /// Only for responses.
+    UntilClose,
+}
+
+impl Framing {
+    /// What the headers declare. Anything that two readers could take in two ways is refused.
+    pub(super) fn declared(headers: &Headers) -> Result<Option<Self>, Unreadable> {
+        let length = headers.single("content-length", "Content-Length is repeated")?;
+        let coding = headers.single("transfer-encoding", "Transfer-Encoding is repeated")?;
+        match (length, coding) {
+            (None, None) => Ok(None),
+            (Some(_), Some(_)) => Err(Unreadable::Malformed("both Content-Length and Transfer-Encoding are given")),
+            (None, Some(coding)) if coding.eq_ignore_ascii_case("chunked") => Ok(Some(Self::Chunked)),
+            (None, Some(_)) => Err(Unreadable::UnknownTransferCoding),
+            (Some(length), None) => match number(length.as_bytes(), 10) {
+                Some(length) => Ok(Some(Self::Length(length))),
+                None => Err(Unreadable::Malformed("Content-Length is not a number")),
+            },
+        }
+    }
+}
+
+/// Digits alone, with no sign. A number past `u64` saturates, and so meets the size limit.
+fn number(digits: &[u8], radix: u32) -> Option<u64> {
+    if digits.is_empty() {
+        return None;
+    }
+    digits.iter().try_fold(0_u64, |sum, &digit| {
+        Some(sum.saturating_mul(radix.into()).saturating_add(char::from(digit).to_digit(radix)?.into()))
+    })
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Expecting {
+    Rest(usize),
+    Close,
+    ChunkSize,
+    ChunkData(usize),
+    ChunkEnd,
+    Trailer { seen: usize },
+    Nothing,
+}
+
+#[derive(Debug)]
+pub struct BodyReader {
+    expecting: Expecting,
+    body: Vec<u8>,
+    limit: usize,
+}
+
+impl BodyReader {
+    /// Refuses a declared length past `limit` before any of it is read.
+    pub fn new(framing: Framing, limit: usize) -> Result<Self, Unreadable> {
+        let mut reader = Self { expecting: Expecting::Nothing, body: Vec::new(), limit };
+        reader.expecting = match framing {
+            Framing::Length(length) => Expecting::Rest(reader.admit(length)?),
+            Framing::Chunked => Expecting::ChunkSize,
+            Framing::UntilClose => Expecting::Close,
+        };
+        Ok(reader)
+    }
+
+    /// Takes the body's bytes off `input`, and leaves what follows them.
+    pub fn advance(&mut self, input: &mut BytesMut) -> Result<Option<Vec<u8>>, Unreadable> {
+        loop {
+            self.expecting = match self.expecting {
+                Expecting::Nothing | Expecting::Rest(0) => return Ok(Some(mem::take(&mut self.body))),
+                Expecting::ChunkData(0) => Expecting::ChunkEnd,
+                _ if input.is_empty() => return Ok(None),
+                Expecting::Rest(wanted) => Expecting::Rest(self.copy(input, wanted)),
+                Expecting::ChunkData(wanted) => Expecting::ChunkData(self.copy(input, wanted)),
+                Expecting::Close => {
+                    let arrived = self.admit(input.len() as u64)?;
+                    self.copy(input, arrived);
+                    Expecting::Close
+                }
+                Expecting::ChunkSize | Expecting::ChunkEnd | Expecting::Trailer { .. } => match take_line(input)? {
+                    Some(line) => self.after_line(&line)?,
+                    None => return Ok(None),
+                },
+            };
+        }
+    }
+
+    /// The peer has closed the connection, which only a body framed that way survives.
+    pub fn finish(self) -> Result<Vec<u8>, Unreadable> {
+        match self.expecting {
+            Expecting::Close => Ok(self.body),
+            _ => Err(Unreadable::Malformed("the connection closed in the middle of the body")),
+        }
+    }
+
+    fn after_line(&self, line: &[u8]) -> Result<Expecting, Unreadable> {
+        match self.expecting {
+            Expecting::ChunkEnd if line.is_empty() => Ok(Expecting::ChunkSize),
+            Expecting::ChunkEnd => Err(Unreadable::Malformed("a chunk is longer than its size")),
+            Expecting::Trailer { .. } if line.is_empty() => Ok(Expecting::Nothing),
+            Expecting::Trailer { seen: head::MAX_HEADERS } => Err(Unreadable::HeadTooLarge),
+            Expecting::Trailer { seen } => Ok(Expecting::Trailer { seen: seen + 1 }),
+            _ => {
+                let digits = line.split(|&byte| byte == b';').next().unwrap_or_default();
+                match number(digits.trim_ascii_end(), 16) {
+                    Some(0) => Ok(Expecting::Trailer { seen: 0 }),
+                    Some(size) => self.admit(size).map(Expecting::ChunkData),
+                    None => Err(Unreadable::Malformed("a chunk's size is not a hexadecimal number")),
+                }
+            }
+        }
+    }
+
+    fn admit(&self, more: u64) -> Result<usize, Unreadable> {
+        let room = self.limit - self.body.len();
+        usize::try_from(more).ok().filter(|&more| more <= room).ok_or(Unreadable::BodyTooLarge { limit: self.limit })
+    }
+
+    /// Returns how many of the wanted bytes are still to come.
+    fn copy(&mut self, input: &mut BytesMut, wanted: usize) -> usize {
+        let count = wanted.min(input.len());
+        self.body.extend_from_slice(&input[..count]);
+        input.advance(count);
+        wanted - count
+    }
+}
+
+fn take_line(input: &mut BytesMut) -> Result<Option<BytesMut>, Unreadable> {
+    let Some(end) = input.iter().take(MAX_LINE_BYTES).position(|&byte| byte == b'\n') else {
+        let is_overlong = input.len() >= MAX_LINE_BYTES;
+        return if is_overlong { Err(Unreadable::Malformed("a chunk's size line is too long")) } else { Ok(None) };
+    };
+    let mut line = input.split_to(end + 1);
+    match line.iter().position(|&byte| byte == b'\r') {
+        Some(at) if at + 1 == end => line.truncate(at),
+        _ => return Err(Unreadable::Malformed("lines must end in CRLF")),
+    }
+    Ok(Some(line))
+}
