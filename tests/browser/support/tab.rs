@@ -1,0 +1,91 @@
+//! Requests aimed at one tab.
+
+use serde_json::{Value, json};
+
+use super::{Api, Reply, eventually};
+
+#[derive(Clone, Debug)]
+pub struct Tab {
+    pub api: Api,
+    pub id: String,
+}
+
+impl Tab {
+    #[track_caller]
+    pub fn request(&self, method: &str, path: &str, mut fields: Value) -> Reply {
+        fields["targetId"] = json!(self.id);
+        self.api.request(method, path, fields)
+    }
+
+    #[track_caller]
+    pub fn get(&self, path: &str, query: Value) -> Value {
+        self.request("GET", path, query).ok()
+    }
+
+    #[track_caller]
+    pub fn post(&self, path: &str, body: Value) -> Value {
+        self.request("POST", path, body).ok()
+    }
+
+    #[track_caller]
+    pub fn try_act(&self, kind: &str, mut fields: Value) -> Reply {
+        fields["kind"] = json!(kind);
+        self.request("POST", "/act", fields)
+    }
+
+    #[track_caller]
+    pub fn act(&self, kind: &str, fields: Value) -> Value {
+        self.try_act(kind, fields).ok()
+    }
+
+    /// Clicks what a new snapshot shows as `name`.
+    #[track_caller]
+    pub fn click(&self, name: &str) -> Value {
+        self.act("click", json!({ "ref": self.ref_of(name) }))
+    }
+
+    /// The value of a JavaScript expression in the page.
+    #[track_caller]
+    pub fn eval(&self, expression: &str) -> Value {
+        self.act("evaluate", json!({ "fn": format!("() => ({expression})") }))["result"].take()
+    }
+
+    /// Waits until a JavaScript expression is truthy.
+    #[track_caller]
+    pub fn eventually(&self, expression: &str) {
+        eventually(expression, || self.eval(&format!("Boolean({expression})")) == true);
+    }
+
+    #[track_caller]
+    pub fn snapshot(&self) -> String {
+        self.snapshot_with(json!({}))
+    }
+
+    #[track_caller]
+    pub fn snapshot_with(&self, mut options: Value) -> String {
+        if options.get("timeoutMs").is_none() {
+            // The default of five seconds is too short for a machine that is busy compiling.
+            options["timeoutMs"] = json!(60_000);
+        }
+        self.get("/snapshot", options)["snapshot"].as_str().expect("a snapshot is text").into()
+    }
+
+    /// The ref that a new snapshot gives to `name`; see [`ref_in`].
+    #[track_caller]
+    pub fn ref_of(&self, name: &str) -> String {
+        ref_in(&self.snapshot(), name)
+    }
+}
+
+/// The first ref whose line has exactly this name in quotes, or else holds this text, such as `button "Save"`.
+#[track_caller]
+pub fn ref_in(snapshot: &str, name: &str) -> String {
+    let beside = |text: &str| {
+        let mut lines = snapshot.lines().filter(|line| line.contains(text));
+        lines.find_map(|line| Some(line.split_once("[ref=")?.1.split_once(']')?.0.to_owned()))
+    };
+    match beside(&format!("\"{name}\"")).or_else(|| beside(name)) {
+        Some(found) => found,
+        None => panic!("no ref for {name:?} in:\n{snapshot:.4000}"),
+    }
+}
