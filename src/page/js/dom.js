@@ -1,0 +1,188 @@
+// The composed tree: what is drawn inside what, through shadow roots and slots.
+//
+// A form's fields shadow its properties in every script world (`form.children` may be an input), so an element of
+// unknown kind is read through the accessors here, which come straight from the prototypes.
+
+/**
+ * @param {object} prototype
+ * @param {string} name
+ * @returns {(target: Node) => any}
+ */
+function accessor(prototype, name) {
+  const property = /** @type {PropertyDescriptor} */ (Object.getOwnPropertyDescriptor(prototype, name));
+  return Function.prototype.call.bind(property.get ?? property.value);
+}
+
+/** @type {(node: Node) => number} */
+export const typeOf = accessor(Node.prototype, 'nodeType');
+/** @type {(node: Node) => boolean} */
+export const isConnected = accessor(Node.prototype, 'isConnected');
+/** @type {(node: Node) => Node | null} */
+export const firstChildOf = accessor(Node.prototype, 'firstChild');
+/** @type {(node: Node) => Node | null} */
+export const nextSiblingOf = accessor(Node.prototype, 'nextSibling');
+/** @type {(node: Node) => string} */
+export const textContentOf = accessor(Node.prototype, 'textContent');
+/** @type {(node: Node) => Document | ShadowRoot} For a connected node. */
+export const rootOf = accessor(Node.prototype, 'getRootNode');
+/** @type {(element: Element) => string} */
+export const tagOf = accessor(Element.prototype, 'localName');
+/** @type {(element: Element) => Element | null} */
+export const nextElementOf = accessor(Element.prototype, 'nextElementSibling');
+/** @type {(element: Element) => Element | null} */
+export const previousElementOf = accessor(Element.prototype, 'previousElementSibling');
+/** @type {(element: Element) => string[]} */
+export const attributeNamesOf = accessor(Element.prototype, 'getAttributeNames');
+/** @type {(element: Element) => DOMRect} */
+export const boxOf = accessor(Element.prototype, 'getBoundingClientRect');
+
+/** @type {(node: Node) => Node | null} */
+const parentNodeOf = accessor(Node.prototype, 'parentNode');
+/** @type {(element: Element) => ShadowRoot | null} */
+const openRootOf = accessor(Element.prototype, 'shadowRoot');
+const { checkVisibility, closest, getAttribute, matches, querySelector, querySelectorAll } = Element.prototype;
+
+/** @type {WeakMap<Node, ShadowRoot>} */
+const closedRoots = new WeakMap();
+
+/**
+ * Any other property of an element that may be a form.
+ * @template {Element} E
+ * @template {keyof E} K
+ * @param {E} element
+ * @param {K} name
+ * @returns {E[K]}
+ */
+export function propertyOf(element, name) {
+  return Reflect.get(Object.getPrototypeOf(element), name, element);
+}
+
+/** @type {(element: Element, name: string) => string | null} */
+export const attributeOf = (element, name) => getAttribute.call(element, name);
+
+/** @type {(element: Element, selector: string) => boolean} */
+export const isMatch = (element, selector) => matches.call(element, selector);
+
+/** @type {(element: Element, selector: string) => Element | null} Stays within one shadow tree. */
+export const closestMatch = (element, selector) => closest.call(element, selector);
+
+/** @type {(element: Element, selector: string) => Element | null} Stays within one shadow tree. */
+export const firstMatch = (element, selector) => querySelector.call(element, selector);
+
+/** @type {(element: Element, selector: string) => Element[]} Stays within one shadow tree. */
+export const allMatches = (element, selector) => [...querySelectorAll.call(element, selector)];
+
+/** @type {(node: Node) => node is Element} */
+export const isElement = (node) => typeOf(node) === Node.ELEMENT_NODE;
+
+/** @type {(node: Node) => node is Text} */
+export const isText = (node) => typeOf(node) === Node.TEXT_NODE;
+
+/**
+ * Makes a closed root, which only the protocol can reach, part of the tree.
+ * @param {ShadowRoot} root
+ */
+export function openShadowRoot(root) {
+  closedRoots.set(root.host, root);
+}
+
+/** @type {(element: Element) => ShadowRoot | null} */
+export const shadowRootOf = (element) => openRootOf(element) ?? closedRoots.get(element) ?? null;
+
+/**
+ * The element that `node` is drawn in: its slot, its shadow host or its parent.
+ * @param {Node} node
+ * @returns {Element | null}
+ */
+export function parentOf(node) {
+  const parent = parentNodeOf(node);
+  if (!parent) return null;
+  if (!isElement(parent)) return parent instanceof ShadowRoot ? parent.host : null;
+  const root = shadowRootOf(parent);
+  return (root && slotFor(node, root)) ?? parent;
+}
+
+/** @type {(node: Node, root: ShadowRoot) => HTMLSlotElement | null | undefined} */
+function slotFor(node, root) {
+  // `assignedSlot` hides the slots of a closed root.
+  if (root.mode === 'open') return propertyOf(/** @type {Element} */ (node), 'assignedSlot');
+  return [...root.querySelectorAll('slot')].find((slot) => slot.assignedNodes().includes(node));
+}
+
+/**
+ * The nodes that are drawn in `node`, text included.
+ * @param {Node} node
+ * @returns {Node[]}
+ */
+export function childrenOf(node) {
+  if (node instanceof HTMLSlotElement) {
+    const assigned = node.assignedNodes();
+    if (assigned.length) return assigned;
+  }
+  const holder = (isElement(node) && shadowRootOf(node)) || node;
+  const children = [];
+  for (let child = firstChildOf(holder); child; child = nextSiblingOf(child)) children.push(child);
+  return children;
+}
+
+/**
+ * Whether `node` is `ancestor` or is drawn inside it.
+ * @type {(node: Node, ancestor: Node) => boolean}
+ */
+export function isWithin(node, ancestor) {
+  /** @type {Node | null} */
+  let at = node;
+  while (at && at !== ancestor) at = parentOf(at);
+  return at !== null;
+}
+
+/**
+ * Whether styles let the element be drawn. It may still be empty, transparent, covered or scrolled away.
+ * @param {Element} element
+ * @returns {boolean}
+ */
+export function isVisible(element) {
+  if (checkVisibility.call(element, { visibilityProperty: true })) return true;
+  const style = getComputedStyle(element);
+  if (style.display !== 'contents' || style.visibility !== 'visible') return false;
+  let boxed = parentOf(element);
+  while (boxed && getComputedStyle(boxed).display === 'contents') boxed = parentOf(boxed);
+  return boxed !== null && checkVisibility.call(boxed);
+}
+
+/** @returns {Element | null} The focused element, inside shadow roots too. */
+export function focusedElement() {
+  let focused = document.activeElement;
+  for (let inner = focused; inner; inner = shadowRootOf(inner)?.activeElement ?? null) focused = inner;
+  return focused;
+}
+
+/**
+ * The elements that an attribute such as `aria-labelledby` lists by id.
+ * @type {(element: Element, name: string) => Element[]}
+ */
+export function referencedBy(element, name) {
+  const ids = attributeOf(element, name);
+  if (!ids || !isConnected(element)) return [];
+  const root = rootOf(element);
+  return ids.split(/\s+/).flatMap((id) => root.getElementById(id) ?? []);
+}
+
+/**
+ * Every match of a CSS selector, in shadow roots too if the document itself has none.
+ * @param {string} selector
+ * @returns {Element[]}
+ */
+export function selectAll(selector) {
+  const found = [...document.querySelectorAll(selector)];
+  if (found.length) return found;
+  /** @type {(Document | ShadowRoot)[]} */
+  const roots = [document];
+  for (const root of roots) {
+    for (const element of root.querySelectorAll('*')) {
+      const inner = shadowRootOf(element);
+      if (inner) roots.push(inner);
+    }
+  }
+  return roots.flatMap((root) => [...root.querySelectorAll(selector)]);
+}

@@ -1,0 +1,25 @@
+// Text that CSS puts before and after an element.
+
+const STRING_OR_SLASH = /url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|\//g;
+
+/**
+ * @param {Element} element
+ * @param {'::before' | '::after'} side
+ * @returns {string}
+ */
+export function generatedText(element, side) {
+  const style = getComputedStyle(element, side);
+  const { content } = style;
+  if (content === 'none' || !content.includes('"') || style.display === 'none' || style.visibility !== 'visible') {
+    return '';
+  }
+  let text = '';
+  for (const [token, string] of content.matchAll(STRING_OR_SLASH)) {
+    // What follows a slash is the alternative for what went before.
+    text = token === '/' ? '' : text + withoutEscapes(string ?? '');
+  }
+  return !text || style.display === 'inline' ? text : ` ${text} `;
+}
+
+/** @type {(string: string) => string} A computed value has hex escapes for control characters only. */
+const withoutEscapes = (string) => string.replace(/\\(?:[0-9a-f]+ ?|(.))/g, (_, literal) => literal ?? ' ');

@@ -1,0 +1,158 @@
+// The record that a control belongs to: the row, card or pane whose text tells one "Delete" from another.
+
+import {
+  attributeOf, childrenOf, isElement, isMatch, isText, nextElementOf, parentOf, previousElementOf, tagOf,
+} from '../dom.js';
+import { tidy } from './words.js';
+
+/**
+ * @typedef {object} RecordText
+ * @property {WeakRef<Element>} holder
+ * @property {string[]} pieces Its first texts, without those of buttons, fields and live regions.
+ * @property {string | null} id The key that the page gives the record.
+ */
+
+/** @typedef {Map<Element, RecordText>} RecordCache */
+
+const ROWS = 'li, tr, article, [role=row], [role=listitem], [role=article], [role=option], [role=treeitem]';
+const CELLS = 'td, th, [role=cell], [role=gridcell]';
+const NOT_THE_RECORD = `button, select, textarea, script, style, svg, time, output, [contenteditable], [role=button],
+  [role=combobox], [role=listbox], [role=menu], [role=tooltip], [role=alert], [role=status], [role=timer], [hidden]`;
+const ID_ATTRIBUTES = ['data-id', 'data-key', 'data-row-key', 'data-row-id', 'data-item-id'];
+const TICKING =
+  /\d+:\d\d:\d\d(\.\d+)?|\b(\d+(\.\d+)?|an?) ?(ms|s|secs?|seconds?|mins?|minutes?|hours?|[mh] ago)\b|just now/gi;
+/** A number that counts: in brackets, after a colon, or before the word for what it counts. */
+const COUNT = /(?<=[(:] ?)\d[\d,.:]*|(?<![\p{Sc}#\d.,-])\b\d[\d,]*(?= ?%| \p{Ll})/gu;
+const MOST_PIECES = 12;
+const MOST_NODES = 120;
+const MOST_LEVELS = 12;
+const MOST_RIVALS = 20;
+
+/** @type {(text: string) => string} */
+const withoutClocks = (text) => text.replace(TICKING, '0');
+/** @type {(text: string) => string} */
+export const withoutCounts = (text) => withoutClocks(text).replace(COUNT, '0');
+/** @type {(text: string) => string} */
+const withoutDigits = (text) => text.replace(/\d[\d,.]*/g, '0');
+/** @type {(text: string) => boolean} */
+const isWordy = (text) => /\p{L}/u.test(text);
+
+/**
+ * The first `most` texts in `holder`, found within a bounded number of nodes.
+ * @type {(holder: Element, most: number) => string[]}
+ */
+export function piecesOf(holder, most) {
+  const pieces = [];
+  const pending = [childrenOf(holder).values()];
+  for (let budget = MOST_NODES; pending.length && pieces.length < most && budget > 0; budget--) {
+    const node = pending[pending.length - 1].next().value;
+    if (!node) pending.pop();
+    else if (isText(node)) {
+      const piece = tidy(node.data.slice(0, 200));
+      if (piece) pieces.push(piece);
+    } else if (isElement(node) && !isMatch(node, NOT_THE_RECORD)) pending.push(childrenOf(node).values());
+  }
+  return pieces;
+}
+
+/** @type {(holder: Element, cache?: RecordCache) => RecordText} */
+export function recordIn(holder, cache) {
+  let record = cache?.get(holder);
+  if (!record) {
+    const id = ID_ATTRIBUTES.reduce((/** @type {string | null} */ found, name) => found ?? attributeOf(holder, name), null);
+    record = { holder: new WeakRef(holder), pieces: piecesOf(holder, MOST_PIECES), id };
+    cache?.set(holder, record);
+  }
+  return record;
+}
+
+/**
+ * The nearest element around `start` that has text, and the row around that if it is not one itself.
+ * @type {(start: Element | null, cache?: RecordCache) => RecordText[]}
+ */
+export function recordsAround(start, cache) {
+  const records = [];
+  let holder = start;
+  for (let level = 0; holder && level < MOST_LEVELS; level++, holder = parentOf(holder)) {
+    if (holder === document.documentElement) break;
+    const isLast = isRow(holder);
+    if (!isLast && (records.length || isMatch(holder, CELLS))) continue;
+    const record = recordIn(holder, cache);
+    if (!record.pieces.length && record.id === null) continue;
+    records.push(record);
+    if (isLast && (isListed(holder) || record.pieces.length > 1 || records.length > 1)) break;
+  }
+  return records;
+}
+
+/** @type {(element: Element) => boolean} */
+export const isListed = (element) => isMatch(element, ROWS);
+
+/** @type {(element: Element) => boolean} A row by its markup, or one of a run of like boxes. */
+export function isRow(element) {
+  if (isListed(element)) return true;
+  const isRepeated = isLike(element, previousElementOf(element)) || isLike(element, nextElementOf(element));
+  return isRepeated && !isMatch(element, CELLS);
+}
+
+/** @type {(element: Element, other: Element | null) => boolean} */
+function isLike(element, other) {
+  /** @type {(of: Element) => string | undefined} */
+  const kind = (of) => (attributeOf(of, 'class') ?? '').split(' ', 1)[0];
+  return other !== null && tagOf(other) === tagOf(element) && kind(other) === kind(element);
+}
+
+/** @type {(row: Element) => string[][]} The texts of the like rows on either side. */
+function rivalsOf(row) {
+  const rivals = [];
+  for (const step of [previousElementOf, nextElementOf]) {
+    for (let other = step(row), count = 0; other && count < MOST_RIVALS; other = step(other), count++) {
+      if (tagOf(other) === tagOf(row)) rivals.push(piecesOf(other, MOST_PIECES).map(withoutClocks));
+    }
+  }
+  return rivals;
+}
+
+/**
+ * Whether `holder`, which now reads as `now`, still shows the record `before`.
+ * @type {(before: RecordText, now: RecordText, holder: Element) => boolean}
+ */
+export function isSameRecord(before, now, holder) {
+  if (before.id !== null && now.id !== null && before.id !== now.id) return false;
+  if (before.pieces.every((piece) => now.pieces.includes(piece))) return true;
+  const [old, current] = [before, now].map(({ pieces }) => pieces.map(withoutClocks));
+  const kept = old.filter((piece) => current.includes(piece));
+  const onlyShrank = kept.length > 0 && current.every((piece) => old.includes(piece));
+  if (kept.length === old.length || onlyShrank) return true;
+  const rivals = isRow(holder) ? rivalsOf(holder) : [];
+  if (rivals.some((rival) => old.every((piece) => rival.includes(piece)))) return false;
+  return rivals.length ? keepsItsDistinction(old, current, rivals) : keepsItsTitle(old, current);
+}
+
+/** @type {(old: string[], current: string[]) => boolean} A record that stands alone is known by its first words. */
+function keepsItsTitle(old, current) {
+  const title = old.find(isWordy);
+  return title === undefined || current.map(withoutCounts).includes(withoutCounts(title));
+}
+
+/**
+ * A row is known by the first texts that set it apart from its rivals: words before bare numbers, unless it begins
+ * with a serial number. Digits count only where the rows read alike without them.
+ * @type {(old: string[], current: string[], rivals: string[][]) => boolean}
+ */
+function keepsItsDistinction(old, current, rivals) {
+  if (/^#\d+$|^\d{4,}$/.test(old[0]) && !current.includes(old[0])) return false;
+  let alike = rivals;
+  for (const piece of [...old.filter(isWordy), ...old.filter((each) => !isWordy(each))]) {
+    const sharing = alike.filter((rival) => rival.includes(piece));
+    if (current.includes(piece)) {
+      if (!sharing.length) return true;
+      alike = sharing;
+    } else if (sharing.length < alike.length) {
+      /** @type {(pieces: string[]) => boolean} */
+      const hasShape = (pieces) => pieces.map(withoutDigits).includes(withoutDigits(piece));
+      return hasShape(current) && !alike.some(hasShape);
+    }
+  }
+  return true;
+}

@@ -1,0 +1,46 @@
+// What a field holds. This is the only place where the reader takes a value, so that no password gets past it.
+
+import { attributeOf, isMatch, tagOf } from '../dom.js';
+import { setOf } from './words.js';
+
+const VALUELESS_INPUTS = setOf('button submit reset image checkbox radio hidden');
+const RANGE_ROLES = setOf('slider spinbutton progressbar meter scrollbar');
+// Of one length, as a password's length is a secret too.
+const MASK = '••••••••';
+
+/** @type {WeakSet<Element>} Fields once seen as passwords: a "show password" button only changes the type. */
+const passwords = new WeakSet();
+
+/** @type {(element: Element) => boolean} */
+export function isSecret(element) {
+  if (passwords.has(element)) return true;
+  const isPassword =
+    isMatch(element, 'input[type=password i], [autocomplete$="-password" i]') ||
+    !['', 'none'].includes(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
+  if (isPassword) passwords.add(element);
+  return isPassword;
+}
+
+/** @type {(field: Element, value: string) => string} */
+export const masked = (field, value) => (isSecret(field) && value ? MASK : value);
+
+/**
+ * The value of a native field or an ARIA range; empty for anything else.
+ * @param {Element} element
+ * @param {string} role
+ * @returns {string}
+ */
+export function valueOf(element, role) {
+  if (element instanceof HTMLInputElement) return inputValue(element);
+  if (element instanceof HTMLTextAreaElement) return masked(element, element.value);
+  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map(({ label }) => label).join(', ');
+  if (!RANGE_ROLES.has(role)) return '';
+  const stated = attributeOf(element, 'aria-valuetext') ?? attributeOf(element, 'aria-valuenow');
+  return stated ?? (['progress', 'meter'].includes(tagOf(element)) ? (attributeOf(element, 'value') ?? '') : '');
+}
+
+/** @type {(input: HTMLInputElement) => string} */
+function inputValue(input) {
+  if (input.type === 'file') return [...(input.files ?? [])].map(({ name }) => name).join(', ');
+  return VALUELESS_INPUTS.has(input.type) ? '' : masked(input, input.value);
+}

@@ -1,0 +1,214 @@
+// The refs of this document: which element each number stands for, and what it meant when it was shown.
+
+import { isConnected } from './dom.js';
+import {
+  changeOfMeaning, identify, identifyAgain, likenessesOf, newMemo, routeTo, signatureOf,
+} from './read/identity.js';
+import { Refusal } from './refusal.js';
+
+/** @typedef {import('./read/identity.js').Identity} Identity */
+
+/**
+ * @typedef {object} Binding
+ * @property {number} key
+ * @property {WeakRef<Element>} element
+ * @property {Identity} identity
+ * @property {boolean} mayRebind
+ */
+
+/** Refs to elements that left the page or changed their meaning are kept up to this number, the oldest going first. */
+const MOST_LAPSED = 5000;
+const REMEDY = 'take a new snapshot';
+
+/** @type {Map<number, Binding>} */
+const bindings = new Map();
+/** @type {WeakMap<Element, Binding>} The latest binding of each element. */
+const latest = new WeakMap();
+/** @type {Map<number, WeakRef<Element>>} */
+const adopted = new Map();
+/** @type {WeakMap<Element, number>} */
+const adoptedKeys = new WeakMap();
+const forgetAdopted = new FinalizationRegistry((/** @type {number} */ key) => adopted.delete(key));
+let next = 1;
+let nextAdopted = -1;
+
+/** @param {number} first Keeps numbers that earlier documents of the tab used from being used again. */
+export function numberFrom(first) {
+  next = Math.max(next, first);
+}
+
+/** @returns {number} */
+export function nextNumber() {
+  return next;
+}
+
+/**
+ * A negative key for an element that no snapshot showed. It is never checked or rebound.
+ * @param {Element} element
+ * @returns {number}
+ */
+export function adopt(element) {
+  let key = adoptedKeys.get(element);
+  if (key === undefined) {
+    key = nextAdopted--;
+    adoptedKeys.set(element, key);
+    adopted.set(key, new WeakRef(element));
+    forgetAdopted.register(element, key);
+  }
+  return key;
+}
+
+/**
+ * The element that a key stands for. Refuses if it is gone, or now means something else.
+ * @param {number} key
+ * @returns {Element}
+ */
+export function resolve(key) {
+  const binding = bindings.get(key);
+  if (!binding && key >= 0) throw new Refusal(`no snapshot of the current page has this ref; ${REMEDY}`);
+  const element = inPage(binding?.element ?? adopted.get(key));
+  if (!element) {
+    const redrawn = binding && rebind(binding);
+    if (redrawn) return redrawn;
+    throw new Refusal(`${binding ? describe(binding) : 'the element'} is no longer in the page; ${REMEDY}`);
+  }
+  const change = binding && changeOfMeaning(element, binding.identity, identifyAgain(element, binding.identity));
+  if (change) throw new Refusal(`${describe(binding)} ${change}; ${REMEDY}`);
+  return element;
+}
+
+/**
+ * Our own action may have changed the element, as "Play" becomes "Pause": its ref follows. It does not if the
+ * element took over what another one showed, as when a list closes up after "Delete".
+ * @param {number} key
+ */
+export function acknowledge(key) {
+  const binding = bindings.get(key);
+  const element = inPage(binding?.element);
+  if (!binding || !element) return;
+  const now = identifyAgain(element, binding.identity);
+  if (!changeOfMeaning(element, binding.identity, now) || !tookOver(element, now)) binding.identity = now;
+}
+
+/** @type {(element: Element, now: Identity) => boolean} */
+function tookOver(element, now) {
+  const signature = signatureOf(now);
+  return namesakesOf(now).some((other) => {
+    const holder = inPage(other.element);
+    if (holder === element || signatureOf(other.identity) !== signature) return false;
+    return !holder || signatureOf(identifyAgain(holder, other.identity)) !== signature;
+  });
+}
+
+/** @type {(reference: WeakRef<Element> | undefined) => Element | undefined} */
+function inPage(reference) {
+  const element = reference?.deref();
+  return element && isConnected(element) ? element : undefined;
+}
+
+/** @type {(binding: Binding) => string} */
+function describe({ identity: { role, name } }) {
+  const kind = role === 'generic' ? 'element' : role;
+  return name ? `the ${kind} ${JSON.stringify(name.slice(0, 80).toWellFormed())}` : `the ${kind}`;
+}
+
+/** @type {(identity: Identity) => Binding[]} */
+const namesakesOf = ({ role, name }) =>
+  [...bindings.values()].filter(({ identity }) => identity.role === role && identity.name === name);
+
+/** @type {(identity: Identity) => string} */
+const likenessKey = (identity) => `${routeTo(identity.place).tags.join('>')}\n${signatureOf(identity)}`;
+
+/** @type {(binding: Binding) => Element | undefined} The one identical element in the same place, if it is new. */
+function rebind(binding) {
+  if (!binding.mayRebind) return undefined;
+  const [element, rival] = likenessesOf(binding.identity);
+  if (!element || rival || hadTwin(binding)) return undefined;
+  binding.element = new WeakRef(element);
+  binding.identity = identifyAgain(element, binding.identity);
+  if (!latest.has(element)) latest.set(element, binding);
+  return element;
+}
+
+/** @type {(binding: Binding) => boolean} Whether an identical element stood beside it: a survivor could be either. */
+function hadTwin(binding) {
+  const { anchor, tags } = routeTo(binding.identity.place);
+  /** @type {(identity: Identity) => import('./read/identity.js').Place | null} */
+  const above = ({ place }) => tags.reduce((/** @type {typeof place | null} */ at) => at && at.parent, place);
+  const signature = signatureOf(binding.identity);
+  return namesakesOf(binding.identity).some(
+    (other) =>
+      other !== binding &&
+      signatureOf(other.identity) === signature &&
+      above(other.identity)?.element.deref() === anchor &&
+      // Elements of one reading share their places.
+      above(other.identity) === above(binding.identity),
+  );
+}
+
+/** @typedef {{ element: Element, role: string, isControl: boolean, name?: string, key: number }} Shown */
+
+/**
+ * Sets the key of each element that a snapshot shows: the one it had, if it still means the same; that of the
+ * element it was drawn in place of; or a new one.
+ * @param {Shown[]} shown
+ * @param {{ mayRebind: boolean }} options
+ */
+export function assignKeys(shown, { mayRebind }) {
+  const memo = newMemo();
+  const identities = shown.map((each) => identify(each.element, each, memo));
+  const inherited = mayRebind ? inheritances(shown, identities) : new Map();
+  shown.forEach((each, index) => {
+    const { element } = each;
+    const identity = identities[index];
+    let binding = latest.get(element) ?? inherited.get(element);
+    if (!binding || !continues(binding, element, identity)) {
+      binding = { key: next++, element: new WeakRef(element), identity, mayRebind };
+    } else if (inherited.has(element)) binding.element = new WeakRef(element);
+    binding.identity = identity;
+    binding.mayRebind = mayRebind;
+    bindings.set(binding.key, binding);
+    latest.set(element, binding);
+    each.key = binding.key;
+  });
+  if (bindings.size > shown.length + MOST_LAPSED) forgetLapsed();
+}
+
+/** @type {(binding: Binding, element: Element, now: Identity) => boolean} */
+function continues({ identity }, element, now) {
+  return identity.isControl === now.isControl ? !changeOfMeaning(element, identity, now) : identity.role === now.role;
+}
+
+/**
+ * For each new element, the binding of the one removed element that it is the one likeness of.
+ * @type {(shown: Shown[], identities: Identity[]) => Map<Element, Binding>}
+ */
+function inheritances(shown, identities) {
+  const newcomers = shown.flatMap(({ element }, index) => (latest.has(element) ? [] : { element, index }));
+  const removed = newcomers.length ? [...bindings.values()].filter((each) => each.mayRebind && !inPage(each.element)) : [];
+  if (!removed.length) return new Map();
+  const heirs = Map.groupBy(newcomers, ({ index }) => signatureOf(identities[index]));
+  const inherited = new Map();
+  for (const [binding, twin] of Map.groupBy(removed, ({ identity }) => likenessKey(identity)).values()) {
+    const [heir, rival] = heirs.get(signatureOf(binding.identity)) ?? [];
+    if (heir && !rival && !twin && standsAt(identities[heir.index], binding.identity)) inherited.set(heir.element, binding);
+  }
+  return inherited;
+}
+
+/** @type {(now: Identity, before: Identity) => boolean} */
+function standsAt(now, before) {
+  const { anchor, tags } = routeTo(before.place);
+  /** @type {import('./read/identity.js').Place | null} */
+  let at = now.place;
+  for (const tag of tags.reverse()) at = at?.tag === tag ? at.parent : null;
+  return at !== null && at.element.deref() === anchor;
+}
+
+function forgetLapsed() {
+  const lapsed = [...bindings.values()].filter((binding) => {
+    const element = inPage(binding.element);
+    return !element || latest.get(element) !== binding;
+  });
+  for (const { key } of lapsed.slice(0, -MOST_LAPSED)) bindings.delete(key);
+}
