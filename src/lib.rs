@@ -1,6 +1,11 @@
 //! tabhand drives Chromium over the DevTools protocol. The product is the binary; `docs/architecture.md` is the map.
 
+mod cdp;
 mod deadline;
 mod error;
 mod framing;
+mod glob;
 mod http1;
+mod ops;
+mod refs;
+mod sync;

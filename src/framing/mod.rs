@@ -1,3 +1,5 @@
-//! Messages cut out of, and packed into, bytes.
+//! Byte formats, apart from the sockets that carry them.
 
+pub mod json;
+pub mod pipe;
 pub mod screencast;

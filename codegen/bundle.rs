@@ -1,0 +1,99 @@
+//! Joins the page's ES modules into one script, since an isolated world cannot load modules.
+//!
+//! The result is a function that hands every module's exports, by path, to `install` in `main.js`.
+//! Modules may use `import { a, b } from './x.js';` and `export` before a declaration, and nothing else.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
+
+/// Scripts in this folder are sent to the page one by one, as they are.
+const STANDALONE: &str = "standalone";
+
+#[derive(Default)]
+struct Bundle {
+    started: BTreeSet<String>,
+    finished: BTreeSet<String>,
+    text: String,
+}
+
+pub fn bundle(root: &Path) -> String {
+    let mut bundle = Bundle::default();
+    for module in modules_in(root, "") {
+        bundle.add(root, &module);
+    }
+    let start = "$modules.main.install($modules, ...args);";
+    format!("function (...args) {{\n'use strict';\nconst $modules = {{}};\n{}{start}\n}}", bundle.text)
+}
+
+fn modules_in(folder: &Path, prefix: &str) -> BTreeSet<String> {
+    let mut modules = BTreeSet::new();
+    for entry in fs::read_dir(folder).expect("the script folder is readable").flatten() {
+        let name = entry.file_name().to_string_lossy().into_owned();
+        if let Some(stem) = name.strip_suffix(".js") {
+            modules.insert(format!("{prefix}{stem}"));
+        } else if entry.path().is_dir() && name != STANDALONE {
+            modules.extend(modules_in(&entry.path(), &format!("{prefix}{name}/")));
+        }
+    }
+    modules
+}
+
+impl Bundle {
+    /// Adds `module` after all that it imports.
+    fn add(&mut self, root: &Path, module: &str) {
+        if !self.started.insert(module.to_owned()) {
+            return assert!(self.finished.contains(module), "{module}.js is part of an import cycle");
+        }
+        let source = fs::read_to_string(root.join(format!("{module}.js")))
+            .unwrap_or_else(|error| panic!("cannot read {module}.js: {error}"));
+        let (mut body, mut exports) = (String::new(), Vec::new());
+        let mut lines = source.lines();
+        while let Some(line) = lines.next() {
+            if line.starts_with("import ") {
+                let mut statement = line.to_owned();
+                while !statement.ends_with(';') {
+                    statement += lines.next().expect("an import ends with a semicolon");
+                }
+                let (names, path) = statement["import ".len()..].rsplit_once(" from ").expect("an import has a source");
+                let imported = resolve(module, path.trim_matches(['\'', '"', ';']));
+                self.add(root, &imported);
+                body += &format!("const {names} = $modules[{imported:?}];\n");
+            } else if let Some(declaration) = line.strip_prefix("export ") {
+                exports.push(declared_name(declaration));
+                body += &format!("{declaration}\n");
+            } else if line.trim_start().starts_with("/**") && !line.contains("*/") {
+                lines.find(|line| line.contains("*/"));
+            } else if !is_comment(line.trim()) {
+                body += &format!("{line}\n");
+            }
+        }
+        self.text += &format!("$modules[{module:?}] = (() => {{\n{body}return {{ {} }};\n}})();\n", exports.join(", "));
+        self.finished.insert(module.to_owned());
+    }
+}
+
+/// Comments are left out because the bundle is sent to every document that is read.
+fn is_comment(line: &str) -> bool {
+    line.starts_with("//") || (line.starts_with("/**") && line.find("*/") == Some(line.len() - 2))
+}
+
+fn declared_name(declaration: &str) -> &str {
+    declaration
+        .split(|c: char| !(c.is_alphanumeric() || c == '_' || c == '$'))
+        .find(|word| !["", "async", "function", "const", "class"].contains(word))
+        .expect("an export has a name")
+}
+
+fn resolve(importer: &str, relative: &str) -> String {
+    let mut path: Vec<_> = importer.split('/').collect();
+    path.pop();
+    for part in relative.trim_end_matches(".js").split('/').filter(|part| *part != ".") {
+        if part == ".." {
+            path.pop();
+        } else {
+            path.push(part);
+        }
+    }
+    path.join("/")
+}

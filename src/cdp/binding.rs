@@ -1,0 +1,74 @@
+//! What the generated bindings are built from.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer, Serialize};
+
+pub trait Command: Serialize {
+    const METHOD: &'static str;
+    type Reply: DeserializeOwned;
+}
+
+/// The reply of a command that returns nothing.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Empty {}
+
+/// Chromium writes a number that is not finite, such as a cookie's `expires`, as `null`.
+pub fn null_as_default<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
+    Option::deserialize(deserializer).map(Option::unwrap_or_default)
+}
+
+macro_rules! text_id {
+    ($name:ident) => {
+        #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        pub struct $name(pub String);
+    };
+}
+
+macro_rules! number_id {
+    ($name:ident) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+        pub struct $name(pub i64);
+    };
+}
+
+/// An enumeration in which a value from a newer browser is `Unlisted`, not an error.
+macro_rules! open_enum {
+    ($name:ident { $($variant:ident = $text:literal,)* }) => {
+        #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+        pub enum $name {
+            $($variant,)*
+            #[default]
+            Unlisted,
+        }
+
+        impl $name {
+            pub fn named(text: &str) -> Self {
+                match text {
+                    $($text => Self::$variant,)*
+                    _ => Self::Unlisted,
+                }
+            }
+
+            pub fn as_str(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $text,)*
+                    Self::Unlisted => "other",
+                }
+            }
+        }
+
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.as_str())
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                <String as serde::Deserialize>::deserialize(deserializer).map(|text| Self::named(&text))
+            }
+        }
+    };
+}
+
+pub(crate) use {number_id, open_enum, text_id};

@@ -1,0 +1,150 @@
+//! What a browser sends, in the order in which it sent it.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use tokio::sync::mpsc::Receiver;
+
+use super::connection::{Connection, Outcome};
+use super::protocol::Event;
+use super::protocol::target::SessionId;
+use crate::error::Error;
+use crate::framing::json;
+
+/// Replies are released here, between events. So whoever gets a reply finds every earlier event already handled,
+/// which the code above relies on. In return, a handler must never await a reply.
+pub struct Events {
+    connection: Connection,
+    incoming: Receiver<String>,
+}
+
+/// The payloads stay raw, so that one which we cannot read fails only its own call.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Envelope<'a> {
+    id: Option<i32>,
+    session_id: Option<SessionId>,
+    method: Option<&'a str>,
+    #[serde(borrow)]
+    params: Option<&'a RawValue>,
+    #[serde(borrow)]
+    result: Option<&'a RawValue>,
+    #[serde(borrow)]
+    error: Option<&'a RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Refusal {
+    code: i64,
+    message: String,
+}
+
+impl Events {
+    pub(super) fn new(connection: Connection, incoming: Receiver<String>) -> Self {
+        Self { connection, incoming }
+    }
+
+    /// The next event and the session that it belongs to; `None` when the browser is gone.
+    pub async fn next(&mut self) -> Option<(Option<SessionId>, Event)> {
+        loop {
+            let message = self.incoming.recv().await?;
+            if let Some(event) = self.take(message) {
+                return Some(event);
+            }
+        }
+    }
+
+    fn take(&self, message: String) -> Option<(Option<SessionId>, Event)> {
+        let envelope: Envelope = serde_json::from_str(&message).ok()?;
+        let Some(id) = envelope.id else {
+            let (method, params) = (envelope.method?, envelope.params.map_or("{}", RawValue::get));
+            let event = json::decode_with(params, |params| Event::decode(method, params)).ok()??;
+            return Some((envelope.session_id, event));
+        };
+        let outcome = match (envelope.error, envelope.result) {
+            (Some(error), _) => {
+                let Refusal { code, message } = json::decode(error.get()).unwrap_or_default();
+                Outcome::Refused { code, message }
+            }
+            (None, Some(result)) => {
+                let start = result.get().as_ptr().addr() - message.as_ptr().addr();
+                Outcome::Reply { result: start..start + result.get().len(), message }
+            }
+            (None, None) => Outcome::Failed(Error::Failed("the browser sent a reply with no result".into())),
+        };
+        self.connection.settle(id, outcome);
+        None
+    }
+}
+
+impl Drop for Events {
+    fn drop(&mut self) {
+        self.connection.close();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::cdp::protocol::{browser, page};
+    use crate::cdp::scripted::ScriptedBrowser;
+
+    fn connect() -> (Connection, ScriptedBrowser) {
+        let (transport, script) = ScriptedBrowser::new();
+        let (connection, mut events) = Connection::open(transport);
+        tokio::spawn(async move { while events.next().await.is_some() {} });
+        (connection, script)
+    }
+
+    #[tokio::test]
+    async fn calls_are_pipelined_and_answered_in_any_order() {
+        let (connection, mut script) = connect();
+        let session = connection.browser_session();
+        let (first, second) = (session.send(browser::GetVersion {}), session.send(browser::GetVersion {}));
+        let calls = [script.next_call().await, script.next_call().await];
+        script.reply(&calls[1], json!({ "product": "second", "fromTheFuture": 1 })).await;
+        script.reply(&calls[0], json!({ "product": "first" })).await;
+        assert_eq!([first.await.unwrap().product, second.await.unwrap().product], ["first", "second"]);
+    }
+
+    #[tokio::test]
+    async fn an_unreadable_reply_fails_its_caller_and_half_a_surrogate_does_not() {
+        let (connection, script) = connect();
+        let session = connection.browser_session();
+        let (unreadable, halved) = (session.send(browser::GetVersion {}), session.send(browser::GetVersion {}));
+        script.send("not JSON").await;
+        script.send(r#"{"id":1,"result":{"product":7}}"#).await;
+        script.send(r#"{"id":2,"result":{"product":"a\ud83d"}}"#).await;
+        assert!(unreadable.await.unwrap_err().to_string().contains("Browser.getVersion"));
+        assert_eq!(halved.await.unwrap().product, "a\u{fffd}");
+    }
+
+    #[tokio::test]
+    async fn a_reply_is_held_until_the_events_before_it_were_taken() {
+        let (transport, script) = ScriptedBrowser::new();
+        let (connection, mut events) = Connection::open(transport);
+        let mut call = connection.browser_session().send(page::BringToFront {});
+        script.emit(None, "Page.frameDetached", json!({ "frameId": "F", "reason": "newReason" })).await;
+        script.send(r#"{"id":1,"result":{}}"#).await;
+        let Some((None, Event::PageFrameDetached(event))) = events.next().await else { panic!("no event") };
+        assert_eq!(event.reason, page::FrameDetachedReason::Unlisted);
+        assert!(futures_util::FutureExt::now_or_never(&mut call).is_none());
+        drop(script);
+        assert!(events.next().await.is_none());
+        call.await.unwrap();
+    }
+
+    #[tokio::test]
+    async fn ending_a_session_fails_its_calls_alone_and_a_lost_browser_fails_all() {
+        let (connection, script) = connect();
+        let [ended, other] = ["a", "b"].map(|id| connection.session(SessionId(id.into())));
+        let (failed, spared) = (ended.send(page::BringToFront {}), other.send(page::BringToFront {}));
+        ended.fail_pending(&Error::DocumentGone);
+        assert_eq!(failed.await.unwrap_err(), Error::DocumentGone);
+        drop(script);
+        assert!(matches!(spared.await, Err(Error::TabGone(_))));
+        assert!(matches!(other.send(page::BringToFront {}).await, Err(Error::TabGone(_))));
+    }
+}

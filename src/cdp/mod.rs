@@ -1,0 +1,22 @@
+//! The DevTools protocol: transports, calls and events. Knows nothing of tabs, refs or profiles.
+
+mod binding;
+mod connection;
+mod events;
+mod listeners;
+#[cfg(test)]
+pub mod scripted;
+mod transport;
+
+/// Generated from `codegen/used.txt`. A type has fields and variants that we never read.
+#[allow(unused, clippy::all)]
+pub mod protocol {
+    use super::binding;
+    include!(concat!(env!("OUT_DIR"), "/protocol.rs"));
+}
+
+pub use binding::Command;
+pub use connection::{Connection, Pending, Session, disconnected};
+pub use events::Events;
+pub use listeners::Listeners;
+pub use transport::Transport;

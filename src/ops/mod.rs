@@ -1,0 +1,24 @@
+//! Every operation, once: its typed request, its reply, its checks and its deadline. Knows nothing of front doors.
+
+mod call;
+pub mod fields;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use call::{Call, Method};
+pub use fields::Fields;
+
+use crate::error::Result;
+
+/// A request that every front door builds the same way. `profile` and `targetId` belong to the `Context`.
+pub trait Operation: Serialize + DeserializeOwned + Send + 'static {
+    const METHOD: Method;
+    /// A `:name` segment is the field of that name.
+    const PATH: &'static str;
+    type Reply: Serialize;
+
+    fn parse(fields: Fields) -> Result<Self> {
+        fields::parse(fields)
+    }
+}
