@@ -1,0 +1,92 @@
+//! Reads typed values out of one object of the config, naming the whole key in every complaint.
+
+use std::cell::RefCell;
+
+use serde_json::{Map, Value};
+
+use crate::error::{Error, Result};
+
+pub struct Section<'a> {
+    path: String,
+    entries: Option<&'a Map<String, Value>>,
+    asked: RefCell<Vec<&'a str>>,
+}
+
+impl<'a> Section<'a> {
+    pub fn root(entries: &'a Map<String, Value>) -> Self {
+        Self { path: String::new(), entries: Some(entries), asked: RefCell::default() }
+    }
+
+    /// An absent section reads as an empty one.
+    pub fn section(&self, key: &'a str) -> Result<Self> {
+        let entries = self.typed(key, "an object, { ... }", Value::as_object)?;
+        Ok(Self { path: format!("{}{key}.", self.path), entries, asked: RefCell::default() })
+    }
+
+    pub fn keys(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.entries.into_iter().flat_map(Map::keys).map(String::as_str)
+    }
+
+    pub fn value(&self, key: &'a str) -> Option<&'a Value> {
+        self.asked.borrow_mut().push(key);
+        self.entries?.get(key).filter(|value| !value.is_null())
+    }
+
+    pub fn flag(&self, key: &'a str) -> Result<Option<bool>> {
+        self.typed(key, "true or false, without quotes", Value::as_bool)
+    }
+
+    /// Trimmed; blank counts as absent.
+    pub fn text(&self, key: &'a str) -> Result<Option<&'a str>> {
+        Ok(self.typed(key, "a string", Value::as_str)?.map(str::trim).filter(|text| !text.is_empty()))
+    }
+
+    pub fn texts(&self, key: &'a str) -> Result<Vec<&'a str>> {
+        let read = |value: &'a Value| value.as_array()?.iter().map(Value::as_str).collect::<Option<Vec<_>>>();
+        let texts = self.typed(key, "a list of strings, [\"...\"]", read)?.unwrap_or_default();
+        Ok(texts.into_iter().map(str::trim).filter(|text| !text.is_empty()).collect())
+    }
+
+    pub fn port(&self, key: &'a str) -> Result<Option<u16>> {
+        let read = |value: &Value| u16::try_from(value.as_u64()?).ok().filter(|port| *port > 0);
+        self.typed(key, "a number from 1 to 65535, without quotes", read)
+    }
+
+    fn typed<T>(&self, key: &'a str, wanted: &str, read: impl FnOnce(&'a Value) -> Option<T>) -> Result<Option<T>> {
+        self.value(key).map(|value| read(value).ok_or_else(|| self.must_be(key, wanted))).transpose()
+    }
+
+    pub fn must_be(&self, key: &str, wanted: &str) -> Error {
+        Error::Config(format!("{} must be {wanted}", self.name(key)))
+    }
+
+    pub fn name(&self, key: &str) -> String {
+        format!("{}{key}", self.path)
+    }
+
+    /// A warning for each key that was never asked for and is not in `ignored`.
+    pub fn strays(&self, ignored: &[&str]) -> Vec<String> {
+        let asked = self.asked.borrow();
+        let warn = |key: &str| {
+            let nearest = asked.iter().map(|known| (distance(key, known), known)).min();
+            let guess = nearest.filter(|(edits, _)| *edits <= 3).map(|(_, known)| format!("; did you mean {known}?"));
+            format!("{} is not a known key and has no effect{}", self.name(key), guess.unwrap_or_default())
+        };
+        self.keys().filter(|key| !asked.contains(key) && !ignored.contains(key)).map(warn).collect()
+    }
+}
+
+/// Levenshtein distance, ignoring case.
+fn distance(a: &str, b: &str) -> usize {
+    let mut row: Vec<usize> = (0..=b.len()).collect();
+    for left in a.bytes() {
+        let mut diagonal = row[0];
+        row[0] += 1;
+        for (at, right) in b.bytes().enumerate() {
+            let replaced = diagonal + usize::from(!left.eq_ignore_ascii_case(&right));
+            diagonal = row[at + 1];
+            row[at + 1] = replaced.min(diagonal + 1).min(row[at] + 1);
+        }
+    }
+    row[b.len()]
+}

@@ -1,0 +1,134 @@
+//! Where everything is kept. These functions only name paths; `folders::make_private` creates them.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::folders::{make_own, make_private};
+use super::{env, os};
+use crate::config::expand_home;
+use crate::error::{Error, Result};
+
+/// `sun_path` holds 104 bytes on macOS and 108 on Linux.
+const LONGEST_SOCKET_PATH: usize = 100;
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    root: Arc<Path>,
+    temp_root: Arc<Path>,
+}
+
+impl Home {
+    pub fn from_env() -> Result<Self> {
+        let absolute = |path: String| {
+            std::path::absolute(expand_home(&path, &env)).map_err(Error::while_trying(format!("find {path}")))
+        };
+        let root = env("TABHAND_HOME")
+            .or_else(|| Some(format!("{}/.tabhand", std::env::home_dir()?.display())))
+            .ok_or_else(|| Error::Config("there is no home folder; set TABHAND_HOME or HOME".into()))?;
+        let temp_root = env("TABHAND_TEMP_ROOT").map_or_else(|| Ok(user_temp_dir()), absolute)?;
+        Ok(Self::at(&absolute(root)?, &temp_root))
+    }
+
+    pub fn at(root: &Path, temp_root: &Path) -> Self {
+        let tidy = |path: &Path| path.components().collect::<PathBuf>().into();
+        Self { root: tidy(root), temp_root: tidy(temp_root) }
+    }
+
+    /// Creates the home folder and the socket's, private to the user. Call it before using the socket.
+    pub fn prepare(&self) -> Result<()> {
+        make_private(&self.root)?;
+        if self.socket().starts_with(&self.root) { Ok(()) } else { make_own(&user_temp_dir()) }
+    }
+
+    /// Creates the temp root with its two folders, and refuses one that another user could tamper with.
+    pub fn prepare_temp_root(&self) -> Result<()> {
+        [self.temp_root(), &self.downloads_dir(), &self.uploads_dir()].into_iter().try_for_each(make_own)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn socket(&self) -> PathBuf {
+        let socket = self.root.join("daemon.sock");
+        if socket.as_os_str().len() <= LONGEST_SOCKET_PATH {
+            return socket;
+        }
+        let mut hasher = DefaultHasher::new();
+        self.root.hash(&mut hasher);
+        user_temp_dir().join(format!("{:016x}.sock", hasher.finish()))
+    }
+
+    pub fn config_file(&self) -> PathBuf {
+        self.root.join("config.json")
+    }
+
+    pub fn log_file(&self) -> PathBuf {
+        self.root.join("tabhand.log")
+    }
+
+    /// Screenshots and PDFs.
+    pub fn media_dir(&self) -> PathBuf {
+        self.root.join("media/browser")
+    }
+
+    pub fn inbound_dir(&self) -> PathBuf {
+        self.root.join("media/inbound")
+    }
+
+    /// The copies of uploaded files that browsers read.
+    pub fn staging_dir(&self) -> PathBuf {
+        self.root.join("staging")
+    }
+
+    pub fn trash_dir(&self) -> PathBuf {
+        self.root.join("trash")
+    }
+
+    pub fn profile_dir(&self, profile: &str) -> PathBuf {
+        self.root.join("browser").join(profile)
+    }
+
+    pub fn user_data_dir(&self, profile: &str) -> PathBuf {
+        self.profile_dir(profile).join("user-data")
+    }
+
+    pub fn temp_root(&self) -> &Path {
+        &self.temp_root
+    }
+
+    pub fn downloads_dir(&self) -> PathBuf {
+        self.temp_root.join("downloads")
+    }
+
+    pub fn uploads_dir(&self) -> PathBuf {
+        self.temp_root.join("uploads")
+    }
+}
+
+/// Not under `TMPDIR`, on which a client and its daemon may disagree.
+fn user_temp_dir() -> PathBuf {
+    format!("/tmp/tabhand-{}", os::user_id()).into()
+}
+
+/// A home that is removed when the test ends.
+#[cfg(test)]
+pub struct ScratchHome(pub Home);
+
+#[cfg(test)]
+impl ScratchHome {
+    pub fn new() -> Self {
+        let root = std::env::temp_dir().join(format!("tabhand-test-{}", super::random::hex(6)));
+        let home = Home::at(&root, &root.join("tmp"));
+        home.prepare().and_then(|()| home.prepare_temp_root()).unwrap();
+        Self(home)
+    }
+}
+
+#[cfg(test)]
+impl Drop for ScratchHome {
+    fn drop(&mut self) {
+        let _ = std::fs::remove_dir_all(self.0.root());
+    }
+}

@@ -1,0 +1,59 @@
+//! The system calls that `std` lacks.
+
+use std::ffi::{CString, OsStr};
+use std::fs::File;
+use std::io;
+use std::os::fd::{AsRawFd, FromRawFd};
+use std::os::unix::ffi::OsStrExt;
+
+fn checked(result: libc::c_int) -> io::Result<libc::c_int> {
+    if result < 0 { Err(io::Error::last_os_error()) } else { Ok(result) }
+}
+
+fn c_name(name: &OsStr) -> io::Result<CString> {
+    Ok(CString::new(name.as_bytes())?)
+}
+
+pub fn user_id() -> u32 {
+    // SAFETY: takes nothing and cannot fail.
+    unsafe { libc::geteuid() }
+}
+
+pub fn host_name() -> String {
+    let mut name = [0u8; 256];
+    // SAFETY: the length given is the buffer's.
+    unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len()) };
+    String::from_utf8_lossy(name.split(|byte| *byte == 0).next().unwrap_or_default()).into_owned()
+}
+
+/// Kills the process group that `leader`, a child of ours, leads.
+pub fn kill_group(leader: u32) {
+    // SAFETY: takes only numbers.
+    unsafe { libc::killpg(leader.cast_signed(), libc::SIGKILL) };
+}
+
+/// Waits for an exclusive lock, which lasts until the file is closed.
+pub fn lock(file: &File) -> io::Result<()> {
+    // SAFETY: the descriptor is open.
+    checked(unsafe { libc::flock(file.as_raw_fd(), libc::LOCK_EX) }).map(drop)
+}
+
+/// Opens an entry of `folder` for reading. Fails on a symbolic link, and does not wait on a FIFO.
+pub fn open_in(folder: &File, name: &OsStr) -> io::Result<File> {
+    let (name, flags) = (c_name(name)?, libc::O_RDONLY | libc::O_NOFOLLOW | libc::O_NONBLOCK | libc::O_CLOEXEC);
+    // SAFETY: the name outlives the call, and nothing else owns the new descriptor.
+    unsafe { Ok(File::from_raw_fd(checked(libc::openat(folder.as_raw_fd(), name.as_ptr(), flags))?)) }
+}
+
+pub fn make_folder_in(folder: &File, name: &OsStr) -> io::Result<()> {
+    let name = c_name(name)?;
+    // SAFETY: the name outlives the call.
+    checked(unsafe { libc::mkdirat(folder.as_raw_fd(), name.as_ptr(), 0o700) }).map(drop)
+}
+
+/// Moves `from` into `folder`. A link of that name is replaced, not followed.
+pub fn rename_into(from: &OsStr, folder: &File, name: &OsStr) -> io::Result<()> {
+    let (from, name) = (c_name(from)?, c_name(name)?);
+    // SAFETY: both names outlive the call.
+    checked(unsafe { libc::renameat(libc::AT_FDCWD, from.as_ptr(), folder.as_raw_fd(), name.as_ptr()) }).map(drop)
+}
