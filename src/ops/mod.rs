@@ -1,5 +1,6 @@
 //! Every operation, once: its typed request, its reply, its checks and its deadline. Knows nothing of front doors.
 
+pub mod act;
 mod call;
 pub mod fields;
 

@@ -1,0 +1,66 @@
+// Brings an element within the pointer's reach.
+
+import { boxOf, parentOf } from '../dom.js';
+import { resolve } from '../refs.js';
+import { isMoving, nextFrame } from './motion.js';
+import { HIDDEN, drawnParts, reachablePoints } from './points.js';
+
+/** @typedef {import('./hit.js').Point} Point */
+/**
+ * @typedef {object} Aim
+ * @property {boolean} framed Outer frames may hide some points, so they need several to choose from.
+ * @property {number} attempt How many tries came before.
+ */
+
+/** The middle suits most pages; the others get an element out from under a tall sticky bar or column. */
+const ALIGNMENTS = /** @type {const} */ (['center', 'end', 'start']);
+const POINTS_FOR_OUTER_FRAMES = 40;
+
+/**
+ * Points that reach the element, after scrolling if that is needed.
+ * @param {number} key @param {Aim} aim
+ * @returns {Promise<import('./elements.js').Attempt<Point[]>>}
+ */
+export async function reach(key, { framed, attempt }) {
+  const count = framed ? POINTS_FOR_OUTER_FRAMES : 1;
+  const element = resolve(key);
+  if (!drawnParts(element).length) return { blocked: HIDDEN };
+  if (isMoving(element)) return { blocked: 'is still moving' };
+
+  const scrolledForOuterFrames = framed && attempt > 1 && align(element, ALIGNMENTS[attempt % ALIGNMENTS.length]);
+  if (!scrolledForOuterFrames) {
+    const asItIs = reachablePoints(element, count);
+    if ('ready' in asItIs) return asItIs;
+    const helps = (/** @type {ScrollLogicalPosition} */ alignment) =>
+      align(element, alignment) && 'ready' in reachablePoints(element, 1);
+    if (!ALIGNMENTS.some(helps)) {
+      align(element, 'center');
+      return reachablePoints(element, count);
+    }
+  }
+  // Scroll handlers run with the next frame. They pin headers, and hand the rows of a virtual list to other records.
+  await nextFrame();
+  return reachablePoints(resolve(key), count);
+}
+
+/**
+ * Scrolls the element into view, and says whether that moved it.
+ * @param {Element} element @param {ScrollLogicalPosition} alignment
+ */
+export function align(element, alignment) {
+  const parts = drawnParts(element);
+  // An input that is parked off the page is worked through its label.
+  const part = parts.find(node => node instanceof Element && !isParked(node)) ?? parts[0];
+  const anchor = part instanceof Text ? parentOf(part) : part;
+  if (!(anchor instanceof Element)) return false;
+  const before = boxOf(anchor);
+  anchor.scrollIntoView({ block: alignment, inline: alignment, behavior: 'instant' });
+  const after = boxOf(anchor);
+  return before.x !== after.x || before.y !== after.y;
+}
+
+/** @param {Element} element */
+function isParked(element) {
+  const { right, bottom } = boxOf(element);
+  return element instanceof HTMLInputElement && (right + scrollX < 0 || bottom + scrollY < 0);
+}

@@ -1,0 +1,163 @@
+// Selects, checkboxes, radios and switches.
+
+import { isMatch, isVisible } from '../dom.js';
+import { roleOf } from '../read/roles.js';
+import { acknowledge, resolve } from '../refs.js';
+import { Refusal } from '../refusal.js';
+import { collapse, deepQuery, isDisabled, lineage, quote, resolveOrNull } from './elements.js';
+import { comesTrue } from './motion.js';
+import { HIDDEN } from './points.js';
+
+const TOGGLES = 'input[type=checkbox], input[type=radio], [aria-checked], [aria-pressed]';
+const MOST_OPTIONS_LISTED = 12;
+/** A controlled toggle may ask its server first. */
+const TOGGLE_PATIENCE_MS = 1500;
+
+/**
+ * The control that `element` is, labels, or alone holds.
+ * @param {Element} element @param {string} selector
+ */
+export function controlFor(element, selector) {
+  const own = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+  if (isMatch(own, selector)) return own;
+  const inner = deepQuery(own, selector).filter(isVisible);
+  return inner.length === 1 ? inner[0] : null;
+}
+
+/**
+ * Tells the page of a value that was set by script, as the browser does of one that a person picked.
+ * @param {Element} control
+ */
+export function announceChange(control) {
+  control.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
+  control.dispatchEvent(new Event('change', { bubbles: true }));
+}
+
+/**
+ * @param {number} key @param {string[]} values
+ * @returns {import('./elements.js').Attempt<null>}
+ */
+export function select(key, values) {
+  const list = controlFor(resolve(key), 'select');
+  if (!(list instanceof HTMLSelectElement)) {
+    throw new Refusal('it is not a <select>; click it, take a snapshot, and click the option');
+  }
+  const options = [];
+  for (const value of values) {
+    const option = findOption(list, value);
+    if (!option) return { blocked: `has no option ${quote(value)}; it offers ${listing(list)}` };
+    options.push(option);
+  }
+  const chosen = choose(list, new Set(options));
+  acknowledge(key);
+  return chosen;
+}
+
+/** @param {HTMLOptionElement} option */
+export function dropdownOf(option) {
+  const list = option.closest('select');
+  return list && !list.multiple && list.size <= 1 ? list : null;
+}
+
+/** @param {HTMLOptionElement} option */
+export function pickOption(option) {
+  const list = dropdownOf(option);
+  return list ? choose(list, new Set([option])) : { blocked: HIDDEN };
+}
+
+/**
+ * @param {HTMLSelectElement} list @param {Set<HTMLOptionElement>} options
+ * @returns {import('./elements.js').Attempt<null>}
+ */
+function choose(list, options) {
+  if (options.size > 1 && !list.multiple) throw new Refusal(`it takes one value, not ${options.size}`);
+  if (!isVisible(list)) return { blocked: HIDDEN };
+  if (isDisabled(list)) return { blocked: 'is disabled' };
+  if (isShutOut(list)) return { blocked: SHUT_OUT };
+  const disabled = [...options].find(option => isMatch(option, ':disabled'));
+  if (disabled) return { blocked: `has the option ${quote(disabled.label)} disabled` };
+
+  const wanted = [...list.options].filter(option => options.has(option)).map(option => option.value);
+  list.selectedIndex = -1;
+  for (const option of options) option.selected = true;
+  announceChange(list);
+  const kept = [...list.selectedOptions];
+  if (list.isConnected && JSON.stringify(kept.map(option => option.value)) !== JSON.stringify(wanted)) {
+    const shown = kept.map(option => quote(option.label)).join(', ') || 'nothing';
+    throw new Refusal(`it was set, but the page then changed it to ${shown}; take a snapshot to see why`);
+  }
+  return { ready: null };
+}
+
+export const SHUT_OUT = 'is behind a dialog, or inert; close what is in front of it first';
+
+/** @param {Element} control */
+export function isShutOut(control) {
+  const line = lineage(control);
+  if (line.some(ancestor => isMatch(ancestor, ':modal'))) return false;
+  return document.querySelector('dialog:modal') !== null || line.some(ancestor => isMatch(ancestor, '[inert]'));
+}
+
+/** @param {HTMLSelectElement} list @param {string} wanted */
+function findOption(list, wanted) {
+  const label = collapse(wanted);
+  /** @type {((option: HTMLOptionElement) => boolean)[]} */
+  const tests = [
+    option => option.value === wanted,
+    option => collapse(option.label) === label,
+    option => collapse(option.label).toLowerCase() === label.toLowerCase(),
+  ];
+  const matches = tests.map(test => [...list.options].filter(test)).find(found => found.length) ?? [];
+  return matches.find(option => !isMatch(option, ':disabled')) ?? matches.at(0);
+}
+
+/** @param {HTMLSelectElement} list */
+function listing(list) {
+  const shown = [...list.options].slice(0, MOST_OPTIONS_LISTED).map(option => quote(collapse(option.label), 30));
+  const rest = list.options.length - shown.length;
+  return (shown.join(', ') || 'none') + (rest ? ` and ${rest} more` : '');
+}
+
+/**
+ * Which way `fill` has to set the element.
+ * @param {number} key
+ */
+export function kindOf(key) {
+  const element = resolve(key);
+  const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+  if (control instanceof HTMLSelectElement) return 'select';
+  return isMatch(control, TOGGLES) ? 'toggle' : 'text';
+}
+
+/**
+ * Whether it takes a click to put the toggle in this state.
+ * @param {number} key @param {boolean} wanted
+ */
+export function needsClick(key, wanted) {
+  const toggle = controlFor(resolve(key), TOGGLES);
+  if (!toggle) throw new Refusal('it is not a checkbox, radio or switch; click it instead');
+  if (stateOf(toggle) === wanted) return false;
+  if (!wanted && /radio/.test(roleOf(toggle))) {
+    throw new Refusal('it is a radio button, which cannot be unchecked; check another one of its group');
+  }
+  return true;
+}
+
+/**
+ * Whether the toggle gets to this state. One that its click removed has nothing left to say against it.
+ * @param {number} key @param {boolean} wanted
+ */
+export function settlesAt(key, wanted) {
+  return comesTrue(() => {
+    const element = resolveOrNull(key);
+    const toggle = element && controlFor(element, TOGGLES);
+    return !toggle || stateOf(toggle) === wanted;
+  }, TOGGLE_PATIENCE_MS);
+}
+
+/** @param {Element} toggle @returns {boolean | 'mixed'} */
+function stateOf(toggle) {
+  if (toggle instanceof HTMLInputElement) return toggle.indeterminate ? 'mixed' : toggle.checked;
+  const state = toggle.ariaChecked ?? toggle.ariaPressed;
+  return state === 'mixed' ? state : state === 'true';
+}

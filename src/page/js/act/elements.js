@@ -1,0 +1,88 @@
+// What every action needs to know about an element.
+
+import { attributeOf, isMatch, parentOf, propertyOf, shadowRootOf, tagOf } from '../dom.js';
+import { resolve } from '../refs.js';
+import { Refusal } from '../refusal.js';
+
+/**
+ * One try at an action. `blocked` completes "e12 ..." with something that may pass, so the caller tries again.
+ * @template T
+ * @typedef {{ ready: T } | { blocked: string }} Attempt
+ */
+
+/**
+ * The element and its ancestors as they are drawn, through slots and shadow roots.
+ * @param {Element} element
+ */
+export function lineage(element) {
+  const line = [];
+  for (let /** @type {Element | null} */ at = element; at; at = parentOf(at)) line.push(at);
+  return line;
+}
+
+/**
+ * The matches of `selector` under `root`, those in shadow roots included.
+ * @param {Element | Document} root @param {string} selector
+ */
+export function deepQuery(root, selector) {
+  const found = [];
+  /** @type {(Element | Document | ShadowRoot | null)[]} */
+  const scopes = [root, root instanceof Element ? shadowRootOf(root) : null];
+  for (const scope of scopes) {
+    if (!scope) continue;
+    for (const match of scope.querySelectorAll(selector)) found.push(match);
+    for (const element of scope.querySelectorAll('*')) {
+      const shadow = shadowRootOf(element);
+      if (shadow) scopes.push(shadow);
+    }
+  }
+  return found;
+}
+
+/**
+ * The element that `key` now means, or null if there is none.
+ * @param {number} key
+ */
+export function resolveOrNull(key) {
+  try {
+    return resolve(key);
+  } catch (error) {
+    if (error instanceof Refusal) return null;
+    throw error;
+  }
+}
+
+/** @param {Element} element */
+export function isDisabled(element) {
+  const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
+  if (isMatch(control, ':disabled')) return true;
+  const line = lineage(control);
+  if (line.some(ancestor => isMatch(ancestor, 'button:disabled'))) return true;
+  const deciding = line.find(ancestor => isMatch(ancestor, '[aria-disabled]'));
+  return deciding !== undefined && isMatch(deciding, '[aria-disabled=true i]');
+}
+
+/** @param {string} text */
+export function collapse(text) {
+  return text.replace(/[\u200b\u00ad\ufeff]/g, '').replace(/\s+/g, ' ').trim();
+}
+
+/**
+ * Page text for a message: on one line, in quotes, and short.
+ * @param {string} text
+ */
+export function quote(text, limit = 60) {
+  return JSON.stringify((text.length > limit ? `${text.slice(0, limit)}…` : text).toWellFormed());
+}
+
+/**
+ * Names an element in a message, as in `<div id="consent"> "We use cookies"`.
+ * @param {Element} element
+ */
+export function describe(element) {
+  const tag = tagOf(element);
+  const mark = ['id', 'aria-label', 'role', 'class'].find(name => attributeOf(element, name));
+  const attribute = mark ? ` ${mark}=${quote(attributeOf(element, mark) ?? '', 40)}` : '';
+  const text = element instanceof HTMLElement ? collapse(propertyOf(element, 'innerText').slice(0, 500)) : '';
+  return `<${tag}${attribute}>${text && ` ${quote(text)}`}`;
+}

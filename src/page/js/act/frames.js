@@ -1,0 +1,93 @@
+// Carries points from a frame out to the document that holds it.
+
+import { boxOf, isMatch, isVisible } from '../dom.js';
+import { resolve } from '../refs.js';
+import { lineage } from './elements.js';
+import { fenceClicks } from './guard.js';
+import { elementAt, explain } from './hit.js';
+import { isMoving, nextFrame } from './motion.js';
+import { HIDDEN, OUT_OF_VIEW, onScreen } from './points.js';
+import { scrollPointIntoView } from './scroll.js';
+
+/** @typedef {import('./hit.js').Point} Point */
+
+/** How far down the view to put a point: the middle, or clear of a tall bar above or below. */
+const HEIGHTS = [0.5, 0.9, 0.1];
+
+/**
+ * Where points of the frame's viewport are in this one.
+ * @param {number} ownerKey @param {Point[]} points
+ */
+export function toParent(ownerKey, points) {
+  return points.map(projection(resolve(ownerKey))).map(onScreen);
+}
+
+/**
+ * As `toParent`, for those points at which the frame can be reached, after scrolling if that is needed.
+ * @param {number} ownerKey @param {Point[]} points
+ * @returns {Promise<import('./elements.js').Attempt<Point[]>>}
+ */
+export async function reachThrough(ownerKey, points) {
+  const owner = resolve(ownerKey);
+  if (!isVisible(owner)) return { blocked: HIDDEN };
+  if (isMoving(owner)) return { blocked: 'is in a frame that is still moving' };
+  const locateFirst = () => projection(owner)(points[0]);
+  const reachable = () => points.map(projection(owner)).filter(point => elementAt(point, owner) === owner);
+  const helps = (/** @type {number} */ height) => {
+    scrollPointIntoView(owner, locateFirst, height);
+    return reachable().length > 0;
+  };
+  if (!reachable().length && HEIGHTS.some(helps)) await nextFrame();
+
+  const found = reachable();
+  if (found.length) return { ready: found.map(onScreen) };
+  const cover = elementAt(locateFirst(), owner);
+  return { blocked: cover ? explain({ cover }, owner) : OUT_OF_VIEW };
+}
+
+/**
+ * As `reachThrough`, and keeps the click that follows out of this document.
+ * @param {number} ownerKey @param {Point[]} points
+ */
+export function clickThrough(ownerKey, points) {
+  fenceClicks();
+  return reachThrough(ownerKey, points);
+}
+
+/**
+ * Transforms keep the middle of a box in the middle of its bounds, so that and their linear part place every point.
+ * @param {Element} owner
+ * @returns {(point: Point) => Point}
+ */
+function projection(owner) {
+  const style = getComputedStyle(owner);
+  const bounds = boxOf(owner);
+  const size = owner instanceof HTMLElement ? { width: owner.offsetWidth, height: owner.offsetHeight } : bounds;
+  const left = parseFloat(style.borderLeftWidth) + parseFloat(style.paddingLeft) - size.width / 2;
+  const top = parseFloat(style.borderTopWidth) + parseFloat(style.paddingTop) - size.height / 2;
+  const { a, b, c, d } = totalTransform(owner);
+  return ({ x, y }) => ({
+    x: bounds.x + bounds.width / 2 + a * (left + x) + c * (top + y),
+    y: bounds.y + bounds.height / 2 + b * (left + x) + d * (top + y),
+  });
+}
+
+/** @param {Element} owner */
+function totalTransform(owner) {
+  let total = new DOMMatrix().scale(owner.currentCSSZoom);
+  for (const element of lineage(owner)) {
+    const style = getComputedStyle(element);
+    if (element === owner || !['inline', 'contents'].includes(style.display)) total = ownTransform(style).multiply(total);
+    // The top layer is drawn apart from its ancestors.
+    if (isMatch(element, ':modal, :popover-open')) break;
+  }
+  return total;
+}
+
+/** @param {CSSStyleDeclaration} style */
+function ownTransform({ rotate, scale, transform }) {
+  const matrix = new DOMMatrix();
+  if (/^\S+deg$/.test(rotate)) matrix.rotateSelf(parseFloat(rotate));
+  if (scale !== 'none') matrix.scaleSelf(...scale.split(' ').map(Number));
+  return matrix.multiplySelf(new DOMMatrix(transform));
+}

@@ -1,0 +1,169 @@
+// Finds points on the screen at which a press reaches an element.
+
+import { boxOf, childrenOf, isVisible } from '../dom.js';
+import { lineage } from './elements.js';
+import { elementAt, explain, interference, isDoubtful, surfacesOf } from './hit.js';
+
+/** @typedef {import('./hit.js').Point} Point */
+/** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
+
+const MOST_BOXES = 24;
+const MOST_PARTS = 200;
+/** Fractions of a side, from the middle outwards. */
+const STOPS = [0.5, 0.3, 0.7, 0.12, 0.88, 0.03, 0.97];
+
+export const HIDDEN = 'is hidden; open whatever holds it and take a new snapshot';
+export const OUT_OF_VIEW = 'lies outside the viewport, and scrolling does not bring it in';
+
+/**
+ * Up to `count` points that reach `element`, the best first; or the reason why there is none.
+ * @param {Element} element @param {number} count
+ * @returns {import('./elements.js').Attempt<Point[]>}
+ */
+export function reachablePoints(element, count) {
+  const [sure, doubtful] = /** @type {Point[][]} */ ([[], []]);
+  const verdicts = new Map();
+  let obstacle = null;
+  for (const point of candidates(element)) {
+    const hit = elementAt(point, element);
+    if (!hit) continue;
+    if (!verdicts.has(hit)) verdicts.set(hit, interference(hit, element));
+    if (verdicts.get(hit)) obstacle ??= verdicts.get(hit);
+    else (isDoubtful(hit, element) ? doubtful : sure).push(point);
+    if (sure.length === count) break;
+  }
+  const points = sure.length ? sure : doubtful.slice(0, count);
+  if (points.length) return { ready: points };
+  return { blocked: obstacle ? explain(obstacle, element) : OUT_OF_VIEW };
+}
+
+/**
+ * What is drawn for `element`: its surfaces, or their parts where they have no box of their own.
+ * @param {Element} element
+ */
+export function drawnParts(element) {
+  return surfacesOf(element).flatMap(surface => (ownBoxes(surface).length ? [surface] : partsOf(surface)));
+}
+
+/**
+ * The part of the page that is on the screen, in client coordinates.
+ * @returns {Box}
+ */
+export function viewport() {
+  const view = visualViewport ?? { offsetLeft: 0, offsetTop: 0, width: innerWidth, height: innerHeight };
+  const { offsetLeft: left, offsetTop: top } = view;
+  return { left, top, right: left + view.width, bottom: top + view.height };
+}
+
+/**
+ * Input is addressed from the corner of the visual viewport, which on a phone moves over the layout one.
+ * @param {Point} point
+ */
+export function onScreen({ x, y }) {
+  const { left, top } = viewport();
+  return { x: x - left, y: y - top };
+}
+
+/**
+ * Lazily, as the first one nearly always does.
+ * @param {Element} element
+ * @returns {Generator<Point>}
+ */
+function* candidates(element) {
+  const view = viewport();
+  for (const surface of surfacesOf(element)) {
+    const own = clip(ownBoxes(surface), view);
+    yield* own.map(box => pointIn(box, 0.5, 0.5));
+    const inPanes = clip(own, paneAround(surface));
+    yield* inPanes.map(box => pointIn(box, 0.5, 0.5));
+    const parts = clip(partsOf(surface).flatMap(ownBoxes), view);
+    yield* parts.map(box => pointIn(box, 0.5, 0.5));
+    for (const box of [inPanes, own, parts].find(boxes => boxes.length)?.slice(0, 3) ?? []) yield* grid(box);
+    if (surface instanceof SVGGeometryElement) yield* outline(surface);
+  }
+}
+
+/**
+ * One box for each line that the node runs over.
+ * @param {Element | Text} node
+ */
+function ownBoxes(node) {
+  if (node instanceof Element && !isVisible(node)) return [];
+  const boxes = [...(node instanceof Text ? rangeOver(node) : node).getClientRects()];
+  // The box of a straight SVG line leaves out its stroke.
+  if (node instanceof SVGGeometryElement) return boxes.map(box => new DOMRect(box.x, box.y, box.width || 1, box.height || 1));
+  return boxes.filter(box => box.width > 0 && box.height > 0);
+}
+
+/** @param {Text} text */
+function rangeOver(text) {
+  const range = new Range();
+  range.selectNodeContents(text);
+  return range;
+}
+
+/**
+ * The descendants that are drawn, nearest first.
+ * @param {Element} element
+ */
+function partsOf(element) {
+  /** @type {(Element | Text)[]} */
+  const nodes = [element];
+  for (const node of nodes) {
+    if (nodes.length > MOST_PARTS) break;
+    if (node instanceof Text) continue;
+    const showsText = getComputedStyle(node).visibility === 'visible';
+    for (const child of childrenOf(node)) {
+      if (child instanceof Element || (child instanceof Text && showsText)) nodes.push(child);
+    }
+  }
+  return nodes.slice(1, MOST_PARTS).filter(node => ownBoxes(node).length);
+}
+
+/**
+ * The window that scrolling and clipping ancestors leave. Only a guide: positioned elements can escape it.
+ * @param {Element} element
+ */
+function paneAround(element) {
+  const panes = lineage(element).slice(1, -2).filter(ancestor => getComputedStyle(ancestor).overflow !== 'visible');
+  return panes.map(boxOf).reduce(intersection, viewport());
+}
+
+/** @param {Box[]} boxes @param {Box} within */
+function clip(boxes, within) {
+  const clipped = boxes.map(box => intersection(box, within));
+  return clipped.filter(box => box.right - box.left >= 1 && box.bottom - box.top >= 1).slice(0, MOST_BOXES);
+}
+
+/** @param {Box} a @param {Box} b @returns {Box} */
+export function intersection(a, b) {
+  return {
+    left: Math.max(a.left, b.left),
+    top: Math.max(a.top, b.top),
+    right: Math.min(a.right, b.right),
+    bottom: Math.min(a.bottom, b.bottom),
+  };
+}
+
+/**
+ * A whole pixel, since a hit test and a mouse event round fractions differently.
+ * @param {Box} box @param {number} across @param {number} down
+ */
+export function pointIn({ left, top, right, bottom }, across, down) {
+  return { x: Math.floor(left + (right - left) * across), y: Math.floor(top + (bottom - top) * down) };
+}
+
+/** @param {Box} box */
+function grid(box) {
+  const cells = STOPS.flatMap((across, column) => STOPS.map((down, row) => ({ across, down, ring: Math.max(column, row) })));
+  return cells.sort((a, b) => a.ring - b.ring).map(({ across, down }) => pointIn(box, across, down));
+}
+
+/** @param {SVGGeometryElement} shape */
+function outline(shape) {
+  const toClient = shape.getScreenCTM() ?? undefined;
+  return STOPS.map(stop => {
+    const { x, y } = shape.getPointAtLength(shape.getTotalLength() * stop).matrixTransform(toClient);
+    return { x: Math.round(x), y: Math.round(y) };
+  });
+}
