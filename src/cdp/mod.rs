@@ -2,6 +2,7 @@
 
 mod binding;
 mod connection;
+pub mod dial;
 mod events;
 mod listeners;
 #[cfg(test)]

@@ -16,6 +16,7 @@ use super::{env, log, os, random};
 use crate::config::{Auth, Config, Credential, Document, parse_document, section_mut};
 use crate::error::{Error, Result};
 use crate::policy::{Denial, Pattern};
+use crate::sync::Locked;
 
 const LARGEST_FILE: u64 = 4 << 20;
 /// File times are coarse, so a file this young may change again without its stamp changing.
@@ -67,9 +68,13 @@ impl ConfigFile {
     /// The config as it is now. Costs one `stat` while the file is unchanged.
     pub fn current(&self) -> Result<Arc<Config>> {
         let stamp = Stamp::of(&self.path);
-        let mut cache = self.cache.lock().unwrap();
+        let mut cache = self.cache.locked();
         if let Some(reading) = cache.as_ref().filter(|reading| reading.stamp == stamp) {
             return reading.config.clone();
+        }
+        // An editor empties the file just before it writes, and that is no change of policy.
+        if stamp.as_ref().is_some_and(|stamp| stamp.size == 0 && !stamp.is_settled()) {
+            return Ok(self.last_good.borrow().clone());
         }
         let config = self.read().map(|(_, _, config)| Arc::new(config));
         if let Ok(config) = &config {

@@ -12,6 +12,7 @@ use super::config_file::ConfigFile;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::policy::{Denial, Host};
+use crate::sync::Locked;
 
 const LOOKUP_TIME: Duration = Duration::from_secs(10);
 const ANSWER_LIFETIME: Duration = Duration::from_secs(30);
@@ -87,7 +88,8 @@ impl Gate {
         self.failure_for(host).map(|failure| failure.to_string())
     }
 
-    async fn resolve(&self, host: &Host) -> Result<Vec<IpAddr>, Failure> {
+    /// Looks `host` up without judging it.
+    pub async fn resolve(&self, host: &Host) -> Result<Vec<IpAddr>, Failure> {
         let name = match host {
             Host::Address(address) => return Ok(vec![*address]),
             // As in browsers, these names never go to DNS.
@@ -133,11 +135,11 @@ impl<T: Clone> Recent<T> {
     }
 
     fn get(&self, host: &Host) -> Option<T> {
-        self.0.lock().unwrap().iter().find(|(known, _)| known == host).map(|(_, value)| value.clone())
+        self.0.locked().iter().find(|(known, _)| known == host).map(|(_, value)| value.clone())
     }
 
     fn set(&self, host: &Host, value: Option<T>) {
-        let mut entries = self.0.lock().unwrap();
+        let mut entries = self.0.locked();
         entries.retain(|(known, _)| known != host);
         if let Some(value) = value {
             entries.push_front((host.clone(), value));

@@ -6,6 +6,7 @@ pub mod gate;
 pub mod guarded;
 pub mod home;
 pub mod log;
+pub mod net;
 pub mod os;
 pub mod random;
 

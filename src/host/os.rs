@@ -19,11 +19,14 @@ pub fn user_id() -> u32 {
     unsafe { libc::geteuid() }
 }
 
-pub fn host_name() -> String {
-    let mut name = [0u8; 256];
-    // SAFETY: the length given is the buffer's.
-    unsafe { libc::gethostname(name.as_mut_ptr().cast(), name.len()) };
-    String::from_utf8_lossy(name.split(|byte| *byte == 0).next().unwrap_or_default()).into_owned()
+/// Whether another process holds a record lock on the file, even from another container or over NFS.
+pub fn is_record_locked(file: &File) -> bool {
+    // SAFETY: all zeros is a valid `flock`, covering the whole file, and it outlives the call.
+    unsafe {
+        let mut query: libc::flock = std::mem::zeroed();
+        query.l_type = libc::F_WRLCK as libc::c_short;
+        libc::fcntl(file.as_raw_fd(), libc::F_GETLK, &mut query) == 0 && query.l_type != libc::F_UNLCK as libc::c_short
+    }
 }
 
 /// Kills the process group that `leader`, a child of ours, leads.

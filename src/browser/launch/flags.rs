@@ -1,0 +1,156 @@
+//! The browser's command line.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+const ALWAYS: &[&str] = &[
+    "--remote-debugging-pipe",
+    // No first-run pages, prompts or keyrings.
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-search-engine-choice-screen",
+    "--disable-session-crashed-bubble",
+    "--hide-crash-restore-bubble",
+    "--disable-hang-monitor",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    // As little traffic of the browser's own as flags allow.
+    "--disable-background-networking",
+    "--disable-breakpad",
+    "--disable-client-side-phishing-detection",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-domain-reliability",
+    "--disable-field-trial-config",
+    "--disable-sync",
+    "--metrics-recording-only",
+    "--no-pings",
+    // Every tab is being driven, whichever is in front.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-ipc-flooding-protection",
+    // A page restored from this cache fires no load event.
+    "--disable-back-forward-cache",
+    // Containers give /dev/shm too little room.
+    "--disable-dev-shm-usage",
+    "--window-size=1280,900",
+];
+
+const DISABLED_FEATURES: &[&str] = &[
+    // Browser UI that starts renderers of its own, and slows a cold start.
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "PreloadTopChromeWebUI",
+    // Services that call out.
+    "AutofillServerCommunication",
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "Translate",
+    // Closing the last tab would unload the profile.
+    "DestroyProfileOnBrowserClose",
+    // After a navigation, input is dropped for as long as the old page's paint is held.
+    "PaintHolding",
+];
+
+/// What would go round a SOCKS proxy: loopback, QUIC and WebRTC's UDP.
+const CONTAINED: &[&str] = &[
+    "--proxy-bypass-list=<-loopback>",
+    "--disable-quic",
+    "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+];
+
+pub struct Flags<'a> {
+    pub user_data_dir: &'a Path,
+    pub headless: bool,
+    pub sandbox: bool,
+    pub proxy_port: Option<u16>,
+    pub debugging_port: Option<u16>,
+    pub extra: &'a [String],
+}
+
+impl Flags<'_> {
+    /// Of a repeated flag the last counts. So the user's come after our preferences, and before what we rely on.
+    pub fn arguments(&self) -> Vec<OsString> {
+        let mut flags: Vec<String> = ALWAYS.iter().map(ToString::to_string).collect();
+        if self.headless {
+            // Without a window, the first tab can be the one that was asked for.
+            flags.extend(["--headless=new", "--disable-gpu", "--mute-audio", "--no-startup-window"].map(String::from));
+        }
+        flags.extend((!self.sandbox).then(|| "--no-sandbox".into()));
+        let is_merged = |name: &str| matches!(name, "disable-features" | "enable-features" | "no-proxy-server" | "");
+        flags.extend(self.extra.iter().filter(|flag| !is_merged(split(flag).0)).cloned());
+        flags.extend(self.features());
+        match self.proxy_port {
+            Some(port) => {
+                flags.push(format!("--proxy-server=socks5://127.0.0.1:{port}"));
+                flags.extend(CONTAINED.iter().map(ToString::to_string));
+            }
+            None if names_a_proxy(self.extra) => {}
+            None => flags.push("--no-proxy-server".into()),
+        }
+        flags.extend(self.debugging_port.map(|port| format!("--remote-debugging-port={port}")));
+        let mut data = OsString::from("--user-data-dir=");
+        data.push(self.user_data_dir);
+        let first_page = (!self.headless).then(|| "about:blank".into());
+        flags.into_iter().map(OsString::from).chain([data]).chain(first_page).collect()
+    }
+
+    fn features(&self) -> Vec<String> {
+        let listed = |wanted: &'static str| {
+            let values = self.extra.iter().map(|flag| split(flag)).filter(move |(name, _)| *name == wanted);
+            values.flat_map(|(_, value)| value.split(',')).collect::<Vec<_>>()
+        };
+        let enabled = listed("enable-features");
+        let ours = DISABLED_FEATURES.iter().copied().filter(|feature| !enabled.contains(feature));
+        let disabled: Vec<_> = ours.chain(listed("disable-features")).collect();
+        let lists = [("disable", disabled), ("enable", enabled)].into_iter().filter(|(_, list)| !list.is_empty());
+        lists.map(|(verb, list)| format!("--{verb}-features={}", list.join(","))).collect()
+    }
+}
+
+/// A flag's name and value. Chromium takes one leading dash as well as two.
+fn split(flag: &str) -> (&str, &str) {
+    let flag = flag.trim_start_matches('-');
+    flag.split_once('=').unwrap_or((flag, ""))
+}
+
+pub fn names_a_proxy(extra: &[String]) -> bool {
+    extra.iter().any(|flag| matches!(split(flag).0, "proxy-server" | "proxy-pac-url" | "proxy-auto-detect"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn arguments(proxy_port: Option<u16>, extra: &[&str]) -> Vec<String> {
+        let extra: Vec<_> = extra.iter().map(ToString::to_string).collect();
+        let user_data_dir = Path::new("/data");
+        let flags =
+            Flags { user_data_dir, headless: true, sandbox: true, proxy_port, debugging_port: None, extra: &extra };
+        flags.arguments().into_iter().map(|flag| flag.into_string().unwrap()).collect()
+    }
+
+    fn last<'a>(flags: &'a [String], wanted: &str) -> Option<&'a str> {
+        flags.iter().map(|flag| split(flag)).rfind(|(name, _)| *name == wanted).map(|(_, value)| value)
+    }
+
+    #[test]
+    fn the_users_feature_lists_are_merged_with_ours() {
+        let flags = arguments(None, &["--disable-features=A", "--enable-features=Translate", "--disable-features=B"]);
+        let disabled = last(&flags, "disable-features").unwrap();
+        assert!(disabled.contains("MediaRouter") && disabled.ends_with(",A,B") && !disabled.contains("Translate"));
+        assert_eq!(last(&flags, "enable-features"), Some("Translate"));
+    }
+
+    #[test]
+    fn no_extra_flag_turns_our_proxy_off() {
+        let flags = arguments(Some(9), &["-no-proxy-server", "--proxy-bypass-list=*", "--"]);
+        assert_eq!((last(&flags, "no-proxy-server"), last(&flags, "")), (None, None));
+        assert_eq!(last(&flags, "proxy-bypass-list"), Some("<-loopback>"));
+    }
+}

@@ -1,0 +1,133 @@
+//! Starts a browser of our own: everything up to the first message on its pipe.
+
+mod data_folder;
+mod flags;
+mod process;
+
+pub use self::data_folder::wait_until_free;
+use self::flags::Flags;
+pub use self::process::Process;
+use super::discovery::{self, Executable};
+use super::proxy::Proxy;
+use crate::cdp::Transport;
+use crate::config::{Config, Endpoint, Env, ProfileConfig};
+use crate::error::{Error, Result};
+use crate::host::gate::Gate;
+use crate::host::home::Home;
+use crate::host::{env, log, os};
+
+/// Whether there is a window, and what decided it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Headless {
+    pub on: bool,
+    pub source: &'static str,
+}
+
+impl Headless {
+    pub fn decide(requested: Option<bool>, config: &Config, profile: &ProfileConfig, env: Env) -> Self {
+        let choices = [
+            (requested, "request"),
+            (config.headless_from_env, "env"),
+            (profile.headless, "profile"),
+            (config.headless, "config"),
+            ((!has_display(env)).then_some(true), "linux-display-fallback"),
+        ];
+        let chosen = choices.into_iter().find_map(|(on, source)| Some(Self { on: on?, source }));
+        chosen.unwrap_or(Self { on: false, source: "default" })
+    }
+
+    pub fn require_display(self, profile: &str, env: Env) -> Result<()> {
+        let missing = || Error::NoDisplay { profile: profile.into(), headless_source: self.source };
+        (self.on || has_display(env)).then_some(()).ok_or_else(missing)
+    }
+}
+
+fn has_display(env: Env) -> bool {
+    !cfg!(target_os = "linux") || env("DISPLAY").or_else(|| env("WAYLAND_DISPLAY")).is_some()
+}
+
+/// Chromium refuses to run as root with its sandbox on.
+pub fn runs_without_sandbox(config: &Config) -> bool {
+    config.no_sandbox || os::user_id() == 0
+}
+
+/// The user's own proxy would take the place of ours, and resolves names where we cannot see.
+pub fn check_upstream_proxy(config: &Config) -> Result<()> {
+    if flags::names_a_proxy(&config.extra_args) && !config.policy.is_open() {
+        return Err(Error::NavigationBlocked(
+            "navigation blocked: browser.extraArgs names a proxy, behind which the navigation policy cannot be \
+             enforced; remove that flag, or set browser.ssrfPolicy.dangerouslyAllowPrivateNetwork to true and leave \
+             blockedHostnames empty"
+                .into(),
+        ));
+    }
+    Ok(())
+}
+
+/// A launch that nothing in the config stands against.
+pub struct Plan<'a> {
+    config: &'a Config,
+    profile: &'a ProfileConfig,
+    executable: Executable,
+    headless: Headless,
+}
+
+/// A browser that we started.
+pub struct Launched {
+    pub process: Process,
+    pub executable: Executable,
+    pub headless: Headless,
+    pub proxy: Option<Proxy>,
+}
+
+impl<'a> Plan<'a> {
+    pub fn new(config: &'a Config, profile: &'a ProfileConfig, headless: Option<bool>) -> Result<Self> {
+        let headless = Headless::decide(headless, config, profile, &env);
+        headless.require_display(&profile.name, &env)?;
+        check_upstream_proxy(config)?;
+        let executable = discovery::find(profile.executable_path.as_deref(), headless.on, &env)?;
+        Ok(Self { config, profile, executable, headless })
+    }
+
+    pub async fn launch(self, home: &Home, gate: &Gate) -> Result<(Launched, Transport)> {
+        let Self { config, profile, executable, headless } = self;
+        let user_data_dir = home.user_data_dir(&profile.name);
+        home.prepare_temp_root()?;
+        data_folder::prepare(&user_data_dir, &home.downloads_dir()).await?;
+        let proxy = if config.policy.is_open() { None } else { Some(Proxy::start(gate.clone()).await?) };
+        let flags = Flags {
+            user_data_dir: &user_data_dir,
+            headless: headless.on,
+            sandbox: !runs_without_sandbox(config),
+            proxy_port: proxy.as_ref().map(|proxy| proxy.port),
+            debugging_port: profile.endpoint.as_ref().map(Endpoint::port),
+            extra: &config.extra_args,
+        };
+        if !flags.sandbox && !config.no_sandbox {
+            log::warn("running as root, so the browser runs without its sandbox");
+        }
+        let (process, transport) = Process::spawn(&executable.path, &flags.arguments())?;
+        log::info(format_args!("profile {}: started {} as {}", profile.name, executable.path.display(), process.pid));
+        Ok((Launched { process, executable, headless, proxy }, transport))
+    }
+}
+
+impl Launched {
+    /// Ends a browser that never answered, and explains it by its last words.
+    pub async fn failure(self, cause: &Error) -> Error {
+        let output = self.process.last_words().await;
+        let remedy = if discovery::is_snap(&self.executable.path) {
+            "a snap cannot use hidden folders or /tmp, so install Google Chrome, or set TABHAND_HOME and \
+             TABHAND_TEMP_ROOT to folders in ~/snap/chromium/common"
+        } else if output.contains("sandbox") {
+            "this system denies the browser its sandbox, so allow user namespaces, or set browser.noSandbox to true"
+        } else if output.contains("shared libraries") {
+            "install the missing library (`npx playwright install-deps chromium` installs all of them)"
+        } else {
+            "check browser.executablePath and browser.extraArgs, or run `tabhand doctor`"
+        };
+        let cause = if matches!(cause, Error::TabGone(_)) { "it exited".into() } else { cause.to_string() };
+        let quote = if output.is_empty() { output } else { format!(". Its last output was:\n{output}") };
+        Error::Failed(format!("could not start {}: {cause}; {remedy}{quote}", self.executable.path.display()))
+    }
+}

@@ -1,0 +1,91 @@
+//! The browser's processes, from spawn to the last one's exit.
+
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use tokio::io::AsyncReadExt;
+use tokio::process::{Child, ChildStderr, Command};
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
+
+use crate::cdp::Transport;
+use crate::error::{Error, Result};
+use crate::host::{env, os};
+
+/// Chromium reads descriptor 3 and writes 4, and exits when they close: so it never outlives us.
+const ONTO_PIPE_DESCRIPTORS: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
+/// The process that writes the cookies may end a moment after the main one.
+const HELPERS_TIME: Duration = Duration::from_secs(3);
+const OUTPUT_KEPT: usize = 1500;
+
+/// Dropping it kills the browser and all its helpers.
+pub struct Process {
+    pub pid: u32,
+    child: Child,
+    /// The end of the error output, once every process that shares it has exited.
+    output: JoinHandle<String>,
+}
+
+impl Process {
+    pub fn spawn(executable: &Path, arguments: &[OsString]) -> Result<(Self, Transport)> {
+        let mut command = Command::new("/bin/sh");
+        command.arg("-c").arg(ONTO_PIPE_DESCRIPTORS).arg(executable).args(arguments);
+        // In a group of its own, Ctrl-C reaches only us, and we close it in good order.
+        command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        set_environment(&mut command);
+        let mut child = command.spawn().map_err(Error::while_trying(format!("start {}", executable.display())))?;
+        let (Some(pid), Some(input), Some(output), Some(errors)) =
+            (child.id(), child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            unreachable!("a new child has an id, and the pipes that were asked for")
+        };
+        Ok((Self { pid, child, output: tokio::spawn(drain(errors)) }, Transport::pipe(output, input)))
+    }
+
+    /// Gives the browser `grace` to leave by itself, then kills what remains. Returns whether it left.
+    pub async fn end(mut self, grace: Duration) -> bool {
+        let left = timeout(grace, self.child.wait()).await.is_ok();
+        if !left {
+            os::kill_group(self.pid);
+            let _ = timeout(HELPERS_TIME, self.child.wait()).await;
+        }
+        let _ = timeout(HELPERS_TIME, &mut self.output).await;
+        left
+    }
+
+    pub async fn last_words(mut self) -> String {
+        os::kill_group(self.pid);
+        timeout(HELPERS_TIME, &mut self.output).await.ok().and_then(Result::ok).unwrap_or_default()
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        os::kill_group(self.pid);
+        self.output.abort();
+    }
+}
+
+fn set_environment(command: &mut Command) {
+    for (name, _) in std::env::vars_os() {
+        let upper = name.to_string_lossy().to_ascii_uppercase();
+        if upper.ends_with("_PROXY") || upper.starts_with("OPENCLAW_GATEWAY_") {
+            command.env_remove(name);
+        }
+    }
+    // In any other locale, Chromium cannot name files outside ASCII.
+    let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(env).unwrap_or_default();
+    if cfg!(target_os = "linux") && !locale.to_ascii_lowercase().replace('-', "").contains("utf8") {
+        command.env_remove("LC_ALL").env("LC_CTYPE", "C.UTF-8");
+    }
+}
+
+async fn drain(mut errors: ChildStderr) -> String {
+    let mut kept = Vec::with_capacity(4 * OUTPUT_KEPT);
+    while errors.read_buf(&mut kept).await.is_ok_and(|count| count > 0) {
+        kept.drain(..kept.len().saturating_sub(OUTPUT_KEPT));
+    }
+    String::from_utf8_lossy(&kept).trim().into()
+}

@@ -1,0 +1,211 @@
+//! One profile: at most one browser, started and stopped by one caller at a time.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use tokio::sync::Notify;
+
+use super::back_off::BackOff;
+use super::connection::{Connection, Ending};
+use super::launch::Plan;
+use super::{Browser, Options, Ownership, attach};
+use crate::cdp::Transport;
+use crate::config::{Config, Driver, ProfileConfig};
+use crate::deadline::Deadline;
+use crate::error::{Error, Result};
+use crate::host::gate::Gate;
+use crate::host::home::Home;
+use crate::host::log;
+use crate::sync::Locked;
+
+/// From spawn, or from the handshake, until the browser has answered.
+const START_TIME: Duration = Duration::from_secs(40);
+
+pub struct Profile {
+    pub name: String,
+    home: Home,
+    gate: Gate,
+    /// Outlives each browser, so that a `tabId` is never used twice.
+    tab_numbers: Arc<AtomicU32>,
+    current: Mutex<Option<Arc<Connection>>>,
+    /// Held while starting or stopping.
+    turn: tokio::sync::Mutex<BackOff>,
+    stop_requested: Notify,
+}
+
+#[derive(Clone, Copy)]
+enum Means {
+    Launch { headless: Option<bool> },
+    AttachOnly,
+}
+
+impl Profile {
+    pub(super) fn new(name: String, home: Home, gate: Gate) -> Self {
+        let (tab_numbers, current, turn, stop_requested) = Default::default();
+        Self { name, home, gate, tab_numbers, current, turn, stop_requested }
+    }
+
+    pub fn settings(&self) -> Result<ProfileConfig> {
+        self.gate.config().current()?.profile(Some(&self.name)).cloned()
+    }
+
+    /// Whether this is the user's own browser, without `fullAccess`.
+    pub fn is_restricted(&self) -> bool {
+        self.gate.config().in_force().profile(Some(&self.name)).is_ok_and(ProfileConfig::is_restricted)
+    }
+
+    pub fn require_full_access(&self, what: &str) -> Result<()> {
+        if self.is_restricted() {
+            return Err(Error::Unsupported(format!(
+                "{what} is turned off for existing-session profiles; set browser.profiles.{}.fullAccess to true, or use \
+                 a managed profile",
+                self.name
+            )));
+        }
+        Ok(())
+    }
+
+    pub fn connection(&self) -> Option<Arc<Connection>> {
+        let current = self.current.locked().clone();
+        current.filter(|current| current.browser.is_connected() && current.suits(&self.gate.config().in_force()))
+    }
+
+    /// The browser, if we are connected to it.
+    pub fn running(&self) -> Option<Arc<Browser>> {
+        self.connection().map(|connection| connection.browser.clone())
+    }
+
+    /// The browser, connecting to it or launching it if need be.
+    pub async fn start(self: &Arc<Self>, headless: Option<bool>) -> Result<Arc<Browser>> {
+        self.obtain(Means::Launch { headless }).await
+    }
+
+    /// The browser, connecting to it if need be. Never launches one.
+    pub async fn reach(self: &Arc<Self>) -> Result<Arc<Browser>> {
+        self.obtain(Means::AttachOnly).await
+    }
+
+    /// Whether a browser is there, found out without connecting. The user's own browser is left alone.
+    pub async fn is_reachable(&self, settings: &ProfileConfig) -> bool {
+        self.running().is_some()
+            || settings.driver == Driver::Direct && attach::probe(settings, &self.gate).await.is_ok()
+    }
+
+    /// Returns whether there was anything to stop.
+    pub async fn stop(self: &Arc<Self>) -> Result<bool> {
+        self.stop_then(async |was_running| Ok(was_running)).await
+    }
+
+    /// Stops the browser, and lets none start until `work` is done.
+    pub async fn stop_then<T: Send + 'static, Work: Future<Output = Result<T>> + Send>(
+        self: &Arc<Self>,
+        work: impl FnOnce(bool) -> Work + Send + 'static,
+    ) -> Result<T> {
+        self.stop_requested.notify_waiters();
+        let profile = self.clone();
+        to_the_end(async move {
+            let mut back_off = profile.turn.lock().await;
+            back_off.clear();
+            work(profile.end_current(Ending::Stopped).await).await
+        })
+        .await
+    }
+
+    async fn obtain(self: &Arc<Self>, means: Means) -> Result<Arc<Browser>> {
+        if let Some(browser) = self.running() {
+            return Ok(browser);
+        }
+        let profile = self.clone();
+        to_the_end(async move {
+            let stop_requested = profile.stop_requested.notified();
+            let mut back_off = profile.turn.lock().await;
+            if let Some(browser) = profile.running() {
+                return Ok(browser);
+            }
+            profile.end_current(Ending::Lost).await;
+            tokio::select! {
+                biased;
+                () = stop_requested => Err(Error::Conflict("the browser was stopped while it was starting".into())),
+                connection = profile.open(means, &mut back_off) => Ok(profile.adopt(connection?)),
+            }
+        })
+        .await
+    }
+
+    async fn open(&self, means: Means, back_off: &mut BackOff) -> Result<Connection> {
+        let config = self.gate.config().current()?;
+        config.require_enabled()?;
+        let settings = config.profile(Some(&self.name))?;
+        // A browser that is already on a managed profile's port is used in place of a new one.
+        if !settings.is_managed() || self.is_reachable(settings).await {
+            let browser = self.connect(attach::connect(settings, &self.gate).await?, Ownership::Attached).await?;
+            log::info(format_args!("profile {}: attached", self.name));
+            return Ok(Connection::new(browser, settings, None));
+        }
+        let Means::Launch { headless } = means else {
+            return Err(Error::Conflict(format!(
+                "the browser of profile \"{}\" is not running, so its tabs are gone; `tabhand open URL` starts it",
+                self.name
+            )));
+        };
+        self.launch(&config, settings, headless, back_off).await
+    }
+
+    async fn launch(
+        &self,
+        config: &Arc<Config>,
+        settings: &ProfileConfig,
+        headless: Option<bool>,
+        back_off: &mut BackOff,
+    ) -> Result<Connection> {
+        let plan = Plan::new(config, settings, headless)?;
+        back_off.check(config, Instant::now())?;
+        let (launched, transport) = plan.launch(&self.home, &self.gate).await?;
+        match self.connect(transport, Ownership::Managed).await {
+            Ok(browser) => {
+                back_off.clear();
+                Ok(Connection::new(browser, settings, Some(launched)))
+            }
+            Err(cause) => {
+                log::error(format_args!("profile {}: the browser did not start: {cause}", self.name));
+                let failure = launched.failure(&cause).await;
+                back_off.fail(&failure, config, Instant::now());
+                Err(failure)
+            }
+        }
+    }
+
+    async fn connect(&self, transport: Transport, ownership: Ownership) -> Result<Arc<Browser>> {
+        let (gate, home, tab_numbers) = (self.gate.clone(), self.home.clone(), self.tab_numbers.clone());
+        let connecting = Browser::connect(transport, Options { ownership, gate, home, tab_numbers });
+        Deadline::after(START_TIME).run("the browser to answer", connecting).await
+    }
+
+    fn adopt(self: &Arc<Self>, connection: Connection) -> Arc<Browser> {
+        let connection = Arc::new(connection);
+        *self.current.locked() = Some(connection.clone());
+        tokio::spawn(self.clone().supervise(connection.clone()));
+        connection.browser.clone()
+    }
+
+    async fn supervise(self: Arc<Self>, connection: Arc<Connection>) {
+        let ending = connection.watch(self.gate.config()).await;
+        let _turn = self.turn.lock().await;
+        if self.current.locked().as_ref().is_some_and(|current| Arc::ptr_eq(current, &connection)) {
+            self.end_current(ending).await;
+        }
+    }
+
+    async fn end_current(&self, why: Ending) -> bool {
+        let Some(connection) = self.current.locked().take() else { return false };
+        let was_connected = connection.browser.is_connected();
+        connection.end(why).await;
+        was_connected
+    }
+}
+
+/// A caller that hangs up must not leave a browser half started or half stopped.
+async fn to_the_end<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
+    tokio::spawn(work).await.map_err(Error::while_trying("start or stop the browser"))?
+}

@@ -1,0 +1,52 @@
+//! The profiles that the config names, each with its live state.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use futures_util::future::join_all;
+
+use super::profile::Profile;
+use crate::error::Result;
+use crate::host::config_file::ConfigFile;
+use crate::host::gate::Gate;
+use crate::host::home::Home;
+use crate::sync::Locked;
+
+pub struct Profiles {
+    home: Home,
+    gate: Gate,
+    known: Mutex<HashMap<String, Arc<Profile>>>,
+}
+
+impl Profiles {
+    pub fn new(home: Home, config: Arc<ConfigFile>) -> Self {
+        Self { home, gate: Gate::new(config), known: Mutex::default() }
+    }
+
+    pub fn gate(&self) -> &Gate {
+        &self.gate
+    }
+
+    /// The profile of that name, or the default one.
+    pub fn get(&self, name: Option<&str>) -> Result<Arc<Profile>> {
+        let config = self.gate.config().current()?;
+        let name = &config.profile(name)?.name;
+        let mut known = self.known.locked();
+        if let Some(profile) = known.get(name) {
+            return Ok(profile.clone());
+        }
+        known.retain(|name, profile| config.profile(Some(name)).is_ok() || Arc::strong_count(profile) > 1);
+        let profile = Arc::new(Profile::new(name.clone(), self.home.clone(), self.gate.clone()));
+        known.insert(name.clone(), profile.clone());
+        Ok(profile)
+    }
+
+    pub fn any_running(&self) -> bool {
+        self.known.locked().values().any(|profile| profile.connection().is_some())
+    }
+
+    pub async fn stop_all(&self) {
+        let profiles: Vec<_> = self.known.locked().values().cloned().collect();
+        join_all(profiles.iter().map(Profile::stop)).await;
+    }
+}

@@ -1,0 +1,196 @@
+//! Reaches a browser by its `cdpUrl`. No error here repeats the URL's secrets, or a reply that might.
+
+use std::io;
+use std::net::IpAddr;
+
+use bytes::BytesMut;
+use serde_json::Value;
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio_tungstenite::client_async_with_config;
+use tokio_tungstenite::tungstenite::client::IntoClientRequest;
+use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+use tokio_tungstenite::tungstenite::{self, http};
+use url::{Position, Url};
+
+use super::Transport;
+use crate::config::Endpoint;
+use crate::framing::pipe::MAX_MESSAGE;
+use crate::host::net;
+use crate::http1::{Headers, Response, ResponseReader, encode_request};
+
+const LARGEST_VERSION_REPLY: usize = 64 << 10;
+
+trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
+
+pub struct Dialer<'a> {
+    endpoint: &'a Endpoint,
+    addresses: &'a [IpAddr],
+}
+
+/// Where the socket is, and the `Host` that the server accepts.
+struct Route {
+    host: String,
+    target: String,
+}
+
+impl<'a> Dialer<'a> {
+    /// Only `addresses` are ever connected to, whatever the server says about itself.
+    pub fn new(endpoint: &'a Endpoint, addresses: &'a [IpAddr]) -> Self {
+        Self { endpoint, addresses }
+    }
+
+    pub async fn connect(&self) -> io::Result<Transport> {
+        let url = self.endpoint.url();
+        let as_given = Route { host: self.authority(), target: url[Position::BeforePath..Position::AfterQuery].into() };
+        let discovered = async { self.open_socket(&self.discover().await?).await };
+        match self.is_socket() {
+            false => discovered.await,
+            true if url.path().starts_with("/devtools/") => self.open_socket(&as_given).await,
+            true => match discovered.await {
+                Ok(transport) => Ok(transport),
+                Err(_) => self.open_socket(&as_given).await,
+            },
+        }
+    }
+
+    /// Whether something is there. Opens no socket: a hosted service would start a browser for it.
+    pub async fn probe(&self) -> io::Result<()> {
+        if self.is_socket() { self.open().await.map(drop) } else { self.discover().await.map(drop) }
+    }
+
+    fn is_socket(&self) -> bool {
+        self.endpoint.url().scheme().starts_with("ws")
+    }
+
+    fn authority(&self) -> String {
+        self.endpoint.url()[Position::BeforeHost..Position::AfterPort].into()
+    }
+
+    async fn discover(&self) -> io::Result<Route> {
+        let url = self.endpoint.url();
+        let base = url.path().trim_end_matches('/').trim_end_matches("/json/version");
+        let target = format!("{base}/json/version{}", &url[Position::AfterPath..Position::AfterQuery]);
+        let mut host = self.authority();
+        let mut reply = self.get(&host, &target).await?;
+        // Chromium itself answers only to an address or to localhost, as when a container is reached by name.
+        if reply.status == 500 && reply.body.starts_with(b"Host header") {
+            host = format!("localhost:{}", self.endpoint.port());
+            reply = self.get(&host, &target).await?;
+        }
+        if reply.status != 200 {
+            return Err(refusal(reply.status));
+        }
+        let version: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
+        let socket = version["webSocketDebuggerUrl"].as_str().and_then(|text| Url::parse(text).ok());
+        let socket = socket.ok_or_else(|| io::Error::other("it answers, but not as a browser's debugging port"))?;
+        Ok(Route { host, target: socket_target(socket, url) })
+    }
+
+    async fn get(&self, host: &str, target: &str) -> io::Result<Response> {
+        let mut headers = Headers::default().with("Host", host).with("Connection", "close");
+        if let Some(authorization) = self.authorization() {
+            headers = headers.with("Authorization", authorization);
+        }
+        let mut stream = self.open().await?;
+        stream.write_all(&encode_request("GET", target, &headers, b"")).await?;
+        stream.flush().await?;
+        let (mut reader, mut input) = (ResponseReader::new(LARGEST_VERSION_REPLY), BytesMut::new());
+        let not_http = |_| io::Error::other("its answer is not HTTP");
+        while stream.read_buf(&mut input).await? > 0 {
+            if let Some(response) = reader.advance(&mut input).map_err(not_http)? {
+                return Ok(response);
+            }
+        }
+        reader.finish().map_err(not_http)
+    }
+
+    async fn open_socket(&self, route: &Route) -> io::Result<Transport> {
+        let mut request = format!("ws://{}{}", route.host, route.target).into_client_request().map_err(unshowable)?;
+        if let Some(authorization) = self.authorization() {
+            request.headers_mut().insert(http::header::AUTHORIZATION, authorization.parse().map_err(io::Error::other)?);
+        }
+        let limits = WebSocketConfig::default().max_message_size(Some(MAX_MESSAGE)).max_frame_size(Some(MAX_MESSAGE));
+        let (socket, _) =
+            client_async_with_config(request, self.open().await?, Some(limits)).await.map_err(unshowable)?;
+        Ok(Transport::websocket(socket))
+    }
+
+    async fn open(&self) -> io::Result<Box<dyn Stream>> {
+        let stream = net::connect(self.addresses, self.endpoint.port()).await?;
+        match self.endpoint.url().scheme() {
+            "https" | "wss" => secure(stream, self.endpoint.host().to_string()).await,
+            _ => Ok(Box::new(stream)),
+        }
+    }
+
+    fn authorization(&self) -> Option<String> {
+        let url = self.endpoint.url();
+        let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+        let decoded: Vec<u8> = percent_encoding::percent_decode_str(&pair).collect();
+        (pair != ":").then(|| format!("Basic {}", data_encoding::BASE64.encode(&decoded)))
+    }
+}
+
+/// The discovered socket's path and query, plus the configured parameters that it lacks.
+fn socket_target(mut socket: Url, configured: &Url) -> String {
+    for (name, value) in configured.query_pairs() {
+        if !socket.query_pairs().any(|(known, _)| known == name) {
+            socket.query_pairs_mut().append_pair(&name, &value);
+        }
+    }
+    socket[Position::BeforePath..Position::AfterQuery].into()
+}
+
+fn refusal(status: u16) -> io::Error {
+    match status {
+        401 | 403 => io::Error::new(io::ErrorKind::PermissionDenied, format!("access was refused (HTTP {status})")),
+        _ => io::Error::other(format!("it answered HTTP {status}")),
+    }
+}
+
+/// The library's own messages may quote the URL.
+fn unshowable(error: tungstenite::Error) -> io::Error {
+    match error {
+        tungstenite::Error::Io(cause) => cause,
+        tungstenite::Error::Http(response) => refusal(response.status().as_u16()),
+        _ => io::Error::other("the WebSocket handshake failed"),
+    }
+}
+
+#[cfg(feature = "tls")]
+async fn secure(stream: TcpStream, host: String) -> io::Result<Box<dyn Stream>> {
+    use tokio_rustls::rustls::crypto::ring::default_provider;
+    use tokio_rustls::rustls::{ClientConfig, RootCertStore};
+
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    let versions = ClientConfig::builder_with_provider(default_provider().into()).with_safe_default_protocol_versions();
+    let config = versions.map_err(io::Error::other)?.with_root_certificates(roots).with_no_client_auth();
+    let connector = tokio_rustls::TlsConnector::from(std::sync::Arc::new(config));
+    let secured = connector.connect(host.try_into().map_err(io::Error::other)?, stream).await;
+    let explain = |cause| io::Error::other(format!("TLS failed: {cause} (SSL_CERT_FILE can name a private CA)"));
+    Ok(Box::new(secured.map_err(explain)?))
+}
+
+#[cfg(not(feature = "tls"))]
+async fn secure(_: TcpStream, _: String) -> io::Result<Box<dyn Stream>> {
+    Err(io::Error::other("this tabhand was built without the tls feature"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_configured_query_goes_with_the_discovered_socket() {
+        let target =
+            |socket: &str, configured: &str| socket_target(socket.parse().unwrap(), &configured.parse().unwrap());
+        assert_eq!(
+            target("ws://0.0.0.0:3000/devtools/browser/1", "https://a.test?token=t"),
+            "/devtools/browser/1?token=t"
+        );
+        assert_eq!(target("ws://a.test/?token=own", "https://a.test?token=t&b=2"), "/?token=own&b=2");
+    }
+}
