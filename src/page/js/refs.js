@@ -14,6 +14,8 @@ import { Refusal } from './refusal.js';
  * @property {WeakRef<Element>} element
  * @property {Identity} identity
  * @property {boolean} mayRebind
+ * @property {number} firstReading The numbers of the first and the last reading that showed it.
+ * @property {number} lastReading
  */
 
 /** Refs to elements that left the page or changed their meaning are kept up to this number, the oldest going first. */
@@ -31,6 +33,7 @@ const adoptedKeys = new WeakMap();
 const forgetAdopted = new FinalizationRegistry((/** @type {number} */ key) => adopted.delete(key));
 let next = 1;
 let nextAdopted = -1;
+let reading = 0;
 
 /** @param {number} first Keeps numbers that earlier documents of the tab used from being used again. */
 export function numberFrom(first) {
@@ -123,26 +126,27 @@ const likenessKey = (identity) => `${routeTo(identity.place).tags.join('>')}\n${
 function rebind(binding) {
   if (!binding.mayRebind) return undefined;
   const [element, rival] = likenessesOf(binding.identity);
-  if (!element || rival || hadTwin(binding)) return undefined;
+  if (!element || rival || isAnothers(element, binding)) return undefined;
   binding.element = new WeakRef(element);
   binding.identity = identifyAgain(element, binding.identity);
   if (!latest.has(element)) latest.set(element, binding);
   return element;
 }
 
-/** @type {(binding: Binding) => boolean} Whether an identical element stood beside it: a survivor could be either. */
-function hadTwin(binding) {
-  const { anchor, tags } = routeTo(binding.identity.place);
-  /** @type {(identity: Identity) => import('./read/identity.js').Place | null} */
-  const above = ({ place }) => tags.reduce((/** @type {typeof place | null} */ at) => at && at.parent, place);
-  const signature = signatureOf(binding.identity);
-  return namesakesOf(binding.identity).some(
+/**
+ * Whether `element` could as well be, or stand for, something that was shown beside the one of `binding`.
+ * @type {(element: Element, binding: Binding) => boolean}
+ */
+function isAnothers(element, binding) {
+  if ((latest.get(element)?.firstReading ?? Infinity) <= binding.lastReading) return true;
+  const now = identifyAgain(element, binding.identity);
+  return namesakesOf(now).some(
     (other) =>
       other !== binding &&
-      signatureOf(other.identity) === signature &&
-      above(other.identity)?.element.deref() === anchor &&
-      // Elements of one reading share their places.
-      above(other.identity) === above(binding.identity),
+      other.firstReading <= binding.lastReading &&
+      other.lastReading >= binding.lastReading &&
+      signatureOf(other.identity) === signatureOf(now) &&
+      standsAt(now, other.identity),
   );
 }
 
@@ -155,6 +159,7 @@ function hadTwin(binding) {
  * @param {{ mayRebind: boolean }} options
  */
 export function assignKeys(shown, { mayRebind }) {
+  reading++;
   const memo = newMemo();
   const identities = shown.map((each) => identify(each.element, each, memo));
   const inherited = mayRebind ? inheritances(shown, identities) : new Map();
@@ -163,10 +168,12 @@ export function assignKeys(shown, { mayRebind }) {
     const identity = identities[index];
     let binding = latest.get(element) ?? inherited.get(element);
     if (!binding || !continues(binding, element, identity)) {
-      binding = { key: next++, element: new WeakRef(element), identity, mayRebind };
+      const key = next++;
+      binding = { key, element: new WeakRef(element), identity, mayRebind, firstReading: reading, lastReading: reading };
     } else if (inherited.has(element)) binding.element = new WeakRef(element);
     binding.identity = identity;
     binding.mayRebind = mayRebind;
+    binding.lastReading = reading;
     bindings.set(binding.key, binding);
     latest.set(element, binding);
     each.key = binding.key;

@@ -41,8 +41,9 @@ export function identify(element, { role, isControl, name }, memo) {
   const place = placeOf(element, memo.places);
   if (!isControl) return { role, name: '', isControl, mark: piecesOf(element, 1)[0] ?? '', records: [], place };
   const mark = role === 'link' ? addressOf(element) : '';
-  const start = CONTROL_ROLES.has(role) ? parentOf(element) : element;
-  const records = mark ? [] : recordsAround(start, memo.records);
+  // What takes clicks without being a control has no name: its own text is its record.
+  if (!CONTROL_ROLES.has(role)) return { role, name: '', isControl, mark, records: recordsAround(element, memo.records), place };
+  const records = mark ? [] : recordsAround(parentOf(element), memo.records);
   return { role, name: name ?? nameOf(element, role), isControl, mark, records, place };
 }
 

@@ -1,0 +1,54 @@
+// One line of a snapshot, while the page is being read.
+
+export class Item {
+  name = '';
+  /** Its only text, or a field's value. */
+  text = '';
+  url = '';
+  key = 0;
+  depth = 0;
+  /** A control, or something else that takes clicks. */
+  isControl = false;
+  /** Left out; its children take its place. */
+  isDropped = false;
+  /** How many lines are directly under it, how many of them are bare text, and the last of them. */
+  lines = 0;
+  texts = 0;
+  /** @type {Item | null} */
+  last = null;
+  /** Controls, and characters of text outside them, at any depth. */
+  controls = 0;
+  prose = 0;
+  /** @type {Details | null} */
+  details = null;
+
+  /**
+   * @param {Element} element For bare text, the element that it is in.
+   * @param {string} role
+   * @param {Item | null} parent
+   */
+  constructor(element, role, parent) {
+    this.element = element;
+    this.role = role;
+    this.parent = parent;
+  }
+
+  /** @param {Details} more */
+  describe(more) {
+    this.details = Object.assign(this.details ?? {}, more);
+  }
+}
+
+/**
+ * @typedef {object} Details What few lines have. `snapshot::Details` describes each.
+ * @property {string[]} [states]
+ * @property {string[]} [clues]
+ * @property {string} [label]
+ * @property {string} [hint]
+ * @property {string} [placeholder]
+ * @property {string} [error]
+ * @property {number} [owner]
+ * @property {boolean} [notice]
+ * @property {boolean} [modal]
+ * @property {boolean} [folded]
+ */

@@ -1,0 +1,327 @@
+// One pass over the composed tree that turns what a person can see into items. It keeps its own stack, so that no
+// page is too deep for it.
+
+import {
+  attributeNamesOf, attributeOf, boxOf, childrenOf, focusedElement, isElement, isMatch, isVisible, isWithin, propertyOf,
+  referencedBy, tagOf, typeOf,
+} from '../dom.js';
+import { cluesOf, judgeClickable, listensForEntries } from './clickables.js';
+import { addStates, nameItem } from './describe.js';
+import { Item } from './item.js';
+import { labelsOf } from './labels.js';
+import { LONGEST_NAME, nameOf } from './names.js';
+import { settle } from './prune.js';
+import { roleOf } from './roles.js';
+import { canHost, looksLikeHost } from './unseen.js';
+import { isSecret } from './values.js';
+import { setOf, tidy } from './words.js';
+
+/**
+ * @typedef {object} Level An open element, and what holds for everything inside it.
+ * @property {Element} element
+ * @property {Node[]} children
+ * @property {number} next
+ * @property {Item} item Its own item, or else the nearest one above.
+ * @property {boolean} ownsItem
+ * @property {string} gap What it puts between its text and the text around it.
+ * @property {string[]} clues
+ * @property {boolean} isShown
+ * @property {boolean} isClipped Inside a box of no size that hides its overflow.
+ * @property {boolean} isSaid Its text is in a name or a value already.
+ * @property {boolean} inControl
+ * @property {boolean} isDisabled
+ * @property {boolean} isNotice
+ * @property {boolean} hasPointer
+ * @property {boolean} listensForEntries
+ */
+
+const UNREAD = setOf('head script style template noscript datalist defs symbol title desc metadata');
+/** Elements whose children are not drawn as part of the page. */
+const CLOSED = setOf('input textarea select iframe frame img video audio progress meter');
+/** Roles that only colour a run of text. */
+const PHRASES = setOf('generic code emphasis strong mark subscript superscript time insertion');
+const NOTICE_ROLES = setOf('alert status');
+const NOTICE_CLASS = /(?:^|[\s_-])(?:errors?|invalid|danger|alert|flash|toast)(?:$|[\s_-])|[a-z]Error/;
+const GRIPS = setOf('grab grabbing move');
+/** Longer text is split over several lines, as a snapshot is cut between lines. */
+const LONGEST_TEXT = 2000;
+/** @type {string[]} */
+const NO_CLUES = [];
+
+export class Walk {
+  /** @type {Item[]} In document order. */
+  items = [];
+  /** @type {Element[]} Elements that may host a closed shadow root. */
+  suspects = [];
+  elements = 0;
+  /** How many items come before the landmark. */
+  landmarkAt = 0;
+
+  /** @type {Level[]} */
+  #levels = [];
+  #run = '';
+  /** @type {Set<Element>} Elements with an id that were read, or are claimed by `aria-owns`. */
+  #taken = new Set();
+  #focused = focusedElement();
+  #landmark;
+  #suspectsAll;
+
+  /** @param {{ landmark: Element | null, suspectsAll: boolean }} options */
+  constructor({ landmark, suspectsAll }) {
+    this.#landmark = landmark;
+    this.#suspectsAll = suspectsAll;
+  }
+
+  /** @param {Element} root */
+  read(root) {
+    const top = outermost(root);
+    const levels = (this.#levels = [top]);
+    while (levels.length) {
+      const level = levels[levels.length - 1];
+      const node = level.children[level.next++];
+      if (!node) this.#leave(level);
+      else if (typeOf(node) === Node.TEXT_NODE) {
+        if (level.isShown && !level.isSaid) this.#run += /** @type {Text} */ (node).data;
+      } else if (isElement(node)) this.#enter(node, level);
+    }
+    this.#endRun(top);
+  }
+
+  /** @type {(element: Element, outer: Level) => void} */
+  #enter(element, outer) {
+    this.elements++;
+    const tag = tagOf(element);
+    if (tag === 'br') this.#run += ' ';
+    if (tag === 'br' || UNREAD.has(tag)) return;
+    const style = getComputedStyle(element);
+    const { display } = style;
+    // Only an element that no slot takes has no style at all.
+    if (display === '') this.suspects.push(outer.element);
+    if (display === '' || display === 'none') return;
+    const attributes = attributeNamesOf(element);
+    if (attributes.includes('id') && !this.#take(element, outer)) return;
+    if (element === this.#landmark) this.landmarkAt = this.items.length;
+
+    const level = within(outer, element, style, display, attributes);
+    if (level.isShown) this.#show(level, outer, { tag, style, display, attributes });
+    level.children = CLOSED.has(tag) || level.item.role === 'img' ? [] : drawnChildren(element, tag, style, display);
+    if (attributes.includes('aria-owns')) level.children.push(...this.#claimOwned(element));
+    if (level.isShown && canHost(tag) && (this.#suspectsAll || looksLikeHost(element, tag))) this.suspects.push(element);
+    this.#levels.push(level);
+  }
+
+  /** @type {(element: Element, outer: Level) => boolean} False if it is read under its owner instead. */
+  #take(element, outer) {
+    if (!this.#taken.has(element)) return Boolean(this.#taken.add(element));
+    return referencedBy(outer.element, 'aria-owns').includes(element);
+  }
+
+  /** @type {(owner: Element) => Element[]} Those that were read already stay where they are. */
+  #claimOwned(owner) {
+    const owned = referencedBy(owner, 'aria-owns').filter(
+      (each) => !this.#taken.has(each) && isVisible(each) && !isWithin(owner, each) && !isWithin(each, owner),
+    );
+    for (const each of owned) this.#taken.add(each);
+    return [...new Set(owned)];
+  }
+
+  /**
+   * Gives a visible element an item, unless it is just part of a run of text.
+   * @type {(level: Level, outer: Level, facts: { tag: string, style: CSSStyleDeclaration, display: string, attributes: string[] }) => void}
+   */
+  #show(level, outer, { tag, style, display, attributes }) {
+    const field = tag === 'label' ? /** @type {HTMLLabelElement} */ (level.element).control : null;
+    if (field) return this.#showLabel(level, outer, field);
+    const { element } = level;
+    const role = roleOf(element);
+    const { cursor } = style;
+    const isRoot = tag === 'html' || tag === 'body';
+    level.hasPointer = cursor === 'pointer';
+    if (!isRoot && !outer.inControl) findClues(level, outer, attributes);
+    const opensNotice = !isRoot && !outer.isNotice && (NOTICE_ROLES.has(role) || isStyledAsNotice(element, attributes));
+    const isInline = display === 'inline' || display === 'contents' || (tag === 'span' && display.startsWith('inline'));
+    const hasAria = attributes.some(isAria);
+    const isGrip = attributes.includes('draggable') ? attributeOf(element, 'draggable') === 'true' : GRIPS.has(cursor);
+    const isNamed = hasAria && isMatch(element, '[aria-label], [aria-labelledby]');
+    if (isInline && PHRASES.has(role) && !level.clues.length && !opensNotice && !isNamed && !isGrip) {
+      this.#run += level.gap = display === 'inline' || display === 'contents' ? '' : ' ';
+      return;
+    }
+    if (role === 'img' && !level.clues.length && (outer.isSaid || attributeOf(element, 'aria-hidden') === 'true')) {
+      level.isShown = false;
+      level.isSaid = true;
+      return;
+    }
+    const item = this.#open(level, outer, element, role);
+    level.isNotice ||= opensNotice;
+    if (!PHRASES.has(role) || isNamed) this.#describe(level, hasAria);
+    if (outer.isSaid && !item.isControl && role !== 'iframe') item.name = '';
+    if (!item.isControl && !outer.inControl && !isRoot) addAffordances(item, style, isGrip && cursor !== parentCursor(outer, cursor));
+    if (element instanceof HTMLSelectElement) this.#addOptions(element, item);
+  }
+
+  /** @type {(level: Level, hasAria: boolean) => void} */
+  #describe(level, hasAria) {
+    const { item } = level;
+    const saysItsText = nameItem(item) && item.name.length <= LONGEST_NAME;
+    // A submenu or subtree is no part of the name of the entry that holds it.
+    const isApart = item.role === 'group' || item.role === 'menu';
+    level.isSaid = saysItsText || (level.isSaid && !isApart) || (item.role === 'textbox' && isSecret(item.element));
+    level.inControl = (item.isControl && item.role !== 'listbox' && item.role !== 'combobox') || (level.inControl && !isApart);
+    if (item.isControl) level.clues = NO_CLUES;
+    if (item.isControl || hasAria || item.role === 'heading' || item.role === 'dialog' || item.role === 'alertdialog') {
+      addStates(item, { isDisabled: level.isDisabled && item.isControl, isFocused: item.element === this.#focused });
+    }
+  }
+
+  /**
+   * A label's text is its field's name. A field that is hidden behind its label is shown in the label's place.
+   * @type {(level: Level, outer: Level, field: HTMLElement) => void}
+   */
+  #showLabel(level, outer, field) {
+    level.hasPointer = true;
+    const role = roleOf(field);
+    const standsIn = isMatch(field, '[type=checkbox], [type=radio], [type=file]') && !isVisible(field);
+    if (standsIn && labelsOf(field).find(isVisible) === level.element) {
+      this.#open(level, outer, field, role);
+      this.#describe(level, true);
+      if (role !== 'button') level.item.describe({ clues: [`hidden-${attributeOf(field, 'type')?.toLowerCase()}`] });
+    } else {
+      this.#run += level.gap = ' ';
+      if (!isVisible(field)) return;
+    }
+    const name = nameOf(field, role);
+    const isTheName = !isMatch(field, '[aria-label], [aria-labelledby]') || name === tidy(/** @type {HTMLElement} */ (level.element).innerText);
+    level.isSaid ||= isTheName && name.length <= LONGEST_NAME;
+  }
+
+  /** @type {(select: HTMLSelectElement, parent: Item) => void} */
+  #addOptions(select, parent) {
+    for (const option of select.options) {
+      if (option.hidden || option.style.display === 'none') continue;
+      const item = new Item(option, 'option', parent);
+      item.isControl = true;
+      item.name = nameOf(option, 'option');
+      const states = [option.matches(':disabled') ? 'disabled' : [], option.selected ? 'selected' : []].flat();
+      item.describe({ states, folded: parent.role === 'combobox' });
+      this.items.push(item);
+    }
+  }
+
+  /** @type {(level: Level, outer: Level, element: Element, role: string) => Item} */
+  #open(level, outer, element, role) {
+    this.#endRun(outer);
+    level.item = new Item(element, role, outer.item);
+    level.ownsItem = true;
+    this.items.push(level.item);
+    return level.item;
+  }
+
+  /** @param {Level} level */
+  #leave(level) {
+    this.#levels.pop();
+    this.#run += level.gap;
+    const { item, clues } = level;
+    if (!level.ownsItem || !item.parent) return;
+    this.#endRun(level);
+    if (clues.length) judgeClickable(item, clues);
+    settle(item, item.parent);
+  }
+
+  /** @param {Level} level Makes lines of the text gathered since the last item began or ended. */
+  #endRun({ item: parent, isNotice }) {
+    let rest = tidy(this.#run);
+    this.#run = '';
+    while (rest) {
+      const end = rest.length > LONGEST_TEXT ? Math.max(rest.lastIndexOf(' ', LONGEST_TEXT), 0) || LONGEST_TEXT : rest.length;
+      const item = new Item(parent.element, 'text', parent);
+      item.text = end < rest.length ? rest.slice(0, end).toWellFormed() : rest;
+      if (isNotice) item.describe({ notice: true });
+      rest = rest.slice(end).trimStart().toWellFormed();
+      this.items.push(item);
+      parent.prose += end;
+      parent.lines++;
+      parent.texts++;
+      parent.last = item;
+    }
+  }
+}
+
+/** @type {(name: string) => boolean} */
+const isAria = (name) => name.startsWith('aria-');
+
+/** @type {(root: Element) => Level} */
+function outermost(root) {
+  const item = new Item(root, 'generic', null);
+  item.isDropped = true;
+  const isRendered = isVisible(root) || getComputedStyle(root).visibility !== 'visible';
+  return {
+    element: root, children: isRendered ? [root] : [], next: 0, item, ownsItem: false, gap: '', clues: NO_CLUES,
+    isShown: true, isClipped: false, isSaid: false, inControl: false, isDisabled: false, isNotice: false,
+    hasPointer: false, listensForEntries: false,
+  };
+}
+
+/** @type {(outer: Level, element: Element, style: CSSStyleDeclaration, display: string, attributes: string[]) => Level} */
+function within(outer, element, style, display, attributes) {
+  const isClipped = outer.isClipped ? !escapesClip(element, style) : display !== 'inline' && isCollapsed(element, style);
+  const isDisabled =
+    outer.isDisabled ||
+    attributes.includes('inert') ||
+    (attributes.includes('aria-disabled') && attributeOf(element, 'aria-disabled') === 'true');
+  return {
+    element, children: [], next: 0, item: outer.item, ownsItem: false, gap: '', clues: NO_CLUES,
+    isShown: !isClipped && style.visibility === 'visible', isClipped, isSaid: outer.isSaid, inControl: outer.inControl,
+    isDisabled, isNotice: outer.isNotice, hasPointer: outer.hasPointer, listensForEntries: false,
+  };
+}
+
+/** @type {(element: Element, style: CSSStyleDeclaration) => boolean} As a closed accordion panel is. */
+function isCollapsed(element, style) {
+  if (style.overflowY === 'visible' || style.display === 'contents') return false;
+  const { width, height } = boxOf(element);
+  // Fields are often shrunk to nothing behind a styled label, and the page's own overflow belongs to the viewport.
+  return (width === 0 || height === 0) && innerWidth > 0 && !isMatch(element, 'html, body, input, select, textarea');
+}
+
+/** @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
+function escapesClip(element, { position }) {
+  if (position !== 'absolute' || !(element instanceof HTMLElement)) return position === 'fixed';
+  const container = propertyOf(element, 'offsetParent');
+  return container !== null && (container === document.body || boxOf(container).height > 0) && !isMatch(element, ':empty');
+}
+
+/** @type {(element: Element, tag: string, style: CSSStyleDeclaration, display: string) => Node[]} */
+function drawnChildren(element, tag, style, display) {
+  if (display !== 'inline' && style.contentVisibility === 'hidden') return [];
+  const children = childrenOf(element);
+  if (tag !== 'details' || attributeOf(element, 'open') !== null) return children;
+  return children.filter((child) => isElement(child) && isVisible(child));
+}
+
+/** @type {(level: Level, outer: Level, attributes: string[]) => void} */
+function findClues(level, outer, attributes) {
+  const clues = cluesOf(level.element, attributes, level.hasPointer && !outer.hasPointer);
+  if (outer.listensForEntries && !clues.includes('onclick')) clues.push('onclick');
+  level.listensForEntries = clues.length === 1 && clues[0] === 'onclick' && !outer.listensForEntries && listensForEntries(level.element);
+  if (clues.length && !level.listensForEntries) level.clues = clues;
+}
+
+/** @type {(element: Element, attributes: string[]) => boolean} */
+function isStyledAsNotice(element, attributes) {
+  if (attributes.includes('aria-live') && attributeOf(element, 'aria-live') === 'assertive') return true;
+  return attributes.includes('class') && NOTICE_CLASS.test(attributeOf(element, 'class') ?? '');
+}
+
+/** @type {(outer: Level, cursor: string) => string} */
+const parentCursor = (outer, cursor) => (GRIPS.has(cursor) ? getComputedStyle(outer.element).cursor : '');
+
+/** @type {(item: Item, style: CSSStyleDeclaration, isDraggable: boolean) => void} */
+function addAffordances(item, style, isDraggable) {
+  const { element } = item;
+  const mayScroll = item.role !== 'paragraph' && (style.overflowY === 'auto' || style.overflowY === 'scroll');
+  const isScrollable = mayScroll && propertyOf(element, 'scrollHeight') > propertyOf(element, 'clientHeight') + 8;
+  if (!isDraggable && !isScrollable) return;
+  const added = [isDraggable ? 'draggable' : [], isScrollable ? 'scrollable' : []].flat();
+  item.describe({ states: [...(item.details?.states ?? []), ...added] });
+}
