@@ -1,5 +1,6 @@
 // Leaves out the lines that cost tokens and say nothing.
 
+import { isRow } from './records.js';
 import { setOf } from './words.js';
 
 /** @typedef {import('./item.js').Item} Item */
@@ -53,6 +54,11 @@ function saysNothing(item, parent) {
   if (!isBare(item)) return false;
   if (item.text) return item.text === parent.name && (item.role === 'generic' || item.role === 'caption');
   if (!item.lines) return !SELF_EVIDENT.has(item.role);
-  if (item.role === 'generic') return item.texts === 0;
+  if (item.role === 'generic') return item.texts === 0 && !isRecord(item);
   return item.role === 'rowgroup' || (item.lines === 1 && WRAPPERS.has(item.role));
+}
+
+/** @type {(item: Item) => boolean} A row or a card, whose line tells which text its controls belong to. */
+function isRecord({ lines, controls, prose, element }) {
+  return lines > 1 && controls > 0 && prose > 0 && prose < 300 && isRow(element);
 }

@@ -1,0 +1,129 @@
+//! Short views of a page, with what matters most first, as they are likely to be cut.
+
+use std::ops::Range;
+
+use super::line::{Entry, Line};
+use super::quote::abridged;
+use super::select::{Nesting, within_depth};
+use super::{Node, Outline, View};
+
+const MOST_NOTICES: usize = 10;
+const MOST_OPTIONS: usize = 12;
+const LONGEST_NOTICE: usize = 300;
+const LONGEST_PROSE: usize = 120;
+/// The characters of ordinary text that a modal, or an overview, is given.
+const PROSE_ALLOWANCE: usize = 900;
+
+/// What a stretch of the page shows besides its controls and the labels of their groups.
+#[derive(Clone, Copy, PartialEq)]
+enum Extras {
+    None,
+    HeadingsAndProse,
+}
+
+/// An open modal, then alerts, then controls from where the person is looking, then those above that.
+pub fn efficient(outline: &Outline, view: &View) -> Vec<Line> {
+    let extras = if view.interactive { Extras::None } else { Extras::HeadingsAndProse };
+    arrange(outline, view, outline.landmark, extras)
+}
+
+/// As `efficient`, with headings and a little text, and past the page's header.
+pub fn overview(outline: &Outline, view: &View) -> Vec<Line> {
+    let main = outline.nodes.iter().position(|node| node.is("main")).unwrap_or(0);
+    arrange(outline, view, if outline.landmark > 0 { outline.landmark } else { main }, Extras::HeadingsAndProse)
+}
+
+fn arrange(outline: &Outline, view: &View, start: usize, extras: Extras) -> Vec<Line> {
+    let mut pending = vec![false; outline.nodes.len()];
+    within_depth(outline, view).for_each(|(index, _)| pending[index] = true);
+    let mut brief = Brief { outline, pending, lines: Vec::new(), prose_left: PROSE_ALLOWANCE };
+    if let Some(modal) = outline.nodes.iter().rposition(|node| node.details().modal) {
+        brief.add(outline.subtree(modal), Extras::HeadingsAndProse);
+    }
+    brief.add_notices();
+    let start = start.min(outline.nodes.len());
+    brief.add(start..outline.nodes.len(), extras);
+    let wrap = brief.lines.len();
+    brief.add(0..start, extras);
+    if wrap > 0 && brief.lines.len() > wrap {
+        brief.lines.insert(wrap, Line::Note("(from the top of the page)".to_owned()));
+    }
+    brief.lines
+}
+
+struct Brief<'a> {
+    outline: &'a Outline,
+    /// The nodes that may still get a line.
+    pending: Vec<bool>,
+    lines: Vec<Line>,
+    prose_left: usize,
+}
+
+impl Brief<'_> {
+    /// Those that follow a field stay beside it.
+    fn add_notices(&mut self) {
+        let nodes = &self.outline.nodes;
+        let follows_field = |index: usize| index > 0 && nodes[index - 1].has_value() && !nodes[index].is("alert");
+        let notices = (0..nodes.len()).filter(|&index| nodes[index].details().notice && self.pending[index]);
+        let first: Vec<usize> = notices.filter(|&index| !follows_field(index)).take(MOST_NOTICES).collect();
+        for index in first {
+            self.pending[index] = false;
+            self.lines.push(Line::Element(shortened(&nodes[index], Entry::new(index, 0), LONGEST_NOTICE)));
+        }
+    }
+
+    fn add(&mut self, range: Range<usize>, extras: Extras) {
+        let mut nesting = Nesting::default();
+        for index in range {
+            let node = &self.outline.nodes[index];
+            let entry = Entry::new(index, nesting.reach(node));
+            if !std::mem::take(&mut self.pending[index]) {
+                continue;
+            }
+            if node.is("iframe") || self.labels_controls(index) {
+                nesting.open(node);
+                self.lines.push(Line::Element(entry));
+            } else if node.is_control() {
+                let remark = self.drop_surplus_options(index);
+                self.lines.push(Line::Element(Entry { remark, ..entry }));
+            } else if node.details().notice {
+                self.lines.push(Line::Element(shortened(node, entry, LONGEST_NOTICE)));
+            } else if extras == Extras::HeadingsAndProse && self.affords(node) {
+                self.lines.push(Line::Element(shortened(node, entry, LONGEST_PROSE)));
+            }
+        }
+    }
+
+    fn labels_controls(&self, index: usize) -> bool {
+        let node = &self.outline.nodes[index];
+        let is_group = matches!(&*node.role, "group" | "radiogroup" | "dialog" | "alertdialog" | "form" | "menu");
+        node.details().modal
+            || (is_group
+                && !node.name.is_empty()
+                && self.outline.descendants(index).take(100).any(|below| self.outline.nodes[below].is_control()))
+    }
+
+    fn drop_surplus_options(&mut self, index: usize) -> Option<String> {
+        let options = self.outline.descendants(index).take_while(|&below| self.outline.nodes[below].details().folded);
+        let surplus = options.skip(MOST_OPTIONS).inspect(|&option| self.pending[option] = false).count();
+        (surplus > 0).then(|| format!("{surplus} more options not listed"))
+    }
+
+    fn affords(&mut self, node: &Node) -> bool {
+        if node.is("heading") {
+            return true;
+        }
+        let cost = node.text.len().min(LONGEST_PROSE);
+        let is_worth_it = node.text.chars().any(char::is_alphanumeric) && cost <= self.prose_left;
+        if is_worth_it {
+            self.prose_left -= cost;
+        }
+        is_worth_it
+    }
+}
+
+/// Cuts a long text down to `most` characters.
+pub fn shortened(node: &Node, entry: Entry, most: usize) -> Entry {
+    let is_long = node.name.is_empty() && !node.has_value() && node.title().len() > most;
+    Entry { excerpt: is_long.then(|| abridged(node.title(), most).into_owned()), ..entry }
+}

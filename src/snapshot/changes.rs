@@ -1,0 +1,189 @@
+//! Says what differs between two readings of a page.
+
+use super::brief::{self, shortened};
+use super::cut::Written;
+use super::difference::Difference;
+use super::line::{Entry, Line, Listing, flat_states};
+use super::quote::{abridged, quoted};
+use super::search::Surroundings;
+use super::select::Nesting;
+use super::{Node, Outline, Style, View};
+
+/// The most characters of an action's `changes`, and of the view of a new page.
+const CHANGES_LIMIT: usize = 3000;
+const OVERVIEW_LIMIT: usize = 4000;
+const LONGEST_REMOVED: usize = 60;
+
+/// How much each kind of change may say.
+struct Allowance {
+    /// Lines of each kind but `added`, which takes what room is left.
+    lines: usize,
+    /// Characters of one text.
+    text: usize,
+}
+
+/// Every change, for `diff`.
+pub fn all(before: &Outline, after: &Outline, view: &View) -> Vec<Line> {
+    let mut difference = Difference::between(before, after);
+    let Difference { added, changed, moved, removed, ticked } = &mut difference;
+    if view.interactive {
+        let is_kept = |node: &Node| node.is_actionable() || (view.efficient && node.details().notice);
+        [added, moved, ticked].into_iter().for_each(|kind| kind.retain(|&index| is_kept(&after.nodes[index])));
+        changed.retain(|&(_, index)| is_kept(&after.nodes[index]));
+        removed.retain(|&index| is_kept(&before.nodes[index]));
+    }
+    let mut report = Report::new(before, after, Allowance { lines: usize::MAX, text: usize::MAX });
+    report.tell(&difference);
+    report.section("ticking:", difference.ticked.iter().map(|&index| Line::Element(Entry::new(index, 0))).collect());
+    report.lines
+}
+
+/// What an action changed, in short; `None` if nothing did, clocks aside.
+pub fn changes(before: &Outline, after: &Outline) -> Option<String> {
+    let mut report = Report::new(before, after, Allowance { lines: 12, text: 200 });
+    report.tell(&Difference::between(before, after));
+    (!report.lines.is_empty()).then(|| fit(after, report.lines, CHANGES_LIMIT))
+}
+
+/// A short view of a page that was just reached.
+pub fn overview(outline: &Outline) -> String {
+    let lines = brief::overview(outline, &View::default());
+    if lines.is_empty() { "(empty page)".to_owned() } else { fit(outline, lines, OVERVIEW_LIMIT) }
+}
+
+fn fit(outline: &Outline, lines: Vec<Line>, limit: usize) -> String {
+    let listing = Listing { outline, style: Style::Brief, urls: false, lines };
+    let mut written = Written::up_to(&listing, 0, limit);
+    written.shrink_to(limit);
+    match listing.lines.len() - written.count() {
+        0 => written.text,
+        left => format!("{}\n({left} more lines: use find, or take a snapshot)", written.text),
+    }
+}
+
+struct Report<'a> {
+    before: &'a Outline,
+    after: &'a Outline,
+    around: Surroundings<'a>,
+    allowance: Allowance,
+    lines: Vec<Line>,
+}
+
+impl<'a> Report<'a> {
+    fn new(before: &'a Outline, after: &'a Outline, allowance: Allowance) -> Self {
+        Self { before, after, around: Surroundings::of(after), allowance, lines: Vec::new() }
+    }
+
+    /// Alerts and dialogs come first, and what may be long comes last.
+    fn tell(&mut self, difference: &Difference) {
+        let nodes = &self.after.nodes;
+        let is_alert = |index: usize| nodes[index].details().notice || is_invalid(&nodes[index]);
+        let modal = difference.added.iter().rev().find(|&&index| nodes[index].details().modal);
+        let modal = modal.map_or(0..0, |&index| self.after.subtree(index));
+        let mut alerts: Vec<usize> = difference.changed.iter().map(|pair| pair.1).collect();
+        alerts.extend(difference.added.iter().filter(|index| !modal.contains(index)));
+        alerts.retain(|&index| is_alert(index));
+        alerts.sort_unstable();
+
+        self.section("alerts:", alerts.iter().map(|&index| Line::Element(self.entry(index, 0))).collect());
+        let opened = self.tree(modal.clone());
+        self.long_section("dialog opened:", opened);
+        let changed = difference.changed.iter().filter(|pair| !is_alert(pair.1));
+        self.section("changed:", changed.map(|&(old, new)| self.changed(old, new)).collect());
+        self.section("moved:", topmost(self.after, &difference.moved).map(|index| self.moved(index)).collect());
+        self.section("removed:", self.removed(&difference.removed));
+        let added = self.tree(difference.added.iter().copied().filter(|index| !modal.contains(index) && !is_alert(*index)));
+        self.long_section("added:", added);
+    }
+
+    fn section(&mut self, heading: &str, mut lines: Vec<Line>) {
+        let surplus = lines.len().saturating_sub(self.allowance.lines);
+        if surplus > 0 {
+            lines.truncate(self.allowance.lines);
+            lines.push(Line::Note(format!("({surplus} more)")));
+        }
+        self.long_section(heading, lines);
+    }
+
+    fn long_section(&mut self, heading: &str, lines: Vec<Line>) {
+        if !lines.is_empty() {
+            self.lines.push(Line::Note(heading.to_owned()));
+            self.lines.extend(lines);
+        }
+    }
+
+    fn entry(&self, index: usize, indent: usize) -> Entry {
+        shortened(&self.after.nodes[index], Entry::new(index, indent), self.allowance.text)
+    }
+
+    /// Nested as in the page, without the lines that only hold others.
+    fn tree(&self, indices: impl Iterator<Item = usize>) -> Vec<Line> {
+        let mut nesting = Nesting::default();
+        let mut lines = Vec::new();
+        let mut last = None;
+        for index in indices {
+            if last.replace(index).is_some_and(|last| last + 1 != index) {
+                nesting = Nesting::default();
+            }
+            let node = &self.after.nodes[index];
+            let indent = nesting.reach(node);
+            if says_something(node) || matches!(&*node.role, "row" | "listitem" | "dialog" | "alertdialog" | "menu") {
+                nesting.open(node);
+                lines.push(Line::Element(self.entry(index, indent)));
+            }
+        }
+        lines
+    }
+
+    fn changed(&self, old: usize, new: usize) -> Line {
+        let (was, is) = (&self.before.nodes[old], &self.after.nodes[new]);
+        let states = flat_states(is);
+        let lost: Vec<&str> = flat_states(was).into_iter().filter(|state| !states.contains(state)).collect();
+        let remark = if was.title() != is.title() && !was.title().is_empty() {
+            Some(format!("was {}", quoted(&abridged(was.title(), LONGEST_REMOVED))))
+        } else if !lost.is_empty() {
+            Some(format!("no longer {}", lost.join(", ")))
+        } else if is.text.is_empty() && !was.text.is_empty() {
+            Some("now empty".to_owned())
+        } else {
+            (was.reference() != is.reference() && is.is_control()).then(|| "new ref".to_owned())
+        };
+        Line::Element(Entry { remark, ..self.entry(new, 0) })
+    }
+
+    fn moved(&self, index: usize) -> Line {
+        let title_at = |at: usize| Some(self.after.nodes[at].title()).filter(|title| !title.is_empty());
+        let own = title_at(index).or_else(|| self.after.descendants(index).find_map(title_at));
+        let previous = (0..index).rev().take(20).find(|&at| !self.after.nodes[at].is("button") && title_at(at).is_some());
+        let place = previous.and_then(title_at).map(|title| format!("now after {}", quoted(&abridged(title, LONGEST_REMOVED))));
+        let excerpt = own.map(|title| abridged(title, LONGEST_REMOVED).into_owned());
+        Line::Element(Entry { excerpt, remark: place.or_else(|| self.around.remark(index)), ..Entry::new(index, 0) })
+    }
+
+    /// One line for each removed subtree, without refs: they are of no more use.
+    fn removed(&self, removed: &[usize]) -> Vec<Line> {
+        let line = |index: usize| {
+            let gone = self.before.subtree(index).filter(|at| removed.binary_search(at).is_ok());
+            let titles = gone.map(|at| self.before.nodes[at].title()).filter(|title| !title.is_empty());
+            let text = titles.take(8).collect::<Vec<_>>().join(" ");
+            let node = &self.before.nodes[index];
+            let text = (!text.is_empty()).then(|| format!(" {}", quoted(&abridged(&text, LONGEST_REMOVED))));
+            (text.is_some() || node.is_actionable()).then(|| Line::Note(format!("- {}{}", node.role, text.unwrap_or_default())))
+        };
+        topmost(self.before, removed).filter_map(line).collect()
+    }
+}
+
+fn is_invalid(node: &Node) -> bool {
+    node.details().states.iter().any(|state| state == "invalid")
+}
+
+fn says_something(node: &Node) -> bool {
+    node.is_actionable() || !node.title().is_empty() || !node.details().states.is_empty() || node.is("progressbar")
+}
+
+/// Those of the sorted `indices` whose parent is not among them.
+fn topmost(outline: &Outline, indices: &[usize]) -> impl Iterator<Item = usize> {
+    let parents = outline.parents();
+    indices.iter().copied().filter(move |&index| parents[index].is_none_or(|parent| indices.binary_search(&parent).is_err()))
+}

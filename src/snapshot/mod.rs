@@ -1,0 +1,124 @@
+//! Turns what the reader found in a page into snapshot text. No I/O.
+
+mod brief;
+mod changes;
+mod cut;
+mod difference;
+mod line;
+mod outline;
+mod quote;
+mod search;
+mod select;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashSet;
+
+pub use changes::{changes, overview};
+pub use cut::{RefInfo, Snapshot, Window};
+pub use outline::{Node, Outline};
+pub use quote::quoted;
+
+use crate::refs::Ref;
+use line::{Line, Listing};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Style {
+    /// YAML, with a ref on nearly every element.
+    #[default]
+    Ai,
+    /// One line for each element, with refs on controls and named content.
+    Role,
+    /// As `Role`, with every ref: for lines shown out of their place, such as matches and changes.
+    Brief,
+}
+
+/// Which elements a snapshot shows, and how.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct View {
+    pub style: Style,
+    pub interactive: bool,
+    pub compact: bool,
+    /// Adds alerts and group labels to `interactive`, and starts where the person is looking.
+    pub efficient: bool,
+    pub depth: Option<usize>,
+    /// Prints each link's address on its line.
+    pub urls: bool,
+    /// Rooted at an element or a frame.
+    pub scoped: bool,
+}
+
+/// A snapshot before it is cut to size.
+pub struct Draft<'a> {
+    listing: Listing<'a>,
+    when_empty: &'static str,
+    new_elements: Option<usize>,
+    match_count: Option<usize>,
+}
+
+impl<'a> Draft<'a> {
+    fn new(outline: &'a Outline, view: &View, lines: Vec<Line>, when_empty: &'static str) -> Self {
+        let listing = Listing { outline, style: view.style, urls: view.urls, lines };
+        Self { listing, when_empty, new_elements: None, match_count: None }
+    }
+
+    pub fn of(outline: &'a Outline, view: &View) -> Self {
+        let when_empty = match view {
+            View { interactive: true, .. } => "(no interactive elements)",
+            View { scoped: true, .. } => "(empty)",
+            _ => "(empty page)",
+        };
+        let lines = if view.efficient { brief::efficient(outline, view) } else { select::lines(outline, view) };
+        let mut draft = Self::new(outline, view, lines, when_empty);
+        draft.listing.number_duplicates();
+        draft
+    }
+
+    /// The elements that hold every word of `query`, each with what tells it from its twins.
+    pub fn matching(outline: &'a Outline, view: &View, query: &str) -> Self {
+        let (lines, count) = search::matches(outline, view, query);
+        let view = View { style: Style::Brief, ..view.clone() };
+        Self { match_count: Some(count), ..Self::new(outline, &view, lines, "(no matches)") }
+    }
+
+    /// Only what appeared, changed, moved or went since `before`.
+    pub fn since(before: &Outline, outline: &'a Outline, view: &View) -> Self {
+        let view = View { style: Style::Brief, ..view.clone() };
+        Self::new(outline, &view, changes::all(before, outline, &view), "(no changes)")
+    }
+
+    /// Every ref that it shows before any cut.
+    pub fn refs(&self) -> HashSet<Ref> {
+        self.listing.lines.iter().filter_map(|line| self.listing.ref_on(line)).collect()
+    }
+
+    pub fn mark_new(&mut self, known: &HashSet<Ref>) {
+        let count = self.listing.mark_new(known);
+        self.new_elements = Some(count);
+        if count > 0 {
+            self.listing.lines.push(Line::Note(format!("{count} new element(s) since last snapshot")));
+        }
+    }
+
+    /// Appends a numbered list of (text, URL).
+    pub fn append_links(&mut self, links: &[(String, String)]) {
+        if links.is_empty() {
+            return;
+        }
+        let lines = &mut self.listing.lines;
+        if lines.is_empty() {
+            lines.push(Line::Note(self.when_empty.to_owned()));
+        }
+        lines.extend(["", "Links:"].map(|text| Line::Note(text.to_owned())));
+        lines.extend(links.iter().zip(1..).map(|((text, url), number)| {
+            Line::Note(format!("{number}. {} -> {}", quote::inert(text), quote::inert(url)))
+        }));
+    }
+
+    pub fn finish(mut self, window: Window) -> Snapshot {
+        if self.listing.lines.is_empty() {
+            self.listing.lines.push(Line::Note(self.when_empty.to_owned()));
+        }
+        Snapshot { new_elements: self.new_elements, match_count: self.match_count, ..cut::cut(&self.listing, window) }
+    }
+}

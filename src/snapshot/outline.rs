@@ -1,0 +1,171 @@
+//! A page as the reader found it: a tree of nodes, flat and in document order.
+
+use std::ops::Range;
+
+use serde::Deserialize;
+
+use crate::refs::Ref;
+
+#[derive(Clone, Debug, Default)]
+pub struct Outline {
+    pub nodes: Vec<Node>,
+    /// The first node at the URL's fragment, or in a scrolled viewport.
+    pub landmark: usize,
+}
+
+/// Arrives as an array, in this order, with empty last fields left off.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+pub struct Node {
+    pub depth: usize,
+    /// An ARIA role, or `text`.
+    pub role: Box<str>,
+    /// Its only text, or a field's value.
+    pub text: Box<str>,
+    /// The number of its ref; 0 if it has none.
+    #[serde(default)]
+    pub key: u32,
+    #[serde(default)]
+    pub name: Box<str>,
+    #[serde(default)]
+    pub url: Box<str>,
+    #[serde(default)]
+    details: Option<Box<Details>>,
+    /// The prefix of refs in its frame.
+    #[serde(skip)]
+    pub frame: Option<u32>,
+}
+
+/// What few nodes have.
+#[derive(Clone, Debug, Default, Deserialize, PartialEq)]
+#[serde(default)]
+pub struct Details {
+    /// As printed, in the order of the AI style.
+    pub states: Vec<String>,
+    /// The signs that an element without a control's role takes clicks.
+    pub clues: Vec<String>,
+    /// The first text of such an element.
+    pub label: String,
+    /// A guess at what an unnamed control is for.
+    pub hint: String,
+    pub placeholder: String,
+    /// Why a field is invalid.
+    pub error: String,
+    /// The key by which a frame's owner element is known.
+    pub owner: Option<i64>,
+    /// Text of an alert, a status or an error message.
+    pub notice: bool,
+    pub modal: bool,
+    /// An option of a closed `select`.
+    pub folded: bool,
+    /// Changes again and again by itself.
+    pub restless: bool,
+}
+
+static NO_DETAILS: Details = Details {
+    states: Vec::new(),
+    clues: Vec::new(),
+    label: String::new(),
+    hint: String::new(),
+    placeholder: String::new(),
+    error: String::new(),
+    owner: None,
+    notice: false,
+    modal: false,
+    folded: false,
+    restless: false,
+};
+
+impl Node {
+    pub fn details(&self) -> &Details {
+        self.details.as_deref().unwrap_or(&NO_DETAILS)
+    }
+
+    pub fn add_state(&mut self, state: &str) {
+        self.details.get_or_insert_default().states.push(state.to_owned());
+    }
+
+    pub fn reference(&self) -> Option<Ref> {
+        (self.key != 0).then_some(Ref::Element { frame: self.frame, number: self.key })
+    }
+
+    pub fn is(&self, role: &str) -> bool {
+        &*self.role == role
+    }
+
+    pub fn has_control_role(&self) -> bool {
+        is_control_role(&self.role)
+    }
+
+    pub fn is_control(&self) -> bool {
+        self.has_control_role() || !self.details().clues.is_empty()
+    }
+
+    /// What `interactive` keeps.
+    pub fn is_actionable(&self) -> bool {
+        self.is_control() || self.is("iframe")
+    }
+
+    /// Whether `text` is what the element holds, not what it says.
+    pub fn has_value(&self) -> bool {
+        matches!(&*self.role, "textbox" | "searchbox" | "combobox" | "listbox" | "slider" | "spinbutton")
+    }
+
+    /// What to call it on a line of its own.
+    pub fn title(&self) -> &str {
+        let text = if self.has_value() { "" } else { &self.text };
+        [&*self.name, &self.details().label, text].into_iter().find(|each| !each.is_empty()).unwrap_or_default()
+    }
+
+    /// Its text, unless that is its title.
+    pub fn remainder(&self) -> &str {
+        if !self.has_value() && self.title() == &*self.text { "" } else { &self.text }
+    }
+}
+
+pub fn is_control_role(role: &str) -> bool {
+    matches!(role, "button" | "checkbox" | "combobox" | "link" | "listbox" | "option" | "radio" | "searchbox")
+        || matches!(role, "menuitem" | "menuitemcheckbox" | "menuitemradio" | "slider" | "spinbutton" | "switch")
+        || matches!(role, "tab" | "textbox" | "treeitem")
+}
+
+impl Outline {
+    /// Puts the outline of each frame under the node at its index. `frames` is in document order.
+    pub fn with_frames(self, frames: Vec<(usize, Outline)>) -> Self {
+        if frames.is_empty() {
+            return self;
+        }
+        let mut frames = frames.into_iter().peekable();
+        let mut whole = Self::default();
+        for (index, node) in self.nodes.into_iter().enumerate() {
+            if index == self.landmark {
+                whole.landmark = whole.nodes.len();
+            }
+            let below = node.depth + 1;
+            whole.nodes.push(node);
+            if let Some((_, frame)) = frames.next_if(|(owner, _)| *owner == index) {
+                whole.nodes.extend(frame.nodes.into_iter().map(|node| Node { depth: node.depth + below, ..node }));
+            }
+        }
+        whole
+    }
+
+    pub(super) fn parents(&self) -> Vec<Option<usize>> {
+        let mut open: Vec<usize> = Vec::new();
+        let parent_of = |(index, node): (usize, &Node)| {
+            while open.pop_if(|last| self.nodes[*last].depth >= node.depth).is_some() {}
+            let parent = open.last().copied();
+            open.push(index);
+            parent
+        };
+        self.nodes.iter().enumerate().map(parent_of).collect()
+    }
+
+    pub(super) fn descendants(&self, index: usize) -> impl Iterator<Item = usize> {
+        let depth = self.nodes[index].depth;
+        (index + 1..self.nodes.len()).take_while(move |&below| self.nodes[below].depth > depth)
+    }
+
+    pub(super) fn subtree(&self, index: usize) -> Range<usize> {
+        index..index + 1 + self.descendants(index).count()
+    }
+}

@@ -1,0 +1,90 @@
+//! Writes page text so that it can neither start a line nor pass for a ref.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+/// Anything that some reader takes for the end of a line, or that turns the text round.
+fn is_unprintable(letter: char) -> bool {
+    letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Whether an `=` after `before` would complete `[ref=`.
+fn opens_ref(before: &str) -> bool {
+    let before = before.trim_end();
+    let word = before.len().checked_sub(3).and_then(|at| before.split_at_checked(at));
+    word.is_some_and(|(rest, word)| word.eq_ignore_ascii_case("ref") && rest.trim_end().ends_with(['[', '［']))
+}
+
+fn needs_escapes(text: &str) -> bool {
+    text.char_indices().any(|(at, letter)| is_unprintable(letter) || (letter == '=' && opens_ref(&text[..at])))
+}
+
+/// Appends `text` as a JSON string.
+pub fn push_quoted(out: &mut String, text: &str) {
+    out.push('"');
+    for (at, letter) in text.char_indices() {
+        match letter {
+            '"' | '\\' => out.extend(['\\', letter]),
+            '\n' => out.push_str("\\n"),
+            '\t' => out.push_str("\\t"),
+            _ if is_unprintable(letter) || (letter == '=' && opens_ref(&text[..at])) => {
+                let _ = write!(out, "\\u{:04x}", u32::from(letter));
+            }
+            _ => out.push(letter),
+        }
+    }
+    out.push('"');
+}
+
+pub fn quoted(text: &str) -> String {
+    let mut out = String::with_capacity(text.len() + 2);
+    push_quoted(&mut out, text);
+    out
+}
+
+/// `text` as it is, or quoted if it could mislead.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    if needs_escapes(text) { quoted(text).into() } else { text.into() }
+}
+
+/// Appends a YAML value.
+pub fn push_scalar(out: &mut String, text: &str) {
+    if is_plain(text) && !needs_escapes(text) && !text.ends_with("[new]") {
+        out.push_str(text);
+    } else {
+        push_quoted(out, text);
+    }
+}
+
+/// Wraps the YAML key that starts at `start` in single quotes, if it needs them.
+pub fn protect_key(out: &mut String, start: usize) {
+    if has_yaml_syntax(&out[start..]) {
+        let key = out.split_off(start).replace('\'', "''");
+        let _ = write!(out, "'{key}'");
+    }
+}
+
+fn is_plain(text: &str) -> bool {
+    const KEYWORDS: [&str; 10] = ["y", "n", "yes", "no", "true", "false", "on", "off", "null", "~"];
+    !text.is_empty()
+        && text.trim().len() == text.len()
+        && !text.starts_with(|first| "-[]&*,?!>|@\"'#%".contains(first))
+        && !has_yaml_syntax(text)
+        && !KEYWORDS.iter().any(|keyword| text.eq_ignore_ascii_case(keyword))
+        && text.parse::<f64>().is_err()
+        && !text.starts_with("0x")
+}
+
+fn has_yaml_syntax(text: &str) -> bool {
+    text.ends_with(':')
+        || text.bytes().any(|byte| matches!(byte, b'{' | b'}' | b'`'))
+        || text.as_bytes().windows(2).any(|pair| pair == b": " || pair == b" #")
+}
+
+/// At most `most` characters of `text`, with an ellipsis for the rest.
+pub fn abridged(text: &str, most: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(most) {
+        Some((end, _)) => format!("{}…", text[..end].trim_end()).into(),
+        None => text.into(),
+    }
+}
