@@ -15,3 +15,4 @@ mod config;
 mod host;
 mod policy;
 mod socks;
+mod snapshot;
