@@ -1,1 +1,26 @@
 pub mod input;
+//! One tab: its frames, navigation, reading, input, dialogs and logs. Knows nothing of other tabs or of profiles.
+
+pub mod dialogs;
+mod element;
+pub mod emulation;
+mod environment;
+mod events;
+mod frames;
+mod interception;
+pub mod logs;
+pub mod navigation;
+pub mod network;
+mod state;
+mod tab;
+mod watch;
+mod world;
+
+pub use element::Element;
+pub use environment::{Environment, Ownership};
+pub use events::{auto_attach, release};
+pub use frames::{ContextKind, Frame, LoadState};
+pub use state::{State, Status};
+pub use tab::Tab;
+pub use watch::{Happening, Watch};
+pub use world::{Handle, World};

@@ -1,0 +1,185 @@
+//! The short names of tabs: `t3`, labels and id prefixes.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use crate::cdp::protocol::target::TargetId;
+use crate::error::{Error, Result};
+use crate::page::Tab;
+
+const LONGEST_LABEL: usize = 64;
+
+/// A tab with its handles.
+#[derive(Clone)]
+pub struct Named {
+    pub tab: Arc<Tab>,
+    number: u32,
+    pub label: Option<String>,
+}
+
+impl Named {
+    pub fn tab_id(&self) -> String {
+        format!("t{}", self.number)
+    }
+}
+
+pub struct Handles {
+    /// The profile's, so that no number comes back after a restart of the browser.
+    numbers: Arc<AtomicU32>,
+    /// Oldest first. A tab that went by itself stays until the next look.
+    named: Vec<Named>,
+    /// Tabs that appeared since the last look.
+    unnamed: Vec<Arc<Tab>>,
+    current: Option<TargetId>,
+}
+
+impl Handles {
+    pub fn new(numbers: Arc<AtomicU32>) -> Self {
+        Self { numbers, named: Vec::new(), unnamed: Vec::new(), current: None }
+    }
+
+    pub fn add(&mut self, tab: Arc<Tab>) {
+        self.unnamed.retain(|tab| !tab.is_closed());
+        self.unnamed.push(tab);
+    }
+
+    /// Every open tab, without naming any.
+    pub fn open_tabs(&self) -> impl Iterator<Item = &Arc<Tab>> {
+        self.named.iter().map(|named| &named.tab).chain(&self.unnamed).filter(|tab| !tab.is_closed())
+    }
+
+    /// Names a tab that we opened, which replaces no other.
+    pub fn name_fresh(&mut self, tab: &Arc<Tab>) {
+        if let Some(index) = self.unnamed.iter().position(|other| Arc::ptr_eq(other, tab)) {
+            let number = self.numbers.fetch_add(1, Ordering::Relaxed) + 1;
+            self.named.push(Named { tab: self.unnamed.remove(index), number, label: None });
+        }
+    }
+
+    /// A blank tab that nobody has been told of, such as the one that a browser starts with.
+    pub fn take_unseen_blank(&mut self) -> Option<Arc<Tab>> {
+        let is_spare = |tab: &&Arc<Tab>| tab.opener.is_none() && tab.url() == "about:blank" && !tab.is_closed();
+        let spare = self.unnamed.iter().find(is_spare)?.clone();
+        self.name_fresh(&spare);
+        Some(spare)
+    }
+
+    /// Forgets a tab that we close, whose handles pass to no other.
+    pub fn retire(&mut self, tab: &Tab) {
+        self.named.retain(|named| named.tab.target_id != tab.target_id);
+        self.unnamed.retain(|other| other.target_id != tab.target_id);
+    }
+
+    /// Names the tabs that appeared. One that provably replaces a vanished tab gets that tab's handles.
+    pub fn look(&mut self) -> &[Named] {
+        self.unnamed.retain(|tab| !tab.is_closed());
+        let vanished: Vec<usize> = (0..self.named.len()).filter(|index| self.named[*index].tab.is_closed()).collect();
+        let old_urls: Vec<_> = vanished.iter().map(|index| self.named[*index].tab.url()).collect();
+        let appeared = self.unnamed.clone();
+        let new_urls: Vec<_> = appeared.iter().map(|tab| tab.url()).collect();
+        for (position, tab) in appeared.iter().enumerate() {
+            let Some(old) = predecessor(position, &new_urls, &old_urls) else {
+                self.name_fresh(tab);
+                continue;
+            };
+            let replaced = std::mem::replace(&mut self.named[vanished[old]].tab, Arc::clone(tab));
+            if self.current.as_ref() == Some(&replaced.target_id) {
+                self.current = Some(tab.target_id.clone());
+            }
+        }
+        self.unnamed.clear();
+        self.named.retain(|named| !named.tab.is_closed());
+        &self.named
+    }
+
+    pub fn resolve(&mut self, handle: &str) -> Result<Named> {
+        let tabs = self.look();
+        let is_exact = |named: &&Named| {
+            named.tab.target_id.0 == handle || named.tab_id() == handle || named.label.as_deref() == Some(handle)
+        };
+        let has_prefix = |named: &&Named| {
+            named.tab.target_id.0.get(..handle.len()).is_some_and(|start| start.eq_ignore_ascii_case(handle))
+        };
+        let mut found: Vec<_> = tabs.iter().filter(is_exact).collect();
+        if found.is_empty() {
+            found = tabs.iter().filter(has_prefix).collect();
+        }
+        match found[..] {
+            [named] => Ok(named.clone()),
+            [] => Err(not_found(handle)),
+            _ => {
+                let ids: Vec<_> = found.iter().map(|named| named.tab_id()).collect();
+                Err(Error::Conflict(format!("\"{handle}\" fits several tabs ({}); use a full target id", ids.join(", "))))
+            }
+        }
+    }
+
+    pub fn find(&mut self, target: &TargetId) -> Option<Named> {
+        self.look().iter().find(|named| named.tab.target_id == *target).cloned()
+    }
+
+    /// The tab last opened, focused or named; failing that, the first.
+    pub fn current(&mut self) -> Option<Named> {
+        self.look();
+        let current = self.named.iter().find(|named| Some(&named.tab.target_id) == self.current.as_ref());
+        current.or_else(|| self.named.iter().find(|named| !is_internal(&named.tab.url()))).cloned()
+    }
+
+    pub fn make_current(&mut self, tab: &Tab) {
+        self.current = Some(tab.target_id.clone());
+    }
+
+    /// Takes the label from any tab that has it.
+    pub fn label(&mut self, tab: &Tab, label: &str) {
+        for named in &mut self.named {
+            named.label.take_if(|old| old == label);
+            if named.tab.target_id == tab.target_id {
+                named.label = Some(label.to_owned());
+            }
+        }
+    }
+}
+
+/// Which of the vanished tabs the new one at `position` replaces: the only one, or the only one with its URL.
+fn predecessor(position: usize, new_urls: &[String], old_urls: &[String]) -> Option<usize> {
+    if new_urls.len() == 1 && old_urls.len() == 1 {
+        return Some(0);
+    }
+    let url = &new_urls[position];
+    let is_alone_in = |urls: &[String]| urls.iter().filter(|other| *other == url).count() == 1;
+    old_urls.iter().position(|old| old == url).filter(|_| is_alone_in(new_urls) && is_alone_in(old_urls))
+}
+
+/// The browser's own pages are neither listed nor chosen.
+pub fn is_internal(url: &str) -> bool {
+    ["chrome://", "chrome-untrusted://", "devtools://", "edge://", "brave://"].iter().any(|scheme| url.starts_with(scheme))
+}
+
+pub fn check_label(label: &str) -> Result<()> {
+    let is_valid = label.len() <= LONGEST_LABEL && label.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c));
+    is_valid.then_some(()).ok_or_else(|| {
+        Error::Invalid(format!("a label is 1 to {LONGEST_LABEL} letters, digits and the characters _ . : -"))
+    })
+}
+
+pub fn not_found(handle: &str) -> Error {
+    Error::NotFound(format!("tab \"{handle}\" was not found; `tabhand tabs` lists the open ones"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn predecessors(new: &[&str], old: &[&str]) -> Vec<Option<usize>> {
+        let owned = |urls: &[&str]| urls.iter().map(|url| (*url).to_owned()).collect::<Vec<_>>();
+        (0..new.len()).map(|position| predecessor(position, &owned(new), &owned(old))).collect()
+    }
+
+    #[test]
+    fn handles_pass_on_only_where_the_replacement_is_certain() {
+        assert_eq!(predecessors(&["b"], &["a"]), [Some(0)]);
+        assert_eq!(predecessors(&["c", "b"], &["a", "b"]), [None, Some(1)]);
+        assert_eq!(predecessors(&["a", "a"], &["a"]), [None, None]);
+        assert_eq!(predecessors(&["a"], &["a", "a"]), [None]);
+    }
+}

@@ -1,0 +1,154 @@
+//! One connected browser: follows its targets, and hands each event to its tab.
+
+use std::sync::atomic::AtomicU32;
+use std::sync::{Arc, Mutex};
+
+use tokio::sync::watch;
+
+use super::handles::Handles;
+use crate::cdp::protocol::{Event, target};
+use crate::cdp::{self, Connection, Events, Listeners, Session, Transport};
+use crate::error::{Error, Result};
+use crate::host::gate::Gate;
+use crate::host::home::Home;
+use crate::page::{self, Environment, Happening, Ownership, Tab};
+use crate::sync::Locked;
+
+pub struct Options {
+    pub ownership: Ownership,
+    pub gate: Gate,
+    pub home: Home,
+    /// How many tab ids the profile has given out.
+    pub tab_numbers: Arc<AtomicU32>,
+}
+
+pub struct Browser {
+    pub environment: Arc<Environment>,
+    /// Hears the events of the browser's own session.
+    pub listeners: Listeners,
+    session: Session,
+    pub(super) handles: Mutex<Handles>,
+    /// Those not yet detached, which includes tabs that are being closed.
+    attached: watch::Sender<Vec<Arc<Tab>>>,
+    connected: watch::Sender<bool>,
+}
+
+impl Browser {
+    /// Attaches to every tab, without waiting for any: one that is discarded or holds a dialog would never answer.
+    pub async fn connect(transport: Transport, options: Options) -> Result<Arc<Self>> {
+        let Options { ownership, gate, home, tab_numbers } = options;
+        let (connection, events) = Connection::open(transport);
+        let browser = Arc::new(Self {
+            environment: Arc::new(Environment { ownership, gate, home, emulation: Mutex::default() }),
+            listeners: Listeners::default(),
+            session: connection.browser_session(),
+            handles: Mutex::new(Handles::new(tab_numbers)),
+            attached: watch::Sender::default(),
+            connected: watch::Sender::new(true),
+        });
+        tokio::spawn(Arc::clone(&browser).follow(events));
+        let mut unfinished = DisconnectOnDrop(Some(&browser));
+        let pages_only = vec![target::FilterEntry { r#type: Some("page".into()), exclude: None }];
+        browser.session.send(target::SetAutoAttach { filter: Some(pages_only), ..page::auto_attach() }).await?;
+        unfinished.0 = None;
+        drop(unfinished);
+        Ok(browser)
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    pub fn is_connected(&self) -> bool {
+        *self.connected.borrow()
+    }
+
+    pub async fn closed(&self) {
+        let _ = self.connected.subscribe().wait_for(|connected| !connected).await;
+    }
+
+    /// Leaves the browser, which drops our emulation. One on a pipe then exits.
+    pub fn disconnect(&self) {
+        self.connected.send_replace(false);
+        self.session.connection().close();
+        for tab in self.attached.send_replace(Vec::new()) {
+            tab.mark_closed(cdp::disconnected());
+        }
+        self.listeners.end();
+    }
+
+    /// Every tab, the browser's own pages too. Unlike a listing, this gives none a handle.
+    pub fn tabs(&self) -> Vec<Arc<Tab>> {
+        self.attached.borrow().clone()
+    }
+
+    /// Waits for a tab that `wanted` accepts.
+    pub async fn attached(&self, wanted: impl Fn(&Tab) -> bool) -> Result<Arc<Tab>> {
+        let mut attached = self.attached.subscribe();
+        let mut found = None;
+        let search = attached.wait_for(|tabs| {
+            found = tabs.iter().find(|tab| wanted(tab)).cloned();
+            found.is_some() || !self.is_connected()
+        });
+        drop(search.await);
+        found.ok_or_else(cdp::disconnected)
+    }
+
+    async fn follow(self: Arc<Self>, mut events: Events) {
+        // Also on a panic, so that the next call starts afresh.
+        let _finally = DisconnectOnDrop(Some(&self));
+        let dispatch = async {
+            while let Some((session_id, event)) = events.next().await {
+                let Some(session_id) = session_id else {
+                    self.handle(&event);
+                    continue;
+                };
+                let session = self.session.connection().session(session_id);
+                let owner = self.attached.borrow().iter().find(|tab| tab.owns(&session)).cloned();
+                owner.inspect(|tab| tab.handle(&session, &event));
+            }
+        };
+        tokio::select! { () = dispatch => {}, () = self.closed() => {} }
+    }
+
+    fn handle(&self, event: &Event) {
+        match event {
+            Event::TargetAttachedToTarget(attached) => self.add_tab(attached),
+            Event::TargetDetachedFromTarget(detached) => self.attached.send_modify(|tabs| {
+                for tab in tabs.extract_if(.., |tab| tab.session.id() == Some(&detached.session_id)) {
+                    tab.mark_closed(Error::TabGone("the tab was closed; `tabhand tabs` lists the open ones".into()));
+                }
+            }),
+            _ => {}
+        }
+        self.listeners.notify(&self.session, event);
+    }
+
+    fn add_tab(&self, target::AttachedToTarget { session_id, target_info: info, .. }: &target::AttachedToTarget) {
+        let session = self.session.connection().session(session_id.clone());
+        if info.r#type == "browser" {
+            return;
+        }
+        // A subtype marks a page that is only being prerendered.
+        if info.r#type != "page" || info.subtype.is_some() {
+            return page::release(&self.session, &session);
+        }
+        let tab = Tab::attach(session, info, Arc::clone(&self.environment));
+        if let Some(opener) = self.tabs().iter().find(|other| Some(&other.target_id) == info.opener_id.as_ref()) {
+            if opener.read(|state| !state.watches.is_empty()) || opener.is_ours() {
+                tab.make_ours();
+            }
+            opener.update(|state| state.watches.record(Happening::Popup(tab.target_id.clone())));
+        }
+        self.handles.locked().add(Arc::clone(&tab));
+        self.attached.send_modify(|tabs| tabs.push(tab));
+    }
+}
+
+struct DisconnectOnDrop<'a>(Option<&'a Browser>);
+
+impl Drop for DisconnectOnDrop<'_> {
+    fn drop(&mut self) {
+        self.0.inspect(|browser| browser.disconnect());
+    }
+}

@@ -1,0 +1,180 @@
+//! Emulation, kept as the wanted state and replayed onto each new session: cross-site frames have their own.
+
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, TryFutureExt};
+
+use super::Tab;
+use super::state::{State, Target, TargetKind};
+use crate::cdp::protocol::{emulation, network, page};
+use crate::cdp::{Command, Session};
+use crate::devices::Device;
+use crate::error::{Error, Result};
+use crate::sync::Locked;
+
+#[derive(Clone)]
+pub struct Credentials {
+    pub username: String,
+    pub password: String,
+}
+
+/// What holds for every tab of a browser.
+#[derive(Default)]
+pub struct SharedEmulation {
+    pub settings: Vec<Setting>,
+    pub credentials: Option<Credentials>,
+}
+
+/// What holds for one tab.
+#[derive(Default)]
+pub struct TabEmulation(Vec<Setting>);
+
+/// A later setting replaces an earlier one of the same kind.
+#[derive(Clone)]
+pub enum Setting {
+    Offline(bool),
+    Headers(network::Headers),
+    Geolocation(Option<Position>),
+    /// In CSS pixels.
+    Viewport { width: u32, height: u32 },
+    Device(Device),
+    /// An empty scheme lifts the override.
+    ColorScheme(&'static str),
+    Timezone(String),
+    Locale(String),
+}
+
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub latitude: f64,
+    pub longitude: f64,
+    pub accuracy: f64,
+}
+
+impl Setting {
+    pub fn store(self, settings: &mut Vec<Self>) {
+        settings.retain(|kept| std::mem::discriminant(kept) != std::mem::discriminant(&self));
+        settings.push(self);
+    }
+
+    /// Sends what `target` needs for this setting, given the tab's others.
+    fn send(&self, target: &Target, others: &[Self]) -> Vec<BoxFuture<'static, Result<()>>> {
+        let session = &target.session;
+        let (device, locale) = device_and_locale(others);
+        match (self, target.kind) {
+            (Self::Offline(offline), _) => vec![call(session, network::EmulateNetworkConditions {
+                offline: *offline,
+                download_throughput: -1.0,
+                upload_throughput: -1.0,
+                ..Default::default()
+            })],
+            (Self::Headers(headers), _) => vec![call(session, network::SetExtraHTTPHeaders { headers: headers.clone() })],
+            (_, TargetKind::Worker) | (Self::Viewport { .. }, TargetKind::Frame) => vec![],
+            (Self::Geolocation(None), _) => vec![call(session, emulation::ClearGeolocationOverride {})],
+            (Self::Geolocation(Some(position)), _) => vec![call(session, emulation::SetGeolocationOverride {
+                latitude: Some(position.latitude),
+                longitude: Some(position.longitude),
+                accuracy: Some(position.accuracy),
+                ..Default::default()
+            })],
+            (Self::Viewport { width, height }, _) => vec![call(session, metrics((*width, *height), device))],
+            (Self::Device(device), kind) => {
+                let touch = emulation::SetTouchEmulationEnabled { enabled: device.is_mobile, max_touch_points: None };
+                let mut calls = vec![call(session, identity(Some(device), locale)), call(session, touch)];
+                calls.extend((kind == TargetKind::Page).then(|| call(session, metrics(device.viewport, Some(device)))));
+                calls
+            }
+            (Self::ColorScheme(scheme), _) => {
+                let feature = emulation::MediaFeature { name: "prefers-color-scheme".into(), value: (*scheme).into() };
+                vec![call(session, emulation::SetEmulatedMedia { media: None, features: Some(vec![feature]) })]
+            }
+            (Self::Timezone(id), _) => vec![call(session, emulation::SetTimezoneOverride { timezone_id: id.clone() })],
+            (Self::Locale(locale), _) => vec![call(session, emulation::SetLocaleOverride { locale: Some(locale.clone()) })],
+        }
+    }
+}
+
+impl Tab {
+    /// Applies `setting` to this tab from now on. One that the browser refuses changes nothing.
+    pub async fn emulate(&self, setting: Setting) -> Result<()> {
+        self.apply(&setting).await.map_err(explain)?;
+        let is_locale = matches!(setting, Setting::Locale(_));
+        self.update(|state| setting.store(&mut state.emulation.0));
+        if is_locale {
+            self.read(|state| state.targets.values().for_each(|target| send_language(state, target)));
+            self.session.send(page::Enable::default()).await?;
+        }
+        Ok(())
+    }
+
+    /// Sends `setting` to all of the tab's sessions at once, and resolves when the page itself has it.
+    /// Frames are not waited for, as one may be frozen.
+    pub fn apply(&self, setting: &Setting) -> impl Future<Output = Result<()>> + use<> {
+        let of_page = self.read(|state| {
+            let sent = state.targets.values().map(|target| (target.kind, setting.send(target, &state.emulation.0)));
+            sent.filter(|(kind, _)| *kind == TargetKind::Page).flat_map(|(_, calls)| calls).collect::<Vec<_>>()
+        });
+        futures_util::future::try_join_all(of_page).map_ok(drop)
+    }
+
+    pub(super) fn replay_emulation(&self, state: &State, target: &Target) {
+        for setting in self.environment.emulation.locked().settings.iter().chain(&state.emulation.0) {
+            drop(setting.send(target, &state.emulation.0));
+        }
+        send_language(state, target);
+    }
+}
+
+/// `navigator.language` and `Accept-Language` are set along with the user agent.
+fn send_language(state: &State, target: &Target) {
+    let (device, locale) = device_and_locale(&state.emulation.0);
+    if locale.is_some() && target.kind != TargetKind::Worker {
+        target.session.post(identity(device, locale));
+    }
+}
+
+fn device_and_locale(settings: &[Setting]) -> (Option<&Device>, Option<&String>) {
+    settings.iter().fold((None, None), |(device, locale), setting| match setting {
+        Setting::Device(device) => (Some(device), locale),
+        Setting::Locale(locale) => (device, Some(locale)),
+        _ => (device, locale),
+    })
+}
+
+fn call<C: Command + 'static>(session: &Session, command: C) -> BoxFuture<'static, Result<()>> {
+    session.send(command).map_ok(drop).boxed()
+}
+
+/// An empty user agent leaves the browser's own.
+fn identity(device: Option<&Device>, locale: Option<&String>) -> emulation::SetUserAgentOverride {
+    let user_agent = device.map(|device| device.user_agent.clone()).unwrap_or_default();
+    emulation::SetUserAgentOverride { user_agent, accept_language: locale.cloned(), ..Default::default() }
+}
+
+fn metrics((width, height): (u32, u32), device: Option<&Device>) -> emulation::SetDeviceMetricsOverride {
+    use emulation::ScreenOrientationType::{LandscapePrimary, PortraitPrimary};
+    let (screen_width, screen_height) = device.map_or((width, height), |device| device.screen);
+    let mobile = device.is_some_and(|device| device.is_mobile);
+    let (r#type, angle) = if width > height { (LandscapePrimary, 90) } else { (PortraitPrimary, 0) };
+    emulation::SetDeviceMetricsOverride {
+        width: width.into(),
+        height: height.into(),
+        device_scale_factor: device.map_or(1.0, |device| device.scale),
+        mobile,
+        screen_width: Some(screen_width.max(width).into()),
+        screen_height: Some(screen_height.max(height).into()),
+        screen_orientation: mobile.then_some(emulation::ScreenOrientation { r#type, angle }),
+        ..Default::default()
+    }
+}
+
+fn explain(error: Error) -> Error {
+    match error {
+        Error::Protocol { message, .. } if message.contains("already in effect") => Error::Conflict(format!(
+            "{message}, set by another tab that shares this one's process; close that tab, or change it there"
+        )),
+        Error::Protocol { message, .. } => Error::Invalid(format!(
+            "the browser refused the setting ({message}); time zones are like Europe/Paris, and locales like de-DE"
+        )),
+        error => error,
+    }
+}

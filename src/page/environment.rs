@@ -1,0 +1,22 @@
+//! What all tabs of one browser have in common.
+
+use std::sync::Mutex;
+
+use super::emulation::SharedEmulation;
+use crate::host::gate::Gate;
+use crate::host::home::Home;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ownership {
+    /// We launched the browser, and all that happens in it is ours.
+    Managed,
+    /// Someone else may be using it, so tabs are left alone until they are asked for.
+    Attached,
+}
+
+pub struct Environment {
+    pub ownership: Ownership,
+    pub gate: Gate,
+    pub home: Home,
+    pub emulation: Mutex<SharedEmulation>,
+}

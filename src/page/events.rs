@@ -1,0 +1,239 @@
+//! Keeps a tab's state in step with the browser. Nothing here awaits: see `cdp::Events`.
+
+use std::sync::Arc;
+
+use tokio::time::Instant;
+
+use super::frames::{LoadState, PendingNavigation, WORLD_NAME};
+use super::state::{State, Status, Target, TargetKind, crashed};
+use super::{Happening, Tab};
+use crate::cdp::Session;
+use crate::cdp::protocol::network::LoaderId;
+use crate::cdp::protocol::page::FrameId;
+use crate::cdp::protocol::{Event, log, network, page, runtime, target};
+use crate::error::Error;
+
+const BOOT_SCRIPT: &str = include_str!("js/standalone/boot.js");
+/// Longer request bodies are left out of events, which keeps uploads off the pipe.
+const POST_DATA_IN_EVENTS: i64 = 1024;
+
+impl Tab {
+    /// Whether events of `session` are this tab's.
+    pub fn owns(&self, session: &Session) -> bool {
+        self.read(|state| state.targets.contains_key(&session.id().cloned()))
+    }
+
+    pub fn handle(self: &Arc<Self>, session: &Session, event: &Event) {
+        self.update(|state| {
+            self.follow_targets(state, session, event);
+            follow_frames(state, session, event);
+            follow_navigation(state, session, event);
+            state.traffic.follow(event, state.frames.main());
+            state.logs.follow(event, &self.environment.gate);
+            state.dialogs.follow(event, &self.session);
+        });
+        self.intercept(session, event);
+        self.listeners.notify(session, event);
+    }
+
+    /// A paused target may answer nothing until it runs, so all set-up is written first and none is awaited.
+    pub(super) fn add_target(self: &Arc<Self>, state: &mut State, session: Session, kind: TargetKind, parent: Option<Session>) {
+        if kind != TargetKind::Worker {
+            session.post(page::Enable::default());
+            let (tab, reporter) = (Arc::downgrade(self), session.clone());
+            session.on_reply(page::GetFrameTree {}, move |reply| {
+                tab.upgrade().inspect(|tab| tab.update(|state| state.frames.absorb(&reply.frame_tree, &reporter)));
+            });
+            session.post(page::SetLifecycleEventsEnabled { enabled: true });
+            session.post(page::AddScriptToEvaluateOnNewDocument {
+                source: BOOT_SCRIPT.to_owned(),
+                world_name: Some(WORLD_NAME.to_owned()),
+                run_immediately: Some(true),
+                ..Default::default()
+            });
+            session.post(log::Enable {});
+        }
+        session.post(runtime::Enable {});
+        session.post(network::Enable { max_post_data_size: Some(POST_DATA_IN_EVENTS), ..Default::default() });
+        session.post(auto_attach());
+        let target = Target { session: session.clone(), kind, parent };
+        self.replay_emulation(state, &target);
+        self.start_intercepting(state, &target);
+        state.targets.insert(session.id().cloned(), target);
+        session.post(runtime::RunIfWaitingForDebugger {});
+    }
+
+    fn follow_targets(self: &Arc<Self>, state: &mut State, session: &Session, event: &Event) {
+        match event {
+            Event::TargetAttachedToTarget(attached) => {
+                let (child, info) = (session.connection().session(attached.session_id.clone()), &attached.target_info);
+                let kind = match info.r#type.as_str() {
+                    "iframe" => TargetKind::Frame,
+                    "worker" => TargetKind::Worker,
+                    _ => return release(session, &child),
+                };
+                if kind == TargetKind::Frame {
+                    state.frames.attach(&FrameId(info.target_id.0.clone()), info.parent_frame_id.as_ref(), &child);
+                }
+                self.add_target(state, child, kind, Some(session.clone()));
+            }
+            Event::TargetDetachedFromTarget(detached) => {
+                remove_target(state, &session.connection().session(detached.session_id.clone()));
+            }
+            Event::InspectorTargetCrashed(_) if *session == self.session => {
+                state.status = Status::Crashed;
+                state.dialogs.abandon();
+                state.traffic = Default::default();
+                state.frames.remove_session(session);
+                session.fail_pending(&crashed());
+            }
+            Event::InspectorTargetCrashed(_) => {
+                state.frames.remove_session(session);
+                session.fail_pending(&Error::DocumentGone);
+            }
+            Event::InspectorTargetReloadedAfterCrash(_) => {
+                if *session == self.session && state.status == Status::Crashed {
+                    state.status = Status::Open;
+                }
+                session.post(runtime::RunIfWaitingForDebugger {});
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Covers one level of children, so it is repeated on each of them.
+pub fn auto_attach() -> target::SetAutoAttach {
+    target::SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: Some(true), filter: None }
+}
+
+/// Lets an unwanted target run and leaves it: staying attached would keep a service worker alive.
+pub fn release(parent: &Session, child: &Session) {
+    let (parent, session_id) = (parent.clone(), child.id().cloned());
+    let resumed = child.send(runtime::RunIfWaitingForDebugger {});
+    tokio::spawn(async move {
+        let _ = tokio::time::timeout(std::time::Duration::from_secs(5), resumed).await;
+        parent.post(target::DetachFromTarget { session_id, target_id: None });
+    });
+}
+
+/// The browser reports only the topmost of the targets that go together.
+fn remove_target(state: &mut State, session: &Session) {
+    state.targets.remove(&session.id().cloned());
+    state.frames.remove_session(session);
+    session.fail_pending(&Error::DocumentGone);
+    let children = state.targets.values().filter(|target| target.parent.as_ref() == Some(session));
+    for child in children.map(|target| target.session.clone()).collect::<Vec<_>>() {
+        remove_target(state, &child);
+    }
+}
+
+fn follow_frames(state: &mut State, session: &Session, event: &Event) {
+    let frames = &mut state.frames;
+    match event {
+        Event::PageFrameAttached(attached) => frames.attach(&attached.frame_id, Some(&attached.parent_frame_id), session),
+        // A swap only moves the frame to another process, whose session claims it before or after this.
+        Event::PageFrameDetached(detached) if detached.reason != page::FrameDetachedReason::Swap => {
+            frames.remove(&detached.frame_id);
+        }
+        Event::RuntimeExecutionContextCreated(created) => frames.add_context(session, &created.context),
+        Event::RuntimeExecutionContextDestroyed(destroyed) => {
+            frames.drop_contexts(session, Some(&destroyed.execution_context_unique_id));
+        }
+        Event::RuntimeExecutionContextsCleared(_) => frames.drop_contexts(session, None),
+        Event::PageLifecycleEvent(step) => {
+            let reached = match step.name.as_str() {
+                "DOMContentLoaded" => LoadState::DomContentLoaded,
+                "load" => LoadState::Loaded,
+                _ => return,
+            };
+            if let Some(frame) = frames.get_mut(&step.frame_id).filter(|frame| frame.loader == step.loader_id) {
+                frame.load_state = frame.load_state.max(reached);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
+    let main_id = state.frames.main().id.clone();
+    match event {
+        Event::PageFrameRequestedNavigation(request) => {
+            state.watches.record(Happening::Requested { url: request.url.clone() });
+            let frame = state.frames.get_mut(&request.frame_id);
+            // The browser's word that the navigation started can overtake the page's request for it.
+            if let Some(frame) = frame.filter(|_| request.disposition == page::ClientNavigationDisposition::CurrentTab) {
+                frame.pending.take_if(|pending| pending.loader.is_none());
+                frame.pending.get_or_insert_with(|| pending(&request.url, None));
+            }
+        }
+        Event::PageWindowOpen(window) => state.watches.record(Happening::Requested { url: window.url.clone() }),
+        Event::PageFrameStartedNavigating(started) => {
+            use page::FrameStartedNavigatingNavigationType::{HistorySameDocument, SameDocument};
+            if let Some(frame) = state.frames.get_mut(&started.frame_id) {
+                let stays = matches!(started.navigation_type, SameDocument | HistorySameDocument);
+                frame.pending = Some(pending(&started.url, (!stays).then(|| started.loader_id.clone())));
+            }
+        }
+        Event::NetworkRequestWillBeSent(sent) if sent.request_id.0 == sent.loader_id.0 => {
+            let frame = sent.frame_id.as_ref().and_then(|id| state.frames.get_mut(id));
+            if let Some(frame) = frame.filter(|frame| frame.loader != sent.loader_id) {
+                frame.pending = Some(pending(&sent.request.url, Some(sent.loader_id.clone())));
+            }
+        }
+        Event::PageFrameNavigated(page::FrameNavigated { frame, r#type }) => {
+            // A page that comes back from the back/forward cache does not load again.
+            let restored = *r#type == page::NavigationType::BackForwardCacheRestore;
+            state.frames.commit(frame, session, if restored { LoadState::Loaded } else { LoadState::Committed });
+            let main = state.frames.main();
+            if frame.id == main.id {
+                state.watches.record(Happening::Committed { loader: frame.loader_id.clone(), url: main.url.clone() });
+                state.refs.forget_document();
+            } else {
+                state.watches.record(Happening::FrameNavigated);
+            }
+        }
+        Event::PageNavigatedWithinDocument(moved) => {
+            if let Some(frame) = state.frames.get_mut(&moved.frame_id) {
+                frame.url = moved.url.clone();
+                frame.pending.take_if(|pending| pending.loader.is_none());
+            }
+            let in_main = moved.frame_id == main_id;
+            state.watches.record(if in_main { Happening::MovedWithinDocument } else { Happening::FrameNavigated });
+        }
+        // Any other failure goes on to commit an error page.
+        Event::NetworkLoadingFailed(failed) if failed.canceled == Some(true) => {
+            let ended = |pending: &PendingNavigation| pending.loader.as_ref().is_some_and(|id| id.0 == failed.request_id.0);
+            let frame = state.frames.iter().find(|frame| frame.pending.as_ref().is_some_and(ended));
+            if let Some(id) = frame.map(|frame| frame.id.clone()) {
+                abandon(state, &id);
+            }
+        }
+        Event::PageFrameStoppedLoading(stopped) => {
+            let Some(frame) = state.frames.get_mut(&stopped.frame_id) else { return };
+            match &frame.pending {
+                // `window.stop()` ends a load with no load event.
+                None => frame.load_state = LoadState::Loaded,
+                Some(pending) if pending.loader.is_some() => abandon(state, &stopped.frame_id),
+                Some(_) => {}
+            }
+        }
+        // Staying on the page cancels the navigation with no event of its own.
+        Event::PageJavascriptDialogClosed(closed) if !closed.result && state.dialogs.is_asking_to_leave() => {
+            abandon(state, &main_id);
+        }
+        _ => {}
+    }
+}
+
+fn pending(url: &str, loader: Option<LoaderId>) -> PendingNavigation {
+    PendingNavigation { url: url.to_owned(), loader, since: Instant::now() }
+}
+
+fn abandon(state: &mut State, id: &FrameId) {
+    let Some(frame) = state.frames.get_mut(id) else { return };
+    let loader = frame.pending.take().and_then(|pending| pending.loader);
+    if frame.parent.is_none() {
+        state.watches.record(Happening::Abandoned { loader });
+    }
+}

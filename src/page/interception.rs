@@ -1,0 +1,125 @@
+//! Requests that wait for our word: documents, for the policy, and all others while credentials are set.
+
+use std::sync::Arc;
+
+use url::Url;
+
+use super::state::{State, Target, TargetKind};
+use super::{Happening, Tab};
+use crate::cdp::Session;
+use crate::cdp::protocol::network::{ErrorReason, ResourceType};
+use crate::cdp::protocol::{Event, fetch};
+use crate::error::{Error, Result};
+use crate::sync::Locked;
+
+impl Tab {
+    /// Whether the policy lets the tab be read and driven where it is.
+    pub async fn check_url(&self) -> Result<()> {
+        let (url, shows_error_page) = self.read(|state| {
+            let main = state.frames.main();
+            (main.url.clone(), main.shows_error_page)
+        });
+        match self.check_shown(&url).await {
+            // All that an error page can tell is that the host was not found.
+            Err(Error::NavigationUnchecked(_)) if shows_error_page => Ok(()),
+            verdict => verdict,
+        }
+    }
+
+    /// As the gate's check, for a document that is already there: pages make blank and `blob:` ones themselves.
+    pub async fn check_shown(&self, url: &str) -> Result<()> {
+        if url.split(['#', '?']).next() == Some("about:blank") {
+            return Ok(());
+        }
+        self.environment.gate.check(url.strip_prefix("blob:").unwrap_or(url)).await
+    }
+
+    /// Why the policy refuses a document that a page asked for. One that cannot be resolved fails by itself.
+    pub(super) async fn refusal_of(&self, url: &str) -> Option<Error> {
+        self.environment.gate.check(url).await.err().filter(|error| matches!(error, Error::NavigationBlocked(_)))
+    }
+
+    /// Catches up with a policy that has changed.
+    pub fn follow_policy(&self) {
+        if self.read(|state| state.intercepts_documents) == self.environment.gate.is_open() {
+            self.refresh_interception();
+        }
+    }
+
+    pub fn refresh_interception(&self) {
+        self.update(|state| {
+            for target in state.targets.values().cloned().collect::<Vec<_>>() {
+                if !self.start_intercepting(state, &target) && target.kind != TargetKind::Worker {
+                    target.session.post(fetch::Disable {});
+                }
+            }
+        });
+    }
+
+    /// Returns whether there is anything to intercept.
+    pub(super) fn start_intercepting(&self, state: &mut State, target: &Target) -> bool {
+        state.intercepts_documents = !self.environment.gate.is_open();
+        let answers_challenges = self.environment.emulation.locked().credentials.is_some();
+        let wanted = target.kind != TargetKind::Worker && (state.intercepts_documents || answers_challenges);
+        if wanted {
+            let resource_type = (!answers_challenges).then_some(ResourceType::Document);
+            let patterns = Some(vec![fetch::RequestPattern { resource_type, ..Default::default() }]);
+            target.session.post(fetch::Enable { patterns, handle_auth_requests: Some(answers_challenges) });
+        }
+        wanted
+    }
+
+    pub(super) fn intercept(self: &Arc<Self>, session: &Session, event: &Event) {
+        match event {
+            Event::FetchRequestPaused(paused) => {
+                // In someone else's tab, only what our operations start is held to the policy.
+                let is_guarded = self.read(|state| state.ours || !state.watches.is_empty());
+                if is_guarded && paused.resource_type == ResourceType::Document {
+                    tokio::spawn(Arc::clone(self).judge_document(session.clone(), paused.clone()));
+                } else {
+                    session.post(fetch::ContinueRequest { request_id: paused.request_id.clone(), ..Default::default() });
+                }
+            }
+            Event::FetchAuthRequired(challenge) => session.post(fetch::ContinueWithAuth {
+                request_id: challenge.request_id.clone(),
+                auth_challenge_response: self.answer(challenge),
+            }),
+            _ => {}
+        }
+    }
+
+    async fn judge_document(self: Arc<Self>, session: Session, paused: fetch::RequestPaused) {
+        let request_id = paused.request_id;
+        let Some(error) = self.refusal_of(&paused.request.url).await else {
+            return session.post(fetch::ContinueRequest { request_id, ..Default::default() });
+        };
+        self.update(|state| {
+            state.logs.explain_failure(paused.network_id.as_ref(), format!("blocked by policy: {error}"));
+            let in_main_frame = paused.frame_id == state.frames.main().id;
+            state.watches.record(Happening::Denied { error, in_main_frame });
+        });
+        // Any other reason would replace the page with an error page.
+        session.post(fetch::FailRequest { request_id, error_reason: ErrorReason::Aborted });
+    }
+
+    /// Credentials go only to the site that the tab shows or is going to, and only once a request.
+    fn answer(&self, challenge: &fetch::AuthRequired) -> fetch::AuthChallengeResponse {
+        use fetch::AuthChallengeResponseResponse::{CancelAuth, ProvideCredentials};
+        let origin_of = |url: &str| Url::parse(url).ok().map(|url| url.origin());
+        let is_due = self.update(|state| {
+            let main = state.frames.main();
+            let is_navigation = challenge.resource_type == ResourceType::Document && challenge.frame_id == main.id;
+            (is_navigation || origin_of(&challenge.request.url) == origin_of(&main.url))
+                && challenge.auth_challenge.source != Some(fetch::AuthChallengeSource::Proxy)
+                && state.traffic.is_first_challenge(&challenge.request_id)
+        });
+        match self.environment.emulation.locked().credentials.clone().filter(|_| is_due) {
+            Some(credentials) => fetch::AuthChallengeResponse {
+                response: ProvideCredentials,
+                username: Some(credentials.username),
+                password: Some(credentials.password),
+            },
+            None => fetch::AuthChallengeResponse { response: CancelAuth, ..Default::default() },
+        }
+    }
+}

@@ -1,0 +1,3 @@
+/** Hears each input event before the page does. */
+declare var tabhandGuard: ((event: Event) => void) | undefined;
+declare var tabhandCall: ((form: 'json' | 'object', name: string, args: unknown[]) => unknown) | undefined;

@@ -1,0 +1,36 @@
+// The door from Rust into the bundle.
+
+import { nextNumber, numberFrom } from './refs.js';
+import { Refusal } from './refusal.js';
+
+/**
+ * @param {Record<string, Record<string, Function>>} modules
+ * @param {number} firstNumber
+ */
+export function install(modules, firstNumber) {
+  numberFrom(firstNumber);
+  globalThis.tabhandCall = (form, name, args) => {
+    const [module, exported] = name.split('.');
+    try {
+      const result = modules[module][exported](...args);
+      if (form === 'object') return result ?? undefined;
+      return result instanceof Promise ? result.then(answer, refuse) : answer(result);
+    } catch (error) {
+      return refuse(error);
+    }
+  };
+}
+
+/**
+ * One string crosses the protocol many times faster than the same data as objects.
+ * @param {unknown} value
+ */
+function answer(value) {
+  return JSON.stringify({ answer: [nextNumber(), value ?? null] });
+}
+
+/** @param {unknown} error */
+function refuse(error) {
+  if (error instanceof Refusal) return JSON.stringify({ refusal: error.message });
+  throw error;
+}

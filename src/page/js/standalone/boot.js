@@ -1,0 +1,10 @@
+// Runs in our isolated world before any script of the page, so these listeners come first and cannot be silenced.
+// Touch and wheel events are left out: listening for them would slow scrolling.
+globalThis.tabhandGuard = undefined;
+for (const type of [
+  ...['pointerdown', 'pointerup', 'mousedown', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'],
+  ...['pointermove', 'mousemove', 'dragstart', 'dragend', 'drop'],
+  ...['keydown', 'keypress', 'keyup', 'beforeinput', 'input'],
+]) {
+  addEventListener(type, (event) => globalThis.tabhandGuard?.(event), true);
+}

@@ -1,0 +1,12 @@
+/* exported call */
+/**
+ * Calls an export of the bundle. The answer is `null` if the bundle is not installed.
+ * @param {'json' | 'object'} form
+ * @param {string} name
+ * @param {unknown[] | null} args
+ * @param {...unknown} objects Passed ahead of `args`.
+ */
+function call(form, name, args, ...objects) {
+  const dispatch = globalThis.tabhandCall;
+  return typeof dispatch === 'function' ? dispatch(form, name, [...objects, ...(args ?? [])]) : null;
+}

@@ -1,0 +1,173 @@
+//! Going to a URL, through history, or to the same page again.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Happening, LoadState, State, Status, Tab, Watch};
+use crate::cdp::protocol::network::LoaderId;
+use crate::cdp::protocol::page;
+use crate::deadline::Deadline;
+use crate::error::{Error, Result};
+
+const HTTP_ERROR_STATUS: &str = "net::ERR_HTTP_RESPONSE_CODE_FAILURE";
+const ABORTED: &str = "net::ERR_ABORTED";
+const ERROR_PAGE_TIME: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy)]
+pub enum Destination<'a> {
+    /// Already passed by the policy.
+    Url(&'a str),
+    /// This many entries forward, or back if negative.
+    History(i64),
+    Reload,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Arrival {
+    Page,
+    /// The URL was a file to save, and the tab stays where it was.
+    Download,
+}
+
+/// Stops a navigation that its caller gave up on, which would otherwise hold up every call to the page.
+struct StopUnlessArrived<'a>(Option<&'a Tab>);
+
+impl Drop for StopUnlessArrived<'_> {
+    fn drop(&mut self) {
+        // A prompt to stay on the page is still to be answered.
+        if let Some(tab) = self.0.filter(|tab| tab.read(|state| state.frames.main().pending.is_some() && state.interruption().is_none())) {
+            tab.session.post(page::StopLoading {});
+        }
+    }
+}
+
+impl Tab {
+    /// Navigates, and waits until the new document has got as far as `until`.
+    pub async fn go(self: &Arc<Self>, to: Destination<'_>, until: LoadState, deadline: Deadline) -> Result<Arrival> {
+        self.update(|state| {
+            if state.status == Status::Crashed {
+                state.status = Status::Open;
+            }
+        });
+        let watch = self.watch();
+        let mut stopper = StopUnlessArrived(Some(self));
+        let departure = self.unless_interrupted(async {
+            match to {
+                Destination::Url(url) => self.go_to_url(url, &watch).await,
+                Destination::History(steps) => self.go_through_history(steps, &watch).await,
+                Destination::Reload => self.reload(&watch).await,
+            }
+        });
+        let arrival = deadline.run("the server to answer; the tab stays where it was", departure).await;
+        if let Some(denial) = main_frame_denial(&watch) {
+            return Err(denial);
+        }
+        let arrival = arrival?;
+        stopper.0 = None;
+        if arrival == Arrival::Page && watch.navigated() {
+            let loading = self.unless_interrupted(async {
+                self.reached(until).await;
+                Ok(())
+            });
+            deadline.run("the page to finish loading; what it has so far can be read and used", loading).await?;
+        }
+        main_frame_denial(&watch).map_or(Ok(arrival), Err)
+    }
+
+    /// Waits until the main frame's document, whichever it is by then, has got this far.
+    pub async fn reached(&self, load_state: LoadState) {
+        self.until(|state| (state.frames.main().load_state >= load_state).then_some(())).await;
+    }
+
+    pub(super) fn forget_pending_navigation(&self) {
+        self.update(|state| {
+            let main = state.frames.main().id.clone();
+            state.frames.get_mut(&main).and_then(|frame| frame.pending.take());
+        });
+    }
+
+    async fn go_to_url(&self, url: &str, watch: &Watch) -> Result<Arrival> {
+        let reply = self.session.send(page::Navigate { url: url.to_owned(), ..Default::default() }).await?;
+        if reply.is_download == Some(true) {
+            return Ok(Arrival::Download);
+        }
+        let outcome = self.until(|state| outcome_of(reply.loader_id.as_ref(), watch, state));
+        match reply.error_text.as_deref().filter(|text| !text.is_empty() && *text != HTTP_ERROR_STATUS) {
+            None => outcome.await.map(|()| Arrival::Page),
+            Some(ABORTED) => Err(cancelled()),
+            Some(cause) => {
+                // The error page comes after the reply, and would cut short whatever is done next.
+                let _ = tokio::time::timeout(ERROR_PAGE_TIME, outcome).await;
+                Err(self.network_failure(cause))
+            }
+        }
+    }
+
+    async fn go_through_history(&self, steps: i64, watch: &Watch) -> Result<Arrival> {
+        let history = self.session.send(page::GetNavigationHistory {}).await?;
+        let entry = usize::try_from(history.current_index + steps).ok().and_then(|index| history.entries.get(index));
+        let direction = if steps < 0 { "back" } else { "forward" };
+        let entry = entry.ok_or_else(|| Error::Conflict(format!("this tab has no page to go {direction} to")))?;
+        self.check_shown(&entry.url).await?;
+        self.session.send(page::NavigateToHistoryEntry { entry_id: entry.id }).await?;
+        self.until(|state| {
+            // An entry may differ from the present one only in a frame.
+            let only_frame = state.frames.main().pending.is_none()
+                && watch.seen_in(state).any(|happening| *happening == Happening::FrameNavigated);
+            outcome_of(None, watch, state).or(only_frame.then_some(Ok(())))
+        })
+        .await?;
+        self.arrived()
+    }
+
+    async fn reload(&self, watch: &Watch) -> Result<Arrival> {
+        self.session.post(page::Reload::default());
+        let ended = |happening: &Happening| match happening {
+            Happening::Committed { .. } => Some(Ok(())),
+            Happening::Abandoned { .. } => Some(Err(cancelled())),
+            _ => None,
+        };
+        self.until(|state| watch.seen_in(state).find_map(ended)).await?;
+        self.arrived()
+    }
+
+    /// Tells an error page from the page that was wanted, where no reply does.
+    fn arrived(&self) -> Result<Arrival> {
+        let main = self.main_frame();
+        let failure = self.read(|state| state.logs.failure_of(&main.loader.0));
+        match failure.filter(|cause| main.shows_error_page && cause != HTTP_ERROR_STATUS) {
+            Some(cause) => Err(self.network_failure(&cause)),
+            None => Ok(Arrival::Page),
+        }
+    }
+
+    fn network_failure(&self, cause: &str) -> Error {
+        let cause = super::logs::true_cause(cause, &self.url(), &self.environment.gate);
+        Error::Failed(format!("the page could not be loaded: {cause}"))
+    }
+}
+
+/// How the navigation with this loader ended, if it has. Without one, any navigation of the main frame counts.
+fn outcome_of(wanted: Option<&LoaderId>, watch: &Watch, state: &State) -> Option<Result<()>> {
+    let is_wanted = |loader: Option<&LoaderId>| wanted.is_none() || loader == wanted;
+    let nothing_pending = state.frames.main().pending.is_none();
+    let ending = watch.seen_in(state).filter_map(|happening| match happening {
+        Happening::Committed { loader, .. } if is_wanted(Some(loader)) => Some(Ok(())),
+        Happening::MovedWithinDocument if wanted.is_none() && nothing_pending => Some(Ok(())),
+        Happening::Abandoned { loader } if is_wanted(loader.as_ref()) && nothing_pending => Some(Err(cancelled())),
+        _ => None,
+    });
+    let interrupted = || Error::Failed("another navigation interrupted this one; check where the tab is".into());
+    ending.max_by_key(Result::is_ok).or_else(|| (nothing_pending && watch.navigated_in(state)).then(|| Err(interrupted())))
+}
+
+fn main_frame_denial(watch: &Watch) -> Option<Error> {
+    watch.seen().into_iter().find_map(|happening| match happening {
+        Happening::Denied { error, in_main_frame: true } => Some(error),
+        _ => None,
+    })
+}
+
+fn cancelled() -> Error {
+    Error::Failed(format!("the navigation was cancelled, or the server sent no page ({ABORTED}); the tab stays where it was"))
+}

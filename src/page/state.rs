@@ -1,0 +1,92 @@
+//! All that is known of a tab. Events change it; operations read it and wait on it.
+
+use std::collections::HashMap;
+
+use super::dialogs::Dialogs;
+use super::element::RefNumbers;
+use super::emulation::TabEmulation;
+use super::frames::Frames;
+use super::logs::Logs;
+use super::network::Traffic;
+use super::watch::Watches;
+use crate::cdp::Session;
+use crate::cdp::protocol::target::SessionId;
+use crate::error::Error;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Status {
+    Open,
+    /// Its renderer died. A navigation revives it.
+    Crashed,
+    /// With the error that calls on it get.
+    Closed(Error),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum TargetKind {
+    Page,
+    Frame,
+    Worker,
+}
+
+/// The page itself, or a frame or a worker that has a session of its own.
+#[derive(Clone)]
+pub struct Target {
+    pub session: Session,
+    pub kind: TargetKind,
+    pub parent: Option<Session>,
+}
+
+pub struct State {
+    pub status: Status,
+    pub frames: Frames,
+    pub dialogs: Dialogs,
+    pub logs: Logs,
+    pub traffic: Traffic,
+    pub watches: Watches,
+    pub(super) targets: HashMap<Option<SessionId>, Target>,
+    pub(super) refs: RefNumbers,
+    pub(super) emulation: TabEmulation,
+    /// Whether it has been asked for, and so has its focus emulated.
+    pub(super) claimed: bool,
+    /// Whether the policy holds in it even while no operation runs.
+    pub(super) ours: bool,
+    pub(super) intercepts_documents: bool,
+}
+
+impl State {
+    pub(super) fn new(frames: Frames) -> Self {
+        Self {
+            status: Status::Open,
+            frames,
+            dialogs: Dialogs::default(),
+            logs: Logs::default(),
+            traffic: Traffic::default(),
+            watches: Watches::default(),
+            targets: HashMap::new(),
+            refs: RefNumbers::default(),
+            emulation: TabEmulation::default(),
+            claimed: false,
+            ours: false,
+            intercepts_documents: false,
+        }
+    }
+
+    /// Why the tab can answer no more, if that is so.
+    pub fn fatality(&self) -> Option<Error> {
+        match &self.status {
+            Status::Open => None,
+            Status::Crashed => Some(crashed()),
+            Status::Closed(error) => Some(error.clone()),
+        }
+    }
+
+    /// Why the page cannot answer now, if that is so.
+    pub fn interruption(&self) -> Option<Error> {
+        self.fatality().or_else(|| self.dialogs.is_blocking().then_some(Error::DialogOpen))
+    }
+}
+
+pub(super) fn crashed() -> Error {
+    Error::TabGone("the tab crashed; reload it, navigate it or close it".into())
+}

@@ -1,0 +1,193 @@
+//! What happens in a tab while an operation runs: navigations, refusals and popups.
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{sleep_until, timeout};
+
+use super::{LoadState, State, Tab};
+use crate::cdp::protocol::network::LoaderId;
+use crate::cdp::protocol::page;
+use crate::cdp::protocol::target::TargetId;
+use crate::deadline::Deadline;
+use crate::error::{Error, Result};
+
+const HAPPENINGS_KEPT: usize = 256;
+/// A page may ask for a navigation that the browser drops without a word.
+const TIME_TO_START: Duration = Duration::from_secs(1);
+/// A page whose parser is held up by a stalled script is shown as far as it has come.
+const TIME_TO_PARSE: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Happening {
+    /// The page asked for a document, in any frame or in a new window.
+    Requested { url: String },
+    /// The policy stopped a document's request.
+    Denied { error: Error, in_main_frame: bool },
+    /// The main frame has a new document.
+    Committed { loader: LoaderId, url: String },
+    /// A navigation of the main frame ended with no new document: it was cancelled, or became a download.
+    Abandoned { loader: Option<LoaderId> },
+    MovedWithinDocument,
+    FrameNavigated,
+    Popup(TargetId),
+}
+
+/// The happenings of each live `Watch`.
+#[derive(Default)]
+pub struct Watches {
+    last_id: u64,
+    seen: HashMap<u64, VecDeque<Happening>>,
+}
+
+impl Watches {
+    pub fn record(&mut self, happening: Happening) {
+        for seen in self.seen.values_mut() {
+            // Frames can navigate without end, and must not push out what matters.
+            if happening == Happening::FrameNavigated && seen.contains(&happening) {
+                continue;
+            }
+            if seen.len() == HAPPENINGS_KEPT {
+                seen.pop_front();
+            }
+            seen.push_back(happening.clone());
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.seen.is_empty()
+    }
+}
+
+/// Records from its creation until it is dropped.
+pub struct Watch {
+    tab: Arc<Tab>,
+    id: u64,
+}
+
+impl Tab {
+    pub fn watch(self: &Arc<Self>) -> Watch {
+        let id = self.update(|State { watches, .. }| {
+            watches.last_id += 1;
+            watches.seen.insert(watches.last_id, VecDeque::new());
+            watches.last_id
+        });
+        Watch { tab: Arc::clone(self), id }
+    }
+}
+
+impl Watch {
+    /// For use inside `Tab::until`.
+    pub fn seen_in<'a>(&self, state: &'a State) -> impl DoubleEndedIterator<Item = &'a Happening> + use<'a> {
+        state.watches.seen.get(&self.id).into_iter().flatten()
+    }
+
+    pub fn seen(&self) -> Vec<Happening> {
+        self.tab.read(|state| self.seen_in(state).cloned().collect())
+    }
+
+    /// Waits for the next happening, and forgets it.
+    pub async fn next(&self) -> Happening {
+        loop {
+            self.tab.until(|state| self.seen_in(state).next().map(drop)).await;
+            if let Some(happening) = self.tab.update(|state| state.watches.seen.get_mut(&self.id)?.pop_front()) {
+                return happening;
+            }
+        }
+    }
+
+    /// Whether the main frame has had a new document.
+    pub fn navigated(&self) -> bool {
+        self.tab.read(|state| self.navigated_in(state))
+    }
+
+    pub(super) fn navigated_in(&self, state: &State) -> bool {
+        self.seen_in(state).any(|happening| matches!(happening, Happening::Committed { .. }))
+    }
+
+    /// Lets what an action started take effect: `sync`, then `follow`.
+    pub async fn settle(&self, deadline: Deadline) -> Result<()> {
+        deadline.within(self.sync()).await.transpose()?;
+        self.follow(deadline).await
+    }
+
+    /// A round trip to the page, after which any navigation that it asked for is known.
+    pub async fn sync(&self) -> Result<()> {
+        let round_trip = self.tab.session.send(page::Enable::default());
+        // The browser holds calls back while a navigation is under way.
+        let leaving = self.tab.until(|state| state.frames.main().pending.is_some().then_some(()));
+        self.tab
+            .unless_interrupted(async {
+                tokio::select! { _ = round_trip => {}, () = leaving => {} }
+                Ok(())
+            })
+            .await
+    }
+
+    /// Waits until a known navigation has ended and its document is parsed, or until `deadline`, which is no failure.
+    /// Fails if the policy refused a document. Costs nothing if the page asked for none.
+    pub async fn follow(&self, deadline: Deadline) -> Result<()> {
+        let arrival = self.tab.unless_interrupted(async {
+            self.check_requests().await?;
+            self.navigation_ended().await;
+            if self.navigated() {
+                let _ = timeout(TIME_TO_PARSE, self.tab.reached(LoadState::DomContentLoaded)).await;
+            }
+            Ok(())
+        });
+        deadline.within(arrival).await.transpose()?;
+        self.denial().map_or(Ok(()), Err)
+    }
+
+    /// The refusal of a document that was asked for since the watch began. Frames of a new page are its own affair.
+    pub fn denial(&self) -> Option<Error> {
+        let mut on_first_page = true;
+        self.seen().into_iter().find_map(|happening| {
+            on_first_page &= !matches!(happening, Happening::Committed { .. });
+            match happening {
+                Happening::Denied { error, in_main_frame } if in_main_frame || on_first_page => Some(error),
+                _ => None,
+            }
+        })
+    }
+
+    /// A frame's or a popup's request is stopped too, but maybe only after the action has been answered.
+    async fn check_requests(&self) -> Result<()> {
+        for happening in self.seen() {
+            match happening {
+                Happening::Committed { .. } => break,
+                Happening::Requested { url } if url.starts_with("http") => {
+                    if let Some(error) = self.tab.refusal_of(&url).await {
+                        // The request is refused only while it is watched, in a tab that is not ours.
+                        let stopped = self.tab.until(|state| self.denied_in(state).then_some(()));
+                        let _ = timeout(TIME_TO_START, stopped).await;
+                        return Err(error);
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn denied_in(&self, state: &State) -> bool {
+        self.seen_in(state).any(|happening| matches!(happening, Happening::Denied { .. }))
+    }
+
+    async fn navigation_ended(&self) {
+        let pending = |state: &State| state.frames.main().pending.as_ref().map(|p| (p.since, p.loader.is_some()));
+        while let Some(now @ (since, started)) = self.tab.read(pending) {
+            tokio::select! {
+                () = self.tab.until(|state| (pending(state) != Some(now)).then_some(())) => {}
+                () = sleep_until(since + TIME_TO_START), if !started => self.tab.forget_pending_navigation(),
+            }
+        }
+    }
+}
+
+impl Drop for Watch {
+    fn drop(&mut self) {
+        self.tab.update(|state| state.watches.seen.remove(&self.id));
+    }
+}

@@ -1,0 +1,216 @@
+//! Calls into our scripts, in a world that the page can neither see nor change.
+
+use std::sync::Arc;
+
+use futures_util::future::BoxFuture;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::frames::{Context, ContextKind, Frame, WORLD_NAME};
+use super::{State, Tab};
+use crate::cdp::Session;
+use crate::cdp::protocol::page::{self, FrameId};
+use crate::cdp::protocol::runtime::{self, CallArgument, CallFunctionOn, RemoteObject, RemoteObjectId};
+use crate::error::{Error, Result};
+use crate::framing::json;
+
+const BUNDLE: &str = include_str!(concat!(env!("OUT_DIR"), "/bundle.js"));
+const CALL: &str = include_str!("js/standalone/call.js");
+
+/// Our isolated world in one document.
+#[derive(Clone)]
+pub struct World(Arc<Installed>);
+
+struct Installed {
+    tab: std::sync::Weak<Tab>,
+    context: Context,
+    frame: FrameId,
+    frame_number: Option<u32>,
+    first_number: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Outcome<T> {
+    /// The next ref number that the world would give, and the result.
+    Answer(u32, T),
+    Refusal(String),
+}
+
+/// An object in the page, which is released when this is dropped.
+pub struct Handle {
+    pub session: Session,
+    pub id: RemoteObjectId,
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        self.session.post(runtime::ReleaseObject { object_id: std::mem::take(&mut self.id) });
+    }
+}
+
+impl Tab {
+    /// The world of the document that `frame` shows now. It costs a round trip only if the browser made none.
+    pub async fn world(self: &Arc<Self>, frame: &Frame) -> Result<World> {
+        if let Some(world) = self.update(|state| self.install(state, &frame.id)) {
+            return Ok(world);
+        }
+        let session = self.frame(&frame.id).ok_or(Error::DocumentGone)?.session;
+        let world_name = Some(WORLD_NAME.to_owned());
+        session.send(page::CreateIsolatedWorld { frame_id: frame.id.clone(), world_name, ..Default::default() }).await?;
+        self.update(|state| self.install(state, &frame.id)).ok_or(Error::DocumentGone)
+    }
+
+    pub async fn main_world(self: &Arc<Self>) -> Result<World> {
+        self.world(&self.main_frame()).await
+    }
+
+    /// Reads from the main frame, again if its document is replaced meanwhile. Not for input or for user code.
+    pub async fn ask<T: DeserializeOwned + 'static>(self: &Arc<Self>, function: &str, args: impl Serialize + Sync) -> Result<T> {
+        loop {
+            let frame = self.main_frame();
+            match async { self.world(&frame).await?.call(function, &args).await }.await {
+                Err(Error::DocumentGone) => self.until(|state| (state.frames.main().document != frame.document).then_some(())).await,
+                result => return result,
+            }
+        }
+    }
+
+    fn install(self: &Arc<Self>, state: &mut State, id: &FrameId) -> Option<World> {
+        let frame = state.frames.get(id)?;
+        if frame.world.is_some() {
+            return frame.world.clone();
+        }
+        let context = state.frames.context(frame, ContextKind::Isolated)?.clone();
+        let (frame_number, first_number) = match frame.parent {
+            Some(_) => (Some(state.refs.next_frame()), 1),
+            None => (None, state.refs.next_element),
+        };
+        let tab = Arc::downgrade(self);
+        let world = World(Arc::new(Installed { tab, context, frame: id.clone(), frame_number, first_number }));
+        // Calls run in order, so none needs to wait for this one.
+        world.session().post(world.installation());
+        state.frames.get_mut(id)?.world = Some(world.clone());
+        Some(world)
+    }
+}
+
+impl World {
+    pub fn session(&self) -> &Session {
+        &self.0.context.session
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.0.context
+    }
+
+    pub fn frame_id(&self) -> &FrameId {
+        &self.0.frame
+    }
+
+    /// The 3 of `f3e12`; `None` in the main frame.
+    pub fn frame_number(&self) -> Option<u32> {
+        self.0.frame_number
+    }
+
+    /// Lower ref numbers belong to earlier documents.
+    pub(super) fn first_number(&self) -> u32 {
+        self.0.first_number
+    }
+
+    /// Calls an export, such as `act/pointer.locate`, with a tuple of arguments. The call is sent at once.
+    pub fn call<T: DeserializeOwned + 'static>(&self, function: &str, args: impl Serialize) -> BoxFuture<'static, Result<T>> {
+        self.call_with(function, &[], args)
+    }
+
+    /// As `call`, with objects of this world as the first arguments.
+    pub fn call_with<T: DeserializeOwned + 'static>(
+        &self,
+        function: &str,
+        objects: &[&Handle],
+        args: impl Serialize,
+    ) -> BoxFuture<'static, Result<T>> {
+        let (world, result) = (self.clone(), self.send(self.request("json", function, objects, args)));
+        Box::pin(async move { world.decode(&result.await?) })
+    }
+
+    /// Calls an export that returns an object, or nothing.
+    pub async fn call_for_handle(&self, function: &str, args: impl Serialize) -> Result<Option<Handle>> {
+        let result = self.send(self.request("object", function, &[], args)).await?;
+        if result.value.is_some() {
+            self.decode::<()>(&result)?;
+        }
+        Ok(result.object_id.map(|id| Handle { session: self.session().clone(), id }))
+    }
+
+    fn request(&self, form: &str, function: &str, objects: &[&Handle], args: impl Serialize) -> CallFunctionOn {
+        let values = [form.into(), function.into(), serde_json::to_value(args).unwrap_or_default()];
+        let objects = objects.iter().map(|handle| CallArgument { object_id: Some(handle.id.clone()), ..Default::default() });
+        CallFunctionOn { await_promise: Some(true), ..self.function(CALL, values.map(argument).into_iter().chain(objects)) }
+    }
+
+    fn installation(&self) -> CallFunctionOn {
+        self.function(BUNDLE, [argument(self.0.first_number.into())])
+    }
+
+    fn function(&self, source: &str, arguments: impl IntoIterator<Item = CallArgument>) -> CallFunctionOn {
+        CallFunctionOn {
+            function_declaration: source.to_owned(),
+            arguments: Some(arguments.into_iter().collect()),
+            unique_context_id: Some(self.0.context.unique_id.clone()),
+            silent: Some(true),
+            ..Default::default()
+        }
+    }
+
+    fn send(&self, request: CallFunctionOn) -> impl Future<Output = Result<RemoteObject>> + use<> {
+        let (world, reply) = (self.clone(), self.session().send(request.clone()));
+        async move {
+            let result = unless_thrown(reply.await?)?;
+            if result.subtype != Some(runtime::RemoteObjectSubtype::Null) {
+                return Ok(result);
+            }
+            // The installation was cut short, as by the termination of a runaway script.
+            unless_thrown(world.session().send(world.installation()).await?)?;
+            unless_thrown(world.session().send(request).await?)
+        }
+    }
+
+    fn decode<T: DeserializeOwned>(&self, result: &RemoteObject) -> Result<T> {
+        let text = result.value.as_ref().and_then(Value::as_str).unwrap_or_default();
+        match json::decode(text).map_err(Error::while_trying("read the page script's answer"))? {
+            Outcome::Answer(next_number, value) => self.note_numbers(next_number).map(|()| value),
+            Outcome::Refusal(message) => Err(Error::ActFailed(message)),
+        }
+    }
+
+    /// Keeps the next document from giving numbers that this one has given.
+    fn note_numbers(&self, next_number: u32) -> Result<()> {
+        let Some(tab) = self.0.tab.upgrade().filter(|_| self.0.frame_number.is_none()) else { return Ok(()) };
+        tab.update(|state| {
+            let was_replaced = state.frames.main().world.as_ref().is_some_and(|current| current != self);
+            if was_replaced && next_number > state.refs.next_element {
+                return Err(Error::DocumentGone);
+            }
+            state.refs.next_element = state.refs.next_element.max(next_number);
+            Ok(())
+        })
+    }
+}
+
+impl PartialEq for World {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+fn argument(value: Value) -> CallArgument {
+    CallArgument { value: Some(value), ..Default::default() }
+}
+
+fn unless_thrown(reply: runtime::CallFunctionOnReply) -> Result<RemoteObject> {
+    let Some(thrown) = reply.exception_details else { return Ok(reply.result) };
+    let description = thrown.exception.and_then(|exception| exception.description).unwrap_or(thrown.text);
+    Err(Error::Failed(description.lines().take(2).map(str::trim).collect::<Vec<_>>().join(" ")))
+}
