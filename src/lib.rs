@@ -1,18 +1,20 @@
 //! tabhand drives Chromium over the DevTools protocol. The product is the binary; `docs/architecture.md` is the map.
 
+mod browser;
 mod cdp;
+mod config;
 mod deadline;
+mod devices;
 mod error;
 mod framing;
 mod glob;
+mod host;
 mod http1;
 mod keys;
 mod ops;
 mod page;
-mod refs;
-mod sync;
-mod config;
-mod host;
 mod policy;
-mod socks;
+mod refs;
 mod snapshot;
+mod socks;
+mod sync;

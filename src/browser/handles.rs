@@ -56,14 +56,6 @@ impl Handles {
         }
     }
 
-    /// A blank tab that nobody has been told of, such as the one that a browser starts with.
-    pub fn take_unseen_blank(&mut self) -> Option<Arc<Tab>> {
-        let is_spare = |tab: &&Arc<Tab>| tab.opener.is_none() && tab.url() == "about:blank" && !tab.is_closed();
-        let spare = self.unnamed.iter().find(is_spare)?.clone();
-        self.name_fresh(&spare);
-        Some(spare)
-    }
-
     /// Forgets a tab that we close, whose handles pass to no other.
     pub fn retire(&mut self, tab: &Tab) {
         self.named.retain(|named| named.tab.target_id != tab.target_id);
@@ -109,7 +101,10 @@ impl Handles {
             [] => Err(not_found(handle)),
             _ => {
                 let ids: Vec<_> = found.iter().map(|named| named.tab_id()).collect();
-                Err(Error::Conflict(format!("\"{handle}\" fits several tabs ({}); use a full target id", ids.join(", "))))
+                Err(Error::Conflict(format!(
+                    "\"{handle}\" fits several tabs ({}); use a full target id",
+                    ids.join(", ")
+                )))
             }
         }
     }
@@ -152,11 +147,14 @@ fn predecessor(position: usize, new_urls: &[String], old_urls: &[String]) -> Opt
 
 /// The browser's own pages are neither listed nor chosen.
 pub fn is_internal(url: &str) -> bool {
-    ["chrome://", "chrome-untrusted://", "devtools://", "edge://", "brave://"].iter().any(|scheme| url.starts_with(scheme))
+    ["chrome://", "chrome-untrusted://", "devtools://", "edge://", "brave://"]
+        .iter()
+        .any(|scheme| url.starts_with(scheme))
 }
 
 pub fn check_label(label: &str) -> Result<()> {
-    let is_valid = label.len() <= LONGEST_LABEL && label.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c));
+    let is_valid =
+        label.len() <= LONGEST_LABEL && label.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c));
     is_valid.then_some(()).ok_or_else(|| {
         Error::Invalid(format!("a label is 1 to {LONGEST_LABEL} letters, digits and the characters _ . : -"))
     })

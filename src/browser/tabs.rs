@@ -1,54 +1,38 @@
 //! Opening, finding, listing and closing a browser's tabs.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use super::Browser;
 use super::handles::{Named, is_internal, not_found};
+use crate::cdp::Pending;
 use crate::cdp::protocol::target::{self, TargetId};
 use crate::error::Result;
-use crate::page::{Ownership, Tab};
+use crate::page::Tab;
 use crate::sync::Locked;
-
-/// A browser answers calls a moment before it has made its first tab.
-const FIRST_TAB_TIME: Duration = Duration::from_secs(2);
 
 impl Browser {
     /// A blank tab that is ours. It is not brought to the front, which would take the desktop's focus.
     pub async fn new_tab(&self) -> Result<Arc<Tab>> {
-        if self.is_managed() {
-            let _ = tokio::time::timeout(FIRST_TAB_TIME, self.attached(|_| true)).await;
-            // Using the tab that the browser started with saves starting a second renderer.
-            if let Some(spare) = self.handles.locked().take_unseen_blank() {
-                return Ok(spare);
-            }
-        }
-        let tab = self.create_blank().await?;
-        self.handles.locked().name_fresh(&tab);
-        Ok(tab)
-    }
-
-    async fn create_blank(&self) -> Result<Arc<Tab>> {
         let request = target::CreateTarget { url: "about:blank".into(), background: Some(true), ..Default::default() };
         let created = self.session().send(request).await?.target_id;
         let tab = self.attached(|tab| tab.target_id == created).await?;
         tab.make_ours();
+        self.handles.locked().name_fresh(&tab);
         Ok(tab)
     }
 
     /// Closes without asking the page, so that neither a dialog nor a hung script can prevent it.
     pub async fn close_tab(&self, tab: &Tab) -> Result<()> {
-        // A browser exits with its last tab, and would take its session cookies along.
-        if self.is_managed() && self.handles.locked().open_tabs().all(|other| other.target_id == tab.target_id) {
-            self.create_blank().await?;
-        }
-        let closing = self.session().send(target::CloseTarget { target_id: tab.target_id.clone() });
-        self.handles.locked().retire(tab);
-        if let Err(error) = closing.await {
+        if let Err(error) = self.start_closing(tab).await {
             return if tab.is_closed() { Ok(()) } else { Err(error) };
         }
         tab.closed().await;
         Ok(())
+    }
+
+    pub fn start_closing(&self, tab: &Tab) -> Pending<target::CloseTarget> {
+        self.handles.locked().retire(tab);
+        self.session().send(target::CloseTarget { target_id: tab.target_id.clone() })
     }
 
     /// The tabs that a user would count, oldest first.
@@ -80,9 +64,5 @@ impl Browser {
 
     pub fn label(&self, tab: &Tab, label: &str) {
         self.handles.locked().label(tab, label);
-    }
-
-    fn is_managed(&self) -> bool {
-        self.environment.ownership == Ownership::Managed
     }
 }

@@ -47,7 +47,7 @@ impl Call {
         let segments = O::PATH.split('/').map(|segment| match segment.strip_prefix(':') {
             Some(name) => {
                 let value = fields.shift_remove(name).as_ref().and_then(fields::trimmed).unwrap_or_default();
-                url::form_urlencoded::byte_serialize(value.as_bytes()).collect::<String>().replace('+', "%20")
+                percent_encoding::utf8_percent_encode(&value, percent_encoding::NON_ALPHANUMERIC).to_string()
             }
             None => segment.to_owned(),
         });

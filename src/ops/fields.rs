@@ -25,6 +25,19 @@ pub struct Flag(pub Option<bool>);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Count(pub Option<u64>);
 
+/// A `timeoutMs`: a positive whole number, which the operation then clamps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
+pub struct Timeout(pub Option<u64>);
+
+impl<'de> Deserialize<'de> for Timeout {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        match Option::deserialize(deserializer)? {
+            Some(0) => Err(D::Error::custom("must be a positive number of milliseconds")),
+            millis => Ok(Self(millis)),
+        }
+    }
+}
+
 impl<'de> Deserialize<'de> for Flag {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Self(Option::<Value>::deserialize(deserializer)?.as_ref().and_then(boolean)))
@@ -40,6 +53,11 @@ impl<'de> Deserialize<'de> for Count {
 /// Fails with `Error::Invalid`, naming the field. Serde's `flatten` and tagged enums bypass the coercions.
 pub fn parse<T: DeserializeOwned>(fields: Fields) -> Result<T> {
     T::deserialize(Coerced::new(&Value::Object(fields))).map_err(|fault| Error::Invalid(fault.to_string()))
+}
+
+/// For a field that only some forms of a request need.
+pub fn required<T>(value: Option<T>, name: &str) -> Result<T> {
+    value.ok_or_else(|| Error::Invalid(format!("{name} is required")))
 }
 
 pub fn boolean(value: &Value) -> Option<bool> {

@@ -2,13 +2,24 @@
 
 pub mod act;
 mod call;
+mod context;
+pub mod dialogs;
 pub mod fields;
+pub mod navigate;
+mod reply;
+mod routes;
+mod service;
+pub mod tabs;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use call::{Call, Method};
+pub use context::{Context, promptly};
 pub use fields::Fields;
+pub use reply::{Done, Nothing, OnPage, OnTab};
+pub use routes::ROUTES;
+pub use service::Service;
 
 use crate::error::Result;
 
@@ -22,4 +33,6 @@ pub trait Operation: Serialize + DeserializeOwned + Send + 'static {
     fn parse(fields: Fields) -> Result<Self> {
         fields::parse(fields)
     }
+
+    fn run(self, cx: &Context) -> impl Future<Output = Result<Self::Reply>> + Send;
 }

@@ -70,7 +70,8 @@ impl Tab {
                 Ok(Element { world: world.ok_or_else(stale)?, key: number.into() })
             }
             Ref::Ax(number) => {
-                let node = self.read(|state| state.refs.ax_numbers.iter().find(|(_, n)| **n == number).map(|(node, _)| *node));
+                let node =
+                    self.read(|state| state.refs.ax_numbers.iter().find(|(_, n)| **n == number).map(|(node, _)| *node));
                 let node = node.ok_or_else(stale)?;
                 self.main_world().await?.adopt(node).await.map_err(|error| match error {
                     Error::Protocol { .. } | Error::DocumentGone => stale(),
@@ -112,7 +113,8 @@ impl World {
 
     /// `node` as an object of `context`, which may be another world of the same frame.
     pub async fn resolve(&self, node: BackendNodeId, context: ExecutionContextId) -> Result<Handle> {
-        let request = dom::ResolveNode { backend_node_id: Some(node), execution_context_id: Some(context), ..Default::default() };
+        let request =
+            dom::ResolveNode { backend_node_id: Some(node), execution_context_id: Some(context), ..Default::default() };
         let id = self.session().send(request).await?.object.object_id.ok_or(Error::DocumentGone)?;
         Ok(Handle { session: self.session().clone(), id })
     }

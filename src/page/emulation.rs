@@ -35,7 +35,10 @@ pub enum Setting {
     Headers(network::Headers),
     Geolocation(Option<Position>),
     /// In CSS pixels.
-    Viewport { width: u32, height: u32 },
+    Viewport {
+        width: u32,
+        height: u32,
+    },
     Device(Device),
     /// An empty scheme lifts the override.
     ColorScheme(&'static str),
@@ -61,21 +64,29 @@ impl Setting {
         let session = &target.session;
         let (device, locale) = device_and_locale(others);
         match (self, target.kind) {
-            (Self::Offline(offline), _) => vec![call(session, network::EmulateNetworkConditions {
-                offline: *offline,
-                download_throughput: -1.0,
-                upload_throughput: -1.0,
-                ..Default::default()
-            })],
-            (Self::Headers(headers), _) => vec![call(session, network::SetExtraHTTPHeaders { headers: headers.clone() })],
+            (Self::Offline(offline), _) => vec![call(
+                session,
+                network::EmulateNetworkConditions {
+                    offline: *offline,
+                    download_throughput: -1.0,
+                    upload_throughput: -1.0,
+                    ..Default::default()
+                },
+            )],
+            (Self::Headers(headers), _) => {
+                vec![call(session, network::SetExtraHTTPHeaders { headers: headers.clone() })]
+            }
             (_, TargetKind::Worker) | (Self::Viewport { .. }, TargetKind::Frame) => vec![],
             (Self::Geolocation(None), _) => vec![call(session, emulation::ClearGeolocationOverride {})],
-            (Self::Geolocation(Some(position)), _) => vec![call(session, emulation::SetGeolocationOverride {
-                latitude: Some(position.latitude),
-                longitude: Some(position.longitude),
-                accuracy: Some(position.accuracy),
-                ..Default::default()
-            })],
+            (Self::Geolocation(Some(position)), _) => vec![call(
+                session,
+                emulation::SetGeolocationOverride {
+                    latitude: Some(position.latitude),
+                    longitude: Some(position.longitude),
+                    accuracy: Some(position.accuracy),
+                    ..Default::default()
+                },
+            )],
             (Self::Viewport { width, height }, _) => vec![call(session, metrics((*width, *height), device))],
             (Self::Device(device), kind) => {
                 let touch = emulation::SetTouchEmulationEnabled { enabled: device.is_mobile, max_touch_points: None };
@@ -88,7 +99,9 @@ impl Setting {
                 vec![call(session, emulation::SetEmulatedMedia { media: None, features: Some(vec![feature]) })]
             }
             (Self::Timezone(id), _) => vec![call(session, emulation::SetTimezoneOverride { timezone_id: id.clone() })],
-            (Self::Locale(locale), _) => vec![call(session, emulation::SetLocaleOverride { locale: Some(locale.clone()) })],
+            (Self::Locale(locale), _) => {
+                vec![call(session, emulation::SetLocaleOverride { locale: Some(locale.clone()) })]
+            }
         }
     }
 }

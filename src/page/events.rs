@@ -37,7 +37,13 @@ impl Tab {
     }
 
     /// A paused target may answer nothing until it runs, so all set-up is written first and none is awaited.
-    pub(super) fn add_target(self: &Arc<Self>, state: &mut State, session: Session, kind: TargetKind, parent: Option<Session>) {
+    pub(super) fn add_target(
+        self: &Arc<Self>,
+        state: &mut State,
+        session: Session,
+        kind: TargetKind,
+        parent: Option<Session>,
+    ) {
         if kind != TargetKind::Worker {
             session.post(page::Enable::default());
             let (tab, reporter) = (Arc::downgrade(self), session.clone());
@@ -131,7 +137,9 @@ fn remove_target(state: &mut State, session: &Session) {
 fn follow_frames(state: &mut State, session: &Session, event: &Event) {
     let frames = &mut state.frames;
     match event {
-        Event::PageFrameAttached(attached) => frames.attach(&attached.frame_id, Some(&attached.parent_frame_id), session),
+        Event::PageFrameAttached(attached) => {
+            frames.attach(&attached.frame_id, Some(&attached.parent_frame_id), session)
+        }
         // A swap only moves the frame to another process, whose session claims it before or after this.
         Event::PageFrameDetached(detached) if detached.reason != page::FrameDetachedReason::Swap => {
             frames.remove(&detached.frame_id);
@@ -162,7 +170,8 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
             state.watches.record(Happening::Requested { url: request.url.clone() });
             let frame = state.frames.get_mut(&request.frame_id);
             // The browser's word that the navigation started can overtake the page's request for it.
-            if let Some(frame) = frame.filter(|_| request.disposition == page::ClientNavigationDisposition::CurrentTab) {
+            if let Some(frame) = frame.filter(|_| request.disposition == page::ClientNavigationDisposition::CurrentTab)
+            {
                 frame.pending.take_if(|pending| pending.loader.is_none());
                 frame.pending.get_or_insert_with(|| pending(&request.url, None));
             }
@@ -203,7 +212,8 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
         }
         // Any other failure goes on to commit an error page.
         Event::NetworkLoadingFailed(failed) if failed.canceled == Some(true) => {
-            let ended = |pending: &PendingNavigation| pending.loader.as_ref().is_some_and(|id| id.0 == failed.request_id.0);
+            let ended =
+                |pending: &PendingNavigation| pending.loader.as_ref().is_some_and(|id| id.0 == failed.request_id.0);
             let frame = state.frames.iter().find(|frame| frame.pending.as_ref().is_some_and(ended));
             if let Some(id) = frame.map(|frame| frame.id.clone()) {
                 abandon(state, &id);

@@ -146,7 +146,8 @@ impl Frames {
         self.last_serial += 1;
         let parent = parent.cloned().or_else(|| self.children.get(id)?.parent.clone());
         // A frame whose parent is not known yet is put right when its own tree or commit is reported.
-        let mut frame = Frame::new(id.clone(), parent.or(Some(self.main.id.clone())), session.clone(), self.last_serial);
+        let mut frame =
+            Frame::new(id.clone(), parent.or(Some(self.main.id.clone())), session.clone(), self.last_serial);
         if let Some(before) = self.children.remove(id) {
             frame = Frame { serial: before.serial, pending: before.pending, ..frame };
         }

@@ -77,7 +77,8 @@ impl Tab {
                 if is_guarded && paused.resource_type == ResourceType::Document {
                     tokio::spawn(Arc::clone(self).judge_document(session.clone(), paused.clone()));
                 } else {
-                    session.post(fetch::ContinueRequest { request_id: paused.request_id.clone(), ..Default::default() });
+                    session
+                        .post(fetch::ContinueRequest { request_id: paused.request_id.clone(), ..Default::default() });
                 }
             }
             Event::FetchAuthRequired(challenge) => session.post(fetch::ContinueWithAuth {

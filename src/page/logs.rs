@@ -71,7 +71,9 @@ pub struct Logs {
 impl Logs {
     pub(super) fn follow(&mut self, event: &Event, gate: &Gate) {
         match event {
-            Event::RuntimeConsoleAPICalled(call) => push_bounded(&mut self.messages, console_message(call), MESSAGES_KEPT),
+            Event::RuntimeConsoleAPICalled(call) => {
+                push_bounded(&mut self.messages, console_message(call), MESSAGES_KEPT)
+            }
             // A worker's messages come from its own session as well.
             Event::LogEntryAdded(log::EntryAdded { entry }) if entry.source != log::LogEntrySource::Worker => {
                 push_bounded(&mut self.messages, browser_message(entry), MESSAGES_KEPT);
@@ -89,8 +91,12 @@ impl Logs {
             }
             Event::NetworkResponseReceived(received) => self.note_response(&received.request_id, &received.response),
             Event::NetworkLoadingFailed(failed) => self.note_failure(&failed.request_id, &failed.error_text, gate),
-            Event::NetworkWebSocketCreated(socket) => self.note_request(&socket.request_id, "GET", &socket.url, "websocket"),
-            Event::NetworkWebSocketFrameError(failed) => self.note_failure(&failed.request_id, &failed.error_message, gate),
+            Event::NetworkWebSocketCreated(socket) => {
+                self.note_request(&socket.request_id, "GET", &socket.url, "websocket")
+            }
+            Event::NetworkWebSocketFrameError(failed) => {
+                self.note_failure(&failed.request_id, &failed.error_message, gate)
+            }
             _ => {}
         }
     }
@@ -154,7 +160,12 @@ fn console_message(call: &runtime::ConsoleAPICalled) -> Message {
         column_number: frame.column_number,
     });
     let text = call.args.iter().map(describe).collect::<Vec<_>>().join(" ");
-    Message { r#type: call.r#type.as_str(), text: clipped(&text), timestamp: now(), location: location.unwrap_or_default() }
+    Message {
+        r#type: call.r#type.as_str(),
+        text: clipped(&text),
+        timestamp: now(),
+        location: location.unwrap_or_default(),
+    }
 }
 
 fn browser_message(entry: &log::LogEntry) -> Message {
@@ -166,7 +177,8 @@ fn browser_message(entry: &log::LogEntry) -> Message {
 
 fn page_error(details: &runtime::ExceptionDetails) -> PageError {
     let text = details.exception.as_ref().map_or_else(|| details.text.clone(), describe);
-    let Some(error) = details.exception.as_ref().filter(|thrown| thrown.subtype == Some(RemoteObjectSubtype::Error)) else {
+    let Some(error) = details.exception.as_ref().filter(|thrown| thrown.subtype == Some(RemoteObjectSubtype::Error))
+    else {
         return PageError { message: clipped(&text), name: None, stack: None, timestamp: now() };
     };
     let heading = text.split("\n    at ").next().unwrap_or_default();
@@ -181,10 +193,14 @@ fn describe(object: &RemoteObject) -> String {
     }
     let is_array = object.subtype == Some(RemoteObjectSubtype::Array);
     if let Some(preview) = object.preview.as_ref().filter(|_| is_array || object.subtype.is_none()) {
-        let mut items: Vec<_> = preview.properties.iter().map(|property| {
-            let value = property.value.as_deref().unwrap_or_default();
-            if is_array { value.to_owned() } else { format!("{}: {value}", property.name) }
-        }).collect();
+        let mut items: Vec<_> = preview
+            .properties
+            .iter()
+            .map(|property| {
+                let value = property.value.as_deref().unwrap_or_default();
+                if is_array { value.to_owned() } else { format!("{}: {value}", property.name) }
+            })
+            .collect();
         items.extend(preview.overflow.then(|| "…".to_owned()));
         return if is_array { format!("[{}]", items.join(", ")) } else { format!("{{{}}}", items.join(", ")) };
     }

@@ -1,4 +1,3 @@
-pub mod input;
 //! One tab: its frames, navigation, reading, input, dialogs and logs. Knows nothing of other tabs or of profiles.
 
 pub mod dialogs;
@@ -7,6 +6,7 @@ pub mod emulation;
 mod environment;
 mod events;
 mod frames;
+pub mod input;
 mod interception;
 pub mod logs;
 pub mod navigation;

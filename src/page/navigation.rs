@@ -35,7 +35,10 @@ struct StopUnlessArrived<'a>(Option<&'a Tab>);
 impl Drop for StopUnlessArrived<'_> {
     fn drop(&mut self) {
         // A prompt to stay on the page is still to be answered.
-        if let Some(tab) = self.0.filter(|tab| tab.read(|state| state.frames.main().pending.is_some() && state.interruption().is_none())) {
+        if let Some(tab) = self
+            .0
+            .filter(|tab| tab.read(|state| state.frames.main().pending.is_some() && state.interruption().is_none()))
+        {
             tab.session.post(page::StopLoading {});
         }
     }
@@ -158,7 +161,9 @@ fn outcome_of(wanted: Option<&LoaderId>, watch: &Watch, state: &State) -> Option
         _ => None,
     });
     let interrupted = || Error::Failed("another navigation interrupted this one; check where the tab is".into());
-    ending.max_by_key(Result::is_ok).or_else(|| (nothing_pending && watch.navigated_in(state)).then(|| Err(interrupted())))
+    ending
+        .max_by_key(Result::is_ok)
+        .or_else(|| (nothing_pending && watch.navigated_in(state)).then(|| Err(interrupted())))
 }
 
 fn main_frame_denial(watch: &Watch) -> Option<Error> {
@@ -169,5 +174,7 @@ fn main_frame_denial(watch: &Watch) -> Option<Error> {
 }
 
 fn cancelled() -> Error {
-    Error::Failed(format!("the navigation was cancelled, or the server sent no page ({ABORTED}); the tab stays where it was"))
+    Error::Failed(format!(
+        "the navigation was cancelled, or the server sent no page ({ABORTED}); the tab stays where it was"
+    ))
 }

@@ -50,7 +50,8 @@ impl Traffic {
                 let is_background = kind == ResourceType::EventSource || sent.request.url.ends_with("/favicon.ico");
                 if !is_background && before < REQUESTS_TRACKED {
                     let (frame, loader) = (sent.frame_id.clone(), sent.loader_id.clone());
-                    self.in_flight.insert(sent.request_id.clone(), Request { kind, began: Instant::now(), frame, loader });
+                    self.in_flight
+                        .insert(sent.request_id.clone(), Request { kind, began: Instant::now(), frame, loader });
                 }
             }
             Event::NetworkLoadingFinished(finished) => drop(self.in_flight.remove(&finished.request_id)),
@@ -74,7 +75,8 @@ impl Tab {
     /// Waits until no frame has had a request under way for half a second.
     pub async fn network_idle(&self) {
         loop {
-            let quiet_since = self.until(|state| state.traffic.in_flight.is_empty().then_some(state.traffic.last_change)).await;
+            let quiet_since =
+                self.until(|state| state.traffic.in_flight.is_empty().then_some(state.traffic.last_change)).await;
             let Some(since) = quiet_since else { return };
             sleep_until(since + IDLE_TIME).await;
             if self.read(|state| state.traffic.last_change) == quiet_since {

@@ -101,7 +101,11 @@ impl Tab {
         self.unless(State::fatality, work).await
     }
 
-    async fn unless<T>(&self, obstacle: fn(&State) -> Option<Error>, work: impl Future<Output = Result<T>>) -> Result<T> {
+    async fn unless<T>(
+        &self,
+        obstacle: fn(&State) -> Option<Error>,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
         if let Some(error) = self.read(obstacle) {
             return Err(error);
         }

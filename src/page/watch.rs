@@ -22,13 +22,23 @@ const TIME_TO_PARSE: Duration = Duration::from_secs(3);
 #[derive(Clone, Debug, PartialEq)]
 pub enum Happening {
     /// The page asked for a document, in any frame or in a new window.
-    Requested { url: String },
+    Requested {
+        url: String,
+    },
     /// The policy stopped a document's request.
-    Denied { error: Error, in_main_frame: bool },
+    Denied {
+        error: Error,
+        in_main_frame: bool,
+    },
     /// The main frame has a new document.
-    Committed { loader: LoaderId, url: String },
+    Committed {
+        loader: LoaderId,
+        url: String,
+    },
     /// A navigation of the main frame ended with no new document: it was cancelled, or became a download.
-    Abandoned { loader: Option<LoaderId> },
+    Abandoned {
+        loader: Option<LoaderId>,
+    },
     MovedWithinDocument,
     FrameNavigated,
     Popup(TargetId),

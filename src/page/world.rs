@@ -58,7 +58,9 @@ impl Tab {
         }
         let session = self.frame(&frame.id).ok_or(Error::DocumentGone)?.session;
         let world_name = Some(WORLD_NAME.to_owned());
-        session.send(page::CreateIsolatedWorld { frame_id: frame.id.clone(), world_name, ..Default::default() }).await?;
+        session
+            .send(page::CreateIsolatedWorld { frame_id: frame.id.clone(), world_name, ..Default::default() })
+            .await?;
         self.update(|state| self.install(state, &frame.id)).ok_or(Error::DocumentGone)
     }
 
@@ -67,11 +69,17 @@ impl Tab {
     }
 
     /// Reads from the main frame, again if its document is replaced meanwhile. Not for input or for user code.
-    pub async fn ask<T: DeserializeOwned + 'static>(self: &Arc<Self>, function: &str, args: impl Serialize + Sync) -> Result<T> {
+    pub async fn ask<T: DeserializeOwned + 'static>(
+        self: &Arc<Self>,
+        function: &str,
+        args: impl Serialize + Sync,
+    ) -> Result<T> {
         loop {
             let frame = self.main_frame();
             match async { self.world(&frame).await?.call(function, &args).await }.await {
-                Err(Error::DocumentGone) => self.until(|state| (state.frames.main().document != frame.document).then_some(())).await,
+                Err(Error::DocumentGone) => {
+                    self.until(|state| (state.frames.main().document != frame.document).then_some(())).await
+                }
                 result => return result,
             }
         }
@@ -120,7 +128,11 @@ impl World {
     }
 
     /// Calls an export, such as `act/pointer.locate`, with a tuple of arguments. The call is sent at once.
-    pub fn call<T: DeserializeOwned + 'static>(&self, function: &str, args: impl Serialize) -> BoxFuture<'static, Result<T>> {
+    pub fn call<T: DeserializeOwned + 'static>(
+        &self,
+        function: &str,
+        args: impl Serialize,
+    ) -> BoxFuture<'static, Result<T>> {
         self.call_with(function, &[], args)
     }
 
@@ -146,8 +158,12 @@ impl World {
 
     fn request(&self, form: &str, function: &str, objects: &[&Handle], args: impl Serialize) -> CallFunctionOn {
         let values = [form.into(), function.into(), serde_json::to_value(args).unwrap_or_default()];
-        let objects = objects.iter().map(|handle| CallArgument { object_id: Some(handle.id.clone()), ..Default::default() });
-        CallFunctionOn { await_promise: Some(true), ..self.function(CALL, values.map(argument).into_iter().chain(objects)) }
+        let objects =
+            objects.iter().map(|handle| CallArgument { object_id: Some(handle.id.clone()), ..Default::default() });
+        CallFunctionOn {
+            await_promise: Some(true),
+            ..self.function(CALL, values.map(argument).into_iter().chain(objects))
+        }
     }
 
     fn installation(&self) -> CallFunctionOn {

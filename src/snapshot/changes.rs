@@ -92,7 +92,8 @@ impl<'a> Report<'a> {
         self.section("changed:", changed.map(|&(old, new)| self.changed(old, new)).collect());
         self.section("moved:", topmost(self.after, &difference.moved).map(|index| self.moved(index)).collect());
         self.section("removed:", self.removed(&difference.removed));
-        let added = self.tree(difference.added.iter().copied().filter(|index| !modal.contains(index) && !is_alert(*index)));
+        let added =
+            self.tree(difference.added.iter().copied().filter(|index| !modal.contains(index) && !is_alert(*index)));
         self.long_section("added:", added);
     }
 
@@ -154,8 +155,10 @@ impl<'a> Report<'a> {
     fn moved(&self, index: usize) -> Line {
         let title_at = |at: usize| Some(self.after.nodes[at].title()).filter(|title| !title.is_empty());
         let own = title_at(index).or_else(|| self.after.descendants(index).find_map(title_at));
-        let previous = (0..index).rev().take(20).find(|&at| !self.after.nodes[at].is("button") && title_at(at).is_some());
-        let place = previous.and_then(title_at).map(|title| format!("now after {}", quoted(&abridged(title, LONGEST_REMOVED))));
+        let previous =
+            (0..index).rev().take(20).find(|&at| !self.after.nodes[at].is("button") && title_at(at).is_some());
+        let place =
+            previous.and_then(title_at).map(|title| format!("now after {}", quoted(&abridged(title, LONGEST_REMOVED))));
         let excerpt = own.map(|title| abridged(title, LONGEST_REMOVED).into_owned());
         Line::Element(Entry { excerpt, remark: place.or_else(|| self.around.remark(index)), ..Entry::new(index, 0) })
     }
@@ -168,7 +171,8 @@ impl<'a> Report<'a> {
             let text = titles.take(8).collect::<Vec<_>>().join(" ");
             let node = &self.before.nodes[index];
             let text = (!text.is_empty()).then(|| format!(" {}", quoted(&abridged(&text, LONGEST_REMOVED))));
-            (text.is_some() || node.is_actionable()).then(|| Line::Note(format!("- {}{}", node.role, text.unwrap_or_default())))
+            (text.is_some() || node.is_actionable())
+                .then(|| Line::Note(format!("- {}{}", node.role, text.unwrap_or_default())))
         };
         topmost(self.before, removed).filter_map(line).collect()
     }
@@ -185,5 +189,8 @@ fn says_something(node: &Node) -> bool {
 /// Those of the sorted `indices` whose parent is not among them.
 fn topmost(outline: &Outline, indices: &[usize]) -> impl Iterator<Item = usize> {
     let parents = outline.parents();
-    indices.iter().copied().filter(move |&index| parents[index].is_none_or(|parent| indices.binary_search(&parent).is_err()))
+    indices
+        .iter()
+        .copied()
+        .filter(move |&index| parents[index].is_none_or(|parent| indices.binary_search(&parent).is_err()))
 }

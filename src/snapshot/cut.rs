@@ -148,7 +148,8 @@ fn ending(limit: usize, [lines, controls, offset]: [usize; 3]) -> String {
 }
 
 fn controls_on(listing: &Listing, lines: &[Line]) -> usize {
-    let is_control = |line: &&Line| matches!(line, Line::Element(entry) if listing.outline.nodes[entry.node].is_control());
+    let is_control =
+        |line: &&Line| matches!(line, Line::Element(entry) if listing.outline.nodes[entry.node].is_control());
     lines.iter().filter(is_control).count()
 }
 

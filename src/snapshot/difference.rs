@@ -42,7 +42,8 @@ impl Difference {
 
 /// For each later node, the earlier one with its ref, or else one that reads the same, or the same but for a tick.
 fn pair(before: &Outline, after: &Outline) -> Vec<Option<usize>> {
-    let mut pairing = Pairing { before, after, origins: vec![None; after.nodes.len()], taken: vec![false; before.nodes.len()] };
+    let mut pairing =
+        Pairing { before, after, origins: vec![None; after.nodes.len()], taken: vec![false; before.nodes.len()] };
     pairing.by(|node, _| node.reference());
     pairing.by(|node, parent| Some((node.frame, parent?.key, node.role.clone(), node.name.clone(), node.text.clone())));
     pairing.by(|node, _| (!node.is_control()).then(|| (node.role.clone(), node.name.clone(), node.text.clone())));

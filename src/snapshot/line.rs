@@ -83,7 +83,8 @@ impl Listing<'_> {
         let mut count = 0;
         for line in &mut self.lines {
             let Line::Element(entry) = line else { continue };
-            entry.is_new = shown_ref(&self.outline.nodes[entry.node], self.style).is_some_and(|it| !known.contains(&it));
+            entry.is_new =
+                shown_ref(&self.outline.nodes[entry.node], self.style).is_some_and(|it| !known.contains(&it));
             count += usize::from(entry.is_new);
         }
         count

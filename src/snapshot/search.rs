@@ -31,17 +31,18 @@ impl<'a> Surroundings<'a> {
     }
 
     fn row(&self, index: usize) -> Option<usize> {
-        let has_role = |roles: &[&str]| {
-            self.ancestors(index).find(|&above| roles.contains(&&*self.outline.nodes[above].role))
-        };
+        let has_role =
+            |roles: &[&str]| self.ancestors(index).find(|&above| roles.contains(&&*self.outline.nodes[above].role));
         let is_small = |&row: &usize| self.outline.descendants(row).nth(ROW_NODES).is_none();
-        has_role(&["row", "listitem"]).or_else(|| has_role(&["article", "generic", "paragraph", "term"]).filter(is_small))
+        has_role(&["row", "listitem"])
+            .or_else(|| has_role(&["article", "generic", "paragraph", "term"]).filter(is_small))
     }
 
     fn row_text(&self, index: usize) -> String {
         let Some(row) = self.row(index) else { return String::new() };
         let others = self.outline.descendants(row).take(ROW_NODES).filter(|&other| other != index);
-        let nodes = others.map(|other| &self.outline.nodes[other]).filter(|node| !node.is("button") && !node.is("option"));
+        let nodes =
+            others.map(|other| &self.outline.nodes[other]).filter(|node| !node.is("button") && !node.is("option"));
         nodes.map(Node::title).filter(|title| !title.is_empty()).collect::<Vec<_>>().join(" ")
     }
 
@@ -81,7 +82,11 @@ pub fn matches(outline: &Outline, view: &View, query: &str) -> (Vec<Line>, usize
         // Bare text has no ref: its element stands for it.
         let shown = around.parents[index].filter(|&parent| node.is("text") && outline.nodes[parent].key != 0);
         let excerpt = excerpt(node, &words).or_else(|| shown.map(|_| node.text.to_string()));
-        lines.push(Line::Element(Entry { excerpt, remark: around.remark(index), ..Entry::new(shown.unwrap_or(index), 0) }));
+        lines.push(Line::Element(Entry {
+            excerpt,
+            remark: around.remark(index),
+            ..Entry::new(shown.unwrap_or(index), 0)
+        }));
         let row = around.row(index).filter(|&row| !outline.nodes[row].is("paragraph") && !node.is("button"));
         if let Some(row) = row.filter(|_| row != last_row) {
             let controls = outline.descendants(row).take(ROW_NODES).filter(|&below| {
@@ -101,7 +106,8 @@ fn find(around: &Surroundings, view: &View, words: &[&str]) -> Vec<usize> {
     let (mut whole, mut partial) = (Vec::new(), Vec::new());
     for (index, node) in nodes {
         let text = searchable(node);
-        let missing: Vec<&str> = words.iter().copied().filter(|word| !text.contains(word) && !names(word, node)).collect();
+        let missing: Vec<&str> =
+            words.iter().copied().filter(|word| !text.contains(word) && !names(word, node)).collect();
         if missing.is_empty() {
             whole.push(index);
         } else if missing.len() < words.len() {
@@ -127,7 +133,9 @@ fn names(word: &str, node: &Node) -> bool {
 
 fn searchable(node: &Node) -> String {
     let details = node.details();
-    [&*node.name, &node.text, &details.hint, &details.placeholder, &details.error, &details.label].join("\n").to_lowercase()
+    [&*node.name, &node.text, &details.hint, &details.placeholder, &details.error, &details.label]
+        .join("\n")
+        .to_lowercase()
 }
 
 /// The part of a long text around the first word that it holds.

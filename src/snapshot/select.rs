@@ -69,7 +69,8 @@ fn push_with_parts(lines: &mut Vec<Line>, entry: Entry, node: &Node, style: Styl
     let repeats_options = has_children && matches!(&*node.role, "combobox" | "listbox") && !has_placeholder;
     let (index, below) = (entry.node, entry.indent + 1);
     lines.push(Line::Element(Entry { is_text_apart, ..entry }));
-    let parts = [(has_url, Part::Url), (has_placeholder, Part::Placeholder), (is_text_apart && !repeats_options, Part::Text)];
+    let parts =
+        [(has_url, Part::Url), (has_placeholder, Part::Placeholder), (is_text_apart && !repeats_options, Part::Text)];
     lines.extend(parts.into_iter().filter(|(has, _)| *has).map(|(_, part)| Line::Part(part, index, below)));
 }
 
@@ -90,7 +91,8 @@ fn is_bare(node: &Node) -> bool {
 }
 
 fn is_bare_structure(node: &Node) -> bool {
-    let is_structure = matches!(&*node.role, "application" | "document" | "generic" | "grid" | "group" | "list" | "menu")
-        || matches!(&*node.role, "menubar" | "row" | "table" | "tablist" | "toolbar" | "tree" | "treegrid");
+    let is_structure =
+        matches!(&*node.role, "application" | "document" | "generic" | "grid" | "group" | "list" | "menu")
+            || matches!(&*node.role, "menubar" | "row" | "table" | "tablist" | "toolbar" | "tree" | "treegrid");
     is_structure && is_bare(node)
 }

@@ -111,8 +111,11 @@ fn a_match_comes_with_its_row_and_heading() {
 fn changes_put_alerts_first_and_give_no_ref_for_what_went() {
     let mut after = people();
     after.nodes.drain(1..4);
-    after.nodes.extend(outline(json!([[0, "link", "", 8, "Undo"], [0, "status", "Gone", 9, "", "", { "notice": true }]])).nodes);
-    let expected = "alerts:\n- status \"Gone\" [ref=e9]\nremoved:\n- row \"Ada Delete\"\nadded:\n- link \"Undo\" [ref=e8]";
+    after.nodes.extend(
+        outline(json!([[0, "link", "", 8, "Undo"], [0, "status", "Gone", 9, "", "", { "notice": true }]])).nodes,
+    );
+    let expected =
+        "alerts:\n- status \"Gone\" [ref=e9]\nremoved:\n- row \"Ada Delete\"\nadded:\n- link \"Undo\" [ref=e8]";
     assert_eq!(changes(&people(), &after).unwrap(), expected);
 }
 

@@ -17,4 +17,9 @@ impl Operation for Act {
     fn parse(fields: Fields) -> Result<Self> {
         Self::from_fields(fields)
     }
+
+    async fn run(self, cx: &super::Context) -> Result<Self::Reply> {
+        cx.tab().await?;
+        Err(crate::error::Error::Unsupported("actions are not wired to the page yet".into()))
+    }
 }

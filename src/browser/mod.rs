@@ -1,0 +1,20 @@
+//! Profiles and their browsers: launch and attach, tabs, downloads and the policy proxy. Knows nothing of requests.
+
+pub mod attach;
+mod back_off;
+pub mod connection;
+pub mod discovery;
+mod handles;
+pub mod launch;
+mod link;
+mod profile;
+mod profiles;
+mod proxy;
+mod tabs;
+
+pub use handles::{Named, check_label, not_found};
+pub use link::{Browser, Options};
+pub use profile::Profile;
+pub use profiles::Profiles;
+
+pub use crate::page::Ownership;

@@ -1,0 +1,84 @@
+//! Which profile and which tab a request is about.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Fields, Service, fields};
+use crate::browser::{Browser, Named, Profile};
+use crate::config::Config;
+use crate::deadline::Deadline;
+use crate::error::Result;
+use crate::page::Tab;
+
+const BROWSER_TIME: Duration = Duration::from_secs(20);
+const BROWSER_AWAITED: &str = "the browser to respond; `tabhand stop` ends one that is frozen";
+
+pub struct Context {
+    pub service: Arc<Service>,
+    config: Arc<Config>,
+    profile_name: Option<String>,
+    /// The request's `targetId`: any handle of a tab.
+    pub handle: Option<String>,
+}
+
+impl Context {
+    pub(super) fn new(service: Arc<Service>, config: Arc<Config>, fields: &Fields) -> Self {
+        let text = |name| fields.get(name).and_then(fields::trimmed);
+        Self { service, config, profile_name: text("profile"), handle: text("targetId") }
+    }
+
+    /// The config as it was when the request came.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    pub fn profile(&self) -> Result<Arc<Profile>> {
+        self.service.profiles.get(self.profile_name.as_deref())
+    }
+
+    /// Starts the browser if need be, unless the request names a tab, which a new browser could not have.
+    pub async fn browser(&self) -> Result<Arc<Browser>> {
+        let profile = self.profile()?;
+        if self.handle.is_some() { profile.reach().await } else { profile.start(None).await }
+    }
+
+    /// The request's tab, which the policy allows to be read and driven where it is.
+    pub async fn tab(&self) -> Result<Arc<Tab>> {
+        let tab = self.tab_anywhere().await?;
+        tab.check_url().await?;
+        Ok(tab)
+    }
+
+    /// The request's tab, whatever its URL: for leaving or closing it, and for settings.
+    pub async fn tab_anywhere(&self) -> Result<Arc<Tab>> {
+        let browser = self.browser().await?;
+        let tab = match self.find_tab(&browser)? {
+            Some(named) => named.tab,
+            None => self.new_tab(&browser).await?,
+        };
+        self.make_current(&browser, &tab);
+        tab.claim();
+        tab.follow_policy();
+        Ok(tab)
+    }
+
+    pub(super) fn find_tab(&self, browser: &Browser) -> Result<Option<Named>> {
+        match &self.handle {
+            Some(handle) => browser.resolve(handle).map(Some),
+            None => Ok(browser.current_tab()),
+        }
+    }
+
+    pub(super) async fn new_tab(&self, browser: &Browser) -> Result<Arc<Tab>> {
+        promptly(browser.new_tab()).await
+    }
+
+    pub(super) fn make_current(&self, browser: &Browser, tab: &Tab) {
+        browser.make_current(tab);
+    }
+}
+
+/// The deadline of work that only the browser's own process does.
+pub async fn promptly<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    Deadline::after(BROWSER_TIME).run(BROWSER_AWAITED, work).await
+}

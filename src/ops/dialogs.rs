@@ -1,0 +1,79 @@
+//! Seeing and answering a tab's dialogs.
+
+use serde::{Deserialize, Serialize};
+
+use super::fields::{self, Timeout, Verbatim};
+use super::{Context, Done, Method, OnPage, Operation, promptly};
+use crate::deadline::Allowance;
+use crate::error::Result;
+use crate::page::Tab;
+use crate::page::dialogs::{self, BrowserState};
+
+const ARMED_TIME: Allowance = Allowance::new(120_000, 500..=120_000);
+
+/// What a reply says in place of its result when a dialog holds the page.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Blocked {
+    blocked_by_dialog: bool,
+    browser_state: BrowserState,
+}
+
+impl Blocked {
+    pub fn of(tab: &Tab) -> Self {
+        Self { blocked_by_dialog: true, browser_state: tab.browser_state() }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Answer {
+    /// Required: rubbish must not count as a dismissal.
+    pub accept: Option<bool>,
+    #[serde(default, deserialize_with = "fields::verbatim")]
+    pub prompt_text: Option<Verbatim>,
+    pub dialog_id: Option<String>,
+    #[serde(default)]
+    pub timeout_ms: Timeout,
+}
+
+#[derive(Serialize)]
+pub struct Answered {
+    /// The dialog that was pending. Without one, the answer waits for the next.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    answered: Option<String>,
+}
+
+impl Operation for Answer {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/hooks/dialog";
+    type Reply = Done<Answered>;
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let accept = fields::required(self.accept, "accept")?;
+        let answer = dialogs::Answer { accept, prompt_text: self.prompt_text.map(|text| text.0) };
+        let (tab, armed_for) = (cx.tab().await?, ARMED_TIME.limit(self.timeout_ms.0));
+        let answered = promptly(tab.answer_dialog(answer, self.dialog_id.as_deref(), armed_for)).await?;
+        Ok(Done::with(Answered { answered }))
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct List {}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Listing {
+    browser_state: BrowserState,
+}
+
+impl Operation for List {
+    const METHOD: Method = Method::Get;
+    const PATH: &'static str = "/dialogs";
+    type Reply = OnPage<Listing>;
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let tab = cx.tab().await?;
+        OnPage::with(&tab, Listing { browser_state: tab.browser_state() }).await
+    }
+}

@@ -1,0 +1,68 @@
+//! The table of operations.
+
+use futures_util::future::BoxFuture;
+use serde_json::Value;
+
+use super::{Call, Context, Fields, Method, Operation};
+use crate::error::{Error, Result};
+
+pub const ROUTES: &[Route] = &[
+    route::<super::tabs::List>(),
+    route::<super::tabs::Open>(),
+    route::<super::tabs::Focus>(),
+    route::<super::tabs::Close>(),
+    route::<super::tabs::TabAction>(),
+    route::<super::navigate::Navigate>(),
+    route::<super::navigate::Back>(),
+    route::<super::navigate::Forward>(),
+    route::<super::navigate::Reload>(),
+    route::<super::dialogs::Answer>(),
+    route::<super::dialogs::List>(),
+];
+
+pub struct Route {
+    pub method: Method,
+    pub path: &'static str,
+    pub(super) run: fn(Fields, &Context) -> BoxFuture<'_, Result<String>>,
+}
+
+const fn route<O: Operation>() -> Route {
+    Route { method: O::METHOD, path: O::PATH, run: run::<O> }
+}
+
+fn run<O: Operation>(fields: Fields, cx: &Context) -> BoxFuture<'_, Result<String>> {
+    Box::pin(async move {
+        let reply = O::parse(fields)?.run(cx).await?;
+        serde_json::to_string(&reply).map_err(Error::while_trying("encode the reply"))
+    })
+}
+
+/// The call's route, and all its fields: those in the path beat those in the query, which beat those in the body.
+pub(super) fn find(call: Call) -> Result<(&'static Route, Fields)> {
+    let Call { method, path, query, mut body } = call;
+    let mut candidates = ROUTES.iter().filter_map(|route| Some((route, fields_in(&path, route.path)?))).peekable();
+    let other_method = candidates.peek().map(|(route, _)| route.method.as_str());
+    let Some((route, from_path)) = candidates.find(|(route, _)| route.method == method) else {
+        let remedy = other_method.map_or("docs/http-api.md lists them".to_owned(), |other| format!("use {other}"));
+        return Err(Error::NotFound(format!("there is no route {} {path}; {remedy}", method.as_str())));
+    };
+    body.extend(query.into_iter().filter(|(_, value)| value != "" || method != Method::Post).chain(from_path));
+    Ok((route, body))
+}
+
+fn fields_in(path: &str, pattern: &str) -> Option<Fields> {
+    let mut segments = path.trim_end_matches('/').split('/');
+    let mut fields = Fields::new();
+    for expected in pattern.trim_end_matches('/').split('/') {
+        let segment = segments.next()?;
+        match expected.strip_prefix(':') {
+            Some(name) => {
+                let decoded = percent_encoding::percent_decode_str(segment).decode_utf8_lossy();
+                fields.insert(name.to_owned(), Value::String(decoded.into_owned()));
+            }
+            None if expected == segment => {}
+            None => return None,
+        }
+    }
+    segments.next().is_none().then_some(fields)
+}

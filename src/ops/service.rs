@@ -1,0 +1,42 @@
+//! What the daemon holds, and the one entrance to its operations.
+
+use std::sync::Arc;
+
+use super::{Call, Context, routes};
+use crate::browser::Profiles;
+use crate::error::Result;
+use crate::host::config_file::ConfigFile;
+use crate::host::home::Home;
+
+/// These say that browser control is turned off, instead of being refused for it.
+const DIAGNOSTIC_PATHS: [&str; 2] = ["/", "/doctor"];
+
+pub struct Service {
+    pub home: Home,
+    pub config: Arc<ConfigFile>,
+    pub profiles: Profiles,
+}
+
+impl Service {
+    pub fn new(home: Home) -> Result<Arc<Self>> {
+        let config = Arc::new(ConfigFile::new(&home));
+        config.current()?;
+        let profiles = Profiles::new(home.clone(), Arc::clone(&config));
+        Ok(Arc::new(Self { home, config, profiles }))
+    }
+
+    /// Runs an operation, and gives its reply as JSON. Dropping the future cancels the operation.
+    pub async fn dispatch(self: &Arc<Self>, call: Call) -> Result<String> {
+        let (route, fields) = routes::find(call)?;
+        let config = self.config.current()?;
+        if !DIAGNOSTIC_PATHS.contains(&route.path) {
+            config.require_enabled()?;
+        }
+        let cx = Context::new(Arc::clone(self), config, &fields);
+        (route.run)(fields, &cx).await
+    }
+
+    pub async fn shutdown(&self) {
+        self.profiles.stop_all().await;
+    }
+}

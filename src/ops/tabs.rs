@@ -1,0 +1,275 @@
+//! Listing, opening, focusing, labelling and closing tabs.
+
+use std::sync::Arc;
+
+use futures_util::future::join_all;
+use serde::{Deserialize, Serialize};
+
+use super::fields::{Timeout, required};
+use super::navigate::NAVIGATION_TIME;
+use super::{Context, Done, Method, OnTab, Operation, promptly};
+use crate::browser::{Browser, Named, check_label, not_found};
+use crate::cdp::protocol::target::{self, TargetId};
+use crate::error::{Error, Result};
+use crate::page::navigation::Destination;
+use crate::page::{LoadState, Tab};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub target_id: TargetId,
+    pub tab_id: String,
+    pub suggested_target_id: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub label: Option<String>,
+    pub title: String,
+    pub url: String,
+    r#type: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub url_unavailable_reason: Option<&'static str>,
+}
+
+impl Entry {
+    async fn new(named: Named, title: &str) -> Self {
+        let (url, tab_id) = (named.tab.url(), named.tab_id());
+        let url_unavailable_reason = named.tab.check_url().await.err().map(|error| match error {
+            Error::NavigationBlocked(_) => "navigation_blocked",
+            _ => "navigation_check_failed",
+        });
+        Self {
+            target_id: named.tab.target_id.clone(),
+            suggested_target_id: named.label.clone().unwrap_or_else(|| tab_id.clone()),
+            tab_id,
+            label: named.label,
+            title: if stands_in_for(&url, title) { String::new() } else { title.to_owned() },
+            url: if url_unavailable_reason.is_none() { url } else { String::new() },
+            r#type: "page",
+            url_unavailable_reason,
+        }
+    }
+
+    async fn of(browser: &Browser, tab: &Tab) -> Result<Self> {
+        let info =
+            promptly(browser.session().send(target::GetTargetInfo { target_id: Some(tab.target_id.clone()) })).await?;
+        Ok(Self::new(browser.named(&tab.target_id)?, &info.target_info.title).await)
+    }
+}
+
+/// The browser titles a page that has no title with its URL, which would show a denied one.
+fn stands_in_for(url: &str, title: &str) -> bool {
+    let host = url.split('/').nth(2).unwrap_or(url);
+    let rest = title.split_once("://").map_or(title, |(_, rest)| rest).strip_prefix(host);
+    rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+pub async fn entries(browser: &Browser) -> Result<Vec<Entry>> {
+    let targets = promptly(browser.session().send(target::GetTargets::default())).await?.target_infos;
+    let described = browser.listed_tabs().into_iter().map(|named| {
+        let info = targets.iter().find(|info| info.target_id == named.tab.target_id);
+        Entry::new(named, info.map_or("", |info| &info.title))
+    });
+    Ok(join_all(described).await)
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct List {}
+
+#[derive(Serialize)]
+pub struct Listing {
+    running: bool,
+    tabs: Vec<Entry>,
+}
+
+impl Operation for List {
+    const METHOD: Method = Method::Get;
+    const PATH: &'static str = "/tabs";
+    type Reply = Listing;
+
+    async fn run(self, cx: &Context) -> Result<Listing> {
+        match cx.profile()?.reach().await {
+            Ok(browser) => Ok(Listing { running: true, tabs: entries(&browser).await? }),
+            Err(Error::Conflict(_)) => Ok(Listing { running: false, tabs: Vec::new() }),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Open {
+    pub url: String,
+    pub label: Option<String>,
+    /// By default the reply comes as soon as the page has begun to arrive.
+    pub wait_until: Option<super::navigate::Stage>,
+    #[serde(default)]
+    pub timeout_ms: Timeout,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Opened {
+    #[serde(flatten)]
+    tab: Entry,
+    resolved_profile: String,
+}
+
+impl Operation for Open {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/tabs/open";
+    type Reply = Opened;
+
+    async fn run(self, cx: &Context) -> Result<Opened> {
+        Ok(Opened { tab: self.open(cx).await?, resolved_profile: cx.profile()?.name.clone() })
+    }
+}
+
+impl Open {
+    async fn open(self, cx: &Context) -> Result<Entry> {
+        self.label.as_deref().map_or(Ok(()), check_label)?;
+        let profile = cx.profile()?;
+        cx.service.profiles.gate().check(&self.url).await?;
+        let browser = profile.start(None).await?;
+        let tab = cx.new_tab(&browser).await?;
+        let mut unfinished = CloseOnDrop(&browser, Some(&tab));
+        if self.url != "about:blank" {
+            let until = self.wait_until.map_or(LoadState::Committed, LoadState::from);
+            match tab.go(Destination::Url(&self.url), until, NAVIGATION_TIME.start(self.timeout_ms.0)).await {
+                // A page that is slow to load or opens a dialog is open all the same.
+                Ok(_) | Err(Error::DialogOpen) => {}
+                Err(Error::Timeout(_)) if tab.url() != "about:blank" => {}
+                Err(error) => return Err(error),
+            }
+        }
+        unfinished.1 = None;
+        cx.make_current(&browser, &tab);
+        self.label.inspect(|label| browser.label(&tab, label));
+        Entry::of(&browser, &tab).await
+    }
+}
+
+/// An open that fails or is cancelled leaves no tab behind.
+struct CloseOnDrop<'a>(&'a Browser, Option<&'a Tab>);
+
+impl Drop for CloseOnDrop<'_> {
+    fn drop(&mut self) {
+        drop(self.1.map(|tab| self.0.start_closing(tab)));
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Focus {
+    pub target_id: String,
+}
+
+impl Operation for Focus {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/tabs/focus";
+    type Reply = OnTab;
+
+    async fn run(self, cx: &Context) -> Result<OnTab> {
+        let browser = cx.browser().await?;
+        focus(cx, &browser, &browser.resolve(&self.target_id)?.tab).await
+    }
+}
+
+async fn focus(cx: &Context, browser: &Browser, tab: &Tab) -> Result<OnTab> {
+    tab.check_url().await?;
+    promptly(browser.session().send(target::ActivateTarget { target_id: tab.target_id.clone() })).await?;
+    cx.make_current(browser, tab);
+    Ok(OnTab::of(tab))
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Close {
+    pub target_id: String,
+    /// `raw` takes only a whole target id.
+    pub target_id_mode: Option<String>,
+}
+
+impl Operation for Close {
+    const METHOD: Method = Method::Delete;
+    const PATH: &'static str = "/tabs/:targetId";
+    type Reply = OnTab;
+
+    async fn run(self, cx: &Context) -> Result<OnTab> {
+        let browser = cx.browser().await?;
+        let tab = browser.resolve(&self.target_id)?.tab;
+        if self.target_id_mode.as_deref() == Some("raw") && tab.target_id.0 != self.target_id {
+            return Err(not_found(&self.target_id));
+        }
+        close(&browser, &tab).await
+    }
+}
+
+async fn close(browser: &Browser, tab: &Tab) -> Result<OnTab> {
+    promptly(browser.close_tab(tab)).await.map(|()| OnTab::of(tab))
+}
+
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Action {
+    #[default]
+    List,
+    New,
+    Label,
+    Select,
+    Close,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct TabAction {
+    pub action: Action,
+    pub label: Option<String>,
+    /// A position in the listing, from 0.
+    pub index: Option<u32>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum TabActionReply {
+    Listed(Done<Listing>),
+    Described { ok: bool, tab: Entry },
+    Chosen(OnTab),
+}
+
+impl Operation for TabAction {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/tabs/action";
+    type Reply = TabActionReply;
+
+    async fn run(self, cx: &Context) -> Result<TabActionReply> {
+        Ok(match self.action {
+            Action::List => TabActionReply::Listed(Done::with(List {}.run(cx).await?)),
+            Action::New => {
+                let blank = Open { url: "about:blank".into(), label: self.label, ..Default::default() };
+                TabActionReply::Described { ok: true, tab: blank.open(cx).await? }
+            }
+            Action::Label => {
+                required(cx.handle.as_ref(), "targetId")?;
+                let label = required(self.label, "label")?;
+                check_label(&label)?;
+                let (browser, tab) = (cx.browser().await?, cx.tab_anywhere().await?);
+                browser.label(&tab, &label);
+                TabActionReply::Described { ok: true, tab: Entry::of(&browser, &tab).await? }
+            }
+            Action::Select => {
+                let (browser, tab) = tab_at(cx, required(self.index, "index")?).await?;
+                TabActionReply::Chosen(focus(cx, &browser, &tab).await?)
+            }
+            Action::Close => {
+                let (browser, tab) = tab_at(cx, self.index.unwrap_or(0)).await?;
+                TabActionReply::Chosen(close(&browser, &tab).await?)
+            }
+        })
+    }
+}
+
+async fn tab_at(cx: &Context, index: u32) -> Result<(Arc<Browser>, Arc<Tab>)> {
+    let browser = cx.profile()?.reach().await?;
+    let tabs = browser.listed_tabs();
+    let past_end = || Error::NotFound(format!("there is no tab at that position; {} are open", tabs.len()));
+    let tab = Arc::clone(&tabs.get(index as usize).ok_or_else(past_end)?.tab);
+    Ok((browser, tab))
+}
