@@ -13,6 +13,12 @@ mod http1;
 mod keys;
 mod ops;
 mod page;
+#[cfg(any(test, fuzzing))]
+pub mod properties;
+mod refs;
+mod sync;
+mod config;
+mod host;
 mod policy;
 mod refs;
 mod snapshot;

@@ -117,13 +117,5 @@ mod tests {
             let want = (Connect { host: Host::Name(name), port }, message.len());
             prop_assert_eq!(parse_connect(&[message, extra].concat()), Ok(Some(want)));
         }
-
-        #[test]
-        fn more_bytes_never_change_a_verdict(kind in 0u8..5, rest: Vec<u8>) {
-            let bytes = [vec![VERSION, CONNECT, 0, kind], rest].concat();
-            for early in (0..bytes.len()).map(|cut| parse_connect(&bytes[..cut])).filter(|early| *early != Ok(None)) {
-                prop_assert_eq!(early, parse_connect(&bytes));
-            }
-        }
     }
 }

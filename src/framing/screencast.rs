@@ -31,10 +31,6 @@ pub fn decode(frame: &[u8]) -> Option<(FrameHeader, &[u8])> {
 
 #[cfg(test)]
 mod tests {
-    use proptest::collection::vec;
-    use proptest::prelude::*;
-    use proptest::test_runner::RngSeed;
-
     use super::*;
 
     #[test]
@@ -42,23 +38,5 @@ mod tests {
         let frame = encode(&FrameHeader { url: "é".repeat(100), ..Default::default() }, b"\xff\xd8").unwrap();
         assert_eq!(frame[..3], [0, 0, 1]);
         assert_eq!(frame[4 + 256 + usize::from(frame[3])..], *b"\xff\xd8");
-    }
-
-    proptest! {
-        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
-
-        #[test]
-        fn a_frame_round_trips_and_one_cut_in_its_header_is_refused(
-            url in any::<String>(),
-            numbers in any::<[i32; 5]>(),
-            jpeg in vec(any::<u8>(), 0..200),
-            cut in any::<prop::sample::Index>(),
-        ) {
-            let [css_width, css_height, scroll_x, scroll_y, ts] = numbers.map(|number| f64::from(number) / 4.0);
-            let header = FrameHeader { url, css_width, css_height, scroll_x, scroll_y, ts };
-            let frame = encode(&header, &jpeg).unwrap();
-            prop_assert_eq!(decode(&frame), Some((header, jpeg.as_slice())));
-            prop_assert_eq!(decode(&frame[..cut.index(frame.len() - jpeg.len())]), None);
-        }
     }
 }

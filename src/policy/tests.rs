@@ -127,11 +127,4 @@ proptest! {
             prop_assert_eq!(judge(host), want);
         }
     }
-
-    #[test]
-    fn a_pattern_reads_back_as_itself(text in r"(\*\.)?[a-zA-Z0-9é。.:\[\]-]{0,12}") {
-        if let Some(pattern) = Pattern::parse(&text) {
-            prop_assert_eq!(Pattern::parse(&pattern.to_string()), Some(pattern));
-        }
-    }
 }
