@@ -1,3 +1,5 @@
 //! Black-box tests: the real binary, a real browser and pages on loopback. One file per topic.
 
 pub mod support;
+
+mod manual;
