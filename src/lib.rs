@@ -13,13 +13,9 @@ mod http1;
 mod keys;
 mod ops;
 mod page;
+mod policy;
 #[cfg(any(test, fuzzing))]
 pub mod properties;
-mod refs;
-mod sync;
-mod config;
-mod host;
-mod policy;
 mod refs;
 mod snapshot;
 mod socks;
