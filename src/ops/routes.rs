@@ -7,6 +7,18 @@ use super::{Call, Context, Fields, Method, Operation};
 use crate::error::{Error, Result};
 
 pub const ROUTES: &[Route] = &[
+    route::<super::lifecycle::Status>(),
+    route::<super::lifecycle::Start>(),
+    route::<super::lifecycle::Stop>(),
+    route::<super::lifecycle::ResetProfile>(),
+    route::<super::doctor::Doctor>(),
+    route::<super::profiles::ListProfiles>(),
+    route::<super::profiles::CreateProfile>(),
+    route::<super::profiles::DeleteProfile>(),
+    route::<super::profiles::SystemProfiles>(),
+    route::<super::profiles::ImportStatus>(),
+    route::<super::profiles::DismissImport>(),
+    route::<super::profiles::ImportProfile>(),
     route::<super::tabs::List>(),
     route::<super::tabs::Open>(),
     route::<super::tabs::Focus>(),

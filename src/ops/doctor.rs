@@ -1,0 +1,154 @@
+//! Checks what a profile needs, and says how to fix what is missing.
+
+use serde::{Deserialize, Serialize};
+
+use super::lifecycle::{Status, StatusReply};
+use super::{Context, Method, Operation};
+use crate::browser::attach;
+use crate::browser::launch::{Headless, check_upstream_proxy};
+use crate::config::{Config, Driver, ProfileConfig};
+use crate::error::{Error, Result};
+use crate::host::env;
+use crate::policy::Reach;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Doctor {
+    pub deep: Option<bool>,
+    /// Another name for `deep`.
+    pub live: Option<bool>,
+}
+
+#[derive(Serialize)]
+pub struct Report {
+    ok: bool,
+    profile: String,
+    transport: &'static str,
+    checks: Vec<Check>,
+    status: StatusReply,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Check {
+    id: &'static str,
+    label: &'static str,
+    status: Grade,
+    summary: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    fix_hint: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Grade {
+    Pass,
+    Info,
+    Warn,
+    Fail,
+}
+
+/// A grade and its text. As in our errors, a remedy follows the first semicolon.
+type Finding = (Grade, String);
+
+impl Check {
+    fn new(id: &'static str, label: &'static str, (status, text): Finding) -> Self {
+        let (summary, fix_hint) = match text.split_once("; ") {
+            Some((summary, remedy)) => (summary.into(), Some(remedy.into())),
+            None => (text, None),
+        };
+        Self { id, label, status, summary, fix_hint }
+    }
+}
+
+fn graded(outcome: Result<impl Into<String>>) -> Finding {
+    outcome.map_or_else(|error| (Grade::Fail, error.to_string()), |text| (Grade::Pass, text.into()))
+}
+
+impl Operation for Doctor {
+    const METHOD: Method = Method::Get;
+    const PATH: &'static str = "/doctor";
+    type Reply = Report;
+
+    async fn run(self, cx: &Context) -> Result<Report> {
+        let (config, settings, status) = (cx.config(), cx.profile()?.settings()?, Status {}.run(cx).await?);
+        let enabled = config.require_enabled().map(|()| cx.service.config.path().to_string_lossy());
+        let folders = cx.service.home.prepare_temp_root().map(|()| cx.service.home.temp_root().to_string_lossy());
+        let mut checks = vec![Check::new("config", "Config", graded(enabled))];
+        checks.extend(
+            config.warnings.iter().map(|text| Check::new("config-key", "Config key", (Grade::Warn, text.clone()))),
+        );
+        checks.push(Check::new("temp-root", "Uploads and downloads", graded(folders)));
+        if settings.is_managed() {
+            checks.extend(launch_checks(&status));
+        }
+        checks.push(Check::new("policy", "Navigation policy", policy(config, &settings)));
+        checks.push(Check::new("connection", "Connection", connection(cx, &settings, &status).await));
+        if self.deep.or(self.live) == Some(true) {
+            checks.push(Check::new("live-snapshot", "Live snapshot", graded(live_snapshot(cx).await)));
+        }
+        let ok = checks.iter().all(|check| check.status != Grade::Fail);
+        Ok(Report { ok, profile: status.profile.clone(), transport: status.transport, checks, status })
+    }
+}
+
+fn launch_checks(status: &StatusReply) -> [Check; 3] {
+    let executable = match &status.detected_executable_path {
+        Some(path) => (Grade::Pass, path.display().to_string()),
+        None => (Grade::Fail, status.detect_error.clone().unwrap_or_default()),
+    };
+    let headless = Headless { on: status.headless, source: status.headless_source };
+    let mode = format!("{} ({})", if headless.on { "headless" } else { "in a window" }, headless.source);
+    let sandbox = match status.no_sandbox {
+        true => (Grade::Warn, "the browser's sandbox is off; run as a user other than root, without browser.noSandbox"),
+        false => (Grade::Pass, "on"),
+    };
+    [
+        Check::new("executable", "Browser program", executable),
+        Check::new("display", "Display", graded(headless.require_display(&status.profile, &env).map(|()| mode))),
+        Check::new("sandbox", "Sandbox", (sandbox.0, sandbox.1.into())),
+    ]
+}
+
+fn policy(config: &Config, settings: &ProfileConfig) -> Finding {
+    let hosts = match config.policy.reach {
+        Reach::Everywhere => "all hosts but blocked ones",
+        Reach::Public => "public and allowed hosts",
+        Reach::Listed => "allowed hosts only",
+    };
+    if settings.is_managed() || config.policy.is_open() {
+        return graded(check_upstream_proxy(config).map(|()| hosts));
+    }
+    (Grade::Info, format!("{hosts}, checked for documents only; a managed profile checks every request"))
+}
+
+async fn connection(cx: &Context, settings: &ProfileConfig, status: &StatusReply) -> Finding {
+    match &status.version {
+        Some(version) => (Grade::Pass, version.clone()),
+        None if status.cdp_ready => (Grade::Pass, "a browser is listening".into()),
+        None if status.running => (Grade::Fail, "the browser does not answer; run `tabhand stop`".into()),
+        None if settings.is_managed() => {
+            (Grade::Info, "stopped; `tabhand start` or `tabhand open URL` starts it".into())
+        }
+        None => match attach::probe(settings, cx.service.profiles.gate()).await {
+            Ok(()) if settings.driver == Driver::ExistingSession => {
+                (Grade::Info, "a browser is listening; `tabhand start` asks it for access".into())
+            }
+            outcome => graded(outcome.map(|()| "a browser is listening")),
+        },
+    }
+}
+
+async fn live_snapshot(cx: &Context) -> Result<String> {
+    let mut query = super::Fields::new();
+    query.extend([("format".into(), "aria".into()), ("limit".into(), 25.into())]);
+    query.insert("profile".into(), cx.profile()?.name.as_str().into());
+    let call = super::Call { method: Method::Get, path: "/snapshot".into(), query, body: super::Fields::new() };
+    let reply = cx.service.dispatch(call).await?;
+    let reply: serde_json::Value = serde_json::from_str(&reply).map_err(Error::while_trying("read the snapshot"))?;
+    match reply["nodes"].as_array().map_or(0, Vec::len) {
+        0 => {
+            Err(Error::Failed("the current tab gave an empty snapshot; answer its dialog, or open another page".into()))
+        }
+        nodes => Ok(format!("read {nodes} nodes of the current tab")),
+    }
+}
