@@ -5,6 +5,8 @@ use std::path::Path;
 
 const ALWAYS: &[&str] = &[
     "--remote-debugging-pipe",
+    // The first tab is then the one that was asked for.
+    "--no-startup-window",
     // No first-run pages, prompts or keyrings.
     "--no-first-run",
     "--no-default-browser-check",
@@ -78,8 +80,7 @@ impl Flags<'_> {
     pub fn arguments(&self) -> Vec<OsString> {
         let mut flags: Vec<String> = ALWAYS.iter().map(ToString::to_string).collect();
         if self.headless {
-            // Without a window, the first tab can be the one that was asked for.
-            flags.extend(["--headless=new", "--disable-gpu", "--mute-audio", "--no-startup-window"].map(String::from));
+            flags.extend(["--headless=new", "--disable-gpu", "--mute-audio"].map(String::from));
         }
         flags.extend((!self.sandbox).then(|| "--no-sandbox".into()));
         let is_merged = |name: &str| matches!(name, "disable-features" | "enable-features" | "no-proxy-server" | "");
@@ -96,8 +97,7 @@ impl Flags<'_> {
         flags.extend(self.debugging_port.map(|port| format!("--remote-debugging-port={port}")));
         let mut data = OsString::from("--user-data-dir=");
         data.push(self.user_data_dir);
-        let first_page = (!self.headless).then(|| "about:blank".into());
-        flags.into_iter().map(OsString::from).chain([data]).chain(first_page).collect()
+        flags.into_iter().map(OsString::from).chain([data]).collect()
     }
 
     fn features(&self) -> Vec<String> {
