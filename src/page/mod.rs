@@ -4,6 +4,7 @@ pub mod dialogs;
 mod element;
 pub mod emulation;
 mod environment;
+pub mod evaluate;
 mod events;
 mod frames;
 pub mod input;
@@ -13,6 +14,7 @@ pub mod navigation;
 pub mod network;
 mod state;
 mod tab;
+pub mod wait;
 mod watch;
 mod world;
 

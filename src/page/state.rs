@@ -6,6 +6,7 @@ use super::dialogs::Dialogs;
 use super::element::RefNumbers;
 use super::emulation::TabEmulation;
 use super::frames::Frames;
+use super::input::Mouse;
 use super::logs::Logs;
 use super::network::Traffic;
 use super::watch::Watches;
@@ -46,6 +47,7 @@ pub struct State {
     pub watches: Watches,
     pub(super) targets: HashMap<Option<SessionId>, Target>,
     pub(super) refs: RefNumbers,
+    pub(super) mouse: Mouse,
     pub(super) emulation: TabEmulation,
     /// Whether it has been asked for, and so has its focus emulated.
     pub(super) claimed: bool,
@@ -65,6 +67,7 @@ impl State {
             watches: Watches::default(),
             targets: HashMap::new(),
             refs: RefNumbers::default(),
+            mouse: Mouse::default(),
             emulation: TabEmulation::default(),
             claimed: false,
             ours: false,

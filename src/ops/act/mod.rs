@@ -1,25 +1,110 @@
 //! `POST /act`.
 
+mod batch;
 mod kinds;
+mod perform;
 mod request;
+mod wait;
+
+use std::sync::Arc;
+
+use serde::Serialize;
 
 pub use kinds::*;
 pub use request::{Act, Action, Batch, Step};
 
-use super::{Fields, Method, Operation};
-use crate::error::Result;
+use self::perform::Effect;
+use super::dialogs::Blocked;
+use super::{Context, Fields, Method, OnTab, Operation};
+use crate::error::{Error, Result};
+use crate::page::Tab;
+
+#[derive(Serialize)]
+pub struct Acted {
+    /// Left out if the policy denies it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    url: Option<String>,
+    #[serde(flatten)]
+    outcome: Outcome,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Outcome {
+    Single(Effect),
+    Batch(batch::Report),
+    Blocked(Blocked),
+}
 
 impl Operation for Act {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/act";
-    type Reply = serde_json::Value;
+    type Reply = OnTab<Acted>;
 
     fn parse(fields: Fields) -> Result<Self> {
         Self::from_fields(fields)
     }
 
-    async fn run(self, cx: &super::Context) -> Result<Self::Reply> {
-        cx.tab().await?;
-        Err(crate::error::Error::Unsupported("actions are not wired to the page yet".into()))
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let action = &self.action;
+        check_allowed(action, cx)?;
+        let tab = match action {
+            Action::Close | Action::Resize(_) => cx.tab_anywhere().await?,
+            _ => cx.tab().await?,
+        };
+        check_same_tab(action, cx, &tab).await?;
+        let outcome = match carry_out(action, cx, &tab).await {
+            Err(Error::DialogOpen) => Outcome::Blocked(Blocked::of(&tab)),
+            outcome => outcome?,
+        };
+        let url = tab.url();
+        let url = tab.check_shown(&url).await.is_ok().then_some(url);
+        Ok(OnTab::with(&tab, Acted { url, outcome }))
     }
+}
+
+async fn carry_out(action: &Action, cx: &Context, tab: &Arc<Tab>) -> Result<Outcome> {
+    // What sends no input takes no turn, so it can watch, or end, an action that is waiting.
+    let _turn = match action {
+        Action::Wait(_) | Action::Evaluate(_) | Action::Close => None,
+        _ => Some(tab.run(action.deadline(), "an earlier action on this tab", async { Ok(tab.lock().await) }).await?),
+    };
+    match action {
+        Action::Batch(batch) => batch.run(cx, tab).await.map(Outcome::Batch),
+        single => single.perform(cx, tab).await.map(Outcome::Single),
+    }
+}
+
+fn check_allowed(action: &Action, cx: &Context) -> Result<()> {
+    let by_selector = action.aims_by_selector() || action.steps().iter().any(|step| step.action.aims_by_selector());
+    if by_selector && !cx.config().action_selectors {
+        return Err(Error::ActSelectorUnsupported(
+            "actions take a ref from a snapshot, not a CSS selector; browser.actionSelectors: true allows both".into(),
+        ));
+    }
+    check_script_allowed(action, cx)?;
+    let restricted = match action {
+        Action::Batch(_) => "batch",
+        Action::Wait(Wait { load_state: Some(LoadState::NetworkIdle), .. }) => "waiting for networkidle",
+        _ => return Ok(()),
+    };
+    cx.profile()?
+        .require_full_access(restricted)
+        .map_err(|error| Error::ActExistingSessionUnsupported(error.to_string()))
+}
+
+fn check_script_allowed(action: &Action, cx: &Context) -> Result<()> {
+    if action.runs_script() && !cx.config().evaluate_enabled { Err(Error::ActEvaluateDisabled) } else { Ok(()) }
+}
+
+async fn check_same_tab(action: &Action, cx: &Context, tab: &Tab) -> Result<()> {
+    for step in action.steps() {
+        let Some(handle) = &step.target_id else { continue };
+        if !cx.browser().await?.resolve(handle).is_ok_and(|named| named.tab.target_id == tab.target_id) {
+            return Err(Error::ActTargetMismatch(format!(
+                "targetId {handle:?} is not the batch's tab; a batch works on one tab, so leave it out"
+            )));
+        }
+    }
+    Ok(())
 }

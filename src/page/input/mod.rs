@@ -1,6 +1,22 @@
 //! Trusted input for one tab, checked against what the page made of it.
 
+mod choice;
+mod devices;
+mod drag;
+mod geometry;
+mod hand;
+mod pointer;
+mod scroll;
+mod typing;
+
 use serde::{Deserialize, Serialize};
+
+pub use devices::Mouse;
+pub use drag::Destination;
+pub use geometry::Point;
+pub use hand::{Hand, Remark, Subject};
+pub use pointer::Clicking;
+pub use scroll::ScrollPosition;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -130,17 +130,17 @@ export function kindOf(key) {
 }
 
 /**
- * Whether it takes a click to put the toggle in this state.
+ * How many clicks it may take to put the toggle in this state.
  * @param {number} key @param {boolean} wanted
  */
-export function needsClick(key, wanted) {
+export function clicksAllowed(key, wanted) {
   const toggle = controlFor(resolve(key), TOGGLES);
   if (!toggle) throw new Refusal('it is not a checkbox, radio or switch; click it instead');
-  if (stateOf(toggle) === wanted) return false;
+  if (stateOf(toggle) === wanted) return 0;
   if (!wanted && /radio/.test(roleOf(toggle))) {
     throw new Refusal('it is a radio button, which cannot be unchecked; check another one of its group');
   }
-  return true;
+  return stateOf(toggle) === 'mixed' ? 2 : 1;
 }
 
 /**

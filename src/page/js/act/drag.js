@@ -67,9 +67,10 @@ export function watchDrop() {
 }
 
 /** Whether the page took an HTML drop. */
-export function tookDrop() {
+export async function tookDrop() {
+  const took = await comesTrue(() => drops.length > 0, DROP_PATIENCE_MS);
   standDown();
-  return drops.length > 0;
+  return took;
 }
 
 /**

@@ -36,6 +36,27 @@ export async function nextChange() {
 }
 
 /**
+ * Lets the page do what it puts off, from now on, to a timer of no delay or to its next frame. Both are numbered in
+ * order across worlds, so a gap in the numbers shows whether it has; a page that has not costs no wait.
+ * @returns {() => Promise<void>}
+ */
+export function expectReaction() {
+  const before = drawNumbers();
+  return async () => {
+    const now = drawNumbers();
+    if (now.timer > before.timer + 1) await new Promise(done => setTimeout(done));
+    if (now.frame > before.frame + 1) await nextFrame();
+  };
+}
+
+function drawNumbers() {
+  const numbers = { timer: setTimeout(() => {}), frame: requestAnimationFrame(() => {}) };
+  clearTimeout(numbers.timer);
+  cancelAnimationFrame(numbers.frame);
+  return numbers;
+}
+
+/**
  * Waits until `test` holds, and says whether it came to.
  * @param {() => boolean} test @param {number} patienceMs
  */

@@ -8,6 +8,7 @@ import { dropdownOf, pickOption } from './choice.js';
 import { describe, isDisabled, lineage, resolveOrNull } from './elements.js';
 import { CLICK_EVENTS, PRESS_EVENTS, RELEASE_EVENTS, standDown, swallow, watch } from './guard.js';
 import { FRAMES, elementAt, explain, interference, isControl } from './hit.js';
+import { expectReaction } from './motion.js';
 import { onScreen } from './points.js';
 
 /** @typedef {import('./hit.js').Point} Point */
@@ -35,6 +36,9 @@ class Gesture {
     this.move = { outcome: 'unseen', reason: '' };
     /** @type {Landing} */
     this.press = { outcome: 'unseen', reason: '' };
+    /** @type {PromiseWithResolvers<Landing>} */
+    this.firstPress = Promise.withResolvers();
+    this.reaction = expectReaction();
     this.clicks = 0;
     this.startedDrag = /** @type {Event | null} */ (null);
     /** @type {string[]} */
@@ -63,6 +67,7 @@ class Gesture {
     const reason = this.miss(event) || (isDisabled(this.element) ? DISABLED : '');
     const failure = this.clicks ? 'halfDone' : 'missed';
     this.press = { outcome: reason ? failure : 'landed', reason };
+    this.firstPress.resolve(this.press);
     if (reason) this.swallowed = [...PRESS_EVENTS, ...RELEASE_EVENTS, ...CLICK_EVENTS];
   }
 
@@ -147,16 +152,22 @@ export function pressLanding() {
   return current().press;
 }
 
+/** As `pressLanding`, but asked beforehand and answered as the press happens. */
+export function firstPress() {
+  return current().firstPress.promise;
+}
+
 /** Whether the moves since the press have begun an HTML drag. */
 export function hasStartedDrag() {
   return current().startedDrag?.defaultPrevented === false;
 }
 
 /** Stops watching, and says how the gesture went. */
-export function conclude() {
-  const { key, purpose, move, press } = current();
+export async function conclude() {
+  const { key, purpose, move, press, firstPress, reaction } = current();
   standDown();
-  gesture = null;
+  firstPress.resolve(press);
+  await reaction();
   const landing = purpose === 'hover' ? move : press;
   if (landing.outcome !== 'unseen' && landing.outcome !== 'missed') acknowledge(key);
   return landing;

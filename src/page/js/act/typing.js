@@ -9,7 +9,7 @@ import { collapse, describe, isDisabled, lineage, resolveOrNull } from './elemen
 import { checkFit, compare, fieldFor, isEditor, isNative, isPicker, showHeld, textOf } from './fields.js';
 import { TEXT_EVENTS, standDown, swallow, watch } from './guard.js';
 import { FRAMES, TEXT_FIELDS, hasEditContext } from './hit.js';
-import { comesTrue, nextFrame } from './motion.js';
+import { comesTrue, expectReaction, nextFrame } from './motion.js';
 import { HIDDEN } from './points.js';
 
 /**
@@ -38,6 +38,7 @@ class Entry {
     this.filled = [];
     this.before = textOf(field);
     this.arrived = false;
+    this.reaction = expectReaction();
   }
 
   /** @param {Event} event */
@@ -173,6 +174,7 @@ export async function readBack(text) {
     typing.refresh();
     return compare(typing.field, text);
   };
+  await typing.reaction();
   if (!typing.arrived && judge() !== 'same') return conclude('astray');
   await comesTrue(() => judge() !== 'different', REDRAW_PATIENCE_MS);
   return conclude(judge());

@@ -1,12 +1,13 @@
 // Runs a caller's script in the page's own world. The page may have replaced `eval`, `JSON` or `toJSON`, so the script
 // arrives compiled, and its result is copied by hand.
 
+/* exported evaluate */
 /**
  * @param {(element?: Element) => Promise<unknown>} script
  * @param {{ isExpression: boolean, wantsTruth: boolean }} options
  * @param {Element} [element]
  */
-export async function evaluate(script, { isExpression, wantsTruth }, element) {
+async function evaluate(script, { isExpression, wantsTruth }, element) {
   const DEEPEST = 100;
   /** @type {unknown[]} */
   const open = [];

@@ -1,0 +1,258 @@
+//! Carries out one action, and follows the navigation that it starts.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::try_join_all;
+use serde::Serialize;
+use serde_json::Value;
+
+use super::Action;
+use super::kinds::*;
+use crate::deadline::{Allowance, Deadline};
+use crate::error::{Error, Result};
+use crate::keys::{Chord, Key, Modifiers, Platform};
+use crate::ops::{Context, promptly};
+use crate::page::Tab;
+use crate::page::emulation::Setting;
+use crate::page::evaluate::Script;
+use crate::page::input::{Clicking, Destination, Hand, Point, Remark, ScrollPosition, Subject};
+use crate::refs::Ref;
+
+const INPUT_TIME: Allowance = Allowance::new(8000, 500..=60_000);
+pub(super) const WAITING_TIME: Allowance = Allowance::new(20_000, 500..=120_000);
+/// Slow typing gets this much on top of its timeout for each character.
+const TIME_PER_KEY_MS: u64 = 100;
+
+/// What an action adds to its reply.
+#[derive(Default, Serialize)]
+pub struct Effect {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scroll: Option<ScrollPosition>,
+    #[serde(flatten)]
+    remark: Remark,
+}
+
+impl From<Remark> for Effect {
+    fn from(remark: Remark) -> Self {
+        Self { remark, ..Self::default() }
+    }
+}
+
+impl From<()> for Effect {
+    fn from((): ()) -> Self {
+        Self::default()
+    }
+}
+
+impl Action {
+    /// Starts the action's time, which leaves out the pauses that it asks for.
+    pub(super) fn deadline(&self) -> Deadline {
+        let (limit, pauses_ms) = match self {
+            Self::Click(click) => (INPUT_TIME.limit(click.timeout_ms), click.delay_ms),
+            Self::ClickCoords(click) => (INPUT_TIME.limit(None), click.delay_ms.map(|each| 2 * each)),
+            Self::Press(press) => (INPUT_TIME.limit(None), press.delay_ms),
+            Self::Type(Type { text, slowly, timeout_ms, .. }) => {
+                (INPUT_TIME.limit(*timeout_ms), slowly.then(|| TIME_PER_KEY_MS * text.0.chars().count() as u64))
+            }
+            Self::Hover(OnElement { timeout_ms, .. })
+            | Self::Scroll(Scroll { timeout_ms, .. })
+            | Self::Drag(Drag { timeout_ms, .. })
+            | Self::Select(Select { timeout_ms, .. })
+            | Self::Fill(Fill { timeout_ms, .. }) => (INPUT_TIME.limit(*timeout_ms), None),
+            Self::ScrollIntoView(OnElement { timeout_ms, .. })
+            | Self::Wait(Wait { timeout_ms, .. })
+            | Self::Evaluate(Evaluate { timeout_ms, .. }) => (WAITING_TIME.limit(*timeout_ms), None),
+            Self::InsertText(_) | Self::Mouse(_) | Self::Resize(_) | Self::Close | Self::Batch(_) => {
+                (WAITING_TIME.limit(None), None)
+            }
+        };
+        Deadline::after(limit + Duration::from_millis(pauses_ms.unwrap_or(0)))
+    }
+
+    pub(super) async fn perform(&self, cx: &Context, tab: &Arc<Tab>) -> Result<Effect> {
+        let watch = tab.watch();
+        let mut effect = match self.apply(cx, tab).await {
+            Err(error @ Error::DialogOpen) => return Err(error),
+            Err(error) => return Err(watch.denial().unwrap_or(error)),
+            Ok(effect) => effect,
+        };
+        let deadline = self.deadline();
+        let followed = match self {
+            Self::Close | Self::Resize(_) | Self::Wait(Wait { r#fn: None, .. }) => return Ok(effect),
+            _ if self.ends_in_sync(tab) => watch.follow(deadline).await,
+            _ => watch.settle(deadline).await,
+        };
+        if tab.is_closed() {
+            effect.remark.note = Some("the tab has closed".into());
+            return Ok(effect);
+        }
+        followed?;
+        if tab.read(|state| state.frames.main().pending.is_some()) {
+            effect.remark.note = Some("the next page is still on its way; wait for it".into());
+        }
+        Ok(effect)
+    }
+
+    /// Whether the page answered a call after the last input, so that any navigation it asked for is already known.
+    fn ends_in_sync(&self, tab: &Tab) -> bool {
+        match self {
+            Self::Evaluate(Evaluate { r#ref: None, .. }) | Self::Wait(_) => true,
+            Self::ClickCoords(_) | Self::Press(_) | Self::InsertText(_) => false,
+            _ => tab.frame_sessions().len() == 1,
+        }
+    }
+
+    async fn apply(&self, cx: &Context, tab: &Arc<Tab>) -> Result<Effect> {
+        let deadline = self.deadline();
+        let hand = &tab.hand(deadline);
+        Ok(match self {
+            Self::Click(click) => click.apply(hand).await?.into(),
+            Self::ClickCoords(ClickCoords { x, y, double_click, button, delay_ms }) => {
+                let point = Point { x: *x, y: *y };
+                hand.click_at(point, button.unwrap_or_default(), *double_click, pause(*delay_ms)).await?.into()
+            }
+            Self::Type(typing) => typing.apply(hand).await?.into(),
+            Self::InsertText(InsertText { text }) => hand.insert_at_caret(&text.0).await?.into(),
+            Self::Press(Press { key, delay_ms }) => {
+                hand.press(&Chord::parse(&key.0, Platform::LOCAL)?, pause(*delay_ms)).await?.into()
+            }
+            Self::Hover(on) => hand.hover(&subject(hand, on.r#ref, &on.selector).await?).await?.into(),
+            Self::ScrollIntoView(on) => {
+                hand.scroll_into_view(&subject(hand, on.r#ref, &on.selector).await?).await?.into()
+            }
+            Self::Scroll(scroll) => scroll.apply(hand).await?,
+            Self::Mouse(mouse) => hand.raw(mouse.apply(tab)).await?.into(),
+            Self::Drag(drag) => drag.apply(hand).await?.into(),
+            Self::Select(select) => {
+                let values: Vec<_> = select.values.iter().map(|value| value.0.as_str()).collect();
+                hand.select(&subject(hand, select.r#ref, &select.selector).await?, &values).await?.into()
+            }
+            Self::Fill(fill) => fill.apply(tab).await?.into(),
+            Self::Resize(Resize { width, height }) => {
+                let viewport = Setting::Viewport { width: *width, height: *height };
+                tab.run(deadline, "the page to be resized", tab.emulate(viewport)).await?.into()
+            }
+            Self::Wait(wait) => wait.apply(tab).await?.into(),
+            Self::Evaluate(Evaluate { r#fn, r#ref, .. }) => {
+                let element = optional_subject(hand, *r#ref, &None).await?.map(|subject| subject.element);
+                let mut script = Script::for_value(r#fn);
+                let result = tab.run(deadline, "the script", tab.evaluate(&mut script, element.as_ref())).await?;
+                Effect { result, ..Effect::default() }
+            }
+            Self::Close => promptly(cx.browser().await?.close_tab(tab)).await?.into(),
+            Self::Batch(_) => return Err(invalid("a batch is not a single action")),
+        })
+    }
+}
+
+impl Click {
+    async fn apply(&self, hand: &Hand<'_>) -> Result<Remark> {
+        let keys = self.modifiers.iter().map(|modifier| Key::parse(&format!("{modifier:?}"), Platform::LOCAL));
+        let how = Clicking {
+            modifiers: keys.collect::<Result<_>>()?,
+            button: self.button.unwrap_or_default(),
+            twice: self.double_click,
+            hover: pause(self.delay_ms),
+        };
+        hand.click(&subject(hand, self.r#ref, &self.selector).await?, &how).await
+    }
+}
+
+impl Type {
+    async fn apply(&self, hand: &Hand<'_>) -> Result<Remark> {
+        let (field, text) = (subject(hand, self.r#ref, &self.selector).await?, &self.text.0);
+        let remark =
+            if self.slowly { hand.type_keys(&field, text).await } else { hand.replace_text(&field, text).await }?;
+        if self.submit {
+            hand.submit(&field).await?;
+        }
+        Ok(remark)
+    }
+}
+
+impl Scroll {
+    async fn apply(&self, hand: &Hand<'_>) -> Result<Effect> {
+        let near = optional_subject(hand, self.r#ref, &None).await?;
+        let scrolled = hand.scroll(near.as_ref(), self.direction, self.amount).await?;
+        let remark = if scrolled.moved { Remark::default() } else { Remark::noting("it scrolls no further that way") };
+        Ok(Effect { scroll: Some(scrolled.position), ..remark.into() })
+    }
+}
+
+impl Mouse {
+    async fn apply(&self, tab: &Tab) -> Result<()> {
+        let (button, held) = (self.button.unwrap_or_default(), Modifiers::NONE);
+        let moved = self.x.zip(self.y).map(|(x, y)| tab.move_mouse(Point { x, y }, held));
+        let then = match self.event {
+            MouseEvent::Move => None,
+            MouseEvent::Down => Some(tab.press_mouse(button, 1, held)),
+            MouseEvent::Up => Some(tab.release_mouse(button, 1, held)),
+            MouseEvent::Wheel => Some(tab.turn_wheel(offset(self.delta_x, self.delta_y), held)),
+        };
+        try_join_all([moved, then].into_iter().flatten().collect::<Vec<_>>()).await.map(drop)
+    }
+}
+
+impl Drag {
+    async fn apply(&self, hand: &Hand<'_>) -> Result<()> {
+        let start = subject(hand, self.start_ref, &self.start_selector).await?;
+        let end = optional_subject(hand, self.end_ref, &self.end_selector).await?;
+        hand.drag(&start, &Destination { end, side: self.position, offset: offset(self.offset_x, self.offset_y) }).await
+    }
+}
+
+impl Fill {
+    async fn apply(&self, tab: &Arc<Tab>) -> Result<Remark> {
+        let mut notes = Vec::new();
+        for (done, field) in self.fields.iter().enumerate() {
+            let remark =
+                field.apply(&tab.hand(INPUT_TIME.start(self.timeout_ms))).await.map_err(|error| match error {
+                    Error::ActFailed(why) if done > 0 => {
+                        Error::ActFailed(format!("{why} (the fields before it were set)"))
+                    }
+                    other => other,
+                })?;
+            notes.extend(remark.note);
+            notes.extend(remark.value.map(|value| format!("{} now holds {value:?}", field.r#ref)));
+        }
+        Ok(if notes.is_empty() { Remark::default() } else { Remark::noting(notes.join("; ")) })
+    }
+}
+
+impl FillField {
+    async fn apply(&self, hand: &Hand<'_>) -> Result<Remark> {
+        let control = hand.subject(&self.r#ref).await?;
+        let value = self.value.as_ref().map_or("", |value| &value.0);
+        match self.r#type.as_deref() {
+            Some("checkbox" | "radio") => hand.toggle(&control, value).await,
+            _ => hand.fill(&control, value).await,
+        }
+    }
+}
+
+async fn subject(hand: &Hand<'_>, reference: Option<Ref>, selector: &Option<String>) -> Result<Subject> {
+    optional_subject(hand, reference, selector).await?.ok_or_else(|| invalid("ref is required"))
+}
+
+async fn optional_subject(
+    hand: &Hand<'_>,
+    reference: Option<Ref>,
+    selector: &Option<String>,
+) -> Result<Option<Subject>> {
+    match (reference, selector) {
+        (Some(reference), _) => hand.subject(&reference).await.map(Some),
+        (None, Some(selector)) => hand.only_match(selector).await.map(Some),
+        (None, None) => Ok(None),
+    }
+}
+
+fn pause(milliseconds: Option<u64>) -> Duration {
+    Duration::from_millis(milliseconds.unwrap_or(0))
+}
+
+fn offset(x: Option<f64>, y: Option<f64>) -> Point {
+    Point { x: x.unwrap_or(0.0), y: y.unwrap_or(0.0) }
+}

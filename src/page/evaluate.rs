@@ -1,0 +1,129 @@
+//! A caller's script, run in the page's own world.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use super::{Element, Handle, Tab};
+use crate::cdp::Session;
+use crate::cdp::protocol::runtime::{self, CallArgument, ExceptionDetails, RemoteObject};
+use crate::cdp::protocol::{dom, page};
+use crate::error::{Error, Result};
+
+const RUNNER: &str = include_str!("js/standalone/evaluate.js");
+/// A page that stays silent this long after its script was given up on is taken to be stuck in it.
+const TIME_TO_YIELD: Duration = Duration::from_secs(1);
+
+/// A function, an expression, or the body of an async function.
+pub struct Script<'a> {
+    source: &'a str,
+    /// Until the browser refuses to compile it as one.
+    is_expression: bool,
+    wants_truth: bool,
+}
+
+impl<'a> Script<'a> {
+    pub fn for_value(source: &'a str) -> Self {
+        Self { source, is_expression: true, wants_truth: false }
+    }
+
+    /// Its result is whether it gave something truthy.
+    pub fn for_truth(source: &'a str) -> Self {
+        Self { wants_truth: true, ..Self::for_value(source) }
+    }
+
+    /// The source is compiled as part of the call, since the page may forbid or have replaced `eval`.
+    fn function(&self, parameter: &str) -> String {
+        let options = json!({ "isExpression": self.is_expression, "wantsTruth": self.wants_truth });
+        let body = match self.is_expression {
+            true => format!("(\n{}\n)", self.source.trim_end_matches(|last: char| last == ';' || last.is_whitespace())),
+            false => format!("{{\n{}\n}}", self.source),
+        };
+        format!("({parameter}) => ({RUNNER})(async ({parameter}) => {body}, {options}, {parameter})")
+    }
+}
+
+/// Ends a script that was given up on, if it still holds the page's thread.
+struct StopIfStuck(Option<(Arc<Tab>, Session)>);
+
+impl Drop for StopIfStuck {
+    fn drop(&mut self) {
+        let Some((tab, session)) = self.0.take() else { return };
+        tokio::spawn(async move {
+            // On an idle page, termination would hit whichever script came next.
+            let is_silent = timeout(TIME_TO_YIELD, session.send(page::Enable::default())).await.is_err();
+            if is_silent && tab.read(|state| state.interruption().is_none() && state.frames.main().pending.is_none()) {
+                session.post(runtime::TerminateExecution {});
+            }
+        });
+    }
+}
+
+impl Tab {
+    /// The script's result as JSON; `None` for `undefined`. An expression without an element takes one round trip.
+    pub async fn evaluate(self: &Arc<Self>, script: &mut Script<'_>, on: Option<&Element>) -> Result<Option<Value>> {
+        let object = match on {
+            Some(element) => Some(in_own_world(element).await?),
+            None => None,
+        };
+        let session = object.as_ref().map_or(&self.session, |object| &object.session);
+        let mut stopper = StopIfStuck(Some((Arc::clone(self), session.clone())));
+        let mut reply = run(session, script, object.as_ref()).await;
+        // The runner catches whatever is thrown, so this is the compiler's refusal and nothing has run.
+        if script.is_expression && reply.as_ref().is_ok_and(|(_, refusal)| refusal.is_some()) {
+            script.is_expression = false;
+            reply = run(session, script, object.as_ref()).await;
+        }
+        stopper.0 = None;
+        let (result, refusal) = reply?;
+        if let Some(refusal) = refusal {
+            let description = refusal.exception.and_then(|exception| exception.description).unwrap_or(refusal.text);
+            return Err(Error::Failed(format!(
+                "the script failed: {}",
+                description.lines().next().unwrap_or_default()
+            )));
+        }
+        let mut outcome = result.value.unwrap_or_default();
+        match outcome["thrown"].as_str() {
+            Some(thrown) => Err(Error::Failed(format!("the script threw {thrown}"))),
+            None => Ok(outcome.get_mut("value").map(Value::take)),
+        }
+    }
+}
+
+async fn in_own_world(element: &Element) -> Result<Handle> {
+    let request = dom::ResolveNode { backend_node_id: Some(element.backend_node().await?), ..Default::default() };
+    let session = element.world.session().clone();
+    let id = session.send(request).await?.object.object_id.ok_or(Error::DocumentGone)?;
+    Ok(Handle { session, id })
+}
+
+async fn run(
+    session: &Session,
+    script: &Script<'_>,
+    object: Option<&Handle>,
+) -> Result<(RemoteObject, Option<ExceptionDetails>)> {
+    let yes = Some(true);
+    let Some(object) = object else {
+        let request = runtime::Evaluate {
+            expression: format!("({})()", script.function("")),
+            await_promise: yes,
+            return_by_value: yes,
+            user_gesture: yes,
+            ..Default::default()
+        };
+        return session.send(request).await.map(|reply| (reply.result, reply.exception_details));
+    };
+    let request = runtime::CallFunctionOn {
+        function_declaration: script.function("el"),
+        object_id: Some(object.id.clone()),
+        arguments: Some(vec![CallArgument { object_id: Some(object.id.clone()), ..Default::default() }]),
+        await_promise: yes,
+        return_by_value: yes,
+        user_gesture: yes,
+        ..Default::default()
+    };
+    session.send(request).await.map(|reply| (reply.result, reply.exception_details))
+}

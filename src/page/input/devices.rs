@@ -1,0 +1,182 @@
+//! The mouse and the keyboard, unchecked. Every event is sent at once, so several can be under way together.
+
+use futures_util::future::try_join_all;
+
+use super::{Button, Point};
+use crate::cdp::Pending;
+use crate::cdp::protocol::input::{
+    self, DispatchKeyEvent, DispatchKeyEventType, DispatchMouseEvent, DispatchMouseEventType, MouseButton,
+};
+use crate::error::Result;
+use crate::keys::{Key, Modifiers, Platform};
+use crate::page::Tab;
+
+/// Where a tab's pointer is and which buttons are down. The browser remembers neither.
+#[derive(Clone, Copy, Default)]
+pub struct Mouse {
+    at: Point,
+    buttons: i64,
+}
+
+impl Button {
+    fn bit(self) -> i64 {
+        match self {
+            Self::Left => 1,
+            Self::Right => 2,
+            Self::Middle => 4,
+        }
+    }
+
+    fn on_the_wire(self) -> MouseButton {
+        match self {
+            Self::Left => MouseButton::Left,
+            Self::Right => MouseButton::Right,
+            Self::Middle => MouseButton::Middle,
+        }
+    }
+}
+
+impl Mouse {
+    fn held(self) -> impl Iterator<Item = Button> {
+        [Button::Left, Button::Right, Button::Middle].into_iter().filter(move |button| self.buttons & button.bit() != 0)
+    }
+}
+
+impl Tab {
+    pub fn move_mouse(&self, to: Point, held: Modifiers) -> Pending<DispatchMouseEvent> {
+        self.session.send(self.mouse_event(DispatchMouseEventType::MouseMoved, held, |mouse| mouse.at = to))
+    }
+
+    /// `count` is 2 for the second press of a double click.
+    pub fn press_mouse(&self, button: Button, count: i64, held: Modifiers) -> Pending<DispatchMouseEvent> {
+        let event = self.mouse_event(DispatchMouseEventType::MousePressed, held, |mouse| mouse.buttons |= button.bit());
+        self.session.send(DispatchMouseEvent { button: Some(button.on_the_wire()), click_count: Some(count), ..event })
+    }
+
+    pub fn release_mouse(&self, button: Button, count: i64, held: Modifiers) -> Pending<DispatchMouseEvent> {
+        let event =
+            self.mouse_event(DispatchMouseEventType::MouseReleased, held, |mouse| mouse.buttons &= !button.bit());
+        self.session.send(DispatchMouseEvent { button: Some(button.on_the_wire()), click_count: Some(count), ..event })
+    }
+
+    pub fn turn_wheel(&self, by: Point, held: Modifiers) -> Pending<DispatchMouseEvent> {
+        let event = self.mouse_event(DispatchMouseEventType::MouseWheel, held, |_| {});
+        self.session.send(DispatchMouseEvent { delta_x: Some(by.x), delta_y: Some(by.y), ..event })
+    }
+
+    fn mouse_event(
+        &self,
+        r#type: DispatchMouseEventType,
+        held: Modifiers,
+        change: impl FnOnce(&mut Mouse),
+    ) -> DispatchMouseEvent {
+        let mouse = self.update(|state| {
+            change(&mut state.mouse);
+            state.mouse
+        });
+        DispatchMouseEvent {
+            r#type,
+            x: mouse.at.x,
+            y: mouse.at.y,
+            modifiers: Some(held.bits().into()),
+            button: Some(mouse.held().next().map_or(MouseButton::None, Button::on_the_wire)),
+            buttons: Some(mouse.buttons),
+            force: (mouse.buttons != 0).then_some(0.5),
+            ..Default::default()
+        }
+    }
+
+    /// `held` includes the key itself, if it is a modifier.
+    pub fn key_down(&self, key: &Key, held: Modifiers) -> Pending<DispatchKeyEvent> {
+        let text = key.text(held).map(str::to_owned);
+        let r#type = if text.is_some() { DispatchKeyEventType::KeyDown } else { DispatchKeyEventType::RawKeyDown };
+        let commands = key.command(held, Platform::LOCAL).map(|command| vec![command.to_owned()]);
+        self.session.send(DispatchKeyEvent {
+            unmodified_text: text.clone(),
+            text,
+            commands,
+            ..key_event(r#type, key, held)
+        })
+    }
+
+    pub fn key_up(&self, key: &Key, held: Modifiers) -> Pending<DispatchKeyEvent> {
+        self.session.send(key_event(DispatchKeyEventType::KeyUp, key, held))
+    }
+
+    /// Inserts at the caret, as an input method does: with no key events.
+    pub fn insert_text(&self, text: &str) -> Pending<input::InsertText> {
+        self.session.send(input::InsertText { text: text.to_owned() })
+    }
+
+    /// Presses the keys in order and releases them in reverse.
+    pub(super) async fn strike(&self, keys: &[Key]) -> Result<()> {
+        HeldKeys::press(self, keys).release().await
+    }
+}
+
+fn key_event(r#type: DispatchKeyEventType, key: &Key, held: Modifiers) -> DispatchKeyEvent {
+    DispatchKeyEvent {
+        r#type,
+        modifiers: Some(held.bits().into()),
+        key: Some(key.name.clone()),
+        code: Some(key.code.clone()),
+        windows_virtual_key_code: Some(key.virtual_code.into()),
+        // The protocol's location knows only left and right.
+        location: (!key.is_on_numpad()).then_some(key.location.into()),
+        is_keypad: Some(key.is_on_numpad()),
+        ..Default::default()
+    }
+}
+
+/// Keys that come up again when this is dropped, so that a cancelled action leaves none down.
+pub(super) struct HeldKeys<'a> {
+    tab: &'a Tab,
+    keys: &'a [Key],
+    pub modifiers: Modifiers,
+    sent: Vec<Pending<DispatchKeyEvent>>,
+}
+
+impl<'a> HeldKeys<'a> {
+    pub fn press(tab: &'a Tab, keys: &'a [Key]) -> Self {
+        let mut held = Self { tab, keys, modifiers: Modifiers::NONE, sent: Vec::new() };
+        for key in keys {
+            held.modifiers = held.modifiers.with(key.modifier());
+            held.sent.push(tab.key_down(key, held.modifiers));
+        }
+        held
+    }
+
+    pub async fn delivered(&mut self) -> Result<()> {
+        try_join_all(std::mem::take(&mut self.sent)).await.map(drop)
+    }
+
+    pub async fn release(mut self) -> Result<()> {
+        self.send_releases();
+        self.delivered().await
+    }
+
+    fn send_releases(&mut self) {
+        for key in std::mem::take(&mut self.keys).iter().rev() {
+            self.modifiers = self.modifiers.without(key.modifier());
+            self.sent.push(self.tab.key_up(key, self.modifiers));
+        }
+    }
+}
+
+impl Drop for HeldKeys<'_> {
+    fn drop(&mut self) {
+        self.send_releases();
+    }
+}
+
+/// Gives up any drag and releases any button that is still down when this is dropped.
+pub(super) struct LetGo<'a>(pub &'a Tab);
+
+impl Drop for LetGo<'_> {
+    fn drop(&mut self) {
+        for button in self.0.read(|state| state.mouse).held() {
+            self.0.session.post(input::CancelDragging {});
+            drop(self.0.release_mouse(button, 1, Modifiers::NONE));
+        }
+    }
+}

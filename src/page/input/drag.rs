@@ -1,0 +1,117 @@
+//! Dragging, as a person does it: in steps. The browser turns the same events into HTML drag and drop.
+
+use serde_json::json;
+
+use super::devices::LetGo;
+use super::hand::{Attempt, Guards};
+use super::pointer::{Approach, Landing, Outcome, Purpose};
+use super::{Button, Hand, Point, Side, Subject};
+use crate::error::Result;
+use crate::keys::Modifiers;
+
+/// Past the distance at which browsers and libraries take a press for a drag.
+const LIFT_PIXELS: f64 = 12.0;
+const LIFT_STEPS: u32 = 3;
+const CARRY_STEPS: u32 = 8;
+
+pub struct Destination {
+    /// Without one, the offset counts from where the drag starts.
+    pub end: Option<Subject>,
+    pub side: Option<Side>,
+    pub offset: Point,
+}
+
+impl Hand<'_> {
+    pub async fn drag(&self, start: &Subject, to: &Destination) -> Result<()> {
+        self.perform(async {
+            let mut heading = None;
+            if let Some(end) = &to.end {
+                heading = Some(self.check_end(end).await?);
+            }
+            let mut approach = Approach::new(start, Purpose::Grab);
+            let _let_go = LetGo(self.tab);
+            let origin = self.grab(start, &mut approach).await?;
+            let heading = heading.unwrap_or(origin).plus(to.offset);
+            let lifted = origin.towards(heading, (LIFT_PIXELS / origin.distance(heading)).min(1.0));
+            self.glide(origin, lifted, LIFT_STEPS).await?;
+            // Picking something up can rearrange the page, so the end is only located now.
+            let goal = match &to.end {
+                Some(end) => self.drop_point(end, to.side).await?,
+                None => origin,
+            };
+            self.glide(lifted, goal.plus(to.offset), CARRY_STEPS).await?;
+            let is_html_drag = start.call("act/pointer.hasStartedDrag", json!([])).await?;
+            drop(approach);
+            self.let_go(start, to, is_html_drag).await
+        })
+        .await
+    }
+
+    /// Waits until the end is exposed, and says roughly where it is.
+    async fn check_end(&self, end: &Subject) -> Result<Point> {
+        let how = json!({ "framed": false, "attempt": 0 });
+        self.when_ready::<()>(end, "act/drag.checkTarget", json!([end.key(), how])).await?;
+        self.drop_point(end, None).await
+    }
+
+    async fn grab(&self, start: &Subject, approach: &mut Approach<'_>) -> Result<Point> {
+        loop {
+            let point = self.aim(approach).await?.ok_or_else(|| start.failure("cannot be dragged"))?;
+            if !self.arrive(start, point).await? {
+                continue;
+            }
+            start.call::<()>("act/drag.noteOrigin", json!([start.key()])).await?;
+            self.clear_obstacle();
+            self.tab.press_mouse(Button::Left, 1, Modifiers::NONE).await?;
+            let landing: Landing = start.call("act/pointer.pressLanding", json!([])).await?;
+            if landing.outcome == Outcome::Landed {
+                return Ok(point);
+            }
+            self.tab.release_mouse(Button::Left, 1, Modifiers::NONE).await?;
+            self.try_again(start, &landing).await?;
+        }
+    }
+
+    async fn drop_point(&self, end: &Subject, side: Option<Side>) -> Result<Point> {
+        let mut points: Vec<Point> = self.when_ready(end, "act/drag.dropPoint", json!([end.key(), side])).await?;
+        for owner in self.tab.owners(&end.element.world).await? {
+            points = match owner.world.call("act/frames.reachThrough", (owner.key, &points)).await? {
+                Attempt::Ready(points) => points,
+                Attempt::Blocked(why) => return Err(end.failure(why)),
+            };
+        }
+        points.first().copied().ok_or_else(|| end.failure("has no place to drop on"))
+    }
+
+    /// Each step gets a frame. The last is made twice: a drop zone answers only the move after the one that enters it.
+    async fn glide(&self, from: Point, to: Point, steps: u32) -> Result<()> {
+        for step in (1..=steps).chain([steps]) {
+            self.tab.move_mouse(from.towards(to, f64::from(step) / f64::from(steps)), Modifiers::NONE).await?;
+            self.tab.ask::<()>("act/motion.nextFrame", ()).await?;
+        }
+        Ok(())
+    }
+
+    async fn let_go(&self, start: &Subject, to: &Destination, is_html_drag: bool) -> Result<()> {
+        let end = to.end.as_ref().unwrap_or(start);
+        let world = &end.element.world;
+        let _guards = Guards(vec![world.clone()]);
+        end.call::<()>("act/drag.watchDrop", json!([])).await?;
+        self.delivered(self.tab.release_mouse(Button::Left, 1, Modifiers::NONE)).await?;
+        let verdict = async {
+            let took_drop = !is_html_drag || world.call("act/drag.tookDrop", ()).await?;
+            let has_moved: bool = start.element.world.call("act/drag.hasMoved", (start.key(),)).await?;
+            if !took_drop && !has_moved {
+                return Err(start.failure("was dragged, but the page did not take the drop there; choose a drop zone"));
+            }
+            let Some(side) = to.side.filter(|_| *world == start.element.world) else { return Ok(()) };
+            if world.call("act/drag.isMisplaced", (start.key(), end.key(), side)).await? {
+                let side = if side == Side::Before { "before" } else { "after" };
+                let name = &end.name;
+                return Err(start.failure(format!("was dragged, but is not directly {side} {name}; take a snapshot")));
+            }
+            Ok(())
+        };
+        self.unless_leaving(world, verdict).await.map(drop)
+    }
+}
