@@ -8,10 +8,13 @@ pub mod doctor;
 pub mod fields;
 pub mod lifecycle;
 pub mod navigate;
+pub mod observe;
 pub mod profiles;
+pub mod reading;
 mod reply;
 mod routes;
 mod service;
+pub mod snapshot;
 pub mod tabs;
 
 use serde::Serialize;

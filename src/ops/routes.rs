@@ -28,6 +28,9 @@ pub const ROUTES: &[Route] = &[
     route::<super::navigate::Back>(),
     route::<super::navigate::Forward>(),
     route::<super::navigate::Reload>(),
+    route::<super::snapshot::Snapshot>(),
+    route::<super::reading::Text>(),
+    route::<super::reading::Get>(),
     route::<super::dialogs::Answer>(),
     route::<super::dialogs::List>(),
 ];

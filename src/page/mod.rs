@@ -12,6 +12,7 @@ mod interception;
 pub mod logs;
 pub mod navigation;
 pub mod network;
+pub mod read;
 mod state;
 mod tab;
 pub mod wait;

@@ -1,6 +1,6 @@
 //! Calls into our scripts, in a world that the page can neither see nor change.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use futures_util::future::BoxFuture;
 use serde::de::DeserializeOwned;
@@ -8,12 +8,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::frames::{Context, ContextKind, Frame, WORLD_NAME};
+use super::read::Memory;
 use super::{State, Tab};
 use crate::cdp::Session;
 use crate::cdp::protocol::page::{self, FrameId};
 use crate::cdp::protocol::runtime::{self, CallArgument, CallFunctionOn, RemoteObject, RemoteObjectId};
 use crate::error::{Error, Result};
 use crate::framing::json;
+use crate::sync::Locked;
 
 const BUNDLE: &str = include_str!(concat!(env!("OUT_DIR"), "/bundle.js"));
 const CALL: &str = include_str!("js/standalone/call.js");
@@ -28,6 +30,7 @@ struct Installed {
     frame: FrameId,
     frame_number: Option<u32>,
     first_number: u32,
+    memory: Mutex<Memory>,
 }
 
 #[derive(Deserialize)]
@@ -95,8 +98,8 @@ impl Tab {
             Some(_) => (Some(state.refs.next_frame()), 1),
             None => (None, state.refs.next_element),
         };
-        let tab = Arc::downgrade(self);
-        let world = World(Arc::new(Installed { tab, context, frame: id.clone(), frame_number, first_number }));
+        let (tab, memory) = (Arc::downgrade(self), Mutex::default());
+        let world = World(Arc::new(Installed { tab, context, frame: id.clone(), frame_number, first_number, memory }));
         // Calls run in order, so none needs to wait for this one.
         world.session().post(world.installation());
         state.frames.get_mut(id)?.world = Some(world.clone());
@@ -127,6 +130,11 @@ impl World {
         self.0.first_number
     }
 
+    /// What the reader keeps for as long as the document lives.
+    pub(super) fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.0.memory.locked()
+    }
+
     /// Calls an export, such as `act/pointer.locate`, with a tuple of arguments. The call is sent at once.
     pub fn call<T: DeserializeOwned + 'static>(
         &self,
@@ -154,6 +162,21 @@ impl World {
             self.decode::<()>(&result)?;
         }
         Ok(result.object_id.map(|id| Handle { session: self.session().clone(), id }))
+    }
+
+    /// Calls an export that returns a list of elements, and gives what only the browser knows of each.
+    pub(super) async fn call_for_nodes<T: DeserializeOwned>(&self, function: &str) -> Result<Vec<T>> {
+        let options = runtime::SerializationOptions {
+            serialization: runtime::SerializationOptionsSerialization::Deep,
+            max_depth: None,
+            additional_parameters: Some([("includeShadowTree".to_owned(), "all".into())].into_iter().collect()),
+        };
+        let request =
+            CallFunctionOn { serialization_options: Some(options), ..self.request("object", function, &[], ()) };
+        let list = self.send(request).await?;
+        let _released = list.object_id.map(|id| Handle { session: self.session().clone(), id });
+        let nodes = list.deep_serialized_value.and_then(|list| list.value).unwrap_or_default();
+        serde_json::from_value(nodes).map_err(Error::while_trying("read the browser's description of elements"))
     }
 
     fn request(&self, form: &str, function: &str, objects: &[&Handle], args: impl Serialize) -> CallFunctionOn {

@@ -38,6 +38,9 @@ pub struct Snapshot {
     pub new_elements: Option<usize>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub match_count: Option<usize>,
+    /// Where a diff was asked for: whether there was an earlier snapshot, without which this one is whole.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff: Option<bool>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]

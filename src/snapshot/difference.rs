@@ -90,8 +90,11 @@ fn reads_the_same(old: &Node, new: &Node) -> bool {
 
 fn is_tick(old: &Node, new: &Node) -> bool {
     let (was, is) = (old.title(), new.title());
+    let ticking = new.details().ticking.as_str();
+    let is_rest_the_same = |(at, _)| was.starts_with(&is[..at]) && was.ends_with(&is[at + ticking.len()..]);
+    let only_ticked = !ticking.is_empty() && is.match_indices(ticking).any(is_rest_the_same);
     was != is
-        && (new.details().restless || new.is("timer") || without_times(was) == without_times(is))
+        && (only_ticked || new.is("timer") || without_times(was) == without_times(is))
         && without_digits(was) == without_digits(is)
         && flat_states(old) == flat_states(new)
 }

@@ -1,5 +1,6 @@
 //! Turns what the reader found in a page into snapshot text. No I/O.
 
+mod baseline;
 mod brief;
 mod changes;
 mod cut;
@@ -14,10 +15,11 @@ mod tests;
 
 use std::collections::HashSet;
 
+pub use baseline::{Baseline, Baselines, Subject};
 pub use changes::{changes, overview};
 pub use cut::{RefInfo, Snapshot, Window};
 pub use outline::{Node, Outline};
-pub use quote::quoted;
+pub use quote::{abridged, quoted};
 
 use crate::refs::Ref;
 use line::{Line, Listing};

@@ -57,8 +57,8 @@ pub struct Details {
     pub modal: bool,
     /// An option of a closed `select`.
     pub folded: bool,
-    /// Changes again and again by itself.
-    pub restless: bool,
+    /// The part of its title that changes again and again by itself.
+    pub ticking: String,
 }
 
 static NO_DETAILS: Details = Details {
@@ -72,7 +72,7 @@ static NO_DETAILS: Details = Details {
     notice: false,
     modal: false,
     folded: false,
-    restless: false,
+    ticking: String::new(),
 };
 
 impl Node {

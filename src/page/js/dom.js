@@ -175,14 +175,18 @@ export function referencedBy(element, name) {
  */
 export function selectAll(selector) {
   const found = [...document.querySelectorAll(selector)];
-  if (found.length) return found;
+  return found.length ? found : [...allElements()].filter((element) => isMatch(element, selector));
+}
+
+/** @returns {Generator<Element>} The elements of the document, then those of its shadow roots. */
+export function* allElements() {
   /** @type {(Document | ShadowRoot)[]} */
   const roots = [document];
   for (const root of roots) {
     for (const element of root.querySelectorAll('*')) {
       const inner = shadowRootOf(element);
       if (inner) roots.push(inner);
+      yield element;
     }
   }
-  return roots.flatMap((root) => [...root.querySelectorAll(selector)]);
 }

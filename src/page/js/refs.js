@@ -150,15 +150,17 @@ function isAnothers(element, binding) {
   );
 }
 
+/** @typedef {'snapshot' | 'scoped' | 'comparison'} Purpose `page::read::Purpose` describes each. */
 /** @typedef {{ element: Element, role: string, isControl: boolean, name?: string, key: number }} Shown */
 
 /**
  * Sets the key of each element that a snapshot shows: the one it had, if it still means the same; that of the
  * element it was drawn in place of; or a new one.
  * @param {Shown[]} shown
- * @param {{ mayRebind: boolean }} options
+ * @param {Purpose} purpose
  */
-export function assignKeys(shown, { mayRebind }) {
+export function assignKeys(shown, purpose) {
+  const mayRebind = purpose !== 'scoped';
   reading++;
   const memo = newMemo();
   const identities = shown.map((each) => identify(each.element, each, memo));
@@ -172,7 +174,7 @@ export function assignKeys(shown, { mayRebind }) {
       binding = { key, element: new WeakRef(element), identity, mayRebind, firstReading: reading, lastReading: reading };
     } else if (inherited.has(element)) binding.element = new WeakRef(element);
     binding.identity = identity;
-    binding.mayRebind = mayRebind;
+    if (purpose !== 'comparison') binding.mayRebind = mayRebind;
     binding.lastReading = reading;
     bindings.set(binding.key, binding);
     latest.set(element, binding);

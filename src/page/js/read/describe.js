@@ -7,15 +7,12 @@ import { contentName, fallbackName, givenName, NAMED_BY_CONTENT } from './names.
 import { CONTROL_ROLES, isEditingHost } from './roles.js';
 import { errorOf, statesOf } from './states.js';
 import { masked, valueOf } from './values.js';
-import { clip, tidy } from './words.js';
+import { abridged, tidy } from './words.js';
 
 /** @typedef {import('./item.js').Item} Item */
 
 const LONGEST_VALUE = 2000;
 const LONGEST_URL = 500;
-
-/** @type {(text: string, most: number) => string} */
-const abridged = (text, most) => (text.length > most ? `${clip(text, most)}…` : text.toWellFormed());
 
 /**
  * Fills in the name and value. Returns whether they already say all the text inside the element.

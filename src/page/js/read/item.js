@@ -51,4 +51,5 @@ export class Item {
  * @property {boolean} [notice]
  * @property {boolean} [modal]
  * @property {boolean} [folded]
+ * @property {string} [ticking]
  */

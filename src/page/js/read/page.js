@@ -1,10 +1,13 @@
 // The reader's entry points.
 
-import { selectAll, shadowRootOf } from '../dom.js';
+import { allElements, isMatch, isWithin, selectAll } from '../dom.js';
 import { Refusal } from '../refusal.js';
-import { adopt, assignKeys, nextNumber, resolve } from '../refs.js';
+import { adopt, assignKeys, resolve } from '../refs.js';
+import { tickers, watchActivity } from './activity.js';
 import { landmark } from './landmark.js';
-import { beginAsking, setClickListeners } from './unseen.js';
+import { contentName } from './names.js';
+import { chooseSuspects, setClickListeners } from './unseen.js';
+import { isSecret } from './values.js';
 import { Walk } from './walk.js';
 import { clip, setOf, tidy } from './words.js';
 
@@ -12,43 +15,51 @@ import { clip, setOf, tidy } from './words.js';
 
 /** Roles that are only ever acted on through what is inside them. */
 const UNKEYED = setOf('text list rowgroup definition');
-const MOST_SUSPECTS = 500;
 const MOST_LINKS = 100;
 const LONGEST_LINK_TEXT = 120;
 
 /**
  * @typedef {object} Request `page::read::Request` describes each field.
- * @property {number | null} root
+ * @property {import('../refs.js').Purpose} purpose
  * @property {boolean} controlsOnly
- * @property {boolean} mayRebind
  * @property {boolean} findsLandmark
  * @property {boolean} resolvesUrls
- * @property {boolean} suspectsAll
- * @property {boolean} mayAsk
- * @property {number[]} listeners
  */
 
 /**
- * Reads the document, or the part under `root`.
+ * Reads the document, or the part under the element with `rootKey`.
  * @param {Request} request
+ * @param {number | null} rootKey
+ * @param {number[]} listeners The protocol's ids of the nodes that listen for presses.
  */
-export function read(request) {
-  setClickListeners(request.listeners);
-  const root = request.root === null ? document.documentElement : resolve(request.root);
-  const walk = new Walk({ landmark: request.findsLandmark ? landmark() : null, suspectsAll: request.suspectsAll });
+export function read(request, rootKey, listeners) {
+  setClickListeners(listeners);
+  watchActivity(document);
+  const root = rootKey === null ? document.documentElement : resolve(rootKey);
+  const walk = new Walk(request.findsLandmark ? landmark() : null);
   if (root) walk.read(root);
-  const suspects = request.mayAsk ? walk.suspects.values().filter(beginAsking).take(MOST_SUSPECTS).map(adopt).toArray() : [];
   const isKept = request.controlsOnly ? isActionable : (/** @type {Item} */ item) => !item.isDropped;
   const items = walk.items.filter(isKept);
   setDepths(walk.items, isKept);
-  assignKeys(items.filter(isKeyed), request);
+  assignKeys(items.filter(isKeyed), request.purpose);
+  if (request.purpose === 'comparison') markTickers(items);
   return {
     nodes: items.map((item) => encode(item, request.resolvesUrls)),
     landmark: walk.landmarkAt && walk.items.slice(0, walk.landmarkAt).filter(isKept).length,
-    suspects,
-    elements: walk.elements,
-    next: nextNumber(),
+    hasSuspects: chooseSuspects(walk.hosts),
   };
+}
+
+/** @param {Item[]} items */
+function markTickers(items) {
+  for (const ticker of tickers()) {
+    const ticking = contentName(ticker);
+    for (const item of ticking ? items : []) {
+      const text = item.name || item.text;
+      if (text.includes(ticking) && isWithin(ticker, item.element)) item.describe({ ticking });
+      else if (text && ticking.includes(text) && isWithin(item.element, ticker)) item.describe({ ticking: text });
+    }
+  }
 }
 
 /** @type {(item: Item) => boolean} */
@@ -95,15 +106,14 @@ export function select(selector) {
 /** @returns {[text: string, url: string][]} The document's links, one for each address. */
 export function links() {
   const texts = new Map();
-  /** @type {(Document | ShadowRoot)[]} */
-  const roots = [document];
-  for (const root of roots) {
-    for (const element of root.querySelectorAll('*')) {
-      const inner = shadowRootOf(element);
-      if (inner) roots.push(inner);
-      if (!(element instanceof HTMLAnchorElement) || !element.href || texts.has(element.href)) continue;
-      if (texts.size < MOST_LINKS) texts.set(element.href, clip(tidy(element.innerText), LONGEST_LINK_TEXT));
-    }
+  for (const element of allElements()) {
+    if (!(element instanceof HTMLAnchorElement) || !element.href || texts.has(element.href)) continue;
+    if (texts.set(element.href, clip(tidy(element.innerText), LONGEST_LINK_TEXT)).size === MOST_LINKS) break;
   }
   return [...texts].map(([url, text]) => [text || url, url]);
+}
+
+/** @returns {Element[]} The fields whose values must not be shown. */
+export function secretFields() {
+  return [...allElements()].filter((element) => isMatch(element, 'input, textarea, [contenteditable]') && isSecret(element));
 }

@@ -3,6 +3,15 @@
 import { attributeOf, boxOf, firstChildOf, isElement, isMatch, openShadowRoot, rootOf, shadowRootOf } from '../dom.js';
 import { setOf } from './words.js';
 
+/**
+ * @typedef {object} Hosts The elements that may host a closed shadow root.
+ * @property {Element[]} likely
+ * @property {Element[]} possible Nothing about them suggests it.
+ */
+
+/** On a page with more possible hosts than this, only the likely ones are asked about. */
+const MOST_POSSIBLE = 500;
+const MOST_SUSPECTS = 3000;
 const POSSIBLE_HOSTS = setOf('article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span');
 
 /** @type {WeakMap<Node, number>} The protocol's id of each node that was found to have a listener. */
@@ -11,14 +20,16 @@ const nodeIds = new WeakMap();
 let clickListeners = new Set();
 /** @type {WeakMap<Element, number>} The height that each suspected host had when it was asked about. */
 const asked = new WeakMap();
+/** @type {Element[]} */
+let suspects = [];
 
 /**
  * Takes nodes from the protocol, with their ids. Any closed roots that they are, or are in, become readable.
- * @param {number[]} ids
- * @param {Node[]} nodes
+ * @param {...(Node | number[])} nodesThenIds
  */
-export function learnNodes(ids, nodes) {
-  nodes.forEach((node, index) => {
+export function learnNodes(...nodesThenIds) {
+  const ids = /** @type {number[]} */ (nodesThenIds.pop());
+  nodesThenIds.forEach((node, index) => {
     if (!(node instanceof Node)) return;
     if (isElement(node)) nodeIds.set(node, ids[index]);
     for (let root = rootOf(node); root instanceof ShadowRoot; root = rootOf(root.host)) {
@@ -51,13 +62,19 @@ export function looksLikeHost(element, tag) {
 const hasArea = ({ width, height }) => width > 0 && height > 0;
 
 /**
- * Notes that the daemon is asked about `element`; false if that was done, and it has not changed since.
- * @type {(element: Element) => boolean}
+ * Picks the elements that the daemon should ask about: those that are new, or whose height changed since it did.
+ * @param {Hosts} hosts
+ * @returns {boolean} Whether there are any.
  */
-export function beginAsking(element) {
-  if (shadowRootOf(element)) return false;
-  const { height } = boxOf(element);
-  if (asked.get(element) === height) return false;
-  asked.set(element, height);
-  return true;
+export function chooseSuspects({ likely, possible }) {
+  const candidates = new Set(possible.length <= MOST_POSSIBLE ? [...likely, ...possible] : likely);
+  suspects = [...candidates].filter((host) => !shadowRootOf(host) && asked.get(host) !== boxOf(host).height);
+  return suspects.length > 0;
+}
+
+/** @returns {Element[]} */
+export function takeSuspects() {
+  const taken = suspects.splice(0).slice(0, MOST_SUSPECTS);
+  for (const host of taken) asked.set(host, boxOf(host).height);
+  return taken;
 }

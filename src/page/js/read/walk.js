@@ -3,8 +3,9 @@
 
 import {
   attributeNamesOf, attributeOf, boxOf, childrenOf, focusedElement, isElement, isMatch, isVisible, isWithin, propertyOf,
-  referencedBy, tagOf, typeOf,
+  referencedBy, shadowRootOf, tagOf, typeOf,
 } from '../dom.js';
+import { watchActivity } from './activity.js';
 import { cluesOf, judgeClickable, listensForEntries } from './clickables.js';
 import { addStates, nameItem } from './describe.js';
 import { Item } from './item.js';
@@ -51,9 +52,8 @@ const NO_CLUES = [];
 export class Walk {
   /** @type {Item[]} In document order. */
   items = [];
-  /** @type {Element[]} Elements that may host a closed shadow root. */
-  suspects = [];
-  elements = 0;
+  /** @type {import('./unseen.js').Hosts} */
+  hosts = { likely: [], possible: [] };
   /** How many items come before the landmark. */
   landmarkAt = 0;
 
@@ -64,12 +64,10 @@ export class Walk {
   #taken = new Set();
   #focused = focusedElement();
   #landmark;
-  #suspectsAll;
 
-  /** @param {{ landmark: Element | null, suspectsAll: boolean }} options */
-  constructor({ landmark, suspectsAll }) {
+  /** @param {Element | null} landmark */
+  constructor(landmark) {
     this.#landmark = landmark;
-    this.#suspectsAll = suspectsAll;
   }
 
   /** @param {Element} root */
@@ -89,14 +87,13 @@ export class Walk {
 
   /** @type {(element: Element, outer: Level) => void} */
   #enter(element, outer) {
-    this.elements++;
     const tag = tagOf(element);
     if (tag === 'br') this.#run += ' ';
     if (tag === 'br' || UNREAD.has(tag)) return;
     const style = getComputedStyle(element);
     const { display } = style;
     // Only an element that no slot takes has no style at all.
-    if (display === '') this.suspects.push(outer.element);
+    if (display === '') this.hosts.likely.push(outer.element);
     if (display === '' || display === 'none') return;
     const attributes = attributeNamesOf(element);
     if (attributes.includes('id') && !this.#take(element, outer)) return;
@@ -106,7 +103,8 @@ export class Walk {
     if (level.isShown) this.#show(level, outer, { tag, style, display, attributes });
     level.children = CLOSED.has(tag) || level.item.role === 'img' ? [] : drawnChildren(element, tag, style, display);
     if (attributes.includes('aria-owns')) level.children.push(...this.#claimOwned(element));
-    if (level.isShown && canHost(tag) && (this.#suspectsAll || looksLikeHost(element, tag))) this.suspects.push(element);
+    if (level.isShown && canHost(tag)) this.hosts[looksLikeHost(element, tag) ? 'likely' : 'possible'].push(element);
+    if (tag.includes('-')) watchActivity(shadowRootOf(element));
     this.#levels.push(level);
   }
 

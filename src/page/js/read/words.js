@@ -20,5 +20,5 @@ export function tidy(text) {
 /** @type {(text: string, most: number) => string} */
 export const clip = (text, most) => (text.length > most ? text.slice(0, most).trimEnd().toWellFormed() : text);
 
-/** @type {(text: string) => boolean} */
-export const hasWords = (text) => /[\p{L}\p{N}]/u.test(text);
+/** @type {(text: string, most: number) => string} */
+export const abridged = (text, most) => (text.length > most ? `${clip(text, most)}…` : text.toWellFormed());

@@ -1,0 +1,138 @@
+// Whether a document is still changing, and which of its parts change all the time by themselves.
+
+import { isConnected, isElement, isMatch, parentOf, textContentOf } from '../dom.js';
+
+/**
+ * @typedef {object} Streak The latest changes of one element, which came close together.
+ * @property {number} first
+ * @property {number} last
+ * @property {number} unprompted How many of them followed the one before with no input in between.
+ */
+
+/** All times are in milliseconds. */
+const WATCHED_FOR = 60_000;
+const LONGEST_TICK = 2500;
+const QUIET = 100;
+/** A page that has not reacted yet, or says that it is at work, may be waiting for a timer. */
+const QUIET_IF_UNMOVED = 400;
+const QUIET_IF_BUSY = 1200;
+const LONGEST_ANIMATION = 600;
+const TICKS_OF_A_CLOCK = 2;
+const MOST_STREAKS = 500;
+const LONGEST_TICKER = 200;
+const BUSY_TEXT = /^\s*(loading|please wait|\p{L}+ing\b.{0,30}(…|\.\.\.))\W*$/iu;
+const INPUTS = ['pointerdown', 'pointerup', 'keydown', 'input'];
+
+/** @type {Map<Element, Streak>} */
+const streaks = new Map();
+/** @type {WeakSet<Node>} */
+let watched = new WeakSet();
+const observer = new MutationObserver(noteChanges);
+let watchedSince = 0;
+let lastReading = 0;
+let lastInput = 0;
+let lastChange = 0;
+let actionBegan = 0;
+/** @type {WeakRef<Element> | null} */
+let busySign = null;
+
+/**
+ * Clocks are known by their past, so watching starts with a reading, and ends a while after the last one.
+ * @param {Document | ShadowRoot | null} root
+ */
+export function watchActivity(root) {
+  lastReading = performance.now();
+  if (!root || watched.has(root)) return;
+  watched.add(root);
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+  if (root !== document) return;
+  watchedSince = lastReading;
+  for (const type of INPUTS) addEventListener(type, noteInput, true);
+}
+
+function stopWatching() {
+  observer.disconnect();
+  watched = new WeakSet();
+  streaks.clear();
+}
+
+function noteInput() {
+  lastInput = performance.now();
+}
+
+/** Marks the start of an observed action. */
+export function beginAction() {
+  actionBegan = lastInput = performance.now();
+  busySign = null;
+}
+
+/** @param {MutationRecord[]} records */
+function noteChanges(records) {
+  const now = performance.now();
+  if (now - lastReading > WATCHED_FOR) return stopWatching();
+  if (records.length > MOST_STREAKS) lastChange = now;
+  const targets = records.slice(-MOST_STREAKS).map(({ target }) => (isElement(target) ? target : parentOf(target)));
+  for (const element of new Set(targets)) {
+    if (element && extendStreak(element, now).unprompted >= TICKS_OF_A_CLOCK) continue;
+    lastChange = now;
+    if (element && actionBegan && looksBusy(element)) busySign = new WeakRef(element);
+  }
+}
+
+/** @type {(element: Element, now: number) => Streak} */
+function extendStreak(element, now) {
+  let streak = streaks.get(element);
+  if (!streak || now - streak.last > LONGEST_TICK) streak = { first: now, last: now, unprompted: 0 };
+  // The steps of one redraw are one change.
+  else if (lastInput < streak.last && now - streak.last > 8) streak.unprompted++;
+  streak.last = now;
+  streaks.delete(element);
+  streaks.set(element, streak);
+  if (streaks.size > MOST_STREAKS) streaks.delete(/** @type {Element} */ (streaks.keys().next().value));
+  return streak;
+}
+
+/** @type {(element: Element | undefined) => boolean} */
+function looksBusy(element) {
+  if (!element || !isConnected(element)) return false;
+  return isMatch(element, '[aria-busy=true]') || (!isMatch(element, ':has(> * > *)') && BUSY_TEXT.test(textContentOf(element)));
+}
+
+/** @returns {Element[]} The short texts that change by themselves, other than those which the action set going. */
+export function tickers() {
+  const now = performance.now();
+  const ticking = [...streaks].filter(([element, { first, last, unprompted }]) => {
+    const period = (last - first) / unprompted;
+    const wasStill = actionBegan > 0 && first > actionBegan && first - watchedSince > 2 * period + QUIET;
+    const goesOn = now - last < 2 * period + QUIET;
+    return unprompted >= TICKS_OF_A_CLOCK && goesOn && !wasStill && textContentOf(element).length <= LONGEST_TICKER;
+  });
+  return ticking.map(([element]) => element);
+}
+
+/**
+ * Resolves once nothing but clocks has changed for a moment.
+ * @param {number} limit
+ * @param {boolean} expectsChange Whether this document is where an effect is still awaited.
+ */
+export async function quiet(limit, expectsChange) {
+  watchActivity(document);
+  const began = performance.now();
+  for (let now = began; now < began + limit; now = performance.now()) {
+    const isUnmoved = expectsChange && lastChange < actionBegan;
+    const needed = looksBusy(busySign?.deref()) ? QUIET_IF_BUSY : isUnmoved ? QUIET_IF_UNMOVED : QUIET;
+    const left = Math.max(Math.max(lastChange, began) + needed - now, animationTimeLeft());
+    if (left <= 0) return;
+    await new Promise((resume) => setTimeout(resume, Math.min(left, QUIET)));
+  }
+}
+
+/** @returns {number} Of the short transitions under way, such as that of a panel which slides open. */
+function animationTimeLeft() {
+  const running = document.getAnimations().filter(({ playState }) => playState === 'running');
+  const left = running.map(({ effect, currentTime }) => {
+    const end = Number(effect?.getComputedTiming().endTime);
+    return end <= LONGEST_ANIMATION ? end - Number(currentTime) : 0;
+  });
+  return left.reduce((most, each) => Math.max(most, each), 0);
+}

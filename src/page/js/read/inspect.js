@@ -1,0 +1,66 @@
+// All that can be said of one element without running the page's code.
+
+import { attributeNamesOf, attributeOf, boxOf, focusedElement, isMatch, isVisible, tagOf } from '../dom.js';
+import { resolve } from '../refs.js';
+import { nameOf } from './names.js';
+import { isEditingHost, roleOf } from './roles.js';
+import { errorOf, statesOf } from './states.js';
+import { plainText } from './text.js';
+import { masked, valueOf } from './values.js';
+import { abridged } from './words.js';
+
+/** @typedef {{ x: number, y: number, width: number, height: number }} Box */
+
+const LONGEST_VALUE = 40_000;
+const LONGEST_TEXT = 2000;
+const MOST_ATTRIBUTES = 100;
+
+/** @param {number} key */
+export function inspect(key) {
+  const element = resolve(key);
+  const role = roleOf(element);
+  const isDisabled = isMatch(element, '[aria-disabled=true], [aria-disabled=true] *, [inert], [inert] *');
+  const states = statesOf(element, role, { isDisabled, isFocused: element === focusedElement() });
+  const value = currentValue(element, role);
+  const { x, y, width, height } = boxOf(element);
+  const attributes = attributeNamesOf(element).slice(0, MOST_ATTRIBUTES).map((name) => {
+    const text = attributeOf(element, name) ?? '';
+    return [name, abridged(name.includes('value') ? masked(element, text) : text, LONGEST_TEXT)];
+  });
+  return {
+    role,
+    name: nameOf(element, role),
+    tag: tagOf(element),
+    value: value === null ? null : abridged(value, LONGEST_VALUE),
+    text: value === null ? abridged(plainText(element), LONGEST_TEXT) : '',
+    states,
+    error: states.includes('invalid') ? errorOf(element) : '',
+    visible: isVisible(element),
+    attributes: Object.fromEntries(attributes),
+    box: { x, y, width, height },
+  };
+}
+
+/** @type {(element: Element, role: string) => string | null} Null for what holds no value. */
+function currentValue(element, role) {
+  if (isEditingHost(element)) return plainText(element);
+  if (element instanceof HTMLInputElement && (element.type === 'checkbox' || element.type === 'radio')) return element.value;
+  return valueOf(element, role) || (isMatch(element, 'input, textarea, select') ? '' : null);
+}
+
+/**
+ * A box in a frame's viewport, in that of the document which holds the frame.
+ * @type {(ownerKey: number, box: Box) => Box}
+ */
+export function outOfFrame(ownerKey, { x, y, width, height }) {
+  const owner = /** @type {HTMLElement} */ (resolve(ownerKey));
+  const outer = boxOf(owner);
+  const { paddingLeft, paddingTop } = getComputedStyle(owner);
+  const [across, down] = [outer.width / owner.offsetWidth || 1, outer.height / owner.offsetHeight || 1];
+  return {
+    x: outer.x + (owner.clientLeft + Number.parseFloat(paddingLeft) + x) * across,
+    y: outer.y + (owner.clientTop + Number.parseFloat(paddingTop) + y) * down,
+    width: width * across,
+    height: height * down,
+  };
+}

@@ -1,0 +1,166 @@
+// What a person sees of an element, as Markdown.
+
+import { attributeOf, childrenOf, isElement, isMatch, isText, propertyOf, tagOf, textContentOf } from '../dom.js';
+import { nameOf } from './names.js';
+import { roleOf } from './roles.js';
+import { isSecret } from './values.js';
+import { setOf } from './words.js';
+
+const UNREAD = setOf('head script style template noscript svg select textarea input iframe video audio canvas');
+const MARKS = new Map(Object.entries({ b: '**', strong: '**', i: '*', em: '*', del: '~~', s: '~~' }));
+const CELLS = setOf('cell gridcell columnheader rowheader');
+/** Deeper content is given as bare text, as this recurses. */
+const DEEPEST = 500;
+const WIDEST_SPAN = 50;
+/** Stand for the spaces and line ends of code and indents, which tidying must leave alone. */
+const [KEPT_SPACE, KEPT_BREAK] = ['\u0001', '\u0002'];
+
+/** @type {(root: Element) => string} */
+export function markdownOf(root) {
+  return tidied(render(root, 0)).replaceAll(KEPT_SPACE, ' ').replaceAll(KEPT_BREAK, '\n');
+}
+
+/** @type {(text: string) => string} */
+const tidied = (text) => text.replace(/ +/g, ' ').replace(/ ?\n ?/g, '\n').replace(/\n{3,}/g, '\n\n').trim();
+/** @type {(text: string) => string} */
+const oneLine = (text) => text.replaceAll(KEPT_BREAK, ' ').replace(/\s+/g, ' ').trim();
+/** @type {(text: string) => string} */
+const block = (text) => `\n\n${text}\n\n`;
+
+/** @type {(text: string) => string} Page text must not turn into markup. */
+const escaped = (text) =>
+  text.replace(/[\s\p{Cc}]+/gu, ' ').replace(/[\\`*]|\](?=\()|<(?=[a-z/!])|(?<=^ ?)(#(?=#* )|>)/gi, '\\$&');
+
+/** @type {(element: Element, depth: number) => string} */
+function render(element, depth) {
+  const tag = tagOf(element);
+  const { display, visibility, contentVisibility } = getComputedStyle(element);
+  if (UNREAD.has(tag) || display === 'none' || contentVisibility === 'hidden' || isSecret(element)) return '';
+  if (depth > DEEPEST) return escaped(textContentOf(element));
+  if (visibility !== 'visible') return shownChildren(element).filter(isElement).map((child) => render(child, depth + 1)).join('');
+  const text = marked(element, tag, depth + 1);
+  if (display === 'inline' || display === 'contents') return text;
+  return display.startsWith('inline') ? ` ${text} ` : block(text);
+}
+
+/** @type {(element: Element) => Node[]} */
+function shownChildren(element) {
+  const children = childrenOf(element);
+  return isMatch(element, 'details:not([open])') ? children.filter((child) => isElement(child) && tagOf(child) === 'summary') : children;
+}
+
+/** @type {(element: Element, depth: number) => string} */
+function content(element, depth) {
+  const parts = shownChildren(element).map((child) => (isText(child) ? escaped(child.data) : isElement(child) ? render(child, depth) : ''));
+  return parts.join('');
+}
+
+/** @type {(element: Element, tag: string, depth: number) => string} */
+function marked(element, tag, depth) {
+  const role = roleOf(element);
+  if (tag === 'br') return '\n';
+  if (tag === 'hr') return '---';
+  if (tag === 'pre') return codeBlock(element);
+  if (tag === 'code' || tag === 'kbd') return codeSpan(element);
+  if (tag === 'img') return image(/** @type {HTMLImageElement} */ (element));
+  if (role === 'list') return list(element, depth);
+  const grid = role === 'table' || role === 'grid' ? table(element, depth) : '';
+  if (grid) return grid;
+  const text = content(element, depth);
+  if (element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href)) return link(element, text);
+  if (!text.trim()) return text;
+  if (role === 'heading') return block(`${'#'.repeat(headingLevel(element, tag))} ${oneLine(text)}`);
+  if (role === 'blockquote') return prefixed(tidied(text), '> ', `>${KEPT_SPACE}`);
+  const mark = MARKS.get(tag);
+  return mark && !text.includes('\n') ? text.replace(/\S(.*\S)?/, `${mark}$&${mark}`) : text;
+}
+
+/** @type {(heading: Element, tag: string) => number} */
+function headingLevel(heading, tag) {
+  const level = Number.parseInt(attributeOf(heading, 'aria-level') ?? tag.slice(1), 10);
+  return level >= 1 && level <= 6 ? level : 2;
+}
+
+/** @type {(text: string, first: string, rest: string) => string} */
+const prefixed = (text, first, rest) => first + text.replaceAll('\n', `\n${rest}`).replaceAll(KEPT_BREAK, KEPT_BREAK + rest);
+
+/** @type {(url: string) => string} */
+const target = (url) => url.replaceAll('(', '%28').replaceAll(')', '%29').replaceAll(' ', '%20');
+
+/** @type {(anchor: HTMLAnchorElement, text: string) => string} */
+function link(anchor, text) {
+  const label = oneLine(text).replace(/^#+ /, '') || escaped(nameOf(anchor, 'link'));
+  const isOnThisPage = anchor.hash !== '' && anchor.href.split('#')[0] === document.URL.split('#')[0];
+  const [before, after] = [/^\s/, /\s$/].map((edge) => (edge.test(text) ? ' ' : ''));
+  const heading = /^\s*(#+ )/.exec(text)?.[1];
+  const written = label && `[${label}](${target(isOnThisPage ? anchor.hash : anchor.href)})`;
+  return heading ? block(heading + written) : before + written + after;
+}
+
+/** @type {(img: HTMLImageElement) => string} */
+function image({ alt, src }) {
+  return alt.trim() ? `![${escaped(alt).trim()}](${src.startsWith('http') ? target(src) : ''})` : '';
+}
+
+/** @type {(code: string, least: number) => string} More backticks than `code` has in a row. */
+const fenceFor = (code, least) => '`'.repeat((code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
+
+/** @type {(element: Element) => string} */
+const codeIn = (element) => propertyOf(/** @type {HTMLElement} */ (element), 'innerText') ?? textContentOf(element);
+
+/** @type {(element: Element) => string} */
+function codeSpan(element) {
+  const code = oneLine(codeIn(element));
+  const fence = fenceFor(code, 1);
+  const padding = fence.length > 1 ? ' ' : '';
+  return code && fence + padding + code + padding + fence;
+}
+
+/** @type {(element: Element) => string} */
+function codeBlock(element) {
+  const code = codeIn(element).trimEnd();
+  const fence = fenceFor(code, 3);
+  return `${fence}\n${code}\n${fence}`.replaceAll(' ', KEPT_SPACE).replaceAll('\n', KEPT_BREAK);
+}
+
+/** @type {(element: Element, depth: number) => string} */
+function list(element, depth) {
+  let number = element instanceof HTMLOListElement ? element.start : null;
+  const entries = childrenOf(element).map((child) => tidied(isElement(child) ? render(child, depth) : isText(child) ? escaped(child.data) : ''));
+  const lines = entries.filter(Boolean).map((entry) => {
+    const marker = number === null ? '- ' : `${number++}. `;
+    return prefixed(entry.replace(/\n+/g, '\n'), marker, KEPT_SPACE.repeat(marker.length));
+  });
+  return lines.join('\n');
+}
+
+/** @type {(element: Element, isWanted: (role: string) => boolean) => Element[]} The topmost shown elements of some roles. */
+function partsOf(element, isWanted) {
+  const shown = childrenOf(element).filter(isElement).filter((child) => getComputedStyle(child).display !== 'none');
+  return shown.flatMap((child) => (isWanted(roleOf(child)) ? [child] : partsOf(child, isWanted)));
+}
+
+/** @type {(element: Element, depth: number) => string} Empty for a table that only lays the page out. */
+function table(element, depth) {
+  if (isMatch(element, ':has(table, h1, h2, pre)')) return '';
+  /** @type {string[][]} */
+  const rows = partsOf(element, (role) => role === 'row').map(() => []);
+  partsOf(element, (role) => role === 'row').forEach((row, y) => {
+    for (const cell of partsOf(row, (role) => CELLS.has(role))) place(rows, y, cell, oneLine(content(cell, depth)).replaceAll('|', '\\|'));
+  });
+  const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
+  if (!width) return '';
+  const lines = rows.map((row) => `| ${Array.from({ length: width }, (_, x) => row[x] ?? '').join(' | ')} |`);
+  lines.splice(1, 0, `|${' --- |'.repeat(width)}`);
+  const [caption] = childrenOf(element).filter(isElement).filter((child) => tagOf(child) === 'caption');
+  return (caption ? block(content(caption, depth)) : '') + lines.join('\n');
+}
+
+/** @type {(rows: string[][], y: number, cell: Element, text: string) => void} The rest of a spanning cell stays empty. */
+function place(rows, y, cell, text) {
+  const [columns, lines] = cell instanceof HTMLTableCellElement ? [Math.min(cell.colSpan, WIDEST_SPAN), cell.rowSpan || 1] : [1, 1];
+  let x = 0;
+  while (rows[y][x] !== undefined) x++;
+  for (const row of rows.slice(y, y + lines)) for (let column = x; column < x + columns; column++) row[column] = '';
+  rows[y][x] = text;
+}

@@ -1,0 +1,73 @@
+//! A page's prose, and the facts of one element.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::error::{Error, Result};
+use crate::page::Tab;
+use crate::refs::Ref;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct TextRequest {
+    pub selector: Option<String>,
+    pub markdown: bool,
+    /// Both in UTF-16 units.
+    pub offset: u64,
+    pub max_chars: u64,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Excerpt {
+    pub text: String,
+    /// The offset that continues a text which was cut.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_offset: Option<u64>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Facts {
+    role: String,
+    name: String,
+    tag: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    text: String,
+    states: Vec<String>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    error: String,
+    visible: bool,
+    attributes: Map<String, Value>,
+    /// In CSS pixels of the tab's viewport.
+    r#box: Rectangle,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Rectangle {
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+}
+
+impl Tab {
+    pub async fn text(self: &Arc<Self>, root: Option<&Ref>, request: &TextRequest) -> Result<Excerpt> {
+        let Some(reference) = root else { return self.ask("read/text.text", (request, ())).await };
+        let element = self.readable_element(reference).await?;
+        element.world.call("read/text.text", (request, element.key)).await
+    }
+
+    pub async fn facts(self: &Arc<Self>, reference: &Ref) -> Result<Facts> {
+        let mut element = self.readable_element(reference).await?;
+        let mut facts: Facts = element.world.call("read/inspect.inspect", (element.key,)).await?;
+        while element.world.frame_number().is_some() {
+            element = self.frame_owner(&self.frame(element.world.frame_id()).ok_or(Error::DocumentGone)?).await?;
+            facts.r#box = element.world.call("read/inspect.outOfFrame", (element.key, &facts.r#box)).await?;
+        }
+        Ok(facts)
+    }
+}

@@ -1,0 +1,151 @@
+//! Reads one document, and shows the reader what no script can see: listeners and closed shadow roots.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde::Deserialize;
+use tokio::sync::watch;
+
+use super::Request;
+use crate::cdp::Session;
+use crate::cdp::protocol::dom::BackendNodeId;
+use crate::cdp::protocol::{dom_debugger, page, runtime};
+use crate::error::{Error, Result};
+use crate::page::{ContextKind, Frame, Handle, Tab, World};
+use crate::snapshot::{Baselines, Node, Outline};
+
+const PRESSES: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
+/// Each costs a call the first time that it is seen.
+const MOST_LISTENERS: usize = 10_000;
+/// Closed shadow roots inside one another are found one reading at a time.
+const MOST_READINGS: usize = 8;
+/// How long a frame in another process has to give a sign of life.
+const TIME_TO_RESPOND: Duration = Duration::from_millis(1500);
+
+/// What is kept from one reading of a document to the next.
+#[derive(Default)]
+pub struct Memory {
+    pub(super) baselines: Baselines,
+    /// The document in the page's own world. Asking for listeners from ours crashes the renderer later.
+    document: Option<Arc<Handle>>,
+    /// The listening nodes that the reader knows by their ids.
+    introduced: HashSet<BackendNodeId>,
+    /// Frames in this document that were waited for in vain, and whether each has answered since.
+    silent: Vec<(Session, watch::Receiver<bool>)>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Answer {
+    nodes: Vec<Node>,
+    landmark: usize,
+    /// Whether it met new elements that may host a closed shadow root.
+    has_suspects: bool,
+}
+
+/// A node in the protocol's deep serialization.
+#[derive(Deserialize)]
+pub(super) struct Described {
+    pub value: Description,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Description {
+    pub backend_node_id: BackendNodeId,
+    shadow_root: Option<Box<Described>>,
+}
+
+impl Tab {
+    pub(super) async fn read_document(&self, world: &World, root: Option<i64>, request: Request) -> Result<Outline> {
+        let listeners = self.press_listeners(world).await?;
+        let read = || world.call::<Answer>("read/page.read", (request, root, &listeners));
+        let mut answer = read().await?;
+        for _ in 1..MOST_READINGS {
+            if !answer.has_suspects || !open_closed_roots(world).await? {
+                break;
+            }
+            answer = read().await?;
+        }
+        let Answer { mut nodes, landmark, .. } = answer;
+        nodes.iter_mut().for_each(|node| node.frame = world.frame_number());
+        Ok(Outline { nodes, landmark })
+    }
+
+    async fn press_listeners(&self, world: &World) -> Result<HashSet<BackendNodeId>> {
+        let Some(document) = self.document_object(world).await? else { return Ok(HashSet::new()) };
+        let request =
+            dom_debugger::GetEventListeners { object_id: document.id.clone(), depth: Some(-1), pierce: Some(true) };
+        let listeners = match world.session().send(request).await {
+            // The handle went with its document, which the reading itself is about to report.
+            Err(Error::Protocol { .. }) => Vec::new(),
+            reply => reply?.listeners,
+        };
+        let presses = listeners.iter().filter(|listener| PRESSES.contains(&listener.r#type.as_str()));
+        let nodes: HashSet<_> = presses.filter_map(|listener| listener.backend_node_id).take(MOST_LISTENERS).collect();
+        let strangers: Vec<_> = nodes.difference(&world.memory().introduced).copied().collect();
+        introduce(world, &strangers).await?;
+        world.memory().introduced.clone_from(&nodes);
+        Ok(nodes)
+    }
+
+    /// `None` where no script has run, so that nothing listens either.
+    async fn document_object(&self, world: &World) -> Result<Option<Arc<Handle>>> {
+        if let Some(document) = &world.memory().document {
+            return Ok(Some(Arc::clone(document)));
+        }
+        let context = self.read(|state| {
+            let frame = state.frames.get(world.frame_id())?;
+            Some(state.frames.context(frame, ContextKind::Main)?.unique_id.clone())
+        });
+        if context.is_none() {
+            return Ok(None);
+        }
+        let request =
+            runtime::Evaluate { expression: "document".into(), unique_context_id: context, ..Default::default() };
+        let id = world.session().send(request).await?.result.object_id;
+        let document = id.map(|id| Arc::new(Handle { session: world.session().clone(), id }));
+        world.memory().document.clone_from(&document);
+        Ok(document)
+    }
+}
+
+/// Returns whether there were any.
+async fn open_closed_roots(world: &World) -> Result<bool> {
+    let hosts: Vec<Described> = world.call_for_nodes("read/unseen.takeSuspects").await?;
+    let roots: Vec<_> =
+        hosts.into_iter().filter_map(|host| Some(host.value.shadow_root?.value.backend_node_id)).collect();
+    introduce(world, &roots).await?;
+    Ok(!roots.is_empty())
+}
+
+/// Hands nodes to the reader. Those that are gone, or in a frame of another origin, are passed over.
+async fn introduce(world: &World, nodes: &[BackendNodeId]) -> Result<()> {
+    for batch in nodes.chunks(500) {
+        let resolved = join_all(batch.iter().map(|node| world.resolve(*node, world.context().id))).await;
+        let found = batch.iter().zip(&resolved).filter_map(|(node, handle)| Some((*node, handle.as_ref().ok()?)));
+        let (ids, handles): (Vec<BackendNodeId>, Vec<&Handle>) = found.unzip();
+        world.call_with::<()>("read/unseen.learnNodes", &handles, (ids,)).await?;
+    }
+    Ok(())
+}
+
+/// Whether the process of `frame` answers. One that did not is not waited for again until it has.
+pub(super) async fn responds(parent: &World, frame: &Frame) -> bool {
+    {
+        let silent = &mut parent.memory().silent;
+        silent.retain(|(_, answered)| !*answered.borrow() && answered.has_changed().is_ok());
+        if silent.iter().any(|(session, _)| *session == frame.session) {
+            return false;
+        }
+    }
+    let (answer, mut answered) = watch::channel(false);
+    frame.session.on_reply(page::Enable::default(), move |_| answer.send_modify(|answered| *answered = true));
+    let in_time = tokio::time::timeout(TIME_TO_RESPOND, answered.changed()).await.is_ok();
+    if !in_time {
+        parent.memory().silent.push((frame.session.clone(), answered));
+    }
+    in_time
+}
