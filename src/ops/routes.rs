@@ -31,6 +31,7 @@ pub const ROUTES: &[Route] = &[
     route::<super::snapshot::Snapshot>(),
     route::<super::reading::Text>(),
     route::<super::reading::Get>(),
+    route::<super::act::Act>(),
     route::<super::dialogs::Answer>(),
     route::<super::dialogs::List>(),
 ];

@@ -72,7 +72,7 @@ impl Action {
         Deadline::after(limit + Duration::from_millis(pauses_ms.unwrap_or(0)))
     }
 
-    pub(super) async fn perform(&self, cx: &Context, tab: &Arc<Tab>) -> Result<Effect> {
+    pub async fn perform(&self, cx: &Context, tab: &Arc<Tab>) -> Result<Effect> {
         let watch = tab.watch();
         let mut effect = match self.apply(cx, tab).await {
             Err(error @ Error::DialogOpen) => return Err(error),

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
+use super::{Hand, Subject};
 use crate::error::{Error, Result};
 use crate::page::{Element, Tab, World};
 
@@ -29,6 +31,27 @@ impl Point {
     }
 }
 
+/// In CSS pixels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Rect {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+}
+
+impl Hand<'_> {
+    /// Scrolls the element into view, through every frame, unless it is there; and gives its box as `Tab::box_of` does.
+    pub async fn reveal(&self, subject: &Subject) -> Result<Rect> {
+        self.perform(async {
+            let is_framed = subject.element.world.frame_number().is_some();
+            let own = self.when_ready(subject, "act/scroll.reveal", json!([subject.key(), is_framed])).await?;
+            self.tab.box_in_viewport(&subject.element.world, own).await
+        })
+        .await
+    }
+}
+
 impl Tab {
     /// The elements that hold the world's frame and each frame around it, innermost first.
     pub async fn owners(self: &Arc<Self>, world: &World) -> Result<Vec<Element>> {
@@ -41,11 +64,20 @@ impl Tab {
         Ok(owners)
     }
 
-    /// Carries points of the world's viewport out to the page's, through borders and transforms.
-    pub async fn to_viewport(self: &Arc<Self>, world: &World, mut points: Vec<Point>) -> Result<Vec<Point>> {
+    /// The bounds of what is drawn for the element, in the page's viewport. They may lie outside it.
+    pub async fn box_of(self: &Arc<Self>, element: &Element) -> Result<Rect> {
+        self.box_in_viewport(&element.world, element.world.call("act/scroll.bounds", (element.key,)).await?).await
+    }
+
+    /// Carries boxes of the world's viewport out to the page's, through borders and transforms.
+    pub async fn boxes_in_viewport(self: &Arc<Self>, world: &World, mut boxes: Vec<Rect>) -> Result<Vec<Rect>> {
         for owner in self.owners(world).await? {
-            points = owner.world.call("act/frames.toParent", (owner.key, points)).await?;
+            boxes = owner.world.call("act/frames.toParent", (owner.key, boxes)).await?;
         }
-        Ok(points)
+        Ok(boxes)
+    }
+
+    async fn box_in_viewport(self: &Arc<Self>, world: &World, own: Rect) -> Result<Rect> {
+        self.boxes_in_viewport(world, vec![own]).await?.pop().ok_or(Error::DocumentGone)
     }
 }

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 
 pub use devices::Mouse;
 pub use drag::Destination;
-pub use geometry::Point;
+pub use geometry::{Point, Rect};
 pub use hand::{Hand, Remark, Subject};
 pub use pointer::Clicking;
 pub use scroll::ScrollPosition;

@@ -38,6 +38,21 @@ impl Tab {
         self.try_act(kind, fields).ok()
     }
 
+    /// The error of an action that cannot succeed. Its time is doubled for as long as it is too short for the page to
+    /// have answered at all, as on a busy machine.
+    #[track_caller]
+    pub fn refusal(&self, kind: &str, mut fields: Value) -> String {
+        let mut error = String::new();
+        for timeout_ms in [2000, 4000, 8000, 16_000] {
+            fields["timeoutMs"] = json!(timeout_ms);
+            error = self.try_act(kind, fields.clone()).error(500).to_owned();
+            if !error.contains("waiting for the page to respond") {
+                break;
+            }
+        }
+        error
+    }
+
     /// Clicks what a new snapshot shows as `name`.
     #[track_caller]
     pub fn click(&self, name: &str) -> Value {

@@ -6,7 +6,7 @@ import { lineage } from './elements.js';
 import { fenceClicks } from './guard.js';
 import { elementAt, explain } from './hit.js';
 import { isMoving, nextFrame } from './motion.js';
-import { HIDDEN, OUT_OF_VIEW, onScreen } from './points.js';
+import { HIDDEN, OUT_OF_VIEW, boundsOf, cornersOf, onScreen } from './points.js';
 import { scrollPointIntoView } from './scroll.js';
 
 /** @typedef {import('./hit.js').Point} Point */
@@ -15,15 +15,16 @@ import { scrollPointIntoView } from './scroll.js';
 const HEIGHTS = [0.5, 0.9, 0.1];
 
 /**
- * Where points of the frame's viewport are in this one.
- * @param {number} ownerKey @param {Point[]} points
+ * Where boxes of the frame's viewport are in this one.
+ * @param {number} ownerKey @param {DOMRectInit[]} boxes
  */
-export function toParent(ownerKey, points) {
-  return points.map(projection(resolve(ownerKey))).map(onScreen);
+export function toParent(ownerKey, boxes) {
+  const project = projection(resolve(ownerKey));
+  return boxes.map(box => boundsOf(cornersOf(DOMRect.fromRect(box)).map(project)));
 }
 
 /**
- * As `toParent`, for those points at which the frame can be reached, after scrolling if that is needed.
+ * Where points of the frame's viewport are in this one: those that reach it, after scrolling if that is needed.
  * @param {number} ownerKey @param {Point[]} points
  * @returns {Promise<import('./elements.js').Attempt<Point[]>>}
  */

@@ -64,6 +64,28 @@ export function onScreen({ x, y }) {
   return { x: x - left, y: y - top };
 }
 
+/** @param {Box} box @returns {Point[]} */
+export function cornersOf({ left, top, right, bottom }) {
+  return [left, right].flatMap(x => [top, bottom].map(y => ({ x, y })));
+}
+
+/** @param {Point[]} points */
+export function boundsOf(points) {
+  const [xs, ys] = [points.map(point => point.x), points.map(point => point.y)];
+  const [x, y] = [Math.min(...xs), Math.min(...ys)];
+  return { x, y, width: Math.max(...xs) - x, height: Math.max(...ys) - y };
+}
+
+/**
+ * The bounds of what is drawn for the element itself; null if nothing is.
+ * @param {Element} element
+ */
+export function drawnBounds(element) {
+  const boxes = [[element], partsOf(element), drawnParts(element)].map(nodes => nodes.flatMap(ownBoxes));
+  const drawn = boxes.find(some => some.length);
+  return drawn ? boundsOf(drawn.flatMap(cornersOf)) : null;
+}
+
 /**
  * Lazily, as the first one nearly always does.
  * @param {Element} element

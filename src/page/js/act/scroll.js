@@ -2,11 +2,12 @@
 
 import { boxOf, isMatch } from '../dom.js';
 import { resolve } from '../refs.js';
+import { Refusal } from '../refusal.js';
 import { align } from './aim.js';
 import { FRAMES, elementAt } from './hit.js';
 import { deepQuery, lineage } from './elements.js';
 import { nextFrame } from './motion.js';
-import { HIDDEN, OUT_OF_VIEW, drawnParts, intersection, pointIn, viewport } from './points.js';
+import { HIDDEN, OUT_OF_VIEW, drawnBounds, drawnParts, intersection, pointIn, viewport } from './points.js';
 
 /** @typedef {import('./hit.js').Point} Point */
 /** @typedef {'up' | 'down' | 'left' | 'right' | 'top' | 'bottom'} Direction */
@@ -25,6 +26,25 @@ export async function intoView(key) {
   if (align(element, 'center')) await nextFrame();
   const isInView = (/** @type {Node} */ part) => !(part instanceof Element) || visibleArea(part) > 0;
   return !element.isConnected || drawnParts(element).some(isInView) ? { ready: null } : { blocked: OUT_OF_VIEW };
+}
+
+/**
+ * Scrolls no more than it takes to show the element, and gives its bounds.
+ * @param {number} key @param {boolean} isFramed Outer frames may have scrolled, which does not show here.
+ * @returns {Promise<import('./elements.js').Attempt<DOMRectInit>>}
+ */
+export async function reveal(key, isFramed) {
+  const element = resolve(key);
+  if (!drawnBounds(element)) return { blocked: HIDDEN };
+  if (align(element, 'nearest') || isFramed) await nextFrame();
+  return { ready: bounds(key) };
+}
+
+/** @param {number} key */
+export function bounds(key) {
+  const box = drawnBounds(resolve(key));
+  if (!box) throw new Refusal(`it ${HIDDEN}`);
+  return box;
 }
 
 /**
