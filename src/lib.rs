@@ -2,6 +2,8 @@
 
 mod browser;
 mod cdp;
+mod cli;
+mod client;
 mod config;
 mod deadline;
 mod devices;
@@ -17,6 +19,10 @@ mod policy;
 #[cfg(any(test, fuzzing))]
 pub mod properties;
 mod refs;
+mod server;
 mod snapshot;
 mod socks;
 mod sync;
+mod wire;
+
+pub use cli::main;

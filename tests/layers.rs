@@ -10,6 +10,8 @@ const LAYERS: &[&[&str]] = &[
     &["page"],
     &["browser"],
     &["ops"],
+    &["wire"],
+    &["client"],
     &["cli", "mcp", "server"],
     &["lib", "main", "properties"],
 ];

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 
 use bytes::BytesMut;
 use serde_json::Value;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio_tungstenite::client_async_with_config;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
@@ -16,13 +16,10 @@ use url::{Position, Url};
 use super::Transport;
 use crate::config::Endpoint;
 use crate::framing::pipe::MAX_MESSAGE;
-use crate::host::net;
+use crate::host::net::{self, Stream};
 use crate::http1::{Headers, Response, ResponseReader, encode_request};
 
 const LARGEST_VERSION_REPLY: usize = 64 << 10;
-
-trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
-impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
 
 pub struct Dialer<'a> {
     endpoint: &'a Endpoint,
@@ -117,7 +114,8 @@ impl<'a> Dialer<'a> {
         Ok(Transport::websocket(socket))
     }
 
-    async fn open(&self) -> io::Result<Box<dyn Stream>> {
+    /// A connection to the endpoint, with TLS if its scheme asks for that.
+    pub async fn open(&self) -> io::Result<Box<dyn Stream>> {
         let stream = net::connect(self.addresses, self.endpoint.port()).await?;
         match self.endpoint.url().scheme() {
             "https" | "wss" => secure(stream, self.endpoint.host().to_string()).await,

@@ -2,6 +2,7 @@
 
 mod auth;
 mod endpoint;
+mod nodes;
 mod profile;
 mod section;
 #[cfg(test)]
@@ -13,6 +14,7 @@ use serde_json::{Map, Value};
 
 pub use self::auth::{Auth, Credential};
 pub use self::endpoint::Endpoint;
+pub use self::nodes::{NodeMode, NodeRouting};
 pub use self::profile::{DEFAULT_PROFILE, Driver, NAME_RULE, ProfileConfig, is_profile_name};
 use self::section::Section;
 use crate::error::{Error, Result};
@@ -59,6 +61,7 @@ pub struct Config {
     pub policy: Policy,
     pub auth: Auth,
     pub gateway_port: u16,
+    pub nodes: NodeRouting,
     /// What was ignored, in words for the user.
     pub warnings: Vec<String>,
 }
@@ -109,6 +112,7 @@ impl Config {
             policy: read_policy(&browser.section("ssrfPolicy")?, &mut warnings)?,
             auth: Auth::read(&gateway.section("auth")?, env)?,
             gateway_port: port_from_env.or(gateway.port("port")?).unwrap_or(DEFAULT_GATEWAY_PORT),
+            nodes: NodeRouting::read(&gateway.section("nodes")?.section("browser")?)?,
             warnings,
         };
         config.warnings.extend(browser.strays(IGNORED_KEYS));

@@ -6,12 +6,18 @@ use std::time::Duration;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 
 const CONNECT_TIME: Duration = Duration::from_secs(30);
 /// How long one address may stay silent before the next is tried beside it (RFC 8305).
 const HEAD_START: Duration = Duration::from_millis(250);
+
+/// Any open connection: TCP, TLS or a Unix socket.
+pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+
+impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
 
 /// Connects to whichever address answers first, so that a broken IPv6 route costs little.
 pub async fn connect(addresses: &[IpAddr], port: u16) -> io::Result<TcpStream> {

@@ -60,3 +60,25 @@ pub fn rename_into(from: &OsStr, folder: &File, name: &OsStr) -> io::Result<()> 
     // SAFETY: both names outlive the call.
     checked(unsafe { libc::renameat(libc::AT_FDCWD, from.as_ptr(), folder.as_raw_fd(), name.as_ptr()) }).map(drop)
 }
+
+/// As `lock`, but false at once if another process has it.
+pub fn try_lock(file: &File) -> io::Result<bool> {
+    // SAFETY: the descriptor is open.
+    match checked(unsafe { libc::flock(file.as_raw_fd(), libc::LOCK_EX | libc::LOCK_NB) }) {
+        Err(cause) if cause.kind() == io::ErrorKind::WouldBlock => Ok(false),
+        outcome => outcome.map(|_| true),
+    }
+}
+
+/// Leaves the starter's terminal, and closes descriptors inherited from it: a script may be waiting for a pipe or a
+/// lock among them. Call it before the process opens anything.
+pub fn detach() -> io::Result<()> {
+    let open = std::fs::read_dir("/dev/fd")?.filter_map(|entry| entry.ok()?.file_name().to_str()?.parse().ok());
+    for descriptor in open.filter(|&descriptor| descriptor > libc::STDERR_FILENO).collect::<Vec<_>>() {
+        // SAFETY: nothing in this process owns it.
+        unsafe { libc::close(descriptor) };
+    }
+    // SAFETY: takes nothing. It fails only for a process that leads its group already.
+    unsafe { libc::setsid() };
+    Ok(())
+}

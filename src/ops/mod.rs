@@ -24,7 +24,7 @@ pub use call::{Call, Method};
 pub use context::{Context, promptly};
 pub use fields::Fields;
 pub use reply::{Done, Nothing, OnPage, OnTab};
-pub use routes::ROUTES;
+pub use routes::{ROUTES, route_of};
 pub use service::Service;
 
 use crate::error::Result;

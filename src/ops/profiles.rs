@@ -235,7 +235,7 @@ macro_rules! unsupported_import {
     )*};
 }
 
-const IMPORT_UNSUPPORTED: &str = "importing cookies from a system browser is unsupported; log in once in a managed \
+pub const IMPORT_UNSUPPORTED: &str = "importing cookies from a system browser is unsupported; log in once in a managed \
     profile, or drive your own browser through the profile `user`";
 
 unsupported_import! {

@@ -53,17 +53,26 @@ fn run<O: Operation>(fields: Fields, cx: &Context) -> BoxFuture<'_, Result<Strin
     })
 }
 
+/// The `PATH` of the operation that the call would run.
+pub fn route_of(call: &Call) -> Result<&'static str> {
+    Ok(matching(call.method, &call.path)?.0.path)
+}
+
 /// The call's route, and all its fields: those in the path beat those in the query, which beat those in the body.
 pub(super) fn find(call: Call) -> Result<(&'static Route, Fields)> {
     let Call { method, path, query, mut body } = call;
-    let mut candidates = ROUTES.iter().filter_map(|route| Some((route, fields_in(&path, route.path)?))).peekable();
-    let other_method = candidates.peek().map(|(route, _)| route.method.as_str());
-    let Some((route, from_path)) = candidates.find(|(route, _)| route.method == method) else {
-        let remedy = other_method.map_or("docs/http-api.md lists them".to_owned(), |other| format!("use {other}"));
-        return Err(Error::NotFound(format!("there is no route {} {path}; {remedy}", method.as_str())));
-    };
+    let (route, from_path) = matching(method, &path)?;
     body.extend(query.into_iter().filter(|(_, value)| value != "" || method != Method::Post).chain(from_path));
     Ok((route, body))
+}
+
+fn matching(method: Method, path: &str) -> Result<(&'static Route, Fields)> {
+    let mut candidates = ROUTES.iter().filter_map(|route| Some((route, fields_in(path, route.path)?))).peekable();
+    let other_method = candidates.peek().map(|(route, _)| route.method.as_str());
+    candidates.find(|(route, _)| route.method == method).ok_or_else(|| {
+        let remedy = other_method.map_or("docs/http-api.md lists them".to_owned(), |other| format!("use {other}"));
+        Error::NotFound(format!("there is no route {} {path}; {remedy}", method.as_str()))
+    })
 }
 
 fn fields_in(path: &str, pattern: &str) -> Option<Fields> {

@@ -1,0 +1,86 @@
+//! Says what an action or a navigation led to.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::output::{inline, items};
+use super::{Invocation, Output, Printed};
+use crate::ops::act::{Act, Action};
+
+/// The most that one condition of a wait, or one step of a batch, may be given.
+const LONGEST_STEP: Duration = Duration::from_secs(120);
+const SLOW_KEY: Duration = Duration::from_millis(150);
+
+impl Invocation {
+    pub fn act(&self, action: Action, success: impl Into<String>) -> Printed {
+        let reply = self.perform(action)?;
+        Ok(report(reply, success.into()))
+    }
+
+    pub fn perform(&self, action: Action) -> Result<Value, crate::wire::Failure> {
+        let steps = action.steps().into_iter().map(|step| LONGEST_STEP + unusual_length(&step.action));
+        let waiting = unusual_length(&action) + steps.sum();
+        self.send_call(self.call(&Act::from(action)), waiting)
+    }
+}
+
+/// How long the kinds that repeat their timeout may take.
+fn unusual_length(action: &Action) -> Duration {
+    match action {
+        Action::Wait(_) => 7 * LONGEST_STEP,
+        Action::Fill(fill) => LONGEST_STEP * fill.fields.len() as u32,
+        Action::Type(typing) if typing.slowly => SLOW_KEY * typing.text.0.len() as u32,
+        _ => Duration::ZERO,
+    }
+}
+
+/// `success` is said only if nothing cut the work short.
+pub fn report(reply: Value, success: String) -> Output {
+    if let Some(failure) = failed_steps(&reply) {
+        return Output { failure: Some(failure), json: reply, ..Output::default() };
+    }
+    let mut lines = vec![blocking_dialogs(&reply).or_else(|| abort(&reply["aborted"])).unwrap_or(success)];
+    lines.extend(reply.get("note").map(inline));
+    match reply["changes"].as_str() {
+        Some(changes) => lines.push(changes.to_owned()),
+        None => {
+            let downloads = items(&reply["downloads"]).iter().chain(reply.get("download"));
+            lines.extend(downloads.map(|download| format!("downloaded: {}", inline(&download["path"]))));
+        }
+    }
+    Output::new(reply, lines.join("\n"))
+}
+
+pub fn blocking_dialogs(reply: &Value) -> Option<String> {
+    if reply["blockedByDialog"] != true {
+        return None;
+    }
+    let pending = items(&reply["browserState"]["dialogs"]["pending"]).iter().map(|dialog| {
+        format!("blocked by dialog {}, {}: {}\n", inline(&dialog["id"]), inline(&dialog["type"]), dialog["message"])
+    });
+    Some(format!("{}answer it with `tabhand dialog --accept` or `--dismiss`", pending.collect::<String>()))
+}
+
+fn failed_steps(reply: &Value) -> Option<String> {
+    let failed = (1..).zip(items(&reply["results"])).filter(|(_, result)| result["ok"] == false);
+    let failed: Vec<_> =
+        failed.map(|(number, result)| format!("action {number}: {}", inline(&result["error"]))).collect();
+    (!failed.is_empty()).then(|| format!("batch failed: {}", failed.join("; ")))
+}
+
+fn abort(aborted: &Value) -> Option<String> {
+    let cause = match aborted["reason"].as_str()? {
+        "closed" => "the page closed".to_owned(),
+        _ => format!("the page navigated to {}", inline(&aborted["url"])),
+    };
+    Some(format!(
+        "batch stopped after action {}: {cause}; {} action(s) skipped",
+        aborted["afterAction"], aborted["skipped"]
+    ))
+}
+
+/// " on URL", if the reply may show one.
+pub fn place(reply: &Value) -> String {
+    reply.get("url").map(|url| format!(" on {}", inline(url))).unwrap_or_default()
+}

@@ -1,0 +1,164 @@
+//! The one pass that puts a command line into the order that argh accepts.
+//!
+//! It moves shared flags to the front, splits `--flag=value`, and puts positionals behind `--`, where negative numbers,
+//! `-` and `help` are plain text.
+
+use argh::{CommandInfoWithArgs, FlagInfo, FlagInfoKind};
+
+use crate::error::{Error, Result};
+
+#[derive(Debug, Default)]
+pub struct Arranged<'a> {
+    /// The command's name and those of its subcommands.
+    pub path: Vec<&'a str>,
+    pub wants_help: bool,
+    shared: Vec<&'a str>,
+    own: Vec<&'a str>,
+    positionals: Vec<&'a str>,
+}
+
+impl<'a> Arranged<'a> {
+    pub fn new(root: &CommandInfoWithArgs, arguments: &'a [String]) -> Result<Self> {
+        let mut arranged = Self::default();
+        let mut command = root;
+        let mut words = arguments.iter().map(String::as_str);
+        let mut flags_ended = false;
+        while let Some(word) = words.next() {
+            if flags_ended || !is_flag(word) {
+                command = arranged.take_word(command, word)?;
+            } else if word == "--" {
+                flags_ended = true;
+            } else if word == "--help" || word == "-h" {
+                arranged.wants_help = true;
+            } else {
+                arranged.take_flag(root, command, word, &mut words)?;
+            }
+        }
+        Ok(arranged)
+    }
+
+    pub fn for_argh(&self) -> Vec<&'a str> {
+        if self.wants_help {
+            return [&self.path[..], &["--help"]].concat();
+        }
+        [&self.shared[..], &self.own, &["--"], &self.positionals].concat()
+    }
+
+    /// Returns the command that the words after this one belong to.
+    fn take_word<'c>(&mut self, command: &'c CommandInfoWithArgs, word: &'a str) -> Result<&'c CommandInfoWithArgs> {
+        if command.commands.is_empty() {
+            self.positionals.push(word);
+        } else if let Some(subcommand) = command.commands.iter().find(|subcommand| subcommand.name == word) {
+            self.path.push(word);
+            self.own.push(word);
+            return Ok(&subcommand.command);
+        } else if word == "help" {
+            self.wants_help = true;
+        } else if command.positionals.is_empty() {
+            let names = command.commands.iter().map(|subcommand| subcommand.name);
+            return Err(self.unknown("command", word, names));
+        } else {
+            self.own.push(word);
+        }
+        Ok(command)
+    }
+
+    fn take_flag(
+        &mut self,
+        root: &CommandInfoWithArgs,
+        command: &CommandInfoWithArgs,
+        word: &'a str,
+        rest: &mut impl Iterator<Item = &'a str>,
+    ) -> Result<()> {
+        let (name, attached) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+        let is_named = |flag: &&FlagInfo| flag.long == name;
+        // A command's own flag wins: `wait --url` is no server's address.
+        let (flag, list) = match (command.flags.iter().find(is_named), root.flags.iter().find(is_named)) {
+            (Some(flag), _) if !self.path.is_empty() => (flag, &mut self.own),
+            (_, Some(flag)) => (flag, &mut self.shared),
+            _ => return Err(self.unknown("flag", name, command.flags.iter().chain(root.flags).map(|flag| flag.long))),
+        };
+        match (&flag.kind, attached) {
+            (FlagInfoKind::Switch, None) => list.push(name),
+            (FlagInfoKind::Switch, Some(_)) => return Err(Error::Invalid(format!("{name} takes no value"))),
+            (FlagInfoKind::Option { .. }, _) => {
+                let value = attached.or_else(|| rest.next());
+                list.extend([name, value.ok_or_else(|| Error::Invalid(format!("{name} needs a value")))?]);
+            }
+        }
+        Ok(())
+    }
+
+    fn unknown<'k>(&self, kind: &str, given: &str, known: impl Iterator<Item = &'k str>) -> Error {
+        let guess = nearest(given, known).map(|name| format!("did you mean {name}? ")).unwrap_or_default();
+        Error::Invalid(format!("unknown {kind} {given}; {guess}{}", self.pointer_to_help()))
+    }
+
+    pub fn pointer_to_help(&self) -> String {
+        format!("see `{}`", [&["tabhand"], &self.path[..], &["--help"]].concat().join(" "))
+    }
+}
+
+/// `-5`, `-.5`, `-` and `- a list item` are text.
+fn is_flag(word: &str) -> bool {
+    let name = word.split('=').next().unwrap_or(word);
+    let starts_as_a_name = name.trim_start_matches('-').starts_with(char::is_alphabetic);
+    word == "--" || (name.starts_with('-') && starts_as_a_name && !name.contains(char::is_whitespace))
+}
+
+/// The known name that shares most letter pairs with a mistyped one, if that is at least half of them.
+fn nearest<'k>(given: &str, known: impl Iterator<Item = &'k str>) -> Option<&'k str> {
+    let pairs = |name: &str| -> Vec<[u8; 2]> {
+        let letters = format!(" {} ", name.replace('-', "").to_lowercase());
+        letters.as_bytes().windows(2).map(|pair| [pair[0], pair[1]]).collect()
+    };
+    let wanted = pairs(given);
+    let percent_alike = |name: &str| {
+        let offered = pairs(name);
+        200 * offered.iter().filter(|pair| wanted.contains(pair)).count() / (offered.len() + wanted.len())
+    };
+    known.map(|name| (percent_alike(name), name)).filter(|&(percent, _)| percent >= 50).max().map(|(_, name)| name)
+}
+
+#[cfg(test)]
+mod tests {
+    use argh::ArgsInfo;
+
+    use super::*;
+    use crate::cli::Arguments;
+
+    fn arranged(line: &str) -> String {
+        let words: Vec<String> = line.split('|').map(String::from).collect();
+        Arranged::new(&Arguments::get_args_info(), &words).map_or_else(|e| e.to_string(), |a| a.for_argh().join("|"))
+    }
+
+    #[test]
+    fn flags_and_positionals_mix_freely() {
+        for (given, expected) in [
+            ("type|e1|--json|help|--submit", "--json|type|--submit|--|e1|help"),
+            ("set|geo|-1.5|--origin=a=b|-.5", "set|geo|--origin|a=b|--|-1.5|-.5"),
+            ("select|e2||-|- item|--|--json", "select|--|e2||-|- item|--json"),
+            ("--url|server|wait|--url|glob|--text|--json", "--url|server|wait|--url|glob|--text|--json|--"),
+            ("tabs|--url|server", "--url|server|tabs|--"),
+            ("cookies|--target-id|t1|set|a|b|--url|u", "--target-id|t1|cookies|set|--url|u|--|a|b"),
+            ("storage|local|set|get|set", "storage|local|set|--|get|set"),
+            ("tab|-h|new", "tab|new|--help"),
+            ("help|click", "click|--help"),
+        ] {
+            assert_eq!(arranged(given), expected);
+        }
+    }
+
+    #[test]
+    fn a_mistake_is_named_with_its_likely_fix() {
+        for (given, expected) in [
+            ("snapshto", "unknown command snapshto; did you mean snapshot? see `tabhand --help`"),
+            ("click|e1|--dubble|--x", "unknown flag --dubble; did you mean --double? see `tabhand click --help`"),
+            ("tab|new|-z", "unknown flag -z; see `tabhand tab new --help`"),
+            ("status|--json=yes", "--json takes no value"),
+            ("open|u|--label", "--label needs a value"),
+        ] {
+            assert_eq!(arranged(given), expected);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! What every command has: the shared flags, and the way to a daemon.
+
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::{Arguments, Command, Printed};
+use crate::client::{Client, Remote};
+use crate::error::Error;
+use crate::host::home::Home;
+use crate::ops::{Call, Method, Operation};
+use crate::wire::Failure;
+
+/// Operations end by their own deadlines. This is for a daemon that has stopped answering, and has room for a launch.
+const PATIENCE: Duration = Duration::from_secs(45);
+
+/// What a command works on. Each scope takes the shared flags of those before it.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Scope {
+    Machine,
+    Profile,
+    /// It makes its own tab, and waits for a page.
+    NewTab,
+    Tab,
+    /// It changes the page.
+    Action,
+}
+
+pub struct Invocation {
+    pub home: Home,
+    pub(super) flags: Arguments,
+}
+
+impl Invocation {
+    pub(super) fn new(flags: Arguments) -> Result<Self, Error> {
+        if flags.timeout == Some(0) || flags.timeout_ms == Some(0) {
+            return Err(Error::Invalid("a timeout is a number of milliseconds, from 1".to_owned()));
+        }
+        Ok(Self { home: Home::from_env()?, flags })
+    }
+
+    /// Refuses a shared flag that the command would ignore, since the user meant something by it.
+    pub(super) fn run<C: Command>(&self, command: C) -> Printed {
+        let flags = &self.flags;
+        let needs = [
+            ("--url", flags.url.is_some(), Scope::Profile),
+            ("--node", flags.node.is_some(), Scope::Profile),
+            ("--target-id", flags.target_id.is_some(), Scope::Tab),
+            ("--timeout-ms", flags.timeout_ms.is_some(), Scope::NewTab),
+            ("--observe", flags.observe, Scope::Action),
+        ];
+        if flags.target_id.as_deref().is_some_and(is_blank) {
+            return Err(blank_tab().into());
+        }
+        match needs.into_iter().find(|&(_, is_given, scope)| is_given && C::SCOPE < scope) {
+            Some((flag, ..)) => Err(Error::Invalid(format!("{flag} does not apply to this command")).into()),
+            None => command.run(self),
+        }
+    }
+
+    pub fn send(&self, request: &impl Operation) -> Result<Value, Failure> {
+        self.send_call(self.call(request), Duration::ZERO)
+    }
+
+    /// For commands that take their tab as a positional.
+    pub fn one_tab(&self, positional: Option<String>) -> Result<Option<String>, Error> {
+        match (positional, &self.flags.target_id) {
+            (Some(_), Some(_)) => {
+                Err(Error::Invalid("name the tab once: as an argument, or by --target-id".to_owned()))
+            }
+            (Some(tab), _) if is_blank(&tab) => Err(blank_tab()),
+            (positional, flag) => Ok(positional.or(flag.clone())),
+        }
+    }
+
+    pub fn remote(&self, url: &str) -> Result<Remote, Error> {
+        Remote::new(&self.home, url, self.flags.token.as_deref())
+    }
+
+    /// The request with the shared flags added.
+    pub fn call(&self, request: &impl Operation) -> Call {
+        let flags = &self.flags;
+        let mut call = Call::of(request).on_tab(flags.target_id.clone()).in_profile(flags.browser_profile.clone());
+        let fields = if call.method == Method::Post { &mut call.body } else { &mut call.query };
+        fields.extend(flags.timeout_ms.map(|limit| ("timeoutMs".to_owned(), limit.into())));
+        fields.extend(flags.observe.then(|| ("observe".to_owned(), true.into())));
+        call.query.extend(flags.node.clone().map(|name| ("node".to_owned(), name.into())));
+        call
+    }
+
+    /// `waiting` is how long the operation may rightly take, if that is unusually long.
+    pub fn send_call(&self, call: Call, waiting: Duration) -> Result<Value, Failure> {
+        let waiting = waiting.max(Duration::from_millis(self.flags.timeout_ms.unwrap_or(0)));
+        let patience = self.flags.timeout.map_or(PATIENCE.saturating_add(waiting), Duration::from_millis);
+        let reply = match &self.flags.url {
+            Some(url) => self.remote(url)?.send(&call, patience)?,
+            None => Client::new(self.home.clone()).send(&call, patience)?,
+        };
+        Ok(serde_json::from_str(&reply).map_err(Error::while_trying("read the reply as JSON"))?)
+    }
+}
+
+fn is_blank(text: &str) -> bool {
+    text.trim().is_empty()
+}
+
+/// The API takes a blank handle for the current tab, but here it is a script's variable that was never set.
+fn blank_tab() -> Error {
+    Error::Invalid("the tab's name is empty; leave it out to mean the current tab".to_owned())
+}

@@ -1,0 +1,175 @@
+//! The command line: parse, send an operation to the daemon, print.
+
+mod aftermath;
+mod arguments;
+mod completions;
+mod daemon;
+mod doctor;
+mod flow;
+mod forms;
+mod input;
+mod invocation;
+mod lifecycle;
+mod navigation;
+mod nodes;
+mod output;
+mod pointer;
+mod profiles;
+mod tabs;
+
+use std::process::ExitCode;
+
+use argh::{ArgsInfo, FromArgs};
+use arguments::Arranged;
+use invocation::{Invocation, Scope};
+use output::{Format, Output, Printed};
+
+use crate::error::Error;
+use crate::wire::control::VERSION;
+
+trait Command {
+    /// Which of the shared flags it takes.
+    const SCOPE: Scope;
+
+    fn run(self, cli: &Invocation) -> Printed;
+}
+
+/// Defines an enum of subcommands, each variant named as its type, and runs whichever was given.
+macro_rules! subcommands {
+    ($name:ident: $($($module:ident)?.$command:ident),+ $(,)?) => {
+        #[derive(argh::FromArgs, argh::ArgsInfo)]
+        #[argh(subcommand)]
+        enum $name {
+            $($command($($module::)?$command)),+
+        }
+
+        impl $name {
+            fn run(self, cli: &$crate::cli::Invocation) -> $crate::cli::Printed {
+                match self {
+                    $(Self::$command(command) => cli.run(command)),+
+                }
+            }
+        }
+    };
+}
+use subcommands;
+
+// In the order of the help.
+subcommands! { TopLevel:
+    tabs.Open,
+    // Reading
+
+    // Acting
+    pointer.Click, forms.Type, forms.Press, forms.Select, forms.Fill, pointer.Hover, pointer.Drag, pointer.Scroll,
+    pointer.ScrollIntoView, pointer.ClickCoords, pointer.Mouse, flow.Wait, flow.Evaluate, flow.Batch, flow.Resize,
+    navigation.Navigate, navigation.Back, navigation.Forward, navigation.Reload, navigation.Dialog,
+    tabs.Tabs, tabs.Tab, tabs.Focus, tabs.Close,
+    // Pictures, logs and state
+
+    // Files
+
+    // Browsers and the daemon
+    lifecycle.Status, lifecycle.Start, lifecycle.Stop, doctor.Doctor,
+    profiles.Profiles, profiles.CreateProfile, profiles.DeleteProfile, lifecycle.ResetProfile,
+    daemon.Allow, daemon.Serve, daemon.Shutdown, nodes.Node, nodes.Nodes,
+    // Other programs
+
+    completions.Completions,
+    profiles.SystemProfiles, profiles.ImportProfile, profiles.CookieSync,
+}
+
+/// Drive Chromium: take a snapshot, get refs, act on them.
+#[derive(FromArgs, ArgsInfo)]
+#[argh(usage = "<command> [<args>] [<options>]")]
+#[argh(example = "tabhand open https://docs.python.org/3/
+tabhand snapshot --interactive
+tabhand type e3 json --submit
+tabhand click e41
+tabhand screenshot")]
+#[argh(note = "The options above may stand anywhere. `tabhand COMMAND --help` gives a command's own, with examples.")]
+struct Arguments {
+    /// print the reply as JSON
+    #[argh(switch)]
+    json: bool,
+    /// the tab, by label, tN id or target id (default: the current one)
+    #[argh(option, arg_name = "tab")]
+    target_id: Option<String>,
+    /// how long a command on a tab may wait for the page
+    #[argh(option, arg_name = "ms")]
+    timeout_ms: Option<u64>,
+    /// after an action or navigation, print what changed in the page
+    #[argh(switch)]
+    observe: bool,
+    /// the profile to use, in place of the default one
+    #[argh(option, arg_name = "name")]
+    browser_profile: Option<String>,
+    /// how long to wait for the daemon's reply
+    #[argh(option, arg_name = "ms")]
+    timeout: Option<u64>,
+    /// use the server at this http(s) or ws(s) address
+    #[argh(option)]
+    url: Option<String>,
+    /// that server's secret (default: $OPENCLAW_GATEWAY_TOKEN, or the config's)
+    #[argh(option)]
+    token: Option<String>,
+    /// use the browser of this node
+    #[argh(option, arg_name = "name")]
+    node: Option<String>,
+    /// accepted for OpenClaw's scripts; changes nothing
+    #[argh(switch, hidden_help)]
+    expect_final: bool,
+    /// print the version
+    #[argh(switch)]
+    version: bool,
+    #[argh(subcommand)]
+    command: Option<TopLevel>,
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let words: Result<Vec<_>, _> = std::env::args_os().skip(1).map(|word| word.into_string()).collect();
+    let words = match words {
+        Ok(words) => words,
+        Err(word) => return usage_error(format!("the argument {word:?} is not UTF-8")).print(Format::Text),
+    };
+    match parse(&words) {
+        Ok(arguments) => {
+            let format = if arguments.json { Format::Json } else { Format::Text };
+            run(arguments).unwrap_or_else(|failure| Output::failed(&failure)).print(format)
+        }
+        Err(output) => {
+            let wants_json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+            let format = if wants_json && output.failure.is_some() { Format::Json } else { Format::Text };
+            output.print(format)
+        }
+    }
+}
+
+/// The error is what to print instead of running a command: help, or a complaint.
+fn parse(words: &[String]) -> Result<Arguments, Box<Output>> {
+    let arranged =
+        Arranged::new(&Arguments::get_args_info(), words).map_err(|error| Box::new(usage_error(error.to_string())))?;
+    Arguments::from_args(&["tabhand"], &arranged.for_argh()).map_err(|exit| {
+        let text = exit.output.trim_end();
+        Box::new(match exit.status {
+            Ok(()) if arranged.path.is_empty() => Output::plain(text),
+            Ok(()) => Output::plain(format!("{text}\n\n`tabhand --help` lists shared options, such as --target-id.")),
+            Err(()) => {
+                let complaint = text.split_whitespace().collect::<Vec<_>>().join(" ");
+                usage_error(format!("{}; {}", complaint.trim_end_matches('.'), arranged.pointer_to_help()))
+            }
+        })
+    })
+}
+
+fn run(mut arguments: Arguments) -> Printed {
+    match arguments.command.take() {
+        _ if arguments.version => Ok(Output::plain(format!("tabhand {VERSION}"))),
+        Some(command) => command.run(&Invocation::new(arguments)?),
+        None => Ok(usage_error("a command is needed, such as `tabhand open URL`; see `tabhand --help`".to_owned())),
+    }
+}
+
+fn usage_error(message: String) -> Output {
+    Output::failed(&Error::Invalid(message).into())
+}

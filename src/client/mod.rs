@@ -1,0 +1,104 @@
+//! Sends calls to a daemon. The local one is started if need be, and reaching it takes no async runtime.
+
+mod node;
+mod remote;
+mod socket;
+mod starter;
+
+use std::os::unix::net::UnixStream;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+pub use node::Node;
+pub use remote::Remote;
+pub use socket::Socket;
+
+use crate::error::Error;
+use crate::host::home::Home;
+use crate::http1::Headers;
+use crate::ops::Call;
+use crate::sync::Locked;
+use crate::wire::control::{self, Control};
+use crate::wire::http::encode_call;
+use crate::wire::{Failure, Outcome};
+
+/// A daemon may be on its way out twice in a row, as when one of another version makes way.
+const MAX_ATTEMPTS: usize = 4;
+
+/// A client of the daemon of one home folder.
+#[derive(Clone)]
+pub struct Client {
+    home: Home,
+}
+
+impl Client {
+    pub fn new(home: Home) -> Self {
+        Self { home }
+    }
+
+    /// Blocks until the reply, or for `patience`, after which hanging up cancels the call.
+    pub fn send(&self, call: &Call, patience: Duration) -> Outcome {
+        self.deliver(call, Some(patience), |_| Ok(()))
+    }
+
+    /// Dropping the future cancels the call.
+    pub async fn send_async(&self, call: Call) -> Outcome {
+        let hangup = Hangup(Arc::new(Mutex::new(Line::Dialling)));
+        let (client, line) = (self.clone(), Arc::clone(&hangup.0));
+        let delivery = move || client.deliver(&call, None, |socket| line.locked().connect(socket));
+        tokio::task::spawn_blocking(delivery).await.map_err(Error::while_trying("reach the daemon"))?
+    }
+
+    fn deliver(
+        &self,
+        call: &Call,
+        patience: Option<Duration>,
+        on_connect: impl Fn(&Socket) -> Result<(), Error>,
+    ) -> Outcome {
+        let headers = Headers::default().with("Host", "localhost").with(control::VERSION_HEADER, control::VERSION);
+        let request = encode_call(call, headers);
+        for _ in 0..MAX_ATTEMPTS {
+            let Some(mut socket) = Socket::connect(&self.home)? else {
+                starter::start_daemon(&self.home)?;
+                continue;
+            };
+            on_connect(&socket)?;
+            match socket.exchange(&request, patience) {
+                Err(refusal) if refusal.code() == Some(control::SHUTTING_DOWN) => socket.wait_for_close(),
+                Err(refusal) if refusal.code() == Some(control::VERSION_MISMATCH) => {
+                    socket.control(&Control::Retire).map_err(|_| refusal)?;
+                    socket.wait_for_close();
+                }
+                outcome => return outcome,
+            }
+        }
+        Err(Failure::new(503, "the daemon keeps stopping; run `tabhand serve` to see why"))
+    }
+}
+
+/// Ends a blocked delivery from another thread, when dropped.
+struct Hangup(Arc<Mutex<Line>>);
+
+enum Line {
+    Dialling,
+    Open(UnixStream),
+    HungUp,
+}
+
+impl Line {
+    fn connect(&mut self, socket: &Socket) -> Result<(), Error> {
+        if matches!(self, Self::HungUp) {
+            return Err(Error::Failed("the call was cancelled".to_owned()));
+        }
+        *self = Self::Open(socket.duplicate()?);
+        Ok(())
+    }
+}
+
+impl Drop for Hangup {
+    fn drop(&mut self) {
+        if let Line::Open(stream) = std::mem::replace(&mut *self.0.locked(), Line::HungUp) {
+            stream.shutdown(std::net::Shutdown::Both).ok();
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Offers this machine's browser to a gateway. Calls go to the local daemon, so its config and policy govern them.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use serde_json::Value;
+use tokio::task::{AbortHandle, JoinSet};
+use tokio::time::{sleep, timeout};
+
+use super::Client;
+use super::remote::{Remote, UNREACHABLE};
+use crate::ops::Call;
+
+use crate::wire::gateway::{self, Connect, Frame, Peer, Role};
+use crate::wire::link::{Arrival, Link};
+use crate::wire::proxy::{self, ProxyReply, ProxyRequest};
+use crate::wire::{Failure, Outcome};
+
+const FIRST_PAUSE: Duration = Duration::from_millis(200);
+const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+const JOINING_LIMIT: Duration = Duration::from_secs(20);
+
+pub struct Node {
+    pub name: String,
+    pub gateway: Remote,
+    pub local: Client,
+}
+
+impl Node {
+    /// Reconnects for ever, and ends only with what trying again would not cure. `tell` hears of each change.
+    pub async fn run(&self, tell: impl Fn(&str)) -> Failure {
+        let (mut pause, mut last_trouble) = (FIRST_PAUSE, None);
+        loop {
+            let offer = match self.offer().await {
+                Ok(offer) => offer,
+                Err(failure) => return failure,
+            };
+            let joined = timeout(JOINING_LIMIT, self.gateway.join(offer, gateway::MAX_NODE_MESSAGE_BYTES)).await;
+            let trouble = match joined {
+                Ok(Ok(link)) => {
+                    tell(&format!("connected to {} as {}", self.gateway.authority(), self.name));
+                    (pause, last_trouble) = (FIRST_PAUSE, None);
+                    match self.work(link).await {
+                        Ok(()) => "the connection ended".to_owned(),
+                        Err(failure) => return failure,
+                    }
+                }
+                Ok(Err(failure)) if failure.status == UNREACHABLE => failure.to_string(),
+                Ok(Err(refusal)) => return refusal,
+                Err(_) => format!("no answer from {}", self.gateway.authority()),
+            };
+            if last_trouble.as_ref() != Some(&trouble) {
+                tell(&format!("retrying: {trouble}"));
+            }
+            sleep(pause).await;
+            (pause, last_trouble) = (LONGEST_PAUSE.min(pause * 2), Some(trouble));
+        }
+    }
+
+    async fn offer(&self) -> Result<Connect, Failure> {
+        let mut ask = Call {
+            method: crate::ops::Method::Get,
+            path: "/".into(),
+            query: Default::default(),
+            body: Default::default(),
+        };
+        ask.query.insert("target".to_owned(), "host".into());
+        let status: Value = serde_json::from_str(&self.local.send_async(ask).await?).unwrap_or_default();
+        let (id, mode) = ("node-host".to_owned(), "node".to_owned());
+        Ok(Connect {
+            client: Peer { id, mode, display_name: Some(self.name.clone()), ..Peer::default() },
+            role: Role::Node,
+            commands: vec![gateway::BROWSER_PROXY.to_owned()],
+            caps: proxy::has_usable_browser(&status).then(|| proxy::HAS_BROWSER.to_owned()).into_iter().collect(),
+            ..Connect::default()
+        })
+    }
+
+    /// Returning cancels the calls that are running.
+    async fn work(&self, mut link: Link) -> Result<(), Failure> {
+        let mut calls = JoinSet::<(String, Outcome)>::new();
+        let mut running = HashMap::<String, AbortHandle>::new();
+        loop {
+            let arrival = tokio::select! {
+                // One reply's files at a time are held in memory.
+                Some(ended) = calls.join_next(), if link.is_drained() => {
+                    if let Ok((id, outcome)) = ended {
+                        running.remove(&id);
+                        link.queue(reply(&id, outcome));
+                    }
+                    continue;
+                }
+                arrival = link.next() => arrival,
+            };
+            let frame = match arrival {
+                Arrival::Ended(_) => return Ok(()),
+                Arrival::Text(text) => serde_json::from_str(&text).ok(),
+                Arrival::Binary | Arrival::Drained => None,
+            };
+            match frame {
+                Some(Frame::Req { id, method, params })
+                    if method == gateway::BROWSER_PROXY && running.len() < proxy::MAX_IN_FLIGHT =>
+                {
+                    let (local, key) = (self.local.clone(), id.clone());
+                    running.insert(key, calls.spawn(async move { (id, forward(&local, params).await) }));
+                }
+                Some(Frame::Req { id, .. }) => {
+                    link.queue(reply(&id, Err(Failure::new(503, "the node cannot take that"))))
+                }
+                Some(Frame::Event { event, payload }) if event == gateway::CANCEL => {
+                    payload["id"].as_str().and_then(|id| running.remove(id)).inspect(|call| call.abort());
+                }
+                Some(Frame::Event { event, .. }) if event == gateway::REPLACED => {
+                    let message = format!("another node has connected as {}; give each its own --name", self.name);
+                    return Err(Failure::new(409, message));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+async fn forward(local: &Client, params: Value) -> Outcome {
+    let request: ProxyRequest = serde_json::from_value(params).map_err(|cause| Failure::new(400, cause))?;
+    local.send_async(request.unpack(&local.home)?).await
+}
+
+/// A reply that the gateway would refuse is replaced, since that would end the connection and every other call.
+fn reply(id: &str, outcome: Outcome) -> String {
+    let frame = |outcome| gateway::response(id, Ok(serde_json::json!(ProxyReply::pack(outcome)).to_string()));
+    let whole = frame(outcome);
+    if whole.len() <= gateway::MAX_NODE_MESSAGE_BYTES {
+        return whole;
+    }
+    let limit = gateway::MAX_NODE_MESSAGE_BYTES >> 20;
+    frame(Err(Failure::new(413, format!("a node's reply may be at most {limit} MiB; ask for less"))))
+}

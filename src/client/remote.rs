@@ -1,0 +1,141 @@
+//! A server that the user names: its HTTP API, or its gateway socket.
+
+use std::time::Duration;
+
+use bytes::BytesMut;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio_tungstenite::client_async_with_config;
+use url::Position;
+
+use crate::cdp::dial::Dialer;
+use crate::config::{Credential, Endpoint};
+use crate::error::Error;
+use crate::host::config_file::ConfigFile;
+use crate::host::home::Home;
+use crate::host::net::Stream;
+use crate::host::{env, run_to_end};
+use crate::http1::{Headers, ResponseReader};
+use crate::ops::Call;
+use crate::wire::control::VERSION;
+use crate::wire::gateway::{self, BrowserRequest, Connect, Frame, Peer, Secrets};
+use crate::wire::http::{MAX_REPLY_BYTES, encode_call};
+use crate::wire::link::{Arrival, Farewell, Link, limited_to};
+use crate::wire::{Failure, Outcome, outcome_of};
+
+/// The status of a failure to get any answer, as against a refusal.
+pub const UNREACHABLE: u16 = 502;
+
+pub struct Remote {
+    endpoint: Endpoint,
+    secret: String,
+}
+
+impl Remote {
+    /// This machine's own secret is tried only on loopback, so that a mistyped host never sees it.
+    pub fn new(home: &Home, url: &str, token: Option<&str>) -> Result<Self, Error> {
+        let endpoint = Endpoint::parse(url).ok_or_else(|| {
+            Error::Invalid("a server's address starts with http://, https://, ws:// or wss://".to_owned())
+        })?;
+        let given = token.map(str::to_owned).or_else(|| env("OPENCLAW_GATEWAY_TOKEN"));
+        let own = || match ConfigFile::new(home).current().ok()?.auth.credential()? {
+            Credential::Token(secret) | Credential::Password(secret) => {
+                endpoint.host().is_loopback().then(|| secret.clone())
+            }
+        };
+        let secret = given.or_else(|| env("OPENCLAW_GATEWAY_PASSWORD")).or_else(own).ok_or_else(|| {
+            Error::Invalid("the server's secret is needed; give --token, or set OPENCLAW_GATEWAY_TOKEN".to_owned())
+        })?;
+        Ok(Self { endpoint, secret: secret.trim().to_owned() })
+    }
+
+    /// Blocks until the reply, or for `patience`.
+    pub fn send(&self, call: &Call, patience: Duration) -> Outcome {
+        run_to_end(async {
+            let is_gateway = self.endpoint.url().scheme().starts_with("ws");
+            let work = async { if is_gateway { self.over_gateway(call).await } else { self.over_http(call).await } };
+            tokio::time::timeout(patience, work).await.unwrap_or_else(|_| Err(Failure::no_reply_within(patience)))
+        })?
+    }
+
+    pub fn authority(&self) -> &str {
+        &self.endpoint.url()[Position::BeforeHost..Position::AfterPort]
+    }
+
+    /// Opens the gateway socket and introduces us, adding the version and the secret to `connect`.
+    pub async fn join(&self, connect: Connect, max_message_bytes: usize) -> Result<Link, Failure> {
+        let url = format!("ws://{}{}", self.authority(), self.endpoint.url().path());
+        let opened = client_async_with_config(url, self.open().await?, Some(limited_to(max_message_bytes))).await;
+        let mut link = Link::new(opened.map_err(|cause| self.unreachable(cause))?.0);
+        self.next_frame(&mut link).await?;
+        let connect = Connect {
+            min_protocol: gateway::PROTOCOL,
+            max_protocol: gateway::PROTOCOL,
+            client: Peer { version: VERSION.to_owned(), platform: std::env::consts::OS.to_owned(), ..connect.client },
+            auth: Secrets::either(&self.secret),
+            ..connect
+        };
+        link.queue(gateway::request(gateway::CONNECT, gateway::CONNECT, &connect));
+        self.response(&mut link).await?;
+        Ok(link)
+    }
+
+    async fn over_gateway(&self, call: &Call) -> Outcome {
+        let client = Peer { id: "gateway-client".to_owned(), mode: "backend".to_owned(), ..Peer::default() };
+        let connect = Connect { client, scopes: vec![gateway::ADMIN_SCOPE.to_owned()], ..Connect::default() };
+        let mut link = self.join(connect, MAX_REPLY_BYTES).await?;
+        link.queue(gateway::request("1", gateway::BROWSER_REQUEST, &BrowserRequest::from(call.clone())));
+        let outcome = self.response(&mut link).await;
+        link.close(Farewell::DONE).await;
+        outcome
+    }
+
+    async fn over_http(&self, call: &Call) -> Outcome {
+        let headers = Headers::default()
+            .with("Host", self.authority())
+            .with("Authorization", format!("Bearer {}", self.secret))
+            .with("x-openclaw-password", &self.secret);
+        let path = format!("{}{}", self.endpoint.url().path().trim_end_matches('/'), call.path);
+        let mut stream = self.open().await?;
+        let sent = stream.write_all(&encode_call(&Call { path, ..call.clone() }, headers)).await;
+        sent.and(stream.flush().await).map_err(|cause| self.unreachable(cause))?;
+        let (mut reader, mut input) = (ResponseReader::new(MAX_REPLY_BYTES), BytesMut::new());
+        while stream.read_buf(&mut input).await.map_err(|cause| self.unreachable(cause))? > 0 {
+            if let Some(response) = reader.advance(&mut input).map_err(|fault| self.unreachable(fault))? {
+                return outcome_of(response);
+            }
+        }
+        outcome_of(reader.finish().map_err(|fault| self.unreachable(fault))?)
+    }
+
+    async fn open(&self) -> Result<Box<dyn Stream>, Failure> {
+        let found = tokio::net::lookup_host((self.endpoint.host().to_string(), 0)).await;
+        let addresses: Vec<_> = found.map_err(|cause| self.unreachable(cause))?.map(|found| found.ip()).collect();
+        Dialer::new(&self.endpoint, &addresses).open().await.map_err(|cause| self.unreachable(cause))
+    }
+
+    /// Only one request is ever open, so the next response is its.
+    async fn response(&self, link: &mut Link) -> Outcome {
+        loop {
+            if let Frame::Res { payload, error, .. } = self.next_frame(link).await? {
+                return gateway::outcome_of(&payload, error);
+            }
+        }
+    }
+
+    async fn next_frame(&self, link: &mut Link) -> Result<Frame, Failure> {
+        loop {
+            match link.next().await {
+                Arrival::Text(text) => return serde_json::from_str(&text).map_err(|cause| self.unreachable(cause)),
+                Arrival::Ended(_) => return Err(self.unreachable("it closed the connection")),
+                Arrival::Binary | Arrival::Drained => {}
+            }
+        }
+    }
+
+    fn unreachable(&self, cause: impl std::fmt::Display) -> Failure {
+        Failure::new(
+            UNREACHABLE,
+            format!("no answer from {}: {cause}; is `tabhand serve` running there?", self.authority()),
+        )
+    }
+}

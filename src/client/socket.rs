@@ -1,0 +1,101 @@
+//! One blocking connection to the daemon's Unix socket.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::net::UnixStream;
+use std::time::Duration;
+
+use bytes::BytesMut;
+
+use crate::error::{Error, Result};
+use crate::host::home::Home;
+use crate::http1::{Headers, Response, ResponseReader, encode_request};
+use crate::wire::control::{self, Control};
+use crate::wire::http::MAX_REPLY_BYTES;
+use crate::wire::{Failure, Outcome, outcome_of};
+
+/// For the daemon to answer about itself, and to stop its browsers and exit.
+const CONTROL_PATIENCE: Duration = Duration::from_secs(60);
+
+pub struct Socket(UnixStream);
+
+impl Socket {
+    /// `None` if no daemon listens, whether or not one left its socket file behind.
+    pub fn connect(home: &Home) -> Result<Option<Self>> {
+        let path = home.socket();
+        if !path.starts_with(home.root()) {
+            // A long home's socket is in a shared place, where another user may have come first.
+            home.prepare()?;
+        }
+        match UnixStream::connect(&path) {
+            Ok(stream) => Ok(Some(Self(stream))),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => Ok(None),
+            Err(error) => Err(Error::while_trying(format!("connect to {}", path.display()))(error)),
+        }
+    }
+
+    pub fn control(&mut self, control: &Control) -> Outcome {
+        let body = serde_json::to_vec(control).unwrap_or_default();
+        let request = encode_request("POST", control::PATH, &Headers::default().with("Host", "localhost"), &body);
+        self.exchange(&request, Some(CONTROL_PATIENCE))
+    }
+
+    /// Returns when the daemon's process has ended.
+    pub fn shut_down(&mut self) -> Result<(), Failure> {
+        let asked = self.control(&Control::Shutdown);
+        // A daemon that was on its way out may close the connection without an answer.
+        let is_stuck =
+            asked.is_err_and(|failure| failure.status == 504) || !self.is_closed_within(Some(CONTROL_PATIENCE));
+        if is_stuck {
+            return Err(Failure::new(504, "the daemon did not end; daemon.lock in its home folder has the id to kill"));
+        }
+        Ok(())
+    }
+
+    pub fn exchange(&mut self, request: &[u8], patience: Option<Duration>) -> Outcome {
+        match self.round_trip(request, patience) {
+            Ok(response) => outcome_of(response),
+            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
+                Err(Failure::no_reply_within(patience.unwrap_or_default()))
+            }
+            Err(error) => Err(Failure::new(
+                502,
+                format!("the daemon went away during the call ({error}), which may or may not have taken effect"),
+            )),
+        }
+    }
+
+    /// Returns when the daemon has closed the connection, or has taken too long over it.
+    pub fn wait_for_close(&mut self) {
+        self.is_closed_within(Some(CONTROL_PATIENCE));
+    }
+
+    pub fn is_closed_within(&mut self, patience: Option<Duration>) -> bool {
+        // macOS refuses the option on a socket that is already closed.
+        self.0.set_read_timeout(patience).ok();
+        !io::copy(&mut self.0, &mut io::sink()).is_err_and(|error| error.kind() == ErrorKind::WouldBlock)
+    }
+
+    pub(super) fn duplicate(&self) -> Result<UnixStream> {
+        self.0.try_clone().map_err(Error::while_trying("reach the daemon"))
+    }
+
+    fn round_trip(&mut self, request: &[u8], patience: Option<Duration>) -> io::Result<Response> {
+        self.0.set_read_timeout(patience)?;
+        self.0.set_write_timeout(patience)?;
+        self.0.write_all(request)?;
+        let (mut reader, mut input) = (ResponseReader::new(MAX_REPLY_BYTES), BytesMut::new());
+        let mut piece = [0; 64 * 1024];
+        loop {
+            match self.0.read(&mut piece) {
+                Ok(0) => return Err(ErrorKind::UnexpectedEof.into()),
+                Ok(count) => input.extend_from_slice(&piece[..count]),
+                // A read with a timeout is interrupted by Ctrl-Z and `fg`.
+                Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) => return Err(error),
+            }
+            if let Some(response) = reader.advance(&mut input).map_err(|fault| io::Error::other(fault.to_string()))? {
+                return Ok(response);
+            }
+        }
+    }
+}

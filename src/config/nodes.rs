@@ -1,0 +1,31 @@
+//! `gateway.nodes.browser`: when a call goes to a node.
+
+use super::section::Section;
+use crate::error::Result;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NodeRouting {
+    pub mode: NodeMode,
+    /// Takes every call that names no target.
+    pub pinned: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum NodeMode {
+    /// A node stands in for a host that has no browser.
+    Auto,
+    Manual,
+    Off,
+}
+
+impl NodeRouting {
+    pub(super) fn read(section: &Section) -> Result<Self> {
+        let mode = match section.text("mode")? {
+            None | Some("auto") => NodeMode::Auto,
+            Some("manual") => NodeMode::Manual,
+            Some("off") => NodeMode::Off,
+            Some(_) => return Err(section.must_be("mode", "auto, manual or off")),
+        };
+        Ok(Self { mode, pinned: section.text("node")?.map(str::to_owned) })
+    }
+}

@@ -1,0 +1,47 @@
+//! Answers requests about the daemon itself.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::daemon::{Daemon, Origin};
+use super::exchange::Answer;
+use super::listener::Listener;
+use crate::http1::Response;
+use crate::wire::Failure;
+use crate::wire::control::Control;
+use crate::wire::gateway::Secrets;
+
+pub async fn answer(daemon: &Arc<Daemon>, body: &[u8]) -> Result<Answer, Failure> {
+    let control = serde_json::from_slice(body).map_err(|cause| Failure::new(400, cause))?;
+    match (control, daemon.origin) {
+        (Control::Retire, _) if !daemon.is_dispensable() => Err(Failure::new(409, "the daemon is in use")),
+        (Control::Shutdown | Control::Retire, _) => Ok(shut_down(daemon)),
+        (Control::Listen { port, secrets }, Origin::Automatic) => lend_port(Arc::clone(daemon), port, secrets).await,
+        (Control::Listen { .. }, Origin::Serving { port }) => Err(Failure::new(
+            409,
+            format!(
+                "process {} already serves this home folder, on port {port}; use that, or end it with `tabhand shutdown`",
+                std::process::id()
+            ),
+        )),
+    }
+}
+
+fn shut_down(daemon: &Daemon) -> Answer {
+    daemon.stop();
+    // Left for the kernel to close, which tells the client that the process has gone.
+    let reply = Response::json(200, json!({ "ok": true }).to_string());
+    Answer::handover(reply, |connection| async { connection.leave_open() })
+}
+
+async fn lend_port(daemon: Arc<Daemon>, port: u16, secrets: Secrets) -> Result<Answer, Failure> {
+    let (listener, port) = Listener::on_port(port, secrets.into_credential()).await?;
+    let reply = Response::json(200, json!({ "port": port }).to_string());
+    Ok(Answer::handover(reply, |mut connection| async move {
+        tokio::select! {
+            () = listener.serve(daemon) => {}
+            () = connection.hung_up() => {}
+        }
+    }))
+}

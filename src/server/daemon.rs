@@ -1,0 +1,94 @@
+//! What every connection shares: the service, and whether the daemon is in use or stopping.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::sync::watch;
+use tokio::time::timeout;
+
+use super::gateway::{self, Nodes};
+use crate::ops::{Call, Service};
+use crate::wire::{Failure, Outcome};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    /// A command needed it. It ends when it has long been unused.
+    Automatic,
+    /// The user asked for this port to be served.
+    Serving { port: u16 },
+}
+
+pub struct Daemon {
+    pub service: Arc<Service>,
+    pub nodes: Nodes,
+    pub origin: Origin,
+    stopping: watch::Sender<bool>,
+    /// Requests and WebSockets in progress.
+    tasks: watch::Sender<usize>,
+}
+
+/// While one lives the daemon is not idle, and a stopping daemon gives it a moment to say goodbye.
+pub struct Busy(watch::Sender<usize>);
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        self.0.send_modify(|count| *count -= 1);
+    }
+}
+
+impl Daemon {
+    pub fn new(service: Arc<Service>, origin: Origin) -> Arc<Self> {
+        Arc::new(Self {
+            service,
+            nodes: Nodes::default(),
+            origin,
+            stopping: watch::Sender::new(false),
+            tasks: watch::Sender::new(0),
+        })
+    }
+
+    pub async fn dispatch(&self, call: Call) -> Outcome {
+        tokio::select! {
+            biased;
+            () = self.stopped() => Err(Failure::new(503, "the daemon was shut down during the call")),
+            outcome = gateway::route(self, call) => outcome,
+        }
+    }
+
+    pub fn busy(&self) -> Busy {
+        self.tasks.send_modify(|count| *count += 1);
+        Busy(self.tasks.clone())
+    }
+
+    /// Whether stopping would cost nothing, asked by a request that is itself in progress.
+    pub fn is_dispensable(&self) -> bool {
+        self.origin == Origin::Automatic && *self.tasks.borrow() <= 1 && !self.service.profiles.any_running()
+    }
+
+    pub fn stop(&self) {
+        self.stopping.send_replace(true);
+    }
+
+    pub fn is_stopping(&self) -> bool {
+        *self.stopping.borrow()
+    }
+
+    pub async fn stopped(&self) {
+        self.stopping.subscribe().wait_for(|&stopping| stopping).await.ok();
+    }
+
+    pub async fn quiet(&self) {
+        self.tasks.subscribe().wait_for(|&count| count == 0).await.ok();
+    }
+
+    /// Ends after a spell with no request, at whose end no browser runs. It wakes only once a spell.
+    pub async fn unused_for(&self, spell: Duration) {
+        let mut tasks = self.tasks.subscribe();
+        loop {
+            tasks.wait_for(|&count| count == 0).await.ok();
+            if timeout(spell, tasks.changed()).await.is_err() && !self.service.profiles.any_running() {
+                return;
+            }
+        }
+    }
+}

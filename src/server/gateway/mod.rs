@@ -1,0 +1,129 @@
+//! The gateway socket: a WebSocket at `/` whose peer proves the secret, and then is an operator or a node.
+
+mod nodes;
+mod operator;
+mod routing;
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+pub use nodes::Nodes;
+pub use routing::route;
+use serde_json::json;
+use tokio::time::timeout;
+
+use super::daemon::Daemon;
+use super::exchange::Answer;
+use super::listener::Door;
+use super::{gates, websocket};
+use crate::config::Credential;
+use crate::host::random;
+use crate::http1::RequestHead;
+use crate::wire::Failure;
+use crate::wire::control::VERSION;
+use crate::wire::gateway::{self, Connect, Frame, Refusal, Role, Secrets};
+use crate::wire::link::{self, Arrival, Farewell, Link};
+
+const HANDSHAKE_LIMIT: Duration = Duration::from_secs(10);
+const REFUSED: Farewell = Farewell(1008, "connect_refused");
+const REVOKED: Farewell = Farewell(4001, "authority_revoked");
+
+/// A peer that has shown the secret.
+struct Guest {
+    daemon: Arc<Daemon>,
+    door: Door,
+    secret: Option<Credential>,
+}
+
+impl Guest {
+    /// Whether the config has changed the secret since.
+    fn is_revoked(&self) -> bool {
+        !self.door.secret(&self.daemon).is_ok_and(|secret| secret == self.secret)
+    }
+}
+
+/// `Host` is not checked, so that a tunnel's name will do: a page always sends `Origin` with a WebSocket.
+pub fn upgrade(daemon: &Arc<Daemon>, door: &Door, head: &RequestHead) -> Result<Answer, Failure> {
+    gates::check_site(head)?;
+    let guest = Guest { daemon: Arc::clone(daemon), door: door.clone(), secret: door.secret(daemon)? };
+    websocket::accept(head, gateway::MAX_REQUEST_BYTES, |link| receive(guest, link))
+}
+
+async fn receive(guest: Guest, mut link: Link) {
+    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+    link.queue(gateway::event(gateway::CHALLENGE, json!({ "nonce": random::uuid(), "ts": now })));
+    let Ok(Some(Frame::Req { id, method, params })) = timeout(HANDSHAKE_LIMIT, first_frame(&mut link)).await else {
+        return link.close(REFUSED).await;
+    };
+    let connect = match admit(&guest, &method, params) {
+        Ok(connect) => connect,
+        Err(refusal) => {
+            link.queue(gateway::response(&id, Err(refusal)));
+            return link.close(REFUSED).await;
+        }
+    };
+    if connect.role == Role::Node {
+        link = link.with_limit_raised(gateway::MAX_NODE_MESSAGE_BYTES).await;
+    }
+    link.queue(gateway::response(&id, Ok(hello(&connect))));
+    let farewell = match connect.role {
+        Role::Operator => operator::serve(&guest, &mut link, &connect).await,
+        Role::Node => nodes::attend(&guest, &mut link, connect).await,
+    };
+    link.close(farewell).await;
+}
+
+async fn first_frame(link: &mut Link) -> Option<Frame> {
+    loop {
+        match link.next().await {
+            Arrival::Drained => {}
+            Arrival::Text(text) => return serde_json::from_str(&text).ok(),
+            Arrival::Binary | Arrival::Ended(_) => return None,
+        }
+    }
+}
+
+fn admit(guest: &Guest, method: &str, params: serde_json::Value) -> Result<Connect, Refusal> {
+    if method != gateway::CONNECT {
+        return Err(Refusal::invalid("the first request must be connect"));
+    }
+    // Serde's message would quote the value, which may be the secret.
+    let connect: Connect = serde_json::from_value(params).map_err(|_| Refusal::invalid("invalid connect params"))?;
+    if !guest.secret.as_ref().is_none_or(|secret| proves(&connect.auth, secret)) {
+        return Err(Refusal::invalid(
+            "unauthorized: the secret is missing, or is not that of the gateway's gateway.auth",
+        ));
+    }
+    if !(connect.min_protocol..=connect.max_protocol).contains(&gateway::PROTOCOL) {
+        return Err(Refusal::invalid(format!("protocol mismatch: this gateway speaks {}", gateway::PROTOCOL)));
+    }
+    if connect.role == Role::Node {
+        nodes::check_offer(&connect)?;
+    }
+    Ok(connect)
+}
+
+fn proves(given: &Secrets, secret: &Credential) -> bool {
+    let (given, secret) = match secret {
+        Credential::Token(token) => (&given.token, token),
+        Credential::Password(password) => (&given.password, password),
+    };
+    given.as_ref().is_some_and(|given| gates::is_same(given.as_bytes(), secret))
+}
+
+fn hello(connect: &Connect) -> String {
+    json!({
+        "type": "hello-ok",
+        "protocol": gateway::PROTOCOL,
+        "server": { "version": VERSION, "connId": random::uuid() },
+        "features": { "methods": [gateway::BROWSER_REQUEST], "events": [gateway::CHALLENGE, operator::TICK] },
+        "snapshot": { "presence": [], "health": {}, "stateVersion": { "presence": 0, "health": 0 }, "uptimeMs": 0 },
+        "auth": { "role": connect.role, "scopes": connect.scopes },
+        "policy": {
+            "maxPayload": gateway::MAX_REQUEST_BYTES,
+            "maxBufferedBytes": link::MAX_QUEUED_BYTES,
+            "tickIntervalMs": operator::TICK_EVERY.as_millis(),
+        },
+    })
+    .to_string()
+}

@@ -1,0 +1,172 @@
+//! The nodes that are connected, and calls to them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Mutex;
+
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+use serde::Serialize;
+use serde_json::json;
+use tokio::sync::{mpsc, oneshot};
+
+use super::{Guest, REVOKED};
+use crate::config::{NAME_RULE, is_profile_name};
+use crate::host::log;
+use crate::sync::Locked;
+use crate::wire::Failure;
+use crate::wire::gateway::{self, Connect, Frame, Refusal};
+use crate::wire::link::{Arrival, Farewell, Link};
+use crate::wire::proxy::{HAS_BROWSER, MAX_IN_FLIGHT, ProxyReply, ProxyRequest};
+
+#[derive(Default)]
+pub struct Nodes(Mutex<BTreeMap<String, Node>>);
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Node {
+    pub name: String,
+    /// As it was when the node connected.
+    pub has_browser: bool,
+    platform: String,
+    version: String,
+    #[serde(skip)]
+    orders: mpsc::Sender<Order>,
+}
+
+enum Order {
+    Call(Box<ProxyRequest>, oneshot::Sender<ProxyReply>),
+    /// Another connection has taken the name.
+    MakeWay,
+}
+
+impl Nodes {
+    pub fn list(&self) -> Vec<Node> {
+        self.0.locked().values().cloned().collect()
+    }
+
+    pub fn named(&self, name: &str) -> Result<Node, Failure> {
+        let found = self.0.locked().get(name).cloned();
+        found.ok_or_else(|| Failure::new(503, format!("node {name:?} is not connected; {}", self.roll_call())))
+    }
+
+    pub fn roll_call(&self) -> String {
+        match self.0.locked().keys().cloned().collect::<Vec<_>>() {
+            names if names.is_empty() => "none is, and `tabhand node` connects one".to_owned(),
+            names => format!("connected: {}", names.join(", ")),
+        }
+    }
+}
+
+impl Node {
+    /// Dropping the future cancels the call on the node.
+    pub async fn call(&self, request: ProxyRequest) -> Result<ProxyReply, Failure> {
+        let (reply, replied) = oneshot::channel();
+        self.orders.send(Order::Call(Box::new(request), reply)).await.ok();
+        replied.await.map_err(|_| {
+            let name = &self.name;
+            Failure::new(
+                503,
+                format!("node {name:?} went away during the call, which may or may not have taken effect"),
+            )
+        })
+    }
+}
+
+pub fn check_offer(connect: &Connect) -> Result<(), Refusal> {
+    if !connect.client.display_name.as_deref().is_some_and(is_profile_name) {
+        return Err(Refusal::invalid(format!("invalid node name: {NAME_RULE}")));
+    }
+    if !connect.commands.iter().any(|command| command == gateway::BROWSER_PROXY) {
+        return Err(Refusal::invalid("a node must offer the command browser.proxy"));
+    }
+    Ok(())
+}
+
+/// Lists the node for as long as its connection lasts. The newer of two with one name wins: after a network fault,
+/// the old connection can seem alive for a minute.
+pub async fn attend(guest: &Guest, link: &mut Link, connect: Connect) -> Farewell {
+    let (orders, inbox) = mpsc::channel(1);
+    let name = connect.client.display_name.unwrap_or_default();
+    let node = Node {
+        name: name.clone(),
+        has_browser: connect.caps.iter().any(|cap| cap == HAS_BROWSER),
+        platform: format!("{:.64}", connect.client.platform),
+        version: format!("{:.64}", connect.client.version),
+        orders,
+    };
+    let nodes = &guest.daemon.nodes;
+    let _listing = Listing(nodes, node.clone());
+    if let Some(former) = nodes.0.locked().insert(name.clone(), node) {
+        tokio::spawn(async move { former.orders.send(Order::MakeWay).await.ok() });
+    }
+    log::info(format_args!("node {name} connected"));
+    relay(guest, link, inbox).await
+}
+
+struct Listing<'a>(&'a Nodes, Node);
+
+impl Drop for Listing<'_> {
+    fn drop(&mut self) {
+        self.0.0.locked().retain(|_, node| !node.orders.same_channel(&self.1.orders));
+        log::info(format_args!("node {} left", self.1.name));
+    }
+}
+
+async fn relay(guest: &Guest, link: &mut Link, mut inbox: mpsc::Receiver<Order>) -> Farewell {
+    let mut awaited = HashMap::new();
+    let mut calls = FuturesUnordered::new();
+    let mut sent = 0_u64;
+    loop {
+        // Taking a call only when the last has been written keeps at most one call's files in the queue.
+        let has_room = calls.len() < MAX_IN_FLIGHT && link.is_drained();
+        tokio::select! {
+            () = guest.daemon.stopped() => return Farewell::SHUTTING_DOWN,
+            Some(id) = calls.next() => {
+                if awaited.remove(&id).is_some() {
+                    link.queue(gateway::event(gateway::CANCEL, json!({ "id": id })));
+                }
+            }
+            Some(order) = inbox.recv(), if has_room => match order {
+                _ if guest.is_revoked() => return REVOKED,
+                Order::Call(request, caller) => {
+                    sent += 1;
+                    let (id, (reply, replied)) = (sent.to_string(), oneshot::channel());
+                    link.queue(gateway::request(&id, gateway::BROWSER_PROXY, &request));
+                    awaited.insert(id.clone(), reply);
+                    calls.push(pass_back(id, replied, caller));
+                }
+                Order::MakeWay => {
+                    link.queue(gateway::event(gateway::REPLACED, json!({})));
+                    return Farewell::DONE;
+                }
+            },
+            arrival = link.next() => match arrival {
+                Arrival::Ended(farewell) => return farewell,
+                _ if guest.is_revoked() => return REVOKED,
+                Arrival::Text(text) => {
+                    let Some((id, reply)) = read_reply(&text) else { return Farewell(1008, "invalid_frame") };
+                    awaited.remove(&id).map(|waiter| waiter.send(reply));
+                }
+                Arrival::Drained | Arrival::Binary => {}
+            },
+        }
+    }
+}
+
+/// Ends, with the call's id, when the reply is passed on or the caller has gone.
+async fn pass_back(
+    id: String,
+    replied: oneshot::Receiver<ProxyReply>,
+    mut caller: oneshot::Sender<ProxyReply>,
+) -> String {
+    tokio::select! {
+        Ok(reply) = replied => drop(caller.send(reply)),
+        () = caller.closed() => {}
+    }
+    id
+}
+
+fn read_reply(text: &str) -> Option<(String, ProxyReply)> {
+    let Frame::Res { id, payload, .. } = serde_json::from_str(text).ok()? else { return None };
+    Some((id, serde_json::from_value(payload).ok()?))
+}

@@ -1,0 +1,84 @@
+//! Answers an operator's `browser.request`s, side by side. They end with its connection.
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use serde_json::{Value, json};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, interval_at, timeout};
+
+use super::{Guest, REVOKED};
+use crate::server::daemon::Daemon;
+use crate::wire::Failure;
+use crate::wire::gateway::{self, BrowserRequest, Connect, Frame, Refusal};
+use crate::wire::link::{Arrival, Farewell, Link};
+
+/// OpenClaw's clients take a gateway that sends no ticks for dead.
+pub const TICK: &str = "tick";
+pub const TICK_EVERY: Duration = Duration::from_secs(30);
+const MAX_IN_FLIGHT: usize = 64;
+
+pub async fn serve(guest: &Guest, link: &mut Link, connect: &Connect) -> Farewell {
+    let mut requests = JoinSet::new();
+    let mut ticks = interval_at(Instant::now() + TICK_EVERY, TICK_EVERY);
+    loop {
+        let arrival = tokio::select! {
+            biased;
+            Some(Ok(response)) = requests.join_next() => {
+                link.queue(response);
+                continue;
+            }
+            () = guest.daemon.stopped(), if requests.is_empty() => return Farewell::SHUTTING_DOWN,
+            _ = ticks.tick() => {
+                let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+                link.queue(gateway::event(TICK, json!({ "ts": now })));
+                continue;
+            }
+            arrival = link.next() => arrival,
+        };
+        let frame = match arrival {
+            Arrival::Ended(farewell) => return farewell,
+            _ if guest.is_revoked() => return REVOKED,
+            Arrival::Drained => continue,
+            Arrival::Binary => None,
+            Arrival::Text(text) => serde_json::from_str(&text).ok(),
+        };
+        let Some(Frame::Req { id, method, params }) = frame else {
+            link.queue(gateway::response(
+                "invalid",
+                Err(Refusal::invalid("a frame is JSON: {type: \"req\", id, method}")),
+            ));
+            continue;
+        };
+        match check(connect, &method, requests.len()) {
+            Ok(()) => {
+                let daemon = Arc::clone(&guest.daemon);
+                requests
+                    .spawn(async move { gateway::response(&id, run(&daemon, params).await.map_err(Refusal::from)) });
+            }
+            Err(refusal) => link.queue(gateway::response(&id, Err(refusal))),
+        }
+    }
+}
+
+fn check(connect: &Connect, method: &str, in_flight: usize) -> Result<(), Refusal> {
+    if method != gateway::BROWSER_REQUEST {
+        return Err(Refusal::invalid(format!("unknown method {method:.80}; this gateway has only browser.request")));
+    }
+    if !connect.scopes.iter().any(|scope| scope == gateway::ADMIN_SCOPE) {
+        return Err(Refusal::forbidden(format!("missing scope: {}", gateway::ADMIN_SCOPE)));
+    }
+    if in_flight >= MAX_IN_FLIGHT {
+        return Err(Failure::new(503, format!("{MAX_IN_FLIGHT} requests are running; wait for one to end")).into());
+    }
+    Ok(())
+}
+
+async fn run(daemon: &Daemon, params: Value) -> Result<String, Failure> {
+    let request: BrowserRequest =
+        serde_json::from_value(params).map_err(|cause| Failure::new(400, format!("invalid params: {cause}")))?;
+    let limit = request.timeout_ms.filter(|&limit| limit > 0).map_or(Duration::MAX, Duration::from_millis);
+    timeout(limit, daemon.dispatch(request.into_call()?))
+        .await
+        .unwrap_or_else(|_| Err(Failure::new(504, format!("timed out after {} ms (timeoutMs)", limit.as_millis()))))
+}

@@ -1,0 +1,35 @@
+//! Requests about the daemon itself. Only its Unix socket takes them, and they work across versions.
+
+use serde::{Deserialize, Serialize};
+
+use super::gateway::Secrets;
+
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
+/// A client names its version in this header, and a daemon of another version runs nothing for it.
+pub const VERSION_HEADER: &str = "Tabhand-Version";
+
+/// Codes of refusals that come before anything has run, so that the call may be sent again.
+pub const VERSION_MISMATCH: &str = "VERSION_MISMATCH";
+pub const SHUTTING_DOWN: &str = "SHUTTING_DOWN";
+
+/// The path that takes a `Control` as its body.
+pub const PATH: &str = "/daemon";
+/// The line with which a daemon in the background tells its starter that the socket is open.
+pub const READY: &str = "ready";
+
+#[derive(Serialize, Deserialize)]
+#[serde(tag = "action", rename_all = "camelCase")]
+pub enum Control {
+    /// Ends the daemon. The connection closes when the process has gone.
+    Shutdown,
+    /// As `Shutdown`, but only if it started by itself and has no browser or call. Otherwise 409.
+    Retire,
+    /// Serves this loopback port too, for as long as the connection lasts. Replies with `Listening`.
+    /// A secret that is given stands in for the config's.
+    Listen { port: u16, secrets: Secrets },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Listening {
+    pub port: u16,
+}

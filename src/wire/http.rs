@@ -1,0 +1,51 @@
+//! A `Call` as an HTTP request, and back.
+
+use serde_json::Value;
+use url::form_urlencoded;
+
+use super::Failure;
+use crate::http1::{Headers, RequestHead, encode_request};
+use crate::ops::{Call, Fields, Method};
+
+/// A snapshot with no limit, or a large result of `evaluate`, is the most that a client is sent.
+pub const MAX_REPLY_BYTES: usize = 256 * 1024 * 1024;
+
+pub fn encode_call(call: &Call, headers: Headers) -> Vec<u8> {
+    let mut query = form_urlencoded::Serializer::new(String::new());
+    for (name, value) in &call.query {
+        query.append_pair(name, &value.as_str().map_or_else(|| value.to_string(), str::to_owned));
+    }
+    let target = format!("{}?{}", call.path, query.finish());
+    let target = target.trim_end_matches('?');
+    if call.method != Method::Post {
+        return encode_request(call.method.as_str(), target, &headers, b"");
+    }
+    let body = serde_json::to_vec(&call.body).unwrap_or_default();
+    encode_request("POST", target, &headers.with("Content-Type", "application/json"), &body)
+}
+
+pub fn decode_call(head: &RequestHead, body: &[u8]) -> Result<Call, Failure> {
+    let body = fields_of_body(body)?;
+    let method = Method::named(&head.method).ok_or_else(|| {
+        Failure::new(404, format!("there is no {} route; the API takes GET, POST and DELETE", head.method))
+    })?;
+    Ok(Call { method, path: head.path().to_owned(), query: fields_of_query(head.query()), body })
+}
+
+pub fn fields_of_query(query: &str) -> Fields {
+    form_urlencoded::parse(query.as_bytes()).map(|(name, value)| (name.into_owned(), value.into())).collect()
+}
+
+/// The body is JSON whatever `Content-Type` says, since `curl -d` says otherwise.
+fn fields_of_body(body: &[u8]) -> Result<Fields, Failure> {
+    let json = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
+    if json.trim_ascii().is_empty() {
+        return Ok(Fields::new());
+    }
+    match serde_json::from_slice(json) {
+        Ok(Value::Object(fields)) => Ok(fields),
+        Ok(Value::Array(_)) => Ok(Fields::new()),
+        Ok(_) => Err(Failure::new(400, "the body must be a JSON object")),
+        Err(cause) => Err(Failure::new(400, format!("the body is not valid JSON: {cause}"))),
+    }
+}

@@ -1,0 +1,10 @@
+//! What the daemon and its clients agree on, beyond the operations themselves.
+
+pub mod control;
+mod failure;
+pub mod gateway;
+pub mod http;
+pub mod link;
+pub mod proxy;
+
+pub use failure::{Failure, Outcome, outcome_of};

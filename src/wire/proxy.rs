@@ -1,0 +1,224 @@
+//! What a gateway and a node send each other: a call with the files that it uploads, and a reply with those it made.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use data_encoding::BASE64;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::gateway::BrowserRequest;
+use super::{Failure, Outcome};
+use crate::error::Error;
+use crate::host::folders::{self, Quota};
+use crate::host::guarded::{Upload, safe_file_name};
+use crate::host::home::Home;
+use crate::host::random;
+use crate::ops::{self, Call, Method, fields};
+
+/// Lists a gateway's nodes.
+pub const NODES_PATH: &str = "/nodes";
+pub const HAS_BROWSER: &str = "browser";
+/// Calls that one node runs at once. Others wait their turn.
+pub const MAX_IN_FLIGHT: usize = 64;
+
+const MAX_FILE_BYTES: u64 = 10 << 20;
+const MAX_FILES_BYTES: u64 = 16 << 20;
+const RECEIVED_QUOTA: Quota = Quota { age: Duration::from_secs(7 * 24 * 3600), entries: 500, bytes: 512 << 20 };
+
+#[derive(Serialize, Deserialize)]
+pub struct ProxyRequest {
+    #[serde(flatten)]
+    request: BrowserRequest,
+    /// In place of the body's `paths`.
+    #[serde(default)]
+    files: Vec<Parcel>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum ProxyReply {
+    /// `files` are in the order of `file_paths`.
+    Done {
+        result: Value,
+        files: Vec<Parcel>,
+    },
+    Failed {
+        failure: Failure,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Parcel {
+    name: String,
+    base64: String,
+}
+
+/// Both ends ask this, as neither need trust the other.
+pub fn check_allowed(call: &Call) -> Result<(), Failure> {
+    match (call.method, ops::route_of(call)?) {
+        (Method::Post, "/screencast") => {
+            Err(Failure { status: 400, body: Error::ScreencastUnsupported { reason: "node" }.body() })
+        }
+        (Method::Post | Method::Delete, route) if route.starts_with("/profiles") || route == "/reset-profile" => Err(
+            Failure::new(403, "a node's profiles cannot be created, deleted or reset from afar; do that on the node"),
+        ),
+        _ => Ok(()),
+    }
+}
+
+/// Judges a reply of `GET /`. A profile that attaches needs no browser to be installed.
+pub fn has_usable_browser(status: &Value) -> bool {
+    let attaches = status["attachOnly"] == true || status["driver"] != "openclaw";
+    let is_installed = status["detectError"].is_null() && !status["detectedExecutablePath"].is_null();
+    status["enabled"] == true && (status["running"] == true || attaches || is_installed)
+}
+
+impl ProxyRequest {
+    /// On the gateway, whose own guards say which files may be uploaded.
+    pub fn pack(home: &Home, call: Call) -> Result<Self, Failure> {
+        let is_upload = ops::route_of(&call)? == "/hooks/file-chooser";
+        let paths = call.body.get("paths").and_then(Value::as_array).filter(|_| is_upload);
+        let mut allowance = Allowance::default();
+        let files = paths.into_iter().flatten().filter_map(fields::trimmed).map(|path| {
+            let upload = Upload::open(home, &path)?;
+            allowance.read(&upload.name, upload.content())
+        });
+        Ok(Self { files: files.collect::<Result<_, _>>()?, request: call.into() })
+    }
+
+    /// On the node. An upload can name only files that came with it, never the node's own.
+    pub fn unpack(self, home: &Home) -> Result<Call, Failure> {
+        let mut call = self.request.into_call()?;
+        check_allowed(&call)?;
+        call.query.shift_remove("node");
+        call.query.insert("target".to_owned(), "host".into());
+        if ops::route_of(&call)? == "/hooks/file-chooser" {
+            home.prepare_temp_root()?;
+            let paths = store(&home.uploads_dir().join("from-gateway"), self.files)?;
+            call.body.insert("paths".to_owned(), paths.iter().map(|path| path.to_string_lossy()).collect());
+        }
+        Ok(call)
+    }
+}
+
+impl ProxyReply {
+    /// On the node.
+    pub fn pack(outcome: Outcome) -> Self {
+        let packed = outcome.and_then(|json| {
+            let mut result = serde_json::from_str(&json).map_err(Error::while_trying("read the daemon's reply"))?;
+            let mut allowance = Allowance::default();
+            let files = file_paths(&mut result).into_iter().map(|path| allowance.read(path, File::open(&path)));
+            Ok(Self::Done { files: files.collect::<Result<_, _>>()?, result })
+        });
+        packed.unwrap_or_else(|failure| Self::Failed { failure })
+    }
+
+    /// On the gateway. Every path in the reply becomes one of a file that came with it.
+    pub fn unpack(self, home: &Home) -> Outcome {
+        let (mut result, files) = match self {
+            Self::Done { result, files } => (result, files),
+            Self::Failed { failure } => return Err(Failure { status: failure.status.clamp(400, 599), ..failure }),
+        };
+        let paths = file_paths(&mut result);
+        if paths.len() != files.len() {
+            return Err(Failure::new(502, "the node's reply names files that it did not send"));
+        }
+        for (path, stored) in paths.into_iter().zip(store(&home.media_dir().join("from-nodes"), files)?) {
+            *path = stored.to_string_lossy().into_owned();
+        }
+        Ok(result.to_string())
+    }
+}
+
+/// Where a reply names files that the call made. A page's data, as in `result` or `cookies`, is not looked into.
+fn file_paths(reply: &mut Value) -> Vec<&mut String> {
+    let mut found = Vec::new();
+    for (key, value) in reply.as_object_mut().into_iter().flatten() {
+        match (key.as_str(), value) {
+            ("path" | "imagePath", Value::String(path)) => found.push(path),
+            ("download", download) => found.extend(file_paths(download)),
+            ("downloads", Value::Array(downloads)) => found.extend(downloads.iter_mut().flat_map(file_paths)),
+            _ => {}
+        }
+    }
+    found
+}
+
+/// Counts the bytes of one message's files.
+#[derive(Default)]
+struct Allowance(u64);
+
+impl Allowance {
+    fn read(&mut self, path: &str, opened: std::io::Result<impl Read>) -> Result<Parcel, Failure> {
+        let mut content = Vec::new();
+        let read = opened.and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut content));
+        read.map_err(Error::while_trying(format!("read {path}")))?;
+        self.count(path, &content)?;
+        Ok(Parcel { name: path.rsplit('/').next().unwrap_or(path).to_owned(), base64: BASE64.encode(&content) })
+    }
+
+    fn count(&mut self, path: &str, content: &[u8]) -> Result<(), Failure> {
+        self.0 += content.len() as u64;
+        if content.len() as u64 > MAX_FILE_BYTES || self.0 > MAX_FILES_BYTES {
+            let (each, all) = (MAX_FILE_BYTES >> 20, MAX_FILES_BYTES >> 20);
+            let limits = format!("{each} MiB a file and {all} MiB a call may travel between a gateway and a node");
+            return Err(Failure::new(413, format!("{path} stays where it is: {limits}; copy it another way")));
+        }
+        Ok(())
+    }
+}
+
+/// Each file gets a fresh folder, so that it keeps its name.
+fn store(root: &Path, files: Vec<Parcel>) -> Result<Vec<PathBuf>, Failure> {
+    if !files.is_empty() {
+        folders::prune(root, &RECEIVED_QUOTA);
+    }
+    let mut allowance = Allowance::default();
+    let stored = files.into_iter().map(|Parcel { name, base64 }| {
+        let content = BASE64.decode(base64.as_bytes()).map_err(Error::while_trying("decode a file"))?;
+        allowance.count(&name, &content)?;
+        let folder = root.join(random::uuid());
+        folders::make_private(&folder)?;
+        let path = folder.join(safe_file_name(&name));
+        let written = folders::create_private(&path).and_then(|mut file| file.write_all(&content));
+        written.map_err(Error::while_trying(format!("write {}", path.display())))?;
+        Ok(path)
+    });
+    stored.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::host::home::ScratchHome;
+
+    fn unpacked(home: &Home, reply: Value) -> Outcome {
+        serde_json::from_value::<ProxyReply>(reply).unwrap().unpack(home)
+    }
+
+    #[test]
+    fn a_node_cannot_name_or_place_a_file_on_the_gateway() {
+        let scratch = ScratchHome::new();
+        let result = json!({ "download": { "path": scratch.0.config_file() }, "result": { "path": "/data" } });
+        assert_eq!(unpacked(&scratch.0, json!({ "result": result, "files": [] })).unwrap_err().status, 502);
+
+        let files = json!([{ "name": "../../../../config.json", "base64": "aGk=" }]);
+        let reply = unpacked(&scratch.0, json!({ "result": result, "files": files })).unwrap();
+        let reply: Value = serde_json::from_str(&reply).unwrap();
+        let stored = Path::new(reply["download"]["path"].as_str().unwrap());
+        assert!(stored.canonicalize().unwrap().starts_with(scratch.0.media_dir().canonicalize().unwrap()));
+        assert_eq!((std::fs::read(stored).unwrap(), &reply["result"]["path"]), (b"hi".to_vec(), &json!("/data")));
+    }
+
+    #[test]
+    fn files_are_limited_singly_and_together() {
+        let (mut allowance, nine) = (Allowance::default(), vec![0; 9 << 20]);
+        assert!(allowance.count("a", &nine).is_ok() && allowance.count("b", &nine).is_err());
+        assert!(Allowance::default().read("c", Ok(std::io::repeat(0))).is_err());
+    }
+}
