@@ -22,8 +22,8 @@ pub fn bundle(root: &Path) -> String {
     for module in modules_in(root, "") {
         bundle.add(root, &module);
     }
-    let start = "$modules.main.install($modules, ...args);";
-    format!("function (...args) {{\n'use strict';\nconst $modules = {{}};\n{}{start}\n}}", bundle.text)
+    let start = "$modules.main.install($modules, firstNumber);";
+    format!("function (firstNumber) {{\n'use strict';\nconst $modules = {{}};\n{}{start}\n}}", bundle.text)
 }
 
 fn modules_in(folder: &Path, prefix: &str) -> BTreeSet<String> {
