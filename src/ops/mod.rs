@@ -13,9 +13,11 @@ pub mod profiles;
 pub mod reading;
 mod reply;
 mod routes;
+pub mod screencast;
 mod service;
 pub mod snapshot;
 pub mod tabs;
+pub mod tickets;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

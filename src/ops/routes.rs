@@ -34,6 +34,7 @@ pub const ROUTES: &[Route] = &[
     route::<super::act::Act>(),
     route::<super::dialogs::Answer>(),
     route::<super::dialogs::List>(),
+    route::<super::screencast::Screencast>(),
 ];
 
 pub struct Route {

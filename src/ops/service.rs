@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use super::screencast::{Admission, TICKET_LIFETIME};
+use super::tickets::Tickets;
 use super::{Call, Context, routes};
 use crate::browser::Profiles;
 use crate::error::Result;
@@ -15,6 +17,7 @@ pub struct Service {
     pub home: Home,
     pub config: Arc<ConfigFile>,
     pub profiles: Profiles,
+    pub screencasts: Tickets<Admission>,
 }
 
 impl Service {
@@ -22,7 +25,7 @@ impl Service {
         let config = Arc::new(ConfigFile::new(&home));
         config.current()?;
         let profiles = Profiles::new(home.clone(), Arc::clone(&config));
-        Ok(Arc::new(Self { home, config, profiles }))
+        Ok(Arc::new(Self { home, config, screencasts: Tickets::lasting(TICKET_LIFETIME), profiles }))
     }
 
     /// Runs an operation, and gives its reply as JSON. Dropping the future cancels the operation.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use url::Url;
 
-use super::state::{State, Target, TargetKind};
+use super::state::{Denials, State, Target, TargetKind};
 use super::{Happening, Tab};
 use crate::cdp::Session;
 use crate::cdp::protocol::network::{ErrorReason, ResourceType};
@@ -97,6 +97,9 @@ impl Tab {
         self.update(|state| {
             state.logs.explain_failure(paused.network_id.as_ref(), format!("blocked by policy: {error}"));
             let in_main_frame = paused.frame_id == state.frames.main().id;
+            if in_main_frame {
+                state.denials = Denials { count: state.denials.count + 1, latest: Some(error.clone()) };
+            }
             state.watches.record(Happening::Denied { error, in_main_frame });
         });
         // Any other reason would replace the page with an error page.

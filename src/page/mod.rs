@@ -13,6 +13,7 @@ pub mod logs;
 pub mod navigation;
 pub mod network;
 pub mod read;
+pub mod screencast;
 mod state;
 mod tab;
 pub mod wait;

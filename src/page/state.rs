@@ -1,6 +1,7 @@
 //! All that is known of a tab. Events change it; operations read it and wait on it.
 
 use std::collections::HashMap;
+use std::sync::Weak;
 
 use super::dialogs::Dialogs;
 use super::element::RefNumbers;
@@ -9,6 +10,7 @@ use super::frames::Frames;
 use super::input::Mouse;
 use super::logs::Logs;
 use super::network::Traffic;
+use super::screencast::Capture;
 use super::watch::Watches;
 use crate::cdp::Session;
 use crate::cdp::protocol::target::SessionId;
@@ -38,6 +40,13 @@ pub struct Target {
     pub parent: Option<Session>,
 }
 
+/// Navigations of the main frame that the policy refused, and that so left it where it was.
+#[derive(Default)]
+pub struct Denials {
+    pub count: u64,
+    pub latest: Option<Error>,
+}
+
 pub struct State {
     pub status: Status,
     pub frames: Frames,
@@ -45,6 +54,8 @@ pub struct State {
     pub logs: Logs,
     pub traffic: Traffic,
     pub watches: Watches,
+    pub denials: Denials,
+    pub(super) capture: Weak<Capture>,
     pub(super) targets: HashMap<Option<SessionId>, Target>,
     pub(super) refs: RefNumbers,
     pub(super) mouse: Mouse,
@@ -65,6 +76,8 @@ impl State {
             logs: Logs::default(),
             traffic: Traffic::default(),
             watches: Watches::default(),
+            denials: Denials::default(),
+            capture: Weak::new(),
             targets: HashMap::new(),
             refs: RefNumbers::default(),
             mouse: Mouse::default(),

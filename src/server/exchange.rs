@@ -8,8 +8,9 @@ use tokio::sync::Notify;
 use super::connection::{Broken, Connection};
 use super::daemon::Daemon;
 use super::listener::Door;
-use super::{control, gates, gateway};
+use super::{control, gates, gateway, screencast};
 use crate::http1::{Framing, RequestHead, Response};
+use crate::ops::screencast::SOCKET_PATH;
 use crate::wire::control::{SHUTTING_DOWN, VERSION, VERSION_HEADER, VERSION_MISMATCH};
 use crate::wire::http::decode_call;
 use crate::wire::{self, Failure};
@@ -124,6 +125,7 @@ async fn answer(
 fn upgrade(daemon: &Arc<Daemon>, door: &Door, head: &RequestHead) -> Option<Result<Answer, Failure>> {
     match head.path() {
         "/" => Some(gateway::upgrade(daemon, door, head)),
+        SOCKET_PATH => Some(screencast::upgrade(daemon, head)),
         _ => None,
     }
 }

@@ -8,6 +8,7 @@ mod exchange;
 mod gates;
 mod gateway;
 mod listener;
+mod screencast;
 mod websocket;
 
 use std::sync::Arc;

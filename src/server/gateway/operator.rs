@@ -4,11 +4,15 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
+use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, interval_at, timeout};
 
 use super::{Guest, REVOKED};
+use crate::ops::Operation;
+use crate::ops::screencast::Screencast;
 use crate::server::daemon::Daemon;
+use crate::server::screencast;
 use crate::wire::Failure;
 use crate::wire::gateway::{self, BrowserRequest, Connect, Frame, Refusal};
 use crate::wire::link::{Arrival, Farewell, Link};
@@ -20,6 +24,8 @@ const MAX_IN_FLIGHT: usize = 64;
 
 pub async fn serve(guest: &Guest, link: &mut Link, connect: &Connect) -> Farewell {
     let mut requests = JoinSet::new();
+    // Screencast tickets that this connection asks for last as long as this.
+    let authority = watch::Sender::new(());
     let mut ticks = interval_at(Instant::now() + TICK_EVERY, TICK_EVERY);
     loop {
         let arrival = tokio::select! {
@@ -52,9 +58,10 @@ pub async fn serve(guest: &Guest, link: &mut Link, connect: &Connect) -> Farewel
         };
         match check(connect, &method, requests.len()) {
             Ok(()) => {
-                let daemon = Arc::clone(&guest.daemon);
-                requests
-                    .spawn(async move { gateway::response(&id, run(&daemon, params).await.map_err(Refusal::from)) });
+                let (daemon, authority) = (Arc::clone(&guest.daemon), authority.subscribe());
+                requests.spawn(async move {
+                    gateway::response(&id, run(&daemon, params, authority).await.map_err(Refusal::from))
+                });
             }
             Err(refusal) => link.queue(gateway::response(&id, Err(refusal))),
         }
@@ -74,11 +81,17 @@ fn check(connect: &Connect, method: &str, in_flight: usize) -> Result<(), Refusa
     Ok(())
 }
 
-async fn run(daemon: &Daemon, params: Value) -> Result<String, Failure> {
+async fn run(daemon: &Daemon, params: Value, authority: watch::Receiver<()>) -> Result<String, Failure> {
     let request: BrowserRequest =
         serde_json::from_value(params).map_err(|cause| Failure::new(400, format!("invalid params: {cause}")))?;
     let limit = request.timeout_ms.filter(|&limit| limit > 0).map_or(Duration::MAX, Duration::from_millis);
-    timeout(limit, daemon.dispatch(request.into_call()?))
+    let call = request.into_call()?;
+    let asks_for_ticket = call.path.trim_end_matches('/') == Screencast::PATH;
+    let reply = timeout(limit, daemon.dispatch(call))
         .await
-        .unwrap_or_else(|_| Err(Failure::new(504, format!("timed out after {} ms (timeoutMs)", limit.as_millis()))))
+        .unwrap_or_else(|_| Err(Failure::new(504, format!("timed out after {} ms (timeoutMs)", limit.as_millis()))))?;
+    if asks_for_ticket {
+        screencast::tie_ticket(daemon, &reply, authority);
+    }
+    Ok(reply)
 }

@@ -1,0 +1,77 @@
+//! `POST /screencast`: a ticket for the WebSocket that streams a tab.
+
+use std::ops::RangeInclusive;
+use std::sync::{Arc, Weak};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::watch;
+
+use super::{Context, Method, Operation};
+use crate::cdp::protocol::target::TargetId;
+use crate::error::{Error, Result};
+use crate::page::Tab;
+use crate::page::screencast::Options;
+
+pub const SOCKET_PATH: &str = "/browser/screencast";
+pub const TICKET_LIFETIME: Duration = Duration::from_secs(60);
+
+/// What a ticket lets its bearer watch.
+pub struct Admission {
+    pub tab: Weak<Tab>,
+    pub options: Options,
+    /// If there is one, the ticket and its stream last only as long as this channel's sender.
+    pub authority: Option<watch::Receiver<()>>,
+}
+
+/// Anything but a number means the default.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Screencast {
+    max_width: Value,
+    max_height: Value,
+    quality: Value,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Ticket {
+    token: String,
+    ws_path: String,
+    expires_at_ms: u128,
+    target_id: TargetId,
+    url: String,
+}
+
+impl Operation for Screencast {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/screencast";
+    type Reply = Ticket;
+
+    async fn run(self, cx: &Context) -> Result<Ticket> {
+        if cx.profile()?.is_restricted() {
+            return Err(Error::ScreencastUnsupported { reason: "existing-session" });
+        }
+        let tab = cx.tab_anywhere().await?;
+        let url = tab.url();
+        tab.check_url().await?;
+        let options = Options {
+            max_width: clamped(&self.max_width, 1280, 320..=2000),
+            max_height: clamped(&self.max_height, 1280, 320..=2000),
+            quality: clamped(&self.quality, 70, 30..=90),
+        };
+        let token = cx.service.screencasts.issue(Admission { tab: Arc::downgrade(&tab), options, authority: None });
+        Ok(Ticket {
+            ws_path: format!("{SOCKET_PATH}?token={token}"),
+            token,
+            expires_at_ms: (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default() + TICKET_LIFETIME).as_millis(),
+            target_id: tab.target_id.clone(),
+            url,
+        })
+    }
+}
+
+fn clamped(given: &Value, default: i64, range: RangeInclusive<i64>) -> i64 {
+    given.as_f64().map_or(default, |number| (number as i64).clamp(*range.start(), *range.end()))
+}

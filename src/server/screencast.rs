@@ -1,0 +1,92 @@
+//! The screencast's WebSocket. Its ticket is its only credential.
+
+use std::future::pending;
+use std::sync::Arc;
+
+use serde_json::{Value, json};
+use tokio::sync::watch;
+
+use super::daemon::Daemon;
+use super::exchange::Answer;
+use super::websocket;
+use crate::cdp::protocol::target::TargetId;
+use crate::framing::screencast::encode;
+use crate::http1::RequestHead;
+use crate::ops::screencast::Admission;
+use crate::page::screencast::{Caption, Ending, Sight};
+use crate::wire::Failure;
+use crate::wire::http::fields_of_query;
+use crate::wire::link::{Arrival, Farewell, Link};
+
+const MAX_MESSAGE_BYTES: usize = 16 * 1024;
+const VIEW_ONLY: Farewell = Farewell(1003, "view_only");
+const BLOCKED: Farewell = Farewell(4003, "navigation_blocked");
+const CLOSED: Farewell = Farewell(4004, "target_closed");
+const UNSUPPORTED: Farewell = Farewell(4005, "unsupported");
+const REVOKED: Farewell = Farewell(4006, "authority_revoked");
+
+pub fn upgrade(daemon: &Arc<Daemon>, head: &RequestHead) -> Result<Answer, Failure> {
+    let query = fields_of_query(head.query());
+    let admission = query.get("token").and_then(Value::as_str).and_then(|it| daemon.service.screencasts.redeem(it));
+    let is_in_force = |it: &Admission| it.authority.as_ref().is_none_or(|authority| authority.has_changed().is_ok());
+    let admission = admission.filter(is_in_force).ok_or_else(|| {
+        Failure::new(401, "Unauthorized: the token is missing, used or expired; POST /screencast gives a new one")
+    })?;
+    let daemon = Arc::clone(daemon);
+    websocket::accept(head, MAX_MESSAGE_BYTES, |mut link| async move {
+        let authority = admission.authority.clone();
+        let farewell = tokio::select! {
+            biased;
+            () = daemon.stopped() => Farewell::SHUTTING_DOWN,
+            () = withdrawn(authority) => REVOKED,
+            farewell = stream(&mut link, admission) => farewell,
+        };
+        link.close(farewell).await;
+    })
+}
+
+/// Makes the ticket in a reply to `POST /screencast`, and its stream, end when the sender of `authority` is dropped.
+pub fn tie_ticket(daemon: &Daemon, reply: &str, authority: watch::Receiver<()>) {
+    let reply: Value = serde_json::from_str(reply).unwrap_or_default();
+    let token = reply["token"].as_str().unwrap_or_default();
+    daemon.service.screencasts.amend(token, |admission| admission.authority = Some(authority));
+}
+
+async fn withdrawn(authority: Option<watch::Receiver<()>>) {
+    let Some(mut authority) = authority else { return pending().await };
+    while authority.changed().await.is_ok() {}
+}
+
+async fn stream(link: &mut Link, admission: Admission) -> Farewell {
+    let Some(tab) = admission.tab.upgrade() else { return CLOSED };
+    let mut viewer = tab.screencast(admission.options);
+    let mut unannounced = Some(&tab.target_id);
+    loop {
+        tokio::select! {
+            arrival = link.next() => match arrival {
+                Arrival::Ended(farewell) => return farewell,
+                Arrival::Binary => return VIEW_ONLY,
+                Arrival::Text(_) | Arrival::Drained => {}
+            },
+            sight = viewer.next(), if link.is_drained() => match sight {
+                Sight::Page(caption) => link.queue(announcement(&caption, unannounced.take())),
+                Sight::Picture(picture) => {
+                    let Some(frame) = encode(&picture.header, &picture.jpeg) else { continue };
+                    link.queue(frame);
+                }
+                Sight::Ended(Ending::Blocked) => return BLOCKED,
+                Sight::Ended(Ending::Closed) => return CLOSED,
+                Sight::Ended(Ending::Unsupported) => return UNSUPPORTED,
+            },
+        }
+    }
+}
+
+/// The first one names the tab.
+fn announcement(Caption { url, title, .. }: &Caption, tab: Option<&TargetId>) -> String {
+    match tab {
+        Some(tab) => json!({ "type": "ready", "targetId": tab, "url": url, "title": title }),
+        None => json!({ "type": "meta", "url": url, "title": title }),
+    }
+    .to_string()
+}
