@@ -47,7 +47,7 @@ impl Invocation {
             ("--node", flags.node.is_some(), Scope::Profile),
             ("--target-id", flags.target_id.is_some(), Scope::Tab),
             ("--timeout-ms", flags.timeout_ms.is_some(), Scope::NewTab),
-            ("--observe", flags.observe, Scope::Action),
+            ("--observe", flags.observe && C::SCOPE != Scope::NewTab, Scope::Action),
         ];
         if flags.target_id.as_deref().is_some_and(is_blank) {
             return Err(blank_tab().into());

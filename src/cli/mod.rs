@@ -15,6 +15,7 @@ mod nodes;
 mod output;
 mod pointer;
 mod profiles;
+mod reading;
 mod tabs;
 
 use std::process::ExitCode;
@@ -57,8 +58,7 @@ use subcommands;
 // In the order of the help.
 subcommands! { TopLevel:
     tabs.Open,
-    // Reading
-
+    reading.Snapshot, reading.Find, reading.Text, reading.Get,
     // Acting
     pointer.Click, forms.Type, forms.Press, forms.Select, forms.Fill, pointer.Hover, pointer.Drag, pointer.Scroll,
     pointer.ScrollIntoView, pointer.ClickCoords, pointer.Mouse, flow.Wait, flow.Evaluate, flow.Batch, flow.Resize,

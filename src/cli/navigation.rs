@@ -5,7 +5,7 @@ use argh::{ArgsInfo, FromArgs};
 use super::aftermath::report;
 use super::input::choice;
 use super::output::inline;
-use super::{Command, Invocation, Output, Printed, Scope};
+use super::{Command, Invocation, Printed, Scope};
 use crate::error::Error;
 use crate::ops::fields::Verbatim;
 use crate::ops::navigate::{self, Options, Stage};
@@ -96,7 +96,7 @@ pub struct Dialog {
 }
 
 impl Command for Dialog {
-    const SCOPE: Scope = Scope::Tab;
+    const SCOPE: Scope = Scope::Action;
 
     fn run(self, cli: &Invocation) -> Printed {
         if self.accept == self.dismiss {
@@ -110,6 +110,6 @@ impl Command for Dialog {
         })?;
         let text =
             reply.get("answered").map_or("dialog armed".to_owned(), |id| format!("dialog {} answered", inline(id)));
-        Ok(Output::new(reply, text))
+        Ok(report(reply, text))
     }
 }

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::fields::{self, Timeout, Verbatim};
+use super::observe::{Observed, Observer, Since};
 use super::{Context, Done, Method, OnPage, Operation, promptly};
 use crate::deadline::Allowance;
 use crate::error::Result;
@@ -35,6 +36,9 @@ pub struct Answer {
     pub dialog_id: Option<String>,
     #[serde(default)]
     pub timeout_ms: Timeout,
+    /// Adds `changes` to the reply, if a dialog was pending.
+    #[serde(default)]
+    pub observe: bool,
 }
 
 #[derive(Serialize)]
@@ -42,6 +46,8 @@ pub struct Answered {
     /// The dialog that was pending. Without one, the answer waits for the next.
     #[serde(skip_serializing_if = "Option::is_none")]
     answered: Option<String>,
+    #[serde(flatten)]
+    observed: Observed,
 }
 
 impl Operation for Answer {
@@ -53,8 +59,10 @@ impl Operation for Answer {
         let accept = fields::required(self.accept, "accept")?;
         let answer = dialogs::Answer { accept, prompt_text: self.prompt_text.map(|text| text.0) };
         let (tab, armed_for) = (cx.tab().await?, ARMED_TIME.limit(self.timeout_ms.0));
+        let is_pending = tab.read(|state| state.dialogs.is_blocking());
+        let observer = Observer::begin(&tab, (self.observe && is_pending).then_some(Since::LastLook)).await;
         let answered = promptly(tab.answer_dialog(answer, self.dialog_id.as_deref(), armed_for)).await?;
-        Ok(Done::with(Answered { answered }))
+        Ok(Done::with(Answered { answered, observed: observer.finish(cx).await }))
     }
 }
 

@@ -8,7 +8,7 @@ pub mod doctor;
 pub mod fields;
 pub mod lifecycle;
 pub mod navigate;
-pub mod observe;
+mod observe;
 pub mod profiles;
 pub mod reading;
 mod reply;

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::dialogs::Blocked;
 use super::fields::Timeout;
+use super::observe::{Observed, Observer, Since};
 use super::{Context, Fields, Method, OnPage, Operation, fields};
 use crate::deadline::Allowance;
 use crate::error::{Error, Result};
@@ -37,12 +38,16 @@ pub struct Options {
     /// `load` by default.
     pub wait_until: Option<Stage>,
     pub timeout_ms: Timeout,
+    /// Adds `changes`, a short view of the new page, to the reply.
+    pub observe: bool,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 pub struct Arrived {
     #[serde(flatten)]
     blocked: Option<Blocked>,
+    #[serde(flatten)]
+    observed: Observed,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -94,10 +99,11 @@ async fn go(cx: &Context, destination: Destination<'_>, options: Options) -> Res
     let deadline = NAVIGATION_TIME.start(options.timeout_ms.0);
     let _turn = deadline.within(tab.lock()).await.ok_or_else(|| deadline.expired("an earlier action on this tab"))?;
     let until = options.wait_until.map_or(LoadState::Loaded, LoadState::from);
-    let arrived = match tab.go(destination, until, deadline).await {
-        Ok(_) => Arrived::default(),
-        Err(Error::DialogOpen) => Arrived { blocked: Some(Blocked::of(&tab)) },
+    let observer = Observer::begin(&tab, options.observe.then_some(Since::Never)).await;
+    let blocked = match tab.go(destination, until, deadline).await {
+        Ok(_) => None,
+        Err(Error::DialogOpen) => Some(Blocked::of(&tab)),
         Err(error) => return Err(error),
     };
-    OnPage::with(&tab, arrived).await
+    OnPage::with(&tab, Arrived { blocked, observed: observer.finish(cx).await }).await
 }

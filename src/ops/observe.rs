@@ -1,1 +1,172 @@
-//! What an action changed.
+//! Says what an action or a navigation changed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::{OptionFuture, join_all};
+use serde::Serialize;
+use tokio::time::timeout;
+
+use super::Context;
+use super::snapshot::READING_TIME;
+use crate::cdp::protocol::target::TargetId;
+use crate::error::{Error, Result};
+use crate::page::dialogs::Dialog;
+use crate::page::read::{Look, Start, Unfinished};
+use crate::page::{Happening, State, Tab, Watch};
+use crate::snapshot::{self, abridged, inert, quoted};
+
+const LONGEST_TEXT: usize = 300;
+const MOST_NEW_TABS: usize = 10;
+/// For a new tab to learn its address.
+const TIME_TO_ARRIVE: Duration = Duration::from_secs(2);
+
+/// What the page is compared with afterwards.
+#[derive(Clone, Copy)]
+pub enum Since {
+    /// The page as it is now.
+    Now,
+    /// The page as the last observation saw it: for a wait, and for an answer to a dialog.
+    LastLook,
+    /// Nothing, as it is about to be left.
+    Never,
+}
+
+/// What `observe` adds to a reply.
+#[derive(Default, Serialize)]
+pub struct Observed {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    changes: Option<String>,
+    /// `changes` ends in a view of another page.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    navigated: bool,
+}
+
+enum PageNews {
+    Changes(Option<String>),
+    Overview(String),
+}
+
+/// Does nothing for a request without `observe`.
+pub struct Observer(Option<Observation>);
+
+impl Observer {
+    /// Call it before the work. A page that cannot be read stops no action.
+    pub async fn begin(tab: &Arc<Tab>, since: Option<Since>) -> Self {
+        Self(OptionFuture::from(since.map(|since| Box::pin(Observation::begin(tab, since)))).await)
+    }
+
+    /// Waits briefly for the page to settle first.
+    pub async fn finish(self, cx: &Context) -> Observed {
+        OptionFuture::from(self.0.map(|observation| Box::pin(observation.finish(cx)))).await.unwrap_or_default()
+    }
+}
+
+struct Observation {
+    tab: Arc<Tab>,
+    watch: Watch,
+    start: Start,
+    before: Option<Look>,
+    earlier_dialogs: Vec<String>,
+}
+
+impl Observation {
+    async fn begin(tab: &Arc<Tab>, since: Since) -> Self {
+        let before = match (since, tab.last_look()) {
+            (Since::Never, _) => None,
+            (Since::LastLook, Some(last)) => Some(last),
+            _ => look(tab).await.ok(),
+        };
+        let earlier_dialogs = dialogs(tab).into_iter().map(|dialog| dialog.id).collect();
+        Self { tab: Arc::clone(tab), watch: tab.watch(), start: tab.begin_action(), before, earlier_dialogs }
+    }
+
+    async fn finish(self, cx: &Context) -> Observed {
+        let unfinished = self.tab.come_to_rest(&self.watch, self.start).await;
+        let page = self.page().await;
+        let navigated = matches!(page, Ok(PageNews::Overview(_)));
+        let mut lines = self.dialog_lines();
+        lines.extend(self.new_tab_lines(cx).await);
+        lines.extend(unfinished_line(&unfinished));
+        lines.extend(match page {
+            Ok(PageNews::Changes(changes)) => changes,
+            Ok(PageNews::Overview(overview)) => Some(overview),
+            Err(Error::DialogOpen) => None,
+            Err(_) if self.tab.is_closed() => Some("the tab has closed".to_owned()),
+            Err(error) => Some(format!("the page could not be read: {error}")),
+        });
+        let changes = if lines.is_empty() { "nothing changed".to_owned() } else { lines.join("\n") };
+        Observed { changes: Some(changes), navigated }
+    }
+
+    async fn page(&self) -> Result<PageNews> {
+        let after = look(&self.tab).await?;
+        let before = self.before.as_ref().filter(|before| before.document == after.document);
+        if let Some(before) = before.filter(|before| before.url == after.url) {
+            return Ok(PageNews::Changes(snapshot::changes(&before.outline, &after.outline)));
+        }
+        let url = abridged(&after.url, LONGEST_TEXT);
+        let heading = format!("page {} at {}", short(&after.outline.title), inert(&url));
+        Ok(match before.and_then(|before| snapshot::few_changes(&before.outline, &after.outline)) {
+            Some(changes) => PageNews::Changes(Some(format!("{heading}\n{changes}"))),
+            None => PageNews::Overview(format!("{heading}\n{}", snapshot::overview(&after.outline))),
+        })
+    }
+
+    fn dialog_lines(&self) -> Vec<String> {
+        let is_news = |dialog: &Dialog| dialog.closed_by.is_none() || !self.earlier_dialogs.contains(&dialog.id);
+        let line = |dialog: Dialog| {
+            let kind = serde_json::json!(dialog.r#type);
+            let state = if dialog.closed_by.is_none() { "waits to be accepted or dismissed" } else { "was answered" };
+            format!("{} dialog {} {state}: {}", kind.as_str().unwrap_or_default(), dialog.id, short(&dialog.message))
+        };
+        dialogs(&self.tab).into_iter().filter(is_news).map(line).collect()
+    }
+
+    async fn new_tab_lines(&self, cx: &Context) -> Vec<String> {
+        let opened = self.watch.seen().into_iter().filter_map(|happening| match happening {
+            Happening::Popup(id) => Some(new_tab_line(cx, id)),
+            _ => None,
+        });
+        join_all(opened.take(MOST_NEW_TABS)).await.into_iter().flatten().collect()
+    }
+}
+
+async fn look(tab: &Arc<Tab>) -> Result<Look> {
+    let deadline = READING_TIME.start(None);
+    let look = tab.run(deadline, "the page's content", tab.take_look(deadline)).await?;
+    tab.check_url().await?;
+    Ok(look)
+}
+
+fn dialogs(tab: &Tab) -> Vec<Dialog> {
+    let lists = tab.browser_state().dialogs;
+    lists.recent.into_iter().chain(lists.pending).collect()
+}
+
+/// `None` if it has closed again, as one that only began a download does.
+async fn new_tab_line(cx: &Context, id: TargetId) -> Option<String> {
+    let named = cx.profile().ok()?.reach().await.ok()?.named(&id).ok()?;
+    let has_arrived =
+        |state: &State| (state.frames.main().url != "about:blank" || state.fatality().is_some()).then_some(());
+    let _ = timeout(TIME_TO_ARRIVE, named.tab.until(has_arrived)).await;
+    let url = named.tab.url();
+    let place = if named.tab.check_shown(&url).await.is_ok() {
+        abridged(&url, LONGEST_TEXT)
+    } else {
+        "a denied address".into()
+    };
+    (!named.tab.is_closed()).then(|| format!("new tab {} at {}", named.tab_id(), inert(&place)))
+}
+
+fn unfinished_line(unfinished: &Unfinished) -> Option<String> {
+    match unfinished {
+        Unfinished { navigation: true, .. } => Some("still loading the next page".to_owned()),
+        Unfinished { requests: 0, .. } => None,
+        Unfinished { requests, .. } => Some(format!("still waiting for {requests} request(s)")),
+    }
+}
+
+fn short(text: &str) -> String {
+    quoted(&abridged(text, LONGEST_TEXT))
+}

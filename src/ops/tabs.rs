@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fields::{Timeout, required};
 use super::navigate::NAVIGATION_TIME;
+use super::observe::{Observed, Observer, Since};
 use super::{Context, Done, Method, OnTab, Operation, promptly};
 use crate::browser::{Browser, Named, check_label, not_found};
 use crate::cdp::protocol::target::{self, TargetId};
@@ -103,6 +104,9 @@ pub struct Open {
     pub wait_until: Option<super::navigate::Stage>,
     #[serde(default)]
     pub timeout_ms: Timeout,
+    /// Adds `changes`, a short view of the page, to the reply.
+    #[serde(default)]
+    pub observe: bool,
 }
 
 #[derive(Serialize)]
@@ -111,6 +115,8 @@ pub struct Opened {
     #[serde(flatten)]
     tab: Entry,
     resolved_profile: String,
+    #[serde(flatten)]
+    observed: Observed,
 }
 
 impl Operation for Open {
@@ -119,18 +125,13 @@ impl Operation for Open {
     type Reply = Opened;
 
     async fn run(self, cx: &Context) -> Result<Opened> {
-        Ok(Opened { tab: self.open(cx).await?, resolved_profile: cx.profile()?.name.clone() })
-    }
-}
-
-impl Open {
-    async fn open(self, cx: &Context) -> Result<Entry> {
         self.label.as_deref().map_or(Ok(()), check_label)?;
         let profile = cx.profile()?;
         cx.service.profiles.gate().check(&self.url).await?;
         let browser = profile.start(None).await?;
         let tab = cx.new_tab(&browser).await?;
         let mut unfinished = CloseOnDrop(&browser, Some(&tab));
+        let observer = Observer::begin(&tab, self.observe.then_some(Since::Never)).await;
         if self.url != "about:blank" {
             let until = self.wait_until.map_or(LoadState::Committed, LoadState::from);
             match tab.go(Destination::Url(&self.url), until, NAVIGATION_TIME.start(self.timeout_ms.0)).await {
@@ -143,7 +144,8 @@ impl Open {
         unfinished.1 = None;
         cx.make_current(&browser, &tab);
         self.label.inspect(|label| browser.label(&tab, label));
-        Entry::of(&browser, &tab).await
+        let observed = observer.finish(cx).await;
+        Ok(Opened { tab: Entry::of(&browser, &tab).await?, resolved_profile: profile.name.clone(), observed })
     }
 }
 
@@ -244,7 +246,7 @@ impl Operation for TabAction {
             Action::List => TabActionReply::Listed(Done::with(List {}.run(cx).await?)),
             Action::New => {
                 let blank = Open { url: "about:blank".into(), label: self.label, ..Default::default() };
-                TabActionReply::Described { ok: true, tab: blank.open(cx).await? }
+                TabActionReply::Described { ok: true, tab: blank.run(cx).await?.tab }
             }
             Action::Label => {
                 required(cx.handle.as_ref(), "targetId")?;

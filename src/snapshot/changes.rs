@@ -13,6 +13,7 @@ use super::{Node, Outline, Style, View};
 const CHANGES_LIMIT: usize = 3000;
 const OVERVIEW_LIMIT: usize = 4000;
 const LONGEST_REMOVED: usize = 60;
+const FEW_NODES: usize = 12;
 
 /// How much each kind of change may say.
 struct Allowance {
@@ -40,8 +41,19 @@ pub fn all(before: &Outline, after: &Outline, view: &View) -> Vec<Line> {
 
 /// What an action changed, in short; `None` if nothing did, clocks aside.
 pub fn changes(before: &Outline, after: &Outline) -> Option<String> {
+    in_short(before, after, &Difference::between(before, after))
+}
+
+/// As `changes`, but `None` too if so much came and went that it is as good as another page.
+pub fn few_changes(before: &Outline, after: &Outline) -> Option<String> {
+    let difference = Difference::between(before, after);
+    let is_few = difference.added.len().min(difference.removed.len()) <= FEW_NODES;
+    is_few.then(|| in_short(before, after, &difference)).flatten()
+}
+
+fn in_short(before: &Outline, after: &Outline, difference: &Difference) -> Option<String> {
     let mut report = Report::new(before, after, Allowance { lines: 12, text: 200 });
-    report.tell(&Difference::between(before, after));
+    report.tell(difference);
     (!report.lines.is_empty()).then(|| fit(after, report.lines, CHANGES_LIMIT))
 }
 

@@ -16,10 +16,10 @@ mod tests;
 use std::collections::HashSet;
 
 pub use baseline::{Baseline, Baselines, Subject};
-pub use changes::{changes, overview};
+pub use changes::{changes, few_changes, overview};
 pub use cut::{RefInfo, Snapshot, Window};
 pub use outline::{Node, Outline};
-pub use quote::{abridged, quoted};
+pub use quote::{abridged, inert, quoted};
 
 use crate::refs::Ref;
 use line::{Line, Listing};

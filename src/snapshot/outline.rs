@@ -11,6 +11,7 @@ pub struct Outline {
     pub nodes: Vec<Node>,
     /// The first node at the URL's fragment, or in a scrolled viewport.
     pub landmark: usize,
+    pub title: String,
 }
 
 /// Arrives as an array, in this order, with empty last fields left off.
@@ -135,7 +136,7 @@ impl Outline {
             return self;
         }
         let mut frames = frames.into_iter().peekable();
-        let mut whole = Self::default();
+        let mut whole = Self { title: self.title, ..Self::default() };
         for (index, node) in self.nodes.into_iter().enumerate() {
             if index == self.landmark {
                 whole.landmark = whole.nodes.len();

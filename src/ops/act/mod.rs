@@ -9,12 +9,14 @@ mod wait;
 use std::sync::Arc;
 
 use serde::Serialize;
+use tokio::sync::OwnedMutexGuard;
 
 pub use kinds::*;
 pub use request::{Act, Action, Batch, Step};
 
 use self::perform::Effect;
 use super::dialogs::Blocked;
+use super::observe::{Observed, Observer, Since};
 use super::{Context, Fields, Method, OnTab, Operation};
 use crate::error::{Error, Result};
 use crate::page::Tab;
@@ -26,6 +28,8 @@ pub struct Acted {
     url: Option<String>,
     #[serde(flatten)]
     outcome: Outcome,
+    #[serde(flatten)]
+    observed: Observed,
 }
 
 #[derive(Serialize)]
@@ -53,22 +57,40 @@ impl Operation for Act {
             _ => cx.tab().await?,
         };
         check_same_tab(action, cx, &tab).await?;
-        let outcome = match carry_out(action, cx, &tab).await {
+        let turn = take_turn(action, &tab).await;
+        let observer = Observer::begin(&tab, compared_with(action).filter(|_| self.observe)).await;
+        let outcome = match &turn {
+            Ok(_) => carry_out(action, cx, &tab).await,
+            Err(error) => Err(error.clone()),
+        };
+        let outcome = match outcome {
             Err(Error::DialogOpen) => Outcome::Blocked(Blocked::of(&tab)),
             outcome => outcome?,
         };
+        let observed = observer.finish(cx).await;
         let url = tab.url();
         let url = tab.check_shown(&url).await.is_ok().then_some(url);
-        Ok(OnTab::with(&tab, Acted { url, outcome }))
+        Ok(OnTab::with(&tab, Acted { url, outcome, observed }))
+    }
+}
+
+/// What sends no input takes no turn, so it can watch, or end, an action that is waiting.
+async fn take_turn(action: &Action, tab: &Tab) -> Result<Option<OwnedMutexGuard<()>>> {
+    match action {
+        Action::Wait(_) | Action::Evaluate(_) | Action::Close => Ok(None),
+        _ => tab.run(action.deadline(), "an earlier action on this tab", async { Ok(Some(tab.lock().await)) }).await,
+    }
+}
+
+fn compared_with(action: &Action) -> Option<Since> {
+    match action {
+        Action::Close => None,
+        Action::Wait(_) => Some(Since::LastLook),
+        _ => Some(Since::Now),
     }
 }
 
 async fn carry_out(action: &Action, cx: &Context, tab: &Arc<Tab>) -> Result<Outcome> {
-    // What sends no input takes no turn, so it can watch, or end, an action that is waiting.
-    let _turn = match action {
-        Action::Wait(_) | Action::Evaluate(_) | Action::Close => None,
-        _ => Some(tab.run(action.deadline(), "an earlier action on this tab", async { Ok(tab.lock().await) }).await?),
-    };
     match action {
         Action::Batch(batch) => batch.run(cx, tab).await.map(Outcome::Batch),
         single => single.perform(cx, tab).await.map(Outcome::Single),

@@ -17,6 +17,9 @@ const MOST_NESTED_BATCHES: usize = 5;
 pub struct Act {
     #[serde(flatten)]
     pub action: Action,
+    /// Adds `changes` to the reply.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub observe: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -60,14 +63,15 @@ pub struct Step {
 
 impl From<Action> for Act {
     fn from(action: Action) -> Self {
-        Self { action }
+        Self { action, observe: false }
     }
 }
 
 impl Act {
     pub fn from_fields(fields: Fields) -> Result<Self> {
+        let observe = fields.get("observe").and_then(fields::boolean).unwrap_or(false);
         let action = Reader { batched: 0, depth: 0 }.action(fields)?;
-        Ok(Self { action })
+        Ok(Self { action, observe })
     }
 }
 

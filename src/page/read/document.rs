@@ -8,7 +8,7 @@ use futures_util::future::join_all;
 use serde::Deserialize;
 use tokio::sync::watch;
 
-use super::Request;
+use super::{Look, Request};
 use crate::cdp::Session;
 use crate::cdp::protocol::dom::BackendNodeId;
 use crate::cdp::protocol::{dom_debugger, page, runtime};
@@ -28,6 +28,7 @@ const TIME_TO_RESPOND: Duration = Duration::from_millis(1500);
 #[derive(Default)]
 pub struct Memory {
     pub(super) baselines: Baselines,
+    pub(super) last_look: Option<Look>,
     /// The document in the page's own world. Asking for listeners from ours crashes the renderer later.
     document: Option<Arc<Handle>>,
     /// The listening nodes that the reader knows by their ids.
@@ -36,11 +37,19 @@ pub struct Memory {
     silent: Vec<(Session, watch::Receiver<bool>)>,
 }
 
+impl Memory {
+    pub(super) fn silent_sessions(&mut self) -> Vec<Session> {
+        self.silent.retain(|(_, answered)| !*answered.borrow() && answered.has_changed().is_ok());
+        self.silent.iter().map(|(session, _)| session.clone()).collect()
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Answer {
     nodes: Vec<Node>,
     landmark: usize,
+    title: String,
     /// Whether it met new elements that may host a closed shadow root.
     has_suspects: bool,
 }
@@ -69,9 +78,9 @@ impl Tab {
             }
             answer = read().await?;
         }
-        let Answer { mut nodes, landmark, .. } = answer;
+        let Answer { mut nodes, landmark, title, .. } = answer;
         nodes.iter_mut().for_each(|node| node.frame = world.frame_number());
-        Ok(Outline { nodes, landmark })
+        Ok(Outline { nodes, landmark, title })
     }
 
     async fn press_listeners(&self, world: &World) -> Result<HashSet<BackendNodeId>> {
@@ -134,12 +143,8 @@ async fn introduce(world: &World, nodes: &[BackendNodeId]) -> Result<()> {
 
 /// Whether the process of `frame` answers. One that did not is not waited for again until it has.
 pub(super) async fn responds(parent: &World, frame: &Frame) -> bool {
-    {
-        let silent = &mut parent.memory().silent;
-        silent.retain(|(_, answered)| !*answered.borrow() && answered.has_changed().is_ok());
-        if silent.iter().any(|(session, _)| *session == frame.session) {
-            return false;
-        }
+    if parent.memory().silent_sessions().contains(&frame.session) {
+        return false;
     }
     let (answer, mut answered) = watch::channel(false);
     frame.session.on_reply(page::Enable::default(), move |_| answer.send_modify(|answered| *answered = true));

@@ -14,7 +14,7 @@ use serde::Serialize;
 pub use aria::AriaNode;
 pub use content::{Excerpt, Facts, TextRequest};
 pub(super) use document::Memory;
-pub use settle::Unfinished;
+pub use settle::{Look, Start, Unfinished};
 
 use super::{Element, Frame, State, Tab, World};
 use crate::cdp::protocol::page::FrameId;
@@ -71,10 +71,6 @@ impl Reading {
     /// Each frame that was read, with a number that changes with its document.
     pub fn documents(&self) -> Vec<(String, Option<u32>)> {
         self.worlds.iter().map(|world| (world.frame_id().0.clone(), world.frame_number())).collect()
-    }
-
-    pub fn is_of_same_document_as(&self, other: &Self) -> bool {
-        self.worlds[0] == other.worlds[0]
     }
 }
 

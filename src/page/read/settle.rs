@@ -3,13 +3,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
+use futures_util::future::{join_all, select_all};
 use tokio::time::{Instant, timeout};
 
-use super::Reading;
+use super::{Purpose, Reading, Request};
 use crate::cdp::protocol::network::ResourceType;
 use crate::deadline::Deadline;
+use crate::error::Result;
 use crate::page::{State, Tab, Watch, World};
+use crate::snapshot::{Outline, Subject};
 
 const SETTLE_TIME: Duration = Duration::from_secs(4);
 /// For a page that never stops changing, in all rounds together.
@@ -24,17 +26,52 @@ pub struct Unfinished {
     pub navigation: bool,
 }
 
-impl Reading {
-    /// Tells each document that what changes from now on may be an action's doing.
-    pub fn begin_action(&self) {
-        self.worlds.iter().for_each(|world| drop(world.call::<()>("read/activity.beginAction", ())));
-    }
+/// The whole page at one moment, for comparison with another.
+#[derive(Clone)]
+pub struct Look {
+    pub outline: Arc<Outline>,
+    pub url: String,
+    pub document: u64,
 }
 
+/// When an observed action began.
+#[derive(Clone, Copy)]
+pub struct Start(Instant);
+
 impl Tab {
-    /// Waits briefly for the requests sent since `began`, and for the documents to stand still.
-    /// `before` is the reading from before the action.
-    pub async fn come_to_rest(self: &Arc<Self>, watch: &Watch, began: Instant, before: Option<&Reading>) -> Unfinished {
+    pub async fn take_look(self: &Arc<Self>, deadline: Deadline) -> Result<Look> {
+        let request = Request { purpose: Purpose::Comparison, finds_landmark: true, ..Request::default() };
+        let Reading { outline, worlds } = self.outline(&Subject::default(), request, deadline).await?;
+        let main = self.main_frame();
+        if main.world.as_ref() != worlds.first() {
+            return Box::pin(self.take_look(deadline)).await;
+        }
+        let look = Look { outline: Arc::new(outline), url: main.url, document: main.document };
+        worlds[0].memory().last_look = Some(look.clone());
+        Ok(look)
+    }
+
+    /// Of the current document. It costs no call, so it works while a dialog is open.
+    pub fn last_look(&self) -> Option<Look> {
+        self.main_frame().world?.memory().last_look.clone()
+    }
+
+    /// Tells each document that what changes from now on may be an action's doing.
+    pub fn begin_action(&self) -> Start {
+        self.responsive_worlds().iter().for_each(|world| drop(world.call::<()>("read/activity.beginAction", ())));
+        Start(Instant::now())
+    }
+
+    /// Of the documents that have been read, but for those known to be frozen.
+    fn responsive_worlds(&self) -> Vec<World> {
+        let mut worlds: Vec<World> = self.frames().into_iter().filter_map(|frame| frame.world).collect();
+        let silent: Vec<_> = worlds.iter().flat_map(|world| world.memory().silent_sessions()).collect();
+        worlds.retain(|world| !silent.contains(world.session()));
+        worlds
+    }
+
+    /// Waits briefly for the requests sent since the start, and for the documents to stand still.
+    pub async fn come_to_rest(self: &Arc<Self>, watch: &Watch, Start(began): Start) -> Unfinished {
         let mut known_by = Instant::now();
         let rounds = self.unless_interrupted(async {
             let mut change_time = CHANGE_TIME;
@@ -44,7 +81,7 @@ impl Tab {
                 // A refusal is the action's to report.
                 let _ = watch.follow(Deadline::after(SETTLE_TIME)).await;
                 let (still_since, document) = (Instant::now(), self.main_frame().document);
-                self.stand_still(before, change_time, round == 0 && !had_requests).await;
+                self.stand_still(change_time, round == 0 && !had_requests && watch.seen().is_empty()).await;
                 change_time = change_time.saturating_sub(still_since.elapsed()).max(CHANGE_TIME / 8);
                 known_by = Instant::now();
                 let main = self.main_frame();
@@ -64,12 +101,21 @@ impl Tab {
         })
     }
 
-    async fn stand_still(self: &Arc<Self>, before: Option<&Reading>, limit: Duration, expects_change: bool) {
-        let Ok(main) = self.main_world().await else { return };
-        let frames = before.iter().flat_map(|reading| &reading.worlds).filter(|world| world.frame_number().is_some());
-        let quiet = |world: &World| world.call::<()>("read/activity.quiet", (limit.as_millis() as u64, expects_change));
+    async fn stand_still(self: &Arc<Self>, limit: Duration, expects_change: bool) {
+        if self.main_world().await.is_err() {
+            return;
+        }
+        let worlds = self.responsive_worlds();
+        let still = async {
+            // A page that has not reacted may be waiting for a timer.
+            if expects_change && !worlds.is_empty() {
+                select_all(worlds.iter().map(|world| world.call::<()>("read/activity.reaction", ()))).await.0.ok();
+            }
+            join_all(worlds.iter().map(|world| world.call::<()>("read/activity.quiet", (limit.as_millis() as u64,))))
+                .await
+        };
         // A frozen frame never answers, and neither does one whose timers are turned off.
-        let _ = timeout(limit, join_all(frames.chain([&main]).map(quiet))).await;
+        let _ = timeout(limit, still).await;
     }
 }
 

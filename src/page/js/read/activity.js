@@ -13,8 +13,9 @@ import { isConnected, isElement, isMatch, parentOf, textContentOf } from '../dom
 const WATCHED_FOR = 60_000;
 const LONGEST_TICK = 2500;
 const QUIET = 100;
-/** A page that has not reacted yet, or says that it is at work, may be waiting for a timer. */
-const QUIET_IF_UNMOVED = 400;
+/** Handlers are often delayed, above all those of typing. */
+const TIME_TO_REACT = 400;
+/** A page that says that it is at work may be waiting for a timer. */
 const QUIET_IF_BUSY = 1200;
 const LONGEST_ANIMATION = 600;
 const TICKS_OF_A_CLOCK = 2;
@@ -31,10 +32,13 @@ const observer = new MutationObserver(noteChanges);
 let watchedSince = 0;
 let lastReading = 0;
 let lastInput = 0;
+let lastTyping = -Infinity;
 let lastChange = 0;
+let lastContentChange = 0;
 let actionBegan = 0;
 /** @type {WeakRef<Element> | null} */
 let busySign = null;
+let onChange = () => {};
 
 /**
  * Clocks are known by their past, so watching starts with a reading, and ends a while after the last one.
@@ -56,8 +60,10 @@ function stopWatching() {
   streaks.clear();
 }
 
-function noteInput() {
+/** @param {Event} event */
+function noteInput({ type }) {
   lastInput = performance.now();
+  if (type === 'input') lastTyping = lastInput;
 }
 
 /** Marks the start of an observed action. */
@@ -77,6 +83,9 @@ function noteChanges(records) {
     lastChange = now;
     if (element && actionBegan && looksBusy(element)) busySign = new WeakRef(element);
   }
+  if (lastChange !== now) return;
+  if (records.some(({ type }) => type !== 'attributes')) lastContentChange = now;
+  onChange();
 }
 
 /** @type {(element: Element, now: number) => Streak} */
@@ -110,20 +119,31 @@ export function tickers() {
   return ticking.map(([element]) => element);
 }
 
+/** @type {(milliseconds: number) => Promise<void>} Ends early when the document changes. */
+const untilChange = (milliseconds) =>
+  new Promise((resume) => {
+    const timer = setTimeout(resume, milliseconds);
+    onChange = () => resume(clearTimeout(timer));
+  });
+
+/** Resolves once the document's content has changed since the action began, or has had its time to. */
+export async function reaction() {
+  const end = performance.now() + TIME_TO_REACT;
+  while (lastContentChange < actionBegan && performance.now() < end) await untilChange(end - performance.now());
+}
+
 /**
  * Resolves once nothing but clocks has changed for a moment.
  * @param {number} limit
- * @param {boolean} expectsChange Whether this document is where an effect is still awaited.
  */
-export async function quiet(limit, expectsChange) {
+export async function quiet(limit) {
   watchActivity(document);
   const began = performance.now();
   for (let now = began; now < began + limit; now = performance.now()) {
-    const isUnmoved = expectsChange && lastChange < actionBegan;
-    const needed = looksBusy(busySign?.deref()) ? QUIET_IF_BUSY : isUnmoved ? QUIET_IF_UNMOVED : QUIET;
-    const left = Math.max(Math.max(lastChange, began) + needed - now, animationTimeLeft());
+    const needed = looksBusy(busySign?.deref()) ? QUIET_IF_BUSY : QUIET;
+    const left = Math.max(Math.max(lastChange, began) + needed - now, lastTyping + TIME_TO_REACT - now, animationTimeLeft());
     if (left <= 0) return;
-    await new Promise((resume) => setTimeout(resume, Math.min(left, QUIET)));
+    await untilChange(left);
   }
 }
 
