@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::Browser;
 use super::handles::{Named, is_internal, not_found};
 use crate::cdp::Pending;
+use crate::cdp::protocol::page;
 use crate::cdp::protocol::target::{self, TargetId};
 use crate::error::Result;
 use crate::page::Tab;
@@ -16,6 +17,8 @@ impl Browser {
         let request = target::CreateTarget { url: "about:blank".into(), background: Some(true), ..Default::default() };
         let created = self.session().send(request).await?.target_id;
         let tab = self.attached(|tab| tab.target_id == created).await?;
+        // Focus emulation that reaches a renderer as it starts crashes it in the next navigation.
+        tab.session.send(page::Enable::default()).await?;
         tab.make_ours();
         self.handles.locked().name_fresh(&tab);
         Ok(tab)

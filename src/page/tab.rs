@@ -43,10 +43,10 @@ impl Tab {
             changed: watch::Sender::new(()),
             action_lock: Arc::default(),
         });
-        if tab.environment.ownership == Ownership::Managed {
-            tab.make_ours();
-        }
-        tab.update(|state| tab.add_target(state, session, TargetKind::Page, None));
+        tab.update(|state| {
+            state.ours = tab.environment.ownership == Ownership::Managed;
+            tab.add_target(state, session, TargetKind::Page, None);
+        });
         tab
     }
 
