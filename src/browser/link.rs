@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex};
 
 use tokio::sync::watch;
 
+use super::downloads::Downloads;
 use super::handles::Handles;
+use super::trace::Trace;
 use crate::cdp::protocol::{Event, target};
 use crate::cdp::{self, Connection, Events, Listeners, Session, Transport};
 use crate::error::{Error, Result};
@@ -26,6 +28,8 @@ pub struct Browser {
     pub environment: Arc<Environment>,
     /// Hears the events of the browser's own session.
     pub listeners: Listeners,
+    pub trace: Mutex<Option<Arc<Trace>>>,
+    pub(super) downloads: Mutex<Downloads>,
     session: Session,
     pub(super) handles: Mutex<Handles>,
     /// Those not yet detached, which includes tabs that are being closed.
@@ -41,6 +45,8 @@ impl Browser {
         let browser = Arc::new(Self {
             environment: Arc::new(Environment { ownership, gate, home, emulation: Mutex::default() }),
             listeners: Listeners::default(),
+            trace: Mutex::default(),
+            downloads: Mutex::default(),
             session: connection.browser_session(),
             handles: Mutex::new(Handles::new(tab_numbers)),
             attached: watch::Sender::default(),
@@ -74,6 +80,7 @@ impl Browser {
         for tab in self.attached.send_replace(Vec::new()) {
             tab.mark_closed(cdp::disconnected());
         }
+        self.abandon_downloads();
         self.listeners.end();
     }
 
@@ -111,9 +118,11 @@ impl Browser {
         tokio::select! { () = dispatch => {}, () = self.closed() => {} }
     }
 
-    fn handle(&self, event: &Event) {
+    fn handle(self: &Arc<Self>, event: &Event) {
         match event {
             Event::TargetAttachedToTarget(attached) => self.add_tab(attached),
+            Event::BrowserDownloadWillBegin(download) => self.begin_download(download),
+            Event::BrowserDownloadProgress(progress) => self.advance_download(progress),
             Event::TargetDetachedFromTarget(detached) => self.attached.send_modify(|tabs| {
                 for tab in tabs.extract_if(.., |tab| tab.session.id() == Some(&detached.session_id)) {
                     tab.mark_closed(Error::TabGone("the tab was closed; `tabhand tabs` lists the open ones".into()));
@@ -126,7 +135,8 @@ impl Browser {
 
     fn add_tab(&self, target::AttachedToTarget { session_id, target_info: info, .. }: &target::AttachedToTarget) {
         let session = self.session.connection().session(session_id.clone());
-        if info.r#type == "browser" {
+        // These are attached by hand, and whoever did that looks after them.
+        if matches!(info.r#type.as_str(), "browser" | "other") {
             return;
         }
         // A subtype marks a page that is only being prerendered.

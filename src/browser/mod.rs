@@ -4,6 +4,8 @@ pub mod attach;
 mod back_off;
 pub mod connection;
 pub mod discovery;
+mod downloads;
+mod foreign_disk;
 mod handles;
 pub mod launch;
 mod link;
@@ -11,6 +13,7 @@ mod profile;
 mod profiles;
 mod proxy;
 mod tabs;
+pub mod trace;
 
 pub use handles::{Named, check_label, not_found};
 pub use link::{Browser, Options};

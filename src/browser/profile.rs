@@ -179,7 +179,12 @@ impl Profile {
     async fn connect(&self, transport: Transport, ownership: Ownership) -> Result<Arc<Browser>> {
         let (gate, home, tab_numbers) = (self.gate.clone(), self.home.clone(), self.tab_numbers.clone());
         let connecting = Browser::connect(transport, Options { ownership, gate, home, tab_numbers });
-        Deadline::after(START_TIME).run("the browser to answer", connecting).await
+        let browser = Deadline::after(START_TIME).run("the browser to answer", connecting).await?;
+        // In the user's own browser, downloads stay the user's.
+        if self.settings().is_ok_and(|settings| settings.driver == Driver::Direct) {
+            browser.keep_downloads().inspect_err(|_| browser.disconnect())?;
+        }
+        Ok(browser)
     }
 
     fn adopt(self: &Arc<Self>, connection: Connection) -> Arc<Browser> {

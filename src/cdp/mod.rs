@@ -7,6 +7,7 @@ mod events;
 mod listeners;
 #[cfg(test)]
 pub mod scripted;
+mod stream;
 mod transport;
 
 /// Generated from `codegen/used.txt`. A type has fields and variants that we never read.
@@ -20,4 +21,5 @@ pub use binding::Command;
 pub use connection::{Connection, Pending, Session, disconnected};
 pub use events::Events;
 pub use listeners::Listeners;
+pub use stream::Stream;
 pub use transport::Transport;

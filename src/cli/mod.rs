@@ -5,6 +5,7 @@ mod arguments;
 mod completions;
 mod daemon;
 mod doctor;
+mod files;
 mod flow;
 mod forms;
 mod input;
@@ -67,7 +68,7 @@ subcommands! { TopLevel:
     // Pictures, logs and state
 
     // Files
-
+    files.Upload, files.Download, files.WaitForDownload, files.Trace,
     // Browsers and the daemon
     lifecycle.Status, lifecycle.Start, lifecycle.Stop, doctor.Doctor,
     profiles.Profiles, profiles.CreateProfile, profiles.DeleteProfile, lifecycle.ResetProfile,

@@ -15,7 +15,7 @@ use serde_json::{Map, Value};
 pub use self::auth::{Auth, Credential};
 pub use self::endpoint::Endpoint;
 pub use self::nodes::{NodeMode, NodeRouting};
-pub use self::profile::{DEFAULT_PROFILE, Driver, NAME_RULE, ProfileConfig, is_profile_name};
+pub use self::profile::{Driver, NAME_RULE, ProfileConfig, is_profile_name};
 use self::section::Section;
 use crate::error::{Error, Result};
 use crate::policy::{Pattern, Policy, Reach};

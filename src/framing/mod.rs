@@ -3,3 +3,4 @@
 pub mod json;
 pub mod pipe;
 pub mod screencast;
+pub mod zip;

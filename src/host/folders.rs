@@ -20,6 +20,8 @@ pub struct Quota {
 }
 
 const MEDIA_QUOTA: Quota = Quota { age: Duration::from_secs(7 * 24 * 3600), entries: 2000, bytes: 512 << 20 };
+/// For unfinished files, which a killed daemon or browser leaves behind.
+pub const LEFTOVER_QUOTA: Quota = Quota { age: Duration::from_secs(24 * 3600), entries: usize::MAX, bytes: u64::MAX };
 /// Pruning lists the whole folder, which would slow every screenshot.
 const SAVES_PER_PRUNING: usize = 50;
 const STICKY: u32 = 0o1000;

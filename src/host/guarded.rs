@@ -72,6 +72,10 @@ impl Destination {
         Ok(Self { folder, name, path })
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     /// Moves a finished file here, in one step.
     pub fn receive(&self, finished: &Path) -> Result<PathBuf> {
         os::rename_into(finished.as_os_str(), &self.folder, &self.name)

@@ -82,6 +82,15 @@ impl Home {
         self.root.join("staging")
     }
 
+    /// Inside the downloads folder, which may be a mount of its own.
+    pub fn partial_downloads_dir(&self) -> PathBuf {
+        self.downloads_dir().join(".partial")
+    }
+
+    pub fn partial_traces_dir(&self) -> PathBuf {
+        self.temp_root.join(".partial")
+    }
+
     pub fn trash_dir(&self) -> PathBuf {
         self.root.join("trash")
     }

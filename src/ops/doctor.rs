@@ -72,7 +72,9 @@ impl Operation for Doctor {
     async fn run(self, cx: &Context) -> Result<Report> {
         let (config, settings, status) = (cx.config(), cx.profile()?.settings()?, Status {}.run(cx).await?);
         let enabled = config.require_enabled().map(|()| cx.service.config.path().to_string_lossy());
-        let folders = cx.service.home.prepare_temp_root().map(|()| cx.service.home.temp_root().to_string_lossy());
+        let folders = cx.service.home.prepare_temp_root().map(|()| {
+            format!("{}, {}", cx.service.home.uploads_dir().display(), cx.service.home.downloads_dir().display())
+        });
         let mut checks = vec![Check::new("config", "Config", graded(enabled))];
         checks.extend(
             config.warnings.iter().map(|text| Check::new("config-key", "Config key", (Grade::Warn, text.clone()))),

@@ -5,6 +5,7 @@ mod call;
 mod context;
 pub mod dialogs;
 pub mod doctor;
+pub mod download;
 pub mod fields;
 pub mod lifecycle;
 pub mod navigate;
@@ -18,6 +19,8 @@ mod service;
 pub mod snapshot;
 pub mod tabs;
 pub mod tickets;
+pub mod trace;
+pub mod upload;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -8,8 +8,8 @@ use super::observe::{Observed, Observer, Since};
 use super::{Context, Fields, Method, OnPage, Operation, fields};
 use crate::deadline::Allowance;
 use crate::error::{Error, Result};
-use crate::page::LoadState;
-use crate::page::navigation::Destination;
+use crate::page::navigation::{Arrival, Destination};
+use crate::page::{Download, LoadState};
 
 pub const NAVIGATION_TIME: Allowance = Allowance::new(20_000, 1000..=120_000);
 
@@ -44,6 +44,8 @@ pub struct Options {
 
 #[derive(Serialize)]
 pub struct Arrived {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    download: Option<Download>,
     #[serde(flatten)]
     blocked: Option<Blocked>,
     #[serde(flatten)]
@@ -100,10 +102,14 @@ async fn go(cx: &Context, destination: Destination<'_>, options: Options) -> Res
     let _turn = deadline.within(tab.lock()).await.ok_or_else(|| deadline.expired("an earlier action on this tab"))?;
     let until = options.wait_until.map_or(LoadState::Loaded, LoadState::from);
     let observer = Observer::begin(&tab, options.observe.then_some(Since::Never)).await;
-    let blocked = match tab.go(destination, until, deadline).await {
-        Ok(_) => None,
-        Err(Error::DialogOpen) => Some(Blocked::of(&tab)),
+    let (watch, mut download, mut blocked) = (tab.watch(), None, None);
+    match tab.go(destination, until, deadline).await {
+        Ok(Arrival::Download) if cx.browser().await?.has_downloads() => {
+            download = Some(watch.first_download(deadline).await?);
+        }
+        Ok(_) => {}
+        Err(Error::DialogOpen) => blocked = Some(Blocked::of(&tab)),
         Err(error) => return Err(error),
-    };
-    OnPage::with(&tab, Arrived { blocked, observed: observer.finish(cx).await }).await
+    }
+    OnPage::with(&tab, Arrived { download, blocked, observed: observer.finish(cx).await }).await
 }

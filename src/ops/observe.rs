@@ -18,6 +18,7 @@ use crate::snapshot::{self, abridged, inert, quoted};
 
 const LONGEST_TEXT: usize = 300;
 const MOST_NEW_TABS: usize = 10;
+const MOST_DOWNLOADS: usize = 10;
 /// For a new tab to learn its address.
 const TIME_TO_ARRIVE: Duration = Duration::from_secs(2);
 
@@ -87,6 +88,7 @@ impl Observation {
         let navigated = matches!(page, Ok(PageNews::Overview(_)));
         let mut lines = self.dialog_lines();
         lines.extend(self.new_tab_lines(cx).await);
+        lines.extend(self.watch.seen().iter().filter_map(download_line).take(MOST_DOWNLOADS));
         lines.extend(unfinished_line(&unfinished));
         lines.extend(match page {
             Ok(PageNews::Changes(changes)) => changes,
@@ -157,6 +159,16 @@ async fn new_tab_line(cx: &Context, id: TargetId) -> Option<String> {
         "a denied address".into()
     };
     (!named.tab.is_closed()).then(|| format!("new tab {} at {}", named.tab_id(), inert(&place)))
+}
+
+fn download_line(happening: &Happening) -> Option<String> {
+    let Happening::Download(download) = happening else { return None };
+    let path = inert(&download.path.to_string_lossy()).to_string();
+    Some(match download.outcome() {
+        Some(Ok(())) => format!("downloaded: {path}"),
+        Some(Err(error)) => error.to_string(),
+        None => format!("still downloading: {path}"),
+    })
 }
 
 fn unfinished_line(unfinished: &Unfinished) -> Option<String> {

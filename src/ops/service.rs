@@ -1,14 +1,17 @@
 //! What the daemon holds, and the one entrance to its operations.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use super::screencast::{Admission, TICKET_LIFETIME};
 use super::tickets::Tickets;
+use super::trace::Step;
 use super::{Call, Context, routes};
 use crate::browser::Profiles;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
+use crate::host::log;
 
 /// These say that browser control is turned off, instead of being refused for it.
 const DIAGNOSTIC_PATHS: [&str; 2] = ["/", "/doctor"];
@@ -36,7 +39,14 @@ impl Service {
             config.require_enabled()?;
         }
         let cx = Context::new(Arc::clone(self), config, &fields);
-        (route.run)(fields, &cx).await
+        let (step, began) = (Step::begin(&cx, route, &fields), Instant::now());
+        let reply = (route.run)(fields, &cx).await;
+        let (method, status) = (route.method.as_str(), reply.as_ref().map_or_else(Error::status, |_| 200));
+        log::debug(format_args!("{method} {} {status} in {} ms", route.path, began.elapsed().as_millis()));
+        if let Some(step) = step {
+            step.end(&cx, reply.as_ref().err()).await;
+        }
+        reply
     }
 
     pub async fn shutdown(&self) {

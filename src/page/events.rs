@@ -14,6 +14,8 @@ use crate::cdp::protocol::{Event, log, network, page, runtime, target};
 use crate::error::Error;
 
 const BOOT_SCRIPT: &str = include_str!("js/standalone/boot.js");
+/// Called by the boot script.
+const DOWNLOAD_BINDING: &str = "tabhandDownload";
 /// Longer request bodies are left out of events, which keeps uploads off the pipe.
 const POST_DATA_IN_EVENTS: i64 = 1024;
 
@@ -55,6 +57,11 @@ impl Tab {
                 source: BOOT_SCRIPT.to_owned(),
                 world_name: Some(WORLD_NAME.to_owned()),
                 run_immediately: Some(true),
+                ..Default::default()
+            });
+            session.post(runtime::AddBinding {
+                name: DOWNLOAD_BINDING.to_owned(),
+                execution_context_name: Some(WORLD_NAME.to_owned()),
                 ..Default::default()
             });
             session.post(log::Enable {});
@@ -175,6 +182,9 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
                 frame.pending.take_if(|pending| pending.loader.is_none());
                 frame.pending.get_or_insert_with(|| pending(&request.url, None));
             }
+        }
+        Event::RuntimeBindingCalled(call) if call.name == DOWNLOAD_BINDING => {
+            state.watches.record(Happening::DownloadAsked);
         }
         Event::PageWindowOpen(window) => state.watches.record(Happening::Requested { url: window.url.clone() }),
         Event::PageFrameStartedNavigating(started) => {

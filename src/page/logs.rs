@@ -101,11 +101,23 @@ impl Logs {
         }
     }
 
+    /// For a failure of ours that no request is left to report.
+    pub(super) fn note_error(&mut self, text: &str) {
+        let message = Message { r#type: "error", text: clipped(text), timestamp: now(), location: Location::default() };
+        push_bounded(&mut self.messages, message, MESSAGES_KEPT);
+    }
+
     /// Gives a request that is about to fail a better reason than the browser will.
     pub(super) fn explain_failure(&mut self, id: Option<&RequestId>, reason: String) {
         if let Some(request) = id.and_then(|id| self.request(id)) {
             request.failure_text = Some(reason);
         }
+    }
+
+    /// A navigation that ends with no document, though its server sent something, became a download.
+    pub(super) fn was_answered_with_content(&self, id: &str) -> bool {
+        let request = self.requests.iter().rfind(|request| request.protocol_id.0 == id);
+        request.is_some_and(|request| matches!(request.status, Some(200..=203)))
     }
 
     pub(super) fn failure_of(&self, id: &str) -> Option<String> {
@@ -215,7 +227,7 @@ pub(super) fn push_bounded<T>(log: &mut VecDeque<T>, entry: T, most: usize) {
     log.push_back(entry);
 }
 
-pub(super) fn clipped(text: &str) -> String {
+pub fn clipped(text: &str) -> String {
     text.chars().take(LONGEST_TEXT).collect()
 }
 

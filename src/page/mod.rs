@@ -1,6 +1,8 @@
 //! One tab: its frames, navigation, reading, input, dialogs and logs. Knows nothing of other tabs or of profiles.
 
+pub mod chooser;
 pub mod dialogs;
+mod download;
 mod element;
 pub mod emulation;
 mod environment;
@@ -20,6 +22,7 @@ pub mod wait;
 mod watch;
 mod world;
 
+pub use download::Download;
 pub use element::Element;
 pub use environment::{Environment, Ownership};
 pub use events::{auto_attach, release};

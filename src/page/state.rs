@@ -65,6 +65,8 @@ pub struct State {
     /// Whether the policy holds in it even while no operation runs.
     pub(super) ours: bool,
     pub(super) intercepts_documents: bool,
+    /// How many have been set. Only the latest holds.
+    pub(super) chooser_traps: u64,
 }
 
 impl State {
@@ -85,6 +87,7 @@ impl State {
             claimed: false,
             ours: false,
             intercepts_documents: false,
+            chooser_traps: 0,
         }
     }
 

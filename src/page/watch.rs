@@ -42,6 +42,9 @@ pub enum Happening {
     MovedWithinDocument,
     FrameNavigated,
     Popup(TargetId),
+    /// A link with the `download` attribute was followed. The download itself is announced later.
+    DownloadAsked,
+    Download(super::Download),
 }
 
 /// The happenings of each live `Watch`.
@@ -72,7 +75,7 @@ impl Watches {
 
 /// Records from its creation until it is dropped.
 pub struct Watch {
-    tab: Arc<Tab>,
+    pub(super) tab: Arc<Tab>,
     id: u64,
 }
 

@@ -13,10 +13,10 @@ use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
 use crate::keys::{Chord, Key, Modifiers, Platform};
 use crate::ops::{Context, promptly};
-use crate::page::Tab;
 use crate::page::emulation::Setting;
 use crate::page::evaluate::Script;
 use crate::page::input::{Clicking, Destination, Hand, Point, Remark, ScrollPosition, Subject};
+use crate::page::{Download, Tab};
 use crate::refs::Ref;
 
 const INPUT_TIME: Allowance = Allowance::new(8000, 500..=60_000);
@@ -31,6 +31,8 @@ pub struct Effect {
     pub result: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     scroll: Option<ScrollPosition>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    downloads: Vec<Download>,
     #[serde(flatten)]
     remark: Remark,
 }
@@ -90,6 +92,12 @@ impl Action {
             return Ok(effect);
         }
         followed?;
+        for outcome in watch.downloads(deadline).await {
+            match outcome {
+                Ok(download) => effect.downloads.push(download),
+                Err(error) => effect.remark.note = Some(error.to_string()),
+            }
+        }
         if tab.read(|state| state.frames.main().pending.is_some()) {
             effect.remark.note = Some("the next page is still on its way; wait for it".into());
         }

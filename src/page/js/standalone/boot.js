@@ -8,3 +8,7 @@ for (const type of [
 ]) {
   addEventListener(type, (event) => globalThis.tabhandGuard?.(event), true);
 }
+// The protocol tells of a `download` link only once the server has answered, which is after the click's reply.
+globalThis.navigation?.addEventListener('navigate', (event) => {
+  if (event.downloadRequest !== null) globalThis.tabhandDownload?.('');
+});

@@ -1,0 +1,145 @@
+//! `POST /hooks/file-chooser`: files go into a page, by whatever means the page offers.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::dialogs::Blocked;
+use super::fields::Timeout;
+use super::observe::{Observed, Observer, Since};
+use super::{Context, Method, OnTab, Operation};
+use crate::deadline::{Allowance, Deadline};
+use crate::error::{Error, Result};
+use crate::host::{guarded, log};
+use crate::page::chooser::{Parcel, Trap};
+use crate::page::input::Clicking;
+use crate::page::{Element, Tab};
+use crate::refs::Ref;
+
+pub const TRANSFER_TIME: Allowance = Allowance::new(120_000, 500..=120_000);
+/// Each is held open until the page has it.
+const MOST_FILES: usize = 100;
+/// How long a click has to open a chooser, before the element is tried as a drop zone.
+const TIME_TO_OPEN: Duration = Duration::from_secs(1);
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Upload {
+    pub paths: Vec<String>,
+    /// A file input, a drop zone, or anything whose click opens a chooser.
+    pub r#ref: Option<Ref>,
+    pub input_ref: Option<Ref>,
+    /// A CSS selector for a file input.
+    pub element: Option<String>,
+    #[serde(default)]
+    pub timeout_ms: Timeout,
+    #[serde(default)]
+    pub observe: bool,
+}
+
+#[derive(Default, Serialize)]
+pub struct Uploaded {
+    /// The files wait for the tab's next chooser.
+    armed: bool,
+    #[serde(flatten)]
+    blocked: Option<Blocked>,
+    #[serde(flatten)]
+    observed: Observed,
+}
+
+impl Operation for Upload {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/hooks/file-chooser";
+    type Reply = OnTab<Uploaded>;
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let aims = [self.r#ref.is_some(), self.input_ref.is_some(), self.element.is_some()];
+        if aims.into_iter().filter(|is_given| *is_given).count() > 1 {
+            return Err(Error::Invalid("give only one of ref, inputRef and element".into()));
+        }
+        if !(1..=MOST_FILES).contains(&self.paths.len()) {
+            return Err(Error::Invalid(format!("paths must name 1 to {MOST_FILES} files")));
+        }
+        let files = self.paths.iter().map(|path| guarded::Upload::open(&cx.service.home, path));
+        let (files, tab) = (files.collect::<Result<_>>()?, cx.tab().await?);
+        let deadline = TRANSFER_TIME.start(self.timeout_ms.0);
+        let parcel = deadline.run("the files to be copied", Parcel::pack(files, &tab)).await?;
+        if !aims.contains(&true) {
+            arm(&tab, parcel, deadline).await?;
+            return Ok(OnTab::with(&tab, Uploaded { armed: true, ..Uploaded::default() }));
+        }
+        let observer = Observer::begin(&tab, self.observe.then_some(Since::Now)).await;
+        let blocked = match self.deliver(&tab, &parcel, deadline).await {
+            Err(Error::DialogOpen) => Some(Blocked::of(&tab)),
+            delivered => delivered.map(|()| None)?,
+        };
+        Ok(OnTab::with(&tab, Uploaded { armed: false, blocked, observed: observer.finish(cx).await }))
+    }
+}
+
+impl Upload {
+    async fn deliver(&self, tab: &Arc<Tab>, parcel: &Parcel, deadline: Deadline) -> Result<()> {
+        let _turn = tab.run(deadline, "an earlier action on this tab", async { Ok(tab.lock().await) }).await?;
+        let watch = tab.watch();
+        let element = match self.r#ref.or(self.input_ref) {
+            Some(reference) => tab.hand(deadline).subject(&reference).await?.element,
+            None => first_match(tab, self.element.as_deref().unwrap_or_default(), deadline).await?,
+        };
+        match (tab.run(deadline, "the page", element.file_input(self.r#ref.is_none())).await?, &self.r#ref) {
+            (Some(input), _) => tab.run(deadline, "the page to take the files", parcel.put_into(&input)).await?,
+            (None, Some(trigger)) => through_trigger(tab, trigger, parcel, deadline).await?,
+            (None, None) => {
+                let why = "that element is not a file input; give it as ref, and it is clicked to open a chooser";
+                return Err(Error::ActFailed(why.into()));
+            }
+        }
+        watch.settle(deadline).await
+    }
+}
+
+async fn first_match(tab: &Arc<Tab>, selector: &str, deadline: Deadline) -> Result<Element> {
+    let search = tab.unless_interrupted(async {
+        loop {
+            let world = tab.main_world().await?;
+            if let Some(key) = world.call("files.firstMatch", (selector,)).await? {
+                return Ok(Element { world, key });
+            }
+            tab.ask::<()>("act/motion.nextChange", ()).await?;
+        }
+    });
+    deadline.run(&format!("an element that matches {selector:?}"), search).await
+}
+
+async fn through_trigger(tab: &Arc<Tab>, trigger: &Ref, parcel: &Parcel, deadline: Deadline) -> Result<()> {
+    let mut trap = tab.run(deadline, "the page", async { Ok(Trap::set(tab).await) }).await?;
+    let hand = tab.hand(deadline);
+    let subject = hand.subject(trigger).await?;
+    hand.click(&subject, &Clicking::default()).await?;
+    let answered = tab.unless_interrupted(async {
+        let chooser = match Deadline::after(TIME_TO_OPEN.min(deadline.remaining() / 2)).within(trap.sprung()).await {
+            Some(chooser) => chooser?,
+            None if parcel.offer_to(&subject.element).await? => return Ok(()),
+            None => trap.sprung().await?,
+        };
+        trap.answer(&chooser, parcel).await
+    });
+    let awaited = format!(
+        "a file chooser: {trigger} was clicked, but opened none and takes no drops; if it opened a menu, give the ref \
+         of the item in it"
+    );
+    deadline.run(&awaited, answered).await
+}
+
+async fn arm(tab: &Arc<Tab>, parcel: Parcel, deadline: Deadline) -> Result<()> {
+    let mut trap = tab.run(deadline, "the page", async { Ok(Trap::set(tab).await) }).await?;
+    tokio::spawn(async move {
+        if let Some(Ok(chooser)) = deadline.within(trap.sprung()).await
+            && let Err(error) = TRANSFER_TIME.start(None).run("the page", trap.answer(&chooser, &parcel)).await
+        {
+            log::warn(format_args!("an armed upload failed with status {}", error.status()));
+            trap.report(&error);
+        }
+    });
+    Ok(())
+}

@@ -1,0 +1,93 @@
+//! A download as an operation sees it.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde::Serialize;
+use tokio::sync::watch;
+
+use super::{Happening, State, Watch};
+use crate::cdp::disconnected;
+use crate::deadline::Deadline;
+use crate::error::{Error, Result};
+
+/// A `data:` URL is the whole file.
+const URL_CHARS: usize = 2048;
+/// From the first sign of a download until the browser announces it.
+const TIME_TO_BEGIN: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Download {
+    pub url: String,
+    suggested_filename: String,
+    /// Nothing is there until the file is whole.
+    pub path: PathBuf,
+    #[serde(skip)]
+    done: watch::Receiver<Option<Result<()>>>,
+}
+
+impl PartialEq for Download {
+    fn eq(&self, other: &Self) -> bool {
+        self.done.same_channel(&other.done)
+    }
+}
+
+impl Download {
+    /// With the sender for its outcome.
+    pub fn new(url: &str, suggested_filename: &str, path: &Path) -> (Self, watch::Sender<Option<Result<()>>>) {
+        let (sender, done) = watch::channel(None);
+        let url = url.chars().take(URL_CHARS).collect();
+        (Self { url, suggested_filename: suggested_filename.into(), path: path.into(), done }, sender)
+    }
+
+    /// `None` while it runs.
+    pub fn outcome(&self) -> Option<Result<()>> {
+        self.done.borrow().clone()
+    }
+
+    /// Waits until the file is in place. Running out of time does not stop the download.
+    pub async fn saved(mut self, deadline: Deadline) -> Result<Self> {
+        let done = async { self.done.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone()) };
+        match deadline.within(done).await {
+            Some(outcome) => outcome.unwrap_or_else(|| Err(disconnected())).map(|()| self),
+            None => {
+                Err(Error::Timeout(format!("the download is still running, and will be at {}", self.path.display())))
+            }
+        }
+    }
+}
+
+impl Watch {
+    /// The outcome of each download that began under this watch. Costs nothing if there is no sign of one.
+    pub async fn downloads(&self, deadline: Deadline) -> Vec<Result<Download>> {
+        let expected = self.tab.read(|state| self.downloads_expected(state));
+        let begun = |state: &State| self.seen_in(state).filter_map(download_in).count();
+        let all_begun = self.tab.until(|state| (begun(state) >= expected).then_some(()));
+        Deadline::after(TIME_TO_BEGIN.min(deadline.remaining())).within(all_begun).await;
+        join_all(self.seen().iter().filter_map(download_in).map(|download| download.clone().saved(deadline))).await
+    }
+
+    /// For a navigation that the browser says became a download.
+    pub async fn first_download(&self, deadline: Deadline) -> Result<Download> {
+        let begun = async { Ok(self.tab.until(|state| self.seen_in(state).find_map(download_in).cloned()).await) };
+        deadline.run("the download to begin", self.tab.unless_gone(begun)).await?.saved(deadline).await
+    }
+
+    fn downloads_expected(&self, state: &State) -> usize {
+        let is_sign = |happening: &&Happening| match happening {
+            Happening::DownloadAsked => true,
+            Happening::Abandoned { loader: Some(loader) } => state.logs.was_answered_with_content(&loader.0),
+            _ => false,
+        };
+        if self.navigated_in(state) { 0 } else { self.seen_in(state).filter(is_sign).count() }
+    }
+}
+
+fn download_in(happening: &Happening) -> Option<&Download> {
+    match happening {
+        Happening::Download(download) => Some(download),
+        _ => None,
+    }
+}
