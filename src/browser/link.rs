@@ -32,6 +32,7 @@ pub struct Browser {
     pub(super) downloads: Mutex<Downloads>,
     session: Session,
     pub(super) handles: Mutex<Handles>,
+    pub(super) grants: tokio::sync::Mutex<super::permissions::Grants>,
     /// Those not yet detached, which includes tabs that are being closed.
     attached: watch::Sender<Vec<Arc<Tab>>>,
     connected: watch::Sender<bool>,
@@ -49,6 +50,7 @@ impl Browser {
             downloads: Mutex::default(),
             session: connection.browser_session(),
             handles: Mutex::new(Handles::new(tab_numbers)),
+            grants: Default::default(),
             attached: watch::Sender::default(),
             connected: watch::Sender::new(true),
         });

@@ -9,6 +9,7 @@ mod foreign_disk;
 mod handles;
 pub mod launch;
 mod link;
+mod permissions;
 mod profile;
 mod profiles;
 mod proxy;

@@ -159,13 +159,11 @@ fn unshowable(error: tungstenite::Error) -> io::Error {
 
 #[cfg(feature = "tls")]
 async fn secure(stream: TcpStream, host: String) -> io::Result<Box<dyn Stream>> {
-    use tokio_rustls::rustls::crypto::ring::default_provider;
     use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    let versions = ClientConfig::builder_with_provider(default_provider().into()).with_safe_default_protocol_versions();
-    let config = versions.map_err(io::Error::other)?.with_root_certificates(roots).with_no_client_auth();
+    let config = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
     let connector = tokio_rustls::TlsConnector::from(std::sync::Arc::new(config));
     let secured = connector.connect(host.try_into().map_err(io::Error::other)?, stream).await;
     let explain = |cause| io::Error::other(format!("TLS failed: {cause} (SSL_CERT_FILE can name a private CA)"));

@@ -11,12 +11,16 @@ mod forms;
 mod input;
 mod invocation;
 mod lifecycle;
+mod logs;
 mod navigation;
 mod nodes;
 mod output;
+mod pictures;
 mod pointer;
 mod profiles;
 mod reading;
+mod settings;
+mod state;
 mod tabs;
 
 use std::process::ExitCode;
@@ -66,7 +70,8 @@ subcommands! { TopLevel:
     navigation.Navigate, navigation.Back, navigation.Forward, navigation.Reload, navigation.Dialog,
     tabs.Tabs, tabs.Tab, tabs.Focus, tabs.Close,
     // Pictures, logs and state
-
+    pictures.Screenshot, pictures.Pdf, pictures.Highlight, logs.Console, logs.Errors, logs.Requests, logs.ResponseBody,
+    state.Cookies, state.Storage, settings.Set,
     // Files
     files.Upload, files.Download, files.WaitForDownload, files.Trace,
     // Browsers and the daemon

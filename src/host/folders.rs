@@ -74,8 +74,14 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
     write().inspect_err(|_| drop(fs::remove_file(&draft))).map_err(failed_to("write", path))
 }
 
-/// Saves a screenshot or PDF under a fresh name.
 pub fn save_media(home: &Home, extension: &str, content: &[u8]) -> Result<PathBuf> {
+    let (path, mut file) = create_media(home, extension)?;
+    file.write_all(content).map_err(failed_to("write", &path))?;
+    Ok(path)
+}
+
+/// An empty file with a fresh name, for a screenshot or a PDF.
+pub fn create_media(home: &Home, extension: &str) -> Result<(PathBuf, fs::File)> {
     static SAVES: AtomicUsize = AtomicUsize::new(0);
     let folder = home.media_dir();
     make_private(&folder)?;
@@ -83,8 +89,8 @@ pub fn save_media(home: &Home, extension: &str, content: &[u8]) -> Result<PathBu
         prune(&folder, &MEDIA_QUOTA);
     }
     let path = folder.join(format!("{}.{extension}", random::uuid()));
-    create_private(&path).and_then(|mut file| file.write_all(content)).map_err(failed_to("write", &path))?;
-    Ok(path)
+    let file = create_private(&path).map_err(failed_to("write", &path))?;
+    Ok((path, file))
 }
 
 /// Removes the oldest entries that are over the quota. Only names that we made, from `random::uuid`, are touched.

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::fields::{Count, Flag};
+use super::screenshot::LabelledView;
 use super::{Context, Method, OnPage, Operation};
 use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
@@ -76,6 +77,8 @@ pub struct Taken {
     format: Format,
     #[serde(flatten)]
     content: Content,
+    #[serde(flatten)]
+    picture: Option<LabelledView>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     blocked_by_dialog: bool,
     #[serde(skip_serializing_if = "BrowserState::is_empty")]
@@ -105,13 +108,21 @@ impl Operation for Snapshot {
             Err(Error::DialogOpen) => (Content::Text(snapshot::Snapshot::default()), true),
             content => (content?, false),
         };
-        OnPage::with(&tab, Taken { format, content, blocked_by_dialog, browser_state: tab.browser_state() }).await
+        let picture = match &content {
+            Content::Text(text) if self.labels && !blocked_by_dialog => {
+                Some(LabelledView::of(&tab, text.refs.clone()).await?)
+            }
+            _ => None,
+        };
+        OnPage::with(&tab, Taken { format, content, picture, blocked_by_dialog, browser_state: tab.browser_state() })
+            .await
     }
 }
 
-/// The refs of a role snapshot of the whole page, uncut, with their roles and names. Call it inside `Tab::run`.
-pub async fn role_refs(tab: &Arc<Tab>, deadline: Deadline) -> Result<Vec<RefInfo>> {
-    let reading = tab.outline(&Subject::default(), Request::default(), deadline).await?;
+/// The refs of a role snapshot of the whole page or of one element, uncut, with their roles and names. Call it inside `Tab::run`.
+pub async fn role_refs(tab: &Arc<Tab>, reference: Option<Ref>, deadline: Deadline) -> Result<Vec<RefInfo>> {
+    let request = Request { purpose: Purpose::Comparison, ..Request::default() };
+    let reading = tab.outline(&Subject { reference, ..Subject::default() }, request, deadline).await?;
     let view = View { style: Style::Role, ..View::default() };
     Ok(Draft::of(&reading.outline, &view).finish(Window::default()).refs)
 }

@@ -1,6 +1,8 @@
 //! One tab: its frames, navigation, reading, input, dialogs and logs. Knows nothing of other tabs or of profiles.
 
+pub mod capture;
 pub mod chooser;
+pub mod cookies;
 pub mod dialogs;
 mod download;
 mod element;
@@ -11,10 +13,13 @@ mod events;
 mod frames;
 pub mod input;
 mod interception;
+mod labels;
 pub mod logs;
 pub mod navigation;
 pub mod network;
+mod pdf;
 pub mod read;
+mod responses;
 pub mod screencast;
 mod state;
 mod tab;
@@ -27,6 +32,8 @@ pub use element::Element;
 pub use environment::{Environment, Ownership};
 pub use events::{auto_attach, release};
 pub use frames::{ContextKind, Frame, LoadState};
+pub use labels::Labels;
+pub use responses::Response;
 pub use state::{State, Status};
 pub use tab::Tab;
 pub use watch::{Happening, Watch};

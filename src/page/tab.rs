@@ -7,6 +7,7 @@ use tokio::sync::{OwnedMutexGuard, watch};
 use super::frames::{Frame, Frames};
 use super::state::{State, Status, TargetKind};
 use super::{Environment, Ownership};
+use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::page::FrameId;
 use crate::cdp::protocol::target::{TargetId, TargetInfo};
 use crate::cdp::protocol::{emulation, page};
@@ -18,6 +19,7 @@ use crate::sync::Locked;
 pub struct Tab {
     pub target_id: TargetId,
     pub opener: Option<TargetId>,
+    pub browser_context: Option<BrowserContextId>,
     /// The page's own session. Input and captures go here, whichever frame they are for.
     pub session: Session,
     pub environment: Arc<Environment>,
@@ -26,6 +28,7 @@ pub struct Tab {
     state: Mutex<State>,
     changed: watch::Sender<()>,
     action_lock: Arc<tokio::sync::Mutex<()>>,
+    pub(super) capture_lock: tokio::sync::Mutex<()>,
 }
 
 impl Tab {
@@ -36,12 +39,14 @@ impl Tab {
         let tab = Arc::new(Self {
             target_id: info.target_id.clone(),
             opener: info.opener_id.clone(),
+            browser_context: info.browser_context_id.clone(),
             session: session.clone(),
             environment,
             listeners: Listeners::default(),
             state: Mutex::new(State::new(frames)),
             changed: watch::Sender::new(()),
             action_lock: Arc::default(),
+            capture_lock: Default::default(),
         });
         tab.update(|state| {
             state.ours = tab.environment.ownership == Ownership::Managed;

@@ -1,0 +1,218 @@
+//! The `/set/*` operations: what a tab, or every tab of a profile, takes its network and its device to be.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::fields::{self, Verbatim};
+use super::permissions::{required_origin, web_origin};
+use super::{Context, Fields, Method, OnTab, Operation, promptly};
+use crate::cdp::protocol::browser::{GetVersion, PermissionType};
+use crate::deadline::Allowance;
+use crate::devices::Device;
+use crate::error::{Error, Result};
+use crate::page::Tab;
+use crate::page::emulation::{Credentials, Position, Setting};
+use crate::sync::Locked;
+
+const SETTING_TIME: Allowance = Allowance::new(20_000, 20_000..=20_000);
+const AWAITED: &str = "the page to take the setting";
+
+/// Makes `$name` the operation at `$path`, carried out by its `apply`.
+macro_rules! setting {
+    ($($name:ident at $path:literal),+ $(,)?) => {$(
+        impl Operation for $name {
+            const METHOD: Method = Method::Post;
+            const PATH: &'static str = $path;
+            type Reply = OnTab;
+
+            async fn run(self, cx: &Context) -> Result<OnTab> {
+                Ok(OnTab::of(&*self.apply(cx).await?))
+            }
+        }
+    )+};
+}
+
+setting! {
+    SetOffline at "/set/offline",
+    SetHeaders at "/set/headers",
+    SetCredentials at "/set/credentials",
+    SetGeolocation at "/set/geolocation",
+    SetMedia at "/set/media",
+    SetTimezone at "/set/timezone",
+    SetLocale at "/set/locale",
+    SetDevice at "/set/device",
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SetOffline {
+    pub offline: Option<bool>,
+}
+
+impl SetOffline {
+    async fn apply(self, cx: &Context) -> Result<Arc<Tab>> {
+        for_profile(cx, Setting::Offline(fields::required(self.offline, "offline")?)).await
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SetHeaders {
+    pub headers: Fields,
+}
+
+impl SetHeaders {
+    async fn apply(mut self, cx: &Context) -> Result<Arc<Tab>> {
+        self.headers.retain(|_, value| value.is_string());
+        for_profile(cx, Setting::Headers(self.headers)).await.map_err(|error| match error {
+            Error::Protocol { message, .. } => Error::Invalid(format!(
+                "the browser refused the headers ({message}); a name has no blank or colon, and a value no line break"
+            )),
+            other => other,
+        })
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SetCredentials {
+    pub username: Option<String>,
+    pub password: Verbatim,
+    pub clear: bool,
+}
+
+impl SetCredentials {
+    async fn apply(self, cx: &Context) -> Result<Arc<Tab>> {
+        let credentials = match (self.clear, self.username) {
+            (true, _) => None,
+            (false, Some(username)) => Some(Credentials { username, password: self.password.0 }),
+            (false, None) => return Err(Error::Invalid("give a username and a password, or clear".into())),
+        };
+        let (browser, tab) = (cx.browser().await?, cx.tab_anywhere().await?);
+        browser.environment.emulation.locked().credentials = credentials;
+        browser.tabs().iter().for_each(|tab| tab.refresh_interception());
+        Ok(tab)
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SetGeolocation {
+    pub latitude: Option<f64>,
+    pub longitude: Option<f64>,
+    /// In metres.
+    pub accuracy: Option<f64>,
+    /// Who may ask for the position; the tab's origin by default.
+    pub origin: Option<String>,
+    pub clear: bool,
+}
+
+impl SetGeolocation {
+    async fn apply(self, cx: &Context) -> Result<Arc<Tab>> {
+        if self.clear {
+            let tab = for_profile(cx, Setting::Geolocation(None)).await?;
+            promptly(cx.browser().await?.revoke_all(&tab)).await?;
+            return Ok(tab);
+        }
+        let position = Position {
+            latitude: within(self.latitude, "latitude", -90.0..=90.0)?,
+            longitude: within(self.longitude, "longitude", -180.0..=180.0)?,
+            accuracy: within(self.accuracy.or(Some(0.0)), "accuracy", 0.0..=f64::INFINITY)?,
+        };
+        let named = self.origin.as_deref().map(required_origin).transpose()?;
+        // The position comes first, so that the grant never reveals the real one.
+        let tab = for_profile(cx, Setting::Geolocation(Some(position))).await?;
+        if let Some(origin) = named.or_else(|| web_origin(&tab.url())) {
+            promptly(cx.browser().await?.grant(&tab, &origin, &[PermissionType::Geolocation])).await?;
+        }
+        Ok(tab)
+    }
+}
+
+fn within(value: Option<f64>, name: &str, range: RangeInclusive<f64>) -> Result<f64> {
+    let value = fields::required(value, name)?;
+    let outside = || Error::Invalid(format!("{name} must be from {} to {}", range.start(), range.end()));
+    range.contains(&value).then_some(value).ok_or_else(outside)
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ColorScheme {
+    Dark,
+    Light,
+    NoPreference,
+    /// No override.
+    None,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SetMedia {
+    pub color_scheme: ColorScheme,
+}
+
+impl SetMedia {
+    async fn apply(self, cx: &Context) -> Result<Arc<Tab>> {
+        let scheme = match self.color_scheme {
+            ColorScheme::Dark => "dark",
+            // CSS reads the lack of a preference as light.
+            ColorScheme::Light | ColorScheme::NoPreference => "light",
+            ColorScheme::None => "",
+        };
+        for_tab(cx, Setting::ColorScheme(scheme)).await
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SetTimezone {
+    pub timezone_id: String,
+}
+
+impl SetTimezone {
+    async fn apply(self, cx: &Context) -> Result<Arc<Tab>> {
+        for_tab(cx, Setting::Timezone(self.timezone_id)).await
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SetLocale {
+    pub locale: String,
+}
+
+impl SetLocale {
+    async fn apply(self, cx: &Context) -> Result<Arc<Tab>> {
+        for_tab(cx, Setting::Locale(self.locale)).await
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SetDevice {
+    pub name: String,
+}
+
+impl SetDevice {
+    async fn apply(self, cx: &Context) -> Result<Arc<Tab>> {
+        let product = promptly(cx.browser().await?.session().send(GetVersion {})).await?.product;
+        let version = product.rsplit('/').next().unwrap_or_default();
+        for_tab(cx, Setting::Device(Device::named(&self.name, version)?)).await
+    }
+}
+
+async fn for_tab(cx: &Context, setting: Setting) -> Result<Arc<Tab>> {
+    let tab = cx.tab_anywhere().await?;
+    tab.run(SETTING_TIME.start(None), AWAITED, tab.emulate(setting)).await?;
+    Ok(tab)
+}
+
+/// The request's tab tries the setting first, so that one which the browser refuses is not kept.
+/// Other tabs are not waited for, as one may be frozen; they take it before anything that is sent to them later.
+async fn for_profile(cx: &Context, setting: Setting) -> Result<Arc<Tab>> {
+    let (browser, tab) = (cx.browser().await?, cx.tab_anywhere().await?);
+    tab.run(SETTING_TIME.start(None), AWAITED, async { tab.apply(&setting).await }).await?;
+    setting.clone().store(&mut browser.environment.emulation.locked().settings);
+    for other in browser.tabs().iter().filter(|other| !Arc::ptr_eq(other, &tab)) {
+        drop(other.apply(&setting));
+    }
+    Ok(tab)
+}

@@ -1,0 +1,160 @@
+//! Screenshots, PDFs and highlights.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::fields::{self, Timeout};
+use super::snapshot::role_refs;
+use super::{Context, Method, Nothing, OnPage, Operation};
+use crate::deadline::{Allowance, Deadline};
+use crate::error::{Error, Result};
+use crate::host::folders::{create_media, save_media};
+pub use crate::page::capture::ImageType;
+use crate::page::capture::{Area, Picture};
+use crate::page::input::Subject;
+use crate::page::{Labels, Tab};
+use crate::refs::Ref;
+use crate::snapshot::RefInfo;
+
+const CAPTURE_TIME: Allowance = Allowance::new(20_000, 500..=120_000);
+const PRINT_TIME: Allowance = Allowance::new(40_000, 500..=120_000);
+const HIGHLIGHT_TIME: Allowance = Allowance::new(8000, 500..=60_000);
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Screenshot {
+    pub full_page: bool,
+    #[serde(rename = "ref")]
+    pub reference: Option<Ref>,
+    /// A CSS selector.
+    pub element: Option<String>,
+    pub labels: bool,
+    #[serde(rename = "type")]
+    pub image_type: Option<ImageType>,
+    pub timeout_ms: Timeout,
+}
+
+#[derive(Serialize)]
+pub struct Saved {
+    path: PathBuf,
+    /// Pixels of the image for each CSS pixel, unless that is 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scale: Option<f64>,
+    #[serde(flatten)]
+    labels: Option<Labels>,
+}
+
+impl Operation for Screenshot {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/screenshot";
+    type Reply = OnPage<Saved>;
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        if self.full_page && (self.reference.is_some() || self.element.is_some()) {
+            return Err(Error::Invalid("fullPage is not supported for element screenshots".into()));
+        }
+        let tab = cx.tab().await?;
+        let deadline = CAPTURE_TIME.start(self.timeout_ms.0);
+        let area = self.bring_into_view(&tab, deadline).await?;
+        let picture = tab.run(deadline, "the screenshot", async {
+            let refs = if self.labels { Some(role_refs(&tab, self.reference, deadline).await?) } else { None };
+            tab.screenshot(&area, self.image_type.unwrap_or_default(), refs).await
+        });
+        let Picture { bytes, image_type, scale, labels } = picture.await?;
+        let path = save(&tab, image_type.extension(), &bytes).await?;
+        OnPage::with(&tab, Saved { path, scale: (scale != 1.0).then_some(scale), labels }).await
+    }
+}
+
+impl Screenshot {
+    async fn bring_into_view(&self, tab: &Arc<Tab>, deadline: Deadline) -> Result<Area> {
+        let hand = tab.hand(deadline);
+        let subject = match (&self.reference, &self.element) {
+            (Some(reference), _) => hand.subject(reference).await?,
+            (None, Some(selector)) => Subject {
+                element: tab.run(deadline, "the element", tab.first_matching(selector)).await?,
+                name: format!("{selector:?}"),
+            },
+            (None, None) => return Ok(if self.full_page { Area::Page } else { Area::View }),
+        };
+        hand.reveal(&subject).await?;
+        Ok(Area::Element(subject.element))
+    }
+}
+
+/// The picture that goes with a snapshot.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LabelledView {
+    image_path: PathBuf,
+    image_type: ImageType,
+    #[serde(flatten)]
+    labels: Option<Labels>,
+}
+
+impl LabelledView {
+    pub async fn of(tab: &Arc<Tab>, refs: Vec<RefInfo>) -> Result<Self> {
+        let picture = tab.screenshot(&Area::View, ImageType::Png, Some(refs));
+        let Picture { bytes, image_type, labels, .. } =
+            tab.run(CAPTURE_TIME.start(None), "the screenshot", picture).await?;
+        Ok(Self { image_path: save(tab, image_type.extension(), &bytes).await?, image_type, labels })
+    }
+}
+
+/// Nothing reaches the disk if the tab has meanwhile gone to a denied page.
+async fn save(tab: &Tab, extension: &str, content: &[u8]) -> Result<PathBuf> {
+    tab.check_url().await?;
+    save_media(&tab.environment.home, extension, content)
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Pdf {
+    pub timeout_ms: Timeout,
+}
+
+impl Operation for Pdf {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/pdf";
+    type Reply = OnPage<Saved>;
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        cx.profile()?.require_full_access("printing to PDF")?;
+        let tab = cx.tab().await?;
+        let printed = tab.run(PRINT_TIME.start(self.timeout_ms.0), "the PDF", async {
+            let pdf = tab.pdf().await?;
+            tab.check_url().await?;
+            let (path, mut file) = create_media(&tab.environment.home, "pdf")?;
+            pdf.copy_to(&mut file).await.map(|_| path)
+        });
+        OnPage::with(&tab, Saved { path: printed.await?, scale: None, labels: None }).await
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Highlight {
+    #[serde(rename = "ref")]
+    pub reference: Option<Ref>,
+    pub timeout_ms: Timeout,
+}
+
+impl Operation for Highlight {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/highlight";
+    type Reply = OnPage<Nothing>;
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let reference = fields::required(self.reference, "ref")?;
+        let (tab, deadline) = (cx.tab().await?, HIGHLIGHT_TIME.start(self.timeout_ms.0));
+        let hand = tab.hand(deadline);
+        let subject = hand.subject(&reference).await?;
+        hand.reveal(&subject).await?;
+        let element = subject.element;
+        tab.run(deadline, "the highlight", element.world.call::<()>("capture.highlight", (element.key, reference)))
+            .await?;
+        OnPage::with(&tab, Nothing {}).await
+    }
+}

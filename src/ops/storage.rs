@@ -1,0 +1,84 @@
+//! The local and session storage of a tab's origin.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::fields::{self, Verbatim};
+use super::{Context, Fields, Method, OnPage, OnTab, Operation};
+use crate::deadline::Allowance;
+use crate::error::Result;
+
+const STORAGE_TIME: Allowance = Allowance::new(20_000, 20_000..=20_000);
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    Local,
+    Session,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ReadStorage {
+    pub kind: Kind,
+    #[serde(default, deserialize_with = "fields::verbatim")]
+    pub key: Option<Verbatim>,
+}
+
+#[derive(Serialize)]
+pub struct Values {
+    values: Fields,
+}
+
+impl Operation for ReadStorage {
+    const METHOD: Method = Method::Get;
+    const PATH: &'static str = "/storage/:kind";
+    type Reply = OnPage<Values>;
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let (tab, key) = (cx.tab().await?, self.key.filter(|key| !key.0.is_empty()));
+        let entries = tab.ask::<Vec<(String, Value)>>("storage.entries", (self.kind, key));
+        let values = tab.run(STORAGE_TIME.start(None), "the page's storage", entries).await?.into_iter().collect();
+        OnPage::with(&tab, Values { values }).await
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct WriteStorage {
+    pub kind: Kind,
+    pub key: Verbatim,
+    #[serde(default)]
+    pub value: Verbatim,
+}
+
+impl Operation for WriteStorage {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/storage/:kind/set";
+    type Reply = OnTab;
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        change(cx, "storage.set", (self.kind, self.key, self.value)).await
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ClearStorage {
+    pub kind: Kind,
+}
+
+impl Operation for ClearStorage {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/storage/:kind/clear";
+    type Reply = OnTab;
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        change(cx, "storage.clear", (self.kind,)).await
+    }
+}
+
+/// Never retried: the next document may be of another origin.
+async fn change(cx: &Context, function: &str, args: impl Serialize + Send) -> Result<OnTab> {
+    let tab = cx.tab_anywhere().await?;
+    let changed = async { tab.main_world().await?.call::<()>(function, args).await };
+    tab.run(STORAGE_TIME.start(None), "the page's storage", changed).await?;
+    Ok(OnTab::of(&tab))
+}
