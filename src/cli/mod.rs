@@ -12,6 +12,8 @@ mod input;
 mod invocation;
 mod lifecycle;
 mod logs;
+#[cfg(test)]
+mod manual;
 mod navigation;
 mod nodes;
 mod output;

@@ -10,7 +10,7 @@ use tokio::time::{sleep, timeout};
 use super::Client;
 use super::remote::{Remote, UNREACHABLE};
 use crate::ops::Call;
-
+use crate::ops::lifecycle::Status;
 use crate::wire::gateway::{self, Connect, Frame, Peer, Role};
 use crate::wire::link::{Arrival, Link};
 use crate::wire::proxy::{self, ProxyReply, ProxyRequest};
@@ -29,12 +29,12 @@ pub struct Node {
 impl Node {
     /// Reconnects for ever, and ends only with what trying again would not cure. `tell` hears of each change.
     pub async fn run(&self, tell: impl Fn(&str)) -> Failure {
+        if let Err(failure) = self.status().await {
+            return failure;
+        }
         let (mut pause, mut last_trouble) = (FIRST_PAUSE, None);
         loop {
-            let offer = match self.offer().await {
-                Ok(offer) => offer,
-                Err(failure) => return failure,
-            };
+            let offer = self.offer().await;
             let joined = timeout(JOINING_LIMIT, self.gateway.join(offer, gateway::MAX_NODE_MESSAGE_BYTES)).await;
             let trouble = match joined {
                 Ok(Ok(link)) => {
@@ -57,23 +57,23 @@ impl Node {
         }
     }
 
-    async fn offer(&self) -> Result<Connect, Failure> {
-        let mut ask = Call {
-            method: crate::ops::Method::Get,
-            path: "/".into(),
-            query: Default::default(),
-            body: Default::default(),
-        };
+    async fn status(&self) -> Result<Value, Failure> {
+        let mut ask = Call::of(&Status {});
         ask.query.insert("target".to_owned(), "host".into());
-        let status: Value = serde_json::from_str(&self.local.send_async(ask).await?).unwrap_or_default();
+        Ok(serde_json::from_str(&self.local.send_async(ask).await?).unwrap_or_default())
+    }
+
+    /// A config that is broken for a while does not end a node that has been running.
+    async fn offer(&self) -> Connect {
+        let status = self.status().await.unwrap_or_default();
         let (id, mode) = ("node-host".to_owned(), "node".to_owned());
-        Ok(Connect {
+        Connect {
             client: Peer { id, mode, display_name: Some(self.name.clone()), ..Peer::default() },
             role: Role::Node,
             commands: vec![gateway::BROWSER_PROXY.to_owned()],
             caps: proxy::has_usable_browser(&status).then(|| proxy::HAS_BROWSER.to_owned()).into_iter().collect(),
             ..Connect::default()
-        })
+        }
     }
 
     /// Returning cancels the calls that are running.

@@ -82,3 +82,15 @@ pub fn detach() -> io::Result<()> {
     unsafe { libc::setsid() };
     Ok(())
 }
+
+/// Raises the limit on open files to `wanted`, or as near to it as is permitted.
+pub fn allow_descriptors(wanted: u32) {
+    let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
+    // SAFETY: `limit` outlives both calls.
+    unsafe {
+        if libc::getrlimit(libc::RLIMIT_NOFILE, &mut limit) == 0 {
+            limit.rlim_cur = limit.rlim_cur.max(limit.rlim_max.min(wanted.into()));
+            libc::setrlimit(libc::RLIMIT_NOFILE, &limit);
+        }
+    }
+}

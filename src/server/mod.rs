@@ -21,10 +21,12 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use crate::error::{Error, Result};
 use crate::host::home::Home;
-use crate::host::{env, log, run_to_end};
+use crate::host::{env, log, os, run_to_end};
 use crate::ops::Service;
 
 const DEFAULT_IDLE_SPELL: Duration = Duration::from_secs(30 * 60);
+/// Covers the connection limits of both listeners and of several policy proxies. macOS starts a process with 256.
+const DESCRIPTORS: u32 = 8192;
 /// For calls to be answered and WebSockets closed, before the browsers are stopped.
 const PARTING_LIMIT: Duration = Duration::from_secs(2);
 
@@ -39,6 +41,7 @@ async fn serve(home: Home, claim: &Claim, port: Option<u16>, on_ready: impl FnOn
     let mut signals = Signals::new()?;
     log::init(&home);
     log_panics();
+    os::allow_descriptors(DESCRIPTORS);
     let service = Service::new(home)?;
     let (port_listener, port) = match port {
         Some(port) => {

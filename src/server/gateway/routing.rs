@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::nodes::Node;
 use crate::config::NodeMode;
-use crate::ops::{Call, Fields, Method, fields};
+use crate::ops::lifecycle::Status;
+use crate::ops::{Call, Method, fields};
 use crate::server::daemon::Daemon;
 use crate::wire::proxy::{self, ProxyRequest};
 use crate::wire::{Failure, Outcome};
@@ -57,8 +58,8 @@ async fn stand_in(daemon: &Daemon, call: &Call) -> Option<Node> {
         return None;
     }
     let profile = call.query.get("profile").or(call.body.get("profile")).and_then(fields::trimmed);
-    let status = Call { method: Method::Get, path: "/".to_owned(), query: Fields::new(), body: Fields::new() };
-    let status: Value = serde_json::from_str(&daemon.service.dispatch(status.in_profile(profile)).await.ok()?).ok()?;
+    let status = daemon.service.dispatch(Call::of(&Status {}).in_profile(profile)).await.ok()?;
+    let status: Value = serde_json::from_str(&status).ok()?;
     (!proxy::has_usable_browser(&status)).then_some(node)
 }
 
