@@ -51,7 +51,9 @@ fn a_first_visit_to_localhost_is_refused_until_it_is_allowed() {
     assert!(home.try_cli(&["doctor"]).stdout.contains("FAIL browser"));
     assert!(home.try_cli(&["open", &url]).stderr.contains("tabhand allow localhost"));
     assert_eq!(home.cli(&["allow", "localhost"]), "allowed localhost\n");
-    assert!(home.cli(&["open", &url, "--label", "mine"]).starts_with(&format!("opened: {url}\ntab: t1\nlabel: mine\n")));
+    assert!(
+        home.cli(&["open", &url, "--label", "mine"]).starts_with(&format!("opened: {url}\ntab: t1\nlabel: mine\n"))
+    );
     assert!(home.cli(&["tabs"]).starts_with(&format!("1. Mine [use: mine tab: t1 label:mine]\n   {url}\n")));
     assert!(home.cli(&["doctor", "--deep"]).contains("OK live-snapshot"));
     assert!(home.cli(&["profiles"]).contains("default: running (1 tabs) [default]"));

@@ -103,7 +103,11 @@ fn other_sites_and_names_are_refused_even_with_the_secret() {
         ("Sec-Fetch-Site: cross-site\r\nOrigin: http://localhost", 403),
         ("Origin: http://localhost:3000\r\nReferer: https://a.example/", 200),
     ] {
-        assert_eq!(Client::of(&daemon).send(&head("POST /stop", &format!("{header}\r\n"))).reply().0, status, "{header}");
+        assert_eq!(
+            Client::of(&daemon).send(&head("POST /stop", &format!("{header}\r\n"))).reply().0,
+            status,
+            "{header}"
+        );
     }
     assert_eq!(Client::of(&daemon).send(&head("GET /", "").replace("localhost", "a.example")).reply().0, 403);
 }

@@ -2,4 +2,7 @@
 
 pub mod support;
 
+mod cli;
+mod daemon;
+mod http;
 mod manual;
