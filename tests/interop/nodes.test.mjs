@@ -13,8 +13,11 @@ const { api, daemon, home: gateway, site } = await fixture({ after });
 const address = api.url.replace('http', 'ws');
 const homes = { near: new Home(), far: new Home() };
 const children = [];
+const endChildren = () => children.forEach((child) => child.kill());
+// A node would retry for ever if the runner gave up on this file.
+process.once('SIGTERM', () => process.exit(1)).once('exit', endChildren);
 after(async () => {
-  for (const child of children) child.kill();
+  endChildren();
   await Promise.all(Object.values(homes).map((home) => home.close()));
 });
 
@@ -114,6 +117,7 @@ test('a caller that leaves cancels its call on the node', async () => {
 });
 
 test('a node that dies in mid-call fails that call alone', async () => {
+  await on('far', 'open', site.page(''));
   const caller = start(gateway, ...hang('far'));
   const bystander = on('near', 'wait', '--text', 'Survived', '--timeout-ms', '120000');
   await site.waitForReports(1);
