@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use serde_json::Value;
+use url::Url;
 
 use super::{Arguments, Command, Printed};
 use crate::client::{Client, Remote};
 use crate::error::Error;
+use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
 use crate::ops::{Call, Method, Operation};
 use crate::wire::Failure;
@@ -60,6 +62,19 @@ impl Invocation {
 
     pub fn send(&self, request: &impl Operation) -> Result<Value, Failure> {
         self.send_call(self.call(request), Duration::ZERO)
+    }
+
+    /// The API never repeats a denied host. When it is the one that the user has just typed, the remedy can name it.
+    pub fn naming_host(&self, url: &str, mut failure: Failure) -> Failure {
+        let is_local = self.flags.url.is_none() && self.flags.node.is_none();
+        let config = ConfigFile::new(&self.home).current();
+        if is_local
+            && config.is_ok_and(|config| config.policy.judge_document(url).is_err())
+            && let Some(host) = Url::parse(url).ok().as_ref().and_then(Url::host_str)
+        {
+            failure.body["error"] = failure.message().replace("allow HOST", &format!("allow {host}")).into();
+        }
+        failure
     }
 
     /// For commands that take their tab as a positional.

@@ -28,7 +28,8 @@ impl Command for Navigate {
 
     fn run(self, cli: &Invocation) -> Printed {
         let options = Options { wait_until: self.wait_until, ..Default::default() };
-        go(cli, &navigate::Navigate { url: self.url, options }, "navigated to")
+        let navigate = navigate::Navigate { url: self.url, options };
+        go(cli, &navigate, "navigated to").map_err(|failure| cli.naming_host(&navigate.url, failure))
     }
 }
 

@@ -35,7 +35,8 @@ impl Command for Open {
         let Self { url, label, wait_until } = self;
         // The next command is most likely a snapshot, which wants a document.
         let wait_until = wait_until.or(Some(Stage::DomContentLoaded));
-        let tab = cli.send(&tabs::Open { url, label, wait_until, ..Default::default() })?;
+        let open = tabs::Open { url, label, wait_until, ..Default::default() };
+        let tab = cli.send(&open).map_err(|failure| cli.naming_host(&open.url, failure))?;
         let lines = [("opened", "url"), ("tab", "tabId"), ("label", "label"), ("id", "targetId")];
         let lines = lines.iter().filter_map(|(name, key)| Some(format!("{name}: {}", inline(tab.get(key)?))));
         let success = lines.collect::<Vec<_>>().join("\n");

@@ -75,10 +75,16 @@ pub struct SocketFile {
     inode: u64,
 }
 
+impl SocketFile {
+    /// If the home folder was deleted, the path is nobody's or a later daemon's.
+    pub fn is_in_place(&self) -> bool {
+        fs::metadata(&self.path).is_ok_and(|found| found.ino() == self.inode)
+    }
+}
+
 impl Drop for SocketFile {
     fn drop(&mut self) {
-        // If the home folder was deleted and made again, the path is a later daemon's.
-        if fs::metadata(&self.path).is_ok_and(|found| found.ino() == self.inode) {
+        if self.is_in_place() {
             fs::remove_file(&self.path).ok();
         }
     }

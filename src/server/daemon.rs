@@ -6,6 +6,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
+use super::claim::SocketFile;
 use super::gateway::{self, Nodes};
 use crate::ops::{Call, Service};
 use crate::wire::{Failure, Outcome};
@@ -81,12 +82,14 @@ impl Daemon {
         self.tasks.subscribe().wait_for(|&count| count == 0).await.ok();
     }
 
-    /// Ends after a spell with no request, at whose end no browser runs. It wakes only once a spell.
-    pub async fn unused_for(&self, spell: Duration) {
+    /// Ends after a spell with no request, at whose end no browser runs, or no command could reach one. It wakes only
+    /// once a spell.
+    pub async fn unused_for(&self, spell: Duration, socket: &SocketFile) {
         let mut tasks = self.tasks.subscribe();
         loop {
             tasks.wait_for(|&count| count == 0).await.ok();
-            if timeout(spell, tasks.changed()).await.is_err() && !self.service.profiles.any_running() {
+            let was_quiet = timeout(spell, tasks.changed()).await.is_err();
+            if was_quiet && !(self.service.profiles.any_running() && socket.is_in_place()) {
                 return;
             }
         }

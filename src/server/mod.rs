@@ -62,7 +62,7 @@ async fn serve(home: Home, claim: &Claim, port: Option<u16>, on_ready: impl FnOn
     let cause = tokio::select! {
         () = signals.next() => "a signal",
         () = daemon.stopped() => "a request",
-        () = daemon.unused_for(idle_spell), if daemon.origin == Origin::Automatic => "being unused",
+        () = daemon.unused_for(idle_spell, &socket_file), if daemon.origin == Origin::Automatic => "being unused",
     };
     log::info(format!("daemon stopping after {cause}"));
     daemon.stop();

@@ -131,6 +131,16 @@ fn an_unused_daemon_ends_by_itself() {
 }
 
 #[test]
+fn a_daemon_that_nothing_can_reach_ends_despite_its_browser() {
+    let home = Home::new(json!({})).with_env("TABHAND_IDLE_EXIT", "1s");
+    home.cli(&["start"]);
+    let mut connection = UnixStream::connect(home.path.join("daemon.sock")).unwrap();
+    fs::remove_file(home.path.join("daemon.sock")).unwrap();
+    connection.set_read_timeout(Some(PATIENCE)).unwrap();
+    assert_eq!(connection.read(&mut [0]).unwrap(), 0);
+}
+
+#[test]
 fn a_broken_config_is_named_and_starts_nothing() {
     let home = Home::new(json!({}));
     fs::write(home.config_path(), "{\n  browser: {,\n").unwrap();
