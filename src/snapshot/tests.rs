@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 use super::*;
 
 fn outline(nodes: Value) -> Outline {
-    Outline { nodes: serde_json::from_value(nodes).unwrap(), landmark: 0 }
+    Outline { nodes: serde_json::from_value(nodes).unwrap(), landmark: 0, title: Default::default() }
 }
 
 fn role() -> View {
