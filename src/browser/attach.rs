@@ -53,11 +53,13 @@ fn endpoint(profile: &ProfileConfig) -> Result<Endpoint> {
 }
 
 /// A loopback endpoint in the config is the user's word. Any other must pass the policy.
-async fn addresses(endpoint: &Endpoint, gate: &Gate) -> Result<Vec<IpAddr>> {
+pub(super) async fn addresses(endpoint: &Endpoint, gate: &Gate) -> Result<Vec<IpAddr>> {
     let host = endpoint.host();
     let found = if host.is_loopback() { gate.resolve(host).await } else { gate.admit(host).await };
     found.map_err(|failure| match failure {
-        Failure::Denied(denial) => Error::NavigationBlocked(format!("the profile's cdpUrl is blocked: {denial}")),
+        Failure::Denied(denial) => {
+            Error::NavigationBlocked(format!("the profile's cdpUrl or gridUrl is blocked: {denial}"))
+        }
         failure => Error::Conflict(format!("could not reach the browser at {endpoint}: {failure}")),
     })
 }

@@ -3,10 +3,12 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use tokio::time::{sleep, timeout};
 
 use super::Browser;
 use super::discovery::Executable;
+use super::grid::Lease;
 use super::launch::{Headless, Launched};
 use crate::cdp::protocol::browser;
 use crate::config::{Config, ProfileConfig};
@@ -27,6 +29,7 @@ pub struct Connection {
     pub launch: Option<LaunchFacts>,
     settings: ProfileConfig,
     launched: Mutex<Option<Launched>>,
+    lease: Option<Lease>,
 }
 
 pub struct LaunchFacts {
@@ -52,7 +55,11 @@ impl Connection {
             headless: launched.headless,
             has_proxy: launched.proxy.is_some(),
         });
-        Self { browser, launch, settings: settings.clone(), launched: Mutex::new(launched) }
+        Self { browser, launch, settings: settings.clone(), launched: Mutex::new(launched), lease: None }
+    }
+
+    pub fn leased(browser: Arc<Browser>, settings: &ProfileConfig, lease: Lease) -> Self {
+        Self { lease: Some(lease), ..Self::new(browser, settings, None) }
     }
 
     /// Whether the config still allows this browser as it is. A proxy cannot be added to one that runs.
@@ -60,8 +67,8 @@ impl Connection {
         let is_contained = self.launch.as_ref().is_none_or(|launch| launch.has_proxy || config.policy.is_open());
         let old = &self.settings;
         let is_same_browser = config.profile(Some(&old.name)).is_ok_and(|new| {
-            (&new.name, new.driver, &new.endpoint, &new.user_data_dir)
-                == (&old.name, old.driver, &old.endpoint, &old.user_data_dir)
+            (&new.name, new.driver, &new.endpoint, &new.user_data_dir, new.grid_endpoint())
+                == (&old.name, old.driver, &old.endpoint, &old.user_data_dir, old.grid_endpoint())
         });
         config.enabled && is_contained && is_same_browser
     }
@@ -70,6 +77,7 @@ impl Connection {
     pub async fn watch(&self, config: &ConfigFile) -> Ending {
         tokio::select! {
             () = self.browser.closed() => Ending::Lost,
+            Some(()) = OptionFuture::from(self.lease.as_ref().map(Lease::keep_alive)) => Ending::Lost,
             () = self.frozen() => Ending::Frozen,
             () = self.outdated(config) => Ending::ConfigChanged,
         }
@@ -98,7 +106,7 @@ impl Connection {
         }
     }
 
-    /// Closes a browser that we launched, and only leaves any other.
+    /// Closes a browser that we launched or leased, and only leaves any other.
     pub async fn end(&self, why: Ending) {
         log::info(format_args!("profile {}: browser ended: {why:?}", self.settings.name));
         let launched = self.launched.locked().take();
@@ -110,5 +118,6 @@ impl Connection {
             }
         }
         self.browser.disconnect();
+        OptionFuture::from(self.lease.as_ref().map(Lease::release)).await;
     }
 }

@@ -7,7 +7,10 @@ use tokio::sync::watch;
 
 use super::downloads::Downloads;
 use super::handles::Handles;
-use super::trace::Trace;
+use super::har::Recording;
+use super::relay::Relay;
+use super::sidecar;
+use super::trace::Recorder;
 use crate::cdp::protocol::{Event, target};
 use crate::cdp::{self, Connection, Events, Listeners, Session, Transport};
 use crate::error::{Error, Result};
@@ -22,15 +25,21 @@ pub struct Options {
     pub home: Home,
     /// How many tab ids the profile has given out.
     pub tab_numbers: Arc<AtomicU32>,
+    pub farewell: Error,
 }
 
 pub struct Browser {
     pub environment: Arc<Environment>,
     /// Hears the events of the browser's own session.
     pub listeners: Listeners,
-    pub trace: Mutex<Option<Arc<Trace>>>,
+    pub trace: Mutex<Option<Recorder>>,
+    pub har: Mutex<Option<Recording>>,
     pub(super) downloads: Mutex<Downloads>,
     session: Session,
+    pub(super) relay: Mutex<Option<Relay>>,
+    pub(super) sidecar: sidecar::Slot,
+    /// What calls on its tabs get once it is gone.
+    farewell: Error,
     pub(super) handles: Mutex<Handles>,
     pub(super) grants: tokio::sync::Mutex<super::permissions::Grants>,
     /// Those not yet detached, which includes tabs that are being closed.
@@ -41,7 +50,7 @@ pub struct Browser {
 impl Browser {
     /// Attaches to every tab, without waiting for any: one that is discarded or holds a dialog would never answer.
     pub async fn connect(transport: Transport, options: Options) -> Result<Arc<Self>> {
-        let Options { ownership, gate, home, tab_numbers } = options;
+        let Options { ownership, gate, home, tab_numbers, farewell } = options;
         let (connection, events) = Connection::open(transport);
         let browser = Arc::new(Self {
             environment: Arc::new(Environment { ownership, gate, home, emulation: Mutex::default() }),
@@ -49,6 +58,10 @@ impl Browser {
             trace: Mutex::default(),
             downloads: Mutex::default(),
             session: connection.browser_session(),
+            relay: Mutex::default(),
+            sidecar: sidecar::Slot::default(),
+            har: Mutex::default(),
+            farewell,
             handles: Mutex::new(Handles::new(tab_numbers)),
             grants: Default::default(),
             attached: watch::Sender::default(),
@@ -80,9 +93,10 @@ impl Browser {
         self.connected.send_replace(false);
         self.session.connection().close();
         for tab in self.attached.send_replace(Vec::new()) {
-            tab.mark_closed(cdp::disconnected());
+            tab.mark_closed(self.farewell.clone());
         }
         self.abandon_downloads();
+        self.sidecar.end();
         self.listeners.end();
     }
 
@@ -114,7 +128,11 @@ impl Browser {
                 };
                 let session = self.session.connection().session(session_id);
                 let owner = self.attached.borrow().iter().find(|tab| tab.owns(&session)).cloned();
-                owner.inspect(|tab| tab.handle(&session, &event));
+                let Some(tab) = owner else { continue };
+                tab.handle(&session, &event);
+                if let Some(recording) = self.har.locked().as_mut() {
+                    recording.follow(&tab, &session, &event);
+                }
             }
         };
         tokio::select! { () = dispatch => {}, () = self.closed() => {} }

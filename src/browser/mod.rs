@@ -6,13 +6,17 @@ pub mod connection;
 pub mod discovery;
 mod downloads;
 mod foreign_disk;
+pub mod grid;
 mod handles;
+pub mod har;
 pub mod launch;
 mod link;
 mod permissions;
 mod profile;
 mod profiles;
 mod proxy;
+pub mod relay;
+pub mod sidecar;
 mod tabs;
 pub mod trace;
 

@@ -9,9 +9,9 @@ use tokio::sync::Notify;
 use super::back_off::BackOff;
 use super::connection::{Connection, Ending};
 use super::launch::Plan;
-use super::{Browser, Options, Ownership, attach};
-use crate::cdp::Transport;
-use crate::config::{Config, Driver, ProfileConfig};
+use super::{Browser, Options, Ownership, attach, grid};
+use crate::cdp::{self, Transport};
+use crate::config::{Config, Driver, Grid, ProfileConfig};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::host::gate::Gate;
@@ -32,6 +32,7 @@ pub struct Profile {
     /// Held while starting or stopping.
     turn: tokio::sync::Mutex<BackOff>,
     stop_requested: Notify,
+    grid_queue: grid::Queue,
 }
 
 #[derive(Clone, Copy)]
@@ -42,8 +43,8 @@ enum Means {
 
 impl Profile {
     pub(super) fn new(name: String, home: Home, gate: Gate) -> Self {
-        let (tab_numbers, current, turn, stop_requested) = Default::default();
-        Self { name, home, gate, tab_numbers, current, turn, stop_requested }
+        let (tab_numbers, current, turn, stop_requested, grid_queue) = Default::default();
+        Self { name, home, gate, tab_numbers, current, turn, stop_requested, grid_queue }
     }
 
     pub fn settings(&self) -> Result<ProfileConfig> {
@@ -137,6 +138,12 @@ impl Profile {
         let config = self.gate.config().current()?;
         config.require_enabled()?;
         let settings = config.profile(Some(&self.name))?;
+        if let Some(grid) = &settings.grid {
+            return match means {
+                Means::Launch { .. } => self.lease(&config, settings, grid).await,
+                Means::AttachOnly => Err(grid::lost(grid)),
+            };
+        }
         // A browser that is already on a managed profile's port is used in place of a new one.
         if !settings.is_managed() || self.is_reachable(settings).await {
             let browser = self.connect(attach::connect(settings, &self.gate).await?, Ownership::Attached).await?;
@@ -150,6 +157,14 @@ impl Profile {
             )));
         };
         self.launch(&config, settings, headless, back_off).await
+    }
+
+    async fn lease(&self, config: &Config, settings: &ProfileConfig, grid: &Grid) -> Result<Connection> {
+        let lease = self.grid_queue.lease(config, settings, grid, &self.gate).await?;
+        let browser = self.connect(lease.connect(grid).await?, Ownership::Attached).await?;
+        browser.tabs().iter().for_each(|tab| tab.make_ours());
+        log::info(format_args!("profile {}: got a browser from the Grid", self.name));
+        Ok(Connection::leased(browser, settings, lease))
     }
 
     async fn launch(
@@ -178,7 +193,8 @@ impl Profile {
 
     async fn connect(&self, transport: Transport, ownership: Ownership) -> Result<Arc<Browser>> {
         let (gate, home, tab_numbers) = (self.gate.clone(), self.home.clone(), self.tab_numbers.clone());
-        let connecting = Browser::connect(transport, Options { ownership, gate, home, tab_numbers });
+        let farewell = self.settings()?.grid.as_ref().map_or_else(cdp::disconnected, grid::lost);
+        let connecting = Browser::connect(transport, Options { ownership, gate, home, tab_numbers, farewell });
         let browser = Deadline::after(START_TIME).run("the browser to answer", connecting).await?;
         // In the user's own browser, downloads stay the user's.
         if self.settings().is_ok_and(|settings| settings.driver == Driver::Direct) {

@@ -2,11 +2,12 @@
 
 use std::fs::{self, File};
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use serde_json::{Map, Value};
 
 use super::Browser;
+use super::sidecar::trace::PlaywrightTrace;
 use crate::cdp::Stream;
 use crate::cdp::protocol::{Event, tracing};
 use crate::error::{Error, Result};
@@ -29,6 +30,13 @@ const CATEGORIES: [&str; 7] = [
     "loading",
     "v8.execute",
 ];
+
+/// A running trace of either kind.
+#[derive(Clone)]
+pub enum Recorder {
+    Own(Arc<Trace>),
+    Playwright(Arc<PlaywrightTrace>),
+}
 
 pub struct Trace {
     pub screenshots: bool,

@@ -16,7 +16,7 @@ use crate::error::{Error, Result};
 use crate::framing::json;
 use crate::sync::Locked;
 
-const SESSION_NOT_FOUND: i64 = -32001;
+pub(super) const SESSION_NOT_FOUND: i64 = -32001;
 /// Most refusals share one code, so only their text tells that the document went away under the call.
 const DOCUMENT_GONE: [&str; 7] = [
     "Execution context was destroyed",
@@ -59,11 +59,15 @@ struct Call {
 
 type Deliver = Box<dyn FnOnce(Outcome) + Send>;
 
+/// Takes an event's session, method and parameters.
+type Diversion = Arc<dyn Fn(&Session, &str, &str) + Send + Sync>;
+
 struct Calls {
     /// `None` once the connection is closed.
     outgoing: Option<mpsc::Sender<String>>,
     last_id: i32,
     waiting: HashMap<i32, Call>,
+    diversions: HashMap<SessionId, Diversion>,
 }
 
 impl Calls {
@@ -83,7 +87,12 @@ pub struct Connection(Arc<Mutex<Calls>>);
 impl Connection {
     /// No call is answered unless `Events::next` is being awaited.
     pub fn open(transport: Transport) -> (Self, Events) {
-        let calls = Calls { outgoing: Some(transport.outgoing), last_id: 0, waiting: HashMap::new() };
+        let calls = Calls {
+            outgoing: Some(transport.outgoing),
+            last_id: 0,
+            waiting: HashMap::new(),
+            diversions: HashMap::new(),
+        };
         let connection = Self(Arc::new(Mutex::new(calls)));
         (connection.clone(), Events::new(connection, transport.incoming))
     }
@@ -101,6 +110,11 @@ impl Connection {
         let mut calls = self.0.locked();
         calls.outgoing = None;
         calls.waiting.clear();
+        calls.diversions.clear();
+    }
+
+    pub(super) fn diversion(&self, session: &SessionId) -> Option<Diversion> {
+        self.0.locked().diversions.get(session).cloned()
     }
 
     /// A reply that nobody waits for any more is dropped.
@@ -123,7 +137,7 @@ pub struct Session {
 #[serde(rename_all = "camelCase")]
 struct Request<'a, C> {
     id: i32,
-    method: &'static str,
+    method: &'a str,
     params: &'a C,
     #[serde(skip_serializing_if = "Option::is_none")]
     session_id: Option<&'a SessionId>,
@@ -150,7 +164,17 @@ impl Session {
         self.queue(C::METHOD, &command, Box::new(|outcome| drop(outcome.decode::<C>().map(handle))));
     }
 
-    fn queue(&self, method: &'static str, params: &impl Serialize, deliver: Deliver) -> i32 {
+    /// Sends this session's events to `diversion` undecoded, or no longer does.
+    pub(super) fn divert(&self, diversion: Option<Diversion>) {
+        let Some(id) = self.id.clone() else { return };
+        let diversions = &mut self.connection.0.locked().diversions;
+        match diversion {
+            Some(diversion) => diversions.insert(id, diversion),
+            None => diversions.remove(&id),
+        };
+    }
+
+    pub(super) fn queue(&self, method: &str, params: &impl Serialize, deliver: Deliver) -> i32 {
         let mut calls = self.connection.0.locked();
         // Chromium takes only 32-bit ids.
         let id = calls.last_id.checked_add(1).unwrap_or(1);

@@ -19,7 +19,8 @@ use crate::framing::pipe::MAX_MESSAGE;
 use crate::host::net::{self, Stream};
 use crate::http1::{Headers, Response, ResponseReader, encode_request};
 
-const LARGEST_VERSION_REPLY: usize = 64 << 10;
+/// A large Grid's status lists every slot.
+const LARGEST_REPLY: usize = 8 << 20;
 
 pub struct Dialer<'a> {
     endpoint: &'a Endpoint,
@@ -68,13 +69,13 @@ impl<'a> Dialer<'a> {
     async fn discover(&self) -> io::Result<Route> {
         let url = self.endpoint.url();
         let base = url.path().trim_end_matches('/').trim_end_matches("/json/version");
-        let target = format!("{base}/json/version{}", &url[Position::AfterPath..Position::AfterQuery]);
+        let target = self.target(&format!("{base}/json/version"));
         let mut host = self.authority();
-        let mut reply = self.get(&host, &target).await?;
+        let mut reply = self.exchange("GET", &host, &target, "").await?;
         // Chromium itself answers only to an address or to localhost, as when a container is reached by name.
         if reply.status == 500 && reply.body.starts_with(b"Host header") {
             host = format!("localhost:{}", self.endpoint.port());
-            reply = self.get(&host, &target).await?;
+            reply = self.exchange("GET", &host, &target, "").await?;
         }
         if reply.status != 200 {
             return Err(refusal(reply.status));
@@ -85,15 +86,34 @@ impl<'a> Dialer<'a> {
         Ok(Route { host, target: socket_target(socket, url) })
     }
 
-    async fn get(&self, host: &str, target: &str) -> io::Result<Response> {
+    /// Opens the socket at `path` on the endpoint's host.
+    pub async fn connect_at(&self, path: &str) -> io::Result<Transport> {
+        self.open_socket(&Route { host: self.authority(), target: self.target(path) }).await
+    }
+
+    /// One HTTP request for `path` below the endpoint's own. `json` may be empty.
+    pub async fn request(&self, method: &str, path: &str, json: &str) -> io::Result<Response> {
+        let target = self.target(&format!("{}{path}", self.endpoint.url().path().trim_end_matches('/')));
+        let response = self.exchange(method, &self.authority(), &target, json).await?;
+        if matches!(response.status, 401 | 403) { Err(refusal(response.status)) } else { Ok(response) }
+    }
+
+    fn target(&self, path: &str) -> String {
+        format!("{path}{}", &self.endpoint.url()[Position::AfterPath..Position::AfterQuery])
+    }
+
+    async fn exchange(&self, method: &str, host: &str, target: &str, json: &str) -> io::Result<Response> {
         let mut headers = Headers::default().with("Host", host).with("Connection", "close");
+        if !json.is_empty() {
+            headers = headers.with("Content-Type", "application/json; charset=utf-8");
+        }
         if let Some(authorization) = self.authorization() {
             headers = headers.with("Authorization", authorization);
         }
         let mut stream = self.open().await?;
-        stream.write_all(&encode_request("GET", target, &headers, b"")).await?;
+        stream.write_all(&encode_request(method, target, &headers, json.as_bytes())).await?;
         stream.flush().await?;
-        let (mut reader, mut input) = (ResponseReader::new(LARGEST_VERSION_REPLY), BytesMut::new());
+        let (mut reader, mut input) = (ResponseReader::new(LARGEST_REPLY), BytesMut::new());
         let not_http = |_| io::Error::other("its answer is not HTTP");
         while stream.read_buf(&mut input).await? > 0 {
             if let Some(response) = reader.advance(&mut input).map_err(not_http)? {

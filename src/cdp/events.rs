@@ -58,6 +58,12 @@ impl Events {
         let envelope: Envelope = serde_json::from_str(&message).ok()?;
         let Some(id) = envelope.id else {
             let (method, params) = (envelope.method?, envelope.params.map_or("{}", RawValue::get));
+            if let Some(id) = &envelope.session_id
+                && let Some(diversion) = self.connection.diversion(id)
+            {
+                diversion(&self.connection.session(id.clone()), method, params);
+                return None;
+            }
             let event = json::decode_with(params, |params| Event::decode(method, params)).ok()??;
             return Some((envelope.session_id, event));
         };

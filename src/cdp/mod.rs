@@ -4,6 +4,7 @@ mod binding;
 mod connection;
 pub mod dial;
 mod events;
+mod guest;
 mod listeners;
 #[cfg(test)]
 pub mod scripted;
@@ -20,6 +21,7 @@ pub mod protocol {
 pub use binding::Command;
 pub use connection::{Connection, Pending, Session, disconnected};
 pub use events::Events;
+pub use guest::{Guest, GuestCall, Letter};
 pub use listeners::Listeners;
 pub use stream::Stream;
 pub use transport::Transport;

@@ -115,6 +115,9 @@ struct StartTrace {
     /// include source files, in a Playwright trace
     #[argh(switch)]
     sources: bool,
+    /// playwright or tabhand (default: playwright, if it is installed)
+    #[argh(option, from_str_fn(super::input::choice))]
+    engine: Option<crate::ops::Engine>,
 }
 
 impl Command for StartTrace {
@@ -125,8 +128,12 @@ impl Command for StartTrace {
             screenshots: Some(!self.no_screenshots),
             snapshots: Some(!self.no_snapshots),
             sources: Some(self.sources),
+            engine: self.engine,
         })?;
-        Ok(Output::new(reply, "trace started"))
+        let warning = (self.engine.is_none() && reply["kind"] != "playwright").then(|| {
+            "this is tabhand's own kind of trace; for Playwright's, run `tabhand playwright install`".to_owned()
+        });
+        Ok(Output { warning, ..Output::new(reply, "trace started") })
     }
 }
 

@@ -8,6 +8,7 @@ mod doctor;
 mod files;
 mod flow;
 mod forms;
+mod har;
 mod input;
 mod invocation;
 mod lifecycle;
@@ -18,6 +19,7 @@ mod navigation;
 mod nodes;
 mod output;
 mod pictures;
+mod playwright;
 mod pointer;
 mod profiles;
 mod reading;
@@ -81,6 +83,7 @@ subcommands! { TopLevel:
     profiles.Profiles, profiles.CreateProfile, profiles.DeleteProfile, lifecycle.ResetProfile,
     daemon.Allow, daemon.Serve, daemon.Shutdown, nodes.Node, nodes.Nodes,
     // Other programs
+    playwright.CdpUrl, playwright.Playwright, har.Har,
 
     completions.Completions,
     profiles.SystemProfiles, profiles.ImportProfile, profiles.CookieSync,

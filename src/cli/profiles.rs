@@ -40,7 +40,7 @@ fn entry(profile: &Value) -> String {
 
 /// How the profile's browser is reached.
 fn reach(profile: &Value) -> String {
-    let known = ["cdpUrl", "cdpPort", "userDataDir"].into_iter().find(|key| !profile[key].is_null());
+    let known = ["gridUrl", "cdpUrl", "cdpPort", "userDataDir"].into_iter().find(|key| !profile[key].is_null());
     known.map_or_else(|| "port: none".to_owned(), |key| format!("{key}: {}", inline(&profile[key])))
 }
 
@@ -55,6 +55,9 @@ pub struct CreateProfile {
     /// attach to the browser at this address
     #[argh(option, arg_name = "url")]
     cdp_url: Option<String>,
+    /// get the browser from the Selenium Grid at this address
+    #[argh(option, arg_name = "url")]
+    grid_url: Option<String>,
     /// openclaw (default), or existing-session for a browser that you have open
     #[argh(option)]
     driver: Option<String>,
@@ -70,9 +73,9 @@ impl Command for CreateProfile {
     const SCOPE: Scope = Scope::Profile;
 
     fn run(self, cli: &Invocation) -> Printed {
-        let Self { name, cdp_url, driver, user_data_dir, color } = self;
+        let Self { name, cdp_url, grid_url, driver, user_data_dir, color } = self;
         let user_data_dir = user_data_dir.map(from_here).transpose()?;
-        let reply = cli.send(&profiles::CreateProfile { name, color, driver, cdp_url, user_data_dir })?;
+        let reply = cli.send(&profiles::CreateProfile { name, color, driver, cdp_url, grid_url, user_data_dir })?;
         let text = format!("Created profile {}\n  {}", reply["profile"], reach(&reply));
         Ok(Output::new(reply, text))
     }

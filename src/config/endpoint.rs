@@ -41,6 +41,10 @@ impl Endpoint {
         &self.host
     }
 
+    pub fn is_http(&self) -> bool {
+        self.url.scheme().starts_with("http")
+    }
+
     pub fn port(&self) -> u16 {
         self.url.port_or_known_default().unwrap_or_default()
     }

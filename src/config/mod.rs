@@ -2,6 +2,7 @@
 
 mod auth;
 mod endpoint;
+mod grid;
 mod nodes;
 mod profile;
 mod section;
@@ -14,6 +15,7 @@ use serde_json::{Map, Value};
 
 pub use self::auth::{Auth, Credential};
 pub use self::endpoint::Endpoint;
+pub use self::grid::Grid;
 pub use self::nodes::{NodeMode, NodeRouting};
 pub use self::profile::{Driver, NAME_RULE, ProfileConfig, is_profile_name};
 use self::section::Section;

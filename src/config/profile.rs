@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::section::Section;
-use super::{Endpoint, Env, expand_home, substitute};
+use super::{Endpoint, Env, Grid, expand_home, grid, substitute};
 use crate::error::{Error, Result};
 
 pub const DEFAULT_PROFILE: &str = "default";
@@ -53,6 +53,7 @@ pub struct ProfileConfig {
     pub driver: Driver,
     /// From `cdpUrl` and `cdpPort`.
     pub endpoint: Option<Endpoint>,
+    pub grid: Option<Grid>,
     pub attach_only: bool,
     /// The profile's own key; `Config::headless` is the fallback.
     pub headless: Option<bool>,
@@ -65,7 +66,11 @@ pub struct ProfileConfig {
 
 impl ProfileConfig {
     pub fn is_remote(&self) -> bool {
-        self.endpoint.as_ref().is_some_and(|endpoint| !endpoint.host().is_loopback())
+        self.grid.is_some() || self.endpoint.as_ref().is_some_and(|endpoint| !endpoint.host().is_loopback())
+    }
+
+    pub fn grid_endpoint(&self) -> Option<&Endpoint> {
+        self.grid.as_ref().map(|grid| &grid.endpoint)
     }
 
     /// Whether we may launch its browser.
@@ -105,6 +110,7 @@ pub(super) fn read_all(browser: &Section, env: Env, warnings: &mut Vec<String>) 
         name: String::new(),
         driver: Driver::Direct,
         endpoint: None,
+        grid: None,
         attach_only: browser.flag("attachOnly")?.unwrap_or(false),
         headless: None,
         executable_path: browser.text("executablePath")?.map(|path| expand_home(path, env)),
@@ -133,9 +139,9 @@ pub(super) fn read_all(browser: &Section, env: Env, warnings: &mut Vec<String>) 
             profiles.insert(if name == DEFAULT_PROFILE { 0 } else { profiles.len() }, built_in(name));
         }
     }
-    if let Some(endpoint) = read_endpoint(browser, env, warnings)? {
+    if let Some(endpoint) = read_endpoint(browser, "cdpUrl", env, warnings)? {
         let name = default_name(browser, &profiles)?;
-        for profile in profiles.iter_mut().filter(|profile| profile.name == name) {
+        for profile in profiles.iter_mut().filter(|profile| profile.name == name && profile.grid.is_none()) {
             profile.endpoint.get_or_insert(endpoint.clone());
         }
     }
@@ -143,16 +149,20 @@ pub(super) fn read_all(browser: &Section, env: Env, warnings: &mut Vec<String>) 
 }
 
 fn read(section: &Section, base: ProfileConfig, env: Env, warnings: &mut Vec<String>) -> Result<ProfileConfig> {
-    let (url, port) = (read_endpoint(section, env, warnings)?, section.port("cdpPort")?);
+    let (url, port) = (read_endpoint(section, "cdpUrl", env, warnings)?, section.port("cdpPort")?);
+    let grid = grid::read(section, read_endpoint(section, "gridUrl", env, warnings)?)?;
     let driver = match section.text("driver")? {
         Some(name) => {
             Driver::parse(name).ok_or_else(|| section.must_be("driver", "openclaw, existing-session or extension"))?
         }
-        None if url.is_some() || port.is_some() => Driver::Direct,
+        None if url.is_some() || port.is_some() || grid.is_some() => Driver::Direct,
         None => base.driver,
     };
     if driver == Driver::Extension && url.is_some() {
         return Err(section.must_be("cdpUrl", "left out for the extension driver"));
+    }
+    if grid.is_some() && (driver != Driver::Direct || url.is_some() || port.is_some()) {
+        return Err(section.must_be("gridUrl", "left out beside cdpUrl, cdpPort or another driver"));
     }
     let user_data_dir = section.text("userDataDir")?.map(|path| expand_home(path, env));
     if driver != Driver::ExistingSession && user_data_dir.is_some() {
@@ -162,6 +172,7 @@ fn read(section: &Section, base: ProfileConfig, env: Env, warnings: &mut Vec<Str
         name: base.name,
         driver,
         endpoint: url.map(|url| url.or_port(port)).or(port.map(Endpoint::loopback)),
+        grid,
         attach_only: section.flag("attachOnly")?.unwrap_or(base.attach_only),
         headless: section.flag("headless")?,
         executable_path: section.text("executablePath")?.map(|path| expand_home(path, env)).or(base.executable_path),
@@ -174,11 +185,18 @@ fn read(section: &Section, base: ProfileConfig, env: Env, warnings: &mut Vec<Str
 }
 
 /// An unset variable spoils one profile, so it is a warning and the others work on.
-fn read_endpoint(section: &Section, env: Env, warnings: &mut Vec<String>) -> Result<Option<Endpoint>> {
-    let Some(written) = section.text("cdpUrl")? else { return Ok(None) };
+fn read_endpoint(
+    section: &Section,
+    key: &'static str,
+    env: Env,
+    warnings: &mut Vec<String>,
+) -> Result<Option<Endpoint>> {
+    let Some(written) = section.text(key)? else { return Ok(None) };
     let url = substitute(written, env).unwrap_or_else(|variable| {
-        warnings.push(format!("{} refers to the variable {variable}, which is not set", section.name("cdpUrl")));
+        warnings.push(format!("{} refers to the variable {variable}, which is not set", section.name(key)));
         written.to_owned()
     });
-    Endpoint::parse(&url).map(Some).ok_or_else(|| section.must_be("cdpUrl", Endpoint::RULE))
+    Endpoint::parse(&url)
+        .map(Some)
+        .ok_or_else(|| section.must_be(key, if key == "gridUrl" { Grid::RULE } else { Endpoint::RULE }))
 }

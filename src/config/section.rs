@@ -52,7 +52,7 @@ impl<'a> Section<'a> {
         self.typed(key, "a number from 1 to 65535, without quotes", read)
     }
 
-    fn typed<T>(&self, key: &'a str, wanted: &str, read: impl FnOnce(&'a Value) -> Option<T>) -> Result<Option<T>> {
+    pub fn typed<T>(&self, key: &'a str, wanted: &str, read: impl FnOnce(&'a Value) -> Option<T>) -> Result<Option<T>> {
         self.value(key).map(|value| read(value).ok_or_else(|| self.must_be(key, wanted))).transpose()
     }
 

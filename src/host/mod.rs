@@ -8,6 +8,7 @@ pub mod home;
 pub mod log;
 pub mod net;
 pub mod os;
+pub mod playwright;
 pub mod random;
 
 /// An environment variable; a blank one counts as unset.

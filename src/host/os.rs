@@ -35,6 +35,12 @@ pub fn kill_group(leader: u32) {
     unsafe { libc::killpg(leader.cast_signed(), libc::SIGKILL) };
 }
 
+/// Kills a child of ours that has not been waited for.
+pub fn kill(child: u32) {
+    // SAFETY: takes only numbers.
+    unsafe { libc::kill(child.cast_signed(), libc::SIGKILL) };
+}
+
 /// Waits for an exclusive lock, which lasts until the file is closed.
 pub fn lock(file: &File) -> io::Result<()> {
     // SAFETY: the descriptor is open.

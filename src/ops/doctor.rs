@@ -124,6 +124,10 @@ fn policy(config: &Config, settings: &ProfileConfig) -> Finding {
 }
 
 async fn connection(cx: &Context, settings: &ProfileConfig, status: &StatusReply) -> Finding {
+    if let Some(grid) = settings.grid.as_ref().filter(|_| !status.running) {
+        let answer = crate::browser::grid::probe(grid, cx.service.profiles.gate()).await;
+        return graded(answer.map(|()| "the Grid answers; `tabhand start` gets a browser from it"));
+    }
     match &status.version {
         Some(version) => (Grade::Pass, version.clone()),
         None if status.cdp_ready => (Grade::Pass, "a browser is listening".into()),

@@ -36,6 +36,8 @@ pub struct StatusReply {
     pub pid: Option<u32>,
     pub cdp_port: Option<u16>,
     pub cdp_url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grid_url: Option<String>,
     pub version: Option<String>,
     pub chosen_browser: Option<&'static str>,
     pub detected_browser: Option<&'static str>,
@@ -84,6 +86,7 @@ impl Operation for Status {
             pid: launch.map(|launch| launch.pid),
             cdp_port: settings.endpoint.as_ref().map(Endpoint::port),
             cdp_url: settings.endpoint.as_ref().map(Endpoint::to_string),
+            grid_url: settings.grid_endpoint().map(Endpoint::to_string),
             version,
             chosen_browser: launch.map(|launch| launch.executable.kind),
             detected_browser: detected.as_ref().map(|found| found.kind),

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::lifecycle::{COLOR, trash_data};
 use super::{Context, Method, Operation};
-use crate::config::{Config, Document, Driver, Endpoint, NAME_RULE, ProfileConfig};
+use crate::config::{Config, Document, Driver, Endpoint, Grid, NAME_RULE, ProfileConfig};
 use crate::config::{expand_home, is_profile_name, section_mut};
 use crate::error::{Error, Result};
 use crate::host::env;
@@ -22,6 +22,8 @@ struct Description {
     transport: &'static str,
     cdp_port: Option<u16>,
     cdp_url: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    grid_url: Option<String>,
     user_data_dir: Option<PathBuf>,
     color: &'static str,
     is_remote: bool,
@@ -34,6 +36,7 @@ impl Description {
             transport: settings.driver.transport(),
             cdp_port: settings.endpoint.as_ref().map(Endpoint::port),
             cdp_url: settings.endpoint.as_ref().map(Endpoint::to_string),
+            grid_url: settings.grid_endpoint().map(Endpoint::to_string),
             user_data_dir: settings.user_data_dir.clone(),
             color: COLOR,
             is_remote: settings.is_remote(),
@@ -92,6 +95,7 @@ pub struct CreateProfile {
     pub color: Option<String>,
     pub driver: Option<String>,
     pub cdp_url: Option<String>,
+    pub grid_url: Option<String>,
     pub user_data_dir: Option<String>,
 }
 
@@ -140,9 +144,18 @@ impl CreateProfile {
         if let Some(folder) = &self.user_data_dir {
             keys.insert("userDataDir".into(), checked_data_folder(folder, driver)?);
         }
-        if let Some(url) = &self.cdp_url {
-            check_endpoint(url, gate).await?;
-            keys.insert("cdpUrl".into(), url.as_str().into());
+        if let Some(url) = &self.grid_url {
+            if driver != Driver::Direct || self.cdp_url.is_some() {
+                return Err(Error::Invalid("gridUrl goes with neither cdpUrl nor another driver".into()));
+            }
+            if !Endpoint::parse(url).is_some_and(|endpoint| endpoint.is_http()) {
+                return Err(Error::Invalid(format!("gridUrl must be {}", Grid::RULE)));
+            }
+        }
+        for (key, url) in [("cdpUrl", &self.cdp_url), ("gridUrl", &self.grid_url)] {
+            let Some(url) = url else { continue };
+            check_endpoint(key, url, gate).await?;
+            keys.insert(key.into(), url.as_str().into());
         }
         Ok(keys)
     }
@@ -160,14 +173,16 @@ fn checked_data_folder(folder: &str, driver: Driver) -> Result<Value> {
 }
 
 /// A client's URL is not the user's word, so even a loopback one must pass the policy.
-async fn check_endpoint(url: &str, gate: &Gate) -> Result<()> {
+async fn check_endpoint(key: &str, url: &str, gate: &Gate) -> Result<()> {
     // In the config that names a variable, whose value would then be sent to the client's host.
     if url.contains("${") {
-        return Err(Error::Invalid("a cdpUrl that refers to a variable can only be written in the config file".into()));
+        return Err(Error::Invalid(format!(
+            "a {key} that refers to a variable can only be written in the config file"
+        )));
     }
-    let endpoint = Endpoint::parse(url).ok_or_else(|| Error::Invalid(format!("cdpUrl must be {}", Endpoint::RULE)))?;
+    let endpoint = Endpoint::parse(url).ok_or_else(|| Error::Invalid(format!("{key} must be {}", Endpoint::RULE)))?;
     match gate.admit(endpoint.host()).await {
-        Err(Failure::Denied(denial)) => Err(Error::Invalid(format!("cdpUrl is blocked: {denial}"))),
+        Err(Failure::Denied(denial)) => Err(Error::Invalid(format!("{key} is blocked: {denial}"))),
         // A name that does not resolve yet is judged again at every connection.
         _ => Ok(()),
     }

@@ -8,13 +8,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::routes::Route;
-use super::{Context, Fields, Method, OnTab, Operation, promptly};
+use super::{Context, Engine, Fields, Method, OnTab, Operation, promptly};
 use crate::browser::Browser;
-use crate::browser::trace::{Attachment, Trace};
+use crate::browser::sidecar::trace::{self as playwright, PlaywrightTrace};
+use crate::browser::trace::{Attachment, Recorder, Trace};
 use crate::cdp::protocol::page;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::host::guarded::Destination;
+use crate::host::playwright::Playwright;
 use crate::host::random;
 use crate::page::Tab;
 use crate::sync::Locked;
@@ -31,11 +33,12 @@ pub struct StartTrace {
     pub screenshots: Option<bool>,
     pub snapshots: Option<bool>,
     pub sources: Option<bool>,
+    pub engine: Option<Engine>,
 }
 
 #[derive(Serialize)]
 pub struct Started {
-    kind: &'static str,
+    kind: Engine,
 }
 
 impl Operation for StartTrace {
@@ -45,13 +48,26 @@ impl Operation for StartTrace {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let (tab, browser) = (cx.tab().await?, cx.browser().await?);
+        browser.trace.locked().take_if(|recorder| matches!(recorder, Recorder::Playwright(trace) if trace.is_lost()));
         if browser.trace.locked().is_some() {
             return Err(Error::Conflict("a trace is already running; `tabhand trace stop` saves it".into()));
         }
-        let trace = Trace::start(&browser, self.screenshots != Some(false), self.snapshots != Some(false));
-        let trace = promptly(trace).await?;
-        *browser.trace.locked() = Some(Arc::new(trace));
-        Ok(OnTab::with(&tab, Started { kind: "tabhand" }))
+        let (screenshots, snapshots) = (self.screenshots != Some(false), self.snapshots != Some(false));
+        let prefers_playwright = Playwright::is_set_up(&cx.service.home) && !cx.profile()?.is_restricted();
+        let kind = self.engine.unwrap_or(if prefers_playwright { Engine::Playwright } else { Engine::Tabhand });
+        let recorder = match kind {
+            Engine::Tabhand => Recorder::Own(promptly(Trace::start(&browser, screenshots, snapshots)).await?.into()),
+            Engine::Playwright => {
+                cx.profile()?.require_full_access("a Playwright trace, which records every tab,")?;
+                let trace = PlaywrightTrace::start(&browser, screenshots, snapshots, self.sources == Some(true));
+                Recorder::Playwright(trace.await?.into())
+            }
+        };
+        *browser.trace.locked() = Some(recorder.clone());
+        if let Recorder::Playwright(trace) = recorder {
+            trace.step("trace start").await.capture(&tab).await;
+        }
+        Ok(OnTab::with(&tab, Started { kind }))
     }
 }
 
@@ -63,7 +79,7 @@ pub struct StopTrace {
 #[derive(Serialize)]
 pub struct Saved {
     path: PathBuf,
-    kind: &'static str,
+    kind: Engine,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     truncated: bool,
 }
@@ -81,15 +97,61 @@ impl Operation for StopTrace {
         let none_runs = || Error::Conflict("no trace is running; `tabhand trace start` begins one".into());
         let browser = cx.profile()?.running().ok_or_else(none_runs)?;
         let tab = cx.tab_anywhere().await?;
-        let trace = browser.trace.locked().take().ok_or_else(none_runs)?;
-        let collected = Deadline::after(COLLECTING_TIME).run("Chrome's trace", trace.collect(&browser)).await;
-        let truncated = trace.save(&destination)? || collected.is_err();
-        Ok(OnTab::with(&tab, Saved { path: destination.path().into(), kind: "tabhand", truncated }))
+        let recorder = browser.trace.locked().take().ok_or_else(none_runs)?;
+        let (kind, truncated) = match recorder {
+            Recorder::Own(trace) => {
+                let collected = Deadline::after(COLLECTING_TIME).run("Chrome's trace", trace.collect(&browser)).await;
+                (Engine::Tabhand, trace.save(&destination)? || collected.is_err())
+            }
+            Recorder::Playwright(trace) => trace.save(&destination).await.map(|()| (Engine::Playwright, false))?,
+        };
+        Ok(OnTab::with(&tab, Saved { path: destination.path().into(), kind, truncated }))
     }
 }
 
 /// An operation that runs while its profile is being traced.
-pub(super) struct Step {
+pub(super) enum Step {
+    Own(OwnStep),
+    Playwright { step: playwright::Step, browser: Arc<Browser> },
+}
+
+impl Step {
+    pub async fn begin(cx: &Context, route: &Route, fields: &Fields) -> Option<Self> {
+        let browser = cx.profile().ok()?.running()?;
+        let recorder = browser.trace.locked().clone().filter(|_| !route.path.starts_with("/trace/"))?;
+        match recorder {
+            Recorder::Own(trace) => Some(Self::Own(OwnStep::begin(browser, trace, route, fields))),
+            // What concerns no page, such as stopping a frozen browser, must not wait for Playwright.
+            Recorder::Playwright(_) if matches!(route.path, "/" | "/stop" | "/profiles" | "/doctor") => None,
+            Recorder::Playwright(trace) => {
+                Some(Self::Playwright { step: trace.step(&title(route, fields)).await, browser })
+            }
+        }
+    }
+
+    pub async fn end(self, cx: &Context, failure: Option<&Error>) {
+        match self {
+            Self::Own(step) => step.end(cx, failure).await,
+            Self::Playwright { step, browser } => {
+                if let Ok(Some(named)) = cx.find_tab(&browser)
+                    && named.tab.check_url().await.is_ok()
+                {
+                    step.capture(&named.tab).await;
+                }
+            }
+        }
+    }
+}
+
+/// As a command would be written: `click e12`, `tabs open https://example.com/`.
+fn title(route: &Route, fields: &Fields) -> String {
+    let segments = route.path.split('/').filter(|word| !matches!(*word, "" | "act") && !word.starts_with(':'));
+    let words = (route.method == Method::Delete).then_some("delete").into_iter().chain(segments).map(str::to_owned);
+    let values = RECORDED_FIELDS.iter().chain(&["url"]).filter_map(|name| super::fields::trimmed(fields.get(*name)?));
+    words.chain(values).collect::<Vec<_>>().join(" ").chars().take(LONGEST_FIELD).collect()
+}
+
+pub(super) struct OwnStep {
     browser: Arc<Browser>,
     trace: Arc<Trace>,
     entry: Fields,
@@ -97,19 +159,17 @@ pub(super) struct Step {
     may_change_page: bool,
 }
 
-impl Step {
-    pub fn begin(cx: &Context, route: &Route, fields: &Fields) -> Option<Self> {
-        let browser = cx.profile().ok()?.running()?;
-        let trace = browser.trace.locked().clone().filter(|_| !route.path.starts_with("/trace/"))?;
+impl OwnStep {
+    fn begin(browser: Arc<Browser>, trace: Arc<Trace>, route: &Route, fields: &Fields) -> Self {
         let mut entry = Fields::new();
         entry.insert("time".into(), humantime::format_rfc3339_millis(SystemTime::now()).to_string().into());
         entry.insert("route".into(), format!("{} {}", route.method.as_str(), route.path).into());
         let recorded = RECORDED_FIELDS.iter().filter_map(|name| Some((name.to_string(), fields.get(*name)?.clone())));
         entry.extend(recorded.filter(|(_, value)| value.to_string().len() <= LONGEST_FIELD));
-        Some(Self { browser, trace, entry, began: Instant::now(), may_change_page: route.method == Method::Post })
+        Self { browser, trace, entry, began: Instant::now(), may_change_page: route.method == Method::Post }
     }
 
-    pub async fn end(mut self, cx: &Context, failure: Option<&Error>) {
+    async fn end(mut self, cx: &Context, failure: Option<&Error>) {
         self.entry.insert("ms".into(), Value::from(self.began.elapsed().as_millis() as u64));
         self.entry.insert("status".into(), failure.map_or(200, Error::status).into());
         self.entry.extend(failure.and_then(|error| Some(("code".into(), error.body().get("code")?.clone()))));

@@ -129,6 +129,16 @@ impl Tab {
         futures_util::future::try_join_all(of_page).map_ok(drop)
     }
 
+    /// Sets again what another client of the browser may have lifted.
+    pub fn restore_overrides(&self) {
+        self.read(|state| {
+            state.targets.values().for_each(|target| self.replay_emulation(state, target));
+            if state.claimed {
+                self.session.post(emulation::SetFocusEmulationEnabled { enabled: true });
+            }
+        });
+    }
+
     pub(super) fn replay_emulation(&self, state: &State, target: &Target) {
         for setting in self.environment.emulation.locked().settings.iter().chain(&state.emulation.0) {
             drop(setting.send(target, &state.emulation.0));

@@ -13,6 +13,7 @@ use crate::cdp::protocol::{dom, page};
 use crate::error::{Error, Result};
 
 const RUNNER: &str = include_str!("js/standalone/evaluate.js");
+const LEND: &str = include_str!("js/standalone/lend.js");
 /// A page that stays silent this long after its script was given up on is taken to be stuck in it.
 const TIME_TO_YIELD: Duration = Duration::from_secs(1);
 
@@ -90,6 +91,20 @@ impl Tab {
             Some(thrown) => Err(Error::Failed(format!("the script threw {thrown}"))),
             None => Ok(outcome.get_mut("value").map(Value::take)),
         }
+    }
+}
+
+impl Element {
+    /// Leaves the element on its window for another client of the browser to take, and gives the property's name.
+    pub async fn lend(&self) -> Result<String> {
+        let (object, name) = (in_own_world(self).await?, format!("_{}", crate::host::random::hex(12)));
+        let request = runtime::CallFunctionOn {
+            function_declaration: LEND.to_owned(),
+            object_id: Some(object.id.clone()),
+            arguments: Some(vec![CallArgument { value: Some(name.as_str().into()), ..Default::default() }]),
+            ..Default::default()
+        };
+        object.session.send(request).await.map(|_| name)
     }
 }
 

@@ -159,7 +159,7 @@ impl Logs {
 }
 
 /// Behind our proxy the browser reports every failure to connect alike; the gate knows which it was.
-pub(super) fn true_cause(reported: &str, url: &str, gate: &Gate) -> String {
+pub fn true_cause(reported: &str, url: &str, gate: &Gate) -> String {
     let from_gate = || gate.refusal_for(Url::parse(url).ok()?.host_str()?);
     reported.contains("ERR_SOCKS_CONNECTION").then(from_gate).flatten().unwrap_or_else(|| reported.to_owned())
 }

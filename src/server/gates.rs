@@ -1,10 +1,9 @@
 //! Who may use the port: no other site, no rebound name, and nobody without the secret.
 
-use std::hint::black_box;
-
 use url::{Host, Url};
 
 use crate::config::Credential;
+pub use crate::host::random::is_same;
 use crate::http1::{Headers, RequestHead};
 use crate::wire::Failure;
 
@@ -43,13 +42,6 @@ pub fn check_secret(headers: &Headers, secret: &Credential) -> Result<(), Failur
         ),
     };
     if is_known { Ok(()) } else { Err(Failure::new(401, format!("Unauthorized: {remedy}"))) }
-}
-
-/// Takes a time that depends only on the length of `given`. An empty secret matches nothing.
-pub fn is_same(given: &[u8], secret: &str) -> bool {
-    let pairs = given.iter().zip(secret.bytes().cycle());
-    let difference = pairs.fold(given.len() ^ secret.len(), |so_far, (a, b)| black_box(so_far | usize::from(a ^ b)));
-    difference == 0 && !secret.is_empty()
 }
 
 fn credentials<'a>(headers: &'a Headers, scheme: &str) -> Option<&'a str> {

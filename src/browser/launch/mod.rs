@@ -6,7 +6,7 @@ mod process;
 
 pub use self::data_folder::wait_until_free;
 use self::flags::Flags;
-pub use self::process::Process;
+pub use self::process::{Process, last_output};
 use super::discovery::{self, Executable};
 use super::proxy::Proxy;
 use crate::cdp::Transport;

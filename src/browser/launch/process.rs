@@ -41,7 +41,7 @@ impl Process {
         else {
             unreachable!("a new child has an id, and the pipes that were asked for")
         };
-        Ok((Self { pid, child, output: tokio::spawn(drain(errors)) }, Transport::pipe(output, input)))
+        Ok((Self { pid, child, output: tokio::spawn(last_output(errors)) }, Transport::pipe(output, input)))
     }
 
     /// Gives the browser `grace` to leave by itself, then kills what remains. Returns whether it left.
@@ -82,7 +82,8 @@ fn set_environment(command: &mut Command) {
     }
 }
 
-async fn drain(mut errors: ChildStderr) -> String {
+/// Reads a child's error output until it closes, and gives its end.
+pub async fn last_output(mut errors: ChildStderr) -> String {
     let mut kept = Vec::with_capacity(4 * OUTPUT_KEPT);
     while errors.read_buf(&mut kept).await.is_ok_and(|count| count > 0) {
         kept.drain(..kept.len().saturating_sub(OUTPUT_KEPT));

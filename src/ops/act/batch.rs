@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::perform::Effect;
 use super::{Action, Batch, check_script_allowed};
 use crate::error::{Error, Result};
-use crate::ops::Context;
+use crate::ops::{Context, Engine};
 use crate::page::{Tab, Watch};
 
 #[derive(Default, Serialize)]
@@ -41,20 +41,28 @@ struct Abort {
 }
 
 impl Batch {
-    pub(super) async fn run(&self, cx: &Context, tab: &Arc<Tab>) -> Result<Report> {
-        self.run_steps(cx, tab, &tab.watch()).await
+    pub(super) async fn run(&self, engine: Engine, cx: &Context, tab: &Arc<Tab>) -> Result<Report> {
+        self.run_steps(engine, cx, tab, &tab.watch()).await
     }
 
-    fn run_steps<'a>(&'a self, cx: &'a Context, tab: &'a Arc<Tab>, watch: &'a Watch) -> BoxFuture<'a, Result<Report>> {
+    fn run_steps<'a>(
+        &'a self,
+        engine: Engine,
+        cx: &'a Context,
+        tab: &'a Arc<Tab>,
+        watch: &'a Watch,
+    ) -> BoxFuture<'a, Result<Report>> {
         Box::pin(async move {
             let mut report = Report::default();
             for step in &self.actions {
-                let mut result = match run_step(&step.action, cx, tab, watch).await {
+                let mut result = match run_step(&step.action, engine, cx, tab, watch).await {
                     Ok(mut effect) => {
                         effect.result = None;
                         StepResult { ok: true, effect, ..StepResult::default() }
                     }
-                    Err(error @ (Error::DialogOpen | Error::NavigationBlocked(_))) => return Err(error),
+                    Err(error @ (Error::DialogOpen | Error::NavigationBlocked(_) | Error::Unsupported(_))) => {
+                        return Err(error);
+                    }
                     Err(error) => StepResult { error: Some(error.to_string()), ..StepResult::default() },
                 };
                 let is_closed = tab.is_closed();
@@ -79,12 +87,12 @@ impl Batch {
     }
 }
 
-async fn run_step(action: &Action, cx: &Context, tab: &Arc<Tab>, watch: &Watch) -> Result<Effect> {
+async fn run_step(action: &Action, engine: Engine, cx: &Context, tab: &Arc<Tab>, watch: &Watch) -> Result<Effect> {
     let Action::Batch(nested) = action else {
         check_script_allowed(action, cx)?;
-        return action.perform(cx, tab).await;
+        return action.perform(engine, cx, tab).await;
     };
-    let report = nested.run_steps(cx, tab, watch).await?;
+    let report = nested.run_steps(engine, cx, tab, watch).await?;
     let first_error = report.results.into_iter().find_map(|result| result.error);
     first_error.map_or(Ok(Effect::default()), |error| Err(Error::Failed(error)))
 }

@@ -1,6 +1,7 @@
 //! `POST /act`.
 
 mod batch;
+mod engine;
 mod kinds;
 mod perform;
 mod request;
@@ -17,7 +18,7 @@ pub use request::{Act, Action, Batch, Step};
 use self::perform::Effect;
 use super::dialogs::Blocked;
 use super::observe::{Observed, Observer, Since};
-use super::{Context, Fields, Method, OnTab, Operation};
+use super::{Context, Engine, Fields, Method, OnTab, Operation};
 use crate::error::{Error, Result};
 use crate::page::Tab;
 
@@ -60,7 +61,7 @@ impl Operation for Act {
         let turn = take_turn(action, &tab).await;
         let observer = Observer::begin(&tab, compared_with(action).filter(|_| self.observe)).await;
         let outcome = match &turn {
-            Ok(_) => carry_out(action, cx, &tab).await,
+            Ok(_) => carry_out(action, self.engine.unwrap_or(Engine::Tabhand), cx, &tab).await,
             Err(error) => Err(error.clone()),
         };
         let outcome = match outcome {
@@ -90,10 +91,10 @@ fn compared_with(action: &Action) -> Option<Since> {
     }
 }
 
-async fn carry_out(action: &Action, cx: &Context, tab: &Arc<Tab>) -> Result<Outcome> {
+async fn carry_out(action: &Action, engine: Engine, cx: &Context, tab: &Arc<Tab>) -> Result<Outcome> {
     match action {
-        Action::Batch(batch) => batch.run(cx, tab).await.map(Outcome::Batch),
-        single => single.perform(cx, tab).await.map(Outcome::Single),
+        Action::Batch(batch) => batch.run(engine, cx, tab).await.map(Outcome::Batch),
+        single => single.perform(engine, cx, tab).await.map(Outcome::Single),
     }
 }
 

@@ -12,7 +12,7 @@ use super::kinds::*;
 use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
 use crate::keys::{Chord, Key, Modifiers, Platform};
-use crate::ops::{Context, promptly};
+use crate::ops::{Context, Engine, promptly};
 use crate::page::emulation::Setting;
 use crate::page::evaluate::Script;
 use crate::page::input::{Clicking, Destination, Hand, Point, Remark, ScrollPosition, Subject};
@@ -74,9 +74,11 @@ impl Action {
         Deadline::after(limit + Duration::from_millis(pauses_ms.unwrap_or(0)))
     }
 
-    pub async fn perform(&self, cx: &Context, tab: &Arc<Tab>) -> Result<Effect> {
+    pub async fn perform(&self, engine: Engine, cx: &Context, tab: &Arc<Tab>) -> Result<Effect> {
         let watch = tab.watch();
-        let mut effect = match self.apply(cx, tab).await {
+        let by_playwright = engine == Engine::Playwright && self.sends_input();
+        let applied = if by_playwright { self.apply_by_playwright(cx, tab).await } else { self.apply(cx, tab).await };
+        let mut effect = match applied {
             Err(error @ Error::DialogOpen) => return Err(error),
             Err(error) => return Err(watch.denial().unwrap_or(error)),
             Ok(effect) => effect,
@@ -84,7 +86,7 @@ impl Action {
         let deadline = self.deadline();
         let followed = match self {
             Self::Close | Self::Resize(_) | Self::Wait(Wait { r#fn: None, .. }) => return Ok(effect),
-            _ if self.ends_in_sync(tab) => watch.follow(deadline).await,
+            _ if !by_playwright && self.ends_in_sync(tab) => watch.follow(deadline).await,
             _ => watch.settle(deadline).await,
         };
         if tab.is_closed() {
@@ -241,7 +243,7 @@ impl FillField {
     }
 }
 
-async fn subject(hand: &Hand<'_>, reference: Option<Ref>, selector: &Option<String>) -> Result<Subject> {
+pub(super) async fn subject(hand: &Hand<'_>, reference: Option<Ref>, selector: &Option<String>) -> Result<Subject> {
     optional_subject(hand, reference, selector).await?.ok_or_else(|| invalid("ref is required"))
 }
 

@@ -6,6 +6,7 @@ use serde_json::Value;
 
 use super::kinds::*;
 use crate::error::{Error, Result};
+use crate::ops::Engine;
 use crate::ops::fields::{self, Fields};
 
 const KINDS: &str = "click, clickCoords, type, insertText, press, hover, scrollIntoView, scroll, mouse, drag, select, \
@@ -20,6 +21,8 @@ pub struct Act {
     /// Adds `changes` to the reply.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub observe: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub engine: Option<Engine>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -63,15 +66,18 @@ pub struct Step {
 
 impl From<Action> for Act {
     fn from(action: Action) -> Self {
-        Self { action, observe: false }
+        Self { action, observe: false, engine: None }
     }
 }
 
 impl Act {
     pub fn from_fields(fields: Fields) -> Result<Self> {
         let observe = fields.get("observe").and_then(fields::boolean).unwrap_or(false);
+        let engine = fields.get("engine").filter(|name| !name.is_null() && *name != "").map(Engine::deserialize);
+        let engine = engine.transpose().map_err(|_| invalid("engine must be tabhand or playwright"))?;
         let action = Reader { batched: 0, depth: 0 }.action(fields)?;
-        Ok(Self { action, observe })
+        engine.map(|engine| action.check_engine(engine)).transpose()?;
+        Ok(Self { action, observe, engine })
     }
 }
 

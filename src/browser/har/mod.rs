@@ -1,0 +1,254 @@
+//! Records the requests of all a browser's tabs, for a HAR file.
+
+mod format;
+mod secrets;
+
+use std::collections::{HashMap, VecDeque};
+use std::sync::{Arc, Mutex};
+
+use serde_json::Value;
+use tokio::task::JoinSet;
+
+use crate::cdp::Session;
+use crate::cdp::protocol::network::{self, GetResponseBodyReply, Headers, LoaderId, RequestId, ResourceType};
+use crate::cdp::protocol::target::TargetId;
+use crate::cdp::protocol::{Event, page};
+use crate::deadline::Deadline;
+use crate::page::Tab;
+use crate::page::logs::true_cause;
+use crate::sync::Locked;
+
+const MOST_ENTRIES: usize = 20_000;
+const MOST_BYTES: usize = 128 << 20;
+const LARGEST_BODY: usize = 8 << 20;
+
+pub struct Recording {
+    with_bodies: bool,
+    with_credentials: bool,
+    log: Arc<Mutex<Log>>,
+    /// The bodies that have been asked for.
+    fetches: JoinSet<()>,
+}
+
+pub struct Har {
+    pub json: Value,
+    pub entries: usize,
+    pub truncated: bool,
+}
+
+#[derive(Default)]
+struct Log {
+    pages: Vec<Page>,
+    exchanges: Vec<Exchange>,
+    chains: HashMap<RequestId, Chain>,
+    bytes: usize,
+    truncated: bool,
+}
+
+struct Page {
+    tab: TargetId,
+    loader: LoaderId,
+    url: String,
+    wall_time: f64,
+    began: f64,
+    parsed: Option<f64>,
+    loaded: Option<f64>,
+}
+
+/// One request and its response.
+#[derive(Default)]
+struct Exchange {
+    page: Option<usize>,
+    sent: network::RequestWillBeSent,
+    response: Option<network::Response>,
+    /// Whether it was answered short of the network, and so has no headers of the wire.
+    is_local: bool,
+    request_headers: Option<Headers>,
+    response_headers: Option<Headers>,
+    decoded_size: i64,
+    transfer_size: f64,
+    body: Option<GetResponseBodyReply>,
+    ended: Option<f64>,
+    failure: Option<String>,
+}
+
+/// The hops of a redirect share an id. Only the headers of the wire hold cookies, and they come early or late.
+#[derive(Default)]
+struct Chain {
+    hops: Vec<usize>,
+    request_headers: VecDeque<Headers>,
+    response_headers: VecDeque<Headers>,
+}
+
+impl Recording {
+    pub fn new(with_bodies: bool, with_credentials: bool) -> Self {
+        Self { with_bodies, with_credentials, log: Arc::default(), fetches: JoinSet::new() }
+    }
+
+    pub(super) fn follow(&mut self, tab: &Tab, session: &Session, event: &Event) {
+        let shared = Arc::clone(&self.log);
+        let mut log = shared.locked();
+        log.follow(tab, event);
+        while self.fetches.try_join_next().is_some() {}
+        match event {
+            // An event holds only a short body.
+            Event::NetworkRequestWillBeSent(network::RequestWillBeSent { request_id, request, .. })
+                if request.has_post_data == Some(true) && request.post_data.is_none() =>
+            {
+                let Some(index) = log.last_hop(request_id) else { return };
+                let (log, reply) = (
+                    Arc::clone(&self.log),
+                    session.send(network::GetRequestPostData { request_id: request_id.clone() }),
+                );
+                self.fetches.spawn(async move {
+                    let Ok(reply) = reply.await else { return };
+                    log.locked()
+                        .add_body(index, reply.post_data.len(), |it| it.sent.request.post_data = Some(reply.post_data));
+                });
+            }
+            Event::NetworkLoadingFinished(network::LoadingFinished { request_id, .. }) if self.with_bodies => {
+                let Some(index) = log.last_hop(request_id) else { return };
+                if log.exchanges[index].decoded_size > LARGEST_BODY as i64 {
+                    log.truncated = true;
+                    return;
+                }
+                let (log, reply) =
+                    (Arc::clone(&self.log), session.send(network::GetResponseBody { request_id: request_id.clone() }));
+                self.fetches.spawn(async move {
+                    let Ok(reply) = reply.await else { return };
+                    log.locked().add_body(index, reply.body.len(), |it| it.body = Some(reply));
+                });
+            }
+            _ => {}
+        }
+    }
+
+    /// `browser` is its name and version, as in `Chrome/140.0`.
+    pub async fn finish(mut self, browser: &str, deadline: Deadline) -> Har {
+        let fetched = deadline.within(async { while self.fetches.join_next().await.is_some() {} }).await;
+        let mut log = std::mem::take(&mut *self.log.locked());
+        log.deal_out_headers();
+        log.exchanges.sort_by(|a, b| a.sent.timestamp.total_cmp(&b.sent.timestamp));
+        let json = format::Writer { with_credentials: self.with_credentials }.log(&log.pages, &log.exchanges, browser);
+        Har { json, entries: log.exchanges.len(), truncated: log.truncated || fetched.is_none() }
+    }
+}
+
+impl Log {
+    fn follow(&mut self, tab: &Tab, event: &Event) {
+        match event {
+            Event::NetworkRequestWillBeSent(sent) => self.begin(tab, sent),
+            Event::NetworkRequestWillBeSentExtraInfo(extra) => {
+                let chain = self.chain(&extra.request_id, weight(&extra.headers));
+                chain.into_iter().for_each(|chain| chain.request_headers.push_back(extra.headers.clone()));
+            }
+            Event::NetworkResponseReceivedExtraInfo(extra) => {
+                let chain = self.chain(&extra.request_id, weight(&extra.headers));
+                chain.into_iter().for_each(|chain| chain.response_headers.push_back(extra.headers.clone()));
+            }
+            Event::NetworkResponseReceived(received) => {
+                self.answer(&received.request_id, &received.response, received.has_extra_info);
+            }
+            Event::NetworkDataReceived(data) => {
+                self.change(&data.request_id, |it| it.decoded_size = it.decoded_size.saturating_add(data.data_length));
+            }
+            Event::NetworkLoadingFinished(finished) => self.change(&finished.request_id, |it| {
+                (it.ended, it.transfer_size) = (Some(finished.timestamp), finished.encoded_data_length);
+            }),
+            Event::NetworkLoadingFailed(failed) => self.change(&failed.request_id, |it| {
+                it.ended = Some(failed.timestamp);
+                it.failure = Some(true_cause(&failed.error_text, &it.sent.request.url, &tab.environment.gate));
+            }),
+            Event::PageLifecycleEvent(page::LifecycleEvent { loader_id, name, timestamp, .. }) => {
+                match (self.pages.iter_mut().rfind(|page| page.loader == *loader_id), name.as_str()) {
+                    (Some(page), "DOMContentLoaded") => page.parsed = Some(*timestamp),
+                    (Some(page), "load") => page.loaded = Some(*timestamp),
+                    _ => {}
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn begin(&mut self, tab: &Tab, sent: &network::RequestWillBeSent) {
+        let (id, request) = (&sent.request_id, &sent.request);
+        if let Some(response) = &sent.redirect_response {
+            self.answer(id, response, sent.redirect_has_extra_info);
+            self.change(id, |it| it.ended = Some(sent.timestamp));
+        }
+        // `data:` and `blob:` URLs are no traffic.
+        if !request.url.starts_with("http") {
+            return;
+        }
+        let (index, size) = (self.exchanges.len(), request.url.len() + weight(&request.headers));
+        let Some(chain) = self.chain(id, size) else { return drop(self.chains.remove(id)) };
+        chain.hops.push(index);
+        let in_main_frame = sent.frame_id.as_ref().is_some_and(|frame| frame.0 == tab.target_id.0);
+        if in_main_frame && sent.r#type == Some(ResourceType::Document) && sent.redirect_response.is_none() {
+            self.pages.push(Page {
+                tab: tab.target_id.clone(),
+                loader: sent.loader_id.clone(),
+                url: request.url.clone(),
+                wall_time: sent.wall_time,
+                began: sent.timestamp,
+                parsed: None,
+                loaded: None,
+            });
+        }
+        let page = self.pages.iter().rposition(|page| page.tab == tab.target_id);
+        let sent = network::RequestWillBeSent { redirect_response: None, ..sent.clone() };
+        self.exchanges.push(Exchange { page, sent, ..Exchange::default() });
+    }
+
+    fn answer(&mut self, id: &RequestId, response: &network::Response, from_the_wire: bool) {
+        if self.has_room(response.url.len() + weight(&response.headers)) {
+            self.change(id, |it| (it.response, it.is_local) = (Some(response.clone()), !from_the_wire));
+        }
+    }
+
+    /// `None` once the log is full.
+    fn chain(&mut self, id: &RequestId, added_bytes: usize) -> Option<&mut Chain> {
+        let is_full = self.exchanges.len().max(self.chains.len()) >= MOST_ENTRIES;
+        self.truncated |= is_full;
+        (!is_full && self.has_room(added_bytes)).then(|| self.chains.entry(id.clone()).or_default())
+    }
+
+    fn has_room(&mut self, bytes: usize) -> bool {
+        let fits = self.bytes + bytes <= MOST_BYTES;
+        self.bytes += if fits { bytes } else { 0 };
+        self.truncated |= !fits;
+        fits
+    }
+
+    fn last_hop(&self, id: &RequestId) -> Option<usize> {
+        self.chains.get(id)?.hops.last().copied()
+    }
+
+    fn change(&mut self, id: &RequestId, change: impl FnOnce(&mut Exchange)) {
+        if let Some(index) = self.last_hop(id) {
+            change(&mut self.exchanges[index]);
+        }
+    }
+
+    fn add_body(&mut self, index: usize, bytes: usize, add: impl FnOnce(&mut Exchange)) {
+        if self.has_room(bytes) {
+            self.exchanges.get_mut(index).map(add);
+        }
+    }
+
+    fn deal_out_headers(&mut self) {
+        for Chain { hops, request_headers, response_headers } in self.chains.values_mut() {
+            for &index in hops.iter() {
+                let exchange = &mut self.exchanges[index];
+                if !exchange.is_local {
+                    exchange.request_headers = request_headers.pop_front();
+                    exchange.response_headers = response_headers.pop_front();
+                }
+            }
+        }
+    }
+}
+
+fn weight(headers: &Headers) -> usize {
+    headers.iter().map(|(name, value)| name.len() + value.as_str().map_or(0, str::len)).sum()
+}

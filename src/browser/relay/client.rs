@@ -1,0 +1,117 @@
+//! One client of the relay, from its handshake to putting right what it leaves behind.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::{Sink, SinkExt, Stream, StreamExt};
+use tokio::net::TcpStream;
+use tokio::sync::mpsc::UnboundedReceiver;
+use tokio::time::{interval, timeout};
+use tokio_tungstenite::accept_hdr_async_with_config;
+use tokio_tungstenite::tungstenite::handshake::server::{Callback, ErrorResponse, Request, Response};
+use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+use tokio_tungstenite::tungstenite::{self, Message, http};
+
+use super::rules::{self, Entry, Ruling};
+use crate::browser::Browser;
+use crate::cdp::protocol::browser;
+use crate::cdp::{Guest, GuestCall, Letter};
+use crate::host::log;
+
+const HANDSHAKE_TIME: Duration = Duration::from_secs(5);
+/// Chromium drops the whole connection, ours included, over a message of 100 MiB.
+const LARGEST_CALL: usize = 96 << 20;
+const PING_INTERVAL: Duration = Duration::from_millis(500);
+const PATROL_INTERVAL: Duration = Duration::from_millis(250);
+
+struct Doorman<'a> {
+    secret_path: &'a str,
+    entry: &'a mut Option<Entry>,
+}
+
+impl Callback for Doorman<'_> {
+    fn on_request(self, request: &Request, response: Response) -> Result<Response, ErrorResponse> {
+        let origin = request.headers().get(http::header::ORIGIN).map(http::HeaderValue::as_bytes);
+        *self.entry = rules::admit(request.uri().path(), origin, self.secret_path);
+        if self.entry.is_some() {
+            return Ok(response);
+        }
+        let mut refusal = ErrorResponse::new(Some("use the address that `tabhand cdp-url` prints\n".into()));
+        *refusal.status_mut() = http::StatusCode::FORBIDDEN;
+        Err(refusal)
+    }
+}
+
+pub async fn serve(stream: TcpStream, browser: Arc<Browser>, secret_path: Arc<str>) -> Option<()> {
+    stream.set_nodelay(true).ok()?;
+    let limits = WebSocketConfig::default().max_message_size(Some(LARGEST_CALL)).max_frame_size(Some(LARGEST_CALL));
+    let mut entry = None;
+    let doorman = Doorman { secret_path: &secret_path, entry: &mut entry };
+    let socket =
+        timeout(HANDSHAKE_TIME, accept_hdr_async_with_config(stream, doorman, Some(limits))).await.ok()?.ok()?;
+    let _tidy = TidyUp(Arc::clone(&browser));
+    let (guest, letters) = Guest::admit(browser.session(), entry?.page).await.ok()?;
+    let (sink, stream) = socket.split();
+    tokio::select! {
+        () = read(stream, &guest, &browser) => {}
+        _ = write(sink, letters) => {}
+        fault = patrol(&guest) => log::warn(format_args!("a CDP client was disconnected: {fault}")),
+    }
+    None
+}
+
+async fn read(mut stream: impl Stream<Item = tungstenite::Result<Message>> + Unpin, guest: &Guest, browser: &Browser) {
+    while let Some(Ok(message)) = stream.next().await {
+        guest.heard();
+        if !message.is_text() && !message.is_binary() {
+            continue;
+        }
+        let Ok(call) = serde_json::from_slice::<GuestCall>(&message.into_data()) else {
+            return log::warn("a CDP client was disconnected: it sent something other than a call");
+        };
+        let params = call.params.as_ref().map_or("{}", |params| params.get());
+        match rules::judge(&call.method, params, browser.environment.gate.is_open()) {
+            Ruling::Forward => guest.forward(call).await,
+            Ruling::Ignore => guest.answer(&call, Ok(())),
+            Ruling::Refuse(why) => guest.answer(&call, Err(why)),
+        }
+    }
+}
+
+/// The pongs tell a client that is alive from one that has stalled.
+async fn write<S: Sink<Message> + Unpin>(mut sink: S, mut letters: UnboundedReceiver<Letter>) -> Result<(), S::Error> {
+    let mut pings = interval(PING_INTERVAL);
+    loop {
+        tokio::select! {
+            Some((text, _room)) = letters.recv() => sink.feed(Message::text(text)).await?,
+            _ = pings.tick() => sink.feed(Message::Ping(Default::default())).await?,
+        }
+        if letters.is_empty() {
+            sink.flush().await?;
+        }
+    }
+}
+
+async fn patrol(guest: &Guest) -> &'static str {
+    let mut rounds = interval(PATROL_INTERVAL);
+    loop {
+        rounds.tick().await;
+        if let Some(fault) = guest.patrol() {
+            return fault;
+        }
+    }
+}
+
+/// When a session leaves a page, Chromium lifts some overrides whoever had set them.
+struct TidyUp(Arc<Browser>);
+
+impl Drop for TidyUp {
+    fn drop(&mut self) {
+        let (browser, guest_has_left) = (Arc::clone(&self.0), self.0.session().send(browser::GetVersion {}));
+        tokio::spawn(async move {
+            if guest_has_left.await.is_ok() {
+                browser.tabs().iter().for_each(|tab| tab.restore_overrides());
+            }
+        });
+    }
+}

@@ -1,0 +1,76 @@
+//! Who may use the relay, and which of their calls do not reach the browser.
+
+use serde_json::Value;
+
+use crate::cdp::protocol::target::TargetId;
+use crate::framing::json;
+use crate::host::random::is_same;
+
+/// Between the browser's address and a page's id.
+pub const PAGE: &str = "/page/";
+const DEVTOOLS_ORIGIN: &[u8] = b"devtools://devtools";
+
+#[derive(Debug, PartialEq)]
+pub struct Entry {
+    pub page: Option<TargetId>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Ruling {
+    Forward,
+    /// Answered with success, and not carried out.
+    Ignore,
+    Refuse(&'static str),
+}
+
+/// Only web pages and DevTools send an origin, and no web page gets in even with the secret.
+pub fn admit(path: &str, origin: Option<&[u8]>, secret_path: &str) -> Option<Entry> {
+    let (given, page) = path.split_once(PAGE).map_or((path, None), |(given, page)| (given, Some(page)));
+    let is_welcome = is_same(given.as_bytes(), secret_path) && origin.is_none_or(|origin| origin == DEVTOOLS_ORIGIN);
+    is_welcome.then(|| Entry { page: page.map(|id| TargetId(id.into())) })
+}
+
+pub fn judge(method: &str, params: &str, policy_is_open: bool) -> Ruling {
+    let has = |key: &str| json::decode::<Value>(params).map_or(true, |params| params.get(key).is_some());
+    match method {
+        // Playwright sends this on connecting. It would take over the downloads of our tabs, and end them on leaving.
+        "Browser.setDownloadBehavior" if !has("browserContextId") => Ruling::Ignore,
+        _ if policy_is_open => Ruling::Forward,
+        "Target.createBrowserContext" if has("proxyServer") || has("proxyBypassList") => {
+            Ruling::Refuse("tabhand: a context's own proxy would go round the network policy; leave the proxy out")
+        }
+        "Target.sendMessageToTarget" | "Target.exposeDevToolsProtocol" => Ruling::Refuse(
+            "tabhand: calls that carry other calls are refused under a network policy; use flat sessions",
+        ),
+        _ => Ruling::Forward,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entry_takes_the_whole_secret_and_no_web_origin() {
+        let admit = |path, origin: Option<&str>| admit(path, origin.map(str::as_bytes), "/b/secret");
+        assert_eq!(admit("/b/secret", None), Some(Entry { page: None }));
+        let page = Some(TargetId("A1".into()));
+        assert_eq!(admit("/b/secret/page/A1", Some("devtools://devtools")), Some(Entry { page }));
+        for path in ["", "/", "/b/", "/b/secre", "/b/secrets", "/page/A1", "/json/version"] {
+            assert_eq!(admit(path, None), None, "{path}");
+        }
+        for origin in ["null", "http://127.0.0.1", "devtools://devtools.example"] {
+            assert_eq!(admit("/b/secret", Some(origin)), None, "{origin}");
+        }
+    }
+
+    #[test]
+    fn a_context_gets_no_proxy_of_its_own_under_a_policy() {
+        let create = |params, is_open| judge("Target.createBrowserContext", params, is_open);
+        assert_eq!(create(r#"{"disposeOnDetach":true}"#, false), Ruling::Forward);
+        assert_eq!(create(r#"{"proxyServer":"direct://"}"#, true), Ruling::Forward);
+        for params in [r#"{"proxyServer":"direct://"}"#, r#"{"proxy\u0053erver":""}"#, r#"{"proxyBypassList":"*"}"#] {
+            assert!(matches!(create(params, false), Ruling::Refuse(_)), "{params}");
+        }
+    }
+}

@@ -1,0 +1,23 @@
+// Ends this process when its parent has gone. The watch runs on a thread of its own, so a stuck script cannot stop it.
+import { rmSync } from 'node:fs';
+import { Worker, isMainThread, workerData } from 'node:worker_threads';
+
+const INTERVAL_MS = 250;
+
+/** @param {string} [scratch] a folder to delete then */
+export function dieWithParent(scratch) {
+  new Worker(new URL(import.meta.url), { workerData: { parent: process.ppid, scratch } }).unref();
+}
+
+/** @param {string} [scratch] */
+export function die(scratch) {
+  try {
+    if (scratch) rmSync(scratch, { recursive: true, force: true });
+  } finally {
+    process.kill(process.pid, 'SIGKILL');
+  }
+}
+
+if (!isMainThread) {
+  setInterval(() => process.ppid === workerData.parent || die(workerData.scratch), INTERVAL_MS);
+}

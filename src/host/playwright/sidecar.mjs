@@ -1,0 +1,66 @@
+// The daemon's Playwright. It reads one request a line, and answers each with `{id}` or `{id, error}`.
+// The requests are those of `browser/sidecar/protocol.rs`.
+import { createInterface } from 'node:readline';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+import { perform } from './actions.mjs';
+import { attach, pageOf } from './attach.mjs';
+import { die, dieWithParent } from './lifeline.mjs';
+import { Trace } from './trace.mjs';
+import { describe } from './words.mjs';
+
+const [playwright, scratch] = process.argv.slice(2);
+const reply = process.stdout.write.bind(process.stdout);
+/** @type {Map<number, AbortController>} */
+const running = new Map();
+/** @type {import('playwright-core').Browser} */
+let browser;
+/** @type {Trace} */
+let trace;
+
+/** @type {Record<string, (request: any, limits: import('./actions.mjs').Limits) => Promise<unknown>>} */
+const METHODS = {
+  async connect({ url }, { timeout }) {
+    browser = await attach(playwright, url, timeout);
+    browser.on('disconnected', () => die(scratch));
+    const [context] = browser.contexts();
+    // Playwright dismisses every dialog that nobody listens for, and these are tabhand's to answer.
+    context.on('dialog', () => {});
+    trace = new Trace(context);
+  },
+  act: async ({ targetId, action, elements }, limits) =>
+    perform(await pageOf(browser, targetId, limits.timeout), action, elements, limits),
+  startTrace: ({ screenshots, snapshots, sources }) => trace.start({ screenshots, snapshots, sources }),
+  stopTrace: ({ path }) => trace.stop(path),
+  beginStep: ({ step, name }) => trace.begin(step, name),
+  endStep: ({ step }) => trace.end(step),
+  capture: async ({ targetId }, { timeout }) => trace.capture(await pageOf(browser, targetId, timeout)),
+  cancel: async ({ call }) => running.get(call)?.abort(),
+};
+
+/** Some of Playwright's calls take no timeout. This one comes after its own, whose message says more. */
+const LAST_CALL_MS = 1000;
+
+/** @param {{ id: number, method: string, timeoutMs: number }} request */
+async function answer(request) {
+  const { id, method, timeoutMs } = request;
+  const control = new AbortController();
+  running.set(id, control);
+  const { signal } = control;
+  const late = sleep(timeoutMs + LAST_CALL_MS, undefined, { signal }).then(() => {
+    throw new Error(`the page did not answer within ${timeoutMs} ms`);
+  });
+  const work = METHODS[method](request, { timeout: timeoutMs, signal });
+  const error = await Promise.race([work, late]).then(() => undefined, describe);
+  running.delete(id);
+  control.abort();
+  reply(`${JSON.stringify({ id, error })}\n`);
+}
+
+// Whatever else is printed must not pass for a reply.
+process.stdout.write = process.stderr.write.bind(process.stderr);
+dieWithParent(scratch);
+for await (const line of createInterface({ input: process.stdin })) {
+  answer(JSON.parse(line, (_, value) => value ?? undefined));
+}
+die(scratch);
