@@ -61,7 +61,7 @@ test("Playwright's trace viewer shows our operations as steps, with the page aft
   const path = /^TRACE:(.*)/.exec(await home.cli('trace', 'stop'))[1];
 
   const command = [join(ROOT, 'node_modules/playwright-core/cli.js'), 'show-trace', '--host', '127.0.0.1', '--port', '0'];
-  // As a child of a test runner's kind, the viewer only serves, and opens no browser of the desktop.
+  // The variable keeps the viewer from opening the desktop's browser.
   const viewer = spawn(process.execPath, [...command, path], { env: { ...process.env, PWTEST_UNDER_TEST: '1' } });
   t.after(() => viewer.kill('SIGKILL'));
   let printed = '';
@@ -74,7 +74,8 @@ test("Playwright's trace viewer shows our operations as steps, with the page aft
   await page.goto(address);
   const steps = page.getByRole('treeitem');
   await steps.filter({ hasText: 'navigate' }).waitFor();
-  const titles = (await steps.allInnerTexts()).map((text) => text.split('\n')[0]);
+  // Inside each step is the call that copies the page.
+  const titles = (await steps.allInnerTexts()).map((text) => text.split('\n')[0]).filter((it) => it !== 'Evaluate');
   assert.deepEqual(titles, ['trace start', `type ${name}`, `click ${save}`, `navigate ${next}`]);
   await steps.filter({ hasText: `click ${save}` }).click();
   const snapshot = page.frameLocator('iframe.snapshot-visible[name=snapshot]');
