@@ -16,8 +16,10 @@ const LAYERS: &[&[&str]] = &[
     &["lib", "main", "properties"],
 ];
 
-const PURE: &[&str] =
-    &["config", "deadline", "error", "framing", "glob", "http1", "keys", "policy", "refs", "snapshot", "socks", "sync"];
+const PURE: &[&str] = &[
+    "config", "deadline", "devices", "error", "framing", "glob", "http1", "keys", "policy", "refs", "snapshot",
+    "socks", "sync",
+];
 
 const INPUT_AND_OUTPUT: &[&str] =
     &["std::fs", "std::process", "tokio::fs", "tokio::io", "tokio::net", "tokio::process", "TcpStream", "println!"];

@@ -183,6 +183,7 @@ async fn secure(stream: TcpStream, host: String) -> io::Result<Box<dyn Stream>> 
 
     let mut roots = RootCertStore::empty();
     roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but its successor is a far larger build")]
     let config = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
     let connector = tokio_rustls::TlsConnector::from(std::sync::Arc::new(config));
     let secured = connector.connect(host.try_into().map_err(io::Error::other)?, stream).await;

@@ -23,6 +23,8 @@ mod responses;
 pub mod screencast;
 mod state;
 mod tab;
+#[cfg(test)]
+mod tests;
 pub mod wait;
 mod watch;
 mod world;

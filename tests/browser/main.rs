@@ -6,3 +6,5 @@ mod cli;
 mod daemon;
 mod http;
 mod manual;
+mod pictures;
+mod state;
