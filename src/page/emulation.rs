@@ -55,8 +55,12 @@ pub struct Position {
 
 impl Setting {
     pub fn store(self, settings: &mut Vec<Self>) {
-        settings.retain(|kept| std::mem::discriminant(kept) != std::mem::discriminant(&self));
+        settings.retain(|kept| !kept.is_kind_of(&self));
         settings.push(self);
+    }
+
+    fn is_kind_of(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other)
     }
 
     /// Sends what `target` needs for this setting, given the tab's others.
@@ -98,7 +102,10 @@ impl Setting {
                 let feature = emulation::MediaFeature { name: "prefers-color-scheme".into(), value: (*scheme).into() };
                 vec![call(session, emulation::SetEmulatedMedia { media: None, features: Some(vec![feature]) })]
             }
-            (Self::Timezone(id), _) => vec![call(session, emulation::SetTimezoneOverride { timezone_id: id.clone() })],
+            // While one zone is in force, the browser accepts an unknown one and does nothing.
+            (Self::Timezone(id), _) => [String::new(), id.clone()]
+                .map(|timezone_id| call(session, emulation::SetTimezoneOverride { timezone_id }))
+                .into(),
             (Self::Locale(locale), _) => {
                 vec![call(session, emulation::SetLocaleOverride { locale: Some(locale.clone()) })]
             }
@@ -109,7 +116,11 @@ impl Setting {
 impl Tab {
     /// Applies `setting` to this tab from now on. One that the browser refuses changes nothing.
     pub async fn emulate(&self, setting: Setting) -> Result<()> {
-        self.apply(&setting).await.map_err(explain)?;
+        if let Err(refusal) = self.apply(&setting).await {
+            let kept = self.read(|state| state.emulation.0.iter().find(|kept| kept.is_kind_of(&setting)).cloned());
+            drop(kept.map(|kept| self.apply(&kept)));
+            return Err(explain(refusal));
+        }
         let is_locale = matches!(setting, Setting::Locale(_));
         self.update(|state| setting.store(&mut state.emulation.0));
         if is_locale {
