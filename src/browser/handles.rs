@@ -3,11 +3,12 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
+use super::AgentSession;
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
 use crate::page::Tab;
 
-const LONGEST_LABEL: usize = 64;
+const LONGEST_NAME: usize = 64;
 
 /// A tab with its handles.
 #[derive(Clone)]
@@ -15,11 +16,24 @@ pub struct Named {
     pub tab: Arc<Tab>,
     number: u32,
     pub label: Option<String>,
+    pub owner: Owner,
 }
+
+/// The session that opened a tab, or the tab that it is a popup of.
+pub type Owner = Option<Arc<AgentSession>>;
 
 impl Named {
     pub fn tab_id(&self) -> String {
         format!("t{}", self.number)
+    }
+
+    /// Each session has its own labels. Those of tabs that no session owns are everybody's.
+    fn has_label(&self, label: &str, session: Option<&AgentSession>) -> bool {
+        self.label.as_deref() == Some(label) && (self.owner.is_none() || session.is_none_or(|asker| asker.owns(self)))
+    }
+
+    fn owner_name(&self) -> Option<&str> {
+        self.owner.as_ref().map(|owner| owner.name.as_str())
     }
 }
 
@@ -30,6 +44,7 @@ pub struct Handles {
     named: Vec<Named>,
     /// Tabs that appeared since the last look.
     unnamed: Vec<Arc<Tab>>,
+    /// For requests that name no session.
     current: Option<TargetId>,
 }
 
@@ -40,7 +55,12 @@ impl Handles {
 
     pub fn add(&mut self, tab: Arc<Tab>) {
         self.unnamed.retain(|tab| !tab.is_closed());
-        self.unnamed.push(tab);
+        self.unnamed.push(Arc::clone(&tab));
+        let opener = self.named.iter().find(|named| Some(&named.tab.target_id) == tab.opener.as_ref());
+        if let Some(owner) = opener.and_then(|opener| opener.owner.clone()) {
+            self.named.retain(|named| named.owner.is_none() || !named.tab.is_closed());
+            self.name_fresh(&tab, Some(owner));
+        }
     }
 
     /// Every open tab, without naming any.
@@ -49,10 +69,12 @@ impl Handles {
     }
 
     /// Names a tab that we opened, which replaces no other.
-    pub fn name_fresh(&mut self, tab: &Arc<Tab>) {
+    pub fn name_fresh(&mut self, tab: &Arc<Tab>, owner: Owner) {
         if let Some(index) = self.unnamed.iter().position(|other| Arc::ptr_eq(other, tab)) {
             let number = self.numbers.fetch_add(1, Ordering::Relaxed) + 1;
-            self.named.push(Named { tab: self.unnamed.remove(index), number, label: None });
+            self.named.push(Named { tab: self.unnamed.remove(index), number, label: None, owner });
+        } else if let Some(named) = self.named.iter_mut().find(|named| Arc::ptr_eq(&named.tab, tab)) {
+            named.owner = owner;
         }
     }
 
@@ -65,13 +87,15 @@ impl Handles {
     /// Names the tabs that appeared. One that provably replaces a vanished tab gets that tab's handles.
     pub fn look(&mut self) -> &[Named] {
         self.unnamed.retain(|tab| !tab.is_closed());
+        // A session must not inherit a tab that someone else opened.
+        self.named.retain(|named| named.owner.is_none() || !named.tab.is_closed());
         let vanished: Vec<usize> = (0..self.named.len()).filter(|index| self.named[*index].tab.is_closed()).collect();
         let old_urls: Vec<_> = vanished.iter().map(|index| self.named[*index].tab.url()).collect();
         let appeared = self.unnamed.clone();
         let new_urls: Vec<_> = appeared.iter().map(|tab| tab.url()).collect();
         for (position, tab) in appeared.iter().enumerate() {
             let Some(old) = predecessor(position, &new_urls, &old_urls) else {
-                self.name_fresh(tab);
+                self.name_fresh(tab, None);
                 continue;
             };
             let replaced = std::mem::replace(&mut self.named[vanished[old]].tab, Arc::clone(tab));
@@ -84,17 +108,22 @@ impl Handles {
         &self.named
     }
 
-    pub fn resolve(&mut self, handle: &str) -> Result<Named> {
-        let tabs = self.look();
+    pub fn resolve(&mut self, handle: &str, session: Option<&AgentSession>) -> Result<Named> {
+        let tabs = self.look().iter().filter(|named| session.is_none_or(|session| session.sees(named)));
         let is_exact = |named: &&Named| {
-            named.tab.target_id.0 == handle || named.tab_id() == handle || named.label.as_deref() == Some(handle)
+            named.tab.target_id.0 == handle || named.tab_id() == handle || named.has_label(handle, session)
         };
         let has_prefix = |named: &&Named| {
             named.tab.target_id.0.get(..handle.len()).is_some_and(|start| start.eq_ignore_ascii_case(handle))
         };
-        let mut found: Vec<_> = tabs.iter().filter(is_exact).collect();
+        let mut found: Vec<_> = tabs.clone().filter(is_exact).collect();
         if found.is_empty() {
-            found = tabs.iter().filter(has_prefix).collect();
+            found = tabs.filter(has_prefix).collect();
+        } else {
+            let is_own = |named: &&Named| named.owner_name() == session.map(|session| session.name.as_str());
+            if found.iter().any(is_own) {
+                found.retain(is_own);
+            }
         }
         match found[..] {
             [named] => Ok(named.clone()),
@@ -113,20 +142,22 @@ impl Handles {
         self.look().iter().find(|named| named.tab.target_id == *target).cloned()
     }
 
-    /// The tab last opened, focused or named; failing that, the first.
+    /// The tab last opened, focused or named; failing that, the first that no session owns.
     pub fn current(&mut self) -> Option<Named> {
         self.look();
         let current = self.named.iter().find(|named| Some(&named.tab.target_id) == self.current.as_ref());
-        current.or_else(|| self.named.iter().find(|named| !is_internal(&named.tab.url()))).cloned()
+        let is_free = |named: &&Named| named.owner.is_none() && !is_internal(&named.tab.url());
+        current.or_else(|| self.named.iter().find(is_free)).cloned()
     }
 
     pub fn make_current(&mut self, tab: &Tab) {
         self.current = Some(tab.target_id.clone());
     }
 
-    /// Takes the label from any tab that has it.
+    /// Takes the label from any tab of the same owner that has it.
     pub fn label(&mut self, tab: &Tab, label: &str) {
-        for named in &mut self.named {
+        let Some(labelled) = self.find(&tab.target_id) else { return };
+        for named in self.named.iter_mut().filter(|named| named.owner_name() == labelled.owner_name()) {
             named.label.take_if(|old| old == label);
             if named.tab.target_id == tab.target_id {
                 named.label = Some(label.to_owned());
@@ -152,11 +183,12 @@ pub fn is_internal(url: &str) -> bool {
         .any(|scheme| url.starts_with(scheme))
 }
 
-pub fn check_label(label: &str) -> Result<()> {
+/// The rule for labels and for the names of sessions.
+pub fn check_name(what: &str, name: &str) -> Result<()> {
     let is_valid =
-        label.len() <= LONGEST_LABEL && label.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c));
+        name.len() <= LONGEST_NAME && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c));
     is_valid.then_some(()).ok_or_else(|| {
-        Error::Invalid(format!("a label is 1 to {LONGEST_LABEL} letters, digits and the characters _ . : -"))
+        Error::Invalid(format!("{what} is 1 to {LONGEST_NAME} letters, digits and the characters _ . : -"))
     })
 }
 

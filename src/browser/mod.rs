@@ -17,12 +17,14 @@ mod profiles;
 mod proxy;
 pub mod relay;
 pub mod sidecar;
+mod sessions;
 mod tabs;
 pub mod trace;
 
-pub use handles::{Named, check_label, not_found};
+pub use handles::{Named, check_name, not_found};
 pub use link::{Browser, Options};
 pub use profile::Profile;
 pub use profiles::Profiles;
+pub use sessions::AgentSession;
 
 pub use crate::page::Ownership;

@@ -227,6 +227,6 @@ impl Profile {
 }
 
 /// A caller that hangs up must not leave a browser half started or half stopped.
-async fn to_the_end<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
-    tokio::spawn(work).await.map_err(Error::while_trying("start or stop the browser"))?
+pub(super) async fn to_the_end<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
+    tokio::spawn(work).await.map_err(Error::while_trying("manage the browser"))?
 }

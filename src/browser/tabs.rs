@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use super::Browser;
-use super::handles::{Named, is_internal, not_found};
+use super::{AgentSession, Browser};
+use crate::cdp::protocol::browser::BrowserContextId;
+use super::handles::{Named, Owner, is_internal, not_found};
 use crate::cdp::Pending;
 use crate::cdp::protocol::page;
 use crate::cdp::protocol::target::{self, TargetId};
@@ -13,14 +14,14 @@ use crate::sync::Locked;
 
 impl Browser {
     /// A blank tab that is ours. It is not brought to the front, which would take the desktop's focus.
-    pub async fn new_tab(&self) -> Result<Arc<Tab>> {
-        let request = target::CreateTarget { url: "about:blank".into(), background: Some(true), ..Default::default() };
+    pub async fn new_tab_for(&self, owner: Owner, browser_context_id: Option<BrowserContextId>) -> Result<Arc<Tab>> {
+        let request = target::CreateTarget { url: "about:blank".into(), background: Some(true), browser_context_id, ..Default::default() };
         let created = self.session().send(request).await?.target_id;
         let tab = self.attached(|tab| tab.target_id == created).await?;
         // Focus emulation that reaches a renderer as it starts crashes it in the next navigation.
         tab.session.send(page::Enable::default()).await?;
         tab.make_ours();
-        self.handles.locked().name_fresh(&tab);
+        self.handles.locked().name_fresh(&tab, owner);
         Ok(tab)
     }
 
@@ -38,6 +39,10 @@ impl Browser {
         self.session().send(target::CloseTarget { target_id: tab.target_id.clone() })
     }
 
+    pub(super) fn named_tabs(&self) -> Vec<Named> {
+        self.handles.locked().look().to_vec()
+    }
+
     /// The tabs that a user would count, oldest first.
     pub fn listed_tabs(&self) -> Vec<Named> {
         self.handles.locked().look().iter().filter(|named| !is_internal(&named.tab.url())).cloned().collect()
@@ -49,8 +54,8 @@ impl Browser {
     }
 
     /// Finds a tab by id, label or id prefix.
-    pub fn resolve(&self, handle: &str) -> Result<Named> {
-        self.handles.locked().resolve(handle)
+    pub fn resolve(&self, handle: &str, session: Option<&AgentSession>) -> Result<Named> {
+        self.handles.locked().resolve(handle, session)
     }
 
     pub fn named(&self, target: &TargetId) -> Result<Named> {

@@ -10,6 +10,7 @@ mod section;
 mod tests;
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde_json::{Map, Value};
 
@@ -29,6 +30,7 @@ pub type Document = Map<String, Value>;
 pub type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 const DEFAULT_GATEWAY_PORT: u16 = 18789;
+const DEFAULT_IDLE_MINUTES: f64 = 120.0;
 
 /// Keys under `browser` that OpenClaw has or once had, and that change nothing here.
 const IGNORED_KEYS: &[&str] = &[
@@ -49,7 +51,8 @@ pub struct Config {
     pub action_selectors: bool,
     /// `snapshotDefaults.mode` is `efficient`.
     pub efficient_snapshots: bool,
-    pub tab_cleanup: bool,
+    /// After how long an unused session ends. `None` if `tabCleanup` is off.
+    pub session_idle_time: Option<Duration>,
     pub relay_legacy_auth: bool,
     pub no_sandbox: bool,
     pub extra_args: Vec<String>,
@@ -103,7 +106,7 @@ impl Config {
             evaluate_enabled: browser.flag("evaluateEnabled")?.unwrap_or(true),
             action_selectors: browser.flag("actionSelectors")?.unwrap_or(false),
             efficient_snapshots: wants_efficient_snapshots(&browser.section("snapshotDefaults")?)?,
-            tab_cleanup: browser.section("tabCleanup")?.flag("enabled")?.unwrap_or(true),
+            session_idle_time: session_idle_time(&browser.section("tabCleanup")?)?,
             relay_legacy_auth: browser.section("extensionRelay")?.flag("allowLegacyAuth")?.unwrap_or(true),
             no_sandbox: browser.flag("noSandbox")?.unwrap_or(false),
             extra_args: browser.texts("extraArgs")?.into_iter().map(String::from).collect(),
@@ -150,6 +153,14 @@ fn wants_efficient_snapshots(defaults: &Section) -> Result<bool> {
         Some("efficient") => Ok(true),
         Some(_) => Err(defaults.must_be("mode", "\"efficient\", or left out")),
     }
+}
+
+/// Zero minutes turn the cleanup off, as `enabled: false` does.
+fn session_idle_time(cleanup: &Section) -> Result<Option<Duration>> {
+    let minutes = cleanup.value("sessionIdleMinutes").map_or(Some(DEFAULT_IDLE_MINUTES), Value::as_f64);
+    let time = minutes.and_then(|minutes| Duration::try_from_secs_f64(minutes * 60.0).ok());
+    let time = time.ok_or_else(|| cleanup.must_be("sessionIdleMinutes", "a number of minutes"))?;
+    Ok((cleanup.flag("enabled")?.unwrap_or(true) && !time.is_zero()).then_some(time))
 }
 
 /// Other programs' sections are welcome at the top, but ours there are surely a slip.

@@ -67,6 +67,12 @@ impl Call {
         self
     }
 
+    pub fn in_session(mut self, name: Option<impl Into<String>>, isolated: bool) -> Self {
+        self.query.extend(name.map(|name| ("session".to_owned(), Value::String(name.into()))));
+        self.query.extend(isolated.then(|| ("isolated".to_owned(), Value::Bool(true))));
+        self
+    }
+
     fn own_fields(&mut self) -> &mut Fields {
         if self.method == Method::Post { &mut self.body } else { &mut self.query }
     }

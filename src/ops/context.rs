@@ -1,10 +1,11 @@
-//! Which profile and which tab a request is about.
+//! Which profile, session and tab a request is about.
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::sessions::Visit;
 use super::{Fields, Service, fields};
-use crate::browser::{Browser, Named, Profile};
+use crate::browser::{AgentSession, Browser, Named, Profile};
 use crate::config::Config;
 use crate::deadline::Deadline;
 use crate::error::Result;
@@ -17,14 +18,15 @@ pub struct Context {
     pub service: Arc<Service>,
     config: Arc<Config>,
     profile_name: Option<String>,
+    visit: Option<Visit>,
     /// The request's `targetId`: any handle of a tab.
     pub handle: Option<String>,
 }
 
 impl Context {
-    pub(super) fn new(service: Arc<Service>, config: Arc<Config>, fields: &Fields) -> Self {
+    pub(super) fn new(service: Arc<Service>, config: Arc<Config>, visit: Option<Visit>, fields: &Fields) -> Self {
         let text = |name| fields.get(name).and_then(fields::trimmed);
-        Self { service, config, profile_name: text("profile"), handle: text("targetId") }
+        Self { service, config, profile_name: text("profile"), visit, handle: text("targetId") }
     }
 
     /// The config as it was when the request came.
@@ -34,6 +36,10 @@ impl Context {
 
     pub fn profile(&self) -> Result<Arc<Profile>> {
         self.service.profiles.get(self.profile_name.as_deref())
+    }
+
+    pub fn session(&self) -> Option<&Arc<AgentSession>> {
+        self.visit.as_ref().map(|visit| &visit.session)
     }
 
     /// Starts the browser if need be, unless the request names a tab, which a new browser could not have.
@@ -64,17 +70,38 @@ impl Context {
 
     pub(super) fn find_tab(&self, browser: &Browser) -> Result<Option<Named>> {
         match &self.handle {
-            Some(handle) => browser.resolve(handle).map(Some),
-            None => Ok(browser.current_tab()),
+            Some(handle) => self.resolve(browser, handle).map(Some),
+            None => Ok(self.current_tab(browser)),
         }
     }
 
-    pub(super) async fn new_tab(&self, browser: &Browser) -> Result<Arc<Tab>> {
-        promptly(browser.new_tab()).await
+    pub(super) fn current_tab(&self, browser: &Browser) -> Option<Named> {
+        self.session().map_or_else(|| browser.current_tab(), |session| session.current_tab(browser))
     }
 
-    pub(super) fn make_current(&self, browser: &Browser, tab: &Tab) {
-        browser.make_current(tab);
+    /// Finds a tab by id, label or id prefix, among those that the request may see.
+    pub(super) fn resolve(&self, browser: &Browser, handle: &str) -> Result<Named> {
+        browser.resolve(handle, self.session().map(Arc::as_ref))
+    }
+
+    pub(super) fn listed_tabs(&self, browser: &Browser) -> Vec<Named> {
+        let mut tabs = browser.listed_tabs();
+        tabs.retain(|named| self.session().is_none_or(|session| session.sees(named)));
+        tabs
+    }
+
+    pub(super) async fn new_tab(&self, browser: &Arc<Browser>) -> Result<Arc<Tab>> {
+        match self.session() {
+            Some(session) => promptly(session.new_tab(browser)).await,
+            None => promptly(browser.new_tab_for(None, None)).await,
+        }
+    }
+
+    pub(super) fn make_current(&self, browser: &Browser, tab: &Arc<Tab>) {
+        match self.session() {
+            Some(session) => session.make_current(tab),
+            None => browser.make_current(tab),
+        }
     }
 }
 

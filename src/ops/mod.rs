@@ -24,6 +24,7 @@ mod routes;
 pub mod screencast;
 pub mod screenshot;
 mod service;
+pub mod sessions;
 pub mod snapshot;
 pub mod storage;
 pub mod tabs;
@@ -44,7 +45,7 @@ pub use service::Service;
 
 use crate::error::Result;
 
-/// A request that every front door builds the same way. `profile` and `targetId` belong to the `Context`.
+/// A request that every front door builds the same way. `profile`, `session` and `targetId` belong to the `Context`.
 pub trait Operation: Serialize + DeserializeOwned + Send + 'static {
     const METHOD: Method;
     /// A `:name` segment is the field of that name.

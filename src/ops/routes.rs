@@ -28,6 +28,8 @@ pub const ROUTES: &[Route] = &[
     route::<super::download::WaitForDownload>(),
     route::<super::trace::StartTrace>(),
     route::<super::trace::StopTrace>(),
+    route::<super::sessions::List>(),
+    route::<super::sessions::End>(),
     route::<super::tabs::List>(),
     route::<super::tabs::Open>(),
     route::<super::tabs::Focus>(),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use super::screencast::{Admission, TICKET_LIFETIME};
+use super::sessions::{self, Sessions};
 use super::tickets::Tickets;
 use super::trace::Step;
 use super::{Call, Context, routes};
@@ -20,6 +21,7 @@ pub struct Service {
     pub home: Home,
     pub config: Arc<ConfigFile>,
     pub profiles: Profiles,
+    pub(super) sessions: Sessions,
     pub screencasts: Tickets<Admission>,
 }
 
@@ -28,7 +30,7 @@ impl Service {
         let config = Arc::new(ConfigFile::new(&home));
         config.current()?;
         let profiles = Profiles::new(home.clone(), Arc::clone(&config));
-        Ok(Arc::new(Self { home, config, screencasts: Tickets::lasting(TICKET_LIFETIME), profiles }))
+        Ok(Arc::new(Self { home, config, sessions: Sessions::default(), screencasts: Tickets::lasting(TICKET_LIFETIME), profiles }))
     }
 
     /// Runs an operation, and gives its reply as JSON. Dropping the future cancels the operation.
@@ -40,6 +42,10 @@ impl Service {
         }
         let cx = Context::new(Arc::clone(self), config, &fields);
         let (step, began) = (Step::begin(&cx, route, &fields).await, Instant::now());
+        // Asking about sessions must not begin one.
+        let visit = if route.path.starts_with("/sessions") { None } else { sessions::visit(self, &fields)? };
+        let cx = Context::new(Arc::clone(self), config, visit, &fields);
+        let (step, began) = (Step::begin(&cx, route, &fields), Instant::now());
         let reply = (route.run)(fields, &cx).await;
         let (method, status) = (route.method.as_str(), reply.as_ref().map_or_else(Error::status, |_| 200));
         log::debug(format_args!("{method} {} {status} in {} ms", route.path, began.elapsed().as_millis()));

@@ -9,7 +9,7 @@ use super::fields::{Timeout, required};
 use super::navigate::NAVIGATION_TIME;
 use super::observe::{Observed, Observer, Since};
 use super::{Context, Done, Method, OnTab, Operation, promptly};
-use crate::browser::{Browser, Named, check_label, not_found};
+use crate::browser::{Browser, Named, check_name, not_found};
 use crate::cdp::protocol::target::{self, TargetId};
 use crate::error::{Error, Result};
 use crate::page::navigation::Destination;
@@ -23,6 +23,9 @@ pub struct Entry {
     pub suggested_target_id: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub label: Option<String>,
+    /// The session that opened it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    session: Option<String>,
     pub title: String,
     pub url: String,
     r#type: &'static str,
@@ -42,6 +45,7 @@ impl Entry {
             suggested_target_id: named.label.clone().unwrap_or_else(|| tab_id.clone()),
             tab_id,
             label: named.label,
+            session: named.owner.map(|owner| owner.name.clone()),
             title: if stands_in_for(&url, title) { String::new() } else { title.to_owned() },
             url: if url_unavailable_reason.is_none() { url } else { String::new() },
             r#type: "page",
@@ -63,9 +67,9 @@ fn stands_in_for(url: &str, title: &str) -> bool {
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-pub async fn entries(browser: &Browser) -> Result<Vec<Entry>> {
+pub async fn entries(cx: &Context, browser: &Browser) -> Result<Vec<Entry>> {
     let targets = promptly(browser.session().send(target::GetTargets::default())).await?.target_infos;
-    let described = browser.listed_tabs().into_iter().map(|named| {
+    let described = cx.listed_tabs(browser).into_iter().map(|named| {
         let info = targets.iter().find(|info| info.target_id == named.tab.target_id);
         Entry::new(named, info.map_or("", |info| &info.title))
     });
@@ -79,6 +83,9 @@ pub struct List {}
 pub struct Listing {
     running: bool,
     tabs: Vec<Entry>,
+    /// The `tabId` of the session's current tab.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    current: Option<String>,
 }
 
 impl Operation for List {
@@ -88,8 +95,11 @@ impl Operation for List {
 
     async fn run(self, cx: &Context) -> Result<Listing> {
         match cx.profile()?.reach().await {
-            Ok(browser) => Ok(Listing { running: true, tabs: entries(&browser).await? }),
-            Err(Error::Conflict(_)) => Ok(Listing { running: false, tabs: Vec::new() }),
+            Ok(browser) => {
+                let current = cx.session().and_then(|_| cx.current_tab(&browser)).map(|named| named.tab_id());
+                Ok(Listing { running: true, tabs: entries(cx, &browser).await?, current })
+            }
+            Err(Error::Conflict(_)) => Ok(Listing { running: false, tabs: Vec::new(), current: None }),
             Err(error) => Err(error),
         }
     }
@@ -125,7 +135,7 @@ impl Operation for Open {
     type Reply = Opened;
 
     async fn run(self, cx: &Context) -> Result<Opened> {
-        self.label.as_deref().map_or(Ok(()), check_label)?;
+        self.label.as_deref().map_or(Ok(()), |label| check_name("a label", label))?;
         let profile = cx.profile()?;
         cx.service.profiles.gate().check(&self.url).await?;
         let browser = profile.start(None).await?;
@@ -171,11 +181,11 @@ impl Operation for Focus {
 
     async fn run(self, cx: &Context) -> Result<OnTab> {
         let browser = cx.browser().await?;
-        focus(cx, &browser, &browser.resolve(&self.target_id)?.tab).await
+        focus(cx, &browser, &cx.resolve(&browser, &self.target_id)?.tab).await
     }
 }
 
-async fn focus(cx: &Context, browser: &Browser, tab: &Tab) -> Result<OnTab> {
+async fn focus(cx: &Context, browser: &Browser, tab: &Arc<Tab>) -> Result<OnTab> {
     tab.check_url().await?;
     promptly(browser.session().send(target::ActivateTarget { target_id: tab.target_id.clone() })).await?;
     cx.make_current(browser, tab);
@@ -197,7 +207,7 @@ impl Operation for Close {
 
     async fn run(self, cx: &Context) -> Result<OnTab> {
         let browser = cx.browser().await?;
-        let tab = browser.resolve(&self.target_id)?.tab;
+        let tab = cx.resolve(&browser, &self.target_id)?.tab;
         if self.target_id_mode.as_deref() == Some("raw") && tab.target_id.0 != self.target_id {
             return Err(not_found(&self.target_id));
         }
@@ -251,7 +261,7 @@ impl Operation for TabAction {
             Action::Label => {
                 required(cx.handle.as_ref(), "targetId")?;
                 let label = required(self.label, "label")?;
-                check_label(&label)?;
+                check_name("a label", &label)?;
                 let (browser, tab) = (cx.browser().await?, cx.tab_anywhere().await?);
                 browser.label(&tab, &label);
                 TabActionReply::Described { ok: true, tab: Entry::of(&browser, &tab).await? }
@@ -270,7 +280,7 @@ impl Operation for TabAction {
 
 async fn tab_at(cx: &Context, index: u32) -> Result<(Arc<Browser>, Arc<Tab>)> {
     let browser = cx.profile()?.reach().await?;
-    let tabs = browser.listed_tabs();
+    let tabs = cx.listed_tabs(&browser);
     let past_end = || Error::NotFound(format!("there is no tab at that position; {} are open", tabs.len()));
     let tab = Arc::clone(&tabs.get(index as usize).ok_or_else(past_end)?.tab);
     Ok((browser, tab))

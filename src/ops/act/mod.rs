@@ -123,7 +123,7 @@ fn check_script_allowed(action: &Action, cx: &Context) -> Result<()> {
 async fn check_same_tab(action: &Action, cx: &Context, tab: &Tab) -> Result<()> {
     for step in action.steps() {
         let Some(handle) = &step.target_id else { continue };
-        if !cx.browser().await?.resolve(handle).is_ok_and(|named| named.tab.target_id == tab.target_id) {
+        if !cx.resolve(&*cx.browser().await?, handle).is_ok_and(|named| named.tab.target_id == tab.target_id) {
             return Err(Error::ActTargetMismatch(format!(
                 "targetId {handle:?} is not the batch's tab; a batch works on one tab, so leave it out"
             )));

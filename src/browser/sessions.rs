@@ -1,0 +1,115 @@
+//! What one agent has to itself: its current tab, the tabs that it opened and, if it is isolated, its cookies.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, Weak};
+
+use futures_util::future::join_all;
+
+use super::profile::to_the_end;
+use super::{Browser, Named};
+use crate::cdp::protocol::browser::BrowserContextId;
+use crate::cdp::protocol::target;
+use crate::error::{Error, Result};
+use crate::page::Tab;
+use crate::sync::Locked;
+
+pub struct AgentSession {
+    pub name: String,
+    pub isolated: bool,
+    /// The tabs that it has used, the current one last.
+    used: Mutex<Vec<Weak<Tab>>>,
+    /// Held while a tab is opened, so that ending the session cannot miss one.
+    stays: tokio::sync::Mutex<Vec<Stay>>,
+    ended: AtomicBool,
+}
+
+/// A browser in which the session has opened a tab.
+struct Stay {
+    browser: Weak<Browser>,
+    context: Option<BrowserContextId>,
+}
+
+impl AgentSession {
+    pub fn new(name: String, isolated: bool) -> Arc<Self> {
+        let (used, stays, ended) = Default::default();
+        Arc::new(Self { name, isolated, used, stays, ended })
+    }
+
+    pub fn owns(&self, named: &Named) -> bool {
+        named.owner.as_deref().is_some_and(|owner| std::ptr::eq(owner, self))
+    }
+
+    /// An isolated session sees only its own tabs, since any other has someone else's cookies.
+    pub fn sees(&self, named: &Named) -> bool {
+        !self.isolated || self.owns(named)
+    }
+
+    /// The open tab that it used last; failing that, the newest of its own. Never one that it has not touched.
+    pub fn current_tab(&self, browser: &Browser) -> Option<Named> {
+        let tabs = browser.named_tabs();
+        let still_open = |used: &Weak<Tab>| tabs.iter().find(|named| Arc::as_ptr(&named.tab) == used.as_ptr());
+        let last_used = self.used.locked().iter().rev().find_map(still_open);
+        last_used.or_else(|| tabs.iter().rfind(|named| self.owns(named))).cloned()
+    }
+
+    pub fn make_current(&self, tab: &Arc<Tab>) {
+        let mut used = self.used.locked();
+        used.retain(|other| other.upgrade().is_some_and(|other| !other.is_closed() && !Arc::ptr_eq(&other, tab)));
+        used.push(Arc::downgrade(tab));
+    }
+
+    /// Goes on if the caller hangs up: a tab or a context that is not on record would never be closed.
+    pub async fn new_tab(self: &Arc<Self>, browser: &Arc<Browser>) -> Result<Arc<Tab>> {
+        let (session, browser) = (Arc::clone(self), Arc::clone(browser));
+        to_the_end(async move {
+            let mut stays = session.stays.lock().await;
+            if session.ended.load(Ordering::Relaxed) {
+                return Err(Error::Conflict(format!("session \"{}\" was ended during the call", session.name)));
+            }
+            let context = session.context_in(&browser, &mut stays).await?;
+            browser.new_tab_for(Some(Arc::clone(&session)), context).await
+        })
+        .await
+    }
+
+    async fn context_in(&self, browser: &Arc<Browser>, stays: &mut Vec<Stay>) -> Result<Option<BrowserContextId>> {
+        stays.retain(|stay| stay.browser.upgrade().is_some_and(|browser| browser.is_connected()));
+        if let Some(stay) = stays.iter().find(|stay| stay.browser.as_ptr() == Arc::as_ptr(browser)) {
+            return Ok(stay.context.clone());
+        }
+        let context = if self.isolated { Some(browser.new_context().await?) } else { None };
+        stays.push(Stay { browser: Arc::downgrade(browser), context: context.clone() });
+        Ok(context)
+    }
+
+    /// Closes the tabs that it opened, and their popups. Gives their number.
+    pub async fn end(&self) -> usize {
+        self.ended.store(true, Ordering::Relaxed);
+        let stays = std::mem::take(&mut *self.stays.lock().await);
+        join_all(stays.into_iter().map(|stay| self.leave(stay))).await.into_iter().sum()
+    }
+
+    async fn leave(&self, stay: Stay) -> usize {
+        let Some(browser) = stay.browser.upgrade() else { return 0 };
+        let own: Vec<_> = browser.named_tabs().into_iter().filter(|named| self.owns(named)).collect();
+        let closed = join_all(own.iter().map(|named| browser.close_tab(&named.tab))).await;
+        if let Some(browser_context_id) = stay.context {
+            browser.session().post(target::DisposeBrowserContext { browser_context_id });
+        }
+        closed.into_iter().flatten().count()
+    }
+}
+
+impl Browser {
+    /// It has its own cookies and storage, in memory, and goes through the browser's proxy like any other.
+    async fn new_context(&self) -> Result<BrowserContextId> {
+        let request = target::CreateBrowserContext { dispose_on_detach: Some(true), ..Default::default() };
+        match self.session().send(request).await {
+            Ok(created) => Ok(created.browser_context_id),
+            Err(Error::Protocol { message, .. }) => Err(Error::Unsupported(format!(
+                "this browser cannot isolate a session ({message}); leave out --isolated, or use a managed profile"
+            ))),
+            Err(error) => Err(error),
+        }
+    }
+}
