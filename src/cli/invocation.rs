@@ -9,8 +9,9 @@ use super::{Arguments, Command, Printed};
 use crate::client::{Client, Remote};
 use crate::error::Error;
 use crate::host::config_file::ConfigFile;
+use crate::host::env;
 use crate::host::home::Home;
-use crate::ops::{Call, Method, Operation};
+use crate::ops::{Call, Method, Operation, fields};
 use crate::wire::Failure;
 
 /// Operations end by their own deadlines. This is for a daemon that has stopped answering, and has room for a launch.
@@ -38,6 +39,9 @@ impl Invocation {
         if flags.timeout == Some(0) || flags.timeout_ms == Some(0) {
             return Err(Error::Invalid("a timeout is a number of milliseconds, from 1".to_owned()));
         }
+        if flags.session.as_deref().is_some_and(is_blank) {
+            return Err(Error::Invalid("the session's name is empty; give one, or leave --session out".to_owned()));
+        }
         Ok(Self { home: Home::from_env()?, flags })
     }
 
@@ -47,6 +51,8 @@ impl Invocation {
         let needs = [
             ("--url", flags.url.is_some(), Scope::Profile),
             ("--node", flags.node.is_some(), Scope::Profile),
+            ("--session", flags.session.is_some(), Scope::Profile),
+            ("--isolated", flags.isolated, Scope::Profile),
             ("--target-id", flags.target_id.is_some(), Scope::Tab),
             ("--timeout-ms", flags.timeout_ms.is_some(), Scope::NewTab),
             ("--observe", flags.observe && C::SCOPE != Scope::NewTab, Scope::Action),
@@ -92,12 +98,23 @@ impl Invocation {
         Remote::new(&self.home, url, self.flags.token.as_deref())
     }
 
+    pub fn session(&self) -> Option<String> {
+        self.flags.session.clone().or_else(|| env("TABHAND_SESSION"))
+    }
+
+    /// Only a plain "no" in the variable means no: a misspelt "yes" must not hand over the profile's cookies.
+    pub fn is_isolated(&self) -> bool {
+        self.flags.isolated || env("TABHAND_ISOLATED").is_some_and(|value| fields::boolean(&value.into()) != Some(false))
+    }
+
     /// The request with the shared flags added.
     pub fn call(&self, request: &impl Operation) -> Call {
         let flags = &self.flags;
         let mut call = Call::of(request).on_tab(flags.target_id.clone()).in_profile(flags.browser_profile.clone());
         // OpenClaw has no --timeout-ms on these two, and passes --timeout on.
         let passed_on = flags.timeout.filter(|_| matches!(call.path.as_str(), "/snapshot" | "/screenshot"));
+        let call = Call::of(request).on_tab(flags.target_id.clone()).in_profile(flags.browser_profile.clone());
+        let mut call = call.in_session(self.session(), self.is_isolated());
         let fields = if call.method == Method::Post { &mut call.body } else { &mut call.query };
         fields.extend(flags.timeout_ms.or(passed_on).map(|limit| ("timeoutMs".to_owned(), limit.into())));
         fields.extend(flags.observe.then(|| ("observe".to_owned(), true.into())));

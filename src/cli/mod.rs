@@ -25,6 +25,7 @@ mod profiles;
 mod reading;
 mod settings;
 mod state;
+mod sessions;
 mod tabs;
 
 use std::process::ExitCode;
@@ -81,6 +82,7 @@ subcommands! { TopLevel:
     // Browsers and the daemon
     lifecycle.Status, lifecycle.Start, lifecycle.Stop, doctor.Doctor,
     profiles.Profiles, profiles.CreateProfile, profiles.DeleteProfile, lifecycle.ResetProfile,
+    sessions.Sessions, sessions.EndSession,
     daemon.Allow, daemon.Serve, daemon.Shutdown, nodes.Node, nodes.Nodes,
     // Other programs
     playwright.CdpUrl, playwright.Playwright, har.Har,
@@ -114,6 +116,12 @@ struct Arguments {
     /// the profile to use, in place of the default one
     #[argh(option, arg_name = "name")]
     browser_profile: Option<String>,
+    /// work apart from others, with a current tab of its own (default: $TABHAND_SESSION)
+    #[argh(option, arg_name = "name")]
+    session: Option<String>,
+    /// give the session its own cookies and storage (default: $TABHAND_ISOLATED)
+    #[argh(switch)]
+    isolated: bool,
     /// how long to wait for the daemon's reply
     #[argh(option, arg_name = "ms")]
     timeout: Option<u64>,

@@ -1,0 +1,122 @@
+//! Agents in different sessions don't collide.
+
+use crate::support::*;
+
+fn call(f: &Fixture, session: &str, method: &str, path: &str, mut fields: Value) -> Reply {
+    fields["session"] = session.into();
+    f.api.request(method, path, fields)
+}
+
+fn open(f: &Fixture, session: &str, mut fields: Value) -> String {
+    fields["waitUntil"] = "load".into();
+    call(f, session, "POST", "/tabs/open", fields).ok()["targetId"].as_str().unwrap().to_owned()
+}
+
+fn eval(f: &Fixture, session: &str, script: &str) -> Value {
+    call(f, session, "POST", "/act", json!({ "kind": "evaluate", "fn": script })).ok()
+}
+
+fn tabs(f: &Fixture, session: &str) -> Vec<Value> {
+    call(f, session, "GET", "/tabs", json!({})).ok()["tabs"].as_array().unwrap().clone()
+}
+
+#[test]
+fn each_session_has_its_own_current_tab_labels_and_baseline() {
+    let f = Fixture::shared();
+    let url = f.site.page("<button>Old</button>");
+    let [a, b] = ["own-a", "own-b"].map(|session| open(&f, session, json!({ "url": url, "label": "work" })));
+    for (session, tab) in [("own-a", &a), ("own-b", &b)] {
+        assert_eq!(eval(&f, session, "1")["targetId"], **tab);
+        assert_eq!(call(&f, session, "GET", "/text", json!({ "targetId": "work" })).ok()["targetId"], **tab);
+    }
+    call(&f, "own-c", "GET", "/text", json!({ "targetId": "work" })).error(404);
+    let fresh = eval(&f, "own-c", "location.href");
+    assert_eq!(fresh["result"], "about:blank");
+
+    let look = |session| call(&f, session, "GET", "/snapshot", json!({ "targetId": a })).ok()["newElements"].clone();
+    look("own-a");
+    look("own-b");
+    eval(&f, "own-a", "void document.body.insertAdjacentHTML('beforeend', '<button>New</button>')");
+    assert_eq!([look("own-a"), look("own-a"), look("own-b")], [1, 0, 1]);
+    for session in ["own-a", "own-b", "own-c"] {
+        f.api.request("DELETE", &format!("/sessions/{session}"), json!({})).ok();
+    }
+}
+
+#[test]
+fn ending_a_session_closes_its_tabs_and_popups_and_no_others() {
+    let f = Fixture::shared();
+    let theirs = f.open("<p>Theirs");
+    let url = f.site.page("<a href='about:blank' target=_blank>Pop</a>");
+    let (first, second) = (open(&f, "ends", json!({ "url": url })), open(&f, "ends", json!({ "url": url })));
+    f.api.tab(&second).click("Pop");
+    eventually("the popup", || tabs(&f, "ends").iter().filter(|tab| tab["session"] == "ends").count() == 3);
+    call(&f, "ends", "DELETE", &format!("/tabs/{second}"), json!({})).ok();
+    assert_eq!(eval(&f, "ends", "1")["targetId"], first, "the tab used before becomes current");
+    call(&f, "ends", "POST", "/tabs/focus", json!({ "targetId": theirs.id })).ok();
+
+    let end = || f.api.request("DELETE", "/sessions/ends", json!({})).ok();
+    assert_eq!(end(), json!({ "ok": true, "ended": true, "closedTabs": 2 }));
+    assert_eq!(end()["ended"], false);
+    assert!(!f.api.tab_ids().contains(&first));
+    assert_eq!(theirs.eval("document.body.innerText"), "Theirs");
+}
+
+#[test]
+fn an_isolated_session_has_its_own_cookies_and_sees_only_its_own_tabs() {
+    let f = Fixture::shared();
+    let url = f.site.page("<p>Shop");
+    let outside = f.api.open(&url);
+    outside.eval("document.cookie = localStorage.who = 'isolation=outside'");
+    let seen = "[document.cookie.match(/isolation=(\\w+)/)?.[1] ?? null, localStorage.who ?? null]";
+    for session in ["jar-a", "jar-b"] {
+        open(&f, session, json!({ "url": url, "isolated": true }));
+        assert_eq!(eval(&f, session, seen)["result"], json!([null, null]));
+        eval(&f, session, "document.cookie = localStorage.who = 'isolation=inside'");
+    }
+    open(&f, "jar-a", json!({ "url": url }));
+    assert_eq!(eval(&f, "jar-a", seen)["result"][0], "inside", "isolation lasts without being asked for again");
+    assert_eq!(outside.eval(seen)[0], "outside");
+    assert_eq!(tabs(&f, "jar-a").len(), 2);
+    call(&f, "jar-a", "GET", "/text", json!({ "targetId": outside.id })).error(404);
+
+    f.api.request("DELETE", "/sessions/jar-a", json!({})).ok();
+    open(&f, "jar-a", json!({ "url": url, "isolated": true }));
+    assert_eq!(eval(&f, "jar-a", seen)["result"], json!([null, null]));
+    for session in ["jar-a", "jar-b"] {
+        f.api.request("DELETE", &format!("/sessions/{session}"), json!({})).ok();
+    }
+}
+
+#[test]
+fn isolation_is_never_silently_left_out() {
+    let f = Fixture::shared();
+    assert!(f.api.request("GET", "/tabs", json!({ "isolated": true })).error(400).contains("--session"));
+    call(&f, "late", "GET", "/tabs", json!({ "isolated": "ture" })).error(400);
+    call(&f, "a b", "GET", "/tabs", json!({})).error(400);
+    tabs(&f, "late");
+    assert!(call(&f, "late", "GET", "/tabs", json!({ "isolated": true })).error(409).contains("end-session late"));
+}
+
+#[test]
+fn the_command_line_names_a_session_which_keeps_to_the_policy_and_expires() {
+    let policy = json!({ "dangerouslyAllowPrivateNetwork": null, "allowedHostnames": ["127.0.0.1"] });
+    let f = Fixture::in_home(Home::new(json!({ "browser": { "ssrfPolicy": policy } })).with_env("TABHAND_SESSION", "env"));
+    let denied = f.site.cross_site(&f.site.page_at("/denied", "secret"));
+    f.cli(&["open", &f.site.page("<p>Mine"), "--isolated"]);
+    let fetch = format!("fetch('{denied}', {{ mode: 'no-cors' }}).then(() => 'reached', () => 'refused')");
+    assert!(f.cli(&["evaluate", "--fn", &fetch]).contains("refused"));
+    assert!(f.site.requests("/denied").is_empty());
+    f.cli(&["open", &f.site.page("<p>Other"), "--session", "flag"]);
+    let listed = f.cli(&["sessions"]);
+    assert!(listed.contains("env [isolated]: idle") && listed.contains("flag: idle"), "{listed}");
+    assert_eq!(f.cli(&["end-session"]).trim(), "ended session env; closed 1 tab(s)");
+
+    let unowned = f.api.post("/act", json!({ "kind": "evaluate", "fn": "location.href" }));
+    assert_eq!(unowned["result"], "about:blank", "a request without a session takes no session's tab");
+    f.home().configure(json!({ "browser": { "ssrfPolicy": policy, "tabCleanup": { "sessionIdleMinutes": 0.002 } } }));
+    let outlasts_the_spell = json!({ "kind": "wait", "timeMs": 400 });
+    call(&f, "flag", "POST", "/act", outlasts_the_spell).ok();
+    eventually("the session's end", || f.api.tab_ids() == [unowned["targetId"].as_str().unwrap()]);
+    assert_eq!(f.api.get("/sessions", json!({}))["sessions"], json!([]));
+}
