@@ -13,6 +13,7 @@ mod glob;
 mod host;
 mod http1;
 mod keys;
+mod mcp;
 mod ops;
 mod page;
 mod policy;

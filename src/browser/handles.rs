@@ -185,8 +185,7 @@ pub fn is_internal(url: &str) -> bool {
 
 /// The rule for labels and for the names of sessions.
 pub fn check_name(what: &str, name: &str) -> Result<()> {
-    let is_valid =
-        name.len() <= LONGEST_NAME && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c));
+    let is_valid = name.len() <= LONGEST_NAME && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c));
     is_valid.then_some(()).ok_or_else(|| {
         Error::Invalid(format!("{what} is 1 to {LONGEST_NAME} letters, digits and the characters _ . : -"))
     })

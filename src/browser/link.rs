@@ -1,5 +1,6 @@
 //! One connected browser: follows its targets, and hands each event to its tab.
 
+use std::collections::HashMap;
 use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, Mutex};
 
@@ -11,6 +12,8 @@ use super::har::Recording;
 use super::relay::Relay;
 use super::sidecar;
 use super::trace::Recorder;
+use super::trace::Trace;
+use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::{Event, target};
 use crate::cdp::{self, Connection, Events, Listeners, Session, Transport};
 use crate::error::{Error, Result};
@@ -40,6 +43,8 @@ pub struct Browser {
     pub(super) sidecar: sidecar::Slot,
     /// What calls on its tabs get once it is gone.
     farewell: Error,
+    /// Stands in for `environment` in the contexts of isolated sessions.
+    pub(super) isolated: Mutex<HashMap<BrowserContextId, Arc<Environment>>>,
     pub(super) handles: Mutex<Handles>,
     pub(super) grants: tokio::sync::Mutex<super::permissions::Grants>,
     /// Those not yet detached, which includes tabs that are being closed.
@@ -62,6 +67,7 @@ impl Browser {
             sidecar: sidecar::Slot::default(),
             har: Mutex::default(),
             farewell,
+            isolated: Mutex::default(),
             handles: Mutex::new(Handles::new(tab_numbers)),
             grants: Default::default(),
             attached: watch::Sender::default(),
@@ -163,7 +169,8 @@ impl Browser {
         if info.r#type != "page" || info.subtype.is_some() {
             return page::release(&self.session, &session);
         }
-        let tab = Tab::attach(session, info, Arc::clone(&self.environment));
+        let isolated = info.browser_context_id.as_ref().and_then(|id| self.isolated.locked().get(id).cloned());
+        let tab = Tab::attach(session, info, isolated.unwrap_or_else(|| Arc::clone(&self.environment)));
         if let Some(opener) = self.tabs().iter().find(|other| Some(&other.target_id) == info.opener_id.as_ref()) {
             if opener.read(|state| !state.watches.is_empty()) || opener.is_ours() {
                 tab.make_ours();

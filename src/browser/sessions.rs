@@ -7,10 +7,10 @@ use futures_util::future::join_all;
 
 use super::profile::to_the_end;
 use super::{Browser, Named};
-use crate::cdp::protocol::browser::BrowserContextId;
+use crate::cdp::protocol::browser::{self, BrowserContextId};
 use crate::cdp::protocol::target;
 use crate::error::{Error, Result};
-use crate::page::Tab;
+use crate::page::{Environment, Tab};
 use crate::sync::Locked;
 
 pub struct AgentSession {
@@ -94,6 +94,7 @@ impl AgentSession {
         let own: Vec<_> = browser.named_tabs().into_iter().filter(|named| self.owns(named)).collect();
         let closed = join_all(own.iter().map(|named| browser.close_tab(&named.tab))).await;
         if let Some(browser_context_id) = stay.context {
+            browser.isolated.locked().remove(&browser_context_id);
             browser.session().post(target::DisposeBrowserContext { browser_context_id });
         }
         closed.into_iter().flatten().count()
@@ -101,15 +102,24 @@ impl AgentSession {
 }
 
 impl Browser {
-    /// It has its own cookies and storage, in memory, and goes through the browser's proxy like any other.
+    /// It has its own cookies, storage, headers and credentials, and goes through the browser's proxy like any other.
     async fn new_context(&self) -> Result<BrowserContextId> {
         let request = target::CreateBrowserContext { dispose_on_detach: Some(true), ..Default::default() };
-        match self.session().send(request).await {
-            Ok(created) => Ok(created.browser_context_id),
-            Err(Error::Protocol { message, .. }) => Err(Error::Unsupported(format!(
-                "this browser cannot isolate a session ({message}); leave out --isolated, or use a managed profile"
-            ))),
-            Err(error) => Err(error),
-        }
+        let downloads = self.download_behavior()?;
+        let context = match self.session().send(request).await {
+            Ok(created) => created.browser_context_id,
+            Err(Error::Protocol { message, .. }) => {
+                return Err(Error::Unsupported(format!(
+                    "this browser cannot isolate a session ({message}); leave out --isolated, or use a managed profile"
+                )));
+            }
+            Err(error) => return Err(error),
+        };
+        self.session().post(browser::SetDownloadBehavior { browser_context_id: Some(context.clone()), ..downloads });
+        let Environment { ownership, gate, home, .. } = &*self.environment;
+        let own =
+            Environment { ownership: *ownership, gate: gate.clone(), home: home.clone(), emulation: Mutex::default() };
+        self.isolated.locked().insert(context.clone(), Arc::new(own));
+        Ok(context)
     }
 }

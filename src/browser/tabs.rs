@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use super::{AgentSession, Browser};
-use crate::cdp::protocol::browser::BrowserContextId;
 use super::handles::{Named, Owner, is_internal, not_found};
+use super::{AgentSession, Browser};
 use crate::cdp::Pending;
+use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::page;
 use crate::cdp::protocol::target::{self, TargetId};
 use crate::error::Result;
@@ -15,7 +15,12 @@ use crate::sync::Locked;
 impl Browser {
     /// A blank tab that is ours. It is not brought to the front, which would take the desktop's focus.
     pub async fn new_tab_for(&self, owner: Owner, browser_context_id: Option<BrowserContextId>) -> Result<Arc<Tab>> {
-        let request = target::CreateTarget { url: "about:blank".into(), background: Some(true), browser_context_id, ..Default::default() };
+        let request = target::CreateTarget {
+            url: "about:blank".into(),
+            background: Some(true),
+            browser_context_id,
+            ..Default::default()
+        };
         let created = self.session().send(request).await?.target_id;
         let tab = self.attached(|tab| tab.target_id == created).await?;
         // Focus emulation that reaches a renderer as it starts crashes it in the next navigation.

@@ -104,7 +104,8 @@ impl Invocation {
 
     /// Only a plain "no" in the variable means no: a misspelt "yes" must not hand over the profile's cookies.
     pub fn is_isolated(&self) -> bool {
-        self.flags.isolated || env("TABHAND_ISOLATED").is_some_and(|value| fields::boolean(&value.into()) != Some(false))
+        self.flags.isolated
+            || env("TABHAND_ISOLATED").is_some_and(|value| fields::boolean(&value.into()) != Some(false))
     }
 
     /// The request with the shared flags added.

@@ -1,6 +1,7 @@
 //! The command line: parse, send an operation to the daemon, print.
 
 mod aftermath;
+mod agents;
 mod arguments;
 mod completions;
 mod daemon;
@@ -87,6 +88,7 @@ subcommands! { TopLevel:
     // Other programs
     playwright.CdpUrl, playwright.Playwright, har.Har,
 
+    agents.Mcp, agents.Skill,
     completions.Completions,
     profiles.SystemProfiles, profiles.ImportProfile, profiles.CookieSync,
 }

@@ -10,6 +10,7 @@ pub mod net;
 pub mod os;
 pub mod playwright;
 pub mod random;
+pub mod signals;
 
 /// An environment variable; a blank one counts as unset.
 pub fn env(name: &str) -> Option<String> {

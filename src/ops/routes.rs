@@ -74,11 +74,12 @@ pub const ROUTES: &[Route] = &[
 pub struct Route {
     pub method: Method,
     pub path: &'static str,
+    build: fn(Fields) -> Result<Call>,
     pub(super) run: fn(Fields, &Context) -> BoxFuture<'_, Result<String>>,
 }
 
 const fn route<O: Operation>() -> Route {
-    Route { method: O::METHOD, path: O::PATH, run: run::<O> }
+    Route { method: O::METHOD, path: O::PATH, build: |fields| Ok(Call::of(&O::parse(fields)?)), run: run::<O> }
 }
 
 fn run<O: Operation>(fields: Fields, cx: &Context) -> BoxFuture<'_, Result<String>> {
@@ -86,6 +87,11 @@ fn run<O: Operation>(fields: Fields, cx: &Context) -> BoxFuture<'_, Result<Strin
         let reply = O::parse(fields)?.run(cx).await?;
         serde_json::to_string(&reply).map_err(Error::while_trying("encode the reply"))
     })
+}
+
+/// Reads `fields` as the route's request, and gives the call that its type makes. Other fields are dropped.
+pub fn typed_call(method: Method, path: &str, fields: Fields) -> Result<Call> {
+    (matching(method, path)?.0.build)(fields)
 }
 
 /// The `PATH` of the operation that the call would run.

@@ -30,7 +30,13 @@ impl Service {
         let config = Arc::new(ConfigFile::new(&home));
         config.current()?;
         let profiles = Profiles::new(home.clone(), Arc::clone(&config));
-        Ok(Arc::new(Self { home, config, sessions: Sessions::default(), screencasts: Tickets::lasting(TICKET_LIFETIME), profiles }))
+        Ok(Arc::new(Self {
+            home,
+            config,
+            sessions: Sessions::default(),
+            screencasts: Tickets::lasting(TICKET_LIFETIME),
+            profiles,
+        }))
     }
 
     /// Runs an operation, and gives its reply as JSON. Dropping the future cancels the operation.

@@ -44,9 +44,10 @@ impl Drop for Visit {
 
 /// Enters the session that the request names, if it names one.
 pub(super) fn visit(service: &Arc<Service>, fields: &Fields) -> Result<Option<Visit>> {
-    let isolated = fields.get("isolated").filter(|value| !value.is_null()).map(|value| {
-        fields::boolean(value).ok_or_else(|| Error::Invalid("isolated must be true or false".into()))
-    });
+    let isolated = fields
+        .get("isolated")
+        .filter(|value| !value.is_null())
+        .map(|value| fields::boolean(value).ok_or_else(|| Error::Invalid("isolated must be true or false".into())));
     let isolated = isolated.transpose()?.unwrap_or(false);
     let Some(name) = fields.get("session").and_then(fields::trimmed) else {
         let nameless = || Error::Invalid("isolated needs a session to isolate; add --session NAME".into());

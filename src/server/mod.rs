@@ -17,11 +17,12 @@ use std::time::Duration;
 pub use claim::{Claim, Contest};
 use daemon::{Daemon, Origin};
 use listener::Listener;
-use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use crate::error::{Error, Result};
 use crate::host::home::Home;
 use crate::host::{env, log, os, run_to_end};
+use crate::host::signals::Signals;
+use crate::host::{env, log, run_to_end};
 use crate::ops::Service;
 
 const DEFAULT_IDLE_SPELL: Duration = Duration::from_secs(30 * 60);
@@ -95,23 +96,4 @@ fn idle_spell() -> Result<Duration> {
     let spell = humantime::parse_duration(&text).ok().filter(|spell| *spell >= Duration::from_secs(1));
     spell
         .ok_or_else(|| Error::Invalid(format!("TABHAND_IDLE_EXIT is {text:?}; give a time from 1s, such as 10m or 2h")))
-}
-
-struct Signals {
-    terminate: Signal,
-    interrupt: Signal,
-}
-
-impl Signals {
-    fn new() -> Result<Self> {
-        let listen = |kind| signal(kind).map_err(Error::while_trying("listen for signals"));
-        Ok(Self { terminate: listen(SignalKind::terminate())?, interrupt: listen(SignalKind::interrupt())? })
-    }
-
-    async fn next(&mut self) {
-        tokio::select! {
-            _ = self.terminate.recv() => {}
-            _ = self.interrupt.recv() => {}
-        }
-    }
 }

@@ -8,3 +8,4 @@ mod http;
 mod manual;
 mod pictures;
 mod state;
+mod sessions;

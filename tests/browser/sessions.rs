@@ -101,7 +101,8 @@ fn isolation_is_never_silently_left_out() {
 #[test]
 fn the_command_line_names_a_session_which_keeps_to_the_policy_and_expires() {
     let policy = json!({ "dangerouslyAllowPrivateNetwork": null, "allowedHostnames": ["127.0.0.1"] });
-    let f = Fixture::in_home(Home::new(json!({ "browser": { "ssrfPolicy": policy } })).with_env("TABHAND_SESSION", "env"));
+    let f =
+        Fixture::in_home(Home::new(json!({ "browser": { "ssrfPolicy": policy } })).with_env("TABHAND_SESSION", "env"));
     let denied = f.site.cross_site(&f.site.page_at("/denied", "secret"));
     f.cli(&["open", &f.site.page("<p>Mine"), "--isolated"]);
     let fetch = format!("fetch('{denied}', {{ mode: 'no-cors' }}).then(() => 'reached', () => 'refused')");

@@ -1,0 +1,66 @@
+//! Turns a failure into a tool error that says what to do next.
+
+use super::result::ToolResult;
+use crate::wire::Failure;
+
+/// The daemon's remedies name commands and flags. A caller of the tool has actions and arguments.
+const TOOL_WORDS: &[(&str, &str)] = &[
+    ("`tabhand dialog --accept` or `--dismiss`", "action dialog"),
+    ("`tabhand open URL`", "action open"),
+    ("`tabhand tabs`", "action tabs"),
+    ("`tabhand stop`", "action stop"),
+    ("`tabhand doctor`", "action doctor"),
+    ("--offset", "offset"),
+    ("--max-chars", "maxChars"),
+    ("--timeout-ms", "timeoutMs"),
+];
+
+pub fn in_tool_words(text: &str) -> String {
+    TOOL_WORDS.iter().fold(text.to_owned(), |text, (command, action)| text.replace(command, action))
+}
+
+/// Such a failure is sent with the snapshot, which spares the caller the call.
+pub fn calls_for_a_snapshot(failure: &Failure) -> bool {
+    failure.message().contains("take a new snapshot")
+}
+
+/// For arguments that were refused before anything ran.
+pub fn refusal(failure: &Failure) -> ToolResult {
+    let mut result = failed(failure);
+    result.say(&format!("{}. Nothing was done; correct the call.", in_tool_words(failure.message())));
+    result
+}
+
+/// The daemon's message may quote the page, as in what covers an element. `page` is a fresh view of it.
+pub fn failure(failure: &Failure, page: Option<&str>) -> ToolResult {
+    let mut result = failed(failure);
+    let message = in_tool_words(failure.message());
+    result.quote("error", "", &page.map_or(message.clone(), |page| format!("{message}\nThe page now:\n{page}")));
+    result.say(if page.is_some() { "Try again with one of these refs." } else { next_step(failure) });
+    result
+}
+
+fn failed(failure: &Failure) -> ToolResult {
+    let mut result = ToolResult::default();
+    result.is_error = true;
+    result.details.insert("status".into(), failure.status.into());
+    result
+        .details
+        .extend(["code", "reason"].iter().filter_map(|&key| Some((key.into(), failure.body.get(key)?.clone()))));
+    result
+}
+
+fn next_step(failure: &Failure) -> &'static str {
+    match (failure.status, failure.body["reason"].as_str().or(failure.code())) {
+        (_, Some("navigation_blocked")) => {
+            "Don't retry or go round it: only the user may allow this address. Ask them."
+        }
+        (_, Some("dialog_open")) => "Use action dialog, then try again.",
+        (_, Some("person_has_control")) => "Wait until the person hands the tab back, or ask them to.",
+        (_, Some("ACT_OPERATION_FAILED")) => "A retry helps only if the page changes; find shows an element's state.",
+        (403 | 501, _) => "A retry cannot help. Do it another way, or tell the user.",
+        (400..=499, _) => "The same call will fail again until that is dealt with.",
+        (502..=504, _) => "Look at the page before a retry: the call may have taken effect.",
+        _ => "A retry may help if the page or the network was only slow.",
+    }
+}

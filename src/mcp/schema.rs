@@ -1,0 +1,70 @@
+//! The tool's definition. Hosts send it to the model with every turn, so each word counts.
+
+use serde_json::{Value, json};
+
+use super::actions;
+use crate::ops::Fields;
+
+pub const TOOL_NAME: &str = "browser";
+
+/// Lines that mention `fn` are left out while scripts are turned off.
+const DESCRIPTION: &str = include_str!("description.txt");
+
+const STRINGS: &str = "url ref text query key targetId label kind selector element frame startRef endRef textGone fn \
+                       path inputRef promptText dialogId level filter device timezoneId locale profile node session";
+const NUMBERS: &str = "x y deltaX deltaY offsetX offsetY amount width height timeMs delayMs timeoutMs depth limit offset \
+                       maxChars";
+const BOOLEANS: &str = "observe submit slowly doubleClick stopOnError accept diff interactive compact urls labels \
+                        markdown fullPage clear";
+const STRING_LISTS: &str = "values modifiers paths";
+const CHOICES: &[(&str, &str)] = &[
+    ("mode", "efficient"),
+    ("snapshotFormat", "ai aria"),
+    ("direction", "up down left right top bottom"),
+    ("position", "before after"),
+    ("event", "move down up wheel"),
+    ("button", "left right middle"),
+    ("loadState", "domcontentloaded load networkidle"),
+    ("type", "png jpeg"),
+    ("colorScheme", "dark light no-preference none"),
+];
+/// Arguments that work without being offered: OpenClaw's spellings, and what few callers need.
+const UNLISTED: &str = "targetUrl request refs format target waitUntil startSelector endSelector deep browser \
+                        systemProfile into domains";
+
+pub fn definition(allows_scripts: bool) -> Value {
+    let lines = DESCRIPTION.lines().filter(|line| allows_scripts || !line.contains(" fn"));
+    json!({
+        "name": TOOL_NAME,
+        "description": lines.collect::<Vec<_>>().join("\n"),
+        "inputSchema": { "type": "object", "properties": properties(allows_scripts), "required": ["action"] },
+        "annotations": { "openWorldHint": true },
+    })
+}
+
+pub fn is_argument(name: &str) -> bool {
+    properties(true).contains_key(name) || UNLISTED.split(' ').any(|unlisted| unlisted == name)
+}
+
+fn properties(allows_scripts: bool) -> Fields {
+    let choice = |values: Vec<&str>| json!({ "type": "string", "enum": values });
+    let list_of = |items: Value| json!({ "type": "array", "items": items });
+    let text = json!({ "type": "string" });
+    let is_offered = |name: &&str| allows_scripts || !matches!(*name, "evaluate" | "fn");
+
+    let mut properties = Fields::new();
+    properties.insert("action".into(), choice(actions::names().filter(is_offered).collect()));
+    let by_type = [
+        (STRINGS, text.clone()),
+        (NUMBERS, json!({ "type": "number" })),
+        (BOOLEANS, json!({ "type": "boolean" })),
+        (STRING_LISTS, list_of(text.clone())),
+        ("fields", list_of(json!({ "type": "object", "properties": { "ref": text, "value": text } }))),
+        ("actions", list_of(json!({ "type": "object", "properties": { "kind": text }, "additionalProperties": true }))),
+    ];
+    for (names, schema) in by_type {
+        properties.extend(names.split(' ').filter(is_offered).map(|name| (name.to_owned(), schema.clone())));
+    }
+    properties.extend(CHOICES.iter().map(|(name, values)| ((*name).to_owned(), choice(values.split(' ').collect()))));
+    properties
+}

@@ -1,0 +1,141 @@
+//! Replies as short text: JSON would spend tokens on keys, quotes and ids that a model has no use for.
+
+use serde_json::{Value, json};
+
+use super::advice::in_tool_words;
+use super::fence::{CONTENT_BUDGET, start_of, units};
+use crate::snapshot::{abridged, inert, quoted};
+
+const LONGEST_URL: usize = 300;
+const LONGEST_LOG_TEXT: usize = 2000;
+
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+fn line(value: &Value) -> String {
+    inert(&abridged(value.as_str().unwrap_or_default(), LONGEST_URL)).to_string()
+}
+
+/// The reply without what every reply has.
+pub fn essentials(reply: &Value) -> String {
+    let mut reply = reply.clone();
+    if let Some(fields) = reply.as_object_mut() {
+        fields.retain(|name, value| !matches!(&**name, "targetId") && !value.is_null() && *value != "");
+    }
+    reply.to_string()
+}
+
+pub fn tabs(reply: &Value, session: &str) -> String {
+    let describe = |tab: &Value| {
+        let place = tab.get("urlUnavailableReason").map_or_else(|| line(&tab["url"]), |why| format!("({})", line(why)));
+        let mut text = format!("{} {} {place}", line(&tab["suggestedTargetId"]), quoted(&line(&tab["title"])));
+        text.extend((tab["tabId"] == reply["current"]).then_some(" [current]"));
+        text.extend(tab.get("session").filter(|owner| *owner != session).map(|_| " [another agent's]"));
+        text
+    };
+    match items(&reply["tabs"]) {
+        [] => "no tabs are open; navigate opens one".to_owned(),
+        tabs => tabs.iter().map(describe).collect::<Vec<_>>().join("\n"),
+    }
+}
+
+/// What an action or a navigation says besides its `changes`.
+pub fn effect(reply: &Value) -> Vec<String> {
+    let mut lines = Vec::new();
+    lines.extend(reply.get("suggestedTargetId").map(|handle| format!("opened tab {}", line(handle))));
+    lines.extend(failed_steps(reply));
+    if let Some(aborted) = reply.get("aborted") {
+        let (after, skipped, reason) = (&aborted["afterAction"], &aborted["skipped"], line(&aborted["reason"]));
+        lines.push(format!("the batch stopped after action {after} ({reason}); {skipped} were not run"));
+    }
+    lines.extend(std::iter::once(reply).chain(items(&reply["results"])).filter_map(|step| step.get("note")).map(line));
+    lines.extend(["result", "scroll"].iter().filter_map(|name| Some(format!("{name}: {}", reply.get(name)?))));
+    if reply.get("changes").is_none() {
+        lines.extend(dialogs(reply));
+        let downloads = items(&reply["downloads"]).iter().chain(reply.get("download"));
+        lines.extend(downloads.map(|download| format!("downloaded {}", line(&download["path"]))));
+    }
+    lines
+}
+
+pub fn failed_steps(reply: &Value) -> impl Iterator<Item = String> {
+    let failed = (1..).zip(items(&reply["results"])).filter(|(_, result)| result["ok"] == false);
+    failed.map(|(number, result)| {
+        format!("action {number} failed: {}", in_tool_words(result["error"].as_str().unwrap_or_default()))
+    })
+}
+
+fn dialogs(reply: &Value) -> impl Iterator<Item = String> {
+    items(&reply["browserState"]["dialogs"]["pending"]).iter().map(|dialog| {
+        let (kind, id, message) = (line(&dialog["type"]), line(&dialog["id"]), quoted(&line(&dialog["message"])));
+        format!("{kind} dialog {id} waits to be accepted or dismissed: {message}")
+    })
+}
+
+pub fn place(reply: &Value) -> String {
+    format!("page at {}", line(&reply["url"]))
+}
+
+/// Leaves out the view of a new page but for its alerts. No line of page text can start with these words.
+pub fn without_view(changes: &str) -> String {
+    let mut is_in_view = false;
+    let is_kept = |line: &&str| {
+        let is_kept = !is_in_view || line.starts_with("- alert") || line.contains("[invalid]");
+        is_in_view |= line.starts_with("page ");
+        is_kept
+    };
+    changes.lines().filter(is_kept).collect::<Vec<_>>().join("\n")
+}
+
+pub fn snapshot(reply: &Value) -> String {
+    if reply["blockedByDialog"] == true {
+        return dialogs(reply).collect::<Vec<_>>().join("\n");
+    }
+    let Some(text) = reply["snapshot"].as_str() else {
+        return entries_within_budget("nodes", items(&reply["nodes"]).iter(), usize::MAX, false).to_string();
+    };
+    match text.rsplit_once("\nLeft out: ") {
+        Some((shown, advice)) => format!("{shown}\nLeft out: {}", in_tool_words(advice)),
+        None => text.to_owned(),
+    }
+}
+
+pub fn text(reply: &Value) -> String {
+    let more = reply.get("nextOffset").map(|offset| format!("\n[truncated — go on with offset {offset}]"));
+    format!("{}{}", reply["text"].as_str().unwrap_or_default(), more.unwrap_or_default())
+}
+
+/// The newest entries that fit, oldest first, as valid JSON.
+pub fn log(reply: &Value, field: &str, limit: usize) -> String {
+    entries_within_budget(field, items(&reply[field]).iter().rev(), limit, true).to_string()
+}
+
+fn entries_within_budget<'a>(
+    field: &str,
+    entries: impl ExactSizeIterator<Item = &'a Value>,
+    limit: usize,
+    is_reversed: bool,
+) -> Value {
+    let (total, mut used) = (entries.len(), 0);
+    let fits = |entry: &Value| {
+        used += units(&super::fence::defused(&entry.to_string())) + 1;
+        used <= CONTENT_BUDGET
+    };
+    let mut kept: Vec<_> = entries.take(limit).map(with_short_texts).take_while(fits).collect();
+    if is_reversed {
+        kept.reverse();
+    }
+    json!({ "total": total, "returned": kept.len(), "truncated": kept.len() < total, field: kept })
+}
+
+/// So that one huge message cannot push out all the others.
+fn with_short_texts(entry: &Value) -> Value {
+    match entry {
+        Value::String(text) if units(text) > LONGEST_LOG_TEXT => {
+            format!("{}…", start_of(text, LONGEST_LOG_TEXT)).into()
+        }
+        Value::Object(fields) => fields.iter().map(|(name, value)| (name.clone(), with_short_texts(value))).collect(),
+        other => other.clone(),
+    }
+}
