@@ -8,4 +8,5 @@ mod http;
 mod manual;
 mod pictures;
 mod state;
+mod mcp;
 mod sessions;
