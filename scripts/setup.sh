@@ -74,6 +74,16 @@ need_python_manual() {
     apt_install "The Python manual, which serves as a real site," python3-doc
 }
 
+# Into target/gitea, unless $GITEA names the program. The system's git stands in for conda-forge's.
+need_gitea() {
+  have git || apt_install git git
+  [ -z "${GITEA:-}" ] && [ ! -x target/gitea/bin/gitea ] || return 0
+  have micromamba ||
+    fail "Gitea 1.25 is needed, as a real web app. Install micromamba, which fetches it, or set GITEA to the program."
+  say "Installing Gitea from conda-forge into target/gitea"
+  micromamba create --quiet --yes --no-deps --prefix "$PWD/target/gitea" --channel conda-forge gitea=1.25.5 >&2
+}
+
 # need_npm_packages FOLDER
 need_npm_packages() {
   have npm || apt_install Node.js nodejs npm

@@ -111,11 +111,10 @@ impl Invocation {
     /// The request with the shared flags added.
     pub fn call(&self, request: &impl Operation) -> Call {
         let flags = &self.flags;
-        let mut call = Call::of(request).on_tab(flags.target_id.clone()).in_profile(flags.browser_profile.clone());
-        // OpenClaw has no --timeout-ms on these two, and passes --timeout on.
-        let passed_on = flags.timeout.filter(|_| matches!(call.path.as_str(), "/snapshot" | "/screenshot"));
         let call = Call::of(request).on_tab(flags.target_id.clone()).in_profile(flags.browser_profile.clone());
         let mut call = call.in_session(self.session(), self.is_isolated());
+        // OpenClaw has no --timeout-ms on these two, and passes --timeout on.
+        let passed_on = flags.timeout.filter(|_| matches!(call.path.as_str(), "/snapshot" | "/screenshot"));
         let fields = if call.method == Method::Post { &mut call.body } else { &mut call.query };
         fields.extend(flags.timeout_ms.or(passed_on).map(|limit| ("timeoutMs".to_owned(), limit.into())));
         fields.extend(flags.observe.then(|| ("observe".to_owned(), true.into())));

@@ -24,9 +24,9 @@ mod playwright;
 mod pointer;
 mod profiles;
 mod reading;
+mod sessions;
 mod settings;
 mod state;
-mod sessions;
 mod tabs;
 
 use std::process::ExitCode;

@@ -89,7 +89,7 @@ impl SetCredentials {
             (false, None) => return Err(Error::Invalid("give a username and a password, or clear".into())),
         };
         let (browser, tab) = (cx.browser().await?, cx.tab_anywhere().await?);
-        browser.environment.emulation.locked().credentials = credentials;
+        tab.environment.emulation.locked().credentials = credentials;
         browser.tabs().iter().for_each(|tab| tab.refresh_interception());
         Ok(tab)
     }
@@ -210,8 +210,11 @@ async fn for_tab(cx: &Context, setting: Setting) -> Result<Arc<Tab>> {
 async fn for_profile(cx: &Context, setting: Setting) -> Result<Arc<Tab>> {
     let (browser, tab) = (cx.browser().await?, cx.tab_anywhere().await?);
     tab.run(SETTING_TIME.start(None), AWAITED, async { tab.apply(&setting).await }).await?;
-    setting.clone().store(&mut browser.environment.emulation.locked().settings);
-    for other in browser.tabs().iter().filter(|other| !Arc::ptr_eq(other, &tab)) {
+    setting.clone().store(&mut tab.environment.emulation.locked().settings);
+    // An isolated session has an environment of its own.
+    let is_neighbour =
+        |other: &&Arc<Tab>| Arc::ptr_eq(&other.environment, &tab.environment) && !Arc::ptr_eq(other, &tab);
+    for other in browser.tabs().iter().filter(is_neighbour) {
         drop(other.apply(&setting));
     }
     Ok(tab)

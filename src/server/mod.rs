@@ -20,9 +20,8 @@ use listener::Listener;
 
 use crate::error::{Error, Result};
 use crate::host::home::Home;
-use crate::host::{env, log, os, run_to_end};
 use crate::host::signals::Signals;
-use crate::host::{env, log, run_to_end};
+use crate::host::{env, log, os, run_to_end};
 use crate::ops::Service;
 
 const DEFAULT_IDLE_SPELL: Duration = Duration::from_secs(30 * 60);

@@ -77,6 +77,10 @@ fn an_isolated_session_has_its_own_cookies_and_sees_only_its_own_tabs() {
     open(&f, "jar-a", json!({ "url": url }));
     assert_eq!(eval(&f, "jar-a", seen)["result"][0], "inside", "isolation lasts without being asked for again");
     assert_eq!(outside.eval(seen)[0], "outside");
+    let cookies = call(&f, "jar-a", "GET", "/cookies", json!({})).ok().to_string();
+    assert!(cookies.contains("inside") && !cookies.contains("outside"), "{cookies}");
+    call(&f, "jar-a", "POST", "/set/offline", json!({ "offline": true })).ok();
+    assert_eq!([&eval(&f, "jar-a", "navigator.onLine")["result"], &outside.eval("navigator.onLine")], [false, true]);
     assert_eq!(tabs(&f, "jar-a").len(), 2);
     call(&f, "jar-a", "GET", "/text", json!({ "targetId": outside.id })).error(404);
 
