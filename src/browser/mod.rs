@@ -16,8 +16,8 @@ mod profile;
 mod profiles;
 mod proxy;
 pub mod relay;
-pub mod sidecar;
 mod sessions;
+pub mod sidecar;
 mod tabs;
 pub mod trace;
 

@@ -24,7 +24,7 @@ use crate::ops::{Call, Fields, fields, sessions};
 use crate::wire::Failure;
 
 const LOG_ENTRIES: usize = 50;
-const VIEW_CHARS: u64 = 4000;
+const VIEW_CHARS: u64 = 3000;
 const MOST_SESSIONS: usize = 1024;
 const MOST_ANNOTATIONS: usize = 3;
 /// Hosts kill a server that takes much longer to exit.

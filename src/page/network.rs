@@ -31,7 +31,7 @@ pub struct Traffic {
 }
 
 impl Traffic {
-    /// Leaves out favicons and event streams, which nobody waits for.
+    /// Leaves out favicons, event streams and workers' scripts, which nobody waits for.
     pub fn in_flight(&self) -> impl Iterator<Item = &Request> {
         self.in_flight.values()
     }
@@ -47,7 +47,10 @@ impl Traffic {
         match event {
             Event::NetworkRequestWillBeSent(sent) => {
                 let kind = sent.r#type.unwrap_or_default();
-                let is_background = kind == ResourceType::EventSource || sent.request.url.ends_with("/favicon.ico");
+                // The page is never told that a shared worker's script has arrived.
+                let is_for_worker = sent.loader_id.0.is_empty() && kind == ResourceType::Script;
+                let is_background =
+                    is_for_worker || kind == ResourceType::EventSource || sent.request.url.ends_with("/favicon.ico");
                 if !is_background && before < REQUESTS_TRACKED {
                     let (frame, loader) = (sent.frame_id.clone(), sent.loader_id.clone());
                     self.in_flight

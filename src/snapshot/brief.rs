@@ -1,5 +1,6 @@
 //! Short views of a page, with what matters most first, as they are likely to be cut.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use super::line::{Entry, Line};
@@ -9,6 +10,7 @@ use super::{Node, Outline, View};
 
 const MOST_NOTICES: usize = 10;
 const MOST_OPTIONS: usize = 12;
+const MOST_REPEATS: usize = 3;
 const LONGEST_NOTICE: usize = 300;
 const LONGEST_PROSE: usize = 120;
 /// The characters of ordinary text that a modal, or an overview, is given.
@@ -30,7 +32,26 @@ pub fn efficient(outline: &Outline, view: &View) -> Vec<Line> {
 /// As `efficient`, with headings and a little text, and past the page's header.
 pub fn overview(outline: &Outline, view: &View) -> Vec<Line> {
     let main = outline.nodes.iter().position(|node| node.is("main")).unwrap_or(0);
-    arrange(outline, view, if outline.landmark > 0 { outline.landmark } else { main }, Extras::HeadingsAndProse)
+    let start = if outline.landmark > 0 { outline.landmark } else { main };
+    without_repeats(outline, arrange(outline, view, start, Extras::HeadingsAndProse))
+}
+
+/// The cells of a heat map, or the author of every row, would fill a short view. Buttons and fields all stay.
+fn without_repeats(outline: &Outline, mut lines: Vec<Line>) -> Vec<Line> {
+    let mut counts = HashMap::new();
+    let all = lines.len();
+    lines.retain(|line| {
+        let Line::Element(entry) = line else { return true };
+        let node = &outline.nodes[entry.node];
+        let count = counts.entry((&node.role, node.title(), &node.details().hint, &node.url)).or_insert(0);
+        *count += 1;
+        let may_go = node.is("link") || !(node.has_control_role() || node.is("iframe") || node.is("group"));
+        *count <= MOST_REPEATS || !may_go
+    });
+    if lines.len() < all {
+        lines.push(Line::Note(format!("({} repeated lines left out)", all - lines.len())));
+    }
+    lines
 }
 
 fn arrange(outline: &Outline, view: &View, start: usize, extras: Extras) -> Vec<Line> {

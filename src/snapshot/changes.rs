@@ -11,7 +11,7 @@ use super::{Node, Outline, Style, View};
 
 /// The most characters of an action's `changes`, and of the view of a new page.
 const CHANGES_LIMIT: usize = 3000;
-const OVERVIEW_LIMIT: usize = 4000;
+const OVERVIEW_LIMIT: usize = 3000;
 const LONGEST_REMOVED: usize = 60;
 const FEW_NODES: usize = 12;
 

@@ -146,8 +146,10 @@ impl Listing<'_> {
         if self.urls && !node.url.is_empty() {
             let _ = write!(out, " [url={}]", inert(&node.url));
         }
-        if !details.clues.is_empty() {
-            let _ = write!(out, " [{}]", details.clues.join(", "));
+        match (&details.clues[..], self.style) {
+            ([], _) => {}
+            (_, Style::Brief) => out.push_str(" [clickable]"),
+            (clues, _) => out.push_str(&format!(" [{}]", clues.join(", "))),
         }
         push_bracketed(out, "hint", &details.hint);
         push_bracketed(out, "error", &details.error);

@@ -49,7 +49,8 @@ impl<'a> Surroundings<'a> {
     /// Pairs of our word and the page's.
     fn context(&self, index: usize) -> Vec<(String, String)> {
         let nodes = &self.outline.nodes;
-        let group = self.ancestors(index).map(|above| &nodes[above]).find(|node| !node.name.is_empty());
+        let group =
+            self.ancestors(index).map(|above| &nodes[above]).find(|node| !node.name.is_empty() && !node.is("main"));
         let heading = self.headings[..self.headings.partition_point(|&heading| heading < index)].last();
         let heading = heading.filter(|_| !nodes[index].is("heading")).map(|&heading| &*nodes[heading].name);
         let row = self.row_text(index);
@@ -69,12 +70,20 @@ impl<'a> Surroundings<'a> {
     }
 }
 
-/// The lines that show the matches, and how many matches there are.
+/// The lines that show the matches, and how many matches there are. A `|` separates alternatives.
 pub fn matches(outline: &Outline, view: &View, query: &str) -> (Vec<Line>, usize) {
     let query = query.to_lowercase();
-    let words: Vec<&str> = query.split_whitespace().collect();
+    let mut alternatives: Vec<Vec<&str>> = query.split('|').map(|part| part.split_whitespace().collect()).collect();
+    alternatives.retain(|words| !words.is_empty());
+    if alternatives.is_empty() {
+        alternatives.push(query.split_whitespace().collect());
+    }
     let around = Surroundings::of(outline);
-    let found = find(&around, view, &words);
+    let mut found: Vec<usize> = alternatives.iter().flat_map(|words| find(&around, view, words)).collect();
+    found.sort_unstable();
+    found.dedup();
+    let words = alternatives.concat();
+    let mut last_remark = None;
     let mut lines = Vec::new();
     let mut last_row = None;
     for &index in &found {
@@ -82,11 +91,10 @@ pub fn matches(outline: &Outline, view: &View, query: &str) -> (Vec<Line>, usize
         // Bare text has no ref: its element stands for it.
         let shown = around.parents[index].filter(|&parent| node.is("text") && outline.nodes[parent].key != 0);
         let excerpt = excerpt(node, &words).or_else(|| shown.map(|_| node.text.to_string()));
-        lines.push(Line::Element(Entry {
-            excerpt,
-            remark: around.remark(index),
-            ..Entry::new(shown.unwrap_or(index), 0)
-        }));
+        let remark = around.remark(index);
+        let is_as_above = std::mem::replace(&mut last_remark, remark.clone()) == remark;
+        let remark = remark.map(|remark| if is_as_above { "as above".to_owned() } else { remark });
+        lines.push(Line::Element(Entry { excerpt, remark, ..Entry::new(shown.unwrap_or(index), 0) }));
         let row = around.row(index).filter(|&row| !outline.nodes[row].is("paragraph") && !node.is("button"));
         if let Some(row) = row.filter(|_| row != last_row) {
             let controls = outline.descendants(row).take(ROW_NODES).filter(|&below| {

@@ -68,7 +68,12 @@ pub(super) struct Description {
 }
 
 impl Tab {
-    pub(super) async fn read_document(&self, world: &World, root: Option<i64>, request: Request) -> Result<Outline> {
+    pub(super) async fn read_document(
+        self: &Arc<Self>,
+        world: &World,
+        root: Option<i64>,
+        request: Request,
+    ) -> Result<Outline> {
         let listeners = self.press_listeners(world).await?;
         let read = || world.call::<Answer>("read/page.read", (request, root, &listeners));
         let mut answer = read().await?;
@@ -83,21 +88,29 @@ impl Tab {
         Ok(Outline { nodes, landmark, title })
     }
 
-    async fn press_listeners(&self, world: &World) -> Result<HashSet<BackendNodeId>> {
+    async fn press_listeners(self: &Arc<Self>, world: &World) -> Result<HashSet<BackendNodeId>> {
         let Some(document) = self.document_object(world).await? else { return Ok(HashSet::new()) };
-        let request =
-            dom_debugger::GetEventListeners { object_id: document.id.clone(), depth: Some(-1), pierce: Some(true) };
-        let listeners = match world.session().send(request).await {
-            // The handle went with its document, which the reading itself is about to report.
-            Err(Error::Protocol { .. }) => Vec::new(),
-            reply => reply?.listeners,
-        };
-        let presses = listeners.iter().filter(|listener| PRESSES.contains(&listener.r#type.as_str()));
-        let nodes: HashSet<_> = presses.filter_map(|listener| listener.backend_node_id).take(MOST_LISTENERS).collect();
-        let strangers: Vec<_> = nodes.difference(&world.memory().introduced).copied().collect();
+        let nodes = pressable_below(&document).await?;
+        let mut strangers: Vec<_> = nodes.difference(&world.memory().introduced).copied().collect();
+        if !strangers.is_empty() {
+            let framed = self.pressable_in_frames(world).await;
+            strangers.retain(|node| !framed.contains(node));
+        }
         introduce(world, &strangers).await?;
         world.memory().introduced.clone_from(&nodes);
         Ok(nodes)
+    }
+
+    /// The listing of listeners enters the frames of the same process. A node of theirs that is resolved in `world`
+    /// would keep that world's prototypes, and fail every `instanceof` in its own frame.
+    async fn pressable_in_frames(self: &Arc<Self>, world: &World) -> HashSet<BackendNodeId> {
+        let mut frames = self.frames();
+        frames.retain(|frame| frame.parent.as_ref() == Some(world.frame_id()) && frame.session == *world.session());
+        let listings = frames.iter().map(|frame| async {
+            let inner = self.world(frame).await.ok()?;
+            pressable_below(&document_in(&inner, inner.context().unique_id.clone()).await.ok()??).await.ok()
+        });
+        join_all(listings).await.into_iter().flatten().flatten().collect()
     }
 
     /// `None` where no script has run, so that nothing listens either.
@@ -109,16 +122,30 @@ impl Tab {
             let frame = state.frames.get(world.frame_id())?;
             Some(state.frames.context(frame, ContextKind::Main)?.unique_id.clone())
         });
-        if context.is_none() {
-            return Ok(None);
-        }
-        let request =
-            runtime::Evaluate { expression: "document".into(), unique_context_id: context, ..Default::default() };
-        let id = world.session().send(request).await?.result.object_id;
-        let document = id.map(|id| Arc::new(Handle { session: world.session().clone(), id }));
+        let Some(context) = context else { return Ok(None) };
+        let document = document_in(world, context).await?.map(Arc::new);
         world.memory().document.clone_from(&document);
         Ok(document)
     }
+}
+
+async fn document_in(world: &World, context: String) -> Result<Option<Handle>> {
+    let request =
+        runtime::Evaluate { expression: "document".into(), unique_context_id: Some(context), ..Default::default() };
+    let id = world.session().send(request).await?.result.object_id;
+    Ok(id.map(|id| Handle { session: world.session().clone(), id }))
+}
+
+async fn pressable_below(document: &Handle) -> Result<HashSet<BackendNodeId>> {
+    let request =
+        dom_debugger::GetEventListeners { object_id: document.id.clone(), depth: Some(-1), pierce: Some(true) };
+    let listeners = match document.session.send(request).await {
+        // The handle went with its document, which the reading itself is about to report.
+        Err(Error::Protocol { .. }) => Vec::new(),
+        reply => reply?.listeners,
+    };
+    let presses = listeners.iter().filter(|listener| PRESSES.contains(&listener.r#type.as_str()));
+    Ok(presses.filter_map(|listener| listener.backend_node_id).take(MOST_LISTENERS).collect())
 }
 
 /// Returns whether there were any.

@@ -18,7 +18,7 @@ const LONGEST_ERROR = 200;
 export function statesOf(element, role, { isDisabled, isFocused }) {
   const isInput = element instanceof HTMLInputElement;
   const states = [
-    CHECKABLE.has(role) && checkedState(element),
+    CHECKABLE.has(role) ? checkedState(element) : isDrawnChecked(element) && 'checked',
     (isDisabled || isMatch(element, ':disabled')) && 'disabled',
     (isTrue(element, 'aria-expanded') || (role === 'button' && isMatch(element, '[open] > summary'))) && 'expanded',
     isFocused && 'active',
@@ -45,6 +45,11 @@ function checkedState(element) {
     return element.indeterminate && element.type === 'checkbox' ? 'checked=mixed' : element.checked && 'checked';
   }
   return threeWay('checked', attributeOf(element, 'aria-checked'));
+}
+
+/** @type {(element: Element) => boolean} Many menus tick an item by its class alone. */
+function isDrawnChecked(element) {
+  return /(?:^| )(?:is-)?checked(?: |$)/.test(attributeOf(element, 'class') ?? '') && !isMatch(element, ':has(input)');
 }
 
 /** @type {(element: Element) => string | false} An untouched required field is not yet a mistake. */
