@@ -12,7 +12,6 @@ use super::har::Recording;
 use super::relay::Relay;
 use super::sidecar;
 use super::trace::Recorder;
-use super::trace::Trace;
 use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::{Event, target};
 use crate::cdp::{self, Connection, Events, Listeners, Session, Transport};

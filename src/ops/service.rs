@@ -46,12 +46,10 @@ impl Service {
         if !DIAGNOSTIC_PATHS.contains(&route.path) {
             config.require_enabled()?;
         }
-        let cx = Context::new(Arc::clone(self), config, &fields);
-        let (step, began) = (Step::begin(&cx, route, &fields).await, Instant::now());
         // Asking about sessions must not begin one.
         let visit = if route.path.starts_with("/sessions") { None } else { sessions::visit(self, &fields)? };
         let cx = Context::new(Arc::clone(self), config, visit, &fields);
-        let (step, began) = (Step::begin(&cx, route, &fields), Instant::now());
+        let (step, began) = (Step::begin(&cx, route, &fields).await, Instant::now());
         let reply = (route.run)(fields, &cx).await;
         let (method, status) = (route.method.as_str(), reply.as_ref().map_or_else(Error::status, |_| 200));
         log::debug(format_args!("{method} {} {status} in {} ms", route.path, began.elapsed().as_millis()));
