@@ -189,7 +189,7 @@ impl Tool {
         };
         let has_matches = matches.as_ref().is_some_and(|found| found["matchCount"].as_u64() > Some(0));
         match reply["changes"].as_str() {
-            Some(changes) if has_matches && reply["navigated"] == true => lines.push(wording::without_view(changes)),
+            Some(changes) if has_matches => lines.push(wording::in_short(changes, reply["navigated"] == true)),
             Some(changes) => lines.push(changes.to_owned()),
             None if request.shape != Shape::Arrival => {}
             None if request.observes && !has_matches => lines.extend(self.view(place).await.ok()),

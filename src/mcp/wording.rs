@@ -7,6 +7,7 @@ use super::fence::{CONTENT_BUDGET, start_of, units};
 use crate::snapshot::{abridged, inert, quoted};
 
 const LONGEST_URL: usize = 300;
+const ADDED_LINES: usize = 4;
 const LONGEST_LOG_TEXT: usize = 2000;
 
 pub fn items(list: &Value) -> &[Value] {
@@ -77,15 +78,20 @@ pub fn place(reply: &Value) -> String {
     format!("page at {}", line(&reply["url"]))
 }
 
-/// Leaves out the view of a new page but for its alerts. No line of page text can start with these words.
-pub fn without_view(changes: &str) -> String {
-    let mut is_in_view = false;
-    let is_kept = |line: &&str| {
-        let is_kept = !is_in_view || line.starts_with("- alert") || line.contains("[invalid]");
-        is_in_view |= line.starts_with("page ");
-        is_kept
-    };
-    changes.lines().filter(is_kept).collect::<Vec<_>>().join("\n")
+/// For a caller who said what it is looking for: no view of a new page but for its alerts, and little of a long
+/// addition, which is the last section. No line of page text can start as these headings do.
+pub fn in_short(changes: &str, has_navigated: bool) -> String {
+    let lines: Vec<&str> = changes.lines().collect();
+    let starts_bulk = |line: &&str| if has_navigated { line.starts_with("page ") } else { *line == "added:" };
+    let (news, bulk) = lines.split_at(lines.iter().position(starts_bulk).map_or(lines.len(), |at| at + 1));
+    if has_navigated {
+        let alerts = bulk.iter().filter(|line| line.starts_with("- alert") || line.contains("[invalid]"));
+        return news.iter().chain(alerts).copied().collect::<Vec<_>>().join("\n");
+    }
+    match bulk.len().checked_sub(ADDED_LINES) {
+        Some(2..) => format!("{}\n(and more)", lines[..news.len() + ADDED_LINES].join("\n")),
+        _ => changes.to_owned(),
+    }
 }
 
 pub fn snapshot(reply: &Value) -> String {
