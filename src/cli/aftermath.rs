@@ -46,7 +46,10 @@ pub fn report(reply: Value, success: String) -> Output {
         Some(changes) => lines.push(changes.to_owned()),
         None => {
             let downloads = items(&reply["downloads"]).iter().chain(reply.get("download"));
-            lines.extend(downloads.map(|download| format!("downloaded: {}", inline(&download["path"]))));
+            lines.extend(downloads.map(|download| match download.get("nodePath") {
+                Some(path) => format!("downloaded: {} (on the node)", inline(path)),
+                None => format!("downloaded: {}", inline(&download["path"])),
+            }));
         }
     }
     Output::new(reply, lines.join("\n"))

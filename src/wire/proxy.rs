@@ -1,5 +1,6 @@
 //! What a gateway and a node send each other: a call with the files that it uploads, and a reply with those it made.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
@@ -24,6 +25,8 @@ pub const HAS_BROWSER: &str = "browser";
 /// Calls that one node runs at once. Others wait their turn.
 pub const MAX_IN_FLIGHT: usize = 64;
 
+/// The fields of a reply that list files.
+const FILE_LISTS: [&str; 2] = ["downloads", "annotations"];
 const MAX_FILE_BYTES: u64 = 10 << 20;
 const MAX_FILES_BYTES: u64 = 16 << 20;
 const RECEIVED_QUOTA: Quota = Quota { age: Duration::from_secs(7 * 24 * 3600), entries: 500, bytes: 512 << 20 };
@@ -65,6 +68,7 @@ pub fn check_allowed(call: &Call) -> Result<(), Failure> {
         (Method::Post | Method::Delete, route) if route.starts_with("/profiles") || route == "/reset-profile" => Err(
             Failure::new(403, "a node's profiles cannot be created, deleted or reset from afar; do that on the node"),
         ),
+        (_, "/cdp-url") => Err(Failure::new(400, "a relay's address works only beside its browser; ask on the node")),
         _ => Ok(()),
     }
 }
@@ -93,7 +97,8 @@ impl ProxyRequest {
     pub fn unpack(self, home: &Home) -> Result<Call, Failure> {
         let mut call = self.request.into_call()?;
         check_allowed(&call)?;
-        call.query.shift_remove("node");
+        // The query's fields would beat the body's.
+        call.query.retain(|name, _| name != "node" && name != "paths");
         call.query.insert("target".to_owned(), "host".into());
         if ops::route_of(&call)? == "/hooks/file-chooser" {
             home.prepare_temp_root()?;
@@ -109,6 +114,7 @@ impl ProxyReply {
     pub fn pack(outcome: Outcome) -> Self {
         let packed = outcome.and_then(|json| {
             let mut result = serde_json::from_str(&json).map_err(Error::while_trying("read the daemon's reply"))?;
+            leave_behind_what_cannot_travel(&mut result);
             let mut allowance = Allowance::default();
             let files = file_paths(&mut result).into_iter().map(|path| allowance.read(path, File::open(&path)));
             Ok(Self::Done { files: files.collect::<Result<_, _>>()?, result })
@@ -126,8 +132,18 @@ impl ProxyReply {
         if paths.len() != files.len() {
             return Err(Failure::new(502, "the node's reply names files that it did not send"));
         }
-        for (path, stored) in paths.into_iter().zip(store(&home.media_dir().join("from-nodes"), files)?) {
-            *path = stored.to_string_lossy().into_owned();
+        let copies = store(&home.media_dir().join("from-nodes"), files)?;
+        let moves = paths.into_iter().zip(copies).map(|(path, copy)| {
+            let copy = copy.to_string_lossy().into_owned();
+            (std::mem::replace(path, copy.clone()), copy)
+        });
+        let moves: HashMap<_, _> = moves.collect();
+        if let Some(Value::String(changes)) = result.get_mut("changes") {
+            let lines = changes.lines().map(|line| match line.strip_prefix("downloaded: ") {
+                Some(path) => moves.get(path).map_or(format!("{line} (on the node)"), |it| format!("downloaded: {it}")),
+                None => line.to_owned(),
+            });
+            *changes = lines.collect::<Vec<_>>().join("\n");
         }
         Ok(result.to_string())
     }
@@ -140,11 +156,27 @@ fn file_paths(reply: &mut Value) -> Vec<&mut String> {
         match (key.as_str(), value) {
             ("path" | "imagePath", Value::String(path)) => found.push(path),
             ("download", download) => found.extend(file_paths(download)),
-            ("downloads", Value::Array(downloads)) => found.extend(downloads.iter_mut().flat_map(file_paths)),
+            (key, Value::Array(list)) if FILE_LISTS.contains(&key) => {
+                found.extend(list.iter_mut().flat_map(file_paths))
+            }
             _ => {}
         }
     }
     found
+}
+
+/// A click has happened even if its download is too large or unfinished. Such a file's `path` becomes `nodePath`.
+fn leave_behind_what_cannot_travel(reply: &mut Value) {
+    let lists = reply.as_object_mut().into_iter().flatten().filter(|(key, _)| FILE_LISTS.contains(&key.as_str()));
+    let mut room = MAX_FILES_BYTES;
+    for file in lists.filter_map(|(_, list)| list.as_array_mut()).flatten().filter_map(Value::as_object_mut) {
+        let size = file.get("path").and_then(|path| std::fs::metadata(path.as_str()?).ok()).map(|found| found.len());
+        if let Some(size) = size.filter(|&size| size <= room.min(MAX_FILE_BYTES)) {
+            room -= size;
+        } else if let Some(path) = file.shift_remove("path") {
+            file.insert("nodePath".to_owned(), path);
+        }
+    }
 }
 
 /// Counts the bytes of one message's files.
@@ -213,6 +245,32 @@ mod tests {
         let stored = Path::new(reply["download"]["path"].as_str().unwrap());
         assert!(stored.canonicalize().unwrap().starts_with(scratch.0.media_dir().canonicalize().unwrap()));
         assert_eq!((std::fs::read(stored).unwrap(), &reply["result"]["path"]), (b"hi".to_vec(), &json!("/data")));
+    }
+
+    #[test]
+    fn a_gateway_cannot_upload_the_nodes_own_files() {
+        let own = json!({ "paths": ["own.txt"] });
+        let request = json!({ "method": "POST", "path": "/hooks/file-chooser/", "query": own, "body": own });
+        let call = serde_json::from_value::<ProxyRequest>(request).unwrap().unpack(&ScratchHome::new().0).unwrap();
+        assert_eq!((call.query.get("paths"), &call.body["paths"]), (None, &json!([])));
+    }
+
+    #[test]
+    fn an_actions_downloads_travel_if_they_can() {
+        let scratch = ScratchHome::new();
+        scratch.0.prepare().unwrap();
+        let [small, large] = [("small", 1), ("large", MAX_FILE_BYTES + 1)].map(|(name, size)| {
+            let path = scratch.0.root().join(name).display().to_string();
+            File::create(&path).unwrap().set_len(size).unwrap();
+            path
+        });
+        let changes = format!("downloaded: {large}\ndownloaded: {small}");
+        let reply = json!({ "downloads": [{ "path": large }, { "path": small }], "changes": changes });
+        let reply = ProxyReply::pack(Ok(reply.to_string())).unpack(&scratch.0).unwrap();
+        let reply: Value = serde_json::from_str(&reply).unwrap();
+        let copy = reply["downloads"][1]["path"].as_str().unwrap();
+        assert!(copy.contains("from-nodes") && reply["downloads"][0] == json!({ "nodePath": large }));
+        assert_eq!(reply["changes"], format!("downloaded: {large} (on the node)\ndownloaded: {copy}"));
     }
 
     #[test]

@@ -55,6 +55,7 @@ test('the config routes calls, and an explicit route never falls back', async (t
   const route = (browser) => gateway.configure({ gateway: { nodes: { browser } } });
   assert.ok((await answering()).startsWith(gateway.path));
   assert.match(await refusal('--node', 'gone', 'tabs'), /"gone" is not connected; connected: far, near/);
+  assert.equal((await api.request('POST', '/stop', { node: 'gone' })).status, 503);
   assert.match((await api.request('GET', '/', { target: 'node' })).body.error, /exactly one/);
 
   route({ node: 'far' });
@@ -74,6 +75,7 @@ test('a node keeps its own policy and profiles, and streams nothing', async (t) 
   for (const command of [['reset-profile'], ['create-profile', '--name', 'x'], ['delete-profile', '--name', 'x']]) {
     assert.match(await refusal('--node', 'near', ...command), /do that on the node/);
   }
+  assert.match(await refusal('--node', 'near', 'cdp-url'), /ask on the node/);
   const operator = await Operator.open(api.port);
   await operator.connect();
   const { error } = await operator.request('POST', '/screencast', { target: 'node', node: 'near' });

@@ -23,7 +23,8 @@ pub async fn route(daemon: &Daemon, mut call: Call) -> Outcome {
 
 /// `None` is the host. A node that was asked for is used or the call fails: the host has other tabs and logins.
 async fn choose(daemon: &Daemon, call: &mut Call) -> Result<Option<Node>, Failure> {
-    let mut take = |name| call.query.shift_remove(name).as_ref().and_then(fields::trimmed);
+    let mut take =
+        |name| call.query.shift_remove(name).or(call.body.shift_remove(name)).as_ref().and_then(fields::trimmed);
     let (target, named) = (take("target"), take("node"));
     let wants_node = match (target.as_deref(), &named) {
         (Some("host"), None) => return Ok(None),
