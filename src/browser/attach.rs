@@ -41,12 +41,9 @@ pub async fn probe(profile: &ProfileConfig, gate: &Gate) -> Result<()> {
 fn endpoint(profile: &ProfileConfig) -> Result<Endpoint> {
     let name = &profile.name;
     match (profile.driver, &profile.endpoint) {
-        (Driver::Extension, _) => {
-            Err(Error::Conflict(format!("profile \"{name}\" needs the browser extension, which is not available")))
-        }
         (_, Some(endpoint)) => Ok(endpoint.clone()),
         (Driver::ExistingSession, None) => active_port(profile),
-        (Driver::Direct, None) => Err(Error::Conflict(format!(
+        (_, None) => Err(Error::Conflict(format!(
             "profile \"{name}\" is attach-only, but has no cdpUrl or cdpPort; give it one"
         ))),
     }

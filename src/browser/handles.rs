@@ -1,12 +1,13 @@
 //! The short names of tabs: `t3`, labels and id prefixes.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering};
 
-use super::AgentSession;
+use super::ledger::{Absent, Ledger};
+use super::{AgentSession, extension};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
 use crate::page::Tab;
+use crate::sync::Locked;
 
 const LONGEST_NAME: usize = 64;
 
@@ -38,22 +39,23 @@ impl Named {
 }
 
 pub struct Handles {
-    /// The profile's, so that no number comes back after a restart of the browser.
-    numbers: Arc<AtomicU32>,
+    ledger: Arc<Ledger>,
     /// Oldest first. A tab that went by itself stays until the next look.
     named: Vec<Named>,
     /// Tabs that appeared since the last look.
     unnamed: Vec<Arc<Tab>>,
-    /// For requests that name no session.
-    current: Option<TargetId>,
 }
 
 impl Handles {
-    pub fn new(numbers: Arc<AtomicU32>) -> Self {
-        Self { numbers, named: Vec::new(), unnamed: Vec::new(), current: None }
+    pub fn new(ledger: Arc<Ledger>) -> Self {
+        Self { ledger, named: Vec::new(), unnamed: Vec::new() }
     }
 
     pub fn add(&mut self, tab: Arc<Tab>) {
+        self.set_aside_absent();
+        if let Some(absent) = self.ledger.take(&tab.target_id) {
+            return self.welcome_back(tab, absent);
+        }
         self.unnamed.retain(|tab| !tab.is_closed());
         self.unnamed.push(Arc::clone(&tab));
         let opener = self.named.iter().find(|named| Some(&named.tab.target_id) == tab.opener.as_ref());
@@ -61,6 +63,20 @@ impl Handles {
             self.named.retain(|named| named.owner.is_none() || !named.tab.is_closed());
             self.name_fresh(&tab, Some(owner));
         }
+    }
+
+    /// Keeps the handles of the extension's vanished tabs for those very tabs: the next to be shared replaces none.
+    pub fn set_aside_absent(&mut self) {
+        let is_absent = |named: &mut Named| named.tab.is_closed() && extension::tab_number(&named.tab).is_some();
+        for Named { tab, number, label, owner } in self.named.extract_if(.., is_absent) {
+            self.ledger.keep(Absent { target_id: tab.target_id.clone(), number, label, owner, legacy: tab.bequeath() });
+        }
+    }
+
+    fn welcome_back(&mut self, tab: Arc<Tab>, Absent { number, label, owner, legacy, .. }: Absent) {
+        tab.inherit(legacy);
+        let place = self.named.partition_point(|named| named.number < number);
+        self.named.insert(place, Named { tab, number, label, owner });
     }
 
     /// Every open tab, without naming any.
@@ -71,7 +87,7 @@ impl Handles {
     /// Names a tab that we opened, which replaces no other.
     pub fn name_fresh(&mut self, tab: &Arc<Tab>, owner: Owner) {
         if let Some(index) = self.unnamed.iter().position(|other| Arc::ptr_eq(other, tab)) {
-            let number = self.numbers.fetch_add(1, Ordering::Relaxed) + 1;
+            let number = self.ledger.next_number();
             self.named.push(Named { tab: self.unnamed.remove(index), number, label: None, owner });
         } else if let Some(named) = self.named.iter_mut().find(|named| Arc::ptr_eq(&named.tab, tab)) {
             named.owner = owner;
@@ -86,6 +102,7 @@ impl Handles {
 
     /// Names the tabs that appeared. One that provably replaces a vanished tab gets that tab's handles.
     pub fn look(&mut self) -> &[Named] {
+        self.set_aside_absent();
         self.unnamed.retain(|tab| !tab.is_closed());
         // A session must not inherit a tab that someone else opened.
         self.named.retain(|named| named.owner.is_none() || !named.tab.is_closed());
@@ -99,8 +116,8 @@ impl Handles {
                 continue;
             };
             let replaced = std::mem::replace(&mut self.named[vanished[old]].tab, Arc::clone(tab));
-            if self.current.as_ref() == Some(&replaced.target_id) {
-                self.current = Some(tab.target_id.clone());
+            if self.is_current(&replaced) {
+                self.make_current(tab);
             }
         }
         self.unnamed.clear();
@@ -145,18 +162,23 @@ impl Handles {
     /// The tab last opened, focused or named; failing that, the first that no session owns.
     pub fn current(&mut self) -> Option<Named> {
         self.look();
-        let current = self.named.iter().find(|named| Some(&named.tab.target_id) == self.current.as_ref());
+        let current = self.named.iter().find(|named| self.is_current(&named.tab));
         let is_free = |named: &&Named| named.owner.is_none() && !is_internal(&named.tab.url());
         current.or_else(|| self.named.iter().find(is_free)).cloned()
     }
 
+    fn is_current(&self, tab: &Tab) -> bool {
+        self.ledger.current.locked().as_ref() == Some(&tab.target_id)
+    }
+
     pub fn make_current(&mut self, tab: &Tab) {
-        self.current = Some(tab.target_id.clone());
+        *self.ledger.current.locked() = Some(tab.target_id.clone());
     }
 
     /// Takes the label from any tab of the same owner that has it.
     pub fn label(&mut self, tab: &Tab, label: &str) {
         let Some(labelled) = self.find(&tab.target_id) else { return };
+        self.ledger.free_label(label, labelled.owner_name());
         for named in self.named.iter_mut().filter(|named| named.owner_name() == labelled.owner_name()) {
             named.label.take_if(|old| old == label);
             if named.tab.target_id == tab.target_id {

@@ -1,14 +1,15 @@
 //! One connected browser: follows its targets, and hands each event to its tab.
 
 use std::collections::HashMap;
-use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, Mutex};
 
 use tokio::sync::watch;
 
 use super::downloads::Downloads;
+use super::extension;
 use super::handles::Handles;
 use super::har::Recording;
+use super::ledger::Ledger;
 use super::relay::Relay;
 use super::sidecar;
 use super::trace::Recorder;
@@ -25,8 +26,7 @@ pub struct Options {
     pub ownership: Ownership,
     pub gate: Gate,
     pub home: Home,
-    /// How many tab ids the profile has given out.
-    pub tab_numbers: Arc<AtomicU32>,
+    pub ledger: Arc<Ledger>,
     pub farewell: Error,
 }
 
@@ -54,7 +54,7 @@ pub struct Browser {
 impl Browser {
     /// Attaches to every tab, without waiting for any: one that is discarded or holds a dialog would never answer.
     pub async fn connect(transport: Transport, options: Options) -> Result<Arc<Self>> {
-        let Options { ownership, gate, home, tab_numbers, farewell } = options;
+        let Options { ownership, gate, home, ledger, farewell } = options;
         let (connection, events) = Connection::open(transport);
         let browser = Arc::new(Self {
             environment: Arc::new(Environment { ownership, gate, home, emulation: Mutex::default() }),
@@ -67,8 +67,8 @@ impl Browser {
             har: Mutex::default(),
             farewell,
             isolated: Mutex::default(),
-            handles: Mutex::new(Handles::new(tab_numbers)),
             grants: Default::default(),
+            handles: Mutex::new(Handles::new(ledger)),
             attached: watch::Sender::default(),
             connected: watch::Sender::new(true),
         });
@@ -100,6 +100,7 @@ impl Browser {
         for tab in self.attached.send_replace(Vec::new()) {
             tab.mark_closed(self.farewell.clone());
         }
+        self.handles.locked().set_aside_absent();
         self.abandon_downloads();
         self.sidecar.end();
         self.listeners.end();
@@ -150,7 +151,9 @@ impl Browser {
             Event::BrowserDownloadProgress(progress) => self.advance_download(progress),
             Event::TargetDetachedFromTarget(detached) => self.attached.send_modify(|tabs| {
                 for tab in tabs.extract_if(.., |tab| tab.session.id() == Some(&detached.session_id)) {
-                    tab.mark_closed(Error::TabGone("the tab was closed; `tabhand tabs` lists the open ones".into()));
+                    let fate =
+                        extension::tab_number(&tab).map_or("was closed", |_| "was closed or is no longer shared");
+                    tab.mark_closed(Error::TabGone(format!("the tab {fate}; `tabhand tabs` lists the open ones")));
                 }
             }),
             _ => {}

@@ -1,6 +1,5 @@
 //! One profile: at most one browser, started and stopped by one caller at a time.
 
-use std::sync::atomic::AtomicU32;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -8,7 +7,9 @@ use tokio::sync::Notify;
 
 use super::back_off::BackOff;
 use super::connection::{Connection, Ending};
+use super::extension::Relay;
 use super::launch::Plan;
+use super::ledger::Ledger;
 use super::{Browser, Options, Ownership, attach, grid};
 use crate::cdp::{self, Transport};
 use crate::config::{Config, Driver, Grid, ProfileConfig};
@@ -26,8 +27,8 @@ pub struct Profile {
     pub name: String,
     home: Home,
     gate: Gate,
-    /// Outlives each browser, so that a `tabId` is never used twice.
-    tab_numbers: Arc<AtomicU32>,
+    pub extension: Relay,
+    ledger: Arc<Ledger>,
     current: Mutex<Option<Arc<Connection>>>,
     /// Held while starting or stopping.
     turn: tokio::sync::Mutex<BackOff>,
@@ -43,8 +44,8 @@ enum Means {
 
 impl Profile {
     pub(super) fn new(name: String, home: Home, gate: Gate) -> Self {
-        let (tab_numbers, current, turn, stop_requested, grid_queue) = Default::default();
-        Self { name, home, gate, tab_numbers, current, turn, stop_requested, grid_queue }
+        let (extension, ledger, current, turn, stop_requested, grid_queue) = Default::default();
+        Self { name, home, gate, extension, ledger, current, turn, stop_requested, grid_queue }
     }
 
     pub fn settings(&self) -> Result<ProfileConfig> {
@@ -146,7 +147,11 @@ impl Profile {
         }
         // A browser that is already on a managed profile's port is used in place of a new one.
         if !settings.is_managed() || self.is_reachable(settings).await {
-            let browser = self.connect(attach::connect(settings, &self.gate).await?, Ownership::Attached).await?;
+            let transport = match settings.driver {
+                Driver::Extension => self.extension.connect(&self.home, settings).await?,
+                _ => attach::connect(settings, &self.gate).await?,
+            };
+            let browser = self.connect(transport, Ownership::Attached).await?;
             log::info(format_args!("profile {}: attached", self.name));
             return Ok(Connection::new(browser, settings, None));
         }
@@ -192,9 +197,9 @@ impl Profile {
     }
 
     async fn connect(&self, transport: Transport, ownership: Ownership) -> Result<Arc<Browser>> {
-        let (gate, home, tab_numbers) = (self.gate.clone(), self.home.clone(), self.tab_numbers.clone());
+        let (gate, home, ledger) = (self.gate.clone(), self.home.clone(), self.ledger.clone());
         let farewell = self.settings()?.grid.as_ref().map_or_else(cdp::disconnected, grid::lost);
-        let connecting = Browser::connect(transport, Options { ownership, gate, home, tab_numbers, farewell });
+        let connecting = Browser::connect(transport, Options { ownership, gate, home, ledger, farewell });
         let browser = Deadline::after(START_TIME).run("the browser to answer", connecting).await?;
         // In the user's own browser, downloads stay the user's.
         if self.settings().is_ok_and(|settings| settings.driver == Driver::Direct) {

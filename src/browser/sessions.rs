@@ -13,11 +13,13 @@ use crate::error::{Error, Result};
 use crate::page::{Environment, Tab};
 use crate::sync::Locked;
 
+const MOST_REMEMBERED: usize = 256;
+
 pub struct AgentSession {
     pub name: String,
     pub isolated: bool,
-    /// The tabs that it has used, the current one last.
-    used: Mutex<Vec<Weak<Tab>>>,
+    /// The tabs that it has used, the current one last. By id, which outlasts a reconnect.
+    used: Mutex<Vec<target::TargetId>>,
     /// Held while a tab is opened, so that ending the session cannot miss one.
     stays: tokio::sync::Mutex<Vec<Stay>>,
     ended: AtomicBool,
@@ -47,15 +49,18 @@ impl AgentSession {
     /// The open tab that it used last; failing that, the newest of its own. Never one that it has not touched.
     pub fn current_tab(&self, browser: &Browser) -> Option<Named> {
         let tabs = browser.named_tabs();
-        let still_open = |used: &Weak<Tab>| tabs.iter().find(|named| Arc::as_ptr(&named.tab) == used.as_ptr());
+        let still_open = |used: &target::TargetId| tabs.iter().find(|named| named.tab.target_id == *used);
         let last_used = self.used.locked().iter().rev().find_map(still_open);
         last_used.or_else(|| tabs.iter().rfind(|named| self.owns(named))).cloned()
     }
 
     pub fn make_current(&self, tab: &Arc<Tab>) {
         let mut used = self.used.locked();
-        used.retain(|other| other.upgrade().is_some_and(|other| !other.is_closed() && !Arc::ptr_eq(&other, tab)));
-        used.push(Arc::downgrade(tab));
+        used.retain(|other| *other != tab.target_id);
+        if used.len() == MOST_REMEMBERED {
+            used.remove(0);
+        }
+        used.push(tab.target_id.clone());
     }
 
     /// Goes on if the caller hangs up: a tab or a context that is not on record would never be closed.

@@ -17,6 +17,8 @@ use crate::framing::json;
 use crate::sync::Locked;
 
 pub(super) const SESSION_NOT_FOUND: i64 = -32001;
+/// Our extension's code for what `chrome.debugger` cannot do. Its message gives the reason.
+const BEYOND_THE_EXTENSION: i64 = -32501;
 /// Most refusals share one code, so only their text tells that the document went away under the call.
 const DOCUMENT_GONE: [&str; 7] = [
     "Execution context was destroyed",
@@ -232,6 +234,8 @@ impl<C> Drop for Pending<C> {
 fn classify(method: &'static str, code: i64, message: String) -> Error {
     if code == SESSION_NOT_FOUND || DOCUMENT_GONE.iter().any(|text| message.contains(text)) {
         Error::DocumentGone
+    } else if code == BEYOND_THE_EXTENSION {
+        Error::Unsupported(message)
     } else {
         Error::Protocol { method, message }
     }

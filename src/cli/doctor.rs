@@ -67,7 +67,7 @@ fn live_snapshot(cli: &Invocation) -> Option<Check> {
     }
 }
 
-struct Check {
+pub(super) struct Check {
     name: String,
     grade: Grade,
     detail: String,
@@ -90,7 +90,7 @@ impl Check {
         if passes { Self::new(name, Grade::Ok, praise) } else { Self::new(name, Grade::Fail, complaint) }
     }
 
-    fn reported(check: &Value) -> Self {
+    pub(super) fn reported(check: &Value) -> Self {
         let grade = match check["status"].as_str() {
             Some("pass") => Grade::Ok,
             Some("info") => Grade::Info,
@@ -109,7 +109,7 @@ impl Check {
         }
     }
 
-    fn line(&self) -> String {
+    pub(super) fn line(&self) -> String {
         format!("{} {}: {}", format!("{:?}", self.grade).to_uppercase(), self.name, self.detail)
     }
 

@@ -6,6 +6,7 @@ mod arguments;
 mod completions;
 mod daemon;
 mod doctor;
+mod extension;
 mod files;
 mod flow;
 mod forms;
@@ -83,7 +84,7 @@ subcommands! { TopLevel:
     // Browsers and the daemon
     lifecycle.Status, lifecycle.Start, lifecycle.Stop, doctor.Doctor,
     profiles.Profiles, profiles.CreateProfile, profiles.DeleteProfile, lifecycle.ResetProfile,
-    sessions.Sessions, sessions.EndSession,
+    sessions.Sessions, sessions.EndSession, extension.Extension,
     daemon.Allow, daemon.Serve, daemon.Shutdown, nodes.Node, nodes.Nodes,
     // Other programs
     playwright.CdpUrl, playwright.Playwright, har.Har,

@@ -1,9 +1,10 @@
 //! Responses: written by our server, and read by our clients.
 
 use bytes::BytesMut;
+use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 
 use super::head::{self, HeadScanner};
-use super::{BodyReader, Framing, Headers, Unreadable};
+use super::{BodyReader, Framing, Headers, RequestHead, Unreadable};
 
 pub const CONTINUE: &[u8] = b"HTTP/1.1 100 Continue\r\n\r\n";
 
@@ -21,6 +22,17 @@ impl Response {
 
     pub fn json(status: u16, body: String) -> Self {
         Self::new(status, "application/json; charset=utf-8", body)
+    }
+
+    /// Accepts a WebSocket handshake, if the request is one.
+    pub fn to_websocket(head: &RequestHead) -> Option<Self> {
+        let is_ours = head.wants_websocket() && head.headers.get("sec-websocket-version") == Some("13");
+        let key = head.headers.get("sec-websocket-key").filter(|_| is_ours)?;
+        let headers = Headers::default()
+            .with("Upgrade", "websocket")
+            .with("Connection", "Upgrade")
+            .with("Sec-WebSocket-Accept", derive_accept_key(key.as_bytes()));
+        Some(Self { status: 101, headers, body: Vec::new() })
     }
 
     pub fn with_header(self, name: &str, value: impl Into<String>) -> Self {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::extension::ExtensionStatus;
 use super::lifecycle::{Status, StatusReply};
 use super::{Context, Method, Operation};
 use crate::browser::attach;
@@ -29,7 +30,7 @@ pub struct Report {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Check {
+pub(super) struct Check {
     id: &'static str,
     label: &'static str,
     status: Grade,
@@ -40,7 +41,7 @@ struct Check {
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Grade {
+pub(super) enum Grade {
     Pass,
     Info,
     Warn,
@@ -51,7 +52,7 @@ enum Grade {
 type Finding = (Grade, String);
 
 impl Check {
-    fn new(id: &'static str, label: &'static str, (status, text): Finding) -> Self {
+    pub(super) fn new(id: &'static str, label: &'static str, (status, text): Finding) -> Self {
         let (summary, fix_hint) = match text.split_once("; ") {
             Some((summary, remedy)) => (summary.into(), Some(remedy.into())),
             None => (text, None),
@@ -60,7 +61,7 @@ impl Check {
     }
 }
 
-fn graded(outcome: Result<impl Into<String>>) -> Finding {
+pub(super) fn graded(outcome: Result<impl Into<String>>) -> Finding {
     outcome.map_or_else(|error| (Grade::Fail, error.to_string()), |text| (Grade::Pass, text.into()))
 }
 
@@ -70,7 +71,13 @@ impl Operation for Doctor {
     type Reply = Report;
 
     async fn run(self, cx: &Context) -> Result<Report> {
-        let (config, settings, status) = (cx.config(), cx.profile()?.settings()?, Status {}.run(cx).await?);
+        let (config, settings) = (cx.config(), cx.profile()?.settings()?);
+        // These attach to an extension that is ready, so they come before the status.
+        let extension_steps = match settings.driver == Driver::Extension && config.enabled {
+            true => Some(ExtensionStatus::default().run(cx).await?.checks),
+            false => None,
+        };
+        let status = Status {}.run(cx).await?;
         let enabled = config.require_enabled().map(|()| cx.service.config.path().to_string_lossy());
         let folders = cx.service.home.prepare_temp_root().map(|()| {
             format!("{}, {}", cx.service.home.uploads_dir().display(), cx.service.home.downloads_dir().display())
@@ -84,7 +91,11 @@ impl Operation for Doctor {
             checks.extend(launch_checks(&status));
         }
         checks.push(Check::new("policy", "Navigation policy", policy(config, &settings)));
-        checks.push(Check::new("connection", "Connection", connection(cx, &settings, &status).await));
+        match extension_steps {
+            Some(steps) => checks.extend(steps),
+            None if settings.driver == Driver::Extension => {}
+            None => checks.push(Check::new("connection", "Connection", connection(cx, &settings, &status).await)),
+        }
         if self.deep.or(self.live) == Some(true) {
             checks.push(Check::new("live-snapshot", "Live snapshot", graded(live_snapshot(cx).await)));
         }

@@ -9,6 +9,7 @@ pub mod doctor;
 pub mod download;
 pub mod emulation;
 mod engine;
+pub mod extension;
 pub mod fields;
 pub mod har;
 pub mod lifecycle;

@@ -16,6 +16,7 @@ pub const ROUTES: &[Route] = &[
     route::<super::relay::CloseRelay>(),
     route::<super::har::StartHar>(),
     route::<super::har::StopHar>(),
+    route::<super::extension::ExtensionStatus>(),
     route::<super::profiles::ListProfiles>(),
     route::<super::profiles::CreateProfile>(),
     route::<super::profiles::DeleteProfile>(),

@@ -9,7 +9,7 @@ use super::fields::{Timeout, required};
 use super::navigate::NAVIGATION_TIME;
 use super::observe::{Observed, Observer, Since};
 use super::{Context, Done, Method, OnTab, Operation, promptly};
-use crate::browser::{Browser, Named, check_name, not_found};
+use crate::browser::{Browser, Named, check_name, extension, not_found};
 use crate::cdp::protocol::target::{self, TargetId};
 use crate::error::{Error, Result};
 use crate::page::navigation::Destination;
@@ -26,6 +26,8 @@ pub struct Entry {
     /// The session that opened it.
     #[serde(skip_serializing_if = "Option::is_none")]
     session: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    web_extension_tab_id: Option<u32>,
     pub title: String,
     pub url: String,
     r#type: &'static str,
@@ -46,6 +48,7 @@ impl Entry {
             tab_id,
             label: named.label,
             session: named.owner.map(|owner| owner.name.clone()),
+            web_extension_tab_id: extension::tab_number(&named.tab),
             title: if stands_in_for(&url, title) { String::new() } else { title.to_owned() },
             url: if url_unavailable_reason.is_none() { url } else { String::new() },
             r#type: "page",

@@ -180,7 +180,8 @@ impl World {
     }
 
     fn request(&self, form: &str, function: &str, objects: &[&Handle], args: impl Serialize) -> CallFunctionOn {
-        let values = [form.into(), function.into(), serde_json::to_value(args).unwrap_or_default()];
+        // As text, because `chrome.debugger` drops the nulls in an object.
+        let values = [form.into(), function.into(), serde_json::to_string(&args).unwrap_or_default().into()];
         let objects =
             objects.iter().map(|handle| CallArgument { object_id: Some(handle.id.clone()), ..Default::default() });
         CallFunctionOn {

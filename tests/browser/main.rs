@@ -4,9 +4,10 @@ pub mod support;
 
 mod cli;
 mod daemon;
+mod extension;
 mod http;
 mod manual;
-mod pictures;
-mod state;
 mod mcp;
+mod pictures;
 mod sessions;
+mod state;

@@ -1,21 +1,23 @@
 //! A daemon and a site: all that most tests need.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
 use std::{env, thread};
 
 use serde_json::{Value, json};
 
-use super::{Api, Daemon, Home, Outcome, Site, Tab};
+use super::{Api, Daemon, Home, Outcome, Site, Tab, UserBrowser};
 
 /// Idle daemons with the default config and a running browser. Their homes' janitors end them with this process.
-static WARM: Mutex<Vec<Daemon>> = Mutex::new(Vec::new());
-/// Tests take turns on a daemon that someone else runs.
-static OUTSIDE: Mutex<()> = Mutex::new(());
+static WARM: Mutex<Vec<(Daemon, Option<UserBrowser>)>> = Mutex::new(Vec::new());
+
+/// Whether [`Fixture::shared`] goes through the extension.
+pub fn is_through_extension() -> bool {
+    env::var("TABHAND_TEST_DRIVER").is_ok_and(|driver| driver == "extension")
+}
 
 enum Source {
     Own(Daemon),
-    Warm(Daemon),
-    Outside { _turn: MutexGuard<'static, ()> },
+    Warm(Daemon, Option<UserBrowser>),
 }
 
 pub struct Fixture {
@@ -29,22 +31,18 @@ impl Fixture {
     /// For tests of pages. The test has the browser to itself, but it has served other tests and will serve more: only
     /// tabs and cookies are reset. Use `with_config` to change anything else about the profile, or to count on `t1`.
     ///
-    /// With `TABHAND_TEST_PORT`, `TABHAND_TEST_TOKEN` and `TABHAND_TEST_PROFILE` set, it uses that running daemon.
+    /// With `TABHAND_TEST_DRIVER=extension`, it is a user's own browser, reached through the extension.
     pub fn shared() -> Fixture {
-        let (api, source) = match env::var("TABHAND_TEST_PORT") {
-            Ok(port) => {
-                let token = env::var("TABHAND_TEST_TOKEN").expect("TABHAND_TEST_PORT needs TABHAND_TEST_TOKEN");
-                let api = Api { port: port.parse().unwrap(), token, profile: env::var("TABHAND_TEST_PROFILE").ok() };
-                (api, Source::Outside { _turn: OUTSIDE.lock().unwrap_or_else(PoisonError::into_inner) })
-            }
-            Err(_) => {
-                let idle = WARM.lock().unwrap().pop();
-                let daemon = idle.unwrap_or_else(|| Daemon::start(Home::new(json!({}))));
-                (daemon.api.clone(), Source::Warm(daemon))
-            }
-        };
+        let idle = WARM.lock().unwrap().pop();
+        let (daemon, user) = idle.unwrap_or_else(|| {
+            let profile = if is_through_extension() { "chrome" } else { "default" };
+            let daemon = Daemon::start(Home::new(json!({ "browser": { "defaultProfile": profile } })));
+            let user = is_through_extension().then(|| UserBrowser::paired_with(&daemon.home));
+            (daemon, user)
+        });
+        let api = daemon.api.clone();
         api.post("/start", json!({}));
-        Fixture { earlier_tabs: api.tab_ids(), api, site: Site::start(), source: Some(source) }
+        Fixture { earlier_tabs: api.tab_ids(), api, site: Site::start(), source: Some(Source::Warm(daemon, user)) }
     }
 
     /// A new daemon, whose browser has not started. See [`Home::new`] for `overrides`.
@@ -66,10 +64,8 @@ impl Fixture {
 
     #[track_caller]
     pub fn daemon(&self) -> &Daemon {
-        match &self.source {
-            Some(Source::Own(daemon) | Source::Warm(daemon)) => daemon,
-            _ => panic!("this test needs the daemon's process or home, so it cannot use TABHAND_TEST_PORT"),
-        }
+        let (Source::Own(daemon) | Source::Warm(daemon, _)) = self.source.as_ref().unwrap();
+        daemon
     }
 
     #[track_caller]
@@ -100,13 +96,15 @@ impl Drop for Fixture {
         match self.source.take() {
             // A daemon that saw a test fail is not trusted with another.
             _ if thread::panicking() => {}
-            Some(Source::Warm(daemon)) => {
+            Some(Source::Warm(daemon, user)) => {
                 // Cookies ignore ports, so the next test's site would get them.
-                self.api.post("/cookies/clear", json!({}));
+                match &user {
+                    Some(user) => user.call("Storage.clearCookies", json!({})),
+                    None => self.api.post("/cookies/clear", json!({})),
+                };
                 self.close_new_tabs();
-                WARM.lock().unwrap().push(daemon);
+                WARM.lock().unwrap().push((daemon, user));
             }
-            Some(Source::Outside { _turn }) => self.close_new_tabs(),
             Some(Source::Own(_)) | None => {}
         }
     }

@@ -6,17 +6,19 @@ mod fixture;
 mod home;
 mod site;
 mod tab;
+mod user_browser;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 pub use api::{Api, Reply};
 pub use daemon::{Daemon, TOKEN};
-pub use fixture::Fixture;
+pub use fixture::{Fixture, is_through_extension};
 pub use home::{BINARY, Home, Outcome};
 pub use serde_json::{Value, json};
 pub use site::{Request, Response, Site};
 pub use tab::{Tab, ref_in};
+pub use user_browser::{UserBrowser, UserPage};
 
 /// How long a test waits for something that should happen. Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);

@@ -1,0 +1,205 @@
+//! Listens on loopback for a paired profile's extension, and keeps its line until a browser connection takes it.
+
+use std::net::Ipv4Addr;
+use std::time::Duration;
+
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::mpsc::{Receiver, Sender};
+use tokio::sync::{Mutex, watch};
+use tokio::task::JoinSet;
+use tokio::time::{Instant, sleep, timeout, timeout_at};
+
+use super::handshake::{Caller, WrongKey};
+use super::{Pairing, bundle};
+use crate::cdp::Transport;
+use crate::config::ProfileConfig;
+use crate::error::{Error, Result};
+use crate::host::home::Home;
+use crate::host::log;
+
+const MOST_CALLERS: usize = 32;
+const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+/// The extension tries every second.
+const DIALLING_TIME: Duration = Duration::from_secs(6);
+/// A worker that the browser stopped is woken by an alarm, and those are 30 s apart.
+const WAKING_TIME: Duration = Duration::from_secs(36);
+/// After a failed accept, which means that descriptors or memory ran out.
+const RESPITE: Duration = Duration::from_millis(100);
+
+/// Opens no port until its profile is both paired and asked for.
+#[derive(Default)]
+pub struct Relay(Mutex<Option<Listening>>);
+
+struct Listening {
+    pairing: Pairing,
+    line: watch::Sender<Line>,
+    /// Dropping it closes the port and every connection.
+    task: JoinSet<()>,
+}
+
+#[derive(Default)]
+struct Line {
+    /// Of the extension that is connected.
+    version: Option<String>,
+    untaken: Option<Transport>,
+    /// When the extension last went away, unless we sent it.
+    lost: Option<Instant>,
+    saw_wrong_key: bool,
+}
+
+/// How long to wait for an extension that is not connected.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Patience {
+    None,
+    /// Long enough for one that is running.
+    Dialling,
+    /// Long enough, too, for one that has just been stopped.
+    Waking,
+}
+
+impl Relay {
+    /// The line to the extension, for a browser connection. Dropping it makes the extension let go and dial again.
+    pub async fn connect(&self, home: &Home, profile: &ProfileConfig) -> Result<Transport> {
+        let (_, line) = self.line(home, profile).await?;
+        wait(&line, Patience::Waking, |line| line.untaken.is_some()).await;
+        let mut taken = None;
+        line.send_modify(|line| taken = line.untaken.take());
+        taken.ok_or_else(|| absence(&line.borrow(), home, profile))
+    }
+
+    /// The version of the extension that is connected.
+    pub async fn version(&self, home: &Home, profile: &ProfileConfig, patience: Patience) -> Result<String> {
+        let (_, line) = self.line(home, profile).await?;
+        wait(&line, patience, |line| line.version.is_some()).await;
+        let line = line.borrow();
+        line.version.clone().ok_or_else(|| absence(&line, home, profile))
+    }
+
+    /// Listens for the pairing that is on disk now, and for no other. Gives its port.
+    pub async fn listen(&self, home: &Home, profile: &ProfileConfig) -> Result<u16> {
+        Ok(self.line(home, profile).await?.0)
+    }
+
+    async fn line(&self, home: &Home, profile: &ProfileConfig) -> Result<(u16, watch::Sender<Line>)> {
+        let mut listening = self.0.lock().await;
+        let pairing = Pairing::load(home, profile);
+        let wanted = pairing.as_ref().ok().and_then(Option::as_ref);
+        if let Some(mut outdated) = listening.take_if(|listening| Some(&listening.pairing) != wanted) {
+            outdated.task.shutdown().await;
+        }
+        let pairing = pairing?.ok_or_else(|| {
+            let name = &profile.name;
+            Error::Conflict(format!("profile \"{name}\" is not paired with the extension; {}", steps(home, profile)))
+        })?;
+        let port = pairing.port;
+        let kept = match listening.take() {
+            Some(kept) => kept,
+            None => Listening::start(pairing).await?,
+        };
+        Ok((port, listening.insert(kept).line.clone()))
+    }
+}
+
+impl Listening {
+    async fn start(pairing: Pairing) -> Result<Self> {
+        let port = pairing.port;
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|cause| {
+            Error::Conflict(format!(
+                "could not listen for the extension on 127.0.0.1:{port}: {cause}; free that port, or pair on another \
+                 (`tabhand extension pair --new`, or the profile's cdpPort)"
+            ))
+        })?;
+        let (line, mut task) = (watch::Sender::<Line>::default(), JoinSet::new());
+        task.spawn(accept_for_ever(listener, pairing.clone(), line.clone()));
+        Ok(Self { pairing, line, task })
+    }
+}
+
+async fn wait(line: &watch::Sender<Line>, patience: Patience, is_there: impl FnMut(&Line) -> bool) {
+    let (now, lost) = (Instant::now(), line.borrow().lost);
+    let until = match patience {
+        Patience::None => now,
+        Patience::Dialling => now + DIALLING_TIME,
+        Patience::Waking => lost.map_or(now, |lost| lost + WAKING_TIME).max(now + DIALLING_TIME),
+    };
+    let _ = timeout_at(until, line.subscribe().wait_for(is_there)).await;
+}
+
+async fn accept_for_ever(listener: TcpListener, pairing: Pairing, line: watch::Sender<Line>) {
+    let mut callers = JoinSet::new();
+    loop {
+        tokio::select! {
+            Some(_) = callers.join_next() => {}
+            accepted = listener.accept(), if callers.len() < MOST_CALLERS => match accepted {
+                Ok((stream, _)) => drop(callers.spawn(serve(stream, pairing.clone(), line.clone()))),
+                Err(_) => sleep(RESPITE).await,
+            },
+        }
+    }
+}
+
+async fn serve(stream: TcpStream, pairing: Pairing, line: watch::Sender<Line>) {
+    let Ok(Some((version, mut extension))) = timeout(HANDSHAKE_TIME, greet(stream, &pairing, &line)).await else {
+        return;
+    };
+    if line.borrow().version.is_some() {
+        return;
+    }
+    log::info(format_args!("the extension connected on port {}", pairing.port));
+    let (offered, mut ours) = Transport::pair();
+    line.send_replace(Line { version: Some(version), untaken: Some(offered), ..Line::default() });
+    // Passing messages on, and not handing the socket over, is what tells us when it ends.
+    let lost = tokio::select! {
+        biased;
+        () = pass_on(&mut ours.incoming, &extension.outgoing) => extension.outgoing.is_closed(),
+        () = pass_on(&mut extension.incoming, &ours.outgoing) => !ours.outgoing.is_closed(),
+    };
+    line.send_replace(Line { lost: lost.then(Instant::now), ..Line::default() });
+}
+
+async fn greet(stream: TcpStream, pairing: &Pairing, line: &watch::Sender<Line>) -> Option<(String, Transport)> {
+    let mut caller = Caller::accept(stream, pairing.port).await?;
+    let reason = match caller.challenge(pairing).await? {
+        Ok(proof) if line.borrow().version.is_none() => return caller.admit(&proof).await,
+        // Two browsers that took the line from each other in turn would both be useless.
+        Ok(_) => "taken",
+        Err(WrongKey) => {
+            line.send_modify(|line| line.saw_wrong_key = true);
+            "wrong_key"
+        }
+    };
+    caller.refuse(reason).await;
+    None
+}
+
+async fn pass_on(from: &mut Receiver<String>, to: &Sender<String>) {
+    while let Some(message) = from.recv().await {
+        if to.send(message).await.is_err() {
+            return;
+        }
+    }
+}
+
+fn absence(line: &Line, home: &Home, profile: &ProfileConfig) -> Error {
+    let name = &profile.name;
+    Error::Conflict(match line.saw_wrong_key {
+        true => format!("the extension that calls profile \"{name}\" has another key; {}", pairing_step(profile)),
+        false => format!(
+            "the extension of profile \"{name}\" is not connected; open its browser, or if it is not set up, {}",
+            steps(home, profile)
+        ),
+    })
+}
+
+fn steps(home: &Home, profile: &ProfileConfig) -> String {
+    let folder = match bundle::is_unpacked(home) {
+        true => bundle::folder(home).display().to_string(),
+        false => "the folder that `tabhand extension path` prints".into(),
+    };
+    format!("load {folder} at chrome://extensions, then {}", pairing_step(profile))
+}
+
+fn pairing_step(profile: &ProfileConfig) -> String {
+    let flag = if profile.name == "chrome" { String::new() } else { format!(" --browser-profile {}", profile.name) };
+    format!("paste what `tabhand extension pair{flag}` prints into the extension's settings")
+}

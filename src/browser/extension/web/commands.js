@@ -1,0 +1,112 @@
+// Answers tabhand as a browser would. `chrome.debugger` reaches only tabs, so the browser's own commands are ours.
+
+import { noteTab, share } from './consent.js';
+import { arrivals, consented, describe, followAll, obstacles, reconcile } from './debuggees.js';
+import { Refusal, checkTabCommand, isWebPage, protocolError, unsupported } from './rules.js';
+
+/** @typedef {Record<string, any>} Params */
+
+/**
+ * @param {{ id: number, method: string, params?: Params, sessionId?: string }} command
+ * @param {import('./debuggees.js').Send} send
+ */
+export async function answer({ id, method, params = {}, sessionId }, send) {
+  try {
+    if (sessionId === undefined) return send({ id, result: (await onBrowser(method, params)) ?? {} });
+    const result = await onTab(sessionId, method, params);
+    // A browser announces a popup before it answers the click that opened it.
+    const popups = method.startsWith('Input.') && arrivals();
+    if (popups) await popups;
+    // Consent may have ended meanwhile.
+    ofSession(sessionId);
+    send({ id, sessionId, result: result ?? {} });
+  } catch (failure) {
+    send({ id, sessionId, error: protocolError(method, failure) });
+  }
+}
+
+/** @param {string} id */
+const ofSession = (id) => consented(({ sessionId, children }) => sessionId === id || children.has(id));
+
+/** @param {Params} params */
+const ofTarget = (params) => consented(({ targetId }) => targetId === params.targetId);
+
+/**
+ * Awaits nothing, so commands reach the page in the order in which they came.
+ * @param {string} sessionId
+ * @param {string} method
+ * @param {Params} params
+ */
+function onTab(sessionId, method, params) {
+  const { tabId, children } = ofSession(sessionId);
+  checkTabCommand(method, params);
+  if (method === 'Page.bringToFront') return activate(tabId);
+  return chrome.debugger.sendCommand(children.has(sessionId) ? { tabId, sessionId } : { tabId }, method, params);
+}
+
+/**
+ * @param {string} method
+ * @param {Params} params
+ * @returns {Promise<object | void>}
+ */
+async function onBrowser(method, params) {
+  switch (method) {
+    case 'Browser.getVersion':
+      return version();
+    case 'Target.setAutoAttach':
+      return void (await followAll());
+    case 'Target.getTargets':
+      return { targetInfos: await describeAll() };
+    case 'Target.getTargetInfo':
+      return { targetInfo: await describe(ofTarget(params).tabId) };
+    case 'Target.createTarget':
+      return { targetId: await open(params.url) };
+    case 'Target.activateTarget':
+      return activate(ofTarget(params).tabId);
+    case 'Target.closeTarget':
+      // Unlike `tabs.remove`, this does not ask the page first.
+      return chrome.debugger.sendCommand({ tabId: ofTarget(params).tabId }, method, params);
+    default:
+      throw unsupported(method);
+  }
+}
+
+async function version() {
+  const { userAgent, userAgentData } = /** @type {any} */ (navigator);
+  const { uaFullVersion } = await userAgentData.getHighEntropyValues(['uaFullVersion']);
+  return { protocolVersion: '1.3', product: `Chrome/${uaFullVersion}`, revision: '', userAgent, jsVersion: '' };
+}
+
+/** Also tries again the tabs that could not be attached before. */
+async function describeAll() {
+  const described = await Promise.allSettled((await followAll()).map(({ tabId }) => describe(tabId)));
+  return described.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : []));
+}
+
+/**
+ * Selects the tab in its window, and leaves the window where it is.
+ * @param {number} tabId
+ */
+async function activate(tabId) {
+  await chrome.tabs.update(tabId, { active: true });
+}
+
+/**
+ * Opens a shared tab behind the one that the user is looking at.
+ * @param {string} url
+ */
+async function open(url) {
+  if (!isWebPage(url)) throw unsupported('Target.createTarget', 'only web pages are shared');
+  const hasWindow = (await chrome.windows.getAll({ windowTypes: ['normal'] })).length > 0;
+  const tab = hasWindow
+    ? await chrome.tabs.create({ url, active: false })
+    : (await chrome.windows.create({ url, focused: false }))?.tabs?.[0];
+  if (tab?.id === undefined) throw new Refusal('the browser opened no tab');
+  const { id } = tab;
+  noteTab(tab);
+  await Promise.all([share(id), reconcile(id)]);
+  const obstacle = obstacles.get(id);
+  if (obstacle === undefined) return consented(({ tabId }) => tabId === id).targetId;
+  await chrome.tabs.remove(id);
+  throw new Refusal(obstacle);
+}
