@@ -17,7 +17,7 @@ const SITES = [
     pages/tables/data pages/mailbox/mailbox pages/UI/buttons pages/UI/navbar pages/kanban pages/examples/e-commerce
     pages/examples/register`],
   [fetched('startbootstrap-sb-admin-2'), 'index tables login'],
-  [fetched('semantic-ui'), 'examples/homepage examples/attached examples/components/input examples/components/menu'],
+  [fetched('semantic-ui'), 'examples/homepage examples/login examples/components/input examples/components/menu'],
   [fetched('todomvc'), 'examples/react/index examples/vue/index examples/angularjs/index'],
   [fetched('jquery-ui-dist'), 'index'],
   [fetched('reveal.js'), 'demo'],

@@ -40,6 +40,10 @@ export const boxOf = accessor(Element.prototype, 'getBoundingClientRect');
 const parentNodeOf = accessor(Node.prototype, 'parentNode');
 /** @type {(element: Element) => ShadowRoot | null} */
 const openRootOf = accessor(Element.prototype, 'shadowRoot');
+/** @type {(element: Element) => number} */
+const elementCountOf = accessor(Element.prototype, 'childElementCount');
+const { ELEMENT_NODE, TEXT_NODE } = Node;
+const Slot = HTMLSlotElement;
 const { checkVisibility, closest, getAttribute, matches, querySelector, querySelectorAll } = Element.prototype;
 
 /** @type {WeakMap<Node, ShadowRoot>} */
@@ -73,10 +77,10 @@ export const firstMatch = (element, selector) => querySelector.call(element, sel
 export const allMatches = (element, selector) => [...querySelectorAll.call(element, selector)];
 
 /** @type {(node: Node) => node is Element} */
-export const isElement = (node) => typeOf(node) === Node.ELEMENT_NODE;
+export const isElement = (node) => typeOf(node) === ELEMENT_NODE;
 
 /** @type {(node: Node) => node is Text} */
-export const isText = (node) => typeOf(node) === Node.TEXT_NODE;
+export const isText = (node) => typeOf(node) === TEXT_NODE;
 
 /**
  * Makes a closed root, which only the protocol can reach, part of the tree.
@@ -115,14 +119,29 @@ function slotFor(node, root) {
  * @returns {Node[]}
  */
 export function childrenOf(node) {
-  if (node instanceof HTMLSlotElement) {
-    const assigned = node.assignedNodes();
-    if (assigned.length) return assigned;
-  }
-  const holder = (isElement(node) && shadowRootOf(node)) || node;
+  /** @type {Node[]} */
   const children = [];
-  for (let child = firstChildOf(holder); child; child = nextSiblingOf(child)) children.push(child);
+  everyChild(node, (child) => children.push(child) > 0);
   return children;
+}
+
+/**
+ * Visits those nodes until `goesOn` says no.
+ * @type {(node: Node, goesOn: (child: Node) => boolean) => void}
+ */
+export function everyChild(node, goesOn) {
+  const assigned = node instanceof Slot ? node.assignedNodes() : null;
+  if (assigned?.length) return void assigned.every(goesOn);
+  let child = firstChildOf((isElement(node) && shadowRootOf(node)) || node);
+  while (child && goesOn(child)) child = nextSiblingOf(child);
+}
+
+/**
+ * The text of an element in which nothing else is drawn; null for any other. It is much faster than `childrenOf`.
+ * @type {(element: Element) => string | null}
+ */
+export function onlyTextOf(element) {
+  return elementCountOf(element) || shadowRootOf(element) || element instanceof Slot ? null : textContentOf(element);
 }
 
 /**

@@ -1,13 +1,17 @@
 // Text that CSS puts before and after an element.
 
+import { mayHaveGeneratedContent } from './styles.js';
+
 const STRING_OR_SLASH = /url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|\//g;
 
-/**
- * @param {Element} element
- * @param {'::before' | '::after'} side
- * @returns {string}
- */
-export function generatedText(element, side) {
+/** @type {(element: Element, text: string) => string} `text` is the element's own. */
+export function withGeneratedText(element, text) {
+  if (!mayHaveGeneratedContent(element)) return text;
+  return generatedText(element, '::before') + text + generatedText(element, '::after');
+}
+
+/** @type {(element: Element, side: '::before' | '::after') => string} */
+function generatedText(element, side) {
   const style = getComputedStyle(element, side);
   const { content } = style;
   if (content === 'none' || !content.includes('"') || style.display === 'none' || style.visibility !== 'visible') {

@@ -1,9 +1,12 @@
 // An element's accessible name, after the W3C's accname and HTML-AAM.
 
-import { attributeOf, childrenOf, isElement, isText, isVisible, propertyOf, tagOf, textContentOf } from '../dom.js';
-import { generatedText } from './generated.js';
+import {
+  attributeNamesOf, attributeOf, childrenOf, isElement, isText, isVisible, onlyTextOf, propertyOf, tagOf, textContentOf,
+} from '../dom.js';
+import { withGeneratedText } from './generated.js';
 import { labelsOf } from './labels.js';
-import { isEditingHost, roleOf } from './roles.js';
+import { isBarePhrase, isEditingHost, roleOf } from './roles.js';
+import { styleOf } from './styles.js';
 import { isSecret, masked, valueOf } from './values.js';
 import { setOf, tidy } from './words.js';
 
@@ -98,8 +101,10 @@ function buttonText(input) {
 /** @type {(element: Element, search: Search) => string} */
 function contentText(element, search) {
   if (search.path.length >= DEEPEST) return '';
+  const own = onlyTextOf(element);
+  if (own !== null) return withGeneratedText(element, own);
   search.path.push(element);
-  let text = generatedText(element, '::before');
+  let text = '';
   for (const child of childrenOf(element)) {
     if (isText(child)) text += child.data;
     else if (isElement(child)) text += childText(child, search);
@@ -107,7 +112,7 @@ function contentText(element, search) {
     if (text.length > LONGEST_NAME * 3) break;
   }
   search.path.pop();
-  return text + generatedText(element, '::after');
+  return withGeneratedText(element, text);
 }
 
 /** @type {(child: Element, search: Search) => string} */
@@ -115,11 +120,12 @@ function childText(child, search) {
   const tag = tagOf(child);
   if (tag === 'br' || (child === search.target && !search.isReferenced)) return ' ';
   if (NEVER_TEXT.has(tag)) return '';
-  const { display, visibility } = getComputedStyle(child);
+  const { display, visibility } = styleOf(child);
+  const isBare = isBarePhrase(tag, attributeNamesOf(child));
   if (!search.readsHidden) {
-    if (display === 'none' || visibility !== 'visible' || attributeOf(child, 'aria-hidden') === 'true') return '';
+    if (display === 'none' || visibility !== 'visible' || (!isBare && attributeOf(child, 'aria-hidden') === 'true')) return '';
   }
-  const text = elementText(child, search);
+  const text = isBare ? contentText(child, search) : elementText(child, search);
   return display === 'inline' || display === 'contents' ? text : ` ${text} `;
 }
 

@@ -1,7 +1,7 @@
 // The record that a control belongs to: the row, card or pane whose text tells one "Delete" from another.
 
 import {
-  attributeOf, childrenOf, isElement, isMatch, isText, nextElementOf, parentOf, previousElementOf, tagOf,
+  attributeOf, everyChild, isElement, isMatch, isText, nextElementOf, parentOf, previousElementOf, tagOf,
 } from '../dom.js';
 import { tidy } from './words.js';
 
@@ -42,16 +42,22 @@ const isWordy = (text) => /\p{L}/u.test(text);
  * @type {(holder: Element, most: number) => string[]}
  */
 export function piecesOf(holder, most) {
+  /** @type {string[]} */
   const pieces = [];
-  const pending = [childrenOf(holder).values()];
-  for (let budget = MOST_NODES; pending.length && pieces.length < most && budget > 0; budget--) {
-    const node = pending[pending.length - 1].next().value;
-    if (!node) pending.pop();
-    else if (isText(node)) {
-      const piece = tidy(node.data.slice(0, 200));
-      if (piece) pieces.push(piece);
-    } else if (isElement(node) && !isMatch(node, NOT_THE_RECORD)) pending.push(childrenOf(node).values());
-  }
+  let budget = MOST_NODES;
+  /** @type {(text: string) => void} */
+  const add = (text) => {
+    const piece = tidy(text.slice(0, 200));
+    if (piece) pieces.push(piece);
+  };
+  /** @type {(node: Node) => boolean} Whether to go on. */
+  const visit = (node) => {
+    budget--;
+    if (isText(node)) add(node.data);
+    else if (budget > 0 && isElement(node) && !isMatch(node, NOT_THE_RECORD)) everyChild(node, visit);
+    return pieces.length < most && budget > 0;
+  };
+  everyChild(holder, visit);
   return pieces;
 }
 

@@ -69,6 +69,7 @@ const INPUT_ROLES = byKey({
   spinbutton: 'number',
 });
 
+const PHRASE_TAGS = setOf('span div code em strong b i u small sub sup kbd var samp cite mark');
 const SECTIONS = 'article, aside, main, nav, section, [role=article], [role=main], [role=region]';
 const NAMED = '[aria-label], [aria-labelledby], [title]';
 const FOCUSABLE = 'a[href], button, input, select, textarea, summary, [tabindex]';
@@ -113,10 +114,16 @@ export function roleOf(element) {
   return role;
 }
 
+/** @type {(tag: string, attributes: string[]) => boolean} Whether these alone show that it has no role and no name. */
+export const isBarePhrase = (tag, attributes) => PHRASE_TAGS.has(tag) && attributes.every(isCosmetic);
+
+/** @type {(attribute: string) => boolean} */
+const isCosmetic = (attribute) => attribute === 'class' || attribute === 'style' || attribute === 'id';
+
 /** @type {(element: Element) => boolean} */
 export function isEditingHost(element) {
   if (attributeOf(element, 'contenteditable') === null) {
-    return element === document.body && document.designMode === 'on';
+    return tagOf(element) === 'body' && document.designMode === 'on';
   }
   const parent = parentOf(element);
   return isEditable(element) && !(parent && isEditable(parent));

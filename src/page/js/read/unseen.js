@@ -1,6 +1,6 @@
 // What only the protocol can see of a page: listeners and closed shadow roots. The daemon reports them here.
 
-import { attributeOf, boxOf, firstChildOf, isElement, isMatch, openShadowRoot, rootOf, shadowRootOf } from '../dom.js';
+import { attributeOf, boxOf, isElement, isMatch, openShadowRoot, rootOf, shadowRootOf } from '../dom.js';
 import { setOf } from './words.js';
 
 /**
@@ -51,11 +51,11 @@ export const canHost = (tag) => POSSIBLE_HOSTS.has(tag) || tag.includes('-');
 
 /**
  * Whether an element looks like the host of a closed root: a custom element, or one with height but no content.
- * @type {(element: Element, tag: string) => boolean}
+ * @type {(element: Element, tag: string, isEmptyBlock: boolean) => boolean}
  */
-export function looksLikeHost(element, tag) {
+export function looksLikeHost(element, tag, isEmptyBlock) {
   if (tag.includes('-') && isMatch(element, ':defined')) return true;
-  return !firstChildOf(element) && !attributeOf(element, 'aria-hidden') && hasArea(boxOf(element));
+  return isEmptyBlock && !attributeOf(element, 'aria-hidden') && hasArea(boxOf(element));
 }
 
 /** @type {(box: DOMRect) => boolean} */

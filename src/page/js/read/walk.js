@@ -2,8 +2,8 @@
 // page is too deep for it.
 
 import {
-  attributeNamesOf, attributeOf, boxOf, childrenOf, focusedElement, isElement, isMatch, isVisible, isWithin, propertyOf,
-  referencedBy, shadowRootOf, tagOf, typeOf,
+  attributeNamesOf, attributeOf, boxOf, childrenOf, firstMatch, focusedElement, isElement, isMatch, isText, isVisible,
+  isWithin, onlyTextOf, propertyOf, referencedBy, shadowRootOf, tagOf,
 } from '../dom.js';
 import { watchActivity } from './activity.js';
 import { cluesOf, judgeClickable, listensForEntries } from './clickables.js';
@@ -12,7 +12,8 @@ import { Item } from './item.js';
 import { labelsOf } from './labels.js';
 import { LONGEST_NAME, nameOf } from './names.js';
 import { settle } from './prune.js';
-import { roleOf } from './roles.js';
+import { isBarePhrase, roleOf } from './roles.js';
+import { styleOf } from './styles.js';
 import { canHost, looksLikeHost } from './unseen.js';
 import { isSecret } from './values.js';
 import { setOf, tidy } from './words.js';
@@ -43,11 +44,15 @@ const CLOSED = setOf('input textarea select iframe frame img video audio progres
 const PHRASES = setOf('generic code emphasis strong mark subscript superscript time insertion');
 const NOTICE_ROLES = setOf('alert status');
 const NOTICE_CLASS = /(?:^|[\s_-])(?:errors?|invalid|danger|alert|flash|toast)(?:$|[\s_-])|[a-z]Error/;
+const NO_PHRASE = ':not(span, code, em, strong, b, i), [role], [contenteditable]';
+const SCROLLS = setOf('auto scroll');
 const GRIPS = setOf('grab grabbing move');
 /** Longer text is split over several lines, as a snapshot is cut between lines. */
 const LONGEST_TEXT = 2000;
 /** @type {string[]} */
 const NO_CLUES = [];
+/** @type {Node[]} */
+const NO_NODES = [];
 
 export class Walk {
   /** @type {Item[]} In document order. */
@@ -78,9 +83,8 @@ export class Walk {
       const level = levels[levels.length - 1];
       const node = level.children[level.next++];
       if (!node) this.#leave(level);
-      else if (typeOf(node) === Node.TEXT_NODE) {
-        if (level.isShown && !level.isSaid) this.#run += /** @type {Text} */ (node).data;
-      } else if (isElement(node)) this.#enter(node, level);
+      else if (isElement(node)) this.#enter(node, level);
+      else if (level.isShown && !level.isSaid && isText(node)) this.#run += node.data;
     }
     this.#endRun(top);
   }
@@ -90,7 +94,7 @@ export class Walk {
     const tag = tagOf(element);
     if (tag === 'br') this.#run += ' ';
     if (tag === 'br' || UNREAD.has(tag)) return;
-    const style = getComputedStyle(element);
+    const style = styleOf(element);
     const { display } = style;
     // Only an element that no slot takes has no style at all.
     if (display === '') this.hosts.likely.push(outer.element);
@@ -101,11 +105,25 @@ export class Walk {
 
     const level = within(outer, element, style, display, attributes);
     if (level.isShown) this.#show(level, outer, { tag, style, display, attributes });
-    level.children = CLOSED.has(tag) || level.item.role === 'img' ? [] : drawnChildren(element, tag, style, display);
-    if (attributes.includes('aria-owns')) level.children.push(...this.#claimOwned(element));
-    if (level.isShown && canHost(tag)) this.hosts[looksLikeHost(element, tag) ? 'likely' : 'possible'].push(element);
+    const isEmpty = CLOSED.has(tag) || level.item.role === 'img' || !this.#findContent(level, tag, style, display);
+    if (attributes.includes('aria-owns')) level.children = [...level.children, ...this.#claimOwned(element)];
+    if (level.isShown && canHost(tag)) this.hosts[looksLikeHost(element, tag, isEmpty && display !== 'inline') ? 'likely' : 'possible'].push(element);
     if (tag.includes('-')) watchActivity(shadowRootOf(element));
     this.#levels.push(level);
+  }
+
+  /** @type {(level: Level, tag: string, style: CSSStyleDeclaration, display: string) => boolean} False if it has none. */
+  #findContent(level, tag, style, display) {
+    const { element } = level;
+    if (display !== 'inline' && style.contentVisibility === 'hidden') return false;
+    if (tag === 'details' && attributeOf(element, 'open') === null) {
+      level.children = childrenOf(element).filter((child) => isElement(child) && isVisible(child));
+      return true;
+    }
+    const text = onlyTextOf(element);
+    if (text !== null && level.isShown && !level.isSaid) this.#run += text;
+    if (text === null && !(level.isSaid && level.inControl && holdsOnlyPhrases(element))) level.children = childrenOf(element);
+    return text !== '';
   }
 
   /** @type {(element: Element, outer: Level) => boolean} False if it is read under its owner instead. */
@@ -131,7 +149,7 @@ export class Walk {
     const field = tag === 'label' ? /** @type {HTMLLabelElement} */ (level.element).control : null;
     if (field) return this.#showLabel(level, outer, field);
     const { element } = level;
-    const role = roleOf(element);
+    const role = isBarePhrase(tag, attributes) ? 'generic' : roleOf(element);
     const { cursor } = style;
     const isRoot = tag === 'html' || tag === 'body';
     level.hasPointer = cursor === 'pointer';
@@ -268,7 +286,7 @@ function within(outer, element, style, display, attributes) {
     attributes.includes('inert') ||
     (attributes.includes('aria-disabled') && attributeOf(element, 'aria-disabled') === 'true');
   return {
-    element, children: [], next: 0, item: outer.item, ownsItem: false, gap: '', clues: NO_CLUES,
+    element, children: NO_NODES, next: 0, item: outer.item, ownsItem: false, gap: '', clues: NO_CLUES,
     isShown: !isClipped && style.visibility === 'visible', isClipped, isSaid: outer.isSaid, inControl: outer.inControl,
     isDisabled, isNotice: outer.isNotice, hasPointer: outer.hasPointer, listensForEntries: false,
   };
@@ -289,13 +307,8 @@ function escapesClip(element, { position }) {
   return container !== null && (container === document.body || boxOf(container).height > 0) && !isMatch(element, ':empty');
 }
 
-/** @type {(element: Element, tag: string, style: CSSStyleDeclaration, display: string) => Node[]} */
-function drawnChildren(element, tag, style, display) {
-  if (display !== 'inline' && style.contentVisibility === 'hidden') return [];
-  const children = childrenOf(element);
-  if (tag !== 'details' || attributeOf(element, 'open') !== null) return children;
-  return children.filter((child) => isElement(child) && isVisible(child));
-}
+/** @type {(element: Element) => boolean} */
+const holdsOnlyPhrases = (element) => !shadowRootOf(element) && tagOf(element) !== 'slot' && !firstMatch(element, NO_PHRASE);
 
 /** @type {(level: Level, outer: Level, attributes: string[]) => void} */
 function findClues(level, outer, attributes) {
@@ -317,7 +330,7 @@ const parentCursor = (outer, cursor) => (GRIPS.has(cursor) ? getComputedStyle(ou
 /** @type {(item: Item, style: CSSStyleDeclaration, isDraggable: boolean) => void} */
 function addAffordances(item, style, isDraggable) {
   const { element } = item;
-  const mayScroll = item.role !== 'paragraph' && (style.overflowY === 'auto' || style.overflowY === 'scroll');
+  const mayScroll = item.role !== 'paragraph' && SCROLLS.has(style.overflowY);
   const isScrollable = mayScroll && propertyOf(element, 'scrollHeight') > propertyOf(element, 'clientHeight') + 8;
   if (!isDraggable && !isScrollable) return;
   const added = [isDraggable ? 'draggable' : [], isScrollable ? 'scrollable' : []].flat();
