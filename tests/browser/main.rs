@@ -11,3 +11,7 @@ mod mcp;
 mod pictures;
 mod sessions;
 mod state;
+mod observe;
+mod pages_reading;
+mod pages_refs;
+mod snapshots;

@@ -11,7 +11,7 @@ use tokio::sync::watch;
 use super::{Look, Request};
 use crate::cdp::Session;
 use crate::cdp::protocol::dom::BackendNodeId;
-use crate::cdp::protocol::{dom_debugger, page, runtime};
+use crate::cdp::protocol::{dom, dom_debugger, page, runtime};
 use crate::error::{Error, Result};
 use crate::page::{ContextKind, Frame, Handle, Tab, World};
 use crate::snapshot::{Baselines, Node, Outline};
@@ -50,8 +50,16 @@ struct Answer {
     nodes: Vec<Node>,
     landmark: usize,
     title: String,
-    /// Whether it met new elements that may host a closed shadow root.
-    has_suspects: bool,
+    suspects: Suspects,
+}
+
+/// How many new elements the reader met that may host a closed shadow root.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Suspects {
+    None,
+    Few,
+    Many,
 }
 
 /// A node in the protocol's deep serialization.
@@ -78,7 +86,7 @@ impl Tab {
         let read = || world.call::<Answer>("read/page.read", (request, root, &listeners));
         let mut answer = read().await?;
         for _ in 1..MOST_READINGS {
-            if !answer.has_suspects || !open_closed_roots(world).await? {
+            if !open_closed_roots(world, answer.suspects).await? {
                 break;
             }
             answer = read().await?;
@@ -149,12 +157,30 @@ async fn pressable_below(document: &Handle) -> Result<HashSet<BackendNodeId>> {
 }
 
 /// Returns whether there were any.
-async fn open_closed_roots(world: &World) -> Result<bool> {
+async fn open_closed_roots(world: &World, suspects: Suspects) -> Result<bool> {
+    match suspects {
+        Suspects::None => return Ok(false),
+        Suspects::Many if !has_closed_roots(world).await? => {
+            return world.call::<()>("read/unseen.clearSuspects", ()).await.map(|()| false);
+        }
+        Suspects::Few | Suspects::Many => {}
+    }
     let hosts: Vec<Described> = world.call_for_nodes("read/unseen.takeSuspects").await?;
     let roots: Vec<_> =
         hosts.into_iter().filter_map(|host| Some(host.value.shadow_root?.value.backend_node_id)).collect();
     introduce(world, &roots).await?;
     Ok(!roots.is_empty())
+}
+
+/// The markup of a long page costs a fraction of what describing its elements does.
+async fn has_closed_roots(world: &World) -> Result<bool> {
+    let Some(document) = world.call_for_handle("read/unseen.wholeDocument", ()).await? else { return Ok(false) };
+    let request = dom::GetOuterHTML {
+        object_id: Some(document.id.clone()),
+        include_shadow_dom: Some(true),
+        ..Default::default()
+    };
+    Ok(world.session().send(request).await?.outer_html.contains("shadowrootmode=\"closed\""))
 }
 
 /// Hands nodes to the reader. Those that are gone, or in a frame of another origin, are passed over.

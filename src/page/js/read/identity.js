@@ -2,7 +2,9 @@
 
 import { attributeOf, childrenOf, isConnected, isElement, isVisible, isWithin, parentOf, tagOf } from '../dom.js';
 import { nameOf } from './names.js';
-import { isListed, isRow, isSameRecord, piecesOf, recordIn, recordsAround, withoutCounts } from './records.js';
+import {
+  isListed, isRow, isSameRecord, piecesOf, recordIn, recordsAround, withoutBadges, withoutCounts,
+} from './records.js';
 import { CONTROL_ROLES, roleOf } from './roles.js';
 
 /** @typedef {import('./records.js').RecordText} RecordText */
@@ -95,7 +97,7 @@ const isField = ({ role }) => role === 'textbox' || role === 'combobox' || role 
 
 /** @type {(before: Identity, now: Identity) => boolean} */
 function isSameName(before, now) {
-  if (before.name === now.name || withoutCounts(before.name) === withoutCounts(now.name)) return true;
+  if (before.name === now.name || withoutBadges(before.name) === withoutBadges(now.name)) return true;
   // A field's label often takes in a validation message or the chosen value.
   return isField(before) && (now.name.startsWith(`${before.name} `) || before.name.startsWith(`${now.name} `));
 }

@@ -47,7 +47,7 @@ export function read(request, rootKey, listeners) {
     nodes: items.map((item) => encode(item, request.resolvesUrls)),
     landmark: walk.landmarkAt && walk.items.slice(0, walk.landmarkAt).filter(isKept).length,
     title: tidy(document.title),
-    hasSuspects: chooseSuspects(walk.hosts),
+    suspects: chooseSuspects(walk.hosts),
   };
 }
 

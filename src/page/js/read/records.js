@@ -1,7 +1,7 @@
 // The record that a control belongs to: the row, card or pane whose text tells one "Delete" from another.
 
 import {
-  attributeOf, everyChild, isElement, isMatch, isText, nextElementOf, parentOf, previousElementOf, tagOf,
+  attributeOf, closestMatch, everyChild, isElement, isMatch, isText, nextElementOf, parentOf, previousElementOf, tagOf,
 } from '../dom.js';
 import { tidy } from './words.js';
 
@@ -23,6 +23,10 @@ const TICKING =
   /\d+:\d\d:\d\d(\.\d+)?|\b(\d+(\.\d+)?|an?) ?(ms|s|secs?|seconds?|mins?|minutes?|hours?|[mh] ago)\b|just now/gi;
 /** A number that counts: in brackets, after a colon, or before the word for what it counts. */
 const COUNT = /(?<=[(:] ?)\d[\d,.:]*|(?<![\p{Sc}#\d.,-])\b\d[\d,]*(?= ?%| \p{Ll})/gu;
+/** A count that is no part of what a control does: "Inbox (3)" and "3 replies", but not "Delete 3 files". */
+const BADGE = /(?<=\()\d[\d,]*(?=\+?\)$)|^\d{1,3}(?= \p{Ll})|\d+(?= ?%)/gu;
+const DIALOGS = 'dialog, [role=dialog], [role=alertdialog]';
+const QUESTION_PIECES = 5;
 const MOST_PIECES = 12;
 const MOST_NODES = 120;
 const MOST_LEVELS = 12;
@@ -32,6 +36,8 @@ const MOST_RIVALS = 20;
 const withoutClocks = (text) => text.replace(TICKING, '0');
 /** @type {(text: string) => string} */
 export const withoutCounts = (text) => withoutClocks(text).replace(COUNT, '0');
+/** @type {(text: string) => string} */
+export const withoutBadges = (text) => withoutClocks(text).replace(BADGE, '0');
 /** @type {(text: string) => string} */
 const withoutDigits = (text) => text.replace(/\d[\d,.]*/g, '0');
 /** @type {(text: string) => boolean} */
@@ -130,6 +136,8 @@ export function isSameRecord(before, now, holder) {
   const kept = old.filter((piece) => current.includes(piece));
   const onlyShrank = kept.length > 0 && current.every((piece) => old.includes(piece));
   if (kept.length === old.length || onlyShrank) return true;
+  // One dialog asks many questions under the same title.
+  if (old.length <= QUESTION_PIECES && !isListed(holder) && closestMatch(holder, DIALOGS)) return false;
   const rivals = isRow(holder) ? rivalsOf(holder) : [];
   if (rivals.some((rival) => old.every((piece) => rival.includes(piece)))) return false;
   return rivals.length ? keepsItsDistinction(old, current, rivals) : keepsItsTitle(old, current);

@@ -9,9 +9,9 @@ import { setOf } from './words.js';
  * @property {Element[]} possible Nothing about them suggests it.
  */
 
-/** On a page with more possible hosts than this, only the likely ones are asked about. */
-const MOST_POSSIBLE = 500;
-const MOST_SUSPECTS = 3000;
+/** With more possible hosts than this, each is asked about once only, and not before the markup shows a reason. */
+const MANY = 500;
+const MOST_SUSPECTS = 50_000;
 const POSSIBLE_HOSTS = setOf('article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span');
 
 /** @type {WeakMap<Node, number>} The protocol's id of each node that was found to have a listener. */
@@ -20,8 +20,8 @@ const nodeIds = new WeakMap();
 let clickListeners = new Set();
 /** @type {WeakMap<Element, number>} The height that each suspected host had when it was asked about. */
 const asked = new WeakMap();
-/** @type {Element[]} */
-let suspects = [];
+/** @type {Element[]} They wait here until the daemon has dealt with them, as a reading may be cancelled. */
+const suspects = [];
 
 /**
  * Takes nodes from the protocol, with their ids. Any closed roots that they are, or are in, become readable.
@@ -51,11 +51,11 @@ export const canHost = (tag) => POSSIBLE_HOSTS.has(tag) || tag.includes('-');
 
 /**
  * Whether an element looks like the host of a closed root: a custom element, or one with height but no content.
- * @type {(element: Element, tag: string, isEmptyBlock: boolean) => boolean}
+ * @type {(element: Element, tag: string, isEmpty: boolean) => boolean}
  */
-export function looksLikeHost(element, tag, isEmptyBlock) {
+export function looksLikeHost(element, tag, isEmpty) {
   if (tag.includes('-') && isMatch(element, ':defined')) return true;
-  return isEmptyBlock && !attributeOf(element, 'aria-hidden') && hasArea(boxOf(element));
+  return isEmpty && !attributeOf(element, 'aria-hidden') && hasArea(boxOf(element));
 }
 
 /** @type {(box: DOMRect) => boolean} */
@@ -64,17 +64,31 @@ const hasArea = ({ width, height }) => width > 0 && height > 0;
 /**
  * Picks the elements that the daemon should ask about: those that are new, or whose height changed since it did.
  * @param {Hosts} hosts
- * @returns {boolean} Whether there are any.
+ * @returns {'none' | 'few' | 'many'}
  */
 export function chooseSuspects({ likely, possible }) {
-  const candidates = new Set(possible.length <= MOST_POSSIBLE ? [...likely, ...possible] : likely);
-  suspects = [...candidates].filter((host) => !shadowRootOf(host) && asked.get(host) !== boxOf(host).height);
-  return suspects.length > 0;
+  const measured = new Set(possible.length <= MANY ? [...likely, ...possible] : likely);
+  for (const host of measured) suspect(host, boxOf(host).height);
+  for (const host of possible) if (!asked.has(host)) suspect(host, -1);
+  return suspects.length > MANY ? 'many' : suspects.length ? 'few' : 'none';
+}
+
+/** @type {(host: Element, height: number) => void} */
+function suspect(host, height) {
+  if (asked.get(host) !== height && !shadowRootOf(host)) suspects.push(host);
+  asked.set(host, height);
 }
 
 /** @returns {Element[]} */
 export function takeSuspects() {
-  const taken = suspects.splice(0).slice(0, MOST_SUSPECTS);
-  for (const host of taken) asked.set(host, boxOf(host).height);
-  return taken;
+  return suspects.splice(0).slice(0, MOST_SUSPECTS);
+}
+
+export function clearSuspects() {
+  suspects.length = 0;
+}
+
+/** @returns {Document} For the daemon to search the markup of. */
+export function wholeDocument() {
+  return document;
 }

@@ -107,7 +107,7 @@ export class Walk {
     if (level.isShown) this.#show(level, outer, { tag, style, display, attributes });
     const isEmpty = CLOSED.has(tag) || level.item.role === 'img' || !this.#findContent(level, tag, style, display);
     if (attributes.includes('aria-owns')) level.children = [...level.children, ...this.#claimOwned(element)];
-    if (level.isShown && canHost(tag)) this.hosts[looksLikeHost(element, tag, isEmpty && display !== 'inline') ? 'likely' : 'possible'].push(element);
+    if (level.isShown && canHost(tag)) this.hosts[looksLikeHost(element, tag, isEmpty && attributes.length > 0) ? 'likely' : 'possible'].push(element);
     if (tag.includes('-')) watchActivity(shadowRootOf(element));
     this.#levels.push(level);
   }
