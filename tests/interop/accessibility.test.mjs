@@ -38,7 +38,7 @@ const plain = (name = '') => name.replace(/[\p{Co}\u00ad\u200b]/gu, '').replace(
 
 /** Runs in the page. Whether a click can reach the element or its label, once it is scrolled to. */
 function isReachable() {
-  if (this.getRootNode() instanceof ShadowRoot && this.getRootNode().host.matches('input, video, audio')) return false;
+  if (this.getRootNode().host?.matches('input, video, audio')) return false;
   return [this, ...(this.labels ?? [])].some((target) => {
     target.scrollIntoView({ block: 'center', behavior: 'instant' });
     return [...target.getClientRects()].some(({ x, y, width, height }) =>

@@ -76,11 +76,21 @@ export const firstMatch = (element, selector) => querySelector.call(element, sel
 /** @type {(element: Element, selector: string) => Element[]} Stays within one shadow tree. */
 export const allMatches = (element, selector) => [...querySelectorAll.call(element, selector)];
 
-/** @type {(node: Node) => node is Element} */
-export const isElement = (node) => typeOf(node) === ELEMENT_NODE;
+/**
+ * @param {Node} node
+ * @returns {node is Element}
+ */
+export function isElement(node) {
+  return typeOf(node) === ELEMENT_NODE;
+}
 
-/** @type {(node: Node) => node is Text} */
-export const isText = (node) => typeOf(node) === TEXT_NODE;
+/**
+ * @param {Node} node
+ * @returns {node is Text}
+ */
+export function isText(node) {
+  return typeOf(node) === TEXT_NODE;
+}
 
 /**
  * Makes a closed root, which only the protocol can reach, part of the tree.

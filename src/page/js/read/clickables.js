@@ -1,8 +1,11 @@
 // Elements that take clicks without having the role of a control.
 
-import { attributeOf, childrenOf, isElement, nextElementOf, previousElementOf, tagOf } from '../dom.js';
+import {
+  allMatches, attributeNamesOf, attributeOf, childrenOf, isElement, nextElementOf, previousElementOf, tagOf,
+} from '../dom.js';
 import { hintFor } from './hints.js';
 import { contentName, fallbackName } from './names.js';
+import { styleOf } from './styles.js';
 import { listensForClicks } from './unseen.js';
 import { clip, setOf } from './words.js';
 
@@ -11,6 +14,7 @@ import { clip, setOf } from './words.js';
 const LISTS = setOf('ul ol menu tbody');
 /** A listener on more text than this serves the things inside. */
 const MOST_PROSE = 300;
+const MOST_PARTS = 500;
 const LONGEST_LABEL = 100;
 
 /**
@@ -26,6 +30,17 @@ export function cluesOf(element, attributes, beginsPointer) {
   if (attributes.includes('onclick') || listensForClicks(element)) clues.push('onclick');
   if (attributes.includes('tabindex') && Number(attributeOf(element, 'tabindex')) >= 0) clues.push('tabindex');
   return clues;
+}
+
+/**
+ * Whether a picture is a chart or a map whose shapes take clicks.
+ * @type {(picture: Element, hasPointer: boolean) => boolean}
+ */
+export function hasClickableParts(picture, hasPointer) {
+  return allMatches(picture, '*').slice(0, MOST_PARTS).some((part) => {
+    const beginsPointer = !hasPointer && styleOf(part).cursor === 'pointer';
+    return cluesOf(part, attributeNamesOf(part), beginsPointer).length > 0;
+  });
 }
 
 /**

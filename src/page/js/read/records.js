@@ -134,7 +134,7 @@ export function isSameRecord(before, now, holder) {
   if (before.pieces.every((piece) => now.pieces.includes(piece))) return true;
   const [old, current] = [before, now].map(({ pieces }) => pieces.map(withoutClocks));
   const kept = old.filter((piece) => current.includes(piece));
-  const onlyShrank = kept.length > 0 && current.every((piece) => old.includes(piece));
+  const onlyShrank = (kept.length > 0 || !isRow(holder)) && current.every((piece) => old.includes(piece));
   if (kept.length === old.length || onlyShrank) return true;
   // One dialog asks many questions under the same title.
   if (old.length <= QUESTION_PIECES && !isListed(holder) && closestMatch(holder, DIALOGS)) return false;

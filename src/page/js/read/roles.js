@@ -1,6 +1,7 @@
 // An element's ARIA role, after WAI-ARIA and HTML-AAM.
 
 import { attributeOf, closestMatch, firstMatch, isMatch, parentOf, propertyOf, tagOf } from '../dom.js';
+import { listensForClicks } from './unseen.js';
 import { setOf } from './words.js';
 
 export const CONTROL_ROLES = setOf(`button checkbox combobox link listbox menuitem menuitemcheckbox menuitemradio option
@@ -77,7 +78,7 @@ const FOCUSABLE = 'a[href], button, input, select, textarea, summary, [tabindex]
 /** @typedef {(element: Element) => string} RoleRule */
 
 /** @type {RoleRule} */
-const linkRole = (link) => (isMatch(link, '[*|href]') ? 'link' : 'generic');
+const linkRole = (link) => (isMatch(link, '[*|href], [onclick]') || listensForClicks(link) ? 'link' : 'generic');
 
 /** @type {Map<string, RoleRule>} */
 const RULES = new Map(

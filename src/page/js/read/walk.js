@@ -6,7 +6,7 @@ import {
   isWithin, onlyTextOf, propertyOf, referencedBy, shadowRootOf, tagOf,
 } from '../dom.js';
 import { watchActivity } from './activity.js';
-import { cluesOf, judgeClickable, listensForEntries } from './clickables.js';
+import { cluesOf, hasClickableParts, judgeClickable, listensForEntries } from './clickables.js';
 import { addStates, nameItem } from './describe.js';
 import { Item } from './item.js';
 import { labelsOf } from './labels.js';
@@ -105,7 +105,8 @@ export class Walk {
 
     const level = within(outer, element, style, display, attributes);
     if (level.isShown) this.#show(level, outer, { tag, style, display, attributes });
-    const isEmpty = CLOSED.has(tag) || level.item.role === 'img' || !this.#findContent(level, tag, style, display);
+    const isPicture = level.ownsItem && level.item.role === 'img' && (level.inControl || !hasClickableParts(element, level.hasPointer));
+    const isEmpty = CLOSED.has(tag) || isPicture || !this.#findContent(level, tag, style, display);
     if (attributes.includes('aria-owns')) level.children = [...level.children, ...this.#claimOwned(element)];
     if (level.isShown && canHost(tag)) this.hosts[looksLikeHost(element, tag, isEmpty && attributes.length > 0) ? 'likely' : 'possible'].push(element);
     if (tag.includes('-')) watchActivity(shadowRootOf(element));
