@@ -49,10 +49,15 @@ const CASES = {
   'click at a point': { html: BUTTON, act: () => ({ kind: 'clickCoords', x: 20, y: 18 }) },
   hover: { html: '<button id=go class=hover>Go</button>', act: onGo({ kind: 'hover' }) },
   type: { html: FIELD, act: typing({ text: 'Ådä 😀' }) },
-  'type nothing': { html: FIELD, act: typing({ text: '' }), only: /^input/ },
+  'type nothing': { html: FIELD, act: typing({ text: '' }) },
   'type and submit': { html: FIELD, act: typing({ text: 'Ada', submit: true }) },
-  'type slowly': { html: '<input id=name aria-label=Name>', act: typing({ text: 'ab 1', slowly: true }), only: /^(key|input)/ },
-  'type in an editor': { html: '<div id=name role=textbox aria-label=Name contenteditable>old</div>', act: typing({ text: 'new' }) },
+  'type slowly': { html: '<input id=name aria-label=Name>', act: typing({ text: 'ab 1', slowly: true }) },
+  'type in an editor': {
+    html: '<div id=name role=textbox aria-label=Name contenteditable>old</div>',
+    act: typing({ text: 'new' }),
+    // We select the old text with the keyboard, which editors that keep a selection of their own need.
+    only: /^input/,
+  },
   'press a chord': { html: FIELD, act: thenDo(typing({ text: 'ab' }), { kind: 'press', key: 'Ctrl+a' }) },
   'press a key': { html: FIELD, act: thenDo(typing({ text: 'ab' }), { kind: 'press', key: 'Backspace' }) },
   'insert text': { html: FIELD, act: thenDo(typing({ text: 'ab' }), { kind: 'insertText', text: 'c' }) },
