@@ -71,7 +71,8 @@ impl Operation for StopHar {
         let deadline = Deadline::after(FINISHING_TIME);
         let version = deadline.within(browser.session().send(browser::GetVersion {})).await.and_then(Result::ok);
         let recording = browser.har.locked().take().ok_or_else(none_runs)?;
-        let Har { json, entries, truncated } = recording.finish(&version.unwrap_or_default().product, deadline).await;
+        let Har { json, entries, truncated } =
+            recording.finish(&version.unwrap_or_default().product, &browser.environment.gate, deadline).await;
         let draft = home.temp_root().join(format!(".har-{}", random::hex(6)));
         let save = move || {
             let written = write(&draft, &json).map_err(Error::while_trying("write the HAR file"));

@@ -9,7 +9,7 @@ import { createInterface } from 'node:readline';
 import { buffer } from 'node:stream/consumers';
 import { after, test } from 'node:test';
 
-import { ROOT, eventually, fixture } from './support/index.mjs';
+import { ROOT, Tab, eventually, fixture } from './support/index.mjs';
 import { SlowLink } from './support/slow-link.mjs';
 
 const [SLOTS, IDLE_SECONDS] = [4, 10];
@@ -34,10 +34,10 @@ assert.ok(gridUrl, 'scripts/grid ended before the Grid was ready');
 
 const link = await SlowLink.to(Number(new URL(gridUrl).port));
 const profiles = {
-  ...Object.fromEntries(NAMES.map((name) => [name, { gridUrl, gridTimeoutMs: 240_000 }])),
-  'grid-0': { gridUrl: `${link.url}/wd/hub`, gridTimeoutMs: 240_000 },
+  ...Object.fromEntries(NAMES.map((name) => [name, { gridUrl, gridTimeoutMs: 90_000 }])),
+  'grid-0': { gridUrl: `${link.url}/wd/hub`, gridTimeoutMs: 90_000 },
   hasty: { gridUrl, gridTimeoutMs: 1000 },
-  patient: { gridUrl, gridTimeoutMs: 240_000 },
+  patient: { gridUrl, gridTimeoutMs: 90_000 },
 };
 const configure = (more) => home.configure({ browser: { noSandbox: true, profiles: { ...profiles, ...more } } });
 configure();
@@ -50,9 +50,9 @@ const tabs = {};
 
 /** A session that tabhand knows nothing of. */
 async function foreignSession() {
-  const alwaysMatch = { browserName: 'chrome', 'goog:chromeOptions': { args: ['--headless=new', '--no-sandbox'] } };
+  const alwaysMatch = { browserName: 'chrome', 'goog:chromeOptions': { args: ['--headless=new', '--no-sandbox', '--disable-gpu'] } };
   const body = JSON.stringify({ capabilities: { alwaysMatch } });
-  return (await (await fetch(`${gridUrl}/session`, { method: 'POST', body })).json()).value;
+  return (await (await fetch(`${gridUrl}/session`, { method: 'POST', headers: { 'content-type': 'application/json; charset=utf-8' }, body })).json()).value;
 }
 
 async function checkFiles(profile) {
@@ -118,9 +118,11 @@ test('files cross to a plain remote profile too', async () => {
 });
 
 test('eight profiles work at once, each in a browser of its own', async () => {
+  // Eight browsers that start together on two cores miss their driver's deadline.
+  for (const name of NAMES) await api.inProfile(name).post('/start');
   await Promise.all(NAMES.map(async (name) => {
-    await api.inProfile(name).post('/start');
-    tabs[name] = await api.inProfile(name).open(COUNTER);
+    const { targetId } = await api.inProfile(name).post('/navigate', { url: COUNTER, timeoutMs: 60_000 });
+    tabs[name] = new Tab(api.inProfile(name), targetId);
     await tabs[name].eval(`document.cookie = 'who=${name}'`);
     await tabs[name].act('click', { ref: await tabs[name].refOf('Count'), timeoutMs: 60_000 });
   }));

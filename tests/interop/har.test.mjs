@@ -100,3 +100,14 @@ test('a second start and a stop with none are refused, and a bad path loses noth
   assert.equal((await api.request('POST', '/har/stop', { path: '../out.har' })).status, 400);
   assert.ok((await api.post('/har/stop', { path: 'kept.har' })).entries >= 1);
 });
+
+test('what a page that the policy denies has loaded is left out', async () => {
+  // A browser that starts with a proxy is kept when the policy changes.
+  home.configure({ browser: { ssrfPolicy: { blockedHostnames: ['other.test'] } } });
+  await api.post('/har/start', { bodies: true });
+  await api.open(site.page('<p>Allowed</p>', '/allowed'));
+  await api.open(site.crossSite(site.page('<img src="/pixel">')));
+  home.configure({ browser: { ssrfPolicy: { blockedHostnames: ['localhost'] } } });
+  const { log } = JSON.parse(readFileSync((await api.post('/har/stop')).path, 'utf8'));
+  assert.deepEqual(new Set(log.entries.map(({ request }) => new URL(request.url).hostname)), new Set(['127.0.0.1']));
+});

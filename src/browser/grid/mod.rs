@@ -12,7 +12,7 @@ use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
 use self::webdriver::Hub;
-use super::attach;
+use super::{attach, launch};
 use crate::cdp::Transport;
 use crate::config::{Config, Grid, ProfileConfig};
 use crate::error::{Error, Result};
@@ -25,6 +25,7 @@ const COMMAND_TIME: Duration = Duration::from_secs(15);
 const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(4);
 /// How long a request may outlast its caller. A Grid's own limit is five minutes by default.
 const QUEUE_TIME: Duration = Duration::from_secs(600);
+const UNSAFE_IN_PATH: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
 /// A profile's request for a session. A Grid may grant one after its caller has given up, so the request stays open:
 /// the next caller takes over its place in the queue, and a session that nobody waits for is given back.
@@ -40,15 +41,13 @@ struct Place {
 impl Queue {
     pub async fn lease(&self, config: &Config, profile: &ProfileConfig, grid: &Grid, gate: &Gate) -> Result<Lease> {
         let hub = Hub { endpoint: grid.endpoint.clone(), addresses: attach::addresses(&grid.endpoint, gate).await? };
-        let mut arguments = vec!["--window-size=1280,900", "--disable-back-forward-cache", "--disable-dev-shm-usage"];
-        arguments.extend((profile.headless != Some(false)).then_some("--headless=new"));
-        arguments.extend(config.no_sandbox.then_some("--no-sandbox"));
+        let arguments = launch::driver_flags(profile.headless != Some(false), !config.no_sandbox);
         let granted = self.join(hub, (grid.clone(), webdriver::capabilities(&grid.capabilities, &arguments)));
         match timeout(grid.wait, granted).await {
             Ok(Ok(outcome)) => outcome.map_err(|cause| refused(grid, &cause)),
             _ => Err(Error::Conflict(format!(
-                "the Grid at {} gave no browser within {} ms: it is full, or no node has one that matches; try again, \
-                 stop another profile, or raise gridTimeoutMs",
+                "the Grid at {} gave no browser within {} ms: it is full, or no node can start one that matches; try \
+                 again, stop another profile, or raise gridTimeoutMs",
                 grid.endpoint,
                 grid.wait.as_millis()
             ))),
@@ -128,8 +127,6 @@ impl Drop for Lease {
         tokio::spawn(self.release());
     }
 }
-
-const UNSAFE_IN_PATH: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
 /// Whether the Grid answers. Takes no session.
 pub async fn probe(grid: &Grid, gate: &Gate) -> Result<()> {

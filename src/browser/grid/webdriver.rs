@@ -50,7 +50,7 @@ fn summary(message: &str) -> String {
 }
 
 /// Ours with the user's laid over them. The user's browser arguments come after ours, and so win.
-pub fn capabilities(own: &Map<String, Value>, arguments: &[&str]) -> Value {
+pub fn capabilities(own: &Map<String, Value>, arguments: &[String]) -> Value {
     // WebDriver would otherwise wait for loads, and dismiss dialogs.
     let mut all = json!({ "browserName": "chrome", "pageLoadStrategy": "none", "unhandledPromptBehavior": "ignore" });
     own.iter().for_each(|(name, value)| all[name] = value.clone());
@@ -69,7 +69,7 @@ mod tests {
     #[test]
     fn the_users_capabilities_are_laid_over_ours() {
         let own = json!({ "browserName": "MicrosoftEdge", "ms:edgeOptions": { "args": ["--b"], "binary": "/e" } });
-        let asked = &capabilities(own.as_object().unwrap(), &["--a"])["capabilities"]["alwaysMatch"];
+        let asked = &capabilities(own.as_object().unwrap(), &["--a".into()])["capabilities"]["alwaysMatch"];
         assert_eq!(asked["ms:edgeOptions"], json!({ "args": ["--a", "--b"], "binary": "/e" }));
         assert_eq!([&asked["browserName"], &asked["unhandledPromptBehavior"]], ["MicrosoftEdge", "ignore"]);
         assert!(asked.get("goog:chromeOptions").is_none());

@@ -3,9 +3,10 @@
 mod format;
 mod secrets;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::{Arc, Mutex};
 
+use futures_util::future::join_all;
 use serde_json::Value;
 use tokio::task::JoinSet;
 
@@ -14,6 +15,7 @@ use crate::cdp::protocol::network::{self, GetResponseBodyReply, Headers, LoaderI
 use crate::cdp::protocol::target::TargetId;
 use crate::cdp::protocol::{Event, page};
 use crate::deadline::Deadline;
+use crate::host::gate::Gate;
 use crate::page::Tab;
 use crate::page::logs::true_cause;
 use crate::sync::Locked;
@@ -59,6 +61,8 @@ struct Page {
 #[derive(Default)]
 struct Exchange {
     page: Option<usize>,
+    /// The address of the page that asked, or its own if it is a document.
+    document: String,
     sent: network::RequestWillBeSent,
     response: Option<network::Response>,
     /// Whether it was answered short of the network, and so has no headers of the wire.
@@ -124,10 +128,11 @@ impl Recording {
     }
 
     /// `browser` is its name and version, as in `Chrome/140.0`.
-    pub async fn finish(mut self, browser: &str, deadline: Deadline) -> Har {
+    pub async fn finish(mut self, browser: &str, gate: &Gate, deadline: Deadline) -> Har {
         let fetched = deadline.within(async { while self.fetches.join_next().await.is_some() {} }).await;
         let mut log = std::mem::take(&mut *self.log.locked());
         log.deal_out_headers();
+        log.drop_denied(gate).await;
         log.exchanges.sort_by(|a, b| a.sent.timestamp.total_cmp(&b.sent.timestamp));
         let json = format::Writer { with_credentials: self.with_credentials }.log(&log.pages, &log.exchanges, browser);
         Har { json, entries: log.exchanges.len(), truncated: log.truncated || fetched.is_none() }
@@ -180,7 +185,8 @@ impl Log {
         if !request.url.starts_with("http") {
             return;
         }
-        let (index, size) = (self.exchanges.len(), request.url.len() + weight(&request.headers));
+        let document = if sent.r#type == Some(ResourceType::Document) { request.url.clone() } else { tab.url() };
+        let (index, size) = (self.exchanges.len(), document.len() + request.url.len() + weight(&request.headers));
         let Some(chain) = self.chain(id, size) else { return drop(self.chains.remove(id)) };
         chain.hops.push(index);
         let in_main_frame = sent.frame_id.as_ref().is_some_and(|frame| frame.0 == tab.target_id.0);
@@ -197,7 +203,7 @@ impl Log {
         }
         let page = self.pages.iter().rposition(|page| page.tab == tab.target_id);
         let sent = network::RequestWillBeSent { redirect_response: None, ..sent.clone() };
-        self.exchanges.push(Exchange { page, sent, ..Exchange::default() });
+        self.exchanges.push(Exchange { page, document, sent, ..Exchange::default() });
     }
 
     fn answer(&mut self, id: &RequestId, response: &network::Response, from_the_wire: bool) {
@@ -234,6 +240,15 @@ impl Log {
         if self.has_room(bytes) {
             self.exchanges.get_mut(index).map(add);
         }
+    }
+
+    /// A tab that is not ours can show what the policy keeps us from reading. Its refused requests tell nothing.
+    async fn drop_denied(&mut self, gate: &Gate) {
+        let site_of = |exchange: &Exchange| exchange.document.split_inclusive('/').take(3).collect::<String>();
+        let sites: HashSet<_> = self.exchanges.iter().map(site_of).filter(|site| site.starts_with("http")).collect();
+        let verdicts = join_all(sites.into_iter().map(async |site| gate.check(&site).await.is_err().then_some(site)));
+        let denied: HashSet<_> = verdicts.await.into_iter().flatten().collect();
+        self.exchanges.retain(|exchange| exchange.response.is_none() || !denied.contains(&site_of(exchange)));
     }
 
     fn deal_out_headers(&mut self) {

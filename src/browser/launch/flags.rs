@@ -3,10 +3,13 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-const ALWAYS: &[&str] = &[
+const AS_OUR_CHILD: &[&str] = &[
     "--remote-debugging-pipe",
     // The first tab is then the one that was asked for.
     "--no-startup-window",
+];
+
+const ALWAYS: &[&str] = &[
     // No first-run pages, prompts or keyrings.
     "--no-first-run",
     "--no-default-browser-check",
@@ -75,14 +78,27 @@ pub struct Flags<'a> {
     pub extra: &'a [String],
 }
 
+fn preferences(headless: bool, sandbox: bool) -> Vec<String> {
+    let mut flags = ALWAYS.to_vec();
+    if headless {
+        flags.extend(["--headless=new", "--disable-gpu", "--mute-audio"]);
+    }
+    flags.extend((!sandbox).then_some("--no-sandbox"));
+    flags.into_iter().map(String::from).collect()
+}
+
+/// For a browser that a WebDriver server launches on our behalf.
+pub fn driver_flags(headless: bool, sandbox: bool) -> Vec<String> {
+    let mut flags = preferences(headless, sandbox);
+    flags.push(format!("--disable-features={}", DISABLED_FEATURES.join(",")));
+    flags
+}
+
 impl Flags<'_> {
     /// Of a repeated flag the last counts. So the user's come after our preferences, and before what we rely on.
     pub fn arguments(&self) -> Vec<OsString> {
-        let mut flags: Vec<String> = ALWAYS.iter().map(ToString::to_string).collect();
-        if self.headless {
-            flags.extend(["--headless=new", "--disable-gpu", "--mute-audio"].map(String::from));
-        }
-        flags.extend((!self.sandbox).then(|| "--no-sandbox".into()));
+        let mut flags: Vec<String> = AS_OUR_CHILD.iter().map(ToString::to_string).collect();
+        flags.extend(preferences(self.headless, self.sandbox));
         let is_merged = |name: &str| matches!(name, "disable-features" | "enable-features" | "no-proxy-server" | "");
         flags.extend(self.extra.iter().filter(|flag| !is_merged(split(flag).0)).cloned());
         flags.extend(self.features());

@@ -6,6 +6,7 @@ mod process;
 
 pub use self::data_folder::wait_until_free;
 use self::flags::Flags;
+pub use self::flags::driver_flags;
 pub use self::process::{Process, last_output};
 use super::discovery::{self, Executable};
 use super::proxy::Proxy;

@@ -14,6 +14,8 @@ export class Trace {
 
   /** @param {{ screenshots: boolean, snapshots: boolean, sources: boolean }} options */
   async start(options) {
+    // A start whose caller hung up has left a trace running that nobody will stop.
+    await this.#tracing.stop();
     await this.#tracing.start({ title: 'tabhand', ...options });
   }
 
