@@ -18,10 +18,10 @@ const { api, daemon, home, site } = await fixture({ after });
 
 // An empty file system is mounted over our home for the Grid alone.
 const apart = ['--mount', ...(process.getuid() === 0 ? [] : ['--map-root-user'])];
-const launch = `mount -t tmpfs none "$0" && exec scripts/grid ${SLOTS} ${IDLE_SECONDS}`;
+// The Grid ends with this process, however that ends.
+const launch = `mount -t tmpfs none "$0" && exec setpriv --pdeathsig TERM scripts/grid ${SLOTS} ${IDLE_SECONDS}`;
 const grid = spawn('unshare', [...apart, 'sh', '-c', launch, home.path], { cwd: ROOT, stdio: ['ignore', 'pipe', 'inherit'] });
 const gridEnded = once(grid, 'exit');
-process.on('exit', () => grid.kill());
 after(() => (grid.kill(), gridEnded));
 const nodePids = new Map();
 let gridUrl;
