@@ -43,7 +43,10 @@ const CASES = {
   'click with modifiers': { html: BUTTON, act: onGo({ modifiers: ['Shift'] }) },
   'click far below': { html: `<div style="height:5000px"></div>${BUTTON}`, act: onGo() },
   'click in a shadow root': { html: `<div><template shadowrootmode=open>${BUTTON}</template></div>`, act: onGo() },
-  'click in a closed shadow root': { html: `<x-a id=host><template shadowrootmode=closed>${BUTTON}</template></x-a>`, act: onGo() },
+  'click in a closed shadow root': {
+    html: `<x-a id=host><template shadowrootmode=closed>${BUTTON}</template></x-a>`,
+    act: onGo(),
+  },
   'click in a frame of another site': { html: inFrame(BUTTON), act: onGo(), until: 'click' },
   'click on a checkbox': { html: '<label><input id=box type=checkbox>Go</label>', act: onGo() },
   'click at a point': { html: BUTTON, act: () => ({ kind: 'clickCoords', x: 20, y: 18 }) },
@@ -82,9 +85,21 @@ const CASES = {
     act: (ref) => ({ kind: 'drag', startRef: ref('Card'), endRef: ref('Bin') }),
     until: 'dragend',
   },
-  'click on what is covered': { html: `${BUTTON}<div style="position:fixed;inset:0"></div>`, act: onGo({ timeoutMs: 500 }), fails: true },
-  'click on what is disabled': { html: '<button id=go disabled>Go</button>', act: onGo({ timeoutMs: 500 }), fails: true },
-  'type in what is read-only': { html: '<input id=name aria-label=Name readonly>', act: typing({ text: 'a', timeoutMs: 500 }), fails: true },
+  'click on what is covered': {
+    html: `${BUTTON}<div style="position:fixed;inset:0"></div>`,
+    act: onGo({ timeoutMs: 500 }),
+    fails: true,
+  },
+  'click on what is disabled': {
+    html: '<button id=go disabled>Go</button>',
+    act: onGo({ timeoutMs: 500 }),
+    fails: true,
+  },
+  'type in what is read-only': {
+    html: '<input id=name aria-label=Name readonly>',
+    act: typing({ text: 'a', timeoutMs: 500 }),
+    fails: true,
+  },
 };
 
 async function outcome(engine, { html, act, until, only = /./, fails }) {
@@ -93,7 +108,11 @@ async function outcome(engine, { html, act, until, only = /./, fails }) {
   await tab.act('mouse', { event: 'move', x: 600, y: 600, engine });
   const snapshot = await tab.snapshot();
   const patience = fails ? {} : { timeoutMs: 60_000 };
-  const { status, body } = await tab.request('POST', '/act', { ...patience, ...act((name) => refIn(snapshot, name)), engine });
+  const { status, body } = await tab.request('POST', '/act', {
+    ...patience,
+    ...act((name) => refIn(snapshot, name)),
+    engine,
+  });
   assert.equal(status, fails ? 500 : 200, `${engine}: ${body.error}`);
   assert.ok(body.results?.every((result) => result.ok) ?? true, `${engine}: ${JSON.stringify(body)}`);
   if (until) await tab.eventually(`seen.some((entry) => entry.startsWith('${until}'))`);

@@ -20,7 +20,10 @@ const { api, daemon, home, site } = await fixture({ after });
 const apart = ['--mount', ...(process.getuid() === 0 ? [] : ['--map-root-user'])];
 // The Grid ends with this process, however that ends.
 const launch = `mount -t tmpfs none "$0" && exec setpriv --pdeathsig TERM scripts/grid ${SLOTS} ${IDLE_SECONDS}`;
-const grid = spawn('unshare', [...apart, 'sh', '-c', launch, home.path], { cwd: ROOT, stdio: ['ignore', 'pipe', 'inherit'] });
+const grid = spawn('unshare', [...apart, 'sh', '-c', launch, home.path], {
+  cwd: ROOT,
+  stdio: ['ignore', 'pipe', 'inherit'],
+});
 const gridEnded = once(grid, 'exit');
 after(() => (grid.kill(), gridEnded));
 const nodePids = new Map();
@@ -45,14 +48,27 @@ configure();
 const nodes = async () => (await (await fetch(`${gridUrl}/status`)).json()).value.nodes;
 const sessionsOf = (node) => node.slots.map((slot) => slot.session).filter(Boolean);
 const queued = async () => (await (await fetch(`${gridUrl}/se/grid/newsessionqueue/queue`)).json()).value.length;
-const COUNTER = site.page('<button aria-label="Count" onclick="this.textContent = Number(this.textContent) + 1">0</button>');
+const COUNTER = site.page(
+  '<button aria-label="Count" onclick="this.textContent = Number(this.textContent) + 1">0</button>',
+);
 const tabs = {};
 
 /** A session that tabhand knows nothing of. */
 async function foreignSession() {
-  const alwaysMatch = { browserName: 'chrome', 'goog:chromeOptions': { args: ['--headless=new', '--no-sandbox', '--disable-gpu'] } };
+  const alwaysMatch = {
+    browserName: 'chrome',
+    'goog:chromeOptions': { args: ['--headless=new', '--no-sandbox', '--disable-gpu'] },
+  };
   const body = JSON.stringify({ capabilities: { alwaysMatch } });
-  return (await (await fetch(`${gridUrl}/session`, { method: 'POST', headers: { 'content-type': 'application/json; charset=utf-8' }, body })).json()).value;
+  return (
+    await (
+      await fetch(`${gridUrl}/session`, {
+        method: 'POST',
+        headers: { 'content-type': 'application/json; charset=utf-8' },
+        body,
+      })
+    ).json()
+  ).value;
 }
 
 async function checkFiles(profile) {
@@ -91,7 +107,9 @@ test('a click takes at most four round trips, and a snapshot two', async (t) => 
       const runs = [];
       while (runs.length < 9) runs.push(await link.measure(work));
       const median = (key) => runs.map((run) => run[key]).sort((a, b) => a - b)[4];
-      t.diagnostic(`${name} with ${link.delayMs} ms added: ${median('trips')} round trips, ${median('ms').toFixed(0)} ms`);
+      t.diagnostic(
+        `${name} with ${link.delayMs} ms added: ${median('trips')} round trips, ${median('ms').toFixed(0)} ms`,
+      );
       if (link.delayMs) assert.ok(median('trips') >= 1 && median('trips') <= aim, JSON.stringify(runs));
     }
   }
@@ -109,7 +127,9 @@ test('files cross to a plain remote profile too', async () => {
   const session = `${gridUrl}/session/${value.sessionId}`;
   const keepAlive = setInterval(() => fetch(`${session}/timeouts`), 2000);
   try {
-    configure({ plain: { cdpUrl: `http://${value.capabilities['goog:chromeOptions'].debuggerAddress}`, attachOnly: true } });
+    configure({
+      plain: { cdpUrl: `http://${value.capabilities['goog:chromeOptions'].debuggerAddress}`, attachOnly: true },
+    });
     await checkFiles(api.inProfile('plain'));
   } finally {
     clearInterval(keepAlive);
@@ -120,14 +140,20 @@ test('files cross to a plain remote profile too', async () => {
 test('eight profiles work at once, each in a browser of its own', async () => {
   // Eight browsers that start together on two cores miss their driver's deadline.
   for (const name of NAMES) await api.inProfile(name).post('/start');
-  await Promise.all(NAMES.map(async (name) => {
-    const { targetId } = await api.inProfile(name).post('/navigate', { url: COUNTER, timeoutMs: 60_000 });
-    tabs[name] = new Tab(api.inProfile(name), targetId);
-    await tabs[name].eval(`document.cookie = 'who=${name}'`);
-    await tabs[name].act('click', { ref: await tabs[name].refOf('Count'), timeoutMs: 60_000 });
-  }));
-  for (const name of NAMES) assert.equal(await tabs[name].eval('document.cookie + document.body.innerText'), `who=${name}1`);
-  assert.deepEqual((await nodes()).map((node) => sessionsOf(node).length), [SLOTS, SLOTS]);
+  await Promise.all(
+    NAMES.map(async (name) => {
+      const { targetId } = await api.inProfile(name).post('/navigate', { url: COUNTER, timeoutMs: 60_000 });
+      tabs[name] = new Tab(api.inProfile(name), targetId);
+      await tabs[name].eval(`document.cookie = 'who=${name}'`);
+      await tabs[name].act('click', { ref: await tabs[name].refOf('Count'), timeoutMs: 60_000 });
+    }),
+  );
+  for (const name of NAMES)
+    assert.equal(await tabs[name].eval('document.cookie + document.body.innerText'), `who=${name}1`);
+  assert.deepEqual(
+    (await nodes()).map((node) => sessionsOf(node).length),
+    [SLOTS, SLOTS],
+  );
 });
 
 test('a full Grid queues up to the deadline, and a session that comes too late is given back', async () => {

@@ -16,7 +16,9 @@ const PIXEL = Buffer.from('R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw=='
 site.route('/start', (_, response) =>
   response.writeHead(302, { location: '/shop?token=hush-query&page=2', 'set-cookie': ['id=hush-cookie', 'b=c'] }).end(),
 );
-site.route('/api', (_, response) => response.setHeader('content-type', 'application/json').end('{"token":"hush-reply"}'));
+site.route('/api', (_, response) =>
+  response.setHeader('content-type', 'application/json').end('{"token":"hush-reply"}'),
+);
 site.route('/pixel', (_, response) => response.setHeader('content-type', 'image/gif').end(PIXEL));
 site.route('/broken', (request) => request.socket.destroy());
 const frame = site.crossSite(site.page('<img src="/pixel?in=frame">'));
@@ -49,14 +51,20 @@ async function record(...flags) {
 
 test('a recording is valid HAR 1.2, holds every request, and no credential', async () => {
   const { path, text, log, entry } = await record();
-  assert.deepEqual(SECRETS.filter((secret) => text.includes(secret)), []);
+  assert.deepEqual(
+    SECRETS.filter((secret) => text.includes(secret)),
+    [],
+  );
   assert.equal(statSync(path).mode & 0o077, 0);
   assert.deepEqual([log.version, log.pages.length], ['1.2', 1]);
   assert.ok(log.pages[0].pageTimings.onLoad > 0);
 
   const [redirect, shop] = log.entries;
   assert.deepEqual([redirect.response.status, redirect.response.redirectURL], [302, '/shop?token=REDACTED&page=2']);
-  assert.deepEqual(redirect.response.cookies.map(({ name }) => name), ['id', 'b']);
+  assert.deepEqual(
+    redirect.response.cookies.map(({ name }) => name),
+    ['id', 'b'],
+  );
   assert.deepEqual([redirect.request.cookies.length, shop.request.cookies.length], [0, 2]);
   assert.deepEqual(shop.request.queryString[1], { name: 'page', value: '2' });
   assert.equal(shop.response.content.text, undefined);
@@ -80,7 +88,10 @@ test('bodies are kept on request, with JSON masked', async () => {
 test('with credentials and bodies, Playwright replays the visit without the server', async () => {
   const { path, log, entry } = await record('--bodies', '--credentials');
   const sent = JSON.stringify(log.entries.map(({ request }) => request));
-  assert.deepEqual(SECRETS.filter((secret) => !sent.includes(secret)), ['hush-reply']);
+  assert.deepEqual(
+    SECRETS.filter((secret) => !sent.includes(secret)),
+    ['hush-reply'],
+  );
 
   const browser = await chromium.connectOverCDP((await api.post('/cdp-url')).url);
   const context = await browser.newContext();
@@ -88,7 +99,10 @@ test('with credentials and bodies, Playwright replays the visit without the serv
   const [page, requestsBefore] = [await context.newPage(), site.requests.length];
   await page.goto(entry('page=2').request.url, { waitUntil: 'domcontentloaded' });
   assert.equal(await page.textContent('h1'), 'Shop');
-  assert.deepEqual(site.requests.slice(requestsBefore).filter(({ url }) => url.startsWith('/shop')), []);
+  assert.deepEqual(
+    site.requests.slice(requestsBefore).filter(({ url }) => url.startsWith('/shop')),
+    [],
+  );
   await browser.close();
 });
 

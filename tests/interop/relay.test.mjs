@@ -43,7 +43,10 @@ test('Playwright and Puppeteer share a signed-in tab with tabhand', async () => 
 
   const playwright = await chromium.connectOverCDP(printed);
   const pptr = await puppeteer.connect({ browserWSEndpoint: printed, defaultViewport: null });
-  const viaPlaywright = playwright.contexts()[0].pages().find((page) => page.url() === url);
+  const viaPlaywright = playwright
+    .contexts()[0]
+    .pages()
+    .find((page) => page.url() === url);
   const viaPuppeteer = (await pptr.pages()).find((page) => page.url() === url);
   await viaPlaywright.getByRole('button').click();
   await viaPuppeteer.click('button');

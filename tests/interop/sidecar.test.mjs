@@ -24,7 +24,10 @@ function script(name, source) {
 
 test('without Playwright only what needs it answers 501, and `playwright install` mends that', async () => {
   const tab = await open(COUNTER);
-  for (const reply of [await click(tab, 'Count'), await tab.request('POST', '/trace/start', { engine: 'playwright' })]) {
+  for (const reply of [
+    await click(tab, 'Count'),
+    await tab.request('POST', '/trace/start', { engine: 'playwright' }),
+  ]) {
     assert.equal(reply.status, 501);
     assert.match(reply.body.error, /tabhand playwright install/);
   }
@@ -50,7 +53,9 @@ test('a missing Node and a wrong TABHAND_PLAYWRIGHT are named', async (t) => {
 });
 
 test("Playwright's trace viewer shows our operations as steps, with the page after each", async (t) => {
-  const tab = await open('<input aria-label="Name"><button onclick="out.textContent = \'Saved\'">Save</button><p id=out>');
+  const tab = await open(
+    '<input aria-label="Name"><button onclick="out.textContent = \'Saved\'">Save</button><p id=out>',
+  );
   const [name, save, next] = [await tab.refOf('Name'), await tab.refOf('Save'), site.page('<h1>Next</h1>')];
   assert.equal((await tab.post('/trace/start')).kind, 'playwright');
   assert.equal((await tab.request('POST', '/trace/start')).status, 409);
@@ -60,7 +65,14 @@ test("Playwright's trace viewer shows our operations as steps, with the page aft
   assert.equal((await tab.request('POST', '/trace/stop', { path: '../out.zip' })).status, 400);
   const path = /^TRACE:(.*)/.exec(await home.cli('trace', 'stop'))[1];
 
-  const command = [join(ROOT, 'node_modules/playwright-core/cli.js'), 'show-trace', '--host', '127.0.0.1', '--port', '0'];
+  const command = [
+    join(ROOT, 'node_modules/playwright-core/cli.js'),
+    'show-trace',
+    '--host',
+    '127.0.0.1',
+    '--port',
+    '0',
+  ];
   // The variable keeps the viewer from opening the desktop's browser.
   const viewer = spawn(process.execPath, [...command, path], { env: { ...process.env, PWTEST_UNDER_TEST: '1' } });
   t.after(() => viewer.kill('SIGKILL'));
@@ -112,7 +124,10 @@ test('a script that throws or hangs fails its own command', async () => {
   assert.match(thrown.stderr, /no luck\n.*throws\.js:2/);
   const hung = await home.tryCli('playwright', 'run', script('hangs.js', 'for (;;);'), '--timeout-ms', '2000');
   assert.match(hung.stderr, /ended after 2000 ms/);
-  assert.equal(JSON.parse(await home.cli('playwright', 'run', script('fine.js', 'return "fine"'), '--json')).output, 'fine\n');
+  assert.equal(
+    JSON.parse(await home.cli('playwright', 'run', script('fine.js', 'return "fine"'), '--json')).output,
+    'fine\n',
+  );
 });
 
 test('a sidecar that crashes or hangs fails its own call, and the next gets a new one', async () => {
@@ -151,7 +166,10 @@ test('rubbish from the sidecar fails its call, and a stuck sidecar does not outl
   const stuck = sidecarOf(other);
   await Promise.all([other.stop('SIGKILL'), cutShort]);
   await eventually('the sidecar is gone', () => isGone(stuck));
-  assert.deepEqual(readdirSync(other.home.tempRoot).filter((name) => name.startsWith('.playwright')), []);
+  assert.deepEqual(
+    readdirSync(other.home.tempRoot).filter((name) => name.startsWith('.playwright')),
+    [],
+  );
 });
 
 test('the sidecar ends with the daemon', async () => {

@@ -1,7 +1,7 @@
 // tabhand's actions, carried out by Playwright.
 
 /** @typedef {import('playwright-core').Page} Page */
-/** @typedef {import('playwright-core').ElementHandle<HTMLElement>} Handle */
+/** @typedef {import('playwright-core').ElementHandle} Handle */
 /** @typedef {{ timeout: number, signal: AbortSignal }} Limits */
 /** @typedef {Record<string, any>} Action the body of `POST /act`, which tabhand has checked */
 /** @typedef {(page: Page, action: Action, elements: Handle[], limits: Limits) => Promise<unknown>} Performer */
@@ -33,7 +33,10 @@ const PERFORMERS = {
     await start.hover(limits);
     await mouse.down();
     // A drop target hears `dragover` only from the second move on.
-    await end.hover(limits).then(() => end.hover(limits)).finally(() => mouse.up());
+    await end
+      .hover(limits)
+      .then(() => end.hover(limits))
+      .finally(() => mouse.up());
   },
   select: (_, { values }, [element], limits) => element.selectOption(values, limits),
   async fill(_, { fields }, elements, limits) {

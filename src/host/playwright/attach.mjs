@@ -20,7 +20,9 @@ export async function attach(folder, url, timeout) {
     return await chromium.connectOverCDP(url, { timeout, noDefaults: true });
   } catch (error) {
     if (!(error instanceof Error) || error.name !== 'TimeoutError') throw error;
-    throw new Error('it waits for every tab, and one does not answer; answer its dialog, or close it', { cause: error });
+    throw new Error('it waits for every tab, and one does not answer; answer its dialog, or close it', {
+      cause: error,
+    });
   }
 }
 
@@ -55,7 +57,12 @@ export function pageOf(browser, targetId, timeout) {
  */
 function targetIdOf(page) {
   const ask = async () => (await page.context().newCDPSession(page)).send('Target.getTargetInfo');
-  const id = targetIds.get(page) ?? ask().then(({ targetInfo }) => targetInfo.targetId, () => undefined);
+  const id =
+    targetIds.get(page) ??
+    ask().then(
+      ({ targetInfo }) => targetInfo.targetId,
+      () => undefined,
+    );
   targetIds.set(page, id);
   return id;
 }
