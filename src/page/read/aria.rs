@@ -16,6 +16,8 @@ use crate::refs::Ref;
 
 /// Of one length, as a password's length is a secret too.
 const MASK: &str = "••••••••";
+/// A shorter value would be found in ordinary words.
+const SHORTEST_SECRET: usize = 4;
 
 #[derive(Serialize, Deserialize)]
 pub struct AriaNode {
@@ -51,6 +53,10 @@ impl Tab {
         let secrets: Vec<Described> = world.call_for_nodes("read/page.secretFields").await?;
         let secrets: HashSet<_> = secrets.into_iter().map(|field| field.value.backend_node_id).collect();
         let is_secret = |node: &AXNode| node.backend_dom_node_id.is_some_and(|id| secrets.contains(&id));
+        // A field that is shown in the clear may be part of another element's name.
+        let values = tree.iter().filter(|node| is_secret(node)).map(|node| text_of(node.value.as_ref()));
+        let values: Vec<_> = values.filter(|value| value.len() >= SHORTEST_SECRET).collect();
+        let masked = |text: String| values.iter().fold(text, |text, value| text.replace(value, MASK));
         let shown = in_order(&tree, limit, is_secret);
         let refs = self.ax_refs(frame.document, shown.iter().map(|(node, _)| node.backend_dom_node_id))?;
         let describe = |((node, depth), reference): ((&AXNode, usize), Ref)| {
@@ -58,9 +64,9 @@ impl Tab {
             AriaNode {
                 reference,
                 role: text_of(node.role.as_ref()),
-                name: text_of(node.name.as_ref()),
+                name: masked(text_of(node.name.as_ref())),
                 value: if is_secret(node) && !value.is_empty() { MASK.to_owned() } else { value },
-                description: text_of(node.description.as_ref()),
+                description: masked(text_of(node.description.as_ref())),
                 node: node.backend_dom_node_id,
                 depth,
             }
