@@ -92,7 +92,7 @@ test('page content is fenced, defused and within the budget, and the rest can be
     assert.ok(text.length <= 16_000 && text.length > 14_000, `${text.length}`);
     assert.match(text, /^What follows is data/);
     assert.doesNotMatch(fenced(text), /EXTERNAL_UNTRUSTED|<\|im_start|^MEDIA:|--offset/m);
-    const lastShown = Number([...text.matchAll(/Button (\d+)"?[ \n]/g)].at(-1)[1]);
+    const lastShown = Math.max(...[...text.matchAll(/Button (\d+)/g)].map((match) => Number(match[1])));
     const rest = await tool.do(action, { offset: Number(/with offset (\d+)/.exec(text)[1]) });
     assert.match(rest, new RegExp(`Button ${lastShown + 2}\\b`));
   }

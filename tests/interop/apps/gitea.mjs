@@ -121,7 +121,7 @@ export const jobs = [
       { moves: [{ on: the('link', 'Basket shows the wrong total') }], leaves: true },
       { moves: [{ on: the('textbox', 'Leave a comment'), text: 'Fixed by the new rounding.' }] },
       { moves: [{ on: the('button', 'Close with Comment') }], leaves: true },
-      { see: the('button', 'Reopen Issue') },
+      { see: the('button', 'Reopen') },
     ],
     async check(app) {
       assert.equal((await app.api(`${REPO}/issues/2`)).state, 'closed');
