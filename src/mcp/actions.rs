@@ -159,6 +159,16 @@ fn complete(action: &str, arguments: &mut Fields, efficient_snapshots: bool) -> 
             arguments.insert(name.into(), value.into());
         }
     }
+    let steps = arguments.get_mut("actions").and_then(Value::as_array_mut).into_iter().flatten();
+    for step in steps.filter_map(Value::as_object_mut).filter(|step| !step.contains_key("kind")) {
+        let kind = step.remove("action");
+        step.extend(kind.map(|kind| ("kind".to_owned(), kind)));
+    }
+    if text(arguments, "kind").as_deref() == Some("press") && text(arguments, "ref").is_some() {
+        return Err(Error::Invalid(
+            "press takes no ref: the key goes where the focus is, so click or type first".into(),
+        ));
+    }
     let is_given = |name| text(arguments, name).is_some();
     let default = match action {
         "find" if !is_given("query") => Some(("query", text(arguments, "text").ok_or_else(no_query)?.into())),

@@ -21,7 +21,7 @@ pub fn in_tool_words(text: &str) -> String {
 
 /// Such a failure is sent with the snapshot, which spares the caller the call.
 pub fn calls_for_a_snapshot(failure: &Failure) -> bool {
-    failure.message().contains("take a new snapshot")
+    ["take a new snapshot", "so far can be read"].iter().any(|remedy| failure.message().contains(remedy))
 }
 
 /// For arguments that were refused before anything ran.
@@ -36,7 +36,7 @@ pub fn failure(failure: &Failure, page: Option<&str>) -> ToolResult {
     let mut result = failed(failure);
     let message = in_tool_words(failure.message());
     result.quote("error", "", &page.map_or(message.clone(), |page| format!("{message}\nThe page now:\n{page}")));
-    result.say(if page.is_some() { "Try again with one of these refs." } else { next_step(failure) });
+    result.say(if page.is_some() { "Go on with these refs." } else { next_step(failure) });
     result
 }
 

@@ -155,7 +155,9 @@ impl Tool {
             Shape::Foreign => result.quote(kind, "", &wording::essentials(&reply)),
             Shape::Tabs => result.quote(kind, "", &wording::tabs(&reply, &place.session)),
             Shape::Effect | Shape::Arrival => self.tell_effect(request, place, &reply, &mut result).await,
-            Shape::Snapshot if kind == "find" => result.quote(kind, NOTICE, &wording::snapshot(&reply)),
+            Shape::Snapshot if kind == "find" || reply.get("nodes").is_some() => {
+                result.quote(kind, NOTICE, &wording::snapshot(&reply))
+            }
             Shape::Snapshot => {
                 result.quote(kind, NOTICE, &format!("{}\n{}", wording::place(&reply), wording::snapshot(&reply)));
                 reply["imagePath"].as_str().inspect(|path| result.show(path));
@@ -165,7 +167,10 @@ impl Tool {
                 let limit = request.text("limit").and_then(|limit| limit.parse().ok()).filter(|limit| *limit > 0);
                 result.quote(kind, "", &wording::log(&reply, field, limit.unwrap_or(LOG_ENTRIES)));
             }
-            Shape::Image => result.show(reply["path"].as_str().unwrap_or_default()),
+            Shape::Image => {
+                result.show(reply["path"].as_str().unwrap_or_default());
+                reply.get("scale").inspect(|scale| result.say(&format!("divide image pixels by {scale} for x and y")));
+            }
             Shape::Annotations => {
                 let newest: Vec<_> = wording::items(&reply["annotations"]).iter().take(MOST_ANNOTATIONS).collect();
                 result.quote(kind, "", &json!(newest).to_string());

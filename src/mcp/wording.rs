@@ -52,6 +52,7 @@ pub fn effect(reply: &Value) -> Vec<String> {
     }
     lines.extend(std::iter::once(reply).chain(items(&reply["results"])).filter_map(|step| step.get("note")).map(line));
     lines.extend(["result", "scroll"].iter().filter_map(|name| Some(format!("{name}: {}", reply.get(name)?))));
+    lines.extend((reply["armed"] == true).then(|| "the files wait for the next file chooser".to_owned()));
     if reply.get("changes").is_none() {
         lines.extend(dialogs(reply));
         let downloads = items(&reply["downloads"]).iter().chain(reply.get("download"));
@@ -85,7 +86,9 @@ pub fn in_short(changes: &str, has_navigated: bool) -> String {
     let starts_bulk = |line: &&str| if has_navigated { line.starts_with("page ") } else { *line == "added:" };
     let (news, bulk) = lines.split_at(lines.iter().position(starts_bulk).map_or(lines.len(), |at| at + 1));
     if has_navigated {
-        let alerts = bulk.iter().filter(|line| line.starts_with("- alert") || line.contains("[invalid]"));
+        let alerts = bulk
+            .iter()
+            .filter(|line| line.starts_with("- alert") || line.ends_with("(alert)") || line.contains("[invalid]"));
         return news.iter().chain(alerts).copied().collect::<Vec<_>>().join("\n");
     }
     match bulk.len().checked_sub(ADDED_LINES) {

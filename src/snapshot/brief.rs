@@ -89,7 +89,12 @@ impl Brief<'_> {
         let first: Vec<usize> = notices.filter(|&index| !follows_field(index)).take(MOST_NOTICES).collect();
         for index in first {
             self.pending[index] = false;
-            self.lines.push(Line::Element(shortened(&nodes[index], Entry::new(index, 0), LONGEST_NOTICE)));
+            let remark = (!nodes[index].is("alert")).then(|| "alert".to_owned());
+            self.lines.push(Line::Element(shortened(
+                &nodes[index],
+                Entry { remark, ..Entry::new(index, 0) },
+                LONGEST_NOTICE,
+            )));
         }
     }
 

@@ -2,6 +2,7 @@
 
 pub mod support;
 
+mod app_habits;
 mod cli;
 mod daemon;
 mod extension;

@@ -81,6 +81,9 @@ test('a query replaces the view of a new page, unless nothing matches', async ()
   const found = await tool.do('navigate', { url, query: 'pears' });
   assert.match(found, /Trial ends today[^]*matches:\n.*"Pears"/);
   assert.doesNotMatch(found, /Apples/);
+  const styled = site.page('<main><button>Pears</button><div class="flash-error">Wrong password</div></main>');
+  assert.match(await tool.do('navigate', { url: styled, query: 'plums | pears' }), /Wrong password[^]*matches:\n.*"Pears"/);
+  await tool.do('back');
   assert.match(await tool.do('reload', { query: 'plums' }), /"Apples"[^]*no matches/);
 });
 
@@ -158,11 +161,18 @@ test('failures are tool errors that say what to do next', async () => {
   assert.equal(site.reports.at(-1), 'after');
   assert.match(await tool.fail('click'), /ref is required.*Nothing was done/);
   assert.match(await tool.fail('click', { reference: 'e1' }), /no argument reference/);
+  assert.match(await tool.fail('press', { key: 'Enter', ref: 'e1' }), /press takes no ref/);
   assert.match(await tool.fail('focus', { targetId: 't999' }), /action tabs lists/);
   assert.match(await tool.fail('navigate', { url: 'file:///tabhand-test' }), /only the user/);
   assert.match(await tool.fail('tabs', { node: 'absent' }), /absent/);
-  const actions = [{ kind: 'click', ref: refIn(view, 'After') }, { kind: 'click', ref: stale }];
+  const actions = [{ action: 'click', ref: refIn(view, 'After') }, { kind: 'click', ref: stale }];
   assert.match(await tool.fail('batch', { actions }), /action 2 failed[^]*don't repeat/);
+});
+
+test('a page that never finishes loading comes with its error', async () => {
+  const endless = site.route('/endless', () => {});
+  const url = site.page(`<button>Usable</button><img src="${endless}">`);
+  assert.match(await tool.fail('navigate', { url, timeoutMs: 3000 }), /timed out[^]*"Usable" \[ref=/);
 });
 
 test('calls that are sent together run in order', async () => {
