@@ -114,6 +114,8 @@ fn a_command_that_times_out_frees_its_tab() {
     let tab = fixture.open("<button disabled onclick=report(1)>Go</button>");
     let outcome = fixture.try_cli(&["click", &tab.ref_of("Go"), "--timeout", "300", "--timeout-ms", "60000"]);
     assert!(outcome.stderr.contains("the call was cancelled"), "{outcome:?}");
+    // Gets its turn only when the click has gone.
+    tab.act("press", json!({ "key": "a" }));
     tab.eval("document.querySelector('button').disabled = false");
     tab.click("Go");
     assert_eq!(fixture.site.reports(), [1]);

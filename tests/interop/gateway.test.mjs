@@ -68,6 +68,7 @@ test('requests run side by side, and end with their timeout or their connection'
   const sum = await operator.request('POST', '/act', { body: { kind: 'evaluate', fn: '1 + 1', targetId: free.id } });
   assert.equal(sum.payload.result, 2);
   operator.socket.terminate();
+  await held.act('press', { key: 'a' }); // Gets its turn only when the click has gone.
   await held.eval(`document.querySelector('button').disabled = false`);
   await held.click('Go');
   assert.deepEqual(site.reports, [1]);

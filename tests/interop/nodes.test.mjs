@@ -8,6 +8,7 @@ import { after, test } from 'node:test';
 
 import { Operator } from './support/gateway.mjs';
 import { Home, TOKEN, eventually, fixture, refIn } from './support/index.mjs';
+import { BrowserTool } from './support/mcp.mjs';
 
 const { api, daemon, home: gateway, site } = await fixture({ after });
 const address = api.url.replace('http', 'ws');
@@ -48,6 +49,14 @@ test('tabs and handles belong to their node', async () => {
   assert.match(await refusal('--node', 'near', 'focus', 'far'), /far/);
   assert.match(await homes.near.cli('tabs'), /use: near/);
   assert.match(await gateway.cli('tabs'), /^No tabs/);
+});
+
+test('the MCP tool can choose a node', async (t) => {
+  const tool = await BrowserTool.start(gateway);
+  t.after(() => tool.close());
+  await tool.do('open', { node: 'far', url: site.page('<title>By the tool</title>') });
+  assert.match(await homes.far.cli('tabs'), /By the tool/);
+  assert.doesNotMatch(await tool.do('tabs'), /By the tool/);
 });
 
 test('the config routes calls, and an explicit route never falls back', async (t) => {
@@ -108,27 +117,34 @@ test('files travel both ways, within the limits', async () => {
   assert.deepEqual(site.reports.splice(0), ['é.txt: hello']);
 });
 
-const hang = (name) => ['--node', name, 'evaluate', '--timeout-ms', '120000', '--fn', 'new Promise(() => report(1))'];
-
-test('a caller that leaves cancels its call on the node', async () => {
-  const caller = start(gateway, ...hang('near'));
+/** Starts a command that holds a new tab of the node, by waiting to click a disabled button. */
+async function hangOn(name) {
+  await on(name, 'open', site.page('<button disabled>Never</button>'));
+  const click = { kind: 'click', ref: refIn(await on(name, 'snapshot'), 'Never'), timeoutMs: 60_000 };
+  const actions = JSON.stringify([{ kind: 'evaluate', fn: 'report(1)' }, click]);
+  const caller = start(gateway, '--node', name, 'batch', '--actions', actions);
   await site.waitForReports(1);
   site.reports.length = 0;
+  return caller;
+}
+
+test('a caller that leaves cancels its call on the node', async () => {
+  const caller = await hangOn('near');
+  const press = () => refusal('--node', 'near', 'press', 'a', '--timeout-ms', '500');
+  await eventually('the click holds the tab', async () => (await press()).includes('an earlier action'));
   caller.kill();
   await on('near', 'press', 'a');
 });
 
 test('a node that dies in mid-call fails that call alone', async () => {
-  await on('far', 'open', site.page(''));
-  const caller = start(gateway, ...hang('far'));
   const bystander = on('near', 'wait', '--text', 'Survived', '--timeout-ms', '120000');
-  await site.waitForReports(1);
+  const caller = await hangOn('far');
   nodes.far.kill('SIGKILL');
   assert.equal((await caller.ended)[0], 1);
   assert.match(caller.said, /node "far" went away during the call/);
   assert.equal(await names(), 'near');
   assert.match(await refusal('--node', 'far', 'tabs'), /not connected/);
-  await on('near', 'tabs');
+  await homes.far.cli('press', 'a');
   await homes.near.cli('navigate', site.page('Survived'));
   await bystander;
 });
