@@ -1,6 +1,7 @@
 //! Screenshots of the view, the whole page or one element.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use data_encoding::BASE64;
 use serde::{Deserialize, Serialize};
@@ -15,6 +16,8 @@ use crate::snapshot::RefInfo;
 const LONGEST_SIDE: f64 = 2000.0;
 const LARGEST_IMAGE: usize = 5 << 20;
 const JPEG_QUALITY: i64 = 80;
+/// A window does not draw the tabs behind the one that it shows, and a capture of a still one waits for a draw.
+const STALL: Duration = Duration::from_millis(150);
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -166,7 +169,14 @@ impl Tab {
             optimize_for_speed: Some(true),
             ..Default::default()
         };
-        let image = self.session.send(request).await?.data;
+        let mut shot = self.session.send(request);
+        let image = match tokio::time::timeout(STALL, &mut shot).await {
+            Ok(reply) => reply?.data,
+            Err(_) => {
+                let _drawing = self.keep_drawing();
+                shot.await?.data
+            }
+        };
         BASE64.decode(image.as_bytes()).map_err(Error::while_trying("decode the screenshot"))
     }
 }
