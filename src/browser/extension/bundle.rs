@@ -14,8 +14,8 @@ macro_rules! embedded {
 }
 
 const FILES: &[(&str, &str)] = embedded!(
-    "commands.js" "consent.js" "debuggees.js" "group.js" "link.js" "manifest.json" "pairing.js" "popup.html" "popup.js"
-    "rules.js" "settings.html" "settings.js" "style.css" "ui.js" "worker.js"
+    "commands.js" "consent.js" "cover.js" "debuggees.js" "group.js" "link.js" "manifest.json" "pairing.js" "popup.html"
+    "popup.js" "rules.js" "settings.html" "settings.js" "style.css" "ui.js" "worker.js"
 );
 
 /// The browser knows an unpacked extension by its path, so this stays the same from version to version.

@@ -1,10 +1,14 @@
 // Answers tabhand as a browser would. `chrome.debugger` reaches only tabs, so the browser's own commands are ours.
 
 import { noteTab, share } from './consent.js';
+import { coverForPress } from './cover.js';
 import { arrivals, consented, describe, followAll, obstacles, reconcile } from './debuggees.js';
 import { Refusal, checkTabCommand, isWebPage, protocolError, unsupported } from './rules.js';
 
 /** @typedef {Record<string, any>} Params */
+
+/** @type {Promise<unknown>} */
+let turn = Promise.resolve();
 
 /**
  * @param {{ id: number, method: string, params?: Params, sessionId?: string }} command
@@ -32,16 +36,27 @@ const ofSession = (id) => consented(({ sessionId, children }) => sessionId === i
 const ofTarget = (params) => consented(({ targetId }) => targetId === params.targetId);
 
 /**
- * Awaits nothing, so commands reach the page in the order in which they came.
+ * Commands reach the page in the order in which they came, though none waits for the reply to another.
  * @param {string} sessionId
  * @param {string} method
  * @param {Params} params
  */
-function onTab(sessionId, method, params) {
-  const { tabId, children } = ofSession(sessionId);
-  checkTabCommand(method, params);
-  if (method === 'Page.bringToFront') return activate(tabId);
-  return chrome.debugger.sendCommand(children.has(sessionId) ? { tabId, sessionId } : { tabId }, method, params);
+async function onTab(sessionId, method, params) {
+  const dispatch = async () => {
+    const { tabId, children } = ofSession(sessionId);
+    checkTabCommand(method, params);
+    if (method === 'Page.bringToFront') return activate(tabId);
+    return chrome.debugger.sendCommand(children.has(sessionId) ? { tabId, sessionId } : { tabId }, method, params);
+  };
+  const dispatched = turn.then(async () => {
+    const isPress = method === 'Input.dispatchMouseEvent' && params.type === 'mousePressed';
+    const uncoverAfter = isPress ? await coverForPress(ofSession(sessionId).tabId) : null;
+    const reply = dispatch();
+    uncoverAfter?.(reply);
+    return { reply };
+  });
+  turn = dispatched.catch(() => {});
+  return (await dispatched).reply;
 }
 
 /**

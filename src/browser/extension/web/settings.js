@@ -8,8 +8,11 @@ element('pairing-form').onsubmit = async (event) => {
 };
 element('unpair').onclick = () => ask('unpair');
 element('all-tabs').onchange = () => ask('setAllTabs', element('all-tabs').checked);
+element('keep-focus').onchange = () => chrome.storage.local.set({ keepFocus: element('keep-focus').checked });
 
 keepDrawn(async (isPaired) => {
   element('unpair').hidden = !isPaired;
-  element('all-tabs').checked = (await chrome.storage.local.get('allTabs')).allTabs === true;
+  const { allTabs, keepFocus } = await chrome.storage.local.get(['allTabs', 'keepFocus']);
+  element('all-tabs').checked = allTabs === true;
+  element('keep-focus').checked = keepFocus !== false;
 });

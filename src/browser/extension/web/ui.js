@@ -13,7 +13,7 @@ const LINK_TEXTS = {
 };
 
 /**
- * Asks the worker, which alone changes anything.
+ * Asks the worker, which alone changes the pairing and consent.
  * @template {keyof Requests} Name
  * @param {Name} name
  * @param {Parameters<Requests[Name]>[0]} [argument]
