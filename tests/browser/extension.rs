@@ -221,12 +221,19 @@ fn the_agents_tabs_open_behind_the_users_and_limits_are_explained() {
     assert_eq!(group_of(&user, number), GROUP);
     tab.click("Add");
     assert_eq!(tab.eval("[n, null, { a: null }]"), json!([1, null, { "a": null }]));
-    let picture = tab.post("/screenshot", json!({}));
-    assert!(std::fs::read(picture["path"].as_str().unwrap()).unwrap().starts_with(b"\x89PNG"));
+    // A still tab in the background is not drawn unless we see to it.
+    for _ in 0..4 {
+        let picture = tab.post("/screenshot", json!({}));
+        assert!(std::fs::read(picture["path"].as_str().unwrap()).unwrap().starts_with(b"\x89PNG"));
+    }
     assert_eq!(user.tab(front)["active"], true);
 
     assert!(tab.request("GET", "/cookies", json!({})).error(501).contains("cookies belong to the whole browser"));
     assert!(tab.request("POST", "/wait/download", json!({})).error(501).contains("cannot direct downloads"));
+
+    assert!(f.api.request("POST", "/cdp-url", json!({})).error(501).contains("can debug tabs, not the browser"));
+    let isolated = json!({ "url": "about:blank", "session": "apart", "isolated": true });
+    assert!(f.api.request("POST", "/tabs/open", isolated).error(501).contains("through the extension"));
 
     tab.click("Window");
     eventually("the popup is shared", || numbers(&f).len() == 2);
@@ -242,6 +249,47 @@ fn the_agents_tabs_open_behind_the_users_and_limits_are_explained() {
     f.api.request("DELETE", &format!("/tabs/{}", tab.id), json!({})).ok();
     let is_open = format!("(await chrome.tabs.query({{}})).some((it) => it.id === {number})");
     eventually("the tab has closed", || user.ask(&is_open) == false);
+}
+
+#[test]
+fn frames_dialogs_files_and_the_screencast_work_in_a_shared_tab() {
+    let (f, user) = paired();
+    let frame = f.site.cross_site(&f.site.page("<button onclick='this.textContent = confirm(`Sure?`)'>Ask</button>"));
+    let (number, tab) = shared(&f, &user, &format!("<input type=file aria-label=File><iframe src='{frame}'></iframe>"));
+    assert_eq!(tab.click("Ask")["blockedByDialog"], true);
+    f.cli(&["dialog", "--accept"]);
+    eventually("the frame has its answer", || tab.snapshot().contains("button \"true\""));
+
+    let file = f.home().temp_root().join("uploads/note.txt");
+    std::fs::create_dir_all(file.parent().unwrap()).unwrap();
+    std::fs::write(&file, "uploaded").unwrap();
+    f.cli(&["upload", file.to_str().unwrap(), "--ref", &tab.ref_of("File")]);
+    assert_eq!(tab.eval("document.querySelector('input').files[0].text()"), "uploaded");
+    let pdf = tab.post("/pdf", json!({}));
+    assert!(std::fs::read(pdf["path"].as_str().unwrap()).unwrap().starts_with(b"%PDF"));
+
+    let path = tab.post("/screencast", json!({}))["wsPath"].take();
+    let address = format!("ws://127.0.0.1:{}{}", f.api.port, path.as_str().unwrap());
+    let (mut viewer, _) = tungstenite::client(address, f.api.connect().unwrap()).unwrap();
+    while !viewer.read().unwrap().is_binary() {}
+    user.unshare(number);
+    while !viewer.read().unwrap().is_close() {}
+}
+
+#[test]
+fn a_tab_in_a_window_without_the_focus_is_covered_while_it_is_pressed() {
+    let (f, user) = paired();
+    let (number, tab) = shared(&f, &user, COUNTER);
+    let window = user.tab(number)["windowId"].take();
+    user.ask("chrome.windows.create({ url: 'chrome://version', focused: true })");
+    eventually("the focus has moved", || user.ask(&format!("(await chrome.windows.get({window})).focused")) == false);
+    user.ask("void (shown = [], chrome.tabs.onActivated.addListener(({ tabId }) => shown.push(tabId)))");
+    tab.click("Add");
+    assert_eq!(tab.eval("n"), 1);
+    let shown =
+        eventually_some("the tab is shown again", || Some(user.ask("shown")).filter(|shown| shown[1] == number));
+    assert_eq!(user.tab(shown[0].as_u64().unwrap())["url"], "about:blank");
+    assert_eq!(numbers(&f), [number]);
 }
 
 #[test]
