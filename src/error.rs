@@ -40,6 +40,10 @@ pub enum Error {
     Timeout(String),
     /// A dialog holds the page. Actions and snapshots turn this into a `blockedByDialog` reply.
     DialogOpen,
+    /// Someone has taken the tab over in the live view, before the call or in the midst of it.
+    PersonHasControl {
+        midway: bool,
+    },
     /// The document that a call was sent to was replaced. Reads may retry; input and user code must not.
     DocumentGone,
     /// The tab closed or crashed, or the browser went away.
@@ -106,6 +110,7 @@ impl Error {
             Self::NotFound(_) => (404, None, None),
             Self::Conflict(_) => (409, None, None),
             Self::DialogOpen => (409, None, Some("dialog_open")),
+            Self::PersonHasControl { .. } => (409, None, Some("person_has_control")),
             Self::NoDisplay { .. } => (409, None, Some("no_display_for_headed_profile")),
             Self::ActFailed(_) => (500, Some("ACT_OPERATION_FAILED"), None),
             Self::NavigationUnchecked(_) => (500, None, Some("navigation_check_failed")),
@@ -156,6 +161,11 @@ impl fmt::Display for Error {
             Self::DialogOpen => {
                 f.write_str("a dialog is open in this tab; answer it with `tabhand dialog --accept` or `--dismiss`")
             }
+            Self::PersonHasControl { midway } => write!(
+                f,
+                "a person has control of this tab, so {}; wait until they hand it back, then take a new snapshot",
+                if *midway { "the call was cut short" } else { "nothing was done" }
+            ),
             Self::DocumentGone => f.write_str("the page navigated away during the call; take a new snapshot"),
             Self::Protocol { method, message } => write!(f, "the browser refused {method}: {message}"),
         }

@@ -1,9 +1,11 @@
 //! Key names, chords such as `Control+Shift+T`, and the US layout that turns them into key events.
 
+use serde::Deserialize;
+
 use crate::error::{Error, Result};
 
 /// A set of held modifier keys, in the protocol's bits.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
 pub struct Modifiers(u8);
 
 impl Modifiers {
@@ -42,7 +44,8 @@ impl Platform {
 }
 
 /// One key, as a `KeyboardEvent` describes it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Key {
     pub name: String,
     /// The physical key; empty for a character that the layout lacks.

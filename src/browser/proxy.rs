@@ -81,7 +81,11 @@ async fn tunnel(mut client: TcpStream, gate: Gate) -> io::Result<()> {
 }
 
 async fn reach(gate: &Gate, host: &Host, port: u16) -> Result<TcpStream, Failure> {
-    net::connect(&gate.admit(host).await?, port).await.map_err(|cause| Failure::Unreachable(cause.kind()))
+    let addresses = gate.admit(host).await?;
+    if gate.is_reserved(&addresses, port) {
+        return Err(Failure::Unreachable(io::ErrorKind::PermissionDenied));
+    }
+    net::connect(&addresses, port).await.map_err(|cause| Failure::Unreachable(cause.kind()))
 }
 
 /// Ends when a change of policy denies an open tunnel, which the browser would otherwise go on using.

@@ -87,6 +87,13 @@ impl AgentSession {
         Ok(context)
     }
 
+    /// Whether a person is using one of its tabs.
+    pub async fn has_held_tab(&self) -> bool {
+        let stays = self.stays.lock().await;
+        let browsers = stays.iter().filter_map(|stay| stay.browser.upgrade());
+        browsers.flat_map(|browser| browser.named_tabs()).any(|named| self.owns(&named) && named.tab.is_held())
+    }
+
     /// Closes the tabs that it opened, and their popups. Gives their number.
     pub async fn end(&self) -> usize {
         self.ended.store(true, Ordering::Relaxed);

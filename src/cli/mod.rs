@@ -29,6 +29,7 @@ mod sessions;
 mod settings;
 mod state;
 mod tabs;
+mod view;
 
 use std::process::ExitCode;
 
@@ -86,6 +87,8 @@ subcommands! { TopLevel:
     profiles.Profiles, profiles.CreateProfile, profiles.DeleteProfile, lifecycle.ResetProfile,
     sessions.Sessions, sessions.EndSession, extension.Extension,
     daemon.Allow, daemon.Serve, daemon.Shutdown, nodes.Node, nodes.Nodes,
+    // A person
+    view.View, view.Annotations,
     // Other programs
     playwright.CdpUrl, playwright.Playwright, har.Har,
 

@@ -15,7 +15,7 @@ pub struct FrameHeader {
 }
 
 /// `None` if the header is too long for its length field.
-pub fn encode(header: &FrameHeader, jpeg: &[u8]) -> Option<Vec<u8>> {
+pub fn encode(header: &impl Serialize, jpeg: &[u8]) -> Option<Vec<u8>> {
     let json = serde_json::to_vec(header).ok()?;
     let length = u32::try_from(json.len()).ok()?;
     Some([&length.to_be_bytes(), json.as_slice(), jpeg].concat())

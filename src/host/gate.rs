@@ -29,6 +29,8 @@ struct Shared {
     /// Addresses are remembered, never verdicts, so a change of policy holds at once.
     answers: Recent<(Instant, Vec<IpAddr>)>,
     failures: Recent<Failure>,
+    /// The live view's, which no policy opens to the browser.
+    reserved_port: Mutex<Option<u16>>,
 }
 
 /// Why a connection was not made. The browser reports all of these alike.
@@ -45,7 +47,13 @@ impl Gate {
     }
 
     pub fn with_resolver(config: Arc<ConfigFile>, resolver: Resolver) -> Self {
-        Self(Arc::new(Shared { config, resolver, answers: Recent::new(), failures: Recent::new() }))
+        Self(Arc::new(Shared {
+            config,
+            resolver,
+            answers: Recent::new(),
+            failures: Recent::new(),
+            reserved_port: Mutex::default(),
+        }))
     }
 
     pub fn config(&self) -> &ConfigFile {
@@ -59,10 +67,31 @@ impl Gate {
 
     /// Whether a document may be loaded from `url`, or read there.
     pub async fn check(&self, url: &str) -> Result<()> {
+        if self.leads_to_reserved_port(url).await {
+            return Err(Error::NavigationBlocked(
+                "this is the live view, which is for a person; open it in a browser that tabhand does not drive".into(),
+            ));
+        }
         let config = self.0.config.in_force();
         let Some(host) = config.policy.judge_document(url)? else { return Ok(()) };
         let addresses = self.resolve(&host).await.map_err(|failure| Error::NavigationUnchecked(failure.to_string()))?;
         Ok(config.policy.judge_addresses(&host, &addresses)?)
+    }
+
+    pub fn reserve_port(&self, port: Option<u16>) {
+        *self.0.reserved_port.locked() = port;
+    }
+
+    pub fn is_reserved(&self, addresses: &[IpAddr], port: u16) -> bool {
+        let is_local = |address: IpAddr| address.is_loopback() || address.is_unspecified();
+        *self.0.reserved_port.locked() == Some(port) && addresses.iter().map(IpAddr::to_canonical).any(is_local)
+    }
+
+    async fn leads_to_reserved_port(&self, url: &str) -> bool {
+        let Some(port) = *self.0.reserved_port.locked() else { return false };
+        let url = url::Url::parse(url).ok().filter(|url| url.port_or_known_default() == Some(port));
+        let Some(host) = url.and_then(|url| Host::parse(url.host_str()?)) else { return false };
+        self.resolve(&host).await.is_ok_and(|addresses| self.is_reserved(&addresses, port))
     }
 
     /// The addresses at which `host` may be reached. Connect to these, and never resolve the name again.

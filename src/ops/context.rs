@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::activity::Errand;
 use super::sessions::Visit;
 use super::{Fields, Service, fields};
 use crate::browser::{AgentSession, Browser, Named, Profile};
@@ -21,12 +22,19 @@ pub struct Context {
     visit: Option<Visit>,
     /// The request's `targetId`: any handle of a tab.
     pub handle: Option<String>,
+    pub(super) errand: Errand,
 }
 
 impl Context {
-    pub(super) fn new(service: Arc<Service>, config: Arc<Config>, visit: Option<Visit>, fields: &Fields) -> Self {
+    pub(super) fn new(
+        service: Arc<Service>,
+        config: Arc<Config>,
+        visit: Option<Visit>,
+        errand: Errand,
+        fields: &Fields,
+    ) -> Self {
         let text = |name| fields.get(name).and_then(fields::trimmed);
-        Self { service, config, profile_name: text("profile"), visit, handle: text("targetId") }
+        Self { service, config, profile_name: text("profile"), visit, errand, handle: text("targetId") }
     }
 
     /// The config as it was when the request came.
@@ -62,6 +70,7 @@ impl Context {
             Some(named) => named.tab,
             None => self.new_tab(&browser).await?,
         };
+        self.errand.aim_at(&tab)?;
         self.make_current(&browser, &tab);
         tab.claim();
         tab.follow_policy();
@@ -98,6 +107,7 @@ impl Context {
     }
 
     pub(super) fn make_current(&self, browser: &Browser, tab: &Arc<Tab>) {
+        self.errand.note(tab);
         match self.session() {
             Some(session) => session.make_current(tab),
             None => browser.make_current(tab),

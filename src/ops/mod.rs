@@ -1,6 +1,8 @@
 //! Every operation, once: its typed request, its reply, its checks and its deadline. Knows nothing of front doors.
 
 pub mod act;
+pub mod activity;
+pub mod annotations;
 mod call;
 mod context;
 pub mod cookies;

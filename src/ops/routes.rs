@@ -70,6 +70,7 @@ pub const ROUTES: &[Route] = &[
     route::<super::dialogs::Answer>(),
     route::<super::dialogs::List>(),
     route::<super::screencast::Screencast>(),
+    route::<super::annotations::List>(),
 ];
 
 pub struct Route {

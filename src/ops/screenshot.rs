@@ -62,7 +62,7 @@ impl Operation for Screenshot {
             let refs = if self.labels { Some(role_refs(&tab, self.reference, deadline).await?) } else { None };
             tab.screenshot(&area, self.image_type.unwrap_or_default(), refs).await
         });
-        let Picture { bytes, image_type, scale, labels } = picture.await?;
+        let Picture { bytes, image_type, scale, labels, .. } = picture.await?;
         let path = save(&tab, image_type.extension(), &bytes).await?;
         OnPage::with(&tab, Saved { path, scale: (scale != 1.0).then_some(scale), labels }).await
     }

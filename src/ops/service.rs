@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use super::activity::Activity;
+use super::annotations::Annotations;
 use super::screencast::{Admission, TICKET_LIFETIME};
 use super::sessions::{self, Sessions};
 use super::tickets::Tickets;
@@ -23,6 +25,8 @@ pub struct Service {
     pub profiles: Profiles,
     pub(super) sessions: Sessions,
     pub screencasts: Tickets<Admission>,
+    pub activity: Activity,
+    pub annotations: Annotations,
 }
 
 impl Service {
@@ -35,6 +39,8 @@ impl Service {
             config,
             sessions: Sessions::default(),
             screencasts: Tickets::lasting(TICKET_LIFETIME),
+            activity: Activity::default(),
+            annotations: Annotations::default(),
             profiles,
         }))
     }
@@ -48,9 +54,10 @@ impl Service {
         }
         // Asking about sessions must not begin one.
         let visit = if route.path.starts_with("/sessions") { None } else { sessions::visit(self, &fields)? };
-        let cx = Context::new(Arc::clone(self), config, visit, &fields);
+        let errand = self.activity.begin(route.method, route.path, &fields);
+        let cx = Context::new(Arc::clone(self), config, visit, errand, &fields);
         let (step, began) = (Step::begin(&cx, route, &fields).await, Instant::now());
-        let reply = (route.run)(fields, &cx).await;
+        let reply = cx.errand.run((route.run)(fields, &cx)).await;
         let (method, status) = (route.method.as_str(), reply.as_ref().map_or_else(Error::status, |_| 200));
         log::debug(format_args!("{method} {} {status} in {} ms", route.path, began.elapsed().as_millis()));
         if let Some(step) = step {

@@ -83,6 +83,7 @@ async fn expire(service: Arc<Service>, session: Arc<AgentSession>, mut usage: wa
         match timeout(spell, usage.changed()).await {
             Ok(Ok(())) => {}
             Ok(Err(_)) => return,
+            Err(_) if session.has_held_tab().await => {}
             Err(_) => {
                 service.sessions.0.locked().retain(|_, live| !Arc::ptr_eq(&live.session, &session));
                 let closed = session.end().await;

@@ -70,9 +70,9 @@ fn stands_in_for(url: &str, title: &str) -> bool {
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-pub async fn entries(cx: &Context, browser: &Browser) -> Result<Vec<Entry>> {
+pub async fn entries(browser: &Browser, tabs: Vec<Named>) -> Result<Vec<Entry>> {
     let targets = promptly(browser.session().send(target::GetTargets::default())).await?.target_infos;
-    let described = cx.listed_tabs(browser).into_iter().map(|named| {
+    let described = tabs.into_iter().map(|named| {
         let info = targets.iter().find(|info| info.target_id == named.tab.target_id);
         Entry::new(named, info.map_or("", |info| &info.title))
     });
@@ -100,7 +100,7 @@ impl Operation for List {
         match cx.profile()?.reach().await {
             Ok(browser) => {
                 let current = cx.session().and_then(|_| cx.current_tab(&browser)).map(|named| named.tab_id());
-                Ok(Listing { running: true, tabs: entries(cx, &browser).await?, current })
+                Ok(Listing { running: true, tabs: entries(&browser, cx.listed_tabs(&browser)).await?, current })
             }
             Err(Error::Conflict(_)) => Ok(Listing { running: false, tabs: Vec::new(), current: None }),
             Err(error) => Err(error),
@@ -214,11 +214,12 @@ impl Operation for Close {
         if self.target_id_mode.as_deref() == Some("raw") && tab.target_id.0 != self.target_id {
             return Err(not_found(&self.target_id));
         }
-        close(&browser, &tab).await
+        close(cx, &browser, &tab).await
     }
 }
 
-async fn close(browser: &Browser, tab: &Tab) -> Result<OnTab> {
+async fn close(cx: &Context, browser: &Browser, tab: &Arc<Tab>) -> Result<OnTab> {
+    cx.errand.aim_at(tab)?;
     promptly(browser.close_tab(tab)).await.map(|()| OnTab::of(tab))
 }
 
@@ -275,7 +276,7 @@ impl Operation for TabAction {
             }
             Action::Close => {
                 let (browser, tab) = tab_at(cx, self.index.unwrap_or(0)).await?;
-                TabActionReply::Chosen(close(&browser, &tab).await?)
+                TabActionReply::Chosen(close(cx, &browser, &tab).await?)
             }
         })
     }

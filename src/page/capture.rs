@@ -49,6 +49,8 @@ pub struct Picture {
     pub image_type: ImageType,
     /// Pixels of the image for each CSS pixel.
     pub scale: f64,
+    /// What it shows, in CSS pixels of the document.
+    pub region: Rect,
     pub labels: Option<Labels>,
 }
 
@@ -117,7 +119,7 @@ impl Tab {
             image_type = ImageType::Jpeg;
             bytes = self.shoot(&framing, image_type).await?;
         }
-        Ok(Picture { bytes, image_type, scale: framing.scale, labels })
+        Ok(Picture { bytes, image_type, scale: framing.scale, region: framing.region, labels })
     }
 
     /// The first element of the main frame that a CSS selector matches.

@@ -133,10 +133,11 @@ impl Tab {
     /// Answers the pending dialog and returns its id. With none pending and none named, arms the answer for the next.
     pub async fn answer_dialog(&self, answer: Answer, id: Option<&str>, armed_for: Duration) -> Result<Option<String>> {
         let answered = self.update(|state| {
+            let answerer = if state.holds > 0 { Answerer::Remote } else { Answerer::Agent };
             let dialogs = &mut state.dialogs;
             match (dialogs.open.as_mut().filter(|dialog| dialog.closed_by.is_none()), id) {
                 (Some(dialog), _) if id.is_none_or(|id| id == dialog.id) => {
-                    dialog.closed_by = Some(Answerer::Agent);
+                    dialog.closed_by = Some(answerer);
                     Ok(Some(dialog.id.clone()))
                 }
                 (_, Some(id)) => Err(Error::NotFound(format!(

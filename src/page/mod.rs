@@ -23,6 +23,7 @@ pub mod read;
 mod responses;
 pub mod screencast;
 mod state;
+pub mod survey;
 mod tab;
 #[cfg(test)]
 mod tests;

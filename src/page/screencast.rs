@@ -15,6 +15,8 @@ use crate::framing::screencast::FrameHeader;
 
 /// The browser sends no further frame until we acknowledge one, which is how the pace is set.
 const FRAME_INTERVAL: Duration = Duration::from_millis(50);
+/// A person who scrolls or drags needs more frames than one who watches.
+const HELD_FRAME_INTERVAL: Duration = Duration::from_millis(16);
 /// The browser drops frames while this many are unacknowledged.
 const FRAMES_IN_FLIGHT: usize = 3;
 
@@ -234,7 +236,7 @@ impl Tab {
                     // A browser that knows no `sendLastFrame` may have dropped the frame in which the page came to rest.
                     let Some(session_id) = unacknowledged.pop_front() else { return Ok(()) };
                     self.session.post(page::ScreencastFrameAck { session_id });
-                    next_turn = Instant::now() + FRAME_INTERVAL;
+                    next_turn = Instant::now() + if self.is_held() { HELD_FRAME_INTERVAL } else { FRAME_INTERVAL };
                 }
             }
         }

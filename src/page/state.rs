@@ -55,6 +55,8 @@ pub struct State {
     pub traffic: Traffic,
     pub watches: Watches,
     pub denials: Denials,
+    /// How many people have control of it.
+    pub holds: usize,
     pub(super) capture: Weak<Capture>,
     pub(super) targets: HashMap<Option<SessionId>, Target>,
     pub(super) refs: RefNumbers,
@@ -79,6 +81,7 @@ impl State {
             traffic: Traffic::default(),
             watches: Watches::default(),
             denials: Denials::default(),
+            holds: 0,
             capture: Weak::new(),
             targets: HashMap::new(),
             refs: RefNumbers::default(),

@@ -6,7 +6,8 @@ use serde_json::json;
 
 use super::daemon::{Daemon, Origin};
 use super::exchange::Answer;
-use super::listener::Listener;
+use super::listener::{Door, Listener};
+use super::view;
 use crate::http1::Response;
 use crate::wire::Failure;
 use crate::wire::control::Control;
@@ -17,6 +18,9 @@ pub async fn answer(daemon: &Arc<Daemon>, body: &[u8]) -> Result<Answer, Failure
     match (control, daemon.origin) {
         (Control::Retire, _) if !daemon.is_dispensable() => Err(Failure::new(409, "the daemon is in use")),
         (Control::Shutdown | Control::Retire, _) => Ok(shut_down(daemon)),
+        (Control::View { port }, _) => {
+            Ok(Answer::Reply(Response::json(200, json!({ "url": view::invite(daemon, port).await? }).to_string())))
+        }
         (Control::Listen { port, secrets }, Origin::Automatic) => lend_port(Arc::clone(daemon), port, secrets).await,
         (Control::Listen { .. }, Origin::Serving { port }) => Err(Failure::new(
             409,
@@ -36,7 +40,7 @@ fn shut_down(daemon: &Daemon) -> Answer {
 }
 
 async fn lend_port(daemon: Arc<Daemon>, port: u16, secrets: Secrets) -> Result<Answer, Failure> {
-    let (listener, port) = Listener::on_port(port, secrets.into_credential()).await?;
+    let (listener, port) = Listener::on_port(port, Door::Port(secrets.into_credential())).await?;
     let reply = Response::json(200, json!({ "port": port }).to_string());
     Ok(Answer::handover(reply, |mut connection| async move {
         tokio::select! {

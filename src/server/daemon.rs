@@ -8,6 +8,7 @@ use tokio::time::timeout;
 
 use super::claim::SocketFile;
 use super::gateway::{self, Nodes};
+use super::view::View;
 use crate::ops::{Call, Service};
 use crate::wire::{Failure, Outcome};
 
@@ -22,10 +23,33 @@ pub enum Origin {
 pub struct Daemon {
     pub service: Arc<Service>,
     pub nodes: Nodes,
+    pub view: View,
     pub origin: Origin,
     stopping: watch::Sender<bool>,
     /// Requests and WebSockets in progress.
-    tasks: watch::Sender<usize>,
+    tasks: Workload,
+}
+
+/// Counts the `Busy` values that it has given out.
+#[derive(Default)]
+pub struct Workload(watch::Sender<usize>);
+
+impl Workload {
+    pub fn busy(&self) -> Busy {
+        self.0.send_modify(|count| *count += 1);
+        Busy(self.0.clone())
+    }
+
+    /// Ends after a whole spell with none.
+    pub async fn idle_for(&self, spell: Duration) {
+        let mut count = self.0.subscribe();
+        loop {
+            count.wait_for(|&count| count == 0).await.ok();
+            if timeout(spell, count.changed()).await.is_err() {
+                return;
+            }
+        }
+    }
 }
 
 /// While one lives the daemon is not idle, and a stopping daemon gives it a moment to say goodbye.
@@ -42,9 +66,10 @@ impl Daemon {
         Arc::new(Self {
             service,
             nodes: Nodes::default(),
+            view: View::default(),
             origin,
             stopping: watch::Sender::new(false),
-            tasks: watch::Sender::new(0),
+            tasks: Workload::default(),
         })
     }
 
@@ -57,13 +82,12 @@ impl Daemon {
     }
 
     pub fn busy(&self) -> Busy {
-        self.tasks.send_modify(|count| *count += 1);
-        Busy(self.tasks.clone())
+        self.tasks.busy()
     }
 
     /// Whether stopping would cost nothing, asked by a request that is itself in progress.
     pub fn is_dispensable(&self) -> bool {
-        self.origin == Origin::Automatic && *self.tasks.borrow() <= 1 && !self.service.profiles.any_running()
+        self.origin == Origin::Automatic && *self.tasks.0.borrow() <= 1 && !self.service.profiles.any_running()
     }
 
     pub fn stop(&self) {
@@ -79,17 +103,15 @@ impl Daemon {
     }
 
     pub async fn quiet(&self) {
-        self.tasks.subscribe().wait_for(|&count| count == 0).await.ok();
+        self.tasks.0.subscribe().wait_for(|&count| count == 0).await.ok();
     }
 
     /// Ends after a spell with no request, at whose end no browser runs, or no command could reach one. It wakes only
     /// once a spell.
     pub async fn unused_for(&self, spell: Duration, socket: &SocketFile) {
-        let mut tasks = self.tasks.subscribe();
         loop {
-            tasks.wait_for(|&count| count == 0).await.ok();
-            let was_quiet = timeout(spell, tasks.changed()).await.is_err();
-            if was_quiet && !(self.service.profiles.any_running() && socket.is_in_place()) {
+            self.tasks.idle_for(spell).await;
+            if !(self.service.profiles.any_running() && socket.is_in_place()) {
                 return;
             }
         }

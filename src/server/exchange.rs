@@ -8,7 +8,7 @@ use tokio::sync::Notify;
 use super::connection::{Broken, Connection};
 use super::daemon::Daemon;
 use super::listener::Door;
-use super::{control, gates, gateway, screencast};
+use super::{control, gates, gateway, screencast, view};
 use crate::http1::{Framing, RequestHead, Response};
 use crate::ops::screencast::SOCKET_PATH;
 use crate::wire::control::{SHUTTING_DOWN, VERSION, VERSION_HEADER, VERSION_MISMATCH};
@@ -96,6 +96,9 @@ async fn answer(
     head: &RequestHead,
     connection: &mut Connection,
 ) -> Result<Answer, Broken> {
+    if *door == Door::View {
+        return view::answer(daemon, head).map_err(Broken::Faulty);
+    }
     if head.wants_websocket()
         && head.framing == Framing::Length(0)
         && let Some(upgraded) = upgrade(daemon, door, head)

@@ -30,6 +30,8 @@ pub enum Door {
     Socket,
     /// With a secret of its own, or else the config's.
     Port(Option<Credential>),
+    /// Leads to the live view and nowhere else.
+    View,
 }
 
 impl Door {
@@ -38,6 +40,7 @@ impl Door {
         let config = &daemon.service.config;
         match self {
             Self::Socket => Ok(None),
+            Self::View => Err(Error::NotFound("the live view's port has no API".into())),
             Self::Port(Some(own)) => Ok(Some(own.clone())),
             Self::Port(None) => {
                 config.in_force().auth.credential().cloned().map_or_else(|| config.ensure_credential(), Ok).map(Some)
@@ -53,12 +56,12 @@ pub enum Listener {
 
 impl Listener {
     /// Also gives the port, which the system picks if it is 0.
-    pub async fn on_port(port: u16, secret: Option<Credential>) -> Result<(Self, u16)> {
+    pub async fn on_port(port: u16, door: Door) -> Result<(Self, u16)> {
         let failed =
             |cause| Error::Conflict(format!("could not listen on 127.0.0.1:{port}: {cause}; try another --port"));
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(failed)?;
         let port = listener.local_addr().map_err(failed)?.port();
-        Ok((Self::Port(listener, Door::Port(secret)), port))
+        Ok((Self::Port(listener, door), port))
     }
 
     /// Never ends. Dropping it closes the listener and every connection.

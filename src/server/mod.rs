@@ -9,6 +9,7 @@ mod gates;
 mod gateway;
 mod listener;
 mod screencast;
+mod view;
 mod websocket;
 
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use std::time::Duration;
 
 pub use claim::{Claim, Contest};
 use daemon::{Daemon, Origin};
-use listener::Listener;
+use listener::{Door, Listener};
 
 use crate::error::{Error, Result};
 use crate::host::home::Home;
@@ -45,7 +46,7 @@ async fn serve(home: Home, claim: &Claim, port: Option<u16>, on_ready: impl FnOn
     let service = Service::new(home)?;
     let (port_listener, port) = match port {
         Some(port) => {
-            let bound = Listener::on_port(port, None).await?;
+            let bound = Listener::on_port(port, Door::Port(None)).await?;
             service.config.ensure_credential()?;
             Some(bound).unzip()
         }

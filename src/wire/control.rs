@@ -27,6 +27,8 @@ pub enum Control {
     /// Serves this loopback port too, for as long as the connection lasts. Replies with `Listening`.
     /// A secret that is given stands in for the config's.
     Listen { port: u16, secrets: Secrets },
+    /// Opens the live view's port, unless it is open. Replies with `{url}`, a link that works once.
+    View { port: Option<u16> },
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -5,7 +5,8 @@ import { after, test } from 'node:test';
 
 import WebSocket from 'ws';
 
-import { TOKEN, eventually, fixture } from './support/index.mjs';
+import { Operator } from './support/gateway.mjs';
+import { eventually, fixture } from './support/index.mjs';
 
 const config = { browser: { ssrfPolicy: { dangerouslyAllowPrivateNetwork: null, allowedHostnames: ['127.0.0.1'] } } };
 const { api, site, open } = await fixture({ after }, { config });
@@ -91,17 +92,12 @@ test('each frame has the URL of the page that it shows, and a denied page ends t
 
 test('tickets and streams end with the gateway connection that asked for them', async () => {
   const tab = await open(TALL);
-  const gateway = dial('/');
-  await once(gateway, 'message');
-  const ask = async (method, params) => {
-    gateway.send(JSON.stringify({ type: 'req', id: '1', method, params }));
-    return JSON.parse((await once(gateway, 'message'))[0]).payload;
-  };
-  await ask('connect', { minProtocol: 1, maxProtocol: 99, role: 'operator', scopes: ['operator.admin'], auth: { token: TOKEN } });
-  const ticket = () => ask('browser.request', { method: 'POST', path: '/screencast', body: { targetId: tab.id } });
+  const operator = await Operator.open(api.port);
+  await operator.connect();
+  const ticket = async () => (await operator.request('POST', '/screencast', { body: { targetId: tab.id } })).payload;
   const [tied, unused, free] = [watch((await ticket()).wsPath), await ticket(), await viewerOf(tab)];
   await tied.until({ type: 'ready' });
-  gateway.close();
+  operator.socket.close();
   assert.equal(await tied.closed, 4006);
   assert.match(await refusal(unused.wsPath), /401/);
   await tab.eval('scrollTo(0, 50)');

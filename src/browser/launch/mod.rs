@@ -43,7 +43,7 @@ impl Headless {
     }
 }
 
-fn has_display(env: Env) -> bool {
+pub fn has_display(env: Env) -> bool {
     !cfg!(target_os = "linux") || env("DISPLAY").or_else(|| env("WAYLAND_DISPLAY")).is_some()
 }
 

@@ -47,6 +47,12 @@ impl Tab {
         self.session.send(self.mouse_event(DispatchMouseEventType::MouseMoved, held, |mouse| mouse.at = to))
     }
 
+    /// Puts the next event at `point`, with no move before it.
+    pub(super) fn mouse_at(&self, point: Point) -> &Self {
+        self.update(|state| state.mouse.at = point);
+        self
+    }
+
     /// `count` is 2 for the second press of a double click.
     pub fn press_mouse(&self, button: Button, count: i64, held: Modifiers) -> Pending<DispatchMouseEvent> {
         let event = self.mouse_event(DispatchMouseEventType::MousePressed, held, |mouse| mouse.buttons |= button.bit());

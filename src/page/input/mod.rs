@@ -5,6 +5,7 @@ mod devices;
 mod drag;
 mod geometry;
 mod hand;
+mod person;
 mod pointer;
 mod scroll;
 mod typing;
@@ -15,6 +16,7 @@ pub use devices::Mouse;
 pub use drag::Destination;
 pub use geometry::{Point, Rect};
 pub use hand::{Hand, Remark, Subject};
+pub use person::{Delivery, Gesture, Hold};
 pub use pointer::Clicking;
 pub use scroll::ScrollPosition;
 

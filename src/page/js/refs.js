@@ -109,6 +109,15 @@ function inPage(reference) {
   return element && isConnected(element) ? element : undefined;
 }
 
+/**
+ * The role and name that a ref was shown with.
+ * @param {number} key
+ */
+export function meaningOf(key) {
+  const { role, name } = bindings.get(key)?.identity ?? {};
+  return name ? `${role === 'generic' ? '' : `${role} `}“${name.slice(0, 80).toWellFormed()}”` : role;
+}
+
 /** @type {(binding: Binding) => string} */
 function describe({ identity: { role, name } }) {
   const kind = role === 'generic' ? 'element' : role;

@@ -1,0 +1,156 @@
+//! What agents are doing, for a person to follow; and keeping them off a tab that the person holds.
+
+mod wording;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::{Instant, SystemTime};
+
+use serde::Serialize;
+use tokio::sync::watch;
+
+use self::wording::{Outcome, Summary};
+use super::{Fields, Method, promptly};
+use crate::cdp::protocol::target::TargetId;
+use crate::error::{Error, Result};
+use crate::page::Tab;
+use crate::refs::Ref;
+
+const ENTRIES_KEPT: usize = 50;
+/// Posts that leave the page as it is.
+const HARMLESS_POSTS: [&str; 9] = [
+    "/screenshot",
+    "/pdf",
+    "/screencast",
+    "/response/body",
+    "/wait/download",
+    "/trace/start",
+    "/trace/stop",
+    "/tabs/open",
+    "/tabs/focus",
+];
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Feed {
+    /// Newest first.
+    entries: VecDeque<Entry>,
+    /// The tab that an agent worked on last.
+    agent_tab: Option<TargetId>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    id: u64,
+    started_at_ms: u128,
+    #[serde(flatten)]
+    summary: Summary,
+    /// What the ref stands for, found out only while someone watches.
+    element: Option<String>,
+    target_id: Option<TargetId>,
+    /// Neither is there while the call runs.
+    outcome: Option<Outcome>,
+    took_ms: Option<u128>,
+}
+
+#[derive(Clone, Default)]
+pub struct Activity(watch::Sender<Feed>);
+
+impl Activity {
+    pub fn subscribe(&self) -> watch::Receiver<Feed> {
+        self.0.subscribe()
+    }
+
+    pub(super) fn begin(&self, method: Method, path: &'static str, fields: &Fields) -> Errand {
+        let summary = Summary::of(method, path, fields);
+        let reference = summary.as_ref().and_then(|summary| summary.r#ref);
+        let only_waits =
+            path == "/act" && fields.get("kind").is_some_and(|kind| kind == "wait") && !fields.contains_key("fn");
+        Errand {
+            activity: self.clone(),
+            entry: summary.map(|summary| self.add(summary)),
+            reference,
+            changes_tab: method != Method::Get && !HARMLESS_POSTS.contains(&path) && !only_waits,
+            tab: watch::Sender::default(),
+            began: Instant::now(),
+        }
+    }
+
+    fn add(&self, summary: Summary) -> u64 {
+        let id = self.0.borrow().entries.front().map_or(1, |latest| latest.id + 1);
+        let started_at_ms = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+        let entry = Entry { id, started_at_ms, summary, element: None, target_id: None, outcome: None, took_ms: None };
+        self.0.send_modify(|feed| {
+            feed.entries.push_front(entry);
+            feed.entries.truncate(ENTRIES_KEPT);
+        });
+        id
+    }
+
+    fn amend(&self, id: Option<u64>, change: impl FnOnce(&mut Entry)) {
+        self.0
+            .send_if_modified(|feed| feed.entries.iter_mut().find(|entry| Some(entry.id) == id).map(change).is_some());
+    }
+
+    async fn name_element(self, id: Option<u64>, tab: Arc<Tab>, reference: Ref) -> Result<()> {
+        let element = tab.element(&reference).await?;
+        let name = promptly(element.world.call("refs.meaningOf", (element.key,))).await?;
+        self.amend(id, |entry| entry.element = name);
+        Ok(())
+    }
+}
+
+/// One call, from its arrival to its end.
+pub(super) struct Errand {
+    activity: Activity,
+    entry: Option<u64>,
+    reference: Option<Ref>,
+    changes_tab: bool,
+    tab: watch::Sender<Option<Arc<Tab>>>,
+    began: Instant,
+}
+
+impl Errand {
+    /// Runs the call, and cuts it short if a person takes its tab.
+    pub async fn run(&self, call: impl Future<Output = Result<String>>) -> Result<String> {
+        let result = tokio::select! {
+            biased;
+            Some(()) = self.tab_taken(), if self.changes_tab => Err(Error::PersonHasControl { midway: true }),
+            result = call => result,
+        };
+        self.activity.amend(self.entry, |entry| entry.outcome = Some(entry.summary.outcome(&result)));
+        result
+    }
+
+    /// Records the call's tab, and refuses to change one that a person holds.
+    pub fn aim_at(&self, tab: &Arc<Tab>) -> Result<()> {
+        self.note(tab);
+        if self.changes_tab && tab.is_held() { Err(Error::PersonHasControl { midway: false }) } else { Ok(()) }
+    }
+
+    pub fn note(&self, tab: &Arc<Tab>) {
+        if self.tab.send_replace(Some(Arc::clone(tab))).is_some() || self.entry.is_none() {
+            return;
+        }
+        self.activity.0.send_modify(|feed| feed.agent_tab = Some(tab.target_id.clone()));
+        self.activity.amend(self.entry, |entry| entry.target_id = Some(tab.target_id.clone()));
+        if let Some(reference) = self.reference.filter(|_| self.activity.0.receiver_count() > 0) {
+            tokio::spawn(self.activity.clone().name_element(self.entry, Arc::clone(tab), reference));
+        }
+    }
+
+    async fn tab_taken(&self) -> Option<()> {
+        let tab = self.tab.subscribe().wait_for(Option::is_some).await.ok()?.clone()?;
+        tab.until(|state| (state.holds > 0).then_some(Some(()))).await
+    }
+}
+
+impl Drop for Errand {
+    fn drop(&mut self) {
+        self.activity.amend(self.entry, |entry| {
+            entry.outcome.get_or_insert(Outcome::Cancelled);
+            entry.took_ms = Some(self.began.elapsed().as_millis());
+        });
+    }
+}

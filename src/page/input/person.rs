@@ -1,0 +1,130 @@
+//! A person's own mouse and keyboard, passed to a tab as they come.
+
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde::Deserialize;
+
+use super::devices::LetGo;
+use super::{Button, Point};
+use crate::cdp::protocol::input::ImeSetComposition;
+use crate::keys::{Key, Modifiers};
+use crate::page::Tab;
+
+/// More than fingers allow.
+const MOST_KEYS_DOWN: usize = 16;
+
+/// Ends when the page has had the input. A call that is made sooner may overtake it.
+pub type Delivery = BoxFuture<'static, ()>;
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Gesture {
+    Move {
+        at: Point,
+    },
+    Press {
+        at: Point,
+        button: Button,
+        count: i64,
+    },
+    Release {
+        at: Point,
+        button: Button,
+        count: i64,
+    },
+    Wheel {
+        at: Point,
+        by: Point,
+    },
+    KeyDown {
+        key: Key,
+    },
+    KeyUp {
+        key: Key,
+    },
+    /// Text that an input method is still working on. None ends the composition.
+    Compose {
+        text: String,
+    },
+    /// Pasted text, or an input method's result.
+    Insert {
+        text: String,
+    },
+    /// The person's window lost the focus, and will not hear of keys and buttons coming up.
+    LetGo,
+}
+
+/// While one lives, a person has control of the tab. Dropping it leaves no key or button down.
+pub struct Hold {
+    pub tab: Arc<Tab>,
+    keys_down: Vec<Key>,
+}
+
+impl Tab {
+    pub fn hold(self: &Arc<Self>) -> Hold {
+        self.claim();
+        self.follow_policy();
+        self.update(|state| state.holds += 1);
+        Hold { tab: Arc::clone(self), keys_down: Vec::new() }
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.read(|state| state.holds > 0)
+    }
+}
+
+impl Hold {
+    /// Sends the gesture at once.
+    pub fn pass_on(&mut self, gesture: Gesture, held: Modifiers) -> Option<Delivery> {
+        let tab = &self.tab;
+        let is_release = matches!(gesture, Gesture::Release { .. } | Gesture::KeyUp { .. } | Gesture::LetGo);
+        // The browser would keep input until the dialog closes, and then deliver it all.
+        if !is_release && tab.read(|state| state.dialogs.is_blocking()) {
+            return None;
+        }
+        match gesture {
+            Gesture::Move { at } => delivery(tab.move_mouse(at, held)),
+            Gesture::Press { at, button, count } => delivery(tab.mouse_at(at).press_mouse(button, count, held)),
+            Gesture::Release { at, button, count } => delivery(tab.mouse_at(at).release_mouse(button, count, held)),
+            Gesture::Wheel { at, by } => delivery(tab.mouse_at(at).turn_wheel(by, held)),
+            Gesture::KeyDown { key } => {
+                if !self.keys_down.contains(&key) && self.keys_down.len() < MOST_KEYS_DOWN {
+                    self.keys_down.push(key.clone());
+                }
+                delivery(tab.key_down(&key, held))
+            }
+            Gesture::KeyUp { key } => {
+                self.keys_down.retain(|down| down.code != key.code);
+                delivery(tab.key_up(&key, held))
+            }
+            Gesture::Compose { text } => {
+                let end = text.encode_utf16().count() as i64;
+                let draft = ImeSetComposition { text, selection_start: end, selection_end: end, ..Default::default() };
+                delivery(tab.session.send(draft))
+            }
+            Gesture::Insert { text } => delivery(tab.insert_text(&text)),
+            Gesture::LetGo => {
+                self.let_go();
+                None
+            }
+        }
+    }
+
+    fn let_go(&mut self) {
+        self.keys_down.drain(..).rev().for_each(|key| drop(self.tab.key_up(&key, Modifiers::NONE)));
+        drop(LetGo(&self.tab));
+    }
+}
+
+impl Drop for Hold {
+    fn drop(&mut self) {
+        self.let_go();
+        self.tab.update(|state| state.holds -= 1);
+    }
+}
+
+fn delivery(sent: impl Future + Send + 'static) -> Option<Delivery> {
+    Some(sent.map(drop).boxed())
+}

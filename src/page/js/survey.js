@@ -1,0 +1,71 @@
+// What the live view needs to know of a document, beyond its picture.
+
+import { boxOf, focusedElement, isMatch, isWithin } from './dom.js';
+import { elementAt } from './act/hit.js';
+import { isSecret } from './read/values.js';
+import { resolve } from './refs.js';
+
+/** Where in a box to look whether something covers it, as shares of its width and height. */
+const PROBES = [[0.5, 0.5], [0.1, 0.2], [0.9, 0.2], [0.1, 0.8], [0.9, 0.8]];
+const MOST_CHOICES = 1000;
+const LONGEST_LABEL = 200;
+const LONGEST_SELECTION = 100_000;
+
+/**
+ * The box of each element that can be seen now, and null for each that is out of view, covered or gone.
+ * @param {number[]} keys
+ */
+export function exposedBoxes(keys) {
+  return keys.map((key) => {
+    try {
+      const element = resolve(key);
+      const { x, y, width, height } = boxOf(element);
+      const [left, top] = [Math.max(x, 0), Math.max(y, 0)];
+      const [across, down] = [Math.min(x + width, innerWidth) - left, Math.min(y + height, innerHeight) - top];
+      const showsAt = (/** @type {number[]} */ [dx, dy]) => {
+        const hit = elementAt({ x: left + across * dx, y: top + down * dy }, element);
+        return hit !== null && isWithin(hit, element);
+      };
+      return across > 0 && down > 0 && PROBES.some(showsAt) ? { x, y, width, height } : null;
+    } catch {
+      return null;
+    }
+  });
+}
+
+/** The options of a drop-down that is open. The browser draws them in a window of their own, which no capture shows. */
+export function openChoices() {
+  const select = focusedElement();
+  if (!(select instanceof HTMLSelectElement) || !isMatch(select, ':open')) return null;
+  if (getComputedStyle(select, '::picker(select)').appearance === 'base-select') return null;
+  return [...select.options].slice(0, MOST_CHOICES).map((option) => ({
+    label: option.label.slice(0, LONGEST_LABEL).toWellFormed(),
+    isChosen: option.selected,
+    isAvailable: !option.hidden && !isMatch(option, ':disabled'),
+  }));
+}
+
+/**
+ * Closes the drop-down that has the focus, choosing an option or none.
+ * @param {number | null} index
+ */
+export function choose(index) {
+  const select = focusedElement();
+  if (!document.hasFocus() || !(select instanceof HTMLSelectElement)) return null;
+  // Losing the focus closes the browser's own list.
+  select.blur();
+  select.focus();
+  const option = select.options[index ?? -1];
+  if (option && !option.selected && !isMatch(option, ':disabled')) {
+    option.selected = true;
+    for (const type of ['input', 'change']) select.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+  }
+  return true;
+}
+
+/** What Ctrl+C would copy, if this document has the focus. */
+export function selectedText() {
+  const field = focusedElement();
+  if (!document.hasFocus() || (field && isSecret(field))) return null;
+  return getSelection()?.toString().slice(0, LONGEST_SELECTION).toWellFormed() || null;
+}

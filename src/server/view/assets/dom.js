@@ -1,0 +1,43 @@
+// Finding and making elements. Whatever a page supplied goes in as text.
+
+const TOAST_MS = 7000;
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {string} id
+ */
+export function find(tag, id) {
+  return /** @type {HTMLElementTagNameMap[Tag]} */ (document.querySelector(`${tag}#${id}`));
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {...(Node | string)} children
+ */
+export function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/**
+ * Leaves text that is already there alone, so that it is not read out again and stays selected.
+ * @param {HTMLElement} element
+ * @param {string} text
+ */
+export function setText(element, text) {
+  if (element.textContent !== text) element.textContent = text;
+}
+
+let toastTimer = 0;
+
+/** @param {string | Error} message */
+export function toast(message) {
+  const element = find('p', 'toast');
+  element.textContent = message instanceof Error ? message.message : message;
+  clearTimeout(toastTimer);
+  toastTimer = setTimeout(() => element.replaceChildren(), TOAST_MS);
+}

@@ -1,0 +1,209 @@
+// Passes the person's mouse, keyboard and clipboard to the tab.
+
+import { find, make, toast } from './dom.js';
+
+/** @typedef {import('./screen.js').Point} Point */
+/** @typedef {{ label: string, isChosen: boolean, isAvailable: boolean }} Choice */
+
+/**
+ * @typedef {object} Line The way to the tab that is on show.
+ * @property {(gesture: object, modifiers: number) => void} send
+ * @property {(action: object) => Promise<any>} ask
+ * @property {() => boolean} isMac
+ */
+
+const BUTTONS = ['left', 'middle', 'right'];
+const [ALT, CONTROL, META, SHIFT] = [1, 2, 4, 8];
+const PIXELS_PER_DELTA = [1, 40, 800];
+/** The key code of a key that an input method has taken. */
+const COMPOSING = 229;
+const CHOICES_SHOWN = 12;
+const IS_MAC = navigator.platform.startsWith('Mac');
+
+export class Remote {
+  #screen;
+  #line;
+  /** Has the focus, unseen, because input methods and pasting need a field. */
+  #keys = find('textarea', 'keys');
+  #choices = find('select', 'choices');
+  /** @type {Set<number>} */
+  #buttonsDown = new Set();
+  /** @type {Set<string>} */
+  #keysDown = new Set();
+
+  /**
+   * @param {import('./screen.js').Screen} screen
+   * @param {Line} line
+   */
+  constructor(screen, line) {
+    this.#screen = screen;
+    this.#line = line;
+    this.#followMouse();
+    this.#followKeyboard();
+    this.#followChoices();
+  }
+
+  get isOn() {
+    return !this.#keys.hidden;
+  }
+
+  set isOn(isOn) {
+    this.#keys.hidden = !isOn;
+    this.#choices.hidden ||= !isOn;
+  }
+
+  focus() {
+    this.#keys.focus({ preventScroll: true });
+  }
+
+  /**
+   * @param {object} gesture
+   * @param {MouseEvent | KeyboardEvent} [event]
+   */
+  #send(gesture, event) {
+    if (this.isOn) this.#line.send(gesture, event ? modifiersOf(event, this.#line.isMac()) : 0);
+  }
+
+  #followMouse() {
+    const { canvas } = this.#screen;
+    const click = (/** @type {string} */ kind, /** @type {MouseEvent} */ event) => {
+      this.#send({ kind, at: this.#screen.pointOf(event), button: BUTTONS[event.button], count: event.detail || 1 }, event);
+    };
+    canvas.addEventListener('mousedown', (event) => {
+      if (!this.isOn || !BUTTONS[event.button]) return;
+      event.preventDefault();
+      this.focus();
+      this.#buttonsDown.add(event.button);
+      click('press', event);
+      // An input method opens its window beside the field.
+      this.#screen.place(this.#keys, this.#screen.pointOf(event));
+    });
+    // On the window, since a drag may leave the picture.
+    addEventListener('mouseup', (event) => {
+      if (!this.#buttonsDown.delete(event.button)) return;
+      click('release', event);
+      if (event.button === 0) this.#offerChoices(this.#screen.pointOf(event));
+    });
+    addEventListener('mousemove', (event) => {
+      if (event.target === canvas || this.#buttonsDown.size) this.#send({ kind: 'move', at: this.#screen.pointOf(event) }, event);
+    });
+    canvas.addEventListener('contextmenu', (event) => this.isOn && event.preventDefault());
+    const turnWheel = (/** @type {WheelEvent} */ event) => {
+      if (!this.isOn) return;
+      event.preventDefault();
+      const unit = PIXELS_PER_DELTA[event.deltaMode];
+      this.#send({ kind: 'wheel', at: this.#screen.pointOf(event), by: { x: event.deltaX * unit, y: event.deltaY * unit } }, event);
+    };
+    canvas.addEventListener('wheel', turnWheel, { passive: false });
+  }
+
+  #followKeyboard() {
+    const keys = this.#keys;
+    const insert = (/** @type {string} */ text) => {
+      this.#send({ kind: text ? 'insert' : 'compose', text });
+      keys.value = '';
+    };
+    keys.addEventListener('keydown', (event) => this.#press(event));
+    keys.addEventListener('keyup', (event) => {
+      if (this.#keysDown.delete(event.code)) this.#send({ kind: 'keyUp', key: keyOf(event) }, event);
+      if (event.key === ' ' || event.key === 'Enter' || (event.altKey && event.key === 'ArrowDown')) this.#offerChoices();
+    });
+    keys.addEventListener('compositionupdate', ({ data }) => this.#send({ kind: 'compose', text: data }));
+    keys.addEventListener('compositionend', ({ data }) => insert(data));
+    // Text that came with no key of ours: pasted, dictated, or from an emoji picker.
+    keys.addEventListener('input', (event) => !(/** @type {InputEvent} */ (event).isComposing) && keys.value && insert(keys.value));
+    keys.addEventListener('blur', () => {
+      this.#keysDown.clear();
+      this.#buttonsDown.clear();
+      this.#send({ kind: 'letGo' });
+    });
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    const shortcut = (IS_MAC ? event.metaKey : event.ctrlKey) && !event.altKey ? String.fromCharCode(event.keyCode) : '';
+    const isPaste = shortcut === 'V' || (event.shiftKey && event.key === 'Insert');
+    if (isPaste || event.isComposing || event.keyCode === COMPOSING || event.key === 'Dead') return;
+    event.preventDefault();
+    if (event.key === 'F6') {
+      find('button', 'control').focus();
+    } else if (shortcut === 'C' || shortcut === 'X') {
+      this.#copy(event).catch(toast);
+    } else if (event.metaKey && event.key !== 'Meta') {
+      // macOS does not tell of a key that comes up while Command is down.
+      this.#strike(event);
+    } else {
+      this.#keysDown.add(event.code);
+      this.#send({ kind: 'keyDown', key: keyOf(event) }, event);
+    }
+  }
+
+  /** @param {KeyboardEvent} event */
+  #strike(event) {
+    for (const kind of ['keyDown', 'keyUp']) this.#send({ kind, key: keyOf(event) }, event);
+  }
+
+  /**
+   * The tab's clipboard is not the person's, so the text is fetched, before a cut takes it away.
+   * @param {KeyboardEvent} event
+   */
+  async #copy(event) {
+    const text = await this.#line.ask({ name: 'selectedText' });
+    this.#strike(event);
+    if (text) await navigator.clipboard.writeText(text);
+  }
+
+  /**
+   * No picture shows the list of a drop-down, so one of ours stands in for it.
+   * @param {Point} [at]
+   */
+  async #offerChoices(at = { x: 0, y: 0 }) {
+    /** @type {Choice[] | null} */
+    const choices = await this.#line.ask({ name: 'openChoices' }).catch(() => null);
+    if (!choices?.length || !this.isOn) return;
+    const list = this.#choices;
+    list.size = Math.max(2, Math.min(choices.length, CHOICES_SHOWN));
+    list.replaceChildren(...choices.map((it) => make('option', { selected: it.isChosen, disabled: !it.isAvailable }, it.label)));
+    list.hidden = false;
+    this.#screen.place(list, at);
+    list.focus();
+  }
+
+  #followChoices() {
+    const list = this.#choices;
+    const close = (/** @type {number | null} */ index) => {
+      if (list.hidden) return;
+      list.hidden = true;
+      this.#line.ask({ name: 'choose', index }).catch(toast);
+      this.focus();
+    };
+    const choose = () => close(list.selectedIndex < 0 ? null : list.selectedIndex);
+    list.addEventListener('click', ({ target }) => target !== list && choose());
+    list.addEventListener('blur', () => close(null));
+    list.addEventListener('keydown', (event) => {
+      if (event.key !== 'Enter' && event.key !== 'Escape') return;
+      event.preventDefault();
+      if (event.key === 'Enter') choose();
+      else close(null);
+    });
+  }
+}
+
+/** @param {KeyboardEvent} event */
+function keyOf({ key, code, keyCode, location }) {
+  return { name: key, code, virtualCode: keyCode % 256, location };
+}
+
+/**
+ * In the protocol's bits, with the person's shortcut key turned into the browser's.
+ * @param {MouseEvent | KeyboardEvent} event
+ * @param {boolean} browserIsMac
+ */
+function modifiersOf(event, browserIsMac) {
+  const { altKey, ctrlKey, metaKey, shiftKey } = event;
+  const shift = shiftKey ? SHIFT : 0;
+  const isThirdLevel = event.getModifierState('AltGraph') || (IS_MAC && altKey && !ctrlKey && !metaKey);
+  if (isThirdLevel && 'key' in event && [...event.key].length === 1) return shift;
+  const [control, meta] = IS_MAC === browserIsMac ? [CONTROL, META] : [META, CONTROL];
+  return shift | (altKey ? ALT : 0) | (ctrlKey ? control : 0) | (metaKey ? meta : 0);
+}

@@ -1,0 +1,74 @@
+// Which tab is on show and which ones the person holds, as tabs come and go. It touches no element.
+
+/** @typedef {import('./connection.js').Profile} Profile */
+/** @typedef {import('./connection.js').Tab} Tab */
+
+export class Selection {
+  /** @type {Profile[]} */
+  profiles = [];
+  /** @type {Profile | undefined} */
+  profile;
+  /** @type {Tab | undefined} */
+  tab;
+  /** @type {string | null} */
+  agentTab = null;
+  isFollowing = true;
+  /** @type {Set<string>} Every tab that the person has been on since taking control. */
+  held = new Set();
+  /** @type {string | undefined} A tab to show as soon as it is listed. */
+  #awaited;
+
+  get isInControl() {
+    return this.held.size > 0;
+  }
+
+  get allTabs() {
+    return this.profiles.flatMap(({ tabs }) => tabs ?? []);
+  }
+
+  /** @param {Profile[]} profiles */
+  update(profiles) {
+    const known = new Set(this.allTabs.map(({ targetId }) => targetId));
+    this.profiles = profiles;
+    // A login often goes on in a popup.
+    const popup = this.allTabs.find(({ targetId, opener }) => !known.has(targetId) && this.held.has(opener ?? ''));
+    this.#awaited = popup?.targetId ?? this.#awaited;
+  }
+
+  /** @param {string} id */
+  chooseTab(id) {
+    this.#awaited = id;
+    this.isFollowing &&= this.isInControl || id === this.agentTab;
+  }
+
+  /** @param {string} name */
+  chooseProfile(name) {
+    [this.profile, this.tab, this.isFollowing] = [this.profiles.find((it) => it.name === name), undefined, false];
+  }
+
+  takeControl(id = this.tab?.targetId) {
+    if (id) this.held.add(id);
+  }
+
+  /** @param {boolean} mayFollow */
+  settle(mayFollow) {
+    const { profiles, allTabs } = this;
+    const listed = (/** @type {string | null | undefined} */ id) => allTabs.find(({ targetId }) => targetId === id);
+    const follows = mayFollow && this.isFollowing && !this.isInControl;
+    const awaited = listed(this.#awaited);
+    const tab = awaited ?? listed(follows ? this.agentTab : null) ?? listed(this.tab?.targetId) ?? listed(this.tab?.opener);
+    const busiest = follows ? profiles.find(({ tabs }) => tabs?.length) : undefined;
+    this.profile =
+      profiles.find(({ tabs }) => tab && tabs?.includes(tab)) ??
+      busiest ??
+      profiles.find(({ name }) => name === this.profile?.name) ??
+      profiles.find(({ isDefault }) => isDefault);
+    this.tab = tab ?? this.profile?.tabs?.at(-1);
+    if (awaited) this.#awaited = undefined;
+
+    // A browser that does not answer for a moment has not lost its tabs.
+    const isGone = (/** @type {string} */ id) => !listed(id) && id !== this.#awaited && profiles.every(({ tabs }) => tabs);
+    for (const id of [...this.held].filter(isGone)) this.held.delete(id);
+    if (this.isInControl) this.takeControl();
+  }
+}
