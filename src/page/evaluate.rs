@@ -87,7 +87,8 @@ impl Tab {
             )));
         }
         let mut outcome = result.value.unwrap_or_default();
-        match outcome["thrown"].as_str() {
+        match outcome.get("thrown") {
+            Some(Value::String(thrown)) => Err(Error::Failed(format!("the script threw {thrown}"))),
             Some(thrown) => Err(Error::Failed(format!("the script threw {thrown}"))),
             None => Ok(outcome.get_mut("value").map(Value::take)),
         }

@@ -82,13 +82,6 @@ impl Tab {
         self.until(|state| (state.frames.main().load_state >= load_state).then_some(())).await;
     }
 
-    pub(super) fn forget_pending_navigation(&self) {
-        self.update(|state| {
-            let main = state.frames.main().id.clone();
-            state.frames.get_mut(&main).and_then(|frame| frame.pending.take());
-        });
-    }
-
     async fn go_to_url(&self, url: &str, watch: &Watch) -> Result<Arrival> {
         let reply = self.session.send(page::Navigate { url: url.to_owned(), ..Default::default() }).await?;
         if reply.is_download == Some(true) {

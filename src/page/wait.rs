@@ -9,6 +9,7 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::evaluate::Script;
+use super::read::open_closed_roots;
 use super::{Frame, LoadState, Tab};
 use crate::error::{Error, Result};
 use crate::glob::Glob;
@@ -82,8 +83,10 @@ impl Tab {
             Sight::Text(text) => ("act/wait.showsText", text),
             Sight::Selector(selector) => ("act/wait.showsMatch", selector),
         };
-        if !world.call::<bool>(function, (sought,)).await? {
-            return Ok(false);
+        while !world.call::<bool>(function, (sought,)).await? {
+            if !open_closed_roots(&world, world.call("act/wait.suspectHosts", ()).await?).await? {
+                return Ok(false);
+            }
         }
         for owner in self.owners(&world).await? {
             if !owner.world.call::<bool>("act/wait.showsFrame", (owner.key,)).await? {

@@ -4,11 +4,12 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use tokio::time::{sleep_until, timeout};
+use futures_util::future::join_all;
+use tokio::time::{Instant, sleep_until, timeout};
 
-use super::{LoadState, State, Tab};
+use super::{Frame, LoadState, State, Tab};
 use crate::cdp::protocol::network::LoaderId;
-use crate::cdp::protocol::page;
+use crate::cdp::protocol::page::{self, FrameId};
 use crate::cdp::protocol::target::TargetId;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
@@ -18,6 +19,9 @@ const HAPPENINGS_KEPT: usize = 256;
 const TIME_TO_START: Duration = Duration::from_secs(1);
 /// A page whose parser is held up by a stalled script is shown as far as it has come.
 const TIME_TO_PARSE: Duration = Duration::from_secs(3);
+/// A frame that sets out during an action may be an advert that has nothing to do with it.
+const TIME_FOR_FRAMES: Duration = Duration::from_secs(5);
+const MOST_HOPS: usize = 5;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Happening {
@@ -77,6 +81,7 @@ impl Watches {
 pub struct Watch {
     pub(super) tab: Arc<Tab>,
     id: u64,
+    began: Instant,
 }
 
 impl Tab {
@@ -86,7 +91,7 @@ impl Tab {
             watches.seen.insert(watches.last_id, VecDeque::new());
             watches.last_id
         });
-        Watch { tab: Arc::clone(self), id }
+        Watch { tab: Arc::clone(self), id, began: Instant::now() }
     }
 }
 
@@ -143,9 +148,12 @@ impl Watch {
     pub async fn follow(&self, deadline: Deadline) -> Result<()> {
         let arrival = self.tab.unless_interrupted(async {
             self.check_requests().await?;
-            self.navigation_ended().await;
-            if self.navigated() {
-                let _ = timeout(TIME_TO_PARSE, self.tab.reached(LoadState::DomContentLoaded)).await;
+            if self.navigated() || self.tab.main_frame().pending.is_some() {
+                self.arrival(self.tab.main_frame().id).await;
+            }
+            if !self.navigated() {
+                let frames = self.leaving_frames().into_iter().map(|id| self.arrival(id));
+                let _ = timeout(TIME_FOR_FRAMES, join_all(frames)).await;
             }
             Ok(())
         });
@@ -188,12 +196,42 @@ impl Watch {
         self.seen_in(state).any(|happening| matches!(happening, Happening::Denied { .. }))
     }
 
-    async fn navigation_ended(&self) {
-        let pending = |state: &State| state.frames.main().pending.as_ref().map(|p| (p.since, p.loader.is_some()));
+    /// The inner frames that had a document, and have set out for another since the watch began.
+    fn leaving_frames(&self) -> Vec<FrameId> {
+        let has_set_out = |frame: &Frame| frame.pending.as_ref().is_some_and(|pending| pending.since >= self.began);
+        self.tab.read(|state| {
+            let shown = state.frames.iter().filter(|frame| frame.parent.is_some() && !frame.url.is_empty());
+            shown.filter(|frame| has_set_out(frame)).map(|frame| frame.id.clone()).collect()
+        })
+    }
+
+    /// Waits until the frame's navigation has ended and any new document is parsed, through redirects by script.
+    async fn arrival(&self, id: FrameId) {
+        let document = |state: &State| state.frames.get(&id).map(|frame| frame.document);
+        let first = self.tab.read(document);
+        for _ in 0..MOST_HOPS {
+            self.navigation_ended(&id).await;
+            if self.tab.read(document) == first && !self.navigated() {
+                return;
+            }
+            let goes_on = self.tab.until(|state| match state.frames.get(&id) {
+                Some(frame) if frame.pending.is_some() => Some(true),
+                Some(frame) if frame.load_state < LoadState::DomContentLoaded => None,
+                _ => Some(false),
+            });
+            if timeout(TIME_TO_PARSE, goes_on).await != Ok(true) {
+                return;
+            }
+        }
+    }
+
+    async fn navigation_ended(&self, id: &FrameId) {
+        let pending = |state: &State| state.frames.get(id)?.pending.as_ref().map(|p| (p.since, p.loader.is_some()));
+        let forget = |state: &mut State| state.frames.get_mut(id)?.pending.take();
         while let Some(now @ (since, started)) = self.tab.read(pending) {
             tokio::select! {
                 () = self.tab.until(|state| (pending(state) != Some(now)).then_some(())) => {}
-                () = sleep_until(since + TIME_TO_START), if !started => self.tab.forget_pending_navigation(),
+                () = sleep_until(since + TIME_TO_START), if !started => drop(self.tab.update(forget)),
             }
         }
     }

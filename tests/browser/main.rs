@@ -16,3 +16,7 @@ mod pictures;
 mod sessions;
 mod snapshots;
 mod state;
+mod pages_moves;
+mod pages_pointer;
+mod pages_typing;
+mod pages_waits;

@@ -17,7 +17,20 @@ enum Control {
 impl Hand<'_> {
     /// Replaces the choice of a `<select>` with the options of these values or labels.
     pub async fn select(&self, subject: &Subject, values: &[&str]) -> Result<()> {
-        self.perform(self.when_ready(subject, "act/choice.select", json!([subject.key(), values]))).await
+        self.perform(async {
+            self.when_ready::<()>(subject, "act/choice.select", json!([subject.key(), values])).await?;
+            self.check_choice(subject).await
+        })
+        .await
+    }
+
+    pub(super) async fn check_choice(&self, subject: &Subject) -> Result<()> {
+        let world = &subject.element.world;
+        let undone = world.call::<Option<String>>("act/choice.undoneChoice", (subject.key(),));
+        match self.unless_leaving(world, undone).await?.flatten() {
+            Some(shown) => Err(subject.failure(format!("was set, but the page then changed it to {shown}"))),
+            None => Ok(()),
+        }
     }
 
     /// Gives the control `value`, in whichever way it takes one.

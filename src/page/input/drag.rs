@@ -11,8 +11,10 @@ use crate::keys::Modifiers;
 
 /// Past the distance at which browsers and libraries take a press for a drag.
 const LIFT_PIXELS: f64 = 12.0;
-const LIFT_STEPS: u32 = 3;
+const LIFT_STEPS: u32 = 4;
 const CARRY_STEPS: u32 = 8;
+/// A drop zone answers only the move after the one that enters it, and some libraries look only every few frames.
+const DWELL_STEPS: u32 = 5;
 
 pub struct Destination {
     /// Without one, the offset counts from where the drag starts.
@@ -39,7 +41,9 @@ impl Hand<'_> {
                 Some(end) => self.drop_point(end, to.side).await?,
                 None => origin,
             };
-            self.glide(lifted, goal.plus(to.offset), CARRY_STEPS).await?;
+            let goal = goal.plus(to.offset);
+            self.glide(lifted, goal, CARRY_STEPS).await?;
+            self.glide(goal, goal, DWELL_STEPS).await?;
             let is_html_drag = start.call("act/pointer.hasStartedDrag", json!([])).await?;
             drop(approach);
             self.let_go(start, to, is_html_drag).await
@@ -49,7 +53,7 @@ impl Hand<'_> {
 
     /// Waits until the end is exposed, and says roughly where it is.
     async fn check_end(&self, end: &Subject) -> Result<Point> {
-        let how = json!({ "framed": false, "attempt": 0 });
+        let how = json!({ "framed": false, "timesBlocked": 0 });
         self.when_ready::<()>(end, "act/drag.checkTarget", json!([end.key(), how])).await?;
         self.drop_point(end, None).await
     }
@@ -83,9 +87,9 @@ impl Hand<'_> {
         points.first().copied().ok_or_else(|| end.failure("has no place to drop on"))
     }
 
-    /// Each step gets a frame. The last is made twice: a drop zone answers only the move after the one that enters it.
+    /// Each step gets a frame.
     async fn glide(&self, from: Point, to: Point, steps: u32) -> Result<()> {
-        for step in (1..=steps).chain([steps]) {
+        for step in 1..=steps {
             self.tab.move_mouse(from.towards(to, f64::from(step) / f64::from(steps)), Modifiers::NONE).await?;
             self.tab.ask::<()>("act/motion.nextFrame", ()).await?;
         }

@@ -50,6 +50,19 @@ pub(super) enum Attempt<T> {
 #[derive(Default)]
 pub(super) struct Guards(pub Vec<World>);
 
+impl Guards {
+    pub fn add(&mut self, world: &World) {
+        if !self.0.contains(world) {
+            self.0.push(world.clone());
+        }
+    }
+
+    /// Saves the call to a world that stops by itself.
+    pub fn forget(&mut self, stopped: &World) {
+        self.0.retain(|world| world != stopped);
+    }
+}
+
 impl Drop for Guards {
     fn drop(&mut self) {
         for world in &self.0 {

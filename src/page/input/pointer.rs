@@ -9,7 +9,7 @@ use tokio::time::sleep;
 
 use super::devices::{HeldKeys, LetGo};
 use super::hand::{Attempt, Guards};
-use super::{Button, Hand, Point, Remark, Subject};
+use super::{Button, Hand, Point, Rect, Remark, Subject};
 use crate::error::Result;
 use crate::keys::{Key, Modifiers};
 
@@ -51,7 +51,7 @@ pub(super) enum Outcome {
     Slipped,
     /// Only the first click of two landed.
     HalfDone,
-    /// The press removed or covered the element.
+    /// What the press did to the element kept the click from it.
     PressOnly,
 }
 
@@ -65,13 +65,13 @@ impl Landing {
 pub(super) struct Approach<'a> {
     subject: &'a Subject,
     pub purpose: Purpose,
-    tries: u32,
+    times_blocked: u32,
     guards: Guards,
 }
 
 impl<'a> Approach<'a> {
     pub fn new(subject: &'a Subject, purpose: Purpose) -> Self {
-        Self { subject, purpose, tries: 0, guards: Guards(vec![subject.element.world.clone()]) }
+        Self { subject, purpose, times_blocked: 0, guards: Guards::default() }
     }
 }
 
@@ -81,19 +81,24 @@ impl Hand<'_> {
         self.perform(async {
             let mut approach = Approach::new(subject, Purpose::Click);
             loop {
-                let Some(point) = self.aim(&mut approach).await? else { return Ok(Remark::default()) };
-                // The browser picks the frame for an event by what it last drew, so a harmless move tests the way.
-                let is_doubtful = self.tab.frame_sessions().len() > 1 || !how.hover.is_zero();
+                let Some(point) = self.aim(&mut approach).await? else {
+                    return self.check_choice(subject).await.map(|()| Remark::default());
+                };
+                // A press that strays into another frame is seen by no guard, so a harmless move tests the way.
+                let is_doubtful = self.tab.frames().len() > 1 || !how.hover.is_zero();
                 if is_doubtful && !self.arrive(subject, point).await? {
                     continue;
                 }
                 if !how.hover.is_zero() {
                     sleep(how.hover).await;
                 }
-                let landing = self.press_and_release(subject, point, how).await?;
+                let landing = self.press_and_release(&mut approach, point, how).await?;
                 match landing.outcome {
                     Outcome::Landed => return Ok(Remark::default()),
-                    Outcome::PressOnly => return Ok(Remark::noting(pressed_only(subject, &landing.reason))),
+                    Outcome::PressOnly => {
+                        let (name, effect) = (&subject.name, &landing.reason);
+                        return Ok(Remark::noting(format!("pressing {name} {effect}, so no click followed the press")));
+                    }
                     Outcome::HalfDone => {
                         return Err(subject.failure(format!("got one click of the two, and then {}", landing.reason)));
                     }
@@ -155,8 +160,8 @@ impl Hand<'_> {
     pub(super) async fn aim(&self, approach: &mut Approach<'_>) -> Result<Option<Point>> {
         let subject = approach.subject;
         loop {
-            let how = json!({ "framed": subject.element.world.frame_number().is_some(), "attempt": approach.tries });
-            approach.tries += 1;
+            let how = json!({ "framed": subject.element.world.frame_number().is_some(), "timesBlocked": approach.times_blocked });
+            approach.guards.add(&subject.element.world);
             let mut attempt: Attempt<Vec<Point>> =
                 subject.call("act/pointer.aim", json!([subject.key(), approach.purpose, how])).await?;
             for owner in self.tab.owners(&subject.element.world).await? {
@@ -164,16 +169,28 @@ impl Hand<'_> {
                 if points.is_empty() {
                     break;
                 }
-                if !approach.guards.0.contains(&owner.world) {
-                    approach.guards.0.push(owner.world.clone());
-                }
+                approach.guards.add(&owner.world);
                 attempt = owner.world.call("act/frames.clickThrough", (owner.key, points)).await?;
             }
             match attempt {
                 Attempt::Ready(points) => return Ok(points.first().copied()),
-                Attempt::Blocked(why) => self.wait_out(subject, &why).await?,
+                Attempt::Blocked(why) => {
+                    approach.times_blocked += 1;
+                    self.note_obstacle(&subject.name, &why);
+                    self.coax_out(subject).await?;
+                    self.wait_out(subject, &why).await?;
+                }
             }
         }
+    }
+
+    /// Some controls come out only while the pointer is over their row.
+    async fn coax_out(&self, subject: &Subject) -> Result<()> {
+        let place = subject.call("act/pointer.placeToHover", json!([subject.key()])).await?;
+        let Some(Point { x, y }) = place else { return Ok(()) };
+        let Rect { x, y, .. } =
+            self.tab.box_in_viewport(&subject.element.world, Rect { x, y, ..Rect::default() }).await?;
+        self.tab.move_mouse(Point { x, y }, Modifiers::NONE).await.map(drop)
     }
 
     /// Moves the pointer to `point`, and says whether the element is what it met.
@@ -191,7 +208,8 @@ impl Hand<'_> {
         subject.call("act/motion.nextFrame", json!([])).await
     }
 
-    async fn press_and_release(&self, subject: &Subject, point: Point, how: &Clicking) -> Result<Landing> {
+    async fn press_and_release(&self, approach: &mut Approach<'_>, point: Point, how: &Clicking) -> Result<Landing> {
+        let subject = approach.subject;
         let (tab, world) = (self.tab, &subject.element.world);
         let mut keys = HeldKeys::press(tab, &how.modifiers);
         keys.delivered().await?;
@@ -206,14 +224,11 @@ impl Hand<'_> {
         }
         self.delivered(try_join_all(sent)).await?;
         self.delivered(keys.release()).await?;
-        match self.unless_leaving(world, world.call("act/pointer.conclude", ())).await? {
+        let conclusion = world.call("act/pointer.conclude", ());
+        approach.guards.forget(world);
+        match self.unless_leaving(world, conclusion).await? {
             Some(landing) => Ok(landing),
             None => first_press.await,
         }
     }
-}
-
-fn pressed_only(subject: &Subject, cover: &str) -> String {
-    let what = if cover.is_empty() { "removed it".to_owned() } else { format!("put {cover} over it") };
-    format!("pressing {} {what}, so the release clicked nothing", subject.name)
 }

@@ -25,6 +25,18 @@ enum Replacement {
     Done,
     Insert,
     SelectByKeys,
+    /// The field is the first of a row of code boxes, which take a key each.
+    IntoBoxes,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Addition {
+    AtCaret,
+    /// No script can move this field's caret.
+    AfterEnd,
+    /// The text is a date or the like, in a form that its keys would garble.
+    AsValue,
 }
 
 #[derive(Deserialize)]
@@ -40,6 +52,8 @@ enum Outcome {
     Same,
     Reformatted,
     Different,
+    /// The page took the text out of the field, and typing it again might add it twice.
+    Moved,
     /// The focus was elsewhere, and the text was swallowed.
     Astray,
 }
@@ -56,11 +70,15 @@ impl Hand<'_> {
     /// Replaces what the field holds. On a still page this takes three round trips.
     pub async fn replace_text(&self, subject: &Subject, text: &str) -> Result<Remark> {
         self.perform(async {
-            let _guards = self.fence_other_frames(subject);
+            let mut guards = self.fence_other_frames(subject);
             let may_retype = text.chars().count() <= LONGEST_RETYPED && !text.contains(char::is_control);
             let mut by_keys = false;
             loop {
                 let way = self.select_all(subject, text).await?;
+                if way == Replacement::IntoBoxes {
+                    self.send_keys(subject, text).await?;
+                    return judge(subject, self.read_back(subject, "act/typing.readBackAppended", text).await?);
+                }
                 if way != Replacement::Done {
                     if text.is_empty() || by_keys {
                         self.strike("Backspace").await?;
@@ -79,7 +97,10 @@ impl Hand<'_> {
                         }
                         by_keys = true;
                     }
-                    read => return judge(subject, read),
+                    read => {
+                        guards.forget(&subject.element.world);
+                        return judge(subject, read);
+                    }
                 }
             }
         })
@@ -90,8 +111,10 @@ impl Hand<'_> {
     pub async fn type_keys(&self, subject: &Subject, text: &str) -> Result<Remark> {
         self.perform(async {
             let _guards = self.fence_other_frames(subject);
-            if self.when_ready(subject, "act/typing.beginAppending", json!([subject.key()])).await? {
-                self.strike("End").await?;
+            match self.when_ready(subject, "act/typing.beginAppending", json!([subject.key(), text])).await? {
+                Addition::AtCaret => {}
+                Addition::AfterEnd => self.strike("End").await?,
+                Addition::AsValue => return self.replace_text(subject, text).await,
             }
             self.send_keys(subject, text).await?;
             // A last Enter submits many a field, which then empties itself.
@@ -227,6 +250,9 @@ fn judge(subject: &Subject, read: Option<ReadBack>) -> Result<Remark> {
     match outcome {
         Outcome::Same => Ok(Remark::default()),
         Outcome::Reformatted => Ok(Remark { note: None, value }),
+        Outcome::Moved => Err(subject.failure(
+            "holds \"\" after typing, and the text shows beside it; take a snapshot to see whether the page took it",
+        )),
         Outcome::Different | Outcome::Astray => {
             Err(subject.failure(format!("holds {shown} after typing: the page dropped or changed the text")))
         }

@@ -179,6 +179,12 @@ export function isVisible(element) {
   return boxed !== null && checkVisibility.call(boxed);
 }
 
+/** @param {HTMLAreaElement} area Gives the visible image that it is a part of. */
+export function imageOf(area) {
+  const map = area.closest('map');
+  return [...document.images].find((image) => map && image.useMap === `#${map.name || map.id}` && isVisible(image));
+}
+
 /** @returns {Element | null} The focused element, inside shadow roots too. */
 export function focusedElement() {
   let focused = document.activeElement;

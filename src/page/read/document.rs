@@ -56,7 +56,7 @@ struct Answer {
 /// How many new elements the reader met that may host a closed shadow root.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Suspects {
+pub enum Suspects {
     None,
     Few,
     Many,
@@ -157,7 +157,7 @@ async fn pressable_below(document: &Handle) -> Result<HashSet<BackendNodeId>> {
 }
 
 /// Returns whether there were any.
-async fn open_closed_roots(world: &World, suspects: Suspects) -> Result<bool> {
+pub async fn open_closed_roots(world: &World, suspects: Suspects) -> Result<bool> {
     match suspects {
         Suspects::None => return Ok(false),
         Suspects::Many if !has_closed_roots(world).await? => {

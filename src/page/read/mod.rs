@@ -13,7 +13,7 @@ use serde::Serialize;
 
 pub use aria::AriaNode;
 pub use content::{Excerpt, Facts, TextRequest};
-pub(super) use document::Memory;
+pub(super) use document::{Memory, open_closed_roots};
 pub use settle::{Look, Start, Unfinished};
 
 use super::{Element, Frame, State, Tab, World};

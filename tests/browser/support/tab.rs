@@ -38,18 +38,19 @@ impl Tab {
         self.try_act(kind, fields).ok()
     }
 
-    /// The error of an action that cannot succeed. Its time is doubled for as long as it is too short for the page to
-    /// have answered at all, as on a busy machine.
+    /// Asserts that an action fails for `reason`, and gives the error. The action's time grows for as long as it runs
+    /// out before the page has shown the reason, as on a busy machine.
     #[track_caller]
-    pub fn refusal(&self, kind: &str, mut fields: Value) -> String {
+    pub fn refuses(&self, kind: &str, mut fields: Value, reason: &str) -> String {
         let mut error = String::new();
-        for timeout_ms in [2000, 4000, 8000, 16_000] {
+        for timeout_ms in [500, 2000, 8000, 30_000] {
             fields["timeoutMs"] = json!(timeout_ms);
             error = self.try_act(kind, fields.clone()).error(500).to_owned();
-            if !error.contains("waiting for the page to respond") {
+            if error.contains(reason) || !error.contains("timed out") {
                 break;
             }
         }
+        assert!(error.contains(reason), "{kind} {fields}: {error}");
         error
     }
 

@@ -1,6 +1,6 @@
 // Brings an element within the pointer's reach.
 
-import { boxOf, parentOf } from '../dom.js';
+import { boxOf, imageOf, parentOf } from '../dom.js';
 import { resolve } from '../refs.js';
 import { isMoving, nextFrame } from './motion.js';
 import { HIDDEN, drawnParts, reachablePoints } from './points.js';
@@ -9,7 +9,7 @@ import { HIDDEN, drawnParts, reachablePoints } from './points.js';
 /**
  * @typedef {object} Aim
  * @property {boolean} framed Outer frames may hide some points, so they need several to choose from.
- * @property {number} attempt How many tries came before.
+ * @property {number} timesBlocked How many tries found no way. The others must not scroll: the browser lags behind.
  */
 
 /** The middle suits most pages; the others get an element out from under a tall sticky bar or column. */
@@ -21,13 +21,13 @@ const POINTS_FOR_OUTER_FRAMES = 40;
  * @param {number} key @param {Aim} aim
  * @returns {Promise<import('./elements.js').Attempt<Point[]>>}
  */
-export async function reach(key, { framed, attempt }) {
+export async function reach(key, { framed, timesBlocked }) {
   const count = framed ? POINTS_FOR_OUTER_FRAMES : 1;
   const element = resolve(key);
   if (!drawnParts(element).length) return { blocked: HIDDEN };
   if (isMoving(element)) return { blocked: 'is still moving' };
 
-  const scrolledForOuterFrames = framed && attempt > 1 && align(element, ALIGNMENTS[attempt % ALIGNMENTS.length]);
+  const scrolledForOuterFrames = framed && timesBlocked > 1 && align(element, ALIGNMENTS[timesBlocked % ALIGNMENTS.length]);
   if (!scrolledForOuterFrames) {
     const asItIs = reachablePoints(element, count);
     if ('ready' in asItIs) return asItIs;
@@ -51,12 +51,18 @@ export function align(element, alignment) {
   const parts = drawnParts(element);
   // An input that is parked off the page is worked through its label.
   const part = parts.find(node => node instanceof Element && !isParked(node)) ?? parts[0];
-  const anchor = part instanceof Text ? parentOf(part) : part;
-  if (!(anchor instanceof Element)) return false;
+  const anchor = part && boxedFor(part);
+  if (!anchor) return false;
   const before = boxOf(anchor);
-  anchor.scrollIntoView({ block: alignment, inline: alignment, behavior: 'instant' });
+  Element.prototype.scrollIntoView.call(anchor, { block: alignment, inline: alignment, behavior: 'instant' });
   const after = boxOf(anchor);
   return before.x !== after.x || before.y !== after.y;
+}
+
+/** @param {Element | Text} part */
+function boxedFor(part) {
+  if (part instanceof HTMLAreaElement) return imageOf(part);
+  return part instanceof Text ? parentOf(part) : part;
 }
 
 /** @param {Element} element */

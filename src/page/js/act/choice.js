@@ -5,13 +5,16 @@ import { roleOf } from '../read/roles.js';
 import { acknowledge, resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 import { collapse, deepQuery, isDisabled, lineage, quote, resolveOrNull } from './elements.js';
-import { comesTrue } from './motion.js';
+import { REDRAW_PATIENCE_MS, comesTrue, expectReaction } from './motion.js';
 import { HIDDEN } from './points.js';
 
 const TOGGLES = 'input[type=checkbox], input[type=radio], [aria-checked], [aria-pressed]';
 const MOST_OPTIONS_LISTED = 12;
 /** A controlled toggle may ask its server first. */
 const TOGGLE_PATIENCE_MS = 1500;
+
+/** @type {{ list: HTMLSelectElement, values: string, reaction: () => Promise<unknown> } | null} */
+let choice = null;
 
 /**
  * The control that `element` is, labels, or alone holds.
@@ -48,9 +51,25 @@ export function select(key, values) {
     if (!option) return { blocked: `has no option ${quote(value)}; it offers ${listing(list)}` };
     options.push(option);
   }
-  const chosen = choose(list, new Set(options));
+  return choose(list, new Set(options));
+}
+
+/**
+ * What the list shows if the page has undone the last choice; null if it has kept it.
+ * @param {number} key
+ */
+export async function undoneChoice(key) {
+  if (!choice) return null;
+  const { list, values, reaction } = choice;
+  await reaction();
+  const isKept = await comesTrue(() => !list.isConnected || valuesOf(list) === values, REDRAW_PATIENCE_MS);
   acknowledge(key);
-  return chosen;
+  return isKept ? null : [...list.selectedOptions].map(option => quote(option.label)).join(', ') || 'nothing';
+}
+
+/** @param {HTMLSelectElement} list */
+function valuesOf(list) {
+  return JSON.stringify([...list.selectedOptions].map(option => option.value));
 }
 
 /** @param {HTMLOptionElement} option */
@@ -77,15 +96,10 @@ function choose(list, options) {
   const disabled = [...options].find(option => isMatch(option, ':disabled'));
   if (disabled) return { blocked: `has the option ${quote(disabled.label)} disabled` };
 
-  const wanted = [...list.options].filter(option => options.has(option)).map(option => option.value);
   list.selectedIndex = -1;
   for (const option of options) option.selected = true;
+  choice = { list, values: valuesOf(list), reaction: expectReaction() };
   announceChange(list);
-  const kept = [...list.selectedOptions];
-  if (list.isConnected && JSON.stringify(kept.map(option => option.value)) !== JSON.stringify(wanted)) {
-    const shown = kept.map(option => quote(option.label)).join(', ') || 'nothing';
-    throw new Refusal(`it was set, but the page then changed it to ${shown}; take a snapshot to see why`);
-  }
   return { ready: null };
 }
 

@@ -13,6 +13,8 @@ import { HIDDEN, drawnParts, intersection, onScreen, pointIn, viewport } from '.
 /** @typedef {'before' | 'after'} Side */
 
 const ITEMS = 'li, tr, [role=listitem], [role=row], [role=option], [role=tab], [role=treeitem], [draggable=true]';
+const TALLEST_UNMARKED_ITEM = 160;
+const OPPOSITE = /** @type {const} */ ({ before: 'after', after: 'before' });
 const DEPTH = { before: 0.2, after: 0.8 };
 /** Lists commit a drop when their animation of it ends. */
 const DROP_PATIENCE_MS = 700;
@@ -56,9 +58,25 @@ export async function dropPoint(key, side) {
   // Drop zones reword themselves during a drag, which does not make them something else.
   const element = target?.isConnected ? target : resolve(key);
   if (!drawnParts(element).length) return { blocked: HIDDEN };
-  const locate = () => pointOn(element, side);
-  if (!isInSight(locate(), element) && align(element, 'center')) await nextFrame();
+  const place = side ? edgeToPass(itemOf(element), side) : { element, side };
+  const locate = () => pointOn(place.element, place.side);
+  if (!isInSight(locate(), place.element) && align(place.element, 'center')) await nextFrame();
   return { ready: [onScreen(locate())] };
+}
+
+/**
+ * Many lists swap the dragged item with whichever it touches. So a gap is named by the item that has to be passed to
+ * get there, which suits lists that go by halves as well.
+ * @param {Element} item @param {Side} side
+ * @returns {{ element: Element, side: Side }}
+ */
+function edgeToPass(item, side) {
+  const dragged = origin?.element;
+  if (!dragged || parentOf(dragged) !== parentOf(item)) return { element: item, side };
+  const peers = peersOf(item, dragged);
+  const step = side === 'before' ? -1 : 1;
+  const isFacing = Math.sign(peers.indexOf(dragged) - peers.indexOf(item)) === step;
+  return isFacing ? { element: peers[peers.indexOf(item) + step], side: OPPOSITE[side] } : { element: item, side };
 }
 
 export function watchDrop() {
@@ -92,10 +110,15 @@ export async function isMisplaced(startKey, endKey, side) {
   const isPlaced = () => {
     const [start, end] = [resolveOrNull(startKey), resolveOrNull(endKey)].map(element => element && itemOf(element));
     if (!start || !end || start === end || parentOf(start) !== parentOf(end)) return true;
-    const peers = [...(end.parentNode?.children ?? [])].filter(peer => peer === start || isLike(peer, end));
+    const peers = peersOf(end, start);
     return peers.indexOf(start) - peers.indexOf(end) === (side === 'before' ? -1 : 1);
   };
   return !(await comesTrue(isPlaced, DROP_PATIENCE_MS));
+}
+
+/** @param {Element} item @param {Element} dragged */
+function peersOf(item, dragged) {
+  return [...(item.parentNode?.children ?? [])].filter(peer => peer === dragged || isLike(peer, item));
 }
 
 /** @param {Element} peer @param {Element} item */
@@ -108,7 +131,16 @@ function isLike(peer, item) {
  * @param {Element} element
  */
 function itemOf(element) {
-  return lineage(element).slice(0, 4).find(ancestor => isMatch(ancestor, ITEMS)) ?? element;
+  const around = lineage(element).slice(0, 4);
+  return around.find(ancestor => isMatch(ancestor, ITEMS)) ?? around.find(isOneOfSeveral) ?? element;
+}
+
+/** @param {Element} element */
+function isOneOfSeveral(element) {
+  const isTwin = (/** @type {Element | null} */ other) =>
+    other && isLike(other, element) && other.classList[0] === element.classList[0];
+  const hasTwin = [element.previousElementSibling, element.nextElementSibling].some(isTwin);
+  return hasTwin && boxOf(element).height <= TALLEST_UNMARKED_ITEM;
 }
 
 /** @param {Element} element @param {Side | null} side */
@@ -119,9 +151,8 @@ function pointOn(element, side) {
     const isLarge = box.height > innerHeight / 2 || box.width > innerWidth / 2;
     return pointIn(isLarge && shown.right > shown.left && shown.bottom > shown.top ? shown : box, 0.5, 0.5);
   }
-  const item = itemOf(element);
-  if (!runsAcross(item)) return pointIn(boxOf(item), 0.5, DEPTH[side]);
-  return pointIn(boxOf(item), getComputedStyle(item).direction === 'rtl' ? 1 - DEPTH[side] : DEPTH[side], 0.5);
+  if (!runsAcross(element)) return pointIn(boxOf(element), 0.5, DEPTH[side]);
+  return pointIn(boxOf(element), getComputedStyle(element).direction === 'rtl' ? 1 - DEPTH[side] : DEPTH[side], 0.5);
 }
 
 /** @param {Element} item */

@@ -1,10 +1,10 @@
 // Text fields of every make: which one is meant, what it holds, and how that compares with what was typed.
 
-import { isMatch } from '../dom.js';
+import { isMatch, textContentOf } from '../dom.js';
 import { isSecret } from '../read/values.js';
 import { Refusal } from '../refusal.js';
 import { controlFor } from './choice.js';
-import { collapse, quote } from './elements.js';
+import { collapse, lineage, quote } from './elements.js';
 import { TEXT_FIELDS, hasEditContext, isStandIn, widgetAround } from './hit.js';
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement} NativeField */
@@ -68,18 +68,31 @@ export function textOf(field) {
 export function checkFit(field, text) {
   if (!isNative(field) || text === '') return;
   if (isPicker(field) || field.type === 'number') {
-    const trial = Object.assign(document.createElement('input'), { type: field.type, value: text.trim() });
-    const isValid = {
-      range: Number.isFinite(Number(text)),
-      color: /^#[\da-f]{6}$/i.test(text.trim()),
-    }[field.type];
-    if (isValid ?? trial.value !== '') return;
+    if (isValueOf(field, text)) return;
     throw new Refusal(`it is a ${field.type} field, and takes a value such as ${PICKERS.get(field.type) ?? '12.5'}`);
   }
   if (field.maxLength >= 0 && text.length > field.maxLength) {
-    const remedy = field.maxLength <= 4 ? 'for a row of code boxes, type slowly' : 'shorten it';
-    throw new Refusal(`it takes at most ${field.maxLength} characters, and the text has ${text.length}; ${remedy}`);
+    throw new Refusal(`it takes at most ${field.maxLength} characters, and the text has ${text.length}; shorten it`);
   }
+}
+
+/**
+ * Whether `text` has the form that values of the field's type have.
+ * @param {NativeField} field @param {string} text
+ */
+export function isValueOf({ type }, text) {
+  if (type === 'range') return Number.isFinite(Number(text));
+  if (type === 'color') return /^#[\da-f]{6}$/i.test(text.trim());
+  return Object.assign(document.createElement('input'), { type, value: text.trim() }).value !== '';
+}
+
+/**
+ * Whether an emptied field's text now stands beside it, as a tag does.
+ * @param {HTMLElement} field @param {string} typed
+ */
+export function isShownNearby(field, typed) {
+  const around = lineage(field).slice(0, 4).at(-1) ?? field;
+  return !textOf(field) && essence(typed) !== '' && essence(textContentOf(around)).includes(essence(typed));
 }
 
 /**
@@ -95,7 +108,7 @@ export function compare(field, typed) {
   }
   if (isEditor(field)) return compareDrawn(field, held, typed);
   if (held === typed.replace(/\r\n?/g, '\n')) return 'same';
-  return !isSecret(field) && isReformatting(held, typed) ? 'reformatted' : 'different';
+  return !isSecret(field) && !losesSigns(held, typed) && isReformatting(held, typed) ? 'reformatted' : 'different';
 }
 
 /**
@@ -124,6 +137,14 @@ function isReformatting(held, typed) {
     return numbersIn(held).includes(Number(typed));
   }
   return kept.includes(wanted);
+}
+
+/**
+ * Between digits, punctuation is layout. Among letters, as in an address, it is part of what is said.
+ * @param {string} held @param {string} typed
+ */
+function losesSigns(held, typed) {
+  return /\p{L}/u.test(typed) && (typed.match(/[^\p{L}\p{N}\p{M}\s-]/gu) ?? []).some(sign => !held.includes(sign));
 }
 
 /**

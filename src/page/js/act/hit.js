@@ -1,8 +1,9 @@
 // What lies at a point, and whether pressing there means pressing a given element.
 
-import { boxOf, isMatch, shadowRootOf } from '../dom.js';
+import { boxOf, isMatch, rootOf, shadowRootOf } from '../dom.js';
 import { nameOf } from '../read/names.js';
 import { CONTROL_ROLES, roleOf } from '../read/roles.js';
+import { listensForClicks } from '../read/unseen.js';
 import { collapse, deepQuery, describe, lineage } from './elements.js';
 
 /** @typedef {{ x: number, y: number }} Point */
@@ -12,7 +13,8 @@ const CONTROLS = [
   `a[href], area[href], button, input, select, textarea, summary, label, ${FRAMES}, audio[controls], video[controls]`,
   ...[...CONTROL_ROLES].map(role => `[role~=${role}]`),
 ].join();
-const LIKELY_CONTROLS = '[onclick], [onmousedown], [onpointerdown], [tabindex], [contenteditable], [title], svg, img';
+const HANDLERS = '[onclick], [onmousedown], [onpointerdown], [data-action], [tabindex], [contenteditable]';
+const LIKELY_CONTROLS = '[title], [aria-label], svg, img, i';
 export const TEXT_FIELDS =
   'textarea, input:not([type=button], [type=checkbox], [type=file], [type=hidden], [type=image], [type=radio], ' +
   '[type=reset], [type=submit])';
@@ -25,7 +27,7 @@ const TEXT_ROLES = new Set(['combobox', 'searchbox', 'spinbutton', 'textbox']);
  */
 export function elementAt({ x, y }, sought) {
   const roots = new Map();
-  for (let root = sought.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
+  for (let root = rootOf(sought); root instanceof ShadowRoot; root = rootOf(root.host)) {
     roots.set(root.host, root);
   }
   let hit = document.elementFromPoint(x, y);
@@ -35,7 +37,7 @@ export function elementAt({ x, y }, sought) {
     const inner = root?.elementFromPoint(x, y);
     if (!root || !inner) break;
     // Slotted text counts as its host, which hides the control that the slot is in.
-    if (inner === hit) return root.elementsFromPoint(x, y).find(other => other.getRootNode() === root) ?? hit;
+    if (inner === hit) return root.elementsFromPoint(x, y).find(other => rootOf(other) === root) ?? hit;
     hit = inner;
   }
   return hit;
@@ -99,9 +101,10 @@ export function interference(hit, element) {
  * @param {Element} hit @param {Element} element
  */
 export function isDoubtful(hit, element) {
-  if (isMatch(element, 'button, a[href], summary, label')) return false;
   const line = lineage(hit);
   const between = line.slice(0, Math.max(0, line.indexOf(element)));
+  if (between.some(inner => listensForClicks(inner) || isMatch(inner, HANDLERS))) return true;
+  if (isMatch(element, 'button, a[href], summary, label')) return false;
   const cursor = getComputedStyle(element).cursor;
   return between.some(inner => isMatch(inner, LIKELY_CONTROLS) || getComputedStyle(inner).cursor !== cursor);
 }

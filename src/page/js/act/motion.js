@@ -1,19 +1,34 @@
 // Waiting for the page: for its next frame, its next change, or the end of a movement.
 
+import { rootOf } from '../dom.js';
 import { lineage } from './elements.js';
 
 /** Hidden and off-screen frames draw nothing, and some changes (a style sheet, a shadow tree) raise no event. */
 const LONGEST_PAUSE_MS = 100;
+const SLOWEST_FRAME_MS = 1000;
 /** A person waits out a short movement, and aims at a long or endless one as it goes. */
-const LONGEST_MOVEMENT_MS = 3000;
+const LONGEST_MOVEMENT_MS = 2000;
+/** Frameworks may draw what they accepted a little after the event. */
+export const REDRAW_PATIENCE_MS = 250;
+const LONGEST_DEFERRAL_MS = 250;
 const KEYFRAME_FIELDS = new Set(['offset', 'computedOffset', 'easing', 'composite']);
 const PAINT_ONLY = /color|opacity|shadow|background|outline|filter|fill|stroke|decoration|radius/i;
+
+/** @type {WeakMap<Element, { since: number, lastSeen: number }>} */
+const movements = new WeakMap();
+/** A page that has missed a frame is not waited for as long again until it draws one. */
+let isDrawing = window === top;
 
 /** @returns {Promise<void>} */
 export function nextFrame() {
   return new Promise(done => {
-    const timer = setTimeout(done, LONGEST_PAUSE_MS);
+    const giveUp = () => {
+      isDrawing = false;
+      done();
+    };
+    const timer = setTimeout(giveUp, isDrawing && !document.hidden ? SLOWEST_FRAME_MS : LONGEST_PAUSE_MS);
     requestAnimationFrame(() => {
+      isDrawing = true;
       clearTimeout(timer);
       done();
     });
@@ -22,30 +37,58 @@ export function nextFrame() {
 
 /** Resolves when it is worth looking at the page again, and at most once a frame. */
 export async function nextChange() {
-  await new Promise(done => {
-    const observer = new MutationObserver(finish);
-    const timer = setTimeout(finish, LONGEST_PAUSE_MS);
-    function finish() {
-      observer.disconnect();
-      clearTimeout(timer);
-      done(null);
-    }
-    observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
-  });
-  await nextFrame();
+  await changeIn([document]).within(LONGEST_PAUSE_MS);
+  await Promise.race([nextFrame(), new Promise(done => setTimeout(done, LONGEST_PAUSE_MS))]);
 }
 
 /**
  * Lets the page do what it puts off, from now on, to a timer of no delay or to its next frame. Both are numbered in
  * order across worlds, so a gap in the numbers shows whether it has; a page that has not costs no wait.
- * @returns {() => Promise<void>}
+ * @returns {() => Promise<boolean>} Says whether the page has set a timer.
  */
 export function expectReaction() {
   const before = drawNumbers();
   return async () => {
     const now = drawNumbers();
-    if (now.timer > before.timer + 1) await new Promise(done => setTimeout(done));
+    const hasSetTimer = now.timer > before.timer + 1;
+    if (hasSetTimer) await new Promise(done => setTimeout(done));
     if (now.frame > before.frame + 1) await nextFrame();
+    return hasSetTimer;
+  };
+}
+
+/**
+ * As `expectReaction`. A page that has set a timer and shown nothing, as for a link that tells its analytics before it
+ * leaves, also gets a moment to change.
+ * @param {Element} pressed
+ */
+export function expectEffect(pressed) {
+  const change = changeIn([document, rootOf(pressed)]);
+  const reaction = expectReaction();
+  return async () => {
+    const hasSetTimer = await reaction();
+    await change.within(hasSetTimer ? LONGEST_DEFERRAL_MS : 0);
+    return hasSetTimer;
+  };
+}
+
+/**
+ * Watches for the next change, from now on.
+ * @param {Node[]} roots
+ */
+function changeIn(roots) {
+  const { promise, resolve } = Promise.withResolvers();
+  const finish = () => resolve(observer.disconnect());
+  const observer = new MutationObserver(finish);
+  for (const root of roots) observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  return {
+    /** @param {number} patienceMs */
+    async within(patienceMs) {
+      if (!patienceMs) return finish();
+      const timer = setTimeout(finish, patienceMs);
+      await promise;
+      clearTimeout(timer);
+    },
   };
 }
 
@@ -75,7 +118,13 @@ export async function comesTrue(test, patienceMs) {
  * @param {Element} element
  */
 export function isMoving(element) {
-  return lineage(element).some(ancestor => Element.prototype.getAnimations.call(ancestor).some(isPassingMovement));
+  if (!lineage(element).some(ancestor => Element.prototype.getAnimations.call(ancestor).some(isPassingMovement))) return false;
+  // Short movements can follow one another without end.
+  const now = performance.now();
+  const known = movements.get(element);
+  const since = known && now - known.lastSeen < LONGEST_MOVEMENT_MS ? known.since : now;
+  movements.set(element, { since, lastSeen: now });
+  return now - since < LONGEST_MOVEMENT_MS;
 }
 
 /** @param {Animation} animation */

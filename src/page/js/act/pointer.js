@@ -1,15 +1,16 @@
 // Aims the pointer at an element, and judges where our mouse events then landed.
 
-import { isMatch, isVisible } from '../dom.js';
+import { boxOf, isConnected, isMatch, isVisible, isWithin } from '../dom.js';
 import { acknowledge, resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 import { reach } from './aim.js';
+import { ownBoxes } from './boxes.js';
 import { dropdownOf, pickOption } from './choice.js';
 import { describe, isDisabled, lineage, resolveOrNull } from './elements.js';
 import { CLICK_EVENTS, PRESS_EVENTS, RELEASE_EVENTS, standDown, swallow, watch } from './guard.js';
 import { FRAMES, elementAt, explain, interference, isControl } from './hit.js';
-import { expectReaction } from './motion.js';
-import { onScreen } from './points.js';
+import { expectEffect, expectReaction } from './motion.js';
+import { onScreen, pointIn } from './points.js';
 
 /** @typedef {import('./hit.js').Point} Point */
 /**
@@ -22,6 +23,8 @@ import { onScreen } from './points.js';
  * @property {string} reason
  */
 
+/** What is pressed only to make something happen. */
+const COMMANDS = 'a, button, input:is([type=button], [type=submit]), [role=button], [role=link], [role=menuitem], [onclick]';
 const DISABLED = 'is disabled';
 const MOVED = 'moved away from the pointer';
 
@@ -40,6 +43,7 @@ class Gesture {
     this.firstPress = Promise.withResolvers();
     this.reaction = expectReaction();
     this.clicks = 0;
+    this.lastMove = /** @type {MouseEvent | null} */ (null);
     this.startedDrag = /** @type {Event | null} */ (null);
     /** @type {string[]} */
     this.swallowed = purpose === 'finish' ? PRESS_EVENTS : [];
@@ -57,6 +61,7 @@ class Gesture {
 
   /** @param {MouseEvent} event */
   onMove(event) {
+    this.lastMove = event;
     const reason = this.miss(event);
     this.move = { outcome: reason ? 'missed' : 'landed', reason };
   }
@@ -68,6 +73,9 @@ class Gesture {
     const failure = this.clicks ? 'halfDone' : 'missed';
     this.press = { outcome: reason ? failure : 'landed', reason };
     this.firstPress.resolve(this.press);
+    if (!reason && !this.clicks && this.purpose !== 'grab') {
+      this.reaction = isMatch(this.element, COMMANDS) ? expectEffect(this.element) : expectReaction();
+    }
     if (reason) this.swallowed = [...PRESS_EVENTS, ...RELEASE_EVENTS, ...CLICK_EVENTS];
   }
 
@@ -82,14 +90,16 @@ class Gesture {
     const reason = this.miss(event);
     if (!reason && this.element === pressed) {
       this.clicks++;
+      if (isMatch(pressed, ':disabled')) this.press = { outcome: 'pressOnly', reason: 'disabled it' };
+      else if (isCaptured(pressed, event)) this.press = { outcome: 'pressOnly', reason: 'made its container capture the pointer' };
     } else if (this.element !== pressed || this.isElsewhere(event)) {
       this.press = { outcome: this.clicks ? 'halfDone' : 'slipped', reason: MOVED };
       this.swallowed = [...PRESS_EVENTS, ...RELEASE_EVENTS, ...CLICK_EVENTS];
     } else {
       // The press opened a menu over the element, or removed it.
       const hit = elementAt(pointOf(event), pressed);
-      this.press = { outcome: 'pressOnly', reason: hit && pressed.isConnected ? describe(hit) : '' };
-      const isOverControl = hit && lineage(hit).some(other => isControl(other) && !other.contains(pressed));
+      this.press = { outcome: 'pressOnly', reason: hit && isConnected(pressed) ? `put ${describe(hit)} over it` : 'removed it' };
+      const isOverControl = hit && lineage(hit).some(other => isControl(other) && !isWithin(pressed, other));
       this.swallowed = [...PRESS_EVENTS, ...(isOverControl ? RELEASE_EVENTS : []), ...CLICK_EVENTS];
     }
   }
@@ -99,7 +109,7 @@ class Gesture {
    * @param {MouseEvent} event
    */
   miss(event) {
-    if (!this.element.isConnected) this.element = resolveOrNull(this.key) ?? this.element;
+    if (!isConnected(this.element)) this.element = resolveOrNull(this.key) ?? this.element;
     const hit = elementAt(pointOf(event), this.element);
     const obstacle = hit && interference(hit, this.element);
     if (hit && !obstacle) return '';
@@ -109,8 +119,15 @@ class Gesture {
   /** @param {MouseEvent} event */
   isElsewhere({ clientX: x, clientY: y }) {
     const holdsPoint = (/** @type {DOMRect} */ box) => box.left <= x && x < box.right && box.top <= y && y < box.bottom;
-    return isVisible(this.element) && ![...this.element.getClientRects()].some(holdsPoint);
+    return isVisible(this.element) && !ownBoxes(this.element).some(holdsPoint);
   }
+}
+
+/** @param {Element} element @param {MouseEvent} event */
+function isCaptured(element, event) {
+  const holdsPointer = (/** @type {Element} */ ancestor) =>
+    event instanceof PointerEvent && Element.prototype.hasPointerCapture.call(ancestor, event.pointerId);
+  return lineage(element).slice(1).some(holdsPointer);
 }
 
 /** @param {MouseEvent} event */
@@ -142,8 +159,25 @@ export async function aim(key, purpose, how) {
   return { ready: reached.ready.map(onScreen) };
 }
 
-/** Where the last move went. */
+/**
+ * The middle of an element that is out of reach but may come out when the pointer is over its row; else null.
+ * @param {number} key
+ */
+export function placeToHover(key) {
+  const element = resolve(key);
+  const { visibility, pointerEvents } = getComputedStyle(element);
+  if (visibility === 'visible' && pointerEvents !== 'none') return null;
+  const row = lineage(element).find(ancestor => isVisible(ancestor) && getComputedStyle(ancestor).pointerEvents !== 'none');
+  if (!row || isMatch(row, 'html, body')) return null;
+  const middle = pointIn(boxOf(element), 0.5, 0.5);
+  const hit = elementAt(middle, element);
+  return hit && isWithin(hit, row) ? onScreen(middle) : null;
+}
+
+/** Where the last move went, given what the page has done about it since. */
 export function moveLanding() {
+  const { lastMove } = current();
+  if (lastMove) current().onMove(lastMove);
   return current().move;
 }
 

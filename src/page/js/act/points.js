@@ -1,6 +1,7 @@
 // Finds points on the screen at which a press reaches an element.
 
-import { boxOf, childrenOf, isVisible } from '../dom.js';
+import { boxOf, childrenOf } from '../dom.js';
+import { ownBoxes } from './boxes.js';
 import { lineage } from './elements.js';
 import { elementAt, explain, interference, isDoubtful, surfacesOf } from './hit.js';
 
@@ -11,6 +12,7 @@ const MOST_BOXES = 24;
 const MOST_PARTS = 200;
 /** Fractions of a side, from the middle outwards. */
 const STOPS = [0.5, 0.3, 0.7, 0.12, 0.88, 0.03, 0.97];
+const CROSS_STOPS = 40;
 
 export const HIDDEN = 'is hidden; open whatever holds it and take a new snapshot';
 export const OUT_OF_VIEW = 'lies outside the viewport, and scrolling does not bring it in';
@@ -100,28 +102,9 @@ function* candidates(element) {
     yield* inPanes.map(box => pointIn(box, 0.5, 0.5));
     const parts = clip(partsOf(surface).flatMap(ownBoxes), view);
     yield* parts.map(box => pointIn(box, 0.5, 0.5));
-    for (const box of [inPanes, own, parts].find(boxes => boxes.length)?.slice(0, 3) ?? []) yield* grid(box);
+    for (const box of [inPanes, own, parts].find(boxes => boxes.length)?.slice(0, 3) ?? []) yield* [...grid(box), ...cross(box)];
     if (surface instanceof SVGGeometryElement) yield* outline(surface);
   }
-}
-
-/**
- * One box for each line that the node runs over.
- * @param {Element | Text} node
- */
-function ownBoxes(node) {
-  if (node instanceof Element && !isVisible(node)) return [];
-  const boxes = [...(node instanceof Text ? rangeOver(node) : node).getClientRects()];
-  // The box of a straight SVG line leaves out its stroke.
-  if (node instanceof SVGGeometryElement) return boxes.map(box => new DOMRect(box.x, box.y, box.width || 1, box.height || 1));
-  return boxes.filter(box => box.width > 0 && box.height > 0);
-}
-
-/** @param {Text} text */
-function rangeOver(text) {
-  const range = new Range();
-  range.selectNodeContents(text);
-  return range;
 }
 
 /**
@@ -179,6 +162,15 @@ export function pointIn({ left, top, right, bottom }, across, down) {
 function grid(box) {
   const cells = STOPS.flatMap((across, column) => STOPS.map((down, row) => ({ across, down, ring: Math.max(column, row) })));
   return cells.sort((a, b) => a.ring - b.ring).map(({ across, down }) => pointIn(box, across, down));
+}
+
+/**
+ * Along both middle lines, for a narrow gap between covers.
+ * @param {Box} box
+ */
+function cross(box) {
+  const shares = Array.from({ length: CROSS_STOPS }, (_, index) => (index + 0.5) / CROSS_STOPS);
+  return shares.flatMap(share => [pointIn(box, share, 0.5), pointIn(box, 0.5, share)]);
 }
 
 /** @param {SVGGeometryElement} shape */

@@ -1,15 +1,18 @@
 // Puts the focus in a field, keeps our keystrokes in it, and reads them back.
 
-import { boxOf, focusedElement, isMatch, isVisible } from '../dom.js';
+import { focusedElement, isMatch, isVisible } from '../dom.js';
 import { isSecret } from '../read/values.js';
 import { acknowledge, resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 import { SHUT_OUT, announceChange, isShutOut } from './choice.js';
-import { collapse, describe, isDisabled, lineage, resolveOrNull } from './elements.js';
-import { checkFit, compare, fieldFor, isEditor, isNative, isPicker, showHeld, textOf } from './fields.js';
+import { isNextBox, spillsIntoBoxes } from './codes.js';
+import { collapse, describe, isDisabled, resolveOrNull } from './elements.js';
+import {
+  checkFit, compare, fieldFor, isEditor, isNative, isPicker, isShownNearby, isValueOf, showHeld, textOf,
+} from './fields.js';
 import { TEXT_EVENTS, standDown, swallow, watch } from './guard.js';
-import { FRAMES, TEXT_FIELDS, hasEditContext } from './hit.js';
-import { comesTrue, expectReaction, nextFrame } from './motion.js';
+import { FRAMES, hasEditContext } from './hit.js';
+import { REDRAW_PATIENCE_MS, comesTrue, expectReaction, nextFrame } from './motion.js';
 import { HIDDEN } from './points.js';
 
 /**
@@ -18,15 +21,15 @@ import { HIDDEN } from './points.js';
  */
 /**
  * @typedef {object} ReadBack
- * @property {'same' | 'reformatted' | 'different' | 'astray'} outcome
+ * @property {'same' | 'reformatted' | 'different' | 'moved' | 'astray'} outcome
  * @property {string} shown What the field holds, for a message.
  * @property {string | null} value The same in full, unless it is secret.
  */
 
-/** Frameworks may draw what they accepted a little after the event. */
-const REDRAW_PATIENCE_MS = 250;
 const LONGEST_VALUE = 2000;
-const LONGEST_CODE_BOX = 6;
+const MOST_LINES_INSERTED = 50;
+/** How long a page that has set a timer gets to take the text back. */
+const SECOND_THOUGHTS_MS = 100;
 
 /** One run of typing. It moves on to further fields only along a row of code boxes. */
 class Entry {
@@ -38,13 +41,19 @@ class Entry {
     this.filled = [];
     this.before = textOf(field);
     this.arrived = false;
+    /** Whether the next insertion is meant to replace all of a native field's text. */
+    this.replacesAll = false;
     this.reaction = expectReaction();
   }
 
   /** @param {Event} event */
   inspect(event) {
-    if (!this.hasFocus()) swallow(event);
-    else if (event.type !== 'keydown' || !isModifier(event)) this.arrived = true;
+    if (!this.hasFocus()) return swallow(event);
+    if (event.type === 'keydown' && isModifier(event)) return;
+    // Masks move the caret a moment after they get the focus.
+    if (this.replacesAll && isNative(this.field)) this.field.select();
+    this.replacesAll = false;
+    this.arrived = true;
   }
 
   hasFocus() {
@@ -79,18 +88,23 @@ let entry = null;
 /**
  * Readies the field to have its text replaced, and says how that is done.
  * @param {number} key @param {string} text
- * @returns {Attempt<'done' | 'insert' | 'selectByKeys'>}
+ * @returns {Attempt<'done' | 'insert' | 'selectByKeys' | 'intoBoxes'>}
  */
 export function beginReplacing(key, text) {
-  const begun = begin(key, field => checkFit(field, text));
+  const begun = begin(key, field => spillsIntoBoxes(field, text) || checkFit(field, text));
   if ('blocked' in begun) return begun;
   const field = begun.ready;
-  if (isPicker(field)) {
-    field.value = text.trim();
+  if (isNative(field) && spillsIntoBoxes(field, text)) {
+    field.select();
+    return { ready: 'intoBoxes' };
+  }
+  if (isPicker(field) || isBulk(field, text)) {
+    field.value = isPicker(field) ? text.trim() : text;
     current().arrived = true;
     announceChange(field);
     return { ready: 'done' };
   }
+  current().replacesAll = !isEditor(field);
   if (isNative(field) && !isEditor(field)) field.select();
   else if (field === editingHost(field)) return { ready: 'selectByKeys' };
   else getSelection()?.selectAllChildren(field);
@@ -98,22 +112,23 @@ export function beginReplacing(key, text) {
 }
 
 /**
- * Readies the field to have keys added at its end, and says whether the caret still has to be taken there.
- * @param {number} key
- * @returns {Attempt<boolean>}
+ * Readies the field to have keys added at its end, and says how that is done.
+ * @param {number} key @param {string} text
+ * @returns {Attempt<'atCaret' | 'afterEnd' | 'asValue'>}
  */
-export function beginAppending(key) {
+export function beginAppending(key, text) {
   const begun = begin(key, () => {});
   if ('blocked' in begun) return begun;
   const field = begun.ready;
+  if (isPicker(field)) return { ready: isValueOf(field, text) ? 'asValue' : 'atCaret' };
   if (!isNative(field) && field.isContentEditable) {
     getSelection()?.selectAllChildren(field);
     getSelection()?.collapseToEnd();
   } else if (isNative(field) && !isEditor(field) && !isBlankMask(field.value)) {
-    if (field.selectionStart === null) return { ready: !isPicker(field) };
+    if (field.selectionStart === null) return { ready: 'afterEnd' };
     field.setSelectionRange(field.value.length, field.value.length);
   }
-  return { ready: false };
+  return { ready: 'atCaret' };
 }
 
 /**
@@ -154,6 +169,7 @@ export async function afterKey() {
   if (next instanceof HTMLInputElement && isNextBox(typing.field, next)) {
     typing.filled.push(typing.field);
     typing.field = next;
+    next.select();
   }
   return typing.arrived;
 }
@@ -174,10 +190,12 @@ export async function readBack(text) {
     typing.refresh();
     return compare(typing.field, text);
   };
-  await typing.reaction();
+  const hasSetTimer = await typing.reaction();
   if (!typing.arrived && judge() !== 'same') return conclude('astray');
+  if (hasSetTimer) await comesTrue(() => judge() !== 'same', SECOND_THOUGHTS_MS);
   await comesTrue(() => judge() !== 'different', REDRAW_PATIENCE_MS);
-  return conclude(judge());
+  const outcome = judge();
+  return conclude(outcome === 'different' && isShownNearby(typing.field, text) ? 'moved' : outcome);
 }
 
 /**
@@ -248,6 +266,15 @@ function editingHost(field) {
   return host;
 }
 
+/**
+ * The browser inserts text line by line, with an event and a layout for each.
+ * @param {HTMLElement} field @param {string} text
+ * @returns {field is HTMLTextAreaElement}
+ */
+function isBulk(field, text) {
+  return field instanceof HTMLTextAreaElement && !isEditor(field) && text.split('\n').length > MOST_LINES_INSERTED;
+}
+
 /** @param {Event} event */
 function isModifier(event) {
   return event instanceof KeyboardEvent && ['Control', 'Meta', 'Shift'].includes(event.key);
@@ -259,17 +286,4 @@ function isModifier(event) {
  */
 function isBlankMask(value) {
   return value.includes('__');
-}
-
-/**
- * Whether a short field is full, and has passed the focus to one like it close by.
- * @param {HTMLElement} box @param {HTMLInputElement} next
- */
-function isNextBox(box, next) {
-  if (!(box instanceof HTMLInputElement) || next === box || !isMatch(next, TEXT_FIELDS) || next.type !== box.type) return false;
-  const isShort = (/** @type {HTMLInputElement} */ input) =>
-    input.maxLength > 0 && input.maxLength <= LONGEST_CODE_BOX ? input.maxLength : Number(boxOf(input).width < 80);
-  const isFull = isShort(box) > 0 && box.value.length >= isShort(box);
-  const around = lineage(box).slice(0, 5);
-  return isFull && isShort(next) > 0 && lineage(next).slice(0, 5).some(ancestor => around.includes(ancestor));
 }

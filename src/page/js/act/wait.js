@@ -1,6 +1,7 @@
 // The conditions of `wait` that are read from a document, and elements named by selector.
 
-import { childrenOf, isMatch, isVisible } from '../dom.js';
+import { childrenOf, isMatch, isVisible, tagOf } from '../dom.js';
+import { canHost, chooseSuspects, looksLikeHost } from '../read/unseen.js';
 import { adopt, resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 import { collapse, deepQuery } from './elements.js';
@@ -17,6 +18,18 @@ export function showsText(text) {
 /** @param {string} selector */
 export function showsMatch(selector) {
   return matchesOf(selector).some(element => isVisible(element) && hasExtent(element));
+}
+
+/** What is sought may be in a closed shadow root that the daemon has yet to look for. */
+export function suspectHosts() {
+  /** @type {import('../read/unseen.js').Hosts} */
+  const hosts = { likely: [], possible: [] };
+  for (const element of deepQuery(document, '*')) {
+    const tag = tagOf(element);
+    if (!canHost(tag) || !isVisible(element)) continue;
+    hosts[looksLikeHost(element, tag, childrenOf(element).length === 0) ? 'likely' : 'possible'].push(element);
+  }
+  return chooseSuspects(hosts);
 }
 
 /** @param {number} ownerKey */

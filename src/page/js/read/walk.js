@@ -2,8 +2,8 @@
 // page is too deep for it.
 
 import {
-  attributeNamesOf, attributeOf, boxOf, childrenOf, firstMatch, focusedElement, isElement, isMatch, isText, isVisible,
-  isWithin, onlyTextOf, propertyOf, referencedBy, shadowRootOf, tagOf,
+  attributeNamesOf, attributeOf, boxOf, childrenOf, firstMatch, focusedElement, imageOf, isElement, isMatch, isText,
+  isVisible, isWithin, onlyTextOf, propertyOf, referencedBy, shadowRootOf, tagOf,
 } from '../dom.js';
 import { watchActivity } from './activity.js';
 import { cluesOf, hasClickableParts, judgeClickable, listensForEntries } from './clickables.js';
@@ -98,7 +98,7 @@ export class Walk {
     const { display } = style;
     // Only an element that no slot takes has no style at all.
     if (display === '') this.hosts.likely.push(outer.element);
-    if (display === '' || display === 'none') return;
+    if (display === '' || (display === 'none' && !(element instanceof HTMLAreaElement && imageOf(element)))) return;
     const attributes = attributeNamesOf(element);
     if (attributes.includes('id') && !this.#take(element, outer)) return;
     if (element === this.#landmark) this.landmarkAt = this.items.length;
@@ -298,7 +298,7 @@ function isCollapsed(element, style) {
   if (style.overflowY === 'visible' || style.display === 'contents') return false;
   const { width, height } = boxOf(element);
   // Fields are often shrunk to nothing behind a styled label, and the page's own overflow belongs to the viewport.
-  return (width === 0 || height === 0) && innerWidth > 0 && !isMatch(element, 'html, body, input, select, textarea');
+  return (width === 0 || height === 0) && innerWidth > 0 && !isMatch(element, 'html, body, input, select, textarea, [role=textbox]');
 }
 
 /** @type {(element: Element, style: CSSStyleDeclaration) => boolean} */

@@ -1,5 +1,5 @@
-// Runs a caller's script in the page's own world. The page may have replaced `eval`, `JSON` or `toJSON`, so the script
-// arrives compiled, and its result is copied by hand.
+// Runs a caller's script in the page's own world. The page may have replaced `eval` or any built-in method, so the script
+// arrives compiled, and its result is copied by syntax alone.
 
 /* exported evaluate */
 /**
@@ -9,11 +9,11 @@
  */
 async function evaluate(script, { isExpression, wantsTruth }, element) {
   const DEEPEST = 100;
-  /** @type {unknown[]} */
+  /** @type {unknown[]} The objects that are being copied, by depth. */
   const open = [];
 
-  /** @param {any} value @returns {unknown} */
-  function plain(value) {
+  /** @param {any} value @param {number} depth @returns {unknown} */
+  function plain(value, depth) {
     if (typeof value === 'number') return value - value === 0 ? value + 0 : null;
     if (typeof value === 'bigint') return `${value}`;
     if (typeof value === 'string' || typeof value === 'boolean') return value;
@@ -21,23 +21,25 @@ async function evaluate(script, { isExpression, wantsTruth }, element) {
     if (value.window === value) return 'ref: <Window>';
     if (typeof value.nodeType === 'number' && typeof value.cloneNode === 'function') return 'ref: <Node>';
     if (value instanceof Error) return { name: value.name, message: value.message };
-    if (open.includes(value)) return '[Circular]';
-    if (open.length === DEEPEST) throw new RangeError(`the result nests more than ${DEEPEST} deep`);
-    open.push(value);
-    const copy = copyOf(value);
-    open.pop();
-    return copy;
+    for (let outer = 0; outer < depth; outer++) if (open[outer] === value) return '[Circular]';
+    if (depth === DEEPEST) throw new RangeError(`the result nests more than ${DEEPEST} deep`);
+    open[depth] = value;
+    return copyOf(value, depth + 1);
   }
 
-  /** @param {any} object */
-  function copyOf(object) {
-    if (Array.isArray(object) || typeof object[Symbol.iterator] === 'function') return [...object].map(plain);
-    if (typeof object.toJSON === 'function') return plain(object.toJSON());
-    /** @type {Record<string, unknown>} */
-    const copy = Object.create(null);
-    for (const key of Object.keys(object)) {
-      const member = object[key];
-      if (member !== undefined) copy[key] = plain(member);
+  /** @param {any} object @param {number} depth */
+  function copyOf(object, depth) {
+    if (typeof object[Symbol.iterator] === 'function') {
+      const items = [...object];
+      for (let index = 0; index < items.length; index++) items[index] = plain(items[index], depth);
+      return items;
+    }
+    const isPlanted = object.toJSON === /** @type {any} */ ({}).toJSON;
+    if (!isPlanted && typeof object.toJSON === 'function') return plain(object.toJSON(), depth);
+    const copy = { __proto__: null, ...object };
+    for (const key in copy) {
+      if (copy[key] === undefined) delete copy[key];
+      else copy[key] = plain(copy[key], depth);
     }
     return copy;
   }
@@ -46,9 +48,9 @@ async function evaluate(script, { isExpression, wantsTruth }, element) {
     let value = await script(element);
     if (isExpression && typeof value === 'function') value = await (element ? value(element) : value());
     if (wantsTruth) return { value: !!value };
-    return value === undefined ? {} : { value: plain(value) };
+    return value === undefined ? {} : { value: plain(value, 0) };
   } catch (error) {
     const isPlainObject = typeof error === 'object' && `${error}` === '[object Object]';
-    return { thrown: isPlainObject ? JSON.stringify(plain(error)) : String(error) };
+    return { thrown: isPlainObject ? plain(error, 0) : `${error}` };
   }
 }

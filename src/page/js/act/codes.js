@@ -1,0 +1,50 @@
+// Rows of short fields that take one code between them, and pass the focus along.
+
+import { boxOf, isMatch, isVisible } from '../dom.js';
+import { deepQuery, lineage } from './elements.js';
+import { TEXT_FIELDS } from './hit.js';
+
+const LONGEST_BOX = 6;
+const WIDEST_BOX_PIXELS = 80;
+/** How many levels apart the boxes of one row can be. */
+const NEARBY = 5;
+
+/**
+ * Whether `box` is full, and `next` is one like it close by.
+ * @param {HTMLElement} box @param {HTMLInputElement} next
+ */
+export function isNextBox(box, next) {
+  return box instanceof HTMLInputElement && isSameRow(box, next) && box.value.length >= capacityOf(box);
+}
+
+/**
+ * Whether `text` is too long for the field, but fits the row of boxes that starts there.
+ * @param {HTMLElement} field @param {string} text
+ */
+export function spillsIntoBoxes(field, text) {
+  if (!(field instanceof HTMLInputElement) || field.maxLength < 1 || text.length <= field.maxLength) return false;
+  const inputs = deepQuery(lineage(field).slice(0, NEARBY).at(-1) ?? field, 'input').filter(isVisible);
+  let room = field.maxLength;
+  for (const next of inputs.slice(inputs.indexOf(field) + 1)) {
+    if (!(next instanceof HTMLInputElement) || next.maxLength !== field.maxLength || !isSameRow(field, next)) break;
+    room += next.maxLength;
+  }
+  return text.length <= room;
+}
+
+/** @param {HTMLInputElement} box @param {HTMLInputElement} other */
+function isSameRow(box, other) {
+  if (other === box || other.type !== box.type || !isMatch(other, TEXT_FIELDS)) return false;
+  const around = lineage(box).slice(0, NEARBY);
+  const isClose = lineage(other).slice(0, NEARBY).some(ancestor => around.includes(ancestor));
+  return isClose && capacityOf(box) > 0 && capacityOf(other) > 0;
+}
+
+/**
+ * 0 for a field that is no code box.
+ * @param {HTMLInputElement} input
+ */
+function capacityOf(input) {
+  if (input.maxLength > 0 && input.maxLength <= LONGEST_BOX) return input.maxLength;
+  return boxOf(input).width < WIDEST_BOX_PIXELS ? 1 : 0;
+}

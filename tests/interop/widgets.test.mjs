@@ -1,0 +1,133 @@
+// Widgets from npm, driven by snapshots and refs alone. Each page's `state()` asks the widget itself what it holds.
+import assert from 'node:assert/strict';
+import { after, test } from 'node:test';
+import { fileURLToPath } from 'node:url';
+import { isDeepStrictEqual } from 'node:util';
+
+import { build } from 'esbuild';
+
+import { PATIENCE_MS, eventually, fixture, refIn } from './support/index.mjs';
+
+const { api, site } = await fixture({ after });
+
+async function open(t, name, hash = '') {
+  const { outputFiles } = await build({
+    entryPoints: [fileURLToPath(new URL(`widgets/${name}.js`, import.meta.url))],
+    bundle: true,
+    write: false,
+    outdir: '/',
+    loader: { '.ttf': 'dataurl' },
+    define: { 'process.env.NODE_ENV': '"production"' },
+  });
+  const tags = outputFiles.map(({ path, text }) => {
+    const isStyle = path.endsWith('.css');
+    const type = isStyle ? 'text/css' : 'text/javascript; charset=utf-8';
+    site.route(path, (_, response) => response.setHeader('content-type', type).end(text));
+    return isStyle ? `<link rel=stylesheet href=${path}>` : `<script defer src=${path}></script>`;
+  });
+  const tab = await api.open(site.page(`<main></main>${tags.join('')}`) + hash);
+  t.after(() => tab.act('close'));
+  await tab.eventually('"state" in window');
+
+  /** Looks again until the widget has drawn `name`. */
+  const ref = async (name) => {
+    const hasRef = (snapshot) => snapshot.split('\n').some((line) => line.includes(name) && line.includes('ref='));
+    await eventually(`a snapshot has a ref for ${name}`, async () => hasRef(await tab.snapshot())).catch(() => {});
+    return refIn(await tab.snapshot(), name);
+  };
+  const act = async (kind, name, fields) => tab.act(kind, { ref: await ref(name), timeoutMs: PATIENCE_MS, ...fields });
+  const holds = async (expected) => {
+    await eventually('the widget has the state', async () => isDeepStrictEqual(await tab.eval('state()'), expected)).catch(() => {});
+    assert.deepEqual(await tab.eval('state()'), expected);
+  };
+  return { tab, ref, act, holds };
+}
+
+test('a React controlled form', async (t) => {
+  const { tab, ref, act, holds } = await open(t, 'react-form');
+  const values = { Code: 42, Day: '2031-03-09', Level: 70, Size: 'Large', Gift: true };
+  const fields = [];
+  for (const [name, value] of Object.entries(values)) fields.push({ ref: await ref(name), value });
+  await tab.act('fill', { fields });
+  await act('type', 'Name', { text: 'Zoë 🙂', submit: true });
+  await holds({ name: 'Zoë 🙂', code: '42', day: '2031-03-09', level: '70', size: 'l', gift: true, sent: 1 });
+  await assert.rejects(act('type', 'Code', { text: 'letters' }), /holds/);
+});
+
+test('react-select, by clicks and by search', async (t) => {
+  const { act, holds } = await open(t, 'react-select');
+  await act('click', 'From');
+  await act('click', 'option "Port 31"');
+  await act('type', 'Stops', { text: 'port 17', submit: true });
+  await act('type', 'Stops', { text: '2', slowly: true });
+  await act('click', 'option "Port 29"');
+  await holds({ from: 31, stops: [17, 29] });
+});
+
+test('react-datepicker, by its calendar and by text', async (t) => {
+  const { act, holds } = await open(t, 'react-datepicker');
+  await act('click', 'Arrival');
+  await act('click', 'Next Month');
+  await act('click', 'February 14th');
+  await holds('Fri Feb 14 2031');
+  await act('type', 'Arrival', { text: '07/04/2032' });
+  await holds('Sun Jul 04 2032');
+});
+
+for (const [name, hash] of [['sortablejs', '#html'], ['sortablejs', '#pointer'], ['dnd-kit', '']]) {
+  test(`a sortable list: ${name}${hash}`, async (t) => {
+    const { tab, ref, holds } = await open(t, name, hash);
+    const drag = async (start, position, end) =>
+      tab.act('drag', { startRef: await ref(start), endRef: await ref(end), position, timeoutMs: PATIENCE_MS });
+    await drag('Ash', 'after', 'Cedar');
+    await holds(['Birch', 'Cedar', 'Ash', 'Damson']);
+    await drag('Birch', 'before', 'Damson');
+    await holds(['Cedar', 'Ash', 'Birch', 'Damson']);
+    await drag('Damson', 'after', 'Cedar');
+    await holds(['Cedar', 'Damson', 'Ash', 'Birch']);
+    await drag('Birch', undefined, 'Cedar');
+    await holds(['Birch', 'Cedar', 'Damson', 'Ash']);
+  });
+}
+
+test('a virtual list', async (t) => {
+  const { tab, ref, act, holds } = await open(t, 'react-window');
+  const early = await ref('Open order 2');
+  await tab.act('scroll', { ref: early, direction: 'down', amount: 30_000 });
+  await act('click', 'Open order 1004');
+  assert.equal((await tab.tryAct('click', { ref: early })).status, 500);
+  await tab.act('scroll', { direction: 'bottom' });
+  await act('click', 'Open order 4999');
+  await holds([1004, 4999]);
+});
+
+for (const [name, hash] of [['prosemirror', ''], ['lexical', ''], ['codemirror', ''], ['monaco', ''], ['monaco', '#textarea']]) {
+  test(`an editor: ${name}${hash}`, async (t) => {
+    const { act, holds } = await open(t, name, hash);
+    await act('type', 'Editor', { text: 'first (line)\nsecond 行' });
+    await holds('first (line)\nsecond 行');
+    await act('type', 'Editor', { text: ' and more', slowly: true });
+    await holds('first (line)\nsecond 行 and more');
+    await act('type', 'Editor', { text: '' });
+    await holds('');
+  });
+}
+
+test('an input mask', async (t) => {
+  const { act, holds } = await open(t, 'imask');
+  assert.equal((await act('type', 'Phone', { text: '5550100123' })).value, '(555) 010-0123');
+  await holds('5550100123');
+  await assert.rejects(act('type', 'Phone', { text: '555010012399' }), /holds/);
+});
+
+test('Shoelace web components in a dialog', async (t) => {
+  const { tab, ref, act, holds } = await open(t, 'shoelace');
+  await act('click', 'button "Book"');
+  await act('type', 'textbox "Guest"', { text: 'Ada' });
+  await act('click', 'combobox "Room"');
+  await act('click', 'option "Double"');
+  await act('click', 'checkbox "Cot"');
+  await tab.act('fill', { fields: [{ ref: await ref('switch "Late arrival"'), type: 'checkbox', value: true }] });
+  await act('click', 'button "Confirm"');
+  await holds({ guest: 'Ada', room: 'two', cot: 'on', late: 'on' });
+});
