@@ -1,0 +1,145 @@
+//! Uploads, downloads and traces.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::*;
+
+const UPLOAD_PAGE: &str = r#"<script>
+      const tell = (how, files) => Promise.all([...files].map(async (file) => [file.name, file.type, await file.text()]))
+        .then((files) => report({ how, files }));
+      const choose = (how) => Object.assign(window.kept = document.createElement('input'),
+        { type: 'file', onchange() { tell(how, this.files) } }).click();
+    </script>
+    <input type=file aria-label=Plain onchange="tell('Plain', this.files)">
+    <button onclick="choose('Detached')">Detached</button>
+    <button onclick="setTimeout(choose, 1500, 'Late')">Late</button>
+    <div role=button ondragover="return false" ondrop="tell('Zone', event.dataTransfer.files); return false">Zone</div>
+    <input type=file id=hidden hidden onchange="tell('Hidden', this.files)">
+    <button>Inert</button>"#;
+
+fn content(download: &Value) -> Vec<u8> {
+    fs::read(download["path"].as_str().unwrap_or_else(|| panic!("no download: {download}"))).unwrap()
+}
+
+fn uploads_arrive(fixture: &Fixture, api: &Api) {
+    let (site, name) = (Site::start(), "résumé 1.txt");
+    let tab = api.open(&site.page(UPLOAD_PAGE));
+    fs::write(fixture.home().temp_root().join("uploads").join(name), "ü").unwrap();
+    let upload = |mut fields: Value| {
+        fields["paths"] = json!([name]);
+        tab.request("POST", "/hooks/file-chooser", fields)
+    };
+    let mut count = 0;
+    let mut arrives = |how: &str| {
+        count += 1;
+        assert_eq!(
+            site.wait_for_reports(count)[count - 1..],
+            [json!({ "how": how, "files": [[name, "text/plain", "ü"]] })]
+        );
+    };
+    for trigger in ["Plain", "Detached", "Late", "Zone"] {
+        upload(json!({ "ref": tab.ref_of(trigger) })).ok();
+        arrives(trigger);
+    }
+    upload(json!({ "element": "#hidden" })).ok();
+    arrives("Hidden");
+    assert_eq!(upload(json!({})).ok()["armed"], true);
+    tab.click("Detached");
+    arrives("Detached");
+
+    let inert = tab.ref_of("Inert");
+    assert!(upload(json!({ "ref": inert, "timeoutMs": 500 })).error(500).contains("timed out"));
+    assert!(upload(json!({ "inputRef": inert })).error(500).contains("not a file input"));
+    let two = json!({ "ref": tab.ref_of("Detached"), "paths": [name, name] });
+    assert!(tab.request("POST", "/hooks/file-chooser", two).error(500).contains("takes one file"));
+    assert_eq!(site.reports().len(), count);
+}
+
+fn downloads_arrive(fixture: &Fixture, api: &Api) {
+    let site = Site::start();
+    // More than one read of a stream, and not text.
+    let large: Vec<u8> = (0..3_000_000u32).map(|at| (at % 251) as u8).collect();
+    let attachment =
+        |body: Vec<u8>| Response::new(200, body).header("Content-Disposition", "attachment; filename=a.bin");
+    let (whole, broken) = (attachment(large.clone()), attachment(vec![1; 9000]).header("Content-Length", "99999"));
+    site.route("/large", move |_| whole.clone());
+    site.route("/broken", move |_| broken.clone());
+    site.route("/post", move |request| attachment(request.body.clone()));
+    site.route("/nothing", |_| Response::new(204, ""));
+    let tab = api.open(&site.page(
+        r#"<a href=/large>Large</a> <a href=/large target=_blank>Popup</a> <a href=/broken>Broken</a>
+        <a href=/nothing>Nothing</a> <a href="data:," download=empty.txt>Empty</a>
+        <form method=post action=/post><button name=year value=2031>Post</button></form>
+        <button onclick="Object.assign(document.createElement('a'),
+          { href: window.URL.createObjectURL(new Blob(['a,ü'])), download: '报告.csv' }).click()">Blob</button>"#,
+    ));
+    for (name, bytes) in [("Large", &large[..]), ("Post", b"year=2031"), ("Blob", "a,ü".as_bytes()), ("Empty", b"")] {
+        assert!(content(&tab.click(name)["downloads"][0]) == bytes, "{name}");
+    }
+    assert_eq!(tab.click("Blob")["downloads"][0]["suggestedFilename"], "报告.csv");
+    assert_eq!(tab.click("Nothing").get("downloads"), None);
+
+    let save =
+        |name: &str, path: &str| tab.request("POST", "/download", json!({ "ref": tab.ref_of(name), "path": path }));
+    let kept = fixture.home().temp_root().join("downloads/2031/kept.bin");
+    assert_eq!(save("Popup", "2031/kept.bin").ok()["download"]["path"], kept.to_str().unwrap());
+    assert!(save("Broken", "2031/kept.bin").error(500).contains("nothing was saved"));
+    assert!(fs::read(&kept).unwrap() == large);
+    let requests = site.requests("/large").len();
+    assert!(save("Large", "../out.bin").error(400).contains("downloads"));
+    assert_eq!(site.requests("/large").len(), requests);
+    let partial = fixture.home().temp_root().join("downloads/.partial");
+    eventually("no partial file is left", || fs::read_dir(&partial).unwrap().count() == 0);
+}
+
+#[test]
+fn files_go_in_and_out_of_a_managed_browser() {
+    let fixture = Fixture::shared();
+    uploads_arrive(&fixture, &fixture.api);
+    downloads_arrive(&fixture, &fixture.api);
+}
+
+#[test]
+fn files_go_in_and_out_of_an_attached_browser() {
+    let fixture = Fixture::with_config(json!({}));
+    let browser = OutsideBrowser::start(&fixture);
+    fixture.api.post("/profiles/create", json!({ "name": "far", "cdpUrl": browser.url }));
+    let api = fixture.api.in_profile("far");
+    uploads_arrive(&fixture, &api);
+    assert!(!fixture.home().path.join("staging").exists(), "the files travel as bytes");
+    downloads_arrive(&fixture, &api);
+}
+
+/// Read by another program than ours, which also checks each entry's CRC.
+fn unzipped(zip: &Path, entry: &str) -> Vec<u8> {
+    let output = Command::new("unzip").arg("-p").arg(zip).arg(entry).output().expect("unzip is installed");
+    assert!(output.status.success(), "{entry}: {}", String::from_utf8_lossy(&output.stderr));
+    output.stdout
+}
+
+#[test]
+fn a_trace_holds_each_step_and_the_page_after_it_but_no_typed_text() {
+    let fixture = Fixture::shared();
+    let tab =
+        fixture.open("<input type=password aria-label=Key><button onclick=\"this.textContent = 'Gone'\">Go</button>");
+    let (key, go) = (tab.ref_of("Key"), tab.ref_of("Go"));
+    fixture.cli(&["trace", "start"]);
+    tab.act("type", json!({ "ref": key, "text": "hunter2" }));
+    tab.act("click", json!({ "ref": go }));
+    tab.try_act("click", json!({ "ref": "e999999" })).error(500);
+    tab.request("POST", "/trace/stop", json!({ "path": "../out.zip" })).error(400);
+    let saved = tab.post("/trace/stop", json!({}));
+    assert_eq!((&saved["kind"], saved.get("truncated")), (&json!("tabhand"), None));
+
+    let zip = Path::new(saved["path"].as_str().unwrap());
+    let actions = String::from_utf8(unzipped(zip, "actions.jsonl")).unwrap();
+    let steps: Vec<Value> = actions.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let told: Vec<_> = steps.iter().map(|step| json!([step["kind"], step["ref"], step["status"]])).collect();
+    assert_eq!(told, [json!(["type", key, 200]), json!(["click", go, 200]), json!(["click", "e999999", 500])]);
+    assert!(unzipped(zip, steps[1]["screenshot"].as_str().unwrap()).starts_with(b"\xff\xd8"));
+    let page = String::from_utf8(unzipped(zip, steps[1]["snapshot"].as_str().unwrap())).unwrap().replace("=\r\n", "");
+    assert!(page.contains(">Gone<") && !page.contains("hunter2") && !actions.contains("hunter2"));
+    assert!(unzipped(zip, "chrome-trace.json.gz").starts_with(b"\x1f\x8b"));
+}
