@@ -122,6 +122,8 @@ impl Config {
         };
         config.warnings.extend(browser.strays(IGNORED_KEYS));
         config.warnings.extend(misplaced_keys(&root));
+        let unread = |_| "$include is not followed; copy the browser and gateway sections into this file".to_owned();
+        config.warnings.extend(root.value("$include").map(unread));
         Ok(config)
     }
 

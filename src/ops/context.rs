@@ -60,6 +60,7 @@ impl Context {
     pub async fn tab(&self) -> Result<Arc<Tab>> {
         let tab = self.tab_anywhere().await?;
         tab.check_url().await?;
+        Box::pin(tab.revive()).await?;
         Ok(tab)
     }
 

@@ -19,11 +19,12 @@ use crate::host::guarded::Destination;
 use crate::host::playwright::Playwright;
 use crate::host::random;
 use crate::page::Tab;
+use crate::page::capture::{Area, ImageType};
+use crate::page::logs::clipped;
 use crate::sync::Locked;
 
 const CAPTURE_TIME: Duration = Duration::from_secs(5);
 const COLLECTING_TIME: Duration = Duration::from_secs(40);
-const JPEG_QUALITY: i64 = 60;
 const LONGEST_FIELD: usize = 500;
 /// Traces get passed around, so typed text, scripts, cookies and credentials are not among these.
 const RECORDED_FIELDS: [&str; 9] = ["kind", "ref", "startRef", "endRef", "inputRef", "selector", "element", "x", "y"];
@@ -181,21 +182,18 @@ impl OwnStep {
             }
             // The page may have gone to a denied host while it was captured.
             match named.tab.check_url().await {
-                Ok(()) => drop(self.entry.insert("url".into(), crate::page::logs::clipped(&named.tab.url()).into())),
+                Ok(()) => drop(self.entry.insert("url".into(), clipped(&named.tab.url()).into())),
                 Err(_) => attachments.clear(),
             }
         }
         self.trace.record(self.entry, attachments);
     }
 
-    async fn capture(&self, tab: &Tab) -> Vec<Attachment> {
+    async fn capture(&self, tab: &Arc<Tab>) -> Vec<Attachment> {
         let deadline = Deadline::after(CAPTURE_TIME);
         let screenshot = async {
-            let format = Some(page::CaptureScreenshotFormat::Jpeg);
-            let request = page::CaptureScreenshot { format, quality: Some(JPEG_QUALITY), ..Default::default() };
-            let reply = self.trace.screenshots.then(|| tab.session.send(request))?;
-            let data = tab.run(deadline, "a screenshot", reply).await.ok()?.data;
-            let bytes = data_encoding::BASE64.decode(data.as_bytes()).ok()?;
+            let picture = self.trace.screenshots.then(|| tab.screenshot(&Area::View, ImageType::Jpeg, None))?;
+            let bytes = tab.run(deadline, "a screenshot", picture).await.ok()?.bytes;
             Some(Attachment { kind: "screenshot", extension: "jpg", bytes })
         };
         let snapshot = async {

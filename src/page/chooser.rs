@@ -134,6 +134,7 @@ fn intercept(enabled: bool) -> page::SetInterceptFileChooserDialog {
 impl Trap {
     pub async fn set(tab: &Arc<Tab>) -> Self {
         let number = tab.update(|state| {
+            state.awaits_chooser = true;
             state.chooser_traps += 1;
             state.chooser_traps
         });
@@ -183,6 +184,7 @@ impl Trap {
 impl Drop for Trap {
     fn drop(&mut self) {
         if self.tab.read(|state| state.chooser_traps == self.number) {
+            self.tab.update(|state| state.awaits_chooser = false);
             self.tab.frame_sessions().iter().for_each(|session| session.post(intercept(false)));
         }
     }

@@ -15,7 +15,7 @@ use crate::error::Error;
 
 const BOOT_SCRIPT: &str = include_str!("js/standalone/boot.js");
 /// Called by the boot script.
-const DOWNLOAD_BINDING: &str = "tabhandDownload";
+const BOOT_BINDING: &str = "tabhandTell";
 /// Longer request bodies are left out of events, which keeps uploads off the pipe.
 const POST_DATA_IN_EVENTS: i64 = 1024;
 
@@ -60,7 +60,7 @@ impl Tab {
                 ..Default::default()
             });
             session.post(runtime::AddBinding {
-                name: DOWNLOAD_BINDING.to_owned(),
+                name: BOOT_BINDING.to_owned(),
                 execution_context_name: Some(WORLD_NAME.to_owned()),
                 ..Default::default()
             });
@@ -94,7 +94,7 @@ impl Tab {
                 remove_target(state, &session.connection().session(detached.session_id.clone()));
             }
             Event::InspectorTargetCrashed(_) if *session == self.session => {
-                state.status = Status::Crashed;
+                state.status = Status::Crashed { is_reported: false };
                 state.dialogs.abandon();
                 state.traffic = Default::default();
                 state.frames.remove_session(session);
@@ -105,7 +105,7 @@ impl Tab {
                 session.fail_pending(&Error::DocumentGone);
             }
             Event::InspectorTargetReloadedAfterCrash(_) => {
-                if *session == self.session && state.status == Status::Crashed {
+                if *session == self.session && matches!(state.status, Status::Crashed { .. }) {
                     state.status = Status::Open;
                 }
                 session.post(runtime::RunIfWaitingForDebugger {});
@@ -183,9 +183,11 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
                 frame.pending.get_or_insert_with(|| pending(&request.url, None));
             }
         }
-        Event::RuntimeBindingCalled(call) if call.name == DOWNLOAD_BINDING => {
-            state.watches.record(Happening::DownloadAsked);
-        }
+        Event::RuntimeBindingCalled(call) if call.name == BOOT_BINDING => match call.payload.as_str() {
+            "download" => state.watches.record(Happening::DownloadAsked),
+            "chooser" if !state.awaits_chooser => state.watches.record(Happening::ChooserMissed),
+            _ => {}
+        },
         Event::PageWindowOpen(window) => state.watches.record(Happening::Requested { url: window.url.clone() }),
         Event::PageFrameStartedNavigating(started) => {
             use page::FrameStartedNavigatingNavigationType::{HistorySameDocument, SameDocument};

@@ -21,6 +21,7 @@ pub mod network;
 mod pdf;
 pub mod read;
 mod responses;
+mod revival;
 pub mod screencast;
 mod state;
 pub mod survey;

@@ -47,8 +47,9 @@ impl Drop for StopUnlessArrived<'_> {
 impl Tab {
     /// Navigates, and waits until the new document has got as far as `until`.
     pub async fn go(self: &Arc<Self>, to: Destination<'_>, until: LoadState, deadline: Deadline) -> Result<Arrival> {
+        let breaker = self.break_endless_scripts();
         self.update(|state| {
-            if state.status == Status::Crashed {
+            if matches!(state.status, Status::Crashed { .. }) {
                 state.status = Status::Open;
             }
         });
@@ -61,6 +62,9 @@ impl Tab {
                 Destination::Reload => self.reload(&watch).await,
             }
         });
+        let departure = async {
+            tokio::select! { arrival = departure => arrival, never = breaker => match never {} }
+        };
         let arrival = deadline.run("the server to answer; the tab stays where it was", departure).await;
         if let Some(denial) = main_frame_denial(&watch) {
             return Err(denial);

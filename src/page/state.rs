@@ -20,7 +20,9 @@ use crate::error::Error;
 pub enum Status {
     Open,
     /// Its renderer died. A navigation revives it.
-    Crashed,
+    Crashed {
+        is_reported: bool,
+    },
     /// With the error that calls on it get.
     Closed(Error),
 }
@@ -69,6 +71,7 @@ pub struct State {
     pub(super) intercepts_documents: bool,
     /// How many have been set. Only the latest holds.
     pub(super) chooser_traps: u64,
+    pub(super) awaits_chooser: bool,
 }
 
 impl State {
@@ -91,6 +94,7 @@ impl State {
             ours: false,
             intercepts_documents: false,
             chooser_traps: 0,
+            awaits_chooser: false,
         }
     }
 
@@ -98,7 +102,7 @@ impl State {
     pub fn fatality(&self) -> Option<Error> {
         match &self.status {
             Status::Open => None,
-            Status::Crashed => Some(crashed()),
+            Status::Crashed { .. } => Some(crashed()),
             Status::Closed(error) => Some(error.clone()),
         }
     }
@@ -110,5 +114,5 @@ impl State {
 }
 
 pub(super) fn crashed() -> Error {
-    Error::TabGone("the tab crashed; reload it, navigate it or close it".into())
+    Error::TabGone("the tab crashed, and what was entered in it is lost; the next call loads its page again, so take a new snapshot".into())
 }

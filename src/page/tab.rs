@@ -111,14 +111,15 @@ impl Tab {
         obstacle: fn(&State) -> Option<Error>,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
-        if let Some(error) = self.read(obstacle) {
-            return Err(error);
-        }
-        tokio::select! {
-            biased;
-            result = work => result.map_err(|error| self.read(State::fatality).unwrap_or(error)),
-            error = self.until(obstacle) => Err(error),
-        }
+        let outcome = match self.read(obstacle) {
+            Some(error) => Err(error),
+            None => tokio::select! {
+                biased;
+                result = work => result.map_err(|error| self.read(State::fatality).unwrap_or(error)),
+                error = self.until(obstacle) => Err(error),
+            },
+        };
+        outcome.inspect_err(|_| self.note_crash_reported())
     }
 
     /// Runs `work` on the page, uninterrupted and in time.

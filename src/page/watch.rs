@@ -49,6 +49,8 @@ pub enum Happening {
     /// A link with the `download` attribute was followed. The download itself is announced later.
     DownloadAsked,
     Download(super::Download),
+    /// A file input was clicked while no upload waited for it.
+    ChooserMissed,
 }
 
 /// The happenings of each live `Watch`.

@@ -49,6 +49,7 @@ fn uploads_arrive(fixture: &Fixture, api: &Api) {
     tab.click("Detached");
     arrives("Detached");
 
+    assert!(tab.click("Plain")["note"].to_string().contains("use upload"));
     let inert = tab.ref_of("Inert");
     assert!(upload(json!({ "ref": inert, "timeoutMs": 500 })).error(500).contains("timed out"));
     assert!(upload(json!({ "inputRef": inert })).error(500).contains("not a file input"));

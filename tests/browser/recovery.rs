@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Command;
 use std::thread;
 
 use crate::support::*;
@@ -52,6 +53,35 @@ fn logins_outlive_the_browser_and_the_daemon_and_no_browser_outlives_the_daemon(
     let log = fs::read_to_string(daemon.home.path.join("tabhand.log")).unwrap();
     assert!(log.contains("Debug POST /act 200") && log.contains("Lost"), "{log}");
     assert!(!log.contains("hunter2") && !log.contains(TOKEN) && !log.contains(&url), "{log}");
+}
+
+#[test]
+fn a_tab_whose_script_never_yields_can_be_navigated_away() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open("<script>setTimeout(() => { report(); setInterval(() => { for (;;); }); }, 200)</script>");
+    fixture.site.wait_for_reports(1);
+    eventually("the page is stuck", || tab.request("GET", "/snapshot", json!({ "timeoutMs": 500 })).status == 500);
+    tab.post("/navigate", json!({ "url": fixture.site.page("<script>state = 'Free'</script>"), "timeoutMs": 90_000 }));
+    assert_eq!(tab.eval("state"), "Free");
+}
+
+#[test]
+fn a_crashed_tab_says_so_once_and_is_then_loaded_again_without_its_post() {
+    let fixture = Fixture::with_config(json!({}));
+    let target = fixture.site.route("/order", |request| Response::page(&request.method));
+    let tab = fixture.open(&format!("<form method=post action={target}><button>Buy</button></form>"));
+    tab.click("Buy");
+    let group = browser_pid(&fixture.api).to_string();
+    let processes = Command::new("ps").args(["-Aww", "-o", "pid=,pgid=,args="]).output().unwrap().stdout;
+    for line in String::from_utf8_lossy(&processes).lines().filter(|line| line.contains("--type=renderer")) {
+        if let [pid, its_group, ..] = line.split_whitespace().collect::<Vec<_>>()[..]
+            && its_group == group
+        {
+            signal(pid.parse().unwrap(), libc::SIGKILL);
+        }
+    }
+    assert!(tab.try_act("evaluate", json!({ "fn": "1" })).error(500).contains("crashed"));
+    assert_eq!(tab.eval("document.body.innerText"), "GET");
 }
 
 #[test]

@@ -61,8 +61,9 @@ const DISABLED_FEATURES: &[&str] = &[
     "PaintHolding",
 ];
 
-/// What would go round a SOCKS proxy: loopback, QUIC and WebRTC's UDP.
+/// What would go round a SOCKS proxy: loopback, the browser's own name lookups, QUIC and WebRTC's UDP.
 const CONTAINED: &[&str] = &[
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--proxy-bypass-list=<-loopback>",
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",

@@ -16,7 +16,7 @@ use crate::ops::{Context, Engine, promptly};
 use crate::page::emulation::Setting;
 use crate::page::evaluate::Script;
 use crate::page::input::{Clicking, Destination, Hand, Point, Remark, ScrollPosition, Subject};
-use crate::page::{Download, Tab};
+use crate::page::{Download, Happening, Tab};
 use crate::refs::Ref;
 
 const INPUT_TIME: Allowance = Allowance::new(8000, 500..=60_000);
@@ -94,6 +94,9 @@ impl Action {
             return Ok(effect);
         }
         followed?;
+        if watch.seen().contains(&Happening::ChooserMissed) {
+            effect.remark.note = Some("that opens a file chooser; use upload, with this element as its ref".into());
+        }
         for outcome in watch.downloads(deadline).await {
             match outcome {
                 Ok(download) => effect.downloads.push(download),

@@ -1,5 +1,6 @@
 // File inputs, drop zones, and saving the shown document.
 
+import { selectAll } from './dom.js';
 import { adopt, resolve } from './refs.js';
 import { Refusal } from './refusal.js';
 
@@ -66,12 +67,8 @@ export function inputInside(key) {
 
 /** @param {string} selector */
 export function firstMatch(selector) {
-  try {
-    const element = Document.prototype.querySelector.call(document, selector);
-    return element && adopt(element);
-  } catch {
-    throw new Refusal('element is not a valid CSS selector');
-  }
+  const [element] = selectAll(selector);
+  return element ? adopt(element) : null;
 }
 
 /**

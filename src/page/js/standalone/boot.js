@@ -10,5 +10,9 @@ for (const type of [
 }
 // The protocol tells of a `download` link only once the server has answered, which is after the click's reply.
 globalThis.navigation?.addEventListener('navigate', (event) => {
-  if (event.downloadRequest !== null) globalThis.tabhandDownload?.('');
+  if (event.downloadRequest !== null) globalThis.tabhandTell?.('download');
+});
+addEventListener('click', ({ target, defaultPrevented }) => {
+  const opensChooser = target instanceof HTMLInputElement && target.type === 'file' && !defaultPrevented;
+  if (opensChooser) globalThis.tabhandTell?.('chooser');
 });
