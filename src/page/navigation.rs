@@ -47,7 +47,8 @@ impl Drop for StopUnlessArrived<'_> {
 impl Tab {
     /// Navigates, and waits until the new document has got as far as `until`.
     pub async fn go(self: &Arc<Self>, to: Destination<'_>, until: LoadState, deadline: Deadline) -> Result<Arrival> {
-        let breaker = self.break_endless_scripts();
+        let freed = deadline.within(self.free_thread()).await;
+        freed.ok_or_else(|| self.timed_out(deadline, "the page to let go"))?;
         self.update(|state| {
             if matches!(state.status, Status::Crashed { .. }) {
                 state.status = Status::Open;
@@ -62,9 +63,6 @@ impl Tab {
                 Destination::Reload => self.reload(&watch).await,
             }
         });
-        let departure = async {
-            tokio::select! { arrival = departure => arrival, never = breaker => match never {} }
-        };
         let arrival = deadline.run("the server to answer; the tab stays where it was", departure).await;
         if let Some(denial) = main_frame_denial(&watch) {
             return Err(denial);

@@ -1,21 +1,21 @@
 //! Gets a tab going again whose renderer died, or whose script never yields.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::time::{sleep, timeout};
 
 use super::navigation::Destination;
-use super::{LoadState, Status, Tab};
+use super::{LoadState, State, Status, Tab};
 use crate::cdp::protocol::{page, runtime};
 use crate::deadline::Deadline;
 use crate::error::Result;
 
 const RELOADING_TIME: Duration = Duration::from_secs(20);
 /// How long a page that is being left may keep its thread to itself.
-const TIME_TO_YIELD: Duration = Duration::from_secs(3);
-const BETWEEN_TERMINATIONS: Duration = Duration::from_millis(500);
+const TIME_TO_YIELD: Duration = Duration::from_secs(4);
+/// For a timer to start the ended script again. No event tells of that.
+const TIME_TO_RELAPSE: Duration = Duration::from_millis(250);
 
 impl Tab {
     /// Loads a crashed tab's page again, once a caller has been told of the crash. A reload could repeat a POST.
@@ -33,21 +33,34 @@ impl Tab {
         }
     }
 
-    /// Runs beside a navigation, which needs the old page's thread: ends the scripts that would hold it for ever.
-    pub(super) fn break_endless_scripts(&self) -> impl Future<Output = Infallible> {
-        // Once a navigation is under way the browser holds calls back, and silence says nothing about the page.
-        let would_answer = self.read(|state| state.frames.main().pending.is_none() && state.interruption().is_none());
-        let ping = would_answer.then(|| self.session.send(page::Enable::default()));
-        async {
-            if let Some(ping) = ping
-                && timeout(TIME_TO_YIELD, ping).await.is_err()
-            {
-                loop {
-                    let _ = self.session.send(runtime::TerminateExecution {}).await;
-                    sleep(BETWEEN_TERMINATIONS).await;
-                }
-            }
-            std::future::pending().await
+    /// A navigation needs the old page's thread, and once it has begun the browser lets nothing else through. So an
+    /// endless script is ended first, and if it starts again, so is its renderer.
+    pub(super) async fn free_thread(&self) {
+        if !self.is_stuck().await || !self.ends_script().await {
+            return;
+        }
+        sleep(TIME_TO_RELAPSE).await;
+        if self.is_stuck().await {
+            self.session.post(page::Crash {});
+            self.until(State::fatality).await;
+        }
+    }
+
+    /// A renderer that is stopped or starved does not answer even this.
+    async fn ends_script(&self) -> bool {
+        matches!(timeout(TIME_TO_YIELD, self.session.send(runtime::TerminateExecution {})).await, Ok(Ok(_)))
+    }
+
+    async fn is_stuck(&self) -> bool {
+        // A dialog or a navigation that is under way holds calls back too.
+        let is_held = |state: &State| state.frames.main().pending.is_some() || state.interruption().is_some();
+        if self.read(is_held) {
+            return false;
+        }
+        tokio::select! {
+            biased;
+            () = self.until(|state| is_held(state).then_some(())) => false,
+            answer = timeout(TIME_TO_YIELD, self.session.send(page::Enable::default())) => answer.is_err(),
         }
     }
 }

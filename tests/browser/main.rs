@@ -26,3 +26,5 @@ mod pages_typing;
 mod pages_waits;
 mod profiles;
 mod recovery;
+mod sessions;
+mod state;
