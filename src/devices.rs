@@ -53,7 +53,7 @@ fn unknown(name: &str) -> Error {
     names.sort_by_cached_key(|known| {
         let known = squeezed(known);
         let shared = wanted.windows(2).filter(|pair| known.contains(&String::from_iter(*pair))).count();
-        (std::cmp::Reverse(shared), known.len())
+        (std::cmp::Reverse(shared), known.len().abs_diff(wanted.len()))
     });
     Error::Invalid(format!("there is no device \"{name}\"; the nearest are {}", names[..SUGGESTIONS].join(", ")))
 }

@@ -142,7 +142,7 @@ struct Arguments {
     node: Option<String>,
     /// accepted for OpenClaw's scripts; changes nothing
     #[argh(switch, hidden_help)]
-    expect_final: bool,
+    _expect_final: bool,
     /// print the version
     #[argh(switch)]
     version: bool,

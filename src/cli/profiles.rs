@@ -125,13 +125,12 @@ macro_rules! unsupported {
             const SCOPE: Scope = Scope::Profile;
 
             fn run(self, _: &Invocation) -> Printed {
-                let Self { $($option: _,)* $($switch: _,)* } = self;
                 Err(Error::Unsupported(profiles::IMPORT_UNSUPPORTED.to_owned()).into())
             }
         }
     };
 }
 
-unsupported!(SystemProfiles, "system-profiles", [browser], []);
-unsupported!(ImportProfile, "import-profile", [browser, system, into, domains], []);
-unsupported!(CookieSync, "cookie-sync", [browser, system, into, domains], [watch]);
+unsupported!(SystemProfiles, "system-profiles", [_browser], []);
+unsupported!(ImportProfile, "import-profile", [_browser, _system, _into, _domains], []);
+unsupported!(CookieSync, "cookie-sync", [_browser, _system, _into, _domains], [_watch]);

@@ -43,7 +43,9 @@ pub use context::{Context, promptly};
 pub use engine::Engine;
 pub use fields::Fields;
 pub use reply::{Done, Nothing, OnPage, OnTab};
-pub use routes::{ROUTES, route_of, typed_call};
+#[cfg(test)]
+pub use routes::ROUTES;
+pub use routes::{route_of, typed_call};
 pub use service::Service;
 
 use crate::error::Result;

@@ -180,7 +180,7 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
             if let Some(frame) = frame.filter(|_| request.disposition == page::ClientNavigationDisposition::CurrentTab)
             {
                 frame.pending.take_if(|pending| pending.loader.is_none());
-                frame.pending.get_or_insert_with(|| pending(&request.url, None));
+                frame.pending.get_or_insert_with(|| pending(None));
             }
         }
         Event::RuntimeBindingCalled(call) if call.name == BOOT_BINDING => match call.payload.as_str() {
@@ -193,13 +193,13 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
             use page::FrameStartedNavigatingNavigationType::{HistorySameDocument, SameDocument};
             if let Some(frame) = state.frames.get_mut(&started.frame_id) {
                 let stays = matches!(started.navigation_type, SameDocument | HistorySameDocument);
-                frame.pending = Some(pending(&started.url, (!stays).then(|| started.loader_id.clone())));
+                frame.pending = Some(pending((!stays).then(|| started.loader_id.clone())));
             }
         }
         Event::NetworkRequestWillBeSent(sent) if sent.request_id.0 == sent.loader_id.0 => {
             let frame = sent.frame_id.as_ref().and_then(|id| state.frames.get_mut(id));
             if let Some(frame) = frame.filter(|frame| frame.loader != sent.loader_id) {
-                frame.pending = Some(pending(&sent.request.url, Some(sent.loader_id.clone())));
+                frame.pending = Some(pending(Some(sent.loader_id.clone())));
             }
         }
         Event::PageFrameNavigated(page::FrameNavigated { frame, r#type }) => {
@@ -248,8 +248,8 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
     }
 }
 
-fn pending(url: &str, loader: Option<LoaderId>) -> PendingNavigation {
-    PendingNavigation { url: url.to_owned(), loader, since: Instant::now() }
+fn pending(loader: Option<LoaderId>) -> PendingNavigation {
+    PendingNavigation { loader, since: Instant::now() }
 }
 
 fn abandon(state: &mut State, id: &FrameId) {

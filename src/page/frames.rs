@@ -22,7 +22,6 @@ pub enum LoadState {
 /// A navigation that has neither committed nor failed.
 #[derive(Clone, Debug)]
 pub struct PendingNavigation {
-    pub url: String,
     /// `None` while the page has only asked for it.
     pub loader: Option<LoaderId>,
     pub since: Instant,

@@ -107,16 +107,6 @@ impl Watch {
         self.tab.read(|state| self.seen_in(state).cloned().collect())
     }
 
-    /// Waits for the next happening, and forgets it.
-    pub async fn next(&self) -> Happening {
-        loop {
-            self.tab.until(|state| self.seen_in(state).next().map(drop)).await;
-            if let Some(happening) = self.tab.update(|state| state.watches.seen.get_mut(&self.id)?.pop_front()) {
-                return happening;
-            }
-        }
-    }
-
     /// Whether the main frame has had a new document.
     pub fn navigated(&self) -> bool {
         self.tab.read(|state| self.navigated_in(state))

@@ -13,7 +13,7 @@ use serde::Serialize;
 use tokio::sync::OwnedMutexGuard;
 
 pub use kinds::*;
-pub use request::{Act, Action, Batch, Step};
+pub use request::{Act, Action, Batch};
 
 use self::perform::Effect;
 use super::dialogs::Blocked;

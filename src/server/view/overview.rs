@@ -67,7 +67,7 @@ impl Condition {
         let main = state.frames.main();
         Self {
             is_loading: main.pending.is_some() || main.load_state != LoadState::Loaded,
-            has_crashed: state.status == Status::Crashed,
+            has_crashed: matches!(state.status, Status::Crashed { .. }),
             is_held: state.holds > 0,
             denials: state.denials.count,
             denial: state.denials.latest.as_ref().map(ToString::to_string),
