@@ -67,7 +67,10 @@ impl Queue {
         *place = Some(Place { asked, waiter: Arc::clone(&waiter) });
         tokio::spawn(async move {
             let outcome = within(limit + QUEUE_TIME, Lease::request(hub, capabilities)).await;
-            waiter.locked().take().map(|waiter| waiter.send(outcome))
+            if let Some(waiter) = waiter.locked().take() {
+                // A lease that nobody waits for is given back as it drops.
+                drop(waiter.send(outcome));
+            }
         });
         granted
     }
