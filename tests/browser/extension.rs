@@ -282,13 +282,15 @@ fn a_tab_in_a_window_without_the_focus_is_covered_while_it_is_pressed() {
     let (number, tab) = shared(&f, &user, COUNTER);
     let window = user.tab(number)["windowId"].take();
     user.ask("chrome.windows.create({ url: 'chrome://version', focused: true })");
+    // A headless window keeps the focus when another takes it.
+    user.ask(&format!("chrome.windows.update({window}, {{ focused: false }})"));
     eventually("the focus has moved", || user.ask(&format!("(await chrome.windows.get({window})).focused")) == false);
     user.ask("void (shown = [], chrome.tabs.onActivated.addListener(({ tabId }) => shown.push(tabId)))");
     tab.click("Add");
     assert_eq!(tab.eval("n"), 1);
     let shown =
         eventually_some("the tab is shown again", || Some(user.ask("shown")).filter(|shown| shown[1] == number));
-    assert_eq!(user.tab(shown[0].as_u64().unwrap())["url"], "about:blank");
+    eventually("the cover is blank", || user.tab(shown[0].as_u64().unwrap())["url"] == "about:blank");
     assert_eq!(numbers(&f), [number]);
 }
 

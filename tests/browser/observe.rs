@@ -68,8 +68,8 @@ fn clocks_are_no_change_and_counters_are() {
 #[test]
 fn a_navigation_gives_a_short_view_of_the_new_page() {
     let fixture = Fixture::shared();
-    let long =
-        fixture.site.page(&format!("<title>Prices</title><h1>Plans</h1>{}", "<p><a href=/>Choose</a>".repeat(900)));
+    let plans: String = (0..900).map(|plan| format!("<p><a href=/>Choose {plan}</a>")).collect();
+    let long = fixture.site.page(&format!("<title>Prices</title><h1>Plans</h1>{plans}"));
     let tab = fixture.open(&format!("<a href={long}>Next</a>"));
     let clicked = tab.act("click", json!({ "ref": tab.ref_of("Next"), "observe": true }));
     let reloaded = tab.post("/reload", json!({ "observe": true }));

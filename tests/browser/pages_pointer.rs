@@ -267,7 +267,7 @@ fn a_short_animation_that_always_starts_again_is_not_waited_out() {
 fn a_press_that_no_click_follows_is_noted() {
     let fx = Fixture::shared();
     let tab = fx.open(
-        "<button onmousedown='disabled = true'>Once</button><button onmousedown='remove()'>Gone</button>
+        "<button onmousedown='disabled = true'>Once</button><button onmousedown='this.remove()'>Gone</button>
         <p onpointerdown='setPointerCapture(event.pointerId)'><button>Slide</button>",
     );
     for (name, cause) in [("Once", "disabled it"), ("Gone", "removed it"), ("Slide", "capture the pointer")] {

@@ -207,7 +207,8 @@ fn an_address_that_loses_its_signs_is_a_failure() {
 #[test]
 fn text_that_became_a_tag_is_not_typed_again() {
     let fx = Fixture::shared();
-    let tab = fx.open("<p id=tags><input aria-label=Field oninput='if (/,/.test(value)) before(value), value = ``'>");
+    let tab =
+        fx.open("<p id=tags><input aria-label=Field oninput='if (/,/.test(value)) this.before(value), value = ``'>");
     let reply = tab.try_act("type", typing(&tab, "red,"));
     assert!(reply.error(500).contains("shows beside it"));
     assert_eq!(tab.eval("tags.textContent"), "red,");

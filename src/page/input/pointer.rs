@@ -84,6 +84,8 @@ impl Hand<'_> {
                 let Some(point) = self.aim(&mut approach).await? else {
                     return self.check_choice(subject).await.map(|()| Remark::default());
                 };
+                // Asked beforehand, as a page that the click takes away answers nothing afterwards.
+                let first_press = subject.call::<Landing>("act/pointer.firstPress", json!([]));
                 // A press that strays into another frame is seen by no guard, so a harmless move tests the way.
                 let is_doubtful = self.tab.frames().len() > 1 || !how.hover.is_zero();
                 if is_doubtful && !self.arrive(subject, point).await? {
@@ -92,7 +94,10 @@ impl Hand<'_> {
                 if !how.hover.is_zero() {
                     sleep(how.hover).await;
                 }
-                let landing = self.press_and_release(&mut approach, point, how).await?;
+                let landing = match self.press_and_release(&mut approach, point, how).await? {
+                    Some(landing) => landing,
+                    None => first_press.await?,
+                };
                 match landing.outcome {
                     Outcome::Landed => return Ok(Remark::default()),
                     Outcome::PressOnly => {
@@ -208,14 +213,17 @@ impl Hand<'_> {
         subject.call("act/motion.nextFrame", json!([])).await
     }
 
-    async fn press_and_release(&self, approach: &mut Approach<'_>, point: Point, how: &Clicking) -> Result<Landing> {
-        let subject = approach.subject;
-        let (tab, world) = (self.tab, &subject.element.world);
+    /// `None` if the page left before it could say how the click ended.
+    async fn press_and_release(
+        &self,
+        approach: &mut Approach<'_>,
+        point: Point,
+        how: &Clicking,
+    ) -> Result<Option<Landing>> {
+        let (tab, world) = (self.tab, &approach.subject.element.world);
         let mut keys = HeldKeys::press(tab, &how.modifiers);
         keys.delivered().await?;
         self.clear_obstacle();
-        // Asked beforehand, as a page that the click takes away answers nothing afterwards.
-        let first_press = subject.call("act/pointer.firstPress", json!([]));
         // A move alone waits for the next frame. The press behind it brings it forward.
         let mut sent = vec![tab.move_mouse(point, keys.modifiers)];
         for count in 1..=1 + i64::from(how.twice) {
@@ -226,9 +234,6 @@ impl Hand<'_> {
         self.delivered(keys.release()).await?;
         let conclusion = world.call("act/pointer.conclude", ());
         approach.guards.forget(world);
-        match self.unless_leaving(world, conclusion).await? {
-            Some(landing) => Ok(landing),
-            None => first_press.await,
-        }
+        self.unless_leaving(world, conclusion).await
     }
 }

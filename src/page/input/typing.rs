@@ -40,10 +40,12 @@ enum Addition {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct ReadBack {
     outcome: Outcome,
     shown: String,
     value: Option<String>,
+    was_robbed: bool,
 }
 
 #[derive(PartialEq, Deserialize)]
@@ -244,7 +246,7 @@ impl Hand<'_> {
 }
 
 fn judge(subject: &Subject, read: Option<ReadBack>) -> Result<Remark> {
-    let Some(ReadBack { outcome, shown, value }) = read else {
+    let Some(ReadBack { outcome, shown, value, was_robbed }) = read else {
         return Ok(Remark::noting(format!("the page left before {} could be read back", subject.name)));
     };
     match outcome {
@@ -253,6 +255,7 @@ fn judge(subject: &Subject, read: Option<ReadBack>) -> Result<Remark> {
         Outcome::Moved => Err(subject.failure(
             "holds \"\" after typing, and the text shows beside it; take a snapshot to see whether the page took it",
         )),
+        Outcome::Different | Outcome::Astray if was_robbed => Err(subject.failure(ASTRAY)),
         Outcome::Different | Outcome::Astray => {
             Err(subject.failure(format!("holds {shown} after typing: the page dropped or changed the text")))
         }

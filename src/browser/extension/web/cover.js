@@ -41,7 +41,7 @@ async function putCover(tabId) {
   if (focused || type !== 'normal' || keepFocus === false) return null;
   // It stays open: closing one for each press would fill the user's list of closed tabs.
   const blank =
-    tabs.find(({ id, url }) => url === 'about:blank' && id !== tabId) ??
+    tabs.find(({ id, url, pendingUrl }) => (pendingUrl ?? url) === 'about:blank' && id !== tabId) ??
     (await chrome.tabs.create({ windowId, url: 'about:blank', active: false }));
   await chrome.tabs.update(Number(blank.id), { active: true });
   return { presses: 0 };

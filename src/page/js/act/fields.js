@@ -9,6 +9,7 @@ import { TEXT_FIELDS, hasEditContext, isStandIn, widgetAround } from './hit.js';
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement} NativeField */
 
+const MOST_CHANGES = 1000;
 const EDITORS = '[contenteditable]:not([contenteditable=false i])';
 
 /** Inputs that take no keystrokes in the form of their value, with an example of it. */
@@ -87,12 +88,22 @@ export function isValueOf({ type }, text) {
 }
 
 /**
- * Whether an emptied field's text now stands beside it, as a tag does.
- * @param {HTMLElement} field @param {string} typed
+ * Watches for text that the page puts beside the field, as it does when it makes a tag of what was typed.
+ * @param {HTMLElement} field
  */
-export function isShownNearby(field, typed) {
-  const around = lineage(field).slice(0, 4).at(-1) ?? field;
-  return !textOf(field) && essence(typed) !== '' && essence(textContentOf(around)).includes(essence(typed));
+export function watchSurroundings(field) {
+  /** @type {Node[]} */
+  const changed = [];
+  const observer = new MutationObserver(records => {
+    changed.push(...records.slice(0, MOST_CHANGES).flatMap(({ target, addedNodes }) => target instanceof Text ? target : [...addedNodes].slice(0, 10)));
+    if (changed.length > MOST_CHANGES) observer.disconnect();
+  });
+  observer.observe(lineage(field).slice(0, 4).at(-1) ?? field, { subtree: true, childList: true, characterData: true });
+  return {
+    /** @param {string} typed */
+    gained: typed => essence(typed) !== '' && changed.some(node => essence(textContentOf(node)).includes(essence(typed))),
+    stop: () => observer.disconnect(),
+  };
 }
 
 /**

@@ -8,7 +8,7 @@ import { SHUT_OUT, announceChange, isShutOut } from './choice.js';
 import { isNextBox, spillsIntoBoxes } from './codes.js';
 import { collapse, describe, isDisabled, resolveOrNull } from './elements.js';
 import {
-  checkFit, compare, fieldFor, isEditor, isNative, isPicker, isShownNearby, isValueOf, showHeld, textOf,
+  checkFit, compare, fieldFor, isEditor, isNative, isPicker, isValueOf, showHeld, textOf, watchSurroundings,
 } from './fields.js';
 import { TEXT_EVENTS, standDown, swallow, watch } from './guard.js';
 import { FRAMES, hasEditContext } from './hit.js';
@@ -24,6 +24,7 @@ import { HIDDEN } from './points.js';
  * @property {'same' | 'reformatted' | 'different' | 'moved' | 'astray'} outcome
  * @property {string} shown What the field holds, for a message.
  * @property {string | null} value The same in full, unless it is secret.
+ * @property {boolean} wasRobbed The field is as it was, and the page has moved the focus away.
  */
 
 const LONGEST_VALUE = 2000;
@@ -44,6 +45,7 @@ class Entry {
     /** Whether the next insertion is meant to replace all of a native field's text. */
     this.replacesAll = false;
     this.reaction = expectReaction();
+    this.surroundings = watchSurroundings(field);
   }
 
   /** @param {Event} event */
@@ -143,6 +145,7 @@ function begin(key, check) {
   if (!isVisible(field)) return { blocked: HIDDEN };
   if (isDisabled(field)) return { blocked: 'is disabled' };
   check(field);
+  entry?.surroundings.stop();
   entry = new Entry(key, field);
   const focused = entry.focus();
   if ('blocked' in focused) return focused;
@@ -195,7 +198,7 @@ export async function readBack(text) {
   if (hasSetTimer) await comesTrue(() => judge() !== 'same', SECOND_THOUGHTS_MS);
   await comesTrue(() => judge() !== 'different', REDRAW_PATIENCE_MS);
   const outcome = judge();
-  return conclude(outcome === 'different' && isShownNearby(typing.field, text) ? 'moved' : outcome);
+  return conclude(outcome === 'different' && !textOf(typing.field) && typing.surroundings.gained(text) ? 'moved' : outcome);
 }
 
 /**
@@ -225,6 +228,7 @@ export async function readBackAppended(text) {
 /** Stops watching, and says whether the last key arrived. */
 export function finish() {
   standDown();
+  current().surroundings.stop();
   acknowledge(current().key);
   return current().arrived;
 }
@@ -232,10 +236,10 @@ export function finish() {
 /** @param {ReadBack['outcome']} outcome @returns {ReadBack} */
 function conclude(outcome) {
   finish();
-  const { field } = current();
-  if (outcome === 'same') return { outcome, shown: '', value: null };
+  const { field, before } = current();
+  if (outcome === 'same') return { outcome, shown: '', value: null, wasRobbed: false };
   const value = isSecret(field) ? null : textOf(field).slice(0, LONGEST_VALUE).toWellFormed();
-  return { outcome, shown: showHeld(field), value };
+  return { outcome, shown: showHeld(field), value, wasRobbed: textOf(field) === before && !current().hasFocus() };
 }
 
 /** What text would meet if it were inserted in this frame now. */
