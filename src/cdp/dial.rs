@@ -3,13 +3,9 @@
 use std::io;
 use std::net::IpAddr;
 
-use bytes::BytesMut;
 use serde_json::Value;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::net::TcpStream;
 use tokio_tungstenite::client_async_with_config;
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
-use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{self, http};
 use url::{Position, Url};
 
@@ -17,7 +13,7 @@ use super::Transport;
 use crate::config::Endpoint;
 use crate::framing::pipe::MAX_MESSAGE;
 use crate::host::net::{self, Stream};
-use crate::http1::{Headers, Response, ResponseReader, encode_request};
+use crate::http1::{Headers, Response, encode_request};
 
 /// A large Grid's status lists every slot.
 const LARGEST_REPLY: usize = 8 << 20;
@@ -110,17 +106,8 @@ impl<'a> Dialer<'a> {
         if let Some(authorization) = self.authorization() {
             headers = headers.with("Authorization", authorization);
         }
-        let mut stream = self.open().await?;
-        stream.write_all(&encode_request(method, target, &headers, json.as_bytes())).await?;
-        stream.flush().await?;
-        let (mut reader, mut input) = (ResponseReader::new(LARGEST_REPLY), BytesMut::new());
-        let not_http = |_| io::Error::other("its answer is not HTTP");
-        while stream.read_buf(&mut input).await? > 0 {
-            if let Some(response) = reader.advance(&mut input).map_err(not_http)? {
-                return Ok(response);
-            }
-        }
-        reader.finish().map_err(not_http)
+        net::exchange(self.open().await?, &encode_request(method, target, &headers, json.as_bytes()), LARGEST_REPLY)
+            .await
     }
 
     async fn open_socket(&self, route: &Route) -> io::Result<Transport> {
@@ -128,19 +115,14 @@ impl<'a> Dialer<'a> {
         if let Some(authorization) = self.authorization() {
             request.headers_mut().insert(http::header::AUTHORIZATION, authorization.parse().map_err(io::Error::other)?);
         }
-        let limits = WebSocketConfig::default().max_message_size(Some(MAX_MESSAGE)).max_frame_size(Some(MAX_MESSAGE));
+        let limits = net::websocket_limits(MAX_MESSAGE);
         let (socket, _) =
             client_async_with_config(request, self.open().await?, Some(limits)).await.map_err(unshowable)?;
         Ok(Transport::websocket(socket))
     }
 
-    /// A connection to the endpoint, with TLS if its scheme asks for that.
-    pub async fn open(&self) -> io::Result<Box<dyn Stream>> {
-        let stream = net::connect(self.addresses, self.endpoint.port()).await?;
-        match self.endpoint.url().scheme() {
-            "https" | "wss" => secure(stream, self.endpoint.host().to_string()).await,
-            _ => Ok(Box::new(stream)),
-        }
+    async fn open(&self) -> io::Result<Box<dyn Stream>> {
+        net::open(self.endpoint, self.addresses).await
     }
 
     fn authorization(&self) -> Option<String> {
@@ -175,25 +157,6 @@ fn unshowable(error: tungstenite::Error) -> io::Error {
         tungstenite::Error::Http(response) => refusal(response.status().as_u16()),
         _ => io::Error::other("the WebSocket handshake failed"),
     }
-}
-
-#[cfg(feature = "tls")]
-async fn secure(stream: TcpStream, host: String) -> io::Result<Box<dyn Stream>> {
-    use tokio_rustls::rustls::{ClientConfig, RootCertStore};
-
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but its successor is a far larger build")]
-    let config = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
-    let connector = tokio_rustls::TlsConnector::from(std::sync::Arc::new(config));
-    let secured = connector.connect(host.try_into().map_err(io::Error::other)?, stream).await;
-    let explain = |cause| io::Error::other(format!("TLS failed: {cause} (SSL_CERT_FILE can name a private CA)"));
-    Ok(Box::new(secured.map_err(explain)?))
-}
-
-#[cfg(not(feature = "tls"))]
-async fn secure(_: TcpStream, _: String) -> io::Result<Box<dyn Stream>> {
-    Err(io::Error::other("this tabhand was built without the tls feature"))
 }
 
 #[cfg(test)]

@@ -2,19 +2,16 @@
 
 use std::time::Duration;
 
-use bytes::BytesMut;
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio_tungstenite::client_async_with_config;
 use url::Position;
 
-use crate::cdp::dial::Dialer;
 use crate::config::{Credential, Endpoint};
 use crate::error::Error;
 use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
-use crate::host::net::Stream;
+use crate::host::net::{self, Stream};
 use crate::host::{env, run_to_end};
-use crate::http1::{Headers, ResponseReader};
+use crate::http1::Headers;
 use crate::ops::Call;
 use crate::wire::control::VERSION;
 use crate::wire::gateway::{self, BrowserRequest, Connect, Frame, Peer, Secrets};
@@ -95,22 +92,15 @@ impl Remote {
             .with("Authorization", format!("Bearer {}", self.secret))
             .with("x-openclaw-password", &self.secret);
         let path = format!("{}{}", self.endpoint.url().path().trim_end_matches('/'), call.path);
-        let mut stream = self.open().await?;
-        let sent = stream.write_all(&encode_call(&Call { path, ..call.clone() }, headers)).await;
-        sent.and(stream.flush().await).map_err(|cause| self.unreachable(cause))?;
-        let (mut reader, mut input) = (ResponseReader::new(MAX_REPLY_BYTES), BytesMut::new());
-        while stream.read_buf(&mut input).await.map_err(|cause| self.unreachable(cause))? > 0 {
-            if let Some(response) = reader.advance(&mut input).map_err(|fault| self.unreachable(fault))? {
-                return outcome_of(response);
-            }
-        }
-        outcome_of(reader.finish().map_err(|fault| self.unreachable(fault))?)
+        let request = encode_call(&Call { path, ..call.clone() }, headers);
+        let response = net::exchange(self.open().await?, &request, MAX_REPLY_BYTES).await;
+        outcome_of(response.map_err(|cause| self.unreachable(cause))?)
     }
 
     async fn open(&self) -> Result<Box<dyn Stream>, Failure> {
         let found = tokio::net::lookup_host((self.endpoint.host().to_string(), 0)).await;
         let addresses: Vec<_> = found.map_err(|cause| self.unreachable(cause))?.map(|found| found.ip()).collect();
-        Dialer::new(&self.endpoint, &addresses).open().await.map_err(|cause| self.unreachable(cause))
+        net::open(&self.endpoint, &addresses).await.map_err(|cause| self.unreachable(cause))
     }
 
     /// Only one request is ever open, so the next response is its.

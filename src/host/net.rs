@@ -1,14 +1,19 @@
-//! Connecting to addresses that the gate has already judged.
+//! Connections to addresses that the caller has already judged.
 
 use std::io;
 use std::net::IpAddr;
 use std::time::Duration;
 
+use bytes::BytesMut;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
+use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+
+use crate::config::Endpoint;
+use crate::http1::{Response, ResponseReader};
 
 const CONNECT_TIME: Duration = Duration::from_secs(30);
 /// How long one address may stay silent before the next is tried beside it (RFC 8305).
@@ -18,6 +23,34 @@ const HEAD_START: Duration = Duration::from_millis(250);
 pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
 
 impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
+
+/// A connection to the endpoint, with TLS if its scheme asks for that.
+pub async fn open(endpoint: &Endpoint, addresses: &[IpAddr]) -> io::Result<Box<dyn Stream>> {
+    let stream = connect(addresses, endpoint.port()).await?;
+    match endpoint.url().scheme() {
+        "https" | "wss" => secure(stream, endpoint.host().to_string()).await,
+        _ => Ok(Box::new(stream)),
+    }
+}
+
+/// Sends one HTTP request, and reads its response.
+pub async fn exchange(mut stream: Box<dyn Stream>, request: &[u8], max_reply_bytes: usize) -> io::Result<Response> {
+    stream.write_all(request).await?;
+    stream.flush().await?;
+    let (mut reader, mut input) = (ResponseReader::new(max_reply_bytes), BytesMut::new());
+    let unreadable = |fault| io::Error::other(format!("its answer cannot be read: {fault}"));
+    while stream.read_buf(&mut input).await? > 0 {
+        if let Some(response) = reader.advance(&mut input).map_err(unreadable)? {
+            return Ok(response);
+        }
+    }
+    reader.finish().map_err(unreadable)
+}
+
+/// A message may come as one frame, so the two limits go together.
+pub fn websocket_limits(message_bytes: usize) -> WebSocketConfig {
+    WebSocketConfig::default().max_message_size(Some(message_bytes)).max_frame_size(Some(message_bytes))
+}
 
 /// Connects to whichever address answers first, so that a broken IPv6 route costs little.
 pub async fn connect(addresses: &[IpAddr], port: u16) -> io::Result<TcpStream> {
@@ -48,4 +81,23 @@ fn alternating(addresses: &[IpAddr]) -> impl Iterator<Item = IpAddr> {
     let (first, other): (Vec<IpAddr>, Vec<IpAddr>) =
         addresses.iter().partition(|address| address.is_ipv4() == addresses[0].is_ipv4());
     (0..addresses.len()).flat_map(move |at| [first.get(at).copied(), other.get(at).copied()]).flatten()
+}
+
+#[cfg(feature = "tls")]
+async fn secure(stream: TcpStream, host: String) -> io::Result<Box<dyn Stream>> {
+    use tokio_rustls::rustls::{ClientConfig, RootCertStore};
+
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but its successor is a far larger build")]
+    let config = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
+    let connector = tokio_rustls::TlsConnector::from(std::sync::Arc::new(config));
+    let secured = connector.connect(host.try_into().map_err(io::Error::other)?, stream).await;
+    let explain = |cause| io::Error::other(format!("TLS failed: {cause} (SSL_CERT_FILE can name a private CA)"));
+    Ok(Box::new(secured.map_err(explain)?))
+}
+
+#[cfg(not(feature = "tls"))]
+async fn secure(_: TcpStream, _: String) -> io::Result<Box<dyn Stream>> {
+    Err(io::Error::other("this tabhand was built without the tls feature"))
 }

@@ -11,7 +11,7 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 use tokio_tungstenite::tungstenite::{Bytes, Error, Message, Utf8Bytes};
 
-use crate::host::net::Stream;
+use crate::host::net::{Stream, websocket_limits};
 
 const PING_EVERY: Duration = Duration::from_secs(15);
 /// A peer that lets this many pings go by in silence is taken for dead.
@@ -40,8 +40,7 @@ pub enum Arrival {
 }
 
 pub fn limited_to(message_bytes: usize) -> WebSocketConfig {
-    let limit = Some(message_bytes);
-    WebSocketConfig::default().read_buffer_size(16 * 1024).max_message_size(limit).max_frame_size(limit)
+    websocket_limits(message_bytes).read_buffer_size(16 * 1024)
 }
 
 pub struct Link<S = Box<dyn Stream>> {

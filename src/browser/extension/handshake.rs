@@ -10,11 +10,12 @@ use tokio::net::TcpStream;
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
-use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role};
 
 use super::pairing::{Nonces, Pairing, Side};
 use crate::cdp::Transport;
 use crate::framing::pipe::MAX_MESSAGE;
+use crate::host::net::websocket_limits;
 use crate::host::random;
 use crate::http1::{RequestHead, RequestReader, Response};
 
@@ -74,8 +75,7 @@ impl Caller {
 pub struct WrongKey;
 
 async fn open(stream: TcpStream, limit: usize) -> WebSocketStream<TcpStream> {
-    let config = WebSocketConfig::default().max_message_size(Some(limit)).max_frame_size(Some(limit));
-    WebSocketStream::from_raw_socket(stream, Role::Server, Some(config)).await
+    WebSocketStream::from_raw_socket(stream, Role::Server, Some(websocket_limits(limit))).await
 }
 
 /// A web page cannot choose its `Origin`, and one that reaches us by a rebound name shows that name as `Host`.

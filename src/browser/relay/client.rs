@@ -9,14 +9,13 @@ use tokio::sync::mpsc::UnboundedReceiver;
 use tokio::time::{interval, timeout};
 use tokio_tungstenite::accept_hdr_async_with_config;
 use tokio_tungstenite::tungstenite::handshake::server::{Callback, ErrorResponse, Request, Response};
-use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 use tokio_tungstenite::tungstenite::{self, Message, http};
 
 use super::rules::{self, Entry, Ruling};
 use crate::browser::Browser;
 use crate::cdp::protocol::browser;
 use crate::cdp::{Guest, GuestCall, Letter};
-use crate::host::log;
+use crate::host::{log, net};
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(5);
 /// Chromium drops the whole connection, ours included, over a message of 100 MiB.
@@ -44,7 +43,7 @@ impl Callback for Doorman<'_> {
 
 pub async fn serve(stream: TcpStream, browser: Arc<Browser>, secret_path: Arc<str>) -> Option<()> {
     stream.set_nodelay(true).ok()?;
-    let limits = WebSocketConfig::default().max_message_size(Some(LARGEST_CALL)).max_frame_size(Some(LARGEST_CALL));
+    let limits = net::websocket_limits(LARGEST_CALL);
     let mut entry = None;
     let doorman = Doorman { secret_path: &secret_path, entry: &mut entry };
     let socket =
