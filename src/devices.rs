@@ -1,6 +1,7 @@
 //! The phones, tablets and desktops that a tab can pose as.
 
 use crate::error::{Error, Result};
+use crate::spelling::percent_alike;
 
 /// Sizes are in CSS pixels. `devices.tsv` has a row for each, without the landscape forms.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,15 +47,10 @@ fn squeezed(name: &str) -> String {
     name.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }
 
-/// Suggests the names that share the most pairs of letters with `name`.
 fn unknown(name: &str) -> Error {
-    let wanted: Vec<char> = squeezed(name).chars().take(64).collect();
+    let start = format!("{name:.64}");
     let mut names: Vec<_> = rows().map(|row| row[0]).collect();
-    names.sort_by_cached_key(|known| {
-        let known = squeezed(known);
-        let shared = wanted.windows(2).filter(|pair| known.contains(&String::from_iter(*pair))).count();
-        (std::cmp::Reverse(shared), known.len().abs_diff(wanted.len()))
-    });
+    names.sort_by_cached_key(|known| std::cmp::Reverse(percent_alike(&start, known)));
     Error::Invalid(format!("there is no device \"{name}\"; the nearest are {}", names[..SUGGESTIONS].join(", ")))
 }
 

@@ -23,6 +23,7 @@ mod refs;
 mod server;
 mod snapshot;
 mod socks;
+mod spelling;
 mod sync;
 mod wire;
 

@@ -18,7 +18,7 @@ const LAYERS: &[&[&str]] = &[
 
 const PURE: &[&str] = &[
     "config", "deadline", "devices", "error", "framing", "glob", "http1", "keys", "policy", "refs", "snapshot",
-    "socks", "sync",
+    "socks", "spelling", "sync",
 ];
 
 const INPUT_AND_OUTPUT: &[&str] =

@@ -6,6 +6,7 @@
 use argh::{CommandInfoWithArgs, FlagInfo, FlagInfoKind};
 
 use crate::error::{Error, Result};
+use crate::spelling::nearest;
 
 #[derive(Debug, Default)]
 pub struct Arranged<'a> {
@@ -90,7 +91,8 @@ impl<'a> Arranged<'a> {
     }
 
     fn unknown<'k>(&self, kind: &str, given: &str, known: impl Iterator<Item = &'k str>) -> Error {
-        let guess = nearest(given, known).map(|name| format!("did you mean {name}? ")).unwrap_or_default();
+        let guess =
+            nearest(given, &known.collect::<Vec<_>>()).map(|name| format!("did you mean {name}? ")).unwrap_or_default();
         Error::Invalid(format!("unknown {kind} {given}; {guess}{}", self.pointer_to_help()))
     }
 
@@ -104,20 +106,6 @@ fn is_flag(word: &str) -> bool {
     let name = word.split('=').next().unwrap_or(word);
     let starts_as_a_name = name.trim_start_matches('-').starts_with(char::is_alphabetic);
     word == "--" || (name.starts_with('-') && starts_as_a_name && !name.contains(char::is_whitespace))
-}
-
-/// The known name that shares most letter pairs with a mistyped one, if that is at least half of them.
-fn nearest<'k>(given: &str, known: impl Iterator<Item = &'k str>) -> Option<&'k str> {
-    let pairs = |name: &str| -> Vec<[u8; 2]> {
-        let letters = format!(" {} ", name.replace('-', "").to_lowercase());
-        letters.as_bytes().windows(2).map(|pair| [pair[0], pair[1]]).collect()
-    };
-    let wanted = pairs(given);
-    let percent_alike = |name: &str| {
-        let offered = pairs(name);
-        200 * offered.iter().filter(|pair| wanted.contains(pair)).count() / (offered.len() + wanted.len())
-    };
-    known.map(|name| (percent_alike(name), name)).filter(|&(percent, _)| percent >= 50).max().map(|(_, name)| name)
 }
 
 #[cfg(test)]

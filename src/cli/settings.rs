@@ -4,10 +4,11 @@ use argh::{ArgsInfo, FromArgs};
 
 use super::input::{self, choice, word_for};
 use super::{Command, Invocation, Output, Printed, Scope, subcommands};
+use crate::config;
 use crate::error::Error;
 use crate::ops::act::{Action, Resize};
 use crate::ops::emulation::{self, ColorScheme};
-use crate::ops::fields::{self, Verbatim};
+use crate::ops::fields::Verbatim;
 
 /// Emulate a network, a place, a language or a device.
 #[derive(FromArgs, ArgsInfo)]
@@ -168,11 +169,7 @@ impl Command for Offline {
 }
 
 fn on_or_off(word: &str) -> Result<bool, String> {
-    match word.trim().to_ascii_lowercase().as_str() {
-        "on" => Ok(true),
-        "off" => Ok(false),
-        other => fields::boolean(&other.into()).ok_or_else(|| "expected on or off".to_owned()),
-    }
+    config::switch(word).ok_or_else(|| "expected on or off".to_owned())
 }
 
 /// Add headers to every request of the profile.

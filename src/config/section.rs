@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
+use crate::spelling::nearest;
 
 pub struct Section<'a> {
     path: String,
@@ -68,25 +69,9 @@ impl<'a> Section<'a> {
     pub fn strays(&self, ignored: &[&str]) -> Vec<String> {
         let asked = self.asked.borrow();
         let warn = |key: &str| {
-            let nearest = asked.iter().map(|known| (distance(key, known), known)).min();
-            let guess = nearest.filter(|(edits, _)| *edits <= 3).map(|(_, known)| format!("; did you mean {known}?"));
+            let guess = nearest(key, &asked).map(|known| format!("; did you mean {known}?"));
             format!("{} is not a known key and has no effect{}", self.name(key), guess.unwrap_or_default())
         };
         self.keys().filter(|key| !asked.contains(key) && !ignored.contains(key)).map(warn).collect()
     }
-}
-
-/// Levenshtein distance, ignoring case.
-fn distance(a: &str, b: &str) -> usize {
-    let mut row: Vec<usize> = (0..=b.len()).collect();
-    for left in a.bytes() {
-        let mut diagonal = row[0];
-        row[0] += 1;
-        for (at, right) in b.bytes().enumerate() {
-            let replaced = diagonal + usize::from(!left.eq_ignore_ascii_case(&right));
-            diagonal = row[at + 1];
-            row[at + 1] = replaced.min(diagonal + 1).min(row[at] + 1);
-        }
-    }
-    row[b.len()]
 }

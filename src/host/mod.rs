@@ -17,6 +17,11 @@ pub fn env(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 
+/// The time as JavaScript counts it.
+pub fn epoch_ms() -> u128 {
+    std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis()
+}
+
 /// Runs `work` on a runtime of this one thread, and drops any tasks that it leaves.
 pub fn run_to_end<T>(work: impl Future<Output = T>) -> crate::error::Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();

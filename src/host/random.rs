@@ -1,5 +1,8 @@
 //! Secrets and unique names, from the operating system's generator.
 
+use sha2::{Digest, Sha256};
+use subtle::ConstantTimeEq;
+
 /// `bytes` random bytes, as twice as many hex digits.
 pub fn hex(bytes: usize) -> String {
     let mut buffer = vec![0; bytes];
@@ -13,10 +16,7 @@ pub fn uuid() -> String {
     format!("{}-{}-4{}-a{}-{}", &digits[..8], &digits[8..12], &digits[12..15], &digits[15..18], &digits[18..])
 }
 
-/// Takes a time that depends only on the length of `given`. An empty secret matches nothing.
+/// Compares digests, so that its time tells nothing of the secret, not even its length. An empty secret matches nothing.
 pub fn is_same(given: &[u8], secret: &str) -> bool {
-    let pairs = given.iter().zip(secret.bytes().cycle());
-    let difference =
-        pairs.fold(given.len() ^ secret.len(), |so_far, (a, b)| std::hint::black_box(so_far | usize::from(a ^ b)));
-    difference == 0 && !secret.is_empty()
+    bool::from(Sha256::digest(given)[..].ct_eq(&Sha256::digest(secret.as_bytes())[..])) && !secret.is_empty()
 }

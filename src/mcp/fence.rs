@@ -1,6 +1,7 @@
 //! Marks what a page controls, so that it cannot pass for the words of the user, the host or the tool.
 
 use crate::host::random;
+use crate::snapshot::units;
 
 /// For one block with its fence and notice, in UTF-16 units.
 const BUDGET: usize = 16_000;
@@ -34,10 +35,6 @@ pub fn fence(notice: &str, content: &str) -> Fenced {
     let (shown, cut) =
         if truncated { (start_of(&content_shown, room - units(CUT)), CUT) } else { (&*content_shown, "") };
     Fenced { text: format!("{head}{shown}{cut}{foot}"), truncated }
-}
-
-pub fn units(text: &str) -> usize {
-    text.encode_utf16().count()
 }
 
 pub fn start_of(text: &str, most_units: usize) -> &str {

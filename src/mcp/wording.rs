@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::advice::in_tool_words;
-use super::fence::{CONTENT_BUDGET, start_of, units};
-use crate::snapshot::{abridged, inert, quoted};
+use super::fence::{CONTENT_BUDGET, start_of};
+use crate::snapshot::{abridged, inert, quoted, units};
 
 const LONGEST_URL: usize = 300;
 const ADDED_LINES: usize = 4;

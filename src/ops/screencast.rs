@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 use std::sync::{Arc, Weak};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -11,6 +11,7 @@ use tokio::sync::watch;
 use super::{Context, Method, Operation};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
+use crate::host::epoch_ms;
 use crate::page::Tab;
 use crate::page::screencast::Options;
 
@@ -65,7 +66,7 @@ impl Operation for Screencast {
         Ok(Ticket {
             ws_path: format!("{SOCKET_PATH}?token={token}"),
             token,
-            expires_at_ms: (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default() + TICKET_LIFETIME).as_millis(),
+            expires_at_ms: epoch_ms() + TICKET_LIFETIME.as_millis(),
             target_id: tab.target_id.clone(),
             url,
         })

@@ -66,7 +66,8 @@ fn by_ref<S: Serializer>(refs: &[RefInfo], serializer: S) -> Result<S::Ok, S::Er
     serializer.collect_map(refs.iter().map(|info| (info.reference, info)))
 }
 
-fn units(text: &str) -> usize {
+/// The length as JavaScript counts it, in UTF-16 units.
+pub fn units(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
 }
 

@@ -17,7 +17,7 @@ use std::collections::HashSet;
 
 pub use baseline::{Baseline, Baselines, Subject};
 pub use changes::{changes, few_changes, overview};
-pub use cut::{RefInfo, Snapshot, Window};
+pub use cut::{RefInfo, Snapshot, Window, units};
 pub use outline::{Node, Outline};
 pub use quote::{abridged, inert, quoted};
 

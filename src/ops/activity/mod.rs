@@ -4,7 +4,7 @@ mod wording;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Instant, SystemTime};
+use std::time::Instant;
 
 use serde::Serialize;
 use tokio::sync::watch;
@@ -13,6 +13,7 @@ use self::wording::{Outcome, Summary};
 use super::{Fields, Method, promptly};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
+use crate::host::epoch_ms;
 use crate::page::Tab;
 use crate::refs::Ref;
 
@@ -79,7 +80,7 @@ impl Activity {
 
     fn add(&self, summary: Summary) -> u64 {
         let id = self.0.borrow().entries.front().map_or(1, |latest| latest.id + 1);
-        let started_at_ms = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
+        let started_at_ms = epoch_ms();
         let entry = Entry { id, started_at_ms, summary, element: None, target_id: None, outcome: None, took_ms: None };
         self.0.send_modify(|feed| {
             feed.entries.push_front(entry);

@@ -5,7 +5,7 @@ mod operator;
 mod routing;
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 pub use nodes::Nodes;
 pub use routing::route;
@@ -17,7 +17,7 @@ use super::exchange::Answer;
 use super::listener::Door;
 use super::{gates, websocket};
 use crate::config::Credential;
-use crate::host::random;
+use crate::host::{epoch_ms, random};
 use crate::http1::RequestHead;
 use crate::wire::Failure;
 use crate::wire::control::VERSION;
@@ -50,8 +50,7 @@ pub fn upgrade(daemon: &Arc<Daemon>, door: &Door, head: &RequestHead) -> Result<
 }
 
 async fn receive(guest: Guest, mut link: Link) {
-    let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
-    link.queue(gateway::event(gateway::CHALLENGE, json!({ "nonce": random::uuid(), "ts": now })));
+    link.queue(gateway::event(gateway::CHALLENGE, json!({ "nonce": random::uuid(), "ts": epoch_ms() })));
     let Ok(Some(Frame::Req { id, method, params })) = timeout(HANDSHAKE_LIMIT, first_frame(&mut link)).await else {
         return link.close(REFUSED).await;
     };

@@ -1,7 +1,7 @@
 //! Answers an operator's `browser.request`s, side by side. They end with its connection.
 
 use std::sync::Arc;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use tokio::sync::watch;
@@ -9,6 +9,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, interval_at, timeout};
 
 use super::{Guest, REVOKED};
+use crate::host::epoch_ms;
 use crate::ops::Operation;
 use crate::ops::screencast::Screencast;
 use crate::server::daemon::Daemon;
@@ -36,8 +37,7 @@ pub async fn serve(guest: &Guest, link: &mut Link, connect: &Connect) -> Farewel
             }
             () = guest.daemon.stopped(), if requests.is_empty() => return Farewell::SHUTTING_DOWN,
             _ = ticks.tick() => {
-                let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
-                link.queue(gateway::event(TICK, json!({ "ts": now })));
+                link.queue(gateway::event(TICK, json!({ "ts": epoch_ms() })));
                 continue;
             }
             arrival = link.next() => arrival,
