@@ -12,6 +12,7 @@ use crate::host::config_file::ConfigFile;
 use crate::host::env;
 use crate::host::home::Home;
 use crate::ops::{Call, Method, Operation, fields};
+use crate::policy;
 use crate::wire::Failure;
 
 /// Operations end by their own deadlines. This is for a daemon that has stopped answering, and has room for a launch.
@@ -78,7 +79,7 @@ impl Invocation {
             && config.is_ok_and(|config| config.policy.judge_document(url).is_err())
             && let Some(host) = Url::parse(url).ok().as_ref().and_then(Url::host_str)
         {
-            failure.body["error"] = failure.message().replace("allow HOST", &format!("allow {host}")).into();
+            failure.body["error"] = policy::naming_host(failure.message(), host).into();
         }
         failure
     }

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::advice::in_tool_words;
 use super::fence::{CONTENT_BUDGET, start_of};
-use crate::snapshot::{abridged, inert, quoted, units};
+use crate::ops::observe::PAGE_HEADING;
+use crate::snapshot::{ADDED_HEADING, LEFT_OUT, abridged, inert, quoted, units};
 
 const LONGEST_URL: usize = 300;
 const ADDED_LINES: usize = 4;
@@ -83,7 +84,7 @@ pub fn place(reply: &Value) -> String {
 /// addition, which is the last section. No line of page text can start as these headings do.
 pub fn in_short(changes: &str, has_navigated: bool) -> String {
     let lines: Vec<&str> = changes.lines().collect();
-    let starts_bulk = |line: &&str| if has_navigated { line.starts_with("page ") } else { *line == "added:" };
+    let starts_bulk = |line: &&str| if has_navigated { line.starts_with(PAGE_HEADING) } else { *line == ADDED_HEADING };
     let (news, bulk) = lines.split_at(lines.iter().position(starts_bulk).map_or(lines.len(), |at| at + 1));
     if has_navigated {
         let alerts = bulk
@@ -104,8 +105,8 @@ pub fn snapshot(reply: &Value) -> String {
     let Some(text) = reply["snapshot"].as_str() else {
         return entries_within_budget("nodes", items(&reply["nodes"]).iter(), usize::MAX, false).to_string();
     };
-    match text.rsplit_once("\nLeft out: ") {
-        Some((shown, advice)) => format!("{shown}\nLeft out: {}", in_tool_words(advice)),
+    match text.rsplit_once(&format!("\n{LEFT_OUT}")) {
+        Some((shown, advice)) => format!("{shown}\n{LEFT_OUT}{}", in_tool_words(advice)),
         None => text.to_owned(),
     }
 }

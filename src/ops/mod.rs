@@ -17,7 +17,7 @@ pub mod har;
 pub mod lifecycle;
 pub mod logs;
 pub mod navigate;
-mod observe;
+pub mod observe;
 pub mod permissions;
 pub mod profiles;
 pub mod reading;

@@ -16,6 +16,10 @@ use crate::page::read::{Look, Start, Unfinished};
 use crate::page::{Happening, State, Tab, Watch};
 use crate::snapshot::{self, abridged, inert, quoted};
 
+/// How two lines of `changes` start, for those who shorten or rewrite it.
+pub const DOWNLOADED: &str = "downloaded: ";
+pub const PAGE_HEADING: &str = "page ";
+
 const LONGEST_TEXT: usize = 300;
 const MOST_NEW_TABS: usize = 10;
 const MOST_DOWNLOADS: usize = 10;
@@ -108,7 +112,7 @@ impl Observation {
             return Ok(PageNews::Changes(snapshot::changes(&before.outline, &after.outline)));
         }
         let url = abridged(&after.url, LONGEST_TEXT);
-        let heading = format!("page {} at {}", short(&after.outline.title), inert(&url));
+        let heading = format!("{PAGE_HEADING}{} at {}", short(&after.outline.title), inert(&url));
         Ok(match before.and_then(|before| snapshot::few_changes(&before.outline, &after.outline)) {
             Some(changes) => PageNews::Changes(Some(format!("{heading}\n{changes}"))),
             None => PageNews::Overview(format!("{heading}\n{}", snapshot::overview(&after.outline))),
@@ -165,7 +169,7 @@ fn download_line(happening: &Happening) -> Option<String> {
     let Happening::Download(download) = happening else { return None };
     let path = inert(&download.path.to_string_lossy()).to_string();
     Some(match download.outcome() {
-        Some(Ok(())) => format!("downloaded: {path}"),
+        Some(Ok(())) => format!("{DOWNLOADED}{path}"),
         Some(Err(error)) => error.to_string(),
         None => format!("still downloading: {path}"),
     })

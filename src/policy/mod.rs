@@ -14,6 +14,9 @@ use self::address::Range;
 pub use self::pattern::{Host, Pattern};
 use crate::error::Error;
 
+const ALLOW_COMMAND: &str = "tabhand allow";
+const ANY_HOST: &str = "HOST";
+
 /// The three values of `dangerouslyAllowPrivateNetwork`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Reach {
@@ -126,11 +129,13 @@ impl fmt::Display for Denial {
             Self::Credentials => "a URL may not hold a user name or password; use `tabhand set credentials` instead",
             Self::Scheme => "only about:blank and URLs that start with http:// or https:// can be opened",
             Self::Unlisted => {
-                "the host is not in browser.ssrfPolicy.allowedHostnames; the user can add it with `tabhand allow HOST`"
+                let cause = "the host is not in browser.ssrfPolicy.allowedHostnames";
+                return write!(f, "{cause}; the user can add it with `{ALLOW_COMMAND} {ANY_HOST}`");
             }
             Self::Blocked => "the host is in browser.ssrfPolicy.blockedHostnames; the user can take it off that list",
             Self::Private => {
-                "the host is on this machine or a private network; the user can open it with `tabhand allow HOST`"
+                let cause = "the host is on this machine or a private network";
+                return write!(f, "{cause}; the user can open it with `{ALLOW_COMMAND} {ANY_HOST}`");
             }
             Self::Reserved => {
                 "the host leads to a link-local, metadata or unspecified address, or to this machine under another \
@@ -138,6 +143,11 @@ impl fmt::Display for Denial {
             }
         })
     }
+}
+
+/// A message that holds a denial, with `host` in its remedy.
+pub fn naming_host(message: &str, host: &str) -> String {
+    message.replace(&format!("{ALLOW_COMMAND} {ANY_HOST}"), &format!("{ALLOW_COMMAND} {host}"))
 }
 
 impl From<Denial> for Error {

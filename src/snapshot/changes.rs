@@ -9,6 +9,9 @@ use super::search::Surroundings;
 use super::select::Nesting;
 use super::{Node, Outline, Style, View};
 
+/// Of the last section.
+pub const ADDED_HEADING: &str = "added:";
+
 /// The most characters of an action's `changes`, and of the view of a new page.
 const CHANGES_LIMIT: usize = 3000;
 const OVERVIEW_LIMIT: usize = 3000;
@@ -106,7 +109,7 @@ impl<'a> Report<'a> {
         self.section("removed:", self.removed(&difference.removed));
         let added =
             self.tree(difference.added.iter().copied().filter(|index| !modal.contains(index) && !is_alert(*index)));
-        self.long_section("added:", added);
+        self.long_section(ADDED_HEADING, added);
     }
 
     fn section(&mut self, heading: &str, mut lines: Vec<Line>) {

@@ -8,6 +8,8 @@ use super::line::{Line, Listing, listed_name};
 use super::outline::is_control_role;
 use crate::refs::Ref;
 
+/// Starts the line of advice that follows a cut.
+pub const LEFT_OUT: &str = "Left out: ";
 const MARKER: &str = "[...TRUNCATED - page too large]";
 /// Under this limit, advice would take the room of the page.
 const LEAST_FOR_ADVICE: usize = 400;
@@ -145,7 +147,7 @@ fn ending(limit: usize, [lines, controls, offset]: [usize; 3]) -> String {
         MARKER.to_owned()
     } else {
         format!(
-            "Left out: {lines} lines, {controls} controls. Go on with --offset {offset}, raise --max-chars, \
+            "{LEFT_OUT}{lines} lines, {controls} controls. Go on with --offset {offset}, raise --max-chars, \
              or search with find (query).\n{MARKER}"
         )
     }

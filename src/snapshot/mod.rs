@@ -16,8 +16,8 @@ mod tests;
 use std::collections::HashSet;
 
 pub use baseline::{Baseline, Baselines, Subject};
-pub use changes::{changes, few_changes, overview};
-pub use cut::{RefInfo, Snapshot, Window, units};
+pub use changes::{ADDED_HEADING, changes, few_changes, overview};
+pub use cut::{LEFT_OUT, RefInfo, Snapshot, Window, units};
 pub use outline::{Node, Outline};
 pub use quote::{abridged, inert, quoted};
 

@@ -5,6 +5,7 @@ mod failure;
 pub mod gateway;
 pub mod http;
 pub mod link;
+mod parcels;
 pub mod proxy;
 
 pub use failure::{Failure, Outcome, outcome_of};

@@ -2,21 +2,17 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{Read, Write};
-use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use data_encoding::BASE64;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::gateway::BrowserRequest;
+use super::parcels::{Allowance, Parcel, store};
 use super::{Failure, Outcome};
 use crate::error::Error;
-use crate::host::folders::{self, Quota};
-use crate::host::guarded::{Upload, safe_file_name};
+use crate::host::guarded::Upload;
 use crate::host::home::Home;
-use crate::host::random;
+use crate::ops::observe::DOWNLOADED;
 use crate::ops::{self, Call, Method, fields};
 
 /// Lists a gateway's nodes.
@@ -27,9 +23,6 @@ pub const MAX_IN_FLIGHT: usize = 64;
 
 /// The fields of a reply that list files.
 const FILE_LISTS: [&str; 2] = ["downloads", "annotations"];
-const MAX_FILE_BYTES: u64 = 10 << 20;
-const MAX_FILES_BYTES: u64 = 16 << 20;
-const RECEIVED_QUOTA: Quota = Quota { age: Duration::from_secs(7 * 24 * 3600), entries: 500, bytes: 512 << 20 };
 
 #[derive(Serialize, Deserialize)]
 pub struct ProxyRequest {
@@ -51,12 +44,6 @@ pub enum ProxyReply {
     Failed {
         failure: Failure,
     },
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Parcel {
-    name: String,
-    base64: String,
 }
 
 /// Both ends ask this, as neither need trust the other.
@@ -139,8 +126,8 @@ impl ProxyReply {
         });
         let moves: HashMap<_, _> = moves.collect();
         if let Some(Value::String(changes)) = result.get_mut("changes") {
-            let lines = changes.lines().map(|line| match line.strip_prefix("downloaded: ") {
-                Some(path) => moves.get(path).map_or(format!("{line} (on the node)"), |it| format!("downloaded: {it}")),
+            let lines = changes.lines().map(|line| match line.strip_prefix(DOWNLOADED) {
+                Some(path) => moves.get(path).map_or(format!("{line} (on the node)"), |it| format!("{DOWNLOADED}{it}")),
                 None => line.to_owned(),
             });
             *changes = lines.collect::<Vec<_>>().join("\n");
@@ -168,66 +155,25 @@ fn file_paths(reply: &mut Value) -> Vec<&mut String> {
 /// A click has happened even if its download is too large or unfinished. Such a file's `path` becomes `nodePath`.
 fn leave_behind_what_cannot_travel(reply: &mut Value) {
     let lists = reply.as_object_mut().into_iter().flatten().filter(|(key, _)| FILE_LISTS.contains(&key.as_str()));
-    let mut room = MAX_FILES_BYTES;
+    let mut allowance = Allowance::default();
     for file in lists.filter_map(|(_, list)| list.as_array_mut()).flatten().filter_map(Value::as_object_mut) {
-        let size = file.get("path").and_then(|path| std::fs::metadata(path.as_str()?).ok()).map(|found| found.len());
-        if let Some(size) = size.filter(|&size| size <= room.min(MAX_FILE_BYTES)) {
-            room -= size;
-        } else if let Some(path) = file.shift_remove("path") {
+        if !file.get("path").and_then(Value::as_str).is_some_and(|path| allowance.admits(path))
+            && let Some(path) = file.shift_remove("path")
+        {
             file.insert("nodePath".to_owned(), path);
         }
     }
 }
 
-/// Counts the bytes of one message's files.
-#[derive(Default)]
-struct Allowance(u64);
-
-impl Allowance {
-    fn read(&mut self, path: &str, opened: std::io::Result<impl Read>) -> Result<Parcel, Failure> {
-        let mut content = Vec::new();
-        let read = opened.and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut content));
-        read.map_err(Error::while_trying(format!("read {path}")))?;
-        self.count(path, &content)?;
-        Ok(Parcel { name: path.rsplit('/').next().unwrap_or(path).to_owned(), base64: BASE64.encode(&content) })
-    }
-
-    fn count(&mut self, path: &str, content: &[u8]) -> Result<(), Failure> {
-        self.0 += content.len() as u64;
-        if content.len() as u64 > MAX_FILE_BYTES || self.0 > MAX_FILES_BYTES {
-            let (each, all) = (MAX_FILE_BYTES >> 20, MAX_FILES_BYTES >> 20);
-            let limits = format!("{each} MiB a file and {all} MiB a call may travel between a gateway and a node");
-            return Err(Failure::new(413, format!("{path} stays where it is: {limits}; copy it another way")));
-        }
-        Ok(())
-    }
-}
-
-/// Each file gets a fresh folder, so that it keeps its name.
-fn store(root: &Path, files: Vec<Parcel>) -> Result<Vec<PathBuf>, Failure> {
-    if !files.is_empty() {
-        folders::prune(root, &RECEIVED_QUOTA);
-    }
-    let mut allowance = Allowance::default();
-    let stored = files.into_iter().map(|Parcel { name, base64 }| {
-        let content = BASE64.decode(base64.as_bytes()).map_err(Error::while_trying("decode a file"))?;
-        allowance.count(&name, &content)?;
-        let folder = root.join(random::uuid());
-        folders::make_private(&folder)?;
-        let path = folder.join(safe_file_name(&name));
-        let written = folders::create_private(&path).and_then(|mut file| file.write_all(&content));
-        written.map_err(Error::while_trying(format!("write {}", path.display())))?;
-        Ok(path)
-    });
-    stored.collect()
-}
-
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use serde_json::json;
 
     use super::*;
     use crate::host::home::ScratchHome;
+    use crate::wire::parcels::MAX_FILE_BYTES;
 
     fn unpacked(home: &Home, reply: Value) -> Outcome {
         serde_json::from_value::<ProxyReply>(reply).unwrap().unpack(home)
@@ -271,12 +217,5 @@ mod tests {
         let copy = reply["downloads"][1]["path"].as_str().unwrap();
         assert!(copy.contains("from-nodes") && reply["downloads"][0] == json!({ "nodePath": large }));
         assert_eq!(reply["changes"], format!("downloaded: {large} (on the node)\ndownloaded: {copy}"));
-    }
-
-    #[test]
-    fn files_are_limited_singly_and_together() {
-        let (mut allowance, nine) = (Allowance::default(), vec![0; 9 << 20]);
-        assert!(allowance.count("a", &nine).is_ok() && allowance.count("b", &nine).is_err());
-        assert!(Allowance::default().read("c", Ok(std::io::repeat(0))).is_err());
     }
 }

@@ -1,0 +1,87 @@
+//! Files on their way between a gateway and a node: read within limits on one side, and stored on the other.
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use data_encoding::BASE64;
+use serde::{Deserialize, Serialize};
+
+use super::Failure;
+use crate::error::Error;
+use crate::host::folders::{self, Quota};
+use crate::host::guarded::safe_file_name;
+use crate::host::random;
+
+pub const MAX_FILE_BYTES: u64 = 10 << 20;
+const MAX_FILES_BYTES: u64 = 16 << 20;
+const RECEIVED_QUOTA: Quota = Quota { age: Duration::from_secs(7 * 24 * 3600), entries: 500, bytes: 512 << 20 };
+
+#[derive(Serialize, Deserialize)]
+pub struct Parcel {
+    name: String,
+    base64: String,
+}
+
+/// Counts the bytes of one message's files.
+#[derive(Default)]
+pub struct Allowance(u64);
+
+impl Allowance {
+    pub fn read(&mut self, path: &str, opened: std::io::Result<impl Read>) -> Result<Parcel, Failure> {
+        let mut content = Vec::new();
+        let read = opened.and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut content));
+        read.map_err(Error::while_trying(format!("read {path}")))?;
+        self.count(path, &content)?;
+        Ok(Parcel { name: path.rsplit('/').next().unwrap_or(path).to_owned(), base64: BASE64.encode(&content) })
+    }
+
+    /// Counts the file at `path` if there is room for it.
+    pub fn admits(&mut self, path: &str) -> bool {
+        let room = MAX_FILE_BYTES.min(MAX_FILES_BYTES.saturating_sub(self.0));
+        let size = std::fs::metadata(path).ok().map(|found| found.len()).filter(|&size| size <= room);
+        self.0 += size.unwrap_or(0);
+        size.is_some()
+    }
+
+    fn count(&mut self, path: &str, content: &[u8]) -> Result<(), Failure> {
+        self.0 += content.len() as u64;
+        if content.len() as u64 > MAX_FILE_BYTES || self.0 > MAX_FILES_BYTES {
+            let (each, all) = (MAX_FILE_BYTES >> 20, MAX_FILES_BYTES >> 20);
+            let limits = format!("{each} MiB a file and {all} MiB a call may travel between a gateway and a node");
+            return Err(Failure::new(413, format!("{path} stays where it is: {limits}; copy it another way")));
+        }
+        Ok(())
+    }
+}
+
+/// Each file gets a fresh folder, so that it keeps its name.
+pub fn store(root: &Path, files: Vec<Parcel>) -> Result<Vec<PathBuf>, Failure> {
+    if !files.is_empty() {
+        folders::prune(root, &RECEIVED_QUOTA);
+    }
+    let mut allowance = Allowance::default();
+    let stored = files.into_iter().map(|Parcel { name, base64 }| {
+        let content = BASE64.decode(base64.as_bytes()).map_err(Error::while_trying("decode a file"))?;
+        allowance.count(&name, &content)?;
+        let folder = root.join(random::uuid());
+        folders::make_private(&folder)?;
+        let path = folder.join(safe_file_name(&name));
+        let written = folders::create_private(&path).and_then(|mut file| file.write_all(&content));
+        written.map_err(Error::while_trying(format!("write {}", path.display())))?;
+        Ok(path)
+    });
+    stored.collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn files_are_limited_singly_and_together() {
+        let (mut allowance, nine) = (Allowance::default(), vec![0; 9 << 20]);
+        assert!(allowance.count("a", &nine).is_ok() && allowance.count("b", &nine).is_err());
+        assert!(Allowance::default().read("c", Ok(std::io::repeat(0))).is_err());
+    }
+}
