@@ -93,6 +93,14 @@ fn no_module_imports_from_above() {
 }
 
 #[test]
+fn nothing_above_the_operations_knows_cdp() {
+    let is_at_fault =
+        |source: &Source| layer_of(&source.module) > layer_of("ops") && imports(&source.code).contains(&"cdp");
+    let faults: Vec<_> = sources().into_iter().filter(is_at_fault).map(|source| source.path).collect();
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
 fn pure_modules_do_no_input_or_output() {
     let mut faults = Vec::new();
     for source in sources().iter().filter(|source| PURE.contains(&source.module.as_str())) {

@@ -34,6 +34,7 @@ pub mod tabs;
 pub mod tickets;
 pub mod trace;
 pub mod upload;
+pub mod view;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

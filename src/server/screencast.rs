@@ -9,7 +9,6 @@ use tokio::sync::watch;
 use super::daemon::Daemon;
 use super::exchange::Answer;
 use super::websocket;
-use crate::cdp::protocol::target::TargetId;
 use crate::framing::screencast::encode;
 use crate::http1::RequestHead;
 use crate::ops::screencast::Admission;
@@ -60,7 +59,7 @@ async fn withdrawn(authority: Option<watch::Receiver<()>>) {
 async fn stream(link: &mut Link, admission: Admission) -> Farewell {
     let Some(tab) = admission.tab.upgrade() else { return CLOSED };
     let mut viewer = tab.screencast(admission.options);
-    let mut unannounced = Some(&tab.target_id);
+    let mut unannounced = Some(tab.target_id.0.as_str());
     loop {
         tokio::select! {
             arrival = link.next() => match arrival {
@@ -83,7 +82,7 @@ async fn stream(link: &mut Link, admission: Admission) -> Farewell {
 }
 
 /// The first one names the tab.
-fn announcement(Caption { url, title, .. }: &Caption, tab: Option<&TargetId>) -> String {
+fn announcement(Caption { url, title, .. }: &Caption, tab: Option<&str>) -> String {
     match tab {
         Some(tab) => json!({ "type": "ready", "targetId": tab, "url": url, "title": title }),
         None => json!({ "type": "meta", "url": url, "title": title }),

@@ -1,8 +1,5 @@
 //! The live view: a page on a loopback port of its own, from which a person watches tabs and takes them over.
 
-mod commands;
-mod overview;
-mod pictures;
 mod session;
 mod site;
 

@@ -11,13 +11,9 @@ use serde_json::json;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
-use super::commands::Command;
-use super::overview::{self, find_tab};
-use super::pictures;
-use crate::cdp::protocol::target::TargetId;
-use crate::keys::{Modifiers, Platform};
+use crate::keys::Platform;
 use crate::ops::Service;
-use crate::page::input::{Delivery, Gesture, Hold};
+use crate::ops::view::{self, Command, Controls, Input, TargetId};
 use crate::server::daemon::Daemon;
 use crate::wire::link::{Arrival, Farewell, Link};
 
@@ -41,11 +37,7 @@ enum Message {
     Hold {
         tabs: Vec<TargetId>,
     },
-    Input {
-        tab: TargetId,
-        gesture: Gesture,
-        modifiers: Modifiers,
-    },
+    Input(Input),
     Drawn,
     Ask {
         id: u64,
@@ -55,8 +47,7 @@ enum Message {
 
 struct Session {
     service: Arc<Service>,
-    holds: Vec<Hold>,
-    last_input: Option<Delivery>,
+    controls: Controls,
     pictures: BoxStream<'static, Vec<u8>>,
     undrawn: usize,
     /// Each ends in its reply.
@@ -73,8 +64,7 @@ pub async fn attend(daemon: Arc<Daemon>, mut link: Link) {
     link.queue(json!({ "type": "welcome", "isMac": Platform::LOCAL == Platform::Mac }).to_string());
     let session = Session {
         service: Arc::clone(&daemon.service),
-        holds: Vec::new(),
-        last_input: None,
+        controls: Controls::new(Arc::clone(&daemon.service)),
         pictures: stream::pending().boxed(),
         undrawn: 0,
         commands: JoinSet::new(),
@@ -88,7 +78,7 @@ pub async fn attend(daemon: Arc<Daemon>, mut link: Link) {
 
 impl Session {
     async fn run(mut self, link: &mut Link) -> Farewell {
-        let mut overviews = pin!(overview::follow(Arc::clone(&self.service)));
+        let mut overviews = pin!(view::overviews(Arc::clone(&self.service)));
         let mut feed = self.service.activity.subscribe();
         feed.mark_changed();
         loop {
@@ -118,22 +108,11 @@ impl Session {
     fn obey(&mut self, message: Message, link: &mut Link) {
         match message {
             Message::Show { tab } => {
-                let found = tab.and_then(|id| find_tab(&self.service, &id).ok());
-                self.pictures = found.map_or_else(|| stream::pending().boxed(), |found| pictures::of(found).boxed());
+                let pictures = tab.and_then(|id| view::pictures(&self.service, &id).ok());
+                self.pictures = pictures.map_or_else(|| stream::pending().boxed(), StreamExt::boxed);
             }
-            Message::Hold { tabs } => {
-                self.holds.retain(|hold| tabs.contains(&hold.tab.target_id));
-                for id in tabs {
-                    if self.holds.iter().all(|hold| hold.tab.target_id != id) {
-                        self.holds.extend(find_tab(&self.service, &id).map(|found| found.tab.hold()));
-                    }
-                }
-            }
-            Message::Input { tab, gesture, modifiers } => {
-                if let Some(hold) = self.holds.iter_mut().find(|hold| hold.tab.target_id == tab) {
-                    self.last_input = hold.pass_on(gesture, modifiers);
-                }
-            }
+            Message::Hold { tabs } => self.controls.hold(&tabs),
+            Message::Input(input) => self.controls.pass_on(input),
             Message::Drawn => self.undrawn = self.undrawn.saturating_sub(1),
             Message::Ask { id, .. } if self.commands.len() >= MOST_COMMANDS => {
                 link.queue(
@@ -141,9 +120,9 @@ impl Session {
                 );
             }
             Message::Ask { id, command } => {
-                let (service, last_input) = (Arc::clone(&self.service), self.last_input.take());
+                let running = self.controls.run(command);
                 self.commands.spawn(async move {
-                    match command.run(&service, last_input).await {
+                    match running.await {
                         Ok(result) => json!({ "type": "reply", "id": id, "result": result }),
                         Err(error) => json!({ "type": "reply", "id": id, "error": error.to_string() }),
                     }

@@ -84,7 +84,7 @@ pub fn find_tab(service: &Service, id: &TargetId) -> Result<Found> {
 }
 
 /// A message at once, and another whenever it would differ.
-pub fn follow(service: Arc<Service>) -> impl Stream<Item = String> {
+pub fn overviews(service: Arc<Service>) -> impl Stream<Item = String> {
     stream::unfold((service, String::new()), |(service, sent)| async move {
         loop {
             let (stir, mut feed) = (any_tab_stirs(&service), service.activity.subscribe());

@@ -7,11 +7,12 @@ use futures_util::{Stream, stream};
 use serde::Serialize;
 use tokio::time::{sleep, timeout};
 
-use super::overview::Found;
+use super::overview::{Found, find_tab};
 use crate::cdp::protocol::target::TargetId;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::framing::screencast::encode;
+use crate::ops::Service;
 use crate::page::Tab;
 use crate::page::capture::{Area, ImageType};
 use crate::page::input::Rect;
@@ -43,17 +44,18 @@ struct Source {
 }
 
 /// Binary messages, framed as the screencast's are. None is made before it is asked for.
-pub fn of(Found { profile, tab, .. }: Found) -> impl Stream<Item = Vec<u8>> {
+pub fn pictures(service: &Service, id: &TargetId) -> Result<impl Stream<Item = Vec<u8>> + use<>> {
+    let Found { profile, tab, .. } = find_tab(service, id)?;
     tab.claim();
     let source = Source { tab, may_stream: !profile.is_restricted(), viewer: None, is_streaming: false };
-    stream::unfold(source, |mut source| async {
+    Ok(stream::unfold(source, |mut source| async {
         while !source.tab.is_closed() {
             if let Some(message) = source.next().await {
                 return Some((message, source));
             }
         }
         std::future::pending().await
-    })
+    }))
 }
 
 impl Source {

@@ -66,7 +66,7 @@ pub enum Action {
 }
 
 impl Command {
-    pub async fn run(self, service: &Service, last_input: Option<Delivery>) -> Result<Value> {
+    pub(super) async fn run(self, service: &Service, last_input: Option<Delivery>) -> Result<Value> {
         service.config.current()?.require_enabled()?;
         match self {
             Self::NewTab { profile } => {

@@ -1,0 +1,14 @@
+//! What the live view shows of the browsers, and what a person does to them there.
+
+mod commands;
+mod controls;
+mod overview;
+mod pictures;
+
+pub use commands::Command;
+pub use controls::{Controls, Input};
+pub use overview::overviews;
+pub use pictures::pictures;
+
+/// The view names a tab by its raw id alone.
+pub use crate::cdp::protocol::target::TargetId;
