@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-use super::output::{inline, items};
+use super::output::inline;
 use super::{Invocation, Output, Printed};
 use crate::ops::act::{Act, Action};
+use crate::wire::reply::{downloads, failed_steps, items, remarks};
 
 /// The most that one condition of a wait, or one step of a batch, may be given.
 const LONGEST_STEP: Duration = Duration::from_secs(120);
@@ -37,22 +38,14 @@ fn unusual_length(action: &Action) -> Duration {
 
 /// `success` is said only if nothing cut the work short.
 pub fn report(reply: Value, success: String) -> Output {
-    if let Some(failure) = failed_steps(&reply) {
-        return Output { failure: Some(failure), json: reply, ..Output::default() };
-    }
-    let mut lines = vec![blocking_dialogs(&reply).or_else(|| abort(&reply["aborted"])).unwrap_or(success)];
-    lines.extend(reply.get("note").map(inline));
+    let failure = failure(&reply);
+    let verdict = || blocking_dialogs(&reply).or_else(|| abort(&reply["aborted"])).unwrap_or(success);
+    let mut lines: Vec<_> = failure.is_none().then(verdict).into_iter().chain(remarks(&reply)).collect();
     match reply["changes"].as_str() {
         Some(changes) => lines.push(changes.to_owned()),
-        None => {
-            let downloads = items(&reply["downloads"]).iter().chain(reply.get("download"));
-            lines.extend(downloads.map(|download| match download.get("nodePath") {
-                Some(path) => format!("downloaded: {} (on the node)", inline(path)),
-                None => format!("downloaded: {}", inline(&download["path"])),
-            }));
-        }
+        None => lines.extend(downloads(&reply)),
     }
-    Output::new(reply, lines.join("\n"))
+    Output { failure, ..Output::new(reply, lines.join("\n")) }
 }
 
 pub fn blocking_dialogs(reply: &Value) -> Option<String> {
@@ -65,10 +58,9 @@ pub fn blocking_dialogs(reply: &Value) -> Option<String> {
     Some(format!("{}answer it with `tabhand dialog --accept` or `--dismiss`", pending.collect::<String>()))
 }
 
-fn failed_steps(reply: &Value) -> Option<String> {
-    let failed = (1..).zip(items(&reply["results"])).filter(|(_, result)| result["ok"] == false);
+fn failure(reply: &Value) -> Option<String> {
     let failed: Vec<_> =
-        failed.map(|(number, result)| format!("action {number}: {}", inline(&result["error"]))).collect();
+        failed_steps(reply).map(|(number, error)| format!("action {number}: {}", inline(error))).collect();
     (!failed.is_empty()).then(|| format!("batch failed: {}", failed.join("; ")))
 }
 

@@ -3,9 +3,10 @@
 use argh::{ArgsInfo, FromArgs};
 use serde_json::{Value, json};
 
-use super::output::{inline, items};
+use super::output::inline;
 use super::{Command, Invocation, Output, Printed, Scope};
 use crate::ops::{Operation, doctor, profiles, tabs};
+use crate::wire::reply::items;
 
 /// Check the set-up, and say how to fix what is wrong.
 #[derive(FromArgs, ArgsInfo)]

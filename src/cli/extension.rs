@@ -5,7 +5,6 @@ use std::time::Duration;
 use argh::{ArgsInfo, FromArgs};
 use serde_json::{Value, json};
 
-use super::output::items;
 use super::{Command, Invocation, Output, Printed, Scope, doctor, subcommands};
 use crate::browser::extension::{Pairing, bundle};
 use crate::config::{Driver, ProfileConfig};
@@ -13,6 +12,7 @@ use crate::error::Error;
 use crate::host::config_file::ConfigFile;
 use crate::ops::extension::ExtensionStatus;
 use crate::wire::Failure;
+use crate::wire::reply::items;
 
 /// Set up the extension, to use tabs of your own signed-in browser.
 #[derive(FromArgs, ArgsInfo)]

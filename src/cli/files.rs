@@ -8,6 +8,7 @@ use super::{Command, Invocation, Output, Printed, Scope, subcommands};
 use crate::ops::upload::TRANSFER_TIME;
 use crate::ops::{Operation, download, trace, upload};
 use crate::refs::Ref;
+use crate::wire::reply::downloads;
 
 /// Give files to a page. Without an element, they wait for the tab's next file chooser.
 #[derive(FromArgs, ArgsInfo)]
@@ -79,8 +80,7 @@ impl Command for WaitForDownload {
 
 fn save(cli: &Invocation, request: &impl Operation) -> Printed {
     let reply = cli.send_call(cli.call(request), TRANSFER_TIME.limit(None))?;
-    let text =
-        blocking_dialogs(&reply).unwrap_or_else(|| format!("downloaded: {}", inline(&reply["download"]["path"])));
+    let text = blocking_dialogs(&reply).unwrap_or_else(|| downloads(&reply).collect());
     Ok(Output::new(reply, text))
 }
 

@@ -4,12 +4,12 @@ use argh::{ArgsInfo, FromArgs};
 use serde_json::Value;
 
 use super::input::json_list;
-use super::output::items;
 use super::{Command, Invocation, Printed, Scope};
 use crate::ops::Fields;
 use crate::ops::act::{self, Act, Action};
 use crate::ops::fields::Verbatim;
 use crate::refs::Ref;
+use crate::wire::reply::items;
 
 /// Replace a field's text.
 #[derive(FromArgs, ArgsInfo)]

@@ -3,9 +3,10 @@
 use argh::{ArgsInfo, FromArgs};
 use serde_json::Value;
 
-use super::output::{inline, items};
+use super::output::inline;
 use super::{Command, Invocation, Output, Printed, Scope};
 use crate::ops::lifecycle;
+use crate::wire::reply::items;
 
 /// Show the profile's browser and how it is set up.
 #[derive(FromArgs, ArgsInfo)]

@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 
 use crate::error::Error;
 use crate::wire::Failure;
+use crate::wire::reply::items;
 
 pub type Printed = Result<Output, Failure>;
 
@@ -108,10 +109,6 @@ pub fn inline(value: &Value) -> String {
         Value::String(text) => text.replace(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'], " "),
         other => other.to_string(),
     }
-}
-
-pub fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }
 
 /// A line for each item of a list, or `when_empty`.

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::aftermath::blocking_dialogs;
 use super::input::choice;
-use super::output::{inline, items, listing};
+use super::output::{inline, listing};
 use super::{Command, Invocation, Output, Printed, Scope};
 use crate::error::Error;
 use crate::host::config_file::ConfigFile;
@@ -16,6 +16,7 @@ use crate::ops::reading;
 use crate::ops::snapshot::{self, Format, Mode, Refs};
 use crate::refs::Ref;
 use crate::snapshot::{inert, quoted};
+use crate::wire::reply::items;
 
 const DEEPEST_ARIA_INDENT: u64 = 20;
 

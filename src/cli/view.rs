@@ -6,13 +6,14 @@ use std::time::Duration;
 use argh::{ArgsInfo, FromArgs};
 use serde_json::{Value, json};
 
-use super::output::{inline, items, listing, tell};
+use super::output::{inline, listing, tell};
 use super::{Command, Invocation, Output, Printed, Scope};
 use crate::browser::launch::has_display;
 use crate::host::env;
 use crate::ops::{Call, Fields, Method, annotations};
 use crate::wire::Failure;
 use crate::wire::control::{self, Control};
+use crate::wire::reply::items;
 
 const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
 

@@ -22,6 +22,7 @@ use crate::host::random;
 use crate::ops::snapshot::{Mode, Snapshot};
 use crate::ops::{Call, Fields, fields, sessions};
 use crate::wire::Failure;
+use crate::wire::reply::{failed_steps, items};
 
 const LOG_ENTRIES: usize = 50;
 const VIEW_CHARS: u64 = 3000;
@@ -172,7 +173,7 @@ impl Tool {
                 reply.get("scale").inspect(|scale| result.say(&format!("divide image pixels by {scale} for x and y")));
             }
             Shape::Annotations => {
-                let newest: Vec<_> = wording::items(&reply["annotations"]).iter().take(MOST_ANNOTATIONS).collect();
+                let newest: Vec<_> = items(&reply["annotations"]).iter().take(MOST_ANNOTATIONS).collect();
                 result.quote(kind, "", &json!(newest).to_string());
                 newest.iter().filter_map(|drawing| drawing["path"].as_str()).for_each(|path| result.show(path));
             }
@@ -208,7 +209,7 @@ impl Tool {
         } else {
             result.quote(&request.action, "", &lines.join("\n"));
         }
-        if wording::failed_steps(reply).next().is_some() {
+        if failed_steps(reply).next().is_some() {
             result.is_error = true;
             result.say("The other actions up to there were done; don't repeat them.");
         }

@@ -6,14 +6,11 @@ use super::advice::in_tool_words;
 use super::fence::{CONTENT_BUDGET, start_of};
 use crate::ops::observe::PAGE_HEADING;
 use crate::snapshot::{ADDED_HEADING, LEFT_OUT, abridged, inert, quoted, units};
+use crate::wire::reply::{downloads, failed_steps, items, remarks};
 
 const LONGEST_URL: usize = 300;
 const ADDED_LINES: usize = 4;
 const LONGEST_LOG_TEXT: usize = 2000;
-
-pub fn items(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
 
 fn line(value: &Value) -> String {
     inert(&abridged(value.as_str().unwrap_or_default(), LONGEST_URL)).to_string()
@@ -46,27 +43,21 @@ pub fn tabs(reply: &Value, session: &str) -> String {
 pub fn effect(reply: &Value) -> Vec<String> {
     let mut lines = Vec::new();
     lines.extend(reply.get("suggestedTargetId").map(|handle| format!("opened tab {}", line(handle))));
-    lines.extend(failed_steps(reply));
+    lines.extend(failed_steps(reply).map(|(number, error)| {
+        format!("action {number} failed: {}", in_tool_words(error.as_str().unwrap_or_default()))
+    }));
     if let Some(aborted) = reply.get("aborted") {
         let (after, skipped, reason) = (&aborted["afterAction"], &aborted["skipped"], line(&aborted["reason"]));
         lines.push(format!("the batch stopped after action {after} ({reason}); {skipped} were not run"));
     }
-    lines.extend(std::iter::once(reply).chain(items(&reply["results"])).filter_map(|step| step.get("note")).map(line));
+    lines.extend(remarks(reply));
     lines.extend(["result", "scroll"].iter().filter_map(|name| Some(format!("{name}: {}", reply.get(name)?))));
     lines.extend((reply["armed"] == true).then(|| "the files wait for the next file chooser".to_owned()));
     if reply.get("changes").is_none() {
         lines.extend(dialogs(reply));
-        let downloads = items(&reply["downloads"]).iter().chain(reply.get("download"));
-        lines.extend(downloads.map(|download| format!("downloaded {}", line(&download["path"]))));
+        lines.extend(downloads(reply));
     }
     lines
-}
-
-pub fn failed_steps(reply: &Value) -> impl Iterator<Item = String> {
-    let failed = (1..).zip(items(&reply["results"])).filter(|(_, result)| result["ok"] == false);
-    failed.map(|(number, result)| {
-        format!("action {number} failed: {}", in_tool_words(result["error"].as_str().unwrap_or_default()))
-    })
 }
 
 fn dialogs(reply: &Value) -> impl Iterator<Item = String> {

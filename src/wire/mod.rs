@@ -7,5 +7,6 @@ pub mod http;
 pub mod link;
 mod parcels;
 pub mod proxy;
+pub mod reply;
 
 pub use failure::{Failure, Outcome, outcome_of};

@@ -120,3 +120,19 @@ fn a_command_that_times_out_frees_its_tab() {
     tab.click("Go");
     assert_eq!(fixture.site.reports(), [1]);
 }
+
+#[test]
+fn an_action_says_what_the_page_made_of_it() {
+    let fixture = Fixture::shared();
+    let tab = fixture
+        .open("<input aria-label=Code oninput='value = value.toUpperCase()'><input type=file aria-label=Attach>");
+    let code = tab.ref_of("Code");
+    assert_eq!(fixture.cli(&["type", &code, "ab"]), format!("typed into ref {code}\nthe field now holds \"AB\"\n"));
+    let actions = json!([
+        { "kind": "type", "ref": code, "text": "cd" },
+        { "kind": "click", "ref": tab.ref_of("Attach") },
+        { "kind": "evaluate", "fn": "missing()" },
+    ]);
+    let said = fixture.try_cli(&["batch", "--actions", &actions.to_string()]).stdout;
+    assert!(said.starts_with("action 1: the field now holds \"CD\"\naction 2: that opens a file chooser"), "{said}");
+}

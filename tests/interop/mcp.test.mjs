@@ -66,6 +66,11 @@ test('a form takes two calls, and the second says what changed', async () => {
   assert.equal(JSON.parse(fenced(await tool.do('get', { ref: fields[0].ref }))).value, 'Ada');
 });
 
+test('a value that the page changes is told', async () => {
+  const ref = refIn(await show('<input aria-label=Code oninput="value = value.toUpperCase()">'), 'Code');
+  assert.equal(fenced(await tool.do('type', { ref, text: 'ab', observe: false })), 'the field now holds "AB"');
+});
+
 test('OpenClaw\'s spellings of an action work, with gaps filled from the top level', async () => {
   const ref = refIn(await show('<input aria-label=Field oninput="report(this.value)">'), 'Field');
   await tool.do('act', { request: { kind: 'type', text: 'nested' }, ref, text: 'loses' });

@@ -1,0 +1,56 @@
+//! What the command line and the MCP tool both read out of a reply, so that neither leaves something unsaid.
+
+use serde_json::Value;
+
+use crate::ops::observe::DOWNLOADED;
+use crate::snapshot::{abridged, inert, quoted};
+
+const LONGEST_VALUE: usize = 300;
+
+pub fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// The number and the error of each step of a batch that failed.
+pub fn failed_steps(reply: &Value) -> impl Iterator<Item = (u32, &Value)> {
+    steps(reply).filter(|(_, step)| step["ok"] == false).map(|(number, step)| (number, &step["error"]))
+}
+
+/// A line for each note, and for each value that the page has changed, of an action or of a batch's steps.
+pub fn remarks(reply: &Value) -> Vec<String> {
+    let of_steps =
+        steps(reply).flat_map(|(number, step)| own_remarks(step).map(move |it| format!("action {number}: {it}")));
+    own_remarks(reply).chain(of_steps).collect()
+}
+
+/// A line for each file that was downloaded.
+pub fn downloads(reply: &Value) -> impl Iterator<Item = String> {
+    items(&reply["downloads"]).iter().chain(reply.get("download")).map(|file| match file["nodePath"].as_str() {
+        Some(path) => format!("{DOWNLOADED}{} (on the node)", inert(path)),
+        None => format!("{DOWNLOADED}{}", inert(file["path"].as_str().unwrap_or_default())),
+    })
+}
+
+fn steps(reply: &Value) -> impl Iterator<Item = (u32, &Value)> {
+    (1..).zip(items(&reply["results"]))
+}
+
+fn own_remarks(effect: &Value) -> impl Iterator<Item = String> {
+    let note = effect["note"].as_str().map(|note| inert(note).into_owned());
+    let value = effect["value"].as_str().map(|value| quoted(&abridged(value, LONGEST_VALUE)));
+    note.into_iter().chain(value.map(|value| format!("the field now holds {value}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_remark_names_its_step_and_keeps_to_one_line() {
+        let reply =
+            json!({ "results": [{ "ok": true }, { "ok": true, "note": "late" }, { "ok": true, "value": "1\n0" }] });
+        assert_eq!(remarks(&reply), ["action 2: late", "action 3: the field now holds \"1\\n0\""]);
+    }
+}
