@@ -6,6 +6,9 @@ use serde_json::{Value, json};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// The `reason` of `Error::ControlDisabled`.
+pub const CONTROL_DISABLED: &str = "control_disabled";
+
 /// Each text gives the cause and, where there is one, the remedy.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Error {
@@ -16,6 +19,7 @@ pub enum Error {
     NotFound(String),
     /// The request is sound, but the state of a browser or profile is against it.
     Conflict(String),
+    ControlDisabled,
     NoDisplay {
         profile: String,
         headless_source: &'static str,
@@ -109,6 +113,7 @@ impl Error {
             Self::ActTargetMismatch(_) => (403, Some("ACT_TARGET_ID_MISMATCH"), None),
             Self::NotFound(_) => (404, None, None),
             Self::Conflict(_) => (409, None, None),
+            Self::ControlDisabled => (409, None, Some(CONTROL_DISABLED)),
             Self::DialogOpen => (409, None, Some("dialog_open")),
             Self::PersonHasControl { .. } => (409, None, Some("person_has_control")),
             Self::NoDisplay { .. } => (409, None, Some("no_display_for_headed_profile")),
@@ -154,6 +159,9 @@ impl fmt::Display for Error {
             ),
             Self::ScreencastUnsupported { reason } => {
                 write!(f, "the screencast is not available here ({reason}); take screenshots instead")
+            }
+            Self::ControlDisabled => {
+                f.write_str("browser control is disabled; set browser.enabled to true in the config")
             }
             Self::ActEvaluateDisabled => {
                 f.write_str("running scripts is turned off by browser.evaluateEnabled; use a snapshot and refs instead")

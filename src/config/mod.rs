@@ -38,6 +38,7 @@ const IGNORED_KEYS: &[&str] = &[
     "allowSystemProfileImport",
     "cdpPortRangeStart",
     "color",
+    "extensionRelay",
     "localCdpReadyTimeoutMs",
     "localLaunchTimeoutMs",
     "remoteCdpHandshakeTimeoutMs",
@@ -53,7 +54,6 @@ pub struct Config {
     pub efficient_snapshots: bool,
     /// After how long an unused session ends. `None` if `tabCleanup` is off.
     pub session_idle_time: Option<Duration>,
-    pub relay_legacy_auth: bool,
     pub no_sandbox: bool,
     pub extra_args: Vec<String>,
     /// `headless`, unless a profile has its own.
@@ -107,7 +107,6 @@ impl Config {
             action_selectors: browser.flag("actionSelectors")?.unwrap_or(false),
             efficient_snapshots: wants_efficient_snapshots(&browser.section("snapshotDefaults")?)?,
             session_idle_time: session_idle_time(&browser.section("tabCleanup")?)?,
-            relay_legacy_auth: browser.section("extensionRelay")?.flag("allowLegacyAuth")?.unwrap_or(true),
             no_sandbox: browser.flag("noSandbox")?.unwrap_or(false),
             extra_args: browser.texts("extraArgs")?.into_iter().map(String::from).collect(),
             headless: browser.flag("headless")?,
@@ -144,8 +143,7 @@ impl Config {
     }
 
     pub fn require_enabled(&self) -> Result<()> {
-        let off = || Error::Conflict("browser control is disabled; set browser.enabled to true in the config".into());
-        self.enabled.then_some(()).ok_or_else(off)
+        self.enabled.then_some(()).ok_or(Error::ControlDisabled)
     }
 }
 

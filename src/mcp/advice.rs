@@ -1,6 +1,7 @@
 //! Turns a failure into a tool error that says what to do next.
 
 use super::result::ToolResult;
+use crate::error::CONTROL_DISABLED;
 use crate::wire::Failure;
 
 /// The daemon's remedies name commands and flags. A caller of the tool has actions and arguments.
@@ -19,9 +20,10 @@ pub fn in_tool_words(text: &str) -> String {
     TOOL_WORDS.iter().fold(text.to_owned(), |text, (command, action)| text.replace(command, action))
 }
 
-/// Such a failure is sent with the snapshot, which spares the caller the call.
+/// Such a failure is sent with the snapshot, which spares the caller the call. One with a `reason` needs another step first.
 pub fn calls_for_a_snapshot(failure: &Failure) -> bool {
-    ["take a new snapshot", "so far can be read"].iter().any(|remedy| failure.message().contains(remedy))
+    failure.body["reason"].is_null()
+        && ["take a new snapshot", "so far can be read"].iter().any(|remedy| failure.message().contains(remedy))
 }
 
 /// For arguments that were refused before anything ran.
@@ -55,6 +57,7 @@ fn next_step(failure: &Failure) -> &'static str {
         (_, Some("navigation_blocked")) => {
             "Don't retry or go round it: only the user may allow this address. Ask them."
         }
+        (_, Some(CONTROL_DISABLED)) => "Only the user may turn it on. Ask them.",
         (_, Some("dialog_open")) => "Use action dialog, then try again.",
         (_, Some("person_has_control")) => "Wait until the person hands the tab back, or ask them to.",
         (_, Some("ACT_OPERATION_FAILED")) => "A retry helps only if the page changes; find shows an element's state.",
@@ -62,5 +65,18 @@ fn next_step(failure: &Failure) -> &'static str {
         (400..=499, _) => "The same call will fail again until that is dealt with.",
         (502..=504, _) => "Look at the page before a retry: the call may have taken effect.",
         _ => "A retry may help if the page or the network was only slow.",
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::error::Error;
+
+    #[test]
+    fn a_tab_that_a_person_holds_calls_for_waiting() {
+        let held = Error::PersonHasControl { midway: false }.into();
+        assert!(!calls_for_a_snapshot(&held) && next_step(&held).starts_with("Wait until"));
+        assert!(calls_for_a_snapshot(&Error::DocumentGone.into()));
     }
 }

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::http::fields_of_query;
 use super::{Failure, Outcome};
 use crate::config::Credential;
+use crate::error::CONTROL_DISABLED;
 use crate::ops::{Call, Fields, Method, fields};
 
 pub const PROTOCOL: u32 = 4;
@@ -81,7 +82,8 @@ impl Refusal {
 
 impl From<Failure> for Refusal {
     fn from(failure: Failure) -> Self {
-        let code = if failure.status < 500 { "INVALID_REQUEST" } else { "UNAVAILABLE" };
+        let is_unavailable = failure.status >= 500 || failure.body["reason"] == CONTROL_DISABLED;
+        let code = if is_unavailable { "UNAVAILABLE" } else { "INVALID_REQUEST" };
         Self { code: code.to_owned(), message: failure.to_string(), details: failure.body }
     }
 }

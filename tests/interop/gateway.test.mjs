@@ -74,6 +74,14 @@ test('requests run side by side, and end with their timeout or their connection'
   assert.deepEqual(site.reports, [1]);
 });
 
+test('control that is turned off is unavailable', async (t) => {
+  const daemon = await Daemon.start();
+  t.after(() => daemon.close());
+  daemon.home.configure({ browser: { enabled: false } });
+  const operator = await connected({}, daemon.api.port);
+  assert.equal((await operator.request('GET', '/tabs')).error.code, 'UNAVAILABLE');
+});
+
 test('a connection ends when its secret is changed, and when the daemon stops', async (t) => {
   const daemon = await Daemon.start();
   t.after(() => daemon.close());
