@@ -24,6 +24,7 @@ impl Command for Mcp {
             session: cli.session(),
             isolated: cli.is_isolated(),
             profile: cli.flags.browser_profile.clone(),
+            host: cli.flags.host,
             node: cli.flags.node.clone(),
         };
         settings.session.as_deref().map_or(Ok(()), |name| check_name("a session's name", name.trim()))?;

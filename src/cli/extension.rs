@@ -114,8 +114,9 @@ fn profile(cli: &Invocation) -> Result<ProfileConfig, Error> {
     config.profile(Some("chrome")).cloned()
 }
 
+/// The key is this machine's, so no node is asked.
 fn progress(cli: &Invocation, profile: &ProfileConfig, connect: bool) -> Result<Value, Failure> {
-    let call = cli.call(&ExtensionStatus { connect: Some(connect) }).in_profile(Some(&profile.name));
+    let call = cli.call(&ExtensionStatus { connect: Some(connect) }).in_profile(Some(&profile.name)).on_host();
     cli.send_call(call, Duration::ZERO)
 }
 

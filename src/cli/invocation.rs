@@ -43,6 +43,9 @@ impl Invocation {
         if flags.session.as_deref().is_some_and(is_blank) {
             return Err(Error::Invalid("the session's name is empty; give one, or leave --session out".to_owned()));
         }
+        if flags.host && flags.node.is_some() {
+            return Err(Error::Invalid("give either --host or --node".to_owned()));
+        }
         Ok(Self { home: Home::from_env()?, flags })
     }
 
@@ -52,6 +55,7 @@ impl Invocation {
         let needs = [
             ("--url", flags.url.is_some(), Scope::Profile),
             ("--node", flags.node.is_some(), Scope::Profile),
+            ("--host", flags.host, Scope::Profile),
             ("--session", flags.session.is_some(), Scope::Profile),
             ("--isolated", flags.isolated, Scope::Profile),
             ("--target-id", flags.target_id.is_some(), Scope::Tab),
@@ -120,7 +124,7 @@ impl Invocation {
         fields.extend(flags.timeout_ms.or(passed_on).map(|limit| ("timeoutMs".to_owned(), limit.into())));
         fields.extend(flags.observe.then(|| ("observe".to_owned(), true.into())));
         call.query.extend(flags.node.clone().map(|name| ("node".to_owned(), name.into())));
-        call
+        if flags.host { call.on_host() } else { call }
     }
 
     /// `waiting` is how long the operation may rightly take, if that is unusually long.

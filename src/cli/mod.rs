@@ -140,6 +140,9 @@ struct Arguments {
     /// use the browser of this node
     #[argh(option, arg_name = "name")]
     node: Option<String>,
+    /// use the daemon's own browser, even if the config names a node
+    #[argh(switch)]
+    host: bool,
     /// accepted for OpenClaw's scripts; changes nothing
     #[argh(switch, hidden_help)]
     _expect_final: bool,

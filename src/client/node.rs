@@ -58,8 +58,7 @@ impl Node {
     }
 
     async fn status(&self) -> Result<Value, Failure> {
-        let mut ask = Call::of(&Status {});
-        ask.query.insert("target".to_owned(), "host".into());
+        let ask = Call::of(&Status {}).on_host();
         Ok(serde_json::from_str(&self.local.send_async(ask).await?).unwrap_or_default())
     }
 

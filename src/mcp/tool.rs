@@ -37,6 +37,7 @@ pub struct Settings {
     pub session: Option<String>,
     pub isolated: bool,
     pub profile: Option<String>,
+    pub host: bool,
     pub node: Option<String>,
 }
 
@@ -105,7 +106,8 @@ impl Tool {
     }
 
     fn place(&self, request: &Request) -> Place {
-        let target = request.text("target");
+        let stays_on_host = self.settings.host && request.text("node").is_none();
+        let target = request.text("target").or(stays_on_host.then(|| "host".to_owned()));
         let place = Place {
             session: request.text("session").map_or(self.session.clone(), |name| format!("{}.{name}", self.session)),
             node: request.text("node").or(self.settings.node.clone().filter(|_| target.as_deref() != Some("host"))),

@@ -73,6 +73,12 @@ impl Call {
         self
     }
 
+    /// Keeps it from being passed on to a node.
+    pub fn on_host(mut self) -> Self {
+        self.query.insert("target".to_owned(), "host".into());
+        self
+    }
+
     fn own_fields(&mut self) -> &mut Fields {
         if self.method == Method::Post { &mut self.body } else { &mut self.query }
     }

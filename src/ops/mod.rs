@@ -46,7 +46,7 @@ pub use fields::Fields;
 pub use reply::{Done, Nothing, OnPage, OnTab};
 #[cfg(test)]
 pub use routes::ROUTES;
-pub use routes::{route_of, typed_call};
+pub use routes::{route_of, runs_script, typed_call};
 pub use service::Service;
 
 use crate::error::Result;

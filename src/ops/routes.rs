@@ -101,6 +101,15 @@ pub fn route_of(call: &Call) -> Result<&'static str> {
     Ok(matching(call.method, &call.path)?.0.path)
 }
 
+/// Whether the call, or any step of it, would run the caller's JavaScript.
+pub fn runs_script(call: &Call) -> Result<bool> {
+    if route_of(call)? != super::act::Act::PATH {
+        return Ok(false);
+    }
+    let action = super::act::Act::parse(find(call.clone())?.1)?.action;
+    Ok(action.runs_script() || action.steps().iter().any(|step| step.action.runs_script()))
+}
+
 /// The call's route, and all its fields: those in the path beat those in the query, which beat those in the body.
 pub(super) fn find(call: Call) -> Result<(&'static Route, Fields)> {
     let Call { method, path, query, mut body } = call;

@@ -21,6 +21,7 @@ pub const HAS_BROWSER: &str = "browser";
 /// Calls that one node runs at once. Others wait their turn.
 pub const MAX_IN_FLIGHT: usize = 64;
 
+const OR_HOST: &str = "or give --host (target=host) for the gateway's own browser";
 /// The fields of a reply that list files.
 const FILE_LISTS: [&str; 2] = ["downloads", "annotations"];
 
@@ -52,10 +53,18 @@ pub fn check_allowed(call: &Call) -> Result<(), Failure> {
         (Method::Post, "/screencast") => {
             Err(Failure { status: 400, body: Error::ScreencastUnsupported { reason: "node" }.body() })
         }
-        (Method::Post | Method::Delete, route) if route.starts_with("/profiles") || route == "/reset-profile" => Err(
-            Failure::new(403, "a node's profiles cannot be created, deleted or reset from afar; do that on the node"),
-        ),
-        (_, "/cdp-url") => Err(Failure::new(400, "a relay's address works only beside its browser; ask on the node")),
+        (Method::Post | Method::Delete, route) if route.starts_with("/profiles") || route == "/reset-profile" => {
+            Err(Failure::new(
+                403,
+                format!(
+                    "a node's profiles cannot be created, deleted or reset from afar; do that on the node, {OR_HOST}"
+                ),
+            ))
+        }
+        (_, "/cdp-url") => Err(Failure::new(
+            400,
+            format!("a relay's address works only beside its browser; ask on the node, {OR_HOST}"),
+        )),
         _ => Ok(()),
     }
 }
@@ -82,11 +91,10 @@ impl ProxyRequest {
 
     /// On the node. An upload can name only files that came with it, never the node's own.
     pub fn unpack(self, home: &Home) -> Result<Call, Failure> {
-        let mut call = self.request.into_call()?;
+        let mut call = self.request.into_call()?.on_host();
         check_allowed(&call)?;
         // The query's fields would beat the body's.
         call.query.retain(|name, _| name != "node" && name != "paths");
-        call.query.insert("target".to_owned(), "host".into());
         if ops::route_of(&call)? == "/hooks/file-chooser" {
             home.prepare_temp_root()?;
             let paths = store(&home.uploads_dir().join("from-gateway"), self.files)?;

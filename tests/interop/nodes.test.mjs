@@ -71,10 +71,24 @@ test('the config routes calls, and an explicit route never falls back', async (t
   assert.ok((await answering()).startsWith(homes.far.path));
   assert.ok((await answering({ node: 'near' })).startsWith(homes.near.path));
   assert.ok((await answering({ target: 'host' })).startsWith(gateway.path));
+  assert.match(await refusal('create-profile', '--name', 'own'), /give --host/);
+  await gateway.cli('create-profile', '--name', 'own', '--host');
   route({ node: 'gone' });
   assert.match(await refusal('tabs'), /not connected/);
+  assert.match(await gateway.cli('extension', 'unpair'), /was not paired/);
   route({ mode: 'off' });
   assert.match(await refusal('--node', 'far', 'tabs'), /turned off/);
+});
+
+test('a gateway that forbids scripts passes none on', async (t) => {
+  t.after(() => gateway.configure({}));
+  gateway.configure({ browser: { evaluateEnabled: false } });
+  const script = { kind: 'evaluate', fn: '1' };
+  const nested = { kind: 'batch', actions: [{ kind: 'batch', actions: [script] }] };
+  for (const action of [script, { kind: 'wait', fn: '1' }, nested]) {
+    assert.equal((await api.request('POST', '/act', { ...action, node: 'far' })).body.code, 'ACT_EVALUATE_DISABLED');
+  }
+  await on('far', 'press', 'a');
 });
 
 test('a node keeps its own policy and profiles, and streams nothing', async (t) => {

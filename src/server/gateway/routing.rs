@@ -4,8 +4,9 @@ use serde_json::{Value, json};
 
 use super::nodes::Node;
 use crate::config::NodeMode;
+use crate::error::Error;
 use crate::ops::lifecycle::Status;
-use crate::ops::{Call, Method, fields};
+use crate::ops::{self, Call, Method, fields};
 use crate::server::daemon::Daemon;
 use crate::wire::proxy::{self, ProxyRequest};
 use crate::wire::{Failure, Outcome};
@@ -15,7 +16,11 @@ pub async fn route(daemon: &Daemon, mut call: Call) -> Outcome {
         return Ok(json!({ "nodes": daemon.nodes.list() }).to_string());
     }
     let Some(node) = choose(daemon, &mut call).await? else { return Ok(daemon.service.dispatch(call).await?) };
-    daemon.service.config.current()?.require_enabled()?;
+    let config = daemon.service.config.current()?;
+    config.require_enabled()?;
+    if !config.evaluate_enabled && ops::runs_script(&call)? {
+        return Err(Error::ActEvaluateDisabled.into());
+    }
     proxy::check_allowed(&call)?;
     let home = &daemon.service.home;
     node.call(ProxyRequest::pack(home, call)?).await?.unpack(home)
