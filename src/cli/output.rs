@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use serde_json::{Value, json};
 
 use crate::error::Error;
+use crate::snapshot::{MEDIA, without_media_lines};
 use crate::wire::Failure;
 use crate::wire::reply::items;
 
@@ -15,6 +16,8 @@ pub type Printed = Result<Output, Failure>;
 #[derive(Debug, Default)]
 pub struct Output {
     pub text: String,
+    /// The path for a last line `MEDIA:PATH`. No line of the text can pass for one.
+    pub media: Option<String>,
     /// What `--json` prints in place of the text.
     pub json: Value,
     /// Goes to stderr.
@@ -58,7 +61,10 @@ impl Output {
             Format::Json => show(&harmless(&format!("{:#}", self.json))),
             Format::Text if self.is_data && !io::stdout().is_terminal() => show(&self.text),
             Format::Text if self.text.is_empty() => Ok(()),
-            Format::Text => show(&harmless(&self.text)),
+            Format::Text => {
+                let media = self.media.map(|path| format!("\n{MEDIA}{}", harmless(&path))).unwrap_or_default();
+                show(&(without_media_lines(&harmless(&self.text)) + &media))
+            }
         };
         // A reader that has seen enough, such as `head`, is no failure.
         let unwritten = shown.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
@@ -80,13 +86,13 @@ fn show(text: &str) -> io::Result<()> {
 
 /// Says something on stderr.
 pub fn tell(message: &str) {
-    writeln!(io::stderr(), "tabhand: {}", harmless(message)).ok();
+    writeln!(io::stderr(), "tabhand: {}", without_media_lines(&harmless(message))).ok();
 }
 
-/// Escapes what a terminal would obey, or would reorder a line by. The escapes are JSON's, so JSON keeps its meaning.
+/// Escapes what a terminal would obey, or would break or reorder a line by. The escapes are JSON's, so JSON keeps its meaning.
 fn harmless(text: &str) -> Cow<'_, str> {
     let is_harmful = |c: char| {
-        (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+        (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
     if !text.contains(is_harmful) {
         return text.into();

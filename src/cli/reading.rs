@@ -110,25 +110,26 @@ impl Command for Snapshot {
             timeout_ms: Count(cli.flags.timeout),
             ..Default::default()
         })?;
-        let image = reply.get("imagePath").map(|path| format!("\nMEDIA:{}", inline(path))).unwrap_or_default();
-        match self.out.filter(|_| reply["blockedByDialog"] != true) {
-            Some(path) => Ok(save(&reply, path, &image)?),
-            None => Ok(shown(reply, &image)),
-        }
+        let media = reply.get("imagePath").map(inline);
+        let output = match self.out.filter(|_| reply["blockedByDialog"] != true) {
+            Some(path) => save(&reply, path)?,
+            None => shown(reply),
+        };
+        Ok(Output { media, ..output })
     }
 }
 
-fn shown(reply: Value, ending: &str) -> Output {
+fn shown(reply: Value) -> Output {
     let text = blocking_dialogs(&reply).unwrap_or_else(|| match reply["snapshot"].as_str() {
         Some(text) => text.to_owned(),
         None => listing(&reply["nodes"], "(empty page)", aria_line),
     });
     let warning =
         (reply["diff"] == false).then(|| "this page has no earlier snapshot, so here is all of it".to_owned());
-    Output { warning, ..Output::new(reply, text + ending) }
+    Output { warning, ..Output::new(reply, text) }
 }
 
-fn save(reply: &Value, path: PathBuf, ending: &str) -> Result<Output, Error> {
+fn save(reply: &Value, path: PathBuf) -> Result<Output, Error> {
     let content = reply["snapshot"].as_str().map_or_else(|| format!("{reply:#}"), str::to_owned);
     let name = path.display().to_string();
     std::fs::write(path, content).map_err(Error::while_trying(format!("write {name}")))?;
@@ -136,7 +137,7 @@ fn save(reply: &Value, path: PathBuf, ending: &str) -> Result<Output, Error> {
     if let Some(image) = reply.get("imagePath") {
         saved["imagePath"] = image.clone();
     }
-    Ok(Output::new(saved, name + ending))
+    Ok(Output::new(saved, name))
 }
 
 fn aria_line(node: &Value) -> String {
@@ -190,7 +191,7 @@ impl Command for Find {
             offset: Count(self.offset),
             ..Default::default()
         })?;
-        Ok(shown(reply, ""))
+        Ok(shown(reply))
     }
 }
 

@@ -12,6 +12,7 @@ use super::{Command, Invocation, Output, Printed, Scope, subcommands};
 use crate::ops::act;
 use crate::ops::navigate::Stage;
 use crate::ops::tabs::{self, Action, TabAction};
+use crate::snapshot::quoted;
 
 /// Open a URL in a new tab, which becomes the current one.
 #[derive(FromArgs, ArgsInfo)]
@@ -63,12 +64,21 @@ fn tab_list(tabs: &Value) -> Output {
         number += 1;
         let [title, url, handle, tab_id, raw_id] =
             ["title", "url", "suggestedTargetId", "tabId", "targetId"].map(|key| inline(&tab[key]));
-        let title = if title.is_empty() { "(untitled)" } else { &title };
+        let title = listed_title(title);
         let url = tab.get("urlUnavailableReason").map_or(url, |reason| format!("({})", inline(reason)));
         let label = tab.get("label").map(|label| format!(" label:{}", inline(label))).unwrap_or_default();
         format!("{number}. {title} [use: {handle} tab: {tab_id}{label}]\n   {url}\n   id: {raw_id}")
     });
     Output::new(json!({ "tabs": tabs }), text)
+}
+
+/// Scripts look for the markers that follow it, so a title that holds one is printed as JSON, with that colon escaped.
+fn listed_title(title: String) -> String {
+    const MARKERS: [&str; 3] = ["use:", "tab:", "label:"];
+    if !MARKERS.iter().any(|marker| title.contains(marker)) {
+        return if title.is_empty() { "(untitled)".to_owned() } else { title };
+    }
+    MARKERS.iter().fold(quoted(&title), |title, marker| title.replace(marker, &marker.replace(':', "\\u003a")))
 }
 
 /// Bring a tab to the front, and make it the current one.

@@ -1,7 +1,7 @@
 //! Marks what a page controls, so that it cannot pass for the words of the user, the host or the tool.
 
 use crate::host::random;
-use crate::snapshot::units;
+use crate::snapshot::{is_blank, units, without_media_lines};
 
 /// For one block with its fence and notice, in UTF-16 units.
 const BUDGET: usize = 16_000;
@@ -48,13 +48,8 @@ pub fn start_of(text: &str, most_units: usize) -> &str {
 
 pub fn defused(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
-    let (mut rest, mut starts_line) = (text, true);
+    let mut rest = text;
     while let Some(c) = rest.chars().next() {
-        if starts_line && rest.get(..6).is_some_and(|start| start.eq_ignore_ascii_case("MEDIA:")) {
-            // A host would attach the file that such a line names.
-            safe.push_str("[neutralized] ");
-        }
-        starts_line = matches!(c, '\n' | '\r' | '\u{2028}' | '\u{2029}') || (starts_line && is_blank(c));
         let (length, replacement) = marker(rest).or_else(|| template_token(rest)).unwrap_or_else(|| {
             let length = c.len_utf8();
             (length, &rest[..length])
@@ -62,7 +57,7 @@ pub fn defused(text: &str) -> String {
         safe.push_str(replacement);
         rest = &rest[length..];
     }
-    safe
+    without_media_lines(&safe)
 }
 
 /// The length of an imitation of a marker's name at the start of `text`. The brackets mean nothing without the name.
@@ -87,10 +82,6 @@ fn marker(text: &str) -> Option<(usize, &'static str)> {
 
 fn is_foreign_letter(c: char) -> bool {
     !c.is_ascii() && c.is_alphabetic()
-}
-
-fn is_blank(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}')
 }
 
 /// Folds the full-width and mathematical alphabets to ASCII, in lower case.

@@ -19,7 +19,7 @@ pub use baseline::{Baseline, Baselines, Subject};
 pub use changes::{ADDED_HEADING, changes, few_changes, overview};
 pub use cut::{LEFT_OUT, RefInfo, Snapshot, Window, units};
 pub use outline::{Node, Outline};
-pub use quote::{abridged, inert, quoted};
+pub use quote::{MEDIA, abridged, inert, is_blank, quoted, without_media_lines};
 
 use crate::refs::Ref;
 use line::{Line, Listing};

@@ -1,7 +1,9 @@
-//! Writes page text so that it can neither start a line nor pass for a ref.
+//! Writes page text so that it can neither start a line nor pass for a ref or a marker.
 
 use std::borrow::Cow;
 use std::fmt::Write;
+
+pub const MEDIA: &str = "MEDIA:";
 
 /// Anything that some reader takes for the end of a line, or that turns the text round.
 fn is_unprintable(letter: char) -> bool {
@@ -87,4 +89,20 @@ pub fn abridged(text: &str, most: usize) -> Cow<'_, str> {
         Some((end, _)) => format!("{}…", text[..end].trim_end()).into(),
         None => text.into(),
     }
+}
+
+/// Marks each line that starts with `MEDIA:`, as an agent's host would attach the file that it names.
+pub fn without_media_lines(text: &str) -> String {
+    let mut safe = String::with_capacity(text.len());
+    for line in text.split_inclusive(['\n', '\r', '\u{2028}', '\u{2029}']) {
+        let words = line.trim_start_matches(is_blank);
+        let is_marker = words.get(..MEDIA.len()).is_some_and(|start| start.eq_ignore_ascii_case(MEDIA));
+        safe.extend([&line[..line.len() - words.len()], if is_marker { "[neutralized] " } else { "" }, words]);
+    }
+    safe
+}
+
+/// White space, and what takes no room.
+pub fn is_blank(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}')
 }
