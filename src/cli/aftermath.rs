@@ -1,17 +1,11 @@
 //! Says what an action or a navigation led to.
 
-use std::time::Duration;
-
 use serde_json::Value;
 
 use super::output::inline;
 use super::{Invocation, Output, Printed};
 use crate::ops::act::{Act, Action};
 use crate::wire::reply::{downloads, failed_steps, items, remarks};
-
-/// The most that one condition of a wait, or one step of a batch, may be given.
-const LONGEST_STEP: Duration = Duration::from_secs(120);
-const SLOW_KEY: Duration = Duration::from_millis(150);
 
 impl Invocation {
     pub fn act(&self, action: Action, success: impl Into<String>) -> Printed {
@@ -20,19 +14,7 @@ impl Invocation {
     }
 
     pub fn perform(&self, action: Action) -> Result<Value, crate::wire::Failure> {
-        let steps = action.steps().into_iter().map(|step| LONGEST_STEP + unusual_length(&step.action));
-        let waiting = unusual_length(&action) + steps.sum();
-        self.send_call(self.call(&Act::from(action)), waiting)
-    }
-}
-
-/// How long the kinds that repeat their timeout may take.
-fn unusual_length(action: &Action) -> Duration {
-    match action {
-        Action::Wait(_) => 7 * LONGEST_STEP,
-        Action::Fill(fill) => LONGEST_STEP * fill.fields.len() as u32,
-        Action::Type(typing) if typing.slowly => SLOW_KEY * typing.text.0.len() as u32,
-        _ => Duration::ZERO,
+        self.send(&Act::from(action))
     }
 }
 

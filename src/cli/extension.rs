@@ -1,7 +1,5 @@
 //! `tabhand extension`: setting up the extension, through which the `chrome` profile reaches the user's own tabs.
 
-use std::time::Duration;
-
 use argh::{ArgsInfo, FromArgs};
 use serde_json::{Value, json};
 
@@ -117,7 +115,7 @@ fn profile(cli: &Invocation) -> Result<ProfileConfig, Error> {
 /// The key is this machine's, so no node is asked.
 fn progress(cli: &Invocation, profile: &ProfileConfig, connect: bool) -> Result<Value, Failure> {
     let call = cli.call(&ExtensionStatus { connect: Some(connect) }).in_profile(Some(&profile.name)).on_host();
-    cli.send_call(call, Duration::ZERO)
+    cli.send_call(call)
 }
 
 fn report(progress: Value) -> Output {

@@ -5,7 +5,6 @@ use argh::{ArgsInfo, FromArgs};
 use super::aftermath::{blocking_dialogs, report};
 use super::output::inline;
 use super::{Command, Invocation, Output, Printed, Scope, subcommands};
-use crate::ops::upload::TRANSFER_TIME;
 use crate::ops::{Operation, download, trace, upload};
 use crate::refs::Ref;
 use crate::wire::reply::downloads;
@@ -35,7 +34,7 @@ impl Command for Upload {
         let Self { paths, trigger, input_ref, element } = self;
         let count = paths.len();
         let request = upload::Upload { paths, r#ref: trigger, input_ref, element, ..Default::default() };
-        let reply = cli.send_call(cli.call(&request), TRANSFER_TIME.limit(None))?;
+        let reply = cli.send(&request)?;
         let verb = if reply["armed"] == true { "upload armed for" } else { "uploaded" };
         Ok(report(reply, format!("{verb} {count} file(s)")))
     }
@@ -79,7 +78,7 @@ impl Command for WaitForDownload {
 }
 
 fn save(cli: &Invocation, request: &impl Operation) -> Printed {
-    let reply = cli.send_call(cli.call(request), TRANSFER_TIME.limit(None))?;
+    let reply = cli.send(request)?;
     let text = blocking_dialogs(&reply).unwrap_or_else(|| downloads(&reply).collect());
     Ok(Output::new(reply, text))
 }

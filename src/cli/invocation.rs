@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use url::Url;
 
 use super::{Arguments, Command, Printed};
@@ -11,12 +11,9 @@ use crate::error::Error;
 use crate::host::config_file::ConfigFile;
 use crate::host::env;
 use crate::host::home::Home;
-use crate::ops::{Call, Method, Operation, fields};
+use crate::ops::{Call, Operation, fields};
 use crate::policy;
 use crate::wire::Failure;
-
-/// Operations end by their own deadlines. This is for a daemon that has stopped answering, and has room for a launch.
-const PATIENCE: Duration = Duration::from_secs(45);
 
 /// What a command works on. Each scope takes the shared flags of those before it.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -66,13 +63,13 @@ impl Invocation {
             return Err(blank_tab().into());
         }
         match needs.into_iter().find(|&(_, is_given, scope)| is_given && C::SCOPE < scope) {
-            Some((flag, ..)) => Err(Error::Invalid(format!("{flag} does not apply to this command")).into()),
+            Some((flag, ..)) => Err(inapplicable(flag).into()),
             None => command.run(self),
         }
     }
 
     pub fn send(&self, request: &impl Operation) -> Result<Value, Failure> {
-        self.send_call(self.call(request), Duration::ZERO)
+        self.send_call(self.timed_call(request)?)
     }
 
     /// The API never repeats a denied host. When it is the one that the user has just typed, the remedy can name it.
@@ -113,30 +110,38 @@ impl Invocation {
             || env("TABHAND_ISOLATED").is_some_and(|value| fields::boolean(&value.into()) != Some(false))
     }
 
-    /// The request with the shared flags added.
+    /// The request with the shared flags that say where it goes and what it tells.
     pub fn call(&self, request: &impl Operation) -> Call {
         let flags = &self.flags;
         let call = Call::of(request).on_tab(flags.target_id.clone()).in_profile(flags.browser_profile.clone());
         let mut call = call.in_session(self.session(), self.is_isolated());
-        // OpenClaw has no --timeout-ms on these two, and passes --timeout on.
-        let passed_on = flags.timeout.filter(|_| matches!(call.path.as_str(), "/snapshot" | "/screenshot"));
-        let fields = if call.method == Method::Post { &mut call.body } else { &mut call.query };
-        fields.extend(flags.timeout_ms.or(passed_on).map(|limit| ("timeoutMs".to_owned(), limit.into())));
-        fields.extend(flags.observe.then(|| ("observe".to_owned(), true.into())));
+        call.own_fields().extend(flags.observe.then(|| ("observe".to_owned(), true.into())));
         call.query.extend(flags.node.clone().map(|name| ("node".to_owned(), name.into())));
         if flags.host { call.on_host() } else { call }
     }
 
-    /// `waiting` is how long the operation may rightly take, if that is unusually long.
-    pub fn send_call(&self, call: Call, waiting: Duration) -> Result<Value, Failure> {
-        let waiting = waiting.max(Duration::from_millis(self.flags.timeout_ms.unwrap_or(0)));
-        let patience = self.flags.timeout.map_or(PATIENCE.saturating_add(waiting), Duration::from_millis);
+    /// As `call`, with `--timeout-ms` too, which is refused if the request has no such field.
+    pub fn timed_call(&self, request: &impl Operation) -> Result<Call, Error> {
+        let mut call = self.call(request);
+        if let Some(limit) = self.flags.timeout_ms {
+            json!(request).get("timeoutMs").ok_or_else(|| inapplicable("--timeout-ms"))?;
+            call.own_fields().insert("timeoutMs".to_owned(), limit.into());
+        }
+        Ok(call)
+    }
+
+    pub fn send_call(&self, call: Call) -> Result<Value, Failure> {
+        let patience = self.flags.timeout.map(Duration::from_millis);
         let reply = match &self.flags.url {
             Some(url) => self.remote(url)?.send(&call, patience)?,
             None => Client::new(self.home.clone()).send(&call, patience)?,
         };
         Ok(serde_json::from_str(&reply).map_err(Error::while_trying("read the reply as JSON"))?)
     }
+}
+
+fn inapplicable(flag: &str) -> Error {
+    Error::Invalid(format!("{flag} does not apply to this command"))
 }
 
 fn is_blank(text: &str) -> bool {

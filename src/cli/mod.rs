@@ -128,7 +128,7 @@ struct Arguments {
     /// give the session its own cookies and storage (default: $TABHAND_ISOLATED)
     #[argh(switch)]
     isolated: bool,
-    /// how long to wait for the daemon's reply
+    /// cancel the call after this long (default: its own limits end it)
     #[argh(option, arg_name = "ms")]
     timeout: Option<u64>,
     /// use the server at this http(s) or ws(s) address

@@ -8,8 +8,7 @@ use crate::client::{self, Client};
 use crate::config::{NAME_RULE, is_profile_name};
 use crate::error::Error;
 use crate::host::run_to_end;
-use crate::ops::{Call, Fields, Method};
-use crate::wire::proxy::NODES_PATH;
+use crate::wire::proxy;
 
 /// Offer this machine's browser to a gateway, until interrupted.
 #[derive(FromArgs, ArgsInfo)]
@@ -46,8 +45,7 @@ impl Command for Nodes {
     const SCOPE: Scope = Scope::Profile;
 
     fn run(self, cli: &Invocation) -> Printed {
-        let call = Call { method: Method::Get, path: NODES_PATH.to_owned(), query: Fields::new(), body: Fields::new() };
-        let reply = cli.send_call(call, Default::default())?;
+        let reply = cli.send_call(proxy::list_nodes())?;
         let text = listing(&reply["nodes"], "No nodes are connected.", |node| {
             let lack = if node["hasBrowser"] == true { "" } else { " [no browser]" };
             format!(

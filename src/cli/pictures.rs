@@ -1,7 +1,5 @@
 //! Commands that show the page as a person sees it.
 
-use std::time::Duration;
-
 use argh::{ArgsInfo, FromArgs};
 
 use super::input::choice;
@@ -40,9 +38,10 @@ impl Command for Screenshot {
 
     fn run(self, cli: &Invocation) -> Printed {
         let Self { tab, full_page, reference, element, labels, image_type } = self;
+        // OpenClaw has no --timeout-ms here, and passes --timeout on.
         let timeout_ms = Timeout(cli.flags.timeout);
         let request = screenshot::Screenshot { full_page, reference, element, labels, image_type, timeout_ms };
-        let reply = cli.send_call(cli.call(&request).on_tab(cli.one_tab(tab)?), Duration::ZERO)?;
+        let reply = cli.send_call(cli.timed_call(&request)?.on_tab(cli.one_tab(tab)?))?;
         let path = inline(&reply["path"]);
         Ok(Output::new(reply, path))
     }

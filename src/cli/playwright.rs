@@ -103,7 +103,7 @@ impl Command for Run {
         let file = std::fs::canonicalize(&self.file).ok().filter(|file| file.is_file());
         let file = file.ok_or_else(|| Error::Invalid(format!("there is no file {:?}", self.file)))?;
         let mut node = playwright::Playwright::find(&cli.home)?.command("run.mjs")?;
-        let mut job = cli.send(&relay::CdpUrl { tab: Some(true) })?;
+        let mut job = cli.send_call(cli.call(&relay::CdpUrl { tab: Some(true) }))?;
         job["file"] = file.to_string_lossy().into();
         job["args"] = self.args.into();
         node.stdin(Stdio::piped()).stdout(if cli.flags.json { Stdio::piped() } else { Stdio::inherit() });

@@ -107,6 +107,7 @@ impl Command for Snapshot {
             offset: Count(self.offset),
             max_chars: Count(self.max_chars),
             limit: Count(self.limit),
+            // OpenClaw has no --timeout-ms here, and passes --timeout on.
             timeout_ms: Count(cli.flags.timeout),
             ..Default::default()
         })?;

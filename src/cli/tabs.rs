@@ -179,7 +179,7 @@ impl Command for Label {
 
     fn run(self, cli: &Invocation) -> Printed {
         let request = TabAction { action: Action::Label, label: Some(self.label), index: None };
-        let reply = cli.send_call(cli.call(&request).on_tab(Some(self.tab)), Default::default())?;
+        let reply = cli.send_call(cli.call(&request).on_tab(Some(self.tab)))?;
         let text = format!("labeled tab {} as {}", inline(&reply["tab"]["tabId"]), inline(&reply["tab"]["label"]));
         Ok(Output::new(reply, text))
     }

@@ -1,7 +1,6 @@
 //! Commands about the live view.
 
 use std::process::Stdio;
-use std::time::Duration;
 
 use argh::{ArgsInfo, FromArgs};
 use serde_json::{Value, json};
@@ -48,7 +47,7 @@ impl View {
     fn invitation(&self, cli: &Invocation) -> Result<Value, Failure> {
         let body = json!(Control::View { port: self.port }).as_object().cloned().unwrap_or_default();
         let call = Call { method: Method::Post, path: control::PATH.to_owned(), query: Fields::new(), body };
-        cli.send_call(call, Duration::ZERO)
+        cli.send_call(call)
     }
 }
 

@@ -20,10 +20,15 @@ use crate::ops::Call;
 use crate::sync::Locked;
 use crate::wire::control::{self, Control};
 use crate::wire::http::encode_call;
+use crate::wire::proxy::list_nodes;
 use crate::wire::{Failure, Outcome};
 
 /// A daemon may be on its way out twice in a row, as when one of another version makes way.
 const MAX_ATTEMPTS: usize = 4;
+
+/// Operations end by their own deadlines, which only the daemon knows. So a client waits for as long as the daemon still
+/// answers a trifle, which it asks this often and waits twice as long for.
+const CHECK_EVERY: Duration = Duration::from_secs(15);
 
 /// A client of the daemon of one home folder.
 #[derive(Clone)]
@@ -37,8 +42,8 @@ impl Client {
     }
 
     /// Blocks until the reply, or for `patience`, after which hanging up cancels the call.
-    pub fn send(&self, call: &Call, patience: Duration) -> Outcome {
-        self.deliver(call, Some(patience), |_| Ok(()))
+    pub fn send(&self, call: &Call, patience: Option<Duration>) -> Outcome {
+        self.deliver(call, patience, |_| Ok(()))
     }
 
     /// Dropping the future cancels the call.
@@ -55,15 +60,18 @@ impl Client {
         patience: Option<Duration>,
         on_connect: impl Fn(&Socket) -> Result<(), Error>,
     ) -> Outcome {
-        let headers = Headers::default().with("Host", "localhost").with(control::VERSION_HEADER, control::VERSION);
-        let request = encode_call(call, headers);
+        let request = encode(call);
         for _ in 0..MAX_ATTEMPTS {
             let Some(mut socket) = Socket::connect(&self.home)? else {
                 starter::start_daemon(&self.home)?;
                 continue;
             };
             on_connect(&socket)?;
-            match socket.exchange(&request, patience) {
+            let outcome = match patience {
+                Some(patience) => socket.exchange(&request, patience),
+                None => socket.exchange_while(&request, CHECK_EVERY, &|| self.is_answering()),
+            };
+            match outcome {
                 Err(refusal) if refusal.code() == Some(control::SHUTTING_DOWN) => socket.wait_for_close(),
                 Err(refusal) if refusal.code() == Some(control::VERSION_MISMATCH) => {
                     socket.control(&Control::Retire).map_err(|_| refusal)?;
@@ -74,6 +82,16 @@ impl Client {
         }
         Err(Failure::new(503, "the daemon keeps stopping; run `tabhand serve` to see why"))
     }
+
+    /// A refusal is an answer too.
+    fn is_answering(&self) -> bool {
+        let Ok(Some(mut socket)) = Socket::connect(&self.home) else { return false };
+        !socket.exchange(&encode(&list_nodes()), 2 * CHECK_EVERY).is_err_and(|failure| failure.status == 504)
+    }
+}
+
+fn encode(call: &Call) -> Vec<u8> {
+    encode_call(call, Headers::default().with("Host", "localhost").with(control::VERSION_HEADER, control::VERSION))
 }
 
 /// Ends a blocked delivery from another thread, when dropped.

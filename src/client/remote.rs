@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
+use tokio::time::{sleep, timeout};
 use tokio_tungstenite::client_async_with_config;
 use url::Position;
 
+use super::CHECK_EVERY;
 use crate::config::{Credential, Endpoint};
 use crate::error::Error;
 use crate::host::config_file::ConfigFile;
@@ -17,6 +19,7 @@ use crate::wire::control::VERSION;
 use crate::wire::gateway::{self, BrowserRequest, Connect, Frame, Peer, Secrets};
 use crate::wire::http::{MAX_REPLY_BYTES, encode_call};
 use crate::wire::link::{Arrival, Farewell, Link, limited_to};
+use crate::wire::proxy::list_nodes;
 use crate::wire::{Failure, Outcome, outcome_of};
 
 /// The status of a failure to get any answer, as against a refusal.
@@ -46,11 +49,18 @@ impl Remote {
     }
 
     /// Blocks until the reply, or for `patience`.
-    pub fn send(&self, call: &Call, patience: Duration) -> Outcome {
+    pub fn send(&self, call: &Call, patience: Option<Duration>) -> Outcome {
+        let giving_up = async {
+            let Some(patience) = patience else { return self.silence().await };
+            sleep(patience).await;
+            Failure::no_reply_within(patience)
+        };
         run_to_end(async {
-            let is_gateway = self.endpoint.url().scheme().starts_with("ws");
-            let work = async { if is_gateway { self.over_gateway(call).await } else { self.over_http(call).await } };
-            tokio::time::timeout(patience, work).await.unwrap_or_else(|_| Err(Failure::no_reply_within(patience)))
+            tokio::select! {
+                biased;
+                outcome = self.ask(call) => outcome,
+                failure = giving_up => Err(failure),
+            }
         })?
     }
 
@@ -74,6 +84,23 @@ impl Remote {
         link.queue(gateway::request(gateway::CONNECT, gateway::CONNECT, &connect));
         self.response(&mut link).await?;
         Ok(link)
+    }
+
+    async fn ask(&self, call: &Call) -> Outcome {
+        let is_gateway = self.endpoint.url().scheme().starts_with("ws");
+        if is_gateway { self.over_gateway(call).await } else { self.over_http(call).await }
+    }
+
+    /// Ends when the server no longer answers. A refusal is an answer too.
+    async fn silence(&self) -> Failure {
+        loop {
+            sleep(CHECK_EVERY).await;
+            match timeout(2 * CHECK_EVERY, self.ask(&list_nodes())).await {
+                Ok(Err(failure)) if failure.status == UNREACHABLE => return failure,
+                Ok(_) => {}
+                Err(_) => return self.unreachable("it has fallen silent"),
+            }
+        }
     }
 
     async fn over_gateway(&self, call: &Call) -> Outcome {

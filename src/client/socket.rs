@@ -36,7 +36,7 @@ impl Socket {
     pub fn control(&mut self, control: &Control) -> Outcome {
         let body = serde_json::to_vec(control).unwrap_or_default();
         let request = encode_request("POST", control::PATH, &Headers::default().with("Host", "localhost"), &body);
-        self.exchange(&request, Some(CONTROL_PATIENCE))
+        self.exchange(&request, CONTROL_PATIENCE)
     }
 
     /// Returns when the daemon's process has ended.
@@ -51,17 +51,14 @@ impl Socket {
         Ok(())
     }
 
-    pub fn exchange(&mut self, request: &[u8], patience: Option<Duration>) -> Outcome {
-        match self.round_trip(request, patience) {
-            Ok(response) => outcome_of(response),
-            Err(error) if matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut) => {
-                Err(Failure::no_reply_within(patience.unwrap_or_default()))
-            }
-            Err(error) => Err(Failure::new(
-                502,
-                format!("the daemon went away during the call ({error}), which may or may not have taken effect"),
-            )),
-        }
+    pub fn exchange(&mut self, request: &[u8], patience: Duration) -> Outcome {
+        outcome(self.round_trip(request, patience, &|| false), Failure::no_reply_within(patience))
+    }
+
+    /// Waits for as long as `is_alive`, which is asked after each `silence`.
+    pub fn exchange_while(&mut self, request: &[u8], silence: Duration, is_alive: &dyn Fn() -> bool) -> Outcome {
+        let frozen = "the daemon has stopped answering; daemon.lock in its home folder has the id to kill";
+        outcome(self.round_trip(request, silence, is_alive), Failure::new(504, frozen))
     }
 
     /// Returns when the daemon has closed the connection, or has taken too long over it.
@@ -79,9 +76,9 @@ impl Socket {
         self.0.try_clone().map_err(Error::while_trying("reach the daemon"))
     }
 
-    fn round_trip(&mut self, request: &[u8], patience: Option<Duration>) -> io::Result<Response> {
-        self.0.set_read_timeout(patience)?;
-        self.0.set_write_timeout(patience)?;
+    fn round_trip(&mut self, request: &[u8], silence: Duration, waits_on: &dyn Fn() -> bool) -> io::Result<Response> {
+        self.0.set_read_timeout(Some(silence))?;
+        self.0.set_write_timeout(Some(silence))?;
         self.0.write_all(request)?;
         let (mut reader, mut input) = (ResponseReader::new(MAX_REPLY_BYTES), BytesMut::new());
         let mut piece = [0; 64 * 1024];
@@ -91,11 +88,41 @@ impl Socket {
                 Ok(count) => input.extend_from_slice(&piece[..count]),
                 // A read with a timeout is interrupted by Ctrl-Z and `fg`.
                 Err(error) if error.kind() == ErrorKind::Interrupted => {}
+                Err(error) if is_timeout(&error) && waits_on() => {}
                 Err(error) => return Err(error),
             }
             if let Some(response) = reader.advance(&mut input).map_err(|fault| io::Error::other(fault.to_string()))? {
                 return Ok(response);
             }
         }
+    }
+}
+
+fn outcome(exchanged: io::Result<Response>, when_late: Failure) -> Outcome {
+    match exchanged {
+        Ok(response) => outcome_of(response),
+        Err(error) if is_timeout(&error) => Err(when_late),
+        Err(error) => Err(Failure::new(
+            502,
+            format!("the daemon went away during the call ({error}), which may or may not have taken effect"),
+        )),
+    }
+}
+
+fn is_timeout(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slow_daemon_is_waited_for_and_a_frozen_one_is_not() {
+        let (ours, daemon) = UnixStream::pair().unwrap();
+        let (mut socket, silence) = (Socket(ours), Duration::from_millis(1));
+        let replies_late = || (&daemon).write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}").is_ok();
+        assert_eq!(socket.exchange_while(b"?", silence, &replies_late).unwrap(), "{}");
+        assert!(socket.exchange_while(b"?", silence, &|| false).unwrap_err().message().contains("stopped answering"));
     }
 }

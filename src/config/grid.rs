@@ -8,7 +8,6 @@ use super::Endpoint;
 use super::section::Section;
 use crate::error::Result;
 
-/// With the connection that follows, this is within the command line's patience.
 const DEFAULT_WAIT_MS: u64 = 30_000;
 const LONGEST_WAIT_MS: u64 = 3_600_000;
 

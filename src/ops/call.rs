@@ -79,7 +79,7 @@ impl Call {
         self
     }
 
-    fn own_fields(&mut self) -> &mut Fields {
+    pub fn own_fields(&mut self) -> &mut Fields {
         if self.method == Method::Post { &mut self.body } else { &mut self.query }
     }
 }

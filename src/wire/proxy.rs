@@ -13,7 +13,7 @@ use crate::error::Error;
 use crate::host::guarded::Upload;
 use crate::host::home::Home;
 use crate::ops::observe::DOWNLOADED;
-use crate::ops::{self, Call, Method, fields};
+use crate::ops::{self, Call, Fields, Method, fields};
 
 /// Lists a gateway's nodes.
 pub const NODES_PATH: &str = "/nodes";
@@ -45,6 +45,10 @@ pub enum ProxyReply {
     Failed {
         failure: Failure,
     },
+}
+
+pub fn list_nodes() -> Call {
+    Call { method: Method::Get, path: NODES_PATH.to_owned(), query: Fields::new(), body: Fields::new() }
 }
 
 /// Both ends ask this, as neither need trust the other.

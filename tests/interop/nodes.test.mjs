@@ -144,8 +144,8 @@ async function hangOn(name) {
 
 test('a caller that leaves cancels its call on the node', async () => {
   const caller = await hangOn('near');
-  const press = () => refusal('--node', 'near', 'press', 'a', '--timeout-ms', '500');
-  await eventually('the click holds the tab', async () => (await press()).includes('an earlier action'));
+  const scroll = () => refusal('--node', 'near', 'scroll', 'down', '--timeout-ms', '500');
+  await eventually('the click holds the tab', async () => (await scroll()).includes('an earlier action'));
   caller.kill();
   await on('near', 'press', 'a');
 });
