@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
+use crate::framing::json::decode;
 
 const MAX_FILE_BYTES: u64 = 1_000_000;
 
@@ -54,6 +55,6 @@ fn list(source: &str, text: &str) -> Result<Value> {
 }
 
 pub fn json(source: &str, text: &str) -> Result<Value> {
-    serde_json::from_str(text.trim_start_matches('\u{feff}'))
+    decode(text.trim_start_matches('\u{feff}'))
         .map_err(|cause| Error::Invalid(format!("{source} is not valid JSON: {cause}")))
 }

@@ -1,4 +1,4 @@
-//! JSON from a page, whose strings may hold half a surrogate pair.
+//! JSON from JavaScript, whose strings may hold half a surrogate pair.
 
 use std::borrow::Cow;
 
@@ -30,6 +30,11 @@ pub fn decode_with<T>(json: &str, decode: impl Fn(&str) -> serde_json::Result<T>
 
 pub fn decode<T: serde::de::DeserializeOwned>(json: &str) -> serde_json::Result<T> {
     decode_with(json, |json| serde_json::from_str(json))
+}
+
+pub fn decode_bytes(json: &[u8]) -> serde_json::Result<serde_json::Value> {
+    // The parser's own complaint says where the bytes stop being UTF-8.
+    std::str::from_utf8(json).map_or_else(|_| serde_json::from_slice(json), decode)
 }
 
 #[cfg(test)]

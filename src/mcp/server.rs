@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::message::{self, Fault, Message};
 use super::schema::TOOL_NAME;
 use super::tool::Tool;
+use crate::framing::json::decode_bytes;
 use crate::ops::Fields;
 use crate::wire::control::VERSION;
 
@@ -36,7 +37,7 @@ impl<'a> Server<'a> {
     /// The response to a line, if it calls for one.
     pub async fn answer(&self, line: Vec<u8>) -> Option<Value> {
         let json = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
-        match serde_json::from_slice(json) {
+        match decode_bytes(json) {
             // Revision 2025-03-26 has batches.
             Ok(Value::Array(batch)) if !batch.is_empty() => {
                 let responses = join_all(batch.into_iter().map(|message| self.respond(message))).await;

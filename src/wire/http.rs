@@ -4,6 +4,7 @@ use serde_json::Value;
 use url::form_urlencoded;
 
 use super::Failure;
+use crate::framing::json::decode_bytes;
 use crate::http1::{Headers, RequestHead, encode_request};
 use crate::ops::{Call, Fields, Method};
 
@@ -42,7 +43,7 @@ fn fields_of_body(body: &[u8]) -> Result<Fields, Failure> {
     if json.trim_ascii().is_empty() {
         return Ok(Fields::new());
     }
-    match serde_json::from_slice(json) {
+    match decode_bytes(json) {
         Ok(Value::Object(fields)) => Ok(fields),
         Ok(Value::Array(_)) => Ok(Fields::new()),
         Ok(_) => Err(Failure::new(400, "the body must be a JSON object")),

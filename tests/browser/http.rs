@@ -153,3 +153,11 @@ fn idle_and_stalled_connections_make_way() {
     daemon.home.cli(&["status"]);
     assert!(crowd.iter_mut().all(|client| client.send("{}").reply().0 == 200));
 }
+
+#[test]
+fn half_an_emoji_does_not_spoil_a_body() {
+    let daemon = daemon();
+    let body = r#"{"name": "half", "note": "\ud83d"}"#;
+    let request = head("POST /profiles/create", &format!("Content-Length: {}\r\n", body.len())) + body;
+    assert_eq!(Client::of(&daemon).send(&request).reply().0, 200);
+}

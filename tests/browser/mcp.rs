@@ -16,7 +16,7 @@ fn request(method: &str, params: Value) -> String {
 fn a_bad_line_gets_its_error_and_the_server_goes_on() {
     let huge = format!("{}\n", "x".repeat(5 << 20));
     let input = [
-        "\u{feff}{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\"}\r\n\r\n",
+        "\u{feff}{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"ping\",\"params\":{\"half\":\"\\ud83d\"}}\r\n\r\n",
         "{oops\n",
         "7\n",
         "[]\n",

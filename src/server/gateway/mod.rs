@@ -17,6 +17,7 @@ use super::exchange::Answer;
 use super::listener::Door;
 use super::{gates, websocket};
 use crate::config::Credential;
+use crate::framing::json::decode;
 use crate::host::{epoch_ms, random};
 use crate::http1::RequestHead;
 use crate::wire::Failure;
@@ -76,7 +77,7 @@ async fn first_frame(link: &mut Link) -> Option<Frame> {
     loop {
         match link.next().await {
             Arrival::Drained => {}
-            Arrival::Text(text) => return serde_json::from_str(&text).ok(),
+            Arrival::Text(text) => return decode(&text).ok(),
             Arrival::Binary | Arrival::Ended(_) => return None,
         }
     }

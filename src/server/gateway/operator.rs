@@ -9,6 +9,7 @@ use tokio::task::JoinSet;
 use tokio::time::{Instant, interval_at, timeout};
 
 use super::{Guest, REVOKED};
+use crate::framing::json::decode;
 use crate::host::epoch_ms;
 use crate::ops::Operation;
 use crate::ops::screencast::Screencast;
@@ -47,7 +48,7 @@ pub async fn serve(guest: &Guest, link: &mut Link, connect: &Connect) -> Farewel
             _ if guest.is_revoked() => return REVOKED,
             Arrival::Drained => continue,
             Arrival::Binary => None,
-            Arrival::Text(text) => serde_json::from_str(&text).ok(),
+            Arrival::Text(text) => decode(&text).ok(),
         };
         let Some(Frame::Req { id, method, params }) = frame else {
             link.queue(gateway::response(
