@@ -151,6 +151,7 @@ impl Command for StopTrace {
     fn run(self, cli: &Invocation) -> Printed {
         let reply = cli.send(&trace::StopTrace { path: self.out })?;
         let text = format!("TRACE:{}", inline(&reply["path"]));
-        Ok(Output::new(reply, text))
+        let warning = (reply["truncated"] == true).then(|| "the trace is incomplete; record a shorter one".to_owned());
+        Ok(Output { warning, ..Output::new(reply, text) })
     }
 }

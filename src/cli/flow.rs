@@ -16,7 +16,7 @@ use crate::wire::reply::items;
 #[argh(subcommand, name = "wait")]
 #[argh(example = "tabhand wait --text \"Saved\"\ntabhand wait \"#main\" --url \"**/dashboard\" --load networkidle")]
 pub struct Wait {
-    /// a CSS selector whose first match must be visible
+    /// a CSS selector, any match of which is visible
     #[argh(positional, arg_name = "css")]
     selector: Option<String>,
     /// this many milliseconds have passed

@@ -24,7 +24,7 @@ pub struct Type {
     /// press Enter afterwards
     #[argh(switch)]
     submit: bool,
-    /// click the field and press one key at a time, clearing nothing
+    /// add to what the field holds, one key at a time
     #[argh(switch)]
     slowly: bool,
 }

@@ -15,7 +15,7 @@ use super::home::Home;
 use super::{env, log, os, random};
 use crate::config::{Auth, Config, Credential, Document, parse_document, section_mut};
 use crate::error::{Error, Result};
-use crate::policy::{Denial, Pattern};
+use crate::policy::{Denial, Pattern, Reach};
 use crate::sync::Locked;
 
 const LARGEST_FILE: u64 = 4 << 20;
@@ -160,13 +160,19 @@ impl ConfigFile {
     /// Adds a host, or a URL's host, to the allowed ones. Returns it as listed, and whether it is new.
     pub fn allow(&self, host: &str) -> Result<(String, bool)> {
         let pattern = Pattern::parse(host).ok_or_else(|| {
-            Error::Invalid(format!("{host:?} is not a host; give one such as localhost, 192.168.1.5 or *.example.com"))
+            Error::Invalid(format!("{host:?} is not a host; give one such as localhost or 192.168.1.5"))
         })?;
         self.edit(|document, config| {
             if let Pattern::Exact(host) = &pattern
                 && let Err(denial @ (Denial::Blocked | Denial::Reserved)) = config.policy.judge_host(host)
             {
                 return Err(Error::Invalid(format!("allowing {host} would have no effect: {denial}")));
+            }
+            if !matches!(pattern, Pattern::Exact(_)) && config.policy.reach != Reach::Listed {
+                return Err(Error::Invalid(format!(
+                    "allowing {pattern} would have no effect: a wildcard opens no private host, and public ones need \
+                     listing only if browser.ssrfPolicy.dangerouslyAllowPrivateNetwork is false; allow each host by name"
+                )));
             }
             let is_new = !config.policy.allowed.contains(&pattern);
             if is_new {
@@ -220,6 +226,14 @@ mod tests {
         assert_eq!(serde_json::from_slice::<Value>(&fs::read(file.path()).unwrap()).unwrap(), want);
         assert_eq!(fs::read_to_string(file.path().with_extension("json.bak")).unwrap(), first);
         assert_eq!(fs::read_to_string(file.path().with_extension("json5.bak")).unwrap(), original);
+    }
+
+    #[test]
+    fn a_wildcard_is_taken_only_where_it_counts() {
+        let (_scratch, file) = file_holding("{}");
+        assert!(file.allow("*.a.test").unwrap_err().to_string().contains("no effect"));
+        let (_scratch, file) = file_holding("{browser: {ssrfPolicy: {dangerouslyAllowPrivateNetwork: false}}}");
+        assert_eq!(file.allow("*.a.test"), Ok(("*.a.test".into(), true)));
     }
 
     #[test]
