@@ -46,8 +46,13 @@ impl Invocation {
         Ok(Self { home: Home::from_env()?, flags })
     }
 
-    /// Refuses a shared flag that the command would ignore, since the user meant something by it.
     pub(super) fn run<C: Command>(&self, command: C) -> Printed {
+        self.check_flags(C::SCOPE)?;
+        command.run(self)
+    }
+
+    /// Refuses a shared flag that the command would ignore, since the user meant something by it.
+    fn check_flags(&self, reach: Scope) -> Result<(), Error> {
         let flags = &self.flags;
         let needs = [
             ("--url", flags.url.is_some(), Scope::Profile),
@@ -57,14 +62,14 @@ impl Invocation {
             ("--isolated", flags.isolated, Scope::Profile),
             ("--target-id", flags.target_id.is_some(), Scope::Tab),
             ("--timeout-ms", flags.timeout_ms.is_some(), Scope::NewTab),
-            ("--observe", flags.observe && C::SCOPE != Scope::NewTab, Scope::Action),
+            ("--observe", flags.observe && reach != Scope::NewTab, Scope::Action),
         ];
         if flags.target_id.as_deref().is_some_and(is_blank) {
-            return Err(blank_tab().into());
+            return Err(blank_tab());
         }
-        match needs.into_iter().find(|&(_, is_given, scope)| is_given && C::SCOPE < scope) {
-            Some((flag, ..)) => Err(inapplicable(flag).into()),
-            None => command.run(self),
+        match needs.into_iter().find(|&(_, is_given, scope)| is_given && reach < scope) {
+            Some((flag, ..)) => Err(inapplicable(flag)),
+            None => Ok(()),
         }
     }
 

@@ -39,12 +39,14 @@ pub struct Call {
 
 impl Call {
     pub fn of<O: Operation>(request: &O) -> Self {
-        let mut fields = match serde_json::to_value(request) {
-            Ok(Value::Object(fields)) => fields,
-            _ => Fields::new(),
-        };
+        Self::with_fields(O::METHOD, O::PATH, serde_json::to_value(request).unwrap_or_default())
+    }
+
+    /// Apart from `of`, so that it is compiled once and not for each operation.
+    fn with_fields(method: Method, pattern: &str, request: Value) -> Self {
+        let mut fields = if let Value::Object(fields) = request { fields } else { Fields::new() };
         fields.retain(|_, value| !value.is_null());
-        let segments = O::PATH.split('/').map(|segment| match segment.strip_prefix(':') {
+        let segments = pattern.split('/').map(|segment| match segment.strip_prefix(':') {
             Some(name) => {
                 let value = fields.shift_remove(name).as_ref().and_then(fields::trimmed).unwrap_or_default();
                 percent_encoding::utf8_percent_encode(&value, percent_encoding::NON_ALPHANUMERIC).to_string()
@@ -52,7 +54,7 @@ impl Call {
             None => segment.to_owned(),
         });
         let path = segments.collect::<Vec<_>>().join("/");
-        let mut call = Self { method: O::METHOD, path, query: Fields::new(), body: Fields::new() };
+        let mut call = Self { method, path, query: Fields::new(), body: Fields::new() };
         *call.own_fields() = fields;
         call
     }

@@ -83,7 +83,7 @@ impl Hand<'_> {
                 }
                 if way != Replacement::Done {
                     if text.is_empty() || by_keys {
-                        self.strike("Backspace").await?;
+                        self.strike("Delete").await?;
                     }
                     if by_keys {
                         self.send_keys(subject, text).await?;

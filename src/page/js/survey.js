@@ -33,10 +33,14 @@ export function exposedBoxes(keys) {
   });
 }
 
-/** The options of a drop-down that is open. The browser draws them in a window of their own, which no capture shows. */
+/**
+ * The options of the drop-down that a person has just asked to open. The browser draws them in a window of their own,
+ * which no capture shows, and which a tab in the background never gets.
+ */
 export function openChoices() {
   const select = focusedElement();
-  if (!(select instanceof HTMLSelectElement) || !isMatch(select, ':open')) return null;
+  if (!(select instanceof HTMLSelectElement) || select.multiple || select.size > 1) return null;
+  if (!isMatch(select, ':open, :hover, :focus-visible')) return null;
   if (getComputedStyle(select, '::picker(select)').appearance === 'base-select') return null;
   return [...select.options].slice(0, MOST_CHOICES).map((option) => ({
     label: option.label.slice(0, LONGEST_LABEL).toWellFormed(),

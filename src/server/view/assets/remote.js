@@ -105,7 +105,8 @@ export class Remote {
     };
     keys.addEventListener('keydown', (event) => this.#press(event));
     keys.addEventListener('keyup', (event) => {
-      if (this.#keysDown.delete(event.code)) this.#send({ kind: 'keyUp', key: keyOf(event) }, event);
+      if (!this.#keysDown.delete(event.code)) return;
+      this.#send({ kind: 'keyUp', key: keyOf(event) }, event);
       if (event.key === ' ' || event.key === 'Enter' || (event.altKey && event.key === 'ArrowDown')) this.#offerChoices();
     });
     keys.addEventListener('compositionupdate', ({ data }) => this.#send({ kind: 'compose', text: data }));
