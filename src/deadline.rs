@@ -43,6 +43,14 @@ impl Deadline {
         self.at.saturating_duration_since(Instant::now())
     }
 
+    /// Runs `work`, whose time does not count.
+    pub async fn excluding<T>(&mut self, work: impl Future<Output = T>) -> T {
+        let began = Instant::now();
+        let outcome = work.await;
+        self.at += began.elapsed();
+        outcome
+    }
+
     /// Runs `work`, and drops it when the time is up.
     pub async fn within<T>(&self, work: impl Future<Output = T>) -> Option<T> {
         timeout_at(self.at, work).await.ok()

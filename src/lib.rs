@@ -14,6 +14,7 @@ mod host;
 mod http1;
 mod keys;
 mod mcp;
+mod on_drop;
 mod ops;
 mod page;
 mod policy;

@@ -17,8 +17,8 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 const PURE: &[&str] = &[
-    "config", "deadline", "devices", "error", "framing", "glob", "http1", "keys", "policy", "refs", "snapshot",
-    "socks", "spelling", "sync",
+    "config", "deadline", "devices", "error", "framing", "glob", "http1", "keys", "on_drop", "policy", "refs",
+    "snapshot", "socks", "spelling", "sync",
 ];
 
 const INPUT_AND_OUTPUT: &[&str] =

@@ -100,10 +100,7 @@ impl Connection {
 
     /// Looking at the file also brings a changed policy to the proxy's open tunnels while no request comes.
     async fn outdated(&self, config: &ConfigFile) {
-        let mut changes = config.changes();
-        while self.suits(&config.in_force()) {
-            let _ = timeout(TICK, changes.changed()).await;
-        }
+        config.until(&|config| !self.suits(config)).await;
     }
 
     /// Closes a browser that we launched or leased, and only leaves any other.

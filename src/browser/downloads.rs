@@ -12,7 +12,7 @@ use std::time::Duration;
 use tokio::sync::{oneshot, watch};
 
 use super::{Browser, Ownership, foreign_disk};
-use crate::cdp::protocol::browser::{self, DownloadProgressState, SetDownloadBehaviorBehavior};
+use crate::cdp::protocol::browser::{self, BrowserContextId, DownloadProgressState, SetDownloadBehaviorBehavior};
 use crate::cdp::protocol::target::TargetId;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
@@ -48,6 +48,7 @@ impl Default for Downloads {
 }
 
 struct Running {
+    context: Option<BrowserContextId>,
     download: Download,
     destination: Destination,
     done: watch::Sender<Option<Result<()>>>,
@@ -145,20 +146,32 @@ impl Browser {
         let mut waiter = waiters.find(|waiter| !waiter.started.is_closed());
         let is_asked = waiter.is_some() || concerned.iter().any(|tab| tab.read(|state| !state.watches.is_empty()));
         downloads.unasked_files += usize::from(!is_asked);
-        if downloads.running.len() >= MOST_AT_ONCE || !is_asked && downloads.unasked_files > UNASKED_FILES {
-            return self.cancel_download(&event.guid, "there are too many");
-        }
         let chosen = waiter.as_mut().and_then(|waiter| waiter.destination.take());
-        let Ok(destination) = chosen.map_or_else(|| self.fresh_destination(&event.suggested_filename), Ok) else {
-            return self.cancel_download(&event.guid, "the downloads folder cannot be used");
-        };
-        let (download, done) = Download::new(&event.url, &event.suggested_filename, destination.path());
+        let destination =
+            if downloads.running.len() >= MOST_AT_ONCE || !is_asked && downloads.unasked_files > UNASKED_FILES {
+                Err(Error::Failed("there are too many; wait for others to end, or start the browser again".into()))
+            } else {
+                chosen.map_or_else(|| self.fresh_destination(&event.suggested_filename), Ok)
+            };
+        let path = destination.as_ref().map_or(Path::new(""), Destination::path);
+        let (download, done) = Download::new(&event.url, &event.suggested_filename, path);
         for tab in concerned {
             tab.update(|state| state.watches.record(Happening::Download(download.clone())));
         }
         waiter.map(|waiter| waiter.started.send(download.clone()));
-        let running = Running { download, destination, done, unasked: (!is_asked).then_some(0.0) };
-        downloads.running.insert(event.guid.clone(), running);
+        // The default context has an id too, but no command accepts it.
+        let context = source.and_then(|tab| tab.browser_context.clone());
+        let context = context.filter(|context| self.isolated.locked().contains_key(context));
+        match destination {
+            Ok(destination) => {
+                let running = Running { context, download, destination, done, unasked: (!is_asked).then_some(0.0) };
+                downloads.running.insert(event.guid.clone(), running);
+            }
+            Err(cause) => {
+                self.cancel_download(&event.guid, context, "there are too many, or no folder for it");
+                done.send_replace(Some(Err(Error::Failed(format!("the download was cancelled: {cause}")))));
+            }
+        }
     }
 
     fn fresh_destination(&self, suggested: &str) -> Result<Destination> {
@@ -167,17 +180,17 @@ impl Browser {
         Destination::inside(&home.downloads_dir(), &format!("{}-{}", random::uuid(), safe_file_name(suggested)))
     }
 
-    fn cancel_download(&self, guid: &str, why: &str) {
+    fn cancel_download(&self, guid: &str, browser_context_id: Option<BrowserContextId>, why: &str) {
         log::warn(format_args!("a download was cancelled: {why}"));
-        self.session().post(browser::CancelDownload { guid: guid.into(), ..Default::default() });
+        self.session().post(browser::CancelDownload { guid: guid.into(), browser_context_id });
     }
 
     pub(super) fn advance_download(self: &Arc<Self>, event: &browser::DownloadProgress) {
         let downloads = &mut *self.downloads.locked();
-        if let Some(counted) = downloads.running.get_mut(&event.guid).and_then(|running| running.unasked.as_mut()) {
+        if let Some(Running { context, unasked: Some(counted), .. }) = downloads.running.get_mut(&event.guid) {
             downloads.unasked_bytes += event.received_bytes - std::mem::replace(counted, event.received_bytes);
             if downloads.unasked_bytes > UNASKED_BYTES {
-                self.cancel_download(&event.guid, "pages have saved too much unasked");
+                self.cancel_download(&event.guid, context.clone(), "pages have saved too much unasked");
             }
         }
         if event.state != DownloadProgressState::InProgress {

@@ -1,5 +1,6 @@
 //! The short names of tabs: `t3`, labels and id prefixes.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::ledger::{Absent, Ledger};
@@ -10,6 +11,7 @@ use crate::page::Tab;
 use crate::sync::Locked;
 
 const LONGEST_NAME: usize = 64;
+const MOST_GONE: usize = 1024;
 
 /// A tab with its handles.
 #[derive(Clone)]
@@ -44,14 +46,19 @@ pub struct Handles {
     named: Vec<Named>,
     /// Tabs that appeared since the last look.
     unnamed: Vec<Arc<Tab>>,
+    /// The tabs that have gone during this connection, the latest last.
+    gone: VecDeque<TargetId>,
+    /// Whether a new tab may be taken for one that vanished. In a user's own browser it is just their next tab.
+    follows_replacements: bool,
 }
 
 impl Handles {
-    pub fn new(ledger: Arc<Ledger>) -> Self {
-        Self { ledger, named: Vec::new(), unnamed: Vec::new() }
+    pub fn new(ledger: Arc<Ledger>, follows_replacements: bool) -> Self {
+        Self { ledger, named: Vec::new(), unnamed: Vec::new(), gone: VecDeque::new(), follows_replacements }
     }
 
-    pub fn add(&mut self, tab: Arc<Tab>) {
+    /// `host` is the isolated session whose browser context the tab is in.
+    pub fn add(&mut self, tab: Arc<Tab>, host: Owner) {
         self.set_aside_absent();
         if let Some(absent) = self.ledger.take(&tab.target_id) {
             return self.welcome_back(tab, absent);
@@ -59,10 +66,26 @@ impl Handles {
         self.unnamed.retain(|tab| !tab.is_closed());
         self.unnamed.push(Arc::clone(&tab));
         let opener = self.named.iter().find(|named| Some(&named.tab.target_id) == tab.opener.as_ref());
-        if let Some(owner) = opener.and_then(|opener| opener.owner.clone()) {
+        if let Some(owner) = host.or_else(|| opener?.owner.clone()) {
             self.named.retain(|named| named.owner.is_none() || !named.tab.is_closed());
             self.name_fresh(&tab, Some(owner));
         }
+    }
+
+    pub fn note_gone(&mut self, tab: &Tab) {
+        if self.gone.len() == MOST_GONE {
+            self.gone.pop_front();
+        }
+        self.gone.push_back(tab.target_id.clone());
+    }
+
+    /// Whether the tab was open during this connection, and is no longer.
+    pub fn has_gone(&self, target: &TargetId) -> bool {
+        self.gone.contains(target) && !self.is_open(target)
+    }
+
+    pub fn is_open(&self, target: &TargetId) -> bool {
+        self.open_tabs().any(|tab| tab.target_id == *target)
     }
 
     /// Keeps the handles of the extension's vanished tabs for those very tabs: the next to be shared replaces none.
@@ -98,6 +121,7 @@ impl Handles {
     pub fn retire(&mut self, tab: &Tab) {
         self.named.retain(|named| named.tab.target_id != tab.target_id);
         self.unnamed.retain(|other| other.target_id != tab.target_id);
+        self.ledger.current.locked().take_if(|current| *current == tab.target_id);
     }
 
     /// Names the tabs that appeared. One that provably replaces a vanished tab gets that tab's handles.
@@ -105,7 +129,7 @@ impl Handles {
         self.set_aside_absent();
         self.unnamed.retain(|tab| !tab.is_closed());
         // A session must not inherit a tab that someone else opened.
-        self.named.retain(|named| named.owner.is_none() || !named.tab.is_closed());
+        self.named.retain(|named| (self.follows_replacements && named.owner.is_none()) || !named.tab.is_closed());
         let vanished: Vec<usize> = (0..self.named.len()).filter(|index| self.named[*index].tab.is_closed()).collect();
         let old_urls: Vec<_> = vanished.iter().map(|index| self.named[*index].tab.url()).collect();
         let appeared = self.unnamed.clone();
@@ -165,6 +189,11 @@ impl Handles {
         let current = self.named.iter().find(|named| self.is_current(&named.tab));
         let is_free = |named: &&Named| named.owner.is_none() && !is_internal(&named.tab.url());
         current.or_else(|| self.named.iter().find(is_free)).cloned()
+    }
+
+    /// Whether the current tab has gone without our closing it.
+    pub fn has_lost_current(&self) -> bool {
+        self.ledger.current.locked().as_ref().is_some_and(|current| self.has_gone(current))
     }
 
     fn is_current(&self, tab: &Tab) -> bool {

@@ -11,14 +11,16 @@ use super::handles::Handles;
 use super::har::Recording;
 use super::ledger::Ledger;
 use super::relay::Relay;
+use super::sessions::Isolated;
 use super::sidecar;
 use super::trace::Recorder;
-use crate::cdp::protocol::browser::BrowserContextId;
+use crate::cdp::protocol::browser::{BrowserContextId, GetVersion};
 use crate::cdp::protocol::{Event, target};
 use crate::cdp::{self, Connection, Events, Listeners, Session, Transport};
 use crate::error::{Error, Result};
 use crate::host::gate::Gate;
 use crate::host::home::Home;
+use crate::on_drop::OnDrop;
 use crate::page::{self, Environment, Happening, Ownership, Tab};
 use crate::sync::Locked;
 
@@ -28,6 +30,8 @@ pub struct Options {
     pub home: Home,
     pub ledger: Arc<Ledger>,
     pub farewell: Error,
+    /// Whether a new tab may get the handles of one that vanished.
+    pub follows_replacements: bool,
 }
 
 pub struct Browser {
@@ -42,8 +46,7 @@ pub struct Browser {
     pub(super) sidecar: sidecar::Slot,
     /// What calls on its tabs get once it is gone.
     farewell: Error,
-    /// Stands in for `environment` in the contexts of isolated sessions.
-    pub(super) isolated: Mutex<HashMap<BrowserContextId, Arc<Environment>>>,
+    pub(super) isolated: Mutex<HashMap<BrowserContextId, Isolated>>,
     pub(super) handles: Mutex<Handles>,
     pub(super) grants: tokio::sync::Mutex<super::permissions::Grants>,
     /// Those not yet detached, which includes tabs that are being closed.
@@ -54,7 +57,7 @@ pub struct Browser {
 impl Browser {
     /// Attaches to every tab, without waiting for any: one that is discarded or holds a dialog would never answer.
     pub async fn connect(transport: Transport, options: Options) -> Result<Arc<Self>> {
-        let Options { ownership, gate, home, ledger, farewell } = options;
+        let Options { ownership, gate, home, ledger, farewell, follows_replacements } = options;
         let (connection, events) = Connection::open(transport);
         let browser = Arc::new(Self {
             environment: Arc::new(Environment { ownership, gate, home, emulation: Mutex::default() }),
@@ -68,21 +71,25 @@ impl Browser {
             farewell,
             isolated: Mutex::default(),
             grants: Default::default(),
-            handles: Mutex::new(Handles::new(ledger)),
+            handles: Mutex::new(Handles::new(ledger, follows_replacements)),
             attached: watch::Sender::default(),
             connected: watch::Sender::new(true),
         });
         tokio::spawn(Arc::clone(&browser).follow(events));
-        let mut unfinished = DisconnectOnDrop(Some(&browser));
+        let unfinished = OnDrop::new(|| browser.disconnect());
         let pages_only = vec![target::FilterEntry { r#type: Some("page".into()), exclude: None }];
         browser.session.send(target::SetAutoAttach { filter: Some(pages_only), ..page::auto_attach() }).await?;
-        unfinished.0 = None;
-        drop(unfinished);
+        unfinished.defuse();
         Ok(browser)
     }
 
     pub fn session(&self) -> &Session {
         &self.session
+    }
+
+    /// Its name and version, as in `Chrome/140.0`.
+    pub async fn product(&self) -> Result<String> {
+        Ok(self.session.send(GetVersion {}).await?.product)
     }
 
     pub fn is_connected(&self) -> bool {
@@ -98,6 +105,7 @@ impl Browser {
         self.connected.send_replace(false);
         self.session.connection().close();
         for tab in self.attached.send_replace(Vec::new()) {
+            tab.mark_cut_off();
             tab.mark_closed(self.farewell.clone());
         }
         self.handles.locked().set_aside_absent();
@@ -125,7 +133,7 @@ impl Browser {
 
     async fn follow(self: Arc<Self>, mut events: Events) {
         // Also on a panic, so that the next call starts afresh.
-        let _finally = DisconnectOnDrop(Some(&self));
+        let _finally = OnDrop::new(|| self.disconnect());
         let dispatch = async {
             while let Some((session_id, event)) = events.next().await {
                 let Some(session_id) = session_id else {
@@ -154,6 +162,7 @@ impl Browser {
                     let fate =
                         extension::tab_number(&tab).map_or("was closed", |_| "was closed or is no longer shared");
                     tab.mark_closed(Error::TabGone(format!("the tab {fate}; `tabhand tabs` lists the open ones")));
+                    self.handles.locked().note_gone(&tab);
                 }
             }),
             _ => {}
@@ -172,22 +181,15 @@ impl Browser {
             return page::release(&self.session, &session);
         }
         let isolated = info.browser_context_id.as_ref().and_then(|id| self.isolated.locked().get(id).cloned());
-        let tab = Tab::attach(session, info, isolated.unwrap_or_else(|| Arc::clone(&self.environment)));
+        let environment = isolated.as_ref().map_or(&self.environment, |isolated| &isolated.environment);
+        let tab = Tab::attach(session, info, Arc::clone(environment));
         if let Some(opener) = self.tabs().iter().find(|other| Some(&other.target_id) == info.opener_id.as_ref()) {
             if opener.read(|state| !state.watches.is_empty()) || opener.is_ours() {
                 tab.make_ours();
             }
             opener.update(|state| state.watches.record(Happening::Popup(tab.target_id.clone())));
         }
-        self.handles.locked().add(Arc::clone(&tab));
+        self.handles.locked().add(Arc::clone(&tab), isolated.map(|isolated| isolated.session));
         self.attached.send_modify(|tabs| tabs.push(tab));
-    }
-}
-
-struct DisconnectOnDrop<'a>(Option<&'a Browser>);
-
-impl Drop for DisconnectOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.inspect(|browser| browser.disconnect());
     }
 }

@@ -1,5 +1,6 @@
 //! Profiles and their browsers: launch and attach, tabs, downloads and the policy proxy. Knows nothing of requests.
 
+mod accept;
 pub mod attach;
 mod back_off;
 pub mod connection;
@@ -25,7 +26,7 @@ pub mod trace;
 
 pub use handles::{Named, check_name, not_found};
 pub use link::{Browser, Options};
-pub use profile::Profile;
+pub use profile::{Profile, to_the_end};
 pub use profiles::Profiles;
 pub use sessions::AgentSession;
 

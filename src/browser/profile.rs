@@ -198,8 +198,11 @@ impl Profile {
 
     async fn connect(&self, transport: Transport, ownership: Ownership) -> Result<Arc<Browser>> {
         let (gate, home, ledger) = (self.gate.clone(), self.home.clone(), self.ledger.clone());
-        let farewell = self.settings()?.grid.as_ref().map_or_else(cdp::disconnected, grid::lost);
-        let connecting = Browser::connect(transport, Options { ownership, gate, home, ledger, farewell });
+        let settings = self.settings()?;
+        let follows_replacements = settings.driver != Driver::ExistingSession;
+        let farewell = settings.grid.as_ref().map_or_else(cdp::disconnected, grid::lost);
+        let connecting =
+            Browser::connect(transport, Options { ownership, gate, home, ledger, farewell, follows_replacements });
         let browser = Deadline::after(START_TIME).run("the browser to answer", connecting).await?;
         // In the user's own browser, downloads stay the user's.
         if self.settings().is_ok_and(|settings| settings.driver == Driver::Direct) {
@@ -231,7 +234,7 @@ impl Profile {
     }
 }
 
-/// A caller that hangs up must not leave a browser half started or half stopped.
-pub(super) async fn to_the_end<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
+/// A caller that hangs up must not leave a browser or a session half started or half ended.
+pub async fn to_the_end<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
     tokio::spawn(work).await.map_err(Error::while_trying("manage the browser"))?
 }

@@ -4,11 +4,13 @@ use std::io;
 use std::net::{IpAddr, Ipv4Addr};
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use tokio::io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional_with_sizes};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::task::{JoinHandle, JoinSet};
-use tokio::time::{sleep, timeout};
+use tokio::task::JoinHandle;
+use tokio::time::timeout;
 
+use super::accept::accept_for_ever;
 use crate::error::{Error, Result};
 use crate::host::gate::{Failure, Gate};
 use crate::host::{log, net};
@@ -19,7 +21,6 @@ use crate::socks::{self, Connect, Parsed, Reply};
 const MOST_TUNNELS: usize = 400;
 const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
 const RELAY_BUFFER: usize = 16 << 10;
-const PAUSE_WHEN_OUT_OF_DESCRIPTORS: Duration = Duration::from_millis(100);
 
 /// Dropping it closes the port and every tunnel.
 pub struct Proxy {
@@ -31,7 +32,9 @@ impl Proxy {
     pub async fn start(gate: Gate) -> Result<Self> {
         let open = async {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
-            io::Result::Ok(Self { port: listener.local_addr()?.port(), task: tokio::spawn(accept(listener, gate)) })
+            let port = listener.local_addr()?.port();
+            let serve = Box::new(move |client| tunnel(client, gate.clone()).map(drop).boxed());
+            io::Result::Ok(Self { port, task: tokio::spawn(accept_for_ever(listener, MOST_TUNNELS, serve)) })
         };
         open.await.map_err(Error::while_trying("start the policy proxy"))
     }
@@ -40,19 +43,6 @@ impl Proxy {
 impl Drop for Proxy {
     fn drop(&mut self) {
         self.task.abort();
-    }
-}
-
-async fn accept(listener: TcpListener, gate: Gate) {
-    let mut tunnels = JoinSet::new();
-    loop {
-        tokio::select! {
-            Some(_) = tunnels.join_next() => {}
-            accepted = listener.accept(), if tunnels.len() < MOST_TUNNELS => match accepted {
-                Ok((client, _)) => drop(tunnels.spawn(tunnel(client, gate.clone()))),
-                Err(_) => sleep(PAUSE_WHEN_OUT_OF_DESCRIPTORS).await,
-            },
-        }
     }
 }
 

@@ -31,6 +31,14 @@ struct Stay {
     context: Option<BrowserContextId>,
 }
 
+/// What goes with the browser context of an isolated session.
+#[derive(Clone)]
+pub(super) struct Isolated {
+    pub session: Arc<AgentSession>,
+    /// Stands in for the browser's own.
+    pub environment: Arc<Environment>,
+}
+
 impl AgentSession {
     pub fn new(name: String, isolated: bool) -> Arc<Self> {
         let (used, stays, ended) = Default::default();
@@ -52,6 +60,18 @@ impl AgentSession {
         let still_open = |used: &target::TargetId| tabs.iter().find(|named| named.tab.target_id == *used);
         let last_used = self.used.locked().iter().rev().find_map(still_open);
         last_used.or_else(|| tabs.iter().rfind(|named| self.owns(named))).cloned()
+    }
+
+    /// Whether the tab that it used last in this browser has gone without its closing it.
+    pub fn has_lost_current_tab(&self, browser: &Browser) -> bool {
+        let (handles, used) = (browser.handles.locked(), self.used.locked());
+        let last_here = used.iter().rfind(|used| handles.is_open(used) || handles.has_gone(used));
+        last_here.is_some_and(|used| handles.has_gone(used))
+    }
+
+    /// For a tab that it closes.
+    pub fn forget(&self, tab: &Tab) {
+        self.used.locked().retain(|used| *used != tab.target_id);
     }
 
     pub fn make_current(&self, tab: &Arc<Tab>) {
@@ -77,12 +97,16 @@ impl AgentSession {
         .await
     }
 
-    async fn context_in(&self, browser: &Arc<Browser>, stays: &mut Vec<Stay>) -> Result<Option<BrowserContextId>> {
+    async fn context_in(
+        self: &Arc<Self>,
+        browser: &Arc<Browser>,
+        stays: &mut Vec<Stay>,
+    ) -> Result<Option<BrowserContextId>> {
         stays.retain(|stay| stay.browser.upgrade().is_some_and(|browser| browser.is_connected()));
         if let Some(stay) = stays.iter().find(|stay| stay.browser.as_ptr() == Arc::as_ptr(browser)) {
             return Ok(stay.context.clone());
         }
-        let context = if self.isolated { Some(browser.new_context().await?) } else { None };
+        let context = if self.isolated { Some(browser.new_context(Arc::clone(self)).await?) } else { None };
         stays.push(Stay { browser: Arc::downgrade(browser), context: context.clone() });
         Ok(context)
     }
@@ -115,7 +139,7 @@ impl AgentSession {
 
 impl Browser {
     /// It has its own cookies, storage, headers and credentials, and goes through the browser's proxy like any other.
-    async fn new_context(&self) -> Result<BrowserContextId> {
+    async fn new_context(&self, session: Arc<AgentSession>) -> Result<BrowserContextId> {
         let request = target::CreateBrowserContext { dispose_on_detach: Some(true), ..Default::default() };
         let downloads = self.download_behavior()?;
         let context = match self.session().send(request).await {
@@ -131,7 +155,7 @@ impl Browser {
         let Environment { ownership, gate, home, .. } = &*self.environment;
         let own =
             Environment { ownership: *ownership, gate: gate.clone(), home: home.clone(), emulation: Mutex::default() };
-        self.isolated.locked().insert(context.clone(), Arc::new(own));
+        self.isolated.locked().insert(context.clone(), Isolated { session, environment: Arc::new(own) });
         Ok(context)
     }
 }

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use super::handles::{Named, Owner, is_internal, not_found};
 use super::{AgentSession, Browser};
-use crate::cdp::Pending;
 use crate::cdp::protocol::browser::BrowserContextId;
-use crate::cdp::protocol::page;
 use crate::cdp::protocol::target::{self, TargetId};
+use crate::cdp::{self, Pending};
 use crate::error::Result;
 use crate::page::Tab;
 use crate::sync::Locked;
@@ -24,7 +23,7 @@ impl Browser {
         let created = self.session().send(request).await?.target_id;
         let tab = self.attached(|tab| tab.target_id == created).await?;
         // Focus emulation that reaches a renderer as it starts crashes it in the next navigation.
-        tab.session.send(page::Enable::default()).await?;
+        tab.session.send(cdp::ping()).await?;
         tab.make_ours();
         self.handles.locked().name_fresh(&tab, owner);
         Ok(tab)
@@ -69,6 +68,10 @@ impl Browser {
 
     pub fn current_tab(&self) -> Option<Named> {
         self.handles.locked().current()
+    }
+
+    pub fn has_lost_current_tab(&self) -> bool {
+        self.handles.locked().has_lost_current()
     }
 
     pub fn make_current(&self, tab: &Tab) {

@@ -25,3 +25,8 @@ pub use guest::{Guest, GuestCall, Letter};
 pub use listeners::Listeners;
 pub use stream::Stream;
 pub use transport::Transport;
+
+/// A call that changes nothing, and that the page's own thread answers, after all that was sent before it.
+pub fn ping() -> protocol::page::Enable {
+    protocol::page::Enable::default()
+}

@@ -74,6 +74,8 @@ impl Command for Reload {
 
 fn go(cli: &Invocation, request: &impl Operation, verb: &str) -> Printed {
     let reply = cli.send(request)?;
+    let led_to_file = reply.get("download").or(reply.get("note")).is_some();
+    let verb = if led_to_file { "stayed at" } else { verb };
     let success = format!("{verb} {}", inline(&reply["url"]));
     Ok(report(reply, success))
 }

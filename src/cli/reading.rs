@@ -11,7 +11,7 @@ use super::output::{inline, listing};
 use super::{Command, Invocation, Output, Printed, Scope};
 use crate::error::Error;
 use crate::host::config_file::ConfigFile;
-use crate::ops::fields::{Count, Flag};
+use crate::ops::fields::Count;
 use crate::ops::reading;
 use crate::ops::snapshot::{self, Format, Mode, Refs};
 use crate::refs::Ref;
@@ -95,8 +95,8 @@ impl Command for Snapshot {
             format: self.format,
             mode: is_efficient.then_some(Mode::Efficient),
             refs: self.refs,
-            interactive: Flag(self.interactive.then_some(true)),
-            compact: Flag(self.compact.then_some(true)),
+            interactive: self.interactive.then_some(true),
+            compact: self.compact.then_some(true),
             depth: Count(self.depth),
             selector: self.selector,
             frame: self.frame,
@@ -185,7 +185,7 @@ impl Command for Find {
         }
         let reply = cli.send(&snapshot::Snapshot {
             query: Some(query),
-            interactive: Flag(self.interactive.then_some(true)),
+            interactive: self.interactive.then_some(true),
             reference: self.reference,
             urls: self.urls,
             max_chars: Count(self.max_chars),

@@ -146,7 +146,7 @@ impl Command for Geo {
         let Self { degrees, accuracy, origin, clear } = self;
         let (latitude, longitude) = pair_or_clear(degrees, clear, "a latitude and a longitude")?.unzip();
         let reply = cli.send(&emulation::SetGeolocation { latitude, longitude, accuracy, origin, clear })?;
-        Ok(Output::new(reply, if clear { "geolocation cleared" } else { "geolocation set" }))
+        Ok(super::aftermath::report(reply, if clear { "geolocation cleared" } else { "geolocation set" }.into()))
     }
 }
 

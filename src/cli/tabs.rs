@@ -41,7 +41,13 @@ impl Command for Open {
         let lines = [("opened", "url"), ("tab", "tabId"), ("label", "label"), ("id", "targetId")];
         let lines = lines.iter().filter_map(|(name, key)| Some(format!("{name}: {}", inline(tab.get(key)?))));
         let success = lines.collect::<Vec<_>>().join("\n");
-        Ok(report(tab, success))
+        let is_blocked = tab["blockedByDialog"] == true;
+        let mut output = report(tab, success.clone());
+        // The tab is open in spite of a dialog, and its handles are needed.
+        if is_blocked {
+            output.text = format!("{success}\n{}", output.text);
+        }
+        Ok(output)
     }
 }
 
@@ -54,11 +60,12 @@ impl Command for Tabs {
     const SCOPE: Scope = Scope::Profile;
 
     fn run(self, cli: &Invocation) -> Printed {
-        Ok(tab_list(&cli.send(&tabs::List {})?["tabs"]))
+        Ok(tab_list(&cli.send(&tabs::List {})?))
     }
 }
 
-fn tab_list(tabs: &Value) -> Output {
+fn tab_list(reply: &Value) -> Output {
+    let tabs = &reply["tabs"];
     let mut number = 0;
     let text = listing(tabs, "No tabs are open; `tabhand open URL` opens one.", |tab| {
         number += 1;
@@ -69,7 +76,7 @@ fn tab_list(tabs: &Value) -> Output {
         let label = tab.get("label").map(|label| format!(" label:{}", inline(label))).unwrap_or_default();
         format!("{number}. {title} [use: {handle} tab: {tab_id}{label}]\n   {url}\n   id: {raw_id}")
     });
-    Output::new(json!({ "tabs": tabs }), text)
+    Output { warning: reply.get("warning").map(inline), ..Output::new(json!({ "tabs": tabs }), text) }
 }
 
 /// Scripts look for the markers that follow it, so a title that holds one is printed as JSON, with that colon escaped.
@@ -135,7 +142,7 @@ impl Command for Tab {
     fn run(self, cli: &Invocation) -> Printed {
         match self.command {
             Some(command) => command.run(cli),
-            None => Ok(tab_list(&cli.send(&TabAction::default())?["tabs"])),
+            None => Ok(tab_list(&cli.send(&TabAction::default())?)),
         }
     }
 }

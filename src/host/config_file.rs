@@ -19,6 +19,7 @@ use crate::policy::{Denial, Pattern, Reach};
 use crate::sync::Locked;
 
 const LARGEST_FILE: u64 = 4 << 20;
+const LOOKING_INTERVAL: Duration = Duration::from_secs(1);
 /// File times are coarse, so a file this young may change again without its stamp changing.
 const SETTLING_TIME: Duration = Duration::from_millis(20);
 
@@ -92,6 +93,14 @@ impl ConfigFile {
     /// Wakes when any reader finds that the config has changed.
     pub fn changes(&self) -> watch::Receiver<Arc<Config>> {
         self.last_good.subscribe()
+    }
+
+    /// Waits until the config in force is as `is_awaited` says. It looks at the file itself, as no request may come.
+    pub async fn until(&self, is_awaited: &(dyn Fn(&Config) -> bool + Sync)) {
+        let mut changes = self.changes();
+        while !is_awaited(&self.in_force()) {
+            let _ = tokio::time::timeout(LOOKING_INTERVAL, changes.changed()).await;
+        }
     }
 
     fn publish(&self, config: &Arc<Config>) {

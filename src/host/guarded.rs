@@ -72,6 +72,21 @@ impl Destination {
         Ok(Self { folder, name, path })
     }
 
+    /// A place in the temp root. A recording holds secrets, so it never goes where a page could be given it.
+    pub fn for_recording(home: &Home, requested: &str) -> Result<Self> {
+        home.prepare_temp_root()?;
+        let (root, steps) = (home.temp_root(), steps_inside(home.temp_root(), Path::new(requested)));
+        // Some file systems ignore case.
+        let folded = |path: PathBuf| PathBuf::from(path.as_os_str().to_ascii_lowercase());
+        let path = folded(root.join(steps.iter().flatten().collect::<PathBuf>()));
+        if [home.uploads_dir(), home.inbound_dir()].into_iter().any(|folder| path.starts_with(folded(folder))) {
+            return Err(Error::Invalid(format!(
+                "invalid path {requested:?}: that folder is for files to upload; give a file name, or another folder"
+            )));
+        }
+        Self::inside(root, requested)
+    }
+
     pub fn path(&self) -> &Path {
         &self.path
     }

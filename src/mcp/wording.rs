@@ -34,6 +34,7 @@ pub fn tabs(reply: &Value, session: &str) -> String {
         text
     };
     match items(&reply["tabs"]) {
+        [] if reply.get("warning").is_some() => in_tool_words(reply["warning"].as_str().unwrap_or_default()),
         [] => "no tabs are open; navigate opens one".to_owned(),
         tabs => tabs.iter().map(describe).collect::<Vec<_>>().join("\n"),
     }

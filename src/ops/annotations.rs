@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Done, Method, Operation};
+use super::{Context, Done, Method, Nature, Operation};
 use crate::error::{Error, Result};
 use crate::host::folders::save_media;
 use crate::host::home::Home;
@@ -76,6 +76,7 @@ pub struct Listing {
 impl Operation for List {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/annotations";
+    const NATURE: Nature = Nature::Enquiry;
     type Reply = Done<Listing>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

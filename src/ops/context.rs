@@ -5,11 +5,11 @@ use std::time::Duration;
 
 use super::activity::Errand;
 use super::sessions::Visit;
-use super::{Fields, Service, fields};
+use super::{Fields, Nature, Service, fields};
 use crate::browser::{AgentSession, Browser, Named, Profile};
 use crate::config::Config;
 use crate::deadline::Deadline;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::page::Tab;
 
 const BROWSER_TIME: Duration = Duration::from_secs(20);
@@ -67,15 +67,50 @@ impl Context {
     /// The request's tab, whatever its URL: for leaving or closing it, and for settings.
     pub async fn tab_anywhere(&self) -> Result<Arc<Tab>> {
         let browser = self.browser().await?;
-        let tab = match self.find_tab(&browser)? {
-            Some(named) => named.tab,
-            None => self.new_tab(&browser).await?,
-        };
+        match self.find_tab(&browser)? {
+            Some(named) => self.take_found(&browser, named),
+            None => {
+                let tab = self.new_tab(&browser).await?;
+                self.make_current(&browser, &tab);
+                self.take(tab)
+            }
+        }
+    }
+
+    /// As `tab_anywhere`, but it starts no browser and opens no tab.
+    pub(super) async fn open_tab(&self) -> Result<Arc<Tab>> {
+        let browser = self.profile()?.reach().await?;
+        let none = || Error::NotFound("there is no current tab; `tabhand tabs` lists the open ones".into());
+        self.take_found(&browser, self.find_tab(&browser)?.ok_or_else(none)?)
+    }
+
+    /// A ref of a tab that has gone would mean another element in the tab that stands in for it. So that one becomes
+    /// current only once the caller has been told, or has named it or taken a snapshot of it.
+    fn take_found(&self, browser: &Browser, named: Named) -> Result<Arc<Tab>> {
+        let stands_in = self.handle.is_none() && self.has_lost_current_tab(browser);
+        if stands_in && self.errand.nature() == Nature::Acting {
+            self.make_current(browser, &named.tab);
+            return Err(Error::Conflict(format!(
+                "the current tab has closed, so nothing was done; {} is the current tab now, so take a new snapshot",
+                named.tab_id()
+            )));
+        }
+        let tab = self.take(named.tab)?;
+        if !stands_in {
+            self.make_current(browser, &tab);
+        }
+        Ok(tab)
+    }
+
+    fn take(&self, tab: Arc<Tab>) -> Result<Arc<Tab>> {
         self.errand.aim_at(&tab)?;
-        self.make_current(&browser, &tab);
         tab.claim();
         tab.follow_policy();
         Ok(tab)
+    }
+
+    fn has_lost_current_tab(&self, browser: &Browser) -> bool {
+        self.session().map_or_else(|| browser.has_lost_current_tab(), |session| session.has_lost_current_tab(browser))
     }
 
     pub(super) fn find_tab(&self, browser: &Browser) -> Result<Option<Named>> {
@@ -105,6 +140,11 @@ impl Context {
             Some(session) => promptly(session.new_tab(browser)).await,
             None => promptly(browser.new_tab_for(None, None)).await,
         }
+    }
+
+    pub(super) async fn close_tab(&self, browser: &Browser, tab: &Tab) -> Result<()> {
+        self.session().inspect(|session| session.forget(tab));
+        promptly(browser.close_tab(tab)).await
     }
 
     pub(super) fn make_current(&self, browser: &Browser, tab: &Arc<Tab>) {

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::fields::{self, Verbatim};
-use super::{Context, Method, OnTab, Operation, promptly};
+use super::{Context, Method, Nature, OnTab, Operation, promptly};
 use crate::cdp::protocol::network;
 use crate::error::{Error, Result};
 use crate::page::Tab;
@@ -22,6 +22,7 @@ pub struct Jar {
 impl Operation for ListCookies {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/cookies";
+    const NATURE: Nature = Nature::Reading;
     type Reply = OnTab<Jar>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -41,7 +42,9 @@ pub struct NewCookie {
     pub path: Option<String>,
     /// In Unix seconds.
     pub expires: Option<f64>,
+    #[serde(default, deserialize_with = "fields::flag")]
     pub http_only: Option<bool>,
+    #[serde(default, deserialize_with = "fields::flag")]
     pub secure: Option<bool>,
     pub same_site: Option<SameSite>,
 }
@@ -66,6 +69,7 @@ pub struct SetCookie {
 impl Operation for SetCookie {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/cookies/set";
+    const NATURE: Nature = Nature::Setting;
     type Reply = OnTab;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -97,6 +101,7 @@ struct Skipped {
 impl Operation for SetCookies {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/cookies/set-many";
+    const NATURE: Nature = Nature::Setting;
     type Reply = OnTab<Tally>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -135,6 +140,7 @@ pub struct ClearCookies {}
 impl Operation for ClearCookies {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/cookies/clear";
+    const NATURE: Nature = Nature::Setting;
     type Reply = OnTab;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fields::{self, Timeout, Verbatim};
 use super::observe::{Observed, Observer, Since};
-use super::{Context, Done, Method, OnPage, Operation, promptly};
+use super::{Context, Done, Method, Nature, OnPage, Operation, promptly};
 use crate::deadline::Allowance;
 use crate::error::Result;
 use crate::page::Tab;
@@ -30,6 +30,7 @@ impl Blocked {
 #[serde(rename_all = "camelCase")]
 pub struct Answer {
     /// Required: rubbish must not count as a dismissal.
+    #[serde(default, deserialize_with = "fields::flag")]
     pub accept: Option<bool>,
     #[serde(default, deserialize_with = "fields::verbatim")]
     pub prompt_text: Option<Verbatim>,
@@ -53,6 +54,7 @@ pub struct Answered {
 impl Operation for Answer {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/hooks/dialog";
+    const NATURE: Nature = Nature::Acting;
     type Reply = Done<Answered>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -78,6 +80,7 @@ pub struct Listing {
 impl Operation for List {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/dialogs";
+    const NATURE: Nature = Nature::Reading;
     type Reply = OnPage<Listing>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::extension::ExtensionStatus;
 use super::lifecycle::{Status, StatusReply};
-use super::{Context, Method, Operation};
+use super::snapshot::READING_TIME;
+use super::{Context, Method, Nature, Operation, fields};
 use crate::browser::attach;
 use crate::browser::launch::{Headless, check_upstream_proxy};
 use crate::config::{Config, Driver, ProfileConfig};
@@ -12,10 +13,14 @@ use crate::error::{Error, Result};
 use crate::host::env;
 use crate::policy::Reach;
 
+const PROBED_NODES: usize = 25;
+
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Doctor {
+    #[serde(default, deserialize_with = "fields::flag")]
     pub deep: Option<bool>,
     /// Another name for `deep`.
+    #[serde(default, deserialize_with = "fields::flag")]
     pub live: Option<bool>,
 }
 
@@ -68,6 +73,7 @@ pub(super) fn graded(outcome: Result<impl Into<String>>) -> Finding {
 impl Operation for Doctor {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/doctor";
+    const NATURE: Nature = Nature::Diagnosis;
     type Reply = Report;
 
     async fn run(self, cx: &Context) -> Result<Report> {
@@ -97,7 +103,11 @@ impl Operation for Doctor {
             None => checks.push(Check::new("connection", "Connection", connection(cx, &settings, &status).await)),
         }
         if self.deep.or(self.live) == Some(true) {
-            checks.push(Check::new("live-snapshot", "Live snapshot", graded(live_snapshot(cx).await)));
+            let finding = match status.running {
+                true => graded(live_snapshot(cx).await),
+                false => (Grade::Info, "not taken, as the browser is stopped; `tabhand start` starts it".into()),
+            };
+            checks.push(Check::new("live-snapshot", "Live snapshot", finding));
         }
         let ok = checks.iter().all(|check| check.status != Grade::Fail);
         Ok(Report { ok, profile: status.profile.clone(), transport: status.transport, checks, status })
@@ -156,16 +166,9 @@ async fn connection(cx: &Context, settings: &ProfileConfig, status: &StatusReply
 }
 
 async fn live_snapshot(cx: &Context) -> Result<String> {
-    let mut query = super::Fields::new();
-    query.extend([("format".into(), "aria".into()), ("limit".into(), 25.into())]);
-    query.insert("profile".into(), cx.profile()?.name.as_str().into());
-    let call = super::Call { method: Method::Get, path: "/snapshot".into(), query, body: super::Fields::new() };
-    let reply = cx.service.dispatch(call).await?;
-    let reply: serde_json::Value = serde_json::from_str(&reply).map_err(Error::while_trying("read the snapshot"))?;
-    match reply["nodes"].as_array().map_or(0, Vec::len) {
-        0 => {
-            Err(Error::Failed("the current tab gave an empty snapshot; answer its dialog, or open another page".into()))
-        }
+    let tab = cx.tab().await?;
+    match tab.run(READING_TIME.start(None), "the snapshot", tab.aria_nodes(PROBED_NODES)).await?.len() {
+        0 => Err(Error::Failed("the current tab gave an empty snapshot; open another page".into())),
         nodes => Ok(format!("read {nodes} nodes of the current tab")),
     }
 }

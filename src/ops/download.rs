@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::dialogs::Blocked;
 use super::fields::{Timeout, required};
 use super::upload::TRANSFER_TIME;
-use super::{Context, Method, OnTab, Operation};
+use super::{Context, Method, Nature, OnTab, Operation};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::host::guarded::Destination;
@@ -49,6 +49,7 @@ enum Trigger {
 impl Operation for Download {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/download";
+    const NATURE: Nature = Nature::Acting;
     type Reply = OnTab<Saved>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -67,6 +68,7 @@ impl Operation for Download {
 impl Operation for WaitForDownload {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/wait/download";
+    const NATURE: Nature = Nature::Reading;
     type Reply = OnTab<Saved>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -85,7 +87,7 @@ async fn save(cx: &Context, trigger: Trigger, path: Option<String>, timeout: Tim
     let started = async {
         let _turn = match trigger {
             Trigger::None => None,
-            _ => Some(tab.run(deadline, "an earlier action on this tab", async { Ok(tab.lock().await) }).await?),
+            _ => Some(tab.turn(deadline).await?),
         };
         let next = browser.next_download(&tab, destination);
         let awaited = trigger.pull(&tab, deadline).await?;

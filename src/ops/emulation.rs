@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 
 use super::fields::{self, Verbatim};
 use super::permissions::{required_origin, web_origin};
-use super::{Context, Fields, Method, OnTab, Operation, promptly};
-use crate::cdp::protocol::browser::{GetVersion, PermissionType};
+use super::{Context, Fields, Method, Nature, OnTab, Operation, promptly};
+use crate::cdp::protocol::browser::PermissionType;
 use crate::deadline::Allowance;
 use crate::devices::Device;
 use crate::error::{Error, Result};
-use crate::page::Tab;
-use crate::page::emulation::{Credentials, Position, Setting};
+use crate::page::emulation::{Position, Setting};
+use crate::page::input::Remark;
+use crate::page::{Credentials, Tab};
 use crate::sync::Locked;
 
 const SETTING_TIME: Allowance = Allowance::new(20_000, 20_000..=20_000);
@@ -25,6 +26,7 @@ macro_rules! setting {
         impl Operation for $name {
             const METHOD: Method = Method::Post;
             const PATH: &'static str = $path;
+            const NATURE: Nature = Nature::Setting;
             type Reply = OnTab;
 
             async fn run(self, cx: &Context) -> Result<OnTab> {
@@ -38,7 +40,6 @@ setting! {
     SetOffline at "/set/offline",
     SetHeaders at "/set/headers",
     SetCredentials at "/set/credentials",
-    SetGeolocation at "/set/geolocation",
     SetMedia at "/set/media",
     SetTimezone at "/set/timezone",
     SetLocale at "/set/locale",
@@ -47,6 +48,7 @@ setting! {
 
 #[derive(Serialize, Deserialize)]
 pub struct SetOffline {
+    #[serde(default, deserialize_with = "fields::flag")]
     pub offline: Option<bool>,
 }
 
@@ -85,11 +87,12 @@ impl SetCredentials {
     async fn apply(self, cx: &Context) -> Result<Arc<Tab>> {
         let credentials = match (self.clear, self.username) {
             (true, _) => None,
-            (false, Some(username)) => Some(Credentials { username, password: self.password.0 }),
+            (false, Some(username)) => Some(Credentials::new(username, self.password.0)),
             (false, None) => return Err(Error::Invalid("give a username and a password, or clear".into())),
         };
         let (browser, tab) = (cx.browser().await?, cx.tab_anywhere().await?);
         tab.environment.emulation.locked().credentials = credentials;
+        tab.entrust(&tab.url());
         browser.tabs().iter().for_each(|tab| tab.refresh_interception());
         Ok(tab)
     }
@@ -107,12 +110,20 @@ pub struct SetGeolocation {
     pub clear: bool,
 }
 
-impl SetGeolocation {
-    async fn apply(self, cx: &Context) -> Result<Arc<Tab>> {
+impl Operation for SetGeolocation {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/set/geolocation";
+    const NATURE: Nature = Nature::Setting;
+    type Reply = OnTab<Remark>;
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
         if self.clear {
             let tab = for_profile(cx, Setting::Geolocation(None)).await?;
-            promptly(cx.browser().await?.revoke_all(&tab)).await?;
-            return Ok(tab);
+            return match promptly(cx.browser().await?.revoke_all(&tab)).await {
+                // Where we can grant nothing, there is nothing to revoke.
+                Ok(()) | Err(Error::Unsupported(_)) => Ok(OnTab::with(&tab, Remark::default())),
+                Err(error) => Err(error),
+            };
         }
         let position = Position {
             latitude: within(self.latitude, "latitude", -90.0..=90.0)?,
@@ -122,10 +133,17 @@ impl SetGeolocation {
         let named = self.origin.as_deref().map(required_origin).transpose()?;
         // The position comes first, so that the grant never reveals the real one.
         let tab = for_profile(cx, Setting::Geolocation(Some(position))).await?;
-        if let Some(origin) = named.or_else(|| web_origin(&tab.url())) {
-            promptly(cx.browser().await?.grant(&tab, &origin, &[PermissionType::Geolocation])).await?;
-        }
-        Ok(tab)
+        let Some(origin) = named.or_else(|| web_origin(&tab.url())) else {
+            return Ok(OnTab::with(&tab, Remark::default()));
+        };
+        let remark = match promptly(cx.browser().await?.grant(&tab, &origin, &[PermissionType::Geolocation])).await {
+            Ok(()) => Remark::default(),
+            Err(Error::Unsupported(_)) => Remark::noting(
+                "this profile cannot grant permissions, so the site gets the position once the user allows it",
+            ),
+            Err(error) => return Err(error),
+        };
+        Ok(OnTab::with(&tab, remark))
     }
 }
 
@@ -193,7 +211,7 @@ pub struct SetDevice {
 
 impl SetDevice {
     async fn apply(self, cx: &Context) -> Result<Arc<Tab>> {
-        let product = promptly(cx.browser().await?.session().send(GetVersion {})).await?.product;
+        let product = promptly(cx.browser().await?.product()).await?;
         let version = product.rsplit('/').next().unwrap_or_default();
         for_tab(cx, Setting::Device(Device::named(&self.name, version)?)).await
     }

@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use super::doctor::{Check, Grade, graded};
-use super::{Context, Method, Operation};
+use super::{Context, Method, Nature, Operation, fields};
 use crate::browser::extension::{Pairing, Patience, bundle};
 use crate::error::Result;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct ExtensionStatus {
     /// `false` only brings the relay into line with the pairing, and neither waits for the extension nor attaches.
+    #[serde(default, deserialize_with = "fields::flag")]
     pub connect: Option<bool>,
 }
 
@@ -31,6 +32,7 @@ pub struct Progress {
 impl Operation for ExtensionStatus {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/extension";
+    const NATURE: Nature = Nature::Enquiry;
     type Reply = Progress;
 
     async fn run(self, cx: &Context) -> Result<Progress> {

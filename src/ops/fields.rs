@@ -16,11 +16,6 @@ pub type Fields = Map<String, Value>;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Verbatim(pub String);
 
-/// A boolean that is absent when it is given as anything else. A plain `bool` is then false, and an
-/// `Option<bool>` an error.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Flag(pub Option<bool>);
-
 /// A whole number that is absent when it is given as anything else.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 pub struct Count(pub Option<u64>);
@@ -35,12 +30,6 @@ impl<'de> Deserialize<'de> for Timeout {
             Some(0) => Err(D::Error::custom("must be a positive number of milliseconds")),
             millis => Ok(Self(millis)),
         }
-    }
-}
-
-impl<'de> Deserialize<'de> for Flag {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(Option::<Value>::deserialize(deserializer)?.as_ref().and_then(boolean)))
     }
 }
 
@@ -276,6 +265,12 @@ pub fn verbatim<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Ver
     Verbatim::deserialize(deserializer).map(Some)
 }
 
+/// For `#[serde(default, deserialize_with = "fields::flag")]`: an `Option<bool>` that is absent when it is given as
+/// anything else. A plain `bool` is then false.
+pub fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, D::Error> {
+    Ok(Option::<Value>::deserialize(deserializer)?.as_ref().and_then(boolean))
+}
+
 #[cfg(test)]
 mod tests {
     use serde_json::json;
@@ -289,7 +284,8 @@ mod tests {
         #[serde(deserialize_with = "verbatim")]
         text: Option<Verbatim>,
         on: bool,
-        keep: Flag,
+        #[serde(deserialize_with = "flag")]
+        keep: Option<bool>,
         size: Option<u32>,
         limit: Count,
         items: Vec<Item>,

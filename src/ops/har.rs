@@ -7,9 +7,8 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Context, Done, Method, Nothing, Operation};
+use super::{Context, Done, Method, Nature, Nothing, Operation, fields};
 use crate::browser::har::{Har, Recording};
-use crate::cdp::protocol::browser;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::host::folders::create_private;
@@ -22,13 +21,16 @@ const FINISHING_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct StartHar {
+    #[serde(default, deserialize_with = "fields::flag")]
     pub bodies: Option<bool>,
+    #[serde(default, deserialize_with = "fields::flag")]
     pub credentials: Option<bool>,
 }
 
 impl Operation for StartHar {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/har/start";
+    const NATURE: Nature = Nature::Management;
     type Reply = Done;
 
     async fn run(self, cx: &Context) -> Result<Done> {
@@ -59,20 +61,20 @@ pub struct Saved {
 impl Operation for StopHar {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/har/stop";
+    const NATURE: Nature = Nature::Management;
     type Reply = Done<Saved>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let home = &cx.service.home;
-        home.prepare_temp_root()?;
         let path = self.path.unwrap_or_else(|| format!("browser-{}.har", random::uuid()));
-        let destination = Destination::inside(home.temp_root(), &path)?;
+        let destination = Destination::for_recording(home, &path)?;
         let none_runs = || Error::Conflict("no requests are being recorded; `tabhand har start` begins".into());
         let browser = cx.profile()?.running().ok_or_else(none_runs)?;
         let deadline = Deadline::after(FINISHING_TIME);
-        let version = deadline.within(browser.session().send(browser::GetVersion {})).await.and_then(Result::ok);
+        let version = deadline.within(browser.product()).await.and_then(Result::ok);
         let recording = browser.har.locked().take().ok_or_else(none_runs)?;
         let Har { json, entries, truncated } =
-            recording.finish(&version.unwrap_or_default().product, &browser.environment.gate, deadline).await;
+            recording.finish(&version.unwrap_or_default(), &browser.environment.gate, deadline).await;
         let draft = home.temp_root().join(format!(".har-{}", random::hex(6)));
         let save = move || {
             let written = write(&draft, &json).map_err(Error::while_trying("write the HAR file"));

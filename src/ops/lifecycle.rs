@@ -5,10 +5,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Fields, Method, Operation, fields};
+use super::{Context, Fields, Method, Nature, Operation, fields};
 use crate::browser::discovery;
 use crate::browser::launch::{self, Headless};
-use crate::cdp::protocol::browser;
 use crate::config::{Driver, Endpoint};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
@@ -59,6 +58,7 @@ pub struct StatusReply {
 impl Operation for Status {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/";
+    const NATURE: Nature = Nature::Diagnosis;
     type Reply = StatusReply;
 
     async fn run(self, cx: &Context) -> Result<StatusReply> {
@@ -70,8 +70,8 @@ impl Operation for Status {
             Ok(found) => (Some(found), None),
             Err(error) => (None, Some(error.to_string())),
         };
-        let ping = connection.as_ref().map(|it| it.browser.session().send(browser::GetVersion::default()));
-        let version = Deadline::after(PING_TIME).within(async { Some(ping?.await.ok()?.product) }).await.flatten();
+        let ping = async { connection.as_ref()?.browser.product().await.ok() };
+        let version = Deadline::after(PING_TIME).within(ping).await.flatten();
         let running = profile.is_reachable(&settings).await;
         let cdp_ready = if connection.is_some() { version.is_some() } else { running };
         Ok(StatusReply {
@@ -123,6 +123,7 @@ pub struct Started {
 impl Operation for Start {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/start";
+    const NATURE: Nature = Nature::Management;
     type Reply = Started;
 
     /// Elsewhere a bad boolean counts as absent, but here that could open a window.
@@ -163,6 +164,7 @@ pub struct Stopped {
 impl Operation for Stop {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/stop";
+    const NATURE: Nature = Nature::Management;
     type Reply = Stopped;
 
     async fn run(self, cx: &Context) -> Result<Stopped> {
@@ -187,6 +189,7 @@ pub struct WasReset {
 impl Operation for ResetProfile {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/reset-profile";
+    const NATURE: Nature = Nature::Management;
     type Reply = WasReset;
 
     async fn run(self, cx: &Context) -> Result<WasReset> {

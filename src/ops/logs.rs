@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::fields::{Count, Timeout};
-use super::{Context, Method, OnPage, Operation};
+use super::{Context, Method, Nature, OnPage, Operation};
 use crate::deadline::Allowance;
 use crate::error::Result;
 use crate::glob::Glob;
@@ -36,6 +36,7 @@ pub struct Console {
 impl Operation for Console {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/console";
+    const NATURE: Nature = Nature::Reading;
     type Reply = OnPage<Entries>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -65,6 +66,7 @@ pub struct Errors {
 impl Operation for Errors {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/errors";
+    const NATURE: Nature = Nature::Reading;
     type Reply = OnPage<Entries>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -85,6 +87,7 @@ pub struct Requests {
 impl Operation for Requests {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/requests";
+    const NATURE: Nature = Nature::Reading;
     type Reply = OnPage<Entries>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -117,6 +120,7 @@ pub struct ResponseBody {
 impl Operation for ResponseBody {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/response/body";
+    const NATURE: Nature = Nature::Reading;
     type Reply = OnPage<Entries>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

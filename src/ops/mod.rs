@@ -16,6 +16,7 @@ pub mod fields;
 pub mod har;
 pub mod lifecycle;
 pub mod logs;
+mod nature;
 pub mod navigate;
 pub mod observe;
 pub mod permissions;
@@ -43,6 +44,7 @@ pub use call::{Call, Method};
 pub use context::{Context, promptly};
 pub use engine::Engine;
 pub use fields::Fields;
+pub use nature::Nature;
 pub use reply::{Done, Nothing, OnPage, OnTab};
 #[cfg(test)]
 pub use routes::ROUTES;
@@ -56,10 +58,16 @@ pub trait Operation: Serialize + DeserializeOwned + Send + 'static {
     const METHOD: Method;
     /// A `:name` segment is the field of that name.
     const PATH: &'static str;
+    const NATURE: Nature;
     type Reply: Serialize;
 
     fn parse(fields: Fields) -> Result<Self> {
         fields::parse(fields)
+    }
+
+    /// For an operation whose fields decide between reading and acting.
+    fn nature(&self) -> Nature {
+        Self::NATURE
     }
 
     fn run(self, cx: &Context) -> impl Future<Output = Result<Self::Reply>> + Send;

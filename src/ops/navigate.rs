@@ -1,15 +1,18 @@
 //! Taking a tab to a URL, back, forward or to the same page again.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
 use super::dialogs::Blocked;
 use super::fields::Timeout;
 use super::observe::{Observed, Observer, Since};
-use super::{Context, Fields, Method, OnPage, Operation, fields};
-use crate::deadline::Allowance;
+use super::{Context, Fields, Method, Nature, OnPage, Operation, fields};
+use crate::browser::Browser;
+use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
 use crate::page::navigation::{Arrival, Destination};
-use crate::page::{Download, LoadState};
+use crate::page::{Download, LoadState, Tab};
 
 pub const NAVIGATION_TIME: Allowance = Allowance::new(20_000, 1000..=120_000);
 
@@ -44,12 +47,21 @@ pub struct Options {
 
 #[derive(Serialize)]
 pub struct Arrived {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    download: Option<Download>,
     #[serde(flatten)]
-    blocked: Option<Blocked>,
+    detour: Detour,
     #[serde(flatten)]
     observed: Observed,
+}
+
+/// What a navigation led to, other than a page that is ready for use.
+#[derive(Default, Serialize)]
+pub(super) struct Detour {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    download: Option<Download>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<&'static str>,
+    #[serde(flatten)]
+    blocked: Option<Blocked>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -62,6 +74,7 @@ pub struct Navigate {
 impl Operation for Navigate {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/navigate";
+    const NATURE: Nature = Nature::Acting;
     type Reply = OnPage<Arrived>;
 
     fn parse(fields: Fields) -> Result<Self> {
@@ -83,6 +96,7 @@ macro_rules! history_operation {
         impl Operation for $name {
             const METHOD: Method = Method::Post;
             const PATH: &'static str = $path;
+            const NATURE: Nature = Nature::Acting;
             type Reply = OnPage<Arrived>;
 
             async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -99,17 +113,34 @@ history_operation!(Reload, "/reload", Destination::Reload);
 async fn go(cx: &Context, destination: Destination<'_>, options: Options) -> Result<OnPage<Arrived>> {
     let tab = if matches!(destination, Destination::Reload) { cx.tab().await? } else { cx.tab_anywhere().await? };
     let deadline = NAVIGATION_TIME.start(options.timeout_ms.0);
-    let _turn = deadline.within(tab.lock()).await.ok_or_else(|| deadline.expired("an earlier action on this tab"))?;
+    let _turn = tab.turn_to_leave(deadline).await?;
     let until = options.wait_until.map_or(LoadState::Loaded, LoadState::from);
     let observer = Observer::begin(&tab, options.observe.then_some(Since::Never)).await;
-    let (watch, mut download, mut blocked) = (tab.watch(), None, None);
+    let detour = travel(&*cx.browser().await?, &tab, destination, until, deadline).await?;
+    OnPage::with(&tab, Arrived { detour, observed: observer.finish(cx).await }).await
+}
+
+pub(super) async fn travel(
+    browser: &Browser,
+    tab: &Arc<Tab>,
+    destination: Destination<'_>,
+    until: LoadState,
+    deadline: Deadline,
+) -> Result<Detour> {
+    if let Destination::Url(url) = destination {
+        tab.entrust(url);
+    }
+    let (watch, mut detour) = (tab.watch(), Detour::default());
     match tab.go(destination, until, deadline).await {
-        Ok(Arrival::Download) if cx.browser().await?.has_downloads() => {
-            download = Some(watch.first_download(deadline).await?);
+        Ok(Arrival::Page) => {}
+        Ok(Arrival::Download) if browser.has_downloads() => {
+            detour.download = Some(watch.first_download(deadline).await?)
         }
-        Ok(_) => {}
-        Err(Error::DialogOpen) => blocked = Some(Blocked::of(&tab)),
+        Ok(Arrival::Download) => {
+            detour.note = Some("that address is a file, which the browser saves where it always does");
+        }
+        Err(Error::DialogOpen) => detour.blocked = Some(Blocked::of(tab)),
         Err(error) => return Err(error),
     }
-    OnPage::with(&tab, Arrived { download, blocked, observed: observer.finish(cx).await }).await
+    Ok(detour)
 }

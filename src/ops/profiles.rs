@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::lifecycle::{COLOR, trash_data};
-use super::{Context, Method, Operation};
+use super::{Context, Method, Nature, Operation};
 use crate::config::{Config, Document, Driver, Endpoint, Grid, NAME_RULE, ProfileConfig};
 use crate::config::{expand_home, is_profile_name, section_mut};
 use crate::error::{Error, Result};
@@ -67,6 +67,7 @@ struct Entry {
 impl Operation for ListProfiles {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/profiles";
+    const NATURE: Nature = Nature::Enquiry;
     type Reply = Listing;
 
     async fn run(self, cx: &Context) -> Result<Listing> {
@@ -110,6 +111,7 @@ pub struct Created {
 impl Operation for CreateProfile {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/profiles/create";
+    const NATURE: Nature = Nature::Management;
     type Reply = Created;
 
     async fn run(self, cx: &Context) -> Result<Created> {
@@ -205,6 +207,7 @@ pub struct Deleted {
 impl Operation for DeleteProfile {
     const METHOD: Method = Method::Delete;
     const PATH: &'static str = "/profiles/:name";
+    const NATURE: Nature = Nature::Management;
     type Reply = Deleted;
 
     async fn run(self, cx: &Context) -> Result<Deleted> {
@@ -241,6 +244,7 @@ macro_rules! unsupported_import {
         impl Operation for $name {
             const METHOD: Method = Method::$method;
             const PATH: &'static str = $path;
+            const NATURE: Nature = Nature::Management;
             type Reply = ();
 
             async fn run(self, _: &Context) -> Result<()> {

@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Done, Method, Operation, promptly};
+use super::{Context, Done, Method, Nature, Operation, fields, promptly};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct CdpUrl {
     /// Also name the request's tab, and give the address of that page alone.
+    #[serde(default, deserialize_with = "fields::flag")]
     pub tab: Option<bool>,
 }
 
@@ -25,6 +26,7 @@ pub struct Address {
 impl Operation for CdpUrl {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/cdp-url";
+    const NATURE: Nature = Nature::Setting;
     type Reply = Done<Address>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -54,6 +56,7 @@ pub struct Closed {
 impl Operation for CloseRelay {
     const METHOD: Method = Method::Delete;
     const PATH: &'static str = "/cdp-url";
+    const NATURE: Nature = Nature::Management;
     type Reply = Done<Closed>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -3,7 +3,7 @@
 use futures_util::future::BoxFuture;
 use serde_json::Value;
 
-use super::{Call, Context, Fields, Method, Operation};
+use super::{Call, Context, Fields, Method, Nature, Operation};
 use crate::error::{Error, Result};
 
 pub const ROUTES: &[Route] = &[
@@ -76,17 +76,26 @@ pub const ROUTES: &[Route] = &[
 pub struct Route {
     pub method: Method,
     pub path: &'static str,
+    pub(super) nature: Nature,
     build: fn(Fields) -> Result<Call>,
     pub(super) run: fn(Fields, &Context) -> BoxFuture<'_, Result<String>>,
 }
 
 const fn route<O: Operation>() -> Route {
-    Route { method: O::METHOD, path: O::PATH, build: |fields| Ok(Call::of(&O::parse(fields)?)), run: run::<O> }
+    Route {
+        method: O::METHOD,
+        path: O::PATH,
+        nature: O::NATURE,
+        build: |fields| Ok(Call::of(&O::parse(fields)?)),
+        run: run::<O>,
+    }
 }
 
 fn run<O: Operation>(fields: Fields, cx: &Context) -> BoxFuture<'_, Result<String>> {
     Box::pin(async move {
-        let reply = O::parse(fields)?.run(cx).await?;
+        let request = O::parse(fields)?;
+        cx.errand.set_nature(request.nature());
+        let reply = request.run(cx).await?;
         serde_json::to_string(&reply).map_err(Error::while_trying("encode the reply"))
     })
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tokio::sync::watch;
 
-use super::{Context, Method, Operation};
+use super::{Context, Method, Nature, Operation};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
 use crate::host::epoch_ms;
@@ -48,6 +48,7 @@ pub struct Ticket {
 impl Operation for Screencast {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/screencast";
+    const NATURE: Nature = Nature::Enquiry;
     type Reply = Ticket;
 
     async fn run(self, cx: &Context) -> Result<Ticket> {

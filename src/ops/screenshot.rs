@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::fields::{self, Timeout};
 use super::snapshot::role_refs;
-use super::{Context, Method, Nothing, OnPage, Operation};
+use super::{Context, Method, Nature, Nothing, OnPage, Operation};
 use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
 use crate::host::folders::{create_media, save_media};
@@ -49,7 +49,13 @@ pub struct Saved {
 impl Operation for Screenshot {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/screenshot";
+    const NATURE: Nature = Nature::Reading;
     type Reply = OnPage<Saved>;
+
+    /// An element is scrolled into view.
+    fn nature(&self) -> Nature {
+        if self.reference.is_some() || self.element.is_some() { Nature::Acting } else { Self::NATURE }
+    }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         if self.full_page && (self.reference.is_some() || self.element.is_some()) {
@@ -118,6 +124,7 @@ pub struct Pdf {
 impl Operation for Pdf {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/pdf";
+    const NATURE: Nature = Nature::Reading;
     type Reply = OnPage<Saved>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -144,6 +151,7 @@ pub struct Highlight {
 impl Operation for Highlight {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/highlight";
+    const NATURE: Nature = Nature::Acting;
     type Reply = OnPage<Nothing>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -16,9 +16,6 @@ use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
 use crate::host::log;
 
-/// These say that browser control is turned off, instead of being refused for it.
-const DIAGNOSTIC_PATHS: [&str; 2] = ["/", "/doctor"];
-
 pub struct Service {
     pub home: Home,
     pub config: Arc<ConfigFile>,
@@ -49,12 +46,11 @@ impl Service {
     pub async fn dispatch(self: &Arc<Self>, call: Call) -> Result<String> {
         let (route, fields) = routes::find(call)?;
         let config = self.config.current()?;
-        if !DIAGNOSTIC_PATHS.contains(&route.path) {
+        if route.nature.needs_control_enabled() {
             config.require_enabled()?;
         }
-        // Asking about sessions must not begin one.
-        let visit = if route.path.starts_with("/sessions") { None } else { sessions::visit(self, &fields)? };
-        let errand = self.activity.begin(route.method, route.path, &fields);
+        let visit = if route.nature.enters_session() { sessions::visit(self, &fields)? } else { None };
+        let errand = self.activity.begin(route, &fields);
         let cx = Context::new(Arc::clone(self), config, visit, errand, &fields);
         let (step, began) = (Step::begin(&cx, route, &fields).await, Instant::now());
         let reply = cx.errand.run((route.run)(fields, &cx)).await;

@@ -8,8 +8,8 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
-use super::{Context, Done, Fields, Method, Operation, Service, fields, promptly};
-use crate::browser::{AgentSession, check_name};
+use super::{Context, Done, Fields, Method, Nature, Operation, Service, fields, promptly};
+use crate::browser::{AgentSession, check_name, to_the_end};
 use crate::error::{Error, Result};
 use crate::host::log;
 use crate::sync::Locked;
@@ -112,6 +112,7 @@ struct Entry {
 impl Operation for List {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/sessions";
+    const NATURE: Nature = Nature::Sessions;
     type Reply = Listing;
 
     async fn run(self, cx: &Context) -> Result<Listing> {
@@ -140,15 +141,19 @@ pub struct Ended {
 impl Operation for End {
     const METHOD: Method = Method::Delete;
     const PATH: &'static str = "/sessions/:name";
+    const NATURE: Nature = Nature::Sessions;
     type Reply = Done<Ended>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
-        let Some(Live { session, .. }) = cx.service.sessions.0.locked().remove(&self.name) else {
+        let sessions = &cx.service.sessions.0;
+        let Some(session) = sessions.locked().get(&self.name).map(|live| Arc::clone(&live.session)) else {
             return Ok(Done::with(Ended { ended: false, closed_tabs: 0 }));
         };
-        // A caller that hangs up must not leave tabs that no session answers for.
-        let ending = tokio::spawn(async move { session.end().await });
-        let closed_tabs = promptly(async { ending.await.map_err(Error::while_trying("end the session")) }).await?;
+        if promptly(async { Ok(session.has_held_tab().await) }).await? {
+            return Err(Error::PersonHasControl { midway: false });
+        }
+        sessions.locked().retain(|_, live| !Arc::ptr_eq(&live.session, &session));
+        let closed_tabs = promptly(to_the_end(async move { Ok(session.end().await) })).await?;
         Ok(Done::with(Ended { ended: true, closed_tabs }))
     }
 }

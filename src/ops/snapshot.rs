@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::fields::{Count, Flag};
+use super::fields::{self, Count};
 use super::screenshot::LabelledView;
-use super::{Context, Method, OnPage, Operation};
+use super::{Context, Method, Nature, OnPage, Operation};
 use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
 use crate::page::Tab;
@@ -51,8 +51,10 @@ pub struct Snapshot {
     pub format: Option<Format>,
     pub mode: Option<Mode>,
     pub refs: Option<Refs>,
-    pub interactive: Flag,
-    pub compact: Flag,
+    #[serde(default, deserialize_with = "fields::flag")]
+    pub interactive: Option<bool>,
+    #[serde(default, deserialize_with = "fields::flag")]
+    pub compact: Option<bool>,
     pub depth: Count,
     pub selector: Option<String>,
     pub frame: Option<String>,
@@ -95,11 +97,14 @@ enum Content {
 impl Operation for Snapshot {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/snapshot";
+    const NATURE: Nature = Nature::Reading;
     type Reply = OnPage<Taken>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         self.check()?;
         let tab = cx.tab().await?;
+        // The caller's refs are this tab's from now on, even if it only stands in for one that has gone.
+        cx.make_current(&*cx.browser().await?, &tab);
         let deadline = READING_TIME.start(self.timeout_ms.0);
         let format = self.format.unwrap_or_default();
         let awaited = if self.frame.is_some() { "the frame to appear and be read" } else { "the snapshot" };
@@ -169,8 +174,8 @@ impl Snapshot {
     fn view(&self) -> View {
         let efficient = self.mode.is_some();
         // A search is for anything on the page, whatever the mode.
-        let interactive = self.interactive.0.unwrap_or(efficient && self.query.is_none());
-        let compact = self.compact.0.unwrap_or(efficient);
+        let interactive = self.interactive.unwrap_or(efficient && self.query.is_none());
+        let compact = self.compact.unwrap_or(efficient);
         let depth = self.depth.0.map(|depth| depth as usize);
         let has_css_scope = self.selector.is_some() || self.frame.is_some();
         let keeps_ai_style = self.refs == Some(Refs::Aria);

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::fields::{self, Verbatim};
-use super::{Context, Fields, Method, OnPage, OnTab, Operation};
+use super::{Context, Fields, Method, Nature, OnPage, OnTab, Operation};
 use crate::deadline::Allowance;
 use crate::error::Result;
 
@@ -32,6 +32,7 @@ pub struct Values {
 impl Operation for ReadStorage {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/storage/:kind";
+    const NATURE: Nature = Nature::Reading;
     type Reply = OnPage<Values>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -53,7 +54,14 @@ pub struct WriteStorage {
 impl Operation for WriteStorage {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/storage/:kind/set";
+    const NATURE: Nature = Nature::Acting;
     type Reply = OnTab;
+
+    /// As in OpenClaw, a value that is not a string counts as absent.
+    fn parse(mut fields: Fields) -> Result<Self> {
+        fields.retain(|name, value| name != "value" || value.is_string());
+        fields::parse(fields)
+    }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         change(cx, "storage.set", (self.kind, self.key, self.value)).await
@@ -68,6 +76,7 @@ pub struct ClearStorage {
 impl Operation for ClearStorage {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/storage/:kind/clear";
+    const NATURE: Nature = Nature::Acting;
     type Reply = OnTab;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -6,12 +6,13 @@ use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 
 use super::fields::{Timeout, required};
-use super::navigate::NAVIGATION_TIME;
+use super::navigate::{Detour, NAVIGATION_TIME, travel};
 use super::observe::{Observed, Observer, Since};
-use super::{Context, Done, Method, OnTab, Operation, promptly};
+use super::{Context, Done, Method, Nature, OnTab, Operation, promptly};
 use crate::browser::{Browser, Named, check_name, extension, not_found};
 use crate::cdp::protocol::target::{self, TargetId};
 use crate::error::{Error, Result};
+use crate::on_drop::OnDrop;
 use crate::page::navigation::Destination;
 use crate::page::{LoadState, Tab};
 
@@ -89,20 +90,31 @@ pub struct Listing {
     /// The `tabId` of the session's current tab.
     #[serde(skip_serializing_if = "Option::is_none")]
     current: Option<String>,
+    /// Why a browser that someone else runs could not be reached.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    warning: Option<String>,
 }
 
 impl Operation for List {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/tabs";
+    const NATURE: Nature = Nature::Enquiry;
     type Reply = Listing;
 
     async fn run(self, cx: &Context) -> Result<Listing> {
-        match cx.profile()?.reach().await {
+        let profile = cx.profile()?;
+        match profile.reach().await {
             Ok(browser) => {
                 let current = cx.session().and_then(|_| cx.current_tab(&browser)).map(|named| named.tab_id());
-                Ok(Listing { running: true, tabs: entries(&browser, cx.listed_tabs(&browser)).await?, current })
+                let tabs = entries(&browser, cx.listed_tabs(&browser)).await?;
+                Ok(Listing { running: true, tabs, current, warning: None })
             }
-            Err(Error::Conflict(_)) => Ok(Listing { running: false, tabs: Vec::new(), current: None }),
+            Err(Error::Conflict(cause)) => {
+                let settings = profile.settings()?;
+                let is_only_stopped = settings.is_managed() || settings.grid.is_some();
+                let warning = (!is_only_stopped).then_some(cause);
+                Ok(Listing { running: false, tabs: Vec::new(), current: None, warning })
+            }
             Err(error) => Err(error),
         }
     }
@@ -129,12 +141,15 @@ pub struct Opened {
     tab: Entry,
     resolved_profile: String,
     #[serde(flatten)]
+    detour: Detour,
+    #[serde(flatten)]
     observed: Observed,
 }
 
 impl Operation for Open {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/tabs/open";
+    const NATURE: Nature = Nature::Reading;
     type Reply = Opened;
 
     async fn run(self, cx: &Context) -> Result<Opened> {
@@ -143,31 +158,25 @@ impl Operation for Open {
         cx.service.profiles.gate().check(&self.url).await?;
         let browser = profile.start(None).await?;
         let tab = cx.new_tab(&browser).await?;
-        let mut unfinished = CloseOnDrop(&browser, Some(&tab));
+        // An open that fails or is cancelled leaves no tab behind.
+        let unfinished = OnDrop::new(|| drop(browser.start_closing(&tab)));
         let observer = Observer::begin(&tab, self.observe.then_some(Since::Never)).await;
+        let mut detour = Detour::default();
         if self.url != "about:blank" {
             let until = self.wait_until.map_or(LoadState::Committed, LoadState::from);
-            match tab.go(Destination::Url(&self.url), until, NAVIGATION_TIME.start(self.timeout_ms.0)).await {
-                // A page that is slow to load or opens a dialog is open all the same.
-                Ok(_) | Err(Error::DialogOpen) => {}
+            let deadline = NAVIGATION_TIME.start(self.timeout_ms.0);
+            match travel(&browser, &tab, Destination::Url(&self.url), until, deadline).await {
+                Ok(taken) => detour = taken,
+                // A page that is slow to load is open all the same.
                 Err(Error::Timeout(_)) if tab.url() != "about:blank" => {}
                 Err(error) => return Err(error),
             }
         }
-        unfinished.1 = None;
+        unfinished.defuse();
         cx.make_current(&browser, &tab);
         self.label.inspect(|label| browser.label(&tab, label));
         let observed = observer.finish(cx).await;
-        Ok(Opened { tab: Entry::of(&browser, &tab).await?, resolved_profile: profile.name.clone(), observed })
-    }
-}
-
-/// An open that fails or is cancelled leaves no tab behind.
-struct CloseOnDrop<'a>(&'a Browser, Option<&'a Tab>);
-
-impl Drop for CloseOnDrop<'_> {
-    fn drop(&mut self) {
-        drop(self.1.map(|tab| self.0.start_closing(tab)));
+        Ok(Opened { tab: Entry::of(&browser, &tab).await?, resolved_profile: profile.name.clone(), detour, observed })
     }
 }
 
@@ -180,6 +189,7 @@ pub struct Focus {
 impl Operation for Focus {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/tabs/focus";
+    const NATURE: Nature = Nature::Reading;
     type Reply = OnTab;
 
     async fn run(self, cx: &Context) -> Result<OnTab> {
@@ -206,6 +216,7 @@ pub struct Close {
 impl Operation for Close {
     const METHOD: Method = Method::Delete;
     const PATH: &'static str = "/tabs/:targetId";
+    const NATURE: Nature = Nature::Acting;
     type Reply = OnTab;
 
     async fn run(self, cx: &Context) -> Result<OnTab> {
@@ -220,7 +231,7 @@ impl Operation for Close {
 
 async fn close(cx: &Context, browser: &Browser, tab: &Arc<Tab>) -> Result<OnTab> {
     cx.errand.aim_at(tab)?;
-    promptly(browser.close_tab(tab)).await.map(|()| OnTab::of(tab))
+    cx.close_tab(browser, tab).await.map(|()| OnTab::of(tab))
 }
 
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
@@ -253,6 +264,7 @@ pub enum TabActionReply {
 impl Operation for TabAction {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/tabs/action";
+    const NATURE: Nature = Nature::Setting;
     type Reply = TabActionReply;
 
     async fn run(self, cx: &Context) -> Result<TabActionReply> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::routes::Route;
-use super::{Context, Engine, Fields, Method, OnTab, Operation, promptly};
+use super::{Context, Engine, Fields, Method, Nature, OnTab, Operation, fields, promptly};
 use crate::browser::Browser;
 use crate::browser::sidecar::trace::{self as playwright, PlaywrightTrace};
 use crate::browser::trace::{Attachment, Recorder, Trace};
@@ -31,8 +31,11 @@ const RECORDED_FIELDS: [&str; 9] = ["kind", "ref", "startRef", "endRef", "inputR
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct StartTrace {
+    #[serde(default, deserialize_with = "fields::flag")]
     pub screenshots: Option<bool>,
+    #[serde(default, deserialize_with = "fields::flag")]
     pub snapshots: Option<bool>,
+    #[serde(default, deserialize_with = "fields::flag")]
     pub sources: Option<bool>,
     pub engine: Option<Engine>,
 }
@@ -45,6 +48,7 @@ pub struct Started {
 impl Operation for StartTrace {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/trace/start";
+    const NATURE: Nature = Nature::Tracing;
     type Reply = OnTab<Started>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -88,13 +92,13 @@ pub struct Saved {
 impl Operation for StopTrace {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/trace/stop";
+    const NATURE: Nature = Nature::Tracing;
     type Reply = OnTab<Saved>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let home = &cx.service.home;
-        home.prepare_temp_root()?;
         let path = self.path.unwrap_or_else(|| format!("browser-trace-{}.zip", random::uuid()));
-        let destination = Destination::inside(home.temp_root(), &path)?;
+        let destination = Destination::for_recording(home, &path)?;
         let none_runs = || Error::Conflict("no trace is running; `tabhand trace start` begins one".into());
         let browser = cx.profile()?.running().ok_or_else(none_runs)?;
         let tab = cx.tab_anywhere().await?;
@@ -119,11 +123,11 @@ pub(super) enum Step {
 impl Step {
     pub async fn begin(cx: &Context, route: &Route, fields: &Fields) -> Option<Self> {
         let browser = cx.profile().ok()?.running()?;
-        let recorder = browser.trace.locked().clone().filter(|_| !route.path.starts_with("/trace/"))?;
+        let recorder = browser.trace.locked().clone().filter(|_| route.nature.is_traced())?;
         match recorder {
             Recorder::Own(trace) => Some(Self::Own(OwnStep::begin(browser, trace, route, fields))),
             // What concerns no page, such as stopping a frozen browser, must not wait for Playwright.
-            Recorder::Playwright(_) if matches!(route.path, "/" | "/stop" | "/profiles" | "/doctor") => None,
+            Recorder::Playwright(_) if !route.nature.concerns_page() => None,
             Recorder::Playwright(trace) => {
                 Some(Self::Playwright { step: trace.step(&title(route, fields)).await, browser })
             }
@@ -148,7 +152,7 @@ impl Step {
 fn title(route: &Route, fields: &Fields) -> String {
     let segments = route.path.split('/').filter(|word| !matches!(*word, "" | "act") && !word.starts_with(':'));
     let words = (route.method == Method::Delete).then_some("delete").into_iter().chain(segments).map(str::to_owned);
-    let values = RECORDED_FIELDS.iter().chain(&["url"]).filter_map(|name| super::fields::trimmed(fields.get(*name)?));
+    let values = RECORDED_FIELDS.iter().chain(&["url"]).filter_map(|name| fields::trimmed(fields.get(*name)?));
     words.chain(values).collect::<Vec<_>>().join(" ").chars().take(LONGEST_FIELD).collect()
 }
 

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::dialogs::Blocked;
 use super::fields::Timeout;
 use super::observe::{Observed, Observer, Since};
-use super::{Context, Method, OnTab, Operation};
+use super::{Context, Method, Nature, OnTab, Operation};
 use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
 use crate::host::{guarded, log};
@@ -51,6 +51,7 @@ pub struct Uploaded {
 impl Operation for Upload {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/hooks/file-chooser";
+    const NATURE: Nature = Nature::Acting;
     type Reply = OnTab<Uploaded>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -80,7 +81,7 @@ impl Operation for Upload {
 
 impl Upload {
     async fn deliver(&self, tab: &Arc<Tab>, parcel: &Parcel, deadline: Deadline) -> Result<()> {
-        let _turn = tab.run(deadline, "an earlier action on this tab", async { Ok(tab.lock().await) }).await?;
+        let _turn = tab.turn(deadline).await?;
         let watch = tab.watch();
         let element = match self.r#ref.or(self.input_ref) {
             Some(reference) => tab.hand(deadline).subject(&reference).await?.element,

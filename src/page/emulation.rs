@@ -3,19 +3,14 @@
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 
+use super::Credentials;
 use super::Tab;
 use super::state::{State, Target, TargetKind};
-use crate::cdp::protocol::{emulation, network, page};
-use crate::cdp::{Command, Session};
+use crate::cdp::protocol::{emulation, network};
+use crate::cdp::{self, Command, Session};
 use crate::devices::Device;
 use crate::error::{Error, Result};
 use crate::sync::Locked;
-
-#[derive(Clone)]
-pub struct Credentials {
-    pub username: String,
-    pub password: String,
-}
 
 /// What holds for every tab of a browser.
 #[derive(Default)]
@@ -125,7 +120,7 @@ impl Tab {
         self.update(|state| setting.store(&mut state.emulation.0));
         if is_locale {
             self.read(|state| state.targets.values().for_each(|target| send_language(state, target)));
-            self.session.send(page::Enable::default()).await?;
+            self.session.send(cdp::ping()).await?;
         }
         Ok(())
     }

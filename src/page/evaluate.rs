@@ -7,10 +7,11 @@ use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::{Element, Handle, Tab};
-use crate::cdp::Session;
+use crate::cdp::protocol::dom;
 use crate::cdp::protocol::runtime::{self, CallArgument, ExceptionDetails, RemoteObject};
-use crate::cdp::protocol::{dom, page};
+use crate::cdp::{self, Session};
 use crate::error::{Error, Result};
+use crate::on_drop::OnDrop;
 
 const RUNNER: &str = include_str!("js/standalone/evaluate.js");
 const LEND: &str = include_str!("js/standalone/lend.js");
@@ -47,19 +48,17 @@ impl<'a> Script<'a> {
 }
 
 /// Ends a script that was given up on, if it still holds the page's thread.
-struct StopIfStuck(Option<(Arc<Tab>, Session)>);
-
-impl Drop for StopIfStuck {
-    fn drop(&mut self) {
-        let Some((tab, session)) = self.0.take() else { return };
-        tokio::spawn(async move {
-            // On an idle page, termination would hit whichever script came next.
-            let is_silent = timeout(TIME_TO_YIELD, session.send(page::Enable::default())).await.is_err();
-            if is_silent && tab.read(|state| state.interruption().is_none() && state.frames.main().pending.is_none()) {
-                session.post(runtime::TerminateExecution {});
-            }
-        });
+async fn stop_if_stuck(tab: Arc<Tab>, session: Session) {
+    // On an idle page, termination would hit whichever script came next.
+    let is_silent = timeout(TIME_TO_YIELD, session.send(cdp::ping())).await.is_err();
+    if is_silent && tab.read(|state| state.interruption().is_none() && state.frames.main().pending.is_none()) {
+        session.post(runtime::TerminateExecution {});
     }
+}
+
+/// The runner is an async function, so whatever goes wrong once it runs comes as a rejection.
+fn is_from_compiler(failure: &ExceptionDetails) -> bool {
+    !failure.text.contains("(in promise)")
 }
 
 impl Tab {
@@ -70,14 +69,15 @@ impl Tab {
             None => None,
         };
         let session = object.as_ref().map_or(&self.session, |object| &object.session);
-        let mut stopper = StopIfStuck(Some((Arc::clone(self), session.clone())));
+        let stopper = OnDrop::new(|| drop(tokio::spawn(stop_if_stuck(Arc::clone(self), session.clone()))));
         let mut reply = run(session, script, object.as_ref()).await;
-        // The runner catches whatever is thrown, so this is the compiler's refusal and nothing has run.
-        if script.is_expression && reply.as_ref().is_ok_and(|(_, refusal)| refusal.is_some()) {
+        if script.is_expression
+            && reply.as_ref().is_ok_and(|(_, refusal)| refusal.as_ref().is_some_and(is_from_compiler))
+        {
             script.is_expression = false;
             reply = run(session, script, object.as_ref()).await;
         }
-        stopper.0 = None;
+        stopper.defuse();
         let (result, refusal) = reply?;
         if let Some(refusal) = refusal {
             let description = refusal.exception.and_then(|exception| exception.description).unwrap_or(refusal.text);

@@ -93,6 +93,7 @@ impl Tab {
             Event::TargetDetachedFromTarget(detached) => {
                 remove_target(state, &session.connection().session(detached.session_id.clone()));
             }
+            Event::InspectorDetached(detached) if detached.reason == "canceled_by_user" => state.is_cut_off = true,
             Event::InspectorTargetCrashed(_) if *session == self.session => {
                 state.status = Status::Crashed { is_reported: false };
                 state.dialogs.abandon();

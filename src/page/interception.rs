@@ -106,7 +106,15 @@ impl Tab {
         session.post(fetch::FailRequest { request_id, error_reason: ErrorReason::Aborted });
     }
 
-    /// Credentials go only to the site that the tab shows or is going to, and only once a request.
+    /// Lets a site that the caller has named have the credentials, if any are set.
+    pub fn entrust(&self, url: &str) {
+        if let Some(credentials) = &mut self.environment.emulation.locked().credentials {
+            credentials.entrust_to(url);
+        }
+    }
+
+    /// Credentials go only to a site that was entrusted with them, while the tab shows it or is going to it, and only
+    /// once a request.
     fn answer(&self, challenge: &fetch::AuthRequired) -> fetch::AuthChallengeResponse {
         use fetch::AuthChallengeResponseResponse::{CancelAuth, ProvideCredentials};
         let origin_of = |url: &str| Url::parse(url).ok().map(|url| url.origin());
@@ -117,7 +125,8 @@ impl Tab {
                 && challenge.auth_challenge.source != Some(fetch::AuthChallengeSource::Proxy)
                 && state.traffic.is_first_challenge(&challenge.request_id)
         });
-        match self.environment.emulation.locked().credentials.clone().filter(|_| is_due) {
+        let credentials = self.environment.emulation.locked().credentials.clone();
+        match credentials.filter(|credentials| is_due && credentials.are_for(&challenge.request.url)) {
             Some(credentials) => fetch::AuthChallengeResponse {
                 response: ProvideCredentials,
                 username: Some(credentials.username),

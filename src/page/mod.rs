@@ -3,6 +3,7 @@
 pub mod capture;
 pub mod chooser;
 pub mod cookies;
+mod credentials;
 pub mod dialogs;
 mod download;
 mod element;
@@ -32,6 +33,7 @@ pub mod wait;
 mod watch;
 mod world;
 
+pub use credentials::Credentials;
 pub use download::Download;
 pub use element::Element;
 pub use environment::{Environment, Ownership};

@@ -8,6 +8,7 @@ use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
+use crate::on_drop::OnDrop;
 
 const HTTP_ERROR_STATUS: &str = "net::ERR_HTTP_RESPONSE_CODE_FAILURE";
 const ABORTED: &str = "net::ERR_ABORTED";
@@ -29,21 +30,6 @@ pub enum Arrival {
     Download,
 }
 
-/// Stops a navigation that its caller gave up on, which would otherwise hold up every call to the page.
-struct StopUnlessArrived<'a>(Option<&'a Tab>);
-
-impl Drop for StopUnlessArrived<'_> {
-    fn drop(&mut self) {
-        // A prompt to stay on the page is still to be answered.
-        if let Some(tab) = self
-            .0
-            .filter(|tab| tab.read(|state| state.frames.main().pending.is_some() && state.interruption().is_none()))
-        {
-            tab.session.post(page::StopLoading {});
-        }
-    }
-}
-
 impl Tab {
     /// Navigates, and waits until the new document has got as far as `until`.
     pub async fn go(self: &Arc<Self>, to: Destination<'_>, until: LoadState, deadline: Deadline) -> Result<Arrival> {
@@ -55,7 +41,7 @@ impl Tab {
             }
         });
         let watch = self.watch();
-        let mut stopper = StopUnlessArrived(Some(self));
+        let stopper = OnDrop::new(|| self.stop_navigation());
         let departure = self.unless_interrupted(async {
             match to {
                 Destination::Url(url) => self.go_to_url(url, &watch).await,
@@ -68,7 +54,7 @@ impl Tab {
             return Err(denial);
         }
         let arrival = arrival?;
-        stopper.0 = None;
+        stopper.defuse();
         if arrival == Arrival::Page && watch.navigated() {
             let loading = self.unless_interrupted(async {
                 self.reached(until).await;
@@ -77,6 +63,14 @@ impl Tab {
             deadline.run("the page to finish loading; what it has so far can be read and used", loading).await?;
         }
         main_frame_denial(&watch).map_or(Ok(arrival), Err)
+    }
+
+    /// A navigation that its caller gave up on would otherwise hold up every call to the page.
+    fn stop_navigation(&self) {
+        // A prompt to stay on the page is still to be answered.
+        if self.read(|state| state.frames.main().pending.is_some() && state.interruption().is_none()) {
+            self.session.post(page::StopLoading {});
+        }
     }
 
     /// Waits until the main frame's document, whichever it is by then, has got this far.

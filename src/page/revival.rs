@@ -7,6 +7,7 @@ use tokio::time::{sleep, timeout};
 
 use super::navigation::Destination;
 use super::{LoadState, State, Status, Tab};
+use crate::cdp;
 use crate::cdp::protocol::{page, runtime};
 use crate::deadline::Deadline;
 use crate::error::Result;
@@ -60,7 +61,7 @@ impl Tab {
         tokio::select! {
             biased;
             () = self.until(|state| is_held(state).then_some(())) => false,
-            answer = timeout(TIME_TO_YIELD, self.session.send(page::Enable::default())) => answer.is_err(),
+            answer = timeout(TIME_TO_YIELD, self.session.send(cdp::ping())) => answer.is_err(),
         }
     }
 }

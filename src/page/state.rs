@@ -59,6 +59,8 @@ pub struct State {
     pub denials: Denials,
     /// How many people have control of it.
     pub holds: usize,
+    /// The browser went or the user took the tab back, so its end says nothing of what its page did.
+    pub(super) is_cut_off: bool,
     pub(super) capture: Weak<Capture>,
     pub(super) targets: HashMap<Option<SessionId>, Target>,
     pub(super) refs: RefNumbers,
@@ -85,6 +87,7 @@ impl State {
             watches: Watches::default(),
             denials: Denials::default(),
             holds: 0,
+            is_cut_off: false,
             capture: Weak::new(),
             targets: HashMap::new(),
             refs: RefNumbers::default(),

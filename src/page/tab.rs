@@ -139,8 +139,14 @@ impl Tab {
     }
 
     /// Takes the tab's turn for an action. Listing, closing and answering a dialog need none.
-    pub async fn lock(&self) -> OwnedMutexGuard<()> {
-        Arc::clone(&self.action_lock).lock_owned().await
+    pub async fn turn(&self, deadline: Deadline) -> Result<OwnedMutexGuard<()>> {
+        self.unless_interrupted(self.turn_to_leave(deadline)).await
+    }
+
+    /// As `turn`, for a navigation, which also gets a crashed tab going.
+    pub async fn turn_to_leave(&self, deadline: Deadline) -> Result<OwnedMutexGuard<()>> {
+        let turn = deadline.within(Arc::clone(&self.action_lock).lock_owned()).await;
+        turn.ok_or_else(|| deadline.expired("an earlier action on this tab; try again once it has ended"))
     }
 
     pub fn url(&self) -> String {
@@ -170,6 +176,16 @@ impl Tab {
 
     pub fn is_closed(&self) -> bool {
         self.read(|state| matches!(state.status, Status::Closed(_)))
+    }
+
+    /// Why we no longer reach a tab that did not itself close.
+    pub fn loss(&self) -> Option<Error> {
+        self.read(|state| state.fatality().filter(|_| state.is_cut_off))
+    }
+
+    /// Comes before `mark_closed`, if it is not the target itself that closed.
+    pub fn mark_cut_off(&self) {
+        self.update(|state| state.is_cut_off = true);
     }
 
     pub async fn closed(&self) {

@@ -8,8 +8,9 @@ use futures_util::future::join_all;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{Frame, LoadState, State, Tab};
+use crate::cdp;
 use crate::cdp::protocol::network::LoaderId;
-use crate::cdp::protocol::page::{self, FrameId};
+use crate::cdp::protocol::page::FrameId;
 use crate::cdp::protocol::target::TargetId;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
@@ -124,7 +125,7 @@ impl Watch {
 
     /// A round trip to the page, after which any navigation that it asked for is known.
     pub async fn sync(&self) -> Result<()> {
-        let round_trip = self.tab.session.send(page::Enable::default());
+        let round_trip = self.tab.session.send(cdp::ping());
         // The browser holds calls back while a navigation is under way.
         let leaving = self.tab.until(|state| state.frames.main().pending.is_some().then_some(()));
         self.tab

@@ -231,6 +231,9 @@ fn the_agents_tabs_open_behind_the_users_and_limits_are_explained() {
     assert!(tab.request("GET", "/cookies", json!({})).error(501).contains("cookies belong to the whole browser"));
     assert!(tab.request("POST", "/wait/download", json!({})).error(501).contains("cannot direct downloads"));
 
+    assert!(tab.post("/set/geolocation", json!({ "latitude": 1, "longitude": 2 }))["note"].is_string());
+    tab.post("/set/geolocation", json!({ "clear": true }));
+
     assert!(f.api.request("POST", "/cdp-url", json!({})).error(501).contains("can debug tabs, not the browser"));
     let isolated = json!({ "url": "about:blank", "session": "apart", "isolated": true });
     assert!(f.api.request("POST", "/tabs/open", isolated).error(501).contains("through the extension"));
@@ -292,6 +295,28 @@ fn a_tab_in_a_window_without_the_focus_is_covered_while_it_is_pressed() {
         eventually_some("the tab is shown again", || Some(user.ask("shown")).filter(|shown| shown[1] == number));
     eventually("the cover is blank", || user.tab(shown[0].as_u64().unwrap())["url"] == "about:blank");
     assert_eq!(numbers(&f), [number]);
+}
+
+#[test]
+fn input_that_closes_its_tab_was_delivered_but_not_input_whose_tab_is_unshared() {
+    let (f, user) = paired();
+    let closing = f.site.page("<button onmousedown='window.close()'>Close</button>");
+    let (number, tab) = shared(
+        &f,
+        &user,
+        &format!("<a href='{closing}' target=_blank>Open</a><button onmousedown='report(); for (;;);'>Hang</button>"),
+    );
+    tab.click("Open");
+    let popup = eventually_some("the popup", || listing(&f).into_iter().find(|tab| tab["url"] == closing));
+    let popup = f.api.tab(popup["tabId"].as_str().unwrap());
+    popup.act("wait", json!({ "text": "Close" }));
+    popup.click("Close");
+
+    let click = json!({ "ref": tab.ref_of("Hang"), "timeoutMs": 60_000 });
+    let clicking = thread::spawn(move || tab.try_act("click", click));
+    f.site.wait_for_reports(1);
+    user.unshare(number);
+    assert!(clicking.join().unwrap().error(500).contains("no longer shared"));
 }
 
 #[test]

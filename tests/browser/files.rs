@@ -1,6 +1,8 @@
 //! Uploads, downloads and traces.
 
 use std::fs;
+use std::io::Write;
+use std::net::TcpListener;
 use std::path::Path;
 use std::process::Command;
 
@@ -80,6 +82,9 @@ fn downloads_arrive(fixture: &Fixture, api: &Api) {
         assert!(content(&tab.click(name)["downloads"][0]) == bytes, "{name}");
     }
     assert_eq!(tab.click("Blob")["downloads"][0]["suggestedFilename"], "报告.csv");
+    let click = json!({ "kind": "click", "ref": tab.ref_of("Post") });
+    let batch = tab.act("batch", json!({ "actions": [click, { "kind": "batch", "actions": [click] }] }));
+    assert_eq!([0, 1].map(|index| content(&batch["downloads"][index])), [b"year=2031"; 2]);
     assert_eq!(tab.click("Nothing").get("downloads"), None);
 
     let save =
@@ -113,6 +118,28 @@ fn files_go_in_and_out_of_an_attached_browser() {
     downloads_arrive(&fixture, &api);
 }
 
+#[test]
+fn a_download_that_is_refused_is_stopped_and_says_why_in_an_isolated_session_too() {
+    let fixture = Fixture::with_config(json!({}));
+    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let url = fixture.site.page(&format!("<a href='http://{}/'>Endless</a>", server.local_addr().unwrap()));
+    let opened =
+        fixture.api.post("/tabs/open", json!({ "url": url, "session": "s", "isolated": true, "waitUntil": "load" }));
+    let sending = std::thread::spawn(move || {
+        let mut stream = server.accept().unwrap().0;
+        stream
+            .write_all(b"HTTP/1.1 200 OK\r\nContent-Type: application/zip\r\nContent-Disposition: attachment\r\n\r\n")
+            .unwrap();
+        eventually("the browser hangs up", || stream.write_all(&[0; 4096]).is_err());
+    });
+    // With this, the temp root is refused as a whole.
+    let uploads = fixture.home().temp_root().join("uploads");
+    fs::remove_dir(&uploads).and_then(|()| fs::write(&uploads, "")).unwrap();
+    let reply = fixture.api.tab(opened["targetId"].as_str().unwrap()).click("Endless");
+    assert!(reply["note"].to_string().contains("the download was cancelled"), "{reply}");
+    sending.join().unwrap();
+}
+
 /// Read by another program than ours, which also checks each entry's CRC.
 fn unzipped(zip: &Path, entry: &str) -> Vec<u8> {
     let output = Command::new("unzip").arg("-p").arg(zip).arg(entry).output().expect("unzip is installed");
@@ -131,6 +158,7 @@ fn a_trace_holds_each_step_and_the_page_after_it_but_no_typed_text() {
     tab.act("click", json!({ "ref": go }));
     tab.try_act("click", json!({ "ref": "e999999" })).error(500);
     tab.request("POST", "/trace/stop", json!({ "path": "../out.zip" })).error(400);
+    assert!(tab.request("POST", "/trace/stop", json!({ "path": "./uploads/a.zip" })).error(400).contains("to upload"));
     let saved = tab.post("/trace/stop", json!({}));
     assert_eq!((&saved["kind"], saved.get("truncated")), (&json!("tabhand"), None));
 

@@ -24,3 +24,4 @@ mod recovery;
 mod sessions;
 mod snapshots;
 mod state;
+mod tabs;

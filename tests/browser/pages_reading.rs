@@ -156,3 +156,13 @@ fn a_hostile_page_reads_as_any_other() {
     assert_eq!(text, format!("- textbox \"A\" [ref=e1]\n- textbox \"B\" [ref=e2]\n- textbox \"C\" [ref=e3]\n{last}"));
     assert!(tab.get("/text", json!({}))["text"].as_str().unwrap().contains("Half \u{fffd}"));
 }
+
+#[test]
+fn the_box_of_an_element_follows_the_turn_of_its_frame() {
+    let fx = Fixture::shared();
+    let inner = fx.site.page("<button style='width: 100px; height: 20px'>Turned</button>");
+    let tab = fx.open(&format!("<iframe src='{inner}' style='rotate: 90deg; margin: 100px'></iframe>"));
+    let found = tab.get("/get", json!({ "ref": tab.ref_of("Turned") }));
+    let size = ["width", "height"].map(|side| found["box"][side].as_f64().map(f64::round));
+    assert_eq!(size, [Some(20.0), Some(100.0)], "{found}");
+}

@@ -53,8 +53,13 @@ fn a_wait_lets_other_actions_through_and_outlives_a_navigation() {
 #[test]
 fn a_bad_selector_fails_without_waiting() {
     let fx = Fixture::shared();
-    let reply = fx.open("<p>").try_act("wait", json!({ "selector": "p[", "timeoutMs": 120_000 }));
-    assert!(reply.error(500).contains("not a valid CSS selector"));
+    let tab = fx.open("<p>");
+    for (path, mut fields) in
+        [("/act", json!({ "kind": "wait", "selector": "p[" })), ("/screenshot", json!({ "element": "p[" }))]
+    {
+        fields["timeoutMs"] = 120_000.into();
+        assert_eq!(tab.request("POST", path, fields).error(500), r#""p[" is not a valid CSS selector"#);
+    }
 }
 
 #[test]
@@ -66,7 +71,9 @@ fn a_script_runs_once_in_any_form() {
     assert_eq!(run("await 1 // comment").ok()["result"], 1);
     assert!(run("runs++, new RegExp('(')").error(500).contains("SyntaxError"));
     assert!(run("runs++; if (").error(500).contains("SyntaxError"));
-    assert_eq!(tab.eval("runs"), 1);
+    assert!(run("(runs++, Promise.reject(Object.create(null)))").error(500).contains("threw {}"));
+    assert!(run("(runs++, Promise.reject(Symbol()))").error(500).contains("cannot be shown"));
+    assert_eq!(tab.eval("runs"), 3);
     let odd = "(a = [NaN, -0, 1n, new Date(0), new Set([1]), document.body, () => {}], a.push(a), a)";
     let plain = json!([null, 0, "1", "1970-01-01T00:00:00.000Z", [1], "ref: <Node>", null, "[Circular]"]);
     assert_eq!(tab.eval(odd), plain);
@@ -138,4 +145,24 @@ fn a_click_in_a_frame_is_followed_there_and_in_the_page() {
         assert!(tab.snapshot().contains("Arrived"), "{url}");
         assert_eq!(fx.open(&page).click("Out")["url"], next);
     }
+}
+
+#[test]
+fn an_action_and_the_navigation_that_it_starts_share_one_timeout() {
+    let fx = Fixture::shared();
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let (tab, address) = (fx.open("<p>"), silent.local_addr().unwrap());
+    let script = format!("await new Promise((done) => setTimeout(done, 2500)); location = 'http://{address}/'");
+    let began = std::time::Instant::now();
+    let reply = tab.act("evaluate", json!({ "fn": script, "timeoutMs": 4000 }));
+    assert!(began.elapsed().as_millis() < 6500 && reply["note"].to_string().contains("on its way"), "{reply}");
+}
+
+#[test]
+fn a_nested_batch_that_is_cut_short_says_so() {
+    let fx = Fixture::shared();
+    let tab = fx.open(&format!("<a href='{}'>Next</a>", fx.site.page("<p>Next")));
+    let steps = json!([{ "kind": "click", "ref": tab.ref_of("Next") }, { "kind": "press", "key": "a" }]);
+    let reply = tab.act("batch", json!({ "actions": [{ "kind": "batch", "actions": steps }] }));
+    assert_eq!((&reply["aborted"]["reason"], &reply["aborted"]["skipped"]), (&json!("navigation"), &json!(1)));
 }

@@ -56,6 +56,18 @@ fn logins_outlive_the_browser_and_the_daemon_and_no_browser_outlives_the_daemon(
 }
 
 #[test]
+fn a_click_during_which_the_browser_dies_is_no_success() {
+    let fixture = Fixture::with_config(json!({}));
+    let tab = fixture.open("<button onmousedown='report(); for (;;);'>Go</button>");
+    let (click, pid) = (json!({ "ref": tab.ref_of("Go"), "timeoutMs": 60_000 }), browser_pid(&fixture.api));
+    let clicking = thread::spawn(move || tab.try_act("click", click));
+    fixture.site.wait_for_reports(1);
+    signal(pid, libc::SIGKILL);
+    assert!(clicking.join().unwrap().error(500).contains("crashed"));
+    fixture.api.post("/navigate", json!({ "url": fixture.site.page("<p>Again") }));
+}
+
+#[test]
 fn a_tab_whose_script_never_yields_can_be_navigated_away() {
     let fixture = Fixture::shared();
     let tab = fixture.open("<script>setTimeout(() => { report(); setInterval(() => { for (;;); }); }, 200)</script>");

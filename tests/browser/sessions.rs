@@ -125,3 +125,13 @@ fn the_command_line_names_a_session_which_keeps_to_the_policy_and_expires() {
     eventually("the session's end", || f.api.tab_ids() == [unowned["targetId"].as_str().unwrap()]);
     assert_eq!(f.api.get("/sessions", json!({}))["sessions"], json!([]));
 }
+
+#[test]
+fn a_tab_without_an_opener_belongs_to_the_isolated_session_that_it_is_in() {
+    let f = Fixture::shared();
+    let url = f.site.page(&format!("<a href='{}'>More</a>", f.site.page("<p>More")));
+    let tab = f.api.tab(&open(&f, "apart", json!({ "url": url, "isolated": true })));
+    tab.act("click", json!({ "ref": tab.ref_of("More"), "button": "middle" }));
+    eventually("it has both tabs", || tabs(&f, "apart").len() == 2);
+    assert_eq!(f.api.request("DELETE", "/sessions/apart", json!({})).ok()["closedTabs"], 2);
+}

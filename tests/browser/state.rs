@@ -61,6 +61,23 @@ fn credentials_are_not_offered_to_a_third_party() {
 }
 
 #[test]
+fn credentials_follow_no_redirect_or_script_to_a_site_that_was_not_named() {
+    let fixture = Fixture::with_config(json!({}));
+    let site = &fixture.site;
+    let guard = site.route("/guard", |_| Response::new(401, "No").header("WWW-Authenticate", "Basic realm=x"));
+    let (guard, tab) = (site.cross_site(&guard), fixture.open("<p>x"));
+    let hop = site.route("/hop", |request| Response::redirect(&request.query));
+    let was_offered = || site.requests("/guard").iter().any(|sent| sent.headers.contains_key("authorization"));
+    tab.post("/set/credentials", json!({ "username": "user", "password": "secret" }));
+    tab.eval(&format!("location = '{guard}'"));
+    assert_eq!(tab.eval("fetch('/guard').then(reply => reply.status)"), 401);
+    tab.post("/navigate", json!({ "url": format!("{hop}?{guard}") }));
+    assert!(site.requests("/guard").len() >= 3 && !was_offered());
+    tab.post("/navigate", json!({ "url": guard }));
+    assert!(was_offered());
+}
+
+#[test]
 fn grants_add_up() {
     let fixture = Fixture::with_config(json!({}));
     let tab = fixture.open("<p>x");
@@ -94,6 +111,8 @@ fn storage_keeps_text_as_text_and_names_why_it_is_missing() {
     let text = " '); alert(1) // \n\u{2028}😀";
     tab.post("/storage/session/set", json!({ "key": text, "value": text }));
     assert_eq!(tab.get("/storage/session", json!({ "key": text }))["values"], json!({ text: text }));
+    tab.post("/storage/session/set", json!({ "key": "list", "value": [1] }));
+    assert_eq!(tab.eval("sessionStorage.list"), "");
     let blank = fixture.api.open("about:blank");
     assert!(blank.request("GET", "/storage/local", json!({})).error(500).contains("open a site"));
 }

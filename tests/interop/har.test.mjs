@@ -120,8 +120,9 @@ test('what a page that the policy denies has loaded is left out', async () => {
   home.configure({ browser: { ssrfPolicy: { blockedHostnames: ['other.test'] } } });
   await api.post('/har/start', { bodies: true });
   await api.open(site.page('<p>Allowed</p>', '/allowed'));
-  await api.open(site.crossSite(site.page('<img src="/pixel">')));
+  await api.open(site.crossSite(site.page('<img src="/pixel"><img src="http://other.test/unanswered">')));
   home.configure({ browser: { ssrfPolicy: { blockedHostnames: ['localhost'] } } });
   const { log } = JSON.parse(readFileSync((await api.post('/har/stop')).path, 'utf8'));
   assert.deepEqual(new Set(log.entries.map(({ request }) => new URL(request.url).hostname)), new Set(['127.0.0.1']));
+  assert.deepEqual(log.pages.map(({ title }) => new URL(title).pathname), ['/allowed']);
 });

@@ -10,6 +10,7 @@ import WebSocket from 'ws';
 
 import { urlOf } from '../../src/server/view/assets/address.js';
 import { featuresMeant } from '../../src/server/view/assets/marks.js';
+import { Tab } from './support/api.mjs';
 import { TOKEN, eventually, fixture } from './support/index.mjs';
 import { Person, viewLink } from './support/person.mjs';
 
@@ -116,15 +117,27 @@ test('the feed names actions and results, and nothing that was typed', async () 
 
 test('while a person has control the agent can read and wait, but not act', async () => {
   const tab = await show('<button disabled>Later</button>');
-  const underWay = tab.tryAct('click', { ref: await tab.refOf('Later'), timeoutMs: 60_000 });
+  const ref = await tab.refOf('Later');
+  const underWay = tab.tryAct('click', { ref, timeoutMs: 60_000 });
   await person.reads('#feed .running', 'Later');
   await takeControl(tab);
   assert.match((await underWay).body.error, /^a person has control.*cut short/);
   const attempts = [tab.tryAct('press', { key: 'a' }), tab.request('POST', '/reload'), api.request('DELETE', `/tabs/${tab.id}`)];
+  attempts.push(tab.request('POST', '/screenshot', { ref }));
   for (const { status, body } of await Promise.all(attempts)) assert.deepEqual([status, body.reason], [409, 'person_has_control']);
   await tab.act('wait', { text: 'Later' });
   assert.match(await tab.snapshot(), /Later/);
   await handBack(tab);
+});
+
+test('a session is not ended under a person who has one of its tabs', async () => {
+  const url = site.page('<body style="background: green">');
+  const tab = new Tab(api, (await api.post('/tabs/open', { url, session: 'lent', waitUntil: 'load' })).targetId);
+  await page.waitForFunction((url) => document.querySelector('#address').value === url, {}, url);
+  await takeControl(tab);
+  assert.equal((await api.request('DELETE', '/sessions/lent')).body.reason, 'person_has_control');
+  await handBack(tab);
+  assert.equal((await api.request('DELETE', '/sessions/lent')).body.closedTabs, 1);
 });
 
 test('the person can click, type, paste, compose, copy and choose', async () => {

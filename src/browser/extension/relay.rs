@@ -3,14 +3,16 @@
 use std::net::Ipv4Addr;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc::{Receiver, Sender};
 use tokio::sync::{Mutex, watch};
 use tokio::task::JoinSet;
-use tokio::time::{Instant, sleep, timeout, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 
 use super::handshake::{Caller, WrongKey};
 use super::{Pairing, bundle};
+use crate::browser::accept::accept_for_ever;
 use crate::cdp::Transport;
 use crate::config::ProfileConfig;
 use crate::error::{Error, Result};
@@ -23,8 +25,6 @@ const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 const DIALLING_TIME: Duration = Duration::from_secs(6);
 /// A worker that the browser stopped is woken by an alarm, and those are 30 s apart.
 const WAKING_TIME: Duration = Duration::from_secs(36);
-/// After a failed accept, which means that descriptors or memory ran out.
-const RESPITE: Duration = Duration::from_millis(100);
 
 /// Opens no port until its profile is both paired and asked for.
 #[derive(Default)]
@@ -110,7 +110,9 @@ impl Listening {
             ))
         })?;
         let (line, mut task) = (watch::Sender::<Line>::default(), JoinSet::new());
-        task.spawn(accept_for_ever(listener, pairing.clone(), line.clone()));
+        let (key, shared) = (pairing.clone(), line.clone());
+        let serve = Box::new(move |stream| serve(stream, key.clone(), shared.clone()).boxed());
+        task.spawn(accept_for_ever(listener, MOST_CALLERS, serve));
         Ok(Self { pairing, line, task })
     }
 }
@@ -123,19 +125,6 @@ async fn wait(line: &watch::Sender<Line>, patience: Patience, is_there: impl FnM
         Patience::Waking => lost.map_or(now, |lost| lost + WAKING_TIME).max(now + DIALLING_TIME),
     };
     let _ = timeout_at(until, line.subscribe().wait_for(is_there)).await;
-}
-
-async fn accept_for_ever(listener: TcpListener, pairing: Pairing, line: watch::Sender<Line>) {
-    let mut callers = JoinSet::new();
-    loop {
-        tokio::select! {
-            Some(_) = callers.join_next() => {}
-            accepted = listener.accept(), if callers.len() < MOST_CALLERS => match accepted {
-                Ok((stream, _)) => drop(callers.spawn(serve(stream, pairing.clone(), line.clone()))),
-                Err(_) => sleep(RESPITE).await,
-            },
-        }
-    }
 }
 
 async fn serve(stream: TcpStream, pairing: Pairing, line: watch::Sender<Line>) {

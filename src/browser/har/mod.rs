@@ -15,6 +15,7 @@ use crate::cdp::protocol::network::{self, GetResponseBodyReply, Headers, LoaderI
 use crate::cdp::protocol::target::TargetId;
 use crate::cdp::protocol::{Event, page};
 use crate::deadline::Deadline;
+use crate::error::Error;
 use crate::host::gate::Gate;
 use crate::page::Tab;
 use crate::page::logs::true_cause;
@@ -242,13 +243,35 @@ impl Log {
         }
     }
 
-    /// A tab that is not ours can show what the policy keeps us from reading. Its refused requests tell nothing.
+    /// A tab that is not ours can show what the policy keeps us from reading.
     async fn drop_denied(&mut self, gate: &Gate) {
         let site_of = |exchange: &Exchange| exchange.document.split_inclusive('/').take(3).collect::<String>();
         let sites: HashSet<_> = self.exchanges.iter().map(site_of).filter(|site| site.starts_with("http")).collect();
-        let verdicts = join_all(sites.into_iter().map(async |site| gate.check(&site).await.is_err().then_some(site)));
-        let denied: HashSet<_> = verdicts.await.into_iter().flatten().collect();
-        self.exchanges.retain(|exchange| exchange.response.is_none() || !denied.contains(&site_of(exchange)));
+        let verdicts =
+            join_all(sites.into_iter().map(async |site| gate.check(&site).await.err().map(|why| (site, why))));
+        let refusals: HashMap<_, _> = verdicts.await.into_iter().flatten().collect();
+        self.exchanges.retain(|exchange| match refusals.get(&site_of(exchange)) {
+            None => true,
+            // That a host was not found is worth recording, and tells nothing of a page.
+            Some(Error::NavigationUnchecked(_)) => {
+                exchange.response.is_none() && exchange.sent.r#type == Some(ResourceType::Document)
+            }
+            Some(_) => false,
+        });
+        self.drop_pages_without_request();
+    }
+
+    fn drop_pages_without_request(&mut self) {
+        let asked: HashSet<_> = self.exchanges.iter().map(|it| (&it.sent.loader_id.0, &it.sent.request.url)).collect();
+        let mut places = Vec::new();
+        for page in std::mem::take(&mut self.pages) {
+            let is_kept = asked.contains(&(&page.loader.0, &page.url));
+            places.push(is_kept.then_some(self.pages.len()));
+            self.pages.extend(is_kept.then_some(page));
+        }
+        for exchange in &mut self.exchanges {
+            exchange.page = exchange.page.and_then(|index| *places.get(index)?);
+        }
     }
 
     fn deal_out_headers(&mut self) {

@@ -5,13 +5,13 @@ mod rules;
 
 use std::net::Ipv4Addr;
 use std::sync::Arc;
-use std::time::Duration;
 
+use futures_util::FutureExt;
 use tokio::net::TcpListener;
-use tokio::task::{AbortHandle, JoinSet};
-use tokio::time::{sleep, timeout};
+use tokio::task::AbortHandle;
 
 use super::Browser;
+use super::accept::accept_for_ever;
 use crate::cdp::Guest;
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
@@ -19,9 +19,6 @@ use crate::host::random;
 use crate::sync::Locked;
 
 const MOST_CLIENTS: usize = 64;
-/// After a failed accept, which means that descriptors or memory ran out.
-const RESPITE: Duration = Duration::from_millis(100);
-const CONFIG_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Audience {
@@ -48,12 +45,15 @@ impl Relay {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(failed())?;
         let path = format!("/devtools/browser/{}", random::hex(24));
         let url = format!("ws://{}{path}", listener.local_addr().map_err(failed())?);
-        let browser = Arc::clone(browser);
+        let (browser, served, path) = (Arc::clone(browser), Arc::clone(browser), Arc::<str>::from(path));
+        let serve =
+            Box::new(move |stream| client::serve(stream, Arc::clone(&served), Arc::clone(&path)).map(drop).boxed());
         let task = tokio::spawn(async move {
+            let scripts_forbidden = browser.environment.gate.config().until(&|config| !config.evaluate_enabled);
             tokio::select! {
-                () = accept(listener, &browser, path.into()) => {}
+                () = accept_for_ever(listener, MOST_CLIENTS, serve) => {}
                 () = browser.closed() => {}
-                () = scripts_forbidden(&browser), if audience == Audience::Anyone => {}
+                () = scripts_forbidden, if audience == Audience::Anyone => {}
             }
         });
         Ok(Self { url, task: task.abort_handle() })
@@ -93,25 +93,4 @@ impl Browser {
 /// The address at which one page is served as a page's own debugging socket would serve it.
 pub fn page_url(relay_url: &str, page: &TargetId) -> String {
     format!("{relay_url}{}{}", rules::PAGE, page.0)
-}
-
-async fn accept(listener: TcpListener, browser: &Arc<Browser>, path: Arc<str>) {
-    let mut clients = JoinSet::new();
-    loop {
-        tokio::select! {
-            Some(_) = clients.join_next() => {}
-            accepted = listener.accept(), if clients.len() < MOST_CLIENTS => match accepted {
-                Ok((stream, _)) => drop(clients.spawn(client::serve(stream, Arc::clone(browser), Arc::clone(&path)))),
-                Err(_) => sleep(RESPITE).await,
-            },
-        }
-    }
-}
-
-async fn scripts_forbidden(browser: &Browser) {
-    let config = browser.environment.gate.config();
-    let mut changes = config.changes();
-    while config.in_force().evaluate_enabled {
-        let _ = timeout(CONFIG_INTERVAL, changes.changed()).await;
-    }
 }

@@ -15,6 +15,7 @@ use super::relay::{Audience, Relay};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::host::playwright::Playwright;
+use crate::on_drop::OnDrop;
 use crate::sync::Locked;
 
 const CONNECT_TIME: Duration = Duration::from_secs(25);
@@ -31,15 +32,6 @@ impl Slot {
     }
 }
 
-/// A sidecar that has not connected is of no use to the next caller.
-struct EndOnDrop<'a>(Option<&'a Slot>);
-
-impl Drop for EndOnDrop<'_> {
-    fn drop(&mut self) {
-        self.0.inspect(|slot| slot.end());
-    }
-}
-
 impl Browser {
     pub async fn sidecar(self: &Arc<Self>) -> Result<Arc<Sidecar>> {
         let _turn = self.sidecar.starting.lock().await;
@@ -53,10 +45,11 @@ impl Browser {
         let url = relay.url().to_owned();
         let sidecar = Sidecar::spawn(&playwright, &self.environment.home, relay)?;
         *self.sidecar.current.locked() = Some(Arc::clone(&sidecar));
-        let mut unfinished = EndOnDrop(Some(&self.sidecar));
+        // A sidecar that has not connected is of no use to the next caller.
+        let unfinished = OnDrop::new(|| self.sidecar.end());
         let connected = sidecar.call(&Request::Connect { url: &url }, deadline.remaining()).await;
         connected.map_err(Error::while_trying("attach to the browser"))?;
-        unfinished.0 = None;
+        unfinished.defuse();
         Ok(sidecar)
     }
 

@@ -9,13 +9,16 @@ use super::perform::Effect;
 use super::{Action, Batch, check_script_allowed};
 use crate::error::{Error, Result};
 use crate::ops::{Context, Engine};
-use crate::page::{Tab, Watch};
+use crate::page::input::Remark;
+use crate::page::{Download, Tab, Watch};
 
 #[derive(Default, Serialize)]
 pub struct Report {
     results: Vec<StepResult>,
     #[serde(skip_serializing_if = "Option::is_none")]
     aborted: Option<Abort>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    downloads: Vec<Download>,
 }
 
 #[derive(Default, Serialize)]
@@ -29,6 +32,9 @@ struct StepResult {
     url: Option<String>,
     #[serde(flatten)]
     effect: Effect,
+    /// What a nested batch left undone.
+    #[serde(skip)]
+    skipped: usize,
 }
 
 #[derive(Serialize)]
@@ -56,15 +62,13 @@ impl Batch {
             let mut report = Report::default();
             for step in &self.actions {
                 let mut result = match run_step(&step.action, engine, cx, tab, watch).await {
-                    Ok(mut effect) => {
-                        effect.result = None;
-                        StepResult { ok: true, effect, ..StepResult::default() }
-                    }
+                    Ok(result) => result,
                     Err(error @ (Error::DialogOpen | Error::NavigationBlocked(_) | Error::Unsupported(_))) => {
                         return Err(error);
                     }
                     Err(error) => StepResult { error: Some(error.to_string()), ..StepResult::default() },
                 };
+                report.downloads.append(&mut result.effect.downloads);
                 let is_closed = tab.is_closed();
                 result.navigated = !is_closed && watch.navigated();
                 if result.navigated {
@@ -72,8 +76,10 @@ impl Batch {
                     result.url = Some(tab.url());
                 }
                 let (has_failed, has_left) = (!result.ok, is_closed || result.navigated);
+                let after_action = report.results.len() + 1;
+                let rest = self.actions.len() - after_action;
+                let skipped = if rest > 0 { rest } else { result.skipped };
                 report.results.push(result);
-                let (after_action, skipped) = (report.results.len(), self.actions.len() - report.results.len());
                 if has_left && skipped > 0 {
                     let reason = if is_closed { "closed" } else { "navigation" };
                     report.aborted = Some(Abort { reason, after_action, url: tab.url(), skipped });
@@ -87,12 +93,24 @@ impl Batch {
     }
 }
 
-async fn run_step(action: &Action, engine: Engine, cx: &Context, tab: &Arc<Tab>, watch: &Watch) -> Result<Effect> {
-    let Action::Batch(nested) = action else {
-        check_script_allowed(action, cx)?;
-        return action.perform(engine, cx, tab).await;
-    };
-    let report = nested.run_steps(engine, cx, tab, watch).await?;
-    let first_error = report.results.into_iter().find_map(|result| result.error);
-    first_error.map_or(Ok(Effect::default()), |error| Err(Error::Failed(error)))
+async fn run_step(action: &Action, engine: Engine, cx: &Context, tab: &Arc<Tab>, watch: &Watch) -> Result<StepResult> {
+    if let Action::Batch(nested) = action {
+        return nested.run_steps(engine, cx, tab, watch).await.map(Report::into_step);
+    }
+    check_script_allowed(action, cx)?;
+    let mut effect = action.perform(engine, cx, tab, action.deadline()).await?;
+    effect.result = None;
+    Ok(StepResult { ok: true, effect, ..StepResult::default() })
+}
+
+impl Report {
+    /// A nested batch is one result, with the first error and all the notes of its actions.
+    fn into_step(self) -> StepResult {
+        let error = self.results.iter().find_map(|result| result.error.clone());
+        let notes: Vec<_> = self.results.into_iter().filter_map(|result| result.effect.remark.note).collect();
+        let mut effect = if notes.is_empty() { Effect::default() } else { Remark::noting(notes.join("; ")).into() };
+        effect.downloads = self.downloads;
+        let skipped = self.aborted.map_or(0, |abort| abort.skipped);
+        StepResult { ok: error.is_none(), error, effect, skipped, ..StepResult::default() }
+    }
 }

@@ -6,6 +6,7 @@ use super::Action;
 use super::kinds::*;
 use super::perform::{Effect, subject};
 use crate::browser::sidecar::Request;
+use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::keys::{Chord, Key, Platform};
 use crate::ops::{Context, Engine};
@@ -34,10 +35,15 @@ impl Action {
         !matches!(self, Self::Resize(_) | Self::Wait(_) | Self::Evaluate(_) | Self::Close | Self::Batch(_))
     }
 
-    pub(super) async fn apply_by_playwright(&self, cx: &Context, tab: &Arc<Tab>) -> Result<Effect> {
+    pub(super) async fn apply_by_playwright(
+        &self,
+        cx: &Context,
+        tab: &Arc<Tab>,
+        deadline: &mut Deadline,
+    ) -> Result<Effect> {
         let browser = cx.browser().await?;
-        let sidecar = tab.unless_interrupted(browser.sidecar()).await?;
-        let deadline = self.deadline();
+        let sidecar = deadline.excluding(tab.unless_interrupted(browser.sidecar())).await?;
+        let deadline = *deadline;
         let (hand, mut elements) = (tab.hand(deadline), Vec::new());
         for (reference, selector) in self.aims() {
             let element = subject(&hand, reference, selector).await?.element;

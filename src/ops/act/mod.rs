@@ -18,7 +18,8 @@ pub use request::{Act, Action, Batch};
 use self::perform::Effect;
 use super::dialogs::Blocked;
 use super::observe::{Observed, Observer, Since};
-use super::{Context, Engine, Fields, Method, OnTab, Operation};
+use super::{Context, Engine, Fields, Method, Nature, OnTab, Operation};
+use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::page::Tab;
 
@@ -44,24 +45,31 @@ enum Outcome {
 impl Operation for Act {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/act";
+    const NATURE: Nature = Nature::Acting;
     type Reply = OnTab<Acted>;
 
     fn parse(fields: Fields) -> Result<Self> {
         Self::from_fields(fields)
     }
 
+    fn nature(&self) -> Nature {
+        if matches!(self.action, Action::Wait(Wait { r#fn: None, .. })) { Nature::Reading } else { Self::NATURE }
+    }
+
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let action = &self.action;
         check_allowed(action, cx)?;
         let tab = match action {
-            Action::Close | Action::Resize(_) => cx.tab_anywhere().await?,
+            Action::Close => cx.open_tab().await?,
+            Action::Resize(_) => cx.tab_anywhere().await?,
             _ => cx.tab().await?,
         };
         check_same_tab(action, cx, &tab).await?;
-        let turn = take_turn(action, &tab).await;
-        let observer = Observer::begin(&tab, compared_with(action).filter(|_| self.observe)).await;
+        let mut deadline = action.deadline();
+        let turn = take_turn(action, &tab, deadline).await;
+        let observer = deadline.excluding(Observer::begin(&tab, compared_with(action).filter(|_| self.observe))).await;
         let outcome = match &turn {
-            Ok(_) => carry_out(action, self.engine.unwrap_or(Engine::Tabhand), cx, &tab).await,
+            Ok(_) => carry_out(action, self.engine.unwrap_or(Engine::Tabhand), cx, &tab, deadline).await,
             Err(error) => Err(error.clone()),
         };
         let outcome = match outcome {
@@ -76,10 +84,10 @@ impl Operation for Act {
 }
 
 /// What sends no input takes no turn, so it can watch, or end, an action that is waiting.
-async fn take_turn(action: &Action, tab: &Tab) -> Result<Option<OwnedMutexGuard<()>>> {
+async fn take_turn(action: &Action, tab: &Tab, deadline: Deadline) -> Result<Option<OwnedMutexGuard<()>>> {
     match action {
         Action::Wait(_) | Action::Evaluate(_) | Action::Close => Ok(None),
-        _ => tab.run(action.deadline(), "an earlier action on this tab", async { Ok(Some(tab.lock().await)) }).await,
+        _ => tab.turn(deadline).await.map(Some),
     }
 }
 
@@ -91,10 +99,16 @@ fn compared_with(action: &Action) -> Option<Since> {
     }
 }
 
-async fn carry_out(action: &Action, engine: Engine, cx: &Context, tab: &Arc<Tab>) -> Result<Outcome> {
+async fn carry_out(
+    action: &Action,
+    engine: Engine,
+    cx: &Context,
+    tab: &Arc<Tab>,
+    deadline: Deadline,
+) -> Result<Outcome> {
     match action {
         Action::Batch(batch) => batch.run(engine, cx, tab).await.map(Outcome::Batch),
-        single => single.perform(engine, cx, tab).await.map(Outcome::Single),
+        single => single.perform(engine, cx, tab, deadline).await.map(Outcome::Single),
     }
 }
 

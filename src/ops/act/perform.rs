@@ -12,7 +12,7 @@ use super::kinds::*;
 use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
 use crate::keys::{Chord, Key, Modifiers, Platform};
-use crate::ops::{Context, Engine, promptly};
+use crate::ops::{Context, Engine};
 use crate::page::emulation::Setting;
 use crate::page::evaluate::Script;
 use crate::page::input::{Clicking, Destination, Hand, Point, Remark, ScrollPosition, Subject};
@@ -32,9 +32,9 @@ pub struct Effect {
     #[serde(skip_serializing_if = "Option::is_none")]
     scroll: Option<ScrollPosition>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    downloads: Vec<Download>,
+    pub downloads: Vec<Download>,
     #[serde(flatten)]
-    remark: Remark,
+    pub remark: Remark,
 }
 
 impl From<Remark> for Effect {
@@ -74,23 +74,36 @@ impl Action {
         Deadline::after(limit + Duration::from_millis(pauses_ms.unwrap_or(0)))
     }
 
-    pub async fn perform(&self, engine: Engine, cx: &Context, tab: &Arc<Tab>) -> Result<Effect> {
+    pub async fn perform(
+        &self,
+        engine: Engine,
+        cx: &Context,
+        tab: &Arc<Tab>,
+        mut deadline: Deadline,
+    ) -> Result<Effect> {
         let watch = tab.watch();
         let by_playwright = engine == Engine::Playwright && self.sends_input();
-        let applied = if by_playwright { self.apply_by_playwright(cx, tab).await } else { self.apply(cx, tab).await };
+        let applied = if by_playwright {
+            self.apply_by_playwright(cx, tab, &mut deadline).await
+        } else {
+            self.apply(cx, tab, deadline).await
+        };
         let mut effect = match applied {
             Err(error @ Error::DialogOpen) => return Err(error),
             Err(error) => return Err(watch.denial().unwrap_or(error)),
             Ok(effect) => effect,
         };
-        let deadline = self.deadline();
+        // Each field or condition has had the whole timeout, and so does what follows them.
+        if matches!(self, Self::Fill(_) | Self::Wait(_)) {
+            deadline = self.deadline();
+        }
         let followed = match self {
             Self::Close | Self::Resize(_) | Self::Wait(Wait { r#fn: None, .. }) => return Ok(effect),
             _ if !by_playwright && self.ends_in_sync(tab) => watch.follow(deadline).await,
             _ => watch.settle(deadline).await,
         };
         if tab.is_closed() {
-            effect.remark.note = Some("the tab has closed".into());
+            effect.remark.note = Some(tab.loss().map_or("the tab has closed".into(), |loss| loss.to_string()));
             return Ok(effect);
         }
         followed?;
@@ -118,8 +131,7 @@ impl Action {
         }
     }
 
-    async fn apply(&self, cx: &Context, tab: &Arc<Tab>) -> Result<Effect> {
-        let deadline = self.deadline();
+    async fn apply(&self, cx: &Context, tab: &Arc<Tab>, deadline: Deadline) -> Result<Effect> {
         let hand = &tab.hand(deadline);
         Ok(match self {
             Self::Click(click) => click.apply(hand).await?.into(),
@@ -155,7 +167,7 @@ impl Action {
                 let result = tab.run(deadline, "the script", tab.evaluate(&mut script, element.as_ref())).await?;
                 Effect { result, ..Effect::default() }
             }
-            Self::Close => promptly(cx.browser().await?.close_tab(tab)).await?.into(),
+            Self::Close => cx.close_tab(&*cx.browser().await?, tab).await?.into(),
             Self::Batch(_) => return Err(invalid("a batch is not a single action")),
         })
     }

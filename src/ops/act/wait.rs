@@ -27,7 +27,7 @@ impl Wait {
             let awaited = format!("a visible match of {selector:?}");
             self.until(tab, &awaited, tab.until_shown(Sight::Selector(selector), true)).await.map_err(|error| {
                 match error {
-                    Error::ActFailed(why) => Error::Failed(format!("the selector {selector:?}: {why}")),
+                    Error::ActFailed(why) => Error::Failed(why),
                     other => other,
                 }
             })?;

@@ -3,33 +3,23 @@
 mod wording;
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Instant;
 
 use serde::Serialize;
 use tokio::sync::watch;
 
 use self::wording::{Outcome, Summary};
-use super::{Fields, Method, promptly};
+use super::routes::Route;
+use super::{Fields, Nature, promptly};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
 use crate::host::epoch_ms;
 use crate::page::Tab;
 use crate::refs::Ref;
+use crate::sync::Locked;
 
 const ENTRIES_KEPT: usize = 50;
-/// Posts that leave the page as it is.
-const HARMLESS_POSTS: [&str; 9] = [
-    "/screenshot",
-    "/pdf",
-    "/screencast",
-    "/response/body",
-    "/wait/download",
-    "/trace/start",
-    "/trace/stop",
-    "/tabs/open",
-    "/tabs/focus",
-];
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -63,16 +53,14 @@ impl Activity {
         self.0.subscribe()
     }
 
-    pub(super) fn begin(&self, method: Method, path: &'static str, fields: &Fields) -> Errand {
-        let summary = Summary::of(method, path, fields);
+    pub(super) fn begin(&self, route: &Route, fields: &Fields) -> Errand {
+        let summary = route.nature.is_in_feed().then(|| Summary::of(route.method, route.path, fields)).flatten();
         let reference = summary.as_ref().and_then(|summary| summary.r#ref);
-        let only_waits =
-            path == "/act" && fields.get("kind").is_some_and(|kind| kind == "wait") && !fields.contains_key("fn");
         Errand {
             activity: self.clone(),
             entry: summary.map(|summary| self.add(summary)),
             reference,
-            changes_tab: method != Method::Get && !HARMLESS_POSTS.contains(&path) && !only_waits,
+            nature: Mutex::new(route.nature),
             tab: watch::Sender::default(),
             began: Instant::now(),
         }
@@ -107,17 +95,26 @@ pub(super) struct Errand {
     activity: Activity,
     entry: Option<u64>,
     reference: Option<Ref>,
-    changes_tab: bool,
+    nature: Mutex<Nature>,
     tab: watch::Sender<Option<Arc<Tab>>>,
     began: Instant,
 }
 
 impl Errand {
+    pub fn nature(&self) -> Nature {
+        *self.nature.locked()
+    }
+
+    /// Once the request has been read, and before it has a tab.
+    pub fn set_nature(&self, nature: Nature) {
+        *self.nature.locked() = nature;
+    }
+
     /// Runs the call, and cuts it short if a person takes its tab.
     pub async fn run(&self, call: impl Future<Output = Result<String>>) -> Result<String> {
         let result = tokio::select! {
             biased;
-            Some(()) = self.tab_taken(), if self.changes_tab => Err(Error::PersonHasControl { midway: true }),
+            Some(()) = self.tab_taken() => Err(Error::PersonHasControl { midway: true }),
             result = call => result,
         };
         self.activity.amend(self.entry, |entry| entry.outcome = Some(entry.summary.outcome(&result)));
@@ -127,7 +124,11 @@ impl Errand {
     /// Records the call's tab, and refuses to change one that a person holds.
     pub fn aim_at(&self, tab: &Arc<Tab>) -> Result<()> {
         self.note(tab);
-        if self.changes_tab && tab.is_held() { Err(Error::PersonHasControl { midway: false }) } else { Ok(()) }
+        if self.nature().changes_tab() && tab.is_held() {
+            Err(Error::PersonHasControl { midway: false })
+        } else {
+            Ok(())
+        }
     }
 
     pub fn note(&self, tab: &Arc<Tab>) {
@@ -142,7 +143,8 @@ impl Errand {
     }
 
     async fn tab_taken(&self) -> Option<()> {
-        let tab = self.tab.subscribe().wait_for(Option::is_some).await.ok()?.clone()?;
+        let tab = self.tab.subscribe().wait_for(Option::is_some).await.ok()?.clone();
+        let tab = tab.filter(|_| self.nature().changes_tab())?;
         tab.until(|state| (state.holds > 0).then_some(Some(()))).await
     }
 }

@@ -12,9 +12,6 @@ use crate::snapshot::abridged;
 const LONGEST_WORD: usize = 100;
 const LONGEST_REASON: usize = 400;
 const HIDDEN: &str = "••••";
-/// Calls about the daemon, not about a page.
-const UNLISTED: [&str; 8] =
-    ["/", "/extension", "/doctor", "/profiles", "/tabs", "/sessions", "/screencast", "/annotations"];
 /// The errors of any other call may quote what it was given, or what its script found.
 const QUOTABLE: [&str; 16] = [
     "click",
@@ -69,7 +66,6 @@ impl Summary {
     pub fn of(method: Method, path: &str, fields: &Fields) -> Option<Self> {
         let text = |name| fields.get(name).and_then(fields::trimmed);
         let verb = match path {
-            _ if UNLISTED.contains(&path) => return None,
             "/act" => text("kind")?,
             "/tabs/:targetId" if method == Method::Delete => "close".to_owned(),
             "/tabs/action" => text("action").filter(|action| action != "list")? + " tab",

@@ -77,7 +77,7 @@ impl Tab {
         Ok(boxes)
     }
 
-    pub(super) async fn box_in_viewport(self: &Arc<Self>, world: &World, own: Rect) -> Result<Rect> {
+    pub async fn box_in_viewport(self: &Arc<Self>, world: &World, own: Rect) -> Result<Rect> {
         self.boxes_in_viewport(world, vec![own]).await?.pop().ok_or(Error::DocumentGone)
     }
 }

@@ -186,7 +186,7 @@ impl Hand<'_> {
             let is_leaving = frame.is_none_or(|frame| frame.pending.is_some() || frame.world.as_ref() != Some(world));
             (is_leaving || state.frames.main().pending.is_some()).then_some(())
         });
-        tokio::select! {
+        let outcome = tokio::select! {
             biased;
             answer = work => match answer {
                 Err(Error::DocumentGone) => Ok(None),
@@ -194,14 +194,16 @@ impl Hand<'_> {
                 answer => answer.map(Some),
             },
             () = leaving => Ok(None),
-        }
+        };
+        self.tab.loss().map_or(outcome, Err)
     }
 
     /// Waits for the browser to deliver input. Input that closes its tab or replaces its document was delivered.
     pub(super) async fn delivered<T>(&self, input: impl Future<Output = Result<T>>) -> Result<()> {
         match input.await {
             Err(error) if error != Error::DocumentGone && !self.tab.is_closed() => Err(error),
-            _ => Ok(()),
+            Err(_) => self.tab.loss().map_or(Ok(()), Err),
+            Ok(_) => Ok(()),
         }
     }
 }

@@ -3,6 +3,8 @@
 // A form's fields shadow its properties in every script world (`form.children` may be an input), so an element of
 // unknown kind is read through the accessors here, which come straight from the prototypes.
 
+import { Refusal } from './refusal.js';
+
 /**
  * @param {object} prototype
  * @param {string} name
@@ -209,19 +211,34 @@ export function referencedBy(element, name) {
  * @returns {Element[]}
  */
 export function selectAll(selector) {
-  const found = [...document.querySelectorAll(selector)];
-  return found.length ? found : [...allElements()].filter((element) => isMatch(element, selector));
+  const found = matchesIn(document, selector);
+  return found.length ? found : deepQuery(document, selector);
 }
 
-/** @returns {Generator<Element>} The elements of the document, then those of its shadow roots. */
-export function* allElements() {
-  /** @type {(Document | ShadowRoot)[]} */
-  const roots = [document];
-  for (const root of roots) {
-    for (const element of root.querySelectorAll('*')) {
+/**
+ * The matches of `selector` under `root`, then those in its shadow roots.
+ * @param {Element | Document} root
+ * @param {string} selector
+ */
+export function deepQuery(root, selector) {
+  const own = root instanceof Element && shadowRootOf(root);
+  /** @type {ParentNode[]} */
+  const scopes = own ? [root, own] : [root];
+  for (const scope of scopes) {
+    for (const element of scope.querySelectorAll('*')) {
       const inner = shadowRootOf(element);
-      if (inner) roots.push(inner);
-      yield element;
+      if (inner) scopes.push(inner);
     }
+  }
+  return scopes.flatMap((scope) => matchesIn(scope, selector));
+}
+
+/** @type {(scope: ParentNode, selector: string) => Element[]} */
+function matchesIn(scope, selector) {
+  try {
+    return [...scope.querySelectorAll(selector)];
+  } catch (error) {
+    if (error instanceof DOMException) throw new Refusal(`${JSON.stringify(selector)} is not a valid CSS selector`);
+    throw error;
   }
 }

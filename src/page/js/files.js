@@ -1,5 +1,6 @@
 // File inputs, drop zones, and saving the shown document.
 
+import { announceChange } from './act/choice.js';
 import { selectAll } from './dom.js';
 import { adopt, resolve } from './refs.js';
 import { Refusal } from './refusal.js';
@@ -97,8 +98,7 @@ export function sizeOfChosen(input) {
  */
 export function fill(input, contents) {
   input.files = transferOf(contents).files;
-  input.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
-  input.dispatchEvent(new Event('change', { bubbles: true }));
+  announceChange(input);
 }
 
 /**

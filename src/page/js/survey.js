@@ -1,6 +1,7 @@
 // What the live view needs to know of a document, beyond its picture.
 
 import { boxOf, focusedElement, isMatch, isWithin } from './dom.js';
+import { announceChange } from './act/choice.js';
 import { elementAt } from './act/hit.js';
 import { isSecret } from './read/values.js';
 import { resolve } from './refs.js';
@@ -62,7 +63,7 @@ export function choose(index) {
   const option = select.options[index ?? -1];
   if (option && !option.selected && !isMatch(option, ':disabled')) {
     option.selected = true;
-    for (const type of ['input', 'change']) select.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+    announceChange(select);
   }
   return true;
 }

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::page::Tab;
+use crate::page::input::Rect;
 use crate::refs::Ref;
 
 #[derive(Serialize)]
@@ -43,15 +44,7 @@ pub struct Facts {
     visible: bool,
     attributes: Map<String, Value>,
     /// In CSS pixels of the tab's viewport.
-    r#box: Rectangle,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Rectangle {
-    x: f64,
-    y: f64,
-    width: f64,
-    height: f64,
+    r#box: Rect,
 }
 
 impl Tab {
@@ -62,12 +55,9 @@ impl Tab {
     }
 
     pub async fn facts(self: &Arc<Self>, reference: &Ref) -> Result<Facts> {
-        let mut element = self.readable_element(reference).await?;
+        let element = self.readable_element(reference).await?;
         let mut facts: Facts = element.world.call("read/inspect.inspect", (element.key,)).await?;
-        while element.world.frame_number().is_some() {
-            element = self.frame_owner(&self.frame(element.world.frame_id()).ok_or(Error::DocumentGone)?).await?;
-            facts.r#box = element.world.call("read/inspect.outOfFrame", (element.key, &facts.r#box)).await?;
-        }
+        facts.r#box = self.box_in_viewport(&element.world, facts.r#box).await?;
         Ok(facts)
     }
 }

@@ -9,9 +9,9 @@ use serde::Deserialize;
 use tokio::sync::watch;
 
 use super::{Look, Request};
-use crate::cdp::Session;
 use crate::cdp::protocol::dom::BackendNodeId;
-use crate::cdp::protocol::{dom, dom_debugger, page, runtime};
+use crate::cdp::protocol::{dom, dom_debugger, runtime};
+use crate::cdp::{self, Session};
 use crate::error::{Error, Result};
 use crate::page::{ContextKind, Frame, Handle, Tab, World};
 use crate::snapshot::{Baselines, Node, Outline};
@@ -200,7 +200,7 @@ pub(super) async fn responds(parent: &World, frame: &Frame) -> bool {
         return false;
     }
     let (answer, mut answered) = watch::channel(false);
-    frame.session.on_reply(page::Enable::default(), move |_| answer.send_modify(|answered| *answered = true));
+    frame.session.on_reply(cdp::ping(), move |_| answer.send_modify(|answered| *answered = true));
     let in_time = tokio::time::timeout(TIME_TO_RESPOND, answered.changed()).await.is_ok();
     if !in_time {
         parent.memory().silent.push((frame.session.clone(), answered));

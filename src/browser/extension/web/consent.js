@@ -19,10 +19,11 @@ const eligible = new Map();
  * @type {Set<number>}
  */
 const strays = new Set();
-/** @type {(tabId: number) => void} */
+/** @typedef {(tabId: number, isTakenBack?: boolean) => void} Listener */
+/** @type {Listener} */
 let announce = () => {};
 
-/** @param {(tabId: number) => void} listener Told of each tab whose exposure may have changed. */
+/** @param {Listener} listener Told of each tab whose exposure may have changed. */
 export async function restoreConsent(listener) {
   const [settings, saved, tabs] = await Promise.all([
     chrome.storage.local.get('allTabs'),
@@ -82,7 +83,7 @@ export function share(tabId) {
 
 /** @param {number} tabId */
 export function unshare(tabId) {
-  choose(tabId, false);
+  choose(tabId, false, true);
   return show(tabId);
 }
 
@@ -102,7 +103,7 @@ export function inherit(tabId, openerId) {
 /** @param {boolean} on */
 export function setAllTabs(on) {
   allTabs = on;
-  openTabs().forEach(announce);
+  for (const tabId of openTabs()) announce(tabId, !on);
   return chrome.storage.local.set({ allTabs });
 }
 
@@ -114,10 +115,11 @@ export function unshareAll() {
 /**
  * @param {number} tabId
  * @param {boolean | undefined} choice
+ * @param {boolean} isTakenBack Not said of a tab that leaves our group, since one that closes does so too.
  */
-function choose(tabId, choice) {
+function choose(tabId, choice, isTakenBack = false) {
   if (choice === undefined) choices.delete(tabId);
   else choices.set(tabId, choice);
-  announce(tabId);
+  announce(tabId, isTakenBack);
   chrome.storage.session.set({ choices: [...choices] });
 }

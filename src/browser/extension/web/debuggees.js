@@ -99,6 +99,15 @@ export async function describe(tabId) {
 }
 
 /**
+ * Comes before the tab's end, so that tabhand does not take that for the effect of its input.
+ * @param {number} tabId
+ */
+export function announceTakenBack(tabId) {
+  const sessionId = attached.get(tabId)?.sessionId;
+  if (sessionId) send?.({ sessionId, method: 'Inspector.detached', params: { reason: 'canceled_by_user' } });
+}
+
+/**
  * Returns whether the tab was attached.
  * @param {number} tabId
  */

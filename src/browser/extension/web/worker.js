@@ -26,8 +26,9 @@ function link(pairing) {
   else chrome.alarms.clear('wake');
 }
 
-/** @param {number} tabId */
-function showAndApply(tabId) {
+/** @type {consent.Listener} */
+function showAndApply(tabId, isTakenBack) {
+  if (isTakenBack && !consent.isExposed(tabId)) debuggees.announceTakenBack(tabId);
   debuggees.reconcile(tabId);
   // It fails for a tab that has just closed.
   chrome.action.setBadgeText({ tabId, text: consent.isExposed(tabId) ? 'ON' : '' }).catch(() => {});
@@ -60,6 +61,7 @@ on(chrome.webNavigation.onCreatedNavigationTarget, ({ tabId, sourceTabId }) => c
 
 chrome.debugger.onEvent.addListener(debuggees.forwardEvent);
 on(chrome.debugger.onDetach, ({ tabId }, reason) => {
+  if (reason === 'canceled_by_user') debuggees.announceTakenBack(Number(tabId));
   debuggees.announceGone(Number(tabId));
   // Cancel on the browser's own bar takes everything back. Any other cause may pass, like a frame that is closed to us.
   if (reason === 'canceled_by_user') consent.unshareAll();

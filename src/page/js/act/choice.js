@@ -1,10 +1,10 @@
 // Selects, checkboxes, radios and switches.
 
-import { isMatch, isVisible } from '../dom.js';
+import { deepQuery, isMatch, isVisible } from '../dom.js';
 import { roleOf } from '../read/roles.js';
 import { acknowledge, resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
-import { collapse, deepQuery, isDisabled, lineage, quote, resolveOrNull } from './elements.js';
+import { collapse, isDisabled, lineage, quote, resolveOrNull } from './elements.js';
 import { REDRAW_PATIENCE_MS, comesTrue, expectReaction } from './motion.js';
 import { HIDDEN } from './points.js';
 

@@ -1,7 +1,7 @@
 // Rows of short fields that take one code between them, and pass the focus along.
 
-import { boxOf, isMatch, isVisible } from '../dom.js';
-import { deepQuery, lineage } from './elements.js';
+import { boxOf, deepQuery, isMatch, isVisible } from '../dom.js';
+import { lineage } from './elements.js';
 import { TEXT_FIELDS } from './hit.js';
 
 const LONGEST_BOX = 6;

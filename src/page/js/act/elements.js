@@ -1,6 +1,6 @@
 // What every action needs to know about an element.
 
-import { attributeOf, isMatch, parentOf, propertyOf, shadowRootOf, tagOf } from '../dom.js';
+import { attributeOf, isMatch, parentOf, propertyOf, tagOf } from '../dom.js';
 import { resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 
@@ -18,25 +18,6 @@ export function lineage(element) {
   const line = [];
   for (let /** @type {Element | null} */ at = element; at; at = parentOf(at)) line.push(at);
   return line;
-}
-
-/**
- * The matches of `selector` under `root`, those in shadow roots included.
- * @param {Element | Document} root @param {string} selector
- */
-export function deepQuery(root, selector) {
-  const found = [];
-  /** @type {(Element | Document | ShadowRoot | null)[]} */
-  const scopes = [root, root instanceof Element ? shadowRootOf(root) : null];
-  for (const scope of scopes) {
-    if (!scope) continue;
-    for (const match of scope.querySelectorAll(selector)) found.push(match);
-    for (const element of scope.querySelectorAll('*')) {
-      const shadow = shadowRootOf(element);
-      if (shadow) scopes.push(shadow);
-    }
-  }
-  return found;
 }
 
 /**

@@ -1,10 +1,10 @@
 // What lies at a point, and whether pressing there means pressing a given element.
 
-import { boxOf, isMatch, rootOf, shadowRootOf } from '../dom.js';
+import { boxOf, deepQuery, isMatch, rootOf, shadowRootOf } from '../dom.js';
 import { nameOf } from '../read/names.js';
 import { CONTROL_ROLES, roleOf } from '../read/roles.js';
 import { listensForClicks } from '../read/unseen.js';
-import { collapse, deepQuery, describe, lineage } from './elements.js';
+import { collapse, describe, lineage } from './elements.js';
 
 /** @typedef {{ x: number, y: number }} Point */
 

@@ -1,11 +1,11 @@
 // Scrolls the page, a pane, or an element into view.
 
-import { boxOf, isMatch } from '../dom.js';
+import { boxOf, deepQuery, isMatch } from '../dom.js';
 import { resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 import { align } from './aim.js';
 import { FRAMES, elementAt } from './hit.js';
-import { deepQuery, lineage } from './elements.js';
+import { lineage } from './elements.js';
 import { nextFrame } from './motion.js';
 import { HIDDEN, OUT_OF_VIEW, drawnBounds, drawnParts, intersection, pointIn, viewport } from './points.js';
 

@@ -1,10 +1,10 @@
 // The conditions of `wait` that are read from a document, and elements named by selector.
 
-import { childrenOf, isMatch, isVisible, tagOf } from '../dom.js';
+import { childrenOf, deepQuery, isMatch, isVisible, tagOf } from '../dom.js';
 import { canHost, chooseSuspects, looksLikeHost } from '../read/unseen.js';
 import { adopt, resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
-import { collapse, deepQuery } from './elements.js';
+import { collapse } from './elements.js';
 
 /** Stands between the text of two blocks. */
 const BREAK = ' ';
@@ -17,7 +17,7 @@ export function showsText(text) {
 
 /** @param {string} selector */
 export function showsMatch(selector) {
-  return matchesOf(selector).some(element => isVisible(element) && hasExtent(element));
+  return deepQuery(document, selector).some(element => isVisible(element) && hasExtent(element));
 }
 
 /** What is sought may be in a closed shadow root that the daemon has yet to look for. */
@@ -44,19 +44,9 @@ export function showsFrame(ownerKey) {
  * @returns {import('./elements.js').Attempt<number>}
  */
 export function onlyMatch(selector) {
-  const found = matchesOf(selector);
+  const found = deepQuery(document, selector);
   if (found.length > 1) throw new Refusal(`it matches ${found.length} elements; narrow it, or use a ref`);
   return found.length ? { ready: adopt(found[0]) } : { blocked: 'matches nothing' };
-}
-
-/** @param {string} selector */
-function matchesOf(selector) {
-  try {
-    return deepQuery(document, selector);
-  } catch (error) {
-    if (error instanceof DOMException) throw new Refusal('it is not a valid CSS selector');
-    throw error;
-  }
 }
 
 /** @param {Element} element */

@@ -1,5 +1,6 @@
 // All that can be said of one element without running the page's code.
 
+import { isDisabled, lineage } from '../act/elements.js';
 import { attributeNamesOf, attributeOf, boxOf, focusedElement, isMatch, isVisible, tagOf } from '../dom.js';
 import { resolve } from '../refs.js';
 import { nameOf } from './names.js';
@@ -9,8 +10,6 @@ import { plainText } from './text.js';
 import { masked, valueOf } from './values.js';
 import { abridged } from './words.js';
 
-/** @typedef {{ x: number, y: number, width: number, height: number }} Box */
-
 const LONGEST_VALUE = 40_000;
 const LONGEST_TEXT = 2000;
 const MOST_ATTRIBUTES = 100;
@@ -19,8 +18,9 @@ const MOST_ATTRIBUTES = 100;
 export function inspect(key) {
   const element = resolve(key);
   const role = roleOf(element);
-  const isDisabled = isMatch(element, '[aria-disabled=true], [aria-disabled=true] *, [inert], [inert] *');
-  const states = statesOf(element, role, { isDisabled, isFocused: element === focusedElement() });
+  const isInert = lineage(element).some((ancestor) => isMatch(ancestor, '[inert]'));
+  const surroundings = { isDisabled: isInert || isDisabled(element), isFocused: element === focusedElement() };
+  const states = statesOf(element, role, surroundings);
   const value = currentValue(element, role);
   const { x, y, width, height } = boxOf(element);
   const attributes = attributeNamesOf(element).slice(0, MOST_ATTRIBUTES).map((name) => {
@@ -46,21 +46,4 @@ function currentValue(element, role) {
   if (isEditingHost(element)) return plainText(element);
   if (element instanceof HTMLInputElement && (element.type === 'checkbox' || element.type === 'radio')) return element.value;
   return valueOf(element, role) || (isMatch(element, 'input, textarea, select') ? '' : null);
-}
-
-/**
- * A box in a frame's viewport, in that of the document which holds the frame.
- * @type {(ownerKey: number, box: Box) => Box}
- */
-export function outOfFrame(ownerKey, { x, y, width, height }) {
-  const owner = /** @type {HTMLElement} */ (resolve(ownerKey));
-  const outer = boxOf(owner);
-  const { paddingLeft, paddingTop } = getComputedStyle(owner);
-  const [across, down] = [outer.width / owner.offsetWidth || 1, outer.height / owner.offsetHeight || 1];
-  return {
-    x: outer.x + (owner.clientLeft + Number.parseFloat(paddingLeft) + x) * across,
-    y: outer.y + (owner.clientTop + Number.parseFloat(paddingTop) + y) * down,
-    width: width * across,
-    height: height * down,
-  };
 }

@@ -1,6 +1,6 @@
 // The reader's entry points.
 
-import { allElements, isMatch, isWithin, selectAll } from '../dom.js';
+import { deepQuery, isWithin, selectAll } from '../dom.js';
 import { Refusal } from '../refusal.js';
 import { adopt, assignKeys, resolve } from '../refs.js';
 import { tickers, watchActivity } from './activity.js';
@@ -88,26 +88,17 @@ function encode({ depth, role, text, key, name, url, details, element }, resolve
  * @returns {number | null}
  */
 export function only(selector) {
-  const found = select(selector);
+  const found = selectAll(selector);
   if (found.length > 1) {
     throw new Refusal(`the selector matches ${found.length} elements; narrow it to one, or pass a ref instead`);
   }
   return found.length ? adopt(found[0]) : null;
 }
 
-/** @type {(selector: string) => Element[]} */
-export function select(selector) {
-  try {
-    return selectAll(selector);
-  } catch {
-    throw new Refusal(`${JSON.stringify(selector)} is not a valid CSS selector`);
-  }
-}
-
 /** @returns {[text: string, url: string][]} The document's links, one for each address. */
 export function links() {
   const texts = new Map();
-  for (const element of allElements()) {
+  for (const element of deepQuery(document, 'a[href]')) {
     if (!(element instanceof HTMLAnchorElement) || !element.href || texts.has(element.href)) continue;
     if (texts.set(element.href, clip(tidy(element.innerText), LONGEST_LINK_TEXT)).size === MOST_LINKS) break;
   }
@@ -116,5 +107,5 @@ export function links() {
 
 /** @returns {Element[]} The fields whose values must not be shown. */
 export function secretFields() {
-  return [...allElements()].filter((element) => isMatch(element, 'input, textarea, [contenteditable]') && isSecret(element));
+  return deepQuery(document, 'input, textarea, [contenteditable]').filter(isSecret);
 }

@@ -1,10 +1,9 @@
 // A page's prose, as plain text or as Markdown.
 
-import { childrenOf, isElement, isText, isVisible, propertyOf, shadowRootOf, tagOf, textContentOf, allMatches } from '../dom.js';
+import { childrenOf, isElement, isText, isVisible, propertyOf, selectAll, shadowRootOf, tagOf, textContentOf, allMatches } from '../dom.js';
 import { Refusal } from '../refusal.js';
 import { resolve } from '../refs.js';
 import { markdownOf } from './markdown.js';
-import { select } from './page.js';
 import { masked } from './values.js';
 
 /**
@@ -26,7 +25,7 @@ function chosenRoot(selector) {
     const shown = ['article', 'main'].flatMap((tag) => [...document.querySelectorAll(tag)].find(isVisible) ?? []);
     return shown[0] ?? document.body ?? document.documentElement;
   }
-  const [first] = select(selector);
+  const [first] = selectAll(selector);
   if (!first) throw new Refusal(`nothing matches the selector ${JSON.stringify(selector)}; leave it out to read the page`);
   return first;
 }

@@ -44,13 +44,22 @@ async function evaluate(script, { isExpression, wantsTruth }, element) {
     return copy;
   }
 
+  /** @param {unknown} error Anything can be thrown, and its conversions may throw in turn. */
+  function described(error) {
+    try {
+      const text = typeof error === 'object' && error !== null && !('toString' in error) ? null : `${error}`;
+      return text === null || (typeof error === 'object' && text === '[object Object]') ? plain(error, 0) : text;
+    } catch {
+      return 'a value that cannot be shown';
+    }
+  }
+
   try {
     let value = await script(element);
     if (isExpression && typeof value === 'function') value = await (element ? value(element) : value());
     if (wantsTruth) return { value: !!value };
     return value === undefined ? {} : { value: plain(value, 0) };
   } catch (error) {
-    const isPlainObject = typeof error === 'object' && `${error}` === '[object Object]';
-    return { thrown: isPlainObject ? plain(error, 0) : `${error}` };
+    return { thrown: described(error) };
   }
 }

@@ -1,0 +1,23 @@
+//! Tidying up after work that fails or is cancelled.
+
+/// Runs a closure when it is dropped, unless it was defused.
+#[must_use]
+pub struct OnDrop<F: FnOnce()>(Option<F>);
+
+impl<F: FnOnce()> OnDrop<F> {
+    pub fn new(tidy: F) -> Self {
+        Self(Some(tidy))
+    }
+
+    pub fn defuse(mut self) {
+        self.0 = None;
+    }
+}
+
+impl<F: FnOnce()> Drop for OnDrop<F> {
+    fn drop(&mut self) {
+        if let Some(tidy) = self.0.take() {
+            tidy();
+        }
+    }
+}
