@@ -73,7 +73,7 @@ export class Agent {
       const next = soughtBy(steps[index + 1]).filter((sought) => step.go || step.leaves || !this.#lineOf(sought));
       const calls = this.#callsFor(step, app.url, next);
       if (step.go || step.leaves) this.#seen = [];
-      for (const call of calls) this.#record(call, await this.#send(call));
+      for (const call of calls) this.#record(call, await (step.go ? this.#arrive(call) : this.#send(call)));
     }
     await check(app);
   }
@@ -107,6 +107,17 @@ export class Agent {
       return missing.every(({ line }) => line.test(reply.replace(/^Found .*/m, '')));
     }).catch((cause) => assert.fail(`${cause}: ${missing.map(({ line }) => line)} in:\n${reply}`));
     this.#record(call, reply);
+  }
+
+  /**
+   * If the last job's page is still saving, it asks before it is left. That is no cost of this job.
+   * @param {Call} call
+   */
+  async #arrive(call) {
+    const reply = await this.#send(call);
+    if (!reply.includes('beforeunload')) return reply;
+    await this.#send(this.dialect.accept([]));
+    return this.#send(call);
   }
 
   /** @param {Call} call */
