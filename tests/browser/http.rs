@@ -139,12 +139,12 @@ fn idle_and_stalled_connections_make_way() {
     for client in &mut crowd {
         assert_eq!(client.send(&(head("GET /tabs", "") + "GET /ta")).reply().0, 200);
     }
-    daemon.api.get("/", json!({}));
+    let mut newcomer = Client::of(&daemon);
+    assert_eq!(newcomer.send(&(head("GET /tabs", "") + "GET /ta")).reply().0, 200);
     assert!(crowd[0].is_closed());
+    crowd[0] = newcomer;
 
     // Once told to continue, a connection is at work.
-    crowd[0] = Client::of(&daemon);
-    crowd[0].send("GET /ta");
     for client in &mut crowd {
         let rest = &head("GET /tabs", "Content-Length: 2\r\nExpect: 100-continue\r\n")["GET /ta".len()..];
         assert_eq!(client.send(rest).reply().0, 100);
