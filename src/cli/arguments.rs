@@ -13,6 +13,8 @@ pub struct Arranged<'a> {
     /// The command's name and those of its subcommands.
     pub path: Vec<&'a str>,
     pub wants_help: bool,
+    /// The command's first.
+    example: Option<&'static str>,
     shared: Vec<&'a str>,
     own: Vec<&'a str>,
     positionals: Vec<&'a str>,
@@ -52,6 +54,7 @@ impl<'a> Arranged<'a> {
         } else if let Some(subcommand) = command.commands.iter().find(|subcommand| subcommand.name == word) {
             self.path.push(word);
             self.own.push(word);
+            self.example = subcommand.command.examples.first().and_then(|examples| examples.lines().next());
             return Ok(&subcommand.command);
         } else if word == "help" {
             self.wants_help = true;
@@ -96,7 +99,15 @@ impl<'a> Arranged<'a> {
         Error::Invalid(format!("unknown {kind} {given}; {guess}{}", self.pointer_to_help()))
     }
 
-    pub fn pointer_to_help(&self) -> String {
+    /// What follows a complaint about the command's own arguments.
+    pub fn advice(&self) -> String {
+        // An example is a format string, in which braces are doubled.
+        let example =
+            self.example.map(|line| format!("an example is `{}`; ", line.replace("{{", "{").replace("}}", "}")));
+        example.unwrap_or_default() + &self.pointer_to_help()
+    }
+
+    fn pointer_to_help(&self) -> String {
         format!("see `{}`", [&["tabhand"], &self.path[..], &["--help"]].concat().join(" "))
     }
 }

@@ -6,6 +6,7 @@ use serde_json::Value;
 use super::aftermath::report;
 use super::input::{choice, json_list};
 use super::{Command, Invocation, Printed, Scope};
+use crate::error::Error;
 use crate::ops::Fields;
 use crate::ops::act::{self, Act, Action, LoadState};
 use crate::refs::Ref;
@@ -44,6 +45,11 @@ impl Command for Wait {
 
     fn run(self, cli: &Invocation) -> Printed {
         let Self { selector, time, text, text_gone, url, load, script } = self;
+        if let Some(number) = selector.as_deref().filter(|word| word.parse::<u64>().is_ok()) {
+            return Err(
+                Error::Invalid(format!("{number} is not a CSS selector; to pause, give --time {number}")).into()
+            );
+        }
         let wait = act::Wait {
             time_ms: time,
             text,

@@ -184,7 +184,7 @@ fn parse(words: &[String]) -> Result<Arguments, Box<Output>> {
             Ok(()) => Output::plain(format!("{text}\n\n`tabhand --help` lists shared options, such as --target-id.")),
             Err(()) => {
                 let complaint = text.split_whitespace().collect::<Vec<_>>().join(" ");
-                usage_error(format!("{}; {}", complaint.trim_end_matches('.'), arranged.pointer_to_help()))
+                usage_error(format!("{}; {}", complaint.trim_end_matches('.'), arranged.advice()))
             }
         })
     })

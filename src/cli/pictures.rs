@@ -13,7 +13,7 @@ use crate::refs::Ref;
 #[derive(FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "screenshot", example = "tabhand screenshot --labels\ntabhand screenshot --ref e12")]
 pub struct Screenshot {
-    /// the tab (default: the current one)
+    /// the tab, not a file to write (default: the current tab)
     #[argh(positional)]
     tab: Option<String>,
     /// capture the whole page

@@ -11,6 +11,8 @@ fn a_usage_error_names_its_remedy_and_starts_no_daemon() {
         ("", "a command is needed"),
         ("clik e1", "did you mean click?"),
         ("click", "tabhand click --help"),
+        ("fill e3 Ada", r#"an example is `tabhand fill --fields '[{"ref": "e3", "value": "Ada"}]'`"#),
+        ("wait 500", "--time 500"),
         ("click #save", "ref"),
         ("click e1 --button top", "left"),
         ("tab select 0", "tabhand tab select --help"),
