@@ -31,6 +31,14 @@ pub struct Report {
     transport: &'static str,
     checks: Vec<Check>,
     status: StatusReply,
+    daemon: Daemon,
+}
+
+#[derive(Serialize)]
+struct Daemon {
+    pid: u32,
+    /// A count that keeps growing is a leak.
+    tasks: usize,
 }
 
 #[derive(Serialize)]
@@ -110,7 +118,9 @@ impl Operation for Doctor {
             checks.push(Check::new("live-snapshot", "Live snapshot", finding));
         }
         let ok = checks.iter().all(|check| check.status != Grade::Fail);
-        Ok(Report { ok, profile: status.profile.clone(), transport: status.transport, checks, status })
+        let tasks = tokio::runtime::Handle::current().metrics().num_alive_tasks();
+        let daemon = Daemon { pid: std::process::id(), tasks };
+        Ok(Report { ok, profile: status.profile.clone(), transport: status.transport, checks, status, daemon })
     }
 }
 
