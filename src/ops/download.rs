@@ -43,7 +43,6 @@ pub enum Saved {
 enum Trigger {
     Click(Ref),
     CurrentDocument(String),
-    None,
 }
 
 impl Operation for Download {
@@ -61,7 +60,7 @@ impl Operation for Download {
                 Trigger::Click(required(reference, "ref")?)
             }
         };
-        save(cx, trigger, self.path, self.timeout_ms).await
+        save(cx, Some(trigger), self.path, self.timeout_ms).await
     }
 }
 
@@ -72,11 +71,11 @@ impl Operation for WaitForDownload {
     type Reply = OnTab<Saved>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
-        save(cx, Trigger::None, self.path, self.timeout_ms).await
+        save(cx, None, self.path, self.timeout_ms).await
     }
 }
 
-async fn save(cx: &Context, trigger: Trigger, path: Option<String>, timeout: Timeout) -> Result<OnTab<Saved>> {
+async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>, timeout: Timeout) -> Result<OnTab<Saved>> {
     cx.profile()?.require_full_access("downloading")?;
     let home = &cx.service.home;
     home.prepare_temp_root()?;
@@ -86,16 +85,23 @@ async fn save(cx: &Context, trigger: Trigger, path: Option<String>, timeout: Tim
     let _takeover = deadline.run("the browser", browser.take_downloads()).await?;
     let started = async {
         let _turn = match trigger {
-            Trigger::None => None,
-            _ => Some(tab.turn(deadline).await?),
+            None => None,
+            Some(_) => Some(tab.turn(deadline).await?),
         };
         let next = browser.next_download(&tab, destination);
-        let awaited = trigger.pull(&tab, deadline).await?;
         // A wait leaves the tab to others, who may answer its dialogs.
-        match trigger {
-            Trigger::None => deadline.run(&awaited, tab.unless_gone(next)).await,
-            _ => deadline.run(&awaited, tab.unless_interrupted(next)).await,
-        }
+        let Some(trigger) = trigger else {
+            let awaited = "a download; the wait must begin before the download does";
+            return deadline.run(awaited, tab.unless_gone(next)).await;
+        };
+        let watch = tab.watch();
+        let awaited = trigger.pull(&tab, deadline).await?;
+        watch.settle(deadline).await?;
+        // A download that is redirected to another site becomes a navigation, which the policy may refuse only now.
+        let unless_denied = async {
+            tokio::select! { biased; next = next => next, error = watch.denied() => Err(error) }
+        };
+        deadline.run(&awaited, tab.unless_interrupted(unless_denied)).await
     };
     let saved = match started.await {
         Err(Error::DialogOpen) => Saved::Blocked(Blocked::of(&tab)),
@@ -107,9 +113,7 @@ async fn save(cx: &Context, trigger: Trigger, path: Option<String>, timeout: Tim
 impl Trigger {
     /// Returns what to say was awaited, should no download follow.
     async fn pull(&self, tab: &Arc<Tab>, deadline: Deadline) -> Result<String> {
-        let watch = tab.watch();
-        let awaited = match self {
-            Self::None => return Ok("a download; the wait must begin before the download does".into()),
+        Ok(match self {
             Self::Click(reference) => {
                 let hand = tab.hand(deadline);
                 hand.click(&hand.subject(reference).await?, &Clicking::default()).await?;
@@ -120,7 +124,6 @@ impl Trigger {
                 tab.run(deadline, "the page", ask).await?;
                 "the server to send the document again".into()
             }
-        };
-        watch.settle(deadline).await.map(|()| awaited)
+        })
     }
 }

@@ -156,14 +156,23 @@ impl Watch {
 
     /// The refusal of a document that was asked for since the watch began. Frames of a new page are its own affair.
     pub fn denial(&self) -> Option<Error> {
+        self.tab.read(|state| self.denial_in(state))
+    }
+
+    fn denial_in(&self, state: &State) -> Option<Error> {
         let mut on_first_page = true;
-        self.seen().into_iter().find_map(|happening| {
+        self.seen_in(state).find_map(|happening| {
             on_first_page &= !matches!(happening, Happening::Committed { .. });
             match happening {
-                Happening::Denied { error, in_main_frame } if in_main_frame || on_first_page => Some(error),
+                Happening::Denied { error, in_main_frame } if *in_main_frame || on_first_page => Some(error.clone()),
                 _ => None,
             }
         })
+    }
+
+    /// Waits until there is a `denial`.
+    pub async fn denied(&self) -> Error {
+        self.tab.until(|state| self.denial_in(state)).await
     }
 
     /// A frame's or a popup's request is stopped too, but maybe only after the action has been answered.
