@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
-/// Scripts in this folder are sent to the page one by one, as they are.
+/// Scripts in this folder are sent to the page one by one.
 const STANDALONE: &str = "standalone";
 
 #[derive(Default)]
@@ -45,8 +45,7 @@ impl Bundle {
         if !self.started.insert(module.to_owned()) {
             return assert!(self.finished.contains(module), "{module}.js is part of an import cycle");
         }
-        let source = fs::read_to_string(root.join(format!("{module}.js")))
-            .unwrap_or_else(|error| panic!("cannot read {module}.js: {error}"));
+        let source = without_comments(&root.join(format!("{module}.js")));
         let (mut body, mut exports) = (String::new(), Vec::new());
         let mut lines = source.lines();
         while let Some(line) = lines.next() {
@@ -62,9 +61,7 @@ impl Bundle {
             } else if let Some(declaration) = line.strip_prefix("export ") {
                 exports.push(declared_name(declaration));
                 body += &format!("{declaration}\n");
-            } else if line.trim_start().starts_with("/**") && !line.contains("*/") {
-                lines.find(|line| line.contains("*/"));
-            } else if !is_comment(line.trim()) {
+            } else {
                 body += &format!("{line}\n");
             }
         }
@@ -73,7 +70,20 @@ impl Bundle {
     }
 }
 
-/// Comments are left out because the bundle is sent to every document that is read.
+/// A script as it is sent. Its comments would travel to every document, or with every call.
+pub fn without_comments(script: &Path) -> String {
+    let source = fs::read_to_string(script).unwrap_or_else(|error| panic!("cannot read {}: {error}", script.display()));
+    let (mut code, mut lines) = (String::new(), source.lines());
+    while let Some(line) = lines.next() {
+        if line.trim_start().starts_with("/**") && !line.contains("*/") {
+            lines.find(|line| line.contains("*/"));
+        } else if !is_comment(line.trim()) {
+            code.extend([line, "\n"]);
+        }
+    }
+    code
+}
+
 fn is_comment(line: &str) -> bool {
     line.starts_with("//") || (line.starts_with("/**") && line.find("*/") == Some(line.len() - 2))
 }

@@ -16,4 +16,8 @@ fn main() {
     let used = fs::read_to_string("codegen/used.txt").expect("codegen/used.txt is readable");
     fs::write(out.join("protocol.rs"), bindings::generate(&schema, &used)).expect("OUT_DIR is writable");
     fs::write(out.join("bundle.js"), bundle::bundle(Path::new("src/page/js"))).expect("OUT_DIR is writable");
+    for name in ["call.js", "evaluate.js"] {
+        let code = bundle::without_comments(&Path::new("src/page/js/standalone").join(name));
+        fs::write(out.join(name), code).expect("OUT_DIR is writable");
+    }
 }

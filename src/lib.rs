@@ -26,6 +26,7 @@ mod snapshot;
 mod socks;
 mod spelling;
 mod sync;
+mod task;
 mod wire;
 
 pub use cli::main;

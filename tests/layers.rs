@@ -18,7 +18,7 @@ const LAYERS: &[&[&str]] = &[
 
 const PURE: &[&str] = &[
     "config", "deadline", "devices", "error", "framing", "glob", "http1", "keys", "on_drop", "policy", "refs",
-    "snapshot", "socks", "spelling", "sync",
+    "snapshot", "socks", "spelling", "sync", "task",
 ];
 
 const INPUT_AND_OUTPUT: &[&str] =

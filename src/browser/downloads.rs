@@ -21,6 +21,7 @@ use crate::host::guarded::{Destination, safe_file_name};
 use crate::host::{log, random};
 use crate::page::{Download, Happening, Tab};
 use crate::sync::Locked;
+use crate::task::spawn;
 
 const MOST_AT_ONCE: usize = 64;
 /// What pages may save by themselves, outside any operation, in one run of a browser.
@@ -194,7 +195,7 @@ impl Browser {
             }
         }
         if event.state != DownloadProgressState::InProgress {
-            tokio::spawn(self.clone().finish_download(event.clone()));
+            spawn(self.clone().finish_download(event.clone()));
         }
     }
 

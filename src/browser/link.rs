@@ -23,6 +23,7 @@ use crate::host::home::Home;
 use crate::on_drop::OnDrop;
 use crate::page::{self, Environment, Happening, Ownership, Tab};
 use crate::sync::Locked;
+use crate::task::spawn;
 
 pub struct Options {
     pub ownership: Ownership,
@@ -75,7 +76,7 @@ impl Browser {
             attached: watch::Sender::default(),
             connected: watch::Sender::new(true),
         });
-        tokio::spawn(Arc::clone(&browser).follow(events));
+        spawn(Arc::clone(&browser).follow(events));
         let unfinished = OnDrop::new(|| browser.disconnect());
         let pages_only = vec![target::FilterEntry { r#type: Some("page".into()), exclude: None }];
         browser.session.send(target::SetAutoAttach { filter: Some(pages_only), ..page::auto_attach() }).await?;

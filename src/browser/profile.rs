@@ -19,6 +19,7 @@ use crate::host::gate::Gate;
 use crate::host::home::Home;
 use crate::host::log;
 use crate::sync::Locked;
+use crate::task::spawn;
 
 /// From spawn, or from the handshake, until the browser has answered.
 const START_TIME: Duration = Duration::from_secs(40);
@@ -214,7 +215,7 @@ impl Profile {
     fn adopt(self: &Arc<Self>, connection: Connection) -> Arc<Browser> {
         let connection = Arc::new(connection);
         *self.current.locked() = Some(connection.clone());
-        tokio::spawn(self.clone().supervise(connection.clone()));
+        spawn(self.clone().supervise(connection.clone()));
         connection.browser.clone()
     }
 
@@ -236,5 +237,5 @@ impl Profile {
 
 /// A caller that hangs up must not leave a browser or a session half started or half ended.
 pub async fn to_the_end<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
-    tokio::spawn(work).await.map_err(Error::while_trying("manage the browser"))?
+    spawn(work).await.map_err(Error::while_trying("manage the browser"))?
 }

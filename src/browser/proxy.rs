@@ -16,6 +16,7 @@ use crate::host::gate::{Failure, Gate};
 use crate::host::{log, net};
 use crate::policy::Host;
 use crate::socks::{self, Connect, Parsed, Reply};
+use crate::task::spawn;
 
 /// Two descriptors each, which stays under the usual limit of 1024 a process.
 const MOST_TUNNELS: usize = 400;
@@ -34,7 +35,7 @@ impl Proxy {
             let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await?;
             let port = listener.local_addr()?.port();
             let serve = Box::new(move |client| tunnel(client, gate.clone()).map(drop).boxed());
-            io::Result::Ok(Self { port, task: tokio::spawn(accept_for_ever(listener, MOST_TUNNELS, serve)) })
+            io::Result::Ok(Self { port, task: spawn(accept_for_ever(listener, MOST_TUNNELS, serve)) })
         };
         open.await.map_err(Error::while_trying("start the policy proxy"))
     }

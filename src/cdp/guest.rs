@@ -21,6 +21,7 @@ use super::{Command, Session};
 use crate::error::Result;
 use crate::framing::json;
 use crate::sync::Locked;
+use crate::task::spawn;
 
 const CALLS_UNDER_WAY: usize = 2048;
 /// A larger message counts as half of this, so that one can always pass.
@@ -171,7 +172,7 @@ impl Drop for Guest {
         self.mailbox.state.locked().is_late = true;
         let leaving = target::DetachFromTarget { session_id: self.root.id().cloned(), target_id: None };
         let (mailbox, root, left) = (Arc::clone(&self.mailbox), self.root.clone(), self.browser.send(leaving));
-        tokio::spawn(async move {
+        spawn(async move {
             let _ = left.await;
             mailbox.forget(&root);
         });

@@ -9,6 +9,7 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
 
 use crate::framing::pipe::{MAX_MESSAGE, Splitter};
+use crate::task::spawn;
 
 /// Past this many unread messages the reader stops, and the browser waits for us.
 const INCOMING_QUEUE: usize = 64;
@@ -37,8 +38,8 @@ impl Transport {
         mut writer: impl AsyncWrite + Send + Unpin + 'static,
     ) -> Self {
         let (near, Self { mut incoming, outgoing }) = Self::pair();
-        tokio::spawn(read_pipe(reader, outgoing));
-        tokio::spawn(async move {
+        spawn(read_pipe(reader, outgoing));
+        spawn(async move {
             while let Some(mut batch) = incoming.recv().await {
                 batch.push('\0');
                 while let Ok(next) = incoming.try_recv() {
@@ -55,7 +56,7 @@ impl Transport {
     pub fn websocket<S: AsyncRead + AsyncWrite + Send + Unpin + 'static>(socket: WebSocketStream<S>) -> Self {
         let (near, Self { mut incoming, outgoing }) = Self::pair();
         let (mut sink, mut stream) = socket.split();
-        tokio::spawn(async move {
+        spawn(async move {
             while let Some(Ok(message)) =
                 tokio::select! { next = stream.next() => next, () = outgoing.closed() => None }
             {
@@ -67,7 +68,7 @@ impl Transport {
                 }
             }
         });
-        tokio::spawn(async move {
+        spawn(async move {
             loop {
                 let message = match tokio::time::timeout(PING_INTERVAL, incoming.recv()).await {
                     Ok(Some(text)) => Message::text(text),

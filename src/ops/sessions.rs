@@ -13,6 +13,7 @@ use crate::browser::{AgentSession, check_name, to_the_end};
 use crate::error::{Error, Result};
 use crate::host::log;
 use crate::sync::Locked;
+use crate::task::spawn;
 
 const MOST_SESSIONS: usize = 256;
 
@@ -64,7 +65,7 @@ pub(super) fn visit(service: &Arc<Service>, fields: &Fields) -> Result<Option<Vi
     let Live { session, usage } = sessions.entry(name.clone()).or_insert_with(|| {
         let (usage, watched) = watch::channel(Usage { calls: 0, last_ended: Instant::now() });
         let session = AgentSession::new(name.clone(), isolated);
-        tokio::spawn(expire(Arc::clone(service), Arc::clone(&session), watched));
+        spawn(expire(Arc::clone(service), Arc::clone(&session), watched));
         Live { session, usage }
     });
     if isolated && !session.isolated {

@@ -16,6 +16,7 @@ use crate::page::chooser::{Parcel, Trap};
 use crate::page::input::Clicking;
 use crate::page::{Element, Tab};
 use crate::refs::Ref;
+use crate::task::spawn;
 
 pub const TRANSFER_TIME: Allowance = Allowance::new(120_000, 500..=120_000);
 /// Each is held open until the page has it.
@@ -134,7 +135,7 @@ async fn through_trigger(tab: &Arc<Tab>, trigger: &Ref, parcel: &Parcel, deadlin
 
 async fn arm(tab: &Arc<Tab>, parcel: Parcel, deadline: Deadline) -> Result<()> {
     let mut trap = tab.run(deadline, "the page", async { Ok(Trap::set(tab).await) }).await?;
-    tokio::spawn(async move {
+    spawn(async move {
         if let Some(Ok(chooser)) = deadline.within(trap.sprung()).await
             && let Err(error) = TRANSFER_TIME.start(None).run("the page", trap.answer(&chooser, &parcel)).await
         {

@@ -12,8 +12,9 @@ use crate::cdp::protocol::runtime::{self, CallArgument, ExceptionDetails, Remote
 use crate::cdp::{self, Session};
 use crate::error::{Error, Result};
 use crate::on_drop::OnDrop;
+use crate::task::spawn;
 
-const RUNNER: &str = include_str!("js/standalone/evaluate.js");
+const RUNNER: &str = include_str!(concat!(env!("OUT_DIR"), "/evaluate.js"));
 const LEND: &str = include_str!("js/standalone/lend.js");
 /// A page that stays silent this long after its script was given up on is taken to be stuck in it.
 const TIME_TO_YIELD: Duration = Duration::from_secs(1);
@@ -69,7 +70,7 @@ impl Tab {
             None => None,
         };
         let session = object.as_ref().map_or(&self.session, |object| &object.session);
-        let stopper = OnDrop::new(|| drop(tokio::spawn(stop_if_stuck(Arc::clone(self), session.clone()))));
+        let stopper = OnDrop::new(|| drop(spawn(stop_if_stuck(Arc::clone(self), session.clone()))));
         let mut reply = run(session, script, object.as_ref()).await;
         if script.is_expression
             && reply.as_ref().is_ok_and(|(_, refusal)| refusal.as_ref().is_some_and(is_from_compiler))

@@ -12,6 +12,7 @@ use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page::FrameId;
 use crate::cdp::protocol::{Event, log, network, page, runtime, target};
 use crate::error::Error;
+use crate::task::spawn;
 
 const BOOT_SCRIPT: &str = include_str!("js/standalone/boot.js");
 /// Called by the boot script.
@@ -125,7 +126,7 @@ pub fn auto_attach() -> target::SetAutoAttach {
 pub fn release(parent: &Session, child: &Session) {
     let (parent, session_id) = (parent.clone(), child.id().cloned());
     let resumed = child.send(runtime::RunIfWaitingForDebugger {});
-    tokio::spawn(async move {
+    spawn(async move {
         let _ = tokio::time::timeout(std::time::Duration::from_secs(5), resumed).await;
         parent.post(target::DetachFromTarget { session_id, target_id: None });
     });

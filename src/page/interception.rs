@@ -11,6 +11,7 @@ use crate::cdp::protocol::network::{ErrorReason, ResourceType};
 use crate::cdp::protocol::{Event, fetch};
 use crate::error::{Error, Result};
 use crate::sync::Locked;
+use crate::task::spawn;
 
 impl Tab {
     /// Whether the policy lets the tab be read and driven where it is.
@@ -75,7 +76,7 @@ impl Tab {
                 // In someone else's tab, only what our operations start is held to the policy.
                 let is_guarded = self.read(|state| state.ours || !state.watches.is_empty());
                 if is_guarded && paused.resource_type == ResourceType::Document {
-                    tokio::spawn(Arc::clone(self).judge_document(session.clone(), paused.clone()));
+                    spawn(Arc::clone(self).judge_document(session.clone(), paused.clone()));
                 } else {
                     session
                         .post(fetch::ContinueRequest { request_id: paused.request_id.clone(), ..Default::default() });

@@ -12,6 +12,7 @@ use super::{LoadState, State, Status, Tab};
 use crate::cdp::protocol::{Event, page};
 use crate::error::Error;
 use crate::framing::screencast::FrameHeader;
+use crate::task::spawn;
 
 /// The browser sends no further frame until we acknowledge one, which is how the pace is set.
 const FRAME_INTERVAL: Duration = Duration::from_millis(50);
@@ -144,7 +145,7 @@ impl Tab {
         let running = self.read(|state| state.capture.upgrade());
         let capture = running.filter(|capture| capture.latest.borrow().ending.is_none()).unwrap_or_else(|| {
             let (sender, latest) = watch::channel(Latest::default());
-            let task = tokio::spawn(Arc::clone(self).capture(options, sender)).abort_handle();
+            let task = spawn(Arc::clone(self).capture(options, sender)).abort_handle();
             Arc::new(Capture { tab: Arc::clone(self), latest, task })
         });
         self.update(|state| state.capture = Arc::downgrade(&capture));

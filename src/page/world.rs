@@ -18,7 +18,7 @@ use crate::framing::json;
 use crate::sync::Locked;
 
 const BUNDLE: &str = include_str!(concat!(env!("OUT_DIR"), "/bundle.js"));
-const CALL: &str = include_str!("js/standalone/call.js");
+const CALL: &str = include_str!(concat!(env!("OUT_DIR"), "/call.js"));
 
 /// Our isolated world in one document.
 #[derive(Clone)]

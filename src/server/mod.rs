@@ -24,6 +24,7 @@ use crate::host::home::Home;
 use crate::host::signals::Signals;
 use crate::host::{env, log, os, run_to_end};
 use crate::ops::Service;
+use crate::task::spawn;
 
 const DEFAULT_IDLE_SPELL: Duration = Duration::from_secs(30 * 60);
 /// Covers the connection limits of both listeners and of several policy proxies. macOS starts a process with 256.
@@ -55,7 +56,7 @@ async fn serve(home: Home, claim: &Claim, port: Option<u16>, on_ready: impl FnOn
     let (socket_listener, socket_file) = claim.bind()?;
     let daemon = Daemon::new(service, port.map_or(Origin::Automatic, |port| Origin::Serving { port }));
     for listener in port_listener.into_iter().chain([Listener::Socket(socket_listener)]) {
-        tokio::spawn(listener.serve(Arc::clone(&daemon)));
+        spawn(listener.serve(Arc::clone(&daemon)));
     }
     log::info(format!("daemon {} started: {:?}", crate::wire::control::VERSION, daemon.origin));
     on_ready(port);

@@ -19,6 +19,7 @@ use crate::error::{Error, Result};
 use crate::host::gate::Gate;
 use crate::host::log;
 use crate::sync::Locked;
+use crate::task::spawn;
 
 const COMMAND_TIME: Duration = Duration::from_secs(15);
 /// A node ends a session that has been idle for ten seconds at the least.
@@ -65,7 +66,7 @@ impl Queue {
         }
         let (waiter, limit, capabilities) = (Arc::new(Mutex::new(Some(sender))), asked.0.wait, asked.1.clone());
         *place = Some(Place { asked, waiter: Arc::clone(&waiter) });
-        tokio::spawn(async move {
+        spawn(async move {
             let outcome = within(limit + QUEUE_TIME, Lease::request(hub, capabilities)).await;
             if let Some(waiter) = waiter.locked().take() {
                 // A lease that nobody waits for is given back as it drops.
@@ -127,7 +128,7 @@ impl Lease {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        tokio::spawn(self.release());
+        spawn(self.release());
     }
 }
 

@@ -13,6 +13,7 @@ use tokio::time::timeout;
 use crate::cdp::Transport;
 use crate::error::{Error, Result};
 use crate::host::{env, os};
+use crate::task::spawn;
 
 /// Chromium reads descriptor 3 and writes 4, and exits when they close: so it never outlives us.
 const ONTO_PIPE_DESCRIPTORS: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
@@ -41,7 +42,7 @@ impl Process {
         else {
             unreachable!("a new child has an id, and the pipes that were asked for")
         };
-        Ok((Self { pid, child, output: tokio::spawn(last_output(errors)) }, Transport::pipe(output, input)))
+        Ok((Self { pid, child, output: spawn(last_output(errors)) }, Transport::pipe(output, input)))
     }
 
     /// Gives the browser `grace` to leave by itself, then kills what remains. Returns whether it left.

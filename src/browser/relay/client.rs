@@ -16,6 +16,7 @@ use crate::browser::Browser;
 use crate::cdp::protocol::browser;
 use crate::cdp::{Guest, GuestCall, Letter};
 use crate::host::{log, net};
+use crate::task::spawn;
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(5);
 /// Chromium drops the whole connection, ours included, over a message of 100 MiB.
@@ -107,7 +108,7 @@ struct TidyUp(Arc<Browser>);
 impl Drop for TidyUp {
     fn drop(&mut self) {
         let (browser, guest_has_left) = (Arc::clone(&self.0), self.0.session().send(browser::GetVersion {}));
-        tokio::spawn(async move {
+        spawn(async move {
             if guest_has_left.await.is_ok() {
                 browser.tabs().iter().for_each(|tab| tab.restore_overrides());
             }

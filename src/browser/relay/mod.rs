@@ -17,6 +17,7 @@ use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
 use crate::host::random;
 use crate::sync::Locked;
+use crate::task::spawn;
 
 const MOST_CLIENTS: usize = 64;
 
@@ -48,7 +49,7 @@ impl Relay {
         let (browser, served, path) = (Arc::clone(browser), Arc::clone(browser), Arc::<str>::from(path));
         let serve =
             Box::new(move |stream| client::serve(stream, Arc::clone(&served), Arc::clone(&path)).map(drop).boxed());
-        let task = tokio::spawn(async move {
+        let task = spawn(async move {
             let scripts_forbidden = browser.environment.gate.config().until(&|config| !config.evaluate_enabled);
             tokio::select! {
                 () = accept_for_ever(listener, MOST_CLIENTS, serve) => {}

@@ -20,6 +20,7 @@ use crate::host::home::Home;
 use crate::host::playwright::Playwright;
 use crate::host::{log, os, random};
 use crate::sync::Locked;
+use crate::task::spawn;
 
 /// The sidecar ends each call itself, a second after its timeout at the latest. One that is this late has hung.
 const OVERTIME: Duration = Duration::from_secs(5);
@@ -62,9 +63,9 @@ impl Sidecar {
         let (requests, unsent) = mpsc::channel(UNSENT_REQUESTS);
         let state = State { last_id: 0, waiting: HashMap::new(), running: Ok(Running { child, _relay: relay }) };
         let sidecar = Arc::new(Self { scratch, requests, state: state.into() });
-        let (reader, last_words) = (Arc::clone(&sidecar), tokio::spawn(last_output(errors)));
-        tokio::spawn(write(input, unsent));
-        tokio::spawn(async move {
+        let (reader, last_words) = (Arc::clone(&sidecar), spawn(last_output(errors)));
+        spawn(write(input, unsent));
+        spawn(async move {
             if reader.read(output).await {
                 return reader.end("printed something other than a reply");
             }

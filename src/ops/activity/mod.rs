@@ -18,6 +18,7 @@ use crate::host::epoch_ms;
 use crate::page::Tab;
 use crate::refs::Ref;
 use crate::sync::Locked;
+use crate::task::spawn;
 
 const ENTRIES_KEPT: usize = 50;
 
@@ -138,7 +139,7 @@ impl Errand {
         self.activity.0.send_modify(|feed| feed.agent_tab = Some(tab.target_id.clone()));
         self.activity.amend(self.entry, |entry| entry.target_id = Some(tab.target_id.clone()));
         if let Some(reference) = self.reference.filter(|_| self.activity.0.receiver_count() > 0) {
-            tokio::spawn(self.activity.clone().name_element(self.entry, Arc::clone(tab), reference));
+            spawn(self.activity.clone().name_element(self.entry, Arc::clone(tab), reference));
         }
     }
 

@@ -13,6 +13,7 @@ use super::{Guest, REVOKED};
 use crate::config::{NAME_RULE, is_profile_name};
 use crate::host::log;
 use crate::sync::Locked;
+use crate::task::spawn;
 use crate::wire::Failure;
 use crate::wire::gateway::{self, Connect, Frame, Refusal};
 use crate::wire::link::{Arrival, Farewell, Link};
@@ -97,7 +98,7 @@ pub async fn attend(guest: &Guest, link: &mut Link, connect: Connect) -> Farewel
     let nodes = &guest.daemon.nodes;
     let _listing = Listing(nodes, node.clone());
     if let Some(former) = nodes.0.locked().insert(name.clone(), node) {
-        tokio::spawn(async move { former.orders.send(Order::MakeWay).await.ok() });
+        spawn(async move { former.orders.send(Order::MakeWay).await.ok() });
     }
     log::info(format_args!("node {name} connected"));
     relay(guest, link, inbox).await

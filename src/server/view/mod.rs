@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::host::random;
 use crate::ops::tickets::Tickets;
 use crate::sync::Locked;
+use crate::task::spawn;
 
 /// Time enough to set up a tunnel.
 const TICKET_LIFETIME: Duration = Duration::from_secs(10 * 60);
@@ -68,7 +69,7 @@ pub async fn invite(daemon: &Arc<Daemon>, wanted_port: Option<u16>) -> Result<St
         (None, _) => {
             let (listener, port) = Listener::on_port(wanted_port.unwrap_or(0), Door::View).await?;
             daemon.service.profiles.gate().reserve_port(Some(port));
-            tokio::spawn(serve_while_used(Arc::clone(daemon), listener));
+            spawn(serve_while_used(Arc::clone(daemon), listener));
             *open_port.insert(port)
         }
     };
