@@ -16,7 +16,7 @@ export class Cdp {
    */
   constructor(browser, dataFolder) {
     const flags = ['--remote-debugging-pipe', `--user-data-dir=${dataFolder}`, '--no-startup-window'];
-    this.#process = spawn(browser, flags, { stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'] });
+    this.#process = spawn(browser, flags, { detached: true, stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'] });
     /** @type {Buffer[]} */
     let parts = [];
     this.#process.stdio[4]?.on('data', (/** @type {Buffer} */ chunk) => {
@@ -52,7 +52,8 @@ export class Cdp {
   }
 
   async close() {
-    this.#process.kill();
+    // The whole group, since a helper that outlives the browser still writes to its folder.
+    process.kill(-Number(this.#process.pid), 'SIGKILL');
     await once(this.#process, 'close');
   }
 
