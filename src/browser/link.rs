@@ -33,6 +33,8 @@ pub struct Options {
     pub farewell: Error,
     /// Whether a new tab may get the handles of one that vanished.
     pub follows_replacements: bool,
+    /// Whether we launched it with no window that a person could cover or minimise.
+    pub is_headless: bool,
 }
 
 pub struct Browser {
@@ -47,6 +49,7 @@ pub struct Browser {
     pub(super) sidecar: sidecar::Slot,
     /// What calls on its tabs get once it is gone.
     farewell: Error,
+    is_headless: bool,
     pub(super) isolated: Mutex<HashMap<BrowserContextId, Isolated>>,
     pub(super) handles: Mutex<Handles>,
     pub(super) grants: tokio::sync::Mutex<super::permissions::Grants>,
@@ -58,7 +61,7 @@ pub struct Browser {
 impl Browser {
     /// Attaches to every tab, without waiting for any: one that is discarded or holds a dialog would never answer.
     pub async fn connect(transport: Transport, options: Options) -> Result<Arc<Self>> {
-        let Options { ownership, gate, home, ledger, farewell, follows_replacements } = options;
+        let Options { ownership, gate, home, ledger, farewell, follows_replacements, is_headless } = options;
         let (connection, events) = Connection::open(transport);
         let browser = Arc::new(Self {
             environment: Arc::new(Environment { ownership, gate, home, emulation: Mutex::default() }),
@@ -70,6 +73,7 @@ impl Browser {
             sidecar: sidecar::Slot::default(),
             har: Mutex::default(),
             farewell,
+            is_headless,
             isolated: Mutex::default(),
             grants: Default::default(),
             handles: Mutex::new(Handles::new(ledger, follows_replacements)),
@@ -95,6 +99,11 @@ impl Browser {
 
     pub fn is_connected(&self) -> bool {
         *self.connected.borrow()
+    }
+
+    /// No command tells which tabs are in sight. Only the one tab of a headless browser surely is.
+    pub fn may_hide_tabs(&self) -> bool {
+        !self.is_headless || self.attached.borrow().len() > 1
     }
 
     pub async fn closed(&self) {

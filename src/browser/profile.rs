@@ -8,7 +8,7 @@ use tokio::sync::Notify;
 use super::back_off::BackOff;
 use super::connection::{Connection, Ending};
 use super::extension::Relay;
-use super::launch::Plan;
+use super::launch::{Launched, Plan};
 use super::ledger::Ledger;
 use super::{Browser, Options, Ownership, attach, grid};
 use crate::cdp::{self, Transport};
@@ -152,7 +152,7 @@ impl Profile {
                 Driver::Extension => self.extension.connect(&self.home, settings).await?,
                 _ => attach::connect(settings, &self.gate).await?,
             };
-            let browser = self.connect(transport, Ownership::Attached).await?;
+            let browser = self.connect(transport, None).await?;
             log::info(format_args!("profile {}: attached", self.name));
             return Ok(Connection::new(browser, settings, None));
         }
@@ -167,7 +167,7 @@ impl Profile {
 
     async fn lease(&self, config: &Config, settings: &ProfileConfig, grid: &Grid) -> Result<Connection> {
         let lease = self.grid_queue.lease(config, settings, grid, &self.gate).await?;
-        let browser = self.connect(lease.connect(grid).await?, Ownership::Attached).await?;
+        let browser = self.connect(lease.connect(grid).await?, None).await?;
         browser.tabs().iter().for_each(|tab| tab.make_ours());
         log::info(format_args!("profile {}: got a browser from the Grid", self.name));
         Ok(Connection::leased(browser, settings, lease))
@@ -183,7 +183,7 @@ impl Profile {
         let plan = Plan::new(config, settings, headless)?;
         back_off.check(config, Instant::now())?;
         let (launched, transport) = plan.launch(&self.home, &self.gate).await?;
-        match self.connect(transport, Ownership::Managed).await {
+        match self.connect(transport, Some(&launched)).await {
             Ok(browser) => {
                 back_off.clear();
                 Ok(Connection::new(browser, settings, Some(launched)))
@@ -197,13 +197,15 @@ impl Profile {
         }
     }
 
-    async fn connect(&self, transport: Transport, ownership: Ownership) -> Result<Arc<Browser>> {
+    async fn connect(&self, transport: Transport, launched: Option<&Launched>) -> Result<Arc<Browser>> {
+        let ownership = if launched.is_some() { Ownership::Managed } else { Ownership::Attached };
+        let is_headless = launched.is_some_and(|launched| launched.headless.on);
         let (gate, home, ledger) = (self.gate.clone(), self.home.clone(), self.ledger.clone());
         let settings = self.settings()?;
         let follows_replacements = settings.driver != Driver::ExistingSession;
         let farewell = settings.grid.as_ref().map_or_else(cdp::disconnected, grid::lost);
-        let connecting =
-            Browser::connect(transport, Options { ownership, gate, home, ledger, farewell, follows_replacements });
+        let options = Options { ownership, gate, home, ledger, farewell, follows_replacements, is_headless };
+        let connecting = Browser::connect(transport, options);
         let browser = Deadline::after(START_TIME).run("the browser to answer", connecting).await?;
         // In the user's own browser, downloads stay the user's.
         if self.settings().is_ok_and(|settings| settings.driver == Driver::Direct) {

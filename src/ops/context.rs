@@ -1,6 +1,6 @@
 //! Which profile, session and tab a request is about.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::activity::Errand;
@@ -10,7 +10,8 @@ use crate::browser::{AgentSession, Browser, Named, Profile};
 use crate::config::Config;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
-use crate::page::Tab;
+use crate::page::{Drawing, Tab};
+use crate::sync::Locked;
 
 const BROWSER_TIME: Duration = Duration::from_secs(20);
 const BROWSER_AWAITED: &str = "the browser to respond; `tabhand stop` ends one that is frozen";
@@ -23,6 +24,7 @@ pub struct Context {
     /// The request's `targetId`: any handle of a tab.
     pub handle: Option<String>,
     pub(super) errand: Errand,
+    drawing: Mutex<Option<Drawing>>,
 }
 
 impl Context {
@@ -34,7 +36,8 @@ impl Context {
         fields: &Fields,
     ) -> Self {
         let text = |name| fields.get(name).and_then(fields::trimmed);
-        Self { service, config, profile_name: text("profile"), visit, errand, handle: text("targetId") }
+        let (profile_name, handle) = (text("profile"), text("targetId"));
+        Self { service, config, profile_name, visit, errand, handle, drawing: Mutex::default() }
     }
 
     /// The config as it was when the request came.
@@ -72,7 +75,7 @@ impl Context {
             None => {
                 let tab = self.new_tab(&browser).await?;
                 self.make_current(&browser, &tab);
-                self.take(tab)
+                self.take(&browser, tab)
             }
         }
     }
@@ -95,18 +98,25 @@ impl Context {
                 named.tab_id()
             )));
         }
-        let tab = self.take(named.tab)?;
+        let tab = self.take(browser, named.tab)?;
         if !stands_in {
             self.make_current(browser, &tab);
         }
         Ok(tab)
     }
 
-    fn take(&self, tab: Arc<Tab>) -> Result<Arc<Tab>> {
+    fn take(&self, browser: &Browser, tab: Arc<Tab>) -> Result<Arc<Tab>> {
         self.errand.aim_at(&tab)?;
         tab.claim();
         tab.follow_policy();
+        self.keep_drawing(browser, &tab);
         Ok(tab)
+    }
+
+    fn keep_drawing(&self, browser: &Browser, tab: &Arc<Tab>) {
+        if browser.may_hide_tabs() {
+            *self.drawing.locked() = Some(tab.keep_drawing());
+        }
     }
 
     fn has_lost_current_tab(&self, browser: &Browser) -> bool {
@@ -136,10 +146,12 @@ impl Context {
     }
 
     pub(super) async fn new_tab(&self, browser: &Arc<Browser>) -> Result<Arc<Tab>> {
-        match self.session() {
+        let tab = match self.session() {
             Some(session) => promptly(session.new_tab(browser)).await,
             None => promptly(browser.new_tab_for(None, None)).await,
-        }
+        }?;
+        self.keep_drawing(browser, &tab);
+        Ok(tab)
     }
 
     pub(super) async fn close_tab(&self, browser: &Browser, tab: &Tab) -> Result<()> {

@@ -16,7 +16,7 @@ use crate::snapshot::RefInfo;
 const LONGEST_SIDE: f64 = 2000.0;
 const LARGEST_IMAGE: usize = 5 << 20;
 const JPEG_QUALITY: i64 = 80;
-/// A window does not draw the tabs behind the one that it shows, and a capture of a still one waits for a draw.
+/// A capture waits for a draw, which never comes for a still tab that has gone out of sight.
 const STALL: Duration = Duration::from_millis(150);
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
@@ -157,7 +157,7 @@ impl Tab {
         Ok(Framing { view, region, scale, is_shrunk: scale < natural, clip })
     }
 
-    async fn shoot(&self, framing: &Framing, image_type: ImageType) -> Result<Vec<u8>> {
+    async fn shoot(self: &Arc<Self>, framing: &Framing, image_type: ImageType) -> Result<Vec<u8>> {
         let is_jpeg = image_type == ImageType::Jpeg;
         let request = page::CaptureScreenshot {
             format: Some(if is_jpeg {

@@ -6,6 +6,7 @@ pub mod cookies;
 mod credentials;
 pub mod dialogs;
 mod download;
+mod drawing;
 mod element;
 pub mod emulation;
 mod environment;
@@ -35,6 +36,7 @@ mod world;
 
 pub use credentials::Credentials;
 pub use download::Download;
+pub use drawing::Drawing;
 pub use element::Element;
 pub use environment::{Environment, Ownership};
 pub use events::{auto_attach, release};

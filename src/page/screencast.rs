@@ -82,14 +82,6 @@ impl Drop for Capture {
     }
 }
 
-pub(super) struct Drawing<'a>(&'a Tab);
-
-impl Drop for Drawing<'_> {
-    fn drop(&mut self) {
-        self.0.session.post(page::StopScreencast {});
-    }
-}
-
 pub struct Viewer {
     latest: watch::Receiver<Latest>,
     caption: Option<Caption>,
@@ -144,20 +136,13 @@ impl Tab {
     pub fn screencast(self: &Arc<Self>, options: Options) -> Viewer {
         let running = self.read(|state| state.capture.upgrade());
         let capture = running.filter(|capture| capture.latest.borrow().ending.is_none()).unwrap_or_else(|| {
+            self.stop_drawing();
             let (sender, latest) = watch::channel(Latest::default());
             let task = spawn(Arc::clone(self).capture(options, sender)).abort_handle();
             Arc::new(Capture { tab: Arc::clone(self), latest, task })
         });
         self.update(|state| state.capture = Arc::downgrade(&capture));
         Viewer { latest: capture.latest.clone(), caption: None, picture: Weak::new(), _capture: capture }
-    }
-
-    /// Makes the browser draw a hidden tab, as it does for a screencast, until the result is dropped.
-    pub(super) fn keep_drawing(&self) -> Option<Drawing<'_>> {
-        self.read(|state| state.capture.strong_count() == 0).then(|| {
-            self.session.post(Options { max_width: 16, max_height: 16, quality: 1 }.start());
-            Drawing(self)
-        })
     }
 
     async fn capture(self: Arc<Self>, options: Options, latest: watch::Sender<Latest>) {
@@ -219,11 +204,7 @@ impl Tab {
             Event::PageScreencastFrame(frame) => Some(frame.clone()),
             _ => None,
         });
-        {
-            // A screenshot may be running a screencast of its own, and the browser allows one.
-            let _turn = self.capture_lock.lock().await;
-            self.session.send(options.start()).await?;
-        }
+        self.session.send(options.start()).await?;
         let (mut unacknowledged, mut next_turn, mut may_have_missed) = (VecDeque::new(), Instant::now(), false);
         loop {
             tokio::select! {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::Weak;
 
 use super::dialogs::Dialogs;
+use super::drawing::Demand;
 use super::element::RefNumbers;
 use super::emulation::TabEmulation;
 use super::frames::Frames;
@@ -62,6 +63,7 @@ pub struct State {
     /// The browser went or the user took the tab back, so its end says nothing of what its page did.
     pub(super) is_cut_off: bool,
     pub(super) capture: Weak<Capture>,
+    pub(super) drawing: Demand,
     pub(super) targets: HashMap<Option<SessionId>, Target>,
     pub(super) refs: RefNumbers,
     pub(super) mouse: Mouse,
@@ -89,6 +91,7 @@ impl State {
             holds: 0,
             is_cut_off: false,
             capture: Weak::new(),
+            drawing: Demand::default(),
             targets: HashMap::new(),
             refs: RefNumbers::default(),
             mouse: Mouse::default(),

@@ -63,6 +63,22 @@ fn a_drag_by_an_offset_moves_that_far() {
 }
 
 #[test]
+fn a_tab_behind_another_takes_input_that_goes_frame_by_frame() {
+    let fx = Fixture::shared();
+    let front = fx.open("<p>In front");
+    let tab = fx.open(
+        "<button style='margin:99px'>Grip</button><input id=note aria-label=Note><p id=clock></p><script>
+        (function tick(now) { clock.textContent = now; requestAnimationFrame(tick) })();
+        onmousedown = down => onmouseup = up => moved = up.x - down.x</script>",
+    );
+    fx.api.post("/tabs/focus", json!({ "targetId": front.id }));
+    let text = "more keys than its timeout has seconds";
+    tab.act("type", json!({ "ref": tab.ref_of("Note"), "text": text, "slowly": true }));
+    tab.act("drag", json!({ "startRef": tab.ref_of("Grip"), "offsetX": 120 }));
+    assert_eq!(tab.eval("[note.value, moved]"), json!([text, 120]));
+}
+
+#[test]
 fn the_raw_mouse_keeps_its_place_and_buttons_between_calls() {
     let fx = Fixture::shared();
     let tab = fx.open(

@@ -36,7 +36,9 @@ fn a_refused_setting_leaves_the_last_one_in_force() {
     let injection = json!({ "headers": { "X-Debug": "2\r\nX-More: 3" } });
     assert!(tab.request("POST", "/set/headers", injection).error(400).contains("line break"));
     assert!(tab.request("POST", "/set/timezone", json!({ "timezoneId": "Mars/Base" })).error(400).contains("Paris"));
-    assert!(tab.request("POST", "/set/device", json!({ "name": "iPhone 99" })).error(400).contains("iPhone 1"));
+    let unknown = tab.request("POST", "/set/device", json!({ "name": "iPhone 99" }));
+    let (_, offered) = unknown.error(400).split_once("the nearest are ").unwrap();
+    assert!(offered.split(", ").all(|name| name.starts_with("iPhone ")), "{offered}");
 
     tab.eval("report(new Date(0).getTimezoneOffset())");
     fixture.open("<script>report()</script>");
