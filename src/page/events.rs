@@ -7,10 +7,10 @@ use tokio::time::Instant;
 use super::frames::{LoadState, PendingNavigation, WORLD_NAME};
 use super::state::{State, Status, Target, TargetKind, crashed};
 use super::{Happening, Tab};
-use crate::cdp::Session;
 use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page::FrameId;
 use crate::cdp::protocol::{Event, log, network, page, runtime, target};
+use crate::cdp::{self, Session};
 use crate::error::Error;
 use crate::task::spawn;
 
@@ -31,6 +31,9 @@ impl Tab {
             self.follow_targets(state, session, event);
             follow_frames(state, session, event);
             follow_navigation(state, session, event);
+            if let Event::PageFrameStoppedLoading(stopped) = event {
+                self.follow_stop(state, &stopped.frame_id);
+            }
             state.traffic.follow(event, state.frames.main());
             state.logs.follow(event, &self.environment.gate);
             state.dialogs.follow(event, &self.session);
@@ -75,6 +78,28 @@ impl Tab {
         self.start_intercepting(state, &target);
         state.targets.insert(session.id().cloned(), target);
         session.post(runtime::RunIfWaitingForDebugger {});
+    }
+
+    fn follow_stop(self: &Arc<Self>, state: &mut State, id: &FrameId) {
+        let Some(frame) = state.frames.get_mut(id) else { return };
+        match &frame.pending {
+            Some(pending) if pending.loader.is_some() => abandon(state, id),
+            // `window.stop()` ends a load with no load event. So does a crash, which is only announced afterwards.
+            None if frame.load_state < LoadState::Loaded => {
+                let (tab, id, document) = (Arc::clone(self), id.clone(), frame.document);
+                let sign_of_life = frame.session.send(cdp::ping());
+                spawn(async move {
+                    if sign_of_life.await.is_ok() {
+                        tab.update(|state| {
+                            if let Some(frame) = state.frames.get_mut(&id).filter(|frame| frame.document == document) {
+                                frame.load_state = LoadState::Loaded;
+                            }
+                        });
+                    }
+                });
+            }
+            _ => {}
+        }
     }
 
     fn follow_targets(self: &Arc<Self>, state: &mut State, session: &Session, event: &Event) {
@@ -231,15 +256,6 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
             let frame = state.frames.iter().find(|frame| frame.pending.as_ref().is_some_and(ended));
             if let Some(id) = frame.map(|frame| frame.id.clone()) {
                 abandon(state, &id);
-            }
-        }
-        Event::PageFrameStoppedLoading(stopped) => {
-            let Some(frame) = state.frames.get_mut(&stopped.frame_id) else { return };
-            match &frame.pending {
-                // `window.stop()` ends a load with no load event.
-                None => frame.load_state = LoadState::Loaded,
-                Some(pending) if pending.loader.is_some() => abandon(state, &stopped.frame_id),
-                Some(_) => {}
             }
         }
         // Staying on the page cancels the navigation with no event of its own.

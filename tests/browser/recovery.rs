@@ -16,6 +16,18 @@ fn signal(pid: i32, signal: i32) -> bool {
     unsafe { libc::kill(pid, signal) == 0 }
 }
 
+fn kill_renderers(api: &Api) {
+    let group = browser_pid(api).to_string();
+    let processes = Command::new("ps").args(["-Aww", "-o", "pid=,pgid=,args="]).output().unwrap().stdout;
+    for line in String::from_utf8_lossy(&processes).lines().filter(|line| line.contains("--type=renderer")) {
+        if let [pid, its_group, ..] = line.split_whitespace().collect::<Vec<_>>()[..]
+            && its_group == group
+        {
+            signal(pid.parse().unwrap(), libc::SIGKILL);
+        }
+    }
+}
+
 /// A container's first process may never reap an orphan, so a zombie counts as gone.
 fn is_alive(pid: i32) -> bool {
     signal(pid, 0) && !fs::read_to_string(format!("/proc/{pid}/stat")).is_ok_and(|stat| stat.contains(") Z "))
@@ -83,17 +95,23 @@ fn a_crashed_tab_says_so_once_and_is_then_loaded_again_without_its_post() {
     let target = fixture.site.route("/order", |request| Response::page(&request.method));
     let tab = fixture.open(&format!("<form method=post action={target}><button>Buy</button></form>"));
     tab.click("Buy");
-    let group = browser_pid(&fixture.api).to_string();
-    let processes = Command::new("ps").args(["-Aww", "-o", "pid=,pgid=,args="]).output().unwrap().stdout;
-    for line in String::from_utf8_lossy(&processes).lines().filter(|line| line.contains("--type=renderer")) {
-        if let [pid, its_group, ..] = line.split_whitespace().collect::<Vec<_>>()[..]
-            && its_group == group
-        {
-            signal(pid.parse().unwrap(), libc::SIGKILL);
-        }
-    }
+    kill_renderers(&fixture.api);
     assert!(tab.try_act("evaluate", json!({ "fn": "1" })).error(500).contains("crashed"));
     assert_eq!(tab.eval("document.body.innerText"), "GET");
+}
+
+#[test]
+fn a_load_that_the_page_stops_has_ended_and_one_that_a_crash_stops_has_failed() {
+    let fixture = Fixture::with_config(json!({}));
+    let tab = fixture.open("<p>First");
+    tab.post("/navigate", json!({ "url": fixture.site.page("<p>Stopped<script>stop()</script>") }));
+    assert_eq!(tab.eval("document.body.innerText"), "Stopped");
+
+    let endless = json!({ "url": fixture.site.page("<script>report(); for (;;);</script>"), "timeoutMs": 60_000 });
+    let loading = thread::spawn(move || tab.request("POST", "/navigate", endless));
+    fixture.site.wait_for_reports(1);
+    kill_renderers(&fixture.api);
+    assert!(loading.join().unwrap().error(500).contains("crashed"));
 }
 
 #[test]
