@@ -18,7 +18,7 @@ use crate::task::spawn;
 const FRAME_INTERVAL: Duration = Duration::from_millis(50);
 /// A person who scrolls or drags needs more frames than one who watches.
 const HELD_FRAME_INTERVAL: Duration = Duration::from_millis(16);
-/// The browser drops frames while this many are unacknowledged.
+/// A browser that knows no `maxFramesInFlight` drops frames while this many are unacknowledged.
 const FRAMES_IN_FLIGHT: usize = 3;
 
 #[derive(Clone, Copy)]
@@ -239,6 +239,8 @@ impl Options {
             quality: Some(self.quality),
             max_width: Some(self.max_width),
             max_height: Some(self.max_height),
+            // More would queue for the encoder on a busy machine, and each show an older past.
+            max_frames_in_flight: Some(1),
             send_last_frame: Some(true),
             ..Default::default()
         }
