@@ -81,11 +81,12 @@ impl Hand<'_> {
         self.perform(async {
             let mut approach = Approach::new(subject, Purpose::Click);
             loop {
+                // A page that the click takes away answers nothing afterwards. Input overtakes calls, so this goes
+                // ahead of the aim, whose answer proves that it has arrived.
+                let first_press = subject.call::<Landing>("act/pointer.nextPress", json!([]));
                 let Some(point) = self.aim(&mut approach).await? else {
                     return self.check_choice(subject).await.map(|()| Remark::default());
                 };
-                // Asked beforehand, as a page that the click takes away answers nothing afterwards.
-                let first_press = subject.call::<Landing>("act/pointer.firstPress", json!([]));
                 // A press that strays into another frame is seen by no guard, so a harmless move tests the way.
                 let is_doubtful = self.tab.frames().len() > 1 || !how.hover.is_zero();
                 if is_doubtful && !self.arrive(subject, point).await? {

@@ -39,8 +39,6 @@ class Gesture {
     this.move = { outcome: 'unseen', reason: '' };
     /** @type {Landing} */
     this.press = { outcome: 'unseen', reason: '' };
-    /** @type {PromiseWithResolvers<Landing>} */
-    this.firstPress = Promise.withResolvers();
     this.reaction = expectReaction();
     this.clicks = 0;
     this.lastMove = /** @type {MouseEvent | null} */ (null);
@@ -72,7 +70,7 @@ class Gesture {
     const reason = this.miss(event) || (isDisabled(this.element) ? DISABLED : '');
     const failure = this.clicks ? 'halfDone' : 'missed';
     this.press = { outcome: reason ? failure : 'landed', reason };
-    this.firstPress.resolve(this.press);
+    tellPress(this.press);
     if (!reason && !this.clicks && this.purpose !== 'grab') {
       this.reaction = isMatch(this.element, COMMANDS) ? expectEffect(this.element) : expectReaction();
     }
@@ -137,6 +135,8 @@ function pointOf(event) {
 
 /** @type {Gesture | null} */
 let gesture = null;
+/** @type {(landing: Landing) => void} Answers the latest `nextPress`. */
+let tellPress = () => {};
 
 /**
  * Finds where to put the pointer, and starts watching. No points means that the work is done without it.
@@ -186,9 +186,13 @@ export function pressLanding() {
   return current().press;
 }
 
-/** As `pressLanding`, but asked beforehand and answered as the press happens. */
-export function firstPress() {
-  return current().firstPress.promise;
+/**
+ * As `pressLanding`, but asked before `aim` and answered as the press happens.
+ * @returns {Promise<Landing>}
+ */
+export function nextPress() {
+  tellPress({ outcome: 'unseen', reason: '' });
+  return new Promise(resolve => (tellPress = resolve));
 }
 
 /** Whether the moves since the press have begun an HTML drag. */
@@ -198,9 +202,9 @@ export function hasStartedDrag() {
 
 /** Stops watching, and says how the gesture went. */
 export async function conclude() {
-  const { key, purpose, move, press, firstPress, reaction } = current();
+  const { key, purpose, move, press, reaction } = current();
   standDown();
-  firstPress.resolve(press);
+  tellPress(press);
   await reaction();
   const landing = purpose === 'hover' ? move : press;
   if (landing.outcome !== 'unseen' && landing.outcome !== 'missed') acknowledge(key);
