@@ -165,10 +165,11 @@ pub async fn open_closed_roots(world: &World, suspects: Suspects) -> Result<bool
         }
         Suspects::Few | Suspects::Many => {}
     }
-    let hosts: Vec<Described> = world.call_for_nodes("read/unseen.takeSuspects").await?;
+    let hosts: Vec<Described> = world.call_for_nodes("read/unseen.listSuspects").await?;
     let roots: Vec<_> =
         hosts.into_iter().filter_map(|host| Some(host.value.shadow_root?.value.backend_node_id)).collect();
     introduce(world, &roots).await?;
+    drop(world.call::<()>("read/unseen.clearListedSuspects", ()));
     Ok(!roots.is_empty())
 }
 

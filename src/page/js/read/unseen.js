@@ -20,8 +20,10 @@ const nodeIds = new WeakMap();
 let clickListeners = new Set();
 /** @type {WeakMap<Element, number>} The height that each suspected host had when it was asked about. */
 const asked = new WeakMap();
-/** @type {Element[]} They wait here until the daemon has dealt with them, as a reading may be cancelled. */
-const suspects = [];
+/** @type {Set<Element>} They wait here until the daemon has dealt with them, as a reading may be cancelled. */
+const suspects = new Set();
+/** @type {Element[]} Those of them that the daemon is dealing with. */
+let listed = [];
 
 /**
  * Takes nodes from the protocol, with their ids. Any closed roots that they are, or are in, become readable.
@@ -70,22 +72,27 @@ export function chooseSuspects({ likely, possible }) {
   const measured = new Set(possible.length <= MANY ? [...likely, ...possible] : likely);
   for (const host of measured) suspect(host, boxOf(host).height);
   for (const host of possible) if (!asked.has(host)) suspect(host, -1);
-  return suspects.length > MANY ? 'many' : suspects.length ? 'few' : 'none';
+  return suspects.size > MANY ? 'many' : suspects.size ? 'few' : 'none';
 }
 
 /** @type {(host: Element, height: number) => void} */
 function suspect(host, height) {
-  if (asked.get(host) !== height && !shadowRootOf(host)) suspects.push(host);
+  if (asked.get(host) !== height && !shadowRootOf(host)) suspects.add(host);
   asked.set(host, height);
 }
 
 /** @returns {Element[]} */
-export function takeSuspects() {
-  return suspects.splice(0).slice(0, MOST_SUSPECTS);
+export function listSuspects() {
+  listed = [...suspects];
+  return listed.slice(0, MOST_SUSPECTS);
+}
+
+export function clearListedSuspects() {
+  for (const host of listed.splice(0)) suspects.delete(host);
 }
 
 export function clearSuspects() {
-  suspects.length = 0;
+  suspects.clear();
 }
 
 /** @returns {Document} For the daemon to search the markup of. */
