@@ -175,7 +175,7 @@ impl Tab {
         let image = match tokio::time::timeout(STALL, &mut shot).await {
             Ok(reply) => reply?.data,
             Err(_) => {
-                let _drawing = self.keep_drawing();
+                let _drawing = self.keep_drawing_any_shape();
                 shot.await?.data
             }
         };

@@ -15,6 +15,8 @@ use crate::task::spawn;
 
 /// Lets what a call set in motion run to its end.
 const LINGER: Duration = Duration::from_secs(3);
+/// The browser copies each frame at the screencast's size, even those that it does not deliver.
+const THUMBNAIL_SIDE: i64 = 16;
 
 #[derive(Default)]
 pub(super) struct Demand {
@@ -39,15 +41,21 @@ impl Tab {
             state.capture.strong_count() == 0 && !std::mem::replace(&mut state.drawing.is_met, true)
         });
         if must_start {
-            let started = self.session.send(page::StartScreencast {
-                max_width: Some(16),
-                max_height: Some(16),
-                every_nth_frame: Some(i32::MAX.into()),
-                ..Default::default()
-            });
+            let started = self.session.send(empty_screencast(Some(THUMBNAIL_SIDE)));
             spawn(Arc::clone(self).draw_while_used(started));
         }
         Drawing(Arc::clone(self))
+    }
+
+    /// For a capture, which gives the view the shape of its clip. A slender view has a thumbnail of no pixels, and
+    /// for that the browser draws nothing.
+    pub(super) fn keep_drawing_any_shape(self: &Arc<Self>) -> Drawing {
+        let drawing = self.keep_drawing();
+        if self.read(|state| state.drawing.is_met) {
+            self.session.post(page::StopScreencast {});
+            self.session.post(empty_screencast(None));
+        }
+        drawing
     }
 
     /// The browser allows one screencast, so this makes way for a real one.
@@ -75,5 +83,14 @@ impl Tab {
             () = unused => {}
         }
         self.stop_drawing();
+    }
+}
+
+fn empty_screencast(longest_side: Option<i64>) -> page::StartScreencast {
+    page::StartScreencast {
+        max_width: longest_side,
+        max_height: longest_side,
+        every_nth_frame: Some(i32::MAX.into()),
+        ..Default::default()
     }
 }

@@ -108,6 +108,22 @@ fn a_very_long_page_is_scaled_down_and_says_by_how_much() {
 }
 
 #[test]
+fn a_slender_area_of_a_tab_that_has_long_been_out_of_sight_is_captured() {
+    let fixture = Fixture::shared();
+    let page = format!(
+        "{PLAIN}<nav style='width: 800px; height: 10px; background: #00f'></nav>
+        <div style='width: 800px; height: 199990px; background: #000'></div>"
+    );
+    let [bar, whole] = [(); 2].map(|()| fixture.open(&page));
+    // The browser stops drawing a hidden tab some seconds after its last use, and announces nothing.
+    fixture.open("<p>In front").act("wait", json!({ "timeMs": 10_000 }));
+    let image = shoot(&fixture, &bar, json!({ "element": "nav" }));
+    assert_eq!(image.look(&bar, (799, 9)), json!([800, 10, [0, 0, 255]]));
+    let seen = shoot(&fixture, &whole, json!({ "fullPage": true })).look(&whole, (2, 1990));
+    assert_eq!((&seen[1], &seen[2]), (&json!(2000), &json!([0, 0, 0])));
+}
+
+#[test]
 fn what_cannot_be_captured_is_refused_with_the_cause() {
     let fixture = Fixture::shared();
     let tab = fixture.open("<p hidden>x</p><button onclick='alert(1)'>Warn</button>");
