@@ -34,6 +34,24 @@ fn a_drop_that_nothing_takes_or_a_covered_target_is_a_failure() {
 }
 
 #[test]
+fn a_drag_that_times_out_as_it_starts_is_given_up_and_the_browser_lives() {
+    let fx = Fixture::shared();
+    for event in ["dragstart", "dragenter"] {
+        let tab = fx.open(&format!(
+            "{CARD_AND_BIN}{BIN}<script>addEventListener('{event}', () => {{
+                for (const end = Date.now() + 2500; Date.now() < end; );
+            }}, {{ once: true }})</script>"
+        ));
+        let mut fields = from_to(&tab, "Card", "Bin");
+        fields["timeoutMs"] = json!(2000);
+        assert!(tab.try_act("drag", fields.clone()).error(500).contains("timed out"));
+        fields["timeoutMs"] = json!(60_000);
+        tab.act("drag", fields);
+    }
+    assert_eq!(fx.site.wait_for_reports(2), ["card"; 2]);
+}
+
+#[test]
 fn a_drag_goes_before_or_after_along_either_axis() {
     let fx = Fixture::shared();
     for (flow, along) in [("column", "event.offsetY < 30"), ("row", "event.offsetX < 30")] {

@@ -14,8 +14,11 @@ use crate::page::Tab;
 /// Where a tab's pointer is and which buttons are down. The browser remembers neither.
 #[derive(Clone, Copy, Default)]
 pub struct Mouse {
-    at: Point,
+    pub(super) at: Point,
     buttons: i64,
+    /// Whether its last move was made with a button down.
+    pub(super) has_carried: bool,
+    pub(super) is_letting_go: bool,
 }
 
 impl Button {
@@ -37,14 +40,17 @@ impl Button {
 }
 
 impl Mouse {
-    fn held(self) -> impl Iterator<Item = Button> {
+    pub(super) fn held(self) -> impl Iterator<Item = Button> {
         [Button::Left, Button::Right, Button::Middle].into_iter().filter(move |button| self.buttons & button.bit() != 0)
     }
 }
 
 impl Tab {
     pub fn move_mouse(&self, to: Point, held: Modifiers) -> Pending<DispatchMouseEvent> {
-        self.session.send(self.mouse_event(DispatchMouseEventType::MouseMoved, held, |mouse| mouse.at = to))
+        self.session.send(self.mouse_event(DispatchMouseEventType::MouseMoved, held, |mouse| {
+            mouse.at = to;
+            mouse.has_carried = mouse.buttons != 0;
+        }))
     }
 
     /// Puts the next event at `point`, with no move before it.
@@ -172,17 +178,5 @@ impl<'a> HeldKeys<'a> {
 impl Drop for HeldKeys<'_> {
     fn drop(&mut self) {
         self.send_releases();
-    }
-}
-
-/// Gives up any drag and releases any button that is still down when this is dropped.
-pub(super) struct LetGo<'a>(pub &'a Tab);
-
-impl Drop for LetGo<'_> {
-    fn drop(&mut self) {
-        for button in self.0.read(|state| state.mouse).held() {
-            self.0.session.post(input::CancelDragging {});
-            drop(self.0.release_mouse(button, 1, Modifiers::NONE));
-        }
     }
 }

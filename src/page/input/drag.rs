@@ -1,9 +1,10 @@
 //! Dragging, as a person does it: in steps. The browser turns the same events into HTML drag and drop.
 
+use futures_util::FutureExt;
 use serde_json::json;
 
-use super::devices::LetGo;
 use super::hand::{Attempt, Guards};
+use super::let_go::LetGo;
 use super::pointer::{Approach, Landing, Outcome, Purpose};
 use super::{Button, Hand, Point, Side, Subject};
 use crate::error::Result;
@@ -25,30 +26,36 @@ pub struct Destination {
 
 impl Hand<'_> {
     pub async fn drag(&self, start: &Subject, to: &Destination) -> Result<()> {
-        self.perform(async {
-            let mut heading = None;
-            if let Some(end) = &to.end {
-                heading = Some(self.check_end(end).await?);
-            }
-            let mut approach = Approach::new(start, Purpose::Grab);
-            let _let_go = LetGo(self.tab);
-            let origin = self.grab(start, &mut approach).await?;
-            let heading = heading.unwrap_or(origin).plus(to.offset);
-            let lifted = origin.towards(heading, (LIFT_PIXELS / origin.distance(heading)).min(1.0));
-            self.glide(origin, lifted, LIFT_STEPS).await?;
-            // Picking something up can rearrange the page, so the end is only located now.
-            let goal = match &to.end {
-                Some(end) => self.drop_point(end, to.side).await?,
-                None => origin,
-            };
-            let goal = goal.plus(to.offset);
-            self.glide(lifted, goal, CARRY_STEPS).await?;
-            self.glide(goal, goal, DWELL_STEPS).await?;
-            let is_html_drag = start.call("act/pointer.hasStartedDrag", json!([])).await?;
-            drop(approach);
-            self.let_go(start, to, is_html_drag).await
-        })
-        .await
+        let outcome = self
+            .perform(async {
+                let mut heading = None;
+                if let Some(end) = &to.end {
+                    heading = Some(self.check_end(end).await?);
+                }
+                let mut approach = Approach::new(start, Purpose::Grab);
+                let _let_go = LetGo(self.tab);
+                let origin = self.grab(start, &mut approach).await?;
+                let heading = heading.unwrap_or(origin).plus(to.offset);
+                let lifted = origin.towards(heading, (LIFT_PIXELS / origin.distance(heading)).min(1.0));
+                self.glide(origin, lifted, LIFT_STEPS).await?;
+                // Picking something up can rearrange the page, so the end is only located now.
+                let goal = match &to.end {
+                    Some(end) => self.drop_point(end, to.side).await?,
+                    None => origin,
+                };
+                let goal = goal.plus(to.offset);
+                self.glide(lifted, goal, CARRY_STEPS).await?;
+                self.glide(goal, goal, DWELL_STEPS).await?;
+                let is_html_drag = start.call("act/pointer.hasStartedDrag", json!([])).await?;
+                drop(approach);
+                self.let_go(start, to, is_html_drag).await
+            })
+            .await;
+        if outcome.is_err() {
+            // The page is at rest by the time that the failure is told, if the deadline allows.
+            let _ = self.perform(self.tab.has_let_go().map(Ok)).await;
+        }
+        outcome
     }
 
     /// Waits until the end is exposed, and says roughly where it is.

@@ -133,6 +133,10 @@ impl Hand<'_> {
 
     /// Runs `work` until the deadline, and then reports what last stood in its way.
     pub(super) async fn perform<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let work = async {
+            self.tab.has_let_go().await;
+            work.await
+        };
         let outcome = self.deadline.within(self.tab.unless_interrupted(work)).await;
         outcome.unwrap_or_else(|| match self.obstacle.locked().take() {
             Some(obstacle) => Err(Error::ActFailed(format!("{}: {obstacle}", self.deadline.expired("the element")))),

@@ -5,6 +5,7 @@ mod devices;
 mod drag;
 mod geometry;
 mod hand;
+mod let_go;
 mod person;
 mod pointer;
 mod scroll;

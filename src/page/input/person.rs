@@ -6,7 +6,7 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use serde::Deserialize;
 
-use super::devices::LetGo;
+use super::let_go::LetGo;
 use super::{Button, Point};
 use crate::cdp::protocol::input::ImeSetComposition;
 use crate::keys::{Key, Modifiers};

@@ -7,8 +7,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::time::sleep;
 
-use super::devices::{HeldKeys, LetGo};
+use super::devices::HeldKeys;
 use super::hand::{Attempt, Guards};
+use super::let_go::LetGo;
 use super::{Button, Hand, Point, Rect, Remark, Subject};
 use crate::error::Result;
 use crate::keys::{Key, Modifiers};
