@@ -45,7 +45,9 @@ const profiles = {
 const configure = (more) => home.configure({ browser: { noSandbox: true, profiles: { ...profiles, ...more } } });
 configure();
 
-const nodes = async () => (await (await fetch(`${gridUrl}/status`)).json()).value.nodes;
+// The hub's copy of this lags behind, and can list a session again after it has ended.
+const statusOf = async (uri) => ({ uri, slots: (await (await fetch(`${uri}/status`)).json()).value.node.slots });
+const nodes = () => Promise.all([...nodePids.keys()].map(statusOf));
 const sessionsOf = (node) => node.slots.map((slot) => slot.session).filter(Boolean);
 const queued = async () => (await (await fetch(`${gridUrl}/se/grid/newsessionqueue/queue`)).json()).value.length;
 const COUNTER = site.page(
@@ -182,6 +184,7 @@ test('a lost node is a clear error, and the next call gets a new browser', async
   const waits = NAMES.map((name) => tabs[name].tryAct('wait', { fn: 'window.released', timeoutMs: 120_000 }));
   await Promise.all(NAMES.map((name) => tabs[name].eval('0')));
   process.kill(-nodePids.get(lost.uri), 'SIGKILL');
+  nodePids.delete(lost.uri);
   await Promise.all(NAMES.map((name) => tabs[name].tryAct('evaluate', { fn: 'window.released = true' })));
   const replies = await Promise.all(waits);
   const hit = NAMES.filter((_, index) => replies[index].status !== 200);
@@ -192,10 +195,9 @@ test('a lost node is a clear error, and the next call gets a new browser', async
   const fresh = await api.inProfile(hit[0]).open(COUNTER);
   assert.equal(await fresh.eval('document.cookie'), '');
   await fresh.click('Count');
-  nodePids.delete(lost.uri);
 });
 
 test('shutdown deletes every session', async () => {
   await daemon.stop();
-  assert.deepEqual((await nodes()).filter(({ uri }) => nodePids.has(uri)).flatMap(sessionsOf), []);
+  assert.deepEqual((await nodes()).flatMap(sessionsOf), []);
 });
