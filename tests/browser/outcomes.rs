@@ -1,0 +1,1 @@
+//! What went wrong behind an action is in its reply.

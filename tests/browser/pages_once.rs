@@ -1,0 +1,1 @@
+//! Input that has reached the page is never sent again.

@@ -1,0 +1,1 @@
+//! Scrolling moves what a person's wheel would move.

@@ -1,0 +1,1 @@
+//! A page's text means what the page means to a person.
