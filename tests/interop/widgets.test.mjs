@@ -1,47 +1,11 @@
 // Widgets from npm, driven by snapshots and refs alone. Each page's `state()` asks the widget itself what it holds.
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
-import { fileURLToPath } from 'node:url';
-import { isDeepStrictEqual } from 'node:util';
 
-import { build } from 'esbuild';
+import { PATIENCE_MS, fixture } from './support/index.mjs';
+import { widgetOpener } from './support/widget.mjs';
 
-import { PATIENCE_MS, eventually, fixture, refIn } from './support/index.mjs';
-
-const { api, site } = await fixture({ after });
-
-async function open(t, name, hash = '') {
-  const { outputFiles } = await build({
-    entryPoints: [fileURLToPath(new URL(`widgets/${name}.js`, import.meta.url))],
-    bundle: true,
-    write: false,
-    outdir: '/',
-    loader: { '.ttf': 'dataurl' },
-    define: { 'process.env.NODE_ENV': '"production"' },
-  });
-  const tags = outputFiles.map(({ path, text }) => {
-    const isStyle = path.endsWith('.css');
-    const type = isStyle ? 'text/css' : 'text/javascript; charset=utf-8';
-    site.route(path, (_, response) => response.setHeader('content-type', type).end(text));
-    return isStyle ? `<link rel=stylesheet href=${path}>` : `<script defer src=${path}></script>`;
-  });
-  const tab = await api.open(site.page(`<main></main>${tags.join('')}`) + hash);
-  t.after(() => tab.act('close'));
-  await tab.eventually('"state" in window');
-
-  /** Looks again until the widget has drawn `name`. */
-  const ref = async (name) => {
-    const hasRef = (snapshot) => snapshot.split('\n').some((line) => line.includes(name) && line.includes('ref='));
-    await eventually(`a snapshot has a ref for ${name}`, async () => hasRef(await tab.snapshot())).catch(() => {});
-    return refIn(await tab.snapshot(), name);
-  };
-  const act = async (kind, name, fields) => tab.act(kind, { ref: await ref(name), timeoutMs: PATIENCE_MS, ...fields });
-  const holds = async (expected) => {
-    await eventually('the widget has the state', async () => isDeepStrictEqual(await tab.eval('state()'), expected)).catch(() => {});
-    assert.deepEqual(await tab.eval('state()'), expected);
-  };
-  return { tab, ref, act, holds };
-}
+const open = widgetOpener(await fixture({ after }));
 
 test('a React controlled form', async (t) => {
   const { tab, ref, act, holds } = await open(t, 'react-form');
