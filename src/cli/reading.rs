@@ -230,7 +230,8 @@ impl Command for Text {
             ..Default::default()
         })?;
         let text = reply["text"].as_str().unwrap_or_default().to_owned();
-        let warning = reply.get("nextOffset").map(|next| format!("the text was cut; go on with --offset {next}"));
+        let cut = reply.get("nextOffset").map(|next| format!("the text was cut; go on with --offset {next}"));
+        let warning = reply.get("note").map(inline).into_iter().chain(cut).reduce(|note, cut| format!("{note}; {cut}"));
         Ok(Output { warning, ..Output::new(reply, text) })
     }
 }

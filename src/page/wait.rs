@@ -2,9 +2,11 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use futures_util::stream::{FuturesUnordered, StreamExt};
+use serde::Deserialize;
 use serde_json::Value;
 use tokio::time::{Instant, sleep, timeout};
 
@@ -28,6 +30,15 @@ pub enum Sight<'a> {
     Selector(&'a str),
 }
 
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Presence {
+    Absent,
+    /// Laid out, but transparent or out of reach.
+    Unseen,
+    Shown,
+}
+
 /// What is known of one document.
 struct Sighting {
     is_shown: Option<bool>,
@@ -37,8 +48,8 @@ struct Sighting {
 
 impl Tab {
     /// Waits until some frame shows `sight`, or, if it is not `wanted`, until none does. Each frame is asked at its
-    /// own pace, so a frozen one holds up no other.
-    pub async fn until_shown(self: &Arc<Self>, sight: Sight<'_>, wanted: bool) -> Result<()> {
+    /// own pace, so a frozen one holds up no other. `met_unseen` is set if it was found where nobody can see it.
+    pub async fn until_shown(self: &Arc<Self>, sight: Sight<'_>, wanted: bool, met_unseen: &AtomicBool) -> Result<()> {
         let mut sightings: HashMap<u64, Sighting> = HashMap::new();
         let mut looks = FuturesUnordered::new();
         loop {
@@ -53,7 +64,7 @@ impl Tab {
                 if sighting.asked.is_none() {
                     sighting.asked = Some(Instant::now());
                     let after_change = sighting.is_shown.is_some();
-                    looks.push(async move { (frame.document, self.look(&frame, sight, after_change).await) });
+                    looks.push(async move { (frame.document, self.look(&frame, sight, wanted, after_change).await) });
                 }
             }
             if is_gone && !wanted {
@@ -61,8 +72,11 @@ impl Tab {
             }
             let Some((document, answer)) = looks.next().await else { return Err(Error::DocumentGone) };
             let is_shown = match answer {
-                Ok(true) if wanted => return Ok(()),
-                Ok(is_shown) => Some(is_shown),
+                Ok(Presence::Shown) if wanted => return Ok(()),
+                Ok(presence) => {
+                    met_unseen.fetch_or(presence == Presence::Unseen, Ordering::Relaxed);
+                    Some(presence == Presence::Shown)
+                }
                 Err(Error::DocumentGone | Error::Protocol { .. }) => {
                     sleep(RETRY_PAUSE).await;
                     // A frame that cannot be read shows nothing; the page itself has to answer.
@@ -74,7 +88,13 @@ impl Tab {
         }
     }
 
-    async fn look(self: &Arc<Self>, frame: &Frame, sight: Sight<'_>, after_change: bool) -> Result<bool> {
+    async fn look(
+        self: &Arc<Self>,
+        frame: &Frame,
+        sight: Sight<'_>,
+        wanted: bool,
+        after_change: bool,
+    ) -> Result<Presence> {
         let world = self.world(frame).await?;
         if after_change {
             world.call::<()>("act/motion.nextChange", ()).await?;
@@ -83,17 +103,21 @@ impl Tab {
             Sight::Text(text) => ("act/wait.showsText", text),
             Sight::Selector(selector) => ("act/wait.showsMatch", selector),
         };
-        while !world.call::<bool>(function, (sought,)).await? {
+        loop {
+            let presence = world.call(function, (sought, !wanted)).await?;
+            if presence == Presence::Shown {
+                break;
+            }
             if !open_closed_roots(&world, world.call("act/wait.suspectHosts", ()).await?).await? {
-                return Ok(false);
+                return Ok(presence);
             }
         }
         for owner in self.owners(&world).await? {
             if !owner.world.call::<bool>("act/wait.showsFrame", (owner.key,)).await? {
-                return Ok(false);
+                return Ok(Presence::Unseen);
             }
         }
-        Ok(true)
+        Ok(Presence::Shown)
     }
 
     pub async fn until_url(&self, glob: &Glob) {

@@ -27,6 +27,9 @@ pub struct Excerpt {
     /// The offset that continues a text which was cut.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub next_offset: Option<u64>,
+    /// What a person sees there and the text lacks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,23 +1,40 @@
 // The conditions of `wait` that are read from a document, and elements named by selector.
 
-import { childrenOf, deepQuery, isMatch, isVisible, tagOf } from '../dom.js';
+import { childrenOf, deepQuery, isVisible, tagOf } from '../dom.js';
+import { flowOf } from '../read/flow.js';
+import { isAnimated, isSeen, isTextSeen } from '../read/sight.js';
 import { canHost, chooseSuspects, looksLikeHost } from '../read/unseen.js';
 import { adopt, resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 import { collapse } from './elements.js';
 
-/** Stands between the text of two blocks. */
-const BREAK = ' ';
+/**
+ * @typedef {import('../read/flow.js').Piece} Piece
+ * @typedef {'absent' | 'unseen' | 'shown'} Presence What is `unseen` is laid out, but is transparent or out of reach.
+ */
 
-/** @param {string} text */
-export function showsText(text) {
-  const fold = (/** @type {string} */ words) => collapse(words).normalize().toLowerCase();
-  return fold(visibleText()).includes(fold(text));
+/**
+ * @param {string} text
+ * @param {boolean} countsArriving Something that is just fading in is not gone.
+ * @returns {Presence}
+ */
+export function showsText(text, countsArriving) {
+  const [root, sought] = [document.documentElement, fold(collapse(text))];
+  if (!root) return 'absent';
+  const joined = flowOf(root, { joins: true });
+  if (!squeeze(fold(joined.map(piece => piece.text).join(''))).includes(squeeze(sought))) return 'absent';
+  const isPieceSeen = (/** @type {Piece} */ { node, element }) => isTextSeen(node, element) || (countsArriving && isAnimated(element));
+  const asWritten = presenceIn(joined, sought, isPieceSeen);
+  return asWritten === 'absent' ? presenceIn(flowOf(root), sought, isPieceSeen) : asWritten;
 }
 
-/** @param {string} selector */
+/**
+ * @param {string} selector
+ * @returns {Presence}
+ */
 export function showsMatch(selector) {
-  return deepQuery(document, selector).some(element => isVisible(element) && hasExtent(element));
+  const drawn = deepQuery(document, selector).filter(element => isVisible(element) && hasExtent(element));
+  return drawn.some(isSeen) ? 'shown' : drawn.length ? 'unseen' : 'absent';
 }
 
 /** What is sought may be in a closed shadow root that the daemon has yet to look for. */
@@ -35,7 +52,7 @@ export function suspectHosts() {
 /** @param {number} ownerKey */
 export function showsFrame(ownerKey) {
   const owner = resolve(ownerKey);
-  return isVisible(owner) && hasExtent(owner);
+  return isVisible(owner) && hasExtent(owner) && isSeen(owner);
 }
 
 /**
@@ -56,30 +73,34 @@ function hasExtent(element) {
   return [element, contents].map(part => part.getBoundingClientRect()).some(box => box.width > 0 && box.height > 0);
 }
 
-/** Like `innerText`, but through shadow roots and with the captions of buttons. A loop, as pages can be very deep. */
-function visibleText() {
-  const pieces = [];
-  /** @type {(Element | string)[]} */
-  const pending = document.documentElement ? [document.documentElement] : [];
-  for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
-    if (typeof next === 'string') pieces.push(next);
-    else for (const part of contentsOf(next).reverse()) pending.push(part);
-  }
-  return pieces.join('');
-}
+/** @param {string} text */
+const fold = text => text.replace(/[\u200b\u00ad\ufeff]/g, '').replace(/\s+/g, ' ').normalize().toLowerCase().replaceAll('ς', 'σ');
 
-/** @param {Element} element @returns {(Element | string)[]} */
-function contentsOf(element) {
-  const { display, visibility, contentVisibility } = getComputedStyle(element);
-  if (display !== 'contents' && !Element.prototype.checkVisibility.call(element)) return [];
-  const showsOwnText = visibility === 'visible' && contentVisibility !== 'hidden' && !isMatch(element, 'details:not([open])');
-  if (element instanceof HTMLInputElement) return showsOwnText && /button|submit|reset/.test(element.type) ? [BREAK, element.value, BREAK] : [];
-  if (element instanceof HTMLSelectElement) return showsOwnText ? [...element.selectedOptions].map(option => BREAK + option.label + BREAK) : [];
-  if (isMatch(element, 'br, iframe, textarea')) return [BREAK];
+/** @param {string} text Without whatever a seam may add. */
+const squeeze = text => text.replace(/[ ^_]/g, '');
 
-  const parts = [...childrenOf(element)].flatMap(/** @returns {(Element | string)[]} */ child => {
-    if (child instanceof Text) return showsOwnText ? [child.data] : [];
-    return child instanceof Element ? [child] : [];
+/**
+ * Only the pieces of a match are measured, as that is slow.
+ * @param {Piece[]} pieces @param {string} sought @param {(piece: Piece) => boolean} isPieceSeen
+ * @returns {Presence}
+ */
+function presenceIn(pieces, sought, isPieceSeen) {
+  let [whole, endsInSpace] = ['', true];
+  const spans = pieces.map(piece => {
+    const folded = fold(piece.text);
+    const text = endsInSpace ? folded.trimStart() : folded;
+    if (text) endsInSpace = text.endsWith(' ');
+    whole += text;
+    return { piece, start: whole.length - text.trimStart().length, end: whole.length, isBlank: !text.trim() };
   });
-  return display.startsWith('inline') || display === 'contents' ? parts : [BREAK, ...parts, BREAK];
+  /** @type {Presence} */
+  let presence = sought ? 'absent' : 'shown';
+  for (let at = whole.indexOf(sought), first = 0; sought && at >= 0; at = whole.indexOf(sought, spans[first].end)) {
+    while (spans[first].end <= at) first++;
+    let last = first;
+    while (last < spans.length && spans[last].start < at + sought.length) last++;
+    if (spans.slice(first, last).every(({ piece, isBlank }) => isBlank || isPieceSeen(piece))) return 'shown';
+    presence = 'unseen';
+  }
+  return presence;
 }

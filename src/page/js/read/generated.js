@@ -3,6 +3,8 @@
 import { mayHaveGeneratedContent } from './styles.js';
 
 const STRING_OR_SLASH = /url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|\//g;
+/** Punctuation and the characters of icon fonts only decorate. */
+const TELLING = /[\p{L}\p{N}\p{Sc}\p{So}%]/u;
 
 /** @type {(element: Element, text: string) => string} `text` is the element's own. */
 export function withGeneratedText(element, text) {
@@ -11,7 +13,7 @@ export function withGeneratedText(element, text) {
 }
 
 /** @type {(element: Element, side: '::before' | '::after') => string} */
-function generatedText(element, side) {
+export function generatedText(element, side) {
   const style = getComputedStyle(element, side);
   const { content } = style;
   if (content === 'none' || !content.includes('"') || style.display === 'none' || style.visibility !== 'visible') {
@@ -23,6 +25,12 @@ function generatedText(element, side) {
     text = token === '/' ? '' : text + withoutEscapes(string ?? '');
   }
   return !text || style.display === 'inline' ? text : ` ${text} `;
+}
+
+/** @type {(element: Element, side: '::before' | '::after') => string} As part of prose: only what is seen, and says something. */
+export function drawnText(element, side) {
+  const text = generatedText(element, side);
+  return TELLING.test(text) && getComputedStyle(element, side).opacity !== '0' ? text.replace(/\p{Co}/gu, '') : '';
 }
 
 /** @type {(string: string) => string} A computed value has hex escapes for control characters only. */

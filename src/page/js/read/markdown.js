@@ -1,23 +1,36 @@
 // What a person sees of an element, as Markdown.
 
-import { attributeOf, childrenOf, isElement, isMatch, isText, propertyOf, tagOf, textContentOf } from '../dom.js';
+import { attributeOf, childrenOf, firstMatch, isElement, isMatch, isText, tagOf, textContentOf } from '../dom.js';
+import { seam } from './breaks.js';
+import { flowText } from './flow.js';
+import { drawnText } from './generated.js';
 import { nameOf } from './names.js';
 import { roleOf } from './roles.js';
+import { isCollapsed, isFadedOut } from './sight.js';
+import { mayHaveGeneratedContent, styleOf } from './styles.js';
 import { isSecret } from './values.js';
 import { setOf } from './words.js';
 
 const UNREAD = setOf('head script style template noscript svg select textarea input iframe video audio canvas');
-const MARKS = new Map(Object.entries({ b: '**', strong: '**', i: '*', em: '*', del: '~~', s: '~~' }));
+const MARKS = new Map(Object.entries({ b: '**', strong: '**', i: '*', em: '*' }));
 const CELLS = setOf('cell gridcell columnheader rowheader');
 /** Deeper content is given as bare text, as this recurses. */
 const DEEPEST = 500;
 const WIDEST_SPAN = 50;
 /** Stand for the spaces and line ends of code and indents, which tidying must leave alone. */
 const [KEPT_SPACE, KEPT_BREAK] = ['\u0001', '\u0002'];
+const MONOSPACE = /mono|courier|consol|menlo/i;
+/** A block with any of these is a page in a typewriter's face, not code. */
+const NO_CODE = 'a[href], h1, h2, h3, p, ul, ol, table, pre';
+
+/** @type {Text | null} The last text written, while the next could still run into it. */
+let lastText = null;
 
 /** @type {(root: Element) => string} */
 export function markdownOf(root) {
-  return tidied(render(root, 0)).replaceAll(KEPT_SPACE, ' ').replaceAll(KEPT_BREAK, '\n');
+  const written = render(root, 0);
+  lastText = null;
+  return tidied(written).replaceAll(KEPT_SPACE, ' ').replaceAll(KEPT_BREAK, '\n');
 }
 
 /** @type {(text: string) => string} */
@@ -34,13 +47,48 @@ const escaped = (text) =>
 /** @type {(element: Element, depth: number) => string} */
 function render(element, depth) {
   const tag = tagOf(element);
-  const { display, visibility, contentVisibility } = getComputedStyle(element);
-  if (UNREAD.has(tag) || display === 'none' || contentVisibility === 'hidden' || isSecret(element)) return '';
+  const style = styleOf(element);
+  const { display, visibility } = style;
+  if (UNREAD.has(tag) || display === 'none' || style.contentVisibility === 'hidden' || isSecret(element)) return '';
+  const isPhrase = display === 'inline' || display === 'contents';
+  if (depth && (isFadedOut(element, style) || (!isPhrase && isShut(element, style)))) return '';
   if (depth > DEEPEST) return escaped(textContentOf(element));
   if (visibility !== 'visible') return shownChildren(element).filter(isElement).map((child) => render(child, depth + 1)).join('');
-  const text = marked(element, tag, depth + 1);
-  if (display === 'inline' || display === 'contents') return text;
-  return display.startsWith('inline') ? ` ${text} ` : block(text);
+  if (!isPhrase || tag === 'br') lastText = null;
+  const written = !isPhrase && isStyledAsCode(element, style) ? codeBlock(element) : marked(element, tag, depth + 1);
+  const text = style.textDecorationLine.includes('line-through') ? struck(written) : written;
+  if (isPhrase) return text;
+  lastText = null;
+  return display.startsWith('inline') && !text.includes(KEPT_BREAK) ? ` ${text} ` : block(text);
+}
+
+/** @type {(element: Element, style: CSSStyleDeclaration) => boolean} Collapsed, with nothing that reaches out of it. */
+const isShut = (element, style) => isCollapsed(element, style) && !flowText(element, { most: 0, clipsRoot: true });
+
+/** @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
+function isStyledAsCode(element, style) {
+  if (!keepsSpaces(style) || !MONOSPACE.test(style.fontFamily) || firstMatch(element, NO_CODE)) return false;
+  return codeIn(element).trim().includes('\n');
+}
+
+/** @type {(style: CSSStyleDeclaration) => boolean} */
+const keepsSpaces = ({ whiteSpaceCollapse }) => whiteSpaceCollapse === 'preserve' || whiteSpaceCollapse === 'break-spaces';
+
+/** @type {(text: string) => string} Each line by itself, after whatever marks its kind. */
+const struck = (text) => text.replaceAll('~~', '').replace(/^( *(?:(?:#+|-|>|\d+\.) )?)([^\s|`](?:.*\S)?)/gm, '$1~~$2~~');
+
+/** @type {(node: Text, parent: Element) => string} */
+function prose(node, parent) {
+  const { data } = node;
+  const lead = lastText ? seam(lastText, node) : '';
+  if (data) lastText = node;
+  if (!/\n|\s\s|\t/.test(data) || styleOf(parent).whiteSpaceCollapse === 'collapse') return lead + escaped(data);
+  const keepsIndents = keepsSpaces(styleOf(parent));
+  const lines = data.split('\n').map((line, index) => {
+    const indent = keepsIndents && line.trim() ? line.length - line.trimStart().length : 0;
+    return KEPT_SPACE.repeat(indent) + escaped(line.slice(indent));
+  });
+  return lead + lines.join('\n');
 }
 
 /** @type {(element: Element) => Node[]} */
@@ -51,8 +99,9 @@ function shownChildren(element) {
 
 /** @type {(element: Element, depth: number) => string} */
 function content(element, depth) {
-  const parts = shownChildren(element).map((child) => (isText(child) ? escaped(child.data) : isElement(child) ? render(child, depth) : ''));
-  return parts.join('');
+  const parts = shownChildren(element).map((child) => (isText(child) ? prose(child, element) : isElement(child) ? render(child, depth) : ''));
+  if (!mayHaveGeneratedContent(element)) return parts.join('');
+  return escaped(drawnText(element, '::before')) + parts.join('') + escaped(drawnText(element, '::after'));
 }
 
 /** @type {(element: Element, tag: string, depth: number) => string} */
@@ -61,7 +110,7 @@ function marked(element, tag, depth) {
   if (tag === 'br') return '\n';
   if (tag === 'hr') return '---';
   if (tag === 'pre') return codeBlock(element);
-  if (tag === 'code' || tag === 'kbd') return codeSpan(element);
+  if (tag === 'code' || tag === 'kbd') return isStyledAsCode(element, styleOf(element)) ? block(codeBlock(element)) : codeSpan(element);
   if (tag === 'img') return image(/** @type {HTMLImageElement} */ (element));
   if (role === 'list') return list(element, depth);
   const grid = role === 'table' || role === 'grid' ? table(element, depth) : '';
@@ -106,11 +155,12 @@ function image({ alt, src }) {
 const fenceFor = (code, least) => '`'.repeat((code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), least));
 
 /** @type {(element: Element) => string} */
-const codeIn = (element) => propertyOf(/** @type {HTMLElement} */ (element), 'innerText') ?? textContentOf(element);
+const codeIn = (element) => flowText(element, { joins: true });
 
 /** @type {(element: Element) => string} */
 function codeSpan(element) {
   const code = oneLine(codeIn(element));
+  lastText = null;
   const fence = fenceFor(code, 1);
   const padding = fence.length > 1 ? ' ' : '';
   return code && fence + padding + code + padding + fence;
@@ -136,7 +186,7 @@ function list(element, depth) {
 
 /** @type {(element: Element, isWanted: (role: string) => boolean) => Element[]} The topmost shown elements of some roles. */
 function partsOf(element, isWanted) {
-  const shown = childrenOf(element).filter(isElement).filter((child) => getComputedStyle(child).display !== 'none');
+  const shown = childrenOf(element).filter(isElement).filter((child) => styleOf(child).display !== 'none');
   return shown.flatMap((child) => (isWanted(roleOf(child)) ? [child] : partsOf(child, isWanted)));
 }
 
@@ -146,7 +196,7 @@ function table(element, depth) {
   /** @type {string[][]} */
   const rows = partsOf(element, (role) => role === 'row').map(() => []);
   partsOf(element, (role) => role === 'row').forEach((row, y) => {
-    for (const cell of partsOf(row, (role) => CELLS.has(role))) place(rows, y, cell, oneLine(content(cell, depth)).replaceAll('|', '\\|'));
+    for (const cell of partsOf(row, (role) => CELLS.has(role))) place(rows, y, cell, cellText(cell, depth));
   });
   const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
   if (!width) return '';
@@ -154,6 +204,12 @@ function table(element, depth) {
   lines.splice(1, 0, `|${' --- |'.repeat(width)}`);
   const [caption] = childrenOf(element).filter(isElement).filter((child) => tagOf(child) === 'caption');
   return (caption ? block(content(caption, depth)) : '') + lines.join('\n');
+}
+
+/** @type {(cell: Element, depth: number) => string} */
+function cellText(cell, depth) {
+  lastText = null;
+  return oneLine(content(cell, depth)).replaceAll('|', '\\|');
 }
 
 /** @type {(rows: string[][], y: number, cell: Element, text: string) => void} The rest of a spanning cell stays empty. */

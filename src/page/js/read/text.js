@@ -1,47 +1,80 @@
 // A page's prose, as plain text or as Markdown.
 
-import { childrenOf, isElement, isText, isVisible, propertyOf, selectAll, shadowRootOf, tagOf, textContentOf, allMatches } from '../dom.js';
+import { boxOf, isMatch, isVisible, isWithin, selectAll, textContentOf } from '../dom.js';
 import { Refusal } from '../refusal.js';
 import { resolve } from '../refs.js';
+import { flowText } from './flow.js';
 import { markdownOf } from './markdown.js';
+import { isFadedOut, isSeen } from './sight.js';
+import { styleOf } from './styles.js';
 import { masked } from './values.js';
+
+/** What is around the content on every page of a site. */
+const FURNITURE = 'nav, aside, header, footer, [role=navigation], [role=complementary], [role=banner], [role=contentinfo]';
+/** An article this long is what its page is about, whatever else is there. */
+const LONG_ARTICLE = 2000;
+/** Of the view. Smaller frames are mostly advertisements and buttons. */
+const LEAST_FRAME_SHARE = 0.25;
 
 /**
  * @param {{ selector: string | null, markdown: boolean, offset: number, maxChars: number }} request
  * @param {number | null} key The element to read, if there is no selector.
- * @returns {{ text: string, nextOffset: number | null }}
+ * @returns {{ text: string, nextOffset: number | null, note: string | null }}
  */
 export function text({ selector, markdown, offset, maxChars }, key) {
-  const root = key === null ? chosenRoot(selector) : resolve(key);
-  const whole = !root ? '' : markdown ? markdownOf(root) : plainText(root);
+  const isWholePage = key === null && selector === null;
+  const root = key !== null ? resolve(key) : selector !== null ? firstMatching(selector) : mainPart();
   let end = offset + maxChars;
+  const whole = !root ? '' : markdown ? markdownOf(root) : plainText(root, { leavesOut: isFadedOut, marksStruck: true, most: end + 1 });
   if (maxChars > 1 && (whole.codePointAt(end - 1) ?? 0) > 0xffff) end--;
-  return { text: whole.slice(offset, end).toWellFormed(), nextOffset: end < whole.length ? end : null };
+  const notes = !root || offset ? [] : [isWholePage && dialogNote(root), frameNote(root)];
+  return {
+    text: whole.slice(offset, end).toWellFormed(),
+    nextOffset: end < whole.length ? end : null,
+    note: notes.filter(Boolean).join('; ') || null,
+  };
 }
 
-/** @type {(selector: string | null) => Element | null} */
-function chosenRoot(selector) {
-  if (selector === null) {
-    const shown = ['article', 'main'].flatMap((tag) => [...document.querySelectorAll(tag)].find(isVisible) ?? []);
-    return shown[0] ?? document.body ?? document.documentElement;
-  }
+/** @type {(element: Element, rules?: import('./flow.js').Rules) => string} What is not drawn at all gives its source. */
+export function plainText(element, rules) {
+  const isDrawn = isVisible(element) || styleOf(element).visibility !== 'visible';
+  return isDrawn ? flowText(element, rules) : masked(element, textContentOf(element));
+}
+
+/** @type {(selector: string) => Element} */
+function firstMatching(selector) {
   const [first] = selectAll(selector);
   if (!first) throw new Refusal(`nothing matches the selector ${JSON.stringify(selector)}; leave it out to read the page`);
   return first;
 }
 
-/** @type {(element: Element) => string} `innerText`, which alone would leave out shadow trees. */
-export function plainText(element) {
-  const isComposed = (/** @type {Element} */ each) => tagOf(each) === 'slot' || shadowRootOf(each) !== null;
-  if (!isComposed(element) && !allMatches(element, '*').some(isComposed)) {
-    const own = element instanceof HTMLElement ? propertyOf(element, 'innerText') : textContentOf(element);
-    return masked(element, own);
-  }
-  const parts = childrenOf(element).map((child) => {
-    if (isText(child)) return child.data.replace(/\s+/g, ' ');
-    if (!isElement(child) || !isVisible(child)) return '';
-    const isInline = /^(inline|contents)/.test(getComputedStyle(child).display) && tagOf(child) !== 'br';
-    return isInline ? plainText(child) : `\n${plainText(child)}\n`;
+/** @returns {Element | null} The article that the page is about, else its main part, else all of it. */
+function mainPart() {
+  const shown = (/** @type {string} */ selector) => [...document.querySelectorAll(selector)].filter(isVisible);
+  const mains = shown('main:not(main *)').filter((main) => lengthOf(main, 1) > 0);
+  const area = mains.length === 1 ? mains[0] : (document.body ?? document.documentElement);
+  const articles = shown('article:not(article *)').filter((article) => isWithin(article, area));
+  if (articles.length !== 1) return area;
+  const length = lengthOf(articles[0], LONG_ARTICLE);
+  const isAside = (/** @type {Element} */ element) => element === articles[0] || isMatch(element, FURNITURE);
+  return length >= LONG_ARTICLE || (length > 0 && length >= lengthOf(area, length, isAside)) ? articles[0] : area;
+}
+
+/** @type {(element: Element, most: number, leavesOut?: (element: Element) => boolean) => number} */
+const lengthOf = (element, most, leavesOut) => flowText(element, { most, leavesOut, joins: true }).length;
+
+/** @type {(root: Element) => string} */
+function dialogNote(root) {
+  const dialogs = [...document.querySelectorAll('dialog:modal, [aria-modal=true]')];
+  const isLeftOut = dialogs.some((dialog) => !isWithin(dialog, root) && !isWithin(root, dialog) && isVisible(dialog) && isSeen(dialog));
+  return isLeftOut ? 'a dialog is open in front of this text, and a snapshot shows it' : '';
+}
+
+/** @type {(root: Element) => string} */
+function frameNote(root) {
+  const frames = [...document.querySelectorAll('iframe, frame')].filter((frame) => {
+    const { width, height } = boxOf(frame);
+    return width * height >= innerWidth * innerHeight * LEAST_FRAME_SHARE && isWithin(frame, root) && isVisible(frame);
   });
-  return parts.join('').replace(/ *\n\s*/g, '\n').trim();
+  return frames.length ? 'the text of a large frame is left out; to read it, pass a ref inside it' : '';
 }

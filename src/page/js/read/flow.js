@@ -1,0 +1,225 @@
+// The text that is drawn in an element, with the breaks that its layout makes.
+//
+// `innerText` would leave out shadow trees, generated text and sections that are drawn on demand, and would join
+// whatever is side by side. This keeps its own stack, so that no page is too deep for it.
+
+import { attributeOf, childrenOf, isElement, isText, isVisible, tagOf } from '../dom.js';
+import { seam } from './breaks.js';
+import { drawnText } from './generated.js';
+import { escapesClip, isCollapsed } from './sight.js';
+import { mayHaveGeneratedContent, styleOf } from './styles.js';
+import { isSecret, masked } from './values.js';
+import { setOf } from './words.js';
+
+/**
+ * @typedef {object} Rules
+ * @property {(element: Element, style: CSSStyleDeclaration) => boolean} [leavesOut] With all that is in it.
+ * @property {number} [most] Reading stops soon after this many characters.
+ * @property {boolean} [joins] Saves measuring the seams between texts.
+ * @property {boolean} [clipsRoot] Gives nothing for a root that is collapsed, as for any other such box.
+ * @property {boolean} [marksStruck] Puts `~~` around what is struck out.
+ *
+ * @typedef {object} Piece
+ * @property {string} text With the white space that comes before it.
+ * @property {Element} element
+ * @property {Text | null} node Null for a caption or generated text.
+ *
+ * @typedef {object} Level An open element.
+ * @property {Element} element
+ * @property {CSSStyleDeclaration} style
+ * @property {string} display
+ * @property {Node[]} children
+ * @property {number} next
+ * @property {number} breaks How many line ends set it apart.
+ * @property {number} start How many pieces came before it.
+ * @property {number} cells How many of its children were cells.
+ * @property {boolean} isStruck
+ * @property {boolean} isDecorated It may have generated text.
+ * @property {boolean} isClipped Inside a box of no size that hides its overflow.
+ * @property {{ isShown: boolean, spaces: string, transform: string, isMasked: boolean } | null} look Of its own text.
+ */
+
+const UNREAD = setOf('head script style template noscript datalist defs symbol title desc metadata');
+/** Elements whose children are not drawn as part of the page. */
+const CLOSED = setOf('input textarea select iframe frame img video audio canvas progress meter');
+const CELL_ROLES = setOf('cell gridcell columnheader rowheader');
+const IN_LINE = /^(inline|contents|ruby|math)/;
+const DROPS_BLANKS = /flex|grid|table(?!-c)/;
+const BLANKS = /[ \t\n\r\f]+/g;
+/** Asking for generated text is slow where the style sheets cannot be searched. */
+const MOST_DECORATED = 2000;
+const STRUCK = '~~';
+const { checkVisibility } = Element.prototype;
+
+/** @type {(root: Element, rules?: Rules) => string} */
+export const flowText = (root, rules) => flowOf(root, rules).map((piece) => piece.text).join('');
+
+/** @type {(root: Element, rules?: Rules) => Piece[]} */
+export const flowOf = (root, rules = {}) => new Flow(rules).read(root);
+
+class Flow {
+  /** @type {Piece[]} */
+  #pieces = [];
+  #length = 0;
+  /** @type {Level[]} */
+  #levels = [];
+  #rules;
+  #decorated = 0;
+  /** What is owed before the next text: line ends, or else a tab for each cell, or else a space. */
+  #breaks = 0;
+  #tabs = 0;
+  #space = false;
+  #isBoxed = false;
+  #isStruck = false;
+
+  /** @param {Rules} rules */
+  constructor(rules) {
+    this.#rules = rules;
+  }
+
+  /** @param {Element} root */
+  read(root) {
+    const [levels, most] = [this.#levels, this.#rules.most ?? Infinity];
+    this.#enter(root, undefined);
+    while (levels.length && this.#length <= most) {
+      const level = levels[levels.length - 1];
+      const node = level.children[level.next++];
+      if (!node) this.#leave(level);
+      else if (isText(node)) this.#addText(node.data, level, node);
+      else if (isElement(node)) this.#enter(node, level);
+    }
+    if (!levels.length) this.#endStruck();
+    return this.#pieces;
+  }
+
+  /** @type {(element: Element, outer: Level | undefined) => void} */
+  #enter(element, outer) {
+    const tag = tagOf(element);
+    if (UNREAD.has(tag)) return;
+    const style = styleOf(element);
+    const { display } = style;
+    if (display !== 'contents' && !checkVisibility.call(element)) return;
+    if (outer && this.#rules.leavesOut?.(element, style)) return;
+    const isCell = display === 'table-cell' || CELL_ROLES.has(attributeOf(element, 'role') ?? '');
+    const isPhrase = display === 'inline' || display === 'contents';
+    /** @type {Level} */
+    const level = {
+      element, style, display, children: [], next: 0, start: this.#pieces.length, cells: 0, look: null, isDecorated: false,
+      breaks: isCell || IN_LINE.test(display) || isSmallMath(element) ? 0 : tag === 'p' ? 2 : 1,
+      isStruck: Boolean(outer?.isStruck || (this.#rules.marksStruck && style.textDecorationLine.includes('line-through'))),
+      isClipped: outer?.isClipped ? !escapesClip(element, style) : !isPhrase && Boolean(outer ?? this.#rules.clipsRoot) && isCollapsed(element, style),
+    };
+    if (tag === 'br') return level.isClipped ? undefined : this.#write('\n', level, null);
+    if (!isPhrase) this.#setApart(level);
+    if (isCell && outer && !level.isClipped) this.#startCell(outer);
+    this.#levels.push(level);
+    if (CLOSED.has(tag)) return this.#addCaptions(level);
+    if (!isPhrase && style.contentVisibility === 'hidden') return;
+    if ((!outer || attributeOf(element, 'contenteditable') !== null) && isSecret(element)) {
+      return this.#write(masked(element, childrenOf(element).length ? '?' : ''), level, null);
+    }
+    const isFolded = tag === 'details' && attributeOf(element, 'open') === null;
+    level.children = isFolded ? childrenOf(element).filter((child) => isElement(child) && isVisible(child)) : childrenOf(element);
+    level.isDecorated = this.#decorated < MOST_DECORATED && mayHaveGeneratedContent(element);
+    if (!level.isDecorated) return;
+    this.#decorated++;
+    this.#addText(drawnText(element, '::before'), level, null);
+  }
+
+  /** @param {Level} level */
+  #leave(level) {
+    if (level.isDecorated) this.#addText(drawnText(level.element, '::after'), level, null);
+    if (level.cells || (level.display !== 'inline' && level.display !== 'contents')) this.#setApart(level);
+    this.#levels.pop();
+  }
+
+  /** @param {Level} level */
+  #setApart({ breaks, cells }) {
+    this.#isBoxed = true;
+    if (cells) this.#tabs = 0;
+    // A block at the start of a cell stays in the row.
+    if (!this.#tabs) this.#breaks = Math.max(this.#breaks, breaks);
+  }
+
+  /** @param {Level} row */
+  #startCell(row) {
+    if (row.cells++) this.#tabs++;
+    if (this.#tabs && this.#pieces.length > row.start) this.#breaks = 0;
+  }
+
+  /** @param {Level} level */
+  #addCaptions(level) {
+    const { element } = level;
+    if (element instanceof HTMLInputElement && /^(button|submit|reset)$/.test(element.type)) {
+      this.#addText(` ${element.value} `, level, null);
+    } else if (element instanceof HTMLSelectElement) {
+      const shown = element.size > 1 || element.multiple ? element.options : element.selectedOptions;
+      for (const { label, hidden, selected } of shown) if (selected || !hidden) this.#addText(` ${label} `, level, null);
+    }
+  }
+
+  /** @type {(data: string, level: Level, node: Text | null) => void} */
+  #addText(data, level, node) {
+    if (!data || level.isClipped) return;
+    const { isShown, spaces, transform, isMasked } = (level.look ??= lookOf(level.style));
+    if (!isShown) return;
+    const collapsed = data.replace(BLANKS, ' ');
+    if (spaces === 'collapse' || !node || (collapsed === ' ' && DROPS_BLANKS.test(level.display))) {
+      const words = collapsed.slice(Number(collapsed.startsWith(' ')), collapsed.endsWith(' ') ? -1 : undefined);
+      this.#space ||= collapsed.startsWith(' ');
+      if (words) this.#write(isMasked ? masked(level.element, words) : this.#cased(words, transform), level, node);
+      this.#space ||= collapsed.endsWith(' ');
+    } else {
+      const kept = spaces === 'preserve-breaks' ? data.replace(/[ \t]+/g, ' ').replace(/ ?\n ?/g, '\n') : data;
+      this.#write(isMasked ? masked(level.element, kept) : this.#cased(kept, transform), level, node);
+    }
+  }
+
+  /** @type {(text: string, transform: string) => string} */
+  #cased(text, transform) {
+    if (transform === 'uppercase') return text.toUpperCase();
+    if (transform === 'lowercase') return text.toLowerCase();
+    if (transform !== 'capitalize') return text;
+    const goesOn = !this.#space && !this.#breaks && !this.#tabs && /\p{L}/u.test(this.#pieces.at(-1)?.text.slice(-1) ?? '');
+    return text.replace(/(?<![\p{L}\p{N}\p{M}'’])\p{L}/gu, (letter, at) => (at === 0 && goesOn ? letter : letter.toUpperCase()));
+  }
+
+  /** @type {(words: string, level: Level, node: Text | null) => void} */
+  #write(words, { element, isStruck }, node) {
+    if (!words) return;
+    const lead = this.#leadFor(words, node);
+    if (!isStruck || this.#breaks || this.#tabs) this.#endStruck();
+    const opensStruck = isStruck && !this.#isStruck && words.trim() !== '';
+    const text = lead + (opensStruck ? STRUCK : '') + words;
+    this.#pieces.push({ text, element, node });
+    this.#length += text.length;
+    this.#isStruck ||= opensStruck;
+    this.#breaks = this.#tabs = 0;
+    this.#space = this.#isBoxed = false;
+  }
+
+  /** @type {(words: string, node: Text | null) => string} */
+  #leadFor(words, node) {
+    const last = this.#pieces.at(-1);
+    if (!last || this.#breaks || this.#tabs) return '\n'.repeat(last ? this.#breaks : 0) + '\t'.repeat(this.#tabs);
+    if (/[ \t\n]/.test(last.text.slice(-1)) || /[ \t\n]/.test(words[0])) return '';
+    if (this.#space) return ' ';
+    return last.node && node && !this.#rules.joins ? seam(last.node, node, this.#isBoxed) : '';
+  }
+
+  #endStruck() {
+    if (this.#isStruck) this.#pieces[this.#pieces.length - 1].text += STRUCK;
+    this.#isStruck = false;
+  }
+}
+
+/** @type {(style: CSSStyleDeclaration) => NonNullable<Level['look']>} */
+const lookOf = (style) => ({
+  isShown: style.visibility === 'visible',
+  spaces: style.whiteSpaceCollapse,
+  transform: style.textTransform,
+  isMasked: style.getPropertyValue('-webkit-text-security') !== 'none',
+});
+
+/** @type {(element: Element) => boolean} The parts of a formula count as blocks, though they share a line. */
+const isSmallMath = (element) => element instanceof MathMLElement && tagOf(element) !== 'math';

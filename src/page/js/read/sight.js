@@ -1,0 +1,162 @@
+// Whether a person could see something that is laid out, if need be after scrolling to it.
+
+import { lineage } from '../act/elements.js';
+import { boxOf, isMatch, parentOf, propertyOf } from '../dom.js';
+import { boxesOf } from './breaks.js';
+import { styleOf } from './styles.js';
+
+/** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
+
+const FAINTEST = 0.02;
+const NO_COLOUR = /^rgba\(.*, 0\)$|\/ 0\)$/;
+const EMPTY_SHAPE = /^(inset\([^)]*\b100%|inset\(50%\)|circle\(0(px|%))/;
+/** Authors make these transparent and draw their own behind them. */
+const RESTYLED = 'input, select';
+const FOR_SCREEN_READERS = '[aria-live], [role=status], [role=alert], [role=log]';
+const SCROLLS = /auto|scroll/;
+/** Only something that is being put out of the way is this far beyond the start of the page. */
+const FAR_OFF = 900;
+
+/** @type {(style: CSSStyleDeclaration) => boolean} */
+export const isTransparent = ({ opacity, filter }) => Number(opacity) < FAINTEST || filter.includes('opacity(0)');
+
+/** @type {(element: Element) => boolean} Whether it, or something around it, is in the course of an animation. */
+export const isAnimated = (element) => lineage(element).some(hasRunningAnimation);
+
+/** @type {(element: Element) => boolean} */
+const hasRunningAnimation = (element) => Element.prototype.getAnimations.call(element).some(({ playState }) => playState === 'running');
+
+/**
+ * Whether prose should leave out a transparent element. One that is out of view may be waiting to be scrolled to.
+ * @type {(element: Element, style: CSSStyleDeclaration) => boolean}
+ */
+export function isFadedOut(element, style) {
+  if (style.opacity !== '0' || style.display === 'contents' || hasRunningAnimation(element) || isMatch(element, `body, ${RESTYLED}`)) return false;
+  if (style.position === 'fixed' || style.position === 'absolute') return true;
+  const { top } = boxOf(element);
+  return top >= 0 && top < innerHeight * 0.75;
+}
+
+/** @type {(element: Element, style: CSSStyleDeclaration) => boolean} As a closed accordion panel is. */
+export function isCollapsed(element, style) {
+  if (style.overflowY === 'visible' || style.display === 'contents') return false;
+  const { width, height } = boxOf(element);
+  // Fields are often shrunk to nothing behind a styled label, and the page's own overflow belongs to the viewport.
+  return (width === 0 || height === 0) && innerWidth > 0 && !isMatch(element, 'html, body, input, select, textarea, [role=textbox]');
+}
+
+/** @type {(element: Element, style: CSSStyleDeclaration) => boolean} Whether it is drawn outside a collapsed box around it. */
+export function escapesClip(element, { position }) {
+  if (position !== 'absolute' || !(element instanceof HTMLElement)) return position === 'fixed';
+  const container = propertyOf(element, 'offsetParent');
+  return container !== null && (container === document.body || boxOf(container).height > 0) && !isMatch(element, ':empty');
+}
+
+/** @type {(element: Element) => boolean} */
+export function isSeen(element) {
+  const box = boxOf(element);
+  return comesThrough(box.width && box.height ? [box] : null, element);
+}
+
+/** @type {(node: Text | null, element: Element) => boolean} Without a node, it is the element's caption or generated text. */
+export function isTextSeen(node, element) {
+  if (!node) return isSeen(element);
+  const holder = lineage(element).find(isForScreenReaders);
+  // Such text stands for something that is drawn beside it, such as a spinner, and snapshots show it.
+  if (holder) return comesThrough(null, parentOf(holder) ?? holder);
+  return hasInk(element) && comesThrough(boxesOf(node), element);
+}
+
+/** @type {(element: Element) => boolean} */
+function isForScreenReaders(element) {
+  const { position, overflowX, clip, clipPath } = styleOf(element);
+  if (position !== 'absolute' && position !== 'fixed') return false;
+  const { width, height, right } = boxOf(element);
+  if (width <= 2 && height <= 2) return width > 0 && (overflowX !== 'visible' || clip !== 'auto' || clipPath !== 'none');
+  return right + scrollX < -FAR_OFF && isMatch(element, FOR_SCREEN_READERS);
+}
+
+/** @type {(element: Element) => boolean} */
+function hasInk(element) {
+  const { webkitTextFillColor, webkitTextStrokeWidth, textShadow } = styleOf(element);
+  if (!NO_COLOUR.test(webkitTextFillColor) || textShadow !== 'none' || parseFloat(webkitTextStrokeWidth) > 0) return true;
+  // A gradient may show through the letters. A PDF viewer lays clear text over the picture of it.
+  return element instanceof SVGElement || lineage(element).some((each) => styleOf(each).backgroundClip.includes('text') || isOverCanvas(each));
+}
+
+/** @type {(element: Element) => boolean} */
+const isOverCanvas = (element) => styleOf(element).position === 'absolute' && isMatch(element, 'canvas ~ *, :has(> canvas) + *');
+
+/**
+ * Whether anything is left of `boxes`, after all that `element` and those around it do to what is inside them.
+ * @type {(boxes: Box[] | null, element: Element) => boolean}
+ */
+function comesThrough(boxes, element) {
+  let left = boxes?.filter(hasArea) ?? null;
+  /** How the last box is positioned, which decides whether the next one can clip it. */
+  let position = 'static';
+  for (const each of lineage(element)) {
+    const style = styleOf(each);
+    if (style.display === 'contents') continue;
+    if ((isTransparent(style) && !isMatch(each, RESTYLED)) || EMPTY_SHAPE.test(style.clipPath) || isClippedAway(style)) return false;
+    if (contains(style, position)) {
+      if (left && !isMatch(each, 'html, body')) left = clipped(left, each, style);
+      position = style.position;
+    }
+    // The top layer is drawn apart from its ancestors.
+    if (isMatch(each, ':modal, :popover-open')) break;
+  }
+  return !left || left.some((box) => !innerWidth || overlaps(box, position === 'fixed' ? view() : page()));
+}
+
+/** @type {(style: CSSStyleDeclaration) => boolean} */
+const isClippedAway = ({ clip, position }) => /^rect\(([01]px)(, \1){3}\)$/.test(clip) && /absolute|fixed/.test(position);
+
+/** @type {(style: CSSStyleDeclaration, position: string) => boolean} Whether it holds a box that is so positioned. */
+function contains(style, position) {
+  if (position !== 'fixed' && (position !== 'absolute' || style.position !== 'static')) return true;
+  return style.transform !== 'none' || style.translate !== 'none' || style.filter !== 'none' || /paint|layout|strict|content/.test(style.contain);
+}
+
+/** @type {(boxes: Box[], element: Element, style: CSSStyleDeclaration) => Box[]} */
+function clipped(boxes, element, { display, overflowX, overflowY }) {
+  if (display === 'inline' || (overflowX === 'visible' && overflowY === 'visible')) return boxes;
+  const own = boxOf(element);
+  const scrollsDown = SCROLLS.test(overflowY) || (overflowY === 'hidden' && isScrolledByScript(element));
+  /** @type {(from: number, to: number, start: number, end: number, overflow: string, scrolls: boolean) => number[]} */
+  const span = (from, to, start, end, overflow, scrolls) =>
+    // Scrolling brings anything into a pane, so from here on it is the pane that must be seen.
+    overflow === 'visible' ? [from, to] : scrolls ? [start, end] : [Math.max(from, start), Math.min(to, end)];
+  const cut = boxes.map((box) => {
+    const [left, right] = span(box.left, box.right, own.left, own.right, overflowX, SCROLLS.test(overflowX));
+    const [top, bottom] = span(box.top, box.bottom, own.top, own.bottom, overflowY, scrollsDown);
+    return { left, top, right, bottom };
+  });
+  return cut.filter(hasArea);
+}
+
+/** @type {(element: Element) => boolean} A tall box with more below may have a scroll bar of the page's own making. */
+function isScrolledByScript(element) {
+  const height = propertyOf(element, 'clientHeight');
+  return height >= 150 && propertyOf(element, 'scrollHeight') > height * 1.1;
+}
+
+/** @type {(box: Box) => boolean} */
+const hasArea = ({ left, top, right, bottom }) => right - left >= 1 && bottom - top >= 1;
+
+/** @type {(one: Box, other: Box) => boolean} */
+const overlaps = (one, other) => one.right > other.left && one.left < other.right && one.bottom > other.top && one.top < other.bottom;
+
+/** @returns {Box} */
+const view = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
+
+/** @returns {Box} As far as the page scrolls. */
+function page() {
+  const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
+  // The body may be what scrolls, and a page that is read from the right grows to the left.
+  const body = document.body ?? document.documentElement;
+  const [width, height] = [Math.max(scrollWidth, body.scrollWidth), Math.max(scrollHeight, body.scrollHeight)];
+  const isLeftward = styleOf(body).direction === 'rtl' || styleOf(body).writingMode === 'vertical-rl';
+  const [left, top] = [isLeftward ? innerWidth - width : -scrollX, -scrollY - (body === document.scrollingElement ? 0 : body.scrollTop)];
+  return { left, top, right: isLeftward ? width : left + width, bottom: height };
+}
