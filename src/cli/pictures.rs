@@ -43,7 +43,7 @@ impl Command for Screenshot {
         let request = screenshot::Screenshot { full_page, reference, element, labels, image_type, timeout_ms };
         let reply = cli.send_call(cli.timed_call(&request)?.on_tab(cli.one_tab(tab)?))?;
         let path = inline(&reply["path"]);
-        Ok(Output::new(reply, path))
+        Ok(Output { warning: reply.get("note").map(inline), ..Output::new(reply, path) })
     }
 }
 

@@ -42,6 +42,9 @@ pub struct Saved {
     /// Pixels of the image for each CSS pixel, unless that is 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     scale: Option<f64>,
+    /// What the picture lacks.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
     #[serde(flatten)]
     labels: Option<Labels>,
 }
@@ -63,18 +66,24 @@ impl Operation for Screenshot {
         }
         let tab = cx.tab().await?;
         let deadline = CAPTURE_TIME.start(self.timeout_ms.0);
+        // An action must not aim at a page that is being scrolled through.
+        let _turn = if self.is_of_view() { None } else { Some(tab.turn(deadline).await?) };
         let area = self.bring_into_view(&tab, deadline).await?;
         let picture = tab.run(deadline, "the screenshot", async {
             let refs = if self.labels { Some(role_refs(&tab, self.reference, deadline).await?) } else { None };
             tab.screenshot(&area, self.image_type.unwrap_or_default(), refs).await
         });
-        let Picture { bytes, image_type, scale, labels, .. } = picture.await?;
+        let Picture { bytes, image_type, scale, labels, note, .. } = picture.await?;
         let path = save(&tab, image_type.extension(), &bytes).await?;
-        OnPage::with(&tab, Saved { path, scale: (scale != 1.0).then_some(scale), labels }).await
+        OnPage::with(&tab, Saved { path, scale: (scale != 1.0).then_some(scale), note, labels }).await
     }
 }
 
 impl Screenshot {
+    fn is_of_view(&self) -> bool {
+        !self.full_page && self.reference.is_none() && self.element.is_none()
+    }
+
     async fn bring_into_view(&self, tab: &Arc<Tab>, deadline: Deadline) -> Result<Area> {
         let hand = tab.hand(deadline);
         let subject = match (&self.reference, &self.element) {
@@ -136,7 +145,7 @@ impl Operation for Pdf {
             let (path, mut file) = create_media(&tab.environment.home, "pdf")?;
             pdf.copy_to(&mut file).await.map(|_| path)
         });
-        OnPage::with(&tab, Saved { path: printed.await?, scale: None, labels: None }).await
+        OnPage::with(&tab, Saved { path: printed.await?, scale: None, note: None, labels: None }).await
     }
 }
 

@@ -18,6 +18,9 @@ const LARGEST_IMAGE: usize = 5 << 20;
 const JPEG_QUALITY: i64 = 80;
 /// A capture waits for a draw, which never comes for a still tab that has gone out of sight.
 const STALL: Duration = Duration::from_millis(150);
+const CUT: &str = "only a part of the element is shown, as a pane, a frame or the page's edge cuts off the rest";
+/// Losing less of an element than this is not worth a note.
+const NOTICED_LOSS: f64 = 0.03;
 
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -52,6 +55,8 @@ pub struct Picture {
     /// What it shows, in CSS pixels of the document.
     pub region: Rect,
     pub labels: Option<Labels>,
+    /// What it lacks.
+    pub note: Option<String>,
 }
 
 impl Rect {
@@ -95,6 +100,8 @@ pub(super) struct Framing {
     /// Pixels of the image for each CSS pixel.
     pub scale: f64,
     is_shrunk: bool,
+    /// Whether something around the element hides a part of it.
+    is_cut: bool,
     /// None for the view as it is, which is the quickest to get.
     clip: Option<page::Viewport>,
 }
@@ -108,6 +115,7 @@ impl Tab {
     ) -> Result<Picture> {
         // A clipped capture changes the view for its duration, and labels must not show in another's picture.
         let _turn = self.capture_lock.lock().await;
+        let stage = self.stage(area).await?;
         let framing = self.framing(area).await?;
         let (labels, _drawn) = match labelled {
             Some(candidates) => Some(self.draw_labels(candidates, &framing, area).await?).unzip(),
@@ -119,7 +127,9 @@ impl Tab {
             image_type = ImageType::Jpeg;
             bytes = self.shoot(&framing, image_type).await?;
         }
-        Ok(Picture { bytes, image_type, scale: framing.scale, region: framing.region, labels })
+        let lacks: Vec<_> = stage.lacks.iter().map(String::as_str).chain(framing.is_cut.then_some(CUT)).collect();
+        let note = (!lacks.is_empty()).then(|| lacks.join("; "));
+        Ok(Picture { bytes, image_type, scale: framing.scale, region: framing.region, labels, note })
     }
 
     /// The first element of the main frame that a CSS selector matches.
@@ -134,12 +144,17 @@ impl Tab {
         let page::GetLayoutMetricsReply { css_visual_viewport: visual, css_content_size: content } = metrics.await?;
         let view = Rect { x: visual.page_x, y: visual.page_y, width: size.width, height: size.height };
         let document = Rect { x: 0.0, y: 0.0, width: content.width, height: content.height }.whole();
+        let mut is_cut = false;
         let (region, magnification) = match area {
             Area::View => (view, visual.scale),
             Area::Page => (document, 1.0),
             Area::Element(element) => {
-                let region = self.box_of(element).await?.out_of(view).intersection(document);
-                (region.ok_or_else(|| Error::ActFailed("the element has no area on the page".into()))?.whole(), 1.0)
+                let (whole, parts) = tokio::try_join!(self.box_of(element), self.uncut_parts(element))?;
+                let shown = parts.iter().try_fold(whole, |shown, part| shown.intersection(*part)).unwrap_or(whole);
+                let region = shown.out_of(view).intersection(document);
+                let region = region.ok_or_else(|| Error::ActFailed("the element has no area on the page".into()))?;
+                is_cut = region.width * region.height < whole.width * whole.height * (1.0 - NOTICED_LOSS);
+                (region.whole(), 1.0)
             }
         };
         let natural = size.pixel_ratio * magnification;
@@ -154,7 +169,18 @@ impl Tab {
             height: region.height.max(1.0 / scale).ceil() * zoom,
             scale: scale / size.pixel_ratio,
         });
-        Ok(Framing { view, region, scale, is_shrunk: scale < natural, clip })
+        Ok(Framing { view, region, scale, is_shrunk: scale < natural, is_cut, clip })
+    }
+
+    /// What is left of the element, and of each frame around it, where they are cut off. In the page's viewport.
+    async fn uncut_parts(self: &Arc<Self>, element: &Element) -> Result<Vec<Rect>> {
+        let mut parts = Vec::new();
+        for each in [element].into_iter().chain(&self.owners(&element.world).await?) {
+            if let Some(part) = each.world.call("capture.uncutPart", (each.key,)).await? {
+                parts.push(self.box_in_viewport(&each.world, part).await?);
+            }
+        }
+        Ok(parts)
     }
 
     async fn shoot(self: &Arc<Self>, framing: &Framing, image_type: ImageType) -> Result<Vec<u8>> {

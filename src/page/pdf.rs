@@ -10,6 +10,7 @@ impl Tab {
         let _turn = self.capture_lock.lock().await;
         let request = page::PrintToPDF {
             print_background: Some(true),
+            prefer_css_page_size: Some(true),
             transfer_mode: Some(page::PrintToPDFTransferMode::ReturnAsStream),
             ..Default::default()
         };

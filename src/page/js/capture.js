@@ -1,11 +1,12 @@
 // What a screenshot must know of the page: the size of its view, and where elements are.
 
-import { resolveOrNull } from './act/elements.js';
+import { lineage, resolveOrNull } from './act/elements.js';
 import { drawnBounds } from './act/points.js';
 import { bounds } from './act/scroll.js';
-import { selectAll } from './dom.js';
+import { boxOf, selectAll } from './dom.js';
 import { draw, eraseAfter } from './overlay.js';
-import { adopt } from './refs.js';
+import { styleOf } from './read/styles.js';
+import { adopt, resolve } from './refs.js';
 import { Refusal } from './refusal.js';
 
 const HIGHLIGHT_MS = 3000;
@@ -30,10 +31,36 @@ export function firstMatching(selector) {
  */
 export async function places(keys) {
   const elements = keys.map(resolveOrNull);
-  const uncut = await uncutAmong(elements.filter((element) => element !== null));
+  const entries = await observed(elements.filter((element) => element !== null));
+  const uncut = new Set(entries.filter((entry) => entry.isIntersecting).map((entry) => entry.target));
   return elements.map((element) => {
     const box = element && drawnBounds(element);
     return box && { bounds: box, isCutOff: !uncut.has(element) };
+  });
+}
+
+/**
+ * What the panes and the frame around an element leave of it; null if that is not known to be less than all.
+ * @param {number} key
+ * @returns {Promise<DOMRectInit | null>}
+ */
+export async function uncutPart(key) {
+  const element = resolve(key);
+  if (!mayBeCut(element)) return null;
+  const [entry] = await observed([element]);
+  const { intersectionRect: part, boundingClientRect: whole } = entry;
+  const isCut = part.width < whole.width - 1 || part.height < whole.height - 1;
+  // An observer takes the element's own shape for a cut too.
+  return isCut && part.width > 0 && part.height > 0 && styleOf(element).clipPath === 'none' ? part.toJSON() : null;
+}
+
+/** @type {(element: Element) => boolean} Spares most pictures the frame that an observer takes. */
+function mayBeCut(element) {
+  const box = boxOf(element);
+  if (window !== window.top && (box.width > innerWidth || box.height > innerHeight)) return true;
+  return lineage(element).slice(1, -1).some((outer) => {
+    const { left, top, right, bottom } = boxOf(outer);
+    return styleOf(outer).overflow !== 'visible' && (box.left < left || box.top < top || box.right > right || box.bottom > bottom);
   });
 }
 
@@ -48,15 +75,15 @@ export function highlight(key, tag) {
 
 /**
  * An observer follows the real rules of clipping. The page's own edge cuts nothing, since a capture can reach past it.
- * @type {(elements: Element[]) => Promise<Set<Element>>}
+ * @type {(elements: Element[]) => Promise<IntersectionObserverEntry[]>}
  */
-function uncutAmong(elements) {
+function observed(elements) {
   return new Promise((done) => {
-    if (!elements.length) return done(new Set());
+    if (!elements.length) return done([]);
     const observer = new IntersectionObserver(
       (entries) => {
         observer.disconnect();
-        done(new Set(entries.filter((entry) => entry.isIntersecting).map((entry) => entry.target)));
+        done(entries);
       },
       { root: document, rootMargin: window === top ? '10000000px' : '0px' },
     );

@@ -1,0 +1,115 @@
+// Makes room for what panes have scrolled out of sight, as a larger window would.
+
+import { lineage } from '../act/elements.js';
+import { boxOf, isMatch, propertyOf, shadowRootOf } from '../dom.js';
+import { styleOf } from '../read/styles.js';
+import { hold, jump, keepScroll, pageScroller } from './holds.js';
+
+/** @typedef {typeof DOWN | typeof ACROSS} Axis */
+
+const DOWN = /** @type {const} */ ({ size: 'height', least: 'minHeight', inner: 'clientHeight', overflow: 'overflowY' });
+const ACROSS = /** @type {const} */ ({ size: 'width', least: 'minWidth', inner: 'clientWidth', overflow: 'overflowX' });
+/** In CSS pixels. A virtual list may claim millions, and a picture of more could not be read. */
+const MOST_GROWTH = 16_000;
+/** Less than this is a rounding error or a margin. */
+const SLACK = 4;
+/** Of the view: a pane that the page is about, on a page that scrolls itself and on one that does not. */
+const [MAIN_SHARE, MAIN_SHARE_IN_APP] = [0.5, 0.2];
+const STOPS = [0.1, 0.3, 0.5, 0.7, 0.9];
+const SCROLLS = /auto|scroll/;
+
+/** @returns {Element[]} The large panes and frames in view that have more than they show, or may have. */
+export function mainPanes() {
+  const isApp = pageScroller().scrollHeight < innerHeight * 1.25;
+  const least = innerWidth * innerHeight * (isApp ? MAIN_SHARE_IN_APP : MAIN_SHARE);
+  const inView = STOPS.flatMap((x) => STOPS.flatMap((y) => lineageAt(x * innerWidth, y * innerHeight)));
+  return [...new Set(inView)].filter((element) => {
+    const { width, height } = boxOf(element);
+    if (width * height < least) return false;
+    return isForeignFrame(element) ? isApp && width * height > innerWidth * innerHeight * MAIN_SHARE : hiddenIn(element) > SLACK;
+  });
+}
+
+/** @type {(element: Element) => boolean} */
+export const isForeignFrame = (element) => element instanceof HTMLIFrameElement && !element.contentDocument;
+
+/** @param {Element} pane Until all that is in it shows. */
+export function unfold(pane) {
+  // A pane that grows may lose its scroll bar, or draw more rows.
+  for (let round = 0, room = MOST_GROWTH; round < 2 && room > 0; round++) {
+    const growth = Math.min(hiddenIn(pane), room);
+    if (growth <= SLACK) return;
+    const inner = innerScroller(pane);
+    if (inner) keepScroll(inner);
+    grow(lineage(pane), DOWN, growth);
+    if (inner) jump(inner, { top: 0 });
+    // What is sized by the pane grows with it, and would never fit.
+    if (hiddenIn(pane) >= growth) return;
+    room -= growth;
+  }
+}
+
+/**
+ * Grows the panes around an element that are too small for it.
+ * @param {Element} element
+ * @returns {boolean} Whether any was.
+ */
+export function makeRoomFor(element) {
+  const around = lineage(element).slice(1);
+  return [ACROSS, DOWN].map((axis) => {
+    const size = boxOf(element)[axis.size];
+    const tight = around.filter((each) => scrolls(each, axis) && propertyOf(each, axis.inner) < size - 1);
+    if (!tight.length) return false;
+    const smallest = Math.min(...tight.map((pane) => propertyOf(pane, axis.inner)));
+    grow(around.slice(around.indexOf(tight[0])), axis, Math.min(Math.ceil(size - smallest), MOST_GROWTH));
+    // It would grow in turn, if it is sized by its pane.
+    if (boxOf(element)[axis.size] > size + 1) hold(element, { [axis === DOWN ? 'maxHeight' : 'maxWidth']: `${size}px` });
+    return true;
+  }).includes(true);
+}
+
+/** @type {(pane: Element) => number} How many pixels of its content are scrolled away. */
+export function hiddenIn(pane) {
+  const inner = innerScroller(pane);
+  return inner ? propertyOf(inner, 'scrollHeight') - propertyOf(inner, 'clientHeight') : 0;
+}
+
+/** @type {(pane: Element) => Element | null} */
+function innerScroller(pane) {
+  if (pane instanceof HTMLIFrameElement) return pane.contentDocument?.scrollingElement ?? null;
+  return scrolls(pane, DOWN) ? pane : null;
+}
+
+/** @type {(element: Element, axis: Axis) => boolean} */
+function scrolls(element, axis) {
+  const overflow = styleOf(element)[axis.overflow];
+  // A pane with a scroll bar of the page's own making hides the browser's.
+  const isPane = SCROLLS.test(overflow) || (overflow === 'hidden' && isMatch(element, '.ps, [class*=scroll i]:not(html, body)'));
+  // The overflow of the root is the page's, and so is the body's unless the root has its own.
+  const root = document.documentElement;
+  return isPane && element !== root && (element !== document.body || styleOf(root).overflow !== 'visible');
+}
+
+/**
+ * A least size wins over a set size, a greatest size and a share of a flex box alike.
+ * @type {(boxes: Element[], axis: Axis, growth: number) => void}
+ */
+function grow(boxes, axis, growth) {
+  const root = document.documentElement;
+  const view = axis === DOWN ? innerHeight : innerWidth;
+  const sizes = boxes.map((box) => Math.max(parseFloat(styleOf(box)[axis.size]), box === root ? view : 0));
+  for (const box of [...boxes, pageScroller()]) keepScroll(box);
+  boxes.forEach((box, index) => {
+    if (sizes[index] >= 0) hold(box, { [axis.least]: `${sizes[index] + growth}px` });
+  });
+}
+
+/** @type {(x: number, y: number) => Element[]} */
+function lineageAt(x, y) {
+  let hit = document.elementFromPoint(x, y);
+  for (let inner = hit; inner; inner = inner === hit ? null : inner) {
+    hit = inner;
+    inner = shadowRootOf(hit)?.elementFromPoint(x, y) ?? hit;
+  }
+  return hit ? lineage(hit) : [];
+}

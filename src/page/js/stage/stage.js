@@ -1,0 +1,59 @@
+// Readies the page for a picture of all of it or of one element, and puts it back afterwards.
+
+import { align } from '../act/aim.js';
+import { lineage } from '../act/elements.js';
+import { nextFrame } from '../act/motion.js';
+import { resolve } from '../refs.js';
+import { holdsAny, jump, keepScroll, pageScroller, release } from './holds.js';
+import { hiddenIn, isForeignFrame, mainPanes, makeRoomFor, unfold } from './panes.js';
+import { Tour } from './tour.js';
+
+/** @type {{ tour: Tour, panes: Element[] } | null} */
+let staged = null;
+
+/**
+ * @param {number | null} key The element, or else the page.
+ * @returns {Promise<boolean>} Whether the page was moved, and may have more to load.
+ */
+export async function prepare(key) {
+  const root = key === null ? document.documentElement : resolve(key);
+  if (!root) return false;
+  const own = (staged = { tour: new Tour(root), panes: key === null ? mainPanes() : [] });
+  own.panes.forEach(unfold);
+  if (key === null && holdsAny()) jump(pageScroller(), { top: 0 });
+  if (key !== null && makeRoomFor(root)) {
+    lineage(root).forEach(keepScroll);
+    align(root, 'nearest');
+  }
+  if (holdsAny()) {
+    // A virtual list fills its new room after it has been told of it.
+    await nextFrame();
+    await nextFrame();
+  }
+  return staged === own && ((await own.tour.walk(() => staged !== own)) || holdsAny());
+}
+
+/** @returns {Promise<string[]>} What the picture will lack. */
+export async function finish() {
+  const own = staged;
+  if (!own) return [];
+  if (holdsAny()) await nextFrame();
+  if (holdsAny()) await new Promise((done) => setTimeout(done));
+  if (staged !== own) return [];
+  own.tour.holdRevealed();
+  return [...paneLacks(own.panes), ...own.tour.lacks()];
+}
+
+export function restore() {
+  staged = null;
+  release();
+}
+
+/** @type {(panes: Element[]) => string[]} */
+function paneLacks(panes) {
+  const hidden = Math.max(0, ...panes.map(hiddenIn));
+  return [
+    hidden > 20 ? `a pane has ${hidden} px more than the picture shows; scroll it, and take another` : '',
+    panes.some(isForeignFrame) ? 'a frame fills the page, and only what it has in view is shown; scroll it for any more' : '',
+  ].filter(Boolean);
+}

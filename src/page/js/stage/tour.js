@@ -1,0 +1,157 @@
+// Scrolls through what a picture will show, so that the page draws what it keeps for when it is seen.
+
+import { lineage } from '../act/elements.js';
+import { nextFrame } from '../act/motion.js';
+import { boxOf, childrenOf, isElement, isMatch, isVisible, tagOf } from '../dom.js';
+import { styleOf } from '../read/styles.js';
+import { hold, jump, keepScroll, pageScroller, scrollOf } from './holds.js';
+
+/** On a longer page, only the screens where something is known to wait are visited. */
+const MOST_SCREENS = 20;
+const LONGEST_TOUR_MS = 4000;
+/** Scroll handlers are often throttled. */
+const LONGEST_STAY_MS = 160;
+/** In square pixels. What is smaller and hidden mostly waits for the pointer. */
+const LEAST_AREA = 3000;
+/** Of the view. */
+const NOTICED_SHARE = 0.05;
+const LAZY = 'img[data-src]:not([src]), img[data-src][src^="data:"], img[data-srcset]:not([srcset])';
+
+export class Tour {
+  /** @type {Set<Element>} They take up room and show nothing. */
+  #blank = new Set();
+  /** @type {Element[]} Those that began to show when they came into view. */
+  #revealed = [];
+  /** @type {Element[]} */
+  #images = [];
+  #root;
+  #isCut = false;
+
+  /** @param {Element} root */
+  constructor(root) {
+    this.#root = root;
+  }
+
+  /**
+   * @param {() => boolean} isCalledOff
+   * @returns {Promise<boolean>} Whether there was anything to do.
+   */
+  async walk(isCalledOff) {
+    const drawsOnDemand = this.#survey();
+    const [page, stops] = [pageScroller(), this.#stops()];
+    if (!stops.length) return drawsOnDemand;
+    const [start, end] = [scrollOf(page), performance.now() + LONGEST_TOUR_MS];
+    keepScroll(page);
+    for (const top of stops) {
+      this.#isCut = performance.now() > end;
+      if (this.#isCut || isCalledOff()) break;
+      if (top !== null) jump(page, { top });
+      await this.#stay(isCalledOff);
+    }
+    if (!isCalledOff()) jump(page, start);
+    return true;
+  }
+
+  /** Shows in full what is still fading in, or has hidden again since it left the view. */
+  holdRevealed() {
+    for (const element of this.#revealed) {
+      for (const animation of Element.prototype.getAnimations.call(element, { subtree: true })) if (willEnd(animation)) animation.finish();
+      const { opacity, visibility } = styleOf(element);
+      if (opacity === '1' && visibility === 'visible') continue;
+      hold(element, { opacity: '1', visibility: 'visible', transform: 'none' });
+    }
+  }
+
+  /** @returns {string[]} */
+  lacks() {
+    const isLarge = (/** @type {Element} */ element) => areaOf(element) > innerWidth * innerHeight * NOTICED_SHARE;
+    const blank = [...this.#blank].filter((element) => isBlank(element) && isLarge(element) && !isMatch(element, ':empty')).length;
+    const images = this.#images.filter((image) => isUnloaded(image) && isVisible(image)).length;
+    return [
+      this.#isCut ? 'the page is too long to scroll through, so what it draws on scrolling may be missing near its end' : '',
+      blank ? `${blank === 1 ? 'a part' : `${blank} parts`} of the page stayed blank when scrolled to` : '',
+      images ? `${images === 1 ? 'an image has' : `${images} images have`} not loaded` : '',
+    ].filter(Boolean);
+  }
+
+  /** @returns {boolean} Whether any part is drawn only near the view. */
+  #survey() {
+    const onDemand = [];
+    const { left, right } = boxOf(this.#root);
+    for (const outer of lineage(this.#root).slice(1)) if (isBlank(outer)) this.#blank.add(outer);
+    const pending = [this.#root];
+    for (let element = pending.pop(); element; element = pending.pop()) {
+      const box = boxOf(element);
+      const style = styleOf(element);
+      // The other slides of a carousel never come into view.
+      if (style.display === 'none' || (box.width > 0 && (box.left >= right || box.right <= left))) continue;
+      if (tagOf(element) === 'img' && isUnloaded(element)) this.#images.push(element);
+      if (style.display !== 'inline' && style.contentVisibility === 'auto') onDemand.push(element);
+      if (box.width * box.height >= LEAST_AREA && isBlank(element)) {
+        if (style.position !== 'fixed' && style.position !== 'absolute') this.#blank.add(element);
+        if (!this.#blank.has(element) || style.visibility !== 'visible') continue;
+      }
+      for (const child of childrenOf(element)) if (isElement(child)) pending.push(child);
+    }
+    for (const element of onDemand) hold(element, { contentVisibility: 'visible' });
+    return onDemand.length > 0;
+  }
+
+  /** @returns {(number | null)[]} Where to scroll the page to. Null is where it is. */
+  #stops() {
+    const isPage = this.#root === document.documentElement;
+    const { top, height } = isPage ? { top: -scrollY, height: pageScroller().scrollHeight } : boxOf(this.#root);
+    const waiting = [...this.#blank, ...this.#images];
+    if (height <= innerHeight + 1 || window !== window.top) return waiting.length ? [null] : [];
+    // Screens overlap, as pages wait until a good part of a section is in view.
+    const step = innerHeight * 0.75;
+    const count = Math.ceil((height - innerHeight) / step) + 1;
+    const screenOf = (/** @type {Element} */ element) => Math.max(0, Math.floor((boxOf(element).top - top) / step));
+    const visitsAll = count <= MOST_SCREENS && document.scripts.length > 0;
+    const screens = visitsAll ? Array.from({ length: count }, (_, screen) => screen) : waiting.map(screenOf).flatMap((screen) => [screen, screen + 0.5]);
+    return [...new Set(screens)].sort((a, b) => a - b).map((screen) => scrollY + top + screen * step);
+  }
+
+  /** @param {() => boolean} isCalledOff */
+  async #stay(isCalledOff) {
+    const end = performance.now() + LONGEST_STAY_MS;
+    const due = [...this.#blank, ...this.#images.filter((image) => isMatch(image, LAZY))].filter(isInView);
+    const isWaiting = (/** @type {Element} */ element) => (this.#blank.has(element) ? !hasBegunToShow(element) : isMatch(element, LAZY));
+    do {
+      await nextFrame();
+      // Observers are told in a task after the frame.
+      await new Promise((done) => setTimeout(done));
+    } while (due.some(isWaiting) && performance.now() < end && !isCalledOff());
+    for (const element of this.#blank) {
+      if (hasBegunToShow(element) && this.#blank.delete(element)) this.#revealed.push(element);
+    }
+  }
+}
+
+/** @type {(element: Element) => boolean} */
+function isBlank(element) {
+  const { opacity, visibility } = styleOf(element);
+  return opacity === '0' || visibility === 'hidden';
+}
+
+/** @type {(element: Element) => boolean} */
+const hasBegunToShow = (element) => !isBlank(element) || Element.prototype.getAnimations.call(element).some(willEnd);
+
+/** @type {(animation: Animation) => boolean} */
+const willEnd = ({ playState, playbackRate, timeline, effect }) =>
+  playState === 'running' && playbackRate !== 0 && timeline instanceof DocumentTimeline && Number.isFinite(effect?.getComputedTiming().endTime);
+
+/** @type {(image: Element) => boolean} */
+const isUnloaded = (image) => isMatch(image, LAZY) || (image instanceof HTMLImageElement && !image.complete);
+
+/** @type {(element: Element) => number} */
+function areaOf(element) {
+  const { width, height } = boxOf(element);
+  return width * height;
+}
+
+/** @type {(element: Element) => boolean} */
+function isInView(element) {
+  const { top, bottom } = boxOf(element);
+  return bottom >= 0 && top < innerHeight * 0.8;
+}
