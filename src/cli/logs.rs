@@ -99,7 +99,10 @@ impl Command for ResponseBody {
         let max_chars = Count(self.max_chars.map(Into::into));
         let reply = cli.send(&logs::ResponseBody { url: self.pattern, max_chars, ..Default::default() })?;
         let response = &reply["response"];
-        let warning = (response["truncated"] == true).then(|| "the body was truncated; raise --max-chars".to_owned());
+        let cut = (response["truncated"] == true).then_some("the body was truncated; raise --max-chars");
+        let binary = response.get("base64").map(|_| "the body is not text; --json gives its bytes as base64");
+        let warning =
+            [cut, binary].into_iter().flatten().map(String::from).reduce(|all, next| format!("{all}; {next}"));
         let body = response["body"].as_str().unwrap_or_default().to_owned();
         Ok(Output { warning, is_data: true, ..Output::new(reply, body) })
     }

@@ -43,7 +43,8 @@ impl Operation for Console {
         let tab = cx.tab().await?;
         let least = self.level.map_or(0, |level| severity(&level.to_ascii_lowercase()));
         let is_shown = |message: &Message| severity(message.r#type) >= least;
-        let messages = tab.update(|state| select(&mut state.logs.messages, is_shown, self.clear));
+        let mut messages = tab.update(|state| select(&mut state.logs.messages, is_shown, self.clear));
+        tab.complete_messages(&mut messages).await;
         OnPage::with(&tab, Entries::Messages(messages)).await
     }
 }
@@ -71,7 +72,8 @@ impl Operation for Errors {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let tab = cx.tab().await?;
-        let errors = tab.update(|state| select(&mut state.logs.errors, |_| true, self.clear));
+        let mut errors = tab.update(|state| select(&mut state.logs.errors, |_| true, self.clear));
+        tab.complete_errors(&mut errors).await;
         OnPage::with(&tab, Entries::Errors(errors)).await
     }
 }

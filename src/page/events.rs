@@ -5,17 +5,19 @@ use std::sync::Arc;
 use tokio::time::Instant;
 
 use super::frames::{LoadState, PendingNavigation, WORLD_NAME};
+use super::landing::is_app_link;
+use super::mishaps::Scene;
 use super::state::{State, Status, Target, TargetKind, crashed};
 use super::{Happening, Tab};
 use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page::FrameId;
-use crate::cdp::protocol::{Event, log, network, page, runtime, target};
+use crate::cdp::protocol::{Event, log, network, page, runtime, target, web_authn};
 use crate::cdp::{self, Session};
 use crate::error::Error;
 use crate::task::spawn;
 
 const BOOT_SCRIPT: &str = include_str!("js/standalone/boot.js");
-/// Called by the boot script.
+/// Called by our page scripts.
 const BOOT_BINDING: &str = "tabhandTell";
 /// Longer request bodies are left out of events, which keeps uploads off the pipe.
 const POST_DATA_IN_EVENTS: i64 = 1024;
@@ -35,7 +37,10 @@ impl Tab {
                 self.follow_stop(state, &stopped.frame_id);
             }
             state.traffic.follow(event, state.frames.main());
-            state.logs.follow(event, &self.environment.gate);
+            state.logs.follow(session, event, &self.environment.gate);
+            state.error_statuses.follow(event);
+            let (gate, is_prompted) = (&self.environment.gate, !state.watches.is_empty());
+            state.mishaps.follow(event, &Scene { frames: &state.frames, logs: &state.logs, gate, is_prompted });
             state.dialogs.follow(event, &self.session);
         });
         self.intercept(session, event);
@@ -69,6 +74,10 @@ impl Tab {
                 ..Default::default()
             });
             session.post(log::Enable {});
+        }
+        if kind == TargetKind::Page && self.environment.is_headless {
+            // A passkey's prompt would take the tab's input. With no authenticator added, the request just goes unanswered.
+            session.post(web_authn::Enable { enable_ui: Some(false) });
         }
         session.post(runtime::Enable {});
         session.post(network::Enable { max_post_data_size: Some(POST_DATA_IN_EVENTS), ..Default::default() });
@@ -213,7 +222,11 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
         Event::RuntimeBindingCalled(call) if call.name == BOOT_BINDING => match call.payload.as_str() {
             "download" => state.watches.record(Happening::DownloadAsked),
             "chooser" if !state.awaits_chooser => state.watches.record(Happening::ChooserMissed),
-            _ => {}
+            payload => match payload.split_once(' ') {
+                Some(("app", url)) => state.watches.record(Happening::Requested { url: url.to_owned() }),
+                Some(("notice", text)) => state.notices.note(text),
+                _ => {}
+            },
         },
         Event::PageWindowOpen(window) => state.watches.record(Happening::Requested { url: window.url.clone() }),
         Event::PageFrameStartedNavigating(started) => {
@@ -224,6 +237,9 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
             }
         }
         Event::NetworkRequestWillBeSent(sent) if sent.request_id.0 == sent.loader_id.0 => {
+            if sent.redirect_response.is_some() && is_app_link(&sent.request.url) {
+                state.watches.record(Happening::Requested { url: sent.request.url.clone() });
+            }
             let frame = sent.frame_id.as_ref().and_then(|id| state.frames.get_mut(id));
             if let Some(frame) = frame.filter(|frame| frame.loader != sent.loader_id) {
                 frame.pending = Some(pending(Some(sent.loader_id.clone())));

@@ -1,5 +1,6 @@
 //! One tab: its frames, navigation, reading, input, dialogs and logs. Knows nothing of other tabs or of profiles.
 
+pub mod body;
 pub mod capture;
 pub mod chooser;
 pub mod cookies;
@@ -16,8 +17,10 @@ mod frames;
 pub mod input;
 mod interception;
 mod labels;
+mod landing;
 mod legacy;
 pub mod logs;
+mod mishaps;
 pub mod navigation;
 pub mod network;
 mod pdf;
@@ -25,6 +28,7 @@ pub mod read;
 mod responses;
 mod revival;
 pub mod screencast;
+mod stage;
 mod state;
 pub mod survey;
 mod tab;
@@ -42,7 +46,9 @@ pub use environment::{Environment, Ownership};
 pub use events::{auto_attach, release};
 pub use frames::{ContextKind, Frame, LoadState};
 pub use labels::Labels;
+pub use landing::Landing;
 pub use legacy::Legacy;
+pub use mishaps::Mishap;
 pub use responses::Response;
 pub use state::{State, Status};
 pub use tab::Tab;

@@ -2,12 +2,14 @@
 
 use std::time::{Duration, SystemTime};
 
+use data_encoding::BASE64;
 use serde_json::{Value, json};
 use url::Url;
 
 use super::secrets::{self, MASK};
 use super::{Exchange, Page};
 use crate::cdp::protocol::network::{Headers, ResourceTiming};
+use crate::page::body::Body;
 
 /// HAR's value for what is unknown or does not apply.
 const UNKNOWN: f64 = -1.0;
@@ -87,15 +89,26 @@ impl Writer {
         let headers = lines(exchange.response_headers.as_ref().unwrap_or(&response.headers));
         let cookies = named(&headers, "set-cookie").map(|line| self.cookie(line.split(';').next().unwrap_or_default()));
         let mime_type = if response.mime_type.is_empty() { "x-unknown" } else { &response.mime_type };
-        let mut content = json!({ "size": exchange.decoded_size, "mimeType": mime_type });
+        // The browser does not count what a page reads as a blob.
+        let kept = exchange.body.iter().flatten().next().filter(|_| exchange.decoded_size == 0);
+        let size = kept.map_or(exchange.decoded_size, |body| body.size() as i64);
+        let mut content = json!({ "size": size, "mimeType": mime_type });
         match &exchange.body {
-            Some(body) if body.base64_encoded => {
-                (content["text"], content["encoding"]) = (body.body.as_str().into(), "base64".into());
+            Some(Ok(Body::Binary(bytes))) => {
+                // JSON with one stray byte still holds its secrets.
+                match (!self.with_credentials)
+                    .then(|| secrets::body(mime_type, &String::from_utf8_lossy(bytes)))
+                    .flatten()
+                {
+                    Some(masked) => content["text"] = masked.into(),
+                    None => (content["text"], content["encoding"]) = (BASE64.encode(bytes).into(), "base64".into()),
+                }
             }
-            Some(body) => {
-                let masked = (!self.with_credentials).then(|| secrets::body(mime_type, &body.body)).flatten();
-                content["text"] = masked.as_deref().unwrap_or(&body.body).into();
+            Some(Ok(Body::Text(text))) => {
+                let masked = (!self.with_credentials).then(|| secrets::body(mime_type, text)).flatten();
+                content["text"] = masked.as_deref().unwrap_or(text).into();
             }
+            Some(Err(why)) => content["comment"] = why.to_string().into(),
             None => {}
         }
         let mut written = json!({

@@ -11,13 +11,14 @@ use serde_json::Value;
 use tokio::task::JoinSet;
 
 use crate::cdp::Session;
-use crate::cdp::protocol::network::{self, GetResponseBodyReply, Headers, LoaderId, RequestId, ResourceType};
+use crate::cdp::protocol::network::{self, Headers, LoaderId, RequestId, ResourceType};
 use crate::cdp::protocol::target::TargetId;
 use crate::cdp::protocol::{Event, page};
 use crate::deadline::Deadline;
 use crate::error::Error;
 use crate::host::gate::Gate;
 use crate::page::Tab;
+use crate::page::body::{Body, Keeper};
 use crate::page::logs::true_cause;
 use crate::sync::Locked;
 
@@ -26,7 +27,9 @@ const MOST_BYTES: usize = 128 << 20;
 const LARGEST_BODY: usize = 8 << 20;
 
 pub struct Recording {
-    with_bodies: bool,
+    /// Only if bodies are recorded.
+    keeper: Option<Arc<Keeper>>,
+    covered_tabs: HashSet<TargetId>,
     with_credentials: bool,
     log: Arc<Mutex<Log>>,
     /// The bodies that have been asked for.
@@ -72,7 +75,8 @@ struct Exchange {
     response_headers: Option<Headers>,
     decoded_size: i64,
     transfer_size: f64,
-    body: Option<GetResponseBodyReply>,
+    /// Or why the recording lacks it.
+    body: Option<Result<Body, Error>>,
     ended: Option<f64>,
     failure: Option<String>,
 }
@@ -87,10 +91,25 @@ struct Chain {
 
 impl Recording {
     pub fn new(with_bodies: bool, with_credentials: bool) -> Self {
-        Self { with_bodies, with_credentials, log: Arc::default(), fetches: JoinSet::new() }
+        let (keeper, covered_tabs) = (with_bodies.then(Arc::default), HashSet::new());
+        Self { keeper, covered_tabs, with_credentials, log: Arc::default(), fetches: JoinSet::new() }
     }
 
-    pub(super) fn follow(&mut self, tab: &Tab, session: &Session, event: &Event) {
+    /// Ends when the browser keeps the bodies of these tabs. A later tab is covered from its first event.
+    pub fn cover(&mut self, tabs: Vec<Arc<Tab>>) -> impl Future<Output = ()> + use<> {
+        self.covered_tabs.extend(tabs.iter().map(|tab| tab.target_id.clone()));
+        let keeper = self.keeper.clone();
+        async move {
+            let Some(keeper) = keeper else { return };
+            join_all(tabs.iter().map(|tab| keeper.cover_tab(tab))).await;
+        }
+    }
+
+    pub(super) fn follow(&mut self, tab: &Arc<Tab>, session: &Session, event: &Event) {
+        if self.keeper.is_some() && !self.covered_tabs.contains(&tab.target_id) {
+            let covering = self.cover(vec![Arc::clone(tab)]);
+            self.fetches.spawn(covering);
+        }
         let shared = Arc::clone(&self.log);
         let mut log = shared.locked();
         log.follow(tab, event);
@@ -111,17 +130,26 @@ impl Recording {
                         .add_body(index, reply.post_data.len(), |it| it.sent.request.post_data = Some(reply.post_data));
                 });
             }
-            Event::NetworkLoadingFinished(network::LoadingFinished { request_id, .. }) if self.with_bodies => {
-                let Some(index) = log.last_hop(request_id) else { return };
-                if log.exchanges[index].decoded_size > LARGEST_BODY as i64 {
+            Event::TargetAttachedToTarget(child) if child.target_info.r#type == "iframe" => {
+                let Some(keeper) = self.keeper.clone() else { return };
+                let (tab, id) = (Arc::clone(tab), child.target_info.target_id.clone());
+                self.fetches.spawn(async move { drop(keeper.cover(&tab, id).await) });
+            }
+            Event::NetworkLoadingFinished(network::LoadingFinished { request_id, .. }) => {
+                let (Some(keeper), Some(index)) = (self.keeper.clone(), log.last_hop(request_id)) else { return };
+                let exchange = &log.exchanges[index];
+                if exchange.decoded_size > LARGEST_BODY as i64 {
                     log.truncated = true;
-                    return;
+                    return log.add_response_body(index, Err(too_large()));
                 }
-                let (log, reply) =
-                    (Arc::clone(&self.log), session.send(network::GetResponseBody { request_id: request_id.clone() }));
+                let has_body =
+                    exchange.sent.request.method != "HEAD" && exchange.sent.r#type != Some(ResourceType::Preflight);
+                let Some(response) = exchange.response.clone().filter(|_| has_body) else { return };
+                let (log, tab, session, id) =
+                    (Arc::clone(&self.log), Arc::clone(tab), session.clone(), request_id.clone());
                 self.fetches.spawn(async move {
-                    let Ok(reply) = reply.await else { return };
-                    log.locked().add_body(index, reply.body.len(), |it| it.body = Some(reply));
+                    let body = keeper.body(&tab, &session, id, &response).await;
+                    log.locked().add_response_body(index, body);
                 });
             }
             _ => {}
@@ -243,6 +271,15 @@ impl Log {
         }
     }
 
+    fn add_response_body(&mut self, index: usize, body: Result<Body, Error>) {
+        let fits = body.as_ref().map_or(true, |body| body.size() <= LARGEST_BODY && self.has_room(body.size()));
+        self.truncated |= !fits;
+        let body = if fits { body } else { Err(too_large()) };
+        if let Some(exchange) = self.exchanges.get_mut(index) {
+            exchange.body = Some(body);
+        }
+    }
+
     /// A tab that is not ours can show what the policy keeps us from reading.
     async fn drop_denied(&mut self, gate: &Gate) {
         let site_of = |exchange: &Exchange| exchange.document.split_inclusive('/').take(3).collect::<String>();
@@ -285,6 +322,10 @@ impl Log {
             }
         }
     }
+}
+
+fn too_large() -> Error {
+    Error::Failed("the body is too large for the recording".into())
 }
 
 fn weight(headers: &Headers) -> usize {

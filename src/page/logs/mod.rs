@@ -1,13 +1,20 @@
 //! A tab's console messages, uncaught errors and requests. Each log drops its oldest entries.
 
+mod logged;
+mod value;
+mod wording;
+
 use std::collections::VecDeque;
 use std::time::SystemTime;
 
 use serde::Serialize;
 use url::Url;
 
+use self::logged::Logged;
+use super::Tab;
+use crate::cdp::Session;
 use crate::cdp::protocol::network::{self, RequestId};
-use crate::cdp::protocol::runtime::{self, RemoteObject, RemoteObjectSubtype};
+use crate::cdp::protocol::runtime::{self, RemoteObjectSubtype};
 use crate::cdp::protocol::{Event, log};
 use crate::host::gate::Gate;
 
@@ -22,6 +29,8 @@ pub struct Message {
     pub text: String,
     timestamp: String,
     location: Location,
+    #[serde(skip)]
+    logged: Option<Logged>,
 }
 
 #[derive(Clone, Default, Serialize)]
@@ -36,10 +45,12 @@ struct Location {
 pub struct PageError {
     pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    name: Option<String>,
+    pub name: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     stack: Option<String>,
     timestamp: String,
+    #[serde(skip)]
+    logged: Option<Logged>,
 }
 
 #[derive(Clone, Serialize)]
@@ -69,17 +80,17 @@ pub struct Logs {
 }
 
 impl Logs {
-    pub(super) fn follow(&mut self, event: &Event, gate: &Gate) {
+    pub(super) fn follow(&mut self, session: &Session, event: &Event, gate: &Gate) {
         match event {
             Event::RuntimeConsoleAPICalled(call) => {
-                push_bounded(&mut self.messages, console_message(call), MESSAGES_KEPT)
+                push_bounded(&mut self.messages, console_message(session, call), MESSAGES_KEPT)
             }
             // A worker's messages come from its own session as well.
             Event::LogEntryAdded(log::EntryAdded { entry }) if entry.source != log::LogEntrySource::Worker => {
                 push_bounded(&mut self.messages, browser_message(entry), MESSAGES_KEPT);
             }
             Event::RuntimeExceptionThrown(thrown) => {
-                push_bounded(&mut self.errors, page_error(&thrown.exception_details), ERRORS_KEPT);
+                push_bounded(&mut self.errors, page_error(session, &thrown.exception_details), ERRORS_KEPT);
             }
             Event::NetworkRequestWillBeSent(sent) => {
                 // The hops of a redirect share one id.
@@ -103,7 +114,13 @@ impl Logs {
 
     /// For a failure of ours that no request is left to report.
     pub(super) fn note_error(&mut self, text: &str) {
-        let message = Message { r#type: "error", text: clipped(text), timestamp: now(), location: Location::default() };
+        let message = Message {
+            r#type: "error",
+            text: clipped(text),
+            timestamp: now(),
+            location: Location::default(),
+            logged: None,
+        };
         push_bounded(&mut self.messages, message, MESSAGES_KEPT);
     }
 
@@ -158,66 +175,56 @@ impl Logs {
     }
 }
 
+impl Tab {
+    /// Puts into the messages what their objects hold, as far as the page still has them.
+    pub async fn complete_messages(&self, messages: &mut [Message]) {
+        self.complete(messages.iter_mut().filter_map(|it| Some((it.logged.as_ref()?, &mut it.text))).collect()).await;
+    }
+
+    /// As `complete_messages`, for what was thrown and is no `Error`.
+    pub async fn complete_errors(&self, errors: &mut [PageError]) {
+        self.complete(errors.iter_mut().filter_map(|it| Some((it.logged.as_ref()?, &mut it.message))).collect()).await;
+    }
+}
+
 /// Behind our proxy the browser reports every failure to connect alike; the gate knows which it was.
 pub fn true_cause(reported: &str, url: &str, gate: &Gate) -> String {
     let from_gate = || gate.refusal_for(Url::parse(url).ok()?.host_str()?);
     reported.contains("ERR_SOCKS_CONNECTION").then(from_gate).flatten().unwrap_or_else(|| reported.to_owned())
 }
 
-fn console_message(call: &runtime::ConsoleAPICalled) -> Message {
+fn console_message(session: &Session, call: &runtime::ConsoleAPICalled) -> Message {
     let caller = call.stack_trace.as_ref().and_then(|stack| stack.call_frames.first());
     let location = caller.map(|frame| Location {
         url: clipped(&frame.url),
         line_number: frame.line_number,
         column_number: frame.column_number,
     });
-    let text = call.args.iter().map(describe).collect::<Vec<_>>().join(" ");
-    Message {
-        r#type: call.r#type.as_str(),
-        text: clipped(&text),
-        timestamp: now(),
-        location: location.unwrap_or_default(),
-    }
+    let (text, logged) = Logged::describe(session, &call.args, true);
+    Message { r#type: call.r#type.as_str(), text, timestamp: now(), location: location.unwrap_or_default(), logged }
 }
 
 fn browser_message(entry: &log::LogEntry) -> Message {
     let r#type = if entry.level == log::LogEntryLevel::Verbose { "debug" } else { entry.level.as_str() };
     let url = clipped(entry.url.as_deref().unwrap_or_default());
     let location = Location { url, line_number: entry.line_number.unwrap_or_default(), column_number: 0 };
-    Message { r#type, text: clipped(&entry.text), timestamp: now(), location }
+    Message { r#type, text: clipped(&entry.text), timestamp: now(), location, logged: None }
 }
 
-fn page_error(details: &runtime::ExceptionDetails) -> PageError {
-    let text = details.exception.as_ref().map_or_else(|| details.text.clone(), describe);
+fn page_error(session: &Session, details: &runtime::ExceptionDetails) -> PageError {
     let Some(error) = details.exception.as_ref().filter(|thrown| thrown.subtype == Some(RemoteObjectSubtype::Error))
     else {
-        return PageError { message: clipped(&text), name: None, stack: None, timestamp: now() };
+        let (message, logged) = match details.exception.as_slice() {
+            [] => (clipped(&details.text), None),
+            thrown => Logged::describe(session, thrown, false),
+        };
+        return PageError { message, name: None, stack: None, timestamp: now(), logged };
     };
+    let text = error.description.as_deref().unwrap_or_default();
     let heading = text.split("\n    at ").next().unwrap_or_default();
     let (name, message) = heading.split_once(": ").unwrap_or((error.class_name.as_deref().unwrap_or("Error"), heading));
-    PageError { message: clipped(message), name: Some(clipped(name)), stack: Some(clipped(&text)), timestamp: now() }
-}
-
-/// A value as a console would show it, one level deep.
-fn describe(object: &RemoteObject) -> String {
-    if let Some(value) = &object.value {
-        return value.as_str().map_or_else(|| value.to_string(), clipped);
-    }
-    let is_array = object.subtype == Some(RemoteObjectSubtype::Array);
-    if let Some(preview) = object.preview.as_ref().filter(|_| is_array || object.subtype.is_none()) {
-        let mut items: Vec<_> = preview
-            .properties
-            .iter()
-            .map(|property| {
-                let value = property.value.as_deref().unwrap_or_default();
-                if is_array { value.to_owned() } else { format!("{}: {value}", property.name) }
-            })
-            .collect();
-        items.extend(preview.overflow.then(|| "…".to_owned()));
-        return if is_array { format!("[{}]", items.join(", ")) } else { format!("{{{}}}", items.join(", ")) };
-    }
-    let is_null = object.subtype == Some(RemoteObjectSubtype::Null);
-    clipped(object.description.as_deref().unwrap_or(if is_null { "null" } else { "undefined" }))
+    let (name, stack) = (Some(clipped(name)), Some(clipped(text)));
+    PageError { message: clipped(message), name, stack, timestamp: now(), logged: None }
 }
 
 pub(super) fn push_bounded<T>(log: &mut VecDeque<T>, entry: T, most: usize) {

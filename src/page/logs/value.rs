@@ -1,0 +1,260 @@
+//! What we know of a value that a page logged or threw.
+//!
+//! Its event tells a few members, as they were then. The rest is asked for when somebody reads the log. The browser
+//! answers that without running the page's code: no getter, no proxy trap and no `toString`.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use futures_util::future::{BoxFuture, join_all};
+
+use super::clipped;
+use crate::cdp::Session;
+use crate::cdp::protocol::runtime::{
+    GetProperties, GetPropertiesReply, ObjectPreview, PropertyPreview, RemoteObject, RemoteObjectId,
+};
+
+pub const MOST_MEMBERS: usize = 100;
+pub const MOST_LEVELS: usize = 6;
+/// The browser gives all of an object's members or none, so longer lists stay as their event showed them.
+const LONGEST_LIST_READ: usize = 5000;
+/// A preview cuts a string to this many characters, with an ellipsis in the middle.
+const PREVIEWED_CHARS: usize = 100;
+
+#[derive(Clone)]
+pub enum Value {
+    String(String),
+    /// Anything that a few words tell in full: a number, a date, an element.
+    Plain(String),
+    Object(Box<Object>),
+}
+
+#[derive(Clone)]
+pub struct Object {
+    pub kind: Kind,
+    /// Such as `Object`, `Array(3)` or `Invoice`. An error's is its stack.
+    pub description: String,
+    pub members: Vec<(String, Value)>,
+    pub has_more: bool,
+    /// Until it has been read.
+    id: Option<RemoteObjectId>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Record,
+    List,
+    Error,
+    /// A map or a set, whose members are entries.
+    Collection,
+    /// Has a `value`, and in a map a `key`.
+    Entry,
+    Proxy,
+}
+
+impl Value {
+    pub fn of(remote: &RemoteObject) -> Self {
+        let text = match &remote.value {
+            Some(serde_json::Value::String(text)) => clipped(text),
+            Some(value) => remote.description.clone().unwrap_or_else(|| value.to_string()),
+            None => clipped(remote.description.as_deref().unwrap_or_default()),
+        };
+        let subtype = remote.subtype.map(|it| it.as_str());
+        let mut value = Self::new(remote.r#type.as_str(), subtype, &text);
+        if let Self::Object(object) = &mut value {
+            object.id = remote.object_id.clone();
+            remote.preview.iter().for_each(|preview| object.take_preview(preview));
+        }
+        value
+    }
+
+    fn of_property(property: &PropertyPreview) -> Self {
+        let subtype = property.subtype.map(|it| it.as_str());
+        Self::new(property.r#type.as_str(), subtype, property.value.as_deref().unwrap_or_default())
+    }
+
+    fn of_preview(preview: &ObjectPreview) -> Self {
+        let subtype = preview.subtype.map(|it| it.as_str());
+        let mut value = Self::new(preview.r#type.as_str(), subtype, preview.description.as_deref().unwrap_or_default());
+        if let Self::Object(object) = &mut value {
+            object.take_preview(preview);
+        }
+        value
+    }
+
+    fn new(r#type: &str, subtype: Option<&str>, text: &str) -> Self {
+        let kind = match (r#type, subtype) {
+            ("string", _) => return Self::String(clipped(text)),
+            ("undefined", _) => return Self::Plain("undefined".into()),
+            ("accessor", _) => return Self::Plain("(getter)".into()),
+            ("function", _) => return Self::Plain(signature(text)),
+            ("object", Some("null")) => return Self::Plain("null".into()),
+            ("object", Some("array" | "typedarray")) => Kind::List,
+            ("object", Some("map" | "set")) => Kind::Collection,
+            ("object", Some("error")) => Kind::Error,
+            ("object", Some("proxy")) => Kind::Proxy,
+            // A window leads to all that the page has. Entries are among the subtypes that the schema leaves out.
+            ("object", None | Some("promise" | "other")) if text != "Window" => Kind::Record,
+            _ => return Self::Plain(clipped(text)),
+        };
+        let object = Object { kind, description: clipped(text), members: Vec::new(), has_more: true, id: None };
+        Self::Object(Box::new(object))
+    }
+
+    /// About how many bytes it takes.
+    pub fn size(&self) -> usize {
+        let own = size_of::<Self>();
+        match self {
+            Self::String(text) | Self::Plain(text) => own + text.len(),
+            Self::Object(object) => {
+                let members = object.members.iter().map(|(name, member)| name.len() + member.size());
+                own + object.description.len() + members.sum::<usize>()
+            }
+        }
+    }
+
+    /// Whether the page could tell more of it.
+    pub fn can_be_read(&self) -> bool {
+        matches!(self, Self::Object(object) if object.id.is_some() && object.is_partial())
+    }
+
+    fn is_partial(&self) -> bool {
+        match self {
+            Self::String(text) => text.contains('…') && text.encode_utf16().count() == PREVIEWED_CHARS,
+            Self::Plain(_) => false,
+            Self::Object(object) => object.is_partial(),
+        }
+    }
+
+    /// Fills it in from the page, reading at most `calls` objects.
+    pub fn read<'a>(&'a mut self, session: &'a Session, calls: &'a AtomicUsize, levels: usize) -> BoxFuture<'a, ()> {
+        Box::pin(async move {
+            let (true, Self::Object(object)) = (levels > 0, self) else { return };
+            let has_call =
+                || calls.fetch_update(Ordering::Relaxed, Ordering::Relaxed, |left| left.checked_sub(1)).is_ok();
+            if let Some(id) = object.id.clone().filter(|_| object.is_partial() && !object.is_too_long() && has_call()) {
+                object.read_members(session, id).await;
+            }
+            object.id = None;
+            // An entry is no level to the eye.
+            let levels = levels - usize::from(object.kind != Kind::Entry);
+            join_all(object.members.iter_mut().map(|(_, member)| member.read(session, calls, levels))).await;
+        })
+    }
+}
+
+impl Object {
+    fn is_partial(&self) -> bool {
+        self.has_more || self.kind == Kind::Proxy || self.members.iter().any(|(_, member)| member.is_partial())
+    }
+
+    /// The 3 of `Array(3)`.
+    pub fn length(&self) -> Option<usize> {
+        self.description.strip_suffix(')')?.rsplit_once('(')?.1.parse().ok()
+    }
+
+    fn is_too_long(&self) -> bool {
+        self.kind != Kind::Error && self.length().is_some_and(|length| length > LONGEST_LIST_READ)
+    }
+
+    fn take_preview(&mut self, preview: &ObjectPreview) {
+        self.has_more = preview.overflow;
+        self.members = if self.kind == Kind::Collection {
+            let entries = preview.entries.iter().flatten().map(|entry| {
+                let key = entry.key.iter().map(|key| ("key".to_owned(), Value::of_preview(key)));
+                let members = key.chain([("value".to_owned(), Value::of_preview(&entry.value))]).collect();
+                let entry = Self { kind: Kind::Entry, description: String::new(), members, has_more: false, id: None };
+                (String::new(), Value::Object(Box::new(entry)))
+            });
+            entries.collect()
+        } else {
+            let shown = preview.properties.iter().filter(|property| self.shows(&property.name));
+            shown.take(MOST_MEMBERS).map(|property| (clipped(&property.name), Value::of_property(property))).collect()
+        };
+        self.has_more |= self.kind == Kind::List && self.length().is_some_and(|length| length > MOST_MEMBERS);
+    }
+
+    fn shows(&self, name: &str) -> bool {
+        match self.kind {
+            Kind::Error => !matches!(name, "stack" | "message" | "name"),
+            Kind::List => name.bytes().all(|byte| byte.is_ascii_digit()),
+            _ => true,
+        }
+    }
+
+    /// The page may have dropped it, or gone. Then it stays as it is.
+    async fn read_members(&mut self, session: &Session, id: RemoteObjectId) -> Option<()> {
+        let mut reply = properties(session, id).await?;
+        for _ in 0..MOST_LEVELS {
+            let Some(Value::Object(target)) = internal(&reply, "[[Target]]").map(Value::of) else { break };
+            let id = target.id.clone().filter(|_| !target.is_too_long())?;
+            (self.kind, self.description) = (target.kind, target.description);
+            reply = properties(session, id).await?;
+        }
+        match self.kind {
+            Kind::Collection => {
+                self.take_entries(&properties(session, internal(&reply, "[[Entries]]")?.object_id.clone()?).await?);
+            }
+            _ => self.take_properties(&reply),
+        }
+        Some(())
+    }
+
+    fn take_entries(&mut self, reply: &GetPropertiesReply) {
+        let entries: Vec<_> =
+            reply.result.iter().filter(|it| it.enumerable).filter_map(|it| it.value.as_ref()).collect();
+        // Entries have no names, by which those of a collection that has changed could be matched.
+        if Some(entries.len()) != self.length() {
+            return;
+        }
+        self.has_more = entries.len() > MOST_MEMBERS;
+        let entries = entries.into_iter().take(MOST_MEMBERS).map(|entry| {
+            let mut entry = Value::of(entry);
+            if let Value::Object(entry) = &mut entry {
+                entry.kind = Kind::Entry;
+            }
+            (String::new(), entry)
+        });
+        self.members = entries.collect();
+    }
+
+    /// What the event showed stays, since the page may have changed the object after it was logged.
+    fn take_properties(&mut self, reply: &GetPropertiesReply) {
+        let is_of_error = |name: &str| self.kind == Kind::Error && matches!(name, "cause" | "errors");
+        let own = reply.result.iter().filter(|it| (it.enumerable || is_of_error(&it.name)) && self.shows(&it.name));
+        let result = internal(reply, "[[PromiseResult]]").map(|result| ("[[PromiseResult]]", Some(result)));
+        let found: Vec<_> = own.map(|it| (it.name.as_str(), it.value.as_ref())).chain(result).collect();
+        let takes_more = std::mem::replace(&mut self.has_more, found.len() > MOST_MEMBERS);
+        for (name, remote) in found.into_iter().take(MOST_MEMBERS) {
+            let (name, now) = (clipped(name), remote.map_or_else(|| Value::new("accessor", None, ""), Value::of));
+            match self.members.iter_mut().find(|(known, _)| *known == name) {
+                Some((_, logged)) if logged.is_partial() && is_alike(logged, &now) => *logged = now,
+                None if takes_more => self.members.push((name, now)),
+                _ => {}
+            }
+        }
+    }
+}
+
+fn is_alike(logged: &Value, now: &Value) -> bool {
+    match (logged, now) {
+        (Value::Object(logged), Value::Object(now)) => logged.kind == now.kind,
+        (Value::String(logged), Value::String(now)) => now.starts_with(logged.split('…').next().unwrap_or_default()),
+        _ => false,
+    }
+}
+
+async fn properties(session: &Session, object_id: RemoteObjectId) -> Option<GetPropertiesReply> {
+    let request =
+        GetProperties { object_id, own_properties: Some(true), generate_preview: Some(true), ..Default::default() };
+    session.send(request).await.ok()
+}
+
+fn internal<'a>(reply: &'a GetPropertiesReply, name: &str) -> Option<&'a RemoteObject> {
+    reply.internal_properties.iter().flatten().find(|property| property.name == name)?.value.as_ref()
+}
+
+/// A function's description is its whole source.
+fn signature(source: &str) -> String {
+    let head: String = source.split(['{', '\n']).next().unwrap_or_default().trim().chars().take(80).collect();
+    if head.is_empty() { "function".into() } else { head }
+}
