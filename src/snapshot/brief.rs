@@ -109,7 +109,7 @@ impl Brief<'_> {
             if node.is("iframe") || self.labels_controls(index) {
                 nesting.open(node);
                 self.lines.push(Line::Element(entry));
-            } else if node.is_control() {
+            } else if node.is_actionable() {
                 let remark = self.drop_surplus_options(index);
                 self.lines.push(Line::Element(Entry { remark, ..entry }));
             } else if node.details().notice {

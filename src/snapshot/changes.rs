@@ -17,6 +17,9 @@ const CHANGES_LIMIT: usize = 3000;
 const OVERVIEW_LIMIT: usize = 3000;
 const LONGEST_REMOVED: usize = 60;
 const FEW_NODES: usize = 12;
+/// Restyled lines are told beside other changes only up to this number, and by themselves up to the next.
+const FEW_RESTYLED: usize = 2;
+const MOST_RESTYLED: usize = 6;
 
 /// How much each kind of change may say.
 struct Allowance {
@@ -28,8 +31,9 @@ struct Allowance {
 
 /// Every change, for `diff`.
 pub fn all(before: &Outline, after: &Outline, view: &View) -> Vec<Line> {
-    let mut difference = Difference::between(before, after);
-    let Difference { added, changed, moved, removed, ticked } = &mut difference;
+    // They date from an action, not from the earlier snapshot.
+    let mut difference = Difference { restyled: Vec::new(), ..Difference::between(before, after) };
+    let Difference { added, changed, moved, removed, ticked, .. } = &mut difference;
     if view.interactive {
         let is_kept = |node: &Node| node.is_actionable() || (view.efficient && node.details().notice);
         [added, moved, ticked].into_iter().for_each(|kind| kind.retain(|&index| is_kept(&after.nodes[index])));
@@ -49,7 +53,7 @@ pub fn changes(before: &Outline, after: &Outline) -> Option<String> {
 
 /// As `changes`, but `None` too if so much came and went that it is as good as another page.
 pub fn few_changes(before: &Outline, after: &Outline) -> Option<String> {
-    let difference = Difference::between(before, after);
+    let difference = Difference { restyled: Vec::new(), ..Difference::between(before, after) };
     let is_few = difference.added.len().min(difference.removed.len()) <= FEW_NODES;
     is_few.then(|| in_short(before, after, &difference)).flatten()
 }
@@ -109,7 +113,28 @@ impl<'a> Report<'a> {
         self.section("removed:", self.removed(&difference.removed));
         let added =
             self.tree(difference.added.iter().copied().filter(|index| !modal.contains(index) && !is_alert(*index)));
+        if added.is_empty() && (self.lines.is_empty() || difference.restyled.len() <= FEW_RESTYLED) {
+            self.long_section("restyled:", self.restyled(&difference.restyled));
+        }
         self.long_section(ADDED_HEADING, added);
+    }
+
+    fn restyled(&self, indices: &[usize]) -> Vec<Line> {
+        let line = |&index: &usize| {
+            let remark = Some(quoted(&self.after.nodes[index].details().restyled));
+            let excerpt = self.own_or_inner_title(index);
+            Line::Element(Entry { excerpt, remark, ..Entry::new(index, 0) })
+        };
+        let mut lines: Vec<Line> = indices.iter().take(MOST_RESTYLED).map(line).collect();
+        if indices.len() > MOST_RESTYLED {
+            lines.push(Line::Note(format!("({} more)", indices.len() - MOST_RESTYLED)));
+        }
+        lines
+    }
+
+    fn own_or_inner_title(&self, index: usize) -> Option<String> {
+        let mut titles = self.after.subtree(index).map(|at| self.after.nodes[at].title());
+        titles.find(|title| !title.is_empty()).map(|title| abridged(title, LONGEST_REMOVED).into_owned())
     }
 
     fn section(&mut self, heading: &str, mut lines: Vec<Line>) {
@@ -154,27 +179,33 @@ impl<'a> Report<'a> {
     fn changed(&self, old: usize, new: usize) -> Line {
         let (was, is) = (&self.before.nodes[old], &self.after.nodes[new]);
         let states = flat_states(is);
-        let lost: Vec<&str> = flat_states(was).into_iter().filter(|state| !states.contains(state)).collect();
+        let lost: Vec<&str> =
+            flat_states(was).into_iter().filter(|old| !states.iter().any(|new| replaces(new, old))).collect();
         let remark = if was.title() != is.title() && !was.title().is_empty() {
             Some(format!("was {}", quoted(&abridged(was.title(), LONGEST_REMOVED))))
         } else if !lost.is_empty() {
             Some(format!("no longer {}", lost.join(", ")))
+        } else if is.is("img") && was.details().hint != is.details().hint {
+            Some(format!("was {}", quoted(&was.details().hint)))
         } else if is.text.is_empty() && !was.text.is_empty() {
             Some("now empty".to_owned())
         } else {
             (was.reference() != is.reference() && is.is_control()).then(|| "new ref".to_owned())
         };
-        Line::Element(Entry { remark, ..self.entry(new, 0) })
+        let entry = self.entry(new, 0);
+        // A row has no name, and its state is of no use without one.
+        let excerpt =
+            if is.title().is_empty() && !is.is_control() { self.own_or_inner_title(new) } else { entry.excerpt };
+        Line::Element(Entry { remark, excerpt, ..entry })
     }
 
     fn moved(&self, index: usize) -> Line {
         let title_at = |at: usize| Some(self.after.nodes[at].title()).filter(|title| !title.is_empty());
-        let own = title_at(index).or_else(|| self.after.descendants(index).find_map(title_at));
         let previous =
             (0..index).rev().take(20).find(|&at| !self.after.nodes[at].is("button") && title_at(at).is_some());
         let place =
             previous.and_then(title_at).map(|title| format!("now after {}", quoted(&abridged(title, LONGEST_REMOVED))));
-        let excerpt = own.map(|title| abridged(title, LONGEST_REMOVED).into_owned());
+        let excerpt = self.own_or_inner_title(index);
         Line::Element(Entry { excerpt, remark: place.or_else(|| self.around.remark(index)), ..Entry::new(index, 0) })
     }
 
@@ -182,7 +213,8 @@ impl<'a> Report<'a> {
     fn removed(&self, removed: &[usize]) -> Vec<Line> {
         let line = |index: usize| {
             let gone = self.before.subtree(index).filter(|at| removed.binary_search(at).is_ok());
-            let titles = gone.map(|at| self.before.nodes[at].title()).filter(|title| !title.is_empty());
+            let seen = gone.map(|at| &self.before.nodes[at]).filter(|node| !node.has_state("transparent"));
+            let titles = seen.map(title_or_hint).filter(|title| !title.is_empty());
             let text = titles.take(8).collect::<Vec<_>>().join(" ");
             let node = &self.before.nodes[index];
             let text = (!text.is_empty()).then(|| format!(" {}", quoted(&abridged(&text, LONGEST_REMOVED))));
@@ -194,11 +226,24 @@ impl<'a> Report<'a> {
 }
 
 fn is_invalid(node: &Node) -> bool {
-    node.details().states.iter().any(|state| state == "invalid")
+    node.has_state("invalid")
+}
+
+/// Whether the state `new` already tells that `old` has ended, or is the same.
+fn replaces(new: &str, old: &str) -> bool {
+    let are_opposites = matches!((new, old), ("expanded", "collapsed") | ("collapsed", "expanded"));
+    new == old || are_opposites || (new.starts_with("sorted") && old.starts_with("sorted"))
+}
+
+fn title_or_hint(node: &Node) -> &str {
+    if node.title().is_empty() && node.is("img") { &node.details().hint } else { node.title() }
 }
 
 fn says_something(node: &Node) -> bool {
-    node.is_actionable() || !node.title().is_empty() || !node.details().states.is_empty() || node.is("progressbar")
+    node.is_actionable()
+        || !title_or_hint(node).is_empty()
+        || !node.details().states.is_empty()
+        || node.is("progressbar")
 }
 
 /// Those of the sorted `indices` whose parent is not among them.

@@ -14,6 +14,8 @@ pub struct Difference {
     pub removed: Vec<usize>,
     /// Clocks and the like, which change whatever anyone does.
     pub ticked: Vec<usize>,
+    /// These read the same, but the last observed action has them drawn otherwise.
+    pub restyled: Vec<usize>,
 }
 
 impl Difference {
@@ -32,6 +34,8 @@ impl Difference {
                 difference.ticked.push(index);
             } else if !reads_the_same(old, node) || (node.is_control() && old.reference() != node.reference()) {
                 difference.changed.push((origin, index));
+            } else if !node.details().restyled.is_empty() {
+                difference.restyled.push(index);
             }
         }
         difference.removed = (0..before.nodes.len()).filter(|&index| !survived[index]).collect();
@@ -45,6 +49,8 @@ fn pair(before: &Outline, after: &Outline) -> Vec<Option<usize>> {
     let mut pairing =
         Pairing { before, after, origins: vec![None; after.nodes.len()], taken: vec![false; before.nodes.len()] };
     pairing.by(|node, _| node.reference());
+    pairing.by_children();
+    pairing.by_predecessors();
     pairing.by(|node, parent| Some((node.frame, parent?.key, node.role.clone(), node.name.clone(), node.text.clone())));
     pairing.by(|node, _| (!node.is_control()).then(|| (node.role.clone(), node.name.clone(), node.text.clone())));
     pairing.by(|node, parent| {
@@ -62,6 +68,42 @@ struct Pairing<'a> {
 }
 
 impl Pairing<'_> {
+    fn join(&mut self, origin: usize, index: usize) {
+        self.origins[index] = Some(origin);
+        self.taken[origin] = true;
+    }
+
+    /// Whether two nodes without refs are still free, and read alike.
+    fn are_alike(&self, origin: usize, index: usize) -> bool {
+        let (old, new) = (&self.before.nodes[origin], &self.after.nodes[index]);
+        let are_free = !self.taken[origin] && self.origins[index].is_none() && old.key == 0 && new.key == 0;
+        are_free && (&old.role, &old.name, &old.text) == (&new.role, &new.name, &new.text)
+    }
+
+    /// Lists all read alike, so each is known by what it holds.
+    fn by_children(&mut self) {
+        let (old_parents, parents) = (self.before.parents(), self.after.parents());
+        for index in (0..parents.len()).rev() {
+            let old_parent = self.origins[index].and_then(|origin| old_parents[origin]);
+            if let Some((origin, parent)) = old_parent.zip(parents[index]).filter(|pair| self.are_alike(pair.0, pair.1))
+            {
+                self.join(origin, parent);
+            }
+        }
+    }
+
+    /// A text that a page has many times, such as "by", is known by the line before it.
+    fn by_predecessors(&mut self) {
+        for index in 1..self.origins.len() {
+            let next = self.origins[index - 1].map(|origin| origin + 1).filter(|next| *next < self.taken.len());
+            if let Some(origin) =
+                next.filter(|&origin| self.after.nodes[index].is("text") && self.are_alike(origin, index))
+            {
+                self.join(origin, index);
+            }
+        }
+    }
+
     /// Pairs, in order, the unpaired nodes that have equal keys. `key` is given a node and its parent.
     fn by<K: Eq + std::hash::Hash>(&mut self, key: impl Fn(&Node, Option<&Node>) -> Option<K>) {
         let keys = |outline: &Outline, is_free: &dyn Fn(usize) -> bool| -> Vec<(usize, K)> {
@@ -75,8 +117,7 @@ impl Pairing<'_> {
         }
         for (index, key) in keys(self.after, &|index| self.origins[index].is_none()) {
             if let Some(origin) = waiting.get_mut(&key).and_then(VecDeque::pop_front) {
-                self.origins[index] = Some(origin);
-                self.taken[origin] = true;
+                self.join(origin, index);
             }
         }
     }
@@ -86,6 +127,8 @@ fn reads_the_same(old: &Node, new: &Node) -> bool {
     (&old.role, &old.name, &old.text) == (&new.role, &new.name, &new.text)
         && flat_states(old) == flat_states(new)
         && old.details().error == new.details().error
+        && old.details().suggestions == new.details().suggestions
+        && (!new.is("img") || old.details().hint == new.details().hint)
 }
 
 fn is_tick(old: &Node, new: &Node) -> bool {

@@ -148,10 +148,12 @@ impl Listing<'_> {
         }
         match (&details.clues[..], self.style) {
             ([], _) => {}
+            _ if is_grip(node) => {}
             (_, Style::Brief) => out.push_str(" [clickable]"),
             (clues, _) => out.push_str(&format!(" [{}]", clues.join(", "))),
         }
         push_bracketed(out, "hint", &details.hint);
+        push_bracketed(out, "suggests", &details.suggestions);
         push_bracketed(out, "error", &details.error);
     }
 }
@@ -169,10 +171,18 @@ fn is_printable(name: &str) -> bool {
 pub fn shown_ref(node: &Node, style: Style) -> Option<Ref> {
     let is_shown = match style {
         Style::Ai => !node.details().folded,
-        Style::Role => node.is_actionable() || is_named_content(node) || !node.details().states.is_empty(),
+        Style::Role => {
+            let details = node.details();
+            node.is_actionable() || is_named_content(node) || !details.states.is_empty() || !details.hint.is_empty()
+        }
         Style::Brief => true,
     };
     node.reference().filter(|_| is_shown)
+}
+
+/// It is listed with the controls, but is there to be dragged.
+fn is_grip(node: &Node) -> bool {
+    node.is("img") && node.has_state("draggable") && node.details().clues == ["icon"]
 }
 
 fn is_named_content(node: &Node) -> bool {
@@ -183,7 +193,8 @@ fn is_named_content(node: &Node) -> bool {
 
 /// The states that the role style prints, in its order.
 pub fn flat_states(node: &Node) -> Vec<&str> {
-    const ORDER: [&str; 7] = ["checked", "disabled", "expanded", "pressed", "selected", "level", "invalid"];
+    const ORDER: [&str; 8] =
+        ["checked", "disabled", "expanded", "collapsed", "pressed", "selected", "level", "invalid"];
     let states = node.details().states.iter().map(String::as_str);
     let mut states: Vec<&str> = states.filter(|state| *state != "active").collect();
     states.sort_by_key(|state| ORDER.iter().position(|first| state.starts_with(first)).unwrap_or(ORDER.len()));
@@ -238,7 +249,7 @@ fn write_yaml(out: &mut String, node: &Node, entry: &Entry, has_children: bool) 
         let _ = write!(out, " [{state}]");
     }
     let has_pointer = details.clues.iter().any(|clue| clue == "cursor:pointer");
-    if !has_pointer && !node.has_control_role() && node.is_control() {
+    if !has_pointer && !node.has_control_role() && node.is_control() && !is_grip(node) {
         out.push_str(" [clickable]");
     }
     if let Some(reference) = shown_ref(node, Style::Ai) {
@@ -248,6 +259,7 @@ fn write_yaml(out: &mut String, node: &Node, entry: &Entry, has_children: bool) 
         out.push_str(" [cursor=pointer]");
     }
     push_bracketed(out, "hint", &details.hint);
+    push_bracketed(out, "suggests", &details.suggestions);
     push_bracketed(out, "error", &details.error);
     protect_key(out, start);
     if !entry.is_text_apart && !node.text.is_empty() {

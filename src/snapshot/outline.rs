@@ -49,6 +49,10 @@ pub struct Details {
     /// A guess at what an unnamed control is for.
     pub hint: String,
     pub placeholder: String,
+    /// What a field's `datalist` offers.
+    pub suggestions: String,
+    /// How the last observed action changed its looks.
+    pub restyled: String,
     /// Why a field is invalid.
     pub error: String,
     /// The key by which a frame's owner element is known.
@@ -68,6 +72,8 @@ static NO_DETAILS: Details = Details {
     label: String::new(),
     hint: String::new(),
     placeholder: String::new(),
+    suggestions: String::new(),
+    restyled: String::new(),
     error: String::new(),
     owner: None,
     notice: false,
@@ -101,9 +107,13 @@ impl Node {
         self.has_control_role() || !self.details().clues.is_empty()
     }
 
-    /// What `interactive` keeps.
+    pub fn has_state(&self, state: &str) -> bool {
+        self.details().states.iter().any(|each| each == state)
+    }
+
+    /// What `interactive` keeps. A PDF stays, so that it does not pass for an empty page.
     pub fn is_actionable(&self) -> bool {
-        self.is_control() || self.is("iframe")
+        self.is_control() || self.is("iframe") || self.is("pdf")
     }
 
     /// Whether `text` is what the element holds, not what it says.

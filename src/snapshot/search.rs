@@ -135,13 +135,16 @@ fn find(around: &Surroundings, view: &View, words: &[&str]) -> Vec<usize> {
 /// Roles, states and refs match whole, or "tab" would find every table.
 fn names(word: &str, node: &Node) -> bool {
     (node.is(word) && word != "text")
-        || node.details().states.iter().any(|state| state == word)
+        || node.has_state(word)
         || (word.starts_with(['e', 'f']) && word.parse().ok().is_some_and(|named| node.reference() == Some(named)))
 }
 
 fn searchable(node: &Node) -> String {
     let details = node.details();
     [&*node.name, &node.text, &details.hint, &details.placeholder, &details.error, &details.label]
+        .into_iter()
+        .chain([details.suggestions.as_str()])
+        .collect::<Vec<_>>()
         .join("\n")
         .to_lowercase()
 }

@@ -28,7 +28,9 @@ export const textContentOf = accessor(Node.prototype, 'textContent');
 /** @type {(node: Node) => Document | ShadowRoot} For a connected node. */
 export const rootOf = accessor(Node.prototype, 'getRootNode');
 /** @type {(element: Element) => string} */
-export const tagOf = accessor(Element.prototype, 'localName');
+const localNameOf = accessor(Element.prototype, 'localName');
+/** @type {(element: Element) => string} In XML, a `title` or an `input` of another vocabulary is not the one of HTML. */
+export const tagOf = document instanceof XMLDocument ? tagInXml : localNameOf;
 /** @type {(element: Element) => Element | null} */
 export const nextElementOf = accessor(Element.prototype, 'nextElementSibling');
 /** @type {(element: Element) => Element | null} */
@@ -44,12 +46,18 @@ const parentNodeOf = accessor(Node.prototype, 'parentNode');
 const openRootOf = accessor(Element.prototype, 'shadowRoot');
 /** @type {(element: Element) => number} */
 const elementCountOf = accessor(Element.prototype, 'childElementCount');
-const { ELEMENT_NODE, TEXT_NODE } = Node;
+const { CDATA_SECTION_NODE, ELEMENT_NODE, TEXT_NODE } = Node;
 const Slot = HTMLSlotElement;
 const { checkVisibility, closest, getAttribute, matches, querySelector, querySelectorAll } = Element.prototype;
 
 /** @type {WeakMap<Node, ShadowRoot>} */
 const closedRoots = new WeakMap();
+
+/** @param {Element} element */
+function tagInXml(element) {
+  const isKnown = element instanceof HTMLElement || element instanceof SVGElement || element instanceof MathMLElement;
+  return isKnown ? localNameOf(element) : `xml:${localNameOf(element)}`;
+}
 
 /**
  * Any other property of an element that may be a form.
@@ -91,7 +99,8 @@ export function isElement(node) {
  * @returns {node is Text}
  */
 export function isText(node) {
-  return typeOf(node) === TEXT_NODE;
+  const type = typeOf(node);
+  return type === TEXT_NODE || type === CDATA_SECTION_NODE;
 }
 
 /**
@@ -101,6 +110,13 @@ export function isText(node) {
 export function openShadowRoot(root) {
   closedRoots.set(root.host, root);
 }
+
+/**
+ * Never read a root's `mode`. The protocol also hands out the browser's own roots, as in a JSON document, an image or a
+ * date field, and Chromium ends the tab's process when one of those is asked for it.
+ * @type {(root: ShadowRoot) => boolean}
+ */
+export const isOpen = (root) => openRootOf(root.host) === root;
 
 /** @type {(element: Element) => ShadowRoot | null} */
 export const shadowRootOf = (element) => openRootOf(element) ?? closedRoots.get(element) ?? null;
@@ -121,7 +137,7 @@ export function parentOf(node) {
 /** @type {(node: Node, root: ShadowRoot) => HTMLSlotElement | null | undefined} */
 function slotFor(node, root) {
   // `assignedSlot` hides the slots of a closed root.
-  if (root.mode === 'open') return propertyOf(/** @type {Element} */ (node), 'assignedSlot');
+  if (isOpen(root)) return propertyOf(/** @type {Element} */ (node), 'assignedSlot');
   return [...root.querySelectorAll('slot')].find((slot) => slot.assignedNodes().includes(node));
 }
 

@@ -1,7 +1,7 @@
 // Elements that take clicks without having the role of a control.
 
 import {
-  allMatches, attributeNamesOf, attributeOf, childrenOf, isElement, nextElementOf, previousElementOf, tagOf,
+  allMatches, attributeNamesOf, attributeOf, boxOf, childrenOf, firstMatch, isElement, nextElementOf, previousElementOf, tagOf,
 } from '../dom.js';
 import { hintFor } from './hints.js';
 import { contentName, fallbackName } from './names.js';
@@ -16,6 +16,9 @@ const LISTS = setOf('ul ol menu tbody');
 const MOST_PROSE = 300;
 const MOST_PARTS = 500;
 const LONGEST_LABEL = 100;
+/** Attributes by which libraries find, from one listener on the document, what was clicked. */
+const DELEGATING = setOf(`data-action data-click data-onclick data-command data-href data-toggle data-bs-toggle data-dismiss
+  data-bs-dismiss phx-click jsaction`);
 
 /**
  * The signs that an element takes clicks.
@@ -27,9 +30,25 @@ const LONGEST_LABEL = 100;
 export function cluesOf(element, attributes, beginsPointer) {
   const clues = [];
   if (beginsPointer) clues.push('cursor:pointer');
-  if (attributes.includes('onclick') || listensForClicks(element)) clues.push('onclick');
+  if (attributes.includes('onclick') || listensForClicks(element) || isMarkedForClicks(element, attributes)) clues.push('onclick');
   if (attributes.includes('tabindex') && Number(attributeOf(element, 'tabindex')) >= 0) clues.push('tabindex');
   return clues;
+}
+
+/** @type {(element: Element, attributes: string[]) => boolean} */
+function isMarkedForClicks(element, attributes) {
+  const name = attributes.find((each) => DELEGATING.has(each));
+  if (!name || tagOf(element) === 'form') return false;
+  const value = attributeOf(element, name) ?? '';
+  // Some name their events, as in `input->search#run` and `keydown:send`.
+  const namesEvents = value.includes('->') || (name === 'jsaction' && value.includes(':'));
+  return namesEvents ? /\bclick\b/.test(value) : value !== 'tooltip';
+}
+
+/** @type {(underlined: Element, parent: Element) => boolean} Underlining alone is emphasis. */
+export function isDrawnAsLink(underlined, parent) {
+  const { color, textDecorationStyle } = styleOf(underlined);
+  return textDecorationStyle === 'solid' && color !== styleOf(parent).color;
 }
 
 /**
@@ -66,10 +85,26 @@ function entryKind(entry) {
  * @param {string[]} clues
  */
 export function judgeClickable(item, clues) {
-  const isWrapper = item.controls > 0 && item.prose === 0;
+  const isWrapper = (item.controls > 0 || item.icons > 1) && item.prose === 0;
   const isBackdrop = item.prose > MOST_PROSE || item.controls > 3;
   if (isWrapper || (isBackdrop && !clues.includes('cursor:pointer'))) return;
   const label = clip(item.name || contentName(item.element) || fallbackName(item.element), LONGEST_LABEL);
+  if (!label && isFocusGuard(item.element, clues)) return;
+  const icon = item.prose === 0 && item.icons === 1 && item.last?.isIcon ? item.last : null;
+  if (icon) {
+    icon.isDropped = true;
+    item.icons = 0;
+    item.lines--;
+    item.last = null;
+    item.addStates(icon.details?.states?.filter((state) => !item.details?.states?.includes(state)) ?? []);
+  }
   item.isControl = true;
-  item.describe({ clues, label, hint: label ? '' : hintFor(item.element) });
+  item.describe({ clues, label, hint: label ? '' : hintFor(item.element) || icon?.details?.hint });
+}
+
+/** @type {(element: Element, clues: string[]) => boolean} An empty stop that keeps the focus inside a widget. */
+function isFocusGuard(element, clues) {
+  if (!clues.includes('tabindex') || firstMatch(element, '*')) return false;
+  const { width, height } = boxOf(element);
+  return Math.min(width, height) <= 1 && innerWidth > 0;
 }

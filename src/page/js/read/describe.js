@@ -2,10 +2,11 @@
 
 import { attributeOf, isMatch, propertyOf, tagOf } from '../dom.js';
 import { adopt } from '../refs.js';
-import { hintFor } from './hints.js';
+import { hintFor, tooltipHint } from './hints.js';
 import { contentName, fallbackName, givenName, NAMED_BY_CONTENT } from './names.js';
+import { suggestionsOf } from './options.js';
 import { CONTROL_ROLES, isEditingHost } from './roles.js';
-import { errorOf, statesOf } from './states.js';
+import { classStateOf, errorOf, statesOf } from './states.js';
 import { masked, valueOf } from './values.js';
 import { abridged, tidy } from './words.js';
 
@@ -42,7 +43,7 @@ const editorText = (editor) => masked(editor, propertyOf(/** @type {HTMLElement}
 
 /**
  * @param {Item} item
- * @param {{ isDisabled: boolean, isFocused: boolean }} surroundings
+ * @param {import('./states.js').Surroundings} surroundings
  */
 export function addStates(item, surroundings) {
   const { element, role, name } = item;
@@ -55,5 +56,32 @@ export function addStates(item, surroundings) {
   if (states.includes('invalid')) item.describe({ error: errorOf(element) });
   const placeholder = tagOf(element) === 'a' ? '' : tidy(attributeOf(element, 'placeholder') ?? '');
   if (placeholder && placeholder !== name) item.describe({ placeholder });
-  if (!name) item.describe({ hint: hintFor(element) });
+  if (element instanceof HTMLInputElement && element.list) item.describe({ suggestions: suggestionsOf(element) });
+  // A library gives all its pins or handles one label, and the page's author tells them apart by a tooltip.
+  const hint = !name ? hintFor(element) : item.url.length < 2 && isMatch(element, '[title]:is([aria-label], [alt])') && tooltipHint(element, name);
+  if (hint) item.describe({ hint });
+}
+
+/** @param {Item} item A row or a control whose content is known. A row that only wraps a control passes its state on. */
+export function addClassState(item) {
+  const state = classStateOf(item.element, item.role);
+  if (!state) return;
+  const only = !item.isControl && item.lines === 1 && item.prose === 0 && item.last?.isControl ? item.last : item;
+  if (!only.details?.states?.includes(state)) only.addStates([state]);
+}
+
+/** @type {(item: Item, icon: import('./icons.js').Icon) => void} */
+export function describeIcon(item, { hint, use }) {
+  item.isIcon = true;
+  item.shownAs = 'img';
+  item.isControl = use !== 'sign';
+  item.describe({ hint });
+  if (item.isControl) item.describe({ clues: ['icon'] });
+  if (use === 'grip') item.addStates(['draggable']);
+}
+
+/** @type {(item: Item, isInline: boolean) => void} Words with a line through them read as those of a `del` do. */
+export function strike(item, isInline) {
+  if (isInline && item.role === 'generic' && !item.name) item.shownAs = 'deletion';
+  else item.addStates(['struck']);
 }

@@ -35,11 +35,13 @@ export function newMemo() {
 
 /**
  * @param {Element} element
- * @param {{ role: string, isControl: boolean, name?: string }} known
+ * @param {{ role: string, isControl: boolean, isIcon?: boolean, name?: string }} known
  * @param {Memo} memo
  * @returns {Identity}
  */
-export function identify(element, { role, isControl, name }, memo) {
+export function identify(element, { role, isControl: takesClicks, isIcon, name }, memo) {
+  // An icon has no text of its own to be known by.
+  const isControl = takesClicks || Boolean(isIcon);
   const place = placeOf(element, memo.places);
   if (!isControl) return { role, name: '', isControl, mark: piecesOf(element, 1)[0] ?? '', records: [], place };
   const mark = role === 'link' ? addressOf(element) : '';

@@ -5,7 +5,7 @@ import { attributeNamesOf, attributeOf, boxOf, focusedElement, isMatch, isVisibl
 import { resolve } from '../refs.js';
 import { nameOf } from './names.js';
 import { isEditingHost, roleOf } from './roles.js';
-import { errorOf, statesOf } from './states.js';
+import { classStateOf, errorOf, statesOf } from './states.js';
 import { plainText } from './text.js';
 import { masked, valueOf } from './values.js';
 import { abridged } from './words.js';
@@ -19,8 +19,10 @@ export function inspect(key) {
   const element = resolve(key);
   const role = roleOf(element);
   const isInert = lineage(element).some((ancestor) => isMatch(ancestor, '[inert]'));
-  const surroundings = { isDisabled: isInert || isDisabled(element), isFocused: element === focusedElement() };
+  const surroundings = { isDisabled: isInert || isDisabled(element), focused: focusedElement() };
   const states = statesOf(element, role, surroundings);
+  const classState = classStateOf(element, role);
+  if (classState && !states.includes(classState)) states.push(classState);
   const value = currentValue(element, role);
   const { x, y, width, height } = boxOf(element);
   const attributes = attributeNamesOf(element).slice(0, MOST_ATTRIBUTES).map((name) => {

@@ -9,6 +9,12 @@ export class Item {
   depth = 0;
   /** A control, or something else that takes clicks. */
   isControl = false;
+  /** A picture without a name, shown for its hint. */
+  isIcon = false;
+  /** The role that is printed, where its looks say more than its markup. Its ref goes by `role`. */
+  shownAs = '';
+  /** Why it cannot be seen at present. It is printed as a state. */
+  absence = '';
   /** Left out; its children take its place. */
   isDropped = false;
   /** How many lines are directly under it, how many of them are bare text, and the last of them. */
@@ -16,8 +22,9 @@ export class Item {
   texts = 0;
   /** @type {Item | null} */
   last = null;
-  /** Controls, and characters of text outside them, at any depth. */
+  /** Controls, icons, and characters of text outside controls, at any depth. */
   controls = 0;
+  icons = 0;
   prose = 0;
   /** @type {Details | null} */
   details = null;
@@ -37,6 +44,11 @@ export class Item {
   describe(more) {
     this.details = Object.assign(this.details ?? {}, more);
   }
+
+  /** @param {string[]} added */
+  addStates(added) {
+    if (added.length) this.describe({ states: [...(this.details?.states ?? []), ...added] });
+  }
 }
 
 /**
@@ -46,6 +58,8 @@ export class Item {
  * @property {string} [label]
  * @property {string} [hint]
  * @property {string} [placeholder]
+ * @property {string} [suggestions]
+ * @property {string} [restyled]
  * @property {string} [error]
  * @property {number} [owner]
  * @property {boolean} [notice]

@@ -1,20 +1,24 @@
 // The reader's entry points.
 
-import { deepQuery, isWithin, selectAll } from '../dom.js';
+import { deepQuery, isWithin, parentOf, selectAll } from '../dom.js';
 import { Refusal } from '../refusal.js';
 import { adopt, assignKeys, resolve } from '../refs.js';
 import { tickers, watchActivity } from './activity.js';
+import { mediumOfDocument, nameOfFile, unreadableNote } from './documents.js';
+import { Item } from './item.js';
 import { landmark } from './landmark.js';
 import { contentName } from './names.js';
+import { restyled } from './restyles.js';
+import { roleOf } from './roles.js';
+import { tellTwinsApart } from './twins.js';
 import { chooseSuspects, setClickListeners } from './unseen.js';
 import { isSecret } from './values.js';
 import { Walk } from './walk.js';
-import { clip, setOf, tidy } from './words.js';
-
-/** @typedef {import('./item.js').Item} Item */
+import { abridged, clip, setOf, tidy } from './words.js';
 
 /** Roles that are only ever acted on through what is inside them. */
-const UNKEYED = setOf('text list rowgroup definition');
+const UNKEYED = setOf('list rowgroup definition');
+const LONGEST_PART = 30;
 const MOST_LINKS = 100;
 const LONGEST_LINK_TEXT = 120;
 
@@ -37,18 +41,56 @@ export function read(request, rootKey, listeners) {
   watchActivity(document);
   const root = rootKey === null ? document.documentElement : resolve(rootKey);
   const walk = new Walk(request.findsLandmark ? landmark() : null);
-  if (root) walk.read(root);
+  if (root && mediumOfDocument()) walk.items.push(mediumItem(root));
+  else if (root) walk.read(root);
+  tellTwinsApart(walk.items.filter((item) => item.isControl && !item.isDropped));
   const isKept = request.controlsOnly ? isActionable : (/** @type {Item} */ item) => !item.isDropped;
   const items = walk.items.filter(isKept);
   setDepths(walk.items, isKept);
   assignKeys(items.filter(isKeyed), request.purpose);
-  if (request.purpose === 'comparison') markTickers(items);
+  if (request.purpose === 'comparison') {
+    markTickers(items);
+    markRestyled(walk.items);
+  }
   return {
     nodes: items.map((item) => encode(item, request.resolvesUrls)),
     landmark: walk.landmarkAt && walk.items.slice(0, walk.landmarkAt).filter(isKept).length,
     title: tidy(document.title),
     suspects: chooseSuspects(walk.hosts),
   };
+}
+
+/** @type {(root: Element) => Item} The one line of a document that is a file, not a page. */
+function mediumItem(root) {
+  const medium = mediumOfDocument();
+  const element = document.querySelector('img, video, audio') ?? root;
+  const item = new Item(element, roleOf(element), null);
+  item.shownAs = medium === 'image' ? 'img' : medium;
+  item.name = nameOfFile();
+  item.text = unreadableNote();
+  return item;
+}
+
+/** @param {Item[]} items Each restyled element is told on its own line, or else on the first in it or the one around it. */
+function markRestyled(items) {
+  const accounts = restyled(new Set(tickers()));
+  if (!accounts.size) return;
+  /** @type {Map<Element, Item>} */
+  const lines = new Map();
+  for (const item of items.filter(({ isDropped }) => !isDropped)) {
+    if (item.role !== 'text') lines.set(item.element, item);
+    for (let above = item.parent; above?.isDropped && !lines.has(above.element); above = above.parent) lines.set(above.element, item);
+  }
+  for (const [element, account] of accounts) {
+    /** @type {Element | null} */
+    let at = element;
+    while (at && !lines.has(at)) at = parentOf(at);
+    const line = at && lines.get(at);
+    if (!line || (line.details?.restyled && line.element !== element)) continue;
+    const words = line.element === element ? '' : abridged(contentName(element), LONGEST_PART);
+    const isPart = words !== '' && isWithin(element, line.element) && words !== (line.name || line.text);
+    line.describe({ restyled: isPart ? `${words}: ${account}` : account });
+  }
 }
 
 /** @param {Item[]} items */
@@ -64,10 +106,11 @@ function markTickers(items) {
 }
 
 /** @type {(item: Item) => boolean} */
-const isActionable = (item) => !item.isDropped && (item.isControl || item.role === 'iframe');
+const isActionable = (item) => !item.isDropped && (item.isControl || item.role === 'iframe' || item.shownAs === 'pdf');
 
 /** @type {(item: Item) => boolean} */
-const isKeyed = (item) => !UNKEYED.has(item.role) || item.isControl || item.name !== '' || Boolean(item.details?.states);
+const isKeyed = (item) =>
+  item.role !== 'text' && (!UNKEYED.has(item.role) || item.isControl || item.name !== '' || Boolean(item.details?.states));
 
 /** @type {(items: Item[], isKept: (item: Item) => boolean) => void} */
 function setDepths(items, isKept) {
@@ -75,7 +118,10 @@ function setDepths(items, isKept) {
 }
 
 /** @type {(item: Item, resolvesUrls: boolean) => unknown[]} The fields of `snapshot::Node`, without empty last ones. */
-function encode({ depth, role, text, key, name, url, details, element }, resolvesUrls) {
+function encode(item, resolvesUrls) {
+  if (item.absence) item.addStates([item.absence]);
+  const { depth, text, key, name, url, details, element } = item;
+  const role = item.shownAs || item.role;
   const address = resolvesUrls && url ? (URL.parse(url, element.baseURI)?.href ?? url) : url;
   if (details) return [depth, role, text, key, name, address, details];
   if (name || url) return [depth, role, text, key, name, address];

@@ -13,7 +13,7 @@ const WRAPPERS = setOf('generic paragraph listitem definition term figure group 
 const SELF_EVIDENT = setOf('audio canvas cell columnheader gridcell iframe meter progressbar rowheader video');
 
 /** @type {(item: Item) => boolean} */
-const isBare = (item) => !item.name && !item.isControl && !item.details?.states && !item.details?.modal;
+const isBare = (item) => !item.name && !item.isControl && !item.isIcon && !item.details?.states && !item.details?.modal;
 
 /**
  * Settles an item whose content is complete, and counts it into its parent.
@@ -24,7 +24,8 @@ export function settle(item, parent) {
   absorbOnlyText(item);
   if (item.text === item.name && !item.isControl) item.text = '';
   item.isDropped = saysNothing(item, parent);
-  parent.controls += item.controls + Number(item.isControl);
+  parent.controls += item.controls + Number(item.isControl && !item.isIcon);
+  parent.icons += item.icons + Number(item.isIcon);
   if (!item.isControl) parent.prose += item.prose;
   if (item.isDropped) {
     parent.lines += item.lines;
@@ -39,13 +40,14 @@ export function settle(item, parent) {
 function absorbOnlyText(item) {
   const only = item.lines === 1 ? item.last : null;
   if (!only || item.text || !isBare(only)) return;
-  const isBlock = PLAIN.has(only.role) && (item.role !== 'generic' || !isBare(item));
+  const isBlock = PLAIN.has(only.role) && !only.shownAs && (item.role !== 'generic' || !isBare(item) || item.shownAs !== '');
   if (only.role !== 'text' && !isBlock) return;
   only.isDropped = true;
   item.text = only.text === item.name ? '' : only.text;
   item.lines = only.lines;
   item.texts = only.texts;
   item.last = only.last;
+  if (item.text && !item.isControl) item.absence ||= only.absence;
   if (only.details?.notice) item.describe({ notice: true });
 }
 
@@ -54,11 +56,12 @@ function saysNothing(item, parent) {
   if (!isBare(item)) return false;
   if (item.text) return item.text === parent.name && (item.role === 'generic' || item.role === 'caption');
   if (!item.lines) return !SELF_EVIDENT.has(item.role);
+  if (item.shownAs) return false;
   if (item.role === 'generic') return item.texts === 0 && !isRecord(item);
   return item.role === 'rowgroup' || (item.lines === 1 && WRAPPERS.has(item.role));
 }
 
 /** @type {(item: Item) => boolean} A row or a card, whose line tells which text its controls belong to. */
-function isRecord({ lines, controls, prose, element }) {
-  return lines > 1 && controls > 0 && prose > 0 && prose < 300 && isRow(element);
+function isRecord({ lines, controls, icons, prose, element }) {
+  return lines > 1 && controls + icons > 0 && prose > 0 && prose < 300 && isRow(element);
 }

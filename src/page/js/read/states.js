@@ -1,6 +1,6 @@
 // The states that a snapshot prints in brackets.
 
-import { attributeOf, isMatch, isVisible, referencedBy, tagOf } from '../dom.js';
+import { attributeOf, isMatch, isVisible, propertyOf, referencedBy, tagOf } from '../dom.js';
 import { contentName } from './names.js';
 import { clip, setOf, tidy } from './words.js';
 
@@ -8,20 +8,35 @@ const CHECKABLE = setOf('checkbox menuitemcheckbox menuitemradio option radio sw
 /** Inputs that take something other than free text. */
 const TELLING_TYPES = setOf('color date datetime-local file month password time week');
 const LONGEST_ERROR = 200;
+/** What the arrow keys move through. */
+const ENTRIES = setOf('gridcell menuitem menuitemcheckbox menuitemradio option row treeitem');
+/** A whole class, or its last word: `active`, `is-selected`, `tab--current`, `rowSelected`, `Tab_active__x1y`. */
+const STATE_CLASS = /(?:^|[ _-]|(?<=[a-z])(?=[A-Z]))(?<!(?:^|[ _-])(?:not?|non|un|in|has|de|enter|leave|exit|focus|hover)[_-]*)([Aa]ctive|[Cc]urrent|[Ss]elected|[Dd]isabled|[Hh]ighlighted)(?=$| |__\w{5}\b)/g;
+const STATED = '[aria-selected], [aria-checked], [aria-pressed], [aria-current], [aria-expanded], input, select, textarea';
+
+/**
+ * @typedef {object} Surroundings
+ * @property {boolean} isDisabled
+ * @property {Element | null} focused
+ */
 
 /**
  * @param {Element} element
  * @param {string} role
- * @param {{ isDisabled: boolean, isFocused: boolean }} surroundings
+ * @param {Surroundings} surroundings
  * @returns {string[]}
  */
-export function statesOf(element, role, { isDisabled, isFocused }) {
+export function statesOf(element, role, { isDisabled, focused }) {
   const isInput = element instanceof HTMLInputElement;
   const states = [
     CHECKABLE.has(role) ? checkedState(element) : isDrawnChecked(element) && 'checked',
     (isDisabled || isMatch(element, ':disabled')) && 'disabled',
     (isTrue(element, 'aria-expanded') || (role === 'button' && isMatch(element, '[open] > summary'))) && 'expanded',
-    isFocused && 'active',
+    role !== 'combobox' && attributeOf(element, 'aria-expanded') === 'false' && 'collapsed',
+    element === focused && 'active',
+    ENTRIES.has(role) && isHighlighted(element, focused) && 'highlighted',
+    !['', 'false'].includes(attributeOf(element, 'aria-current') ?? '') && 'current',
+    role.endsWith('header') && sortState(element),
     invalidState(element),
     levelState(element, role),
     threeWay('pressed', attributeOf(element, 'aria-pressed')),
@@ -31,6 +46,40 @@ export function statesOf(element, role, { isDisabled, isFocused }) {
     isInput && TELLING_TYPES.has(element.type) && `type=${element.type}`,
   ];
   return states.filter((state) => typeof state === 'string');
+}
+
+/** @type {(entry: Element, focused: Element | null) => boolean} The keys have moved to it, so Enter would choose it. */
+function isHighlighted(entry, focused) {
+  if (entry === focused) return isMatch(entry, ':focus-visible');
+  return focused !== null && propertyOf(focused, 'ariaActiveDescendantElement') === entry;
+}
+
+/** @type {(header: Element) => string | false} */
+function sortState(header) {
+  const order = attributeOf(header, 'aria-sort');
+  return order === 'other' ? 'sorted' : (order === 'ascending' || order === 'descending') && `sorted=${order}`;
+}
+
+/** @type {(cell: Element) => string[]} */
+export function spansOf(cell) {
+  return ['colspan', 'rowspan'].flatMap((name) => {
+    const count = Number.parseInt(attributeOf(cell, name) ?? attributeOf(cell, `aria-${name}`) ?? '', 10);
+    return count > 1 ? `${name}=${Math.min(count, 1000)}` : [];
+  });
+}
+
+/** @type {(element: Element, role: string) => string} The state that a page shows by a class, where it states none. */
+export function classStateOf(element, role) {
+  const classes = attributeOf(element, 'class');
+  if (!classes || !/ctive|urrent|elected|isabled|ighlighted/.test(classes)) return '';
+  // `disabled:opacity-50` and `text-current` are styles.
+  const names = classes.slice(0, 1000).split(/\s+/).filter((name) => !/:|^(?:text|bg|fill|stroke|border)-/.test(name));
+  const words = [...names.join(' ').matchAll(STATE_CLASS)].map(([, word]) => word.toLowerCase());
+  if (words.includes('disabled')) return 'disabled';
+  if (words.includes('selected') && !isMatch(element, STATED)) return 'selected';
+  if (role === 'option' && words.some((word) => word === 'active' || word === 'highlighted')) return 'highlighted';
+  const isCurrent = words.includes('current') || (words.includes('active') && role !== 'columnheader');
+  return isCurrent && !isMatch(element, STATED) ? 'current' : '';
 }
 
 /** @type {(element: Element, name: string) => boolean} */

@@ -1,6 +1,6 @@
 // What only the protocol can see of a page: listeners and closed shadow roots. The daemon reports them here.
 
-import { attributeOf, boxOf, isElement, isMatch, openShadowRoot, rootOf, shadowRootOf } from '../dom.js';
+import { attributeOf, boxOf, isElement, isMatch, isOpen, openShadowRoot, rootOf, shadowRootOf, tagOf } from '../dom.js';
 import { setOf } from './words.js';
 
 /**
@@ -35,7 +35,7 @@ export function learnNodes(...nodesThenIds) {
     if (!(node instanceof Node)) return;
     if (isElement(node)) nodeIds.set(node, ids[index]);
     for (let root = rootOf(node); root instanceof ShadowRoot; root = rootOf(root.host)) {
-      if (root.mode === 'closed') openShadowRoot(root);
+      if (!isOpen(root) && canHost(tagOf(root.host))) openShadowRoot(root);
     }
   });
 }

@@ -2,17 +2,26 @@
 // page is too deep for it.
 
 import {
-  attributeNamesOf, attributeOf, boxOf, childrenOf, firstMatch, focusedElement, imageOf, isElement, isMatch, isText,
+  attributeNamesOf, attributeOf, childrenOf, firstMatch, focusedElement, imageOf, isElement, isMatch, isText,
   isVisible, isWithin, onlyTextOf, propertyOf, referencedBy, shadowRootOf, tagOf,
 } from '../dom.js';
 import { watchActivity } from './activity.js';
-import { cluesOf, hasClickableParts, judgeClickable, listensForEntries } from './clickables.js';
-import { addStates, nameItem } from './describe.js';
+import { shiftMark } from './breaks.js';
+import { cluesOf, hasClickableParts, isDrawnAsLink, judgeClickable, listensForEntries } from './clickables.js';
+import { Decorations } from './decorations.js';
+import { addClassState, addStates, describeIcon, nameItem, strike } from './describe.js';
+import { iconAt, mayBeIcon } from './icons.js';
 import { Item } from './item.js';
 import { labelsOf } from './labels.js';
 import { LONGEST_NAME, nameOf } from './names.js';
+import { optionsOf } from './options.js';
+import { inDrawnOrder } from './order.js';
+import { absenceOf } from './presence.js';
 import { settle } from './prune.js';
+import { isListed } from './records.js';
 import { isBarePhrase, roleOf } from './roles.js';
+import { escapesClip, isCollapsed } from './sight.js';
+import { spansOf } from './states.js';
 import { styleOf } from './styles.js';
 import { canHost, looksLikeHost } from './unseen.js';
 import { isSecret } from './values.js';
@@ -26,15 +35,32 @@ import { setOf, tidy } from './words.js';
  * @property {Item} item Its own item, or else the nearest one above.
  * @property {boolean} ownsItem
  * @property {string} gap What it puts between its text and the text around it.
+ * @property {string} after What a style sheet draws after its content.
  * @property {string[]} clues
+ * @property {string} absence Why it cannot be seen at present, if it cannot.
  * @property {boolean} isShown
  * @property {boolean} isClipped Inside a box of no size that hides its overflow.
  * @property {boolean} isSaid Its text is in a name or a value already.
  * @property {boolean} inControl
+ * @property {string} controlRole Of the nearest control around it.
+ * @property {boolean} inClickable
+ * @property {boolean} inRow
+ * @property {boolean} inCode
  * @property {boolean} isDisabled
  * @property {boolean} isNotice
  * @property {boolean} hasPointer
  * @property {boolean} listensForEntries
+ */
+
+/**
+ * @typedef {object} Facts What is known of the element being entered.
+ * @property {string} tag
+ * @property {CSSStyleDeclaration} style
+ * @property {string} display
+ * @property {string[]} attributes
+ * @property {string | null} text Null if more than text is drawn in it.
+ * @property {boolean} isInline
+ * @property {boolean} isPlain A word of highlighted code. Manuals are mostly these, and their looks say nothing.
  */
 
 const UNREAD = setOf('head script style template noscript datalist defs symbol title desc metadata');
@@ -42,6 +68,12 @@ const UNREAD = setOf('head script style template noscript datalist defs symbol t
 const CLOSED = setOf('input textarea select iframe frame img video audio progress meter');
 /** Roles that only colour a run of text. */
 const PHRASES = setOf('generic code emphasis strong mark subscript superscript time insertion');
+const ROW_ROLES = setOf('row listitem cell gridcell columnheader');
+const CELL_ROLES = setOf('cell gridcell columnheader rowheader');
+/** Controls that often hold an icon with a job of its own, such as the cross on a tab. */
+const ENTRY_ROLES = setOf('tab treeitem option');
+const PRICE = /\p{Sc}|\d[.,]\d\d\b/u;
+const LONGEST_LIGATURE = 30;
 const NOTICE_ROLES = setOf('alert status');
 const NOTICE_CLASS = /(?:^|[\s_-])(?:errors?|invalid|danger|alert|flash|toast)(?:$|[\s_-])|[a-z]Error/;
 const NO_PHRASE = ':not(span, code, em, strong, b, i), [role], [contenteditable]';
@@ -65,6 +97,9 @@ export class Walk {
   /** @type {Level[]} */
   #levels = [];
   #run = '';
+  /** The end of the run, which is slow to take from it. */
+  #lastText = '';
+  #decorations = new Decorations();
   /** @type {Set<Element>} Elements with an id that were read, or are claimed by `aria-owns`. */
   #taken = new Set();
   #focused = focusedElement();
@@ -84,7 +119,7 @@ export class Walk {
       const node = level.children[level.next++];
       if (!node) this.#leave(level);
       else if (isElement(node)) this.#enter(node, level);
-      else if (level.isShown && !level.isSaid && isText(node)) this.#run += node.data;
+      else if (level.isShown && !level.isSaid && isText(node)) this.#add(node.data);
     }
     this.#endRun(top);
   }
@@ -92,7 +127,7 @@ export class Walk {
   /** @type {(element: Element, outer: Level) => void} */
   #enter(element, outer) {
     const tag = tagOf(element);
-    if (tag === 'br') this.#run += ' ';
+    if (tag === 'br') this.#add(' ');
     if (tag === 'br' || UNREAD.has(tag)) return;
     const style = styleOf(element);
     const { display } = style;
@@ -104,27 +139,47 @@ export class Walk {
     if (element === this.#landmark) this.landmarkAt = this.items.length;
 
     const level = within(outer, element, style, display, attributes);
-    if (level.isShown) this.#show(level, outer, { tag, style, display, attributes });
-    const isPicture = level.ownsItem && level.item.role === 'img' && (level.inControl || !hasClickableParts(element, level.hasPointer));
-    const isEmpty = CLOSED.has(tag) || isPicture || !this.#findContent(level, tag, style, display);
+    const isInline = display === 'inline' || display === 'contents' || (tag === 'span' && display.startsWith('inline'));
+    const isPlain = outer.inCode && tag === 'span';
+    level.inCode ||= tag === 'pre' || tag === 'code';
+    const absence = level.isShown && !isPlain && !outer.absence && attributes.length ? absenceOf(element, style, !isInline) : '';
+    if (absence === 'closed') return;
+    if (absence) this.#endRun(outer);
+    level.absence ||= absence;
+    const facts = { tag, style, display, attributes, text: onlyTextOf(element), isInline, isPlain };
+    if (level.isShown) this.#show(level, outer, facts);
+    const { item } = level;
+    const isPicture = level.ownsItem && (item.isIcon || (item.role === 'img' && (level.inControl || !hasClickableParts(element, level.hasPointer))));
+    const isEmpty = CLOSED.has(tag) || isPicture || !this.#findContent(level, outer, facts);
     if (attributes.includes('aria-owns')) level.children = [...level.children, ...this.#claimOwned(element)];
     if (level.isShown && canHost(tag)) this.hosts[looksLikeHost(element, tag, isEmpty && attributes.length > 0) ? 'likely' : 'possible'].push(element);
     if (tag.includes('-')) watchActivity(shadowRootOf(element));
     this.#levels.push(level);
   }
 
-  /** @type {(level: Level, tag: string, style: CSSStyleDeclaration, display: string) => boolean} False if it has none. */
-  #findContent(level, tag, style, display) {
+  /** @type {(level: Level, outer: Level, facts: Facts) => boolean} False if it has none. */
+  #findContent(level, outer, { tag, style, display, text, isInline, isPlain }) {
     const { element } = level;
     if (display !== 'inline' && style.contentVisibility === 'hidden') return false;
     if (tag === 'details' && attributeOf(element, 'open') === null) {
       level.children = childrenOf(element).filter((child) => isElement(child) && isVisible(child));
       return true;
     }
-    const text = onlyTextOf(element);
-    if (text !== null && level.isShown && !level.isSaid) this.#run += text;
-    if (text === null && !(level.isSaid && level.inControl && holdsOnlyPhrases(element))) level.children = childrenOf(element);
-    return text !== '';
+    if (level.isShown && !level.isSaid) {
+      const decoration = isPlain ? null : this.#decorations.of(element, tag, outer.element);
+      if (decoration) this.#add(decoration[0]);
+      if (decoration) level.after = decoration[1];
+      if (text !== null) this.#add(text);
+    }
+    if (text !== null || isAllSaid(level)) return text !== '';
+    level.children = childrenOf(element);
+    if (!isInline && !level.inCode && tag !== 'p') level.children = inDrawnOrder(level.children, { display });
+    return true;
+  }
+
+  /** @param {string} text */
+  #add(text) {
+    if (text) this.#run += this.#lastText = text;
   }
 
   /** @type {(element: Element, outer: Level) => boolean} False if it is read under its owner instead. */
@@ -144,24 +199,29 @@ export class Walk {
 
   /**
    * Gives a visible element an item, unless it is just part of a run of text.
-   * @type {(level: Level, outer: Level, facts: { tag: string, style: CSSStyleDeclaration, display: string, attributes: string[] }) => void}
+   * @type {(level: Level, outer: Level, facts: Facts) => void}
    */
-  #show(level, outer, { tag, style, display, attributes }) {
+  #show(level, outer, facts) {
+    const { tag, style, attributes, isInline, isPlain } = facts;
     const field = tag === 'label' ? /** @type {HTMLLabelElement} */ (level.element).control : null;
     if (field) return this.#showLabel(level, outer, field);
     const { element } = level;
     const role = isBarePhrase(tag, attributes) ? 'generic' : roleOf(element);
     const { cursor } = style;
     const isRoot = tag === 'html' || tag === 'body';
+    const line = isPlain || isRoot ? 'none' : style.textDecorationLine;
+    const isStruck = line !== 'none' && role !== 'deletion' && line.includes('line-through');
     level.hasPointer = cursor === 'pointer';
-    if (!isRoot && !outer.inControl) findClues(level, outer, attributes);
+    if (!isRoot && !outer.inControl) findClues(level, outer, attributes, line === 'underline' && role === 'generic');
     const opensNotice = !isRoot && !outer.isNotice && (NOTICE_ROLES.has(role) || isStyledAsNotice(element, attributes));
-    const isInline = display === 'inline' || display === 'contents' || (tag === 'span' && display.startsWith('inline'));
     const hasAria = attributes.some(isAria);
     const isGrip = attributes.includes('draggable') ? attributeOf(element, 'draggable') === 'true' : GRIPS.has(cursor);
     const isNamed = hasAria && isMatch(element, '[aria-label], [aria-labelledby]');
-    if (isInline && PHRASES.has(role) && !level.clues.length && !opensNotice && !isNamed && !isGrip) {
-      this.#run += level.gap = display === 'inline' || display === 'contents' ? '' : ' ';
+    if (!isPlain && !isNamed && !level.clues.length && this.#showIcon(level, outer, role, facts)) return;
+    const isMarked = isStruck || (hasAria && attributes.includes('aria-current'));
+    if (isInline && PHRASES.has(role) && !level.clues.length && !opensNotice && !isNamed && !isGrip && !isMarked) {
+      level.gap = facts.display === 'inline' || facts.display === 'contents' ? '' : ' ';
+      this.#add(level.gap || (isPlain || level.isSaid ? '' : shiftMark(element, this.#lastText)));
       return;
     }
     if (role === 'img' && !level.clues.length && (outer.isSaid || attributeOf(element, 'aria-hidden') === 'true')) {
@@ -171,10 +231,29 @@ export class Walk {
     }
     const item = this.#open(level, outer, element, role);
     level.isNotice ||= opensNotice;
-    if (!PHRASES.has(role) || isNamed) this.#describe(level, hasAria);
+    level.inRow ||= ROW_ROLES.has(role);
+    if (!PHRASES.has(role) || isNamed || isMarked) this.#describe(level, hasAria);
     if (outer.isSaid && !item.isControl && role !== 'iframe') item.name = '';
+    if (isStruck) strike(item, isInline);
+    // A name cannot say which of its prices is the old one.
+    if (isStruck ? item.shownAs : role === 'deletion') level.isSaid = false;
+    if (CELL_ROLES.has(role) && attributes.length) item.addStates(spansOf(element));
     if (!item.isControl && !outer.inControl && !isRoot) addAffordances(item, style, isGrip && cursor !== parentCursor(outer, cursor));
-    if (element instanceof HTMLSelectElement) this.#addOptions(element, item);
+    if (element instanceof HTMLSelectElement) for (const option of optionsOf(element, item)) this.items.push(option);
+  }
+
+  /** @type {(level: Level, outer: Level, role: string, facts: Facts) => boolean} False if it is none that tells something. */
+  #showIcon(level, outer, role, { tag, attributes, text }) {
+    if (outer.inControl ? !ENTRY_ROLES.has(outer.controlRole) : outer.isSaid) return false;
+    const { element } = level;
+    const isPicture = tag === 'svg' ? role === 'img' : tag === 'img' || tag.endsWith('-icon');
+    const isBlank = role === 'generic' && text !== null && text.length <= LONGEST_LIGATURE && attributes.length > 0 && !CLOSED.has(tag);
+    if (!isPicture && !(isBlank && mayBeIcon(element, text))) return false;
+    if (role === 'img' && attributeOf(element, 'aria-hidden') !== 'true' && nameOf(element, role)) return false;
+    const icon = iconAt(element, isPicture ? null : text, outer);
+    if (!icon) return false;
+    describeIcon(this.#open(level, outer, element, role), icon);
+    return true;
   }
 
   /** @type {(level: Level, hasAria: boolean) => void} */
@@ -185,10 +264,14 @@ export class Walk {
     const isApart = item.role === 'group' || item.role === 'menu';
     level.isSaid = saysItsText || (level.isSaid && !isApart) || (item.role === 'textbox' && isSecret(item.element));
     level.inControl = (item.isControl && item.role !== 'listbox' && item.role !== 'combobox') || (level.inControl && !isApart);
-    if (item.isControl) level.clues = NO_CLUES;
-    if (item.isControl || hasAria || item.role === 'heading' || item.role === 'dialog' || item.role === 'alertdialog') {
-      addStates(item, { isDisabled: level.isDisabled && item.isControl, isFocused: item.element === this.#focused });
+    if (item.isControl) {
+      level.clues = NO_CLUES;
+      level.controlRole = item.role;
     }
+    if (item.isControl || hasAria || item.role === 'heading' || item.role === 'dialog' || item.role === 'alertdialog') {
+      addStates(item, { isDisabled: level.isDisabled && item.isControl, focused: this.#focused });
+    }
+    if (level.absence) markAbsent(item, level.absence);
   }
 
   /**
@@ -204,25 +287,12 @@ export class Walk {
       this.#describe(level, true);
       if (role !== 'button') level.item.describe({ clues: [`hidden-${attributeOf(field, 'type')?.toLowerCase()}`] });
     } else {
-      this.#run += level.gap = ' ';
+      this.#add(level.gap = ' ');
       if (!isVisible(field)) return;
     }
     const name = nameOf(field, role);
     const isTheName = !isMatch(field, '[aria-label], [aria-labelledby]') || name === tidy(/** @type {HTMLElement} */ (level.element).innerText);
     level.isSaid ||= isTheName && name.length <= LONGEST_NAME;
-  }
-
-  /** @type {(select: HTMLSelectElement, parent: Item) => void} */
-  #addOptions(select, parent) {
-    for (const option of select.options) {
-      if (option.hidden || option.style.display === 'none') continue;
-      const item = new Item(option, 'option', parent);
-      item.isControl = true;
-      item.name = nameOf(option, 'option');
-      const states = [option.matches(':disabled') ? 'disabled' : [], option.selected ? 'selected' : []].flat();
-      item.describe({ states, folded: parent.role === 'combobox' });
-      this.items.push(item);
-    }
   }
 
   /** @type {(level: Level, outer: Level, element: Element, role: string) => Item} */
@@ -237,23 +307,28 @@ export class Walk {
   /** @param {Level} level */
   #leave(level) {
     this.#levels.pop();
-    this.#run += level.gap;
+    this.#add(level.after);
     const { item, clues } = level;
+    if (level.absence && !this.#levels.at(-1)?.absence) this.#endRun(level);
+    this.#add(level.gap);
     if (!level.ownsItem || !item.parent) return;
     this.#endRun(level);
     if (clues.length) judgeClickable(item, clues);
+    if (clues.length && level.absence) markAbsent(item, level.absence);
+    if (item.isControl || ROW_ROLES.has(item.role)) addClassState(item);
     settle(item, item.parent);
   }
 
   /** @param {Level} level Makes lines of the text gathered since the last item began or ended. */
-  #endRun({ item: parent, isNotice }) {
+  #endRun({ item: parent, isNotice, absence }) {
     let rest = tidy(this.#run);
-    this.#run = '';
+    this.#run = this.#lastText = '';
     while (rest) {
       const end = rest.length > LONGEST_TEXT ? Math.max(rest.lastIndexOf(' ', LONGEST_TEXT), 0) || LONGEST_TEXT : rest.length;
       const item = new Item(parent.element, 'text', parent);
       item.text = end < rest.length ? rest.slice(0, end).toWellFormed() : rest;
-      if (isNotice) item.describe({ notice: true });
+      if (absence) item.absence = absence;
+      else if (isNotice) item.describe({ notice: true });
       rest = rest.slice(end).trimStart().toWellFormed();
       this.items.push(item);
       parent.prose += end;
@@ -273,7 +348,8 @@ function outermost(root) {
   item.isDropped = true;
   const isRendered = isVisible(root) || getComputedStyle(root).visibility !== 'visible';
   return {
-    element: root, children: isRendered ? [root] : [], next: 0, item, ownsItem: false, gap: '', clues: NO_CLUES,
+    element: root, children: isRendered ? [root] : [], next: 0, item, ownsItem: false, gap: '', after: '', clues: NO_CLUES,
+    absence: '', controlRole: '', inClickable: false, inRow: false, inCode: false,
     isShown: true, isClipped: false, isSaid: false, inControl: false, isDisabled: false, isNotice: false,
     hasPointer: false, listensForEntries: false,
   };
@@ -287,36 +363,37 @@ function within(outer, element, style, display, attributes) {
     attributes.includes('inert') ||
     (attributes.includes('aria-disabled') && attributeOf(element, 'aria-disabled') === 'true');
   return {
-    element, children: NO_NODES, next: 0, item: outer.item, ownsItem: false, gap: '', clues: NO_CLUES,
+    element, children: NO_NODES, next: 0, item: outer.item, ownsItem: false, gap: '', after: '', clues: NO_CLUES,
+    absence: outer.absence, controlRole: outer.controlRole, inClickable: outer.inClickable, inRow: outer.inRow, inCode: outer.inCode,
     isShown: !isClipped && style.visibility === 'visible', isClipped, isSaid: outer.isSaid, inControl: outer.inControl,
     isDisabled, isNotice: outer.isNotice, hasPointer: outer.hasPointer, listensForEntries: false,
   };
 }
 
-/** @type {(element: Element, style: CSSStyleDeclaration) => boolean} As a closed accordion panel is. */
-function isCollapsed(element, style) {
-  if (style.overflowY === 'visible' || style.display === 'contents') return false;
-  const { width, height } = boxOf(element);
-  // Fields are often shrunk to nothing behind a styled label, and the page's own overflow belongs to the viewport.
-  return (width === 0 || height === 0) && innerWidth > 0 && !isMatch(element, 'html, body, input, select, textarea, [role=textbox]');
-}
-
-/** @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
-function escapesClip(element, { position }) {
-  if (position !== 'absolute' || !(element instanceof HTMLElement)) return position === 'fixed';
-  const container = propertyOf(element, 'offsetParent');
-  return container !== null && (container === document.body || boxOf(container).height > 0) && !isMatch(element, ':empty');
-}
-
 /** @type {(element: Element) => boolean} */
 const holdsOnlyPhrases = (element) => !shadowRootOf(element) && tagOf(element) !== 'slot' && !firstMatch(element, NO_PHRASE);
 
-/** @type {(level: Level, outer: Level, attributes: string[]) => void} */
-function findClues(level, outer, attributes) {
+/** @type {(level: Level) => boolean} Nothing in it could add to the name of the control that it is part of. */
+function isAllSaid({ element, item, isSaid, inControl, controlRole }) {
+  return isSaid && inControl && !ENTRY_ROLES.has(controlRole) && holdsOnlyPhrases(element) && !PRICE.test(item.name);
+}
+
+/** @type {(item: Item, absence: string) => void} A control that a hover brings out can be used as it is. */
+function markAbsent(item, absence) {
+  if (item.details?.modal) item.describe({ modal: false });
+  const isUsable = item.isControl && absence === 'transparent' && styleOf(item.element).pointerEvents !== 'none';
+  if (!isUsable && (item.name || item.isControl)) item.absence = absence;
+}
+
+/** @type {(level: Level, outer: Level, attributes: string[], isUnderlined: boolean) => void} */
+function findClues(level, outer, attributes, isUnderlined) {
   const clues = cluesOf(level.element, attributes, level.hasPointer && !outer.hasPointer);
+  if (isUnderlined && !clues.length && !outer.hasPointer && isDrawnAsLink(level.element, outer.element)) clues.push('underlined');
   if (outer.listensForEntries && !clues.includes('onclick')) clues.push('onclick');
   level.listensForEntries = clues.length === 1 && clues[0] === 'onclick' && !outer.listensForEntries && listensForEntries(level.element);
   if (clues.length && !level.listensForEntries) level.clues = clues;
+  // A listener on a large part of the page serves the things inside, and says nothing of its icons.
+  level.inClickable ||= clues.includes('cursor:pointer') || (level.clues.length > 0 && isListed(level.element));
 }
 
 /** @type {(element: Element, attributes: string[]) => boolean} */
@@ -334,6 +411,5 @@ function addAffordances(item, style, isDraggable) {
   const mayScroll = item.role !== 'paragraph' && SCROLLS.has(style.overflowY);
   const isScrollable = mayScroll && propertyOf(element, 'scrollHeight') > propertyOf(element, 'clientHeight') + 8;
   if (!isDraggable && !isScrollable) return;
-  const added = [isDraggable ? 'draggable' : [], isScrollable ? 'scrollable' : []].flat();
-  item.describe({ states: [...(item.details?.states ?? []), ...added] });
+  item.addStates([isDraggable ? 'draggable' : [], isScrollable ? 'scrollable' : []].flat());
 }

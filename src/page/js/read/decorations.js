@@ -1,0 +1,26 @@
+// The words that style sheets draw before and after elements, found at little cost on a long page.
+
+import { attributeOf } from '../dom.js';
+import { drawnText } from './generated.js';
+import { mayHaveGeneratedContent } from './styles.js';
+
+/** Where the sheets cannot be searched, each element is asked. After this many, those of a plain kind no longer are. */
+const MOST_ASKED = 1500;
+const PROOF_OF_PLAIN = 8;
+
+export class Decorations {
+  #asked = 0;
+  /** @type {Map<string, number>} How many elements of each kind had none. */
+  #plain = new Map();
+
+  /** @type {(element: Element, tag: string, parent: Element) => [before: string, after: string] | null} */
+  of(element, tag, parent) {
+    if (!mayHaveGeneratedContent(element)) return null;
+    const kind = this.#asked++ < MOST_ASKED ? '' : `${attributeOf(parent, 'class')}>${tag}.${attributeOf(element, 'class')}`;
+    const plain = this.#plain.get(kind) ?? 0;
+    if (kind && plain >= PROOF_OF_PLAIN) return null;
+    const [before, after] = [drawnText(element, '::before'), drawnText(element, '::after')];
+    this.#plain.set(kind, before || after ? -Infinity : plain + 1);
+    return before || after ? [before, after] : null;
+  }
+}

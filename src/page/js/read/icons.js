@@ -1,0 +1,116 @@
+// Icons that stand by themselves: the tick in a cell, the bin or the grip in a row. Nothing in the markup need tell
+// that they mean something or take clicks, so they are known by their names and their places.
+
+import {
+  allMatches, attributeOf, boxOf, isElement, isMatch, isText, nextSiblingOf, parentOf, previousElementOf, textContentOf,
+} from '../dom.js';
+import { hintFor, iconNameOf } from './hints.js';
+import { setOf, tidy } from './words.js';
+
+const [SMALLEST, LARGEST] = [4, 64];
+const MOST_WRAPPERS = 3;
+const ACTIONS = setOf(`edit pencil pen trash bin delete remove close dismiss clear copy clone duplicate download upload
+  share ellipsis kebab more dots cog gear settings plus minus add expand collapse toggle toggler expander refresh`);
+const GRIPS = setOf('grip gripper handle drag dragger grabber reorder');
+const VERDICTS = setOf('check checkmark tick ok cross x xmark times ban star heart lock');
+const ARROWS = setOf('caret chevron triangle angle arrow dropdown');
+const GLYPHS = new Map(Object.entries({ '×': 'close', '✕': 'close', '⠿': 'grip', '⣿': 'grip', '⋮⋮': 'grip', '✎': 'edit', '🗑': 'trash' }));
+const LIGATURE_CLASS = /\bmaterial-(?:icons|symbols)/;
+const EDGES = 'td, th, li, p, [role=cell], [role=gridcell], [role=columnheader]';
+
+/**
+ * @typedef {object} Icon
+ * @property {string} hint
+ * @property {'grip' | 'action' | 'sign'} use
+ */
+
+/**
+ * @typedef {object} Setting
+ * @property {boolean} inRow
+ * @property {boolean} inClickable
+ * @property {boolean} inControl
+ */
+
+/** @type {(element: Element, text: string) => boolean} A quick test of an element with no more than a short text. */
+export function mayBeIcon(element, text) {
+  return !/[\p{L}\p{N}]/u.test(text) || LIGATURE_CLASS.test(attributeOf(element, 'class') ?? '');
+}
+
+/**
+ * Null for what is no icon, or only adorns the text beside it.
+ * @param {Element} element
+ * @param {string | null} text Null for a picture; else all that is in the element.
+ * @param {Setting} setting
+ * @returns {Icon | null}
+ */
+export function iconAt(element, text, { inRow, inClickable, inControl }) {
+  const drawnName = nameOfDrawing(element, text);
+  if (drawnName === null) return null;
+  const { width, height } = boxOf(element);
+  if (Math.min(width, height) < SMALLEST || Math.max(width, height) > LARGEST) return null;
+  const hint = drawnName || hintFor(element);
+  const words = hint.toLowerCase().split(' ');
+  /** @type {(names: Set<string>) => boolean} */
+  const isAmong = (names) => words.some((word) => names.has(word));
+  if (isAmong(GRIPS)) return { hint, use: 'grip' };
+  const caption = captionOf(element);
+  if (isAmong(ACTIONS)) {
+    const adorns = caption !== '' && (ACTIONS.has(caption.split(' ', 1)[0].toLowerCase()) || !(inRow || previousElementOf(element)));
+    return adorns || (inControl && caption !== '') ? null : { hint, use: 'action' };
+  }
+  if (inControl) return !caption && /^(?:x|times|xmark|cancel)\b/.test(hint) ? { hint, use: 'action' } : null;
+  if (isAmong(ARROWS) && (inClickable ? !inRow || !caption : caption !== '' && !inRow)) return null;
+  if (caption && !isAmong(VERDICTS) && !isAmong(ARROWS)) return null;
+  if (!drawnName && !inRow && !isAmong(VERDICTS)) return null;
+  return { hint: hint || shapeOf(element), use: inClickable && !caption ? 'action' : 'sign' };
+}
+
+/** @type {(element: Element, text: string | null) => string | null} Empty if it is drawn but not named; null if not drawn. */
+function nameOfDrawing(element, text) {
+  if (text === null) return iconNameOf(element);
+  const shown = tidy(text);
+  if (!shown) return iconNameOf(element) || (isPainted(element) ? '' : null);
+  if (LIGATURE_CLASS.test(attributeOf(element, 'class') ?? '')) return shown.replaceAll('_', ' ');
+  if (shown.length > 3 || /[\p{L}\p{N}]/u.test(shown) || attributeOf(element, 'class') === null) return null;
+  const words = hintFor(element).split(' ');
+  const isNamed = words.some((word) => ACTIONS.has(word) || GRIPS.has(word));
+  // A times sign between two numbers is no button.
+  return isNamed ? words.join(' ') : captionOf(element) ? null : (GLYPHS.get(shown) ?? null);
+}
+
+/** @type {(element: Element) => boolean} */
+function isPainted(element) {
+  if (attributeOf(element, 'class') === null || boxOf(element).width > LARGEST) return false;
+  const { backgroundImage, backgroundColor } = getComputedStyle(element);
+  if (backgroundImage !== 'none' || backgroundColor !== 'rgba(0, 0, 0, 0)') return true;
+  return ['::before', '::after'].some((side) => getComputedStyle(element, side).content !== 'none');
+}
+
+/** @type {(icon: Element) => string} The start of the text that directly follows it. */
+function captionOf(icon) {
+  /** @type {Element | null} */
+  let at = icon;
+  for (let level = 0; at && level < MOST_WRAPPERS && !isMatch(at, EDGES); level++, at = parentOf(at)) {
+    let next = nextSiblingOf(at);
+    while (next && !isElement(next) && !(isText(next) && next.data.trim())) next = nextSiblingOf(next);
+    if (next && isElement(next) && LIGATURE_CLASS.test(attributeOf(next, 'class') ?? '')) return '';
+    if (next) return tidy(textContentOf(next).trimStart().slice(0, 40));
+    if (hasTextBefore(at)) break;
+  }
+  return '';
+}
+
+/** @type {(element: Element) => boolean} */
+function hasTextBefore(element) {
+  const parent = parentOf(element);
+  return parent !== null && textContentOf(parent).trim().length > textContentOf(element).trim().length;
+}
+
+/** @type {(icon: Element) => string} A code that equal drawings share, which is all that tells nameless ones apart. */
+function shapeOf(icon) {
+  const parts = [icon, ...allMatches(icon, '*').slice(0, 8)];
+  const outline = parts.flatMap((part) => ['class', 'd', 'points', 'src', 'href'].map((name) => attributeOf(part, name)?.slice(0, 400))).join();
+  let code = 0;
+  for (let at = 0; at < outline.length; at++) code = (code * 31 + outline.charCodeAt(at)) % 997;
+  return `shape ${code}`;
+}

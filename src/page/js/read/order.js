@@ -1,0 +1,70 @@
+// The order in which rows are drawn. Grids sort and recycle theirs by moving them, and leave the markup as it is.
+
+import { attributeOf, boxOf, isElement, isText, propertyOf, tagOf } from '../dom.js';
+import { styleOf } from './styles.js';
+
+const PLACING = /(?:^|[;\s])(?:top|left|transform|translate|order|grid-row|grid-row-start|grid-area)\s*:/;
+
+/** @typedef {{ row: Element, box: DOMRect }} Drawn */
+
+/**
+ * Like elements that styles have put in another order trade places. Everything else stays where it is.
+ * @param {Node[]} children
+ * @param {{ display: string }} container
+ * @returns {Node[]}
+ */
+export function inDrawnOrder(children, container) {
+  if (children.length < 2) return children;
+  const elements = children.filter(isElement);
+  if (elements.length < 2 || !arePlaced(elements, container)) return children;
+  if (children.some((child) => isText(child) && child.data.trim())) return children;
+  const kind = kindOf(elements[elements.length >> 1]);
+  const like = elements.filter((element) => kindOf(element) === kind);
+  const drawn = like.map((row) => ({ row, box: boxOf(row) })).filter(({ box }) => box.width > 0 && box.height > 0);
+  const order = drawn.length > 1 && comparisonFor(drawn);
+  if (!order) return children;
+  const sorted = drawn.toSorted(order);
+  /** @type {Map<Node, Node>} */
+  const successors = new Map(drawn.map(({ row }, index) => [row, sorted[index].row]));
+  return children.map((child) => successors.get(child) ?? child);
+}
+
+/** @type {(elements: Element[], container: { display: string }) => boolean} Judged by a sample, as it is seldom so. */
+function arePlaced(elements, { display }) {
+  const middle = elements[elements.length >> 1];
+  const sample = [elements[0], middle, elements[elements.length - 1]];
+  if (sample.some((element) => PLACING.test(attributeOf(element, 'style') ?? ''))) return true;
+  if (display === 'table-row') return false;
+  if (styleOf(middle).position === 'absolute') return true;
+  if (attributeOf(middle, 'role') === 'row' && sample.some((row) => styleOf(row).transform !== 'none')) return true;
+  if (!display.endsWith('flex') && !display.endsWith('grid')) return false;
+  const parent = propertyOf(middle, 'parentElement');
+  return sample.some((element) => styleOf(element).order !== '0') || (parent !== null && styleOf(parent).flexDirection === 'column-reverse');
+}
+
+/** @type {(element: Element) => string} */
+function kindOf(element) {
+  const role = attributeOf(element, 'role');
+  return `${tagOf(element)} ${role ?? attributeOf(element, 'class')?.split(' ', 1)[0] ?? ''}`;
+}
+
+/**
+ * For a column, a line, or tiles of one width. Scattered things, such as the pins of a map, have no order.
+ * @type {(drawn: Drawn[]) => ((one: Drawn, other: Drawn) => number) | null}
+ */
+function comparisonFor(drawn) {
+  const [{ row: firstRow, box: first }] = drawn;
+  /** @type {(each: Drawn) => number} */
+  const indexOf = ({ row }) => Number(attributeOf(row, 'aria-rowindex'));
+  // Rows that are still sliding have said where they will end.
+  if (drawn.every(indexOf) && drawn.some(({ row }) => propertyOf(row, 'getAnimations').call(row).length)) {
+    return (one, other) => indexOf(one) - indexOf(other);
+  }
+  const across = styleOf(firstRow).direction === 'rtl' ? -1 : 1;
+  /** @type {(one: Drawn, other: Drawn) => number} */
+  const byLeft = (one, other) => across * Math.round(one.box.left - other.box.left);
+  const isColumn = drawn.every(({ box }) => Math.abs(box.left - first.left) < 2);
+  if (!isColumn && drawn.every(({ box }) => box.top < first.bottom - 1 && box.bottom > first.top + 1)) return byLeft;
+  const areTiles = first.width > 64 && drawn.every(({ box }) => Math.abs(box.width - first.width) < 2);
+  return isColumn || areTiles ? (one, other) => Math.round(one.box.top - other.box.top) || byLeft(one, other) : null;
+}

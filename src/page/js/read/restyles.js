@@ -1,0 +1,153 @@
+// What an action made look different without changing a word: by a class, an inline style or another picture.
+//
+// Comparing computed styles would double the cost of a reading, and would see every hover. So this goes by the
+// changes to the markup, and asks the style sheets whether they can show.
+
+import {
+  attributeNamesOf, attributeOf, childrenOf, isConnected, isElement, isMatch, isVisible, parentOf, tagOf, textContentOf,
+} from '../dom.js';
+import { iconNameOf } from './hints.js';
+import { isInSelectors } from './styles.js';
+import { abridged, tidy } from './words.js';
+
+/** @typedef {Map<string, string | null>} Attributes */
+
+const MOST_ELEMENTS = 500;
+const MOST_COMPARED = 3000;
+const LONGEST_ACCOUNT = 80;
+/** What any click or key does, whether or not it has an effect. */
+const FLEETING = /focus|hover|ripple|waves|touch|dirty|pristine|animat|transition|mouse|keyboard|using|what(?:input|intent)/i;
+const UNDRAWN_PROPERTY = /^(?:cursor|outline|will-change|pointer-events|z-index|caret|overflow|-webkit-(?:user|tap)|user-select)/;
+/** A line says these in its own way, or they are not drawn. */
+const UNDRAWN_ATTRIBUTE = /^(?:aria-.*|id|for|role|tabindex|title|value|href|type|name|data-(?:bs-)?original-title)$/;
+const HIDING = /hid|none|show|visible/;
+
+/** @type {Map<Element, Attributes>} As they were when the action began. */
+const earlier = new Map();
+/** @type {Map<Element, { gone: Set<Element>, come: Set<Element> }>} The children that each element lost and gained. */
+const exchanges = new Map();
+let hasBegun = false;
+
+/** Marks the start of an observed action. */
+export function forgetRestyles() {
+  hasBegun = true;
+  earlier.clear();
+  exchanges.clear();
+}
+
+/** @param {MutationRecord[]} records With the old values of attributes. */
+export function noteRestyles(records) {
+  if (!hasBegun) return;
+  for (const record of records.slice(0, MOST_COMPARED)) {
+    const { target, attributeName, oldValue } = record;
+    const element = isElement(target) ? target : target instanceof ShadowRoot ? target.host : null;
+    if (!element) continue;
+    if (attributeName === null) noteExchange(element, record);
+    else if (earlier.has(element) || earlier.size < MOST_ELEMENTS) {
+      const attributes = earlier.get(element) ?? new Map();
+      if (!attributes.has(attributeName)) attributes.set(attributeName, oldValue);
+      earlier.set(element, attributes);
+    }
+  }
+}
+
+/** @type {(parent: Element, record: MutationRecord) => void} */
+function noteExchange(parent, { addedNodes, removedNodes }) {
+  const exchange = exchanges.get(parent) ?? { gone: new Set(), come: new Set() };
+  const { gone, come } = exchange;
+  if (gone.size + come.size > MOST_ELEMENTS || (exchanges.size >= MOST_ELEMENTS && !exchanges.has(parent))) return;
+  for (const node of removedNodes) if (isElement(node) && !come.delete(node)) gone.add(node);
+  for (const node of addedNodes) if (isElement(node) && !gone.delete(node)) come.add(node);
+  if (gone.size || come.size) exchanges.set(parent, exchange);
+}
+
+/**
+ * Each element that is drawn otherwise than when the action began, and how.
+ * @param {Set<Element>} restless Those that change all the time by themselves.
+ * @returns {Map<Element, string>}
+ */
+export function restyled(restless) {
+  /** @type {Map<Element, string>} */
+  const found = new Map();
+  /** @type {(element: Element, account: string) => void} */
+  const add = (element, account) => {
+    if (account && isSeen(element, account)) found.set(element, abridged(tidy(account), LONGEST_ACCOUNT));
+  };
+  for (const [element, attributes] of earlier) if (!restless.has(element)) add(element, accountOf(element, attributes));
+  /** @type {[Element, Element[], Element[]][]} A parent, with the children that it had and has. */
+  const pending = [...exchanges].flatMap(([parent, { gone, come }]) => (restless.has(parent) ? [] : [[parent, [...gone], [...come]]]));
+  let budget = MOST_COMPARED;
+  for (const [parent, was, is] of pending) {
+    if (was.length !== is.length) add(parent, pictureAccount(was.filter(isPicture).length, is.filter(isPicture).length));
+    else for (const [index, element] of is.entries()) {
+      const old = was[index];
+      if (budget-- <= 0 || textContentOf(old) !== textContentOf(element)) continue;
+      const names = new Set([...attributeNamesOf(old), ...attributeNamesOf(element)]);
+      add(element, accountOf(element, new Map([...names].map((name) => [name, attributeOf(old, name)]))));
+      pending.push([element, childrenOf(old).filter(isElement), childrenOf(element).filter(isElement)]);
+    }
+  }
+  return found;
+}
+
+/** @type {(element: Element) => boolean} */
+const isPicture = (element) => element instanceof SVGElement || tagOf(element) === 'img' || iconNameOf(element) !== '';
+
+/** @type {(before: number, now: number) => string} */
+const pictureAccount = (before, now) => (before === now ? '' : `icon ${now > before ? 'added' : 'removed'}`);
+
+/** @type {(element: Element, account: string) => boolean} */
+function isSeen(element, account) {
+  if (!isConnected(element) || isMatch(element, '[class*=ripple i], [class*=ripple i] > :empty')) return false;
+  if (isVisible(element)) return true;
+  const parent = parentOf(element);
+  return isPicture(element) && HIDING.test(account) && parent !== null && isVisible(parent);
+}
+
+/** @type {(element: Element, before: Attributes) => string} Empty if nothing of it can show. */
+function accountOf(element, before) {
+  const parts = [...before].flatMap(([name, old]) => {
+    const now = attributeOf(element, name);
+    if (now === old) return [];
+    if (name === 'class') return classChanges(element, old ?? '', now ?? '');
+    if (name === 'style') return styleChanges(old ?? '', now ?? '');
+    if (drawsPicture(element, name)) return ['another picture'];
+    if (UNDRAWN_ATTRIBUTE.test(name) || FLEETING.test(name) || !isInSelectors(element, `[${name}`)) return [];
+    // A value that no rule names may be anything, even what was typed as a password.
+    return now !== null && isInSelectors(element, `[${name}="${now}"]`, false) ? `${name}=${now}` : `${now === null ? '-' : '+'}${name}`;
+  });
+  return [...new Set(parts)].join(', ');
+}
+
+/** @type {(element: Element, name: string) => boolean} */
+function drawsPicture(element, name) {
+  if (element instanceof SVGElement) return !/^(?:aria-|data-|id$|tabindex$|clip-path$|mask$)/.test(name);
+  return tagOf(element) === 'img' && (name === 'src' || name === 'srcset');
+}
+
+/** @type {(element: Element, old: string, now: string) => string[]} */
+function classChanges(element, old, now) {
+  const [was, is] = [old, now].map((names) => new Set(names.split(/\s+/).filter(Boolean)));
+  /** @type {(name: string) => boolean} */
+  const shows = (name) => !FLEETING.test(name) && isInSelectors(element, `.${CSS.escape(name)}`);
+  /** @type {(names: Set<string>, others: Set<string>, sign: string) => string[]} */
+  const only = (names, others, sign) => [...names].filter((name) => !others.has(name) && shows(name)).map((name) => sign + name);
+  return [...only(is, was, '+'), ...only(was, is, '-')];
+}
+
+/** @type {(old: string, now: string) => string[]} */
+function styleChanges(old, now) {
+  const [was, is] = [old, now].map(declarationsIn);
+  const changed = [...new Set([...is.keys(), ...was.keys()])].filter((name) => was.get(name) !== is.get(name));
+  const drawn = changed.filter((name) => !FLEETING.test(name) && !UNDRAWN_PROPERTY.test(name));
+  return drawn.map((name) => (is.has(name) ? `${name}: ${is.get(name)}` : `no ${name}`));
+}
+
+/** @type {(style: string) => Map<string, string>} A script's write respells the rest, so spaces and case are evened out. */
+function declarationsIn(style) {
+  const parsed = new CSSStyleSheet();
+  parsed.insertRule('a {}');
+  const declarations = /** @type {CSSStyleRule} */ (parsed.cssRules[0]).style;
+  declarations.cssText = style;
+  return new Map([...declarations.cssText.matchAll(/([\w-]+): (.*?);(?: |$)/g)].map(([, name, value]) => [name, value]));
+}
