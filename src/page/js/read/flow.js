@@ -5,9 +5,11 @@
 
 import { attributeOf, childrenOf, isElement, isText, isVisible, tagOf } from '../dom.js';
 import { seam } from './breaks.js';
-import { drawnText } from './generated.js';
+import { cased } from './casing.js';
+import { Decorations } from './decorations.js';
+import { inDrawnOrder } from './order.js';
 import { escapesClip, isCollapsed } from './sight.js';
-import { mayHaveGeneratedContent, styleOf } from './styles.js';
+import { styleOf } from './styles.js';
 import { isSecret, masked } from './values.js';
 import { setOf } from './words.js';
 
@@ -15,7 +17,7 @@ import { setOf } from './words.js';
  * @typedef {object} Rules
  * @property {(element: Element, style: CSSStyleDeclaration) => boolean} [leavesOut] With all that is in it.
  * @property {number} [most] Reading stops soon after this many characters.
- * @property {boolean} [joins] Saves measuring the seams between texts.
+ * @property {boolean} [joins] Saves measuring the seams between texts, and the order of rows.
  * @property {boolean} [clipsRoot] Gives nothing for a root that is collapsed, as for any other such box.
  * @property {boolean} [marksStruck] Puts `~~` around what is struck out.
  *
@@ -34,7 +36,7 @@ import { setOf } from './words.js';
  * @property {number} start How many pieces came before it.
  * @property {number} cells How many of its children were cells.
  * @property {boolean} isStruck
- * @property {boolean} isDecorated It may have generated text.
+ * @property {string} after What a style sheet draws after its content.
  * @property {boolean} isClipped Inside a box of no size that hides its overflow.
  * @property {{ isShown: boolean, spaces: string, transform: string, isMasked: boolean } | null} look Of its own text.
  */
@@ -46,8 +48,6 @@ const CELL_ROLES = setOf('cell gridcell columnheader rowheader');
 const IN_LINE = /^(inline|contents|ruby|math)/;
 const DROPS_BLANKS = /flex|grid|table(?!-c)/;
 const BLANKS = /[ \t\n\r\f]+/g;
-/** Asking for generated text is slow where the style sheets cannot be searched. */
-const MOST_DECORATED = 2000;
 const STRUCK = '~~';
 const { checkVisibility } = Element.prototype;
 
@@ -64,7 +64,7 @@ class Flow {
   /** @type {Level[]} */
   #levels = [];
   #rules;
-  #decorated = 0;
+  #decorations = new Decorations();
   /** What is owed before the next text: line ends, or else a tab for each cell, or else a space. */
   #breaks = 0;
   #tabs = 0;
@@ -104,7 +104,7 @@ class Flow {
     const isPhrase = display === 'inline' || display === 'contents';
     /** @type {Level} */
     const level = {
-      element, style, display, children: [], next: 0, start: this.#pieces.length, cells: 0, look: null, isDecorated: false,
+      element, style, display, children: [], next: 0, start: this.#pieces.length, cells: 0, look: null, after: '',
       breaks: isCell || IN_LINE.test(display) || isSmallMath(element) ? 0 : tag === 'p' ? 2 : 1,
       isStruck: Boolean(outer?.isStruck || (this.#rules.marksStruck && style.textDecorationLine.includes('line-through'))),
       isClipped: outer?.isClipped ? !escapesClip(element, style) : !isPhrase && Boolean(outer ?? this.#rules.clipsRoot) && isCollapsed(element, style),
@@ -119,16 +119,16 @@ class Flow {
       return this.#write(masked(element, childrenOf(element).length ? '?' : ''), level, null);
     }
     const isFolded = tag === 'details' && attributeOf(element, 'open') === null;
-    level.children = isFolded ? childrenOf(element).filter((child) => isElement(child) && isVisible(child)) : childrenOf(element);
-    level.isDecorated = this.#decorated < MOST_DECORATED && mayHaveGeneratedContent(element);
-    if (!level.isDecorated) return;
-    this.#decorated++;
-    this.#addText(drawnText(element, '::before'), level, null);
+    const children = isPhrase || this.#rules.joins ? childrenOf(element) : inDrawnOrder(childrenOf(element), level);
+    level.children = isFolded ? children.filter((child) => isElement(child) && isVisible(child)) : children;
+    const [before, after] = this.#decorations.of(element, tag, outer?.element ?? element) ?? ['', ''];
+    this.#addText(before, level, null);
+    level.after = after;
   }
 
   /** @param {Level} level */
   #leave(level) {
-    if (level.isDecorated) this.#addText(drawnText(level.element, '::after'), level, null);
+    this.#addText(level.after, level, null);
     if (level.cells || (level.display !== 'inline' && level.display !== 'contents')) this.#setApart(level);
     this.#levels.pop();
   }
@@ -177,11 +177,7 @@ class Flow {
 
   /** @type {(text: string, transform: string) => string} */
   #cased(text, transform) {
-    if (transform === 'uppercase') return text.toUpperCase();
-    if (transform === 'lowercase') return text.toLowerCase();
-    if (transform !== 'capitalize') return text;
-    const goesOn = !this.#space && !this.#breaks && !this.#tabs && /\p{L}/u.test(this.#pieces.at(-1)?.text.slice(-1) ?? '');
-    return text.replace(/(?<![\p{L}\p{N}\p{M}'’])\p{L}/gu, (letter, at) => (at === 0 && goesOn ? letter : letter.toUpperCase()));
+    return cased(text, transform, this.#space || this.#breaks || this.#tabs ? '' : (this.#pieces.at(-1)?.text ?? ''));
   }
 
   /** @type {(words: string, level: Level, node: Text | null) => void} */

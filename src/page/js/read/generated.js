@@ -1,8 +1,9 @@
 // Text that CSS puts before and after an element.
 
+import { counterAt } from './counters.js';
 import { mayHaveGeneratedContent } from './styles.js';
 
-const STRING_OR_SLASH = /url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|\//g;
+const CONTENT_PART = /url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|counter\(([^,)]+)|\//g;
 /** Punctuation and the characters of icon fonts only decorate. */
 const TELLING = /[\p{L}\p{N}\p{Sc}\p{So}%]/u;
 
@@ -19,12 +20,15 @@ export function generatedText(element, side) {
   if (content === 'none' || !content.includes('"') || style.display === 'none' || style.visibility !== 'visible') {
     return '';
   }
-  let text = '';
-  for (const [token, string] of content.matchAll(STRING_OR_SLASH)) {
+  let [text, isAlternative] = ['', false];
+  for (const [token, string, counter] of content.matchAll(CONTENT_PART)) {
     // What follows a slash is the alternative for what went before.
-    text = token === '/' ? '' : text + withoutEscapes(string ?? '');
+    if (token === '/') [text, isAlternative] = ['', true];
+    // Other counters number lines and lists, and Chromium leaves them out too.
+    else if (counter) text += isAlternative ? counterAt(element, side, counter) : '';
+    else text += withoutEscapes(string ?? '');
   }
-  return !text || style.display === 'inline' ? text : ` ${text} `;
+  return !text || (style.display === 'inline' && !isAlternative) ? text : ` ${text} `;
 }
 
 /** @type {(element: Element, side: '::before' | '::after') => string} As part of prose: only what is seen, and says something. */

@@ -1,8 +1,10 @@
 // An element's accessible name, after the W3C's accname and HTML-AAM.
 
 import {
-  attributeNamesOf, attributeOf, childrenOf, isElement, isText, isVisible, onlyTextOf, propertyOf, tagOf, textContentOf,
+  allMatches, attributeNamesOf, attributeOf, childrenOf, isElement, isText, isVisible, onlyTextOf, propertyOf, tagOf, textContentOf,
 } from '../dom.js';
+import { shiftMark } from './breaks.js';
+import { cased } from './casing.js';
 import { withGeneratedText } from './generated.js';
 import { labelsOf } from './labels.js';
 import { isBarePhrase, isEditingHost, roleOf } from './roles.js';
@@ -30,12 +32,13 @@ const BUTTON_DEFAULTS = new Map([['submit', 'Submit'], ['reset', 'Reset'], ['but
  * @typedef {object} Search One run of the name computation.
  * @property {Element} target The element being named.
  * @property {Element[]} path The elements being read, outermost first.
+ * @property {Set<Element>} referenced The targets of `aria-labelledby` so far, which are not read again as content.
  * @property {boolean} isReferenced Inside an `aria-labelledby` target, from where no further one is followed.
  * @property {boolean} readsHidden Inside a hidden label, all of which counts.
  */
 
 /** @type {(target: Element) => Search} */
-const searchFor = (target) => ({ target, path: [], isReferenced: false, readsHidden: false });
+const searchFor = (target) => ({ target, path: [], referenced: new Set(), isReferenced: false, readsHidden: false });
 
 /**
  * @param {Element} element
@@ -63,6 +66,7 @@ function givenText(element, search) {
   if (!search.isReferenced && attributeOf(element, 'aria-labelledby') !== null) {
     const labels = propertyOf(element, 'ariaLabelledByElements') ?? [];
     const text = labels.map((label) => labelText(label, { ...search, path: [], isReferenced: true })).join(' ');
+    for (const label of text.trim() ? labels : []) search.referenced.add(label);
     if (text.trim()) return text;
   }
   return attributeOf(element, 'aria-label')?.trim() || nativeText(element, search);
@@ -98,16 +102,17 @@ function buttonText(input) {
   return standard === undefined ? '' : (input.getAttribute('value') ?? standard);
 }
 
-/** @type {(element: Element, search: Search) => string} */
-function contentText(element, search) {
+/** @type {(element: Element, search: Search, before?: string) => string} `before` is the text that it follows. */
+function contentText(element, search, before = '') {
   if (search.path.length >= DEEPEST) return '';
+  const transform = search.readsHidden ? 'none' : styleOf(element).textTransform;
   const own = onlyTextOf(element);
-  if (own !== null) return withGeneratedText(element, own);
+  if (own !== null) return withGeneratedText(element, cased(own, transform, before));
   search.path.push(element);
   let text = '';
   for (const child of childrenOf(element)) {
-    if (isText(child)) text += child.data;
-    else if (isElement(child)) text += childText(child, search);
+    if (isText(child)) text += cased(child.data, transform, text || before);
+    else if (isElement(child)) text += childText(child, search, text || before);
     if (text.length > LONGEST_NAME * 4) text = text.replace(/\s+/g, ' ');
     if (text.length > LONGEST_NAME * 3) break;
   }
@@ -115,18 +120,31 @@ function contentText(element, search) {
   return withGeneratedText(element, text);
 }
 
-/** @type {(child: Element, search: Search) => string} */
-function childText(child, search) {
+/** @type {(child: Element, search: Search, before: string) => string} */
+function childText(child, search, before) {
   const tag = tagOf(child);
   if (tag === 'br' || (child === search.target && !search.isReferenced)) return ' ';
-  if (NEVER_TEXT.has(tag)) return '';
+  const isRead = !search.isReferenced && search.referenced.has(child) && attributeOf(child, 'aria-labelledby') === null;
+  if (isRead || NEVER_TEXT.has(tag)) return '';
   const { display, visibility } = styleOf(child);
   const isBare = isBarePhrase(tag, attributeNamesOf(child));
   if (!search.readsHidden) {
-    if (display === 'none' || visibility !== 'visible' || (!isBare && attributeOf(child, 'aria-hidden') === 'true')) return '';
+    if (display === 'none' || (!isBare && attributeOf(child, 'aria-hidden') === 'true')) return '';
+    if (visibility !== 'visible') return unhiddenText(child, search);
   }
-  const text = isBare ? contentText(child, search) : elementText(child, search);
-  return display === 'inline' || display === 'contents' ? text : ` ${text} `;
+  const isPhrase = display === 'inline' || display === 'contents';
+  // A slot is only a place, and has no name of its own.
+  const text = isBare || tag === 'slot' ? contentText(child, search, isPhrase ? before : '') : elementText(child, search);
+  return isPhrase ? shiftMark(child, before) + text : ` ${text} `;
+}
+
+/** @type {(hidden: Element, search: Search) => string} Of what is made visible again inside it. */
+function unhiddenText(hidden, search) {
+  if (search.path.length >= DEEPEST) return '';
+  search.path.push(hidden);
+  const texts = childrenOf(hidden).filter(isElement).map((child) => childText(child, search, ''));
+  search.path.pop();
+  return texts.join('');
 }
 
 /** @type {(element: Element, search: Search) => string} What an element adds to a name that it is part of. */
@@ -148,6 +166,9 @@ function elementText(element, search) {
 
 /** @type {(field: Element, role: string, search: Search) => string} */
 function embeddedValue(field, role, search) {
+  if (role === 'listbox' && tagOf(field) !== 'select') {
+    return allMatches(field, '[role=option][aria-selected=true]').map((option) => elementText(option, search)).join(' ');
+  }
   const isCustom = !LABELABLE.has(tagOf(field)) && (role === 'textbox' || role === 'combobox' || isEditingHost(field));
   if (!isCustom) return valueOf(field, role);
   return isSecret(field) ? masked(field, textContentOf(field)) : contentText(field, search);
