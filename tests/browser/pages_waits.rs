@@ -166,3 +166,55 @@ fn a_nested_batch_that_is_cut_short_says_so() {
     let reply = tab.act("batch", json!({ "actions": [{ "kind": "batch", "actions": steps }] }));
     assert_eq!((&reply["aborted"]["reason"], &reply["aborted"]["skipped"]), (&json!("navigation"), &json!(1)));
 }
+
+#[test]
+fn text_that_nobody_can_see_does_not_meet_a_wait() {
+    let fx = Fixture::shared();
+    let styles = [
+        "opacity:0",
+        "filter:opacity(0)",
+        "color:transparent",
+        "font-size:0",
+        "transform:scale(0)",
+        "max-height:0;overflow:hidden",
+        "clip-path:inset(0 100% 0 0)",
+        "position:fixed;top:0;right:0;translate:100%",
+        "position:absolute;left:-9999px",
+        "width:90px;overflow:hidden;text-indent:100px;white-space:nowrap",
+    ];
+    let boxes = styles.iter().enumerate().map(|(n, style)| format!("<div style='{style}'><b>Done {n}</b></div>"));
+    let tab = fx.open(&boxes.collect::<String>());
+    for n in 0..styles.len() {
+        tab.act("wait", json!({ "textGone": format!("Done {n}") }));
+    }
+    tab.refuses("wait", json!({ "text": "Done 0" }), "it is in the page, but transparent");
+    tab.refuses("wait", json!({ "selector": "div:first-of-type b" }), "it is in the page, but transparent");
+    tab.eval("document.querySelectorAll('div').forEach(box => box.style = 'transition: opacity .1s')");
+    for n in 0..styles.len() {
+        tab.act("wait", json!({ "text": format!("Done {n}") }));
+    }
+}
+
+#[test]
+fn text_that_is_drawn_in_an_unusual_way_meets_a_wait() {
+    let fx = Fixture::shared();
+    let tab = fx.open(
+        "<style>.paid::after { content: ' (paid)' }</style><p class=paid>Rent<p style=opacity:0>Twice<p>Twice
+        <p style='color:transparent;background:linear-gradient(red,blue);background-clip:text'>Gradient
+        <p><span style='position:absolute;width:1px;height:1px;overflow:hidden;clip:rect(0,0,0,0)'>Loading</span>
+        <div style='height:40px;overflow:auto'><p style=margin-top:5000px>Far down a pane</div>
+        <div style='height:0;overflow:hidden'><p style=position:fixed;top:0>Escaped</div>
+        <p>$3<sup>20</sup><p style=margin-top:9000px;content-visibility:auto>Footer",
+    );
+    for text in ["Rent (paid)", "Twice", "Gradient", "Loading", "Far down a pane", "Escaped", "$3^20", "Footer"] {
+        tab.act("wait", json!({ "text": text }));
+    }
+}
+
+#[test]
+fn text_that_is_about_to_fade_in_is_not_gone() {
+    let fx = Fixture::shared();
+    let tab =
+        fx.open("<style>@keyframes in { from { opacity: 0 } }</style><p style='animation: in 1s 999s both'>Saving");
+    tab.refuses("wait", json!({ "textGone": "Saving" }), "to go");
+}

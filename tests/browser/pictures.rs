@@ -142,3 +142,139 @@ fn a_pdf_is_a_whole_file() {
     let pdf = std::fs::read(tab.post("/pdf", json!({}))["path"].as_str().unwrap()).unwrap();
     assert!(pdf.starts_with(b"%PDF-") && pdf.trim_ascii_end().ends_with(b"%%EOF"));
 }
+
+#[test]
+fn a_pdf_has_the_paper_that_the_page_asks_for() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open("<style>@page { size: 4in 2in }</style>Ticket");
+    let pdf = std::fs::read(tab.post("/pdf", json!({}))["path"].as_str().unwrap()).unwrap();
+    assert!(String::from_utf8_lossy(&pdf).contains("/MediaBox [0 0 288 144]"));
+}
+
+/// A tab with a view of 500 by 400 and no scroll bars.
+fn small(fixture: &Fixture, html: &str) -> Tab {
+    let tab = fixture.open("<p>");
+    tab.act("resize", json!({ "width": 500, "height": 400 }));
+    let url = fixture.site.page(&format!("{PLAIN}<style>* {{ scrollbar-width: none }}</style>{html}"));
+    tab.post("/navigate", json!({ "url": url }));
+    tab
+}
+
+const LONG: &str = "<div style='height: 1000px'></div><div style='height: 100px; background: #00f'></div>";
+
+#[test]
+fn the_whole_page_of_an_app_has_the_end_of_its_pane_and_leaves_it_as_it_was() {
+    let fixture = Fixture::shared();
+    let shells = [
+        "<body style='height: 100vh; overflow: hidden; display: flex; flex-direction: column'>
+            <nav style='flex: 0 0 50px'></nav><div id=pane style='flex: 1; min-height: 0; overflow: auto'>",
+        "<div style='position: fixed; inset: 0; display: grid; grid-template-rows: 50px 1fr'>
+            <nav></nav><div id=pane style='overflow: auto'>",
+        "<div id=pane style='position: absolute; inset: 50px 0 0; overflow-y: scroll; scroll-behavior: smooth'>",
+    ];
+    for shell in shells {
+        let tab = small(&fixture, &format!("{shell}{LONG}"));
+        tab.eval("pane.scrollTo({ top: 120, behavior: 'instant' })");
+        let state =
+            "[pane.scrollTop, pane.clientHeight, scrollY, document.getAnimations().length, document.body.outerHTML]";
+        let before = tab.eval(state);
+        let image = shoot(&fixture, &tab, json!({ "fullPage": true }));
+        assert_eq!(image.look(&tab, (250, 1140)), json!([500, 1150, [0, 0, 255]]), "{shell}");
+        assert_eq!((tab.eval(state), &image.reply["note"]), (before, &Value::Null));
+    }
+}
+
+#[test]
+fn the_whole_page_of_an_app_in_a_frame_is_shown_or_said_to_be_missing() {
+    let fixture = Fixture::shared();
+    let inner = fixture.site.page(&format!("{PLAIN}{LONG}"));
+    let shell = |url: &str| {
+        small(
+            &fixture,
+            &format!("<iframe src={url} style='display: block; border: 0; width: 100%; height: 100vh'></iframe>"),
+        )
+    };
+    let tab = shell(&inner);
+    assert_eq!(
+        shoot(&fixture, &tab, json!({ "fullPage": true })).look(&tab, (250, 1090)),
+        json!([500, 1100, [0, 0, 255]])
+    );
+    shell(&fixture.site.cross_site(&inner));
+    let outcome = fixture.try_cli(&["screenshot", "--full-page"]);
+    assert!(outcome.stderr.contains("a frame fills the page") && outcome.stdout.trim().ends_with(".png"));
+}
+
+#[test]
+fn a_pane_that_cannot_be_unfolded_is_noted() {
+    let fixture = Fixture::shared();
+    let tab = small(&fixture, &format!("<div style='height: 100vh; min-height: 0 !important; overflow: auto'>{LONG}"));
+    assert!(tab.post("/screenshot", json!({ "fullPage": true }))["note"].as_str().unwrap().contains("700 px more"));
+}
+
+#[test]
+fn an_element_larger_than_its_pane_is_whole() {
+    let fixture = Fixture::shared();
+    let tab = small(
+        &fixture,
+        "<div style='height: 200px'><div style='height: 100%; width: 200px; overflow: auto'><div style='height: 300px'></div>
+        <div id=chart style='width: 700px; height: 900px; background: #00f'></div><div style='height: 300px'></div></div></div>
+        <div style='height: 2000px; background: #f00'></div>",
+    );
+    let image = shoot(&fixture, &tab, json!({ "element": "#chart" }));
+    for corner in [(0, 0), (699, 899)] {
+        assert_eq!(image.look(&tab, corner), json!([700, 900, [0, 0, 255]]));
+    }
+    assert_eq!((tab.eval("chart.parentNode.clientHeight"), &image.reply["note"]), (json!(200), &Value::Null));
+}
+
+#[test]
+fn an_element_that_is_cut_off_for_good_is_cropped_and_noted() {
+    let fixture = Fixture::shared();
+    let tall = "<button style='position: static; display: block; height: 300px; background: #00f'>Tall</button>";
+    let framed = fixture.site.cross_site(&fixture.site.page(&format!("{PLAIN}{tall}")));
+    for html in [
+        format!("<div style='height: 100px; overflow: clip'>{tall}</div>"),
+        format!("<iframe src={framed} style='height: 100px; border: 0'></iframe>"),
+    ] {
+        let tab = small(&fixture, &html);
+        let image = shoot(&fixture, &tab, json!({ "ref": tab.ref_of("Tall") }));
+        assert_eq!(image.look(&tab, (5, 99)), json!([100, 100, [0, 0, 255]]));
+        assert!(image.reply["note"].as_str().unwrap().contains("only a part"));
+    }
+}
+
+#[test]
+fn the_whole_page_has_what_is_drawn_only_once_it_is_seen() {
+    let fixture = Fixture::shared();
+    let svg =
+        "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'><rect width='9' height='9' fill='#00f'/></svg>";
+    let image =
+        fixture.site.route("/late.svg", move |_| Response::new(200, svg).header("Content-Type", "image/svg+xml"));
+    let tab = small(
+        &fixture,
+        &format!(
+            "<style>.part {{ display: block; width: 100%; height: 100px }} .blue {{ background: #00f }}
+            #fades {{ opacity: 0; transition: opacity 60s }} #fades.seen {{ opacity: 1 }}</style>
+            <div style='height: 1000px'></div><div id=fades class='part blue'>.</div><div id=fills class=part></div>
+            <img id=late class=part data-src={image}><div class=part style='content-visibility: auto'><div class='part blue'></div></div>
+            <div style='height: 600px'></div><script>
+            const watch = (part, react) => new IntersectionObserver(([entry]) => react(entry.isIntersecting)).observe(part);
+            watch(fades, seen => fades.classList.toggle('seen', seen));
+            watch(fills, seen => seen && fills.classList.add('blue'));
+            watch(late, seen => seen && (late.src = late.dataset.src))</script>"
+        ),
+    );
+    tab.eval("scrollTo(0, 30)");
+    let image = shoot(&fixture, &tab, json!({ "fullPage": true }));
+    for y in [1050, 1150, 1250, 1350] {
+        assert_eq!(image.look(&tab, (250, y)), json!([500, 2000, [0, 0, 255]]), "at {y}");
+    }
+    assert_eq!((tab.eval("scrollY"), &image.reply["note"]), (json!(30), &Value::Null));
+}
+
+#[test]
+fn a_section_that_stays_blank_is_noted() {
+    let fixture = Fixture::shared();
+    let tab = small(&fixture, &format!("{LONG}<section style='height: 300px; opacity: 0'>Never</section>"));
+    assert!(tab.post("/screenshot", json!({ "fullPage": true }))["note"].as_str().unwrap().contains("stayed blank"));
+}

@@ -1,13 +1,14 @@
 // What a person sees of an element, as Markdown.
 
-import { attributeOf, childrenOf, firstMatch, isElement, isMatch, isText, tagOf, textContentOf } from '../dom.js';
+import { attributeOf, childrenOf, firstMatch, isElement, isMatch, isText, parentOf, tagOf, textContentOf } from '../dom.js';
 import { seam } from './breaks.js';
+import { Decorations } from './decorations.js';
 import { flowText } from './flow.js';
-import { drawnText } from './generated.js';
 import { nameOf } from './names.js';
+import { inDrawnOrder } from './order.js';
 import { roleOf } from './roles.js';
 import { isCollapsed, isFadedOut } from './sight.js';
-import { mayHaveGeneratedContent, styleOf } from './styles.js';
+import { styleOf } from './styles.js';
 import { isSecret } from './values.js';
 import { setOf } from './words.js';
 
@@ -25,9 +26,11 @@ const NO_CODE = 'a[href], h1, h2, h3, p, ul, ol, table, pre';
 
 /** @type {Text | null} The last text written, while the next could still run into it. */
 let lastText = null;
+let decorations = new Decorations();
 
 /** @type {(root: Element) => string} */
 export function markdownOf(root) {
+  decorations = new Decorations();
   const written = render(root, 0);
   lastText = null;
   return tidied(written).replaceAll(KEPT_SPACE, ' ').replaceAll(KEPT_BREAK, '\n');
@@ -82,10 +85,10 @@ function prose(node, parent) {
   const { data } = node;
   const lead = lastText ? seam(lastText, node) : '';
   if (data) lastText = node;
-  if (!/\n|\s\s|\t/.test(data) || styleOf(parent).whiteSpaceCollapse === 'collapse') return lead + escaped(data);
+  if (!data.includes('\n') || styleOf(parent).whiteSpaceCollapse === 'collapse') return lead + escaped(data);
   const keepsIndents = keepsSpaces(styleOf(parent));
   const lines = data.split('\n').map((line, index) => {
-    const indent = keepsIndents && line.trim() ? line.length - line.trimStart().length : 0;
+    const indent = keepsIndents && index && line.trim() ? line.length - line.trimStart().length : 0;
     return KEPT_SPACE.repeat(indent) + escaped(line.slice(indent));
   });
   return lead + lines.join('\n');
@@ -93,15 +96,15 @@ function prose(node, parent) {
 
 /** @type {(element: Element) => Node[]} */
 function shownChildren(element) {
-  const children = childrenOf(element);
+  const children = inDrawnOrder(childrenOf(element), styleOf(element));
   return isMatch(element, 'details:not([open])') ? children.filter((child) => isElement(child) && tagOf(child) === 'summary') : children;
 }
 
 /** @type {(element: Element, depth: number) => string} */
 function content(element, depth) {
   const parts = shownChildren(element).map((child) => (isText(child) ? prose(child, element) : isElement(child) ? render(child, depth) : ''));
-  if (!mayHaveGeneratedContent(element)) return parts.join('');
-  return escaped(drawnText(element, '::before')) + parts.join('') + escaped(drawnText(element, '::after'));
+  const around = decorations.of(element, tagOf(element), parentOf(element) ?? element);
+  return around ? escaped(around[0]) + parts.join('') + escaped(around[1]) : parts.join('');
 }
 
 /** @type {(element: Element, tag: string, depth: number) => string} */
@@ -176,7 +179,7 @@ function codeBlock(element) {
 /** @type {(element: Element, depth: number) => string} */
 function list(element, depth) {
   let number = element instanceof HTMLOListElement ? element.start : null;
-  const entries = childrenOf(element).map((child) => tidied(isElement(child) ? render(child, depth) : isText(child) ? escaped(child.data) : ''));
+  const entries = shownChildren(element).map((child) => tidied(isElement(child) ? render(child, depth) : isText(child) ? escaped(child.data) : ''));
   const lines = entries.filter(Boolean).map((entry) => {
     const marker = number === null ? '- ' : `${number++}. `;
     return prefixed(entry.replace(/\n+/g, '\n'), marker, KEPT_SPACE.repeat(marker.length));
@@ -186,16 +189,17 @@ function list(element, depth) {
 
 /** @type {(element: Element, isWanted: (role: string) => boolean) => Element[]} The topmost shown elements of some roles. */
 function partsOf(element, isWanted) {
-  const shown = childrenOf(element).filter(isElement).filter((child) => styleOf(child).display !== 'none');
+  const shown = shownChildren(element).filter(isElement).filter((child) => styleOf(child).display !== 'none');
   return shown.flatMap((child) => (isWanted(roleOf(child)) ? [child] : partsOf(child, isWanted)));
 }
 
 /** @type {(element: Element, depth: number) => string} Empty for a table that only lays the page out. */
 function table(element, depth) {
   if (isMatch(element, ':has(table, h1, h2, pre)')) return '';
+  const shown = partsOf(element, (role) => role === 'row');
   /** @type {string[][]} */
-  const rows = partsOf(element, (role) => role === 'row').map(() => []);
-  partsOf(element, (role) => role === 'row').forEach((row, y) => {
+  const rows = shown.map(() => []);
+  shown.forEach((row, y) => {
     for (const cell of partsOf(row, (role) => CELLS.has(role))) place(rows, y, cell, cellText(cell, depth));
   });
   const width = rows.reduce((most, row) => Math.max(most, row.length), 0);

@@ -3,6 +3,7 @@
 import { boxOf, isMatch, isVisible, isWithin, selectAll, textContentOf } from '../dom.js';
 import { Refusal } from '../refusal.js';
 import { resolve } from '../refs.js';
+import { unreadableNote } from './documents.js';
 import { flowText } from './flow.js';
 import { markdownOf } from './markdown.js';
 import { isFadedOut, isSeen } from './sight.js';
@@ -23,11 +24,12 @@ const LEAST_FRAME_SHARE = 0.25;
  */
 export function text({ selector, markdown, offset, maxChars }, key) {
   const isWholePage = key === null && selector === null;
+  if (isWholePage && unreadableNote()) return { text: '', nextOffset: null, note: unreadableNote() };
   const root = key !== null ? resolve(key) : selector !== null ? firstMatching(selector) : mainPart();
   let end = offset + maxChars;
   const whole = !root ? '' : markdown ? markdownOf(root) : plainText(root, { leavesOut: isFadedOut, marksStruck: true, most: end + 1 });
   if (maxChars > 1 && (whole.codePointAt(end - 1) ?? 0) > 0xffff) end--;
-  const notes = !root || offset ? [] : [isWholePage && dialogNote(root), frameNote(root)];
+  const notes = !root || offset ? [] : [isWholePage && dialogNote(root), frameNote(root, whole === '')];
   return {
     text: whole.slice(offset, end).toWellFormed(),
     nextOffset: end < whole.length ? end : null,
@@ -70,11 +72,11 @@ function dialogNote(root) {
   return isLeftOut ? 'a dialog is open in front of this text, and a snapshot shows it' : '';
 }
 
-/** @type {(root: Element) => string} */
-function frameNote(root) {
+/** @type {(root: Element, isEmpty: boolean) => string} */
+function frameNote(root, isEmpty) {
   const frames = [...document.querySelectorAll('iframe, frame')].filter((frame) => {
     const { width, height } = boxOf(frame);
-    return width * height >= innerWidth * innerHeight * LEAST_FRAME_SHARE && isWithin(frame, root) && isVisible(frame);
+    return width * height > (isEmpty ? 0 : innerWidth * innerHeight * LEAST_FRAME_SHARE) && isWithin(frame, root) && isVisible(frame);
   });
-  return frames.length ? 'the text of a large frame is left out; to read it, pass a ref inside it' : '';
+  return frames.length ? 'the text of a frame is left out; to read it, pass a ref inside it' : '';
 }
