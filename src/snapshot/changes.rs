@@ -17,6 +17,7 @@ const CHANGES_LIMIT: usize = 3000;
 const OVERVIEW_LIMIT: usize = 3000;
 const LONGEST_REMOVED: usize = 60;
 const FEW_NODES: usize = 12;
+const ROW_NODES: usize = 40;
 /// Restyled lines are told beside other changes only up to this number, and by themselves up to the next.
 const FEW_RESTYLED: usize = 2;
 const MOST_RESTYLED: usize = 6;
@@ -113,7 +114,8 @@ impl<'a> Report<'a> {
         self.section("removed:", self.removed(&difference.removed));
         let added =
             self.tree(difference.added.iter().copied().filter(|index| !modal.contains(index) && !is_alert(*index)));
-        if added.is_empty() && (self.lines.is_empty() || difference.restyled.len() <= FEW_RESTYLED) {
+        let is_aside = difference.restyled.len() <= FEW_RESTYLED && difference.moved.is_empty();
+        if added.is_empty() && (self.lines.is_empty() || is_aside) {
             self.long_section("restyled:", self.restyled(&difference.restyled));
         }
         self.long_section(ADDED_HEADING, added);
@@ -132,8 +134,12 @@ impl<'a> Report<'a> {
         lines
     }
 
+    /// A row is known by its first text rather than by its first control, which every row may have.
     fn own_or_inner_title(&self, index: usize) -> Option<String> {
-        let mut titles = self.after.subtree(index).map(|at| self.after.nodes[at].title());
+        let nodes = &self.after.nodes;
+        let inner = || self.after.descendants(index).take(ROW_NODES).map(|at| &nodes[at]);
+        let texts = inner().filter(|node| !node.has_control_role() || node.is("link"));
+        let mut titles = [&nodes[index]].into_iter().chain(texts).chain(inner()).map(Node::title);
         titles.find(|title| !title.is_empty()).map(|title| abridged(title, LONGEST_REMOVED).into_owned())
     }
 
@@ -200,11 +206,14 @@ impl<'a> Report<'a> {
     }
 
     fn moved(&self, index: usize) -> Line {
-        let title_at = |at: usize| Some(self.after.nodes[at].title()).filter(|title| !title.is_empty());
-        let previous =
-            (0..index).rev().take(20).find(|&at| !self.after.nodes[at].is("button") && title_at(at).is_some());
-        let place =
-            previous.and_then(title_at).map(|title| format!("now after {}", quoted(&abridged(title, LONGEST_REMOVED))));
+        let nodes = &self.after.nodes;
+        let earlier = || (0..index).rev().take(ROW_NODES);
+        let neighbour = earlier().find(|&at| nodes[at].depth <= nodes[index].depth);
+        let sibling =
+            neighbour.filter(|&at| nodes[at].depth == nodes[index].depth && nodes[at].role == nodes[index].role);
+        let previous = || earlier().find(|&at| !nodes[at].is("button") && !nodes[at].title().is_empty());
+        let title = sibling.and_then(|at| self.own_or_inner_title(at)).or_else(|| self.own_or_inner_title(previous()?));
+        let place = title.map(|title| format!("now after {}", quoted(&title)));
         let excerpt = self.own_or_inner_title(index);
         Line::Element(Entry { excerpt, remark: place.or_else(|| self.around.remark(index)), ..Entry::new(index, 0) })
     }

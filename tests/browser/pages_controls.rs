@@ -1,1 +1,110 @@
 //! What takes clicks has a ref and a telling name, and nothing else passes for it.
+
+use crate::support::*;
+
+const SIZED: &str =
+    "<meta charset=utf-8><style>i, svg { display: inline-block; width: 16px; height: 16px; background: teal }</style>";
+const HEARD: &str = "<script>onclick = ({ target }) => report(target.closest('[data-says]')?.dataset.says)</script>";
+
+/// The interactive snapshot's lines, without their refs.
+fn controls(tab: &Tab) -> Vec<String> {
+    let without_ref = |line: &str| {
+        line.split(' ')
+            .filter(|word| !word.starts_with("[ref=") && !word.starts_with("[nth="))
+            .collect::<Vec<_>>()
+            .join(" ")
+    };
+    tab.snapshot_with(json!({ "interactive": true })).lines().map(without_ref).collect()
+}
+
+#[test]
+fn icons_with_no_sign_of_their_own_can_be_clicked() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(&format!(
+        "{SIZED}<ul><li style=cursor:pointer>Lease <i class='fa fa-copy' data-says=copy></i><i class='bi bi-flag' data-says=flag></i>
+        <li><i class=glyphicon-remove data-says=remove></i> Deed
+        <li>Will <svg aria-hidden=true class='lucide lucide-download' data-says=download></svg>
+        <li>Bond <span class=material-icons data-says=share>share</span></ul>
+        <div>Blue <span class=chip-x data-says=close>×</span></div>
+        <div role=tab>Draft <i class=icon-dismiss data-says=dismiss></i></div>{HEARD}"
+    ));
+    let text = tab.snapshot_with(json!({ "interactive": true }));
+    let hints = ["copy", "flag", "remove", "download", "share", "close", "dismiss"];
+    for hint in hints {
+        tab.act("click", json!({ "ref": ref_in(&text, &format!("hint=\"{hint}\"")) }));
+    }
+    assert_eq!(fixture.site.reports(), hints);
+}
+
+#[test]
+fn icons_that_only_adorn_get_no_line() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(&format!(
+        "{SIZED}<h2><i class=fa-gear></i> Options</h2><p><i class=fa-calendar></i> Friday, 3 <span class=op>×</span> 4</p>
+        <button><i class=fa-trash></i> Delete</button><ul><li style=cursor:pointer><i class=fa-pen></i> Edit title</ul>
+        <div style=cursor:pointer>Sort <i class=fa-caret-down></i></div><div onclick=0><i class=fa-plus></i></div>"
+    ));
+    assert!(!tab.snapshot().contains("img"), "{}", tab.snapshot());
+    assert_eq!(controls(&tab).last().unwrap(), "- generic [onclick] [hint=\"plus\"]");
+}
+
+#[test]
+fn an_icon_is_refused_once_its_row_shows_another_record() {
+    let fixture = Fixture::shared();
+    let tab =
+        fixture.open(&format!("{SIZED}<table><tr><td id=who>Ada<td><i class=icon-trash></i><tr><td>Bo<td></table>"));
+    let bin = tab.ref_of("trash");
+    tab.eval("who.textContent = 'Cy'");
+    tab.refuses("click", json!({ "ref": bin }), "another record");
+}
+
+#[test]
+fn a_grip_is_draggable() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(&format!("{SIZED}<ul><li><i class=drag-handle></i>Oak<li><span class=x>⠿</span></ul>"));
+    assert_eq!(controls(&tab), ["- img [draggable] [hint=\"drag handle\"]", "- img [draggable] [hint=\"grip\"]"]);
+}
+
+#[test]
+fn words_that_are_marked_or_drawn_as_links_are_controls() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<p>You may <span data-toggle=terms>read on</span> or <span style='color:navy;text-decoration:underline'>skip</span>,
+        but <u>not both</u>. <span data-action='keyup->find#run'>Keys</span> <span data-toggle=tooltip>Tip</span>",
+    );
+    assert_eq!(controls(&tab), ["- generic \"read on\" [onclick]", "- generic \"skip\" [underlined]"]);
+}
+
+#[test]
+fn controls_that_would_read_alike_are_told_apart() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(&format!(
+        "{SIZED}<button id=earlier><i class=fa-arrow></i></button><button id=later><i class=fa-arrow></i></button>
+        <button><i class=fa-caret></i></button><button><i class=fa-caret style='transform:rotate(90deg)'></i></button>
+        <button title='Open May'>Open</button><button title='Open June'>Open</button><button title='Save all'>Save</button>
+        <img role=button alt=Marker title=Harbour><div role=listbox><div role=option title=Elm>Elm</div></div>"
+    ));
+    let expected = [
+        "- button [hint=\"arrow earlier\"]",
+        "- button [hint=\"arrow later\"]",
+        "- button [hint=\"caret\"]",
+        "- button [hint=\"caret turned 90°\"]",
+        "- button \"Open\" [hint=\"Open May\"]",
+        "- button \"Open\" [hint=\"Open June\"]",
+        "- button \"Save\"",
+        "- button \"Marker\" [hint=\"Harbour\"]",
+        "- listbox",
+        "- option \"Elm\"",
+    ];
+    assert_eq!(controls(&tab), expected);
+}
+
+#[test]
+fn stops_that_only_hold_the_focus_are_left_out() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<div tabindex=0></div><div tabindex=0 class=swatch style=height:20px></div>
+        <span tabindex=0 style='position:fixed;width:1px;height:1px'></span>",
+    );
+    assert_eq!(controls(&tab), ["- generic [tabindex] [hint=\"swatch\"]"]);
+}

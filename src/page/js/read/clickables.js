@@ -89,7 +89,7 @@ export function judgeClickable(item, clues) {
   const isBackdrop = item.prose > MOST_PROSE || item.controls > 3;
   if (isWrapper || (isBackdrop && !clues.includes('cursor:pointer'))) return;
   const label = clip(item.name || contentName(item.element) || fallbackName(item.element), LONGEST_LABEL);
-  if (!label && isFocusGuard(item.element, clues)) return;
+  if (!label && (isFocusGuard(item.element, clues) || isCellEdge(item.element))) return;
   const icon = item.prose === 0 && item.icons === 1 && item.last?.isIcon ? item.last : null;
   if (icon) {
     icon.isDropped = true;
@@ -100,6 +100,12 @@ export function judgeClickable(item, clues) {
   }
   item.isControl = true;
   item.describe({ clues, label, hint: label ? '' : hintFor(item.element) || icon?.details?.hint });
+}
+
+/** @type {(element: Element) => boolean} A grid may give every cell the handle that resizes its column. The header's is enough. */
+function isCellEdge(element) {
+  const cell = previousElementOf(element);
+  return cell !== null && attributeOf(cell, 'role') === 'gridcell' && styleOf(element).cursor.endsWith('-resize');
 }
 
 /** @type {(element: Element, clues: string[]) => boolean} An empty stop that keeps the focus inside a widget. */

@@ -7,6 +7,7 @@ import { contentName, fallbackName, givenName, NAMED_BY_CONTENT } from './names.
 import { suggestionsOf } from './options.js';
 import { CONTROL_ROLES, isEditingHost } from './roles.js';
 import { classStateOf, errorOf, statesOf } from './states.js';
+import { styleOf } from './styles.js';
 import { masked, valueOf } from './values.js';
 import { abridged, tidy } from './words.js';
 
@@ -84,4 +85,11 @@ export function describeIcon(item, { hint, use }) {
 export function strike(item, isInline) {
   if (isInline && item.role === 'generic' && !item.name) item.shownAs = 'deletion';
   else item.addStates(['struck']);
+}
+
+/** @type {(item: Item, absence: string) => void} A control that a hover brings out can be used as it is. */
+export function markAbsent(item, absence) {
+  if (item.details?.modal) item.describe({ modal: false });
+  const isUsable = item.isControl && absence === 'transparent' && styleOf(item.element).pointerEvents !== 'none';
+  if (!isUsable && (item.name || item.isControl)) item.absence = absence;
 }

@@ -14,7 +14,7 @@ const ICON_CLASSES = [/^(?:fa|bi|mdi|ri|ti|pi|ph|bx|la|lucide|feather|codicon|[a
 const STYLING = setOf(`btn button icon icons svg img ui js fa fas far solid regular light outline outlined filled round
   rounded circle primary secondary default small medium large mini tiny xs sm md lg xl fw only basic compact flex inline
   block item link wrapper container root base mui material symbols text form control input field active disabled
-  focus focused focusable hover hovered visible is has ripple`);
+  focus focused focusable hover hovered visible is has ripple el id`);
 /** Icons that are filled in to say "on". */
 const TOGGLES = /\b(?:star|heart|bookmark|flag|bell|thumbs|pin)\b/;
 const FILLED = /\b(?:fas|solid|filled)\b/;
@@ -27,6 +27,7 @@ const SEPARATE = 'a[href], button, input, select, option, [role=option], [role=t
  */
 export function hintFor(control) {
   const parts = partsOf(control);
+  if (isMatch(control, ':empty:not([title]):has(+ [role=treeitem][aria-expanded]):not([role=treeitem])')) return 'expand or collapse';
   for (const source of [tooltipOf, iconNameOf, ligatureOf]) {
     const hint = parts.map(source).find(Boolean);
     if (hint) return clip(hint, LONGEST_HINT);
@@ -61,7 +62,7 @@ function partsOf(control) {
 }
 
 /** @type {(part: Element) => string} */
-function tooltipOf(part) {
+export function tooltipOf(part) {
   if (tagOf(part) === 'title') return tidy(textContentOf(part));
   return tidy(TOOLTIPS.map((name) => attributeOf(part, name)).find(Boolean) ?? '');
 }

@@ -2,17 +2,21 @@
 // that they mean something or take clicks, so they are known by their names and their places.
 
 import {
-  allMatches, attributeOf, boxOf, isElement, isMatch, isText, nextSiblingOf, parentOf, previousElementOf, textContentOf,
+  allMatches, attributeOf, boxOf, isElement, isMatch, isText, nextSiblingOf, parentOf, previousElementOf, propertyOf,
+  textContentOf,
 } from '../dom.js';
-import { hintFor, iconNameOf } from './hints.js';
-import { setOf, tidy } from './words.js';
+import { hintFor, iconNameOf, tooltipOf } from './hints.js';
+import { clip, setOf, tidy } from './words.js';
 
 const [SMALLEST, LARGEST] = [4, 64];
 const MOST_WRAPPERS = 3;
+const LONGEST_TOOLTIP = 40;
 const ACTIONS = setOf(`edit pencil pen trash bin delete remove close dismiss clear copy clone duplicate download upload
   share ellipsis kebab more dots cog gear settings plus minus add expand collapse toggle toggler expander refresh`);
 const GRIPS = setOf('grip gripper handle drag dragger grabber reorder');
 const VERDICTS = setOf('check checkmark tick ok cross x xmark times ban star heart lock');
+/** These only tell something, even in a row that takes clicks. */
+const SIGNS = setOf('check checkmark tick ok ban lock asc desc sort');
 const ARROWS = setOf('caret chevron triangle angle arrow dropdown');
 const GLYPHS = new Map(Object.entries({ '×': 'close', '✕': 'close', '⠿': 'grip', '⣿': 'grip', '⋮⋮': 'grip', '✎': 'edit', '🗑': 'trash' }));
 const LIGATURE_CLASS = /\bmaterial-(?:icons|symbols)/;
@@ -48,8 +52,11 @@ export function iconAt(element, text, { inRow, inClickable, inControl }) {
   if (drawnName === null) return null;
   const { width, height } = boxOf(element);
   if (Math.min(width, height) < SMALLEST || Math.max(width, height) > LARGEST) return null;
-  const hint = drawnName || hintFor(element);
-  const words = hint.toLowerCase().split(' ');
+  const wrapper = wrapperOf(element);
+  const name = drawnName || (wrapper ? iconNameOf(wrapper) : '');
+  const guess = name || hintFor(element) || (wrapper ? hintFor(wrapper) : '');
+  const hint = clip(tooltipOf(element) || (wrapper ? tooltipOf(wrapper) : ''), LONGEST_TOOLTIP) || guess;
+  const words = guess.toLowerCase().split(' ');
   /** @type {(names: Set<string>) => boolean} */
   const isAmong = (names) => words.some((word) => names.has(word));
   if (isAmong(GRIPS)) return { hint, use: 'grip' };
@@ -58,11 +65,19 @@ export function iconAt(element, text, { inRow, inClickable, inControl }) {
     const adorns = caption !== '' && (ACTIONS.has(caption.split(' ', 1)[0].toLowerCase()) || !(inRow || previousElementOf(element)));
     return adorns || (inControl && caption !== '') ? null : { hint, use: 'action' };
   }
-  if (inControl) return !caption && /^(?:x|times|xmark|cancel)\b/.test(hint) ? { hint, use: 'action' } : null;
+  if (inControl) return !caption && /^(?:x|times|xmark|cancel)\b/.test(guess) ? { hint, use: 'action' } : null;
   if (isAmong(ARROWS) && (inClickable ? !inRow || !caption : caption !== '' && !inRow)) return null;
   if (caption && !isAmong(VERDICTS) && !isAmong(ARROWS)) return null;
-  if (!drawnName && !inRow && !isAmong(VERDICTS)) return null;
-  return { hint: hint || shapeOf(element), use: inClickable && !caption ? 'action' : 'sign' };
+  // The name of a file says less than that of an icon.
+  if ((!name || element instanceof HTMLImageElement) && !inRow && !isAmong(VERDICTS)) return null;
+  return { hint: hint || shapeOf(element), use: inClickable && !caption && !isAmong(SIGNS) ? 'action' : 'sign' };
+}
+
+/** @type {(icon: Element) => Element | null} An element around it that holds nothing else. */
+function wrapperOf(icon) {
+  const parent = parentOf(icon);
+  const isSole = parent !== null && propertyOf(parent, 'childElementCount') === 1 && !textContentOf(parent).trim();
+  return isSole && !isMatch(parent, EDGES) ? parent : null;
 }
 
 /** @type {(element: Element, text: string | null) => string | null} Empty if it is drawn but not named; null if not drawn. */
@@ -109,7 +124,7 @@ function hasTextBefore(element) {
 /** @type {(icon: Element) => string} A code that equal drawings share, which is all that tells nameless ones apart. */
 function shapeOf(icon) {
   const parts = [icon, ...allMatches(icon, '*').slice(0, 8)];
-  const outline = parts.flatMap((part) => ['class', 'd', 'points', 'src', 'href'].map((name) => attributeOf(part, name)?.slice(0, 400))).join();
+  const outline = parts.flatMap((part) => ['class', 'd', 'points', 'fill', 'src', 'href'].map((name) => attributeOf(part, name)?.slice(0, 400))).join();
   let code = 0;
   for (let at = 0; at < outline.length; at++) code = (code * 31 + outline.charCodeAt(at)) % 997;
   return `shape ${code}`;

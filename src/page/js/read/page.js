@@ -87,10 +87,16 @@ function markRestyled(items) {
     while (at && !lines.has(at)) at = parentOf(at);
     const line = at && lines.get(at);
     if (!line || (line.details?.restyled && line.element !== element)) continue;
-    const words = line.element === element ? '' : abridged(contentName(element), LONGEST_PART);
-    const isPart = words !== '' && isWithin(element, line.element) && words !== (line.name || line.text);
-    line.describe({ restyled: isPart ? `${words}: ${account}` : account });
+    line.describe({ restyled: placeIn(line, element) + account });
   }
+}
+
+/** @type {(line: Item, element: Element) => string} Says which element is meant, if not that of the line. */
+function placeIn(line, element) {
+  if (line.element === element) return '';
+  if (!isWithin(element, line.element)) return 'around it: ';
+  const words = abridged(contentName(element), LONGEST_PART);
+  return words && words !== (line.name || line.text) ? `${words}: ` : '';
 }
 
 /** @param {Item[]} items */

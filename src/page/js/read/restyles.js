@@ -20,6 +20,7 @@ const FLEETING = /focus|hover|ripple|waves|touch|dirty|pristine|animat|transitio
 const UNDRAWN_PROPERTY = /^(?:cursor|outline|will-change|pointer-events|z-index|caret|overflow|-webkit-(?:user|tap)|user-select)/;
 /** A line says these in its own way, or they are not drawn. */
 const UNDRAWN_ATTRIBUTE = /^(?:aria-.*|id|for|role|tabindex|title|value|href|type|name|data-(?:bs-)?original-title)$/;
+const STRIPING = /(?:^|[-_])(?:odd|even|first|last)$/;
 const HIDING = /hid|none|show|visible/;
 
 /** @type {Map<Element, Attributes>} As they were when the action began. */
@@ -27,12 +28,20 @@ const earlier = new Map();
 /** @type {Map<Element, { gone: Set<Element>, come: Set<Element> }>} The children that each element lost and gained. */
 const exchanges = new Map();
 let hasBegun = false;
+let isApproaching = false;
 
 /** Marks the start of an observed action. */
 export function forgetRestyles() {
-  hasBegun = true;
+  hasBegun = isApproaching = true;
   earlier.clear();
   exchanges.clear();
+  for (const type of ['pointerdown', 'keydown', 'input']) addEventListener(type, noteFirstInput, true);
+}
+
+/** @param {Event} event What changed while the pointer was on its way is no effect of its press. */
+function noteFirstInput({ type }) {
+  if (isApproaching && type === 'pointerdown') forgetRestyles();
+  isApproaching = false;
 }
 
 /** @param {MutationRecord[]} records With the old values of attributes. */
@@ -129,7 +138,7 @@ function drawsPicture(element, name) {
 function classChanges(element, old, now) {
   const [was, is] = [old, now].map((names) => new Set(names.split(/\s+/).filter(Boolean)));
   /** @type {(name: string) => boolean} */
-  const shows = (name) => !FLEETING.test(name) && isInSelectors(element, `.${CSS.escape(name)}`);
+  const shows = (name) => !FLEETING.test(name) && !STRIPING.test(name) && isInSelectors(element, `.${CSS.escape(name)}`);
   /** @type {(names: Set<string>, others: Set<string>, sign: string) => string[]} */
   const only = (names, others, sign) => [...names].filter((name) => !others.has(name) && shows(name)).map((name) => sign + name);
   return [...only(is, was, '+'), ...only(was, is, '-')];
@@ -143,7 +152,7 @@ function styleChanges(old, now) {
   return drawn.map((name) => (is.has(name) ? `${name}: ${is.get(name)}` : `no ${name}`));
 }
 
-/** @type {(style: string) => Map<string, string>} A script's write respells the rest, so spaces and case are evened out. */
+/** @type {(style: string) => Map<string, string>} Parsed, as a script's write respells all the rest. */
 function declarationsIn(style) {
   const parsed = new CSSStyleSheet();
   parsed.insertRule('a {}');

@@ -9,10 +9,11 @@ import { watchActivity } from './activity.js';
 import { shiftMark } from './breaks.js';
 import { cluesOf, hasClickableParts, isDrawnAsLink, judgeClickable, listensForEntries } from './clickables.js';
 import { Decorations } from './decorations.js';
-import { addClassState, addStates, describeIcon, nameItem, strike } from './describe.js';
+import { addClassState, addStates, describeIcon, markAbsent, nameItem, strike } from './describe.js';
 import { iconAt, mayBeIcon } from './icons.js';
 import { Item } from './item.js';
 import { labelsOf } from './labels.js';
+import { NO_CLUES, outermost, within } from './level.js';
 import { LONGEST_NAME, nameOf } from './names.js';
 import { optionsOf } from './options.js';
 import { inDrawnOrder } from './order.js';
@@ -20,37 +21,13 @@ import { absenceOf } from './presence.js';
 import { settle } from './prune.js';
 import { isListed } from './records.js';
 import { isBarePhrase, roleOf } from './roles.js';
-import { escapesClip, isCollapsed } from './sight.js';
 import { spansOf } from './states.js';
 import { styleOf } from './styles.js';
 import { canHost, looksLikeHost } from './unseen.js';
 import { isSecret } from './values.js';
 import { setOf, tidy } from './words.js';
 
-/**
- * @typedef {object} Level An open element, and what holds for everything inside it.
- * @property {Element} element
- * @property {Node[]} children
- * @property {number} next
- * @property {Item} item Its own item, or else the nearest one above.
- * @property {boolean} ownsItem
- * @property {string} gap What it puts between its text and the text around it.
- * @property {string} after What a style sheet draws after its content.
- * @property {string[]} clues
- * @property {string} absence Why it cannot be seen at present, if it cannot.
- * @property {boolean} isShown
- * @property {boolean} isClipped Inside a box of no size that hides its overflow.
- * @property {boolean} isSaid Its text is in a name or a value already.
- * @property {boolean} inControl
- * @property {string} controlRole Of the nearest control around it.
- * @property {boolean} inClickable
- * @property {boolean} inRow
- * @property {boolean} inCode
- * @property {boolean} isDisabled
- * @property {boolean} isNotice
- * @property {boolean} hasPointer
- * @property {boolean} listensForEntries
- */
+/** @typedef {import('./level.js').Level} Level */
 
 /**
  * @typedef {object} Facts What is known of the element being entered.
@@ -81,10 +58,6 @@ const SCROLLS = setOf('auto scroll');
 const GRIPS = setOf('grab grabbing move');
 /** Longer text is split over several lines, as a snapshot is cut between lines. */
 const LONGEST_TEXT = 2000;
-/** @type {string[]} */
-const NO_CLUES = [];
-/** @type {Node[]} */
-const NO_NODES = [];
 
 export class Walk {
   /** @type {Item[]} In document order. */
@@ -315,7 +288,7 @@ export class Walk {
     this.#endRun(level);
     if (clues.length) judgeClickable(item, clues);
     if (clues.length && level.absence) markAbsent(item, level.absence);
-    if (item.isControl || ROW_ROLES.has(item.role)) addClassState(item);
+    if (item.isControl || ROW_ROLES.has(item.role) || (item.name && item.role === 'generic')) addClassState(item);
     settle(item, item.parent);
   }
 
@@ -342,47 +315,12 @@ export class Walk {
 /** @type {(name: string) => boolean} */
 const isAria = (name) => name.startsWith('aria-');
 
-/** @type {(root: Element) => Level} */
-function outermost(root) {
-  const item = new Item(root, 'generic', null);
-  item.isDropped = true;
-  const isRendered = isVisible(root) || getComputedStyle(root).visibility !== 'visible';
-  return {
-    element: root, children: isRendered ? [root] : [], next: 0, item, ownsItem: false, gap: '', after: '', clues: NO_CLUES,
-    absence: '', controlRole: '', inClickable: false, inRow: false, inCode: false,
-    isShown: true, isClipped: false, isSaid: false, inControl: false, isDisabled: false, isNotice: false,
-    hasPointer: false, listensForEntries: false,
-  };
-}
-
-/** @type {(outer: Level, element: Element, style: CSSStyleDeclaration, display: string, attributes: string[]) => Level} */
-function within(outer, element, style, display, attributes) {
-  const isClipped = outer.isClipped ? !escapesClip(element, style) : display !== 'inline' && isCollapsed(element, style);
-  const isDisabled =
-    outer.isDisabled ||
-    attributes.includes('inert') ||
-    (attributes.includes('aria-disabled') && attributeOf(element, 'aria-disabled') === 'true');
-  return {
-    element, children: NO_NODES, next: 0, item: outer.item, ownsItem: false, gap: '', after: '', clues: NO_CLUES,
-    absence: outer.absence, controlRole: outer.controlRole, inClickable: outer.inClickable, inRow: outer.inRow, inCode: outer.inCode,
-    isShown: !isClipped && style.visibility === 'visible', isClipped, isSaid: outer.isSaid, inControl: outer.inControl,
-    isDisabled, isNotice: outer.isNotice, hasPointer: outer.hasPointer, listensForEntries: false,
-  };
-}
-
 /** @type {(element: Element) => boolean} */
 const holdsOnlyPhrases = (element) => !shadowRootOf(element) && tagOf(element) !== 'slot' && !firstMatch(element, NO_PHRASE);
 
 /** @type {(level: Level) => boolean} Nothing in it could add to the name of the control that it is part of. */
 function isAllSaid({ element, item, isSaid, inControl, controlRole }) {
   return isSaid && inControl && !ENTRY_ROLES.has(controlRole) && holdsOnlyPhrases(element) && !PRICE.test(item.name);
-}
-
-/** @type {(item: Item, absence: string) => void} A control that a hover brings out can be used as it is. */
-function markAbsent(item, absence) {
-  if (item.details?.modal) item.describe({ modal: false });
-  const isUsable = item.isControl && absence === 'transparent' && styleOf(item.element).pointerEvents !== 'none';
-  if (!isUsable && (item.name || item.isControl)) item.absence = absence;
 }
 
 /** @type {(level: Level, outer: Level, attributes: string[], isUnderlined: boolean) => void} */

@@ -1,0 +1,63 @@
+// An element that the walk is inside of, and what it hands down to its content.
+
+import { attributeOf, isVisible } from '../dom.js';
+import { Item } from './item.js';
+import { escapesClip, isCollapsed } from './sight.js';
+
+/**
+ * @typedef {object} Level
+ * @property {Element} element
+ * @property {Node[]} children
+ * @property {number} next
+ * @property {Item} item Its own item, or else the nearest one above.
+ * @property {boolean} ownsItem
+ * @property {string} gap What it puts between its text and the text around it.
+ * @property {string} after What a style sheet draws after its content.
+ * @property {string[]} clues
+ * @property {string} absence Why it cannot be seen at present, if it cannot.
+ * @property {boolean} isShown
+ * @property {boolean} isClipped Inside a box of no size that hides its overflow.
+ * @property {boolean} isSaid Its text is in a name or a value already.
+ * @property {boolean} inControl
+ * @property {string} controlRole Of the nearest control around it.
+ * @property {boolean} inClickable
+ * @property {boolean} inRow
+ * @property {boolean} inCode
+ * @property {boolean} isDisabled
+ * @property {boolean} isNotice
+ * @property {boolean} hasPointer
+ * @property {boolean} listensForEntries
+ */
+
+/** @type {string[]} */
+export const NO_CLUES = [];
+/** @type {Node[]} */
+const NO_NODES = [];
+
+/** @type {(root: Element) => Level} */
+export function outermost(root) {
+  const item = new Item(root, 'generic', null);
+  item.isDropped = true;
+  const isRendered = isVisible(root) || getComputedStyle(root).visibility !== 'visible';
+  return {
+    element: root, children: isRendered ? [root] : [], next: 0, item, ownsItem: false, gap: '', after: '', clues: NO_CLUES,
+    absence: '', controlRole: '', inClickable: false, inRow: false, inCode: false,
+    isShown: true, isClipped: false, isSaid: false, inControl: false, isDisabled: false, isNotice: false,
+    hasPointer: false, listensForEntries: false,
+  };
+}
+
+/** @type {(outer: Level, element: Element, style: CSSStyleDeclaration, display: string, attributes: string[]) => Level} */
+export function within(outer, element, style, display, attributes) {
+  const isClipped = outer.isClipped ? !escapesClip(element, style) : display !== 'inline' && isCollapsed(element, style);
+  const isDisabled =
+    outer.isDisabled ||
+    attributes.includes('inert') ||
+    (attributes.includes('aria-disabled') && attributeOf(element, 'aria-disabled') === 'true');
+  return {
+    element, children: NO_NODES, next: 0, item: outer.item, ownsItem: false, gap: '', after: '', clues: NO_CLUES,
+    absence: outer.absence, controlRole: outer.controlRole, inClickable: outer.inClickable, inRow: outer.inRow, inCode: outer.inCode,
+    isShown: !isClipped && style.visibility === 'visible', isClipped, isSaid: outer.isSaid, inControl: outer.inControl,
+    isDisabled, isNotice: outer.isNotice, hasPointer: outer.hasPointer, listensForEntries: false,
+  };
+}
