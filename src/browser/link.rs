@@ -49,7 +49,6 @@ pub struct Browser {
     pub(super) sidecar: sidecar::Slot,
     /// What calls on its tabs get once it is gone.
     farewell: Error,
-    is_headless: bool,
     pub(super) isolated: Mutex<HashMap<BrowserContextId, Isolated>>,
     pub(super) handles: Mutex<Handles>,
     pub(super) grants: tokio::sync::Mutex<super::permissions::Grants>,
@@ -64,7 +63,7 @@ impl Browser {
         let Options { ownership, gate, home, ledger, farewell, follows_replacements, is_headless } = options;
         let (connection, events) = Connection::open(transport);
         let browser = Arc::new(Self {
-            environment: Arc::new(Environment { ownership, gate, home, emulation: Mutex::default() }),
+            environment: Arc::new(Environment { ownership, is_headless, gate, home, emulation: Mutex::default() }),
             listeners: Listeners::default(),
             trace: Mutex::default(),
             downloads: Mutex::default(),
@@ -73,7 +72,6 @@ impl Browser {
             sidecar: sidecar::Slot::default(),
             har: Mutex::default(),
             farewell,
-            is_headless,
             isolated: Mutex::default(),
             grants: Default::default(),
             handles: Mutex::new(Handles::new(ledger, follows_replacements)),
@@ -103,7 +101,7 @@ impl Browser {
 
     /// No command tells which tabs are in sight. Only the one tab of a headless browser surely is.
     pub fn may_hide_tabs(&self) -> bool {
-        !self.is_headless || self.attached.borrow().len() > 1
+        !self.environment.is_headless || self.attached.borrow().len() > 1
     }
 
     pub async fn closed(&self) {

@@ -152,9 +152,9 @@ impl Browser {
             Err(error) => return Err(error),
         };
         self.session().post(browser::SetDownloadBehavior { browser_context_id: Some(context.clone()), ..downloads });
-        let Environment { ownership, gate, home, .. } = &*self.environment;
+        let Environment { ownership, is_headless, ref gate, ref home, .. } = *self.environment;
         let own =
-            Environment { ownership: *ownership, gate: gate.clone(), home: home.clone(), emulation: Mutex::default() };
+            Environment { ownership, is_headless, gate: gate.clone(), home: home.clone(), emulation: Mutex::default() };
         self.isolated.locked().insert(context.clone(), Isolated { session, environment: Arc::new(own) });
         Ok(context)
     }

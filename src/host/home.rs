@@ -91,6 +91,11 @@ impl Home {
         self.temp_root.join(".partial")
     }
 
+    /// Programs that a browser of ours finds before the system's.
+    pub fn browser_tools_dir(&self) -> PathBuf {
+        self.root.join("browser-tools")
+    }
+
     pub fn trash_dir(&self) -> PathBuf {
         self.root.join("trash")
     }

@@ -62,6 +62,7 @@ impl Setting {
     fn send(&self, target: &Target, others: &[Self]) -> Vec<BoxFuture<'static, Result<()>>> {
         let session = &target.session;
         let (device, locale) = device_and_locale(others);
+        let had_touch = device.is_some_and(|device| device.is_mobile);
         match (self, target.kind) {
             (Self::Offline(offline), _) => vec![call(
                 session,
@@ -89,7 +90,9 @@ impl Setting {
             (Self::Viewport { width, height }, _) => vec![call(session, metrics((*width, *height), device))],
             (Self::Device(device), kind) => {
                 let touch = emulation::SetTouchEmulationEnabled { enabled: device.is_mobile, max_touch_points: None };
-                let mut calls = vec![call(session, identity(Some(device), locale)), call(session, touch)];
+                let mut calls = vec![call(session, identity(Some(device), locale))];
+                // Turning touch off also takes a headless browser's mouse away, until the next page.
+                calls.extend((device.is_mobile || had_touch).then(|| call(session, touch)));
                 calls.extend((kind == TargetKind::Page).then(|| call(session, metrics(device.viewport, Some(device)))));
                 calls
             }
@@ -133,6 +136,10 @@ impl Tab {
             sent.filter(|(kind, _)| *kind == TargetKind::Page).flat_map(|(_, calls)| calls).collect::<Vec<_>>()
         });
         futures_util::future::try_join_all(of_page).map_ok(drop)
+    }
+
+    pub(super) fn has_touch_screen(&self) -> bool {
+        self.read(|state| device_and_locale(&state.emulation.0).0.is_some_and(|device| device.is_mobile))
     }
 
     /// Sets again what another client of the browser may have lifted.

@@ -16,6 +16,8 @@ pub enum Ownership {
 
 pub struct Environment {
     pub ownership: Ownership,
+    /// We launched it without a window, so nobody can answer the browser's own prompts.
+    pub is_headless: bool,
     pub gate: Gate,
     pub home: Home,
     pub emulation: Mutex<SharedEmulation>,

@@ -33,7 +33,8 @@ impl Stage {
         let scratch = ScratchHome::new();
         let (home, ownership) = (scratch.0.clone(), Ownership::Attached);
         let gate = Gate::new(Arc::new(ConfigFile::new(&home)));
-        let environment = Arc::new(Environment { ownership, gate, home, emulation: Default::default() });
+        let environment =
+            Arc::new(Environment { ownership, is_headless: false, gate, home, emulation: Default::default() });
         let info = TargetInfo { target_id: TargetId("main".into()), ..Default::default() };
         let tab = Tab::attach(connection.session(SessionId("page".into())), &info, environment);
         Self { tab, browser, events, _scratch: scratch }

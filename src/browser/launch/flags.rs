@@ -7,6 +7,8 @@ const AS_OUR_CHILD: &[&str] = &[
     "--remote-debugging-pipe",
     // The first tab is then the one that was asked for.
     "--no-startup-window",
+    // Keeps the cookies that have no expiry, as many sign-ins' have not. With no startup window, no tab comes back.
+    "--restore-last-session",
 ];
 
 const ALWAYS: &[&str] = &[
@@ -61,6 +63,16 @@ const DISABLED_FEATURES: &[&str] = &[
     "PaintHolding",
 ];
 
+/// A headless browser finds no mouse, so styles under `@media (hover: hover)` would never apply.
+const WITH_A_MOUSE: &[&str] =
+    &["primaryHoverType=2", "availableHoverTypes=2", "primaryPointerType=4", "availablePointerTypes=4"];
+
+/// No protocol call fills `showOpenFilePicker` and its kin. Without them, pages use an input or a download.
+const DISABLED_PAGE_FEATURES: &[&str] = &["FileSystemAccessLocal"];
+
+/// Flags whose value is a list, to which we and the user both add.
+const LISTS: [&str; 4] = ["disable-features", "enable-features", "disable-blink-features", "blink-settings"];
+
 /// What would go round a SOCKS proxy: loopback, the browser's own name lookups, QUIC and WebRTC's UDP.
 const CONTAINED: &[&str] = &[
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -91,7 +103,7 @@ fn preferences(headless: bool, sandbox: bool) -> Vec<String> {
 /// For a browser that a WebDriver server launches on our behalf.
 pub fn driver_flags(headless: bool, sandbox: bool) -> Vec<String> {
     let mut flags = preferences(headless, sandbox);
-    flags.push(format!("--disable-features={}", DISABLED_FEATURES.join(",")));
+    flags.extend(merged_lists(headless, &[]));
     flags
 }
 
@@ -100,9 +112,9 @@ impl Flags<'_> {
     pub fn arguments(&self) -> Vec<OsString> {
         let mut flags: Vec<String> = AS_OUR_CHILD.iter().map(ToString::to_string).collect();
         flags.extend(preferences(self.headless, self.sandbox));
-        let is_merged = |name: &str| matches!(name, "disable-features" | "enable-features" | "no-proxy-server" | "");
-        flags.extend(self.extra.iter().filter(|flag| !is_merged(split(flag).0)).cloned());
-        flags.extend(self.features());
+        let is_left_out = |name: &str| LISTS.contains(&name) || matches!(name, "no-proxy-server" | "");
+        flags.extend(self.extra.iter().filter(|flag| !is_left_out(split(flag).0)).cloned());
+        flags.extend(merged_lists(self.headless, self.extra));
         match self.proxy_port {
             Some(port) => {
                 flags.push(format!("--proxy-server=socks5://127.0.0.1:{port}"));
@@ -116,18 +128,25 @@ impl Flags<'_> {
         data.push(self.user_data_dir);
         flags.into_iter().map(OsString::from).chain([data]).collect()
     }
+}
 
-    fn features(&self) -> Vec<String> {
-        let listed = |wanted: &'static str| {
-            let values = self.extra.iter().map(|flag| split(flag)).filter(move |(name, _)| *name == wanted);
-            values.flat_map(|(_, value)| value.split(',')).collect::<Vec<_>>()
+/// Each flag of `LISTS`, with our entries and then the user's. What the user turns on, we do not turn off.
+fn merged_lists(headless: bool, extra: &[String]) -> impl Iterator<Item = String> {
+    let theirs = |wanted: &'static str| {
+        let values = extra.iter().map(|flag| split(flag)).filter(move |(name, _)| *name == wanted);
+        values.flat_map(|(_, value)| value.split(','))
+    };
+    LISTS.into_iter().filter_map(move |name| {
+        let (ours, opposite) = match name {
+            "disable-features" => (DISABLED_FEATURES, "enable-features"),
+            "disable-blink-features" => (DISABLED_PAGE_FEATURES, "enable-blink-features"),
+            "blink-settings" if headless => (WITH_A_MOUSE, name),
+            _ => (&[][..], name),
         };
-        let enabled = listed("enable-features");
-        let ours = DISABLED_FEATURES.iter().copied().filter(|feature| !enabled.contains(feature));
-        let disabled: Vec<_> = ours.chain(listed("disable-features")).collect();
-        let lists = [("disable", disabled), ("enable", enabled)].into_iter().filter(|(_, list)| !list.is_empty());
-        lists.map(|(verb, list)| format!("--{verb}-features={}", list.join(","))).collect()
-    }
+        let kept = ours.iter().copied().filter(|entry| !theirs(opposite).any(|other| other == *entry));
+        let list: Vec<_> = kept.chain(theirs(name)).collect();
+        (!list.is_empty()).then(|| format!("--{name}={}", list.join(",")))
+    })
 }
 
 /// A flag's name and value. Chromium takes one leading dash as well as two.
@@ -162,6 +181,13 @@ mod tests {
         let disabled = last(&flags, "disable-features").unwrap();
         assert!(disabled.contains("MediaRouter") && disabled.ends_with(",A,B") && !disabled.contains("Translate"));
         assert_eq!(last(&flags, "enable-features"), Some("Translate"));
+    }
+
+    #[test]
+    fn the_users_engine_settings_do_not_take_the_mouse_away() {
+        let flags = arguments(None, &["--blink-settings=imagesEnabled=false"]);
+        let settings = last(&flags, "blink-settings").unwrap();
+        assert!(settings.starts_with("primaryHoverType=2,") && settings.ends_with(",imagesEnabled=false"));
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 mod data_folder;
 mod flags;
+mod no_apps;
 mod process;
 
 pub use self::data_folder::wait_until_free;
@@ -107,7 +108,8 @@ impl<'a> Plan<'a> {
         if !flags.sandbox && !config.no_sandbox {
             log::warn("running as root, so the browser runs without its sandbox");
         }
-        let (process, transport) = Process::spawn(&executable.path, &flags.arguments())?;
+        let search_path = no_apps::search_path(&home.browser_tools_dir())?;
+        let (process, transport) = Process::spawn(&executable.path, &flags.arguments(), search_path)?;
         log::info(format_args!("profile {}: started {} as {}", profile.name, executable.path.display(), process.pid));
         Ok((Launched { process, executable, headless, proxy }, transport))
     }

@@ -30,12 +30,17 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn spawn(executable: &Path, arguments: &[OsString]) -> Result<(Self, Transport)> {
+    pub fn spawn(
+        executable: &Path,
+        arguments: &[OsString],
+        search_path: Option<OsString>,
+    ) -> Result<(Self, Transport)> {
         let mut command = Command::new("/bin/sh");
         command.arg("-c").arg(ONTO_PIPE_DESCRIPTORS).arg(executable).args(arguments);
         // In a group of its own, Ctrl-C reaches only us, and we close it in good order.
         command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         set_environment(&mut command);
+        command.envs(search_path.map(|folders| ("PATH", folders)));
         let mut child = command.spawn().map_err(Error::while_trying(format!("start {}", executable.display())))?;
         let (Some(pid), Some(input), Some(output), Some(errors)) =
             (child.id(), child.stdin.take(), child.stdout.take(), child.stderr.take())
