@@ -182,6 +182,9 @@ impl Tool {
             Shape::File => result.say(&format!("FILE:{}", reply["path"].as_str().unwrap_or_default())),
             Shape::Emulated => result.say(&json!({ "ok": true, "applied": request.emulated() }).to_string()),
         }
+        if matches!(request.shape, Shape::Text | Shape::Image | Shape::File) {
+            reply["note"].as_str().inspect(|note| result.say(&advice::in_tool_words(note)));
+        }
         Ok(result)
     }
 

@@ -34,6 +34,7 @@ pub mod storage;
 pub mod tabs;
 pub mod tickets;
 pub mod trace;
+mod trouble;
 pub mod upload;
 pub mod view;
 

@@ -7,13 +7,13 @@ use futures_util::future::{OptionFuture, join_all};
 use serde::Serialize;
 use tokio::time::timeout;
 
-use super::Context;
 use super::snapshot::READING_TIME;
+use super::{Context, trouble};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
 use crate::page::dialogs::Dialog;
 use crate::page::read::{Look, Start, Unfinished};
-use crate::page::{Happening, State, Tab, Watch};
+use crate::page::{Happening, Landing, State, Tab, Watch};
 use crate::snapshot::{self, abridged, inert, quoted};
 
 /// How two lines of `changes` start, for those who shorten or rewrite it.
@@ -37,9 +37,11 @@ pub enum Since {
     Never,
 }
 
-/// What `observe` adds to a reply.
+/// What a person would have noticed. Only `landing` is told without `observe`.
 #[derive(Default, Serialize)]
 pub struct Observed {
+    #[serde(flatten)]
+    landing: Landing,
     #[serde(skip_serializing_if = "Option::is_none")]
     changes: Option<String>,
     /// `changes` ends in a view of another page.
@@ -52,18 +54,23 @@ enum PageNews {
     Overview(String),
 }
 
-/// Does nothing for a request without `observe`.
-pub struct Observer(Option<Observation>);
+/// Costs no call for a request without `observe`.
+pub struct Observer {
+    watch: Watch,
+    observation: Option<Observation>,
+}
 
 impl Observer {
     /// Call it before the work. A page that cannot be read stops no action.
     pub async fn begin(tab: &Arc<Tab>, since: Option<Since>) -> Self {
-        Self(OptionFuture::from(since.map(|since| Box::pin(Observation::begin(tab, since)))).await)
+        let observation = OptionFuture::from(since.map(|since| Box::pin(Observation::begin(tab, since)))).await;
+        Self { watch: tab.watch(), observation }
     }
 
-    /// Waits briefly for the page to settle first.
+    /// With `observe`, waits briefly for the page to settle first.
     pub async fn finish(self, cx: &Context) -> Observed {
-        OptionFuture::from(self.0.map(|observation| Box::pin(observation.finish(cx)))).await.unwrap_or_default()
+        let observed = OptionFuture::from(self.observation.map(|observation| Box::pin(observation.finish(cx)))).await;
+        Observed { landing: self.watch.landing(), ..observed.unwrap_or_default() }
     }
 }
 
@@ -73,6 +80,12 @@ struct Observation {
     start: Start,
     before: Option<Look>,
     earlier_dialogs: Vec<String>,
+}
+
+impl Drop for Observation {
+    fn drop(&mut self) {
+        self.tab.end_action();
+    }
 }
 
 impl Observation {
@@ -88,9 +101,13 @@ impl Observation {
 
     async fn finish(self, cx: &Context) -> Observed {
         let unfinished = self.tab.come_to_rest(&self.watch, self.start).await;
-        let page = self.page().await;
+        let after = look(&self.tab).await;
+        let looks: Vec<&Look> = self.before.iter().chain(&after).collect();
+        let mut lines =
+            trouble::lines(&self.tab.mishaps_since(self.start), &self.tab.notices_since(self.start, &looks));
+        let page = after.map(|after| self.compare(&after));
         let navigated = matches!(page, Ok(PageNews::Overview(_)));
-        let mut lines = self.dialog_lines();
+        lines.extend(self.dialog_lines());
         lines.extend(self.new_tab_lines(cx).await);
         lines.extend(self.watch.seen().iter().filter_map(download_line).take(MOST_DOWNLOADS));
         lines.extend(unfinished_line(&unfinished));
@@ -102,21 +119,20 @@ impl Observation {
             Err(error) => Some(format!("the page could not be read: {error}")),
         });
         let changes = if lines.is_empty() { "nothing changed".to_owned() } else { lines.join("\n") };
-        Observed { changes: Some(changes), navigated }
+        Observed { changes: Some(changes), navigated, ..Observed::default() }
     }
 
-    async fn page(&self) -> Result<PageNews> {
-        let after = look(&self.tab).await?;
+    fn compare(&self, after: &Look) -> PageNews {
         let before = self.before.as_ref().filter(|before| before.document == after.document);
         if let Some(before) = before.filter(|before| before.url == after.url) {
-            return Ok(PageNews::Changes(snapshot::changes(&before.outline, &after.outline)));
+            return PageNews::Changes(snapshot::changes(&before.outline, &after.outline));
         }
         let url = abridged(&after.url, LONGEST_TEXT);
         let heading = format!("{PAGE_HEADING}{} at {}", short(&after.outline.title), inert(&url));
-        Ok(match before.and_then(|before| snapshot::few_changes(&before.outline, &after.outline)) {
+        match before.and_then(|before| snapshot::few_changes(&before.outline, &after.outline)) {
             Some(changes) => PageNews::Changes(Some(format!("{heading}\n{changes}"))),
             None => PageNews::Overview(format!("{heading}\n{}", snapshot::overview(&after.outline))),
-        })
+        }
     }
 
     fn dialog_lines(&self) -> Vec<String> {
@@ -162,7 +178,8 @@ async fn new_tab_line(cx: &Context, id: TargetId) -> Option<String> {
     } else {
         "a denied address".into()
     };
-    (!named.tab.is_closed()).then(|| format!("new tab {} at {}", named.tab_id(), inert(&place)))
+    let status = named.tab.landing().http_status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
+    (!named.tab.is_closed()).then(|| format!("new tab {} at {}{status}", named.tab_id(), inert(&place)))
 }
 
 fn download_line(happening: &Happening) -> Option<String> {

@@ -35,6 +35,8 @@ pub struct Frame {
     pub session: Session,
     /// On an error page, the URL that failed. Empty until the frame has a document.
     pub url: String,
+    /// The registered name that its host is under, such as `example.co.uk`. Empty for an address or a local name.
+    pub(super) site: String,
     pub shows_error_page: bool,
     /// Changes with each new document, and never repeats in a tab.
     pub document: u64,
@@ -79,6 +81,7 @@ impl Frame {
             parent,
             session,
             url: String::new(),
+            site: String::new(),
             shows_error_page: false,
             document: serial,
             loader: LoaderId::default(),
@@ -93,6 +96,7 @@ impl Frame {
     fn describe(&mut self, frame: &page::Frame) {
         self.shows_error_page = frame.unreachable_url.is_some();
         self.loader = frame.loader_id.clone();
+        self.site = frame.domain_and_registry.clone();
         self.url = match (&frame.unreachable_url, frame.url.as_str()) {
             (Some(failed), _) => failed.clone(),
             // A new window's first, empty document.

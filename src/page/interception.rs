@@ -1,4 +1,4 @@
-//! Requests that wait for our word: documents, for the policy, and all others while credentials are set.
+//! Requests that wait for our word: documents, for the policy, and those whose password prompt we answer.
 
 use std::sync::Arc;
 
@@ -8,7 +8,7 @@ use super::state::{Denials, State, Target, TargetKind};
 use super::{Happening, Tab};
 use crate::cdp::Session;
 use crate::cdp::protocol::network::{ErrorReason, ResourceType};
-use crate::cdp::protocol::{Event, fetch};
+use crate::cdp::protocol::{Event, fetch, page};
 use crate::error::{Error, Result};
 use crate::sync::Locked;
 use crate::task::spawn;
@@ -60,14 +60,41 @@ impl Tab {
     /// Returns whether there is anything to intercept.
     pub(super) fn start_intercepting(&self, state: &mut State, target: &Target) -> bool {
         state.intercepts_documents = !self.environment.gate.is_open();
-        let answers_challenges = self.environment.emulation.locked().credentials.is_some();
-        let wanted = target.kind != TargetKind::Worker && (state.intercepts_documents || answers_challenges);
+        let has_credentials = self.environment.emulation.locked().credentials.is_some();
+        let sees_all = has_credentials || state.has_met_challenge;
+        let wanted = target.kind != TargetKind::Worker && (state.intercepts_documents || sees_all);
         if wanted {
-            let resource_type = (!answers_challenges).then_some(ResourceType::Document);
-            let patterns = Some(vec![fetch::RequestPattern { resource_type, ..Default::default() }]);
-            target.session.post(fetch::Enable { patterns, handle_auth_requests: Some(answers_challenges) });
+            // The prompt for a password takes the tab's input, and without a window nobody can close it.
+            let is_headless = self.environment.is_headless;
+            let kinds = match (sees_all, is_headless) {
+                (true, _) => &[None][..],
+                (false, true) => &[Some(ResourceType::Document), Some(ResourceType::XHR)],
+                (false, false) => &[Some(ResourceType::Document)],
+            };
+            let patterns =
+                kinds.iter().map(|&resource_type| fetch::RequestPattern { resource_type, ..Default::default() });
+            let handle_auth_requests = Some(sees_all || is_headless);
+            target.session.post(fetch::Enable { patterns: Some(patterns.collect()), handle_auth_requests });
         }
         wanted
+    }
+
+    /// For input that the page did not hear. A request that we do not intercept may have met a challenge, of whose prompt
+    /// the browser tells nothing. Intercepting them all slows a page's load by a fifth, so that starts only now.
+    pub async fn close_password_prompt(&self) -> Option<Error> {
+        let is_possible =
+            |state: &State| !state.has_met_challenge && state.traffic.in_flight().any(|it| !it.is_answered);
+        if !self.environment.is_headless || !self.read(is_possible) {
+            return None;
+        }
+        self.update(|state| state.has_met_challenge = true);
+        self.refresh_interception();
+        self.session.send(page::StopLoading {}).await.ok()?;
+        Some(Error::ActFailed(
+            "the page heard none of the input, most likely as the browser was asking for a password for one of the page's \
+             requests (an HTTP 401 challenge); its unanswered requests were stopped, which closes that prompt, so try again"
+                .into(),
+        ))
     }
 
     pub(super) fn intercept(self: &Arc<Self>, session: &Session, event: &Event) {

@@ -9,8 +9,10 @@ use crate::cdp::protocol::page;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::on_drop::OnDrop;
+use crate::snapshot::quoted;
 
-const HTTP_ERROR_STATUS: &str = "net::ERR_HTTP_RESPONSE_CODE_FAILURE";
+/// The server did answer: with an error status and no body, or by asking for a password.
+const HTTP_ERRORS: [&str; 2] = ["net::ERR_HTTP_RESPONSE_CODE_FAILURE", "net::ERR_INVALID_AUTH_CREDENTIALS"];
 const ABORTED: &str = "net::ERR_ABORTED";
 const ERROR_PAGE_TIME: Duration = Duration::from_secs(2);
 
@@ -84,9 +86,9 @@ impl Tab {
             return Ok(Arrival::Download);
         }
         let outcome = self.until(|state| outcome_of(reply.loader_id.as_ref(), watch, state));
-        match reply.error_text.as_deref().filter(|text| !text.is_empty() && *text != HTTP_ERROR_STATUS) {
+        match reply.error_text.as_deref().filter(|text| !text.is_empty() && !HTTP_ERRORS.contains(text)) {
             None => outcome.await.map(|()| Arrival::Page),
-            Some(ABORTED) => Err(cancelled()),
+            Some(ABORTED) => Err(watch.app_link().map_or_else(cancelled, |link| led_to_app(&link))),
             Some(cause) => {
                 // The error page comes after the reply, and would cut short whatever is done next.
                 let _ = tokio::time::timeout(ERROR_PAGE_TIME, outcome).await;
@@ -127,7 +129,7 @@ impl Tab {
     fn arrived(&self) -> Result<Arrival> {
         let main = self.main_frame();
         let failure = self.read(|state| state.logs.failure_of(&main.loader.0));
-        match failure.filter(|cause| main.shows_error_page && cause != HTTP_ERROR_STATUS) {
+        match failure.filter(|cause| main.shows_error_page && !HTTP_ERRORS.contains(&&**cause)) {
             Some(cause) => Err(self.network_failure(&cause)),
             None => Ok(Arrival::Page),
         }
@@ -160,6 +162,10 @@ fn main_frame_denial(watch: &Watch) -> Option<Error> {
         Happening::Denied { error, in_main_frame: true } => Some(error),
         _ => None,
     })
+}
+
+fn led_to_app(link: &str) -> Error {
+    Error::Failed(format!("that address leads to an app, not to a page: {}; the tab stays where it was", quoted(link)))
 }
 
 fn cancelled() -> Error {

@@ -19,6 +19,7 @@ const CHALLENGES_KEPT: usize = 64;
 pub struct Request {
     pub kind: ResourceType,
     pub began: Instant,
+    pub is_answered: bool,
     frame: Option<FrameId>,
     loader: LoaderId,
 }
@@ -53,9 +54,12 @@ impl Traffic {
                     is_for_worker || kind == ResourceType::EventSource || sent.request.url.ends_with("/favicon.ico");
                 if !is_background && before < REQUESTS_TRACKED {
                     let (frame, loader) = (sent.frame_id.clone(), sent.loader_id.clone());
-                    self.in_flight
-                        .insert(sent.request_id.clone(), Request { kind, began: Instant::now(), frame, loader });
+                    let request = Request { kind, began: Instant::now(), is_answered: false, frame, loader };
+                    self.in_flight.insert(sent.request_id.clone(), request);
                 }
+            }
+            Event::NetworkResponseReceived(received) => {
+                self.in_flight.entry(received.request_id.clone()).and_modify(|request| request.is_answered = true);
             }
             Event::NetworkLoadingFinished(finished) => drop(self.in_flight.remove(&finished.request_id)),
             Event::NetworkLoadingFailed(failed) => drop(self.in_flight.remove(&failed.request_id)),

@@ -9,8 +9,11 @@ use super::element::RefNumbers;
 use super::emulation::TabEmulation;
 use super::frames::Frames;
 use super::input::Mouse;
+use super::landing::ErrorStatuses;
 use super::logs::Logs;
+use super::mishaps::Mishaps;
 use super::network::Traffic;
+use super::read::Notices;
 use super::screencast::Capture;
 use super::watch::Watches;
 use crate::cdp::Session;
@@ -62,6 +65,9 @@ pub struct State {
     pub holds: usize,
     /// The browser went or the user took the tab back, so its end says nothing of what its page did.
     pub(super) is_cut_off: bool,
+    pub(super) error_statuses: ErrorStatuses,
+    pub(super) mishaps: Mishaps,
+    pub(super) notices: Notices,
     pub(super) capture: Weak<Capture>,
     pub(super) drawing: Demand,
     pub(super) targets: HashMap<Option<SessionId>, Target>,
@@ -73,6 +79,8 @@ pub struct State {
     /// Whether the policy holds in it even while no operation runs.
     pub(super) ours: bool,
     pub(super) intercepts_documents: bool,
+    /// A password prompt seems to have taken its input once, so all its requests are intercepted.
+    pub(super) has_met_challenge: bool,
     /// How many have been set. Only the latest holds.
     pub(super) chooser_traps: u64,
     pub(super) awaits_chooser: bool,
@@ -90,6 +98,9 @@ impl State {
             denials: Denials::default(),
             holds: 0,
             is_cut_off: false,
+            error_statuses: ErrorStatuses::default(),
+            mishaps: Mishaps::default(),
+            notices: Notices::default(),
             capture: Weak::new(),
             drawing: Demand::default(),
             targets: HashMap::new(),
@@ -99,6 +110,7 @@ impl State {
             claimed: false,
             ours: false,
             intercepts_documents: false,
+            has_met_challenge: false,
             chooser_traps: 0,
             awaits_chooser: false,
         }

@@ -6,6 +6,8 @@ use crate::ops::observe::DOWNLOADED;
 use crate::snapshot::{abridged, inert, quoted};
 
 const LONGEST_VALUE: usize = 300;
+/// No tool action sets them, so the same words serve a model, who can pass them on.
+const CREDENTIALS_ADVICE: &str = "the user can answer it with `tabhand set credentials`; then navigate here again";
 
 pub fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
@@ -16,11 +18,23 @@ pub fn failed_steps(reply: &Value) -> impl Iterator<Item = (u32, &Value)> {
     steps(reply).filter(|(_, step)| step["ok"] == false).map(|(number, step)| (number, &step["error"]))
 }
 
-/// A line for each note, and for each value that the page has changed, of an action or of a batch's steps.
+/// A line for each note, and for each value that the page has changed, of an action or of a batch's steps. Then what is
+/// amiss with where the tab went.
 pub fn remarks(reply: &Value) -> Vec<String> {
     let of_steps =
         steps(reply).flat_map(|(number, step)| own_remarks(step).map(move |it| format!("action {number}: {it}")));
-    own_remarks(reply).chain(of_steps).collect()
+    own_remarks(reply).chain(of_steps).chain(landing(reply)).collect()
+}
+
+fn landing(reply: &Value) -> impl Iterator<Item = String> {
+    let field = |name: &str| reply[name].as_str().map(|text| inert(&abridged(text, LONGEST_VALUE)).into_owned());
+    let status = reply["httpStatus"].as_i64().map(|status| match field("authChallenge") {
+        Some(challenge) => format!("HTTP {status}: an authentication challenge ({challenge}); {CREDENTIALS_ADVICE}"),
+        None => format!("HTTP {status}: the server answered with an error"),
+    });
+    let load_error = field("loadError").map(|cause| format!("the page could not be loaded: {cause}"));
+    let app = field("appLink").map(|link| format!("that leads to an app, which tabhand does not open: {link}"));
+    [status, load_error, app].into_iter().flatten()
 }
 
 /// A line for each file that was downloaded.

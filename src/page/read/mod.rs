@@ -3,6 +3,7 @@
 mod aria;
 mod content;
 mod document;
+mod notices;
 mod settle;
 
 use std::sync::Arc;
@@ -14,6 +15,7 @@ use serde::Serialize;
 pub use aria::AriaNode;
 pub use content::{Excerpt, Facts, TextRequest};
 pub(super) use document::{Memory, open_closed_roots};
+pub(super) use notices::Notices;
 pub use settle::{Look, Start, Unfinished};
 
 use super::{Element, Frame, State, Tab, World};

@@ -10,7 +10,7 @@ use super::{Purpose, Reading, Request};
 use crate::cdp::protocol::network::ResourceType;
 use crate::deadline::Deadline;
 use crate::error::Result;
-use crate::page::{State, Tab, Watch, World};
+use crate::page::{Mishap, State, Tab, Watch, World};
 use crate::snapshot::{Outline, Subject};
 
 const SETTLE_TIME: Duration = Duration::from_secs(4);
@@ -62,6 +62,23 @@ impl Tab {
         Start(Instant::now())
     }
 
+    /// Ends the watch for notices that `begin_action` started.
+    pub fn end_action(&self) {
+        self.responsive_worlds()
+            .iter()
+            .for_each(|world| drop(world.call::<()>("read/notices.stopWatchingNotices", ())));
+    }
+
+    pub fn mishaps_since(&self, Start(began): Start) -> Vec<Mishap> {
+        self.read(|state| state.mishaps.since(began))
+    }
+
+    /// The notices that came and went, and so are in none of `looks`.
+    pub fn notices_since(&self, Start(began): Start, looks: &[&Look]) -> Vec<String> {
+        let pages: Vec<&Outline> = looks.iter().map(|look| &*look.outline).collect();
+        self.read(|state| state.notices.missed_by(began, &pages))
+    }
+
     /// Of the documents that have been read, but for those known to be frozen.
     fn responsive_worlds(&self) -> Vec<World> {
         let mut worlds: Vec<World> = self.frames().into_iter().filter_map(|frame| frame.world).collect();
@@ -75,6 +92,11 @@ impl Tab {
         let mut known_by = Instant::now();
         let rounds = self.unless_interrupted(async {
             let mut change_time = CHANGE_TIME;
+            if watch.navigated()
+                && let Ok(world) = self.main_world().await
+            {
+                drop(world.call::<()>("read/activity.beginPage", ()));
+            }
             for round in 0..MOST_ROUNDS {
                 let had_requests = self.read(|state| awaited(state, began, known_by)) > 0;
                 self.until(|state| (awaited(state, began, known_by) == 0).then_some(())).await;

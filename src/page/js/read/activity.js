@@ -1,6 +1,8 @@
 // Whether a document is still changing, and which of its parts change all the time by themselves.
 
 import { isConnected, isElement, isMatch, parentOf, textContentOf } from '../dom.js';
+import { BUSY_TEXT, noticeChanges, watchNotices } from './notices.js';
+import { forgetRestyles, noteRestyles } from './restyles.js';
 
 /**
  * @typedef {object} Streak The latest changes of one element, which came close together.
@@ -21,7 +23,6 @@ const LONGEST_ANIMATION = 600;
 const TICKS_OF_A_CLOCK = 2;
 const MOST_STREAKS = 500;
 const LONGEST_TICKER = 200;
-const BUSY_TEXT = /^\s*(loading|please wait|\p{L}+ing\b.{0,30}(…|\.\.\.))\W*$/iu;
 const INPUTS = ['pointerdown', 'pointerup', 'keydown', 'input'];
 
 /** @type {Map<Element, Streak>} */
@@ -48,7 +49,7 @@ export function watchActivity(root) {
   lastReading = performance.now();
   if (!root || watched.has(root)) return;
   watched.add(root);
-  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true, attributeOldValue: true });
   if (root !== document) return;
   watchedSince = lastReading;
   for (const type of INPUTS) addEventListener(type, noteInput, true);
@@ -70,12 +71,22 @@ function noteInput({ type }) {
 export function beginAction() {
   actionBegan = lastInput = performance.now();
   busySign = null;
+  forgetRestyles();
+  watchNotices(false);
+}
+
+/** Marks the document that an observed action has led to. */
+export function beginPage() {
+  watchActivity(document);
+  watchNotices(true);
 }
 
 /** @param {MutationRecord[]} records */
 function noteChanges(records) {
   const now = performance.now();
   if (now - lastReading > WATCHED_FOR) return stopWatching();
+  noteRestyles(records);
+  noticeChanges(records);
   if (records.length > MOST_STREAKS) lastChange = now;
   const targets = records.slice(-MOST_STREAKS).map(({ target }) => (isElement(target) ? target : parentOf(target)));
   for (const element of new Set(targets)) {

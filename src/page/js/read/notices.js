@@ -1,0 +1,127 @@
+// Text that shows for a moment during an observed action. The pictures from before and after it both miss such a notice.
+
+import { allMatches, attributeOf, boxOf, closestMatch, isConnected, isElement, isMatch, parentOf, propertyOf, textContentOf } from '../dom.js';
+
+/**
+ * @typedef {object} Sighting What an element has shown since it changed.
+ * @property {string} text What it shows now, if anything.
+ * @property {number} since
+ * @property {string[]} earlier
+ */
+
+/** All times are in milliseconds. */
+const WATCHED_FOR = 60_000;
+const LOOK_EVERY = 50;
+/** Text that is not marked as a notice is often a placeholder, unless it stays long enough to be read. */
+const TIME_TO_READ = 600;
+const LONGEST_NOTICE = 400;
+const MOST_ELEMENTS = 40;
+/** An element with more texts than this is counting. */
+const MOST_TEXTS = 3;
+const LIVE = '[role=alert], [role=alertdialog], [role=status], [role=log], [aria-live=polite], [aria-live=assertive], output';
+const NOTICE_NAME = /toast|snack|notif|notice|alert|flash|growl|message|error|success|warning/i;
+const NAMED_LEVELS = 3;
+export const BUSY_TEXT = /^\s*(loading|please wait|\p{L}+ing\b.{0,30}(…|\.\.\.))\W*$/iu;
+const { checkVisibility } = Element.prototype;
+
+/** @type {Map<Element, Sighting>} */
+const sightings = new Map();
+/** An element that was removed no longer has the ancestors that marked it as a notice. */
+const noticeElements = new WeakSet();
+let watchedUntil = 0;
+let isLeaving = false;
+let timer = 0;
+
+/** @param {boolean} isNewPage Whether the notices that are already there count. */
+export function watchNotices(isNewPage) {
+  stopWatchingNotices();
+  watchedUntil = performance.now() + WATCHED_FOR;
+  globalThis.navigation?.addEventListener('navigate', noteLeaving);
+  if (isNewPage && document.documentElement) allMatches(document.documentElement, LIVE).forEach(follow);
+}
+
+export function stopWatchingNotices() {
+  sightings.clear();
+  clearTimeout(timer);
+  [watchedUntil, isLeaving, timer] = [0, false, 0];
+}
+
+/** @param {NavigateEvent} event */
+function noteLeaving({ destination, downloadRequest }) {
+  if (destination.sameDocument || downloadRequest !== null) return;
+  isLeaving = true;
+  look();
+}
+
+/** @param {MutationRecord[]} records */
+export function noticeChanges(records) {
+  if (performance.now() > watchedUntil) return;
+  for (const { target, addedNodes } of records.slice(-MOST_ELEMENTS)) {
+    const added = addedNodes.length > MOST_ELEMENTS ? [] : [...addedNodes].filter(isElement);
+    const changed = isElement(target) ? target : parentOf(target);
+    if (added.length > 0) added.forEach(follow);
+    else if (changed) follow(changed);
+  }
+}
+
+/** @param {Element} element */
+function follow(element) {
+  if (sightings.has(element)) return;
+  if (sightings.size >= MOST_ELEMENTS) {
+    // A redraw must not keep a notice out.
+    const plain = [...sightings.keys()].find((each) => !isMatch(each, LIVE));
+    if (!plain || !isNotice(element)) return;
+    sightings.delete(plain);
+  }
+  sightings.set(element, { text: '', since: 0, earlier: [] });
+  timer ||= setTimeout(look, LOOK_EVERY);
+}
+
+function look() {
+  const now = performance.now();
+  for (const [element, sighting] of [...sightings]) {
+    const text = shownText(element);
+    if (text === null) {
+      sightings.delete(element);
+      if (!isMatch(element, 'html, body')) allMatches(element, LIVE).slice(0, MOST_TEXTS).forEach(follow);
+    } else if (text !== sighting.text) {
+      if (sighting.text && (now - sighting.since >= TIME_TO_READ || noticeElements.has(element))) tell(sighting);
+      Object.assign(sighting, { text, since: now });
+      if (text && isNotice(element)) noticeElements.add(element);
+    }
+    // Once the document has gone, nothing is left to tell of it.
+    if (isLeaving && sighting.text && noticeElements.has(element)) tell(sighting);
+    if (!isConnected(element)) sightings.delete(element);
+  }
+  clearTimeout(timer);
+  timer = sightings.size > 0 && now < watchedUntil ? setTimeout(look, LOOK_EVERY) : 0;
+}
+
+/** @param {Sighting} sighting */
+function tell({ text, earlier }) {
+  const words = text.replace(/\d+/g, '');
+  if (earlier.includes(words) || earlier.push(words) > MOST_TEXTS || BUSY_TEXT.test(text) || !/\p{L}/u.test(text)) return;
+  globalThis.tabhandTell?.(`notice ${text}`);
+}
+
+/** @type {(element: Element) => string | null} Empty if it is not seen, and null if it holds too much to be a notice. */
+function shownText(element) {
+  if (!checkVisibility.call(element, { opacityProperty: true, visibilityProperty: true })) return '';
+  if (textContentOf(element).replace(/\s+/g, ' ').length > LONGEST_NOTICE) return null;
+  const { width, height } = boxOf(element);
+  // What is there for screen readers alone repeats what the page shows.
+  if (width <= 1 && height <= 1) return '';
+  const text = propertyOf(element, 'innerText');
+  return typeof text === 'string' ? text.trim() : '';
+}
+
+/** @param {Element} element */
+function isNotice(element) {
+  if (closestMatch(element, LIVE) || allMatches(element, LIVE).length > 0) return true;
+  /** @type {Element | null} */
+  let at = element;
+  for (let level = 0; at && level < NAMED_LEVELS; level++, at = parentOf(at)) {
+    if (NOTICE_NAME.test(`${attributeOf(at, 'class')} ${attributeOf(at, 'id')}`) && !isMatch(at, 'html, body')) return true;
+  }
+  return false;
+}

@@ -1,0 +1,47 @@
+//! Notices that a page showed for a moment, as its script tells of them.
+
+use std::collections::{HashSet, VecDeque};
+
+use tokio::time::Instant;
+
+use crate::page::logs::{clipped, push_bounded};
+use crate::snapshot::Outline;
+
+const NOTICES_KEPT: usize = 16;
+
+#[derive(Default)]
+pub struct Notices(VecDeque<(Instant, String)>);
+
+impl Notices {
+    pub fn note(&mut self, text: &str) {
+        push_bounded(&mut self.0, (Instant::now(), clipped(text)), NOTICES_KEPT);
+    }
+
+    /// Those since `start` that none of the pages has, each once. An element and its parent tell of the same words.
+    pub fn missed_by(&self, start: Instant, pages: &[&Outline]) -> Vec<String> {
+        let mut told: Vec<&str> = self.0.iter().filter(|(at, _)| *at >= start).map(|(_, text)| &**text).collect();
+        if told.is_empty() {
+            return Vec::new();
+        }
+        let (mut known, mut edges) = (String::new(), HashSet::from([0]));
+        for text in pages.iter().flat_map(|page| &page.nodes).flat_map(|node| [node.title(), node.remainder()]) {
+            known += &letters(text);
+            edges.insert(known.len());
+        }
+        let mut said = String::new();
+        told.retain(|text| {
+            // A notice's buttons and icons are named otherwise in an outline, so its longest line stands for it.
+            let gist = text.lines().map(letters).max_by_key(String::len).unwrap_or_default();
+            let is_whole_nodes = |(at, _): (usize, &str)| edges.contains(&at) && edges.contains(&(at + gist.len()));
+            let is_new = !said.contains(&gist) && !known.match_indices(&gist).any(is_whole_nodes);
+            said += &letters(text);
+            is_new
+        });
+        told.iter().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+    }
+}
+
+/// What is left of a text whatever its spacing, and whatever case a style gives it.
+fn letters(text: &str) -> String {
+    text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
