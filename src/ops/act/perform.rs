@@ -15,7 +15,7 @@ use crate::keys::{Chord, Key, Modifiers, Platform};
 use crate::ops::{Context, Engine};
 use crate::page::emulation::Setting;
 use crate::page::evaluate::Script;
-use crate::page::input::{Clicking, Destination, Hand, Point, Remark, ScrollPosition, Subject};
+use crate::page::input::{Clicking, Destination, Hand, Point, Remark, ScrollPosition, Subject, is_unheard};
 use crate::page::{Download, Happening, Tab};
 use crate::refs::Ref;
 
@@ -90,6 +90,7 @@ impl Action {
         };
         let mut effect = match applied {
             Err(error @ Error::DialogOpen) => return Err(error),
+            Err(error) if is_unheard(&error) => return Err(tab.close_password_prompt().await.unwrap_or(error)),
             Err(error) => return Err(watch.denial().unwrap_or(error)),
             Ok(effect) => effect,
         };
@@ -153,7 +154,7 @@ impl Action {
             Self::Drag(drag) => drag.apply(hand).await?.into(),
             Self::Select(select) => {
                 let values: Vec<_> = select.values.iter().map(|value| value.0.as_str()).collect();
-                hand.select(&subject(hand, select.r#ref, &select.selector).await?, &values).await?.into()
+                hand.select(&subject(hand, select.r#ref, &select.selector).await?, &values, false).await?.into()
             }
             Self::Fill(fill) => fill.apply(tab).await?.into(),
             Self::Resize(Resize { width, height }) => {
@@ -189,8 +190,11 @@ impl Click {
 impl Type {
     async fn apply(&self, hand: &Hand<'_>) -> Result<Remark> {
         let (field, text) = (subject(hand, self.r#ref, &self.selector).await?, &self.text.0);
-        let remark =
-            if self.slowly { hand.type_keys(&field, text).await } else { hand.replace_text(&field, text).await }?;
+        let remark = if self.slowly {
+            hand.type_keys(&field, text).await
+        } else {
+            hand.replace_text(&field, text, false).await
+        }?;
         if self.submit {
             hand.submit(&field).await?;
         }
@@ -202,8 +206,12 @@ impl Scroll {
     async fn apply(&self, hand: &Hand<'_>) -> Result<Effect> {
         let near = optional_subject(hand, self.r#ref, &None).await?;
         let scrolled = hand.scroll(near.as_ref(), self.direction, self.amount).await?;
-        let remark = if scrolled.moved { Remark::default() } else { Remark::noting("it scrolls no further that way") };
-        Ok(Effect { scroll: Some(scrolled.position), ..remark.into() })
+        let remark = match (scrolled.moved, &scrolled.position) {
+            (true, Some(_)) => Remark::default(),
+            (true, None) => Remark::noting("the page moved its content for the wheel, and tells no position"),
+            (false, _) => Remark::noting("it scrolls no further that way"),
+        };
+        Ok(Effect { scroll: scrolled.position, ..remark.into() })
     }
 }
 
@@ -231,30 +239,36 @@ impl Drag {
 
 impl Fill {
     async fn apply(&self, tab: &Arc<Tab>) -> Result<Remark> {
+        let hand = || tab.hand(INPUT_TIME.start(self.timeout_ms));
+        let mut filled = Vec::new();
+        for field in &self.fields {
+            match field.apply(&hand()).await {
+                Ok(control) => filled.push(control),
+                Err(Error::ActFailed(why)) if !filled.is_empty() => {
+                    return Err(Error::ActFailed(format!("{why} (the fields before it were set)")));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        hand().review(&mut filled).await?;
         let mut notes = Vec::new();
-        for (done, field) in self.fields.iter().enumerate() {
-            let remark =
-                field.apply(&tab.hand(INPUT_TIME.start(self.timeout_ms))).await.map_err(|error| match error {
-                    Error::ActFailed(why) if done > 0 => {
-                        Error::ActFailed(format!("{why} (the fields before it were set)"))
-                    }
-                    other => other,
-                })?;
+        for (control, remark) in filled {
             notes.extend(remark.note);
-            notes.extend(remark.value.map(|value| format!("{} now holds {value:?}", field.r#ref)));
+            notes.extend(remark.value.map(|value| format!("{} now holds {value:?}", control.name)));
         }
         Ok(if notes.is_empty() { Remark::default() } else { Remark::noting(notes.join("; ")) })
     }
 }
 
 impl FillField {
-    async fn apply(&self, hand: &Hand<'_>) -> Result<Remark> {
+    async fn apply(&self, hand: &Hand<'_>) -> Result<(Subject, Remark)> {
         let control = hand.subject(&self.r#ref).await?;
         let value = self.value.as_ref().map_or("", |value| &value.0);
-        match self.r#type.as_deref() {
-            Some("checkbox" | "radio") => hand.toggle(&control, value).await,
-            _ => hand.fill(&control, value).await,
-        }
+        let remark = match self.r#type.as_deref() {
+            Some("checkbox" | "radio") => hand.toggle(&control, value).await?,
+            _ => hand.fill(&control, value).await?,
+        };
+        Ok((control, remark))
     }
 }
 

@@ -3,8 +3,10 @@
 use serde::Deserialize;
 use serde_json::json;
 
+use super::verdict::{Verdict, judge};
 use super::{Clicking, Hand, Remark, Subject};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::page::World;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -16,31 +18,61 @@ enum Control {
 
 impl Hand<'_> {
     /// Replaces the choice of a `<select>` with the options of these values or labels.
-    pub async fn select(&self, subject: &Subject, values: &[&str]) -> Result<()> {
+    pub async fn select(&self, subject: &Subject, values: &[&str], will_review: bool) -> Result<()> {
         self.perform(async {
             self.when_ready::<()>(subject, "act/choice.select", json!([subject.key(), values])).await?;
-            self.check_choice(subject).await
+            self.check_choice(subject, will_review).await
         })
         .await
     }
 
-    pub(super) async fn check_choice(&self, subject: &Subject) -> Result<()> {
+    pub(super) async fn check_choice(&self, subject: &Subject, will_review: bool) -> Result<()> {
         let world = &subject.element.world;
-        let undone = world.call::<Option<String>>("act/choice.undoneChoice", (subject.key(),));
-        match self.unless_leaving(world, undone).await?.flatten() {
-            Some(shown) => Err(subject.failure(format!("was set, but the page then changed it to {shown}"))),
-            None => Ok(()),
-        }
+        let fault = world.call::<Option<String>>("act/choice.faultOfChoice", (subject.key(), will_review));
+        self.unless_leaving(world, fault).await?.flatten().map_or(Ok(()), |fault| Err(subject.failure(fault)))
     }
 
-    /// Gives the control `value`, in whichever way it takes one.
+    /// Gives the control `value`, in whichever way it takes one. `review` is to follow.
     pub async fn fill(&self, subject: &Subject, value: &str) -> Result<Remark> {
         match self.perform(subject.call("act/choice.kindOf", json!([subject.key()]))).await? {
-            Control::Select => self.select(subject, &[value]).await.map(|()| Remark::default()),
-            Control::Text => self.replace_text(subject, value).await,
+            Control::Select => self.select(subject, &[value], true).await.map(|()| Remark::default()),
+            Control::Text => self.replace_text(subject, value, true).await,
             Control::Toggle if ["true", "1", "false", "0", ""].contains(&value) => self.toggle(subject, value).await,
             Control::Toggle => Err(subject.failure("is a checkbox, radio or switch; give it true or false")),
         }
+    }
+
+    /// Lets the page have its say on filled controls, and fails if one has lost its value. Where one has changed but
+    /// still says the same, its remark is replaced.
+    pub async fn review(&self, filled: &mut [(Subject, Remark)]) -> Result<()> {
+        let mut by_world: Vec<(World, Vec<&mut (Subject, Remark)>)> = Vec::new();
+        for control in filled {
+            match by_world.iter_mut().find(|(world, _)| *world == control.0.element.world) {
+                Some((_, controls)) => controls.push(control),
+                None => by_world.push((control.0.element.world.clone(), vec![control])),
+            }
+        }
+        let mut faults = Vec::new();
+        for (world, controls) in by_world {
+            let keys: Vec<_> = controls.iter().map(|(subject, _)| subject.key()).collect();
+            let changes = world.call::<Vec<Option<Verdict>>>("act/leaving.review", (keys,));
+            let changes = self.perform(self.unless_leaving(&world, changes)).await?.unwrap_or_default();
+            for ((subject, remark), change) in controls.into_iter().zip(changes) {
+                let Some(verdict) = change else { continue };
+                let held = if verdict.shown == "\"\"" { "is empty".into() } else { format!("holds {}", verdict.shown) };
+                match judge(subject, Some(verdict)) {
+                    Ok(newer) => *remark = newer,
+                    Err(_) => faults.push(format!("{} {held}", subject.name)),
+                }
+            }
+        }
+        if faults.is_empty() {
+            return Ok(());
+        }
+        let faults = faults.join(", and ");
+        Err(Error::ActFailed(format!(
+            "{faults}: the page changed that after it was set and left (any other fields are set)"
+        )))
     }
 
     /// Checks the toggle if `value` is `true` or `1`, and unchecks it otherwise.

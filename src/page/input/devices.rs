@@ -1,11 +1,12 @@
-//! The mouse and the keyboard, unchecked. Every event is sent at once, so several can be under way together.
+//! The mouse, the touch screen and the keyboard, unchecked. Every event is sent at once, so several can be under way together.
 
 use futures_util::future::try_join_all;
 
 use super::{Button, Point};
 use crate::cdp::Pending;
 use crate::cdp::protocol::input::{
-    self, DispatchKeyEvent, DispatchKeyEventType, DispatchMouseEvent, DispatchMouseEventType, MouseButton,
+    self, DispatchKeyEvent, DispatchKeyEventType, DispatchMouseEvent, DispatchMouseEventType, DispatchTouchEvent,
+    DispatchTouchEventType, MouseButton, TouchPoint,
 };
 use crate::error::Result;
 use crate::keys::{Key, Modifiers, Platform};
@@ -74,6 +75,13 @@ impl Tab {
     pub fn turn_wheel(&self, by: Point, held: Modifiers) -> Pending<DispatchMouseEvent> {
         let event = self.mouse_event(DispatchMouseEventType::MouseWheel, held, |_| {});
         self.session.send(DispatchMouseEvent { delta_x: Some(by.x), delta_y: Some(by.y), ..event })
+    }
+
+    pub(super) async fn tap(&self, Point { x, y }: Point) -> Result<()> {
+        let touch =
+            |r#type, touch_points| self.session.send(DispatchTouchEvent { r#type, touch_points, ..Default::default() });
+        let down = touch(DispatchTouchEventType::TouchStart, vec![TouchPoint { x, y, ..Default::default() }]);
+        try_join_all([down, touch(DispatchTouchEventType::TouchEnd, Vec::new())]).await.map(drop)
     }
 
     fn mouse_event(
@@ -156,6 +164,13 @@ impl<'a> HeldKeys<'a> {
             held.sent.push(tab.key_down(key, held.modifiers));
         }
         held
+    }
+
+    /// As `press`, once the page has them.
+    pub async fn hold(tab: &'a Tab, keys: &'a [Key]) -> Result<Self> {
+        let mut held = Self::press(tab, keys);
+        held.delivered().await?;
+        Ok(held)
     }
 
     pub async fn delivered(&mut self) -> Result<()> {

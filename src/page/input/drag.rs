@@ -1,11 +1,12 @@
 //! Dragging, as a person does it: in steps. The browser turns the same events into HTML drag and drop.
 
 use futures_util::FutureExt;
+use serde::de::IgnoredAny;
 use serde_json::json;
 
 use super::hand::{Attempt, Guards};
 use super::let_go::LetGo;
-use super::pointer::{Approach, Landing, Outcome, Purpose};
+use super::pointer::{Approach, Purpose};
 use super::{Button, Hand, Point, Side, Subject};
 use crate::error::Result;
 use crate::keys::Modifiers;
@@ -32,9 +33,9 @@ impl Hand<'_> {
                 if let Some(end) = &to.end {
                     heading = Some(self.check_end(end).await?);
                 }
-                let mut approach = Approach::new(start, Purpose::Grab);
+                let approach = Approach::new(start, Purpose::Grab);
                 let _let_go = LetGo(self.tab);
-                let origin = self.grab(start, &mut approach).await?;
+                let origin = self.grab(start, &approach).await?;
                 let heading = heading.unwrap_or(origin).plus(to.offset);
                 let lifted = origin.towards(heading, (LIFT_PIXELS / origin.distance(heading)).min(1.0));
                 self.glide(origin, lifted, LIFT_STEPS).await?;
@@ -65,22 +66,22 @@ impl Hand<'_> {
         self.drop_point(end, None).await
     }
 
-    async fn grab(&self, start: &Subject, approach: &mut Approach<'_>) -> Result<Point> {
-        loop {
-            let point = self.aim(approach).await?.ok_or_else(|| start.failure("cannot be dragged"))?;
-            if !self.arrive(start, point).await? {
-                continue;
+    /// Presses on the element, and gives the point.
+    async fn grab(&self, start: &Subject, approach: &Approach<'_>) -> Result<Point> {
+        let world = &start.element.world;
+        let attempt = |is_repeat| async move {
+            if is_repeat {
+                self.tab.release_mouse(Button::Left, 1, Modifiers::NONE).await?;
             }
+            self.arrive(approach).await?.ok_or_else(|| start.failure("cannot be dragged"))?;
             start.call::<()>("act/drag.noteOrigin", json!([start.key()])).await?;
             self.clear_obstacle();
             self.tab.press_mouse(Button::Left, 1, Modifiers::NONE).await?;
-            let landing: Landing = start.call("act/pointer.pressLanding", json!([])).await?;
-            if landing.outcome == Outcome::Landed {
-                return Ok(point);
-            }
-            self.tab.release_mouse(Button::Left, 1, Modifiers::NONE).await?;
-            self.try_again(start, &landing).await?;
-        }
+            self.receipt::<IgnoredAny>(world, "act/pointer.pressReceipt", json!([])).await
+        };
+        let pressed = self.once(&start.name, world, &approach.guards, attempt).await?;
+        pressed.ok_or_else(|| start.failure("took the page away when it was pressed, so it was not dragged"))?;
+        Ok(self.tab.read(|state| state.mouse.at))
     }
 
     async fn drop_point(&self, end: &Subject, side: Option<Side>) -> Result<Point> {
@@ -106,7 +107,8 @@ impl Hand<'_> {
     async fn let_go(&self, start: &Subject, to: &Destination, is_html_drag: bool) -> Result<()> {
         let end = to.end.as_ref().unwrap_or(start);
         let world = &end.element.world;
-        let _guards = Guards(vec![world.clone()]);
+        let guards = Guards::default();
+        guards.add(world);
         end.call::<()>("act/drag.watchDrop", json!([])).await?;
         self.delivered(self.tab.release_mouse(Button::Left, 1, Modifiers::NONE)).await?;
         let verdict = async {

@@ -48,24 +48,27 @@ pub(super) enum Attempt<T> {
 
 /// Worlds whose scripts are watching our input. They stop when this is dropped.
 #[derive(Default)]
-pub(super) struct Guards(pub Vec<World>);
+pub(super) struct Guards(Mutex<Vec<World>>);
 
 impl Guards {
-    pub fn add(&mut self, world: &World) {
-        if !self.0.contains(world) {
-            self.0.push(world.clone());
-        }
+    pub fn add(&self, world: &World) {
+        self.forget(world);
+        self.0.locked().push(world.clone());
     }
 
     /// Saves the call to a world that stops by itself.
-    pub fn forget(&mut self, stopped: &World) {
-        self.0.retain(|world| world != stopped);
+    pub fn forget(&self, stopped: &World) {
+        self.0.locked().retain(|world| world != stopped);
+    }
+
+    pub fn worlds(&self) -> Vec<World> {
+        self.0.locked().clone()
     }
 }
 
 impl Drop for Guards {
     fn drop(&mut self) {
-        for world in &self.0 {
+        for world in self.worlds() {
             drop(world.call::<()>("act/guard.standDown", ()));
         }
     }
@@ -132,7 +135,12 @@ impl Hand<'_> {
     }
 
     /// Runs `work` until the deadline, and then reports what last stood in its way.
-    pub(super) async fn perform<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+    pub(super) fn perform<T>(&self, work: impl Future<Output = Result<T>>) -> impl Future<Output = Result<T>> {
+        // Each layer of futures would hold a copy, which is more than the stack of a debug build has room for.
+        self.perform_boxed(Box::pin(work))
+    }
+
+    async fn perform_boxed<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let work = async {
             self.tab.has_let_go().await;
             work.await

@@ -6,10 +6,14 @@ mod drag;
 mod geometry;
 mod hand;
 mod let_go;
+mod once;
 mod person;
 mod pointer;
 mod scroll;
+mod slider;
 mod typing;
+mod unaimed;
+mod verdict;
 
 use serde::{Deserialize, Serialize};
 
@@ -17,6 +21,7 @@ pub use devices::Mouse;
 pub use drag::Destination;
 pub use geometry::{Point, Rect};
 pub use hand::{Hand, Remark, Subject};
+pub use once::is_unheard;
 pub use person::{Delivery, Gesture, Hold};
 pub use pointer::Clicking;
 pub use scroll::ScrollPosition;

@@ -1,22 +1,17 @@
 //! Typing: text goes to the field that was named or nowhere, and is read back.
 
-use std::time::Duration;
-
 use futures_util::FutureExt;
-use futures_util::stream::{FuturesUnordered, StreamExt};
 use serde::Deserialize;
 use serde_json::json;
-use tokio::time::sleep;
 
-use super::devices::HeldKeys;
 use super::hand::Guards;
+use super::verdict::{Outcome, Verdict, judge};
 use super::{Hand, Remark, Subject};
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::keys::{Chord, Key, Platform};
 
-/// A field that refuses inserted text gets it again as keys, if it has no more characters than this.
-const LONGEST_RETYPED: usize = 200;
-const ASTRAY: &str = "does not keep the focus long enough to get the text";
+/// Longer text is not sent as keys unless that was asked for.
+const MOST_KEYS: usize = 200;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -27,6 +22,9 @@ enum Replacement {
     SelectByKeys,
     /// The field is the first of a row of code boxes, which take a key each.
     IntoBoxes,
+    IntoTerminal,
+    /// It is a drawn slider.
+    ByArrows,
 }
 
 #[derive(Deserialize)]
@@ -39,72 +37,51 @@ enum Addition {
     AsValue,
 }
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct ReadBack {
-    outcome: Outcome,
-    shown: String,
-    value: Option<String>,
-    was_robbed: bool,
+#[derive(Clone, Copy)]
+pub(super) enum Stroke<'a> {
+    Chord(&'a str),
+    Character(char),
+    Text(&'a str),
 }
 
-#[derive(PartialEq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Outcome {
-    Same,
-    Reformatted,
-    Different,
-    /// The page took the text out of the field, and typing it again might add it twice.
-    Moved,
-    /// The focus was elsewhere, and the text was swallowed.
-    Astray,
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Pace {
+    /// The page gets a frame after each stroke.
+    ByFrames,
+    AtOnce,
 }
 
-#[derive(PartialEq, Deserialize)]
-#[serde(rename_all = "camelCase")]
-enum Caret {
-    None,
-    Frame,
-    Editable,
+/// Keys for one element, while every other frame is fenced off.
+pub(super) struct Typist<'a> {
+    hand: &'a Hand<'a>,
+    subject: &'a Subject,
+    guards: Guards,
 }
 
 impl Hand<'_> {
     /// Replaces what the field holds. On a still page this takes three round trips.
-    pub async fn replace_text(&self, subject: &Subject, text: &str) -> Result<Remark> {
+    pub async fn replace_text(&self, subject: &Subject, text: &str, will_review: bool) -> Result<Remark> {
         self.perform(async {
-            let mut guards = self.fence_other_frames(subject);
-            let may_retype = text.chars().count() <= LONGEST_RETYPED && !text.contains(char::is_control);
-            let mut by_keys = false;
-            loop {
-                let way = self.select_all(subject, text).await?;
-                if way == Replacement::IntoBoxes {
-                    self.send_keys(subject, text).await?;
-                    return judge(subject, self.read_back(subject, "act/typing.readBackAppended", text).await?);
+            let typist = self.typist(subject);
+            let args = json!([subject.key(), text, will_review]);
+            let verdict = match self.when_ready(subject, "act/typing.beginReplacing", args).await? {
+                Replacement::Done => typist.read_back("act/typing.readBack", text).await?,
+                Replacement::Insert => typist.insert(text).await?,
+                Replacement::SelectByKeys => {
+                    typist.send::<()>(Stroke::Chord("ControlOrMeta+a"), "act/typing.afterSelecting", json!([])).await?;
+                    typist.insert(text).await?
                 }
-                if way != Replacement::Done {
-                    if text.is_empty() || by_keys {
-                        self.strike("Delete").await?;
-                    }
-                    if by_keys {
-                        self.send_keys(subject, text).await?;
-                    } else if !text.is_empty() {
-                        self.delivered(self.tab.insert_text(text)).await?;
-                    }
+                Replacement::IntoBoxes => {
+                    typist.keys(text, Pace::ByFrames).await?;
+                    typist.read_back("act/typing.readBackAppended", text).await?
                 }
-                match self.read_back(subject, "act/typing.readBack", text).await? {
-                    Some(read) if read.outcome == Outcome::Astray => self.wait_out(subject, ASTRAY).await?,
-                    Some(read) if read.outcome == Outcome::Different && may_retype && !by_keys => {
-                        if way == Replacement::Done {
-                            return judge(subject, Some(read));
-                        }
-                        by_keys = true;
-                    }
-                    read => {
-                        guards.forget(&subject.element.world);
-                        return judge(subject, read);
-                    }
+                Replacement::IntoTerminal => {
+                    typist.lines(text).await?;
+                    typist.read_back("act/typing.readBack", text).await?
                 }
-            }
+                Replacement::ByArrows => return self.slide(&typist, subject, text).await,
+            };
+            judge(subject, verdict)
         })
         .await
     }
@@ -112,18 +89,18 @@ impl Hand<'_> {
     /// Adds to what the field holds, one key at a time.
     pub async fn type_keys(&self, subject: &Subject, text: &str) -> Result<Remark> {
         self.perform(async {
-            let _guards = self.fence_other_frames(subject);
+            let typist = self.typist(subject);
             match self.when_ready(subject, "act/typing.beginAppending", json!([subject.key(), text])).await? {
                 Addition::AtCaret => {}
-                Addition::AfterEnd => self.strike("End").await?,
-                Addition::AsValue => return self.replace_text(subject, text).await,
+                Addition::AfterEnd => drop(typist.strike(Stroke::Chord("End"), Pace::AtOnce).await?),
+                Addition::AsValue => return self.replace_text(subject, text, false).await,
             }
-            self.send_keys(subject, text).await?;
+            typist.keys(text, Pace::ByFrames).await?;
             // A last Enter submits many a field, which then empties itself.
             if text.is_empty() || text.ends_with('\n') {
                 return Ok(Remark::default());
             }
-            judge(subject, self.read_back(subject, "act/typing.readBackAppended", text).await?)
+            judge(subject, typist.read_back("act/typing.readBackAppended", text).await?)
         })
         .await
     }
@@ -131,133 +108,116 @@ impl Hand<'_> {
     /// Presses Enter in the field that was just typed into.
     pub async fn submit(&self, subject: &Subject) -> Result<()> {
         self.perform(async {
-            let (_guards, world) = (self.fence_other_frames(subject), &subject.element.world);
-            loop {
-                self.when_ready::<()>(subject, "act/typing.refocus", json!([])).await?;
-                self.strike("Enter").await?;
-                if self.unless_leaving(world, world.call("act/typing.finish", ())).await? != Some(false) {
-                    return Ok(());
-                }
-                self.wait_out(subject, ASTRAY).await?;
-            }
+            let typist = self.typist(subject);
+            typist.refocus().await?;
+            typist.send::<()>(Stroke::Chord("Enter"), "act/typing.finish", json!([])).await.map(drop)
         })
         .await
-    }
-
-    /// Sends a chord to whatever has the focus, holding it for `hold`.
-    pub async fn press(&self, chord: &Chord, hold: Duration) -> Result<()> {
-        self.perform(self.delivered(async {
-            let mut keys = HeldKeys::press(self.tab, chord.keys());
-            if !hold.is_zero() {
-                keys.delivered().await?;
-                sleep(hold).await;
-            }
-            keys.release().await
-        }))
-        .await
-    }
-
-    /// Inserts at the caret, which has to be in something editable.
-    pub async fn insert_at_caret(&self, text: &str) -> Result<()> {
-        self.perform(async {
-            if !self.has_caret().await? {
-                let why = "nothing editable has the focus, so the text would be lost; click a field first, or use type";
-                return Err(Error::ActFailed(why.into()));
-            }
-            self.delivered(self.tab.insert_text(text)).await
-        })
-        .await
-    }
-
-    async fn has_caret(&self) -> Result<bool> {
-        let in_main: Caret = self.tab.ask("act/typing.caretState", ()).await?;
-        if in_main != Caret::Frame {
-            return Ok(in_main == Caret::Editable);
-        }
-        let frames = self.tab.frames();
-        let mut answers: FuturesUnordered<_> = FuturesUnordered::new();
-        for frame in frames.iter().skip(1) {
-            answers.push(async move { self.tab.world(frame).await?.call::<Caret>("act/typing.caretState", ()).await });
-        }
-        while let Some(answer) = answers.next().await {
-            if answer == Ok(Caret::Editable) {
-                return Ok(true);
-            }
-        }
-        Ok(false)
     }
 
     /// Any frame can take the focus. None is waited for, as one may be frozen.
-    fn fence_other_frames(&self, subject: &Subject) -> Guards {
-        let mut guards = Guards(vec![subject.element.world.clone()]);
+    fn typist<'a>(&'a self, subject: &'a Subject) -> Typist<'a> {
+        let guards = Guards::default();
+        guards.add(&subject.element.world);
         for frame in self.tab.frames().iter().filter(|frame| frame.id != *subject.element.world.frame_id()) {
             if let Some(Ok(world)) = self.tab.world(frame).now_or_never() {
                 drop(world.call::<()>("act/guard.fenceText", ()));
-                guards.0.push(world);
+                guards.add(&world);
             }
         }
-        guards
+        Typist { hand: self, subject, guards }
     }
+}
 
-    async fn select_all(&self, subject: &Subject, text: &str) -> Result<Replacement> {
-        loop {
-            let way = self.when_ready(subject, "act/typing.beginReplacing", json!([subject.key(), text])).await?;
-            if way != Replacement::SelectByKeys {
-                return Ok(way);
+impl Typist<'_> {
+    /// Puts `text` in the place of the selection.
+    async fn insert(&self, text: &str) -> Result<Option<Verdict>> {
+        let stroke = if text.is_empty() { Stroke::Chord("Delete") } else { Stroke::Text(text) };
+        let verdict: Option<Verdict> = self.send(stroke, "act/typing.afterInserting", json!([text])).await?;
+        let has_keys = text.len() <= MOST_KEYS && text.chars().all(|character| Key::typing(character).is_some());
+        if !has_keys || verdict.as_ref().is_none_or(|verdict| verdict.outcome != Outcome::Declined) {
+            if verdict.is_some() {
+                self.guards.forget(&self.subject.element.world);
             }
-            self.strike("ControlOrMeta+a").await?;
-            if subject.call("act/typing.afterSelecting", json!([])).await? {
-                return Ok(way);
-            }
-            self.wait_out(subject, ASTRAY).await?;
+            return Ok(verdict);
         }
+        // The field may listen for the key events, which an insertion lacks. It gets those, and no second insertion.
+        self.subject.call::<()>("act/typing.beginKeysAlone", json!([])).await?;
+        self.keys(text, Pace::ByFrames).await?;
+        self.read_back("act/typing.readBack", text).await
     }
 
-    async fn send_keys(&self, subject: &Subject, text: &str) -> Result<()> {
-        let world = &subject.element.world;
-        let text = text.replace("\r\n", "\n");
-        for (at, character) in text.char_indices() {
-            loop {
-                self.when_ready::<()>(subject, "act/typing.refocus", json!([])).await?;
-                match Key::typing(character) {
-                    Some(key) => self.delivered(self.tab.strike(&[key])).await?,
-                    None if character == '\n' => self.strike("Enter").await?,
-                    None => self.delivered(self.tab.insert_text(&character.to_string())).await?,
-                }
-                match self.unless_leaving(world, world.call("act/typing.afterKey", ())).await? {
-                    Some(true) => break,
-                    Some(false) => self.note_obstacle(&subject.name, ASTRAY),
-                    None if at + character.len_utf8() == text.len() => return Ok(()),
-                    None => return Err(subject.failure("got only part of the text before the page navigated away")),
-                }
+    async fn keys(&self, text: &str, pace: Pace) -> Result<()> {
+        self.all(text.replace("\r\n", "\n").chars().map(Stroke::Character).collect(), pace).await
+    }
+
+    /// Each line as keys, or as text if it is long, with Enter between them.
+    async fn lines(&self, text: &str) -> Result<()> {
+        let mut strokes = Vec::new();
+        for line in text.split('\n').map(|line| line.trim_end_matches('\r')) {
+            if line.len() > MOST_KEYS {
+                strokes.push(Stroke::Text(line));
+            } else {
+                strokes.extend(line.chars().map(Stroke::Character));
+            }
+            strokes.push(Stroke::Character('\n'));
+        }
+        strokes.pop();
+        self.all(strokes, Pace::AtOnce).await
+    }
+
+    async fn all(&self, strokes: Vec<Stroke<'_>>, pace: Pace) -> Result<()> {
+        for (done, stroke) in strokes.iter().enumerate() {
+            if self.strike(*stroke, pace).await?.is_none() && done + 1 < strokes.len() {
+                return Err(self.subject.failure("got only part of the text before the page navigated away"));
             }
         }
         Ok(())
     }
 
-    async fn strike(&self, chord: &str) -> Result<()> {
-        self.delivered(self.tab.strike(Chord::parse(chord, Platform::LOCAL)?.keys())).await
+    /// `None` if the stroke took the page away.
+    pub async fn strike(&self, stroke: Stroke<'_>, pace: Pace) -> Result<Option<()>> {
+        self.refocus().await?;
+        self.send(stroke, "act/typing.afterKey", json!([pace == Pace::ByFrames])).await
     }
 
-    async fn read_back(&self, subject: &Subject, function: &str, text: &str) -> Result<Option<ReadBack>> {
-        let world = &subject.element.world;
-        self.unless_leaving(world, world.call(function, (text,))).await
+    async fn refocus(&self) -> Result<()> {
+        self.hand.when_ready(self.subject, "act/typing.refocus", json!([])).await
     }
-}
 
-fn judge(subject: &Subject, read: Option<ReadBack>) -> Result<Remark> {
-    let Some(ReadBack { outcome, shown, value, was_robbed }) = read else {
-        return Ok(Remark::noting(format!("the page left before {} could be read back", subject.name)));
-    };
-    match outcome {
-        Outcome::Same => Ok(Remark::default()),
-        Outcome::Reformatted => Ok(Remark { note: None, value }),
-        Outcome::Moved => Err(subject.failure(
-            "holds \"\" after typing, and the text shows beside it; take a snapshot to see whether the page took it",
-        )),
-        Outcome::Different | Outcome::Astray if was_robbed => Err(subject.failure(ASTRAY)),
-        Outcome::Different | Outcome::Astray => {
-            Err(subject.failure(format!("holds {shown} after typing: the page dropped or changed the text")))
+    /// Gets one stroke to the field, which has the focus, and gives what the script `then` makes of it.
+    async fn send<T: serde::de::DeserializeOwned + 'static>(
+        &self,
+        stroke: Stroke<'_>,
+        then: &str,
+        args: serde_json::Value,
+    ) -> Result<Option<T>> {
+        let (hand, world, args) = (self.hand, &self.subject.element.world, &args);
+        let attempt = |is_repeat| async move {
+            if is_repeat {
+                self.refocus().await?;
+            }
+            hand.delivered(self.dispatch(stroke)).await?;
+            hand.receipt(world, then, args.clone()).await
+        };
+        hand.once(&self.subject.name, world, &self.guards, attempt).await
+    }
+
+    async fn dispatch(&self, stroke: Stroke<'_>) -> Result<()> {
+        let tab = self.hand.tab;
+        match stroke {
+            Stroke::Chord(chord) => tab.strike(Chord::parse(chord, Platform::LOCAL)?.keys()).await,
+            Stroke::Text(text) => tab.insert_text(text).await.map(drop),
+            Stroke::Character('\n') => tab.strike(&[Key::parse("Enter", Platform::LOCAL)?]).await,
+            Stroke::Character(character) => match Key::typing(character) {
+                Some(key) => tab.strike(&[key]).await,
+                None => tab.insert_text(&character.to_string()).await.map(drop),
+            },
         }
+    }
+
+    async fn read_back(&self, function: &str, text: &str) -> Result<Option<Verdict>> {
+        let world = &self.subject.element.world;
+        self.hand.unless_leaving(world, world.call(function, (text,))).await
     }
 }

@@ -5,15 +5,26 @@ import { roleOf } from '../read/roles.js';
 import { acknowledge, resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 import { collapse, isDisabled, lineage, quote, resolveOrNull } from './elements.js';
+import { keepForReview, leaveFocusedField } from './leaving.js';
 import { REDRAW_PATIENCE_MS, comesTrue, expectReaction } from './motion.js';
 import { HIDDEN } from './points.js';
+import { watchTwin } from './twin.js';
 
 const TOGGLES = 'input[type=checkbox], input[type=radio], [aria-checked], [aria-pressed]';
 const MOST_OPTIONS_LISTED = 12;
 /** A controlled toggle may ask its server first. */
 const TOGGLE_PATIENCE_MS = 1500;
 
-/** @type {{ list: HTMLSelectElement, values: string, reaction: () => Promise<unknown> } | null} */
+/**
+ * @typedef {object} Choice
+ * @property {HTMLSelectElement} list
+ * @property {string} values
+ * @property {HTMLOptionElement[]} before
+ * @property {(() => boolean) | null} hasTwinFollowed
+ * @property {() => Promise<unknown>} reaction
+ */
+
+/** @type {Choice | null} */
 let choice = null;
 
 /**
@@ -48,23 +59,51 @@ export function select(key, values) {
   const options = [];
   for (const value of values) {
     const option = findOption(list, value);
-    if (!option) return { blocked: `has no option ${quote(value)}; it offers ${listing(list)}` };
+    if (!option) return notReady(`has no option ${quote(value)}; it offers ${listing(list)}`);
     options.push(option);
   }
   return choose(list, new Set(options));
 }
 
+/** @param {string} why */
+function notReady(why) {
+  leaveFocusedField();
+  return { blocked: why };
+}
+
 /**
- * What the list shows if the page has undone the last choice; null if it has kept it.
- * @param {number} key
+ * Why the last choice does not stand, to complete "e12 ..."; null if it does.
+ * @param {number} key @param {boolean} willReview
  */
-export async function undoneChoice(key) {
+export async function faultOfChoice(key, willReview) {
   if (!choice) return null;
-  const { list, values, reaction } = choice;
+  const { list, values, before, hasTwinFollowed, reaction } = choice;
   await reaction();
-  const isKept = await comesTrue(() => !list.isConnected || valuesOf(list) === values, REDRAW_PATIENCE_MS);
+  const isKept = () => !list.isConnected || valuesOf(list) === values;
+  await comesTrue(() => isKept() && hasTwinFollowed?.() !== false, REDRAW_PATIENCE_MS);
+  let fault = isKept() ? null : `was set, but the page then changed it to ${labelsOf(list)}`;
+  if (!fault && hasTwinFollowed?.() === false) {
+    // Or the form would send what nobody sees.
+    setOptions(list, before);
+    announceChange(list);
+    fault = 'is an unseen list, and the one that the page draws for it does not follow it, so it was put back; ' +
+      'click the drawn one, and then its option';
+  }
   acknowledge(key);
-  return isKept ? null : [...list.selectedOptions].map(option => quote(option.label)).join(', ') || 'nothing';
+  const change = () => (isKept() ? null : { outcome: /** @type {const} */ ('different'), shown: labelsOf(list), value: null });
+  if (willReview) keepForReview(key, { control: () => list, change, end() {} });
+  return fault;
+}
+
+/** @param {HTMLSelectElement} list */
+function labelsOf(list) {
+  return [...list.selectedOptions].map(option => quote(option.label)).join(', ') || 'nothing';
+}
+
+/** @param {HTMLSelectElement} list @param {Iterable<HTMLOptionElement>} options */
+function setOptions(list, options) {
+  list.selectedIndex = -1;
+  for (const option of options) option.selected = true;
 }
 
 /** @param {HTMLSelectElement} list */
@@ -91,14 +130,16 @@ export function pickOption(option) {
 function choose(list, options) {
   if (options.size > 1 && !list.multiple) throw new Refusal(`it takes one value, not ${options.size}`);
   if (!isVisible(list)) return { blocked: HIDDEN };
-  if (isDisabled(list)) return { blocked: 'is disabled' };
+  if (isDisabled(list)) return notReady('is disabled');
   if (isShutOut(list)) return { blocked: SHUT_OUT };
   const disabled = [...options].find(option => isMatch(option, ':disabled'));
   if (disabled) return { blocked: `has the option ${quote(disabled.label)} disabled` };
 
-  list.selectedIndex = -1;
-  for (const option of options) option.selected = true;
-  choice = { list, values: valuesOf(list), reaction: expectReaction() };
+  const before = [...list.selectedOptions];
+  const isNew = before.length !== options.size || before.some(option => !options.has(option));
+  const hasTwinFollowed = isNew ? watchTwin(list) : null;
+  setOptions(list, options);
+  choice = { list, values: valuesOf(list), before, hasTwinFollowed, reaction: expectReaction() };
   announceChange(list);
   return { ready: null };
 }

@@ -1,15 +1,18 @@
-// Text fields of every make: which one is meant, what it holds, and how that compares with what was typed.
+// Text fields of every make: which one is meant, and what it holds.
 
-import { isMatch, textContentOf } from '../dom.js';
+import { attributeOf, deepQuery, isMatch, isWithin } from '../dom.js';
 import { isSecret } from '../read/values.js';
 import { Refusal } from '../refusal.js';
 import { controlFor } from './choice.js';
-import { collapse, lineage, quote } from './elements.js';
-import { TEXT_FIELDS, hasEditContext, isStandIn, widgetAround } from './hit.js';
+import { lineage, quote } from './elements.js';
+import { TEXT_FIELDS, hasEditContext, isControl, isStandIn, widgetAround } from './hit.js';
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement} NativeField */
 
-const MOST_CHANGES = 1000;
+const TERMINAL_NAMES = /terminal|xterm|\b(shell|console|tty)\b/i;
+const EDITOR_NAMES = /editor|codemirror/i;
+/** How many levels an editor's lines can lie below the box that also holds its field. */
+const DEEPEST_LINE = 9;
 const EDITORS = '[contenteditable]:not([contenteditable=false i])';
 
 /** Inputs that take no keystrokes in the form of their value, with an example of it. */
@@ -34,7 +37,32 @@ export function fieldFor(element) {
   if (element instanceof HTMLSelectElement) throw new Refusal('it is a <select>; use select');
   if (isMatch(element, 'input[type=file]')) throw new Refusal('it is a file input; use upload');
   if (isMatch(element, 'input[type=checkbox], input[type=radio]')) throw new Refusal('it takes no text; click it, or use fill');
-  return null;
+  return isControl(element) ? null : standInFor(element);
+}
+
+/**
+ * The unseen field of the editor or terminal that draws `part`.
+ * @param {Element} part
+ */
+function standInFor(part) {
+  const around = lineage(part).slice(1, DEEPEST_LINE).filter(ancestor => !isMatch(ancestor, 'body, html'));
+  const outermost = around.at(-1);
+  const standIns = outermost ? deepQuery(outermost, 'textarea').filter(isStandIn) : [];
+  const field = standIns.find(standIn => isWithin(part, widgetAround(standIn)));
+  return field instanceof HTMLElement ? field : null;
+}
+
+/**
+ * A terminal has no text to select, and takes a line break only as Enter. That must be known before anything is sent,
+ * and only its names tell it from an editor.
+ * @param {HTMLElement} field
+ */
+export function isTerminal(field) {
+  if (!isNative(field) || !isStandIn(field)) return false;
+  const namesOf = (/** @type {Element} */ part) => ['class', 'id', 'aria-label'].map(name => attributeOf(part, name)).join(' ');
+  const line = lineage(field);
+  const names = line.slice(0, line.indexOf(widgetAround(field)) + 1).map(namesOf).join(' ');
+  return TERMINAL_NAMES.test(names) && !EDITOR_NAMES.test(names);
 }
 
 /** @param {Element} field @returns {field is NativeField} */
@@ -57,7 +85,11 @@ export function isEditor(field) {
 
 /** @param {HTMLElement} field */
 export function textOf(field) {
-  if (!isEditor(field) && isNative(field)) return field.value;
+  return !isEditor(field) && isNative(field) ? field.value : drawnTextOf(field);
+}
+
+/** @param {HTMLElement} field */
+export function drawnTextOf(field) {
   const drawn = isStandIn(field) ? widgetAround(field) : field;
   return drawn instanceof HTMLElement ? drawn.innerText : '';
 }
@@ -85,90 +117,6 @@ export function isValueOf({ type }, text) {
   if (type === 'range') return Number.isFinite(Number(text));
   if (type === 'color') return /^#[\da-f]{6}$/i.test(text.trim());
   return Object.assign(document.createElement('input'), { type, value: text.trim() }).value !== '';
-}
-
-/**
- * Watches for text that the page puts beside the field, as it does when it makes a tag of what was typed.
- * @param {HTMLElement} field
- */
-export function watchSurroundings(field) {
-  /** @type {Node[]} */
-  const changed = [];
-  const observer = new MutationObserver(records => {
-    changed.push(...records.slice(0, MOST_CHANGES).flatMap(({ target, addedNodes }) => target instanceof Text ? target : [...addedNodes].slice(0, 10)));
-    if (changed.length > MOST_CHANGES) observer.disconnect();
-  });
-  observer.observe(lineage(field).slice(0, 4).at(-1) ?? field, { subtree: true, childList: true, characterData: true });
-  return {
-    /** @param {string} typed */
-    gained: typed => essence(typed) !== '' && changed.some(node => essence(textContentOf(node)).includes(essence(typed))),
-    stop: () => observer.disconnect(),
-  };
-}
-
-/**
- * @param {HTMLElement} field @param {string} typed
- * @returns {'same' | 'reformatted' | 'different'}
- */
-export function compare(field, typed) {
-  const held = textOf(field);
-  if (isPicker(field)) {
-    const isSame = field.type === 'range' ? Number(held) === Number(typed) : held === typed.trim();
-    if (isSame) return 'same';
-    return field.type === 'range' || !held || !essence(typed).startsWith(essence(held)) ? 'different' : 'reformatted';
-  }
-  if (isEditor(field)) return compareDrawn(field, held, typed);
-  if (held === typed.replace(/\r\n?/g, '\n')) return 'same';
-  return !isSecret(field) && !losesSigns(held, typed) && isReformatting(held, typed) ? 'reformatted' : 'different';
-}
-
-/**
- * Editors draw white space in their own ways, and code editors add line numbers and draw only the lines in view.
- * @param {HTMLElement} field @param {string} held @param {string} typed
- */
-function compareDrawn(field, held, typed) {
-  if (collapse(held) === collapse(typed)) return 'same';
-  const lastLine = collapse(typed.trim().split('\n').at(-1) ?? '');
-  if (isStandIn(field)) return collapse(held).includes(lastLine) ? 'same' : 'different';
-  const hasPlaceholder = field.querySelector('[contenteditable=false], [aria-hidden=true]') !== null;
-  if (!collapse(typed) && hasPlaceholder) return 'reformatted';
-  const isWindowed = typed.split('\n').length > 30 && collapse(held).endsWith(lastLine);
-  return isWindowed || isReformatting(held, typed) ? 'reformatted' : 'different';
-}
-
-/**
- * Whether `held` says what `typed` does: a mask may change case and punctuation, and add a prefix, unit or decimals.
- * @param {string} held @param {string} typed
- */
-function isReformatting(held, typed) {
-  if (/^[-+]?\d*\.\d+$|^-\d+$/.test(typed.trim())) return numbersIn(held).includes(Number(typed));
-  const [kept, wanted] = [essence(held), essence(typed)];
-  if (!wanted) return !kept && (typed.trim() === '' || held.includes(typed.trim()));
-  if (/^\d+$/.test(typed) && /\d[.,]\d\d$/.test(held.replace(/\D+$/, '')) && /[$€£¥]/.test(held)) {
-    return numbersIn(held).includes(Number(typed));
-  }
-  return kept.includes(wanted);
-}
-
-/**
- * Between digits, punctuation is layout. Among letters, as in an address, it is part of what is said.
- * @param {string} held @param {string} typed
- */
-function losesSigns(held, typed) {
-  return /\p{L}/u.test(typed) && (typed.match(/[^\p{L}\p{N}\p{M}\s-]/gu) ?? []).some(sign => !held.includes(sign));
-}
-
-/**
- * The number in `text`, read with a decimal point and with a decimal comma.
- * @param {string} text
- */
-function numbersIn(text) {
-  return [text.replace(/[^\d.-]/g, ''), text.replace(/[^\d,-]/g, '').replace(',', '.')].map(parseFloat);
-}
-
-/** @param {string} text */
-function essence(text) {
-  return text.normalize('NFKC').toLowerCase().replace(/[^\p{L}\p{N}\p{Extended_Pictographic}]/gu, '');
 }
 
 /**

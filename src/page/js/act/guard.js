@@ -1,15 +1,32 @@
 // Watches the input that we send, ahead of the page's listeners, so that what goes astray can be swallowed.
+// Only its receipt can have input sent again, and it gives that leave only if it has let nothing through.
 
-export const PRESS_EVENTS = ['pointerdown', 'mousedown'];
-export const RELEASE_EVENTS = ['pointerup', 'mouseup'];
+export const PRESS_EVENTS = ['pointerdown', 'touchstart', 'mousedown'];
+export const RELEASE_EVENTS = ['pointerup', 'touchend', 'mouseup'];
 export const CLICK_EVENTS = ['click', 'auxclick', 'dblclick', 'contextmenu'];
+export const BUTTON_EVENTS = [...PRESS_EVENTS, ...RELEASE_EVENTS, ...CLICK_EVENTS];
+export const MOVE_EVENTS = ['pointerover', 'pointermove'];
 export const TEXT_EVENTS = ['keydown', 'keypress', 'beforeinput', 'textInput'];
+
+/**
+ * `page::input::once` reads it. `withheld` completes "e12 ...".
+ * @template T
+ * @typedef {{ heard: T } | { withheld: string } | 'unheard'} Receipt
+ */
 
 /** Should the daemon die in mid-action, a person gets their browser back after this long. */
 const LONGEST_WATCH_MS = 60_000;
+/** How long after the load the browser may still hold back a first picture. */
+const FIRST_PICTURE_MS = 1000;
 
 const scope = /** @type {{ tabhandGuard?: (event: Event) => void }} */ (globalThis);
+/** @type {WeakSet<Event>} */
+const stopped = new WeakSet();
 let listening = new AbortController();
+/** @type {Map<string, Event>} The last event of each type that got to the page during this watch. */
+let passed = new Map();
+let hasSwallowed = false;
+let wasUndrawn = false;
 
 /**
  * Shows `inspect` every trusted event of these types, until `standDown` or the next `watch`.
@@ -17,17 +34,23 @@ let listening = new AbortController();
  */
 export function watch(types, inspect) {
   standDown();
+  [passed, hasSwallowed, wasUndrawn] = [new Map(), false, isUndrawn()];
   const end = performance.now() + LONGEST_WATCH_MS;
   const seen = new WeakSet();
   /** @param {Event} event */
   const guard = event => {
     if (!event.isTrusted || !types.includes(event.type) || seen.has(event) || performance.now() > end) return;
     seen.add(event);
-    inspect(event);
+    try {
+      inspect(event);
+    } finally {
+      if (stopped.has(event)) hasSwallowed = true;
+      else if (!MOVE_EVENTS.includes(event.type) && !isModifier(event)) passed.set(event.type, event);
+    }
   };
   scope.tabhandGuard = guard;
   // boot.js has the first listeners, but document.open() removes those.
-  for (const type of types) addEventListener(type, guard, { capture: true, signal: listening.signal });
+  for (const type of types) addEventListener(type, guard, { capture: true, passive: type === 'wheel', signal: listening.signal });
 }
 
 export function standDown() {
@@ -38,16 +61,55 @@ export function standDown() {
 
 /** @param {Event} event */
 export function swallow(event) {
-  event.preventDefault();
+  stopped.add(event);
+  if (event.cancelable) event.preventDefault();
   event.stopImmediatePropagation();
+}
+
+/** @returns {ReadonlyMap<string, Event>} */
+export function passedEvents() {
+  return passed;
+}
+
+/**
+ * What became of the input of this watch.
+ * @template T
+ * @param {T} result What the caller made of it, if the page had any of it.
+ * @param {string} why Why it was kept from the page, if it was.
+ * @param {{ hadEffect?: boolean, wentNowhere?: boolean }} signs What the caller knows of input that raises no event.
+ * @returns {Receipt<T>}
+ */
+export function receipt(result, why, { hadEffect = false, wentNowhere = false } = {}) {
+  if (passed.size || hadEffect) return { heard: result };
+  if (hasSwallowed || wentNowhere) return { withheld: why };
+  return wasUndrawn ? { withheld: 'is on a page that has not been drawn yet' } : 'unheard';
 }
 
 /** Keeps clicks that are meant for another frame out of this one. */
 export function fenceClicks() {
-  watch([...PRESS_EVENTS, ...RELEASE_EVENTS, ...CLICK_EVENTS], swallow);
+  watch(BUTTON_EVENTS, swallow);
 }
 
 /** Keeps text that is meant for another frame out of this one. */
 export function fenceText() {
   watch(TEXT_EVENTS, swallow);
+}
+
+/** Whether the fence has caught anything since it was last asked. */
+export function hasCaught() {
+  const has = hasSwallowed;
+  hasSwallowed = false;
+  return has;
+}
+
+/** @param {Event} event */
+export function isModifier(event) {
+  return event instanceof KeyboardEvent && ['Alt', 'Control', 'Meta', 'Shift'].includes(event.key);
+}
+
+/** The browser drops presses and keys until it has drawn a new page. */
+function isUndrawn() {
+  if (window !== top || performance.getEntriesByType('paint').length) return false;
+  const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
+  return document.readyState !== 'complete' || performance.now() < (load?.domComplete ?? 0) + FIRST_PICTURE_MS;
 }

@@ -1,6 +1,6 @@
 // What lies at a point, and whether pressing there means pressing a given element.
 
-import { boxOf, deepQuery, isMatch, rootOf, shadowRootOf } from '../dom.js';
+import { boxOf, deepQuery, isMatch, parentOf, rootOf, shadowRootOf } from '../dom.js';
 import { nameOf } from '../read/names.js';
 import { CONTROL_ROLES, roleOf } from '../read/roles.js';
 import { listensForClicks } from '../read/unseen.js';
@@ -19,6 +19,9 @@ export const TEXT_FIELDS =
   'textarea, input:not([type=button], [type=checkbox], [type=file], [type=hidden], [type=image], [type=radio], ' +
   '[type=reset], [type=submit])';
 const TEXT_ROLES = new Set(['combobox', 'searchbox', 'spinbutton', 'textbox']);
+const SPECK_PIXELS = 5;
+const WIDEST_CARET_PIXELS = 24;
+const PARKED_PIXELS = 900;
 
 /**
  * The innermost element at a point.
@@ -61,7 +64,23 @@ export function surfacesOf(element) {
  */
 export function isStandIn(element) {
   if (hasEditContext(element)) return true;
-  return isMatch(element, TEXT_FIELDS) && element.checkVisibility() && isSpeck(element);
+  return isMatch(element, TEXT_FIELDS) && element.checkVisibility() && isUnseen(element);
+}
+
+/**
+ * Whether a control that styles do not hide is still kept out of sight: tiny, clipped away, or parked off the page.
+ * A transparent one of a control's size lies over its drawing, and counts as seen.
+ * @param {Element} control
+ */
+export function isUnseen(control) {
+  if (isSpeck(control)) return true;
+  const { opacity, position, left, top } = getComputedStyle(control);
+  if (opacity === '0' && boxOf(control).width < WIDEST_CARET_PIXELS) return true;
+  if (/absolute|fixed/.test(position) && Math.min(parseFloat(left), parseFloat(top)) < -PARKED_PIXELS) return true;
+  const holder = parentOf(control);
+  if (!holder || getComputedStyle(holder).overflow === 'visible') return false;
+  const { width, height } = boxOf(holder);
+  return Math.max(width, height) < SPECK_PIXELS;
 }
 
 /** @param {Element} element */
@@ -79,7 +98,7 @@ export function widgetAround(standIn) {
 /** @param {Element} element */
 function isSpeck(element) {
   const { width, height } = boxOf(element);
-  return Math.min(width, height) < 5;
+  return Math.min(width, height) < SPECK_PIXELS;
 }
 
 /**

@@ -10,6 +10,8 @@ const SLOWEST_FRAME_MS = 1000;
 const LONGEST_MOVEMENT_MS = 2000;
 /** Frameworks may draw what they accepted a little after the event. */
 export const REDRAW_PATIENCE_MS = 250;
+/** How long a page that has set a timer gets to take a value back. */
+export const SECOND_THOUGHTS_MS = 100;
 const LONGEST_DEFERRAL_MS = 250;
 const KEYFRAME_FIELDS = new Set(['offset', 'computedOffset', 'easing', 'composite']);
 const PAINT_ONLY = /color|opacity|shadow|background|outline|filter|fill|stroke|decoration|radius/i;

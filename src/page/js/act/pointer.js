@@ -1,162 +1,80 @@
-// Aims the pointer at an element, and judges where our mouse events then landed.
+// Aims the pointer at an element, and says where our mouse events then landed.
 
-import { boxOf, isConnected, isMatch, isVisible, isWithin } from '../dom.js';
-import { acknowledge, resolve } from '../refs.js';
+import { attributeOf, boxOf, deepQuery, isMatch, isVisible, isWithin } from '../dom.js';
+import { acknowledge, adopt, resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 import { reach } from './aim.js';
-import { ownBoxes } from './boxes.js';
 import { dropdownOf, pickOption } from './choice.js';
-import { describe, isDisabled, lineage, resolveOrNull } from './elements.js';
-import { CLICK_EVENTS, PRESS_EVENTS, RELEASE_EVENTS, standDown, swallow, watch } from './guard.js';
-import { FRAMES, elementAt, explain, interference, isControl } from './hit.js';
-import { expectEffect, expectReaction } from './motion.js';
+import { isDisabled, lineage } from './elements.js';
+import { DISABLED, Gesture } from './gesture.js';
+import { BUTTON_EVENTS, MOVE_EVENTS, PRESS_EVENTS, passedEvents, receipt, standDown, watch } from './guard.js';
+import { FRAMES, elementAt } from './hit.js';
+import { leaveFocusedField } from './leaving.js';
 import { onScreen, pointIn } from './points.js';
+import { TapEnd } from './tap.js';
 
 /** @typedef {import('./hit.js').Point} Point */
-/**
- * `finish` is a click whose press the page has already had.
- * @typedef {'hover' | 'grab' | 'click' | 'finish'} Purpose
- */
-/**
- * @typedef {object} Landing
- * @property {'unseen' | 'missed' | 'landed' | 'slipped' | 'halfDone' | 'pressOnly'} outcome
- * @property {string} reason
- */
+/** @typedef {import('./gesture.js').Landing} Landing */
+/** @typedef {import('./guard.js').Receipt<Landing>} Receipt */
 
-/** What is pressed only to make something happen. */
-const COMMANDS = 'a, button, input:is([type=button], [type=submit]), [role=button], [role=link], [role=menuitem], [onclick]';
-const DISABLED = 'is disabled';
-const MOVED = 'moved away from the pointer';
-
-/** Follows one move, or the presses and releases of one click. */
-class Gesture {
-  /** @param {number} key @param {Element} element @param {Purpose} purpose */
-  constructor(key, element, purpose) {
-    this.key = key;
-    this.element = element;
-    this.purpose = purpose;
-    /** @type {Landing} */
-    this.move = { outcome: 'unseen', reason: '' };
-    /** @type {Landing} */
-    this.press = { outcome: 'unseen', reason: '' };
-    this.reaction = expectReaction();
-    this.clicks = 0;
-    this.lastMove = /** @type {MouseEvent | null} */ (null);
-    this.startedDrag = /** @type {Event | null} */ (null);
-    /** @type {string[]} */
-    this.swallowed = purpose === 'finish' ? PRESS_EVENTS : [];
-  }
-
-  /** @param {Event} event */
-  inspect(event) {
-    if (event.type === 'dragstart') this.startedDrag = event;
-    if (!(event instanceof MouseEvent)) return;
-    if (event.type === 'pointermove' && !event.buttons) this.onMove(event);
-    if (event.type === 'pointerdown') this.onPress(event);
-    if (event.type === 'pointerup' && this.purpose !== 'grab') this.onRelease(event);
-    if (this.swallowed.includes(event.type)) swallow(event);
-  }
-
-  /** @param {MouseEvent} event */
-  onMove(event) {
-    this.lastMove = event;
-    const reason = this.miss(event);
-    this.move = { outcome: reason ? 'missed' : 'landed', reason };
-  }
-
-  /** @param {MouseEvent} event */
-  onPress(event) {
-    if (this.press.outcome !== 'unseen' && this.press.outcome !== 'landed') return;
-    const reason = this.miss(event) || (isDisabled(this.element) ? DISABLED : '');
-    const failure = this.clicks ? 'halfDone' : 'missed';
-    this.press = { outcome: reason ? failure : 'landed', reason };
-    tellPress(this.press);
-    if (!reason && !this.clicks && this.purpose !== 'grab') {
-      this.reaction = isMatch(this.element, COMMANDS) ? expectEffect(this.element) : expectReaction();
-    }
-    if (reason) this.swallowed = [...PRESS_EVENTS, ...RELEASE_EVENTS, ...CLICK_EVENTS];
-  }
-
-  /**
-   * A press can shift the layout, as when the field that it blurs shows an error. The click would then go to whatever
-   * holds both the element and the thing that is now under the pointer.
-   * @param {MouseEvent} event
-   */
-  onRelease(event) {
-    if (this.press.outcome !== 'landed') return;
-    const pressed = this.element;
-    const reason = this.miss(event);
-    if (!reason && this.element === pressed) {
-      this.clicks++;
-      if (isMatch(pressed, ':disabled')) this.press = { outcome: 'pressOnly', reason: 'disabled it' };
-      else if (isCaptured(pressed, event)) this.press = { outcome: 'pressOnly', reason: 'made its container capture the pointer' };
-    } else if (this.element !== pressed || this.isElsewhere(event)) {
-      this.press = { outcome: this.clicks ? 'halfDone' : 'slipped', reason: MOVED };
-      this.swallowed = [...PRESS_EVENTS, ...RELEASE_EVENTS, ...CLICK_EVENTS];
-    } else {
-      // The press opened a menu over the element, or removed it.
-      const hit = elementAt(pointOf(event), pressed);
-      this.press = { outcome: 'pressOnly', reason: hit && isConnected(pressed) ? `put ${describe(hit)} over it` : 'removed it' };
-      const isOverControl = hit && lineage(hit).some(other => isControl(other) && !isWithin(pressed, other));
-      this.swallowed = [...PRESS_EVENTS, ...(isOverControl ? RELEASE_EVENTS : []), ...CLICK_EVENTS];
-    }
-  }
-
-  /**
-   * Why the event is not on the element; empty if it is.
-   * @param {MouseEvent} event
-   */
-  miss(event) {
-    if (!isConnected(this.element)) this.element = resolveOrNull(this.key) ?? this.element;
-    const hit = elementAt(pointOf(event), this.element);
-    const obstacle = hit && interference(hit, this.element);
-    if (hit && !obstacle) return '';
-    return obstacle && !this.isElsewhere(event) ? explain(obstacle, this.element) : MOVED;
-  }
-
-  /** @param {MouseEvent} event */
-  isElsewhere({ clientX: x, clientY: y }) {
-    const holdsPoint = (/** @type {DOMRect} */ box) => box.left <= x && x < box.right && box.top <= y && y < box.bottom;
-    return isVisible(this.element) && !ownBoxes(this.element).some(holdsPoint);
-  }
-}
-
-/** @param {Element} element @param {MouseEvent} event */
-function isCaptured(element, event) {
-  const holdsPointer = (/** @type {Element} */ ancestor) =>
-    event instanceof PointerEvent && Element.prototype.hasPointerCapture.call(ancestor, event.pointerId);
-  return lineage(element).slice(1).some(holdsPointer);
-}
-
-/** @param {MouseEvent} event */
-function pointOf(event) {
-  return { x: event.clientX, y: event.clientY };
-}
+const UNREACHED = "does not get the pointer's events: a frame or a prompt of the browser is in front of it";
+const GRIP_CURSORS = ['grab', 'move', 'all-scroll'];
+const GRIP_NAMES = /\bgrip|drag[-_ ]?handle/i;
+const LARGEST_ITEM = 200;
 
 /** @type {Gesture | null} */
 let gesture = null;
-/** @type {(landing: Landing) => void} Answers the latest `nextPress`. */
+let tapEnd = new TapEnd();
+/** @type {(receipt: Receipt) => void} Answers the latest `nextPress`. */
 let tellPress = () => {};
 
 /**
  * Finds where to put the pointer, and starts watching. No points means that the work is done without it.
- * @param {number} key @param {Purpose} purpose @param {import('./aim.js').Aim} how
+ * @param {number} key @param {import('./gesture.js').Purpose} purpose @param {import('./aim.js').Aim} how
  * @returns {Promise<import('./elements.js').Attempt<Point[]>>}
  */
 export async function aim(key, purpose, how) {
   const element = resolve(key);
   if (isMatch(element, FRAMES)) throw new Refusal('it is a frame; use the ref of something inside it');
-  if (purpose !== 'hover' && isDisabled(element)) return { blocked: DISABLED };
+  if (purpose !== 'hover' && isDisabled(element)) {
+    leaveFocusedField();
+    return { blocked: DISABLED };
+  }
   // The list of a drop-down is drawn by the browser, outside the page.
   if (purpose === 'click' && element instanceof HTMLOptionElement && dropdownOf(element)) {
     const picked = pickOption(element);
     return 'ready' in picked ? { ready: [] } : picked;
   }
-  const reached = await reach(key, how);
+  const grip = purpose === 'grab' ? gripOf(element) : null;
+  const byGrip = grip && (await reach(adopt(grip), how));
+  const [held, reached] = grip && byGrip && 'ready' in byGrip ? [adopt(grip), byGrip] : [key, await reach(key, how)];
   if ('blocked' in reached) return reached;
-  const begun = (gesture = new Gesture(key, resolve(key), purpose));
-  watch(['pointermove', 'dragstart', ...PRESS_EVENTS, ...RELEASE_EVENTS, ...CLICK_EVENTS], event => begun.inspect(event));
+  const had = purpose === 'finish' ? [...new Set([...PRESS_EVENTS, ...current().had, ...passedEvents().keys()])] : [];
+  const begun = (gesture = new Gesture(held, resolve(held), purpose, had, onPress));
+  tapEnd = new TapEnd();
+  watch([...MOVE_EVENTS, 'dragstart', ...BUTTON_EVENTS], event => {
+    tapEnd.inspect(event);
+    begun.inspect(event);
+  });
   return { ready: reached.ready.map(onScreen) };
+}
+
+/** @param {Landing} landing */
+function onPress(landing) {
+  // By then the guard has noted what it did with the press.
+  queueMicrotask(() => tellPress(receipt(landing, landing.reason, { hadEffect: landing.outcome === 'landed' })));
+}
+
+/**
+ * The one part of an item that a person would pick it up by, if it has such a part.
+ * @param {Element} item
+ */
+function gripOf(item) {
+  const looksLikeGrip = (/** @type {Element} */ part) =>
+    GRIP_CURSORS.includes(getComputedStyle(part).cursor) || GRIP_NAMES.test(attributeOf(part, 'class') ?? '');
+  const parts = looksLikeGrip(item) ? [] : deepQuery(item, '*');
+  const grips = parts.length > LARGEST_ITEM ? [] : parts.filter(part => looksLikeGrip(part) && isVisible(part));
+  return grips.length && grips.every(grip => isWithin(grip, grips[0])) ? grips[0] : null;
 }
 
 /**
@@ -174,24 +92,26 @@ export function placeToHover(key) {
   return hit && isWithin(hit, row) ? onScreen(middle) : null;
 }
 
-/** Where the last move went, given what the page has done about it since. */
-export function moveLanding() {
+/** Why the last move is not on the element, given what the page has done about it since; null if it is. */
+export function moveObstacle() {
   const { lastMove } = current();
   if (lastMove) current().onMove(lastMove);
-  return current().move;
+  const { outcome, reason } = current().move;
+  return outcome === 'landed' ? null : reason || UNREACHED;
 }
 
 /** Where the press went. */
-export function pressLanding() {
-  return current().press;
+export function pressReceipt() {
+  const { press } = current();
+  return receipt(press, press.reason);
 }
 
 /**
- * As `pressLanding`, but asked before `aim` and answered as the press happens.
- * @returns {Promise<Landing>}
+ * As `pressReceipt`, but asked before `aim` and answered as the press happens.
+ * @returns {Promise<Receipt>}
  */
 export function nextPress() {
-  tellPress({ outcome: 'unseen', reason: '' });
+  tellPress('unheard');
   return new Promise(resolve => (tellPress = resolve));
 }
 
@@ -200,15 +120,27 @@ export function hasStartedDrag() {
   return current().startedDrag?.defaultPrevented === false;
 }
 
-/** Stops watching, and says how the gesture went. */
-export async function conclude() {
-  const { key, purpose, move, press, reaction } = current();
+/** Stops watching, and says how the click went. */
+export async function concludeClick() {
+  const ended = current();
+  if (ended.isTap) await tapEnd.passed();
   standDown();
-  tellPress(press);
+  const told = pressReceipt();
+  tellPress(told);
+  await ended.reaction();
+  if (passedEvents().size) acknowledge(ended.key);
+  return told;
+}
+
+/** Stops watching, and says whether the pointer got to the element, whatever that then did. */
+export async function concludeHover() {
+  const { key, move, hasEntered, reaction } = current();
+  standDown();
+  const hadEffect = hasEntered || move.outcome === 'landed';
+  const told = receipt(null, move.reason || UNREACHED, { hadEffect, wentNowhere: true });
   await reaction();
-  const landing = purpose === 'hover' ? move : press;
-  if (landing.outcome !== 'unseen' && landing.outcome !== 'missed') acknowledge(key);
-  return landing;
+  if (hadEffect) acknowledge(key);
+  return told;
 }
 
 function current() {

@@ -1,114 +1,59 @@
-// Puts the focus in a field, keeps our keystrokes in it, and reads them back.
+// The steps of typing: ready the field, and read it back.
 
-import { focusedElement, isMatch, isVisible } from '../dom.js';
-import { isSecret } from '../read/values.js';
+import { isMatch, isVisible } from '../dom.js';
 import { acknowledge, resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
-import { SHUT_OUT, announceChange, isShutOut } from './choice.js';
+import { announceChange } from './choice.js';
 import { isNextBox, spillsIntoBoxes } from './codes.js';
-import { collapse, describe, isDisabled, resolveOrNull } from './elements.js';
-import {
-  checkFit, compare, fieldFor, isEditor, isNative, isPicker, isValueOf, showHeld, textOf, watchSurroundings,
-} from './fields.js';
-import { TEXT_EVENTS, standDown, swallow, watch } from './guard.js';
-import { FRAMES, hasEditContext } from './hit.js';
-import { REDRAW_PATIENCE_MS, comesTrue, expectReaction, nextFrame } from './motion.js';
+import { describe, isDisabled } from './elements.js';
+import { Entry, editingHost, focusedNear } from './entry.js';
+import { checkFit, fieldFor, isEditor, isNative, isPicker, isValueOf, textOf } from './fields.js';
+import { standDown } from './guard.js';
+import { keepForReview, leaveFocusedField } from './leaving.js';
+import { REDRAW_PATIENCE_MS, SECOND_THOUGHTS_MS, comesTrue, nextFrame } from './motion.js';
 import { HIDDEN } from './points.js';
+import { sliderFor } from './slider.js';
+import { isSettled, judge } from './verdict.js';
 
 /**
  * @template T
  * @typedef {import('./elements.js').Attempt<T>} Attempt
  */
-/**
- * @typedef {object} ReadBack
- * @property {'same' | 'reformatted' | 'different' | 'moved' | 'astray'} outcome
- * @property {string} shown What the field holds, for a message.
- * @property {string | null} value The same in full, unless it is secret.
- * @property {boolean} wasRobbed The field is as it was, and the page has moved the focus away.
- */
+/** @typedef {import('./entry.js').Verdict} Verdict */
 
-const LONGEST_VALUE = 2000;
 const MOST_LINES_INSERTED = 50;
-/** How long a page that has set a timer gets to take the text back. */
-const SECOND_THOUGHTS_MS = 100;
-
-/** One run of typing. It moves on to further fields only along a row of code boxes. */
-class Entry {
-  /** @param {number} key @param {HTMLElement} field */
-  constructor(key, field) {
-    this.key = key;
-    this.field = field;
-    /** @type {HTMLElement[]} */
-    this.filled = [];
-    this.before = textOf(field);
-    this.arrived = false;
-    /** Whether the next insertion is meant to replace all of a native field's text. */
-    this.replacesAll = false;
-    this.reaction = expectReaction();
-    this.surroundings = watchSurroundings(field);
-  }
-
-  /** @param {Event} event */
-  inspect(event) {
-    if (!this.hasFocus()) return swallow(event);
-    if (event.type === 'keydown' && isModifier(event)) return;
-    // Masks move the caret a moment after they get the focus.
-    if (this.replacesAll && isNative(this.field)) this.field.select();
-    this.replacesAll = false;
-    this.arrived = true;
-  }
-
-  hasFocus() {
-    const focused = focusedNear(this.field);
-    return focused === this.field || (focused instanceof HTMLElement && focused.isContentEditable && focused.contains(this.field));
-  }
-
-  /** Follows the field if the page has redrawn it. */
-  refresh() {
-    if (this.field.isConnected || this.filled.length) return;
-    const element = resolveOrNull(this.key);
-    this.field = (element && fieldFor(element)) ?? this.field;
-  }
-
-  /** @returns {Attempt<null>} */
-  focus() {
-    this.refresh();
-    watch(TEXT_EVENTS, event => this.inspect(event));
-    this.arrived = false;
-    if (!this.hasFocus() || !document.hasFocus()) editingHost(this.field).focus();
-    if (this.hasFocus()) return { ready: null };
-    if (isShutOut(this.field)) return { blocked: SHUT_OUT };
-    const thief = focusedNear(this.field);
-    if (!thief || thief === document.body) return { blocked: 'does not take the focus' };
-    return { blocked: `does not keep the focus: the page moves it to ${describe(thief)}` };
-  }
-}
+/** A terminal's echo comes from its server. */
+const ECHO_PATIENCE_MS = 1000;
 
 /** @type {Entry | null} */
 let entry = null;
+/** Whether `fill` will look at the field again. */
+let isForReview = false;
 
 /**
  * Readies the field to have its text replaced, and says how that is done.
- * @param {number} key @param {string} text
- * @returns {Attempt<'done' | 'insert' | 'selectByKeys' | 'intoBoxes'>}
+ * @param {number} key @param {string} text @param {boolean} willReview
+ * @returns {Attempt<'done' | 'insert' | 'selectByKeys' | 'intoBoxes' | 'intoTerminal' | 'byArrows'>}
  */
-export function beginReplacing(key, text) {
+export function beginReplacing(key, text, willReview) {
+  if (sliderFor(resolve(key))) return { ready: 'byArrows' };
   const begun = begin(key, field => spillsIntoBoxes(field, text) || checkFit(field, text));
   if ('blocked' in begun) return begun;
   const field = begun.ready;
+  if (current().isTerminal) return { ready: 'intoTerminal' };
   if (isNative(field) && spillsIntoBoxes(field, text)) {
     field.select();
     return { ready: 'intoBoxes' };
   }
+  isForReview = willReview;
   if (isPicker(field) || isBulk(field, text)) {
     field.value = isPicker(field) ? text.trim() : text;
-    current().arrived = true;
     announceChange(field);
     return { ready: 'done' };
   }
-  current().replacesAll = !isEditor(field);
-  if (isNative(field) && !isEditor(field)) field.select();
-  else if (field === editingHost(field)) return { ready: 'selectByKeys' };
+  if (isEditor(field) && field === editingHost(field)) return { ready: 'selectByKeys' };
+  current().replacesAll = true;
+  if (isNative(field)) field.select();
   else getSelection()?.selectAllChildren(field);
   return { ready: 'insert' };
 }
@@ -119,6 +64,7 @@ export function beginReplacing(key, text) {
  * @returns {Attempt<'atCaret' | 'afterEnd' | 'asValue'>}
  */
 export function beginAppending(key, text) {
+  if (sliderFor(resolve(key))) return { ready: 'asValue' };
   const begun = begin(key, () => {});
   if ('blocked' in begun) return begun;
   const field = begun.ready;
@@ -142,39 +88,63 @@ function begin(key, check) {
   const field = fieldFor(element);
   if (!field && isMatch(element, '[role=textbox], [contenteditable]')) return { blocked: 'is not editable' };
   if (!field) throw new Refusal(`it is not a text field but ${describe(element)}; use the ref of a textbox`);
-  if (!isVisible(field)) return { blocked: HIDDEN };
-  if (isDisabled(field)) return { blocked: 'is disabled' };
+  if (!isVisible(field) || isDisabled(field)) {
+    leaveFocusedField();
+    return { blocked: isVisible(field) ? 'is disabled' : HIDDEN };
+  }
   check(field);
-  entry?.surroundings.stop();
-  entry = new Entry(key, field);
-  const focused = entry.focus();
+  const focused = focusOn(key, field);
   if ('blocked' in focused) return focused;
   // Asked last: to keep autofill out, some fields are read-only until they get the focus.
   return isMatch(field, 'input[readonly], textarea[readonly], [aria-readonly=true]') ? { blocked: 'is read-only' } : { ready: field };
 }
 
-/** Lets an editor see its new selection, and says whether the keys that made it arrived. */
+/**
+ * Gives the focus to a drawn slider, for the keys that move it.
+ * @param {number} key
+ * @returns {Attempt<null>}
+ */
+export function beginSliding(key) {
+  const slider = sliderFor(resolve(key));
+  if (!slider || !isVisible(slider)) return { blocked: HIDDEN };
+  if (isDisabled(slider) || slider.ariaReadOnly === 'true') return { blocked: 'is disabled' };
+  if (!isMatch(slider, '[tabindex], button, a[href]')) throw new Refusal('it is a slider that takes no keys; drag it');
+  return focusOn(key, slider);
+}
+
+/** @param {number} key @param {HTMLElement} field */
+function focusOn(key, field) {
+  if (!isForReview) entry?.surroundings.stop();
+  isForReview = false;
+  entry = new Entry(key, field);
+  return entry.focus();
+}
+
+/** Lets an editor see its new selection, and says what became of the keys that made it. */
 export async function afterSelecting() {
+  const typing = current();
   await nextFrame();
-  const { arrived } = current();
-  current().arrived = false;
-  return arrived;
+  const told = typing.receipt(null);
+  typing.replacesAll = typing.field.isContentEditable;
+  typing.listen();
+  return told;
 }
 
 /**
- * Gives the page a frame to react to a key, and says whether the key arrived.
- * @returns {Promise<boolean>}
+ * Says what became of a key.
+ * @param {boolean} isPaced Whether the page gets a frame to react to it.
  */
-export async function afterKey() {
+export async function afterKey(isPaced) {
   const typing = current();
-  await nextFrame();
+  if (isPaced) await nextFrame();
+  const told = typing.receipt(null);
   const next = focusedNear(typing.field);
   if (next instanceof HTMLInputElement && isNextBox(typing.field, next)) {
     typing.filled.push(typing.field);
     typing.field = next;
     next.select();
   }
-  return typing.arrived;
+  return told;
 }
 
 /** Takes the focus back if it has strayed, and keeps watching. */
@@ -182,92 +152,88 @@ export function refocus() {
   return current().focus();
 }
 
+/** Readies a field that declined the insertion to hear the keys, and nothing that it has heard before. */
+export function beginKeysAlone() {
+  current().had = ['beforeinput', 'textInput'];
+  current().replacesAll = true;
+}
+
+/**
+ * Says what became of an insertion, and how the field compares with `text`, which was meant to replace what it held.
+ * @param {string} text
+ */
+export async function afterInserting(text) {
+  const typing = current();
+  const told = typing.receipt(null, textOf(typing.field) !== typing.before);
+  return typeof told === 'object' && 'heard' in told ? { heard: await readBack(text) } : told;
+}
+
 /**
  * Compares what the field holds with `text`, which was meant to replace it.
  * @param {string} text
- * @returns {Promise<ReadBack>}
  */
 export async function readBack(text) {
   const typing = current();
-  const judge = () => {
-    typing.refresh();
-    return compare(typing.field, text);
-  };
   const hasSetTimer = await typing.reaction();
-  if (!typing.arrived && judge() !== 'same') return conclude('astray');
-  if (hasSetTimer) await comesTrue(() => judge() !== 'same', SECOND_THOUGHTS_MS);
-  await comesTrue(() => judge() !== 'different', REDRAW_PATIENCE_MS);
-  const outcome = judge();
-  return conclude(outcome === 'different' && !textOf(typing.field) && typing.surroundings.gained(text) ? 'moved' : outcome);
+  if (hasSetTimer && !typing.isTerminal) await comesTrue(() => judge(typing, text) !== 'same', SECOND_THOUGHTS_MS);
+  const verdict = await settle(() => judge(typing, text));
+  if (isForReview) keepForReview(typing.key, reviewOf(typing, text));
+  return verdict;
 }
 
 /**
  * As `readBack`, for text that was added to what the field held.
  * @param {string} text
- * @returns {Promise<ReadBack>}
  */
-export async function readBackAppended(text) {
+export function readBackAppended(text) {
   const typing = current();
   const { filled, before } = typing;
-  if (filled.length) {
-    const code = [...filled, typing.field].map(textOf).join('');
-    return conclude(code.toLowerCase().endsWith(text.toLowerCase()) ? 'same' : 'different');
-  }
-  const judge = () => {
+  return settle(() => {
     typing.refresh();
     const { field } = typing;
+    if (filled.length) return [...filled, field].map(textOf).join('').toLowerCase().endsWith(text.toLowerCase()) ? 'same' : 'different';
     if (isPicker(field)) return field.value && field.value !== before ? 'reformatted' : 'different';
-    const whole = compare(field, (isEditor(field) ? before.trimEnd() : before) + text);
-    if (whole !== 'different') return whole;
-    return collapse(textOf(field)) !== collapse(before) ? compare(field, text) : 'different';
-  };
-  await comesTrue(() => judge() !== 'different', REDRAW_PATIENCE_MS);
-  return conclude(judge());
+    return judge(typing, text, isEditor(field) ? before.trimEnd() : isBlankMask(before) ? '' : before);
+  });
 }
 
-/** Stops watching, and says whether the last key arrived. */
+/** @param {() => import('./verdict.js').Outcome} look @returns {Promise<Verdict>} */
+async function settle(look) {
+  const typing = current();
+  await comesTrue(() => isSettled(look()), typing.isTerminal ? ECHO_PATIENCE_MS : REDRAW_PATIENCE_MS);
+  const outcome = look();
+  finish();
+  if (outcome !== 'different') return typing.verdict(outcome);
+  if (textOf(typing.field) === typing.before && !typing.hasFocus()) return typing.verdict('robbed');
+  return typing.verdict(typing.hasDeclined() ? 'declined' : outcome);
+}
+
+/** @param {Entry} typing @param {string} text @returns {import('./leaving.js').Review} */
+function reviewOf(typing, text) {
+  const held = textOf(typing.field);
+  return {
+    control: () => editingHost(typing.field),
+    change() {
+      typing.refresh();
+      // A field that the page has put away has nothing left to say.
+      if (!isVisible(typing.field) || textOf(typing.field) === held) return null;
+      return typing.verdict(judge(typing, text));
+    },
+    end: () => typing.surroundings.stop(),
+  };
+}
+
+/** Stops watching, and says what became of the last key. */
 export function finish() {
   standDown();
-  current().surroundings.stop();
+  if (!isForReview) current().surroundings.stop();
   acknowledge(current().key);
-  return current().arrived;
-}
-
-/** @param {ReadBack['outcome']} outcome @returns {ReadBack} */
-function conclude(outcome) {
-  finish();
-  const { field, before } = current();
-  if (outcome === 'same') return { outcome, shown: '', value: null, wasRobbed: false };
-  const value = isSecret(field) ? null : textOf(field).slice(0, LONGEST_VALUE).toWellFormed();
-  return { outcome, shown: showHeld(field), value, wasRobbed: textOf(field) === before && !current().hasFocus() };
-}
-
-/** What text would meet if it were inserted in this frame now. */
-export function caretState() {
-  const focused = focusedElement();
-  if (!focused || !document.hasFocus()) return 'none';
-  if (isMatch(focused, FRAMES)) return 'frame';
-  const isEditable = isMatch(focused, ':read-write') || hasEditContext(focused);
-  // The command also knows of a caret in a closed shadow root.
-  return isEditable || document.queryCommandEnabled('insertText') ? 'editable' : 'none';
+  return current().receipt(null);
 }
 
 function current() {
   if (!entry) throw new Error('no field is being typed into');
   return entry;
-}
-
-/** @param {Element} field Its own shadow root is searched even if it is closed. */
-function focusedNear(field) {
-  const root = field.getRootNode();
-  return (root instanceof ShadowRoot && root.activeElement) || focusedElement();
-}
-
-/** @param {HTMLElement} field */
-function editingHost(field) {
-  let host = field;
-  while (!isNative(host) && host.parentElement?.isContentEditable && host !== document.body) host = host.parentElement;
-  return host;
 }
 
 /**
@@ -277,11 +243,6 @@ function editingHost(field) {
  */
 function isBulk(field, text) {
   return field instanceof HTMLTextAreaElement && !isEditor(field) && text.split('\n').length > MOST_LINES_INSERTED;
-}
-
-/** @param {Event} event */
-function isModifier(event) {
-  return event instanceof KeyboardEvent && ['Control', 'Meta', 'Shift'].includes(event.key);
 }
 
 /**

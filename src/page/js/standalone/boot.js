@@ -3,7 +3,7 @@
 globalThis.tabhandGuard = undefined;
 for (const type of [
   ...['pointerdown', 'pointerup', 'mousedown', 'mouseup', 'click', 'auxclick', 'dblclick', 'contextmenu'],
-  ...['pointermove', 'mousemove', 'dragstart', 'dragend', 'drop'],
+  ...['pointerover', 'pointermove', 'mousemove', 'dragstart', 'dragend', 'drop'],
   ...['keydown', 'keypress', 'keyup', 'beforeinput', 'input'],
 ]) {
   addEventListener(type, (event) => globalThis.tabhandGuard?.(event), true);
@@ -11,6 +11,11 @@ for (const type of [
 // The protocol tells of a `download` link only once the server has answered, which is after the click's reply.
 globalThis.navigation?.addEventListener('navigate', (event) => {
   if (event.downloadRequest !== null) globalThis.tabhandTell?.('download');
+  // The browser would ask a person whether to start the app, and give the tab no input until then.
+  const { url } = event.destination;
+  if (!globalThis.tabhandGuard || /^(https?|about|blob|data|file|filesystem|javascript|chrome[\w-]*):/.test(url)) return;
+  event.preventDefault();
+  globalThis.tabhandTell?.(`app ${url}`);
 });
 addEventListener('click', ({ target, defaultPrevented }) => {
   const opensChooser = target instanceof HTMLInputElement && target.type === 'file' && !defaultPrevented;

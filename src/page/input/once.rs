@@ -1,0 +1,95 @@
+//! The one place where input is tried again. It takes the guard's word that the page got none of it.
+
+use futures_util::stream::{FuturesUnordered, StreamExt};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::Hand;
+use super::hand::Guards;
+use crate::error::{Error, Result};
+use crate::page::World;
+
+const UNHEARD: &str = "the page heard none of the input, and it was not sent again: a prompt of the browser's own, or \
+                       a frame, may have taken it; take a snapshot, and reload the page if this goes on";
+
+/// What became of some input, from `js/act/guard.js`. Only this module can open one, and only a guard can write one
+/// that allows another try.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub(super) struct Receipt<T>(Fate<T>);
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Fate<T> {
+    Heard(T),
+    /// None of it got to the page. The reason completes "e12 ...".
+    Withheld(String),
+    Unheard,
+    /// It took the page away, which then cannot say how it went.
+    #[serde(skip)]
+    Left,
+}
+
+impl<T> Receipt<T> {
+    pub fn heard(result: T) -> Self {
+        Self(Fate::Heard(result))
+    }
+
+    pub fn or_left(receipt: Option<Self>) -> Self {
+        receipt.unwrap_or(Self(Fate::Left))
+    }
+}
+
+/// Whether an action failed because the page heard nothing.
+pub fn is_unheard(error: &Error) -> bool {
+    matches!(error, Error::ActFailed(why) if why.contains(UNHEARD))
+}
+
+impl Hand<'_> {
+    /// Has `attempt` send input to `name` until the page gets it. `attempt` is told whether it has been tried before.
+    /// `None` if the input took the page away.
+    pub(super) async fn once<T, F: Future<Output = Result<Receipt<T>>>>(
+        &self,
+        name: &str,
+        world: &World,
+        guards: &Guards,
+        attempt: impl Fn(bool) -> F,
+    ) -> Result<Option<T>> {
+        let mut is_repeat = false;
+        loop {
+            let why = match Box::pin(attempt(is_repeat)).await?.0 {
+                Fate::Heard(result) => return Ok(Some(result)),
+                Fate::Left => return Ok(None),
+                Fate::Withheld(why) => why,
+                Fate::Unheard if is_fenced_off(guards, world).await => "loses its input to another frame".into(),
+                Fate::Unheard => return Err(Error::ActFailed(format!("{name}: {UNHEARD}"))),
+            };
+            self.note_obstacle(name, &why);
+            world.call::<()>("act/motion.nextFrame", ()).await?;
+            is_repeat = true;
+        }
+    }
+
+    /// Asks a script for the receipt of the input that was just delivered.
+    pub(super) async fn receipt<T: DeserializeOwned + 'static>(
+        &self,
+        world: &World,
+        function: &str,
+        args: Value,
+    ) -> Result<Receipt<T>> {
+        self.unless_leaving(world, world.call(function, args)).await.map(Receipt::or_left)
+    }
+}
+
+/// Whether the guard of another frame swallowed what was meant for `world`.
+async fn is_fenced_off(guards: &Guards, world: &World) -> bool {
+    let others = guards.worlds().into_iter().filter(|other| other != world);
+    let mut answers: FuturesUnordered<_> = others.map(|other| other.call("act/guard.hasCaught", ())).collect();
+    while let Some(answer) = answers.next().await {
+        if answer == Ok(true) {
+            return true;
+        }
+    }
+    false
+}

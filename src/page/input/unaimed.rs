@@ -1,0 +1,160 @@
+//! Input that names no element: keys and text for whatever has the focus, and the mouse at a point.
+
+use std::time::Duration;
+
+use futures_util::future::try_join_all;
+use futures_util::stream::{FuturesUnordered, StreamExt};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::sleep;
+
+use super::devices::HeldKeys;
+use super::hand::Guards;
+use super::let_go::LetGo;
+use super::{Button, Hand, Point};
+use crate::error::{Error, Result};
+use crate::keys::{Chord, Modifiers};
+use crate::page::World;
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Caret {
+    /// The frame does not have the focus.
+    Elsewhere,
+    /// A frame inside it does.
+    Frame,
+    None,
+    Editable,
+}
+
+impl Hand<'_> {
+    /// Sends a chord to whatever has the focus, holding it for `hold`.
+    pub async fn press(&self, chord: &Chord, hold: Duration) -> Result<()> {
+        let strike = || {
+            self.delivered(async {
+                let mut keys = HeldKeys::press(self.tab, chord.keys());
+                if !hold.is_zero() {
+                    keys.delivered().await?;
+                    sleep(hold).await;
+                }
+                keys.release().await
+            })
+        };
+        self.perform(async {
+            let guards = Guards::default();
+            match self.listen_for_keys(&guards).await? {
+                Some((world, _)) => self.send_to_focus(&world, &guards, strike).await,
+                // A plug-in or a frame without our scripts has the focus.
+                None => strike().await,
+            }
+        })
+        .await
+    }
+
+    /// Inserts at the caret, which has to be in something editable.
+    pub async fn insert_at_caret(&self, text: &str) -> Result<()> {
+        self.perform(async {
+            let guards = Guards::default();
+            let Some((world, Caret::Editable)) = self.listen_for_keys(&guards).await? else {
+                let why = "nothing editable has the focus, so the text would be lost; click a field first, or use type";
+                return Err(Error::ActFailed(why.into()));
+            };
+            let insert = || self.delivered(self.tab.insert_text(text));
+            if text.is_empty() { insert().await } else { self.send_to_focus(&world, &guards, insert).await }
+        })
+        .await
+    }
+
+    /// Has the frame with the focus listen, and gives it.
+    async fn listen_for_keys(&self, guards: &Guards) -> Result<Option<(World, Caret)>> {
+        let caret = self.tab.ask("act/unaimed.listenForKeys", ()).await?;
+        if caret != Caret::Frame {
+            let world = self.tab.main_world().await?;
+            guards.add(&world);
+            return Ok((caret != Caret::Elsewhere).then_some((world, caret)));
+        }
+        let frames = self.tab.frames();
+        let mut answers: FuturesUnordered<_> = FuturesUnordered::new();
+        for frame in frames.iter().skip(1) {
+            answers.push(async move {
+                let world = self.tab.world(frame).await.ok()?;
+                guards.add(&world);
+                let caret = world.call("act/unaimed.listenForKeys", ()).await.ok()?;
+                matches!(caret, Caret::None | Caret::Editable).then_some((world, caret))
+            });
+        }
+        while let Some(answer) = answers.next().await {
+            if answer.is_some() {
+                return Ok(answer);
+            }
+        }
+        Ok(None)
+    }
+
+    async fn send_to_focus<F: Future<Output = Result<()>>>(
+        &self,
+        world: &World,
+        guards: &Guards,
+        input: impl Fn() -> F,
+    ) -> Result<()> {
+        let input = &input;
+        let attempt = |is_repeat| async move {
+            if is_repeat {
+                world.call::<Caret>("act/unaimed.listenForKeys", ()).await?;
+            }
+            input().await?;
+            self.receipt::<()>(world, "act/unaimed.conclude", json!([])).await
+        };
+        self.once("what has the focus", world, guards, attempt).await?;
+        guards.forget(world);
+        Ok(())
+    }
+
+    /// Clicks whatever is at a point of the viewport, holding the button for `hold`.
+    pub async fn click_at(&self, point: Point, button: Button, twice: bool, hold: Duration) -> Result<()> {
+        let is_tap = self.tab.has_touch_screen() && button == Button::Left && !twice && hold.is_zero();
+        self.perform(async {
+            let (world, guards) = (&self.tab.main_world().await?, Guards::default());
+            guards.add(world);
+            let attempt = |_| async move {
+                if !world.call::<bool>("act/unaimed.listenAt", (point, is_tap)).await? {
+                    return Err(Error::ActFailed("that point is outside the viewport; scroll first".into()));
+                }
+                if is_tap {
+                    self.delivered(self.tab.tap(point)).await?;
+                } else {
+                    self.press_at(point, button, twice, hold).await?;
+                }
+                self.receipt::<()>(world, "act/unaimed.conclude", json!([])).await
+            };
+            self.once("the point", world, &guards, attempt).await?;
+            guards.forget(world);
+            Ok(())
+        })
+        .await
+    }
+
+    async fn press_at(&self, point: Point, button: Button, twice: bool, hold: Duration) -> Result<()> {
+        let _let_go = LetGo(self.tab);
+        let mut sent = vec![self.tab.move_mouse(point, Modifiers::NONE)];
+        for count in 1..=1 + i64::from(twice) {
+            sent.push(self.tab.press_mouse(button, count, Modifiers::NONE));
+            if !hold.is_zero() {
+                self.delivered(try_join_all(std::mem::take(&mut sent))).await?;
+                sleep(hold).await;
+            }
+            sent.push(self.tab.release_mouse(button, count, Modifiers::NONE));
+        }
+        self.delivered(try_join_all(sent)).await
+    }
+
+    /// Waits for one unchecked event to be delivered, and for the page to draw what came of it.
+    pub async fn raw<T>(&self, input: impl Future<Output = Result<T>>) -> Result<()> {
+        self.perform(async {
+            let world = self.tab.main_world().await?;
+            self.delivered(input).await?;
+            self.unless_leaving::<()>(&world, world.call("act/motion.nextFrame", ())).await.map(drop)
+        })
+        .await
+    }
+}

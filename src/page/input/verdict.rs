@@ -1,0 +1,68 @@
+//! What a field has made of its text, and how a reply says that.
+
+use serde::Deserialize;
+
+use super::{Remark, Subject};
+use crate::error::Result;
+
+#[derive(Deserialize)]
+pub(super) struct Verdict {
+    pub outcome: Outcome,
+    /// What the field holds, for a message.
+    pub shown: String,
+    /// The same in full, unless it is secret.
+    value: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Outcome {
+    Same,
+    Reformatted,
+    /// The page has made tags of the text.
+    Tagged,
+    /// The page took the text from an unseen field, and shows it on a canvas or not at all.
+    Unechoed,
+    Different,
+    /// The page cancelled the insertion, and changed nothing.
+    Declined,
+    /// The field is as it was, and the page has moved the focus away.
+    Robbed,
+    /// The field is empty, and something else on the page quotes the text.
+    Moved,
+    /// The text has stayed in an unseen field.
+    Undrawn,
+    /// The page has dropped the line breaks.
+    Joined,
+}
+
+/// `None` stands for a page that has left.
+pub(super) fn judge(subject: &Subject, verdict: Option<Verdict>) -> Result<Remark> {
+    let name = &subject.name;
+    let Some(Verdict { outcome, shown, value }) = verdict else {
+        return Ok(Remark::noting(format!("the page left before {name} could be read back")));
+    };
+    let fault = match outcome {
+        Outcome::Same => return Ok(Remark::default()),
+        Outcome::Reformatted => return Ok(Remark { note: None, value }),
+        Outcome::Tagged => {
+            return Ok(Remark::noting(format!("the text became items beside {name}, which holds {shown}")));
+        }
+        Outcome::Unechoed => {
+            return Ok(Remark::noting(format!("{name} took the text, but shows none of it that can be read back")));
+        }
+        Outcome::Different | Outcome::Declined => format!(
+            "holds {shown} after typing: the page dropped or changed the text; if it takes only keys, type slowly"
+        ),
+        Outcome::Robbed => "does not keep the focus long enough to get the text".into(),
+        Outcome::Moved => {
+            "holds \"\" after typing, and the text shows beside it; take a snapshot to see whether the page took it"
+                .into()
+        }
+        Outcome::Undrawn => {
+            "is an unseen field, and the page drew nothing for the text; type slowly, or work the drawn control".into()
+        }
+        Outcome::Joined => "shows the lines run together; clear it, and type one line at a time with submit".into(),
+    };
+    Err(subject.failure(fault))
+}

@@ -1,0 +1,119 @@
+// One run of typing: puts the focus in a field, and keeps our keystrokes in it.
+
+import { focusedElement, isMatch } from '../dom.js';
+import { isSecret } from '../read/values.js';
+import { SHUT_OUT, isShutOut } from './choice.js';
+import { describe, resolveOrNull } from './elements.js';
+import { drawnTextOf, fieldFor, isNative, isPicker, isTerminal, showHeld, textOf } from './fields.js';
+import { TEXT_EVENTS, isModifier, passedEvents, receipt, swallow, watch } from './guard.js';
+import { FRAMES, hasEditContext, isStandIn } from './hit.js';
+import { expectReaction } from './motion.js';
+import { Surroundings } from './surroundings.js';
+
+/**
+ * @typedef {object} Verdict
+ * @property {import('./verdict.js').Outcome | 'robbed' | 'declined'} outcome
+ * @property {string} shown What the field holds, for a message.
+ * @property {string | null} value The same in full, unless it is secret.
+ */
+
+const ASTRAY = 'does not keep the focus long enough to get the text';
+const LONGEST_VALUE = 2000;
+
+/** It moves on to further fields only along a row of code boxes. */
+export class Entry {
+  /** @param {number} key @param {HTMLElement} field */
+  constructor(key, field) {
+    this.key = key;
+    this.field = field;
+    /** @type {HTMLElement[]} */
+    this.filled = [];
+    this.before = textOf(field);
+    this.drawnBefore = isStandIn(field) ? drawnTextOf(field) : '';
+    this.isTerminal = isTerminal(field);
+    /** Whether the next insertion is meant to replace all of the field's text. */
+    this.replacesAll = false;
+    /** @type {string[]} The types of event in which the page has had the text, and is not to get it again. */
+    this.had = [];
+    this.reaction = expectReaction();
+    this.surroundings = new Surroundings(field, isStandIn(field) && (isPicker(field) || isMatch(field, '[maxlength]')));
+  }
+
+  /** @param {Event} event */
+  inspect(event) {
+    if (!this.hasFocus() || this.had.includes(event.type)) return swallow(event);
+    if (isModifier(event)) return;
+    // Masks move the caret a moment after they get the focus.
+    if (this.replacesAll && isNative(this.field)) this.field.select();
+    this.replacesAll = false;
+  }
+
+  hasFocus() {
+    const focused = focusedNear(this.field);
+    return focused === this.field || (focused instanceof HTMLElement && focused.isContentEditable && focused.contains(this.field));
+  }
+
+  /** Follows the field if the page has redrawn it. */
+  refresh() {
+    if (this.field.isConnected || this.filled.length) return;
+    const element = resolveOrNull(this.key);
+    this.field = (element && fieldFor(element)) ?? this.field;
+  }
+
+  listen() {
+    watch(TEXT_EVENTS, event => this.inspect(event));
+  }
+
+  /** @returns {import('./elements.js').Attempt<null>} */
+  focus() {
+    this.refresh();
+    this.listen();
+    if (!this.hasFocus() || !document.hasFocus()) {
+      editingHost(this.field).focus();
+      if (this.replacesAll && this.field.isContentEditable) getSelection()?.selectAllChildren(this.field);
+    }
+    if (this.hasFocus()) return { ready: null };
+    if (isShutOut(this.field)) return { blocked: SHUT_OUT };
+    const thief = focusedNear(this.field);
+    if (!thief || thief === document.body) return { blocked: 'does not take the focus' };
+    return { blocked: `does not keep the focus: the page moves it to ${describe(thief)}` };
+  }
+
+  /**
+   * What became of the input since `listen`.
+   * @template T
+   * @param {T} result @param {boolean} hadEffect
+   */
+  receipt(result, hadEffect = false) {
+    const focused = focusedNear(this.field);
+    // Text that is inserted with no caret raises no event, and nor does text for an edit context.
+    const wentNowhere = document.hasFocus() && !this.hasFocus() && !(focused && (isMatch(focused, FRAMES) || hasEditContext(focused)));
+    return receipt(result, ASTRAY, { hadEffect: hadEffect || (hasEditContext(this.field) && this.hasFocus()), wentNowhere });
+  }
+
+  /** Whether the page cancelled an insertion, and made nothing of it. */
+  hasDeclined() {
+    const isUntouched = textOf(this.field) === this.before && !this.surroundings.hasChanged && !isStandIn(this.field);
+    return isUntouched && !passedEvents().has('keydown') && passedEvents().get('beforeinput')?.defaultPrevented === true;
+  }
+
+  /** @param {Verdict['outcome']} outcome @returns {Verdict} */
+  verdict(outcome) {
+    const { field } = this;
+    if (outcome === 'same') return { outcome, shown: '', value: null };
+    return { outcome, shown: showHeld(field), value: isSecret(field) ? null : textOf(field).slice(0, LONGEST_VALUE).toWellFormed() };
+  }
+}
+
+/** @param {Element} field Its own shadow root is searched even if it is closed. */
+export function focusedNear(field) {
+  const root = field.getRootNode();
+  return (root instanceof ShadowRoot && root.activeElement) || focusedElement();
+}
+
+/** @param {HTMLElement} field */
+export function editingHost(field) {
+  let host = field;
+  while (!isNative(host) && host.parentElement?.isContentEditable && host !== document.body) host = host.parentElement;
+  return host;
+}

@@ -1,0 +1,203 @@
+// Follows the events of one move, click or tap as they arrive, and swallows those that would work something else.
+
+import { isConnected, isMatch, isVisible, isWithin } from '../dom.js';
+import { ownBoxes } from './boxes.js';
+import { describe, isDisabled, lineage, resolveOrNull } from './elements.js';
+import { BUTTON_EVENTS, CLICK_EVENTS, PRESS_EVENTS, RELEASE_EVENTS, swallow } from './guard.js';
+import { elementAt, explain, interference, isControl } from './hit.js';
+import { expectEffect, expectReaction } from './motion.js';
+
+/**
+ * `finish` is a click whose press the page has already had.
+ * @typedef {'hover' | 'grab' | 'click' | 'finish'} Purpose
+ */
+/**
+ * @typedef {object} Landing
+ * @property {'unseen' | 'missed' | 'landed' | 'slipped' | 'halfDone' | 'pressOnly'} outcome
+ * @property {string} reason
+ */
+
+/** What is pressed only to make something happen. */
+const COMMANDS = 'a, button, input:is([type=button], [type=submit]), [role=button], [role=link], [role=menuitem], [onclick]';
+export const DISABLED = 'is disabled';
+const MOVED = 'moved away from the pointer';
+
+export class Gesture {
+  /**
+   * @param {number} key @param {Element} element @param {Purpose} purpose
+   * @param {string[]} had The types of event that the page has had of this click, and is not to get again.
+   * @param {(landing: Landing) => void} tellPress
+   */
+  constructor(key, element, purpose, had, tellPress) {
+    this.key = key;
+    this.element = element;
+    this.purpose = purpose;
+    this.had = had;
+    this.tellPress = tellPress;
+    /** @type {Landing} */
+    this.move = { outcome: 'unseen', reason: '' };
+    /** @type {Landing} */
+    this.press = { outcome: 'unseen', reason: '' };
+    this.reaction = expectReaction();
+    this.clicks = 0;
+    this.hasEntered = false;
+    this.isTap = false;
+    /** Whether a context menu has ended the click ahead of the release. */
+    this.hasAskedForMenu = false;
+    this.isPressed = false;
+    this.lastMove = /** @type {MouseEvent | null} */ (null);
+    this.startedDrag = /** @type {Event | null} */ (null);
+    this.swallowed = had;
+  }
+
+  /** @param {Event} event */
+  inspect(event) {
+    if (event.type === 'dragstart') this.startedDrag = event;
+    if (event instanceof MouseEvent) this.follow(event);
+    if (this.swallowed.includes(event.type)) swallow(event);
+  }
+
+  /** @param {MouseEvent} event */
+  follow(event) {
+    const { type } = event;
+    if (type === 'pointerover') this.hasEntered ||= this.isTargetOf(event);
+    if (type === 'pointermove' && !event.buttons) this.onMove(event);
+    if (type === 'pointerdown') this.onPress(event);
+    if (this.purpose === 'grab' || this.press.outcome !== 'landed') return;
+    // A tap's mouse events come after the finger has lifted.
+    if (this.isTap && type === 'mousedown') this.onEcho(event);
+    if (type === 'pointerup' && this.hasAskedForMenu) this.onReleaseOverMenu(event);
+    else if (type === (this.isTap ? 'mouseup' : 'pointerup')) this.onRelease(event);
+    // Except on Windows, the menu comes with the press.
+    if (type === 'contextmenu' && this.isPressed) this.onMenu(event);
+  }
+
+  /** @param {MouseEvent} event */
+  onMove(event) {
+    this.lastMove = event;
+    const reason = this.miss(event);
+    this.move = { outcome: reason ? 'missed' : 'landed', reason };
+  }
+
+  /** @param {MouseEvent} event */
+  onPress(event) {
+    if (this.press.outcome !== 'unseen' && this.press.outcome !== 'landed') return;
+    this.isTap = event instanceof PointerEvent && event.pointerType === 'touch';
+    [this.isPressed, this.hasAskedForMenu] = [true, false];
+    const reason = this.miss(event) || (isDisabled(this.element) ? DISABLED : '') || this.drift(event);
+    const failure = this.clicks ? 'halfDone' : 'missed';
+    this.press = { outcome: reason ? failure : 'landed', reason };
+    this.tellPress(this.press);
+    if (!reason && !this.clicks && this.purpose !== 'grab') {
+      this.reaction = isMatch(this.element, COMMANDS) ? expectEffect(this.element) : expectReaction();
+    }
+    this.swallowed = reason ? BUTTON_EVENTS : this.had;
+  }
+
+  /** @param {MouseEvent} event */
+  onEcho(event) {
+    if (this.miss(event)) this.endAtPress(event, BUTTON_EVENTS);
+  }
+
+  /** @param {MouseEvent} event */
+  onMenu(event) {
+    const isAstray = this.miss(event) === MOVED;
+    if (isAstray) return this.slip();
+    this.hasAskedForMenu = true;
+    this.clicks++;
+  }
+
+  /**
+   * Some menus choose the item that the button comes up over.
+   * @param {MouseEvent} event
+   */
+  onReleaseOverMenu(event) {
+    this.isPressed = false;
+    if (this.miss(event)) this.swallowed = [...(this.isOverOtherControl(event) ? RELEASE_EVENTS : []), ...CLICK_EVENTS];
+  }
+
+  /**
+   * A press can shift the layout, as when the field that it blurs shows an error. The click would then go to whatever
+   * holds both the element and the thing that is now under the pointer.
+   * @param {MouseEvent} event
+   */
+  onRelease(event) {
+    this.isPressed = false;
+    const pressed = this.element;
+    const reason = this.miss(event);
+    if (!reason && this.element === pressed) {
+      this.clicks++;
+      if (isMatch(pressed, ':disabled')) this.press = { outcome: 'pressOnly', reason: 'disabled it' };
+      else if (isCaptured(pressed, event)) this.press = { outcome: 'pressOnly', reason: 'made its container capture the pointer' };
+    } else if (this.element !== pressed || this.isElsewhere(event)) this.slip();
+    else this.endAtPress(event, [...PRESS_EVENTS, ...(this.isOverOtherControl(event) ? RELEASE_EVENTS : []), ...CLICK_EVENTS]);
+  }
+
+  slip() {
+    this.press = { outcome: this.clicks ? 'halfDone' : 'slipped', reason: MOVED };
+    this.swallowed = BUTTON_EVENTS;
+  }
+
+  /**
+   * The press has opened a menu over the element, or taken it away.
+   * @param {MouseEvent} event @param {string[]} swallowed
+   */
+  endAtPress(event, swallowed) {
+    const hit = elementAt(pointOf(event), this.element);
+    const effect = hit && isConnected(this.element) ? `put ${describe(hit)} over it` : 'removed it';
+    this.press = { outcome: 'pressOnly', reason: this.isElsewhere(event) ? 'moved it' : effect };
+    this.swallowed = [...this.had, ...swallowed];
+  }
+
+  /**
+   * Why the event is not on the element; empty if it is.
+   * @param {MouseEvent} event
+   */
+  miss(event) {
+    if (!isConnected(this.element)) this.element = resolveOrNull(this.key) ?? this.element;
+    const hit = elementAt(pointOf(event), this.element);
+    const obstacle = hit && interference(hit, this.element);
+    if (hit && !obstacle) return '';
+    return obstacle && !this.isElsewhere(event) ? explain(obstacle, this.element) : MOVED;
+  }
+
+  /**
+   * The browser gives a touch to the likeliest control under a whole fingertip.
+   * @param {MouseEvent} event
+   */
+  drift(event) {
+    const [target] = event.composedPath();
+    if (!this.isTap || !(target instanceof Element) || isWithin(this.element, target) || this.isTargetOf(event)) return '';
+    return `is too close to ${describe(target)} for a finger`;
+  }
+
+  /** @param {Event} event */
+  isTargetOf(event) {
+    const [target] = event.composedPath();
+    return target instanceof Element && !interference(target, this.element);
+  }
+
+  /** @param {MouseEvent} event */
+  isOverOtherControl(event) {
+    const hit = elementAt(pointOf(event), this.element);
+    return hit !== null && lineage(hit).some(other => isControl(other) && !isWithin(this.element, other));
+  }
+
+  /** @param {MouseEvent} event */
+  isElsewhere({ clientX: x, clientY: y }) {
+    const holdsPoint = (/** @type {DOMRect} */ box) => box.left <= x && x < box.right && box.top <= y && y < box.bottom;
+    return isVisible(this.element) && !ownBoxes(this.element).some(holdsPoint);
+  }
+}
+
+/** @param {Element} element @param {MouseEvent} event */
+function isCaptured(element, event) {
+  const holdsPointer = (/** @type {Element} */ ancestor) =>
+    event instanceof PointerEvent && Element.prototype.hasPointerCapture.call(ancestor, event.pointerId);
+  return lineage(element).slice(1).some(holdsPointer);
+}
+
+/** @param {MouseEvent} event */
+function pointOf(event) {
+  return { x: event.clientX, y: event.clientY };
+}

@@ -1,0 +1,39 @@
+// Sliders and steppers that the page draws itself. They take no text, but follow the arrow keys.
+
+import { attributeOf, deepQuery, isMatch, isVisible } from '../dom.js';
+import { resolve } from '../refs.js';
+import { Refusal } from '../refusal.js';
+import { lineage } from './elements.js';
+import { TEXT_FIELDS, isUnseen } from './hit.js';
+import { REDRAW_PATIENCE_MS, comesTrue } from './motion.js';
+
+const DRAWN = ':is([role=slider], [role=spinbutton]):not(input, :read-write)';
+
+/**
+ * The drawn slider that `element` is, or that it carries the value of.
+ * @param {Element} element
+ */
+export function sliderFor(element) {
+  const slider = lineage(element).slice(0, 3).find(each => isMatch(each, DRAWN));
+  if (!(slider instanceof HTMLElement)) return null;
+  const hasOwnField = deepQuery(slider, TEXT_FIELDS).some(field => isVisible(field) && !isUnseen(field));
+  return hasOwnField ? null : slider;
+}
+
+/**
+ * Where the slider stands, once it has moved from `from` or has had time to.
+ * @param {number} key @param {number | null} from
+ */
+export async function read(key, from) {
+  const numberIn = (/** @type {string} */ name) => {
+    const slider = sliderFor(resolve(key));
+    const number = parseFloat((slider && attributeOf(slider, name)) ?? '');
+    return Number.isFinite(number) ? number : null;
+  };
+  await comesTrue(() => from === null || numberIn('aria-valuenow') !== from, REDRAW_PATIENCE_MS);
+  const now = numberIn('aria-valuenow');
+  const slider = sliderFor(resolve(key));
+  if (!slider || now === null) throw new Refusal('it is a slider that does not tell its value; drag it, or press the arrow keys');
+  const isUpright = isMatch(slider, '[aria-orientation=vertical], [role=spinbutton]');
+  return { now, least: numberIn('aria-valuemin'), most: numberIn('aria-valuemax'), isUpright };
+}

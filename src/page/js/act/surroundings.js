@@ -1,0 +1,66 @@
+// What the page draws while a field is typed into: the tags that it makes of the text, or a terminal's echo.
+
+import { isConnected, isWithin, rootOf, textContentOf } from '../dom.js';
+import { lineage } from './elements.js';
+import { essence } from './meaning.js';
+
+const MOST_CHANGES = 1000;
+const MOST_PIECES = 2000;
+/** How many levels a field and its tags can be apart. */
+const NEARBY = 5;
+
+export class Surroundings {
+  /** @param {HTMLElement} field @param {boolean} isDrawnByStyles Whether a change of an attribute counts. */
+  constructor(field, isDrawnByStyles) {
+    this.near = lineage(field).slice(0, NEARBY).at(-1) ?? field;
+    /** @type {Set<Node>} */
+    this.drawn = new Set();
+    this.hasChanged = false;
+    this.observer = new MutationObserver(records => {
+      for (const { target, addedNodes } of records.slice(0, MOST_CHANGES)) {
+        if (target === field) continue;
+        this.hasChanged = true;
+        for (const node of target instanceof Text ? [target] : [...addedNodes].slice(-50)) this.drawn.add(node);
+      }
+      if (this.drawn.size > MOST_CHANGES) this.stop();
+    });
+    const changes = { subtree: true, childList: true, characterData: true, attributes: isDrawnByStyles };
+    for (const root of new Set([document, rootOf(field)])) this.observer.observe(root, changes);
+  }
+
+  stop() {
+    this.observer.disconnect();
+  }
+
+  /**
+   * Whether something that was drawn anywhere has `typed` in it.
+   * @param {string} typed
+   */
+  shows(typed) {
+    const wanted = essence(typed);
+    return wanted !== '' && essence([...this.drawn].filter(isConnected).map(textContentOf).join('')).includes(wanted);
+  }
+
+  /**
+   * Whether each word or phrase of `typed` is now an item of its own beside the field, but for a last one in `held`.
+   * A message that only quotes the text is no such item.
+   * @param {string} typed @param {string} held
+   */
+  hasTagsFor(typed, held) {
+    const tags = new Set(this.piecesNear().map(essence));
+    return [/[,;\n\t]/, /[,;\s]/].some(separator => {
+      const parts = typed.split(separator).map(essence).filter(Boolean);
+      const isRestHeld = essence(held) === '' || essence(held) === parts.pop();
+      return isRestHeld && parts.length > 0 && parts.every(part => tags.has(part));
+    });
+  }
+
+  piecesNear() {
+    const pieces = [];
+    for (const node of [...this.drawn].filter(each => isWithin(each, this.near))) {
+      const texts = document.createNodeIterator(node, NodeFilter.SHOW_TEXT);
+      for (let text = texts.nextNode(); text && pieces.length < MOST_PIECES; text = texts.nextNode()) pieces.push(textContentOf(text));
+    }
+    return pieces;
+  }
+}

@@ -1,0 +1,37 @@
+// The control that a page draws in the place of a <select> that it keeps out of sight.
+
+import { allMatches, firstMatch, isMatch, isVisible, nextElementOf, parentOf, previousElementOf, propertyOf } from '../dom.js';
+import { collapse } from './elements.js';
+import { isUnseen } from './hit.js';
+
+const LISTS = ':is([role=combobox], [role=listbox], [aria-haspopup], [aria-expanded]):not(select)';
+const CHOSEN = '[aria-selected=true], [aria-checked=true], [aria-pressed=true], input:checked, .selected, .active';
+const LARGEST_WRAPPER = 4;
+
+/**
+ * Gives a test of whether the drawn control has changed since now; null if the list is seen, or has no such control.
+ * @param {HTMLSelectElement} list
+ */
+export function watchTwin(list) {
+  const twin = isUnseen(list) || getComputedStyle(list).clipPath !== 'none' ? twinOf(list) : undefined;
+  if (!twin) return null;
+  const before = appearanceOf(twin);
+  return () => !isVisible(twin) || appearanceOf(twin) !== before;
+}
+
+/** @param {HTMLSelectElement} list */
+function twinOf(list) {
+  const parent = parentOf(list);
+  const isWrapper = parent && !isMatch(parent, 'body, form') && propertyOf(parent, 'childElementCount') <= LARGEST_WRAPPER;
+  const beside = [list, ...(isWrapper ? [parent] : [])].flatMap(each => [nextElementOf(each), previousElementOf(each)]);
+  const candidates = beside.filter(each => each !== null).filter(each => isVisible(each) && !isMatch(each, 'label, select'));
+  const labels = [...list.selectedOptions].map(option => collapse(option.label)).filter(Boolean);
+  return candidates.find(each => isMatch(each, LISTS) || firstMatch(each, LISTS) || labels.some(label => appearanceOf(each).includes(label)));
+}
+
+/** @param {Element} twin */
+function appearanceOf(twin) {
+  const textOf = (/** @type {Element} */ part) =>
+    part instanceof HTMLInputElement ? part.value : part instanceof HTMLElement ? propertyOf(part, 'innerText') : '';
+  return collapse([twin, ...allMatches(twin, `input, ${CHOSEN}`)].map(textOf).join(' '));
+}

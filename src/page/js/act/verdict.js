@@ -1,0 +1,106 @@
+// Judges a field by what a person would see of it after typing.
+
+import { firstMatch } from '../dom.js';
+import { isSecret } from '../read/values.js';
+import { collapse } from './elements.js';
+import { drawnTextOf, isEditor, isNative, isPicker, textOf } from './fields.js';
+import { isStandIn, widgetAround } from './hit.js';
+import { essence, losesSigns, saysTheSame } from './meaning.js';
+
+/**
+ * `page::input::verdict` describes each.
+ * @typedef {'same' | 'reformatted' | 'tagged' | 'unechoed' | 'different' | 'moved' | 'undrawn' | 'joined'} Outcome
+ */
+/** @typedef {import('./entry.js').Entry} Entry */
+
+/** @type {(outcome: Outcome) => boolean} Whether nothing is left to wait for. */
+export const isSettled = outcome => ['same', 'reformatted', 'tagged'].includes(outcome);
+
+/**
+ * @param {Entry} entry @param {string} typed
+ * @param {string} kept What the field held before, if the text was added to that.
+ * @returns {Outcome}
+ */
+export function judge(entry, typed, kept = '') {
+  entry.refresh();
+  const { field, surroundings } = entry;
+  if (entry.isTerminal) return judgeEcho(entry, typed);
+  let outcome = compare(field, kept + typed);
+  // The page may have put the caret elsewhere, or a mask may have made room.
+  if (outcome === 'different' && kept && collapse(textOf(field)) !== collapse(kept)) {
+    outcome = essence(typed) && essence(textOf(field)).includes(essence(typed)) && !/\d[.,]\d/.test(kept + typed) ? 'reformatted' : outcome;
+  }
+  if (isStandIn(field)) return judgeUnseen(entry, typed, outcome);
+  if (outcome !== 'different' || isSecret(field)) return outcome;
+  if (surroundings.hasTagsFor(kept + typed, textOf(field))) return 'tagged';
+  return !textOf(field) && surroundings.shows(typed) ? 'moved' : outcome;
+}
+
+/**
+ * What an unseen field holds proves nothing: the page has to draw it.
+ * @param {Entry} entry @param {string} typed @param {Outcome} asHeld
+ * @returns {Outcome}
+ */
+function judgeUnseen({ field, surroundings, drawnBefore, before }, typed, asHeld) {
+  const drawn = drawnTextOf(field);
+  const lines = typed.split('\n').map(collapse).filter(Boolean);
+  if (!lines.length || isSecret(field)) return asHeld;
+  if (isEditor(field)) {
+    const lastTwo = lines.slice(-2).join('');
+    if (lines.length > 1 && drawn.includes(lastTwo) && !typed.includes(lastTwo) && !collapse(drawn).includes(lines.slice(-2).join(' '))) return 'joined';
+    const wasThere = lines.length > 1 || drawn.split('\n').map(collapse).includes(lines[0]);
+    if (asHeld !== 'different' && (drawn !== drawnBefore || wasThere)) return asHeld;
+  } else if (asHeld !== 'different') {
+    const isDrawnByStyles = isPicker(field) || (isNative(field) && field.maxLength > 0);
+    if (drawn !== drawnBefore || textOf(field) === before || (isDrawnByStyles && surroundings.hasChanged)) return asHeld;
+  } else if (surroundings.hasTagsFor(typed, textOf(field))) return 'same';
+  if (surroundings.shows(typed)) return 'same';
+  if (firstMatch(widgetAround(field), 'canvas')) return 'unechoed';
+  return isLeftIn(field, typed) ? 'undrawn' : 'different';
+}
+
+/** @param {Entry} entry @param {string} typed @returns {Outcome} */
+function judgeEcho({ field, surroundings, drawnBefore }, typed) {
+  // A terminal wraps a line wherever it is full.
+  const unspaced = (/** @type {string} */ text) => text.replace(/\s/g, '');
+  const line = unspaced(typed.split('\n').at(-1) ?? '');
+  const timesIn = (/** @type {string} */ screen) => unspaced(screen).split(line).length;
+  if (!line || timesIn(drawnTextOf(field)) > timesIn(drawnBefore) || surroundings.shows(line)) return 'same';
+  return isLeftIn(field, typed) && !firstMatch(widgetAround(field), 'canvas') ? 'undrawn' : 'unechoed';
+}
+
+/** @param {HTMLElement} field @param {string} typed */
+function isLeftIn(field, typed) {
+  return isNative(field) && field.value.includes(typed);
+}
+
+/**
+ * @param {HTMLElement} field @param {string} typed
+ * @returns {Outcome}
+ */
+function compare(field, typed) {
+  const held = textOf(field);
+  if (isPicker(field)) {
+    const isSame = field.type === 'range' ? Number(held) === Number(typed) : held === typed.trim();
+    if (isSame) return 'same';
+    return field.type === 'range' || !held || !essence(typed).startsWith(essence(held)) ? 'different' : 'reformatted';
+  }
+  if (isEditor(field)) return compareDrawn(field, held, typed);
+  if (held === typed.replace(/\r\n?/g, '\n')) return 'same';
+  return !isSecret(field) && !losesSigns(held, typed) && saysTheSame(held, typed) ? 'reformatted' : 'different';
+}
+
+/**
+ * Editors draw white space in their own ways, and code editors add line numbers and draw only the lines in view.
+ * @param {HTMLElement} field @param {string} held @param {string} typed
+ * @returns {Outcome}
+ */
+function compareDrawn(field, held, typed) {
+  if (collapse(held) === collapse(typed)) return 'same';
+  const lastLine = collapse(typed.trim().split('\n').at(-1) ?? '');
+  if (isStandIn(field)) return collapse(held).includes(lastLine) ? 'same' : 'different';
+  const hasPlaceholder = field.querySelector('[contenteditable=false], [aria-hidden=true]') !== null;
+  if (!collapse(typed) && hasPlaceholder) return 'reformatted';
+  const isWindowed = typed.split('\n').length > 30 && collapse(held).endsWith(lastLine);
+  return isWindowed || saysTheSame(held, typed) ? 'reformatted' : 'different';
+}

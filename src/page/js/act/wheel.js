@@ -1,0 +1,125 @@
+// Scrolls by a distance: a pane by script, which is exact and needs no frames, and what the page moves itself by the wheel.
+
+import { isMatch, isWithin, rootOf } from '../dom.js';
+import { adopt, resolve } from '../refs.js';
+import { passedEvents, receipt, standDown, watch } from './guard.js';
+import { FRAMES, elementAt } from './hit.js';
+import { REDRAW_PATIENCE_MS, comesTrue, nextFrame } from './motion.js';
+import { isLongPage, mainPane, middleElement, middleOf, pageScroller, paneAround, paneOf, range, selfDrawnBox } from './panes.js';
+import { onScreen } from './points.js';
+
+/** @typedef {import('./hit.js').Point} Point */
+/** @typedef {'up' | 'down' | 'left' | 'right' | 'top' | 'bottom'} Direction */
+/** @typedef {{ moved: boolean, position: { x: number, y: number, maxX: number, maxY: number } | null }} Scrolled */
+/** @typedef {{ done: Scrolled } | { inFrame: number } | { wheel: { at: Point, by: Point } }} Step */
+
+/** A step of less than a screen keeps some of what was last seen in sight. */
+const SCREENFUL = 0.85;
+const FARTHEST_TURN = 1e6;
+const CHANGES = { subtree: true, childList: true, attributes: true, characterData: true };
+
+/** @type {{ box: Element, pane: Element, from: string, changes: MutationObserver, hasRedrawn: boolean, isHeard: boolean } | null} */
+let turn = null;
+
+/**
+ * Scrolls the pane in or around the element, or without one the main pane; or says what the daemon has to do for that.
+ * @param {number | null} key @param {Direction} direction @param {number | null} amount
+ * @param {boolean} isPassedOn The element is a frame that had nothing to scroll.
+ * @returns {Promise<Step>}
+ */
+export async function begin(key, direction, amount, isPassedOn) {
+  const axis = direction === 'left' || direction === 'right' ? 'x' : 'y';
+  const element = key === null ? null : resolve(key);
+  const found = element ? (isPassedOn ? paneAround : paneOf)(element, axis) : mainPane(axis);
+  if (found && isMatch(found, FRAMES)) return { inFrame: adopt(found) };
+  const pane = found ?? pageScroller();
+  /** @param {Element} box @param {number} whole */
+  const distanceIn = (box, whole) => {
+    const step = amount ?? SCREENFUL * (axis === 'x' ? Math.min(box.clientWidth, innerWidth) : Math.min(box.clientHeight, innerHeight));
+    const distance = (['up', 'left', 'top'].includes(direction) ? -1 : 1) * (direction === 'top' || direction === 'bottom' ? whole : step);
+    return { x: 0, y: 0, [axis]: distance };
+  };
+  const under = element ?? (found || isLongPage(axis) ? null : middleElement());
+  const box = under && !isPassedOn && !(found && isWithin(found, under)) ? selfDrawnBox(under, pane, axis) : undefined;
+  if (box && !isOverOtherPane(box, pane, axis)) return { wheel: { at: await readyTurn(box, pane), by: distanceIn(box, FARTHEST_TURN) } };
+
+  // At the end of an app's pane the wheel goes on to the page, which may have a footer to show.
+  const isApp = !element && found && isLongPage(axis) && !found.closest('dialog, [role$=dialog]');
+  for (const each of isApp ? [pane, pageScroller()] : [pane]) {
+    const [from, { x, y }] = [placeOf(each), distanceIn(each, each.scrollHeight)];
+    each.scrollBy({ left: x, top: y, behavior: 'instant' });
+    if (placeOf(each) === from) continue;
+    await nextFrame();
+    return { done: { moved: true, position: positionOf(each) } };
+  }
+  return { done: { moved: false, position: positionOf(pane) } };
+}
+
+/** @param {Element} box @param {Element} pane @param {import('./panes.js').Axis} axis */
+function isOverOtherPane(box, pane, axis) {
+  const hit = elementAt(middleOf(box), box);
+  return !hit || (paneOf(hit, axis) ?? pageScroller()) !== pane;
+}
+
+/** @param {Element} box @param {Element} pane */
+async function readyTurn(box, pane) {
+  turn?.changes.disconnect();
+  const changes = new MutationObserver(records => {
+    current().hasRedrawn ||= isTaken() || records.some(({ target }) => isWithin(target, box));
+  });
+  turn = { box, pane, from: placeOf(pane), changes, hasRedrawn: false, isHeard: false };
+  await listen();
+  return onScreen(middleOf(box));
+}
+
+/** The browser learns of a listener for the wheel with the next frame. */
+export function listen() {
+  const begun = current();
+  watch(['pointermove', 'wheel', 'scroll'], event => {
+    begun.isHeard = true;
+    begun.hasRedrawn ||= event.type === 'scroll' && event.target instanceof Node && isWithin(event.target, begun.box);
+    // Not sooner, as the pointer's arrival may change things too.
+    if (event.type === 'wheel') begun.changes.observe(rootOf(begun.box), CHANGES);
+  });
+  return nextFrame();
+}
+
+function isTaken() {
+  return passedEvents().get('wheel')?.defaultPrevented === true;
+}
+
+function current() {
+  if (!turn) throw new Error('no wheel is being watched');
+  return turn;
+}
+
+/**
+ * What the turn of the wheel moved.
+ * @returns {Promise<import('./guard.js').Receipt<Scrolled>>}
+ */
+export async function afterTurn() {
+  const ended = current();
+  const { box, pane, from } = ended;
+  const hasMoved = () => placeOf(pane) !== from || ended.hasRedrawn || (isTaken() && isMatch(box, 'canvas, :has(canvas)'));
+  await nextFrame();
+  const moved = await comesTrue(hasMoved, REDRAW_PATIENCE_MS);
+  // The browser may glide to the new place.
+  for (let last = from, frames = 0; last !== placeOf(pane) && frames < 60; frames++) {
+    last = placeOf(pane);
+    await nextFrame();
+  }
+  standDown();
+  ended.changes.disconnect();
+  const isOwn = placeOf(pane) === from && (moved || isTaken());
+  return receipt({ moved, position: isOwn ? null : positionOf(pane) }, '', { hadEffect: ended.isHeard || moved });
+}
+
+/** @param {Element} pane */
+function placeOf(pane) {
+  return `${pane.scrollLeft} ${pane.scrollTop}`;
+}
+
+/** @param {Element} pane */
+function positionOf(pane) {
+  return { x: Math.round(pane.scrollLeft), y: Math.round(pane.scrollTop), maxX: range(pane, 'x'), maxY: range(pane, 'y') };
+}
