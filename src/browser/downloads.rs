@@ -6,11 +6,12 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use tokio::sync::{oneshot, watch};
 
+use super::shown_files::Checkpoint;
 use super::{Browser, Ownership, foreign_disk};
 use crate::cdp::protocol::browser::{self, BrowserContextId, DownloadProgressState, SetDownloadBehaviorBehavior};
 use crate::cdp::protocol::target::TargetId;
@@ -38,13 +39,14 @@ pub struct Downloads {
     waiters: HashMap<TargetId, Waiter>,
     unasked_files: usize,
     unasked_bytes: f64,
+    pub(super) checkpoint: Weak<Checkpoint>,
 }
 
 impl Default for Downloads {
     fn default() -> Self {
         let foreign_folder = format!("/tmp/tabhand-downloads-{}", random::hex(8)).into();
-        let (takers, running, waiters, unasked_files, unasked_bytes) = Default::default();
-        Self { foreign_folder, takers, running, waiters, unasked_files, unasked_bytes }
+        let (takers, running, waiters, unasked_files, unasked_bytes, checkpoint) = Default::default();
+        Self { foreign_folder, takers, running, waiters, unasked_files, unasked_bytes, checkpoint }
     }
 }
 

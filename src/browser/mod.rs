@@ -20,6 +20,7 @@ mod profiles;
 mod proxy;
 pub mod relay;
 mod sessions;
+mod shown_files;
 pub mod sidecar;
 mod tabs;
 pub mod trace;

@@ -7,13 +7,13 @@ use super::output::inline;
 use super::{Command, Invocation, Output, Printed, Scope, subcommands};
 use crate::ops::{Operation, download, trace, upload};
 use crate::refs::Ref;
-use crate::wire::reply::downloads;
+use crate::wire::reply::{downloads, remarks};
 
 /// Give files to a page. Without an element, they wait for the tab's next file chooser.
 #[derive(FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "upload", example = "tabhand upload report.pdf --ref e12")]
 pub struct Upload {
-    /// files in the uploads folder, which `tabhand doctor` names
+    /// files, or one folder, in the uploads folder, which `tabhand doctor` names
     #[argh(positional, arg_name = "path")]
     paths: Vec<String>,
     /// a file input, a drop zone, or whatever opens a chooser when it is clicked
@@ -35,6 +35,7 @@ impl Command for Upload {
         let count = paths.len();
         let request = upload::Upload { paths, r#ref: trigger, input_ref, element, ..Default::default() };
         let reply = cli.send(&request)?;
+        let count = reply["filesInFolder"].as_u64().unwrap_or(count as u64);
         let verb = if reply["armed"] == true { "upload armed for" } else { "uploaded" };
         Ok(report(reply, format!("{verb} {count} file(s)")))
     }
@@ -79,7 +80,8 @@ impl Command for WaitForDownload {
 
 fn save(cli: &Invocation, request: &impl Operation) -> Printed {
     let reply = cli.send(request)?;
-    let text = blocking_dialogs(&reply).unwrap_or_else(|| downloads(&reply).collect());
+    let text = blocking_dialogs(&reply)
+        .unwrap_or_else(|| downloads(&reply).chain(remarks(&reply)).collect::<Vec<_>>().join("\n"));
     Ok(Output::new(reply, text))
 }
 

@@ -1,19 +1,26 @@
 //! Saving a download under a chosen name: one that we start, or the next that comes.
 
 use std::sync::Arc;
+use std::time::Duration;
 
+use futures_util::stream::{FuturesUnordered, StreamExt};
 use serde::{Deserialize, Serialize};
+use tokio::time::sleep;
 
 use super::dialogs::Blocked;
 use super::fields::{Timeout, required};
 use super::upload::TRANSFER_TIME;
 use super::{Context, Method, Nature, OnTab, Operation};
-use crate::deadline::Deadline;
+use crate::browser::Browser;
 use crate::error::{Error, Result};
 use crate::host::guarded::Destination;
 use crate::page::input::Clicking;
-use crate::page::{self, Tab};
+use crate::page::{self, Frame, Tab};
 use crate::refs::Ref;
+
+/// A click may also open something that has nothing to do with its download, and that fails or is shown first.
+const TIME_FOR_ANOTHER: Duration = Duration::from_millis(500);
+const ASKED_AGAIN: &str = "the browser showed the file, so it was requested a second time to save it";
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -36,7 +43,11 @@ pub struct WaitForDownload {
 #[derive(Serialize)]
 #[serde(untagged)]
 pub enum Saved {
-    File { download: page::Download },
+    File {
+        download: page::Download,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        note: Option<&'static str>,
+    },
     Blocked(Blocked),
 }
 
@@ -83,6 +94,7 @@ async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>, time
     let (tab, browser) = (cx.tab().await?, cx.browser().await?);
     let deadline = TRANSFER_TIME.start(timeout.0);
     let _takeover = deadline.run("the browser", browser.take_downloads()).await?;
+    let mut note = None;
     let started = async {
         let _turn = match trigger {
             None => None,
@@ -95,35 +107,71 @@ async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>, time
             return deadline.run(awaited, tab.unless_gone(next)).await;
         };
         let watch = tab.watch();
-        let awaited = trigger.pull(&tab, deadline).await?;
-        watch.settle(deadline).await?;
         // A download that is redirected to another site becomes a navigation, which the policy may refuse only now.
-        let unless_denied = async {
+        let begun = async {
             tokio::select! { biased; next = next => next, error = watch.denied() => Err(error) }
         };
-        deadline.run(&awaited, tab.unless_interrupted(unless_denied)).await
+        match trigger {
+            Trigger::Click(reference) => {
+                let hand = tab.hand(deadline);
+                let subject = hand.subject(&reference).await?;
+                let (world, earlier, document) = (&subject.element.world, browser.tabs(), tab.main_frame().document);
+                let _own_files = world.divert_own_files();
+                let mut diversion = deadline.run("the browser", browser.divert_files(&tab, world.frame_id())).await?;
+                hand.click(&subject, &Clicking::default()).await?;
+                watch.settle(deadline).await?;
+                let rescue = async {
+                    let shown = tokio::select! {
+                        biased;
+                        Some(status) = diversion.refused() => Err(refusal(status)),
+                        main = tab.shown_file(Some(document)) => Ok((Arc::clone(&tab), main)),
+                        shown = file_in_popup(&browser, &tab, earlier) => shown,
+                    };
+                    sleep(TIME_FOR_ANOTHER).await;
+                    let (shower, main) = shown?;
+                    note = Some(ASKED_AGAIN).filter(|_| main.url.starts_with("http"));
+                    shower.save_shown_file(&main).await?;
+                    std::future::pending().await
+                };
+                let begun = async {
+                    tokio::select! { biased; begun = begun => begun, failed = rescue => failed }
+                };
+                let awaited = format!(
+                    "a download: {reference} was clicked, but started none; take a snapshot to see what it did"
+                );
+                deadline.run(&awaited, tab.unless_interrupted(begun)).await
+            }
+            Trigger::CurrentDocument(url) => {
+                let ask = async { tab.main_world().await?.call::<()>("saving.saveDocument", (url,)).await };
+                tab.run(deadline, "the page", ask).await?;
+                watch.settle(deadline).await?;
+                deadline.run("the server to send the document again", tab.unless_interrupted(begun)).await
+            }
+        }
     };
     let saved = match started.await {
         Err(Error::DialogOpen) => Saved::Blocked(Blocked::of(&tab)),
-        started => Saved::File { download: started?.saved(deadline).await? },
+        started => Saved::File { download: started?.saved(deadline).await?, note },
     };
     Ok(OnTab::with(&tab, saved))
 }
 
-impl Trigger {
-    /// Returns what to say was awaited, should no download follow.
-    async fn pull(&self, tab: &Arc<Tab>, deadline: Deadline) -> Result<String> {
-        Ok(match self {
-            Self::Click(reference) => {
-                let hand = tab.hand(deadline);
-                hand.click(&hand.subject(reference).await?, &Clicking::default()).await?;
-                format!("a download: {reference} was clicked, but started none; take a snapshot to see what it did")
-            }
-            Self::CurrentDocument(url) => {
-                let ask = async { tab.main_world().await?.call::<()>("files.saveDocument", (url,)).await };
-                tab.run(deadline, "the page", ask).await?;
-                "the server to send the document again".into()
-            }
-        })
+/// Waits until a tab that `opener` opens, and that is none of `seen`, shows a file.
+async fn file_in_popup(browser: &Browser, opener: &Tab, mut seen: Vec<Arc<Tab>>) -> Result<(Arc<Tab>, Frame)> {
+    let mut showing = FuturesUnordered::new();
+    loop {
+        let is_new = |tab: &Tab| {
+            tab.opener.as_ref() == Some(&opener.target_id) && seen.iter().all(|seen| seen.target_id != tab.target_id)
+        };
+        let popup = tokio::select! {
+            Some(shown) = showing.next() => return Ok(shown),
+            popup = browser.attached(is_new) => popup?,
+        };
+        seen.push(Arc::clone(&popup));
+        showing.push(async move { (Arc::clone(&popup), popup.shown_file(None).await) });
     }
+}
+
+fn refusal(status: i64) -> Error {
+    Error::ActFailed(format!("nothing was saved: the server answered with HTTP status {status}"))
 }

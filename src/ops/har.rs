@@ -16,6 +16,8 @@ use crate::host::guarded::Destination;
 use crate::host::random;
 use crate::sync::Locked;
 
+/// For the browser to begin to keep bodies.
+const STARTING_TIME: Duration = Duration::from_secs(2);
 /// For the bodies that the browser has yet to hand over.
 const FINISHING_TIME: Duration = Duration::from_secs(5);
 
@@ -36,11 +38,17 @@ impl Operation for StartHar {
     async fn run(self, cx: &Context) -> Result<Done> {
         cx.profile()?.require_full_access("recording requests")?;
         let browser = cx.browser().await?;
-        let mut recording = browser.har.locked();
-        if recording.is_some() {
-            return Err(Error::Conflict("requests are already being recorded; `tabhand har stop` saves them".into()));
-        }
-        *recording = Some(Recording::new(self.bodies == Some(true), self.credentials == Some(true)));
+        let covering = match &mut *browser.har.locked() {
+            Some(_) => {
+                return Err(Error::Conflict(
+                    "requests are already being recorded; `tabhand har stop` saves them".into(),
+                ));
+            }
+            none => none
+                .insert(Recording::new(self.bodies == Some(true), self.credentials == Some(true)))
+                .cover(browser.tabs()),
+        };
+        Deadline::after(STARTING_TIME).within(covering).await;
         Ok(Done::with(Nothing {}))
     }
 }

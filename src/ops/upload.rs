@@ -43,6 +43,8 @@ pub struct Upload {
 pub struct Uploaded {
     /// The files wait for the tab's next chooser.
     armed: bool,
+    #[serde(rename = "filesInFolder", skip_serializing_if = "Option::is_none")]
+    files_in_folder: Option<usize>,
     #[serde(flatten)]
     blocked: Option<Blocked>,
     #[serde(flatten)]
@@ -63,20 +65,21 @@ impl Operation for Upload {
         if !(1..=MOST_FILES).contains(&self.paths.len()) {
             return Err(Error::Invalid(format!("paths must name 1 to {MOST_FILES} files")));
         }
-        let files = self.paths.iter().map(|path| guarded::Upload::open(&cx.service.home, path));
+        let files = self.paths.iter().map(|path| guarded::Source::open(&cx.service.home, path));
         let (files, tab) = (files.collect::<Result<_>>()?, cx.tab().await?);
         let deadline = TRANSFER_TIME.start(self.timeout_ms.0);
         let parcel = deadline.run("the files to be copied", Parcel::pack(files, &tab)).await?;
+        let files_in_folder = parcel.files_in_folder();
         if !aims.contains(&true) {
             arm(&tab, parcel, deadline).await?;
-            return Ok(OnTab::with(&tab, Uploaded { armed: true, ..Uploaded::default() }));
+            return Ok(OnTab::with(&tab, Uploaded { armed: true, files_in_folder, ..Uploaded::default() }));
         }
         let observer = Observer::begin(&tab, self.observe.then_some(Since::Now)).await;
         let blocked = match self.deliver(&tab, &parcel, deadline).await {
             Err(Error::DialogOpen) => Some(Blocked::of(&tab)),
             delivered => delivered.map(|()| None)?,
         };
-        Ok(OnTab::with(&tab, Uploaded { armed: false, blocked, observed: observer.finish(cx).await }))
+        Ok(OnTab::with(&tab, Uploaded { armed: false, files_in_folder, blocked, observed: observer.finish(cx).await }))
     }
 }
 

@@ -1,28 +1,39 @@
 //! Gets files into a page: through a file input, the chooser that it opens, or a drop.
 
 use std::io::Read;
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use futures_util::future::join_all;
 use serde::Serialize;
 use tokio::sync::mpsc::Receiver;
 
-use super::{Element, Ownership, Tab, World};
+use super::{Element, Handle, Ownership, Tab, World};
 use crate::cdp::Session;
-use crate::cdp::protocol::dom::{self, BackendNodeId};
-use crate::cdp::protocol::{Event, page};
+use crate::cdp::protocol::{Event, dom, page};
 use crate::error::{Error, Result};
-use crate::host::guarded::Upload;
+use crate::host::guarded::{Source, StagedFolder, Upload};
+use crate::host::home::Home;
 
 /// In base64 this stays under the 100 MiB that Chromium takes in one message.
 const MOST_BYTES_SENT: u64 = 50 << 20;
 
-/// Files on their way to a page.
+/// Files, or one folder, on their way to a page.
 pub struct Parcel {
-    uploads: Vec<Upload>,
-    /// The staged copies, unless the files travel as bytes.
-    paths: Option<Vec<String>>,
+    uploads: Arc<[Upload]>,
+    form: Form,
+    home: Home,
+    /// The tab's own session.
+    page: Session,
     is_for_attached_browser: bool,
+}
+
+enum Form {
+    Bytes,
+    /// Of the staged copies.
+    Paths(Vec<String>),
+    /// Only the browser can give a file its path in a folder, so a folder never travels as bytes.
+    Folder(StagedFolder),
 }
 
 #[derive(Serialize)]
@@ -34,20 +45,42 @@ struct Content<'a> {
 impl Parcel {
     /// An attached browser may be in a container, where a path would give it an empty file. So it gets bytes, and
     /// paths only for what is too large for that.
-    pub async fn pack(uploads: Vec<Upload>, tab: &Tab) -> Result<Self> {
+    pub async fn pack(sources: Vec<Source>, tab: &Tab) -> Result<Self> {
         let is_for_attached_browser = tab.environment.ownership == Ownership::Attached;
-        if is_for_attached_browser && total_size(&uploads) <= MOST_BYTES_SENT {
-            return Ok(Self { uploads, paths: None, is_for_attached_browser });
+        let (home, page, count) = (tab.environment.home.clone(), tab.session.clone(), sources.len());
+        copying(move || {
+            let (mut uploads, mut folder) = (Vec::new(), None);
+            for source in sources {
+                match source {
+                    Source::File(upload) => uploads.push(upload),
+                    Source::Folder(only) if count == 1 => folder = Some(only.stage(&home)?),
+                    Source::Folder(_) => {
+                        return Err(Error::Invalid("a folder is uploaded alone; give one path".into()));
+                    }
+                }
+            }
+            let form = match folder {
+                Some(folder) => Form::Folder(folder),
+                None if is_for_attached_browser && total_size(&uploads) <= MOST_BYTES_SENT => Form::Bytes,
+                None => Form::Paths(uploads.iter().map(|it| it.stage(&home).map(text_of)).collect::<Result<_>>()?),
+            };
+            Ok(Self { uploads: uploads.into(), form, home, page, is_for_attached_browser })
+        })
+        .await
+    }
+
+    /// How many files it holds, if it is a folder.
+    pub fn files_in_folder(&self) -> Option<usize> {
+        match &self.form {
+            Form::Folder(folder) => Some(folder.files),
+            _ => None,
         }
-        let home = tab.environment.home.clone();
-        let stage = move || {
-            let paths = uploads.iter().map(|upload| Ok(upload.stage(&home)?.to_string_lossy().into_owned()));
-            Ok(Self { paths: Some(paths.collect::<Result<_>>()?), uploads, is_for_attached_browser })
-        };
-        tokio::task::spawn_blocking(stage).await.map_err(Error::while_trying("copy the files"))?
     }
 
     fn contents(&self) -> Result<Vec<Content<'_>>> {
+        if matches!(self.form, Form::Folder(_)) {
+            return Err(Error::ActFailed("a folder cannot be dropped; give its files, or a folder input".into()));
+        }
         if total_size(&self.uploads) > MOST_BYTES_SENT {
             return Err(Error::Invalid("at most 50 MiB can be dropped on a page; upload through a file input".into()));
         }
@@ -56,32 +89,41 @@ impl Parcel {
 
     /// Chooses the files in a file input, which fires `input` and `change`.
     pub async fn put_into(&self, input: &Element) -> Result<()> {
-        let checked = input.world.call::<()>("files.checkInput", (input.key, self.uploads.len()));
-        checked.await?;
-        self.fill(&input.world, input.backend_node().await?).await
+        self.fill(&input.world, &input.handle().await?).await
     }
 
-    async fn fill(&self, world: &World, input: BackendNodeId) -> Result<()> {
-        let Some(files) = self.paths.clone() else {
-            let input = world.resolve(input, world.context().id).await?;
-            return world.call_with("files.fill", &[&input], (self.contents()?,)).await;
-        };
-        if self.is_for_attached_browser {
-            self.check_readable(world, files.clone()).await?;
+    async fn fill(&self, world: &World, input: &Handle) -> Result<()> {
+        let takes_folder = world.call_with("files.checkInput", &[input], (self.uploads.len(),)).await?;
+        match (&self.form, takes_folder) {
+            (Form::Folder(folder), true) => self.fill_with_folder(world, input, folder).await,
+            (Form::Folder(_), false) => Err(Error::ActFailed("this input takes no folder; give its files".into())),
+            (_, true) => {
+                let (uploads, home) = (Arc::clone(&self.uploads), self.home.clone());
+                self.fill_with_folder(world, input, &copying(move || StagedFolder::of(&uploads, &home)).await?).await
+            }
+            (Form::Bytes, false) => world.call_with("files.fill", &[input], (self.contents()?,)).await,
+            (Form::Paths(paths), false) => {
+                let expected = (paths.len(), total_size(&self.uploads));
+                if self.is_for_attached_browser && !can_read(world, paths.clone(), false, expected).await? {
+                    let why = "at most 50 MiB can be sent to a browser whose disk is not ours; send less at once";
+                    return Err(Error::Invalid(why.into()));
+                }
+                choose(input, paths.clone()).await
+            }
         }
-        let request = dom::SetFileInputFiles { files, backend_node_id: Some(input), ..Default::default() };
-        world.session().send(request).await.map(drop)
     }
 
-    /// Tries the paths on a spare input, so that the page never sees empty files.
-    async fn check_readable(&self, world: &World, files: Vec<String>) -> Result<()> {
-        let spare = world.call_for_handle("files.spareInput", ()).await?.ok_or(Error::DocumentGone)?;
-        let request = dom::SetFileInputFiles { files, object_id: Some(spare.id.clone()), ..Default::default() };
-        world.session().send(request).await?;
-        if world.call_with::<u64>("files.sizeOfChosen", &[&spare], ()).await? == total_size(&self.uploads) {
-            return Ok(());
+    async fn fill_with_folder(&self, world: &World, input: &Handle, folder: &StagedFolder) -> Result<()> {
+        // The browser lists a folder only for the tab that is in front.
+        self.page.send(page::BringToFront {}).await?;
+        let paths = vec![text_of(folder.path.clone())];
+        if self.is_for_attached_browser && !can_read(world, paths.clone(), true, (folder.files, folder.bytes)).await? {
+            return Err(Error::Invalid("a folder cannot be sent to a browser whose disk is not ours".into()));
         }
-        Err(Error::Invalid("at most 50 MiB can be sent to a browser whose disk is not ours; send less at once".into()))
+        match choose_and_wait(world, input, paths).await? {
+            true => Ok(()),
+            false => Err(Error::ActFailed("the browser would not give the folder to the page".into())),
+        }
     }
 
     /// For an element whose click opened no chooser: fills the one file input in it, or drops the files on it if it
@@ -97,6 +139,33 @@ impl Parcel {
         }
         world.call::<()>("files.drop", (element.key, self.contents()?)).await.map(|()| true)
     }
+}
+
+async fn copying<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::while_trying("copy the files"))?
+}
+
+fn text_of(path: PathBuf) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+async fn choose(input: &Handle, files: Vec<String>) -> Result<()> {
+    let request = dom::SetFileInputFiles { files, object_id: Some(input.id.clone()), ..Default::default() };
+    input.session.send(request).await.map(drop)
+}
+
+/// The browser lists a folder only after it has answered. Returns whether the input got anything.
+async fn choose_and_wait(world: &World, input: &Handle, files: Vec<String>) -> Result<bool> {
+    let chosen = world.call_with("files.nextChoice", &[input], ());
+    choose(input, files).await?;
+    chosen.await
+}
+
+/// Tries the paths on a spare input, so that the page never sees empty files. `expected` is their number and size.
+async fn can_read(world: &World, paths: Vec<String>, is_folder: bool, expected: (usize, u64)) -> Result<bool> {
+    let spare = world.call_for_handle("files.spareInput", (is_folder,)).await?.ok_or(Error::DocumentGone)?;
+    choose_and_wait(world, &spare, paths).await?;
+    Ok(world.call_with::<(usize, u64)>("files.tally", &[&spare], ()).await? == expected)
 }
 
 impl Element {
@@ -161,18 +230,15 @@ impl Trap {
     }
 
     pub async fn answer(&self, chooser: &page::FileChooserOpened, parcel: &Parcel) -> Result<()> {
-        let refused = |why: &str| Error::ActFailed(why.into());
         let input = chooser.backend_node_id.ok_or_else(|| {
-            refused(
-                "the page opened a File System Access picker, which cannot be filled; upload to a drop zone instead",
-            )
+            let why = "the page opened a File System Access picker, which cannot be filled; upload to a drop zone, or \
+                       use a managed profile, whose pages have no such picker and use an input";
+            Error::ActFailed(why.into())
         })?;
-        if chooser.mode == page::FileChooserOpenedMode::SelectSingle && parcel.uploads.len() > 1 {
-            return Err(refused("this file chooser takes one file; upload them one at a time"));
-        }
         self.tab.check_url().await?;
         let frame = self.tab.frame(&chooser.frame_id).ok_or(Error::DocumentGone)?;
-        parcel.fill(&self.tab.world(&frame).await?, input).await
+        let world = self.tab.world(&frame).await?;
+        parcel.fill(&world, &world.resolve(input, world.context().id).await?).await
     }
 
     /// An armed upload was answered long ago, so its failure goes to the tab's console.

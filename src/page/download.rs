@@ -1,16 +1,18 @@
 //! A download as an operation sees it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde::Serialize;
 use tokio::sync::watch;
 
-use super::{Happening, State, Watch};
+use super::{Frame, Happening, LoadState, State, Tab, Watch, World};
 use crate::cdp::disconnected;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
+use crate::on_drop::OnDrop;
 
 /// A `data:` URL is the whole file.
 const URL_CHARS: usize = 2048;
@@ -82,6 +84,41 @@ impl Watch {
             _ => false,
         };
         if self.navigated_in(state) { 0 } else { self.seen_in(state).filter(is_sign).count() }
+    }
+}
+
+impl World {
+    /// Until the result is dropped, a `blob:` or `data:` URL that this frame would go to is saved instead.
+    pub fn divert_own_files(&self) -> impl Drop + use<> {
+        let world = self.clone();
+        let divert = move |is_on: bool| drop(world.call::<()>("saving.divertOwnFiles", (is_on,)));
+        divert(true);
+        OnDrop::new(move || divert(false))
+    }
+}
+
+impl Tab {
+    /// Waits until the tab shows a file and no page, in a document other than `seen`.
+    pub async fn shown_file(self: &Arc<Self>, mut seen: Option<u64>) -> Frame {
+        loop {
+            let is_new = |main: &&Frame| Some(main.document) != seen && main.load_state >= LoadState::DomContentLoaded;
+            let main = self.until(|state| Some(state.frames.main()).filter(is_new).cloned()).await;
+            if async { self.world(&main).await?.call("saving.showsFile", ()).await }.await == Ok(true) {
+                return main;
+            }
+            seen = Some(main.document);
+        }
+    }
+
+    /// Starts a download of the file that `main` shows. Its server may be asked again.
+    pub async fn save_shown_file(self: &Arc<Self>, main: &Frame) -> Result<()> {
+        self.check_url().await?;
+        if main.url.starts_with("http") && !self.read(|state| state.logs.was_plain_success(&main.loader.0)) {
+            let why = "the browser showed the answer instead of saving it, and its request is not safe to repeat; read \
+                       it in the tab";
+            return Err(Error::ActFailed(why.into()));
+        }
+        self.world(main).await?.call::<()>("saving.saveShownFile", ()).await
     }
 }
 

@@ -100,11 +100,125 @@ fn downloads_arrive(fixture: &Fixture, api: &Api) {
     eventually("no partial file is left", || fs::read_dir(&partial).unwrap().count() == 0);
 }
 
+fn folders_arrive(fixture: &Fixture, api: &Api) {
+    let site = Site::start();
+    let tab = api.open(&site.page(
+        r#"<script>
+          const tell = (input) => Promise.all([...input.files].map(async (it) => `${it.webkitRelativePath}=${await it.text()}`))
+            .then((files) => report(files.sort()));
+          const choose = () => Object.assign(window.kept = document.createElement('input'),
+            { type: 'file', webkitdirectory: true, onchange() { tell(this) } }).click();
+        </script>
+        <input type=file webkitdirectory aria-label=Tree onchange="window.count = this.files.length; tell(this)">
+        <button onclick="choose()">Browse</button> <input type=file multiple aria-label=Flat onchange="tell(this)">"#,
+    ));
+    let trip = fixture.home().temp_root().join("uploads/trip");
+    fs::create_dir_all(trip.join("día 2")).unwrap();
+    fs::write(trip.join("a.txt"), "1").and_then(|()| fs::write(trip.join("día 2/b.txt"), "2")).unwrap();
+    let upload = |name: &str, paths: &[&str]| {
+        tab.request("POST", "/hooks/file-chooser", json!({ "ref": tab.ref_of(name), "paths": paths }))
+    };
+    let whole = json!(["trip/a.txt=1", "trip/día 2/b.txt=2"]);
+    assert_eq!(upload("Tree", &["trip"]).ok()["filesInFolder"], 2);
+    assert_eq!(tab.eval("count"), 2);
+    site.wait_for_reports(1);
+    upload("Browse", &["trip/"]).ok();
+    site.wait_for_reports(2);
+    upload("Browse", &["trip/a.txt"]).ok();
+    assert_eq!(site.wait_for_reports(3), [whole.clone(), whole, json!(["trip/a.txt=1"])]);
+    assert!(upload("Flat", &["trip"]).error(500).contains("takes no folder"));
+    assert!(upload("Tree", &["trip", "trip/a.txt"]).error(400).contains("alone"));
+    assert_eq!(site.reports().len(), 3);
+}
+
+fn shown_files_are_saved(api: &Api) {
+    let site = Site::start();
+    let large: Vec<u8> = b"%PDF-1.4\n".iter().copied().cycle().take(5_000_000).collect();
+    let serve = |path: &str, kind: &str, body: &[u8]| {
+        let response = Response::new(200, body).header("Content-Type", kind);
+        let response = response.header("Content-Disposition", "inline; filename=\"a;b.x\"");
+        let response = response.header("Cache-Control", "no-store").header("Content-Security-Policy", "sandbox");
+        site.route(path, move |_| response.clone())
+    };
+    serve("/pdf", "application/pdf", &large);
+    serve("/text", "text/plain", b"caf\xe9");
+    serve("/pixel", "image/gif", b"GIF89a");
+    let image = site.cross_site(&serve("/image", "image/svg+xml", b"<svg/>"));
+    site.route("/moved", move |_| Response::redirect(&image));
+    site.route("/json", |request| Response::new(200, request.body.clone()).header("Content-Type", "application/json"));
+    site.route("/gone", |_| Response::new(410, "{}").header("Content-Type", "application/json"));
+    site.page_at("/soon", "<script>onload = () => location = '/text'</script>");
+    let page = site.page(
+        r#"<script>const made = (type) => URL.createObjectURL(new Blob(['%PDF'], { type }))</script>
+        <a href=/pdf>Same</a> <a href=/pdf target=_blank>New</a> <a href=/moved>Moved</a> <a href=/gone>Gone</a>
+        <a href=/text target=pane>Framed</a> <iframe name=pane></iframe> <a href=/soon target=_blank>Countdown</a>
+        <form method=post action=/json target=_blank><button name=n value=1>Post</button></form>
+        <button onclick="window.open('/text')">Script</button>
+        <button onclick="document.body.append(Object.assign(document.createElement('iframe'),
+          { src: '/pixel', onload() { location = '/text' } }))">Tracked</button>
+        <button onclick="const url = made('application/pdf'); location = url; window.URL.revokeObjectURL(url)">Made</button>
+        <button onclick="window.open(made('application/pdf'))">Preview</button> <a href="data:text/plain,hi">Data</a>"#,
+    );
+    let tab = api.open(&page);
+    let save = |name: &str| tab.request("POST", "/download", json!({ "ref": tab.ref_of(name), "path": "shown" }));
+    for (name, bytes) in [
+        ("Same", &large[..]),
+        ("New", &large),
+        ("Moved", b"<svg/>"),
+        ("Framed", b"caf\xe9"),
+        ("Countdown", b"caf\xe9"),
+        ("Post", b"n=1"),
+        ("Script", b"caf\xe9"),
+        ("Tracked", b"caf\xe9"),
+        ("Made", b"%PDF"),
+        ("Preview", b"%PDF"),
+        ("Data", b"hi"),
+    ] {
+        let saved = save(name).ok();
+        assert!(content(&saved["download"]) == bytes && saved.get("note").is_none(), "{name}: {saved}");
+        assert_eq!(tab.eval("location.href"), page, "{name}");
+    }
+    assert_eq!(["/pdf", "/image", "/json", "/text"].map(|path| site.requests(path).len()), [2, 1, 1, 4]);
+    assert_eq!(save("Same").ok()["download"]["suggestedFilename"], "a;b.x");
+    assert!(save("Gone").error(500).contains("410"));
+    // Without a download that waits, the browser shows it as ever.
+    assert_eq!(tab.post("/navigate", json!({ "url": site.url("/text") })).get("download"), None);
+}
+
+#[test]
+fn a_page_that_would_use_the_file_system_pickers_falls_back_to_inputs_and_links() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open("");
+    assert_eq!(tab.eval("Object.keys(window).filter(name => /^show.*Picker$/.test(name))"), json!([]));
+    assert_eq!(tab.eval("navigator.storage.getDirectory().then(folder => folder.kind)"), "directory");
+}
+
+#[test]
+fn a_file_that_a_service_worker_shows_is_asked_for_again_only_if_that_is_safe_and_with_a_note() {
+    let (fixture, site) = (Fixture::shared(), Site::start());
+    let worker = "onactivate = () => clients.claim(); onfetch = (event) => event.respondWith(fetch(event.request))";
+    site.route("/worker.js", move |_| Response::new(200, worker).header("Content-Type", "text/javascript"));
+    site.route("/bill", |_| Response::new(200, "%PDF").header("Content-Type", "application/pdf"));
+    let tab = fixture.api.open(&site.page(
+        "<script>navigator.serviceWorker.register('/worker.js')</script> <a href=/bill target=_blank>Get</a>
+        <form method=post action=/bill><button>Post</button></form>",
+    ));
+    tab.eventually("navigator.serviceWorker.controller !== null");
+    let save = |name: &str| tab.request("POST", "/download", json!({ "ref": tab.ref_of(name), "path": "bill.pdf" }));
+    let saved = save("Get").ok();
+    assert!(content(&saved["download"]) == b"%PDF" && saved["note"].to_string().contains("second time"), "{saved}");
+    let requests = site.requests("/bill").len();
+    assert!(save("Post").error(500).contains("not safe to repeat"));
+    assert_eq!(site.requests("/bill").len(), requests + 1);
+}
+
 #[test]
 fn files_go_in_and_out_of_a_managed_browser() {
     let fixture = Fixture::shared();
     uploads_arrive(&fixture, &fixture.api);
     downloads_arrive(&fixture, &fixture.api);
+    folders_arrive(&fixture, &fixture.api);
+    shown_files_are_saved(&fixture.api);
 }
 
 #[test]
@@ -116,6 +230,8 @@ fn files_go_in_and_out_of_an_attached_browser() {
     uploads_arrive(&fixture, &api);
     assert!(!fixture.home().path.join("staging").exists(), "the files travel as bytes");
     downloads_arrive(&fixture, &api);
+    folders_arrive(&fixture, &api);
+    shown_files_are_saved(&api);
 }
 
 #[test]

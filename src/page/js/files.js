@@ -1,4 +1,4 @@
-// File inputs, drop zones, and saving the shown document.
+// File inputs and drop zones.
 
 import { announceChange } from './act/choice.js';
 import { selectAll } from './dom.js';
@@ -73,23 +73,52 @@ export function firstMatch(selector) {
 }
 
 /**
- * @param {number} key
+ * Returns whether it takes a folder.
+ * @param {HTMLInputElement} input
  * @param {number} count
  */
-export function checkInput(key, count) {
-  const input = /** @type {HTMLInputElement} */ (resolve(key));
+export function checkInput(input, count) {
   if (input.matches(':disabled')) throw new Refusal('the file input is disabled');
-  if (input.webkitdirectory) throw new Refusal('this input takes a folder, and only files can be uploaded');
+  if (input.webkitdirectory) return true;
   if (count > 1 && !input.multiple) throw new Refusal('this input takes one file; upload them one at a time');
+  return false;
 }
 
-export function spareInput() {
-  return Object.assign(document.createElement('input'), { type: 'file', multiple: true });
+/** @param {boolean} webkitdirectory */
+export function spareInput(webkitdirectory) {
+  const input = document.createElementNS('http://www.w3.org/1999/xhtml', 'input');
+  return Object.assign(input, { type: 'file', multiple: true, webkitdirectory });
 }
 
-/** @param {HTMLInputElement} input */
-export function sizeOfChosen(input) {
-  return [...(input.files ?? [])].reduce((sum, file) => sum + file.size, 0);
+/**
+ * Whether the input's next choice gives it files.
+ * @param {HTMLInputElement} input
+ */
+export function nextChoice(input) {
+  const listening = new AbortController();
+  return new Promise((settle) => {
+    /** @param {Event} event */
+    const hear = (event) => {
+      if (!event.isTrusted || event.composedPath()[0] !== input) return;
+      listening.abort();
+      settle(event.type !== 'cancel');
+    };
+    // A page may stop an event on its way down, and an input may be in no page.
+    for (const target of [window, input]) {
+      for (const type of ['input', 'change', 'cancel']) {
+        target.addEventListener(type, hear, { capture: true, signal: listening.signal });
+      }
+    }
+  });
+}
+
+/**
+ * How many files it holds, and how many bytes.
+ * @param {HTMLInputElement} input
+ */
+export function tally(input) {
+  const files = [...(input.files ?? [])];
+  return [files.length, files.reduce((sum, file) => sum + file.size, 0)];
 }
 
 /**
@@ -140,11 +169,4 @@ export function drop(key, contents) {
   drag(element, 'dragenter', transfer);
   drag(element, 'dragover', transfer);
   if (!drag(element, 'drop', transfer)) throw new Refusal('the page did not take the dropped files');
-}
-
-/** @param {string} expectedUrl */
-export function saveDocument(expectedUrl) {
-  if (location.href !== expectedUrl) throw new Refusal('the tab is not at expectedUrl; check where it is');
-  const link = /** @type {HTMLAnchorElement} */ (document.createElementNS('http://www.w3.org/1999/xhtml', 'a'));
-  Object.assign(link, { href: expectedUrl, download: '' }).click();
 }

@@ -137,6 +137,12 @@ impl Logs {
         request.is_some_and(|request| matches!(request.status, Some(200..=203)))
     }
 
+    /// Whether a request is known to have only asked for something, and to have got it.
+    pub(super) fn was_plain_success(&self, id: &str) -> bool {
+        let request = self.requests.iter().rfind(|request| request.protocol_id.0 == id);
+        request.is_some_and(|request| request.method == "GET" && request.ok == Some(true))
+    }
+
     pub(super) fn failure_of(&self, id: &str) -> Option<String> {
         self.requests.iter().rfind(|request| request.protocol_id.0 == id)?.failure_text.clone()
     }

@@ -3,6 +3,8 @@
 //! A path is walked one open folder at a time and never through a link, and what was opened is what gets used. So
 //! swapping a file or folder after the check gains nothing.
 
+mod folder;
+
 use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, ErrorKind, Seek};
@@ -10,6 +12,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
+pub use self::folder::{Folder, StagedFolder};
 use super::folders::{Quota, create_private, make_private, prune};
 use super::home::Home;
 use super::{os, random};
@@ -99,14 +102,28 @@ impl Destination {
     }
 }
 
+/// What a path in an upload names.
+pub enum Source {
+    File(Upload),
+    Folder(Folder),
+}
+
 /// A file that may be uploaded, held open.
 pub struct Upload {
     pub name: String,
     pub size: u64,
     file: File,
+    /// Where it was found. It is never opened by this again.
+    path: PathBuf,
 }
 
-impl Upload {
+/// Something in an upload folder, of a kind that is not known yet.
+struct Opened {
+    file: File,
+    path: PathBuf,
+}
+
+impl Source {
     pub fn open(home: &Home, requested: &str) -> Result<Self> {
         home.prepare_temp_root()?;
         let refused = |why: &str| {
@@ -118,20 +135,52 @@ impl Upload {
         };
         let (root, steps) =
             locate_upload(home, requested).ok_or_else(|| refused("it is outside the upload folders"))?;
-        let opened = File::open(root).and_then(|root| steps.iter().try_fold(root, |at, step| os::open_in(&at, step)));
-        let (found, file) = opened.and_then(|file| Ok((file.metadata()?, file))).map_err(|cause| match cause {
-            _ if cause.kind() == ErrorKind::NotFound => refused("there is no such file"),
-            _ if cause.raw_os_error() == Some(libc::ELOOP) => refused("it is or leads through a symbolic link"),
-            _ => refused(&cause.to_string()),
-        })?;
+        let file = File::open(&root).and_then(|root| steps.iter().try_fold(root, |at, step| os::open_in(&at, step)));
+        let file = file.map_err(|cause| refused(&why_unopened(&cause)))?;
+        let opened = Opened { file, path: root.join(steps.iter().collect::<PathBuf>()) };
+        // What lies in a subfolder of the inbound one is not for upload.
+        if opened.is_folder() && root == home.uploads_dir() {
+            return Ok(Self::Folder(Folder(opened)));
+        }
+        opened.into_upload().map(Self::File).map_err(|why| refused(&why))
+    }
+}
+
+impl Opened {
+    fn is_folder(&self) -> bool {
+        self.file.metadata().is_ok_and(|found| found.is_dir())
+    }
+
+    fn into_upload(self) -> Result<Upload, String> {
+        let found = self.file.metadata().map_err(|cause| cause.to_string())?;
         if !found.is_file() {
-            return Err(refused("it is not a regular file"));
+            return Err("it is not a regular file".into());
         }
         if found.nlink() > 1 {
-            return Err(refused("it is a hard link"));
+            return Err("it is a hard link".into());
         }
-        let name = steps.last().map(|name| name.to_string_lossy().into_owned()).unwrap_or_default();
-        Ok(Self { name, size: found.len(), file })
+        let name = self.path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Ok(Upload { name, size: found.len(), file: self.file, path: self.path })
+    }
+}
+
+fn why_unopened(cause: &io::Error) -> String {
+    match cause {
+        _ if cause.kind() == ErrorKind::NotFound => "there is no such file".into(),
+        _ if cause.raw_os_error() == Some(libc::ELOOP) => "it is or leads through a symbolic link".into(),
+        _ => cause.to_string(),
+    }
+}
+
+impl Upload {
+    /// For a way on which only files can travel.
+    pub fn open(home: &Home, requested: &str) -> Result<Self> {
+        match Source::open(home, requested)? {
+            Source::File(upload) => Ok(upload),
+            Source::Folder(_) => {
+                Err(Error::Invalid(format!("cannot upload {requested:?}: it is a folder; give its files")))
+            }
+        }
     }
 
     /// The file's content, from its start.
@@ -142,9 +191,10 @@ impl Upload {
 
     /// Copies the file to where nobody can swap it: a browser opens the path that it is given, later and unguarded.
     pub fn stage(&self, home: &Home) -> Result<PathBuf> {
-        prune(&home.staging_dir(), &STAGING_QUOTA);
-        let folder = home.staging_dir().join(random::uuid());
-        make_private(&folder)?;
+        self.copy_into(&new_staging_folder(home)?)
+    }
+
+    fn copy_into(&self, folder: &Path) -> Result<PathBuf> {
         let path = folder.join(&self.name);
         let copy = || {
             let mut staged = create_private(&path)?;
@@ -154,6 +204,12 @@ impl Upload {
         copy().map_err(Error::while_trying(format!("copy {} for the browser", self.name)))?;
         Ok(path)
     }
+}
+
+fn new_staging_folder(home: &Home) -> Result<PathBuf> {
+    prune(&home.staging_dir(), &STAGING_QUOTA);
+    let folder = home.staging_dir().join(random::uuid());
+    make_private(&folder).map(|()| folder)
 }
 
 fn locate_upload(home: &Home, requested: &str) -> Option<(PathBuf, Vec<OsString>)> {
@@ -210,11 +266,43 @@ mod tests {
         let uploads = scratch.0.uploads_dir();
         fs::write(scratch.0.root().join("private"), "private").unwrap();
         symlink(scratch.0.root(), uploads.join("door")).unwrap();
-        fs::create_dir(uploads.join("folder")).unwrap();
-        for path in ["door/private", "../../private", "folder", "absent", "a\0b", "media://inbound/..", "."] {
-            let Err(Error::Invalid(text)) = Upload::open(&scratch.0, path) else { panic!("{path} was not refused") };
+        fs::create_dir_all(scratch.0.inbound_dir().join("folder")).unwrap();
+        for path in [
+            "door",
+            "door/private",
+            "../../private",
+            "media://inbound/folder",
+            "absent",
+            "a\0b",
+            "media://inbound/..",
+            ".",
+        ] {
+            let Err(Error::Invalid(text)) = Source::open(&scratch.0, path) else { panic!("{path} was not refused") };
             assert!(text.contains(uploads.to_str().unwrap()), "{text}");
         }
+    }
+
+    #[test]
+    fn a_folder_with_a_link_anywhere_in_it_is_refused_and_leaves_no_copy() {
+        let scratch = ScratchHome::new();
+        let (inner, private) = (scratch.0.uploads_dir().join("album/inner"), scratch.0.root().join("private"));
+        fs::create_dir_all(&inner).unwrap();
+        fs::write(&private, "private").unwrap();
+        let stage = || match Source::open(&scratch.0, "album") {
+            Ok(Source::Folder(folder)) => folder.stage(&scratch.0),
+            _ => panic!("the folder was refused"),
+        };
+        let is_refused = |why: &str| matches!(stage(), Err(Error::Invalid(text)) if text.contains(why));
+        assert!(is_refused("no files"));
+        fs::write(inner.join("a.txt"), "public").unwrap();
+        symlink(scratch.0.root(), inner.join("link")).unwrap();
+        assert!(is_refused("symbolic link"));
+        fs::remove_file(inner.join("link")).unwrap();
+        fs::hard_link(&private, inner.join("link")).unwrap();
+        assert!(is_refused("hard link"));
+        assert_eq!(fs::read_dir(scratch.0.staging_dir()).unwrap().count(), 0);
+        fs::remove_file(inner.join("link")).unwrap();
+        assert_eq!(fs::read(stage().unwrap().path.join("inner/a.txt")).unwrap(), b"public");
     }
 
     #[test]

@@ -1,0 +1,48 @@
+// Saving what the browser would rather show, where no response on its way in can be marked as a download.
+
+import { Refusal } from './refusal.js';
+
+/**
+ * @param {string} href
+ * @param {string} name Empty leaves it to the browser.
+ */
+function save(href, name) {
+  const link = /** @type {HTMLAnchorElement} */ (document.createElementNS('http://www.w3.org/1999/xhtml', 'a'));
+  Object.assign(link, { href, download: name }).click();
+}
+
+/** @param {string} expectedUrl */
+export function saveDocument(expectedUrl) {
+  if (location.href !== expectedUrl) throw new Refusal('the tab is not at expectedUrl; check where it is');
+  save(expectedUrl, '');
+}
+
+/** @param {NavigateEvent} event */
+function saveInstead(event) {
+  const { url, sameDocument } = event.destination;
+  if (sameDocument || !event.cancelable || event.downloadRequest !== null || !/^(blob|data):/.test(url)) return;
+  event.preventDefault();
+  save(url, '');
+}
+
+/**
+ * A `blob:` URL ends with the page that made it, so it is saved before the frame goes there.
+ * @param {boolean} isOn
+ */
+export function divertOwnFiles(isOn) {
+  if (isOn) globalThis.navigation?.addEventListener('navigate', saveInstead);
+  else globalThis.navigation?.removeEventListener('navigate', saveInstead);
+}
+
+export function showsFile() {
+  return !['text/html', 'application/xhtml+xml'].includes(document.contentType);
+}
+
+/** Unlike a link to it, this can tell the file from the page that a used-up address leads to. */
+export async function saveShownFile() {
+  const response = await fetch(location.href, { cache: 'force-cache' }).catch(() => undefined);
+  if (!response?.ok || response.headers.get('content-type')?.includes('html')) {
+    throw new Refusal('the browser showed the file instead of saving it, and its address no longer gives it');
+  }
+  save(URL.createObjectURL(await response.blob()), location.pathname.split('/').pop() ?? '');
+}
