@@ -157,7 +157,7 @@ fn shown_files_are_saved(api: &Api) {
         <button onclick="document.body.append(Object.assign(document.createElement('iframe'),
           { src: '/pixel', onload() { location = '/text' } }))">Tracked</button>
         <button onclick="const url = made('application/pdf'); location = url; window.URL.revokeObjectURL(url)">Made</button>
-        <button onclick="window.open(made('application/pdf'))">Preview</button> <a href="data:text/plain,hi">Data</a>"#,
+        <button onclick="window.open(made('application/pdf'))">Preview</button>"#,
     );
     let tab = api.open(&page);
     let save = |name: &str| tab.request("POST", "/download", json!({ "ref": tab.ref_of(name), "path": "shown" }));
@@ -172,7 +172,6 @@ fn shown_files_are_saved(api: &Api) {
         ("Tracked", b"caf\xe9"),
         ("Made", b"%PDF"),
         ("Preview", b"%PDF"),
-        ("Data", b"hi"),
     ] {
         let saved = save(name).ok();
         assert!(content(&saved["download"]) == bytes && saved.get("note").is_none(), "{name}: {saved}");

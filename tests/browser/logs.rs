@@ -44,6 +44,10 @@ fn the_console_shows_what_values_hold() {
             "{at: body, rule: /x/g, big: 1n} NaN -0 1.5 null",
         ),
         ("'%c%s has %d%% of %o, %s', 'color: red', 'Ann', 5.5, { a: [1] }", "Ann has 5% of {a: [1]}, %s"),
+        (
+            "{ sent: { Authorization: 'Basic x', new_password: 'p', code: 'E1' } }",
+            "{sent: {Authorization: REDACTED, new_password: REDACTED, code: 'E1'}}",
+        ),
         ("'100%', 'sure'", "100% sure"),
     ] {
         assert_eq!(shown(&tab, arguments), text);
@@ -154,6 +158,13 @@ fn a_service_workers_answer_is_given_or_refused_but_never_empty() {
     assert!(caught(&tab, "/made", &fetching("/made", "blob")).error(500).contains("did not keep"));
 }
 
+/// Ends the recording.
+fn entries(fixture: &Fixture) -> Vec<Value> {
+    let saved = fixture.api.post("/har/stop", json!({}));
+    let har: Value = serde_json::from_slice(&fs::read(saved["path"].as_str().unwrap()).unwrap()).unwrap();
+    har["log"]["entries"].as_array().unwrap().clone()
+}
+
 #[test]
 fn a_har_file_holds_bodies_as_they_were_sent_and_leaves_emulation_alone() {
     let fixture = Fixture::with_config(json!({}));
@@ -171,11 +182,12 @@ fn a_har_file_holds_bodies_as_they_were_sent_and_leaves_emulation_alone() {
     for (path, how) in [("/rows", "blob"), ("/rows", "text"), ("/login", "text")] {
         tab.eval(&fetching(path, how));
     }
-    let saved = fixture.api.post("/har/stop", json!({}));
-    let har: Value = serde_json::from_slice(&fs::read(saved["path"].as_str().unwrap()).unwrap()).unwrap();
-    let bodies: Vec<_> =
-        har["log"]["entries"].as_array().unwrap().iter().map(|entry| &entry["response"]["content"]["text"]).collect();
+    let bodies: Vec<_> = entries(&fixture).iter().map(|entry| entry["response"]["content"]["text"].clone()).collect();
     assert_eq!(bodies, ["żółw", "żółw", "{\"token\":\"REDACTED\",\"name\":\"\u{fffd}\"}"]);
-    tab.eval(&fetching("/rows", "text"));
+
+    fixture.api.post("/har/start", json!({ "credentials": true }));
+    tab.eval("fetch('/rows', { method: 'POST', body: new Uint8Array([255, 0]) }).then(() => 0)");
+    let sent = &entries(&fixture)[0]["request"]["postData"];
+    assert_eq!([&sent["text"], &sent["_encoding"]], ["/wA=", "base64"]);
     assert_eq!(tab.eval(emulated), before);
 }

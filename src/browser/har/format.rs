@@ -80,6 +80,12 @@ impl Writer {
             let text = if self.with_credentials { Some(body.clone()) } else { secrets::body(mime_type, body) };
             written["bodySize"] = body.len().into();
             written["postData"] = json!({ "mimeType": mime_type, "text": text.as_deref().unwrap_or(MASK) });
+            if exchange.sent_base64 {
+                written["bodySize"] = (body.trim_end_matches('=').len() * 3 / 4).into();
+                if self.with_credentials {
+                    written["postData"]["_encoding"] = "base64".into();
+                }
+            }
         }
         written
     }

@@ -68,6 +68,8 @@ struct Exchange {
     /// The address of the page that asked, or its own if it is a document.
     document: String,
     sent: network::RequestWillBeSent,
+    /// Whether the request's body is no text, and so is kept as base64.
+    sent_base64: bool,
     response: Option<network::Response>,
     /// Whether it was answered short of the network, and so has no headers of the wire.
     is_local: bool,
@@ -126,8 +128,9 @@ impl Recording {
                 );
                 self.fetches.spawn(async move {
                     let Ok(reply) = reply.await else { return };
-                    log.locked()
-                        .add_body(index, reply.post_data.len(), |it| it.sent.request.post_data = Some(reply.post_data));
+                    log.locked().add_body(index, reply.post_data.len(), |it| {
+                        (it.sent.request.post_data, it.sent_base64) = (Some(reply.post_data), reply.base64_encoded);
+                    });
                 });
             }
             Event::TargetAttachedToTarget(child) if child.target_info.r#type == "iframe" => {

@@ -16,7 +16,7 @@ use crate::page::Tab;
 
 /// A log is wanted most when its page is stuck. What is not read by then is left for the next time.
 const READING_TIME: Duration = Duration::from_secs(2);
-const CALLS_PER_ENTRY: usize = 40;
+const CALLS_PER_ENTRY: usize = 100;
 const ENTRIES_AT_ONCE: usize = 16;
 /// Leaves room for the styles of `%c`, which are not shown.
 const BYTES_PER_ENTRY: usize = 8 * LONGEST_TEXT;

@@ -223,7 +223,10 @@ impl Object {
         let own = reply.result.iter().filter(|it| (it.enumerable || is_of_error(&it.name)) && self.shows(&it.name));
         let result = internal(reply, "[[PromiseResult]]").map(|result| ("[[PromiseResult]]", Some(result)));
         let found: Vec<_> = own.map(|it| (it.name.as_str(), it.value.as_ref())).chain(result).collect();
-        let takes_more = std::mem::replace(&mut self.has_more, found.len() > MOST_MEMBERS);
+        // A preview also has what the browser's own objects inherit, and the rest of that cannot be had.
+        let inherits = self.members.iter().any(|(known, _)| found.iter().all(|(name, _)| name != known));
+        let takes_more = self.has_more;
+        self.has_more &= inherits || found.len() > MOST_MEMBERS;
         for (name, remote) in found.into_iter().take(MOST_MEMBERS) {
             let (name, now) = (clipped(name), remote.map_or_else(|| Value::new("accessor", None, ""), Value::of));
             match self.members.iter_mut().find(|(known, _)| *known == name) {

@@ -8,19 +8,26 @@ struct Detail {
     levels: usize,
     /// Of a list, a map or a set.
     items: usize,
+    /// Of an object inside another.
+    keys: usize,
     /// Of a string inside an object.
     chars: usize,
 }
 
 /// The first that fits is used, so that one large member does not crowd out those after it.
-const DETAILS: [Detail; 6] = [
-    Detail { levels: MOST_LEVELS + 1, items: MOST_MEMBERS, chars: LONGEST_TEXT },
-    Detail { levels: MOST_LEVELS, items: 20, chars: 400 },
-    Detail { levels: MOST_LEVELS, items: 5, chars: 200 },
-    Detail { levels: 3, items: 3, chars: 100 },
-    Detail { levels: 2, items: 3, chars: 100 },
-    Detail { levels: 1, items: 3, chars: 50 },
+const DETAILS: [Detail; 8] = [
+    Detail { levels: MOST_LEVELS + 1, items: MOST_MEMBERS, keys: MOST_MEMBERS, chars: LONGEST_TEXT },
+    Detail { levels: MOST_LEVELS, items: 20, keys: MOST_MEMBERS, chars: 400 },
+    Detail { levels: MOST_LEVELS, items: 5, keys: 20, chars: 200 },
+    Detail { levels: MOST_LEVELS, items: 3, keys: 8, chars: 100 },
+    Detail { levels: 4, items: 3, keys: 5, chars: 100 },
+    Detail { levels: 3, items: 3, keys: 5, chars: 100 },
+    Detail { levels: 2, items: 3, keys: 5, chars: 100 },
+    Detail { levels: 1, items: 3, keys: 5, chars: 50 },
 ];
+
+/// How the names of credentials end. An HTTP client's error holds its request, headers and all.
+const SECRET_ENDINGS: [&str; 7] = ["apikey", "authorization", "cookie", "passphrase", "password", "secret", "token"];
 
 /// With `is_format`, a first string may have places such as `%s` for the values after it.
 pub fn line(values: &[Value], is_format: bool) -> String {
@@ -70,7 +77,8 @@ fn filled<'a>(format: &str, values: &mut impl Iterator<Item = &'a Value>, detail
 fn argument(value: &Value, detail: Detail) -> String {
     match value {
         Value::String(text) => text.clone(),
-        _ => member(value, detail),
+        Value::Object(object) => object_in(detail, object, MOST_MEMBERS),
+        Value::Plain(text) => text.clone(),
     }
 }
 
@@ -85,20 +93,21 @@ fn member(value: &Value, detail: Detail) -> String {
         Value::Object(entry) if entry.kind == Kind::Entry => {
             entry.members.iter().map(|(_, part)| member(part, detail)).collect::<Vec<_>>().join(" => ")
         }
-        Value::Object(object) => object_in(detail, object),
+        Value::Object(object) => object_in(detail, object, detail.keys),
     }
 }
 
-fn object_in(detail: Detail, object: &Object) -> String {
+fn object_in(detail: Detail, object: &Object, most_keys: usize) -> String {
     let is_sequence = matches!(object.kind, Kind::List | Kind::Collection);
-    let most = if is_sequence { detail.items } else { MOST_MEMBERS };
+    let most = if is_sequence { detail.items } else { most_keys };
     let shown = &object.members[..if detail.levels == 0 { 0 } else { most.min(object.members.len()) }];
     let inner = Detail { levels: detail.levels.saturating_sub(1), ..detail };
     let mut parts = Vec::new();
     for (place, (name, value)) in shown.iter().enumerate() {
         // A list with holes names its places.
         let is_bare = object.kind == Kind::Collection || object.kind == Kind::List && *name == place.to_string();
-        parts.push(if is_bare { member(value, inner) } else { format!("{}: {}", key(name), member(value, inner)) });
+        let text = if is_secret(name, value) { "REDACTED".into() } else { member(value, inner) };
+        parts.push(if is_bare { text } else { format!("{}: {text}", key(name)) });
     }
     let is_cut =
         (object.has_more || shown.len() < object.members.len()) && !(is_sequence && object.length() == Some(0));
@@ -111,6 +120,13 @@ fn object_in(detail: Detail, object: &Object) -> String {
         Kind::List => format!("{description} [{parts}]"),
         _ if description == "Object" => format!("{{{parts}}}"),
         _ => format!("{description} {{{parts}}}"),
+    }
+}
+
+fn is_secret(name: &str, value: &Value) -> bool {
+    matches!(value, Value::String(text) if !text.is_empty()) && {
+        let letters = name.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphabetic(), "");
+        SECRET_ENDINGS.iter().any(|ending| letters.ends_with(ending))
     }
 }
 
