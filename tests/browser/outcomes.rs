@@ -157,9 +157,11 @@ fn a_notice_on_a_page_that_is_then_left_is_told() {
 
 #[test]
 fn signs_of_work_and_text_that_stays_or_was_there_are_no_notices() {
-    let html = "<p id=busy role=status></p><p id=old role=alert>Old news</p><p id=fresh role=alert></p><p id=unseen role=alert hidden></p>";
+    let html = "<p id=busy role=status></p><p id=old role=alert>Old news</p><p id=fresh role=alert></p><p id=unseen role=alert hidden></p>
+        <p id=toast class=toast></p><p id=job></p>";
     let script = "busy.append('Saving…'); old.className = 'fading'; fresh.append('Done'); unseen.append('Secret');
-        await pause(300); busy.textContent = ''; old.remove(); unseen.remove()";
+        toast.append('Processing request'); job.append('Nightly backup job: queued'); await pause(900);
+        job.textContent = 'Nightly backup job: over'; toast.remove(); busy.textContent = ''; old.remove(); unseen.remove()";
     let changes = changes_while_held(&Fixture::shared(), html, script);
     assert!(!changes.contains("shown briefly"), "{changes}");
 }

@@ -22,6 +22,7 @@ const LIVE = '[role=alert], [role=alertdialog], [role=status], [role=log], [aria
 const NOTICE_NAME = /toast|snack|notif|notice|alert|flash|growl|message|error|success|warning/i;
 const NAMED_LEVELS = 3;
 export const BUSY_TEXT = /^\s*(loading|please wait|\p{L}+ing\b.{0,30}(…|\.\.\.))\W*$/iu;
+const AT_WORK = /^(load|process|sav|send|fetch|search|connect|updat|upload|submitt|work)ing\b(?!.*(ed\b|error|done|complete|not\b))/i;
 const { checkVisibility } = Element.prototype;
 
 /** @type {Map<Element, Sighting>} */
@@ -29,13 +30,15 @@ const sightings = new Map();
 /** An element that was removed no longer has the ancestors that marked it as a notice. */
 const noticeElements = new WeakSet();
 let watchedUntil = 0;
+/** A page that builds itself shows placeholders for as long as that takes. */
+let isArriving = false;
 let isLeaving = false;
 let timer = 0;
 
 /** @param {boolean} isNewPage Whether the notices that are already there count. */
 export function watchNotices(isNewPage) {
   stopWatchingNotices();
-  watchedUntil = performance.now() + WATCHED_FOR;
+  [watchedUntil, isArriving] = [performance.now() + WATCHED_FOR, isNewPage];
   globalThis.navigation?.addEventListener('navigate', noteLeaving);
   if (isNewPage && document.documentElement) allMatches(document.documentElement, LIVE).forEach(follow);
 }
@@ -85,7 +88,8 @@ function look() {
       sightings.delete(element);
       if (!isMatch(element, 'html, body')) allMatches(element, LIVE).slice(0, MOST_TEXTS).forEach(follow);
     } else if (text !== sighting.text) {
-      if (sighting.text && (now - sighting.since >= TIME_TO_READ || noticeElements.has(element))) tell(sighting);
+      const wasRead = !isArriving && now - sighting.since >= TIME_TO_READ && !isEditOf(sighting.text, text);
+      if (sighting.text && (wasRead || noticeElements.has(element))) tell(sighting);
       Object.assign(sighting, { text, since: now });
       if (text && isNotice(element)) noticeElements.add(element);
     }
@@ -97,10 +101,17 @@ function look() {
   timer = sightings.size > 0 && now < watchedUntil ? setTimeout(look, LOOK_EVERY) : 0;
 }
 
+/** @type {(earlier: string, later: string) => boolean} Whether most of the words are still there. */
+function isEditOf(earlier, later) {
+  const words = earlier.split(/\s+/);
+  return words.filter((word) => later.includes(word)).length * 2 > words.length;
+}
+
 /** @param {Sighting} sighting */
 function tell({ text, earlier }) {
   const words = text.replace(/\d+/g, '');
-  if (earlier.includes(words) || earlier.push(words) > MOST_TEXTS || BUSY_TEXT.test(text) || !/\p{L}/u.test(text)) return;
+  if (earlier.includes(words) || earlier.push(words) > MOST_TEXTS) return;
+  if (BUSY_TEXT.test(text) || AT_WORK.test(text) || !/\p{L}/u.test(text)) return;
   globalThis.tabhandTell?.(`notice ${text}`);
 }
 
