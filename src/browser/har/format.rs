@@ -77,7 +77,11 @@ impl Writer {
         });
         if let Some(body) = &request.post_data {
             let mime_type = named(&headers, "content-type").next().unwrap_or_default();
-            let text = if self.with_credentials { Some(body.clone()) } else { secrets::body(mime_type, body) };
+            let text = if self.with_credentials {
+                Some(body.clone())
+            } else {
+                secrets::body(mime_type, body).filter(|_| !exchange.sent_base64)
+            };
             written["bodySize"] = body.len().into();
             written["postData"] = json!({ "mimeType": mime_type, "text": text.as_deref().unwrap_or(MASK) });
             if exchange.sent_base64 {

@@ -117,9 +117,10 @@ impl Recording {
         log.follow(tab, event);
         while self.fetches.try_join_next().is_some() {}
         match event {
-            // An event holds only a short body.
+            // An event holds only a short body, and passes bytes that are no text off as Latin-1.
             Event::NetworkRequestWillBeSent(network::RequestWillBeSent { request_id, request, .. })
-                if request.has_post_data == Some(true) && request.post_data.is_none() =>
+                if request.has_post_data == Some(true)
+                    && request.post_data.as_ref().is_none_or(|body| !body.is_ascii()) =>
             {
                 let Some(index) = log.last_hop(request_id) else { return };
                 let (log, reply) = (
