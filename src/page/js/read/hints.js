@@ -21,6 +21,11 @@ const FILLED = /\b(?:fas|solid|filled)\b/;
 /** What is in these has a line of its own. */
 const SEPARATE = 'a[href], button, input, select, option, [role=option], [role=treeitem], [role=menuitem], [role=tab], [role=row]';
 
+const MOST_KNOWN_ICONS = 500;
+
+/** @type {Map<string, string>} By their classes, as every row of a list has the same few. */
+const knownIcons = new Map();
+
 /**
  * @param {Element} control
  * @returns {string}
@@ -74,11 +79,23 @@ export function iconNameOf(part) {
   if (named) return wordsIn(named);
   if (tag === 'use') return wordsIn((attributeOf(part, 'href') ?? attributeOf(part, 'xlink:href'))?.split('#').pop());
   const classes = `${attributeOf(part, 'class') ?? ''} ${attributeOf(part, 'data-testid') ?? ''}`.slice(0, 500);
-  const icon = ICON_CLASSES.flatMap((form) => classes.split(/\s+/).map((name) => wordsIn(form.exec(name)?.[1]))).find(Boolean);
-  if (icon) return TOGGLES.test(icon) && FILLED.test(classes) ? `${icon} filled` : icon;
+  const icon = iconIn(classes);
+  if (icon) return icon;
   const use = tag === 'svg' ? firstMatch(part, 'use') : null;
   if (use) return iconNameOf(use);
   return tag === 'img' ? wordsIn(/^(?!data:)(?:.*\/)?([^/.?#]+)/.exec(attributeOf(part, 'src') ?? '')?.[1]) : '';
+}
+
+/** @type {(classes: string) => string} */
+function iconIn(classes) {
+  let icon = knownIcons.get(classes);
+  if (icon === undefined) {
+    icon = ICON_CLASSES.flatMap((form) => classes.split(/\s+/).map((name) => wordsIn(form.exec(name)?.[1]))).find(Boolean) ?? '';
+    if (TOGGLES.test(icon) && FILLED.test(classes)) icon += ' filled';
+    if (knownIcons.size === MOST_KNOWN_ICONS) knownIcons.clear();
+    knownIcons.set(classes, icon);
+  }
+  return icon;
 }
 
 /** @type {(part: Element) => string} Some icon fonts draw a word, hidden from names, as a picture. */

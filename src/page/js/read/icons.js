@@ -19,6 +19,8 @@ const VERDICTS = setOf('check checkmark tick ok cross x xmark times ban star hea
 const SIGNS = setOf('check checkmark tick ok ban lock asc desc sort');
 const ARROWS = setOf('caret chevron triangle angle arrow dropdown');
 const GLYPHS = new Map(Object.entries({ '×': 'close', '✕': 'close', '⠿': 'grip', '⣿': 'grip', '⋮⋮': 'grip', '✎': 'edit', '🗑': 'trash' }));
+const BLANK_OR_SYMBOL = /^\s*[\p{Co}\p{So}\ufe0f×⨯⋮⋯≡]{0,3}\s*$/u;
+const LIGATURE = /^\s*[a-z][a-z\d_]+\s*$/;
 const LIGATURE_CLASS = /\bmaterial-(?:icons|symbols)/;
 const EDGES = 'td, th, li, p, [role=cell], [role=gridcell], [role=columnheader]';
 
@@ -37,7 +39,7 @@ const EDGES = 'td, th, li, p, [role=cell], [role=gridcell], [role=columnheader]'
 
 /** @type {(element: Element, text: string) => boolean} A quick test of an element with no more than a short text. */
 export function mayBeIcon(element, text) {
-  return !/[\p{L}\p{N}]/u.test(text) || LIGATURE_CLASS.test(attributeOf(element, 'class') ?? '');
+  return BLANK_OR_SYMBOL.test(text) || (LIGATURE.test(text) && LIGATURE_CLASS.test(attributeOf(element, 'class') ?? ''));
 }
 
 /**
@@ -48,10 +50,9 @@ export function mayBeIcon(element, text) {
  * @returns {Icon | null}
  */
 export function iconAt(element, text, { inRow, inClickable, inControl }) {
-  const drawnName = nameOfDrawing(element, text);
-  if (drawnName === null) return null;
   const { width, height } = boxOf(element);
-  if (Math.min(width, height) < SMALLEST || Math.max(width, height) > LARGEST) return null;
+  const drawnName = Math.min(width, height) < SMALLEST || Math.max(width, height) > LARGEST ? null : nameOfDrawing(element, text);
+  if (drawnName === null) return null;
   const wrapper = wrapperOf(element);
   const name = drawnName || (wrapper ? iconNameOf(wrapper) : '');
   const guess = name || hintFor(element) || (wrapper ? hintFor(wrapper) : '');
@@ -86,7 +87,6 @@ function nameOfDrawing(element, text) {
   const shown = tidy(text);
   if (!shown) return iconNameOf(element) || (isPainted(element) ? '' : null);
   if (LIGATURE_CLASS.test(attributeOf(element, 'class') ?? '')) return shown.replaceAll('_', ' ');
-  if (shown.length > 3 || /[\p{L}\p{N}]/u.test(shown) || attributeOf(element, 'class') === null) return null;
   const words = hintFor(element).split(' ');
   const isNamed = words.some((word) => ACTIONS.has(word) || GRIPS.has(word));
   // A times sign between two numbers is no button.
@@ -95,7 +95,7 @@ function nameOfDrawing(element, text) {
 
 /** @type {(element: Element) => boolean} */
 function isPainted(element) {
-  if (attributeOf(element, 'class') === null || boxOf(element).width > LARGEST) return false;
+  if (attributeOf(element, 'class') === null) return false;
   const { backgroundImage, backgroundColor } = getComputedStyle(element);
   if (backgroundImage !== 'none' || backgroundColor !== 'rgba(0, 0, 0, 0)') return true;
   return ['::before', '::after'].some((side) => getComputedStyle(element, side).content !== 'none');

@@ -20,6 +20,7 @@ import { escapesClip, isCollapsed } from './sight.js';
  * @property {boolean} isSaid Its text is in a name or a value already.
  * @property {boolean} inControl
  * @property {string} controlRole Of the nearest control around it.
+ * @property {boolean} hasPrice In that control's name.
  * @property {boolean} inClickable
  * @property {boolean} inRow
  * @property {boolean} inCode
@@ -41,7 +42,7 @@ export function outermost(root) {
   const isRendered = isVisible(root) || getComputedStyle(root).visibility !== 'visible';
   return {
     element: root, children: isRendered ? [root] : [], next: 0, item, ownsItem: false, gap: '', after: '', clues: NO_CLUES,
-    absence: '', controlRole: '', inClickable: false, inRow: false, inCode: false,
+    absence: '', controlRole: '', hasPrice: false, inClickable: false, inRow: false, inCode: false,
     isShown: true, isClipped: false, isSaid: false, inControl: false, isDisabled: false, isNotice: false,
     hasPointer: false, listensForEntries: false,
   };
@@ -56,7 +57,8 @@ export function within(outer, element, style, display, attributes) {
     (attributes.includes('aria-disabled') && attributeOf(element, 'aria-disabled') === 'true');
   return {
     element, children: NO_NODES, next: 0, item: outer.item, ownsItem: false, gap: '', after: '', clues: NO_CLUES,
-    absence: outer.absence, controlRole: outer.controlRole, inClickable: outer.inClickable, inRow: outer.inRow, inCode: outer.inCode,
+    absence: outer.absence, controlRole: outer.controlRole, hasPrice: outer.hasPrice,
+    inClickable: outer.inClickable, inRow: outer.inRow, inCode: outer.inCode,
     isShown: !isClipped && style.visibility === 'visible', isClipped, isSaid: outer.isSaid, inControl: outer.inControl,
     isDisabled, isNotice: outer.isNotice, hasPointer: outer.hasPointer, listensForEntries: false,
   };

@@ -14,9 +14,10 @@ const PLACING = /(?:^|[;\s])(?:top|left|transform|translate|order|grid-row|grid-
  * @returns {Node[]}
  */
 export function inDrawnOrder(children, container) {
-  if (children.length < 2) return children;
+  if (children.length < 2 || container.display === 'table-row') return children;
   const elements = children.filter(isElement);
-  if (elements.length < 2 || !arePlaced(elements, container)) return children;
+  const hasLikes = elements.length > 1 && elements.some((element, index) => index > 0 && tagOf(element) === tagOf(elements[index - 1]));
+  if (!hasLikes || !arePlaced(elements, container)) return children;
   if (children.some((child) => isText(child) && child.data.trim())) return children;
   const kind = kindOf(elements[elements.length >> 1]);
   const like = elements.filter((element) => kindOf(element) === kind);
@@ -34,7 +35,6 @@ function arePlaced(elements, { display }) {
   const middle = elements[elements.length >> 1];
   const sample = [elements[0], middle, elements[elements.length - 1]];
   if (sample.some((element) => PLACING.test(attributeOf(element, 'style') ?? ''))) return true;
-  if (display === 'table-row') return false;
   if (styleOf(middle).position === 'absolute') return true;
   if (attributeOf(middle, 'role') === 'row' && sample.some((row) => styleOf(row).transform !== 'none')) return true;
   if (!display.endsWith('flex') && !display.endsWith('grid')) return false;

@@ -93,7 +93,8 @@ function markRestyled(items) {
 
 /** @type {(line: Item, element: Element) => string} Says which element is meant, if not that of the line. */
 function placeIn(line, element) {
-  if (line.element === element) return '';
+  // What is in an editor may be a secret.
+  if (line.element === element || line.role === 'textbox') return '';
   if (!isWithin(element, line.element)) return 'around it: ';
   const words = abridged(contentName(element), LONGEST_PART);
   return words && words !== (line.name || line.text) ? `${words}: ` : '';

@@ -11,17 +11,17 @@ const OVERLAID = 'input, select, textarea, option, iframe, html, body';
  * that mark, as a hover or a scroll may bring it out. Empty for all else.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
- * @param {boolean} isBlock
+ * @param {boolean} isPanel
  * @returns {'' | 'closed' | 'transparent' | 'offscreen'}
  */
-export function absenceOf(element, style, isBlock) {
+export function absenceOf(element, style, isPanel) {
   if (style.opacity === '0' && !isMatch(element, OVERLAID) && !isAnimated(element)) {
     const isFixed = style.position === 'fixed';
     if (style.pointerEvents === 'none' && (isFixed || isMatch(element, POPUPS))) return 'closed';
     const slidesInOnScroll = !isFixed && style.transform !== 'none' && boxOf(element).top >= innerHeight;
     return slidesInOnScroll ? '' : 'transparent';
   }
-  return isBlock && style.position === 'fixed' && isBesideScreen(element) && !isAnimated(element) ? 'offscreen' : '';
+  return isPanel && style.position === 'fixed' && isBesideScreen(element) && !isAnimated(element) ? 'offscreen' : '';
 }
 
 /** @type {(element: Element) => boolean} It may be on its way in. */

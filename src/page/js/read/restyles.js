@@ -7,7 +7,7 @@ import {
   attributeNamesOf, attributeOf, childrenOf, isConnected, isElement, isMatch, isVisible, parentOf, tagOf, textContentOf,
 } from '../dom.js';
 import { iconNameOf } from './hints.js';
-import { isInSelectors } from './styles.js';
+import { isInSelectors } from './selectors.js';
 import { abridged, tidy } from './words.js';
 
 /** @typedef {Map<string, string | null>} Attributes */

@@ -1,6 +1,6 @@
 // The states that a snapshot prints in brackets.
 
-import { attributeOf, isMatch, isVisible, propertyOf, referencedBy, tagOf } from '../dom.js';
+import { attributeNamesOf, attributeOf, isMatch, isVisible, propertyOf, referencedBy, tagOf } from '../dom.js';
 import { contentName } from './names.js';
 import { clip, setOf, tidy } from './words.js';
 
@@ -28,6 +28,10 @@ const STATED = '[aria-selected], [aria-checked], [aria-pressed], [aria-current],
  */
 export function statesOf(element, role, { isDisabled, focused }) {
   const isInput = element instanceof HTMLInputElement;
+  // Most controls are links, with no attribute that could give them a state.
+  if (element instanceof HTMLAnchorElement && role === 'link' && !isDisabled && element !== focused) {
+    if (!attributeNamesOf(element).some((name) => name.startsWith('aria-'))) return isDrawnChecked(element) ? ['checked'] : [];
+  }
   const states = [
     CHECKABLE.has(role) ? checkedState(element) : isDrawnChecked(element) && 'checked',
     (isDisabled || isMatch(element, ':disabled')) && 'disabled',

@@ -1,6 +1,6 @@
 // Computed styles, which are most of what a reading costs.
 
-import { isMatch, rootOf, shadowRootOf } from '../dom.js';
+import { rootOf, shadowRootOf } from '../dom.js';
 import { tidy } from './words.js';
 
 /** Asking an element for generated content is slow; past this many, searching the style sheets is faster. */
@@ -13,11 +13,9 @@ const PSEUDO = /::(before|after)\b/g;
 const styles = new WeakMap();
 /** @type {WeakMap<CSSStyleSheet, { length: number, selectors: string[] }>} */
 const searchedSheets = new WeakMap();
-/** @type {WeakMap<CSSStyleSheet, { length: number, text: string }>} */
-const sheetSelectors = new WeakMap();
 /** Both last until the running script ends: the page cannot change before then. */
 let asked = 0;
-/** @type {string | null} */
+/** @type {Set<Element> | null} */
 let decorated = null;
 
 /**
@@ -39,15 +37,19 @@ export function mayHaveGeneratedContent(element) {
       decorated = null;
     });
   }
-  if (asked === ASKED_ONE_BY_ONE) decorated = selectorOfDecorated();
-  return !decorated || isMatch(element, decorated) || rootOf(element) !== document || shadowRootOf(element) !== null;
+  if (asked === ASKED_ONE_BY_ONE) decorated = findDecorated();
+  return !decorated || decorated.has(element) || rootOf(element) !== document || shadowRootOf(element) !== null;
 }
 
-/** @returns {string | null} Null if it is not to be had, as when a sheet is another origin's. */
-function selectorOfDecorated() {
+/** @returns {Set<Element> | null} Null if they are not to be had, as when a sheet is another origin's. */
+function findDecorated() {
   try {
-    const selectors = [...document.styleSheets, ...document.adoptedStyleSheets].flatMap(selectorsInSheet);
-    return selectors.length <= MOST_SELECTORS ? `:is(${selectors.join()})` : null;
+    const sheets = [...document.styleSheets, ...document.adoptedStyleSheets];
+    // Searching a rule costs about as much as asking an element.
+    const unsearched = sheets.reduce((sum, sheet) => sum + (searchedSheets.has(sheet) ? 0 : sheet.cssRules.length), 0);
+    if (unsearched > document.getElementsByTagName('*').length) return null;
+    const selectors = sheets.flatMap(selectorsInSheet);
+    return selectors.length <= MOST_SELECTORS ? new Set(document.querySelectorAll(`:is(${selectors.join()})`)) : null;
   } catch {
     return null;
   }
@@ -72,44 +74,6 @@ function selectorsIn(holder) {
     // A nested or scoped selector means nothing by itself.
     return [/&|:scope/.test(selector) ? '*' : selector, ...inner];
   });
-}
-
-/**
- * Whether a selector that could apply to `element` or to what is around it has `token`, such as `.open` or `[data-on`.
- * @param {Element} element
- * @param {string} token
- * @param {boolean} [ifUnknown] The answer if a sheet cannot be read.
- */
-export function isInSelectors(element, token, ifUnknown = true) {
-  const roots = [...new Set([rootOf(element), shadowRootOf(element) ?? document, document])];
-  const sheets = roots.flatMap((root) => [...(root.styleSheets ?? []), ...(root.adoptedStyleSheets ?? [])]);
-  return sheets.some((sheet) => {
-    try {
-      const { length } = sheet.cssRules;
-      let known = sheetSelectors.get(sheet);
-      if (known?.length !== length) sheetSelectors.set(sheet, (known = { length, text: selectorText(sheet) }));
-      return hasToken(known.text, token);
-    } catch {
-      return ifUnknown;
-    }
-  });
-}
-
-/** @type {(text: string, token: string) => boolean} */
-function hasToken(text, token) {
-  let at = text.indexOf(token);
-  while (at >= 0 && /[\w-]/.test(text.charAt(at + token.length))) at = text.indexOf(token, at + 1);
-  return at >= 0;
-}
-
-/** @type {(holder: CSSStyleSheet | CSSGroupingRule) => string} */
-function selectorText(holder) {
-  const texts = [...holder.cssRules].map((rule) => {
-    if (rule instanceof CSSImportRule) return rule.styleSheet ? selectorText(rule.styleSheet) : '';
-    const inner = rule instanceof CSSGroupingRule || rule instanceof CSSStyleRule ? selectorText(rule) : '';
-    return rule instanceof CSSStyleRule ? `${rule.selectorText} ${inner}` : inner;
-  });
-  return texts.join(' ');
 }
 
 /** @type {(content: string) => boolean} Most rules draw an icon, or nothing. */

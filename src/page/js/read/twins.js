@@ -17,7 +17,7 @@ export function tellTwinsApart(controls) {
     if (new Set(tooltips).size > 1) twins.forEach((twin, index) => twin.describe({ hint: tooltips[index] }));
   }
   for (let start = 0, end = 1; start < controls.length; start = end++) {
-    if (controls[start].name || !controls[start].details?.hint) continue;
+    if (controls[start].name || controls[start].text || !controls[start].details?.hint) continue;
     while (end < controls.length && readAlike(controls[start], controls[end])) end++;
     if (end - start > 1 && end - start <= MOST_NEIGHBOURS) addDifferences(controls.slice(start, end));
   }

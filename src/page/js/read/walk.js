@@ -23,7 +23,7 @@ import { isListed } from './records.js';
 import { isBarePhrase, roleOf } from './roles.js';
 import { spansOf } from './states.js';
 import { styleOf } from './styles.js';
-import { canHost, looksLikeHost } from './unseen.js';
+import { canHost, listensForClicks, looksLikeHost } from './unseen.js';
 import { isSecret } from './values.js';
 import { setOf, tidy } from './words.js';
 
@@ -51,6 +51,7 @@ const CELL_ROLES = setOf('cell gridcell columnheader rowheader');
 const ENTRY_ROLES = setOf('tab treeitem option');
 const PRICE = /\p{Sc}|\d[.,]\d\d\b/u;
 const LONGEST_LIGATURE = 30;
+const PROSE_TAGS = setOf('p li dl dt dd pre tr td th h1 h2 h3 h4 h5 h6');
 const NOTICE_ROLES = setOf('alert status');
 const NOTICE_CLASS = /(?:^|[\s_-])(?:errors?|invalid|danger|alert|flash|toast)(?:$|[\s_-])|[a-z]Error/;
 const NO_PHRASE = ':not(span, code, em, strong, b, i), [role], [contenteditable]';
@@ -111,19 +112,25 @@ export class Walk {
     if (attributes.includes('id') && !this.#take(element, outer)) return;
     if (element === this.#landmark) this.landmarkAt = this.items.length;
 
+    const text = onlyTextOf(element);
+    const isPlain = outer.inCode && tag === 'span';
+    if (isPlain && text && display === 'inline' && isMereWord(element, attributes, style, outer)) {
+      return outer.isClipped || outer.isSaid || style.visibility !== 'visible' ? undefined : this.#add(text);
+    }
+
     const level = within(outer, element, style, display, attributes);
     const isInline = display === 'inline' || display === 'contents' || (tag === 'span' && display.startsWith('inline'));
-    const isPlain = outer.inCode && tag === 'span';
     level.inCode ||= tag === 'pre' || tag === 'code';
-    const absence = level.isShown && !isPlain && !outer.absence && attributes.length ? absenceOf(element, style, !isInline) : '';
+    const mayBeAbsent = (attributes.length > 0 || tag === 'dialog') && !(isInline && (outer.inControl || isPlain));
+    const absence = mayBeAbsent && level.isShown && !outer.absence ? absenceOf(element, style, !isInline && !PROSE_TAGS.has(tag)) : '';
     if (absence === 'closed') return;
     if (absence) this.#endRun(outer);
     level.absence ||= absence;
-    const facts = { tag, style, display, attributes, text: onlyTextOf(element), isInline, isPlain };
+    const facts = { tag, style, display, attributes, text, isInline, isPlain };
     if (level.isShown) this.#show(level, outer, facts);
     const { item } = level;
-    const isPicture = level.ownsItem && (item.isIcon || (item.role === 'img' && (level.inControl || !hasClickableParts(element, level.hasPointer))));
-    const isEmpty = CLOSED.has(tag) || isPicture || !this.#findContent(level, outer, facts);
+    const isPicture = level.ownsItem && item.role === 'img' && (level.inControl || !hasClickableParts(element, level.hasPointer));
+    const isEmpty = CLOSED.has(tag) || isPicture || item.isIcon || !this.#findContent(level, outer, facts);
     if (attributes.includes('aria-owns')) level.children = [...level.children, ...this.#claimOwned(element)];
     if (level.isShown && canHost(tag)) this.hosts[looksLikeHost(element, tag, isEmpty && attributes.length > 0) ? 'likely' : 'possible'].push(element);
     if (tag.includes('-')) watchActivity(shadowRootOf(element));
@@ -131,9 +138,9 @@ export class Walk {
   }
 
   /** @type {(level: Level, outer: Level, facts: Facts) => boolean} False if it has none. */
-  #findContent(level, outer, { tag, style, display, text, isInline, isPlain }) {
+  #findContent(level, outer, { tag, style, display, attributes, text, isInline, isPlain }) {
     const { element } = level;
-    if (display !== 'inline' && style.contentVisibility === 'hidden') return false;
+    if (display !== 'inline' && (attributes.length > 0 || !PROSE_TAGS.has(tag)) && style.contentVisibility === 'hidden') return false;
     if (tag === 'details' && attributeOf(element, 'open') === null) {
       level.children = childrenOf(element).filter((child) => isElement(child) && isVisible(child));
       return true;
@@ -146,8 +153,13 @@ export class Walk {
     }
     if (text !== null || isAllSaid(level)) return text !== '';
     level.children = childrenOf(element);
-    if (!isInline && !level.inCode && tag !== 'p') level.children = inDrawnOrder(level.children, { display });
+    if (!isInline && !level.inCode && !PROSE_TAGS.has(tag)) level.children = inDrawnOrder(level.children, { display });
     return true;
+  }
+
+  #endsInDigit() {
+    const code = this.#lastText.charCodeAt(this.#lastText.length - 1);
+    return code >= 0x30 && code <= 0x39;
   }
 
   /** @param {string} text */
@@ -182,7 +194,7 @@ export class Walk {
     const role = isBarePhrase(tag, attributes) ? 'generic' : roleOf(element);
     const { cursor } = style;
     const isRoot = tag === 'html' || tag === 'body';
-    const line = isPlain || isRoot ? 'none' : style.textDecorationLine;
+    const line = isPlain || isRoot || (outer.inControl && !outer.hasPrice) ? 'none' : style.textDecorationLine;
     const isStruck = line !== 'none' && role !== 'deletion' && line.includes('line-through');
     level.hasPointer = cursor === 'pointer';
     if (!isRoot && !outer.inControl) findClues(level, outer, attributes, line === 'underline' && role === 'generic');
@@ -194,7 +206,7 @@ export class Walk {
     const isMarked = isStruck || (hasAria && attributes.includes('aria-current'));
     if (isInline && PHRASES.has(role) && !level.clues.length && !opensNotice && !isNamed && !isGrip && !isMarked) {
       level.gap = facts.display === 'inline' || facts.display === 'contents' ? '' : ' ';
-      this.#add(level.gap || (isPlain || level.isSaid ? '' : shiftMark(element, this.#lastText)));
+      this.#add(level.gap || (isPlain || level.isSaid || !this.#endsInDigit() ? '' : shiftMark(element, this.#lastText)));
       return;
     }
     if (role === 'img' && !level.clues.length && (outer.isSaid || attributeOf(element, 'aria-hidden') === 'true')) {
@@ -209,7 +221,7 @@ export class Walk {
     if (outer.isSaid && !item.isControl && role !== 'iframe') item.name = '';
     if (isStruck) strike(item, isInline);
     // A name cannot say which of its prices is the old one.
-    if (isStruck ? item.shownAs : role === 'deletion') level.isSaid = false;
+    if ((item.shownAs || role) === 'deletion' && outer.controlRole !== 'textbox') level.isSaid = false;
     if (CELL_ROLES.has(role) && attributes.length) item.addStates(spansOf(element));
     if (!item.isControl && !outer.inControl && !isRoot) addAffordances(item, style, isGrip && cursor !== parentCursor(outer, cursor));
     if (element instanceof HTMLSelectElement) for (const option of optionsOf(element, item)) this.items.push(option);
@@ -220,7 +232,7 @@ export class Walk {
     if (outer.inControl ? !ENTRY_ROLES.has(outer.controlRole) : outer.isSaid) return false;
     const { element } = level;
     const isPicture = tag === 'svg' ? role === 'img' : tag === 'img' || tag.endsWith('-icon');
-    const isBlank = role === 'generic' && text !== null && text.length <= LONGEST_LIGATURE && attributes.length > 0 && !CLOSED.has(tag);
+    const isBlank = text !== null && text.length <= LONGEST_LIGATURE && role === 'generic' && attributes.length > 0;
     if (!isPicture && !(isBlank && mayBeIcon(element, text))) return false;
     if (role === 'img' && attributeOf(element, 'aria-hidden') !== 'true' && nameOf(element, role)) return false;
     const icon = iconAt(element, isPicture ? null : text, outer);
@@ -240,6 +252,7 @@ export class Walk {
     if (item.isControl) {
       level.clues = NO_CLUES;
       level.controlRole = item.role;
+      level.hasPrice = PRICE.test(item.name);
     }
     if (item.isControl || hasAria || item.role === 'heading' || item.role === 'dialog' || item.role === 'alertdialog') {
       addStates(item, { isDisabled: level.isDisabled && item.isControl, focused: this.#focused });
@@ -260,7 +273,7 @@ export class Walk {
       this.#describe(level, true);
       if (role !== 'button') level.item.describe({ clues: [`hidden-${attributeOf(field, 'type')?.toLowerCase()}`] });
     } else {
-      this.#add(level.gap = ' ');
+      this.#add((level.gap = ' '));
       if (!isVisible(field)) return;
     }
     const name = nameOf(field, role);
@@ -302,7 +315,7 @@ export class Walk {
       item.text = end < rest.length ? rest.slice(0, end).toWellFormed() : rest;
       if (absence) item.absence = absence;
       else if (isNotice) item.describe({ notice: true });
-      rest = rest.slice(end).trimStart().toWellFormed();
+      rest = end < rest.length ? rest.slice(end).trimStart().toWellFormed() : '';
       this.items.push(item);
       parent.prose += end;
       parent.lines++;
@@ -318,9 +331,15 @@ const isAria = (name) => name.startsWith('aria-');
 /** @type {(element: Element) => boolean} */
 const holdsOnlyPhrases = (element) => !shadowRootOf(element) && tagOf(element) !== 'slot' && !firstMatch(element, NO_PHRASE);
 
+/** @type {(span: Element, attributes: string[], style: CSSStyleDeclaration, outer: Level) => boolean} It has no job but its colour. */
+function isMereWord(span, attributes, style, outer) {
+  if (attributes.length > 1 || (attributes.length === 1 && attributes[0] !== 'class')) return false;
+  return outer.inControl || !(outer.listensForEntries || listensForClicks(span) || (style.cursor === 'pointer' && !outer.hasPointer));
+}
+
 /** @type {(level: Level) => boolean} Nothing in it could add to the name of the control that it is part of. */
-function isAllSaid({ element, item, isSaid, inControl, controlRole }) {
-  return isSaid && inControl && !ENTRY_ROLES.has(controlRole) && holdsOnlyPhrases(element) && !PRICE.test(item.name);
+function isAllSaid({ element, isSaid, inControl, controlRole, hasPrice }) {
+  return isSaid && inControl && !ENTRY_ROLES.has(controlRole) && !hasPrice && holdsOnlyPhrases(element);
 }
 
 /** @type {(level: Level, outer: Level, attributes: string[], isUnderlined: boolean) => void} */

@@ -4,6 +4,9 @@
 export const setOf = (text) => new Set(text.trim().split(/\s+/));
 
 const UNTIDY = /[^\x20-\x7e]| {2}/;
+const ODD_SPACE = /\s{2,}|[^\S ]/g;
+/** Far quicker than the exact test. */
+const MAY_BE_UNREADABLE = /[\u00ad\u200b\ud800-\uf8ff\ufeff]/;
 // Soft hyphens, zero-width spaces, and the private-use characters that icon fonts draw.
 const UNREADABLE = /[\u00ad\u200b\ufeff\p{Co}]/gu;
 
@@ -13,8 +16,10 @@ const UNREADABLE = /[\u00ad\u200b\ufeff\p{Co}]/gu;
  * @returns {string}
  */
 export function tidy(text) {
-  if (!UNTIDY.test(text)) return text.trim();
-  return text.replace(UNREADABLE, '').replace(/\s+/g, ' ').trim().toWellFormed();
+  const trimmed = text.trim();
+  if (!trimmed || !UNTIDY.test(trimmed)) return trimmed;
+  if (!MAY_BE_UNREADABLE.test(trimmed)) return trimmed.replace(ODD_SPACE, ' ');
+  return trimmed.replace(UNREADABLE, '').replace(ODD_SPACE, ' ').trim().toWellFormed();
 }
 
 /** @type {(text: string, most: number) => string} */
