@@ -122,3 +122,25 @@ fn a_json_document_is_its_own_text() {
         .route("/api", |_| Response::new(200, "{\"up\":\n  true}").header("Content-Type", "application/json"));
     assert_eq!(text_of(&fixture.api.open(&url), false), "{\"up\":\n  true}");
 }
+
+#[test]
+fn the_closed_shadow_root_of_a_custom_element_is_read() {
+    let script = "customElements.define('x-fare', class extends HTMLElement {
+        connectedCallback() { this.attachShadow({ mode: 'closed' }).append('£4') } })";
+    assert_eq!(plain(&format!("Fare <x-fare></x-fare><script>{script}</script>")), "Fare £4");
+}
+
+#[test]
+fn the_pieces_of_a_long_text_add_up_to_it() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(&"<h2>Part</h2><p><s>Old</s> <a href=#a>new <b>one</b></a><table><tr><td>1<tr><td>2<td>3</table><ul><li>x<li>y</ul>".repeat(3));
+    for markdown in [false, true] {
+        let (mut joined, mut offset) = (String::new(), json!(0));
+        while !offset.is_null() {
+            let piece = tab.get("/text", json!({ "markdown": markdown, "maxChars": 5, "offset": offset }));
+            joined += piece["text"].as_str().unwrap();
+            offset = piece["nextOffset"].clone();
+        }
+        assert_eq!(joined, text_of(&tab, markdown));
+    }
+}

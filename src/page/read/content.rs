@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::open_closed_roots;
 use crate::error::Result;
 use crate::page::Tab;
 use crate::page::input::Rect;
@@ -52,7 +53,15 @@ pub struct Facts {
 
 impl Tab {
     pub async fn text(self: &Arc<Self>, root: Option<&Ref>, request: &TextRequest) -> Result<Excerpt> {
-        let Some(reference) = root else { return self.ask("read/text.text", (request, ())).await };
+        let Some(reference) = root else {
+            let read = || self.ask("read/text.text", (request, ()));
+            let opened = async {
+                let world = self.main_world().await?;
+                open_closed_roots(&world, world.call("read/text.suspectHosts", ()).await?).await
+            };
+            let (excerpt, opened) = tokio::join!(read(), opened);
+            return if opened.unwrap_or(false) { read().await } else { excerpt };
+        };
         let element = self.readable_element(reference).await?;
         element.world.call("read/text.text", (request, element.key)).await
     }

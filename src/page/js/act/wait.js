@@ -13,6 +13,9 @@ import { collapse } from './elements.js';
  * @typedef {'absent' | 'unseen' | 'shown'} Presence What is `unseen` is laid out, but is transparent or out of reach.
  */
 
+/** What is awaited is mostly within this many characters of the top, however long the page. */
+const FIRST_LOOK = 4000;
+
 /**
  * @param {string} text
  * @param {boolean} countsArriving Something that is just fading in is not gone.
@@ -21,9 +24,11 @@ import { collapse } from './elements.js';
 export function showsText(text, countsArriving) {
   const [root, sought] = [document.documentElement, fold(collapse(text))];
   if (!root) return 'absent';
-  const joined = flowOf(root, { joins: true });
-  if (!squeeze(fold(joined.map(piece => piece.text).join(''))).includes(squeeze(sought))) return 'absent';
   const isPieceSeen = (/** @type {Piece} */ { node, element }) => isTextSeen(node, element) || (countsArriving && isAnimated(element));
+  const start = flowOf(root, { joins: true, most: FIRST_LOOK });
+  if (presenceIn(start, sought, isPieceSeen) === 'shown') return 'shown';
+  const joined = textOf(start).length > FIRST_LOOK ? flowOf(root, { joins: true }) : start;
+  if (!squeeze(fold(textOf(joined))).includes(squeeze(sought))) return 'absent';
   const asWritten = presenceIn(joined, sought, isPieceSeen);
   return asWritten === 'absent' ? presenceIn(flowOf(root), sought, isPieceSeen) : asWritten;
 }
@@ -72,6 +77,9 @@ function hasExtent(element) {
   contents.selectNodeContents(element);
   return [element, contents].map(part => part.getBoundingClientRect()).some(box => box.width > 0 && box.height > 0);
 }
+
+/** @param {Piece[]} pieces */
+const textOf = pieces => pieces.map(piece => piece.text).join('');
 
 /** @param {string} text */
 const fold = text => text.replace(/[\u200b\u00ad\ufeff]/g, '').replace(/\s+/g, ' ').normalize().toLowerCase().replaceAll('ς', 'σ');

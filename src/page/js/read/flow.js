@@ -161,9 +161,14 @@ class Flow {
   /** @type {(data: string, level: Level, node: Text | null) => void} */
   #addText(data, level, node) {
     if (!data || level.isClipped) return;
+    const collapsed = data.replace(BLANKS, ' ');
+    // Most texts are the white space between tags, and styles are slow to read.
+    if (collapsed === ' ' && !level.look && level.style.whiteSpaceCollapse === 'collapse') {
+      this.#space = true;
+      return;
+    }
     const { isShown, spaces, transform, isMasked } = (level.look ??= lookOf(level.style));
     if (!isShown) return;
-    const collapsed = data.replace(BLANKS, ' ');
     if (spaces === 'collapse' || !node || (collapsed === ' ' && DROPS_BLANKS.test(level.display))) {
       const words = collapsed.slice(Number(collapsed.startsWith(' ')), collapsed.endsWith(' ') ? -1 : undefined);
       this.#space ||= collapsed.startsWith(' ');

@@ -1,6 +1,6 @@
 // What a person sees of an element, as Markdown.
 
-import { attributeOf, childrenOf, firstMatch, isElement, isMatch, isText, parentOf, tagOf, textContentOf } from '../dom.js';
+import { attributeOf, childrenOf, closestMatch, firstMatch, isElement, isMatch, isText, parentOf, tagOf, textContentOf } from '../dom.js';
 import { seam } from './breaks.js';
 import { Decorations } from './decorations.js';
 import { flowText } from './flow.js';
@@ -20,6 +20,8 @@ const DEEPEST = 500;
 const WIDEST_SPAN = 50;
 /** Stand for the spaces and line ends of code and indents, which tidying must leave alone. */
 const [KEPT_SPACE, KEPT_BREAK] = ['\u0001', '\u0002'];
+/** How these begin depends on all that is in them. */
+const WHOLES = 'table, [role=table], [role=grid], a, b, strong, i, em';
 const MONOSPACE = /mono|courier|consol|menlo/i;
 /** A block with any of these is a page in a typewriter's face, not code. */
 const NO_CODE = 'a[href], h1, h2, h3, p, ul, ol, table, pre';
@@ -27,9 +29,12 @@ const NO_CODE = 'a[href], h1, h2, h3, p, ul, ol, table, pre';
 /** @type {Text | null} The last text written, while the next could still run into it. */
 let lastText = null;
 let decorations = new Decorations();
+/** How many more characters are wanted. */
+let room = 0;
 
-/** @type {(root: Element) => string} */
-export function markdownOf(root) {
+/** @type {(root: Element, most: number) => string} It may stop anywhere after `most` characters. */
+export function markdownOf(root, most) {
+  room = most;
   decorations = new Decorations();
   const written = render(root, 0);
   lastText = null;
@@ -49,11 +54,13 @@ const escaped = (text) =>
 
 /** @type {(element: Element, depth: number) => string} */
 function render(element, depth) {
+  if (room < 0 && !closestMatch(element, WHOLES)) return '';
   const tag = tagOf(element);
   const style = styleOf(element);
   const { display, visibility } = style;
+  if (tag === 'svg' && !depth) return flowText(element).split('\n').map(escaped).join('\n');
   if (UNREAD.has(tag) || display === 'none' || style.contentVisibility === 'hidden' || isSecret(element)) return '';
-  const isPhrase = display === 'inline' || display === 'contents';
+  const isPhrase = display === 'inline' || display === 'contents' || display.startsWith('ruby') || display === 'math';
   if (depth && (isFadedOut(element, style) || (!isPhrase && isShut(element, style)))) return '';
   if (depth > DEEPEST) return escaped(textContentOf(element));
   if (visibility !== 'visible') return shownChildren(element).filter(isElement).map((child) => render(child, depth + 1)).join('');
@@ -85,6 +92,7 @@ function prose(node, parent) {
   const { data } = node;
   const lead = lastText ? seam(lastText, node) : '';
   if (data) lastText = node;
+  room -= data.replace(/[\s\p{Cc}]+/gu, '').length;
   if (!data.includes('\n') || styleOf(parent).whiteSpaceCollapse === 'collapse') return lead + escaped(data);
   const keepsIndents = keepsSpaces(styleOf(parent));
   const lines = data.split('\n').map((line, index) => {
@@ -111,6 +119,7 @@ function content(element, depth) {
 function marked(element, tag, depth) {
   const role = roleOf(element);
   if (tag === 'br') return '\n';
+  if (tag === 'math') return escaped(flowText(element));
   if (tag === 'hr') return '---';
   if (tag === 'pre') return codeBlock(element);
   if (tag === 'code' || tag === 'kbd') return isStyledAsCode(element, styleOf(element)) ? block(codeBlock(element)) : codeSpan(element);

@@ -1,6 +1,6 @@
 // A page's prose, as plain text or as Markdown.
 
-import { boxOf, isMatch, isVisible, isWithin, selectAll, textContentOf } from '../dom.js';
+import { boxOf, isMatch, isVisible, isWithin, selectAll, tagOf, textContentOf } from '../dom.js';
 import { Refusal } from '../refusal.js';
 import { resolve } from '../refs.js';
 import { unreadableNote } from './documents.js';
@@ -8,10 +8,12 @@ import { flowText } from './flow.js';
 import { markdownOf } from './markdown.js';
 import { isFadedOut, isSeen } from './sight.js';
 import { styleOf } from './styles.js';
+import { chooseSuspects } from './unseen.js';
 import { masked } from './values.js';
 
 /** What is around the content on every page of a site. */
 const FURNITURE = 'nav, aside, header, footer, [role=navigation], [role=complementary], [role=banner], [role=contentinfo]';
+const COMMONEST = 'div, span, a, p, li, td, tr, code, em, svg *';
 /** An article this long is what its page is about, whatever else is there. */
 const LONG_ARTICLE = 2000;
 /** Of the view. Smaller frames are mostly advertisements and buttons. */
@@ -27,7 +29,7 @@ export function text({ selector, markdown, offset, maxChars }, key) {
   if (isWholePage && unreadableNote()) return { text: '', nextOffset: null, note: unreadableNote() };
   const root = key !== null ? resolve(key) : selector !== null ? firstMatching(selector) : mainPart();
   let end = offset + maxChars;
-  const whole = !root ? '' : markdown ? markdownOf(root) : plainText(root, { leavesOut: isFadedOut, marksStruck: true, most: end + 1 });
+  const whole = !root ? '' : markdown ? markdownOf(root, end + 1) : plainText(root, { leavesOut: isFadedOut, marksStruck: true, most: end + 1 });
   if (maxChars > 1 && (whole.codePointAt(end - 1) ?? 0) > 0xffff) end--;
   const notes = !root || offset ? [] : [isWholePage && dialogNote(root), frameNote(root, whole === '')];
   return {
@@ -35,6 +37,12 @@ export function text({ selector, markdown, offset, maxChars }, key) {
     nextOffset: end < whole.length ? end : null,
     note: notes.filter(Boolean).join('; ') || null,
   };
+}
+
+/** Custom elements may have their text in a closed shadow root. Other hosts are too rare to pay for the search. */
+export function suspectHosts() {
+  const likely = [...document.querySelectorAll(`:defined:not(${COMMONEST})`)].filter((element) => tagOf(element).includes('-'));
+  return chooseSuspects({ likely, possible: [] });
 }
 
 /** @type {(element: Element, rules?: import('./flow.js').Rules) => string} What is not drawn at all gives its source. */
