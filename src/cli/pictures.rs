@@ -58,7 +58,7 @@ impl Command for Pdf {
     fn run(self, cli: &Invocation) -> Printed {
         let reply = cli.send(&screenshot::Pdf::default())?;
         let text = format!("PDF: {}", inline(&reply["path"]));
-        Ok(Output::new(reply, text))
+        Ok(Output { warning: reply.get("note").map(inline), ..Output::new(reply, text) })
     }
 }
 

@@ -139,13 +139,16 @@ impl Operation for Pdf {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         cx.profile()?.require_full_access("printing to PDF")?;
         let tab = cx.tab().await?;
-        let printed = tab.run(PRINT_TIME.start(self.timeout_ms.0), "the PDF", async {
-            let pdf = tab.pdf().await?;
+        let deadline = PRINT_TIME.start(self.timeout_ms.0);
+        let _turn = tab.turn(deadline).await?;
+        let printed = tab.run(deadline, "the PDF", async {
+            let (pdf, note) = tab.pdf().await?;
             tab.check_url().await?;
             let (path, mut file) = create_media(&tab.environment.home, "pdf")?;
-            pdf.copy_to(&mut file).await.map(|_| path)
+            pdf.copy_to(&mut file).await.map(|_| (path, note))
         });
-        OnPage::with(&tab, Saved { path: printed.await?, scale: None, note: None, labels: None }).await
+        let (path, note) = printed.await?;
+        OnPage::with(&tab, Saved { path, scale: None, note, labels: None }).await
     }
 }
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::input::Rect;
 use super::labels::Labels;
+use super::stage::Medium;
 use super::{Element, Tab};
 use crate::cdp::protocol::page;
 use crate::error::{Error, Result};
@@ -115,7 +116,7 @@ impl Tab {
     ) -> Result<Picture> {
         // A clipped capture changes the view for its duration, and labels must not show in another's picture.
         let _turn = self.capture_lock.lock().await;
-        let stage = self.stage(area).await?;
+        let stage = self.stage(area, Medium::Screen).await?;
         let framing = self.framing(area).await?;
         let (labels, _drawn) = match labelled {
             Some(candidates) => Some(self.draw_labels(candidates, &framing, area).await?).unzip(),

@@ -1,13 +1,19 @@
 //! Printing a tab.
 
+use std::sync::Arc;
+
 use super::Tab;
+use super::capture::Area;
+use super::stage::Medium;
 use crate::cdp::Stream;
 use crate::cdp::protocol::page;
 use crate::error::{Error, Result};
 
 impl Tab {
-    pub async fn pdf(&self) -> Result<Stream> {
+    /// The file, and what it lacks.
+    pub async fn pdf(self: &Arc<Self>) -> Result<(Stream, Option<String>)> {
         let _turn = self.capture_lock.lock().await;
+        let stage = self.stage(&Area::Page, Medium::Paper).await?;
         let request = page::PrintToPDF {
             print_background: Some(true),
             prefer_css_page_size: Some(true),
@@ -16,6 +22,7 @@ impl Tab {
         };
         let handle = self.session.send(request).await?.stream;
         let handle = handle.ok_or_else(|| Error::Failed("the browser printed nothing".into()))?;
-        Ok(Stream { session: self.session.clone(), handle })
+        let note = (!stage.lacks.is_empty()).then(|| stage.lacks.join("; "));
+        Ok((Stream { session: self.session.clone(), handle }, note))
     }
 }

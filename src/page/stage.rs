@@ -8,12 +8,18 @@ use tokio::time::{Instant, timeout};
 use super::capture::Area;
 use super::{Drawing, State, Tab, World};
 use crate::cdp::protocol::network::ResourceType;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// For the images and data that the page asks for as it is scrolled through.
 const LOADING_TIME: Duration = Duration::from_secs(3);
 const HELD: &str =
     "a person has control of the tab, so it was not scrolled; panes and parts that load late may be missing";
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Medium {
+    Screen,
+    Paper,
+}
 
 /// The page is put back when this is dropped.
 #[derive(Default)]
@@ -32,7 +38,15 @@ impl Drop for Stage {
 }
 
 impl Tab {
-    pub(super) async fn stage(self: &Arc<Self>, area: &Area) -> Result<Stage> {
+    pub(super) async fn stage(self: &Arc<Self>, area: &Area, medium: Medium) -> Result<Stage> {
+        match self.try_stage(area, medium).await {
+            // The picture is then of the page that took its place.
+            Err(Error::DocumentGone) if matches!(area, Area::Page) => Ok(Stage::default()),
+            outcome => outcome,
+        }
+    }
+
+    async fn try_stage(self: &Arc<Self>, area: &Area, medium: Medium) -> Result<Stage> {
         let (world, key) = match area {
             Area::View => return Ok(Stage::default()),
             Area::Page if self.is_held() => return Ok(Stage { lacks: vec![HELD.to_owned()], changed: None }),
@@ -41,7 +55,7 @@ impl Tab {
         };
         let mut stage = Stage { lacks: Vec::new(), changed: Some((world.clone(), self.keep_drawing())) };
         let began = Instant::now();
-        if world.call("stage/stage.prepare", (key,)).await? {
+        if world.call("stage/stage.prepare", (key, medium == Medium::Paper)).await? {
             let ended = Instant::now();
             let _ = timeout(LOADING_TIME, self.until(|state| (!is_loading(state, began, ended)).then_some(()))).await;
         }

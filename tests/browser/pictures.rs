@@ -278,3 +278,47 @@ fn a_section_that_stays_blank_is_noted() {
     let tab = small(&fixture, &format!("{LONG}<section style='height: 300px; opacity: 0'>Never</section>"));
     assert!(tab.post("/screenshot", json!({ "fullPage": true }))["note"].as_str().unwrap().contains("stayed blank"));
 }
+
+#[test]
+fn a_pdf_of_an_app_has_all_the_pages_of_its_pane() {
+    let fixture = Fixture::shared();
+    let rows = "<p style='height: 1in; margin: 0'>Row".repeat(12);
+    for shell in ["height: 100vh", "position: fixed; inset: 0"] {
+        let tab = small(
+            &fixture,
+            &format!(
+                "<style>@page {{ size: 4in 4in; margin: 0 }}</style><div id=pane style='{shell}; overflow: auto'>{rows}"
+            ),
+        );
+        tab.eval("pane.scrollTop = 90");
+        let pdf = std::fs::read(tab.post("/pdf", json!({}))["path"].as_str().unwrap()).unwrap();
+        assert_eq!(String::from_utf8_lossy(&pdf).matches("/MediaBox").count(), 3, "{shell}");
+        assert_eq!(tab.eval("pane.scrollTop"), 90);
+    }
+}
+
+#[test]
+fn the_content_of_a_dialog_in_the_middle_of_the_view_is_whole() {
+    let fixture = Fixture::shared();
+    let tab = small(
+        &fixture,
+        &format!(
+            "<div style='position: fixed; top: 50%; translate: 0 -50%; width: 300px; max-height: 200px; overflow: auto'><div id=terms>{LONG}"
+        ),
+    );
+    assert_eq!(
+        shoot(&fixture, &tab, json!({ "element": "#terms" })).look(&tab, (5, 1099)),
+        json!([300, 1100, [0, 0, 255]])
+    );
+}
+
+#[test]
+fn a_page_that_may_run_no_script_is_unfolded_too() {
+    let fixture = Fixture::shared();
+    let html = format!("<!doctype html>{PLAIN}<div style='height: 100vh; overflow: auto'>{LONG}");
+    let url = fixture
+        .site
+        .route("/inert", move |_| Response::new(200, html.clone()).header("Content-Security-Policy", "sandbox"));
+    let image = shoot(&fixture, &fixture.api.open(&url), json!({ "fullPage": true }));
+    assert_eq!(image.look(&fixture.open("<p>"), (250, 1090))[2], json!([0, 0, 255]));
+}

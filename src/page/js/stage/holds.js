@@ -7,9 +7,9 @@ const held = [];
 /** @type {Map<Element, { left: number, top: number }>} */
 const scrolled = new Map();
 
-/** @type {(element: Element, style: Record<string, string>) => void} */
-export function hold(element, style) {
-  held.push(Element.prototype.animate.call(element, [style, style], { fill: 'both' }));
+/** @type {(element: Element, style: Record<string, string>, composite?: CompositeOperation) => void} */
+export function hold(element, style, composite = 'replace') {
+  held.push(Element.prototype.animate.call(element, [style, style], { fill: 'both', composite }));
 }
 
 /** @param {Element} pane Call this before anything moves it. */

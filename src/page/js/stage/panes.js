@@ -7,8 +7,8 @@ import { hold, jump, keepScroll, pageScroller } from './holds.js';
 
 /** @typedef {typeof DOWN | typeof ACROSS} Axis */
 
-const DOWN = /** @type {const} */ ({ size: 'height', least: 'minHeight', inner: 'clientHeight', overflow: 'overflowY' });
-const ACROSS = /** @type {const} */ ({ size: 'width', least: 'minWidth', inner: 'clientWidth', overflow: 'overflowX' });
+const DOWN = /** @type {const} */ ({ size: 'height', least: 'minHeight', inner: 'clientHeight', overflow: 'overflowY', start: 'top' });
+const ACROSS = /** @type {const} */ ({ size: 'width', least: 'minWidth', inner: 'clientWidth', overflow: 'overflowX', start: 'left' });
 /** In CSS pixels. A virtual list may claim millions, and a picture of more could not be read. */
 const MOST_GROWTH = 16_000;
 /** Less than this is a rounding error or a margin. */
@@ -26,7 +26,7 @@ export function mainPanes() {
   return [...new Set(inView)].filter((element) => {
     const { width, height } = boxOf(element);
     if (width * height < least) return false;
-    return isForeignFrame(element) ? isApp && width * height > innerWidth * innerHeight * MAIN_SHARE : hiddenIn(element) > SLACK;
+    return isForeignFrame(element) ? isApp && width * height > innerWidth * innerHeight * MAIN_SHARE : hiddenIn(element) > SLACK || hiddenBeside(element) > SLACK;
   });
 }
 
@@ -46,6 +46,16 @@ export function unfold(pane) {
     // What is sized by the pane grows with it, and would never fit.
     if (hiddenIn(pane) >= growth) return;
     room -= growth;
+  }
+}
+
+/** @param {Element} pane Paper has another width, so no height can be set for it. Its content runs on instead. */
+export function spill(pane) {
+  if (pane instanceof HTMLIFrameElement) return unfold(pane);
+  for (const box of lineage(pane)) {
+    keepScroll(box);
+    // What is fixed is printed on every page, and cut off at its end.
+    hold(box, { overflow: 'visible', ...(styleOf(box).position === 'fixed' && { position: 'absolute' }) });
   }
 }
 
@@ -74,6 +84,9 @@ export function hiddenIn(pane) {
   return inner ? propertyOf(inner, 'scrollHeight') - propertyOf(inner, 'clientHeight') : 0;
 }
 
+/** @type {(pane: Element) => number} */
+export const hiddenBeside = (pane) => (scrolls(pane, ACROSS) ? propertyOf(pane, 'scrollWidth') - propertyOf(pane, 'clientWidth') : 0);
+
 /** @type {(pane: Element) => Element | null} */
 function innerScroller(pane) {
   if (pane instanceof HTMLIFrameElement) return pane.contentDocument?.scrollingElement ?? null;
@@ -99,9 +112,14 @@ function grow(boxes, axis, growth) {
   const view = axis === DOWN ? innerHeight : innerWidth;
   const sizes = boxes.map((box) => Math.max(parseFloat(styleOf(box)[axis.size]), box === root ? view : 0));
   for (const box of [...boxes, pageScroller()]) keepScroll(box);
+  const fixed = boxes.findLast((box) => styleOf(box).position === 'fixed');
+  const start = fixed ? boxOf(fixed)[axis.start] : 0;
   boxes.forEach((box, index) => {
     if (sizes[index] >= 0) hold(box, { [axis.least]: `${sizes[index] + growth}px` });
   });
+  // A dialog in the middle of the view would grow past the start of the page.
+  const shift = fixed ? start - boxOf(fixed)[axis.start] : 0;
+  if (fixed && shift) hold(fixed, { translate: axis === DOWN ? `0 ${shift}px` : `${shift}px` }, 'add');
 }
 
 /** @type {(x: number, y: number) => Element[]} */

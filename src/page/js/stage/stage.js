@@ -1,25 +1,25 @@
-// Readies the page for a picture of all of it or of one element, and puts it back afterwards.
+// Readies the page for a PDF, or a picture of all of it or of one element, and puts it back afterwards.
 
 import { align } from '../act/aim.js';
 import { lineage } from '../act/elements.js';
-import { nextFrame } from '../act/motion.js';
 import { resolve } from '../refs.js';
 import { holdsAny, jump, keepScroll, pageScroller, release } from './holds.js';
-import { hiddenIn, isForeignFrame, mainPanes, makeRoomFor, unfold } from './panes.js';
-import { Tour } from './tour.js';
+import { hiddenBeside, hiddenIn, isForeignFrame, mainPanes, makeRoomFor, spill, unfold } from './panes.js';
+import { letPageReact, Tour } from './tour.js';
 
 /** @type {{ tour: Tour, panes: Element[] } | null} */
 let staged = null;
 
 /**
  * @param {number | null} key The element, or else the page.
+ * @param {boolean} isForPaper
  * @returns {Promise<boolean>} Whether the page was moved, and may have more to load.
  */
-export async function prepare(key) {
+export async function prepare(key, isForPaper) {
   const root = key === null ? document.documentElement : resolve(key);
   if (!root) return false;
   const own = (staged = { tour: new Tour(root), panes: key === null ? mainPanes() : [] });
-  own.panes.forEach(unfold);
+  own.panes.forEach(isForPaper ? spill : unfold);
   if (key === null && holdsAny()) jump(pageScroller(), { top: 0 });
   if (key !== null && makeRoomFor(root)) {
     lineage(root).forEach(keepScroll);
@@ -27,8 +27,8 @@ export async function prepare(key) {
   }
   if (holdsAny()) {
     // A virtual list fills its new room after it has been told of it.
-    await nextFrame();
-    await nextFrame();
+    await letPageReact();
+    await letPageReact();
   }
   return staged === own && ((await own.tour.walk(() => staged !== own)) || holdsAny());
 }
@@ -37,8 +37,7 @@ export async function prepare(key) {
 export async function finish() {
   const own = staged;
   if (!own) return [];
-  if (holdsAny()) await nextFrame();
-  if (holdsAny()) await new Promise((done) => setTimeout(done));
+  if (holdsAny()) await letPageReact();
   if (staged !== own) return [];
   own.tour.holdRevealed();
   return [...paneLacks(own.panes), ...own.tour.lacks()];
@@ -51,9 +50,9 @@ export function restore() {
 
 /** @type {(panes: Element[]) => string[]} */
 function paneLacks(panes) {
-  const hidden = Math.max(0, ...panes.map(hiddenIn));
+  const hidden = Math.max(0, ...panes.map(hiddenIn), ...panes.map(hiddenBeside));
   return [
-    hidden > 20 ? `a pane has ${hidden} px more than the picture shows; scroll it, and take another` : '',
+    hidden > 20 ? `a pane has ${hidden} px more than is shown; scroll it for the rest` : '',
     panes.some(isForeignFrame) ? 'a frame fills the page, and only what it has in view is shown; scroll it for any more' : '',
   ].filter(Boolean);
 }

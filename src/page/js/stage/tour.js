@@ -2,12 +2,12 @@
 
 import { lineage } from '../act/elements.js';
 import { nextFrame } from '../act/motion.js';
-import { boxOf, childrenOf, isElement, isMatch, isVisible, tagOf } from '../dom.js';
+import { boxOf, childrenOf, isElement, isMatch, isVisible, nextElementOf, onlyTextOf, previousElementOf, tagOf } from '../dom.js';
 import { styleOf } from '../read/styles.js';
 import { hold, jump, keepScroll, pageScroller, scrollOf } from './holds.js';
 
 /** On a longer page, only the screens where something is known to wait are visited. */
-const MOST_SCREENS = 20;
+const MOST_SCREENS = 10;
 const LONGEST_TOUR_MS = 4000;
 /** Scroll handlers are often throttled. */
 const LONGEST_STAY_MS = 160;
@@ -15,7 +15,20 @@ const LONGEST_STAY_MS = 160;
 const LEAST_AREA = 3000;
 /** Of the view. */
 const NOTICED_SHARE = 0.05;
+/** In pixels of height. */
+const LEAST_PLACEHOLDER = 60;
+const LOADING = '[aria-busy=true], [class*=lazy i], [class*=skeleton i], [class*=placeholder i], [class*=loading i], :has(> [class*=spinner i])';
 const LAZY = 'img[data-src]:not([src]), img[data-src][src^="data:"], img[data-srcset]:not([srcset])';
+
+/** Where scripts are forbidden nothing waits to be seen, and no timer fires. */
+const runsScripts = () => !matchMedia('(scripting: none)').matches;
+
+export async function letPageReact() {
+  if (!runsScripts()) return;
+  await nextFrame();
+  // Observers are told in a task after the frame.
+  await new Promise((done) => setTimeout(done));
+}
 
 export class Tour {
   /** @type {Set<Element>} They take up room and show nothing. */
@@ -24,7 +37,10 @@ export class Tour {
   #revealed = [];
   /** @type {Element[]} */
   #images = [];
+  /** @type {Element[]} Large boxes with next to nothing in them, which a script may fill. */
+  #placeholders = [];
   #root;
+  #hasScrolled = false;
   #isCut = false;
 
   /** @param {Element} root */
@@ -38,10 +54,11 @@ export class Tour {
    */
   async walk(isCalledOff) {
     const drawsOnDemand = this.#survey();
-    const [page, stops] = [pageScroller(), this.#stops()];
+    const [page, stops] = [pageScroller(), runsScripts() ? this.#stops() : []];
     if (!stops.length) return drawsOnDemand;
     const [start, end] = [scrollOf(page), performance.now() + LONGEST_TOUR_MS];
     keepScroll(page);
+    this.#hasScrolled = stops[0] !== null;
     for (const top of stops) {
       this.#isCut = performance.now() > end;
       if (this.#isCut || isCalledOff()) break;
@@ -54,6 +71,7 @@ export class Tour {
 
   /** Shows in full what is still fading in, or has hidden again since it left the view. */
   holdRevealed() {
+    for (const animation of this.#hasScrolled ? document.getAnimations() : []) if (animation instanceof CSSTransition && willEnd(animation)) animation.finish();
     for (const element of this.#revealed) {
       for (const animation of Element.prototype.getAnimations.call(element, { subtree: true })) if (willEnd(animation)) animation.finish();
       const { opacity, visibility } = styleOf(element);
@@ -88,9 +106,10 @@ export class Tour {
       if (tagOf(element) === 'img' && isUnloaded(element)) this.#images.push(element);
       if (style.display !== 'inline' && style.contentVisibility === 'auto') onDemand.push(element);
       if (box.width * box.height >= LEAST_AREA && isBlank(element)) {
-        if (style.position !== 'fixed' && style.position !== 'absolute') this.#blank.add(element);
+        if (style.position !== 'fixed' && style.position !== 'absolute' && !isStacked(element)) this.#blank.add(element);
         if (!this.#blank.has(element) || style.visibility !== 'visible') continue;
       }
+      if (box.height >= LEAST_PLACEHOLDER && isPlaceholder(element)) this.#placeholders.push(element);
       for (const child of childrenOf(element)) if (isElement(child)) pending.push(child);
     }
     for (const element of onDemand) hold(element, { contentVisibility: 'visible' });
@@ -108,7 +127,7 @@ export class Tour {
     const count = Math.ceil((height - innerHeight) / step) + 1;
     const screenOf = (/** @type {Element} */ element) => Math.max(0, Math.floor((boxOf(element).top - top) / step));
     const visitsAll = count <= MOST_SCREENS && document.scripts.length > 0;
-    const screens = visitsAll ? Array.from({ length: count }, (_, screen) => screen) : waiting.map(screenOf).flatMap((screen) => [screen, screen + 0.5]);
+    const screens = visitsAll ? Array.from({ length: count }, (_, screen) => screen) : [...waiting, ...this.#placeholders].map(screenOf).flatMap((screen) => [screen, screen + 0.5]);
     return [...new Set(screens)].sort((a, b) => a - b).map((screen) => scrollY + top + screen * step);
   }
 
@@ -118,9 +137,7 @@ export class Tour {
     const due = [...this.#blank, ...this.#images.filter((image) => isMatch(image, LAZY))].filter(isInView);
     const isWaiting = (/** @type {Element} */ element) => (this.#blank.has(element) ? !hasBegunToShow(element) : isMatch(element, LAZY));
     do {
-      await nextFrame();
-      // Observers are told in a task after the frame.
-      await new Promise((done) => setTimeout(done));
+      await letPageReact();
     } while (due.some(isWaiting) && performance.now() < end && !isCalledOff());
     for (const element of this.#blank) {
       if (hasBegunToShow(element) && this.#blank.delete(element)) this.#revealed.push(element);
@@ -132,6 +149,19 @@ export class Tour {
 function isBlank(element) {
   const { opacity, visibility } = styleOf(element);
   return opacity === '0' || visibility === 'hidden';
+}
+
+/** @type {(element: Element) => boolean} Slides and tabs that take turns in one place are blank for good reason. */
+function isStacked(element) {
+  const own = boxOf(element);
+  const neighbours = [previousElementOf(element), nextElementOf(element)].flatMap((neighbour) => (neighbour ? boxOf(neighbour) : []));
+  return neighbours.some(({ x, y, height }) => height > 0 && Math.abs(x - own.x) < 2 && Math.abs(y - own.y) < 2);
+}
+
+/** @type {(element: Element) => boolean} */
+function isPlaceholder(element) {
+  if (!document.scripts.length || isMatch(element, 'img, svg *, td, th')) return false;
+  return (onlyTextOf(element)?.trim().length ?? Infinity) < 20 || isMatch(element, LOADING);
 }
 
 /** @type {(element: Element) => boolean} */
