@@ -142,3 +142,13 @@ fn scroll_finds_the_main_pane_or_the_one_around_a_ref() {
     tab.act("scroll", json!({ "direction": "down", "amount": 7, "ref": tab.ref_of("Inbox") }));
     assert_eq!(tab.eval("[main.scrollTop, side.scrollTop]"), json!([100, 7]));
 }
+
+#[test]
+fn an_item_is_picked_up_by_its_grip() {
+    let fx = Fixture::shared();
+    let tab = fx.open(
+        "<p role=button onpointerdown='held = event.target.id'><b id=dots style='cursor:grab'>⠿</b> Long chore</p>",
+    );
+    tab.act("drag", json!({ "startRef": tab.ref_of("Long chore"), "offsetY": 50 }));
+    assert_eq!(tab.eval("held"), "dots");
+}

@@ -275,3 +275,24 @@ fn a_press_that_no_click_follows_is_noted() {
         assert!(reply["note"].as_str().is_some_and(|note| note.contains(cause)), "{reply}");
     }
 }
+
+#[test]
+fn a_placeholder_that_a_widget_lays_over_its_field_is_no_cover() {
+    let html = "<div style='position:relative;cursor:pointer'><input aria-label=Fruit>
+        <span id=hint style='position:absolute;inset:0'>Choose one</span></div>";
+    assert_clicks(html, "Fruit", &["hint"]);
+    assert_refused(&html.replace("inset:0", "inset:0;cursor:wait"), "Fruit", "is covered");
+}
+
+#[test]
+fn a_caption_that_lets_the_pointer_through_is_pressed_where_it_is_drawn() {
+    let (shape, caption) = (
+        "<rect id=shape width=200 height=60 fill=teal />",
+        "<text x=20 y=30 role=img aria-label=Timer pointer-events=none>Timer</text>",
+    );
+    assert_clicks(&format!("<svg><g>{shape}{caption}</g></svg>"), "Timer", &["shape"]);
+    assert_refused(&format!("<svg><g>{caption}{shape}</g></svg>"), "Timer", "is covered");
+    let faded =
+        "<div style='cursor:pointer'><p role=img aria-label=Buy style='pointer-events:none;opacity:.4'>Buy</div>";
+    assert_refused(faded, "Buy", "no pointer events");
+}

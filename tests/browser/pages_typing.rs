@@ -209,8 +209,8 @@ fn text_that_became_a_tag_is_not_typed_again() {
     let fx = Fixture::shared();
     let tab =
         fx.open("<p id=tags><input aria-label=Field oninput='if (/,/.test(value)) this.before(value), value = ``'>");
-    let reply = tab.try_act("type", typing(&tab, "red,"));
-    assert!(reply.error(500).contains("shows beside it"));
+    let reply = tab.act("type", typing(&tab, "red,"));
+    assert!(reply["note"].as_str().is_some_and(|note| note.contains("became items")), "{reply}");
     assert_eq!(tab.eval("tags.textContent"), "red,");
 }
 

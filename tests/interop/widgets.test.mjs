@@ -95,3 +95,46 @@ test('Shoelace web components in a dialog', async (t) => {
   await act('click', 'button "Confirm"');
   await holds({ guest: 'Ada', room: 'two', cot: 'on', late: 'on' });
 });
+
+test('Tabulator gets one right click, and its menu can be used', async (t) => {
+  const { act, holds } = await open(t, 'tabulator');
+  assert.equal((await act('click', 'link "Rowan"', { button: 'right' })).note, undefined);
+  await act('click', 'Fell');
+  await holds(['menu Rowan', 'fell Rowan']);
+});
+
+test('flatpickr has its say on a field that is left', async (t) => {
+  const { tab, ref, holds } = await open(t, 'flatpickr');
+  const [arrival, guests] = [await ref('Arrival'), { ref: await ref('Guests'), value: '2' }];
+  const fill = (value, ...others) => tab.act('fill', { fields: [{ ref: arrival, value }, ...others] });
+  await assert.rejects(fill('2020-05-06', guests), /is empty/);
+  await assert.rejects(fill('2020-05-06'), /is empty/);
+  await fill('2031-5-6');
+  await holds(['Tue May 06 2031']);
+});
+
+test('Tom Select never sends what it does not show', async (t) => {
+  const { tab, act, holds } = await open(t, 'tom-select');
+  for (const [, ref] of (await tab.snapshot()).matchAll(/combobox "Wood".*?\[ref=(\w+)\]/g)) {
+    assert.equal((await tab.tryAct('select', { ref, values: ['Walnut'] })).status, 500);
+  }
+  await holds({ drawn: 'Larch', sent: 'Larch', uses: [] });
+  await act('type', 'combobox "Uses"', { text: 'oars', submit: true });
+  await act('type', 'combobox "Uses"', { text: 'masts,', slowly: true });
+  await holds({ drawn: 'Larch', sent: 'Larch', uses: ['oars', 'masts'] });
+});
+
+test('an amount that a mask turns into another is not submitted', async (t) => {
+  const { act, holds } = await open(t, 'imask-number');
+  await assert.rejects(act('type', 'Amount', { text: '12,50', submit: true }), /holds \\"1,250/);
+  assert.equal((await act('type', 'Amount', { text: '1250.5', submit: true })).value, '1,250.5');
+  await holds([1250.5]);
+});
+
+test('xterm runs each line by itself', async (t) => {
+  const { act, holds } = await open(t, 'xterm');
+  const long = `echo ${'Wrapped 行 '.repeat(5)}end`;
+  assert.equal((await act('type', 'textbox', { text: `cd /tmp\n${long}`, submit: true })).note, undefined);
+  assert.equal((await act('type', 'textbox', { text: 'ls', slowly: true, submit: true })).note, undefined);
+  await holds(['cd /tmp', long, 'ls', '']);
+});

@@ -9,6 +9,8 @@ use crate::error::Result;
 
 /// More keys than this take longer than a drag.
 const MOST_STEPS: f64 = 2000.0;
+/// Keys that are under way outlast a cancelled action.
+const LONGEST_BURST: f64 = 100.0;
 /// Steps such as 0.1 do not add up exactly.
 const TOLERANCE: f64 = 1e-6;
 
@@ -40,11 +42,10 @@ impl Hand<'_> {
             if keys > MOST_STEPS {
                 return Err(slider.failure(format!("stands at {now}, too many keys from {goal}; drag it closer first")));
             }
-            for _ in 0..keys as u32 {
-                typist.strike(Stroke::Chord(if goal > now { up } else { down }), Pace::AtOnce).await?;
-            }
             let from = now;
             if keys > 0.0 {
+                let burst = Stroke::Burst(if goal > now { up } else { down }, keys.min(LONGEST_BURST) as usize);
+                typist.strike(burst, Pace::ByFrames).await?;
                 now = read(Some(from)).await?.now;
             }
             if step.is_none() && now == from {

@@ -1,6 +1,7 @@
 //! Typing: text goes to the field that was named or nowhere, and is read back.
 
 use futures_util::FutureExt;
+use futures_util::future::try_join_all;
 use serde::Deserialize;
 use serde_json::json;
 
@@ -8,7 +9,7 @@ use super::hand::Guards;
 use super::verdict::{Outcome, Verdict, judge};
 use super::{Hand, Remark, Subject};
 use crate::error::Result;
-use crate::keys::{Chord, Key, Platform};
+use crate::keys::{Chord, Key, Modifiers, Platform};
 
 /// Longer text is not sent as keys unless that was asked for.
 const MOST_KEYS: usize = 200;
@@ -40,6 +41,8 @@ enum Addition {
 #[derive(Clone, Copy)]
 pub(super) enum Stroke<'a> {
     Chord(&'a str),
+    /// A key, so many times over.
+    Burst(&'a str, usize),
     Character(char),
     Text(&'a str),
 }
@@ -207,6 +210,14 @@ impl Typist<'_> {
         let tab = self.hand.tab;
         match stroke {
             Stroke::Chord(chord) => tab.strike(Chord::parse(chord, Platform::LOCAL)?.keys()).await,
+            Stroke::Burst(key, times) => {
+                let key = Key::parse(key, Platform::LOCAL)?;
+                let mut sent = Vec::new();
+                for _ in 0..times {
+                    sent.extend([tab.key_down(&key, Modifiers::NONE), tab.key_up(&key, Modifiers::NONE)]);
+                }
+                try_join_all(sent).await.map(drop)
+            }
             Stroke::Text(text) => tab.insert_text(text).await.map(drop),
             Stroke::Character('\n') => tab.strike(&[Key::parse("Enter", Platform::LOCAL)?]).await,
             Stroke::Character(character) => match Key::typing(character) {

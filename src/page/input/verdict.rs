@@ -24,7 +24,7 @@ pub(super) enum Outcome {
     /// The page took the text from an unseen field, and shows it on a canvas or not at all.
     Unechoed,
     Different,
-    /// The page cancelled the insertion, and changed nothing.
+    /// The page cancelled or undid the insertion, and changed nothing.
     Declined,
     /// The field is as it was, and the page has moved the focus away.
     Robbed,
@@ -51,9 +51,10 @@ pub(super) fn judge(subject: &Subject, verdict: Option<Verdict>) -> Result<Remar
         Outcome::Unechoed => {
             return Ok(Remark::noting(format!("{name} took the text, but shows none of it that can be read back")));
         }
-        Outcome::Different | Outcome::Declined => format!(
-            "holds {shown} after typing: the page dropped or changed the text; if it takes only keys, type slowly"
-        ),
+        Outcome::Different => format!("holds {shown} after typing: the page dropped or changed the text"),
+        Outcome::Declined => {
+            format!("holds {shown} after typing: the page refused the text; if it takes keys one by one, type slowly")
+        }
         Outcome::Robbed => "does not keep the focus long enough to get the text".into(),
         Outcome::Moved => {
             "holds \"\" after typing, and the text shows beside it; take a snapshot to see whether the page took it"

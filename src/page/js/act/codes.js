@@ -2,7 +2,7 @@
 
 import { boxOf, deepQuery, isMatch, isVisible } from '../dom.js';
 import { lineage } from './elements.js';
-import { TEXT_FIELDS } from './hit.js';
+import { TEXT_FIELDS } from './standins.js';
 
 const LONGEST_BOX = 6;
 const WIDEST_BOX_PIXELS = 80;

@@ -6,8 +6,9 @@ import { SHUT_OUT, isShutOut } from './choice.js';
 import { describe, resolveOrNull } from './elements.js';
 import { drawnTextOf, fieldFor, isNative, isPicker, isTerminal, showHeld, textOf } from './fields.js';
 import { TEXT_EVENTS, isModifier, passedEvents, receipt, swallow, watch } from './guard.js';
-import { FRAMES, hasEditContext, isStandIn } from './hit.js';
+import { FRAMES } from './hit.js';
 import { expectReaction } from './motion.js';
+import { hasEditContext, isStandIn } from './standins.js';
 import { Surroundings } from './surroundings.js';
 
 /**
@@ -91,10 +92,12 @@ export class Entry {
     return receipt(result, ASTRAY, { hadEffect: hadEffect || (hasEditContext(this.field) && this.hasFocus()), wentNowhere });
   }
 
-  /** Whether the page cancelled an insertion, and made nothing of it. */
+  /** Whether the page cancelled an insertion or put the old text back, and made nothing of it. */
   hasDeclined() {
-    const isUntouched = textOf(this.field) === this.before && !this.surroundings.hasChanged && !isStandIn(this.field);
-    return isUntouched && !passedEvents().has('keydown') && passedEvents().get('beforeinput')?.defaultPrevented === true;
+    if (textOf(this.field) !== this.before || this.surroundings.hasChanged || isStandIn(this.field)) return false;
+    if (this.had.length) return true;
+    const insertion = passedEvents().has('keydown') ? undefined : passedEvents().get('beforeinput');
+    return insertion !== undefined && (insertion.defaultPrevented || this.before !== '');
   }
 
   /** @param {Verdict['outcome']} outcome @returns {Verdict} */

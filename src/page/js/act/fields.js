@@ -5,7 +5,8 @@ import { isSecret } from '../read/values.js';
 import { Refusal } from '../refusal.js';
 import { controlFor } from './choice.js';
 import { lineage, quote } from './elements.js';
-import { TEXT_FIELDS, hasEditContext, isControl, isStandIn, widgetAround } from './hit.js';
+import { isControl } from './hit.js';
+import { TEXT_FIELDS, hasEditContext, isStandIn, widgetAround } from './standins.js';
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement} NativeField */
 

@@ -1,10 +1,11 @@
 // What lies at a point, and whether pressing there means pressing a given element.
 
-import { boxOf, deepQuery, isMatch, parentOf, rootOf, shadowRootOf } from '../dom.js';
+import { boxOf, deepQuery, isMatch, rootOf, shadowRootOf } from '../dom.js';
 import { nameOf } from '../read/names.js';
 import { CONTROL_ROLES, roleOf } from '../read/roles.js';
 import { listensForClicks } from '../read/unseen.js';
 import { collapse, describe, lineage } from './elements.js';
+import { TEXT_FIELDS, isStandIn, widgetAround } from './standins.js';
 
 /** @typedef {{ x: number, y: number }} Point */
 
@@ -15,13 +16,10 @@ const CONTROLS = [
 ].join();
 const HANDLERS = '[onclick], [onmousedown], [onpointerdown], [data-action], [tabindex], [contenteditable]';
 const LIKELY_CONTROLS = '[title], [aria-label], svg, img, i';
-export const TEXT_FIELDS =
-  'textarea, input:not([type=button], [type=checkbox], [type=file], [type=hidden], [type=image], [type=radio], ' +
-  '[type=reset], [type=submit])';
 const TEXT_ROLES = new Set(['combobox', 'searchbox', 'spinbutton', 'textbox']);
-const SPECK_PIXELS = 5;
-const WIDEST_CARET_PIXELS = 24;
-const PARKED_PIXELS = 900;
+const TALLEST_FIELD_BOX_PIXELS = 80;
+const DEEPEST_CAPTION = 6;
+const FAINTEST_CAPTION = 0.7;
 
 /**
  * The innermost element at a point.
@@ -59,49 +57,6 @@ export function surfacesOf(element) {
 }
 
 /**
- * Code editors and custom selects take keys through a speck of a field, and draw the text themselves.
- * @param {Element} element
- */
-export function isStandIn(element) {
-  if (hasEditContext(element)) return true;
-  return isMatch(element, TEXT_FIELDS) && element.checkVisibility() && isUnseen(element);
-}
-
-/**
- * Whether a control that styles do not hide is still kept out of sight: tiny, clipped away, or parked off the page.
- * A transparent one of a control's size lies over its drawing, and counts as seen.
- * @param {Element} control
- */
-export function isUnseen(control) {
-  if (isSpeck(control)) return true;
-  const { opacity, position, left, top } = getComputedStyle(control);
-  if (opacity === '0' && boxOf(control).width < WIDEST_CARET_PIXELS) return true;
-  if (/absolute|fixed/.test(position) && Math.min(parseFloat(left), parseFloat(top)) < -PARKED_PIXELS) return true;
-  const holder = parentOf(control);
-  if (!holder || getComputedStyle(holder).overflow === 'visible') return false;
-  const { width, height } = boxOf(holder);
-  return Math.max(width, height) < SPECK_PIXELS;
-}
-
-/** @param {Element} element */
-export function hasEditContext(element) {
-  return 'editContext' in element && element.editContext !== null;
-}
-
-/** @param {Element} standIn */
-export function widgetAround(standIn) {
-  const around = lineage(standIn).slice(1);
-  const widget = around.find(ancestor => !isSpeck(ancestor));
-  return widget && !isMatch(widget, 'body, html, form') ? widget : standIn;
-}
-
-/** @param {Element} element */
-function isSpeck(element) {
-  const { width, height } = boxOf(element);
-  return Math.min(width, height) < SPECK_PIXELS;
-}
-
-/**
  * What a press on `hit` would work instead of `element`; null if it works `element`.
  * @param {Element} hit @param {Element} element
  * @returns {{ cover: Element } | { nested: Element } | null}
@@ -110,7 +65,7 @@ export function interference(hit, element) {
   const surfaces = surfacesOf(element);
   const line = lineage(hit);
   const reached = line.findIndex(ancestor => surfaces.includes(ancestor));
-  if (reached < 0) return isDecorationOf(element, hit) ? null : { cover: hit };
+  if (reached < 0) return isDecorationOf(element, hit) || isCaptionOver(element, hit) ? null : { cover: hit };
   const nested = line.slice(0, reached).find(inner => isControl(inner) && !isSameControl(inner, element));
   return nested ? { nested } : null;
 }
@@ -159,12 +114,51 @@ export function isControl(element) {
 }
 
 /**
- * An icon or caption that lets the pointer through to the control that it is part of.
+ * An icon or caption that lets the pointer through to what it is part of, or to the shape that it is written on.
  * @param {Element} element @param {Element} hit
  */
 function isDecorationOf(element, hit) {
   if (isControl(element) || getComputedStyle(element).pointerEvents !== 'none') return false;
-  return lineage(element).find(isControl) === hit;
+  const [line, under] = [lineage(element), lineage(hit)];
+  if (line.find(isControl) === hit) return true;
+  const shared = line.slice(0, DEEPEST_CAPTION).find(ancestor => under.includes(ancestor));
+  if (!shared || isMatch(shared, 'body, html')) return false;
+  const [own, others] = [line, under].map(each => each.slice(0, each.indexOf(shared)));
+  if (own.some(looksSwitchedOff)) return false;
+  return others.length ? isDrawnOver(own, others) : listensForClicks(hit) || getComputedStyle(hit).cursor === 'pointer';
+}
+
+/** @param {Element} part It takes no pointer events. */
+function looksSwitchedOff(part) {
+  const isMeantForClicks = isControl(part) || listensForClicks(part) || isMatch(part, `${HANDLERS}, [class*=disabled]`);
+  return isMeantForClicks || Number(getComputedStyle(part).opacity) < FAINTEST_CAPTION;
+}
+
+/**
+ * No hit test finds what takes no pointer events, so this goes by the order of painting.
+ * @param {Element[]} line @param {Element[]} other Each from an element up to one of two siblings.
+ */
+function isDrawnOver(line, other) {
+  const [level, otherLevel] = [line, other].map(parts => {
+    const placed = parts.map(part => getComputedStyle(part)).findLast(({ position }) => position !== 'static');
+    return placed ? parseInt(placed.zIndex) || 0 : -0.5;
+  });
+  const follows = Node.prototype.compareDocumentPosition.call(other[0], line[0]) & Node.DOCUMENT_POSITION_FOLLOWING;
+  return level === otherLevel ? follows !== 0 : level > otherLevel;
+}
+
+/**
+ * A placeholder or chosen value that a widget lays over its own field, inside a box that takes the press for both.
+ * @param {Element} field @param {Element} hit
+ */
+function isCaptionOver(field, hit) {
+  if (!isMatch(field, TEXT_FIELDS)) return false;
+  const line = lineage(hit);
+  const box = lineage(field).slice(1, 4).find(ancestor => line.includes(ancestor));
+  if (!box || box === hit || boxOf(box).height > TALLEST_FIELD_BOX_PIXELS) return false;
+  const isInert = line.slice(0, line.indexOf(box)).every(part => !isControl(part) && !listensForClicks(part));
+  const { cursor } = getComputedStyle(box);
+  return isInert && ['pointer', 'text'].includes(cursor) && getComputedStyle(hit).cursor === cursor;
 }
 
 /**

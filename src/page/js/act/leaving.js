@@ -3,8 +3,8 @@
 import { allMatches, focusedElement, isMatch, isVisible } from '../dom.js';
 import { acknowledge } from '../refs.js';
 import { lineage } from './elements.js';
-import { TEXT_FIELDS, isStandIn } from './hit.js';
 import { SECOND_THOUGHTS_MS, comesTrue, expectReaction } from './motion.js';
+import { TEXT_FIELDS, isStandIn } from './standins.js';
 
 /** @typedef {import('./entry.js').Verdict} Verdict */
 /**

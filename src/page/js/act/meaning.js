@@ -32,6 +32,15 @@ export function losesSigns(held, typed) {
   return (typed.match(/[^\p{L}\p{N}\p{M}\s-]/gu) ?? []).some(sign => !held.includes(sign));
 }
 
+/**
+ * Whether `held` goes on after `typed`. A mask adds only a prefix, or decimals and a unit to an amount.
+ * @param {string} held @param {string} typed
+ */
+export function hasMoreThan(held, typed) {
+  const isFigure = DATE_OR_TIME.test(typed.trim()) || (readingsOf(held).length > 0 && readingsOf(typed).length > 0);
+  return !isFigure && !essence(held).endsWith(essence(typed));
+}
+
 /** @param {string} text */
 export function essence(text) {
   return text.normalize('NFKC').toLowerCase().replace(/[^\p{L}\p{N}\p{Extended_Pictographic}]/gu, '');

@@ -46,15 +46,16 @@ export async function nextChange() {
 /**
  * Lets the page do what it puts off, from now on, to a timer of no delay or to its next frame. Both are numbered in
  * order across worlds, so a gap in the numbers shows whether it has; a page that has not costs no wait.
- * @returns {() => Promise<boolean>} Says whether the page has set a timer.
+ * @returns {(waitsForFrame?: boolean) => Promise<boolean>} Says whether the page has set a timer. It can be asked again.
  */
 export function expectReaction() {
   const before = drawNumbers();
-  return async () => {
+  return async (waitsForFrame = true) => {
     const now = drawNumbers();
-    const hasSetTimer = now.timer > before.timer + 1;
+    const hasSetTimer = now.timer > ++before.timer;
+    const hasAskedForFrame = now.frame > ++before.frame;
     if (hasSetTimer) await new Promise(done => setTimeout(done));
-    if (now.frame > before.frame + 1) await nextFrame();
+    if (hasAskedForFrame && waitsForFrame) await nextFrame();
     return hasSetTimer;
   };
 }

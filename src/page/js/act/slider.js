@@ -4,8 +4,8 @@ import { attributeOf, deepQuery, isMatch, isVisible } from '../dom.js';
 import { resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 import { lineage } from './elements.js';
-import { TEXT_FIELDS, isUnseen } from './hit.js';
 import { REDRAW_PATIENCE_MS, comesTrue } from './motion.js';
+import { TEXT_FIELDS, isUnseen } from './standins.js';
 
 const DRAWN = ':is([role=slider], [role=spinbutton]):not(input, :read-write)';
 

@@ -2,7 +2,7 @@
 
 import { allMatches, firstMatch, isMatch, isVisible, nextElementOf, parentOf, previousElementOf, propertyOf } from '../dom.js';
 import { collapse } from './elements.js';
-import { isUnseen } from './hit.js';
+import { isUnseen } from './standins.js';
 
 const LISTS = ':is([role=combobox], [role=listbox], [aria-haspopup], [aria-expanded]):not(select)';
 const CHOSEN = '[aria-selected=true], [aria-checked=true], [aria-pressed=true], input:checked, .selected, .active';

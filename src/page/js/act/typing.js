@@ -33,11 +33,11 @@ let isForReview = false;
 /**
  * Readies the field to have its text replaced, and says how that is done.
  * @param {number} key @param {string} text @param {boolean} willReview
- * @returns {Attempt<'done' | 'insert' | 'selectByKeys' | 'intoBoxes' | 'intoTerminal' | 'byArrows'>}
+ * @returns {Promise<Attempt<'done' | 'insert' | 'selectByKeys' | 'intoBoxes' | 'intoTerminal' | 'byArrows'>>}
  */
-export function beginReplacing(key, text, willReview) {
+export async function beginReplacing(key, text, willReview) {
   if (sliderFor(resolve(key))) return { ready: 'byArrows' };
-  const begun = begin(key, field => spillsIntoBoxes(field, text) || checkFit(field, text));
+  const begun = await begin(key, field => spillsIntoBoxes(field, text) || checkFit(field, text));
   if ('blocked' in begun) return begun;
   const field = begun.ready;
   if (current().isTerminal) return { ready: 'intoTerminal' };
@@ -61,11 +61,11 @@ export function beginReplacing(key, text, willReview) {
 /**
  * Readies the field to have keys added at its end, and says how that is done.
  * @param {number} key @param {string} text
- * @returns {Attempt<'atCaret' | 'afterEnd' | 'asValue'>}
+ * @returns {Promise<Attempt<'atCaret' | 'afterEnd' | 'asValue'>>}
  */
-export function beginAppending(key, text) {
+export async function beginAppending(key, text) {
   if (sliderFor(resolve(key))) return { ready: 'asValue' };
-  const begun = begin(key, () => {});
+  const begun = await begin(key, () => {});
   if ('blocked' in begun) return begun;
   const field = begun.ready;
   if (isPicker(field)) return { ready: isValueOf(field, text) ? 'asValue' : 'atCaret' };
@@ -81,9 +81,9 @@ export function beginAppending(key, text) {
 
 /**
  * @param {number} key @param {(field: HTMLElement) => void} check
- * @returns {Attempt<HTMLElement>}
+ * @returns {Promise<Attempt<HTMLElement>>}
  */
-function begin(key, check) {
+async function begin(key, check) {
   const element = resolve(key);
   const field = fieldFor(element);
   if (!field && isMatch(element, '[role=textbox], [contenteditable]')) return { blocked: 'is not editable' };
@@ -93,18 +93,20 @@ function begin(key, check) {
     return { blocked: isVisible(field) ? 'is disabled' : HIDDEN };
   }
   check(field);
-  const focused = focusOn(key, field);
+  let focused = await focusOn(key, field);
+  if ('ready' in focused && !field.isConnected) focused = current().focus();
   if ('blocked' in focused) return focused;
   // Asked last: to keep autofill out, some fields are read-only until they get the focus.
-  return isMatch(field, 'input[readonly], textarea[readonly], [aria-readonly=true]') ? { blocked: 'is read-only' } : { ready: field };
+  const isReadOnly = isMatch(current().field, 'input[readonly], textarea[readonly], [aria-readonly=true]');
+  return isReadOnly ? { blocked: 'is read-only' } : { ready: current().field };
 }
 
 /**
  * Gives the focus to a drawn slider, for the keys that move it.
  * @param {number} key
- * @returns {Attempt<null>}
+ * @returns {Promise<Attempt<null>>}
  */
-export function beginSliding(key) {
+export async function beginSliding(key) {
   const slider = sliderFor(resolve(key));
   if (!slider || !isVisible(slider)) return { blocked: HIDDEN };
   if (isDisabled(slider) || slider.ariaReadOnly === 'true') return { blocked: 'is disabled' };
@@ -113,11 +115,14 @@ export function beginSliding(key) {
 }
 
 /** @param {number} key @param {HTMLElement} field */
-function focusOn(key, field) {
+async function focusOn(key, field) {
   if (!isForReview) entry?.surroundings.stop();
   isForReview = false;
   entry = new Entry(key, field);
-  return entry.focus();
+  const focused = entry.focus();
+  // A page may swap the field a moment after it gets the focus, and text that the old one had is not sent again.
+  await entry.reaction(false);
+  return focused;
 }
 
 /** Lets an editor see its new selection, and says what became of the keys that made it. */

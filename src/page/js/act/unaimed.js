@@ -2,8 +2,9 @@
 
 import { focusedElement, isMatch } from '../dom.js';
 import { BUTTON_EVENTS, receipt, standDown, watch } from './guard.js';
-import { FRAMES, elementAt, hasEditContext } from './hit.js';
+import { FRAMES, elementAt } from './hit.js';
 import { viewport } from './points.js';
+import { hasEditContext } from './standins.js';
 import { TapEnd } from './tap.js';
 
 /** The browser draws these lists and calendars itself, and keeps their keys. */

@@ -4,8 +4,8 @@ import { firstMatch } from '../dom.js';
 import { isSecret } from '../read/values.js';
 import { collapse } from './elements.js';
 import { drawnTextOf, isEditor, isNative, isPicker, textOf } from './fields.js';
-import { isStandIn, widgetAround } from './hit.js';
-import { essence, losesSigns, saysTheSame } from './meaning.js';
+import { essence, hasMoreThan, losesSigns, saysTheSame } from './meaning.js';
+import { isStandIn, widgetAround } from './standins.js';
 
 /**
  * `page::input::verdict` describes each.
@@ -26,6 +26,8 @@ export function judge(entry, typed, kept = '') {
   const { field, surroundings } = entry;
   if (entry.isTerminal) return judgeEcho(entry, typed);
   let outcome = compare(field, kept + typed);
+  // Old text that happens to contain the new is no other form of it.
+  if (outcome === 'reformatted' && !isPicker(field) && textOf(field) === entry.before && hasMoreThan(entry.before, kept + typed)) outcome = 'different';
   // The page may have put the caret elsewhere, or a mask may have made room.
   if (outcome === 'different' && kept && collapse(textOf(field)) !== collapse(kept)) {
     outcome = essence(typed) && essence(textOf(field)).includes(essence(typed)) && !/\d[.,]\d/.test(kept + typed) ? 'reformatted' : outcome;
