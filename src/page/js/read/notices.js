@@ -122,8 +122,7 @@ function shownText(element) {
   const { width, height } = boxOf(element);
   // What is there for screen readers alone repeats what the page shows.
   if (width <= 1 && height <= 1) return '';
-  const text = propertyOf(element, 'innerText');
-  return typeof text === 'string' ? text.trim() : '';
+  return element instanceof HTMLElement ? propertyOf(element, 'innerText').trim() : '';
 }
 
 /** @param {Element} element */
