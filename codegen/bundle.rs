@@ -1,20 +1,30 @@
-//! Joins the page's ES modules into one script, since an isolated world cannot load modules.
+//! Turns the page's ES modules into pieces of one script, since an isolated world cannot load modules.
 //!
-//! The result is a function that hands every module's exports, by path, to `install` in `main.js`.
+//! The result is Rust source for `src/page/scripts.rs`. Any module with all that it needs, between `OPENING` and `CLOSING`,
+//! makes a function that hands their exports, by path, to `install` in `main.js`.
 //! Modules may use `import { a, b } from './x.js';` and `export` before a declaration, and nothing else.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
 /// Scripts in this folder are sent to the page one by one.
 const STANDALONE: &str = "standalone";
 
+/// The world of an attached browser outlives a connection, so what an earlier owner left in it is dropped.
+const OPENING: &str = "function (owner, firstNumber) {
+'use strict';
+if (globalThis.tabhandOwner !== owner) Object.assign(globalThis, { tabhandOwner: owner, tabhandModules: {}, tabhandCall: undefined });
+const $modules = globalThis.tabhandModules;
+";
+const CLOSING: &str = "if (!globalThis.tabhandCall) $modules.main.install($modules, firstNumber);\n}";
+
 #[derive(Default)]
 struct Bundle {
     started: BTreeSet<String>,
-    finished: BTreeSet<String>,
-    text: String,
+    /// For each module that is finished, the places in `entries` of itself and of all that it needs.
+    needs: BTreeMap<String, BTreeSet<usize>>,
+    entries: Vec<String>,
 }
 
 pub fn bundle(root: &Path) -> String {
@@ -22,8 +32,8 @@ pub fn bundle(root: &Path) -> String {
     for module in modules_in(root, "") {
         bundle.add(root, &module);
     }
-    let start = "$modules.main.install($modules, firstNumber);";
-    format!("function (firstNumber) {{\n'use strict';\nconst $modules = {{}};\n{}{start}\n}}", bundle.text)
+    let ends = format!("const OPENING: &str = {OPENING:?};\nconst CLOSING: &str = {CLOSING:?};\n");
+    format!("{ends}const MODULES: &[Module] = &[\n{}];\n", bundle.entries.concat())
 }
 
 fn modules_in(folder: &Path, prefix: &str) -> BTreeSet<String> {
@@ -43,10 +53,10 @@ impl Bundle {
     /// Adds `module` after all that it imports.
     fn add(&mut self, root: &Path, module: &str) {
         if !self.started.insert(module.to_owned()) {
-            return assert!(self.finished.contains(module), "{module}.js is part of an import cycle");
+            return assert!(self.needs.contains_key(module), "{module}.js is part of an import cycle");
         }
         let source = without_comments(&root.join(format!("{module}.js")));
-        let (mut body, mut exports) = (String::new(), Vec::new());
+        let (mut body, mut exports, mut needs) = (String::new(), Vec::new(), BTreeSet::new());
         let mut lines = source.lines();
         while let Some(line) = lines.next() {
             if line.starts_with("import ") {
@@ -57,6 +67,7 @@ impl Bundle {
                 let (names, path) = statement["import ".len()..].rsplit_once(" from ").expect("an import has a source");
                 let imported = resolve(module, path.trim_matches(['\'', '"', ';']));
                 self.add(root, &imported);
+                needs.extend(&self.needs[&imported]);
                 body += &format!("const {names} = $modules[{imported:?}];\n");
             } else if let Some(declaration) = line.strip_prefix("export ") {
                 exports.push(declared_name(declaration));
@@ -65,8 +76,11 @@ impl Bundle {
                 body += &format!("{line}\n");
             }
         }
-        self.text += &format!("$modules[{module:?}] = (() => {{\n{body}return {{ {} }};\n}})();\n", exports.join(", "));
-        self.finished.insert(module.to_owned());
+        let code = format!("$modules[{module:?}] ??= (() => {{\n{body}return {{ {} }};\n}})();\n", exports.join(", "));
+        needs.insert(self.entries.len());
+        self.entries
+            .push(format!("Module {{ name: {module:?}, needs: &{:?}, code: {code:?} }},\n", Vec::from_iter(&needs)));
+        self.needs.insert(module.to_owned(), needs);
     }
 }
 

@@ -15,7 +15,7 @@ fn main() {
     let schema = schema::Schema::read(Path::new("cdp-schema"));
     let used = fs::read_to_string("codegen/used.txt").expect("codegen/used.txt is readable");
     fs::write(out.join("protocol.rs"), bindings::generate(&schema, &used)).expect("OUT_DIR is writable");
-    fs::write(out.join("bundle.js"), bundle::bundle(Path::new("src/page/js"))).expect("OUT_DIR is writable");
+    fs::write(out.join("modules.rs"), bundle::bundle(Path::new("src/page/js"))).expect("OUT_DIR is writable");
     for name in ["call.js", "evaluate.js"] {
         let code = bundle::without_comments(&Path::new("src/page/js/standalone").join(name));
         fs::write(out.join(name), code).expect("OUT_DIR is writable");

@@ -29,6 +29,7 @@ mod responses;
 mod revival;
 pub mod screencast;
 mod stage;
+mod scripts;
 mod state;
 pub mod survey;
 mod tab;

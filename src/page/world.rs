@@ -9,15 +9,16 @@ use serde_json::Value;
 
 use super::frames::{Context, ContextKind, Frame, WORLD_NAME};
 use super::read::Memory;
+use super::scripts::Sent;
 use super::{State, Tab};
 use crate::cdp::Session;
 use crate::cdp::protocol::page::{self, FrameId};
 use crate::cdp::protocol::runtime::{self, CallArgument, CallFunctionOn, RemoteObject, RemoteObjectId};
 use crate::error::{Error, Result};
 use crate::framing::json;
+use crate::host::random;
 use crate::sync::Locked;
 
-const BUNDLE: &str = include_str!(concat!(env!("OUT_DIR"), "/bundle.js"));
 const CALL: &str = include_str!(concat!(env!("OUT_DIR"), "/call.js"));
 
 /// Our isolated world in one document.
@@ -31,6 +32,9 @@ struct Installed {
     frame_number: Option<u32>,
     first_number: u32,
     memory: Mutex<Memory>,
+    /// Tells our scripts from those that an earlier connection left in the same world.
+    owner: String,
+    scripts: Mutex<Sent>,
 }
 
 #[derive(Deserialize)]
@@ -98,10 +102,16 @@ impl Tab {
             Some(_) => (Some(state.refs.next_frame()), 1),
             None => (None, state.refs.next_element),
         };
-        let (tab, memory) = (Arc::downgrade(self), Mutex::default());
-        let world = World(Arc::new(Installed { tab, context, frame: id.clone(), frame_number, first_number, memory }));
-        // Calls run in order, so none needs to wait for this one.
-        world.session().post(world.installation());
+        let world = World(Arc::new(Installed {
+            tab: Arc::downgrade(self),
+            context,
+            frame: id.clone(),
+            frame_number,
+            first_number,
+            memory: Mutex::default(),
+            owner: random::hex(8),
+            scripts: Mutex::default(),
+        }));
         state.frames.get_mut(id)?.world = Some(world.clone());
         Some(world)
     }
@@ -151,13 +161,13 @@ impl World {
         objects: &[&Handle],
         args: impl Serialize,
     ) -> BoxFuture<'static, Result<T>> {
-        let (world, result) = (self.clone(), self.send(self.request("json", function, objects, args)));
+        let (world, result) = (self.clone(), self.send(function, self.request("json", function, objects, args)));
         Box::pin(async move { world.decode(&result.await?) })
     }
 
     /// Calls an export that returns an object, or nothing.
     pub async fn call_for_handle(&self, function: &str, args: impl Serialize) -> Result<Option<Handle>> {
-        let result = self.send(self.request("object", function, &[], args)).await?;
+        let result = self.send(function, self.request("object", function, &[], args)).await?;
         if result.value.is_some() {
             self.decode::<()>(&result)?;
         }
@@ -173,7 +183,7 @@ impl World {
         };
         let request =
             CallFunctionOn { serialization_options: Some(options), ..self.request("object", function, &[], ()) };
-        let list = self.send(request).await?;
+        let list = self.send(function, request).await?;
         let _released = list.object_id.map(|id| Handle { session: self.session().clone(), id });
         let nodes = list.deep_serialized_value.and_then(|list| list.value).unwrap_or_default();
         serde_json::from_value(nodes).map_err(Error::while_trying("read the browser's description of elements"))
@@ -190,8 +200,8 @@ impl World {
         }
     }
 
-    fn installation(&self) -> CallFunctionOn {
-        self.function(BUNDLE, [argument(self.0.first_number.into())])
+    fn installation(&self, installer: &str) -> CallFunctionOn {
+        self.function(installer, [self.0.owner.as_str().into(), self.0.first_number.into()].map(argument))
     }
 
     fn function(&self, source: &str, arguments: impl IntoIterator<Item = CallArgument>) -> CallFunctionOn {
@@ -204,15 +214,20 @@ impl World {
         }
     }
 
-    fn send(&self, request: CallFunctionOn) -> impl Future<Output = Result<RemoteObject>> + use<> {
-        let (world, reply) = (self.clone(), self.session().send(request.clone()));
+    fn send(&self, function: &str, request: CallFunctionOn) -> impl Future<Output = Result<RemoteObject>> + use<> {
+        // Calls run in order, so none needs to wait for this one.
+        if let Some(installer) = self.0.scripts.locked().installer(function) {
+            self.session().post(self.installation(&installer));
+        }
+        let (world, function, reply) = (self.clone(), function.to_owned(), self.session().send(request.clone()));
         async move {
             let result = unless_thrown(reply.await?)?;
             if result.subtype != Some(runtime::RemoteObjectSubtype::Null) {
                 return Ok(result);
             }
             // The installation was cut short, as by the termination of a runaway script.
-            unless_thrown(world.session().send(world.installation()).await?)?;
+            let installer = Sent::default().installer(&function).unwrap_or_default();
+            unless_thrown(world.session().send(world.installation(&installer)).await?)?;
             unless_thrown(world.session().send(request).await?)
         }
     }

@@ -11,6 +11,7 @@ export function install(modules, firstNumber) {
   numberFrom(firstNumber);
   globalThis.tabhandCall = (form, name, args) => {
     const [module, exported] = name.split('.');
+    if (!modules[module]) return null;
     try {
       const result = modules[module][exported](...args);
       if (form === 'object') return result ?? undefined;

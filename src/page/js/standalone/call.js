@@ -1,6 +1,6 @@
 /* exported call */
 /**
- * Calls an export of the bundle. The answer is `null` if the bundle is not installed.
+ * Calls an export of the bundle. The answer is `null` if its module is not installed.
  * @param {'json' | 'object'} form
  * @param {string} name
  * @param {string} args A JSON array, or null.
