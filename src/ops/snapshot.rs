@@ -163,7 +163,7 @@ impl Snapshot {
         let links = if self.urls && !view.urls { reading.links().await? } else { Vec::new() };
         Ok(Content::Text(match &self.query {
             Some(query) => Draft::matching(&reading.outline, &view, query).finish(self.window()),
-            None => self.write(reading, view, request, &links),
+            None => self.write(reading, view, request, &links, tab.is_still_loading()),
         }))
     }
 
@@ -221,6 +221,7 @@ impl Snapshot {
         view: View,
         request: Request,
         links: &[(String, String)],
+        is_loading: bool,
     ) -> snapshot::Snapshot {
         let outline = Arc::new(std::mem::take(&mut reading.outline));
         let mut draft = Draft::of(&outline, &view);
@@ -246,6 +247,9 @@ impl Snapshot {
                 draft = Draft::since(before, &outline, &view);
             } else if let Some(known) = baselines.refs_before(&current) {
                 draft.mark_new(known);
+            }
+            if is_loading && earlier.is_none() {
+                draft.note_loading();
             }
             draft.append_links(links);
             let written =

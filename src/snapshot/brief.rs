@@ -103,7 +103,7 @@ impl Brief<'_> {
         for index in range {
             let node = &self.outline.nodes[index];
             let entry = Entry::new(index, nesting.reach(node));
-            if !std::mem::take(&mut self.pending[index]) {
+            if !std::mem::take(&mut self.pending[index]) || node.has_state("offscreen") {
                 continue;
             }
             if node.is("iframe") || self.labels_controls(index) {
@@ -114,7 +114,7 @@ impl Brief<'_> {
                 self.lines.push(Line::Element(Entry { remark, ..entry }));
             } else if node.details().notice {
                 self.lines.push(Line::Element(shortened(node, entry, LONGEST_NOTICE)));
-            } else if extras == Extras::HeadingsAndProse && self.affords(node) {
+            } else if extras == Extras::HeadingsAndProse && !self.outline.repeats_label(index) && self.affords(node) {
                 self.lines.push(Line::Element(shortened(node, entry, LONGEST_PROSE)));
             }
         }

@@ -174,6 +174,9 @@ impl<'a> Report<'a> {
             }
             let node = &self.after.nodes[index];
             let indent = nesting.reach(node);
+            if indent > 0 && self.after.repeats_label(index) {
+                continue;
+            }
             if says_something(node) || matches!(&*node.role, "row" | "listitem" | "dialog" | "alertdialog" | "menu") {
                 nesting.open(node);
                 lines.push(Line::Element(self.entry(index, indent)));
@@ -222,12 +225,12 @@ impl<'a> Report<'a> {
     fn removed(&self, removed: &[usize]) -> Vec<Line> {
         let line = |index: usize| {
             let gone = self.before.subtree(index).filter(|at| removed.binary_search(at).is_ok());
-            let seen = gone.map(|at| &self.before.nodes[at]).filter(|node| !node.has_state("transparent"));
+            let seen = gone.map(|at| &self.before.nodes[at]).filter(|node| !node.is_unseen());
             let titles = seen.map(title_or_hint).filter(|title| !title.is_empty());
             let text = titles.take(8).collect::<Vec<_>>().join(" ");
             let node = &self.before.nodes[index];
             let text = (!text.is_empty()).then(|| format!(" {}", quoted(&abridged(&text, LONGEST_REMOVED))));
-            (text.is_some() || node.is_actionable())
+            (text.is_some() || ((node.has_control_role() || node.is("iframe")) && !node.is_unseen()))
                 .then(|| Line::Note(format!("- {}{}", node.role, text.unwrap_or_default())))
         };
         topmost(self.before, removed).filter_map(line).collect()
@@ -245,7 +248,7 @@ fn replaces(new: &str, old: &str) -> bool {
 }
 
 fn title_or_hint(node: &Node) -> &str {
-    if node.title().is_empty() && node.is("img") { &node.details().hint } else { node.title() }
+    if node.title().is_empty() { &node.details().hint } else { node.title() }
 }
 
 fn says_something(node: &Node) -> bool {

@@ -102,6 +102,14 @@ impl<'a> Draft<'a> {
         }
     }
 
+    /// Keeps a page that has yet to draw itself from passing for an empty one.
+    pub fn note_loading(&mut self) {
+        if self.listing.lines.is_empty() {
+            let notes = [self.when_empty, "The page is still loading: wait, then take another snapshot."];
+            self.listing.lines.extend(notes.map(|note| Line::Note(note.to_owned())));
+        }
+    }
+
     /// Appends a numbered list of (text, URL).
     pub fn append_links(&mut self, links: &[(String, String)]) {
         if links.is_empty() {

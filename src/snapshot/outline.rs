@@ -111,6 +111,11 @@ impl Node {
         self.details().states.iter().any(|each| each == state)
     }
 
+    /// It is laid out, but faded or beside the screen.
+    pub fn is_unseen(&self) -> bool {
+        self.has_state("transparent") || self.has_state("offscreen")
+    }
+
     /// What `interactive` keeps. A PDF stays, so that it does not pass for an empty page.
     pub fn is_actionable(&self) -> bool {
         self.is_control() || self.is("iframe") || self.is("pdf")
@@ -169,6 +174,12 @@ impl Outline {
             parent
         };
         self.nodes.iter().enumerate().map(parent_of).collect()
+    }
+
+    /// Whether a node only says again what the clickable thing just above it is called.
+    pub(super) fn repeats_label(&self, index: usize) -> bool {
+        let (node, above) = (&self.nodes[index], &self.nodes[index.saturating_sub(1)]);
+        above.depth < node.depth && !node.is_control() && !node.text.is_empty() && above.details().label == *node.text
     }
 
     pub(super) fn descendants(&self, index: usize) -> impl Iterator<Item = usize> {

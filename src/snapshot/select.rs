@@ -76,7 +76,7 @@ fn push_with_parts(lines: &mut Vec<Line>, entry: Entry, node: &Node, style: Styl
 
 fn is_kept(node: &Node, view: &View) -> bool {
     if view.interactive {
-        return node.is_actionable() && shown_ref(node, view.style).is_some();
+        return node.is_actionable() && !node.has_state("offscreen") && shown_ref(node, view.style).is_some();
     }
     let is_dropped = (view.style == Style::Role && is_wrapper(node)) || (view.compact && is_bare_structure(node));
     !is_dropped

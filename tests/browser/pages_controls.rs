@@ -108,3 +108,50 @@ fn stops_that_only_hold_the_focus_are_left_out() {
     );
     assert_eq!(controls(&tab), ["- generic [tabindex] [hint=\"swatch\"]"]);
 }
+
+#[test]
+fn an_unnamed_field_in_a_table_is_hinted_by_its_header() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<table><tr><th colspan=2>Guest<th>Diet<tr><td>1<td><input name=f1>
+        <td><select><optgroup label=None title=Other></optgroup></select></table><table><tr><td>Room<td><input name=f2></table>",
+    );
+    assert_eq!(
+        controls(&tab),
+        ["- textbox [hint=\"Guest\"]", "- combobox [hint=\"Diet\"]", "- textbox [hint=\"Room\"]"]
+    );
+}
+
+#[test]
+fn a_hint_leaves_out_the_prefix_of_the_apps_classes() {
+    let fixture = Fixture::shared();
+    let others: String = ('a'..='m').map(|letter| format!("<b class=acme-{letter}></b>")).collect();
+    let tab = fixture.open(&format!(
+        "{others}<button class=acme-ui-board-lane-card-flip-over></button><button><i class='fa fa-circle-thin'></i></button>"
+    ));
+    assert_eq!(controls(&tab), ["- button [hint=\"lane card flip over\"]", "- button [hint=\"circle\"]"]);
+}
+
+#[test]
+fn the_controls_of_a_parked_panel_are_not_offered() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<footer style='position:fixed;bottom:0'><button>Console</button>
+        <div style='position:absolute;top:100%;width:200px'><button>Under</button></div></footer>
+        <nav style='position:absolute;left:-200px;width:200px;height:300px'><button>Beside</button>
+        <button style='position:absolute;left:100%'>Handle</button></nav>
+        <div style='position:fixed;right:0;width:90px;height:90px;overflow:auto'>
+        <div style='position:absolute;top:5000px'><button>Scrolled</button></div></div>",
+    );
+    assert_eq!(controls(&tab), ["- button \"Console\"", "- button \"Handle\"", "- button \"Scrolled\""]);
+}
+
+#[test]
+fn the_field_behind_an_editors_caret_is_listed() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<div><div style='width:3px;height:0;overflow:hidden'><textarea aria-label=Code></textarea></div><pre>1 + 1</pre></div>
+        <div style='height:0;overflow:hidden'><textarea aria-label=Folded></textarea></div>",
+    );
+    assert_eq!(controls(&tab), ["- textbox \"Code\""]);
+}

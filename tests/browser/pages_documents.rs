@@ -1,5 +1,7 @@
 //! Documents that are not HTML.
 
+use std::sync::{Mutex, mpsc};
+
 use crate::support::*;
 
 /// One grey pixel.
@@ -71,4 +73,19 @@ fn a_pdf_does_not_pass_for_an_empty_page() {
         let text = tab.snapshot_with(options);
         assert!(text.starts_with("- pdf \"bill.pdf\"") && text.contains("screenshot"), "{text}");
     }
+}
+
+#[test]
+fn an_app_that_waits_for_its_data_does_not_pass_for_an_empty_page() {
+    let fixture = Fixture::shared();
+    let (release, released) = mpsc::channel::<()>();
+    let released = Mutex::new(released);
+    fixture.site.route("/data", move |_| {
+        released.lock().unwrap().recv().ok();
+        Response::new(200, "")
+    });
+    let tab = fixture.open("<script>fetch('/data').then((reply) => reply.text())</script>");
+    eventually("the page is said to be loading", || tab.snapshot().contains("still loading"));
+    drop(release);
+    eventually("the page is just empty", || tab.snapshot() == "(empty page)");
 }

@@ -176,3 +176,25 @@ fn what_appears_moves_no_look_alike_further_down() {
     );
     assert_eq!(click(&tab, "Show"), "added:\n- listitem \"Zero\"\n- listitem \"Half\"");
 }
+
+#[test]
+fn a_card_that_comes_and_goes_is_told_once_and_by_name() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(&format!(
+        "{SIZED}<button onclick='card.hidden = false'>Show</button><button onclick='this.remove()'><i class=fa-bell></i></button>
+        <div id=card hidden onclick=0><p>Kettle</p><i class=fa-star></i></div>"
+    ));
+    assert_eq!(click(&tab, "Show").matches("Kettle").count(), 1);
+    assert_eq!(click(&tab, "bell"), "removed:\n- button \"bell\"");
+}
+
+#[test]
+fn styles_in_a_secret_editor_give_none_of_it_away() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<div contenteditable aria-label=Key style=-webkit-text-security:disc><del>hunter1</del><b id=piece>hunter2</b></div>
+        <button onclick=\"piece.style.color = 'red'\">Check</button>",
+    );
+    let told = click(&tab, "Check") + &tab.snapshot();
+    assert!(told.starts_with("restyled:") && !told.contains("hunter"), "{told}");
+}

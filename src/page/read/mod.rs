@@ -18,7 +18,9 @@ pub(super) use document::{Memory, open_closed_roots};
 pub(super) use notices::Notices;
 pub use settle::{Look, Start, Unfinished};
 
+use super::frames::LoadState;
 use super::{Element, Frame, State, Tab, World};
+use crate::cdp::protocol::network::ResourceType;
 use crate::cdp::protocol::page::FrameId;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
@@ -27,6 +29,8 @@ use crate::snapshot::{Baselines, Outline, Subject, quoted};
 
 /// Each level of frames gives up this much sooner than the one that holds it, which can then still answer.
 const TIME_FOR_PARENT: Duration = Duration::from_millis(250);
+/// A request that is out for longer is a standing one, such as a long poll.
+const LONGEST_START: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -86,6 +90,18 @@ impl Tab {
                 result => return result,
             }
         }
+    }
+
+    /// Whether the document, or a script or data that it asked for, has yet to arrive.
+    pub fn is_still_loading(&self) -> bool {
+        use ResourceType::{Document, Fetch, Script, XHR};
+        self.read(|state| {
+            let main = state.frames.main();
+            let is_fetching = state.traffic.in_flight().any(|request| {
+                matches!(request.kind, Document | Fetch | Script | XHR) && request.began.elapsed() < LONGEST_START
+            });
+            main.pending.is_some() || main.load_state < LoadState::Loaded || is_fetching
+        })
     }
 
     async fn documents_changed(&self, before: &[Document]) {

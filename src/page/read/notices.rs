@@ -24,7 +24,8 @@ impl Notices {
             return Vec::new();
         }
         let (mut known, mut edges) = (String::new(), HashSet::from([0]));
-        for text in pages.iter().flat_map(|page| &page.nodes).flat_map(|node| [node.title(), node.remainder()]) {
+        let seen = pages.iter().flat_map(|page| &page.nodes).filter(|node| !node.is_unseen());
+        for text in seen.flat_map(|node| [node.title(), node.remainder()]) {
             known += &letters(text);
             edges.insert(known.len());
         }

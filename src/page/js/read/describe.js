@@ -5,6 +5,7 @@ import { adopt } from '../refs.js';
 import { hintFor, tooltipHint } from './hints.js';
 import { contentName, fallbackName, givenName, NAMED_BY_CONTENT } from './names.js';
 import { suggestionsOf } from './options.js';
+import { isBesideScreen } from './presence.js';
 import { CONTROL_ROLES, isEditingHost } from './roles.js';
 import { classStateOf, errorOf, statesOf } from './states.js';
 import { styleOf } from './styles.js';
@@ -91,5 +92,7 @@ export function strike(item, isInline) {
 export function markAbsent(item, absence) {
   if (item.details?.modal) item.describe({ modal: false });
   const isUsable = item.isControl && absence === 'transparent' && styleOf(item.element).pointerEvents !== 'none';
-  if (!isUsable && (item.name || item.isControl)) item.absence = absence;
+  // A closed drawer may have a handle that sticks out.
+  const sticksOut = absence === 'offscreen' && !isBesideScreen(item.element);
+  if (!isUsable && !sticksOut && (item.name || item.isControl)) item.absence = absence;
 }

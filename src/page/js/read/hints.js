@@ -1,26 +1,26 @@
 // A guess at what an unnamed control is for, from what its author left in the markup.
 
-import { attributeOf, childrenOf, firstMatch, isElement, isMatch, parentOf, propertyOf, tagOf, textContentOf } from '../dom.js';
-import { clip, setOf, tidy } from './words.js';
+import {
+  attributeOf, childrenOf, closestMatch, firstMatch, isElement, isMatch, parentOf, propertyOf, tagOf, textContentOf,
+} from '../dom.js';
+import { wordsIn, wordsInClasses, wordsInIcon } from './vocabulary.js';
+import { clip, tidy } from './words.js';
 
 const MOST_PARTS = 12;
 const LONGEST_HINT = 40;
 const TOOLTIPS = ['title', 'aria-label', 'alt', 'data-tooltip', 'data-tooltip-content', 'data-tip', 'data-title',
   'data-original-title', 'data-bs-title', 'data-bs-original-title'];
 const NAMING = ['name', 'data-action', 'data-testid', 'id'];
-/** The surer comes first. Two letters before "icon" are a library's prefix. */
-const ICON_CLASSES = [/^(?:fa|bi|mdi|ri|ti|pi|ph|bx|la|lucide|feather|codicon|[a-z-]*icons?)[-_]+(.+)/i, /^(\w{3}.*?)[-_]?(?<!oct|glyph|cod|dash)icon$/i];
-/** Words that tell how a thing looks, not what it does. */
-const STYLING = setOf(`btn button icon icons svg img ui js fa fas far solid regular light outline outlined filled round
-  rounded circle primary secondary default small medium large mini tiny xs sm md lg xl fw only basic compact flex inline
-  block item link wrapper container root base mui material symbols text form control input field active disabled
-  focus focused focusable hover hovered visible is has ripple el id`);
+const ICON_CLASS = /^(?:fa|bi|mdi|ri|ti|pi|ph|bx|la|lucide|feather|codicon|[a-z-]*icons?)[-_]+(.+)/i;
+/** This may as well name the place of an icon. Two letters before "icon" are a library's prefix. */
+const SLOT_CLASS = /^(\w{3}.*?)[-_]?(?<!oct|glyph|cod|dash)icon$/i;
 /** Icons that are filled in to say "on". */
 const TOGGLES = /\b(?:star|heart|bookmark|flag|bell|thumbs|pin)\b/;
 const FILLED = /\b(?:fas|solid|filled)\b/;
 /** What is in these has a line of its own. */
-const SEPARATE = 'a[href], button, input, select, option, [role=option], [role=treeitem], [role=menuitem], [role=tab], [role=row]';
+const SEPARATE = 'a[href], button, input, select, optgroup, option, [role=option], [role=treeitem], [role=menuitem], [role=tab], [role=row]';
 
+const FIELDS = 'input:not([type=button], [type=image], [type=submit]), select, textarea';
 const MOST_KNOWN_ICONS = 500;
 
 /** @type {Map<string, string>} By their classes, as every row of a list has the same few. */
@@ -33,13 +33,13 @@ const knownIcons = new Map();
 export function hintFor(control) {
   const parts = partsOf(control);
   if (isMatch(control, ':empty:not([title]):has(+ [role=treeitem][aria-expanded]):not([role=treeitem])')) return 'expand or collapse';
-  for (const source of [tooltipOf, iconNameOf, ligatureOf]) {
+  for (const source of [tooltipOf, columnOf, iconNameOf, slotNameOf, ligatureOf]) {
     const hint = parts.map(source).find(Boolean);
     if (hint) return clip(hint, LONGEST_HINT);
   }
-  const named = NAMING.map((name) => wordsIn(attributeOf(control, name)));
-  const classes = parts.map((part) => wordsIn(attributeOf(part, 'class')));
-  return clip([destinationOf(control), ...named, ...classes].find(Boolean) ?? '', LONGEST_HINT);
+  const named = NAMING.map((name) => (name === 'id' ? wordsInClasses : wordsIn)(attributeOf(control, name)));
+  const classes = () => parts.map((part) => wordsInClasses(attributeOf(part, 'class'))).find(Boolean);
+  return clip([destinationOf(control), ...named].find(Boolean) ?? classes() ?? '', LONGEST_HINT);
 }
 
 /** @type {(control: Element, name: string) => string} Its tooltip, unless that is said by its name. */
@@ -76,8 +76,8 @@ export function tooltipOf(part) {
 export function iconNameOf(part) {
   const tag = tagOf(part);
   const named = attributeOf(part, 'data-icon') ?? attributeOf(part, 'icon') ?? (tag.endsWith('-icon') ? attributeOf(part, 'name') : null);
-  if (named) return wordsIn(named);
-  if (tag === 'use') return wordsIn((attributeOf(part, 'href') ?? attributeOf(part, 'xlink:href'))?.split('#').pop());
+  if (named) return wordsInIcon(named.split(':').pop());
+  if (tag === 'use') return wordsInIcon((attributeOf(part, 'href') ?? attributeOf(part, 'xlink:href'))?.split('#').pop());
   const classes = `${attributeOf(part, 'class') ?? ''} ${attributeOf(part, 'data-testid') ?? ''}`.slice(0, 500);
   const icon = iconIn(classes);
   if (icon) return icon;
@@ -86,11 +86,31 @@ export function iconNameOf(part) {
   return tag === 'img' ? wordsIn(/^(?!data:)(?:.*\/)?([^/.?#]+)/.exec(attributeOf(part, 'src') ?? '')?.[1]) : '';
 }
 
+/** @type {(part: Element) => string} */
+export function slotNameOf(part) {
+  const classes = `${attributeOf(part, 'class') ?? ''} ${attributeOf(part, 'data-testid') ?? ''}`.slice(0, 500);
+  return classes.split(/\s+/).map((name) => wordsInClasses(SLOT_CLASS.exec(name)?.[1])).find(Boolean) ?? '';
+}
+
+/** @type {(part: Element) => string} The header over a field in a table, or else the text in the cell before it. */
+function columnOf(part) {
+  const cell = isMatch(part, FIELDS) ? closestMatch(part, 'td') : null;
+  if (!(cell instanceof HTMLTableCellElement)) return '';
+  let column = 0;
+  for (let at = cell.previousElementSibling; at instanceof HTMLTableCellElement; at = at.previousElementSibling) column += at.colSpan;
+  const top = cell.closest('table')?.rows[0];
+  const headers = top && !firstMatch(top, 'td ~ td') && top !== cell.parentElement ? [...top.cells] : [];
+  const header = headers.find((each) => (column -= each.colSpan) < 0);
+  const isOverIt = header && tagOf(header) === 'th' && headers.length > 1 && isMatch(headers[headers.length - 1], 'th');
+  const label = isOverIt ? header : cell.previousElementSibling;
+  return label instanceof HTMLElement && (isOverIt || !firstMatch(label, SEPARATE)) ? tidy(label.innerText) : '';
+}
+
 /** @type {(classes: string) => string} */
 function iconIn(classes) {
   let icon = knownIcons.get(classes);
   if (icon === undefined) {
-    icon = ICON_CLASSES.flatMap((form) => classes.split(/\s+/).map((name) => wordsIn(form.exec(name)?.[1]))).find(Boolean) ?? '';
+    icon = classes.split(/\s+/).map((name) => wordsInIcon(ICON_CLASS.exec(name)?.[1])).find(Boolean) ?? '';
     if (TOGGLES.test(icon) && FILLED.test(classes)) icon += ' filled';
     if (knownIcons.size === MOST_KNOWN_ICONS) knownIcons.clear();
     knownIcons.set(classes, icon);
@@ -106,10 +126,4 @@ function destinationOf(control) {
   const address = attributeOf(control, 'href') ?? attributeOf(control, 'formaction') ?? '';
   if (/^(#?$|javascript:|data:)/i.test(address)) return '';
   return tidy(address.replace(/^https?:\/\/(www\.)?|\?.*/g, '').slice(-LONGEST_HINT));
-}
-
-/** @type {(identifier: string | null | undefined) => string} Generated names and styling left out. */
-function wordsIn(identifier) {
-  const words = (identifier ?? '').slice(0, 200).replace(/([a-z])([A-Z])/g, '$1 $2').toLowerCase().split(/[^a-z\d]+/);
-  return [...new Set(words.filter((word) => /^([a-z]{2,}|[qx])$/.test(word) && !STYLING.has(word)))].slice(0, 4).join(' ');
 }

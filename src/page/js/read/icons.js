@@ -2,10 +2,10 @@
 // that they mean something or take clicks, so they are known by their names and their places.
 
 import {
-  allMatches, attributeOf, boxOf, isElement, isMatch, isText, nextSiblingOf, parentOf, previousElementOf, propertyOf,
-  textContentOf,
+  allMatches, attributeOf, boxOf, closestMatch, isElement, isMatch, isText, nextSiblingOf, parentOf, previousElementOf,
+  propertyOf, textContentOf,
 } from '../dom.js';
-import { hintFor, iconNameOf, tooltipOf } from './hints.js';
+import { hintFor, iconNameOf, slotNameOf, tooltipOf } from './hints.js';
 import { clip, setOf, tidy } from './words.js';
 
 const [SMALLEST, LARGEST] = [4, 64];
@@ -22,6 +22,7 @@ const GLYPHS = new Map(Object.entries({ '×': 'close', '✕': 'close', '⠿': 'g
 const BLANK_OR_SYMBOL = /^\s*[\p{Co}\p{So}\ufe0f×⨯⋮⋯≡]{0,3}\s*$/u;
 const LIGATURE = /^\s*[a-z][a-z\d_]+\s*$/;
 const LIGATURE_CLASS = /\bmaterial-(?:icons|symbols)/;
+const BY_A_FIELD = ':has(+ input:not([type=checkbox], [type=radio], [type=hidden]))';
 const EDGES = 'td, th, li, p, [role=cell], [role=gridcell], [role=columnheader]';
 
 /**
@@ -55,7 +56,7 @@ export function iconAt(element, text, { inRow, inClickable, inControl }) {
   if (drawnName === null) return null;
   const wrapper = wrapperOf(element);
   const name = drawnName || (wrapper ? iconNameOf(wrapper) : '');
-  const guess = name || hintFor(element) || (wrapper ? hintFor(wrapper) : '');
+  const guess = name || slotNameOf(element) || (wrapper ? slotNameOf(wrapper) : '') || hintFor(element) || (wrapper ? hintFor(wrapper) : '');
   const hint = clip(tooltipOf(element) || (wrapper ? tooltipOf(wrapper) : ''), LONGEST_TOOLTIP) || guess;
   const words = guess.toLowerCase().split(' ');
   /** @type {(names: Set<string>) => boolean} */
@@ -68,10 +69,18 @@ export function iconAt(element, text, { inRow, inClickable, inControl }) {
   }
   if (inControl) return !caption && /^(?:x|times|xmark|cancel)\b/.test(guess) ? { hint, use: 'action' } : null;
   if (isAmong(ARROWS) && (inClickable ? !inRow || !caption : caption !== '' && !inRow)) return null;
+  if (isMatch(wrapper ?? element, BY_A_FIELD) && !isAmong(VERDICTS)) return null;
   if (caption && !isAmong(VERDICTS) && !isAmong(ARROWS)) return null;
   // The name of a file says less than that of an icon.
-  if ((!name || element instanceof HTMLImageElement) && !inRow && !isAmong(VERDICTS)) return null;
+  const isGuessed = (!name || element instanceof HTMLImageElement) && !isAmong(VERDICTS);
+  if (isGuessed && !isAloneInCell(element) && !(inRow && inClickable && element instanceof SVGElement)) return null;
   return { hint: hint || shapeOf(element), use: inClickable && !caption && !isAmong(SIGNS) ? 'action' : 'sign' };
+}
+
+/** @type {(icon: Element) => boolean} */
+function isAloneInCell(icon) {
+  const cell = closestMatch(icon, 'td, th, [role=cell], [role=gridcell]');
+  return cell !== null && !textContentOf(cell).trim();
 }
 
 /** @type {(icon: Element) => Element | null} An element around it that holds nothing else. */
@@ -85,7 +94,7 @@ function wrapperOf(icon) {
 function nameOfDrawing(element, text) {
   if (text === null) return iconNameOf(element);
   const shown = tidy(text);
-  if (!shown) return iconNameOf(element) || (isPainted(element) ? '' : null);
+  if (!shown) return iconNameOf(element) || (slotNameOf(element) || isPainted(element) ? '' : null);
   if (LIGATURE_CLASS.test(attributeOf(element, 'class') ?? '')) return shown.replaceAll('_', ' ');
   const words = hintFor(element).split(' ');
   const isNamed = words.some((word) => ACTIONS.has(word) || GRIPS.has(word));

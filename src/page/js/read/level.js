@@ -1,6 +1,6 @@
 // An element that the walk is inside of, and what it hands down to its content.
 
-import { attributeOf, isVisible } from '../dom.js';
+import { attributeOf, boxOf, isVisible, parentOf, tagOf } from '../dom.js';
 import { Item } from './item.js';
 import { escapesClip, isCollapsed } from './sight.js';
 
@@ -30,6 +30,7 @@ import { escapesClip, isCollapsed } from './sight.js';
  * @property {boolean} listensForEntries
  */
 
+const WIDEST_SPECK = 5;
 /** @type {string[]} */
 export const NO_CLUES = [];
 /** @type {Node[]} */
@@ -50,7 +51,7 @@ export function outermost(root) {
 
 /** @type {(outer: Level, element: Element, style: CSSStyleDeclaration, display: string, attributes: string[]) => Level} */
 export function within(outer, element, style, display, attributes) {
-  const isClipped = outer.isClipped ? !escapesClip(element, style) : display !== 'inline' && isCollapsed(element, style);
+  const isClipped = outer.isClipped ? !escapesClip(element, style) && !isEditorsField(element) : display !== 'inline' && isCollapsed(element, style);
   const isDisabled =
     outer.isDisabled ||
     attributes.includes('inert') ||
@@ -62,4 +63,13 @@ export function within(outer, element, style, display, attributes) {
     isShown: !isClipped && style.visibility === 'visible', isClipped, isSaid: outer.isSaid, inControl: outer.inControl,
     isDisabled, isNotice: outer.isNotice, hasPointer: outer.hasPointer, listensForEntries: false,
   };
+}
+
+/** @type {(element: Element) => boolean} Some code editors take keys through a field in a flat speck at the caret. */
+function isEditorsField(element) {
+  const speck = tagOf(element) === 'textarea' ? parentOf(element) : null;
+  const editor = speck && parentOf(speck);
+  if (!speck || !editor) return false;
+  const { width } = boxOf(speck);
+  return width > 0 && width <= WIDEST_SPECK && boxOf(editor).height > 0;
 }

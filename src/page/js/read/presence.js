@@ -1,10 +1,15 @@
 // What is laid out, and still cannot be seen: it is faded out, or parked beside the screen.
 
-import { boxOf, isMatch, propertyOf } from '../dom.js';
+import { boxOf, isMatch, parentOf, propertyOf } from '../dom.js';
+import { styleOf } from './styles.js';
+import { setOf } from './words.js';
 
 const POPUPS = 'dialog, [role=dialog], [role=alertdialog], [role=alert], [role=status], [role=tooltip], [role=menu], [role=listbox]';
 /** These are made transparent to lie over a drawn twin, and take its clicks. */
 const OVERLAID = 'input, select, textarea, option, iframe, html, body';
+const PLACED = setOf('fixed absolute');
+/** Anything smaller that is put beside the page is a text for screen readers. */
+const SMALLEST_DRAWER = 100;
 
 /**
  * `closed` for a popup that is shut by fading, which is left out. What is `transparent` or `offscreen` is shown with
@@ -21,17 +26,27 @@ export function absenceOf(element, style, isPanel) {
     const slidesInOnScroll = !isFixed && style.transform !== 'none' && boxOf(element).top >= innerHeight;
     return slidesInOnScroll ? '' : 'transparent';
   }
-  return isPanel && style.position === 'fixed' && isBesideScreen(element) && !isAnimated(element) ? 'offscreen' : '';
+  const isParked = isPanel && PLACED.has(style.position) && isBesideScreen(element) && isOutOfReach(element);
+  return isParked && !isMatch(element, OVERLAID) && !isAnimated(element) ? 'offscreen' : '';
 }
 
 /** @type {(element: Element) => boolean} It may be on its way in. */
 const isAnimated = (element) => propertyOf(element, 'getAnimations').call(element).some(({ playState }) => playState === 'running');
 
 /** @type {(element: Element) => boolean} */
-function isBesideScreen(element) {
+export function isBesideScreen(element) {
   const { left, top, right, bottom, width, height } = boxOf(element);
-  const isOutside = right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight;
-  // In a transformed ancestor it is not fixed to the screen, and can be scrolled to.
-  const isPinned = element instanceof HTMLElement && propertyOf(element, 'offsetParent') === null;
-  return isOutside && isPinned && width > 0 && height > 0 && innerWidth > 0 && !isMatch(element, OVERLAID);
+  return (right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight) && width > 0 && height > 0 && innerWidth > 0;
+}
+
+/** @type {(panel: Element) => boolean} Whether no scrolling brings in a panel that is beside the screen. */
+function isOutOfReach(panel) {
+  for (let at = /** @type {Element | null} */ (panel); at && !isMatch(at, 'html, body'); at = parentOf(at)) {
+    const { position, overflow } = styleOf(at);
+    if (at !== panel && overflow !== 'visible') return false;
+    // In a transformed ancestor it is not fixed to the screen.
+    if (position === 'fixed' && at instanceof HTMLElement && propertyOf(at, 'offsetParent') === null) return true;
+  }
+  const { right, height } = boxOf(panel);
+  return right + scrollX <= 0 && height >= SMALLEST_DRAWER && styleOf(panel).direction === 'ltr' && !document.body?.scrollLeft;
 }

@@ -6,7 +6,7 @@
 import {
   attributeNamesOf, attributeOf, childrenOf, isConnected, isElement, isMatch, isVisible, parentOf, tagOf, textContentOf,
 } from '../dom.js';
-import { iconNameOf } from './hints.js';
+import { iconNameOf, slotNameOf } from './hints.js';
 import { isInSelectors } from './selectors.js';
 import { abridged, tidy } from './words.js';
 
@@ -100,7 +100,7 @@ export function restyled(restless) {
 }
 
 /** @type {(element: Element) => boolean} */
-const isPicture = (element) => element instanceof SVGElement || tagOf(element) === 'img' || iconNameOf(element) !== '';
+const isPicture = (element) => element instanceof SVGElement || tagOf(element) === 'img' || Boolean(iconNameOf(element) || slotNameOf(element));
 
 /** @type {(before: number, now: number) => string} */
 const pictureAccount = (before, now) => (before === now ? '' : `icon ${now > before ? 'added' : 'removed'}`);
@@ -108,7 +108,8 @@ const pictureAccount = (before, now) => (before === now ? '' : `icon ${now > bef
 /** @type {(element: Element, account: string) => boolean} */
 function isSeen(element, account) {
   if (!isConnected(element) || isMatch(element, '[class*=ripple i], [class*=ripple i] > :empty')) return false;
-  if (isVisible(element)) return true;
+  // Editors move a transparent field along with their caret.
+  if (isVisible(element)) return getComputedStyle(element).opacity !== '0' || isPicture(element);
   const parent = parentOf(element);
   return isPicture(element) && HIDING.test(account) && parent !== null && isVisible(parent);
 }
