@@ -23,7 +23,8 @@ fn a_frame_of_another_site_scrolls_by_its_ref_or_as_the_whole_app() {
 #[test]
 fn a_frame_with_nothing_to_scroll_passes_it_on_to_the_page() {
     let fx = Fixture::shared();
-    let tab = fx.open(&format!("<iframe src='{}'></iframe>{TALL}", fx.site.page("<button>Inside</button>")));
+    let inside = "<div style='height:100px;overflow:hidden'><button>Inside</button></div>";
+    let tab = fx.open(&format!("<iframe src='{}' style='margin-top:300px'></iframe>{TALL}", fx.site.page(inside)));
     tab.act("wait", json!({ "text": "Inside" }));
     down(&tab, Some("Inside"));
     down(&tab, Some("iframe"));
@@ -74,4 +75,13 @@ fn a_card_that_only_clips_lets_the_page_scroll() {
     let tab = fx.open(&format!("<div style='height:300px;overflow:hidden'><button>Card</button></div>{TALL}"));
     let reply = down(&tab, Some("Card"));
     assert_eq!((&reply["scroll"]["y"], reply.get("note")), (&json!(120), None));
+}
+
+#[test]
+fn a_page_on_which_nothing_scrolls_gets_the_wheel() {
+    let fx = Fixture::shared();
+    let tab = fx.open("<p id=slide>One</p>");
+    assert!(down(&tab, None)["note"].as_str().unwrap().contains("no further"));
+    tab.eval("void (onwheel = () => slide.textContent = 'Two')");
+    assert!(down(&tab, None)["note"].as_str().unwrap().contains("moved its content"));
 }

@@ -127,7 +127,7 @@ impl Action {
     fn ends_in_sync(&self, tab: &Tab) -> bool {
         match self {
             Self::Evaluate(Evaluate { r#ref: None, .. }) | Self::Wait(_) => true,
-            Self::ClickCoords(_) | Self::Press(_) | Self::InsertText(_) => false,
+            Self::InsertText(_) => false,
             _ => tab.frame_sessions().len() == 1,
         }
     }

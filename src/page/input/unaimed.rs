@@ -45,7 +45,10 @@ impl Hand<'_> {
             match self.listen_for_keys(&guards).await? {
                 Some((world, _)) => self.send_to_focus(&world, &guards, strike).await,
                 // A plug-in or a frame without our scripts has the focus.
-                None => strike().await,
+                None => {
+                    strike().await?;
+                    self.tab.watch().sync().await
+                }
             }
         })
         .await

@@ -21,6 +21,8 @@ const NEARBY = 6;
 
 /** @type {Map<number, Review>} */
 const reviews = new Map();
+/** @type {WeakMap<Element, string>} What each field held when it was last left for a control that was not ready. */
+const leftWith = new WeakMap();
 
 /** @param {number} key @param {Review} review */
 export function keepForReview(key, review) {
@@ -54,10 +56,17 @@ export async function review(keys) {
   return verdicts;
 }
 
-/** A person's press on a control that is not ready leaves the field that they were in, which may be what readies it. */
+/**
+ * A person's press on a control that is not ready leaves the field that they were in, which may be what readies it.
+ * The focus comes back, so that a later Enter does not press the button that held it meanwhile.
+ */
 export function leaveFocusedField() {
-  const focused = focusedElement();
-  if (focused instanceof HTMLElement && isMatch(focused, TEXT_FIELDS) && !isMatch(focused, SEARCHES)) leave(focused);
+  const field = focusedElement();
+  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return;
+  if (!isMatch(field, TEXT_FIELDS) || isMatch(field, SEARCHES) || (leftWith.get(field) ?? '') === field.value) return;
+  const parked = leave(field);
+  leftWith.set(field, field.value);
+  if (focusedElement() === parked) field.focus({ preventScroll: true });
 }
 
 /**

@@ -76,9 +76,16 @@ function pageRoom(axis) {
 export function selfDrawnBox(element, pane, axis) {
   const line = lineage(element).filter(each => each !== pane && !isMatch(each, 'html, body') && isWithin(each, pane));
   const isCandidate = (/** @type {Element} */ box) => isMatch(box, SELF_DRAWN) || /hidden|clip/.test(overflowOf(box, axis));
-  const isLarge = (/** @type {Element} */ box) => boxOf(box).height >= SMALLEST_SELF_DRAWN_PIXELS && isExposed(box);
-  const inner = line.length ? deepQuery(element, SELF_DRAWN) : [];
+  const isLarge = (/** @type {Element} */ box) =>
+    (isMatch(box, SELF_DRAWN) || boxOf(box).height >= SMALLEST_SELF_DRAWN_PIXELS) && isExposed(box);
+  // A map in a corner of a section is not what the section's ref means.
+  const inner = deepQuery(element, SELF_DRAWN).filter(box => visibleArea(box) >= visibleArea(element) / 2);
   return [...line, ...inner].find(box => isCandidate(box) && isLarge(box));
+}
+
+/** @param {Element} element @param {Axis} axis */
+export function isSurelySelfDrawn(element, axis) {
+  return isMatch(element, SELF_DRAWN) && /hidden|clip/.test(overflowOf(element, axis));
 }
 
 /** @param {Element} element @param {Axis} axis */

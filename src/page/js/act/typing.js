@@ -13,6 +13,7 @@ import { keepForReview, leaveFocusedField } from './leaving.js';
 import { REDRAW_PATIENCE_MS, SECOND_THOUGHTS_MS, comesTrue, nextFrame } from './motion.js';
 import { HIDDEN } from './points.js';
 import { sliderFor } from './slider.js';
+import { isStandIn } from './standins.js';
 import { isSettled, judge } from './verdict.js';
 
 /**
@@ -205,7 +206,7 @@ export function readBackAppended(text) {
 /** @param {() => import('./verdict.js').Outcome} look @returns {Promise<Verdict>} */
 async function settle(look) {
   const typing = current();
-  await comesTrue(() => isSettled(look()), typing.isTerminal ? ECHO_PATIENCE_MS : REDRAW_PATIENCE_MS);
+  await comesTrue(() => isSettled(look()), isStandIn(typing.field) ? ECHO_PATIENCE_MS : REDRAW_PATIENCE_MS);
   const outcome = look();
   finish();
   if (outcome !== 'different') return typing.verdict(outcome);

@@ -51,7 +51,7 @@ function judgeUnseen({ field, surroundings, drawnBefore, before }, typed, asHeld
     const lastTwo = lines.slice(-2).join('');
     if (lines.length > 1 && drawn.includes(lastTwo) && !typed.includes(lastTwo) && !collapse(drawn).includes(lines.slice(-2).join(' '))) return 'joined';
     const wasThere = lines.length > 1 || drawn.split('\n').map(collapse).includes(lines[0]);
-    if (asHeld !== 'different' && (drawn !== drawnBefore || wasThere)) return asHeld;
+    if (asHeld !== 'different' && (drawn !== drawnBefore || wasThere)) return 'same';
   } else if (asHeld !== 'different') {
     const isDrawnByStyles = isPicker(field) || (isNative(field) && field.maxLength > 0);
     if (drawn !== drawnBefore || textOf(field) === before || (isDrawnByStyles && surroundings.hasChanged)) return asHeld;

@@ -2,11 +2,14 @@
 
 import { isMatch, isWithin, rootOf } from '../dom.js';
 import { adopt, resolve } from '../refs.js';
+import { align } from './aim.js';
 import { passedEvents, receipt, standDown, watch } from './guard.js';
 import { FRAMES, elementAt } from './hit.js';
 import { REDRAW_PATIENCE_MS, comesTrue, nextFrame } from './motion.js';
-import { isLongPage, mainPane, middleElement, middleOf, pageScroller, paneAround, paneOf, range, selfDrawnBox } from './panes.js';
-import { onScreen } from './points.js';
+import {
+  isLongPage, isSurelySelfDrawn, mainPane, middleElement, middleOf, pageScroller, paneAround, paneOf, range, selfDrawnBox, visibleArea,
+} from './panes.js';
+import { onScreen, pointIn, viewport } from './points.js';
 
 /** @typedef {import('./hit.js').Point} Point */
 /** @typedef {'up' | 'down' | 'left' | 'right' | 'top' | 'bottom'} Direction */
@@ -18,7 +21,18 @@ const SCREENFUL = 0.85;
 const FARTHEST_TURN = 1e6;
 const CHANGES = { subtree: true, childList: true, attributes: true, characterData: true };
 
-/** @type {{ box: Element, pane: Element, from: string, changes: MutationObserver, hasRedrawn: boolean, isHeard: boolean } | null} */
+/**
+ * @typedef {object} Turn
+ * @property {Element} box What may move its content.
+ * @property {Element} pane What the browser scrolls if the page lets it.
+ * @property {string} from
+ * @property {MutationObserver} changes
+ * @property {boolean} hasRedrawn
+ * @property {boolean} isHeard
+ * @property {boolean} isHeldBack We cancelled the event ourselves.
+ */
+
+/** @type {Turn | null} */
 let turn = null;
 
 /**
@@ -35,13 +49,18 @@ export async function begin(key, direction, amount, isPassedOn) {
   const pane = found ?? pageScroller();
   /** @param {Element} box @param {number} whole */
   const distanceIn = (box, whole) => {
-    const step = amount ?? SCREENFUL * (axis === 'x' ? Math.min(box.clientWidth, innerWidth) : Math.min(box.clientHeight, innerHeight));
+    const side = axis === 'x' ? Math.min(box.clientWidth, innerWidth) : Math.min(box.clientHeight, innerHeight);
+    const step = amount ?? Math.round(SCREENFUL * side);
     const distance = (['up', 'left', 'top'].includes(direction) ? -1 : 1) * (direction === 'top' || direction === 'bottom' ? whole : step);
     return { x: 0, y: 0, [axis]: distance };
   };
+  if (element && !(found && isWithin(found, element)) && isSurelySelfDrawn(element, axis) && !visibleArea(element)) align(element, 'center');
   const under = element ?? (found || isLongPage(axis) ? null : middleElement());
   const box = under && !isPassedOn && !(found && isWithin(found, under)) ? selfDrawnBox(under, pane, axis) : undefined;
-  if (box && !isOverOtherPane(box, pane, axis)) return { wheel: { at: await readyTurn(box, pane), by: distanceIn(box, FARTHEST_TURN) } };
+  // Where nothing scrolls, the whole page may follow the wheel, as a deck of slides does.
+  const isStill = range(pane, axis) <= 0;
+  const turned = box && !isOverOtherPane(box, pane, axis) ? box : isStill && !isPassedOn && !element ? document.documentElement : null;
+  if (turned) return { wheel: { at: await readyTurn(turned, pane, isStill), by: distanceIn(turned, FARTHEST_TURN) } };
 
   // At the end of an app's pane the wheel goes on to the page, which may have a footer to show.
   const isApp = !element && found && isLongPage(axis) && !found.closest('dialog, [role$=dialog]');
@@ -61,15 +80,29 @@ function isOverOtherPane(box, pane, axis) {
   return !hit || (paneOf(hit, axis) ?? pageScroller()) !== pane;
 }
 
-/** @param {Element} box @param {Element} pane */
-async function readyTurn(box, pane) {
+/** @param {Element} box @param {Element} pane @param {boolean} isStill */
+async function readyTurn(box, pane, isStill) {
   turn?.changes.disconnect();
   const changes = new MutationObserver(records => {
     current().hasRedrawn ||= isTaken() || records.some(({ target }) => isWithin(target, box));
   });
-  turn = { box, pane, from: placeOf(pane), changes, hasRedrawn: false, isHeard: false };
+  turn = { box, pane, from: placeOf(pane), changes, hasRedrawn: false, isHeard: false, isHeldBack: false };
+  if (isStill && window !== top) {
+    addEventListener('wheel', holdBack, { passive: false });
+    await nextFrame();
+  }
   await listen();
-  return onScreen(middleOf(box));
+  return onScreen(box === document.documentElement ? pointIn(viewport(), 0.5, 0.5) : middleOf(box));
+}
+
+/**
+ * The browser would pass the turn on to the page around the frame, which the daemon is about to scroll.
+ * @param {Event} event
+ */
+function holdBack(event) {
+  removeEventListener('wheel', holdBack);
+  current().isHeldBack = !event.defaultPrevented;
+  event.preventDefault();
 }
 
 /** The browser learns of a listener for the wheel with the next frame. */
@@ -85,7 +118,7 @@ export function listen() {
 }
 
 function isTaken() {
-  return passedEvents().get('wheel')?.defaultPrevented === true;
+  return !current().isHeldBack && passedEvents().get('wheel')?.defaultPrevented === true;
 }
 
 function current() {
@@ -102,13 +135,18 @@ export async function afterTurn() {
   const { box, pane, from } = ended;
   const hasMoved = () => placeOf(pane) !== from || ended.hasRedrawn || (isTaken() && isMatch(box, 'canvas, :has(canvas)'));
   await nextFrame();
-  const moved = await comesTrue(hasMoved, REDRAW_PATIENCE_MS);
+  await nextFrame();
+  // Later changes are put down to the wheel only if the page has claimed it.
+  if (!isTaken()) ended.changes.disconnect();
+  const mayStillMove = isTaken() || range(pane, 'x') + range(pane, 'y') > 0;
+  const moved = await comesTrue(hasMoved, mayStillMove ? REDRAW_PATIENCE_MS : 0);
   // The browser may glide to the new place.
   for (let last = from, frames = 0; last !== placeOf(pane) && frames < 60; frames++) {
     last = placeOf(pane);
     await nextFrame();
   }
   standDown();
+  removeEventListener('wheel', holdBack);
   ended.changes.disconnect();
   const isOwn = placeOf(pane) === from && (moved || isTaken());
   return receipt({ moved, position: isOwn ? null : positionOf(pane) }, '', { hadEffect: ended.isHeard || moved });
