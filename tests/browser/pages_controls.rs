@@ -72,7 +72,7 @@ fn words_that_are_marked_or_drawn_as_links_are_controls() {
         "<p>You may <span data-toggle=terms>read on</span> or <span style='color:navy;text-decoration:underline'>skip</span>,
         but <u>not both</u>. <span data-action='keyup->find#run'>Keys</span> <span data-toggle=tooltip>Tip</span>",
     );
-    assert_eq!(controls(&tab), ["- generic \"read on\" [onclick]", "- generic \"skip\" [underlined]"]);
+    assert_eq!(controls(&tab), ["- generic \"read on\" [onclick]", "- generic \"skip\" [link-like]"]);
 }
 
 #[test]

@@ -45,12 +45,12 @@ fn what_styles_say_of_text_is_read() {
     let fixture = Fixture::shared();
     let tab = fixture.open(
         "<meta charset=utf-8><style>.old { text-decoration: line-through } .new::before { content: 'New: ' } .dot::after { content: '·' }
-        .tip::after { content: 'Unseen'; opacity: 0 }</style>
-        <p>£7<span style='vertical-align:super;font-size:60%'>50</span></p><p><b class=old>£9</b> £8</p>
+        .due::after { content: 'Late' } .tip::after { content: 'Unseen'; opacity: 0 }</style>
+        <table><td><span class=due></span></table><p>£7<span style='vertical-align:super;font-size:60%'>50</span></p><p><b class=old>£9</b> £8</p>
         <a href=#>Mug <span class=old>£5</span> £4</a><ul><li class=old>Sweep<li class=new>Dust<li class='dot tip'>Mop</ul>",
     );
     assert_shows(&tab, &["paragraph: £7^50", "deletion: £9", "deletion: £5", "listitem [struck]: Sweep"]);
-    assert_shows(&tab, &["listitem: \"New: Dust\"", "listitem: Mop"]);
+    assert_shows(&tab, &["listitem: \"New: Dust\"", "listitem: Mop", "cell: Late"]);
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn what_is_faded_or_parked_is_left_out_or_marked() {
     let tab = fixture.open(
         "<button onclick=\"ask.style = ''\">Ask</button><button onclick='done.style.opacity = 1'>Save</button>
         <div id=ask role=dialog aria-label=Sure style='opacity:0;pointer-events:none'><button>Yes</button></div>
-        <p id=done style=opacity:0>Saved</p><p>Row <button style=opacity:0>Revealed</button></p>
+        <div style='position:fixed;scale:0'><button>Yes, really</button></div><p id=done style=opacity:0>Saved</p><p>Row <button style=opacity:0>Revealed</button></p>
         <nav style='position:fixed;left:0;width:200px;translate:-100%'><button>Drawer</button></nav>",
     );
     assert!(!tab.snapshot().contains("Yes"));

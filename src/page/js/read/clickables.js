@@ -1,7 +1,8 @@
 // Elements that take clicks without having the role of a control.
 
 import {
-  allMatches, attributeNamesOf, attributeOf, boxOf, childrenOf, firstMatch, isElement, nextElementOf, previousElementOf, tagOf,
+  allMatches, attributeNamesOf, attributeOf, boxOf, childrenOf, firstMatch, isElement, isMatch, nextElementOf,
+  previousElementOf, tagOf,
 } from '../dom.js';
 import { hintFor } from './hints.js';
 import { contentName, fallbackName } from './names.js';
@@ -16,6 +17,7 @@ const LISTS = setOf('ul ol menu tbody');
 const MOST_PROSE = 300;
 const MOST_PARTS = 500;
 const LONGEST_LABEL = 100;
+const LINK_CLASS = /(?:^| )(?:(?:btn|text|fake|pseudo)-)?link(?: |$)/;
 /** Attributes by which libraries find, from one listener on the document, what was clicked. */
 const DELEGATING = setOf(`data-action data-click data-onclick data-command data-href data-toggle data-bs-toggle data-dismiss
   data-bs-dismiss phx-click jsaction`);
@@ -45,10 +47,15 @@ function isMarkedForClicks(element, attributes) {
   return namesEvents ? /\bclick\b/.test(value) : value !== 'tooltip';
 }
 
-/** @type {(underlined: Element, parent: Element) => boolean} Underlining alone is emphasis. */
-export function isDrawnAsLink(underlined, parent) {
-  const { color, textDecorationStyle } = styleOf(underlined);
-  return textDecorationStyle === 'solid' && color !== styleOf(parent).color;
+/**
+ * Underlining alone is emphasis, and so is colour alone.
+ * @type {(element: Element, parent: Element, isUnderlined: boolean) => boolean}
+ */
+export function isDrawnAsLink(element, parent, isUnderlined) {
+  const style = styleOf(element);
+  const isCalledLink = () => tagOf(element) === 'a' || LINK_CLASS.test(attributeOf(element, 'class') ?? '');
+  const mayBe = isUnderlined ? style.textDecorationStyle === 'solid' : isCalledLink() && !firstMatch(element, '*');
+  return mayBe && style.color !== styleOf(parent).color && !isMatch(element, '[class*=disabled], [aria-disabled=true], [aria-current]');
 }
 
 /**

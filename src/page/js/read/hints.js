@@ -59,6 +59,7 @@ export function wordsAbout(control) {
 /** @type {(control: Element) => Element[]} */
 function partsOf(control) {
   const parts = [control];
+  if (attributeOf(control, 'role') === 'listbox') return parts;
   for (const part of parts) {
     const inner = childrenOf(part).filter(isElement).slice(0, MOST_PARTS - parts.length);
     parts.push(...inner.filter((each) => !isMatch(each, SEPARATE)));
@@ -107,7 +108,7 @@ function columnOf(part) {
 }
 
 /** @type {(classes: string) => string} */
-function iconIn(classes) {
+export function iconIn(classes) {
   let icon = knownIcons.get(classes);
   if (icon === undefined) {
     icon = classes.split(/\s+/).map((name) => wordsInIcon(ICON_CLASS.exec(name)?.[1])).find(Boolean) ?? '';

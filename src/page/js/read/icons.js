@@ -5,6 +5,7 @@ import {
   allMatches, attributeOf, boxOf, closestMatch, isElement, isMatch, isText, nextSiblingOf, parentOf, previousElementOf,
   propertyOf, textContentOf,
 } from '../dom.js';
+import { drawnText } from './generated.js';
 import { hintFor, iconNameOf, slotNameOf, tooltipOf } from './hints.js';
 import { clip, setOf, tidy } from './words.js';
 
@@ -94,13 +95,16 @@ function wrapperOf(icon) {
 function nameOfDrawing(element, text) {
   if (text === null) return iconNameOf(element);
   const shown = tidy(text);
-  if (!shown) return iconNameOf(element) || (slotNameOf(element) || isPainted(element) ? '' : null);
+  if (!shown) return iconNameOf(element) || ((slotNameOf(element) || isPainted(element)) && !drawsWords(element) ? '' : null);
   if (LIGATURE_CLASS.test(attributeOf(element, 'class') ?? '')) return shown.replaceAll('_', ' ');
   const words = hintFor(element).split(' ');
   const isNamed = words.some((word) => ACTIONS.has(word) || GRIPS.has(word));
   // A times sign between two numbers is no button.
   return isNamed ? words.join(' ') : captionOf(element) ? null : (GLYPHS.get(shown) ?? null);
 }
+
+/** @type {(element: Element) => boolean} These are read as text. */
+const drawsWords = (element) => /[\p{L}\p{N}✓✔✗✘★☆]/u.test(drawnText(element, '::before') + drawnText(element, '::after'));
 
 /** @type {(element: Element) => boolean} */
 function isPainted(element) {

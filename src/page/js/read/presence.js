@@ -12,7 +12,7 @@ const PLACED = setOf('fixed absolute');
 const SMALLEST_DRAWER = 100;
 
 /**
- * `closed` for a popup that is shut by fading, which is left out. What is `transparent` or `offscreen` is shown with
+ * `closed` for a popup that is shut by fading or shrinking, which is left out. What is `transparent` or `offscreen` is shown with
  * that mark, as a hover or a scroll may bring it out. Empty for all else.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
@@ -26,12 +26,20 @@ export function absenceOf(element, style, isPanel) {
     const slidesInOnScroll = !isFixed && style.transform !== 'none' && boxOf(element).top >= innerHeight;
     return slidesInOnScroll ? '' : 'transparent';
   }
-  const isParked = isPanel && PLACED.has(style.position) && isBesideScreen(element) && isOutOfReach(element);
+  if (!isPanel || !PLACED.has(style.position)) return '';
+  if (isScaledAway(element) && !isAnimated(element) && !isMatch(element, OVERLAID)) return style.position === 'fixed' || isMatch(element, POPUPS) ? 'closed' : 'transparent';
+  const isParked = isBesideScreen(element) && isOutOfReach(element);
   return isParked && !isMatch(element, OVERLAID) && !isAnimated(element) ? 'offscreen' : '';
 }
 
 /** @type {(element: Element) => boolean} It may be on its way in. */
 const isAnimated = (element) => propertyOf(element, 'getAnimations').call(element).some(({ playState }) => playState === 'running');
+
+/** @type {(element: Element) => boolean} */
+function isScaledAway(element) {
+  const { width, height } = boxOf(element);
+  return width * height === 0 && propertyOf(element, 'clientWidth') * propertyOf(element, 'clientHeight') > 0;
+}
 
 /** @type {(element: Element) => boolean} */
 export function isBesideScreen(element) {

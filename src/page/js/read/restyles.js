@@ -6,7 +6,7 @@
 import {
   attributeNamesOf, attributeOf, childrenOf, isConnected, isElement, isMatch, isVisible, parentOf, tagOf, textContentOf,
 } from '../dom.js';
-import { iconNameOf, slotNameOf } from './hints.js';
+import { iconIn, iconNameOf, slotNameOf } from './hints.js';
 import { isInSelectors } from './selectors.js';
 import { abridged, tidy } from './words.js';
 
@@ -122,6 +122,7 @@ function accountOf(element, before) {
     if (name === 'class') return classChanges(element, old ?? '', now ?? '');
     if (name === 'style') return styleChanges(old ?? '', now ?? '');
     if (drawsPicture(element, name)) return ['another picture'];
+    if (name === 'hidden') return [now === null ? '-hidden' : '+hidden'];
     if (UNDRAWN_ATTRIBUTE.test(name) || FLEETING.test(name) || !isInSelectors(element, `[${name}`)) return [];
     // A value that no rule names may be anything, even what was typed as a password.
     return now !== null && isInSelectors(element, `[${name}="${now}"]`, false) ? `${name}=${now}` : `${now === null ? '-' : '+'}${name}`;
@@ -139,7 +140,8 @@ function drawsPicture(element, name) {
 function classChanges(element, old, now) {
   const [was, is] = [old, now].map((names) => new Set(names.split(/\s+/).filter(Boolean)));
   /** @type {(name: string) => boolean} */
-  const shows = (name) => !FLEETING.test(name) && !STRIPING.test(name) && isInSelectors(element, `.${CSS.escape(name)}`);
+  const shows = (name) =>
+    !FLEETING.test(name) && !STRIPING.test(name) && (iconIn(name) !== '' || isInSelectors(element, `.${CSS.escape(name)}`));
   /** @type {(names: Set<string>, others: Set<string>, sign: string) => string[]} */
   const only = (names, others, sign) => [...names].filter((name) => !others.has(name) && shows(name)).map((name) => sign + name);
   return [...only(is, was, '+'), ...only(was, is, '-')];

@@ -197,7 +197,7 @@ export class Walk {
     const line = isPlain || isRoot || (outer.inControl && !outer.hasPrice) ? 'none' : style.textDecorationLine;
     const isStruck = line !== 'none' && role !== 'deletion' && line.includes('line-through');
     level.hasPointer = cursor === 'pointer';
-    if (!isRoot && !outer.inControl) findClues(level, outer, attributes, line === 'underline' && role === 'generic');
+    if (!isRoot && !outer.inControl) findClues(level, outer, attributes, role === 'generic' && !isPlain ? line : '');
     const opensNotice = !isRoot && !outer.isNotice && (NOTICE_ROLES.has(role) || isStyledAsNotice(element, attributes));
     const hasAria = attributes.some(isAria);
     const isGrip = attributes.includes('draggable') ? attributeOf(element, 'draggable') === 'true' : GRIPS.has(cursor);
@@ -342,10 +342,11 @@ function isAllSaid({ element, isSaid, inControl, controlRole, hasPrice }) {
   return isSaid && inControl && !ENTRY_ROLES.has(controlRole) && !hasPrice && holdsOnlyPhrases(element);
 }
 
-/** @type {(level: Level, outer: Level, attributes: string[], isUnderlined: boolean) => void} */
-function findClues(level, outer, attributes, isUnderlined) {
+/** @type {(level: Level, outer: Level, attributes: string[], line: string) => void} `line` is empty if it cannot be a link. */
+function findClues(level, outer, attributes, line) {
   const clues = cluesOf(level.element, attributes, level.hasPointer && !outer.hasPointer);
-  if (isUnderlined && !clues.length && !outer.hasPointer && isDrawnAsLink(level.element, outer.element)) clues.push('underlined');
+  const mayBeLink = line !== '' && !clues.length && !outer.hasPointer && (line === 'underline' || attributes.includes('class'));
+  if (mayBeLink && isDrawnAsLink(level.element, outer.element, line === 'underline')) clues.push('link-like');
   if (outer.listensForEntries && !clues.includes('onclick')) clues.push('onclick');
   level.listensForEntries = clues.length === 1 && clues[0] === 'onclick' && !outer.listensForEntries && listensForEntries(level.element);
   if (clues.length && !level.listensForEntries) level.clues = clues;
