@@ -158,7 +158,9 @@ fn text_that_stays_in_an_unseen_field_is_a_failure() {
     for field in ["<input style='width:1px;opacity:0'>", "<textarea style='position:absolute;left:-9999px'></textarea>"]
     {
         let tab = fx.open(&format!("<div><p>Last time: go on</p>{field}</div>"));
-        tab.refuses("type", typing(&tab, "go"), "drew nothing");
+        for _ in 0..2 {
+            tab.refuses("type", typing(&tab, "go"), "drew nothing");
+        }
     }
 }
 

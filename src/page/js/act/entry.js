@@ -42,6 +42,8 @@ export class Entry {
 
   /** @param {Event} event */
   inspect(event) {
+    // A key comes up wherever the page has sent the focus, unless the page never had it go down.
+    if (event.type === 'keyup') return passedEvents().has('keydown') || isModifier(event) ? undefined : swallow(event);
     if (!this.hasFocus() || this.had.includes(event.type)) return swallow(event);
     if (isModifier(event)) return;
     // Masks move the caret a moment after they get the focus.
@@ -62,7 +64,7 @@ export class Entry {
   }
 
   listen() {
-    watch(TEXT_EVENTS, event => this.inspect(event));
+    watch([...TEXT_EVENTS, 'keyup'], event => this.inspect(event));
   }
 
   /** @returns {import('./elements.js').Attempt<null>} */

@@ -49,8 +49,10 @@ export function watch(types, inspect) {
     }
   };
   scope.tabhandGuard = guard;
+  // A listener that can cancel a touch makes the browser paint the page again.
+  const possible = navigator.maxTouchPoints ? types : types.filter(type => !type.startsWith('touch'));
   // boot.js has the first listeners, but document.open() removes those.
-  for (const type of types) addEventListener(type, guard, { capture: true, passive: type === 'wheel', signal: listening.signal });
+  for (const type of possible) addEventListener(type, guard, { capture: true, passive: type === 'wheel', signal: listening.signal });
 }
 
 export function standDown() {

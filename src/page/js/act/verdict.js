@@ -13,6 +13,9 @@ import { isStandIn, widgetAround } from './standins.js';
  */
 /** @typedef {import('./entry.js').Entry} Entry */
 
+/** @type {WeakSet<Element>} Unseen fields that hold a text of ours which the page did not draw. */
+const undrawn = new WeakSet();
+
 /** @type {(outcome: Outcome) => boolean} Whether nothing is left to wait for. */
 export const isSettled = outcome => ['same', 'reformatted', 'tagged'].includes(outcome);
 
@@ -54,7 +57,11 @@ function judgeUnseen({ field, surroundings, drawnBefore, before }, typed, asHeld
     if (asHeld !== 'different' && (drawn !== drawnBefore || wasThere)) return 'same';
   } else if (asHeld !== 'different') {
     const isDrawnByStyles = isPicker(field) || (isNative(field) && field.maxLength > 0);
-    if (drawn !== drawnBefore || textOf(field) === before || (isDrawnByStyles && surroundings.hasChanged)) return asHeld;
+    const wasRight = textOf(field) === before && !undrawn.has(field);
+    const isDrawn = drawn !== drawnBefore || wasRight || (isDrawnByStyles && surroundings.hasChanged);
+    if (isDrawn) undrawn.delete(field);
+    else undrawn.add(field);
+    if (isDrawn) return asHeld;
   } else if (surroundings.hasTagsFor(typed, textOf(field))) return 'same';
   if (surroundings.shows(typed)) return 'same';
   if (firstMatch(widgetAround(field), 'canvas')) return 'unechoed';
