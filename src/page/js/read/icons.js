@@ -41,6 +41,7 @@ const EDGES = 'td, th, li, p, [role=cell], [role=gridcell], [role=columnheader]'
 
 /** @type {(element: Element, text: string) => boolean} A quick test of an element with no more than a short text. */
 export function mayBeIcon(element, text) {
+  if (text === ' ') return iconNameOf(element) !== '';
   return BLANK_OR_SYMBOL.test(text) || (LIGATURE.test(text) && LIGATURE_CLASS.test(attributeOf(element, 'class') ?? ''));
 }
 

@@ -1,7 +1,8 @@
 // The record that a control belongs to: the row, card or pane whose text tells one "Delete" from another.
 
 import {
-  attributeOf, closestMatch, everyChild, isElement, isMatch, isText, nextElementOf, parentOf, previousElementOf, tagOf,
+  attributeOf, closestMatch, everyChild, firstChildOf, isElement, isMatch, isText, nextElementOf, parentOf,
+  previousElementOf, shadowRootOf, tagOf,
 } from '../dom.js';
 import { tidy } from './words.js';
 
@@ -48,6 +49,10 @@ const isWordy = (text) => /\p{L}/u.test(text);
  * @type {(holder: Element, most: number) => string[]}
  */
 export function piecesOf(holder, most) {
+  // Most blocks begin with their text.
+  const first = most === 1 && !shadowRootOf(holder) && tagOf(holder) !== 'slot' ? firstChildOf(holder) : null;
+  const opening = first && isText(first) ? tidy(first.data.slice(0, 200)) : '';
+  if (opening) return [opening];
   /** @type {string[]} */
   const pieces = [];
   let budget = MOST_NODES;

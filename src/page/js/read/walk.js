@@ -73,6 +73,10 @@ export class Walk {
   #run = '';
   /** The end of the run, which is slow to take from it. */
   #lastText = '';
+  /** @type {Set<string | null>} The classes that were found to be mere colours in one block of code, and that block. */
+  #plainWords = new Set();
+  /** @type {Level | null} */
+  #wordsOf = null;
   #decorations = new Decorations();
   /** @type {Set<Element>} Elements with an id that were read, or are claimed by `aria-owns`. */
   #taken = new Set();
@@ -103,6 +107,8 @@ export class Walk {
     const tag = tagOf(element);
     if (tag === 'br') this.#add(' ');
     if (tag === 'br' || UNREAD.has(tag)) return;
+    const isPlain = outer.inCode && tag === 'span';
+    if (isPlain && this.#readWord(element, outer)) return;
     const style = styleOf(element);
     const { display } = style;
     // Only an element that no slot takes has no style at all.
@@ -113,11 +119,6 @@ export class Walk {
     if (element === this.#landmark) this.landmarkAt = this.items.length;
 
     const text = onlyTextOf(element);
-    const isPlain = outer.inCode && tag === 'span';
-    if (isPlain && text && display === 'inline' && isMereWord(element, attributes, style, outer)) {
-      return outer.isClipped || outer.isSaid || style.visibility !== 'visible' ? undefined : this.#add(text);
-    }
-
     const level = within(outer, element, style, display, attributes);
     const isInline = display === 'inline' || display === 'contents' || (tag === 'span' && display.startsWith('inline'));
     level.inCode ||= tag === 'pre' || tag === 'code';
@@ -154,6 +155,23 @@ export class Walk {
     if (text !== null || isAllSaid(level)) return text !== '';
     level.children = childrenOf(element);
     if (!isInline && !level.inCode && !PROSE_TAGS.has(tag)) level.children = inDrawnOrder(level.children, { display });
+    return true;
+  }
+
+  /** @type {(span: Element, outer: Level) => boolean} False unless it is a word of code with no job but its colour. */
+  #readWord(span, outer) {
+    const text = onlyTextOf(span);
+    const attributes = text ? attributeNamesOf(span) : [];
+    if (!text || attributes.length !== 1 || attributes[0] !== 'class' || outer.listensForEntries || listensForClicks(span)) return false;
+    if (this.#wordsOf !== outer) this.#plainWords.clear();
+    this.#wordsOf = outer;
+    const kind = attributeOf(span, 'class');
+    if (!this.#plainWords.has(kind)) {
+      const { display, visibility, cursor } = styleOf(span);
+      if (display !== 'inline' || visibility !== 'visible' || (cursor === 'pointer' && !outer.hasPointer)) return false;
+      this.#plainWords.add(kind);
+    }
+    if (!outer.isClipped && !outer.isSaid) this.#add(text);
     return true;
   }
 
@@ -232,7 +250,7 @@ export class Walk {
     if (outer.inControl ? !ENTRY_ROLES.has(outer.controlRole) : outer.isSaid) return false;
     const { element } = level;
     const isPicture = tag === 'svg' ? role === 'img' : tag === 'img' || tag.endsWith('-icon');
-    const isBlank = text !== null && text.length <= LONGEST_LIGATURE && role === 'generic' && attributes.length > 0;
+    const isBlank = text !== null && text.length <= LONGEST_LIGATURE && role === 'generic' && attributes.some(isTellingOfIcon);
     if (!isPicture && !(isBlank && mayBeIcon(element, text))) return false;
     if (role === 'img' && attributeOf(element, 'aria-hidden') !== 'true' && nameOf(element, role)) return false;
     const icon = iconAt(element, isPicture ? null : text, outer);
@@ -328,14 +346,11 @@ export class Walk {
 /** @type {(name: string) => boolean} */
 const isAria = (name) => name.startsWith('aria-');
 
+/** @type {(name: string) => boolean} */
+const isTellingOfIcon = (name) => name === 'class' || name.endsWith('icon');
+
 /** @type {(element: Element) => boolean} */
 const holdsOnlyPhrases = (element) => !shadowRootOf(element) && tagOf(element) !== 'slot' && !firstMatch(element, NO_PHRASE);
-
-/** @type {(span: Element, attributes: string[], style: CSSStyleDeclaration, outer: Level) => boolean} It has no job but its colour. */
-function isMereWord(span, attributes, style, outer) {
-  if (attributes.length > 1 || (attributes.length === 1 && attributes[0] !== 'class')) return false;
-  return outer.inControl || !(outer.listensForEntries || listensForClicks(span) || (style.cursor === 'pointer' && !outer.hasPointer));
-}
 
 /** @type {(level: Level) => boolean} Nothing in it could add to the name of the control that it is part of. */
 function isAllSaid({ element, isSaid, inControl, controlRole, hasPrice }) {
