@@ -18,6 +18,8 @@ const SETTLE_TIME: Duration = Duration::from_secs(4);
 const CHANGE_TIME: Duration = Duration::from_millis(1500);
 /// A request may lead to another, but a page that polls must not hold us for ever.
 const MOST_ROUNDS: usize = 4;
+/// An app that starts up asks for one thing after another.
+const MOST_ROUNDS_OF_NEW_PAGE: usize = 10;
 
 /// What was still under way when waiting ended.
 #[derive(Default)]
@@ -97,7 +99,8 @@ impl Tab {
             {
                 drop(world.call::<()>("read/activity.beginPage", ()));
             }
-            for round in 0..MOST_ROUNDS {
+            let most_rounds = || if watch.navigated() { MOST_ROUNDS_OF_NEW_PAGE } else { MOST_ROUNDS };
+            for round in (0..).take_while(|round| *round < most_rounds()) {
                 let had_requests = self.read(|state| awaited(state, began, known_by)) > 0;
                 self.until(|state| (awaited(state, began, known_by) == 0).then_some(())).await;
                 // A refusal is the action's to report.
