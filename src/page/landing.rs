@@ -80,8 +80,18 @@ impl Tab {
 impl Watch {
     /// Of what has happened since the watch began.
     pub fn landing(&self) -> Landing {
-        let of_page = if self.navigated() { self.tab.landing() } else { Landing::default() };
+        let of_page = if self.navigated() { self.tab.landing() } else { self.landing_of_frame().unwrap_or_default() };
         Landing { app_link: self.app_link(), ..of_page }
+    }
+
+    /// Of the frame that the action was aimed at, if that has a new document.
+    fn landing_of_frame(&self) -> Option<Landing> {
+        self.tab.read(|state| {
+            self.seen_in(state).find(|happening| **happening == Happening::FrameNavigated)?;
+            let before = state.mishaps.aimed_frame.as_ref()?;
+            let now = state.frames.get(&before.id).filter(|now| now.loader != before.loader)?;
+            state.error_statuses.of(&now.loader)
+        })
     }
 
     pub(super) fn app_link(&self) -> Option<String> {

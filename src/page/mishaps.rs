@@ -78,6 +78,8 @@ pub struct Mishaps {
     rhythms: HashMap<Mishap, Rhythm>,
     /// Other sites that serve the page's own code. Modules and bundles are fetched with CORS; tags and adverts seldom.
     code_hosts: VecDeque<String>,
+    /// The frame that the latest action was aimed at, as it was then. It is no third party, whatever its site.
+    pub(super) aimed_frame: Option<Frame>,
 }
 
 impl Mishaps {
@@ -195,7 +197,10 @@ impl Mishaps {
     fn is_own_code(&self, details: &ExceptionDetails, frames: &Frames) -> bool {
         let stack = details.stack_trace.iter().flat_map(|stack| &stack.call_frames).map(|call| &call.url);
         let scripts: Vec<Url> = details.url.iter().chain(stack).filter_map(|url| Url::parse(url).ok()).collect();
-        let is_own = |host: &str| is_of_site(host, frames.main()) || self.code_hosts.iter().any(|known| known == host);
+        let is_own = |host: &str| {
+            self.aimed_frame.iter().chain([frames.main()]).any(|frame| is_of_site(host, frame))
+                || self.code_hosts.iter().any(|known| known == host)
+        };
         scripts.is_empty()
             || scripts.iter().any(|script| match script.scheme() {
                 "http" | "https" => script.host_str().is_some_and(is_own),

@@ -165,3 +165,13 @@ fn signs_of_work_and_text_that_stays_or_was_there_are_no_notices() {
     let changes = changes_while_held(&Fixture::shared(), html, script);
     assert!(!changes.contains("shown briefly"), "{changes}");
 }
+
+#[test]
+fn the_frame_that_was_clicked_in_is_no_third_party() {
+    let fixture = Fixture::shared();
+    let form = fixture.site.page("<button onclick='charge()'>Pay</button><a href=/no-terms>Terms</a>");
+    let tab = fixture.open(&format!("<iframe src='{}'></iframe>", fixture.site.cross_site(&form)));
+    eventually("the frame has loaded", || tab.snapshot().contains("Terms"));
+    assert_eq!(lines_of(&click(&tab, "Pay"), "exception"), ["\"ReferenceError: charge is not defined\""]);
+    assert_eq!(tab.click("Terms")["httpStatus"], 404);
+}

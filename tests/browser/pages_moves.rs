@@ -152,3 +152,19 @@ fn an_item_is_picked_up_by_its_grip() {
     tab.act("drag", json!({ "startRef": tab.ref_of("Long chore"), "offsetY": 50 }));
     assert_eq!(tab.eval("held"), "dots");
 }
+
+#[test]
+fn a_row_has_more_signs_of_a_grip_than_a_box() {
+    let fx = Fixture::shared();
+    let rows = [
+        ("<b id=part>☰</b>", "part"),
+        ("<b id=part title=Reorder>=</b>", "part"),
+        ("<b class=resize-handle>=</b>", "row"),
+    ];
+    for (part, held) in rows {
+        let tab =
+            fx.open(&format!("<ul><li id=row role=option onpointerdown='held = event.target.id'>{part} Chore</ul>"));
+        tab.act("drag", json!({ "startRef": tab.ref_of("Chore"), "offsetY": 50 }));
+        assert_eq!(tab.eval("held"), held, "{part}");
+    }
+}

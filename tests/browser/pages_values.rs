@@ -195,3 +195,73 @@ fn a_mask_that_puts_its_old_text_back_gets_keys_and_that_text_is_no_success() {
     tab.act("type", typing(&tab, "new"));
     assert_eq!(tab.eval("[f.value, inserts]"), json!(["new", 1]));
 }
+
+#[test]
+fn an_amount_reaches_a_field_that_counts_only_keys() {
+    let fx = Fixture::shared();
+    let tab = fx.open(
+        "<input id=f aria-label=Price value=7><script>counted = '';
+        f.addEventListener('keypress', event => counted += event.key); f.onblur = () => f.value = counted</script>",
+    );
+    tab.act("type", typing(&tab, "-40.5"));
+    assert_eq!(tab.eval("(f.blur(), f.value)"), "-40.5");
+}
+
+#[test]
+fn a_filter_that_waits_for_a_key_to_come_up_sees_the_text_once() {
+    let fx = Fixture::shared();
+    let tab = fx.open("<input aria-label=Filter onkeyup='seen.push(value)'><script>seen = []</script>");
+    tab.act("type", typing(&tab, "walnut"));
+    assert_eq!(tab.eval("seen"), json!(["walnut"]));
+}
+
+#[test]
+fn fill_looks_again_at_toggles_and_tells_of_open_suggestions() {
+    let fx = Fixture::shared();
+    let tab = fx.open(
+        "<input id=gift type=checkbox aria-label=Gift><input aria-label=Voucher oninput='gift.checked = false'>
+        <input role=combobox aria-label=City aria-expanded=false oninput='ariaExpanded = true'>",
+    );
+    tab.refuses("fill", filling(&tab, &[("Gift", "true"), ("Voucher", "K2")]), "holds false");
+    let reply = tab.act("fill", filling(&tab, &[("Gift", "true"), ("City", "Ly")]));
+    assert!(reply["note"].as_str().is_some_and(|note| note.contains("suggestions open")), "{reply}");
+}
+
+#[test]
+fn fill_outwaits_the_timer_of_a_list_of_suggestions() {
+    let fx = Fixture::shared();
+    let tab = fx.open("<input aria-label=City onblur='setTimeout(() => value = ``, 200)'><input aria-label=Code>");
+    tab.refuses("fill", filling(&tab, &[("City", "Ly"), ("Code", "K2")]), "is empty");
+    tab.refuses("fill", filling(&tab, &[("Code", "K3"), ("City", "Li")]), "is empty");
+}
+
+#[test]
+fn a_control_is_unseen_however_it_is_put_away() {
+    let fx = Fixture::shared();
+    for style in ["clip:rect(0 0 0 0)", "opacity:0;z-index:-1", "clip-path:inset(100%)"] {
+        let tab = fx.open(&format!(
+            "<div><select aria-label=Size style='position:absolute;{style}'><option>Small<option>Large</select>
+            <i></i><small>Choose</small><button aria-haspopup=listbox>Small</button></div>"
+        ));
+        tab.refuses("select", json!({ "ref": tab.ref_of("combobox"), "values": ["Large"] }), "does not follow");
+    }
+    let tab = fx.open("<div><pre>></pre><input aria-label=Line style='opacity:0'></div>");
+    tab.refuses("type", typing(&tab, "pwd"), "drew nothing");
+    tab.refuses("type", typing(&tab, "cd\npwd"), "takes one line");
+}
+
+#[test]
+fn any_edited_field_is_left_for_a_button_that_waits_for_that() {
+    let fx = Fixture::shared();
+    let pages = [
+        ("<input aria-label=Bio value=old onchange='b.disabled = false'>", "", "disabled"),
+        ("<p role=textbox contenteditable onblur='b.disabled = false'>old</p>", "new", "disabled"),
+        ("<input aria-label=Bio onchange='b.style = ``'>", "new", "style=pointer-events:none"),
+    ];
+    for (field, text, off) in pages {
+        let tab = fx.open(&format!("{field}<button id=b {off} onclick='stored = true'>Store</button>"));
+        tab.act("type", typing(&tab, text));
+        tab.click("Store");
+        assert_eq!(tab.eval("stored"), true, "{field}");
+    }
+}

@@ -8,6 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::cdp::protocol::page::FrameId;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::page::{Element, Tab, World};
@@ -105,13 +106,21 @@ fn named(name: &str, error: Error) -> Error {
 
 impl Tab {
     pub fn hand(self: &Arc<Self>, deadline: Deadline) -> Hand<'_> {
+        self.note_aim(None);
         Hand { tab: self, deadline, obstacle: Mutex::default() }
+    }
+
+    fn note_aim(&self, frame: Option<&FrameId>) {
+        if frame.is_some() || self.read(|state| state.mishaps.aimed_frame.is_some()) {
+            self.update(|state| state.mishaps.aimed_frame = frame.and_then(|id| state.frames.get(id)).cloned());
+        }
     }
 }
 
 impl Hand<'_> {
     pub async fn subject(&self, reference: &Ref) -> Result<Subject> {
         let element = self.perform(self.tab.element(reference)).await?;
+        self.tab.note_aim(element.world.frame_number().map(|_| element.world.frame_id()));
         Ok(Subject { element, name: reference.to_string() })
     }
 

@@ -6,6 +6,7 @@ mod drag;
 mod geometry;
 mod hand;
 mod let_go;
+mod listeners;
 mod once;
 mod person;
 mod pointer;

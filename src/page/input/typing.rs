@@ -1,7 +1,7 @@
 //! Typing: text goes to the field that was named or nowhere, and is read back.
 
 use futures_util::FutureExt;
-use futures_util::future::try_join_all;
+use futures_util::future::{join, try_join, try_join_all};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -13,6 +13,7 @@ use crate::keys::{Chord, Key, Modifiers, Platform};
 
 /// Longer text is not sent as keys unless that was asked for.
 const MOST_KEYS: usize = 200;
+const LONGEST_AMOUNT: usize = 24;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -45,6 +46,8 @@ pub(super) enum Stroke<'a> {
     Burst(&'a str, usize),
     Character(char),
     Text(&'a str),
+    /// Text, and then the release of a key, on which many a filter and counter first reads its field.
+    TextAndRelease(&'a str),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -67,12 +70,18 @@ impl Hand<'_> {
         self.perform(async {
             let typist = self.typist(subject);
             let args = json!([subject.key(), text, will_review]);
-            let verdict = match self.when_ready(subject, "act/typing.beginReplacing", args).await? {
+            let begun = self.when_ready(subject, "act/typing.beginReplacing", args);
+            let (replacement, wants_keys) = join(begun, Box::pin(self.counts_keys(subject, text))).await;
+            let verdict = match replacement? {
                 Replacement::Done => typist.read_back("act/typing.readBack", text).await?,
-                Replacement::Insert => typist.insert(text).await?,
+                Replacement::Insert if wants_keys => {
+                    typist.keys(text, Pace::AtOnce).await?;
+                    typist.read_back("act/typing.readBack", text).await?
+                }
+                Replacement::Insert => typist.insert(text, Stroke::TextAndRelease(text)).await?,
                 Replacement::SelectByKeys => {
                     typist.send::<()>(Stroke::Chord("ControlOrMeta+a"), "act/typing.afterSelecting", json!([])).await?;
-                    typist.insert(text).await?
+                    typist.insert(text, Stroke::Text(text)).await?
                 }
                 Replacement::IntoBoxes => {
                     typist.keys(text, Pace::ByFrames).await?;
@@ -87,6 +96,18 @@ impl Hand<'_> {
             judge(subject, verdict)
         })
         .await
+    }
+
+    /// A field for amounts that vets each key may keep a number of its own, and put that back when it is left.
+    async fn counts_keys(&self, subject: &Subject, text: &str) -> bool {
+        let is_amount = text.len() <= LONGEST_AMOUNT
+            && text.contains(|character: char| character.is_ascii_digit())
+            && text
+                .strip_prefix('-')
+                .unwrap_or(text)
+                .chars()
+                .all(|character| matches!(character, '0'..='9' | '.' | ','));
+        is_amount && self.tab.listens_for(&subject.element, "keypress").await.unwrap_or(false)
     }
 
     /// Adds to what the field holds, one key at a time.
@@ -133,9 +154,9 @@ impl Hand<'_> {
 }
 
 impl Typist<'_> {
-    /// Puts `text` in the place of the selection.
-    async fn insert(&self, text: &str) -> Result<Option<Verdict>> {
-        let stroke = if text.is_empty() { Stroke::Chord("Delete") } else { Stroke::Text(text) };
+    /// Puts `text` in the place of the selection, by `insertion` unless it is empty.
+    async fn insert(&self, text: &str, insertion: Stroke<'_>) -> Result<Option<Verdict>> {
+        let stroke = if text.is_empty() { Stroke::Chord("Delete") } else { insertion };
         let verdict: Option<Verdict> = self.send(stroke, "act/typing.afterInserting", json!([text])).await?;
         let has_keys = text.len() <= MOST_KEYS && text.chars().all(|character| Key::typing(character).is_some());
         if !has_keys || verdict.as_ref().is_none_or(|verdict| verdict.outcome != Outcome::Declined) {
@@ -219,6 +240,11 @@ impl Typist<'_> {
                 try_join_all(sent).await.map(drop)
             }
             Stroke::Text(text) => tab.insert_text(text).await.map(drop),
+            Stroke::TextAndRelease(text) => {
+                // The key has no name, as on a phone, so that no shortcut answers to it.
+                let key = Key { name: "Unidentified".into(), code: String::new(), virtual_code: 0, location: 0 };
+                try_join(tab.insert_text(text), tab.key_up(&key, Modifiers::NONE)).await.map(drop)
+            }
             Stroke::Character('\n') => tab.strike(&[Key::parse("Enter", Platform::LOCAL)?]).await,
             Stroke::Character(character) => match Key::typing(character) {
                 Some(key) => tab.strike(&[key]).await,

@@ -23,6 +23,8 @@ pub(super) enum Outcome {
     Tagged,
     /// The page took the text from an unseen field, and shows it on a canvas or not at all.
     Unechoed,
+    /// The field was not left, as that would close its suggestions.
+    Suggesting,
     Different,
     /// The page cancelled or undid the insertion, and changed nothing.
     Declined,
@@ -50,6 +52,11 @@ pub(super) fn judge(subject: &Subject, verdict: Option<Verdict>) -> Result<Remar
         }
         Outcome::Unechoed => {
             return Ok(Remark::noting(format!("{name} took the text, but shows none of it that can be read back")));
+        }
+        Outcome::Suggesting => {
+            return Ok(Remark::noting(format!(
+                "{name} has suggestions open, and may drop the text unless one is chosen"
+            )));
         }
         Outcome::Different => format!("holds {shown} after typing: the page dropped or changed the text"),
         Outcome::Declined => {

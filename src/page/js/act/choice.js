@@ -185,12 +185,13 @@ export function kindOf(key) {
 }
 
 /**
- * How many clicks it may take to put the toggle in this state.
+ * How many clicks it may take to put the toggle in this state, in which `fill` will look for it again.
  * @param {number} key @param {boolean} wanted
  */
 export function clicksAllowed(key, wanted) {
   const toggle = controlFor(resolve(key), TOGGLES);
   if (!toggle) throw new Refusal('it is not a checkbox, radio or switch; click it instead');
+  if (toggle instanceof HTMLElement) keepForReview(key, { control: () => toggle, change: () => changeOfToggle(key, wanted), end() {} });
   if (stateOf(toggle) === wanted) return 0;
   if (!wanted && /radio/.test(roleOf(toggle))) {
     throw new Refusal('it is a radio button, which cannot be unchecked; check another one of its group');
@@ -203,11 +204,23 @@ export function clicksAllowed(key, wanted) {
  * @param {number} key @param {boolean} wanted
  */
 export function settlesAt(key, wanted) {
-  return comesTrue(() => {
-    const element = resolveOrNull(key);
-    const toggle = element && controlFor(element, TOGGLES);
-    return !toggle || stateOf(toggle) === wanted;
-  }, TOGGLE_PATIENCE_MS);
+  return comesTrue(() => (stateByKey(key) ?? wanted) === wanted, TOGGLE_PATIENCE_MS);
+}
+
+/**
+ * A box for "all" that later choices have left mixed has done its work.
+ * @param {number} key @param {boolean} wanted
+ * @returns {import('./entry.js').Verdict | null}
+ */
+function changeOfToggle(key, wanted) {
+  return stateByKey(key) === !wanted ? { outcome: 'different', shown: String(!wanted), value: null } : null;
+}
+
+/** @param {number} key */
+function stateByKey(key) {
+  const element = resolveOrNull(key);
+  const toggle = element && controlFor(element, TOGGLES);
+  return toggle && stateOf(toggle);
 }
 
 /** @param {Element} toggle @returns {boolean | 'mixed'} */

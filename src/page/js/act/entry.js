@@ -13,7 +13,7 @@ import { Surroundings } from './surroundings.js';
 
 /**
  * @typedef {object} Verdict
- * @property {import('./verdict.js').Outcome | 'robbed' | 'declined'} outcome
+ * @property {import('./verdict.js').Outcome | 'robbed' | 'declined' | 'suggesting'} outcome
  * @property {string} shown What the field holds, for a message.
  * @property {string | null} value The same in full, unless it is secret.
  */
@@ -43,12 +43,16 @@ export class Entry {
   /** @param {Event} event */
   inspect(event) {
     // A key comes up wherever the page has sent the focus, unless the page never had it go down.
-    if (event.type === 'keyup') return passedEvents().has('keydown') || isModifier(event) ? undefined : swallow(event);
+    if (event.type === 'keyup') return passedEvents().has('keydown') || isModifier(event) || this.hasTakenInsertion() ? undefined : swallow(event);
     if (!this.hasFocus() || this.had.includes(event.type)) return swallow(event);
     if (isModifier(event)) return;
     // Masks move the caret a moment after they get the focus.
     if (this.replacesAll && isNative(this.field)) this.field.select();
     this.replacesAll = false;
+  }
+
+  hasTakenInsertion() {
+    return passedEvents().has('beforeinput') && !isStandIn(this.field) && textOf(this.field) !== this.before;
   }
 
   hasFocus() {

@@ -10,7 +10,7 @@ import { TEXT_FIELDS, hasEditContext, isStandIn, widgetAround } from './standins
 
 /** @typedef {HTMLInputElement | HTMLTextAreaElement} NativeField */
 
-const TERMINAL_NAMES = /terminal|xterm|\b(shell|console|tty)\b/i;
+const TERMINAL_NAMES = /terminal|xterm|\b(shell|console|tty|repl|cmd)\b/i;
 const EDITOR_NAMES = /editor|codemirror/i;
 /** How many levels an editor's lines can lie below the box that also holds its field. */
 const DEEPEST_LINE = 9;
@@ -104,6 +104,10 @@ export function checkFit(field, text) {
   if (isPicker(field) || field.type === 'number') {
     if (isValueOf(field, text)) return;
     throw new Refusal(`it is a ${field.type} field, and takes a value such as ${PICKERS.get(field.type) ?? '12.5'}`);
+  }
+  // The browser would join the lines, and nothing would show that it has.
+  if (field instanceof HTMLInputElement && text.trim().includes('\n') && isStandIn(field) && !isTerminal(field)) {
+    throw new Refusal('it takes one line; type one at a time, with submit');
   }
   if (field.maxLength >= 0 && text.length > field.maxLength) {
     throw new Refusal(`it takes at most ${field.maxLength} characters, and the text has ${text.length}; shorten it`);

@@ -51,8 +51,9 @@ export function watch(types, inspect) {
   scope.tabhandGuard = guard;
   // A listener that can cancel a touch makes the browser paint the page again.
   const possible = navigator.maxTouchPoints ? types : types.filter(type => !type.startsWith('touch'));
+  // A wheel with none but passive listeners would reach them only after the page had moved from under it.
   // boot.js has the first listeners, but document.open() removes those.
-  for (const type of possible) addEventListener(type, guard, { capture: true, passive: type === 'wheel', signal: listening.signal });
+  for (const type of possible) addEventListener(type, guard, { capture: true, passive: false, signal: listening.signal });
 }
 
 export function standDown() {

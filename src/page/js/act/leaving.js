@@ -3,7 +3,7 @@
 import { allMatches, focusedElement, isMatch, isVisible } from '../dom.js';
 import { acknowledge } from '../refs.js';
 import { lineage } from './elements.js';
-import { SECOND_THOUGHTS_MS, comesTrue, expectReaction } from './motion.js';
+import { comesTrue, expectReaction } from './motion.js';
 import { TEXT_FIELDS, isStandIn } from './standins.js';
 
 /** @typedef {import('./entry.js').Verdict} Verdict */
@@ -17,12 +17,24 @@ import { TEXT_FIELDS, isStandIn } from './standins.js';
 
 /** Leaving one of these would close its suggestions, and often drop the search. */
 const SEARCHES = '[role=combobox][aria-expanded=true], [aria-expanded=true][aria-autocomplete], [role=combobox][aria-expanded=true] *';
+/** @type {Verdict} */
+const SUGGESTING = { outcome: 'suggesting', shown: '', value: null };
 const NEARBY = 6;
+/** Lists of suggestions act this late on a field that is left, so that a click on them can still land. */
+const AFTER_LEAVING_MS = 280;
 
 /** @type {Map<number, Review>} */
 const reviews = new Map();
-/** @type {WeakMap<Element, string>} What each field held when it was last left for a control that was not ready. */
+/** @type {WeakMap<Element, string | null>} What each field held when it was last left; null if it was typed into since. */
 const leftWith = new WeakMap();
+/** Until when a timer that the page set on a move of the focus may still change a field. */
+let unsettledUntil = 0;
+
+/** @param {HTMLElement} field @param {boolean} hasSetTimer Whether the page did, as the focus went there. */
+export function noteEntering(field, hasSetTimer) {
+  leftWith.set(field, null);
+  if (hasSetTimer && reviews.size) unsettledUntil = performance.now() + AFTER_LEAVING_MS;
+}
 
 /** @param {number} key @param {Review} review */
 export function keepForReview(key, review) {
@@ -39,17 +51,13 @@ export async function review(keys) {
   const listed = keys.map(key => reviews.get(key));
   const changes = () => listed.map(each => each?.change() ?? null);
   const focused = listed.map(each => each?.control()).find(control => control && isMatch(control, ':focus'));
-  const isLeft = focused !== undefined && !isMatch(focused, `select, ${SEARCHES}`) && !isStandIn(focused);
-  const caret = focused?.isContentEditable && getSelection()?.rangeCount ? getSelection()?.getRangeAt(0).cloneRange() : null;
   const reaction = expectReaction();
-  const parked = isLeft ? leave(focused) : null;
-  if (await reaction()) await comesTrue(() => changes().some(Boolean), SECOND_THOUGHTS_MS);
-  const verdicts = changes();
-  // Keys that follow are meant for the field, unless the page has sent the focus on.
-  if (isLeft && focusedElement() === parked) {
-    focused.focus({ preventScroll: true });
-    if (caret) getSelection()?.collapse(caret.endContainer, caret.endOffset);
-  }
+  const goBack = focused && mayBeLeft(focused) && !isStandIn(focused) ? leave(focused) : null;
+  if (await reaction()) unsettledUntil = performance.now() + AFTER_LEAVING_MS;
+  await comesTrue(() => changes().some(Boolean), unsettledUntil - performance.now());
+  const isSuggesting = (/** @type {number} */ index) => focused && listed[index]?.control() === focused && isMatch(focused, SEARCHES);
+  const verdicts = changes().map((change, index) => change ?? (isSuggesting(index) ? SUGGESTING : null));
+  goBack?.();
   for (const each of reviews.values()) each.end();
   reviews.clear();
   keys.forEach(acknowledge);
@@ -62,18 +70,37 @@ export async function review(keys) {
  */
 export function leaveFocusedField() {
   const field = focusedElement();
-  if (!(field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement)) return;
-  if (!isMatch(field, TEXT_FIELDS) || isMatch(field, SEARCHES) || (leftWith.get(field) ?? '') === field.value) return;
-  const parked = leave(field);
-  leftWith.set(field, field.value);
-  if (focusedElement() === parked) field.focus({ preventScroll: true });
+  if (!(field instanceof HTMLElement) || !mayBeLeft(field)) return;
+  const text = () => ('value' in field ? String(field.value) : field.innerText);
+  if (text() === (leftWith.has(field) ? leftWith.get(field) : '')) return;
+  leave(field)();
+  leftWith.set(field, text());
+}
+
+/** @param {HTMLElement} control */
+function mayBeLeft(control) {
+  return (isMatch(control, TEXT_FIELDS) || control.isContentEditable) && !isMatch(control, SEARCHES);
+}
+
+/**
+ * Gives the way back, which is not taken if the page has sent the focus on.
+ * @param {HTMLElement} field
+ */
+function leave(field) {
+  const caret = field.isContentEditable && getSelection()?.rangeCount ? getSelection()?.getRangeAt(0).cloneRange() : null;
+  const parked = parkFocus(field);
+  return () => {
+    if (focusedElement() !== parked) return;
+    field.focus({ preventScroll: true });
+    if (caret) getSelection()?.collapse(caret.endContainer, caret.endOffset);
+  };
 }
 
 /**
  * The focus goes to a button close by, as a pop-up form closes when the focus goes nowhere. Gives where it went.
  * @param {HTMLElement} field
  */
-function leave(field) {
+function parkFocus(field) {
   for (const around of lineage(field).slice(1, NEARBY)) {
     const button = allMatches(around, 'button:enabled, input[type=submit]:enabled').findLast(isVisible);
     if (button instanceof HTMLElement) button.focus({ preventScroll: true });

@@ -20,7 +20,8 @@ export function saysTheSame(held, typed) {
   }
   const isFractional = given.length > 0 && given.every(number => number < 0 || !Number.isInteger(number));
   if (isFractional) return given[0] > 0 && digitGroupsOf(held).join() === digitGroupsOf(typed).join();
-  return kept.includes(wanted);
+  const isDoubled = wanted.length > 2 && kept.includes(wanted + wanted);
+  return kept.includes(wanted) && !isDoubled;
 }
 
 /**

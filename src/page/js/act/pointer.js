@@ -1,12 +1,13 @@
 // Aims the pointer at an element, and says where our mouse events then landed.
 
-import { attributeOf, boxOf, deepQuery, isMatch, isVisible, isWithin } from '../dom.js';
+import { boxOf, isMatch, isVisible, isWithin } from '../dom.js';
 import { acknowledge, adopt, resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 import { reach } from './aim.js';
 import { dropdownOf, pickOption } from './choice.js';
 import { isDisabled, lineage } from './elements.js';
 import { DISABLED, Gesture } from './gesture.js';
+import { gripOf } from './grip.js';
 import { BUTTON_EVENTS, MOVE_EVENTS, PRESS_EVENTS, passedEvents, receipt, standDown, watch } from './guard.js';
 import { FRAMES, elementAt } from './hit.js';
 import { leaveFocusedField } from './leaving.js';
@@ -18,9 +19,6 @@ import { TapEnd } from './tap.js';
 /** @typedef {import('./guard.js').Receipt<Landing>} Receipt */
 
 const UNREACHED = "does not get the pointer's events: a frame or a prompt of the browser is in front of it";
-const GRIP_CURSORS = ['grab', 'move', 'all-scroll'];
-const GRIP_NAMES = /\bgrip|drag[-_ ]?handle/i;
-const LARGEST_ITEM = 200;
 
 /** @type {Gesture | null} */
 let gesture = null;
@@ -48,7 +46,10 @@ export async function aim(key, purpose, how) {
   const grip = purpose === 'grab' ? gripOf(element) : null;
   const byGrip = grip && (await reach(adopt(grip), how));
   const [held, reached] = grip && byGrip && 'ready' in byGrip ? [adopt(grip), byGrip] : [key, await reach(key, how)];
-  if ('blocked' in reached) return reached;
+  if ('blocked' in reached) {
+    if (purpose === 'click' && getComputedStyle(element).pointerEvents === 'none') leaveFocusedField();
+    return reached;
+  }
   const had = purpose === 'finish' ? [...new Set([...PRESS_EVENTS, ...current().had, ...passedEvents().keys()])] : [];
   const begun = (gesture = new Gesture(held, resolve(held), purpose, had, onPress));
   tapEnd = new TapEnd();
@@ -63,18 +64,6 @@ export async function aim(key, purpose, how) {
 function onPress(landing) {
   // By then the guard has noted what it did with the press.
   queueMicrotask(() => tellPress(receipt(landing, landing.reason, { hadEffect: landing.outcome === 'landed' })));
-}
-
-/**
- * The one part of an item that a person would pick it up by, if it has such a part.
- * @param {Element} item
- */
-function gripOf(item) {
-  const looksLikeGrip = (/** @type {Element} */ part) =>
-    GRIP_CURSORS.includes(getComputedStyle(part).cursor) || GRIP_NAMES.test(attributeOf(part, 'class') ?? '');
-  const parts = looksLikeGrip(item) ? [] : deepQuery(item, '*');
-  const grips = parts.length > LARGEST_ITEM ? [] : parts.filter(part => looksLikeGrip(part) && isVisible(part));
-  return grips.length && grips.every(grip => isWithin(grip, grips[0])) ? grips[0] : null;
 }
 
 /**

@@ -9,6 +9,11 @@ export const TEXT_FIELDS =
 const SPECK_PIXELS = 5;
 const WIDEST_CARET_PIXELS = 24;
 const PARKED_PIXELS = 900;
+/** How many levels above a control its parked holder can be. */
+const DEEPEST_PARKED = 4;
+/** These are often laid over their drawing, which styles alone can move. */
+const PICKED = '[type=range], [type=color], [type^=date], [type=time], [type=month], [type=week]';
+const CLIPPED_AWAY = /^(rect\(([01]px(, )?){4}\)|inset\((50|100)%\)|circle\(0(px|%).*)$/;
 
 /**
  * Code editors and custom selects take keys through a speck of a field, and draw the text themselves.
@@ -16,7 +21,8 @@ const PARKED_PIXELS = 900;
  */
 export function isStandIn(element) {
   if (hasEditContext(element)) return true;
-  return isMatch(element, TEXT_FIELDS) && element.checkVisibility() && isUnseen(element);
+  if (!isMatch(element, TEXT_FIELDS) || !element.checkVisibility()) return false;
+  return isUnseen(element) || (getComputedStyle(element).opacity === '0' && !isMatch(element, PICKED));
 }
 
 /**
@@ -25,10 +31,11 @@ export function isStandIn(element) {
  * @param {Element} control
  */
 export function isUnseen(control) {
-  if (isSpeck(control)) return true;
-  const { opacity, pointerEvents, position, left, top } = getComputedStyle(control);
-  if (opacity === '0' && (pointerEvents === 'none' || boxOf(control).width < WIDEST_CARET_PIXELS)) return true;
-  if (/absolute|fixed/.test(position) && Math.min(parseFloat(left), parseFloat(top)) < -PARKED_PIXELS) return true;
+  if (isSpeck(control) || isParked(control)) return true;
+  const { opacity, pointerEvents, position, zIndex, clip, clipPath } = getComputedStyle(control);
+  const takesPointer = pointerEvents !== 'none' && !zIndex.startsWith('-') && boxOf(control).width >= WIDEST_CARET_PIXELS;
+  if (opacity === '0' && !takesPointer) return true;
+  if (CLIPPED_AWAY.test(clipPath) || (/absolute|fixed/.test(position) && CLIPPED_AWAY.test(clip))) return true;
   const holder = parentOf(control);
   if (!holder || getComputedStyle(holder).overflow === 'visible') return false;
   const { width, height } = boxOf(holder);
@@ -45,6 +52,15 @@ export function widgetAround(standIn) {
   const around = lineage(standIn).slice(1);
   const widget = around.find(ancestor => !isSpeck(ancestor));
   return widget && !isMatch(widget, 'body, html, form') ? widget : standIn;
+}
+
+/** @param {Element} control */
+function isParked(control) {
+  const { right, bottom } = boxOf(control);
+  return Math.min(right, bottom) < 0 && lineage(control).slice(0, DEEPEST_PARKED).some(each => {
+    const { position, left, top } = getComputedStyle(each);
+    return /absolute|fixed/.test(position) && Math.min(parseFloat(left), parseFloat(top)) < -PARKED_PIXELS;
+  });
 }
 
 /** @param {Element} element */

@@ -8,6 +8,8 @@ const MOST_CHANGES = 1000;
 const MOST_PIECES = 2000;
 /** How many levels a field and its tags can be apart. */
 const NEARBY = 5;
+/** A letter that stands for the cross which removes a tag. */
+const CLOSER = /\sx\s?$/i;
 
 export class Surroundings {
   /** @param {HTMLElement} field @param {boolean} isDrawnByStyles Whether a change of an attribute counts. */
@@ -47,7 +49,7 @@ export class Surroundings {
    * @param {string} typed @param {string} held
    */
   hasTagsFor(typed, held) {
-    const tags = new Set(this.piecesNear().map(essence));
+    const tags = new Set(this.piecesNear().flatMap(piece => [piece, piece.replace(CLOSER, '')]).map(essence));
     return [/[,;\n\t]/, /[,;\s]/].some(separator => {
       const parts = typed.split(separator).map(essence).filter(Boolean);
       const isRestHeld = essence(held) === '' || essence(held) === parts.pop();

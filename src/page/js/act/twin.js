@@ -7,6 +7,7 @@ import { isUnseen } from './standins.js';
 const LISTS = ':is([role=combobox], [role=listbox], [aria-haspopup], [aria-expanded]):not(select)';
 const CHOSEN = '[aria-selected=true], [aria-checked=true], [aria-pressed=true], input:checked, .selected, .active';
 const LARGEST_WRAPPER = 4;
+const LARGEST_GROUP = 8;
 
 /**
  * Gives a test of whether the drawn control has changed since now; null if the list is seen, or has no such control.
@@ -26,7 +27,11 @@ function twinOf(list) {
   const beside = [list, ...(isWrapper ? [parent] : [])].flatMap(each => [nextElementOf(each), previousElementOf(each)]);
   const candidates = beside.filter(each => each !== null).filter(each => isVisible(each) && !isMatch(each, 'label, select'));
   const labels = [...list.selectedOptions].map(option => collapse(option.label)).filter(Boolean);
-  return candidates.find(each => isMatch(each, LISTS) || firstMatch(each, LISTS) || labels.some(label => appearanceOf(each).includes(label)));
+  const isList = (/** @type {Element} */ each) => isMatch(each, LISTS) || firstMatch(each, LISTS) !== null;
+  const showsChoice = (/** @type {Element} */ each) => labels.some(label => appearanceOf(each).includes(label));
+  // With a hint or an icon in between, it takes both signs.
+  const group = parent && propertyOf(parent, 'childElementCount') <= LARGEST_GROUP ? [...propertyOf(parent, 'children')] : [];
+  return candidates.find(each => isList(each) || showsChoice(each)) ?? group.find(each => isVisible(each) && isList(each) && showsChoice(each));
 }
 
 /** @param {Element} twin */

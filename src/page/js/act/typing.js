@@ -9,7 +9,7 @@ import { describe, isDisabled } from './elements.js';
 import { Entry, editingHost, focusedNear } from './entry.js';
 import { checkFit, fieldFor, isEditor, isNative, isPicker, isValueOf, textOf } from './fields.js';
 import { standDown } from './guard.js';
-import { keepForReview, leaveFocusedField } from './leaving.js';
+import { keepForReview, leaveFocusedField, noteEntering } from './leaving.js';
 import { REDRAW_PATIENCE_MS, SECOND_THOUGHTS_MS, comesTrue, nextFrame } from './motion.js';
 import { HIDDEN } from './points.js';
 import { sliderFor } from './slider.js';
@@ -122,7 +122,7 @@ async function focusOn(key, field) {
   entry = new Entry(key, field);
   const focused = entry.focus();
   // A page may swap the field a moment after it gets the focus, and text that the old one had is not sent again.
-  await entry.reaction(false);
+  noteEntering(field, await entry.reaction(false));
   return focused;
 }
 

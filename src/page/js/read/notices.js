@@ -18,8 +18,11 @@ const LONGEST_NOTICE = 400;
 const MOST_ELEMENTS = 40;
 /** An element with more texts than this is counting. */
 const MOST_TEXTS = 3;
-const LIVE = '[role=alert], [role=alertdialog], [role=status], [role=log], [aria-live=polite], [aria-live=assertive], output';
-const NOTICE_NAME = /toast|snack|notif|notice|alert|flash|growl|message|error|success|warning/i;
+const ALERTS = '[role=alert], [role=alertdialog], [role=status], [aria-live=assertive]';
+const LIVE = `${ALERTS}, [role=log], [aria-live=polite], output`;
+const NOTICE_NAME = /toast|snack|notif|notice|alert|flash|growl|error|success|warning/i;
+/** This is also on the furniture that an app shows and hides as it starts. */
+const MESSAGE_NAME = /message/i;
 const NAMED_LEVELS = 3;
 export const BUSY_TEXT = /^\s*(loading|please wait|\p{L}+ing\b.{0,30}(…|\.\.\.))\W*$/iu;
 const AT_WORK = /^(load|process|sav|send|fetch|search|connect|updat|upload|submitt|work)ing\b(?!.*(ed\b|error|done|complete|not\b))/i;
@@ -127,11 +130,14 @@ function shownText(element) {
 
 /** @param {Element} element */
 function isNotice(element) {
-  if (closestMatch(element, LIVE) || allMatches(element, LIVE).length > 0) return true;
+  if (closestMatch(element, isArriving ? ALERTS : LIVE)) return true;
+  // A panel that has an empty live region somewhere in it is no notice.
+  if (allMatches(element, isArriving ? ALERTS : LIVE).some((region) => textContentOf(region).trim())) return true;
   /** @type {Element | null} */
   let at = element;
   for (let level = 0; at && level < NAMED_LEVELS; level++, at = parentOf(at)) {
-    if (NOTICE_NAME.test(`${attributeOf(at, 'class')} ${attributeOf(at, 'id')}`) && !isMatch(at, 'html, body')) return true;
+    const names = isMatch(at, 'html, body') ? '' : `${attributeOf(at, 'class')} ${attributeOf(at, 'id')}`;
+    if (NOTICE_NAME.test(names) || (!isArriving && MESSAGE_NAME.test(names))) return true;
   }
   return false;
 }
