@@ -138,6 +138,12 @@ fn notices_that_came_and_went_are_among_the_changes() {
             "<p id=it class=toast style=opacity:0>Out of stock</p>",
             "it.style.opacity = 1; await pause(300); it.style.opacity = 0",
         ),
+        ("<p id=it popover>Out of stock</p>", "it.showPopover(); await pause(300); it.hidePopover()"),
+        (
+            "",
+            "const it = document.createElement('div'); it.attachShadow({ mode: 'open' }).innerHTML = '<p role=status>Out of stock';
+            go.after(it); await pause(500); it.remove()",
+        ),
         ("<p id=it></p>", "it.append('Out of stock'); await pause(1200); it.textContent = ''"),
     ];
     for (html, script) in cases {

@@ -205,6 +205,11 @@ fn an_amount_reaches_a_field_that_counts_only_keys() {
     );
     tab.act("type", typing(&tab, "-40.5"));
     assert_eq!(tab.eval("(f.blur(), f.value)"), "-40.5");
+    let tab = fx.open(
+        "<input aria-label=Area maxlength=3 onkeypress=';' oninput='value[2] && rest.focus()'>
+        <input id=rest aria-label=Rest maxlength=3>",
+    );
+    tab.act("fill", filling(&tab, &[("Area", "030"), ("Rest", "114")]));
 }
 
 #[test]
@@ -264,4 +269,18 @@ fn any_edited_field_is_left_for_a_button_that_waits_for_that() {
         tab.click("Store");
         assert_eq!(tab.eval("stored"), true, "{field}");
     }
+}
+
+#[test]
+fn a_field_in_a_frame_is_left_for_a_button_outside_it() {
+    let fx = Fixture::shared();
+    let card = fx.site.cross_site(&fx.site.page("<input aria-label=Card onblur='parent.postMessage(value, `*`)'>"));
+    let tab = fx.open(&format!(
+        "<iframe src='{card}'></iframe><button id=b disabled onclick='paid = true'>Pay</button>
+        <script>onmessage = () => b.disabled = false</script>"
+    ));
+    eventually("the frame has loaded", || tab.snapshot().contains("Card"));
+    tab.act("type", typing(&tab, "4000 0000"));
+    tab.click("Pay");
+    assert_eq!(tab.eval("paid"), true);
 }

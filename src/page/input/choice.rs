@@ -54,6 +54,7 @@ impl Hand<'_> {
         }
         let mut faults = Vec::new();
         for (world, controls) in by_world {
+            self.tab.note_aim(Some(&world));
             let keys: Vec<_> = controls.iter().map(|(subject, _)| subject.key()).collect();
             let changes = world.call::<Vec<Option<Verdict>>>("act/leaving.review", (keys,));
             let changes = self.perform(self.unless_leaving(&world, changes)).await?.unwrap_or_default();

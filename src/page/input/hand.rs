@@ -8,7 +8,6 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::cdp::protocol::page::FrameId;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::page::{Element, Tab, World};
@@ -110,7 +109,9 @@ impl Tab {
         Hand { tab: self, deadline, obstacle: Mutex::default() }
     }
 
-    fn note_aim(&self, frame: Option<&FrameId>) {
+    /// What goes wrong in the frame that is acted in is told like the page's own.
+    pub(super) fn note_aim(&self, world: Option<&World>) {
+        let frame = world.filter(|world| world.frame_number().is_some()).map(World::frame_id);
         if frame.is_some() || self.read(|state| state.mishaps.aimed_frame.is_some()) {
             self.update(|state| state.mishaps.aimed_frame = frame.and_then(|id| state.frames.get(id)).cloned());
         }
@@ -120,7 +121,7 @@ impl Tab {
 impl Hand<'_> {
     pub async fn subject(&self, reference: &Ref) -> Result<Subject> {
         let element = self.perform(self.tab.element(reference)).await?;
-        self.tab.note_aim(element.world.frame_number().map(|_| element.world.frame_id()));
+        self.tab.note_aim(Some(&element.world));
         Ok(Subject { element, name: reference.to_string() })
     }
 

@@ -16,6 +16,9 @@ use super::{Button, Hand, Point, Rect, Remark, Subject};
 use crate::error::{Error, Result};
 use crate::keys::{Key, Modifiers};
 
+/// The obstacle, as `js/act/gesture.js` words it.
+const DISABLED: &str = "is disabled";
+
 #[derive(Default)]
 pub struct Clicking {
     pub button: Button,
@@ -185,10 +188,21 @@ impl Hand<'_> {
                 Attempt::Blocked(why) => {
                     approach.times_blocked.fetch_add(1, Ordering::Relaxed);
                     self.note_obstacle(&subject.name, &why);
+                    if times_blocked == 0 && why == DISABLED {
+                        self.leave_field_in_other_frame(subject);
+                    }
                     self.coax_out(subject).await?;
                     self.wait_out(subject, &why).await?;
                 }
             }
+        }
+    }
+
+    /// A button may wait for a field in a frame to be left, as for a card number. The element's own frame has seen to its.
+    fn leave_field_in_other_frame(&self, subject: &Subject) {
+        let worlds = self.tab.frames().into_iter().filter_map(|frame| frame.world);
+        for world in worlds.filter(|world| *world != subject.element.world) {
+            drop(world.call::<()>("act/leaving.leaveFocusedField", ()));
         }
     }
 

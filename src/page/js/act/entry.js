@@ -34,6 +34,8 @@ export class Entry {
     this.isTerminal = isTerminal(field);
     /** Whether the next insertion is meant to replace all of the field's text. */
     this.replacesAll = false;
+    /** Whether the text is one value, whatever box the page then moves the focus to. */
+    this.staysPut = false;
     /** @type {string[]} The types of event in which the page has had the text, and is not to get it again. */
     this.had = [];
     this.reaction = expectReaction();

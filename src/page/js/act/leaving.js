@@ -70,7 +70,7 @@ export async function review(keys) {
  */
 export function leaveFocusedField() {
   const field = focusedElement();
-  if (!(field instanceof HTMLElement) || !mayBeLeft(field)) return;
+  if (!(field instanceof HTMLElement) || !mayBeLeft(field) || (window !== top && !document.hasFocus())) return;
   const text = () => ('value' in field ? String(field.value) : field.innerText);
   if (text() === (leftWith.has(field) ? leftWith.get(field) : '')) return;
   leave(field)();

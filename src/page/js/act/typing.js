@@ -47,6 +47,7 @@ export async function beginReplacing(key, text, willReview) {
     return { ready: 'intoBoxes' };
   }
   isForReview = willReview;
+  current().staysPut = true;
   if (isPicker(field) || isBulk(field, text)) {
     field.value = isPicker(field) ? text.trim() : text;
     announceChange(field);
@@ -145,7 +146,7 @@ export async function afterKey(isPaced) {
   if (isPaced) await nextFrame();
   const told = typing.receipt(null);
   const next = focusedNear(typing.field);
-  if (next instanceof HTMLInputElement && isNextBox(typing.field, next)) {
+  if (!typing.staysPut && next instanceof HTMLInputElement && isNextBox(typing.field, next)) {
     typing.filled.push(typing.field);
     typing.field = next;
     next.select();

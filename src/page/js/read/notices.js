@@ -1,6 +1,8 @@
 // Text that shows for a moment during an observed action. The pictures from before and after it both miss such a notice.
 
-import { allMatches, attributeOf, boxOf, closestMatch, isConnected, isElement, isMatch, parentOf, propertyOf, textContentOf } from '../dom.js';
+import {
+  allMatches, attributeOf, boxOf, closestMatch, deepQuery, isConnected, isElement, isMatch, parentOf, propertyOf, shadowRootOf, textContentOf,
+} from '../dom.js';
 
 /**
  * @typedef {object} Sighting What an element has shown since it changed.
@@ -25,7 +27,8 @@ const NOTICE_NAME = /toast|snack|notif|notice|alert|flash|growl|error|success|wa
 const MESSAGE_NAME = /message/i;
 const NAMED_LEVELS = 3;
 export const BUSY_TEXT = /^\s*(loading|please wait|\p{L}+ing\b.{0,30}(…|\.\.\.))\W*$/iu;
-const AT_WORK = /^(load|process|sav|send|fetch|search|connect|updat|upload|submitt|work)ing\b(?!.*(ed\b|error|done|complete|not\b))/i;
+const AT_WORK = /^(load|process|sav|send|fetch|search|connect|updat|upload|submitt|work)ing\b(?!.*(ed\b|error|done|complete|not\b|\bis\b))/i;
+const OUTCOME = /\b(error|failed|declined|denied|invalid|could not|cannot|unable|try again|saved|copied|deleted|success\w*)\b/i;
 const { checkVisibility } = Element.prototype;
 
 /** @type {Map<Element, Sighting>} */
@@ -43,13 +46,21 @@ export function watchNotices(isNewPage) {
   stopWatchingNotices();
   [watchedUntil, isArriving] = [performance.now() + WATCHED_FOR, isNewPage];
   globalThis.navigation?.addEventListener('navigate', noteLeaving);
+  // A popover opens with no change to the document.
+  addEventListener('toggle', noteToggle, true);
   if (isNewPage && document.documentElement) allMatches(document.documentElement, LIVE).forEach(follow);
 }
 
 export function stopWatchingNotices() {
   sightings.clear();
   clearTimeout(timer);
+  removeEventListener('toggle', noteToggle, true);
   [watchedUntil, isLeaving, timer] = [0, false, 0];
+}
+
+/** @param {Event} event */
+function noteToggle({ target }) {
+  if (target instanceof HTMLElement && isMatch(target, ':popover-open')) follow(target);
 }
 
 /** @param {NavigateEvent} event */
@@ -86,15 +97,18 @@ function follow(element) {
 function look() {
   const now = performance.now();
   for (const [element, sighting] of [...sightings]) {
-    const text = shownText(element);
+    const text = isMatch(element, 'html, body') ? null : shownText(element);
     if (text === null) {
       sightings.delete(element);
-      if (!isMatch(element, 'html, body')) allMatches(element, LIVE).slice(0, MOST_TEXTS).forEach(follow);
+      allMatches(element, LIVE).slice(0, MOST_TEXTS).forEach(follow);
+    } else if (!text && !sighting.text) {
+      // What a component draws in its own root is no part of its text.
+      if (shadowRootOf(element)) deepQuery(element, LIVE).slice(0, MOST_TEXTS).forEach(follow);
     } else if (text !== sighting.text) {
       const wasRead = !isArriving && now - sighting.since >= TIME_TO_READ && !isEditOf(sighting.text, text);
       if (sighting.text && (wasRead || noticeElements.has(element))) tell(sighting);
       Object.assign(sighting, { text, since: now });
-      if (text && isNotice(element)) noticeElements.add(element);
+      if (text && (isNotice(element) || looksLikeNotice(element, text))) noticeElements.add(element);
     }
     // Once the document has gone, nothing is left to tell of it.
     if (isLeaving && sighting.text && noticeElements.has(element)) tell(sighting);
@@ -128,6 +142,12 @@ function shownText(element) {
   return element instanceof HTMLElement ? propertyOf(element, 'innerText').trim() : '';
 }
 
+/** @param {Element} element @param {string} text */
+function looksLikeNotice(element, text) {
+  if (isArriving || isMatch(element, '[role=tooltip], [role=menu], [role=listbox]')) return false;
+  return OUTCOME.test(text) || isMatch(element, 'dialog') || getComputedStyle(element).position === 'fixed';
+}
+
 /** @param {Element} element */
 function isNotice(element) {
   if (closestMatch(element, isArriving ? ALERTS : LIVE)) return true;
@@ -136,7 +156,7 @@ function isNotice(element) {
   /** @type {Element | null} */
   let at = element;
   for (let level = 0; at && level < NAMED_LEVELS; level++, at = parentOf(at)) {
-    const names = isMatch(at, 'html, body') ? '' : `${attributeOf(at, 'class')} ${attributeOf(at, 'id')}`;
+    const names = isMatch(at, 'html, body') ? '' : `${propertyOf(at, 'localName')} ${attributeOf(at, 'class')} ${attributeOf(at, 'id')}`;
     if (NOTICE_NAME.test(names) || (!isArriving && MESSAGE_NAME.test(names))) return true;
   }
   return false;
