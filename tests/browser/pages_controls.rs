@@ -155,3 +155,41 @@ fn the_field_behind_an_editors_caret_is_listed() {
     );
     assert_eq!(controls(&tab), ["- textbox \"Code\""]);
 }
+
+#[test]
+fn a_part_of_the_page_that_listens_for_its_content_is_no_control() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<div onclick=0>No routines yet<form><button>Create</button></form></div>
+        <svg width=900 height=500><g onclick=0><rect width=900 height=500 fill=white />
+        <g><rect class=node onclick=0 width=120 height=30 fill=gold /><text x=20 y=20>Timer</text>
+        <g class=port-input><rect class=port onclick=0 y=40 width=9 height=9 /></g>
+        <g class=port-output><rect class=port onclick=0 x=110 y=40 width=9 height=9 /></g></g></g></svg>",
+    );
+    let lines = controls(&tab);
+    assert_eq!(lines.len(), 4, "{lines:#?}");
+    for (line, words) in lines.iter().zip(["Create", "\"Timer\"", "port input", "port output"]) {
+        assert!(line.contains(words), "{lines:#?}");
+    }
+}
+
+#[test]
+fn a_list_of_controls_keeps_tooltips_and_old_prices() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<button aria-label=Seat data-tooltip=A1></button><button aria-label=Seat data-tooltip=A2></button>
+        <a href=/mug>Mug <s>$9</s> $5</a><ul><li>Bill <span title=Archive><svg width=16 height=16></svg></span></ul>",
+    );
+    let lines = controls(&tab).join("\n");
+    for hint in ["A1", "A2", "$9 is struck out", "Archive"] {
+        assert!(lines.contains(&format!("[hint=\"{hint}\"]")), "no {hint} in:\n{lines}");
+    }
+}
+
+#[test]
+fn the_entries_of_a_listing_take_the_clicks_of_the_panel_around_it() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open("<div onclick=0><div>Name</div><ul><li class=file>a.txt<li class=file>b.txt</ul></div>");
+    let listed = ["- generic \"Name\" [onclick]", "- listitem \"a.txt\" [onclick]", "- listitem \"b.txt\" [onclick]"];
+    assert_eq!(controls(&tab), listed);
+}

@@ -198,3 +198,92 @@ fn styles_in_a_secret_editor_give_none_of_it_away() {
     let told = click(&tab, "Check") + &tab.snapshot();
     assert!(told.starts_with("restyled:") && !told.contains("hunter"), "{told}");
 }
+
+#[test]
+fn a_popup_that_is_clipped_to_nothing_is_closed() {
+    let shut = [
+        "clip-path:inset(0 0 100% 0)",
+        "clip-path:circle(0)",
+        "clip-path:polygon(0 0,100% 0,0 0)",
+        "clip:rect(0,0,0,0)",
+        "scale:0",
+    ];
+    let menus =
+        shut.map(|style| format!("<div style='position:absolute;{style}'>Shut <a href=#>Rename</a></div>")).concat();
+    let fixture = Fixture::shared();
+    let tab = fixture.open(&format!(
+        "<div style='position:absolute;top:90px;clip-path:inset(0 0 10% 0)'><a href=#>Trimmed</a></div>{menus}
+        <span style='position:absolute;clip:rect(1px,1px,1px,1px)'>For listeners</span>
+        <div style='position:fixed;top:100%'>Parked</div>"
+    ));
+    let snapshot = tab.snapshot();
+    assert!(
+        snapshot.contains("Trimmed") && snapshot.contains("For listeners") && !snapshot.contains("Rename"),
+        "{snapshot}"
+    );
+    assert_eq!(tab.get("/text", json!({}))["text"], "Trimmed\nFor listeners");
+}
+
+#[test]
+fn states_in_data_attributes_sort_classes_and_labels_are_marked() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<button data-state=active>Day</button><button data-state=inactive>Week</button><button data-selected=false>Year</button>
+        <table><tr><th class='sorting sorting_desc'>Due<th class=desc>Notes</table>
+        <label><input type=checkbox><span style='text-decoration:line-through'>Milk</span></label>",
+    );
+    assert_shows(
+        &tab,
+        &["button \"Day\" [current]", "button \"Week\"", "button \"Year\"", "checkbox \"Milk\" [struck]"],
+    );
+    assert_shows(&tab, &["columnheader [sorted=descending]: Due", "columnheader: Notes"]);
+}
+
+#[test]
+fn rare_styles_are_seen_at_the_end_of_a_long_page() {
+    let filler = "<p>Filler".repeat(400);
+    for end in [
+        "<style>@media screen { .old { text-decoration: line-through } .off { content-visibility: hidden } }</style>
+        <p class=old>Was</p><div class=off>Skipped</div>",
+        "<p style='text-decoration:line-through'>Was</p><div hidden=until-found>Skipped</div>",
+        "<div><template shadowrootmode=open><style>p { text-decoration: line-through }</style><p>Was</template></div>",
+    ] {
+        let fixture = Fixture::shared();
+        let tab = fixture.open(&format!("{filler}</p>{end}"));
+        assert_shows(&tab, &["paragraph [struck]: Was"]);
+        assert!(!tab.snapshot().contains("Skipped"));
+        assert!(tab.get("/text", json!({}))["text"].as_str().unwrap().ends_with("~~Was~~"));
+    }
+}
+
+#[test]
+fn a_change_of_looks_is_told_in_any_shadow_root() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<div><template shadowrootmode=open><style>.lit { color: red }</style>
+        <button onclick='this.className = `lit`'>Light</button></template></div>",
+    );
+    assert_eq!(click(&tab, "Light"), "restyled:\n- button \"Light\" (\"+lit\")");
+}
+
+#[test]
+fn a_transparent_field_that_follows_the_caret_is_not_restyled() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<p id=screen></p><textarea aria-label=Terminal style='position:absolute;opacity:0;left:0'
+        onkeydown='event.preventDefault(); this.style.left = `9px`; this.previousSibling.textContent = `$`'></textarea>",
+    );
+    tab.eval("document.querySelector('p').textContent = '>', document.querySelector('textarea').focus()");
+    tab.snapshot();
+    let told = changes(&tab.act("press", json!({ "key": "a", "observe": true })));
+    assert!(told.contains('$') && !told.contains("restyled"), "{told}");
+}
+
+#[test]
+fn get_gives_more_of_a_fields_suggestions() {
+    let options: String = (1..=30).map(|number| format!("<option value=Gate{number}>")).collect();
+    let fixture = Fixture::shared();
+    let tab = fixture.open(&format!("<input aria-label=Exit list=gates><datalist id=gates>{options}</datalist>"));
+    let facts = tab.get("/get", json!({ "ref": tab.ref_of("Exit") }));
+    assert!(facts["suggestions"].as_str().unwrap().ends_with("Gate29 | Gate30"), "{facts}");
+}

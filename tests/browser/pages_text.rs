@@ -144,3 +144,23 @@ fn the_pieces_of_a_long_text_add_up_to_it() {
         assert_eq!(joined, text_of(&tab, markdown));
     }
 }
+
+#[test]
+fn cells_keep_their_ticks_and_their_lines() {
+    let html = "<meta charset=utf-8><table><tr><th>Plan<th>Backups<tr><td>Pro<td><svg class='lucide lucide-check'></svg>
+        <tr><td>Free<td><i class='bi bi-x'></i><tr style='text-decoration:line-through'><td>Old<td><button><i class=fa-times></i></button></table>";
+    assert_eq!(plain(html), "Plan\tBackups\nPro\t✓\nFree\t✗\n~~Old~~");
+    assert!(markdown(html).ends_with("| Pro | ✓ |\n| Free | ✗ |\n| ~~Old~~ | |"), "{}", markdown(html));
+}
+
+#[test]
+fn small_cents_at_the_top_of_the_line_are_raised() {
+    assert_eq!(plain("<b>24</b><small style='vertical-align:top'>99</small>"), "24^99");
+}
+
+#[test]
+fn a_word_of_code_keeps_looks_of_its_own() {
+    let html = "<meta charset=utf-8><style>.key { -webkit-text-security: disc } .ask::before { content: '$ ' } .off { display: none }</style>
+        <pre><span class=ask>login</span> <span class=key>swordfish</span> <span class=n>1</span><span class=off>2</span></pre>";
+    assert_eq!(plain(html), "$ login •••••••• 1");
+}

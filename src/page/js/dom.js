@@ -44,14 +44,16 @@ export const boxOf = accessor(Element.prototype, 'getBoundingClientRect');
 const parentNodeOf = accessor(Node.prototype, 'parentNode');
 /** @type {(element: Element) => ShadowRoot | null} */
 const openRootOf = accessor(Element.prototype, 'shadowRoot');
-/** @type {(element: Element) => number} */
-const elementCountOf = accessor(Element.prototype, 'childElementCount');
+/** @type {(element: Element) => Element | null} */
+export const firstElementOf = accessor(Element.prototype, 'firstElementChild');
 const { CDATA_SECTION_NODE, ELEMENT_NODE, TEXT_NODE } = Node;
 const Slot = HTMLSlotElement;
 const { checkVisibility, closest, getAttribute, matches, querySelector, querySelectorAll } = Element.prototype;
 
 /** @type {WeakMap<Node, ShadowRoot>} */
 const closedRoots = new WeakMap();
+let hasClosedRoots = false;
+let hasMetRoot = false;
 
 /** @param {Element} element */
 function tagInXml(element) {
@@ -109,6 +111,7 @@ export function isText(node) {
  */
 export function openShadowRoot(root) {
   closedRoots.set(root.host, root);
+  hasClosedRoots = hasMetRoot = true;
 }
 
 /**
@@ -119,7 +122,17 @@ export function openShadowRoot(root) {
 export const isOpen = (root) => openRootOf(root.host) === root;
 
 /** @type {(element: Element) => ShadowRoot | null} */
-export const shadowRootOf = (element) => openRootOf(element) ?? closedRoots.get(element) ?? null;
+export function shadowRootOf(element) {
+  const root = openRootOf(element) ?? (hasClosedRoots ? closedRoots.get(element) : null) ?? null;
+  if (root) hasMetRoot = true;
+  return root;
+}
+
+/** @type {() => boolean} As far as the page has been read. */
+export const hasShadowTrees = () => hasMetRoot;
+
+/** @type {(element: Element) => boolean} For one that was reached from above, and whose content has been looked at. */
+export const touchesShadowTree = (element) => hasMetRoot && (rootOf(element) !== document || shadowRootOf(element) !== null);
 
 /**
  * The element that `node` is drawn in: its slot, its shadow host or its parent.
@@ -147,9 +160,14 @@ function slotFor(node, root) {
  * @returns {Node[]}
  */
 export function childrenOf(node) {
-  /** @type {Node[]} */
+  const assigned = node instanceof Slot ? node.assignedNodes() : null;
+  return assigned?.length ? assigned : nodesIn((isElement(node) && shadowRootOf(node)) || node);
+}
+
+/** @type {(parent: Node) => Node[]} Its own children, for a caller that knows it to be neither a host nor a slot. */
+export function nodesIn(parent) {
   const children = [];
-  everyChild(node, (child) => children.push(child) > 0);
+  for (let child = firstChildOf(parent); child; child = nextSiblingOf(child)) children.push(child);
   return children;
 }
 
@@ -169,7 +187,7 @@ export function everyChild(node, goesOn) {
  * @type {(element: Element) => string | null}
  */
 export function onlyTextOf(element) {
-  return elementCountOf(element) || shadowRootOf(element) || element instanceof Slot ? null : textContentOf(element);
+  return firstElementOf(element) || shadowRootOf(element) || element instanceof Slot ? null : textContentOf(element);
 }
 
 /**

@@ -180,7 +180,7 @@ export function assignKeys(shown, purpose) {
     let binding = latest.get(element) ?? inherited.get(element);
     if (!binding || !continues(binding, element, identity)) {
       const key = next++;
-      binding = { key, element: new WeakRef(element), identity, mayRebind, firstReading: reading, lastReading: reading };
+      binding = { key, element: identity.place.element, identity, mayRebind, firstReading: reading, lastReading: reading };
     } else if (inherited.has(element)) binding.element = new WeakRef(element);
     binding.identity = identity;
     if (purpose !== 'comparison') binding.mayRebind = mayRebind;
@@ -202,9 +202,10 @@ function continues({ identity }, element, now) {
  * @type {(shown: Shown[], identities: Identity[]) => Map<Element, Binding>}
  */
 function inheritances(shown, identities) {
-  const newcomers = shown.flatMap(({ element }, index) => (latest.has(element) ? [] : { element, index }));
-  const removed = newcomers.length ? [...bindings.values()].filter((each) => each.mayRebind && !inPage(each.element)) : [];
+  if (shown.every(({ element }) => latest.has(element))) return new Map();
+  const removed = [...bindings.values()].filter((each) => each.mayRebind && !inPage(each.element));
   if (!removed.length) return new Map();
+  const newcomers = shown.flatMap(({ element }, index) => (latest.has(element) ? [] : { element, index }));
   const heirs = Map.groupBy(newcomers, ({ index }) => signatureOf(identities[index]));
   const inherited = new Map();
   for (const [binding, twin] of Map.groupBy(removed, ({ identity }) => likenessKey(identity)).values()) {

@@ -42,6 +42,8 @@ pub struct Facts {
     value: Option<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
     text: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    suggestions: String,
     states: Vec<String>,
     #[serde(skip_serializing_if = "String::is_empty")]
     error: String,

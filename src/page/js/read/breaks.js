@@ -8,6 +8,8 @@ const ENDS_NUMBER = /\d$/;
 const STARTS_NUMBER = /^[-+−]?\d/;
 /** These are shares of a line's height. A space is a little wider than the gap. */
 const [LEAST_GAP, LEAST_SHIFT] = [0.2, 0.08];
+/** One serves all, as the document keeps each range up to date until it is collected. */
+const range = new Range();
 
 /**
  * `^` before a raised number and `_` before a lowered one, if it follows a number; a space where the two are drawn
@@ -53,14 +55,15 @@ function shiftOf(left, right, least) {
   const rise = (left.top + left.bottom - right.top - right.bottom) / 2;
   // The line goes on after a small number.
   if (right.height > left.height * 1.15) return ' ';
-  if (rise > least) return '^';
+  const isSmaller = right.height < left.height * 0.92;
+  if (rise > least || (isSmaller && right.top <= left.top)) return '^';
   if (right.bottom - left.bottom > least) return '_';
-  return right.height < left.height * 0.85 ? ' ' : '';
+  return isSmaller ? ' ' : '';
 }
 
 /** @type {(text: Text) => DOMRect[]} One for each of its lines. */
 export function boxesOf(text) {
-  const range = new Range();
   range.selectNodeContents(text);
-  return [...range.getClientRects()];
+  const list = range.getClientRects();
+  return list.length === 1 ? [list[0]] : [...list];
 }

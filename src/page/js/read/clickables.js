@@ -6,21 +6,39 @@ import {
 } from '../dom.js';
 import { hintFor } from './hints.js';
 import { contentName, fallbackName } from './names.js';
+import { isListed } from './records.js';
 import { styleOf } from './styles.js';
 import { listensForClicks } from './unseen.js';
 import { clip, setOf } from './words.js';
 
 /** @typedef {import('./item.js').Item} Item */
+/** @typedef {import('./level.js').Level} Level */
 
 const LISTS = setOf('ul ol menu tbody');
 /** A listener on more text than this serves the things inside. */
 const MOST_PROSE = 300;
+/** Of the view. */
+const LEAST_SHARE_OF_A_PART = 0.25;
+const STRUCTURE = 'h1, table, form, main, nav';
 const MOST_PARTS = 500;
+const MOST_SHAPES = 30;
 const LONGEST_LABEL = 100;
-const LINK_CLASS = /(?:^| )(?:(?:btn|text|fake|pseudo)-)?link(?: |$)/;
 /** Attributes by which libraries find, from one listener on the document, what was clicked. */
 const DELEGATING = setOf(`data-action data-click data-onclick data-command data-href data-toggle data-bs-toggle data-dismiss
   data-bs-dismiss phx-click jsaction`);
+
+/** @type {(level: Level, outer: Level, line: string) => void} `line` is empty if it cannot be a link. */
+export function findClues(level, outer, line) {
+  const clues = cluesOf(level.element, level.attributes, level.hasPointer && !outer.hasPointer);
+  const mayBeLink = line !== '' && !clues.length && !outer.hasPointer;
+  if (mayBeLink && isDrawnAsLink(level.element, outer.element, line === 'underline')) clues.push('link-like');
+  if (outer.listensForEntries && !clues.includes('onclick')) clues.push('onclick');
+  const onlyListens = clues.length === 1 && clues[0] === 'onclick';
+  level.listensForEntries = onlyListens && (outer.listensForEntries ? isListing(level.element) : listensForEntries(level.element));
+  if (clues.length && !level.listensForEntries) level.clues = clues;
+  // A listener on a large part of the page serves the things inside, and says nothing of its icons.
+  level.inClickable ||= clues.includes('cursor:pointer') || (level.clues.length > 0 && isListed(level.element));
+}
 
 /**
  * The signs that an element takes clicks.
@@ -29,7 +47,7 @@ const DELEGATING = setOf(`data-action data-click data-onclick data-command data-
  * @param {boolean} beginsPointer
  * @returns {string[]}
  */
-export function cluesOf(element, attributes, beginsPointer) {
+function cluesOf(element, attributes, beginsPointer) {
   const clues = [];
   if (beginsPointer) clues.push('cursor:pointer');
   if (attributes.includes('onclick') || listensForClicks(element) || isMarkedForClicks(element, attributes)) clues.push('onclick');
@@ -48,13 +66,12 @@ function isMarkedForClicks(element, attributes) {
 }
 
 /**
- * Underlining alone is emphasis, and so is colour alone.
+ * For words that are underlined, or called a link. Underlining alone is emphasis, and so is colour alone.
  * @type {(element: Element, parent: Element, isUnderlined: boolean) => boolean}
  */
-export function isDrawnAsLink(element, parent, isUnderlined) {
+function isDrawnAsLink(element, parent, isUnderlined) {
   const style = styleOf(element);
-  const isCalledLink = () => tagOf(element) === 'a' || LINK_CLASS.test(attributeOf(element, 'class') ?? '');
-  const mayBe = isUnderlined ? style.textDecorationStyle === 'solid' : isCalledLink() && !firstMatch(element, '*');
+  const mayBe = isUnderlined ? style.textDecorationStyle === 'solid' : !firstMatch(element, '*');
   return mayBe && style.color !== styleOf(parent).color && !isMatch(element, '[class*=disabled], [aria-disabled=true], [aria-current]');
 }
 
@@ -73,9 +90,18 @@ export function hasClickableParts(picture, hasPointer) {
  * Whether a listening element is a list that listens on behalf of its entries.
  * @type {(element: Element) => boolean}
  */
-export function listensForEntries(element) {
+function listensForEntries(element) {
   if (LISTS.has(tagOf(element))) return true;
   const entries = childrenOf(element).filter(isElement);
+  return areAlike(entries) || (!isListed(element) && entries.some(isListing));
+}
+
+/** @type {(element: Element) => boolean} A list of like entries that have no links to take their clicks. */
+const isListing = (element) =>
+  LISTS.has(tagOf(element)) && !firstMatch(element, 'a[href]') && areAlike(childrenOf(element).filter(isElement));
+
+/** @type {(entries: Element[]) => boolean} */
+function areAlike(entries) {
   const kind = entries.length > 1 && entryKind(entries[0]);
   return Boolean(kind) && entries.every((entry) => entryKind(entry) === kind);
 }
@@ -94,7 +120,7 @@ function entryKind(entry) {
 export function judgeClickable(item, clues) {
   const isWrapper = (item.controls > 0 || item.icons > 1) && item.prose === 0;
   const isBackdrop = item.prose > MOST_PROSE || item.controls > 3;
-  if (isWrapper || (isBackdrop && !clues.includes('cursor:pointer'))) return;
+  if (isWrapper || (!clues.includes('cursor:pointer') && (isBackdrop || isPartOfPage(item)))) return;
   const label = clip(item.name || contentName(item.element) || fallbackName(item.element), LONGEST_LABEL);
   if (!label && (isFocusGuard(item.element, clues) || isCellEdge(item.element))) return;
   const icon = item.prose === 0 && item.icons === 1 && item.last?.isIcon ? item.last : null;
@@ -106,7 +132,27 @@ export function judgeClickable(item, clues) {
     item.addStates(icon.details?.states?.filter((state) => !item.details?.states?.includes(state)) ?? []);
   }
   item.isControl = true;
-  item.describe({ clues, label, hint: label ? '' : hintFor(item.element) || icon?.details?.hint });
+  item.describe({ clues, label, hint: label ? '' : clip(wordsOnShape(item.element), LONGEST_LABEL) || hintFor(item.element) || icon?.details?.hint });
+}
+
+/** @type {(item: Item) => boolean} However little is in it now, its listener serves the things inside. */
+function isPartOfPage({ element, controls }) {
+  if (isListed(element)) return false;
+  const { width, height } = boxOf(element);
+  const isLarge = innerWidth > 0 && width * height > innerWidth * innerHeight * LEAST_SHARE_OF_A_PART;
+  return Number(controls > 0) + Number(isLarge) + Number(firstMatch(element, STRUCTURE) !== null) > 1;
+}
+
+/** @type {(element: Element) => string} A shape cannot hold text, so a diagram draws its label over it. */
+function wordsOnShape(element) {
+  const group = element instanceof SVGGeometryElement ? element.parentElement : null;
+  if (!(group instanceof SVGGElement) || group.childElementCount > MOST_SHAPES) return '';
+  const shape = boxOf(element);
+  const labels = allMatches(group, 'text').filter((text) => {
+    const { left, top, right, bottom, width } = boxOf(text);
+    return width > 0 && left >= shape.left && right <= shape.right && top >= shape.top && bottom <= shape.bottom;
+  });
+  return labels.length <= 2 ? labels.map(contentName).join(' ') : '';
 }
 
 /** @type {(element: Element) => boolean} A grid may give every cell the handle that resizes its column. The header's is enough. */

@@ -2,7 +2,7 @@
 
 import { attributeOf } from '../dom.js';
 import { drawnText } from './generated.js';
-import { mayHaveGeneratedContent } from './styles.js';
+import { mayHaveGeneratedContent } from './sheets.js';
 
 /** Where the sheets cannot be searched, each element is asked. After this many, those of a plain kind no longer are. */
 const MOST_ASKED = 1500;

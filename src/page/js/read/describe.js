@@ -1,21 +1,23 @@
 // What a line says about its element.
 
-import { attributeOf, isMatch, propertyOf, tagOf } from '../dom.js';
+import { allMatches, attributeOf, isMatch, propertyOf, tagOf, textContentOf } from '../dom.js';
 import { adopt } from '../refs.js';
 import { hintFor, tooltipHint } from './hints.js';
+import { labelsOf } from './labels.js';
 import { contentName, fallbackName, givenName, NAMED_BY_CONTENT } from './names.js';
 import { suggestionsOf } from './options.js';
 import { isBesideScreen } from './presence.js';
 import { CONTROL_ROLES, isEditingHost } from './roles.js';
-import { classStateOf, errorOf, statesOf } from './states.js';
+import { classStateOf, dataStateOf, errorOf, isDataState, statesOf } from './states.js';
 import { styleOf } from './styles.js';
 import { masked, valueOf } from './values.js';
-import { abridged, tidy } from './words.js';
+import { abridged, setOf, tidy } from './words.js';
 
 /** @typedef {import('./item.js').Item} Item */
 
 const LONGEST_VALUE = 2000;
 const LONGEST_URL = 500;
+const SCROLLS = setOf('auto scroll');
 
 /**
  * Fills in the name and value. Returns whether they already say all the text inside the element.
@@ -55,6 +57,7 @@ export function addStates(item, surroundings) {
     item.describe({ modal: isMatch(element, ':modal, [aria-modal=true], :not(dialog, [aria-modal=false])') });
   }
   if (!item.isControl) return;
+  if ((role === 'checkbox' || role === 'radio') && labelsOf(element).some(isStruckLabel)) item.addStates(['struck']);
   if (states.includes('invalid')) item.describe({ error: errorOf(element) });
   const placeholder = tagOf(element) === 'a' ? '' : tidy(attributeOf(element, 'placeholder') ?? '');
   if (placeholder && placeholder !== name) item.describe({ placeholder });
@@ -64,9 +67,21 @@ export function addStates(item, surroundings) {
   if (hint) item.describe({ hint });
 }
 
-/** @param {Item} item A row or a control whose content is known. A row that only wraps a control passes its state on. */
-export function addClassState(item) {
-  const state = classStateOf(item.element, item.role);
+/** @type {(label: Element) => boolean} Its text has no line of its own to bear the mark. */
+function isStruckLabel(label) {
+  const words = textContentOf(label).trim();
+  const holders = [label, ...allMatches(label, '*').slice(0, 5).filter((part) => textContentOf(part).trim() === words)];
+  return words !== '' && holders.some((holder) => styleOf(holder).textDecorationLine.includes('line-through'));
+}
+
+/**
+ * A row that only wraps a control passes its state on.
+ * @param {Item} item A row or a control whose content is known.
+ * @param {string[]} attributes
+ */
+export function addClassState(item, attributes) {
+  const { element, role } = item;
+  const state = (attributes.includes('class') && classStateOf(element, role)) || (attributes.some(isDataState) && dataStateOf(element));
   if (!state) return;
   const only = !item.isControl && item.lines === 1 && item.prose === 0 && item.last?.isControl ? item.last : item;
   if (!only.details?.states?.includes(state)) only.addStates([state]);
@@ -95,4 +110,13 @@ export function markAbsent(item, absence) {
   // A closed drawer may have a handle that sticks out.
   const sticksOut = absence === 'offscreen' && !isBesideScreen(item.element);
   if (!isUsable && !sticksOut && (item.name || item.isControl)) item.absence = absence;
+}
+
+/** @type {(item: Item, overflowY: string, isDraggable: boolean) => void} */
+export function addAffordances(item, overflowY, isDraggable) {
+  const { element } = item;
+  const mayScroll = item.role !== 'paragraph' && SCROLLS.has(overflowY);
+  const isScrollable = mayScroll && propertyOf(element, 'scrollHeight') > propertyOf(element, 'clientHeight') + 8;
+  if (!isDraggable && !isScrollable) return;
+  item.addStates([isDraggable ? 'draggable' : [], isScrollable ? 'scrollable' : []].flat());
 }

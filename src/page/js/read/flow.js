@@ -3,23 +3,26 @@
 // `innerText` would leave out shadow trees, generated text and sections that are drawn on demand, and would join
 // whatever is side by side. This keeps its own stack, so that no page is too deep for it.
 
-import { attributeOf, childrenOf, isElement, isText, isVisible, tagOf } from '../dom.js';
+import { attributeOf, childrenOf, firstChildOf, isElement, isText, isVisible, tagOf } from '../dom.js';
 import { seam } from './breaks.js';
 import { cased } from './casing.js';
+import { escapesClip, isCollapsed } from './clipping.js';
+import { CodeWords } from './code.js';
 import { Decorations } from './decorations.js';
 import { inDrawnOrder } from './order.js';
-import { escapesClip, isCollapsed } from './sight.js';
+import { mayBeStruck, maySkipContent } from './sheets.js';
+import { signIn } from './signs.js';
 import { styleOf } from './styles.js';
 import { isSecret, masked } from './values.js';
 import { setOf } from './words.js';
 
 /**
  * @typedef {object} Rules
- * @property {(element: Element, style: CSSStyleDeclaration) => boolean} [leavesOut] With all that is in it.
+ * @property {(element: Element, style: CSSStyleDeclaration, isPhrase: boolean) => boolean} [leavesOut] With all that is in it.
  * @property {number} [most] Reading stops soon after this many characters.
  * @property {boolean} [joins] Saves measuring the seams between texts, and the order of rows.
  * @property {boolean} [clipsRoot] Gives nothing for a root that is collapsed, as for any other such box.
- * @property {boolean} [marksStruck] Puts `~~` around what is struck out.
+ * @property {boolean} [addsMarks] Puts `~~` around what is struck out, and a sign for the tick or cross in a cell.
  *
  * @typedef {object} Piece
  * @property {string} text With the white space that comes before it.
@@ -35,6 +38,9 @@ import { setOf } from './words.js';
  * @property {number} breaks How many line ends set it apart.
  * @property {number} start How many pieces came before it.
  * @property {number} cells How many of its children were cells.
+ * @property {boolean} isCell
+ * @property {boolean} isCode
+ * @property {boolean} drawsAll Every child that styles let be drawn.
  * @property {boolean} isStruck
  * @property {string} after What a style sheet draws after its content.
  * @property {boolean} isClipped Inside a box of no size that hides its overflow.
@@ -44,6 +50,7 @@ import { setOf } from './words.js';
 const UNREAD = setOf('head script style template noscript datalist defs symbol title desc metadata');
 /** Elements whose children are not drawn as part of the page. */
 const CLOSED = setOf('input textarea select iframe frame img video audio canvas progress meter');
+const ORDINARY = setOf('div span p a li ul ol dl dt dd em strong b i code pre section table tbody tr td th h1 h2 h3 h4');
 const CELL_ROLES = setOf('cell gridcell columnheader rowheader');
 const IN_LINE = /^(inline|contents|ruby|math)/;
 const DROPS_BLANKS = /flex|grid|table(?!-c)/;
@@ -64,6 +71,7 @@ class Flow {
   /** @type {Level[]} */
   #levels = [];
   #rules;
+  #words = new CodeWords((span, block) => this.#looksLike(span, block));
   #decorations = new Decorations();
   /** What is owed before the next text: line ends, or else a tab for each cell, or else a space. */
   #breaks = 0;
@@ -96,17 +104,20 @@ class Flow {
   #enter(element, outer) {
     const tag = tagOf(element);
     if (UNREAD.has(tag)) return;
+    if (outer?.isCode && tag === 'span' && this.#readWord(element, outer)) return;
     const style = styleOf(element);
     const { display } = style;
-    if (display !== 'contents' && !checkVisibility.call(element)) return;
-    if (outer && this.#rules.leavesOut?.(element, style)) return;
-    const isCell = display === 'table-cell' || CELL_ROLES.has(attributeOf(element, 'role') ?? '');
+    if (display === 'none' || display === '') return;
+    if (!outer?.drawsAll && display !== 'contents' && !checkVisibility.call(element)) return;
     const isPhrase = display === 'inline' || display === 'contents';
+    if (outer && this.#rules.leavesOut?.(element, style, isPhrase)) return;
+    const isCell = display === 'table-cell' || CELL_ROLES.has(attributeOf(element, 'role') ?? '');
     /** @type {Level} */
     const level = {
       element, style, display, children: [], next: 0, start: this.#pieces.length, cells: 0, look: null, after: '',
+      isCell, isCode: tag === 'pre' || tag === 'code', drawsAll: ORDINARY.has(tag) && display !== 'contents',
       breaks: isCell || IN_LINE.test(display) || isSmallMath(element) ? 0 : tag === 'p' ? 2 : 1,
-      isStruck: Boolean(outer?.isStruck || (this.#rules.marksStruck && style.textDecorationLine.includes('line-through'))),
+      isStruck: Boolean(outer?.isStruck || (this.#rules.addsMarks && mayBeStruck() && style.textDecorationLine.includes('line-through'))),
       isClipped: outer?.isClipped ? !escapesClip(element, style) : !isPhrase && Boolean(outer ?? this.#rules.clipsRoot) && isCollapsed(element, style),
     };
     if (tag === 'br') return level.isClipped ? undefined : this.#write('\n', level, null);
@@ -114,21 +125,39 @@ class Flow {
     if (isCell && outer && !level.isClipped) this.#startCell(outer);
     this.#levels.push(level);
     if (CLOSED.has(tag)) return this.#addCaptions(level);
-    if (!isPhrase && style.contentVisibility === 'hidden') return;
+    if (!isPhrase && maySkipContent() && style.contentVisibility === 'hidden') return;
     if ((!outer || attributeOf(element, 'contenteditable') !== null) && isSecret(element)) {
       return this.#write(masked(element, childrenOf(element).length ? '?' : ''), level, null);
     }
     const isFolded = tag === 'details' && attributeOf(element, 'open') === null;
-    const children = isPhrase || this.#rules.joins ? childrenOf(element) : inDrawnOrder(childrenOf(element), level);
+    const children = isPhrase || this.#rules.joins || tag === 'p' || level.isCode ? childrenOf(element) : inDrawnOrder(childrenOf(element), level);
     level.children = isFolded ? children.filter((child) => isElement(child) && isVisible(child)) : children;
-    const [before, after] = this.#decorations.of(element, tag, outer?.element ?? element) ?? ['', ''];
-    this.#addText(before, level, null);
-    level.after = after;
+    const around = this.#decorations.of(element, tag, outer?.element ?? element);
+    if (around) this.#addText(around[0], level, null);
+    if (around) level.after = around[1];
+  }
+
+  /** @type {(span: Element, block: Level) => boolean} False unless it is a word of code with no job but its colour. */
+  #readWord(span, block) {
+    const text = (block.look ??= lookOf(block.style)).isShown ? this.#words.textOf(span, block.element) : '';
+    const node = text ? firstChildOf(span) : null;
+    if (!node || !isText(node) || node.length !== text.length) return false;
+    this.#addText(text, block, node);
+    return true;
+  }
+
+  /** @type {(span: Element, block: Element) => boolean} */
+  #looksLike(span, block) {
+    const style = styleOf(span);
+    const look = this.#levels.at(-1)?.look;
+    if (style.whiteSpaceCollapse !== look?.spaces || style.textTransform !== look.transform || hidesLetters(style)) return false;
+    return style.opacity !== '0' && style.textDecorationLine === 'none' && !this.#decorations.of(span, 'span', block);
   }
 
   /** @param {Level} level */
   #leave(level) {
     this.#addText(level.after, level, null);
+    if (level.isCell && this.#rules.addsMarks && this.#pieces.length === level.start) this.#addText(signIn(level.element), level, null);
     if (level.cells || (level.display !== 'inline' && level.display !== 'contents')) this.#setApart(level);
     this.#levels.pop();
   }
@@ -182,6 +211,7 @@ class Flow {
 
   /** @type {(text: string, transform: string) => string} */
   #cased(text, transform) {
+    if (transform === 'none') return text;
     return cased(text, transform, this.#space || this.#breaks || this.#tabs ? '' : (this.#pieces.at(-1)?.text ?? ''));
   }
 
@@ -219,8 +249,11 @@ const lookOf = (style) => ({
   isShown: style.visibility === 'visible',
   spaces: style.whiteSpaceCollapse,
   transform: style.textTransform,
-  isMasked: style.getPropertyValue('-webkit-text-security') !== 'none',
+  isMasked: hidesLetters(style),
 });
+
+/** @type {(style: CSSStyleDeclaration) => boolean} */
+const hidesLetters = (style) => style.getPropertyValue('-webkit-text-security') !== 'none';
 
 /** @type {(element: Element) => boolean} The parts of a formula count as blocks, though they share a line. */
 const isSmallMath = (element) => element instanceof MathMLElement && tagOf(element) !== 'math';

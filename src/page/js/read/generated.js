@@ -1,7 +1,8 @@
 // Text that CSS puts before and after an element.
 
 import { counterAt } from './counters.js';
-import { mayHaveGeneratedContent } from './styles.js';
+import { mayHaveGeneratedContent } from './sheets.js';
+import { pseudoStyleOf } from './styles.js';
 
 const CONTENT_PART = /url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|counter\(([^,)]+)|\//g;
 /** Punctuation and the characters of icon fonts only decorate. */
@@ -15,7 +16,7 @@ export function withGeneratedText(element, text) {
 
 /** @type {(element: Element, side: '::before' | '::after') => string} */
 export function generatedText(element, side) {
-  const style = getComputedStyle(element, side);
+  const style = pseudoStyleOf(element, side);
   const { content } = style;
   if (content === 'none' || !content.includes('"') || style.display === 'none' || style.visibility !== 'visible') {
     return '';
@@ -34,7 +35,7 @@ export function generatedText(element, side) {
 /** @type {(element: Element, side: '::before' | '::after') => string} As part of prose: only what is seen, and says something. */
 export function drawnText(element, side) {
   const text = generatedText(element, side);
-  return TELLING.test(text) && getComputedStyle(element, side).opacity !== '0' ? text.replace(/\p{Co}/gu, '') : '';
+  return text && TELLING.test(text) && pseudoStyleOf(element, side).opacity !== '0' ? text.replace(/\p{Co}/gu, '') : '';
 }
 
 /** @type {(string: string) => string} A computed value has hex escapes for control characters only. */

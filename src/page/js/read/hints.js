@@ -10,6 +10,7 @@ const MOST_PARTS = 12;
 const LONGEST_HINT = 40;
 const TOOLTIPS = ['title', 'aria-label', 'alt', 'data-tooltip', 'data-tooltip-content', 'data-tip', 'data-title',
   'data-original-title', 'data-bs-title', 'data-bs-original-title'];
+const SHOWN_TOOLTIPS = TOOLTIPS.filter((name) => name !== 'aria-label' && name !== 'alt');
 const NAMING = ['name', 'data-action', 'data-testid', 'id'];
 const ICON_CLASS = /^(?:fa|bi|mdi|ri|ti|pi|ph|bx|la|lucide|feather|codicon|[a-z-]*icons?)[-_]+(.+)/i;
 /** This may as well name the place of an icon. Two letters before "icon" are a library's prefix. */
@@ -38,13 +39,24 @@ export function hintFor(control) {
     if (hint) return clip(hint, LONGEST_HINT);
   }
   const named = NAMING.map((name) => (name === 'id' ? wordsInClasses : wordsIn)(attributeOf(control, name)));
-  const classes = () => parts.map((part) => wordsInClasses(attributeOf(part, 'class'))).find(Boolean);
+  const classes = () => variantOf(control) || parts.map((part) => wordsInClasses(attributeOf(part, 'class'))).find(Boolean);
   return clip([destinationOf(control), ...named].find(Boolean) ?? classes() ?? '', LONGEST_HINT);
 }
 
+/** @type {(control: Element) => string} A wrapper of its own may say which kind it is, as `port-input` around `port`. */
+function variantOf(control) {
+  const [own, parent] = [attributeOf(control, 'class')?.split(' ', 1)[0], parentOf(control)];
+  if (!own || !parent || propertyOf(parent, 'childElementCount') !== 1 || !wordsInClasses(own)) return '';
+  const variant = wordsInIcon(attributeOf(parent, 'class')?.split(' ').find((name) => name.startsWith(`${own}-`))?.slice(own.length));
+  return variant && `${wordsInClasses(own)} ${variant}`;
+}
+
+/** @type {(attribute: string) => boolean} */
+export const isTooltip = (attribute) => SHOWN_TOOLTIPS.includes(attribute);
+
 /** @type {(control: Element, name: string) => string} Its tooltip, unless that is said by its name. */
 export function tooltipHint(control, name) {
-  const tooltip = tidy(attributeOf(control, 'title') ?? '');
+  const tooltip = tidy(SHOWN_TOOLTIPS.map((each) => attributeOf(control, each)).find(Boolean) ?? '');
   return name.toLowerCase().includes(tooltip.toLowerCase()) ? '' : clip(tooltip, LONGEST_HINT * 2);
 }
 

@@ -13,7 +13,8 @@ const [SMALLEST, LARGEST] = [4, 64];
 const MOST_WRAPPERS = 3;
 const LONGEST_TOOLTIP = 40;
 const ACTIONS = setOf(`edit pencil pen trash bin delete remove close dismiss clear copy clone duplicate download upload
-  share ellipsis kebab more dots cog gear settings plus minus add expand collapse toggle toggler expander refresh`);
+  share ellipsis kebab more dots cog gear settings plus minus add expand collapse toggle toggler expander refresh
+  archive rename`);
 const GRIPS = setOf('grip gripper handle drag dragger grabber reorder');
 const VERDICTS = setOf('check checkmark tick ok cross x xmark times ban star heart lock');
 /** These only tell something, even in a row that takes clicks. */
@@ -59,7 +60,8 @@ export function iconAt(element, text, { inRow, inClickable, inControl }) {
   const wrapper = wrapperOf(element);
   const name = drawnName || (wrapper ? iconNameOf(wrapper) : '');
   const guess = name || slotNameOf(element) || (wrapper ? slotNameOf(wrapper) : '') || hintFor(element) || (wrapper ? hintFor(wrapper) : '');
-  const hint = clip(tooltipOf(element) || (wrapper ? tooltipOf(wrapper) : ''), LONGEST_TOOLTIP) || guess;
+  const tooltip = clip(tooltipOf(element) || (wrapper ? tooltipOf(wrapper) : ''), LONGEST_TOOLTIP);
+  const hint = tooltip || guess;
   const words = guess.toLowerCase().split(' ');
   /** @type {(names: Set<string>) => boolean} */
   const isAmong = (names) => words.some((word) => names.has(word));
@@ -74,7 +76,7 @@ export function iconAt(element, text, { inRow, inClickable, inControl }) {
   if (isMatch(wrapper ?? element, BY_A_FIELD) && !isAmong(VERDICTS)) return null;
   if (caption && !isAmong(VERDICTS) && !isAmong(ARROWS)) return null;
   // The name of a file says less than that of an icon.
-  const isGuessed = (!name || element instanceof HTMLImageElement) && !isAmong(VERDICTS);
+  const isGuessed = (!name || element instanceof HTMLImageElement) && !isAmong(VERDICTS) && !(inRow && tooltip);
   if (isGuessed && !isAloneInCell(element) && !(inRow && inClickable && element instanceof SVGElement)) return null;
   return { hint: hint || shapeOf(element), use: inClickable && !caption && !isAmong(SIGNS) ? 'action' : 'sign' };
 }

@@ -28,6 +28,9 @@ import { CONTROL_ROLES, roleOf } from './roles.js';
 
 /** @typedef {{ records: import('./records.js').RecordCache, places: Map<Element, Place> }} Memo */
 
+/** @type {WeakMap<Element, Place>} Few elements move between two readings, and weak references are slow to make. */
+const places = new WeakMap();
+
 /** @returns {Memo} Shared by the elements of one reading, which have most of their surroundings in common. */
 export function newMemo() {
   return { records: new Map(), places: new Map() };
@@ -64,12 +67,13 @@ function addressOf(link) {
 /** @type {(element: Element, known: Map<Element, Place>) => Place} */
 function placeOf(element, known) {
   const unknown = [];
-  /** @type {Element | null} */
-  let at = element;
-  for (; at && !known.has(at); at = parentOf(at)) unknown.push(at);
-  let place = (at && known.get(at)) ?? null;
-  for (const each of unknown.reverse()) {
-    place = { element: new WeakRef(each), tag: tagOf(each), parent: place };
+  /** @type {Place | null} */
+  let place = null;
+  for (let at = /** @type {Element | null} */ (element); at && !(place = known.get(at) ?? null); at = parentOf(at)) unknown.push(at);
+  for (let each = unknown.pop(); each; each = unknown.pop()) {
+    const last = places.get(each);
+    if (last && last.parent === place) place = last;
+    else places.set(each, (place = { element: last?.element ?? new WeakRef(each), tag: tagOf(each), parent: place }));
     known.set(each, place);
   }
   return /** @type {Place} */ (place);

@@ -4,6 +4,7 @@ import { isDisabled, lineage } from '../act/elements.js';
 import { attributeNamesOf, attributeOf, boxOf, focusedElement, isMatch, isVisible, tagOf } from '../dom.js';
 import { resolve } from '../refs.js';
 import { nameOf } from './names.js';
+import { suggestionsOf } from './options.js';
 import { isEditingHost, roleOf } from './roles.js';
 import { classStateOf, errorOf, statesOf } from './states.js';
 import { plainText } from './text.js';
@@ -12,6 +13,7 @@ import { abridged } from './words.js';
 
 const LONGEST_VALUE = 40_000;
 const LONGEST_TEXT = 2000;
+const MOST_SUGGESTIONS = 200;
 const MOST_ATTRIBUTES = 100;
 
 /** @param {number} key */
@@ -35,6 +37,7 @@ export function inspect(key) {
     tag: tagOf(element),
     value: value === null ? null : abridged(value, LONGEST_VALUE),
     text: value === null ? abridged(plainText(element), LONGEST_TEXT) : '',
+    suggestions: element instanceof HTMLInputElement ? suggestionsOf(element, MOST_SUGGESTIONS) : '',
     states,
     error: states.includes('invalid') ? errorOf(element) : '',
     visible: isVisible(element),

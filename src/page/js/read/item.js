@@ -11,6 +11,7 @@ export class Item {
   isControl = false;
   /** A picture without a name, shown for its hint. */
   isIcon = false;
+  hasTooltip = false;
   /** The role that is printed, where its looks say more than its markup. Its ref goes by `role`. */
   shownAs = '';
   /** Why it cannot be seen at present. It is printed as a state. */

@@ -1,12 +1,14 @@
 // An element that the walk is inside of, and what it hands down to its content.
 
 import { attributeOf, boxOf, isVisible, parentOf, tagOf } from '../dom.js';
+import { escapesClip, isCollapsed } from './clipping.js';
 import { Item } from './item.js';
-import { escapesClip, isCollapsed } from './sight.js';
 
 /**
  * @typedef {object} Level
  * @property {Element} element
+ * @property {string[]} attributes Their names.
+ * @property {string} overflowY
  * @property {Node[]} children
  * @property {number} next
  * @property {Item} item Its own item, or else the nearest one above.
@@ -42,8 +44,8 @@ export function outermost(root) {
   item.isDropped = true;
   const isRendered = isVisible(root) || getComputedStyle(root).visibility !== 'visible';
   return {
-    element: root, children: isRendered ? [root] : [], next: 0, item, ownsItem: false, gap: '', after: '', clues: NO_CLUES,
-    absence: '', controlRole: '', hasPrice: false, inClickable: false, inRow: false, inCode: false,
+    element: root, attributes: [], overflowY: 'visible', children: isRendered ? [root] : [], next: 0, item, ownsItem: false,
+    gap: '', after: '', clues: NO_CLUES, absence: '', controlRole: '', hasPrice: false, inClickable: false, inRow: false, inCode: false,
     isShown: true, isClipped: false, isSaid: false, inControl: false, isDisabled: false, isNotice: false,
     hasPointer: false, listensForEntries: false,
   };
@@ -51,13 +53,14 @@ export function outermost(root) {
 
 /** @type {(outer: Level, element: Element, style: CSSStyleDeclaration, display: string, attributes: string[]) => Level} */
 export function within(outer, element, style, display, attributes) {
-  const isClipped = outer.isClipped ? !escapesClip(element, style) && !isEditorsField(element) : display !== 'inline' && isCollapsed(element, style);
+  const overflowY = display === 'inline' ? 'visible' : style.overflowY;
+  const isClipped = outer.isClipped ? !escapesClip(element, style) && !isEditorsField(element) : isCollapsed(element, { overflowY, display });
   const isDisabled =
     outer.isDisabled ||
     attributes.includes('inert') ||
     (attributes.includes('aria-disabled') && attributeOf(element, 'aria-disabled') === 'true');
   return {
-    element, children: NO_NODES, next: 0, item: outer.item, ownsItem: false, gap: '', after: '', clues: NO_CLUES,
+    element, attributes, overflowY, children: NO_NODES, next: 0, item: outer.item, ownsItem: false, gap: '', after: '', clues: NO_CLUES,
     absence: outer.absence, controlRole: outer.controlRole, hasPrice: outer.hasPrice,
     inClickable: outer.inClickable, inRow: outer.inRow, inCode: outer.inCode,
     isShown: !isClipped && style.visibility === 'visible', isClipped, isSaid: outer.isSaid, inControl: outer.inControl,

@@ -2,12 +2,15 @@
 
 import { attributeOf, childrenOf, closestMatch, firstMatch, isElement, isMatch, isText, parentOf, tagOf, textContentOf } from '../dom.js';
 import { seam } from './breaks.js';
+import { isCollapsed } from './clipping.js';
 import { Decorations } from './decorations.js';
 import { flowText } from './flow.js';
 import { nameOf } from './names.js';
 import { inDrawnOrder } from './order.js';
+import { isPutAway } from './presence.js';
 import { roleOf } from './roles.js';
-import { isCollapsed, isFadedOut } from './sight.js';
+import { mayBeStruck, maySkipContent } from './sheets.js';
+import { signIn } from './signs.js';
 import { styleOf } from './styles.js';
 import { isSecret } from './values.js';
 import { setOf } from './words.js';
@@ -22,6 +25,8 @@ const WIDEST_SPAN = 50;
 const [KEPT_SPACE, KEPT_BREAK] = ['\u0001', '\u0002'];
 /** How these begin depends on all that is in them. */
 const WHOLES = 'table, [role=table], [role=grid], a, b, strong, i, em';
+const NOT_BLANK = /\S/;
+const BLANKS = /[\s\p{Cc}]+/gu;
 const MONOSPACE = /mono|courier|consol|menlo/i;
 /** A block with any of these is a page in a typewriter's face, not code. */
 const NO_CODE = 'a[href], h1, h2, h3, p, ul, ol, table, pre';
@@ -50,7 +55,7 @@ const block = (text) => `\n\n${text}\n\n`;
 
 /** @type {(text: string) => string} Page text must not turn into markup. */
 const escaped = (text) =>
-  text.replace(/[\s\p{Cc}]+/gu, ' ').replace(/[\\`*]|\](?=\()|<(?=[a-z/!])|(?<=^ ?)(#(?=#* )|>)/gi, '\\$&');
+  text.replace(BLANKS, ' ').replace(/[\\`*]|\](?=\()|<(?=[a-z/!])|(?<=^ ?)(#(?=#* )|>)/gi, '\\$&');
 
 /** @type {(element: Element, depth: number) => string} */
 function render(element, depth) {
@@ -59,14 +64,14 @@ function render(element, depth) {
   const style = styleOf(element);
   const { display, visibility } = style;
   if (tag === 'svg' && !depth) return flowText(element).split('\n').map(escaped).join('\n');
-  if (UNREAD.has(tag) || display === 'none' || style.contentVisibility === 'hidden' || isSecret(element)) return '';
+  if (UNREAD.has(tag) || display === 'none' || (display !== 'inline' && maySkipContent() && style.contentVisibility === 'hidden') || isSecret(element)) return '';
   const isPhrase = display === 'inline' || display === 'contents' || display.startsWith('ruby') || display === 'math';
-  if (depth && (isFadedOut(element, style) || (!isPhrase && isShut(element, style)))) return '';
+  if (depth && (isPutAway(element, style, isPhrase) || (!isPhrase && isShut(element, style)))) return '';
   if (depth > DEEPEST) return escaped(textContentOf(element));
   if (visibility !== 'visible') return shownChildren(element).filter(isElement).map((child) => render(child, depth + 1)).join('');
   if (!isPhrase || tag === 'br') lastText = null;
   const written = !isPhrase && isStyledAsCode(element, style) ? codeBlock(element) : marked(element, tag, depth + 1);
-  const text = style.textDecorationLine.includes('line-through') ? struck(written) : written;
+  const text = written && isStruck(style) ? struck(written) : written;
   if (isPhrase) return text;
   lastText = null;
   return display.startsWith('inline') && !text.includes(KEPT_BREAK) ? ` ${text} ` : block(text);
@@ -84,6 +89,9 @@ function isStyledAsCode(element, style) {
 /** @type {(style: CSSStyleDeclaration) => boolean} */
 const keepsSpaces = ({ whiteSpaceCollapse }) => whiteSpaceCollapse === 'preserve' || whiteSpaceCollapse === 'break-spaces';
 
+/** @type {(style: CSSStyleDeclaration) => boolean} */
+const isStruck = (style) => mayBeStruck() && style.textDecorationLine.includes('line-through');
+
 /** @type {(text: string) => string} Each line by itself, after whatever marks its kind. */
 const struck = (text) => text.replaceAll('~~', '').replace(/^( *(?:(?:#+|-|>|\d+\.) )?)([^\s|`](?:.*\S)?)/gm, '$1~~$2~~');
 
@@ -92,7 +100,8 @@ function prose(node, parent) {
   const { data } = node;
   const lead = lastText ? seam(lastText, node) : '';
   if (data) lastText = node;
-  room -= data.replace(/[\s\p{Cc}]+/gu, '').length;
+  if (!NOT_BLANK.test(data) && (!data.includes('\n') || styleOf(parent).whiteSpaceCollapse === 'collapse')) return data && `${lead} `;
+  room -= data.replace(BLANKS, '').length;
   if (!data.includes('\n') || styleOf(parent).whiteSpaceCollapse === 'collapse') return lead + escaped(data);
   const keepsIndents = keepsSpaces(styleOf(parent));
   const lines = data.split('\n').map((line, index) => {
@@ -104,8 +113,9 @@ function prose(node, parent) {
 
 /** @type {(element: Element) => Node[]} */
 function shownChildren(element) {
-  const children = inDrawnOrder(childrenOf(element), styleOf(element));
-  return isMatch(element, 'details:not([open])') ? children.filter((child) => isElement(child) && tagOf(child) === 'summary') : children;
+  const all = childrenOf(element);
+  const children = all.length > 1 ? inDrawnOrder(all, styleOf(element)) : all;
+  return tagOf(element) === 'details' && attributeOf(element, 'open') === null ? children.filter((child) => isElement(child) && tagOf(child) === 'summary') : children;
 }
 
 /** @type {(element: Element, depth: number) => string} */
@@ -209,7 +219,11 @@ function table(element, depth) {
   /** @type {string[][]} */
   const rows = shown.map(() => []);
   shown.forEach((row, y) => {
-    for (const cell of partsOf(row, (role) => CELLS.has(role))) place(rows, y, cell, cellText(cell, depth));
+    const isRowStruck = isStruck(styleOf(row));
+    for (const cell of partsOf(row, (role) => CELLS.has(role))) {
+      const text = cellText(cell, depth);
+      place(rows, y, cell, isRowStruck || isStruck(styleOf(cell)) ? struck(text) : text);
+    }
   });
   const width = rows.reduce((most, row) => Math.max(most, row.length), 0);
   if (!width) return '';
@@ -222,14 +236,18 @@ function table(element, depth) {
 /** @type {(cell: Element, depth: number) => string} */
 function cellText(cell, depth) {
   lastText = null;
-  return oneLine(content(cell, depth)).replaceAll('|', '\\|');
+  return oneLine(content(cell, depth)).replaceAll('|', '\\|') || signIn(cell);
 }
 
 /** @type {(rows: string[][], y: number, cell: Element, text: string) => void} The rest of a spanning cell stays empty. */
 function place(rows, y, cell, text) {
-  const [columns, lines] = cell instanceof HTMLTableCellElement ? [Math.min(cell.colSpan, WIDEST_SPAN), cell.rowSpan || 1] : [1, 1];
+  const [columns, lines] = cell instanceof HTMLTableCellElement ? [Math.min(cell.colSpan, WIDEST_SPAN), cell.rowSpan || 1] : ariaSpansOf(cell);
   let x = 0;
   while (rows[y][x] !== undefined) x++;
   for (const row of rows.slice(y, y + lines)) for (let column = x; column < x + columns; column++) row[column] = '';
   rows[y][x] = text;
 }
+
+/** @type {(cell: Element) => number[]} */
+const ariaSpansOf = (cell) =>
+  ['aria-colspan', 'aria-rowspan'].map((name) => Math.min(Math.max(Number.parseInt(attributeOf(cell, name) ?? '', 10) || 1, 1), WIDEST_SPAN));

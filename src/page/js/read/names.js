@@ -32,13 +32,13 @@ const BUTTON_DEFAULTS = new Map([['submit', 'Submit'], ['reset', 'Reset'], ['but
  * @typedef {object} Search One run of the name computation.
  * @property {Element} target The element being named.
  * @property {Element[]} path The elements being read, outermost first.
- * @property {Set<Element>} referenced The targets of `aria-labelledby` so far, which are not read again as content.
+ * @property {Element[]} referenced The targets of `aria-labelledby` so far, which are not read again as content.
  * @property {boolean} isReferenced Inside an `aria-labelledby` target, from where no further one is followed.
  * @property {boolean} readsHidden Inside a hidden label, all of which counts.
  */
 
 /** @type {(target: Element) => Search} */
-const searchFor = (target) => ({ target, path: [], referenced: new Set(), isReferenced: false, readsHidden: false });
+const searchFor = (target) => ({ target, path: [], referenced: [], isReferenced: false, readsHidden: false });
 
 /**
  * @param {Element} element
@@ -66,7 +66,7 @@ function givenText(element, search) {
   if (!search.isReferenced && attributeOf(element, 'aria-labelledby') !== null) {
     const labels = propertyOf(element, 'ariaLabelledByElements') ?? [];
     const text = labels.map((label) => labelText(label, { ...search, path: [], isReferenced: true })).join(' ');
-    for (const label of text.trim() ? labels : []) search.referenced.add(label);
+    for (const label of text.trim() ? labels : []) search.referenced.push(label);
     if (text.trim()) return text;
   }
   return attributeOf(element, 'aria-label')?.trim() || nativeText(element, search);
@@ -105,13 +105,13 @@ function buttonText(input) {
 /** @type {(element: Element, search: Search, before?: string) => string} `before` is the text that it follows. */
 function contentText(element, search, before = '') {
   if (search.path.length >= DEEPEST) return '';
-  const transform = search.readsHidden ? 'none' : styleOf(element).textTransform;
   const own = onlyTextOf(element);
-  if (own !== null) return withGeneratedText(element, cased(own, transform, before));
+  let transform = search.readsHidden ? 'none' : '';
+  if (own !== null) return withGeneratedText(element, own && cased(own, transform || styleOf(element).textTransform, before));
   search.path.push(element);
   let text = '';
   for (const child of childrenOf(element)) {
-    if (isText(child)) text += cased(child.data, transform, text || before);
+    if (isText(child)) text += cased(child.data, (transform ||= styleOf(element).textTransform), text || before);
     else if (isElement(child)) text += childText(child, search, text || before);
     if (text.length > LONGEST_NAME * 4) text = text.replace(/\s+/g, ' ');
     if (text.length > LONGEST_NAME * 3) break;
@@ -124,7 +124,7 @@ function contentText(element, search, before = '') {
 function childText(child, search, before) {
   const tag = tagOf(child);
   if (tag === 'br' || (child === search.target && !search.isReferenced)) return ' ';
-  const isRead = !search.isReferenced && search.referenced.has(child) && attributeOf(child, 'aria-labelledby') === null;
+  const isRead = !search.isReferenced && search.referenced.includes(child) && attributeOf(child, 'aria-labelledby') === null;
   if (isRead || NEVER_TEXT.has(tag)) return '';
   const { display, visibility } = styleOf(child);
   const isBare = isBarePhrase(tag, attributeNamesOf(child));

@@ -42,12 +42,12 @@ export function optionsOf(select, holder) {
 /** @type {(element: HTMLElement) => boolean} */
 const isWithheld = (element) => Boolean(element.hidden) || element.style.display === 'none';
 
-/** @type {(field: HTMLInputElement) => string} What its list offers; those that match its text come first. */
-export function suggestionsOf({ list, value: typed }) {
+/** @type {(field: HTMLInputElement, most?: number) => string} What its list offers; those that match its text come first. */
+export function suggestionsOf({ list, value: typed }, most = MOST_SUGGESTIONS) {
   const offered = [...(list?.options ?? [])].filter(({ disabled, value }) => !disabled && value);
   const texts = offered.map(({ value, label }) => tidy(label && label !== value ? `${value} (${label})` : value));
   const { true: matching = [], false: rest = [] } = Object.groupBy(texts, (text) => String(text.toLowerCase().includes(typed.toLowerCase())));
-  const shown = (texts.length > MOST_SUGGESTIONS ? [...matching, ...rest] : texts).slice(0, MOST_SUGGESTIONS);
+  const shown = (texts.length > most ? [...matching, ...rest] : texts).slice(0, most);
   const more = texts.length > shown.length ? [`and ${texts.length - shown.length} more`] : [];
   return [...shown.map((text) => abridged(text, LONGEST_SUGGESTION)), ...more].join(' | ');
 }

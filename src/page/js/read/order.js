@@ -39,13 +39,14 @@ function arePlaced(elements, { display }) {
   if (attributeOf(middle, 'role') === 'row' && sample.some((row) => styleOf(row).transform !== 'none')) return true;
   if (!display.endsWith('flex') && !display.endsWith('grid')) return false;
   const parent = propertyOf(middle, 'parentElement');
-  return sample.some((element) => styleOf(element).order !== '0') || (parent !== null && styleOf(parent).flexDirection === 'column-reverse');
+  return sample.some((element) => styleOf(element).order !== '0') || (parent !== null && styleOf(parent).flexDirection.endsWith('reverse'));
 }
 
 /** @type {(element: Element) => string} */
 function kindOf(element) {
-  const role = attributeOf(element, 'role');
-  return `${tagOf(element)} ${role ?? attributeOf(element, 'class')?.split(' ', 1)[0] ?? ''}`;
+  const tag = tagOf(element);
+  if (tag === 'li' || tag === 'tr') return tag;
+  return `${tag} ${attributeOf(element, 'role') ?? attributeOf(element, 'class')?.split(' ', 1)[0] ?? ''}`;
 }
 
 /**

@@ -44,6 +44,7 @@ export function read(request, rootKey, listeners) {
   if (root && mediumOfDocument()) walk.items.push(mediumItem(root));
   else if (root) walk.read(root);
   tellTwinsApart(walk.items.filter((item) => item.isControl && !item.isDropped));
+  if (request.controlsOnly) hintAtStruckWords(walk.items);
   const isKept = request.controlsOnly ? isActionable : (/** @type {Item} */ item) => !item.isDropped;
   const items = walk.items.filter(isKept);
   setDepths(walk.items, isKept);
@@ -58,6 +59,16 @@ export function read(request, rootKey, listeners) {
     title: tidy(document.title),
     suspects: chooseSuspects(walk.hosts),
   };
+}
+
+/** @param {Item[]} items A list of controls alone has no line for the old price in a name. */
+function hintAtStruckWords(items) {
+  for (const { role, shownAs, text, parent } of items) {
+    if ((shownAs || role) !== 'deletion' || !text) continue;
+    let control = parent;
+    while (control && !control.isControl) control = control.parent;
+    if (control?.name && !control.details?.hint) control.describe({ hint: `${abridged(text, LONGEST_PART)} is struck out` });
+  }
 }
 
 /** @type {(root: Element) => Item} The one line of a document that is a file, not a page. */

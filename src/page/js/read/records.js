@@ -1,10 +1,10 @@
 // The record that a control belongs to: the row, card or pane whose text tells one "Delete" from another.
 
 import {
-  attributeOf, closestMatch, everyChild, firstChildOf, isElement, isMatch, isText, nextElementOf, parentOf,
+  attributeNamesOf, attributeOf, closestMatch, everyChild, firstChildOf, isElement, isText, nextElementOf, parentOf,
   previousElementOf, shadowRootOf, tagOf,
 } from '../dom.js';
-import { tidy } from './words.js';
+import { setOf, tidy } from './words.js';
 
 /**
  * @typedef {object} RecordText
@@ -15,10 +15,10 @@ import { tidy } from './words.js';
 
 /** @typedef {Map<Element, RecordText>} RecordCache */
 
-const ROWS = 'li, tr, article, [role=row], [role=listitem], [role=article], [role=option], [role=treeitem]';
-const CELLS = 'td, th, [role=cell], [role=gridcell]';
-const NOT_THE_RECORD = `button, select, textarea, script, style, svg, time, output, [contenteditable], [role=button],
-  [role=combobox], [role=listbox], [role=menu], [role=tooltip], [role=alert], [role=status], [role=timer], [hidden]`;
+const ROW_TAGS = setOf('li tr article');
+const ROW_ROLES = setOf('row listitem article option treeitem');
+const NOT_THE_RECORD = setOf('button select textarea script style svg time output');
+const PASSING_ROLES = setOf('button combobox listbox menu tooltip alert status timer');
 const ID_ATTRIBUTES = ['data-id', 'data-key', 'data-row-key', 'data-row-id', 'data-item-id'];
 const TICKING =
   /\d+:\d\d:\d\d(\.\d+)?|\b(\d+(\.\d+)?|an?) ?(ms|s|secs?|seconds?|mins?|minutes?|hours?|[mh] ago)\b|just now/gi;
@@ -44,6 +44,13 @@ const withoutDigits = (text) => text.replace(/\d[\d,.]*/g, '0');
 /** @type {(text: string) => boolean} */
 const isWordy = (text) => /\p{L}/u.test(text);
 
+/** @type {(element: Element) => boolean} */
+function isOfRecord(element) {
+  if (NOT_THE_RECORD.has(tagOf(element))) return false;
+  return attributeNamesOf(element).every((name) =>
+    name === 'role' ? !PASSING_ROLES.has(attributeOf(element, name) ?? '') : name !== 'hidden' && name !== 'contenteditable');
+}
+
 /**
  * The first `most` texts in `holder`, found within a bounded number of nodes.
  * @type {(holder: Element, most: number) => string[]}
@@ -65,7 +72,7 @@ export function piecesOf(holder, most) {
   const visit = (node) => {
     budget--;
     if (isText(node)) add(node.data);
-    else if (budget > 0 && isElement(node) && !isMatch(node, NOT_THE_RECORD)) everyChild(node, visit);
+    else if (budget > 0 && isElement(node) && isOfRecord(node)) everyChild(node, visit);
     return pieces.length < most && budget > 0;
   };
   everyChild(holder, visit);
@@ -76,8 +83,9 @@ export function piecesOf(holder, most) {
 export function recordIn(holder, cache) {
   let record = cache?.get(holder);
   if (!record) {
-    const id = ID_ATTRIBUTES.reduce((/** @type {string | null} */ found, name) => found ?? attributeOf(holder, name), null);
-    record = { holder: new WeakRef(holder), pieces: piecesOf(holder, MOST_PIECES), id };
+    const attributes = attributeNamesOf(holder);
+    const key = ID_ATTRIBUTES.find((name) => attributes.includes(name));
+    record = { holder: new WeakRef(holder), pieces: piecesOf(holder, MOST_PIECES), id: key ? attributeOf(holder, key) : null };
     cache?.set(holder, record);
   }
   return record;
@@ -93,7 +101,7 @@ export function recordsAround(start, cache) {
   for (let level = 0; holder && level < MOST_LEVELS; level++, holder = parentOf(holder)) {
     if (holder === document.documentElement) break;
     const isLast = isRow(holder);
-    if (!isLast && (records.length || isMatch(holder, CELLS))) continue;
+    if (!isLast && (records.length || isCell(holder))) continue;
     const record = recordIn(holder, cache);
     if (!record.pieces.length && record.id === null) continue;
     records.push(record);
@@ -103,13 +111,15 @@ export function recordsAround(start, cache) {
 }
 
 /** @type {(element: Element) => boolean} */
-export const isListed = (element) => isMatch(element, ROWS);
+export const isListed = (element) => ROW_TAGS.has(tagOf(element)) || ROW_ROLES.has(attributeOf(element, 'role') ?? '');
+
+/** @type {(element: Element) => boolean} */
+const isCell = (element) => /^t[dh]$/.test(tagOf(element)) || /^(?:grid)?cell$/.test(attributeOf(element, 'role') ?? '');
 
 /** @type {(element: Element) => boolean} A row by its markup, or one of a run of like boxes. */
 export function isRow(element) {
   if (isListed(element)) return true;
-  const isRepeated = isLike(element, previousElementOf(element)) || isLike(element, nextElementOf(element));
-  return isRepeated && !isMatch(element, CELLS);
+  return !isCell(element) && (isLike(element, previousElementOf(element)) || isLike(element, nextElementOf(element)));
 }
 
 /** @type {(element: Element, other: Element | null) => boolean} */

@@ -78,7 +78,7 @@ const FOCUSABLE = 'a[href], button, input, select, textarea, summary, [tabindex]
 /** @typedef {(element: Element) => string} RoleRule */
 
 /** @type {RoleRule} */
-const linkRole = (link) => (isMatch(link, '[*|href], [onclick]') || listensForClicks(link) ? 'link' : 'generic');
+const linkRole = (link) => (attributeOf(link, 'href') !== null || isMatch(link, '[*|href], [onclick]') || listensForClicks(link) ? 'link' : 'generic');
 
 /** @type {Map<string, RoleRule>} */
 const RULES = new Map(
@@ -104,11 +104,12 @@ const RULES = new Map(
 /**
  * `generic` if it has none. `iframe`, `canvas`, `video` and `audio` are ours: ARIA has no word for them.
  * @param {Element} element
+ * @param {string} [tag] This and the names of its attributes save asking for them again.
+ * @param {string[]} [attributes]
  * @returns {string}
  */
-export function roleOf(element) {
-  const tag = tagOf(element);
-  const stated = statedRole(element);
+export function roleOf(element, tag = tagOf(element), attributes = undefined) {
+  const stated = attributes?.includes('role') === false ? undefined : statedRole(element);
   const isOverruled = tag === 'iframe' || (stated === 'none' && isMatch(element, FOCUSABLE));
   const role = stated && !isOverruled ? stated : (TAG_ROLES.get(tag) ?? RULES.get(tag)?.(element) ?? 'generic');
   if (role === 'generic' || role === 'none') return isEditingHost(element) ? 'textbox' : 'generic';
@@ -119,7 +120,7 @@ export function roleOf(element) {
 export const isBarePhrase = (tag, attributes) => PHRASE_TAGS.has(tag) && attributes.every(isCosmetic);
 
 /** @type {(attribute: string) => boolean} */
-const isCosmetic = (attribute) => attribute === 'class' || attribute === 'style' || attribute === 'id';
+export const isCosmetic = (attribute) => attribute === 'class' || attribute === 'style' || attribute === 'id';
 
 /** @type {(element: Element) => boolean} */
 export function isEditingHost(element) {

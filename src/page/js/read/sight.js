@@ -3,13 +3,13 @@
 import { lineage } from '../act/elements.js';
 import { boxOf, isMatch, parentOf, propertyOf } from '../dom.js';
 import { boxesOf } from './breaks.js';
+import { hasEmptyShape, isClippedAway } from './clipping.js';
 import { styleOf } from './styles.js';
 
 /** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
 
 const FAINTEST = 0.02;
 const NO_COLOUR = /^rgba\(.*, 0\)$|\/ 0\)$/;
-const EMPTY_SHAPE = /^(inset\([^)]*\b100%|inset\(50%\)|circle\(0(px|%))/;
 /** Authors make these transparent and draw their own behind them. */
 const RESTYLED = 'input, select';
 const FOR_SCREEN_READERS = '[aria-live], [role=status], [role=alert], [role=log]';
@@ -25,32 +25,6 @@ export const isAnimated = (element) => lineage(element).some(hasRunningAnimation
 
 /** @type {(element: Element) => boolean} */
 const hasRunningAnimation = (element) => Element.prototype.getAnimations.call(element).some(({ playState }) => playState === 'running');
-
-/**
- * Whether prose should leave out a transparent element. One that is out of view may be waiting to be scrolled to.
- * @type {(element: Element, style: CSSStyleDeclaration) => boolean}
- */
-export function isFadedOut(element, style) {
-  if (style.opacity !== '0' || style.display === 'contents' || hasRunningAnimation(element) || isMatch(element, `body, ${RESTYLED}`)) return false;
-  if (style.position === 'fixed' || style.position === 'absolute') return true;
-  const { top } = boxOf(element);
-  return top >= 0 && top < innerHeight * 0.75;
-}
-
-/** @type {(element: Element, style: CSSStyleDeclaration) => boolean} As a closed accordion panel is. */
-export function isCollapsed(element, style) {
-  if (style.overflowY === 'visible' || style.display === 'contents') return false;
-  const { width, height } = boxOf(element);
-  // Fields are often shrunk to nothing behind a styled label, and the page's own overflow belongs to the viewport.
-  return (width === 0 || height === 0) && innerWidth > 0 && !isMatch(element, 'html, body, input, select, textarea, [role=textbox]');
-}
-
-/** @type {(element: Element, style: CSSStyleDeclaration) => boolean} Whether it is drawn outside a collapsed box around it. */
-export function escapesClip(element, { position }) {
-  if (position !== 'absolute' || !(element instanceof HTMLElement)) return position === 'fixed';
-  const container = propertyOf(element, 'offsetParent');
-  return container !== null && (container === document.body || boxOf(container).height > 0) && !isMatch(element, ':empty');
-}
 
 /** @type {(element: Element) => boolean} */
 export function isSeen(element) {
@@ -98,7 +72,7 @@ function comesThrough(boxes, element) {
   for (const each of lineage(element)) {
     const style = styleOf(each);
     if (style.display === 'contents') continue;
-    if ((isTransparent(style) && !isMatch(each, RESTYLED)) || EMPTY_SHAPE.test(style.clipPath) || isClippedAway(style)) return false;
+    if ((isTransparent(style) && !isMatch(each, RESTYLED)) || hasEmptyShape(each, style) || isClippedAway(style)) return false;
     if (contains(style, position)) {
       if (left && !isMatch(each, 'html, body')) left = clipped(left, each, style);
       position = style.position;
@@ -108,9 +82,6 @@ function comesThrough(boxes, element) {
   }
   return !left || left.some((box) => !innerWidth || overlaps(box, position === 'fixed' ? view() : page()));
 }
-
-/** @type {(style: CSSStyleDeclaration) => boolean} */
-const isClippedAway = ({ clip, position }) => /^rect\(([01]px)(, \1){3}\)$/.test(clip) && /absolute|fixed/.test(position);
 
 /** @type {(style: CSSStyleDeclaration, position: string) => boolean} Whether it holds a box that is so positioned. */
 function contains(style, position) {

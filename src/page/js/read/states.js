@@ -12,6 +12,12 @@ const LONGEST_ERROR = 200;
 const ENTRIES = setOf('gridcell menuitem menuitemcheckbox menuitemradio option row treeitem');
 /** A whole class, or its last word: `active`, `is-selected`, `tab--current`, `rowSelected`, `Tab_active__x1y`. */
 const STATE_CLASS = /(?:^|[ _-]|(?<=[a-z])(?=[A-Z]))(?<!(?:^|[ _-])(?:not?|non|un|in|has|de|enter|leave|exit|focus|hover)[_-]*)([Aa]ctive|[Cc]urrent|[Ss]elected|[Dd]isabled|[Hh]ighlighted)(?=$| |__\w{5}\b)/g;
+const SORT_CLASS = /(?:sort(?:ed|ing)?|ordering)[ _-]*(asc|desc)(?:ending)?(?: |$)/i;
+const DATA_STATES = new Map([
+  ['selected', '[data-selected]:not([data-selected=false]), [data-state=selected]'],
+  ['highlighted', '[data-highlighted]:not([data-highlighted=false])'],
+  ['current', '[data-active]:not([data-active=false]), [data-state=active], [data-state=on]'],
+]);
 const STATED = '[aria-selected], [aria-checked], [aria-pressed], [aria-current], [aria-expanded], input, select, textarea';
 
 /**
@@ -75,6 +81,8 @@ export function spansOf(cell) {
 /** @type {(element: Element, role: string) => string} The state that a page shows by a class, where it states none. */
 export function classStateOf(element, role) {
   const classes = attributeOf(element, 'class');
+  const order = classes && role === 'columnheader' && attributeOf(element, 'aria-sort') === null ? SORT_CLASS.exec(classes)?.[1] : '';
+  if (order) return `sorted=${order.toLowerCase()}ending`;
   if (!classes || !/ctive|urrent|elected|isabled|ighlighted/.test(classes)) return '';
   // `disabled:opacity-50` and `text-current` are styles.
   const names = classes.slice(0, 1000).split(/\s+/).filter((name) => !/:|^(?:text|bg|fill|stroke|border)-/.test(name));
@@ -85,6 +93,15 @@ export function classStateOf(element, role) {
   const isCurrent = words.includes('current') || (words.includes('active') && role !== 'columnheader');
   return isCurrent && !isMatch(element, STATED) ? 'current' : '';
 }
+
+/** @type {(element: Element) => string} The same by a `data-` attribute, as libraries without styles of their own do it. */
+export function dataStateOf(element) {
+  const [state = ''] = [...DATA_STATES].find(([, selector]) => isMatch(element, selector)) ?? [];
+  return state === 'highlighted' || (state && !isMatch(element, STATED)) ? state : '';
+}
+
+/** @type {(attribute: string) => boolean} */
+export const isDataState = (attribute) => /^data-(?:selected|highlighted|active|state)$/.test(attribute);
 
 /** @type {(element: Element, name: string) => boolean} */
 const isTrue = (element, name) => attributeOf(element, name)?.toLowerCase() === 'true';

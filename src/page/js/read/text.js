@@ -6,7 +6,8 @@ import { resolve } from '../refs.js';
 import { unreadableNote } from './documents.js';
 import { flowText } from './flow.js';
 import { markdownOf } from './markdown.js';
-import { isFadedOut, isSeen } from './sight.js';
+import { isPutAway } from './presence.js';
+import { isSeen } from './sight.js';
 import { styleOf } from './styles.js';
 import { chooseSuspects } from './unseen.js';
 import { masked } from './values.js';
@@ -29,7 +30,7 @@ export function text({ selector, markdown, offset, maxChars }, key) {
   if (isWholePage && unreadableNote()) return { text: '', nextOffset: null, note: unreadableNote() };
   const root = key !== null ? resolve(key) : selector !== null ? firstMatching(selector) : mainPart();
   let end = offset + maxChars;
-  const whole = !root ? '' : markdown ? markdownOf(root, end + 1) : plainText(root, { leavesOut: isFadedOut, marksStruck: true, most: end + 1 });
+  const whole = !root ? '' : markdown ? markdownOf(root, end + 1) : plainText(root, { leavesOut: isPutAway, addsMarks: true, most: end + 1 });
   if (maxChars > 1 && (whole.codePointAt(end - 1) ?? 0) > 0xffff) end--;
   const notes = !root || offset ? [] : [isWholePage && dialogNote(root), frameNote(root, whole === '')];
   return {

@@ -1,6 +1,5 @@
 // Hints for controls that would read alike.
 
-import { attributeOf } from '../dom.js';
 import { tooltipHint, wordsAbout } from './hints.js';
 import { styleOf } from './styles.js';
 
@@ -11,7 +10,7 @@ const MOST_NEIGHBOURS = 4;
 
 /** @param {Item[]} controls In document order. */
 export function tellTwinsApart(controls) {
-  const titled = controls.filter(({ name, url, element }) => name && url.length < 2 && attributeOf(element, 'title'));
+  const titled = controls.filter(({ name, url, hasTooltip }) => hasTooltip && name && url.length < 2);
   for (const twins of Map.groupBy(titled, ({ role, name }) => `${role} ${name}`).values()) {
     const tooltips = twins.map(({ element, name }) => tooltipHint(element, name));
     if (new Set(tooltips).size > 1) twins.forEach((twin, index) => twin.describe({ hint: tooltips[index] }));

@@ -1,6 +1,7 @@
 // What a field holds. This is the only place where the reader takes a value, so that no password gets past it.
 
 import { attributeOf, isMatch, tagOf } from '../dom.js';
+import { styleOf } from './styles.js';
 import { setOf } from './words.js';
 
 const VALUELESS_INPUTS = setOf('button submit reset image checkbox radio hidden');
@@ -16,7 +17,7 @@ export function isSecret(element) {
   if (passwords.has(element)) return true;
   const isPassword =
     isMatch(element, 'input[type=password i], [autocomplete$="-password" i]') ||
-    !['', 'none'].includes(getComputedStyle(element).getPropertyValue('-webkit-text-security'));
+    !['', 'none'].includes(styleOf(element).getPropertyValue('-webkit-text-security'));
   if (isPassword) passwords.add(element);
   return isPassword;
 }

@@ -10,6 +10,9 @@ const VARIANTS = setOf(`icon icons svg img ui js fa fas far solid regular light 
 const STYLING = setOf(`${[...VARIANTS].join(' ')} circle primary secondary default basic compact flex inline block
   item link widget text form control input field active disabled focus focused focusable hover
   hovered visible is has ripple el id`);
+const LINK_CLASS = /(?:^| )(?:(?:btn|text|fake|pseudo)-)?link(?: |$)/;
+const NOTICE_CLASS = /(?:^|[\s_-])(?:errors?|invalid|danger|alert|flash|toast)(?:$|[\s_-])|[a-z]Error/;
+const MOST_KNOWN = 2000;
 const MOST_WORDS = 4;
 const MOST_SAMPLED = 2000;
 /** So many different classes start with the prefix of an app or a library. */
@@ -18,6 +21,21 @@ const CLASSES_OF_A_PREFIX = 12;
 /** @type {Set<string>} */
 const prefixes = new Set();
 let sampledSize = 0;
+
+export const NO_SENSE = { isLink: false, isNotice: false };
+/** @type {Map<string, typeof NO_SENSE>} Most elements of a page share their classes with others. */
+const senses = new Map();
+
+/** @type {(element: Element) => typeof NO_SENSE} What its classes call it. */
+export function senseOfClasses(element) {
+  const classes = attributeOf(element, 'class') ?? '';
+  let sense = senses.get(classes);
+  if (!sense) {
+    if (senses.size === MOST_KNOWN) senses.clear();
+    senses.set(classes, (sense = { isLink: LINK_CLASS.test(classes), isNotice: NOTICE_CLASS.test(classes) }));
+  }
+  return sense;
+}
 
 /** @type {(identifier: string | null | undefined) => string[]} Generated names are left out. */
 function split(identifier) {

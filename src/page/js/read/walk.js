@@ -2,14 +2,16 @@
 // page is too deep for it.
 
 import {
-  attributeNamesOf, attributeOf, childrenOf, firstMatch, focusedElement, imageOf, isElement, isMatch, isText,
-  isVisible, isWithin, onlyTextOf, propertyOf, referencedBy, shadowRootOf, tagOf,
+  attributeNamesOf, attributeOf, childrenOf, firstElementOf, firstMatch, focusedElement, imageOf, isElement, isMatch,
+  isText, isVisible, isWithin, nodesIn, referencedBy, shadowRootOf, tagOf, textContentOf,
 } from '../dom.js';
 import { watchActivity } from './activity.js';
 import { shiftMark } from './breaks.js';
-import { cluesOf, hasClickableParts, isDrawnAsLink, judgeClickable, listensForEntries } from './clickables.js';
+import { findClues, hasClickableParts, judgeClickable } from './clickables.js';
+import { CodeWords } from './code.js';
 import { Decorations } from './decorations.js';
-import { addClassState, addStates, describeIcon, markAbsent, nameItem, strike } from './describe.js';
+import { addAffordances, addClassState, addStates, describeIcon, markAbsent, nameItem, strike } from './describe.js';
+import { isTooltip } from './hints.js';
 import { iconAt, mayBeIcon } from './icons.js';
 import { Item } from './item.js';
 import { labelsOf } from './labels.js';
@@ -19,12 +21,14 @@ import { optionsOf } from './options.js';
 import { inDrawnOrder } from './order.js';
 import { absenceOf } from './presence.js';
 import { settle } from './prune.js';
-import { isListed } from './records.js';
-import { isBarePhrase, roleOf } from './roles.js';
+import { isBarePhrase, isCosmetic, roleOf } from './roles.js';
+import { Run } from './run.js';
+import { mayBeStruck, maySkipContent } from './sheets.js';
 import { spansOf } from './states.js';
 import { styleOf } from './styles.js';
 import { canHost, listensForClicks, looksLikeHost } from './unseen.js';
 import { isSecret } from './values.js';
+import { NO_SENSE, senseOfClasses } from './vocabulary.js';
 import { setOf, tidy } from './words.js';
 
 /** @typedef {import('./level.js').Level} Level */
@@ -35,6 +39,7 @@ import { setOf, tidy } from './words.js';
  * @property {CSSStyleDeclaration} style
  * @property {string} display
  * @property {string[]} attributes
+ * @property {ShadowRoot | null} shadow
  * @property {string | null} text Null if more than text is drawn in it.
  * @property {boolean} isInline
  * @property {boolean} isPlain A word of highlighted code. Manuals are mostly these, and their looks say nothing.
@@ -46,6 +51,8 @@ const CLOSED = setOf('input textarea select iframe frame img video audio progres
 /** Roles that only colour a run of text. */
 const PHRASES = setOf('generic code emphasis strong mark subscript superscript time insertion');
 const ROW_ROLES = setOf('row listitem cell gridcell columnheader');
+/** Only an attribute can give these a name. */
+const UNNAMED_ROLES = setOf('paragraph list listitem term definition row cell');
 const CELL_ROLES = setOf('cell gridcell columnheader rowheader');
 /** Controls that often hold an icon with a job of its own, such as the cross on a tab. */
 const ENTRY_ROLES = setOf('tab treeitem option');
@@ -53,12 +60,8 @@ const PRICE = /\p{Sc}|\d[.,]\d\d\b/u;
 const LONGEST_LIGATURE = 30;
 const PROSE_TAGS = setOf('p li dl dt dd pre tr td th h1 h2 h3 h4 h5 h6');
 const NOTICE_ROLES = setOf('alert status');
-const NOTICE_CLASS = /(?:^|[\s_-])(?:errors?|invalid|danger|alert|flash|toast)(?:$|[\s_-])|[a-z]Error/;
 const NO_PHRASE = ':not(span, code, em, strong, b, i), [role], [contenteditable]';
-const SCROLLS = setOf('auto scroll');
 const GRIPS = setOf('grab grabbing move');
-/** Longer text is split over several lines, as a snapshot is cut between lines. */
-const LONGEST_TEXT = 2000;
 
 export class Walk {
   /** @type {Item[]} In document order. */
@@ -70,13 +73,8 @@ export class Walk {
 
   /** @type {Level[]} */
   #levels = [];
-  #run = '';
-  /** The end of the run, which is slow to take from it. */
-  #lastText = '';
-  /** @type {Set<string | null>} The classes that were found to be mere colours in one block of code, and that block. */
-  #plainWords = new Set();
-  /** @type {Level | null} */
-  #wordsOf = null;
+  #run = new Run(this.items);
+  #words = new CodeWords((span, block) => styleOf(span).cursor !== 'pointer' || styleOf(block).cursor === 'pointer');
   #decorations = new Decorations();
   /** @type {Set<Element>} Elements with an id that were read, or are claimed by `aria-owns`. */
   #taken = new Set();
@@ -96,16 +94,16 @@ export class Walk {
       const level = levels[levels.length - 1];
       const node = level.children[level.next++];
       if (!node) this.#leave(level);
+      else if (isText(node)) this.#run.add(level.isShown && !level.isSaid ? node.data : '');
       else if (isElement(node)) this.#enter(node, level);
-      else if (level.isShown && !level.isSaid && isText(node)) this.#add(node.data);
     }
-    this.#endRun(top);
+    this.#run.end(top);
   }
 
   /** @type {(element: Element, outer: Level) => void} */
   #enter(element, outer) {
     const tag = tagOf(element);
-    if (tag === 'br') this.#add(' ');
+    if (tag === 'br') this.#run.add(' ');
     if (tag === 'br' || UNREAD.has(tag)) return;
     const isPlain = outer.inCode && tag === 'span';
     if (isPlain && this.#readWord(element, outer)) return;
@@ -118,71 +116,53 @@ export class Walk {
     if (attributes.includes('id') && !this.#take(element, outer)) return;
     if (element === this.#landmark) this.landmarkAt = this.items.length;
 
-    const text = onlyTextOf(element);
+    const mayHost = canHost(tag);
+    const shadow = mayHost ? shadowRootOf(element) : null;
+    if (shadow) watchActivity(shadow);
+    const text = shadow || tag === 'slot' || firstElementOf(element) ? null : textContentOf(element);
     const level = within(outer, element, style, display, attributes);
     const isInline = display === 'inline' || display === 'contents' || (tag === 'span' && display.startsWith('inline'));
     level.inCode ||= tag === 'pre' || tag === 'code';
     const mayBeAbsent = (attributes.length > 0 || tag === 'dialog') && !(isInline && (outer.inControl || isPlain));
     const absence = mayBeAbsent && level.isShown && !outer.absence ? absenceOf(element, style, !isInline && !PROSE_TAGS.has(tag)) : '';
     if (absence === 'closed') return;
-    if (absence) this.#endRun(outer);
+    if (absence) this.#run.end(outer);
     level.absence ||= absence;
-    const facts = { tag, style, display, attributes, text, isInline, isPlain };
+    const facts = { tag, style, display, attributes, shadow, text, isInline, isPlain };
     if (level.isShown) this.#show(level, outer, facts);
     const { item } = level;
     const isPicture = level.ownsItem && item.role === 'img' && (level.inControl || !hasClickableParts(element, level.hasPointer));
     const isEmpty = CLOSED.has(tag) || isPicture || item.isIcon || !this.#findContent(level, outer, facts);
     if (attributes.includes('aria-owns')) level.children = [...level.children, ...this.#claimOwned(element)];
-    if (level.isShown && canHost(tag)) this.hosts[looksLikeHost(element, tag, isEmpty && attributes.length > 0) ? 'likely' : 'possible'].push(element);
-    if (tag.includes('-')) watchActivity(shadowRootOf(element));
+    if (level.isShown && mayHost) this.hosts[looksLikeHost(element, tag, isEmpty && attributes.length > 0) ? 'likely' : 'possible'].push(element);
     this.#levels.push(level);
   }
 
   /** @type {(level: Level, outer: Level, facts: Facts) => boolean} False if it has none. */
-  #findContent(level, outer, { tag, style, display, attributes, text, isInline, isPlain }) {
+  #findContent(level, outer, { tag, style, display, attributes, shadow, text, isInline, isPlain }) {
     const { element } = level;
-    if (display !== 'inline' && (attributes.length > 0 || !PROSE_TAGS.has(tag)) && style.contentVisibility === 'hidden') return false;
+    if (display !== 'inline' && (attributes.length > 0 || !PROSE_TAGS.has(tag)) && maySkipContent() && style.contentVisibility === 'hidden') return false;
     if (tag === 'details' && attributeOf(element, 'open') === null) {
       level.children = childrenOf(element).filter((child) => isElement(child) && isVisible(child));
       return true;
     }
     if (level.isShown && !level.isSaid) {
       const decoration = isPlain ? null : this.#decorations.of(element, tag, outer.element);
-      if (decoration) this.#add(decoration[0]);
+      if (decoration) this.#run.add(decoration[0]);
       if (decoration) level.after = decoration[1];
-      if (text !== null) this.#add(text);
+      if (text !== null) this.#run.add(text);
     }
     if (text !== null || isAllSaid(level)) return text !== '';
-    level.children = childrenOf(element);
+    level.children = tag === 'slot' ? childrenOf(element) : nodesIn(shadow ?? element);
     if (!isInline && !level.inCode && !PROSE_TAGS.has(tag)) level.children = inDrawnOrder(level.children, { display });
     return true;
   }
 
   /** @type {(span: Element, outer: Level) => boolean} False unless it is a word of code with no job but its colour. */
   #readWord(span, outer) {
-    const text = onlyTextOf(span);
-    const attributes = text ? attributeNamesOf(span) : [];
-    if (!text || attributes.length !== 1 || attributes[0] !== 'class' || outer.listensForEntries || listensForClicks(span)) return false;
-    if (this.#wordsOf !== outer) this.#plainWords.clear();
-    this.#wordsOf = outer;
-    const kind = attributeOf(span, 'class');
-    if (!this.#plainWords.has(kind)) {
-      const { display, visibility, cursor } = styleOf(span);
-      if (display !== 'inline' || visibility !== 'visible' || (cursor === 'pointer' && !outer.hasPointer)) return false;
-      this.#plainWords.add(kind);
-    }
-    if (!outer.isClipped && !outer.isSaid) this.#add(text);
-    return true;
-  }
-
-  #endsInDigit() {
-    const code = this.#lastText.charCodeAt(this.#lastText.length - 1);
-    return code >= 0x30 && code <= 0x39;
-  }
-
-  /** @param {string} text */
-  #add(text) {
-    if (text) this.#run += this.#lastText = text;
+    const text = outer.listensForEntries || listensForClicks(span) ? '' : this.#words.textOf(span, outer.element);
+    if (!outer.isClipped && !outer.isSaid) this.#run.add(text);
+    return text !== '';
   }
 
   /** @type {(element: Element, outer: Level) => boolean} False if it is read under its owner instead. */
@@ -209,22 +189,25 @@ export class Walk {
     const field = tag === 'label' ? /** @type {HTMLLabelElement} */ (level.element).control : null;
     if (field) return this.#showLabel(level, outer, field);
     const { element } = level;
-    const role = isBarePhrase(tag, attributes) ? 'generic' : roleOf(element);
+    const role = isBarePhrase(tag, attributes) ? 'generic' : roleOf(element, tag, attributes);
     const { cursor } = style;
     const isRoot = tag === 'html' || tag === 'body';
-    const line = isPlain || isRoot || (outer.inControl && !outer.hasPrice) ? 'none' : style.textDecorationLine;
+    const mayHaveLine = !isPlain && !isRoot && (!outer.inControl || outer.hasPrice) && (role === 'generic' || mayBeStruck());
+    const line = mayHaveLine ? style.textDecorationLine : 'none';
     const isStruck = line !== 'none' && role !== 'deletion' && line.includes('line-through');
     level.hasPointer = cursor === 'pointer';
-    if (!isRoot && !outer.inControl) findClues(level, outer, attributes, role === 'generic' && !isPlain ? line : '');
-    const opensNotice = !isRoot && !outer.isNotice && (NOTICE_ROLES.has(role) || isStyledAsNotice(element, attributes));
+    const classes = attributes.includes('class') ? senseOfClasses(element) : NO_SENSE;
+    const mayBeLink = role === 'generic' && !isPlain && (line === 'underline' || classes.isLink || (tag === 'a' && classes !== NO_SENSE));
+    if (!isRoot && !outer.inControl) findClues(level, outer, mayBeLink ? line : '');
     const hasAria = attributes.some(isAria);
+    const opensNotice = !isRoot && !outer.isNotice && (NOTICE_ROLES.has(role) || classes.isNotice || (hasAria && isUrgent(element)));
     const isGrip = attributes.includes('draggable') ? attributeOf(element, 'draggable') === 'true' : GRIPS.has(cursor);
     const isNamed = hasAria && isMatch(element, '[aria-label], [aria-labelledby]');
     if (!isPlain && !isNamed && !level.clues.length && this.#showIcon(level, outer, role, facts)) return;
     const isMarked = isStruck || (hasAria && attributes.includes('aria-current'));
     if (isInline && PHRASES.has(role) && !level.clues.length && !opensNotice && !isNamed && !isGrip && !isMarked) {
       level.gap = facts.display === 'inline' || facts.display === 'contents' ? '' : ' ';
-      this.#add(level.gap || (isPlain || level.isSaid || !this.#endsInDigit() ? '' : shiftMark(element, this.#lastText)));
+      this.#run.add(level.gap || (isPlain || level.isSaid || !this.#run.endsInDigit() ? '' : shiftMark(element, this.#run.last)));
       return;
     }
     if (role === 'img' && !level.clues.length && (outer.isSaid || attributeOf(element, 'aria-hidden') === 'true')) {
@@ -240,9 +223,9 @@ export class Walk {
     if (isStruck) strike(item, isInline);
     // A name cannot say which of its prices is the old one.
     if ((item.shownAs || role) === 'deletion' && outer.controlRole !== 'textbox') level.isSaid = false;
-    if (CELL_ROLES.has(role) && attributes.length) item.addStates(spansOf(element));
-    if (!item.isControl && !outer.inControl && !isRoot) addAffordances(item, style, isGrip && cursor !== parentCursor(outer, cursor));
-    if (element instanceof HTMLSelectElement) for (const option of optionsOf(element, item)) this.items.push(option);
+    if (CELL_ROLES.has(role) && !attributes.every(isCosmetic)) item.addStates(spansOf(element));
+    if (!item.isControl && !outer.inControl && !isRoot) addAffordances(item, level.overflowY, isGrip && cursor !== parentCursor(outer, cursor));
+    if (tag === 'select' && element instanceof HTMLSelectElement) for (const option of optionsOf(element, item)) this.items.push(option);
   }
 
   /** @type {(level: Level, outer: Level, role: string, facts: Facts) => boolean} False if it is none that tells something. */
@@ -262,7 +245,8 @@ export class Walk {
   /** @type {(level: Level, hasAria: boolean) => void} */
   #describe(level, hasAria) {
     const { item } = level;
-    const saysItsText = nameItem(item) && item.name.length <= LONGEST_NAME;
+    const isNameless = UNNAMED_ROLES.has(item.role) && level.attributes.every(isCosmetic);
+    const saysItsText = !isNameless && nameItem(item) && item.name.length <= LONGEST_NAME;
     // A submenu or subtree is no part of the name of the entry that holds it.
     const isApart = item.role === 'group' || item.role === 'menu';
     level.isSaid = saysItsText || (level.isSaid && !isApart) || (item.role === 'textbox' && isSecret(item.element));
@@ -270,6 +254,7 @@ export class Walk {
     if (item.isControl) {
       level.clues = NO_CLUES;
       level.controlRole = item.role;
+      item.hasTooltip = level.attributes.some(isTooltip);
       level.hasPrice = PRICE.test(item.name);
     }
     if (item.isControl || hasAria || item.role === 'heading' || item.role === 'dialog' || item.role === 'alertdialog') {
@@ -291,7 +276,7 @@ export class Walk {
       this.#describe(level, true);
       if (role !== 'button') level.item.describe({ clues: [`hidden-${attributeOf(field, 'type')?.toLowerCase()}`] });
     } else {
-      this.#add((level.gap = ' '));
+      this.#run.add((level.gap = ' '));
       if (!isVisible(field)) return;
     }
     const name = nameOf(field, role);
@@ -301,7 +286,7 @@ export class Walk {
 
   /** @type {(level: Level, outer: Level, element: Element, role: string) => Item} */
   #open(level, outer, element, role) {
-    this.#endRun(outer);
+    this.#run.end(outer);
     level.item = new Item(element, role, outer.item);
     level.ownsItem = true;
     this.items.push(level.item);
@@ -311,35 +296,16 @@ export class Walk {
   /** @param {Level} level */
   #leave(level) {
     this.#levels.pop();
-    this.#add(level.after);
+    this.#run.add(level.after);
     const { item, clues } = level;
-    if (level.absence && !this.#levels.at(-1)?.absence) this.#endRun(level);
-    this.#add(level.gap);
+    if (level.absence && !this.#levels.at(-1)?.absence) this.#run.end(level);
+    this.#run.add(level.gap);
     if (!level.ownsItem || !item.parent) return;
-    this.#endRun(level);
+    this.#run.end(level);
     if (clues.length) judgeClickable(item, clues);
     if (clues.length && level.absence) markAbsent(item, level.absence);
-    if (item.isControl || ROW_ROLES.has(item.role) || (item.name && item.role === 'generic')) addClassState(item);
+    if (item.isControl || ROW_ROLES.has(item.role) || (item.name && item.role === 'generic')) addClassState(item, level.attributes);
     settle(item, item.parent);
-  }
-
-  /** @param {Level} level Makes lines of the text gathered since the last item began or ended. */
-  #endRun({ item: parent, isNotice, absence }) {
-    let rest = tidy(this.#run);
-    this.#run = this.#lastText = '';
-    while (rest) {
-      const end = rest.length > LONGEST_TEXT ? Math.max(rest.lastIndexOf(' ', LONGEST_TEXT), 0) || LONGEST_TEXT : rest.length;
-      const item = new Item(parent.element, 'text', parent);
-      item.text = end < rest.length ? rest.slice(0, end).toWellFormed() : rest;
-      if (absence) item.absence = absence;
-      else if (isNotice) item.describe({ notice: true });
-      rest = end < rest.length ? rest.slice(end).trimStart().toWellFormed() : '';
-      this.items.push(item);
-      parent.prose += end;
-      parent.lines++;
-      parent.texts++;
-      parent.last = item;
-    }
   }
 }
 
@@ -357,32 +323,8 @@ function isAllSaid({ element, isSaid, inControl, controlRole, hasPrice }) {
   return isSaid && inControl && !ENTRY_ROLES.has(controlRole) && !hasPrice && holdsOnlyPhrases(element);
 }
 
-/** @type {(level: Level, outer: Level, attributes: string[], line: string) => void} `line` is empty if it cannot be a link. */
-function findClues(level, outer, attributes, line) {
-  const clues = cluesOf(level.element, attributes, level.hasPointer && !outer.hasPointer);
-  const mayBeLink = line !== '' && !clues.length && !outer.hasPointer && (line === 'underline' || attributes.includes('class'));
-  if (mayBeLink && isDrawnAsLink(level.element, outer.element, line === 'underline')) clues.push('link-like');
-  if (outer.listensForEntries && !clues.includes('onclick')) clues.push('onclick');
-  level.listensForEntries = clues.length === 1 && clues[0] === 'onclick' && !outer.listensForEntries && listensForEntries(level.element);
-  if (clues.length && !level.listensForEntries) level.clues = clues;
-  // A listener on a large part of the page serves the things inside, and says nothing of its icons.
-  level.inClickable ||= clues.includes('cursor:pointer') || (level.clues.length > 0 && isListed(level.element));
-}
-
-/** @type {(element: Element, attributes: string[]) => boolean} */
-function isStyledAsNotice(element, attributes) {
-  if (attributes.includes('aria-live') && attributeOf(element, 'aria-live') === 'assertive') return true;
-  return attributes.includes('class') && NOTICE_CLASS.test(attributeOf(element, 'class') ?? '');
-}
+/** @type {(element: Element) => boolean} */
+const isUrgent = (element) => attributeOf(element, 'aria-live') === 'assertive';
 
 /** @type {(outer: Level, cursor: string) => string} */
 const parentCursor = (outer, cursor) => (GRIPS.has(cursor) ? getComputedStyle(outer.element).cursor : '');
-
-/** @type {(item: Item, style: CSSStyleDeclaration, isDraggable: boolean) => void} */
-function addAffordances(item, style, isDraggable) {
-  const { element } = item;
-  const mayScroll = item.role !== 'paragraph' && SCROLLS.has(style.overflowY);
-  const isScrollable = mayScroll && propertyOf(element, 'scrollHeight') > propertyOf(element, 'clientHeight') + 8;
-  if (!isDraggable && !isScrollable) return;
-  item.addStates([isDraggable ? 'draggable' : [], isScrollable ? 'scrollable' : []].flat());
-}
