@@ -195,7 +195,9 @@ fn download_line(happening: &Happening) -> Option<String> {
 fn unfinished_line(unfinished: &Unfinished) -> Option<String> {
     match unfinished {
         Unfinished { navigation: true, .. } => Some("still loading the next page".to_owned()),
-        Unfinished { requests: 0, .. } => None,
+        Unfinished { requests: 0, is_busy, .. } => {
+            is_busy.then(|| "the page still shows that it is at work".to_owned())
+        }
         Unfinished { requests, .. } => Some(format!("still waiting for {requests} request(s)")),
     }
 }

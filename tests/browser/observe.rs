@@ -119,3 +119,14 @@ fn a_wait_tells_what_came_since_the_last_action() {
     let changes = changes_of(&tab.act("wait", json!({ "text": "Finished", "observe": true })));
     assert!(changes.starts_with("added:\n- paragraph \"Finished\""), "{changes}");
 }
+
+#[test]
+fn a_spinner_is_waited_out_though_no_request_is_under_way() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<style>.spinner { animation: turn 1s infinite; width: 9px; height: 9px } @keyframes turn { to { rotate: 1turn } }</style>
+        <p id=place></p><button onclick=\"place.innerHTML = '<div class=spinner></div>'; setTimeout(() => place.innerText = 'Ready', 700)\">Start</button>",
+    );
+    let changes = click(&tab, "Start");
+    assert!(changes.contains("Ready"), "{changes}");
+}

@@ -26,6 +26,8 @@ const MOST_ROUNDS_OF_NEW_PAGE: usize = 10;
 pub struct Unfinished {
     pub requests: usize,
     pub navigation: bool,
+    /// The page shows a spinner or the like.
+    pub is_busy: bool,
 }
 
 /// The whole page at one moment, for comparison with another.
@@ -91,7 +93,7 @@ impl Tab {
 
     /// Waits briefly for the requests sent since the start, and for the documents to stand still.
     pub async fn come_to_rest(self: &Arc<Self>, watch: &Watch, Start(began): Start) -> Unfinished {
-        let mut known_by = Instant::now();
+        let (mut known_by, mut is_busy) = (Instant::now(), false);
         let rounds = self.unless_interrupted(async {
             let mut change_time = CHANGE_TIME;
             if watch.navigated()
@@ -106,11 +108,12 @@ impl Tab {
                 // A refusal is the action's to report.
                 let _ = watch.follow(Deadline::after(SETTLE_TIME)).await;
                 let (still_since, document) = (Instant::now(), self.main_frame().document);
-                self.stand_still(change_time, round == 0 && !had_requests && watch.seen().is_empty()).await;
+                is_busy = self.stand_still(change_time, round == 0 && !had_requests && watch.seen().is_empty()).await;
                 change_time = change_time.saturating_sub(still_since.elapsed()).max(CHANGE_TIME / 8);
                 known_by = Instant::now();
                 let main = self.main_frame();
                 if self.read(|state| awaited(state, began, known_by)) == 0
+                    && !is_busy
                     && main.pending.is_none()
                     && main.document == document
                 {
@@ -123,13 +126,14 @@ impl Tab {
         self.read(|state| Unfinished {
             requests: if is_late { awaited(state, began, known_by) } else { 0 },
             navigation: state.frames.main().pending.is_some(),
+            is_busy,
         })
     }
 
-    async fn stand_still(self: &Arc<Self>, limit: Duration, expects_change: bool) {
-        if self.main_world().await.is_err() {
-            return;
-        }
+    /// Returns whether the time ran out on a page that shows a sign of work.
+    async fn stand_still(self: &Arc<Self>, limit: Duration, expects_change: bool) -> bool {
+        let Ok(main) = self.main_world().await else { return false };
+        let began = Instant::now();
         let worlds = self.responsive_worlds();
         let still = async {
             // A page that has not reacted may be waiting for a timer.
@@ -141,6 +145,7 @@ impl Tab {
         };
         // A frozen frame never answers, and neither does one whose timers are turned off.
         let _ = timeout(limit, still).await;
+        began.elapsed() >= limit && timeout(limit, main.call("read/activity.isBusy", ())).await == Ok(Ok(true))
     }
 }
 

@@ -1,6 +1,6 @@
 // Whether a document is still changing, and which of its parts change all the time by themselves.
 
-import { isConnected, isElement, isMatch, parentOf, textContentOf } from '../dom.js';
+import { closestMatch, isConnected, isElement, isMatch, parentOf, textContentOf } from '../dom.js';
 import { BUSY_TEXT, noticeChanges, watchNotices } from './notices.js';
 import { forgetRestyles, noteRestyles } from './restyles.js';
 
@@ -20,6 +20,9 @@ const TIME_TO_REACT = 400;
 /** A page that says that it is at work may be waiting for a timer. */
 const QUIET_IF_BUSY = 1200;
 const LONGEST_ANIMATION = 600;
+/** An animation starts at the time of its frame, which may be a little before the action. */
+const LONGEST_FRAME = 50;
+const SPINNER = '[role=progressbar], :is([class*=spin i], [class*=loader i], [class*=loading i], [class*=splash i], [id*=splash i]):not(html, body)';
 const TICKS_OF_A_CLOCK = 2;
 const MOST_STREAKS = 500;
 const LONGEST_TICKER = 200;
@@ -151,16 +154,28 @@ export async function quiet(limit) {
   watchActivity(document);
   const began = performance.now();
   for (let now = began; now < began + limit; now = performance.now()) {
-    const needed = looksBusy(busySign?.deref()) ? QUIET_IF_BUSY : QUIET;
-    const left = Math.max(Math.max(lastChange, began) + needed - now, lastTyping + TIME_TO_REACT - now, animationTimeLeft());
+    const running = runningAnimations();
+    const needed = isBusy(running) ? QUIET_IF_BUSY : QUIET;
+    const left = Math.max(Math.max(lastChange, began) + needed - now, lastTyping + TIME_TO_REACT - now, animationTimeLeft(running));
     if (left <= 0) return;
     await untilChange(left);
   }
 }
 
-/** @returns {number} Of the short transitions under way, such as that of a panel which slides open. */
-function animationTimeLeft() {
-  const running = document.getAnimations().filter(({ playState }) => playState === 'running');
+const runningAnimations = () => document.getAnimations().filter(({ playState }) => playState === 'running');
+
+/** Whether the document shows a sign of work that the action has set going. */
+export const isBusy = (running = runningAnimations()) => looksBusy(busySign?.deref()) || running.some(isNewSpinner);
+
+/** @type {(animation: Animation) => boolean} Whether it is a sign of work with no words, which the action has set going. */
+function isNewSpinner({ effect, startTime }) {
+  const target = effect instanceof KeyframeEffect ? effect.target : null;
+  const isNew = startTime === null || Number(startTime) >= actionBegan - LONGEST_FRAME;
+  return isNew && target !== null && effect?.getTiming().iterations === Infinity && closestMatch(target, SPINNER) !== null;
+}
+
+/** @type {(running: Animation[]) => number} Of the short transitions under way, such as that of a panel which slides open. */
+function animationTimeLeft(running) {
   const left = running.map(({ effect, currentTime }) => {
     const end = Number(effect?.getComputedTiming().endTime);
     return end <= LONGEST_ANIMATION ? end - Number(currentTime) : 0;
