@@ -39,3 +39,8 @@ fn a_cookie_with_no_expiry_outlives_restarts_and_no_tab_does() {
     }
     assert_eq!(fixture.site.requests("/sign-in").len(), 1);
 }
+
+#[test]
+fn a_page_is_offered_no_screen_to_share_without_a_window() {
+    assert_eq!(Fixture::with_config(json!({})).open("").eval("'getDisplayMedia' in navigator.mediaDevices"), false);
+}

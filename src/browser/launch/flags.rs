@@ -70,6 +70,9 @@ const WITH_A_MOUSE: &[&str] =
 /// No protocol call fills `showOpenFilePicker` and its kin. Without them, pages use an input or a download.
 const DISABLED_PAGE_FEATURES: &[&str] = &["FileSystemAccessLocal"];
 
+/// Screen sharing opens a picker that takes the tab's input, and there is no screen to share.
+const DISABLED_WITHOUT_WINDOW: &[&str] = &["GetDisplayMedia"];
+
 /// Flags whose value is a list, to which we and the user both add.
 const LISTS: [&str; 4] = ["disable-features", "enable-features", "disable-blink-features", "blink-settings"];
 
@@ -137,13 +140,14 @@ fn merged_lists(headless: bool, extra: &[String]) -> impl Iterator<Item = String
         values.flat_map(|(_, value)| value.split(','))
     };
     LISTS.into_iter().filter_map(move |name| {
-        let (ours, opposite) = match name {
-            "disable-features" => (DISABLED_FEATURES, "enable-features"),
-            "disable-blink-features" => (DISABLED_PAGE_FEATURES, "enable-blink-features"),
-            "blink-settings" if headless => (WITH_A_MOUSE, name),
-            _ => (&[][..], name),
+        let (always, if_headless, opposite): (&[&str], &[&str], _) = match name {
+            "disable-features" => (DISABLED_FEATURES, &[], "enable-features"),
+            "disable-blink-features" => (DISABLED_PAGE_FEATURES, DISABLED_WITHOUT_WINDOW, "enable-blink-features"),
+            "blink-settings" => (&[], WITH_A_MOUSE, name),
+            _ => (&[], &[], name),
         };
-        let kept = ours.iter().copied().filter(|entry| !theirs(opposite).any(|other| other == *entry));
+        let ours = always.iter().chain(if_headless.iter().filter(|_| headless)).copied();
+        let kept = ours.filter(|entry| !theirs(opposite).any(|other| other == *entry));
         let list: Vec<_> = kept.chain(theirs(name)).collect();
         (!list.is_empty()).then(|| format!("--{name}={}", list.join(",")))
     })
