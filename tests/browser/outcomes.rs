@@ -181,3 +181,18 @@ fn the_frame_that_was_clicked_in_is_no_third_party() {
     assert_eq!(lines_of(&click(&tab, "Pay"), "exception"), ["\"ReferenceError: charge is not defined\""]);
     assert_eq!(tab.click("Terms")["httpStatus"], 404);
 }
+
+#[test]
+fn a_new_page_has_its_brief_alerts_told_and_not_its_placeholders() {
+    let fixture = Fixture::shared();
+    let (release, released) = mpsc::channel();
+    let released = Mutex::new(released);
+    fixture.site.route("/held", move |_| (released.lock().unwrap().recv(), Response::new(204, "")).1);
+    fixture.site.route("/release", move |_| (release.send(()), Response::new(204, "")).1);
+    let url = fixture.site.page(
+        "<p id=flash role=alert>Signed out</p><p id=filler class=message aria-live=polite>No rows yet</p><script>fetch('/held');
+        setTimeout(() => { flash.remove(); filler.remove(); fetch('/release') }, 2000)</script>",
+    );
+    let reply = fixture.open("").post("/navigate", json!({ "url": url, "observe": true }));
+    assert_eq!(lines_of(reply["changes"].as_str().unwrap(), "shown briefly"), ["\"Signed out\""]);
+}

@@ -85,3 +85,14 @@ fn a_page_on_which_nothing_scrolls_gets_the_wheel() {
     tab.eval("void (onwheel = () => slide.textContent = 'Two')");
     assert!(down(&tab, None)["note"].as_str().unwrap().contains("moved its content"));
 }
+
+#[test]
+fn a_grid_that_listens_to_the_wheel_passively_gets_it() {
+    let fx = Fixture::shared();
+    let tab = fx.open(
+        "<div id=grid role=grid aria-label=Stock style='height:300px;overflow:hidden'>From row 1</div>
+        <script>grid.addEventListener('wheel', () => grid.textContent = 'From row 9', { passive: true })</script>",
+    );
+    assert!(down(&tab, Some("Stock"))["note"].as_str().unwrap().contains("moved its content"));
+    assert_eq!(tab.eval("grid.textContent"), "From row 9");
+}

@@ -46,6 +46,7 @@ fn a_rewritten_value_passes_only_if_it_says_the_same() {
         ("2031-03-09", "20/31/0309"),
         ("2031-03-09", "September 3, 2031"),
         ("1:30", "13:0"),
+        ("oak", "oakoak"),
     ];
     for (pairs, status) in [(&same[..], 200), (&other[..], 500)] {
         for (typed, held) in pairs {
@@ -283,4 +284,21 @@ fn a_field_in_a_frame_is_left_for_a_button_outside_it() {
     tab.act("type", typing(&tab, "4000 0000"));
     tab.click("Pay");
     assert_eq!(tab.eval("paid"), true);
+}
+
+#[test]
+fn a_tag_may_be_closed_by_a_letter() {
+    let fx = Fixture::shared();
+    let tab = fx.open(
+        "<p><input aria-label=Field oninput='this.insertAdjacentHTML(`beforebegin`, `<b>${value.slice(0, -1)} x</b>`); value = ``'>",
+    );
+    assert!(tab.act("type", typing(&tab, "birch,"))["note"].as_str().unwrap().contains("became items"));
+}
+
+#[test]
+fn text_in_a_decoy_field_outside_the_page_is_no_success() {
+    let fx = Fixture::shared();
+    let tab =
+        fx.open("<p>Sign in<div style='position:absolute;top:-2000px'><span><input aria-label=Field></span></div>");
+    assert_eq!(tab.try_act("type", typing(&tab, "ada")).status, 500);
 }
