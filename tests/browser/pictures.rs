@@ -322,3 +322,27 @@ fn a_page_that_may_run_no_script_is_unfolded_too() {
     let image = shoot(&fixture, &fixture.api.open(&url), json!({ "fullPage": true }));
     assert_eq!(image.look(&fixture.open("<p>"), (250, 1090))[2], json!([0, 0, 255]));
 }
+
+#[test]
+fn a_section_that_a_style_sheet_fades_in_on_scrolling_is_shown() {
+    let fixture = Fixture::shared();
+    let tab = small(
+        &fixture,
+        "<style>@keyframes rise { from { opacity: 0 } }</style><div style='height: 900px'></div>
+        <div style='height: 200px; background: #00f; animation: rise both; animation-timeline: view()'></div>",
+    );
+    assert_eq!(shoot(&fixture, &tab, json!({ "fullPage": true })).look(&tab, (5, 1000))[2], json!([0, 0, 255]));
+}
+
+#[test]
+fn a_bar_over_an_element_is_told_of() {
+    let fixture = Fixture::shared();
+    let tab = small(
+        &fixture,
+        "<nav style='position: fixed; top: 0; width: 100%; height: 40px; background: #00f'></nav>
+        <p id=under style='margin: 0; height: 80px'>Under<p id=clear>Clear",
+    );
+    let note_on = |element| shoot(&fixture, &tab, json!({ "element": element })).reply["note"].clone();
+    assert_eq!(note_on("#under"), "something that is fixed to the view covers a part of the element");
+    assert_eq!(note_on("#clear"), Value::Null);
+}

@@ -12,6 +12,14 @@ export function hold(element, style, composite = 'replace') {
   held.push(Element.prototype.animate.call(element, [style, style], { fill: 'both', composite }));
 }
 
+/**
+ * The compositor goes on drawing an animation of the page's unless another is running.
+ * @type {(element: Element, style: Record<string, string>) => void}
+ */
+export function overrule(element, style) {
+  held.push(Element.prototype.animate.call(element, [style, style], { duration: 1000, iterations: Infinity }));
+}
+
 /** @param {Element} pane Call this before anything moves it. */
 export function keepScroll(pane) {
   if (!scrolled.has(pane)) scrolled.set(pane, scrollOf(pane));

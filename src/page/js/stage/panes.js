@@ -123,7 +123,7 @@ function grow(boxes, axis, growth) {
 }
 
 /** @type {(x: number, y: number) => Element[]} */
-function lineageAt(x, y) {
+export function lineageAt(x, y) {
   let hit = document.elementFromPoint(x, y);
   for (let inner = hit; inner; inner = inner === hit ? null : inner) {
     hit = inner;

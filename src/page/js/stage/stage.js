@@ -2,12 +2,14 @@
 
 import { align } from '../act/aim.js';
 import { lineage } from '../act/elements.js';
+import { boxOf, isWithin } from '../dom.js';
+import { styleOf } from '../read/styles.js';
 import { resolve } from '../refs.js';
 import { holdsAny, jump, keepScroll, pageScroller, release } from './holds.js';
-import { hiddenBeside, hiddenIn, isForeignFrame, mainPanes, makeRoomFor, spill, unfold } from './panes.js';
+import { hiddenBeside, hiddenIn, isForeignFrame, lineageAt, mainPanes, makeRoomFor, spill, unfold } from './panes.js';
 import { letPageReact, Tour } from './tour.js';
 
-/** @type {{ tour: Tour, panes: Element[] } | null} */
+/** @type {{ tour: Tour, panes: Element[], element: Element | null } | null} */
 let staged = null;
 
 /**
@@ -18,7 +20,7 @@ let staged = null;
 export async function prepare(key, isForPaper) {
   const root = key === null ? document.documentElement : resolve(key);
   if (!root) return false;
-  const own = (staged = { tour: new Tour(root), panes: key === null ? mainPanes() : [] });
+  const own = (staged = { tour: new Tour(root), panes: key === null ? mainPanes() : [], element: key === null ? null : root });
   own.panes.forEach(isForPaper ? spill : unfold);
   if (key === null && holdsAny()) jump(pageScroller(), { top: 0 });
   if (key !== null && makeRoomFor(root)) {
@@ -40,7 +42,8 @@ export async function finish() {
   if (holdsAny()) await letPageReact();
   if (staged !== own) return [];
   own.tour.holdRevealed();
-  return [...paneLacks(own.panes), ...own.tour.lacks()];
+  const covered = own.element && isUnderBar(own.element) ? ['something that is fixed to the view covers a part of the element'] : [];
+  return [...paneLacks(own.panes), ...own.tour.lacks(), ...covered];
 }
 
 export function restore() {
@@ -55,4 +58,16 @@ function paneLacks(panes) {
     hidden > 20 ? `a pane has ${hidden} px more than is shown; scroll it for the rest` : '',
     panes.some(isForeignFrame) ? 'a frame fills the page, and only what it has in view is shown; scroll it for any more' : '',
   ].filter(Boolean);
+}
+
+/** @type {(element: Element) => boolean} Whether a header, a footer or a banner lies over either end of what is in view. */
+function isUnderBar(element) {
+  const { left, top, right, bottom } = boxOf(element);
+  const x = (Math.max(left, 0) + Math.min(right, innerWidth)) / 2;
+  const over = [Math.max(top, 0) + 2, Math.min(bottom, innerHeight) - 2].flatMap((y) => (y > top && y < bottom ? lineageAt(x, y) : []));
+  return over.some((box) => {
+    const { position, backgroundColor } = styleOf(box);
+    const isBar = (position === 'fixed' || position === 'sticky') && backgroundColor !== 'rgba(0, 0, 0, 0)';
+    return isBar && !isWithin(element, box) && !isWithin(box, element);
+  });
 }

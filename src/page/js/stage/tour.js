@@ -2,9 +2,11 @@
 
 import { lineage } from '../act/elements.js';
 import { nextFrame } from '../act/motion.js';
-import { boxOf, childrenOf, isElement, isMatch, isVisible, nextElementOf, onlyTextOf, previousElementOf, tagOf } from '../dom.js';
+import {
+  boxOf, childrenOf, isElement, isMatch, isVisible, isWithin, nextElementOf, onlyTextOf, previousElementOf, tagOf,
+} from '../dom.js';
 import { styleOf } from '../read/styles.js';
-import { hold, jump, keepScroll, pageScroller, scrollOf } from './holds.js';
+import { hold, jump, keepScroll, overrule, pageScroller, scrollOf } from './holds.js';
 
 /** On a longer page, only the screens where something is known to wait are visited. */
 const MOST_SCREENS = 10;
@@ -17,6 +19,7 @@ const LEAST_AREA = 3000;
 const NOTICED_SHARE = 0.05;
 /** In pixels of height. */
 const LEAST_PLACEHOLDER = 60;
+const SHOWN = { opacity: '1', visibility: 'visible', transform: 'none' };
 const LOADING = '[aria-busy=true], [class*=lazy i], [class*=skeleton i], [class*=placeholder i], [class*=loading i], :has(> [class*=spinner i])';
 const LAZY = 'img[data-src]:not([src]), img[data-src][src^="data:"], img[data-srcset]:not([srcset])';
 
@@ -53,6 +56,7 @@ export class Tour {
    * @returns {Promise<boolean>} Whether there was anything to do.
    */
   async walk(isCalledOff) {
+    this.#holdScrollLinked();
     const drawsOnDemand = this.#survey();
     const [page, stops] = [pageScroller(), runsScripts() ? this.#stops() : []];
     if (!stops.length) return drawsOnDemand;
@@ -76,7 +80,17 @@ export class Tour {
       for (const animation of Element.prototype.getAnimations.call(element, { subtree: true })) if (willEnd(animation)) animation.finish();
       const { opacity, visibility } = styleOf(element);
       if (opacity === '1' && visibility === 'visible') continue;
-      hold(element, { opacity: '1', visibility: 'visible', transform: 'none' });
+      hold(element, SHOWN);
+    }
+  }
+
+  /** Shows what a style sheet fades in as it nears the view, which no scrolling leaves drawn. */
+  #holdScrollLinked() {
+    for (const { timeline, effect } of document.getAnimations()) {
+      const element = effect instanceof KeyframeEffect && !effect.pseudoElement && !(timeline instanceof DocumentTimeline) ? effect.target : null;
+      if (!element || !isWithin(element, this.#root)) continue;
+      const { opacity, position } = styleOf(element);
+      if (opacity !== '1' && (position === 'static' || position === 'relative')) overrule(element, SHOWN);
     }
   }
 
