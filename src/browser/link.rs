@@ -167,8 +167,10 @@ impl Browser {
             Event::BrowserDownloadProgress(progress) => self.advance_download(progress),
             Event::TargetDetachedFromTarget(detached) => self.attached.send_modify(|tabs| {
                 for tab in tabs.extract_if(.., |tab| tab.session.id() == Some(&detached.session_id)) {
-                    let fate =
-                        extension::tab_number(&tab).map_or("was closed", |_| "was closed or is no longer shared");
+                    let fate = extension::tab_number(&tab).map_or(
+                        "was closed",
+                        |_| "was closed, is no longer shared, or shows what extensions may not reach, such as a PDF",
+                    );
                     tab.mark_closed(Error::TabGone(format!("the tab {fate}; `tabhand tabs` lists the open ones")));
                     self.handles.locked().note_gone(&tab);
                 }

@@ -64,7 +64,8 @@ fn the_browsers_own_control_in_a_json_document_works() {
 
 #[test]
 fn a_pdf_does_not_pass_for_an_empty_page() {
-    let fixture = Fixture::shared();
+    // Never through the extension, which the browser keeps out of its PDF viewer.
+    let fixture = Fixture::with_config(json!({}));
     let bill = serve(&fixture, "/bill.pdf", "application/pdf", b"%PDF-1.4\n%%EOF\n");
     let tab = fixture.open(&format!("<iframe src={bill}></iframe>"));
     eventually("the frame is said to be a PDF", || tab.snapshot().contains("- pdf \"bill.pdf\""));
