@@ -193,3 +193,14 @@ fn the_entries_of_a_listing_take_the_clicks_of_the_panel_around_it() {
     let listed = ["- generic \"Name\" [onclick]", "- listitem \"a.txt\" [onclick]", "- listitem \"b.txt\" [onclick]"];
     assert_eq!(controls(&tab), listed);
 }
+
+#[test]
+fn dividers_and_fields_that_trap_autofill_are_not_offered() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<ul onclick=0><li>Cut<li data-type=separator><div></div><li class=menu-divider></ul>
+        <form style='position:relative;overflow:auto'><span style='position:absolute;top:-2000px'><input type=password></span>
+        <div style='position:absolute;left:-5000px'><input aria-label=Website></div><input aria-label=Topic></form>",
+    );
+    assert_eq!(controls(&tab), ["- listitem \"Cut\" [onclick]", "- textbox \"Topic\""]);
+}

@@ -20,6 +20,8 @@ const MOST_PROSE = 300;
 /** Of the view. */
 const LEAST_SHARE_OF_A_PART = 0.25;
 const STRUCTURE = 'h1, table, form, main, nav';
+/** A list's listener hears these too. A separator elsewhere may be there to be dragged. */
+const DIVIDERS = ':is(li, [role=menu] > *):is(hr, [role=separator], [class*=separator i], [class*=divider i], [data-type=separator])';
 const MOST_PARTS = 500;
 const MOST_SHAPES = 30;
 const LONGEST_LABEL = 100;
@@ -122,7 +124,7 @@ export function judgeClickable(item, clues) {
   const isBackdrop = item.prose > MOST_PROSE || item.controls > 3;
   if (isWrapper || (!clues.includes('cursor:pointer') && (isBackdrop || isPartOfPage(item)))) return;
   const label = clip(item.name || contentName(item.element) || fallbackName(item.element), LONGEST_LABEL);
-  if (!label && (isFocusGuard(item.element, clues) || isCellEdge(item.element))) return;
+  if (!label && (isFocusGuard(item.element, clues) || isCellEdge(item.element) || isMatch(item.element, DIVIDERS))) return;
   const icon = item.prose === 0 && item.icons === 1 && item.last?.isIcon ? item.last : null;
   if (icon) {
     icon.isDropped = true;

@@ -9,10 +9,12 @@ const POPUPS = 'dialog, [role=dialog], [role=alertdialog], [role=alert], [role=s
 /** These are made transparent to lie over a drawn twin, and take its clicks. */
 const OVERLAID = 'input, select, textarea, option, iframe, html, body';
 const CONTROLS = 'a[href], button, input, select, textarea, [role^=menuitem], [role=option], [role=button]';
+const TEXT_FIELDS = 'input:not([type=checkbox], [type=radio], [type=file], [type=hidden])';
 const PLACED = setOf('fixed absolute');
 /** Anything smaller that is put beside the page is a text for screen readers. */
 const SMALLEST_DRAWER = 100;
 const LARGEST_SPECK = 2;
+const FAR_OFF = 900;
 
 /**
  * `closed` for a popup that is shut by fading, shrinking or clipping, which is left out. What is `transparent` or
@@ -50,7 +52,7 @@ function absenceOfPanel(panel, style) {
   // A speck holds a text for screen readers.
   if (box.width <= LARGEST_SPECK && box.height <= LARGEST_SPECK && !isScaledAway(panel)) return '';
   const isShut = box.width * box.height === 0 ? isScaledAway(panel) : hasEmptyShape(panel, style) || style.filter.includes('opacity(0)');
-  const isParked = !isShut && isOutside(box) && (box.right <= 0 || mayBeInFixedBox(panel)) && isOutOfReach(panel);
+  const isParked = !isShut && isOutside(box) && (isTrap(panel, box) || ((box.right <= 0 || mayBeInFixedBox(panel)) && isOutOfReach(panel)));
   if (!(isShut || isParked || isClippedAway(style)) || isMatch(panel, OVERLAID) || isAnimated(panel)) return '';
   if (isParked) return 'offscreen';
   // `clip` also hides the labels and notices that are meant for screen readers.
@@ -67,6 +69,13 @@ export const isBesideScreen = (element) => isOutside(boxOf(element));
 /** @type {(box: DOMRect) => boolean} */
 function isOutside({ left, top, right, bottom, width, height }) {
   return (right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight) && width > 0 && height > 0 && innerWidth > 0;
+}
+
+/** @type {(panel: Element, box: DOMRect) => boolean} A field that is put far off, for autofill or a spam robot to fill. */
+function isTrap(panel, { right, bottom, height }) {
+  if ((right > 0 && bottom > 0) || height >= SMALLEST_DRAWER || !firstMatch(panel, TEXT_FIELDS)) return false;
+  const { top, left } = styleOf(panel);
+  return Math.min(parseFloat(top), parseFloat(left)) <= -FAR_OFF;
 }
 
 /** @type {(panel: Element) => boolean} Most are just further down the page, which is quicker to tell without styles. */
