@@ -108,7 +108,7 @@ impl<'a> Report<'a> {
         self.section("alerts:", alerts.iter().map(|&index| Line::Element(self.entry(index, 0))).collect());
         let opened = self.tree(modal.clone());
         self.long_section("dialog opened:", opened);
-        let changed = difference.changed.iter().filter(|pair| !is_alert(pair.1));
+        let changed = difference.changed.iter().filter(|pair| !is_alert(pair.1) && !self.is_echo(**pair, difference));
         self.section("changed:", changed.map(|&(old, new)| self.changed(old, new)).collect());
         self.section("moved:", topmost(self.after, &difference.moved).map(|index| self.moved(index)).collect());
         self.section("removed:", self.removed(&difference.removed));
@@ -119,6 +119,18 @@ impl<'a> Report<'a> {
             self.long_section("restyled:", self.restyled(&difference.restyled));
         }
         self.long_section(ADDED_HEADING, added);
+    }
+
+    /// Whether a box reads otherwise only because of lines that were added in it, which are told anyway.
+    fn is_echo(&self, (old, new): (usize, usize), difference: &Difference) -> bool {
+        let (was, is) = (&self.before.nodes[old], &self.after.nodes[new]);
+        let is_added_part = |index: usize| {
+            let title = self.after.nodes[index].title();
+            !title.is_empty() && is.title().contains(title) && difference.added.binary_search(&index).is_ok()
+        };
+        is.is("generic")
+            && (was.reference(), flat_states(was)) == (is.reference(), flat_states(is))
+            && self.after.descendants(new).take(ROW_NODES).any(is_added_part)
     }
 
     fn restyled(&self, indices: &[usize]) -> Vec<Line> {

@@ -130,3 +130,14 @@ fn a_spinner_is_waited_out_though_no_request_is_under_way() {
     let changes = click(&tab, "Start");
     assert!(changes.contains("Ready"), "{changes}");
 }
+
+#[test]
+fn lines_added_to_a_clickable_box_are_told_once() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<div id=editor onmousedown=0><pre>begin</pre></div>
+        <button onclick=\"editor.insertAdjacentHTML('beforeend', '<pre>commit</pre>')\">Add</button>",
+    );
+    let changes = click(&tab, "Add");
+    assert_eq!(changes.matches("commit").count(), 1, "{changes}");
+}
