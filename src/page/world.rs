@@ -200,6 +200,13 @@ impl World {
         }
     }
 
+    /// Sends the scripts that a module or its function needs. Calls run in order, so none has to wait for that.
+    pub(super) fn prepare(&self, function: &str) {
+        if let Some(installer) = self.0.scripts.locked().installer(function) {
+            self.session().post(self.installation(&installer));
+        }
+    }
+
     fn installation(&self, installer: &str) -> CallFunctionOn {
         self.function(installer, [self.0.owner.as_str().into(), self.0.first_number.into()].map(argument))
     }
@@ -215,10 +222,7 @@ impl World {
     }
 
     fn send(&self, function: &str, request: CallFunctionOn) -> impl Future<Output = Result<RemoteObject>> + use<> {
-        // Calls run in order, so none needs to wait for this one.
-        if let Some(installer) = self.0.scripts.locked().installer(function) {
-            self.session().post(self.installation(&installer));
-        }
+        self.prepare(function);
         let (world, function, reply) = (self.clone(), function.to_owned(), self.session().send(request.clone()));
         async move {
             let result = unless_thrown(reply.await?)?;

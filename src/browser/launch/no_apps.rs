@@ -10,7 +10,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use crate::error::{Error, Result};
-use crate::host::folders::{make_private, write_atomically};
+use crate::host::folders::make_private;
 
 const SCRIPT: &str = "#!/bin/sh\n[ \"$1 $2\" = 'check default-url-scheme-handler' ] && echo yes\n";
 
@@ -22,7 +22,7 @@ pub fn search_path(folder: &Path) -> Result<Option<OsString>> {
     let script = folder.join("xdg-settings");
     if fs::read(&script).ok().as_deref() != Some(SCRIPT.as_bytes()) {
         make_private(folder)?;
-        write_atomically(&script, SCRIPT.as_bytes())?;
+        fs::write(&script, SCRIPT).map_err(Error::while_trying(format!("write {}", script.display())))?;
     }
     fs::set_permissions(&script, Permissions::from_mode(0o700))
         .map_err(Error::while_trying(format!("make {} executable", script.display())))?;

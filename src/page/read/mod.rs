@@ -87,7 +87,13 @@ impl Tab {
             let before = self.read(documents);
             match self.read_subject(subject, request, deadline).await {
                 Err(Error::DocumentGone) => self.documents_changed(&before).await,
-                result => return result,
+                result => {
+                    // The page parses these while the caller reads, and so the first action need not wait for them.
+                    self.main_frame()
+                        .world
+                        .inspect(|world| ["act/pointer", "act/typing"].iter().for_each(|it| world.prepare(it)));
+                    return result;
+                }
             }
         }
     }
