@@ -6,6 +6,7 @@ use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use futures_util::{SinkExt, StreamExt};
+use tokio::io::AsyncWriteExt;
 use tokio::time::{Instant, Interval, MissedTickBehavior, interval_at, timeout};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
@@ -85,6 +86,13 @@ impl<S: Stream> Link<S> {
         let part = async {
             poll_fn(|cx| self.poll_write(cx)).await.ok();
             while let Some(Ok(_)) = self.socket.next().await {}
+            // The rest of a message that was too big is still coming. Left unread, it would reset the connection before
+            // the peer has read why.
+            if code == Farewell::TOO_BIG.0 {
+                let stream = self.socket.get_mut();
+                stream.shutdown().await.ok();
+                tokio::io::copy(stream, &mut tokio::io::sink()).await.ok();
+            }
         };
         timeout(CLOSING_LIMIT, part).await.ok();
     }
@@ -168,6 +176,23 @@ mod tests {
         let exchange = async |link: &mut Link<_>| [link.next().await, link.next().await];
         let (heard_near, heard_far) = tokio::join!(exchange(&mut near), exchange(&mut far));
         assert!([heard_near, heard_far].iter().all(|heard| heard.contains(&Arrival::Text(text.as_str().into()))));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_peer_can_finish_a_message_that_is_too_big_and_then_learns_of_it() {
+        let (near, far) = duplex(64);
+        let mut near = Link::new(WebSocketStream::from_raw_socket(near, Role::Server, Some(limited_to(100))).await);
+        let mut far = WebSocketStream::from_raw_socket(far, Role::Client, None).await;
+        let refusing = async move {
+            assert_eq!(near.next().await, Arrival::Ended(Farewell::TOO_BIG));
+            near.close(Farewell::TOO_BIG).await;
+        };
+        let sending = async move {
+            far.send(Message::text("x".repeat(100_000))).await.unwrap();
+            far.next().await
+        };
+        let ((), heard) = tokio::join!(refusing, sending);
+        assert!(matches!(heard, Some(Ok(Message::Close(Some(frame)))) if u16::from(frame.code) == 1009));
     }
 
     #[tokio::test(start_paused = true)]
