@@ -35,7 +35,10 @@ const onGo = (more) => (ref) => ({ kind: 'click', ref: ref('Go'), ...more });
 const typing = (more) => (ref) => ({ kind: 'type', ref: ref('Name'), ...more });
 const thenDo = (first, second) => (ref) => ({ kind: 'batch', actions: [first(ref), second] });
 
-/** `only` narrows the comparison to those events, where the two rightly differ in others. */
+/**
+ * `only` narrows the comparison to those events, where the two rightly differ in others. With `inserts`, we follow the
+ * first `input` with the release of a nameless key, for filters that wait for `keyup`.
+ */
 const CASES = {
   click: { html: BUTTON, act: onGo() },
   'double click': { html: BUTTON, act: onGo({ doubleClick: true }) },
@@ -51,9 +54,9 @@ const CASES = {
   'click on a checkbox': { html: '<label><input id=box type=checkbox>Go</label>', act: onGo() },
   'click at a point': { html: BUTTON, act: () => ({ kind: 'clickCoords', x: 20, y: 18 }) },
   hover: { html: '<button id=go class=hover>Go</button>', act: onGo({ kind: 'hover' }) },
-  type: { html: FIELD, act: typing({ text: 'Ådä 😀' }) },
+  type: { html: FIELD, inserts: true, act: typing({ text: 'Ådä 😀' }) },
   'type nothing': { html: FIELD, act: typing({ text: '' }) },
-  'type and submit': { html: FIELD, act: typing({ text: 'Ada', submit: true }) },
+  'type and submit': { html: FIELD, inserts: true, act: typing({ text: 'Ada', submit: true }) },
   'type slowly': { html: '<input id=name aria-label=Name>', act: typing({ text: 'ab 1', slowly: true }) },
   'type in an editor': {
     html: '<div id=name role=textbox aria-label=Name contenteditable>old</div>',
@@ -61,14 +64,15 @@ const CASES = {
     // We select the old text with the keyboard, which editors that keep a selection of their own need.
     only: /^input/,
   },
-  'press a chord': { html: FIELD, act: thenDo(typing({ text: 'ab' }), { kind: 'press', key: 'Ctrl+a' }) },
-  'press a key': { html: FIELD, act: thenDo(typing({ text: 'ab' }), { kind: 'press', key: 'Backspace' }) },
-  'insert text': { html: FIELD, act: thenDo(typing({ text: 'ab' }), { kind: 'insertText', text: 'c' }) },
+  'press a chord': { html: FIELD, inserts: true, act: thenDo(typing({ text: 'ab' }), { kind: 'press', key: 'Ctrl+a' }) },
+  'press a key': { html: FIELD, inserts: true, act: thenDo(typing({ text: 'ab' }), { kind: 'press', key: 'Backspace' }) },
+  'insert text': { html: FIELD, inserts: true, act: thenDo(typing({ text: 'ab' }), { kind: 'insertText', text: 'c' }) },
   select: {
     html: '<select id=size aria-label=Size multiple><option value=s>Small<option value=m>Medium<option value=l>Large</select>',
     act: (ref) => ({ kind: 'select', ref: ref('Size'), values: ['s', 'Large'] }),
   },
   fill: {
+    inserts: true,
     html: '<input id=name aria-label=Name><input id=day aria-label=Day type=date><input id=box aria-label=Agree type=checkbox>',
     act: (ref) => ({
       kind: 'fill',
@@ -122,6 +126,7 @@ async function outcome(engine, { html, act, until, only = /./, fails }) {
 for (const [name, sample] of Object.entries(CASES)) {
   test(name, async () => {
     const [ours, theirs] = [await outcome('tabhand', sample), await outcome('playwright', sample)];
+    if (sample.inserts) theirs.events.splice(theirs.events.indexOf('input name') + 1, 0, 'keyup name Unidentified');
     assert.deepEqual(ours, theirs);
     assert.equal(ours.events.length > 0 || ours.hovered !== undefined, !sample.fails);
   });
