@@ -103,8 +103,11 @@ impl Tab {
         loop {
             let is_new = |main: &&Frame| Some(main.document) != seen && main.load_state >= LoadState::DomContentLoaded;
             let main = self.until(|state| Some(state.frames.main()).filter(is_new).cloned()).await;
-            if async { self.world(&main).await?.call("saving.showsFile", ()).await }.await == Ok(true) {
-                return main;
+            let is_file = async { self.world(&main).await?.call("saving.showsFile", ()).await }.await == Ok(true);
+            // The answer may be that of a later document, as when a new tab has left its blank one meanwhile.
+            let now = self.main_frame();
+            if is_file && now.document == main.document {
+                return now;
             }
             seen = Some(main.document);
         }
