@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
-use crate::page::{Element, Tab, World};
+use crate::page::{Element, Status, Tab, World};
 use crate::refs::Ref;
 use crate::sync::Locked;
 
@@ -206,7 +206,9 @@ impl Hand<'_> {
         let leaving = self.tab.until(|state| {
             let frame = state.frames.get(world.frame_id());
             let is_leaving = frame.is_none_or(|frame| frame.pending.is_some() || frame.world.as_ref() != Some(world));
-            (is_leaving || state.frames.main().pending.is_some()).then_some(())
+            // A call that is sent after the tab has closed is not failed with those that were under way.
+            let is_closed = matches!(state.status, Status::Closed(_));
+            (is_leaving || is_closed || state.frames.main().pending.is_some()).then_some(())
         });
         let outcome = tokio::select! {
             biased;

@@ -138,7 +138,11 @@ impl Hand<'_> {
             approach.guards.forget(world);
             match self.unless_leaving(world, conclusion).await? {
                 Some(receipt) => Ok(receipt),
-                None => first_press.await,
+                None => match first_press.await {
+                    // Through the extension, the news that a tab has closed can overtake its last answer.
+                    Err(_) if self.tab.is_closed() && self.tab.loss().is_none() => Ok(Receipt::or_left(None)),
+                    receipt => receipt,
+                },
             }
         };
         self.once(&subject.name, world, &approach.guards, attempt).await
