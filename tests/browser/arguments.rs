@@ -1,0 +1,1 @@
+//! An argument is obeyed or refused.

@@ -1,0 +1,1 @@
+//! An answer or a file that was readied lapses.

@@ -1,0 +1,1 @@
+//! A public page cannot reach an allowed private host.

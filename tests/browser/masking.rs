@@ -1,0 +1,1 @@
+//! No secret in a log or a recording.

@@ -1,0 +1,1 @@
+//! Company proxies, busy pages and browser policies.

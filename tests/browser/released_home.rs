@@ -1,0 +1,1 @@
+//! A home folder of each released format opens whole.

@@ -1,0 +1,1 @@
+//! A form is sent again only on request.

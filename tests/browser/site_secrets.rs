@@ -1,0 +1,1 @@
+//! Headers and credentials go to their own site alone.

@@ -1,0 +1,1 @@
+//! What was not done is a failure.

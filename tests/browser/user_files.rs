@@ -1,0 +1,1 @@
+//! Files as people save them, and edits that keep them.
