@@ -54,7 +54,7 @@ struct Running {
     context: Option<BrowserContextId>,
     download: Download,
     destination: Destination,
-    done: watch::Sender<Option<Result<()>>>,
+    done: watch::Sender<Option<Result<Option<PathBuf>>>>,
     /// The bytes that have been counted, if nobody asked for this download.
     unasked: Option<f64>,
 }
@@ -178,9 +178,7 @@ impl Browser {
     }
 
     fn fresh_destination(&self, suggested: &str) -> Result<Destination> {
-        let home = &self.environment.home;
-        home.prepare_temp_root()?;
-        Destination::inside(&home.downloads_dir(), &format!("{}-{}", random::uuid(), safe_file_name(suggested)))
+        Destination::for_download(&self.environment.home, &format!("{}-{}", random::uuid(), safe_file_name(suggested)))
     }
 
     fn cancel_download(&self, guid: &str, browser_context_id: Option<BrowserContextId>, why: &str) {
@@ -207,26 +205,26 @@ impl Browser {
         let running = self.downloads.locked().running.remove(&event.guid);
         if let Some(Running { download, destination, done, .. }) = running {
             let outcome = match (event.state, self.environment.ownership) {
-                (DownloadProgressState::Completed, Ownership::Managed) => destination.receive(&saved).map(drop),
-                (DownloadProgressState::Completed, _) => self.fetch(&saved, event.received_bytes, &destination).await,
+                (DownloadProgressState::Completed, Ownership::Managed) => destination.take_in(saved.clone()).await,
+                (DownloadProgressState::Completed, _) => self.fetch(&saved, event.received_bytes, destination).await,
                 _ => Err(self.broken_off(&download)),
             };
-            done.send_replace(Some(outcome));
-        } else if event.state == DownloadProgressState::Completed && self.environment.ownership == Ownership::Attached {
+            done.send_replace(Some(outcome.map(|destination| destination.moved_aside())));
+        } else if event.state == DownloadProgressState::Completed {
             // The browser may report one completion twice, and the first report is still being served.
             return;
         }
         let _ = fs::remove_file(saved);
     }
 
-    async fn fetch(&self, saved: &Path, length: f64, destination: &Destination) -> Result<()> {
+    async fn fetch(&self, saved: &Path, length: f64, destination: Destination) -> Result<Destination> {
         let folder = self.environment.home.partial_downloads_dir();
         make_private(&folder)?;
         let partial = folder.join(random::uuid());
         let mut file = create_private(&partial).map_err(Error::while_trying("save the download"))?;
         let fetching = foreign_disk::fetch(self.session(), saved, &mut file);
         let outcome = match Deadline::after(FETCHING_TIME).run("the browser to send the download", fetching).await {
-            Ok(fetched) if fetched as f64 == length => destination.receive(&partial).map(drop),
+            Ok(fetched) if fetched as f64 == length => destination.take_in(partial.clone()).await,
             Ok(_) => Err(Error::Failed("the browser sent only a part of the download; try again".into())),
             Err(error) => Err(error),
         };
@@ -235,8 +233,7 @@ impl Browser {
     }
 
     fn broken_off(&self, download: &Download) -> Error {
-        let url = url::Url::parse(&download.url).ok();
-        let refusal = url.and_then(|url| self.environment.gate.refusal_for(url.host_str()?));
+        let refusal = self.environment.gate.failure_at(&download.url);
         let cause = refusal.unwrap_or_else(|| "the server refused or broke off, or the disk is full".into());
         Error::Failed(format!("the download failed and nothing was saved: {cause}"))
     }

@@ -183,7 +183,8 @@ impl Profile {
         let plan = Plan::new(config, settings, headless)?;
         back_off.check(config, Instant::now())?;
         let (launched, transport) = plan.launch(&self.home, &self.gate).await?;
-        match self.connect(transport, Some(&launched)).await {
+        let connected = async { launched.confirm(self.connect(transport, Some(&launched)).await?).await };
+        match connected.await {
             Ok(browser) => {
                 back_off.clear();
                 Ok(Connection::new(browser, settings, Some(launched)))

@@ -12,6 +12,7 @@ use crate::refs::Ref;
 /// Save a picture of the viewport, the page or one element, and print its path.
 #[derive(FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "screenshot", example = "tabhand screenshot --labels\ntabhand screenshot --ref e12")]
+#[argh(note = "The file is deleted after 7 days, or sooner among thousands. Copy one that you want to keep.")]
 pub struct Screenshot {
     /// the tab, not a file to write (default: the current tab)
     #[argh(positional)]

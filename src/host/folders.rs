@@ -20,6 +20,8 @@ pub struct Quota {
 }
 
 const MEDIA_QUOTA: Quota = Quota { age: Duration::from_secs(7 * 24 * 3600), entries: 2000, bytes: 512 << 20 };
+/// `MEDIA_QUOTA`, in the words of a reply.
+pub const PICTURES_EXPIRE: &str = "in 7 days, or after 2000 newer pictures or 512 MiB of them";
 /// For unfinished files, which a killed daemon or browser leaves behind.
 pub const LEFTOVER_QUOTA: Quota = Quota { age: Duration::from_secs(24 * 3600), entries: usize::MAX, bytes: u64::MAX };
 /// Pruning lists the whole folder, which would slow every screenshot.
@@ -74,30 +76,48 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> Result<()> {
     write().inspect_err(|_| drop(fs::remove_file(&draft))).map_err(failed_to("write", path))
 }
 
+/// Saves a picture that is deleted in time, as `PICTURES_EXPIRE` says.
 pub fn save_media(home: &Home, extension: &str, content: &[u8]) -> Result<PathBuf> {
-    let (path, mut file) = create_media(home, extension)?;
+    write_media(create_media(home, extension)?, content)
+}
+
+/// Saves a picture that cannot be taken again, under a name that is never pruned.
+pub fn keep_media(home: &Home, label: &str, extension: &str, content: &[u8]) -> Result<PathBuf> {
+    write_media(create_named_media(home, &format!("{label}-{}.{extension}", random::uuid()))?, content)
+}
+
+fn write_media((path, mut file): (PathBuf, fs::File), content: &[u8]) -> Result<PathBuf> {
     file.write_all(content).map_err(failed_to("write", &path))?;
     Ok(path)
 }
 
 /// An empty file with a fresh name, for a screenshot or a PDF.
 pub fn create_media(home: &Home, extension: &str) -> Result<(PathBuf, fs::File)> {
+    create_named_media(home, &format!("{}.{extension}", random::uuid()))
+}
+
+fn create_named_media(home: &Home, name: &str) -> Result<(PathBuf, fs::File)> {
     static SAVES: AtomicUsize = AtomicUsize::new(0);
     let folder = home.media_dir();
     make_private(&folder)?;
     if SAVES.fetch_add(1, Ordering::Relaxed).is_multiple_of(SAVES_PER_PRUNING) {
         prune(&folder, &MEDIA_QUOTA);
     }
-    let path = folder.join(format!("{}.{extension}", random::uuid()));
+    let path = folder.join(name);
     let file = create_private(&path).map_err(failed_to("write", &path))?;
     Ok((path, file))
 }
 
-/// Removes the oldest entries that are over the quota. Only names that we made, from `random::uuid`, are touched.
+/// Whether we named it with `random::uuid` alone, and it is no PDF, which people print in order to keep it.
+pub fn is_disposable(path: &Path) -> bool {
+    path.file_stem().and_then(|stem| stem.to_str()).is_some_and(is_uuid)
+        && path.extension().is_none_or(|it| it != "pdf")
+}
+
+/// Removes the oldest entries that are over the quota. Only disposable ones are counted or touched.
 pub fn prune(folder: &Path, quota: &Quota) {
-    let is_ours = |path: &Path| path.file_stem().and_then(|stem| stem.to_str()).is_some_and(is_uuid);
     let mut entries: Vec<_> = children(folder)
-        .filter(|path| is_ours(path))
+        .filter(|path| is_disposable(path))
         .filter_map(|path| Some((fs::symlink_metadata(&path).ok()?.modified().ok()?, path)))
         .collect();
     entries.sort_by_key(|(modified, _)| Reverse(*modified));
@@ -153,7 +173,7 @@ mod tests {
             path
         };
         let ours = [1000, 2000, 3000, 90_000].map(|age| aged(format!("{}.png", random::uuid()), age));
-        let theirs = aged("keep.png".into(), 90_000);
+        let theirs = ["keep.png".into(), format!("{}.pdf", random::uuid())].map(|name| aged(name, 90_000));
         let day = Duration::from_secs(86_400);
         for (quota, kept) in [
             (Quota { age: day, entries: 9, bytes: 99 }, [true, true, true, false]),
@@ -163,7 +183,7 @@ mod tests {
             prune(scratch.0.root(), &quota);
             assert_eq!(ours.each_ref().map(|path| path.exists()), kept);
         }
-        assert!(theirs.exists());
+        assert!(theirs.iter().all(|path| path.exists()));
     }
 
     #[test]

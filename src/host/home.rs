@@ -16,6 +16,8 @@ const LONGEST_SOCKET_PATH: usize = 100;
 pub struct Home {
     root: Arc<Path>,
     temp_root: Arc<Path>,
+    /// The system empties the default one, so only a chosen one holds files that are meant to last.
+    is_temp_root_chosen: bool,
 }
 
 impl Home {
@@ -26,13 +28,16 @@ impl Home {
         let root = env("TABHAND_HOME")
             .or_else(|| Some(format!("{}/.tabhand", std::env::home_dir()?.display())))
             .ok_or_else(|| Error::Config("there is no home folder; set TABHAND_HOME or HOME".into()))?;
-        let temp_root = env("TABHAND_TEMP_ROOT").map_or_else(|| Ok(user_temp_dir()), absolute)?;
-        Ok(Self::at(&absolute(root)?, &temp_root))
+        let root = absolute(root)?;
+        Ok(match env("TABHAND_TEMP_ROOT") {
+            Some(chosen) => Self::at(&root, &absolute(chosen)?),
+            None => Self { is_temp_root_chosen: false, ..Self::at(&root, &user_temp_dir()) },
+        })
     }
 
     pub fn at(root: &Path, temp_root: &Path) -> Self {
         let tidy = |path: &Path| path.components().collect::<PathBuf>().into();
-        Self { root: tidy(root), temp_root: tidy(temp_root) }
+        Self { root: tidy(root), temp_root: tidy(temp_root), is_temp_root_chosen: true }
     }
 
     /// Creates the home folder and the socket's, private to the user. Call it before using the socket.
@@ -41,9 +46,11 @@ impl Home {
         if self.socket().starts_with(&self.root) { Ok(()) } else { make_own(&user_temp_dir()) }
     }
 
-    /// Creates the temp root with its two folders, and refuses one that another user could tamper with.
+    /// Creates the temp root and the folders for files, and refuses one that another user could tamper with.
     pub fn prepare_temp_root(&self) -> Result<()> {
-        [self.temp_root(), &self.downloads_dir(), &self.uploads_dir()].into_iter().try_for_each(make_own)
+        [self.temp_root(), &self.uploads_dir(), &self.downloads_dir(), &self.recordings_dir()]
+            .into_iter()
+            .try_for_each(make_own)
     }
 
     pub fn root(&self) -> &Path {
@@ -88,7 +95,7 @@ impl Home {
     }
 
     pub fn partial_traces_dir(&self) -> PathBuf {
-        self.temp_root.join(".partial")
+        self.recordings_dir().join(".partial")
     }
 
     /// Programs that a browser of ours finds before the system's.
@@ -113,7 +120,22 @@ impl Home {
     }
 
     pub fn downloads_dir(&self) -> PathBuf {
-        self.temp_root.join("downloads")
+        if self.is_temp_root_chosen { &self.temp_root } else { &self.root }.join("downloads")
+    }
+
+    /// HAR files and traces.
+    pub fn recordings_dir(&self) -> PathBuf {
+        if self.is_temp_root_chosen { self.temp_root.to_path_buf() } else { self.root.join("recordings") }
+    }
+
+    /// Lists the recordings that were saved before anyone asked for them.
+    pub fn unclaimed_file(&self) -> PathBuf {
+        self.root.join("unclaimed.json")
+    }
+
+    /// Has an empty file for each isolated session that nobody has ended.
+    pub fn isolated_dir(&self) -> PathBuf {
+        self.root.join("isolated")
     }
 
     pub fn uploads_dir(&self) -> PathBuf {

@@ -10,7 +10,9 @@ pub mod net;
 pub mod os;
 pub mod playwright;
 pub mod random;
+pub mod saving;
 pub mod signals;
+pub mod user_file;
 
 /// An environment variable; a blank one counts as unset.
 pub fn env(name: &str) -> Option<String> {

@@ -60,11 +60,42 @@ pub fn make_folder_in(folder: &File, name: &OsStr) -> io::Result<()> {
     checked(unsafe { libc::mkdirat(folder.as_raw_fd(), name.as_ptr(), 0o700) }).map(drop)
 }
 
-/// Moves `from` into `folder`. A link of that name is replaced, not followed.
-pub fn rename_into(from: &OsStr, folder: &File, name: &OsStr) -> io::Result<()> {
-    let (from, name) = (c_name(from)?, c_name(name)?);
+/// Creates an entry of `folder` that only the user can read. Never follows a link or overwrites.
+pub fn create_in(folder: &File, name: &OsStr) -> io::Result<File> {
+    let (name, flags) = (c_name(name)?, libc::O_WRONLY | libc::O_CREAT | libc::O_EXCL | libc::O_CLOEXEC);
+    // SAFETY: the name outlives the call, and nothing else owns the new descriptor.
+    unsafe { Ok(File::from_raw_fd(checked(libc::openat(folder.as_raw_fd(), name.as_ptr(), flags, 0o600))?)) }
+}
+
+pub fn remove_in(folder: &File, name: &OsStr) -> io::Result<()> {
+    let name = c_name(name)?;
+    // SAFETY: the name outlives the call.
+    checked(unsafe { libc::unlinkat(folder.as_raw_fd(), name.as_ptr(), 0) }).map(drop)
+}
+
+/// Moves `from`, which is in `at` or else a path, into `folder`. Fails with `AlreadyExists` if the name is taken.
+pub fn rename_to_free_name(at: Option<&File>, from: &OsStr, folder: &File, name: &OsStr) -> io::Result<()> {
+    let (at, into) = (at.map_or(libc::AT_FDCWD, File::as_raw_fd), folder.as_raw_fd());
+    let (old, new) = (c_name(from)?, c_name(name)?);
     // SAFETY: both names outlive the call.
-    checked(unsafe { libc::renameat(libc::AT_FDCWD, from.as_ptr(), folder.as_raw_fd(), name.as_ptr()) }).map(drop)
+    #[cfg(target_os = "macos")]
+    let result = unsafe { libc::renameatx_np(at, old.as_ptr(), into, new.as_ptr(), libc::RENAME_EXCL) };
+    // SAFETY: both names outlive the call.
+    #[cfg(not(target_os = "macos"))]
+    let result = unsafe {
+        libc::syscall(libc::SYS_renameat2, at, old.as_ptr(), into, new.as_ptr(), libc::RENAME_NOREPLACE) as libc::c_int
+    };
+    match checked(result) {
+        // NFS and some others cannot look and move in one step.
+        Err(cause) if matches!(cause.raw_os_error(), Some(libc::EINVAL | libc::ENOSYS | libc::ENOTSUP)) => {
+            if !open_in(folder, name).is_err_and(|cause| cause.kind() == io::ErrorKind::NotFound) {
+                return Err(io::ErrorKind::AlreadyExists.into());
+            }
+            // SAFETY: both names outlive the call.
+            checked(unsafe { libc::renameat(at, old.as_ptr(), into, new.as_ptr()) }).map(drop)
+        }
+        outcome => outcome.map(drop),
+    }
 }
 
 /// As `lock`, but false at once if another process has it.

@@ -66,6 +66,9 @@ impl Operation for Download {
         let trigger = match (self.current_document, self.r#ref) {
             (true, Some(_)) => return Err(Error::Invalid("give either ref or currentDocument".into())),
             (true, None) => Trigger::CurrentDocument(required(self.expected_url, "expectedUrl")?),
+            (false, _) if self.expected_url.is_some() => {
+                return Err(Error::Invalid("expectedUrl goes only with currentDocument".into()));
+            }
             (false, reference) => {
                 required(self.path.as_ref(), "path")?;
                 Trigger::Click(required(reference, "ref")?)
@@ -88,9 +91,7 @@ impl Operation for WaitForDownload {
 
 async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>, timeout: Timeout) -> Result<OnTab<Saved>> {
     cx.profile()?.require_full_access("downloading")?;
-    let home = &cx.service.home;
-    home.prepare_temp_root()?;
-    let destination = path.map(|path| Destination::inside(&home.downloads_dir(), &path)).transpose()?;
+    let destination = path.map(|path| Destination::for_download(&cx.service.home, &path)).transpose()?;
     let (tab, browser) = (cx.tab().await?, cx.browser().await?);
     let deadline = TRANSFER_TIME.start(timeout.0);
     let _takeover = deadline.run("the browser", browser.take_downloads()).await?;

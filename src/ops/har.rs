@@ -7,7 +7,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Context, Done, Method, Nature, Nothing, Operation, fields};
+use super::{Context, Done, Method, Nature, Nothing, Operation};
 use crate::browser::har::{Har, Recording};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
@@ -23,9 +23,7 @@ const FINISHING_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct StartHar {
-    #[serde(default, deserialize_with = "fields::flag")]
     pub bodies: Option<bool>,
-    #[serde(default, deserialize_with = "fields::flag")]
     pub credentials: Option<bool>,
 }
 

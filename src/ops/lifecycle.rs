@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Fields, Method, Nature, Operation, fields};
+use super::{Context, Method, Nature, Operation};
 use crate::browser::discovery;
 use crate::browser::launch::{self, Headless};
 use crate::config::{Driver, Endpoint};
@@ -125,13 +125,6 @@ impl Operation for Start {
     const PATH: &'static str = "/start";
     const NATURE: Nature = Nature::Management;
     type Reply = Started;
-
-    /// Elsewhere a bad boolean counts as absent, but here that could open a window.
-    fn parse(fields: Fields) -> Result<Self> {
-        let given = fields.get("headless").filter(|value| !value.is_null() && *value != "");
-        let invalid = || Error::Invalid("headless must be true or false".into());
-        Ok(Self { headless: given.map(|value| fields::boolean(value).ok_or_else(invalid)).transpose()? })
-    }
 
     async fn run(self, cx: &Context) -> Result<Started> {
         let profile = cx.profile()?;

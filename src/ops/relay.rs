@@ -2,14 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Done, Method, Nature, Operation, fields, promptly};
+use super::{Context, Done, Method, Nature, Operation, promptly};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct CdpUrl {
     /// Also name the request's tab, and give the address of that page alone.
-    #[serde(default, deserialize_with = "fields::flag")]
     pub tab: Option<bool>,
 }
 

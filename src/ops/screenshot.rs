@@ -10,7 +10,8 @@ use super::snapshot::role_refs;
 use super::{Context, Method, Nature, Nothing, OnPage, Operation};
 use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
-use crate::host::folders::{create_media, save_media};
+use crate::host::folders::{PICTURES_EXPIRE, create_media, save_media};
+use crate::on_drop::OnDrop;
 pub use crate::page::capture::ImageType;
 use crate::page::capture::{Area, Picture};
 use crate::page::input::Subject;
@@ -39,6 +40,8 @@ pub struct Screenshot {
 #[derive(Serialize)]
 pub struct Saved {
     path: PathBuf,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    expires: Option<&'static str>,
     /// Pixels of the image for each CSS pixel, unless that is 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     scale: Option<f64>,
@@ -75,7 +78,11 @@ impl Operation for Screenshot {
         });
         let Picture { bytes, image_type, scale, labels, note, .. } = picture.await?;
         let path = save(&tab, image_type.extension(), &bytes).await?;
-        OnPage::with(&tab, Saved { path, scale: (scale != 1.0).then_some(scale), note, labels }).await
+        OnPage::with(
+            &tab,
+            Saved { path, expires: Some(PICTURES_EXPIRE), scale: (scale != 1.0).then_some(scale), note, labels },
+        )
+        .await
     }
 }
 
@@ -145,10 +152,13 @@ impl Operation for Pdf {
             let (pdf, note) = tab.pdf().await?;
             tab.check_url().await?;
             let (path, mut file) = create_media(&tab.environment.home, "pdf")?;
-            pdf.copy_to(&mut file).await.map(|_| (path, note))
+            let unfinished = OnDrop::new(|| drop(std::fs::remove_file(&path)));
+            pdf.copy_to(&mut file).await?;
+            unfinished.defuse();
+            Ok((path, note))
         });
         let (path, note) = printed.await?;
-        OnPage::with(&tab, Saved { path, scale: None, note, labels: None }).await
+        OnPage::with(&tab, Saved { path, expires: None, scale: None, note, labels: None }).await
     }
 }
 

@@ -31,11 +31,8 @@ const RECORDED_FIELDS: [&str; 9] = ["kind", "ref", "startRef", "endRef", "inputR
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct StartTrace {
-    #[serde(default, deserialize_with = "fields::flag")]
     pub screenshots: Option<bool>,
-    #[serde(default, deserialize_with = "fields::flag")]
     pub snapshots: Option<bool>,
-    #[serde(default, deserialize_with = "fields::flag")]
     pub sources: Option<bool>,
     pub engine: Option<Engine>,
 }

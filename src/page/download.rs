@@ -26,9 +26,14 @@ pub struct Download {
     suggested_filename: String,
     /// Nothing is there until the file is whole.
     pub path: PathBuf,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moved_aside: Option<PathBuf>,
     #[serde(skip)]
-    done: watch::Receiver<Option<Result<()>>>,
+    done: watch::Receiver<Option<Arrival>>,
 }
+
+/// The new place of the file that had the download's name, if there was one.
+pub type Arrival = Result<Option<PathBuf>>;
 
 impl PartialEq for Download {
     fn eq(&self, other: &Self) -> bool {
@@ -38,22 +43,27 @@ impl PartialEq for Download {
 
 impl Download {
     /// With the sender for its outcome.
-    pub fn new(url: &str, suggested_filename: &str, path: &Path) -> (Self, watch::Sender<Option<Result<()>>>) {
+    pub fn new(url: &str, suggested_filename: &str, path: &Path) -> (Self, watch::Sender<Option<Arrival>>) {
         let (sender, done) = watch::channel(None);
         let url = url.chars().take(URL_CHARS).collect();
-        (Self { url, suggested_filename: suggested_filename.into(), path: path.into(), done }, sender)
+        (
+            Self { url, suggested_filename: suggested_filename.into(), path: path.into(), moved_aside: None, done },
+            sender,
+        )
     }
 
     /// `None` while it runs.
     pub fn outcome(&self) -> Option<Result<()>> {
-        self.done.borrow().clone()
+        self.done.borrow().clone().map(|arrival| arrival.map(drop))
     }
 
     /// Waits until the file is in place. Running out of time does not stop the download.
     pub async fn saved(mut self, deadline: Deadline) -> Result<Self> {
         let done = async { self.done.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone()) };
         match deadline.within(done).await {
-            Some(outcome) => outcome.unwrap_or_else(|| Err(disconnected())).map(|()| self),
+            Some(outcome) => {
+                outcome.unwrap_or_else(|| Err(disconnected())).map(|moved_aside| Self { moved_aside, ..self })
+            }
             None => {
                 Err(Error::Timeout(format!("the download is still running, and will be at {}", self.path.display())))
             }

@@ -55,8 +55,17 @@ impl Allowance {
     }
 }
 
-/// Each file gets a fresh folder, so that it keeps its name.
+/// Each file gets a fresh folder, so that it keeps its name. The oldest are deleted.
 pub fn store(root: &Path, files: Vec<Parcel>) -> Result<Vec<PathBuf>, Failure> {
+    store_where(root, files, |_| true)
+}
+
+/// As `store`, but a file lasts as long as it would have, had this machine's browser made it.
+pub fn keep(root: &Path, files: Vec<Parcel>) -> Result<Vec<PathBuf>, Failure> {
+    store_where(root, files, folders::is_disposable)
+}
+
+fn store_where(root: &Path, files: Vec<Parcel>, expires: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Failure> {
     if !files.is_empty() {
         folders::prune(root, &RECEIVED_QUOTA);
     }
@@ -64,7 +73,8 @@ pub fn store(root: &Path, files: Vec<Parcel>) -> Result<Vec<PathBuf>, Failure> {
     let stored = files.into_iter().map(|Parcel { name, base64 }| {
         let content = BASE64.decode(base64.as_bytes()).map_err(Error::while_trying("decode a file"))?;
         allowance.count(&name, &content)?;
-        let folder = root.join(random::uuid());
+        let folder =
+            root.join(if expires(Path::new(&name)) { random::uuid() } else { format!("kept-{}", random::uuid()) });
         folders::make_private(&folder)?;
         let path = folder.join(safe_file_name(&name));
         let written = folders::create_private(&path).and_then(|mut file| file.write_all(&content));

@@ -10,12 +10,13 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Seek};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Component, Path, PathBuf};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 pub use self::folder::{Folder, StagedFolder};
-use super::folders::{Quota, create_private, make_private, prune};
+use super::folders::{Quota, create_private, make_own, make_private, prune};
 use super::home::Home;
-use super::{os, random};
+use super::{os, random, saving};
 use crate::error::{Error, Result};
 
 /// A page reads a chosen file only when it sends it, which may be much later.
@@ -41,11 +42,17 @@ fn steps_inside(root: &Path, path: &Path) -> Option<Vec<OsString>> {
     (!steps.is_empty()).then_some(steps)
 }
 
+fn root_for(requested: &str, usual: PathBuf, other: PathBuf) -> PathBuf {
+    let path = Path::new(requested);
+    if steps_inside(&usual, path).is_none() && steps_inside(&other, path).is_some() { other } else { usual }
+}
+
 /// Where a download or trace will be put.
 pub struct Destination {
     folder: File,
     name: OsString,
     path: PathBuf,
+    moved_aside: OnceLock<PathBuf>,
 }
 
 impl Destination {
@@ -72,13 +79,22 @@ impl Destination {
             Err(cause) if cause.kind() == ErrorKind::NotFound && !requested.ends_with('/') => {}
             _ => return Err(refused("it names a link or a folder")),
         }
-        Ok(Self { folder, name, path })
+        Ok(Self { folder, name, path, moved_aside: OnceLock::new() })
     }
 
-    /// A place in the temp root. A recording holds secrets, so it never goes where a page could be given it.
+    /// A place in the downloads folder, or by its absolute path one in the temp root's.
+    pub fn for_download(home: &Home, requested: &str) -> Result<Self> {
+        home.prepare_temp_root()?;
+        let root = root_for(requested, home.downloads_dir(), home.temp_root().join("downloads"));
+        make_own(&root)?;
+        Self::inside(&root, requested)
+    }
+
+    /// As `for_download`. A recording holds secrets, so it never goes where a page could be given it.
     pub fn for_recording(home: &Home, requested: &str) -> Result<Self> {
         home.prepare_temp_root()?;
-        let (root, steps) = (home.temp_root(), steps_inside(home.temp_root(), Path::new(requested)));
+        let root = &root_for(requested, home.recordings_dir(), home.temp_root().into());
+        let steps = steps_inside(root, Path::new(requested));
         // Some file systems ignore case.
         let folded = |path: PathBuf| PathBuf::from(path.as_os_str().to_ascii_lowercase());
         let path = folded(root.join(steps.iter().flatten().collect::<PathBuf>()));
@@ -94,11 +110,23 @@ impl Destination {
         &self.path
     }
 
-    /// Moves a finished file here, in one step.
+    /// Moves a finished file here, after moving aside the one that had this name.
     pub fn receive(&self, finished: &Path) -> Result<PathBuf> {
-        os::rename_into(finished.as_os_str(), &self.folder, &self.name)
+        let aside = saving::put(finished, &self.folder, &self.name)
             .map_err(Error::while_trying(format!("save {}", self.path.display())))?;
+        aside.map(|name| self.moved_aside.set(self.path.with_file_name(name)));
         Ok(self.path.clone())
+    }
+
+    /// As `receive`, off the daemon's thread: a large file may have to be compared, or copied to another disk.
+    pub async fn take_in(self, finished: PathBuf) -> Result<Self> {
+        let received = tokio::task::spawn_blocking(move || self.receive(&finished).map(|_| self));
+        received.await.map_err(Error::while_trying("save the file"))?
+    }
+
+    /// Where the file that had this name is now.
+    pub fn moved_aside(&self) -> Option<PathBuf> {
+        self.moved_aside.get().cloned()
     }
 }
 

@@ -1,0 +1,187 @@
+//! Gives a finished file its name, and keeps the file that had that name.
+
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, File, OpenOptions};
+use std::io::{self, ErrorKind, Write};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use super::{os, random};
+use crate::error::{Error, Result};
+use crate::on_drop::OnDrop;
+
+/// Leaves room for what `aside_name` adds.
+const LONGEST_STEM: usize = 220;
+const CHUNK: usize = 64 << 10;
+/// As many as the kernel follows.
+const MOST_LINKS: usize = 40;
+
+/// Moves `finished` to `name` in `folder`. Gives the new name of the file that was there, unless that held nothing else.
+///
+/// No step can replace a file, so any number of processes may save to one name at once.
+pub fn put(finished: &Path, folder: &File, name: &OsStr) -> io::Result<Option<OsString>> {
+    let new = File::open(finished)?;
+    match move_in(None, finished.as_os_str(), &new, folder, name) {
+        Err(cause) if cause.kind() == ErrorKind::CrossesDevices => {
+            let draft = draft_name();
+            let _unless_moved = OnDrop::new(|| drop(os::remove_in(folder, &draft)));
+            io::copy(&mut &new, &mut os::create_in(folder, &draft)?)?;
+            move_in(Some(folder), &draft, &new, folder, name).inspect(|_| drop(fs::remove_file(finished)))
+        }
+        outcome => outcome,
+    }
+}
+
+fn move_in(at: Option<&File>, from: &OsStr, new: &File, folder: &File, name: &OsStr) -> io::Result<Option<OsString>> {
+    let mut kept = None;
+    loop {
+        match os::rename_to_free_name(at, from, folder, name) {
+            Err(cause) if cause.kind() == ErrorKind::AlreadyExists => {
+                kept = kept.or(move_aside(folder, name, new)?);
+            }
+            outcome => return outcome.map(|()| kept),
+        }
+    }
+}
+
+fn move_aside(folder: &File, name: &OsStr, new: &File) -> io::Result<Option<OsString>> {
+    let aside = aside_name(name);
+    match os::rename_to_free_name(Some(folder), name, folder, &aside) {
+        // Someone else was quicker.
+        Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::AlreadyExists) => return Ok(None),
+        outcome => outcome?,
+    }
+    // A loop that saves the same thing again and again leaves one file.
+    let is_spare = os::open_in(folder, &aside).and_then(|earlier| have_same_content(&earlier, new)).unwrap_or(false);
+    Ok(Some(aside).filter(|aside| !is_spare || os::remove_in(folder, aside).is_err()))
+}
+
+/// It takes no search to find, sorts by time, and has an ending that a script's `*.csv` does not match.
+fn aside_name(name: &OsStr) -> OsString {
+    let mut stem = name.to_string_lossy().into_owned();
+    while stem.len() > LONGEST_STEM {
+        stem.pop();
+    }
+    let when = humantime::format_rfc3339_seconds(std::time::SystemTime::now()).to_string().replace(['-', ':'], "");
+    format!("{stem}.{when}-{}.bak", random::hex(3)).into()
+}
+
+fn draft_name() -> OsString {
+    format!(".tabhand-{}.tmp", random::hex(6)).into()
+}
+
+fn have_same_content(one: &File, other: &File) -> io::Result<bool> {
+    let found = one.metadata()?;
+    if !found.is_file() || found.len() != other.metadata()?.len() {
+        return Ok(false);
+    }
+    let (mut ones, mut others) = (vec![0; CHUNK], vec![0; CHUNK]);
+    for offset in (0..found.len()).step_by(CHUNK) {
+        let size = (found.len() - offset).min(CHUNK as u64) as usize;
+        one.read_exact_at(&mut ones[..size], offset)?;
+        other.read_exact_at(&mut others[..size], offset)?;
+        if ones[..size] != others[..size] {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+/// Writes a file that the user named on the command line. Gives the place of the file that was there.
+pub fn save_as(path: &Path, content: &[u8]) -> Result<Option<PathBuf>> {
+    write_keeping(path, content).map_err(Error::while_trying(format!("write {}", path.display())))
+}
+
+fn write_keeping(path: &Path, content: &[u8]) -> io::Result<Option<PathBuf>> {
+    let path = behind_links(path);
+    // Opening it also tells whether we may write there.
+    let earlier = match OpenOptions::new().append(true).open(&path) {
+        Ok(mut file) => {
+            let found = file.metadata()?;
+            // A stream has nothing to keep. Nor has a file from `mktemp`, which its maker may be holding open.
+            if is_descriptor(&path) || !found.is_file() || found.len() == 0 {
+                return file.write_all(content).map(|()| None);
+            }
+            Some(found.permissions())
+        }
+        Err(cause) if cause.kind() == ErrorKind::NotFound && !path.as_os_str().as_encoded_bytes().ends_with(b"/") => {
+            None
+        }
+        Err(cause) => return Err(cause),
+    };
+    let (name, draft) = (path.file_name().ok_or(ErrorKind::NotFound)?, path.with_file_name(draft_name()));
+    let mut file = File::create_new(&draft)?;
+    let _unless_moved = OnDrop::new(|| drop(fs::remove_file(&draft)));
+    // Some file systems have no permissions.
+    let _ = earlier.map(|permissions| file.set_permissions(permissions));
+    file.write_all(content)?;
+    let folder = File::open(path.with_file_name("."))?;
+    Ok(put(&draft, &folder, name)?.map(|aside| path.with_file_name(aside)))
+}
+
+/// A link stays a link, and the file that it leads to is saved.
+fn behind_links(path: &Path) -> PathBuf {
+    let follow = |path: &PathBuf| {
+        let target = fs::read_link(path).ok().filter(|_| !is_descriptor(path))?;
+        Some(path.parent()?.join(target))
+    };
+    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default()
+}
+
+/// Such a path stands for something that is open already, even if that is a file.
+fn is_descriptor(path: &Path) -> bool {
+    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+    use std::os::fd::AsRawFd;
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    use super::*;
+    use crate::host::folders::children;
+    use crate::host::home::ScratchHome;
+
+    fn contents(folder: &Path) -> Vec<String> {
+        children(folder).map(|path| fs::read_to_string(path).unwrap()).collect()
+    }
+
+    #[test]
+    fn saves_that_race_for_one_name_lose_nothing() {
+        let scratch = ScratchHome::new();
+        let path = &scratch.0.uploads_dir().join("é".repeat(127));
+        std::thread::scope(|scope| {
+            for writer in 0..4 {
+                scope.spawn(move || (0..100).for_each(|n| drop(save_as(path, format!("{writer} {n}").as_bytes()))));
+            }
+        });
+        let found = contents(&scratch.0.uploads_dir());
+        assert_eq!((found.len(), BTreeSet::from_iter(found).len(), path.exists()), (400, 400, true));
+    }
+
+    #[test]
+    fn only_a_file_with_other_content_is_kept_and_its_link_and_mode_stay() {
+        let scratch = ScratchHome::new();
+        let (link, file) = (scratch.0.root().join("link"), scratch.0.uploads_dir().join("page.txt"));
+        symlink(&file, &link).unwrap();
+        assert_eq!([save_as(&link, b"one"), save_as(&link, b"one")], [Ok(None), Ok(None)]);
+        assert_eq!(contents(&scratch.0.uploads_dir()), ["one"]);
+        fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+        let aside = save_as(&link, b"two").unwrap().unwrap();
+        assert_eq!([fs::read(aside).unwrap(), fs::read(&file).unwrap()], [b"one", b"two"]);
+        assert!(link.is_symlink() && file.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
+    }
+
+    #[test]
+    fn what_is_open_already_is_written_to_and_not_cut_short() {
+        let scratch = ScratchHome::new();
+        let log = scratch.0.uploads_dir().join("log");
+        fs::write(&log, "first ").unwrap();
+        let open = OpenOptions::new().append(true).open(&log).unwrap();
+        for path in [format!("/dev/fd/{}", open.as_raw_fd()), "/dev/null".into()] {
+            assert_eq!(save_as(Path::new(&path), b"second"), Ok(None));
+        }
+        assert_eq!(contents(&scratch.0.uploads_dir()), ["first second"]);
+    }
+}
