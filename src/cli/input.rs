@@ -1,14 +1,15 @@
 //! Values that reach a command as text: named choices, and JSON in an argument, a file or stdin.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::framing::json::decode;
+use crate::framing::jsonc;
+use crate::framing::text::Text;
+use crate::host::user_file;
 
 const MAX_FILE_BYTES: u64 = 1_000_000;
 
@@ -28,33 +29,38 @@ pub fn comma_separated(text: &str) -> impl Iterator<Item = &str> {
 
 /// The JSON array that exactly one of `FLAG JSON` and `FLAG-file FILE` gives.
 pub fn json_list(flag: &str, inline: Option<String>, file: Option<String>) -> Result<Value> {
-    let (source, text) = match (inline, file) {
-        (Some(text), None) => (flag, text),
-        (None, Some(ref path)) if path == "-" => return read("stdin", Ok(io::stdin())),
-        (None, Some(path)) => return read(&path, File::open(&path)),
-        _ => return Err(Error::Invalid(format!("give exactly one of {flag} JSON and {flag}-file FILE"))),
-    };
-    list(source, &text)
-}
-
-fn read(source: &str, opened: io::Result<impl Read>) -> Result<Value> {
-    let mut bytes = Vec::new();
-    let size = opened.and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes));
-    if size.map_err(Error::while_trying(format!("read {source}")))? as u64 > MAX_FILE_BYTES {
-        return Err(Error::Invalid(format!("{source} is larger than {MAX_FILE_BYTES} bytes; split it")));
+    match (inline, file) {
+        (Some(text), None) => list(flag, json(flag, &text)?),
+        (None, Some(ref path)) if path == "-" => read("stdin", user_file::read_from(io::stdin(), MAX_FILE_BYTES)),
+        (None, Some(path)) => read(&path, user_file::read(path.as_ref(), MAX_FILE_BYTES)),
+        _ => Err(Error::Invalid(format!("give exactly one of {flag} JSON and {flag}-file FILE"))),
     }
-    let text = String::from_utf8(bytes).map_err(|_| Error::Invalid(format!("{source} is not UTF-8; save it as UTF-8")));
-    list(source, &text?)
 }
 
-fn list(source: &str, text: &str) -> Result<Value> {
-    match json(source, text)? {
+fn read(source: &str, text: io::Result<Text>) -> Result<Value> {
+    let text = text.map_err(|cause| unreadable(source, cause))?;
+    list(source, parse(source, &text)?)
+}
+
+pub fn unreadable(source: &str, cause: io::Error) -> Error {
+    match cause.kind() {
+        io::ErrorKind::InvalidData => Error::Invalid(format!("cannot use {source}: {cause}")),
+        _ => Error::while_trying(format!("read {source}"))(cause),
+    }
+}
+
+fn list(source: &str, value: Value) -> Result<Value> {
+    match value {
         Value::Array(items) if !items.is_empty() => Ok(items.into()),
         _ => Err(Error::Invalid(format!("{source} must hold a JSON array that is not empty: [{{...}}, ...]"))),
     }
 }
 
+/// An argument is read as a file is, since it is often `"$(cat FILE)"`.
 pub fn json(source: &str, text: &str) -> Result<Value> {
-    decode(text.trim_start_matches('\u{feff}'))
-        .map_err(|cause| Error::Invalid(format!("{source} is not valid JSON: {cause}")))
+    parse(source, &user_file::read_from(text.as_bytes(), text.len() as u64).map_err(|cause| unreadable(source, cause))?)
+}
+
+fn parse(source: &str, text: &Text) -> Result<Value> {
+    jsonc::parse(text.body()).map_err(|cause| Error::Invalid(format!("{source} is not valid JSON: {cause}")))
 }

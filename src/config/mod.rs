@@ -1,36 +1,45 @@
 //! The meaning of `config.json`. Reading and writing the file is `host::config_file`'s job.
 
 mod auth;
+mod bypass;
+mod document;
+mod edit;
 mod endpoint;
 mod grid;
+mod include;
+mod network;
 mod nodes;
 mod profile;
 mod section;
 #[cfg(test)]
 mod tests;
+mod unread;
 
 use std::path::PathBuf;
 use std::time::Duration;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 pub use self::auth::{Auth, Credential};
+pub use self::document::{Document, parse_document, section_mut};
+pub use self::edit::{Change, Edit};
 pub use self::endpoint::Endpoint;
 pub use self::grid::Grid;
+pub use self::include::follow_includes;
+pub use self::network::{Choice, Login, Network, PROXY_FLAGS, Protocol, Traffic, Upstream, split_flag};
 pub use self::nodes::{NodeMode, NodeRouting};
 pub use self::profile::{Driver, NAME_RULE, ProfileConfig, is_profile_name};
 use self::section::Section;
 use crate::error::{Error, Result};
 use crate::policy::{Pattern, Policy, Reach};
-
-/// The file as it was written, with the keys that are not ours.
-pub type Document = Map<String, Value>;
+use crate::spelling::nearest;
 
 /// Looks up an environment variable.
 pub type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 const DEFAULT_GATEWAY_PORT: u16 = 18789;
 const DEFAULT_IDLE_MINUTES: f64 = 120.0;
+const CLOSED: &str = "no page can be used until the config is corrected";
 
 /// Keys under `browser` that OpenClaw has or once had, and that change nothing here.
 const IGNORED_KEYS: &[&str] = &[
@@ -64,41 +73,40 @@ pub struct Config {
     /// The built-in profiles too.
     pub profiles: Vec<ProfileConfig>,
     pub policy: Policy,
+    pub network: Network,
     pub auth: Auth,
     pub gateway_port: u16,
     pub nodes: NodeRouting,
-    /// What was ignored, in words for the user.
+    /// Rules that could not be read. While there is one, no page is used.
+    pub faults: Vec<String>,
+    /// The faults and what was ignored, in words for the user.
     pub warnings: Vec<String>,
-}
-
-/// Parses JSON5. A blank file is an empty config.
-pub fn parse_document(text: &str) -> Result<Document> {
-    let text = text.trim_start_matches('\u{feff}');
-    if text.trim().is_empty() {
-        return Ok(Document::new());
-    }
-    match json5::from_str(text).map_err(|cause| Error::Config(cause.to_string()))? {
-        Value::Object(document) => Ok(document),
-        _ => Err(Error::Config("the file must hold one object, { ... }".into())),
-    }
-}
-
-/// The object at `path`, made if it is missing.
-pub fn section_mut<'a>(document: &'a mut Document, path: &[&str]) -> &'a mut Document {
-    path.iter().fold(document, |parent, key| {
-        let child = parent.entry(*key).or_insert(Value::Null);
-        if !child.is_object() {
-            *child = Document::new().into();
-        }
-        child.as_object_mut().expect("made an object above")
-    })
 }
 
 impl Config {
     pub fn read(document: &Document, env: Env) -> Result<Self> {
+        Self::read_in_part(document, Vec::new(), env)
+    }
+
+    /// `missing` says why each included file that the document lacks could not be used.
+    pub fn read_in_part(document: &Document, missing: Vec<String>, env: Env) -> Result<Self> {
+        let read = Self::read_known_keys(&document::visible(document), env);
+        // A key that seems wrong may be right with the missing file.
+        let mut config = read.map_err(|error| missing.first().cloned().map_or(error, Error::Config))?;
+        if let (Auth::Missing { .. }, Some(why)) = (&config.auth, missing.first()) {
+            config.auth = Auth::Unavailable(format!("the secret may be in an included file, and {why}"));
+        }
+        config.faults.extend(missing.into_iter().chain(unread::rules(document)));
+        let is_fault = |warning: &str| config.faults.iter().any(|it| it.split(' ').next() == warning.split(' ').next());
+        config.warnings.retain(|warning| !is_fault(warning));
+        config.warnings.splice(..0, config.faults.iter().map(|fault| format!("{CLOSED}: {fault}")));
+        Ok(config)
+    }
+
+    fn read_known_keys(document: &Document, env: Env) -> Result<Self> {
         let root = Section::root(document);
         let (browser, gateway) = (root.section("browser")?, root.section("gateway")?);
-        let mut warnings = Vec::new();
+        let (mut warnings, mut faults) = (Vec::new(), Vec::new());
         let profiles = profile::read_all(&browser, env, &mut warnings)?;
         let port_from_env = env("OPENCLAW_GATEWAY_PORT").and_then(|port| port.trim().parse().ok());
         let mut config = Self {
@@ -113,16 +121,16 @@ impl Config {
             headless_from_env: env("OPENCLAW_BROWSER_HEADLESS").as_deref().and_then(switch),
             default_profile: profile::default_name(&browser, &profiles)?,
             profiles,
-            policy: read_policy(&browser.section("ssrfPolicy")?, &mut warnings)?,
+            policy: read_policy(&browser.section("ssrfPolicy")?, env, &mut warnings, &mut faults)?,
+            network: Network::read(&browser, env, &mut warnings)?,
             auth: Auth::read(&gateway.section("auth")?, env)?,
             gateway_port: port_from_env.or(gateway.port("port")?).unwrap_or(DEFAULT_GATEWAY_PORT),
             nodes: NodeRouting::read(&gateway.section("nodes")?.section("browser")?)?,
+            faults,
             warnings,
         };
         config.warnings.extend(browser.strays(IGNORED_KEYS));
         config.warnings.extend(misplaced_keys(&root));
-        let unread = |_| "$include is not followed; copy the browser and gateway sections into this file".to_owned();
-        config.warnings.extend(root.value("$include").map(unread));
         Ok(config)
     }
 
@@ -142,7 +150,16 @@ impl Config {
         self.gateway_port.saturating_add(2)
     }
 
+    /// Whether pages may be used: control is on, and every rule could be read.
     pub fn require_enabled(&self) -> Result<()> {
+        self.require_switched_on()?;
+        self.faults
+            .is_empty()
+            .then_some(())
+            .ok_or_else(|| Error::Config(format!("{CLOSED}: {}", self.faults.join(". "))))
+    }
+
+    pub fn require_switched_on(&self) -> Result<()> {
         self.enabled.then_some(()).ok_or(Error::ControlDisabled)
     }
 }
@@ -167,35 +184,43 @@ fn session_idle_time(cleanup: &Section) -> Result<Option<Duration>> {
 fn misplaced_keys(root: &Section) -> Vec<String> {
     let ours =
         ["ssrfPolicy", "evaluateEnabled", "headless", "executablePath", "profiles", "defaultProfile", "extraArgs"];
-    let warn = |key| format!("{key} has no effect at the top level; move it under \"browser\"");
-    root.keys().filter(|key| ours.contains(key)).map(warn).collect()
+    let warn = |key| match key {
+        "browser" => None,
+        _ if ours.contains(&key) => Some(format!("{key} has no effect at the top level; move it under \"browser\"")),
+        _ => nearest(key, &["browser"])
+            .map(|_| format!("{key} is not a known key and has no effect; did you mean browser?")),
+    };
+    root.keys().filter_map(warn).collect()
 }
 
-fn read_policy(section: &Section, warnings: &mut Vec<String>) -> Result<Policy> {
+fn read_policy(section: &Section, env: Env, warnings: &mut Vec<String>, faults: &mut Vec<String>) -> Result<Policy> {
     let reach = match section.flag("dangerouslyAllowPrivateNetwork")?.max(section.flag("allowPrivateNetwork")?) {
         Some(true) => Reach::Everywhere,
         Some(false) => Reach::Listed,
         None => Reach::Public,
     };
-    let mut patterns = |key| -> Result<Vec<Pattern>> {
-        let read = |text| {
-            let pattern = Pattern::parse(text);
-            if pattern.is_none() {
-                warnings.push(format!("{}: {text:?} matches nothing; write a host or *.domain", section.name(key)));
-            }
-            pattern
-        };
-        Ok(section.texts(key)?.into_iter().filter_map(read).collect())
-    };
+    let allowed =
+        [patterns(section, "allowedHostnames", env, warnings)?, patterns(section, "hostnameAllowlist", env, warnings)?];
     let policy = Policy {
         reach,
-        allowed: [patterns("allowedHostnames")?, patterns("hostnameAllowlist")?].concat(),
-        blocked: patterns("blockedHostnames")?,
+        allowed: allowed.concat(),
+        blocked: patterns(section, "blockedHostnames", env, faults)?,
         allow_benchmark_range: section.flag("allowRfc2544BenchmarkRange")?.unwrap_or(false),
         allow_unique_local_range: section.flag("allowIpv6UniqueLocalRange")?.unwrap_or(false),
     };
     warnings.extend(section.strays(&[]));
     Ok(policy)
+}
+
+/// An entry that can match nothing is left out, with a complaint.
+fn patterns(section: &Section, key: &'static str, env: Env, complaints: &mut Vec<String>) -> Result<Vec<Pattern>> {
+    let read = |text: &str| {
+        let entry = substitute(text, env).map_err(|name| format!("refers to the variable {name}, which is not set"));
+        let pattern =
+            entry.and_then(|it| Pattern::parse(&it).ok_or("matches nothing; write a host or *.domain".into()));
+        pattern.map_err(|why| complaints.push(format!("{}: {text:?} {why}", section.name(key)))).ok()
+    };
+    Ok(section.texts(key)?.into_iter().filter_map(read).collect())
 }
 
 /// An environment variable's yes or no.

@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::lifecycle::{COLOR, trash_data};
 use super::{Context, Method, Nature, Operation};
-use crate::config::{Config, Document, Driver, Endpoint, Grid, NAME_RULE, ProfileConfig};
-use crate::config::{expand_home, is_profile_name, section_mut};
+use crate::config::{Change, Config, Document, Driver, Edit, Endpoint, Grid, NAME_RULE, ProfileConfig};
+use crate::config::{expand_home, is_profile_name};
 use crate::error::{Error, Result};
 use crate::host::env;
-use crate::host::gate::{Failure, Gate};
+use crate::host::gate::Gate;
 
 /// What the listing and a new profile's reply have in common.
 #[derive(Serialize)]
@@ -117,12 +117,13 @@ impl Operation for CreateProfile {
     async fn run(self, cx: &Context) -> Result<Created> {
         let (name, file) = (&self.name, &cx.service.config);
         let keys = self.keys(cx.service.profiles.gate()).await?;
-        file.edit(|document, config| {
+        let has_secret = [&self.cdp_url, &self.grid_url].into_iter().flatten().any(|url| may_hold_secret(url));
+        let change = if has_secret { Change::SetSecret(keys.into()) } else { Change::Set(keys.into()) };
+        file.edit(|config| {
             if config.profile(Some(name)).is_ok() {
                 return Err(Error::Conflict(format!("profile \"{name}\" already exists; choose another name")));
             }
-            section_mut(document, &["browser", "profiles"]).insert(name.clone(), keys.into());
-            Ok(())
+            Ok(Some(edit_of(name, change)))
         })?;
         let description = Description::of(file.current()?.profile(Some(name))?);
         Ok(Created { ok: true, profile: self.name, description })
@@ -163,6 +164,16 @@ impl CreateProfile {
     }
 }
 
+fn edit_of(name: &str, change: Change) -> Edit {
+    Edit { section: ["browser", "profiles"], key: name.into(), change }
+}
+
+/// An endpoint is shown without whatever may be a secret.
+fn may_hold_secret(url: &str) -> bool {
+    Endpoint::parse(url)
+        .is_some_and(|it| it.to_string().trim_end_matches('/') != it.url().as_str().trim_end_matches('/'))
+}
+
 fn checked_data_folder(folder: &str, driver: Driver) -> Result<Value> {
     if driver != Driver::ExistingSession {
         return Err(Error::Invalid("userDataDir needs the driver existing-session".into()));
@@ -183,11 +194,7 @@ async fn check_endpoint(key: &str, url: &str, gate: &Gate) -> Result<()> {
         )));
     }
     let endpoint = Endpoint::parse(url).ok_or_else(|| Error::Invalid(format!("{key} must be {}", Endpoint::RULE)))?;
-    match gate.admit(endpoint.host()).await {
-        Err(Failure::Denied(denial)) => Err(Error::Invalid(format!("{key} is blocked: {denial}"))),
-        // A name that does not resolve yet is judged again at every connection.
-        _ => Ok(()),
-    }
+    gate.denial_of(&endpoint).await.map_or(Ok(()), |denial| Err(Error::Invalid(format!("{key} is blocked: {denial}"))))
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -214,10 +221,11 @@ impl Operation for DeleteProfile {
         let profile = cx.service.profiles.get(Some(&self.name))?;
         let (name, home, file) = (profile.name.clone(), cx.service.home.clone(), cx.service.config.clone());
         check_deletable(&name, cx.config())?;
+        file.rehearse(edit_of(&name, Change::Remove))?;
         let delete = async move |_| {
             let to = trash_data(&home, &name).await?;
             let _ = std::fs::remove_dir(home.profile_dir(&name));
-            file.edit(|document, _| Ok(section_mut(document, &["browser", "profiles"]).shift_remove(&name)))?;
+            file.edit(|_| Ok(Some(edit_of(&name, Change::Remove))))?;
             Ok(Deleted { ok: true, profile: name, deleted: to.is_some(), to })
         };
         profile.stop_then(delete).await
@@ -246,6 +254,11 @@ macro_rules! unsupported_import {
             const PATH: &'static str = $path;
             const NATURE: Nature = Nature::Management;
             type Reply = ();
+
+            /// Whatever the fields, the answer is the same.
+            fn parse(_: super::Fields) -> Result<Self> {
+                Ok(Self {})
+            }
 
             async fn run(self, _: &Context) -> Result<()> {
                 Err(Error::Unsupported(IMPORT_UNSUPPORTED.into()))

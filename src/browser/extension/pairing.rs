@@ -12,9 +12,10 @@ use crate::config::{Driver, ProfileConfig};
 use crate::error::{Error, Result};
 use crate::host::folders::{make_private, write_atomically};
 use crate::host::home::Home;
-use crate::host::random;
+use crate::host::{random, user_file};
 
 const KEY_BYTES: usize = 32;
+const LARGEST_FILE: u64 = 1 << 16;
 /// Below the ports that systems give to outgoing connections, so that ours is still free tomorrow.
 const PORTS: Range<u16> = 20_000..30_000;
 
@@ -40,11 +41,11 @@ impl Pairing {
     /// The profile's pairing, if it has one. Its `cdpPort` beats the port that was picked.
     pub fn load(home: &Home, profile: &ProfileConfig) -> Result<Option<Self>> {
         let path = file(home, profile)?;
-        let text = match fs::read_to_string(&path) {
+        let text = match user_file::read(&path, LARGEST_FILE) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
             read => read.map_err(Error::while_trying(format!("read {}", path.display())))?,
         };
-        let stored = Self::parse(&text).ok_or_else(|| {
+        let stored = Self::parse(text.body()).ok_or_else(|| {
             Error::Conflict(format!("{} holds no pairing string; run `tabhand extension pair --new`", path.display()))
         })?;
         Ok(Some(Self { port: profile.endpoint.as_ref().map_or(stored.port, |endpoint| endpoint.port()), ..stored }))
@@ -82,7 +83,7 @@ impl Pairing {
     }
 
     fn parse(text: &str) -> Option<Self> {
-        let address = text.trim_start_matches('\u{feff}').trim().strip_prefix("ws://127.0.0.1:")?;
+        let address = text.trim().strip_prefix("ws://127.0.0.1:")?;
         let (port, key) = address.split_once("/extension#")?;
         let key = hex::decode(key).ok().filter(|key| key.len() == KEY_BYTES)?;
         Some(Self { port: port.parse().ok().filter(|port| *port != 0)?, key: hex::encode(key) })
@@ -129,7 +130,7 @@ mod tests {
     #[test]
     fn a_string_is_read_back_whatever_an_editor_put_around_it() {
         let text = pairing(20_001, "a").reveal();
-        assert!(Pairing::parse(&format!("\u{feff}{text}\r\n\r\n")) == Some(pairing(20_001, "a")));
+        assert!(Pairing::parse(&format!("\r\n{text}\r\n\r\n")) == Some(pairing(20_001, "a")));
         for bad in [&text[..text.len() - 2], &text.replace("127.0.0.1", "a.test"), &text.replace("20001", "0"), ""] {
             assert!(Pairing::parse(bad).is_none(), "{bad}");
         }
