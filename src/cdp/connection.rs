@@ -10,6 +10,7 @@ use std::task::{Context, Poll};
 use serde::Serialize;
 use tokio::sync::{mpsc, oneshot};
 
+use super::protocol::Event;
 use super::protocol::target::SessionId;
 use super::{Command, Events, Transport};
 use crate::error::{Error, Result};
@@ -164,6 +165,15 @@ impl Session {
     /// Hands a successful reply to `handle` as if it were an event: before any event that came after it.
     pub fn on_reply<C: Command>(&self, command: C, handle: impl FnOnce(C::Reply) + Send + 'static) {
         self.queue(C::METHOD, &command, Box::new(|outcome| drop(outcome.decode::<C>().map(handle))));
+    }
+
+    /// Hands this session's events to `handle` alone, each in its place among those of other sessions.
+    pub fn on_events(&self, handle: impl Fn(Event) + Send + Sync + 'static) {
+        self.divert(Some(Arc::new(move |_, method, params| {
+            if let Ok(Some(event)) = json::decode_with(params, |params| Event::decode(method, params)) {
+                handle(event);
+            }
+        })));
     }
 
     /// Sends this session's events to `diversion` undecoded, or no longer does.

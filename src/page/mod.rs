@@ -1,10 +1,10 @@
 //! One tab: its frames, navigation, reading, input, dialogs and logs. Knows nothing of other tabs or of profiles.
 
+mod armed;
 pub mod body;
 pub mod capture;
 pub mod chooser;
 pub mod cookies;
-mod credentials;
 pub mod dialogs;
 mod download;
 mod drawing;
@@ -25,10 +25,15 @@ pub mod navigation;
 pub mod network;
 mod pdf;
 pub mod read;
+mod resending;
+mod refusals;
 mod responses;
 mod revival;
 pub mod screencast;
 mod scripts;
+mod service_workers;
+mod site_secrets;
+pub mod sites;
 mod stage;
 mod state;
 pub mod survey;
@@ -39,7 +44,7 @@ pub mod wait;
 mod watch;
 mod world;
 
-pub use credentials::Credentials;
+pub use armed::Aim;
 pub use download::Download;
 pub use drawing::Drawing;
 pub use element::Element;
@@ -51,6 +56,7 @@ pub use landing::Landing;
 pub use legacy::Legacy;
 pub use mishaps::Mishap;
 pub use responses::Response;
+pub use site_secrets::{Credentials, SiteSecrets};
 pub use state::{State, Status};
 pub use tab::Tab;
 pub use watch::{Happening, Watch};
