@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde_json::{Value, json};
 
+use crate::mask::{self, Place};
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// The `reason` of `Error::ControlDisabled`.
@@ -133,6 +135,7 @@ impl Error {
     }
 }
 
+/// A text may quote a page or a URL, so it is masked here, before anything can cut it.
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -151,7 +154,7 @@ impl fmt::Display for Error {
             | Self::ActFailed(text)
             | Self::Timeout(text)
             | Self::TabGone(text)
-            | Self::Failed(text) => f.write_str(text),
+            | Self::Failed(text) => f.write_str(&mask::text(Place::Address, text)),
             Self::NoDisplay { profile, headless_source } => write!(
                 f,
                 "profile \"{profile}\" asks for a window ({headless_source}), but neither DISPLAY nor WAYLAND_DISPLAY \
@@ -175,7 +178,9 @@ impl fmt::Display for Error {
                 if *midway { "the call was cut short" } else { "nothing was done" }
             ),
             Self::DocumentGone => f.write_str("the page navigated away during the call; take a new snapshot"),
-            Self::Protocol { method, message } => write!(f, "the browser refused {method}: {message}"),
+            Self::Protocol { method, message } => {
+                write!(f, "the browser refused {method}: {}", mask::text(Place::Address, message))
+            }
         }
     }
 }

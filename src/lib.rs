@@ -13,6 +13,7 @@ mod glob;
 mod host;
 mod http1;
 mod keys;
+mod mask;
 mod mcp;
 mod on_drop;
 mod ops;

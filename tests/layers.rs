@@ -17,7 +17,7 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 const PURE: &[&str] = &[
-    "config", "deadline", "devices", "error", "framing", "glob", "http1", "keys", "on_drop", "policy", "refs",
+    "config", "deadline", "devices", "error", "framing", "glob", "http1", "keys", "mask", "on_drop", "policy", "refs",
     "snapshot", "socks", "spelling", "sync", "task",
 ];
 

@@ -6,8 +6,8 @@ use std::sync::{Arc, Mutex};
 
 use serde_json::{Map, Value};
 
-use super::Browser;
 use super::sidecar::trace::PlaywrightTrace;
+use super::{Browser, masked_trace};
 use crate::cdp::Stream;
 use crate::cdp::protocol::{Event, tracing};
 use crate::error::{Error, Result};
@@ -15,6 +15,7 @@ use crate::framing::zip::ZipWriter;
 use crate::host::folders::{LEFTOVER_QUOTA, create_private, make_private, prune};
 use crate::host::guarded::Destination;
 use crate::host::random;
+use crate::mask::{self, Place};
 use crate::sync::Locked;
 
 const MOST_STEPS: usize = 10_000;
@@ -61,7 +62,7 @@ pub struct Attachment {
 }
 
 impl Trace {
-    pub async fn start(browser: &Browser, screenshots: bool, snapshots: bool) -> Result<Self> {
+    pub async fn start(browser: &Browser, screenshots: bool, snapshots: bool, with_chrome: bool) -> Result<Self> {
         let home = &browser.environment.home;
         home.prepare_temp_root()?;
         prune(&home.partial_traces_dir(), &LEFTOVER_QUOTA);
@@ -70,6 +71,9 @@ impl Trace {
         let zip = ZipWriter::new(create_private(&draft).map_err(Error::while_trying("create the trace"))?);
         let content = Mutex::new(Content { zip, steps: Vec::new(), truncated: false });
         let trace = Self { screenshots, snapshots, draft, content };
+        if !with_chrome {
+            return Ok(trace);
+        }
         let trace_config = tracing::TraceConfig {
             record_mode: Some(tracing::TraceConfigRecordMode::RecordContinuously),
             trace_buffer_size_in_kb: Some(CHROME_BUFFER_KB),
@@ -94,6 +98,10 @@ impl Trace {
         }
         for Attachment { kind, extension, bytes } in attachments {
             let name = format!("{kind}s/{number:05}.{extension}");
+            let bytes = match extension {
+                "mhtml" => mask::markup::mhtml(&String::from_utf8_lossy(&bytes)).into_bytes(),
+                _ => bytes,
+            };
             if content.zip.size() + bytes.len() <= MOST_BYTES && content.zip.add(&name, &bytes).is_ok() {
                 step.insert(kind.into(), name.into());
             } else {
@@ -113,13 +121,16 @@ impl Trace {
         let handle = completions.recv().await.flatten().ok_or_else(crate::cdp::disconnected)?;
         let mut bytes = Vec::new();
         Stream { session: browser.session().clone(), handle }.copy_to(&mut bytes).await?;
+        let bytes = masked_trace::of_chrome(bytes).await?;
         self.content.locked().zip.add("chrome-trace.json.gz", &bytes).map_err(Error::while_trying("write the trace"))
     }
 
     /// Returns whether anything was left out.
     pub fn save(&self, destination: &Destination) -> Result<bool> {
         let Content { zip, steps, truncated } = &mut *self.content.locked();
-        let finished = zip.add("actions.jsonl", steps.concat().as_bytes()).and_then(|()| zip.finish());
+        let place_of = |key: &str| matches!(key, "element" | "selector" | "url").then_some(Place::Recording);
+        let actions: String = steps.iter().map(|step| mask::json::strings(step, place_of)).collect();
+        let finished = zip.add("actions.jsonl", actions.as_bytes()).and_then(|()| zip.finish());
         finished.map_err(Error::while_trying("write the trace"))?;
         destination.receive(&self.draft).map(|_| *truncated)
     }

@@ -24,7 +24,9 @@ impl Command for Console {
     const SCOPE: Scope = Scope::Tab;
 
     fn run(self, cli: &Invocation) -> Printed {
-        Ok(Output::field(cli.send(&logs::Console { level: self.level, clear: self.clear })?, "messages"))
+        let reply = cli.send(&logs::Console { level: self.level, clear: self.clear })?;
+        // The text has to stay JSON.
+        Ok(Output { warning: losses(&reply), ..Output::field(reply, "messages") })
     }
 }
 
@@ -46,7 +48,7 @@ impl Command for Errors {
             let name = error.get("name").map(|name| format!("{}: ", inline(name))).unwrap_or_default();
             format!("{} {name}{}", inline(&error["timestamp"]), inline(&error["message"]))
         });
-        Ok(Output::new(reply, text))
+        Ok(with_losses(reply, text))
     }
 }
 
@@ -68,8 +70,21 @@ impl Command for Requests {
     fn run(self, cli: &Invocation) -> Printed {
         let reply = cli.send(&logs::Requests { filter: self.filter, clear: self.clear })?;
         let text = listing(&reply["requests"], "No requests recorded.", request_line);
-        Ok(Output::new(reply, text))
+        Ok(with_losses(reply, text))
     }
+}
+
+/// What the log no longer has.
+fn losses(reply: &Value) -> Option<String> {
+    let dropped =
+        reply.get("dropped").map(|count| format!("the log was full, and dropped {count} of its older entries"));
+    let cleared = reply.get("cleared").map(|count| format!("--clear also discarded {count} not shown here"));
+    dropped.into_iter().chain(cleared).reduce(|first, second| format!("{first}; {second}"))
+}
+
+fn with_losses(reply: Value, text: String) -> Output {
+    let last_line = losses(&reply).map(|losses| format!("\n({losses})")).unwrap_or_default();
+    Output::new(reply, text + &last_line)
 }
 
 fn request_line(request: &Value) -> String {

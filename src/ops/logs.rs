@@ -1,16 +1,14 @@
 //! A tab's console, errors and requests, and the body of its next response.
 
-use std::collections::VecDeque;
-
 use serde::{Deserialize, Serialize};
 
 use super::fields::{Count, Timeout};
 use super::{Context, Method, Nature, OnPage, Operation};
 use crate::deadline::Allowance;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::glob::Glob;
 use crate::page::Response;
-use crate::page::logs::{Message, PageError, Request};
+use crate::page::logs::{Log, Message, PageError, Request, is_zero};
 
 pub const RESPONSE_TIME: Allowance = Allowance::new(20_000, 500..=120_000);
 const BODY_CHARS: u64 = 200_000;
@@ -22,7 +20,29 @@ pub enum Entries {
     Messages(Vec<Message>),
     Errors(Vec<PageError>),
     Requests(Vec<Request>),
-    Response(Response),
+}
+
+#[derive(Serialize)]
+pub struct Listing {
+    #[serde(flatten)]
+    entries: Entries,
+    #[serde(flatten)]
+    losses: Losses,
+}
+
+#[derive(Serialize)]
+struct Losses {
+    /// For want of room, since the log was last cleared. A filter might have matched any of them.
+    #[serde(skip_serializing_if = "is_zero")]
+    dropped: usize,
+    /// Taken by this call's `clear`, and not shown.
+    #[serde(skip_serializing_if = "is_zero")]
+    cleared: usize,
+}
+
+#[derive(Serialize)]
+pub struct Answered {
+    response: Response,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -37,15 +57,23 @@ impl Operation for Console {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/console";
     const NATURE: Nature = Nature::Reading;
-    type Reply = OnPage<Entries>;
+    type Reply = OnPage<Listing>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let least = self.level.as_deref().map_or(Ok(0), least_severity)?;
         let tab = cx.tab().await?;
-        let least = self.level.map_or(0, |level| severity(&level.to_ascii_lowercase()));
-        let is_shown = |message: &Message| severity(message.r#type) >= least;
-        let mut messages = tab.update(|state| select(&mut state.logs.messages, is_shown, self.clear));
+        let shown = |message: &Message| (severity(message.r#type) >= least).then(|| message.clone());
+        let (mut messages, losses) = tab.update(|state| select(&mut state.logs.messages, shown, self.clear));
         tab.complete_messages(&mut messages).await;
-        OnPage::with(&tab, Entries::Messages(messages)).await
+        OnPage::with(&tab, Listing { entries: Entries::Messages(messages), losses }).await
+    }
+}
+
+fn least_severity(level: &str) -> Result<u8> {
+    match level.trim().to_ascii_lowercase().as_str() {
+        "" => Ok(0),
+        known @ ("debug" | "log" | "info" | "warn" | "warning" | "error") => Ok(severity(known)),
+        _ => Err(Error::Invalid(format!("there is no level {level:?}; use error, warn, info or debug"))),
     }
 }
 
@@ -68,13 +96,14 @@ impl Operation for Errors {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/errors";
     const NATURE: Nature = Nature::Reading;
-    type Reply = OnPage<Entries>;
+    type Reply = OnPage<Listing>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let tab = cx.tab().await?;
-        let mut errors = tab.update(|state| select(&mut state.logs.errors, |_| true, self.clear));
+        let (mut errors, losses) =
+            tab.update(|state| select(&mut state.logs.errors, |it| Some(it.clone()), self.clear));
         tab.complete_errors(&mut errors).await;
-        OnPage::with(&tab, Entries::Errors(errors)).await
+        OnPage::with(&tab, Listing { entries: Entries::Errors(errors), losses }).await
     }
 }
 
@@ -90,22 +119,27 @@ impl Operation for Requests {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/requests";
     const NATURE: Nature = Nature::Reading;
-    type Reply = OnPage<Entries>;
+    type Reply = OnPage<Listing>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         cx.profile()?.require_full_access("the request log")?;
         let (tab, filter) = (cx.tab().await?, self.filter.unwrap_or_default());
         let is_shown = |request: &Request| request.url.contains(&filter) || request.resource_type.contains(&filter);
-        let requests = tab.update(|state| select(&mut state.logs.requests, is_shown, self.clear));
-        OnPage::with(&tab, Entries::Requests(requests)).await
+        // The filter sees only what is shown, or it could spell a secret out.
+        let shown = |request: &Request| Some(request.clone().masked()).filter(is_shown);
+        let (requests, losses) = tab.update(|state| select(&mut state.logs.requests, shown, self.clear));
+        OnPage::with(&tab, Listing { entries: Entries::Requests(requests), losses }).await
     }
 }
 
 /// Clearing takes the entries that are not shown too.
-fn select<T: Clone>(log: &mut VecDeque<T>, is_shown: impl Fn(&T) -> bool, clear: bool) -> Vec<T> {
-    let shown = log.iter().filter(|entry| is_shown(entry)).cloned().collect();
-    log.retain(|_| !clear);
-    shown
+fn select<T>(log: &mut Log<T>, shown: impl Fn(&T) -> Option<T>, clear: bool) -> (Vec<T>, Losses) {
+    let shown: Vec<T> = log.entries.iter().filter_map(shown).collect();
+    let mut losses = Losses { dropped: log.dropped, cleared: 0 };
+    if clear {
+        losses.cleared = std::mem::take(log).entries.len() - shown.len();
+    }
+    (shown, losses)
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -123,7 +157,7 @@ impl Operation for ResponseBody {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/response/body";
     const NATURE: Nature = Nature::Reading;
-    type Reply = OnPage<Entries>;
+    type Reply = OnPage<Answered>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let (tab, deadline) = (cx.tab().await?, RESPONSE_TIME.start(self.timeout_ms.0));
@@ -132,6 +166,6 @@ impl Operation for ResponseBody {
         let wanted = move |url: &str| glob.as_ref().map_or_else(|| url.contains(&self.url), |glob| glob.matches(url));
         let most_chars = self.max_chars.0.unwrap_or(BODY_CHARS).clamp(1, MOST_BODY_CHARS) as usize;
         let response = deadline.run(&awaited, tab.unless_gone(tab.next_response(wanted, most_chars))).await?;
-        OnPage::with(&tab, Entries::Response(response)).await
+        OnPage::with(&tab, Answered { response }).await
     }
 }

@@ -11,6 +11,7 @@ use super::snapshot::READING_TIME;
 use super::{Context, trouble};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
+use crate::mask::{self, Place};
 use crate::page::dialogs::Dialog;
 use crate::page::read::{Look, Start, Unfinished};
 use crate::page::{Happening, Landing, State, Tab, Watch};
@@ -127,7 +128,7 @@ impl Observation {
         if let Some(before) = before.filter(|before| before.url == after.url) {
             return PageNews::Changes(snapshot::changes(&before.outline, &after.outline));
         }
-        let url = abridged(&after.url, LONGEST_TEXT);
+        let url = address(&after.url);
         let heading = format!("{PAGE_HEADING}{} at {}", short(&after.outline.title), inert(&url));
         match before.and_then(|before| snapshot::few_changes(&before.outline, &after.outline)) {
             Some(changes) => PageNews::Changes(Some(format!("{heading}\n{changes}"))),
@@ -173,11 +174,7 @@ async fn new_tab_line(cx: &Context, id: TargetId) -> Option<String> {
         |state: &State| (state.frames.main().url != "about:blank" || state.fatality().is_some()).then_some(());
     let _ = timeout(TIME_TO_ARRIVE, named.tab.until(has_arrived)).await;
     let url = named.tab.url();
-    let place = if named.tab.check_shown(&url).await.is_ok() {
-        abridged(&url, LONGEST_TEXT)
-    } else {
-        "a denied address".into()
-    };
+    let place = if named.tab.check_shown(&url).await.is_ok() { address(&url) } else { "a denied address".into() };
     let status = named.tab.landing().http_status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
     (!named.tab.is_closed()).then(|| format!("new tab {} at {}{status}", named.tab_id(), inert(&place)))
 }
@@ -202,6 +199,10 @@ fn unfinished_line(unfinished: &Unfinished) -> Option<String> {
     }
 }
 
+fn address(url: &str) -> String {
+    abridged(&mask::text(Place::Address, url), LONGEST_TEXT).to_string()
+}
+
 fn short(text: &str) -> String {
-    quoted(&abridged(text, LONGEST_TEXT))
+    quoted(&abridged(&mask::text(Place::Page, text), LONGEST_TEXT))
 }

@@ -1,5 +1,6 @@
 //! The lines of `changes` for what neither picture of the page shows: failures, and notices that are gone again.
 
+use crate::mask::{self, Place};
 use crate::page::Mishap;
 use crate::snapshot::{abridged, inert, quoted};
 
@@ -12,11 +13,12 @@ pub fn lines(mishaps: &[Mishap], notices: &[String]) -> Vec<String> {
     for mishap in mishaps {
         match mishap {
             Mishap::Request { method, place, outcome } => {
+                let (place, outcome) = (mask::text(Place::Log, place), mask::text(Place::Log, outcome));
                 let request =
-                    format!("{method} {} {}", abridged(place, LONGEST_PLACE), abridged(outcome, LONGEST_TEXT));
+                    format!("{method} {} {}", abridged(&place, LONGEST_PLACE), abridged(&outcome, LONGEST_TEXT));
                 requests.push(inert(&request).into_owned());
             }
-            Mishap::Exception(text) => exceptions.push(short(text)),
+            Mishap::Exception(text) => exceptions.push(short(&mask::text(Place::Log, text))),
         }
     }
     let notices = notices.iter().map(|text| short(text)).collect();

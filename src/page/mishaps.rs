@@ -113,7 +113,7 @@ impl Mishaps {
                 }
             }
             Event::RuntimeExceptionThrown(thrown) if self.is_own_code(&thrown.exception_details, scene.frames) => {
-                let Some(PageError { name, message, .. }) = scene.logs.errors.back() else { return };
+                let Some(PageError { name, message, .. }) = scene.logs.errors.entries.back() else { return };
                 let text = name.as_ref().map_or_else(|| message.clone(), |name| format!("{name}: {message}"));
                 self.note(now(), Subject::Exception(thrown.exception_details.exception_id), Mishap::Exception(text));
             }

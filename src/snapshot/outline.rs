@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
+use crate::mask::{self, Place};
 use crate::refs::Ref;
 
 #[derive(Clone, Debug, Default)]
@@ -145,6 +146,24 @@ pub fn is_control_role(role: &str) -> bool {
 }
 
 impl Outline {
+    /// Comes first, so that no cut, search or comparison meets a secret.
+    pub fn masked(mut self) -> Self {
+        if !mask::affects_pages() {
+            return self;
+        }
+        mask::in_place(Place::Page, &mut self.title);
+        for Node { text, name, url, details, .. } in &mut self.nodes {
+            [text, name, url].into_iter().for_each(|text| mask::in_place(Place::Page, text));
+            if let Some(Details { label, hint, placeholder, suggestions, restyled, error, ticking, .. }) =
+                details.as_deref_mut()
+            {
+                let texts = [label, hint, placeholder, suggestions, restyled, error, ticking];
+                texts.into_iter().for_each(|text| mask::in_place(Place::Page, text));
+            }
+        }
+        self
+    }
+
     /// Puts the outline of each frame under the node at its index. `frames` is in document order.
     pub fn with_frames(self, frames: Vec<(usize, Outline)>) -> Self {
         if frames.is_empty() {

@@ -6,9 +6,9 @@ use data_encoding::BASE64;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::secrets::{self, MASK};
 use super::{Exchange, Page};
 use crate::cdp::protocol::network::{Headers, ResourceTiming};
+use crate::mask::{MASK, http};
 use crate::page::body::Body;
 
 /// HAR's value for what is unknown or does not apply.
@@ -80,7 +80,7 @@ impl Writer {
             let text = if self.with_credentials {
                 Some(body.clone())
             } else {
-                secrets::body(mime_type, body).filter(|_| !exchange.sent_base64)
+                http::structured_body(mime_type, body).filter(|_| !exchange.sent_base64)
             };
             written["bodySize"] = body.len().into();
             written["postData"] = json!({ "mimeType": mime_type, "text": text.as_deref().unwrap_or(MASK) });
@@ -105,18 +105,14 @@ impl Writer {
         let mut content = json!({ "size": size, "mimeType": mime_type });
         match &exchange.body {
             Some(Ok(Body::Binary(bytes))) => {
-                // JSON with one stray byte still holds its secrets.
-                match (!self.with_credentials)
-                    .then(|| secrets::body(mime_type, &String::from_utf8_lossy(bytes)))
-                    .flatten()
-                {
+                let shown = self.body(mime_type, bytes);
+                match str::from_utf8(&shown).ok().filter(|_| shown != *bytes) {
                     Some(masked) => content["text"] = masked.into(),
-                    None => (content["text"], content["encoding"]) = (BASE64.encode(bytes).into(), "base64".into()),
+                    None => (content["text"], content["encoding"]) = (BASE64.encode(&shown).into(), "base64".into()),
                 }
             }
             Some(Ok(Body::Text(text))) => {
-                let masked = (!self.with_credentials).then(|| secrets::body(mime_type, text)).flatten();
-                content["text"] = masked.as_deref().unwrap_or(text).into();
+                content["text"] = String::from_utf8_lossy(&self.body(mime_type, text.as_bytes())).into();
             }
             Some(Err(why)) => content["comment"] = why.to_string().into(),
             None => {}
@@ -142,9 +138,13 @@ impl Writer {
     fn headers(&self, lines: &[(&str, &str)]) -> Value {
         let header = |&(name, value): &(&str, &str)| match self.with_credentials {
             true => pair(name, value),
-            false => pair(name, &secrets::header(name, value)),
+            false => pair(name, &http::header(name, value)),
         };
         lines.iter().map(header).collect()
+    }
+
+    fn body(&self, mime_type: &str, body: &[u8]) -> Vec<u8> {
+        if self.with_credentials { body.into() } else { http::response_body(mime_type, body) }
     }
 
     fn cookie(&self, text: &str) -> Value {
@@ -153,7 +153,7 @@ impl Writer {
     }
 
     fn url(&self, url: &str) -> String {
-        if self.with_credentials { url.into() } else { secrets::url(url) }
+        if self.with_credentials { url.into() } else { http::url(url) }
     }
 }
 

@@ -1,7 +1,6 @@
 //! Records the requests of all a browser's tabs, for a HAR file.
 
 mod format;
-mod secrets;
 
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::sync::{Arc, Mutex};

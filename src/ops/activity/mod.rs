@@ -15,6 +15,7 @@ use super::{Fields, Nature, promptly};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
 use crate::host::epoch_ms;
+use crate::mask::{self, Place};
 use crate::page::Tab;
 use crate::refs::Ref;
 use crate::sync::Locked;
@@ -27,6 +28,8 @@ const ENTRIES_KEPT: usize = 50;
 pub struct Feed {
     /// Newest first.
     entries: VecDeque<Entry>,
+    /// How many older ones are gone.
+    dropped: usize,
     /// The tab that an agent worked on last.
     agent_tab: Option<TargetId>,
 }
@@ -73,6 +76,7 @@ impl Activity {
         let entry = Entry { id, started_at_ms, summary, element: None, target_id: None, outcome: None, took_ms: None };
         self.0.send_modify(|feed| {
             feed.entries.push_front(entry);
+            feed.dropped += feed.entries.len().saturating_sub(ENTRIES_KEPT);
             feed.entries.truncate(ENTRIES_KEPT);
         });
         id
@@ -85,7 +89,8 @@ impl Activity {
 
     async fn name_element(self, id: Option<u64>, tab: Arc<Tab>, reference: Ref) -> Result<()> {
         let element = tab.element(&reference).await?;
-        let name = promptly(element.world.call("refs.meaningOf", (element.key,))).await?;
+        let mut name: Option<String> = promptly(element.world.call("refs.meaningOf", (element.key,))).await?;
+        name.iter_mut().for_each(|name| mask::in_place(Place::Page, name));
         self.amend(id, |entry| entry.element = name);
         Ok(())
     }

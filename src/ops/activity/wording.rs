@@ -5,6 +5,7 @@ use url::Url;
 
 use crate::error::{Error, Result};
 use crate::keys::{Chord, Modifiers, Platform};
+use crate::mask::{self, Place};
 use crate::ops::{Fields, Method, fields};
 use crate::refs::Ref;
 use crate::snapshot::abridged;
@@ -132,7 +133,11 @@ fn types_nothing(chord: &str) -> bool {
 fn without_secrets(url: &str) -> String {
     match Url::parse(url.trim_matches(['"', '`', '(', ')'])) {
         Ok(url) if url.has_host() => {
-            format!("{}{}", &url[url::Position::BeforeHost..url::Position::AfterPort], url.path())
+            format!(
+                "{}{}",
+                &url[url::Position::BeforeHost..url::Position::AfterPort],
+                mask::text(Place::Log, url.path())
+            )
         }
         Ok(url) if url.as_str() == "about:blank" => url.into(),
         _ => HIDDEN.to_owned(),

@@ -19,6 +19,7 @@ enum Control {
 impl Hand<'_> {
     /// Replaces the choice of a `<select>` with the options of these values or labels.
     pub async fn select(&self, subject: &Subject, values: &[&str], will_review: bool) -> Result<()> {
+        self.expect_inputs(0);
         self.perform(async {
             self.when_ready::<()>(subject, "act/choice.select", json!([subject.key(), values])).await?;
             self.check_choice(subject, will_review).await

@@ -1,5 +1,6 @@
 //! What all actions share: trying until the element is ready, and saying why it never was.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
@@ -20,6 +21,8 @@ pub struct Hand<'a> {
     deadline: Deadline,
     /// What stood in the way of the last try.
     obstacle: Mutex<Option<String>>,
+    /// How many inputs the action has yet to send.
+    inputs_left: AtomicUsize,
 }
 
 /// An element, and what messages call it.
@@ -106,7 +109,7 @@ fn named(name: &str, error: Error) -> Error {
 impl Tab {
     pub fn hand(self: &Arc<Self>, deadline: Deadline) -> Hand<'_> {
         self.note_aim(None);
-        Hand { tab: self, deadline, obstacle: Mutex::default() }
+        Hand { tab: self, deadline, obstacle: Mutex::default(), inputs_left: AtomicUsize::new(1) }
     }
 
     /// What goes wrong in the frame that is acted in is told like the page's own.
@@ -188,7 +191,18 @@ impl Hand<'_> {
     }
 
     pub(super) fn note_obstacle(&self, name: &str, why: &str) {
+        self.inputs_left.fetch_max(1, Ordering::Relaxed);
         *self.obstacle.locked() = Some(format!("{name} {why}"));
+    }
+
+    /// Says how many more inputs complete the action.
+    pub fn expect_inputs(&self, count: usize) {
+        self.inputs_left.store(count, Ordering::Relaxed);
+    }
+
+    /// Whether a dialog that opens now is the action's effect, and keeps nothing of it from happening.
+    pub fn has_sent_all(&self) -> bool {
+        self.inputs_left.load(Ordering::Relaxed) == 0
     }
 
     /// Once input is on its way, an earlier obstacle no longer explains a timeout.
@@ -224,6 +238,7 @@ impl Hand<'_> {
 
     /// Waits for the browser to deliver input. Input that closes its tab or replaces its document was delivered.
     pub(super) async fn delivered<T>(&self, input: impl Future<Output = Result<T>>) -> Result<()> {
+        self.expect_inputs(self.inputs_left.load(Ordering::Relaxed).saturating_sub(1));
         match input.await {
             Err(error) if error != Error::DocumentGone && !self.tab.is_closed() => Err(error),
             Err(_) => self.tab.loss().map_or(Ok(()), Err),

@@ -191,6 +191,7 @@ impl Typist<'_> {
     }
 
     async fn all(&self, strokes: Vec<Stroke<'_>>, pace: Pace) -> Result<()> {
+        self.hand.expect_inputs(strokes.len());
         for (done, stroke) in strokes.iter().enumerate() {
             if self.strike(*stroke, pace).await?.is_none() && done + 1 < strokes.len() {
                 return Err(self.subject.failure("got only part of the text before the page navigated away"));

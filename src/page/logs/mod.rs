@@ -1,5 +1,6 @@
-//! A tab's console messages, uncaught errors and requests. Each log drops its oldest entries.
+//! A tab's console messages, uncaught errors and requests. They are masked when they are read, by what is known then.
 
+mod log;
 mod logged;
 mod value;
 mod wording;
@@ -8,19 +9,19 @@ use std::collections::VecDeque;
 use std::time::SystemTime;
 
 use serde::Serialize;
-use url::Url;
 
+use self::log::Entry;
+pub use self::log::Log;
 use self::logged::Logged;
 use super::Tab;
 use crate::cdp::Session;
+use crate::cdp::protocol::Event;
+use crate::cdp::protocol::log::{EntryAdded, LogEntry, LogEntryLevel, LogEntrySource};
 use crate::cdp::protocol::network::{self, RequestId};
 use crate::cdp::protocol::runtime::{self, RemoteObjectSubtype};
-use crate::cdp::protocol::{Event, log};
 use crate::host::gate::Gate;
+use crate::mask::{self, Place};
 
-const MESSAGES_KEPT: usize = 500;
-const ERRORS_KEPT: usize = 200;
-const REQUESTS_KEPT: usize = 500;
 const LONGEST_TEXT: usize = 2048;
 
 #[derive(Clone, Serialize)]
@@ -71,26 +72,61 @@ pub struct Request {
     protocol_id: RequestId,
 }
 
+impl Entry for Message {
+    const KEPT: usize = 500;
+
+    fn matters(&self) -> bool {
+        matches!(self.r#type, "error" | "assert")
+    }
+}
+
+impl Entry for PageError {
+    const KEPT: usize = 200;
+
+    fn matters(&self) -> bool {
+        true
+    }
+}
+
+impl Entry for Request {
+    const KEPT: usize = 500;
+
+    fn matters(&self) -> bool {
+        let has_failed = self.failure_text.is_some() || self.status.is_some_and(|status| status >= 400);
+        let is_picture = self.resource_type == "image";
+        !matches!(&*self.method, "GET" | "OPTIONS") || self.resource_type == "document" || (has_failed && !is_picture)
+    }
+}
+
+impl Request {
+    pub fn masked(mut self) -> Self {
+        mask_all([&mut self.url].into_iter().chain(&mut self.failure_text));
+        self
+    }
+}
+
+fn mask_all<'a>(texts: impl IntoIterator<Item = &'a mut String>) {
+    texts.into_iter().for_each(|text| mask::in_place(Place::Log, text));
+}
+
 #[derive(Default)]
 pub struct Logs {
-    pub messages: VecDeque<Message>,
-    pub errors: VecDeque<PageError>,
-    pub requests: VecDeque<Request>,
+    pub messages: Log<Message>,
+    pub errors: Log<PageError>,
+    pub requests: Log<Request>,
     request_count: u64,
 }
 
 impl Logs {
     pub(super) fn follow(&mut self, session: &Session, event: &Event, gate: &Gate) {
         match event {
-            Event::RuntimeConsoleAPICalled(call) => {
-                push_bounded(&mut self.messages, console_message(session, call), MESSAGES_KEPT)
-            }
+            Event::RuntimeConsoleAPICalled(call) => self.messages.push(console_message(session, call)),
             // A worker's messages come from its own session as well.
-            Event::LogEntryAdded(log::EntryAdded { entry }) if entry.source != log::LogEntrySource::Worker => {
-                push_bounded(&mut self.messages, browser_message(entry), MESSAGES_KEPT);
+            Event::LogEntryAdded(EntryAdded { entry }) if entry.source != LogEntrySource::Worker => {
+                self.messages.push(browser_message(entry));
             }
             Event::RuntimeExceptionThrown(thrown) => {
-                push_bounded(&mut self.errors, page_error(session, &thrown.exception_details), ERRORS_KEPT);
+                self.errors.push(page_error(session, &thrown.exception_details));
             }
             Event::NetworkRequestWillBeSent(sent) => {
                 // The hops of a redirect share one id.
@@ -121,7 +157,7 @@ impl Logs {
             location: Location::default(),
             logged: None,
         };
-        push_bounded(&mut self.messages, message, MESSAGES_KEPT);
+        self.messages.push(message);
     }
 
     /// Gives a request that is about to fail a better reason than the browser will.
@@ -133,18 +169,18 @@ impl Logs {
 
     /// A navigation that ends with no document, though its server sent something, became a download.
     pub(super) fn was_answered_with_content(&self, id: &str) -> bool {
-        let request = self.requests.iter().rfind(|request| request.protocol_id.0 == id);
+        let request = self.requests.entries.iter().rfind(|request| request.protocol_id.0 == id);
         request.is_some_and(|request| matches!(request.status, Some(200..=203)))
     }
 
     /// Whether a request is known to have only asked for something, and to have got it.
     pub(super) fn was_plain_success(&self, id: &str) -> bool {
-        let request = self.requests.iter().rfind(|request| request.protocol_id.0 == id);
+        let request = self.requests.entries.iter().rfind(|request| request.protocol_id.0 == id);
         request.is_some_and(|request| request.method == "GET" && request.ok == Some(true))
     }
 
     pub(super) fn failure_of(&self, id: &str) -> Option<String> {
-        self.requests.iter().rfind(|request| request.protocol_id.0 == id)?.failure_text.clone()
+        self.requests.entries.iter().rfind(|request| request.protocol_id.0 == id)?.failure_text.clone()
     }
 
     fn note_request(&mut self, id: &RequestId, method: &str, url: &str, kind: &str) {
@@ -160,7 +196,7 @@ impl Logs {
             failure_text: None,
             protocol_id: id.clone(),
         };
-        push_bounded(&mut self.requests, request, REQUESTS_KEPT);
+        self.requests.push(request);
     }
 
     fn note_response(&mut self, id: &RequestId, response: &network::Response) {
@@ -177,26 +213,29 @@ impl Logs {
     }
 
     fn request(&mut self, id: &RequestId) -> Option<&mut Request> {
-        self.requests.iter_mut().rfind(|request| request.protocol_id == *id)
+        self.requests.entries.iter_mut().rfind(|request| request.protocol_id == *id)
     }
 }
 
 impl Tab {
-    /// Puts into the messages what their objects hold, as far as the page still has them.
+    /// Puts into the messages what their objects hold, as far as the page still has them, and masks them.
     pub async fn complete_messages(&self, messages: &mut [Message]) {
         self.complete(messages.iter_mut().filter_map(|it| Some((it.logged.as_ref()?, &mut it.text))).collect()).await;
+        mask_all(messages.iter_mut().flat_map(|it| [&mut it.text, &mut it.location.url]));
     }
 
     /// As `complete_messages`, for what was thrown and is no `Error`.
     pub async fn complete_errors(&self, errors: &mut [PageError]) {
         self.complete(errors.iter_mut().filter_map(|it| Some((it.logged.as_ref()?, &mut it.message))).collect()).await;
+        mask_all(
+            errors.iter_mut().flat_map(|it| [&mut it.message].into_iter().chain(&mut it.name).chain(&mut it.stack)),
+        );
     }
 }
 
 /// Behind our proxy the browser reports every failure to connect alike; the gate knows which it was.
 pub fn true_cause(reported: &str, url: &str, gate: &Gate) -> String {
-    let from_gate = || gate.refusal_for(Url::parse(url).ok()?.host_str()?);
-    reported.contains("ERR_SOCKS_CONNECTION").then(from_gate).flatten().unwrap_or_else(|| reported.to_owned())
+    gate.explain(reported, url)
 }
 
 fn console_message(session: &Session, call: &runtime::ConsoleAPICalled) -> Message {
@@ -210,8 +249,8 @@ fn console_message(session: &Session, call: &runtime::ConsoleAPICalled) -> Messa
     Message { r#type: call.r#type.as_str(), text, timestamp: now(), location: location.unwrap_or_default(), logged }
 }
 
-fn browser_message(entry: &log::LogEntry) -> Message {
-    let r#type = if entry.level == log::LogEntryLevel::Verbose { "debug" } else { entry.level.as_str() };
+fn browser_message(entry: &LogEntry) -> Message {
+    let r#type = if entry.level == LogEntryLevel::Verbose { "debug" } else { entry.level.as_str() };
     let url = clipped(entry.url.as_deref().unwrap_or_default());
     let location = Location { url, line_number: entry.line_number.unwrap_or_default(), column_number: 0 };
     Message { r#type, text: clipped(&entry.text), timestamp: now(), location, logged: None }
@@ -241,9 +280,13 @@ pub(super) fn push_bounded<T>(log: &mut VecDeque<T>, entry: T, most: usize) {
 }
 
 pub fn clipped(text: &str) -> String {
-    text.chars().take(LONGEST_TEXT).collect()
+    mask::start(text, LONGEST_TEXT)
 }
 
 pub(super) fn now() -> String {
     humantime::format_rfc3339_millis(SystemTime::now()).to_string()
+}
+
+pub fn is_zero(count: &usize) -> bool {
+    *count == 0
 }

@@ -18,7 +18,7 @@ pub const MOST_LEVELS: usize = 6;
 /// The browser gives all of an object's members or none, so longer lists stay as their event showed them.
 const LONGEST_LIST_READ: usize = 5000;
 /// A preview cuts a string to this many characters, with an ellipsis in the middle.
-const PREVIEWED_CHARS: usize = 100;
+pub const PREVIEWED_CHARS: usize = 100;
 
 #[derive(Clone)]
 pub enum Value {

@@ -1,7 +1,8 @@
 //! Puts logged values into words, as a console does.
 
-use super::value::{Kind, MOST_LEVELS, MOST_MEMBERS, Object, Value};
+use super::value::{Kind, MOST_LEVELS, MOST_MEMBERS, Object, PREVIEWED_CHARS, Value};
 use super::{LONGEST_TEXT, clipped};
+use crate::mask::{self, MASK};
 
 #[derive(Clone, Copy)]
 struct Detail {
@@ -25,9 +26,6 @@ const DETAILS: [Detail; 8] = [
     Detail { levels: 2, items: 3, keys: 5, chars: 100 },
     Detail { levels: 1, items: 3, keys: 5, chars: 50 },
 ];
-
-/// How the names of credentials end. An HTTP client's error holds its request, headers and all.
-const SECRET_ENDINGS: [&str; 7] = ["apikey", "authorization", "cookie", "passphrase", "password", "secret", "token"];
 
 /// With `is_format`, a first string may have places such as `%s` for the values after it.
 pub fn line(values: &[Value], is_format: bool) -> String {
@@ -106,7 +104,7 @@ fn object_in(detail: Detail, object: &Object, most_keys: usize) -> String {
     for (place, (name, value)) in shown.iter().enumerate() {
         // A list with holes names its places.
         let is_bare = object.kind == Kind::Collection || object.kind == Kind::List && *name == place.to_string();
-        let text = if is_secret(name, value) { "REDACTED".into() } else { member(value, inner) };
+        let text = if is_secret(name, value) { MASK.into() } else { member(value, inner) };
         parts.push(if is_bare { text } else { format!("{}: {text}", key(name)) });
     }
     let is_cut =
@@ -123,11 +121,16 @@ fn object_in(detail: Detail, object: &Object, most_keys: usize) -> String {
     }
 }
 
+/// An HTTP client's error holds its request, headers and all.
 fn is_secret(name: &str, value: &Value) -> bool {
-    matches!(value, Value::String(text) if !text.is_empty()) && {
-        let letters = name.to_ascii_lowercase().replace(|letter: char| !letter.is_ascii_alphabetic(), "");
-        SECRET_ENDINGS.iter().any(|ending| letters.ends_with(ending))
-    }
+    matches!(value, Value::String(text) if !text.is_empty()) && mask::is_name_of_secret(name)
+}
+
+/// The browser has cut the middle out of a long string in a preview. What is left of a secret there can't be known.
+fn without_cut_words(text: &str) -> Option<String> {
+    let (head, tail) = text.split_once('…').filter(|_| text.encode_utf16().count() == PREVIEWED_CHARS)?;
+    let is_in_word = |letter: char| !letter.is_whitespace() && !"/?&".contains(letter);
+    Some(format!("{}…{}", head.trim_end_matches(is_in_word), tail.trim_start_matches(is_in_word)))
 }
 
 fn key(name: &str) -> String {
@@ -137,7 +140,7 @@ fn key(name: &str) -> String {
 
 /// In single quotes, which JSON need not escape.
 fn quoted(text: &str, most_chars: usize) -> String {
-    let kept: String = text.chars().take(most_chars).collect();
-    let rest = if kept.len() < text.len() { "…" } else { "" };
+    let kept = mask::start(without_cut_words(text).as_deref().unwrap_or(text), most_chars);
+    let rest = if text.chars().nth(most_chars).is_some() { "…" } else { "" };
     format!("'{}{rest}'", kept.replace('\\', "\\\\").replace('\'', "\\'").replace('\n', "\\n"))
 }

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::open_closed_roots;
 use crate::error::Result;
+use crate::mask::{self, Place};
 use crate::page::Tab;
 use crate::page::input::Rect;
 use crate::refs::Ref;
@@ -33,6 +34,16 @@ pub struct Excerpt {
     pub note: Option<String>,
 }
 
+impl Excerpt {
+    fn of(units: &[u16], &TextRequest { offset, max_chars, .. }: &TextRequest) -> Self {
+        let [start, mut end] = [offset, offset.saturating_add(max_chars)].map(|at| units.len().min(at as usize));
+        let splits_pair = units.get(end).is_some_and(|unit| (0xdc00..0xe000).contains(unit));
+        end -= usize::from(splits_pair && end > start + 1);
+        let next_offset = (end < units.len()).then_some(end as u64);
+        Self { text: String::from_utf16_lossy(&units[start..end]), next_offset, note: None }
+    }
+}
+
 #[derive(Serialize, Deserialize)]
 pub struct Facts {
     role: String,
@@ -54,7 +65,24 @@ pub struct Facts {
 }
 
 impl Tab {
+    /// While a secret is known the cut is made here, in the masked text, so that no offset reaches a part of one.
     pub async fn text(self: &Arc<Self>, root: Option<&Ref>, request: &TextRequest) -> Result<Excerpt> {
+        if !mask::affects_pages() {
+            return self.cut_text(root, request).await;
+        }
+        let wanted = request.offset.saturating_add(request.max_chars).saturating_add(mask::OVERLAP as u64);
+        let mut start = TextRequest { selector: request.selector.clone(), offset: 0, max_chars: wanted, ..*request };
+        loop {
+            let Excerpt { text, next_offset, note } = self.cut_text(root, &start).await?;
+            let units: Vec<u16> = mask::text(Place::Page, &text).encode_utf16().collect();
+            if next_offset.is_none() || units.len() as u64 >= wanted {
+                return Ok(Excerpt { note: note.filter(|_| request.offset == 0), ..Excerpt::of(&units, request) });
+            }
+            start.max_chars = start.max_chars.saturating_mul(2);
+        }
+    }
+
+    async fn cut_text(self: &Arc<Self>, root: Option<&Ref>, request: &TextRequest) -> Result<Excerpt> {
         let Some(reference) = root else {
             let read = || self.ask("read/text.text", (request, ()));
             let opened = async {
@@ -71,6 +99,12 @@ impl Tab {
     pub async fn facts(self: &Arc<Self>, reference: &Ref) -> Result<Facts> {
         let element = self.readable_element(reference).await?;
         let mut facts: Facts = element.world.call("read/inspect.inspect", (element.key,)).await?;
+        // Some have names that a reply's masking passes over.
+        for value in facts.attributes.values_mut() {
+            if let Value::String(text) = value {
+                mask::in_place(Place::Page, text);
+            }
+        }
         facts.r#box = self.box_in_viewport(&element.world, facts.r#box).await?;
         Ok(facts)
     }

@@ -93,7 +93,7 @@ impl Tab {
         }
         let Answer { mut nodes, landmark, title, .. } = answer;
         nodes.iter_mut().for_each(|node| node.frame = world.frame_number());
-        Ok(Outline { nodes, landmark, title })
+        Ok(Outline { nodes, landmark, title }.masked())
     }
 
     async fn press_listeners(self: &Arc<Self>, world: &World) -> Result<HashSet<BackendNodeId>> {

@@ -24,6 +24,7 @@ use crate::cdp::protocol::network::ResourceType;
 use crate::cdp::protocol::page::FrameId;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
+use crate::mask::{self, Place};
 use crate::refs::Ref;
 use crate::snapshot::{Baselines, Outline, Subject, quoted};
 
@@ -66,7 +67,9 @@ type Absence = &'static str;
 impl Reading {
     /// The text and address of each link in the outermost document.
     pub async fn links(&self) -> Result<Vec<(String, String)>> {
-        self.worlds[0].call("read/page.links", ()).await
+        let mut links: Vec<(String, String)> = self.worlds[0].call("read/page.links", ()).await?;
+        links.iter_mut().flat_map(|(text, url)| [text, url]).for_each(|text| mask::in_place(Place::Page, text));
+        Ok(links)
     }
 
     /// Earlier snapshots of the outermost document. They go when it does.

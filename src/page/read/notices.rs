@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 
 use tokio::time::Instant;
 
+use crate::mask::{self, Place};
 use crate::page::logs::{clipped, push_bounded};
 use crate::snapshot::Outline;
 
@@ -14,7 +15,7 @@ pub struct Notices(VecDeque<(Instant, String)>);
 
 impl Notices {
     pub fn note(&mut self, text: &str) {
-        push_bounded(&mut self.0, (Instant::now(), clipped(text)), NOTICES_KEPT);
+        push_bounded(&mut self.0, (Instant::now(), clipped(&mask::text(Place::Page, text))), NOTICES_KEPT);
     }
 
     /// Those since `start` that none of the pages has, each once. An element and its parent tell of the same words.

@@ -1,6 +1,7 @@
 // The steps of typing: ready the field, and read it back.
 
 import { isMatch, isVisible } from '../dom.js';
+import { isSecret } from '../read/values.js';
 import { acknowledge, resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 import { announceChange } from './choice.js';
@@ -38,7 +39,7 @@ let isForReview = false;
  */
 export async function beginReplacing(key, text, willReview) {
   if (sliderFor(resolve(key))) return { ready: 'byArrows' };
-  const begun = await begin(key, field => spillsIntoBoxes(field, text) || checkFit(field, text));
+  const begun = await begin(key, text, field => spillsIntoBoxes(field, text) || checkFit(field, text));
   if ('blocked' in begun) return begun;
   const field = begun.ready;
   if (current().isTerminal) return { ready: 'intoTerminal' };
@@ -67,7 +68,7 @@ export async function beginReplacing(key, text, willReview) {
  */
 export async function beginAppending(key, text) {
   if (sliderFor(resolve(key))) return { ready: 'asValue' };
-  const begun = await begin(key, () => {});
+  const begun = await begin(key, text, () => {});
   if ('blocked' in begun) return begun;
   const field = begun.ready;
   if (isPicker(field)) return { ready: isValueOf(field, text) ? 'asValue' : 'atCaret' };
@@ -82,10 +83,10 @@ export async function beginAppending(key, text) {
 }
 
 /**
- * @param {number} key @param {(field: HTMLElement) => void} check
+ * @param {number} key @param {string} text @param {(field: HTMLElement) => void} check
  * @returns {Promise<Attempt<HTMLElement>>}
  */
-async function begin(key, check) {
+async function begin(key, text, check) {
   const element = resolve(key);
   const field = fieldFor(element);
   if (!field && isMatch(element, '[role=textbox], [contenteditable]')) return { blocked: 'is not editable' };
@@ -94,6 +95,8 @@ async function begin(key, check) {
     leaveFocusedField();
     return { blocked: isVisible(field) ? 'is disabled' : HIDDEN };
   }
+  // The page may take the text without an event that shows it, as in a closed shadow root.
+  if (isSecret(field)) globalThis.tabhandTyped?.(field, text);
   check(field);
   let focused = await focusOn(key, field);
   if ('ready' in focused && !field.isConnected) focused = current().focus();

@@ -1,6 +1,7 @@
 // Input that names no element: a key for whatever has the focus, or a click at a point. Did the page hear it at all?
 
 import { focusedElement, isMatch } from '../dom.js';
+import { isSecret } from '../read/values.js';
 import { BUTTON_EVENTS, receipt, standDown, watch } from './guard.js';
 import { FRAMES, elementAt } from './hit.js';
 import { viewport } from './points.js';
@@ -13,6 +14,8 @@ const OPEN_PICKER = ':is(select:open, input:open)';
 let isExcused = false;
 /** @type {TapEnd | null} */
 let tapEnd = null;
+/** @type {{ field: HTMLInputElement, edit: number } | null} A password field whose events do not show it. */
+let shutAway = null;
 
 /** What text would meet if it were inserted in this frame now. */
 function caretState() {
@@ -34,6 +37,9 @@ export function listenForKeys() {
   isExcused = Boolean(document.fullscreenElement ?? document.pointerLockElement);
   isExcused ||= focused !== null && (isMatch(focused, OPEN_PICKER) || hasEditContext(focused));
   tapEnd = null;
+  const isShutAway = focused instanceof HTMLInputElement && focused.getRootNode() !== document && isSecret(focused);
+  if (!isShutAway) shutAway = null;
+  else if (shutAway?.field !== focused || !focused.value) shutAway = { field: focused, edit: Math.random() };
   watch(['keydown', 'keyup', 'beforeinput'], () => (isExcused = true));
   return caret;
 }
@@ -56,5 +62,6 @@ export function listenAt({ x, y }, isTap) {
 export async function conclude() {
   await tapEnd?.passed();
   standDown();
+  if (shutAway?.field.value) globalThis.tabhandTyped?.(shutAway.field, shutAway.field.value, shutAway.edit);
   return receipt(null, '', { hadEffect: isExcused });
 }

@@ -9,8 +9,8 @@ const RANGE_ROLES = setOf('slider spinbutton progressbar meter scrollbar');
 // Of one length, as a password's length is a secret too.
 const MASK = '••••••••';
 
-/** @type {WeakSet<Element>} Fields once seen as passwords: a "show password" button only changes the type. */
-const passwords = new WeakSet();
+/** Fields once seen as passwords: a "show password" button only changes the type. */
+const passwords = (globalThis.tabhandPasswords ??= new WeakSet());
 
 /** @type {(element: Element) => boolean} */
 export function isSecret(element) {

@@ -21,3 +21,45 @@ addEventListener('click', ({ target, defaultPrevented }) => {
   const opensChooser = target instanceof HTMLInputElement && target.type === 'file' && !defaultPrevented;
   if (opensChooser) globalThis.tabhandTell?.('chooser');
 });
+{
+  const PASSWORD = 'input[type=password i], [autocomplete$="-password" i]';
+  const LONGEST_PASSWORD = 4096;
+  const passwords = (globalThis.tabhandPasswords ??= new WeakSet());
+  /** @type {{ field: HTMLInputElement | HTMLTextAreaElement, number: number, text: string } | null} */
+  let edit = null;
+  let isAwaitingInput = false;
+
+  /** @type {(field: Element) => boolean} */
+  const isSecret = (field) =>
+    passwords.has(field) || field.matches(PASSWORD) || getComputedStyle(field).getPropertyValue('-webkit-text-security') !== 'none';
+  globalThis.tabhandTyped = (field, text, number = Math.random()) => {
+    const name = (field.getAttribute('name') || field.id).toWellFormed();
+    const report = { edit: String(number), name, text: text.slice(0, LONGEST_PASSWORD).toWellFormed() };
+    globalThis.tabhandTell?.(`typed ${JSON.stringify(report)}`);
+  };
+
+  // A page can cause a trusted `input`, but no `beforeinput`. So it cannot have words of its choice masked.
+  addEventListener('beforeinput', (event) => {
+    const [field] = event.composedPath();
+    const isField = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
+    isAwaitingInput = event.isTrusted && isField && isSecret(field);
+    if (!isField || !isAwaitingInput) return;
+    passwords.add(field);
+    const replacesAll = field.selectionStart === 0 && field.selectionEnd === field.value.length;
+    if (edit?.field !== field || edit.text !== field.value || replacesAll) edit = { field, number: Math.random(), text: '' };
+  }, true);
+  addEventListener('input', () => {
+    if (edit && isAwaitingInput) globalThis.tabhandTyped?.(edit.field, (edit.text = edit.field.value), edit.number);
+    isAwaitingInput = false;
+  }, true);
+  // The password may have been sent by now, so what is typed next is another.
+  addEventListener('keydown', ({ key }) => void (key === 'Enter' && (edit = null)), true);
+  addEventListener('focusout', () => void (edit = null), true);
+  // This may be a press on "show password", before anything is typed.
+  addEventListener('mousedown', () => {
+    edit = null;
+    for (const input of Document.prototype.getElementsByTagName.call(document, 'input')) {
+      if (input.getAttribute('type')?.toLowerCase() === 'password') passwords.add(input);
+    }
+  }, true);
+}

@@ -1,0 +1,78 @@
+//! Masks the parts of a recorded request or response.
+
+use serde_json::Value;
+use url::form_urlencoded;
+
+use super::{MASK, Place, json, known, markup, names, text};
+
+/// A shorter password is any other value too.
+const SHORTEST_UNDER_ANY_NAME: usize = 4;
+
+pub fn header(name: &str, value: &str) -> String {
+    let is_secret = names::is_secret(name) && !name.to_ascii_lowercase().starts_with("access-control-");
+    if is_secret || known::matcher().is_some_and(|known| known.is_set_header(name)) {
+        return MASK.into();
+    }
+    text(Place::Recording, value).into()
+}
+
+/// Takes relative URLs too, and changes nothing but the secrets.
+pub fn url(url: &str) -> String {
+    let place = url.split(['?', '#']).next().unwrap_or_default();
+    let without_user = place.split_once("//").and_then(|(scheme, rest)| {
+        let at = rest.split('/').next()?.rfind('@')?;
+        Some(format!("{scheme}//{}{}", &rest[at + 1..], &url[place.len()..]))
+    });
+    text(Place::Recording, without_user.as_deref().unwrap_or(url)).into()
+}
+
+/// The decoded value of a form's field.
+pub fn parameter(name: &str, value: &str) -> String {
+    if names::is_secret(name) || is_weak_password(name, value) {
+        return MASK.into();
+    }
+    text(Place::Recording, value).into()
+}
+
+/// A script may send a password under another name than its field has.
+pub(super) fn is_weak_password(name: &str, value: &str) -> bool {
+    known::matcher().filter(|known| known.is_weak_secret(value)).is_some_and(|known| {
+        known.weak_under(name).any(|weak| weak == value)
+            || (value.len() >= SHORTEST_UNDER_ANY_NAME && !names::is_innocent(name))
+    })
+}
+
+/// `None` for a body that is neither JSON nor a form, in which secrets cannot be told by their names.
+pub fn structured_body(mime_type: &str, body: &str) -> Option<String> {
+    if let Ok(sent @ (Value::Object(_) | Value::Array(_))) = serde_json::from_str(body) {
+        let mut masked = sent.clone();
+        json::data(&mut masked);
+        return Some(if masked == sent { body.into() } else { masked.to_string() });
+    }
+    mime_type.starts_with("application/x-www-form-urlencoded").then(|| form(body))
+}
+
+pub fn response_body(mime_type: &str, body: &[u8]) -> Vec<u8> {
+    let is = |kinds: &[&str]| kinds.iter().any(|kind| mime_type.contains(kind));
+    if is(&["image/", "font/", "audio/", "video/", "wasm"]) && !is(&["svg"]) {
+        return body.into();
+    }
+    // JSON with one stray byte still holds its secrets.
+    if let Some(masked) = structured_body(mime_type, &String::from_utf8_lossy(body)) {
+        return masked.into();
+    }
+    let masked = match str::from_utf8(body) {
+        _ if is(&["html", "xml"]) => markup::html(body),
+        Ok(_) if !is(&["script"]) => super::bytes(Place::Recording, body),
+        _ => super::code(body),
+    };
+    masked.unwrap_or_else(|| body.into())
+}
+
+fn form(body: &str) -> String {
+    let mask = |pair: &str| match (form_urlencoded::parse(pair.as_bytes()).next(), pair.split_once('=')) {
+        (Some((name, value)), Some((written, _))) if parameter(&name, &value) != value => format!("{written}={MASK}"),
+        _ => text(Place::Recording, pair).into(),
+    };
+    body.split('&').map(mask).collect::<Vec<_>>().join("&")
+}

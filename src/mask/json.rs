@@ -1,0 +1,103 @@
+//! Masks JSON so that it stays JSON, with the same keys.
+
+use std::borrow::Cow;
+
+use serde::de::IgnoredAny;
+use serde_json::{Deserializer, Value};
+
+use super::{MASK, Place, http, in_place, text};
+
+/// Masks the strings in a text of JSON, without building it. `place_of` gets the latest key, and gives `None` for a
+/// member that is to stay as it is, with all that it holds.
+pub fn strings(json: &str, place_of: impl Fn(&str) -> Option<Place>) -> Cow<'_, str> {
+    let (mut masked, mut copied, mut at, mut place) = (String::new(), 0, 0, place_of(""));
+    let knows_any = super::affects_pages();
+    while let Some(start) = json[at..].find('"').map(|offset| at + offset) {
+        let Some(end) = string_end(json, start) else { break };
+        let (literal, content) = (&json[start..end], &json[start + 1..end - 1]);
+        at = end;
+        if let Some(rest) = json[end..].trim_start().strip_prefix(':') {
+            place = place_of(content);
+            if place.is_none() {
+                let mut values = Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+                values.next();
+                at = json.len() - rest.len() + values.byte_offset();
+            }
+            continue;
+        }
+        let Some(place) = place.filter(|place| knows_any || *place > Place::Page) else { continue };
+        let decoded = content.contains('\\').then(|| crate::framing::json::decode::<String>(literal).ok()).flatten();
+        if let Cow::Owned(shown) = text(place, decoded.as_deref().unwrap_or(content)) {
+            masked.extend([&json[copied..start], &Value::String(shown).to_string()]);
+            copied = end;
+        }
+    }
+    if copied == 0 { json.into() } else { (masked + &json[copied..]).into() }
+}
+
+/// Just past the quote that closes the string at `start`.
+fn string_end(json: &str, start: usize) -> Option<usize> {
+    let mut at = start + 1;
+    loop {
+        at += json[at..].find('"')? + 1;
+        if json[..at - 1].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 0 {
+            return Some(at);
+        }
+    }
+}
+
+/// For what a site sent or got, whose keys say what its values are.
+pub fn data(value: &mut Value) {
+    data_under("", value);
+}
+
+fn data_under(name: &str, value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| data_under(name, item)),
+        Value::Object(members) => {
+            // As a list of a form's fields has them.
+            let label = members.get("name").and_then(Value::as_str).map(str::to_owned);
+            for (key, member) in members {
+                let name = label.as_deref().filter(|_| key == "value").unwrap_or(key);
+                if super::names::is_secret(name) { *member = MASK.into() } else { data_under(name, member) }
+            }
+        }
+        Value::String(held) if http::is_weak_password(name, held) => *held = MASK.into(),
+        Value::String(held) => in_place(Place::Recording, held),
+        Value::Number(number) => {
+            let digits = number.to_string();
+            if http::is_weak_password(name, &digits) || text(Place::Recording, &digits) != digits {
+                *value = MASK.into();
+            }
+        }
+        Value::Null | Value::Bool(_) => {}
+    }
+}
+
+/// For an event of a tracer, whose keys are its own. Its lists of headers, cookies and parameters have a site's names.
+pub fn event(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(event),
+        Value::Object(members) => {
+            for (key, member) in members {
+                let mask: fn(&str, &str) -> String = match key.as_str() {
+                    "headers" => http::header,
+                    "cookies" => |_, _| MASK.into(),
+                    "params" | "queryString" => http::parameter,
+                    _ => {
+                        event(member);
+                        continue;
+                    }
+                };
+                for pair in member.as_array_mut().into_iter().flatten() {
+                    if let (Some(name), Some(held)) = (pair["name"].as_str(), pair["value"].as_str()) {
+                        pair["value"] = mask(name, held).into();
+                    }
+                }
+                event(member);
+            }
+        }
+        Value::String(held) => in_place(Place::Recording, held),
+        _ => {}
+    }
+}

@@ -1,0 +1,92 @@
+//! Masks recorded pages: HTML, and the MHTML in which Chromium saves one.
+
+use quoted_printable::ParseMode;
+
+use super::{Place, Span, known, names, replaced, run_length, spans, text};
+
+/// Whether the value of a field with these attributes is a secret, whoever put it there.
+pub fn is_secret_field<'a>(attribute: impl Fn(&str) -> Option<&'a str>, value: &str) -> bool {
+    let kind = attribute("type").unwrap_or_default().to_ascii_lowercase();
+    let known = known::matcher();
+    let is_telling = |name: &str| {
+        names::reach(name).is_some_and(|reach| reach <= Place::Log || kind == "hidden")
+            || known.as_ref().is_some_and(|known| known.weak_under(name).any(|weak| weak.starts_with(value)))
+    };
+    let is_button = matches!(kind.as_str(), "button" | "checkbox" | "radio" | "reset" | "submit");
+    let has_telling_name = || ["name", "id", "autocomplete"].into_iter().filter_map(&attribute).any(is_telling);
+    !value.is_empty() && !is_button && (kind == "password" || has_telling_name())
+}
+
+/// `None` if there is nothing to mask.
+pub fn html(page: &[u8]) -> Option<Vec<u8>> {
+    let mut found = spans(Place::Recording, page, known::matcher().as_deref(), true);
+    let mut at = 0;
+    while at < page.len() {
+        at += run_length(&page[at..], |byte| byte != b'<') + 1;
+        let rest = page.get(at..).unwrap_or_default();
+        let tag = &rest[..run_length(rest, |byte| byte.is_ascii_alphabetic())];
+        if !tag.eq_ignore_ascii_case(b"input") && !tag.eq_ignore_ascii_case(b"meta") {
+            continue;
+        }
+        at += tag.len();
+        let attributes = attributes(page, &mut at);
+        let span_of = |wanted: &str| {
+            attributes.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted.as_bytes())).map(|(_, it)| it.clone())
+        };
+        if let Some(value) = span_of("value").or_else(|| span_of("content")) {
+            let attribute = |name: &str| str::from_utf8(&page[span_of(name)?]).ok();
+            found.extend(is_secret_field(attribute, &String::from_utf8_lossy(&page[value.clone()])).then_some(value));
+        }
+    }
+    replaced(page, found)
+}
+
+/// The name and the span of the value of each, up to the end of the tag.
+fn attributes<'a>(page: &'a [u8], at: &mut usize) -> Vec<(&'a [u8], Span)> {
+    let mut take = |wanted: &dyn Fn(u8) -> bool, most: usize| {
+        let start = *at;
+        *at += run_length(&page[start..page.len().min(start.saturating_add(most))], wanted);
+        start..*at
+    };
+    let mut found = Vec::new();
+    loop {
+        take(&|byte| byte.is_ascii_whitespace() || byte == b'/', usize::MAX);
+        let name = take(&|byte| !byte.is_ascii_whitespace() && !b"=>".contains(&byte), usize::MAX);
+        if name.is_empty() {
+            return found;
+        }
+        if take(&|byte| byte == b'=', 1).is_empty() {
+            continue;
+        }
+        let quote = page[take(&|byte| byte == b'"' || byte == b'\'', 1)].first().copied();
+        let is_inside = |byte: u8| quote.map_or(!byte.is_ascii_whitespace() && byte != b'>', |quote| byte != quote);
+        found.push((&page[name], take(&is_inside, usize::MAX)));
+        take(&|byte| Some(byte) == quote, 1);
+    }
+}
+
+/// Each part's head is masked as text. Its body is decoded first, as a line may break inside a secret.
+pub fn mhtml(archive: &str) -> String {
+    let boundary = archive.split_once("boundary=\"").and_then(|(_, rest)| rest.split_once('"'));
+    let Some(delimiter) = boundary.map(|(boundary, _)| format!("\r\n--{boundary}")) else {
+        return text(Place::Recording, archive).into();
+    };
+    archive.split(&delimiter).map(mhtml_part).collect::<Vec<_>>().join(&delimiter)
+}
+
+fn mhtml_part(part: &str) -> String {
+    let Some((head, body)) = part.split_once("\r\n\r\n") else { return part.into() };
+    let decoded = head.contains("quoted-printable").then(|| quoted_printable::decode(body, ParseMode::Robust).ok());
+    let masked = decoded.flatten().and_then(|decoded| html(&decoded)).map(quoted_printable::encode_to_str);
+    format!("{}\r\n\r\n{}", mhtml_head(head), masked.as_deref().unwrap_or(body))
+}
+
+/// The subject is the page's title, in an encoding of its own.
+fn mhtml_head(head: &str) -> String {
+    let mut is_subject = false;
+    let lines = head.split("\r\n").filter(|line| {
+        is_subject = line.starts_with("Subject:") || (is_subject && line.starts_with([' ', '\t']));
+        !is_subject
+    });
+    text(Place::Recording, &lines.collect::<Vec<_>>().join("\r\n")).into()
+}

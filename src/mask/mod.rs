@@ -1,0 +1,131 @@
+//! Takes secrets out of what is shown or recorded. `docs/masking.md` has the rule.
+//!
+//! Each finder gives the spans that it would mask, in the text as it is and with its escapes undone.
+
+mod escapes;
+pub mod http;
+pub mod json;
+mod known;
+pub mod markup;
+mod names;
+mod pairs;
+pub mod playwright;
+mod shapes;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use self::escapes::Unescaped;
+use self::known::Matcher;
+pub use self::known::{remember_credentials, remember_header, remember_typed};
+
+pub const MASK: &str = "REDACTED";
+/// How far past a cut a text is read, so that a secret across the cut is found whole. In bytes.
+pub const OVERLAP: usize = 4 * known::LONGEST_SECRET;
+
+/// Where a text goes. Each place masks all that the one before it does.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Place {
+    /// What a page shows, which the caller works with.
+    Page,
+    /// A tab's address, or an error that may quote one.
+    Address,
+    Log,
+    Recording,
+}
+
+type Span = Range<usize>;
+
+/// Whether anything that a page shows could be masked.
+pub fn affects_pages() -> bool {
+    known::matcher().is_some_and(|known| known.affects_pages)
+}
+
+/// Whether a log shows no value under this name.
+pub fn is_name_of_secret(name: &str) -> bool {
+    names::reach(name).is_some_and(|reach| reach <= Place::Log)
+}
+
+pub fn text(place: Place, text: &str) -> Cow<'_, str> {
+    bytes(place, text.as_bytes()).map_or(text.into(), |masked| String::from_utf8_lossy(&masked).into_owned().into())
+}
+
+pub fn in_place<T: AsRef<str> + From<String>>(place: Place, held: &mut T) {
+    if let Cow::Owned(masked) = text(place, held.as_ref()) {
+        *held = masked.into();
+    }
+}
+
+/// The first `most` characters, with no part of a secret left at the cut.
+pub fn start(whole: &str, most: usize) -> String {
+    let Some((cut, _)) = whole.char_indices().nth(most) else { return whole.into() };
+    let end = (cut + OVERLAP..whole.len()).find(|at| whole.is_char_boundary(*at)).unwrap_or(whole.len());
+    let read = &whole.as_bytes()[..end];
+    let mut found = spans(Place::Log, read, known::matcher().as_deref(), true);
+    found.retain(|span| span.contains(&cut) && span.start < cut);
+    match found.iter().map(|span| span.start).min().and_then(|start| whole.get(..start)) {
+        Some(before) => before.chars().chain(MASK.chars()).take(most).collect(),
+        None => whole[..cut].into(),
+    }
+}
+
+/// `None` if there is nothing to mask.
+fn bytes(place: Place, text: &[u8]) -> Option<Vec<u8>> {
+    replaced(text, spans(place, text, known::matcher().as_deref(), true))
+}
+
+/// For scripts and binary data, in which `token=a` is no pair of a name and its value.
+fn code(text: &[u8]) -> Option<Vec<u8>> {
+    replaced(text, spans(Place::Recording, text, known::matcher().as_deref(), false))
+}
+
+fn spans(place: Place, text: &[u8], known: Option<&Matcher>, has_pairs: bool) -> Vec<Span> {
+    let find = |text: &[u8]| {
+        let mut found = Vec::new();
+        known.inspect(|known| known.find(place, text, &mut found));
+        if place > Place::Page {
+            shapes::find(text, &mut found);
+            if has_pairs {
+                pairs::find(place, text, known, &mut found);
+            }
+        }
+        found
+    };
+    if place == Place::Page && !known.is_some_and(|known| known.affects_pages) {
+        return Vec::new();
+    }
+    let mut found = find(text);
+    if let Some(plain) = Unescaped::of(text) {
+        found.extend(find(&plain.bytes).into_iter().map(|span| plain.source_of(span)));
+    }
+    found
+}
+
+fn replaced(text: &[u8], mut spans: Vec<Span>) -> Option<Vec<u8>> {
+    if spans.is_empty() {
+        return None;
+    }
+    spans.sort_unstable_by_key(|span| span.start);
+    let (mut masked, mut done) = (Vec::with_capacity(text.len()), 0);
+    for span in spans {
+        if span.start >= done {
+            masked.extend_from_slice(&text[done..span.start]);
+            masked.extend_from_slice(MASK.as_bytes());
+        }
+        done = done.max(span.end);
+    }
+    masked.extend_from_slice(&text[done..]);
+    Some(masked)
+}
+
+/// How many bytes at the start of `text` are `wanted`.
+fn run_length(text: &[u8], wanted: impl Fn(u8) -> bool) -> usize {
+    text.iter().position(|byte| !wanted(*byte)).unwrap_or(text.len())
+}
+
+/// Whether a word goes on into the byte at `index`.
+fn is_in_word(text: &[u8], index: Option<usize>) -> bool {
+    index.and_then(|index| text.get(index)).is_some_and(u8::is_ascii_alphanumeric)
+}

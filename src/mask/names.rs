@@ -1,0 +1,90 @@
+//! What the name of a parameter, header or member says of its value.
+
+use super::Place;
+
+/// As the end of a name, or the whole of it.
+const PASSWORD_ENDINGS: [&str; 5] = ["passcode", "passphrase", "passwd", "password", "passwort"];
+const PASSWORD_WORDS: [&str; 2] = ["pw", "pwd"];
+const TOKEN_ENDINGS: [&str; 13] = [
+    "accesskey",
+    "apikey",
+    "assertion",
+    "authorization",
+    "cookie",
+    "credential",
+    "credentials",
+    "privatekey",
+    "samlresponse",
+    "secret",
+    "secretkey",
+    "sessid",
+    "token",
+];
+const TOKEN_WORDS: [&str; 8] = ["bearer", "cvc", "cvv", "jwt", "otp", "pass", "pin", "totp"];
+/// These only say where a list goes on.
+const CURSORS: [&str; 4] = ["continuationtoken", "nexttoken", "pagetoken", "synctoken"];
+/// Anywhere in a name, as in `X-CSRFToken-2`.
+const DOUBTFUL_PARTS: [&str; 6] = ["csrf", "passw", "saml", "session", "signature", "xsrf"];
+/// As a whole word of a name: `auth`, but not `author`.
+const DOUBTFUL_WORDS: [&str; 8] = ["auth", "authentication", "code", "key", "sid", "sig", "ticket", "verifier"];
+/// A weak password under such a name is something else that happens to be the same.
+const INNOCENT_WORDS: [&str; 22] = [
+    "account", "action", "count", "email", "env", "group", "id", "kind", "limit", "login", "mode", "name", "page", "q",
+    "query", "role", "roles", "status", "title", "type", "user", "username",
+];
+const ORDINARY_HEADERS: [&str; 13] = [
+    "accept",
+    "cache-control",
+    "content-",
+    "dnt",
+    "host",
+    "if-",
+    "origin",
+    "pragma",
+    "referer",
+    "sec-",
+    "user-agent",
+    "x-forwarded-",
+    "x-requested-with",
+];
+
+/// The first place in which any value under this name is masked. One that looks like a token is a place sooner.
+pub fn reach(name: &str) -> Option<Place> {
+    let spaced = spaced(name);
+    let (joined, last) = (spaced.replace(' ', ""), spaced.split_whitespace().next_back()?);
+    let ends_in = |endings: &[&str]| endings.iter().any(|ending| joined.ends_with(ending));
+    if ends_in(&PASSWORD_ENDINGS) || PASSWORD_WORDS.contains(&last) {
+        return Some(Place::Address);
+    }
+    if (ends_in(&TOKEN_ENDINGS) && !ends_in(&CURSORS)) || TOKEN_WORDS.contains(&last) {
+        return Some(Place::Log);
+    }
+    let mut parts = PASSWORD_ENDINGS.iter().chain(&TOKEN_ENDINGS).chain(&DOUBTFUL_PARTS);
+    let is_telling = |word| [&PASSWORD_WORDS[..], &TOKEN_WORDS, &DOUBTFUL_WORDS].iter().any(|it| it.contains(&word));
+    (parts.any(|part| joined.contains(part)) || spaced.split(' ').any(is_telling)).then_some(Place::Recording)
+}
+
+pub fn is_secret(name: &str) -> bool {
+    reach(name).is_some()
+}
+
+pub fn is_innocent(name: &str) -> bool {
+    spaced(name).split_whitespace().next_back().is_some_and(|last| INNOCENT_WORDS.contains(&last))
+}
+
+pub fn is_ordinary_header(name: &str) -> bool {
+    let name = name.to_ascii_lowercase();
+    ORDINARY_HEADERS.iter().any(|start| name.starts_with(start))
+}
+
+/// The name's words, in lower case.
+fn spaced(name: &str) -> String {
+    let mut spaced = String::with_capacity(name.len());
+    for letter in name.chars() {
+        if letter.is_uppercase() && spaced.ends_with(char::is_lowercase) {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
+    }
+    spaced.to_lowercase()
+}

@@ -1,0 +1,137 @@
+//! Finds values by the name that stands before them: in a URL, and in the loose text of a log.
+
+use super::known::Matcher;
+use super::{Place, Span, names, run_length};
+
+const LONGEST_NAME: usize = 64;
+/// How much of a value is looked at before it is judged, which keeps the work linear.
+const SAMPLE: usize = 64;
+const SHORTEST_TOKEN_IN_URL: usize = 12;
+const SHORTEST_TOKEN_IN_TEXT: usize = 16;
+const NO_VALUES: [&[u8]; 4] = [b"false", b"null", b"true", b"undefined"];
+
+#[derive(Clone, Copy, PartialEq)]
+enum Syntax {
+    /// `?name=value`
+    Parameter,
+    /// `name: "value"` or `name='value'`
+    Quoted(u8),
+    /// `name=value`
+    Assigned,
+    /// `name: value`, which may as well be a sentence.
+    Labelled,
+    /// `name value`, as a console joins its arguments.
+    Adjacent,
+}
+
+struct Pair<'a> {
+    name: &'a str,
+    syntax: Syntax,
+    /// Where its value starts.
+    start: usize,
+}
+
+pub fn find(place: Place, text: &[u8], known: Option<&Matcher>, found: &mut Vec<Span>) {
+    let mut at = 0;
+    while at < text.len() {
+        let pair = matches!(text[at], b'=' | b':' | b' ').then(|| Pair::around(text, at)).flatten();
+        let pair = pair.filter(|pair| place >= Place::Log || pair.syntax == Syntax::Parameter);
+        at += 1;
+        if let Some(pair) = pair
+            && let Some(length) = pair.secret_length(place, &text[pair.start..], known).filter(|length| *length > 0)
+        {
+            at = pair.start + length;
+            found.push(pair.start..at);
+        }
+    }
+}
+
+impl<'a> Pair<'a> {
+    fn around(text: &'a [u8], at: usize) -> Option<Self> {
+        let (sign, mut before, after) = (text[at], &text[..at], &text[at + 1..]);
+        if sign == b' ' && !looks_like_token(after, SHORTEST_TOKEN_IN_TEXT) {
+            return None;
+        }
+        while before.len() + 2 > at && matches!(before.last(), Some(b' ' | b'"' | b'\'')) {
+            before = &before[..before.len() - 1];
+        }
+        let is_of_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-.[]".contains(byte) || !byte.is_ascii();
+        let length = before.iter().rev().take(LONGEST_NAME).take_while(is_of_name).count();
+        let (lead, name) = before.split_at(before.len() - length);
+        let (name, is_bare) = (str::from_utf8(name).ok().filter(|name| !name.is_empty())?, before.len() == at);
+        let gap = run_length(&after[..after.len().min(2)], |byte| byte == b' ' || (byte == b'>' && !is_bare));
+        let (syntax, gap) = match (sign, after.get(gap)?) {
+            (b' ', _) => (Syntax::Adjacent, 0),
+            (_, quote @ (b'"' | b'\'')) if !matches!(lead.last(), Some(b'?' | b'&')) => {
+                (Syntax::Quoted(*quote), gap + 1)
+            }
+            (b'=', _) if is_bare && matches!(lead.last(), Some(b'?' | b'&' | b'#' | b';')) => (Syntax::Parameter, 0),
+            (b'=', _) if is_bare => (Syntax::Assigned, 0),
+            // A port, or a line of a script.
+            _ if is_bare && gap == 0 => return None,
+            _ => (Syntax::Labelled, gap),
+        };
+        Some(Self { name, syntax, start: at + 1 + gap })
+    }
+
+    /// `rest` starts with the value.
+    fn secret_length(&self, place: Place, rest: &[u8], known: Option<&Matcher>) -> Option<usize> {
+        let is_whole = |weak: &&str| rest.strip_prefix(weak.as_bytes()).is_some_and(|more| self.ends_at(more));
+        let weak = known.and_then(|known| known.weak_under(self.name).find(is_whole));
+        weak.map(str::len).or_else(|| {
+            if self.syntax == Syntax::Labelled && self.name.to_ascii_lowercase().ends_with("cookie") {
+                let lists_cookies = rest.iter().take(SAMPLE).take_while(|byte| **byte != b' ').any(|it| *it == b'=');
+                return lists_cookies.then(|| run_length(rest, |byte| !b"\r\n\"'<".contains(&byte)));
+            }
+            let sample = &rest[..self.length(&rest[..rest.len().min(SAMPLE)])];
+            self.is_secret(place, sample).then(|| self.length(rest))
+        })
+    }
+
+    fn is_secret(&self, place: Place, value: &[u8]) -> bool {
+        let Some(reach) = names::reach(self.name).filter(|_| !NO_VALUES.contains(&value)) else { return false };
+        let is_token = |shortest| looks_like_token(value, shortest);
+        match self.syntax {
+            Syntax::Parameter => {
+                let is_a_place_early = reach == Place::Log || place == Place::Log;
+                reach <= place || (is_a_place_early && is_token(SHORTEST_TOKEN_IN_URL))
+            }
+            Syntax::Adjacent => reach <= Place::Log,
+            _ if reach > Place::Log => is_token(SHORTEST_TOKEN_IN_TEXT),
+            Syntax::Labelled => value.len() >= 4 && value.iter().any(u8::is_ascii_digit),
+            Syntax::Quoted(_) | Syntax::Assigned => value.len() >= 3,
+        }
+    }
+
+    fn length(&self, rest: &[u8]) -> usize {
+        let mut length = 0;
+        while !self.ends_at(&rest[length..]) {
+            length = rest.len().min(length + if rest[length] == b'\\' { 2 } else { 1 });
+        }
+        length
+    }
+
+    fn ends_at(&self, rest: &[u8]) -> bool {
+        let Some((byte, next)) = rest.split_first() else { return true };
+        let is_break = |byte: &u8| byte.is_ascii_whitespace() || b"\"<>\\&#".contains(byte);
+        match self.syntax {
+            Syntax::Quoted(quote) => *byte == quote || *byte == b'\n',
+            // A URL may hold these marks, but they also close the text around one.
+            Syntax::Parameter => {
+                let is_mark = |byte: &u8| b"'),;]}".contains(byte);
+                is_break(byte) || (is_mark(byte) && next.first().is_none_or(|next| is_mark(next) || is_break(next)))
+            }
+            _ => is_break(byte) || b"',;()[]{}".contains(byte),
+        }
+    }
+}
+
+/// Whether the text starts with a long run that is neither a word nor a number.
+fn looks_like_token(text: &[u8], shortest: usize) -> bool {
+    let is_of_token = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.~+/=%".contains(&byte);
+    let run = &text[..run_length(&text[..text.len().min(SAMPLE)], is_of_token)];
+    run.len() >= shortest
+        && run[0].is_ascii_alphanumeric()
+        && run.iter().any(u8::is_ascii_digit)
+        && run.iter().any(u8::is_ascii_alphabetic)
+}

@@ -1,0 +1,39 @@
+//! The masking that every reply goes through. What is cut or searched has been masked before that too.
+
+use std::borrow::Cow;
+
+use crate::mask::{self, Place};
+
+/// Data that was asked for by name, and our own addresses and settings.
+const UNMASKED_ROUTES: [&str; 7] =
+    ["/cdp-url", "/cookies", "/extension", "/profiles", "/response/body", "/screencast", "/storage"];
+/// A script's result, and what the caller hands back to us.
+const UNMASKED_MEMBERS: [&str; 11] = [
+    "current",
+    "imagePath",
+    "label",
+    "path",
+    "profile",
+    "ref",
+    "result",
+    "session",
+    "suggestedTargetId",
+    "tabId",
+    "targetId",
+];
+/// A page without a title has its address for one.
+const ADDRESSES: [&str; 2] = ["title", "url"];
+
+pub fn masked(route: &str, reply: String) -> String {
+    if UNMASKED_ROUTES.iter().any(|start| route.starts_with(start)) {
+        return reply;
+    }
+    let place_of = |key: &str| {
+        let place = if ADDRESSES.contains(&key) { Place::Address } else { Place::Page };
+        (!UNMASKED_MEMBERS.contains(&key)).then_some(place)
+    };
+    match mask::json::strings(&reply, place_of) {
+        Cow::Owned(masked) => masked,
+        Cow::Borrowed(_) => reply,
+    }
+}

@@ -1,0 +1,60 @@
+//! A bounded log that counts what it drops.
+
+use std::collections::VecDeque;
+
+pub trait Entry {
+    const KEPT: usize;
+
+    /// Whether it outlasts the others.
+    fn matters(&self) -> bool;
+}
+
+pub struct Log<T> {
+    /// Oldest first.
+    pub entries: VecDeque<T>,
+    /// Since the log was last cleared.
+    pub dropped: usize,
+}
+
+impl<T> Default for Log<T> {
+    fn default() -> Self {
+        Self { entries: VecDeque::new(), dropped: 0 }
+    }
+}
+
+impl<T: Entry> Log<T> {
+    /// Entries that matter can hold half of the log, so that there is always room for the latest of the others.
+    pub(super) fn push(&mut self, entry: T) {
+        if self.entries.len() == T::KEPT {
+            let oldest_chatter = self.entries.iter().take(T::KEPT / 2 + 1).position(|entry| !entry.matters());
+            self.entries.remove(oldest_chatter.unwrap_or(0));
+            self.dropped += 1;
+        }
+        self.entries.push_back(entry);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    impl Entry for i32 {
+        const KEPT: usize = 4;
+
+        fn matters(&self) -> bool {
+            *self < 0
+        }
+    }
+
+    fn after(entries: &[i32]) -> (Vec<i32>, usize) {
+        let mut log = Log::default();
+        entries.iter().for_each(|entry| log.push(*entry));
+        (log.entries.into(), log.dropped)
+    }
+
+    #[test]
+    fn chatter_goes_first_until_it_has_only_half_of_the_room() {
+        assert_eq!(after(&[1, -1, 2, 3, 4, 5]), (vec![-1, 3, 4, 5], 2));
+        assert_eq!(after(&[-1, -2, -3, -4, 1, 2, 3]), (vec![-3, -4, 2, 3], 3));
+    }
+}
