@@ -62,13 +62,17 @@ impl Command for Forward {
 /// Load the page again.
 #[derive(FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "reload", example = "tabhand reload")]
-pub struct Reload {}
+pub struct Reload {
+    /// send the form again that the page is the answer to
+    #[argh(switch)]
+    resend: bool,
+}
 
 impl Command for Reload {
     const SCOPE: Scope = Scope::Action;
 
     fn run(self, cli: &Invocation) -> Printed {
-        go(cli, &navigate::Reload::default(), "reloaded")
+        go(cli, &navigate::Reload { resend: self.resend, ..Default::default() }, "reloaded")
     }
 }
 
@@ -80,7 +84,7 @@ fn go(cli: &Invocation, request: &impl Operation, verb: &str) -> Printed {
     Ok(report(reply, success))
 }
 
-/// Answer the open alert, confirm or prompt, or else the next one.
+/// Answer the open alert, confirm or prompt, or else that of the next action.
 #[derive(FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "dialog", example = "tabhand dialog --accept --prompt Ada\ntabhand dialog --dismiss")]
 pub struct Dialog {

@@ -1,14 +1,18 @@
 //! `tabhand set`: the network, place and device that pages see.
 
 use argh::{ArgsInfo, FromArgs};
+use serde_json::Value;
 
 use super::input::{self, choice, word_for};
+use super::output::inline;
 use super::{Command, Invocation, Output, Printed, Scope, subcommands};
 use crate::config;
 use crate::error::Error;
 use crate::ops::act::{Action, Resize};
 use crate::ops::emulation::{self, ColorScheme};
 use crate::ops::fields::Verbatim;
+use crate::ops::site_secrets::{SetCredentials, SetHeaders, Sites};
+use crate::wire::reply::items;
 
 /// Emulate a network, a place, a language or a device.
 #[derive(FromArgs, ArgsInfo)]
@@ -172,16 +176,19 @@ fn on_or_off(word: &str) -> Result<bool, String> {
     config::switch(word).ok_or_else(|| "expected on or off".to_owned())
 }
 
-/// Add headers to every request of the profile.
+/// Add headers to the requests to one site.
 #[derive(FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "headers", example = "tabhand set headers '{{\"X-Debug\": \"1\"}}'")]
 struct Headers {
-    /// an object of strings, which replaces the last one
+    /// an object, which replaces the site's last one
     #[argh(positional)]
     json: Option<String>,
     /// the same object, as an option
     #[argh(option, arg_name = "json")]
     headers_json: Option<String>,
+    /// a site that gets them; repeatable (default: the tab's, else the next one opened)
+    #[argh(option, arg_name = "url")]
+    site: Vec<String>,
 }
 
 impl Command for Headers {
@@ -191,17 +198,20 @@ impl Command for Headers {
         let unusable = || Error::Invalid(r#"give the headers once, as a JSON object: {"X-Debug": "1"}"#.to_owned());
         let text = self.json.xor(self.headers_json).ok_or_else(unusable)?;
         let headers = input::json("the headers", &text)?.as_object().ok_or_else(unusable)?.clone();
-        Ok(Output::new(cli.send(&emulation::SetHeaders { headers })?, "headers set"))
+        Ok(with_sites(cli.send(&SetHeaders { headers, site: Sites(self.site) })?, "headers set"))
     }
 }
 
-/// Answer HTTP authentication.
+/// Answer one site's HTTP authentication.
 #[derive(FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "credentials", example = "tabhand set credentials admin s3cret")]
 struct Credentials {
     /// a user name and a password
     #[argh(positional)]
     login: Vec<String>,
+    /// a site that gets them; repeatable (default: the tab's, else the next one opened)
+    #[argh(option, arg_name = "url")]
+    site: Vec<String>,
     /// stop answering
     #[argh(switch)]
     clear: bool,
@@ -211,13 +221,24 @@ impl Command for Credentials {
     const SCOPE: Scope = Scope::Tab;
 
     fn run(self, cli: &Invocation) -> Printed {
-        let Self { mut login, clear } = self;
+        let Self { mut login, site, clear } = self;
         login.extend((login.len() == 1).then(String::new));
         let (username, password) = pair_or_clear(login, clear, "a user name and a password")?.unzip();
         let password = Verbatim(password.unwrap_or_default());
-        let reply = cli.send(&emulation::SetCredentials { username, password, clear })?;
-        Ok(Output::new(reply, if clear { "credentials cleared" } else { "credentials set" }))
+        let reply = cli.send(&SetCredentials { username, password, clear, site: Sites(site) })?;
+        Ok(with_sites(reply, if clear { "credentials cleared" } else { "credentials set" }))
     }
+}
+
+/// The first line stays as scripts know it.
+fn with_sites(reply: Value, done: &str) -> Output {
+    let sites: Vec<_> = items(&reply["sites"]).iter().map(inline).collect();
+    let text = match (reply.get("sites"), sites.is_empty()) {
+        (None, _) => done.to_owned(),
+        (Some(_), true) => format!("{done}\nfor the next site that is opened"),
+        (Some(_), false) => format!("{done}\nfor {}", sites.join(", ")),
+    };
+    Output::new(reply, text)
 }
 
 fn pair_or_clear<T>(values: Vec<T>, clear: bool, what: &str) -> Result<Option<(T, T)>, Error> {

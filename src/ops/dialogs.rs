@@ -6,7 +6,7 @@ use super::fields::{self, Timeout, Verbatim};
 use super::observe::{Observed, Observer, Since};
 use super::{Context, Done, Method, Nature, OnPage, Operation, promptly};
 use crate::deadline::Allowance;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::page::Tab;
 use crate::page::dialogs::{self, BrowserState};
 
@@ -30,7 +30,6 @@ impl Blocked {
 #[serde(rename_all = "camelCase")]
 pub struct Answer {
     /// Required: rubbish must not count as a dismissal.
-    #[serde(default, deserialize_with = "fields::flag")]
     pub accept: Option<bool>,
     #[serde(default, deserialize_with = "fields::verbatim")]
     pub prompt_text: Option<Verbatim>,
@@ -59,6 +58,11 @@ impl Operation for Answer {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let accept = fields::required(self.accept, "accept")?;
+        if !accept && self.prompt_text.as_ref().is_some_and(|text| !text.0.is_empty()) {
+            return Err(Error::Invalid(
+                "a prompt that is dismissed takes no text; accept it, or leave the text out".into(),
+            ));
+        }
         let answer = dialogs::Answer { accept, prompt_text: self.prompt_text.map(|text| text.0) };
         let (tab, armed_for) = (cx.tab().await?, ARMED_TIME.limit(self.timeout_ms.0));
         let is_pending = tab.read(|state| state.dialogs.is_blocking());
@@ -75,6 +79,12 @@ pub struct List {}
 #[serde(rename_all = "camelCase")]
 pub struct Listing {
     browser_state: BrowserState,
+    /// An answer waits for the next dialog.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    armed: bool,
+    /// Why the answer that was armed last went unused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    lapsed: Option<&'static str>,
 }
 
 impl Operation for List {
@@ -85,6 +95,7 @@ impl Operation for List {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let tab = cx.tab().await?;
-        OnPage::with(&tab, Listing { browser_state: tab.browser_state() }).await
+        let (armed, lapsed) = tab.read(|state| (state.armed.answer.is_armed(), state.armed.answer.lapse()));
+        OnPage::with(&tab, Listing { browser_state: tab.browser_state(), armed, lapsed }).await
     }
 }

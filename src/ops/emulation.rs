@@ -5,16 +5,17 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::fields::{self, Verbatim};
+use super::fields;
 use super::permissions::{required_origin, web_origin};
-use super::{Context, Fields, Method, Nature, OnTab, Operation, promptly};
+use super::site_secrets::spread;
+use super::{Context, Method, Nature, OnTab, Operation, promptly};
 use crate::cdp::protocol::browser::PermissionType;
 use crate::deadline::Allowance;
 use crate::devices::Device;
 use crate::error::{Error, Result};
+use crate::page::Tab;
 use crate::page::emulation::{Position, Setting};
 use crate::page::input::Remark;
-use crate::page::{Credentials, Tab};
 use crate::sync::Locked;
 
 const SETTING_TIME: Allowance = Allowance::new(20_000, 20_000..=20_000);
@@ -38,8 +39,6 @@ macro_rules! setting {
 
 setting! {
     SetOffline at "/set/offline",
-    SetHeaders at "/set/headers",
-    SetCredentials at "/set/credentials",
     SetMedia at "/set/media",
     SetTimezone at "/set/timezone",
     SetLocale at "/set/locale",
@@ -48,52 +47,13 @@ setting! {
 
 #[derive(Serialize, Deserialize)]
 pub struct SetOffline {
-    #[serde(default, deserialize_with = "fields::flag")]
     pub offline: Option<bool>,
 }
 
 impl SetOffline {
     async fn apply(self, cx: &Context) -> Result<Arc<Tab>> {
-        for_profile(cx, Setting::Offline(fields::required(self.offline, "offline")?)).await
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct SetHeaders {
-    pub headers: Fields,
-}
-
-impl SetHeaders {
-    async fn apply(mut self, cx: &Context) -> Result<Arc<Tab>> {
-        self.headers.retain(|_, value| value.is_string());
-        for_profile(cx, Setting::Headers(self.headers)).await.map_err(|error| match error {
-            Error::Protocol { message, .. } => Error::Invalid(format!(
-                "the browser refused the headers ({message}); a name has no blank or colon, and a value no line break"
-            )),
-            other => other,
-        })
-    }
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct SetCredentials {
-    pub username: Option<String>,
-    pub password: Verbatim,
-    pub clear: bool,
-}
-
-impl SetCredentials {
-    async fn apply(self, cx: &Context) -> Result<Arc<Tab>> {
-        let credentials = match (self.clear, self.username) {
-            (true, _) => None,
-            (false, Some(username)) => Some(Credentials::new(username, self.password.0)),
-            (false, None) => return Err(Error::Invalid("give a username and a password, or clear".into())),
-        };
-        let (browser, tab) = (cx.browser().await?, cx.tab_anywhere().await?);
-        tab.environment.emulation.locked().credentials = credentials;
-        tab.entrust(&tab.url());
-        browser.tabs().iter().for_each(|tab| tab.refresh_interception());
+        let tab = for_profile(cx, Setting::Offline(fields::required(self.offline, "offline")?)).await?;
+        spread(&*cx.browser().await?, &tab).await;
         Ok(tab)
     }
 }
@@ -118,6 +78,9 @@ impl Operation for SetGeolocation {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         if self.clear {
+            if self.latitude.or(self.longitude).or(self.accuracy).is_some() || self.origin.is_some() {
+                return Err(Error::Invalid("clear takes no position, accuracy or origin; it lifts them all".into()));
+            }
             let tab = for_profile(cx, Setting::Geolocation(None)).await?;
             return match promptly(cx.browser().await?.revoke_all(&tab)).await {
                 // Where we can grant nothing, there is nothing to revoke.

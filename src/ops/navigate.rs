@@ -7,12 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::dialogs::Blocked;
 use super::fields::Timeout;
 use super::observe::{Observed, Observer, Since};
+use super::site_secrets::spread;
 use super::{Context, Fields, Method, Nature, OnPage, Operation, fields};
-use crate::browser::Browser;
+use crate::browser::{AgentSession, Browser};
 use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
 use crate::page::navigation::{Arrival, Destination};
-use crate::page::{Download, LoadState, Tab};
+use crate::page::{Aim, Download, LoadState, Tab};
 
 pub const NAVIGATION_TIME: Allowance = Allowance::new(20_000, 1000..=120_000);
 
@@ -62,6 +63,9 @@ pub(super) struct Detour {
     note: Option<&'static str>,
     #[serde(flatten)]
     blocked: Option<Blocked>,
+    /// The dialog is the new page's, so the navigation is not to be repeated.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    performed: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -78,7 +82,8 @@ impl Operation for Navigate {
     type Reply = OnPage<Arrived>;
 
     fn parse(fields: Fields) -> Result<Self> {
-        Ok(Self { options: fields::parse(fields.clone())?, ..fields::parse(fields)? })
+        let (request, options) = fields::parse_both::<Self, Options>(fields)?;
+        Ok(Self { options, ..request })
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -108,18 +113,44 @@ macro_rules! history_operation {
 
 history_operation!(Back, "/back", Destination::History(-1));
 history_operation!(Forward, "/forward", Destination::History(1));
-history_operation!(Reload, "/reload", Destination::Reload);
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Reload {
+    /// Sends the form again that the page is the answer to. Without this, such a page is not reloaded.
+    pub resend: bool,
+    pub wait_until: Option<Stage>,
+    pub timeout_ms: Timeout,
+    pub observe: bool,
+}
+
+impl Operation for Reload {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/reload";
+    const NATURE: Nature = Nature::Acting;
+    type Reply = OnPage<Arrived>;
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let Self { resend, wait_until, timeout_ms, observe } = self;
+        let destination = if resend { Destination::Resend } else { Destination::Reload };
+        go(cx, destination, Options { wait_until, timeout_ms, observe }).await
+    }
+}
 
 async fn go(cx: &Context, destination: Destination<'_>, options: Options) -> Result<OnPage<Arrived>> {
-    let tab = if matches!(destination, Destination::Reload) { cx.tab().await? } else { cx.tab_anywhere().await? };
+    let stays = matches!(destination, Destination::Reload | Destination::Resend);
+    let tab = if stays { cx.tab().await? } else { cx.tab_anywhere().await? };
     let deadline = NAVIGATION_TIME.start(options.timeout_ms.0);
     let _turn = tab.turn_to_leave(deadline).await?;
+    let _occasion = tab.occasion(Aim::Known);
     let until = options.wait_until.map_or(LoadState::Loaded, LoadState::from);
     let observer = Observer::begin(&tab, options.observe.then_some(Since::Never)).await;
-    let detour = travel(&*cx.browser().await?, &tab, destination, until, deadline).await?;
+    let browser = cx.browser().await?;
+    let detour = travel_for(cx.session().map(Arc::as_ref), &browser, &tab, destination, until, deadline).await?;
     OnPage::with(&tab, Arrived { detour, observed: observer.finish(cx).await }).await
 }
 
+/// For a tab that was just opened, and so belongs to whoever is asking.
 pub(super) async fn travel(
     browser: &Browser,
     tab: &Arc<Tab>,
@@ -127,8 +158,22 @@ pub(super) async fn travel(
     until: LoadState,
     deadline: Deadline,
 ) -> Result<Detour> {
-    if let Destination::Url(url) = destination {
-        tab.entrust(url);
+    let owner = browser.named(&tab.target_id).ok().and_then(|named| named.owner);
+    travel_for(owner.as_deref(), browser, tab, destination, until, deadline).await
+}
+
+async fn travel_for(
+    session: Option<&AgentSession>,
+    browser: &Browser,
+    tab: &Arc<Tab>,
+    destination: Destination<'_>,
+    until: LoadState,
+    deadline: Deadline,
+) -> Result<Detour> {
+    if let Destination::Url(url) = destination
+        && tab.entrust(url, session.map(|session| session.name.as_str()))
+    {
+        spread(browser, tab).await;
     }
     let (watch, mut detour) = (tab.watch(), Detour::default());
     match tab.go(destination, until, deadline).await {
@@ -139,7 +184,7 @@ pub(super) async fn travel(
         Ok(Arrival::Download) => {
             detour.note = Some("that address is a file, which the browser saves where it always does");
         }
-        Err(Error::DialogOpen) => detour.blocked = Some(Blocked::of(tab)),
+        Err(Error::DialogOpen) => (detour.blocked, detour.performed) = (Some(Blocked::of(tab)), watch.navigated()),
         Err(error) => return Err(error),
     }
     Ok(detour)

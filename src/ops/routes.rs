@@ -1,10 +1,16 @@
 //! The table of operations.
 
 use futures_util::future::BoxFuture;
-use serde_json::Value;
+use serde::Deserialize;
+use serde_json::{Value, json};
 
+use super::fields::{self, Timeout};
 use super::{Call, Context, Fields, Method, Nature, Operation};
+use crate::deadline::Allowance;
 use crate::error::{Error, Result};
+
+/// For an operation that has no `timeoutMs` of its own, and is given one.
+const CALL_TIME: Allowance = Allowance::new(0, 1000..=120_000);
 
 pub const ROUTES: &[Route] = &[
     route::<super::lifecycle::Status>(),
@@ -60,8 +66,8 @@ pub const ROUTES: &[Route] = &[
     route::<super::storage::ClearStorage>(),
     route::<super::permissions::Grant>(),
     route::<super::emulation::SetOffline>(),
-    route::<super::emulation::SetHeaders>(),
-    route::<super::emulation::SetCredentials>(),
+    route::<super::site_secrets::SetHeaders>(),
+    route::<super::site_secrets::SetCredentials>(),
     route::<super::emulation::SetGeolocation>(),
     route::<super::emulation::SetMedia>(),
     route::<super::emulation::SetTimezone>(),
@@ -93,16 +99,35 @@ const fn route<O: Operation>() -> Route {
 
 fn run<O: Operation>(fields: Fields, cx: &Context) -> BoxFuture<'_, Result<String>> {
     Box::pin(async move {
+        let timeout = fields.get("timeoutMs").cloned();
         let request = O::parse(fields)?;
         cx.errand.set_nature(request.nature());
-        let reply = request.run(cx).await?;
-        serde_json::to_string(&reply).map_err(Error::while_trying("encode the reply"))
+        let limit = timeout.filter(|_| json!(request).get("timeoutMs").is_none());
+        let work =
+            async { serde_json::to_string(&request.run(cx).await?).map_err(Error::while_trying("encode the reply")) };
+        within(limit, Box::pin(work)).await
     })
 }
 
-/// Reads `fields` as the route's request, and gives the call that its type makes. Other fields are dropped.
-pub fn typed_call(method: Method, path: &str, fields: Fields) -> Result<Call> {
-    (matching(method, path)?.0.build)(fields)
+async fn within(timeout: Option<Value>, work: BoxFuture<'_, Result<String>>) -> Result<String> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Limit {
+        timeout_ms: Timeout,
+    }
+    let Some(timeout) = timeout else { return work.await };
+    let Limit { timeout_ms } = fields::parse(Fields::from_iter([("timeoutMs".to_owned(), timeout)]))?;
+    CALL_TIME.start(timeout_ms.0).run("the call to end", work).await
+}
+
+/// Reads `fields` as the route's request, and gives the call that its type makes, with their tab and their timeout.
+pub fn typed_call(method: Method, path: &str, mut fields: Fields) -> Result<Call> {
+    let route = matching(method, path)?.0;
+    route.settle(&mut fields)?;
+    let shared = ["targetId", "timeoutMs"].map(|name| Some((name.to_owned(), fields.get(name)?.clone())));
+    let mut call = (route.build)(fields)?;
+    call.own_fields().extend(shared.into_iter().flatten());
+    Ok(call)
 }
 
 /// The `PATH` of the operation that the call would run.
@@ -119,12 +144,25 @@ pub fn runs_script(call: &Call) -> Result<bool> {
     Ok(action.runs_script() || action.steps().iter().any(|step| step.action.runs_script()))
 }
 
-/// The call's route, and all its fields: those in the path beat those in the query, which beat those in the body.
+/// The call's route, and all its fields: those of the path, the query and the body.
 pub(super) fn find(call: Call) -> Result<(&'static Route, Fields)> {
     let Call { method, path, query, mut body } = call;
     let (route, from_path) = matching(method, &path)?;
-    body.extend(query.into_iter().filter(|(_, value)| value != "" || method != Method::Post).chain(from_path));
+    for (name, value) in query.into_iter().filter(|(_, value)| value != "" || method != Method::Post).chain(from_path) {
+        fields::merge(&mut body, &name, value)?;
+    }
+    route.settle(&mut body)?;
     Ok((route, body))
+}
+
+impl Route {
+    /// Puts the shared fields into the one form in which they are read.
+    fn settle(&self, fields: &mut Fields) -> Result<()> {
+        if self.nature.concerns_page() && self.path != super::tabs::Open::PATH {
+            fields::take_handles(fields, self.path == super::tabs::TabAction::PATH)?;
+        }
+        fields::check_shared(fields)
+    }
 }
 
 fn matching(method: Method, path: &str) -> Result<(&'static Route, Fields)> {
@@ -151,4 +189,35 @@ fn fields_in(path: &str, pattern: &str) -> Option<Fields> {
         }
     }
     segments.next().is_none().then_some(fields)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn complaint(route: &Route, name: &str, value: Value) -> Option<String> {
+        let kind = (route.path == "/act").then(|| ("kind".to_owned(), json!("close")));
+        let fields = kind.into_iter().chain([(name.to_owned(), value)]).collect();
+        typed_call(route.method, route.path, fields).err().map(|error| error.to_string())
+    }
+
+    #[test]
+    fn every_route_refuses_a_name_that_it_would_not_read() {
+        // The import of cookies is refused whatever its fields.
+        for route in ROUTES.iter().filter(|route| !route.path.contains("import") && route.path != "/system-profiles") {
+            let complaint = complaint(route, "zzz", json!(1)).unwrap_or_default();
+            assert!(complaint.starts_with("zzz is not a known argument"), "{}: {complaint}", route.path);
+        }
+    }
+
+    #[test]
+    fn every_route_takes_the_shared_fields_and_fillers() {
+        let given = fields::SHARED.iter().map(|name| (*name, json!("1"))).chain([("zzz", json!(false))]);
+        for (name, value) in given {
+            for route in ROUTES {
+                let complaint = complaint(route, name, value.clone()).unwrap_or_default();
+                assert!(!complaint.contains("not a known"), "{}: {complaint}", route.path);
+            }
+        }
+    }
 }

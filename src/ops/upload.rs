@@ -14,7 +14,7 @@ use crate::error::{Error, Result};
 use crate::host::{guarded, log};
 use crate::page::chooser::{Parcel, Trap};
 use crate::page::input::Clicking;
-use crate::page::{Element, Tab};
+use crate::page::{Aim, Element, Tab};
 use crate::refs::Ref;
 use crate::task::spawn;
 
@@ -41,12 +41,15 @@ pub struct Upload {
 
 #[derive(Default, Serialize)]
 pub struct Uploaded {
-    /// The files wait for the tab's next chooser.
+    /// The files wait for the chooser of the tab's next action.
     armed: bool,
     #[serde(rename = "filesInFolder", skip_serializing_if = "Option::is_none")]
     files_in_folder: Option<usize>,
     #[serde(flatten)]
     blocked: Option<Blocked>,
+    /// The dialog came once the page had the files.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    performed: bool,
     #[serde(flatten)]
     observed: Observed,
 }
@@ -79,14 +82,15 @@ impl Operation for Upload {
             Err(Error::DialogOpen) => Some(Blocked::of(&tab)),
             delivered => delivered.map(|()| None)?,
         };
-        Ok(OnTab::with(&tab, Uploaded { armed: false, files_in_folder, blocked, observed: observer.finish(cx).await }))
+        let (performed, observed) = (blocked.is_some() && parcel.was_handed_over(), observer.finish(cx).await);
+        Ok(OnTab::with(&tab, Uploaded { armed: false, files_in_folder, blocked, performed, observed }))
     }
 }
 
 impl Upload {
     async fn deliver(&self, tab: &Arc<Tab>, parcel: &Parcel, deadline: Deadline) -> Result<()> {
         let _turn = tab.turn(deadline).await?;
-        let watch = tab.watch();
+        let (watch, _occasion) = (tab.watch(), tab.occasion(Aim::Known));
         let element = match self.r#ref.or(self.input_ref) {
             Some(reference) => tab.hand(deadline).subject(&reference).await?.element,
             None => first_match(tab, self.element.as_deref().unwrap_or_default(), deadline).await?,
@@ -138,8 +142,9 @@ async fn through_trigger(tab: &Arc<Tab>, trigger: &Ref, parcel: &Parcel, deadlin
 
 async fn arm(tab: &Arc<Tab>, parcel: Parcel, deadline: Deadline) -> Result<()> {
     let mut trap = tab.run(deadline, "the page", async { Ok(Trap::set(tab).await) }).await?;
+    trap.arm(deadline.remaining());
     spawn(async move {
-        if let Some(Ok(chooser)) = deadline.within(trap.sprung()).await
+        if let Some(chooser) = trap.sprung_in_time().await
             && let Err(error) = TRANSFER_TIME.start(None).run("the page", trap.answer(&chooser, &parcel)).await
         {
             log::warn(format_args!("an armed upload failed with status {}", error.status()));

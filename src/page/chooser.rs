@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde::Serialize;
@@ -26,6 +28,7 @@ pub struct Parcel {
     /// The tab's own session.
     page: Session,
     is_for_attached_browser: bool,
+    was_handed_over: AtomicBool,
 }
 
 enum Form {
@@ -64,7 +67,14 @@ impl Parcel {
                 None if is_for_attached_browser && total_size(&uploads) <= MOST_BYTES_SENT => Form::Bytes,
                 None => Form::Paths(uploads.iter().map(|it| it.stage(&home).map(text_of)).collect::<Result<_>>()?),
             };
-            Ok(Self { uploads: uploads.into(), form, home, page, is_for_attached_browser })
+            Ok(Self {
+                uploads: uploads.into(),
+                form,
+                home,
+                page,
+                is_for_attached_browser,
+                was_handed_over: false.into(),
+            })
         })
         .await
     }
@@ -75,6 +85,11 @@ impl Parcel {
             Form::Folder(folder) => Some(folder.files),
             _ => None,
         }
+    }
+
+    /// Whether the files have set out for the page.
+    pub fn was_handed_over(&self) -> bool {
+        self.was_handed_over.load(Ordering::Relaxed)
     }
 
     fn contents(&self) -> Result<Vec<Content<'_>>> {
@@ -94,6 +109,7 @@ impl Parcel {
 
     async fn fill(&self, world: &World, input: &Handle) -> Result<()> {
         let takes_folder = world.call_with("files.checkInput", &[input], (self.uploads.len(),)).await?;
+        self.was_handed_over.store(true, Ordering::Relaxed);
         match (&self.form, takes_folder) {
             (Form::Folder(folder), true) => self.fill_with_folder(world, input, folder).await,
             (Form::Folder(_), false) => Err(Error::ActFailed("this input takes no folder; give its files".into())),
@@ -137,6 +153,7 @@ impl Parcel {
         if !world.call("files.takesDrops", (element.key, names)).await? {
             return Ok(false);
         }
+        self.was_handed_over.store(true, Ordering::Relaxed);
         world.call::<()>("files.drop", (element.key, self.contents()?)).await.map(|()| true)
     }
 }
@@ -204,6 +221,7 @@ impl Trap {
     pub async fn set(tab: &Arc<Tab>) -> Self {
         let number = tab.update(|state| {
             state.awaits_chooser = true;
+            state.armed.files = Default::default();
             state.chooser_traps += 1;
             state.chooser_traps
         });
@@ -227,6 +245,22 @@ impl Trap {
             () = replaced => Err(Error::Conflict("a newer upload now waits for this tab's file chooser".into())),
             chooser = self.choosers.recv() => chooser.ok_or_else(|| Error::TabGone("the tab was closed".into())),
         }
+    }
+
+    /// Makes it hold for the next action only, and for `time` at most.
+    pub fn arm(&self, time: Duration) {
+        self.tab.update(|state| state.armed.files.arm((), time));
+    }
+
+    /// The chooser that an armed trap is for, unless it lapses or is replaced first.
+    pub async fn sprung_in_time(&mut self) -> Option<page::FileChooserOpened> {
+        let tab = Arc::clone(&self.tab);
+        let chooser = tokio::select! {
+            biased;
+            chooser = self.sprung() => chooser.ok()?,
+            () = tab.files_lapsed() => return None,
+        };
+        tab.update(|state| state.take_files(&chooser.frame_id)).then_some(chooser)
     }
 
     pub async fn answer(&self, chooser: &page::FileChooserOpened, parcel: &Parcel) -> Result<()> {

@@ -4,10 +4,9 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use serde::Serialize;
-use tokio::time::Instant;
 
-use super::Tab;
 use super::logs::{clipped, now, push_bounded};
+use super::{State, Tab};
 use crate::cdp::Session;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::page::{DialogType, HandleJavaScriptDialog};
@@ -54,6 +53,9 @@ pub struct DialogLists {
     pub pending: Vec<Dialog>,
     /// Oldest first.
     pub recent: Vec<Dialog>,
+    /// How many older ones `recent` has lost.
+    #[serde(skip_serializing_if = "super::logs::is_zero")]
+    pub dropped: usize,
 }
 
 #[derive(Default)]
@@ -62,7 +64,7 @@ pub struct Dialogs {
     /// Has its `closed_by` from when our answer is sent until the browser confirms it.
     open: Option<Dialog>,
     recent: VecDeque<Dialog>,
-    armed: Option<(Answer, Instant)>,
+    dropped: usize,
 }
 
 impl Answer {
@@ -84,35 +86,36 @@ impl Dialogs {
         self.open.as_ref().is_some_and(|dialog| dialog.r#type == DialogType::Beforeunload)
     }
 
-    pub(super) fn follow(&mut self, event: &Event, page: &Session) {
-        match event {
-            Event::PageJavascriptDialogOpening(opening) => {
-                self.abandon();
-                let armed = self.armed.take().filter(|(_, expiry)| Instant::now() < *expiry);
-                let closed_by = armed.map(|(answer, _)| page.post(answer.command())).map(|()| Answerer::Armed);
-                self.count += 1;
-                self.open = Some(Dialog {
-                    id: format!("d{}", self.count),
-                    r#type: opening.r#type,
-                    message: clipped(&opening.message),
-                    default_value: (opening.r#type == DialogType::Prompt)
-                        .then(|| clipped(opening.default_prompt.as_deref().unwrap_or_default())),
-                    opened_at: now(),
-                    closed_at: None,
-                    closed_by,
-                });
-            }
-            Event::PageJavascriptDialogClosed(_) => self.abandon(),
-            _ => {}
-        }
-    }
-
     /// Files the open dialog, if there is one, as closed.
     pub(super) fn abandon(&mut self) {
         if let Some(dialog) = self.open.take() {
             let closed_by = dialog.closed_by.or(Some(Answerer::Remote));
+            self.dropped += usize::from(self.recent.len() == RECENT_KEPT);
             push_bounded(&mut self.recent, Dialog { closed_at: Some(now()), closed_by, ..dialog }, RECENT_KEPT);
         }
+    }
+}
+
+pub(super) fn follow(state: &mut State, event: &Event, page: &Session) {
+    match event {
+        Event::PageJavascriptDialogOpening(opening) => {
+            let armed = state.take_answer(&opening.frame_id);
+            let dialogs = &mut state.dialogs;
+            dialogs.abandon();
+            dialogs.count += 1;
+            dialogs.open = Some(Dialog {
+                id: format!("d{}", dialogs.count),
+                r#type: opening.r#type,
+                message: clipped(&opening.message),
+                default_value: (opening.r#type == DialogType::Prompt)
+                    .then(|| clipped(opening.default_prompt.as_deref().unwrap_or_default())),
+                opened_at: now(),
+                closed_at: None,
+                closed_by: armed.map(|answer| page.post(answer.command())).map(|()| Answerer::Armed),
+            });
+        }
+        Event::PageJavascriptDialogClosed(_) => state.dialogs.abandon(),
+        _ => {}
     }
 }
 
@@ -126,7 +129,8 @@ impl Tab {
     pub fn browser_state(&self) -> BrowserState {
         self.read(|state| {
             let pending = state.dialogs.pending().into_iter().cloned().collect();
-            BrowserState { dialogs: DialogLists { pending, recent: state.dialogs.recent.iter().cloned().collect() } }
+            let recent = state.dialogs.recent.iter().cloned().collect();
+            BrowserState { dialogs: DialogLists { pending, recent, dropped: state.dialogs.dropped } }
         })
     }
 
@@ -144,7 +148,7 @@ impl Tab {
                     "dialog {id} is not pending; leave the id out to answer the one that is, or the next"
                 ))),
                 (_, None) => {
-                    dialogs.armed = Some((answer.clone(), Instant::now() + armed_for));
+                    state.armed.answer.arm(answer.clone(), armed_for);
                     Ok(None)
                 }
             }

@@ -1,22 +1,53 @@
 //! Emulation, kept as the wanted state and replayed onto each new session: cross-site frames have their own.
 
+use std::collections::{HashMap, VecDeque};
+
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 
-use super::Credentials;
-use super::Tab;
+use super::logs::push_bounded;
 use super::state::{State, Target, TargetKind};
+use super::{SiteSecrets, Tab};
+use crate::cdp::protocol::browser::PermissionType;
+use crate::cdp::protocol::target::TargetId;
 use crate::cdp::protocol::{emulation, network};
 use crate::cdp::{self, Command, Session};
 use crate::devices::Device;
 use crate::error::{Error, Result};
 use crate::sync::Locked;
 
-/// What holds for every tab of a browser.
+const MOST_CUT_OFF: usize = 1024;
+
+/// What holds for every tab of a profile or of an isolated session. It outlives a browser that is lost.
 #[derive(Default)]
 pub struct SharedEmulation {
     pub settings: Vec<Setting>,
-    pub credentials: Option<Credentials>,
+    pub secrets: SiteSecrets,
+    /// By origin.
+    pub grants: HashMap<String, Vec<PermissionType>>,
+    /// The settings of tabs that we lost hold of, and may find again in a browser that lives on.
+    cut_off: VecDeque<(TargetId, TabEmulation)>,
+}
+
+impl SharedEmulation {
+    pub fn is_offline(&self) -> bool {
+        self.settings.iter().any(|setting| matches!(setting, Setting::Offline(true)))
+    }
+
+    pub fn bears_on_requests(&self) -> bool {
+        self.is_offline() || !self.secrets.headers.is_empty() || !self.secrets.credentials.is_empty()
+    }
+
+    pub(super) fn set_aside(&mut self, tab: &TargetId, emulation: &TabEmulation) {
+        if !emulation.0.is_empty() {
+            push_bounded(&mut self.cut_off, (tab.clone(), TabEmulation(emulation.0.clone())), MOST_CUT_OFF);
+        }
+    }
+
+    pub(super) fn take_back(&mut self, tab: &TargetId) -> TabEmulation {
+        let place = self.cut_off.iter().position(|(id, _)| id == tab);
+        place.and_then(|place| self.cut_off.remove(place)).map(|(_, emulation)| emulation).unwrap_or_default()
+    }
 }
 
 /// What holds for one tab.
@@ -27,7 +58,6 @@ pub struct TabEmulation(Vec<Setting>);
 #[derive(Clone)]
 pub enum Setting {
     Offline(bool),
-    Headers(network::Headers),
     Geolocation(Option<Position>),
     /// In CSS pixels.
     Viewport {
@@ -64,18 +94,7 @@ impl Setting {
         let (device, locale) = device_and_locale(others);
         let had_touch = device.is_some_and(|device| device.is_mobile);
         match (self, target.kind) {
-            (Self::Offline(offline), _) => vec![call(
-                session,
-                network::EmulateNetworkConditions {
-                    offline: *offline,
-                    download_throughput: -1.0,
-                    upload_throughput: -1.0,
-                    ..Default::default()
-                },
-            )],
-            (Self::Headers(headers), _) => {
-                vec![call(session, network::SetExtraHTTPHeaders { headers: headers.clone() })]
-            }
+            (Self::Offline(offline), _) => vec![call(session, network_conditions(*offline))],
             (_, TargetKind::Worker) | (Self::Viewport { .. }, TargetKind::Frame) => vec![],
             (Self::Geolocation(None), _) => vec![call(session, emulation::ClearGeolocationOverride {})],
             (Self::Geolocation(Some(position)), _) => vec![call(
@@ -157,6 +176,15 @@ impl Tab {
             drop(setting.send(target, &state.emulation.0));
         }
         send_language(state, target);
+    }
+}
+
+pub(super) fn network_conditions(offline: bool) -> network::EmulateNetworkConditions {
+    network::EmulateNetworkConditions {
+        offline,
+        download_throughput: -1.0,
+        upload_throughput: -1.0,
+        ..Default::default()
     }
 }
 

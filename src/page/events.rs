@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use tokio::time::Instant;
 
+use super::armed::PAGE_LEFT;
 use super::frames::{LoadState, PendingNavigation, WORLD_NAME};
 use super::landing::is_app_link;
 use super::mishaps::Scene;
+use super::service_workers::ServiceWorker;
 use super::state::{State, Status, Target, TargetKind, crashed};
-use super::{Happening, Tab};
+use super::{Happening, Tab, dialogs};
 use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page::FrameId;
 use crate::cdp::protocol::{Event, log, network, page, runtime, target, web_authn};
@@ -25,11 +27,22 @@ const POST_DATA_IN_EVENTS: i64 = 1024;
 impl Tab {
     /// Whether events of `session` are this tab's.
     pub fn owns(&self, session: &Session) -> bool {
-        self.read(|state| state.targets.contains_key(&session.id().cloned()))
+        self.read(|state| {
+            state.targets.contains_key(&session.id().cloned()) || state.service_workers.url_of(session).is_some()
+        })
     }
 
     pub fn handle(self: &Arc<Self>, session: &Session, event: &Event) {
-        self.update(|state| {
+        let (is_service_worker, was_guarded) =
+            self.read(|state| (state.service_workers.url_of(session).is_some(), state.resending.is_guarded));
+        if is_service_worker {
+            // The browser starts a stopped worker again on the same session, and holds it as it does a new one.
+            if matches!(event, Event::InspectorTargetReloadedAfterCrash(_)) {
+                session.post(runtime::RunIfWaitingForDebugger {});
+            }
+            return self.intercept(session, event);
+        }
+        let is_guarded = self.update(|state| {
             self.follow_targets(state, session, event);
             follow_frames(state, session, event);
             follow_navigation(state, session, event);
@@ -41,8 +54,13 @@ impl Tab {
             state.error_statuses.follow(event);
             let (gate, is_prompted) = (&self.environment.gate, !state.watches.is_empty());
             state.mishaps.follow(event, &Scene { frames: &state.frames, logs: &state.logs, gate, is_prompted });
-            state.dialogs.follow(event, &self.session);
+            dialogs::follow(state, event, &self.session);
+            state.resending.follow(event, &state.frames);
+            state.resending.is_guarded
         });
+        if is_guarded != was_guarded {
+            self.refresh_interception();
+        }
         self.intercept(session, event);
         self.listeners.notify(session, event);
     }
@@ -118,6 +136,10 @@ impl Tab {
                 let kind = match info.r#type.as_str() {
                     "iframe" => TargetKind::Frame,
                     "worker" => TargetKind::Worker,
+                    "service_worker" => {
+                        let worker = ServiceWorker { session: child, parent: session.clone(), url: info.url.clone() };
+                        return self.set_up_service_worker(state, worker);
+                    }
                     _ => return release(session, &child),
                 };
                 if kind == TargetKind::Frame {
@@ -132,6 +154,7 @@ impl Tab {
             Event::InspectorTargetCrashed(_) if *session == self.session => {
                 state.status = Status::Crashed { is_reported: false };
                 state.dialogs.abandon();
+                state.armed.end(PAGE_LEFT);
                 state.traffic = Default::default();
                 state.frames.remove_session(session);
                 session.fail_pending(&crashed());
@@ -169,6 +192,7 @@ pub fn release(parent: &Session, child: &Session) {
 /// The browser reports only the topmost of the targets that go together.
 fn remove_target(state: &mut State, session: &Session) {
     state.targets.remove(&session.id().cloned());
+    state.service_workers.remove(session);
     state.frames.remove_session(session);
     session.fail_pending(&Error::DocumentGone);
     let children = state.targets.values().filter(|target| target.parent.as_ref() == Some(session));
@@ -221,9 +245,13 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
         }
         Event::RuntimeBindingCalled(call) if call.name == BOOT_BINDING => match call.payload.as_str() {
             "download" => state.watches.record(Happening::DownloadAsked),
-            "chooser" if !state.awaits_chooser => state.watches.record(Happening::ChooserMissed),
+            "chooser" if !state.awaits_chooser => {
+                state.miss_files();
+                state.watches.record(Happening::ChooserMissed);
+            }
             payload => match payload.split_once(' ') {
                 Some(("app", url)) => state.watches.record(Happening::Requested { url: url.to_owned() }),
+                Some(("typed", report)) => crate::mask::remember_typed(report),
                 Some(("notice", text)) => state.notices.note(text),
                 _ => {}
             },
@@ -253,6 +281,7 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
             if frame.id == main.id {
                 state.watches.record(Happening::Committed { loader: frame.loader_id.clone(), url: main.url.clone() });
                 state.refs.forget_document();
+                state.armed.end(PAGE_LEFT);
             } else {
                 state.watches.record(Happening::FrameNavigated);
             }
@@ -290,6 +319,7 @@ fn abandon(state: &mut State, id: &FrameId) {
     let Some(frame) = state.frames.get_mut(id) else { return };
     let loader = frame.pending.take().and_then(|pending| pending.loader);
     if frame.parent.is_none() {
+        state.resending.is_asked_for = false;
         state.watches.record(Happening::Abandoned { loader });
     }
 }

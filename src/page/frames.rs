@@ -136,6 +136,13 @@ impl Frames {
         frames
     }
 
+    /// The address that `frame` has its origin from: a blank or written frame acts for the one that holds it.
+    pub(super) fn web_address_of<'a>(&'a self, frame: &'a Frame) -> Option<&'a str> {
+        let lineage = std::iter::successors(Some(frame), |frame| self.get(frame.parent.as_ref()?));
+        let mut addresses = lineage.take(self.children.len() + 1).map(|frame| frame.url.as_str());
+        addresses.find(|url| url.starts_with("http") || url.starts_with("blob:http"))
+    }
+
     pub fn context(&self, frame: &Frame, kind: ContextKind) -> Option<&Context> {
         self.contexts.iter().rfind(|c| c.frame == frame.id && c.kind == kind && c.session == frame.session)
     }

@@ -1,14 +1,15 @@
-//! Requests that wait for our word: documents, for the policy, and those whose password prompt we answer.
+//! Requests that wait for our word: documents, for the policy and for forms, and those that get headers or a password.
 
 use std::sync::Arc;
 
-use url::Url;
+use futures_util::future::join_all;
 
-use super::state::{Denials, State, Target, TargetKind};
+use super::resending::WAYS_ON;
+use super::state::{State, Target, TargetKind};
 use super::{Happening, Tab};
-use crate::cdp::Session;
 use crate::cdp::protocol::network::{ErrorReason, ResourceType};
 use crate::cdp::protocol::{Event, fetch, page};
+use crate::cdp::{self, Session};
 use crate::error::{Error, Result};
 use crate::sync::Locked;
 use crate::task::spawn;
@@ -47,7 +48,22 @@ impl Tab {
         }
     }
 
-    pub fn refresh_interception(&self) {
+    /// Catches up with headers, credentials or an offline switch that have changed.
+    pub fn follow_settings(&self) {
+        self.refresh_interception();
+        self.refresh_service_workers();
+    }
+
+    /// Waits until the page, and the service workers that it has announced by then, have heard of the settings.
+    pub async fn has_taken_settings(&self) -> Result<()> {
+        self.session.send(cdp::ping()).await?;
+        let asked: Vec<_> =
+            self.read(|state| state.service_workers.sessions().map(|it| it.send(cdp::ping())).collect());
+        join_all(asked).await;
+        Ok(())
+    }
+
+    pub(super) fn refresh_interception(&self) {
         self.update(|state| {
             for target in state.targets.values().cloned().collect::<Vec<_>>() {
                 if !self.start_intercepting(state, &target) && target.kind != TargetKind::Worker {
@@ -60,21 +76,23 @@ impl Tab {
     /// Returns whether there is anything to intercept.
     pub(super) fn start_intercepting(&self, state: &mut State, target: &Target) -> bool {
         state.intercepts_documents = !self.environment.gate.is_open();
-        let has_credentials = self.environment.emulation.locked().credentials.is_some();
-        let sees_all = has_credentials || state.has_met_challenge;
-        let wanted = target.kind != TargetKind::Worker && (state.intercepts_documents || sees_all);
+        let secrets = &self.environment.emulation.locked().secrets;
+        let sees_all = secrets.credentials.sites().next().is_some() || state.has_met_challenge;
+        // The prompt for a password takes the tab's input, and without a window nobody can close it.
+        let is_headless = self.environment.is_headless;
+        let kinds = match (sees_all, state.intercepts_documents) {
+            (true, _) => &[None][..],
+            (false, true) if is_headless => &[Some(ResourceType::Document), Some(ResourceType::XHR)],
+            (false, by_policy) if by_policy || state.resending.is_guarded => &[Some(ResourceType::Document)],
+            (false, _) => &[],
+        };
+        let by_kind = kinds.iter().map(|&resource_type| fetch::RequestPattern { resource_type, ..Default::default() });
+        let by_url = |url| fetch::RequestPattern { url_pattern: Some(url), ..Default::default() };
+        let patterns: Vec<_> = by_kind.chain(secrets.url_patterns().into_iter().map(by_url)).collect();
+        let wanted = target.kind != TargetKind::Worker && !patterns.is_empty();
         if wanted {
-            // The prompt for a password takes the tab's input, and without a window nobody can close it.
-            let is_headless = self.environment.is_headless;
-            let kinds = match (sees_all, is_headless) {
-                (true, _) => &[None][..],
-                (false, true) => &[Some(ResourceType::Document), Some(ResourceType::XHR)],
-                (false, false) => &[Some(ResourceType::Document)],
-            };
-            let patterns =
-                kinds.iter().map(|&resource_type| fetch::RequestPattern { resource_type, ..Default::default() });
             let handle_auth_requests = Some(sees_all || is_headless);
-            target.session.post(fetch::Enable { patterns: Some(patterns.collect()), handle_auth_requests });
+            target.session.post(fetch::Enable { patterns: Some(patterns), handle_auth_requests });
         }
         wanted
     }
@@ -102,65 +120,56 @@ impl Tab {
             Event::FetchRequestPaused(paused) => {
                 // In someone else's tab, only what our operations start is held to the policy.
                 let is_guarded = self.read(|state| state.ours || !state.watches.is_empty());
-                if is_guarded && paused.resource_type == ResourceType::Document {
+                if !is_guarded || paused.resource_type != ResourceType::Document {
+                    self.let_through(session, paused);
+                } else if !self.stop_resending(session, paused) {
                     spawn(Arc::clone(self).judge_document(session.clone(), paused.clone()));
-                } else {
-                    session
-                        .post(fetch::ContinueRequest { request_id: paused.request_id.clone(), ..Default::default() });
                 }
             }
             Event::FetchAuthRequired(challenge) => session.post(fetch::ContinueWithAuth {
                 request_id: challenge.request_id.clone(),
-                auth_challenge_response: self.answer(challenge),
+                auth_challenge_response: self.answer(session, challenge),
             }),
             _ => {}
         }
     }
 
-    async fn judge_document(self: Arc<Self>, session: Session, paused: fetch::RequestPaused) {
-        let request_id = paused.request_id;
-        let Some(error) = self.refusal_of(&paused.request.url).await else {
-            return session.post(fetch::ContinueRequest { request_id, ..Default::default() });
-        };
-        self.update(|state| {
-            state.logs.explain_failure(paused.network_id.as_ref(), format!("blocked by policy: {error}"));
+    fn let_through(&self, session: &Session, paused: &fetch::RequestPaused) {
+        let (request_id, headers) = (paused.request_id.clone(), self.headers_for(session, paused));
+        session.post(fetch::ContinueRequest { request_id, headers, ..Default::default() });
+    }
+
+    /// Stops a reload that would send a form again, whoever began it. Returns whether it did.
+    fn stop_resending(&self, session: &Session, paused: &fetch::RequestPaused) -> bool {
+        let is_stopped = self.update(|state| {
             let in_main_frame = paused.frame_id == state.frames.main().id;
-            if in_main_frame {
-                state.denials = Denials { count: state.denials.count + 1, latest: Some(error.clone()) };
+            // At a window, the browser asks the person who reloads.
+            let is_ours = self.environment.is_headless || state.holds > 0 || !state.watches.is_empty();
+            if !is_ours || !state.resending.forbids(paused, in_main_frame) {
+                return false;
             }
-            state.watches.record(Happening::Denied { error, in_main_frame });
+            state.logs.explain_failure(paused.network_id.as_ref(), "stopped: it would send a form again".into());
+            if in_main_frame {
+                state.watches.record(Happening::ResendStopped);
+                state.withhold(format!("a reload was stopped, as it would send the page's form again; {WAYS_ON}"));
+            } else {
+                state.withhold("a frame's reload was stopped, as it would send the frame's form again".into());
+            }
+            true
         });
+        if is_stopped {
+            session
+                .post(fetch::FailRequest { request_id: paused.request_id.clone(), error_reason: ErrorReason::Aborted });
+        }
+        is_stopped
+    }
+
+    async fn judge_document(self: Arc<Self>, session: Session, paused: fetch::RequestPaused) {
+        let Some(error) = self.refusal_of(&paused.request.url).await else {
+            return self.let_through(&session, &paused);
+        };
+        self.note_refusal(&paused, error);
         // Any other reason would replace the page with an error page.
-        session.post(fetch::FailRequest { request_id, error_reason: ErrorReason::Aborted });
-    }
-
-    /// Lets a site that the caller has named have the credentials, if any are set.
-    pub fn entrust(&self, url: &str) {
-        if let Some(credentials) = &mut self.environment.emulation.locked().credentials {
-            credentials.entrust_to(url);
-        }
-    }
-
-    /// Credentials go only to a site that was entrusted with them, while the tab shows it or is going to it, and only
-    /// once a request.
-    fn answer(&self, challenge: &fetch::AuthRequired) -> fetch::AuthChallengeResponse {
-        use fetch::AuthChallengeResponseResponse::{CancelAuth, ProvideCredentials};
-        let origin_of = |url: &str| Url::parse(url).ok().map(|url| url.origin());
-        let is_due = self.update(|state| {
-            let main = state.frames.main();
-            let is_navigation = challenge.resource_type == ResourceType::Document && challenge.frame_id == main.id;
-            (is_navigation || origin_of(&challenge.request.url) == origin_of(&main.url))
-                && challenge.auth_challenge.source != Some(fetch::AuthChallengeSource::Proxy)
-                && state.traffic.is_first_challenge(&challenge.request_id)
-        });
-        let credentials = self.environment.emulation.locked().credentials.clone();
-        match credentials.filter(|credentials| is_due && credentials.are_for(&challenge.request.url)) {
-            Some(credentials) => fetch::AuthChallengeResponse {
-                response: ProvideCredentials,
-                username: Some(credentials.username),
-                password: Some(credentials.password),
-            },
-            None => fetch::AuthChallengeResponse { response: CancelAuth, ..Default::default() },
-        }
+        session.post(fetch::FailRequest { request_id: paused.request_id, error_reason: ErrorReason::Aborted });
     }
 }

@@ -6,10 +6,13 @@ use super::logs::{clipped, true_cause};
 use super::{Happening, Tab, Watch};
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::network::{LoaderId, ResourceType};
+use crate::sync::Locked;
 
 /// The schemes that the browser shows itself. It would hand any other to an app.
 const SHOWN_SCHEMES: [&str; 10] =
     ["http", "https", "about", "blob", "data", "file", "filesystem", "javascript", "view-source", "devtools"];
+
+const MOST_WITHHELD: usize = 4;
 
 /// Empty if all is well.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -27,6 +30,9 @@ pub struct Landing {
     /// An address that the page wanted an app to open.
     #[serde(skip_serializing_if = "Option::is_none")]
     app_link: Option<String>,
+    /// What the caller may have expected the page to get, and why it did not.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    withheld: Vec<String>,
 }
 
 /// The error statuses of a tab's latest documents. A response comes before its document does.
@@ -81,7 +87,23 @@ impl Watch {
     /// Of what has happened since the watch began.
     pub fn landing(&self) -> Landing {
         let of_page = if self.navigated() { self.tab.landing() } else { self.landing_of_frame().unwrap_or_default() };
-        Landing { app_link: self.app_link(), ..of_page }
+        Landing { app_link: self.app_link(), withheld: self.withheld(of_page.http_status), ..of_page }
+    }
+
+    fn withheld(&self, status: Option<i64>) -> Vec<String> {
+        self.tab.read(|state| {
+            let told = self.seen_in(state).filter_map(|happening| match happening {
+                Happening::Withheld(what) => Some(what.clone()),
+                _ => None,
+            });
+            let mut lines: Vec<_> = told.take(MOST_WITHHELD).collect();
+            lines.dedup();
+            if self.navigated_in(state) {
+                lines
+                    .extend(self.tab.environment.emulation.locked().secrets.reminder(&state.frames.main().url, status));
+            }
+            lines
+        })
     }
 
     /// Of the frame that the action was aimed at, if that has a new document.

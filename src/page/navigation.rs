@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::resending::{self, WAYS_ON};
 use super::{Happening, LoadState, State, Status, Tab, Watch};
 use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page;
@@ -10,10 +11,13 @@ use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::on_drop::OnDrop;
 use crate::snapshot::quoted;
+use crate::sync::Locked;
 
 /// The server did answer: with an error status and no body, or by asking for a password.
 const HTTP_ERRORS: [&str; 2] = ["net::ERR_HTTP_RESPONSE_CODE_FAILURE", "net::ERR_INVALID_AUTH_CREDENTIALS"];
 const ABORTED: &str = "net::ERR_ABORTED";
+const CACHE_MISS: &str = "net::ERR_CACHE_MISS";
+const DISCONNECTED: &str = "net::ERR_INTERNET_DISCONNECTED";
 const ERROR_PAGE_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
@@ -22,7 +26,10 @@ pub enum Destination<'a> {
     Url(&'a str),
     /// This many entries forward, or back if negative.
     History(i64),
+    /// Refused if it would send a form again.
     Reload,
+    /// A reload that may.
+    Resend,
 }
 
 #[derive(Debug, PartialEq)]
@@ -48,7 +55,8 @@ impl Tab {
             match to {
                 Destination::Url(url) => self.go_to_url(url, &watch).await,
                 Destination::History(steps) => self.go_through_history(steps, &watch).await,
-                Destination::Reload => self.reload(&watch).await,
+                Destination::Reload => self.reload(false, &watch).await,
+                Destination::Resend => self.reload(true, &watch).await,
             }
         });
         let arrival = deadline.run("the server to answer; the tab stays where it was", departure).await;
@@ -114,10 +122,21 @@ impl Tab {
         self.arrived()
     }
 
-    async fn reload(&self, watch: &Watch) -> Result<Arrival> {
+    async fn reload(&self, may_resend: bool, watch: &Watch) -> Result<Arrival> {
+        match self.read(|state| state.resending.main_was_posted) {
+            Some(true) if !may_resend => return Err(resending::refusal()),
+            // Only the request can tell.
+            None if !may_resend => {
+                self.update(|state| state.resending.is_guarded = true);
+                self.refresh_interception();
+            }
+            _ => {}
+        }
+        self.update(|state| state.resending.is_asked_for = may_resend);
         self.session.post(page::Reload::default());
         let ended = |happening: &Happening| match happening {
             Happening::Committed { .. } => Some(Ok(())),
+            Happening::ResendStopped => Some(Err(resending::refusal())),
             Happening::Abandoned { .. } => Some(Err(cancelled())),
             _ => None,
         };
@@ -137,7 +156,16 @@ impl Tab {
 
     fn network_failure(&self, cause: &str) -> Error {
         let cause = super::logs::true_cause(cause, &self.url(), &self.environment.gate);
-        Error::Failed(format!("the page could not be loaded: {cause}"))
+        let advice = match &*cause {
+            CACHE_MISS if self.read(|state| state.resending.main_was_posted == Some(true)) => {
+                format!("; it was the answer to a form, which the browser has not kept; {WAYS_ON}")
+            }
+            DISCONNECTED if self.environment.emulation.locked().is_offline() => {
+                "; the offline setting is on, until `tabhand set offline off`".to_owned()
+            }
+            _ => String::new(),
+        };
+        Error::Failed(format!("the page could not be loaded: {cause}{advice}"))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Weak;
 
+use super::armed::Armed;
 use super::dialogs::Dialogs;
 use super::drawing::Demand;
 use super::element::RefNumbers;
@@ -14,7 +15,9 @@ use super::logs::Logs;
 use super::mishaps::Mishaps;
 use super::network::Traffic;
 use super::read::Notices;
+use super::resending::Resending;
 use super::screencast::Capture;
+use super::service_workers::ServiceWorkers;
 use super::watch::Watches;
 use crate::cdp::Session;
 use crate::cdp::protocol::target::SessionId;
@@ -57,6 +60,7 @@ pub struct State {
     pub status: Status,
     pub frames: Frames,
     pub dialogs: Dialogs,
+    pub armed: Armed,
     pub logs: Logs,
     pub traffic: Traffic,
     pub watches: Watches,
@@ -71,6 +75,8 @@ pub struct State {
     pub(super) capture: Weak<Capture>,
     pub(super) drawing: Demand,
     pub(super) targets: HashMap<Option<SessionId>, Target>,
+    pub(super) service_workers: ServiceWorkers,
+    pub(super) resending: Resending,
     pub(super) refs: RefNumbers,
     pub(super) mouse: Mouse,
     pub(super) emulation: TabEmulation,
@@ -92,6 +98,7 @@ impl State {
             status: Status::Open,
             frames,
             dialogs: Dialogs::default(),
+            armed: Armed::default(),
             logs: Logs::default(),
             traffic: Traffic::default(),
             watches: Watches::default(),
@@ -104,6 +111,8 @@ impl State {
             capture: Weak::new(),
             drawing: Demand::default(),
             targets: HashMap::new(),
+            service_workers: ServiceWorkers::default(),
+            resending: Resending::default(),
             refs: RefNumbers::default(),
             mouse: Mouse::default(),
             emulation: TabEmulation::default(),

@@ -50,6 +50,7 @@ impl Tab {
         });
         tab.update(|state| {
             state.ours = tab.environment.ownership == Ownership::Managed;
+            state.emulation = tab.environment.emulation.locked().take_back(&tab.target_id);
             tab.add_target(state, session, TargetKind::Page, None);
         });
         tab
@@ -185,7 +186,10 @@ impl Tab {
 
     /// Comes before `mark_closed`, if it is not the target itself that closed.
     pub fn mark_cut_off(&self) {
-        self.update(|state| state.is_cut_off = true);
+        self.update(|state| {
+            state.is_cut_off = true;
+            self.environment.emulation.locked().set_aside(&self.target_id, &state.emulation);
+        });
     }
 
     pub async fn closed(&self) {

@@ -52,6 +52,10 @@ pub enum Happening {
     Download(super::Download),
     /// A file input was clicked while no upload waited for it.
     ChooserMissed,
+    /// A reload of the main frame was stopped, as it would have sent a form again.
+    ResendStopped,
+    /// Says what was kept from the page, and why.
+    Withheld(String),
 }
 
 /// The happenings of each live `Watch`.

@@ -7,7 +7,7 @@ fn settings_reach_a_cross_site_frame_that_comes_later() {
     let fixture = Fixture::with_config(json!({}));
     let tab = fixture.api.open("about:blank");
     for (name, body) in [
-        ("headers", json!({ "headers": { "X-Debug": "1", "X-Dropped": 2 } })),
+        ("headers", json!({ "headers": { "X-Debug": "1", "X-Number": 2 } })),
         ("media", json!({ "colorScheme": "dark" })),
         ("timezone", json!({ "timezoneId": "Asia/Tokyo" })),
         ("locale", json!({ "locale": "de-DE" })),
@@ -23,8 +23,9 @@ fn settings_reach_a_cross_site_frame_that_comes_later() {
     tab.post("/navigate", json!({ "url": outer }));
 
     assert_eq!(fixture.site.wait_for_reports(1), [json!([true, -540, "1,5", "de-DE", true])]);
-    let headers = &fixture.site.requests("/report")[0].headers;
-    assert_eq!((headers["x-debug"].as_str(), headers.get("x-dropped")), ("1", None));
+    let headers = &fixture.site.requests("/page-1")[0].headers;
+    assert_eq!([&headers["x-debug"], &headers["x-number"]], ["1", "2"]);
+    assert!(!fixture.site.requests("/report")[0].headers.contains_key("x-debug"));
 }
 
 #[test]
@@ -75,6 +76,9 @@ fn credentials_follow_no_redirect_or_script_to_a_site_that_was_not_named() {
     assert_eq!(tab.eval("fetch('/guard').then(reply => reply.status)"), 401);
     tab.post("/navigate", json!({ "url": format!("{hop}?{guard}") }));
     assert!(site.requests("/guard").len() >= 3 && !was_offered());
+    tab.post("/navigate", json!({ "url": guard }));
+    assert!(!was_offered());
+    tab.post("/set/credentials", json!({ "username": "user", "password": "secret" }));
     tab.post("/navigate", json!({ "url": guard }));
     assert!(was_offered());
 }

@@ -1,0 +1,151 @@
+//! `/set/headers` and `/set/credentials`: what is sent to some sites, and to no other.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+use super::fields::Verbatim;
+use super::{Context, Fields, Method, Nature, OnTab, Operation};
+use crate::browser::Browser;
+use crate::cdp::protocol::fetch::HeaderEntry;
+use crate::deadline::Deadline;
+use crate::error::{Error, Result};
+use crate::page::sites::{BySite, Home, Site};
+use crate::page::{Credentials, SiteSecrets, Tab};
+use crate::sync::Locked;
+
+/// A page that takes longer is busy, and gets the change before anything that is sent to it later.
+const TIME_TO_TAKE: Duration = Duration::from_secs(2);
+/// The browser fails every request that is given one of these, or a `Proxy-` header.
+const BROWSERS_OWN: [&str; 9] =
+    ["content-length", "cookie2", "host", "keep-alive", "set-cookie", "te", "trailer", "transfer-encoding", "upgrade"];
+
+/// One site, or a list. None means the tab's, or else the next that is opened.
+#[derive(Default, Serialize)]
+pub struct Sites(pub Vec<String>);
+
+impl<'de> Deserialize<'de> for Sites {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let names = match Value::deserialize(deserializer)? {
+            Value::Null => Vec::new(),
+            Value::Array(names) => names,
+            name => vec![name],
+        };
+        let names = names.iter().map(|name| Some(name.as_str()?.trim().to_owned())).collect::<Option<_>>();
+        names.map(Self).ok_or_else(|| serde::de::Error::custom("must be a URL or a host, or a list of them"))
+    }
+}
+
+#[derive(Serialize)]
+pub struct Recipients {
+    /// Those that got what was set. Empty if it waits for the next site that is opened.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    sites: Option<Vec<String>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct SetHeaders {
+    pub headers: Fields,
+    #[serde(default)]
+    pub site: Sites,
+}
+
+impl Operation for SetHeaders {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/set/headers";
+    const NATURE: Nature = Nature::Setting;
+    type Reply = OnTab<Recipients>;
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let headers = self.headers.into_iter().map(header).collect::<Result<Vec<_>>>()?;
+        headers.iter().for_each(|header| crate::mask::remember_header(&header.name, &header.value));
+        let headers = (!headers.is_empty()).then_some(headers);
+        entrust(cx, headers, self.site, |secrets| {
+            secrets.owes_reminder = true;
+            &mut secrets.headers
+        })
+        .await
+    }
+}
+
+fn header((name, value): (String, Value)) -> Result<HeaderEntry> {
+    let refusal = |why: &str| Err(Error::Invalid(format!("the header {name:?} cannot be set: {why}")));
+    let value = match value {
+        Value::String(text) => text,
+        Value::Number(_) | Value::Bool(_) => value.to_string(),
+        _ => return refusal("a value is a string, a number, true or false"),
+    };
+    let is_of_token = |byte: u8| byte.is_ascii_graphic() && !br#""(),/:;<=>?@[\]{}"#.contains(&byte);
+    if name.is_empty() || !name.bytes().all(is_of_token) || value.contains(['\0', '\r', '\n']) {
+        return refusal("a name has no blank or colon, and a value no line break");
+    }
+    let lower = name.to_ascii_lowercase();
+    if BROWSERS_OWN.contains(&lower.as_str()) || lower.starts_with("proxy-") {
+        return refusal("the browser keeps it to itself; leave it out");
+    }
+    Ok(HeaderEntry { name, value })
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SetCredentials {
+    pub username: Option<String>,
+    pub password: Verbatim,
+    pub clear: bool,
+    pub site: Sites,
+}
+
+impl Operation for SetCredentials {
+    const METHOD: Method = Method::Post;
+    const PATH: &'static str = "/set/credentials";
+    const NATURE: Nature = Nature::Setting;
+    type Reply = OnTab<Recipients>;
+
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let credentials = match (self.clear, self.username) {
+            (true, None) if self.password.0.is_empty() => None,
+            (false, Some(username)) => Some(Credentials { username, password: self.password.0 }),
+            _ => return Err(Error::Invalid("give either a username and a password, or clear".into())),
+        };
+        credentials.iter().for_each(|it| crate::mask::remember_credentials(&it.username, &it.password));
+        entrust(cx, credentials, self.site, |secrets| &mut secrets.credentials).await
+    }
+}
+
+/// No value takes away what the named sites have, or what any has if none is named.
+async fn entrust<T>(
+    cx: &Context,
+    value: Option<T>,
+    Sites(names): Sites,
+    store: fn(&mut SiteSecrets) -> &mut BySite<T>,
+) -> Result<OnTab<Recipients>> {
+    let named = names.iter().map(|name| Site::named(name)).collect::<Result<Vec<_>>>()?;
+    let (browser, tab) = (cx.browser().await?, cx.tab_anywhere().await?);
+    let url = tab.url();
+    let is_denied = matches!(tab.check_shown(&url).await, Err(Error::NavigationBlocked(_)));
+    let home = match Site::of(&url).filter(|_| !is_denied) {
+        Some(site) => Home::At(site),
+        None => Home::Next { session: cx.session().map(|session| session.name.clone()) },
+    };
+    let mut sites = None;
+    {
+        let mut shared = tab.environment.emulation.locked();
+        let values = store(&mut shared.secrets);
+        match value {
+            Some(value) => sites = Some(values.set(value, named, home)?.iter().map(Site::to_string).collect()),
+            None if named.is_empty() => *values = BySite::default(),
+            None => values.remove(&named),
+        }
+    }
+    spread(&browser, &tab).await;
+    Ok(OnTab::with(&tab, Recipients { sites }))
+}
+
+/// Has every tab that shares the settings of `tab` catch up with them. Only `tab` is waited for: another may be frozen.
+pub(super) async fn spread(browser: &Browser, tab: &Tab) {
+    let neighbours = browser.tabs().into_iter().filter(|other| Arc::ptr_eq(&other.environment, &tab.environment));
+    neighbours.for_each(|neighbour| neighbour.follow_settings());
+    Deadline::after(TIME_TO_TAKE).within(tab.unless_interrupted(tab.has_taken_settings())).await;
+}

@@ -1,0 +1,73 @@
+//! Keeps a reload from sending a form again, which the browser would do without asking.
+
+use std::collections::VecDeque;
+
+use super::frames::Frames;
+use super::logs::push_bounded;
+use crate::cdp::protocol::network::LoaderId;
+use crate::cdp::protocol::page::{FrameStartedNavigatingNavigationType, NavigatedWithinDocumentNavigationType};
+use crate::cdp::protocol::{Event, fetch};
+use crate::error::Error;
+
+/// The main frame's document is known apart from these, however many frames come and go.
+const LOADS_KEPT: usize = 64;
+
+pub(super) const WAYS_ON: &str = "`tabhand reload --resend` sends it again, and navigating to the address, less any #part, \
+                                  loads it without the form";
+
+#[derive(Default)]
+pub struct Resending {
+    /// Whether the last hop of each recent load had a body to send.
+    loads: VecDeque<(LoaderId, bool)>,
+    reloads: VecDeque<LoaderId>,
+    /// `None` for a document whose request we did not see, as one from before we attached.
+    pub(super) main_was_posted: Option<bool>,
+    /// Whether requests for documents are held, so that one which repeats a form can be stopped.
+    pub(super) is_guarded: bool,
+    /// The caller has asked for the main frame's form to go again.
+    pub(super) is_asked_for: bool,
+}
+
+impl Resending {
+    pub(super) fn follow(&mut self, event: &Event, frames: &Frames) {
+        use FrameStartedNavigatingNavigationType::{Reload, ReloadBypassingCache};
+        match event {
+            Event::NetworkRequestWillBeSent(sent) if sent.request_id.0 == sent.loader_id.0 => {
+                push_bounded(&mut self.loads, (sent.loader_id.clone(), sent.request.method != "GET"), LOADS_KEPT);
+            }
+            Event::PageFrameStartedNavigating(started)
+                if matches!(started.navigation_type, Reload | ReloadBypassingCache) =>
+            {
+                push_bounded(&mut self.reloads, started.loader_id.clone(), LOADS_KEPT);
+            }
+            Event::PageFrameNavigated(navigated) => {
+                let load = self.loads.iter().rfind(|(loader, _)| *loader == navigated.frame.loader_id);
+                let was_posted = load.map(|(_, was_posted)| *was_posted);
+                if navigated.frame.id == frames.main().id {
+                    (self.main_was_posted, self.is_guarded, self.is_asked_for) = (was_posted, false, false);
+                }
+                self.is_guarded |= was_posted == Some(true);
+            }
+            // The browser then forgets the form, which is how some sites make a reload safe.
+            Event::PageNavigatedWithinDocument(moved)
+                if moved.frame_id == frames.main().id
+                    && moved.navigation_type == NavigatedWithinDocumentNavigationType::HistoryApi =>
+            {
+                self.main_was_posted.take_if(|was_posted| *was_posted);
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether this request for a document repeats a form unasked.
+    pub(super) fn forbids(&self, paused: &fetch::RequestPaused, in_main_frame: bool) -> bool {
+        let is_reload = paused.network_id.as_ref().is_some_and(|id| self.reloads.iter().any(|loader| loader.0 == id.0));
+        is_reload && paused.request.method != "GET" && !(in_main_frame && self.is_asked_for)
+    }
+}
+
+pub(super) fn refusal() -> Error {
+    Error::Conflict(format!(
+        "this page is the answer to a form, and a reload would repeat what that did, such as an order; {WAYS_ON}"
+    ))
+}

@@ -1,0 +1,139 @@
+//! Which of a tab's requests get the headers and the password that a caller has set.
+
+use super::sites::{BySite, Entrusted, Site};
+use super::{Frame, State, Tab};
+use crate::cdp::Session;
+use crate::cdp::protocol::fetch::{self, HeaderEntry};
+use crate::cdp::protocol::network::{Request, ResourceType};
+use crate::cdp::protocol::page::FrameId;
+use crate::sync::Locked;
+
+const SITES_TOLD: usize = 3;
+
+#[derive(Clone)]
+pub struct Credentials {
+    pub username: String,
+    pub password: String,
+}
+
+#[derive(Default)]
+pub struct SiteSecrets {
+    pub headers: BySite<Vec<HeaderEntry>>,
+    pub credentials: BySite<Credentials>,
+    /// The caller has yet to hear that a page went without the headers.
+    pub owes_reminder: bool,
+}
+
+impl SiteSecrets {
+    /// For the requests that may get headers.
+    pub(super) fn url_patterns(&self) -> Vec<String> {
+        let origins = self.headers.sites().flat_map(Site::origins);
+        origins.map(|origin| format!("{}/*", origin.ascii_serialization())).collect()
+    }
+
+    /// Why the page at `url`, which came with `status`, may not be what the caller expected.
+    pub(super) fn reminder(&mut self, url: &str, status: Option<i64>) -> Option<String> {
+        let here = Site::of(url)?;
+        let lacks_credentials = status == Some(401) && self.credentials.get(url).is_none();
+        let lacks_headers = match status {
+            Some(401 | 403) => self.headers.get(url).is_none(),
+            _ => self.owes_reminder && !self.headers.trusts(url),
+        };
+        let of_credentials = owners(&self.credentials).filter(|_| lacks_credentials).map(|it| ("credentials", it));
+        let (what, owners) =
+            of_credentials.or_else(|| Some(("headers", owners(&self.headers).filter(|_| lacks_headers)?)))?;
+        self.owes_reminder &= what != "headers";
+        Some(format!(
+            "this site did not get the {what} that are set for {owners}; if it should, the user can run `tabhand set \
+             {what}` with `--site {here}`"
+        ))
+    }
+}
+
+fn owners<T>(values: &BySite<T>) -> Option<String> {
+    let mut names: Vec<_> = values.sites().take(SITES_TOLD).map(Site::to_string).collect();
+    names.extend(values.sites().nth(SITES_TOLD).map(|_| "others".to_owned()));
+    (!names.is_empty()).then(|| names.join(", "))
+}
+
+/// A request that is held, and what is known of who makes it.
+struct Asking<'a> {
+    session: &'a Session,
+    request: &'a Request,
+    frame: &'a FrameId,
+    kind: ResourceType,
+}
+
+impl Asking<'_> {
+    /// A third party's page must not act on a site with the caller's authority. It can only lead the tab there.
+    fn is_due<T>(&self, secret: &Entrusted<T>, state: &State) -> bool {
+        let header = |name: &str| self.request.headers.iter().find(|(it, _)| it.eq_ignore_ascii_case(name))?.1.as_str();
+        let claimed: Vec<_> = ["origin", "referer"].into_iter().filter_map(header).collect();
+        if claimed.iter().any(|page| secret.trusts(page)) {
+            return true;
+        }
+        if let Some(url) = state.service_workers.url_of(self.session) {
+            return secret.trusts(url);
+        }
+        let Some(frame) = state.frames.get(self.frame) else { return false };
+        let is_get = self.request.method == "GET";
+        let parent = |frame: &Frame| state.frames.get(frame.parent.as_ref()?);
+        let asker = match (self.kind, parent(frame)) {
+            (ResourceType::Document, None) if is_get => return true,
+            (ResourceType::Document, Some(parent)) if is_get => parent,
+            // A new document's first requests can overtake the news of it.
+            _ if is_get && claimed.is_empty() && frame.pending.as_ref().is_some_and(|it| it.loader.is_some()) => {
+                return true;
+            }
+            _ => frame,
+        };
+        state.frames.web_address_of(asker).is_some_and(|page| secret.trusts(page))
+    }
+}
+
+impl Tab {
+    /// Gives what waits for a site to the one that a caller opens here. Returns whether there was any.
+    pub fn entrust(&self, url: &str, opener: Option<&str>) -> bool {
+        let secrets = &mut self.environment.emulation.locked().secrets;
+        Site::of(url)
+            .is_some_and(|site| secrets.headers.settle(&site, opener) | secrets.credentials.settle(&site, opener))
+    }
+
+    /// All the headers that a request is to have, if it gets any of ours. They hold for this hop of a redirect only.
+    pub(super) fn headers_for(&self, session: &Session, paused: &fetch::RequestPaused) -> Option<Vec<HeaderEntry>> {
+        let asking = Asking { session, request: &paused.request, frame: &paused.frame_id, kind: paused.resource_type };
+        let ours = self.read(|state| {
+            let shared = self.environment.emulation.locked();
+            let secret = shared.secrets.headers.get(&paused.request.url)?;
+            asking.is_due(secret, state).then(|| secret.value.clone())
+        })?;
+        let is_replaced = |name: &str| ours.iter().any(|header| header.name.eq_ignore_ascii_case(name));
+        let own = paused.request.headers.iter().filter(|(name, _)| !is_replaced(name));
+        let own =
+            own.filter_map(|(name, value)| Some(HeaderEntry { name: name.clone(), value: value.as_str()?.into() }));
+        Some(own.chain(ours.iter().cloned()).collect())
+    }
+
+    /// A password is offered once a request, and never to a proxy.
+    pub(super) fn answer(&self, session: &Session, challenge: &fetch::AuthRequired) -> fetch::AuthChallengeResponse {
+        use fetch::AuthChallengeResponseResponse::{CancelAuth, ProvideCredentials};
+        let fetch::AuthRequired { request, frame_id: frame, resource_type: kind, .. } = challenge;
+        let asking = Asking { session, request, frame, kind: *kind };
+        let credentials = self.update(|state| {
+            let shared = self.environment.emulation.locked();
+            let secret = shared.secrets.credentials.get(&request.url)?;
+            let is_due = challenge.auth_challenge.source != Some(fetch::AuthChallengeSource::Proxy)
+                && asking.is_due(secret, state)
+                && state.traffic.is_first_challenge(&challenge.request_id);
+            is_due.then(|| secret.value.clone())
+        });
+        match credentials {
+            Some(Credentials { username, password }) => fetch::AuthChallengeResponse {
+                response: ProvideCredentials,
+                username: Some(username),
+                password: Some(password),
+            },
+            None => fetch::AuthChallengeResponse { response: CancelAuth, ..Default::default() },
+        }
+    }
+}
