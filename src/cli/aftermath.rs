@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::output::inline;
 use super::{Invocation, Output, Printed};
 use crate::ops::act::{Act, Action};
-use crate::wire::reply::{downloads, failed_steps, items, remarks};
+use crate::wire::reply::{downloads, failed_steps, hold_up, is_held_up, items, remarks};
 
 impl Invocation {
     pub fn act(&self, action: Action, success: impl Into<String>) -> Printed {
@@ -20,9 +20,9 @@ impl Invocation {
 
 /// `success` is said only if nothing cut the work short.
 pub fn report(reply: Value, success: String) -> Output {
-    let failure = failure(&reply);
-    let verdict = || blocking_dialogs(&reply).or_else(|| abort(&reply["aborted"])).unwrap_or(success);
-    let mut lines: Vec<_> = failure.is_none().then(verdict).into_iter().chain(remarks(&reply)).collect();
+    let failure = shortfall(&reply);
+    let verdict = blocking_dialogs(&reply).or(failure.is_none().then_some(success));
+    let mut lines: Vec<_> = verdict.into_iter().chain(remarks(&reply)).collect();
     match reply["changes"].as_str() {
         Some(changes) => lines.push(changes.to_owned()),
         None => lines.extend(downloads(&reply)),
@@ -30,20 +30,25 @@ pub fn report(reply: Value, success: String) -> Output {
     Output { failure, ..Output::new(reply, lines.join("\n")) }
 }
 
+/// The dialogs that the work led to. Those that kept it from being done are in its `shortfall`.
 pub fn blocking_dialogs(reply: &Value) -> Option<String> {
-    if reply["blockedByDialog"] != true {
-        return None;
-    }
+    (reply["blockedByDialog"] == true && !is_held_up(reply)).then(|| dialogs(reply))
+}
+
+fn dialogs(reply: &Value) -> String {
     let pending = items(&reply["browserState"]["dialogs"]["pending"]).iter().map(|dialog| {
         format!("blocked by dialog {}, {}: {}\n", inline(&dialog["id"]), inline(&dialog["type"]), dialog["message"])
     });
-    Some(format!("{}answer it with `tabhand dialog --accept` or `--dismiss`", pending.collect::<String>()))
+    format!("{}answer it with `tabhand dialog --accept` or `--dismiss`", pending.collect::<String>())
 }
 
-fn failure(reply: &Value) -> Option<String> {
+/// What the reply says was not done.
+pub fn shortfall(reply: &Value) -> Option<String> {
     let failed: Vec<_> =
         failed_steps(reply).map(|(number, error)| format!("action {number}: {}", inline(error))).collect();
-    (!failed.is_empty()).then(|| format!("batch failed: {}", failed.join("; ")))
+    let failed = (!failed.is_empty()).then(|| format!("batch failed: {}", failed.join("; ")));
+    let held_up = hold_up(reply).map(|how_much| format!("{how_much}\n{}", dialogs(reply)));
+    [failed, abort(&reply["aborted"]), held_up].into_iter().flatten().reduce(|first, next| format!("{first}\n{next}"))
 }
 
 fn abort(aborted: &Value) -> Option<String> {

@@ -23,6 +23,7 @@ pub struct Extension {
 
 impl Command for Extension {
     const SCOPE: Scope = Scope::Machine;
+    const ALSO_TAKES: &[&str] = &["--browser-profile"];
 
     fn run(self, cli: &Invocation) -> Printed {
         self.command.run(cli)
@@ -38,6 +39,7 @@ struct Path {}
 
 impl Command for Path {
     const SCOPE: Scope = Scope::Machine;
+    const ALSO_TAKES: &[&str] = &["--browser-profile"];
 
     fn run(self, cli: &Invocation) -> Printed {
         cli.home.prepare()?;
@@ -57,6 +59,7 @@ struct Pair {
 
 impl Command for Pair {
     const SCOPE: Scope = Scope::Machine;
+    const ALSO_TAKES: &[&str] = &["--browser-profile"];
 
     fn run(self, cli: &Invocation) -> Printed {
         let (profile, home) = (profile(cli)?, &cli.home);
@@ -78,6 +81,7 @@ struct Status {}
 
 impl Command for Status {
     const SCOPE: Scope = Scope::Machine;
+    const ALSO_TAKES: &[&str] = &["--browser-profile"];
 
     fn run(self, cli: &Invocation) -> Printed {
         Ok(report(progress(cli, &profile(cli)?, true)?))
@@ -91,6 +95,7 @@ struct Unpair {}
 
 impl Command for Unpair {
     const SCOPE: Scope = Scope::Machine;
+    const ALSO_TAKES: &[&str] = &["--browser-profile"];
 
     fn run(self, cli: &Invocation) -> Printed {
         let profile = profile(cli)?;

@@ -33,7 +33,7 @@ pub struct Wait {
     #[argh(option, arg_name = "glob")]
     url: Option<String>,
     /// load, domcontentloaded or networkidle
-    #[argh(option, arg_name = "state", from_str_fn(load_state))]
+    #[argh(option, arg_name = "state", from_str_fn(choice))]
     load: Option<LoadState>,
     /// this JavaScript gives a truthy value
     #[argh(option, long = "fn", arg_name = "js")]
@@ -62,12 +62,6 @@ impl Command for Wait {
         };
         cli.act(Action::Wait(wait), "wait complete")
     }
-}
-
-/// The API ignores a state that it does not know, which on a command line would hide a typing mistake.
-fn load_state(word: &str) -> Result<LoadState, String> {
-    let known = choice(word).ok().filter(|state| *state != LoadState::Unknown);
-    known.ok_or_else(|| "expected load, domcontentloaded or networkidle".to_owned())
 }
 
 /// Run JavaScript in the page, and print its result as JSON.
@@ -143,6 +137,6 @@ impl Command for Resize {
 
     fn run(self, cli: &Invocation) -> Printed {
         let Self { width, height } = self;
-        cli.act(Action::Resize(act::Resize { width, height }), format!("resized to {width}x{height}"))
+        cli.act(Action::Resize(act::Resize { width, height, timeout_ms: None }), format!("resized to {width}x{height}"))
     }
 }

@@ -53,7 +53,7 @@ impl Command for Press {
 
     fn run(self, cli: &Invocation) -> Printed {
         let success = format!("pressed {}", self.key);
-        cli.act(Action::Press(act::Press { key: Verbatim(self.key), delay_ms: None }), success)
+        cli.act(Action::Press(act::Press { key: Verbatim(self.key), ..Default::default() }), success)
     }
 }
 

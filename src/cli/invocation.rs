@@ -5,6 +5,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use url::Url;
 
+use super::aftermath::shortfall;
+use super::output::tell;
 use super::{Arguments, Command, Printed};
 use crate::client::{Client, Remote};
 use crate::error::Error;
@@ -40,6 +42,12 @@ impl Invocation {
         if flags.session.as_deref().is_some_and(is_blank) {
             return Err(Error::Invalid("the session's name is empty; give one, or leave --session out".to_owned()));
         }
+        // As from a script's variable that was never set. The API would take it for the default.
+        for (flag, name) in [("--browser-profile", &flags.browser_profile), ("--node", &flags.node)] {
+            if name.as_deref().is_some_and(is_blank) {
+                return Err(Error::Invalid(format!("the name is empty; give one, or leave {flag} out")));
+            }
+        }
         if flags.host && flags.node.is_some() {
             return Err(Error::Invalid("give either --host or --node".to_owned()));
         }
@@ -47,15 +55,19 @@ impl Invocation {
     }
 
     pub(super) fn run<C: Command>(&self, command: C) -> Printed {
-        self.check_flags(C::SCOPE)?;
-        command.run(self)
+        self.check_flags(C::SCOPE, C::ALSO_TAKES)?;
+        let mut output = command.run(self)?;
+        output.failure = output.failure.or_else(|| shortfall(&output.json));
+        Ok(output)
     }
 
     /// Refuses a shared flag that the command would ignore, since the user meant something by it.
-    fn check_flags(&self, reach: Scope) -> Result<(), Error> {
+    fn check_flags(&self, reach: Scope, also: &[&str]) -> Result<(), Error> {
         let flags = &self.flags;
         let needs = [
             ("--url", flags.url.is_some(), Scope::Profile),
+            ("--token", flags.token.is_some(), Scope::Profile),
+            ("--browser-profile", flags.browser_profile.is_some(), Scope::Profile),
             ("--node", flags.node.is_some(), Scope::Profile),
             ("--host", flags.host, Scope::Profile),
             ("--session", flags.session.is_some(), Scope::Profile),
@@ -67,8 +79,11 @@ impl Invocation {
         if flags.target_id.as_deref().is_some_and(is_blank) {
             return Err(blank_tab());
         }
-        match needs.into_iter().find(|&(_, is_given, scope)| is_given && reach < scope) {
+        match needs.into_iter().find(|(flag, is_given, scope)| *is_given && reach < *scope && !also.contains(flag)) {
             Some((flag, ..)) => Err(inapplicable(flag)),
+            None if flags.token.is_some() && flags.url.is_none() && reach > Scope::Machine => {
+                Err(Error::Invalid("--token needs --url; this machine's daemon asks for no secret".to_owned()))
+            }
             None => Ok(()),
         }
     }
@@ -83,9 +98,9 @@ impl Invocation {
         let config = ConfigFile::new(&self.home).current();
         if is_local
             && config.is_ok_and(|config| config.policy.judge_document(url).is_err())
-            && let Some(host) = Url::parse(url).ok().as_ref().and_then(Url::host_str)
+            && let Ok(url) = Url::parse(url)
         {
-            failure.body["error"] = policy::naming_host(failure.message(), host).into();
+            failure.body["error"] = policy::naming_site(failure.message(), &url).into();
         }
         failure
     }
@@ -141,7 +156,9 @@ impl Invocation {
             Some(url) => self.remote(url)?.send(&call, patience)?,
             None => Client::new(self.home.clone()).send(&call, patience)?,
         };
-        Ok(serde_json::from_str(&reply).map_err(Error::while_trying("read the reply as JSON"))?)
+        let reply: Value = serde_json::from_str(&reply).map_err(Error::while_trying("read the reply as JSON"))?;
+        reply["sessionNotice"].as_str().inspect(|notice| tell(notice));
+        Ok(reply)
     }
 }
 

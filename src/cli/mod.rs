@@ -44,6 +44,8 @@ use crate::wire::control::VERSION;
 trait Command {
     /// Which of the shared flags it takes.
     const SCOPE: Scope;
+    /// Those that it takes beyond its scope.
+    const ALSO_TAKES: &[&str] = &[];
 
     fn run(self, cli: &Invocation) -> Printed;
 }
@@ -192,7 +194,8 @@ fn parse(words: &[String]) -> Result<Arguments, Box<Output>> {
 
 fn run(mut arguments: Arguments) -> Printed {
     match arguments.command.take() {
-        _ if arguments.version => Ok(Output::plain(format!("tabhand {VERSION}"))),
+        Some(_) if arguments.version => Ok(usage_error("--version goes with no command".to_owned())),
+        None if arguments.version => Ok(Output::plain(format!("tabhand {VERSION}"))),
         Some(command) => command.run(&Invocation::new(arguments)?),
         None => Ok(usage_error("a command is needed, such as `tabhand open URL`; see `tabhand --help`".to_owned())),
     }

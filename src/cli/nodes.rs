@@ -25,6 +25,7 @@ pub struct Node {
 
 impl Command for Node {
     const SCOPE: Scope = Scope::Machine;
+    const ALSO_TAKES: &[&str] = &["--token"];
 
     fn run(self, cli: &Invocation) -> Printed {
         if !is_profile_name(&self.name) {

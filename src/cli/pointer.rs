@@ -74,8 +74,14 @@ impl Command for ClickCoords {
 
     fn run(self, cli: &Invocation) -> Printed {
         let Self { x, y, double, button, delay_ms } = self;
-        let reply =
-            cli.perform(Action::ClickCoords(act::ClickCoords { x, y, double_click: double, button, delay_ms }))?;
+        let reply = cli.perform(Action::ClickCoords(act::ClickCoords {
+            x,
+            y,
+            double_click: double,
+            button,
+            delay_ms,
+            timeout_ms: None,
+        }))?;
         let success = format!("clicked {x},{y}{}", place(&reply));
         Ok(report(reply, success))
     }
@@ -177,7 +183,7 @@ impl Command for Mouse {
             _ => return Err(Error::Invalid("a point is two numbers, X and Y".to_owned()).into()),
         };
         cli.act(
-            Action::Mouse(act::Mouse { event, x, y, button, delta_x, delta_y }),
+            Action::Mouse(act::Mouse { event, x, y, button, delta_x, delta_y, timeout_ms: None }),
             format!("mouse {}", word_for(&event)),
         )
     }

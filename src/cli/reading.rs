@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use argh::{ArgsInfo, FromArgs};
 use serde_json::{Value, json};
 
-use super::aftermath::blocking_dialogs;
 use super::input::choice;
 use super::output::{inline, listing};
 use super::{Command, Invocation, Output, Printed, Scope};
@@ -16,7 +15,7 @@ use crate::ops::reading;
 use crate::ops::snapshot::{self, Format, Mode, Refs};
 use crate::refs::Ref;
 use crate::snapshot::{inert, quoted};
-use crate::wire::reply::items;
+use crate::wire::reply::{is_held_up, items};
 
 const DEEPEST_ARIA_INDENT: u64 = 20;
 
@@ -70,7 +69,7 @@ pub struct Snapshot {
     /// ai, or aria for the browser's own accessibility tree (default: ai)
     #[argh(option, from_str_fn(choice))]
     format: Option<Format>,
-    /// the most nodes of --format aria (default: 500)
+    /// the most lines, or nodes of --format aria (default there: 500)
     #[argh(option, arg_name = "n")]
     limit: Option<u64>,
     /// aria: keep the default style's nesting under --compact and --depth
@@ -86,7 +85,7 @@ impl Command for Snapshot {
 
     fn run(self, cli: &Invocation) -> Printed {
         if self.limit == Some(0) {
-            return Err(Error::Invalid("--limit is a number of nodes, from 1".to_owned()).into());
+            return Err(Error::Invalid("--limit is a number of lines or nodes, from 1".to_owned()).into());
         }
         let is_efficient = self.efficient
             || self.mode.is_some()
@@ -112,7 +111,7 @@ impl Command for Snapshot {
             ..Default::default()
         })?;
         let media = reply.get("imagePath").map(inline);
-        let output = match self.out.filter(|_| reply["blockedByDialog"] != true) {
+        let output = match self.out.filter(|_| !is_held_up(&reply)) {
             Some(path) => save(&reply, path)?,
             None => shown(reply),
         };
@@ -121,10 +120,11 @@ impl Command for Snapshot {
 }
 
 fn shown(reply: Value) -> Output {
-    let text = blocking_dialogs(&reply).unwrap_or_else(|| match reply["snapshot"].as_str() {
+    let text = match reply["snapshot"].as_str() {
+        _ if is_held_up(&reply) => String::new(),
         Some(text) => text.to_owned(),
         None => listing(&reply["nodes"], "(empty page)", aria_line),
-    });
+    };
     let warning =
         (reply["diff"] == false).then(|| "this page has no earlier snapshot, so here is all of it".to_owned());
     Output { warning, ..Output::new(reply, text) }

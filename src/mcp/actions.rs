@@ -1,11 +1,12 @@
 //! The tool's actions, and the operations that their arguments make.
 
-use serde_json::Value;
+use serde::Deserialize;
 
+use super::arguments;
 use super::fence::CONTENT_BUDGET;
-use super::schema;
 use crate::error::{Error, Result};
 use crate::ops::Method::{Get, Post};
+use crate::ops::fields::Count;
 use crate::ops::{self, Call, Fields, Method, fields};
 
 /// How an action's reply is shown.
@@ -83,34 +84,62 @@ pub struct Request {
     /// For `act`, the kind.
     pub action: String,
     pub shape: Shape,
-    /// Without tab, profile, session and node. Only `emulate` makes more than one.
+    /// Without profile, session and node. Only `emulate` makes more than one.
     pub calls: Vec<Call>,
+    pub tab: Option<String>,
     pub observes: bool,
+    /// What to look for after an action or a navigation.
+    pub query: Option<String>,
+    /// The most entries of a log.
+    pub limit: Option<usize>,
     arguments: Fields,
 }
 
+/// The arguments that the tool obeys itself, for the actions whose routes lack them.
+#[derive(Deserialize)]
+struct Extras {
+    observe: Option<bool>,
+    query: Option<String>,
+    #[serde(default)]
+    limit: Count,
+}
+
 impl Request {
-    pub fn read(arguments: Fields, efficient_snapshots: bool) -> Result<Self> {
-        let mut arguments = flattened(arguments)?;
-        let mut action = text(&arguments, "action").unwrap_or_default();
-        if KINDS.split(' ').any(|kind| kind == action) {
-            arguments.insert("kind".into(), std::mem::replace(&mut action, "act".into()).into());
+    pub fn read(given: Fields, efficient_snapshots: bool) -> Result<Self> {
+        let (named, mut arguments) = arguments::tidied(given)?;
+        let is_kind = KINDS.split(' ').any(|kind| kind == named);
+        if is_kind {
+            fields::merge(&mut arguments, "kind", named.as_str().into())
+                .map_err(|_| Error::Invalid("action and kind differ; leave kind out".into()))?;
         }
-        let Some(&(_, method, path, shape)) = ACTIONS.iter().find(|known| known.0 == action) else {
+        let listed = if is_kind { "act" } else { &named };
+        let Some(&(_, method, path, shape)) = ACTIONS.iter().find(|known| known.0 == listed) else {
             return Err(Error::Invalid(format!("action must be one of: {}", names().collect::<Vec<_>>().join(", "))));
         };
-        complete(&action, &mut arguments, efficient_snapshots)?;
-        if action == "act" {
-            action = text(&arguments, "kind").unwrap_or_default();
+        let action = if listed == "act" { text(&arguments, "kind").unwrap_or_default() } else { named };
+        fields::check_shared(&mut arguments)?;
+        check(&action, &arguments)?;
+
+        let has_effect = matches!(shape, Shape::Effect | Shape::Arrival);
+        let extra_names: &[&str] = match shape {
+            Shape::Log(_) => &["limit"],
+            _ if has_effect && action != "close" => &["observe", "query"],
+            _ => &[],
+        };
+        let extras = extra_names.iter().filter_map(|name| arguments.shift_remove_entry(*name));
+        let Extras { observe, query, limit } = fields::parse(extras.collect())?;
+        let observes = has_effect && observe.unwrap_or(action != "close");
+        if observes && action != "focus" {
+            arguments.insert("observe".into(), true.into());
         }
-        let observes = matches!(shape, Shape::Effect | Shape::Arrival)
-            && arguments.get("observe").and_then(fields::boolean).unwrap_or(action != "close");
-        arguments.insert("observe".into(), observes.into());
-        let calls = match shape {
-            Shape::Emulated => emulations(&arguments)?,
+        add_defaults(&action, &mut arguments, efficient_snapshots)?;
+        let mut calls = match shape {
+            Shape::Emulated => emulations(arguments.clone())?,
             _ => vec![ops::typed_call(method, path, arguments.clone())?],
         };
-        Ok(Self { action, shape, calls, observes, arguments })
+        let tab = calls.first_mut().and_then(|call| text(call.own_fields(), "targetId"));
+        let limit = limit.0.filter(|most| *most > 0).map(|most| most as usize);
+        Ok(Self { action, shape, calls, tab, observes, query, limit, arguments })
     }
 
     pub fn text(&self, name: &str) -> Option<String> {
@@ -131,74 +160,71 @@ fn text(arguments: &Fields, name: &str) -> Option<String> {
     arguments.get(name).and_then(fields::trimmed)
 }
 
-/// Merges `request` into the rest, and refuses a name that would be ignored although the caller meant something by it.
-fn flattened(mut arguments: Fields) -> Result<Fields> {
-    arguments.retain(|_, value| !value.is_null());
-    // Some models write a nested value as a string of JSON.
-    for name in ["request", "fields", "actions", "values", "paths", "modifiers"] {
-        if let Some(value @ Value::String(_)) = arguments.get_mut(name) {
-            let parsed = serde_json::from_str::<Value>(value.as_str().unwrap_or_default()).ok();
-            *value = parsed.filter(|it| it.is_array() || it.is_object()).unwrap_or_else(|| vec![value.take()].into());
-        }
-    }
-    match arguments.remove("request") {
-        Some(Value::Object(request)) => arguments.extend(request.into_iter().filter(|(_, value)| !value.is_null())),
-        Some(_) => return Err(Error::Invalid("request must be an object with a kind".into())),
-        None => {}
-    }
-    match arguments.keys().find(|name| !schema::is_argument(name)) {
-        Some(name) => Err(Error::Invalid(format!("there is no argument {name:.60}; the tool's schema lists them"))),
-        None => Ok(arguments),
-    }
+/// Refuses what the route would take and then do something else with, or would refuse with less to go on.
+fn check(action: &str, arguments: &Fields) -> Result<()> {
+    let is_given = |name| arguments.get(name).is_some_and(|value| !fields::is_unused(value));
+    let complaint = match action {
+        "press" if is_given("ref") => "press takes no ref: the key goes where the focus is, so click or type first",
+        "open" if is_given("targetId") => "open makes a new tab and takes no targetId; navigate uses that one",
+        "stop" if is_given("targetId") => "stop ends the browser and takes no targetId; close ends one tab",
+        "find" if !is_given("query") => "query is required: the words to look for",
+        "dialog" if is_given("promptText") && !is_given("accept") => "promptText needs accept: true",
+        _ => return Ok(()),
+    };
+    Err(Error::Invalid(complaint.into()))
 }
 
-/// Gives arguments the names that the routes use, and adds the tool's own defaults.
-fn complete(action: &str, arguments: &mut Fields, efficient_snapshots: bool) -> Result<()> {
-    for (alias, name) in [("targetUrl", "url"), ("snapshotFormat", "format")] {
-        if let Some(value) = text(arguments, alias) {
-            arguments.insert(name.into(), value.into());
-        }
-    }
-    let steps = arguments.get_mut("actions").and_then(Value::as_array_mut).into_iter().flatten();
-    for step in steps.filter_map(Value::as_object_mut).filter(|step| !step.contains_key("kind")) {
-        let kind = step.remove("action");
-        step.extend(kind.map(|kind| ("kind".to_owned(), kind)));
-    }
-    if text(arguments, "kind").as_deref() == Some("press") && text(arguments, "ref").is_some() {
-        return Err(Error::Invalid(
-            "press takes no ref: the key goes where the focus is, so click or type first".into(),
-        ));
-    }
-    let is_given = |name| text(arguments, name).is_some();
+fn add_defaults(action: &str, arguments: &mut Fields, efficient_snapshots: bool) -> Result<()> {
     let default = match action {
-        "find" if !is_given("query") => Some(("query", text(arguments, "text").ok_or_else(no_query)?.into())),
-        "snapshot" if efficient_snapshots && !is_given("format") => Some(("mode", "efficient".into())),
+        "snapshot" if efficient_snapshots && text(arguments, "format").is_none() => Some(("mode", "efficient".into())),
         "open" => Some(("waitUntil", "load".into())),
         "dialog" => Some(("accept", false.into())),
         _ => None,
     };
-    let is_short = is_given("mode") || is_given("query") || matches!(default, Some(("mode" | "query", _)));
-    if let Some((name, value)) = default {
-        arguments.entry(name).or_insert(value);
+    if let Some((name, value)) = default.filter(|(name, _)| arguments.get(*name).is_none_or(fields::is_unused)) {
+        arguments.insert(name.into(), value);
     }
-    // The route cuts between lines, and says how to go on.
-    let asked = arguments.get("maxChars").and_then(fields::trimmed).and_then(|most| most.parse::<f64>().ok());
-    if asked.map_or(!is_short, |most| !(1.0..=CONTENT_BUDGET as f64).contains(&most)) {
-        arguments.insert("maxChars".into(), CONTENT_BUDGET.into());
+    if matches!(action, "find" | "snapshot" | "text") && text(arguments, "format").as_deref() != Some("aria") {
+        keep_within_budget(arguments)?;
     }
     Ok(())
 }
 
-fn no_query() -> Error {
-    Error::Invalid("query is required: the words to look for".into())
+/// The route cuts between lines, and says how to go on.
+fn keep_within_budget(arguments: &mut Fields) -> Result<()> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Asked {
+        max_chars: Option<usize>,
+    }
+    let Asked { max_chars } = fields::parse(arguments.shift_remove_entry("maxChars").into_iter().collect())?;
+    let is_short = text(arguments, "mode").or(text(arguments, "query")).is_some();
+    let most = match max_chars {
+        Some(asked @ 1..=CONTENT_BUDGET) => Some(asked),
+        None if is_short => None,
+        _ => Some(CONTENT_BUDGET),
+    };
+    arguments.insert("maxChars".into(), most.into());
+    Ok(())
 }
 
-fn emulations(arguments: &Fields) -> Result<Vec<Call>> {
-    let calls = EMULATIONS.iter().filter_map(|(argument, route, field)| {
-        let fields = Fields::from_iter([((*field).to_owned(), text(arguments, argument)?.into())]);
+fn emulations(mut arguments: Fields) -> Result<Vec<Call>> {
+    /// What is left once the settings are taken out.
+    #[derive(Deserialize)]
+    struct Nothing {}
+    fields::take_handles(&mut arguments, false)?;
+    let settings =
+        EMULATIONS.map(|(argument, ..)| arguments.shift_remove(argument).filter(|it| !fields::is_unused(it)));
+    fields::parse_beside::<Nothing>(arguments.clone(), &[&EMULATIONS.map(|it| it.0)[..], fields::SHARED].concat())?;
+    let calls = EMULATIONS.iter().zip(settings).filter_map(|((_, route, field), value)| {
+        let mut fields = arguments.clone();
+        fields.insert((*field).to_owned(), value?);
         Some(ops::typed_call(Post, &format!("/set/{route}"), fields))
     });
     let calls = calls.collect::<Result<Vec<_>>>()?;
     let nothing = || Error::Invalid("emulate needs one of device, colorScheme, timezoneId and locale".into());
     (!calls.is_empty()).then_some(calls).ok_or_else(nothing)
 }
+
+#[cfg(test)]
+mod tests;

@@ -1,8 +1,11 @@
 //! Turns a failure into a tool error that says what to do next.
 
+use serde_json::Value;
+
 use super::result::ToolResult;
 use crate::error::CONTROL_DISABLED;
 use crate::wire::Failure;
+use crate::wire::reply::is_held_up;
 
 /// The daemon's remedies name commands and flags. A caller of the tool has actions and arguments.
 const TOOL_WORDS: &[(&str, &str)] = &[
@@ -11,6 +14,7 @@ const TOOL_WORDS: &[(&str, &str)] = &[
     ("`tabhand tabs`", "action tabs"),
     ("`tabhand stop`", "action stop"),
     ("`tabhand doctor`", "action doctor"),
+    ("`tabhand reload --resend`", "action reload with resend: true"),
     ("--offset", "offset"),
     ("--max-chars", "maxChars"),
     ("--timeout-ms", "timeoutMs"),
@@ -29,7 +33,9 @@ pub fn calls_for_a_snapshot(failure: &Failure) -> bool {
 /// For arguments that were refused before anything ran.
 pub fn refusal(failure: &Failure) -> ToolResult {
     let mut result = failed(failure);
-    result.say(&format!("{}. Nothing was done; correct the call.", in_tool_words(failure.message())));
+    let message = in_tool_words(failure.message());
+    let stop = if message.ends_with('?') { "" } else { "." };
+    result.say(&format!("{message}{stop} Nothing was done; correct the call."));
     result
 }
 
@@ -40,6 +46,15 @@ pub fn failure(failure: &Failure, page: Option<&str>) -> ToolResult {
     result.quote("error", "", &page.map_or(message.clone(), |page| format!("{message}\nThe page now:\n{page}")));
     result.say(if page.is_some() { "Go on with these refs." } else { next_step(failure) });
     result
+}
+
+/// For a reply that says that some of the work was not done.
+pub fn after_shortfall(reply: &Value) -> &'static str {
+    match (is_held_up(reply), reply.get("interrupted")) {
+        (true, None) => "Use action dialog, then try again.",
+        (true, Some(_)) => "Use action dialog, then send the rest; don't repeat the actions that were done.",
+        (false, _) => "The other actions up to there were done; don't repeat them.",
+    }
 }
 
 fn failed(failure: &Failure) -> ToolResult {

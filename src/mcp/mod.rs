@@ -2,6 +2,7 @@
 
 mod actions;
 mod advice;
+mod arguments;
 mod fence;
 mod message;
 mod result;

@@ -3,7 +3,9 @@
 use serde_json::{Value, json};
 
 use super::actions;
-use crate::ops::Fields;
+use crate::error::{Error, Result};
+use crate::ops::{Fields, fields};
+use crate::spelling::nearest;
 
 pub const TOOL_NAME: &str = "browser";
 
@@ -15,7 +17,7 @@ const STRINGS: &str = "url ref text query key targetId label kind selector eleme
 const NUMBERS: &str = "x y deltaX deltaY offsetX offsetY amount width height timeMs delayMs timeoutMs depth limit offset \
                        maxChars";
 const BOOLEANS: &str = "observe submit slowly doubleClick stopOnError accept diff interactive compact urls labels \
-                        markdown fullPage clear";
+                        markdown fullPage clear resend";
 const STRING_LISTS: &str = "values modifiers paths";
 const CHOICES: &[(&str, &str)] = &[
     ("mode", "efficient"),
@@ -29,7 +31,7 @@ const CHOICES: &[(&str, &str)] = &[
     ("colorScheme", "dark light no-preference none"),
 ];
 /// Arguments that work without being offered: OpenClaw's spellings, and what few callers need.
-const UNLISTED: &str = "targetUrl request refs format target waitUntil startSelector endSelector deep browser \
+const UNLISTED: &str = "tabId targetUrl request refs format target waitUntil startSelector endSelector deep browser \
                         systemProfile into domains";
 
 pub fn definition(allows_scripts: bool) -> Value {
@@ -42,8 +44,25 @@ pub fn definition(allows_scripts: bool) -> Value {
     })
 }
 
-pub fn is_argument(name: &str) -> bool {
-    properties(true).contains_key(name) || UNLISTED.split(' ').any(|unlisted| unlisted == name)
+/// A route may take more than the tool is to offer.
+pub fn check_names(arguments: &Fields) -> Result<()> {
+    let offered = properties(true);
+    let known: Vec<_> = offered.keys().map(String::as_str).chain(UNLISTED.split(' ')).collect();
+    match arguments.iter().find(|(name, value)| !known.contains(&name.as_str()) && !fields::is_unused(value)) {
+        Some((name, _)) => {
+            let name = format!("{name:.60}");
+            let guess = nearest(&name, &known).map(|known| format!("did you mean {known}?"));
+            let remedy = guess.unwrap_or_else(|| "the tool's schema lists them".to_owned());
+            Err(Error::Invalid(format!("there is no argument {name}; {remedy}")))
+        }
+        None => Ok(()),
+    }
+}
+
+/// Whether this is how a model that fills in every argument leaves a switch or a number unused.
+pub fn leaves_unused(name: &str, value: &Value) -> bool {
+    let is_among = |names: &str| names.split(' ').any(|listed| listed == name);
+    (*value == false && is_among(BOOLEANS)) || (value.as_f64() == Some(0.0) && is_among(NUMBERS))
 }
 
 fn properties(allows_scripts: bool) -> Fields {

@@ -22,7 +22,7 @@ use crate::host::random;
 use crate::ops::snapshot::{Mode, Snapshot};
 use crate::ops::{Call, Fields, fields, sessions};
 use crate::wire::Failure;
-use crate::wire::reply::{failed_steps, items};
+use crate::wire::reply::{falls_short, items};
 
 const LOG_ENTRIES: usize = 50;
 const VIEW_CHARS: u64 = 3000;
@@ -59,13 +59,15 @@ pub struct Tool {
     /// The sessions to end on exit, each on its machine.
     made: RefCell<HashSet<Place>>,
     turns: RefCell<HashMap<Place, Weak<Mutex<()>>>>,
+    /// What the daemon has said of each session, which it says only once, until a result has passed it on.
+    notices: RefCell<HashMap<String, String>>,
 }
 
 impl Tool {
     pub fn new(home: Home, settings: Settings) -> Self {
         let session = settings.session.clone().unwrap_or_else(|| format!("mcp-{}", random::hex(4)));
-        let (made, turns) = Default::default();
-        Self { config: ConfigFile::new(&home), home, settings, session, made, turns }
+        let (made, turns, notices) = Default::default();
+        Self { config: ConfigFile::new(&home), home, settings, session, made, turns, notices }
     }
 
     pub fn definition(&self) -> Value {
@@ -79,14 +81,15 @@ impl Tool {
         };
         let place = self.place(&request);
         let _turn = self.turn(&request, &place).await;
-        match self.run(&request, &place).await {
+        let mut result = match self.run(&request, &place).await {
             Ok(result) => result,
             Err(failure) if advice::calls_for_a_snapshot(&failure) => {
                 advice::failure(&failure, self.view(&place).await.ok().as_deref())
             }
             Err(failure) => advice::failure(&failure, None),
-        }
-        .into_json()
+        };
+        self.notices.borrow_mut().remove(&place.session).inspect(|notice| result.say(&advice::in_tool_words(notice)));
+        result.into_json()
     }
 
     pub async fn end_sessions(&self) {
@@ -113,7 +116,7 @@ impl Tool {
             node: request.text("node").or(self.settings.node.clone().filter(|_| target.as_deref() != Some("host"))),
             target,
             profile: request.text("profile").or(self.settings.profile.clone()),
-            tab: request.text("targetId"),
+            tab: request.tab.clone(),
         };
         if self.settings.session.is_none() && self.made.borrow().len() < MOST_SESSIONS {
             self.made.borrow_mut().insert(Place { profile: None, tab: None, ..place.clone() });
@@ -142,7 +145,11 @@ impl Tool {
         let machine = [("target", target), ("node", node)];
         call.query.extend(machine.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?.into()))));
         let reply = Client::new(self.home.clone()).send_async(call).await?;
-        Ok(serde_json::from_str(&reply).map_err(Error::while_trying("read the reply as JSON"))?)
+        let mut reply: Value = serde_json::from_str(&reply).map_err(Error::while_trying("read the reply as JSON"))?;
+        if let Some(Value::String(notice)) = reply.as_object_mut().and_then(|it| it.shift_remove("sessionNotice")) {
+            self.notices.borrow_mut().insert(place.session.clone(), notice);
+        }
+        Ok(reply)
     }
 
     async fn run(&self, request: &Request, place: &Place) -> Result<ToolResult, Failure> {
@@ -154,6 +161,9 @@ impl Tool {
         result.details = details(&reply, place);
         let kind = request.action.as_str();
         match request.shape {
+            Shape::Foreign | Shape::Snapshot if falls_short(&reply) => {
+                result.quote(kind, "", &wording::effect(&reply).join("\n"))
+            }
             Shape::Own => result.say(&wording::essentials(&reply)),
             Shape::Foreign => result.quote(kind, "", &wording::essentials(&reply)),
             Shape::Tabs => result.quote(kind, "", &wording::tabs(&reply, &place.session)),
@@ -167,8 +177,7 @@ impl Tool {
             }
             Shape::Text => result.quote(kind, NOTICE, &wording::text(&reply)),
             Shape::Log(field) => {
-                let limit = request.text("limit").and_then(|limit| limit.parse().ok()).filter(|limit| *limit > 0);
-                result.quote(kind, "", &wording::log(&reply, field, limit.unwrap_or(LOG_ENTRIES)));
+                result.quote(kind, "", &wording::log(&reply, field, request.limit.unwrap_or(LOG_ENTRIES)));
             }
             Shape::Image => {
                 result.show(reply["path"].as_str().unwrap_or_default());
@@ -177,6 +186,9 @@ impl Tool {
             Shape::Annotations => {
                 let newest: Vec<_> = items(&reply["annotations"]).iter().take(MOST_ANNOTATIONS).collect();
                 result.quote(kind, "", &json!(newest).to_string());
+                if let older @ 1.. = items(&reply["annotations"]).len() - newest.len() {
+                    result.say(&format!("{older} older ones were left out"));
+                }
                 newest.iter().filter_map(|drawing| drawing["path"].as_str()).for_each(|path| result.show(path));
             }
             Shape::File => result.say(&format!("FILE:{}", reply["path"].as_str().unwrap_or_default())),
@@ -185,6 +197,10 @@ impl Tool {
         if matches!(request.shape, Shape::Text | Shape::Image | Shape::File) {
             reply["note"].as_str().inspect(|note| result.say(&advice::in_tool_words(note)));
         }
+        if falls_short(&reply) {
+            result.is_error = true;
+            result.say(advice::after_shortfall(&reply));
+        }
         Ok(result)
     }
 
@@ -192,9 +208,10 @@ impl Tool {
     async fn tell_effect(&self, request: &Request, place: &Place, reply: &Value, result: &mut ToolResult) {
         let place = &Place { tab: fields::trimmed(&reply["targetId"]).or(place.tab.clone()), ..place.clone() };
         let mut lines = wording::effect(reply);
-        let matches = match request.text("query") {
+        let matches = match request.query.clone() {
             Some(query) => {
-                self.send(Call::of(&Snapshot { query: Some(query), ..Snapshot::default() }), place).await.ok()
+                let found = self.send(Call::of(&Snapshot { query: Some(query), ..Snapshot::default() }), place).await;
+                found.inspect_err(|failure| lines.push(format!("no search was made: {}", failure.message()))).ok()
             }
             None => None,
         };
@@ -213,10 +230,6 @@ impl Tool {
             result.say("ok");
         } else {
             result.quote(&request.action, "", &lines.join("\n"));
-        }
-        if failed_steps(reply).next().is_some() {
-            result.is_error = true;
-            result.say("The other actions up to there were done; don't repeat them.");
         }
     }
 

@@ -6,7 +6,7 @@ use super::advice::in_tool_words;
 use super::fence::{CONTENT_BUDGET, start_of};
 use crate::ops::observe::PAGE_HEADING;
 use crate::snapshot::{ADDED_HEADING, LEFT_OUT, abridged, inert, quoted, units};
-use crate::wire::reply::{downloads, failed_steps, items, remarks};
+use crate::wire::reply::{downloads, failed_steps, hold_up, items, remarks};
 
 const LONGEST_URL: usize = 300;
 const ADDED_LINES: usize = 4;
@@ -51,7 +51,9 @@ pub fn effect(reply: &Value) -> Vec<String> {
         let (after, skipped, reason) = (&aborted["afterAction"], &aborted["skipped"], line(&aborted["reason"]));
         lines.push(format!("the batch stopped after action {after} ({reason}); {skipped} were not run"));
     }
-    lines.extend(remarks(reply));
+    lines.extend(hold_up(reply));
+    let is_withheld = |line: &str| items(&reply["withheld"]).iter().any(|withheld| withheld == line);
+    lines.extend(remarks(reply).into_iter().map(|line| if is_withheld(&line) { in_tool_words(&line) } else { line }));
     lines.extend(["result", "scroll"].iter().filter_map(|name| Some(format!("{name}: {}", reply.get(name)?))));
     lines.extend((reply["armed"] == true).then(|| "the files wait for the next file chooser".to_owned()));
     if reply.get("changes").is_none() {
@@ -110,7 +112,14 @@ pub fn text(reply: &Value) -> String {
 
 /// The newest entries that fit, oldest first, as valid JSON.
 pub fn log(reply: &Value, field: &str, limit: usize) -> String {
-    entries_within_budget(field, items(&reply[field]).iter().rev(), limit, true).to_string()
+    let mut log = entries_within_budget(field, items(&reply[field]).iter().rev(), limit, true);
+    for name in ["dropped", "cleared"] {
+        if let Some(count) = reply.get(name) {
+            log[name] = count.clone();
+        }
+    }
+    log["truncated"] = (log["truncated"] == true || reply.get("dropped").is_some()).into();
+    log.to_string()
 }
 
 fn entries_within_budget<'a>(

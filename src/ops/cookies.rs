@@ -42,9 +42,7 @@ pub struct NewCookie {
     pub path: Option<String>,
     /// In Unix seconds.
     pub expires: Option<f64>,
-    #[serde(default, deserialize_with = "fields::flag")]
     pub http_only: Option<bool>,
-    #[serde(default, deserialize_with = "fields::flag")]
     pub secure: Option<bool>,
     pub same_site: Option<SameSite>,
 }
@@ -131,7 +129,7 @@ impl Operation for SetCookies {
 
 async fn set_entry(tab: &Tab, entry: &Value) -> Result<()> {
     let entry = entry.as_object().ok_or_else(|| Error::Invalid("a cookie must be an object".into()))?;
-    fields::parse::<NewCookie>(entry.clone())?.set_in(tab).await
+    fields::parse_beside::<NewCookie>(entry.clone(), &[])?.set_in(tab).await
 }
 
 #[derive(Default, Serialize, Deserialize)]

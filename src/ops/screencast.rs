@@ -5,7 +5,6 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use tokio::sync::watch;
 
 use super::{Context, Method, Nature, Operation};
@@ -26,13 +25,12 @@ pub struct Admission {
     pub authority: Option<watch::Receiver<()>>,
 }
 
-/// Anything but a number means the default.
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Screencast {
-    max_width: Value,
-    max_height: Value,
-    quality: Value,
+    max_width: Option<f64>,
+    max_height: Option<f64>,
+    quality: Option<f64>,
 }
 
 #[derive(Serialize)]
@@ -59,9 +57,9 @@ impl Operation for Screencast {
         let url = tab.url();
         tab.check_url().await?;
         let options = Options {
-            max_width: clamped(&self.max_width, 1280, 320..=2000),
-            max_height: clamped(&self.max_height, 1280, 320..=2000),
-            quality: clamped(&self.quality, 70, 30..=90),
+            max_width: clamped(self.max_width, 1280, 320..=2000),
+            max_height: clamped(self.max_height, 1280, 320..=2000),
+            quality: clamped(self.quality, 70, 30..=90),
         };
         let token = cx.service.screencasts.issue(Admission { tab: Arc::downgrade(&tab), options, authority: None });
         Ok(Ticket {
@@ -74,6 +72,6 @@ impl Operation for Screencast {
     }
 }
 
-fn clamped(given: &Value, default: i64, range: RangeInclusive<i64>) -> i64 {
-    given.as_f64().map_or(default, |number| (number as i64).clamp(*range.start(), *range.end()))
+fn clamped(given: Option<f64>, default: i64, range: RangeInclusive<i64>) -> i64 {
+    given.map_or(default, |number| (number as i64).clamp(*range.start(), *range.end()))
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::fields::{self, Count};
+use super::fields::Count;
 use super::screenshot::LabelledView;
 use super::{Context, Method, Nature, OnPage, Operation};
 use crate::deadline::{Allowance, Deadline};
@@ -51,9 +51,7 @@ pub struct Snapshot {
     pub format: Option<Format>,
     pub mode: Option<Mode>,
     pub refs: Option<Refs>,
-    #[serde(default, deserialize_with = "fields::flag")]
     pub interactive: Option<bool>,
-    #[serde(default, deserialize_with = "fields::flag")]
     pub compact: Option<bool>,
     pub depth: Count,
     pub selector: Option<String>,
@@ -67,6 +65,7 @@ pub struct Snapshot {
     /// In lines.
     pub offset: Count,
     pub max_chars: Count,
+    /// In nodes, or in lines of text.
     pub limit: Count,
     pub timeout_ms: Count,
     /// Whose earlier snapshots `[new]` and `diff` compare with.
@@ -135,9 +134,12 @@ pub async fn role_refs(tab: &Arc<Tab>, reference: Option<Ref>, deadline: Deadlin
 impl Snapshot {
     fn check(&self) -> Result<()> {
         let has_css_scope = self.selector.is_some() || self.frame.is_some();
-        let is_text_only = self.mode.is_some() || self.labels || self.query.is_some() || self.diff;
-        let complaint = if self.format == Some(Format::Aria) && (is_text_only || self.reference.is_some()) {
-            "mode=efficient, labels, query, diff and ref need format=ai"
+        let is_text_only = self.mode.is_some() || self.labels || self.query.is_some() || self.diff || self.urls;
+        let is_part = has_css_scope || self.reference.is_some() || self.depth.0.is_some();
+        let is_thinned = self.interactive == Some(true) || self.compact == Some(true);
+        let is_cut = self.offset.0.max(self.max_chars.0) > Some(0);
+        let complaint = if self.format == Some(Format::Aria) && (is_text_only || is_part || is_thinned || is_cut) {
+            "format=aria takes only limit; mode=efficient, labels, query, ref and the other options need format=ai"
         } else if self.refs == Some(Refs::Aria) && has_css_scope {
             "refs=aria does not go with selector or frame; leave it out"
         } else if self.reference.is_some() && has_css_scope {
@@ -211,7 +213,8 @@ impl Snapshot {
     fn window(&self) -> Window {
         let usual = if self.mode.is_some() || self.query.is_some() { SHORT_MAX_CHARS } else { MAX_CHARS };
         let max_chars = Some(self.max_chars.0.unwrap_or(usual) as usize).filter(|most| *most > 0);
-        Window { offset: self.offset.0.unwrap_or(0) as usize, max_chars }
+        let max_lines = self.limit.0.filter(|most| *most > 0).map(|most| most as usize);
+        Window { offset: self.offset.0.unwrap_or(0) as usize, max_chars, max_lines }
     }
 
     /// Writes the snapshot against the last one, and keeps it for the next.

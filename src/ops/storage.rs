@@ -57,9 +57,11 @@ impl Operation for WriteStorage {
     const NATURE: Nature = Nature::Acting;
     type Reply = OnTab;
 
-    /// As in OpenClaw, a value that is not a string counts as absent.
+    /// A value that is not a string is stored as its JSON.
     fn parse(mut fields: Fields) -> Result<Self> {
-        fields.retain(|name, value| name != "value" || value.is_string());
+        if let Some(value @ (Value::Array(_) | Value::Object(_))) = fields.get_mut("value") {
+            *value = value.to_string().into();
+        }
         fields::parse(fields)
     }
 

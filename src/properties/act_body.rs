@@ -14,7 +14,7 @@ pub const EXAMPLES: &[&[u8]] = &[
     br#"{"kind":"fill","fields":[{"ref":"e1","type":"checkbox","value":true},{"ref":"e2","value":7}]}"#,
     br#"{"kind":"resize","width":800,"height":8192}"#,
     br#"{"kind":"scroll","direction":"down"}"#,
-    br#"{"kind":"mouse","action":"move","x":1,"y":1}"#,
+    br#"{"kind":"mouse","event":"move","x":1,"y":1}"#,
     br#"{"kind":"wait","timeMs":1,"text":"a","textGone":"b","url":"**","loadState":"load","fn":"1"}"#,
     br#"{"kind":"batch","stopOnError":"no","actions":[{"kind":"evaluate","fn":"1","targetId":"t1"},
         {"kind":"batch","actions":[{"kind":"insertText","text":""},{"kind":"hover","ref":"ax1"},{"kind":"close"}]}]}"#,

@@ -21,6 +21,7 @@ pub struct Window {
     pub offset: usize,
     /// In UTF-16 units.
     pub max_chars: Option<usize>,
+    pub max_lines: Option<usize>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -118,7 +119,9 @@ pub fn cut(listing: &Listing, window: Window) -> Snapshot {
     let first = window.offset.min(total);
     let limit = window.max_chars.unwrap_or(usize::MAX);
     let mut written = Written::up_to(listing, first, limit);
-    let truncated = written.units() > limit;
+    let most_lines = window.max_lines.unwrap_or(usize::MAX);
+    let truncated = written.units() > limit || written.count() > most_lines;
+    written.ends.truncate(most_lines);
     if truncated {
         // The advice is longest for the largest numbers.
         let room = units(&ending(limit, [total; 3])) + "\n\n".len();

@@ -162,7 +162,7 @@ proptest! {
         let mut refs = Vec::new();
         let mut next = Some(0);
         while let Some(offset) = next {
-            let part = Draft::of(&page, &role()).finish(Window { offset, max_chars: Some(max_chars) });
+            let part = Draft::of(&page, &role()).finish(Window { offset, max_chars: Some(max_chars), max_lines: None });
             prop_assert!(part.stats.chars <= max_chars);
             prop_assert_eq!(part.text.matches("[ref=").count(), part.refs.len());
             refs.extend(part.refs.iter().map(|info| info.reference));

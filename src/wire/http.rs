@@ -33,8 +33,20 @@ pub fn decode_call(head: &RequestHead, body: &[u8]) -> Result<Call, Failure> {
     Ok(Call { method, path: head.path().to_owned(), query: fields_of_query(head.query()), body })
 }
 
+/// A name without `=` is a switch that is on. A name with several values has a list, which a field of one refuses.
 pub fn fields_of_query(query: &str) -> Fields {
-    form_urlencoded::parse(query.as_bytes()).map(|(name, value)| (name.into_owned(), value.into())).collect()
+    let mut fields = Fields::new();
+    for pair in query.split('&') {
+        let Some((name, text)) = form_urlencoded::parse(pair.as_bytes()).next() else { continue };
+        let value = if pair.contains('=') { Value::from(text) } else { Value::Bool(true) };
+        match fields.get_mut(&*name) {
+            None => drop(fields.insert(name.into_owned(), value)),
+            Some(Value::Array(earlier)) => earlier.push(value),
+            Some(earlier) if *earlier != value => *earlier = Value::Array(vec![earlier.take(), value]),
+            Some(_) => {}
+        }
+    }
+    fields
 }
 
 /// The body is JSON whatever `Content-Type` says, since `curl -d` says otherwise.
@@ -45,7 +57,7 @@ fn fields_of_body(body: &[u8]) -> Result<Fields, Failure> {
     }
     match decode_bytes(json) {
         Ok(Value::Object(fields)) => Ok(fields),
-        Ok(Value::Array(_)) => Ok(Fields::new()),
+        Ok(Value::Array(items)) if items.is_empty() => Ok(Fields::new()),
         Ok(_) => Err(Failure::new(400, "the body must be a JSON object")),
         Err(cause) => Err(Failure::new(400, format!("the body is not valid JSON: {cause}"))),
     }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::gateway::BrowserRequest;
-use super::parcels::{Allowance, Parcel, store};
+use super::parcels::{Allowance, Parcel, keep, store};
 use super::{Failure, Outcome};
 use crate::error::Error;
 use crate::host::guarded::Upload;
@@ -131,7 +131,7 @@ impl ProxyReply {
         if paths.len() != files.len() {
             return Err(Failure::new(502, "the node's reply names files that it did not send"));
         }
-        let copies = store(&home.media_dir().join("from-nodes"), files)?;
+        let copies = keep(&home.media_dir().join("from-nodes"), files)?;
         let moves = paths.into_iter().zip(copies).map(|(path, copy)| {
             let copy = copy.to_string_lossy().into_owned();
             (std::mem::replace(path, copy.clone()), copy)

@@ -13,6 +13,28 @@ pub fn items(list: &Value) -> &[Value] {
     list.as_array().map_or(&[], Vec::as_slice)
 }
 
+/// Whether some of what was asked for did not happen, although the reply is a success of HTTP.
+pub fn falls_short(reply: &Value) -> bool {
+    is_held_up(reply) || reply.get("aborted").is_some() || failed_steps(reply).next().is_some()
+}
+
+/// Whether a dialog kept the work, or a part of it, from being done. One that the work led to did not.
+pub fn is_held_up(reply: &Value) -> bool {
+    reply["blockedByDialog"] == true && reply["performed"] != true
+}
+
+/// Says how much a dialog kept from being done.
+pub fn hold_up(reply: &Value) -> Option<String> {
+    is_held_up(reply).then(|| match reply.get("interrupted") {
+        Some(batch) => format!(
+            "batch stopped after action {}: a dialog is open; {} action(s) skipped or cut short",
+            items(&batch["results"]).len(),
+            batch["skipped"]
+        ),
+        None => "not done, or only in part: a dialog is open".to_owned(),
+    })
+}
+
 /// The number and the error of each step of a batch that failed.
 pub fn failed_steps(reply: &Value) -> impl Iterator<Item = (u32, &Value)> {
     steps(reply).filter(|(_, step)| step["ok"] == false).map(|(number, step)| (number, &step["error"]))
@@ -34,7 +56,8 @@ fn landing(reply: &Value) -> impl Iterator<Item = String> {
     });
     let load_error = field("loadError").map(|cause| format!("the page could not be loaded: {cause}"));
     let app = field("appLink").map(|link| format!("that leads to an app, which tabhand does not open: {link}"));
-    [status, load_error, app].into_iter().flatten()
+    let withheld = items(&reply["withheld"]).iter().filter_map(Value::as_str).map(|it| inert(it).into_owned());
+    [status, load_error, app].into_iter().flatten().chain(withheld)
 }
 
 /// A line for each file that was downloaded.
@@ -46,7 +69,7 @@ pub fn downloads(reply: &Value) -> impl Iterator<Item = String> {
 }
 
 fn steps(reply: &Value) -> impl Iterator<Item = (u32, &Value)> {
-    (1..).zip(items(&reply["results"]))
+    (1..).zip(items(&reply.get("interrupted").unwrap_or(reply)["results"]))
 }
 
 fn own_remarks(effect: &Value) -> impl Iterator<Item = String> {

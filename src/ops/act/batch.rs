@@ -19,6 +19,16 @@ pub struct Report {
     aborted: Option<Abort>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     downloads: Vec<Download>,
+    /// If a dialog ended the batch: how many of its actions were not made, or not in full.
+    #[serde(skip)]
+    left_by_dialog: Option<usize>,
+}
+
+/// How far a batch had come when a dialog ended it.
+#[derive(Serialize)]
+pub struct Interrupted {
+    results: Vec<StepResult>,
+    pub skipped: usize,
 }
 
 #[derive(Default, Serialize)]
@@ -63,12 +73,21 @@ impl Batch {
             for step in &self.actions {
                 let mut result = match run_step(&step.action, engine, cx, tab, watch).await {
                     Ok(result) => result,
-                    Err(error @ (Error::DialogOpen | Error::NavigationBlocked(_) | Error::Unsupported(_))) => {
+                    Err(Error::DialogOpen) => {
+                        report.left_by_dialog = Some(self.actions.len() - report.results.len());
+                        break;
+                    }
+                    Err(error @ (Error::NavigationBlocked(_) | Error::Unsupported(_))) => {
                         return Err(error);
                     }
                     Err(error) => StepResult { error: Some(error.to_string()), ..StepResult::default() },
                 };
                 report.downloads.append(&mut result.effect.downloads);
+                if result.effect.led_to_dialog {
+                    report.results.push(result);
+                    report.left_by_dialog = Some(self.actions.len() - report.results.len());
+                    break;
+                }
                 let is_closed = tab.is_closed();
                 result.navigated = !is_closed && watch.navigated();
                 if result.navigated {
@@ -95,7 +114,7 @@ impl Batch {
 
 async fn run_step(action: &Action, engine: Engine, cx: &Context, tab: &Arc<Tab>, watch: &Watch) -> Result<StepResult> {
     if let Action::Batch(nested) = action {
-        return nested.run_steps(engine, cx, tab, watch).await.map(Report::into_step);
+        return nested.run_steps(engine, cx, tab, watch).await?.into_step();
     }
     check_script_allowed(action, cx)?;
     let mut effect = action.perform(engine, cx, tab, action.deadline()).await?;
@@ -104,13 +123,21 @@ async fn run_step(action: &Action, engine: Engine, cx: &Context, tab: &Arc<Tab>,
 }
 
 impl Report {
+    pub(super) fn interruption(&mut self) -> Option<Interrupted> {
+        self.left_by_dialog.map(|skipped| Interrupted { results: std::mem::take(&mut self.results), skipped })
+    }
+
     /// A nested batch is one result, with the first error and all the notes of its actions.
-    fn into_step(self) -> StepResult {
+    fn into_step(self) -> Result<StepResult> {
+        if self.left_by_dialog > Some(0) {
+            return Err(Error::DialogOpen);
+        }
         let error = self.results.iter().find_map(|result| result.error.clone());
         let notes: Vec<_> = self.results.into_iter().filter_map(|result| result.effect.remark.note).collect();
         let mut effect = if notes.is_empty() { Effect::default() } else { Remark::noting(notes.join("; ")).into() };
         effect.downloads = self.downloads;
+        effect.led_to_dialog = self.left_by_dialog.is_some();
         let skipped = self.aborted.map_or(0, |abort| abort.skipped);
-        StepResult { ok: error.is_none(), error, effect, skipped, ..StepResult::default() }
+        Ok(StepResult { ok: error.is_none(), error, effect, skipped, ..StepResult::default() })
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Action;
 use super::kinds::*;
-use super::perform::{Effect, subject};
+use super::perform::{Effect, counting_dialog, subject};
 use crate::browser::sidecar::Request;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
@@ -54,7 +54,12 @@ impl Action {
             action["key"] = chord_for_playwright(&press.key.0)?.into();
         }
         let request = Request::Act { target_id: &tab.target_id, action, elements };
-        tab.unless_interrupted(sidecar.call(&request, deadline.remaining())).await.map(Effect::from)
+        // Playwright does not say how far it got, so an action of several parts counts as cut short.
+        let has_parts = matches!(self, Self::Type(Type { submit: true, .. } | Type { slowly: true, .. }))
+            || matches!(self, Self::Fill(fill) if fill.fields.len() > 1);
+        hand.expect_inputs(has_parts.into());
+        let outcome = tab.unless_interrupted(sidecar.call(&request, deadline.remaining())).await;
+        counting_dialog(&hand, outcome.map(Effect::from))
     }
 
     fn aims(&self) -> Vec<Aim<'_>> {

@@ -15,7 +15,9 @@ const FARTHEST_PIXEL: f64 = 1e6;
 
 pub trait Kind {
     /// Whatever the field types alone do not rule out.
-    fn check(&self) -> Result<()>;
+    fn check(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,8 +45,7 @@ pub enum Modifier {
 impl Kind for Click {
     fn check(&self) -> Result<()> {
         check_element("ref", self.r#ref, &self.selector)?;
-        check_at_most("delayMs", self.delay_ms, LONGEST_DELAY_MS)?;
-        check_timeout(self.timeout_ms)
+        check_at_most("delayMs", self.delay_ms, LONGEST_DELAY_MS)
     }
 }
 
@@ -58,6 +59,7 @@ pub struct ClickCoords {
     pub button: Option<Button>,
     /// How long to hold the button.
     pub delay_ms: Option<u64>,
+    pub timeout_ms: Option<u64>,
 }
 
 impl Kind for ClickCoords {
@@ -82,21 +84,18 @@ pub struct Type {
 
 impl Kind for Type {
     fn check(&self) -> Result<()> {
-        check_element("ref", self.r#ref, &self.selector)?;
-        check_timeout(self.timeout_ms)
+        check_element("ref", self.r#ref, &self.selector)
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct InsertText {
     pub text: Verbatim,
+    pub timeout_ms: Option<u64>,
 }
 
-impl Kind for InsertText {
-    fn check(&self) -> Result<()> {
-        Ok(())
-    }
-}
+impl Kind for InsertText {}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -104,6 +103,7 @@ pub struct Press {
     pub key: Verbatim,
     /// How long to hold the keys.
     pub delay_ms: Option<u64>,
+    pub timeout_ms: Option<u64>,
 }
 
 impl Kind for Press {
@@ -124,8 +124,7 @@ pub struct OnElement {
 
 impl Kind for OnElement {
     fn check(&self) -> Result<()> {
-        check_element("ref", self.r#ref, &self.selector)?;
-        check_timeout(self.timeout_ms)
+        check_element("ref", self.r#ref, &self.selector)
     }
 }
 
@@ -142,7 +141,8 @@ pub struct Scroll {
 impl Kind for Scroll {
     fn check(&self) -> Result<()> {
         require(self.amount.is_none_or(|amount| amount > 0.0), "amount must be more than 0; direction gives the sign")?;
-        check_timeout(self.timeout_ms)
+        let goes_to_end = matches!(self.direction, Direction::Top | Direction::Bottom);
+        require(self.amount.is_none() || !goes_to_end, "amount does not go with top or bottom; use up or down")
     }
 }
 
@@ -155,6 +155,7 @@ pub struct Mouse {
     pub button: Option<Button>,
     pub delta_x: Option<f64>,
     pub delta_y: Option<f64>,
+    pub timeout_ms: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -176,6 +177,10 @@ impl Kind for Mouse {
         }
         let has_delta = self.delta_x.or(self.delta_y).is_some();
         require(has_delta || self.event != MouseEvent::Wheel, "deltaX or deltaY is required for wheel")?;
+        let turns = [self.delta_x, self.delta_y].iter().flatten().any(|delta| *delta != 0.0);
+        require(!turns || self.event == MouseEvent::Wheel, "deltaX and deltaY are for wheel; give x and y to move")?;
+        let is_of_button = matches!(self.event, MouseEvent::Down | MouseEvent::Up);
+        require(is_of_button || self.button.unwrap_or_default() == Button::Left, "button is for down and up")?;
         check_distances("deltaX and deltaY", [self.delta_x, self.delta_y])
     }
 }
@@ -199,11 +204,11 @@ impl Kind for Drag {
         check_element("startRef", self.start_ref, &self.start_selector)?;
         if self.offset_x.or(self.offset_y).is_some() {
             require(self.position.is_none(), "position and an offset exclude each other; give one")?;
+            check_not_both("endRef", self.end_ref, &self.end_selector)?;
         } else {
             check_element("endRef", self.end_ref, &self.end_selector)?;
         }
-        check_distances("offsetX and offsetY", [self.offset_x, self.offset_y])?;
-        check_timeout(self.timeout_ms)
+        check_distances("offsetX and offsetY", [self.offset_x, self.offset_y])
     }
 }
 
@@ -219,8 +224,7 @@ pub struct Select {
 impl Kind for Select {
     fn check(&self) -> Result<()> {
         check_element("ref", self.r#ref, &self.selector)?;
-        require(!self.values.is_empty(), "values must list at least one value or label")?;
-        check_timeout(self.timeout_ms)
+        require(!self.values.is_empty(), "values must list at least one value or label")
     }
 }
 
@@ -232,7 +236,6 @@ pub struct Fill {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
 pub struct FillField {
     pub r#ref: Ref,
     pub r#type: Option<String>,
@@ -240,17 +243,34 @@ pub struct FillField {
     pub value: Option<Verbatim>,
 }
 
+impl FillField {
+    pub fn is_toggle(&self) -> bool {
+        matches!(self.r#type.as_deref(), Some("checkbox" | "radio"))
+    }
+
+    pub fn text(&self) -> &str {
+        self.value.as_ref().map_or("", |value| &value.0)
+    }
+
+    pub fn is_checked(&self) -> Option<bool> {
+        if self.text().is_empty() { Some(false) } else { fields::boolean(&self.text().into()) }
+    }
+}
+
 impl Kind for Fill {
     fn check(&self) -> Result<()> {
         require(!self.fields.is_empty(), "fields must list at least one {ref, value}")?;
-        check_timeout(self.timeout_ms)
+        let unclear = self.fields.iter().position(|field| field.is_toggle() && field.is_checked().is_none());
+        unclear.map_or(Ok(()), |index| Err(invalid(format!("fields[{index}].value must be true or false"))))
     }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Resize {
     pub width: u32,
     pub height: u32,
+    pub timeout_ms: Option<u64>,
 }
 
 impl Kind for Resize {
@@ -279,22 +299,17 @@ pub enum LoadState {
     DomContentLoaded,
     Load,
     NetworkIdle,
-    /// Counts as absent.
-    #[serde(other)]
-    Unknown,
 }
 
 impl Kind for Wait {
     fn check(&self) -> Result<()> {
         let texts = [&self.text, &self.text_gone, &self.selector, &self.url, &self.r#fn];
-        let has_state = self.load_state.is_some_and(|state| state != LoadState::Unknown);
         require(
-            self.time_ms.is_some() || has_state || texts.iter().any(|text| text.is_some()),
+            self.time_ms.is_some() || self.load_state.is_some() || texts.iter().any(|text| text.is_some()),
             "wait needs one of timeMs, text, textGone, selector, url, fn, or loadState (domcontentloaded, load or \
              networkidle)",
         )?;
-        check_at_most("timeMs", self.time_ms, LONGEST_PAUSE_MS)?;
-        check_timeout(self.timeout_ms)
+        check_at_most("timeMs", self.time_ms, LONGEST_PAUSE_MS)
     }
 }
 
@@ -306,11 +321,7 @@ pub struct Evaluate {
     pub timeout_ms: Option<u64>,
 }
 
-impl Kind for Evaluate {
-    fn check(&self) -> Result<()> {
-        check_timeout(self.timeout_ms)
-    }
-}
+impl Kind for Evaluate {}
 
 pub fn invalid(why: impl Into<String>) -> Error {
     Error::ActInvalid(why.into())
@@ -321,15 +332,16 @@ fn require(holds: bool, complaint: impl Into<String>) -> Result<()> {
 }
 
 fn check_element(field: &str, reference: Option<Ref>, selector: &Option<String>) -> Result<()> {
-    require(reference.is_some() || selector.is_some(), format!("{field} is required; take a snapshot to get one"))
+    require(reference.is_some() || selector.is_some(), format!("{field} is required; take a snapshot to get one"))?;
+    check_not_both(field, reference, selector)
+}
+
+fn check_not_both(field: &str, reference: Option<Ref>, selector: &Option<String>) -> Result<()> {
+    require(reference.is_none() || selector.is_none(), format!("{field} does not go with a selector; give one of them"))
 }
 
 fn check_at_most(field: &str, value: Option<u64>, most: u64) -> Result<()> {
     require(value.is_none_or(|value| value <= most), format!("{field} must be at most {most}"))
-}
-
-fn check_timeout(timeout_ms: Option<u64>) -> Result<()> {
-    require(timeout_ms != Some(0), "timeoutMs must be more than 0")
 }
 
 fn check_point(x: f64, y: f64) -> Result<()> {

@@ -39,7 +39,14 @@ pub struct Acted {
 enum Outcome {
     Single(Effect),
     Batch(batch::Report),
-    Blocked(Blocked),
+    Blocked {
+        #[serde(flatten)]
+        dialogs: Blocked,
+        /// All of the action was made before the dialog opened.
+        performed: bool,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        interrupted: Option<batch::Interrupted>,
+    },
 }
 
 impl Operation for Act {
@@ -67,13 +74,20 @@ impl Operation for Act {
         check_same_tab(action, cx, &tab).await?;
         let mut deadline = action.deadline();
         let turn = take_turn(action, &tab, deadline).await;
+        let _occasion = super::pressing::aim_of(action, self.engine).and_then(|aim| tab.occasion(aim));
         let observer = deadline.excluding(Observer::begin(&tab, compared_with(action).filter(|_| self.observe))).await;
         let outcome = match &turn {
             Ok(_) => carry_out(action, self.engine.unwrap_or(Engine::Tabhand), cx, &tab, deadline).await,
             Err(error) => Err(error.clone()),
         };
+        let blocked = |performed, interrupted| Outcome::Blocked { dialogs: Blocked::of(&tab), performed, interrupted };
         let outcome = match outcome {
-            Err(Error::DialogOpen) => Outcome::Blocked(Blocked::of(&tab)),
+            Err(Error::DialogOpen) => blocked(false, None),
+            Ok(Outcome::Single(effect)) if effect.led_to_dialog => blocked(true, None),
+            Ok(Outcome::Batch(mut report)) => match report.interruption() {
+                Some(interrupted) => blocked(interrupted.skipped == 0, Some(interrupted)),
+                None => Outcome::Batch(report),
+            },
             outcome => outcome?,
         };
         let observed = observer.finish(cx).await;

@@ -7,8 +7,8 @@ use futures_util::future::try_join_all;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::Action;
 use super::kinds::*;
+use super::{Action, Batch};
 use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
 use crate::keys::{Chord, Key, Modifiers, Platform};
@@ -35,6 +35,23 @@ pub struct Effect {
     pub downloads: Vec<Download>,
     #[serde(flatten)]
     pub remark: Remark,
+    /// The action was made, and a dialog now holds the page.
+    #[serde(skip)]
+    pub led_to_dialog: bool,
+}
+
+impl Effect {
+    fn of_dialog() -> Self {
+        Self { led_to_dialog: true, ..Self::default() }
+    }
+}
+
+/// A dialog that opens once all the input is sent is what the action led to. An earlier one kept it from being done.
+pub(super) fn counting_dialog(hand: &Hand<'_>, outcome: Result<Effect>) -> Result<Effect> {
+    match outcome {
+        Err(Error::DialogOpen) if hand.has_sent_all() => Ok(Effect::of_dialog()),
+        outcome => outcome,
+    }
 }
 
 impl From<Remark> for Effect {
@@ -54,8 +71,8 @@ impl Action {
     pub(super) fn deadline(&self) -> Deadline {
         let (limit, pauses_ms) = match self {
             Self::Click(click) => (INPUT_TIME.limit(click.timeout_ms), click.delay_ms),
-            Self::ClickCoords(click) => (INPUT_TIME.limit(None), click.delay_ms.map(|each| 2 * each)),
-            Self::Press(press) => (INPUT_TIME.limit(None), press.delay_ms),
+            Self::ClickCoords(click) => (INPUT_TIME.limit(click.timeout_ms), click.delay_ms.map(|each| 2 * each)),
+            Self::Press(press) => (INPUT_TIME.limit(press.timeout_ms), press.delay_ms),
             Self::Type(Type { text, slowly, timeout_ms, .. }) => {
                 (INPUT_TIME.limit(*timeout_ms), slowly.then(|| TIME_PER_KEY_MS * text.0.chars().count() as u64))
             }
@@ -66,14 +83,17 @@ impl Action {
             | Self::Fill(Fill { timeout_ms, .. }) => (INPUT_TIME.limit(*timeout_ms), None),
             Self::ScrollIntoView(OnElement { timeout_ms, .. })
             | Self::Wait(Wait { timeout_ms, .. })
-            | Self::Evaluate(Evaluate { timeout_ms, .. }) => (WAITING_TIME.limit(*timeout_ms), None),
-            Self::InsertText(_) | Self::Mouse(_) | Self::Resize(_) | Self::Close | Self::Batch(_) => {
-                (WAITING_TIME.limit(None), None)
-            }
+            | Self::Evaluate(Evaluate { timeout_ms, .. })
+            | Self::InsertText(InsertText { timeout_ms, .. })
+            | Self::Mouse(Mouse { timeout_ms, .. })
+            | Self::Resize(Resize { timeout_ms, .. })
+            | Self::Batch(Batch { timeout_ms, .. }) => (WAITING_TIME.limit(*timeout_ms), None),
+            Self::Close => (WAITING_TIME.limit(None), None),
         };
         Deadline::after(limit + Duration::from_millis(pauses_ms.unwrap_or(0)))
     }
 
+    /// Fails with `Error::DialogOpen` only if the action, or a part of it, was not made.
     pub async fn perform(
         &self,
         engine: Engine,
@@ -81,17 +101,22 @@ impl Action {
         tab: &Arc<Tab>,
         mut deadline: Deadline,
     ) -> Result<Effect> {
+        if *self != Self::Close && tab.read(|state| state.dialogs.is_blocking()) {
+            return Err(Error::DialogOpen);
+        }
         let watch = tab.watch();
         let by_playwright = engine == Engine::Playwright && self.sends_input();
         let applied = if by_playwright {
             self.apply_by_playwright(cx, tab, &mut deadline).await
         } else {
-            self.apply(cx, tab, deadline).await
+            let hand = tab.hand(deadline);
+            counting_dialog(&hand, self.apply(cx, tab, &hand, deadline).await)
         };
         let mut effect = match applied {
             Err(error @ Error::DialogOpen) => return Err(error),
             Err(error) if is_unheard(&error) => return Err(tab.close_password_prompt().await.unwrap_or(error)),
             Err(error) => return Err(watch.denial().unwrap_or(error)),
+            Ok(effect) if effect.led_to_dialog => return Ok(effect),
             Ok(effect) => effect,
         };
         // Each field or condition has had the whole timeout, and so does what follows them.
@@ -106,6 +131,9 @@ impl Action {
         if tab.is_closed() {
             effect.remark.note = Some(tab.loss().map_or("the tab has closed".into(), |loss| loss.to_string()));
             return Ok(effect);
+        }
+        if followed == Err(Error::DialogOpen) {
+            return Ok(Effect { led_to_dialog: true, ..effect });
         }
         followed?;
         if watch.seen().contains(&Happening::ChooserMissed) {
@@ -132,17 +160,20 @@ impl Action {
         }
     }
 
-    async fn apply(&self, cx: &Context, tab: &Arc<Tab>, deadline: Deadline) -> Result<Effect> {
-        let hand = &tab.hand(deadline);
+    async fn apply(&self, cx: &Context, tab: &Arc<Tab>, hand: &Hand<'_>, deadline: Deadline) -> Result<Effect> {
+        // These have no last input, before which a dialog could come.
+        if matches!(self, Self::Hover(_) | Self::ScrollIntoView(_) | Self::Scroll(_) | Self::Evaluate(_)) {
+            hand.expect_inputs(0);
+        }
         Ok(match self {
             Self::Click(click) => click.apply(hand).await?.into(),
-            Self::ClickCoords(ClickCoords { x, y, double_click, button, delay_ms }) => {
+            Self::ClickCoords(ClickCoords { x, y, double_click, button, delay_ms, .. }) => {
                 let point = Point { x: *x, y: *y };
                 hand.click_at(point, button.unwrap_or_default(), *double_click, pause(*delay_ms)).await?.into()
             }
             Self::Type(typing) => typing.apply(hand).await?.into(),
-            Self::InsertText(InsertText { text }) => hand.insert_at_caret(&text.0).await?.into(),
-            Self::Press(Press { key, delay_ms }) => {
+            Self::InsertText(InsertText { text, .. }) => hand.insert_at_caret(&text.0).await?.into(),
+            Self::Press(Press { key, delay_ms, .. }) => {
                 hand.press(&Chord::parse(&key.0, Platform::LOCAL)?, pause(*delay_ms)).await?.into()
             }
             Self::Hover(on) => hand.hover(&subject(hand, on.r#ref, &on.selector).await?).await?.into(),
@@ -156,8 +187,8 @@ impl Action {
                 let values: Vec<_> = select.values.iter().map(|value| value.0.as_str()).collect();
                 hand.select(&subject(hand, select.r#ref, &select.selector).await?, &values, false).await?.into()
             }
-            Self::Fill(fill) => fill.apply(tab).await?.into(),
-            Self::Resize(Resize { width, height }) => {
+            Self::Fill(fill) => fill.apply(tab).await?,
+            Self::Resize(Resize { width, height, .. }) => {
                 let viewport = Setting::Viewport { width: *width, height: *height };
                 tab.run(deadline, "the page to be resized", tab.emulate(viewport)).await?.into()
             }
@@ -190,15 +221,14 @@ impl Click {
 impl Type {
     async fn apply(&self, hand: &Hand<'_>) -> Result<Remark> {
         let (field, text) = (subject(hand, self.r#ref, &self.selector).await?, &self.text.0);
-        let remark = if self.slowly {
-            hand.type_keys(&field, text).await
-        } else {
-            hand.replace_text(&field, text, false).await
-        }?;
+        let remark =
+            if self.slowly { hand.type_keys(&field, text).await } else { hand.replace_text(&field, text, false).await };
         if self.submit {
+            hand.expect_inputs(1);
+            remark.as_ref().map_err(Error::clone)?;
             hand.submit(&field).await?;
         }
-        Ok(remark)
+        remark
     }
 }
 
@@ -238,35 +268,39 @@ impl Drag {
 }
 
 impl Fill {
-    async fn apply(&self, tab: &Arc<Tab>) -> Result<Remark> {
-        let hand = || tab.hand(INPUT_TIME.start(self.timeout_ms));
+    async fn apply(&self, tab: &Arc<Tab>) -> Result<Effect> {
+        let new_hand = || tab.hand(INPUT_TIME.start(self.timeout_ms));
         let mut filled = Vec::new();
         for field in &self.fields {
-            match field.apply(&hand()).await {
+            let (hand, is_last) = (new_hand(), filled.len() + 1 == self.fields.len());
+            match field.apply(&hand).await {
                 Ok(control) => filled.push(control),
                 Err(Error::ActFailed(why)) if !filled.is_empty() => {
                     return Err(Error::ActFailed(format!("{why} (the fields before it were set)")));
                 }
+                Err(error) if is_last => return counting_dialog(&hand, Err(error)),
                 Err(error) => return Err(error),
             }
         }
-        hand().review(&mut filled).await?;
+        match new_hand().review(&mut filled).await {
+            Err(Error::DialogOpen) => return Ok(Effect::of_dialog()),
+            reviewed => reviewed?,
+        }
         let mut notes = Vec::new();
         for (control, remark) in filled {
             notes.extend(remark.note);
             notes.extend(remark.value.map(|value| format!("{} now holds {value:?}", control.name)));
         }
-        Ok(if notes.is_empty() { Remark::default() } else { Remark::noting(notes.join("; ")) })
+        Ok(if notes.is_empty() { Effect::default() } else { Remark::noting(notes.join("; ")).into() })
     }
 }
 
 impl FillField {
     async fn apply(&self, hand: &Hand<'_>) -> Result<(Subject, Remark)> {
         let control = hand.subject(&self.r#ref).await?;
-        let value = self.value.as_ref().map_or("", |value| &value.0);
-        let remark = match self.r#type.as_deref() {
-            Some("checkbox" | "radio") => hand.toggle(&control, value).await?,
-            _ => hand.fill(&control, value).await?,
+        let remark = match self.is_checked().filter(|_| self.is_toggle()) {
+            Some(is_checked) => hand.toggle(&control, &is_checked.to_string()).await?,
+            None => hand.fill(&control, self.text()).await?,
         };
         Ok((control, remark))
     }

@@ -7,10 +7,11 @@ use serde_json::Value;
 use super::kinds::*;
 use crate::error::{Error, Result};
 use crate::ops::Engine;
-use crate::ops::fields::{self, Fields};
+use crate::ops::fields::{self, Fields, Timeout};
 
 const KINDS: &str = "click, clickCoords, type, insertText, press, hover, scrollIntoView, scroll, mouse, drag, select, \
                      fill, resize, wait, evaluate, close or batch";
+const TAKE_SELECTORS: [&str; 6] = ["click", "type", "select", "hover", "scrollIntoView", "wait"];
 const MOST_BATCHED: usize = 100;
 const MOST_NESTED_BATCHES: usize = 5;
 
@@ -52,6 +53,8 @@ pub enum Action {
 pub struct Batch {
     pub actions: Vec<Step>,
     pub stop_on_error: bool,
+    /// That of each step which has none of its own.
+    pub timeout_ms: Option<u64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -72,10 +75,15 @@ impl From<Action> for Act {
 
 impl Act {
     pub fn from_fields(fields: Fields) -> Result<Self> {
-        let observe = fields.get("observe").and_then(fields::boolean).unwrap_or(false);
-        let engine = fields.get("engine").filter(|name| !name.is_null() && *name != "").map(Engine::deserialize);
-        let engine = engine.transpose().map_err(|_| invalid("engine must be tabhand or playwright"))?;
-        let action = Reader { batched: 0, depth: 0 }.action(fields)?;
+        #[derive(Deserialize)]
+        struct Manner {
+            #[serde(default)]
+            observe: bool,
+            engine: Option<Engine>,
+        }
+        let Manner { observe, engine } = read(picked(&fields, &["observe", "engine"]), &[])?;
+        let beside = [&["kind", "observe", "engine"], fields::SHARED].concat();
+        let action = Reader { batched: 0, depth: 0 }.action(fields, &beside)?;
         engine.map(|engine| action.check_engine(engine)).transpose()?;
         Ok(Self { action, observe, engine })
     }
@@ -110,11 +118,6 @@ impl Action {
     pub fn runs_script(&self) -> bool {
         matches!(self, Self::Evaluate(_) | Self::Wait(Wait { r#fn: Some(_), .. }))
     }
-
-    fn may_have_selector(&self) -> bool {
-        use Action::*;
-        matches!(self, Click(_) | Type(_) | Select(_) | Hover(_) | ScrollIntoView(_) | Drag(_) | Wait(_) | Batch(_))
-    }
 }
 
 /// Counts what a batch holds while reading it.
@@ -124,38 +127,47 @@ struct Reader {
 }
 
 impl Reader {
-    fn action(&mut self, fields: Fields) -> Result<Action> {
+    /// The names `beside` are not the kind's to read.
+    fn action(&mut self, fields: Fields, beside: &[&str]) -> Result<Action> {
         let kind = fields.get("kind").and_then(fields::trimmed).unwrap_or_default();
-        let has_selector = fields.get("selector").and_then(fields::trimmed).is_some();
-        let action = match kind.as_str() {
-            "click" => Action::Click(checked(fields)?),
-            "clickCoords" => Action::ClickCoords(checked(fields)?),
-            "type" => Action::Type(checked(fields)?),
-            "insertText" => Action::InsertText(checked(fields)?),
-            "press" => Action::Press(checked(fields)?),
-            "hover" => Action::Hover(checked(fields)?),
-            "scrollIntoView" => Action::ScrollIntoView(checked(fields)?),
-            "scroll" => Action::Scroll(checked(fields)?),
-            "mouse" => Action::Mouse(checked(fields)?),
-            "drag" => Action::Drag(checked(fields)?),
-            "select" => Action::Select(checked(fields)?),
-            "fill" => Action::Fill(checked(fields)?),
-            "resize" => Action::Resize(checked(fields)?),
-            "wait" => Action::Wait(checked(fields)?),
-            "evaluate" => Action::Evaluate(checked(fields)?),
-            "close" => Action::Close,
-            "batch" => Action::Batch(self.batch(fields)?),
-            "" => return Err(Error::ActKindRequired(format!("kind is required; use {KINDS}"))),
-            _ => return Err(Error::ActKindRequired(format!("kind is not one that exists; use {KINDS}"))),
-        };
-        if has_selector && !action.may_have_selector() {
+        let has_selector = fields.get("selector").is_some_and(|selector| !fields::is_unused(selector));
+        let is_kind = KINDS.split([',', ' ']).any(|known| known == kind && !matches!(known, "" | "or"));
+        if has_selector && is_kind && !TAKE_SELECTORS.contains(&kind.as_str()) {
             return Err(Error::ActSelectorUnsupported(format!("{kind} takes no selector; leave it out")));
         }
-        Ok(action)
+        let Limit { timeout_ms } = read(picked(&fields, &["timeoutMs"]), &[])?;
+        Ok(match kind.as_str() {
+            "click" => Action::Click(checked(fields, beside)?),
+            "clickCoords" => Action::ClickCoords(checked(fields, beside)?),
+            "type" => Action::Type(checked(fields, beside)?),
+            "insertText" => Action::InsertText(checked(fields, beside)?),
+            "press" => Action::Press(checked(fields, beside)?),
+            "hover" => Action::Hover(checked(fields, beside)?),
+            "scrollIntoView" => Action::ScrollIntoView(checked(fields, beside)?),
+            "scroll" => Action::Scroll(checked(fields, beside)?),
+            "mouse" => Action::Mouse(checked(fields, beside)?),
+            "drag" => Action::Drag(checked(fields, beside)?),
+            "select" => Action::Select(checked(fields, beside)?),
+            "fill" => Action::Fill(checked(fields, beside)?),
+            "resize" => Action::Resize(checked(fields, beside)?),
+            "wait" => Action::Wait(checked(fields, beside)?),
+            "evaluate" => Action::Evaluate(checked(fields, beside)?),
+            "close" => read(fields, beside).map(|Limit { .. }| Action::Close)?,
+            "batch" => Action::Batch(self.batch(fields, beside, timeout_ms.0)?),
+            "" => return Err(Error::ActKindRequired(format!("kind is required; use {KINDS}"))),
+            _ => return Err(Error::ActKindRequired(format!("kind is not one that exists; use {KINDS}"))),
+        })
     }
 
-    fn batch(&mut self, mut fields: Fields) -> Result<Batch> {
-        let entries = match fields.remove("actions") {
+    fn batch(&mut self, mut fields: Fields, beside: &[&str], timeout_ms: Option<u64>) -> Result<Batch> {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Rest {
+            stop_on_error: Option<bool>,
+        }
+        let entries = fields.shift_remove("actions");
+        let Rest { stop_on_error } = read(fields, &[&["actions", "timeoutMs"], beside].concat())?;
+        let entries = match entries {
             Some(Value::Array(entries)) if !entries.is_empty() => entries,
             _ => return Err(invalid("actions must be a list of at least one action")),
         };
@@ -168,25 +180,44 @@ impl Reader {
         }
         self.depth += 1;
         let steps = entries.into_iter().enumerate().map(|(index, entry)| {
-            self.step(entry).map_err(|error| match error {
+            self.step(entry, timeout_ms).map_err(|error| match error {
                 Error::ActSelectorUnsupported(why) => Error::ActSelectorUnsupported(format!("actions[{index}]: {why}")),
                 other => invalid(format!("actions[{index}]: {other}")),
             })
         });
         let actions = steps.collect::<Result<_>>()?;
         self.depth -= 1;
-        Ok(Batch { actions, stop_on_error: fields.get("stopOnError").and_then(fields::boolean).unwrap_or(true) })
+        Ok(Batch { actions, stop_on_error: stop_on_error.unwrap_or(true), timeout_ms })
     }
 
-    fn step(&mut self, entry: Value) -> Result<Step> {
-        let Value::Object(fields) = entry else { return Err(invalid("must be an object with a kind")) };
+    fn step(&mut self, entry: Value, timeout_ms: Option<u64>) -> Result<Step> {
+        let Value::Object(mut fields) = entry else { return Err(invalid("must be an object with a kind")) };
+        fields::take_handles(&mut fields, false)?;
+        fields::check_shared(&mut fields)?;
+        fields.entry("timeoutMs").or_insert(timeout_ms.into());
         let target_id = fields.get("targetId").and_then(fields::trimmed);
-        Ok(Step { action: self.action(fields)?, target_id })
+        Ok(Step { action: self.action(fields, &["kind", "targetId"])?, target_id })
     }
 }
 
-fn checked<K: Kind + DeserializeOwned>(fields: Fields) -> Result<K> {
-    let kind: K = fields::parse(fields).map_err(|error| invalid(error.to_string()))?;
+/// What every kind takes.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Limit {
+    #[serde(default)]
+    timeout_ms: Timeout,
+}
+
+fn picked(fields: &Fields, names: &[&str]) -> Fields {
+    names.iter().filter_map(|&name| Some((name.to_owned(), fields.get(name)?.clone()))).collect()
+}
+
+fn read<T: DeserializeOwned>(fields: Fields, beside: &[&str]) -> Result<T> {
+    fields::parse_beside(fields, beside).map_err(|error| invalid(error.to_string()))
+}
+
+fn checked<K: Kind + DeserializeOwned>(fields: Fields, beside: &[&str]) -> Result<K> {
+    let kind: K = read(fields, beside)?;
     kind.check()?;
     Ok(kind)
 }
@@ -214,10 +245,10 @@ mod tests {
             { "kind": "press", "key": " " },
             { "kind": "fill", "fields": [{ "ref": "e1", "value": 36 }, { "ref": "e2", "type": "radio", "value": true }] },
             { "kind": "drag", "startRef": "e1", "offsetX": "-40" },
-            { "kind": "wait", "timeMs": 0, "loadState": "never" },
+            { "kind": "wait", "timeMs": 0, "loadState": "load" },
             { "kind": "batch", "actions": [{ "kind": "close" }], "stopOnError": false },
         ]);
-        let act = read(json!({ "kind": "batch", "actions": steps })).unwrap();
+        let act = read(json!({ "kind": "batch", "actions": steps, "timeoutMs": 900 })).unwrap();
         assert_eq!(act.action.steps().len(), 8);
         assert_eq!(read(serde_json::to_value(&act).unwrap()), Ok(act));
     }

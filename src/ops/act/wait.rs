@@ -40,7 +40,7 @@ impl Wait {
             self.until(tab, &awaited, tab.until_url(&Glob::new(url)).map(Ok)).await?;
             tab.unless_interrupted(tab.let_load().map(Ok)).await?;
         }
-        if let Some(state) = self.load_state.filter(|state| *state != LoadState::Unknown) {
+        if let Some(state) = self.load_state {
             let stage =
                 if state == LoadState::Load { page::LoadState::Loaded } else { page::LoadState::DomContentLoaded };
             self.until(tab, "the page to load", tab.until_loaded(stage).map(Ok)).await?;

@@ -11,8 +11,8 @@ use tokio::time::{Instant, interval_at, timeout};
 use super::{Guest, REVOKED};
 use crate::framing::json::decode;
 use crate::host::epoch_ms;
-use crate::ops::Operation;
 use crate::ops::screencast::Screencast;
+use crate::ops::{Fields, Operation, fields};
 use crate::server::daemon::Daemon;
 use crate::server::screencast;
 use crate::wire::Failure;
@@ -83,8 +83,9 @@ fn check(connect: &Connect, method: &str, in_flight: usize) -> Result<(), Refusa
 }
 
 async fn run(daemon: &Daemon, params: Value, authority: watch::Receiver<()>) -> Result<String, Failure> {
+    let params = if let Value::Object(params) = params { params } else { Fields::new() };
     let request: BrowserRequest =
-        serde_json::from_value(params).map_err(|cause| Failure::new(400, format!("invalid params: {cause}")))?;
+        fields::parse_beside(params, &[]).map_err(|cause| Failure::new(400, format!("invalid params: {cause}")))?;
     let limit = request.timeout_ms.filter(|&limit| limit > 0).map_or(Duration::MAX, Duration::from_millis);
     let call = request.into_call()?;
     let asks_for_ticket = call.path.trim_end_matches('/') == Screencast::PATH;

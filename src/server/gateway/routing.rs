@@ -6,13 +6,14 @@ use super::nodes::Node;
 use crate::config::NodeMode;
 use crate::error::Error;
 use crate::ops::lifecycle::Status;
-use crate::ops::{self, Call, Method, fields};
+use crate::ops::{self, Call, Fields, Method, fields};
 use crate::server::daemon::Daemon;
 use crate::wire::proxy::{self, ProxyRequest};
 use crate::wire::{Failure, Outcome};
 
 pub async fn route(daemon: &Daemon, mut call: Call) -> Outcome {
     if call.method == Method::Get && call.path == proxy::NODES_PATH {
+        fields::parse::<Status>(call.query)?;
         return Ok(json!({ "nodes": daemon.nodes.list() }).to_string());
     }
     let Some(node) = choose(daemon, &mut call).await? else { return Ok(daemon.service.dispatch(call).await?) };
@@ -28,9 +29,14 @@ pub async fn route(daemon: &Daemon, mut call: Call) -> Outcome {
 
 /// `None` is the host. A node that was asked for is used or the call fails: the host has other tabs and logins.
 async fn choose(daemon: &Daemon, call: &mut Call) -> Result<Option<Node>, Failure> {
-    let mut take =
-        |name| call.query.shift_remove(name).or(call.body.shift_remove(name)).as_ref().and_then(fields::trimmed);
-    let (target, named) = (take("target"), take("node"));
+    let mut machine = Fields::new();
+    for name in ["target", "node"] {
+        for value in call.query.shift_remove(name).into_iter().chain(call.body.shift_remove(name)) {
+            fields::merge(&mut machine, name, value)?;
+        }
+    }
+    fields::check_shared(&mut machine)?;
+    let [target, named] = ["target", "node"].map(|name| machine.get(name).and_then(fields::trimmed));
     let wants_node = match (target.as_deref(), &named) {
         (Some("host"), None) => return Ok(None),
         (Some("host"), Some(_)) => return Err(Failure::new(400, "node needs target \"node\"")),

@@ -1,74 +1,10 @@
-//! Reads a request's fields into its type, with the API's coercions.
-//!
-//! Numbers may be numeric strings, and strings numbers. Strings are trimmed, and a blank one is absent.
-//! A boolean may be `1`, `0`, or `true`, `false`, `yes` or `no` as a string; anything else is absent.
+//! The deserializer behind `parse`: it coerces values, and refuses a name that a struct does not have.
 
 use serde::de::value::StrDeserializer;
-use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
-use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde::de::{self, DeserializeSeed, Deserializer, Error as _, Visitor};
+use serde_json::Value;
 
-use crate::error::{Error, Result};
-
-pub type Fields = Map<String, Value>;
-
-/// A string that is neither trimmed nor absent when blank.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Verbatim(pub String);
-
-/// A whole number that is absent when it is given as anything else.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Count(pub Option<u64>);
-
-/// A `timeoutMs`: a positive whole number, which the operation then clamps.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Timeout(pub Option<u64>);
-
-impl<'de> Deserialize<'de> for Timeout {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match Option::deserialize(deserializer)? {
-            Some(0) => Err(D::Error::custom("must be a positive number of milliseconds")),
-            millis => Ok(Self(millis)),
-        }
-    }
-}
-
-impl<'de> Deserialize<'de> for Count {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self(Option::<Value>::deserialize(deserializer)?.as_ref().and_then(whole_number)))
-    }
-}
-
-/// Fails with `Error::Invalid`, naming the field. Serde's `flatten` and tagged enums bypass the coercions.
-pub fn parse<T: DeserializeOwned>(fields: Fields) -> Result<T> {
-    T::deserialize(Coerced::new(&Value::Object(fields))).map_err(|fault| Error::Invalid(fault.to_string()))
-}
-
-/// For a field that only some forms of a request need.
-pub fn required<T>(value: Option<T>, name: &str) -> Result<T> {
-    value.ok_or_else(|| Error::Invalid(format!("{name} is required")))
-}
-
-pub fn boolean(value: &Value) -> Option<bool> {
-    match text(value)?.trim().to_ascii_lowercase().as_str() {
-        "true" | "yes" | "1" => Some(true),
-        "false" | "no" | "0" => Some(false),
-        _ => None,
-    }
-}
-
-/// A string field as the API reads it: trimmed, and `None` if blank.
-pub fn trimmed(value: &Value) -> Option<String> {
-    text(value).map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
-}
-
-fn text(value: &Value) -> Option<String> {
-    match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        _ => None,
-    }
-}
+use super::{boolean, names, text, trimmed};
 
 fn number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number| number.is_finite())
@@ -80,12 +16,18 @@ fn whole_number(value: &Value) -> Option<u64> {
 
 /// What is wrong, and the path to the field that it is wrong with.
 #[derive(Debug)]
-struct Fault {
+pub struct Fault {
     path: String,
     complaint: String,
+    is_of_name: bool,
 }
 
 impl Fault {
+    /// The path of the field whose value is at fault.
+    pub fn of_value(&self) -> Option<&str> {
+        (!self.is_of_name).then_some(&self.path)
+    }
+
     fn inside(mut self, step: &str) -> Self {
         let dot = if self.path.is_empty() || self.path.starts_with('[') { "" } else { "." };
         self.path = format!("{step}{dot}{}", self.path);
@@ -103,7 +45,7 @@ impl std::error::Error for Fault {}
 
 impl de::Error for Fault {
     fn custom<T: std::fmt::Display>(complaint: T) -> Self {
-        Self { path: String::new(), complaint: complaint.to_string() }
+        Self { path: String::new(), complaint: complaint.to_string(), is_of_name: false }
     }
 
     fn missing_field(field: &'static str) -> Self {
@@ -113,22 +55,18 @@ impl de::Error for Fault {
     fn unknown_variant(_: &str, expected: &'static [&'static str]) -> Self {
         Self::custom(format_args!("must be one of {}", expected.join(", ")))
     }
-
-    fn unknown_field(field: &str, expected: &'static [&'static str]) -> Self {
-        Self::custom(format_args!("is not a known key; use {}", expected.join(", "))).inside(field)
-    }
 }
 
 #[derive(Clone, Copy)]
-struct Coerced<'a> {
-    value: &'a Value,
-    /// Inside an `Option`, whose visitor can no longer be told that the value is absent.
-    optional: bool,
+pub struct Coerced<'a> {
+    pub value: &'a Value,
+    /// Names that this value, but none inside it, may have for another reader.
+    pub beside: &'a [&'a str],
 }
 
 impl<'a> Coerced<'a> {
     fn new(value: &'a Value) -> Self {
-        Self { value, optional: false }
+        Self { value, beside: &[] }
     }
 }
 
@@ -152,8 +90,7 @@ impl<'de> Deserializer<'de> for Coerced<'de> {
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        let value = boolean(self.value).or((!self.optional).then_some(false));
-        visitor.visit_bool(value.ok_or_else(|| must_be("true or false"))?)
+        visitor.visit_bool(boolean(self.value).ok_or_else(|| must_be("true or false"))?)
     }
 
     fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -171,7 +108,8 @@ impl<'de> Deserializer<'de> for Coerced<'de> {
     }
 
     fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_string(trimmed(self.value).ok_or_else(|| must_be("a string that is not blank"))?)
+        let text = trimmed(self.value).filter(|_| *self.value != false);
+        visitor.visit_string(text.ok_or_else(|| must_be("a string that is not blank"))?)
     }
 
     /// A blank string is absent to all but `Verbatim`, so `Option<Verbatim>` fields use `with = "verbatim"`.
@@ -179,7 +117,7 @@ impl<'de> Deserializer<'de> for Coerced<'de> {
         match self.value {
             Value::Null => visitor.visit_none(),
             Value::String(text) if text.trim().is_empty() => visitor.visit_none(),
-            _ => visitor.visit_some(Self { optional: true, ..self }),
+            _ => visitor.visit_some(self),
         }
     }
 
@@ -202,9 +140,12 @@ impl<'de> Deserializer<'de> for Coerced<'de> {
     fn deserialize_struct<V: Visitor<'de>>(
         self,
         _: &'static str,
-        _: &'static [&'static str],
+        own: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
+        if let Some(stranger) = self.value.as_object().and_then(|fields| names::stranger(fields, own, self.beside)) {
+            return Err(Fault { path: stranger.name, complaint: stranger.complaint, is_of_name: true });
+        }
         self.deserialize_map(visitor)
     }
 
@@ -257,68 +198,5 @@ impl<'de> de::MapAccess<'de> for Entries<'de> {
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Fault> {
         let (key, value) = self.current.ok_or_else(|| must_be("a key and a value"))?;
         seed.deserialize(Coerced::new(value)).map_err(|fault| fault.inside(key))
-    }
-}
-
-/// For `#[serde(default, deserialize_with = "fields::verbatim")]`: an `Option<Verbatim>` that keeps a blank string.
-pub fn verbatim<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Verbatim>, D::Error> {
-    Verbatim::deserialize(deserializer).map(Some)
-}
-
-/// For `#[serde(default, deserialize_with = "fields::flag")]`: an `Option<bool>` that is absent when it is given as
-/// anything else. A plain `bool` is then false.
-pub fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, D::Error> {
-    Ok(Option::<Value>::deserialize(deserializer)?.as_ref().and_then(boolean))
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[derive(Debug, Default, PartialEq, Deserialize)]
-    #[serde(default)]
-    struct Sample {
-        name: Option<String>,
-        #[serde(deserialize_with = "verbatim")]
-        text: Option<Verbatim>,
-        on: bool,
-        #[serde(deserialize_with = "flag")]
-        keep: Option<bool>,
-        size: Option<u32>,
-        limit: Count,
-        items: Vec<Item>,
-    }
-
-    #[derive(Debug, PartialEq, Deserialize)]
-    struct Item {
-        id: String,
-    }
-
-    fn read(value: Value) -> Result<Sample> {
-        parse(value.as_object().unwrap().clone())
-    }
-
-    #[test]
-    fn values_are_coerced_and_rubbish_flags_are_absent() {
-        let sample =
-            json!({ "name": 12, "text": " ", "on": "Yes", "keep": "maybe", "size": " 7", "limit": "x", "z": 1 });
-        let expected = Sample {
-            name: Some("12".into()),
-            text: Some(Verbatim(" ".into())),
-            on: true,
-            size: Some(7),
-            ..Sample::default()
-        };
-        assert_eq!(read(sample), Ok(expected));
-        assert_eq!(read(json!({ "name": "  ", "text": null, "on": [], "items": null })), Ok(Sample::default()));
-    }
-
-    #[test]
-    fn an_error_names_its_field() {
-        let error = |value| read(value).unwrap_err().to_string();
-        assert_eq!(error(json!({ "size": -1 })), "size must be a whole number, 0 or more");
-        assert_eq!(error(json!({ "items": [{ "id": 1 }, {}] })), "items[1].id is required");
     }
 }

@@ -1,0 +1,99 @@
+//! Puts the arguments, as models write them, into the form and under the names that the routes read.
+
+use serde_json::Value;
+
+use super::schema;
+use crate::error::{Error, Result};
+use crate::ops::{Fields, fields};
+
+/// Deeper than batches may nest.
+const DEEPEST: usize = 8;
+
+/// An action, or all if it is blank; another name for one of its arguments; and that argument.
+const ALIASES: &[(&str, &str, &str)] = &[
+    ("", "targetUrl", "url"),
+    ("", "snapshotFormat", "format"),
+    ("", "tabId", "targetId"),
+    ("find", "text", "query"),
+    ("dialog", "text", "promptText"),
+    ("screenshot", "selector", "element"),
+    ("upload", "selector", "element"),
+];
+
+/// The arguments whose `false` or 0 says something to an action. Any other that the tool offers is then unused.
+const MEANT_WHEN_OFF: &[(&str, &str)] = &[
+    ("batch", "stopOnError"),
+    ("clickCoords", "x y"),
+    ("dialog", "accept"),
+    ("drag", "offsetX offsetY"),
+    ("find", "maxChars"),
+    ("mouse", "x y deltaX deltaY"),
+    ("snapshot", "interactive compact depth maxChars"),
+    ("wait", "timeMs"),
+];
+
+/// The action, and the other arguments.
+pub fn tidied(mut arguments: Fields) -> Result<(String, Fields)> {
+    decode(&mut arguments, "request");
+    match arguments.shift_remove("request").filter(|request| !fields::is_unused(request)) {
+        Some(Value::Object(request)) => merge_request(&mut arguments, request)?,
+        Some(_) => return Err(Error::Invalid("request must be an object with a kind".into())),
+        None => {}
+    }
+    schema::check_names(&arguments)?;
+    let action = arguments.shift_remove("action").as_ref().and_then(fields::trimmed).unwrap_or_default();
+    let kind = arguments.get("kind").and_then(fields::trimmed).filter(|_| action == "act");
+    tidy(kind.as_ref().unwrap_or(&action), &mut arguments, 0)?;
+    Ok((action, arguments))
+}
+
+/// The other arguments fill the gaps in `request`.
+fn merge_request(arguments: &mut Fields, request: Fields) -> Result<()> {
+    for (name, value) in request {
+        match arguments.get(&name) {
+            Some(outer) if value.is_null() || (is_off(&value) && !is_off(outer)) => {}
+            Some(outer) if !is_off(outer) => fields::merge(arguments, &name, value)?,
+            _ => drop(arguments.insert(name, value)),
+        }
+    }
+    Ok(())
+}
+
+fn is_off(value: &Value) -> bool {
+    fields::is_unused(value) || value.as_f64() == Some(0.0)
+}
+
+/// Does the same for each step of a batch.
+fn tidy(action: &str, arguments: &mut Fields, depth: usize) -> Result<()> {
+    let meant = MEANT_WHEN_OFF.iter().find(|entry| entry.0 == action).map_or("", |entry| entry.1);
+    arguments.retain(|name, value| {
+        let is_meant = name == "observe" || meant.split(' ').any(|it| it == name);
+        is_meant || !schema::leaves_unused(name, value)
+    });
+    for (_, alias, name) in ALIASES.iter().filter(|entry| entry.0.is_empty() || entry.0 == action) {
+        fields::rename(arguments, alias, name)?;
+    }
+    for name in ["fields", "actions", "values", "paths", "modifiers"] {
+        // An option's value may be blank.
+        if arguments.get(name).is_some_and(|value| !fields::is_unused(value) || (action, name) == ("select", "values"))
+        {
+            decode(arguments, name);
+        }
+    }
+    let steps = arguments.get_mut("actions").and_then(Value::as_array_mut).into_iter().flatten();
+    for step in steps.filter_map(Value::as_object_mut).filter(|_| depth < DEEPEST) {
+        // A step may be written as a whole call of the tool.
+        step.retain(|name, value| name != "action" || value != "act");
+        fields::rename(step, "action", "kind")?;
+        tidy(&step.get("kind").and_then(fields::trimmed).unwrap_or_default(), step, depth + 1)?;
+    }
+    Ok(())
+}
+
+/// Some models write a nested value as a string of JSON, and a list of one as its item.
+fn decode(arguments: &mut Fields, name: &str) {
+    let Some(value) = arguments.get_mut(name) else { return };
+    let Some(text) = value.as_str().filter(|text| name != "request" || !text.trim().is_empty()) else { return };
+    let parsed = serde_json::from_str::<Value>(text).ok().filter(|it| it.is_array() || it.is_object());
+    *value = parsed.unwrap_or_else(|| vec![value.take()].into());
+}

@@ -1,0 +1,67 @@
+//! Which names a type reads, and what to say of one that it does not.
+
+use serde::de::value::Error;
+use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
+
+use super::{Fields, is_unused};
+use crate::spelling::nearest;
+
+const LONGEST_NAME: usize = 60;
+
+pub struct Stranger {
+    pub name: String,
+    /// Follows the name.
+    pub complaint: String,
+}
+
+/// The first field that nobody would read, although the caller meant something by it.
+pub fn stranger(fields: &Fields, own: &[&str], beside: &[&str]) -> Option<Stranger> {
+    let mut unknown =
+        fields.iter().filter(|(name, _)| !own.contains(&name.as_str()) && !beside.contains(&name.as_str()));
+    unknown.find_map(|(name, value)| {
+        let name: String = name.chars().take(LONGEST_NAME).collect();
+        // A misspelt `stopOnError: false` is no filler.
+        let is_meant = !is_unused(value) || (*value == false && nearest(&name, own).is_some());
+        is_meant.then(|| {
+            let remedy = match nearest(&name, &[own, beside].concat()) {
+                Some(known) => format!("did you mean {known}?"),
+                None if own.is_empty() => "leave it out".to_owned(),
+                None => format!("the known ones are {}", own.join(", ")),
+            };
+            Stranger { name, complaint: format!("is not a known argument here; {remedy}") }
+        })
+    })
+}
+
+/// The names of a struct's fields, as serde reads them.
+pub fn of<T: DeserializeOwned>() -> &'static [&'static str] {
+    let mut names: &[&str] = &[];
+    drop(T::deserialize(Probe(&mut names)));
+    names
+}
+
+/// Notes what it is asked for, and gives nothing.
+struct Probe<'a>(&'a mut &'static [&'static str]);
+
+impl<'de> Deserializer<'de> for Probe<'_> {
+    type Error = Error;
+
+    fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Error> {
+        Err(Error::custom("a probe has no value"))
+    }
+
+    fn deserialize_struct<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        names: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        *self.0 = names;
+        self.deserialize_any(visitor)
+    }
+
+    serde::forward_to_deserialize_any! {
+        bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 char str string bytes byte_buf option unit unit_struct
+        newtype_struct seq tuple tuple_struct map enum identifier ignored_any
+    }
+}

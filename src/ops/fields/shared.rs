@@ -1,0 +1,53 @@
+//! The fields that every route takes, and fields that are given more than once.
+
+use serde_json::Value;
+
+use super::{Fields, boolean, is_unused, trimmed};
+use crate::error::{Error, Result};
+
+/// They say where a call goes and how long it may take, so an operation's type need not have them.
+pub const SHARED: &[&str] = &["targetId", "profile", "session", "isolated", "target", "node", "timeoutMs"];
+
+/// Adds a field that may be there already, from another part of the request or under another name.
+pub fn merge(fields: &mut Fields, name: &str, value: Value) -> Result<()> {
+    let is_blank = |value: &Value| is_unused(value) && *value != false;
+    let says_the_same = |earlier: &Value| {
+        *earlier == value
+            || (earlier.is_string() != value.is_string()
+                && trimmed(earlier).is_some_and(|it| Some(it) == trimmed(&value)))
+    };
+    match fields.get(name) {
+        Some(earlier) if is_blank(&value) && !earlier.is_null() || says_the_same(earlier) => {}
+        Some(earlier) if !is_blank(earlier) => {
+            return Err(Error::Invalid(format!("{name:.60} is given twice, with different values; give it once")));
+        }
+        _ => drop(fields.insert(name.to_owned(), value)),
+    }
+    Ok(())
+}
+
+/// Reads `alias` as `name`.
+pub fn rename(fields: &mut Fields, alias: &str, name: &str) -> Result<()> {
+    let Some(value) = fields.shift_remove(alias).filter(|value| !is_unused(value)) else { return Ok(()) };
+    merge(fields, name, value).map_err(|_| Error::Invalid(format!("{alias} and {name} differ; give one of them")))
+}
+
+/// Leaves out those that are unused. One of the wrong type must not pass for absent, which means the default.
+pub fn check_shared(fields: &mut Fields) -> Result<()> {
+    fields.retain(|name, value| !(is_unused(value) && SHARED.contains(&name.as_str())));
+    let is_wrong = |name: &&&str| match (**name, fields.get(**name)) {
+        (_, None) | ("timeoutMs" | "isolated", _) => false,
+        (_, Some(value)) => !value.is_string() && !value.is_number(),
+    };
+    SHARED.iter().find(is_wrong).map_or(Ok(()), |name| Err(Error::Invalid(format!("{name} must be one string"))))
+}
+
+/// A listing calls a tab's handles `tabId` and `label`, so callers do too.
+pub fn take_handles(fields: &mut Fields, has_own_label: bool) -> Result<()> {
+    rename(fields, "tabId", "targetId")?;
+    // `label: true` is a misspelt `labels`.
+    if !has_own_label && fields.get("label").is_some_and(|label| boolean(label).is_none()) {
+        rename(fields, "label", "targetId")?;
+    }
+    Ok(())
+}
