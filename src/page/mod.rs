@@ -55,6 +55,7 @@ pub use labels::Labels;
 pub use landing::Landing;
 pub use legacy::Legacy;
 pub use mishaps::Mishap;
+pub use resending::refusal as resend_refusal;
 pub use responses::Response;
 pub use site_secrets::{Credentials, SiteSecrets};
 pub use state::{State, Status};

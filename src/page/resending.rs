@@ -66,7 +66,7 @@ impl Resending {
     }
 }
 
-pub(super) fn refusal() -> Error {
+pub fn refusal() -> Error {
     Error::Conflict(format!(
         "this page is the answer to a form, and a reload would repeat what that did, such as an order; {WAYS_ON}"
     ))
