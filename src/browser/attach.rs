@@ -1,7 +1,6 @@
 //! Reaches a browser that someone else started.
 
 use std::io;
-use std::net::IpAddr;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -10,10 +9,11 @@ use tokio::time::timeout;
 use super::discovery::config_folder;
 use crate::cdp::Transport;
 use crate::cdp::dial::Dialer;
-use crate::config::{Driver, Endpoint, ProfileConfig, expand_home};
+use crate::config::{Driver, Endpoint, ProfileConfig, Traffic, expand_home};
 use crate::error::{Error, Result};
 use crate::host::env;
 use crate::host::gate::{Failure, Gate};
+use crate::host::route::Route;
 
 const CONNECT_TIME: Duration = Duration::from_secs(20);
 /// The handshake stays open until the user has answered the browser's prompt.
@@ -24,17 +24,17 @@ const TURN_DEBUGGING_ON: &str =
 
 pub async fn connect(profile: &ProfileConfig, gate: &Gate) -> Result<Transport> {
     let endpoint = endpoint(profile)?;
-    let addresses = addresses(&endpoint, gate).await?;
+    let route = route(&endpoint, gate).await?;
     let limit = if profile.driver == Driver::ExistingSession { CONSENT_TIME } else { CONNECT_TIME };
-    let connected = timeout(limit, Dialer::new(&endpoint, &addresses).connect()).await;
+    let connected = timeout(limit, Dialer::new(&endpoint, &route).connect()).await;
     connected.unwrap_or_else(|late| Err(late.into())).map_err(|cause| unreachable(profile, &endpoint, &cause))
 }
 
 /// Whether `connect` has a chance, found out without prompting anyone.
 pub async fn probe(profile: &ProfileConfig, gate: &Gate) -> Result<()> {
     let endpoint = endpoint(profile)?;
-    let addresses = addresses(&endpoint, gate).await?;
-    let answered = timeout(PROBE_TIME, Dialer::new(&endpoint, &addresses).probe()).await;
+    let route = route(&endpoint, gate).await?;
+    let answered = timeout(PROBE_TIME, Dialer::new(&endpoint, &route).probe()).await;
     answered.unwrap_or_else(|late| Err(late.into())).map_err(|cause| unreachable(profile, &endpoint, &cause))
 }
 
@@ -50,9 +50,15 @@ fn endpoint(profile: &ProfileConfig) -> Result<Endpoint> {
 }
 
 /// A loopback endpoint in the config is the user's word. Any other must pass the policy.
-pub(super) async fn addresses(endpoint: &Endpoint, gate: &Gate) -> Result<Vec<IpAddr>> {
-    let host = endpoint.host();
-    let found = if host.is_loopback() { gate.resolve(host).await } else { gate.admit(host).await };
+pub(super) async fn route(endpoint: &Endpoint, gate: &Gate) -> Result<Route> {
+    let (host, port, config) = (endpoint.host(), endpoint.port(), gate.config().in_force());
+    let found = if host.is_loopback() {
+        gate.resolve(host).await.map(|addresses| Route { host: host.clone(), port, addresses, upstream: None })
+    } else {
+        // Flags that only a browser understands are for the browsers that we launch.
+        let choice = config.network.choice_for(host, port, Traffic::of(endpoint.url()));
+        gate.admit_by(choice.filter(|choice| choice.is_ok() || !config.network.is_in_plain_flags), host, port).await
+    };
     found.map_err(|failure| match failure {
         Failure::Denied(denial) => {
             Error::NavigationBlocked(format!("the profile's cdpUrl or gridUrl is blocked: {denial}"))

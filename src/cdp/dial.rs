@@ -1,7 +1,6 @@
 //! Reaches a browser by its `cdpUrl`. No error here repeats the URL's secrets, or a reply that might.
 
 use std::io;
-use std::net::IpAddr;
 
 use serde_json::Value;
 use tokio_tungstenite::client_async_with_config;
@@ -13,6 +12,7 @@ use super::Transport;
 use crate::config::Endpoint;
 use crate::framing::pipe::MAX_MESSAGE;
 use crate::host::net::{self, Stream};
+use crate::host::route::Route;
 use crate::http1::{Headers, Response, encode_request};
 
 /// A large Grid's status lists every slot.
@@ -20,24 +20,25 @@ const LARGEST_REPLY: usize = 8 << 20;
 
 pub struct Dialer<'a> {
     endpoint: &'a Endpoint,
-    addresses: &'a [IpAddr],
+    route: &'a Route,
 }
 
 /// Where the socket is, and the `Host` that the server accepts.
-struct Route {
+struct Socket {
     host: String,
     target: String,
 }
 
 impl<'a> Dialer<'a> {
-    /// Only `addresses` are ever connected to, whatever the server says about itself.
-    pub fn new(endpoint: &'a Endpoint, addresses: &'a [IpAddr]) -> Self {
-        Self { endpoint, addresses }
+    /// Only `route` is ever taken, whatever the server says about itself.
+    pub fn new(endpoint: &'a Endpoint, route: &'a Route) -> Self {
+        Self { endpoint, route }
     }
 
     pub async fn connect(&self) -> io::Result<Transport> {
         let url = self.endpoint.url();
-        let as_given = Route { host: self.authority(), target: url[Position::BeforePath..Position::AfterQuery].into() };
+        let as_given =
+            Socket { host: self.authority(), target: url[Position::BeforePath..Position::AfterQuery].into() };
         let discovered = async { self.open_socket(&self.discover().await?).await };
         match self.is_socket() {
             false => discovered.await,
@@ -62,7 +63,7 @@ impl<'a> Dialer<'a> {
         self.endpoint.url()[Position::BeforeHost..Position::AfterPort].into()
     }
 
-    async fn discover(&self) -> io::Result<Route> {
+    async fn discover(&self) -> io::Result<Socket> {
         let url = self.endpoint.url();
         let base = url.path().trim_end_matches('/').trim_end_matches("/json/version");
         let target = self.target(&format!("{base}/json/version"));
@@ -79,12 +80,12 @@ impl<'a> Dialer<'a> {
         let version: Value = serde_json::from_slice(&reply.body).unwrap_or_default();
         let socket = version["webSocketDebuggerUrl"].as_str().and_then(|text| Url::parse(text).ok());
         let socket = socket.ok_or_else(|| io::Error::other("it answers, but not as a browser's debugging port"))?;
-        Ok(Route { host, target: socket_target(socket, url) })
+        Ok(Socket { host, target: socket_target(socket, url) })
     }
 
     /// Opens the socket at `path` on the endpoint's host.
     pub async fn connect_at(&self, path: &str) -> io::Result<Transport> {
-        self.open_socket(&Route { host: self.authority(), target: self.target(path) }).await
+        self.open_socket(&Socket { host: self.authority(), target: self.target(path) }).await
     }
 
     /// One HTTP request for `path` below the endpoint's own. `json` may be empty.
@@ -110,8 +111,8 @@ impl<'a> Dialer<'a> {
             .await
     }
 
-    async fn open_socket(&self, route: &Route) -> io::Result<Transport> {
-        let mut request = format!("ws://{}{}", route.host, route.target).into_client_request().map_err(unshowable)?;
+    async fn open_socket(&self, place: &Socket) -> io::Result<Transport> {
+        let mut request = format!("ws://{}{}", place.host, place.target).into_client_request().map_err(unshowable)?;
         if let Some(authorization) = self.authorization() {
             request.headers_mut().insert(http::header::AUTHORIZATION, authorization.parse().map_err(io::Error::other)?);
         }
@@ -122,7 +123,7 @@ impl<'a> Dialer<'a> {
     }
 
     async fn open(&self) -> io::Result<Box<dyn Stream>> {
-        net::open(self.endpoint, self.addresses).await
+        self.route.open(self.endpoint).await
     }
 
     fn authorization(&self) -> Option<String> {

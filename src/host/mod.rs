@@ -5,13 +5,17 @@ pub mod folders;
 pub mod gate;
 pub mod guarded;
 pub mod home;
+pub mod isolated_names;
 pub mod log;
 pub mod net;
 pub mod os;
 pub mod playwright;
 pub mod random;
 pub mod saving;
+pub mod route;
 pub mod signals;
+pub mod sockets;
+pub mod upstream;
 pub mod user_file;
 
 /// An environment variable; a blank one counts as unset.

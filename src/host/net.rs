@@ -7,14 +7,16 @@ use std::time::Duration;
 use bytes::BytesMut;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::io::{AsyncBufRead, AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 
-use crate::config::Endpoint;
-use crate::http1::{Response, ResponseReader};
+use crate::config::{Endpoint, Traffic};
+use crate::http1::{RawHead, Response, ResponseReader};
 
+/// The browser allows a URL of 2 MiB, and 256 KiB of headers.
+const LONGEST_HEAD: u64 = 3 << 20;
 const CONNECT_TIME: Duration = Duration::from_secs(30);
 /// How long one address may stay silent before the next is tried beside it (RFC 8305).
 const HEAD_START: Duration = Duration::from_millis(250);
@@ -26,10 +28,28 @@ impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
 
 /// A connection to the endpoint, with TLS if its scheme asks for that.
 pub async fn open(endpoint: &Endpoint, addresses: &[IpAddr]) -> io::Result<Box<dyn Stream>> {
-    let stream = connect(addresses, endpoint.port()).await?;
-    match endpoint.url().scheme() {
-        "https" | "wss" => secure(stream, endpoint.host().to_string()).await,
-        _ => Ok(Box::new(stream)),
+    secure_if_asked(Box::new(connect(addresses, endpoint.port()).await?), endpoint).await
+}
+
+pub async fn secure_if_asked(stream: Box<dyn Stream>, endpoint: &Endpoint) -> io::Result<Box<dyn Stream>> {
+    match Traffic::of(endpoint.url()) {
+        Traffic::Secure => secure(stream, endpoint.host().to_string()).await,
+        Traffic::Plain => Ok(stream),
+    }
+}
+
+/// Reads the head of an HTTP message, and nothing after it.
+pub async fn read_head(stream: &mut (impl AsyncBufRead + Unpin)) -> io::Result<RawHead> {
+    let (mut stream, mut head) = (stream.take(LONGEST_HEAD), Vec::new());
+    loop {
+        let start = head.len();
+        if stream.read_until(b'\n', &mut head).await? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+        if matches!(&head[start..], b"\r\n" | b"\n") {
+            head.truncate(start);
+            return Ok(RawHead(head));
+        }
     }
 }
 
@@ -84,20 +104,25 @@ fn alternating(addresses: &[IpAddr]) -> impl Iterator<Item = IpAddr> {
 }
 
 #[cfg(feature = "tls")]
-async fn secure(stream: TcpStream, host: String) -> io::Result<Box<dyn Stream>> {
+pub async fn secure(stream: Box<dyn Stream>, host: String) -> io::Result<Box<dyn Stream>> {
+    use std::sync::{Arc, LazyLock};
+
     use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 
-    let mut roots = RootCertStore::empty();
-    roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but its successor is a far larger build")]
-    let config = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
-    let connector = tokio_rustls::TlsConnector::from(std::sync::Arc::new(config));
+    /// Reading the roots takes milliseconds, and a proxy may be dialled for every request.
+    static CONFIG: LazyLock<Arc<ClientConfig>> = LazyLock::new(|| {
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but its successor is a far larger build")]
+        Arc::new(ClientConfig::builder().with_root_certificates(roots).with_no_client_auth())
+    });
+    let connector = tokio_rustls::TlsConnector::from(CONFIG.clone());
     let secured = connector.connect(host.try_into().map_err(io::Error::other)?, stream).await;
     let explain = |cause| io::Error::other(format!("TLS failed: {cause} (SSL_CERT_FILE can name a private CA)"));
     Ok(Box::new(secured.map_err(explain)?))
 }
 
 #[cfg(not(feature = "tls"))]
-async fn secure(_: TcpStream, _: String) -> io::Result<Box<dyn Stream>> {
+pub async fn secure(_: Box<dyn Stream>, _: String) -> io::Result<Box<dyn Stream>> {
     Err(io::Error::other("this tabhand was built without the tls feature"))
 }

@@ -4,6 +4,7 @@
 mod body;
 mod head;
 mod headers;
+mod raw_head;
 mod request;
 mod response;
 #[cfg(test)]
@@ -13,6 +14,7 @@ use std::fmt;
 
 pub use body::{BodyReader, Framing};
 pub use headers::Headers;
+pub use raw_head::RawHead;
 pub use request::{RequestHead, RequestReader, encode_request};
 pub use response::{CONTINUE, Response, ResponseReader};
 

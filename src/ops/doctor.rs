@@ -1,26 +1,28 @@
 //! Checks what a profile needs, and says how to fix what is missing.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use super::extension::ExtensionStatus;
 use super::lifecycle::{Status, StatusReply};
 use super::snapshot::READING_TIME;
-use super::{Context, Method, Nature, Operation, fields};
+use super::{Context, Method, Nature, Operation};
 use crate::browser::attach;
 use crate::browser::launch::{Headless, check_upstream_proxy};
-use crate::config::{Config, Driver, ProfileConfig};
+use crate::config::{Choice, Config, Driver, ProfileConfig};
+use crate::deadline::Deadline;
 use crate::error::{Error, Result};
-use crate::host::env;
+use crate::host::{env, upstream};
 use crate::policy::Reach;
 
 const PROBED_NODES: usize = 25;
+const PROXY_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Doctor {
-    #[serde(default, deserialize_with = "fields::flag")]
     pub deep: Option<bool>,
     /// Another name for `deep`.
-    #[serde(default, deserialize_with = "fields::flag")]
     pub live: Option<bool>,
 }
 
@@ -105,6 +107,9 @@ impl Operation for Doctor {
             checks.extend(launch_checks(&status));
         }
         checks.push(Check::new("policy", "Navigation policy", policy(config, &settings)));
+        for choice in config.network.choices() {
+            checks.push(Check::new("proxy", "Your proxy", proxy(config, choice).await));
+        }
         match extension_steps {
             Some(steps) => checks.extend(steps),
             None if settings.driver == Driver::Extension => {}
@@ -152,6 +157,22 @@ fn policy(config: &Config, settings: &ProfileConfig) -> Finding {
         return graded(check_upstream_proxy(config).map(|()| hosts));
     }
     (Grade::Info, format!("{hosts}, checked for documents only; a managed profile checks every request"))
+}
+
+/// Asks the proxy for no site, so a wrong password shows only when a page is opened.
+async fn proxy(config: &Config, choice: &Choice) -> Finding {
+    let upstream = match choice {
+        Ok(upstream) => upstream,
+        Err(_) if config.network.is_in_plain_flags && config.policy.is_open() => {
+            return (Grade::Info, "left to the browser, as browser.extraArgs says".into());
+        }
+        Err(why) => return (Grade::Fail, why.clone()),
+    };
+    match Deadline::after(PROXY_TIME).within(upstream::open(upstream)).await {
+        Some(Ok(_)) => (Grade::Pass, format!("{upstream} listens")),
+        Some(Err(failure)) => (Grade::Fail, failure.to_string()),
+        None => (Grade::Fail, format!("{upstream} does not answer; check that address and the network")),
+    }
 }
 
 async fn connection(cx: &Context, settings: &ProfileConfig, status: &StatusReply) -> Finding {

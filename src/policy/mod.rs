@@ -1,21 +1,19 @@
 //! Which hosts a page may reach. A host is judged twice: by its name, then by the addresses that it resolves to.
 
 mod address;
+mod denial;
 mod pattern;
 #[cfg(test)]
 mod tests;
 
-use std::fmt;
 use std::net::IpAddr;
 
 use url::Url;
 
 use self::address::Range;
+pub use self::denial::{Denial, naming_site};
 pub use self::pattern::{Host, Pattern};
 use crate::error::Error;
-
-const ALLOW_COMMAND: &str = "tabhand allow";
-const ANY_HOST: &str = "HOST";
 
 /// The three values of `dangerouslyAllowPrivateNetwork`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -33,22 +31,10 @@ pub enum Reach {
 pub struct Policy {
     pub reach: Reach,
     pub allowed: Vec<Pattern>,
+    /// Each blocks its host on every port.
     pub blocked: Vec<Pattern>,
     pub allow_benchmark_range: bool,
     pub allow_unique_local_range: bool,
-}
-
-/// Why a URL or host is refused. The text never repeats the URL, which may hold a secret or a page's words.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Denial {
-    Malformed,
-    Credentials,
-    Scheme,
-    Unlisted,
-    Blocked,
-    Private,
-    /// Listed, but at an address that no listing opens.
-    Reserved,
 }
 
 impl Policy {
@@ -57,8 +43,8 @@ impl Policy {
         self.reach == Reach::Everywhere && self.blocked.is_empty()
     }
 
-    /// Judges a document's URL. A returned host is allowed only if `judge_addresses` agrees.
-    pub fn judge_document(&self, url: &str) -> Result<Option<Host>, Denial> {
+    /// Judges a document's URL. A returned host and port are allowed only if `judge_addresses` agrees.
+    pub fn judge_document(&self, url: &str) -> Result<Option<(Host, u16)>, Denial> {
         if url == "about:blank" {
             return Ok(None);
         }
@@ -69,46 +55,72 @@ impl Policy {
         if !url.username().is_empty() || url.password().is_some() {
             return Err(Denial::Credentials);
         }
-        let host = Host::of(&url).ok_or(Denial::Malformed)?;
-        self.judge_host(&host)?;
+        let (host, port) = Host::and_port_of(&url).ok_or(Denial::Malformed)?;
+        self.judge_host(&host, port)?;
         let Host::Name(_) = host else { return Ok(None) };
-        if self.reach == Reach::Listed && !self.allowed.iter().any(|pattern| pattern.matches(&host)) {
+        if self.reach == Reach::Listed && !self.allowed.iter().any(|entry| entry.covers(&host, port)) {
             return Err(Denial::Unlisted);
         }
         let addresses_matter = self.reach != Reach::Everywhere || self.blocked.iter().any(Pattern::is_address);
-        Ok(addresses_matter.then_some(host))
+        Ok(addresses_matter.then_some((host, port)))
     }
 
     /// What can be said of any connection before resolving. For an address, that is all there is to say.
-    pub fn judge_host(&self, host: &Host) -> Result<(), Denial> {
+    pub fn judge_host(&self, host: &Host, port: u16) -> Result<(), Denial> {
         if self.blocks(host) {
             return Err(Denial::Blocked);
         }
         match host {
-            Host::Address(address) => self.judge_addresses(host, &[*address]),
-            _ if host.is_private_name() && self.reach != Reach::Everywhere && !self.lists(host) => Err(Denial::Private),
+            Host::Address(address) => self.judge_addresses(host, port, &[*address]),
+            _ if host.is_private_name() && !self.opens(host, port) => Err(Denial::Private),
             Host::Name(_) => Ok(()),
         }
     }
 
-    /// One bad address refuses the host, whichever of them a connection would have used.
-    pub fn judge_addresses(&self, host: &Host, addresses: &[IpAddr]) -> Result<(), Denial> {
-        addresses.iter().try_for_each(|address| self.judge_address(host, *address))
-    }
-
-    fn judge_address(&self, host: &Host, address: IpAddr) -> Result<(), Denial> {
-        if self.blocks(&Host::Address(address.to_canonical())) {
+    /// One bad address refuses the host, whichever of them a connection would have used. There are none if the name is
+    /// for someone else to resolve.
+    pub fn judge_addresses(&self, host: &Host, port: u16, addresses: &[IpAddr]) -> Result<(), Denial> {
+        if addresses.iter().any(|address| self.blocks(&Host::Address(address.to_canonical()))) {
             return Err(Denial::Blocked);
         }
-        match Range::of(address) {
-            _ if self.reach == Reach::Everywhere => Ok(()),
-            Range::Public => Ok(()),
-            Range::Benchmark if self.allow_benchmark_range => Ok(()),
-            Range::UniqueLocal if self.allow_unique_local_range => Ok(()),
-            Range::Reserved => Err(Denial::Reserved),
-            Range::Loopback if !host.is_loopback() => Err(Denial::Reserved),
-            _ if self.lists(host) => Ok(()),
-            _ => Err(Denial::Private),
+        let is_opened = self.opens(host, port);
+        let holds = |denial: &Denial| !is_opened || matches!(denial, Denial::Reserved | Denial::Sinkholed);
+        self.objections(host, addresses).find(holds).map_or(Ok(()), Err)
+    }
+
+    /// Whether only an entry can open the host, which has these addresses.
+    pub fn is_private(&self, host: &Host, addresses: &[IpAddr]) -> bool {
+        self.reach != Reach::Everywhere && host.is_private_name() || self.objections(host, addresses).next().is_some()
+    }
+
+    /// What speaks against the addresses, whatever is listed.
+    fn objections(&self, host: &Host, addresses: &[IpAddr]) -> impl Iterator<Item = Denial> {
+        let is_name = matches!(host, Host::Name(_));
+        let objection = move |address: &IpAddr| match Range::of(*address) {
+            Range::Public => None,
+            Range::Benchmark if self.allow_benchmark_range => None,
+            Range::UniqueLocal if self.allow_unique_local_range => None,
+            Range::Benchmark if is_name => Some(Denial::Benchmark),
+            Range::UniqueLocal if is_name => Some(Denial::UniqueLocal),
+            Range::Reserved if is_name && address.to_canonical().is_unspecified() => Some(Denial::Sinkholed),
+            Range::Reserved => Some(Denial::Reserved),
+            _ => Some(Denial::Private),
+        };
+        let unseen = (addresses.is_empty() && host.is_single_label()).then_some(Denial::Private);
+        addresses.iter().filter_map(objection).chain(unseen).filter(|_| self.reach != Reach::Everywhere)
+    }
+
+    /// Refuses a new entry of `allowed` that would have no effect. Returns whether it opens more than the list does.
+    pub fn vet_entry(&self, entry: &Pattern) -> Result<bool, Error> {
+        let futile =
+            |why: &dyn std::fmt::Display| Error::Invalid(format!("allowing {entry} would have no effect: {why}"));
+        match entry.exact_host().map(|host| self.judge_host(host, entry.port().unwrap_or_default())) {
+            Some(Err(denial @ (Denial::Blocked | Denial::Reserved))) => Err(futile(&denial)),
+            None if self.reach != Reach::Listed => Err(futile(
+                &"a wildcard opens no private host, and public ones need listing only if \
+                  browser.ssrfPolicy.dangerouslyAllowPrivateNetwork is false; allow each host by name",
+            )),
+            _ => Ok(!self.allowed.iter().any(|listed| listed.includes(entry))),
         }
     }
 
@@ -116,42 +128,17 @@ impl Policy {
         self.blocked.iter().any(|pattern| pattern.matches(host))
     }
 
-    /// Only an exact entry opens a private address: a wildcard would cover names that others control.
-    fn lists(&self, host: &Host) -> bool {
-        self.allowed.iter().any(|pattern| matches!(pattern, Pattern::Exact(listed) if listed == host))
+    /// The allowed entries that can open a private host, each with its port if it has one. A wildcard cannot: it would
+    /// cover names that others control.
+    pub fn exact_entries(&self) -> impl Iterator<Item = (&Host, Option<u16>)> {
+        self.allowed.iter().filter_map(|entry| Some((entry.exact_host()?, entry.port())))
     }
-}
 
-impl fmt::Display for Denial {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Malformed => "that is not a URL; give a whole one, such as https://example.com/",
-            Self::Credentials => "a URL may not hold a user name or password; use `tabhand set credentials` instead",
-            Self::Scheme => "only about:blank and URLs that start with http:// or https:// can be opened",
-            Self::Unlisted => {
-                let cause = "the host is not in browser.ssrfPolicy.allowedHostnames";
-                return write!(f, "{cause}; the user can add it with `{ALLOW_COMMAND} {ANY_HOST}`");
-            }
-            Self::Blocked => "the host is in browser.ssrfPolicy.blockedHostnames; the user can take it off that list",
-            Self::Private => {
-                let cause = "the host is on this machine or a private network";
-                return write!(f, "{cause}; the user can open it with `{ALLOW_COMMAND} {ANY_HOST}`");
-            }
-            Self::Reserved => {
-                "the host leads to a link-local, metadata or unspecified address, or to this machine under another \
-                 name; only browser.ssrfPolicy.dangerouslyAllowPrivateNetwork opens those"
-            }
-        })
+    pub fn lists(&self, host: &Host, port: u16) -> bool {
+        self.exact_entries().any(|(listed, only)| listed == host && only.is_none_or(|only| only == port))
     }
-}
 
-/// A message that holds a denial, with `host` in its remedy.
-pub fn naming_host(message: &str, host: &str) -> String {
-    message.replace(&format!("{ALLOW_COMMAND} {ANY_HOST}"), &format!("{ALLOW_COMMAND} {host}"))
-}
-
-impl From<Denial> for Error {
-    fn from(denial: Denial) -> Self {
-        Self::NavigationBlocked(format!("navigation blocked: {denial}"))
+    fn opens(&self, host: &Host, port: u16) -> bool {
+        self.reach == Reach::Everywhere || self.lists(host, port)
     }
 }

@@ -12,7 +12,9 @@ fn policy(reach: Reach, allowed: &[&str], blocked: &[&str]) -> Policy {
 
 /// The whole verdict on `url`, if its name resolves to `address`.
 fn verdict(policy: &Policy, url: &str, address: &str) -> Result<(), Denial> {
-    policy.judge_document(url)?.map_or(Ok(()), |host| policy.judge_addresses(&host, &[address.parse().unwrap()]))
+    policy
+        .judge_document(url)?
+        .map_or(Ok(()), |(host, port)| policy.judge_addresses(&host, port, &[address.parse().unwrap()]))
 }
 
 const PUBLIC: &str = "93.184.216.34";
@@ -60,7 +62,10 @@ fn an_exact_entry_opens_private_addresses_but_not_reserved_ones() {
         ("http://localhost:1", "127.0.0.1", Ok(())),
         ("http://127.0.0.1:1", "127.0.0.1", Err(Denial::Private)),
         ("http://wiki.corp", "10.0.0.5", Ok(())),
-        ("http://wiki.corp", "127.0.0.1", Err(Denial::Reserved)),
+        ("http://wiki.corp", "127.0.0.1", Ok(())),
+        ("http://a.lab.corp", "127.0.0.1", Err(Denial::Private)),
+        ("http://wiki.corp", "0.0.0.0", Err(Denial::Sinkholed)),
+        ("http://ads.example", "::", Err(Denial::Sinkholed)),
         ("http://wiki.corp", "169.254.1.1", Err(Denial::Reserved)),
         ("http://wiki.corp", "::ffff:169.254.1.1", Err(Denial::Reserved)),
         ("http://a.lab.corp", "10.0.0.5", Err(Denial::Private)),
@@ -70,13 +75,38 @@ fn an_exact_entry_opens_private_addresses_but_not_reserved_ones() {
 }
 
 #[test]
+fn a_port_narrows_an_allowed_entry_and_never_a_blocked_one() {
+    let narrow = policy(Reach::Public, &["localhost:3000", "[::1]:443", "wiki.corp:80"], &["example.com:8443"]);
+    for (url, want) in [
+        ("http://localhost:3000", Ok(())),
+        ("http://localhost:3001", Err(Denial::Private)),
+        ("https://[::1]", Ok(())),
+        ("http://[::1]", Err(Denial::Private)),
+        ("http://wiki.corp", Ok(())),
+        ("https://wiki.corp", Err(Denial::Private)),
+        ("https://example.com", Err(Denial::Blocked)),
+    ] {
+        assert_eq!(verdict(&narrow, url, "10.0.0.5"), want, "{url}");
+    }
+    let is_new =
+        |listed, entry| policy(Reach::Public, &[listed], &[]).vet_entry(&Pattern::parse(entry).unwrap()).unwrap();
+    assert!(is_new("localhost:3000", "localhost") && !is_new("localhost", "localhost:3000"));
+}
+
+#[test]
+fn a_name_that_only_a_proxy_resolves_is_private_if_it_has_no_dot() {
+    let judge = |name| policy(Reach::Public, &["wiki"], &[]).judge_addresses(&Host::parse(name).unwrap(), 80, &[]);
+    assert_eq!(["example.com", "wiki", "payroll"].map(judge), [Ok(()), Ok(()), Err(Denial::Private)]);
+}
+
+#[test]
 fn the_strict_list_governs_documents_only() {
     let strict = policy(Reach::Listed, &["*.example.com"], &[]);
     assert_eq!(verdict(&strict, "https://a.b.example.com", PUBLIC), Ok(()));
     assert_eq!(verdict(&strict, &format!("https://{PUBLIC}"), PUBLIC), Ok(()));
     assert_eq!(verdict(&strict, "https://example.com", PUBLIC), Err(Denial::Unlisted));
     assert_eq!(verdict(&strict, "https://badexample.com", PUBLIC), Err(Denial::Unlisted));
-    assert_eq!(strict.judge_host(&Host::parse("cdn.example.net").unwrap()), Ok(()));
+    assert_eq!(strict.judge_host(&Host::parse("cdn.example.net").unwrap(), 443), Ok(()));
 }
 
 #[test]
@@ -91,7 +121,8 @@ fn a_block_beats_everything() {
 fn the_fake_address_ranges_open_separately() {
     let fake = Policy { allow_benchmark_range: true, ..Policy::default() };
     assert_eq!(verdict(&fake, "https://example.com", "198.18.0.7"), Ok(()));
-    assert_eq!(verdict(&fake, "https://example.com", "fc00::7"), Err(Denial::Private));
+    assert_eq!(verdict(&fake, "https://example.com", "fc00::7"), Err(Denial::UniqueLocal));
+    assert_eq!(verdict(&Policy::default(), "https://example.com", "198.18.0.7"), Err(Denial::Benchmark));
     let fake = Policy { allow_unique_local_range: true, ..Policy::default() };
     assert_eq!(verdict(&fake, "https://example.com", "fc00::7"), Ok(()));
     assert_eq!(verdict(&fake, "https://example.com", "fd00:ec2::254"), Err(Denial::Reserved));
@@ -100,10 +131,14 @@ fn the_fake_address_ranges_open_separately() {
 #[test]
 fn patterns_are_read_as_people_write_them() {
     for (text, want) in [
-        (" LocalHost:3000 ", Some("localhost")),
+        (" LocalHost:3000 ", Some("localhost:3000")),
+        ("http://localhost:80/app", Some("localhost:80")),
+        ("https://*.example.com:443", Some("*.example.com:443")),
+        ("::1", Some("::1")),
+        ("localhost:70000", None),
         ("https://app.example.com/login?x", Some("app.example.com")),
         ("*.Example.com.", Some("*.example.com")),
-        ("[::1]:8080", Some("::1")),
+        ("[::1]:8080", Some("[::1]:8080")),
         ("*", None),
         ("a*.example.com", None),
         (".example.com", None),

@@ -43,7 +43,7 @@ fn check_allowed_somewhere(url: &Url, patterns: Vec<Pattern>) {
     let blocking =
         Policy { reach: Reach::Everywhere, allowed: patterns.clone(), blocked: patterns, ..Policy::default() };
     assert_eq!(allows(&blocking, url.as_str()), !is_blocked);
-    assert_eq!(blocking.judge_host(&host).is_ok(), !is_blocked, "the proxy and the document check disagree");
+    assert_eq!(blocking.judge_host(&host, 80).is_ok(), !is_blocked, "the proxy and the document check disagree");
 }
 
 fn allows(policy: &Policy, url: &str) -> bool {

@@ -41,7 +41,7 @@ struct Place {
 
 impl Queue {
     pub async fn lease(&self, config: &Config, profile: &ProfileConfig, grid: &Grid, gate: &Gate) -> Result<Lease> {
-        let hub = Hub { endpoint: grid.endpoint.clone(), addresses: attach::addresses(&grid.endpoint, gate).await? };
+        let hub = Hub { endpoint: grid.endpoint.clone(), route: attach::route(&grid.endpoint, gate).await? };
         let arguments = launch::driver_flags(profile.headless != Some(false), !config.no_sandbox);
         let granted = self.join(hub, (grid.clone(), webdriver::capabilities(&grid.capabilities, &arguments)));
         match timeout(grid.wait, granted).await {
@@ -134,7 +134,7 @@ impl Drop for Lease {
 
 /// Whether the Grid answers. Takes no session.
 pub async fn probe(grid: &Grid, gate: &Gate) -> Result<()> {
-    let hub = Hub { endpoint: grid.endpoint.clone(), addresses: attach::addresses(&grid.endpoint, gate).await? };
+    let hub = Hub { endpoint: grid.endpoint.clone(), route: attach::route(&grid.endpoint, gate).await? };
     within(COMMAND_TIME, hub.command("GET", "/status", None)).await.map(drop).map_err(|cause| refused(grid, &cause))
 }
 

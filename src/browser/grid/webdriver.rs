@@ -1,7 +1,6 @@
 //! The few WebDriver commands that we send to a Grid. No error here repeats the URL's secrets.
 
 use std::io;
-use std::net::IpAddr;
 
 use serde_json::{Map, Value, json};
 use url::Url;
@@ -9,20 +8,21 @@ use url::Url;
 use crate::cdp::Transport;
 use crate::cdp::dial::Dialer;
 use crate::config::Endpoint;
+use crate::host::route::Route;
 
 const LONGEST_MESSAGE: usize = 300;
 
 #[derive(Clone)]
 pub struct Hub {
     pub endpoint: Endpoint,
-    pub addresses: Vec<IpAddr>,
+    pub route: Route,
 }
 
 impl Hub {
     /// Gives the reply's `value`. A session that the Grid does not know is `NotFound`.
     pub async fn command(&self, method: &str, path: &str, body: Option<Value>) -> io::Result<Value> {
         let body = body.map(|body| body.to_string()).unwrap_or_default();
-        let response = Dialer::new(&self.endpoint, &self.addresses).request(method, path, &body).await?;
+        let response = Dialer::new(&self.endpoint, &self.route).request(method, path, &body).await?;
         let reply: Option<Value> = serde_json::from_slice(&response.body).ok();
         let Some(value) = reply.and_then(|mut reply| reply.get_mut("value").map(Value::take)) else {
             return Err(io::Error::other(format!("it answered HTTP {}, and not as a Grid does", response.status)));
@@ -39,7 +39,7 @@ impl Hub {
         let socket = capabilities["se:cdp"].as_str().and_then(|url| Url::parse(url).ok()).ok_or_else(|| {
             io::Error::other("its session has no se:cdp; it takes Grid 4, a Chromium-based browser and --enable-cdp")
         })?;
-        Dialer::new(&self.endpoint, &self.addresses).connect_at(socket.path()).await
+        Dialer::new(&self.endpoint, &self.route).connect_at(socket.path()).await
     }
 }
 

@@ -29,6 +29,8 @@ pub async fn prepare(folder: &Path, downloads: &Path) -> Result<()> {
     for name in SINGLETON_FILES {
         let _ = fs::remove_file(folder.join(name));
     }
+    // Through a proxy, all sites share a smaller pool of connections. This is the most that the browser takes.
+    merge(&folder.join("Local State"), &[(&["net"], "max_connections_per_proxy", 256.into())])?;
     set_preferences(&folder.join("Default/Preferences"), downloads)
 }
 
@@ -64,6 +66,11 @@ fn set_preferences(path: &Path, downloads: &Path) -> Result<()> {
         (&["profile"], "password_manager_leak_detection", false.into()),
         (&["signin"], "allowed_on_next_startup", false.into()),
     ];
+    merge(path, &wanted)
+}
+
+/// Sets each key of its section, in one of the browser's files of settings.
+fn merge(path: &Path, wanted: &[(&[&str], &str, Value)]) -> Result<()> {
     let mut preferences = match fs::read(path).map(|content| serde_json::from_slice(&content)) {
         Ok(Ok(preferences)) => preferences,
         // Chromium knows best what to do with a file that we cannot read.
@@ -72,7 +79,7 @@ fn set_preferences(path: &Path, downloads: &Path) -> Result<()> {
     };
     let mut changed = false;
     for (section, key, value) in wanted {
-        changed |= section_mut(&mut preferences, section).insert(key.into(), value.clone()) != Some(value);
+        changed |= section_mut(&mut preferences, section).insert((*key).into(), value.clone()).as_ref() != Some(value);
     }
     if changed { write_atomically(path, Value::Object(preferences).to_string().as_bytes()) } else { Ok(()) }
 }

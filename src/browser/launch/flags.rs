@@ -3,6 +3,9 @@
 use std::ffi::OsString;
 use std::path::Path;
 
+use crate::browser::proxy::Ports;
+use crate::config::{PROXY_FLAGS, split_flag};
+
 const AS_OUR_CHILD: &[&str] = &[
     "--remote-debugging-pipe",
     // The first tab is then the one that was asked for.
@@ -61,6 +64,13 @@ const DISABLED_FEATURES: &[&str] = &[
     "DestroyProfileOnBrowserClose",
     // After a navigation, input is dropped for as long as the old page's paint is held.
     "PaintHolding",
+    // An `http:` URL is loaded as asked, with no try at `https:` and no warning page.
+    "HttpsFirstBalancedMode",
+    "HttpsFirstBalancedModeAutoEnable",
+    "HttpsFirstModeIncognito",
+    "HttpsFirstModeV2ForEngagedSites",
+    "HttpsFirstModeV2ForTypicallySecureUsers",
+    "HttpsUpgrades",
 ];
 
 /// A headless browser finds no mouse, so styles under `@media (hover: hover)` would never apply.
@@ -85,11 +95,19 @@ const CONTAINED: &[&str] = &[
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 ];
 
+#[derive(Clone, Copy)]
+pub enum WayOut {
+    OurProxy(Ports),
+    /// By the proxy flags of `extra`.
+    AsFlagsSay,
+    Direct,
+}
+
 pub struct Flags<'a> {
     pub user_data_dir: &'a Path,
     pub headless: bool,
     pub sandbox: bool,
-    pub proxy_port: Option<u16>,
+    pub way_out: WayOut,
     pub debugging_port: Option<u16>,
     pub extra: &'a [String],
 }
@@ -115,16 +133,24 @@ impl Flags<'_> {
     pub fn arguments(&self) -> Vec<OsString> {
         let mut flags: Vec<String> = AS_OUR_CHILD.iter().map(ToString::to_string).collect();
         flags.extend(preferences(self.headless, self.sandbox));
-        let is_left_out = |name: &str| LISTS.contains(&name) || matches!(name, "no-proxy-server" | "");
-        flags.extend(self.extra.iter().filter(|flag| !is_left_out(split(flag).0)).cloned());
+        // They may hold a password, and any user of the machine can read a command line.
+        let hides_proxy = !matches!(self.way_out, WayOut::AsFlagsSay);
+        let is_left_out = |name: &str| {
+            LISTS.contains(&name)
+                || matches!(name, "no-proxy-server" | "")
+                || hides_proxy && PROXY_FLAGS.contains(&name)
+        };
+        flags.extend(self.extra.iter().filter(|flag| !is_left_out(split_flag(flag).0)).cloned());
         flags.extend(merged_lists(self.headless, self.extra));
-        match self.proxy_port {
-            Some(port) => {
-                flags.push(format!("--proxy-server=socks5://127.0.0.1:{port}"));
+        match self.way_out {
+            WayOut::OurProxy(Ports { requests, websockets }) => {
+                // WebSockets take the `socks` entry.
+                let [requests, websockets] = [requests, websockets].map(|port| format!("socks5://127.0.0.1:{port}"));
+                flags.push(format!("--proxy-server=http={requests};https={requests};socks={websockets}"));
                 flags.extend(CONTAINED.iter().map(ToString::to_string));
             }
-            None if names_a_proxy(self.extra) => {}
-            None => flags.push("--no-proxy-server".into()),
+            WayOut::AsFlagsSay => {}
+            WayOut::Direct => flags.push("--no-proxy-server".into()),
         }
         flags.extend(self.debugging_port.map(|port| format!("--remote-debugging-port={port}")));
         let mut data = OsString::from("--user-data-dir=");
@@ -136,7 +162,7 @@ impl Flags<'_> {
 /// Each flag of `LISTS`, with our entries and then the user's. What the user turns on, we do not turn off.
 fn merged_lists(headless: bool, extra: &[String]) -> impl Iterator<Item = String> {
     let theirs = |wanted: &'static str| {
-        let values = extra.iter().map(|flag| split(flag)).filter(move |(name, _)| *name == wanted);
+        let values = extra.iter().map(|flag| split_flag(flag)).filter(move |(name, _)| *name == wanted);
         values.flat_map(|(_, value)| value.split(','))
     };
     LISTS.into_iter().filter_map(move |name| {
@@ -153,35 +179,26 @@ fn merged_lists(headless: bool, extra: &[String]) -> impl Iterator<Item = String
     })
 }
 
-/// A flag's name and value. Chromium takes one leading dash as well as two.
-fn split(flag: &str) -> (&str, &str) {
-    let flag = flag.trim_start_matches('-');
-    flag.split_once('=').unwrap_or((flag, ""))
-}
-
-pub fn names_a_proxy(extra: &[String]) -> bool {
-    extra.iter().any(|flag| matches!(split(flag).0, "proxy-server" | "proxy-pac-url" | "proxy-auto-detect"))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn arguments(proxy_port: Option<u16>, extra: &[&str]) -> Vec<String> {
+    fn arguments(way_out: WayOut, extra: &[&str]) -> Vec<String> {
         let extra: Vec<_> = extra.iter().map(ToString::to_string).collect();
         let user_data_dir = Path::new("/data");
         let flags =
-            Flags { user_data_dir, headless: true, sandbox: true, proxy_port, debugging_port: None, extra: &extra };
+            Flags { user_data_dir, headless: true, sandbox: true, way_out, debugging_port: None, extra: &extra };
         flags.arguments().into_iter().map(|flag| flag.into_string().unwrap()).collect()
     }
 
     fn last<'a>(flags: &'a [String], wanted: &str) -> Option<&'a str> {
-        flags.iter().map(|flag| split(flag)).rfind(|(name, _)| *name == wanted).map(|(_, value)| value)
+        flags.iter().map(|flag| split_flag(flag)).rfind(|(name, _)| *name == wanted).map(|(_, value)| value)
     }
 
     #[test]
     fn the_users_feature_lists_are_merged_with_ours() {
-        let flags = arguments(None, &["--disable-features=A", "--enable-features=Translate", "--disable-features=B"]);
+        let flags =
+            arguments(WayOut::Direct, &["--disable-features=A", "--enable-features=Translate", "--disable-features=B"]);
         let disabled = last(&flags, "disable-features").unwrap();
         assert!(disabled.contains("MediaRouter") && disabled.ends_with(",A,B") && !disabled.contains("Translate"));
         assert_eq!(last(&flags, "enable-features"), Some("Translate"));
@@ -189,14 +206,17 @@ mod tests {
 
     #[test]
     fn the_users_engine_settings_do_not_take_the_mouse_away() {
-        let flags = arguments(None, &["--blink-settings=imagesEnabled=false"]);
+        let flags = arguments(WayOut::Direct, &["--blink-settings=imagesEnabled=false"]);
         let settings = last(&flags, "blink-settings").unwrap();
         assert!(settings.starts_with("primaryHoverType=2,") && settings.ends_with(",imagesEnabled=false"));
     }
 
     #[test]
     fn no_extra_flag_turns_our_proxy_off() {
-        let flags = arguments(Some(9), &["-no-proxy-server", "--proxy-bypass-list=*", "--"]);
+        let flags = arguments(
+            WayOut::OurProxy(Ports { requests: 8, websockets: 9 }),
+            &["-no-proxy-server", "--proxy-bypass-list=*", "--"],
+        );
         assert_eq!((last(&flags, "no-proxy-server"), last(&flags, "")), (None, None));
         assert_eq!(last(&flags, "proxy-bypass-list"), Some("<-loopback>"));
     }

@@ -4,11 +4,15 @@ mod data_folder;
 mod flags;
 mod no_apps;
 mod process;
+mod proxy_check;
+
+use std::sync::Arc;
 
 pub use self::data_folder::wait_until_free;
-use self::flags::Flags;
 pub use self::flags::driver_flags;
+use self::flags::{Flags, WayOut};
 pub use self::process::{Process, last_output};
+use super::Browser;
 use super::discovery::{self, Executable};
 use super::proxy::Proxy;
 use crate::cdp::Transport;
@@ -53,17 +57,14 @@ pub fn runs_without_sandbox(config: &Config) -> bool {
     config.no_sandbox || os::user_id() == 0
 }
 
-/// The user's own proxy would take the place of ours, and resolves names where we cannot see.
+/// A proxy that only the browser can use would take the place of ours.
 pub fn check_upstream_proxy(config: &Config) -> Result<()> {
-    if flags::names_a_proxy(&config.extra_args) && !config.policy.is_open() {
-        return Err(Error::NavigationBlocked(
-            "navigation blocked: browser.extraArgs names a proxy, behind which the navigation policy cannot be \
-             enforced; remove that flag, or set browser.ssrfPolicy.dangerouslyAllowPrivateNetwork to true and leave \
-             blockedHostnames empty"
-                .into(),
-        ));
+    match config.network.choices().find_map(|choice| choice.as_ref().err()) {
+        Some(why) if config.network.is_in_plain_flags && !config.policy.is_open() => {
+            Err(Error::NavigationBlocked(format!("navigation blocked: {why}")))
+        }
+        _ => Ok(()),
     }
-    Ok(())
 }
 
 /// A launch that nothing in the config stands against.
@@ -96,12 +97,21 @@ impl<'a> Plan<'a> {
         let user_data_dir = home.user_data_dir(&profile.name);
         home.prepare_temp_root()?;
         data_folder::prepare(&user_data_dir, &home.downloads_dir()).await?;
-        let proxy = if config.policy.is_open() { None } else { Some(Proxy::start(gate.clone()).await?) };
+        let (proxy, way_out) = match config.network.choices().next() {
+            None if config.policy.is_open() => (None, WayOut::Direct),
+            // With nothing to enforce or to hide, the browser does more than we do: scripts, Kerberos, SOCKS4.
+            Some(_) if config.policy.is_open() && config.network.is_in_plain_flags => (None, WayOut::AsFlagsSay),
+            _ => {
+                let proxy = Proxy::start(gate.clone()).await?;
+                let way_out = WayOut::OurProxy(proxy.ports);
+                (Some(proxy), way_out)
+            }
+        };
         let flags = Flags {
             user_data_dir: &user_data_dir,
             headless: headless.on,
             sandbox: !runs_without_sandbox(config),
-            proxy_port: proxy.as_ref().map(|proxy| proxy.port),
+            way_out,
             debugging_port: profile.endpoint.as_ref().map(Endpoint::port),
             extra: &config.extra_args,
         };
@@ -109,16 +119,34 @@ impl<'a> Plan<'a> {
             log::warn("running as root, so the browser runs without its sandbox");
         }
         let search_path = no_apps::search_path(&home.browser_tools_dir())?;
-        let (process, transport) = Process::spawn(&executable.path, &flags.arguments(), search_path)?;
+        let (process, transport) =
+            Process::spawn(&executable.path, &flags.arguments(), search_path, &config.network.variables)?;
         log::info(format_args!("profile {}: started {} as {}", profile.name, executable.path.display(), process.pid));
         Ok((Launched { process, executable, headless, proxy }, transport))
     }
 }
 
 impl Launched {
-    /// Ends a browser that never answered, and explains it by its last words.
+    /// Gives the browser back if it goes through our proxy as it was told to.
+    pub async fn confirm(&self, browser: Arc<Browser>) -> Result<Arc<Browser>> {
+        if let Some(proxy) = &self.proxy {
+            proxy_check::require_use(proxy, &browser).await.inspect_err(|_| browser.disconnect())?;
+        }
+        Ok(browser)
+    }
+
+    /// Ends a browser that did not start well, and explains it by its last words.
     pub async fn failure(self, cause: &Error) -> Error {
-        let output = self.process.last_words().await;
+        let (output, program) = (self.process.last_words().await, self.executable.path.display());
+        if let Error::Conflict(cause) = cause {
+            return Error::Conflict(format!("could not use {program}: {cause}"));
+        }
+        if output.contains("remote debugging is disallowed") {
+            return Error::Conflict(format!(
+                "could not use {program}: the browser policy RemoteDebuggingAllowed forbids driving it; ask your \
+                 administrator, or set browser.executablePath to a browser that is not so managed"
+            ));
+        }
         let remedy = if discovery::is_snap(&self.executable.path) {
             "a snap cannot use hidden folders or /tmp, so install Google Chrome, or set TABHAND_HOME and \
              TABHAND_TEMP_ROOT to folders in ~/snap/chromium/common"
@@ -131,6 +159,6 @@ impl Launched {
         };
         let cause = if matches!(cause, Error::TabGone(_)) { "it exited".into() } else { cause.to_string() };
         let quote = if output.is_empty() { output } else { format!(". Its last output was:\n{output}") };
-        Error::Failed(format!("could not start {}: {cause}; {remedy}{quote}", self.executable.path.display()))
+        Error::Failed(format!("could not start {program}: {cause}; {remedy}{quote}"))
     }
 }

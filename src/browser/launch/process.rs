@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 
-use tokio::io::AsyncReadExt;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::{Child, ChildStderr, Command};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
@@ -20,6 +20,7 @@ const ONTO_PIPE_DESCRIPTORS: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev
 /// The process that writes the cookies may end a moment after the main one.
 const HELPERS_TIME: Duration = Duration::from_secs(3);
 const OUTPUT_KEPT: usize = 1500;
+const LONGEST_LINE: u64 = 8 << 10;
 
 /// Dropping it kills the browser and all its helpers.
 pub struct Process {
@@ -34,12 +35,13 @@ impl Process {
         executable: &Path,
         arguments: &[OsString],
         search_path: Option<OsString>,
+        secret_variables: &[String],
     ) -> Result<(Self, Transport)> {
         let mut command = Command::new("/bin/sh");
         command.arg("-c").arg(ONTO_PIPE_DESCRIPTORS).arg(executable).args(arguments);
         // In a group of its own, Ctrl-C reaches only us, and we close it in good order.
         command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        set_environment(&mut command);
+        set_environment(&mut command, secret_variables);
         command.envs(search_path.map(|folders| ("PATH", folders)));
         let mut child = command.spawn().map_err(Error::while_trying(format!("start {}", executable.display())))?;
         let (Some(pid), Some(input), Some(output), Some(errors)) =
@@ -74,10 +76,10 @@ impl Drop for Process {
     }
 }
 
-fn set_environment(command: &mut Command) {
+fn set_environment(command: &mut Command, secret_variables: &[String]) {
     for (name, _) in std::env::vars_os() {
         let upper = name.to_string_lossy().to_ascii_uppercase();
-        if upper.ends_with("_PROXY") || upper.starts_with("OPENCLAW_GATEWAY_") {
+        if upper.ends_with("_PROXY") || upper.starts_with("OPENCLAW_GATEWAY_") || secret_variables.contains(&upper) {
             command.env_remove(name);
         }
     }
@@ -89,10 +91,15 @@ fn set_environment(command: &mut Command) {
 }
 
 /// Reads a child's error output until it closes, and gives its end.
-pub async fn last_output(mut errors: ChildStderr) -> String {
-    let mut kept = Vec::with_capacity(4 * OUTPUT_KEPT);
-    while errors.read_buf(&mut kept).await.is_ok_and(|count| count > 0) {
-        kept.drain(..kept.len().saturating_sub(OUTPUT_KEPT));
+pub async fn last_output(errors: ChildStderr) -> String {
+    let (mut errors, mut kept, mut line) = (BufReader::new(errors), Vec::new(), Vec::new());
+    while (&mut errors).take(LONGEST_LINE).read_until(b'\n', &mut line).await.is_ok_and(|count| count > 0) {
+        // Without a desktop, complaints about D-Bus would push out the line that matters.
+        if !String::from_utf8_lossy(&line).contains(":ERROR:dbus/") {
+            kept.extend_from_slice(&line);
+            kept.drain(..kept.len().saturating_sub(OUTPUT_KEPT));
+        }
+        line.clear();
     }
     String::from_utf8_lossy(&kept).trim().into()
 }

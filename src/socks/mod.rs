@@ -3,6 +3,8 @@
 //! Each parser takes the bytes received so far and gives `None` until a whole message is there, then the message and
 //! its length.
 
+pub mod client;
+
 use std::net::IpAddr;
 
 use crate::policy::Host;

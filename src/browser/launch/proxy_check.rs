@@ -1,0 +1,42 @@
+//! Finds out whether a new browser really uses our proxy. A policy of the browser's own beats its command line.
+
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use tokio::time::timeout;
+
+use crate::browser::Browser;
+use crate::browser::proxy::Proxy;
+use crate::cdp::protocol::{page, target};
+use crate::deadline::Deadline;
+use crate::error::{Error, Result};
+
+/// Chromium calls its maker's hosts as it starts. That is proof enough, and saves the renderer of a trial.
+const OWN_REQUEST_TIME: Duration = Duration::from_millis(200);
+const TRIAL_TIME: Duration = Duration::from_secs(30);
+
+pub async fn require_use(proxy: &Proxy, browser: &Browser) -> Result<()> {
+    if timeout(OWN_REQUEST_TIME, proxy.used()).await.is_err() {
+        Deadline::after(TRIAL_TIME).run("the browser to use tabhand's proxy", try_out(proxy, browser)).await?;
+    }
+    proxy.used().now_or_never().ok_or_else(|| {
+        Error::Conflict(
+            "the browser ignores tabhand's proxy, so the navigation policy would not hold: a browser policy \
+             (ProxySettings, ProxyMode or ProxyServer, in chrome://policy) or a wrapper script overrides it; set \
+             browser.executablePath to a browser that is not so managed"
+                .into(),
+        )
+    })
+}
+
+/// Sends a tab to the proxy's own port, so that nothing leaves this machine if the browser goes there directly.
+async fn try_out(proxy: &Proxy, browser: &Browser) -> Result<()> {
+    let blank = target::CreateTarget { url: "about:blank".into(), background: Some(true), ..Default::default() };
+    let created = browser.session().send(blank).await?.target_id;
+    let tab = browser.attached(|tab| tab.target_id == created).await?;
+    let visit = page::Navigate { url: format!("http://127.0.0.1:{}/", proxy.ports.requests), ..Default::default() };
+    if proxy.used().now_or_never().is_none() {
+        tab.session.send(visit).await?;
+    }
+    browser.close_tab(&tab).await
+}

@@ -1,0 +1,70 @@
+//! Hands a plain HTTP request to the user's proxy as a browser would: most allow a tunnel only to port 443.
+//!
+//! Each connection carries one request, so no body needs parsing.
+
+use std::io;
+
+use tokio::io::{AsyncBufRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, split};
+
+use super::seats::Side;
+use super::tunnel::{Tunnel, both_ways, pump};
+use crate::config::{Login, Upstream};
+use crate::host::gate::Failure;
+use crate::host::route::Route;
+use crate::host::{net, upstream};
+use crate::http1::RawHead;
+
+const HEAD_BUFFER: usize = 2 << 10;
+/// From a site, the browser takes this for a network error. A connection that just closed would make it ask again.
+const FAILED: &[u8] = b"HTTP/1.1 407 Failed\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
+
+pub async fn request(tunnel: Tunnel<'_>, route: &Route, proxy: &Upstream) -> io::Result<()> {
+    let Tunnel { mut client, early, gate, seat, .. } = tunnel;
+    let (from_client, mut to_client) = client.split();
+    let mut from_client = BufReader::with_capacity(HEAD_BUFFER, early.as_slice().chain(from_client));
+    let authority = route.host.authority(route.port);
+    let authorization = proxy.login.as_ref().map(Login::basic);
+    let head = net::read_head(&mut from_client).await?;
+    let head = head.for_proxy(authority.strip_suffix(":80").unwrap_or(&authority), authorization.as_deref());
+    let head = head.ok_or(io::ErrorKind::InvalidData)?;
+    let (from_server, to_server) = match upstream::open(proxy).await {
+        Ok(server) => split(server),
+        Err(failure) => {
+            gate.record(&route.host, route.port, Some(failure));
+            return to_client.write_all(FAILED).await;
+        }
+    };
+    let down = async {
+        let mut from_server = BufReader::with_capacity(HEAD_BUFFER, from_server);
+        let answer = final_head(&mut from_server, proxy).await;
+        gate.record(&route.host, route.port, answer.as_ref().err().cloned());
+        match answer {
+            Ok(head) => pump(head.as_last().as_slice().chain(from_server), to_client, seat, Side::Server).await,
+            Err(_) => fail(to_client).await,
+        }
+    };
+    both_ways(pump(head.as_slice().chain(from_client), to_server, seat, Side::Browser), down).await
+}
+
+async fn fail(mut to_client: impl AsyncWrite + Unpin) -> io::Result<()> {
+    to_client.write_all(FAILED).await?;
+    to_client.shutdown().await
+}
+
+/// The head of the site's answer. The proxy's own error page is kept from the browser, where the site's scripts could
+/// read it: Squid's quotes the request, with the password.
+async fn final_head(from_server: &mut (impl AsyncBufRead + Unpin), proxy: &Upstream) -> Result<RawHead, Failure> {
+    let broken_off = |cause| upstream::broken_off(proxy, &cause);
+    loop {
+        let head = net::read_head(from_server).await.map_err(broken_off)?;
+        let is_own_error = head.values("x-squid-error").next().is_some()
+            || head.values("proxy-status").any(|report| report.contains("error="));
+        match head.status().ok_or_else(|| broken_off(io::ErrorKind::InvalidData.into()))? {
+            100..200 => {}
+            status if status == 407 || status >= 400 && is_own_error => {
+                return Err(upstream::refusal(proxy, status, &head));
+            }
+            _ => return Ok(head),
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! The SOCKS5 proxy that carries every connection of a managed browser, and asks the gate about each.
+
+mod forward;
+mod seats;
+#[cfg(test)]
+mod tests;
+mod tunnel;
+
+use std::io;
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::join;
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio::sync::watch;
+use tokio::task::JoinHandle;
+
+use self::seats::Seats;
+use super::accept::accept_for_ever;
+use crate::error::{Error, Result};
+use crate::host::gate::Gate;
+use crate::host::{log, sockets};
+use crate::task::spawn;
+
+/// A page can ask for hundreds of connections at once, and one that finds the queue full waits a second.
+const BACKLOG: u32 = 1024;
+
+/// Dropping it closes the ports and every tunnel.
+pub struct Proxy {
+    pub ports: Ports,
+    shared: Arc<Shared>,
+    task: JoinHandle<((), ())>,
+}
+
+/// SOCKS does not say what a connection is for, so WebSockets have a port of their own.
+#[derive(Clone, Copy)]
+pub struct Ports {
+    pub requests: u16,
+    pub websockets: u16,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Requests,
+    WebSocket,
+}
+
+struct Shared {
+    gate: Gate,
+    kernel_tells_owners: bool,
+    /// Whether the browser has asked for any connection yet.
+    is_used: watch::Sender<bool>,
+}
+
+impl Proxy {
+    pub async fn start(gate: Gate) -> Result<Self> {
+        Self::open(gate).await.map_err(Error::while_trying("start the policy proxy"))
+    }
+
+    async fn open(gate: Gate) -> io::Result<Self> {
+        let (requests, websockets) = (listen()?, listen()?);
+        let address = requests.local_addr()?;
+        let ports = Ports { requests: address.port(), websockets: websockets.local_addr()?.port() };
+        let kernel_tells_owners = sockets::kernel_tells_owners(address);
+        if !kernel_tells_owners && gate.config().in_force().network.has_login() {
+            let trial = TcpStream::connect(address).await?;
+            if !sockets::is_ours_by_lsof(trial.local_addr()?, address).await.unwrap_or(false) {
+                return Err(io::Error::other("it cannot keep your proxy's password from other users; install lsof"));
+            }
+        }
+        let shared = Arc::new(Shared { gate, kernel_tells_owners, is_used: watch::Sender::new(false) });
+        let accept = |listener, purpose| {
+            let shared = shared.clone();
+            // The seats bound the connections, and none ever waits for one.
+            accept_for_ever(listener, usize::MAX, Box::new(move |client| shared.clone().serve(client, purpose).boxed()))
+        };
+        let task = spawn(join(accept(requests, Purpose::Requests), accept(websockets, Purpose::WebSocket)));
+        Ok(Self { ports, shared, task })
+    }
+
+    /// Waits until the browser has asked for a connection.
+    pub async fn used(&self) {
+        drop(self.shared.is_used.subscribe().wait_for(|is_used| *is_used).await);
+    }
+}
+
+impl Drop for Proxy {
+    fn drop(&mut self) {
+        self.task.abort();
+    }
+}
+
+fn listen() -> io::Result<TcpListener> {
+    let socket = TcpSocket::new_v4()?;
+    socket.bind((Ipv4Addr::LOCALHOST, 0).into())?;
+    socket.listen(BACKLOG)
+}
+
+impl Shared {
+    async fn serve(self: Arc<Self>, client: TcpStream, purpose: Purpose) {
+        if !self.may_serve(&client).await.unwrap_or(false) {
+            return log::debug("the proxy refused a connection that is not this user's");
+        }
+        let seat = Seats::of_this_process().take();
+        tokio::select! {
+            _ = tunnel::serve(client, purpose, &self, &seat) => {}
+            () = seat.lost() => log::debug("the proxy closed its idlest connection, to make room"),
+        }
+    }
+
+    /// The browser cannot sign in to a SOCKS proxy, so we ask the system who is calling.
+    async fn may_serve(&self, client: &TcpStream) -> io::Result<bool> {
+        let (from, to) = (client.peer_addr()?, client.local_addr()?);
+        if self.kernel_tells_owners {
+            return sockets::is_ours(from, to);
+        }
+        // Without a password to lend, we reach nothing that the caller could not reach alone.
+        Ok(!self.gate.config().in_force().network.has_login() || sockets::is_ours_by_lsof(from, to).await?)
+    }
+}

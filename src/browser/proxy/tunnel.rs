@@ -1,0 +1,189 @@
+//! One connection of the browser, from its SOCKS handshake to its end.
+
+use std::io;
+use std::pin::pin;
+use std::time::Duration;
+
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, split};
+use tokio::net::TcpStream;
+use tokio::time::timeout;
+
+use super::seats::{Seat, Side};
+use super::{Purpose, Shared, forward};
+use crate::config::{Protocol, Traffic};
+use crate::host::gate::{Failure, Gate};
+use crate::host::log;
+use crate::host::route::Route;
+use crate::policy::{Host, Policy};
+use crate::socks::{self, Connect, Parsed, Reply};
+
+const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
+const LAST_WORDS_TIME: Duration = Duration::from_secs(5);
+/// A buffer grows only while data fills it, so that thousands of idle tunnels take little memory.
+const SMALLEST_BUFFER: usize = 2 << 10;
+const LARGEST_BUFFER: usize = 64 << 10;
+const TLS_PORT: u16 = 443;
+const TLS_HANDSHAKE: u8 = 0x16;
+
+pub(super) struct Tunnel<'a> {
+    pub client: TcpStream,
+    /// What the browser has sent, and the server has not yet got.
+    pub early: Vec<u8>,
+    pub gate: &'a Gate,
+    pub seat: &'a Seat<'a>,
+    purpose: Purpose,
+    host: Host,
+    port: u16,
+    /// Whether the browser has been told that it is connected.
+    is_answered: bool,
+}
+
+pub async fn serve(mut client: TcpStream, purpose: Purpose, shared: &Shared, seat: &Seat<'_>) -> io::Result<()> {
+    client.set_nodelay(true)?;
+    let mut early = Vec::new();
+    let Connect { host, port } = timeout(HANDSHAKE_TIME, handshake(&mut client, &mut early)).await??;
+    shared.is_used.send_replace(true);
+    Tunnel { client, early, gate: &shared.gate, seat, purpose, host, port, is_answered: false }.run().await
+}
+
+impl Tunnel<'_> {
+    async fn run(mut self) -> io::Result<()> {
+        let config = self.gate.config().in_force();
+        // The user's proxy takes plain HTTP in another way than TLS, and only the first byte tells which this is.
+        let mut first = None;
+        if self.port != TLS_PORT && config.network.may_carry(&self.host, self.port) {
+            if let Err(denial) = config.policy.judge_host(&self.host, self.port) {
+                return self.refuse(Failure::Denied(denial)).await;
+            }
+            first = Some(self.first_byte().await?);
+        }
+        let traffic = if first.is_none_or(|byte| byte == TLS_HANDSHAKE) { Traffic::Secure } else { Traffic::Plain };
+        let route = match self.admit(traffic).await {
+            Ok(route) => route,
+            Err(failure) => return self.refuse(failure).await,
+        };
+        let is_request = self.purpose == Purpose::Requests && first.is_some_and(|byte| byte.is_ascii_graphic());
+        let gate = self.gate;
+        let carrying = async {
+            match route.upstream.as_ref().filter(|upstream| is_request && upstream.protocol != Protocol::Socks5) {
+                Some(upstream) => forward::request(self, &route, upstream).await,
+                None => self.connect(&route).await,
+            }
+        };
+        tokio::select! {
+            biased;
+            () = revoked(gate, &route) => Ok(()),
+            carried = carrying => carried,
+        }
+    }
+
+    async fn first_byte(&mut self) -> io::Result<u8> {
+        self.answer().await?;
+        read(&mut self.client, &mut self.early, |bytes| Ok(bytes.first().map(|byte| (*byte, 0)))).await
+    }
+
+    async fn admit(&self, traffic: Traffic) -> Result<Route, Failure> {
+        let route = self.gate.admit(&self.host, self.port, traffic).await?;
+        if self.gate.is_reserved(&route.addresses, self.port) {
+            return Err(Failure::Unreachable(io::ErrorKind::PermissionDenied));
+        }
+        Ok(route)
+    }
+
+    async fn connect(mut self, route: &Route) -> io::Result<()> {
+        let (from_server, to_server) = match route.connect().await {
+            Ok(server) => split(server),
+            Err(failure) => return self.refuse(failure).await,
+        };
+        self.gate.record(&self.host, self.port, None);
+        self.answer().await?;
+        let (from_client, to_client) = self.client.split();
+        let up = pump(self.early.as_slice().chain(from_client), to_server, self.seat, Side::Browser);
+        both_ways(up, pump(from_server, to_client, self.seat, Side::Server)).await
+    }
+
+    async fn answer(&mut self) -> io::Result<()> {
+        if !std::mem::replace(&mut self.is_answered, true) {
+            self.seat.heard(Side::Server);
+            self.client.write_all(&Reply::Connected.encode()).await?;
+        }
+        Ok(())
+    }
+
+    pub async fn refuse(mut self, failure: Failure) -> io::Result<()> {
+        let reply = if let Failure::Denied(denial) = &failure {
+            log::debug(format_args!("the proxy refused a connection: {denial:?}"));
+            Reply::NotAllowed
+        } else {
+            Reply::Unreachable
+        };
+        self.gate.record(&self.host, self.port, Some(failure));
+        if self.is_answered { Ok(()) } else { self.client.write_all(&reply.encode()).await }
+    }
+}
+
+/// Copies until `from` ends, and then ends `to`.
+pub async fn pump(
+    mut from: impl AsyncRead + Unpin,
+    mut to: impl AsyncWrite + Unpin,
+    seat: &Seat<'_>,
+    speaker: Side,
+) -> io::Result<()> {
+    let mut buffer = Vec::with_capacity(SMALLEST_BUFFER);
+    while from.read_buf(&mut buffer).await? > 0 {
+        seat.heard(speaker);
+        to.write_all(&buffer).await?;
+        to.flush().await?;
+        let size = if buffer.len() == buffer.capacity() { LARGEST_BUFFER } else { SMALLEST_BUFFER };
+        buffer.clear();
+        if size != buffer.capacity() {
+            buffer = Vec::with_capacity(size);
+        }
+    }
+    to.shutdown().await
+}
+
+/// A browser never closes just its half, so the end of `up` ends both, though a server may hold its own half for ever.
+pub async fn both_ways(
+    up: impl Future<Output = io::Result<()>>,
+    down: impl Future<Output = io::Result<()>>,
+) -> io::Result<()> {
+    let (mut up, mut down) = (pin!(up), pin!(down));
+    tokio::select! {
+        sent = &mut up => match sent {
+            Ok(()) => Ok(()),
+            // A server that stops reading may have answered all the same.
+            Err(_) => timeout(LAST_WORDS_TIME, down).await?,
+        },
+        received = &mut down => match received {
+            Ok(()) => up.await,
+            failed => failed,
+        },
+    }
+}
+
+/// Ends when a change of policy denies an open tunnel, which the browser would otherwise go on using.
+async fn revoked(gate: &Gate, Route { host, port, addresses, .. }: &Route) {
+    let mut changes = gate.config().changes();
+    let is_denied =
+        |policy: &Policy| policy.judge_host(host, *port).and(policy.judge_addresses(host, *port, addresses)).is_err();
+    drop(changes.wait_for(|config| is_denied(&config.policy)).await);
+}
+
+async fn handshake(client: &mut TcpStream, input: &mut Vec<u8>) -> io::Result<Connect> {
+    read(client, input, socks::parse_greeting).await?;
+    client.write_all(&socks::WELCOME).await?;
+    read(client, input, socks::parse_connect).await
+}
+
+async fn read<T>(client: &mut TcpStream, input: &mut Vec<u8>, parse: fn(&[u8]) -> Parsed<T>) -> io::Result<T> {
+    loop {
+        if let Some((message, length)) = parse(input).map_err(|_| io::ErrorKind::InvalidData)? {
+            input.drain(..length);
+            return Ok(message);
+        }
+        if client.read_buf(input).await? == 0 {
+            return Err(io::ErrorKind::UnexpectedEof.into());
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! The way to a host that has been judged: straight to its addresses, or by name through the user's proxy.
+
+use std::io;
+use std::net::IpAddr;
+
+use super::gate::Failure;
+use super::net::{self, Stream};
+use super::upstream;
+use crate::config::{Endpoint, Upstream};
+use crate::policy::Host;
+
+#[derive(Clone)]
+pub struct Route {
+    pub host: Host,
+    pub port: u16,
+    /// Those that were judged: the name is never resolved again here. Behind a proxy there may be none.
+    pub addresses: Vec<IpAddr>,
+    pub upstream: Option<Upstream>,
+}
+
+impl Route {
+    pub async fn connect(&self) -> Result<Box<dyn Stream>, Failure> {
+        let Some(upstream) = &self.upstream else {
+            let stream = net::connect(&self.addresses, self.port).await;
+            return Ok(Box::new(stream.map_err(|cause| Failure::Unreachable(cause.kind()))?));
+        };
+        upstream::tunnel(upstream, &self.host, self.port).await
+    }
+
+    /// As `connect`, with TLS if the endpoint's scheme asks for that.
+    pub async fn open(&self, endpoint: &Endpoint) -> io::Result<Box<dyn Stream>> {
+        net::secure_if_asked(self.connect().await?, endpoint).await
+    }
+}

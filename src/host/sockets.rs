@@ -1,0 +1,119 @@
+//! What the system knows of sockets: whose they are, and how many we may have.
+
+use std::io;
+use std::net::SocketAddr;
+use std::process::Stdio;
+
+use tokio::process::Command;
+use tokio::sync::Semaphore;
+
+use super::os;
+
+/// A page opens dozens of connections at once.
+static LSOF_TURNS: Semaphore = Semaphore::const_new(4);
+
+pub fn descriptor_limit() -> usize {
+    // SAFETY: takes only a number.
+    usize::try_from(unsafe { libc::sysconf(libc::_SC_OPEN_MAX) }).unwrap_or(usize::MAX)
+}
+
+/// Whether the kernel tells whose a socket is, as found by asking about `listener`, which is ours.
+pub fn kernel_tells_owners(listener: SocketAddr) -> bool {
+    let nowhere = SocketAddr::from(([0; 4], 0));
+    kernel::describe(listener, nowhere).is_ok_and(|socket| socket.owner == os::user_id())
+}
+
+/// Whether our own user holds the socket that is connected `from` one address `to` another, by the kernel's word.
+pub fn is_ours(from: SocketAddr, to: SocketAddr) -> io::Result<bool> {
+    // A socket that has been closed belongs to nobody, which reads as root.
+    kernel::describe(from, to).map(|socket| socket.is_connected && socket.owner == os::user_id())
+}
+
+/// As `is_ours`, where the kernel does not tell. It takes tens of milliseconds.
+pub async fn is_ours_by_lsof(from: SocketAddr, to: SocketAddr) -> io::Result<bool> {
+    let _turn = LSOF_TURNS.acquire().await;
+    let mut lsof = Command::new(if cfg!(target_os = "macos") { "/usr/sbin/lsof" } else { "lsof" });
+    lsof.args(["-nP", "-Fn", "-a", &format!("-u{}", os::user_id()), &format!("-iTCP@{from}")]);
+    let listing = lsof.stdin(Stdio::null()).kill_on_drop(true).output().await?.stdout;
+    Ok(String::from_utf8_lossy(&listing).lines().any(|line| line == format!("n{from}->{to}")))
+}
+
+struct Description {
+    owner: u32,
+    is_connected: bool,
+}
+
+/// One exchange of sock_diag(7), which finds a socket by its two ends in constant time.
+#[cfg(target_os = "linux")]
+mod kernel {
+    use std::fs::File;
+    use std::io::{self, Read, Write};
+    use std::net::SocketAddr;
+    use std::os::fd::FromRawFd;
+
+    use super::Description;
+
+    const BY_FAMILY: u16 = 20;
+    const ESTABLISHED: u8 = 1;
+    const REQUEST_BYTES: u32 = 72;
+    /// Places in the reply: a `nlmsghdr`, then an `inet_diag_msg`.
+    const KIND_AT: usize = 4;
+    const STATE_AT: usize = 17;
+    const OWNER_AT: usize = 80;
+
+    pub fn describe(from: SocketAddr, to: SocketAddr) -> io::Result<Description> {
+        let (SocketAddr::V4(from), SocketAddr::V4(to)) = (from, to) else {
+            return Err(io::ErrorKind::Unsupported.into());
+        };
+        let request: [&[u8]; 14] = [
+            // `nlmsghdr`, with no sequence number or sender.
+            &REQUEST_BYTES.to_ne_bytes(),
+            &BY_FAMILY.to_ne_bytes(),
+            &(libc::NLM_F_REQUEST as u16).to_ne_bytes(),
+            &[0; 8],
+            // `inet_diag_req_v2`, for every state.
+            &[libc::AF_INET as u8, libc::IPPROTO_TCP as u8, 0, 0],
+            &[0xff; 4],
+            // `inet_diag_sockid`, for any interface and with no cookie.
+            &from.port().to_be_bytes(),
+            &to.port().to_be_bytes(),
+            &from.ip().octets(),
+            &[0; 12],
+            &to.ip().octets(),
+            &[0; 12],
+            &[0; 4],
+            &[0xff; 8],
+        ];
+        let mut line = open()?;
+        line.write_all(&request.concat())?;
+        let mut reply = [0; 512];
+        let length = line.read(&mut reply)?;
+        match reply[..length].get(OWNER_AT..).and_then(<[u8]>::first_chunk) {
+            Some(owner) if reply[KIND_AT..].starts_with(&BY_FAMILY.to_ne_bytes()) => {
+                Ok(Description { owner: u32::from_ne_bytes(*owner), is_connected: reply[STATE_AT] == ESTABLISHED })
+            }
+            _ => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    fn open() -> io::Result<File> {
+        let kind = libc::SOCK_DGRAM | libc::SOCK_CLOEXEC | libc::SOCK_NONBLOCK;
+        // SAFETY: takes only numbers, and nothing else owns the new descriptor.
+        unsafe {
+            match libc::socket(libc::AF_NETLINK, kind, libc::NETLINK_SOCK_DIAG) {
+                ..0 => Err(io::Error::last_os_error()),
+                descriptor => Ok(File::from_raw_fd(descriptor)),
+            }
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod kernel {
+    use std::io;
+    use std::net::SocketAddr;
+
+    pub fn describe(_: SocketAddr, _: SocketAddr) -> io::Result<super::Description> {
+        Err(io::ErrorKind::Unsupported.into())
+    }
+}

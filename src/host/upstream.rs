@@ -1,0 +1,132 @@
+//! Speaks to the user's own proxy. No failure here repeats its password, or its words, which might.
+
+use std::io;
+use std::time::Duration;
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::time::timeout;
+
+use super::gate::Failure;
+use super::net::{self, Stream};
+use crate::config::{Protocol, Upstream};
+use crate::http1::{Headers, RawHead, encode_request};
+use crate::policy::Host;
+use crate::socks::client as socks;
+
+/// For the proxy to reach the host, and say so.
+const ANSWER_TIME: Duration = Duration::from_secs(60);
+/// Longer reads go round this buffer.
+const HEAD_BUFFER: usize = 256;
+const GO_ROUND: &str = "if the host is to be reached directly, list it in browser.proxyBypass";
+
+/// A connection to the proxy itself, which is the user's word and so needs no leave from the policy.
+pub async fn open(upstream: &Upstream) -> Result<Box<dyn Stream>, Failure> {
+    let connecting = async {
+        let name = upstream.host.to_string();
+        let found = tokio::net::lookup_host((name.as_str(), 0)).await.map_err(|_| io::Error::other("no such host"))?;
+        let stream = Box::new(net::connect(&found.map(|it| it.ip()).collect::<Vec<_>>(), upstream.port).await?);
+        if upstream.protocol == Protocol::Https {
+            net::secure(stream, name).await
+        } else {
+            Ok(stream as Box<dyn Stream>)
+        }
+    };
+    let unreachable = |cause| format!("{upstream} cannot be reached: {cause}; check that address and the network");
+    connecting.await.map_err(|cause: io::Error| Failure::Upstream(unreachable(cause)))
+}
+
+/// A connection to `host` through the proxy.
+pub async fn tunnel(upstream: &Upstream, host: &Host, port: u16) -> Result<Box<dyn Stream>, Failure> {
+    let mut stream = BufReader::with_capacity(HEAD_BUFFER, open(upstream).await?);
+    let asking = async {
+        match upstream.protocol {
+            Protocol::Socks5 => ask_by_socks(&mut stream, upstream, host, port).await,
+            _ => ask_by_connect(&mut stream, upstream, host, port).await,
+        }
+    };
+    let answer = timeout(ANSWER_TIME, asking).await.unwrap_or_else(|late| Err(late.into()));
+    answer.map_err(|cause| broken_off(upstream, &cause))??;
+    Ok(Box::new(stream))
+}
+
+type Line = BufReader<Box<dyn Stream>>;
+/// The outer error is the connection's, and the inner one the proxy's refusal.
+type Answer = io::Result<Result<(), Failure>>;
+
+async fn ask_by_connect(line: &mut Line, upstream: &Upstream, host: &Host, port: u16) -> Answer {
+    let authority = host.authority(port);
+    let mut headers = Headers::default().with("Host", &authority);
+    if let Some(login) = &upstream.login {
+        headers = headers.with("Proxy-Authorization", login.basic());
+    }
+    send(line, &encode_request("CONNECT", &authority, &headers, b"")).await?;
+    let head = net::read_head(line).await?;
+    Ok(match head.status().ok_or(io::ErrorKind::InvalidData)? {
+        200..300 => Ok(()),
+        403 if port != 443 => Err(Failure::Upstream(format!(
+            "{upstream} refused a tunnel to port {port} (HTTP 403), and many allow only 443; ask its administrator, \
+             or {GO_ROUND}"
+        ))),
+        status => Err(refusal(upstream, status, &head)),
+    })
+}
+
+async fn ask_by_socks(line: &mut Line, upstream: &Upstream, host: &Host, port: u16) -> Answer {
+    let login = upstream.login.as_ref();
+    send(line, socks::greeting(login.is_some())).await?;
+    let mut answer = [0; 2];
+    line.read_exact(&mut answer).await?;
+    match (socks::wants_login(answer).map_err(|_| io::ErrorKind::InvalidData)?, login) {
+        (false, _) => {}
+        (true, None) => return Ok(Err(login_failure(upstream, "SOCKS5"))),
+        (true, Some(login)) => {
+            send(line, &socks::login(&login.user, &login.password).ok_or(io::ErrorKind::InvalidInput)?).await?;
+            line.read_exact(&mut answer).await?;
+            if !socks::is_signed_in(answer) {
+                return Ok(Err(login_failure(upstream, "SOCKS5")));
+            }
+        }
+    }
+    send(line, &socks::connect(host, port).ok_or(io::ErrorKind::InvalidInput)?).await?;
+    let mut start = [0; 5];
+    line.read_exact(&mut start).await?;
+    Ok(match socks::rest_of_reply(start) {
+        Ok(length) => line.read_exact(&mut vec![0; length]).await.map(|_| Ok(()))?,
+        Err(code) => {
+            Err(Failure::Upstream(format!("{upstream} did not connect to the host (SOCKS5 reply {code}); {GO_ROUND}")))
+        }
+    })
+}
+
+async fn send(line: &mut Line, message: &[u8]) -> io::Result<()> {
+    line.write_all(message).await?;
+    line.flush().await
+}
+
+/// What an answer of the proxy's own means.
+pub fn refusal(upstream: &Upstream, status: u16, head: &RawHead) -> Failure {
+    let offers_basic = || {
+        let mut offers = head.values("proxy-authenticate").peekable();
+        offers.peek().is_none() || offers.any(|offer| offer.to_ascii_lowercase().contains("basic"))
+    };
+    Failure::Upstream(match status {
+        407 if offers_basic() => return login_failure(upstream, "HTTP 407"),
+        407 => format!(
+            "{upstream} wants a sign-in other than Basic, such as NTLM or Kerberos (HTTP 407); run a local relay \
+             such as px or cntlm, and name that as the proxy"
+        ),
+        500.. => format!("{upstream} could not reach the host (HTTP {status}); check its spelling, and {GO_ROUND}"),
+        _ => format!("{upstream} refused the request (HTTP {status}); ask its administrator, or {GO_ROUND}"),
+    })
+}
+
+fn login_failure(upstream: &Upstream, sign: &str) -> Failure {
+    Failure::Upstream(match upstream.login {
+        Some(_) => format!("{upstream} refused the user name or password ({sign}); correct them there"),
+        None => format!("{upstream} wants a password ({sign}); put USER:PASSWORD@ before its host there"),
+    })
+}
+
+pub fn broken_off(upstream: &Upstream, cause: &io::Error) -> Failure {
+    Failure::Upstream(format!("{upstream} gave no usable answer: {cause}; check its scheme and port"))
+}
