@@ -10,6 +10,7 @@ use super::output::{inline, listing};
 use super::{Command, Invocation, Output, Printed, Scope};
 use crate::error::Error;
 use crate::host::config_file::ConfigFile;
+use crate::host::saving::save_as;
 use crate::ops::fields::Count;
 use crate::ops::reading;
 use crate::ops::snapshot::{self, Format, Mode, Refs};
@@ -133,12 +134,15 @@ fn shown(reply: Value) -> Output {
 fn save(reply: &Value, path: PathBuf) -> Result<Output, Error> {
     let content = reply["snapshot"].as_str().map_or_else(|| format!("{reply:#}"), str::to_owned);
     let name = path.display().to_string();
-    std::fs::write(path, content).map_err(Error::while_trying(format!("write {name}")))?;
+    let aside = save_as(&path, content.as_bytes())?.map(|aside| aside.display().to_string());
     let mut saved = json!({ "ok": true, "out": name });
     if let Some(image) = reply.get("imagePath") {
         saved["imagePath"] = image.clone();
     }
-    Ok(Output::new(saved, name))
+    if let Some(aside) = &aside {
+        saved["movedAside"] = json!(aside);
+    }
+    Ok(Output { warning: aside.map(|aside| format!("the earlier file is now {aside}")), ..Output::new(saved, name) })
 }
 
 fn aria_line(node: &Value) -> String {

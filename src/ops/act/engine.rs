@@ -42,7 +42,7 @@ impl Action {
         deadline: &mut Deadline,
     ) -> Result<Effect> {
         let browser = cx.browser().await?;
-        let sidecar = deadline.excluding(tab.unless_interrupted(browser.sidecar())).await?;
+        let sidecar = deadline.excluding(tab.unless_interrupted(browser.sidecar_for(tab))).await?;
         let deadline = *deadline;
         let (hand, mut elements) = (tab.hand(deadline), Vec::new());
         for (reference, selector) in self.aims() {

@@ -22,6 +22,7 @@ pub async fn route(daemon: &Daemon, mut call: Call) -> Outcome {
     if !config.evaluate_enabled && ops::runs_script(&call)? {
         return Err(Error::ActEvaluateDisabled.into());
     }
+    ops::sessions::carry_isolation(&daemon.service, &mut call)?;
     proxy::check_allowed(&call)?;
     let home = &daemon.service.home;
     node.call(ProxyRequest::pack(home, call)?).await?.unpack(home)
