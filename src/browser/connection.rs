@@ -1,9 +1,10 @@
 //! One spell of a profile's browser: from launch or attach until it closes, freezes or outlives its config.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use futures_util::future::OptionFuture;
+use futures_util::future::{OptionFuture, maybe_done};
 use tokio::time::{sleep, timeout};
 
 use super::Browser;
@@ -18,6 +19,8 @@ use crate::sync::Locked;
 
 /// Enough to write cookies and storage on a busy machine.
 const CLOSING_TIME: Duration = Duration::from_secs(12);
+/// For the browser to hand over its part of the recordings, before it is closed.
+const SAVING_TIME: Duration = Duration::from_secs(15);
 const TICK: Duration = Duration::from_secs(1);
 const PING_INTERVAL: Duration = Duration::from_secs(5);
 /// Counted in ticks, so that a pause of the whole machine is not blamed on the browser.
@@ -45,6 +48,17 @@ pub enum Ending {
     Lost,
     Frozen,
     ConfigChanged,
+}
+
+impl Ending {
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::Stopped => "the browser was stopped",
+            Self::Lost => "the browser crashed or closed",
+            Self::Frozen => "the browser froze",
+            Self::ConfigChanged => "a change of the config closed the browser",
+        }
+    }
 }
 
 impl Connection {
@@ -103,9 +117,24 @@ impl Connection {
         config.until(&|config| !self.suits(config)).await;
     }
 
-    /// Closes a browser that we launched or leased, and only leaves any other.
-    pub async fn end(&self, why: Ending) {
+    /// Whether `end` closes the browser, and with it every tab.
+    pub fn is_ours_to_close(&self) -> bool {
+        self.launch.is_some() || self.lease.is_some()
+    }
+
+    /// Gives the files of the recordings that were running.
+    pub async fn end(&self, why: Ending) -> Vec<PathBuf> {
         log::info(format_args!("profile {}: browser ended: {why:?}", self.settings.name));
+        let mut rescue = std::pin::pin!(maybe_done(self.browser.rescue_recordings(None, why.in_words())));
+        let _ = timeout(if why == Ending::Frozen { Duration::ZERO } else { SAVING_TIME }, rescue.as_mut()).await;
+        // Closing fails the calls that a rescue still waits for, and it goes on with what it has.
+        tokio::join!(self.close(why), rescue.as_mut());
+        self.browser.sidecars.end_all();
+        rescue.take_output().unwrap_or_default()
+    }
+
+    /// Closes a browser that we launched or leased, and only leaves any other.
+    async fn close(&self, why: Ending) {
         let launched = self.launched.locked().take();
         if let Some(launched) = launched {
             self.browser.session().post(browser::Close::default());

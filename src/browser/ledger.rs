@@ -5,6 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::handles::Owner;
+use super::heritage::Heritage;
 use crate::cdp::protocol::target::TargetId;
 use crate::page::Legacy;
 use crate::sync::Locked;
@@ -16,6 +17,7 @@ const MOST_ABSENT: usize = 1024;
 pub struct Ledger {
     last_number: AtomicU32,
     absent: Mutex<VecDeque<Absent>>,
+    pub(super) heritage: Heritage,
     /// For requests that name no session.
     pub(super) current: Mutex<Option<TargetId>>,
 }

@@ -8,12 +8,11 @@ use tokio::sync::watch;
 use super::downloads::Downloads;
 use super::extension;
 use super::handles::Handles;
-use super::har::Recording;
 use super::ledger::Ledger;
-use super::relay::Relay;
+use super::recordings::Recordings;
+use super::relay::Relays;
 use super::sessions::Isolated;
-use super::sidecar;
-use super::trace::Recorder;
+use super::sidecar::Sidecars;
 use crate::cdp::protocol::browser::{BrowserContextId, GetVersion};
 use crate::cdp::protocol::{Event, target};
 use crate::cdp::{self, Connection, Events, Listeners, Session, Transport};
@@ -26,6 +25,7 @@ use crate::sync::Locked;
 use crate::task::spawn;
 
 pub struct Options {
+    pub profile: String,
     pub ownership: Ownership,
     pub gate: Gate,
     pub home: Home,
@@ -38,18 +38,20 @@ pub struct Options {
 }
 
 pub struct Browser {
+    /// Its name.
+    pub(super) profile: String,
     pub environment: Arc<Environment>,
     /// Hears the events of the browser's own session.
     pub listeners: Listeners,
-    pub trace: Mutex<Option<Recorder>>,
-    pub har: Mutex<Option<Recording>>,
+    pub(super) recordings: Recordings,
     pub(super) downloads: Mutex<Downloads>,
     session: Session,
-    pub(super) relay: Mutex<Option<Relay>>,
-    pub(super) sidecar: sidecar::Slot,
+    pub(super) relays: Mutex<Relays>,
+    pub(super) sidecars: Sidecars,
     /// What calls on its tabs get once it is gone.
     farewell: Error,
     pub(super) isolated: Mutex<HashMap<BrowserContextId, Isolated>>,
+    pub(super) ledger: Arc<Ledger>,
     pub(super) handles: Mutex<Handles>,
     pub(super) grants: tokio::sync::Mutex<super::permissions::Grants>,
     /// Those not yet detached, which includes tabs that are being closed.
@@ -60,28 +62,31 @@ pub struct Browser {
 impl Browser {
     /// Attaches to every tab, without waiting for any: one that is discarded or holds a dialog would never answer.
     pub async fn connect(transport: Transport, options: Options) -> Result<Arc<Self>> {
-        let Options { ownership, gate, home, ledger, farewell, follows_replacements, is_headless } = options;
+        let Options { profile, ownership, gate, home, ledger, farewell, follows_replacements, is_headless } = options;
         let (connection, events) = Connection::open(transport);
         let browser = Arc::new(Self {
+            profile,
             environment: Arc::new(Environment { ownership, is_headless, gate, home, emulation: Mutex::default() }),
             listeners: Listeners::default(),
-            trace: Mutex::default(),
+            recordings: Recordings::default(),
             downloads: Mutex::default(),
             session: connection.browser_session(),
-            relay: Mutex::default(),
-            sidecar: sidecar::Slot::default(),
-            har: Mutex::default(),
+            relays: Mutex::default(),
+            sidecars: Sidecars::default(),
             farewell,
             isolated: Mutex::default(),
             grants: Default::default(),
+            ledger: Arc::clone(&ledger),
             handles: Mutex::new(Handles::new(ledger, follows_replacements)),
             attached: watch::Sender::default(),
             connected: watch::Sender::new(true),
         });
+        browser.ledger.heritage.pass_to(&browser.environment, None);
         spawn(Arc::clone(&browser).follow(events));
         let unfinished = OnDrop::new(|| browser.disconnect());
         let pages_only = vec![target::FilterEntry { r#type: Some("page".into()), exclude: None }];
         browser.session.send(target::SetAutoAttach { filter: Some(pages_only), ..page::auto_attach() }).await?;
+        browser.grant_again(&browser.environment, None);
         unfinished.defuse();
         Ok(browser)
     }
@@ -110,7 +115,7 @@ impl Browser {
 
     /// Leaves the browser, which drops our emulation. One on a pipe then exits.
     pub fn disconnect(&self) {
-        self.connected.send_replace(false);
+        let was_connected = self.connected.send_replace(false);
         self.session.connection().close();
         for tab in self.attached.send_replace(Vec::new()) {
             tab.mark_cut_off();
@@ -118,7 +123,9 @@ impl Browser {
         }
         self.handles.locked().set_aside_absent();
         self.abandon_downloads();
-        self.sidecar.end();
+        if was_connected {
+            self.isolated.locked().values().for_each(|isolated| isolated.session.note_loss("its browser ended"));
+        }
         self.listeners.end();
     }
 
@@ -152,9 +159,7 @@ impl Browser {
                 let owner = self.attached.borrow().iter().find(|tab| tab.owns(&session)).cloned();
                 let Some(tab) = owner else { continue };
                 tab.handle(&session, &event);
-                if let Some(recording) = self.har.locked().as_mut() {
-                    recording.follow(&tab, &session, &event);
-                }
+                self.record_event(&tab, &session, &event);
             }
         };
         tokio::select! { () = dispatch => {}, () = self.closed() => {} }

@@ -1,5 +1,6 @@
 //! One profile: at most one browser, started and stopped by one caller at a time.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -35,6 +36,14 @@ pub struct Profile {
     turn: tokio::sync::Mutex<BackOff>,
     stop_requested: Notify,
     grid_queue: grid::Queue,
+}
+
+/// What a stop did.
+#[derive(Default)]
+pub struct Ended {
+    pub was_running: bool,
+    /// The files of the recordings that were running.
+    pub saved: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy)]
@@ -74,6 +83,11 @@ impl Profile {
         current.filter(|current| current.browser.is_connected() && current.suits(&self.gate.config().in_force()))
     }
 
+    /// Whether it has a browser, or settings that await the next one.
+    pub(super) fn is_in_use(&self) -> bool {
+        self.connection().is_some() || self.ledger.heritage.is_worth_keeping()
+    }
+
     /// The browser, if we are connected to it.
     pub fn running(&self) -> Option<Arc<Browser>> {
         self.connection().map(|connection| connection.browser.clone())
@@ -95,22 +109,36 @@ impl Profile {
             || settings.driver == Driver::Direct && attach::probe(settings, &self.gate).await.is_ok()
     }
 
-    /// Returns whether there was anything to stop.
-    pub async fn stop(self: &Arc<Self>) -> Result<bool> {
-        self.stop_then(async |was_running| Ok(was_running)).await
+    pub async fn stop(self: &Arc<Self>) -> Result<Ended> {
+        self.stop_then(async |ended| Ok(ended)).await
+    }
+
+    /// Waits until a browser that has gone, or is going, has left its recordings on the disk.
+    pub async fn settle(self: &Arc<Self>) -> Result<()> {
+        let profile = self.clone();
+        to_the_end(async move {
+            let _turn = profile.turn.lock().await;
+            if profile.running().is_none() {
+                profile.end_unusable().await;
+            }
+            Ok(())
+        })
+        .await
     }
 
     /// Stops the browser, and lets none start until `work` is done.
     pub async fn stop_then<T: Send + 'static, Work: Future<Output = Result<T>> + Send>(
         self: &Arc<Self>,
-        work: impl FnOnce(bool) -> Work + Send + 'static,
+        work: impl FnOnce(Ended) -> Work + Send + 'static,
     ) -> Result<T> {
         self.stop_requested.notify_waiters();
         let profile = self.clone();
         to_the_end(async move {
             let mut back_off = profile.turn.lock().await;
             back_off.clear();
-            work(profile.end_current(Ending::Stopped).await).await
+            let ended = profile.end_current(Ending::Stopped).await;
+            profile.ledger.heritage.forget();
+            work(ended).await
         })
         .await
     }
@@ -126,7 +154,7 @@ impl Profile {
             if let Some(browser) = profile.running() {
                 return Ok(browser);
             }
-            profile.end_current(Ending::Lost).await;
+            profile.end_unusable().await;
             tokio::select! {
                 biased;
                 () = stop_requested => Err(Error::Conflict("the browser was stopped while it was starting".into())),
@@ -205,7 +233,16 @@ impl Profile {
         let settings = self.settings()?;
         let follows_replacements = settings.driver != Driver::ExistingSession;
         let farewell = settings.grid.as_ref().map_or_else(cdp::disconnected, grid::lost);
-        let options = Options { ownership, gate, home, ledger, farewell, follows_replacements, is_headless };
+        let options = Options {
+            profile: self.name.clone(),
+            ownership,
+            gate,
+            home,
+            ledger,
+            farewell,
+            follows_replacements,
+            is_headless,
+        };
         let connecting = Browser::connect(transport, options);
         let browser = Deadline::after(START_TIME).run("the browser to answer", connecting).await?;
         // In the user's own browser, downloads stay the user's.
@@ -230,11 +267,14 @@ impl Profile {
         }
     }
 
-    async fn end_current(&self, why: Ending) -> bool {
-        let Some(connection) = self.current.locked().take() else { return false };
-        let was_connected = connection.browser.is_connected();
-        connection.end(why).await;
-        was_connected
+    async fn end_unusable(&self) {
+        let is_connected = self.current.locked().as_ref().is_some_and(|current| current.browser.is_connected());
+        self.end_current(if is_connected { Ending::ConfigChanged } else { Ending::Lost }).await;
+    }
+
+    async fn end_current(&self, why: Ending) -> Ended {
+        let Some(connection) = self.current.locked().take() else { return Ended::default() };
+        Ended { was_running: connection.browser.is_connected(), saved: connection.end(why).await }
     }
 }
 

@@ -41,12 +41,16 @@ impl Profiles {
         Ok(profile)
     }
 
-    pub fn any_running(&self) -> bool {
-        self.known.locked().values().any(|profile| profile.connection().is_some())
+    pub fn any_in_use(&self) -> bool {
+        self.known.locked().values().any(|profile| profile.is_in_use())
+    }
+
+    /// Those that have been used.
+    pub fn known(&self) -> Vec<Arc<Profile>> {
+        self.known.locked().values().cloned().collect()
     }
 
     pub async fn stop_all(&self) {
-        let profiles: Vec<_> = self.known.locked().values().cloned().collect();
-        join_all(profiles.iter().map(Profile::stop)).await;
+        join_all(self.known().iter().map(Profile::stop)).await;
     }
 }

@@ -1,10 +1,14 @@
 //! What one agent has to itself: its current tab, the tabs that it opened and, if it is isolated, its cookies.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
 
 use futures_util::future::join_all;
+use tokio::time::Instant;
 
+use super::handles::Owner;
 use super::profile::to_the_end;
 use super::{Browser, Named};
 use crate::cdp::protocol::browser::{self, BrowserContextId};
@@ -23,9 +27,21 @@ pub struct AgentSession {
     /// Held while a tab is opened, so that ending the session cannot miss one.
     stays: tokio::sync::Mutex<Vec<Stay>>,
     ended: AtomicBool,
+    /// Why its cookies have gone, until it has been told.
+    loss: Mutex<Option<&'static str>>,
+    /// When someone else last worked in one of its tabs.
+    lent: Mutex<Option<Instant>>,
 }
 
-/// A browser in which the session has opened a tab.
+/// What a session left behind.
+#[derive(Default)]
+pub struct Left {
+    pub closed_tabs: usize,
+    /// The files of its recordings.
+    pub saved: Vec<PathBuf>,
+}
+
+/// A browser in which the session has opened a tab, a relay or a recording.
 struct Stay {
     browser: Weak<Browser>,
     context: Option<BrowserContextId>,
@@ -41,8 +57,25 @@ pub(super) struct Isolated {
 
 impl AgentSession {
     pub fn new(name: String, isolated: bool) -> Arc<Self> {
-        let (used, stays, ended) = Default::default();
-        Arc::new(Self { name, isolated, used, stays, ended })
+        let (used, stays, ended, loss, lent) = Default::default();
+        Arc::new(Self { name, isolated, used, stays, ended, loss, lent })
+    }
+
+    /// `why` follows "because".
+    pub fn note_loss(&self, why: &'static str) {
+        *self.loss.locked() = Some(why);
+    }
+
+    pub fn take_loss(&self) -> Option<&'static str> {
+        self.loss.locked().take()
+    }
+
+    pub fn note_lent(&self) {
+        *self.lent.locked() = Some(Instant::now());
+    }
+
+    pub fn has_used(&self, target: &str) -> bool {
+        self.used.locked().iter().any(|used| used.0 == target)
     }
 
     pub fn owns(&self, named: &Named) -> bool {
@@ -88,58 +121,128 @@ impl AgentSession {
         let (session, browser) = (Arc::clone(self), Arc::clone(browser));
         to_the_end(async move {
             let mut stays = session.stays.lock().await;
-            if session.ended.load(Ordering::Relaxed) {
-                return Err(Error::Conflict(format!("session \"{}\" was ended during the call", session.name)));
-            }
-            let context = session.context_in(&browser, &mut stays).await?;
+            let context = session.furnish(&browser, &mut stays).await?;
             browser.new_tab_for(Some(Arc::clone(&session)), context).await
         })
         .await
     }
 
-    async fn context_in(
+    /// Its browser context, if it is isolated.
+    pub(super) async fn context_in(self: &Arc<Self>, browser: &Arc<Browser>) -> Result<Option<BrowserContextId>> {
+        let (session, browser) = (Arc::clone(self), Arc::clone(browser));
+        to_the_end(async move { session.furnish(&browser, &mut *session.stays.lock().await).await }).await
+    }
+
+    /// Has the session's end look into this browser.
+    pub(super) async fn arrive_in(&self, browser: &Arc<Browser>) -> Result<()> {
+        self.stay_in(browser, &mut *self.stays.lock().await).map(drop)
+    }
+
+    async fn furnish(
         self: &Arc<Self>,
         browser: &Arc<Browser>,
         stays: &mut Vec<Stay>,
     ) -> Result<Option<BrowserContextId>> {
-        stays.retain(|stay| stay.browser.upgrade().is_some_and(|browser| browser.is_connected()));
-        if let Some(stay) = stays.iter().find(|stay| stay.browser.as_ptr() == Arc::as_ptr(browser)) {
-            return Ok(stay.context.clone());
+        let stay = self.stay_in(browser, stays)?;
+        if self.isolated && stay.context.is_none() {
+            stay.context = Some(browser.new_context(Arc::clone(self)).await?);
         }
-        let context = if self.isolated { Some(browser.new_context(Arc::clone(self)).await?) } else { None };
-        stays.push(Stay { browser: Arc::downgrade(browser), context: context.clone() });
-        Ok(context)
+        Ok(stay.context.clone())
+    }
+
+    fn stay_in<'a>(&self, browser: &Arc<Browser>, stays: &'a mut Vec<Stay>) -> Result<&'a mut Stay> {
+        if self.ended.load(Ordering::Relaxed) {
+            return Err(Error::Conflict(format!("session \"{}\" was ended during the call", self.name)));
+        }
+        stays.retain(|stay| stay.browser.upgrade().is_some_and(|browser| browser.is_connected()));
+        let index = stays.iter().position(|stay| stay.is_in(browser)).unwrap_or_else(|| {
+            stays.push(Stay { browser: Arc::downgrade(browser), context: None });
+            stays.len() - 1
+        });
+        Ok(&mut stays[index])
+    }
+
+    async fn browsers(&self) -> Vec<Arc<Browser>> {
+        self.stays.lock().await.iter().filter_map(|stay| stay.browser.upgrade()).collect()
     }
 
     /// Whether a person is using one of its tabs.
     pub async fn has_held_tab(&self) -> bool {
-        let stays = self.stays.lock().await;
-        let browsers = stays.iter().filter_map(|stay| stay.browser.upgrade());
-        browsers.flat_map(|browser| browser.named_tabs()).any(|named| self.owns(&named) && named.tab.is_held())
+        self.browsers().await.iter().any(|browser| self.has_held_tab_in(browser))
     }
 
-    /// Closes the tabs that it opened, and their popups. Gives their number.
-    pub async fn end(&self) -> usize {
+    pub fn has_held_tab_in(&self, browser: &Browser) -> bool {
+        browser.named_tabs().iter().any(|named| self.owns(named) && named.tab.is_held())
+    }
+
+    /// Whether its tabs have been in use during `spell`, though not by calls of its own.
+    pub async fn is_needed(&self, spell: Duration) -> bool {
+        let (name, browsers) = (Some(self.name.clone()), self.browsers().await);
+        self.lent.locked().is_some_and(|when| when.elapsed() < spell)
+            || browsers.iter().any(|browser| self.has_held_tab_in(browser) || browser.relay_users().contains(&name))
+    }
+
+    /// Saves its recordings, and closes the tabs that it opened and their popups.
+    pub async fn end(&self) -> Left {
         self.ended.store(true, Ordering::Relaxed);
         let stays = std::mem::take(&mut *self.stays.lock().await);
-        join_all(stays.into_iter().map(|stay| self.leave(stay))).await.into_iter().sum()
+        self.end_stays(stays, "its session ended").await
     }
 
-    async fn leave(&self, stay: Stay) -> usize {
-        let Some(browser) = stay.browser.upgrade() else { return 0 };
-        let own: Vec<_> = browser.named_tabs().into_iter().filter(|named| self.owns(named)).collect();
-        let closed = join_all(own.iter().map(|named| browser.close_tab(&named.tab))).await;
-        if let Some(browser_context_id) = stay.context {
-            browser.isolated.locked().remove(&browser_context_id);
-            browser.session().post(target::DisposeBrowserContext { browser_context_id });
+    /// As `end`, in one browser, and the session goes on.
+    pub async fn leave(&self, browser: &Arc<Browser>) -> Left {
+        let stays = self.stays.lock().await.extract_if(.., |stay| stay.is_in(browser)).collect();
+        self.end_stays(stays, "its session stopped").await
+    }
+
+    async fn end_stays(&self, stays: Vec<Stay>, why: &str) -> Left {
+        let all = join_all(stays.into_iter().map(|stay| self.end_stay(stay, why))).await;
+        Left {
+            closed_tabs: all.iter().map(|left| left.closed_tabs).sum(),
+            saved: all.into_iter().flat_map(|left| left.saved).collect(),
         }
-        closed.into_iter().flatten().count()
+    }
+
+    async fn end_stay(&self, stay: Stay, why: &str) -> Left {
+        let Some(browser) = stay.browser.upgrade() else { return Left::default() };
+        let saved = browser.rescue_recordings(Some(self), why).await;
+        browser.close_relay(Some(self));
+        let own: Vec<_> = browser.named_tabs().into_iter().filter(|named| self.owns(named)).collect();
+        own.iter().for_each(|named| self.forget(&named.tab));
+        let closed = join_all(own.iter().map(|named| browser.close_tab(&named.tab))).await;
+        if let Some(context) = stay.context {
+            browser.sidecars.end(&Some(context.clone()));
+            // Until then a late popup is still known to be isolated.
+            let _ = browser.session().send(target::DisposeBrowserContext { browser_context_id: context.clone() }).await;
+            browser.isolated.locked().remove(&context);
+        }
+        Left { closed_tabs: closed.into_iter().flatten().count(), saved }
+    }
+}
+
+impl Stay {
+    fn is_in(&self, browser: &Arc<Browser>) -> bool {
+        self.browser.as_ptr() == Arc::as_ptr(browser)
     }
 }
 
 impl Browser {
+    /// The isolated session whose cookies the tab has.
+    pub fn host_of(&self, tab: &Tab) -> Owner {
+        self.isolated.locked().get(tab.browser_context.as_ref()?).map(|isolated| Arc::clone(&isolated.session))
+    }
+
+    pub(super) fn isolated_context(&self, tab: &Tab) -> Option<BrowserContextId> {
+        tab.browser_context.clone().filter(|context| self.isolated.locked().contains_key(context))
+    }
+
+    /// The isolated sessions that have cookies in it.
+    pub fn isolated_sessions(&self) -> Vec<String> {
+        self.isolated.locked().values().map(|isolated| isolated.session.name.clone()).collect()
+    }
+
     /// It has its own cookies, storage, headers and credentials, and goes through the browser's proxy like any other.
-    async fn new_context(&self, session: Arc<AgentSession>) -> Result<BrowserContextId> {
+    async fn new_context(self: &Arc<Self>, session: Arc<AgentSession>) -> Result<BrowserContextId> {
         let request = target::CreateBrowserContext { dispose_on_detach: Some(true), ..Default::default() };
         let downloads = self.download_behavior()?;
         let context = match self.session().send(request).await {
@@ -155,7 +258,11 @@ impl Browser {
         let Environment { ownership, is_headless, ref gate, ref home, .. } = *self.environment;
         let own =
             Environment { ownership, is_headless, gate: gate.clone(), home: home.clone(), emulation: Mutex::default() };
-        self.isolated.locked().insert(context.clone(), Isolated { session, environment: Arc::new(own) });
+        let own = Arc::new(own);
+        self.ledger.heritage.pass_to(&own, Some(&session));
+        self.grant_again(&own, Some(&context));
+        self.isolated.locked().insert(context.clone(), Isolated { session, environment: own });
+        self.end_chrome_traces().await;
         Ok(context)
     }
 }

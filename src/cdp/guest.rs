@@ -17,7 +17,7 @@ use tokio::time::Instant;
 use super::connection::{Outcome, SESSION_NOT_FOUND};
 use super::protocol::target::{self, SessionId, TargetId};
 use super::protocol::{Event, runtime};
-use super::{Command, Session};
+use super::{Command, Session, Sight};
 use crate::error::Result;
 use crate::framing::json;
 use crate::sync::Locked;
@@ -39,7 +39,7 @@ pub struct GuestCall {
     id: i64,
     pub method: String,
     pub params: Option<Box<RawValue>>,
-    session_id: Option<SessionId>,
+    pub session_id: Option<SessionId>,
 }
 
 /// A message for the guest, which takes up its room until it is dropped.
@@ -72,11 +72,16 @@ struct State {
     holding_since: Option<Instant>,
     /// Why it has to leave.
     fault: Option<&'static str>,
+    sight: Option<Sight>,
 }
 
 impl Guest {
     /// With `page`, the guest's bare calls go to that page, as DevTools expects.
-    pub async fn admit(browser: &Session, page: Option<TargetId>) -> Result<(Self, mpsc::UnboundedReceiver<Letter>)> {
+    pub async fn admit(
+        browser: &Session,
+        page: Option<TargetId>,
+        sight: Option<Sight>,
+    ) -> Result<(Self, mpsc::UnboundedReceiver<Letter>)> {
         let root_id = browser.send(target::AttachToBrowserTarget {}).await?.session_id;
         let root = browser.connection().session(root_id.clone());
         let (letters, received) = mpsc::unbounded_channel();
@@ -88,6 +93,7 @@ impl Guest {
             last_heard: Instant::now(),
             holding_since: None,
             fault: None,
+            sight,
         };
         let mailbox = Arc::new(Mailbox { letters, room: Arc::new(Semaphore::new(UNREAD_BYTES)), state: state.into() });
         mailbox.take_events_of(&root);
@@ -117,11 +123,11 @@ impl Guest {
             state.is_late = false;
         }
         let (mailbox, mut call) = (Arc::clone(&self.mailbox), call);
-        let (method, params) = (std::mem::take(&mut call.method), call.params.take());
+        let (method, params) = (call.method.clone(), call.params.take());
         let deliver = Box::new(move |outcome| {
             drop(place);
             match outcome {
-                Outcome::Reply { message, result } => mailbox.answer(&call, "result", &message[result]),
+                Outcome::Reply { message, result } => mailbox.deliver(&call, &message[result]),
                 Outcome::Refused { code, message } => mailbox.refuse(&call, code, &message),
                 Outcome::Failed(error) => mailbox.refuse(&call, SERVER_ERROR, &error.to_string()),
             }
@@ -193,7 +199,8 @@ impl Mailbox {
             }
             let is_home = state.home.as_ref() == session.id();
             let is_root = session.id().and_then(|id| state.sessions.get(id)).is_some_and(Option::is_none);
-            (is_home, is_root && !is_home)
+            let is_out_of_sight = state.sight.as_ref().is_some_and(|sight| sight.hides_event(method, params));
+            (is_home, is_root && !is_home || is_out_of_sight)
         };
         if !is_hidden {
             self.post(format!("{{\"method\":{},\"params\":{params}", json!(method)), session.id().filter(|_| !is_home));
@@ -202,7 +209,7 @@ impl Mailbox {
             return;
         }
         match json::decode_with(params, |params| Event::decode(method, params)) {
-            Ok(Some(Event::TargetAttachedToTarget(attached))) => self.adopt(session, attached),
+            Ok(Some(Event::TargetAttachedToTarget(attached))) => self.adopt(session, attached, is_hidden),
             Ok(Some(Event::TargetDetachedFromTarget(detached))) => {
                 self.forget(&session.connection().session(detached.session_id));
             }
@@ -210,7 +217,8 @@ impl Mailbox {
         }
     }
 
-    fn adopt(self: &Arc<Self>, parent: &Session, attached: target::AttachedToTarget) {
+    /// A hidden target stays attached, because leaving a page lifts overrides that we have set on it.
+    fn adopt(self: &Arc<Self>, parent: &Session, attached: target::AttachedToTarget, is_hidden: bool) {
         let child = parent.connection().session(attached.session_id.clone());
         self.take_events_of(&child);
         let mut state = self.state.locked();
@@ -218,7 +226,7 @@ impl Mailbox {
         if !attached.waiting_for_debugger {
             return;
         }
-        if state.is_late || state.last_heard.elapsed() > TIME_TO_RESUME {
+        if is_hidden || state.is_late || state.last_heard.elapsed() > TIME_TO_RESUME {
             drop(state);
             child.post(runtime::RunIfWaitingForDebugger {});
         } else {
@@ -240,6 +248,11 @@ impl Mailbox {
         let children: Vec<_> = children.map(|(id, _)| session.connection().session(id.clone())).collect();
         drop(state);
         children.iter().for_each(|child| self.forget(child));
+    }
+
+    fn deliver(&self, call: &GuestCall, result: &str) {
+        let changed = self.state.locked().sight.as_mut().and_then(|sight| sight.review_reply(&call.method, result));
+        self.answer(call, "result", changed.as_deref().unwrap_or(result));
     }
 
     fn refuse(&self, call: &GuestCall, code: i64, message: &str) {
@@ -280,7 +293,7 @@ mod tests {
         let (connection, mut events) = Connection::open(transport);
         tokio::spawn(async move { while events.next().await.is_some() {} });
         let browser = connection.browser_session();
-        let (admitted, ()) = tokio::join!(Guest::admit(&browser, None), async {
+        let (admitted, ()) = tokio::join!(Guest::admit(&browser, None, None), async {
             let call = script.next_call().await;
             script.reply(&call, json!({ "sessionId": "root" })).await;
         });

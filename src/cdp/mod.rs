@@ -8,6 +8,7 @@ mod guest;
 mod listeners;
 #[cfg(test)]
 pub mod scripted;
+mod sight;
 mod stream;
 mod transport;
 
@@ -23,6 +24,7 @@ pub use connection::{Connection, Pending, Session, disconnected};
 pub use events::Events;
 pub use guest::{Guest, GuestCall, Letter};
 pub use listeners::Listeners;
+pub use sight::Sight;
 pub use stream::Stream;
 pub use transport::Transport;
 

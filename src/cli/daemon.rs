@@ -5,8 +5,10 @@ use std::io::Write;
 use argh::{ArgsInfo, FromArgs};
 use serde_json::json;
 
+use super::files::with_aside_remarks;
 use super::output::tell;
 use super::{Command, Invocation, Output, Printed, Scope};
+use crate::browser::unclaimed;
 use crate::client::Socket;
 use crate::config::{self, Credential};
 use crate::error::Error;
@@ -112,8 +114,20 @@ impl Command for Shutdown {
         let Some(mut daemon) = Socket::connect(&cli.home)? else {
             return Ok(Output::new(json!({ "ok": true, "stopped": false }), "no daemon was running"));
         };
+        // No other failure may keep a daemon from being ended, such as one of another version.
+        if let Some(session) = cli.session()
+            && let Err(refusal @ Failure { status: 409, .. }) = daemon.control(&Control::MayShutDown { session })
+        {
+            return Err(refusal);
+        }
+        let earlier = unclaimed::paths(&cli.home);
         daemon.shut_down()?;
-        Ok(Output::new(json!({ "ok": true, "stopped": true }), "daemon stopped"))
+        let saved: Vec<_> = unclaimed::paths(&cli.home).into_iter().filter(|path| !earlier.contains(path)).collect();
+        let mut reply = json!({ "ok": true, "stopped": true });
+        if !saved.is_empty() {
+            reply["saved"] = json!(saved);
+        }
+        Ok(with_aside_remarks(reply, "daemon stopped"))
     }
 }
 

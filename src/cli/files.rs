@@ -1,13 +1,14 @@
 //! Commands that move files into and out of the browser.
 
 use argh::{ArgsInfo, FromArgs};
+use serde_json::Value;
 
 use super::aftermath::{blocking_dialogs, report};
-use super::output::inline;
+use super::output::{inline, tell};
 use super::{Command, Invocation, Output, Printed, Scope, subcommands};
 use crate::ops::{Operation, download, trace, upload};
 use crate::refs::Ref;
-use crate::wire::reply::{downloads, remarks};
+use crate::wire::reply::{downloads, items, remarks};
 
 /// Give files to a page. Without an element, they wait for the tab's next file chooser.
 #[derive(FromArgs, ArgsInfo)]
@@ -82,7 +83,22 @@ fn save(cli: &Invocation, request: &impl Operation) -> Printed {
     let reply = cli.send(request)?;
     let text = blocking_dialogs(&reply)
         .unwrap_or_else(|| downloads(&reply).chain(remarks(&reply)).collect::<Vec<_>>().join("\n"));
-    Ok(Output::new(reply, text))
+    Ok(Output { warning: moved_aside(&reply["download"]), ..Output::new(reply, text) })
+}
+
+fn moved_aside(file: &Value) -> Option<String> {
+    file.get("movedAside").map(|path| format!("the earlier file is now {}", inline(path)))
+}
+
+/// Says on stderr what else became of files: the reply's note, a file that was moved aside, and recordings saved.
+pub(super) fn with_aside_remarks(reply: Value, text: impl Into<String>) -> Output {
+    let saved =
+        items(&reply["saved"]).iter().map(|path| format!("a recording was running, and is at {}", inline(path)));
+    let cut =
+        (reply["truncated"] == true).then(|| "the recording is incomplete: some of it did not fit, or was lost".into());
+    let lines: Vec<_> =
+        reply.get("note").map(inline).into_iter().chain(cut).chain(moved_aside(&reply)).chain(saved).collect();
+    Output { warning: (!lines.is_empty()).then(|| lines.join("\n")), ..Output::new(reply, text) }
 }
 
 /// Record what happens in the profile's browser.
@@ -131,10 +147,10 @@ impl Command for StartTrace {
             sources: Some(self.sources),
             engine: self.engine,
         })?;
-        let warning = (self.engine.is_none() && reply["kind"] != "playwright").then(|| {
-            "this is tabhand's own kind of trace; for Playwright's, run `tabhand playwright install`".to_owned()
-        });
-        Ok(Output { warning, ..Output::new(reply, "trace started") })
+        if self.engine.is_none() && reply["kind"] != "playwright" {
+            tell("this is tabhand's own kind of trace; for Playwright's, run `tabhand playwright install`");
+        }
+        Ok(with_aside_remarks(reply, "trace started"))
     }
 }
 
@@ -142,7 +158,7 @@ impl Command for StartTrace {
 #[derive(FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "stop", example = "tabhand trace stop --out checkout.zip")]
 struct StopTrace {
-    /// where to put it, inside the temp root (default: a fresh name)
+    /// where to put it, inside the recordings folder (default: a fresh name)
     #[argh(option, arg_name = "name")]
     out: Option<String>,
 }
@@ -153,7 +169,6 @@ impl Command for StopTrace {
     fn run(self, cli: &Invocation) -> Printed {
         let reply = cli.send(&trace::StopTrace { path: self.out })?;
         let text = format!("TRACE:{}", inline(&reply["path"]));
-        let warning = (reply["truncated"] == true).then(|| "the trace is incomplete; record a shorter one".to_owned());
-        Ok(Output { warning, ..Output::new(reply, text) })
+        Ok(with_aside_remarks(reply, text))
     }
 }

@@ -2,8 +2,9 @@
 
 use argh::{ArgsInfo, FromArgs};
 
+use super::files::with_aside_remarks;
 use super::output::inline;
-use super::{Command, Invocation, Output, Printed, Scope, subcommands};
+use super::{Command, Invocation, Printed, Scope, subcommands};
 use crate::ops::har::{StartHar, StopHar};
 
 /// Record the requests of all tabs in a HAR file.
@@ -41,7 +42,7 @@ impl Command for Start {
 
     fn run(self, cli: &Invocation) -> Printed {
         let reply = cli.send(&StartHar { bodies: Some(self.bodies), credentials: Some(self.credentials) })?;
-        Ok(Output::new(reply, "recording started"))
+        Ok(with_aside_remarks(reply, "recording started"))
     }
 }
 
@@ -49,7 +50,7 @@ impl Command for Start {
 #[derive(FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "stop", example = "tabhand har stop --out checkout.har")]
 struct Stop {
-    /// the file's name, inside the temp root
+    /// the file's name, inside the recordings folder
     #[argh(option, arg_name = "name")]
     out: Option<String>,
 }
@@ -60,8 +61,6 @@ impl Command for Stop {
     fn run(self, cli: &Invocation) -> Printed {
         let reply = cli.send(&StopHar { path: self.out })?;
         let text = format!("HAR:{}", inline(&reply["path"]));
-        let warning =
-            reply.get("truncated").map(|_| "some requests or bodies did not fit, and are left out".to_owned());
-        Ok(Output { warning, ..Output::new(reply, text) })
+        Ok(with_aside_remarks(reply, text))
     }
 }

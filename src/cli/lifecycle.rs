@@ -3,6 +3,7 @@
 use argh::{ArgsInfo, FromArgs};
 use serde_json::Value;
 
+use super::files::with_aside_remarks;
 use super::output::inline;
 use super::{Command, Invocation, Output, Printed, Scope};
 use crate::ops::lifecycle;
@@ -67,14 +68,19 @@ impl Command for Start {
 /// End the browser, or leave one that was attached to.
 #[derive(FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "stop", example = "tabhand stop")]
+#[argh(note = "In a session, while others use the browser, it only closes that session's tabs.")]
 pub struct Stop {}
 
 impl Command for Stop {
     const SCOPE: Scope = Scope::Profile;
 
     fn run(self, cli: &Invocation) -> Printed {
-        cli.send(&lifecycle::Stop {})?;
-        summary(cli)
+        let Output { json: stopped, warning, .. } = with_aside_remarks(cli.send(&lifecycle::Stop {})?, "");
+        let mut output = summary(cli)?;
+        for key in ["closedTabs", "note", "saved"].into_iter().filter(|key| stopped.get(key).is_some()) {
+            output.json[key] = stopped[key].clone();
+        }
+        Ok(Output { warning, ..output })
     }
 }
 
@@ -99,6 +105,6 @@ impl Command for ResetProfile {
             Some(trash) => format!("profile data moved to {}", inline(trash)),
             None => "the profile had no data".to_owned(),
         };
-        Ok(Output::new(reply, text))
+        Ok(with_aside_remarks(reply, text))
     }
 }

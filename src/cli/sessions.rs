@@ -2,6 +2,7 @@
 
 use argh::{ArgsInfo, FromArgs};
 
+use super::files::with_aside_remarks;
 use super::output::{inline, listing};
 use super::{Command, Invocation, Output, Printed, Scope};
 use crate::error::Error;
@@ -46,6 +47,6 @@ impl Command for EndSession {
         } else {
             format!("there is no session {name:?}; it may have expired")
         };
-        Ok(Output::new(reply, text))
+        Ok(with_aside_remarks(reply, text))
     }
 }

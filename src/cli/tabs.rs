@@ -215,7 +215,7 @@ impl Command for Select {
 #[derive(FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "close", example = "tabhand tab close 2")]
 struct CloseAt {
-    /// from 1 (the default), as `tabhand tabs` counts
+    /// from 1, as `tabhand tabs` counts (default: your first tab)
     #[argh(positional)]
     position: Option<NonZeroU32>,
 }

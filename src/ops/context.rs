@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::activity::Errand;
 use super::sessions::Visit;
-use super::{Fields, Nature, Service, fields};
+use super::{Fields, Nature, Service, fields, sharing};
 use crate::browser::{AgentSession, Browser, Named, Profile};
 use crate::config::Config;
 use crate::deadline::Deadline;
@@ -53,6 +53,29 @@ impl Context {
         self.visit.as_ref().map(|visit| &visit.session)
     }
 
+    /// Adds `sessionNotice` to a reply, the first time after an isolated session has lost its cookies.
+    pub(super) fn with_notice(&self, reply: String) -> String {
+        let Some((session, start)) = self.session().zip(reply.strip_suffix('}')) else { return reply };
+        let Some(why) = session.take_loss() else { return reply };
+        let notice = format!(
+            "the earlier tabs and cookies of session \"{}\" have gone, because {why}; it is still isolated, and signed out",
+            session.name
+        );
+        format!("{start}{}\"sessionNotice\":{}}}", if start == "{" { "" } else { "," }, serde_json::Value::from(notice))
+    }
+
+    /// Whether the request may know what the tab of this target id shows or showed.
+    pub fn sees_tab(&self, target: &str) -> bool {
+        let Some(session) = self.session().filter(|session| session.isolated) else { return true };
+        let browser = self.profile().ok().and_then(|profile| profile.running());
+        session.has_used(target) || browser.is_some_and(|browser| self.resolve(&browser, target).is_ok())
+    }
+
+    /// Refuses `what`, which ends the profile's browser, to a session that does not have that browser to itself.
+    pub fn require_sole_use(&self, profile: &Profile, what: &str) -> Result<()> {
+        self.session().map_or(Ok(()), |session| sharing::require_sole_use(&self.service, profile, &session.name, what))
+    }
+
     /// Starts the browser if need be, unless the request names a tab, which a new browser could not have.
     pub async fn browser(&self) -> Result<Arc<Browser>> {
         let profile = self.profile()?;
@@ -98,6 +121,7 @@ impl Context {
                 named.tab_id()
             )));
         }
+        named.owner.iter().filter(|owner| !self.is_in(owner)).for_each(|owner| owner.note_lent());
         let tab = self.take(browser, named.tab)?;
         if !stands_in {
             self.make_current(browser, &tab);
@@ -154,9 +178,27 @@ impl Context {
         Ok(tab)
     }
 
+    pub(super) fn is_in(&self, session: &AgentSession) -> bool {
+        self.session().is_some_and(|own| own.name == session.name)
+    }
+
     pub(super) async fn close_tab(&self, browser: &Browser, tab: &Tab) -> Result<()> {
+        browser.named(&tab.target_id).map_or(Ok(()), |named| self.check_closing(&named))?;
         self.session().inspect(|session| session.forget(tab));
         promptly(browser.close_tab(tab)).await
+    }
+
+    /// Another session's tab is closed only by a call that has no session, and that gives its very id. A position, a
+    /// label, a prefix and being current may all have come to mean it by chance.
+    fn check_closing(&self, named: &Named) -> Result<()> {
+        let Some(owner) = named.owner.as_ref().filter(|owner| !self.is_in(owner)) else { return Ok(()) };
+        let (id, name) = (named.tab_id(), &owner.name);
+        let remedy = match (self.session(), &self.handle) {
+            (None, Some(handle)) if *handle == id || *handle == named.tab.target_id.0 => return Ok(()),
+            (None, _) => format!("`tabhand close {id}` closes it all the same"),
+            (Some(_), _) => "close one of your own".to_owned(),
+        };
+        Err(Error::Conflict(format!("tab {id} belongs to session \"{name}\", so it was not closed; {remedy}")))
     }
 
     pub(super) fn make_current(&self, browser: &Browser, tab: &Arc<Tab>) {

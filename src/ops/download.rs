@@ -101,6 +101,7 @@ async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>, time
             None => None,
             Some(_) => Some(tab.turn(deadline).await?),
         };
+        let _occasion = trigger.as_ref().and_then(|_| tab.occasion(page::Aim::Known));
         let next = browser.next_download(&tab, destination);
         // A wait leaves the tab to others, who may answer its dialogs.
         let Some(trigger) = trigger else {

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Method, Nature, Operation};
-use crate::browser::discovery;
+use super::{Context, Method, Nature, Operation, promptly, sharing};
 use crate::browser::launch::{self, Headless};
+use crate::browser::{Ended, Left, discovery, to_the_end};
 use crate::config::{Driver, Endpoint};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
@@ -147,11 +147,20 @@ impl Operation for Start {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Stop {}
 
-#[derive(Serialize)]
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Stopped {
     ok: bool,
     profile: String,
     stopped: bool,
+    /// Of a session that left the browser to others.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    closed_tabs: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    note: Option<String>,
+    /// The files of the recordings that were running.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    saved: Vec<PathBuf>,
 }
 
 impl Operation for Stop {
@@ -162,7 +171,24 @@ impl Operation for Stop {
 
     async fn run(self, cx: &Context) -> Result<Stopped> {
         let profile = cx.profile()?;
-        Ok(Stopped { ok: true, profile: profile.name.clone(), stopped: profile.stop().await? })
+        let reply = Stopped { ok: true, profile: profile.name.clone(), ..Stopped::default() };
+        if let Some(session) = cx.session().cloned() {
+            let browser = profile.running();
+            if browser.as_ref().is_some_and(|browser| session.has_held_tab_in(browser)) {
+                return Err(Error::PersonHasControl { midway: false });
+            }
+            if let Some(other) = sharing::other_user(&cx.service, &profile, &session.name) {
+                let Left { closed_tabs, saved } = match browser {
+                    Some(browser) => promptly(to_the_end(async move { Ok(session.leave(&browser).await) })).await?,
+                    None => Left::default(),
+                };
+                let note =
+                    format!("{other} is using the browser, so it runs on; your {closed_tabs} tab(s) were closed");
+                return Ok(Stopped { closed_tabs: Some(closed_tabs), note: Some(note), saved, ..reply });
+            }
+        }
+        let Ended { was_running, saved } = profile.stop().await?;
+        Ok(Stopped { stopped: was_running, saved, ..reply })
     }
 }
 
@@ -177,6 +203,8 @@ pub struct WasReset {
     from: PathBuf,
     #[serde(skip_serializing_if = "Option::is_none")]
     to: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    saved: Vec<PathBuf>,
 }
 
 impl Operation for ResetProfile {
@@ -193,10 +221,17 @@ impl Operation for ResetProfile {
                 settings.name
             )));
         }
-        let reset = async move |_| {
+        if let Some(session) = cx.session().filter(|session| session.isolated) {
+            return Err(Error::Conflict(format!(
+                "the profile's logins are not those of an isolated session; `tabhand end-session {}` drops yours",
+                session.name
+            )));
+        }
+        cx.require_sole_use(&*cx.profile()?, "a reset")?;
+        let reset = async move |Ended { saved, .. }| {
             let to = trash_data(&home, &settings.name).await?;
             let from = home.user_data_dir(&settings.name);
-            Ok(WasReset { ok: true, profile: settings.name, moved: to.is_some(), from, to })
+            Ok(WasReset { ok: true, profile: settings.name, moved: to.is_some(), from, to, saved })
         };
         cx.profile()?.stop_then(reset).await
     }

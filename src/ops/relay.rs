@@ -38,7 +38,7 @@ impl Operation for CdpUrl {
             true => Some(cx.tab().await?.target_id.clone()),
             false => None,
         };
-        let url = promptly(browser.relay_url()).await?;
+        let url = promptly(browser.relay_url(cx.session())).await?;
         let tab_url = target_id.as_ref().map(|id| crate::browser::relay::page_url(&url, id));
         Ok(Done::with(Address { url, target_id, tab_url }))
     }
@@ -59,6 +59,8 @@ impl Operation for CloseRelay {
     type Reply = Done<Closed>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
-        Ok(Done::with(Closed { closed: cx.profile()?.running().is_some_and(|browser| browser.close_relay()) }))
+        let closed =
+            cx.profile()?.running().is_some_and(|browser| browser.close_relay(cx.session().map(AsRef::as_ref)));
+        Ok(Done::with(Closed { closed }))
     }
 }

@@ -8,8 +8,8 @@ use super::annotations::Annotations;
 use super::screencast::{Admission, TICKET_LIFETIME};
 use super::sessions::{self, Sessions};
 use super::tickets::Tickets;
-use super::trace::Step;
-use super::{Call, Context, routes};
+use super::trace_steps::Step;
+use super::{Call, Context, Nature, routes};
 use crate::browser::Profiles;
 use crate::error::{Error, Result};
 use crate::host::config_file::ConfigFile;
@@ -47,7 +47,8 @@ impl Service {
         let (route, fields) = routes::find(call)?;
         let config = self.config.current()?;
         if route.nature.needs_control_enabled() {
-            config.require_enabled()?;
+            // What ends a browser or a recording works while a policy that we cannot read closes all else.
+            if route.nature == Nature::Management { config.require_switched_on()? } else { config.require_enabled()? }
         }
         let visit = if route.nature.enters_session() { sessions::visit(self, &fields)? } else { None };
         let errand = self.activity.begin(route, &fields);
@@ -59,7 +60,7 @@ impl Service {
         if let Some(step) = step {
             step.end(&cx, reply.as_ref().err()).await;
         }
-        reply
+        reply.map(|json| super::outgoing::masked(route.path, cx.with_notice(json)))
     }
 
     pub async fn shutdown(&self) {

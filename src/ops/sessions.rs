@@ -1,6 +1,7 @@
 //! Sessions: each begins with the first request that names it, and ends on request or after a long idle spell.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -8,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
-use super::{Context, Done, Fields, Method, Nature, Operation, Service, fields, promptly};
-use crate::browser::{AgentSession, check_name, to_the_end};
+use super::{Call, Context, Done, Fields, Method, Nature, Operation, Service, fields, promptly};
+use crate::browser::{AgentSession, Left, check_name, to_the_end};
 use crate::error::{Error, Result};
-use crate::host::log;
+use crate::host::{isolated_names, log};
 use crate::sync::Locked;
 use crate::task::spawn;
 
@@ -23,6 +24,17 @@ pub struct Sessions(Mutex<BTreeMap<String, Live>>);
 struct Live {
     session: Arc<AgentSession>,
     usage: watch::Sender<Usage>,
+    /// That of its latest call.
+    profile: Option<String>,
+}
+
+impl Sessions {
+    /// The sessions that have a call under way on this profile.
+    pub(super) fn at_work_on(&self, profile: &str) -> Vec<String> {
+        let sessions = self.0.locked();
+        let is_at_work = |live: &&Live| live.usage.borrow().calls > 0 && live.profile.as_deref() == Some(profile);
+        sessions.values().filter(is_at_work).map(|live| live.session.name.clone()).collect()
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -62,19 +74,44 @@ pub(super) fn visit(service: &Arc<Service>, fields: &Fields) -> Result<Option<Vi
              ends one"
         )));
     }
-    let Live { session, usage } = sessions.entry(name.clone()).or_insert_with(|| {
-        let (usage, watched) = watch::channel(Usage { calls: 0, last_ended: Instant::now() });
-        let session = AgentSession::new(name.clone(), isolated);
-        spawn(expire(Arc::clone(service), Arc::clone(&session), watched));
-        Live { session, usage }
-    });
+    let Live { session, usage, profile } = match sessions.entry(name.clone()) {
+        btree_map::Entry::Occupied(live) => live.into_mut(),
+        btree_map::Entry::Vacant(place) => place.insert(begin(service, &name, isolated)?),
+    };
     if isolated && !session.isolated {
         return Err(Error::Conflict(format!(
             "session \"{name}\" began without --isolated; use another name, or run `tabhand end-session {name}` first"
         )));
     }
+    let (config, asked) = (service.config.in_force(), fields.get("profile").and_then(fields::trimmed));
+    *profile = config.profile(asked.as_deref()).ok().map(|settings| settings.name.clone());
     usage.send_modify(|usage| usage.calls += 1);
     Ok(Some(Visit { session: Arc::clone(session), usage: usage.clone() }))
+}
+
+/// A name that was isolated is so again, until it is ended by request.
+fn begin(service: &Arc<Service>, name: &str, asks_for_isolation: bool) -> Result<Live> {
+    let was_isolated = isolated_names::contains(&service.home, name)?;
+    let session = AgentSession::new(name.to_owned(), asks_for_isolation || was_isolated);
+    if session.isolated {
+        isolated_names::add(&service.home, name)?;
+    }
+    if was_isolated {
+        session.note_loss("it was idle for too long or the daemon ended");
+    }
+    let (usage, watched) = watch::channel(Usage { calls: 0, last_ended: Instant::now() });
+    spawn(expire(Arc::clone(service), Arc::clone(&session), watched));
+    Ok(Live { session, usage, profile: None })
+}
+
+/// For a call that goes to a node, which does not know that its session began as an isolated one here.
+pub fn carry_isolation(service: &Service, call: &mut Call) -> Result<()> {
+    let name = call.query.get("session").or(call.body.get("session")).and_then(fields::trimmed);
+    let Some(name) = name.filter(|name| check_name("a session's name", name).is_ok()) else { return Ok(()) };
+    if isolated_names::contains(&service.home, &name)? {
+        call.query.insert("isolated".into(), true.into());
+    }
+    Ok(())
 }
 
 async fn expire(service: Arc<Service>, session: Arc<AgentSession>, mut usage: watch::Receiver<Usage>) {
@@ -84,10 +121,10 @@ async fn expire(service: Arc<Service>, session: Arc<AgentSession>, mut usage: wa
         match timeout(spell, usage.changed()).await {
             Ok(Ok(())) => {}
             Ok(Err(_)) => return,
-            Err(_) if session.has_held_tab().await => {}
+            Err(_) if session.is_needed(spell).await || usage.has_changed().unwrap_or(true) => {}
             Err(_) => {
                 service.sessions.0.locked().retain(|_, live| !Arc::ptr_eq(&live.session, &session));
-                let closed = session.end().await;
+                let closed = session.end().await.closed_tabs;
                 return log::info(format_args!("session {}: ended for being idle, with {closed} tabs", session.name));
             }
         }
@@ -117,7 +154,7 @@ impl Operation for List {
     type Reply = Listing;
 
     async fn run(self, cx: &Context) -> Result<Listing> {
-        let entry = |Live { session, usage }: &Live| {
+        let entry = |Live { session, usage, .. }: &Live| {
             let Usage { calls, last_ended } = *usage.borrow();
             let idle_seconds = if calls == 0 { last_ended.elapsed().as_secs() } else { 0 };
             Entry { name: session.name.clone(), isolated: session.isolated, idle_seconds }
@@ -137,6 +174,9 @@ pub struct Ended {
     /// False if there was no such session, as after it has expired.
     ended: bool,
     closed_tabs: usize,
+    /// The files of the recordings that it had running.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    saved: Vec<PathBuf>,
 }
 
 impl Operation for End {
@@ -148,13 +188,15 @@ impl Operation for End {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let sessions = &cx.service.sessions.0;
         let Some(session) = sessions.locked().get(&self.name).map(|live| Arc::clone(&live.session)) else {
-            return Ok(Done::with(Ended { ended: false, closed_tabs: 0 }));
+            let ended = isolated_names::remove(&cx.service.home, &self.name);
+            return Ok(Done::with(Ended { ended, closed_tabs: 0, saved: Vec::new() }));
         };
         if promptly(async { Ok(session.has_held_tab().await) }).await? {
             return Err(Error::PersonHasControl { midway: false });
         }
         sessions.locked().retain(|_, live| !Arc::ptr_eq(&live.session, &session));
-        let closed_tabs = promptly(to_the_end(async move { Ok(session.end().await) })).await?;
-        Ok(Done::with(Ended { ended: true, closed_tabs }))
+        isolated_names::remove(&cx.service.home, &self.name);
+        let Left { closed_tabs, saved } = promptly(to_the_end(async move { Ok(session.end().await) })).await?;
+        Ok(Done::with(Ended { ended: true, closed_tabs, saved }))
     }
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::fields::{Timeout, required};
 use super::navigate::{Detour, NAVIGATION_TIME, travel};
 use super::observe::{Observed, Observer, Since};
-use super::{Context, Done, Method, Nature, OnTab, Operation, promptly};
+use super::{Context, Done, Method, Nature, OnTab, Operation, promptly, sharing};
 use crate::browser::{Browser, Named, check_name, extension, not_found};
 use crate::cdp::protocol::target::{self, TargetId};
 use crate::error::{Error, Result};
@@ -220,9 +220,12 @@ impl Operation for Close {
     type Reply = OnTab;
 
     async fn run(self, cx: &Context) -> Result<OnTab> {
+        if self.target_id_mode.as_deref().is_some_and(|mode| mode != "raw") {
+            return Err(Error::Invalid("targetIdMode must be raw, or be left out".into()));
+        }
         let browser = cx.browser().await?;
         let tab = cx.resolve(&browser, &self.target_id)?.tab;
-        if self.target_id_mode.as_deref() == Some("raw") && tab.target_id.0 != self.target_id {
+        if self.target_id_mode.is_some() && tab.target_id.0 != self.target_id {
             return Err(not_found(&self.target_id));
         }
         close(cx, &browser, &tab).await
@@ -268,6 +271,12 @@ impl Operation for TabAction {
     type Reply = TabActionReply;
 
     async fn run(self, cx: &Context) -> Result<TabActionReply> {
+        if self.index.is_some() && !matches!(self.action, Action::Select | Action::Close) {
+            return Err(Error::Invalid("index goes only with the actions select and close".into()));
+        }
+        if self.label.is_some() && !matches!(self.action, Action::New | Action::Label) {
+            return Err(Error::Invalid("label does not go with this action; to pick a tab, give targetId".into()));
+        }
         Ok(match self.action {
             Action::List => TabActionReply::Listed(Done::with(List {}.run(cx).await?)),
             Action::New => {
@@ -283,21 +292,51 @@ impl Operation for TabAction {
                 TabActionReply::Described { ok: true, tab: Entry::of(&browser, &tab).await? }
             }
             Action::Select => {
-                let (browser, tab) = tab_at(cx, required(self.index, "index")?).await?;
-                TabActionReply::Chosen(focus(cx, &browser, &tab).await?)
+                required(self.index.map(drop).or(cx.handle.as_ref().map(drop)), "index")?;
+                let browser = cx.profile()?.reach().await?;
+                let named = required(chosen(cx, &browser, self.index)?, "index")?;
+                TabActionReply::Chosen(focus(cx, &browser, &named.tab).await?)
             }
             Action::Close => {
-                let (browser, tab) = tab_at(cx, self.index.unwrap_or(0)).await?;
-                TabActionReply::Chosen(close(cx, &browser, &tab).await?)
+                let browser = cx.profile()?.reach().await?;
+                let named = chosen(cx, &browser, self.index)?.map_or_else(|| first_own(cx, &browser), Ok)?;
+                if cx.handle.is_none() {
+                    require_known(cx, &named)?;
+                }
+                TabActionReply::Chosen(close(cx, &browser, &named.tab).await?)
             }
         })
     }
 }
 
-async fn tab_at(cx: &Context, index: u32) -> Result<(Arc<Browser>, Arc<Tab>)> {
-    let browser = cx.profile()?.reach().await?;
-    let tabs = cx.listed_tabs(&browser);
+/// The tab that the request gives by position, by handle, or by both.
+fn chosen(cx: &Context, browser: &Browser, index: Option<u32>) -> Result<Option<Named>> {
+    let by_handle = cx.handle.as_ref().map(|handle| cx.resolve(browser, handle)).transpose()?;
+    let Some(index) = index else { return Ok(by_handle) };
+    let tabs = cx.listed_tabs(browser);
     let past_end = || Error::NotFound(format!("there is no tab at that position; {} are open", tabs.len()));
-    let tab = Arc::clone(&tabs.get(index as usize).ok_or_else(past_end)?.tab);
-    Ok((browser, tab))
+    let named = tabs.get(index as usize).ok_or_else(past_end)?;
+    if by_handle.is_some_and(|other| !Arc::ptr_eq(&other.tab, &named.tab)) {
+        return Err(Error::Invalid("index and targetId mean different tabs; give one of them".into()));
+    }
+    Ok(Some(named.clone()))
+}
+
+/// Without a session, a tab that no session owns is the caller's own.
+fn first_own(cx: &Context, browser: &Browser) -> Result<Named> {
+    let is_own = |named: &Named| named.owner.as_ref().map_or(cx.session().is_none(), |owner| cx.is_in(owner));
+    let none = || Error::NotFound("you have no tab of your own to close; `tabhand tabs` lists the open ones".into());
+    cx.listed_tabs(browser).into_iter().find(is_own).ok_or_else(none)
+}
+
+/// Positions shift as others open and close tabs, so a session closes by position only a tab that it knows.
+fn require_known(cx: &Context, named: &Named) -> Result<()> {
+    let is_strange = cx.session().is_some_and(|session| !session.has_used(&named.tab.target_id.0));
+    if is_strange && named.owner.is_none() && !sharing::is_blank(named) {
+        let id = named.tab_id();
+        return Err(Error::Conflict(format!(
+            "this session has not used tab {id}, which is at that position; `tabhand close {id}` closes it all the same"
+        )));
+    }
+    Ok(())
 }

@@ -9,6 +9,7 @@ use super::exchange::Answer;
 use super::listener::{Door, Listener};
 use super::view;
 use crate::http1::Response;
+use crate::ops::sharing;
 use crate::wire::Failure;
 use crate::wire::control::Control;
 use crate::wire::gateway::Secrets;
@@ -18,6 +19,10 @@ pub async fn answer(daemon: &Arc<Daemon>, body: &[u8]) -> Result<Answer, Failure
     match (control, daemon.origin) {
         (Control::Retire, _) if !daemon.is_dispensable() => Err(Failure::new(409, "the daemon is in use")),
         (Control::Shutdown | Control::Retire, _) => Ok(shut_down(daemon)),
+        (Control::MayShutDown { session }, _) => {
+            sharing::check_shutdown(&daemon.service, &session)?;
+            Ok(Answer::Reply(Response::json(200, json!({ "ok": true }).to_string())))
+        }
         (Control::View { port }, _) => {
             Ok(Answer::Reply(Response::json(200, json!({ "url": view::invite(daemon, port).await? }).to_string())))
         }

@@ -87,7 +87,7 @@ impl Daemon {
 
     /// Whether stopping would cost nothing, asked by a request that is itself in progress.
     pub fn is_dispensable(&self) -> bool {
-        self.origin == Origin::Automatic && *self.tasks.0.borrow() <= 1 && !self.service.profiles.any_running()
+        self.origin == Origin::Automatic && *self.tasks.0.borrow() <= 1 && !self.service.profiles.any_in_use()
     }
 
     pub fn stop(&self) {
@@ -111,7 +111,7 @@ impl Daemon {
     pub async fn unused_for(&self, spell: Duration, socket: &SocketFile) {
         loop {
             self.tasks.idle_for(spell).await;
-            if !(self.service.profiles.any_running() && socket.is_in_place()) {
+            if !(self.service.profiles.any_in_use() && socket.is_in_place()) {
                 return;
             }
         }

@@ -22,6 +22,8 @@ pub const READY: &str = "ready";
 pub enum Control {
     /// Ends the daemon. The connection closes when the process has gone.
     Shutdown,
+    /// 409 if a shutdown would cost anyone but this session their tabs.
+    MayShutDown { session: String },
     /// As `Shutdown`, but only if it started by itself and has no browser or call. Otherwise 409.
     Retire,
     /// Serves this loopback port too, for as long as the connection lasts. Replies with `Listening`.

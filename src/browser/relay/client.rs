@@ -11,9 +11,10 @@ use tokio_tungstenite::accept_hdr_async_with_config;
 use tokio_tungstenite::tungstenite::handshake::server::{Callback, ErrorResponse, Request, Response};
 use tokio_tungstenite::tungstenite::{self, Message, http};
 
+use super::Audience;
 use super::rules::{self, Entry, Ruling};
 use crate::browser::Browser;
-use crate::cdp::protocol::browser;
+use crate::cdp::protocol::browser::{self, BrowserContextId};
 use crate::cdp::{Guest, GuestCall, Letter};
 use crate::host::{log, net};
 use crate::task::spawn;
@@ -42,7 +43,12 @@ impl Callback for Doorman<'_> {
     }
 }
 
-pub async fn serve(stream: TcpStream, browser: Arc<Browser>, secret_path: Arc<str>) -> Option<()> {
+pub(super) async fn serve(
+    stream: TcpStream,
+    browser: Arc<Browser>,
+    secret_path: Arc<str>,
+    audience: Arc<Audience>,
+) -> Option<()> {
     stream.set_nodelay(true).ok()?;
     let limits = net::websocket_limits(LARGEST_CALL);
     let mut entry = None;
@@ -50,28 +56,43 @@ pub async fn serve(stream: TcpStream, browser: Arc<Browser>, secret_path: Arc<st
     let socket =
         timeout(HANDSHAKE_TIME, accept_hdr_async_with_config(stream, doorman, Some(limits))).await.ok()?.ok()?;
     let _tidy = TidyUp(Arc::clone(&browser));
-    let (guest, letters) = Guest::admit(browser.session(), entry?.page).await.ok()?;
+    let page = entry?.page;
+    // A page's own session is in its context already, and takes no id of one.
+    let context = audience.context().filter(|_| page.is_none());
+    let (guest, letters) = Guest::admit(browser.session(), page, audience.sight(&browser)).await.ok()?;
     let (sink, stream) = socket.split();
     tokio::select! {
-        () = read(stream, &guest, &browser) => {}
+        () = read(stream, &guest, &browser, &audience, context) => {}
         _ = write(sink, letters) => {}
         fault = patrol(&guest) => log::warn(format_args!("a CDP client was disconnected: {fault}")),
     }
     None
 }
 
-async fn read(mut stream: impl Stream<Item = tungstenite::Result<Message>> + Unpin, guest: &Guest, browser: &Browser) {
+async fn read(
+    mut stream: impl Stream<Item = tungstenite::Result<Message>> + Unpin,
+    guest: &Guest,
+    browser: &Browser,
+    audience: &Audience,
+    context: Option<&BrowserContextId>,
+) {
     while let Some(Ok(message)) = stream.next().await {
         guest.heard();
         if !message.is_text() && !message.is_binary() {
             continue;
         }
-        let Ok(call) = serde_json::from_slice::<GuestCall>(&message.into_data()) else {
+        let Ok(mut call) = serde_json::from_slice::<GuestCall>(&message.into_data()) else {
             return log::warn("a CDP client was disconnected: it sent something other than a call");
         };
         let params = call.params.as_ref().map_or("{}", |params| params.get());
         match rules::judge(&call.method, params, browser.environment.gate.is_open()) {
-            Ruling::Forward => guest.forward(call).await,
+            // Puppeteer ends its work with this, and other sessions have not ended theirs.
+            _ if call.method == "Browser.close" && !matches!(audience, Audience::User) => guest.answer(&call, Ok(())),
+            Ruling::Forward => {
+                let context = context.filter(|_| call.session_id.is_none());
+                call.params = context.and_then(|it| rules::in_context(&call.method, params, it)).or(call.params);
+                guest.forward(call).await;
+            }
             Ruling::Ignore => guest.answer(&call, Ok(())),
             Ruling::Refuse(why) => guest.answer(&call, Err(why)),
         }

@@ -3,17 +3,19 @@
 mod client;
 mod rules;
 
+use std::collections::HashMap;
 use std::net::Ipv4Addr;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use futures_util::FutureExt;
 use tokio::net::TcpListener;
 use tokio::task::AbortHandle;
 
-use super::Browser;
 use super::accept::accept_for_ever;
-use crate::cdp::Guest;
+use super::{AgentSession, Browser};
+use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::target::TargetId;
+use crate::cdp::{Guest, Sight};
 use crate::error::{Error, Result};
 use crate::host::random;
 use crate::sync::Locked;
@@ -21,22 +23,49 @@ use crate::task::spawn;
 
 const MOST_CLIENTS: usize = 64;
 
-#[derive(Clone, Copy, PartialEq)]
+/// Whom a relay serves. An isolated session's has its browser context, and shows no other.
 pub(super) enum Audience {
-    /// They can run any script, so they stay only while the config allows that.
-    Anyone,
-    Sidecar,
+    /// The clients of calls that name no session.
+    User,
+    Session(Option<BrowserContextId>),
+    /// Without a context it sees no isolated session, since it traces all that it sees.
+    Sidecar(Option<BrowserContextId>),
 }
+
+impl Audience {
+    fn context(&self) -> Option<&BrowserContextId> {
+        match self {
+            Self::User => None,
+            Self::Session(context) | Self::Sidecar(context) => context.as_ref(),
+        }
+    }
+
+    fn sight(&self, browser: &Arc<Browser>) -> Option<Sight> {
+        let browser = Arc::downgrade(browser);
+        match (self, self.context().cloned()) {
+            (_, Some(own)) => Some(Sight::new(move |context| *context == own)),
+            (Self::Sidecar(_), None) => Some(Sight::new(move |context| {
+                browser.upgrade().is_some_and(|browser| !browser.isolated.locked().contains_key(context))
+            })),
+            _ => None,
+        }
+    }
+}
+
+/// By the name of their session.
+pub(super) type Relays = HashMap<Option<String>, Relay>;
 
 /// Dropping it closes the port and every client's socket.
 pub struct Relay {
     url: String,
     task: AbortHandle,
+    /// The listener holds it, and so does each client.
+    audience: Weak<Audience>,
 }
 
 impl Relay {
     pub(super) async fn open(browser: &Arc<Browser>, audience: Audience) -> Result<Self> {
-        Guest::admit(browser.session(), None).await.map_err(|error| match error {
+        Guest::admit(browser.session(), None, None).await.map_err(|error| match error {
             Error::Protocol { .. } => Error::Unsupported(
                 "this profile's browser cannot be shared with another CDP client; use a managed profile".into(),
             ),
@@ -47,17 +76,26 @@ impl Relay {
         let path = format!("/devtools/browser/{}", random::hex(24));
         let url = format!("ws://{}{path}", listener.local_addr().map_err(failed())?);
         let (browser, served, path) = (Arc::clone(browser), Arc::clone(browser), Arc::<str>::from(path));
-        let serve =
-            Box::new(move |stream| client::serve(stream, Arc::clone(&served), Arc::clone(&path)).map(drop).boxed());
+        let (is_sidecars, audience) = (matches!(audience, Audience::Sidecar(_)), Arc::new(audience));
+        let held = Arc::downgrade(&audience);
+        let serve = Box::new(move |stream| {
+            client::serve(stream, Arc::clone(&served), Arc::clone(&path), Arc::clone(&audience)).map(drop).boxed()
+        });
         let task = spawn(async move {
+            // Other clients can run any script, so they stay only while the config allows that.
             let scripts_forbidden = browser.environment.gate.config().until(&|config| !config.evaluate_enabled);
             tokio::select! {
                 () = accept_for_ever(listener, MOST_CLIENTS, serve) => {}
-                () = browser.closed() => {}
-                () = scripts_forbidden, if audience == Audience::Anyone => {}
+                // Playwright throws its trace away when it learns that the browser has gone.
+                () = browser.closed(), if !is_sidecars => {}
+                () = scripts_forbidden, if !is_sidecars => {}
             }
         });
-        Ok(Self { url, task: task.abort_handle() })
+        Ok(Self { url, task: task.abort_handle(), audience: held })
+    }
+
+    fn is_open(&self) -> bool {
+        !self.task.is_finished()
     }
 
     pub fn url(&self) -> &str {
@@ -72,22 +110,32 @@ impl Drop for Relay {
 }
 
 impl Browser {
-    /// The first call opens the port.
-    pub async fn relay_url(self: &Arc<Self>) -> Result<String> {
-        let is_open = |relay: &Relay| !relay.task.is_finished();
-        let known = self.relay.locked().as_ref().filter(|relay| is_open(relay)).map(|relay| relay.url.clone());
-        if let Some(url) = known {
-            return Ok(url);
+    /// A session's first call opens its port.
+    pub async fn relay_url(self: &Arc<Self>, session: Option<&Arc<AgentSession>>) -> Result<String> {
+        let name = session.map(|session| session.name.clone());
+        self.relays.locked().retain(|_, relay| relay.is_open());
+        if let Some(known) = self.relays.locked().get(&name) {
+            return Ok(known.url.clone());
         }
-        let opened = Relay::open(self, Audience::Anyone).await?;
-        let mut relay = self.relay.locked();
-        relay.take_if(|relay| !is_open(relay));
-        Ok(relay.get_or_insert(opened).url.clone())
+        let audience = match session {
+            Some(session) => Audience::Session(session.context_in(self).await?),
+            None => Audience::User,
+        };
+        let opened = Relay::open(self, audience).await?;
+        Ok(self.relays.locked().entry(name).or_insert(opened).url.clone())
     }
 
-    /// Returns whether a port was open.
-    pub fn close_relay(&self) -> bool {
-        self.relay.locked().take().is_some_and(|relay| !relay.task.is_finished())
+    /// Closes the session's port, or without a session all of them. Returns whether one was open.
+    pub fn close_relay(&self, session: Option<&AgentSession>) -> bool {
+        let mut relays = self.relays.locked();
+        let closed = relays.extract_if(|name, _| session.is_none_or(|session| name.as_ref() == Some(&session.name)));
+        closed.filter(|(_, relay)| relay.is_open()).count() > 0
+    }
+
+    /// The sessions whose port has a client. `None` stands for the calls that name no session.
+    pub fn relay_users(&self) -> Vec<Option<String>> {
+        let relays = self.relays.locked();
+        relays.iter().filter(|(_, relay)| relay.audience.strong_count() > 1).map(|(name, _)| name.clone()).collect()
     }
 }
 

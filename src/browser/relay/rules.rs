@@ -1,7 +1,9 @@
 //! Who may use the relay, and which of their calls do not reach the browser.
 
 use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 
+use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::target::TargetId;
 use crate::framing::json;
 use crate::host::random::is_same;
@@ -9,6 +11,16 @@ use crate::host::random::is_same;
 /// Between the browser's address and a page's id.
 pub const PAGE: &str = "/page/";
 const DEVTOOLS_ORIGIN: &[u8] = b"devtools://devtools";
+/// Unless they name a browser context, these work on the profile's.
+const ABOUT_A_CONTEXT: [&str; 7] = [
+    "Target.createTarget",
+    "Storage.getCookies",
+    "Storage.setCookies",
+    "Storage.clearCookies",
+    "Browser.grantPermissions",
+    "Browser.setPermission",
+    "Browser.resetPermissions",
+];
 
 #[derive(Debug, PartialEq)]
 pub struct Entry {
@@ -44,6 +56,13 @@ pub fn judge(method: &str, params: &str, policy_is_open: bool) -> Ruling {
         ),
         _ => Ruling::Forward,
     }
+}
+
+/// The parameters that keep a call inside `context`, if its own would not.
+pub fn in_context(method: &str, params: &str, context: &BrowserContextId) -> Option<Box<RawValue>> {
+    let mut params: Value = json::decode(Some(params).filter(|_| ABOUT_A_CONTEXT.contains(&method))?).ok()?;
+    params.as_object_mut()?.entry("browserContextId").or_insert(context.0.as_str().into());
+    to_raw_value(&params).ok()
 }
 
 #[cfg(test)]

@@ -1,9 +1,10 @@
-//! Playwright in a Node process beside us: one a browser, started on first need, and again after any failure.
+//! Playwright in a Node process beside us: one for each set of cookies in a browser, started on first need, and again after any failure.
 
 mod process;
 mod protocol;
 pub mod trace;
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -12,41 +13,58 @@ pub use protocol::Request;
 
 use super::Browser;
 use super::relay::{Audience, Relay};
+use crate::cdp::protocol::browser::BrowserContextId;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::host::playwright::Playwright;
 use crate::on_drop::OnDrop;
+use crate::page::Tab;
 use crate::sync::Locked;
 
 const CONNECT_TIME: Duration = Duration::from_secs(25);
 
+/// By the context of their isolated session. `None` serves all other tabs.
 #[derive(Default)]
-pub(super) struct Slot {
-    current: Mutex<Option<Arc<Sidecar>>>,
+pub(super) struct Sidecars {
+    current: Mutex<HashMap<Option<BrowserContextId>, Arc<Sidecar>>>,
     starting: tokio::sync::Mutex<()>,
 }
 
-impl Slot {
-    pub(super) fn end(&self) {
-        self.current.locked().take().inspect(|sidecar| sidecar.end("was stopped"));
+impl Sidecars {
+    pub(super) fn end(&self, context: &Option<BrowserContextId>) {
+        self.current.locked().remove(context).inspect(|sidecar| sidecar.end("was stopped"));
+    }
+
+    pub(super) fn end_all(&self) {
+        self.current.locked().drain().for_each(|(_, sidecar)| sidecar.end("was stopped"));
     }
 }
 
 impl Browser {
     pub async fn sidecar(self: &Arc<Self>) -> Result<Arc<Sidecar>> {
-        let _turn = self.sidecar.starting.lock().await;
-        if let Some(running) = self.sidecar.current.locked().clone().filter(|sidecar| sidecar.check().is_ok()) {
+        self.sidecar_in(None).await
+    }
+
+    /// The one that sees this tab.
+    pub async fn sidecar_for(self: &Arc<Self>, tab: &Tab) -> Result<Arc<Sidecar>> {
+        self.sidecar_in(self.isolated_context(tab)).await
+    }
+
+    pub(super) async fn sidecar_in(self: &Arc<Self>, context: Option<BrowserContextId>) -> Result<Arc<Sidecar>> {
+        let _turn = self.sidecars.starting.lock().await;
+        let known = self.sidecars.current.locked().get(&context).cloned();
+        if let Some(running) = known.filter(|sidecar| sidecar.check().is_ok()) {
             return Ok(running);
         }
         let playwright = Playwright::find(&self.environment.home)?;
-        self.require_no_dialog()?;
+        self.require_no_dialog(&context)?;
         let deadline = Deadline::after(CONNECT_TIME);
-        let relay = deadline.run("the browser", Relay::open(self, Audience::Sidecar)).await?;
+        let relay = deadline.run("the browser", Relay::open(self, Audience::Sidecar(context.clone()))).await?;
         let url = relay.url().to_owned();
         let sidecar = Sidecar::spawn(&playwright, &self.environment.home, relay)?;
-        *self.sidecar.current.locked() = Some(Arc::clone(&sidecar));
+        self.sidecars.current.locked().insert(context.clone(), Arc::clone(&sidecar));
         // A sidecar that has not connected is of no use to the next caller.
-        let unfinished = OnDrop::new(|| self.sidecar.end());
+        let unfinished = OnDrop::new(|| self.sidecars.end(&context));
         let connected = sidecar.call(&Request::Connect { url: &url }, deadline.remaining()).await;
         connected.map_err(Error::while_trying("attach to the browser"))?;
         unfinished.defuse();
@@ -54,8 +72,9 @@ impl Browser {
     }
 
     /// Playwright waits for every tab when it attaches.
-    fn require_no_dialog(&self) -> Result<()> {
-        if self.tabs().iter().any(|tab| tab.read(|state| state.dialogs.is_blocking())) {
+    fn require_no_dialog(&self, context: &Option<BrowserContextId>) -> Result<()> {
+        let is_seen = |tab: &Tab| self.isolated_context(tab) == *context;
+        if self.tabs().iter().any(|tab| is_seen(tab) && tab.read(|state| state.dialogs.is_blocking())) {
             return Err(Error::Conflict(
                 "Playwright cannot attach while a tab has a dialog open; answer it with `tabhand dialog`".into(),
             ));

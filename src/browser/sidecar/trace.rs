@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use super::{Request, Sidecar};
-use crate::browser::Browser;
+use crate::browser::masked_trace;
 use crate::error::{Error, Result};
 use crate::host::guarded::Destination;
 use crate::page::Tab;
@@ -27,8 +27,7 @@ pub struct Step {
 }
 
 impl PlaywrightTrace {
-    pub async fn start(browser: &Arc<Browser>, screenshots: bool, snapshots: bool, sources: bool) -> Result<Self> {
-        let sidecar = browser.sidecar().await?;
+    pub async fn start(sidecar: Arc<Sidecar>, screenshots: bool, snapshots: bool, sources: bool) -> Result<Self> {
         sidecar.call(&Request::StartTrace { screenshots, snapshots, sources }, START_TIME).await?;
         Ok(Self { sidecar, snapshots, last_step: AtomicU64::new(0) })
     }
@@ -47,7 +46,7 @@ impl PlaywrightTrace {
         let path = self.sidecar.scratch().join("trace.zip");
         let saved = self.sidecar.call(&Request::StopTrace { path: &path }, SAVING_TIME).await;
         saved.map_err(Error::while_trying("save the trace"))?;
-        destination.receive(&path).map(drop)
+        destination.receive(&masked_trace::of_playwright(&path).await?).map(drop)
     }
 }
 

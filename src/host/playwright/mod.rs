@@ -19,12 +19,13 @@ const INTEGRITY: &str =
 const PACKAGE: &str = "node_modules/playwright-core";
 const GET_NODE: &str = "install Node.js 20 or later, as from https://nodejs.org";
 
-const SCRIPTS: [(&str, &str); 7] = [
+const SCRIPTS: [(&str, &str); 8] = [
     ("actions.mjs", include_str!("actions.mjs")),
     ("attach.mjs", include_str!("attach.mjs")),
     ("lifeline.mjs", include_str!("lifeline.mjs")),
     ("run.mjs", include_str!("run.mjs")),
     ("sidecar.mjs", include_str!("sidecar.mjs")),
+    ("source.mjs", include_str!("source.mjs")),
     ("trace.mjs", include_str!("trace.mjs")),
     ("words.mjs", include_str!("words.mjs")),
 ];

@@ -1,0 +1,358 @@
+//! The recordings that run in a browser: whose each is, which tabs it covers, and its end.
+
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tokio::sync::{OnceCell, RwLock};
+
+use super::handles::Owner;
+use super::har::{self, Har};
+use super::sidecar::trace::PlaywrightTrace;
+use super::trace::{Recorder, Trace};
+use super::{AgentSession, Browser, to_the_end, unclaimed};
+use crate::cdp::Session;
+use crate::cdp::protocol::Event;
+use crate::deadline::Deadline;
+use crate::error::{Error, Result};
+use crate::host::folders::{create_private, make_private};
+use crate::host::guarded::Destination;
+use crate::host::home::Home;
+use crate::host::{log, random};
+use crate::on_drop::OnDrop;
+use crate::page::Tab;
+use crate::sync::Locked;
+use crate::task::spawn;
+
+const MOST_RECORDINGS: usize = 16;
+/// For the browser to begin to keep bodies.
+const STARTING_TIME: Duration = Duration::from_secs(2);
+/// For the bodies that the browser has yet to hand over.
+const FINISHING_TIME: Duration = Duration::from_secs(5);
+const COLLECTING_TIME: Duration = Duration::from_secs(40);
+/// How long a new isolated session waits for Chrome's trace to end.
+const YIELDING_TIME: Duration = Duration::from_secs(5);
+const WITHOUT_CHROME: &str = "Chrome's performance trace covers the whole browser, so it is left out while an isolated \
+                              session or another trace is there";
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Kind {
+    Har,
+    Trace,
+}
+
+impl Kind {
+    /// As the commands have it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Har => "har",
+            Self::Trace => "trace",
+        }
+    }
+
+    pub fn destination(self, home: &Home, requested: Option<&str>) -> Result<Destination> {
+        let fresh = || match self {
+            Self::Har => format!("browser-{}.har", random::uuid()),
+            Self::Trace => format!("browser-trace-{}.zip", random::uuid()),
+        };
+        Destination::for_recording(home, &requested.map_or_else(fresh, str::to_owned))
+    }
+}
+
+/// A recording on the disk.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Saved {
+    pub path: PathBuf,
+    /// Of a HAR file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entries: Option<usize>,
+    /// What made a trace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_aside: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+#[derive(Default)]
+pub(super) struct Recordings {
+    running: Mutex<Vec<Running>>,
+    /// Shared by those who save one. Whoever starts one, or needs all to be on the disk, takes it alone.
+    work: RwLock<()>,
+}
+
+/// Each session has its own, and so have the calls that name none.
+struct Running {
+    owner: Owner,
+    content: Content,
+}
+
+enum Content {
+    /// The browser's version is noted at the start, since it may be gone at the end.
+    Har {
+        recording: Box<har::Recording>,
+        version: String,
+    },
+    Own(Arc<OwnTrace>),
+    Playwright(Arc<PlaywrightTrace>),
+}
+
+struct OwnTrace {
+    trace: Arc<Trace>,
+    /// Set once Chrome no longer traces for it.
+    chrome_part: OnceCell<ChromePart>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ChromePart {
+    Whole,
+    /// It ended early or never began, for another session's sake.
+    Yielded,
+    Lost,
+}
+
+impl Running {
+    fn kind(&self) -> Kind {
+        if matches!(self.content, Content::Har { .. }) { Kind::Har } else { Kind::Trace }
+    }
+
+    fn session_name(&self) -> Option<&str> {
+        self.owner.as_deref().map(|owner| owner.name.as_str())
+    }
+
+    fn belongs_to(&self, session: Option<&AgentSession>) -> bool {
+        self.session_name() == session.map(|session| session.name.as_str())
+    }
+
+    /// Whether it records the session's tabs and calls, which it does if both use the same cookies.
+    fn covers(&self, session: Option<&AgentSession>) -> bool {
+        let is_apart = |session: Option<&AgentSession>| session.is_some_and(|session| session.isolated);
+        self.belongs_to(session) || !is_apart(session) && !is_apart(self.owner.as_deref())
+    }
+}
+
+impl OwnTrace {
+    async fn end_chrome_part(&self, browser: &Browser, if_collected: ChromePart) -> ChromePart {
+        let collect = async || match Deadline::after(COLLECTING_TIME).within(self.trace.collect(browser)).await {
+            Some(Ok(())) => if_collected,
+            _ => ChromePart::Lost,
+        };
+        *self.chrome_part.get_or_init(collect).await
+    }
+}
+
+impl Browser {
+    pub async fn start_har(self: &Arc<Self>, owner: Owner, recording: har::Recording) -> Result<()> {
+        let _alone = self.recordings.work.write().await;
+        self.make_room(&owner, Kind::Har).await?;
+        let content = Content::Har { recording: Box::new(recording), version: self.product().await? };
+        let mut running = Running { owner, content };
+        let mut tabs = self.tabs();
+        tabs.retain(|tab| running.covers(self.host_of(tab).as_deref()));
+        let covering = running.har().map(|recording| recording.cover(tabs));
+        self.recordings.running.locked().push(running);
+        Deadline::after(STARTING_TIME).within(futures_util::future::OptionFuture::from(covering)).await;
+        Ok(())
+    }
+
+    /// Goes on if the caller hangs up, since nothing else would end Chrome's trace.
+    pub async fn start_own_trace(self: &Arc<Self>, owner: Owner, screenshots: bool, snapshots: bool) -> Result<()> {
+        let browser = Arc::clone(self);
+        to_the_end(async move {
+            let _alone = browser.recordings.work.write().await;
+            browser.make_room(&owner, Kind::Trace).await?;
+            let is_taken = |it: &Running| matches!(&it.content, Content::Own(own) if !own.chrome_part.initialized());
+            let with_chrome =
+                browser.isolated.locked().is_empty() && !browser.recordings.running.locked().iter().any(is_taken);
+            let trace = Arc::new(Trace::start(&browser, screenshots, snapshots, with_chrome).await?);
+            let chrome_part = OnceCell::new_with((!with_chrome).then_some(ChromePart::Yielded));
+            let content = Content::Own(Arc::new(OwnTrace { trace, chrome_part }));
+            browser.recordings.running.locked().push(Running { owner, content });
+            if !browser.isolated.locked().is_empty() {
+                browser.end_chrome_traces().await;
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    pub async fn start_playwright_trace(
+        self: &Arc<Self>,
+        owner: Owner,
+        [screenshots, snapshots, sources]: [bool; 3],
+    ) -> Result<Arc<PlaywrightTrace>> {
+        let _alone = self.recordings.work.write().await;
+        self.make_room(&owner, Kind::Trace).await?;
+        if self.is_playwright_tracing(owner.as_deref()) {
+            return Err(Error::Conflict(
+                "Playwright is tracing these tabs for another session; add `--engine tabhand`, or wait".into(),
+            ));
+        }
+        let context = match &owner {
+            Some(session) => session.context_in(self).await?,
+            None => None,
+        };
+        let trace =
+            Arc::new(PlaywrightTrace::start(self.sidecar_in(context).await?, screenshots, snapshots, sources).await?);
+        self.recordings.running.locked().push(Running { owner, content: Content::Playwright(Arc::clone(&trace)) });
+        Ok(trace)
+    }
+
+    /// Playwright makes one trace at a time of the tabs that share cookies.
+    pub fn is_playwright_tracing(&self, session: Option<&AgentSession>) -> bool {
+        let is_live = |it: &Running| matches!(&it.content, Content::Playwright(trace) if !trace.is_lost());
+        self.recordings.running.locked().iter().any(|it| it.covers(session) && is_live(it))
+    }
+
+    async fn make_room(self: &Arc<Self>, owner: &Owner, kind: Kind) -> Result<()> {
+        if let Some(session) = owner {
+            session.arrive_in(self).await?;
+        }
+        let mut running = self.recordings.running.locked();
+        running.retain(|it| !matches!(&it.content, Content::Playwright(trace) if trace.is_lost()));
+        if running.iter().any(|it| it.kind() == kind && it.belongs_to(owner.as_deref())) {
+            return Err(Error::Conflict(match kind {
+                Kind::Har => "requests are already being recorded; `tabhand har stop` saves them".into(),
+                Kind::Trace => "a trace is already running; `tabhand trace stop` saves it".into(),
+            }));
+        }
+        if running.len() >= MOST_RECORDINGS {
+            return Err(Error::Conflict(format!("{MOST_RECORDINGS} recordings run in this browser; stop one first")));
+        }
+        Ok(())
+    }
+
+    pub(super) fn record_event(&self, tab: &Arc<Tab>, session: &Session, event: &Event) {
+        let mut running = self.recordings.running.locked();
+        if running.is_empty() {
+            return;
+        }
+        let host = self.host_of(tab);
+        let covering = running.iter_mut().filter(|it| it.covers(host.as_deref()));
+        covering.filter_map(Running::har).for_each(|recording| recording.follow(tab, session, event));
+    }
+
+    /// The traces that a call in `session` is a step of.
+    pub fn traces_for(&self, session: Option<&AgentSession>) -> Vec<Recorder> {
+        let running = self.recordings.running.locked();
+        let recorders = running.iter().filter(|it| it.covers(session)).filter_map(|it| match &it.content {
+            Content::Har { .. } => None,
+            Content::Own(own) => Some(Recorder::Own(Arc::clone(&own.trace))),
+            Content::Playwright(trace) => Some(Recorder::Playwright(Arc::clone(trace))),
+        });
+        recorders.collect()
+    }
+
+    /// The sessions that have a recording running. `None` stands for the calls that name no session.
+    pub fn recorders(&self, kind: Option<Kind>) -> Vec<Option<String>> {
+        let running = self.recordings.running.locked();
+        let chosen = running.iter().filter(|it| kind.is_none_or(|kind| it.kind() == kind));
+        chosen.map(|it| it.session_name().map(str::to_owned)).collect()
+    }
+
+    /// Chrome's trace would have the URLs of the isolated session that is about to begin.
+    pub(super) async fn end_chrome_traces(self: &Arc<Self>) {
+        let own = |it: &Running| if let Content::Own(own) = &it.content { Some(Arc::clone(own)) } else { None };
+        let traces: Vec<_> = self.recordings.running.locked().iter().filter_map(own).collect();
+        let endings = traces.into_iter().map(|own| {
+            let browser = Arc::clone(self);
+            spawn(async move { own.end_chrome_part(&browser, ChromePart::Yielded).await })
+        });
+        Deadline::after(YIELDING_TIME).within(join_all(endings)).await;
+    }
+
+    /// Saves the session's recording, or hands `destination` back if it has none. Goes on if the caller hangs up.
+    pub async fn stop_recording(
+        self: &Arc<Self>,
+        session: Owner,
+        kind: Kind,
+        destination: Destination,
+    ) -> Result<Result<Saved, Destination>> {
+        let browser = Arc::clone(self);
+        to_the_end(async move {
+            let _saving = browser.recordings.work.read().await;
+            let is_wanted = |it: &mut Running| it.kind() == kind && it.belongs_to(session.as_deref());
+            let Some(running) = browser.recordings.running.locked().extract_if(.., is_wanted).next() else {
+                return Ok(Err(destination));
+            };
+            browser.write_out(running.content, destination).await.map(Ok)
+        })
+        .await
+    }
+
+    /// Saves the recordings of one session, or all, that nobody has stopped. `why` follows "it ended when".
+    pub(super) async fn rescue_recordings(&self, only: Option<&AgentSession>, why: &str) -> Vec<PathBuf> {
+        let _alone = self.recordings.work.write().await;
+        let is_ending = |it: &mut Running| only.is_none() || it.belongs_to(only);
+        let ending: Vec<_> = self.recordings.running.locked().extract_if(.., is_ending).collect();
+        let rescues = ending.into_iter().map(async |running| {
+            let (home, kind) = (&self.environment.home, running.kind());
+            let key = unclaimed::Key::new(&self.profile, running.owner.as_deref(), kind);
+            let rescue = async {
+                let saved = self.write_out(running.content, kind.destination(home, None)?).await?;
+                let path = saved.path.clone();
+                unclaimed::add(home, key, saved, why).map(|()| path)
+            };
+            let failed = |cause: &Error| log::error(format_args!("a {} recording was lost: {cause}", kind.name()));
+            rescue.await.inspect_err(failed).ok()
+        });
+        join_all(rescues).await.into_iter().flatten().collect()
+    }
+
+    /// It works without the browser too, with what has been received.
+    async fn write_out(&self, content: Content, destination: Destination) -> Result<Saved> {
+        let (saved, destination) = match content {
+            Content::Har { recording, version } => {
+                let Har { json, entries, truncated } =
+                    recording.finish(&version, &self.environment.gate, Deadline::after(FINISHING_TIME)).await;
+                let folder = self.environment.home.partial_traces_dir();
+                let destination = off_thread(move || {
+                    make_private(&folder)?;
+                    let draft = folder.join(random::uuid());
+                    let _unless_moved = OnDrop::new(|| drop(std::fs::remove_file(&draft)));
+                    write_json(&draft, &json).map_err(Error::while_trying("write the HAR file"))?;
+                    destination.receive(&draft).map(|_| destination)
+                });
+                (Saved { entries: Some(entries), truncated, ..Saved::default() }, destination.await?)
+            }
+            Content::Own(own) => {
+                let chrome_part = own.end_chrome_part(self, ChromePart::Whole).await;
+                let (is_cut, destination) =
+                    off_thread(move || Ok((own.trace.save(&destination)?, destination))).await?;
+                let note = (chrome_part == ChromePart::Yielded).then(|| WITHOUT_CHROME.into());
+                let truncated = is_cut || chrome_part == ChromePart::Lost;
+                (Saved { kind: Some("tabhand".into()), truncated, note, ..Saved::default() }, destination)
+            }
+            Content::Playwright(trace) => {
+                trace.save(&destination).await?;
+                (Saved { kind: Some("playwright".into()), ..Saved::default() }, destination)
+            }
+        };
+        Ok(Saved { path: destination.path().into(), moved_aside: destination.moved_aside(), ..saved })
+    }
+}
+
+impl Running {
+    fn har(&mut self) -> Option<&mut har::Recording> {
+        if let Content::Har { recording, .. } = &mut self.content { Some(recording) } else { None }
+    }
+}
+
+async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::while_trying("save the recording"))?
+}
+
+fn write_json(path: &Path, json: &Value) -> std::io::Result<()> {
+    let mut file = BufWriter::new(create_private(path)?);
+    serde_json::to_writer_pretty(&mut file, json)?;
+    file.flush()
+}
