@@ -49,7 +49,7 @@ impl Command for Viewport {
 
     fn run(self, cli: &Invocation) -> Printed {
         let Self { width, height } = self;
-        cli.act(Action::Resize(Resize { width, height }), format!("viewport set: {width}x{height}"))
+        cli.act(Action::Resize(Resize { width, height, timeout_ms: None }), format!("viewport set: {width}x{height}"))
     }
 }
 

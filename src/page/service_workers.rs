@@ -46,8 +46,8 @@ impl Tab {
         }
         if is_offline {
             session.post(network::Enable::default());
+            session.post(network_conditions(true));
         }
-        session.post(network_conditions(is_offline));
         if has_secrets {
             session.post(fetch::Enable { patterns: None, handle_auth_requests: Some(has_credentials) });
         } else {
@@ -60,7 +60,10 @@ impl Tab {
     /// For a change of the settings. Workers that we had left are announced again.
     pub(super) fn refresh_service_workers(&self) {
         self.update(|state| {
+            let is_offline = self.environment.emulation.locked().is_offline();
             for (_, worker) in std::mem::take(&mut state.service_workers.0) {
+                // Leaving the worker would lift it too, but only some round trips later.
+                worker.session.post(network_conditions(is_offline));
                 self.set_up_service_worker(state, worker);
             }
         });

@@ -31,7 +31,7 @@ fn headers_stay_with_the_tabs_site_through_redirects_frames_and_popups() {
         "/back",
         &format!(
             "<meta name=referrer content=no-referrer><img src=/own><img src={}><iframe src={frame}></iframe>
-             <button onclick=\"open('/popup')\">Open</button>",
+             <button onclick=\"window.open('/popup')\">Open</button>",
             other.url("/pixel")
         ),
     );
@@ -69,7 +69,7 @@ fn headers_go_to_the_next_site_opened_or_to_those_named() {
     assert_eq!([keys(app, "/first"), keys(&api, "/api")], [["1", "1", "1"], ["", "2", ""]]);
 
     for (body, cause) in [
-        (json!({ "headers": { "X-Key": null } }), "a value is"),
+        (json!({ "headers": { "X-Key": [1] } }), "a value is"),
         (json!({ "headers": { "Host": "a.example" } }), "leave it out"),
         (json!({ "headers": { "X-Key": "3" }, "site": "*.a.example" }), "wildcard"),
     ] {

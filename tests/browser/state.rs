@@ -118,7 +118,7 @@ fn storage_keeps_text_as_text_and_names_why_it_is_missing() {
     tab.post("/storage/session/set", json!({ "key": text, "value": text }));
     assert_eq!(tab.get("/storage/session", json!({ "key": text }))["values"], json!({ text: text }));
     tab.post("/storage/session/set", json!({ "key": "list", "value": [1] }));
-    assert_eq!(tab.eval("sessionStorage.list"), "");
+    assert_eq!(tab.eval("sessionStorage.list"), "[1]");
     let blank = fixture.api.open("about:blank");
     assert!(blank.request("GET", "/storage/local", json!({})).error(500).contains("open a site"));
 }
