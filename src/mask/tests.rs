@@ -171,7 +171,15 @@ fn escaped(text: &str, way: u8) -> String {
         0 => utf8_percent_encode(text, NON_ALPHANUMERIC).to_string(),
         1 => form_urlencoded::byte_serialize(text.as_bytes()).collect(),
         2 => text.replace('\\', "\\\\").replace('"', "\\\""),
-        3 => text.encode_utf16().map(|unit| format!("\\u{unit:04x}")).collect(),
+        // As the JSON writers do that keep to ASCII and are safe in HTML.
+        3 => {
+            let is_plain = |unit: &u8| unit.is_ascii() && !b"<&'+".contains(unit);
+            let written = |unit: u16| match u8::try_from(unit).ok().filter(is_plain) {
+                Some(byte) => char::from(byte).to_string(),
+                None => format!("\\u{unit:04x}"),
+            };
+            escaped(text, 2).encode_utf16().map(written).collect()
+        }
         _ => text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;").replace('\'', "&#39;"),
     }
 }

@@ -191,3 +191,25 @@ fn a_har_file_holds_bodies_as_they_were_sent_and_leaves_emulation_alone() {
     assert_eq!([&sent["text"], &sent["_encoding"]], ["/wA=", "base64"]);
     assert_eq!(tab.eval(emulated), before);
 }
+
+#[test]
+fn a_full_console_keeps_its_errors_and_says_what_it_dropped() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(QUIET);
+    tab.eval("(console.error('declined'), Array(509).fill('poll').forEach(it => console.log(it)))");
+    let printed = fixture.try_cli(&["console", "--level", "error", "--target-id", &tab.id]);
+    assert!(printed.stdout.contains("declined") && printed.stderr.contains("dropped 10 "), "{printed:?}");
+    let cleared = tab.get("/console", json!({ "level": "error", "clear": true }));
+    assert_eq!((&cleared["dropped"], &cleared["cleared"]), (&json!(10), &json!(499)));
+    assert_eq!(tab.get("/console", json!({})).get("dropped"), None);
+}
+
+#[test]
+fn a_flood_of_requests_pushes_out_no_post() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(QUIET);
+    tab.eval("fetch('/pay', { method: 'POST' }).then(it => it.status)");
+    tab.eval("Promise.all(Array.from({ length: 505 }, (_, n) => fetch('data:,' + n))).then(() => 0)");
+    let printed = fixture.cli(&["requests", "--filter", "/pay", "--target-id", &tab.id]);
+    assert!(printed.contains(" POST ") && printed.contains("dropped 7 "), "{printed}");
+}

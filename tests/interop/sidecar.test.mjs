@@ -1,6 +1,6 @@
 // The Playwright sidecar: installing it, its traces, users' scripts, and its failures.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -93,6 +93,28 @@ test("Playwright's trace viewer shows our operations as steps, with the page aft
   const snapshot = page.frameLocator('iframe.snapshot-visible[name=snapshot]');
   await snapshot.getByText('Saved').waitFor();
   assert.equal(await snapshot.getByLabel('Name').inputValue(), 'Ada');
+});
+
+test("Playwright's trace holds no secret, and no hash of one", async () => {
+  site.route('/enter', (_, response) =>
+    response
+      .writeHead(200, { 'content-type': 'application/json', 'set-cookie': 'visit=hush-cookie' })
+      .end('{"refreshToken":"hush-reply"}'),
+  );
+  const tab = await open('<p>Before</p>');
+  await tab.post('/trace/start', { engine: 'playwright', screenshots: false });
+  const form = `<input type=hidden name=csrf value=hush-hidden><input type=password value=hush-stored>
+    <input type=password id=mot aria-label=Secret oninput="console.log({ held: value })">`;
+  await tab.post('/navigate', { url: `${site.page(form)}?access_token=hush-query` });
+  await tab.act('type', { ref: await tab.refOf('Secret'), text: 'hush "typed" 1', engine: 'playwright' });
+  await tab.eval('mot.type = "text"');
+  await tab.eval('fetch("/enter", { method: "POST", body: new URLSearchParams({ a: mot.value }) }).then((it) => it.text())');
+  await tab.act('wait', { loadState: 'networkidle' });
+  const { path } = await tab.post('/trace/stop');
+  const whole = execFileSync('unzip', ['-p', path], { encoding: 'latin1', maxBuffer: 1 << 28 });
+  assert.deepEqual(whole.match(/.{0,80}hush.{0,20}/g), null);
+  const [, body] = /"_file":"(resources\/request-\d+)"/.exec(whole);
+  assert.equal(execFileSync('unzip', ['-p', path, body], { encoding: 'utf8' }), 'a=REDACTED');
 });
 
 test('dialogs stay ours while the sidecar is attached', async () => {

@@ -3,6 +3,7 @@
 /** @type {(text: string) => Set<string>} */
 export const setOf = (text) => new Set(text.trim().split(/\s+/));
 
+const LONGEST_WORD = 64;
 const UNTIDY = /[^\x20-\x7e]| {2}/;
 const ODD_SPACE = /\s{2,}|[^\S ]/g;
 /** Far quicker than the exact test. */
@@ -23,7 +24,16 @@ export function tidy(text) {
 }
 
 /** @type {(text: string, most: number) => string} */
-export const clip = (text, most) => (text.length > most ? text.slice(0, most).trimEnd().toWellFormed() : text);
+export const clip = (text, most) => (text.length > most ? text.slice(0, cutAt(text, most)).trimEnd().toWellFormed() : text);
 
 /** @type {(text: string, most: number) => string} */
 export const abridged = (text, most) => (text.length > most ? `${clip(text, most)}…` : text.toWellFormed());
+
+/** @type {(text: string, most: number) => number} Before the word that `most` falls in, as half a secret cannot be masked. */
+function cutAt(text, most) {
+  const earliest = most - Math.min(LONGEST_WORD, Math.floor(most / 2));
+  for (let at = most; at >= earliest; at--) {
+    if (' \n=/'.includes(text[at])) return at;
+  }
+  return most;
+}

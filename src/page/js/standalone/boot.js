@@ -54,7 +54,10 @@ addEventListener('click', ({ target, defaultPrevented }) => {
   }, true);
   // The password may have been sent by now, so what is typed next is another.
   addEventListener('keydown', ({ key }) => void (key === 'Enter' && (edit = null)), true);
-  addEventListener('focusout', () => void (edit = null), true);
+  addEventListener('focusout', ({ target }) => {
+    edit = null;
+    if (target instanceof HTMLInputElement && target.type === 'password') passwords.add(target);
+  }, true);
   // This may be a press on "show password", before anything is typed.
   addEventListener('mousedown', () => {
     edit = null;
