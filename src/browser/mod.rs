@@ -15,6 +15,7 @@ pub mod launch;
 mod heritage;
 mod ledger;
 mod link;
+mod local_guard;
 mod masked_trace;
 mod permissions;
 mod profile;
