@@ -117,3 +117,22 @@ mod kernel {
         Err(io::ErrorKind::Unsupported.into())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::net::{TcpListener, TcpStream};
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_socket_is_ours_only_while_we_hold_it() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let to = listener.local_addr().unwrap();
+        let client = TcpStream::connect(to).unwrap();
+        let (_accepted, from) = listener.accept().unwrap();
+        let verdicts = async || [is_ours(from, to).unwrap_or(false), is_ours_by_lsof(from, to).await.unwrap()];
+        assert_eq!(verdicts().await, [kernel_tells_owners(to), true]);
+        drop(client);
+        assert_eq!(verdicts().await, [false, false]);
+    }
+}

@@ -27,6 +27,8 @@ pub enum Denial {
     Sinkholed,
     /// At an address that no listing opens.
     Reserved,
+    /// Allowed, but not to the page that asks.
+    PublicPage,
 }
 
 impl fmt::Display for Denial {
@@ -61,6 +63,10 @@ impl fmt::Display for Denial {
             Self::Sinkholed => f.write_str(
                 "the host is blocked by your DNS, which gives it the address 0.0.0.0 or ::; the user can unblock it in \
                  the DNS filter or the hosts file",
+            ),
+            Self::PublicPage => f.write_str(
+                "a public page may not reach a host on this machine or a private network; the user can add the page's \
+                 site to browser.ssrfPolicy.trustedHostnames",
             ),
             Self::Reserved => f.write_str(
                 "the host leads to a link-local, metadata or unspecified address; only \

@@ -32,6 +32,8 @@ pub struct Policy {
     pub reach: Reach,
     pub allowed: Vec<Pattern>,
     /// Each blocks its host on every port.
+    /// Public sites whose pages may reach the allowed private hosts.
+    pub trusted: Vec<Pattern>,
     pub blocked: Vec<Pattern>,
     pub allow_benchmark_range: bool,
     pub allow_unique_local_range: bool,

@@ -97,33 +97,36 @@ fn documents_are_stopped(fixture: &Fixture) {
 }
 
 #[test]
-fn a_users_proxy_is_used_under_an_open_policy_and_refused_under_any_other() {
-    let proxy = Site::start();
-    let flags = json!([format!("--proxy-server={}", proxy.url("")), "--proxy-bypass-list=<-loopback>"]);
-    let fixture = Fixture::with_config(json!({ "browser": { "extraArgs": flags } }));
-    let url = fixture.site.cross_site(&fixture.site.page_at("/page", "Direct"));
-    proxy.page_at(&url, "Through the proxy");
-    assert_eq!(fixture.api.open(&url).eval("document.body.innerText"), "Through the proxy");
+fn an_entry_with_a_port_opens_that_port_alone() {
+    let fixture = Fixture::with_config(json!({ "browser": { "ssrfPolicy": null } }));
+    let (app, database) = (&fixture.site, Site::start());
+    let (page, admin) = (app.page("App"), database.page_at("/admin", "Admin"));
+    let advice = format!("`tabhand allow 127.0.0.1:{}`", app.port);
+    assert!(fixture.try_cli(&["open", &page]).stderr.contains(&advice));
+    assert_eq!(fixture.cli(&["allow", &page]), format!("allowed 127.0.0.1:{}\n", app.port));
 
-    let mut config = only_localhost();
-    config["browser"]["extraArgs"] = flags;
-    fixture.home().configure(config);
-    assert!(fixture.api.request("POST", "/tabs/open", json!({ "url": url })).error(400).contains("extraArgs"));
-    assert!(fixture.site.requests("/page").is_empty());
+    let tab = fixture.api.open(&page);
+    assert_eq!(fixture.api.request("POST", "/tabs/open", json!({ "url": admin })).body["reason"], "navigation_blocked");
+    assert_eq!(tab.eval(&format!("fetch('{admin}', {{ mode: 'no-cors' }}).catch(() => 'refused')")), "refused");
+    let profile = json!({ "name": "other", "cdpUrl": database.url("") });
+    assert!(fixture.api.request("POST", "/profiles/create", profile).error(400).contains("tabhand allow"));
+    assert!(database.requests("/admin").is_empty());
 }
 
-/// Chromium counts all connections through one proxy against one limit.
+/// Chromium counts all of a context's connections through one proxy against one limit, and we count all contexts'.
 #[test]
 fn many_held_connections_do_not_starve_the_next_page() {
     let mut config = only_localhost();
-    let hosts: Vec<_> = (0..15).map(|number| format!("h{number}.localhost")).chain(["localhost".into()]).collect();
+    let hosts: Vec<_> = (0..40).map(|number| format!("h{number}.localhost")).chain(["localhost".into()]).collect();
     config["browser"]["ssrfPolicy"]["allowedHostnames"] = json!(hosts);
     let fixture = Fixture::with_config(config);
     let (site, held) = (&fixture.site, std::sync::Arc::new(std::sync::RwLock::new(())));
     let (gate, _closed) = (held.clone(), held.write().unwrap());
     site.route("/poll", move |_| (drop(gate.read()), Response::new(204, "")).1);
-    let polls = "for (let n = 0; n < 90; n++) fetch(`//h${n % 15}.${location.host}/poll?${n}`, { mode: 'no-cors' })";
-    fixture.api.open(&site.cross_site(&site.page(&format!("<script>{polls}</script>"))));
-    eventually("every poll is held", || site.requests("/poll").len() == 90);
+    let polls = "for (let n = 0; n < 240; n++) fetch(`//h${n % 40}.${location.host}/poll?${n}`, { mode: 'no-cors' })";
+    let busy = site.cross_site(&site.page(&format!("<script>{polls}</script>")));
+    fixture.api.open(&busy);
+    fixture.cli(&["--session", "other", "--isolated", "open", &busy]);
+    eventually("every poll is held", || site.requests("/poll").len() == 480);
     assert_eq!(fixture.api.open(&site.cross_site(&site.page("Next"))).eval("document.body.innerText"), "Next");
 }

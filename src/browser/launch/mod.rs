@@ -21,6 +21,7 @@ use crate::error::{Error, Result};
 use crate::host::gate::Gate;
 use crate::host::home::Home;
 use crate::host::{env, log, os};
+use crate::on_drop::OnDrop;
 
 /// Whether there is a window, and what decided it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -127,10 +128,13 @@ impl<'a> Plan<'a> {
 }
 
 impl Launched {
-    /// Gives the browser back if it goes through our proxy as it was told to.
+    /// Gives the browser back under guard, if it goes through our proxy as it was told to.
     pub async fn confirm(&self, browser: Arc<Browser>) -> Result<Arc<Browser>> {
         if let Some(proxy) = &self.proxy {
-            proxy_check::require_use(proxy, &browser).await.inspect_err(|_| browser.disconnect())?;
+            let unfinished = OnDrop::new(|| browser.disconnect());
+            proxy.guard().watch(&browser).await?;
+            proxy_check::require_use(proxy, &browser).await?;
+            unfinished.defuse();
         }
         Ok(browser)
     }

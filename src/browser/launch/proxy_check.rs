@@ -10,6 +10,7 @@ use crate::browser::proxy::Proxy;
 use crate::cdp::protocol::{page, target};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
+use crate::host::log;
 
 /// Chromium calls its maker's hosts as it starts. That is proof enough, and saves the renderer of a trial.
 const OWN_REQUEST_TIME: Duration = Duration::from_millis(200);
@@ -17,6 +18,7 @@ const TRIAL_TIME: Duration = Duration::from_secs(30);
 
 pub async fn require_use(proxy: &Proxy, browser: &Browser) -> Result<()> {
     if timeout(OWN_REQUEST_TIME, proxy.used()).await.is_err() {
+        log::debug("the browser has asked the proxy for nothing, so it is sent there");
         Deadline::after(TRIAL_TIME).run("the browser to use tabhand's proxy", try_out(proxy, browser)).await?;
     }
     proxy.used().now_or_never().ok_or_else(|| {

@@ -18,6 +18,7 @@ use tokio::task::JoinHandle;
 
 use self::seats::Seats;
 use super::accept::accept_for_ever;
+use super::local_guard::LocalGuard;
 use crate::error::{Error, Result};
 use crate::host::gate::Gate;
 use crate::host::{log, sockets};
@@ -48,6 +49,7 @@ enum Purpose {
 
 struct Shared {
     gate: Gate,
+    guard: Arc<LocalGuard>,
     kernel_tells_owners: bool,
     /// Whether the browser has asked for any connection yet.
     is_used: watch::Sender<bool>,
@@ -69,7 +71,8 @@ impl Proxy {
                 return Err(io::Error::other("it cannot keep your proxy's password from other users; install lsof"));
             }
         }
-        let shared = Arc::new(Shared { gate, kernel_tells_owners, is_used: watch::Sender::new(false) });
+        let guard = LocalGuard::new(gate.clone());
+        let shared = Arc::new(Shared { gate, guard, kernel_tells_owners, is_used: watch::Sender::new(false) });
         let accept = |listener, purpose| {
             let shared = shared.clone();
             // The seats bound the connections, and none ever waits for one.
@@ -77,6 +80,10 @@ impl Proxy {
         };
         let task = spawn(join(accept(requests, Purpose::Requests), accept(websockets, Purpose::WebSocket)));
         Ok(Self { ports, shared, task })
+    }
+
+    pub fn guard(&self) -> &Arc<LocalGuard> {
+        &self.shared.guard
     }
 
     /// Waits until the browser has asked for a connection.

@@ -10,11 +10,12 @@ use tokio::time::timeout;
 
 use super::seats::{Seat, Side};
 use super::{Purpose, Shared, forward};
+use crate::browser::local_guard::LocalGuard;
 use crate::config::{Protocol, Traffic};
 use crate::host::gate::{Failure, Gate};
 use crate::host::log;
 use crate::host::route::Route;
-use crate::policy::{Host, Policy};
+use crate::policy::{Denial, Host, Policy};
 use crate::socks::{self, Connect, Parsed, Reply};
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
@@ -43,11 +44,11 @@ pub async fn serve(mut client: TcpStream, purpose: Purpose, shared: &Shared, sea
     let mut early = Vec::new();
     let Connect { host, port } = timeout(HANDSHAKE_TIME, handshake(&mut client, &mut early)).await??;
     shared.is_used.send_replace(true);
-    Tunnel { client, early, gate: &shared.gate, seat, purpose, host, port, is_answered: false }.run().await
+    Tunnel { client, early, gate: &shared.gate, seat, purpose, host, port, is_answered: false }.run(&shared.guard).await
 }
 
 impl Tunnel<'_> {
-    async fn run(mut self) -> io::Result<()> {
+    async fn run(mut self, guard: &LocalGuard) -> io::Result<()> {
         let config = self.gate.config().in_force();
         // The user's proxy takes plain HTTP in another way than TLS, and only the first byte tells which this is.
         let mut first = None;
@@ -62,6 +63,9 @@ impl Tunnel<'_> {
             Ok(route) => route,
             Err(failure) => return self.refuse(failure).await,
         };
+        if !self.passes(guard).await? {
+            return self.refuse(Failure::Denied(Denial::PublicPage)).await;
+        }
         let is_request = self.purpose == Purpose::Requests && first.is_some_and(|byte| byte.is_ascii_graphic());
         let gate = self.gate;
         let carrying = async {
@@ -88,6 +92,17 @@ impl Tunnel<'_> {
             return Err(Failure::Unreachable(io::ErrorKind::PermissionDenied));
         }
         Ok(route)
+    }
+
+    async fn passes(&mut self, guard: &LocalGuard) -> io::Result<bool> {
+        Ok(match self.purpose {
+            Purpose::Requests => guard.admits(&self.host).await,
+            Purpose::WebSocket if guard.screens_sockets_to(&self.host).await => {
+                self.answer().await?;
+                guard.admits_socket(&self.host, self.port, &mut self.client, &mut self.early).await
+            }
+            Purpose::WebSocket => true,
+        })
     }
 
     async fn connect(mut self, route: &Route) -> io::Result<()> {

@@ -1,5 +1,8 @@
 //! The user's own proxy: where it is named, and which hosts go round it.
 
+#[cfg(test)]
+mod tests;
+
 use std::fmt;
 
 use percent_encoding::percent_decode_str;
