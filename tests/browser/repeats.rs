@@ -54,8 +54,7 @@ fn history_does_not_send_a_form_again() {
 
 #[test]
 fn a_reload_by_a_page_or_its_frame_is_stopped_and_told() {
-    let fixture =
-        Fixture::with_config(json!({ "browser": { "ssrfPolicy": { "dangerouslyAllowPrivateNetwork": true } } }));
+    let fixture = Fixture::with_config(json!({}));
     let tab = paid(&fixture, "/pay", "<button onclick='location.reload()'>Refresh</button>");
     assert!(tab.click("Refresh")["withheld"][0].as_str().unwrap().contains("--resend"));
     let framed = fixture

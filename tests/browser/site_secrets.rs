@@ -15,13 +15,20 @@ fn fetch(tab: &Tab, url: &str) {
     tab.eval(&format!("fetch('{url}', {{ mode: 'no-cors', cache: 'no-store' }}).then(() => 1)"));
 }
 
-fn open_network() -> Value {
-    json!({ "browser": { "ssrfPolicy": { "dangerouslyAllowPrivateNetwork": true } } })
+/// A policy has documents held for its own sake, which must change nothing.
+fn with_policy() -> Value {
+    let policy = json!({ "dangerouslyAllowPrivateNetwork": false, "allowedHostnames": ["127.0.0.1", "localhost"] });
+    json!({ "browser": { "ssrfPolicy": policy } })
 }
 
 #[test]
 fn headers_stay_with_the_tabs_site_through_redirects_frames_and_popups() {
-    let (fixture, other) = (Fixture::with_config(open_network()), Site::start());
+    for config in [json!({}), with_policy()] {
+        tour_with_headers(&Fixture::with_config(config), &Site::start());
+    }
+}
+
+fn tour_with_headers(fixture: &Fixture, other: &Site) {
     let (own, tab) = (&fixture.site, fixture.open("<p>x"));
     assert_eq!(set_key(&tab, "k", json!(null)), json!([own.url("")]));
     let out = own.route("/out", |request| Response::redirect(&request.query));
@@ -42,7 +49,7 @@ fn headers_stay_with_the_tabs_site_through_redirects_frames_and_popups() {
         ["/out", "/back", "/own", "/popup", "/from-frame"].map(|path| keys(own, path)),
         [["k"], ["k"], ["k"], ["k"], [""]]
     );
-    assert_eq!(["/hop", "/pixel", "/frame"].map(|path| keys(&other, path)), [[""], [""], [""]]);
+    assert_eq!(["/hop", "/pixel", "/frame"].map(|path| keys(other, path)), [[""], [""], [""]]);
 
     let form =
         other.page(&format!("<form method=post action={}><button>Send</button></form>", own.page_at("/forged", "x")));
