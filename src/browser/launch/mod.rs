@@ -7,6 +7,7 @@ mod process;
 mod proxy_check;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 pub use self::data_folder::wait_until_free;
 pub use self::flags::driver_flags;
@@ -82,6 +83,7 @@ pub struct Launched {
     pub executable: Executable,
     pub headless: Headless,
     pub proxy: Option<Proxy>,
+    began: Instant,
 }
 
 impl<'a> Plan<'a> {
@@ -123,7 +125,7 @@ impl<'a> Plan<'a> {
         let (process, transport) =
             Process::spawn(&executable.path, &flags.arguments(), search_path, &config.network.variables)?;
         log::info(format_args!("profile {}: started {} as {}", profile.name, executable.path.display(), process.pid));
-        Ok((Launched { process, executable, headless, proxy }, transport))
+        Ok((Launched { process, executable, headless, proxy, began: Instant::now() }, transport))
     }
 }
 
@@ -133,7 +135,7 @@ impl Launched {
         if let Some(proxy) = &self.proxy {
             let unfinished = OnDrop::new(|| browser.disconnect());
             proxy.guard().watch(&browser).await?;
-            proxy_check::require_use(proxy, &browser).await?;
+            proxy_check::require_use(proxy, &browser, self.began.elapsed()).await?;
             unfinished.defuse();
         }
         Ok(browser)

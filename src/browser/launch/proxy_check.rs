@@ -7,17 +7,19 @@ use tokio::time::timeout;
 
 use crate::browser::Browser;
 use crate::browser::proxy::Proxy;
-use crate::cdp::protocol::{page, target};
+use crate::cdp;
+use crate::cdp::protocol::{fetch, page, target};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::host::log;
 
-/// Chromium calls its maker's hosts as it starts. That is proof enough, and saves the renderer of a trial.
-const OWN_REQUEST_TIME: Duration = Duration::from_millis(200);
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
 const TRIAL_TIME: Duration = Duration::from_secs(30);
 
-pub async fn require_use(proxy: &Proxy, browser: &Browser) -> Result<()> {
-    if timeout(OWN_REQUEST_TIME, proxy.used()).await.is_err() {
+/// Chromium calls its maker's hosts as it starts. That is proof enough, and saves the renderer of a trial. It is awaited
+/// for as long again as the browser took to answer, which tells how slow the machine is.
+pub async fn require_use(proxy: &Proxy, browser: &Browser, start_time: Duration) -> Result<()> {
+    if timeout(start_time.min(LONGEST_WAIT), proxy.used()).await.is_err() {
         log::debug("the browser has asked the proxy for nothing, so it is sent there");
         Deadline::after(TRIAL_TIME).run("the browser to use tabhand's proxy", try_out(proxy, browser)).await?;
     }
@@ -37,8 +39,9 @@ async fn try_out(proxy: &Proxy, browser: &Browser) -> Result<()> {
     let created = browser.session().send(blank).await?.target_id;
     let tab = browser.attached(|tab| tab.target_id == created).await?;
     let visit = page::Navigate { url: format!("http://127.0.0.1:{}/", proxy.ports.requests), ..Default::default() };
-    if proxy.used().now_or_never().is_none() {
-        tab.session.send(visit).await?;
-    }
+    // Our own check of documents would stop the visit before it got to the network.
+    tab.session.post(fetch::Disable {});
+    tab.session.send(cdp::ping()).await?;
+    tab.session.send(visit).await?;
     browser.close_tab(&tab).await
 }
