@@ -11,8 +11,8 @@ mod foreign_disk;
 pub mod grid;
 mod handles;
 pub mod har;
-pub mod launch;
 mod heritage;
+pub mod launch;
 mod ledger;
 mod link;
 mod local_guard;
@@ -28,7 +28,6 @@ mod shown_files;
 pub mod sidecar;
 mod tabs;
 pub mod trace;
-pub mod unclaimed;
 
 pub use handles::{Named, check_name, not_found};
 pub use link::{Browser, Options};

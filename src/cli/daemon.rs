@@ -8,7 +8,7 @@ use serde_json::json;
 use super::files::with_aside_remarks;
 use super::output::tell;
 use super::{Command, Invocation, Output, Printed, Scope};
-use crate::browser::unclaimed;
+use crate::browser::recordings::unclaimed;
 use crate::client::Socket;
 use crate::config::{self, Credential};
 use crate::error::Error;

@@ -53,15 +53,30 @@ impl Context {
         self.visit.as_ref().map(|visit| &visit.session)
     }
 
-    /// Adds `sessionNotice` to a reply, the first time after an isolated session has lost its cookies.
-    pub(super) fn with_notice(&self, reply: String) -> String {
-        let Some((session, start)) = self.session().zip(reply.strip_suffix('}')) else { return reply };
-        let Some(why) = session.take_loss() else { return reply };
-        let notice = format!(
-            "the earlier tabs and cookies of session \"{}\" have gone, because {why}; it is still isolated, and signed out",
-            session.name
-        );
-        format!("{start}{}\"sessionNotice\":{}}}", if start == "{" { "" } else { "," }, serde_json::Value::from(notice))
+    /// Tells an isolated session, once, that it has lost its cookies: in `sessionNotice`, or after a failure's text.
+    pub(super) fn with_notice(&self, mut reply: Result<String>) -> Result<String> {
+        match &mut reply {
+            Ok(json) if json.ends_with('}') => {
+                if let Some(notice) = self.take_notice() {
+                    json.pop();
+                    let comma = if json == "{" { "" } else { "," };
+                    json.push_str(&format!("{comma}\"sessionNotice\":{}}}", serde_json::Value::from(notice)));
+                }
+            }
+            Err(Error::NotFound(text) | Error::Conflict(text) | Error::ActFailed(text) | Error::Timeout(text)) => {
+                text.extend(self.take_notice().map(|notice| format!(" ({notice})")));
+            }
+            _ => {}
+        }
+        reply
+    }
+
+    fn take_notice(&self) -> Option<String> {
+        let session = self.session()?;
+        let (name, why) = (&session.name, session.take_loss()?);
+        Some(format!(
+            "the earlier tabs and cookies of session \"{name}\" have gone, because {why}; it is still isolated, and signed out"
+        ))
     }
 
     /// Whether the request may know what the tab of this target id shows or showed.

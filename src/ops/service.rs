@@ -60,7 +60,7 @@ impl Service {
         if let Some(step) = step {
             step.end(&cx, reply.as_ref().err()).await;
         }
-        reply.map(|json| super::outgoing::masked(route.path, cx.with_notice(json)))
+        cx.with_notice(reply).map(|json| super::outgoing::masked(route.path, json))
     }
 
     pub async fn shutdown(&self) {

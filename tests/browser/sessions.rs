@@ -135,3 +135,115 @@ fn a_tab_without_an_opener_belongs_to_the_isolated_session_that_it_is_in() {
     eventually("it has both tabs", || tabs(&f, "apart").len() == 2);
     assert_eq!(f.api.request("DELETE", "/sessions/apart", json!({})).ok()["closedTabs"], 2);
 }
+
+#[test]
+fn a_session_ends_the_browser_only_when_it_has_it_to_itself() {
+    let f = Fixture::with_config(json!({}));
+    let url = f.site.page("<p>Work");
+    let stop = |session| call(&f, session, "POST", "/stop", json!({})).ok();
+    let (theirs, _) = (open(&f, "a", json!({ "url": url })), open(&f, "b", json!({ "url": url })));
+    assert!(call(&f, "b", "POST", "/reset-profile", json!({})).error(409).contains("session \"a\""));
+    let shutdown = f.home().command(&["shutdown"]).env("TABHAND_SESSION", "b").output().unwrap();
+    assert_eq!(shutdown.status.code(), Some(1));
+    let stopped = stop("b");
+    assert_eq!(
+        (&stopped["stopped"], &stopped["closedTabs"], f.api.tab_ids()),
+        (&json!(false), &json!(1), vec![theirs])
+    );
+
+    let unowned = f.api.open(&url);
+    assert_eq!((stop("a")["stopped"].take(), f.api.tab_ids()), (json!(false), vec![unowned.id.clone()]));
+    unowned.act("close", json!({}));
+    open(&f, "a", json!({ "url": url }));
+    assert_eq!(stop("a")["stopped"], true);
+    open(&f, "a", json!({ "url": url }));
+    assert_eq!(f.api.post("/stop", json!({}))["stopped"], true, "the user's own stop ends it for all");
+}
+
+#[test]
+fn no_close_takes_the_tab_of_another_session_by_chance() {
+    let f = Fixture::with_config(json!({}));
+    let url = f.site.page("<p>Work");
+    let theirs = open(&f, "a", json!({ "url": url, "label": "draft" }));
+    let unowned = f.api.open(&url).id;
+    open(&f, "b", json!({ "url": url }));
+    f.cli(&["--session", "b", "tab", "close"]);
+    f.cli(&["--session", "b", "focus", "t1"]);
+    f.cli(&["focus", "t1"]);
+    for command in [
+        "--session b tab close",
+        "--session b tab close 1",
+        "--session b tab close 2",
+        "--session b close t1",
+        "--session b close",
+        "tab close 1",
+        "close draft",
+        "close",
+    ] {
+        assert_eq!(f.try_cli(&command.split(' ').collect::<Vec<_>>()).code, Some(1), "{command}");
+        assert_eq!(f.api.tab_ids(), [&*theirs, &*unowned], "{command}");
+    }
+    f.cli(&["tab", "close"]);
+    assert_eq!(f.api.tab_ids(), [theirs]);
+    f.cli(&["close", "t1"]);
+}
+
+#[test]
+fn isolation_lasts_until_the_session_is_ended_and_a_loss_is_told_once() {
+    let (mut daemon, site) = (Daemon::start(Home::new(json!({}))), Site::start());
+    let url = site.page("<p>Account");
+    daemon.api.open(&url).eval("document.cookie = 'who=owner; max-age=3600'");
+    daemon.api.post("/stop", json!({}));
+    let visit = |api: &Api, isolated: bool| {
+        let fields = json!({ "url": url, "session": "audit", "isolated": isolated, "waitUntil": "load" });
+        let notice = api.post("/tabs/open", fields).get("sessionNotice").is_some();
+        let mut read = api.post("/act", json!({ "kind": "evaluate", "fn": "document.cookie", "session": "audit" }));
+        assert_eq!(read.get("sessionNotice"), None);
+        (read["result"].take(), notice)
+    };
+    assert_eq!(visit(&daemon.api, true), (json!(""), false));
+    daemon.api.post("/stop", json!({}));
+    assert_eq!(visit(&daemon.api, false), (json!(""), true));
+
+    daemon.home.configure(json!({ "browser": { "tabCleanup": { "sessionIdleMinutes": 0.002 } } }));
+    daemon.api.get("/tabs", json!({ "session": "audit" }));
+    eventually("it has expired", || daemon.api.get("/sessions", json!({}))["sessions"] == json!([]));
+    daemon.home.configure(json!({}));
+    assert_eq!(visit(&daemon.api, false), (json!(""), true));
+
+    daemon.end_with(libc::SIGKILL);
+    daemon.restart();
+    assert!(daemon.home.try_cli(&["--session", "audit", "tabs"]).stderr.contains("still isolated"));
+    assert_eq!(visit(&daemon.api, false), (json!(""), false));
+    daemon.restart();
+    let click = json!({ "kind": "click", "ref": "e1", "session": "audit", "targetId": "t1" });
+    assert!(daemon.api.request("POST", "/act", click).error(409).contains("still isolated"));
+    daemon.restart();
+    assert_eq!(daemon.api.request("DELETE", "/sessions/audit", json!({})).ok()["ended"], true);
+    assert_eq!(visit(&daemon.api, false), (json!("who=owner"), false));
+}
+
+#[test]
+fn a_recording_is_its_sessions_own_and_keeps_to_its_side_of_an_isolation() {
+    let f = Fixture::with_config(json!({}));
+    let [outer, inner] = ["/outer-page", "/inner-page"].map(|path| f.site.page_at(path, "<p>Here"));
+    for kind in ["har", "trace"] {
+        call(&f, "owner", "POST", &format!("/{kind}/start"), json!({})).ok();
+        assert!(call(&f, "other", "POST", &format!("/{kind}/stop"), json!({})).error(409).contains("\"owner\""));
+    }
+    for kind in ["har", "trace"] {
+        call(&f, "apart", "POST", &format!("/{kind}/start"), json!({ "isolated": true })).ok();
+    }
+    open(&f, "other", json!({ "url": outer }));
+    f.api.tab(&open(&f, "apart", json!({ "url": inner }))).eval("1");
+    let pages_in = |path: &Value| {
+        let text = crate::keeping::text_of(path);
+        [text.contains(&outer), text.contains(&inner)]
+    };
+    let ended = f.api.request("DELETE", "/sessions/apart", json!({})).ok();
+    assert_eq!([pages_in(&ended["saved"][0]), pages_in(&ended["saved"][1])], [[false, true]; 2]);
+    assert_eq!(pages_in(&call(&f, "owner", "POST", "/har/stop", json!({})).ok()["path"]), [true, false]);
+    let trace = call(&f, "owner", "POST", "/trace/stop", json!({})).ok();
+    assert_eq!(pages_in(&trace["path"]), [true, false]);
+    assert!(trace["note"].as_str().unwrap().contains("Chrome's performance trace"));
+}

@@ -41,10 +41,6 @@ impl Sidecars {
 }
 
 impl Browser {
-    pub async fn sidecar(self: &Arc<Self>) -> Result<Arc<Sidecar>> {
-        self.sidecar_in(None).await
-    }
-
     /// The one that sees this tab.
     pub async fn sidecar_for(self: &Arc<Self>, tab: &Tab) -> Result<Arc<Sidecar>> {
         self.sidecar_in(self.isolated_context(tab)).await

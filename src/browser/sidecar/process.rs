@@ -49,7 +49,7 @@ struct Running {
 
 impl Sidecar {
     pub(super) fn spawn(playwright: &Playwright, home: &Home, relay: Relay) -> Result<Arc<Self>> {
-        let scratch = home.temp_root().join(format!(".playwright-{}", random::hex(6)));
+        let scratch = home.recordings_dir().join(format!(".playwright-{}", random::hex(6)));
         let mut command = Command::from(playwright.command("sidecar.mjs")?);
         home.prepare_temp_root().and_then(|()| make_private(&scratch))?;
         command.arg(&scratch).env("TMPDIR", &scratch).process_group(0);

@@ -5,8 +5,8 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::AgentSession;
-use super::recordings::{Kind, Saved};
+use super::{Kind, Saved};
+use crate::browser::AgentSession;
 use crate::error::{Error, Result};
 use crate::host::folders::write_atomically;
 use crate::host::home::Home;

@@ -1,29 +1,27 @@
-//! The recordings that run in a browser: whose each is, which tabs it covers, and its end.
+//! The recordings that run in a browser: whose each is, and which tabs and calls it covers.
 
-use std::io::{BufWriter, Write};
-use std::path::{Path, PathBuf};
+mod ending;
+pub mod unclaimed;
+
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use futures_util::future::join_all;
+use futures_util::future::{OptionFuture, join_all};
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use tokio::sync::{OnceCell, RwLock};
 
+pub use self::ending::Saved;
 use super::handles::Owner;
-use super::har::{self, Har};
 use super::sidecar::trace::PlaywrightTrace;
 use super::trace::{Recorder, Trace};
-use super::{AgentSession, Browser, to_the_end, unclaimed};
+use super::{AgentSession, Browser, har, to_the_end};
 use crate::cdp::Session;
 use crate::cdp::protocol::Event;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
-use crate::host::folders::{create_private, make_private};
 use crate::host::guarded::Destination;
 use crate::host::home::Home;
-use crate::host::{log, random};
-use crate::on_drop::OnDrop;
+use crate::host::random;
 use crate::page::Tab;
 use crate::sync::Locked;
 use crate::task::spawn;
@@ -31,13 +29,9 @@ use crate::task::spawn;
 const MOST_RECORDINGS: usize = 16;
 /// For the browser to begin to keep bodies.
 const STARTING_TIME: Duration = Duration::from_secs(2);
-/// For the bodies that the browser has yet to hand over.
-const FINISHING_TIME: Duration = Duration::from_secs(5);
 const COLLECTING_TIME: Duration = Duration::from_secs(40);
 /// How long a new isolated session waits for Chrome's trace to end.
 const YIELDING_TIME: Duration = Duration::from_secs(5);
-const WITHOUT_CHROME: &str = "Chrome's performance trace covers the whole browser, so it is left out while an isolated \
-                              session or another trace is there";
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -62,25 +56,6 @@ impl Kind {
         };
         Destination::for_recording(home, &requested.map_or_else(fresh, str::to_owned))
     }
-}
-
-/// A recording on the disk.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Saved {
-    pub path: PathBuf,
-    /// Of a HAR file.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub entries: Option<usize>,
-    /// What made a trace.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub kind: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub truncated: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub moved_aside: Option<PathBuf>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<String>,
 }
 
 #[derive(Default)]
@@ -125,6 +100,10 @@ impl Running {
         if matches!(self.content, Content::Har { .. }) { Kind::Har } else { Kind::Trace }
     }
 
+    fn har(&mut self) -> Option<&mut har::Recording> {
+        if let Content::Har { recording, .. } = &mut self.content { Some(recording) } else { None }
+    }
+
     fn session_name(&self) -> Option<&str> {
         self.owner.as_deref().map(|owner| owner.name.as_str())
     }
@@ -154,13 +133,14 @@ impl Browser {
     pub async fn start_har(self: &Arc<Self>, owner: Owner, recording: har::Recording) -> Result<()> {
         let _alone = self.recordings.work.write().await;
         self.make_room(&owner, Kind::Har).await?;
-        let content = Content::Har { recording: Box::new(recording), version: self.product().await? };
+        let content =
+            Content::Har { recording: Box::new(recording), version: self.product().await.unwrap_or_default() };
         let mut running = Running { owner, content };
         let mut tabs = self.tabs();
         tabs.retain(|tab| running.covers(self.host_of(tab).as_deref()));
         let covering = running.har().map(|recording| recording.cover(tabs));
         self.recordings.running.locked().push(running);
-        Deadline::after(STARTING_TIME).within(futures_util::future::OptionFuture::from(covering)).await;
+        Deadline::after(STARTING_TIME).within(OptionFuture::from(covering)).await;
         Ok(())
     }
 
@@ -269,90 +249,4 @@ impl Browser {
         });
         Deadline::after(YIELDING_TIME).within(join_all(endings)).await;
     }
-
-    /// Saves the session's recording, or hands `destination` back if it has none. Goes on if the caller hangs up.
-    pub async fn stop_recording(
-        self: &Arc<Self>,
-        session: Owner,
-        kind: Kind,
-        destination: Destination,
-    ) -> Result<Result<Saved, Destination>> {
-        let browser = Arc::clone(self);
-        to_the_end(async move {
-            let _saving = browser.recordings.work.read().await;
-            let is_wanted = |it: &mut Running| it.kind() == kind && it.belongs_to(session.as_deref());
-            let Some(running) = browser.recordings.running.locked().extract_if(.., is_wanted).next() else {
-                return Ok(Err(destination));
-            };
-            browser.write_out(running.content, destination).await.map(Ok)
-        })
-        .await
-    }
-
-    /// Saves the recordings of one session, or all, that nobody has stopped. `why` follows "it ended when".
-    pub(super) async fn rescue_recordings(&self, only: Option<&AgentSession>, why: &str) -> Vec<PathBuf> {
-        let _alone = self.recordings.work.write().await;
-        let is_ending = |it: &mut Running| only.is_none() || it.belongs_to(only);
-        let ending: Vec<_> = self.recordings.running.locked().extract_if(.., is_ending).collect();
-        let rescues = ending.into_iter().map(async |running| {
-            let (home, kind) = (&self.environment.home, running.kind());
-            let key = unclaimed::Key::new(&self.profile, running.owner.as_deref(), kind);
-            let rescue = async {
-                let saved = self.write_out(running.content, kind.destination(home, None)?).await?;
-                let path = saved.path.clone();
-                unclaimed::add(home, key, saved, why).map(|()| path)
-            };
-            let failed = |cause: &Error| log::error(format_args!("a {} recording was lost: {cause}", kind.name()));
-            rescue.await.inspect_err(failed).ok()
-        });
-        join_all(rescues).await.into_iter().flatten().collect()
-    }
-
-    /// It works without the browser too, with what has been received.
-    async fn write_out(&self, content: Content, destination: Destination) -> Result<Saved> {
-        let (saved, destination) = match content {
-            Content::Har { recording, version } => {
-                let Har { json, entries, truncated } =
-                    recording.finish(&version, &self.environment.gate, Deadline::after(FINISHING_TIME)).await;
-                let folder = self.environment.home.partial_traces_dir();
-                let destination = off_thread(move || {
-                    make_private(&folder)?;
-                    let draft = folder.join(random::uuid());
-                    let _unless_moved = OnDrop::new(|| drop(std::fs::remove_file(&draft)));
-                    write_json(&draft, &json).map_err(Error::while_trying("write the HAR file"))?;
-                    destination.receive(&draft).map(|_| destination)
-                });
-                (Saved { entries: Some(entries), truncated, ..Saved::default() }, destination.await?)
-            }
-            Content::Own(own) => {
-                let chrome_part = own.end_chrome_part(self, ChromePart::Whole).await;
-                let (is_cut, destination) =
-                    off_thread(move || Ok((own.trace.save(&destination)?, destination))).await?;
-                let note = (chrome_part == ChromePart::Yielded).then(|| WITHOUT_CHROME.into());
-                let truncated = is_cut || chrome_part == ChromePart::Lost;
-                (Saved { kind: Some("tabhand".into()), truncated, note, ..Saved::default() }, destination)
-            }
-            Content::Playwright(trace) => {
-                trace.save(&destination).await?;
-                (Saved { kind: Some("playwright".into()), ..Saved::default() }, destination)
-            }
-        };
-        Ok(Saved { path: destination.path().into(), moved_aside: destination.moved_aside(), ..saved })
-    }
-}
-
-impl Running {
-    fn har(&mut self) -> Option<&mut har::Recording> {
-        if let Content::Har { recording, .. } = &mut self.content { Some(recording) } else { None }
-    }
-}
-
-async fn off_thread<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::while_trying("save the recording"))?
-}
-
-fn write_json(path: &Path, json: &Value) -> std::io::Result<()> {
-    let mut file = BufWriter::new(create_private(path)?);
-    serde_json::to_writer_pretty(&mut file, json)?;
-    file.flush()
 }
