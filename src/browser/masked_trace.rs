@@ -12,7 +12,6 @@ use tokio::task::spawn_blocking;
 use zip::ZipArchive;
 
 use crate::error::{Error, Result};
-use crate::framing::json;
 use crate::framing::zip::ZipWriter;
 use crate::host::folders::create_private;
 use crate::mask::playwright::{self, Bodies};
@@ -73,10 +72,7 @@ fn mask_playwright(raw: &Path, masked: &Path) -> io::Result<()> {
             let mut content = Vec::new();
             if wants_events {
                 for line in BufReader::new(entry).split(b'\n') {
-                    // What cannot be read cannot be masked either.
-                    let Some(mut event) = read_event(&line?) else { continue };
-                    playwright::event(&mut event, &mut bodies);
-                    writeln!(content, "{event}")?;
+                    writeln!(content, "{}", playwright::line(&String::from_utf8_lossy(&line?), &mut bodies))?;
                 }
                 output.add(&name, &content)?;
             } else {
@@ -88,8 +84,4 @@ fn mask_playwright(raw: &Path, masked: &Path) -> io::Result<()> {
         }
     }
     output.finish()
-}
-
-fn read_event(line: &[u8]) -> Option<Value> {
-    json::decode(&String::from_utf8_lossy(line)).ok()
 }

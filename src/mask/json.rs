@@ -36,7 +36,7 @@ pub fn strings(json: &str, place_of: impl Fn(&str) -> Option<Place>) -> Cow<'_, 
 }
 
 /// Just past the quote that closes the string at `start`.
-fn string_end(json: &str, start: usize) -> Option<usize> {
+pub(super) fn string_end(json: &str, start: usize) -> Option<usize> {
     let mut at = start + 1;
     loop {
         at += json[at..].find('"')? + 1;

@@ -23,7 +23,29 @@ struct Uses {
     response_type: Option<String>,
 }
 
-pub fn event(event: &mut Value, bodies: &mut Bodies) {
+/// Takes one line of a list of events.
+pub fn line(line: &str, bodies: &mut Bodies) -> String {
+    let Ok(mut parsed) = crate::framing::json::decode::<Value>(line) else { return deep_event(line) };
+    event(&mut parsed, bodies);
+    parsed.to_string()
+}
+
+/// A page can be nested deeper than JSON is parsed. Its fields cannot be told apart then, so all lose their values.
+fn deep_event(line: &str) -> String {
+    let mut line = json::strings(line, |_| Some(Place::Recording)).into_owned();
+    for key in [HELD, "value"].map(|name| format!("\"{name}\":\"")) {
+        let (mut masked, mut rest) = (String::new(), line.as_str());
+        while let Some(start) = rest.find(&key).map(|at| at + key.len() - 1) {
+            let end = json::string_end(rest, start).unwrap_or(rest.len());
+            masked.extend([&rest[..start], "\"", if end > start + 2 { MASK } else { "" }, "\""]);
+            rest = &rest[end..];
+        }
+        line = masked + rest;
+    }
+    line
+}
+
+fn event(event: &mut Value, bodies: &mut Bodies) {
     match event["type"].as_str().unwrap_or_default() {
         "before" if TYPING.iter().any(|method| event["method"] == *method) => {
             let params = event["params"].as_object_mut().into_iter().flatten();

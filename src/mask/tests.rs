@@ -166,6 +166,17 @@ fn a_member_can_be_left_as_it_is() {
     assert_eq!(masked, r#"{"kept":{"url":"?pw=1"},"url":["\"?pw=REDACTED\\"],"?pw=1":2}"#);
 }
 
+#[test]
+fn a_copy_of_a_page_is_masked_however_deep_it_is() {
+    for depth in [1, 300] {
+        let field = r#"["INPUT",{"type":"password","__playwright_value_":"a\"b","data-to":"/?token=c"}]"#;
+        let page = |field: &str| format!("{}{field}{}", r#"["DIV",{},"#.repeat(depth), "]".repeat(depth));
+        let event = |field: &str| format!(r#"{{"type":"frame-snapshot","snapshot":{{"html":{}}}}}"#, page(field));
+        let masked = playwright::line(&event(field), &mut playwright::Bodies::default());
+        assert_eq!(masked, event(&field.replace("a\\\"b", MASK).replace("=c", "=REDACTED")));
+    }
+}
+
 fn escaped(text: &str, way: u8) -> String {
     match way {
         0 => utf8_percent_encode(text, NON_ALPHANUMERIC).to_string(),
