@@ -111,6 +111,7 @@ impl Observation {
         lines.extend(self.dialog_lines());
         lines.extend(self.new_tab_lines(cx).await);
         lines.extend(self.watch.seen().iter().filter_map(download_line).take(MOST_DOWNLOADS));
+        lines.extend(left_out_lines(&self.watch.seen()));
         lines.extend(unfinished_line(&unfinished));
         lines.extend(match page {
             Ok(PageNews::Changes(changes)) => changes,
@@ -187,6 +188,13 @@ fn download_line(happening: &Happening) -> Option<String> {
         Some(Err(error)) => error.to_string(),
         None => format!("still downloading: {path}"),
     })
+}
+
+fn left_out_lines(seen: &[Happening]) -> Vec<String> {
+    let tabs = seen.iter().filter(|it| matches!(it, Happening::Popup(_))).count().saturating_sub(MOST_NEW_TABS);
+    let files = seen.iter().filter(|it| matches!(it, Happening::Download(_))).count().saturating_sub(MOST_DOWNLOADS);
+    let counts = [(tabs, "new tab"), (files, "download")].into_iter().filter(|(more, _)| *more > 0);
+    counts.map(|(more, what)| format!("and {more} more {what}(s)")).collect()
 }
 
 fn unfinished_line(unfinished: &Unfinished) -> Option<String> {

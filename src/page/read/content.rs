@@ -60,6 +60,8 @@ pub struct Facts {
     error: String,
     visible: bool,
     attributes: Map<String, Value>,
+    #[serde(rename = "attributesLeftOut", skip_serializing_if = "Option::is_none")]
+    attributes_left_out: Option<usize>,
     /// In CSS pixels of the tab's viewport.
     r#box: Rect,
 }

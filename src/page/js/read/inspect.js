@@ -42,6 +42,7 @@ export function inspect(key) {
     error: states.includes('invalid') ? errorOf(element) : '',
     visible: isVisible(element),
     attributes: Object.fromEntries(attributes),
+    attributesLeftOut: attributeNamesOf(element).length - attributes.length || null,
     box: { x, y, width, height },
   };
 }
