@@ -133,10 +133,10 @@ impl Command for Shutdown {
 
 /// Let the browser reach a host that the policy refuses, such as localhost.
 #[derive(FromArgs, ArgsInfo)]
-#[argh(subcommand, name = "allow", example = "tabhand allow localhost\ntabhand allow 192.168.1.20")]
+#[argh(subcommand, name = "allow", example = "tabhand allow localhost:3000\ntabhand allow 192.168.1.20")]
 #[argh(note = "It adds the host to browser.ssrfPolicy.allowedHostnames in the config, and takes effect at once.")]
 pub struct Allow {
-    /// a host name, an address, or a URL that holds one
+    /// a host, or HOST:PORT or a URL with a port to open that port alone
     #[argh(positional)]
     host: String,
 }
