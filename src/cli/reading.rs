@@ -128,6 +128,8 @@ fn shown(reply: Value) -> Output {
     };
     let warning =
         (reply["diff"] == false).then(|| "this page has no earlier snapshot, so here is all of it".to_owned());
+    let is_cut_tree = reply["truncated"] == true && reply.get("nodes").is_some();
+    let warning = warning.or(is_cut_tree.then(|| "the tree has more nodes; --limit takes up to 2000".to_owned()));
     Output { warning, ..Output::new(reply, text) }
 }
 
@@ -266,6 +268,7 @@ impl Command for Get {
         lines.push(format!("box: {}", sides.join(" ")));
         let attributes = reply["attributes"].as_object().into_iter().flatten();
         lines.extend(attributes.map(|(name, value)| format!("@{}: {}", inert(name), string(value))));
+        lines.extend(reply.get("attributesLeftOut").map(|more| format!("and {more} more attribute(s)")));
         Ok(Output::new(reply, lines.join("\n")))
     }
 }

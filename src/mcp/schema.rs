@@ -59,10 +59,12 @@ pub fn check_names(arguments: &Fields) -> Result<()> {
     }
 }
 
-/// Whether this is how a model that fills in every argument leaves a switch or a number unused.
+/// Whether this is how a model that fills in every argument leaves one unused.
 pub fn leaves_unused(name: &str, value: &Value) -> bool {
     let is_among = |names: &str| names.split(' ').any(|listed| listed == name);
-    (*value == false && is_among(BOOLEANS)) || (value.as_f64() == Some(0.0) && is_among(NUMBERS))
+    // As a text to type, `false` is that word.
+    let is_off = *value == false && name != "text" && [BOOLEANS, NUMBERS, STRINGS].into_iter().any(is_among);
+    is_off || (value.as_f64() == Some(0.0) && is_among(NUMBERS))
 }
 
 fn properties(allows_scripts: bool) -> Fields {

@@ -97,7 +97,9 @@ pub fn snapshot(reply: &Value) -> String {
         return dialogs(reply).collect::<Vec<_>>().join("\n");
     }
     let Some(text) = reply["snapshot"].as_str() else {
-        return entries_within_budget("nodes", items(&reply["nodes"]).iter(), usize::MAX, false).to_string();
+        let mut tree = entries_within_budget("nodes", items(&reply["nodes"]).iter(), usize::MAX, false);
+        tree["truncated"] = (tree["truncated"] == true || reply["truncated"] == true).into();
+        return tree.to_string();
     };
     match text.rsplit_once(&format!("\n{LEFT_OUT}")) {
         Some((shown, advice)) => format!("{shown}\n{LEFT_OUT}{}", in_tool_words(advice)),

@@ -3,14 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::doctor::{Check, Grade, graded};
-use super::{Context, Method, Nature, Operation, fields};
+use super::{Context, Method, Nature, Operation};
 use crate::browser::extension::{Pairing, Patience, bundle};
 use crate::error::Result;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct ExtensionStatus {
     /// `false` only brings the relay into line with the pairing, and neither waits for the extension nor attaches.
-    #[serde(default, deserialize_with = "fields::flag")]
     pub connect: Option<bool>,
 }
 

@@ -90,7 +90,11 @@ pub struct Taken {
 #[serde(untagged)]
 enum Content {
     Text(snapshot::Snapshot),
-    Tree { nodes: Vec<AriaNode> },
+    Tree {
+        nodes: Vec<AriaNode>,
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        truncated: bool,
+    },
 }
 
 impl Operation for Snapshot {
@@ -108,7 +112,9 @@ impl Operation for Snapshot {
         let format = self.format.unwrap_or_default();
         let awaited = if self.frame.is_some() { "the frame to appear and be read" } else { "the snapshot" };
         let (content, blocked_by_dialog) = match tab.run(deadline, awaited, self.take(&tab, deadline)).await {
-            Err(Error::DialogOpen) if format == Format::Aria => (Content::Tree { nodes: Vec::new() }, true),
+            Err(Error::DialogOpen) if format == Format::Aria => {
+                (Content::Tree { nodes: Vec::new(), truncated: false }, true)
+            }
             Err(Error::DialogOpen) => (Content::Text(snapshot::Snapshot::default()), true),
             content => (content?, false),
         };
@@ -157,7 +163,10 @@ impl Snapshot {
     async fn take(&self, tab: &Arc<Tab>, deadline: Deadline) -> Result<Content> {
         if self.format == Some(Format::Aria) {
             let limit = self.limit.0.filter(|limit| *limit > 0).unwrap_or(ARIA_NODES).min(MOST_ARIA_NODES);
-            return Ok(Content::Tree { nodes: tab.aria_nodes(limit as usize).await? });
+            let mut nodes = tab.aria_nodes(limit as usize + 1).await?;
+            let truncated = nodes.len() > limit as usize;
+            nodes.truncate(limit as usize);
+            return Ok(Content::Tree { nodes, truncated });
         }
         let view = self.view();
         let request = self.request(&view);

@@ -24,6 +24,9 @@ pub use quote::{MEDIA, abridged, inert, is_blank, quoted, without_media_lines};
 use crate::refs::Ref;
 use line::{Line, Listing};
 
+/// As many as `read/page.js` collects.
+const MOST_LINKS: usize = 100;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Style {
     /// YAML, with a ref on nearly every element.
@@ -123,6 +126,7 @@ impl<'a> Draft<'a> {
         lines.extend(links.iter().zip(1..).map(|((text, url), number)| {
             Line::Note(format!("{number}. {} -> {}", quote::inert(text), quote::inert(url)))
         }));
+        lines.extend((links.len() >= MOST_LINKS).then(|| Line::Note(format!("(the list ends at {MOST_LINKS} links)"))));
     }
 
     pub fn finish(mut self, window: Window) -> Snapshot {

@@ -157,7 +157,7 @@ fn idle_and_stalled_connections_make_way() {
 #[test]
 fn half_an_emoji_does_not_spoil_a_body() {
     let daemon = daemon();
-    let body = r#"{"name": "half", "note": "\ud83d"}"#;
-    let request = head("POST /profiles/create", &format!("Content-Length: {}\r\n", body.len())) + body;
+    let body = r#"{"targetId": "\ud83d"}"#;
+    let request = head("POST /stop", &format!("Content-Length: {}\r\n", body.len())) + body;
     assert_eq!(Client::of(&daemon).send(&request).reply().0, 200);
 }

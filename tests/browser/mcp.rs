@@ -1,5 +1,8 @@
 //! What `tabhand mcp` says to lines that no SDK would send. tests/interop has the SDKs.
 
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
 use crate::support::*;
 
 fn responses(input: &str) -> Vec<Value> {
@@ -10,6 +13,19 @@ fn responses(input: &str) -> Vec<Value> {
 
 fn request(method: &str, params: Value) -> String {
     format!("{}\n", json!({ "jsonrpc": "2.0", "id": "x", "method": method, "params": params }))
+}
+
+/// The text of one call of the tool, which is `Err` for a tool error.
+pub fn call_tool(home: &Home, arguments: Value) -> Result<String, String> {
+    let mut server = home.command(&["mcp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let call = request("tools/call", json!({ "name": "browser", "arguments": arguments }));
+    // Closing stdin would cancel the call.
+    server.stdin.as_mut().unwrap().write_all(call.as_bytes()).unwrap();
+    let line = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+    server.wait().unwrap();
+    let result = serde_json::from_str::<Value>(&line).unwrap()["result"].take();
+    let text = result["content"].as_array().unwrap().iter().filter_map(|block| block["text"].as_str()).collect();
+    if result["isError"] == true { Err(text) } else { Ok(text) }
 }
 
 #[test]

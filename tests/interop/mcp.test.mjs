@@ -73,7 +73,7 @@ test('a value that the page changes is told', async () => {
 
 test('OpenClaw\'s spellings of an action work, with gaps filled from the top level', async () => {
   const ref = refIn(await show('<input aria-label=Field oninput="report(this.value)">'), 'Field');
-  await tool.do('act', { request: { kind: 'type', text: 'nested' }, ref, text: 'loses' });
+  await tool.do('act', { request: { kind: 'type', text: 'nested' }, ref, text: '' });
   assert.equal(site.reports.at(-1), 'nested');
   await tool.do('act', { request: JSON.stringify({ kind: 'type', ref, text: 'quoted' }), targetId: null });
   assert.equal(site.reports.at(-1), 'quoted');

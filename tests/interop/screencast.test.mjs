@@ -33,7 +33,7 @@ const viewerOf = async (tab) => watch((await tab.post('/screencast')).wsPath);
 
 test('a ticket opens one stream, which ends with its tab', async () => {
   const tab = await open(TALL);
-  const { wsPath, url } = await tab.post('/screencast', { quality: 'best', maxWidth: -1.5 });
+  const { wsPath, url } = await tab.post('/screencast', { quality: '1000', maxWidth: -1.5 });
   const viewer = watch(wsPath);
   await viewer.until({ scrollY: 0, url });
   assert.deepEqual(viewer.seen[0], { type: 'ready', targetId: tab.id, url, title: 'Tall' });

@@ -12,7 +12,7 @@ use super::{Action, Batch};
 use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
 use crate::keys::{Chord, Key, Modifiers, Platform};
-use crate::ops::{Context, Engine};
+use crate::ops::{Context, Engine, pressing};
 use crate::page::emulation::Setting;
 use crate::page::evaluate::Script;
 use crate::page::input::{Clicking, Destination, Hand, Point, Remark, ScrollPosition, Subject, is_unheard};
@@ -161,8 +161,9 @@ impl Action {
     }
 
     async fn apply(&self, cx: &Context, tab: &Arc<Tab>, hand: &Hand<'_>, deadline: Deadline) -> Result<Effect> {
-        // These have no last input, before which a dialog could come.
-        if matches!(self, Self::Hover(_) | Self::ScrollIntoView(_) | Self::Scroll(_) | Self::Evaluate(_)) {
+        // These are made as soon as they begin. A script that only reads is not, until it has given its result.
+        let is_pressing_script = matches!(self, Self::Evaluate(_)) && pressing::aim_of(self, None).is_some();
+        if is_pressing_script || matches!(self, Self::Hover(_) | Self::ScrollIntoView(_) | Self::Scroll(_)) {
             hand.expect_inputs(0);
         }
         Ok(match self {

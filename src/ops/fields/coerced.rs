@@ -6,6 +6,8 @@ use serde_json::Value;
 
 use super::{boolean, names, text, trimmed};
 
+const SWITCH: &str = "true or false";
+
 fn number(value: &Value) -> Option<f64> {
     value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()).filter(|number| number.is_finite())
 }
@@ -17,15 +19,13 @@ fn whole_number(value: &Value) -> Option<u64> {
 /// What is wrong, and the path to the field that it is wrong with.
 #[derive(Debug)]
 pub struct Fault {
-    path: String,
+    pub path: String,
     complaint: String,
-    is_of_name: bool,
 }
 
 impl Fault {
-    /// The path of the field whose value is at fault.
-    pub fn of_value(&self) -> Option<&str> {
-        (!self.is_of_name).then_some(&self.path)
+    pub fn is_of_switch(&self) -> bool {
+        self.complaint == must_be(SWITCH).complaint
     }
 
     fn inside(mut self, step: &str) -> Self {
@@ -45,7 +45,7 @@ impl std::error::Error for Fault {}
 
 impl de::Error for Fault {
     fn custom<T: std::fmt::Display>(complaint: T) -> Self {
-        Self { path: String::new(), complaint: complaint.to_string(), is_of_name: false }
+        Self { path: String::new(), complaint: complaint.to_string() }
     }
 
     fn missing_field(field: &'static str) -> Self {
@@ -90,7 +90,7 @@ impl<'de> Deserializer<'de> for Coerced<'de> {
     }
 
     fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
-        visitor.visit_bool(boolean(self.value).ok_or_else(|| must_be("true or false"))?)
+        visitor.visit_bool(boolean(self.value).ok_or_else(|| must_be(SWITCH))?)
     }
 
     fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
@@ -144,7 +144,7 @@ impl<'de> Deserializer<'de> for Coerced<'de> {
         visitor: V,
     ) -> Result<V::Value, Fault> {
         if let Some(stranger) = self.value.as_object().and_then(|fields| names::stranger(fields, own, self.beside)) {
-            return Err(Fault { path: stranger.name, complaint: stranger.complaint, is_of_name: true });
+            return Err(Fault { path: stranger.name, complaint: stranger.complaint });
         }
         self.deserialize_map(visitor)
     }

@@ -9,7 +9,7 @@ mod shared;
 
 use serde::de::{DeserializeOwned, Deserializer, Error as _};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 pub use self::shared::{SHARED, check_shared, merge, rename, take_handles};
 
@@ -54,6 +54,9 @@ pub fn parse_both<A: DeserializeOwned, B: DeserializeOwned>(fields: Fields) -> R
 
 /// Reads an object in which the names `beside` are another reader's.
 pub fn parse_beside<T: DeserializeOwned>(fields: Fields, beside: &[&str]) -> Result<T> {
+    if let Some(stranger) = names::misspelt_switch(&fields, names::of::<T>(), beside, is_switch::<T>) {
+        return Err(Error::Invalid(format!("{} {}", stranger.name, stranger.complaint)));
+    }
     let mut object = Value::Object(fields);
     loop {
         match T::deserialize(Coerced { value: &object, beside }) {
@@ -63,9 +66,14 @@ pub fn parse_beside<T: DeserializeOwned>(fields: Fields, beside: &[&str]) -> Res
     }
 }
 
+/// Only a switch asks for true or false in place of a list.
+fn is_switch<T: DeserializeOwned>(name: &str) -> bool {
+    T::deserialize(Coerced { value: &json!({ name: [0] }), beside: &[] }).is_err_and(|fault| fault.is_of_switch())
+}
+
 /// A filler that a field's type cannot take, such as `ref: false`, stands for no value. Any other fault is final.
 fn leave_out_filler(object: &mut Value, fault: &coerced::Fault) -> Result<()> {
-    let filler = fault.of_value().filter(|name| object.get(name).is_some_and(is_unused));
+    let filler = Some(&fault.path).filter(|name| object.get(name).is_some_and(is_unused));
     let removed = filler.and_then(|name| object.as_object_mut()?.shift_remove(name));
     removed.map(drop).ok_or_else(|| Error::Invalid(fault.to_string()))
 }
@@ -112,14 +120,8 @@ pub fn verbatim<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Ver
     Verbatim::deserialize(deserializer).map(Some)
 }
 
-pub fn flag<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<bool>, D::Error> {
-    Option::deserialize(deserializer)
-}
-
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[derive(Debug, Default, PartialEq, Deserialize)]
@@ -162,7 +164,7 @@ mod tests {
     #[test]
     fn a_filler_is_no_argument() {
         for filler in [json!(null), json!(""), json!(false), json!([]), json!({})] {
-            let names = ["name", "on", "size", "limit", "items", "unknown"];
+            let names = ["name", "on", "size", "limit", "items", "sizes"];
             assert_eq!(read(names.into_iter().map(|name| (name, filler.clone())).collect()), Ok(Sample::default()));
         }
     }

@@ -2,6 +2,7 @@
 
 use serde::de::value::Error;
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
+use serde_json::Value;
 
 use super::{Fields, is_unused};
 use crate::spelling::nearest;
@@ -16,21 +17,36 @@ pub struct Stranger {
 
 /// The first field that nobody would read, although the caller meant something by it.
 pub fn stranger(fields: &Fields, own: &[&str], beside: &[&str]) -> Option<Stranger> {
-    let mut unknown =
-        fields.iter().filter(|(name, _)| !own.contains(&name.as_str()) && !beside.contains(&name.as_str()));
-    unknown.find_map(|(name, value)| {
-        let name: String = name.chars().take(LONGEST_NAME).collect();
-        // A misspelt `stopOnError: false` is no filler.
-        let is_meant = !is_unused(value) || (*value == false && nearest(&name, own).is_some());
-        is_meant.then(|| {
-            let remedy = match nearest(&name, &[own, beside].concat()) {
-                Some(known) => format!("did you mean {known}?"),
-                None if own.is_empty() => "leave it out".to_owned(),
-                None => format!("the known ones are {}", own.join(", ")),
-            };
-            Stranger { name, complaint: format!("is not a known argument here; {remedy}") }
-        })
-    })
+    let (name, _) = unknown(fields, own, beside).find(|(_, value)| !is_unused(value))?;
+    Some(Stranger::new(name, own, beside))
+}
+
+/// A `false` is no filler if it is meant for a switch, such as `stopOnError`, which may be on without it.
+pub fn misspelt_switch(
+    fields: &Fields,
+    own: &[&str],
+    beside: &[&str],
+    is_switch: fn(&str) -> bool,
+) -> Option<Stranger> {
+    let mut off = unknown(fields, own, beside).filter(|(_, value)| **value == false);
+    let (name, _) = off.find(|(name, _)| name.len() <= LONGEST_NAME && nearest(name, own).is_some_and(is_switch))?;
+    Some(Stranger::new(name, own, &[]))
+}
+
+fn unknown<'a>(fields: &'a Fields, own: &[&str], beside: &[&str]) -> impl Iterator<Item = (&'a String, &'a Value)> {
+    fields.iter().filter(|(name, _)| !own.contains(&name.as_str()) && !beside.contains(&name.as_str()))
+}
+
+impl Stranger {
+    fn new(name: &str, own: &[&str], beside: &[&str]) -> Self {
+        let name = format!("{name:.LONGEST_NAME$}");
+        let remedy = match nearest(&name, &[own, beside].concat()) {
+            Some(known) => format!("did you mean {known}?"),
+            None if own.is_empty() => "leave it out".to_owned(),
+            None => format!("the known ones are {}", own.join(", ")),
+        };
+        Self { name, complaint: format!("is not a known argument here; {remedy}") }
+    }
 }
 
 /// The names of a struct's fields, as serde reads them.
