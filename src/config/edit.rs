@@ -8,8 +8,8 @@ use super::document::{Document, parse_document, section_mut, visible};
 use super::include::INCLUDE;
 use crate::error::{Error, Result};
 
-/// JSON5 allows a tab inside a string and the editor does not, so while it works a rare space stands in for each.
-const TAB_STAND_INS: std::ops::RangeInclusive<char> = '\u{2000}'..='\u{200a}';
+/// Spaces that a config hardly has, which stand in for what the editor would not leave alone.
+const STAND_INS: std::ops::RangeInclusive<char> = '\u{2000}'..='\u{200a}';
 
 pub struct Edit {
     pub section: [&'static str; 2],
@@ -73,8 +73,17 @@ impl Edit {
     }
 
     fn change_text(&self, text: &str) -> Result<String> {
-        let tab = TAB_STAND_INS.into_iter().find(|space| !text.contains(*space)).unwrap_or('\t').to_string();
-        let root = CstRootNode::parse(&text.replace('\t', &tab), &ParseOptions::default())
+        let mut unused = STAND_INS.into_iter().filter(|space| !text.contains(*space)).map(String::from);
+        let (tab, space) =
+            unused.next().zip(unused.next()).ok_or_else(|| self.refusal("the file has too many kinds of space"))?;
+        // The editor refuses a tab inside a string, which JSON5 allows, and drops the blank lines next to a bracket.
+        let blank = format!("//{space}");
+        let guard = |line: &str| match line.find(['\r', '\n']) {
+            Some(end) if line.trim().is_empty() => [&line[..end], &blank, &line[end..]].concat(),
+            _ => line.to_owned(),
+        };
+        let guarded: String = text.split_inclusive('\n').map(guard).collect();
+        let root = CstRootNode::parse(&guarded.replace('\t', &tab), &ParseOptions::default())
             .map_err(|cause| self.refusal(&format!("the file has JSON5 that cannot be edited in place ({cause})")))?;
         // Of a repeated key, the last one counts.
         let entry = |object: &CstObject, key: &str| {
@@ -87,7 +96,7 @@ impl Edit {
             Change::Append(item) => drop(entry(&section, &self.key).array_value_or_set().append(input(item))),
             Change::Remove => entries(&section, &self.key).into_iter().for_each(CstObjectProp::remove),
         }
-        Ok(root.to_string().replace(&tab, "\t"))
+        Ok(root.to_string().replace(&tab, "\t").replace(&blank, ""))
     }
 }
 
@@ -132,6 +141,17 @@ mod tests {
         assert_eq!(allow(before).unwrap(), before.replace("screen\r\n", &format!("screen\r\n{added}")));
         let list = "{browser: {ssrfPolicy: {allowedHostnames: ['a.test']}}}";
         assert_eq!(allow(list).unwrap(), list.replace("'a.test'", "'a.test', \"b.test\""));
+    }
+
+    #[test]
+    fn blank_lines_stay() {
+        let before = "\n{\n\n  browser: { ssrfPolicy: { allowedHostnames: [] } },\n  \n}\n\n";
+        assert_eq!(allow(before).unwrap(), before.replace("[]", "[\"b.test\"]"));
+        let added = allow("{\r\n\r\n  a: 1\r\n\r\n}").unwrap();
+        assert!(added.starts_with("{\r\n\r\n  a: 1,\r\n") && added.ends_with("  }\r\n\r\n}"), "{added:?}");
+        for empty in ["", "\n\n", "{\n\n}"] {
+            allow(empty).unwrap();
+        }
     }
 
     #[test]

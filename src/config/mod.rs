@@ -152,11 +152,15 @@ impl Config {
 
     /// Whether pages may be used: control is on, and every rule could be read.
     pub fn require_enabled(&self) -> Result<()> {
-        self.require_switched_on()?;
-        self.faults
-            .is_empty()
-            .then_some(())
-            .ok_or_else(|| Error::Config(format!("{CLOSED}: {}", self.faults.join(". "))))
+        self.require_switched_on().and_then(|()| self.require_sound())
+    }
+
+    pub fn require_sound(&self) -> Result<()> {
+        if self.faults.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::Config(format!("{CLOSED}: {}", self.faults.join(". "))))
+        }
     }
 
     pub fn require_switched_on(&self) -> Result<()> {
@@ -204,6 +208,7 @@ fn read_policy(section: &Section, env: Env, warnings: &mut Vec<String>, faults: 
     let policy = Policy {
         reach,
         allowed: allowed.concat(),
+        trusted: patterns(section, "trustedHostnames", env, warnings)?,
         blocked: patterns(section, "blockedHostnames", env, faults)?,
         allow_benchmark_range: section.flag("allowRfc2544BenchmarkRange")?.unwrap_or(false),
         allow_unique_local_range: section.flag("allowIpv6UniqueLocalRange")?.unwrap_or(false),

@@ -54,6 +54,105 @@ fn what_has_no_effect_is_warned_of() {
 }
 
 #[test]
+fn a_rule_that_would_be_passed_over_is_a_fault_that_names_it() {
+    for (text, named) in [
+        ("browser: {ssrfPolicy: {blockedHostname: ['a']}}", "did you mean browser.ssrfPolicy.blockedHostnames?"),
+        ("browser: {ssrfPolicy: {deny: ['a']}}", "ssrfPolicy.deny"),
+        ("browser: {ssrfPolicy: {disallowedHostnames: ['a']}}", "disallowedHostnames"),
+        ("browser: {ssrfPolicy: {hostnameBlocklist: ['a']}}", "hostnameBlocklist"),
+        ("browser: {ssrfPolicy: {dangerouslyAllowPrivateNetworks: false}}", "Networks"),
+        ("browser: {ssrfPolicy: {blockedHostnames: ['10.0.0.0/8']}}", "matches nothing"),
+        ("browser: {ssrfPolicy: {blockedHostnames: ['a.test, b.test']}}", "matches nothing"),
+        ("browser: {ssrfPolicy: {blockedHostnames: ['${UNSET}']}}", "UNSET, which is not set"),
+        ("browser: {ssrfPolicy: {blockedHostnames: ['a'], blockedHostnames: ['b']}}", "twice"),
+        ("browser: {ssrfPolicy: {blockedHostnames: ['a']}, ssrfPolicy: {}}", "ssrfPolicy is there twice"),
+        ("browser: {evaluateEnabled: false}, browser: {}", "browser is there twice"),
+        ("browser: {$include: 'a'}, browser: {}", "twice"),
+        ("browser: {enabled: false, enabled: true}", "twice"),
+        ("browser: {profiles: {a: {evaluateEnabled: false}}}", "profiles.a.evaluateEnabled"),
+        ("browser: {srfPolicy: {deny: ['a']}}", "did you mean browser.ssrfPolicy?"),
+        ("browser: {SSRF_policy: {blockedHostnames: ['a']}}", "SSRF_policy"),
+        ("browser: {security: {network: {blockedHostnames: ['a']}}}", "browser.security"),
+        ("browser: {blockedHosts: ['a']}", "browser.blockedHosts"),
+        ("browser: {evalEnabled: false}", "evalEnabled"),
+        ("browser: {enableEvaluate: false}", "enableEvaluate"),
+        ("browser: {evaluate: false}", "evaluate"),
+        ("browser: {enbaled: false}", "did you mean browser.enabled?"),
+        ("browser: {include: 'policy.json'}", "did you mean $include?"),
+        ("broswer: {enabled: false}", "did you mean browser?"),
+        ("Browser: {ssrfPolicy: {allowPrivateNetwork: false}}", "Browser"),
+        ("ssrfPolicy: {blockedHostnames: ['a']}", "did you mean browser.ssrfPolicy?"),
+        ("'browser.ssrfPolicy.blockedHostnames': ['a']", "browser.ssrfPolicy.blockedHostnames is not"),
+        ("evaluateEnabled: false", "did you mean browser.evaluateEnabled?"),
+        ("gateway: {browser: {evaluateEnabled: false}}", "gateway.browser"),
+    ] {
+        let config = read(&format!("{{{text}}}")).unwrap();
+        assert!(config.require_enabled().is_err_and(|fault| fault.to_string().contains(named)), "{text}: {config:?}");
+        assert!(config.warnings[0].contains(named), "{text}");
+    }
+}
+
+#[test]
+fn a_stray_key_that_holds_no_rule_stops_nothing() {
+    for text in [
+        "browser: {ssrfPolicy: {'//': 'see a.test', note: 'x', $comment: 'x', _blockedHostnames: ['a'], later: null}}",
+        "browser: {ssrfPolicy: {allowedHostname: ['a'], allowedHostnames: ['*', '${UNSET}'], allowPrivateNetworks: true}}",
+        "browser: {ssrfPolicy: {allowedHostnames: ['a'], allowedHostnames: ['b']}, headless: true, headless: false}",
+        "browser: {evaluateEnabled: false, evaluateEnabled: false, enable: true, future: {enabled: false}, hedless: false}",
+        "browser: {videoEnabled: false, dmPolicy: 'open', retryPolicy: {times: 3}}",
+        "browser: {tabCleanup: {enabled: false}, allowedHostnames: ['a'], controlUrl: 'x', relayBindHost: 'x'}",
+        "browser: {profiles: {blocked: {}, include: {}, 'ssrf-policy': {color: 'x'}}}",
+        "ssrfPolicy: {allowedHostnames: ['a']}, browsers: {headless: true}, a: 1, a: 2, $schema: 'x'",
+        "tools: {web: {fetch: {ssrfPolicy: {blockedHostnames: ['a']}}}}, broadcast: {enabled: false}, cron: {enabled: false}",
+        "gateway: {mode: 'local', bind: 'lan', controlUi: {enabled: false}, trustedProxies: ['a'], allowRealIpFallback: false}",
+    ] {
+        assert_eq!(read(&format!("{{{text}}}")).unwrap().faults, [""; 0], "{text}");
+    }
+}
+
+#[test]
+fn a_variable_in_an_entry_is_filled_in() {
+    let policy =
+        |entry: &str| read(&format!("{{browser: {{ssrfPolicy: {{blockedHostnames: ['{entry}']}}}}}}")).unwrap();
+    assert_eq!(policy("${KEY}.test"), policy("s3cret.test"));
+}
+
+#[test]
+fn includes_are_merged_in_order_and_only_in_our_sections() {
+    let follow = |text: &str| {
+        let mut load = |_: &std::path::Path, name: &str| match name {
+            "a" => {
+                Ok((name.into(), "{browser: {headless: true, extraArgs: ['a']}, agents: {$include: 'gone'}}".into()))
+            }
+            "b" => Ok((name.into(), "{browser: {headless: false, extraArgs: {$include: 'list'}}}".into())),
+            "list" => Ok((name.into(), "['b']".into())),
+            "slip" => Ok((name.into(), "{blockedHostnames: ['a'], blockedHostnames: []}".into())),
+            "loop" => Ok((name.into(), "{$include: ['loop', 'loop']}".into())),
+            _ => Err(Error::Config("no such file".into())),
+        };
+        let (document, missing) = follow_includes(parse_document(text).unwrap(), "config".as_ref(), &mut load);
+        Config::read_in_part(&document, missing, &|_| None).unwrap()
+    };
+    let config = follow("{browser: {extraArgs: ['c']}, $include: ['a', 'b']}");
+    assert_eq!((config.headless, config.extra_args.concat(), config.warnings), (Some(false), "abc".into(), vec![]));
+    for (text, named) in [
+        ("{$include: 'loop'}", "includes itself"),
+        ("{$include: 'list'}", "one object"),
+        ("{browser: {$include: 7}}", "a file's name"),
+        ("{browser: {ssrfPolicy: {$include: 'slip'}}}", "twice"),
+        ("{browser: {ssrfPolicy: {$include: 'list', blockedHostnames: []}}}", "must name an object"),
+    ] {
+        assert!(follow(text).faults[0].contains(named), "{text}");
+    }
+    assert!(matches!(follow("{gateway: {$include: 'gone'}}").auth, Auth::Unavailable(_)));
+}
+
+#[test]
+fn endless_nesting_is_refused() {
+    assert!(complaint(&"[".repeat(100_000)).contains("nested"));
+}
+
+#[test]
 fn either_spelling_of_the_private_switch_opens_it() {
     let reach = |keys: &str| read(&format!("{{browser: {{ssrfPolicy: {{{keys}}}}}}}")).unwrap().policy.reach;
     assert_eq!(reach("dangerouslyAllowPrivateNetwork: false, allowPrivateNetwork: true"), Reach::Everywhere);

@@ -11,8 +11,13 @@ use crate::spelling::{nearest, percent_alike};
 const POLICY: &str = "ssrfPolicy";
 const BLOCKED: &str = "blockedHostnames";
 const SWITCHES: [&str; 2] = ["dangerouslyAllowPrivateNetwork", "allowPrivateNetwork"];
-const PERMITS: [&str; 4] =
-    ["allowedHostnames", "hostnameAllowlist", "allowRfc2544BenchmarkRange", "allowIpv6UniqueLocalRange"];
+const PERMITS: [&str; 5] = [
+    "allowedHostnames",
+    "trustedHostnames",
+    "hostnameAllowlist",
+    "allowRfc2544BenchmarkRange",
+    "allowIpv6UniqueLocalRange",
+];
 const REMARKS: [&str; 6] = ["comment", "comments", "description", "note", "notes", "reason"];
 /// Two swapped letters leave a short word this alike.
 const ALIKE: usize = 60;
@@ -62,7 +67,12 @@ fn is_rule_of_browser(key: &str, value: &Value) -> bool {
 }
 
 fn turns_off(key: &str, value: &Value) -> bool {
-    if word(key) == "disabled" { *value == true } else { resembles(key, "enabled") && is_no(value) }
+    if word(key) == "disabled" { *value == true } else { is_enabled(key) && is_no(value) }
+}
+
+/// Not `videoEnabled`, which is about something else.
+fn is_enabled(key: &str) -> bool {
+    resembles(key, "enabled") && word(key).len() <= "isEnabled".len()
 }
 
 fn holds_rule(key: &str, value: &Value) -> bool {
@@ -73,8 +83,11 @@ fn is_rule(key: &str, value: &Value) -> bool {
     if is_empty(value) {
         false
     } else if resembles(key, POLICY) || resembles(key, "ssrf") {
-        !value.is_object() || members(value).any(|(key, value)| may_restrict(key, value))
-    } else if resembles(key, "evaluateEnabled") || SWITCHES.iter().any(|switch| resembles(key, switch)) {
+        let is_surely_ours = word(key).to_lowercase().contains("srf");
+        is_surely_ours && !value.is_object() || members(value).any(|(key, value)| may_restrict(key, value))
+    } else if resembles(key, "evaluateEnabled") && !is_enabled(key)
+        || SWITCHES.iter().any(|switch| resembles(key, switch))
+    {
         is_no(value)
     } else {
         !only_permits(key, value) && resembles(key, BLOCKED) || !value.is_object() && resembles(key, INCLUDE)
@@ -88,9 +101,10 @@ fn may_restrict(key: &str, value: &Value) -> bool {
 
 fn only_permits(key: &str, value: &Value) -> bool {
     let key = word(key).to_lowercase();
-    // The start tells `allowedHostname` from `disallowedHostnames`, and the end `hostnameAllowlist` from its opposite.
+    // The start tells `allowedHostname` from `disallowedHostnames`, and the verb `hostnameAllowlist` from its opposite.
     let is = |known: &&str| {
-        key.starts_with(&known[..2]) && key.contains("allow") && percent_alike(&key, known) >= SURELY_ALIKE
+        let has_verb = key.contains("allow") || key.contains("trust");
+        has_verb && key.starts_with(&known[..2]) && percent_alike(&key, known) >= SURELY_ALIKE
     };
     PERMITS.iter().any(is) || SWITCHES.iter().any(is) && *value == true
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::lifecycle::{COLOR, trash_data};
 use super::{Context, Method, Nature, Operation};
+use crate::browser::Ended;
 use crate::config::{Change, Config, Document, Driver, Edit, Endpoint, Grid, NAME_RULE, ProfileConfig};
 use crate::config::{expand_home, is_profile_name};
 use crate::error::{Error, Result};
@@ -209,6 +210,9 @@ pub struct Deleted {
     deleted: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     to: Option<PathBuf>,
+    /// The recordings that were running.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    saved: Vec<PathBuf>,
 }
 
 impl Operation for DeleteProfile {
@@ -221,12 +225,13 @@ impl Operation for DeleteProfile {
         let profile = cx.service.profiles.get(Some(&self.name))?;
         let (name, home, file) = (profile.name.clone(), cx.service.home.clone(), cx.service.config.clone());
         check_deletable(&name, cx.config())?;
+        cx.require_sole_use(&profile, "deleting the profile")?;
         file.rehearse(edit_of(&name, Change::Remove))?;
-        let delete = async move |_| {
+        let delete = async move |Ended { saved, .. }| {
             let to = trash_data(&home, &name).await?;
             let _ = std::fs::remove_dir(home.profile_dir(&name));
             file.edit(|_| Ok(Some(edit_of(&name, Change::Remove))))?;
-            Ok(Deleted { ok: true, profile: name, deleted: to.is_some(), to })
+            Ok(Deleted { ok: true, profile: name, deleted: to.is_some(), to, saved })
         };
         profile.stop_then(delete).await
     }
