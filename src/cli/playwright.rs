@@ -9,13 +9,15 @@ use std::time::Duration;
 use argh::{ArgsInfo, FromArgs};
 use serde_json::json;
 
+use super::input::unreadable;
 use super::output::inline;
 use super::{Command, Invocation, Output, Printed, Scope, subcommands};
 use crate::error::{Error, Result};
-use crate::host::{os, playwright};
+use crate::host::{os, playwright, user_file};
 use crate::ops::relay;
 
 const SCRIPT_TIME: Duration = Duration::from_secs(300);
+const LARGEST_SCRIPT: u64 = 64 << 20;
 const OUTPUT_KEPT: u64 = 64 << 20;
 
 /// Print a WebSocket address at which Playwright, Puppeteer or DevTools can join the browser.
@@ -102,14 +104,15 @@ impl Command for Run {
         }
         let file = std::fs::canonicalize(&self.file).ok().filter(|file| file.is_file());
         let file = file.ok_or_else(|| Error::Invalid(format!("there is no file {:?}", self.file)))?;
+        let text = user_file::read(&file, LARGEST_SCRIPT).map_err(|cause| unreadable(&self.file, cause))?;
         let mut node = playwright::Playwright::find(&cli.home)?.command("run.mjs")?;
         let mut job = cli.send_call(cli.call(&relay::CdpUrl { tab: Some(true) }))?;
-        job["file"] = file.to_string_lossy().into();
+        job["script"] = json!({ "file": file.to_string_lossy(), "source": text.body(), "isPlain": text.is_plain() });
         job["args"] = self.args.into();
         node.stdin(Stdio::piped()).stdout(if cli.flags.json { Stdio::piped() } else { Stdio::inherit() });
         let mut child = node.spawn().map_err(Error::while_trying("start node"))?;
         // Other users can read a process's arguments, so the address goes by stdin.
-        child.stdin.take().map(|mut input| writeln!(input, "{job}"));
+        child.stdin.take().map(|mut input| input.write_all(job.to_string().as_bytes()));
         let output = finish(child, cli.flags.timeout_ms.map_or(SCRIPT_TIME, Duration::from_millis))?;
         Ok(Output::new(json!({ "ok": true, "targetId": job["targetId"], "output": output }), ""))
     }

@@ -1,9 +1,7 @@
-// `tabhand playwright run`: runs a user's script on one tab. The job is the first line of stdin.
-import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+// `tabhand playwright run`: runs a user's script on one tab. The job is on stdin.
+import { createRequire, register } from 'node:module';
 import { dirname } from 'node:path';
-import { createInterface } from 'node:readline';
+import { json } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import { format } from 'node:util';
 import vm from 'node:vm';
@@ -14,20 +12,25 @@ import { describe } from './words.mjs';
 
 const CONNECT_MS = 30_000;
 
+/** @typedef {{ file: string, source: string, isPlain: boolean }} Script `isPlain` if Node can read the file itself. */
+
 /**
  * A file without `import` or `export` is the body of an async function, so it may both `await` and `return`.
- * @param {string} file
+ * @param {Script} script
  * @returns {Promise<unknown>} what it returned or exported
  */
-async function load(file) {
-  const source = readFileSync(file, 'utf8').replace(/^\uFEFF?(#!.*)?/, '');
+async function load({ file, source: text, isPlain }) {
+  const source = text.replace(/^(\s*)#!.*/, '$1');
   const wrapped = `(async (require, module, exports, __filename, __dirname) => {${source}\n})`;
   let body;
   try {
     const importModuleDynamically = vm.constants.USE_MAIN_CONTEXT_DEFAULT_LOADER;
     body = vm.runInThisContext(wrapped, { filename: file, importModuleDynamically });
   } catch {
-    return (await import(pathToFileURL(file).href)).default;
+    const url = pathToFileURL(file).href;
+    // Node takes a module only by an ending that it knows.
+    if (!isPlain || !/\.[cm]?[jt]s$/.test(file)) register('./source.mjs', import.meta.url, { data: { url, source } });
+    return (await import(url)).default;
   }
   const module = { exports: {} };
   const returned = await body(createRequire(file), module, module.exports, file, dirname(file));
@@ -47,8 +50,9 @@ async function exit(code, complaint) {
 }
 
 dieWithParent();
-const [line] = await once(createInterface({ input: process.stdin }), 'line');
-const { url, targetId, file, args } = JSON.parse(line);
+const { url, targetId, script, args } = /** @type {{ url: string, targetId: string, script: Script, args: string[] }} */ (
+  await json(process.stdin)
+);
 /** @param {unknown} error */
 const unattached = (error) => exit(1, `Playwright could not attach: ${describe(error)}`);
 const browser = await attach(process.argv[2], url, CONNECT_MS).catch(unattached);
@@ -64,9 +68,9 @@ browser.close = (options) => ((isLeaving = true), leave(options));
 browser.on('disconnected', () => isLeaving || exit(1, 'The browser or the daemon has stopped.'));
 
 Object.assign(globalThis, given);
-process.argv = [process.execPath, file, ...args];
+process.argv = [process.execPath, script.file, ...args];
 try {
-  const loaded = await load(file);
+  const loaded = await load(script);
   const result = typeof loaded === 'function' ? await loaded(given) : loaded;
   if (result !== undefined) console.log(typeof result === 'string' ? result : JSON.stringify(result, null, 2));
   await exit(Number(process.exitCode ?? 0));
