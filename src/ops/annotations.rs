@@ -7,9 +7,10 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::view::Drafts;
 use super::{Context, Done, Method, Nature, Operation};
 use crate::error::{Error, Result};
-use crate::host::folders::save_media;
+use crate::host::folders::keep_media;
 use crate::host::home::Home;
 use crate::page::survey::Feature;
 use crate::sync::Locked;
@@ -40,9 +41,13 @@ pub struct Annotation {
     markup: Markup,
 }
 
-/// Newest first. Like the refs in them, they end with the daemon; their pictures stay.
+/// Like the refs in them, they end with the daemon; the pictures of saved ones stay.
 #[derive(Default)]
-pub struct Annotations(Mutex<VecDeque<Annotation>>);
+pub struct Annotations {
+    /// Newest first.
+    saved: Mutex<VecDeque<Annotation>>,
+    pub(super) drafts: Drafts,
+}
 
 impl Annotations {
     pub fn save(&self, home: &Home, markup: Markup, png: &[u8]) -> Result<PathBuf> {
@@ -54,9 +59,9 @@ impl Annotations {
                 "mark at most {MOST_MARKED} elements, with a note of {LONGEST_NOTE} characters"
             )));
         }
-        let path = save_media(home, "png", png)?;
+        let path = keep_media(home, "annotation", "png", png)?;
         let created_at = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        let mut saved = self.0.locked();
+        let mut saved = self.saved.locked();
         saved.push_front(Annotation { path: path.clone(), created_at, markup });
         saved.truncate(KEPT);
         Ok(path)
@@ -80,7 +85,13 @@ impl Operation for List {
     type Reply = Done<Listing>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
-        let annotations = cx.service.annotations.0.locked().iter().take(self.limit.unwrap_or(KEPT)).cloned().collect();
+        let saved = cx.service.annotations.saved.locked();
+        let annotations = saved
+            .iter()
+            .filter(|it| cx.sees_tab(&it.markup.target_id))
+            .take(self.limit.unwrap_or(KEPT))
+            .cloned()
+            .collect();
         Ok(Done::with(Listing { annotations }))
     }
 }

@@ -2,7 +2,7 @@
 /* global document */
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import net from 'node:net';
 import { after, afterEach, test } from 'node:test';
 
@@ -187,8 +187,88 @@ test('the person can drag, drop, scroll and answer a dialog', async () => {
   await keyboard.type('Ada\n');
   await eventually('the answer is reported', () => site.reports.includes('Ada'));
   await page.waitForSelector('#dialog', { hidden: true });
+  await clickAt(200, 220, { count: 2 });
+  await page.locator('#dialog-accept').click();
+  await eventually('what the prompt offered is reported', () => site.reports.includes('nobody'));
+  await page.waitForSelector('#dialog', { hidden: true });
+  await mouse.move(...(await person.locate(200, 220)));
   await mouse.wheel({ deltaY: 1200 });
   await person.sees(BLUE, 50, 50);
+});
+
+const ERASE = `<script>answers = []; erase = () => answers.push(confirm('Erase all?'))</script>`;
+const untilHeeded = () => page.waitForSelector('#dialog:not([hidden], .early)');
+
+/** Cancels the confirm, and checks that it was the only one and that nothing accepted it before. */
+async function cancel(tab) {
+  await keyboard.press('Escape');
+  await page.waitForSelector('#dialog', { hidden: true });
+  await handBack(tab);
+  assert.deepEqual(await tab.eval('answers'), [false]);
+}
+
+test('a key that is held does not accept the confirm that it caused, and a new press does', async () => {
+  for (const key of ['Enter', 'Space']) {
+    const tab = await show(`${ERASE}<input ${at(100, 100)} onkeydown="event.repeat || erase()">`);
+    await takeControl(tab);
+    await clickAt(200, 120);
+    await keyboard.down(key);
+    await untilHeeded();
+    for (let repeats = 0; repeats < 5; repeats++) await keyboard.down(key);
+    await keyboard.up(key);
+    await cancel(tab);
+  }
+  const tab = await show(`${ERASE}<input ${at(100, 100)} onkeydown="erase()">`);
+  await takeControl(tab);
+  await clickAt(200, 120);
+  await keyboard.press('Enter');
+  await untilHeeded();
+  await keyboard.down('Enter');
+  await page.waitForSelector('#dialog', { hidden: true });
+  await keyboard.down('Enter');
+  await keyboard.up('Enter');
+  await handBack(tab);
+  assert.deepEqual(await tab.eval('answers'), [true]);
+});
+
+test('an Enter that is held on a busy page presses its button once', async () => {
+  const busy = 'for (const end = Date.now() + 500; Date.now() < end; );';
+  const tab = await show(`${ERASE}<button onclick="${busy} erase()">Erase</button>`);
+  await tab.eval('document.querySelector("button").focus()');
+  await takeControl(tab);
+  for (let repeats = 0; repeats < 5; repeats++) await keyboard.down('Enter');
+  await keyboard.up('Enter');
+  await untilHeeded();
+  await cancel(tab);
+});
+
+test('typing ahead does not accept a confirm, however slow it is', async () => {
+  const tab = await show(`${ERASE}<input ${at(100, 100)} onkeydown="erase()">`);
+  await takeControl(tab);
+  await clickAt(200, 120);
+  await keyboard.press('Enter');
+  await person.reads('#dialog', 'Erase all?');
+  await keyboard.type('next line\n');
+  await untilHeeded();
+  await keyboard.type(' \n');
+  await cancel(tab);
+});
+
+test('the second click of a double click does not accept a confirm that came up under it', async () => {
+  const tab = await show(`${ERASE}<div style="position: fixed; inset: 0" onclick="erase()"></div>`);
+  await takeControl(tab);
+  await clickAt(20, 20);
+  const { x, y } = await (await page.waitForSelector('#dialog-accept', { visible: true })).clickablePoint();
+  await page.click('#dialog-dismiss');
+  await page.waitForSelector('#dialog', { hidden: true });
+  await mouse.click(x, y);
+  await untilHeeded();
+  const input = await page.createCDPSession();
+  for (const type of ['mousePressed', 'mouseReleased']) await input.send('Input.dispatchMouseEvent', { type, x, y, button: 'left', clickCount: 2 });
+  await page.click('#dialog-dismiss');
+  await page.waitForSelector('#dialog', { hidden: true });
+  await handBack(tab);
+  assert.deepEqual(await tab.eval('answers'), [false, false]);
 });
 
 test('a popup that the person opens is shown and held, and its opener comes back', async () => {
@@ -229,6 +309,20 @@ test('the address bar navigates, goes back, and gives the reason for a refusal',
   await person.sees(RED);
 });
 
+test('Reload asks before it sends a form again', async () => {
+  const answer = site.page('<body style="background: blue"><script>report("ordered")</script>');
+  const orders = () => site.reports.filter((report) => report === 'ordered').length;
+  const tab = await show(`<form method=post action="${answer}"><button>Order</button></form>`);
+  await tab.click('Order');
+  await person.sees(BLUE);
+  await page.waitForFunction((url) => document.querySelector('#address').value === url, {}, answer);
+  await page.click('#reload');
+  await person.reads('#notice', 'Send the form again?');
+  assert.equal(orders(), 1);
+  await page.click('#notice-other');
+  await eventually('the form is sent again', () => orders() === 2);
+});
+
 test('Inspect freezes the picture, and gives refs that the agent can use, in frames too', async () => {
   const frame = site.crossSite(site.page(`<button ${at(10, 10)} onclick="report('inner')">Inner</button>`));
   const tab = await show(`<button ${at(100, 100)}>Covered</button><button ${at(100, 100)}>Save</button>
@@ -263,6 +357,70 @@ test('an annotation reaches the agent with its picture, URL, note and refs', asy
   assert.deepEqual(refs.map(({ ref }) => ref), [await tab.refOf('Circled'), await tab.refOf('Keyed')]);
   assert.equal(readFileSync(path).readUInt32BE(16), await tab.eval('innerWidth'));
   assert.match(await home.cli('annotations'), /note: These two\n {2}- button "Circled" \[ref=e\d+\]/);
+});
+
+/** Circles a button on a green page and writes a note. Gives the tab, and a check that saves just that. */
+async function beginAnnotation(note) {
+  const tab = await show(`<button ${at(400, 100)}>Circled</button>`);
+  const [url, ref] = [await tab.eval('location.href'), await tab.refOf('Circled')];
+  await page.click('#annotate');
+  await person.reads('#hint', 'Draw around');
+  await trace([390, 90], [610, 90], [610, 150], [390, 150], [390, 95]);
+  await page.type('#note', note);
+  const save = async () => {
+    await person.reads('#marked', ref);
+    await person.sees(GREEN);
+    await page.click('#save');
+    await page.waitForSelector('#markup', { hidden: true });
+    const [saved] = (await api.get('/annotations')).annotations;
+    assert.deepEqual([saved.url, saved.targetId, saved.note, saved.refs.map((it) => it.ref)], [url, tab.id, note, [ref]]);
+  };
+  return { tab, save };
+}
+
+/** Waits until the view would let the person leave without asking. */
+const untilKept = () => page.waitForFunction("dispatchEvent(new Event('beforeunload', { cancelable: true }))");
+
+test('Esc and another tab set an annotation aside, and the live picture goes on', async () => {
+  const { save } = await beginAnnotation('Set aside');
+  await keyboard.press('Escape');
+  await person.reads('#annotate', 'Resume');
+  await page.click('#annotate');
+  await person.reads('#hint', 'Draw around');
+  await open('<title>Other</title><body style="background: blue">');
+  await person.reads('.tab', 'Other');
+  await page.click('.tab:last-child .choose');
+  await person.sees(BLUE);
+  assert.notEqual((await api.get('/annotations')).annotations[0]?.note, 'Set aside');
+  await page.click('#annotate');
+  await save();
+  await person.sees(BLUE);
+  await person.reads('#annotate', 'Annotate');
+});
+
+test('an annotation outlasts its tab, a reload and its view', async () => {
+  const { tab, save } = await beginAnnotation('Still here');
+  await tab.act('close');
+  await page.waitForFunction((url) => !document.querySelector(`.tab .choose[title*="${url}"]`), {}, await page.$eval('#address', (it) => it.value));
+  await person.sees(GREEN);
+  await untilKept();
+  await page.reload();
+  await person.sees(GREEN);
+  await untilKept();
+  await page.goto('about:blank');
+  await person.follow(await viewLink(home));
+  await save();
+});
+
+test('a discarded annotation does not come back', async () => {
+  await beginAnnotation('Never mind');
+  await page.click('#discard');
+  await page.click('#annotate');
+  await person.reads('#hint', 'Draw around');
+  assert.deepEqual(await page.$$eval('#note, #marked', (all) => all.map((it) => it.value)), ['', '']);
+  await page.reload();
+  await person.sees(GREEN);
+  await person.reads('#status', 'Live');
 });
 
 test('a stroke means what it surrounds, and a line what it ends at', () => {
@@ -311,6 +469,18 @@ test('through a tunnel that drops, it frees the tab, reconnects and takes it aga
   isUp = true;
   await person.sees(RED);
   assert.equal((await tab.tryAct('evaluate', { fn: '1' })).status, 409);
+  await handBack(tab);
+
+  const { save } = await beginAnnotation('Through a gap');
+  isUp = false;
+  for (const line of lines) line.destroy();
+  await person.reads('#status', 'Reconnecting');
+  await page.type('#note', '!');
+  await keyboard.press('Backspace');
+  assert.equal(await page.evaluate("dispatchEvent(new Event('beforeunload', { cancelable: true }))"), false);
+  isUp = true;
+  await untilKept();
+  await save();
   await person.follow(await viewLink(home));
 });
 
@@ -327,7 +497,12 @@ test('a browser that allows no screencast is shown by screenshots', async (t) =>
   await person.sees(RED);
 });
 
-test('it says so when the daemon ends', async () => {
+test('it says so when the daemon ends, and an unsaved annotation can be downloaded', async () => {
+  await beginAnnotation('Last words');
   await daemon.stop();
+  await person.reads('#status', 'Disconnected');
+  await (await page.createCDPSession()).send('Browser.setDownloadBehavior', { behavior: 'allow', downloadPath: home.path });
+  await page.click('#save');
+  await eventually('the picture is downloaded', () => existsSync(`${home.path}/annotation.png`));
   await person.reads('#notice', 'was shut down');
 });

@@ -7,6 +7,7 @@ use futures_util::future::OptionFuture;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use super::drafts::Draft;
 use super::overview::{Found, find_tab};
 use crate::cdp::protocol::target::TargetId;
 use crate::deadline::Deadline;
@@ -17,7 +18,7 @@ use crate::ops::{Service, promptly};
 use crate::page::dialogs::Answer;
 use crate::page::input::Delivery;
 use crate::page::navigation::Destination;
-use crate::page::{LoadState, Tab};
+use crate::page::{LoadState, Tab, resend_refusal};
 
 const READING_TIME: Duration = Duration::from_secs(20);
 /// For what is asked after each click, which must not pile up behind a busy page.
@@ -34,6 +35,11 @@ pub enum Command {
         markup: Markup,
         png: String,
     },
+    KeepDraft(Draft),
+    DropDraft {
+        id: String,
+    },
+    NewestDraft,
     OnTab {
         tab: TargetId,
         action: Action,
@@ -50,7 +56,9 @@ pub enum Action {
     History {
         step: i8,
     },
+    /// On the answer to a form it does nothing, and says `"asksToResend"`.
     Reload,
+    Resend,
     Dialog {
         id: String,
         accept: bool,
@@ -67,7 +75,11 @@ pub enum Action {
 
 impl Command {
     pub(super) async fn run(self, service: &Service, last_input: Option<Delivery>) -> Result<Value> {
-        service.config.current()?.require_enabled()?;
+        // A person's drawing is not to be lost because the config is being edited.
+        if matches!(self, Self::NewTab { .. } | Self::OnTab { .. }) {
+            service.config.current()?.require_enabled()?;
+        }
+        let drafts = &service.annotations.drafts;
         match self {
             Self::NewTab { profile } => {
                 let browser = service.profiles.get(Some(&profile))?.start(None).await?;
@@ -78,6 +90,9 @@ impl Command {
                     data_encoding::BASE64.decode(png.as_bytes()).map_err(Error::while_trying("read the picture"))?;
                 Ok(json!(service.annotations.save(&service.home, markup, &png)?.to_string_lossy()))
             }
+            Self::KeepDraft(draft) => Ok(drafts.keep(draft).into()),
+            Self::DropDraft { id } => Ok(drafts.take(&id).is_some().into()),
+            Self::NewestDraft => Ok(drafts.newest()),
             Self::OnTab { tab, action } => action.run(find_tab(service, &tab)?, last_input).await,
         }
     }
@@ -94,9 +109,17 @@ impl Action {
             Self::History { step } => go(&tab, Destination::History(step.into())).await,
             Self::Reload => {
                 tab.check_url().await?;
-                go(&tab, Destination::Reload).await
+                match go(&tab, Destination::Reload).await {
+                    Err(error) if error == resend_refusal() => return Ok("asksToResend".into()),
+                    reloaded => reloaded,
+                }
+            }
+            Self::Resend => {
+                tab.check_url().await?;
+                go(&tab, Destination::Resend).await
             }
             Self::Dialog { id, accept, text } => {
+                let text = text.or_else(|| tab.read(|state| state.dialogs.pending()?.default_value.clone()));
                 promptly(tab.answer_dialog(Answer { accept, prompt_text: text }, Some(&id), Duration::ZERO))
                     .await
                     .map(drop)
@@ -111,6 +134,7 @@ impl Action {
 }
 
 async fn go(tab: &Arc<Tab>, destination: Destination<'_>) -> Result<()> {
+    tab.disarm_for_person();
     match tab.go(destination, LoadState::Committed, NAVIGATION_TIME.start(None)).await {
         // The view shows the dialog.
         Ok(_) | Err(Error::DialogOpen) => Ok(()),

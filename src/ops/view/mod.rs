@@ -2,11 +2,13 @@
 
 mod commands;
 mod controls;
+mod drafts;
 mod overview;
 mod pictures;
 
 pub use commands::Command;
 pub use controls::{Controls, Input};
+pub use drafts::Drafts;
 pub use overview::overviews;
 pub use pictures::pictures;
 

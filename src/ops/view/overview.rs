@@ -12,7 +12,7 @@ use tokio::time::{sleep, timeout};
 use crate::browser::{Browser, Profile, not_found};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::Result;
-use crate::ops::{Service, tabs};
+use crate::ops::{Service, outgoing, tabs};
 use crate::page::dialogs::Dialog;
 use crate::page::{LoadState, State, Status, Tab};
 
@@ -88,7 +88,7 @@ pub fn overviews(service: Arc<Service>) -> impl Stream<Item = String> {
     stream::unfold((service, String::new()), |(service, sent)| async move {
         loop {
             let (stir, mut feed) = (any_tab_stirs(&service), service.activity.subscribe());
-            let message = overview(&service).await.to_string();
+            let message = outgoing::masked("", overview(&service).await.to_string());
             if message != sent {
                 return Some((message.clone(), (service, message)));
             }
@@ -99,7 +99,7 @@ pub fn overviews(service: Arc<Service>) -> impl Stream<Item = String> {
 }
 
 async fn overview(service: &Service) -> Value {
-    if let Err(error) = service.config.current() {
+    if let Err(error) = service.config.current().and_then(|config| config.require_sound()) {
         return json!({ "type": "trouble", "error": error.to_string() });
     }
     let profiles = join_all(profiles(service).map(|profile| describe(service, profile))).await;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, Shared};
 use serde::Deserialize;
 
 use super::let_go::LetGo;
@@ -60,14 +60,16 @@ pub enum Gesture {
 pub struct Hold {
     pub tab: Arc<Tab>,
     keys_down: Vec<Key>,
+    last_key: Option<Shared<Delivery>>,
 }
 
 impl Tab {
     pub fn hold(self: &Arc<Self>) -> Hold {
         self.claim();
         self.follow_policy();
+        self.disarm_for_person();
         self.update(|state| state.holds += 1);
-        Hold { tab: Arc::clone(self), keys_down: Vec::new() }
+        Hold { tab: Arc::clone(self), keys_down: Vec::new(), last_key: None }
     }
 
     pub fn is_held(&self) -> bool {
@@ -90,10 +92,19 @@ impl Hold {
             Gesture::Release { at, button, count } => delivery(tab.mouse_at(at).release_mouse(button, count, held)),
             Gesture::Wheel { at, by } => delivery(tab.mouse_at(at).turn_wheel(by, held)),
             Gesture::KeyDown { key } => {
-                if !self.keys_down.contains(&key) && self.keys_down.len() < MOST_KEYS_DOWN {
+                let is_repeat = self.keys_down.contains(&key);
+                // Repeats that wait behind a busy page would each press the button that made it busy.
+                if is_repeat
+                    && key.name == "Enter"
+                    && self.last_key.clone().is_some_and(|it| it.now_or_never().is_none())
+                {
+                    return None;
+                }
+                if !is_repeat && self.keys_down.len() < MOST_KEYS_DOWN {
                     self.keys_down.push(key.clone());
                 }
-                delivery(tab.key_down(&key, held))
+                self.last_key = delivery(tab.key_down(&key, held)).map(FutureExt::shared);
+                self.last_key.clone().map(FutureExt::boxed)
             }
             Gesture::KeyUp { key } => {
                 self.keys_down.retain(|down| down.code != key.code);

@@ -14,17 +14,18 @@ import { find, make } from './dom.js';
  * @property {number | null} tookMs
  */
 
-/** @typedef {{ entries: Entry[], agentTab: string | null }} Feed */
+/** @typedef {{ entries: Entry[], dropped?: number, agentTab: string | null }} Feed */
 
 const CLOCK = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium' });
 
 /**
- * @param {Entry[]} entries
+ * @param {Feed} feed
  * @param {import('./connection.js').Tab[]} tabs
  */
-export function drawFeed(entries, tabs) {
+export function drawFeed({ entries, dropped }, tabs) {
   const list = find('ol', 'feed');
   const items = entries.map((entry) => itemOf(entry, tabs.find(({ targetId }) => targetId === entry.targetId)));
+  if (dropped) items.push(make('li', { className: 'dropped' }, make('small', {}, `${dropped} earlier ${dropped === 1 ? 'call was' : 'calls were'} dropped`)));
   // Redrawing would end a selection of the text.
   if (items.length !== list.children.length || items.some((item, index) => !item.isEqualNode(list.children[index]))) {
     list.replaceChildren(...items);

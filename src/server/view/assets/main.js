@@ -2,7 +2,8 @@
 
 import { urlOf } from './address.js';
 import { Connection } from './connection.js';
-import { find, setText, toast } from './dom.js';
+import { bytesOf, find, make, setText, toast } from './dom.js';
+import { Drafts } from './drafts.js';
 import { drawFeed } from './feed.js';
 import { Markup } from './markup.js';
 import { DialogCard, drawNotice } from './prompts.js';
@@ -15,12 +16,13 @@ import { TabStrip, titleOf } from './tabs.js';
 
 const TOOLS = /** @type {const} */ (['inspect', 'annotate']);
 const ASK_AGAIN = 'Run “tabhand view” for a new link.';
+const REPEATS = 'This page is the answer to a form. Reloading it repeats what the form did, such as placing an order.';
 
 /** @type {import('./connection.js').Phase} */
 let phase = 'connecting';
-/** @type {import('./feed.js').Entry[]} */
-let entries = [];
-/** @type {{ tab: string, url: string, reason: string } | undefined} Why a tab stayed at `url`, until it is dismissed. */
+/** @type {import('./feed.js').Feed} */
+let feed = { entries: [], agentTab: null };
+/** @type {{ tab: string, url: string, reason: string, mayResend?: boolean } | undefined} Why a tab stayed at `url`, until it is dismissed. */
 let refusal;
 let isEditingAddress = false;
 /** @type {Map<string, string>} The last message of each type that this connection has been told. */
@@ -34,6 +36,8 @@ const connection = new Connection({
   phase: changing((next) => {
     phase = next;
     told.clear();
+    if (phase === 'open') drafts.catchUp().then((draft) => draft && markup.adopt(draft)).catch(toast);
+    if (isOver()) drafts.forget();
   }),
   overview: changing((profiles) => {
     const before = selection.tab;
@@ -42,7 +46,7 @@ const connection = new Connection({
     if (now?.denial && now.denials !== before?.denials) refusal = { tab: now.targetId, url: now.url, reason: now.denial };
   }),
   trouble: toast,
-  feed: changing((feed) => ({ entries, agentTab: selection.agentTab } = feed)),
+  feed: changing((next) => ([feed, selection.agentTab] = [next, next.agentTab])),
   async picture(header, jpeg) {
     if (header.targetId !== selection.tab?.targetId) return;
     const before = JSON.stringify(screen.header);
@@ -57,15 +61,18 @@ const remote = new Remote(screen, {
   isMac: () => connection.isMac,
 });
 
-const markup = new Markup(
-  screen,
-  (marked, png) => connection.ask({ name: 'annotate', markup: { ...marked, profile: selection.profile?.name }, png }),
-  draw,
-);
+const drafts = new Drafts((command) => connection.ask(command));
+const markup = new Markup(screen, { save: saveAnnotation, draft: (draft) => drafts.keep(draft), change: draw });
 
 const strip = new TabStrip({
-  profile: changing((name) => selection.chooseProfile(name)),
-  choose: changing((id) => selection.chooseTab(id)),
+  profile: changing((name) => {
+    markup.close();
+    selection.chooseProfile(name);
+  }),
+  choose: changing((id) => {
+    if (id !== screen.header?.targetId) markup.close();
+    selection.chooseTab(id);
+  }),
   close: (id) => askTab({ name: 'close' }, id).catch(toast),
 });
 
@@ -91,6 +98,22 @@ function askTab(action, tab = selection.tab?.targetId) {
   return connection.ask({ name: 'onTab', tab, action });
 }
 
+function isOver() {
+  return phase === 'locked' || phase === 'ended';
+}
+
+/** @type {(marked: object, png: string) => Promise<string>} */
+async function saveAnnotation(marked, png) {
+  if (phase === 'open') {
+    const path = await connection.ask({ name: 'annotate', markup: marked, png });
+    return `Saved ${path}. The agent finds it with “tabhand annotations”.`;
+  }
+  make('a', { href: URL.createObjectURL(new Blob([bytesOf(png)], { type: 'image/png' })), download: 'annotation.png' }).click();
+  const outcome = 'There is no connection to tabhand, so the picture was downloaded.';
+  if (isOver()) return outcome;
+  throw new Error(`${outcome} Save again when it is back, for the agent to get it.`);
+}
+
 /**
  * Takes control first, or the agent would go on working on a page that it did not choose.
  * @param {object} action
@@ -104,14 +127,15 @@ async function navigate(action) {
   draw();
   remote.focus();
   try {
-    await askTab(action);
+    if ((await askTab(action)) === 'asksToResend') refusal = { tab: tab.targetId, url: tab.url, reason: REPEATS, mayResend: true };
   } catch (error) {
     refusal = { tab: tab.targetId, url: tab.url, reason: /** @type {Error} */ (error).message };
-    draw();
   }
+  draw();
 }
 
 async function openTab() {
+  markup.close();
   const id = await connection.ask({ name: 'newTab', profile: selection.profile?.name });
   selection.takeControl(id);
   selection.chooseTab(id);
@@ -124,6 +148,7 @@ async function openTab() {
 function notice() {
   const { profile, tab } = selection;
   const newTab = () => void openTab().catch(toast);
+  if (markup.isAtWork) return undefined;
   if (phase === 'locked') return { title: 'This view needs a link', text: ASK_AGAIN };
   if (phase === 'ended') return { title: 'tabhand was shut down', text: ASK_AGAIN };
   if (!profile || markup.tool) return undefined;
@@ -142,14 +167,17 @@ function notice() {
     refusal = undefined;
     draw();
   };
-  return { title: 'That page was not opened', text: refusal.reason, action: ['Back to the page', dismiss] };
+  /** @type {Notice} */
+  const stayed = { title: 'That page was not opened', text: refusal.reason, action: ['Back to the page', dismiss] };
+  if (!refusal.mayResend) return stayed;
+  return { ...stayed, title: 'Send the form again?', other: ['Send again', () => navigate({ name: 'resend' })] };
 }
 
 /** @returns {[status: string, hint: string]} */
 function status() {
   if (phase === 'connecting') return ['Connecting', ''];
   if (phase === 'dropped') return ['Reconnecting', `If tabhand has ended: ${ASK_AGAIN}`];
-  if (phase !== 'open') return ['Disconnected', ''];
+  if (phase !== 'open') return ['Disconnected', markup.isAtWork ? 'tabhand has ended. “Save” downloads the picture.' : ''];
   if (markup.tool && !markup.features) return ['Frozen', 'Reading the page…'];
   if (markup.tool === 'inspect') return ['Frozen', 'Point at an element, or use the arrow keys. A click copies its ref. Esc leaves.'];
   if (markup.tool === 'annotate') return ['Frozen', 'Draw around things, or click them. Esc leaves.'];
@@ -170,13 +198,13 @@ function draw() {
   selection.settle(!markup.tool);
   const { profiles, profile, tab, agentTab, isInControl } = selection;
   const hasPicture = tab !== undefined && screen.header?.targetId === tab.targetId;
-  if (markup.tool && !hasPicture) return markup.close();
+  if (markup.tool && !markup.isAtWork && !hasPicture) return markup.close();
   if (refusal?.tab !== tab?.targetId || refusal?.url !== tab?.url) refusal = undefined;
   tellOnce({ type: 'hold', tabs: [...selection.held] });
   tellOnce({ type: 'show', tab: document.hidden ? null : tab?.targetId });
 
   const shownNotice = notice();
-  const showsPage = hasPicture && !shownNotice;
+  const showsPage = (hasPicture || markup.isAtWork) && !shownNotice;
   const isFocusFree = document.activeElement === document.body;
   const wasUsable = remote.isOn;
   find('div', 'sheet').hidden = !showsPage;
@@ -185,7 +213,7 @@ function draw() {
   drawNotice(shownNotice);
   dialog.draw(markup.tool ? undefined : tab, isInControl);
   strip.draw(profiles, { profile: profile?.name, tab: tab?.targetId, agentTab });
-  drawFeed(entries, selection.allTabs);
+  drawFeed(feed, selection.allTabs);
   return drawControls(showsPage);
 }
 
@@ -199,8 +227,11 @@ function drawControls(showsPage) {
   find('button', 'new-tab').disabled = address.disabled;
   for (const id of ['back', 'forward', 'reload']) find('button', id).disabled = !isOpen || !tab;
   for (const tool of TOOLS) {
-    Object.assign(find('button', tool), { disabled: !isOpen || !showsPage, ariaPressed: String(markup.tool === tool) });
+    const hasDraft = tool === 'annotate' && (markup.isSetAside || markup.isAtWork);
+    Object.assign(find('button', tool), { disabled: !hasDraft && !(isOpen && showsPage), ariaPressed: String(markup.tool === tool) });
   }
+  find('button', 'annotate').classList.toggle('unsaved', markup.isSetAside);
+  setText(find('span', 'annotate-label'), markup.isSetAside ? 'Resume' : 'Annotate');
   find('button', 'follow').ariaPressed = String(isFollowing);
   find('button', 'control').disabled = !isOpen || (!tab && !isInControl);
   setText(find('button', 'control'), isInControl ? 'Hand back' : 'Take control');
@@ -232,7 +263,8 @@ onClick('control', () => {
   return remote.focus();
 });
 for (const tool of TOOLS) {
-  onClick(tool, () => (markup.tool === tool ? markup.close() : markup.open(tool, () => askTab({ name: 'survey' }))));
+  const open = () => markup.open(tool, selection.profile?.name ?? '', () => askTab({ name: 'survey' })).catch(toast);
+  onClick(tool, () => (markup.tool === tool ? markup.close() : open()));
 }
 
 address.addEventListener('focus', () => address.select());
@@ -248,9 +280,9 @@ address.addEventListener('keydown', async ({ key, isComposing }) => {
 screen.canvas.addEventListener('click', () => {
   if (!selection.isInControl) toast('You are only watching. “Take control” lets you use the page.');
 });
-addEventListener('keydown', ({ key }) => {
+addEventListener('keydown', ({ key, isComposing }) => {
   const { tool } = markup;
-  if (key !== 'Escape' || !tool) return;
+  if (key !== 'Escape' || isComposing || !tool) return;
   markup.close();
   find('button', tool).focus();
 });

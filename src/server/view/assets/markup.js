@@ -1,14 +1,23 @@
 // Inspect and Annotate. Both work on a frozen picture, and on the elements that the page had when it froze.
 
-import { find, make, setText, toast } from './dom.js';
+import { bytesOf, find, make, setText, toast } from './dom.js';
 import { boundsOf, drawMarks, featureAt, featuresMeant, flatten, markedBy, overlap } from './marks.js';
 
+/** @typedef {import('./drafts.js').Draft} Draft */
 /** @typedef {import('./marks.js').Feature} Feature */
 /** @typedef {import('./marks.js').Mark} Mark */
 /** @typedef {'inspect' | 'annotate'} Tool */
 
+/**
+ * @typedef {object} Listener
+ * @property {(markup: object, png: string) => Promise<string>} save Says where the annotation went.
+ * @property {(draft: Draft | undefined) => void} draft After each change of what is unsaved.
+ * @property {() => void} change
+ */
+
 /** A stroke within this many pixels is a click. */
 const CLICK_SIZE = 6;
+const DRAFT_QUALITY = 0.95;
 /** @type {Record<string, number>} */
 const STEPS = { ArrowRight: 1, ArrowDown: 1, ArrowLeft: -1, ArrowUp: -1 };
 
@@ -18,7 +27,13 @@ export class Markup {
   /** @type {Feature[] | undefined} None until the page has been read. */
   features;
   #screen;
-  #onChange;
+  #on;
+  #profile = '';
+  /** @type {Draft | undefined} What is unsaved, on show or set aside. Only Save, Discard and Undo end it. */
+  #draft;
+  /** Whether the frozen picture is the draft's, or would be that of a new one. */
+  #isOnDraft = false;
+  #isSaving = false;
   #ink = find('canvas', 'ink');
   #form = find('form', 'markup');
   #note = find('input', 'note');
@@ -35,30 +50,54 @@ export class Markup {
 
   /**
    * @param {import('./screen.js').Screen} screen
-   * @param {(markup: object, png: string) => Promise<string>} save Gives the file's path.
-   * @param {() => void} onChange
+   * @param {Listener} on
    */
-  constructor(screen, save, onChange) {
+  constructor(screen, on) {
     this.#screen = screen;
-    this.#onChange = onChange;
+    this.#on = on;
     this.#followPointer();
     this.#ink.addEventListener('keydown', (event) => this.#press(event));
+    this.#note.addEventListener('input', () => this.#noteChange());
     find('button', 'undo').addEventListener('click', () => this.#undo());
+    find('button', 'discard').addEventListener('click', () => this.#discard());
     this.#form.addEventListener('submit', (event) => {
       event.preventDefault();
-      this.#save(save).catch(toast);
+      this.#save().catch(toast);
     });
+  }
+
+  get isSetAside() {
+    return this.#draft !== undefined && !this.#isOnDraft;
+  }
+
+  /** Whether the picture must stay even when its tab has gone. */
+  get isAtWork() {
+    return this.tool === 'annotate' || (this.#draft !== undefined && this.#isOnDraft);
   }
 
   /**
    * @param {Tool} tool
+   * @param {string} profile
    * @param {() => Promise<{ url: string, features: Feature[] }>} survey
    */
-  async open(tool, survey) {
+  async open(tool, profile, survey) {
+    if (tool === 'annotate' && this.isSetAside) return this.#resume();
     const wasFrozen = this.tool !== undefined;
+    if (!wasFrozen) [this.#profile, this.#isOnDraft] = [profile, !this.#draft];
     this.#use(tool);
     this.#ink.focus({ preventScroll: true });
-    if (wasFrozen) return;
+    return wasFrozen ? undefined : this.#read(survey);
+  }
+
+  /** @param {Draft} draft One that another view left, or this one before a reload. */
+  async adopt(draft) {
+    [this.#draft, this.#isOnDraft] = [draft, false];
+    if (draft.work.isOpen && !this.tool) await this.#resume();
+    else this.#on.change();
+  }
+
+  /** @param {() => Promise<{ url: string, features: Feature[] }>} survey */
+  async #read(survey) {
     const freeze = ++this.#freezes;
     const { url, features } = await survey().catch((error) => (toast(error), { url: this.#screen.header?.url, features: [] }));
     if (freeze !== this.#freezes) return;
@@ -68,14 +107,59 @@ export class Markup {
     for (const mark of this.#marks) mark.features = featuresMeant(this.features, mark.stroke);
     this.#point(this.#pointer && featureAt(this.features, this.#pointer));
     this.#use(this.tool);
+    this.#noteChange();
   }
 
+  /** What is unsaved is set aside. */
   close() {
     if (!this.tool) return;
+    if (this.#drawing) this.#endStroke(this.#drawing.stroke);
+    this.#noteChange(false);
+    if (this.#draft && this.#isOnDraft) toast('Your annotation is not saved yet. “Resume” brings it back.');
     this.#freezes++;
+    this.#isOnDraft = false;
     [this.features, this.#marks, this.#drawing, this.#pointer, this.#note.value] = [undefined, [], undefined, undefined, ''];
     this.#point(undefined);
     this.#use(undefined);
+  }
+
+  async #resume() {
+    if (!this.#draft) return;
+    const [{ scene, work }, freeze] = [this.#draft, ++this.#freezes];
+    const image = await createImageBitmap(new Blob([bytesOf(scene.jpeg)]));
+    if (freeze !== this.#freezes || !this.#draft) return;
+    this.#screen.freezeOn(scene.header, image);
+    const byRef = new Map(scene.features.map((feature) => [feature.ref, feature]));
+    this.#marks = work.marks.map(({ stroke, refs }) => ({ stroke, features: refs.flatMap((ref) => byRef.get(ref) ?? []) }));
+    [this.features, this.#profile, this.#note.value, this.#isOnDraft] = [scene.features, scene.profile, work.note, true];
+    this.#point(undefined);
+    this.#use('annotate');
+    this.#ink.focus({ preventScroll: true });
+    this.#noteChange();
+  }
+
+  #discard() {
+    this.#on.draft((this.#draft = undefined));
+    this.#isOnDraft = false;
+    if (this.tool === 'annotate') this.close();
+    else this.#on.change();
+  }
+
+  #noteChange(isOpen = true) {
+    const { header, canvas } = this.#screen;
+    if (!this.#isOnDraft || !header) return;
+    const marks = this.#marks.map(({ stroke, features }) => ({ stroke, refs: features.map(({ ref }) => ref) }));
+    const note = this.#note.value;
+    if (note.trim() || marks.some(({ stroke, refs }) => stroke.length + refs.length > 0)) {
+      const jpeg = this.#draft?.scene.jpeg ?? canvas.toDataURL('image/jpeg', DRAFT_QUALITY).split(',')[1];
+      const { id = crypto.getRandomValues(new Uint32Array(2)).join('-'), scene: earlier } = this.#draft ?? {};
+      const isSame = earlier && earlier.features === (this.features ?? earlier.features);
+      const scene = isSame ? earlier : { profile: this.#profile, header, features: this.features ?? [], jpeg };
+      this.#draft = { id, scene, work: { marks, note, isOpen } };
+    } else {
+      this.#draft = undefined;
+    }
+    this.#on.draft(this.#draft);
   }
 
   /** @param {Tool | undefined} tool */
@@ -85,7 +169,7 @@ export class Markup {
     this.#ink.hidden = !tool;
     this.#form.hidden = tool !== 'annotate';
     this.#redraw();
-    this.#onChange();
+    this.#on.change();
   }
 
   #followPointer() {
@@ -103,12 +187,22 @@ export class Markup {
     ink.addEventListener('pointerleave', () => this.#point(undefined));
     ink.addEventListener('pointerup', (event) => {
       const stroke = this.#drawing?.stroke ?? [this.#screen.pointOf(event)];
-      const { width, height } = boundsOf(stroke);
-      this.#drawing = undefined;
-      if (Math.max(width, height) > CLICK_SIZE) this.#marks.push({ stroke, features: featuresMeant(this.features ?? [], stroke) });
-      else if (event.button === 0) this.#pick(featureAt(this.features ?? [], stroke[0]));
+      if (!this.#endStroke(stroke) && event.button === 0) this.#pick(featureAt(this.features ?? [], stroke[0]));
       this.#redraw();
+      this.#noteChange();
     });
+  }
+
+  /**
+   * @param {import('./screen.js').Point[]} stroke
+   * @returns {boolean} Whether it was more than a click.
+   */
+  #endStroke(stroke) {
+    const { width, height } = boundsOf(stroke);
+    const isStroke = Math.max(width, height) > CLICK_SIZE;
+    this.#drawing = undefined;
+    if (isStroke) this.#marks.push({ stroke, features: featuresMeant(this.features ?? [], stroke) });
+    return isStroke;
   }
 
   /** @param {KeyboardEvent} event */
@@ -120,6 +214,7 @@ export class Markup {
     } else if (event.key === 'Enter' || event.key === ' ') {
       this.#pick(this.#current);
       this.#redraw();
+      this.#noteChange();
     } else if (event.key === 'z' && (event.ctrlKey || event.metaKey)) {
       this.#undo();
     } else {
@@ -160,6 +255,7 @@ export class Markup {
   #undo() {
     this.#marks.pop();
     this.#redraw();
+    this.#noteChange();
   }
 
   #redraw() {
@@ -171,15 +267,19 @@ export class Markup {
     find('button', 'save').disabled = !this.features;
   }
 
-  /** @param {(markup: object, png: string) => Promise<string>} save */
-  async #save(save) {
-    if (!this.#screen.header) return;
+  async #save() {
+    if (!this.#screen.header || this.#isSaving) return;
     const { url, targetId, width } = this.#screen.header;
     const [refs, note] = [markedBy(this.#marks), this.#note.value.trim()];
     const marked = refs.map(({ ref, role, name }) => `${ref} ${role}${name && ` “${name}”`}`).join(', ');
     const png = flatten(this.#screen.canvas, width, this.#marks, [url, marked, note].filter(Boolean));
-    const path = await save({ url, targetId, note, refs }, png);
-    toast(`Saved ${path}. The agent finds it with “tabhand annotations”.`);
-    this.close();
+    const [work, freeze] = [JSON.stringify(this.#draft?.work), this.#freezes];
+    this.#isSaving = true;
+    const saving = this.#on.save({ profile: this.#profile, url, targetId, note, refs }, png);
+    const outcome = await saving.finally(() => (this.#isSaving = false));
+    // What was added while it was being saved is still unsaved.
+    const isAll = JSON.stringify(this.#draft && { ...this.#draft.work, isOpen: true }) === work;
+    if (isAll && (this.#draft || freeze === this.#freezes)) this.#discard();
+    toast(outcome);
   }
 }

@@ -1,35 +1,42 @@
 // The cards that stand in front of the page or in its place: the page's dialogs, and our own notices.
 
 import { find, setText } from './dom.js';
+import { Intent } from './intent.js';
 
-/** @typedef {{ title: string, text: string, action?: [label: string, run: () => void] }} Notice */
+/** @typedef {[label: string, run: () => void]} Action */
+/** @typedef {{ title: string, text: string, action?: Action, other?: Action }} Notice */
 
 /** @param {Notice | undefined} notice */
 export function drawNotice(notice) {
   find('section', 'notice').hidden = !notice;
   if (!notice) return;
-  const button = find('button', 'notice-action');
   setText(find('h1', 'notice-title'), notice.title);
   setText(find('p', 'notice-text'), notice.text);
-  setText(button, notice.action?.[0] ?? '');
-  Object.assign(button, { hidden: !notice.action, onclick: notice.action?.[1] ?? null });
+  for (const name of /** @type {const} */ (['action', 'other'])) {
+    const [button, action] = [find('button', `notice-${name}`), notice[name]];
+    setText(button, action?.[0] ?? '');
+    Object.assign(button, { hidden: !action, onclick: action?.[1] ?? null });
+  }
 }
 
 export class DialogCard {
   #form = find('form', 'dialog');
+  #intent = new Intent(this.#form);
   #text = find('input', 'dialog-text');
   /** @type {string | undefined} */
   #shown;
   #id = '';
 
-  /** @param {(answer: { id: string, accept: boolean, text: string }) => void} onAnswer */
+  /** @param {(answer: { id: string, accept: boolean, text?: string }) => void} onAnswer */
   constructor(onAnswer) {
-    const answer = (/** @type {boolean} */ accept) => onAnswer({ id: this.#id, accept, text: this.#text.value });
+    // What a prompt offers may be shown masked, so the daemon fills that in.
+    const typed = () => (this.#text.value === this.#text.defaultValue ? undefined : this.#text.value);
+    const answer = (/** @type {boolean} */ accept) => onAnswer({ id: this.#id, accept, text: typed() });
     this.#form.addEventListener('submit', (event) => {
       event.preventDefault();
       answer(true);
     });
-    this.#form.addEventListener('keydown', ({ key }) => key === 'Escape' && answer(false));
+    this.#form.addEventListener('keydown', ({ key, isComposing }) => key === 'Escape' && !isComposing && answer(false));
     find('button', 'dialog-dismiss').addEventListener('click', () => answer(false));
   }
 
@@ -46,10 +53,11 @@ export class DialogCard {
     const { id, type, message, defaultValue = '' } = tab.dialog;
     const [asksToLeave, accept] = [type === 'beforeunload', find('button', 'dialog-accept')];
     this.#id = id;
+    this.#intent.begin();
     setText(find('h1', 'dialog-title'), asksToLeave ? 'Leave this page?' : `${URL.parse(tab.url)?.host || 'The page'} says`);
     setText(find('p', 'dialog-message'), asksToLeave ? 'Changes that you made may not be saved.' : message);
     setText(accept, asksToLeave ? 'Leave' : 'OK');
-    Object.assign(this.#text, { hidden: type !== 'prompt', value: defaultValue });
+    Object.assign(this.#text, { hidden: type !== 'prompt', defaultValue, value: defaultValue });
     find('button', 'dialog-dismiss').hidden = type === 'alert';
     if (!mayTakeFocus) return;
     (type === 'prompt' ? this.#text : accept).focus();

@@ -126,6 +126,8 @@ export class Remote {
     const isPaste = shortcut === 'V' || (event.shiftKey && event.key === 'Insert');
     if (isPaste || event.isComposing || event.keyCode === COMPOSING || event.key === 'Dead') return;
     event.preventDefault();
+    // A key that is still held from answering a dialog would press the button that opened it.
+    if (event.repeat && !event.metaKey && !shortcut && !this.#keysDown.has(event.code)) return;
     if (event.key === 'F6') {
       find('button', 'control').focus();
     } else if (shortcut === 'C' || shortcut === 'X') {

@@ -38,6 +38,21 @@ export class Screen {
   }
 
   /**
+   * Freezes on a picture from another time. The one on show comes back afterwards, as a still page sends no other.
+   * @param {Header} header
+   * @param {ImageBitmap} image
+   */
+  freezeOn(header, image) {
+    if (!this.#waiting && this.header) {
+      const copy = new OffscreenCanvas(this.canvas.width, this.canvas.height);
+      copy.getContext('2d')?.drawImage(this.canvas, 0, 0);
+      this.#waiting = { header: this.header, image: copy.transferToImageBitmap() };
+    }
+    this.#isFrozen = true;
+    this.#draw(header, image);
+  }
+
+  /**
    * Where in the page an event of ours points.
    * @param {MouseEvent} event
    * @returns {Point}
@@ -67,7 +82,13 @@ export class Screen {
   #drawWaiting() {
     if (this.#isFrozen || !this.#waiting) return;
     const { header, image } = this.#waiting;
-    [this.header, this.#waiting] = [header, undefined];
+    this.#waiting = undefined;
+    this.#draw(header, image);
+  }
+
+  /** @type {(header: Header, image: ImageBitmap) => void} */
+  #draw(header, image) {
+    this.header = header;
     if (this.canvas.width !== image.width || this.canvas.height !== image.height) {
       Object.assign(this.canvas, { width: image.width, height: image.height });
     }

@@ -1,0 +1,81 @@
+// Tells an answer to a card from input that was meant for the page when the card came up under it.
+
+/** Input that goes on without a pause this long is still the same burst. */
+const PAUSE_MS = 500;
+/** The clicks of a double click are this near each other. */
+const SAME_SPOT = 8;
+
+export class Intent {
+  #card;
+  /** When the card came up, or the last input since then that was not for it. */
+  #stirredAt = 0;
+  /** @type {Set<string>} The keys that have gone down since the card came up. */
+  #fresh = new Set();
+  #hasTyped = false;
+  #isKeyMeant = false;
+  #isPressMeant = false;
+  #lastPress = { x: Infinity, y: Infinity };
+  #pressBefore = this.#lastPress;
+  #timer = 0;
+
+  /** @param {HTMLElement} card Gets no key or click that was not meant for it. */
+  constructor(card) {
+    this.#card = card;
+    const refuse = (/** @type {Event} */ event) => {
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    const early = { capture: true };
+    card.addEventListener('keydown', (event) => (this.#isKeyMeant = this.#meansKey(event)) || refuse(event), early);
+    // A button takes Space when it comes up.
+    card.addEventListener('keyup', (event) => event.key !== ' ' || this.#isKeyMeant || refuse(event), early);
+    card.addEventListener('input', () => (this.#hasTyped = true));
+    addEventListener('mousedown', (event) => this.#notePress(event), early);
+    // A click that counts no presses comes from a key or a screen reader.
+    card.addEventListener('click', (event) => !event.detail || this.#isPressMeant || refuse(event), early);
+  }
+
+  /** The card has just come up, or asks something new. */
+  begin() {
+    this.#fresh.clear();
+    [this.#hasTyped, this.#isKeyMeant, this.#isPressMeant, this.#pressBefore] = [false, false, false, this.#lastPress];
+    this.#stir();
+  }
+
+  #stir() {
+    this.#stirredAt = performance.now();
+    this.#card.classList.add('early');
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#card.classList.remove('early'), PAUSE_MS);
+  }
+
+  /** @param {Event} event Judged by when it was made, since a busy view gets it late. */
+  #followsPause({ timeStamp }) {
+    return timeStamp - this.#stirredAt >= PAUSE_MS - 1;
+  }
+
+  /** @param {KeyboardEvent} event */
+  #meansKey(event) {
+    const { key, code, repeat, target } = event;
+    if (!repeat) this.#fresh.add(code);
+    const isInField = target instanceof HTMLInputElement;
+    const answers = key === 'Enter' || (key === ' ' && !isInField);
+    if (repeat && (answers || !this.#fresh.has(code))) return false;
+    if (isInField && (!answers || this.#hasTyped)) return true;
+    const isText = [...key].length === 1 && !answers && !event.ctrlKey && !event.metaKey;
+    // Whoever types at a button is not looking, and the Enter that ends their line may come after any pause.
+    if (isText) this.#card.focus();
+    const isPatient = this.#followsPause(event);
+    if (isText || !isPatient) this.#stir();
+    return !answers || isPatient;
+  }
+
+  /** @param {MouseEvent} event */
+  #notePress(event) {
+    const { x, y } = this.#pressBefore;
+    const hasMoved = Math.hypot(event.clientX - x, event.clientY - y) > SAME_SPOT;
+    this.#lastPress = { x: event.clientX, y: event.clientY };
+    this.#isPressMeant = hasMoved || (event.detail <= 1 && this.#followsPause(event));
+    if (!this.#isPressMeant) this.#stir();
+  }
+}
