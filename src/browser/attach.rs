@@ -53,7 +53,7 @@ fn endpoint(profile: &ProfileConfig) -> Result<Endpoint> {
 pub(super) async fn route(endpoint: &Endpoint, gate: &Gate) -> Result<Route> {
     let (host, port, config) = (endpoint.host(), endpoint.port(), gate.config().in_force());
     let found = if host.is_loopback() {
-        gate.resolve(host).await.map(|addresses| Route { host: host.clone(), port, addresses, upstream: None })
+        gate.resolve(host).await.map(|addresses| Route { host: host.clone(), port, addresses, hop: None })
     } else {
         // Flags that only a browser understands are for the browsers that we launch.
         let choice = config.network.choice_for(host, port, Traffic::of(endpoint.url()));

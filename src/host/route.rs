@@ -5,8 +5,8 @@ use std::net::IpAddr;
 
 use super::gate::Failure;
 use super::net::{self, Stream};
-use super::upstream;
-use crate::config::{Endpoint, Upstream};
+use super::upstream::Hop;
+use crate::config::Endpoint;
 use crate::policy::Host;
 
 #[derive(Clone)]
@@ -15,16 +15,16 @@ pub struct Route {
     pub port: u16,
     /// Those that were judged: the name is never resolved again here. Behind a proxy there may be none.
     pub addresses: Vec<IpAddr>,
-    pub upstream: Option<Upstream>,
+    pub hop: Option<Hop>,
 }
 
 impl Route {
     pub async fn connect(&self) -> Result<Box<dyn Stream>, Failure> {
-        let Some(upstream) = &self.upstream else {
+        let Some(hop) = &self.hop else {
             let stream = net::connect(&self.addresses, self.port).await;
             return Ok(Box::new(stream.map_err(|cause| Failure::Unreachable(cause.kind()))?));
         };
-        upstream::tunnel(upstream, &self.host, self.port).await
+        hop.tunnel(&self.host, self.port).await
     }
 
     /// As `connect`, with TLS if the endpoint's scheme asks for that.

@@ -1,7 +1,8 @@
 //! Speaks to the user's own proxy. No failure here repeats its password, or its words, which might.
 
-use std::io;
+use std::net::IpAddr;
 use std::time::Duration;
+use std::{fmt, io};
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::time::timeout;
@@ -19,34 +20,41 @@ const ANSWER_TIME: Duration = Duration::from_secs(60);
 const HEAD_BUFFER: usize = 256;
 const GO_ROUND: &str = "if the host is to be reached directly, list it in browser.proxyBypass";
 
-/// A connection to the proxy itself, which is the user's word and so needs no leave from the policy.
-pub async fn open(upstream: &Upstream) -> Result<Box<dyn Stream>, Failure> {
-    let connecting = async {
-        let name = upstream.host.to_string();
-        let found = tokio::net::lookup_host((name.as_str(), 0)).await.map_err(|_| io::Error::other("no such host"))?;
-        let stream = Box::new(net::connect(&found.map(|it| it.ip()).collect::<Vec<_>>(), upstream.port).await?);
-        if upstream.protocol == Protocol::Https {
-            net::secure(stream, name).await
-        } else {
-            Ok(stream as Box<dyn Stream>)
-        }
-    };
-    let unreachable = |cause| format!("{upstream} cannot be reached: {cause}; check that address and the network");
-    connecting.await.map_err(|cause: io::Error| Failure::Upstream(unreachable(cause)))
+/// The user's proxy, and where it is. It is the user's word, so it needs no leave from the policy.
+#[derive(Clone)]
+pub struct Hop {
+    pub upstream: Upstream,
+    pub addresses: Vec<IpAddr>,
 }
 
-/// A connection to `host` through the proxy.
-pub async fn tunnel(upstream: &Upstream, host: &Host, port: u16) -> Result<Box<dyn Stream>, Failure> {
-    let mut stream = BufReader::with_capacity(HEAD_BUFFER, open(upstream).await?);
-    let asking = async {
-        match upstream.protocol {
-            Protocol::Socks5 => ask_by_socks(&mut stream, upstream, host, port).await,
-            _ => ask_by_connect(&mut stream, upstream, host, port).await,
-        }
-    };
-    let answer = timeout(ANSWER_TIME, asking).await.unwrap_or_else(|late| Err(late.into()));
-    answer.map_err(|cause| broken_off(upstream, &cause))??;
-    Ok(Box::new(stream))
+impl Hop {
+    /// A connection to the proxy itself.
+    pub async fn open(&self) -> Result<Box<dyn Stream>, Failure> {
+        let Self { upstream, addresses } = self;
+        let connecting = async {
+            let stream: Box<dyn Stream> = Box::new(net::connect(addresses, upstream.port).await?);
+            if upstream.protocol == Protocol::Https {
+                net::secure(stream, upstream.host.to_string()).await
+            } else {
+                Ok(stream)
+            }
+        };
+        connecting.await.map_err(|cause| unreachable(upstream, &cause))
+    }
+
+    /// A connection to `host` through the proxy.
+    pub async fn tunnel(&self, host: &Host, port: u16) -> Result<Box<dyn Stream>, Failure> {
+        let mut line = BufReader::with_capacity(HEAD_BUFFER, self.open().await?);
+        let asking = async {
+            match self.upstream.protocol {
+                Protocol::Socks5 => ask_by_socks(&mut line, &self.upstream, host, port).await,
+                _ => ask_by_connect(&mut line, &self.upstream, host, port).await,
+            }
+        };
+        let answer = timeout(ANSWER_TIME, asking).await.unwrap_or_else(|late| Err(late.into()));
+        answer.map_err(|cause| broken_off(&self.upstream, &cause))??;
+        Ok(Box::new(line))
+    }
 }
 
 type Line = BufReader<Box<dyn Stream>>;
@@ -125,6 +133,10 @@ fn login_failure(upstream: &Upstream, sign: &str) -> Failure {
         Some(_) => format!("{upstream} refused the user name or password ({sign}); correct them there"),
         None => format!("{upstream} wants a password ({sign}); put USER:PASSWORD@ before its host there"),
     })
+}
+
+pub fn unreachable(upstream: &Upstream, cause: &dyn fmt::Display) -> Failure {
+    Failure::Upstream(format!("{upstream} cannot be reached: {cause}; check that address and the network"))
 }
 
 pub fn broken_off(upstream: &Upstream, cause: &io::Error) -> Failure {

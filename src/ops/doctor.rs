@@ -13,7 +13,7 @@ use crate::browser::launch::{Headless, check_upstream_proxy};
 use crate::config::{Choice, Config, Driver, ProfileConfig};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
-use crate::host::{env, upstream};
+use crate::host::env;
 use crate::policy::Reach;
 
 const PROBED_NODES: usize = 25;
@@ -108,7 +108,7 @@ impl Operation for Doctor {
         }
         checks.push(Check::new("policy", "Navigation policy", policy(config, &settings)));
         for choice in config.network.choices() {
-            checks.push(Check::new("proxy", "Your proxy", proxy(config, choice).await));
+            checks.push(Check::new("proxy", "Your proxy", proxy(cx, choice).await));
         }
         match extension_steps {
             Some(steps) => checks.extend(steps),
@@ -160,7 +160,8 @@ fn policy(config: &Config, settings: &ProfileConfig) -> Finding {
 }
 
 /// Asks the proxy for no site, so a wrong password shows only when a page is opened.
-async fn proxy(config: &Config, choice: &Choice) -> Finding {
+async fn proxy(cx: &Context, choice: &Choice) -> Finding {
+    let config = cx.config();
     let upstream = match choice {
         Ok(upstream) => upstream,
         Err(_) if config.network.is_in_plain_flags && config.policy.is_open() => {
@@ -168,7 +169,8 @@ async fn proxy(config: &Config, choice: &Choice) -> Finding {
         }
         Err(why) => return (Grade::Fail, why.clone()),
     };
-    match Deadline::after(PROXY_TIME).within(upstream::open(upstream)).await {
+    let connecting = async { cx.service.profiles.gate().locate(choice).await?.open().await };
+    match Deadline::after(PROXY_TIME).within(connecting).await {
         Some(Ok(_)) => (Grade::Pass, format!("{upstream} listens")),
         Some(Err(failure)) => (Grade::Fail, failure.to_string()),
         None => (Grade::Fail, format!("{upstream} does not answer; check that address and the network")),

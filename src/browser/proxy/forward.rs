@@ -10,33 +10,34 @@ use super::seats::Side;
 use super::tunnel::{Tunnel, both_ways, pump};
 use crate::config::{Login, Upstream};
 use crate::host::gate::Failure;
+use crate::host::net;
 use crate::host::route::Route;
-use crate::host::{net, upstream};
+use crate::host::upstream::{self, Hop};
 use crate::http1::RawHead;
 
 const HEAD_BUFFER: usize = 2 << 10;
 /// From a site, the browser takes this for a network error. A connection that just closed would make it ask again.
 const FAILED: &[u8] = b"HTTP/1.1 407 Failed\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
 
-pub async fn request(tunnel: Tunnel<'_>, route: &Route, proxy: &Upstream) -> io::Result<()> {
+pub async fn request(tunnel: Tunnel<'_>, route: &Route, hop: &Hop) -> io::Result<()> {
     let Tunnel { mut client, early, gate, seat, .. } = tunnel;
-    let (from_client, mut to_client) = client.split();
+    let (from_client, to_client) = client.split();
     let mut from_client = BufReader::with_capacity(HEAD_BUFFER, early.as_slice().chain(from_client));
     let authority = route.host.authority(route.port);
-    let authorization = proxy.login.as_ref().map(Login::basic);
+    let authorization = hop.upstream.login.as_ref().map(Login::basic);
     let head = net::read_head(&mut from_client).await?;
     let head = head.for_proxy(authority.strip_suffix(":80").unwrap_or(&authority), authorization.as_deref());
     let head = head.ok_or(io::ErrorKind::InvalidData)?;
-    let (from_server, to_server) = match upstream::open(proxy).await {
+    let (from_server, to_server) = match hop.open().await {
         Ok(server) => split(server),
         Err(failure) => {
             gate.record(&route.host, route.port, Some(failure));
-            return to_client.write_all(FAILED).await;
+            return fail(to_client).await;
         }
     };
     let down = async {
         let mut from_server = BufReader::with_capacity(HEAD_BUFFER, from_server);
-        let answer = final_head(&mut from_server, proxy).await;
+        let answer = final_head(&mut from_server, &hop.upstream).await;
         gate.record(&route.host, route.port, answer.as_ref().err().cloned());
         match answer {
             Ok(head) => pump(head.as_last().as_slice().chain(from_server), to_client, seat, Side::Server).await,

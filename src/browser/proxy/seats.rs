@@ -42,7 +42,7 @@ pub struct Seat<'a> {
 }
 
 impl Seats {
-    pub fn new(most: usize) -> Self {
+    pub(super) fn new(most: usize) -> Self {
         Self { most, table: Mutex::default() }
     }
 

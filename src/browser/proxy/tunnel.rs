@@ -69,8 +69,8 @@ impl Tunnel<'_> {
         let is_request = self.purpose == Purpose::Requests && first.is_some_and(|byte| byte.is_ascii_graphic());
         let gate = self.gate;
         let carrying = async {
-            match route.upstream.as_ref().filter(|upstream| is_request && upstream.protocol != Protocol::Socks5) {
-                Some(upstream) => forward::request(self, &route, upstream).await,
+            match route.hop.as_ref().filter(|hop| is_request && hop.upstream.protocol != Protocol::Socks5) {
+                Some(hop) => forward::request(self, &route, hop).await,
                 None => self.connect(&route).await,
             }
         };
@@ -125,7 +125,7 @@ impl Tunnel<'_> {
         Ok(())
     }
 
-    pub async fn refuse(mut self, failure: Failure) -> io::Result<()> {
+    async fn refuse(mut self, failure: Failure) -> io::Result<()> {
         let reply = if let Failure::Denied(denial) = &failure {
             log::debug(format_args!("the proxy refused a connection: {denial:?}"));
             Reply::NotAllowed

@@ -15,6 +15,7 @@ use url::Url;
 pub use self::failure::Failure;
 use super::config_file::ConfigFile;
 use super::route::Route;
+use super::upstream::{self, Hop};
 use crate::config::{Choice, Endpoint, Traffic};
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
@@ -126,8 +127,19 @@ impl Gate {
         self.0.config.in_force().policy.judge_addresses(host, port, &addresses).map_err(Failure::Denied)?;
         // To a proxy elsewhere, a name for this machine would mean itself.
         let choice = choice.filter(|_| config.network.carries_loopback() || !addresses.iter().any(is_this_machine));
-        let upstream = choice.cloned().transpose().map_err(Failure::Upstream)?;
-        Ok(Route { host: host.clone(), port, addresses, upstream })
+        let hop = match choice {
+            Some(choice) => Some(self.locate(choice).await?),
+            None => None,
+        };
+        Ok(Route { host: host.clone(), port, addresses, hop })
+    }
+
+    /// Finds the user's proxy.
+    pub async fn locate(&self, choice: &Choice) -> Result<Hop, Failure> {
+        let upstream = choice.clone().map_err(Failure::Upstream)?;
+        let addresses =
+            self.resolve(&upstream.host).await.map_err(|_| upstream::unreachable(&upstream, &"no such host"))?;
+        Ok(Hop { upstream, addresses })
     }
 
     /// Why the policy refuses a browser's endpoint. A name that does not resolve yet is judged at every connection.
