@@ -1,23 +1,24 @@
 //! Our own kind of trace: a zip of the operations, the page after each, and Chrome's performance trace.
 
-use std::fs::{self, File};
-use std::path::PathBuf;
+use std::io;
+use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use serde_json::{Map, Value};
 
+use super::recordings::Draft;
 use super::sidecar::trace::PlaywrightTrace;
 use super::{Browser, masked_trace};
 use crate::cdp::Stream;
 use crate::cdp::protocol::{Event, tracing};
 use crate::error::{Error, Result};
 use crate::framing::zip::ZipWriter;
-use crate::host::folders::{LEFTOVER_QUOTA, create_private, make_private, prune};
-use crate::host::guarded::Destination;
-use crate::host::random;
+use crate::host::folders::create_private;
 use crate::mask::{self, Place};
 use crate::sync::Locked;
 
+const STEPS_FILE: &str = "actions.jsonl";
+const CHROME_FILE: &str = "chrome-trace.json.gz";
 const MOST_STEPS: usize = 10_000;
 const MOST_BYTES: usize = 512 << 20;
 const CHROME_BUFFER_KB: f64 = 32.0 * 1024.0;
@@ -42,14 +43,14 @@ pub enum Recorder {
 pub struct Trace {
     pub screenshots: bool,
     pub snapshots: bool,
-    /// Where the zip grows until it is saved.
-    draft: PathBuf,
-    content: Mutex<Content>,
+    draft: Draft,
+    tally: Mutex<Tally>,
 }
 
-struct Content {
-    zip: ZipWriter<File>,
-    steps: Vec<String>,
+#[derive(Default)]
+struct Tally {
+    steps: usize,
+    bytes: usize,
     truncated: bool,
 }
 
@@ -62,18 +63,11 @@ pub struct Attachment {
 }
 
 impl Trace {
-    pub async fn start(browser: &Browser, screenshots: bool, snapshots: bool, with_chrome: bool) -> Result<Self> {
-        let home = &browser.environment.home;
-        home.prepare_temp_root()?;
-        prune(&home.partial_traces_dir(), &LEFTOVER_QUOTA);
-        make_private(&home.partial_traces_dir())?;
-        let draft = home.partial_traces_dir().join(random::uuid());
-        let zip = ZipWriter::new(create_private(&draft).map_err(Error::while_trying("create the trace"))?);
-        let content = Mutex::new(Content { zip, steps: Vec::new(), truncated: false });
-        let trace = Self { screenshots, snapshots, draft, content };
-        if !with_chrome {
-            return Ok(trace);
-        }
+    pub fn new(draft: Draft, screenshots: bool, snapshots: bool) -> Self {
+        Self { screenshots, snapshots, draft, tally: Mutex::default() }
+    }
+
+    pub async fn start_chrome_part(browser: &Browser) -> Result<()> {
         let trace_config = tracing::TraceConfig {
             record_mode: Some(tracing::TraceConfigRecordMode::RecordContinuously),
             trace_buffer_size_in_kb: Some(CHROME_BUFFER_KB),
@@ -86,14 +80,15 @@ impl Trace {
             trace_config: Some(trace_config),
             ..Default::default()
         };
-        browser.session().send(request).await.map(|_| trace)
+        browser.session().send(request).await.map(drop)
     }
 
     pub fn record(&self, mut step: Map<String, Value>, attachments: impl IntoIterator<Item = Attachment>) {
-        let mut content = self.content.locked();
-        let number = content.steps.len() + 1;
+        let mut tally = self.tally.locked();
+        tally.steps += 1;
+        let number = tally.steps;
         if number > MOST_STEPS {
-            content.truncated = true;
+            tally.truncated = true;
             return;
         }
         for Attachment { kind, extension, bytes } in attachments {
@@ -102,13 +97,15 @@ impl Trace {
                 "mhtml" => mask::markup::mhtml(&String::from_utf8_lossy(&bytes)).into_bytes(),
                 _ => bytes,
             };
-            if content.zip.size() + bytes.len() <= MOST_BYTES && content.zip.add(&name, &bytes).is_ok() {
+            if tally.bytes + bytes.len() <= MOST_BYTES && self.draft.append(&name, &bytes).is_ok() {
+                tally.bytes += bytes.len();
                 step.insert(kind.into(), name.into());
             } else {
-                content.truncated = true;
+                tally.truncated = true;
             }
         }
-        content.steps.push(format!("{}\n", Value::Object(step)));
+        let line = masked_step(&Value::Object(step).to_string());
+        tally.truncated |= self.draft.append(STEPS_FILE, line.as_bytes()).is_err();
     }
 
     /// Adds Chrome's part, and ends it there.
@@ -122,22 +119,31 @@ impl Trace {
         let mut bytes = Vec::new();
         Stream { session: browser.session().clone(), handle }.copy_to(&mut bytes).await?;
         let bytes = masked_trace::of_chrome(bytes).await?;
-        self.content.locked().zip.add("chrome-trace.json.gz", &bytes).map_err(Error::while_trying("write the trace"))
+        self.draft.append(CHROME_FILE, &bytes).map_err(Error::while_trying("write the trace"))
     }
 
-    /// Returns whether anything was left out.
-    pub fn save(&self, destination: &Destination) -> Result<bool> {
-        let Content { zip, steps, truncated } = &mut *self.content.locked();
-        let place_of = |key: &str| matches!(key, "element" | "selector" | "url").then_some(Place::Recording);
-        let actions: String = steps.iter().map(|step| mask::json::strings(step, place_of)).collect();
-        let finished = zip.add("actions.jsonl", actions.as_bytes()).and_then(|()| zip.finish());
-        finished.map_err(Error::while_trying("write the trace"))?;
-        destination.receive(&self.draft).map(|_| *truncated)
+    pub fn is_truncated(&self) -> bool {
+        self.tally.locked().truncated
     }
 }
 
-impl Drop for Trace {
-    fn drop(&mut self) {
-        let _ = fs::remove_file(&self.draft);
+/// Makes the zip of what a trace has recorded.
+pub(super) fn pack(draft: &Draft, path: &Path) -> io::Result<()> {
+    let (mut zip, steps) = (ZipWriter::new(create_private(path)?), draft.read_lines(STEPS_FILE)?);
+    let parsed = steps.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let attached = parsed.flat_map(|step| ["screenshot", "snapshot"].map(|kind| step[kind].as_str().map(String::from)));
+    for name in attached.flatten().chain([CHROME_FILE.into()]) {
+        match draft.read(&name) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
+            bytes => zip.add(&name, &bytes?)?,
+        }
     }
+    // More secrets may be known by now.
+    zip.add(STEPS_FILE, steps.lines().map(masked_step).collect::<String>().as_bytes())?;
+    zip.finish()
+}
+
+fn masked_step(json: &str) -> String {
+    let place_of = |key: &str| matches!(key, "element" | "selector" | "url").then_some(Place::Recording);
+    format!("{}\n", mask::json::strings(json, place_of))
 }

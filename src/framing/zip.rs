@@ -10,17 +10,11 @@ const COMPRESSED_ALREADY: [&str; 6] = [".gz", ".jpeg", ".jpg", ".png", ".webp", 
 pub struct ZipWriter<W: Write + Seek> {
     /// Until it is finished.
     archive: Option<zip::ZipWriter<W>>,
-    added: usize,
 }
 
 impl<W: Write + Seek> ZipWriter<W> {
     pub fn new(output: W) -> Self {
-        Self { archive: Some(zip::ZipWriter::new(output)), added: 0 }
-    }
-
-    /// Of the entries, before compression.
-    pub fn size(&self) -> usize {
-        self.added
+        Self { archive: Some(zip::ZipWriter::new(output)) }
     }
 
     pub fn add(&mut self, name: &str, content: &[u8]) -> io::Result<()> {
@@ -32,7 +26,6 @@ impl<W: Write + Seek> ZipWriter<W> {
         };
         let archive = self.archive.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
         archive.start_file(name, options)?;
-        self.added += content.len();
         archive.write_all(content)
     }
 

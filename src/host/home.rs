@@ -94,8 +94,9 @@ impl Home {
         self.downloads_dir().join(".partial")
     }
 
-    pub fn partial_traces_dir(&self) -> PathBuf {
-        self.recordings_dir().join(".partial")
+    /// The recordings that run. Not in the temp root, which other daemons may share.
+    pub fn unfinished_dir(&self) -> PathBuf {
+        self.root.join("unfinished")
     }
 
     /// Programs that a browser of ours finds before the system's.

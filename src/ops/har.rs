@@ -29,7 +29,7 @@ impl Operation for StartHar {
         cx.profile()?.require_full_access("recording requests")?;
         let recording = Recording::new(self.bodies == Some(true), self.credentials == Some(true));
         promptly(cx.browser().await?.start_har(cx.session().cloned(), recording)).await?;
-        Ok(Done::with(Started { note: recordings::note_on_earlier(cx, Kind::Har) }))
+        Ok(Done::with(Started { note: recordings::note_on_earlier(cx, Kind::Har).await }))
     }
 }
 

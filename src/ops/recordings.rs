@@ -16,6 +16,7 @@ pub(super) async fn stop(cx: &Context, kind: Kind, path: Option<&str>) -> Result
         }
     }
     profile.settle().await?;
+    cx.service.recovery.clone().await;
     let saved = unclaimed::claim(home, &key(cx, kind)?)?.ok_or_else(|| none_runs(cx, kind))?;
     if path.is_none() || destination.path() == saved.path {
         return Ok(saved);
@@ -26,7 +27,8 @@ pub(super) async fn stop(cx: &Context, kind: Kind, path: Option<&str>) -> Result
 }
 
 /// For the reply to a start, after which no stop would tell of the recording before.
-pub(super) fn note_on_earlier(cx: &Context, kind: Kind) -> Option<String> {
+pub(super) async fn note_on_earlier(cx: &Context, kind: Kind) -> Option<String> {
+    cx.service.recovery.clone().await;
     let saved = unclaimed::claim(&cx.service.home, &key(cx, kind).ok()?).ok()??;
     Some(format!("an earlier recording, which was never stopped, is at {}", saved.path.display()))
 }

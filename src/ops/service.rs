@@ -3,6 +3,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, Shared};
+
 use super::activity::Activity;
 use super::annotations::Annotations;
 use super::screencast::{Admission, TICKET_LIFETIME};
@@ -10,11 +13,12 @@ use super::sessions::{self, Sessions};
 use super::tickets::Tickets;
 use super::trace_steps::Step;
 use super::{Call, Context, Nature, routes};
-use crate::browser::Profiles;
+use crate::browser::{Profiles, recordings};
 use crate::error::{Error, Result};
 use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
 use crate::host::log;
+use crate::task::spawn;
 
 pub struct Service {
     pub home: Home,
@@ -24,6 +28,8 @@ pub struct Service {
     pub screencasts: Tickets<Admission>,
     pub activity: Activity,
     pub annotations: Annotations,
+    /// Ends once the recordings that a killed daemon left have been saved.
+    pub(super) recovery: Shared<BoxFuture<'static, ()>>,
 }
 
 impl Service {
@@ -31,7 +37,9 @@ impl Service {
         let config = Arc::new(ConfigFile::new(&home));
         config.current()?;
         let profiles = Profiles::new(home.clone(), Arc::clone(&config));
+        let recovery = spawn(recordings::recover(&home)).map(drop).boxed().shared();
         Ok(Arc::new(Self {
+            recovery,
             home,
             config,
             sessions: Sessions::default(),
@@ -65,5 +73,6 @@ impl Service {
 
     pub async fn shutdown(&self) {
         self.profiles.stop_all().await;
+        self.recovery.clone().await;
     }
 }

@@ -48,7 +48,7 @@ impl Operation for StartTrace {
                 trace.step("trace start").await.capture(&tab).await;
             }
         }
-        Ok(OnTab::with(&tab, Started { kind, note: recordings::note_on_earlier(cx, Kind::Trace) }))
+        Ok(OnTab::with(&tab, Started { kind, note: recordings::note_on_earlier(cx, Kind::Trace).await }))
     }
 }
 

@@ -93,6 +93,34 @@ fn recordings_outlast_every_end_of_their_browser() {
 }
 
 #[test]
+fn the_next_daemon_saves_what_a_killed_one_had_recorded_and_no_secret_was_on_the_disk() {
+    let (mut daemon, site) = (Daemon::start(Home::new(json!({}))), Site::start());
+    daemon.api.post("/har/start", json!({ "bodies": true, "session": "shop" }));
+    daemon.api.post("/trace/start", json!({ "screenshots": false, "session": "shop" }));
+    site.route("/enter", |_| Response::new(200, "Welcome in").header("Set-Cookie", "id=c00kie-value"));
+    let url = site.page("<form action=/enter><input type=password name=p aria-label=Word></form>");
+    let tab = daemon.api.open(&url);
+    tab.act("type", json!({ "ref": tab.ref_of("Word"), "text": "hunter2-x", "submit": true }));
+    let unfinished = daemon.home.path.join("unfinished");
+    let is_on_disk =
+        |text: &str| Command::new("grep").args(["-rqF", text]).arg(&unfinished).status().unwrap().success();
+    eventually("the body is written", || is_on_disk("\"text\":\"Welcome in\""));
+    daemon.end_with(libc::SIGKILL);
+    assert!(!is_on_disk("hunter2-x") && !is_on_disk("c00kie-value"));
+
+    daemon.restart();
+    let [har, trace] = ["/har/stop", "/trace/stop"].map(|route| daemon.api.post(route, json!({ "session": "shop" })));
+    assert!([&har, &trace].iter().all(|saved| saved["note"].as_str().unwrap().contains("killed")));
+    let log = serde_json::from_str::<Value>(&text_of(&har["path"])).unwrap()["log"].take();
+    let is_entering = |entry: &&Value| entry["request"]["url"].as_str().unwrap().contains("/enter");
+    let entered: Vec<_> = log["entries"].as_array().unwrap().iter().filter(is_entering).collect();
+    assert_eq!((entered.len(), &entered[0]["response"]["cookies"][0]["name"]), (1, &json!("id")));
+    let zipped = text_of(&trace["path"]);
+    assert!(zipped.contains("\"kind\":\"type\"") && zipped.contains("<form"), "{zipped}");
+    assert_eq!(fs::read_dir(unfinished).unwrap().count(), 0);
+}
+
+#[test]
 fn by_default_files_are_saved_in_the_home_and_a_shutdown_names_its_recording() {
     let (home, site) = (Home::new(json!({})).with_env("TABHAND_TEMP_ROOT", ""), Site::start());
     home.cli(&["har", "start"]);

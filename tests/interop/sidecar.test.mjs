@@ -158,7 +158,9 @@ test('a sidecar that crashes or hangs fails its own call, and the next gets a ne
   const crashing = sidecarOf(daemon);
   process.kill(crashing, 'SIGKILL');
   await tab.click('Count');
-  assert.match((await tab.request('POST', '/trace/stop')).body.error, /sidecar crashed/);
+  const saved = await tab.post('/trace/stop');
+  assert.match(saved.note, /sidecar crashed/);
+  assert.match(execFileSync('unzip', ['-p', saved.path, 'actions.jsonl'], { encoding: 'utf8' }), /"kind":"click"/);
   assert.equal((await click(tab, 'Count')).status, 200);
 
   const hanging = sidecarOf(daemon);
@@ -188,10 +190,7 @@ test('rubbish from the sidecar fails its call, and a stuck sidecar does not outl
   const stuck = sidecarOf(other);
   await Promise.all([other.stop('SIGKILL'), cutShort]);
   await eventually('the sidecar is gone', () => isGone(stuck));
-  assert.deepEqual(
-    readdirSync(other.home.tempRoot).filter((name) => name.startsWith('.playwright')),
-    [],
-  );
+  assert.deepEqual(readdirSync(join(other.home.path, 'unfinished')), []);
 });
 
 test('the sidecar ends with the daemon', async () => {

@@ -40,7 +40,7 @@ impl Writer {
         })
     }
 
-    fn entry(&self, exchange: &Exchange) -> Value {
+    pub fn entry(&self, exchange: &Exchange) -> Value {
         let timings = timings(exchange);
         // The time for TLS is part of that for connecting.
         let phases = timings.iter().filter(|(name, _)| *name != "ssl");

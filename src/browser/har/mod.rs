@@ -1,14 +1,18 @@
 //! Records the requests of all a browser's tabs, for a HAR file.
 
 mod format;
+mod journal;
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::{BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::{Arc, Mutex};
 
 use futures_util::future::join_all;
 use serde_json::Value;
+use tokio::sync::Notify;
 use tokio::task::JoinSet;
 
+pub use self::journal::recover;
+use super::recordings::Draft;
 use crate::cdp::Session;
 use crate::cdp::protocol::network::{self, Headers, LoaderId, RequestId, ResourceType};
 use crate::cdp::protocol::target::TargetId;
@@ -33,6 +37,7 @@ pub struct Recording {
     log: Arc<Mutex<Log>>,
     /// The bodies that have been asked for.
     fetches: JoinSet<()>,
+    journal: JoinSet<()>,
 }
 
 pub struct Har {
@@ -48,6 +53,9 @@ struct Log {
     chains: HashMap<RequestId, Chain>,
     bytes: usize,
     truncated: bool,
+    /// The exchanges that the journal has yet to catch up with.
+    changed: BTreeSet<usize>,
+    news: Arc<Notify>,
 }
 
 struct Page {
@@ -93,7 +101,13 @@ struct Chain {
 impl Recording {
     pub fn new(with_bodies: bool, with_credentials: bool) -> Self {
         let (keeper, covered_tabs) = (with_bodies.then(Arc::default), HashSet::new());
-        Self { keeper, covered_tabs, with_credentials, log: Arc::default(), fetches: JoinSet::new() }
+        let (log, fetches, journal) = Default::default();
+        Self { keeper, covered_tabs, with_credentials, log, fetches, journal }
+    }
+
+    pub(super) fn keep_journal(&mut self, draft: Draft, gate: Gate) {
+        let writer = format::Writer { with_credentials: self.with_credentials };
+        self.journal.spawn(journal::keep(Arc::clone(&self.log), writer, draft, gate));
     }
 
     /// Ends when the browser keeps the bodies of these tabs. A later tab is covered from its first event.
@@ -162,9 +176,12 @@ impl Recording {
     /// `browser` is its name and version, as in `Chrome/140.0`.
     pub async fn finish(mut self, browser: &str, gate: &Gate, deadline: Deadline) -> Har {
         let fetched = deadline.within(async { while self.fetches.join_next().await.is_some() {} }).await;
+        self.journal.shutdown().await;
         let mut log = std::mem::take(&mut *self.log.locked());
-        log.deal_out_headers();
-        log.drop_denied(gate).await;
+        log.chains.values_mut().for_each(|chain| chain.deal_out_headers(&mut log.exchanges, |_| true));
+        let refusals = Refusals::of(log.exchanges.iter().map(Exchange::site).collect(), gate).await;
+        log.exchanges.retain(|exchange| refusals.allow(exchange));
+        log.drop_pages_without_request();
         log.exchanges.sort_by(|a, b| a.sent.timestamp.total_cmp(&b.sent.timestamp));
         let json = format::Writer { with_credentials: self.with_credentials }.log(&log.pages, &log.exchanges, browser);
         Har { json, entries: log.exchanges.len(), truncated: log.truncated || fetched.is_none() }
@@ -187,7 +204,10 @@ impl Log {
                 self.answer(&received.request_id, &received.response, received.has_extra_info);
             }
             Event::NetworkDataReceived(data) => {
-                self.change(&data.request_id, |it| it.decoded_size = it.decoded_size.saturating_add(data.data_length));
+                // Not worth a line in the journal, which a stream would fill.
+                let Some(index) = self.last_hop(&data.request_id) else { return };
+                let size = &mut self.exchanges[index].decoded_size;
+                *size = size.saturating_add(data.data_length);
             }
             Event::NetworkLoadingFinished(finished) => self.change(&finished.request_id, |it| {
                 (it.ended, it.transfer_size) = (Some(finished.timestamp), finished.encoded_data_length);
@@ -236,6 +256,7 @@ impl Log {
         let page = self.pages.iter().rposition(|page| page.tab == tab.target_id);
         let sent = network::RequestWillBeSent { redirect_response: None, ..sent.clone() };
         self.exchanges.push(Exchange { page, document, sent, ..Exchange::default() });
+        self.change_at(index, |_| {});
     }
 
     fn answer(&mut self, id: &RequestId, response: &network::Response, from_the_wire: bool) {
@@ -264,13 +285,20 @@ impl Log {
 
     fn change(&mut self, id: &RequestId, change: impl FnOnce(&mut Exchange)) {
         if let Some(index) = self.last_hop(id) {
-            change(&mut self.exchanges[index]);
+            self.change_at(index, change);
         }
+    }
+
+    fn change_at(&mut self, index: usize, change: impl FnOnce(&mut Exchange)) {
+        let Some(exchange) = self.exchanges.get_mut(index) else { return };
+        change(exchange);
+        self.changed.insert(index);
+        self.news.notify_one();
     }
 
     fn add_body(&mut self, index: usize, bytes: usize, add: impl FnOnce(&mut Exchange)) {
         if self.has_room(bytes) {
-            self.exchanges.get_mut(index).map(add);
+            self.change_at(index, add);
         }
     }
 
@@ -278,27 +306,7 @@ impl Log {
         let fits = body.as_ref().map_or(true, |body| body.size() <= LARGEST_BODY && self.has_room(body.size()));
         self.truncated |= !fits;
         let body = if fits { body } else { Err(too_large()) };
-        if let Some(exchange) = self.exchanges.get_mut(index) {
-            exchange.body = Some(body);
-        }
-    }
-
-    /// A tab that is not ours can show what the policy keeps us from reading.
-    async fn drop_denied(&mut self, gate: &Gate) {
-        let site_of = |exchange: &Exchange| exchange.document.split_inclusive('/').take(3).collect::<String>();
-        let sites: HashSet<_> = self.exchanges.iter().map(site_of).filter(|site| site.starts_with("http")).collect();
-        let verdicts =
-            join_all(sites.into_iter().map(async |site| gate.check(&site).await.err().map(|why| (site, why))));
-        let refusals: HashMap<_, _> = verdicts.await.into_iter().flatten().collect();
-        self.exchanges.retain(|exchange| match refusals.get(&site_of(exchange)) {
-            None => true,
-            // That a host was not found is worth recording, and tells nothing of a page.
-            Some(Error::NavigationUnchecked(_)) => {
-                exchange.response.is_none() && exchange.sent.r#type == Some(ResourceType::Document)
-            }
-            Some(_) => false,
-        });
-        self.drop_pages_without_request();
+        self.change_at(index, |it| it.body = Some(body));
     }
 
     fn drop_pages_without_request(&mut self) {
@@ -313,16 +321,45 @@ impl Log {
             exchange.page = exchange.page.and_then(|index| *places.get(index)?);
         }
     }
+}
 
-    fn deal_out_headers(&mut self) {
-        for Chain { hops, request_headers, response_headers } in self.chains.values_mut() {
-            for &index in hops.iter() {
-                let exchange = &mut self.exchanges[index];
-                if !exchange.is_local {
-                    exchange.request_headers = request_headers.pop_front();
-                    exchange.response_headers = response_headers.pop_front();
-                }
+impl Chain {
+    /// Whether a hop has headers of the wire is known once it has been answered.
+    fn deal_out_headers(&mut self, exchanges: &mut [Exchange], is_due: fn(&Exchange) -> bool) {
+        for &index in &self.hops {
+            let hop = &mut exchanges[index];
+            if !hop.is_local && is_due(hop) {
+                hop.request_headers = hop.request_headers.take().or_else(|| self.request_headers.pop_front());
+                hop.response_headers = hop.response_headers.take().or_else(|| self.response_headers.pop_front());
             }
+        }
+    }
+}
+
+impl Exchange {
+    fn site(&self) -> String {
+        self.document.split_inclusive('/').take(3).collect()
+    }
+}
+
+/// By site. A tab that is not ours can show what the policy keeps us from reading.
+struct Refusals(HashMap<String, Error>);
+
+impl Refusals {
+    async fn of(sites: HashSet<String>, gate: &Gate) -> Self {
+        let sites = sites.into_iter().filter(|site| site.starts_with("http"));
+        let verdicts = join_all(sites.map(async |site| gate.check(&site).await.err().map(|why| (site, why))));
+        Self(verdicts.await.into_iter().flatten().collect())
+    }
+
+    fn allow(&self, exchange: &Exchange) -> bool {
+        match self.0.get(&exchange.site()) {
+            None => true,
+            // That a host was not found is worth recording, and tells nothing of a page.
+            Some(Error::NavigationUnchecked(_)) => {
+                exchange.response.is_none() && exchange.sent.r#type == Some(ResourceType::Document)
+            }
+            Some(_) => false,
         }
     }
 }

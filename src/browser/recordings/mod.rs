@@ -1,5 +1,6 @@
 //! The recordings that run in a browser: whose each is, and which tabs and calls it covers.
 
+mod draft;
 mod ending;
 pub mod unclaimed;
 
@@ -10,7 +11,8 @@ use futures_util::future::{OptionFuture, join_all};
 use serde::{Deserialize, Serialize};
 use tokio::sync::{OnceCell, RwLock};
 
-pub use self::ending::Saved;
+pub use self::draft::Draft;
+pub use self::ending::{Saved, recover};
 use super::handles::Owner;
 use super::sidecar::trace::PlaywrightTrace;
 use super::trace::{Recorder, Trace};
@@ -68,6 +70,7 @@ pub(super) struct Recordings {
 /// Each session has its own, and so have the calls that name none.
 struct Running {
     owner: Owner,
+    draft: Draft,
     content: Content,
 }
 
@@ -78,7 +81,11 @@ enum Content {
         version: String,
     },
     Own(Arc<OwnTrace>),
-    Playwright(Arc<PlaywrightTrace>),
+    Playwright {
+        trace: Arc<PlaywrightTrace>,
+        /// Stands in if the sidecar or the daemon dies. Playwright's own files are not masked until they are saved.
+        steps: Arc<Trace>,
+    },
 }
 
 struct OwnTrace {
@@ -130,12 +137,13 @@ impl OwnTrace {
 }
 
 impl Browser {
-    pub async fn start_har(self: &Arc<Self>, owner: Owner, recording: har::Recording) -> Result<()> {
+    pub async fn start_har(self: &Arc<Self>, owner: Owner, mut recording: har::Recording) -> Result<()> {
         let _alone = self.recordings.work.write().await;
         self.make_room(&owner, Kind::Har).await?;
-        let content =
-            Content::Har { recording: Box::new(recording), version: self.product().await.unwrap_or_default() };
-        let mut running = Running { owner, content };
+        let version = self.product().await.unwrap_or_default();
+        let draft = self.begin_draft(&owner, Kind::Har)?;
+        recording.keep_journal(draft.clone(), self.environment.gate.clone());
+        let mut running = Running { owner, draft, content: Content::Har { recording: Box::new(recording), version } };
         let mut tabs = self.tabs();
         tabs.retain(|tab| running.covers(self.host_of(tab).as_deref()));
         let covering = running.har().map(|recording| recording.cover(tabs));
@@ -153,10 +161,14 @@ impl Browser {
             let is_taken = |it: &Running| matches!(&it.content, Content::Own(own) if !own.chrome_part.initialized());
             let with_chrome =
                 browser.isolated.locked().is_empty() && !browser.recordings.running.locked().iter().any(is_taken);
-            let trace = Arc::new(Trace::start(&browser, screenshots, snapshots, with_chrome).await?);
+            let draft = browser.begin_draft(&owner, Kind::Trace)?;
+            if with_chrome {
+                Trace::start_chrome_part(&browser).await.inspect_err(|_| draft.discard())?;
+            }
+            let trace = Arc::new(Trace::new(draft.clone(), screenshots, snapshots));
             let chrome_part = OnceCell::new_with((!with_chrome).then_some(ChromePart::Yielded));
             let content = Content::Own(Arc::new(OwnTrace { trace, chrome_part }));
-            browser.recordings.running.locked().push(Running { owner, content });
+            browser.recordings.running.locked().push(Running { owner, draft, content });
             if !browser.isolated.locked().is_empty() {
                 browser.end_chrome_traces().await;
             }
@@ -183,13 +195,21 @@ impl Browser {
         };
         let trace =
             Arc::new(PlaywrightTrace::start(self.sidecar_in(context).await?, screenshots, snapshots, sources).await?);
-        self.recordings.running.locked().push(Running { owner, content: Content::Playwright(Arc::clone(&trace)) });
+        let draft = self.begin_draft(&owner, Kind::Trace)?;
+        let steps = Arc::new(Trace::new(draft.clone(), false, false));
+        let content = Content::Playwright { trace: Arc::clone(&trace), steps };
+        self.recordings.running.locked().push(Running { owner, draft, content });
         Ok(trace)
+    }
+
+    fn begin_draft(&self, owner: &Owner, kind: Kind) -> Result<Draft> {
+        self.environment.home.prepare_temp_root()?;
+        Draft::begin(&self.environment.home, &unclaimed::Key::new(&self.profile, owner.as_deref(), kind))
     }
 
     /// Playwright makes one trace at a time of the tabs that share cookies.
     pub fn is_playwright_tracing(&self, session: Option<&AgentSession>) -> bool {
-        let is_live = |it: &Running| matches!(&it.content, Content::Playwright(trace) if !trace.is_lost());
+        let is_live = |it: &Running| matches!(&it.content, Content::Playwright { trace, .. } if !trace.is_lost());
         self.recordings.running.locked().iter().any(|it| it.covers(session) && is_live(it))
     }
 
@@ -197,8 +217,7 @@ impl Browser {
         if let Some(session) = owner {
             session.arrive_in(self).await?;
         }
-        let mut running = self.recordings.running.locked();
-        running.retain(|it| !matches!(&it.content, Content::Playwright(trace) if trace.is_lost()));
+        let running = self.recordings.running.locked();
         if running.iter().any(|it| it.kind() == kind && it.belongs_to(owner.as_deref())) {
             return Err(Error::Conflict(match kind {
                 Kind::Har => "requests are already being recorded; `tabhand har stop` saves them".into(),
@@ -224,10 +243,12 @@ impl Browser {
     /// The traces that a call in `session` is a step of.
     pub fn traces_for(&self, session: Option<&AgentSession>) -> Vec<Recorder> {
         let running = self.recordings.running.locked();
-        let recorders = running.iter().filter(|it| it.covers(session)).filter_map(|it| match &it.content {
-            Content::Har { .. } => None,
-            Content::Own(own) => Some(Recorder::Own(Arc::clone(&own.trace))),
-            Content::Playwright(trace) => Some(Recorder::Playwright(Arc::clone(trace))),
+        let recorders = running.iter().filter(|it| it.covers(session)).flat_map(|it| match &it.content {
+            Content::Har { .. } => vec![],
+            Content::Own(own) => vec![Recorder::Own(Arc::clone(&own.trace))],
+            Content::Playwright { trace, steps } => {
+                vec![Recorder::Playwright(Arc::clone(trace)), Recorder::Own(Arc::clone(steps))]
+            }
         });
         recorders.collect()
     }

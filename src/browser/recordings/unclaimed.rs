@@ -19,7 +19,7 @@ const MOST_LISTED: usize = 64;
 pub struct Key {
     profile: String,
     session: Option<String>,
-    kind: Kind,
+    pub(super) kind: Kind,
 }
 
 impl Key {
@@ -35,8 +35,8 @@ struct Entry {
 }
 
 /// `why` follows "it ended when".
-pub(super) fn add(home: &Home, key: Key, mut saved: Saved, why: &str) -> Result<()> {
-    let when = humantime::format_rfc3339_seconds(SystemTime::now());
+pub(super) fn add(home: &Home, key: Key, mut saved: Saved, when: SystemTime, why: &str) -> Result<()> {
+    let when = humantime::format_rfc3339_seconds(when);
     let more = saved.note.map(|note| format!("; {note}")).unwrap_or_default();
     saved.note = Some(format!("the recording ended at {when}, when {why}{more}"));
     let mut entries = read(home);

@@ -29,7 +29,7 @@ const LONGEST_REPLY: u64 = 1 << 20;
 const UNSENT_REQUESTS: usize = 1024;
 
 pub struct Sidecar {
-    /// Playwright's temporary folder, on the same disk as the traces.
+    /// Playwright's temporary folder. What is in it is not masked, so the next daemon removes one that is left.
     scratch: PathBuf,
     requests: mpsc::Sender<String>,
     state: Mutex<State>,
@@ -49,9 +49,9 @@ struct Running {
 
 impl Sidecar {
     pub(super) fn spawn(playwright: &Playwright, home: &Home, relay: Relay) -> Result<Arc<Self>> {
-        let scratch = home.recordings_dir().join(format!(".playwright-{}", random::hex(6)));
+        let scratch = home.unfinished_dir().join(format!("playwright-{}", random::hex(6)));
         let mut command = Command::from(playwright.command("sidecar.mjs")?);
-        home.prepare_temp_root().and_then(|()| make_private(&scratch))?;
+        make_private(&scratch)?;
         command.arg(&scratch).env("TMPDIR", &scratch).process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let spawned = command.spawn().inspect_err(|_| drop(std::fs::remove_dir(&scratch)));

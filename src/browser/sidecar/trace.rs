@@ -1,13 +1,13 @@
 //! A trace that Playwright records, with our operations as its steps.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use super::{Request, Sidecar};
 use crate::browser::masked_trace;
-use crate::error::{Error, Result};
-use crate::host::guarded::Destination;
+use crate::error::Result;
 use crate::page::Tab;
 
 const START_TIME: Duration = Duration::from_secs(10);
@@ -42,11 +42,11 @@ impl PlaywrightTrace {
         step
     }
 
-    pub async fn save(&self, destination: &Destination) -> Result<()> {
+    /// Gives the masked zip, in the sidecar's folder.
+    pub async fn stop(&self) -> Result<PathBuf> {
         let path = self.sidecar.scratch().join("trace.zip");
-        let saved = self.sidecar.call(&Request::StopTrace { path: &path }, SAVING_TIME).await;
-        saved.map_err(Error::while_trying("save the trace"))?;
-        destination.receive(&masked_trace::of_playwright(&path).await?).map(drop)
+        self.sidecar.call(&Request::StopTrace { path: &path }, SAVING_TIME).await?;
+        masked_trace::of_playwright(&path).await
     }
 }
 

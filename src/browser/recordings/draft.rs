@@ -1,0 +1,74 @@
+//! The folder in which a recording grows, masked, so that a killed daemon leaves it to the next.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use super::unclaimed::Key;
+use crate::error::{Error, Result};
+use crate::host::folders::{children, make_private};
+use crate::host::home::Home;
+use crate::host::random;
+
+const KEY_FILE: &str = "key.json";
+
+/// It stays until it is discarded, so a recording that could not be saved is tried again.
+#[derive(Clone)]
+pub struct Draft(PathBuf);
+
+impl Draft {
+    pub(super) fn begin(home: &Home, key: &Key) -> Result<Self> {
+        let draft = Self(home.unfinished_dir().join(random::uuid()));
+        make_private(&draft.0)?;
+        let noted = serde_json::to_vec(key).map_err(io::Error::from).and_then(|json| draft.append(KEY_FILE, &json));
+        noted.map(|()| draft).map_err(Error::while_trying("begin the recording"))
+    }
+
+    pub(super) fn all(home: &Home) -> Vec<Self> {
+        children(&home.unfinished_dir()).map(Self).collect()
+    }
+
+    /// A sidecar's working folder has none.
+    pub(super) fn key(&self) -> Option<Key> {
+        serde_json::from_slice(&self.read(KEY_FILE).ok()?).ok()
+    }
+
+    pub(super) fn last_written(&self) -> SystemTime {
+        let modified = children(&self.0).filter_map(|file| file.metadata().ok()?.modified().ok());
+        modified.max().unwrap_or_else(SystemTime::now)
+    }
+
+    pub fn append(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        OpenOptions::new().create(true).append(true).mode(0o600).open(self.place_of(name))?.write_all(bytes)
+    }
+
+    pub fn read(&self, name: &str) -> io::Result<Vec<u8>> {
+        fs::read(self.place_of(name))
+    }
+
+    /// Without a last line that a kill has cut short.
+    pub fn read_lines(&self, name: &str) -> io::Result<String> {
+        let mut bytes = match self.read(name) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
+            read => read?,
+        };
+        bytes.truncate(bytes.iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1));
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
+    /// A fresh place for the finished file.
+    pub fn outcome(&self) -> PathBuf {
+        self.0.join(random::uuid())
+    }
+
+    pub fn discard(&self) {
+        let _ = fs::remove_dir_all(&self.0);
+    }
+
+    /// All its files lie side by side.
+    fn place_of(&self, name: &str) -> PathBuf {
+        self.0.join(Path::new(name).file_name().unwrap_or_default())
+    }
+}
