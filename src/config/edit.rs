@@ -73,7 +73,7 @@ impl Edit {
     }
 
     fn change_text(&self, text: &str) -> Result<String> {
-        let mut unused = STAND_INS.into_iter().filter(|space| !text.contains(*space)).map(String::from);
+        let mut unused = STAND_INS.filter(|space| !text.contains(*space)).map(String::from);
         let (tab, space) =
             unused.next().zip(unused.next()).ok_or_else(|| self.refusal("the file has too many kinds of space"))?;
         // The editor refuses a tab inside a string, which JSON5 allows, and drops the blank lines next to a bracket.

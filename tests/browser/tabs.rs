@@ -49,7 +49,7 @@ fn asking_after_a_stopped_browser_starts_none() {
     let f = Fixture::with_config(json!({}));
     let close = || f.api.request("POST", "/act", json!({ "kind": "close" }));
     assert!(close().error(409).contains("not running"));
-    let report = f.api.get("/doctor", json!({ "deep": true, "live": "junk" }));
+    let report = f.api.get("/doctor", json!({ "deep": true }));
     assert_eq!(report["checks"].as_array().unwrap().last().unwrap()["status"], "info");
     assert_eq!(f.api.get("/tabs", json!({})), json!({ "running": false, "tabs": [] }));
 
