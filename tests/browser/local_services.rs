@@ -148,6 +148,7 @@ fn a_public_page_leads_to_a_private_one_only_by_a_link_that_is_clicked() {
         format!("<script>location = '{target}'</script>"),
         format!("<meta http-equiv=refresh content='0;url={target}'>"),
         format!("<iframe src='{target}'></iframe>"),
+        format!("<a download href='/hop?{target}'></a><script>document.links[0].click()</script>"),
         format!("{}<script>document.forms[0].submit()</script>", form(&target, "")),
     ];
     for (number, html) in unprompted.iter().enumerate() {
@@ -194,6 +195,46 @@ fn a_sign_in_comes_back_to_the_app_that_began_it() {
     tab.post("/navigate", json!({ "url": posting }));
     assert_refused(tab.try_act("click", json!({ "ref": tab.ref_of("Send") })));
     assert_eq!(scene.hits("/callback"), ["POST", "GET"]);
+}
+
+#[test]
+fn a_sign_in_in_a_popup_comes_back_too() {
+    let scene = Scene::new();
+    let callback = scene.private(scene.serve("/callback", "Signed in"));
+    let idp = scene.public(scene.serve("/idp", &form(&callback, "")));
+    let html = format!(
+        r#"<button onclick="window.open('{idp}?back={callback}')">At once</button>
+        <button onclick="window.open().location = '{idp}?back={callback}'">By a blank page</button>"#
+    );
+    let api = &scene.fixture.api;
+    let tab = api.open(&scene.private(scene.serve("/app", &html)));
+    for (done, button) in ["At once", "By a blank page"].into_iter().enumerate() {
+        let known = api.tab_ids();
+        tab.click(button);
+        let popup = api.tab(&eventually_some("the popup", || api.tab_ids().into_iter().find(|id| !known.contains(id))));
+        popup.act("wait", json!({ "text": "Send" }));
+        popup.click("Send");
+        assert_eq!(scene.hits("/callback").len(), done + 1, "{button}");
+    }
+}
+
+#[test]
+fn a_public_frame_cannot_pose_as_a_sign_in() {
+    let scene = Scene::new();
+    let landing = scene.public(scene.serve("/landing", &form(&scene.private("/wipe"), "")));
+    let advert = scene.public(scene.serve("/advert", &format!("<a target=_top href='{landing}?localhost'>Win</a>")));
+    let tab = scene.fixture.api.open(&scene.private(scene.serve("/app", &format!("<iframe src='{advert}'></iframe>"))));
+    eventually("the frame has loaded", || tab.snapshot().contains("Win"));
+    tab.click("Win");
+    assert_refused(tab.try_act("click", json!({ "ref": tab.ref_of("Send") })));
+}
+
+#[test]
+fn a_page_cannot_have_the_browser_fetch_for_it() {
+    let scene = Scene::new();
+    let tab = scene.fixture.api.open(&scene.public(scene.serve("/page", "")));
+    let ways = "['ServiceWorker', 'BackgroundFetchManager', 'IdentityCredential', 'PaymentRequest']";
+    assert_eq!(tab.eval(&format!("{ways}.filter((name) => name in window)")), json!(["ServiceWorker"]));
 }
 
 #[test]

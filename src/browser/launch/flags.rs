@@ -64,6 +64,8 @@ const DISABLED_FEATURES: &[&str] = &[
     "DestroyProfileOnBrowserClose",
     // After a navigation, input is dropped for as long as the old page's paint is held.
     "PaintHolding",
+    // The browser would fetch a payment method's URL for the page, in a request that we can neither see nor hold.
+    "WebPayments",
     // An `http:` URL is loaded as asked, with no try at `https:` and no warning page.
     "HttpsFirstBalancedMode",
     "HttpsFirstBalancedModeAutoEnable",
@@ -77,8 +79,13 @@ const DISABLED_FEATURES: &[&str] = &[
 const WITH_A_MOUSE: &[&str] =
     &["primaryHoverType=2", "availableHoverTypes=2", "primaryPointerType=4", "availablePointerTypes=4"];
 
-/// No protocol call fills `showOpenFilePicker` and its kin. Without them, pages use an input or a download.
-const DISABLED_PAGE_FEATURES: &[&str] = &["FileSystemAccessLocal"];
+const DISABLED_PAGE_FEATURES: &[&str] = &[
+    // No protocol call fills `showOpenFilePicker` and its kin. Without them, pages use an input or a download.
+    "FileSystemAccessLocal",
+    // With these the browser fetches a URL of the page's choice, in a request that we can neither see nor hold.
+    "BackgroundFetch",
+    "FedCm",
+];
 
 /// Screen sharing opens a picker that takes the tab's input, and there is no screen to share.
 const DISABLED_WITHOUT_WINDOW: &[&str] = &["GetDisplayMedia"];

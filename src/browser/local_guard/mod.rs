@@ -19,6 +19,7 @@ use self::sources::{Source, Sources};
 use self::visits::{Visits, is_navigation, site_of};
 use super::Browser;
 use crate::cdp::Session;
+use crate::cdp::protocol::network::ResourceType;
 use crate::cdp::protocol::target::{SessionId, TargetId};
 use crate::cdp::protocol::{Event, fetch, target};
 use crate::error::Result;
@@ -121,9 +122,12 @@ impl LocalGuard {
 
     fn hold_requests(&self, state: &State) {
         let held = state.listed.difference(&state.public).filter(|_| state.has_met_public_page);
-        let urls: HashSet<_> = held.flat_map(url_patterns).chain([NO_URL.to_owned()]).collect();
-        let patterns =
-            urls.into_iter().map(|url| fetch::RequestPattern { url_pattern: Some(url), ..Default::default() });
+        let urls: HashSet<_> = held.flat_map(url_patterns).collect();
+        // A download from anywhere may be redirected to such a host, and counts as a document.
+        let downloads = (!urls.is_empty())
+            .then(|| fetch::RequestPattern { resource_type: Some(ResourceType::Document), ..Default::default() });
+        let by_url = |url| fetch::RequestPattern { url_pattern: Some(url), ..Default::default() };
+        let patterns = urls.into_iter().chain([NO_URL.to_owned()]).map(by_url).chain(downloads);
         self.post(fetch::Enable { patterns: Some(patterns.collect()), ..Default::default() });
     }
 

@@ -3,6 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use url::Url;
+
 use super::sources::Source;
 use super::visits::{Visit, site_of};
 use super::{LocalGuard, State, may_be_public};
@@ -25,10 +27,16 @@ impl LocalGuard {
     pub(super) async fn judge(self: Arc<Self>, paused: RequestPaused) {
         let request_id = paused.request_id.clone();
         let tab = self.tabs().into_iter().find(|tab| tab.frame(&paused.frame_id).is_some());
-        let Err(source) = self.verdict(&paused, tab.as_deref()).await else {
+        if paused.response_status_code.is_some() {
+            self.note_redirect(&paused, tab.as_deref());
             return self.post(fetch::ContinueRequest { request_id, ..Default::default() });
-        };
+        }
         let is_document = paused.resource_type == ResourceType::Document;
+        let Err(source) = self.verdict(&paused, tab.as_deref()).await else {
+            let is_download = is_document && paused.network_id.is_none();
+            let intercept_response = is_download.then_some(true);
+            return self.post(fetch::ContinueRequest { request_id, intercept_response, ..Default::default() });
+        };
         if let Some(tab) = tab {
             let error = refusal(&source, is_document);
             let opener = self.tabs().into_iter().find(|other| Some(&other.target_id) == tab.opener.as_ref());
@@ -38,6 +46,17 @@ impl LocalGuard {
         // Any other reason would replace a page with an error page.
         let error_reason = if is_document { ErrorReason::Aborted } else { ErrorReason::BlockedByClient };
         self.post(fetch::FailRequest { request_id, error_reason });
+    }
+
+    /// A download that is redirected to another site goes on as a navigation, which would pass for the caller's own.
+    fn note_redirect(&self, download: &RequestPaused, tab: Option<&Tab>) -> Option<()> {
+        let session = tab?.frame(&download.frame_id)?.session;
+        let headers = download.response_headers.as_ref()?;
+        let location = headers.iter().find(|header| header.name.eq_ignore_ascii_case("location"))?;
+        let url = Url::parse(&download.request.url).ok()?.join(&location.value).ok()?;
+        let state = &mut *self.state.locked();
+        state.visits.wish(Some(download.frame_id.clone()), url.as_str(), state.sources.of_session(&session));
+        Some(())
     }
 
     async fn verdict(&self, paused: &RequestPaused, tab: Option<&Tab>) -> Verdict {

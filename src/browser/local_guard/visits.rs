@@ -39,6 +39,8 @@ pub struct Visit {
     /// A reload, or a step through the history.
     pub is_repeat: bool,
     is_first_of_tab: bool,
+    /// The site of the page that it leaves, if it does so as a sign-in does.
+    sender: Option<(Host, u16)>,
 }
 
 /// Where a tab has been since the caller last chose its address.
@@ -48,6 +50,15 @@ pub struct Trail {
     /// Sites that sent the tab away as a sign-in does: by a redirect, by a form, or naming themselves in the URL.
     pub awaiting: VecDeque<(Host, u16)>,
     has_page: bool,
+    /// The site of the last page, which for a new popup is its opener's.
+    shown: Option<(Host, u16)>,
+}
+
+impl Trail {
+    fn await_return(&mut self, site: (Host, u16)) {
+        remember(&mut self.hosts, site.0.clone());
+        remember(&mut self.awaiting, site);
+    }
 }
 
 #[derive(Default)]
@@ -105,7 +116,7 @@ impl Visits {
         }
     }
 
-    fn wish(&mut self, frame: Option<FrameId>, url: &str, asker: Source) {
+    pub fn wish(&mut self, frame: Option<FrameId>, url: &str, asker: Source) {
         if host_of(url).is_some() {
             let url = url.split('#').next().unwrap_or_default().to_owned();
             keep(&mut self.wishes, Wish { frame, url, asker }, KEPT);
@@ -113,26 +124,19 @@ impl Visits {
     }
 
     fn advance(&mut self, tab: &Tab, sent: &RequestWillBeSent, is_listed: &dyn Fn(&Host) -> bool) {
-        let (Some(frame), main, url) = (sent.frame_id.clone(), tab.main_frame(), sent.request.url.clone()) else {
-            return;
-        };
-        let (is_top, trail) = (frame == main.id, self.trails.entry(tab.target_id.clone()).or_default());
-        let known = self.under_way.iter_mut().rfind(|visit| visit.id == sent.request_id);
-        let sender = match &known {
-            Some(visit) => visit.hops.last().and_then(|hop| site_of(hop)),
-            None => site_of(&main.url).filter(|(host, _)| {
-                sent.request.method != "GET"
-                    || url.split_once('?').is_some_and(|(_, query)| query.contains(&host.to_string()))
-            }),
-        };
-        if let Some(sender) = sender.filter(|site| is_top && is_listed(&site.0) && site_of(&url).as_ref() != Some(site))
-        {
-            remember(&mut trail.hosts, sender.0.clone());
-            remember(&mut trail.awaiting, sender);
-        }
-        if let Some(visit) = known {
+        let (Some(frame), url) = (sent.frame_id.clone(), sent.request.url.clone()) else { return };
+        let (is_top, trail) = (frame == tab.main_frame().id, self.trails.entry(tab.target_id.clone()).or_default());
+        let is_left = |site: &(Host, u16)| is_top && is_listed(&site.0) && site_of(&url).as_ref() != Some(site);
+        if let Some(visit) = self.under_way.iter_mut().rfind(|visit| visit.id == sent.request_id) {
+            if let Some(site) = visit.hops.last().and_then(|hop| site_of(hop)).filter(is_left) {
+                trail.await_return(site);
+            }
             return visit.hops.push(url);
         }
+        let sender = trail.shown.clone().filter(is_left).filter(|(host, _)| {
+            sent.request.method != "GET"
+                || url.split_once('?').is_some_and(|(_, query)| query.contains(&host.to_string()))
+        });
         let visit = Visit {
             id: sent.request_id.clone(),
             frame,
@@ -143,6 +147,7 @@ impl Visits {
             has_gesture: sent.has_user_gesture == Some(true),
             is_repeat: self.repeats.contains(&sent.loader_id.0),
             is_first_of_tab: is_top && !trail.has_page,
+            sender,
         };
         keep(&mut self.under_way, visit, KEPT);
     }
@@ -161,9 +166,16 @@ impl Visits {
             trail.hosts.clear();
             trail.awaiting.retain(|site| sites.contains(site));
         }
+        // A public frame in the page can lead the tab away too, and must not open a way back for itself.
+        let is_own_wish = |(host, _): &(Host, u16)| {
+            !visit.askers.is_empty() && visit.askers.iter().all(|asker| matches!(asker, Source::Site(it) if it == host))
+        };
+        if let Some(site) = visit.sender.clone().filter(is_own_wish) {
+            trail.await_return(site);
+        }
         // The site that the tab is back on waits no more.
-        let shown = visit.hops.last().and_then(|hop| site_of(hop));
-        trail.awaiting.retain(|site| Some(site) != shown.as_ref());
+        trail.shown = visit.hops.last().and_then(|hop| site_of(hop));
+        trail.awaiting.retain(|site| Some(site) != trail.shown.as_ref());
         sites.into_iter().for_each(|(host, _)| remember(&mut trail.hosts, host));
         trail.has_page = true;
     }

@@ -115,6 +115,8 @@ pub struct Logs {
     pub errors: Log<PageError>,
     pub requests: Log<Request>,
     request_count: u64,
+    /// Why we stopped requests that their page has yet to report.
+    early_reasons: VecDeque<(RequestId, String)>,
 }
 
 impl Logs {
@@ -162,8 +164,10 @@ impl Logs {
 
     /// Gives a request that is about to fail a better reason than the browser will.
     pub(super) fn explain_failure(&mut self, id: Option<&RequestId>, reason: String) {
-        if let Some(request) = id.and_then(|id| self.request(id)) {
-            request.failure_text = Some(reason);
+        let Some(id) = id else { return };
+        match self.request(id) {
+            Some(request) => request.failure_text = Some(reason),
+            None => push_bounded(&mut self.early_reasons, (id.clone(), reason), Request::KEPT),
         }
     }
 
@@ -206,8 +210,11 @@ impl Logs {
     }
 
     fn note_failure(&mut self, id: &RequestId, cause: &str, gate: &Gate) {
+        let place = self.early_reasons.iter().position(|(known, _)| known == id);
+        let early = place.and_then(|place| self.early_reasons.remove(place)).map(|(_, reason)| reason);
         if let Some(request) = self.request(id) {
             request.ok = Some(false);
+            request.failure_text = request.failure_text.take().or(early);
             request.failure_text.get_or_insert_with(|| clipped(&true_cause(cause, &request.url, gate)));
         }
     }
