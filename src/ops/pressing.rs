@@ -1,18 +1,14 @@
 //! Which actions an armed answer or upload is for. The others, such as typing and scrolling, only lead up to one.
 
 use super::Engine;
-use super::act::{Action, Evaluate, Mouse, MouseEvent, Type};
+use super::act::{Action, Mouse, MouseEvent, Type};
 use crate::page::Aim;
-
-/// A script without these is taken to read the page, as one does that polls for what a click has done.
-const PRESSING_CALLS: [&str; 8] =
-    [".click(", ".submit(", ".requestSubmit(", ".dispatchEvent(", ".showPicker(", "alert(", "confirm(", "prompt("];
 
 /// `None` if the action presses nothing. A batch is one action, as nothing can be armed within it.
 pub fn aim_of(action: &Action, engine: Option<Engine>) -> Option<Aim> {
     let actions = std::iter::once(action).chain(action.steps().into_iter().map(|step| &step.action));
-    let aim = actions.filter_map(own_aim).max_by_key(|aim| *aim == Aim::Unknown)?;
-    Some(if engine == Some(Engine::Playwright) { Aim::Unknown } else { aim })
+    let aim = actions.filter_map(own_aim).max()?;
+    Some(if engine == Some(Engine::Playwright) && aim == Aim::Known { Aim::Unknown } else { aim })
 }
 
 fn own_aim(action: &Action) -> Option<Aim> {
@@ -23,9 +19,7 @@ fn own_aim(action: &Action) -> Option<Aim> {
         Action::Press(_) | Action::ClickCoords(_) | Action::Mouse(Mouse { event: MouseEvent::Up, .. }) => {
             Some(Aim::Unknown)
         }
-        Action::Evaluate(Evaluate { r#fn, .. }) => {
-            PRESSING_CALLS.iter().any(|call| r#fn.contains(call)).then_some(Aim::Known)
-        }
+        Action::Evaluate(_) => Some(Aim::Scripted),
         _ => None,
     }
 }

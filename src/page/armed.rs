@@ -19,8 +19,10 @@ const OTHER_SITE: &str = "another site's frame asked";
 pub(super) const PAGE_LEFT: &str = "the tab went to another page";
 
 /// What is known of where an action's input goes.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Aim {
+    /// Nowhere, unless the page hears the script press something: it may only poll for what a click has done.
+    Scripted,
     /// To the main frame, or to the frame of the element that it names.
     Known,
     /// To a point or to the focus, and so to any frame.
@@ -53,6 +55,8 @@ pub struct Armed {
     pub answer: Slot<Answer>,
     /// The files themselves are with whoever waits for the chooser.
     pub files: Slot<()>,
+    /// How many of a caller's scripts are running.
+    scripts: usize,
 }
 
 impl<T> Default for Slot<T> {
@@ -90,9 +94,15 @@ impl<T> Slot<T> {
         }
     }
 
-    fn end_action(&mut self, aimed_site: Option<Site>) {
+    fn note_scripted_press(&mut self) {
+        if !self.readied.as_ref().is_some_and(|readied| matches!(readied.stage, Stage::Acting(_))) {
+            self.begin_action(Aim::Scripted);
+        }
+    }
+
+    fn end_action(&mut self, aim: Aim, aimed_site: Option<Site>) {
         let is_armed = self.is_armed();
-        if let Some(readied) = self.readied.as_mut().filter(|it| is_armed && matches!(it.stage, Stage::Acting(_))) {
+        if let Some(readied) = self.readied.as_mut().filter(|it| is_armed && it.stage == Stage::Acting(aim)) {
             readied.expiry = readied.expiry.min(Instant::now() + AFTERMATH);
             (readied.stage, readied.aimed_site) = (Stage::Aftermath, aimed_site);
         }
@@ -105,8 +115,8 @@ impl<T> Slot<T> {
         let was_aimed_at = match readied.stage {
             Stage::Acting(Aim::Unknown) => true,
             Stage::Aftermath => asker.site.is_some() && readied.aimed_site == asker.site,
-            Stage::Waiting => false,
-            Stage::Acting(Aim::Known) => asker.is_aimed_at,
+            Stage::Waiting => asker.is_aimed_at && asker.interrupts_script,
+            Stage::Acting(Aim::Known | Aim::Scripted) => asker.is_aimed_at,
         };
         if asker.is_of_page || was_aimed_at { Ok(readied.what) } else { Err(Some(OTHER_SITE)) }
     }
@@ -117,6 +127,7 @@ struct Asker {
     site: Option<Site>,
     is_of_page: bool,
     is_aimed_at: bool,
+    interrupts_script: bool,
 }
 
 impl Armed {
@@ -143,6 +154,15 @@ impl State {
         self.armed.files.take(&asker).map_err(|why| self.tell_of_lapse("upload", why)).is_ok()
     }
 
+    /// The page has heard a click, a key or a form's submission that may be the work of a caller's script.
+    pub(super) fn note_press(&mut self) {
+        self.watches.record(Happening::Pressed);
+        if self.armed.scripts > 0 {
+            self.armed.answer.note_scripted_press();
+            self.armed.files.note_scripted_press();
+        }
+    }
+
     /// For a chooser that nothing waited for.
     pub(super) fn miss_files(&mut self) {
         let why = std::mem::take(&mut self.armed.files).lapse();
@@ -167,7 +187,8 @@ impl State {
         let site = frame.and_then(site_of);
         // Browsers that are too old to name the frame give no id.
         let is_of_page = id.0.is_empty() || (frame.is_some() && site == site_of(self.frames.main()));
-        Asker { is_of_page, is_aimed_at: site.is_some() && site == self.aimed_site(), site }
+        let is_aimed_at = site.is_some() && site == self.aimed_site();
+        Asker { site, is_of_page, is_aimed_at, interrupts_script: self.armed.scripts > 0 }
     }
 
     fn aimed_site(&self) -> Option<Site> {
@@ -176,7 +197,7 @@ impl State {
 }
 
 /// While one lives, the action runs that anything armed before it was for.
-pub struct Occasion(Arc<Tab>);
+pub struct Occasion(Arc<Tab>, Aim);
 
 impl Tab {
     /// Call it as an action begins that could bring up a dialog or a chooser, such as a click or a navigation.
@@ -184,11 +205,14 @@ impl Tab {
         if self.read(|state| state.armed.is_empty()) {
             return None;
         }
-        self.update(|state| {
-            state.armed.answer.begin_action(aim);
-            state.armed.files.begin_action(aim);
+        self.update(|State { armed, .. }| match aim {
+            Aim::Scripted => armed.scripts += 1,
+            Aim::Known | Aim::Unknown => {
+                armed.answer.begin_action(aim);
+                armed.files.begin_action(aim);
+            }
         });
-        Some(Occasion(Arc::clone(self)))
+        Some(Occasion(Arc::clone(self), aim))
     }
 
     /// What an agent has readied is not for a person.
@@ -210,9 +234,10 @@ impl Tab {
 impl Drop for Occasion {
     fn drop(&mut self) {
         self.0.update(|state| {
-            let site = state.aimed_site();
-            state.armed.answer.end_action(site.clone());
-            state.armed.files.end_action(site);
+            let (aim, site) = (self.1, state.aimed_site());
+            state.armed.scripts -= usize::from(aim == Aim::Scripted);
+            state.armed.answer.end_action(aim, site.clone());
+            state.armed.files.end_action(aim, site);
         });
     }
 }

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
 use super::{Element, Handle, Tab};
-use crate::cdp::protocol::dom;
 use crate::cdp::protocol::runtime::{self, CallArgument, ExceptionDetails, RemoteObject};
-use crate::cdp::{self, Session};
+use crate::cdp::protocol::{dom, page};
+use crate::cdp::{self, Pending, Session};
 use crate::error::{Error, Result};
 use crate::on_drop::OnDrop;
 use crate::task::spawn;
@@ -25,16 +26,27 @@ pub struct Script<'a> {
     /// Until the browser refuses to compile it as one.
     is_expression: bool,
     wants_truth: bool,
+    /// Follows the script, so the page answers it when the script ends or first waits.
+    trailing_ping: Option<Pending<page::Enable>>,
 }
 
 impl<'a> Script<'a> {
     pub fn for_value(source: &'a str) -> Self {
-        Self { source, is_expression: true, wants_truth: false }
+        Self { source, is_expression: true, wants_truth: false, trailing_ping: None }
     }
 
     /// Its result is whether it gave something truthy.
     pub fn for_truth(source: &'a str) -> Self {
         Self { wants_truth: true, ..Self::for_value(source) }
+    }
+
+    /// Ask it once a dialog has cut the wait short. If the script still has the page's thread, the dialog is its own.
+    pub fn holds_thread(self) -> bool {
+        self.trailing_ping.is_some_and(|ping| ping.now_or_never().is_none())
+    }
+
+    fn trail(&mut self, session: &Session) {
+        self.trailing_ping = (!self.wants_truth).then(|| session.send(cdp::ping()));
     }
 
     /// The source is compiled as part of the call, since the page may forbid or have replaced `eval`.
@@ -119,7 +131,7 @@ async fn in_own_world(element: &Element) -> Result<Handle> {
 
 async fn run(
     session: &Session,
-    script: &Script<'_>,
+    script: &mut Script<'_>,
     object: Option<&Handle>,
 ) -> Result<(RemoteObject, Option<ExceptionDetails>)> {
     let yes = Some(true);
@@ -131,7 +143,9 @@ async fn run(
             user_gesture: yes,
             ..Default::default()
         };
-        return session.send(request).await.map(|reply| (reply.result, reply.exception_details));
+        let reply = session.send(request);
+        script.trail(session);
+        return reply.await.map(|reply| (reply.result, reply.exception_details));
     };
     let request = runtime::CallFunctionOn {
         function_declaration: script.function("el"),
@@ -142,5 +156,7 @@ async fn run(
         user_gesture: yes,
         ..Default::default()
     };
-    session.send(request).await.map(|reply| (reply.result, reply.exception_details))
+    let reply = session.send(request);
+    script.trail(session);
+    reply.await.map(|reply| (reply.result, reply.exception_details))
 }

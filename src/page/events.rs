@@ -245,6 +245,7 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
         }
         Event::RuntimeBindingCalled(call) if call.name == BOOT_BINDING => match call.payload.as_str() {
             "download" => state.watches.record(Happening::DownloadAsked),
+            "pressed" => state.note_press(),
             "chooser" if !state.awaits_chooser => {
                 state.miss_files();
                 state.watches.record(Happening::ChooserMissed);

@@ -50,6 +50,8 @@ pub enum Happening {
     /// A link with the `download` attribute was followed. The download itself is announced later.
     DownloadAsked,
     Download(super::Download),
+    /// A script clicked or sent a key, or a form was submitted.
+    Pressed,
     /// A file input was clicked while no upload waited for it.
     ChooserMissed,
     /// A reload of the main frame was stopped, as it would have sent a form again.
@@ -68,8 +70,8 @@ pub struct Watches {
 impl Watches {
     pub fn record(&mut self, happening: Happening) {
         for seen in self.seen.values_mut() {
-            // Frames can navigate without end, and must not push out what matters.
-            if happening == Happening::FrameNavigated && seen.contains(&happening) {
+            // A page can do these without end, and they must not push out what matters.
+            if matches!(happening, Happening::FrameNavigated | Happening::Pressed) && seen.contains(&happening) {
                 continue;
             }
             if seen.len() == HAPPENINGS_KEPT {

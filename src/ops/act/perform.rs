@@ -12,7 +12,7 @@ use super::{Action, Batch};
 use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
 use crate::keys::{Chord, Key, Modifiers, Platform};
-use crate::ops::{Context, Engine, pressing};
+use crate::ops::{Context, Engine};
 use crate::page::emulation::Setting;
 use crate::page::evaluate::Script;
 use crate::page::input::{Clicking, Destination, Hand, Point, Remark, ScrollPosition, Subject, is_unheard};
@@ -161,9 +161,8 @@ impl Action {
     }
 
     async fn apply(&self, cx: &Context, tab: &Arc<Tab>, hand: &Hand<'_>, deadline: Deadline) -> Result<Effect> {
-        // These are made as soon as they begin. A script that only reads is not, until it has given its result.
-        let is_pressing_script = matches!(self, Self::Evaluate(_)) && pressing::aim_of(self, None).is_some();
-        if is_pressing_script || matches!(self, Self::Hover(_) | Self::ScrollIntoView(_) | Self::Scroll(_)) {
+        // These are made as soon as they begin.
+        if matches!(self, Self::Hover(_) | Self::ScrollIntoView(_) | Self::Scroll(_)) {
             hand.expect_inputs(0);
         }
         Ok(match self {
@@ -194,12 +193,7 @@ impl Action {
                 tab.run(deadline, "the page to be resized", tab.emulate(viewport)).await?.into()
             }
             Self::Wait(wait) => wait.apply(tab).await?.into(),
-            Self::Evaluate(Evaluate { r#fn, r#ref, .. }) => {
-                let element = optional_subject(hand, *r#ref, &None).await?.map(|subject| subject.element);
-                let mut script = Script::for_value(r#fn);
-                let result = tab.run(deadline, "the script", tab.evaluate(&mut script, element.as_ref())).await?;
-                Effect { result, ..Effect::default() }
-            }
+            Self::Evaluate(evaluate) => evaluate.apply(tab, hand, deadline).await?,
             Self::Close => cx.close_tab(&*cx.browser().await?, tab).await?.into(),
             Self::Batch(_) => return Err(invalid("a batch is not a single action")),
         })
@@ -230,6 +224,20 @@ impl Type {
             hand.submit(&field).await?;
         }
         remark
+    }
+}
+
+impl Evaluate {
+    /// A script that pressed something, or opened the dialog itself, was made. One that waited for its result was not.
+    async fn apply(&self, tab: &Arc<Tab>, hand: &Hand<'_>, deadline: Deadline) -> Result<Effect> {
+        let element = optional_subject(hand, self.r#ref, &None).await?.map(|subject| subject.element);
+        let (watch, mut script) = (tab.watch(), Script::for_value(&self.r#fn));
+        match tab.run(deadline, "the script", tab.evaluate(&mut script, element.as_ref())).await {
+            Err(Error::DialogOpen) if script.holds_thread() || watch.seen().contains(&Happening::Pressed) => {
+                Ok(Effect::of_dialog())
+            }
+            result => Ok(Effect { result: result?, ..Effect::default() }),
+        }
     }
 }
 

@@ -21,6 +21,14 @@ addEventListener('click', ({ target, defaultPrevented }) => {
   const opensChooser = target instanceof HTMLInputElement && target.type === 'file' && !defaultPrevented;
   if (opensChooser) globalThis.tabhandTell?.('chooser');
 });
+// What makes a caller's script an action. Pages click their own file inputs long after the action that asked for it.
+for (const type of ['click', 'keydown', 'submit']) {
+  addEventListener(type, (event) => {
+    if (event.isTrusted && type !== 'submit') return;
+    const [target] = event.composedPath();
+    if (!(target instanceof HTMLInputElement && target.type === 'file')) globalThis.tabhandTell?.('pressed');
+  }, true);
+}
 {
   const PASSWORD = 'input[type=password i], [autocomplete$="-password" i]';
   const LONGEST_PASSWORD = 4096;
