@@ -20,9 +20,7 @@ impl Command for Mcp {
         if cli.flags.url.is_some() {
             return Err(Error::Invalid("mcp uses this machine's daemon; reach another's with --node".into()).into());
         }
-        if cli.flags.timeout.is_some() {
-            return Err(Error::Invalid("mcp takes no --timeout; each call has its timeoutMs".into()).into());
-        }
+        cli.refuse_timeout()?;
         let settings = Settings {
             session: cli.session(),
             isolated: cli.is_isolated(),

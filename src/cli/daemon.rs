@@ -37,6 +37,7 @@ impl Command for Serve {
     const SCOPE: Scope = Scope::Machine;
 
     fn run(self, cli: &Invocation) -> Printed {
+        cli.refuse_timeout()?;
         if self.background {
             // The starter reads our stdout, and shows the user anything but `READY`.
             return serve_in_background(&cli.home)
@@ -121,7 +122,7 @@ impl Command for Shutdown {
             return Err(refusal);
         }
         let earlier = unclaimed::paths(&cli.home);
-        daemon.shut_down()?;
+        daemon.shut_down(cli.patience())?;
         let saved: Vec<_> = unclaimed::paths(&cli.home).into_iter().filter(|path| !earlier.contains(path)).collect();
         let mut reply = json!({ "ok": true, "stopped": true });
         if !saved.is_empty() {

@@ -88,6 +88,15 @@ impl Invocation {
         }
     }
 
+    /// For a command that makes no one call which `--timeout` could cancel.
+    pub fn refuse_timeout(&self) -> Result<(), Error> {
+        self.flags.timeout.map_or(Ok(()), |_| Err(inapplicable("--timeout")))
+    }
+
+    pub fn patience(&self) -> Option<Duration> {
+        self.flags.timeout.map(Duration::from_millis)
+    }
+
     pub fn send(&self, request: &impl Operation) -> Result<Value, Failure> {
         self.send_call(self.timed_call(request)?)
     }
@@ -151,7 +160,7 @@ impl Invocation {
     }
 
     pub fn send_call(&self, call: Call) -> Result<Value, Failure> {
-        let patience = self.flags.timeout.map(Duration::from_millis);
+        let patience = self.patience();
         let reply = match &self.flags.url {
             Some(url) => self.remote(url)?.send(&call, patience)?,
             None => Client::new(self.home.clone()).send(&call, patience)?,

@@ -28,6 +28,7 @@ impl Command for Node {
     const ALSO_TAKES: &[&str] = &["--token"];
 
     fn run(self, cli: &Invocation) -> Printed {
+        cli.refuse_timeout()?;
         if !is_profile_name(&self.name) {
             return Err(Error::Invalid(format!("--name must be {NAME_RULE}")).into());
         }

@@ -37,6 +37,9 @@ impl Command for CdpUrl {
     const SCOPE: Scope = Scope::Tab;
 
     fn run(self, cli: &Invocation) -> Printed {
+        if self.close && (self.tab || cli.flags.target_id.is_some()) {
+            return Err(Error::Invalid("--close ends the relay for all tabs; name none with it".into()).into());
+        }
         if self.close {
             let reply = cli.send(&relay::CloseRelay {})?;
             let text = if reply["closed"] == true { "relay closed" } else { "no relay was open" };
@@ -75,6 +78,7 @@ impl Command for Install {
     const SCOPE: Scope = Scope::Machine;
 
     fn run(self, cli: &Invocation) -> Printed {
+        cli.refuse_timeout()?;
         let (path, version) = (playwright::install(&cli.home)?, playwright::VERSION);
         let text = format!("playwright-core {version} is in {}", path.display());
         Ok(Output::new(json!({ "ok": true, "version": version, "path": path.to_string_lossy() }), text))
@@ -113,7 +117,8 @@ impl Command for Run {
         let mut child = node.spawn().map_err(Error::while_trying("start node"))?;
         // Other users can read a process's arguments, so the address goes by stdin.
         child.stdin.take().map(|mut input| input.write_all(job.to_string().as_bytes()));
-        let output = finish(child, cli.flags.timeout_ms.map_or(SCRIPT_TIME, Duration::from_millis))?;
+        let limit = [cli.flags.timeout_ms, cli.flags.timeout].into_iter().flatten().min();
+        let output = finish(child, limit.map_or(SCRIPT_TIME, Duration::from_millis))?;
         Ok(Output::new(json!({ "ok": true, "targetId": job["targetId"], "output": output }), ""))
     }
 }

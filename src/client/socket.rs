@@ -34,17 +34,21 @@ impl Socket {
     }
 
     pub fn control(&mut self, control: &Control) -> Outcome {
+        self.control_within(control, CONTROL_PATIENCE)
+    }
+
+    fn control_within(&mut self, control: &Control, patience: Duration) -> Outcome {
         let body = serde_json::to_vec(control).unwrap_or_default();
         let request = encode_request("POST", control::PATH, &Headers::default().with("Host", "localhost"), &body);
-        self.exchange(&request, CONTROL_PATIENCE)
+        self.exchange(&request, patience)
     }
 
     /// Returns when the daemon's process has ended.
-    pub fn shut_down(&mut self) -> Result<(), Failure> {
-        let asked = self.control(&Control::Shutdown);
+    pub fn shut_down(&mut self, patience: Option<Duration>) -> Result<(), Failure> {
+        let patience = patience.unwrap_or(CONTROL_PATIENCE);
+        let asked = self.control_within(&Control::Shutdown, patience);
         // A daemon that was on its way out may close the connection without an answer.
-        let is_stuck =
-            asked.is_err_and(|failure| failure.status == 504) || !self.is_closed_within(Some(CONTROL_PATIENCE));
+        let is_stuck = asked.is_err_and(|failure| failure.status == 504) || !self.is_closed_within(Some(patience));
         if is_stuck {
             return Err(Failure::new(504, "the daemon did not end; daemon.lock in its home folder has the id to kill"));
         }
