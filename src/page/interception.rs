@@ -145,7 +145,7 @@ impl Tab {
             let in_main_frame = paused.frame_id == state.frames.main().id;
             // At a window, the browser asks the person who reloads.
             let is_ours = self.environment.is_headless || state.holds > 0 || !state.watches.is_empty();
-            if !is_ours || !state.resending.forbids(paused, in_main_frame) {
+            if !is_ours || !state.resending.forbids(paused) {
                 return false;
             }
             state.logs.explain_failure(paused.network_id.as_ref(), "stopped: it would send a form again".into());

@@ -24,8 +24,10 @@ pub struct Resending {
     pub(super) main_was_posted: Option<bool>,
     /// Whether requests for documents are held, so that one which repeats a form can be stopped.
     pub(super) is_guarded: bool,
-    /// The caller has asked for the main frame's form to go again.
+    /// The caller has asked for the main frame's next reload to send its form again.
     pub(super) is_asked_for: bool,
+    /// That reload. If it comes to nothing, a later one does not inherit the permission.
+    granted: Option<LoaderId>,
 }
 
 impl Resending {
@@ -38,6 +40,9 @@ impl Resending {
             Event::PageFrameStartedNavigating(started)
                 if matches!(started.navigation_type, Reload | ReloadBypassingCache) =>
             {
+                if started.frame_id == frames.main().id && std::mem::take(&mut self.is_asked_for) {
+                    self.granted = Some(started.loader_id.clone());
+                }
                 push_bounded(&mut self.reloads, started.loader_id.clone(), LOADS_KEPT);
             }
             Event::PageFrameNavigated(navigated) => {
@@ -60,9 +65,9 @@ impl Resending {
     }
 
     /// Whether this request for a document repeats a form unasked.
-    pub(super) fn forbids(&self, paused: &fetch::RequestPaused, in_main_frame: bool) -> bool {
-        let is_reload = paused.network_id.as_ref().is_some_and(|id| self.reloads.iter().any(|loader| loader.0 == id.0));
-        is_reload && paused.request.method != "GET" && !(in_main_frame && self.is_asked_for)
+    pub(super) fn forbids(&self, paused: &fetch::RequestPaused) -> bool {
+        let is_its = |loader: &LoaderId| paused.network_id.as_ref().is_some_and(|id| id.0 == loader.0);
+        paused.request.method != "GET" && self.reloads.iter().any(is_its) && !self.granted.as_ref().is_some_and(is_its)
     }
 }
 

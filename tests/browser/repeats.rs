@@ -65,3 +65,23 @@ fn a_reload_by_a_page_or_its_frame_is_stopped_and_told() {
     framed.post("/reload", json!({}));
     assert_eq!(methods(&fixture.site), ["POST", "POST"]);
 }
+
+#[test]
+fn a_resend_that_comes_to_nothing_permits_no_later_one() {
+    let fixture = Fixture::shared();
+    let tab = paid(&fixture, "/pay", "<button onclick='location.reload()'>Refresh</button>");
+    fixture.site.route("/pay", |_| Response::new(204, ""));
+    tab.request("POST", "/reload", json!({ "resend": true })).error(500);
+    assert!(tab.click("Refresh")["withheld"].is_array());
+    assert_eq!(methods(&fixture.site), ["POST", "POST"]);
+}
+
+#[test]
+fn a_resend_outlasts_a_question_on_leaving() {
+    let fixture = Fixture::shared();
+    let tab = paid(&fixture, "/pay", "<button onclick='onbeforeunload = (e) => e.preventDefault()'>Edit</button>");
+    tab.click("Edit");
+    assert_eq!(tab.post("/reload", json!({ "resend": true }))["blockedByDialog"], true);
+    tab.post("/hooks/dialog", json!({ "accept": true }));
+    eventually("the form has gone again", || methods(&fixture.site) == ["POST", "POST"]);
+}
