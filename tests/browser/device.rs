@@ -41,6 +41,20 @@ fn a_cookie_with_no_expiry_outlives_restarts_and_no_tab_does() {
 }
 
 #[test]
+fn closing_the_last_tab_signs_nobody_out() {
+    let fixture = Fixture::with_config(json!({}));
+    let sign_in = fixture.site.route("/sign-in", |_| Response::page("").header("Set-Cookie", "who=ada; HttpOnly"));
+    let mut tab = fixture.api.open(&sign_in);
+    // The browser cleans up some time after its window has closed, and tells nobody.
+    for _ in 0..3 {
+        tab.act("close", json!({}));
+        tab = fixture.api.open(&fixture.site.page_at("/account", ""));
+    }
+    assert_eq!(fixture.site.requests("/account").last().unwrap().headers.get("cookie"), Some(&"who=ada".into()));
+    assert_eq!(fixture.api.tab_ids(), [tab.id]);
+}
+
+#[test]
 fn a_page_is_offered_no_screen_to_share_without_a_window() {
     assert_eq!(Fixture::with_config(json!({})).open("").eval("'getDisplayMedia' in navigator.mediaDevices"), false);
 }

@@ -20,6 +20,7 @@ const PREDECESSOR_TIME: Duration = Duration::from_secs(15);
 /// It is no child of ours, so there is no event to wait on.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const SINGLETON_FILES: [&str; 3] = ["SingletonLock", "SingletonSocket", "SingletonCookie"];
+const TAB_LISTS: [&str; 2] = ["Sessions", "Sessions_Encrypted"];
 const DATABASE_LOCKS: [&str; 2] = ["Default/LOCK", "Default/Local Storage/leveldb/LOCK"];
 
 pub async fn prepare(folder: &Path, downloads: &Path) -> Result<()> {
@@ -31,7 +32,20 @@ pub async fn prepare(folder: &Path, downloads: &Path) -> Result<()> {
     }
     // Through a proxy, all sites share a smaller pool of connections. This is the most that the browser takes.
     merge(&folder.join("Local State"), &[(&["net"], "max_connections_per_proxy", 256.into())])?;
+    // On macOS a browser with no window keeps its cookies anyway, and takes an edit of that setting for tampering.
+    if !cfg!(target_os = "macos") {
+        keep_sign_ins(&folder.join("Default"))?;
+    }
     set_preferences(&folder.join("Default/Preferences"), downloads)
+}
+
+/// Closing the last tab deletes the cookies that have no expiry, unless the browser is set to continue where it left off.
+/// It would then load its earlier tabs again too, so it is left no list of those.
+fn keep_sign_ins(profile: &Path) -> Result<()> {
+    for name in TAB_LISTS {
+        let _ = fs::remove_dir_all(profile.join(name));
+    }
+    merge(&profile.join("Preferences"), &[(&["session"], "restore_on_startup", 1.into())])
 }
 
 pub async fn wait_until_free(folder: &Path) -> Result<()> {
