@@ -181,6 +181,7 @@ impl Tool {
             }
             Shape::Image => {
                 result.show(reply["path"].as_str().unwrap_or_default());
+                reply["expires"].as_str().inspect(|when| result.say(&format!("the file is deleted {when}")));
                 reply.get("scale").inspect(|scale| result.say(&format!("divide image pixels by {scale} for x and y")));
             }
             Shape::Annotations => {
