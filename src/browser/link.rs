@@ -197,8 +197,10 @@ impl Browser {
         }
         let isolated = info.browser_context_id.as_ref().and_then(|id| self.isolated.locked().get(id).cloned());
         let environment = isolated.as_ref().map_or(&self.environment, |isolated| &isolated.environment);
-        let tab = Tab::attach(session, info, Arc::clone(environment));
-        if let Some(opener) = self.tabs().iter().find(|other| Some(&other.target_id) == info.opener_id.as_ref()) {
+        let opener = self.tabs().into_iter().find(|other| Some(&other.target_id) == info.opener_id.as_ref());
+        let sessions = opener.as_ref().map_or_else(|| self.sessions_at_work(), |opener| opener.sessions());
+        let tab = Tab::attach(session, info, Arc::clone(environment), sessions);
+        if let Some(opener) = opener {
             if opener.read(|state| !state.watches.is_empty()) || opener.is_ours() {
                 tab.make_ours();
             }

@@ -134,7 +134,7 @@ impl AgentSession {
     }
 
     /// Has the session's end look into this browser.
-    pub(super) async fn arrive_in(&self, browser: &Arc<Browser>) -> Result<()> {
+    pub async fn arrive_in(&self, browser: &Arc<Browser>) -> Result<()> {
         self.stay_in(browser, &mut *self.stays.lock().await).map(drop)
     }
 
@@ -210,6 +210,8 @@ impl AgentSession {
         let own: Vec<_> = browser.named_tabs().into_iter().filter(|named| self.owns(named)).collect();
         own.iter().for_each(|named| self.forget(&named.tab));
         let closed = join_all(own.iter().map(|named| browser.close_tab(&named.tab))).await;
+        browser.tabs().iter().for_each(|tab| tab.leave(&self.name));
+        browser.environment.emulation.locked().forget(&self.name);
         if let Some(context) = stay.context {
             browser.sidecars.end(&Some(context.clone()));
             // Until then a late popup is still known to be isolated.
@@ -234,6 +236,12 @@ impl Browser {
 
     pub(super) fn isolated_context(&self, tab: &Tab) -> Option<BrowserContextId> {
         tab.browser_context.clone().filter(|context| self.isolated.locked().contains_key(context))
+    }
+
+    /// Those that may have caused a tab that has no opener: by a middle click, or through a relay.
+    pub(super) fn sessions_at_work(&self) -> Vec<String> {
+        let driven = self.tabs().into_iter().filter(|tab| tab.read(|state| !state.watches.is_empty()));
+        driven.flat_map(|tab| tab.sessions()).chain(self.relay_users().into_iter().flatten()).collect()
     }
 
     /// The isolated sessions that have cookies in it.

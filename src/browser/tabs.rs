@@ -25,6 +25,8 @@ impl Browser {
         // Focus emulation that reaches a renderer as it starts crashes it in the next navigation.
         tab.session.send(cdp::ping()).await?;
         tab.make_ours();
+        tab.sessions().iter().for_each(|guessed| tab.leave(guessed));
+        owner.iter().for_each(|owner| tab.join(&owner.name));
         self.handles.locked().name_fresh(&tab, owner);
         Ok(tab)
     }

@@ -10,6 +10,7 @@ use crate::browser::{AgentSession, Browser, Named, Profile};
 use crate::config::Config;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
+use crate::page::sites::Setter;
 use crate::page::{Drawing, Tab};
 use crate::sync::Locked;
 
@@ -91,6 +92,12 @@ impl Context {
         self.session().map_or(Ok(()), |session| sharing::require_sole_use(&self.service, profile, &session.name, what))
     }
 
+    /// For a setting that many tabs share. That of a session in the profile's cookies ends with the session.
+    pub(super) async fn setter(&self, browser: &Arc<Browser>) -> Result<Setter> {
+        let Some(session) = self.session().filter(|session| !session.isolated) else { return Ok(Setter(None)) };
+        promptly(session.arrive_in(browser)).await.map(|()| Setter(Some(session.name.clone())))
+    }
+
     /// Starts the browser if need be, unless the request names a tab, which a new browser could not have.
     pub async fn browser(&self) -> Result<Arc<Browser>> {
         let profile = self.profile()?;
@@ -137,7 +144,11 @@ impl Context {
             )));
         }
         named.owner.iter().filter(|owner| !self.is_in(owner)).for_each(|owner| owner.note_lent());
+        let is_own = named.owner.as_ref().is_some_and(|owner| self.is_in(owner));
         let tab = self.take(browser, named.tab)?;
+        if let Some(session) = self.session().filter(|_| is_own || self.errand.nature().changes_tab()) {
+            tab.join(&session.name);
+        }
         if !stands_in {
             self.make_current(browser, &tab);
         }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::fields::{self, Verbatim};
-use super::{Context, Method, Nature, OnTab, Operation, promptly};
+use super::{Context, Method, Nature, OnTab, Operation, promptly, sharing};
 use crate::cdp::protocol::network;
 use crate::error::{Error, Result};
 use crate::page::Tab;
@@ -143,6 +143,7 @@ impl Operation for ClearCookies {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let tab = cx.tab_anywhere().await?;
+        sharing::check_clearing(cx, &tab, "cookies", |_| true).await?;
         promptly(tab.clear_cookies()).await?;
         Ok(OnTab::of(&tab))
     }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::fields;
 use super::permissions::{required_origin, web_origin};
 use super::site_secrets::spread;
-use super::{Context, Method, Nature, OnTab, Operation, promptly};
+use super::{Context, Method, Nature, OnTab, Operation, promptly, sharing};
 use crate::cdp::protocol::browser::PermissionType;
 use crate::deadline::Allowance;
 use crate::devices::Device;
@@ -16,6 +16,7 @@ use crate::error::{Error, Result};
 use crate::page::Tab;
 use crate::page::emulation::{Position, Setting};
 use crate::page::input::Remark;
+use crate::page::sites::Setter;
 use crate::sync::Locked;
 
 const SETTING_TIME: Allowance = Allowance::new(20_000, 20_000..=20_000);
@@ -81,6 +82,7 @@ impl Operation for SetGeolocation {
             if self.latitude.or(self.longitude).or(self.accuracy).is_some() || self.origin.is_some() {
                 return Err(Error::Invalid("clear takes no position, accuracy or origin; it lifts them all".into()));
             }
+            sharing::check_clearing(cx, &*cx.tab_anywhere().await?, "permissions", |_| true).await?;
             let tab = for_profile(cx, Setting::Geolocation(None)).await?;
             return match promptly(cx.browser().await?.revoke_all(&tab)).await {
                 // Where we can grant nothing, there is nothing to revoke.
@@ -187,16 +189,15 @@ async fn for_tab(cx: &Context, setting: Setting) -> Result<Arc<Tab>> {
 }
 
 /// The request's tab tries the setting first, so that one which the browser refuses is not kept.
-/// Other tabs are not waited for, as one may be frozen; they take it before anything that is sent to them later.
 async fn for_profile(cx: &Context, setting: Setting) -> Result<Arc<Tab>> {
     let (browser, tab) = (cx.browser().await?, cx.tab_anywhere().await?);
     tab.run(SETTING_TIME.start(None), AWAITED, async { tab.apply(&setting).await }).await?;
-    setting.clone().store(&mut tab.environment.emulation.locked().settings);
+    // The position is cleared along with the permissions, which are the whole profile's.
+    let setter = if matches!(setting, Setting::Geolocation(None)) { Setter(None) } else { cx.setter(&browser).await? };
+    tab.environment.emulation.locked().store(setter, setting);
     // An isolated session has an environment of its own.
     let is_neighbour =
         |other: &&Arc<Tab>| Arc::ptr_eq(&other.environment, &tab.environment) && !Arc::ptr_eq(other, &tab);
-    for other in browser.tabs().iter().filter(is_neighbour) {
-        drop(other.apply(&setting));
-    }
+    browser.tabs().iter().filter(is_neighbour).for_each(|other| other.follow_shared_emulation());
     Ok(tab)
 }

@@ -1,8 +1,11 @@
-//! Who else would lose something if a session ended a browser.
+//! Who else would lose something if a session ended a browser, or cleared what its tabs share.
 
-use super::Service;
-use crate::browser::{Named, Profile};
+use std::sync::Arc;
+
+use super::{Context, Service};
+use crate::browser::{Browser, Named, Profile};
 use crate::error::{Error, Result};
+use crate::page::Tab;
 
 /// One other user of the profile's browser, in words.
 pub(super) fn other_user(service: &Service, profile: &Profile, session: &str) -> Option<String> {
@@ -19,7 +22,32 @@ pub(super) fn other_user(service: &Service, profile: &Profile, session: &str) ->
         users.extend(browser.recorders(None).into_iter().chain(browser.relay_users()));
     }
     let other = users.into_iter().find(|user| user.as_deref() != Some(session))?;
-    Some(other.map_or("someone without a session".to_owned(), |name| format!("session \"{name}\"")))
+    Some(in_words(other.as_deref()))
+}
+
+fn in_words(session: Option<&str>) -> String {
+    session.map_or("someone without a session".to_owned(), |name| format!("session \"{name}\""))
+}
+
+/// Somebody else than the caller's session who has a tab with the cookies of `tab`, at a URL that counts.
+pub(super) fn neighbour(cx: &Context, browser: &Browser, tab: &Tab, counts: impl Fn(&str) -> bool) -> Option<String> {
+    let session = cx.session()?;
+    let is_anothers = |named: &Named| match &named.owner {
+        Some(owner) => !cx.is_in(owner),
+        None => !is_blank(named) && !session.has_used(&named.tab.target_id.0),
+    };
+    let shares = |other: &Tab| Arc::ptr_eq(&other.environment, &tab.environment) && counts(&other.url());
+    let other = browser.listed_tabs().into_iter().find(|named| is_anothers(named) && shares(&named.tab))?;
+    Some(in_words(other.owner.as_ref().map(|owner| owner.name.as_str())))
+}
+
+/// Refuses to let a session clear `what` under a `neighbour`.
+pub(super) async fn check_clearing(cx: &Context, tab: &Tab, what: &str, counts: impl Fn(&str) -> bool) -> Result<()> {
+    let Some(other) = neighbour(cx, &*cx.browser().await?, tab, counts) else { return Ok(()) };
+    Err(Error::Conflict(format!(
+        "{other} has a tab that uses the same {what}, so nothing was cleared; a session begun with --isolated has its \
+         own, and the user can run this command without a session"
+    )))
 }
 
 /// As the tab that a browser starts with is.

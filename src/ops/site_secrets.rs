@@ -7,12 +7,12 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::fields::Verbatim;
-use super::{Context, Fields, Method, Nature, OnTab, Operation};
+use super::{Context, Fields, Method, Nature, OnTab, Operation, sharing};
 use crate::browser::Browser;
 use crate::cdp::protocol::fetch::HeaderEntry;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
-use crate::page::sites::{BySite, Home, Site};
+use crate::page::sites::{BySite, Home, Setter, Site};
 use crate::page::{Credentials, SiteSecrets, Tab};
 use crate::sync::Locked;
 
@@ -114,7 +114,8 @@ impl Operation for SetCredentials {
     }
 }
 
-/// No value takes away what the named sites have, or what any has if none is named.
+/// No value takes away what the named sites have, or what any has if none is named. A session that is not alone
+/// takes away only what it has set.
 async fn entrust<T>(
     cx: &Context,
     value: Option<T>,
@@ -129,14 +130,17 @@ async fn entrust<T>(
         Some(site) => Home::At(site),
         None => Home::Next { session: cx.session().map(|session| session.name.clone()) },
     };
-    let mut sites = None;
+    let (mut sites, mut setter) = (None, cx.setter(&browser).await?);
+    if value.is_none() && sharing::neighbour(cx, &browser, &tab, |_| true).is_none() {
+        setter = Setter(None);
+    }
     {
         let mut shared = tab.environment.emulation.locked();
         let values = store(&mut shared.secrets);
         match value {
-            Some(value) => sites = Some(values.set(value, named, home)?.iter().map(Site::to_string).collect()),
-            None if named.is_empty() => *values = BySite::default(),
-            None => values.remove(&named),
+            Some(value) => sites = Some(values.set(value, named, home, setter)?.iter().map(Site::to_string).collect()),
+            None if named.is_empty() => values.clear(&setter),
+            None => values.remove(&named, &setter),
         }
     }
     spread(&browser, &tab).await;

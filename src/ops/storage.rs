@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::fields::{self, Verbatim};
-use super::{Context, Fields, Method, Nature, OnPage, OnTab, Operation};
+use super::permissions::web_origin;
+use super::{Context, Fields, Method, Nature, OnPage, OnTab, Operation, sharing};
 use crate::deadline::Allowance;
 use crate::error::Result;
 
@@ -82,6 +83,12 @@ impl Operation for ClearStorage {
     type Reply = OnTab;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        if matches!(self.kind, Kind::Local) {
+            let tab = cx.tab_anywhere().await?;
+            let origin = web_origin(&tab.url());
+            sharing::check_clearing(cx, &tab, "local storage", |url| origin.is_some() && web_origin(url) == origin)
+                .await?;
+        }
         change(cx, "storage.clear", (self.kind,)).await
     }
 }

@@ -6,6 +6,7 @@ use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 
 use super::logs::push_bounded;
+use super::sites::Setter;
 use super::state::{State, Target, TargetKind};
 use super::{SiteSecrets, Tab};
 use crate::cdp::protocol::browser::PermissionType;
@@ -19,9 +20,12 @@ use crate::sync::Locked;
 const MOST_CUT_OFF: usize = 1024;
 
 /// What holds for every tab of a profile or of an isolated session. It outlives a browser that is lost.
+///
+/// What a session has set there holds only in that session's tabs.
 #[derive(Default)]
 pub struct SharedEmulation {
-    pub settings: Vec<Setting>,
+    /// Oldest first.
+    settings: Vec<(Setter, Setting)>,
     pub secrets: SiteSecrets,
     /// By origin.
     pub grants: HashMap<String, Vec<PermissionType>>,
@@ -30,12 +34,47 @@ pub struct SharedEmulation {
 }
 
 impl SharedEmulation {
-    pub fn is_offline(&self) -> bool {
-        self.settings.iter().any(|setting| matches!(setting, Setting::Offline(true)))
+    pub fn store(&mut self, setter: Setter, setting: Setting) {
+        self.settings.retain(|(its, kept)| !(kept.is_kind_of(&setting) && setter.overrules(its)));
+        let is_position = |setting: &Setting| matches!(setting, Setting::Geolocation(Some(_)));
+        // The permission is the whole profile's, and must not give any tab the real position.
+        if is_position(&setting) && !self.settings.iter().any(|(its, kept)| its.0.is_none() && is_position(kept)) {
+            self.settings.retain(|(its, kept)| its.0.is_some() || !kept.is_kind_of(&setting));
+            self.settings.insert(0, (Setter(None), setting.clone()));
+        }
+        self.settings.push((setter, setting));
+    }
+
+    /// The latest of each kind.
+    fn settings_of(&self, tab: &Tab) -> Vec<Setting> {
+        let (mut settings, sessions) = (Vec::new(), tab.sessions.locked());
+        let held = self.settings.iter().filter(|(setter, _)| setter.holds_for(&sessions));
+        held.for_each(|(_, setting)| setting.clone().store(&mut settings));
+        settings
+    }
+
+    pub fn is_offline(&self, tab: &Tab) -> bool {
+        self.settings_of(tab).iter().any(|setting| matches!(setting, Setting::Offline(true)))
     }
 
     pub fn bears_on_requests(&self) -> bool {
-        self.is_offline() || !self.secrets.headers.is_empty() || !self.secrets.credentials.is_empty()
+        self.settings.iter().any(|(_, setting)| matches!(setting, Setting::Offline(true)))
+            || !self.secrets.headers.is_empty()
+            || !self.secrets.credentials.is_empty()
+    }
+
+    fn has_any_of(&self, session: &str) -> bool {
+        let setters = self.settings.iter().map(|(setter, _)| setter);
+        let mut setters = setters.chain(self.secrets.headers.setters()).chain(self.secrets.credentials.setters());
+        setters.any(|setter| setter.0.as_deref() == Some(session))
+    }
+
+    /// Call it once the session has left its tabs.
+    pub fn forget(&mut self, session: &str) {
+        let setter = Setter(Some(session.into()));
+        self.settings.retain(|(its, _)| *its != setter);
+        self.secrets.headers.clear(&setter);
+        self.secrets.credentials.clear(&setter);
     }
 
     pub(super) fn set_aside(&mut self, tab: &TargetId, emulation: &TabEmulation) {
@@ -79,7 +118,7 @@ pub struct Position {
 }
 
 impl Setting {
-    pub fn store(self, settings: &mut Vec<Self>) {
+    fn store(self, settings: &mut Vec<Self>) {
         settings.retain(|kept| !kept.is_kind_of(&self));
         settings.push(self);
     }
@@ -131,6 +170,38 @@ impl Setting {
 }
 
 impl Tab {
+    /// Those whose settings hold in it.
+    pub fn sessions(&self) -> Vec<String> {
+        self.sessions.locked().clone()
+    }
+
+    pub fn join(&self, session: &str) {
+        if !self.sessions.locked().iter().any(|joined| joined == session) {
+            self.sessions.locked().push(session.into());
+            self.follow_change_of(session);
+        }
+    }
+
+    pub fn leave(&self, session: &str) {
+        if self.sessions.locked().extract_if(.., |joined| joined == session).count() > 0 {
+            self.follow_change_of(session);
+        }
+    }
+
+    fn follow_change_of(&self, session: &str) {
+        if self.environment.emulation.locked().has_any_of(session) {
+            self.follow_shared_emulation();
+            self.follow_settings();
+        }
+    }
+
+    /// It does not wait, as the tab may be frozen. The tab takes them before anything that is sent to it later.
+    pub fn follow_shared_emulation(&self) {
+        let mut wanted = vec![Setting::Offline(false)];
+        self.environment.emulation.locked().settings_of(self).into_iter().for_each(|it| it.store(&mut wanted));
+        wanted.iter().for_each(|setting| drop(self.apply(setting)));
+    }
+
     /// Applies `setting` to this tab from now on. One that the browser refuses changes nothing.
     pub async fn emulate(&self, setting: Setting) -> Result<()> {
         if let Err(refusal) = self.apply(&setting).await {
@@ -172,7 +243,7 @@ impl Tab {
     }
 
     pub(super) fn replay_emulation(&self, state: &State, target: &Target) {
-        for setting in self.environment.emulation.locked().settings.iter().chain(&state.emulation.0) {
+        for setting in self.environment.emulation.locked().settings_of(self).iter().chain(&state.emulation.0) {
             drop(setting.send(target, &state.emulation.0));
         }
         send_language(state, target);

@@ -99,8 +99,8 @@ impl Watch {
             let mut lines: Vec<_> = told.take(MOST_WITHHELD).collect();
             lines.dedup();
             if self.navigated_in(state) {
-                lines
-                    .extend(self.tab.environment.emulation.locked().secrets.reminder(&state.frames.main().url, status));
+                let secrets = &mut self.tab.environment.emulation.locked().secrets;
+                lines.extend(secrets.reminder(&state.frames.main().url, status, &self.tab.sessions()));
             }
             lines
         })

@@ -160,7 +160,7 @@ impl Tab {
             CACHE_MISS if self.read(|state| state.resending.main_was_posted == Some(true)) => {
                 format!("; it was the answer to a form, which the browser has not kept; {WAYS_ON}")
             }
-            DISCONNECTED if self.environment.emulation.locked().is_offline() => {
+            DISCONNECTED if self.environment.emulation.locked().is_offline(self) => {
                 "; the offline setting is on, until `tabhand set offline off`".to_owned()
             }
             _ => String::new(),

@@ -37,10 +37,10 @@ impl Tab {
     /// Brings the settings to a worker and lets it run, or leaves it if none concerns it.
     pub(super) fn set_up_service_worker(&self, state: &mut State, worker: ServiceWorker) {
         let shared = self.environment.emulation.locked();
-        let is_offline = shared.is_offline();
+        let is_offline = shared.is_offline(self);
         let (session, secrets) = (&worker.session, &shared.secrets);
-        let has_credentials = secrets.credentials.trusts(&worker.url);
-        let has_secrets = has_credentials || secrets.headers.trusts(&worker.url);
+        let has_credentials = secrets.credentials.trusts(&worker.url, &self.sessions());
+        let has_secrets = has_credentials || secrets.headers.trusts(&worker.url, &self.sessions());
         if !is_offline && !has_secrets {
             return release(&worker.parent, session);
         }
@@ -60,7 +60,7 @@ impl Tab {
     /// For a change of the settings. Workers that we had left are announced again.
     pub(super) fn refresh_service_workers(&self) {
         self.update(|state| {
-            let is_offline = self.environment.emulation.locked().is_offline();
+            let is_offline = self.environment.emulation.locked().is_offline(self);
             for (_, worker) in std::mem::take(&mut state.service_workers.0) {
                 // Leaving the worker would lift it too, but only some round trips later.
                 worker.session.post(network_conditions(is_offline));

@@ -32,16 +32,17 @@ impl SiteSecrets {
     }
 
     /// Why the page at `url`, which came with `status`, may not be what the caller expected.
-    pub(super) fn reminder(&mut self, url: &str, status: Option<i64>) -> Option<String> {
+    pub(super) fn reminder(&mut self, url: &str, status: Option<i64>, sessions: &[String]) -> Option<String> {
         let here = Site::of(url)?;
-        let lacks_credentials = status == Some(401) && self.credentials.get(url).is_none();
+        let lacks_credentials = status == Some(401) && self.credentials.get(url, sessions).is_none();
         let lacks_headers = match status {
-            Some(401 | 403) => self.headers.get(url).is_none(),
-            _ => self.owes_reminder && !self.headers.trusts(url),
+            Some(401 | 403) => self.headers.get(url, sessions).is_none(),
+            _ => self.owes_reminder && !self.headers.trusts(url, sessions),
         };
-        let of_credentials = owners(&self.credentials).filter(|_| lacks_credentials).map(|it| ("credentials", it));
+        let of_credentials =
+            owners(&self.credentials, sessions).filter(|_| lacks_credentials).map(|it| ("credentials", it));
         let (what, owners) =
-            of_credentials.or_else(|| Some(("headers", owners(&self.headers).filter(|_| lacks_headers)?)))?;
+            of_credentials.or_else(|| Some(("headers", owners(&self.headers, sessions).filter(|_| lacks_headers)?)))?;
         self.owes_reminder &= what != "headers";
         Some(format!(
             "this site did not get the {what} that are set for {owners}; if it should, the user can run `tabhand set \
@@ -50,9 +51,9 @@ impl SiteSecrets {
     }
 }
 
-fn owners<T>(values: &BySite<T>) -> Option<String> {
-    let mut names: Vec<_> = values.sites().take(SITES_TOLD).map(Site::to_string).collect();
-    names.extend(values.sites().nth(SITES_TOLD).map(|_| "others".to_owned()));
+fn owners<T>(values: &BySite<T>, sessions: &[String]) -> Option<String> {
+    let mut names: Vec<_> = values.sites_for(sessions).take(SITES_TOLD).map(Site::to_string).collect();
+    names.extend(values.sites_for(sessions).nth(SITES_TOLD).map(|_| "others".to_owned()));
     (!names.is_empty()).then(|| names.join(", "))
 }
 
@@ -104,7 +105,7 @@ impl Tab {
         let asking = Asking { session, request: &paused.request, frame: &paused.frame_id, kind: paused.resource_type };
         let ours = self.read(|state| {
             let shared = self.environment.emulation.locked();
-            let secret = shared.secrets.headers.get(&paused.request.url)?;
+            let secret = shared.secrets.headers.get(&paused.request.url, &self.sessions.locked())?;
             asking.is_due(secret, state).then(|| secret.value.clone())
         })?;
         let is_replaced = |name: &str| ours.iter().any(|header| header.name.eq_ignore_ascii_case(name));
@@ -121,7 +122,7 @@ impl Tab {
         let asking = Asking { session, request, frame, kind: *kind };
         let credentials = self.update(|state| {
             let shared = self.environment.emulation.locked();
-            let secret = shared.secrets.credentials.get(&request.url)?;
+            let secret = shared.secrets.credentials.get(&request.url, &self.sessions.locked())?;
             let is_due = challenge.auth_challenge.source != Some(fetch::AuthChallengeSource::Proxy)
                 && asking.is_due(secret, state)
                 && state.traffic.is_first_challenge(&challenge.request_id);

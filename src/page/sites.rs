@@ -51,12 +51,29 @@ impl fmt::Display for Site {
     }
 }
 
+/// The session that made a setting for its own tabs. `None` made it for all.
+#[derive(Clone, Default, PartialEq)]
+pub struct Setter(pub Option<String>);
+
+impl Setter {
+    /// Whether it holds in a tab of these sessions.
+    pub(super) fn holds_for(&self, sessions: &[String]) -> bool {
+        self.0.as_ref().is_none_or(|session| sessions.contains(session))
+    }
+
+    /// Whether what it sets takes the place of what `other` has set.
+    pub(super) fn overrules(&self, other: &Self) -> bool {
+        self.0.is_none() || self == other
+    }
+}
+
 /// What one call set.
 pub struct Entrusted<T> {
     pub value: T,
     /// Those that get it. Empty while it waits for the next site that is opened.
     sites: Vec<Site>,
     home: Home,
+    setter: Setter,
 }
 
 /// The site that the caller was working on. Its pages may have the value sent to the others too, as an app to its API.
@@ -90,7 +107,7 @@ impl<T> Default for BySite<T> {
 
 impl<T> BySite<T> {
     /// Gives `value` to the sites that are named, or else to `home`, in place of what they had. Returns those sites.
-    pub fn set(&mut self, value: T, named: Vec<Site>, home: Home) -> Result<Vec<Site>> {
+    pub fn set(&mut self, value: T, named: Vec<Site>, home: Home, setter: Setter) -> Result<Vec<Site>> {
         let sites = match &home {
             Home::At(site) if named.is_empty() => vec![site.clone()],
             _ => named,
@@ -98,7 +115,7 @@ impl<T> BySite<T> {
         if self.sites().filter(|site| !sites.contains(site)).count() + sites.len() > MOST_SITES {
             return Err(Error::Conflict(format!("at most {MOST_SITES} sites can have these; clear some first")));
         }
-        self.remove(&sites);
+        self.remove(&sites, &setter);
         if let Home::Next { session } = &home
             && sites.is_empty()
         {
@@ -106,15 +123,19 @@ impl<T> BySite<T> {
                 !it.sites.is_empty() || !matches!(&it.home, Home::Next { session: its } if its == session)
             });
         }
-        self.0.push(Entrusted { value, sites: sites.clone(), home });
+        self.0.push(Entrusted { value, sites: sites.clone(), home, setter });
         Ok(sites)
     }
 
-    pub fn remove(&mut self, sites: &[Site]) {
+    pub fn clear(&mut self, setter: &Setter) {
+        self.0.retain(|entry| !setter.overrules(&entry.setter));
+    }
+
+    pub fn remove(&mut self, sites: &[Site], setter: &Setter) {
         let is_meant = |held: &Site| sites.iter().any(|site| site.origins().any(|origin| *origin == held.origin));
         self.0.retain_mut(|entry| {
             let is_waiting = entry.sites.is_empty();
-            entry.sites.retain(|held| !is_meant(held));
+            entry.sites.retain(|held| !is_meant(held) || !setter.overrules(&entry.setter));
             is_waiting || !entry.sites.is_empty()
         });
     }
@@ -124,23 +145,31 @@ impl<T> BySite<T> {
         let is_due = |entry: &mut Entrusted<T>| matches!(&entry.home, Home::Next { session } if session.is_none() || session.as_deref() == opener);
         let due: Vec<_> = self.0.extract_if(.., is_due).collect();
         let any = !due.is_empty();
-        for Entrusted { value, mut sites, .. } in due {
+        for Entrusted { value, mut sites, setter, .. } in due {
             if sites.is_empty() {
                 sites.push(site.clone());
-                self.remove(&sites);
+                self.remove(&sites, &setter);
             }
-            self.0.push(Entrusted { value, sites, home: Home::At(site.clone()) });
+            self.0.push(Entrusted { value, sites, home: Home::At(site.clone()), setter });
         }
         any
     }
 
-    /// What the site of `url` has.
-    pub fn get(&self, url: &str) -> Option<&Entrusted<T>> {
-        self.0.iter().rfind(|entry| entry.is_for(url))
+    /// What the site of `url` has, in a tab of these sessions.
+    pub fn get(&self, url: &str, sessions: &[String]) -> Option<&Entrusted<T>> {
+        self.0.iter().rfind(|entry| entry.setter.holds_for(sessions) && entry.is_for(url))
     }
 
-    pub fn trusts(&self, url: &str) -> bool {
-        self.0.iter().any(|entry| entry.trusts(url))
+    pub fn trusts(&self, url: &str, sessions: &[String]) -> bool {
+        self.0.iter().any(|entry| entry.setter.holds_for(sessions) && entry.trusts(url))
+    }
+
+    pub fn sites_for(&self, sessions: &[String]) -> impl Iterator<Item = &Site> {
+        self.0.iter().filter(|entry| entry.setter.holds_for(sessions)).flat_map(|entry| &entry.sites)
+    }
+
+    pub fn setters(&self) -> impl Iterator<Item = &Setter> {
+        self.0.iter().map(|entry| &entry.setter)
     }
 
     pub fn sites(&self) -> impl Iterator<Item = &Site> {
@@ -164,7 +193,7 @@ mod tests {
     }
 
     fn value_at(values: &BySite<u8>, url: &str) -> Option<u8> {
-        values.get(url).map(|entry| entry.value)
+        values.get(url, &[]).map(|entry| entry.value)
     }
 
     #[test]
@@ -183,8 +212,8 @@ mod tests {
     #[test]
     fn a_value_waits_for_the_next_site_that_its_session_opens() {
         let mut values = BySite::default();
-        values.set(1, vec![], Home::Next { session: Some("ada".into()) }).unwrap();
-        values.set(2, vec![], Home::Next { session: Some("ada".into()) }).unwrap();
+        values.set(1, vec![], Home::Next { session: Some("ada".into()) }, Setter(None)).unwrap();
+        values.set(2, vec![], Home::Next { session: Some("ada".into()) }, Setter(None)).unwrap();
         assert!(!values.settle(&site("a.example"), Some("bob")) && !values.settle(&site("a.example"), None));
         assert!(values.settle(&site("b.example"), Some("ada")) && !values.settle(&site("c.example"), Some("ada")));
         let got = ["a", "b", "c"].map(|host| value_at(&values, &format!("https://{host}.example/")));

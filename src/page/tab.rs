@@ -25,6 +25,8 @@ pub struct Tab {
     pub environment: Arc<Environment>,
     /// Hears the events of the page and of its frames and workers, after they have changed the state.
     pub listeners: Listeners,
+    /// The sessions whose settings hold in it, beside the profile's.
+    pub(super) sessions: Mutex<Vec<String>>,
     state: Mutex<State>,
     changed: watch::Sender<()>,
     action_lock: Arc<tokio::sync::Mutex<()>>,
@@ -33,7 +35,12 @@ pub struct Tab {
 
 impl Tab {
     /// Sets up a page target that was just attached, and lets it run.
-    pub fn attach(session: Session, info: &TargetInfo, environment: Arc<Environment>) -> Arc<Self> {
+    pub fn attach(
+        session: Session,
+        info: &TargetInfo,
+        environment: Arc<Environment>,
+        sessions: Vec<String>,
+    ) -> Arc<Self> {
         let url = if info.url.is_empty() { "about:blank" } else { &info.url };
         let frames = Frames::new(FrameId(info.target_id.0.clone()), session.clone(), url.to_owned());
         let tab = Arc::new(Self {
@@ -43,6 +50,7 @@ impl Tab {
             session: session.clone(),
             environment,
             listeners: Listeners::default(),
+            sessions: Mutex::new(sessions),
             state: Mutex::new(State::new(frames)),
             changed: watch::Sender::new(()),
             action_lock: Arc::default(),

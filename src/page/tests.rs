@@ -36,7 +36,7 @@ impl Stage {
         let environment =
             Arc::new(Environment { ownership, is_headless: false, gate, home, emulation: Default::default() });
         let info = TargetInfo { target_id: TargetId("main".into()), ..Default::default() };
-        let tab = Tab::attach(connection.session(SessionId("page".into())), &info, environment);
+        let tab = Tab::attach(connection.session(SessionId("page".into())), &info, environment, Vec::new());
         Self { tab, browser, events, _scratch: scratch }
     }
 

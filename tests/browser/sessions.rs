@@ -161,6 +161,78 @@ fn a_session_ends_the_browser_only_when_it_has_it_to_itself() {
 }
 
 #[test]
+fn what_a_session_sets_holds_in_its_own_tabs_and_ends_with_it() {
+    let f = Fixture::with_config(json!({}));
+    f.site.route("/who", |request| {
+        Response::new(200, request.headers.get("x-who").map_or("nobody", String::as_str).to_owned())
+    });
+    let url = f.site.page("<a href=/who target=_blank>Pop</a>");
+    let ask = "fetch('/who', { cache: 'no-store' }).then((reply) => reply.text(), () => 'offline')";
+    let users = f.api.open(&url);
+    let [a, b] = ["a", "b"].map(|session| f.api.tab(&open(&f, session, json!({ "url": url }))));
+    for session in ["a", "b"] {
+        call(&f, session, "POST", "/set/headers", json!({ "headers": { "X-Who": session } })).ok();
+    }
+    assert_eq!([a.eval(ask), b.eval(ask), users.eval(ask)], ["a", "b", "nobody"]);
+    let before = f.site.requests("/who").len();
+    a.click("Pop");
+    eventually("the popup loads", || f.site.requests("/who").len() > before);
+    assert_eq!(f.site.requests("/who")[before].headers["x-who"], "a");
+    let known = f.api.tab_ids();
+    a.act("click", json!({ "ref": a.ref_of("Pop"), "button": "middle" }));
+    let new = || tabs(&f, "a").into_iter().find(|tab| !known.iter().any(|id| tab["targetId"] == *id));
+    eventually("the new tab loads", || new().is_some_and(|tab| tab["url"].as_str().unwrap().ends_with("/who")));
+    assert_eq!(f.api.tab(new().unwrap()["targetId"].as_str().unwrap()).eval(ask), "a", "it has no opener");
+    let later = f.api.tab(&open(&f, "a", json!({ "url": url })));
+    call(&f, "b", "POST", "/set/headers", json!({ "headers": {} })).ok();
+    assert_eq!([later.eval(ask), b.eval(ask)], ["a", "nobody"]);
+
+    call(&f, "a", "POST", "/set/offline", json!({ "offline": true })).ok();
+    call(&f, "a", "GET", "/snapshot", json!({ "targetId": users.id })).ok();
+    assert_eq!([a.eval(ask), b.eval(ask), users.eval(ask)], ["offline", "nobody", "nobody"]);
+    assert_eq!(eval(&f, "a", ask)["result"], "offline", "in a tab that it borrows");
+    f.api.request("DELETE", "/sessions/a", json!({})).ok();
+    assert_eq!(users.eval(ask), "nobody");
+
+    f.api.post("/set/headers", json!({ "headers": { "X-Who": "all" }, "targetId": users.id }));
+    assert_eq!(b.eval(ask), "all");
+    let latitude = "new Promise((done) => navigator.geolocation.getCurrentPosition((at) => done(at.coords.latitude)))";
+    let c = f.api.tab(&open(&f, "c", json!({ "url": url })));
+    for (session, latitude) in [("b", 10), ("c", 20)] {
+        call(&f, session, "POST", "/set/geolocation", json!({ "latitude": latitude, "longitude": 0 })).ok();
+    }
+    assert_eq!([b.eval(latitude), c.eval(latitude), users.eval(latitude)], [10, 20, 10]);
+}
+
+#[test]
+fn a_session_clears_nothing_that_another_is_using() {
+    let f = Fixture::with_config(json!({}));
+    let url = f.site.page("<p>Shop");
+    let theirs = f.api.open(&url);
+    theirs.eval("document.cookie = localStorage.who = 'who=owner'");
+    open(&f, "a", json!({ "url": url }));
+    open(&f, "apart", json!({ "url": url, "isolated": true }));
+    let clearings = [
+        ("/cookies/clear", json!({})),
+        ("/storage/local/clear", json!({})),
+        ("/set/geolocation", json!({ "clear": true })),
+    ];
+    for (route, fields) in clearings.clone() {
+        assert!(call(&f, "a", "POST", route, fields.clone()).error(409).contains("--isolated"), "{route}");
+        call(&f, "apart", "POST", route, fields).ok();
+    }
+    open(&f, "b", json!({ "url": f.site.cross_site(&url) }));
+    call(&f, "b", "POST", "/storage/local/clear", json!({})).ok();
+    let kept = "[document.cookie, localStorage.who ?? '']";
+    assert_eq!(theirs.eval(kept), json!(["who=owner", "who=owner"]));
+
+    theirs.act("close", json!({}));
+    f.api.request("DELETE", "/sessions/b", json!({})).ok();
+    clearings.into_iter().for_each(|(route, fields)| drop(call(&f, "a", "POST", route, fields).ok()));
+    assert_eq!(eval(&f, "a", kept)["result"], json!(["", ""]));
+}
+
+#[test]
 fn no_close_takes_the_tab_of_another_session_by_chance() {
     let f = Fixture::with_config(json!({}));
     let url = f.site.page("<p>Work");
