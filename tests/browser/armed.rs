@@ -64,6 +64,26 @@ fn an_answer_lapses_with_its_action_and_its_page() {
 }
 
 #[test]
+fn a_script_uses_up_an_answer_by_what_it_does() {
+    let fixture = Fixture::shared();
+    let tab =
+        fixture.open(&format!("{FORM}<script>const keep = () => document.querySelector('button').click()</script>"));
+    arm(&tab);
+    assert_eq!(tab.eval("document.body.innerHTML.includes('confirm(')"), true);
+    tab.click("Erase");
+    assert_eq!(fixture.site.wait_for_reports(1), [true]);
+    arm(&tab);
+    tab.eval("keep()");
+    assert_asks(&tab, &tab.click("Erase"), "action");
+    arm(&tab);
+    tab.eval("keep(), document.querySelectorAll('button')[1].click()");
+    assert_eq!(fixture.site.wait_for_reports(3), [true, false, true]);
+    arm(&tab);
+    tab.click("Keep");
+    assert_asks(&tab, &tab.act("evaluate", json!({ "fn": "el.click()", "ref": tab.ref_of("Erase") })), "action");
+}
+
+#[test]
 fn an_answer_serves_a_whole_batch_and_a_question_on_leaving() {
     let fixture = Fixture::shared();
     let tab = fixture.open(&format!("{FORM}<script>onbeforeunload = (event) => event.preventDefault()</script>"));
@@ -111,4 +131,17 @@ fn an_upload_lapses_with_its_action_and_its_page() {
     tab.post("/reload", json!({}));
     assert_withheld(&tab.click("Scan"), "another page");
     assert_eq!(tab.eval("document.querySelector('[type=file]').files.length"), 0);
+}
+
+#[test]
+fn a_drawn_button_is_pressed_on_the_unseen_file_input_that_covers_it() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<div role=button aria-label=Attach style='position: relative; width: 90px; border: 2px solid'>Attach
+        <input type=file title=Browse style='position: absolute; inset: 0; width: 100%; opacity: 0'
+            onchange='report(this.files[0].name)'></div>",
+    );
+    arm_upload(&fixture, &tab);
+    tab.click("Attach");
+    assert_eq!(fixture.site.wait_for_reports(1), ["scan.txt"]);
 }

@@ -62,6 +62,7 @@ export function surfacesOf(element) {
  * @returns {{ cover: Element } | { nested: Element } | null}
  */
 export function interference(hit, element) {
+  if (isUnseenChooserOf(element, hit)) return null;
   const surfaces = surfacesOf(element);
   const line = lineage(hit);
   const reached = line.findIndex(ancestor => surfaces.includes(ancestor));
@@ -75,6 +76,7 @@ export function interference(hit, element) {
  * @param {Element} hit @param {Element} element
  */
 export function isDoubtful(hit, element) {
+  if (isUnseenChooserOf(element, hit)) return false;
   const line = lineage(hit);
   const between = line.slice(0, Math.max(0, line.indexOf(element)));
   if (between.some(inner => listensForClicks(inner) || isMatch(inner, HANDLERS))) return true;
@@ -111,6 +113,14 @@ function outermost(cover, covered) {
 /** @param {Element} element */
 export function isControl(element) {
   return isMatch(element, CONTROLS) && !(element instanceof HTMLLabelElement && !element.control);
+}
+
+/**
+ * A drawn upload button works through a transparent file input that it holds over its face.
+ * @param {Element} element @param {Element} hit
+ */
+function isUnseenChooserOf(element, hit) {
+  return hit instanceof HTMLInputElement && hit.type === 'file' && hit.parentElement === element && getComputedStyle(hit).opacity === '0';
 }
 
 /**
