@@ -25,10 +25,9 @@ const MEANT_WHEN_OFF: &[(&str, &str)] = &[
     ("batch", "stopOnError"),
     ("clickCoords", "x y"),
     ("dialog", "accept"),
-    ("drag", "offsetX offsetY"),
     ("find", "maxChars"),
     ("mouse", "x y deltaX deltaY"),
-    ("snapshot", "interactive compact depth maxChars"),
+    ("snapshot", "interactive compact maxChars"),
     ("wait", "timeMs"),
 ];
 

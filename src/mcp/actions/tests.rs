@@ -79,8 +79,8 @@ fn every_action_bears_fillers() {
         for filler in [json!(null), json!(""), json!(false), json!([]), json!(0)] {
             let mut call = plain_call(action);
             for (name, schema) in offered() {
-                // To `mouse` and `drag`, 0 is a place.
-                let fits = filler != 0 || (schema["type"] == "number" && !matches!(action, "mouse" | "drag"));
+                // To `mouse`, 0 is a place.
+                let fits = filler != 0 || (schema["type"] == "number" && action != "mouse");
                 if fits && call.get(&name).is_none() {
                     call[&name] = filler.clone();
                 }
@@ -95,6 +95,11 @@ fn another_name_with_a_plain_meaning_is_obeyed() {
     for (given, meant) in [
         (json!({ "action": "close", "label": "a" }), json!({ "action": "close", "targetId": "a" })),
         (json!({ "action": "focus", "tabId": "t2" }), json!({ "action": "focus", "targetId": "t2" })),
+        (json!({ "action": "snapshot", "depth": 0 }), json!({ "action": "snapshot" })),
+        (
+            json!({ "action": "drag", "startRef": 1, "endRef": 2, "position": "after", "offsetX": 0 }),
+            json!({ "action": "drag", "startRef": 1, "endRef": 2, "position": "after" }),
+        ),
         (json!({ "action": "find", "text": "a" }), json!({ "action": "find", "query": "a" })),
         (json!({ "action": "screenshot", "selector": "p" }), json!({ "action": "screenshot", "element": "p" })),
         (
