@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
-use super::{Call, Context, Done, Fields, Method, Nature, Operation, Service, fields, promptly};
+use super::{Call, Context, Done, Fields, Method, Nature, Operation, Service, fields, promptly, routes};
 use crate::browser::{AgentSession, Left, check_name, to_the_end};
 use crate::error::{Error, Result};
 use crate::host::{isolated_names, log};
@@ -97,18 +97,31 @@ fn begin(service: &Arc<Service>, name: &str, asks_for_isolation: bool) -> Result
         isolated_names::add(&service.home, name)?;
     }
     if was_isolated {
-        session.note_loss("it was idle for too long or the daemon ended");
+        session.note_loss("it was idle for too long, the daemon ended, or they are on another machine");
     }
     let (usage, watched) = watch::channel(Usage { calls: 0, last_ended: Instant::now() });
     spawn(expire(Arc::clone(service), Arc::clone(&session), watched));
     Ok(Live { session, usage, profile: None })
 }
 
-/// For a call that goes to a node, which does not know that its session began as an isolated one here.
+/// For a call that goes to a node. A name that is isolated on one machine must not get the cookies of another.
 pub fn carry_isolation(service: &Service, call: &mut Call) -> Result<()> {
-    let name = call.query.get("session").or(call.body.get("session")).and_then(fields::trimmed);
+    let (home, is_ending) = (&service.home, routes::route_of(call)? == End::PATH);
+    let field = |name| call.query.get(name).or(call.body.get(name));
+    let name = match is_ending {
+        true => routes::find(call.clone())?.1.get("name").and_then(fields::trimmed),
+        false => field("session").and_then(fields::trimmed),
+    };
     let Some(name) = name.filter(|name| check_name("a session's name", name).is_ok()) else { return Ok(()) };
-    if isolated_names::contains(&service.home, &name)? {
+    // A session that lives here has decided for itself.
+    if !service.sessions.0.locked().contains_key(&name) {
+        if is_ending {
+            isolated_names::remove(home, &name);
+        } else if field("isolated").and_then(fields::boolean) == Some(true) {
+            isolated_names::add(home, &name)?;
+        }
+    }
+    if !is_ending && isolated_names::contains(home, &name)? {
         call.query.insert("isolated".into(), true.into());
     }
     Ok(())

@@ -51,6 +51,20 @@ test('tabs and handles belong to their node', async () => {
   assert.match(await gateway.cli('tabs'), /^No tabs/);
 });
 
+test('a name that was isolated on one node is so on every machine, until it is ended', async () => {
+  const isIsolatedOn = async (...machine) => {
+    await gateway.cli(...machine, '--session', 'audit', 'tabs');
+    return (await gateway.cli(...machine, 'sessions')).includes('audit [isolated]');
+  };
+  await on('near', '--session', 'audit', '--isolated', 'tabs');
+  assert.deepEqual([await isIsolatedOn('--node', 'far'), await isIsolatedOn('--host')], [true, true]);
+  await gateway.cli('--host', 'end-session', 'audit');
+  await on('near', '--session', 'audit', '--isolated', 'tabs');
+  await on('near', 'end-session', 'audit');
+  assert.equal(await isIsolatedOn('--node', 'near'), false);
+  for (const name of ['near', 'far']) await on(name, 'end-session', 'audit');
+});
+
 test('the MCP tool can choose a node', async (t) => {
   const tool = await BrowserTool.start(gateway);
   t.after(() => tool.close());
