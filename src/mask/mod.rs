@@ -52,6 +52,15 @@ pub fn text(place: Place, text: &str) -> Cow<'_, str> {
     bytes(place, text.as_bytes()).map_or(text.into(), |masked| String::from_utf8_lossy(&masked).into_owned().into())
 }
 
+pub fn address(url: &str) -> String {
+    text(Place::Address, url).into()
+}
+
+/// Whether a whole part of the URL is the mask, as in one that a reply gave.
+pub fn is_masked_url(url: &str) -> bool {
+    url.split(['/', '?', '#', '&', ';', '=', ':', '@']).any(|part| part == MASK)
+}
+
 pub fn in_place<T: AsRef<str> + From<String>>(place: Place, held: &mut T) {
     if let Cow::Owned(masked) = text(place, held.as_ref()) {
         *held = masked.into();
@@ -61,8 +70,7 @@ pub fn in_place<T: AsRef<str> + From<String>>(place: Place, held: &mut T) {
 /// The first `most` characters, with no part of a secret left at the cut.
 pub fn start(whole: &str, most: usize) -> String {
     let Some((cut, _)) = whole.char_indices().nth(most) else { return whole.into() };
-    let end = (cut + OVERLAP..whole.len()).find(|at| whole.is_char_boundary(*at)).unwrap_or(whole.len());
-    let read = &whole.as_bytes()[..end];
+    let read = &whole.as_bytes()[..whole.len().min(cut + OVERLAP)];
     let mut found = spans(Place::Log, read, known::matcher().as_deref(), true);
     found.retain(|span| span.contains(&cut) && span.start < cut);
     match found.iter().map(|span| span.start).min().and_then(|start| whole.get(..start)) {

@@ -12,6 +12,8 @@ use super::{Context, Fields, Method, Nature, OnPage, Operation, fields};
 use crate::browser::{AgentSession, Browser};
 use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
+use crate::host::gate::Gate;
+use crate::mask::{self, MASK};
 use crate::page::navigation::{Arrival, Destination};
 use crate::page::{Aim, Download, LoadState, Tab};
 
@@ -88,9 +90,20 @@ impl Operation for Navigate {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         cx.profile()?;
-        cx.service.profiles.gate().check(&self.url).await?;
+        check_destination(cx.service.profiles.gate(), &self.url).await?;
         go(cx, Destination::Url(&self.url), self.options).await
     }
+}
+
+/// A caller may hand back the `url` of a reply, which would lead elsewhere.
+pub(super) async fn check_destination(gate: &Gate, url: &str) -> Result<()> {
+    if mask::is_masked_url(url) {
+        return Err(Error::Invalid(format!(
+            "{MASK} in this address stands for a secret that was masked; use `reload` or `back`, or evaluate \
+             `location.href` for a tab's exact address. If the word itself is meant, write its R as %52"
+        )));
+    }
+    gate.check(url).await
 }
 
 macro_rules! history_operation {

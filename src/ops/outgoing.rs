@@ -5,8 +5,7 @@ use std::borrow::Cow;
 use crate::mask::{self, Place};
 
 /// Data that was asked for by name, and our own addresses and settings.
-const UNMASKED_ROUTES: [&str; 7] =
-    ["/cdp-url", "/cookies", "/extension", "/profiles", "/response/body", "/screencast", "/storage"];
+const UNMASKED_ROUTES: [&str; 6] = ["/cdp-url", "/cookies", "/extension", "/profiles", "/response/body", "/storage"];
 /// A script's result, and what the caller hands back to us.
 const UNMASKED_MEMBERS: [&str; 11] = [
     "current",

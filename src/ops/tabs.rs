@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 
 use super::fields::{Timeout, required};
-use super::navigate::{Detour, NAVIGATION_TIME, travel};
+use super::navigate::{Detour, NAVIGATION_TIME, check_destination, travel};
 use super::observe::{Observed, Observer, Since};
 use super::{Context, Done, Method, Nature, OnTab, Operation, promptly, sharing};
 use crate::browser::{Browser, Named, check_name, extension, not_found};
@@ -155,7 +155,7 @@ impl Operation for Open {
     async fn run(self, cx: &Context) -> Result<Opened> {
         self.label.as_deref().map_or(Ok(()), |label| check_name("a label", label))?;
         let profile = cx.profile()?;
-        cx.service.profiles.gate().check(&self.url).await?;
+        check_destination(cx.service.profiles.gate(), &self.url).await?;
         let browser = profile.start(None).await?;
         let tab = cx.new_tab(&browser).await?;
         // An open that fails or is cancelled leaves no tab behind.

@@ -12,6 +12,7 @@ use super::{LoadState, State, Status, Tab};
 use crate::cdp::protocol::{Event, page};
 use crate::error::Error;
 use crate::framing::screencast::FrameHeader;
+use crate::mask;
 use crate::task::spawn;
 
 /// The browser sends no further frame until we acknowledge one, which is how the pace is set.
@@ -181,10 +182,10 @@ impl Tab {
             return Ending::Blocked;
         }
         // The round trip also lets the last frames of the previous page go by.
-        let caption = Caption { url: place.url.clone(), title: self.committed_title().await, place: place.clone() };
-        latest.send_modify(|latest| latest.caption = Some(caption));
+        let (title, url) = (mask::address(&self.committed_title().await), mask::address(&place.url));
+        latest.send_modify(|latest| latest.caption = Some(Caption { url: url.clone(), title, place: place.clone() }));
         loop {
-            match self.stream(&place.url, options, latest).await {
+            match self.stream(&url, options, latest).await {
                 Ok(()) => self.session.post(page::StopScreencast {}),
                 Err(Error::Protocol { .. }) if self.read(|state| state.status == Status::Open) => {
                     return Ending::Unsupported;

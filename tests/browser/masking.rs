@@ -125,6 +125,28 @@ fn an_address_that_the_job_needs_is_whole() {
     assert!(listed(&tab, "/requests", "requests", "url", json!({}))[0].ends_with("?code=REDACTED&key=ABC-1"));
 }
 
+#[test]
+fn a_masked_address_is_not_gone_to() {
+    let fixture = Fixture::shared();
+    fixture.site.page_at("/reset", "<link rel=icon href=data:,>");
+    let tab = fixture.api.open(&fixture.site.url("/reset?token=5fT0kq81LmZp40xW"));
+    let masked = json!({ "url": tab.get("/snapshot", json!({}))["url"] });
+    assert!(tab.request("POST", "/navigate", masked.clone()).error(400).contains("location.href"));
+    fixture.api.request("POST", "/tabs/open", masked).error(400);
+    assert_eq!(fixture.site.requests("/reset").len(), 1);
+    tab.post("/navigate", json!({ "url": fixture.site.url("/reset?file=Report_REDACTED.pdf&q=%52EDACTED") }));
+}
+
+#[test]
+fn a_password_is_known_in_a_page_that_was_loaded_before_it_was_shared() {
+    let fixture = Fixture::with_config(json!({ "browser": { "defaultProfile": "chrome" } }));
+    let user = UserBrowser::paired_with(fixture.home());
+    user.share(user.open(&fixture.site.page(SIGN_IN)));
+    let tab = fixture.api.tab(&eventually_some("the tab is listed", || fixture.api.tab_ids().pop()));
+    tab.act("type", json!({ "ref": tab.ref_of("Secret"), "text": "stoat-22", "slowly": true }));
+    assert_eq!(shown_in_page(&tab, "'was ' + mot.value"), "was REDACTED");
+}
+
 /// Sends a password under an innocent name, a header of the caller's, and a token in a URL.
 fn use_secrets(fixture: &Fixture, tab: &Tab) {
     tab.post("/set/headers", json!({ "headers": { "X-Door": "marten-3071" } }));

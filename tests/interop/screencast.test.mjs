@@ -42,6 +42,16 @@ test('a ticket opens one stream, which ends with its tab', async () => {
   assert.equal(await viewer.closed, 4004);
 });
 
+test('the address is masked in the ticket, the messages and the frames', async () => {
+  const page = site.page('Untitled');
+  const tab = await api.open(`${page}?password=vole`);
+  const { wsPath, url } = await tab.post('/screencast');
+  const viewer = watch(wsPath);
+  await viewer.until({ scrollY: 0 });
+  assert.equal(url, `${page}?password=REDACTED`);
+  assert.doesNotMatch(JSON.stringify(viewer.seen), /vole/);
+});
+
 test('the frame in which a page comes to rest arrives, also for a viewer who joins later', async () => {
   const tab = await open(TALL);
   const first = await viewerOf(tab);

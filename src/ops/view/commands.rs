@@ -12,8 +12,9 @@ use super::overview::{Found, find_tab};
 use crate::cdp::protocol::target::TargetId;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
+use crate::mask;
 use crate::ops::annotations::Markup;
-use crate::ops::navigate::NAVIGATION_TIME;
+use crate::ops::navigate::{NAVIGATION_TIME, check_destination};
 use crate::ops::{Service, promptly};
 use crate::page::dialogs::Answer;
 use crate::page::input::Delivery;
@@ -103,7 +104,7 @@ impl Action {
         let done = match self {
             Self::Close => promptly(browser.close_tab(&tab)).await,
             Self::Navigate { url } => {
-                tab.environment.gate.check(&url).await?;
+                check_destination(&tab.environment.gate, &url).await?;
                 go(&tab, Destination::Url(&url)).await
             }
             Self::History { step } => go(&tab, Destination::History(step.into())).await,
@@ -145,7 +146,7 @@ async fn go(tab: &Arc<Tab>, destination: Destination<'_>) -> Result<()> {
 async fn survey(tab: &Arc<Tab>) -> Result<Value> {
     let deadline = Deadline::after(READING_TIME);
     let features = tab.run(deadline, "the page to be read", tab.survey(deadline)).await?;
-    let url = tab.url();
+    let url = mask::address(&tab.url());
     tab.check_url().await?;
     Ok(json!({ "url": url, "features": features }))
 }

@@ -12,6 +12,7 @@ use crate::cdp::protocol::target::TargetId;
 use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::framing::screencast::encode;
+use crate::mask;
 use crate::ops::Service;
 use crate::page::Tab;
 use crate::page::capture::{Area, ImageType};
@@ -96,7 +97,7 @@ impl Source {
         }
         let Rect { width, height, .. } = shot.region;
         Ok(encode(
-            &Header { target_id: &tab.target_id, url: &before.url, width, height, is_streamed: false },
+            &Header { target_id: &tab.target_id, url: &mask::address(&before.url), width, height, is_streamed: false },
             &shot.bytes,
         ))
     }
