@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::de::IgnoredAny;
 use serde_json::{Deserializer, Value};
 
-use super::{MASK, Place, http, in_place, text};
+use super::{MASK, Place, http, in_place, names, text};
 
 /// Masks the strings in a text of JSON, without building it. `place_of` gets the latest key, and gives `None` for a
 /// member that is to stay as it is, with all that it holds.
@@ -59,7 +59,8 @@ fn data_under(name: &str, value: &mut Value) {
             let label = members.get("name").and_then(Value::as_str).map(str::to_owned);
             for (key, member) in members {
                 let name = label.as_deref().filter(|_| key == "value").unwrap_or(key);
-                if super::names::is_secret(name) { *member = MASK.into() } else { data_under(name, member) }
+                let says_nothing = member.is_null() || member.is_boolean() || *member == "";
+                if !says_nothing && names::is_secret(name) { *member = MASK.into() } else { data_under(name, member) }
             }
         }
         Value::String(held) if http::is_weak_password(name, held) => *held = MASK.into(),

@@ -235,9 +235,10 @@ impl Matcher {
         }
     }
 
-    /// The weak secrets that went into a field or header of this name.
+    /// The weak secrets that went into a field or header of this name. Under a password's name, that is all of them.
     pub(super) fn weak_under(&self, name: &str) -> impl Iterator<Item = &str> {
-        self.weak.iter().filter(move |(own, _)| own.eq_ignore_ascii_case(name)).map(|(_, text)| text.as_str())
+        let takes_any = !self.weak.is_empty() && names::reach(name) == Some(Place::Address);
+        self.weak.iter().filter(move |(own, _)| takes_any || own.eq_ignore_ascii_case(name)).map(|(_, text)| &**text)
     }
 
     pub(super) fn is_weak_secret(&self, value: &str) -> bool {

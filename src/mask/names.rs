@@ -3,12 +3,11 @@
 use super::Place;
 
 /// As the end of a name, or the whole of it.
-const PASSWORD_ENDINGS: [&str; 5] = ["passcode", "passphrase", "passwd", "password", "passwort"];
-const PASSWORD_WORDS: [&str; 2] = ["pw", "pwd"];
-const TOKEN_ENDINGS: [&str; 13] = [
+const PASSWORD_ENDINGS: [&str; 6] = ["passcode", "passphrase", "passwd", "password", "passwort", "pwd"];
+const PASSWORD_WORDS: [&str; 1] = ["pw"];
+const TOKEN_ENDINGS: [&str; 12] = [
     "accesskey",
     "apikey",
-    "assertion",
     "authorization",
     "cookie",
     "credential",
@@ -24,9 +23,23 @@ const TOKEN_WORDS: [&str; 8] = ["bearer", "cvc", "cvv", "jwt", "otp", "pass", "p
 /// These only say where a list goes on.
 const CURSORS: [&str; 4] = ["continuationtoken", "nexttoken", "pagetoken", "synctoken"];
 /// Anywhere in a name, as in `X-CSRFToken-2`.
-const DOUBTFUL_PARTS: [&str; 6] = ["csrf", "passw", "saml", "session", "signature", "xsrf"];
+const DOUBTFUL_PARTS: [&str; 12] = [
+    "assertion",
+    "authcode",
+    "authkey",
+    "csrf",
+    "passw",
+    "saml",
+    "sectok",
+    "session",
+    "sesskey",
+    "signature",
+    "wpnonce",
+    "xsrf",
+];
 /// As a whole word of a name: `auth`, but not `author`.
-const DOUBTFUL_WORDS: [&str; 8] = ["auth", "authentication", "code", "key", "sid", "sig", "ticket", "verifier"];
+const DOUBTFUL_WORDS: [&str; 9] =
+    ["auth", "authentication", "code", "key", "nonce", "sid", "sig", "ticket", "verifier"];
 /// A weak password under such a name is something else that happens to be the same.
 const INNOCENT_WORDS: [&str; 22] = [
     "account", "action", "count", "email", "env", "group", "id", "kind", "limit", "login", "mode", "name", "page", "q",

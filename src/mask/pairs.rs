@@ -20,7 +20,7 @@ enum Syntax {
     Assigned,
     /// `name: value`, which may as well be a sentence.
     Labelled,
-    /// `name value`, as a console joins its arguments.
+    /// `name value`, as a console joins its arguments, or `<name>value`.
     Adjacent,
 }
 
@@ -34,7 +34,7 @@ struct Pair<'a> {
 pub fn find(place: Place, text: &[u8], known: Option<&Matcher>, found: &mut Vec<Span>) {
     let mut at = 0;
     while at < text.len() {
-        let pair = matches!(text[at], b'=' | b':' | b' ').then(|| Pair::around(text, at)).flatten();
+        let pair = matches!(text[at], b'=' | b':' | b' ' | b'>').then(|| Pair::around(text, at)).flatten();
         let pair = pair.filter(|pair| place >= Place::Log || pair.syntax == Syntax::Parameter);
         at += 1;
         if let Some(pair) = pair
@@ -62,6 +62,8 @@ impl<'a> Pair<'a> {
         let gap = run_length(&after[..after.len().min(2)], |byte| byte == b' ' || (byte == b'>' && !is_bare));
         let (syntax, gap) = match (sign, after.get(gap)?) {
             (b' ', _) => (Syntax::Adjacent, 0),
+            (b'>', _) if is_bare && is_in_opening_tag(lead) => (Syntax::Adjacent, 0),
+            (b'>', _) => return None,
             (_, quote @ (b'"' | b'\'')) if !matches!(lead.last(), Some(b'?' | b'&')) => {
                 (Syntax::Quoted(*quote), gap + 1)
             }
@@ -98,7 +100,9 @@ impl<'a> Pair<'a> {
             }
             Syntax::Adjacent => reach <= Place::Log,
             _ if reach > Place::Log => is_token(SHORTEST_TOKEN_IN_TEXT),
-            Syntax::Labelled => value.len() >= 4 && value.iter().any(u8::is_ascii_digit),
+            Syntax::Labelled => {
+                (value.len() >= 4 && value.iter().any(u8::is_ascii_digit)) || is_token(SHORTEST_TOKEN_IN_TEXT)
+            }
             Syntax::Quoted(_) | Syntax::Assigned => value.len() >= 3,
         }
     }
@@ -126,12 +130,24 @@ impl<'a> Pair<'a> {
     }
 }
 
-/// Whether the text starts with a long run that is neither a word nor a number.
+/// Whether a name that follows `lead` is that of an element, with or without a namespace.
+fn is_in_opening_tag(lead: &[u8]) -> bool {
+    let prefixed = lead.strip_suffix(b":").and_then(|lead| lead.iter().rfind(|byte| !byte.is_ascii_alphanumeric()));
+    prefixed.or(lead.last()) == Some(&b'<')
+}
+
+/// Whether the text starts with a long run that is neither a word, a number nor the name of a constant.
 fn looks_like_token(text: &[u8], shortest: usize) -> bool {
     let is_of_token = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.~+/=%".contains(&byte);
     let run = &text[..run_length(&text[..text.len().min(SAMPLE)], is_of_token)];
-    run.len() >= shortest
-        && run[0].is_ascii_alphanumeric()
-        && run.iter().any(u8::is_ascii_digit)
-        && run.iter().any(u8::is_ascii_alphabetic)
+    if run.len() < shortest || !run[0].is_ascii_alphanumeric() {
+        return false;
+    }
+    let count = |kind: fn(&u8) -> bool| run.iter().copied().filter(kind).count();
+    let (digits, upper, lower) =
+        (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase), count(u8::is_ascii_lowercase));
+    let is_constant = lower == 0 && run.contains(&b'_');
+    // One random token in thirty, of twenty characters, has no digit.
+    let is_jumbled = upper.min(lower) * 4 >= run.len();
+    !is_constant && (is_jumbled || (digits > 0 && upper + lower > 0))
 }

@@ -51,6 +51,9 @@ fn each_place_masks_more_than_the_one_before() {
         ("Cookie: a=1; b=2\nAccept: */*", "a=1; b=2", Log),
         ("token Zq81LmP0aa77Zq81LmP0 expired", "Zq81LmP0aa77Zq81LmP0", Log),
         ("to 'https://a.test/?token=abc' failed", "abc", Log),
+        ("X-Api-Key: qwHZrtLMnbVCxsPOiuyT", "qwHZrtLMnbVCxsPOiuyT", Log),
+        ("<a:Token>7d1e</a:Token> <password></password>", "7d1e", Log),
+        ("/wiki?do=logout&sectok=6e4ce5fd78a2978a", "6e4ce5fd78a2978a", Log),
         ("/browse?key=ABC-1", "ABC-1", Recording),
     ];
     for (given, secret, from) in cases {
@@ -66,6 +69,8 @@ fn ordinary_words_about_secrets_stay() {
     for given in [
         "SyntaxError: Unexpected token '<'",
         "password: required",
+        "{code: 'ERR_HTTP2_PROTOCOL_ERROR', key: 'useShoppingCartItems'}",
+        "Failed assertion: 'size > 0' in <code>a1b2c3d4e5f6a7b8c9d0</code>",
         "{code: 'ERR_BAD_REQUEST', token: null, key: 'shopping-cart-items'}",
         "Bearer authentication failed; see Basic settings",
         "at http://auth:8080/static/session.js:120:33",
@@ -82,6 +87,7 @@ fn a_weak_password_is_masked_only_under_its_name() {
         let others = format!("Your {password}: /{password}/list?user={password}");
         assert_eq!(shown(known, Recording, &others), others);
         assert_eq!(shown(known, Address, &format!("{others}&mot={password}")), format!("{others}&mot={MASK}"));
+        assert_eq!(shown(known, Log, &format!("password: {password}")), format!("password: {MASK}"));
     }
 }
 
@@ -147,6 +153,8 @@ fn a_body_is_masked_or_left_out() {
         http::structured_body("text/plain", json).unwrap(),
         r#"{"users":[{"name":"a","password":"REDACTED"}],"to":"https://a.test/?sig=REDACTED"}"#
     );
+    let empty = r#"{"token": null, "hideCode": false, "password": ""}"#;
+    assert_eq!(http::structured_body("", empty).unwrap(), empty);
     let form = http::structured_body("application/x-www-form-urlencoded; charset=UTF-8", "a=1&pwd=2");
     assert_eq!(form.unwrap(), "a=1&pwd=REDACTED");
     assert_eq!(http::structured_body("multipart/form-data", "password"), None);
