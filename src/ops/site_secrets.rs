@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::fields::Verbatim;
+use super::fields::{Verbatim, is_unused};
 use super::{Context, Fields, Method, Nature, OnTab, Operation, sharing};
 use crate::browser::Browser;
 use crate::cdp::protocol::fetch::HeaderEntry;
@@ -29,7 +29,7 @@ pub struct Sites(pub Vec<String>);
 impl<'de> Deserialize<'de> for Sites {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let names = match Value::deserialize(deserializer)? {
-            Value::Null => Vec::new(),
+            name if is_unused(&name) => Vec::new(),
             Value::Array(names) => names,
             name => vec![name],
         };

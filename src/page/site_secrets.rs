@@ -1,5 +1,10 @@
 //! Which of a tab's requests get the headers and the password that a caller has set.
 
+use std::collections::VecDeque;
+
+use url::{Origin, Url};
+
+use super::logs::push_bounded;
 use super::sites::{BySite, Entrusted, Site};
 use super::{Frame, State, Tab};
 use crate::cdp::Session;
@@ -9,11 +14,18 @@ use crate::cdp::protocol::page::FrameId;
 use crate::sync::Locked;
 
 const SITES_TOLD: usize = 3;
+const LOGINS_KEPT: usize = 256;
 
 #[derive(Clone)]
 pub struct Credentials {
     pub username: String,
     pub password: String,
+}
+
+impl Credentials {
+    fn basic(&self) -> String {
+        format!("Basic {}", data_encoding::BASE64.encode(format!("{}:{}", self.username, self.password).as_bytes()))
+    }
 }
 
 #[derive(Default)]
@@ -22,6 +34,8 @@ pub struct SiteSecrets {
     pub credentials: BySite<Credentials>,
     /// The caller has yet to hear that a page went without the headers.
     pub owes_reminder: bool,
+    /// The answers given to Basic challenges. The browser goes on sending them, and cannot be made to forget.
+    basic_logins: VecDeque<(Origin, String)>,
 }
 
 impl SiteSecrets {
@@ -29,6 +43,20 @@ impl SiteSecrets {
     pub(super) fn url_patterns(&self) -> Vec<String> {
         let origins = self.headers.sites().flat_map(Site::origins);
         origins.map(|origin| format!("{}/*", origin.ascii_serialization())).collect()
+    }
+
+    fn note_basic_login(&mut self, url: &str, credentials: &Credentials) {
+        let login = Url::parse(url).map(|url| (url.origin(), credentials.basic())).ok();
+        if let Some(login) = login.filter(|login| !self.basic_logins.contains(login)) {
+            push_bounded(&mut self.basic_logins, login, LOGINS_KEPT);
+        }
+    }
+
+    /// A site that has accepted other credentials asks no more, so these have to take their place unasked.
+    fn displacing_header(&self, url: &str, credentials: &Credentials) -> Option<HeaderEntry> {
+        let (origin, value) = (Url::parse(url).ok()?.origin(), credentials.basic());
+        let has_other = self.basic_logins.iter().any(|(its, earlier)| *its == origin && *earlier != value);
+        has_other.then(|| HeaderEntry { name: "Authorization".into(), value })
     }
 
     /// Why the page at `url`, which came with `status`, may not be what the caller expected.
@@ -103,16 +131,24 @@ impl Tab {
     /// All the headers that a request is to have, if it gets any of ours. They hold for this hop of a redirect only.
     pub(super) fn headers_for(&self, session: &Session, paused: &fetch::RequestPaused) -> Option<Vec<HeaderEntry>> {
         let asking = Asking { session, request: &paused.request, frame: &paused.frame_id, kind: paused.resource_type };
-        let ours = self.read(|state| {
-            let shared = self.environment.emulation.locked();
-            let secret = shared.secrets.headers.get(&paused.request.url, &self.sessions.locked())?;
-            asking.is_due(secret, state).then(|| secret.value.clone())
-        })?;
+        let (ours, login) = self.read(|state| {
+            let (secrets, url) = (&self.environment.emulation.locked().secrets, &paused.request.url);
+            let sessions = self.sessions.locked();
+            let headers = secrets.headers.get(url, &sessions).filter(|secret| asking.is_due(secret, state));
+            let credentials = secrets.credentials.get(url, &sessions).filter(|secret| asking.is_due(secret, state));
+            let login = credentials.and_then(|secret| secrets.displacing_header(url, &secret.value));
+            (headers.map_or_else(Vec::new, |secret| secret.value.clone()), login)
+        });
+        if ours.is_empty() && login.is_none() {
+            return None;
+        }
         let is_replaced = |name: &str| ours.iter().any(|header| header.name.eq_ignore_ascii_case(name));
         let own = paused.request.headers.iter().filter(|(name, _)| !is_replaced(name));
         let own =
             own.filter_map(|(name, value)| Some(HeaderEntry { name: name.clone(), value: value.as_str()?.into() }));
-        Some(own.chain(ours.iter().cloned()).collect())
+        let mut all: Vec<_> = own.chain(ours.iter().cloned()).collect();
+        all.extend(login.filter(|login| !all.iter().any(|header| header.name.eq_ignore_ascii_case(&login.name))));
+        Some(all)
     }
 
     /// A password is offered once a request, and never to a proxy.
@@ -128,6 +164,11 @@ impl Tab {
                 && state.traffic.is_first_challenge(&challenge.request_id);
             is_due.then(|| secret.value.clone())
         });
+        if let Some(credentials) = &credentials
+            && challenge.auth_challenge.scheme.eq_ignore_ascii_case("basic")
+        {
+            self.environment.emulation.locked().secrets.note_basic_login(&request.url, credentials);
+        }
         match credentials {
             Some(Credentials { username, password }) => fetch::AuthChallengeResponse {
                 response: ProvideCredentials,

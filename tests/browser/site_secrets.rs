@@ -24,13 +24,23 @@ fn with_policy() -> Value {
 #[test]
 fn headers_stay_with_the_tabs_site_through_redirects_frames_and_popups() {
     for config in [json!({}), with_policy()] {
-        tour_with_headers(&Fixture::with_config(config), &Site::start());
+        let fixture = Fixture::with_config(config);
+        tour_with_headers(&fixture, &Site::start());
+        assert_eq!(keys(&fixture.site, "/popup"), ["k"]);
     }
+}
+
+/// The extension hears of a popup only once that has asked for its page.
+#[test]
+fn headers_stay_with_their_site_through_the_extension() {
+    let fixture = Fixture::with_config(json!({ "browser": { "defaultProfile": "chrome" } }));
+    let _user = UserBrowser::paired_with(fixture.home());
+    tour_with_headers(&fixture, &Site::start());
 }
 
 fn tour_with_headers(fixture: &Fixture, other: &Site) {
     let (own, tab) = (&fixture.site, fixture.open("<p>x"));
-    assert_eq!(set_key(&tab, "k", json!(null)), json!([own.url("")]));
+    assert_eq!(set_key(&tab, "k", json!("")), json!([own.url("")]));
     let out = own.route("/out", |request| Response::redirect(&request.query));
     let hop = other.route("/hop", |request| Response::redirect(&request.query));
     let frame = other.cross_site(&other.page_at("/frame", &format!("<img src={}>", own.url("/from-frame"))));
@@ -45,10 +55,7 @@ fn tour_with_headers(fixture: &Fixture, other: &Site) {
     tab.post("/navigate", json!({ "url": format!("{out}?{hop}?{back}") }));
     tab.click("Open");
     eventually("the popup has asked", || !keys(own, "/popup").is_empty());
-    assert_eq!(
-        ["/out", "/back", "/own", "/popup", "/from-frame"].map(|path| keys(own, path)),
-        [["k"], ["k"], ["k"], ["k"], [""]]
-    );
+    assert_eq!(["/out", "/back", "/own", "/from-frame"].map(|path| keys(own, path)), [["k"], ["k"], ["k"], [""]]);
     assert_eq!(["/hop", "/pixel", "/frame"].map(|path| keys(other, path)), [[""], [""], [""]]);
 
     let form =
@@ -128,6 +135,24 @@ fn a_password_answers_only_its_own_site() {
         [offered(&fixture.site), offered(&other)],
         ["Basic YWRhOmZpcnN0LXNlY3JldA==", "Basic Ym9iOnNlY29uZC1zZWNyZXQ="]
     );
+}
+
+#[test]
+fn new_credentials_take_the_place_of_those_that_a_site_has_accepted() {
+    let fixture = Fixture::with_config(json!({}));
+    let guarded = fixture.site.route("/guard", |request| match request.headers.get("authorization") {
+        Some(login) => Response::page(login),
+        None => Response::new(401, "Out").header("WWW-Authenticate", "Basic realm=x"),
+    });
+    let tab = fixture.open("<p>x");
+    for (username, login) in [("ada", "Basic YWRhOg=="), ("bob", "Basic Ym9iOg=="), ("ada", "Basic YWRhOg==")] {
+        tab.post("/set/credentials", json!({ "username": username }));
+        tab.post("/navigate", json!({ "url": guarded }));
+        assert_eq!(fixture.site.requests("/guard").pop().unwrap().headers["authorization"], login);
+    }
+    tab.post("/set/credentials", json!({ "username": "bob" }));
+    tab.eval("fetch('/guard', { headers: { authorization: 'Bearer own' } }).then(() => 1)");
+    assert_eq!(fixture.site.requests("/guard").pop().unwrap().headers["authorization"], "Bearer own");
 }
 
 #[test]
