@@ -44,12 +44,24 @@ impl Tab {
     pub async fn go(self: &Arc<Self>, to: Destination<'_>, until: LoadState, deadline: Deadline) -> Result<Arrival> {
         let freed = deadline.within(self.free_thread()).await;
         freed.ok_or_else(|| self.timed_out(deadline, "the page to let go"))?;
-        self.update(|state| {
-            if matches!(state.status, Status::Crashed { .. }) {
-                state.status = Status::Open;
-            }
+        let crash = self.update(|state| {
+            matches!(state.status, Status::Crashed { .. }).then(|| std::mem::replace(&mut state.status, Status::Open))
         });
         let watch = self.watch();
+        // A navigation that is refused leaves the tab with no renderer, and calls to it would never be answered.
+        let _relapse = crash.map(|crash| {
+            let watch = &watch;
+            OnDrop::new(move || {
+                self.update(|state| {
+                    if state.status == Status::Open
+                        && !watch.navigated_in(state)
+                        && state.frames.main().pending.is_none()
+                    {
+                        state.status = crash;
+                    }
+                });
+            })
+        });
         let stopper = OnDrop::new(|| self.stop_navigation());
         let departure = self.unless_interrupted(async {
             match to {

@@ -97,6 +97,7 @@ fn a_crashed_tab_says_so_once_and_is_then_loaded_again_without_its_post() {
     tab.click("Buy");
     kill_renderers(&fixture.api);
     assert!(tab.try_act("evaluate", json!({ "fn": "1" })).error(500).contains("crashed"));
+    tab.request("POST", "/forward", json!({})).error(409);
     assert_eq!(tab.eval("document.body.innerText"), "GET");
 }
 
