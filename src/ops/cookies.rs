@@ -5,11 +5,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::fields::{self, Verbatim};
-use super::{Context, Method, Nature, OnTab, Operation, promptly, sharing};
+use super::{Context, Fields, Method, Nature, OnTab, Operation, promptly, sharing};
 use crate::cdp::protocol::network;
 use crate::error::{Error, Result};
 use crate::page::Tab;
 use crate::page::cookies::{Cookie, SameSite};
+
+/// What Puppeteer and browser extensions export with a cookie, and the browser works out by itself.
+const DESCRIPTIVE: [&str; 9] =
+    ["size", "session", "priority", "sameParty", "sourceScheme", "sourcePort", "hostOnly", "storeId", "id"];
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct ListCookies {}
@@ -41,6 +45,7 @@ pub struct NewCookie {
     pub domain: Option<String>,
     pub path: Option<String>,
     /// In Unix seconds.
+    #[serde(alias = "expirationDate")]
     pub expires: Option<f64>,
     pub http_only: Option<bool>,
     pub secure: Option<bool>,
@@ -69,6 +74,13 @@ impl Operation for SetCookie {
     const PATH: &'static str = "/cookies/set";
     const NATURE: Nature = Nature::Setting;
     type Reply = OnTab;
+
+    fn parse(mut fields: Fields) -> Result<Self> {
+        if let Some(Value::Object(cookie)) = fields.get_mut("cookie") {
+            cookie.retain(|name, _| !DESCRIPTIVE.contains(&name.as_str()));
+        }
+        fields::parse(fields)
+    }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let tab = cx.tab_anywhere().await?;
@@ -129,7 +141,7 @@ impl Operation for SetCookies {
 
 async fn set_entry(tab: &Tab, entry: &Value) -> Result<()> {
     let entry = entry.as_object().ok_or_else(|| Error::Invalid("a cookie must be an object".into()))?;
-    fields::parse_beside::<NewCookie>(entry.clone(), &[])?.set_in(tab).await
+    fields::parse_beside::<NewCookie>(entry.clone(), &DESCRIPTIVE)?.set_in(tab).await
 }
 
 #[derive(Default, Serialize, Deserialize)]

@@ -111,6 +111,19 @@ fn a_cookie_that_is_not_stored_is_not_counted() {
 }
 
 #[test]
+fn cookies_are_taken_as_other_programs_export_them() {
+    let fixture = Fixture::shared();
+    let (tab, url) = (fixture.open("<p>x"), fixture.site.url("/"));
+    let puppeteers = json!({ "name": "a", "value": "1", "url": url, "size": 2, "session": true, "sourcePort": 80 });
+    let extensions = json!({ "name": "b", "value": "2", "url": url, "hostOnly": true, "expirationDate": 4e9 });
+    tab.post("/cookies/set", json!({ "cookie": puppeteers }));
+    assert_eq!(tab.post("/cookies/set-many", json!({ "cookies": [puppeteers, extensions] }))["added"], 2);
+    let jar = tab.get("/cookies", json!({}));
+    let lasting = jar["cookies"].as_array().unwrap().iter().filter(|cookie| cookie["expires"].as_f64() > Some(0.0));
+    assert_eq!(lasting.map(|cookie| &cookie["name"]).collect::<Vec<_>>(), ["b"]);
+}
+
+#[test]
 fn storage_keeps_text_as_text_and_names_why_it_is_missing() {
     let fixture = Fixture::shared();
     let tab = fixture.open("<script>Storage.prototype.setItem = () => {}</script>");
