@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::deliveries;
 use crate::framing::json::mend_surrogates;
-use crate::framing::pipe::Splitter;
+use crate::framing::pipe::{HELD_REQUEST, Splitter};
 
 pub const EXAMPLES: &[&[u8]] = &[
     b"{\"id\":1,\"result\":{}}\0{\"method\":\"Page.loadEventFired\"}\0{\"id\":2",
@@ -17,6 +17,10 @@ const LIMIT: usize = 64;
 pub fn check(input: &[u8]) {
     let stretches: Vec<&[u8]> = input.split(|&byte| byte == 0).collect();
     let too_long = stretches.iter().position(|stretch| stretch.len() > LIMIT);
+    // Such a message is shortened, not refused.
+    if too_long.is_some_and(|place| stretches[place].starts_with(HELD_REQUEST)) {
+        return;
+    }
     let expected = &stretches[..too_long.unwrap_or(stretches.len() - 1)];
     for pieces in deliveries(input).into_iter().chain([vec![input]]) {
         let (messages, refused) = split(&pieces);
