@@ -99,6 +99,11 @@ impl Home {
         self.root.join("unfinished")
     }
 
+    /// The live view's unsaved annotations.
+    pub fn drafts_dir(&self) -> PathBuf {
+        self.root.join("drafts")
+    }
+
     /// Programs that a browser of ours finds before the system's.
     pub fn browser_tools_dir(&self) -> PathBuf {
         self.root.join("browser-tools")

@@ -7,7 +7,6 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::view::Drafts;
 use super::{Context, Done, Method, Nature, Operation};
 use crate::error::{Error, Result};
 use crate::host::folders::keep_media;
@@ -46,7 +45,6 @@ pub struct Annotation {
 pub struct Annotations {
     /// Newest first.
     saved: Mutex<VecDeque<Annotation>>,
-    pub(super) drafts: Drafts,
 }
 
 impl Annotations {

@@ -412,6 +412,20 @@ test('an annotation outlasts its tab, a reload and its view', async () => {
   await save();
 });
 
+test('an isolated session gets the annotations of its own tabs alone', async () => {
+  await (await beginAnnotation('Outside')).save();
+  const apart = ['--session', 'apart', '--isolated'];
+  await home.cli(...apart, 'open', site.page('<body style="background: red">'));
+  await person.sees(RED);
+  await page.click('#annotate');
+  await person.reads('#hint', 'Draw around');
+  await page.type('#note', 'Inside');
+  await page.click('#save');
+  await page.waitForSelector('#markup', { hidden: true });
+  assert.deepEqual((await home.cli(...apart, 'annotations')).match(/note: .*/g), ['note: Inside']);
+  await home.cli('end-session', 'apart');
+});
+
 test('a discarded annotation does not come back', async () => {
   await beginAnnotation('Never mind');
   await page.click('#discard');
@@ -497,12 +511,19 @@ test('a browser that allows no screencast is shown by screenshots', async (t) =>
   await person.sees(RED);
 });
 
-test('it says so when the daemon ends, and an unsaved annotation can be downloaded', async () => {
+test('it says so when the daemon ends, and an unsaved annotation can be downloaded, or resumed later', async () => {
   await beginAnnotation('Last words');
+  await untilKept();
   await daemon.stop();
   await person.reads('#status', 'Disconnected');
   await (await page.createCDPSession()).send('Browser.setDownloadBehavior', { behavior: 'allow', downloadPath: home.path });
   await page.click('#save');
   await eventually('the picture is downloaded', () => existsSync(`${home.path}/annotation.png`));
   await person.reads('#notice', 'was shut down');
+
+  await page.goto('about:blank');
+  await person.follow(await viewLink(home));
+  await person.sees(GREEN);
+  await page.click('#save');
+  await eventually('it is saved', async () => (await home.cli('annotations')).includes('Last words'));
 });

@@ -7,7 +7,7 @@ use futures_util::future::OptionFuture;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::drafts::Draft;
+use super::drafts::{self, Draft};
 use super::overview::{Found, find_tab};
 use crate::cdp::protocol::target::TargetId;
 use crate::deadline::Deadline;
@@ -80,7 +80,6 @@ impl Command {
         if matches!(self, Self::NewTab { .. } | Self::OnTab { .. }) {
             service.config.current()?.require_enabled()?;
         }
-        let drafts = &service.annotations.drafts;
         match self {
             Self::NewTab { profile } => {
                 let browser = service.profiles.get(Some(&profile))?.start(None).await?;
@@ -91,9 +90,9 @@ impl Command {
                     data_encoding::BASE64.decode(png.as_bytes()).map_err(Error::while_trying("read the picture"))?;
                 Ok(json!(service.annotations.save(&service.home, markup, &png)?.to_string_lossy()))
             }
-            Self::KeepDraft(draft) => Ok(drafts.keep(draft).into()),
-            Self::DropDraft { id } => Ok(drafts.take(&id).is_some().into()),
-            Self::NewestDraft => Ok(drafts.newest()),
+            Self::KeepDraft(draft) => Ok(drafts::keep(&service.home, draft)?.into()),
+            Self::DropDraft { id } => Ok(drafts::remove(&service.home, &id).into()),
+            Self::NewestDraft => Ok(drafts::newest(&service.home)),
             Self::OnTab { tab, action } => action.run(find_tab(service, &tab)?, last_input).await,
         }
     }

@@ -1,12 +1,15 @@
-//! Annotations that a person has not saved yet, kept for the next view if theirs closes. No agent sees them.
+//! Annotations that a person has not saved yet, kept on the disk for the next view. No agent sees them.
 
-use std::collections::VecDeque;
-use std::sync::Mutex;
+use std::cmp::Reverse;
+use std::fs;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::sync::Locked;
+use crate::error::Result;
+use crate::host::folders::{children, make_private, write_atomically};
+use crate::host::home::Home;
 
 /// A view has one at a time.
 const KEPT: usize = 8;
@@ -20,31 +23,40 @@ pub struct Draft {
     work: Value,
 }
 
-/// Newest first.
-#[derive(Default)]
-pub struct Drafts(Mutex<VecDeque<Draft>>);
-
-impl Drafts {
-    /// Returns false if it came without its scene, and that is not here either.
-    pub(super) fn keep(&self, mut draft: Draft) -> bool {
-        let earlier = self.take(&draft.id);
-        if draft.scene.is_null() {
-            let Some(earlier) = earlier else { return false };
-            draft.scene = earlier.scene;
-        }
-        let mut drafts = self.0.locked();
-        drafts.push_front(draft);
-        drafts.truncate(KEPT);
-        true
+/// Returns false if it came without its scene, and that is not here either.
+pub(super) fn keep(home: &Home, mut draft: Draft) -> Result<bool> {
+    let place = place_of(home, &draft.id);
+    if draft.scene.is_null() {
+        let Some(earlier) = read(&place) else { return Ok(false) };
+        draft.scene = earlier.scene;
     }
+    make_private(&home.drafts_dir())?;
+    write_atomically(&place, json!(draft).to_string().as_bytes())?;
+    newest_first(home).iter().skip(KEPT).for_each(|old| drop(fs::remove_file(old)));
+    Ok(true)
+}
 
-    pub(super) fn take(&self, id: &str) -> Option<Draft> {
-        let mut drafts = self.0.locked();
-        let at = drafts.iter().position(|draft| draft.id == id)?;
-        drafts.remove(at)
-    }
+/// Returns whether it was there.
+pub(super) fn remove(home: &Home, id: &str) -> bool {
+    fs::remove_file(place_of(home, id)).is_ok()
+}
 
-    pub(super) fn newest(&self) -> Value {
-        json!(self.0.locked().front())
-    }
+pub(super) fn newest(home: &Home) -> Value {
+    json!(newest_first(home).iter().find_map(|place| read(place)))
+}
+
+/// In hex, since the page chooses the id.
+fn place_of(home: &Home, id: &str) -> PathBuf {
+    home.drafts_dir().join(hex::encode(id))
+}
+
+fn read(place: &Path) -> Option<Draft> {
+    serde_json::from_slice(&fs::read(place).ok()?).ok()
+}
+
+/// A file with an extension is a write that was cut short.
+fn newest_first(home: &Home) -> Vec<PathBuf> {
+    let mut places: Vec<_> = children(&home.drafts_dir()).filter(|place| place.extension().is_none()).collect();
+    places.sort_by_cached_key(|place| Reverse(place.metadata().and_then(|found| found.modified()).ok()));
+    places
 }

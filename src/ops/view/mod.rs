@@ -8,7 +8,6 @@ mod pictures;
 
 pub use commands::Command;
 pub use controls::{Controls, Input};
-pub use drafts::Drafts;
 pub use overview::overviews;
 pub use pictures::pictures;
 

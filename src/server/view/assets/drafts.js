@@ -37,11 +37,6 @@ export class Drafts {
     void this.#send();
   }
 
-  /** The daemon has ended, and its copy with it. */
-  forget() {
-    this.#kept = undefined;
-  }
-
   /**
    * After connecting: brings the daemon up to date, and if there is no draft here, gives one that a view has left.
    * @returns {Promise<Draft | undefined>}

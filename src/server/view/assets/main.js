@@ -37,7 +37,6 @@ const connection = new Connection({
     phase = next;
     told.clear();
     if (phase === 'open') drafts.catchUp().then((draft) => draft && markup.adopt(draft)).catch(toast);
-    if (isOver()) drafts.forget();
   }),
   overview: changing((profiles) => {
     const before = selection.tab;
