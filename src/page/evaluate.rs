@@ -10,7 +10,7 @@ use tokio::time::timeout;
 use super::{Element, Handle, Tab};
 use crate::cdp::protocol::runtime::{self, CallArgument, ExceptionDetails, RemoteObject};
 use crate::cdp::protocol::{dom, page};
-use crate::cdp::{self, Pending, Session};
+use crate::cdp::{self, Command, Pending, Session};
 use crate::error::{Error, Result};
 use crate::on_drop::OnDrop;
 use crate::task::spawn;
@@ -19,6 +19,8 @@ const RUNNER: &str = include_str!(concat!(env!("OUT_DIR"), "/evaluate.js"));
 const LEND: &str = include_str!("js/standalone/lend.js");
 /// A page that stays silent this long after its script was given up on is taken to be stuck in it.
 const TIME_TO_YIELD: Duration = Duration::from_secs(1);
+/// Most scripts have answered by then, and are spared the ping that would follow them.
+const QUICK_SCRIPT_TIME: Duration = Duration::from_millis(2);
 
 /// A function, an expression, or the body of an async function.
 pub struct Script<'a> {
@@ -26,13 +28,14 @@ pub struct Script<'a> {
     /// Until the browser refuses to compile it as one.
     is_expression: bool,
     wants_truth: bool,
-    /// Follows the script, so the page answers it when the script ends or first waits.
+    is_sent: bool,
+    /// Follows a slow script, so the page answers it when the script ends or first waits.
     trailing_ping: Option<Pending<page::Enable>>,
 }
 
 impl<'a> Script<'a> {
     pub fn for_value(source: &'a str) -> Self {
-        Self { source, is_expression: true, wants_truth: false, trailing_ping: None }
+        Self { source, is_expression: true, wants_truth: false, is_sent: false, trailing_ping: None }
     }
 
     /// Its result is whether it gave something truthy.
@@ -42,11 +45,17 @@ impl<'a> Script<'a> {
 
     /// Ask it once a dialog has cut the wait short. If the script still has the page's thread, the dialog is its own.
     pub fn holds_thread(self) -> bool {
-        self.trailing_ping.is_some_and(|ping| ping.now_or_never().is_none())
+        self.is_sent && self.trailing_ping.is_none_or(|ping| ping.now_or_never().is_none())
     }
 
-    fn trail(&mut self, session: &Session) {
-        self.trailing_ping = (!self.wants_truth).then(|| session.send(cdp::ping()));
+    async fn send<C: Command>(&mut self, session: &Session, request: C) -> Result<C::Reply> {
+        let mut reply = session.send(request);
+        (self.is_sent, self.trailing_ping) = (true, None);
+        if let Ok(reply) = timeout(QUICK_SCRIPT_TIME, &mut reply).await {
+            return reply;
+        }
+        self.trailing_ping = Some(session.send(cdp::ping()));
+        reply.await
     }
 
     /// The source is compiled as part of the call, since the page may forbid or have replaced `eval`.
@@ -143,9 +152,7 @@ async fn run(
             user_gesture: yes,
             ..Default::default()
         };
-        let reply = session.send(request);
-        script.trail(session);
-        return reply.await.map(|reply| (reply.result, reply.exception_details));
+        return script.send(session, request).await.map(|reply| (reply.result, reply.exception_details));
     };
     let request = runtime::CallFunctionOn {
         function_declaration: script.function("el"),
@@ -156,7 +163,5 @@ async fn run(
         user_gesture: yes,
         ..Default::default()
     };
-    let reply = session.send(request);
-    script.trail(session);
-    reply.await.map(|reply| (reply.result, reply.exception_details))
+    script.send(session, request).await.map(|reply| (reply.result, reply.exception_details))
 }
