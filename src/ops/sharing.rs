@@ -34,7 +34,7 @@ pub(super) fn neighbour(cx: &Context, browser: &Browser, tab: &Tab, counts: impl
     let session = cx.session()?;
     let is_anothers = |named: &Named| match &named.owner {
         Some(owner) => !cx.is_in(owner),
-        None => !is_blank(named) && !session.has_used(&named.tab.target_id.0),
+        None => !is_blank(named) && !named.tab.sessions().contains(&session.name),
     };
     let shares = |other: &Tab| Arc::ptr_eq(&other.environment, &tab.environment) && counts(&other.url());
     let other = browser.listed_tabs().into_iter().find(|named| is_anothers(named) && shares(&named.tab))?;
