@@ -115,6 +115,7 @@ test("Playwright's trace holds no secret, and no hash of one", async () => {
   assert.deepEqual(whole.match(/.{0,80}hush.{0,20}/g), null);
   const [, body] = /"_file":"(resources\/request-\d+)"/.exec(whole);
   assert.equal(execFileSync('unzip', ['-p', path, body], { encoding: 'utf8' }), 'a=REDACTED');
+  assert.deepEqual(readdirSync(join(home.path, 'unfinished')), []);
 });
 
 test('dialogs stay ours while the sidecar is attached', async () => {

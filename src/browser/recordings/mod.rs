@@ -193,8 +193,8 @@ impl Browser {
             Some(session) => session.context_in(self).await?,
             None => None,
         };
-        let trace =
-            Arc::new(PlaywrightTrace::start(self.sidecar_in(context).await?, screenshots, snapshots, sources).await?);
+        let sidecar = self.sidecar_for_trace(context).await?;
+        let trace = Arc::new(PlaywrightTrace::start(sidecar, screenshots, snapshots, sources).await?);
         let draft = self.begin_draft(&owner, Kind::Trace)?;
         let steps = Arc::new(Trace::new(draft.clone(), false, false));
         let content = Content::Playwright { trace: Arc::clone(&trace), steps };

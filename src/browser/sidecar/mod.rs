@@ -5,7 +5,7 @@ mod protocol;
 pub mod trace;
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 pub use process::Sidecar;
@@ -26,17 +26,29 @@ const CONNECT_TIME: Duration = Duration::from_secs(25);
 /// By the context of their isolated session. `None` serves all other tabs.
 #[derive(Default)]
 pub(super) struct Sidecars {
-    current: Mutex<HashMap<Option<BrowserContextId>, Arc<Sidecar>>>,
+    current: Mutex<HashMap<Option<BrowserContextId>, Slot>>,
     starting: tokio::sync::Mutex<()>,
+}
+
+struct Slot {
+    sidecar: Weak<Sidecar>,
+    /// Without this, it ends when its last user has done.
+    keeper: Option<Arc<Sidecar>>,
+}
+
+impl Slot {
+    fn end(self) {
+        self.sidecar.upgrade().inspect(|sidecar| sidecar.end("was stopped"));
+    }
 }
 
 impl Sidecars {
     pub(super) fn end(&self, context: &Option<BrowserContextId>) {
-        self.current.locked().remove(context).inspect(|sidecar| sidecar.end("was stopped"));
+        self.current.locked().remove(context).into_iter().for_each(Slot::end);
     }
 
     pub(super) fn end_all(&self) {
-        self.current.locked().drain().for_each(|(_, sidecar)| sidecar.end("was stopped"));
+        self.current.locked().drain().for_each(|(_, slot)| slot.end());
     }
 }
 
@@ -46,9 +58,16 @@ impl Browser {
         self.sidecar_in(self.isolated_context(tab)).await
     }
 
-    pub(super) async fn sidecar_in(self: &Arc<Self>, context: Option<BrowserContextId>) -> Result<Arc<Sidecar>> {
+    /// It ends with the trace. Playwright keeps unmasked files of that, and needs them for as long as it runs.
+    pub(super) async fn sidecar_for_trace(self: &Arc<Self>, context: Option<BrowserContextId>) -> Result<Arc<Sidecar>> {
+        let sidecar = self.sidecar_in(context.clone()).await?;
+        self.sidecars.current.locked().entry(context).and_modify(|slot| slot.keeper = None);
+        Ok(sidecar)
+    }
+
+    async fn sidecar_in(self: &Arc<Self>, context: Option<BrowserContextId>) -> Result<Arc<Sidecar>> {
         let _turn = self.sidecars.starting.lock().await;
-        let known = self.sidecars.current.locked().get(&context).cloned();
+        let known = self.sidecars.current.locked().get(&context).and_then(|slot| slot.sidecar.upgrade());
         if let Some(running) = known.filter(|sidecar| sidecar.check().is_ok()) {
             return Ok(running);
         }
@@ -58,7 +77,8 @@ impl Browser {
         let relay = deadline.run("the browser", Relay::open(self, Audience::Sidecar(context.clone()))).await?;
         let url = relay.url().to_owned();
         let sidecar = Sidecar::spawn(&playwright, &self.environment.home, relay)?;
-        self.sidecars.current.locked().insert(context.clone(), Arc::clone(&sidecar));
+        let slot = Slot { sidecar: Arc::downgrade(&sidecar), keeper: Some(Arc::clone(&sidecar)) };
+        self.sidecars.current.locked().insert(context.clone(), slot);
         // A sidecar that has not connected is of no use to the next caller.
         let unfinished = OnDrop::new(|| self.sidecars.end(&context));
         let connected = sidecar.call(&Request::Connect { url: &url }, deadline.remaining()).await;

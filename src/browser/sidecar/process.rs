@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::process::Stdio;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -63,16 +63,17 @@ impl Sidecar {
         let (requests, unsent) = mpsc::channel(UNSENT_REQUESTS);
         let state = State { last_id: 0, waiting: HashMap::new(), running: Ok(Running { child, _relay: relay }) };
         let sidecar = Arc::new(Self { scratch, requests, state: state.into() });
-        let (reader, last_words) = (Arc::clone(&sidecar), spawn(last_output(errors)));
+        let (reader, last_words) = (Arc::downgrade(&sidecar), spawn(last_output(errors)));
         spawn(write(input, unsent));
         spawn(async move {
-            if reader.read(output).await {
-                return reader.end("printed something other than a reply");
+            let end = |what_it_did: &str| drop(reader.upgrade().inspect(|sidecar| sidecar.end(what_it_did)));
+            if Self::read(&reader, output).await {
+                return end("printed something other than a reply");
             }
             let last_words = timeout(LAST_WORDS_TIME, last_words).await.ok().and_then(Result::ok).unwrap_or_default();
             let cause =
                 last_words.lines().rfind(|line| line.contains("Error")).map(|line| format!(" ({})", line.trim()));
-            reader.end(&format!("crashed{}", cause.unwrap_or_default()));
+            end(&format!("crashed{}", cause.unwrap_or_default()));
         });
         Ok(sidecar)
     }
@@ -124,11 +125,11 @@ impl Sidecar {
     }
 
     /// Returns whether it was rubbish that ended the output.
-    async fn read(&self, output: ChildStdout) -> bool {
+    async fn read(this: &Weak<Self>, output: ChildStdout) -> bool {
         let (mut output, mut line) = (BufReader::new(output), Vec::new());
         while (&mut output).take(LONGEST_REPLY).read_until(b'\n', &mut line).await.is_ok_and(|count| count > 0) {
             let Some(Reply { id, error }) = Reply::read(&line) else { return true };
-            self.state.locked().waiting.remove(&id).map(|caller| caller.send(error));
+            this.upgrade().and_then(|this| this.state.locked().waiting.remove(&id)).map(|caller| caller.send(error));
             line.clear();
         }
         false
@@ -144,6 +145,12 @@ impl Sidecar {
         state.running = Err(error);
         state.waiting.clear();
         let _ = std::fs::remove_dir_all(&self.scratch);
+    }
+}
+
+impl Drop for Sidecar {
+    fn drop(&mut self) {
+        self.end("was stopped");
     }
 }
 
