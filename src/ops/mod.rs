@@ -21,6 +21,7 @@ pub mod navigate;
 pub mod observe;
 pub mod outgoing;
 pub mod permissions;
+mod popups;
 mod pressing;
 pub mod profiles;
 pub mod reading;

@@ -1,20 +1,18 @@
 //! Says what an action or a navigation changed.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use futures_util::future::{OptionFuture, join_all};
 use serde::Serialize;
-use tokio::time::timeout;
 
 use super::snapshot::READING_TIME;
-use super::{Context, trouble};
+use super::{Context, popups, trouble};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
 use crate::mask::{self, Place};
 use crate::page::dialogs::Dialog;
 use crate::page::read::{Look, Start, Unfinished};
-use crate::page::{Happening, Landing, State, Tab, Watch};
+use crate::page::{Happening, Landing, Tab, Watch};
 use crate::snapshot::{self, abridged, inert, quoted};
 
 /// How two lines of `changes` start, for those who shorten or rewrite it.
@@ -24,8 +22,6 @@ pub const PAGE_HEADING: &str = "page ";
 const LONGEST_TEXT: usize = 300;
 const MOST_NEW_TABS: usize = 10;
 const MOST_DOWNLOADS: usize = 10;
-/// For a new tab to learn its address.
-const TIME_TO_ARRIVE: Duration = Duration::from_secs(2);
 
 /// What the page is compared with afterwards.
 #[derive(Clone, Copy)]
@@ -170,10 +166,7 @@ fn dialogs(tab: &Tab) -> Vec<Dialog> {
 
 /// `None` if it has closed again, as one that only began a download does.
 async fn new_tab_line(cx: &Context, id: TargetId) -> Option<String> {
-    let named = cx.profile().ok()?.reach().await.ok()?.named(&id).ok()?;
-    let has_arrived =
-        |state: &State| (state.frames.main().url != "about:blank" || state.fatality().is_some()).then_some(());
-    let _ = timeout(TIME_TO_ARRIVE, named.tab.until(has_arrived)).await;
+    let named = popups::arrived(cx, &id).await?;
     let url = named.tab.url();
     let place = if named.tab.check_shown(&url).await.is_ok() { address(&url) } else { "a denied address".into() };
     let status = named.tab.landing().http_status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();

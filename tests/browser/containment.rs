@@ -83,10 +83,11 @@ fn documents_are_stopped(fixture: &Fixture) {
     let (site, denied) = (&fixture.site, fixture.site.page_at("/inside", "Secret"));
     let tab = fixture.api.open(&site.cross_site(&site.page(&format!(
         r#"<a href="{denied}">Link</a> <a href="/hop?{denied}">Hop</a> <a href="{denied}" target=_blank>Popup</a>
+        <a href="/hop?{denied}" target=_blank>Detour</a> <button onclick="window.open('/hop?{denied}')">Window</button>
         <a href="{denied}" target=frame>Frame</a> <iframe name=frame></iframe>
         <form method=post action="{denied}"><button>Form</button></form> <a href="/hop?{denied}" download>Save</a>"#
     ))));
-    for name in ["Link", "Hop", "Popup", "Frame", "Form"] {
+    for name in ["Link", "Hop", "Popup", "Detour", "Window", "Frame", "Form"] {
         let reply = tab.try_act("click", json!({ "ref": tab.ref_of(name) }));
         assert_eq!(reply.body["reason"], "navigation_blocked", "{name}: {reply:?}");
     }

@@ -136,6 +136,17 @@ fn a_tab_is_judged_by_the_page_that_it_shows_from_its_first_request() {
 }
 
 #[test]
+fn a_click_whose_form_is_refused_in_a_new_tab_fails() {
+    let scene = Scene::new();
+    let html = form(&scene.private("/admin"), "target=_blank");
+    let tab = scene.fixture.api.open(&scene.public(scene.serve("/news", &html)));
+    for _ in 0..6 {
+        assert_refused(tab.try_act("click", json!({ "ref": tab.ref_of("Send") })));
+    }
+    assert_eq!(scene.hits("/admin"), [""; 0]);
+}
+
+#[test]
 fn a_public_page_leads_to_a_private_one_only_by_a_link_that_is_clicked() {
     let scene = Scene::new();
     let (api, target) = (&scene.fixture.api, scene.private(scene.serve("/admin", "Admin")));

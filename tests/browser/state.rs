@@ -144,7 +144,7 @@ fn logs_keep_the_newest_entries_and_cut_long_ones() {
     let log = tab.get("/console", json!({ "clear": true }));
     let texts: Vec<_> =
         log["messages"].as_array().unwrap().iter().map(|entry| entry["text"].as_str().unwrap()).collect();
-    assert_eq!((texts.len(), texts[0], texts[499].len()), (500, "102", 2048));
+    assert_eq!((texts.len(), texts[0], texts[499]), (500, "102", format!("{}…", "x".repeat(2047)).as_str()));
     assert_eq!(tab.get("/console", json!({}))["messages"], json!([]));
 }
 

@@ -12,7 +12,7 @@ use super::{Action, Batch};
 use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
 use crate::keys::{Chord, Key, Modifiers, Platform};
-use crate::ops::{Context, Engine};
+use crate::ops::{Context, Engine, popups};
 use crate::page::emulation::Setting;
 use crate::page::evaluate::Script;
 use crate::page::input::{Clicking, Destination, Hand, Point, Remark, ScrollPosition, Subject, is_unheard};
@@ -136,6 +136,9 @@ impl Action {
             return Ok(Effect { led_to_dialog: true, ..effect });
         }
         followed?;
+        if let Some(denial) = deadline.within(popups::denial(cx, &watch)).await.flatten() {
+            return Err(denial);
+        }
         if watch.seen().contains(&Happening::ChooserMissed) {
             effect.remark.note = Some("that opens a file chooser; use upload, with this element as its ref".into());
         }

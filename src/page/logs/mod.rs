@@ -286,8 +286,9 @@ pub(super) fn push_bounded<T>(log: &mut VecDeque<T>, entry: T, most: usize) {
     log.push_back(entry);
 }
 
+/// A text that is cut ends in `…`.
 pub fn clipped(text: &str) -> String {
-    mask::start(text, LONGEST_TEXT)
+    if text.chars().nth(LONGEST_TEXT).is_none() { text.into() } else { mask::start(text, LONGEST_TEXT - 1) + "…" }
 }
 
 pub(super) fn now() -> String {
