@@ -98,8 +98,8 @@ fn no_cut_or_search_reaches_a_part_of_a_password() {
     assert_eq!((&part(6)["text"], &part(6)["truncated"]), (&json!("CTED b"), &json!(false)));
     assert_eq!(tab.snapshot_with(json!({ "query": "otter" })), "(no matches)");
 
-    tab.eval("console.log('.'.repeat(2040) + mot.value)");
-    assert_eq!(logged(&tab), [".".repeat(2040) + "REDACTED"]);
+    tab.eval("console.log('.'.repeat(2039) + mot.value)");
+    assert_eq!(logged(&tab), [".".repeat(2039) + "REDACTED…"]);
     tab.eval("document.querySelector('input').value = '. '.repeat(996) + mot.value");
     assert!(!tab.snapshot().contains("otter"));
 }

@@ -46,6 +46,12 @@ export const words = (words, line = new RegExp(escaped(words))) => ({ role: '', 
 /** @type {(step: Step | undefined) => Sought[]} */
 const soughtBy = (step) => step?.moves?.map(({ on }) => on) ?? (step?.see ? [step.see] : []);
 
+/** @type {(call: Call, result: Parameters<typeof textOf>[0] & { isError?: boolean }) => string} */
+function successOf(call, result) {
+  assert.ok(!result.isError, `${JSON.stringify(call)}: ${textOf(result)}`);
+  return textOf(result);
+}
+
 export class Agent {
   calls = 0;
   tokens = 0;
@@ -114,17 +120,15 @@ export class Agent {
    * @param {Call} call
    */
   async #arrive(call) {
-    const reply = await this.#send(call);
-    if (!reply.includes('beforeunload')) return reply;
+    const result = await this.client.callTool(call);
+    if (!textOf(result).includes('beforeunload')) return successOf(call, result);
     await this.#send(this.dialect.accept([]));
     return this.#send(call);
   }
 
   /** @param {Call} call */
   async #send(call) {
-    const result = await this.client.callTool(call);
-    assert.ok(!result.isError, `${JSON.stringify(call)}: ${textOf(result)}`);
-    return textOf(result);
+    return successOf(call, await this.client.callTool(call));
   }
 
   /** @type {(call: Call, reply: string) => void} */
