@@ -1,5 +1,6 @@
 //! tabhand drives Chromium over the DevTools protocol. The product is the binary; `docs/architecture.md` is the map.
 
+mod bounded;
 mod browser;
 mod cdp;
 mod cli;

@@ -53,7 +53,8 @@ pub struct Browser {
     pub(super) isolated: Mutex<HashMap<BrowserContextId, Isolated>>,
     pub(super) ledger: Arc<Ledger>,
     pub(super) handles: Mutex<Handles>,
-    pub(super) grants: tokio::sync::Mutex<super::permissions::Grants>,
+    /// Held while grants change. Each takes away all that it does not name, so earlier ones are repeated.
+    pub(super) grants: tokio::sync::Mutex<()>,
     /// Those not yet detached, which includes tabs that are being closed.
     attached: watch::Sender<Vec<Arc<Tab>>>,
     connected: watch::Sender<bool>,

@@ -9,9 +9,6 @@ use crate::sync::Locked;
 
 const MOST_ORIGINS: usize = 1000;
 
-/// Held while grants change. Each takes away all that it does not name, so earlier ones are repeated.
-pub(super) type Grants = ();
-
 impl Browser {
     /// Grants in the cookie jar that `tab` uses.
     pub async fn grant(&self, tab: &Tab, origin: &str, wanted: &[PermissionType]) -> Result<()> {

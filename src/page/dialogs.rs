@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use super::logs::{clipped, now, push_bounded};
+use super::logs::{clipped, now};
 use super::{State, Tab};
+use crate::bounded::push_bounded;
 use crate::cdp::Session;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::page::{DialogType, HandleJavaScriptDialog};

@@ -5,10 +5,10 @@ use std::collections::{HashMap, VecDeque};
 use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 
-use super::logs::push_bounded;
 use super::sites::Setter;
 use super::state::{State, Target, TargetKind};
 use super::{SiteSecrets, Tab};
+use crate::bounded::push_bounded;
 use crate::cdp::protocol::browser::PermissionType;
 use crate::cdp::protocol::target::TargetId;
 use crate::cdp::protocol::{emulation, network};

@@ -265,7 +265,7 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
                 frame.pending = Some(pending((!stays).then(|| started.loader_id.clone())));
             }
         }
-        Event::NetworkRequestWillBeSent(sent) if sent.request_id.0 == sent.loader_id.0 => {
+        Event::NetworkRequestWillBeSent(sent) if sent.is_navigation() => {
             if sent.redirect_response.is_some() && is_app_link(&sent.request.url) {
                 state.watches.record(Happening::Requested { url: sent.request.url.clone() });
             }

@@ -2,8 +2,9 @@
 
 use serde::Serialize;
 
-use super::logs::{clipped, true_cause};
+use super::logs::clipped;
 use super::{Happening, Tab, Watch};
+use crate::bounded::push_bounded;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::network::{LoaderId, ResourceType};
 use crate::sync::Locked;
@@ -57,7 +58,7 @@ impl ErrorStatuses {
         // The protocol joins repeated headers with line breaks.
         let auth_challenge = challenge.map(|challenge| clipped(&challenge.replace('\n', ", ")));
         let landing = Landing { http_status: Some(status), auth_challenge, ..Landing::default() };
-        super::logs::push_bounded(&mut self.0, (LoaderId(received.request_id.0.clone()), landing), Self::KEPT);
+        push_bounded(&mut self.0, (LoaderId(received.request_id.0.clone()), landing), Self::KEPT);
     }
 
     fn of(&self, loader: &LoaderId) -> Option<Landing> {
@@ -76,7 +77,7 @@ impl Tab {
             let main = state.frames.main();
             state.error_statuses.of(&main.loader).unwrap_or_else(|| {
                 let cause = state.logs.failure_of(&main.loader.0).filter(|_| main.shows_error_page);
-                let load_error = cause.map(|cause| true_cause(&cause, &main.url, &self.environment.gate));
+                let load_error = cause.map(|cause| self.environment.gate.explain(&cause, &main.url));
                 Landing { load_error, ..Landing::default() }
             })
         })

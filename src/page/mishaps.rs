@@ -8,7 +8,8 @@ use url::Url;
 
 use super::Frame;
 use super::frames::Frames;
-use super::logs::{Logs, PageError, clipped, push_bounded, true_cause};
+use super::logs::{Logs, PageError, clipped};
+use crate::bounded::push_bounded;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::network::{RequestId, RequestWillBeSent, ResourceType};
 use crate::cdp::protocol::runtime::ExceptionDetails;
@@ -108,7 +109,7 @@ impl Mishaps {
             }
             Event::NetworkLoadingFailed(failed) => {
                 if let Some(sent) = self.take(&failed.request_id).filter(|_| failed.canceled != Some(true)) {
-                    let cause = true_cause(&failed.error_text, &sent.url, scene.gate);
+                    let cause = scene.gate.explain(&failed.error_text, &sent.url);
                     self.note_failure(sent, cause);
                 }
             }

@@ -167,7 +167,7 @@ impl Tab {
     }
 
     fn network_failure(&self, cause: &str) -> Error {
-        let cause = super::logs::true_cause(cause, &self.url(), &self.environment.gate);
+        let cause = self.environment.gate.explain(cause, &self.url());
         let advice = match &*cause {
             CACHE_MISS if self.read(|state| state.resending.main_was_posted == Some(true)) => {
                 format!("; it was the answer to a form, which the browser has not kept; {WAYS_ON}")

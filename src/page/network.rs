@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
-use super::logs::push_bounded;
 use super::{Frame, Tab};
-use crate::cdp::protocol::network::{LoaderId, RequestId, ResourceType};
+use crate::bounded::push_bounded;
+use crate::cdp::protocol::network::{LoaderId, RequestId, RequestWillBeSent, ResourceType};
 use crate::cdp::protocol::page::FrameId;
 use crate::cdp::protocol::{Event, fetch, page};
 
@@ -15,6 +15,13 @@ const IDLE_TIME: Duration = Duration::from_millis(500);
 /// Past this many, further requests are not waited for.
 const REQUESTS_TRACKED: usize = 2000;
 const CHALLENGES_KEPT: usize = 64;
+
+impl RequestWillBeSent {
+    /// A navigation's request has the id of its loader.
+    pub fn is_navigation(&self) -> bool {
+        self.request_id.0 == self.loader_id.0
+    }
+}
 
 pub struct Request {
     pub kind: ResourceType,

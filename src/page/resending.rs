@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::frames::Frames;
-use super::logs::push_bounded;
+use crate::bounded::push_bounded;
 use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page::{FrameStartedNavigatingNavigationType, NavigatedWithinDocumentNavigationType};
 use crate::cdp::protocol::{Event, fetch};
@@ -34,7 +34,7 @@ impl Resending {
     pub(super) fn follow(&mut self, event: &Event, frames: &Frames) {
         use FrameStartedNavigatingNavigationType::{Reload, ReloadBypassingCache};
         match event {
-            Event::NetworkRequestWillBeSent(sent) if sent.request_id.0 == sent.loader_id.0 => {
+            Event::NetworkRequestWillBeSent(sent) if sent.is_navigation() => {
                 push_bounded(&mut self.loads, (sent.loader_id.clone(), sent.request.method != "GET"), LOADS_KEPT);
             }
             Event::PageFrameStartedNavigating(started)

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 
 use url::{Origin, Url};
 
-use super::logs::push_bounded;
 use super::sites::{BySite, Entrusted, Site};
 use super::{Frame, State, Tab};
+use crate::bounded::push_bounded;
 use crate::cdp::Session;
 use crate::cdp::protocol::fetch::{self, HeaderEntry};
 use crate::cdp::protocol::network::{Request, ResourceType};

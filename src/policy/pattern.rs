@@ -39,6 +39,11 @@ impl Host {
         Some((Self::of(url)?, url.port_or_known_default()?))
     }
 
+    /// As `and_port_of`, for a URL that is still text.
+    pub fn and_port_at(url: &str) -> Option<(Self, u16)> {
+        Self::and_port_of(&Url::parse(url).ok()?)
+    }
+
     /// Reads `HOST` or `HOST:PORT`.
     pub fn with_port(text: &str) -> Option<(Self, Option<u16>)> {
         Self::parse(text).map(|host| (host, None)).or_else(|| {

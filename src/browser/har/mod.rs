@@ -22,7 +22,6 @@ use crate::error::Error;
 use crate::host::gate::Gate;
 use crate::page::Tab;
 use crate::page::body::{Body, Keeper};
-use crate::page::logs::true_cause;
 use crate::sync::Locked;
 
 const MOST_ENTRIES: usize = 20_000;
@@ -214,7 +213,7 @@ impl Log {
             }),
             Event::NetworkLoadingFailed(failed) => self.change(&failed.request_id, |it| {
                 it.ended = Some(failed.timestamp);
-                it.failure = Some(true_cause(&failed.error_text, &it.sent.request.url, &tab.environment.gate));
+                it.failure = Some(tab.environment.gate.explain(&failed.error_text, &it.sent.request.url));
             }),
             Event::PageLifecycleEvent(page::LifecycleEvent { loader_id, name, timestamp, .. }) => {
                 match (self.pages.iter_mut().rfind(|page| page.loader == *loader_id), name.as_str()) {

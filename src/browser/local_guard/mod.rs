@@ -16,7 +16,7 @@ use tokio::sync::mpsc::Receiver;
 use tokio::sync::watch;
 
 use self::sources::{Source, Sources};
-use self::visits::{Visits, is_navigation, site_of};
+use self::visits::Visits;
 use super::Browser;
 use crate::cdp::Session;
 use crate::cdp::protocol::network::ResourceType;
@@ -176,9 +176,10 @@ impl LocalGuard {
         let state = &mut *self.state.locked();
         state.sources.follow(tab, session, event);
         state.visits.follow(tab, || state.sources.of_session(session), &|host| state.listed.contains(host), event);
-        let held = |url| site_of(url).filter(|(host, _)| state.has_met_public_page && state.listed.contains(host));
+        let held =
+            |url| Host::and_port_at(url).filter(|(host, _)| state.has_met_public_page && state.listed.contains(host));
         match event {
-            Event::NetworkRequestWillBeSent(sent) if is_navigation(sent) => {
+            Event::NetworkRequestWillBeSent(sent) if sent.is_navigation() => {
                 Source::at(&sent.request.url).inspect(|source| self.meet(state, source));
             }
             Event::NetworkRequestWillBeSent(sent) if held(&sent.request.url).is_some() => {

@@ -4,6 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use url::Url;
 
+use crate::bounded::push_bounded;
 use crate::cdp::Session;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::network::RequestId;
@@ -107,12 +108,12 @@ impl Sources {
 
     pub fn note_request(&mut self, session: &Session, id: &RequestId) {
         let request = (id.clone(), self.of_session(session));
-        keep(&mut self.requests, request, REQUESTS_KEPT);
+        push_bounded(&mut self.requests, request, REQUESTS_KEPT);
     }
 
     pub fn note_socket(&mut self, session: &Session, to: (Host, u16)) {
         let socket = (to, self.of_session(session));
-        keep(&mut self.sockets, socket, SOCKETS_KEPT);
+        push_bounded(&mut self.sockets, socket, SOCKETS_KEPT);
     }
 
     pub fn of_session(&self, session: &Session) -> Source {
@@ -148,10 +149,4 @@ impl Sources {
     pub fn all(&self) -> impl Iterator<Item = &Source> {
         self.targets.values().map(|target| &target.source).chain(self.workers.values())
     }
-}
-
-/// Adds `entry`, and forgets the oldest past `most`.
-pub fn keep<T>(list: &mut VecDeque<T>, entry: T, most: usize) {
-    list.push_back(entry);
-    list.drain(..list.len().saturating_sub(most));
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use url::Url;
 
 use super::sources::Source;
-use super::visits::{Visit, site_of};
+use super::visits::Visit;
 use super::{LocalGuard, State, may_be_public};
 use crate::cdp::protocol::fetch::{self, RequestPaused};
 use crate::cdp::protocol::network::{ErrorReason, ResourceType};
@@ -61,7 +61,7 @@ impl LocalGuard {
 
     async fn verdict(&self, paused: &RequestPaused, tab: Option<&Tab>) -> Verdict {
         let listed = |(host, _): &(Host, u16)| self.state.locked().listed.contains(host);
-        let Some(site) = site_of(&paused.request.url).filter(listed) else { return Ok(()) };
+        let Some(site) = Host::and_port_at(&paused.request.url).filter(listed) else { return Ok(()) };
         if !self.gate.is_private(&site.0).await {
             let mut state = self.state.locked();
             state.public.insert(site.0);

@@ -2,9 +2,8 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use url::Url;
-
-use super::sources::{Source, host_of, keep};
+use super::sources::{Source, host_of};
+use crate::bounded::push_bounded;
 use crate::cdp::protocol::network::{RequestId, RequestWillBeSent};
 use crate::cdp::protocol::page::{ClientNavigationDisposition, FrameId, FrameStartedNavigatingNavigationType};
 use crate::cdp::protocol::target::TargetId;
@@ -103,9 +102,9 @@ impl Visits {
             Event::PageFrameStartedNavigating(started)
                 if matches!(started.navigation_type, Reload | ReloadBypassingCache | HistoryDifferentDocument) =>
             {
-                keep(&mut self.repeats, started.loader_id.0.clone(), KEPT);
+                push_bounded(&mut self.repeats, started.loader_id.0.clone(), KEPT);
             }
-            Event::NetworkRequestWillBeSent(sent) if is_navigation(sent) => self.advance(tab, sent, is_listed),
+            Event::NetworkRequestWillBeSent(sent) if sent.is_navigation() => self.advance(tab, sent, is_listed),
             Event::NetworkLoadingFailed(failed) => drop(self.end(&failed.request_id.0)),
             Event::PageFrameNavigated(page::FrameNavigated { frame, .. }) => {
                 if let Some(visit) = self.end(&frame.loader_id.0).filter(|visit| visit.is_top) {
@@ -119,16 +118,17 @@ impl Visits {
     pub fn wish(&mut self, frame: Option<FrameId>, url: &str, asker: Source) {
         if host_of(url).is_some() {
             let url = url.split('#').next().unwrap_or_default().to_owned();
-            keep(&mut self.wishes, Wish { frame, url, asker }, KEPT);
+            push_bounded(&mut self.wishes, Wish { frame, url, asker }, KEPT);
         }
     }
 
     fn advance(&mut self, tab: &Tab, sent: &RequestWillBeSent, is_listed: &dyn Fn(&Host) -> bool) {
         let (Some(frame), url) = (sent.frame_id.clone(), sent.request.url.clone()) else { return };
         let (is_top, trail) = (frame == tab.main_frame().id, self.trails.entry(tab.target_id.clone()).or_default());
-        let is_left = |site: &(Host, u16)| is_top && is_listed(&site.0) && site_of(&url).as_ref() != Some(site);
+        let is_left =
+            |site: &(Host, u16)| is_top && is_listed(&site.0) && Host::and_port_at(&url).as_ref() != Some(site);
         if let Some(visit) = self.under_way.iter_mut().rfind(|visit| visit.id == sent.request_id) {
-            if let Some(site) = visit.hops.last().and_then(|hop| site_of(hop)).filter(is_left) {
+            if let Some(site) = visit.hops.last().and_then(|hop| Host::and_port_at(hop)).filter(is_left) {
                 trail.await_return(site);
             }
             return visit.hops.push(url);
@@ -149,7 +149,7 @@ impl Visits {
             is_first_of_tab: is_top && !trail.has_page,
             sender,
         };
-        keep(&mut self.under_way, visit, KEPT);
+        push_bounded(&mut self.under_way, visit, KEPT);
     }
 
     fn end(&mut self, id: &str) -> Option<Visit> {
@@ -161,7 +161,7 @@ impl Visits {
     fn arrive(&mut self, visit: &Visit, is_listed: &dyn Fn(&Host) -> bool) {
         let Some(trail) = self.trails.get_mut(&visit.tab) else { return };
         let sites: Vec<_> =
-            visit.hops.iter().filter_map(|hop| site_of(hop)).filter(|(host, _)| is_listed(host)).collect();
+            visit.hops.iter().filter_map(|hop| Host::and_port_at(hop)).filter(|(host, _)| is_listed(host)).collect();
         if visit.askers.is_empty() && !visit.is_repeat {
             trail.hosts.clear();
             trail.awaiting.retain(|site| sites.contains(site));
@@ -174,7 +174,7 @@ impl Visits {
             trail.await_return(site);
         }
         // The site that the tab is back on waits no more.
-        trail.shown = visit.hops.last().and_then(|hop| site_of(hop));
+        trail.shown = visit.hops.last().and_then(|hop| Host::and_port_at(hop));
         trail.awaiting.retain(|site| Some(site) != trail.shown.as_ref());
         sites.into_iter().for_each(|(host, _)| remember(&mut trail.hosts, host));
         trail.has_page = true;
@@ -208,15 +208,7 @@ impl Visits {
     }
 }
 
-pub fn is_navigation(sent: &RequestWillBeSent) -> bool {
-    sent.request_id.0 == sent.loader_id.0
-}
-
-pub fn site_of(url: &str) -> Option<(Host, u16)> {
-    Host::and_port_of(&Url::parse(url).ok()?)
-}
-
 fn remember<T: PartialEq>(list: &mut VecDeque<T>, entry: T) {
     list.retain(|known| *known != entry);
-    keep(list, entry, SITES_KEPT);
+    push_bounded(list, entry, SITES_KEPT);
 }

@@ -110,7 +110,7 @@ impl Gate {
 
     async fn leads_to_reserved_port(&self, url: &str) -> bool {
         let Some(reserved) = *self.0.reserved_port.locked() else { return false };
-        let Some((host, port)) = site_of(url).filter(|(_, port)| *port == reserved) else { return false };
+        let Some((host, port)) = Host::and_port_at(url).filter(|(_, port)| *port == reserved) else { return false };
         self.resolve(&host).await.is_ok_and(|addresses| self.is_reserved(&addresses, port))
     }
 
@@ -155,10 +155,10 @@ impl Gate {
 
     /// Why the proxy's latest connection to the host and port of `url` failed, if it did.
     pub fn failure_at(&self, url: &str) -> Option<String> {
-        self.0.failures.get(&site_of(url)?).map(|failure| failure.to_string())
+        self.0.failures.get(&Host::and_port_at(url)?).map(|failure| failure.to_string())
     }
 
-    /// The true cause of what the browser reported for `url`.
+    /// The true cause of what the browser reported for `url`. Behind our proxy it reports every failure to connect alike.
     pub fn explain(&self, reported: &str, url: &str) -> String {
         let may_be_ours = failure::CUT_SHORT.iter().any(|name| reported.contains(name));
         let remarked = || Some(format!("{reported}: {}", failure::remark_on(reported, url)?));
@@ -213,10 +213,6 @@ impl Gate {
 fn unchecked(host: &Host, failure: &Failure) -> Error {
     let remedy = ". A name that only a remote browser knows needs `tabhand allow HOST`";
     Error::NavigationUnchecked(format!("{failure}{}", if host.is_single_label() { remedy } else { "" }))
-}
-
-fn site_of(url: &str) -> Option<(Host, u16)> {
-    Host::and_port_of(&Url::parse(url).ok()?)
 }
 
 fn is_this_machine(address: &IpAddr) -> bool {

@@ -14,6 +14,7 @@ use self::log::Entry;
 pub use self::log::Log;
 use self::logged::Logged;
 use super::Tab;
+use crate::bounded::push_bounded;
 use crate::cdp::Session;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::log::{EntryAdded, LogEntry, LogEntryLevel, LogEntrySource};
@@ -215,7 +216,7 @@ impl Logs {
         if let Some(request) = self.request(id) {
             request.ok = Some(false);
             request.failure_text = request.failure_text.take().or(early);
-            request.failure_text.get_or_insert_with(|| clipped(&true_cause(cause, &request.url, gate)));
+            request.failure_text.get_or_insert_with(|| clipped(&gate.explain(cause, &request.url)));
         }
     }
 
@@ -238,11 +239,6 @@ impl Tab {
             errors.iter_mut().flat_map(|it| [&mut it.message].into_iter().chain(&mut it.name).chain(&mut it.stack)),
         );
     }
-}
-
-/// Behind our proxy the browser reports every failure to connect alike; the gate knows which it was.
-pub fn true_cause(reported: &str, url: &str, gate: &Gate) -> String {
-    gate.explain(reported, url)
 }
 
 fn console_message(session: &Session, call: &runtime::ConsoleAPICalled) -> Message {
@@ -277,13 +273,6 @@ fn page_error(session: &Session, details: &runtime::ExceptionDetails) -> PageErr
     let (name, message) = heading.split_once(": ").unwrap_or((error.class_name.as_deref().unwrap_or("Error"), heading));
     let (name, stack) = (Some(clipped(name)), Some(clipped(text)));
     PageError { message: clipped(message), name, stack, timestamp: now(), logged: None }
-}
-
-pub(super) fn push_bounded<T>(log: &mut VecDeque<T>, entry: T, most: usize) {
-    if log.len() == most {
-        log.pop_front();
-    }
-    log.push_back(entry);
 }
 
 /// A text that is cut ends in `…`.

@@ -4,8 +4,9 @@ use std::collections::{HashSet, VecDeque};
 
 use tokio::time::Instant;
 
+use crate::bounded::push_bounded;
 use crate::mask::{self, Place};
-use crate::page::logs::{clipped, push_bounded};
+use crate::page::logs::clipped;
 use crate::snapshot::Outline;
 
 const NOTICES_KEPT: usize = 16;
