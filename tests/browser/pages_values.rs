@@ -222,6 +222,18 @@ fn a_filter_that_waits_for_a_key_to_come_up_sees_the_text_once() {
 }
 
 #[test]
+fn an_editor_that_copies_its_text_when_a_key_comes_up_has_it_all() {
+    let fx = Fixture::shared();
+    let tab = fx.open(
+        "<pre contenteditable aria-label=Query onkeyup='sent.value = innerText'>old</pre><textarea id=sent hidden></textarea>",
+    );
+    tab.act("type", typing(&tab, "select 1"));
+    assert_eq!(tab.eval("sent.value"), "select 1");
+    tab.act("fill", filling(&tab, &[("Query", "select 2")]));
+    assert_eq!(tab.eval("sent.value"), "select 2");
+}
+
+#[test]
 fn fill_looks_again_at_toggles_and_tells_of_open_suggestions() {
     let fx = Fixture::shared();
     let tab = fx.open(

@@ -78,10 +78,10 @@ impl Hand<'_> {
                     typist.keys(text, Pace::AtOnce).await?;
                     typist.read_back("act/typing.readBack", text).await?
                 }
-                Replacement::Insert => typist.insert(text, Stroke::TextAndRelease(text)).await?,
+                Replacement::Insert => typist.insert(text).await?,
                 Replacement::SelectByKeys => {
                     typist.send::<()>(Stroke::Chord("ControlOrMeta+a"), "act/typing.afterSelecting", json!([])).await?;
-                    typist.insert(text, Stroke::Text(text)).await?
+                    typist.insert(text).await?
                 }
                 Replacement::IntoBoxes => {
                     typist.keys(text, Pace::ByFrames).await?;
@@ -154,9 +154,9 @@ impl Hand<'_> {
 }
 
 impl Typist<'_> {
-    /// Puts `text` in the place of the selection, by `insertion` unless it is empty.
-    async fn insert(&self, text: &str, insertion: Stroke<'_>) -> Result<Option<Verdict>> {
-        let stroke = if text.is_empty() { Stroke::Chord("Delete") } else { insertion };
+    /// Puts `text` in the place of the selection.
+    async fn insert(&self, text: &str) -> Result<Option<Verdict>> {
+        let stroke = if text.is_empty() { Stroke::Chord("Delete") } else { Stroke::TextAndRelease(text) };
         let verdict: Option<Verdict> = self.send(stroke, "act/typing.afterInserting", json!([text])).await?;
         let has_keys = text.len() <= MOST_KEYS && text.chars().all(|character| Key::typing(character).is_some());
         if !has_keys || verdict.as_ref().is_none_or(|verdict| verdict.outcome != Outcome::Declined) {
