@@ -182,3 +182,21 @@ fn a_browser_that_ignores_our_proxy_or_forbids_debugging_is_refused() {
     assert_eq!(fixture.api.post("/tabs/open", json!({ "url": "about:blank" }))["tabId"], "t1");
     assert_eq!(fixture.api.tab_ids().len(), 1);
 }
+
+/// The bypass stands in for an extension or a policy that takes some hosts from our proxy after the launch.
+#[test]
+fn what_is_sent_round_our_proxy_arrives_nowhere() {
+    let fixture = Fixture::with_config(json!({}));
+    let real = fixture.api.get("/", json!({}))["detectedExecutablePath"].take();
+    let denied = Site::start();
+    let url = denied.url("/secret");
+    let bypass = format!("<-loopback>;{}", url.split('/').nth(2).unwrap());
+    wrap_browser(&fixture, &real, &format!(r#"exec "$BROWSER" "$@" '--proxy-bypass-list={bypass}'"#));
+    fixture.cli(&["allow", "localhost"]);
+    let tab = fixture.api.open(&fixture.site.cross_site(&fixture.site.page("Allowed")));
+    assert_eq!(
+        tab.eval(&format!("fetch('{url}', {{ mode: 'no-cors' }}).then(() => 'sent', () => 'failed')")),
+        "failed"
+    );
+    assert!(denied.requests("/secret").is_empty());
+}

@@ -93,9 +93,8 @@ const DISABLED_WITHOUT_WINDOW: &[&str] = &["GetDisplayMedia"];
 /// Flags whose value is a list, to which we and the user both add.
 const LISTS: [&str; 4] = ["disable-features", "enable-features", "disable-blink-features", "blink-settings"];
 
-/// What would go round a SOCKS proxy: loopback, the browser's own name lookups, QUIC and WebRTC's UDP.
+/// What would go round a SOCKS proxy: loopback, QUIC and WebRTC's UDP.
 const CONTAINED: &[&str] = &[
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--proxy-bypass-list=<-loopback>",
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -151,9 +150,11 @@ impl Flags<'_> {
         flags.extend(merged_lists(self.headless, self.extra));
         match self.way_out {
             WayOut::OurProxy(Ports { requests, websockets }) => {
+                let [web, sockets] = [requests, websockets].map(|port| format!("127.0.0.1:{port}"));
                 // WebSockets take the `socks` entry.
-                let [requests, websockets] = [requests, websockets].map(|port| format!("socks5://127.0.0.1:{port}"));
-                flags.push(format!("--proxy-server=http={requests};https={requests};socks={websockets}"));
+                flags.push(format!("--proxy-server=http=socks5://{web};https=socks5://{web};socks=socks5://{sockets}"));
+                // The browser can dial nothing else, so what an extension or a policy sends round the proxy fails.
+                flags.push(format!("--host-resolver-rules=MAP {web} {web}, MAP {sockets} {sockets}, MAP * ~NOTFOUND"));
                 flags.extend(CONTAINED.iter().map(ToString::to_string));
             }
             WayOut::AsFlagsSay => {}
