@@ -17,8 +17,8 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 const PURE: &[&str] = &[
-    "config", "deadline", "devices", "error", "framing", "glob", "http1", "keys", "mask", "on_drop", "policy", "refs",
-    "snapshot", "socks", "spelling", "sync", "task",
+    "bounded", "config", "deadline", "devices", "error", "framing", "glob", "http1", "keys", "mask", "on_drop",
+    "policy", "refs", "snapshot", "socks", "spelling", "sync", "task",
 ];
 
 const INPUT_AND_OUTPUT: &[&str] =
