@@ -1,6 +1,6 @@
 //! Turns the page's ES modules into pieces of one script, since an isolated world cannot load modules.
 //!
-//! The result is Rust source for `src/page/scripts.rs`. Any module with all that it needs, between `OPENING` and `CLOSING`,
+//! The result is Rust source for `src/page/script/modules.rs`. Any module with all that it needs, between `OPENING` and `CLOSING`,
 //! makes a function that hands their exports, by path, to `install` in `main.js`.
 //! Modules may use `import { a, b } from './x.js';` and `export` before a declaration, and nothing else.
 

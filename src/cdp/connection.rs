@@ -14,8 +14,8 @@ use super::protocol::Event;
 use super::protocol::target::SessionId;
 use super::{Command, Events, Transport};
 use crate::error::{Error, Result};
-use crate::framing::json;
-use crate::sync::Locked;
+use crate::formats::framing::json;
+use crate::runtime::sync::Locked;
 
 pub(super) const SESSION_NOT_FOUND: i64 = -32001;
 /// Our extension's code for what `chrome.debugger` cannot do. Its message gives the reason.

@@ -10,10 +10,10 @@ use url::{Position, Url};
 
 use super::Transport;
 use crate::config::Endpoint;
-use crate::framing::pipe::MAX_MESSAGE;
+use crate::formats::framing::pipe::MAX_MESSAGE;
+use crate::formats::http1::{Headers, Response, encode_request};
 use crate::host::net::{self, Stream};
 use crate::host::route::Route;
-use crate::http1::{Headers, Response, encode_request};
 
 /// A large Grid's status lists every slot.
 const LARGEST_REPLY: usize = 8 << 20;

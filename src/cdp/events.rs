@@ -8,7 +8,7 @@ use super::connection::{Connection, Outcome};
 use super::protocol::Event;
 use super::protocol::target::SessionId;
 use crate::error::Error;
-use crate::framing::json;
+use crate::formats::framing::json;
 
 /// Replies are released here, between events. So whoever gets a reply finds every earlier event already handled,
 /// which the code above relies on. In return, a handler must never await a reply.

@@ -6,7 +6,7 @@ use tokio::sync::mpsc::{Receiver, channel};
 
 use super::Session;
 use super::protocol::Event;
-use crate::sync::Locked;
+use crate::runtime::sync::Locked;
 
 const QUEUE: usize = 4096;
 

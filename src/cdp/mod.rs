@@ -4,11 +4,11 @@ mod binding;
 mod connection;
 pub mod dial;
 mod events;
-mod guest;
+mod hidden_targets;
 mod listeners;
+mod relay_client;
 #[cfg(test)]
 pub mod scripted;
-mod sight;
 mod stream;
 mod transport;
 
@@ -22,9 +22,9 @@ pub mod protocol {
 pub use binding::Command;
 pub use connection::{Connection, Pending, Session, disconnected};
 pub use events::Events;
-pub use guest::{Guest, GuestCall, Letter};
+pub use hidden_targets::Sight;
 pub use listeners::Listeners;
-pub use sight::Sight;
+pub use relay_client::{GuestCall, Letter, RelayClient};
 pub use stream::Stream;
 pub use transport::Transport;
 

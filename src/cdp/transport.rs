@@ -8,8 +8,8 @@ use tokio::sync::mpsc::{Receiver, Sender, channel};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
 
-use crate::framing::pipe::{MAX_MESSAGE, Splitter};
-use crate::task::spawn;
+use crate::formats::framing::pipe::{MAX_MESSAGE, Splitter};
+use crate::runtime::task::spawn;
 
 /// Past this many unread messages the reader stops, and the browser waits for us.
 const INCOMING_QUEUE: usize = 64;

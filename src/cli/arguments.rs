@@ -6,7 +6,7 @@
 use argh::{CommandInfoWithArgs, FlagInfo, FlagInfoKind};
 
 use crate::error::{Error, Result};
-use crate::spelling::nearest;
+use crate::text::spelling::nearest;
 
 #[derive(Debug, Default)]
 pub struct Arranged<'a> {

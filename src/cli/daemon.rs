@@ -8,14 +8,14 @@ use serde_json::json;
 use super::files::with_aside_remarks;
 use super::output::tell;
 use super::{Command, Invocation, Output, Printed, Scope};
-use crate::browser::recordings::unclaimed;
+use crate::browser::recording::unclaimed;
 use crate::client::Socket;
 use crate::config::{self, Credential};
 use crate::error::Error;
 use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
 use crate::host::{env, os};
-use crate::server::{self, Claim, Contest};
+use crate::server::{self, DaemonLock, LockResult};
 use crate::wire::Failure;
 use crate::wire::control::{Control, Listening, READY};
 
@@ -52,7 +52,7 @@ impl Command for Serve {
 
 fn serve_in_background(home: &Home) -> Result<(), Failure> {
     os::detach().map_err(Error::while_trying("move the daemon to the background"))?;
-    let Contest::Won(claim) = Claim::contest(home)? else {
+    let LockResult::Won(claim) = DaemonLock::contest(home)? else {
         say(READY);
         return Ok(());
     };
@@ -64,13 +64,13 @@ fn serve_in_background(home: &Home) -> Result<(), Failure> {
 /// A daemon that a command started makes way, unless that would cost the user their tabs.
 fn serve_in_foreground(home: &Home, port: u16) -> Result<(), Failure> {
     loop {
-        match Claim::contest(home)? {
-            Contest::Won(claim) => {
+        match DaemonLock::contest(home)? {
+            LockResult::Won(claim) => {
                 return Ok(server::run(home.clone(), &claim, Some(port), |bound| {
                     announce(home, bound.unwrap_or(port))
                 })?);
             }
-            Contest::Lost(mut running) => match running.control(&Control::Retire) {
+            LockResult::Lost(mut running) => match running.control(&Control::Retire) {
                 Ok(_) => running.wait_for_close(),
                 Err(_) => return serve_through(running, home, port),
             },

@@ -6,8 +6,8 @@ use serde_json::Value;
 use super::aftermath::{blocking_dialogs, report};
 use super::output::{inline, tell};
 use super::{Command, Invocation, Output, Printed, Scope, subcommands};
+use crate::api::values::refs::Ref;
 use crate::ops::{Operation, download, trace, upload};
-use crate::refs::Ref;
 use crate::wire::reply::{downloads, items, remarks};
 
 /// Give files to a page. Without an element, they wait for the tab's next file chooser.

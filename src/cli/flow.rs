@@ -6,10 +6,10 @@ use serde_json::Value;
 use super::aftermath::report;
 use super::input::{choice, json_list};
 use super::{Command, Invocation, Printed, Scope};
+use crate::api::values::refs::Ref;
 use crate::error::Error;
 use crate::ops::Fields;
 use crate::ops::act::{self, Act, Action, LoadState};
-use crate::refs::Ref;
 use crate::wire::reply::items;
 
 /// Wait until every given condition holds.

@@ -5,10 +5,10 @@ use serde_json::Value;
 
 use super::input::json_list;
 use super::{Command, Invocation, Printed, Scope};
+use crate::api::fields::Verbatim;
+use crate::api::values::refs::Ref;
 use crate::ops::Fields;
 use crate::ops::act::{self, Act, Action};
-use crate::ops::fields::Verbatim;
-use crate::refs::Ref;
 use crate::wire::reply::items;
 
 /// Replace a field's text.

@@ -7,8 +7,8 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::error::{Error, Result};
-use crate::framing::jsonc;
-use crate::framing::text::Text;
+use crate::formats::framing::jsonc;
+use crate::formats::framing::text::Text;
 use crate::host::user_file;
 
 const MAX_FILE_BYTES: u64 = 1_000_000;

@@ -8,12 +8,13 @@ use url::Url;
 use super::aftermath::shortfall;
 use super::output::tell;
 use super::{Arguments, Command, Printed};
+use crate::api::fields;
 use crate::client::{Client, Remote};
 use crate::error::Error;
 use crate::host::config_file::ConfigFile;
 use crate::host::env;
 use crate::host::home::Home;
-use crate::ops::{Call, Operation, fields};
+use crate::ops::{Call, Operation};
 use crate::policy;
 use crate::wire::Failure;
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::output::{inline, listing};
 use super::{Command, Invocation, Output, Printed, Scope};
-use crate::ops::fields::Count;
+use crate::api::fields::Count;
 use crate::ops::logs;
 
 /// Print the console's messages as JSON.

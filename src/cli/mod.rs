@@ -33,10 +33,10 @@ mod view;
 
 use std::process::ExitCode;
 
+use self::arguments::Arranged;
+use self::invocation::{Invocation, Scope};
+use self::output::{Format, Output, Printed};
 use argh::{ArgsInfo, FromArgs};
-use arguments::Arranged;
-use invocation::{Invocation, Scope};
-use output::{Format, Output, Printed};
 
 use crate::error::Error;
 use crate::wire::control::VERSION;

@@ -6,8 +6,8 @@ use super::aftermath::report;
 use super::input::choice;
 use super::output::inline;
 use super::{Command, Invocation, Printed, Scope};
+use crate::api::fields::Verbatim;
 use crate::error::Error;
-use crate::ops::fields::Verbatim;
 use crate::ops::navigate::{self, Options, Stage};
 use crate::ops::{Operation, dialogs};
 

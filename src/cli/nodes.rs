@@ -8,7 +8,7 @@ use crate::client::{self, Client};
 use crate::config::{NAME_RULE, is_profile_name};
 use crate::error::Error;
 use crate::host::run_to_end;
-use crate::wire::proxy;
+use crate::wire::node_protocol;
 
 /// Offer this machine's browser to a gateway, until interrupted.
 #[derive(FromArgs, ArgsInfo)]
@@ -47,7 +47,7 @@ impl Command for Nodes {
     const SCOPE: Scope = Scope::Profile;
 
     fn run(self, cli: &Invocation) -> Printed {
-        let reply = cli.send_call(proxy::list_nodes())?;
+        let reply = cli.send_call(node_protocol::list_nodes())?;
         let text = listing(&reply["nodes"], "No nodes are connected.", |node| {
             let lack = if node["hasBrowser"] == true { "" } else { " [no browser]" };
             format!(

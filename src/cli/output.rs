@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use serde_json::{Value, json};
 
 use crate::error::Error;
-use crate::snapshot::{MEDIA, without_media_lines};
+use crate::text::quote::{MEDIA, without_media_lines};
 use crate::wire::Failure;
 use crate::wire::reply::items;
 

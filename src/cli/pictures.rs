@@ -5,9 +5,9 @@ use argh::{ArgsInfo, FromArgs};
 use super::input::choice;
 use super::output::inline;
 use super::{Command, Invocation, Output, Printed, Scope};
-use crate::ops::fields::Timeout;
+use crate::api::fields::Timeout;
+use crate::api::values::refs::Ref;
 use crate::ops::screenshot::{self, ImageType};
-use crate::refs::Ref;
 
 /// Save a picture of the viewport, the page or one element, and print its path.
 #[derive(FromArgs, ArgsInfo)]

@@ -12,8 +12,9 @@ use serde_json::json;
 use super::input::unreadable;
 use super::output::inline;
 use super::{Command, Invocation, Output, Printed, Scope, subcommands};
+use crate::browser::playwright::install;
 use crate::error::{Error, Result};
-use crate::host::{os, playwright, user_file};
+use crate::host::{os, user_file};
 use crate::ops::relay;
 
 const SCRIPT_TIME: Duration = Duration::from_secs(300);
@@ -79,7 +80,7 @@ impl Command for Install {
 
     fn run(self, cli: &Invocation) -> Printed {
         cli.refuse_timeout()?;
-        let (path, version) = (playwright::install(&cli.home)?, playwright::VERSION);
+        let (path, version) = (install::install(&cli.home)?, install::VERSION);
         let text = format!("playwright-core {version} is in {}", path.display());
         Ok(Output::new(json!({ "ok": true, "version": version, "path": path.to_string_lossy() }), text))
     }
@@ -109,7 +110,7 @@ impl Command for Run {
         let file = std::fs::canonicalize(&self.file).ok().filter(|file| file.is_file());
         let file = file.ok_or_else(|| Error::Invalid(format!("there is no file {:?}", self.file)))?;
         let text = user_file::read(&file, LARGEST_SCRIPT).map_err(|cause| unreadable(&self.file, cause))?;
-        let mut node = playwright::Playwright::find(&cli.home)?.command("run.mjs")?;
+        let mut node = install::Playwright::find(&cli.home)?.command("run.mjs")?;
         let mut job = cli.send_call(cli.call(&relay::CdpUrl { tab: Some(true) }))?;
         job["script"] = json!({ "file": file.to_string_lossy(), "source": text.body(), "isPlain": text.is_plain() });
         job["args"] = self.args.into();

@@ -5,9 +5,9 @@ use argh::{ArgsInfo, FromArgs};
 use super::aftermath::{place, report};
 use super::input::{choice, comma_separated, word_for};
 use super::{Command, Invocation, Printed, Scope};
+use crate::api::values::refs::Ref;
 use crate::error::Error;
 use crate::ops::act::{self, Action, Button, Direction, Modifier, MouseEvent, OnElement, Side};
-use crate::refs::Ref;
 
 /// Click an element.
 #[derive(FromArgs, ArgsInfo)]

@@ -8,14 +8,14 @@ use serde_json::{Value, json};
 use super::input::choice;
 use super::output::{inline, listing};
 use super::{Command, Invocation, Output, Printed, Scope};
+use crate::api::fields::Count;
+use crate::api::values::refs::Ref;
 use crate::error::Error;
 use crate::host::config_file::ConfigFile;
 use crate::host::saving::save_as;
-use crate::ops::fields::Count;
 use crate::ops::reading;
 use crate::ops::snapshot::{self, Format, Mode, Refs};
-use crate::refs::Ref;
-use crate::snapshot::{inert, quoted};
+use crate::text::quote::{inert, quoted};
 use crate::wire::reply::{is_held_up, items};
 
 const DEEPEST_ARIA_INDENT: u64 = 20;

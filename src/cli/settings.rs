@@ -6,11 +6,11 @@ use serde_json::Value;
 use super::input::{self, choice, word_for};
 use super::output::inline;
 use super::{Command, Invocation, Output, Printed, Scope, subcommands};
+use crate::api::fields::Verbatim;
 use crate::config;
 use crate::error::Error;
 use crate::ops::act::{Action, Resize};
 use crate::ops::emulation::{self, ColorScheme};
-use crate::ops::fields::Verbatim;
 use crate::ops::site_secrets::{SetCredentials, SetHeaders, Sites};
 use crate::wire::reply::items;
 

@@ -3,8 +3,8 @@
 use argh::{ArgsInfo, FromArgs};
 
 use super::{Command, Invocation, Output, Printed, Scope, subcommands};
+use crate::api::fields::Verbatim;
 use crate::ops::cookies::{self, NewCookie};
-use crate::ops::fields::Verbatim;
 use crate::ops::storage::{ClearStorage, Kind, ReadStorage, WriteStorage};
 
 /// Print the profile's cookies as JSON, set one, or clear them.

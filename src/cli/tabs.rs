@@ -12,7 +12,7 @@ use super::{Command, Invocation, Output, Printed, Scope, subcommands};
 use crate::ops::act;
 use crate::ops::navigate::Stage;
 use crate::ops::tabs::{self, Action, TabAction};
-use crate::snapshot::quoted;
+use crate::text::quote::quoted;
 
 /// Open a URL in a new tab, which becomes the current one.
 #[derive(FromArgs, ArgsInfo)]

@@ -14,13 +14,13 @@ pub use remote::Remote;
 pub use socket::Socket;
 
 use crate::error::Error;
+use crate::formats::http1::Headers;
 use crate::host::home::Home;
-use crate::http1::Headers;
 use crate::ops::Call;
-use crate::sync::Locked;
+use crate::runtime::sync::Locked;
 use crate::wire::control::{self, Control};
 use crate::wire::http::encode_call;
-use crate::wire::proxy::list_nodes;
+use crate::wire::node_protocol::list_nodes;
 use crate::wire::{Failure, Outcome};
 
 /// A daemon may be on its way out twice in a row, as when one of another version makes way.

@@ -13,7 +13,7 @@ use crate::ops::Call;
 use crate::ops::lifecycle::Status;
 use crate::wire::gateway::{self, Connect, Frame, Peer, Role};
 use crate::wire::link::{Arrival, Link};
-use crate::wire::proxy::{self, ProxyReply, ProxyRequest};
+use crate::wire::node_protocol::{self, ProxyReply, ProxyRequest};
 use crate::wire::{Failure, Outcome};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
@@ -70,7 +70,10 @@ impl Node {
             client: Peer { id, mode, display_name: Some(self.name.clone()), ..Peer::default() },
             role: Role::Node,
             commands: vec![gateway::BROWSER_PROXY.to_owned()],
-            caps: proxy::has_usable_browser(&status).then(|| proxy::HAS_BROWSER.to_owned()).into_iter().collect(),
+            caps: node_protocol::has_usable_browser(&status)
+                .then(|| node_protocol::HAS_BROWSER.to_owned())
+                .into_iter()
+                .collect(),
             ..Connect::default()
         }
     }
@@ -98,7 +101,7 @@ impl Node {
             };
             match frame {
                 Some(Frame::Req { id, method, params })
-                    if method == gateway::BROWSER_PROXY && running.len() < proxy::MAX_IN_FLIGHT =>
+                    if method == gateway::BROWSER_PROXY && running.len() < node_protocol::MAX_IN_FLIGHT =>
                 {
                     let (local, key) = (self.local.clone(), id.clone());
                     running.insert(key, calls.spawn(async move { (id, forward(&local, params).await) }));

@@ -9,17 +9,17 @@ use url::Position;
 use super::CHECK_EVERY;
 use crate::config::{Credential, Endpoint};
 use crate::error::Error;
+use crate::formats::http1::Headers;
 use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
 use crate::host::net::{self, Stream};
 use crate::host::{env, run_to_end};
-use crate::http1::Headers;
 use crate::ops::Call;
 use crate::wire::control::VERSION;
 use crate::wire::gateway::{self, BrowserRequest, Connect, Frame, Peer, Secrets};
 use crate::wire::http::{MAX_REPLY_BYTES, encode_call};
-use crate::wire::link::{Arrival, Farewell, Link, limited_to};
-use crate::wire::proxy::list_nodes;
+use crate::wire::link::{Arrival, CloseReason, Link, limited_to};
+use crate::wire::node_protocol::list_nodes;
 use crate::wire::{Failure, Outcome, outcome_of};
 
 /// The status of a failure to get any answer, as against a refusal.
@@ -109,7 +109,7 @@ impl Remote {
         let mut link = self.join(connect, MAX_REPLY_BYTES).await?;
         link.queue(gateway::request("1", gateway::BROWSER_REQUEST, &BrowserRequest::from(call.clone())));
         let outcome = self.response(&mut link).await;
-        link.close(Farewell::DONE).await;
+        link.close(CloseReason::DONE).await;
         outcome
     }
 

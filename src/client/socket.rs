@@ -7,8 +7,8 @@ use std::time::Duration;
 use bytes::BytesMut;
 
 use crate::error::{Error, Result};
+use crate::formats::http1::{Headers, Response, ResponseReader, encode_request};
 use crate::host::home::Home;
-use crate::http1::{Headers, Response, ResponseReader, encode_request};
 use crate::wire::control::{self, Control};
 use crate::wire::http::MAX_REPLY_BYTES;
 use crate::wire::{Failure, Outcome, outcome_of};

@@ -20,19 +20,19 @@ use std::time::Duration;
 
 use serde_json::Value;
 
-pub use self::auth::{Auth, Credential};
-pub use self::document::{Document, parse_document, section_mut};
-pub use self::edit::{Change, Edit};
-pub use self::endpoint::Endpoint;
-pub use self::grid::Grid;
-pub use self::include::follow_includes;
-pub use self::network::{Choice, Login, Network, PROXY_FLAGS, Protocol, Traffic, Upstream, split_flag};
-pub use self::nodes::{NodeMode, NodeRouting};
-pub use self::profile::{Driver, NAME_RULE, ProfileConfig, is_profile_name};
 use self::section::Section;
 use crate::error::{Error, Result};
 use crate::policy::{Pattern, Policy, Reach};
-use crate::spelling::nearest;
+use crate::text::spelling::nearest;
+pub use auth::{Auth, Credential};
+pub use document::{Document, parse_document, section_mut};
+pub use edit::{Change, Edit};
+pub use endpoint::Endpoint;
+pub use grid::Grid;
+pub use include::follow_includes;
+pub use network::{Choice, Login, Network, PROXY_FLAGS, Protocol, Traffic, Upstream, split_flag};
+pub use nodes::{NodeMode, NodeRouting};
+pub use profile::{Driver, NAME_RULE, ProfileConfig, is_profile_name};
 
 /// Looks up an environment variable.
 pub type Env<'a> = &'a dyn Fn(&str) -> Option<String>;

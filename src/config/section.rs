@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use serde_json::{Map, Value};
 
 use crate::error::{Error, Result};
-use crate::spelling::nearest;
+use crate::text::spelling::nearest;
 
 pub struct Section<'a> {
     path: String,

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::document::{Document, hidden_key};
 use super::include::INCLUDE;
-use crate::spelling::{nearest, percent_alike};
+use crate::text::spelling::{nearest, percent_alike};
 
 const POLICY: &str = "ssrfPolicy";
 const BLOCKED: &str = "blockedHostnames";

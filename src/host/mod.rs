@@ -2,16 +2,15 @@
 
 pub mod config_file;
 pub mod folders;
-pub mod gate;
-pub mod guarded;
 pub mod home;
 pub mod isolated_names;
 pub mod log;
 pub mod net;
 pub mod os;
-pub mod playwright;
+pub mod policy_checker;
 pub mod random;
 pub mod route;
+pub mod safe_paths;
 pub mod saving;
 pub mod signals;
 pub mod sockets;

@@ -13,7 +13,7 @@ use tokio::time::{sleep, timeout};
 use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
 
 use crate::config::{Endpoint, Traffic};
-use crate::http1::{RawHead, Response, ResponseReader};
+use crate::formats::http1::{RawHead, Response, ResponseReader};
 
 /// The browser allows a URL of 2 MiB, and 256 KiB of headers.
 const LONGEST_HEAD: u64 = 3 << 20;

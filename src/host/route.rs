@@ -3,8 +3,8 @@
 use std::io;
 use std::net::IpAddr;
 
-use super::gate::Failure;
 use super::net::{self, Stream};
+use super::policy_checker::ConnectError;
 use super::upstream::Hop;
 use crate::config::Endpoint;
 use crate::policy::Host;
@@ -19,10 +19,10 @@ pub struct Route {
 }
 
 impl Route {
-    pub async fn connect(&self) -> Result<Box<dyn Stream>, Failure> {
+    pub async fn connect(&self) -> Result<Box<dyn Stream>, ConnectError> {
         let Some(hop) = &self.hop else {
             let stream = net::connect(&self.addresses, self.port).await;
-            return Ok(Box::new(stream.map_err(|cause| Failure::Unreachable(cause.kind()))?));
+            return Ok(Box::new(stream.map_err(|cause| ConnectError::Unreachable(cause.kind()))?));
         };
         hop.tunnel(&self.host, self.port).await
     }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use super::{os, random};
 use crate::error::{Error, Result};
-use crate::on_drop::OnDrop;
+use crate::runtime::on_drop::OnDrop;
 
 /// Leaves room for what `aside_name` adds.
 const LONGEST_STEM: usize = 220;

@@ -7,12 +7,12 @@ use std::{fmt, io};
 use tokio::io::{AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::time::timeout;
 
-use super::gate::Failure;
 use super::net::{self, Stream};
+use super::policy_checker::ConnectError;
 use crate::config::{Protocol, Upstream};
-use crate::http1::{Headers, RawHead, encode_request};
+use crate::formats::http1::{Headers, RawHead, encode_request};
+use crate::formats::socks::client as socks;
 use crate::policy::Host;
-use crate::socks::client as socks;
 
 /// For the proxy to reach the host, and say so.
 const ANSWER_TIME: Duration = Duration::from_secs(60);
@@ -29,7 +29,7 @@ pub struct Hop {
 
 impl Hop {
     /// A connection to the proxy itself.
-    pub async fn open(&self) -> Result<Box<dyn Stream>, Failure> {
+    pub async fn open(&self) -> Result<Box<dyn Stream>, ConnectError> {
         let Self { upstream, addresses } = self;
         let connecting = async {
             let stream: Box<dyn Stream> = Box::new(net::connect(addresses, upstream.port).await?);
@@ -43,7 +43,7 @@ impl Hop {
     }
 
     /// A connection to `host` through the proxy.
-    pub async fn tunnel(&self, host: &Host, port: u16) -> Result<Box<dyn Stream>, Failure> {
+    pub async fn tunnel(&self, host: &Host, port: u16) -> Result<Box<dyn Stream>, ConnectError> {
         let mut line = BufReader::with_capacity(HEAD_BUFFER, self.open().await?);
         let asking = async {
             match self.upstream.protocol {
@@ -59,7 +59,7 @@ impl Hop {
 
 type Line = BufReader<Box<dyn Stream>>;
 /// The outer error is the connection's, and the inner one the proxy's refusal.
-type Answer = io::Result<Result<(), Failure>>;
+type Answer = io::Result<Result<(), ConnectError>>;
 
 async fn ask_by_connect(line: &mut Line, upstream: &Upstream, host: &Host, port: u16) -> Answer {
     let authority = host.authority(port);
@@ -71,7 +71,7 @@ async fn ask_by_connect(line: &mut Line, upstream: &Upstream, host: &Host, port:
     let head = net::read_head(line).await?;
     Ok(match head.status().ok_or(io::ErrorKind::InvalidData)? {
         200..300 => Ok(()),
-        403 if port != 443 => Err(Failure::Upstream(format!(
+        403 if port != 443 => Err(ConnectError::Upstream(format!(
             "{upstream} refused a tunnel to port {port} (HTTP 403), and many allow only 443; ask its administrator, \
              or {GO_ROUND}"
         ))),
@@ -100,9 +100,9 @@ async fn ask_by_socks(line: &mut Line, upstream: &Upstream, host: &Host, port: u
     line.read_exact(&mut start).await?;
     Ok(match socks::rest_of_reply(start) {
         Ok(length) => line.read_exact(&mut vec![0; length]).await.map(|_| Ok(()))?,
-        Err(code) => {
-            Err(Failure::Upstream(format!("{upstream} did not connect to the host (SOCKS5 reply {code}); {GO_ROUND}")))
-        }
+        Err(code) => Err(ConnectError::Upstream(format!(
+            "{upstream} did not connect to the host (SOCKS5 reply {code}); {GO_ROUND}"
+        ))),
     })
 }
 
@@ -112,12 +112,12 @@ async fn send(line: &mut Line, message: &[u8]) -> io::Result<()> {
 }
 
 /// What an answer of the proxy's own means.
-pub fn refusal(upstream: &Upstream, status: u16, head: &RawHead) -> Failure {
+pub fn refusal(upstream: &Upstream, status: u16, head: &RawHead) -> ConnectError {
     let offers_basic = || {
         let mut offers = head.values("proxy-authenticate").peekable();
         offers.peek().is_none() || offers.any(|offer| offer.to_ascii_lowercase().contains("basic"))
     };
-    Failure::Upstream(match status {
+    ConnectError::Upstream(match status {
         407 if offers_basic() => return login_failure(upstream, "HTTP 407"),
         407 => format!(
             "{upstream} wants a sign-in other than Basic, such as NTLM or Kerberos (HTTP 407); run a local relay \
@@ -128,17 +128,17 @@ pub fn refusal(upstream: &Upstream, status: u16, head: &RawHead) -> Failure {
     })
 }
 
-fn login_failure(upstream: &Upstream, sign: &str) -> Failure {
-    Failure::Upstream(match upstream.login {
+fn login_failure(upstream: &Upstream, sign: &str) -> ConnectError {
+    ConnectError::Upstream(match upstream.login {
         Some(_) => format!("{upstream} refused the user name or password ({sign}); correct them there"),
         None => format!("{upstream} wants a password ({sign}); put USER:PASSWORD@ before its host there"),
     })
 }
 
-pub fn unreachable(upstream: &Upstream, cause: &dyn fmt::Display) -> Failure {
-    Failure::Upstream(format!("{upstream} cannot be reached: {cause}; check that address and the network"))
+pub fn unreachable(upstream: &Upstream, cause: &dyn fmt::Display) -> ConnectError {
+    ConnectError::Upstream(format!("{upstream} cannot be reached: {cause}; check that address and the network"))
 }
 
-pub fn broken_off(upstream: &Upstream, cause: &io::Error) -> Failure {
-    Failure::Upstream(format!("{upstream} gave no usable answer: {cause}; check its scheme and port"))
+pub fn broken_off(upstream: &Upstream, cause: &io::Error) -> ConnectError {
+    ConnectError::Upstream(format!("{upstream} gave no usable answer: {cause}; check its scheme and port"))
 }

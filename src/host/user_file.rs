@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-use crate::framing::text::Text;
+use crate::formats::framing::text::Text;
 
 pub fn read(path: &Path, most_bytes: u64) -> io::Result<Text> {
     read_from(File::open(path)?, most_bytes)

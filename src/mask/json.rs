@@ -26,7 +26,8 @@ pub fn strings(json: &str, place_of: impl Fn(&str) -> Option<Place>) -> Cow<'_, 
             continue;
         }
         let Some(place) = place.filter(|place| knows_any || *place > Place::Page) else { continue };
-        let decoded = content.contains('\\').then(|| crate::framing::json::decode::<String>(literal).ok()).flatten();
+        let decoded =
+            content.contains('\\').then(|| crate::formats::framing::json::decode::<String>(literal).ok()).flatten();
         if let Cow::Owned(shown) = text(place, decoded.as_deref().unwrap_or(content)) {
             masked.extend([&json[copied..start], &Value::String(shown).to_string()]);
             copied = end;

@@ -10,7 +10,7 @@ use serde::Deserialize;
 
 use super::escapes::Unescaped;
 use super::{Place, Span, is_in_word, names, run_length};
-use crate::sync::Locked;
+use crate::runtime::sync::Locked;
 
 /// In bytes. Of a longer one, this much is known.
 pub const LONGEST_SECRET: usize = 4096;

@@ -19,7 +19,7 @@ use std::ops::Range;
 
 use self::escapes::Unescaped;
 use self::known::Matcher;
-pub use self::known::{remember_credentials, remember_header, remember_typed};
+pub use known::{remember_credentials, remember_header, remember_typed};
 
 pub const MASK: &str = "REDACTED";
 /// How far past a cut a text is read, so that a secret across the cut is found whole. In bytes.

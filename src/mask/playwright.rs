@@ -25,7 +25,7 @@ struct Uses {
 
 /// Takes one line of a list of events.
 pub fn line(line: &str, bodies: &mut Bodies) -> String {
-    let Ok(mut parsed) = crate::framing::json::decode::<Value>(line) else { return deep_event(line) };
+    let Ok(mut parsed) = crate::formats::framing::json::decode::<Value>(line) else { return deep_event(line) };
     event(&mut parsed, bodies);
     parsed.to_string()
 }

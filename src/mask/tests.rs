@@ -116,7 +116,7 @@ fn only_a_telling_header_is_masked_in_pages() {
     let mut known = Known::new();
     known.add_header("Accept-Language", "de-DE,de;q=0.9");
     known.add_header("X-Build", "nightly-0412");
-    known.add_header("X-Gate", "Bearer fern-0921");
+    known.add_header("X-PolicyChecker", "Bearer fern-0921");
     assert_eq!(
         shown(&mut known, Page, "de-DE,de;q=0.9 nightly-0412 fern-0921"),
         "de-DE,de;q=0.9 nightly-0412 REDACTED"

@@ -4,10 +4,10 @@ use serde::Deserialize;
 
 use super::arguments;
 use super::fence::CONTENT_BUDGET;
+use crate::api::fields::{self, Count};
 use crate::error::{Error, Result};
-use crate::ops::Method::{Get, Post};
-use crate::ops::fields::Count;
-use crate::ops::{self, Call, Fields, Method, fields};
+use crate::ops::Method::{self, Get, Post};
+use crate::ops::{self, Call, Fields};
 
 /// How an action's reply is shown.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::schema;
+use crate::api::fields;
 use crate::error::{Error, Result};
-use crate::ops::{Fields, fields};
+use crate::ops::Fields;
 
 /// Deeper than batches may nest.
 const DEEPEST: usize = 8;

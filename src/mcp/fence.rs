@@ -1,7 +1,8 @@
 //! Marks what a page controls, so that it cannot pass for the words of the user, the host or the tool.
 
 use crate::host::random;
-use crate::snapshot::{is_blank, units, without_media_lines};
+use crate::snapshot::units;
+use crate::text::quote::{is_blank, without_media_lines};
 
 /// For one block with its fence and notice, in UTF-16 units.
 const BUDGET: usize = 16_000;

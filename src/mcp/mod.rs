@@ -19,11 +19,11 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 
 use self::server::Server;
-pub use self::tool::Settings;
 use self::tool::Tool;
 use crate::error::{Error, Result};
 use crate::host::home::Home;
 use crate::host::signals::Signals;
+pub use tool::Settings;
 
 const MAX_MESSAGE_BYTES: usize = 4 << 20;
 

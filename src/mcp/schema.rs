@@ -3,9 +3,10 @@
 use serde_json::{Value, json};
 
 use super::actions;
+use crate::api::fields;
 use crate::error::{Error, Result};
-use crate::ops::{Fields, fields};
-use crate::spelling::nearest;
+use crate::ops::Fields;
+use crate::text::spelling::nearest;
 
 pub const TOOL_NAME: &str = "browser";
 

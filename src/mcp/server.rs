@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 use super::message::{self, Fault, Message};
 use super::schema::TOOL_NAME;
 use super::tool::Tool;
-use crate::framing::json::decode_bytes;
+use crate::formats::framing::json::decode_bytes;
 use crate::ops::Fields;
 use crate::wire::control::VERSION;
 

@@ -13,6 +13,7 @@ use super::actions::{Request, Shape};
 use super::fence::NOTICE;
 use super::result::ToolResult;
 use super::{advice, schema, wording};
+use crate::api::fields;
 use crate::client::{Client, Socket};
 use crate::config::Config;
 use crate::error::Error;
@@ -20,7 +21,7 @@ use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
 use crate::host::random;
 use crate::ops::snapshot::{Mode, Snapshot};
-use crate::ops::{Call, Fields, fields, sessions};
+use crate::ops::{Call, Fields, sessions};
 use crate::wire::Failure;
 use crate::wire::reply::{falls_short, items};
 

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::advice::in_tool_words;
 use super::fence::{CONTENT_BUDGET, start_of};
 use crate::ops::observe::PAGE_HEADING;
-use crate::snapshot::{ADDED_HEADING, LEFT_OUT, abridged, inert, quoted, units};
+use crate::snapshot::{ADDED_HEADING, LEFT_OUT, units};
+use crate::text::quote::{abridged, inert, quoted};
 use crate::wire::reply::{downloads, failed_steps, hold_up, items, remarks};
 
 const LONGEST_URL: usize = 300;

@@ -7,12 +7,12 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Done, Method, Nature, Operation};
+use super::{Context, Done, Method, Operation, OperationClass};
 use crate::error::{Error, Result};
 use crate::host::folders::keep_media;
 use crate::host::home::Home;
-use crate::page::survey::Feature;
-use crate::sync::Locked;
+use crate::page::read::survey::Feature;
+use crate::runtime::sync::Locked;
 
 const KEPT: usize = 20;
 const MOST_MARKED: usize = 100;
@@ -79,7 +79,7 @@ pub struct Listing {
 impl Operation for List {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/annotations";
-    const NATURE: Nature = Nature::Enquiry;
+    const NATURE: OperationClass = OperationClass::Enquiry;
     type Reply = Done<Listing>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

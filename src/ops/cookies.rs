@@ -4,12 +4,13 @@ use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::fields::{self, Verbatim};
-use super::{Context, Fields, Method, Nature, OnTab, Operation, promptly, sharing};
+use super::dispatch::sharing;
+use super::{Context, Fields, Method, OnTab, Operation, OperationClass, promptly};
+use crate::api::fields::{self, Verbatim};
 use crate::cdp::protocol::network;
 use crate::error::{Error, Result};
 use crate::page::Tab;
-use crate::page::cookies::{Cookie, SameSite};
+use crate::page::network::cookies::{Cookie, SameSite};
 
 /// What Puppeteer and browser extensions export with a cookie, and the browser works out by itself.
 const DESCRIPTIVE: [&str; 9] =
@@ -26,7 +27,7 @@ pub struct Jar {
 impl Operation for ListCookies {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/cookies";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = OnTab<Jar>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -72,7 +73,7 @@ pub struct SetCookie {
 impl Operation for SetCookie {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/cookies/set";
-    const NATURE: Nature = Nature::Setting;
+    const NATURE: OperationClass = OperationClass::Setting;
     type Reply = OnTab;
 
     fn parse(mut fields: Fields) -> Result<Self> {
@@ -111,7 +112,7 @@ struct Skipped {
 impl Operation for SetCookies {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/cookies/set-many";
-    const NATURE: Nature = Nature::Setting;
+    const NATURE: OperationClass = OperationClass::Setting;
     type Reply = OnTab<Tally>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -150,7 +151,7 @@ pub struct ClearCookies {}
 impl Operation for ClearCookies {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/cookies/clear";
-    const NATURE: Nature = Nature::Setting;
+    const NATURE: OperationClass = OperationClass::Setting;
     type Reply = OnTab;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

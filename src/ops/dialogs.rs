@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::fields::{self, Timeout, Verbatim};
 use super::observe::{Observed, Observer, Since};
-use super::{Context, Done, Method, Nature, OnPage, Operation, promptly};
-use crate::deadline::Allowance;
+use super::{Context, Done, Method, OnPage, Operation, OperationClass, promptly};
+use crate::api::fields::{self, Timeout, Verbatim};
 use crate::error::{Error, Result};
 use crate::page::Tab;
-use crate::page::dialogs::{self, BrowserState};
+use crate::page::tab::dialogs::{self, BrowserState};
+use crate::runtime::deadline::TimeoutRange;
 
-const ARMED_TIME: Allowance = Allowance::new(120_000, 500..=120_000);
+const ARMED_TIME: TimeoutRange = TimeoutRange::new(120_000, 500..=120_000);
 
 /// What a reply says in place of its result when a dialog holds the page.
 #[derive(Serialize)]
@@ -53,7 +53,7 @@ pub struct Answered {
 impl Operation for Answer {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/hooks/dialog";
-    const NATURE: Nature = Nature::Acting;
+    const NATURE: OperationClass = OperationClass::Acting;
     type Reply = Done<Answered>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -90,7 +90,7 @@ pub struct Listing {
 impl Operation for List {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/dialogs";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = OnPage<Listing>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -7,14 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::extension::ExtensionStatus;
 use super::lifecycle::{Status, StatusReply};
 use super::snapshot::READING_TIME;
-use super::{Context, Method, Nature, Operation};
+use super::{Context, Method, Operation, OperationClass};
 use crate::browser::attach;
 use crate::browser::launch::{Headless, check_upstream_proxy};
 use crate::config::{Choice, Config, Driver, ProfileConfig};
-use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::host::env;
 use crate::policy::Reach;
+use crate::runtime::deadline::Deadline;
 
 const PROBED_NODES: usize = 25;
 const PROXY_TIME: Duration = Duration::from_secs(3);
@@ -83,7 +83,7 @@ pub(super) fn graded(outcome: Result<impl Into<String>>) -> Finding {
 impl Operation for Doctor {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/doctor";
-    const NATURE: Nature = Nature::Diagnosis;
+    const NATURE: OperationClass = OperationClass::Diagnosis;
     type Reply = Report;
 
     async fn run(self, cx: &Context) -> Result<Report> {
@@ -169,7 +169,7 @@ async fn proxy(cx: &Context, choice: &Choice) -> Finding {
         }
         Err(why) => return (Grade::Fail, why.clone()),
     };
-    let connecting = async { cx.service.profiles.gate().locate(choice).await?.open().await };
+    let connecting = async { cx.service.profiles.policy_checker().locate(choice).await?.open().await };
     match Deadline::after(PROXY_TIME).within(connecting).await {
         Some(Ok(_)) => (Grade::Pass, format!("{upstream} listens")),
         Some(Err(failure)) => (Grade::Fail, failure.to_string()),
@@ -179,7 +179,7 @@ async fn proxy(cx: &Context, choice: &Choice) -> Finding {
 
 async fn connection(cx: &Context, settings: &ProfileConfig, status: &StatusReply) -> Finding {
     if let Some(grid) = settings.grid.as_ref().filter(|_| !status.running) {
-        let answer = crate::browser::grid::probe(grid, cx.service.profiles.gate()).await;
+        let answer = crate::browser::attach::grid::probe(grid, cx.service.profiles.policy_checker()).await;
         return graded(answer.map(|()| "the Grid answers; `tabhand start` gets a browser from it"));
     }
     match &status.version {
@@ -189,7 +189,7 @@ async fn connection(cx: &Context, settings: &ProfileConfig, status: &StatusReply
         None if settings.is_managed() => {
             (Grade::Info, "stopped; `tabhand start` or `tabhand open URL` starts it".into())
         }
-        None => match attach::probe(settings, cx.service.profiles.gate()).await {
+        None => match attach::probe(settings, cx.service.profiles.policy_checker()).await {
             Ok(()) if settings.driver == Driver::ExistingSession => {
                 (Grade::Info, "a browser is listening; `tabhand start` asks it for access".into())
             }

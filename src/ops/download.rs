@@ -8,15 +8,15 @@ use serde::{Deserialize, Serialize};
 use tokio::time::sleep;
 
 use super::dialogs::Blocked;
-use super::fields::{Timeout, required};
 use super::upload::TRANSFER_TIME;
-use super::{Context, Method, Nature, OnTab, Operation};
+use super::{Context, Method, OnTab, Operation, OperationClass};
+use crate::api::fields::{Timeout, required};
+use crate::api::values::refs::Ref;
 use crate::browser::Browser;
 use crate::error::{Error, Result};
-use crate::host::guarded::Destination;
+use crate::host::safe_paths::Destination;
 use crate::page::input::Clicking;
 use crate::page::{self, Frame, Tab};
-use crate::refs::Ref;
 
 /// A click may also open something that has nothing to do with its download, and that fails or is shown first.
 const TIME_FOR_ANOTHER: Duration = Duration::from_millis(500);
@@ -59,7 +59,7 @@ enum Trigger {
 impl Operation for Download {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/download";
-    const NATURE: Nature = Nature::Acting;
+    const NATURE: OperationClass = OperationClass::Acting;
     type Reply = OnTab<Saved>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -81,7 +81,7 @@ impl Operation for Download {
 impl Operation for WaitForDownload {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/wait/download";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = OnTab<Saved>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -115,12 +115,12 @@ async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>, time
         };
         match trigger {
             Trigger::Click(reference) => {
-                let hand = tab.hand(deadline);
-                let subject = hand.subject(&reference).await?;
+                let input = tab.input(deadline);
+                let subject = input.subject(&reference).await?;
                 let (world, earlier, document) = (&subject.element.world, browser.tabs(), tab.main_frame().document);
                 let _own_files = world.divert_own_files();
                 let mut diversion = deadline.run("the browser", browser.divert_files(&tab, world.frame_id())).await?;
-                hand.click(&subject, &Clicking::default()).await?;
+                input.click(&subject, &Clicking::default()).await?;
                 watch.settle(deadline).await?;
                 let rescue = async {
                     let shown = tokio::select! {

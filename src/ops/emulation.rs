@@ -5,21 +5,22 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::fields;
+use super::dispatch::sharing;
 use super::permissions::{required_origin, web_origin};
 use super::site_secrets::spread;
-use super::{Context, Method, Nature, OnTab, Operation, promptly, sharing};
+use super::{Context, Method, OnTab, Operation, OperationClass, promptly};
+use crate::api::fields;
+use crate::api::values::devices::Device;
 use crate::cdp::protocol::browser::PermissionType;
-use crate::deadline::Allowance;
-use crate::devices::Device;
 use crate::error::{Error, Result};
 use crate::page::Tab;
-use crate::page::emulation::{Position, Setting};
 use crate::page::input::Remark;
-use crate::page::sites::Setter;
-use crate::sync::Locked;
+use crate::page::network::sites::Setter;
+use crate::page::tab::emulation::{Position, Setting};
+use crate::runtime::deadline::TimeoutRange;
+use crate::runtime::sync::Locked;
 
-const SETTING_TIME: Allowance = Allowance::new(20_000, 20_000..=20_000);
+const SETTING_TIME: TimeoutRange = TimeoutRange::new(20_000, 20_000..=20_000);
 const AWAITED: &str = "the page to take the setting";
 
 /// Makes `$name` the operation at `$path`, carried out by its `apply`.
@@ -28,7 +29,7 @@ macro_rules! setting {
         impl Operation for $name {
             const METHOD: Method = Method::Post;
             const PATH: &'static str = $path;
-            const NATURE: Nature = Nature::Setting;
+            const NATURE: OperationClass = OperationClass::Setting;
             type Reply = OnTab;
 
             async fn run(self, cx: &Context) -> Result<OnTab> {
@@ -74,7 +75,7 @@ pub struct SetGeolocation {
 impl Operation for SetGeolocation {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/set/geolocation";
-    const NATURE: Nature = Nature::Setting;
+    const NATURE: OperationClass = OperationClass::Setting;
     type Reply = OnTab<Remark>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

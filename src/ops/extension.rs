@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::doctor::{Check, Grade, graded};
-use super::{Context, Method, Nature, Operation};
+use super::{Context, Method, Operation, OperationClass};
 use crate::browser::extension::{Pairing, Patience, bundle};
 use crate::error::Result;
 
@@ -31,7 +31,7 @@ pub struct Progress {
 impl Operation for ExtensionStatus {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/extension";
-    const NATURE: Nature = Nature::Enquiry;
+    const NATURE: OperationClass = OperationClass::Enquiry;
     type Reply = Progress;
 
     async fn run(self, cx: &Context) -> Result<Progress> {

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Done, Method, Nature, Operation, promptly, recordings};
-use crate::browser::har::Recording;
-use crate::browser::recordings::{Kind, Saved};
+use super::{Context, Done, Method, Operation, OperationClass, promptly, recordings};
+use crate::browser::recording::har::Recording;
+use crate::browser::recording::{Kind, Saved};
 use crate::error::Result;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ pub struct Started {
 impl Operation for StartHar {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/har/start";
-    const NATURE: Nature = Nature::Management;
+    const NATURE: OperationClass = OperationClass::Management;
     type Reply = Done<Started>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -41,7 +41,7 @@ pub struct StopHar {
 impl Operation for StopHar {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/har/stop";
-    const NATURE: Nature = Nature::Management;
+    const NATURE: OperationClass = OperationClass::Management;
     type Reply = Done<Saved>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

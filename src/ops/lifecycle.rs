@@ -5,14 +5,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Method, Nature, Operation, promptly, sharing};
-use crate::browser::launch::{self, Headless};
-use crate::browser::{Ended, Left, discovery, to_the_end};
+use super::dispatch::sharing;
+use super::{Context, Method, Operation, OperationClass, promptly};
+use crate::browser::launch::{self, Headless, discovery};
+use crate::browser::{Ended, Left, to_the_end};
 use crate::config::{Driver, Endpoint};
-use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::host::home::Home;
 use crate::host::{env, folders};
+use crate::runtime::deadline::Deadline;
 
 /// Clients expect a colour, and OpenClaw shows this one for every profile.
 pub(super) const COLOR: &str = "#FF4500";
@@ -58,7 +59,7 @@ pub struct StatusReply {
 impl Operation for Status {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/";
-    const NATURE: Nature = Nature::Diagnosis;
+    const NATURE: OperationClass = OperationClass::Diagnosis;
     type Reply = StatusReply;
 
     async fn run(self, cx: &Context) -> Result<StatusReply> {
@@ -123,7 +124,7 @@ pub struct Started {
 impl Operation for Start {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/start";
-    const NATURE: Nature = Nature::Management;
+    const NATURE: OperationClass = OperationClass::Management;
     type Reply = Started;
 
     async fn run(self, cx: &Context) -> Result<Started> {
@@ -166,7 +167,7 @@ pub struct Stopped {
 impl Operation for Stop {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/stop";
-    const NATURE: Nature = Nature::Management;
+    const NATURE: OperationClass = OperationClass::Management;
     type Reply = Stopped;
 
     async fn run(self, cx: &Context) -> Result<Stopped> {
@@ -210,7 +211,7 @@ pub struct WasReset {
 impl Operation for ResetProfile {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/reset-profile";
-    const NATURE: Nature = Nature::Management;
+    const NATURE: OperationClass = OperationClass::Management;
     type Reply = WasReset;
 
     async fn run(self, cx: &Context) -> Result<WasReset> {

@@ -2,15 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::fields::{Count, Timeout};
-use super::{Context, Method, Nature, OnPage, Operation};
-use crate::deadline::Allowance;
+use super::{Context, Method, OnPage, Operation, OperationClass};
+use crate::api::fields::{Count, Timeout};
 use crate::error::{Error, Result};
-use crate::glob::Glob;
 use crate::page::Response;
 use crate::page::logs::{Log, Message, PageError, Request, is_zero};
+use crate::runtime::deadline::TimeoutRange;
+use crate::text::glob::Glob;
 
-pub const RESPONSE_TIME: Allowance = Allowance::new(20_000, 500..=120_000);
+pub const RESPONSE_TIME: TimeoutRange = TimeoutRange::new(20_000, 500..=120_000);
 const BODY_CHARS: u64 = 200_000;
 const MOST_BODY_CHARS: u64 = 5_000_000;
 
@@ -56,7 +56,7 @@ pub struct Console {
 impl Operation for Console {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/console";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = OnPage<Listing>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -95,7 +95,7 @@ pub struct Errors {
 impl Operation for Errors {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/errors";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = OnPage<Listing>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -118,7 +118,7 @@ pub struct Requests {
 impl Operation for Requests {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/requests";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = OnPage<Listing>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -156,7 +156,7 @@ pub struct ResponseBody {
 impl Operation for ResponseBody {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/response/body";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = OnPage<Answered>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -1,63 +1,51 @@
 //! Every operation, once: its typed request, its reply, its checks and its deadline. Knows nothing of front doors.
 
 pub mod act;
-pub mod activity;
 pub mod annotations;
-mod call;
-mod context;
 pub mod cookies;
 pub mod dialogs;
+pub mod dispatch;
 pub mod doctor;
 pub mod download;
 pub mod emulation;
 mod engine;
 pub mod extension;
-pub mod fields;
 pub mod har;
 pub mod lifecycle;
+pub mod live_view;
 pub mod logs;
-mod nature;
 pub mod navigate;
 pub mod observe;
-pub mod outgoing;
 pub mod permissions;
-mod popups;
 mod pressing;
 pub mod profiles;
 pub mod reading;
 mod recordings;
 pub mod relay;
 mod reply;
-mod routes;
 pub mod screencast;
 pub mod screenshot;
-mod service;
 pub mod sessions;
-pub mod sharing;
 pub mod site_secrets;
 pub mod snapshot;
 pub mod storage;
 pub mod tabs;
-pub mod tickets;
 pub mod trace;
-mod trace_steps;
-mod trouble;
 pub mod upload;
-pub mod view;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-pub use call::{Call, Method};
-pub use context::{Context, promptly};
-pub use engine::Engine;
-pub use fields::Fields;
-pub use nature::Nature;
-pub use reply::{Done, Nothing, OnPage, OnTab};
+pub use crate::api::call::{Call, Method};
+pub use crate::api::class::OperationClass;
+pub use crate::api::fields::Fields;
+pub use dispatch::context::{Context, promptly};
 #[cfg(test)]
-pub use routes::ROUTES;
-pub use routes::{route_of, runs_script, typed_call};
-pub use service::Service;
+pub use dispatch::routes::ROUTES;
+pub use dispatch::routes::{route_of, runs_script, typed_call};
+pub use dispatch::service::Service;
+pub use engine::Engine;
+pub use reply::{Done, Nothing, OnPage, OnTab};
 
 use crate::error::Result;
 
@@ -66,15 +54,15 @@ pub trait Operation: Serialize + DeserializeOwned + Send + 'static {
     const METHOD: Method;
     /// A `:name` segment is the field of that name.
     const PATH: &'static str;
-    const NATURE: Nature;
+    const NATURE: OperationClass;
     type Reply: Serialize;
 
     fn parse(fields: Fields) -> Result<Self> {
-        fields::parse(fields)
+        crate::api::fields::parse(fields)
     }
 
     /// For an operation whose fields decide between reading and acting.
-    fn nature(&self) -> Nature {
+    fn nature(&self) -> OperationClass {
         Self::NATURE
     }
 

@@ -5,19 +5,19 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::dialogs::Blocked;
-use super::fields::Timeout;
 use super::observe::{Observed, Observer, Since};
 use super::site_secrets::spread;
-use super::{Context, Fields, Method, Nature, OnPage, Operation, fields};
+use super::{Context, Fields, Method, OnPage, Operation, OperationClass};
+use crate::api::fields::{self, Timeout};
 use crate::browser::{AgentSession, Browser};
-use crate::deadline::{Allowance, Deadline};
 use crate::error::{Error, Result};
-use crate::host::gate::Gate;
+use crate::host::policy_checker::PolicyChecker;
 use crate::mask::{self, MASK};
-use crate::page::navigation::{Arrival, Destination};
+use crate::page::tab::navigation::{Arrival, Destination};
 use crate::page::{Aim, Download, LoadState, Tab};
+use crate::runtime::deadline::{Deadline, TimeoutRange};
 
-pub const NAVIGATION_TIME: Allowance = Allowance::new(20_000, 1000..=120_000);
+pub const NAVIGATION_TIME: TimeoutRange = TimeoutRange::new(20_000, 1000..=120_000);
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -80,7 +80,7 @@ pub struct Navigate {
 impl Operation for Navigate {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/navigate";
-    const NATURE: Nature = Nature::Acting;
+    const NATURE: OperationClass = OperationClass::Acting;
     type Reply = OnPage<Arrived>;
 
     fn parse(fields: Fields) -> Result<Self> {
@@ -90,20 +90,20 @@ impl Operation for Navigate {
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         cx.profile()?;
-        check_destination(cx.service.profiles.gate(), &self.url).await?;
+        check_destination(cx.service.profiles.policy_checker(), &self.url).await?;
         go(cx, Destination::Url(&self.url), self.options).await
     }
 }
 
 /// A caller may hand back the `url` of a reply, which would lead elsewhere.
-pub(super) async fn check_destination(gate: &Gate, url: &str) -> Result<()> {
+pub(super) async fn check_destination(policy_checker: &PolicyChecker, url: &str) -> Result<()> {
     if mask::is_masked_url(url) {
         return Err(Error::Invalid(format!(
             "{MASK} in this address stands for a secret that was masked; use `reload` or `back`, or evaluate \
              `location.href` for a tab's exact address. If the word itself is meant, write its R as %52"
         )));
     }
-    gate.check(url).await
+    policy_checker.check(url).await
 }
 
 macro_rules! history_operation {
@@ -114,7 +114,7 @@ macro_rules! history_operation {
         impl Operation for $name {
             const METHOD: Method = Method::Post;
             const PATH: &'static str = $path;
-            const NATURE: Nature = Nature::Acting;
+            const NATURE: OperationClass = OperationClass::Acting;
             type Reply = OnPage<Arrived>;
 
             async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -140,7 +140,7 @@ pub struct Reload {
 impl Operation for Reload {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/reload";
-    const NATURE: Nature = Nature::Acting;
+    const NATURE: OperationClass = OperationClass::Acting;
     type Reply = OnPage<Arrived>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::{Context, Done, Method, Nature, Operation, promptly};
+use super::{Context, Done, Method, Operation, OperationClass, promptly};
 use crate::cdp::protocol::browser::PermissionType;
 use crate::error::{Error, Result};
 
@@ -28,7 +28,7 @@ pub struct Granted {
 impl Operation for Grant {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/permissions/grant";
-    const NATURE: Nature = Nature::Setting;
+    const NATURE: OperationClass = OperationClass::Setting;
     type Reply = Done<Granted>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -7,13 +7,14 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::lifecycle::{COLOR, trash_data};
-use super::{Context, Method, Nature, Operation};
+use super::{Context, Method, Operation, OperationClass};
 use crate::browser::Ended;
-use crate::config::{Change, Config, Document, Driver, Edit, Endpoint, Grid, NAME_RULE, ProfileConfig};
-use crate::config::{expand_home, is_profile_name};
+use crate::config::{
+    Change, Config, Document, Driver, Edit, Endpoint, Grid, NAME_RULE, ProfileConfig, expand_home, is_profile_name,
+};
 use crate::error::{Error, Result};
 use crate::host::env;
-use crate::host::gate::Gate;
+use crate::host::policy_checker::PolicyChecker;
 
 /// What the listing and a new profile's reply have in common.
 #[derive(Serialize)]
@@ -68,7 +69,7 @@ struct Entry {
 impl Operation for ListProfiles {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/profiles";
-    const NATURE: Nature = Nature::Enquiry;
+    const NATURE: OperationClass = OperationClass::Enquiry;
     type Reply = Listing;
 
     async fn run(self, cx: &Context) -> Result<Listing> {
@@ -112,12 +113,12 @@ pub struct Created {
 impl Operation for CreateProfile {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/profiles/create";
-    const NATURE: Nature = Nature::Management;
+    const NATURE: OperationClass = OperationClass::Management;
     type Reply = Created;
 
     async fn run(self, cx: &Context) -> Result<Created> {
         let (name, file) = (&self.name, &cx.service.config);
-        let keys = self.keys(cx.service.profiles.gate()).await?;
+        let keys = self.keys(cx.service.profiles.policy_checker()).await?;
         let has_secret = [&self.cdp_url, &self.grid_url].into_iter().flatten().any(|url| may_hold_secret(url));
         let change = if has_secret { Change::SetSecret(keys.into()) } else { Change::Set(keys.into()) };
         file.edit(|config| {
@@ -133,7 +134,7 @@ impl Operation for CreateProfile {
 
 impl CreateProfile {
     /// The new profile's section of the config.
-    async fn keys(&self, gate: &Gate) -> Result<Document> {
+    async fn keys(&self, policy_checker: &PolicyChecker) -> Result<Document> {
         if !is_profile_name(&self.name) {
             return Err(Error::Invalid(format!("a profile's name must be {NAME_RULE}")));
         }
@@ -158,7 +159,7 @@ impl CreateProfile {
         }
         for (key, url) in [("cdpUrl", &self.cdp_url), ("gridUrl", &self.grid_url)] {
             let Some(url) = url else { continue };
-            check_endpoint(key, url, gate).await?;
+            check_endpoint(key, url, policy_checker).await?;
             keys.insert(key.into(), url.as_str().into());
         }
         Ok(keys)
@@ -187,7 +188,7 @@ fn checked_data_folder(folder: &str, driver: Driver) -> Result<Value> {
 }
 
 /// A client's URL is not the user's word, so even a loopback one must pass the policy.
-async fn check_endpoint(key: &str, url: &str, gate: &Gate) -> Result<()> {
+async fn check_endpoint(key: &str, url: &str, policy_checker: &PolicyChecker) -> Result<()> {
     // In the config that names a variable, whose value would then be sent to the client's host.
     if url.contains("${") {
         return Err(Error::Invalid(format!(
@@ -195,7 +196,10 @@ async fn check_endpoint(key: &str, url: &str, gate: &Gate) -> Result<()> {
         )));
     }
     let endpoint = Endpoint::parse(url).ok_or_else(|| Error::Invalid(format!("{key} must be {}", Endpoint::RULE)))?;
-    gate.denial_of(&endpoint).await.map_or(Ok(()), |denial| Err(Error::Invalid(format!("{key} is blocked: {denial}"))))
+    policy_checker
+        .denial_of(&endpoint)
+        .await
+        .map_or(Ok(()), |denial| Err(Error::Invalid(format!("{key} is blocked: {denial}"))))
 }
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -218,7 +222,7 @@ pub struct Deleted {
 impl Operation for DeleteProfile {
     const METHOD: Method = Method::Delete;
     const PATH: &'static str = "/profiles/:name";
-    const NATURE: Nature = Nature::Management;
+    const NATURE: OperationClass = OperationClass::Management;
     type Reply = Deleted;
 
     async fn run(self, cx: &Context) -> Result<Deleted> {
@@ -257,7 +261,7 @@ macro_rules! unsupported_import {
         impl Operation for $name {
             const METHOD: Method = Method::$method;
             const PATH: &'static str = $path;
-            const NATURE: Nature = Nature::Management;
+            const NATURE: OperationClass = OperationClass::Management;
             type Reply = ();
 
             /// Whatever the fields, the answer is the same.

@@ -2,12 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::fields::Count;
 use super::snapshot::READING_TIME;
-use super::{Context, Method, Nature, OnPage, Operation};
+use super::{Context, Method, OnPage, Operation, OperationClass};
+use crate::api::fields::Count;
+use crate::api::values::refs::Ref;
 use crate::error::{Error, Result};
 use crate::page::read::{Excerpt, Facts, TextRequest};
-use crate::refs::Ref;
 
 const MAX_CHARS: u64 = 40_000;
 
@@ -34,7 +34,7 @@ pub struct Read {
 impl Operation for Text {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/text";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = OnPage<Read>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -74,7 +74,7 @@ pub struct Found {
 impl Operation for Get {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/get";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = OnPage<Found>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -1,8 +1,8 @@
 //! What stopping a HAR recording and stopping a trace have in common.
 
 use super::Context;
-use crate::browser::recordings::unclaimed::{self, Key};
-use crate::browser::recordings::{Kind, Saved};
+use crate::browser::recording::unclaimed::{self, Key};
+use crate::browser::recording::{Kind, Saved};
 use crate::error::{Error, Result};
 
 /// Saves the caller's recording, or hands over the one that was saved when its browser or session ended.

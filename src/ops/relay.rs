@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Done, Method, Nature, Operation, promptly};
+use super::{Context, Done, Method, Operation, OperationClass, promptly};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
 
@@ -25,7 +25,7 @@ pub struct Address {
 impl Operation for CdpUrl {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/cdp-url";
-    const NATURE: Nature = Nature::Setting;
+    const NATURE: OperationClass = OperationClass::Setting;
     type Reply = Done<Address>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -55,7 +55,7 @@ pub struct Closed {
 impl Operation for CloseRelay {
     const METHOD: Method = Method::Delete;
     const PATH: &'static str = "/cdp-url";
-    const NATURE: Nature = Nature::Management;
+    const NATURE: OperationClass = OperationClass::Management;
     type Reply = Done<Closed>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -7,12 +7,12 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use super::{Context, Method, Nature, Operation};
+use super::{Context, Method, Operation, OperationClass};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
 use crate::host::epoch_ms;
 use crate::page::Tab;
-use crate::page::screencast::Options;
+use crate::page::capture::screencast::Options;
 
 pub const SOCKET_PATH: &str = "/browser/screencast";
 pub const TICKET_LIFETIME: Duration = Duration::from_secs(60);
@@ -46,7 +46,7 @@ pub struct Ticket {
 impl Operation for Screencast {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/screencast";
-    const NATURE: Nature = Nature::Enquiry;
+    const NATURE: OperationClass = OperationClass::Enquiry;
     type Reply = Ticket;
 
     async fn run(self, cx: &Context) -> Result<Ticket> {

@@ -5,23 +5,23 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::fields::{self, Timeout};
 use super::snapshot::role_refs;
-use super::{Context, Method, Nature, Nothing, OnPage, Operation};
-use crate::deadline::{Allowance, Deadline};
+use super::{Context, Method, Nothing, OnPage, Operation, OperationClass};
+use crate::api::fields::{self, Timeout};
+use crate::api::values::refs::Ref;
 use crate::error::{Error, Result};
 use crate::host::folders::{PICTURES_EXPIRE, create_media, save_media};
-use crate::on_drop::OnDrop;
-pub use crate::page::capture::ImageType;
-use crate::page::capture::{Area, Picture};
+pub use crate::page::capture::screenshot::ImageType;
+use crate::page::capture::screenshot::{Area, Picture};
 use crate::page::input::Subject;
 use crate::page::{Labels, Tab};
-use crate::refs::Ref;
+use crate::runtime::deadline::{Deadline, TimeoutRange};
+use crate::runtime::on_drop::OnDrop;
 use crate::snapshot::RefInfo;
 
-const CAPTURE_TIME: Allowance = Allowance::new(20_000, 500..=120_000);
-const PRINT_TIME: Allowance = Allowance::new(40_000, 500..=120_000);
-const HIGHLIGHT_TIME: Allowance = Allowance::new(8000, 500..=60_000);
+const CAPTURE_TIME: TimeoutRange = TimeoutRange::new(20_000, 500..=120_000);
+const PRINT_TIME: TimeoutRange = TimeoutRange::new(40_000, 500..=120_000);
+const HIGHLIGHT_TIME: TimeoutRange = TimeoutRange::new(8000, 500..=60_000);
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -55,12 +55,12 @@ pub struct Saved {
 impl Operation for Screenshot {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/screenshot";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = OnPage<Saved>;
 
     /// An element is scrolled into view.
-    fn nature(&self) -> Nature {
-        if self.reference.is_some() || self.element.is_some() { Nature::Acting } else { Self::NATURE }
+    fn nature(&self) -> OperationClass {
+        if self.reference.is_some() || self.element.is_some() { OperationClass::Acting } else { Self::NATURE }
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -92,16 +92,16 @@ impl Screenshot {
     }
 
     async fn bring_into_view(&self, tab: &Arc<Tab>, deadline: Deadline) -> Result<Area> {
-        let hand = tab.hand(deadline);
+        let input = tab.input(deadline);
         let subject = match (&self.reference, &self.element) {
-            (Some(reference), _) => hand.subject(reference).await?,
+            (Some(reference), _) => input.subject(reference).await?,
             (None, Some(selector)) => Subject {
                 element: tab.run(deadline, "the element", tab.first_matching(selector)).await?,
                 name: format!("{selector:?}"),
             },
             (None, None) => return Ok(if self.full_page { Area::Page } else { Area::View }),
         };
-        hand.reveal(&subject).await?;
+        input.reveal(&subject).await?;
         Ok(Area::Element(subject.element))
     }
 }
@@ -140,7 +140,7 @@ pub struct Pdf {
 impl Operation for Pdf {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/pdf";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = OnPage<Saved>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -173,15 +173,15 @@ pub struct Highlight {
 impl Operation for Highlight {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/highlight";
-    const NATURE: Nature = Nature::Acting;
+    const NATURE: OperationClass = OperationClass::Acting;
     type Reply = OnPage<Nothing>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let reference = fields::required(self.reference, "ref")?;
         let (tab, deadline) = (cx.tab().await?, HIGHLIGHT_TIME.start(self.timeout_ms.0));
-        let hand = tab.hand(deadline);
-        let subject = hand.subject(&reference).await?;
-        hand.reveal(&subject).await?;
+        let input = tab.input(deadline);
+        let subject = input.subject(&reference).await?;
+        input.reveal(&subject).await?;
         let element = subject.element;
         tab.run(deadline, "the highlight", element.world.call::<()>("capture.highlight", (element.key, reference)))
             .await?;

@@ -9,12 +9,14 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
-use super::{Call, Context, Done, Fields, Method, Nature, Operation, Service, fields, promptly, routes};
+use super::dispatch::routes;
+use super::{Call, Context, Done, Fields, Method, Operation, OperationClass, Service, promptly};
+use crate::api::fields;
 use crate::browser::{AgentSession, Left, check_name, to_the_end};
 use crate::error::{Error, Result};
 use crate::host::{isolated_names, log};
-use crate::sync::Locked;
-use crate::task::spawn;
+use crate::runtime::sync::Locked;
+use crate::runtime::task::spawn;
 
 const MOST_SESSIONS: usize = 256;
 
@@ -44,19 +46,19 @@ struct Usage {
 }
 
 /// One request's use of a session, during which it is not idle.
-pub struct Visit {
+pub struct SessionUse {
     pub session: Arc<AgentSession>,
     usage: watch::Sender<Usage>,
 }
 
-impl Drop for Visit {
+impl Drop for SessionUse {
     fn drop(&mut self) {
         self.usage.send_modify(|usage| *usage = Usage { calls: usage.calls - 1, last_ended: Instant::now() });
     }
 }
 
 /// Enters the session that the request names, if it names one.
-pub(super) fn visit(service: &Arc<Service>, fields: &Fields) -> Result<Option<Visit>> {
+pub(super) fn visit(service: &Arc<Service>, fields: &Fields) -> Result<Option<SessionUse>> {
     let isolated = fields
         .get("isolated")
         .filter(|value| !value.is_null())
@@ -86,7 +88,7 @@ pub(super) fn visit(service: &Arc<Service>, fields: &Fields) -> Result<Option<Vi
     let (config, asked) = (service.config.in_force(), fields.get("profile").and_then(fields::trimmed));
     *profile = config.profile(asked.as_deref()).ok().map(|settings| settings.name.clone());
     usage.send_modify(|usage| usage.calls += 1);
-    Ok(Some(Visit { session: Arc::clone(session), usage: usage.clone() }))
+    Ok(Some(SessionUse { session: Arc::clone(session), usage: usage.clone() }))
 }
 
 /// A name that was isolated is so again, until it is ended by request.
@@ -163,7 +165,7 @@ struct Entry {
 impl Operation for List {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/sessions";
-    const NATURE: Nature = Nature::Sessions;
+    const NATURE: OperationClass = OperationClass::Sessions;
     type Reply = Listing;
 
     async fn run(self, cx: &Context) -> Result<Listing> {
@@ -195,7 +197,7 @@ pub struct Ended {
 impl Operation for End {
     const METHOD: Method = Method::Delete;
     const PATH: &'static str = "/sessions/:name";
-    const NATURE: Nature = Nature::Sessions;
+    const NATURE: OperationClass = OperationClass::Sessions;
     type Reply = Done<Ended>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -6,15 +6,16 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
-use super::fields::{Verbatim, is_unused};
-use super::{Context, Fields, Method, Nature, OnTab, Operation, sharing};
+use super::dispatch::sharing;
+use super::{Context, Fields, Method, OnTab, Operation, OperationClass};
+use crate::api::fields::{Verbatim, is_unused};
 use crate::browser::Browser;
 use crate::cdp::protocol::fetch::HeaderEntry;
-use crate::deadline::Deadline;
 use crate::error::{Error, Result};
-use crate::page::sites::{BySite, Home, Setter, Site};
+use crate::page::network::sites::{BySite, Home, Setter, Site};
 use crate::page::{Credentials, SiteSecrets, Tab};
-use crate::sync::Locked;
+use crate::runtime::deadline::Deadline;
+use crate::runtime::sync::Locked;
 
 /// A page that takes longer is busy, and gets the change before anything that is sent to it later.
 const TIME_TO_TAKE: Duration = Duration::from_secs(2);
@@ -55,7 +56,7 @@ pub struct SetHeaders {
 impl Operation for SetHeaders {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/set/headers";
-    const NATURE: Nature = Nature::Setting;
+    const NATURE: OperationClass = OperationClass::Setting;
     type Reply = OnTab<Recipients>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -100,7 +101,7 @@ pub struct SetCredentials {
 impl Operation for SetCredentials {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/set/credentials";
-    const NATURE: Nature = Nature::Setting;
+    const NATURE: OperationClass = OperationClass::Setting;
     type Reply = OnTab<Recipients>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

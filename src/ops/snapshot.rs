@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::fields::Count;
 use super::screenshot::LabelledView;
-use super::{Context, Method, Nature, OnPage, Operation};
-use crate::deadline::{Allowance, Deadline};
+use super::{Context, Method, OnPage, Operation, OperationClass};
+use crate::api::fields::Count;
+use crate::api::values::refs::Ref;
 use crate::error::{Error, Result};
 use crate::page::Tab;
-use crate::page::dialogs::BrowserState;
 use crate::page::read::{AriaNode, Purpose, Reading, Request};
-use crate::refs::Ref;
+use crate::page::tab::dialogs::BrowserState;
+use crate::runtime::deadline::{Deadline, TimeoutRange};
 use crate::snapshot::{self, Baseline, Draft, RefInfo, Style, Subject, View, Window};
 
-pub const READING_TIME: Allowance = Allowance::new(5000, 500..=60_000);
+pub const READING_TIME: TimeoutRange = TimeoutRange::new(5000, 500..=60_000);
 const MAX_CHARS: u64 = 40_000;
 /// For efficient snapshots and for matches.
 const SHORT_MAX_CHARS: u64 = 8000;
@@ -100,7 +100,7 @@ enum Content {
 impl Operation for Snapshot {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/snapshot";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = OnPage<Taken>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -3,13 +3,14 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::fields::{self, Verbatim};
+use super::dispatch::sharing;
 use super::permissions::web_origin;
-use super::{Context, Fields, Method, Nature, OnPage, OnTab, Operation, sharing};
-use crate::deadline::Allowance;
+use super::{Context, Fields, Method, OnPage, OnTab, Operation, OperationClass};
+use crate::api::fields::{self, Verbatim};
 use crate::error::Result;
+use crate::runtime::deadline::TimeoutRange;
 
-const STORAGE_TIME: Allowance = Allowance::new(20_000, 20_000..=20_000);
+const STORAGE_TIME: TimeoutRange = TimeoutRange::new(20_000, 20_000..=20_000);
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -33,7 +34,7 @@ pub struct Values {
 impl Operation for ReadStorage {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/storage/:kind";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = OnPage<Values>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -55,7 +56,7 @@ pub struct WriteStorage {
 impl Operation for WriteStorage {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/storage/:kind/set";
-    const NATURE: Nature = Nature::Acting;
+    const NATURE: OperationClass = OperationClass::Acting;
     type Reply = OnTab;
 
     /// A value that is not a string is stored as its JSON.
@@ -79,7 +80,7 @@ pub struct ClearStorage {
 impl Operation for ClearStorage {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/storage/:kind/clear";
-    const NATURE: Nature = Nature::Acting;
+    const NATURE: OperationClass = OperationClass::Acting;
     type Reply = OnTab;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -5,16 +5,17 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 
-use super::fields::{Timeout, required};
+use super::dispatch::sharing;
 use super::navigate::{Detour, NAVIGATION_TIME, check_destination, travel};
 use super::observe::{Observed, Observer, Since};
-use super::{Context, Done, Method, Nature, OnTab, Operation, promptly, sharing};
-use crate::browser::{Browser, Named, check_name, extension, not_found};
+use super::{Context, Done, Method, OnTab, Operation, OperationClass, promptly};
+use crate::api::fields::{Timeout, required};
+use crate::browser::{Browser, ListedTab, check_name, extension, not_found};
 use crate::cdp::protocol::target::{self, TargetId};
 use crate::error::{Error, Result};
-use crate::on_drop::OnDrop;
-use crate::page::navigation::Destination;
+use crate::page::tab::navigation::Destination;
 use crate::page::{LoadState, Tab};
+use crate::runtime::on_drop::OnDrop;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -37,7 +38,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    async fn new(named: Named, title: &str) -> Self {
+    async fn new(named: ListedTab, title: &str) -> Self {
         let (url, tab_id) = (named.tab.url(), named.tab_id());
         let url_unavailable_reason = named.tab.check_url().await.err().map(|error| match error {
             Error::NavigationBlocked(_) => "navigation_blocked",
@@ -71,7 +72,7 @@ fn stands_in_for(url: &str, title: &str) -> bool {
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
-pub async fn entries(browser: &Browser, tabs: Vec<Named>) -> Result<Vec<Entry>> {
+pub async fn entries(browser: &Browser, tabs: Vec<ListedTab>) -> Result<Vec<Entry>> {
     let targets = promptly(browser.session().send(target::GetTargets::default())).await?.target_infos;
     let described = tabs.into_iter().map(|named| {
         let info = targets.iter().find(|info| info.target_id == named.tab.target_id);
@@ -98,7 +99,7 @@ pub struct Listing {
 impl Operation for List {
     const METHOD: Method = Method::Get;
     const PATH: &'static str = "/tabs";
-    const NATURE: Nature = Nature::Enquiry;
+    const NATURE: OperationClass = OperationClass::Enquiry;
     type Reply = Listing;
 
     async fn run(self, cx: &Context) -> Result<Listing> {
@@ -149,13 +150,13 @@ pub struct Opened {
 impl Operation for Open {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/tabs/open";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = Opened;
 
     async fn run(self, cx: &Context) -> Result<Opened> {
         self.label.as_deref().map_or(Ok(()), |label| check_name("a label", label))?;
         let profile = cx.profile()?;
-        check_destination(cx.service.profiles.gate(), &self.url).await?;
+        check_destination(cx.service.profiles.policy_checker(), &self.url).await?;
         let browser = profile.start(None).await?;
         let tab = cx.new_tab(&browser).await?;
         // An open that fails or is cancelled leaves no tab behind.
@@ -189,7 +190,7 @@ pub struct Focus {
 impl Operation for Focus {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/tabs/focus";
-    const NATURE: Nature = Nature::Reading;
+    const NATURE: OperationClass = OperationClass::Reading;
     type Reply = OnTab;
 
     async fn run(self, cx: &Context) -> Result<OnTab> {
@@ -216,7 +217,7 @@ pub struct Close {
 impl Operation for Close {
     const METHOD: Method = Method::Delete;
     const PATH: &'static str = "/tabs/:targetId";
-    const NATURE: Nature = Nature::Acting;
+    const NATURE: OperationClass = OperationClass::Acting;
     type Reply = OnTab;
 
     async fn run(self, cx: &Context) -> Result<OnTab> {
@@ -233,7 +234,7 @@ impl Operation for Close {
 }
 
 async fn close(cx: &Context, browser: &Browser, tab: &Arc<Tab>) -> Result<OnTab> {
-    cx.errand.aim_at(tab)?;
+    cx.call.aim_at(tab)?;
     cx.close_tab(browser, tab).await.map(|()| OnTab::of(tab))
 }
 
@@ -267,7 +268,7 @@ pub enum TabActionReply {
 impl Operation for TabAction {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/tabs/action";
-    const NATURE: Nature = Nature::Setting;
+    const NATURE: OperationClass = OperationClass::Setting;
     type Reply = TabActionReply;
 
     async fn run(self, cx: &Context) -> Result<TabActionReply> {
@@ -310,7 +311,7 @@ impl Operation for TabAction {
 }
 
 /// The tab that the request gives by position, by handle, or by both.
-fn chosen(cx: &Context, browser: &Browser, index: Option<u32>) -> Result<Option<Named>> {
+fn chosen(cx: &Context, browser: &Browser, index: Option<u32>) -> Result<Option<ListedTab>> {
     let by_handle = cx.handle.as_ref().map(|handle| cx.resolve(browser, handle)).transpose()?;
     let Some(index) = index else { return Ok(by_handle) };
     let tabs = cx.listed_tabs(browser);
@@ -323,14 +324,14 @@ fn chosen(cx: &Context, browser: &Browser, index: Option<u32>) -> Result<Option<
 }
 
 /// Without a session, a tab that no session owns is the caller's own.
-fn first_own(cx: &Context, browser: &Browser) -> Result<Named> {
-    let is_own = |named: &Named| named.owner.as_ref().map_or(cx.session().is_none(), |owner| cx.is_in(owner));
+fn first_own(cx: &Context, browser: &Browser) -> Result<ListedTab> {
+    let is_own = |named: &ListedTab| named.owner.as_ref().map_or(cx.session().is_none(), |owner| cx.is_in(owner));
     let none = || Error::NotFound("you have no tab of your own to close; `tabhand tabs` lists the open ones".into());
     cx.listed_tabs(browser).into_iter().find(is_own).ok_or_else(none)
 }
 
 /// Positions shift as others open and close tabs, so a session closes by position only a tab that it knows.
-fn require_known(cx: &Context, named: &Named) -> Result<()> {
+fn require_known(cx: &Context, named: &ListedTab) -> Result<()> {
     let is_strange = cx.session().is_some_and(|session| !session.has_used(&named.tab.target_id.0));
     if is_strange && named.owner.is_none() && !sharing::is_blank(named) {
         let id = named.tab_id();

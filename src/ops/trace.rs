@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Context, Done, Engine, Method, Nature, OnTab, Operation, promptly, recordings};
-use crate::browser::recordings::{Kind, Saved};
+use super::{Context, Done, Engine, Method, OnTab, Operation, OperationClass, promptly, recordings};
+use crate::browser::playwright::install::Playwright;
+use crate::browser::recording::{Kind, Saved};
 use crate::cdp::protocol::target::TargetId;
 use crate::error::{Error, Result};
-use crate::host::playwright::Playwright;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct StartTrace {
@@ -26,7 +26,7 @@ pub struct Started {
 impl Operation for StartTrace {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/trace/start";
-    const NATURE: Nature = Nature::Tracing;
+    const NATURE: OperationClass = OperationClass::Tracing;
     type Reply = OnTab<Started>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -70,7 +70,7 @@ pub struct Stopped {
 impl Operation for StopTrace {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/trace/stop";
-    const NATURE: Nature = Nature::Tracing;
+    const NATURE: OperationClass = OperationClass::Tracing;
     type Reply = Done<Stopped>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -6,19 +6,19 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::dialogs::Blocked;
-use super::fields::Timeout;
 use super::observe::{Observed, Observer, Since};
-use super::{Context, Method, Nature, OnTab, Operation};
-use crate::deadline::{Allowance, Deadline};
+use super::{Context, Method, OnTab, Operation, OperationClass};
+use crate::api::fields::Timeout;
+use crate::api::values::refs::Ref;
 use crate::error::{Error, Result};
-use crate::host::{guarded, log};
-use crate::page::chooser::{Parcel, Trap};
+use crate::host::{log, safe_paths};
 use crate::page::input::Clicking;
+use crate::page::input::file_chooser::{ChooserInterceptor, UploadFiles};
 use crate::page::{Aim, Element, Tab};
-use crate::refs::Ref;
-use crate::task::spawn;
+use crate::runtime::deadline::{Deadline, TimeoutRange};
+use crate::runtime::task::spawn;
 
-pub const TRANSFER_TIME: Allowance = Allowance::new(120_000, 500..=120_000);
+pub const TRANSFER_TIME: TimeoutRange = TimeoutRange::new(120_000, 500..=120_000);
 /// Each is held open until the page has it.
 const MOST_FILES: usize = 100;
 /// How long a click has to open a chooser, before the element is tried as a drop zone.
@@ -57,7 +57,7 @@ pub struct Uploaded {
 impl Operation for Upload {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/hooks/file-chooser";
-    const NATURE: Nature = Nature::Acting;
+    const NATURE: OperationClass = OperationClass::Acting;
     type Reply = OnTab<Uploaded>;
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -68,10 +68,10 @@ impl Operation for Upload {
         if !(1..=MOST_FILES).contains(&self.paths.len()) {
             return Err(Error::Invalid(format!("paths must name 1 to {MOST_FILES} files")));
         }
-        let files = self.paths.iter().map(|path| guarded::Source::open(&cx.service.home, path));
+        let files = self.paths.iter().map(|path| safe_paths::Source::open(&cx.service.home, path));
         let (files, tab) = (files.collect::<Result<_>>()?, cx.tab().await?);
         let deadline = TRANSFER_TIME.start(self.timeout_ms.0);
-        let parcel = deadline.run("the files to be copied", Parcel::pack(files, &tab)).await?;
+        let parcel = deadline.run("the files to be copied", UploadFiles::pack(files, &tab)).await?;
         let files_in_folder = parcel.files_in_folder();
         if !aims.contains(&true) {
             arm(&tab, parcel, deadline).await?;
@@ -88,11 +88,11 @@ impl Operation for Upload {
 }
 
 impl Upload {
-    async fn deliver(&self, tab: &Arc<Tab>, parcel: &Parcel, deadline: Deadline) -> Result<()> {
+    async fn deliver(&self, tab: &Arc<Tab>, parcel: &UploadFiles, deadline: Deadline) -> Result<()> {
         let _turn = tab.turn(deadline).await?;
         let (watch, _occasion) = (tab.watch(), tab.occasion(Aim::Known));
         let element = match self.r#ref.or(self.input_ref) {
-            Some(reference) => tab.hand(deadline).subject(&reference).await?.element,
+            Some(reference) => tab.input(deadline).subject(&reference).await?.element,
             None => first_match(tab, self.element.as_deref().unwrap_or_default(), deadline).await?,
         };
         match (tab.run(deadline, "the page", element.file_input(self.r#ref.is_none())).await?, &self.r#ref) {
@@ -120,11 +120,11 @@ async fn first_match(tab: &Arc<Tab>, selector: &str, deadline: Deadline) -> Resu
     deadline.run(&format!("an element that matches {selector:?}"), search).await
 }
 
-async fn through_trigger(tab: &Arc<Tab>, trigger: &Ref, parcel: &Parcel, deadline: Deadline) -> Result<()> {
-    let mut trap = tab.run(deadline, "the page", async { Ok(Trap::set(tab).await) }).await?;
-    let hand = tab.hand(deadline);
-    let subject = hand.subject(trigger).await?;
-    hand.click(&subject, &Clicking::default()).await?;
+async fn through_trigger(tab: &Arc<Tab>, trigger: &Ref, parcel: &UploadFiles, deadline: Deadline) -> Result<()> {
+    let mut trap = tab.run(deadline, "the page", async { Ok(ChooserInterceptor::set(tab).await) }).await?;
+    let input = tab.input(deadline);
+    let subject = input.subject(trigger).await?;
+    input.click(&subject, &Clicking::default()).await?;
     let answered = tab.unless_interrupted(async {
         let chooser = match Deadline::after(TIME_TO_OPEN.min(deadline.remaining() / 2)).within(trap.sprung()).await {
             Some(chooser) => chooser?,
@@ -140,8 +140,8 @@ async fn through_trigger(tab: &Arc<Tab>, trigger: &Ref, parcel: &Parcel, deadlin
     deadline.run(&awaited, answered).await
 }
 
-async fn arm(tab: &Arc<Tab>, parcel: Parcel, deadline: Deadline) -> Result<()> {
-    let mut trap = tab.run(deadline, "the page", async { Ok(Trap::set(tab).await) }).await?;
+async fn arm(tab: &Arc<Tab>, parcel: UploadFiles, deadline: Deadline) -> Result<()> {
+    let mut trap = tab.run(deadline, "the page", async { Ok(ChooserInterceptor::set(tab).await) }).await?;
     trap.arm(deadline.remaining());
     spawn(async move {
         if let Some(chooser) = trap.sprung_in_time().await

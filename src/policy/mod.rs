@@ -11,9 +11,9 @@ use std::net::IpAddr;
 use url::Url;
 
 use self::address::Range;
-pub use self::denial::{Denial, naming_site};
-pub use self::pattern::{Host, Pattern};
 use crate::error::Error;
+pub use denial::{Denial, naming_site};
+pub use pattern::{Host, Pattern};
 
 /// The three values of `dangerouslyAllowPrivateNetwork`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -1,6 +1,6 @@
 //! A chord that is written out again presses the same keys, and any printable character is a key that types itself.
 
-use crate::keys::{Chord, Key, Modifiers, Platform};
+use crate::api::values::keys::{Chord, Key, Modifiers, Platform};
 
 pub const EXAMPLES: &[&[u8]] =
     &[b"Control+Shift+T", b"ControlOrMeta++", b"esc", b" ", b"ShiftRight+Digit1", b"cmd+Numpad5+F12", b"Alt+\xc3\xa9"];

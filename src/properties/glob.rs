@@ -1,7 +1,7 @@
 //! A glob matches what a slow and obvious matcher does, and text that is escaped matches only itself.
 
 use super::two_texts;
-use crate::glob::Glob;
+use crate::text::glob::Glob;
 
 /// A pattern, a line break and a URL.
 pub const EXAMPLES: &[&[u8]] =

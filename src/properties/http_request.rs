@@ -3,7 +3,7 @@
 use bytes::BytesMut;
 
 use super::deliveries;
-use crate::http1::{BodyReader, Headers, RequestHead, RequestReader, Unreadable, encode_request};
+use crate::formats::http1::{BodyReader, Headers, RequestHead, RequestReader, Unreadable, encode_request};
 
 pub const EXAMPLES: &[&[u8]] = &[
     b"GET /tabs?profile=a HTTP/1.1\r\nHost: a\r\n\r\n\r\nGET / HTTP/1.0\r\nConnection: keep-alive\r\n\r\n",

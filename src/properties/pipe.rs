@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::deliveries;
-use crate::framing::json::mend_surrogates;
-use crate::framing::pipe::{HELD_REQUEST, Splitter};
+use crate::formats::framing::json::mend_surrogates;
+use crate::formats::framing::pipe::{HELD_REQUEST, Splitter};
 
 pub const EXAMPLES: &[&[u8]] = &[
     b"{\"id\":1,\"result\":{}}\0{\"method\":\"Page.loadEventFired\"}\0{\"id\":2",

@@ -1,6 +1,6 @@
 //! A ref has one meaning however it is spelt, and only digits make its numbers.
 
-use crate::refs::Ref;
+use crate::api::values::refs::Ref;
 
 pub const EXAMPLES: &[&[u8]] = &[b"e12", b"007", b"@f3e12", b"ref=ax7", b" [ref=e4294967295] ", b"e+1", b"#go"];
 

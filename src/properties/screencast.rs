@@ -1,6 +1,6 @@
 //! A frame gives back its header and image, and one that is cut inside its header gives nothing.
 
-use crate::framing::screencast::{FrameHeader, decode, encode};
+use crate::formats::framing::screencast::{FrameHeader, decode, encode};
 
 pub const EXAMPLES: &[&[u8]] = &[
     b"\0\0\0\x46{\"url\":\"\",\"cssWidth\":8,\"cssHeight\":6,\"scrollX\":0,\"scrollY\":0.5,\"ts\":1}\xff\xd8\xff\xd9",

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use crate::socks::{Parsed, parse_connect, parse_greeting};
+use crate::formats::socks::{Parsed, parse_connect, parse_greeting};
 
 pub const EXAMPLES: &[&[u8]] = &[
     b"\x05\x02\x02\x00",

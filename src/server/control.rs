@@ -5,11 +5,11 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::daemon::{Daemon, Origin};
-use super::exchange::Answer;
-use super::listener::{Door, Listener};
-use super::view;
-use crate::http1::Response;
-use crate::ops::sharing;
+use super::http::exchange::Answer;
+use super::http::listener::{Listener, ListenerKind};
+use super::live_view;
+use crate::formats::http1::Response;
+use crate::ops::dispatch::sharing;
 use crate::wire::Failure;
 use crate::wire::control::Control;
 use crate::wire::gateway::Secrets;
@@ -24,7 +24,7 @@ pub async fn answer(daemon: &Arc<Daemon>, body: &[u8]) -> Result<Answer, Failure
             Ok(Answer::Reply(Response::json(200, json!({ "ok": true }).to_string())))
         }
         (Control::View { port }, _) => {
-            Ok(Answer::Reply(Response::json(200, json!({ "url": view::invite(daemon, port).await? }).to_string())))
+            Ok(Answer::Reply(Response::json(200, json!({ "url": live_view::invite(daemon, port).await? }).to_string())))
         }
         (Control::Listen { port, secrets }, Origin::Automatic) => lend_port(Arc::clone(daemon), port, secrets).await,
         (Control::Listen { .. }, Origin::Serving { port }) => Err(Failure::new(
@@ -45,7 +45,7 @@ fn shut_down(daemon: &Daemon) -> Answer {
 }
 
 async fn lend_port(daemon: Arc<Daemon>, port: u16, secrets: Secrets) -> Result<Answer, Failure> {
-    let (listener, port) = Listener::on_port(port, Door::Port(secrets.into_credential())).await?;
+    let (listener, port) = Listener::on_port(port, ListenerKind::Port(secrets.into_credential())).await?;
     let reply = Response::json(200, json!({ "port": port }).to_string());
     Ok(Answer::handover(reply, |mut connection| async move {
         tokio::select! {

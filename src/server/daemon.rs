@@ -6,9 +6,9 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::timeout;
 
-use super::claim::SocketFile;
+use super::daemon_lock::SocketFile;
 use super::gateway::{self, Nodes};
-use super::view::View;
+use super::live_view::View;
 use crate::ops::{Call, Service};
 use crate::wire::{Failure, Outcome};
 

@@ -1,30 +1,26 @@
 //! The daemon: the HTTP API on a Unix socket and, if asked for, on a loopback port.
 
-mod claim;
-mod connection;
 mod control;
 mod daemon;
-mod exchange;
-mod gates;
+pub mod daemon_lock;
 mod gateway;
-mod listener;
+pub mod http;
+pub mod live_view;
 mod screencast;
-mod view;
-mod websocket;
 
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use claim::{Claim, Contest};
-use daemon::{Daemon, Origin};
-use listener::{Door, Listener};
+use self::daemon::{Daemon, Origin};
+use self::http::listener::{Listener, ListenerKind};
+pub use daemon_lock::{DaemonLock, LockResult};
 
 use crate::error::{Error, Result};
 use crate::host::home::Home;
 use crate::host::signals::Signals;
 use crate::host::{env, log, os, run_to_end};
 use crate::ops::Service;
-use crate::task::spawn;
+use crate::runtime::task::spawn;
 
 const DEFAULT_IDLE_SPELL: Duration = Duration::from_secs(30 * 60);
 /// Covers the connection limits of both listeners and of several policy proxies. macOS starts a process with 256.
@@ -34,11 +30,11 @@ const PARTING_LIMIT: Duration = Duration::from_secs(2);
 
 /// Serves until a signal or `tabhand shutdown`; or, with no port, until it has long been unused.
 /// `on_ready` is told the port once everything listens.
-pub fn run(home: Home, claim: &Claim, port: Option<u16>, on_ready: impl FnOnce(Option<u16>)) -> Result<()> {
+pub fn run(home: Home, claim: &DaemonLock, port: Option<u16>, on_ready: impl FnOnce(Option<u16>)) -> Result<()> {
     run_to_end(serve(home, claim, port, on_ready))?
 }
 
-async fn serve(home: Home, claim: &Claim, port: Option<u16>, on_ready: impl FnOnce(Option<u16>)) -> Result<()> {
+async fn serve(home: Home, claim: &DaemonLock, port: Option<u16>, on_ready: impl FnOnce(Option<u16>)) -> Result<()> {
     let idle_spell = idle_spell()?;
     let mut signals = Signals::new()?;
     log::init(&home);
@@ -47,7 +43,7 @@ async fn serve(home: Home, claim: &Claim, port: Option<u16>, on_ready: impl FnOn
     let service = Service::new(home)?;
     let (port_listener, port) = match port {
         Some(port) => {
-            let bound = Listener::on_port(port, Door::Port(None)).await?;
+            let bound = Listener::on_port(port, ListenerKind::Port(None)).await?;
             service.config.ensure_credential()?;
             Some(bound).unzip()
         }

@@ -7,22 +7,22 @@ use serde_json::{Value, json};
 use tokio::sync::watch;
 
 use super::daemon::Daemon;
-use super::exchange::Answer;
-use super::websocket;
-use crate::framing::screencast::encode;
-use crate::http1::RequestHead;
+use super::http::exchange::Answer;
+use super::http::websocket;
+use crate::formats::framing::screencast::encode;
+use crate::formats::http1::RequestHead;
 use crate::ops::screencast::Admission;
-use crate::page::screencast::{Caption, Ending, Sight};
+use crate::page::capture::screencast::{Caption, Ending, Sight};
 use crate::wire::Failure;
 use crate::wire::http::fields_of_query;
-use crate::wire::link::{Arrival, Farewell, Link};
+use crate::wire::link::{Arrival, CloseReason, Link};
 
 const MAX_MESSAGE_BYTES: usize = 16 * 1024;
-const VIEW_ONLY: Farewell = Farewell(1003, "view_only");
-const BLOCKED: Farewell = Farewell(4003, "navigation_blocked");
-const CLOSED: Farewell = Farewell(4004, "target_closed");
-const UNSUPPORTED: Farewell = Farewell(4005, "unsupported");
-const REVOKED: Farewell = Farewell(4006, "authority_revoked");
+const VIEW_ONLY: CloseReason = CloseReason(1003, "view_only");
+const BLOCKED: CloseReason = CloseReason(4003, "navigation_blocked");
+const CLOSED: CloseReason = CloseReason(4004, "target_closed");
+const UNSUPPORTED: CloseReason = CloseReason(4005, "unsupported");
+const REVOKED: CloseReason = CloseReason(4006, "authority_revoked");
 
 pub fn upgrade(daemon: &Arc<Daemon>, head: &RequestHead) -> Result<Answer, Failure> {
     let query = fields_of_query(head.query());
@@ -36,7 +36,7 @@ pub fn upgrade(daemon: &Arc<Daemon>, head: &RequestHead) -> Result<Answer, Failu
         let authority = admission.authority.clone();
         let farewell = tokio::select! {
             biased;
-            () = daemon.stopped() => Farewell::SHUTTING_DOWN,
+            () = daemon.stopped() => CloseReason::SHUTTING_DOWN,
             () = withdrawn(authority) => REVOKED,
             farewell = stream(&mut link, admission) => farewell,
         };
@@ -56,7 +56,7 @@ async fn withdrawn(authority: Option<watch::Receiver<()>>) {
     while authority.changed().await.is_ok() {}
 }
 
-async fn stream(link: &mut Link, admission: Admission) -> Farewell {
+async fn stream(link: &mut Link, admission: Admission) -> CloseReason {
     let Some(tab) = admission.tab.upgrade() else { return CLOSED };
     let mut viewer = tab.screencast(admission.options);
     let mut unannounced = Some(tab.target_id.0.as_str());

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Outline, View};
-use crate::refs::Ref;
+use crate::api::values::refs::Ref;
 
 /// The oldest go first. Outlines are large, so fewer of them are kept.
 const MOST_BASELINES: usize = 32;

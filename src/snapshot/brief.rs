@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::line::{Entry, Line};
-use super::quote::abridged;
 use super::select::{Nesting, within_depth};
 use super::{Node, Outline, View};
+use crate::text::quote::abridged;
 
 const MOST_NOTICES: usize = 10;
 const MOST_OPTIONS: usize = 12;

@@ -4,10 +4,10 @@ use super::brief::{self, shortened};
 use super::cut::Written;
 use super::difference::Difference;
 use super::line::{Entry, Line, Listing, flat_states};
-use super::quote::{abridged, quoted};
 use super::search::Surroundings;
 use super::select::Nesting;
 use super::{Node, Outline, Style, View};
+use crate::text::quote::{abridged, quoted};
 
 /// Of the last section.
 pub const ADDED_HEADING: &str = "added:";

@@ -6,7 +6,7 @@ use serde::{Serialize, Serializer};
 
 use super::line::{Line, Listing, listed_name};
 use super::outline::is_control_role;
-use crate::refs::Ref;
+use crate::api::values::refs::Ref;
 
 /// Starts the line of advice that follows a cut.
 pub const LEFT_OUT: &str = "Left out: ";

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::fmt::Write;
 
-use super::quote::{inert, protect_key, push_quoted, push_scalar};
 use super::{Node, Outline, Style};
-use crate::refs::Ref;
+use crate::api::values::refs::Ref;
+use crate::text::quote::{inert, protect_key, push_quoted, push_scalar};
 
 /// In UTF-16 units. The ref of an element with a longer name works all the same.
 const LONGEST_NAME: usize = 900;

@@ -7,7 +7,6 @@ mod cut;
 mod difference;
 mod line;
 mod outline;
-mod quote;
 mod search;
 mod select;
 #[cfg(test)]
@@ -15,14 +14,14 @@ mod tests;
 
 use std::collections::HashSet;
 
+use crate::text::quote::{inert, quoted};
 pub use baseline::{Baseline, Baselines, Subject};
 pub use changes::{ADDED_HEADING, changes, few_changes, overview};
 pub use cut::{LEFT_OUT, RefInfo, Snapshot, Window, units};
 pub use outline::{Node, Outline};
-pub use quote::{MEDIA, abridged, inert, is_blank, quoted, without_media_lines};
 
-use crate::refs::Ref;
-use line::{Line, Listing};
+use self::line::{Line, Listing};
+use crate::api::values::refs::Ref;
 
 /// As many as `read/page.js` collects.
 const MOST_LINKS: usize = 100;
@@ -123,9 +122,12 @@ impl<'a> Draft<'a> {
             lines.push(Line::Note(self.when_empty.to_owned()));
         }
         lines.extend(["", "Links:"].map(|text| Line::Note(text.to_owned())));
-        lines.extend(links.iter().zip(1..).map(|((text, url), number)| {
-            Line::Note(format!("{number}. {} -> {}", quote::inert(text), quote::inert(url)))
-        }));
+        lines.extend(
+            links
+                .iter()
+                .zip(1..)
+                .map(|((text, url), number)| Line::Note(format!("{number}. {} -> {}", inert(text), inert(url)))),
+        );
         lines.extend((links.len() >= MOST_LINKS).then(|| Line::Note(format!("(the list ends at {MOST_LINKS} links)"))));
     }
 

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::Deserialize;
 
+use crate::api::values::refs::Ref;
 use crate::mask::{self, Place};
-use crate::refs::Ref;
 
 #[derive(Clone, Debug, Default)]
 pub struct Outline {

@@ -3,8 +3,8 @@
 use std::iter::successors;
 
 use super::line::{Entry, Line};
-use super::quote::{abridged, quoted};
 use super::{Node, Outline, View};
+use crate::text::quote::{abridged, quoted};
 
 const LONGEST_EXCERPT: usize = 200;
 const LONGEST_CONTEXT: usize = 80;

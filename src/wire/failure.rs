@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::error::Error;
-use crate::http1::Response;
+use crate::formats::http1::Response;
 
 /// The JSON of a reply, or why there is none.
 pub type Outcome = Result<String, Failure>;

@@ -5,9 +5,10 @@ use serde_json::{Value, json};
 
 use super::http::fields_of_query;
 use super::{Failure, Outcome};
+use crate::api::fields;
 use crate::config::Credential;
 use crate::error::CONTROL_DISABLED;
-use crate::ops::{Call, Fields, Method, fields};
+use crate::ops::{Call, Fields, Method};
 
 pub const PROTOCOL: u32 = 4;
 pub const ADMIN_SCOPE: &str = "operator.admin";

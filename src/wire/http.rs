@@ -4,8 +4,8 @@ use serde_json::Value;
 use url::form_urlencoded;
 
 use super::Failure;
-use crate::framing::json::decode_bytes;
-use crate::http1::{Headers, RequestHead, encode_request};
+use crate::formats::framing::json::decode_bytes;
+use crate::formats::http1::{Headers, RequestHead, encode_request};
 use crate::ops::{Call, Fields, Method};
 
 /// A snapshot with no limit, or a large result of `evaluate`, is the most that a client is sent.

@@ -22,9 +22,9 @@ const CLOSING_LIMIT: Duration = Duration::from_secs(1);
 
 /// A close code and its reason.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Farewell(pub u16, pub &'static str);
+pub struct CloseReason(pub u16, pub &'static str);
 
-impl Farewell {
+impl CloseReason {
     pub const DONE: Self = Self(1000, "");
     pub const TOO_BIG: Self = Self(1009, "message_too_big");
     pub const SHUTTING_DOWN: Self = Self(1012, "shutting_down");
@@ -37,7 +37,7 @@ pub enum Arrival {
     /// Everything that was queued has been written.
     Drained,
     /// Nothing more will arrive; close with this.
-    Ended(Farewell),
+    Ended(CloseReason),
 }
 
 pub fn limited_to(message_bytes: usize) -> WebSocketConfig {
@@ -75,20 +75,20 @@ impl<S: Stream> Link<S> {
     /// Safe to cancel.
     pub async fn next(&mut self) -> Arrival {
         poll_fn(|cx| self.poll_next(cx)).await.unwrap_or_else(|error| match error {
-            Error::Capacity(_) => Arrival::Ended(Farewell::TOO_BIG),
-            _ => Arrival::Ended(Farewell(1002, "protocol_error")),
+            Error::Capacity(_) => Arrival::Ended(CloseReason::TOO_BIG),
+            _ => Arrival::Ended(CloseReason(1002, "protocol_error")),
         })
     }
 
     /// Writes what is queued, then the close frame, and gives the peer a moment to answer it.
-    pub async fn close(mut self, Farewell(code, reason): Farewell) {
+    pub async fn close(mut self, CloseReason(code, reason): CloseReason) {
         self.queue(Message::Close(Some(CloseFrame { code: code.into(), reason: reason.into() })));
         let part = async {
             poll_fn(|cx| self.poll_write(cx)).await.ok();
             while let Some(Ok(_)) = self.socket.next().await {}
             // The rest of a message that was too big is still coming. Left unread, it would reset the connection before
             // the peer has read why.
-            if code == Farewell::TOO_BIG.0 {
+            if code == CloseReason::TOO_BIG.0 {
                 let stream = self.socket.get_mut();
                 stream.shutdown().await.ok();
                 tokio::io::copy(stream, &mut tokio::io::sink()).await.ok();
@@ -113,11 +113,11 @@ impl<S: Stream> Link<S> {
             return Poll::Ready(Ok(Arrival::Drained));
         }
         if self.queued_bytes > MAX_QUEUED_BYTES {
-            return Poll::Ready(Ok(Arrival::Ended(Farewell(1008, "slow_reader"))));
+            return Poll::Ready(Ok(Arrival::Ended(CloseReason(1008, "slow_reader"))));
         }
         match self.poll_read(cx) {
             Poll::Pending if self.unanswered_pings > MAX_UNANSWERED_PINGS => {
-                Poll::Ready(Ok(Arrival::Ended(Farewell(1001, "no_pong"))))
+                Poll::Ready(Ok(Arrival::Ended(CloseReason(1001, "no_pong"))))
             }
             read => read,
         }
@@ -130,7 +130,7 @@ impl<S: Stream> Link<S> {
             return Poll::Ready(Ok(match message {
                 Some(Message::Text(text)) => Arrival::Text(text),
                 Some(Message::Binary(_)) => Arrival::Binary,
-                Some(Message::Close(_)) | None => Arrival::Ended(Farewell::DONE),
+                Some(Message::Close(_)) | None => Arrival::Ended(CloseReason::DONE),
                 Some(_) => continue,
             }));
         }
@@ -184,8 +184,8 @@ mod tests {
         let mut near = Link::new(WebSocketStream::from_raw_socket(near, Role::Server, Some(limited_to(100))).await);
         let mut far = WebSocketStream::from_raw_socket(far, Role::Client, None).await;
         let refusing = async move {
-            assert_eq!(near.next().await, Arrival::Ended(Farewell::TOO_BIG));
-            near.close(Farewell::TOO_BIG).await;
+            assert_eq!(near.next().await, Arrival::Ended(CloseReason::TOO_BIG));
+            near.close(CloseReason::TOO_BIG).await;
         };
         let sending = async move {
             far.send(Message::text("x".repeat(100_000))).await.unwrap();
@@ -200,6 +200,6 @@ mod tests {
         let (mut near, mut far) = pair().await;
         let both = futures_util::future::select(Box::pin(undrained(&mut near)), Box::pin(undrained(&mut far)));
         assert!(timeout(100 * PING_EVERY, both).await.is_err());
-        assert_eq!(undrained(&mut near).await, Arrival::Ended(Farewell(1001, "no_pong")));
+        assert_eq!(undrained(&mut near).await, Arrival::Ended(CloseReason(1001, "no_pong")));
     }
 }

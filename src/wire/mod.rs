@@ -5,8 +5,8 @@ mod failure;
 pub mod gateway;
 pub mod http;
 pub mod link;
-mod parcels;
-pub mod proxy;
+pub mod node_files;
+pub mod node_protocol;
 pub mod reply;
 
 pub use failure::{Failure, Outcome, outcome_of};

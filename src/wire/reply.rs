@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::ops::observe::DOWNLOADED;
-use crate::snapshot::{abridged, inert, quoted};
+use crate::text::quote::{abridged, inert, quoted};
 
 const LONGEST_VALUE: usize = 300;
 /// No tool action sets them, so the same words serve a model, who can pass them on.

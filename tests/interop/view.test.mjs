@@ -8,8 +8,8 @@ import { after, afterEach, test } from 'node:test';
 
 import WebSocket from 'ws';
 
-import { urlOf } from '../../src/server/view/assets/address.js';
-import { featuresMeant } from '../../src/server/view/assets/marks.js';
+import { urlOf } from '../../src/server/live_view/assets/address.js';
+import { featuresMeant } from '../../src/server/live_view/assets/marks.js';
 import { Tab } from './support/api.mjs';
 import { TOKEN, eventually, fixture } from './support/index.mjs';
 import { Person, viewLink } from './support/person.mjs';

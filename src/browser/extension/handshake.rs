@@ -14,10 +14,10 @@ use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role};
 
 use super::pairing::{Nonces, Pairing, Side};
 use crate::cdp::Transport;
-use crate::framing::pipe::MAX_MESSAGE;
+use crate::formats::framing::pipe::MAX_MESSAGE;
+use crate::formats::http1::{RequestHead, RequestReader, Response};
 use crate::host::net::websocket_limits;
 use crate::host::random;
-use crate::http1::{RequestHead, RequestReader, Response};
 
 /// All that a caller can make us hold before it has proved the key.
 const LARGEST_GREETING: usize = 1024;

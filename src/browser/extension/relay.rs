@@ -12,7 +12,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::handshake::{Caller, WrongKey};
 use super::{Pairing, bundle};
-use crate::browser::accept::accept_for_ever;
+use crate::browser::loopback_server::accept_for_ever;
 use crate::cdp::Transport;
 use crate::config::ProfileConfig;
 use crate::error::{Error, Result};

@@ -10,10 +10,10 @@ use tokio::net::UnixStream;
 use tokio::time::sleep;
 
 use crate::config::{Document, section_mut};
-use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::host::folders::{make_private, write_atomically};
 use crate::host::os;
+use crate::runtime::deadline::Deadline;
 
 /// The browser of a daemon that was killed needs a moment to save and leave.
 const PREDECESSOR_TIME: Duration = Duration::from_secs(15);

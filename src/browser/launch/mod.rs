@@ -1,6 +1,7 @@
 //! Starts a browser of our own: everything up to the first message on its pipe.
 
 mod data_folder;
+pub mod discovery;
 mod flags;
 mod no_apps;
 mod process;
@@ -9,20 +10,20 @@ mod proxy_check;
 use std::sync::Arc;
 use std::time::Instant;
 
-pub use self::data_folder::wait_until_free;
-pub use self::flags::driver_flags;
+use self::discovery::Executable;
 use self::flags::{Flags, WayOut};
-pub use self::process::{Process, last_output};
 use super::Browser;
-use super::discovery::{self, Executable};
 use super::proxy::Proxy;
 use crate::cdp::Transport;
 use crate::config::{Config, Endpoint, Env, ProfileConfig};
 use crate::error::{Error, Result};
-use crate::host::gate::Gate;
 use crate::host::home::Home;
+use crate::host::policy_checker::PolicyChecker;
 use crate::host::{env, log, os};
-use crate::on_drop::OnDrop;
+use crate::runtime::on_drop::OnDrop;
+pub use data_folder::wait_until_free;
+pub use flags::driver_flags;
+pub use process::{Process, last_output};
 
 /// Whether there is a window, and what decided it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,7 +96,7 @@ impl<'a> Plan<'a> {
         Ok(Self { config, profile, executable, headless })
     }
 
-    pub async fn launch(self, home: &Home, gate: &Gate) -> Result<(Launched, Transport)> {
+    pub async fn launch(self, home: &Home, policy_checker: &PolicyChecker) -> Result<(Launched, Transport)> {
         let Self { config, profile, executable, headless } = self;
         let user_data_dir = home.user_data_dir(&profile.name);
         home.prepare_temp_root()?;
@@ -105,7 +106,7 @@ impl<'a> Plan<'a> {
             // With nothing to enforce or to hide, the browser does more than we do: scripts, Kerberos, SOCKS4.
             Some(_) if config.policy.is_open() && config.network.is_in_plain_flags => (None, WayOut::AsFlagsSay),
             _ => {
-                let proxy = Proxy::start(gate.clone()).await?;
+                let proxy = Proxy::start(policy_checker.clone()).await?;
                 let way_out = WayOut::OurProxy(proxy.ports);
                 (Some(proxy), way_out)
             }

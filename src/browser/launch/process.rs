@@ -13,7 +13,7 @@ use tokio::time::timeout;
 use crate::cdp::Transport;
 use crate::error::{Error, Result};
 use crate::host::{env, os};
-use crate::task::spawn;
+use crate::runtime::task::spawn;
 
 /// Chromium reads descriptor 3 and writes 4, and exits when they close: so it never outlives us.
 const ONTO_PIPE_DESCRIPTORS: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;

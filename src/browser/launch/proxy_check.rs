@@ -9,9 +9,9 @@ use crate::browser::Browser;
 use crate::browser::proxy::Proxy;
 use crate::cdp;
 use crate::cdp::protocol::{fetch, page, target};
-use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::host::log;
+use crate::runtime::deadline::Deadline;
 
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
 const TRIAL_TIME: Duration = Duration::from_secs(30);

@@ -9,18 +9,18 @@ use tokio::io::{AsyncBufRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader
 use super::seats::Side;
 use super::tunnel::{Tunnel, both_ways, pump};
 use crate::config::{Login, Upstream};
-use crate::host::gate::Failure;
+use crate::formats::http1::RawHead;
 use crate::host::net;
+use crate::host::policy_checker::ConnectError;
 use crate::host::route::Route;
 use crate::host::upstream::{self, Hop};
-use crate::http1::RawHead;
 
 const HEAD_BUFFER: usize = 2 << 10;
 /// From a site, the browser takes this for a network error. A connection that just closed would make it ask again.
 const FAILED: &[u8] = b"HTTP/1.1 407 Failed\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
 
 pub async fn request(tunnel: Tunnel<'_>, route: &Route, hop: &Hop) -> io::Result<()> {
-    let Tunnel { mut client, early, gate, seat, .. } = tunnel;
+    let Tunnel { mut client, early, policy_checker, seat, .. } = tunnel;
     let (from_client, to_client) = client.split();
     let mut from_client = BufReader::with_capacity(HEAD_BUFFER, early.as_slice().chain(from_client));
     let authority = route.host.authority(route.port);
@@ -31,14 +31,14 @@ pub async fn request(tunnel: Tunnel<'_>, route: &Route, hop: &Hop) -> io::Result
     let (from_server, to_server) = match hop.open().await {
         Ok(server) => split(server),
         Err(failure) => {
-            gate.record(&route.host, route.port, Some(failure));
+            policy_checker.record(&route.host, route.port, Some(failure));
             return fail(to_client).await;
         }
     };
     let down = async {
         let mut from_server = BufReader::with_capacity(HEAD_BUFFER, from_server);
         let answer = final_head(&mut from_server, &hop.upstream).await;
-        gate.record(&route.host, route.port, answer.as_ref().err().cloned());
+        policy_checker.record(&route.host, route.port, answer.as_ref().err().cloned());
         match answer {
             Ok(head) => pump(head.as_last().as_slice().chain(from_server), to_client, seat, Side::Server).await,
             Err(_) => fail(to_client).await,
@@ -54,7 +54,7 @@ async fn fail(mut to_client: impl AsyncWrite + Unpin) -> io::Result<()> {
 
 /// The head of the site's answer. The proxy's own error page is kept from the browser, where the site's scripts could
 /// read it: Squid's quotes the request, with the password.
-async fn final_head(from_server: &mut (impl AsyncBufRead + Unpin), proxy: &Upstream) -> Result<RawHead, Failure> {
+async fn final_head(from_server: &mut (impl AsyncBufRead + Unpin), proxy: &Upstream) -> Result<RawHead, ConnectError> {
     let broken_off = |cause| upstream::broken_off(proxy, &cause);
     loop {
         let head = net::read_head(from_server).await.map_err(broken_off)?;

@@ -1,6 +1,7 @@
-//! The SOCKS5 proxy that carries every connection of a managed browser, and asks the gate about each.
+//! The SOCKS5 proxy that carries every connection of a managed browser, and asks the policy checker about each.
 
 mod forward;
+pub mod private_hosts;
 mod seats;
 #[cfg(test)]
 mod tests;
@@ -16,13 +17,13 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
+use self::private_hosts::LocalGuard;
 use self::seats::Seats;
-use super::accept::accept_for_ever;
-use super::local_guard::LocalGuard;
+use super::loopback_server::accept_for_ever;
 use crate::error::{Error, Result};
-use crate::host::gate::Gate;
+use crate::host::policy_checker::PolicyChecker;
 use crate::host::{log, sockets};
-use crate::task::spawn;
+use crate::runtime::task::spawn;
 
 /// A page can ask for hundreds of connections at once, and one that finds the queue full waits a second.
 const BACKLOG: u32 = 1024;
@@ -48,7 +49,7 @@ enum Purpose {
 }
 
 struct Shared {
-    gate: Gate,
+    policy_checker: PolicyChecker,
     guard: Arc<LocalGuard>,
     kernel_tells_owners: bool,
     /// Whether the browser has asked for any connection yet.
@@ -56,23 +57,24 @@ struct Shared {
 }
 
 impl Proxy {
-    pub async fn start(gate: Gate) -> Result<Self> {
-        Self::open(gate).await.map_err(Error::while_trying("start the policy proxy"))
+    pub async fn start(policy_checker: PolicyChecker) -> Result<Self> {
+        Self::open(policy_checker).await.map_err(Error::while_trying("start the policy proxy"))
     }
 
-    async fn open(gate: Gate) -> io::Result<Self> {
+    async fn open(policy_checker: PolicyChecker) -> io::Result<Self> {
         let (requests, websockets) = (listen()?, listen()?);
         let address = requests.local_addr()?;
         let ports = Ports { requests: address.port(), websockets: websockets.local_addr()?.port() };
         let kernel_tells_owners = sockets::kernel_tells_owners(address);
-        if !kernel_tells_owners && gate.config().in_force().network.has_login() {
+        if !kernel_tells_owners && policy_checker.config().in_force().network.has_login() {
             let trial = TcpStream::connect(address).await?;
             if !sockets::is_ours_by_lsof(trial.local_addr()?, address).await.unwrap_or(false) {
                 return Err(io::Error::other("it cannot keep your proxy's password from other users; install lsof"));
             }
         }
-        let guard = LocalGuard::new(gate.clone());
-        let shared = Arc::new(Shared { gate, guard, kernel_tells_owners, is_used: watch::Sender::new(false) });
+        let guard = LocalGuard::new(policy_checker.clone());
+        let shared =
+            Arc::new(Shared { policy_checker, guard, kernel_tells_owners, is_used: watch::Sender::new(false) });
         let accept = |listener, purpose| {
             let shared = shared.clone();
             // The seats bound the connections, and none ever waits for one.
@@ -123,6 +125,6 @@ impl Shared {
             return sockets::is_ours(from, to);
         }
         // Without a password to lend, we reach nothing that the caller could not reach alone.
-        Ok(!self.gate.config().in_force().network.has_login() || sockets::is_ours_by_lsof(from, to).await?)
+        Ok(!self.policy_checker.config().in_force().network.has_login() || sockets::is_ours_by_lsof(from, to).await?)
     }
 }

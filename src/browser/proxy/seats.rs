@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 use tokio::sync::Notify;
 
 use crate::host::sockets;
-use crate::sync::Locked;
+use crate::runtime::sync::Locked;
 
 const MOST_SEATS: usize = 4096;
 

@@ -8,15 +8,15 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::seats::Side;
 use super::*;
+use crate::formats::socks::Reply;
 use crate::host::config_file::ConfigFile;
-use crate::host::gate::Failure;
 use crate::host::home::ScratchHome;
+use crate::host::policy_checker::ConnectError;
 use crate::policy::Denial;
-use crate::socks::Reply;
 
 struct Bench {
     scratch: ScratchHome,
-    gate: Gate,
+    policy_checker: PolicyChecker,
     proxy: Proxy,
     server: TcpListener,
     lookups: Arc<AtomicUsize>,
@@ -31,20 +31,20 @@ impl Bench {
             let answer = answers.get(count.fetch_add(1, Ordering::SeqCst)).copied().unwrap_or_default();
             async move { Ok(answer.iter().map(|address| address.parse::<IpAddr>().unwrap()).collect()) }.boxed()
         });
-        let gate = Gate::with_resolver(Arc::new(ConfigFile::new(&scratch.0)), resolver);
-        let (proxy, server) = (Proxy::start(gate.clone()).await, TcpListener::bind("127.0.0.1:0").await);
-        let bench = Self { scratch, gate, proxy: proxy.unwrap(), server: server.unwrap(), lookups };
+        let policy_checker = PolicyChecker::with_resolver(Arc::new(ConfigFile::new(&scratch.0)), resolver);
+        let (proxy, server) = (Proxy::start(policy_checker.clone()).await, TcpListener::bind("127.0.0.1:0").await);
+        let bench = Self { scratch, policy_checker, proxy: proxy.unwrap(), server: server.unwrap(), lookups };
         bench.set_policy(policy);
         bench
     }
 
     fn set_policy(&self, policy: &str) {
         std::fs::write(self.scratch.0.config_file(), format!("{{browser: {{ssrfPolicy: {{{policy}}}}}}}")).unwrap();
-        self.gate.config().current().unwrap();
+        self.policy_checker.config().current().unwrap();
     }
 
     fn failure_of(&self, name: &str) -> Option<String> {
-        self.gate.failure_at(&format!("http://{name}:{}/", self.server.local_addr().unwrap().port()))
+        self.policy_checker.failure_at(&format!("http://{name}:{}/", self.server.local_addr().unwrap().port()))
     }
 
     /// Asks for the bench's own server under `name`.
@@ -63,7 +63,7 @@ impl Bench {
 async fn a_public_name_that_resolves_to_this_machine_is_never_connected_to() {
     let bench = Bench::new("", &[&["127.0.0.1"]]).await;
     assert_eq!(bench.ask("rebound.test").await.0, Reply::NotAllowed as u8);
-    assert_eq!(bench.failure_of("rebound.test"), Some(Failure::Denied(Denial::Private).to_string()));
+    assert_eq!(bench.failure_of("rebound.test"), Some(ConnectError::Denied(Denial::Private).to_string()));
     assert!(bench.server.accept().now_or_never().is_none());
 }
 
@@ -71,7 +71,7 @@ async fn a_public_name_that_resolves_to_this_machine_is_never_connected_to() {
 async fn a_name_that_rebinds_after_its_check_is_reached_at_the_checked_address() {
     let policy = "allowPrivateNetwork: true, blockedHostnames: ['127.0.0.2']";
     let bench = Bench::new(policy, &[&["127.0.0.1"], &["127.0.0.2"]]).await;
-    bench.gate.check("http://rebound.test/").await.unwrap();
+    bench.policy_checker.check("http://rebound.test/").await.unwrap();
     assert_eq!(bench.ask("rebound.test").await.0, Reply::Connected as u8);
     let mut received = [0; 5];
     bench.server.accept().await.unwrap().0.read_exact(&mut received).await.unwrap();
@@ -84,14 +84,14 @@ async fn one_denied_address_among_good_ones_refuses_the_name() {
     let bench = Bench::new(policy, &[&["127.0.0.1", "127.0.0.2"]]).await;
     assert_eq!(bench.ask("mixed.test").await.0, Reply::NotAllowed as u8);
     assert_eq!(bench.ask("unknown.test").await.0, Reply::Unreachable as u8);
-    assert_eq!(bench.failure_of("unknown.test"), Some(Failure::Unresolved.to_string()));
+    assert_eq!(bench.failure_of("unknown.test"), Some(ConnectError::Unresolved.to_string()));
 }
 
 #[tokio::test]
 async fn a_change_of_policy_opens_new_tunnels_and_cuts_old_ones() {
     let bench = Bench::new("", &[]).await;
     assert_eq!(bench.ask("localhost").await.0, Reply::NotAllowed as u8);
-    bench.gate.config().allow("localhost").unwrap();
+    bench.policy_checker.config().allow("localhost").unwrap();
     let (reply, mut client) = bench.ask("localhost").await;
     assert_eq!((reply, bench.failure_of("localhost")), (Reply::Connected as u8, None));
     let _held = bench.server.accept().await.unwrap();
@@ -110,8 +110,8 @@ async fn a_listed_name_opens_this_machine_but_not_what_dns_blocks() {
 #[tokio::test]
 async fn a_listed_name_need_not_resolve_here() {
     let bench = Bench::new("allowedHostnames: ['web:8080']", &[]).await;
-    bench.gate.check("http://web:8080/").await.unwrap();
-    assert!(bench.gate.check("http://web/").await.unwrap_err().to_string().contains("tabhand allow"));
+    bench.policy_checker.check("http://web:8080/").await.unwrap();
+    assert!(bench.policy_checker.check("http://web/").await.unwrap_err().to_string().contains("tabhand allow"));
 }
 
 #[tokio::test]

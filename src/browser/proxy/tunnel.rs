@@ -8,15 +8,15 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, split};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 
+use super::private_hosts::LocalGuard;
 use super::seats::{Seat, Side};
 use super::{Purpose, Shared, forward};
-use crate::browser::local_guard::LocalGuard;
 use crate::config::{Protocol, Traffic};
-use crate::host::gate::{Failure, Gate};
+use crate::formats::socks::{self, Connect, Parsed, Reply};
 use crate::host::log;
+use crate::host::policy_checker::{ConnectError, PolicyChecker};
 use crate::host::route::Route;
 use crate::policy::{Denial, Host, Policy};
-use crate::socks::{self, Connect, Parsed, Reply};
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
 const LAST_WORDS_TIME: Duration = Duration::from_secs(5);
@@ -30,7 +30,7 @@ pub(super) struct Tunnel<'a> {
     pub client: TcpStream,
     /// What the browser has sent, and the server has not yet got.
     pub early: Vec<u8>,
-    pub gate: &'a Gate,
+    pub policy_checker: &'a PolicyChecker,
     pub seat: &'a Seat<'a>,
     purpose: Purpose,
     host: Host,
@@ -44,17 +44,19 @@ pub async fn serve(mut client: TcpStream, purpose: Purpose, shared: &Shared, sea
     let mut early = Vec::new();
     let Connect { host, port } = timeout(HANDSHAKE_TIME, handshake(&mut client, &mut early)).await??;
     shared.is_used.send_replace(true);
-    Tunnel { client, early, gate: &shared.gate, seat, purpose, host, port, is_answered: false }.run(&shared.guard).await
+    Tunnel { client, early, policy_checker: &shared.policy_checker, seat, purpose, host, port, is_answered: false }
+        .run(&shared.guard)
+        .await
 }
 
 impl Tunnel<'_> {
     async fn run(mut self, guard: &LocalGuard) -> io::Result<()> {
-        let config = self.gate.config().in_force();
+        let config = self.policy_checker.config().in_force();
         // The user's proxy takes plain HTTP in another way than TLS, and only the first byte tells which this is.
         let mut first = None;
         if self.port != TLS_PORT && config.network.may_carry(&self.host, self.port) {
             if let Err(denial) = config.policy.judge_host(&self.host, self.port) {
-                return self.refuse(Failure::Denied(denial)).await;
+                return self.refuse(ConnectError::Denied(denial)).await;
             }
             first = Some(self.first_byte().await?);
         }
@@ -64,10 +66,10 @@ impl Tunnel<'_> {
             Err(failure) => return self.refuse(failure).await,
         };
         if !self.passes(guard).await? {
-            return self.refuse(Failure::Denied(Denial::PublicPage)).await;
+            return self.refuse(ConnectError::Denied(Denial::PublicPage)).await;
         }
         let is_request = self.purpose == Purpose::Requests && first.is_some_and(|byte| byte.is_ascii_graphic());
-        let gate = self.gate;
+        let policy_checker = self.policy_checker;
         let carrying = async {
             match route.hop.as_ref().filter(|hop| is_request && hop.upstream.protocol != Protocol::Socks5) {
                 Some(hop) => forward::request(self, &route, hop).await,
@@ -76,7 +78,7 @@ impl Tunnel<'_> {
         };
         tokio::select! {
             biased;
-            () = revoked(gate, &route) => Ok(()),
+            () = revoked(policy_checker, &route) => Ok(()),
             carried = carrying => carried,
         }
     }
@@ -86,10 +88,10 @@ impl Tunnel<'_> {
         read(&mut self.client, &mut self.early, |bytes| Ok(bytes.first().map(|byte| (*byte, 0)))).await
     }
 
-    async fn admit(&self, traffic: Traffic) -> Result<Route, Failure> {
-        let route = self.gate.admit(&self.host, self.port, traffic).await?;
-        if self.gate.is_reserved(&route.addresses, self.port) {
-            return Err(Failure::Unreachable(io::ErrorKind::PermissionDenied));
+    async fn admit(&self, traffic: Traffic) -> Result<Route, ConnectError> {
+        let route = self.policy_checker.admit(&self.host, self.port, traffic).await?;
+        if self.policy_checker.is_reserved(&route.addresses, self.port) {
+            return Err(ConnectError::Unreachable(io::ErrorKind::PermissionDenied));
         }
         Ok(route)
     }
@@ -110,7 +112,7 @@ impl Tunnel<'_> {
             Ok(server) => split(server),
             Err(failure) => return self.refuse(failure).await,
         };
-        self.gate.record(&self.host, self.port, None);
+        self.policy_checker.record(&self.host, self.port, None);
         self.answer().await?;
         let (from_client, to_client) = self.client.split();
         let up = pump(self.early.as_slice().chain(from_client), to_server, self.seat, Side::Browser);
@@ -125,14 +127,14 @@ impl Tunnel<'_> {
         Ok(())
     }
 
-    async fn refuse(mut self, failure: Failure) -> io::Result<()> {
-        let reply = if let Failure::Denied(denial) = &failure {
+    async fn refuse(mut self, failure: ConnectError) -> io::Result<()> {
+        let reply = if let ConnectError::Denied(denial) = &failure {
             log::debug(format_args!("the proxy refused a connection: {denial:?}"));
             Reply::NotAllowed
         } else {
             Reply::Unreachable
         };
-        self.gate.record(&self.host, self.port, Some(failure));
+        self.policy_checker.record(&self.host, self.port, Some(failure));
         if self.is_answered { Ok(()) } else { self.client.write_all(&reply.encode()).await }
     }
 }
@@ -178,8 +180,8 @@ pub async fn both_ways(
 }
 
 /// Ends when a change of policy denies an open tunnel, which the browser would otherwise go on using.
-async fn revoked(gate: &Gate, Route { host, port, addresses, .. }: &Route) {
-    let mut changes = gate.config().changes();
+async fn revoked(policy_checker: &PolicyChecker, Route { host, port, addresses, .. }: &Route) {
+    let mut changes = policy_checker.config().changes();
     let is_denied =
         |policy: &Policy| policy.judge_host(host, *port).and(policy.judge_addresses(host, *port, addresses)).is_err();
     drop(changes.wait_for(|config| is_denied(&config.policy)).await);

@@ -15,9 +15,9 @@ use super::Audience;
 use super::rules::{self, Entry, Ruling};
 use crate::browser::Browser;
 use crate::cdp::protocol::browser::{self, BrowserContextId};
-use crate::cdp::{Guest, GuestCall, Letter};
+use crate::cdp::{GuestCall, Letter, RelayClient};
 use crate::host::{log, net};
-use crate::task::spawn;
+use crate::runtime::task::spawn;
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(5);
 /// Chromium drops the whole connection, ours included, over a message of 100 MiB.
@@ -59,7 +59,7 @@ pub(super) async fn serve(
     let page = entry?.page;
     // A page's own session is in its context already, and takes no id of one.
     let context = audience.context().filter(|_| page.is_none());
-    let (guest, letters) = Guest::admit(browser.session(), page, audience.sight(&browser)).await.ok()?;
+    let (guest, letters) = RelayClient::admit(browser.session(), page, audience.sight(&browser)).await.ok()?;
     let (sink, stream) = socket.split();
     tokio::select! {
         () = read(stream, &guest, &browser, &audience, context) => {}
@@ -71,7 +71,7 @@ pub(super) async fn serve(
 
 async fn read(
     mut stream: impl Stream<Item = tungstenite::Result<Message>> + Unpin,
-    guest: &Guest,
+    guest: &RelayClient,
     browser: &Browser,
     audience: &Audience,
     context: Option<&BrowserContextId>,
@@ -85,7 +85,7 @@ async fn read(
             return log::warn("a CDP client was disconnected: it sent something other than a call");
         };
         let params = call.params.as_ref().map_or("{}", |params| params.get());
-        match rules::judge(&call.method, params, browser.environment.gate.is_open()) {
+        match rules::judge(&call.method, params, browser.environment.policy_checker.is_open()) {
             // Puppeteer ends its work with this, and other sessions have not ended theirs.
             _ if call.method == "Browser.close" && !matches!(audience, Audience::User) => guest.answer(&call, Ok(())),
             Ruling::Forward => {
@@ -113,7 +113,7 @@ async fn write<S: Sink<Message> + Unpin>(mut sink: S, mut letters: UnboundedRece
     }
 }
 
-async fn patrol(guest: &Guest) -> &'static str {
+async fn patrol(guest: &RelayClient) -> &'static str {
     let mut rounds = interval(PATROL_INTERVAL);
     loop {
         rounds.tick().await;

@@ -11,15 +11,15 @@ use futures_util::FutureExt;
 use tokio::net::TcpListener;
 use tokio::task::AbortHandle;
 
-use super::accept::accept_for_ever;
+use super::loopback_server::accept_for_ever;
 use super::{AgentSession, Browser};
 use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::target::TargetId;
-use crate::cdp::{Guest, Sight};
+use crate::cdp::{RelayClient, Sight};
 use crate::error::{Error, Result};
 use crate::host::random;
-use crate::sync::Locked;
-use crate::task::spawn;
+use crate::runtime::sync::Locked;
+use crate::runtime::task::spawn;
 
 const MOST_CLIENTS: usize = 64;
 
@@ -65,7 +65,7 @@ pub struct Relay {
 
 impl Relay {
     pub(super) async fn open(browser: &Arc<Browser>, audience: Audience) -> Result<Self> {
-        Guest::admit(browser.session(), None, None).await.map_err(|error| match error {
+        RelayClient::admit(browser.session(), None, None).await.map_err(|error| match error {
             Error::Protocol { .. } => Error::Unsupported(
                 "this profile's browser cannot be shared with another CDP client; use a managed profile".into(),
             ),
@@ -83,7 +83,8 @@ impl Relay {
         });
         let task = spawn(async move {
             // Other clients can run any script, so they stay only while the config allows that.
-            let scripts_forbidden = browser.environment.gate.config().until(&|config| !config.evaluate_enabled);
+            let scripts_forbidden =
+                browser.environment.policy_checker.config().until(&|config| !config.evaluate_enabled);
             tokio::select! {
                 () = accept_for_ever(listener, MOST_CLIENTS, serve) => {}
                 // Playwright throws its trace away when it learns that the browser has gone.

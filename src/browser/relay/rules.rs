@@ -5,7 +5,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::target::TargetId;
-use crate::framing::json;
+use crate::formats::framing::json;
 use crate::host::random::is_same;
 
 /// Between the browser's address and a page's id.

@@ -18,7 +18,7 @@ use super::{env, log, os, random};
 use crate::config::{Auth, Change, Config, Credential, Document, Edit};
 use crate::error::{Error, Result};
 use crate::policy::Pattern;
-use crate::sync::Locked;
+use crate::runtime::sync::Locked;
 
 const LOOKING_INTERVAL: Duration = Duration::from_secs(1);
 /// Not `.bak`, which people use for copies of their own.

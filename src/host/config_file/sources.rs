@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 
 use crate::config::{Config, Document, follow_includes, parse_document};
 use crate::error::{Error, Result};
-use crate::framing::text::Text;
+use crate::formats::framing::text::Text;
 use crate::host::{env, user_file};
 
 const LARGEST_FILE: u64 = 4 << 20;

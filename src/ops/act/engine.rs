@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::Action;
 use super::kinds::*;
 use super::perform::{Effect, counting_dialog, subject};
-use crate::browser::sidecar::Request;
-use crate::deadline::Deadline;
+use crate::api::values::keys::{Chord, Key, Platform};
+use crate::api::values::refs::Ref;
+use crate::browser::playwright::Request;
 use crate::error::{Error, Result};
-use crate::keys::{Chord, Key, Platform};
 use crate::ops::{Context, Engine};
 use crate::page::Tab;
-use crate::refs::Ref;
+use crate::runtime::deadline::Deadline;
 
 type Aim<'a> = (Option<Ref>, &'a Option<String>);
 
@@ -44,9 +44,9 @@ impl Action {
         let browser = cx.browser().await?;
         let sidecar = deadline.excluding(tab.unless_interrupted(browser.sidecar_for(tab))).await?;
         let deadline = *deadline;
-        let (hand, mut elements) = (tab.hand(deadline), Vec::new());
+        let (input, mut elements) = (tab.input(deadline), Vec::new());
         for (reference, selector) in self.aims() {
-            let element = subject(&hand, reference, selector).await?.element;
+            let element = subject(&input, reference, selector).await?.element;
             elements.push(tab.run(deadline, "the element", element.lend()).await?);
         }
         let mut action = serde_json::to_value(self).map_err(Error::while_trying("encode the action"))?;
@@ -57,9 +57,9 @@ impl Action {
         // Playwright does not say how far it got, so an action of several parts counts as cut short.
         let has_parts = matches!(self, Self::Type(Type { submit: true, .. } | Type { slowly: true, .. }))
             || matches!(self, Self::Fill(fill) if fill.fields.len() > 1);
-        hand.expect_inputs(has_parts.into());
+        input.expect_inputs(has_parts.into());
         let outcome = tab.unless_interrupted(sidecar.call(&request, deadline.remaining())).await;
-        counting_dialog(&hand, outcome.map(Effect::from))
+        counting_dialog(&input, outcome.map(Effect::from))
     }
 
     fn aims(&self) -> Vec<Aim<'_>> {

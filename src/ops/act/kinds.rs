@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::api::fields::{self, Verbatim};
+use crate::api::values::keys::{Chord, Platform};
+use crate::api::values::refs::Ref;
 use crate::error::{Error, Result};
-use crate::keys::{Chord, Platform};
-use crate::ops::fields::{self, Verbatim};
 pub use crate::page::input::{Button, Direction, Side};
-use crate::refs::Ref;
 
 const LONGEST_DELAY_MS: u64 = 5000;
 const LONGEST_PAUSE_MS: u64 = 30_000;

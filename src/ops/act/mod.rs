@@ -18,10 +18,10 @@ pub use request::{Act, Action, Batch};
 use self::perform::Effect;
 use super::dialogs::Blocked;
 use super::observe::{Observed, Observer, Since};
-use super::{Context, Engine, Fields, Method, Nature, OnTab, Operation};
-use crate::deadline::Deadline;
+use super::{Context, Engine, Fields, Method, OnTab, Operation, OperationClass};
 use crate::error::{Error, Result};
 use crate::page::Tab;
+use crate::runtime::deadline::Deadline;
 
 #[derive(Serialize)]
 pub struct Acted {
@@ -52,15 +52,19 @@ enum Outcome {
 impl Operation for Act {
     const METHOD: Method = Method::Post;
     const PATH: &'static str = "/act";
-    const NATURE: Nature = Nature::Acting;
+    const NATURE: OperationClass = OperationClass::Acting;
     type Reply = OnTab<Acted>;
 
     fn parse(fields: Fields) -> Result<Self> {
         Self::from_fields(fields)
     }
 
-    fn nature(&self) -> Nature {
-        if matches!(self.action, Action::Wait(Wait { r#fn: None, .. })) { Nature::Reading } else { Self::NATURE }
+    fn nature(&self) -> OperationClass {
+        if matches!(self.action, Action::Wait(Wait { r#fn: None, .. })) {
+            OperationClass::Reading
+        } else {
+            Self::NATURE
+        }
     }
 
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

@@ -9,18 +9,19 @@ use serde_json::Value;
 
 use super::kinds::*;
 use super::{Action, Batch};
-use crate::deadline::{Allowance, Deadline};
+use crate::api::values::keys::{Chord, Key, Modifiers, Platform};
+use crate::api::values::refs::Ref;
 use crate::error::{Error, Result};
-use crate::keys::{Chord, Key, Modifiers, Platform};
-use crate::ops::{Context, Engine, popups};
-use crate::page::emulation::Setting;
-use crate::page::evaluate::Script;
-use crate::page::input::{Clicking, Destination, Hand, Point, Remark, ScrollPosition, Subject, is_unheard};
-use crate::page::{Download, Happening, Tab};
-use crate::refs::Ref;
+use crate::ops::observe::popups;
+use crate::ops::{Context, Engine};
+use crate::page::input::{Clicking, Destination, InputDriver, Point, Remark, ScrollPosition, Subject, is_unheard};
+use crate::page::script::evaluate::Script;
+use crate::page::tab::emulation::Setting;
+use crate::page::{Download, Tab, TabEvent};
+use crate::runtime::deadline::{Deadline, TimeoutRange};
 
-const INPUT_TIME: Allowance = Allowance::new(8000, 500..=60_000);
-pub(super) const WAITING_TIME: Allowance = Allowance::new(20_000, 500..=120_000);
+const INPUT_TIME: TimeoutRange = TimeoutRange::new(8000, 500..=60_000);
+pub(super) const WAITING_TIME: TimeoutRange = TimeoutRange::new(20_000, 500..=120_000);
 /// Slow typing gets this much on top of its timeout for each character.
 const TIME_PER_KEY_MS: u64 = 100;
 
@@ -47,9 +48,9 @@ impl Effect {
 }
 
 /// A dialog that opens once all the input is sent is what the action led to. An earlier one kept it from being done.
-pub(super) fn counting_dialog(hand: &Hand<'_>, outcome: Result<Effect>) -> Result<Effect> {
+pub(super) fn counting_dialog(input: &InputDriver<'_>, outcome: Result<Effect>) -> Result<Effect> {
     match outcome {
-        Err(Error::DialogOpen) if hand.has_sent_all() => Ok(Effect::of_dialog()),
+        Err(Error::DialogOpen) if input.has_sent_all() => Ok(Effect::of_dialog()),
         outcome => outcome,
     }
 }
@@ -109,8 +110,8 @@ impl Action {
         let applied = if by_playwright {
             self.apply_by_playwright(cx, tab, &mut deadline).await
         } else {
-            let hand = tab.hand(deadline);
-            counting_dialog(&hand, self.apply(cx, tab, &hand, deadline).await)
+            let input = tab.input(deadline);
+            counting_dialog(&input, self.apply(cx, tab, &input, deadline).await)
         };
         let mut effect = match applied {
             Err(error @ Error::DialogOpen) => return Err(error),
@@ -139,7 +140,7 @@ impl Action {
         if let Some(denial) = deadline.within(popups::denial(cx, &watch)).await.flatten() {
             return Err(denial);
         }
-        if watch.seen().contains(&Happening::ChooserMissed) {
+        if watch.seen().contains(&TabEvent::ChooserMissed) {
             effect.remark.note = Some("that opens a file chooser; use upload, with this element as its ref".into());
         }
         for outcome in watch.downloads(deadline).await {
@@ -163,32 +164,32 @@ impl Action {
         }
     }
 
-    async fn apply(&self, cx: &Context, tab: &Arc<Tab>, hand: &Hand<'_>, deadline: Deadline) -> Result<Effect> {
+    async fn apply(&self, cx: &Context, tab: &Arc<Tab>, input: &InputDriver<'_>, deadline: Deadline) -> Result<Effect> {
         // These are made as soon as they begin.
         if matches!(self, Self::Hover(_) | Self::ScrollIntoView(_) | Self::Scroll(_)) {
-            hand.expect_inputs(0);
+            input.expect_inputs(0);
         }
         Ok(match self {
-            Self::Click(click) => click.apply(hand).await?.into(),
+            Self::Click(click) => click.apply(input).await?.into(),
             Self::ClickCoords(ClickCoords { x, y, double_click, button, delay_ms, .. }) => {
                 let point = Point { x: *x, y: *y };
-                hand.click_at(point, button.unwrap_or_default(), *double_click, pause(*delay_ms)).await?.into()
+                input.click_at(point, button.unwrap_or_default(), *double_click, pause(*delay_ms)).await?.into()
             }
-            Self::Type(typing) => typing.apply(hand).await?.into(),
-            Self::InsertText(InsertText { text, .. }) => hand.insert_at_caret(&text.0).await?.into(),
+            Self::Type(typing) => typing.apply(input).await?.into(),
+            Self::InsertText(InsertText { text, .. }) => input.insert_at_caret(&text.0).await?.into(),
             Self::Press(Press { key, delay_ms, .. }) => {
-                hand.press(&Chord::parse(&key.0, Platform::LOCAL)?, pause(*delay_ms)).await?.into()
+                input.press(&Chord::parse(&key.0, Platform::LOCAL)?, pause(*delay_ms)).await?.into()
             }
-            Self::Hover(on) => hand.hover(&subject(hand, on.r#ref, &on.selector).await?).await?.into(),
+            Self::Hover(on) => input.hover(&subject(input, on.r#ref, &on.selector).await?).await?.into(),
             Self::ScrollIntoView(on) => {
-                hand.scroll_into_view(&subject(hand, on.r#ref, &on.selector).await?).await?.into()
+                input.scroll_into_view(&subject(input, on.r#ref, &on.selector).await?).await?.into()
             }
-            Self::Scroll(scroll) => scroll.apply(hand).await?,
-            Self::Mouse(mouse) => hand.raw(mouse.apply(tab)).await?.into(),
-            Self::Drag(drag) => drag.apply(hand).await?.into(),
+            Self::Scroll(scroll) => scroll.apply(input).await?,
+            Self::Mouse(mouse) => input.raw(mouse.apply(tab)).await?.into(),
+            Self::Drag(drag) => drag.apply(input).await?.into(),
             Self::Select(select) => {
                 let values: Vec<_> = select.values.iter().map(|value| value.0.as_str()).collect();
-                hand.select(&subject(hand, select.r#ref, &select.selector).await?, &values, false).await?.into()
+                input.select(&subject(input, select.r#ref, &select.selector).await?, &values, false).await?.into()
             }
             Self::Fill(fill) => fill.apply(tab).await?,
             Self::Resize(Resize { width, height, .. }) => {
@@ -196,7 +197,7 @@ impl Action {
                 tab.run(deadline, "the page to be resized", tab.emulate(viewport)).await?.into()
             }
             Self::Wait(wait) => wait.apply(tab).await?.into(),
-            Self::Evaluate(evaluate) => evaluate.apply(tab, hand, deadline).await?,
+            Self::Evaluate(evaluate) => evaluate.apply(tab, input, deadline).await?,
             Self::Close => cx.close_tab(&*cx.browser().await?, tab).await?.into(),
             Self::Batch(_) => return Err(invalid("a batch is not a single action")),
         })
@@ -204,7 +205,7 @@ impl Action {
 }
 
 impl Click {
-    async fn apply(&self, hand: &Hand<'_>) -> Result<Remark> {
+    async fn apply(&self, input: &InputDriver<'_>) -> Result<Remark> {
         let keys = self.modifiers.iter().map(|modifier| Key::parse(&format!("{modifier:?}"), Platform::LOCAL));
         let how = Clicking {
             modifiers: keys.collect::<Result<_>>()?,
@@ -212,19 +213,22 @@ impl Click {
             twice: self.double_click,
             hover: pause(self.delay_ms),
         };
-        hand.click(&subject(hand, self.r#ref, &self.selector).await?, &how).await
+        input.click(&subject(input, self.r#ref, &self.selector).await?, &how).await
     }
 }
 
 impl Type {
-    async fn apply(&self, hand: &Hand<'_>) -> Result<Remark> {
-        let (field, text) = (subject(hand, self.r#ref, &self.selector).await?, &self.text.0);
-        let remark =
-            if self.slowly { hand.type_keys(&field, text).await } else { hand.replace_text(&field, text, false).await };
+    async fn apply(&self, input: &InputDriver<'_>) -> Result<Remark> {
+        let (field, text) = (subject(input, self.r#ref, &self.selector).await?, &self.text.0);
+        let remark = if self.slowly {
+            input.type_keys(&field, text).await
+        } else {
+            input.replace_text(&field, text, false).await
+        };
         if self.submit {
-            hand.expect_inputs(1);
+            input.expect_inputs(1);
             remark.as_ref().map_err(Error::clone)?;
-            hand.submit(&field).await?;
+            input.submit(&field).await?;
         }
         remark
     }
@@ -232,11 +236,11 @@ impl Type {
 
 impl Evaluate {
     /// A script that pressed something, or opened the dialog itself, was made. One that waited for its result was not.
-    async fn apply(&self, tab: &Arc<Tab>, hand: &Hand<'_>, deadline: Deadline) -> Result<Effect> {
-        let element = optional_subject(hand, self.r#ref, &None).await?.map(|subject| subject.element);
+    async fn apply(&self, tab: &Arc<Tab>, input: &InputDriver<'_>, deadline: Deadline) -> Result<Effect> {
+        let element = optional_subject(input, self.r#ref, &None).await?.map(|subject| subject.element);
         let (watch, mut script) = (tab.watch(), Script::for_value(&self.r#fn));
         match tab.run(deadline, "the script", tab.evaluate(&mut script, element.as_ref())).await {
-            Err(Error::DialogOpen) if script.holds_thread() || watch.seen().contains(&Happening::Pressed) => {
+            Err(Error::DialogOpen) if script.holds_thread() || watch.seen().contains(&TabEvent::Pressed) => {
                 Ok(Effect::of_dialog())
             }
             result => Ok(Effect { result: result?, ..Effect::default() }),
@@ -245,9 +249,9 @@ impl Evaluate {
 }
 
 impl Scroll {
-    async fn apply(&self, hand: &Hand<'_>) -> Result<Effect> {
-        let near = optional_subject(hand, self.r#ref, &None).await?;
-        let scrolled = hand.scroll(near.as_ref(), self.direction, self.amount).await?;
+    async fn apply(&self, input: &InputDriver<'_>) -> Result<Effect> {
+        let near = optional_subject(input, self.r#ref, &None).await?;
+        let scrolled = input.scroll(near.as_ref(), self.direction, self.amount).await?;
         let remark = match (scrolled.moved, &scrolled.position) {
             (true, Some(_)) => Remark::default(),
             (true, None) => Remark::noting("the page moved its content for the wheel, and tells no position"),
@@ -272,25 +276,27 @@ impl Mouse {
 }
 
 impl Drag {
-    async fn apply(&self, hand: &Hand<'_>) -> Result<()> {
-        let start = subject(hand, self.start_ref, &self.start_selector).await?;
-        let end = optional_subject(hand, self.end_ref, &self.end_selector).await?;
-        hand.drag(&start, &Destination { end, side: self.position, offset: offset(self.offset_x, self.offset_y) }).await
+    async fn apply(&self, input: &InputDriver<'_>) -> Result<()> {
+        let start = subject(input, self.start_ref, &self.start_selector).await?;
+        let end = optional_subject(input, self.end_ref, &self.end_selector).await?;
+        input
+            .drag(&start, &Destination { end, side: self.position, offset: offset(self.offset_x, self.offset_y) })
+            .await
     }
 }
 
 impl Fill {
     async fn apply(&self, tab: &Arc<Tab>) -> Result<Effect> {
-        let new_hand = || tab.hand(INPUT_TIME.start(self.timeout_ms));
+        let new_hand = || tab.input(INPUT_TIME.start(self.timeout_ms));
         let mut filled = Vec::new();
         for field in &self.fields {
-            let (hand, is_last) = (new_hand(), filled.len() + 1 == self.fields.len());
-            match field.apply(&hand).await {
+            let (input, is_last) = (new_hand(), filled.len() + 1 == self.fields.len());
+            match field.apply(&input).await {
                 Ok(control) => filled.push(control),
                 Err(Error::ActFailed(why)) if !filled.is_empty() => {
                     return Err(Error::ActFailed(format!("{why} (the fields before it were set)")));
                 }
-                Err(error) if is_last => return counting_dialog(&hand, Err(error)),
+                Err(error) if is_last => return counting_dialog(&input, Err(error)),
                 Err(error) => return Err(error),
             }
         }
@@ -308,28 +314,32 @@ impl Fill {
 }
 
 impl FillField {
-    async fn apply(&self, hand: &Hand<'_>) -> Result<(Subject, Remark)> {
-        let control = hand.subject(&self.r#ref).await?;
+    async fn apply(&self, input: &InputDriver<'_>) -> Result<(Subject, Remark)> {
+        let control = input.subject(&self.r#ref).await?;
         let remark = match self.is_checked().filter(|_| self.is_toggle()) {
-            Some(is_checked) => hand.toggle(&control, &is_checked.to_string()).await?,
-            None => hand.fill(&control, self.text()).await?,
+            Some(is_checked) => input.toggle(&control, &is_checked.to_string()).await?,
+            None => input.fill(&control, self.text()).await?,
         };
         Ok((control, remark))
     }
 }
 
-pub(super) async fn subject(hand: &Hand<'_>, reference: Option<Ref>, selector: &Option<String>) -> Result<Subject> {
-    optional_subject(hand, reference, selector).await?.ok_or_else(|| invalid("ref is required"))
+pub(super) async fn subject(
+    input: &InputDriver<'_>,
+    reference: Option<Ref>,
+    selector: &Option<String>,
+) -> Result<Subject> {
+    optional_subject(input, reference, selector).await?.ok_or_else(|| invalid("ref is required"))
 }
 
 async fn optional_subject(
-    hand: &Hand<'_>,
+    input: &InputDriver<'_>,
     reference: Option<Ref>,
     selector: &Option<String>,
 ) -> Result<Option<Subject>> {
     match (reference, selector) {
-        (Some(reference), _) => hand.subject(&reference).await.map(Some),
-        (None, Some(selector)) => hand.only_match(selector).await.map(Some),
+        (Some(reference), _) => input.subject(&reference).await.map(Some),
+        (None, Some(selector)) => input.only_match(selector).await.map(Some),
         (None, None) => Ok(None),
     }
 }

@@ -5,9 +5,9 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::kinds::*;
+use crate::api::fields::{self, Fields, Timeout};
 use crate::error::{Error, Result};
 use crate::ops::Engine;
-use crate::ops::fields::{self, Fields, Timeout};
 
 const KINDS: &str = "click, clickCoords, type, insertText, press, hover, scrollIntoView, scroll, mouse, drag, select, \
                      fill, resize, wait, evaluate, close or batch";

@@ -9,9 +9,9 @@ use futures_util::FutureExt;
 use super::kinds::{LoadState, Wait};
 use super::perform::WAITING_TIME;
 use crate::error::{Error, Result};
-use crate::glob::Glob;
-use crate::page::wait::Sight;
+use crate::page::read::wait::Sight;
 use crate::page::{self, Tab};
+use crate::text::glob::Glob;
 
 const UNSEEN: &str =
     "; it is in the page, but transparent, cut off or hidden. If the page shows it on scrolling, scroll to it first";

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::verdict::{Verdict, judge};
-use super::{Clicking, Hand, Remark, Subject};
+use super::{Clicking, InputDriver, Remark, Subject};
 use crate::error::{Error, Result};
 use crate::page::World;
 
@@ -16,7 +16,7 @@ enum Control {
     Text,
 }
 
-impl Hand<'_> {
+impl InputDriver<'_> {
     /// Replaces the choice of a `<select>` with the options of these values or labels.
     pub async fn select(&self, subject: &Subject, values: &[&str], will_review: bool) -> Result<()> {
         self.expect_inputs(0);

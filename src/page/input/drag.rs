@@ -4,12 +4,12 @@ use futures_util::FutureExt;
 use serde::de::IgnoredAny;
 use serde_json::json;
 
-use super::hand::{Attempt, Guards};
-use super::let_go::LetGo;
+use super::driver::{Attempt, Guards};
+use super::mouse_guard::MouseGuard;
 use super::pointer::{Approach, Purpose};
-use super::{Button, Hand, Point, Side, Subject};
+use super::{Button, InputDriver, Point, Side, Subject};
+use crate::api::values::keys::Modifiers;
 use crate::error::Result;
-use crate::keys::Modifiers;
 
 /// Past the distance at which browsers and libraries take a press for a drag.
 const LIFT_PIXELS: f64 = 12.0;
@@ -25,7 +25,7 @@ pub struct Destination {
     pub offset: Point,
 }
 
-impl Hand<'_> {
+impl InputDriver<'_> {
     pub async fn drag(&self, start: &Subject, to: &Destination) -> Result<()> {
         let outcome = self
             .perform(async {
@@ -34,7 +34,7 @@ impl Hand<'_> {
                     heading = Some(self.check_end(end).await?);
                 }
                 let approach = Approach::new(start, Purpose::Grab);
-                let _let_go = LetGo(self.tab);
+                let _let_go = MouseGuard(self.tab);
                 let origin = self.grab(start, &approach).await?;
                 let heading = heading.unwrap_or(origin).plus(to.offset);
                 let lifted = origin.towards(heading, (LIFT_PIXELS / origin.distance(heading)).min(1.0));

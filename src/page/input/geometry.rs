@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::{Hand, Subject};
+use super::{InputDriver, Subject};
 use crate::error::{Error, Result};
 use crate::page::{Element, Tab, World};
 
@@ -40,7 +40,7 @@ pub struct Rect {
     pub height: f64,
 }
 
-impl Hand<'_> {
+impl InputDriver<'_> {
     /// Scrolls the element into view, through every frame, unless it is there; and gives its box as `Tab::box_of` does.
     pub async fn reveal(&self, subject: &Subject) -> Result<Rect> {
         self.perform(async {

@@ -1,12 +1,14 @@
 //! Trusted input for one tab, checked against what the page made of it.
 
+pub mod armed;
 mod choice;
 mod devices;
 mod drag;
+pub mod driver;
+pub mod file_chooser;
 mod geometry;
-mod hand;
-mod let_go;
 mod listeners;
+pub mod mouse_guard;
 mod once;
 mod person;
 mod pointer;
@@ -20,8 +22,8 @@ use serde::{Deserialize, Serialize};
 
 pub use devices::Mouse;
 pub use drag::Destination;
+pub use driver::{InputDriver, Remark, Subject};
 pub use geometry::{Point, Rect};
-pub use hand::{Hand, Remark, Subject};
 pub use once::is_unheard;
 pub use person::{Delivery, Gesture, Hold};
 pub use pointer::Clicking;

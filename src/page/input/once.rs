@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Hand;
-use super::hand::Guards;
+use super::InputDriver;
+use super::driver::Guards;
 use crate::error::{Error, Result};
 use crate::page::World;
 
@@ -46,7 +46,7 @@ pub fn is_unheard(error: &Error) -> bool {
     matches!(error, Error::ActFailed(why) if why.contains(UNHEARD))
 }
 
-impl Hand<'_> {
+impl InputDriver<'_> {
     /// Has `attempt` send input to `name` until the page gets it. `attempt` is told whether it has been tried before.
     /// `None` if the input took the page away.
     pub(super) async fn once<T, F: Future<Output = Result<Receipt<T>>>>(

@@ -6,10 +6,10 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use serde::Deserialize;
 
-use super::let_go::LetGo;
+use super::mouse_guard::MouseGuard;
 use super::{Button, Point};
+use crate::api::values::keys::{Key, Modifiers};
 use crate::cdp::protocol::input::ImeSetComposition;
-use crate::keys::{Key, Modifiers};
 use crate::page::Tab;
 
 /// More than fingers allow.
@@ -53,7 +53,7 @@ pub enum Gesture {
         text: String,
     },
     /// The person's window lost the focus, and will not hear of keys and buttons coming up.
-    LetGo,
+    MouseGuard,
 }
 
 /// While one lives, a person has control of the tab. Dropping it leaves no key or button down.
@@ -81,7 +81,7 @@ impl Hold {
     /// Sends the gesture at once.
     pub fn pass_on(&mut self, gesture: Gesture, held: Modifiers) -> Option<Delivery> {
         let tab = &self.tab;
-        let is_release = matches!(gesture, Gesture::Release { .. } | Gesture::KeyUp { .. } | Gesture::LetGo);
+        let is_release = matches!(gesture, Gesture::Release { .. } | Gesture::KeyUp { .. } | Gesture::MouseGuard);
         // The browser would keep input until the dialog closes, and then deliver it all.
         if !is_release && tab.read(|state| state.dialogs.is_blocking()) {
             return None;
@@ -116,7 +116,7 @@ impl Hold {
                 delivery(tab.session.send(draft))
             }
             Gesture::Insert { text } => delivery(tab.insert_text(&text)),
-            Gesture::LetGo => {
+            Gesture::MouseGuard => {
                 self.let_go();
                 None
             }
@@ -125,7 +125,7 @@ impl Hold {
 
     fn let_go(&mut self) {
         self.keys_down.drain(..).rev().for_each(|key| drop(self.tab.key_up(&key, Modifiers::NONE)));
-        drop(LetGo(&self.tab));
+        drop(MouseGuard(&self.tab));
     }
 }
 

@@ -10,11 +10,11 @@ use tokio::sync::OnceCell;
 use tokio::time::sleep;
 
 use super::devices::HeldKeys;
-use super::hand::{Attempt, Guards};
+use super::driver::{Attempt, Guards};
 use super::once::Receipt;
-use super::{Button, Hand, Point, Rect, Remark, Subject};
+use super::{Button, InputDriver, Point, Rect, Remark, Subject};
+use crate::api::values::keys::{Key, Modifiers};
 use crate::error::{Error, Result};
-use crate::keys::{Key, Modifiers};
 
 /// The obstacle, as `js/act/gesture.js` words it.
 const DISABLED: &str = "is disabled";
@@ -78,7 +78,7 @@ impl<'a> Approach<'a> {
     }
 }
 
-impl Hand<'_> {
+impl InputDriver<'_> {
     /// Clicks the element and nothing else, or says why not. On a still page this takes three round trips.
     pub async fn click(&self, subject: &Subject, how: &Clicking) -> Result<Remark> {
         let keys = OnceCell::new();

@@ -5,10 +5,10 @@ use futures_util::future::{BoxFuture, try_join};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::hand::Guards;
-use super::{Direction, Hand, Point, Rect, Subject};
+use super::driver::Guards;
+use super::{Direction, InputDriver, Point, Rect, Subject};
+use crate::api::values::keys::Modifiers;
 use crate::error::Result;
-use crate::keys::Modifiers;
 use crate::page::World;
 
 #[derive(Deserialize)]
@@ -46,7 +46,7 @@ pub struct ScrollPosition {
     max_y: i64,
 }
 
-impl Hand<'_> {
+impl InputDriver<'_> {
     pub async fn scroll_into_view(&self, subject: &Subject) -> Result<()> {
         self.perform(self.when_ready(subject, "act/scroll.intoView", json!([subject.key()]))).await
     }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::typing::{Pace, Stroke, Typist};
-use super::{Hand, Remark, Subject};
+use super::{InputDriver, Remark, Subject};
 use crate::error::Result;
 
 /// More keys than this take longer than a drag.
@@ -23,7 +23,7 @@ struct Reading {
     is_upright: bool,
 }
 
-impl Hand<'_> {
+impl InputDriver<'_> {
     pub(super) async fn slide(&self, typist: &Typist<'_>, slider: &Subject, text: &str) -> Result<Remark> {
         let Some(goal) = text.trim().parse().ok().filter(|goal: &f64| goal.is_finite()) else {
             return Err(slider.failure("is a slider, and takes a number"));

@@ -5,11 +5,11 @@ use futures_util::future::{join, try_join, try_join_all};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::hand::Guards;
+use super::driver::Guards;
 use super::verdict::{Outcome, Verdict, judge};
-use super::{Hand, Remark, Subject};
+use super::{InputDriver, Remark, Subject};
+use crate::api::values::keys::{Chord, Key, Modifiers, Platform};
 use crate::error::Result;
-use crate::keys::{Chord, Key, Modifiers, Platform};
 
 /// Longer text is not sent as keys unless that was asked for.
 const MOST_KEYS: usize = 200;
@@ -59,12 +59,12 @@ pub(super) enum Pace {
 
 /// Keys for one element, while every other frame is fenced off.
 pub(super) struct Typist<'a> {
-    hand: &'a Hand<'a>,
+    input: &'a InputDriver<'a>,
     subject: &'a Subject,
     guards: Guards,
 }
 
-impl Hand<'_> {
+impl InputDriver<'_> {
     /// Replaces what the field holds. On a still page this takes three round trips.
     pub async fn replace_text(&self, subject: &Subject, text: &str, will_review: bool) -> Result<Remark> {
         self.perform(async {
@@ -149,7 +149,7 @@ impl Hand<'_> {
                 guards.add(&world);
             }
         }
-        Typist { hand: self, subject, guards }
+        Typist { input: self, subject, guards }
     }
 }
 
@@ -191,7 +191,7 @@ impl Typist<'_> {
     }
 
     async fn all(&self, strokes: Vec<Stroke<'_>>, pace: Pace) -> Result<()> {
-        self.hand.expect_inputs(strokes.len());
+        self.input.expect_inputs(strokes.len());
         for (done, stroke) in strokes.iter().enumerate() {
             if self.strike(*stroke, pace).await?.is_none() && done + 1 < strokes.len() {
                 return Err(self.subject.failure("got only part of the text before the page navigated away"));
@@ -207,7 +207,7 @@ impl Typist<'_> {
     }
 
     async fn refocus(&self) -> Result<()> {
-        self.hand.when_ready(self.subject, "act/typing.refocus", json!([])).await
+        self.input.when_ready(self.subject, "act/typing.refocus", json!([])).await
     }
 
     /// Gets one stroke to the field, which has the focus, and gives what the script `then` makes of it.
@@ -217,19 +217,19 @@ impl Typist<'_> {
         then: &str,
         args: serde_json::Value,
     ) -> Result<Option<T>> {
-        let (hand, world, args) = (self.hand, &self.subject.element.world, &args);
+        let (input, world, args) = (self.input, &self.subject.element.world, &args);
         let attempt = |is_repeat| async move {
             if is_repeat {
                 self.refocus().await?;
             }
-            hand.delivered(self.dispatch(stroke)).await?;
-            hand.receipt(world, then, args.clone()).await
+            input.delivered(self.dispatch(stroke)).await?;
+            input.receipt(world, then, args.clone()).await
         };
-        hand.once(&self.subject.name, world, &self.guards, attempt).await
+        input.once(&self.subject.name, world, &self.guards, attempt).await
     }
 
     async fn dispatch(&self, stroke: Stroke<'_>) -> Result<()> {
-        let tab = self.hand.tab;
+        let tab = self.input.tab;
         match stroke {
             Stroke::Chord(chord) => tab.strike(Chord::parse(chord, Platform::LOCAL)?.keys()).await,
             Stroke::Burst(key, times) => {
@@ -256,6 +256,6 @@ impl Typist<'_> {
 
     async fn read_back(&self, function: &str, text: &str) -> Result<Option<Verdict>> {
         let world = &self.subject.element.world;
-        self.hand.unless_leaving(world, world.call(function, (text,))).await
+        self.input.unless_leaving(world, world.call(function, (text,))).await
     }
 }

@@ -9,11 +9,11 @@ use serde_json::json;
 use tokio::time::sleep;
 
 use super::devices::HeldKeys;
-use super::hand::Guards;
-use super::let_go::LetGo;
-use super::{Button, Hand, Point};
+use super::driver::Guards;
+use super::mouse_guard::MouseGuard;
+use super::{Button, InputDriver, Point};
+use crate::api::values::keys::{Chord, Modifiers};
 use crate::error::{Error, Result};
-use crate::keys::{Chord, Modifiers};
 use crate::page::World;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -27,7 +27,7 @@ enum Caret {
     Editable,
 }
 
-impl Hand<'_> {
+impl InputDriver<'_> {
     /// Sends a chord to whatever has the focus, holding it for `hold`.
     pub async fn press(&self, chord: &Chord, hold: Duration) -> Result<()> {
         let strike = || {
@@ -138,7 +138,7 @@ impl Hand<'_> {
     }
 
     async fn press_at(&self, point: Point, button: Button, twice: bool, hold: Duration) -> Result<()> {
-        let _let_go = LetGo(self.tab);
+        let _let_go = MouseGuard(self.tab);
         let mut sent = vec![self.tab.move_mouse(point, Modifiers::NONE)];
         for count in 1..=1 + i64::from(twice) {
             sent.push(self.tab.press_mouse(button, count, Modifiers::NONE));

@@ -11,8 +11,8 @@ use super::value::{MOST_LEVELS, Value};
 use super::{LONGEST_TEXT, wording};
 use crate::cdp::Session;
 use crate::cdp::protocol::runtime::RemoteObject;
-use crate::deadline::Deadline;
 use crate::page::Tab;
+use crate::runtime::deadline::Deadline;
 
 /// A log is wanted most when its page is stuck. What is not read by then is left for the next time.
 const READING_TIME: Duration = Duration::from_secs(2);

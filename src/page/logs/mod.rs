@@ -2,6 +2,7 @@
 
 mod log;
 mod logged;
+pub mod problems;
 mod value;
 mod wording;
 
@@ -11,17 +12,17 @@ use std::time::SystemTime;
 use serde::Serialize;
 
 use self::log::Entry;
-pub use self::log::Log;
 use self::logged::Logged;
 use super::Tab;
-use crate::bounded::push_bounded;
 use crate::cdp::Session;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::log::{EntryAdded, LogEntry, LogEntryLevel, LogEntrySource};
 use crate::cdp::protocol::network::{self, RequestId};
 use crate::cdp::protocol::runtime::{self, RemoteObjectSubtype};
-use crate::host::gate::Gate;
+use crate::host::policy_checker::PolicyChecker;
 use crate::mask::{self, Place};
+use crate::runtime::bounded::push_bounded;
+pub use log::Log;
 
 const LONGEST_TEXT: usize = 2048;
 
@@ -121,7 +122,7 @@ pub struct Logs {
 }
 
 impl Logs {
-    pub(super) fn follow(&mut self, session: &Session, event: &Event, gate: &Gate) {
+    pub(super) fn follow(&mut self, session: &Session, event: &Event, policy_checker: &PolicyChecker) {
         match event {
             Event::RuntimeConsoleAPICalled(call) => self.messages.push(console_message(session, call)),
             // A worker's messages come from its own session as well.
@@ -140,12 +141,14 @@ impl Logs {
                 self.note_request(&sent.request_id, &sent.request.method, &sent.request.url, kind);
             }
             Event::NetworkResponseReceived(received) => self.note_response(&received.request_id, &received.response),
-            Event::NetworkLoadingFailed(failed) => self.note_failure(&failed.request_id, &failed.error_text, gate),
+            Event::NetworkLoadingFailed(failed) => {
+                self.note_failure(&failed.request_id, &failed.error_text, policy_checker)
+            }
             Event::NetworkWebSocketCreated(socket) => {
                 self.note_request(&socket.request_id, "GET", &socket.url, "websocket")
             }
             Event::NetworkWebSocketFrameError(failed) => {
-                self.note_failure(&failed.request_id, &failed.error_message, gate)
+                self.note_failure(&failed.request_id, &failed.error_message, policy_checker)
             }
             _ => {}
         }
@@ -210,13 +213,13 @@ impl Logs {
         }
     }
 
-    fn note_failure(&mut self, id: &RequestId, cause: &str, gate: &Gate) {
+    fn note_failure(&mut self, id: &RequestId, cause: &str, policy_checker: &PolicyChecker) {
         let place = self.early_reasons.iter().position(|(known, _)| known == id);
         let early = place.and_then(|place| self.early_reasons.remove(place)).map(|(_, reason)| reason);
         if let Some(request) = self.request(id) {
             request.ok = Some(false);
             request.failure_text = request.failure_text.take().or(early);
-            request.failure_text.get_or_insert_with(|| clipped(&gate.explain(cause, &request.url)));
+            request.failure_text.get_or_insert_with(|| clipped(&policy_checker.explain(cause, &request.url)));
         }
     }
 

@@ -8,11 +8,11 @@ use serde_json::Value;
 
 use super::document::Described;
 use super::documents;
+use crate::api::values::refs::Ref;
 use crate::cdp::protocol::accessibility::{self, AXNode, AXValue};
 use crate::cdp::protocol::dom::BackendNodeId;
 use crate::error::{Error, Result};
 use crate::page::Tab;
-use crate::refs::Ref;
 
 /// Of one length, as a password's length is a secret too.
 const MASK: &str = "••••••••";

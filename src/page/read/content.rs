@@ -6,11 +6,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::open_closed_roots;
+use crate::api::values::refs::Ref;
 use crate::error::Result;
 use crate::mask::{self, Place};
 use crate::page::Tab;
 use crate::page::input::Rect;
-use crate::refs::Ref;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

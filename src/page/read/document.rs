@@ -9,8 +9,8 @@ use serde::Deserialize;
 use tokio::sync::watch;
 
 use super::{Look, Request};
-use crate::cdp::protocol::dom::BackendNodeId;
-use crate::cdp::protocol::{dom, dom_debugger, runtime};
+use crate::cdp::protocol::dom::{self, BackendNodeId};
+use crate::cdp::protocol::{dom_debugger, runtime};
 use crate::cdp::{self, Session};
 use crate::error::{Error, Result};
 use crate::page::{ContextKind, Frame, Handle, Tab, World};

@@ -5,6 +5,8 @@ mod content;
 mod document;
 mod notices;
 mod settle;
+pub mod survey;
+pub mod wait;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,15 +20,16 @@ pub(super) use document::{Memory, open_closed_roots};
 pub(super) use notices::Notices;
 pub use settle::{Look, Start, Unfinished};
 
-use super::frames::LoadState;
+use super::tab::frames::LoadState;
 use super::{Element, Frame, State, Tab, World};
+use crate::api::values::refs::Ref;
 use crate::cdp::protocol::network::ResourceType;
 use crate::cdp::protocol::page::FrameId;
-use crate::deadline::Deadline;
 use crate::error::{Error, Result};
 use crate::mask::{self, Place};
-use crate::refs::Ref;
-use crate::snapshot::{Baselines, Outline, Subject, quoted};
+use crate::runtime::deadline::Deadline;
+use crate::snapshot::{Baselines, Outline, Subject};
+use crate::text::quote::quoted;
 
 /// Each level of frames gives up this much sooner than the one that holds it, which can then still answer.
 const TIME_FOR_PARENT: Duration = Duration::from_millis(250);

@@ -4,9 +4,9 @@ use std::collections::{HashSet, VecDeque};
 
 use tokio::time::Instant;
 
-use crate::bounded::push_bounded;
 use crate::mask::{self, Place};
 use crate::page::logs::clipped;
+use crate::runtime::bounded::push_bounded;
 use crate::snapshot::Outline;
 
 const NOTICES_KEPT: usize = 16;

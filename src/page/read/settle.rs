@@ -8,9 +8,9 @@ use tokio::time::{Instant, timeout};
 
 use super::{Purpose, Reading, Request};
 use crate::cdp::protocol::network::ResourceType;
-use crate::deadline::Deadline;
 use crate::error::Result;
-use crate::page::{Mishap, State, Tab, Watch, World};
+use crate::page::{Problem, State, Tab, Watch, World};
+use crate::runtime::deadline::Deadline;
 use crate::snapshot::{Outline, Subject};
 
 const SETTLE_TIME: Duration = Duration::from_secs(4);
@@ -73,8 +73,8 @@ impl Tab {
             .for_each(|world| drop(world.call::<()>("read/notices.stopWatchingNotices", ())));
     }
 
-    pub fn mishaps_since(&self, Start(began): Start) -> Vec<Mishap> {
-        self.read(|state| state.mishaps.since(began))
+    pub fn problems_since(&self, Start(began): Start) -> Vec<Problem> {
+        self.read(|state| state.problems.since(began))
     }
 
     /// The notices that came and went, and so are in none of `looks`.

@@ -13,30 +13,30 @@ use serde_json::json;
 use tokio::time::timeout;
 
 use super::daemon::Daemon;
-use super::exchange::Answer;
-use super::listener::Door;
-use super::{gates, websocket};
+use super::http::exchange::Answer;
+use super::http::listener::ListenerKind;
+use super::http::{auth, websocket};
 use crate::config::Credential;
-use crate::framing::json::decode;
+use crate::formats::framing::json::decode;
+use crate::formats::http1::RequestHead;
 use crate::host::{epoch_ms, random};
-use crate::http1::RequestHead;
 use crate::wire::Failure;
 use crate::wire::control::VERSION;
 use crate::wire::gateway::{self, Connect, Frame, Refusal, Role, Secrets};
-use crate::wire::link::{self, Arrival, Farewell, Link};
+use crate::wire::link::{self, Arrival, CloseReason, Link};
 
 const HANDSHAKE_LIMIT: Duration = Duration::from_secs(10);
-const REFUSED: Farewell = Farewell(1008, "connect_refused");
-const REVOKED: Farewell = Farewell(4001, "authority_revoked");
+const REFUSED: CloseReason = CloseReason(1008, "connect_refused");
+const REVOKED: CloseReason = CloseReason(4001, "authority_revoked");
 
 /// A peer that has shown the secret.
-struct Guest {
+struct RelayClient {
     daemon: Arc<Daemon>,
-    door: Door,
+    door: ListenerKind,
     secret: Option<Credential>,
 }
 
-impl Guest {
+impl RelayClient {
     /// Whether the config has changed the secret since.
     fn is_revoked(&self) -> bool {
         !self.door.secret(&self.daemon).is_ok_and(|secret| secret == self.secret)
@@ -44,13 +44,13 @@ impl Guest {
 }
 
 /// `Host` is not checked, so that a tunnel's name will do: a page always sends `Origin` with a WebSocket.
-pub fn upgrade(daemon: &Arc<Daemon>, door: &Door, head: &RequestHead) -> Result<Answer, Failure> {
-    gates::check_site(head)?;
-    let guest = Guest { daemon: Arc::clone(daemon), door: door.clone(), secret: door.secret(daemon)? };
+pub fn upgrade(daemon: &Arc<Daemon>, door: &ListenerKind, head: &RequestHead) -> Result<Answer, Failure> {
+    auth::check_site(head)?;
+    let guest = RelayClient { daemon: Arc::clone(daemon), door: door.clone(), secret: door.secret(daemon)? };
     websocket::accept(head, gateway::MAX_REQUEST_BYTES, |link| receive(guest, link))
 }
 
-async fn receive(guest: Guest, mut link: Link) {
+async fn receive(guest: RelayClient, mut link: Link) {
     link.queue(gateway::event(gateway::CHALLENGE, json!({ "nonce": random::uuid(), "ts": epoch_ms() })));
     let Ok(Some(Frame::Req { id, method, params })) = timeout(HANDSHAKE_LIMIT, first_frame(&mut link)).await else {
         return link.close(REFUSED).await;
@@ -83,7 +83,7 @@ async fn first_frame(link: &mut Link) -> Option<Frame> {
     }
 }
 
-fn admit(guest: &Guest, method: &str, params: serde_json::Value) -> Result<Connect, Refusal> {
+fn admit(guest: &RelayClient, method: &str, params: serde_json::Value) -> Result<Connect, Refusal> {
     if method != gateway::CONNECT {
         return Err(Refusal::invalid("the first request must be connect"));
     }
@@ -108,7 +108,7 @@ fn proves(given: &Secrets, secret: &Credential) -> bool {
         Credential::Token(token) => (&given.token, token),
         Credential::Password(password) => (&given.password, password),
     };
-    given.as_ref().is_some_and(|given| gates::is_same(given.as_bytes(), secret))
+    given.as_ref().is_some_and(|given| auth::is_same(given.as_bytes(), secret))
 }
 
 fn hello(connect: &Connect) -> String {

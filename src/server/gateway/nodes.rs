@@ -9,15 +9,15 @@ use serde::Serialize;
 use serde_json::json;
 use tokio::sync::{mpsc, oneshot};
 
-use super::{Guest, REVOKED};
+use super::{REVOKED, RelayClient};
 use crate::config::{NAME_RULE, is_profile_name};
 use crate::host::log;
-use crate::sync::Locked;
-use crate::task::spawn;
+use crate::runtime::sync::Locked;
+use crate::runtime::task::spawn;
 use crate::wire::Failure;
 use crate::wire::gateway::{self, Connect, Frame, Refusal};
-use crate::wire::link::{Arrival, Farewell, Link};
-use crate::wire::proxy::{HAS_BROWSER, MAX_IN_FLIGHT, ProxyReply, ProxyRequest};
+use crate::wire::link::{Arrival, CloseReason, Link};
+use crate::wire::node_protocol::{HAS_BROWSER, MAX_IN_FLIGHT, ProxyReply, ProxyRequest};
 
 #[derive(Default)]
 pub struct Nodes(Mutex<BTreeMap<String, Node>>);
@@ -85,7 +85,7 @@ pub fn check_offer(connect: &Connect) -> Result<(), Refusal> {
 
 /// Lists the node for as long as its connection lasts. The newer of two with one name wins: after a network fault,
 /// the old connection can seem alive for a minute.
-pub async fn attend(guest: &Guest, link: &mut Link, connect: Connect) -> Farewell {
+pub async fn attend(guest: &RelayClient, link: &mut Link, connect: Connect) -> CloseReason {
     let (orders, inbox) = mpsc::channel(1);
     let name = connect.client.display_name.unwrap_or_default();
     let node = Node {
@@ -113,7 +113,7 @@ impl Drop for Listing<'_> {
     }
 }
 
-async fn relay(guest: &Guest, link: &mut Link, mut inbox: mpsc::Receiver<Order>) -> Farewell {
+async fn relay(guest: &RelayClient, link: &mut Link, mut inbox: mpsc::Receiver<Order>) -> CloseReason {
     let mut awaited = HashMap::new();
     let mut calls = FuturesUnordered::new();
     let mut sent = 0_u64;
@@ -121,7 +121,7 @@ async fn relay(guest: &Guest, link: &mut Link, mut inbox: mpsc::Receiver<Order>)
         // Taking a call only when the last has been written keeps at most one call's files in the queue.
         let has_room = calls.len() < MAX_IN_FLIGHT && link.is_drained();
         tokio::select! {
-            () = guest.daemon.stopped() => return Farewell::SHUTTING_DOWN,
+            () = guest.daemon.stopped() => return CloseReason::SHUTTING_DOWN,
             Some(id) = calls.next() => {
                 if awaited.remove(&id).is_some() {
                     link.queue(gateway::event(gateway::CANCEL, json!({ "id": id })));
@@ -138,14 +138,14 @@ async fn relay(guest: &Guest, link: &mut Link, mut inbox: mpsc::Receiver<Order>)
                 }
                 Order::MakeWay => {
                     link.queue(gateway::event(gateway::REPLACED, json!({})));
-                    return Farewell::DONE;
+                    return CloseReason::DONE;
                 }
             },
             arrival = link.next() => match arrival {
                 Arrival::Ended(farewell) => return farewell,
                 _ if guest.is_revoked() => return REVOKED,
                 Arrival::Text(text) => {
-                    let Some((id, reply)) = read_reply(&text) else { return Farewell(1008, "invalid_frame") };
+                    let Some((id, reply)) = read_reply(&text) else { return CloseReason(1008, "invalid_frame") };
                     awaited.remove(&id).map(|waiter| waiter.send(reply));
                 }
                 Arrival::Drained | Arrival::Binary => {}

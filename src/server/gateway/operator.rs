@@ -8,23 +8,24 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, interval_at, timeout};
 
-use super::{Guest, REVOKED};
-use crate::framing::json::decode;
+use super::{REVOKED, RelayClient};
+use crate::api::fields;
+use crate::formats::framing::json::decode;
 use crate::host::epoch_ms;
 use crate::ops::screencast::Screencast;
-use crate::ops::{Fields, Operation, fields};
+use crate::ops::{Fields, Operation};
 use crate::server::daemon::Daemon;
 use crate::server::screencast;
 use crate::wire::Failure;
 use crate::wire::gateway::{self, BrowserRequest, Connect, Frame, Refusal};
-use crate::wire::link::{Arrival, Farewell, Link};
+use crate::wire::link::{Arrival, CloseReason, Link};
 
 /// OpenClaw's clients take a gateway that sends no ticks for dead.
 pub const TICK: &str = "tick";
 pub const TICK_EVERY: Duration = Duration::from_secs(30);
 const MAX_IN_FLIGHT: usize = 64;
 
-pub async fn serve(guest: &Guest, link: &mut Link, connect: &Connect) -> Farewell {
+pub async fn serve(guest: &RelayClient, link: &mut Link, connect: &Connect) -> CloseReason {
     let mut requests = JoinSet::new();
     // Screencast tickets that this connection asks for last as long as this.
     let authority = watch::Sender::new(());
@@ -36,7 +37,7 @@ pub async fn serve(guest: &Guest, link: &mut Link, connect: &Connect) -> Farewel
                 link.queue(response);
                 continue;
             }
-            () = guest.daemon.stopped(), if requests.is_empty() => return Farewell::SHUTTING_DOWN,
+            () = guest.daemon.stopped(), if requests.is_empty() => return CloseReason::SHUTTING_DOWN,
             _ = ticks.tick() => {
                 link.queue(gateway::event(TICK, json!({ "ts": epoch_ms() })));
                 continue;

@@ -3,16 +3,17 @@
 use serde_json::{Value, json};
 
 use super::nodes::Node;
+use crate::api::fields;
 use crate::config::NodeMode;
 use crate::error::Error;
 use crate::ops::lifecycle::Status;
-use crate::ops::{self, Call, Fields, Method, fields};
+use crate::ops::{self, Call, Fields, Method};
 use crate::server::daemon::Daemon;
-use crate::wire::proxy::{self, ProxyRequest};
+use crate::wire::node_protocol::{self, ProxyRequest};
 use crate::wire::{Failure, Outcome};
 
 pub async fn route(daemon: &Daemon, mut call: Call) -> Outcome {
-    if call.method == Method::Get && call.path == proxy::NODES_PATH {
+    if call.method == Method::Get && call.path == node_protocol::NODES_PATH {
         fields::parse::<Status>(call.query)?;
         return Ok(json!({ "nodes": daemon.nodes.list() }).to_string());
     }
@@ -23,7 +24,7 @@ pub async fn route(daemon: &Daemon, mut call: Call) -> Outcome {
         return Err(Error::ActEvaluateDisabled.into());
     }
     ops::sessions::carry_isolation(&daemon.service, &mut call)?;
-    proxy::check_allowed(&call)?;
+    node_protocol::check_allowed(&call)?;
     let home = &daemon.service.home;
     node.call(ProxyRequest::pack(home, call)?).await?.unpack(home)
 }
@@ -66,14 +67,14 @@ async fn choose(daemon: &Daemon, call: &mut Call) -> Result<Option<Node>, Failur
 /// The one node that has a browser, if this host has none.
 async fn stand_in(daemon: &Daemon, call: &Call) -> Option<Node> {
     let node = only(daemon.nodes.list().into_iter().filter(|node| node.has_browser).collect())?;
-    if proxy::check_allowed(call).is_err_and(|refusal| refusal.status == 403) {
+    if node_protocol::check_allowed(call).is_err_and(|refusal| refusal.status == 403) {
         // Profiles are managed where they are.
         return None;
     }
     let profile = call.query.get("profile").or(call.body.get("profile")).and_then(fields::trimmed);
     let status = daemon.service.dispatch(Call::of(&Status {}).in_profile(profile)).await.ok()?;
     let status: Value = serde_json::from_str(&status).ok()?;
-    (!proxy::has_usable_browser(&status)).then_some(node)
+    (!node_protocol::has_usable_browser(&status)).then_some(node)
 }
 
 fn only(nodes: Vec<Node>) -> Option<Node> {

@@ -1,0 +1,228 @@
+//! One connected browser: follows its targets, and hands each event to its tab.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use tokio::sync::watch;
+
+use super::downloads::Downloads;
+use super::extension;
+use super::playwright::Sidecars;
+use super::recording::Recordings;
+use super::relay::Relays;
+use super::tabs::handles::Handles;
+use super::tabs::sessions::Isolated;
+use super::tabs::tab_memory::TabMemory;
+use crate::cdp::protocol::browser::{BrowserContextId, GetVersion};
+use crate::cdp::protocol::{Event, target};
+use crate::cdp::{self, Connection, Events, Listeners, Session, Transport};
+use crate::error::{Error, Result};
+use crate::host::home::Home;
+use crate::host::policy_checker::PolicyChecker;
+use crate::page::{self, Environment, Ownership, Tab, TabEvent};
+use crate::runtime::on_drop::OnDrop;
+use crate::runtime::sync::Locked;
+use crate::runtime::task::spawn;
+
+pub struct Options {
+    pub profile: String,
+    pub ownership: Ownership,
+    pub policy_checker: PolicyChecker,
+    pub home: Home,
+    pub tab_memory: Arc<TabMemory>,
+    pub farewell: Error,
+    /// Whether a new tab may get the handles of one that vanished.
+    pub follows_replacements: bool,
+    /// Whether we launched it with no window that a person could cover or minimise.
+    pub is_headless: bool,
+}
+
+pub struct Browser {
+    /// Its name.
+    pub(super) profile: String,
+    pub environment: Arc<Environment>,
+    /// Hears the events of the browser's own session.
+    pub listeners: Listeners,
+    pub(super) recordings: Recordings,
+    pub(super) downloads: Mutex<Downloads>,
+    session: Session,
+    pub(super) relays: Mutex<Relays>,
+    pub(super) sidecars: Sidecars,
+    /// What calls on its tabs get once it is gone.
+    farewell: Error,
+    pub(super) isolated: Mutex<HashMap<BrowserContextId, Isolated>>,
+    pub(super) tab_memory: Arc<TabMemory>,
+    pub(super) handles: Mutex<Handles>,
+    /// Held while grants change. Each takes away all that it does not name, so earlier ones are repeated.
+    pub(super) grants: tokio::sync::Mutex<()>,
+    /// Those not yet detached, which includes tabs that are being closed.
+    attached: watch::Sender<Vec<Arc<Tab>>>,
+    connected: watch::Sender<bool>,
+}
+
+impl Browser {
+    /// Attaches to every tab, without waiting for any: one that is discarded or holds a dialog would never answer.
+    pub async fn connect(transport: Transport, options: Options) -> Result<Arc<Self>> {
+        let Options {
+            profile,
+            ownership,
+            policy_checker,
+            home,
+            tab_memory,
+            farewell,
+            follows_replacements,
+            is_headless,
+        } = options;
+        let (connection, events) = Connection::open(transport);
+        let browser = Arc::new(Self {
+            profile,
+            environment: Arc::new(Environment {
+                ownership,
+                is_headless,
+                policy_checker,
+                home,
+                emulation: Mutex::default(),
+            }),
+            listeners: Listeners::default(),
+            recordings: Recordings::default(),
+            downloads: Mutex::default(),
+            session: connection.browser_session(),
+            relays: Mutex::default(),
+            sidecars: Sidecars::default(),
+            farewell,
+            isolated: Mutex::default(),
+            grants: Default::default(),
+            tab_memory: Arc::clone(&tab_memory),
+            handles: Mutex::new(Handles::new(tab_memory, follows_replacements)),
+            attached: watch::Sender::default(),
+            connected: watch::Sender::new(true),
+        });
+        browser.tab_memory.heritage.pass_to(&browser.environment, None);
+        spawn(Arc::clone(&browser).follow(events));
+        let unfinished = OnDrop::new(|| browser.disconnect());
+        let pages_only = vec![target::FilterEntry { r#type: Some("page".into()), exclude: None }];
+        browser.session.send(target::SetAutoAttach { filter: Some(pages_only), ..page::auto_attach() }).await?;
+        browser.grant_again(&browser.environment, None);
+        unfinished.defuse();
+        Ok(browser)
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    /// Its name and version, as in `Chrome/140.0`.
+    pub async fn product(&self) -> Result<String> {
+        Ok(self.session.send(GetVersion {}).await?.product)
+    }
+
+    pub fn is_connected(&self) -> bool {
+        *self.connected.borrow()
+    }
+
+    /// No command tells which tabs are in sight. Only the one tab of a headless browser surely is.
+    pub fn may_hide_tabs(&self) -> bool {
+        !self.environment.is_headless || self.attached.borrow().len() > 1
+    }
+
+    pub async fn closed(&self) {
+        let _ = self.connected.subscribe().wait_for(|connected| !connected).await;
+    }
+
+    /// Leaves the browser, which drops our emulation. One on a pipe then exits.
+    pub fn disconnect(&self) {
+        let was_connected = self.connected.send_replace(false);
+        self.session.connection().close();
+        for tab in self.attached.send_replace(Vec::new()) {
+            tab.mark_cut_off();
+            tab.mark_closed(self.farewell.clone());
+        }
+        self.handles.locked().set_aside_absent();
+        self.abandon_downloads();
+        if was_connected {
+            self.isolated.locked().values().for_each(|isolated| isolated.session.note_loss("its browser ended"));
+        }
+        self.listeners.end();
+    }
+
+    /// Every tab, the browser's own pages too. Unlike a listing, this gives none a handle.
+    pub fn tabs(&self) -> Vec<Arc<Tab>> {
+        self.attached.borrow().clone()
+    }
+
+    /// Waits for a tab that `wanted` accepts.
+    pub async fn attached(&self, wanted: impl Fn(&Tab) -> bool) -> Result<Arc<Tab>> {
+        let mut attached = self.attached.subscribe();
+        let mut found = None;
+        let search = attached.wait_for(|tabs| {
+            found = tabs.iter().find(|tab| wanted(tab)).cloned();
+            found.is_some() || !self.is_connected()
+        });
+        drop(search.await);
+        found.ok_or_else(cdp::disconnected)
+    }
+
+    async fn follow(self: Arc<Self>, mut events: Events) {
+        // Also on a panic, so that the next call starts afresh.
+        let _finally = OnDrop::new(|| self.disconnect());
+        let dispatch = async {
+            while let Some((session_id, event)) = events.next().await {
+                let Some(session_id) = session_id else {
+                    self.handle(&event);
+                    continue;
+                };
+                let session = self.session.connection().session(session_id);
+                let owner = self.attached.borrow().iter().find(|tab| tab.owns(&session)).cloned();
+                let Some(tab) = owner else { continue };
+                tab.handle(&session, &event);
+                self.record_event(&tab, &session, &event);
+            }
+        };
+        tokio::select! { () = dispatch => {}, () = self.closed() => {} }
+    }
+
+    fn handle(self: &Arc<Self>, event: &Event) {
+        match event {
+            Event::TargetAttachedToTarget(attached) => self.add_tab(attached),
+            Event::BrowserDownloadWillBegin(download) => self.begin_download(download),
+            Event::BrowserDownloadProgress(progress) => self.advance_download(progress),
+            Event::TargetDetachedFromTarget(detached) => self.attached.send_modify(|tabs| {
+                for tab in tabs.extract_if(.., |tab| tab.session.id() == Some(&detached.session_id)) {
+                    let fate = extension::tab_number(&tab).map_or(
+                        "was closed",
+                        |_| "was closed, is no longer shared, or shows what extensions may not reach, such as a PDF",
+                    );
+                    tab.mark_closed(Error::TabGone(format!("the tab {fate}; `tabhand tabs` lists the open ones")));
+                    self.handles.locked().note_gone(&tab);
+                }
+            }),
+            _ => {}
+        }
+        self.listeners.notify(&self.session, event);
+    }
+
+    fn add_tab(&self, target::AttachedToTarget { session_id, target_info: info, .. }: &target::AttachedToTarget) {
+        let session = self.session.connection().session(session_id.clone());
+        // These are attached by hand, and whoever did that looks after them.
+        if matches!(info.r#type.as_str(), "browser" | "other") {
+            return;
+        }
+        // A subtype marks a page that is only being prerendered.
+        if info.r#type != "page" || info.subtype.is_some() {
+            return page::release(&self.session, &session);
+        }
+        let isolated = info.browser_context_id.as_ref().and_then(|id| self.isolated.locked().get(id).cloned());
+        let environment = isolated.as_ref().map_or(&self.environment, |isolated| &isolated.environment);
+        let opener = self.tabs().into_iter().find(|other| Some(&other.target_id) == info.opener_id.as_ref());
+        let sessions = opener.as_ref().map_or_else(|| self.sessions_at_work(), |opener| opener.sessions());
+        let tab = Tab::attach(session, info, Arc::clone(environment), sessions);
+        if let Some(opener) = opener {
+            if opener.read(|state| !state.watches.is_empty()) || opener.is_ours() {
+                tab.make_ours();
+            }
+            opener.update(|state| state.watches.record(TabEvent::Popup(tab.target_id.clone())));
+        }
+        self.handles.locked().add(Arc::clone(&tab), isolated.map(|isolated| isolated.session));
+        self.attached.send_modify(|tabs| tabs.push(tab));
+    }
+}

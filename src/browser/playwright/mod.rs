@@ -1,0 +1,101 @@
+//! Playwright in a Node process beside us: one for each set of cookies in a browser, started on first need, and again after any failure.
+
+pub mod install;
+mod process;
+mod protocol;
+pub mod trace;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+
+pub use process::Sidecar;
+pub use protocol::Request;
+
+use self::install::Playwright;
+use super::Browser;
+use super::relay::{Audience, Relay};
+use crate::cdp::protocol::browser::BrowserContextId;
+use crate::error::{Error, Result};
+use crate::page::Tab;
+use crate::runtime::deadline::Deadline;
+use crate::runtime::on_drop::OnDrop;
+use crate::runtime::sync::Locked;
+
+const CONNECT_TIME: Duration = Duration::from_secs(25);
+
+/// By the context of their isolated session. `None` serves all other tabs.
+#[derive(Default)]
+pub(super) struct Sidecars {
+    current: Mutex<HashMap<Option<BrowserContextId>, Slot>>,
+    starting: tokio::sync::Mutex<()>,
+}
+
+struct Slot {
+    sidecar: Weak<Sidecar>,
+    /// Without this, it ends when its last user has done.
+    keeper: Option<Arc<Sidecar>>,
+}
+
+impl Slot {
+    fn end(self) {
+        self.sidecar.upgrade().inspect(|sidecar| sidecar.end("was stopped"));
+    }
+}
+
+impl Sidecars {
+    pub(super) fn end(&self, context: &Option<BrowserContextId>) {
+        self.current.locked().remove(context).into_iter().for_each(Slot::end);
+    }
+
+    pub(super) fn end_all(&self) {
+        self.current.locked().drain().for_each(|(_, slot)| slot.end());
+    }
+}
+
+impl Browser {
+    /// The one that sees this tab.
+    pub async fn sidecar_for(self: &Arc<Self>, tab: &Tab) -> Result<Arc<Sidecar>> {
+        self.sidecar_in(self.isolated_context(tab)).await
+    }
+
+    /// It ends with the trace. Playwright keeps unmasked files of that, and needs them for as long as it runs.
+    pub(super) async fn sidecar_for_trace(self: &Arc<Self>, context: Option<BrowserContextId>) -> Result<Arc<Sidecar>> {
+        let sidecar = self.sidecar_in(context.clone()).await?;
+        self.sidecars.current.locked().entry(context).and_modify(|slot| slot.keeper = None);
+        Ok(sidecar)
+    }
+
+    async fn sidecar_in(self: &Arc<Self>, context: Option<BrowserContextId>) -> Result<Arc<Sidecar>> {
+        let _turn = self.sidecars.starting.lock().await;
+        let known = self.sidecars.current.locked().get(&context).and_then(|slot| slot.sidecar.upgrade());
+        if let Some(running) = known.filter(|sidecar| sidecar.check().is_ok()) {
+            return Ok(running);
+        }
+        let playwright = Playwright::find(&self.environment.home)?;
+        self.require_no_dialog(&context)?;
+        let deadline = Deadline::after(CONNECT_TIME);
+        let relay = deadline.run("the browser", Relay::open(self, Audience::Sidecar(context.clone()))).await?;
+        let url = relay.url().to_owned();
+        let sidecar = Sidecar::spawn(&playwright, &self.environment.home, relay)?;
+        let slot = Slot { sidecar: Arc::downgrade(&sidecar), keeper: Some(Arc::clone(&sidecar)) };
+        self.sidecars.current.locked().insert(context.clone(), slot);
+        // A sidecar that has not connected is of no use to the next caller.
+        let unfinished = OnDrop::new(|| self.sidecars.end(&context));
+        let connected = sidecar.call(&Request::Connect { url: &url }, deadline.remaining()).await;
+        connected.map_err(Error::while_trying("attach to the browser"))?;
+        unfinished.defuse();
+        Ok(sidecar)
+    }
+
+    /// Playwright waits for every tab when it attaches.
+    fn require_no_dialog(&self, context: &Option<BrowserContextId>) -> Result<()> {
+        let is_seen = |tab: &Tab| self.isolated_context(tab) == *context;
+        if self.tabs().iter().any(|tab| is_seen(tab) && tab.read(|state| state.dialogs.is_blocking())) {
+            return Err(Error::Conflict(
+                "Playwright cannot attach while a tab has a dialog open; answer it with `tabhand dialog`".into(),
+            ));
+        }
+        Ok(())
+    }
+}

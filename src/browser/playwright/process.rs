@@ -1,0 +1,172 @@
+//! One run of the sidecar: its process, and the calls that wait for it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::process::{Child, ChildStdin, ChildStdout, Command};
+use tokio::sync::{mpsc, oneshot};
+use tokio::time::timeout;
+
+use super::install::Playwright;
+use super::protocol::{Reply, Request};
+use crate::browser::launch::last_output;
+use crate::browser::relay::Relay;
+use crate::error::{Error, Result};
+use crate::host::folders::make_private;
+use crate::host::home::Home;
+use crate::host::{log, os, random};
+use crate::runtime::sync::Locked;
+use crate::runtime::task::spawn;
+
+/// The sidecar ends each call itself, a second after its timeout at the latest. One that is this late has hung.
+const OVERTIME: Duration = Duration::from_secs(5);
+const LAST_WORDS_TIME: Duration = Duration::from_secs(1);
+const LONGEST_REPLY: u64 = 1 << 20;
+const UNSENT_REQUESTS: usize = 1024;
+
+pub struct Sidecar {
+    /// Playwright's temporary folder. What is in it is not masked, so the next daemon removes one that is left.
+    scratch: PathBuf,
+    requests: mpsc::Sender<String>,
+    state: Mutex<State>,
+}
+
+struct State {
+    last_id: u64,
+    waiting: HashMap<u64, oneshot::Sender<Option<String>>>,
+    /// Or why it ended.
+    running: Result<Running>,
+}
+
+struct Running {
+    child: Child,
+    _relay: Relay,
+}
+
+impl Sidecar {
+    pub(super) fn spawn(playwright: &Playwright, home: &Home, relay: Relay) -> Result<Arc<Self>> {
+        let scratch = home.unfinished_dir().join(format!("playwright-{}", random::hex(6)));
+        let mut command = Command::from(playwright.command("sidecar.mjs")?);
+        make_private(&scratch)?;
+        command.arg(&scratch).env("TMPDIR", &scratch).process_group(0);
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let spawned = command.spawn().inspect_err(|_| drop(std::fs::remove_dir(&scratch)));
+        let mut child = spawned.map_err(Error::while_trying("start node"))?;
+        let (Some(input), Some(output), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
+        else {
+            unreachable!("a new child has the pipes that were asked for")
+        };
+        let (requests, unsent) = mpsc::channel(UNSENT_REQUESTS);
+        let state = State { last_id: 0, waiting: HashMap::new(), running: Ok(Running { child, _relay: relay }) };
+        let sidecar = Arc::new(Self { scratch, requests, state: state.into() });
+        let (reader, last_words) = (Arc::downgrade(&sidecar), spawn(last_output(errors)));
+        spawn(write(input, unsent));
+        spawn(async move {
+            let end = |what_it_did: &str| drop(reader.upgrade().inspect(|sidecar| sidecar.end(what_it_did)));
+            if Self::read(&reader, output).await {
+                return end("printed something other than a reply");
+            }
+            let last_words = timeout(LAST_WORDS_TIME, last_words).await.ok().and_then(Result::ok).unwrap_or_default();
+            let cause =
+                last_words.lines().rfind(|line| line.contains("Error")).map(|line| format!(" ({})", line.trim()));
+            end(&format!("crashed{}", cause.unwrap_or_default()));
+        });
+        Ok(sidecar)
+    }
+
+    pub fn scratch(&self) -> &Path {
+        &self.scratch
+    }
+
+    /// Fails with the reason, once it has ended.
+    pub fn check(&self) -> Result<()> {
+        self.state.locked().running.as_ref().map(drop).map_err(Clone::clone)
+    }
+
+    /// Dropping the future cancels the request.
+    pub async fn call(&self, request: &Request<'_>, limit: Duration) -> Result<()> {
+        let (sender, reply) = oneshot::channel();
+        let id = self.send(request, limit, Some(sender))?;
+        let _cancel = CancelOnDrop(self, id);
+        match timeout(limit + OVERTIME, reply).await {
+            Ok(Ok(None)) => return Ok(()),
+            Ok(Ok(Some(error))) => return Err(Error::ActFailed(format!("Playwright: {error}"))),
+            Ok(Err(_)) => {}
+            Err(_) => self.end("hung"),
+        }
+        self.check()
+    }
+
+    /// Sends a request whose outcome changes nothing for us.
+    pub fn post(&self, request: &Request<'_>) {
+        let _ = self.send(request, OVERTIME, None);
+    }
+
+    fn send(
+        &self,
+        request: &Request<'_>,
+        limit: Duration,
+        caller: Option<oneshot::Sender<Option<String>>>,
+    ) -> Result<u64> {
+        let mut state = self.state.locked();
+        state.last_id += 1;
+        let id = state.last_id;
+        let line = request.line(id, limit).map_err(Error::while_trying("encode a request for Playwright"))?;
+        state.waiting.extend(caller.map(|caller| (id, caller)));
+        drop(state);
+        if let Err(mpsc::error::TrySendError::Full(_)) = self.requests.try_send(line) {
+            self.end("stopped reading");
+        }
+        self.check().map(|()| id)
+    }
+
+    /// Returns whether it was rubbish that ended the output.
+    async fn read(this: &Weak<Self>, output: ChildStdout) -> bool {
+        let (mut output, mut line) = (BufReader::new(output), Vec::new());
+        while (&mut output).take(LONGEST_REPLY).read_until(b'\n', &mut line).await.is_ok_and(|count| count > 0) {
+            let Some(Reply { id, error }) = Reply::read(&line) else { return true };
+            this.upgrade().and_then(|this| this.state.locked().waiting.remove(&id)).map(|caller| caller.send(error));
+            line.clear();
+        }
+        false
+    }
+
+    /// Kills it, and fails its calls with "the Playwright sidecar WHAT_IT_DID".
+    pub(super) fn end(&self, what_it_did: &str) {
+        let mut state = self.state.locked();
+        let Ok(running) = &state.running else { return };
+        running.child.id().inspect(|pid| os::kill_group(*pid));
+        let error = Error::Failed(format!("the Playwright sidecar {what_it_did}; the next call starts a new one"));
+        log::info(&error);
+        state.running = Err(error);
+        state.waiting.clear();
+        let _ = std::fs::remove_dir_all(&self.scratch);
+    }
+}
+
+impl Drop for Sidecar {
+    fn drop(&mut self) {
+        self.end("was stopped");
+    }
+}
+
+struct CancelOnDrop<'a>(&'a Sidecar, u64);
+
+impl Drop for CancelOnDrop<'_> {
+    fn drop(&mut self) {
+        let was_waiting = self.0.state.locked().waiting.remove(&self.1).is_some();
+        if was_waiting {
+            self.0.post(&Request::Cancel { call: self.1 });
+        }
+    }
+}
+
+async fn write(mut input: ChildStdin, mut unsent: mpsc::Receiver<String>) {
+    while let Some(line) = unsent.recv().await
+        && input.write_all(line.as_bytes()).await.is_ok()
+    {}
+}

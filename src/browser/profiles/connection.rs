@@ -1,0 +1,149 @@
+//! One spell of a profile's browser: from launch or attach until it closes, freezes or outlives its config.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use futures_util::future::{OptionFuture, maybe_done};
+use tokio::time::{sleep, timeout};
+
+use crate::browser::Browser;
+use crate::browser::attach::grid::Lease;
+use crate::browser::launch::discovery::Executable;
+use crate::browser::launch::{Headless, Launched};
+use crate::cdp::protocol::browser;
+use crate::config::{Config, ProfileConfig};
+use crate::host::config_file::ConfigFile;
+use crate::host::log;
+use crate::runtime::sync::Locked;
+
+/// Enough to write cookies and storage on a busy machine.
+const CLOSING_TIME: Duration = Duration::from_secs(12);
+/// For the browser to hand over its part of the recordings, before it is closed.
+const SAVING_TIME: Duration = Duration::from_secs(15);
+const TICK: Duration = Duration::from_secs(1);
+const PING_INTERVAL: Duration = Duration::from_secs(5);
+/// Counted in ticks, so that a pause of the whole machine is not blamed on the browser.
+const TICKS_UNTIL_FROZEN: u32 = 30;
+
+pub struct Connection {
+    pub browser: Arc<Browser>,
+    /// None for a browser that someone else started.
+    pub launch: Option<LaunchFacts>,
+    settings: ProfileConfig,
+    launched: Mutex<Option<Launched>>,
+    lease: Option<Lease>,
+}
+
+pub struct LaunchFacts {
+    pub pid: u32,
+    pub executable: Executable,
+    pub headless: Headless,
+    pub has_proxy: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    Stopped,
+    Lost,
+    Frozen,
+    ConfigChanged,
+}
+
+impl Ending {
+    fn in_words(self) -> &'static str {
+        match self {
+            Self::Stopped => "the browser was stopped",
+            Self::Lost => "the browser crashed or closed",
+            Self::Frozen => "the browser froze",
+            Self::ConfigChanged => "a change of the config closed the browser",
+        }
+    }
+}
+
+impl Connection {
+    pub fn new(browser: Arc<Browser>, settings: &ProfileConfig, launched: Option<Launched>) -> Self {
+        let launch = launched.as_ref().map(|launched| LaunchFacts {
+            pid: launched.process.pid,
+            executable: launched.executable.clone(),
+            headless: launched.headless,
+            has_proxy: launched.proxy.is_some(),
+        });
+        Self { browser, launch, settings: settings.clone(), launched: Mutex::new(launched), lease: None }
+    }
+
+    pub fn leased(browser: Arc<Browser>, settings: &ProfileConfig, lease: Lease) -> Self {
+        Self { lease: Some(lease), ..Self::new(browser, settings, None) }
+    }
+
+    /// Whether the config still allows this browser as it is. A proxy cannot be added to one that runs.
+    pub fn suits(&self, config: &Config) -> bool {
+        let is_contained = self.launch.as_ref().is_none_or(|launch| launch.has_proxy || config.policy.is_open());
+        let old = &self.settings;
+        let is_same_browser = config.profile(Some(&old.name)).is_ok_and(|new| {
+            (&new.name, new.driver, &new.endpoint, &new.user_data_dir, new.grid_endpoint())
+                == (&old.name, old.driver, &old.endpoint, &old.user_data_dir, old.grid_endpoint())
+        });
+        config.enabled && is_contained && is_same_browser
+    }
+
+    /// Waits until the browser is of no more use.
+    pub async fn watch(&self, config: &ConfigFile) -> Ending {
+        tokio::select! {
+            () = self.browser.closed() => Ending::Lost,
+            Some(()) = OptionFuture::from(self.lease.as_ref().map(Lease::keep_alive)) => Ending::Lost,
+            () = self.frozen() => Ending::Frozen,
+            () = self.outdated(config) => Ending::ConfigChanged,
+        }
+    }
+
+    /// The browser process answers this call itself, however busy its pages are.
+    async fn frozen(&self) {
+        loop {
+            sleep(PING_INTERVAL).await;
+            let mut answer = self.browser.session().send(browser::GetVersion::default());
+            let mut ticks = 0;
+            while timeout(TICK, &mut answer).await.is_err() {
+                ticks += 1;
+                if ticks == TICKS_UNTIL_FROZEN {
+                    return;
+                }
+            }
+        }
+    }
+
+    /// Looking at the file also brings a changed policy to the proxy's open tunnels while no request comes.
+    async fn outdated(&self, config: &ConfigFile) {
+        config.until(&|config| !self.suits(config)).await;
+    }
+
+    /// Whether `end` closes the browser, and with it every tab.
+    pub fn is_ours_to_close(&self) -> bool {
+        self.launch.is_some() || self.lease.is_some()
+    }
+
+    /// Gives the files of the recordings that were running.
+    pub async fn end(&self, why: Ending) -> Vec<PathBuf> {
+        log::info(format_args!("profile {}: browser ended: {why:?}", self.settings.name));
+        let mut rescue = std::pin::pin!(maybe_done(self.browser.rescue_recordings(None, why.in_words())));
+        let _ = timeout(if why == Ending::Frozen { Duration::ZERO } else { SAVING_TIME }, rescue.as_mut()).await;
+        // Closing fails the calls that a rescue still waits for, and it goes on with what it has.
+        tokio::join!(self.close(why), rescue.as_mut());
+        self.browser.sidecars.end_all();
+        rescue.take_output().unwrap_or_default()
+    }
+
+    /// Closes a browser that we launched or leased, and only leaves any other.
+    async fn close(&self, why: Ending) {
+        let launched = self.launched.locked().take();
+        if let Some(launched) = launched {
+            self.browser.session().post(browser::Close::default());
+            let grace = if why == Ending::Frozen { Duration::ZERO } else { CLOSING_TIME };
+            if !launched.process.end(grace).await {
+                log::warn(format_args!("profile {}: the browser did not close, and was killed", self.settings.name));
+            }
+        }
+        self.browser.disconnect();
+        OptionFuture::from(self.lease.as_ref().map(Lease::release)).await;
+    }
+}

@@ -1,0 +1,183 @@
+//! Whether a request to a private host may go.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use url::Url;
+
+use super::sources::Source;
+use super::visits::Visit;
+use super::{LocalGuard, State, may_be_public};
+use crate::cdp::protocol::fetch::{self, RequestPaused};
+use crate::cdp::protocol::network::{ErrorReason, ResourceType};
+use crate::error::Error;
+use crate::page::Tab;
+use crate::policy::Host;
+use crate::runtime::sync::Locked;
+
+/// A page reports its requests when its script next yields.
+pub const TIME_TO_REPORT: Duration = Duration::from_secs(10);
+/// By how much a navigation's request may overtake the page's wish for it.
+const HEAD_START: Duration = Duration::from_millis(50);
+
+/// The error is the source that may not.
+type Verdict = Result<(), Source>;
+
+impl LocalGuard {
+    pub(super) async fn judge(self: Arc<Self>, paused: RequestPaused) {
+        let request_id = paused.request_id.clone();
+        let tab = self.tabs().into_iter().find(|tab| tab.frame(&paused.frame_id).is_some());
+        if paused.response_status_code.is_some() {
+            self.note_redirect(&paused, tab.as_deref());
+            return self.post(fetch::ContinueRequest { request_id, ..Default::default() });
+        }
+        let is_document = paused.resource_type == ResourceType::Document;
+        let Err(source) = self.verdict(&paused, tab.as_deref()).await else {
+            let is_download = is_document && paused.network_id.is_none();
+            let intercept_response = is_download.then_some(true);
+            return self.post(fetch::ContinueRequest { request_id, intercept_response, ..Default::default() });
+        };
+        if let Some(tab) = tab {
+            let error = refusal(&source, is_document);
+            let opener = self.tabs().into_iter().find(|other| Some(&other.target_id) == tab.opener.as_ref());
+            opener.filter(|_| is_document).inspect(|opener| opener.note_refusal(&paused, error.clone()));
+            tab.note_refusal(&paused, error);
+        }
+        // Any other reason would replace a page with an error page.
+        let error_reason = if is_document { ErrorReason::Aborted } else { ErrorReason::BlockedByClient };
+        self.post(fetch::FailRequest { request_id, error_reason });
+    }
+
+    /// A download that is redirected to another site goes on as a navigation, which would pass for the caller's own.
+    fn note_redirect(&self, download: &RequestPaused, tab: Option<&Tab>) -> Option<()> {
+        let session = tab?.frame(&download.frame_id)?.session;
+        let headers = download.response_headers.as_ref()?;
+        let location = headers.iter().find(|header| header.name.eq_ignore_ascii_case("location"))?;
+        let url = Url::parse(&download.request.url).ok()?.join(&location.value).ok()?;
+        let state = &mut *self.state.locked();
+        state.visits.wish(Some(download.frame_id.clone()), url.as_str(), state.sources.of_session(&session));
+        Some(())
+    }
+
+    async fn verdict(&self, paused: &RequestPaused, tab: Option<&Tab>) -> Verdict {
+        let listed = |(host, _): &(Host, u16)| self.state.locked().listed.contains(host);
+        let Some(site) = Host::and_port_at(&paused.request.url).filter(listed) else { return Ok(()) };
+        if !self.policy_checker.is_private(&site.0).await {
+            let mut state = self.state.locked();
+            state.public.insert(site.0);
+            self.hold_requests(&state);
+            return Ok(());
+        }
+        let worker = self.state.locked().sources.of_worker(&paused.frame_id);
+        let visit = match (&worker, &paused.network_id) {
+            // A service worker passes on the navigations of whatever page leads to its site.
+            (Some(_), _) => self.state.locked().visits.heading_for(&paused.request.url),
+            (None, Some(id)) => self.state.locked().visits.with_id(id),
+            (None, None) => None,
+        };
+        match visit {
+            Some(visit) => self.judge_visit(paused, &site, visit).await,
+            None => self.judge_resource(paused, worker, tab).await,
+        }?;
+        self.state.locked().opened.insert(site.0);
+        Ok(())
+    }
+
+    /// A page can hide these headers, but cannot forge them.
+    async fn has_trusted_header(&self, paused: &RequestPaused) -> bool {
+        let source = header_source(paused, "Origin").or_else(|| header_source(paused, "Referer"));
+        self.trusts(&source.unwrap_or(Source::Unknown)).await
+    }
+
+    async fn judge_resource(&self, paused: &RequestPaused, worker: Option<Source>, tab: Option<&Tab>) -> Verdict {
+        if self.has_trusted_header(paused).await {
+            return Ok(());
+        }
+        // A public referrer decides nothing, as it may be a style sheet that a private page uses.
+        let mut source = header_source(paused, "Origin").or(worker);
+        if let (None, Some(id)) = (&source, &paused.network_id) {
+            source = self.learn(TIME_TO_REPORT, |state| state.sources.of_request(id)).await;
+        }
+        if let Some(source) = source {
+            return self.require_trust(&[source]).await;
+        }
+        let session = tab.and_then(|tab| tab.frame(&paused.frame_id)).ok_or(Source::Unknown)?.session;
+        let (now, before) = {
+            let sources = &self.state.locked().sources;
+            (sources.of_session(&session), sources.before(&session))
+        };
+        // A download is the frame's. Any other request that no page reports may be the last of the page before.
+        match paused.resource_type {
+            ResourceType::Document => self.require_trust(&[now]).await,
+            _ => self.require_trust(&[now, before]).await,
+        }
+    }
+
+    async fn judge_visit(&self, paused: &RequestPaused, site: &(Host, u16), visit: Visit) -> Verdict {
+        if self.has_trusted_header(paused).await || visit.is_repeat && visit.hops.len() == 1 {
+            return Ok(());
+        }
+        let is_plain = visit.is_top && paused.request.method == "GET";
+        let trail = self.state.locked().visits.trail(&visit.tab);
+        // Links to private hosts and sign-ins that end there are the caller's own ways.
+        if is_plain && visit.has_gesture {
+            return Ok(());
+        }
+        let Some(askers) = self.askers_of(&visit, is_plain).await else {
+            // The caller's own visit. If it was redirected, the site that the caller named has led it here.
+            let named = visit.hops.first().filter(|_| visit.hops.len() > 1).and_then(|url| Source::at(url));
+            return match is_plain || visit.is_repeat {
+                true => self.require_trust(named.as_slice()).await,
+                false => Err(header_source(paused, "Origin").unwrap_or(Source::Unknown)),
+            };
+        };
+        let Err(refused) = self.require_trust(&askers).await else { return Ok(()) };
+        let shown = self.tabs().into_iter().find(|tab| tab.target_id == visit.tab).map(|tab| tab.url());
+        // While the tab still shows a private page, the one who asks is a frame or a popup, and nothing has to come back.
+        let has_not_left = self.trusts(&shown.as_deref().and_then(Source::at).unwrap_or(Source::Unknown)).await;
+        let mut is_return = visit.is_top && trail.awaiting.contains(site);
+        for host in trail.hosts.into_iter().filter(|_| is_plain) {
+            is_return = is_return || self.policy_checker.is_private(&host).await;
+        }
+        if is_return && !has_not_left { Ok(()) } else { Err(refused) }
+    }
+
+    /// The pages that asked for a navigation, if any did.
+    async fn askers_of(&self, visit: &Visit, is_plain: bool) -> Option<Vec<Source>> {
+        let may_be_asked = self.state.locked().sources.in_tab(&visit.tab).any(may_be_public);
+        let patience = match is_plain || visit.is_repeat {
+            true if may_be_asked => HEAD_START,
+            true => Duration::ZERO,
+            false => TIME_TO_REPORT,
+        };
+        let look = |state: &mut State| Some(state.visits.with_id(&visit.id)?.askers).filter(|found| !found.is_empty());
+        self.learn(patience, look).await
+    }
+
+    pub(super) async fn require_trust(&self, sources: &[Source]) -> Verdict {
+        for source in sources {
+            if !self.trusts(source).await {
+                return Err(source.clone());
+            }
+        }
+        Ok(())
+    }
+}
+
+fn header_source(paused: &RequestPaused, name: &str) -> Option<Source> {
+    let (_, value) = paused.request.headers.iter().find(|(known, _)| known.eq_ignore_ascii_case(name))?;
+    Source::at(value.as_str()?)
+}
+
+fn refusal(source: &Source, is_document: bool) -> Error {
+    let site = match source {
+        Source::Site(host) => host.to_string(),
+        _ => "its site".to_owned(),
+    };
+    let (what, other_way) =
+        if is_document { ("navigation blocked: ", "open that address yourself, or ") } else { ("", "") };
+    Error::NavigationBlocked(format!(
+        "{what}a public page may not reach a host on this machine or a private network; {other_way}the user can add \
+         {site} to browser.ssrfPolicy.trustedHostnames"
+    ))
+}

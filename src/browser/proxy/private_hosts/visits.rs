@@ -1,0 +1,214 @@
+//! Navigations: who asked for each, and which private sites a tab may come back to.
+
+use std::collections::{HashMap, VecDeque};
+
+use super::sources::{Source, host_of};
+use crate::cdp::protocol::Event;
+use crate::cdp::protocol::network::{RequestId, RequestWillBeSent};
+use crate::cdp::protocol::page::{self, ClientNavigationDisposition, FrameId, FrameStartedNavigatingNavigationType};
+use crate::cdp::protocol::target::TargetId;
+use crate::page::Tab;
+use crate::policy::Host;
+use crate::runtime::bounded::push_bounded;
+
+const KEPT: usize = 1024;
+const SITES_KEPT: usize = 32;
+
+/// A page's wish to load a document.
+struct Wish {
+    /// `None` for a new tab.
+    frame: Option<FrameId>,
+    url: String,
+    asker: Source,
+}
+
+/// One navigation, with its redirects.
+#[derive(Clone)]
+pub struct Visit {
+    pub id: RequestId,
+    frame: FrameId,
+    pub tab: TargetId,
+    pub is_top: bool,
+    /// The first is the URL that was asked for.
+    pub hops: Vec<String>,
+    /// None if the browser itself began it: for the caller, or for a person at its window.
+    pub askers: Vec<Source>,
+    /// It follows a click or a key.
+    pub has_gesture: bool,
+    /// A reload, or a step through the history.
+    pub is_repeat: bool,
+    is_first_of_tab: bool,
+    /// The site of the page that it leaves, if it does so as a sign-in does.
+    sender: Option<(Host, u16)>,
+}
+
+/// Where a tab has been since the caller last chose its address.
+#[derive(Clone, Default)]
+pub struct Trail {
+    pub hosts: VecDeque<Host>,
+    /// Sites that sent the tab away as a sign-in does: by a redirect, by a form, or naming themselves in the URL.
+    pub awaiting: VecDeque<(Host, u16)>,
+    has_page: bool,
+    /// The site of the last page, which for a new popup is its opener's.
+    shown: Option<(Host, u16)>,
+}
+
+impl Trail {
+    fn await_return(&mut self, site: (Host, u16)) {
+        remember(&mut self.hosts, site.0.clone());
+        remember(&mut self.awaiting, site);
+    }
+}
+
+#[derive(Default)]
+pub struct Visits {
+    wishes: VecDeque<Wish>,
+    under_way: VecDeque<Visit>,
+    repeats: VecDeque<String>,
+    trails: HashMap<TargetId, Trail>,
+}
+
+impl Visits {
+    /// A sign-in often runs in a popup.
+    pub fn add_tab(&mut self, tab: &Tab) {
+        let trail = tab.opener.as_ref().map(|opener| self.trail(opener)).unwrap_or_default();
+        self.trails.insert(tab.target_id.clone(), Trail { has_page: false, ..trail });
+    }
+
+    pub fn remove_tab(&mut self, tab: &TargetId) {
+        self.trails.remove(tab);
+        self.under_way.retain(|visit| visit.tab != *tab);
+    }
+
+    pub fn trail(&self, tab: &TargetId) -> Trail {
+        self.trails.get(tab).cloned().unwrap_or_default()
+    }
+
+    /// A wish is reported by the target of the page that has it, which need not be that of the frame that it is for.
+    pub fn follow(
+        &mut self,
+        tab: &Tab,
+        reporter: impl FnOnce() -> Source,
+        is_listed: &dyn Fn(&Host) -> bool,
+        event: &Event,
+    ) {
+        use FrameStartedNavigatingNavigationType::{HistoryDifferentDocument, Reload, ReloadBypassingCache};
+        match event {
+            Event::PageFrameRequestedNavigation(wish) => {
+                let stays = wish.disposition == ClientNavigationDisposition::CurrentTab;
+                self.wish(stays.then(|| wish.frame_id.clone()), &wish.url, reporter());
+            }
+            Event::PageWindowOpen(window) => self.wish(None, &window.url, reporter()),
+            Event::PageFrameStartedNavigating(started)
+                if matches!(started.navigation_type, Reload | ReloadBypassingCache | HistoryDifferentDocument) =>
+            {
+                push_bounded(&mut self.repeats, started.loader_id.0.clone(), KEPT);
+            }
+            Event::NetworkRequestWillBeSent(sent) if sent.is_navigation() => self.advance(tab, sent, is_listed),
+            Event::NetworkLoadingFailed(failed) => drop(self.end(&failed.request_id.0)),
+            Event::PageFrameNavigated(page::FrameNavigated { frame, .. }) => {
+                if let Some(visit) = self.end(&frame.loader_id.0).filter(|visit| visit.is_top) {
+                    self.arrive(&visit, is_listed);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub fn wish(&mut self, frame: Option<FrameId>, url: &str, asker: Source) {
+        if host_of(url).is_some() {
+            let url = url.split('#').next().unwrap_or_default().to_owned();
+            push_bounded(&mut self.wishes, Wish { frame, url, asker }, KEPT);
+        }
+    }
+
+    fn advance(&mut self, tab: &Tab, sent: &RequestWillBeSent, is_listed: &dyn Fn(&Host) -> bool) {
+        let (Some(frame), url) = (sent.frame_id.clone(), sent.request.url.clone()) else { return };
+        let (is_top, trail) = (frame == tab.main_frame().id, self.trails.entry(tab.target_id.clone()).or_default());
+        let is_left =
+            |site: &(Host, u16)| is_top && is_listed(&site.0) && Host::and_port_at(&url).as_ref() != Some(site);
+        if let Some(visit) = self.under_way.iter_mut().rfind(|visit| visit.id == sent.request_id) {
+            if let Some(site) = visit.hops.last().and_then(|hop| Host::and_port_at(hop)).filter(is_left) {
+                trail.await_return(site);
+            }
+            return visit.hops.push(url);
+        }
+        let sender = trail.shown.clone().filter(is_left).filter(|(host, _)| {
+            sent.request.method != "GET"
+                || url.split_once('?').is_some_and(|(_, query)| query.contains(&host.to_string()))
+        });
+        let visit = Visit {
+            id: sent.request_id.clone(),
+            frame,
+            tab: tab.target_id.clone(),
+            is_top,
+            hops: vec![url],
+            askers: Vec::new(),
+            has_gesture: sent.has_user_gesture == Some(true),
+            is_repeat: self.repeats.contains(&sent.loader_id.0),
+            is_first_of_tab: is_top && !trail.has_page,
+            sender,
+        };
+        push_bounded(&mut self.under_way, visit, KEPT);
+    }
+
+    fn end(&mut self, id: &str) -> Option<Visit> {
+        let place = self.under_way.iter().rposition(|visit| visit.id.0 == id)?;
+        self.claim_wishes(place);
+        self.under_way.remove(place)
+    }
+
+    fn arrive(&mut self, visit: &Visit, is_listed: &dyn Fn(&Host) -> bool) {
+        let Some(trail) = self.trails.get_mut(&visit.tab) else { return };
+        let sites: Vec<_> =
+            visit.hops.iter().filter_map(|hop| Host::and_port_at(hop)).filter(|(host, _)| is_listed(host)).collect();
+        if visit.askers.is_empty() && !visit.is_repeat {
+            trail.hosts.clear();
+            trail.awaiting.retain(|site| sites.contains(site));
+        }
+        // A public frame in the page can lead the tab away too, and must not open a way back for itself.
+        let is_own_wish = |(host, _): &(Host, u16)| {
+            !visit.askers.is_empty() && visit.askers.iter().all(|asker| matches!(asker, Source::Site(it) if it == host))
+        };
+        if let Some(site) = visit.sender.clone().filter(is_own_wish) {
+            trail.await_return(site);
+        }
+        // The site that the tab is back on waits no more.
+        trail.shown = visit.hops.last().and_then(|hop| Host::and_port_at(hop));
+        trail.awaiting.retain(|site| Some(site) != trail.shown.as_ref());
+        sites.into_iter().for_each(|(host, _)| remember(&mut trail.hosts, host));
+        trail.has_page = true;
+    }
+
+    pub fn with_id(&mut self, id: &RequestId) -> Option<Visit> {
+        self.find(|visit| visit.id == *id)
+    }
+
+    pub fn heading_for(&mut self, url: &str) -> Option<Visit> {
+        self.find(|visit| visit.hops.last().is_some_and(|hop| hop == url))
+    }
+
+    fn find(&mut self, is_wanted: impl Fn(&Visit) -> bool) -> Option<Visit> {
+        let place = self.under_way.iter().rposition(is_wanted)?;
+        self.claim_wishes(place);
+        self.under_way.get(place).cloned()
+    }
+
+    /// A wish and its request are reported by two processes, in either order.
+    fn claim_wishes(&mut self, place: usize) {
+        let Some(visit) = self.under_way.get_mut(place) else { return };
+        for wish in std::mem::take(&mut self.wishes) {
+            let is_for_frame = wish.frame.as_ref().map_or(visit.is_first_of_tab, |frame| *frame == visit.frame);
+            if is_for_frame && visit.hops.first() == Some(&wish.url) {
+                visit.askers.push(wish.asker);
+            } else {
+                self.wishes.push_back(wish);
+            }
+        }
+    }
+}
+
+fn remember<T: PartialEq>(list: &mut VecDeque<T>, entry: T) {
+    list.retain(|known| *known != entry);
+    push_bounded(list, entry, SITES_KEPT);
+}

@@ -1,0 +1,165 @@
+//! Saves a recording: when it is stopped, when its browser or session ends first, and after its daemon was killed.
+
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+
+use futures_util::future::join_all;
+use serde::{Deserialize, Serialize};
+
+use super::har::{self, Har};
+use super::{ChromePart, Content, Draft, Kind, Running, trace, unclaimed};
+use crate::browser::tabs::handles::Owner;
+use crate::browser::{AgentSession, Browser, to_the_end};
+use crate::error::{Error, Result};
+use crate::host::folders::create_private;
+use crate::host::home::Home;
+use crate::host::log;
+use crate::host::safe_paths::Destination;
+use crate::runtime::deadline::Deadline;
+use crate::runtime::on_drop::OnDrop;
+use crate::runtime::sync::Locked;
+
+/// For the bodies that the browser has yet to hand over.
+const FINISHING_TIME: Duration = Duration::from_secs(5);
+const WITHOUT_CHROME: &str = "Chrome's performance trace covers the whole browser, so it is left out while an isolated \
+                              session or another trace is there";
+const OURS_ALONE: &str = "it lacks the part that Chrome or Playwright was recording";
+
+/// A recording on the disk.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Saved {
+    pub path: PathBuf,
+    /// Of a HAR file.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub entries: Option<usize>,
+    /// What made a trace.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub moved_aside: Option<PathBuf>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+}
+
+impl Browser {
+    /// Saves the session's recording, or hands `destination` back if it has none. Goes on if the caller hangs up.
+    pub async fn stop_recording(
+        self: &Arc<Self>,
+        session: Owner,
+        kind: Kind,
+        destination: Destination,
+    ) -> Result<Result<Saved, Destination>> {
+        let browser = Arc::clone(self);
+        to_the_end(async move {
+            let _saving = browser.recordings.work.read().await;
+            let is_wanted = |it: &mut Running| it.kind() == kind && it.belongs_to(session.as_deref());
+            let Some(running) = browser.recordings.running.locked().extract_if(.., is_wanted).next() else {
+                return Ok(Err(destination));
+            };
+            browser.write_out(running, destination).await.map(Ok)
+        })
+        .await
+    }
+
+    /// Saves the recordings of one session, or all, that nobody has stopped. `why` follows "it ended when".
+    pub(in crate::browser) async fn rescue_recordings(&self, only: Option<&AgentSession>, why: &str) -> Vec<PathBuf> {
+        let _alone = self.recordings.work.write().await;
+        let is_ending = |it: &mut Running| only.is_none() || it.belongs_to(only);
+        let ending: Vec<_> = self.recordings.running.locked().extract_if(.., is_ending).collect();
+        let rescues = ending.into_iter().map(async |running| {
+            let (home, kind) = (&self.environment.home, running.kind());
+            let key = unclaimed::Key::new(&self.profile, running.owner.as_deref(), kind);
+            let saved = async { self.write_out(running, kind.destination(home, None)?).await }.await;
+            list(home, key, saved, SystemTime::now(), why)
+        });
+        join_all(rescues).await.into_iter().flatten().collect()
+    }
+
+    /// It works without the browser too, with what has been received.
+    async fn write_out(&self, Running { draft, content, .. }: Running, destination: Destination) -> Result<Saved> {
+        match content {
+            Content::Har { recording, version } => {
+                let har =
+                    recording.finish(&version, &self.environment.policy_checker, Deadline::after(FINISHING_TIME)).await;
+                save(draft, destination, move |_, path| write_har(har, path)).await
+            }
+            Content::Own(own) => {
+                let chrome_part = own.end_chrome_part(self, ChromePart::Whole).await;
+                let note = (chrome_part == ChromePart::Yielded).then(|| WITHOUT_CHROME.into());
+                let truncated = own.trace.is_truncated() || chrome_part == ChromePart::Lost;
+                Ok(Saved { truncated, note, ..save(draft, destination, write_trace).await? })
+            }
+            Content::Playwright { trace, steps } => match trace.stop().await {
+                Ok(zip) => {
+                    let saved = Saved { kind: Some("playwright".into()), ..Saved::default() };
+                    save(draft, destination, move |_, path| std::fs::rename(zip, path).map(|()| saved)).await
+                }
+                Err(cause) => {
+                    let note = Some(format!("it has the steps alone, since Playwright's part was lost ({cause})"));
+                    Ok(Saved { truncated: steps.is_truncated(), note, ..save(draft, destination, write_trace).await? })
+                }
+            },
+        }
+    }
+}
+
+/// Finishes what an earlier daemon left. Call it before any recording starts; the future may run later.
+pub fn recover(home: &Home) -> impl Future<Output = ()> + use<> {
+    let (home, mut drafts) = (home.clone(), Draft::all(home));
+    drafts.sort_by_cached_key(Draft::last_written);
+    async move {
+        for draft in drafts {
+            let Some(key) = draft.key() else {
+                draft.discard();
+                continue;
+            };
+            let (kind, when) = (key.kind, draft.last_written());
+            let write = move |draft: &Draft, path: &Path| match kind {
+                Kind::Har => write_har(har::recover(draft)?, path),
+                Kind::Trace => Ok(Saved { note: Some(OURS_ALONE.into()), ..write_trace(draft, path)? }),
+            };
+            let saved = async { save(draft, kind.destination(&home, None)?, write).await }.await;
+            list(&home, key, saved, when, "the daemon was killed or could not save it");
+        }
+    }
+}
+
+fn list(home: &Home, key: unclaimed::Key, saved: Result<Saved>, when: SystemTime, why: &str) -> Option<PathBuf> {
+    let saved = saved.inspect_err(|cause| log::error(format_args!("a recording was not saved: {cause}"))).ok()?;
+    let path = saved.path.clone();
+    log::info(format_args!("a recording was saved as {}, since {why}", path.display()));
+    unclaimed::add(home, key, saved, when, why).unwrap_or_else(log::error);
+    Some(path)
+}
+
+/// `write` makes the finished file, off the daemon's thread.
+async fn save(
+    draft: Draft,
+    destination: Destination,
+    write: impl FnOnce(&Draft, &Path) -> io::Result<Saved> + Send + 'static,
+) -> Result<Saved> {
+    let work = move || {
+        let finished = draft.outcome();
+        let _unless_moved = OnDrop::new(|| drop(std::fs::remove_file(&finished)));
+        let saved = write(&draft, &finished).map_err(Error::while_trying("write the recording"))?;
+        let path = destination.receive(&finished)?;
+        draft.discard();
+        Ok(Saved { path, moved_aside: destination.moved_aside(), ..saved })
+    };
+    tokio::task::spawn_blocking(work).await.map_err(Error::while_trying("save the recording"))?
+}
+
+fn write_har(Har { json, entries, truncated }: Har, path: &Path) -> io::Result<Saved> {
+    let mut file = BufWriter::new(create_private(path)?);
+    serde_json::to_writer_pretty(&mut file, &json)?;
+    file.flush().map(|()| Saved { entries: Some(entries), truncated, ..Saved::default() })
+}
+
+fn write_trace(draft: &Draft, path: &Path) -> io::Result<Saved> {
+    trace::pack(draft, path).map(|()| Saved { kind: Some("tabhand".into()), ..Saved::default() })
+}

@@ -1,0 +1,60 @@
+//! What a profile remembers of its tabs from one connection to the next.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use super::handles::Owner;
+use crate::browser::profiles::carried_settings::Heritage;
+use crate::cdp::protocol::target::TargetId;
+use crate::page::SavedTabState;
+use crate::runtime::sync::Locked;
+
+/// Nothing tells a tab that was closed from one that may come back, so the oldest are forgotten.
+const MOST_ABSENT: usize = 1024;
+
+#[derive(Default)]
+pub struct TabMemory {
+    last_number: AtomicU32,
+    absent: Mutex<VecDeque<Absent>>,
+    pub heritage: Heritage,
+    /// For requests that name no session.
+    pub current: Mutex<Option<TargetId>>,
+}
+
+/// A tab that the extension stopped offering. It may only be unshared for a while, or the connection lost.
+pub struct Absent {
+    pub target_id: TargetId,
+    pub number: u32,
+    pub label: Option<String>,
+    pub owner: Owner,
+    pub legacy: SavedTabState,
+}
+
+impl TabMemory {
+    /// No number comes back, even after a restart of the browser.
+    pub fn next_number(&self) -> u32 {
+        self.last_number.fetch_add(1, Ordering::Relaxed) + 1
+    }
+
+    pub fn keep(&self, tab: Absent) {
+        let mut absent = self.absent.locked();
+        if absent.len() == MOST_ABSENT {
+            absent.pop_front();
+        }
+        absent.push_back(tab);
+    }
+
+    pub fn free_label(&self, label: &str, owner: Option<&str>) {
+        let is_owners = |tab: &&mut Absent| tab.owner.as_ref().map(|owner| owner.name.as_str()) == owner;
+        for tab in self.absent.locked().iter_mut().filter(is_owners) {
+            tab.label.take_if(|old| old == label);
+        }
+    }
+
+    pub fn take(&self, target: &TargetId) -> Option<Absent> {
+        let mut absent = self.absent.locked();
+        let index = absent.iter().position(|tab| tab.target_id == *target)?;
+        absent.remove(index)
+    }
+}

@@ -1,0 +1,338 @@
+//! Another program's share of our connection to a browser.
+//!
+//! A guest gets a browser session of its own, which it takes for the whole connection. Its calls go out under our ids,
+//! because a browser refuses a call to a vanished session without naming the session. Its messages wait in a queue of
+//! their own, so one that stops reading holds up nobody.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::json;
+use serde_json::value::RawValue;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio::time::Instant;
+
+use super::connection::{Outcome, SESSION_NOT_FOUND};
+use super::protocol::target::{self, SessionId, TargetId};
+use super::protocol::{Event, runtime};
+use super::{Command, Session, Sight};
+use crate::error::Result;
+use crate::formats::framing::json;
+use crate::runtime::sync::Locked;
+use crate::runtime::task::spawn;
+
+const CALLS_UNDER_WAY: usize = 2048;
+/// A larger message counts as half of this, so that one can always pass.
+const UNREAD_BYTES: usize = 64 << 20;
+/// How long a guest may keep a new target paused, and how long it may be silent and still get to pause one.
+const TIME_TO_RESUME: Duration = Duration::from_secs(2);
+/// Only the guest knows how to let a paused request or script go on. So one that stays silent over it has to leave.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(5);
+const HOLDING_EVENTS: [&str; 3] = ["Fetch.requestPaused", "Fetch.authRequired", "Debugger.paused"];
+const SERVER_ERROR: i64 = -32000;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct GuestCall {
+    id: i64,
+    pub method: String,
+    pub params: Option<Box<RawValue>>,
+    pub session_id: Option<SessionId>,
+}
+
+/// A message for the guest, which takes up its room until it is dropped.
+pub type Letter = (String, OwnedSemaphorePermit);
+
+pub struct RelayClient {
+    browser: Session,
+    root: Session,
+    /// Where calls without a session go: the root, or one page.
+    home: Session,
+    calls: Arc<Semaphore>,
+    mailbox: Arc<Mailbox>,
+}
+
+struct Mailbox {
+    letters: mpsc::UnboundedSender<Letter>,
+    room: Arc<Semaphore>,
+    state: Mutex<State>,
+}
+
+struct State {
+    home: Option<SessionId>,
+    /// Each session of the guest's, with its parent.
+    sessions: HashMap<SessionId, Option<SessionId>>,
+    paused: HashMap<SessionId, Instant>,
+    /// It has left a target paused, and has resumed none since.
+    is_late: bool,
+    last_heard: Instant,
+    /// Since when it has been silent over a request or a script that it holds.
+    holding_since: Option<Instant>,
+    /// Why it has to leave.
+    fault: Option<&'static str>,
+    sight: Option<Sight>,
+}
+
+impl RelayClient {
+    /// With `page`, the guest's bare calls go to that page, as DevTools expects.
+    pub async fn admit(
+        browser: &Session,
+        page: Option<TargetId>,
+        sight: Option<Sight>,
+    ) -> Result<(Self, mpsc::UnboundedReceiver<Letter>)> {
+        let root_id = browser.send(target::AttachToBrowserTarget {}).await?.session_id;
+        let root = browser.connection().session(root_id.clone());
+        let (letters, received) = mpsc::unbounded_channel();
+        let state = State {
+            home: page.is_none().then(|| root_id.clone()),
+            sessions: HashMap::from([(root_id, None)]),
+            paused: HashMap::new(),
+            is_late: false,
+            last_heard: Instant::now(),
+            holding_since: None,
+            fault: None,
+            sight,
+        };
+        let mailbox = Arc::new(Mailbox { letters, room: Arc::new(Semaphore::new(UNREAD_BYTES)), state: state.into() });
+        mailbox.take_events_of(&root);
+        let calls = Arc::new(Semaphore::new(CALLS_UNDER_WAY));
+        let mut guest = Self { browser: browser.clone(), home: root.clone(), root, calls, mailbox };
+        if let Some(target_id) = page {
+            let id = guest.root.send(target::AttachToTarget { target_id, flatten: Some(true) }).await?.session_id;
+            guest.home = browser.connection().session(id.clone());
+            guest.mailbox.state.locked().home = Some(id);
+        }
+        Ok((guest, received))
+    }
+
+    /// Passes a call on, waiting while too many are under way.
+    pub async fn forward(&self, call: GuestCall) {
+        let Ok(place) = Arc::clone(&self.calls).acquire_owned().await else { return };
+        let session = match &call.session_id {
+            Some(id) if self.mailbox.state.locked().sessions.contains_key(id) => {
+                self.browser.connection().session(id.clone())
+            }
+            Some(_) => return self.mailbox.refuse(&call, SESSION_NOT_FOUND, "Session with given id not found."),
+            None => self.home.clone(),
+        };
+        if call.method == runtime::RunIfWaitingForDebugger::METHOD {
+            let mut state = self.mailbox.state.locked();
+            state.paused.retain(|id, _| Some(id) != session.id());
+            state.is_late = false;
+        }
+        let (mailbox, mut call) = (Arc::clone(&self.mailbox), call);
+        let (method, params) = (call.method.clone(), call.params.take());
+        let deliver = Box::new(move |outcome| {
+            drop(place);
+            match outcome {
+                Outcome::Reply { message, result } => mailbox.deliver(&call, &message[result]),
+                Outcome::Refused { code, message } => mailbox.refuse(&call, code, &message),
+                Outcome::Failed(error) => mailbox.refuse(&call, SERVER_ERROR, &error.to_string()),
+            }
+        });
+        match params {
+            Some(params) => session.queue(&method, &params, deliver),
+            None => session.queue(&method, &json!({}), deliver),
+        };
+    }
+
+    /// Answers a call in the browser's place.
+    pub fn answer(&self, call: &GuestCall, verdict: Result<(), &str>) {
+        match verdict {
+            Ok(()) => self.mailbox.answer(call, "result", "{}"),
+            Err(why) => self.mailbox.refuse(call, SERVER_ERROR, why),
+        }
+    }
+
+    /// Notes a sign of life.
+    pub fn heard(&self) {
+        let mut state = self.mailbox.state.locked();
+        (state.last_heard, state.holding_since) = (Instant::now(), None);
+    }
+
+    /// Lets targets run that have waited too long for the guest, and says why it has to leave, if it does.
+    pub fn patrol(&self) -> Option<&'static str> {
+        self.resume(TIME_TO_RESUME);
+        let state = self.mailbox.state.locked();
+        let is_stuck = state.holding_since.is_some_and(|since| since.elapsed() > TIME_TO_ANSWER);
+        state.fault.or(is_stuck.then_some("it held up a page and fell silent"))
+    }
+
+    fn resume(&self, paused_for: Duration) {
+        let mut state = self.mailbox.state.locked();
+        let overdue: Vec<_> = state.paused.extract_if(|_, since| since.elapsed() >= paused_for).collect();
+        state.is_late |= !overdue.is_empty();
+        drop(state);
+        for (id, _) in overdue {
+            self.browser.connection().session(id).post(runtime::RunIfWaitingForDebugger {});
+        }
+    }
+}
+
+impl Drop for RelayClient {
+    fn drop(&mut self) {
+        self.resume(Duration::ZERO);
+        // The sessions stay ours to route until the browser has ended them, with whatever they pause meanwhile.
+        self.mailbox.state.locked().is_late = true;
+        let leaving = target::DetachFromTarget { session_id: self.root.id().cloned(), target_id: None };
+        let (mailbox, root, left) = (Arc::clone(&self.mailbox), self.root.clone(), self.browser.send(leaving));
+        spawn(async move {
+            let _ = left.await;
+            mailbox.forget(&root);
+        });
+    }
+}
+
+impl Mailbox {
+    fn take_events_of(self: &Arc<Self>, session: &Session) {
+        let mailbox = Arc::clone(self);
+        session.divert(Some(Arc::new(move |session, method, params| mailbox.take(session, method, params))));
+    }
+
+    fn take(self: &Arc<Self>, session: &Session, method: &str, params: &str) {
+        let (is_home, is_hidden) = {
+            let mut state = self.state.locked();
+            if HOLDING_EVENTS.contains(&method) {
+                state.holding_since.get_or_insert_with(Instant::now);
+            }
+            let is_home = state.home.as_ref() == session.id();
+            let is_root = session.id().and_then(|id| state.sessions.get(id)).is_some_and(Option::is_none);
+            let is_out_of_sight = state.sight.as_ref().is_some_and(|sight| sight.hides_event(method, params));
+            (is_home, is_root && !is_home || is_out_of_sight)
+        };
+        if !is_hidden {
+            self.post(format!("{{\"method\":{},\"params\":{params}", json!(method)), session.id().filter(|_| !is_home));
+        }
+        if !method.starts_with("Target.") {
+            return;
+        }
+        match json::decode_with(params, |params| Event::decode(method, params)) {
+            Ok(Some(Event::TargetAttachedToTarget(attached))) => self.adopt(session, attached, is_hidden),
+            Ok(Some(Event::TargetDetachedFromTarget(detached))) => {
+                self.forget(&session.connection().session(detached.session_id));
+            }
+            _ => {}
+        }
+    }
+
+    /// A hidden target stays attached, because leaving a page lifts overrides that we have set on it.
+    fn adopt(self: &Arc<Self>, parent: &Session, attached: target::AttachedToTarget, is_hidden: bool) {
+        let child = parent.connection().session(attached.session_id.clone());
+        self.take_events_of(&child);
+        let mut state = self.state.locked();
+        state.sessions.insert(attached.session_id.clone(), parent.id().cloned());
+        if !attached.waiting_for_debugger {
+            return;
+        }
+        if is_hidden || state.is_late || state.last_heard.elapsed() > TIME_TO_RESUME {
+            drop(state);
+            child.post(runtime::RunIfWaitingForDebugger {});
+        } else {
+            state.paused.insert(attached.session_id, Instant::now());
+        }
+    }
+
+    /// The browser reports only the topmost of the sessions that end together, and answers none of their calls.
+    fn forget(&self, session: &Session) {
+        session.divert(None);
+        session.fail_pending(&crate::error::Error::Failed("Target closed".into()));
+        let mut state = self.state.locked();
+        state.sessions.retain(|id, _| Some(id) != session.id());
+        state.paused.retain(|id, _| Some(id) != session.id());
+        if state.home.as_ref() == session.id() {
+            state.fault = Some("its target closed");
+        }
+        let children = state.sessions.iter().filter(|(_, parent)| parent.as_ref() == session.id());
+        let children: Vec<_> = children.map(|(id, _)| session.connection().session(id.clone())).collect();
+        drop(state);
+        children.iter().for_each(|child| self.forget(child));
+    }
+
+    fn deliver(&self, call: &GuestCall, result: &str) {
+        let changed = self.state.locked().sight.as_mut().and_then(|sight| sight.review_reply(&call.method, result));
+        self.answer(call, "result", changed.as_deref().unwrap_or(result));
+    }
+
+    fn refuse(&self, call: &GuestCall, code: i64, message: &str) {
+        self.answer(call, "error", &json!({ "code": code, "message": message }).to_string());
+    }
+
+    fn answer(&self, call: &GuestCall, key: &str, json: &str) {
+        self.post(format!("{{\"id\":{},\"{key}\":{json}", call.id), call.session_id.as_ref());
+    }
+
+    /// `message` is an object that still lacks its closing brace.
+    fn post(&self, mut message: String, session: Option<&SessionId>) {
+        message.extend(session.map(|id| format!(",\"sessionId\":{}", json!(id))));
+        message.push('}');
+        let size = u32::try_from(message.len().min(UNREAD_BYTES / 2)).unwrap_or(u32::MAX);
+        match Arc::clone(&self.room).try_acquire_many_owned(size) {
+            Ok(room) => drop(self.letters.send((message, room))),
+            Err(_) => {
+                // Nothing may follow a message that was lost.
+                self.room.close();
+                self.state.locked().fault = Some("it stopped reading");
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::Value;
+
+    use super::*;
+    use crate::cdp::Connection;
+    use crate::cdp::protocol::browser;
+    use crate::cdp::scripted::ScriptedBrowser;
+
+    async fn admitted() -> (RelayClient, mpsc::UnboundedReceiver<Letter>, ScriptedBrowser) {
+        let (transport, mut script) = ScriptedBrowser::new();
+        let (connection, mut events) = Connection::open(transport);
+        tokio::spawn(async move { while events.next().await.is_some() {} });
+        let browser = connection.browser_session();
+        let (admitted, ()) = tokio::join!(RelayClient::admit(&browser, None, None), async {
+            let call = script.next_call().await;
+            script.reply(&call, json!({ "sessionId": "root" })).await;
+        });
+        let (guest, letters) = admitted.unwrap();
+        (guest, letters, script)
+    }
+
+    async fn next(letters: &mut mpsc::UnboundedReceiver<Letter>) -> Value {
+        serde_json::from_str(&letters.recv().await.unwrap().0).unwrap()
+    }
+
+    #[tokio::test]
+    async fn a_refusal_without_a_session_reaches_the_guest_and_not_our_call_of_that_id() {
+        let (guest, mut letters, script) = admitted().await;
+        let ours = guest.browser.send(browser::GetVersion {});
+        guest.forward(json::decode(r#"{"id":2,"method":"A.b"}"#).unwrap()).await;
+        script.send(r#"{"id":3,"error":{"code":-32001,"message":"gone"}}"#).await;
+        script.send(r#"{"id":2,"result":{"product":"ours"}}"#).await;
+        assert_eq!(next(&mut letters).await, json!({ "id": 2, "error": { "code": -32001, "message": "gone" } }));
+        assert_eq!(ours.await.unwrap().product, "ours");
+    }
+
+    #[tokio::test]
+    async fn a_guest_cannot_call_a_session_that_is_not_its_own() {
+        let (guest, mut letters, _script) = admitted().await;
+        guest.forward(json::decode(r#"{"id":1,"method":"A.b","sessionId":"ours"}"#).unwrap()).await;
+        assert_eq!(next(&mut letters).await["error"]["code"], SESSION_NOT_FOUND);
+    }
+
+    #[tokio::test]
+    async fn a_guest_that_does_not_read_has_to_leave_and_our_calls_go_on() {
+        let (guest, _letters, script) = admitted().await;
+        let ours = guest.browser.send(browser::GetVersion {});
+        let event = format!(r#"{{"method":"A.b","sessionId":"root","params":{{"a":"{}"}}}}"#, "x".repeat(8 << 20));
+        for _ in 0..=UNREAD_BYTES / event.len() {
+            script.send(&event).await;
+        }
+        script.send(r#"{"id":2,"result":{}}"#).await;
+        ours.await.unwrap();
+        assert_eq!(guest.patrol(), Some("it stopped reading"));
+    }
+}

@@ -1,0 +1,5 @@
+//! Byte formats that we read and write. No I/O.
+
+pub mod framing;
+pub mod http1;
+pub mod socks;

@@ -1,0 +1,63 @@
+//! Why a connection was not made, in words.
+
+use std::{fmt, io};
+
+use crate::policy::Denial;
+
+/// The browser reports all of these alike.
+#[derive(Clone, Debug, PartialEq)]
+pub enum ConnectError {
+    Denied(Denial),
+    Unresolved,
+    Unreachable(io::ErrorKind),
+    /// The user's own proxy stood in the way. The text has the cause and the remedy.
+    Upstream(String),
+}
+
+/// What the browser reports when our proxy gives up: at its handshake, or after the first bytes of a connection.
+pub(super) const CUT_SHORT: [&str; 6] = [
+    "ERR_SOCKS_CONNECTION",
+    "ERR_UNEXPECTED_PROXY_AUTH",
+    "ERR_CONNECTION_CLOSED",
+    "ERR_CONNECTION_RESET",
+    "ERR_EMPTY_RESPONSE",
+    "ERR_SOCKET_NOT_CONNECTED",
+];
+
+/// What lies behind an error of the browser's own whose name does not tell.
+pub(super) fn remark_on(reported: &str, url: &str) -> Option<&'static str> {
+    match reported {
+        "net::ERR_BLOCKED_BY_CLIENT" if url.starts_with("http:") => Some(
+            "the browser may be set to always use secure connections (its policy HttpsOnlyMode), or an extension \
+             blocks this; try https://",
+        ),
+        "net::ERR_BLOCKED_BY_ADMINISTRATOR" => Some("the browser's policy URLBlocklist forbids this address"),
+        _ => None,
+    }
+}
+
+impl fmt::Display for ConnectError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Denied(denial) => write!(f, "blocked by policy: {denial}"),
+            Self::Unresolved => {
+                f.write_str("net::ERR_NAME_NOT_RESOLVED: no such host; check its spelling and the network")
+            }
+            Self::Unreachable(io::ErrorKind::ConnectionRefused) => {
+                f.write_str("net::ERR_CONNECTION_REFUSED: nothing listens on that port; check that the server runs")
+            }
+            Self::Unreachable(io::ErrorKind::TimedOut) => f.write_str("net::ERR_CONNECTION_TIMED_OUT"),
+            Self::Unreachable(cause) => write!(f, "net::ERR_CONNECTION_FAILED: {cause}"),
+            Self::Upstream(text) => f.write_str(text),
+        }
+    }
+}
+
+impl From<ConnectError> for io::Error {
+    fn from(failure: ConnectError) -> Self {
+        match failure {
+            ConnectError::Unreachable(kind) => kind.into(),
+            failure => Self::other(failure.to_string()),
+        }
+    }
+}

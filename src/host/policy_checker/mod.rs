@@ -1,0 +1,246 @@
+//! The policy in force, joined to name resolution: the one place that says whether a URL or a connection may go, and
+//! by which way.
+
+pub mod connect_error;
+
+use std::collections::VecDeque;
+use std::io;
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use futures_util::future::BoxFuture;
+use url::Url;
+
+use super::config_file::ConfigFile;
+use super::route::Route;
+use super::upstream::{self, Hop};
+use crate::config::{Choice, Endpoint, Traffic};
+use crate::error::{Error, Result};
+use crate::policy::{Denial, Host};
+use crate::runtime::deadline::Deadline;
+use crate::runtime::sync::Locked;
+use crate::runtime::task::spawn;
+pub use connect_error::ConnectError;
+
+const LOOKUP_TIME: Duration = Duration::from_secs(10);
+/// For a name that someone else may resolve. Where a proxy is the only way out, DNS often stays silent on outside names.
+const GLANCE_TIME: Duration = Duration::from_secs(1);
+const ANSWER_LIFETIME: Duration = Duration::from_secs(30);
+/// So that a silent DNS is waited for seldom.
+const SILENCE_LIFETIME: Duration = Duration::from_secs(600);
+const HOSTS_REMEMBERED: usize = 256;
+
+pub type Resolver = Box<dyn Fn(String) -> BoxFuture<'static, io::Result<Vec<IpAddr>>> + Send + Sync>;
+
+#[derive(Clone)]
+pub struct PolicyChecker(Arc<Shared>);
+
+struct Shared {
+    config: Arc<ConfigFile>,
+    resolver: Resolver,
+    /// Each with its expiry. Addresses are remembered, never verdicts, so a change of policy holds at once.
+    answers: Recent<Host, (Instant, Vec<IpAddr>)>,
+    failures: Recent<(Host, u16), ConnectError>,
+    /// The live view's, which no policy opens to the browser.
+    reserved_port: Mutex<Option<u16>>,
+}
+
+impl PolicyChecker {
+    pub fn new(config: Arc<ConfigFile>) -> Self {
+        Self::with_resolver(config, Box::new(|name| Box::pin(system_lookup(name))))
+    }
+
+    pub fn with_resolver(config: Arc<ConfigFile>, resolver: Resolver) -> Self {
+        Self(Arc::new(Shared {
+            config,
+            resolver,
+            answers: Recent::new(),
+            failures: Recent::new(),
+            reserved_port: Mutex::default(),
+        }))
+    }
+
+    pub fn config(&self) -> &ConfigFile {
+        &self.0.config
+    }
+
+    /// Whether every http(s) host is allowed.
+    pub fn is_open(&self) -> bool {
+        self.0.config.in_force().policy.is_open()
+    }
+
+    /// Whether a document may be loaded from `url`, or read there.
+    pub async fn check(&self, url: &str) -> Result<()> {
+        if self.leads_to_reserved_port(url).await {
+            return Err(Error::NavigationBlocked(
+                "this is the live view, which is for a person; open it in a browser that tabhand does not drive".into(),
+            ));
+        }
+        let config = self.0.config.in_force();
+        let Some((host, port)) = config.policy.judge_document(url)? else { return Ok(()) };
+        let traffic = Url::parse(url).map_or(Traffic::Plain, |url| Traffic::of(&url));
+        // A browser in a container or on a Grid's node knows names that this machine does not.
+        let addresses = if config.policy.lists(&host, port) || config.network.choice_for(&host, port, traffic).is_some()
+        {
+            self.glance(&host).await
+        } else {
+            self.resolve(&host).await.map_err(|failure| unchecked(&host, &failure))?
+        };
+        Ok(config.policy.judge_addresses(&host, port, &addresses)?)
+    }
+
+    /// Whether only an entry of the policy can open `host`.
+    pub async fn is_private(&self, host: &Host) -> bool {
+        let config = self.0.config.in_force();
+        let addresses = match config.network.choices().next() {
+            Some(_) => self.glance(host).await,
+            None => self.resolve(host).await.unwrap_or_default(),
+        };
+        config.policy.is_private(host, &addresses)
+    }
+
+    pub fn reserve_port(&self, port: Option<u16>) {
+        *self.0.reserved_port.locked() = port;
+    }
+
+    pub fn is_reserved(&self, addresses: &[IpAddr], port: u16) -> bool {
+        *self.0.reserved_port.locked() == Some(port) && addresses.iter().any(is_this_machine)
+    }
+
+    async fn leads_to_reserved_port(&self, url: &str) -> bool {
+        let Some(reserved) = *self.0.reserved_port.locked() else { return false };
+        let Some((host, port)) = Host::and_port_at(url).filter(|(_, port)| *port == reserved) else { return false };
+        self.resolve(&host).await.is_ok_and(|addresses| self.is_reserved(&addresses, port))
+    }
+
+    /// The way to `host`, if the policy allows it.
+    pub async fn admit(&self, host: &Host, port: u16, traffic: Traffic) -> Result<Route, ConnectError> {
+        self.admit_by(self.0.config.in_force().network.choice_for(host, port, traffic), host, port).await
+    }
+
+    /// As `admit`, with this proxy or none.
+    pub async fn admit_by(&self, choice: Option<&Choice>, host: &Host, port: u16) -> Result<Route, ConnectError> {
+        let config = self.0.config.in_force();
+        config.policy.judge_host(host, port).map_err(ConnectError::Denied)?;
+        let addresses = if choice.is_some() { self.glance(host).await } else { self.resolve(host).await? };
+        self.0.config.in_force().policy.judge_addresses(host, port, &addresses).map_err(ConnectError::Denied)?;
+        // To a proxy elsewhere, a name for this machine would mean itself.
+        let choice = choice.filter(|_| config.network.carries_loopback() || !addresses.iter().any(is_this_machine));
+        let hop = match choice {
+            Some(choice) => Some(self.locate(choice).await?),
+            None => None,
+        };
+        Ok(Route { host: host.clone(), port, addresses, hop })
+    }
+
+    /// Finds the user's proxy.
+    pub async fn locate(&self, choice: &Choice) -> Result<Hop, ConnectError> {
+        let upstream = choice.clone().map_err(ConnectError::Upstream)?;
+        let addresses =
+            self.resolve(&upstream.host).await.map_err(|_| upstream::unreachable(&upstream, &"no such host"))?;
+        Ok(Hop { upstream, addresses })
+    }
+
+    /// Why the policy refuses a browser's endpoint. A name that does not resolve yet is judged at every connection.
+    pub async fn denial_of(&self, endpoint: &Endpoint) -> Option<Denial> {
+        let admitted = self.admit(endpoint.host(), endpoint.port(), Traffic::of(endpoint.url())).await;
+        if let Err(ConnectError::Denied(denial)) = admitted { Some(denial) } else { None }
+    }
+
+    /// Notes how the proxy's latest connection to there went.
+    pub fn record(&self, host: &Host, port: u16, failure: Option<ConnectError>) {
+        self.0.failures.set((host.clone(), port), failure);
+    }
+
+    /// Why the proxy's latest connection to the host and port of `url` failed, if it did.
+    pub fn failure_at(&self, url: &str) -> Option<String> {
+        self.0.failures.get(&Host::and_port_at(url)?).map(|failure| failure.to_string())
+    }
+
+    /// The true cause of what the browser reported for `url`. Behind our proxy it reports every failure to connect alike.
+    pub fn explain(&self, reported: &str, url: &str) -> String {
+        let may_be_ours = connect_error::CUT_SHORT.iter().any(|name| reported.contains(name));
+        let remarked = || Some(format!("{reported}: {}", connect_error::remark_on(reported, url)?));
+        may_be_ours.then(|| self.failure_at(url)).flatten().or_else(remarked).unwrap_or_else(|| reported.into())
+    }
+
+    /// Looks `host` up without judging it.
+    pub async fn resolve(&self, host: &Host) -> Result<Vec<IpAddr>, ConnectError> {
+        let addresses = match self.known(host) {
+            Some(addresses) if !addresses.is_empty() => addresses,
+            _ => self.look_up(host, LOOKUP_TIME).await,
+        };
+        if addresses.is_empty() { Err(ConnectError::Unresolved) } else { Ok(addresses) }
+    }
+
+    /// The addresses of a name that need not have any here.
+    async fn glance(&self, host: &Host) -> Vec<IpAddr> {
+        match self.known(host) {
+            Some(addresses) => addresses,
+            None => self.look_up(host, GLANCE_TIME).await,
+        }
+    }
+
+    fn known(&self, host: &Host) -> Option<Vec<IpAddr>> {
+        match host {
+            Host::Address(address) => Some(vec![*address]),
+            // As in browsers, these names never go to DNS.
+            _ if host.is_loopback() => Some(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]),
+            _ => self.0.answers.get(host).filter(|(expiry, _)| Instant::now() < *expiry).map(|(_, found)| found),
+        }
+    }
+
+    /// A lookup goes on when its caller stops waiting, so that a late answer counts from then on.
+    async fn look_up(&self, host: &Host, patience: Duration) -> Vec<IpAddr> {
+        let (policy_checker, name) = (self.clone(), host.clone());
+        let lookup = spawn(async move {
+            let began = Instant::now();
+            let found = (policy_checker.0.resolver)(name.to_string()).await.unwrap_or_default();
+            let lifetime =
+                if found.is_empty() && began.elapsed() > GLANCE_TIME { SILENCE_LIFETIME } else { ANSWER_LIFETIME };
+            policy_checker.0.answers.set(name, Some((Instant::now() + lifetime, found.clone())));
+            found
+        });
+        let answer = Deadline::after(patience).within(lookup).await.and_then(Result::ok);
+        answer.or_else(|| self.known(host)).unwrap_or_else(|| {
+            self.0.answers.set(host.clone(), Some((Instant::now() + SILENCE_LIFETIME, Vec::new())));
+            Vec::new()
+        })
+    }
+}
+
+fn unchecked(host: &Host, failure: &ConnectError) -> Error {
+    let remedy = ". A name that only a remote browser knows needs `tabhand allow HOST`";
+    Error::NavigationUnchecked(format!("{failure}{}", if host.is_single_label() { remedy } else { "" }))
+}
+
+fn is_this_machine(address: &IpAddr) -> bool {
+    address.to_canonical().is_loopback() || address.to_canonical().is_unspecified()
+}
+
+async fn system_lookup(name: String) -> io::Result<Vec<IpAddr>> {
+    Ok(tokio::net::lookup_host((name, 0)).await?.map(|found| found.ip()).collect())
+}
+
+/// A value for each of the keys that were set last.
+struct Recent<K, T>(Mutex<VecDeque<(K, T)>>);
+
+impl<K: PartialEq, T: Clone> Recent<K, T> {
+    fn new() -> Self {
+        Self(Mutex::default())
+    }
+
+    fn get(&self, key: &K) -> Option<T> {
+        self.0.locked().iter().find(|(known, _)| known == key).map(|(_, value)| value.clone())
+    }
+
+    fn set(&self, key: K, value: Option<T>) {
+        let mut entries = self.0.locked();
+        entries.retain(|(known, _)| *known != key);
+        if let Some(value) = value {
+            entries.push_front((key, value));
+            entries.truncate(HOSTS_REMEMBERED);
+        }
+    }
+}

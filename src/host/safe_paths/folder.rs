@@ -1,0 +1,103 @@
+//! A folder to upload. Each thing in it is held to the rules for a file.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+
+use super::{Opened, STAGING_QUOTA, Upload, new_staging_folder, why_unopened};
+use crate::error::{Error, Result};
+use crate::host::folders::make_private;
+use crate::host::home::Home;
+use crate::host::os;
+use crate::runtime::on_drop::OnDrop;
+
+const MOST_ENTRIES: usize = 10_000;
+const MOST_LEVELS: usize = 32;
+
+/// A folder in the uploads folder, held open.
+pub struct Folder(pub(super) Opened);
+
+/// A private copy of a folder, and what it holds.
+#[derive(Clone, Default)]
+pub struct StagedFolder {
+    pub path: PathBuf,
+    pub files: usize,
+    pub bytes: u64,
+}
+
+struct Copier<'a> {
+    root: &'a Path,
+    entries: usize,
+    staged: StagedFolder,
+}
+
+impl Folder {
+    /// Checks and copies in one pass, since a folder may have more files than we can hold open.
+    pub fn stage(&self, home: &Home) -> Result<StagedFolder> {
+        let Opened { file, path } = &self.0;
+        stage_as(home, path, |copier, copy| copier.copy_folder(file, path, copy, 1))
+    }
+}
+
+impl StagedFolder {
+    /// A folder of just these files, named as the one that the first is in.
+    pub fn of(files: &[Upload], home: &Home) -> Result<Self> {
+        let folder = files.first().and_then(|first| first.path.parent()).unwrap_or(Path::new(""));
+        stage_as(home, folder, |copier, copy| {
+            make_private(copy)?;
+            files.iter().try_for_each(|file| copier.copy_file(file, copy))
+        })
+    }
+}
+
+fn stage_as(home: &Home, root: &Path, fill: impl FnOnce(&mut Copier, &Path) -> Result<()>) -> Result<StagedFolder> {
+    let holder = new_staging_folder(home)?;
+    let unfinished = OnDrop::new(|| drop(fs::remove_dir_all(&holder)));
+    let path = holder.join(root.file_name().unwrap_or_default());
+    let mut copier = Copier { root, entries: 0, staged: StagedFolder::default() };
+    fill(&mut copier, &path)?;
+    if copier.staged.files == 0 {
+        return Err(refusal(root, "it holds no files"));
+    }
+    unfinished.defuse();
+    Ok(StagedFolder { path, ..copier.staged })
+}
+
+impl Copier<'_> {
+    /// Only names come from `path`. What they name is opened in `folder`.
+    fn copy_folder(&mut self, folder: &File, path: &Path, copy: &Path, level: usize) -> Result<()> {
+        if level > MOST_LEVELS {
+            return Err(refusal(self.root, &format!("it is more than {MOST_LEVELS} folders deep")));
+        }
+        make_private(copy)?;
+        let unlisted = |cause| refusal(path, &why_unopened(&cause));
+        for entry in fs::read_dir(path).map_err(unlisted)? {
+            self.entries += 1;
+            if self.entries > MOST_ENTRIES {
+                return Err(refusal(self.root, &format!("it holds more than {MOST_ENTRIES} files and folders")));
+            }
+            let name = entry.map_err(unlisted)?.file_name();
+            let inner = path.join(&name);
+            let file = os::open_in(folder, &name).map_err(|cause| refusal(&inner, &why_unopened(&cause)))?;
+            let opened = Opened { file, path: inner.clone() };
+            if opened.is_folder() {
+                self.copy_folder(&opened.file, &inner, &copy.join(name), level + 1)?;
+            } else {
+                self.copy_file(&opened.into_upload().map_err(|why| refusal(&inner, &why))?, copy)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn copy_file(&mut self, file: &Upload, folder: &Path) -> Result<()> {
+        self.staged.files += 1;
+        self.staged.bytes = self.staged.bytes.saturating_add(file.size);
+        if self.staged.bytes > STAGING_QUOTA.bytes {
+            return Err(refusal(self.root, &format!("it holds more than {} GiB", STAGING_QUOTA.bytes >> 30)));
+        }
+        file.copy_into(folder).map(drop)
+    }
+}
+
+fn refusal(path: &Path, why: &str) -> Error {
+    Error::Invalid(format!("cannot upload {path:?}: {why}; nothing was uploaded"))
+}

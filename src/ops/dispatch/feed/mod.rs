@@ -1,0 +1,165 @@
+//! What agents are doing, for a person to follow; and keeping them off a tab that the person holds.
+
+mod wording;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::time::Instant;
+
+use serde::Serialize;
+use tokio::sync::watch;
+
+use self::wording::{Outcome, Summary};
+use super::routes::Route;
+use crate::api::values::refs::Ref;
+use crate::cdp::protocol::target::TargetId;
+use crate::error::{Error, Result};
+use crate::host::epoch_ms;
+use crate::mask::{self, Place};
+use crate::ops::{Fields, OperationClass, promptly};
+use crate::page::Tab;
+use crate::runtime::sync::Locked;
+use crate::runtime::task::spawn;
+
+const ENTRIES_KEPT: usize = 50;
+
+#[derive(Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Feed {
+    /// Newest first.
+    entries: VecDeque<Entry>,
+    /// How many older ones are gone.
+    dropped: usize,
+    /// The tab that an agent worked on last.
+    agent_tab: Option<TargetId>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    id: u64,
+    started_at_ms: u128,
+    #[serde(flatten)]
+    summary: Summary,
+    /// What the ref stands for, found out only while someone watches.
+    element: Option<String>,
+    target_id: Option<TargetId>,
+    /// Neither is there while the call runs.
+    outcome: Option<Outcome>,
+    took_ms: Option<u128>,
+}
+
+#[derive(Clone, Default)]
+pub struct Activity(watch::Sender<Feed>);
+
+impl Activity {
+    pub fn subscribe(&self) -> watch::Receiver<Feed> {
+        self.0.subscribe()
+    }
+
+    pub fn begin(&self, route: &Route, fields: &Fields) -> ActiveCall {
+        let summary = route.nature.is_in_feed().then(|| Summary::of(route.method, route.path, fields)).flatten();
+        let reference = summary.as_ref().and_then(|summary| summary.r#ref);
+        ActiveCall {
+            activity: self.clone(),
+            entry: summary.map(|summary| self.add(summary)),
+            reference,
+            nature: Mutex::new(route.nature),
+            tab: watch::Sender::default(),
+            began: Instant::now(),
+        }
+    }
+
+    fn add(&self, summary: Summary) -> u64 {
+        let id = self.0.borrow().entries.front().map_or(1, |latest| latest.id + 1);
+        let started_at_ms = epoch_ms();
+        let entry = Entry { id, started_at_ms, summary, element: None, target_id: None, outcome: None, took_ms: None };
+        self.0.send_modify(|feed| {
+            feed.entries.push_front(entry);
+            feed.dropped += feed.entries.len().saturating_sub(ENTRIES_KEPT);
+            feed.entries.truncate(ENTRIES_KEPT);
+        });
+        id
+    }
+
+    fn amend(&self, id: Option<u64>, change: impl FnOnce(&mut Entry)) {
+        self.0
+            .send_if_modified(|feed| feed.entries.iter_mut().find(|entry| Some(entry.id) == id).map(change).is_some());
+    }
+
+    async fn name_element(self, id: Option<u64>, tab: Arc<Tab>, reference: Ref) -> Result<()> {
+        let element = tab.element(&reference).await?;
+        let mut name: Option<String> = promptly(element.world.call("refs.meaningOf", (element.key,))).await?;
+        name.iter_mut().for_each(|name| mask::in_place(Place::Page, name));
+        self.amend(id, |entry| entry.element = name);
+        Ok(())
+    }
+}
+
+/// One call, from its arrival to its end.
+pub struct ActiveCall {
+    activity: Activity,
+    entry: Option<u64>,
+    reference: Option<Ref>,
+    nature: Mutex<OperationClass>,
+    tab: watch::Sender<Option<Arc<Tab>>>,
+    began: Instant,
+}
+
+impl ActiveCall {
+    pub fn nature(&self) -> OperationClass {
+        *self.nature.locked()
+    }
+
+    /// Once the request has been read, and before it has a tab.
+    pub fn set_nature(&self, nature: OperationClass) {
+        *self.nature.locked() = nature;
+    }
+
+    /// Runs the call, and cuts it short if a person takes its tab.
+    pub async fn run(&self, call: impl Future<Output = Result<String>>) -> Result<String> {
+        let result = tokio::select! {
+            biased;
+            Some(()) = self.tab_taken() => Err(Error::PersonHasControl { midway: true }),
+            result = call => result,
+        };
+        self.activity.amend(self.entry, |entry| entry.outcome = Some(entry.summary.outcome(&result)));
+        result
+    }
+
+    /// Records the call's tab, and refuses to change one that a person holds.
+    pub fn aim_at(&self, tab: &Arc<Tab>) -> Result<()> {
+        self.note(tab);
+        if self.nature().changes_tab() && tab.is_held() {
+            Err(Error::PersonHasControl { midway: false })
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn note(&self, tab: &Arc<Tab>) {
+        if self.tab.send_replace(Some(Arc::clone(tab))).is_some() || self.entry.is_none() {
+            return;
+        }
+        self.activity.0.send_modify(|feed| feed.agent_tab = Some(tab.target_id.clone()));
+        self.activity.amend(self.entry, |entry| entry.target_id = Some(tab.target_id.clone()));
+        if let Some(reference) = self.reference.filter(|_| self.activity.0.receiver_count() > 0) {
+            spawn(self.activity.clone().name_element(self.entry, Arc::clone(tab), reference));
+        }
+    }
+
+    async fn tab_taken(&self) -> Option<()> {
+        let tab = self.tab.subscribe().wait_for(Option::is_some).await.ok()?.clone();
+        let tab = tab.filter(|_| self.nature().changes_tab())?;
+        tab.until(|state| (state.holds > 0).then_some(Some(()))).await
+    }
+}
+
+impl Drop for ActiveCall {
+    fn drop(&mut self) {
+        self.activity.amend(self.entry, |entry| {
+            entry.outcome.get_or_insert(Outcome::Cancelled);
+            entry.took_ms = Some(self.began.elapsed().as_millis());
+        });
+    }
+}

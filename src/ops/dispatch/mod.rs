@@ -1,0 +1,10 @@
+//! What every call goes through: routing, its context and session, the feed, traces and masking.
+
+pub mod context;
+pub mod feed;
+pub mod masking;
+pub mod routes;
+pub mod service;
+pub mod sharing;
+pub mod tickets;
+pub mod trace_steps;

@@ -1,0 +1,69 @@
+//! Who else would lose something if a session ended a browser, or cleared what its tabs share.
+
+use std::sync::Arc;
+
+use crate::browser::{Browser, ListedTab, Profile};
+use crate::error::{Error, Result};
+use crate::ops::{Context, Service};
+use crate::page::Tab;
+
+/// One other user of the profile's browser, in words.
+pub fn other_user(service: &Service, profile: &Profile, session: &str) -> Option<String> {
+    let mut users: Vec<_> = service.sessions.at_work_on(&profile.name).into_iter().map(Some).collect();
+    if let Some(connection) = profile.connection() {
+        let browser = &connection.browser;
+        // We only leave an attached browser, which costs its own tabs nothing.
+        let is_at_stake = |named: &ListedTab| {
+            named.owner.is_some() || !is_blank(named) && (connection.is_ours_to_close() || named.tab.is_ours())
+        };
+        let tabs = browser.listed_tabs().into_iter().filter(is_at_stake);
+        users.extend(tabs.map(|named| named.owner.map(|owner| owner.name.clone())));
+        users.extend(browser.isolated_sessions().into_iter().map(Some));
+        users.extend(browser.recorders(None).into_iter().chain(browser.relay_users()));
+    }
+    let other = users.into_iter().find(|user| user.as_deref() != Some(session))?;
+    Some(in_words(other.as_deref()))
+}
+
+fn in_words(session: Option<&str>) -> String {
+    session.map_or("someone without a session".to_owned(), |name| format!("session \"{name}\""))
+}
+
+/// Somebody else than the caller's session who has a tab with the cookies of `tab`, at a URL that counts.
+pub fn neighbour(cx: &Context, browser: &Browser, tab: &Tab, counts: impl Fn(&str) -> bool) -> Option<String> {
+    let session = cx.session()?;
+    let is_anothers = |named: &ListedTab| match &named.owner {
+        Some(owner) => !cx.is_in(owner),
+        None => !is_blank(named) && !named.tab.sessions().contains(&session.name),
+    };
+    let shares = |other: &Tab| Arc::ptr_eq(&other.environment, &tab.environment) && counts(&other.url());
+    let other = browser.listed_tabs().into_iter().find(|named| is_anothers(named) && shares(&named.tab))?;
+    Some(in_words(other.owner.as_ref().map(|owner| owner.name.as_str())))
+}
+
+/// Refuses to let a session clear `what` under a `neighbour`.
+pub async fn check_clearing(cx: &Context, tab: &Tab, what: &str, counts: impl Fn(&str) -> bool) -> Result<()> {
+    let Some(other) = neighbour(cx, &*cx.browser().await?, tab, counts) else { return Ok(()) };
+    Err(Error::Conflict(format!(
+        "{other} has a tab that uses the same {what}, so nothing was cleared; a session begun with --isolated has its \
+         own, and the user can run this command without a session"
+    )))
+}
+
+/// As the tab that a browser starts with is.
+pub fn is_blank(named: &ListedTab) -> bool {
+    matches!(named.tab.url().as_str(), "about:blank" | "data:,") && !named.tab.is_held()
+}
+
+pub fn require_sole_use(service: &Service, profile: &Profile, session: &str, what: &str) -> Result<()> {
+    let Some(other) = other_user(service, profile, session) else { return Ok(()) };
+    Err(Error::Conflict(format!(
+        "{other} is using the browser of profile \"{}\", and {what} would end it; `tabhand end-session` closes your own \
+         tabs, and the user can run this command without a session",
+        profile.name
+    )))
+}
+
+pub fn check_shutdown(service: &Service, session: &str) -> Result<()> {
+    service.profiles.known().iter().try_for_each(|profile| require_sole_use(service, profile, session, "a shutdown"))
+}

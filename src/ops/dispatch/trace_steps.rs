@@ -1,0 +1,128 @@
+//! Records each operation in the traces that cover its session.
+
+use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
+
+use futures_util::future::join_all;
+use serde_json::Value;
+
+use super::routes::Route;
+use crate::api::fields;
+use crate::browser::playwright::trace as playwright;
+use crate::browser::recording::trace::{Attachment, Recorder, Trace};
+use crate::browser::{Browser, ListedTab};
+use crate::cdp::protocol::page;
+use crate::error::Error;
+use crate::ops::{Context, Fields, Method};
+use crate::page::Tab;
+use crate::page::capture::screenshot::{Area, ImageType};
+use crate::page::logs::clipped;
+use crate::runtime::deadline::Deadline;
+
+const CAPTURE_TIME: Duration = Duration::from_secs(5);
+const LONGEST_FIELD: usize = 500;
+/// Traces get passed around, so typed text, scripts, cookies and credentials are not among these.
+const RECORDED_FIELDS: [&str; 9] = ["kind", "ref", "startRef", "endRef", "inputRef", "selector", "element", "x", "y"];
+
+/// An operation that runs while it is being traced.
+pub struct Step {
+    browser: Arc<Browser>,
+    parts: Vec<Part>,
+}
+
+/// Its place in one trace.
+enum Part {
+    Own(OwnStep),
+    Playwright(playwright::Step),
+}
+
+impl Step {
+    pub async fn begin(cx: &Context, route: &Route, fields: &Fields) -> Option<Self> {
+        let browser = cx.profile().ok()?.running().filter(|_| route.nature.is_traced())?;
+        let mut parts = Vec::new();
+        for recorder in browser.traces_for(cx.session().map(Arc::as_ref)) {
+            match recorder {
+                Recorder::Own(trace) => parts.push(Part::Own(OwnStep::begin(trace, route, fields))),
+                // What concerns no page, such as stopping a frozen browser, must not wait for Playwright.
+                Recorder::Playwright(_) if !route.nature.concerns_page() => {}
+                Recorder::Playwright(trace) => parts.push(Part::Playwright(trace.step(&title(route, fields)).await)),
+            }
+        }
+        (!parts.is_empty()).then_some(Self { browser, parts })
+    }
+
+    pub async fn end(self, cx: &Context, failure: Option<&Error>) {
+        // Others may drive an isolated session's tab, but their traces don't show it.
+        let is_shown = |named: &ListedTab| self.browser.host_of(&named.tab).is_none_or(|host| cx.is_in(&host));
+        let named = cx.find_tab(&self.browser).ok().flatten().filter(is_shown);
+        let endings = self.parts.into_iter().map(async |part| match (part, &named) {
+            (Part::Own(step), named) => step.end(named.as_ref(), failure).await,
+            (Part::Playwright(step), Some(named)) if named.tab.check_url().await.is_ok() => {
+                step.capture(&named.tab).await;
+            }
+            (Part::Playwright(_), _) => {}
+        });
+        join_all(endings).await;
+    }
+}
+
+/// As a command would be written: `click e12`, `tabs open https://example.com/`.
+fn title(route: &Route, fields: &Fields) -> String {
+    let segments = route.path.split('/').filter(|word| !matches!(*word, "" | "act") && !word.starts_with(':'));
+    let words = (route.method == Method::Delete).then_some("delete").into_iter().chain(segments).map(str::to_owned);
+    let values = RECORDED_FIELDS.iter().chain(&["url"]).filter_map(|name| fields::trimmed(fields.get(*name)?));
+    words.chain(values).collect::<Vec<_>>().join(" ").chars().take(LONGEST_FIELD).collect()
+}
+
+struct OwnStep {
+    trace: Arc<Trace>,
+    entry: Fields,
+    began: Instant,
+    may_change_page: bool,
+}
+
+impl OwnStep {
+    fn begin(trace: Arc<Trace>, route: &Route, fields: &Fields) -> Self {
+        let mut entry = Fields::new();
+        entry.insert("time".into(), humantime::format_rfc3339_millis(SystemTime::now()).to_string().into());
+        entry.insert("route".into(), format!("{} {}", route.method.as_str(), route.path).into());
+        let recorded = RECORDED_FIELDS.iter().filter_map(|name| Some((name.to_string(), fields.get(*name)?.clone())));
+        entry.extend(recorded.filter(|(_, value)| value.to_string().len() <= LONGEST_FIELD));
+        Self { trace, entry, began: Instant::now(), may_change_page: route.method == Method::Post }
+    }
+
+    async fn end(mut self, named: Option<&ListedTab>, failure: Option<&Error>) {
+        self.entry.insert("ms".into(), Value::from(self.began.elapsed().as_millis() as u64));
+        self.entry.insert("status".into(), failure.map_or(200, Error::status).into());
+        self.entry.extend(failure.and_then(|error| Some(("code".into(), error.body().get("code")?.clone()))));
+        let mut attachments = Vec::new();
+        if let Some(named) = named {
+            self.entry.insert("tab".into(), named.tab_id().into());
+            if self.may_change_page && named.tab.check_url().await.is_ok() {
+                attachments = self.capture(&named.tab).await;
+            }
+            // The page may have gone to a denied host while it was captured.
+            match named.tab.check_url().await {
+                Ok(()) => drop(self.entry.insert("url".into(), clipped(&named.tab.url()).into())),
+                Err(_) => attachments.clear(),
+            }
+        }
+        self.trace.record(self.entry, attachments);
+    }
+
+    async fn capture(&self, tab: &Arc<Tab>) -> Vec<Attachment> {
+        let deadline = Deadline::after(CAPTURE_TIME);
+        let screenshot = async {
+            let picture = self.trace.screenshots.then(|| tab.screenshot(&Area::View, ImageType::Jpeg, None))?;
+            let bytes = tab.run(deadline, "a screenshot", picture).await.ok()?.bytes;
+            Some(Attachment { kind: "screenshot", extension: "jpg", bytes })
+        };
+        let snapshot = async {
+            let reply = self.trace.snapshots.then(|| tab.session.send(page::CaptureSnapshot::default()))?;
+            let bytes = tab.run(deadline, "a snapshot", reply).await.ok()?.data.into_bytes();
+            Some(Attachment { kind: "snapshot", extension: "mhtml", bytes })
+        };
+        let (screenshot, snapshot) = tokio::join!(screenshot, snapshot);
+        screenshot.into_iter().chain(snapshot).collect()
+    }
+}

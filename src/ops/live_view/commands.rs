@@ -1,0 +1,160 @@
+//! What a person asks for in the view, beyond input. None of it moves an agent's current tab or shows in the feed.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::OptionFuture;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::drafts::{self, Draft};
+use super::overview::{Found, find_tab};
+use crate::cdp::protocol::target::TargetId;
+use crate::error::{Error, Result};
+use crate::mask;
+use crate::ops::annotations::Markup;
+use crate::ops::navigate::{NAVIGATION_TIME, check_destination};
+use crate::ops::{Service, promptly};
+use crate::page::input::Delivery;
+use crate::page::tab::dialogs::Answer;
+use crate::page::tab::navigation::Destination;
+use crate::page::{LoadState, Tab, resend_refusal};
+use crate::runtime::deadline::Deadline;
+
+const READING_TIME: Duration = Duration::from_secs(20);
+/// For what is asked after each click, which must not pile up behind a busy page.
+const GLANCE_TIME: Duration = Duration::from_secs(5);
+
+#[derive(Deserialize)]
+#[serde(tag = "name", rename_all = "camelCase")]
+pub enum Command {
+    /// Starts the browser if need be.
+    NewTab {
+        profile: String,
+    },
+    Annotate {
+        markup: Markup,
+        png: String,
+    },
+    KeepDraft(Draft),
+    DropDraft {
+        id: String,
+    },
+    NewestDraft,
+    OnTab {
+        tab: TargetId,
+        action: Action,
+    },
+}
+
+#[derive(Deserialize)]
+#[serde(tag = "name", rename_all = "camelCase")]
+pub enum Action {
+    Close,
+    Navigate {
+        url: String,
+    },
+    History {
+        step: i8,
+    },
+    /// On the answer to a form it does nothing, and says `"asksToResend"`.
+    Reload,
+    Resend,
+    Dialog {
+        id: String,
+        accept: bool,
+        text: Option<String>,
+    },
+    Survey,
+    OpenChoices,
+    /// With no index, only closes the list.
+    Choose {
+        index: Option<u32>,
+    },
+    SelectedText,
+}
+
+impl Command {
+    pub(super) async fn run(self, service: &Service, last_input: Option<Delivery>) -> Result<Value> {
+        // A person's drawing is not to be lost because the config is being edited.
+        if matches!(self, Self::NewTab { .. } | Self::OnTab { .. }) {
+            service.config.current()?.require_enabled()?;
+        }
+        match self {
+            Self::NewTab { profile } => {
+                let browser = service.profiles.get(Some(&profile))?.start(None).await?;
+                Ok(json!(promptly(browser.new_tab_for(None, None)).await?.target_id))
+            }
+            Self::Annotate { markup, png } => {
+                let png =
+                    data_encoding::BASE64.decode(png.as_bytes()).map_err(Error::while_trying("read the picture"))?;
+                Ok(json!(service.annotations.save(&service.home, markup, &png)?.to_string_lossy()))
+            }
+            Self::KeepDraft(draft) => Ok(drafts::keep(&service.home, draft)?.into()),
+            Self::DropDraft { id } => Ok(drafts::remove(&service.home, &id).into()),
+            Self::NewestDraft => Ok(drafts::newest(&service.home)),
+            Self::OnTab { tab, action } => action.run(find_tab(service, &tab)?, last_input).await,
+        }
+    }
+}
+
+impl Action {
+    async fn run(self, Found { browser, tab, .. }: Found, last_input: Option<Delivery>) -> Result<Value> {
+        let done = match self {
+            Self::Close => promptly(browser.close_tab(&tab)).await,
+            Self::Navigate { url } => {
+                check_destination(&tab.environment.policy_checker, &url).await?;
+                go(&tab, Destination::Url(&url)).await
+            }
+            Self::History { step } => go(&tab, Destination::History(step.into())).await,
+            Self::Reload => {
+                tab.check_url().await?;
+                match go(&tab, Destination::Reload).await {
+                    Err(error) if error == resend_refusal() => return Ok("asksToResend".into()),
+                    reloaded => reloaded,
+                }
+            }
+            Self::Resend => {
+                tab.check_url().await?;
+                go(&tab, Destination::Resend).await
+            }
+            Self::Dialog { id, accept, text } => {
+                let text = text.or_else(|| tab.read(|state| state.dialogs.pending()?.default_value.clone()));
+                promptly(tab.answer_dialog(Answer { accept, prompt_text: text }, Some(&id), Duration::ZERO))
+                    .await
+                    .map(drop)
+            }
+            Self::Survey => return survey(&tab).await,
+            Self::OpenChoices => return glance(&tab, last_input, "survey.openChoices", json!([])).await,
+            Self::Choose { index } => return glance(&tab, last_input, "survey.choose", json!([index])).await,
+            Self::SelectedText => return glance(&tab, last_input, "survey.selectedText", json!([])).await,
+        };
+        done.map(|()| Value::Null)
+    }
+}
+
+async fn go(tab: &Arc<Tab>, destination: Destination<'_>) -> Result<()> {
+    tab.disarm_for_person();
+    match tab.go(destination, LoadState::Committed, NAVIGATION_TIME.start(None)).await {
+        // The view shows the dialog.
+        Ok(_) | Err(Error::DialogOpen) => Ok(()),
+        Err(error) => Err(error),
+    }
+}
+
+async fn survey(tab: &Arc<Tab>) -> Result<Value> {
+    let deadline = Deadline::after(READING_TIME);
+    let features = tab.run(deadline, "the page to be read", tab.survey(deadline)).await?;
+    let url = mask::address(&tab.url());
+    tab.check_url().await?;
+    Ok(json!({ "url": url, "features": features }))
+}
+
+async fn glance(tab: &Arc<Tab>, last_input: Option<Delivery>, function: &str, args: Value) -> Result<Value> {
+    let asked = async {
+        OptionFuture::from(last_input).await;
+        Ok(tab.ask_any_frame(function, args).await.unwrap_or_default())
+    };
+    let answer = tab.run(Deadline::after(GLANCE_TIME), "the page to respond", asked).await?;
+    tab.check_url().await.map(|()| answer)
+}

@@ -1,0 +1,157 @@
+//! The profiles and their tabs, as the view lists them.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::{join_all, select_all};
+use futures_util::{FutureExt, Stream, stream};
+use serde::Serialize;
+use serde_json::{Value, json};
+use tokio::time::{sleep, timeout};
+
+use crate::browser::{Browser, Profile, not_found};
+use crate::cdp::protocol::target::TargetId;
+use crate::error::Result;
+use crate::ops::dispatch::masking;
+use crate::ops::{Service, tabs};
+use crate::page::tab::dialogs::Dialog;
+use crate::page::{LoadState, State, Status, Tab};
+
+/// No event tells of a new title or a new browser.
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
+/// One frozen browser must not hide the others.
+const LISTING_LIMIT: Duration = Duration::from_secs(5);
+
+pub struct Found {
+    pub profile: Arc<Profile>,
+    pub browser: Arc<Browser>,
+    pub tab: Arc<Tab>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ProfileEntry {
+    name: String,
+    is_default: bool,
+    is_running: bool,
+    /// None if the browser does not answer.
+    tabs: Option<Vec<TabEntry>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct TabEntry {
+    #[serde(flatten)]
+    listed: tabs::Entry,
+    opener: Option<TargetId>,
+    /// Why the policy lets nobody see it.
+    blocked: Option<String>,
+    dialog: Option<Dialog>,
+    #[serde(flatten)]
+    condition: Condition,
+}
+
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Condition {
+    is_loading: bool,
+    has_crashed: bool,
+    is_held: bool,
+    /// How many navigations the policy has turned back, and why it did the last.
+    denials: u64,
+    denial: Option<String>,
+}
+
+impl Condition {
+    fn of(state: &State) -> Self {
+        let main = state.frames.main();
+        Self {
+            is_loading: main.pending.is_some() || main.load_state != LoadState::Loaded,
+            has_crashed: matches!(state.status, Status::Crashed { .. }),
+            is_held: state.holds > 0,
+            denials: state.denials.count,
+            denial: state.denials.latest.as_ref().map(ToString::to_string),
+        }
+    }
+}
+
+pub fn find_tab(service: &Service, id: &TargetId) -> Result<Found> {
+    let mut found = running(service).filter_map(|(profile, browser)| {
+        let tab = browser.tabs().into_iter().find(|tab| tab.target_id == *id)?;
+        Some(Found { profile, browser, tab })
+    });
+    found.next().ok_or_else(|| not_found(&id.0))
+}
+
+/// A message at once, and another whenever it would differ.
+pub fn overviews(service: Arc<Service>) -> impl Stream<Item = String> {
+    stream::unfold((service, String::new()), |(service, sent)| async move {
+        loop {
+            let (stir, mut feed) = (any_tab_stirs(&service), service.activity.subscribe());
+            let message = masking::masked("", overview(&service).await.to_string());
+            if message != sent {
+                return Some((message.clone(), (service, message)));
+            }
+            sleep(SHORTEST_PAUSE).await;
+            tokio::select! { () = stir => {}, _ = feed.changed() => {} }
+        }
+    })
+}
+
+async fn overview(service: &Service) -> Value {
+    if let Err(error) = service.config.current().and_then(|config| config.require_sound()) {
+        return json!({ "type": "trouble", "error": error.to_string() });
+    }
+    let profiles = join_all(profiles(service).map(|profile| describe(service, profile))).await;
+    json!({ "type": "overview", "profiles": profiles })
+}
+
+/// Ends when a tab differs from how it is now, or at the latest after a pause.
+fn any_tab_stirs(service: &Service) -> impl Future<Output = ()> + use<> {
+    let look = |state: &State| {
+        (Condition::of(state), state.frames.main().url.clone(), state.interruption(), state.dialogs.is_blocking())
+    };
+    let stirs = running(service).flat_map(|(_, browser)| browser.tabs()).map(|tab| {
+        let before = tab.read(look);
+        async move { tab.until(|state| (look(state) != before).then_some(())).await }.boxed()
+    });
+    select_all(stirs.chain([sleep(LONGEST_PAUSE).boxed()])).map(drop)
+}
+
+fn profiles(service: &Service) -> impl Iterator<Item = Arc<Profile>> {
+    let config = service.config.in_force();
+    let all = config.profiles.iter().filter_map(|settings| service.profiles.get(Some(&settings.name)).ok());
+    all.collect::<Vec<_>>().into_iter()
+}
+
+fn running(service: &Service) -> impl Iterator<Item = (Arc<Profile>, Arc<Browser>)> {
+    profiles(service).filter_map(|profile| profile.running().map(|browser| (profile, browser)))
+}
+
+async fn describe(service: &Service, profile: Arc<Profile>) -> ProfileEntry {
+    let browser = profile.running();
+    let tabs = match &browser {
+        Some(browser) => timeout(LISTING_LIMIT, describe_tabs(browser)).await.ok().and_then(Result::ok),
+        None => Some(Vec::new()),
+    };
+    let is_default = profile.name == service.config.in_force().default_profile;
+    ProfileEntry { name: profile.name.clone(), is_default, is_running: browser.is_some(), tabs }
+}
+
+async fn describe_tabs(browser: &Browser) -> Result<Vec<TabEntry>> {
+    let mut described = Vec::new();
+    for listed in tabs::entries(browser, browser.listed_tabs()).await? {
+        let Ok(tab) = browser.named(&listed.target_id).map(|named| named.tab) else { continue };
+        let blocked = tab.check_url().await.err().map(|error| error.to_string());
+        let dialog = tab.read(|state| state.dialogs.pending().cloned()).filter(|_| blocked.is_none());
+        described.push(TabEntry {
+            listed,
+            opener: tab.opener.clone(),
+            blocked,
+            dialog,
+            condition: tab.read(Condition::of),
+        });
+    }
+    Ok(described)
+}

@@ -1,0 +1,38 @@
+//! Follows the tabs that a page opens during an action.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use tokio::time::timeout;
+
+use crate::browser::ListedTab;
+use crate::cdp::protocol::target::TargetId;
+use crate::error::Error;
+use crate::ops::Context;
+use crate::page::{State, TabEvent, Watch};
+
+/// For a new tab to learn its address.
+const TIME_TO_ARRIVE: Duration = Duration::from_secs(2);
+
+/// The tab, once it has its page or will get none. `None` if it is gone.
+pub async fn arrived(cx: &Context, id: &TargetId) -> Option<ListedTab> {
+    let named = cx.profile().ok()?.reach().await.ok()?.named(id).ok()?;
+    let has_arrived = |state: &State| {
+        let is_stopped = state.denials.latest.is_some() || state.fatality().is_some();
+        (is_stopped || state.frames.main().url != "about:blank").then_some(())
+    };
+    let _ = timeout(TIME_TO_ARRIVE, named.tab.until(has_arrived)).await;
+    Some(named)
+}
+
+/// Why the policy kept a new tab from its page. A redirect or a form is judged only once it is under way.
+pub async fn denial(cx: &Context, watch: &Watch) -> Option<Error> {
+    let seen = watch.seen();
+    // A window that is opened blank has nothing to wait for.
+    seen.iter().find(|it| matches!(it, TabEvent::Requested { url } if url.starts_with("http")))?;
+    let popups = seen.iter().filter_map(|event| match event {
+        TabEvent::Popup(id) => Some(arrived(cx, id)),
+        _ => None,
+    });
+    join_all(popups).await.into_iter().flatten().find_map(|named| named.tab.read(|state| state.denials.latest.clone()))
+}

@@ -1,0 +1,75 @@
+//! Readies a page for a picture that reaches beyond the view: panes are unfolded, and what waits to be seen is drawn.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout};
+
+use super::screenshot::Area;
+use crate::cdp::protocol::network::ResourceType;
+use crate::error::{Error, Result};
+use crate::page::{Drawing, State, Tab, World};
+
+/// For the images and data that the page asks for as it is scrolled through.
+const LOADING_TIME: Duration = Duration::from_secs(3);
+const HELD: &str =
+    "a person has control of the tab, so it was not scrolled; panes and parts that load late may be missing";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Medium {
+    Screen,
+    Paper,
+}
+
+/// The page is put back when this is dropped.
+#[derive(Default)]
+pub struct Stage {
+    /// What the picture will lack.
+    pub lacks: Vec<String>,
+    changed: Option<(World, Drawing)>,
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        if let Some((world, _)) = &self.changed {
+            drop(world.call::<()>("stage/stage.restore", ()));
+        }
+    }
+}
+
+impl Tab {
+    pub async fn stage(self: &Arc<Self>, area: &Area, medium: Medium) -> Result<Stage> {
+        match self.try_stage(area, medium).await {
+            // The picture is then of the page that took its place.
+            Err(Error::DocumentGone) if matches!(area, Area::Page) => Ok(Stage::default()),
+            outcome => outcome,
+        }
+    }
+
+    async fn try_stage(self: &Arc<Self>, area: &Area, medium: Medium) -> Result<Stage> {
+        let (world, key) = match area {
+            Area::View => return Ok(Stage::default()),
+            Area::Page if self.is_held() => return Ok(Stage { lacks: vec![HELD.to_owned()], changed: None }),
+            Area::Page => (self.main_world().await?, None),
+            Area::Element(element) => (element.world.clone(), Some(element.key)),
+        };
+        let mut stage = Stage { lacks: Vec::new(), changed: Some((world.clone(), self.keep_drawing())) };
+        let began = Instant::now();
+        if world.call("stage/stage.prepare", (key, medium == Medium::Paper)).await? {
+            let ended = Instant::now();
+            let _ = timeout(LOADING_TIME, self.until(|state| (!is_loading(state, began, ended)).then_some(()))).await;
+        }
+        stage.lacks = world.call("stage/stage.finish", ()).await?;
+        Ok(stage)
+    }
+}
+
+/// Any recent image counts; anything else only if the scrolling may have caused it.
+fn is_loading(state: &State, from: Instant, to: Instant) -> bool {
+    use ResourceType::{Document, Fetch, Font, Image, Script, Stylesheet, XHR};
+    state.traffic.in_flight().any(|request| match request.kind {
+        Image => request.began + LOADING_TIME >= from,
+        Document | Fetch | Font | Script | Stylesheet | XHR => (from..=to).contains(&request.began),
+        _ => false,
+    })
+}

@@ -1,0 +1,28 @@
+//! Printing a tab.
+
+use std::sync::Arc;
+
+use super::full_page::Medium;
+use super::screenshot::Area;
+use crate::cdp::Stream;
+use crate::cdp::protocol::page;
+use crate::error::{Error, Result};
+use crate::page::Tab;
+
+impl Tab {
+    /// The file, and what it lacks.
+    pub async fn pdf(self: &Arc<Self>) -> Result<(Stream, Option<String>)> {
+        let _turn = self.capture_lock.lock().await;
+        let stage = self.stage(&Area::Page, Medium::Paper).await?;
+        let request = page::PrintToPDF {
+            print_background: Some(true),
+            prefer_css_page_size: Some(true),
+            transfer_mode: Some(page::PrintToPDFTransferMode::ReturnAsStream),
+            ..Default::default()
+        };
+        let handle = self.session.send(request).await?.stream;
+        let handle = handle.ok_or_else(|| Error::Failed("the browser printed nothing".into()))?;
+        let note = (!stage.lacks.is_empty()).then(|| stage.lacks.join("; "));
+        Ok((Stream { session: self.session.clone(), handle }, note))
+    }
+}

@@ -1,0 +1,223 @@
+//! Screenshots of the view, the whole page or one element.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use data_encoding::BASE64;
+use serde::{Deserialize, Serialize};
+
+use super::full_page::Medium;
+use super::labels::Labels;
+use crate::cdp::protocol::page;
+use crate::error::{Error, Result};
+use crate::page::input::Rect;
+use crate::page::{Element, Tab};
+use crate::snapshot::RefInfo;
+
+const LONGEST_SIDE: f64 = 2000.0;
+const LARGEST_IMAGE: usize = 5 << 20;
+const JPEG_QUALITY: i64 = 80;
+/// A capture waits for a draw, which never comes for a still tab that has gone out of sight.
+const STALL: Duration = Duration::from_millis(150);
+const CUT: &str = "only a part of the element is shown, as a pane, a frame or the page's edge cuts off the rest";
+/// Losing less of an element than this is not worth a note.
+const NOTICED_LOSS: f64 = 0.03;
+
+#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ImageType {
+    #[default]
+    Png,
+    #[serde(alias = "jpg")]
+    Jpeg,
+}
+
+impl ImageType {
+    pub fn extension(self) -> &'static str {
+        match self {
+            Self::Png => "png",
+            Self::Jpeg => "jpg",
+        }
+    }
+}
+
+pub enum Area {
+    View,
+    Page,
+    /// It must already be scrolled into view: a frame draws nothing else.
+    Element(Element),
+}
+
+pub struct Picture {
+    pub bytes: Vec<u8>,
+    pub image_type: ImageType,
+    /// Pixels of the image for each CSS pixel.
+    pub scale: f64,
+    /// What it shows, in CSS pixels of the document.
+    pub region: Rect,
+    pub labels: Option<Labels>,
+    /// What it lacks.
+    pub note: Option<String>,
+}
+
+impl Rect {
+    /// From the coordinates of `view` to those of the document that it is a part of.
+    pub fn out_of(self, view: Self) -> Self {
+        Self { x: view.x + self.x, y: view.y + self.y, ..self }
+    }
+
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
+        let width = (self.x + self.width).min(other.x + other.width) - x;
+        let height = (self.y + self.height).min(other.y + other.height) - y;
+        (width > 0.0 && height > 0.0).then_some(Self { x, y, width, height })
+    }
+
+    fn holds(self, inner: Self) -> bool {
+        self.intersection(inner) == Some(inner)
+    }
+
+    /// Grown to whole pixels, but not by a rounding error.
+    fn whole(self) -> Self {
+        const SLACK: f64 = 0.01;
+        let (x, y) = ((self.x + SLACK).floor(), (self.y + SLACK).floor());
+        let (right, bottom) = ((self.x + self.width - SLACK).ceil(), (self.y + self.height - SLACK).ceil());
+        Self { x, y, width: (right - x).max(1.0), height: (bottom - y).max(1.0) }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ViewSize {
+    width: f64,
+    height: f64,
+    pixel_ratio: f64,
+}
+
+/// What to capture. Rects are in CSS pixels of the document.
+pub struct Framing {
+    pub view: Rect,
+    pub region: Rect,
+    /// Pixels of the image for each CSS pixel.
+    pub scale: f64,
+    is_shrunk: bool,
+    /// Whether something around the element hides a part of it.
+    is_cut: bool,
+    /// None for the view as it is, which is the quickest to get.
+    clip: Option<page::Viewport>,
+}
+
+impl Tab {
+    pub async fn screenshot(
+        self: &Arc<Self>,
+        area: &Area,
+        wanted: ImageType,
+        labelled: Option<Vec<RefInfo>>,
+    ) -> Result<Picture> {
+        // A clipped capture changes the view for its duration, and labels must not show in another's picture.
+        let _turn = self.capture_lock.lock().await;
+        let stage = self.stage(area, Medium::Screen).await?;
+        let framing = self.framing(area).await?;
+        let (labels, _drawn) = match labelled {
+            Some(candidates) => Some(self.draw_labels(candidates, &framing, area).await?).unzip(),
+            None => (None, None),
+        };
+        let mut image_type = if framing.is_shrunk { ImageType::Jpeg } else { wanted };
+        let mut bytes = self.shoot(&framing, image_type).await?;
+        if bytes.len() > LARGEST_IMAGE && image_type == ImageType::Png {
+            image_type = ImageType::Jpeg;
+            bytes = self.shoot(&framing, image_type).await?;
+        }
+        let lacks: Vec<_> = stage.lacks.iter().map(String::as_str).chain(framing.is_cut.then_some(CUT)).collect();
+        let note = (!lacks.is_empty()).then(|| lacks.join("; "));
+        Ok(Picture { bytes, image_type, scale: framing.scale, region: framing.region, labels, note })
+    }
+
+    /// The first element of the main frame that a CSS selector matches.
+    pub async fn first_matching(self: &Arc<Self>, selector: &str) -> Result<Element> {
+        let world = self.main_world().await?;
+        Ok(Element { key: world.call("capture.firstMatching", (selector,)).await?, world })
+    }
+
+    async fn framing(self: &Arc<Self>, area: &Area) -> Result<Framing> {
+        let metrics = self.session.send(page::GetLayoutMetrics {});
+        let size: ViewSize = self.ask("capture.view", ()).await?;
+        let page::GetLayoutMetricsReply { css_visual_viewport: visual, css_content_size: content } = metrics.await?;
+        let view = Rect { x: visual.page_x, y: visual.page_y, width: size.width, height: size.height };
+        let document = Rect { x: 0.0, y: 0.0, width: content.width, height: content.height }.whole();
+        let mut is_cut = false;
+        let (region, magnification) = match area {
+            Area::View => (view, visual.scale),
+            Area::Page => (document, 1.0),
+            Area::Element(element) => {
+                let (whole, parts) = tokio::try_join!(self.box_of(element), self.uncut_parts(element))?;
+                let shown = parts.iter().try_fold(whole, |shown, part| shown.intersection(*part)).unwrap_or(whole);
+                let region = shown.out_of(view).intersection(document);
+                let region = region.ok_or_else(|| Error::ActFailed("the element has no area on the page".into()))?;
+                is_cut = region.width * region.height < whole.width * whole.height * (1.0 - NOTICED_LOSS);
+                (region.whole(), 1.0)
+            }
+        };
+        let natural = size.pixel_ratio * magnification;
+        let scale = natural.min(LONGEST_SIDE / region.width.max(region.height));
+        // A clip leaves out the browser's zoom, which the pixel ratio includes.
+        let zoom = visual.zoom.unwrap_or(1.0);
+        let clip = (scale < natural || !matches!(area, Area::View)).then(|| page::Viewport {
+            x: region.x * zoom,
+            y: region.y * zoom,
+            // The browser never answers for an image of no pixels.
+            width: region.width.max(1.0 / scale).ceil() * zoom,
+            height: region.height.max(1.0 / scale).ceil() * zoom,
+            scale: scale / size.pixel_ratio,
+        });
+        Ok(Framing { view, region, scale, is_shrunk: scale < natural, is_cut, clip })
+    }
+
+    /// What is left of the element, and of each frame around it, where they are cut off. In the page's viewport.
+    async fn uncut_parts(self: &Arc<Self>, element: &Element) -> Result<Vec<Rect>> {
+        let mut parts = Vec::new();
+        for each in [element].into_iter().chain(&self.owners(&element.world).await?) {
+            if let Some(part) = each.world.call("capture.uncutPart", (each.key,)).await? {
+                parts.push(self.box_in_viewport(&each.world, part).await?);
+            }
+        }
+        Ok(parts)
+    }
+
+    async fn shoot(self: &Arc<Self>, framing: &Framing, image_type: ImageType) -> Result<Vec<u8>> {
+        let is_jpeg = image_type == ImageType::Jpeg;
+        let request = page::CaptureScreenshot {
+            format: Some(if is_jpeg {
+                page::CaptureScreenshotFormat::Jpeg
+            } else {
+                page::CaptureScreenshotFormat::Png
+            }),
+            quality: is_jpeg.then_some(JPEG_QUALITY),
+            clip: framing.clip.clone(),
+            capture_beyond_viewport: Some(framing.clip.is_some() && !framing.view.whole().holds(framing.region)),
+            optimize_for_speed: Some(true),
+            ..Default::default()
+        };
+        let mut shot = self.session.send(request);
+        let image = match tokio::time::timeout(STALL, &mut shot).await {
+            Ok(reply) => reply?.data,
+            Err(_) => {
+                let _drawing = self.keep_drawing_any_shape();
+                shot.await?.data
+            }
+        };
+        BASE64.decode(image.as_bytes()).map_err(Error::while_trying("decode the screenshot"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_rect_grows_to_whole_pixels_and_ignores_rounding_errors() {
+        let whole = |x, width| Rect { x, y: 0.0, width, height: 0.2 }.whole();
+        assert_eq!(whole(9.5, 10.0), Rect { x: 9.0, y: 0.0, width: 11.0, height: 1.0 });
+        assert_eq!(whole(9.999, 10.002), Rect { x: 10.0, y: 0.0, width: 10.0, height: 1.0 });
+    }
+}

@@ -1,0 +1,248 @@
+//! What all actions share: trying until the element is ready, and saying why it never was.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex};
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use crate::api::values::refs::Ref;
+use crate::error::{Error, Result};
+use crate::page::{Element, Status, Tab, World};
+use crate::runtime::deadline::Deadline;
+use crate::runtime::sync::Locked;
+
+/// Acts on one tab, within one deadline. The caller holds the tab's lock.
+pub struct InputDriver<'a> {
+    pub(super) tab: &'a Arc<Tab>,
+    deadline: Deadline,
+    /// What stood in the way of the last try.
+    obstacle: Mutex<Option<String>>,
+    /// How many inputs the action has yet to send.
+    inputs_left: AtomicUsize,
+}
+
+/// An element, and what messages call it.
+pub struct Subject {
+    pub element: Element,
+    pub name: String,
+}
+
+/// What is worth knowing about an action that succeeded.
+#[derive(Debug, Default, Serialize)]
+pub struct Remark {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<String>,
+    /// What a field holds, where the page has reformatted the text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value: Option<String>,
+}
+
+/// A page script's answer to one try. The reason completes "e12 ...".
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) enum Attempt<T> {
+    Ready(T),
+    Blocked(String),
+}
+
+/// Worlds whose scripts are watching our input. They stop when this is dropped.
+#[derive(Default)]
+pub(super) struct Guards(Mutex<Vec<World>>);
+
+impl Guards {
+    pub fn add(&self, world: &World) {
+        self.forget(world);
+        self.0.locked().push(world.clone());
+    }
+
+    /// Saves the call to a world that stops by itself.
+    pub fn forget(&self, stopped: &World) {
+        self.0.locked().retain(|world| world != stopped);
+    }
+
+    pub fn worlds(&self) -> Vec<World> {
+        self.0.locked().clone()
+    }
+}
+
+impl Drop for Guards {
+    fn drop(&mut self) {
+        for world in self.worlds() {
+            drop(world.call::<()>("act/guard.standDown", ()));
+        }
+    }
+}
+
+impl Remark {
+    pub fn noting(note: impl Into<String>) -> Self {
+        Self { note: Some(note.into()), value: None }
+    }
+}
+
+impl Subject {
+    pub(super) fn key(&self) -> i64 {
+        self.element.key
+    }
+
+    /// Calls a script in the element's world, at once. A refusal is given the element's name.
+    pub(super) fn call<T: DeserializeOwned + 'static>(&self, function: &str, args: Value) -> BoxFuture<'_, Result<T>> {
+        self.element.world.call(function, args).map(|answer| answer.map_err(|error| named(&self.name, error))).boxed()
+    }
+
+    pub(super) fn failure(&self, predicate: impl std::fmt::Display) -> Error {
+        Error::ActFailed(format!("{} {predicate}", self.name))
+    }
+}
+
+fn named(name: &str, error: Error) -> Error {
+    match error {
+        Error::ActFailed(why) => Error::ActFailed(format!("{name}: {why}")),
+        Error::DocumentGone => Error::ActFailed(format!("{name}: {error}")),
+        other => other,
+    }
+}
+
+impl Tab {
+    pub fn input(self: &Arc<Self>, deadline: Deadline) -> InputDriver<'_> {
+        self.note_aim(None);
+        InputDriver { tab: self, deadline, obstacle: Mutex::default(), inputs_left: AtomicUsize::new(1) }
+    }
+
+    /// What goes wrong in the frame that is acted in is told like the page's own.
+    pub(super) fn note_aim(&self, world: Option<&World>) {
+        let frame = world.filter(|world| world.frame_number().is_some()).map(World::frame_id);
+        if frame.is_some() || self.read(|state| state.problems.aimed_frame.is_some()) {
+            self.update(|state| state.problems.aimed_frame = frame.and_then(|id| state.frames.get(id)).cloned());
+        }
+    }
+}
+
+impl InputDriver<'_> {
+    pub async fn subject(&self, reference: &Ref) -> Result<Subject> {
+        let element = self.perform(self.tab.element(reference)).await?;
+        self.tab.note_aim(Some(&element.world));
+        Ok(Subject { element, name: reference.to_string() })
+    }
+
+    /// The one element of the main frame that a CSS selector matches, once there is one.
+    pub async fn only_match(&self, selector: &str) -> Result<Subject> {
+        let name = format!("the selector {selector:?}");
+        self.perform(async {
+            loop {
+                let world = self.tab.main_world().await?;
+                match world.call("act/wait.onlyMatch", (selector,)).await.map_err(|error| named(&name, error))? {
+                    Attempt::Ready(key) => {
+                        self.clear_obstacle();
+                        return Ok(Subject { element: Element { world, key }, name: name.clone() });
+                    }
+                    Attempt::Blocked(why) => self.note_obstacle(&name, &why),
+                }
+                self.tab.ask::<()>("act/motion.nextChange", ()).await?;
+            }
+        })
+        .await
+    }
+
+    /// Runs `work` until the deadline, and then reports what last stood in its way.
+    pub(super) fn perform<T>(&self, work: impl Future<Output = Result<T>>) -> impl Future<Output = Result<T>> {
+        // Each layer of futures would hold a copy, which is more than the stack of a debug build has room for.
+        self.perform_boxed(Box::pin(work))
+    }
+
+    async fn perform_boxed<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let work = async {
+            self.tab.has_let_go().await;
+            work.await
+        };
+        let outcome = self.deadline.within(self.tab.unless_interrupted(work)).await;
+        outcome.unwrap_or_else(|| match self.obstacle.locked().take() {
+            Some(obstacle) => Err(Error::ActFailed(format!("{}: {obstacle}", self.deadline.expired("the element")))),
+            None => Err(self.tab.timed_out(self.deadline, "the page to respond")),
+        })
+    }
+
+    /// Calls a script until it is not blocked.
+    pub(super) async fn when_ready<T: DeserializeOwned + 'static>(
+        &self,
+        subject: &Subject,
+        function: &str,
+        args: Value,
+    ) -> Result<T> {
+        loop {
+            let why = match subject.call(function, args.clone()).await? {
+                Attempt::Ready(value) => {
+                    self.clear_obstacle();
+                    return Ok(value);
+                }
+                Attempt::Blocked(why) => why,
+            };
+            self.wait_out(subject, &why).await?;
+        }
+    }
+
+    /// Notes why a try failed, and waits until another is worth making.
+    pub(super) async fn wait_out(&self, subject: &Subject, why: &str) -> Result<()> {
+        self.note_obstacle(&subject.name, why);
+        subject.call("act/motion.nextChange", json!([])).await
+    }
+
+    pub(super) fn note_obstacle(&self, name: &str, why: &str) {
+        self.inputs_left.fetch_max(1, Ordering::Relaxed);
+        *self.obstacle.locked() = Some(format!("{name} {why}"));
+    }
+
+    /// Says how many more inputs complete the action.
+    pub fn expect_inputs(&self, count: usize) {
+        self.inputs_left.store(count, Ordering::Relaxed);
+    }
+
+    /// Whether a dialog that opens now is the action's effect, and keeps nothing of it from event.
+    pub fn has_sent_all(&self) -> bool {
+        self.inputs_left.load(Ordering::Relaxed) == 0
+    }
+
+    /// Once input is on its way, an earlier obstacle no longer explains a timeout.
+    pub(super) fn clear_obstacle(&self) {
+        *self.obstacle.locked() = None;
+    }
+
+    /// For what follows input. `None` if the input took the page away, which then cannot say how it went.
+    pub(super) async fn unless_leaving<T>(
+        &self,
+        world: &World,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<Option<T>> {
+        // The browser holds calls back while a navigation is under way.
+        let leaving = self.tab.until(|state| {
+            let frame = state.frames.get(world.frame_id());
+            let is_leaving = frame.is_none_or(|frame| frame.pending.is_some() || frame.world.as_ref() != Some(world));
+            // A call that is sent after the tab has closed is not failed with those that were under way.
+            let is_closed = matches!(state.status, Status::Closed(_));
+            (is_leaving || is_closed || state.frames.main().pending.is_some()).then_some(())
+        });
+        let outcome = tokio::select! {
+            biased;
+            answer = work => match answer {
+                Err(Error::DocumentGone) => Ok(None),
+                Err(_) if self.tab.is_closed() => Ok(None),
+                answer => answer.map(Some),
+            },
+            () = leaving => Ok(None),
+        };
+        self.tab.loss().map_or(outcome, Err)
+    }
+
+    /// Waits for the browser to deliver input. Input that closes its tab or replaces its document was delivered.
+    pub(super) async fn delivered<T>(&self, input: impl Future<Output = Result<T>>) -> Result<()> {
+        self.expect_inputs(self.inputs_left.load(Ordering::Relaxed).saturating_sub(1));
+        match input.await {
+            Err(error) if error != Error::DocumentGone && !self.tab.is_closed() => Err(error),
+            Err(_) => self.tab.loss().map_or(Ok(()), Err),
+            Ok(_) => Ok(()),
+        }
+    }
+}

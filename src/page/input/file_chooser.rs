@@ -1,0 +1,291 @@
+//! Gets files into a page: through a file input, the chooser that it opens, or a drop.
+
+use std::io::Read;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde::Serialize;
+use tokio::sync::mpsc::Receiver;
+
+use crate::cdp::Session;
+use crate::cdp::protocol::{Event, dom, page};
+use crate::error::{Error, Result};
+use crate::host::home::Home;
+use crate::host::safe_paths::{Source, StagedFolder, Upload};
+use crate::page::{Element, Handle, Ownership, Tab, World};
+
+/// In base64 this stays under the 100 MiB that Chromium takes in one message.
+const MOST_BYTES_SENT: u64 = 50 << 20;
+
+/// Files, or one folder, on their way to a page.
+pub struct UploadFiles {
+    uploads: Arc<[Upload]>,
+    form: Form,
+    home: Home,
+    /// The tab's own session.
+    page: Session,
+    is_for_attached_browser: bool,
+    was_handed_over: AtomicBool,
+}
+
+enum Form {
+    Bytes,
+    /// Of the staged copies.
+    Paths(Vec<String>),
+    /// Only the browser can give a file its path in a folder, so a folder never travels as bytes.
+    Folder(StagedFolder),
+}
+
+#[derive(Serialize)]
+struct Content<'a> {
+    name: &'a str,
+    base64: String,
+}
+
+impl UploadFiles {
+    /// An attached browser may be in a container, where a path would give it an empty file. So it gets bytes, and
+    /// paths only for what is too large for that.
+    pub async fn pack(sources: Vec<Source>, tab: &Tab) -> Result<Self> {
+        let is_for_attached_browser = tab.environment.ownership == Ownership::Attached;
+        let (home, page, count) = (tab.environment.home.clone(), tab.session.clone(), sources.len());
+        copying(move || {
+            let (mut uploads, mut folder) = (Vec::new(), None);
+            for source in sources {
+                match source {
+                    Source::File(upload) => uploads.push(upload),
+                    Source::Folder(only) if count == 1 => folder = Some(only.stage(&home)?),
+                    Source::Folder(_) => {
+                        return Err(Error::Invalid("a folder is uploaded alone; give one path".into()));
+                    }
+                }
+            }
+            let form = match folder {
+                Some(folder) => Form::Folder(folder),
+                None if is_for_attached_browser && total_size(&uploads) <= MOST_BYTES_SENT => Form::Bytes,
+                None => Form::Paths(uploads.iter().map(|it| it.stage(&home).map(text_of)).collect::<Result<_>>()?),
+            };
+            Ok(Self {
+                uploads: uploads.into(),
+                form,
+                home,
+                page,
+                is_for_attached_browser,
+                was_handed_over: false.into(),
+            })
+        })
+        .await
+    }
+
+    /// How many files it holds, if it is a folder.
+    pub fn files_in_folder(&self) -> Option<usize> {
+        match &self.form {
+            Form::Folder(folder) => Some(folder.files),
+            _ => None,
+        }
+    }
+
+    /// Whether the files have set out for the page.
+    pub fn was_handed_over(&self) -> bool {
+        self.was_handed_over.load(Ordering::Relaxed)
+    }
+
+    fn contents(&self) -> Result<Vec<Content<'_>>> {
+        if matches!(self.form, Form::Folder(_)) {
+            return Err(Error::ActFailed("a folder cannot be dropped; give its files, or a folder input".into()));
+        }
+        if total_size(&self.uploads) > MOST_BYTES_SENT {
+            return Err(Error::Invalid("at most 50 MiB can be dropped on a page; upload through a file input".into()));
+        }
+        self.uploads.iter().map(Content::of).collect()
+    }
+
+    /// Chooses the files in a file input, which fires `input` and `change`.
+    pub async fn put_into(&self, input: &Element) -> Result<()> {
+        self.fill(&input.world, &input.handle().await?).await
+    }
+
+    async fn fill(&self, world: &World, input: &Handle) -> Result<()> {
+        let takes_folder = world.call_with("files.checkInput", &[input], (self.uploads.len(),)).await?;
+        self.was_handed_over.store(true, Ordering::Relaxed);
+        match (&self.form, takes_folder) {
+            (Form::Folder(folder), true) => self.fill_with_folder(world, input, folder).await,
+            (Form::Folder(_), false) => Err(Error::ActFailed("this input takes no folder; give its files".into())),
+            (_, true) => {
+                let (uploads, home) = (Arc::clone(&self.uploads), self.home.clone());
+                self.fill_with_folder(world, input, &copying(move || StagedFolder::of(&uploads, &home)).await?).await
+            }
+            (Form::Bytes, false) => world.call_with("files.fill", &[input], (self.contents()?,)).await,
+            (Form::Paths(paths), false) => {
+                let expected = (paths.len(), total_size(&self.uploads));
+                if self.is_for_attached_browser && !can_read(world, paths.clone(), false, expected).await? {
+                    let why = "at most 50 MiB can be sent to a browser whose disk is not ours; send less at once";
+                    return Err(Error::Invalid(why.into()));
+                }
+                choose(input, paths.clone()).await
+            }
+        }
+    }
+
+    async fn fill_with_folder(&self, world: &World, input: &Handle, folder: &StagedFolder) -> Result<()> {
+        // The browser lists a folder only for the tab that is in front.
+        self.page.send(page::BringToFront {}).await?;
+        let paths = vec![text_of(folder.path.clone())];
+        if self.is_for_attached_browser && !can_read(world, paths.clone(), true, (folder.files, folder.bytes)).await? {
+            return Err(Error::Invalid("a folder cannot be sent to a browser whose disk is not ours".into()));
+        }
+        match choose_and_wait(world, input, paths).await? {
+            true => Ok(()),
+            false => Err(Error::ActFailed("the browser would not give the folder to the page".into())),
+        }
+    }
+
+    /// For an element whose click opened no chooser: fills the one file input in it, or drops the files on it if it
+    /// takes drops. Returns whether it did either.
+    pub async fn offer_to(&self, element: &Element) -> Result<bool> {
+        let world = &element.world;
+        if let Some(key) = world.call("files.inputInside", (element.key,)).await? {
+            return self.put_into(&Element { world: world.clone(), key }).await.map(|()| true);
+        }
+        let names: Vec<_> = self.uploads.iter().map(|upload| upload.name.as_str()).collect();
+        if !world.call("files.takesDrops", (element.key, names)).await? {
+            return Ok(false);
+        }
+        self.was_handed_over.store(true, Ordering::Relaxed);
+        world.call::<()>("files.drop", (element.key, self.contents()?)).await.map(|()| true)
+    }
+}
+
+async fn copying<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(Error::while_trying("copy the files"))?
+}
+
+fn text_of(path: PathBuf) -> String {
+    path.to_string_lossy().into_owned()
+}
+
+async fn choose(input: &Handle, files: Vec<String>) -> Result<()> {
+    let request = dom::SetFileInputFiles { files, object_id: Some(input.id.clone()), ..Default::default() };
+    input.session.send(request).await.map(drop)
+}
+
+/// The browser lists a folder only after it has answered. Returns whether the input got anything.
+async fn choose_and_wait(world: &World, input: &Handle, files: Vec<String>) -> Result<bool> {
+    let chosen = world.call_with("files.nextChoice", &[input], ());
+    choose(input, files).await?;
+    chosen.await
+}
+
+/// Tries the paths on a spare input, so that the page never sees empty files. `expected` is their number and size.
+async fn can_read(world: &World, paths: Vec<String>, is_folder: bool, expected: (usize, u64)) -> Result<bool> {
+    let spare = world.call_for_handle("files.spareInput", (is_folder,)).await?.ok_or(Error::DocumentGone)?;
+    choose_and_wait(world, &spare, paths).await?;
+    Ok(world.call_with::<(usize, u64)>("files.tally", &[&spare], ()).await? == expected)
+}
+
+impl Element {
+    /// The file input that this is, or with `through_label` also the one that it labels.
+    pub async fn file_input(&self, through_label: bool) -> Result<Option<Self>> {
+        let key: Option<i64> = self.world.call("files.inputOf", (self.key, through_label)).await?;
+        Ok(key.map(|key| Self { world: self.world.clone(), key }))
+    }
+}
+
+impl<'a> Content<'a> {
+    fn of(upload: &'a Upload) -> Result<Self> {
+        let mut bytes = Vec::new();
+        let read = upload.content().and_then(|mut content| content.read_to_end(&mut bytes));
+        read.map_err(Error::while_trying(format!("read {}", upload.name)))?;
+        Ok(Self { name: &upload.name, base64: data_encoding::BASE64.encode(&bytes) })
+    }
+}
+
+fn total_size(uploads: &[Upload]) -> u64 {
+    uploads.iter().map(|upload| upload.size).sum()
+}
+
+/// Keeps the tab's file choosers from showing, until it is dropped or a newer one is set.
+pub struct ChooserInterceptor {
+    tab: Arc<Tab>,
+    number: u64,
+    choosers: Receiver<page::FileChooserOpened>,
+}
+
+fn intercept(enabled: bool) -> page::SetInterceptFileChooserDialog {
+    page::SetInterceptFileChooserDialog { enabled, ..Default::default() }
+}
+
+impl ChooserInterceptor {
+    pub async fn set(tab: &Arc<Tab>) -> Self {
+        let number = tab.update(|state| {
+            state.awaits_chooser = true;
+            state.armed.files = Default::default();
+            state.chooser_traps += 1;
+            state.chooser_traps
+        });
+        let choosers = tab.listeners.subscribe(|session: &Session, event| match event {
+            Event::PageFileChooserOpened(chooser) => Some(chooser.clone()),
+            Event::TargetAttachedToTarget(child) if child.target_info.r#type == "iframe" => {
+                session.connection().session(child.session_id.clone()).post(intercept(true));
+                None
+            }
+            _ => None,
+        });
+        let trap = Self { tab: tab.clone(), number, choosers };
+        join_all(tab.frame_sessions().iter().map(|session| session.send(intercept(true)))).await;
+        trap
+    }
+
+    pub async fn sprung(&mut self) -> Result<page::FileChooserOpened> {
+        let replaced = self.tab.until(|state| (state.chooser_traps != self.number).then_some(()));
+        tokio::select! {
+            biased;
+            () = replaced => Err(Error::Conflict("a newer upload now waits for this tab's file chooser".into())),
+            chooser = self.choosers.recv() => chooser.ok_or_else(|| Error::TabGone("the tab was closed".into())),
+        }
+    }
+
+    /// Makes it hold for the next action only, and for `time` at most.
+    pub fn arm(&self, time: Duration) {
+        self.tab.update(|state| state.armed.files.arm((), time));
+    }
+
+    /// The chooser that an armed trap is for, unless it lapses or is replaced first.
+    pub async fn sprung_in_time(&mut self) -> Option<page::FileChooserOpened> {
+        let tab = Arc::clone(&self.tab);
+        let chooser = tokio::select! {
+            biased;
+            chooser = self.sprung() => chooser.ok()?,
+            () = tab.files_lapsed() => return None,
+        };
+        tab.update(|state| state.take_files(&chooser.frame_id)).then_some(chooser)
+    }
+
+    pub async fn answer(&self, chooser: &page::FileChooserOpened, parcel: &UploadFiles) -> Result<()> {
+        let input = chooser.backend_node_id.ok_or_else(|| {
+            let why = "the page opened a File System Access picker, which cannot be filled; upload to a drop zone, or \
+                       use a managed profile, whose pages have no such picker and use an input";
+            Error::ActFailed(why.into())
+        })?;
+        self.tab.check_url().await?;
+        let frame = self.tab.frame(&chooser.frame_id).ok_or(Error::DocumentGone)?;
+        let world = self.tab.world(&frame).await?;
+        parcel.fill(&world, &world.resolve(input, world.context().id).await?).await
+    }
+
+    /// An armed upload was answered long ago, so its failure goes to the tab's console.
+    pub fn report(&self, failure: &Error) {
+        self.tab.update(|state| state.logs.note_error(&format!("tabhand: the upload failed: {failure}")));
+    }
+}
+
+impl Drop for ChooserInterceptor {
+    fn drop(&mut self) {
+        if self.tab.read(|state| state.chooser_traps == self.number) {
+            self.tab.update(|state| state.awaits_chooser = false);
+            self.tab.frame_sessions().iter().for_each(|session| session.post(intercept(false)));
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Leaves no button down and no drag under way, however an action ends.
+
+use std::sync::Arc;
+
+use crate::api::values::keys::Modifiers;
+use crate::cdp;
+use crate::cdp::protocol::input::CancelDragging;
+use crate::page::Tab;
+use crate::runtime::task::spawn;
+
+/// Gives up any drag and releases any button that is still down when this is dropped.
+pub(super) struct MouseGuard<'a>(pub &'a Arc<Tab>);
+
+impl Drop for MouseGuard<'_> {
+    fn drop(&mut self) {
+        let mouse = self.0.read(|state| state.mouse);
+        if mouse.is_letting_go || mouse.held().next().is_none() {
+            return;
+        }
+        if mouse.has_carried {
+            self.0.update(|state| state.mouse.is_letting_go = true);
+            spawn(Arc::clone(self.0).give_up_drag());
+        } else {
+            self.0.release_buttons();
+        }
+    }
+}
+
+impl Tab {
+    /// Waits until an earlier action's drag has been given up.
+    pub(super) async fn has_let_go(&self) {
+        self.until(|state| (!state.mouse.is_letting_go).then_some(())).await;
+    }
+
+    async fn give_up_drag(self: Arc<Self>) {
+        let document = self.main_frame().document;
+        tokio::select! {
+            () = self.drag_is_answered() => self.session.post(CancelDragging {}),
+            () = self.until(|state| {
+                (state.fatality().is_some() || state.frames.main().document != document).then_some(())
+            }) => {}
+        }
+        self.release_buttons();
+        self.update(|state| state.mouse.is_letting_go = false);
+    }
+
+    /// The whole browser crashes if a drag is cancelled before the page has answered its start. So a move flushes the
+    /// earlier ones, a call flushes the start of any drag that they caused, and a second move queues behind that.
+    async fn drag_is_answered(&self) {
+        let at = self.read(|state| state.mouse.at);
+        let _ = self.move_mouse(at, Modifiers::NONE).await;
+        let _ = self.session.send(cdp::ping()).await;
+        let _ = self.move_mouse(at, Modifiers::NONE).await;
+    }
+
+    fn release_buttons(&self) {
+        for button in self.read(|state| state.mouse).held() {
+            drop(self.release_mouse(button, 1, Modifiers::NONE));
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! Requests that failed and exceptions that were thrown, as far as they are the page's own and no routine of it.
+
+use std::collections::{HashMap, VecDeque};
+use std::time::Duration;
+
+use tokio::time::Instant;
+use url::Url;
+
+use super::{Logs, PageError, clipped};
+use crate::cdp::protocol::Event;
+use crate::cdp::protocol::network::{RequestId, RequestWillBeSent, ResourceType};
+use crate::cdp::protocol::runtime::ExceptionDetails;
+use crate::host::policy_checker::PolicyChecker;
+use crate::page::Frame;
+use crate::page::tab::frames::Frames;
+use crate::runtime::bounded::push_bounded;
+
+const MISHAPS_KEPT: usize = 64;
+const REQUESTS_TRACKED: usize = 256;
+const MOST_RHYTHMS: usize = 256;
+const MOST_CODE_HOSTS: usize = 16;
+/// How far a timer may stray, besides a quarter of its period.
+const JITTER: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Problem {
+    /// `place` is the path, after the origin if that is not the page's. A query may hold secrets, and is left out.
+    Request {
+        method: String,
+        place: String,
+        outcome: String,
+    },
+    Exception(String),
+}
+
+/// What the tab knows when an event arrives.
+pub struct Scene<'a> {
+    pub frames: &'a Frames,
+    /// With the event already in them.
+    pub logs: &'a Logs,
+    pub policy_checker: &'a PolicyChecker,
+    /// Whether an operation is under way.
+    pub is_prompted: bool,
+}
+
+#[derive(Clone, Copy)]
+struct Moment {
+    time: Instant,
+    is_prompted: bool,
+}
+
+struct Sent {
+    id: RequestId,
+    method: String,
+    place: String,
+    url: String,
+    began: Moment,
+}
+
+/// What can take a problem back.
+#[derive(PartialEq)]
+enum Subject {
+    /// A later success, as after the page has renewed a token.
+    Request { method: String, url: String },
+    /// A handler that is added to a promise after it was rejected.
+    Exception(i64),
+}
+
+/// How a problem has recurred with no operation to cause it.
+struct Rhythm {
+    last: Instant,
+    period: Option<Duration>,
+}
+
+#[derive(Default)]
+pub struct Problems {
+    unanswered: VecDeque<Sent>,
+    recent: VecDeque<(Instant, Subject, Problem)>,
+    rhythms: HashMap<Problem, Rhythm>,
+    /// Other sites that serve the page's own code. Modules and bundles are fetched with CORS; tags and adverts seldom.
+    code_hosts: VecDeque<String>,
+    /// The frame that the latest action was aimed at, as it was then. It is no third party, whatever its site.
+    pub aimed_frame: Option<Frame>,
+}
+
+impl Problems {
+    /// Those that began at `start` or later, each once.
+    pub fn since(&self, start: Instant) -> Vec<Problem> {
+        let mut found = Vec::new();
+        for (began, _, problem) in &self.recent {
+            if *began >= start && !found.contains(problem) {
+                found.push(problem.clone());
+            }
+        }
+        found
+    }
+
+    pub fn follow(&mut self, event: &Event, scene: &Scene) {
+        let now = || Moment { time: Instant::now(), is_prompted: scene.is_prompted };
+        match event {
+            Event::NetworkRequestWillBeSent(sent) => self.note_sent(sent, scene.frames, now()),
+            Event::NetworkResponseReceived(received) => {
+                let Some(sent) = self.take(&received.request_id) else { return };
+                if received.response.status >= 400 {
+                    self.note_failure(sent, received.response.status.to_string());
+                } else {
+                    self.take_back(&Subject::Request { method: sent.method, url: sent.url });
+                }
+            }
+            Event::NetworkLoadingFailed(failed) => {
+                if let Some(sent) = self.take(&failed.request_id).filter(|_| failed.canceled != Some(true)) {
+                    let cause = scene.policy_checker.explain(&failed.error_text, &sent.url);
+                    self.note_failure(sent, cause);
+                }
+            }
+            Event::RuntimeExceptionThrown(thrown) if self.is_own_code(&thrown.exception_details, scene.frames) => {
+                let Some(PageError { name, message, .. }) = scene.logs.errors.entries.back() else { return };
+                let text = name.as_ref().map_or_else(|| message.clone(), |name| format!("{name}: {message}"));
+                self.note(now(), Subject::Exception(thrown.exception_details.exception_id), Problem::Exception(text));
+            }
+            Event::RuntimeExceptionRevoked(revoked) => self.take_back(&Subject::Exception(revoked.exception_id)),
+            Event::PageFrameNavigated(navigated) if navigated.frame.parent_id.is_none() => {
+                self.rhythms.clear();
+                self.code_hosts.clear();
+            }
+            _ => {}
+        }
+    }
+
+    fn note_sent(&mut self, sent: &RequestWillBeSent, frames: &Frames, began: Moment) {
+        use ResourceType::{Document, Fetch, Script, Stylesheet, XHR};
+        let (kind, main) = (sent.r#type.unwrap_or_default(), frames.main());
+        let frame = sent.frame_id.as_ref().and_then(|id| frames.get(id));
+        let is_in_main = frame.is_some_and(|frame| frame.id == main.id);
+        // A redirect keeps the name that the page asked by, and the page's own status is told apart.
+        if sent.redirect_response.is_some()
+            || !matches!(kind, Document | Fetch | Script | Stylesheet | XHR)
+            || (kind == Document && is_in_main)
+        {
+            return;
+        }
+        let Ok(url) = Url::parse(&sent.request.url) else { return };
+        let Some(host) = url.host_str() else { return };
+        let has_header = |wanted: &str| sent.request.headers.keys().any(|name| name.eq_ignore_ascii_case(wanted));
+        if kind == Script && is_in_main && has_header("origin") && !self.code_hosts.iter().any(|known| known == host) {
+            push_bounded(&mut self.code_hosts, host.to_owned(), MOST_CODE_HOSTS);
+        }
+        let is_own = is_of_site(host, main)
+            // A page signs in to its own API, wherever that is.
+            || (is_in_main && has_header("authorization"))
+            // Only the frame that got the input, and those around it, have a gesture.
+            || (sent.has_user_gesture == Some(true) && frame.is_some_and(|frame| is_of_site(host, frame)));
+        if is_own {
+            let is_home = Url::parse(&main.url).is_ok_and(|page| page.origin() == url.origin());
+            let origin = if is_home { String::new() } else { url.origin().ascii_serialization() };
+            let (method, place) = (clipped(&sent.request.method), clipped(&format!("{origin}{}", url.path())));
+            let sent = Sent { id: sent.request_id.clone(), method, place, url: clipped(url.as_str()), began };
+            push_bounded(&mut self.unanswered, sent, REQUESTS_TRACKED);
+        }
+    }
+
+    fn take(&mut self, id: &RequestId) -> Option<Sent> {
+        let index = self.unanswered.iter().rposition(|sent| sent.id == *id)?;
+        self.unanswered.remove(index)
+    }
+
+    fn note_failure(&mut self, Sent { method, place, url, began, .. }: Sent, outcome: String) {
+        self.note(began, Subject::Request { method: method.clone(), url }, Problem::Request { method, place, outcome });
+    }
+
+    fn note(&mut self, began: Moment, subject: Subject, problem: Problem) {
+        if !self.is_routine(&problem, began) {
+            push_bounded(&mut self.recent, (began.time, subject, problem), MISHAPS_KEPT);
+        }
+    }
+
+    fn take_back(&mut self, subject: &Subject) {
+        self.recent.retain(|(_, other, _)| other != subject);
+    }
+
+    /// Whether it keeps the beat of a poll or a timer that was failing before. A second try by the caller does not.
+    fn is_routine(&mut self, problem: &Problem, Moment { time, is_prompted }: Moment) -> bool {
+        let Some(rhythm) = self.rhythms.get_mut(problem) else {
+            if !is_prompted && self.rhythms.len() < MOST_RHYTHMS {
+                self.rhythms.insert(problem.clone(), Rhythm { last: time, period: None });
+            }
+            return false;
+        };
+        let gap = time.saturating_duration_since(rhythm.last);
+        let is_routine = rhythm.period.is_some_and(|period| gap.abs_diff(period) <= period / 4 + JITTER);
+        if is_routine || !is_prompted {
+            *rhythm = Rhythm { last: time, period: Some(gap) };
+        }
+        is_routine
+    }
+
+    /// Whether any script on the stack is the page's. One without an address on the web is taken to be.
+    fn is_own_code(&self, details: &ExceptionDetails, frames: &Frames) -> bool {
+        let stack = details.stack_trace.iter().flat_map(|stack| &stack.call_frames).map(|call| &call.url);
+        let scripts: Vec<Url> = details.url.iter().chain(stack).filter_map(|url| Url::parse(url).ok()).collect();
+        let is_own = |host: &str| {
+            self.aimed_frame.iter().chain([frames.main()]).any(|frame| is_of_site(host, frame))
+                || self.code_hosts.iter().any(|known| known == host)
+        };
+        scripts.is_empty()
+            || scripts.iter().any(|script| match script.scheme() {
+                "http" | "https" => script.host_str().is_some_and(is_own),
+                scheme => scheme != "chrome-extension",
+            })
+    }
+}
+
+/// Whether `host` is the frame's, or another under the same registered name.
+fn is_of_site(host: &str, frame: &Frame) -> bool {
+    if frame.site.is_empty() {
+        return Url::parse(&frame.url).is_ok_and(|url| url.host_str() == Some(host));
+    }
+    host.strip_suffix(&frame.site).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Which of these failures, each at its millisecond and prompted or not, are routine.
+    fn routine(failures: &[(u64, bool)]) -> Vec<bool> {
+        let (mut problems, start, problem) = (Problems::default(), Instant::now(), Problem::Exception("lost".into()));
+        let moment = |&(at, is_prompted)| Moment { time: start + Duration::from_millis(at), is_prompted };
+        failures.iter().map(|failure| problems.is_routine(&problem, moment(failure))).collect()
+    }
+
+    #[test]
+    fn a_poll_that_was_failing_before_is_no_news() {
+        assert_eq!(routine(&[(0, false), (2000, false), (4050, true), (6000, true)]), [false, false, true, true]);
+    }
+
+    #[test]
+    fn a_failure_off_the_polls_beat_is_news() {
+        assert_eq!(routine(&[(0, false), (2000, false), (2700, true), (4000, true)]), [false, false, false, true]);
+    }
+
+    #[test]
+    fn a_caller_who_tries_at_even_intervals_hears_of_each_failure() {
+        assert_eq!(routine(&[(0, false), (1000, true), (2000, true), (3000, true)]), [false; 4]);
+    }
+}

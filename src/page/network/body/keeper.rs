@@ -1,0 +1,118 @@
+//! Gets the bodies of responses from the browser.
+//!
+//! A page's process keeps them already decoded, by a guess of its own, and keeps none that the page read as a blob. The
+//! network service can keep the bytes instead. A session that asks for that loses the page's copies, which are all that
+//! there is of a service worker's answers and of requests that were under way. So we ask on sessions of its own.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+use data_encoding::BASE64;
+use futures_util::future::join_all;
+use tokio::sync::OnceCell;
+
+use super::Body;
+use crate::cdp::Session;
+use crate::cdp::protocol::network::{self, GetResponseBodyReply, RequestId};
+use crate::cdp::protocol::target::{self, TargetId};
+use crate::error::{Error, Result};
+use crate::page::Tab;
+use crate::runtime::sync::Locked;
+
+/// Past this the browser forgets the oldest bodies.
+const BYTES_KEPT: i64 = 128 << 20;
+const LARGEST_BODY: i64 = 32 << 20;
+
+/// `None` where the browser, or the way to it, does not offer the session.
+type Attempt = OnceCell<Option<Session>>;
+
+/// Has the browser keep bodies, until it is dropped.
+#[derive(Default)]
+pub struct Keeper {
+    root: Attempt,
+    targets: Mutex<HashMap<TargetId, Arc<Attempt>>>,
+}
+
+impl Keeper {
+    /// Covers the tab's page, and the frames that it has in other processes.
+    pub async fn cover_tab(&self, tab: &Tab) {
+        let mut frames = tab.frames();
+        frames.retain(|frame| {
+            frame.parent.as_ref().and_then(|id| tab.frame(id)).is_none_or(|it| it.session != frame.session)
+        });
+        join_all(frames.into_iter().map(|frame| self.cover(tab, TargetId(frame.id.0)))).await;
+    }
+
+    pub async fn cover(&self, tab: &Tab, target_id: TargetId) -> Option<Session> {
+        let connection = tab.session.connection();
+        let attach_root = async || {
+            let attached = connection.browser_session().send(target::AttachToBrowserTarget {}).await;
+            Some(connection.session(attached.ok()?.session_id))
+        };
+        let attempt = Arc::clone(self.targets.locked().entry(target_id.clone()).or_default());
+        let attach = async || {
+            let root = self.root.get_or_init(attach_root).await.as_ref()?;
+            let attached = root.send(target::AttachToTarget { target_id, flatten: Some(true) }).await;
+            let session = connection.session(attached.ok()?.session_id);
+            // The browser acts on this at once, but answers only when the page is free.
+            session.post(network::ConfigureDurableMessages {
+                max_total_buffer_size: Some(BYTES_KEPT),
+                max_resource_buffer_size: Some(LARGEST_BODY),
+            });
+            Some(session)
+        };
+        attempt.get_or_init(attach).await.clone()
+    }
+
+    /// The body of a response that has ended on `session`. Its request is not sent again.
+    pub async fn body(
+        &self,
+        tab: &Tab,
+        session: &Session,
+        id: RequestId,
+        response: &network::Response,
+    ) -> Result<Body> {
+        let content_type = header(response, "content-type").unwrap_or(&response.mime_type);
+        if matches!(response.status, 204 | 205) || header(response, "content-length") == Some("0") {
+            return Ok(Body::Text(String::new()));
+        }
+        let request = network::GetResponseBody { request_id: id };
+        if let Some(own) = self.cover(tab, tab.target_id.clone()).await
+            && let Ok(sent) = tab.unless_gone(own.send(request.clone())).await
+        {
+            return Ok(Body::from_bytes(bytes_of(sent)?, content_type));
+        }
+        match session.send(request).await {
+            Ok(copy) if copy.body.is_empty() => Err(not_kept("the page read it as a blob, or it was empty")),
+            Ok(copy) if copy.base64_encoded => Ok(Body::from_bytes(bytes_of(copy)?, content_type)),
+            Ok(copy) => Ok(Body::from_browsers_text(copy.body, content_type)),
+            Err(Error::Protocol { message, .. }) => Err(not_kept(&message)),
+            Err(other) => Err(other),
+        }
+    }
+}
+
+impl Drop for Keeper {
+    fn drop(&mut self) {
+        // The other sessions go with this one.
+        if let Some(Some(root)) = self.root.get() {
+            let detach = target::DetachFromTarget { session_id: root.id().cloned(), target_id: None };
+            root.connection().browser_session().post(detach);
+        }
+    }
+}
+
+fn header<'a>(response: &'a network::Response, wanted: &str) -> Option<&'a str> {
+    response.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted))?.1.as_str()
+}
+
+fn bytes_of(reply: GetResponseBodyReply) -> Result<Vec<u8>> {
+    match reply.base64_encoded {
+        true => BASE64.decode(reply.body.as_bytes()).map_err(Error::while_trying("decode the body")),
+        false => Ok(reply.body.into_bytes()),
+    }
+}
+
+fn not_kept(why: &str) -> Error {
+    Error::Failed(format!("the browser did not keep the body of that response ({why})"))
+}

@@ -1,0 +1,143 @@
+//! A download as an operation sees it.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use serde::Serialize;
+use tokio::sync::watch;
+
+use crate::cdp::disconnected;
+use crate::error::{Error, Result};
+use crate::page::{Frame, LoadState, State, Tab, TabEvent, Watch, World};
+use crate::runtime::deadline::Deadline;
+use crate::runtime::on_drop::OnDrop;
+
+/// A `data:` URL is the whole file.
+const URL_CHARS: usize = 2048;
+/// From the first sign of a download until the browser announces it.
+const TIME_TO_BEGIN: Duration = Duration::from_secs(3);
+
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Download {
+    pub url: String,
+    suggested_filename: String,
+    /// Nothing is there until the file is whole.
+    pub path: PathBuf,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moved_aside: Option<PathBuf>,
+    #[serde(skip)]
+    done: watch::Receiver<Option<Arrival>>,
+}
+
+/// The new place of the file that had the download's name, if there was one.
+pub type Arrival = Result<Option<PathBuf>>;
+
+impl PartialEq for Download {
+    fn eq(&self, other: &Self) -> bool {
+        self.done.same_channel(&other.done)
+    }
+}
+
+impl Download {
+    /// With the sender for its outcome.
+    pub fn new(url: &str, suggested_filename: &str, path: &Path) -> (Self, watch::Sender<Option<Arrival>>) {
+        let (sender, done) = watch::channel(None);
+        let url = url.chars().take(URL_CHARS).collect();
+        (
+            Self { url, suggested_filename: suggested_filename.into(), path: path.into(), moved_aside: None, done },
+            sender,
+        )
+    }
+
+    /// `None` while it runs.
+    pub fn outcome(&self) -> Option<Result<()>> {
+        self.done.borrow().clone().map(|arrival| arrival.map(drop))
+    }
+
+    /// Waits until the file is in place. Running out of time does not stop the download.
+    pub async fn saved(mut self, deadline: Deadline) -> Result<Self> {
+        let done = async { self.done.wait_for(Option::is_some).await.ok().and_then(|outcome| outcome.clone()) };
+        match deadline.within(done).await {
+            Some(outcome) => {
+                outcome.unwrap_or_else(|| Err(disconnected())).map(|moved_aside| Self { moved_aside, ..self })
+            }
+            None => {
+                Err(Error::Timeout(format!("the download is still running, and will be at {}", self.path.display())))
+            }
+        }
+    }
+}
+
+impl Watch {
+    /// The outcome of each download that began under this watch. Costs nothing if there is no sign of one.
+    pub async fn downloads(&self, deadline: Deadline) -> Vec<Result<Download>> {
+        let expected = self.tab.read(|state| self.downloads_expected(state));
+        let begun = |state: &State| self.seen_in(state).filter_map(download_in).count();
+        let all_begun = self.tab.until(|state| (begun(state) >= expected).then_some(()));
+        Deadline::after(TIME_TO_BEGIN.min(deadline.remaining())).within(all_begun).await;
+        join_all(self.seen().iter().filter_map(download_in).map(|download| download.clone().saved(deadline))).await
+    }
+
+    /// For a navigation that the browser says became a download.
+    pub async fn first_download(&self, deadline: Deadline) -> Result<Download> {
+        let begun = async { Ok(self.tab.until(|state| self.seen_in(state).find_map(download_in).cloned()).await) };
+        deadline.run("the download to begin", self.tab.unless_gone(begun)).await?.saved(deadline).await
+    }
+
+    fn downloads_expected(&self, state: &State) -> usize {
+        let is_sign = |event: &&TabEvent| match event {
+            TabEvent::DownloadAsked => true,
+            TabEvent::Abandoned { loader: Some(loader) } => state.logs.was_answered_with_content(&loader.0),
+            _ => false,
+        };
+        if self.navigated_in(state) { 0 } else { self.seen_in(state).filter(is_sign).count() }
+    }
+}
+
+impl World {
+    /// Until the result is dropped, a `blob:` or `data:` URL that this frame would go to is saved instead.
+    pub fn divert_own_files(&self) -> impl Drop + use<> {
+        let world = self.clone();
+        let divert = move |is_on: bool| drop(world.call::<()>("saving.divertOwnFiles", (is_on,)));
+        divert(true);
+        OnDrop::new(move || divert(false))
+    }
+}
+
+impl Tab {
+    /// Waits until the tab shows a file and no page, in a document other than `seen`.
+    pub async fn shown_file(self: &Arc<Self>, mut seen: Option<u64>) -> Frame {
+        loop {
+            let is_new = |main: &&Frame| Some(main.document) != seen && main.load_state >= LoadState::DomContentLoaded;
+            let main = self.until(|state| Some(state.frames.main()).filter(is_new).cloned()).await;
+            let is_file = async { self.world(&main).await?.call("saving.showsFile", ()).await }.await == Ok(true);
+            // The answer may be that of a later document, as when a new tab has left its blank one meanwhile.
+            let now = self.main_frame();
+            if is_file && now.document == main.document {
+                return now;
+            }
+            seen = Some(main.document);
+        }
+    }
+
+    /// Starts a download of the file that `main` shows. Its server may be asked again.
+    pub async fn save_shown_file(self: &Arc<Self>, main: &Frame) -> Result<()> {
+        self.check_url().await?;
+        if main.url.starts_with("http") && !self.read(|state| state.logs.was_plain_success(&main.loader.0)) {
+            let why = "the browser showed the answer instead of saving it, and its request is not safe to repeat; read \
+                       it in the tab";
+            return Err(Error::ActFailed(why.into()));
+        }
+        self.world(main).await?.call::<()>("saving.saveShownFile", ()).await
+    }
+}
+
+fn download_in(event: &TabEvent) -> Option<&Download> {
+    match event {
+        TabEvent::Download(download) => Some(download),
+        _ => None,
+    }
+}

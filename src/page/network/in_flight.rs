@@ -1,0 +1,101 @@
+//! The requests that a tab has under way.
+
+use std::collections::{HashMap, VecDeque};
+use std::time::Duration;
+
+use tokio::time::{Instant, sleep_until};
+
+use crate::cdp::protocol::network::{LoaderId, RequestId, RequestWillBeSent, ResourceType};
+use crate::cdp::protocol::page::{self, FrameId};
+use crate::cdp::protocol::{Event, fetch};
+use crate::page::{Frame, Tab};
+use crate::runtime::bounded::push_bounded;
+
+const IDLE_TIME: Duration = Duration::from_millis(500);
+/// Past this many, further requests are not waited for.
+const REQUESTS_TRACKED: usize = 2000;
+const CHALLENGES_KEPT: usize = 64;
+
+impl RequestWillBeSent {
+    /// A navigation's request has the id of its loader.
+    pub fn is_navigation(&self) -> bool {
+        self.request_id.0 == self.loader_id.0
+    }
+}
+
+pub struct Request {
+    pub kind: ResourceType,
+    pub began: Instant,
+    pub is_answered: bool,
+    frame: Option<FrameId>,
+    loader: LoaderId,
+}
+
+#[derive(Default)]
+pub struct Traffic {
+    in_flight: HashMap<RequestId, Request>,
+    last_change: Option<Instant>,
+    challenged: VecDeque<fetch::RequestId>,
+}
+
+impl Traffic {
+    /// Leaves out favicons, event streams and workers' scripts, which nobody waits for.
+    pub fn in_flight(&self) -> impl Iterator<Item = &Request> {
+        self.in_flight.values()
+    }
+
+    pub fn is_first_challenge(&mut self, id: &fetch::RequestId) -> bool {
+        let is_first = !self.challenged.contains(id);
+        push_bounded(&mut self.challenged, id.clone(), CHALLENGES_KEPT);
+        is_first
+    }
+
+    pub fn follow(&mut self, event: &Event, main: &Frame) {
+        let before = self.in_flight.len();
+        match event {
+            Event::NetworkRequestWillBeSent(sent) => {
+                let kind = sent.r#type.unwrap_or_default();
+                // The page is never told that a shared worker's script has arrived.
+                let is_for_worker = sent.loader_id.0.is_empty() && kind == ResourceType::Script;
+                let is_background =
+                    is_for_worker || kind == ResourceType::EventSource || sent.request.url.ends_with("/favicon.ico");
+                if !is_background && before < REQUESTS_TRACKED {
+                    let (frame, loader) = (sent.frame_id.clone(), sent.loader_id.clone());
+                    let request = Request { kind, began: Instant::now(), is_answered: false, frame, loader };
+                    self.in_flight.insert(sent.request_id.clone(), request);
+                }
+            }
+            Event::NetworkResponseReceived(received) => {
+                self.in_flight.entry(received.request_id.clone()).and_modify(|request| request.is_answered = true);
+            }
+            Event::NetworkLoadingFinished(finished) => drop(self.in_flight.remove(&finished.request_id)),
+            Event::NetworkLoadingFailed(failed) => drop(self.in_flight.remove(&failed.request_id)),
+            // The requests of a document that goes are not always reported as ended.
+            Event::PageFrameNavigated(page::FrameNavigated { frame, .. }) => self.in_flight.retain(|_, request| {
+                request.loader == frame.loader_id || (frame.id != main.id && request.frame.as_ref() != Some(&frame.id))
+            }),
+            Event::PageFrameDetached(detached) if detached.reason != page::FrameDetachedReason::Swap => {
+                self.in_flight.retain(|_, request| request.frame.as_ref() != Some(&detached.frame_id));
+            }
+            _ => {}
+        }
+        if self.in_flight.len() != before {
+            self.last_change = Some(Instant::now());
+        }
+    }
+}
+
+impl Tab {
+    /// Waits until no frame has had a request under way for half a second.
+    pub async fn network_idle(&self) {
+        loop {
+            let quiet_since =
+                self.until(|state| state.traffic.in_flight.is_empty().then_some(state.traffic.last_change)).await;
+            let Some(since) = quiet_since else { return };
+            sleep_until(since + IDLE_TIME).await;
+            if self.read(|state| state.traffic.last_change) == quiet_since {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! Keeps a reload from sending a form again, which the browser would do without asking.
+
+use std::collections::VecDeque;
+
+use crate::cdp::protocol::network::LoaderId;
+use crate::cdp::protocol::page::{FrameStartedNavigatingNavigationType, NavigatedWithinDocumentNavigationType};
+use crate::cdp::protocol::{Event, fetch};
+use crate::error::Error;
+use crate::page::tab::frames::Frames;
+use crate::runtime::bounded::push_bounded;
+
+/// The main frame's document is known apart from these, however many frames come and go.
+const LOADS_KEPT: usize = 64;
+
+pub const WAYS_ON: &str = "`tabhand reload --resend` sends it again, and navigating to the address, less any #part, \
+                                  loads it without the form";
+
+#[derive(Default)]
+pub struct Resending {
+    /// Whether the last hop of each recent load had a body to send.
+    loads: VecDeque<(LoaderId, bool)>,
+    reloads: VecDeque<LoaderId>,
+    /// `None` for a document whose request we did not see, as one from before we attached.
+    pub main_was_posted: Option<bool>,
+    /// Whether requests for documents are held, so that one which repeats a form can be stopped.
+    pub is_guarded: bool,
+    /// The caller has asked for the main frame's next reload to send its form again.
+    pub is_asked_for: bool,
+    /// That reload. If it comes to nothing, a later one does not inherit the permission.
+    granted: Option<LoaderId>,
+}
+
+impl Resending {
+    pub fn follow(&mut self, event: &Event, frames: &Frames) {
+        use FrameStartedNavigatingNavigationType::{Reload, ReloadBypassingCache};
+        match event {
+            Event::NetworkRequestWillBeSent(sent) if sent.is_navigation() => {
+                push_bounded(&mut self.loads, (sent.loader_id.clone(), sent.request.method != "GET"), LOADS_KEPT);
+            }
+            Event::PageFrameStartedNavigating(started)
+                if matches!(started.navigation_type, Reload | ReloadBypassingCache) =>
+            {
+                if started.frame_id == frames.main().id && std::mem::take(&mut self.is_asked_for) {
+                    self.granted = Some(started.loader_id.clone());
+                }
+                push_bounded(&mut self.reloads, started.loader_id.clone(), LOADS_KEPT);
+            }
+            Event::PageFrameNavigated(navigated) => {
+                let load = self.loads.iter().rfind(|(loader, _)| *loader == navigated.frame.loader_id);
+                let was_posted = load.map(|(_, was_posted)| *was_posted);
+                if navigated.frame.id == frames.main().id {
+                    (self.main_was_posted, self.is_guarded, self.is_asked_for) = (was_posted, false, false);
+                }
+                self.is_guarded |= was_posted == Some(true);
+            }
+            // The browser then forgets the form, which is how some sites make a reload safe.
+            Event::PageNavigatedWithinDocument(moved)
+                if moved.frame_id == frames.main().id
+                    && moved.navigation_type == NavigatedWithinDocumentNavigationType::HistoryApi =>
+            {
+                self.main_was_posted.take_if(|was_posted| *was_posted);
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether this request for a document repeats a form unasked.
+    pub fn forbids(&self, paused: &fetch::RequestPaused) -> bool {
+        let is_its = |loader: &LoaderId| paused.network_id.as_ref().is_some_and(|id| id.0 == loader.0);
+        paused.request.method != "GET" && self.reloads.iter().any(is_its) && !self.granted.as_ref().is_some_and(is_its)
+    }
+}
+
+pub fn refusal() -> Error {
+    Error::Conflict(format!(
+        "this page is the answer to a form, and a reload would repeat what that did, such as an order; {WAYS_ON}"
+    ))
+}

@@ -1,0 +1,97 @@
+//! Catching the body of a response that a tab receives.
+
+use data_encoding::BASE64;
+use serde::Serialize;
+
+use super::body::{Body, Keeper};
+use crate::cdp::Session;
+use crate::cdp::protocol::Event;
+use crate::cdp::protocol::network::{self, RequestId, ResourceType};
+use crate::cdp::protocol::target::TargetId;
+use crate::error::{Error, Result};
+use crate::page::Tab;
+
+#[derive(Serialize)]
+pub struct Response {
+    pub url: String,
+    status: i64,
+    headers: serde_json::Map<String, serde_json::Value>,
+    body: String,
+    /// The bytes of a body that is not text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    base64: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    truncated: bool,
+}
+
+enum News {
+    /// A frame has come in a process of its own.
+    Frame(TargetId),
+    /// With the session that holds its body: a frame's document ends on the frame's own.
+    Ended(Session, RequestId, Box<network::Response>),
+    BrokeOff(String),
+}
+
+impl Tab {
+    /// The next response whose URL is `wanted`, with at most `most_chars` of its body.
+    pub async fn next_response(
+        &self,
+        wanted: impl Fn(&str) -> bool + Send + 'static,
+        most_chars: usize,
+    ) -> Result<Response> {
+        let (mut news, keeper) = (self.listeners.subscribe(follower(wanted)), Keeper::default());
+        keeper.cover_tab(self).await;
+        loop {
+            match news.recv().await.ok_or_else(|| Error::TabGone("the tab closed before the response came".into()))? {
+                News::Frame(id) => drop(keeper.cover(self, id).await),
+                News::BrokeOff(cause) => return Err(Error::Failed(format!("the response broke off: {cause}"))),
+                News::Ended(session, id, response) => {
+                    let body = keeper.body(self, &session, id, &response).await?;
+                    return Ok(Response::of(*response, body, most_chars));
+                }
+            }
+        }
+    }
+}
+
+impl Response {
+    fn of(response: network::Response, body: Body, most_chars: usize) -> Self {
+        let (mut body, base64, mut truncated) = match body {
+            Body::Text(text) => (text, None, false),
+            Body::Binary(bytes) => {
+                let kept = &bytes[..bytes.len().min(most_chars)];
+                (String::from_utf8_lossy(kept).into_owned(), Some(BASE64.encode(kept)), kept.len() < bytes.len())
+            }
+        };
+        truncated |= body.char_indices().nth(most_chars).map(|(at, _)| body.truncate(at)).is_some();
+        let headers = response.headers.into_iter().map(|(name, value)| (name.to_ascii_lowercase(), value)).collect();
+        Self { url: response.url, status: response.status, headers, body, base64, truncated }
+    }
+}
+
+fn follower(wanted: impl Fn(&str) -> bool) -> impl FnMut(&Session, &Event) -> Option<News> {
+    let mut followed: Option<(RequestId, network::Response)> = None;
+    move |session, event| match event {
+        Event::TargetAttachedToTarget(child) if child.target_info.r#type == "iframe" => {
+            Some(News::Frame(child.target_info.target_id.clone()))
+        }
+        Event::NetworkResponseReceived(received) if followed.is_none() => {
+            let is_it = received.r#type != ResourceType::Preflight && wanted(&received.response.url);
+            followed = is_it.then(|| (received.request_id.clone(), received.response.clone()));
+            None
+        }
+        Event::NetworkLoadingFinished(finished) => {
+            let (id, response) = followed.take_if(|(id, _)| *id == finished.request_id)?;
+            Some(News::Ended(session.clone(), id, Box::new(response)))
+        }
+        Event::NetworkLoadingFailed(failed) => {
+            let (id, response) = followed.take_if(|(id, _)| *id == failed.request_id)?;
+            // The browser calls a request cancelled whose answer can have no body.
+            Some(match response.status {
+                204 | 205 => News::Ended(session.clone(), id, Box::new(response)),
+                _ => News::BrokeOff(failed.error_text.clone()),
+            })
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,181 @@
+//! Which of a tab's requests get the headers and the password that a caller has set.
+
+use std::collections::VecDeque;
+
+use url::{Origin, Url};
+
+use super::sites::{BySite, Entrusted, Site};
+use crate::cdp::Session;
+use crate::cdp::protocol::fetch::{self, HeaderEntry};
+use crate::cdp::protocol::network::{Request, ResourceType};
+use crate::cdp::protocol::page::FrameId;
+use crate::page::{Frame, State, Tab};
+use crate::runtime::bounded::push_bounded;
+use crate::runtime::sync::Locked;
+
+const SITES_TOLD: usize = 3;
+const LOGINS_KEPT: usize = 256;
+
+#[derive(Clone)]
+pub struct Credentials {
+    pub username: String,
+    pub password: String,
+}
+
+impl Credentials {
+    fn basic(&self) -> String {
+        format!("Basic {}", data_encoding::BASE64.encode(format!("{}:{}", self.username, self.password).as_bytes()))
+    }
+}
+
+#[derive(Default)]
+pub struct SiteSecrets {
+    pub headers: BySite<Vec<HeaderEntry>>,
+    pub credentials: BySite<Credentials>,
+    /// The caller has yet to hear that a page went without the headers.
+    pub owes_reminder: bool,
+    /// The answers given to Basic challenges. The browser goes on sending them, and cannot be made to forget.
+    basic_logins: VecDeque<(Origin, String)>,
+}
+
+impl SiteSecrets {
+    /// For the requests that may get headers.
+    pub fn url_patterns(&self) -> Vec<String> {
+        let origins = self.headers.sites().flat_map(Site::origins);
+        origins.map(|origin| format!("{}/*", origin.ascii_serialization())).collect()
+    }
+
+    fn note_basic_login(&mut self, url: &str, credentials: &Credentials) {
+        let login = Url::parse(url).map(|url| (url.origin(), credentials.basic())).ok();
+        if let Some(login) = login.filter(|login| !self.basic_logins.contains(login)) {
+            push_bounded(&mut self.basic_logins, login, LOGINS_KEPT);
+        }
+    }
+
+    /// A site that has accepted other credentials asks no more, so these have to take their place unasked.
+    fn displacing_header(&self, url: &str, credentials: &Credentials) -> Option<HeaderEntry> {
+        let (origin, value) = (Url::parse(url).ok()?.origin(), credentials.basic());
+        let has_other = self.basic_logins.iter().any(|(its, earlier)| *its == origin && *earlier != value);
+        has_other.then(|| HeaderEntry { name: "Authorization".into(), value })
+    }
+
+    /// Why the page at `url`, which came with `status`, may not be what the caller expected.
+    pub fn reminder(&mut self, url: &str, status: Option<i64>, sessions: &[String]) -> Option<String> {
+        let here = Site::of(url)?;
+        let lacks_credentials = status == Some(401) && self.credentials.get(url, sessions).is_none();
+        let lacks_headers = match status {
+            Some(401 | 403) => self.headers.get(url, sessions).is_none(),
+            _ => self.owes_reminder && !self.headers.trusts(url, sessions),
+        };
+        let of_credentials =
+            owners(&self.credentials, sessions).filter(|_| lacks_credentials).map(|it| ("credentials", it));
+        let (what, owners) =
+            of_credentials.or_else(|| Some(("headers", owners(&self.headers, sessions).filter(|_| lacks_headers)?)))?;
+        self.owes_reminder &= what != "headers";
+        Some(format!(
+            "this site did not get the {what} that are set for {owners}; if it should, the user can run `tabhand set \
+             {what}` with `--site {here}`"
+        ))
+    }
+}
+
+fn owners<T>(values: &BySite<T>, sessions: &[String]) -> Option<String> {
+    let mut names: Vec<_> = values.sites_for(sessions).take(SITES_TOLD).map(Site::to_string).collect();
+    names.extend(values.sites_for(sessions).nth(SITES_TOLD).map(|_| "others".to_owned()));
+    (!names.is_empty()).then(|| names.join(", "))
+}
+
+/// A request that is held, and what is known of who makes it.
+struct Asking<'a> {
+    session: &'a Session,
+    request: &'a Request,
+    frame: &'a FrameId,
+    kind: ResourceType,
+}
+
+impl Asking<'_> {
+    /// A third party's page must not act on a site with the caller's authority. It can only lead the tab there.
+    fn is_due<T>(&self, secret: &Entrusted<T>, state: &State) -> bool {
+        let header = |name: &str| self.request.headers.iter().find(|(it, _)| it.eq_ignore_ascii_case(name))?.1.as_str();
+        let claimed: Vec<_> = ["origin", "referer"].into_iter().filter_map(header).collect();
+        if claimed.iter().any(|page| secret.trusts(page)) {
+            return true;
+        }
+        if let Some(url) = state.service_workers.url_of(self.session) {
+            return secret.trusts(url);
+        }
+        let Some(frame) = state.frames.get(self.frame) else { return false };
+        let is_get = self.request.method == "GET";
+        let parent = |frame: &Frame| state.frames.get(frame.parent.as_ref()?);
+        let asker = match (self.kind, parent(frame)) {
+            (ResourceType::Document, None) if is_get => return true,
+            (ResourceType::Document, Some(parent)) if is_get => parent,
+            // A new document's first requests can overtake the news of it.
+            _ if is_get && claimed.is_empty() && frame.pending.as_ref().is_some_and(|it| it.loader.is_some()) => {
+                return true;
+            }
+            _ => frame,
+        };
+        state.frames.web_address_of(asker).is_some_and(|page| secret.trusts(page))
+    }
+}
+
+impl Tab {
+    /// Gives what waits for a site to the one that a caller opens here. Returns whether there was any.
+    pub fn entrust(&self, url: &str, opener: Option<&str>) -> bool {
+        let secrets = &mut self.environment.emulation.locked().secrets;
+        Site::of(url)
+            .is_some_and(|site| secrets.headers.settle(&site, opener) | secrets.credentials.settle(&site, opener))
+    }
+
+    /// All the headers that a request is to have, if it gets any of ours. They hold for this hop of a redirect only.
+    pub fn headers_for(&self, session: &Session, paused: &fetch::RequestPaused) -> Option<Vec<HeaderEntry>> {
+        let asking = Asking { session, request: &paused.request, frame: &paused.frame_id, kind: paused.resource_type };
+        let (ours, login) = self.read(|state| {
+            let (secrets, url) = (&self.environment.emulation.locked().secrets, &paused.request.url);
+            let sessions = self.sessions.locked();
+            let headers = secrets.headers.get(url, &sessions).filter(|secret| asking.is_due(secret, state));
+            let credentials = secrets.credentials.get(url, &sessions).filter(|secret| asking.is_due(secret, state));
+            let login = credentials.and_then(|secret| secrets.displacing_header(url, &secret.value));
+            (headers.map_or_else(Vec::new, |secret| secret.value.clone()), login)
+        });
+        if ours.is_empty() && login.is_none() {
+            return None;
+        }
+        let is_replaced = |name: &str| ours.iter().any(|header| header.name.eq_ignore_ascii_case(name));
+        let own = paused.request.headers.iter().filter(|(name, _)| !is_replaced(name));
+        let own =
+            own.filter_map(|(name, value)| Some(HeaderEntry { name: name.clone(), value: value.as_str()?.into() }));
+        let mut all: Vec<_> = own.chain(ours.iter().cloned()).collect();
+        all.extend(login.filter(|login| !all.iter().any(|header| header.name.eq_ignore_ascii_case(&login.name))));
+        Some(all)
+    }
+
+    /// A password is offered once a request, and never to a proxy.
+    pub fn answer(&self, session: &Session, challenge: &fetch::AuthRequired) -> fetch::AuthChallengeResponse {
+        use fetch::AuthChallengeResponseResponse::{CancelAuth, ProvideCredentials};
+        let fetch::AuthRequired { request, frame_id: frame, resource_type: kind, .. } = challenge;
+        let asking = Asking { session, request, frame, kind: *kind };
+        let credentials = self.update(|state| {
+            let shared = self.environment.emulation.locked();
+            let secret = shared.secrets.credentials.get(&request.url, &self.sessions.locked())?;
+            let is_due = challenge.auth_challenge.source != Some(fetch::AuthChallengeSource::Proxy)
+                && asking.is_due(secret, state)
+                && state.traffic.is_first_challenge(&challenge.request_id);
+            is_due.then(|| secret.value.clone())
+        });
+        if let Some(credentials) = &credentials
+            && challenge.auth_challenge.scheme.eq_ignore_ascii_case("basic")
+        {
+            self.environment.emulation.locked().secrets.note_basic_login(&request.url, credentials);
+        }
+        match credentials {
+            Some(Credentials { username, password }) => fetch::AuthChallengeResponse {
+                response: ProvideCredentials,
+                username: Some(username),
+                password: Some(password),
+            },
+            None => fetch::AuthChallengeResponse { response: CancelAuth, ..Default::default() },
+        }
+    }
+}

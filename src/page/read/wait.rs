@@ -1,0 +1,153 @@
+//! Waiting for text, an element, a URL or a script's word. The caller sets the deadline.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use futures_util::stream::{FuturesUnordered, StreamExt};
+use serde::Deserialize;
+use serde_json::Value;
+use tokio::time::{Instant, sleep, timeout};
+
+use super::open_closed_roots;
+use crate::error::{Error, Result};
+use crate::page::script::evaluate::Script;
+use crate::page::{Frame, LoadState, Tab};
+use crate::text::glob::Glob;
+
+/// A frame that is silent for this long is frozen, and cannot keep text from counting as gone.
+const FRAME_PATIENCE: Duration = Duration::from_secs(3);
+/// A page at the awaited URL gets this long to load. Some never finish.
+const TIME_TO_LOAD: Duration = Duration::from_secs(3);
+/// Between tries at a document that is being replaced.
+const RETRY_PAUSE: Duration = Duration::from_millis(50);
+
+/// Something that a person could see, in any frame.
+#[derive(Clone, Copy)]
+pub enum Sight<'a> {
+    Text(&'a str),
+    Selector(&'a str),
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Presence {
+    Absent,
+    /// Laid out, but transparent or out of reach.
+    Unseen,
+    Shown,
+}
+
+/// What is known of one document.
+struct Sighting {
+    is_shown: Option<bool>,
+    /// Since when an answer has been awaited.
+    asked: Option<Instant>,
+}
+
+impl Tab {
+    /// Waits until some frame shows `sight`, or, if it is not `wanted`, until none does. Each frame is asked at its
+    /// own pace, so a frozen one holds up no other. `met_unseen` is set if it was found where nobody can see it.
+    pub async fn until_shown(self: &Arc<Self>, sight: Sight<'_>, wanted: bool, met_unseen: &AtomicBool) -> Result<()> {
+        let mut sightings: HashMap<u64, Sighting> = HashMap::new();
+        let mut looks = FuturesUnordered::new();
+        loop {
+            let mut frames = self.frames();
+            frames.retain(|frame| !frame.url.is_empty());
+            sightings.retain(|document, _| frames.iter().any(|frame| frame.document == *document));
+            let mut is_gone = true;
+            for frame in frames {
+                let sighting = sightings.entry(frame.document).or_insert(Sighting { is_shown: None, asked: None });
+                let is_frozen = sighting.asked.is_some_and(|asked| asked.elapsed() > FRAME_PATIENCE);
+                is_gone &= sighting.is_shown.map_or(is_frozen && frame.parent.is_some(), |is_shown| !is_shown);
+                if sighting.asked.is_none() {
+                    sighting.asked = Some(Instant::now());
+                    let after_change = sighting.is_shown.is_some();
+                    looks.push(async move { (frame.document, self.look(&frame, sight, wanted, after_change).await) });
+                }
+            }
+            if is_gone && !wanted {
+                return Ok(());
+            }
+            let Some((document, answer)) = looks.next().await else { return Err(Error::DocumentGone) };
+            let is_shown = match answer {
+                Ok(Presence::Shown) if wanted => return Ok(()),
+                Ok(presence) => {
+                    met_unseen.fetch_or(presence == Presence::Unseen, Ordering::Relaxed);
+                    Some(presence == Presence::Shown)
+                }
+                Err(Error::DocumentGone | Error::Protocol { .. }) => {
+                    sleep(RETRY_PAUSE).await;
+                    // A frame that cannot be read shows nothing; the page itself has to answer.
+                    (document != self.main_frame().document).then_some(false)
+                }
+                Err(error) => return Err(error),
+            };
+            sightings.insert(document, Sighting { is_shown, asked: None });
+        }
+    }
+
+    async fn look(
+        self: &Arc<Self>,
+        frame: &Frame,
+        sight: Sight<'_>,
+        wanted: bool,
+        after_change: bool,
+    ) -> Result<Presence> {
+        let world = self.world(frame).await?;
+        if after_change {
+            world.call::<()>("act/motion.nextChange", ()).await?;
+        }
+        let (function, sought) = match sight {
+            Sight::Text(text) => ("act/wait.showsText", text),
+            Sight::Selector(selector) => ("act/wait.showsMatch", selector),
+        };
+        loop {
+            let presence = world.call(function, (sought, !wanted)).await?;
+            if presence == Presence::Shown {
+                break;
+            }
+            if !open_closed_roots(&world, world.call("act/wait.suspectHosts", ()).await?).await? {
+                return Ok(presence);
+            }
+        }
+        for owner in self.owners(&world).await? {
+            if !owner.world.call::<bool>("act/wait.showsFrame", (owner.key,)).await? {
+                return Ok(Presence::Unseen);
+            }
+        }
+        Ok(Presence::Shown)
+    }
+
+    pub async fn until_url(&self, glob: &Glob) {
+        self.until(|state| glob.matches(&state.frames.main().url).then_some(())).await;
+    }
+
+    /// Gives the page that was waited for a fair time to load.
+    pub async fn let_load(&self) {
+        let _ = timeout(TIME_TO_LOAD, self.reached(LoadState::Loaded)).await;
+    }
+
+    /// As `reached`, for the next document if one is on its way.
+    pub async fn until_loaded(&self, load_state: LoadState) {
+        self.until(|state| {
+            let main = state.frames.main();
+            let is_leaving = main.pending.as_ref().is_some_and(|pending| pending.loader.is_some());
+            (!is_leaving && main.load_state >= load_state).then_some(())
+        })
+        .await;
+    }
+
+    /// Runs the script once a frame, across navigations, until it gives something truthy.
+    pub async fn until_truthy(self: &Arc<Self>, source: &str) -> Result<()> {
+        let mut script = Script::for_truth(source);
+        loop {
+            match self.evaluate(&mut script, None).await {
+                Ok(Some(Value::Bool(true))) => return Ok(()),
+                Ok(_) | Err(Error::DocumentGone) => self.ask::<()>("act/motion.nextFrame", ()).await?,
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}

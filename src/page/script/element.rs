@@ -1,0 +1,134 @@
+//! From a ref, a node or a frame to an element that our scripts can work on.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use crate::api::values::refs::Ref;
+use crate::cdp::protocol::dom::{self, BackendNodeId};
+use crate::cdp::protocol::runtime::ExecutionContextId;
+use crate::error::{Error, Result};
+use crate::page::{Frame, Handle, Tab, World};
+
+/// Whether it still exists and still means the same is for `resolve` in `js/refs.js` to say, on each use.
+#[derive(Clone)]
+pub struct Element {
+    pub world: World,
+    pub key: i64,
+}
+
+/// The counters that keep a tab from ever reusing a ref.
+pub struct RefNumbers {
+    pub next_element: u32,
+    last_frame: u32,
+    last_ax: u32,
+    ax_numbers: HashMap<BackendNodeId, u32>,
+}
+
+impl Default for RefNumbers {
+    fn default() -> Self {
+        Self { next_element: 1, last_frame: 0, last_ax: 0, ax_numbers: HashMap::new() }
+    }
+}
+
+impl RefNumbers {
+    pub fn next_frame(&mut self) -> u32 {
+        self.last_frame = self.last_frame.wrapping_add(1);
+        self.last_frame
+    }
+
+    pub fn forget_document(&mut self) {
+        self.ax_numbers = HashMap::new();
+    }
+
+    fn ax(&mut self, node: Option<BackendNodeId>) -> Ref {
+        let mut fresh = || {
+            self.last_ax = self.last_ax.wrapping_add(1);
+            self.last_ax
+        };
+        Ref::Ax(match node {
+            Some(node) => *self.ax_numbers.entry(node).or_insert_with(fresh),
+            None => fresh(),
+        })
+    }
+}
+
+impl Tab {
+    /// Fails at once for a ref of an earlier document.
+    pub async fn element(self: &Arc<Self>, reference: &Ref) -> Result<Element> {
+        let stale = || {
+            Error::ActFailed(format!(
+                "{reference} is not on this page: the page has navigated since, or no snapshot gave that ref; \
+                 take a new snapshot"
+            ))
+        };
+        match *reference {
+            Ref::Element { frame, number } => {
+                let world = self.read(|state| {
+                    let mut worlds = state.frames.iter().filter_map(|frame| frame.world.as_ref());
+                    worlds.find(|world| world.frame_number() == frame && number >= world.first_number()).cloned()
+                });
+                Ok(Element { world: world.ok_or_else(stale)?, key: number.into() })
+            }
+            Ref::Ax(number) => {
+                let node =
+                    self.read(|state| state.refs.ax_numbers.iter().find(|(_, n)| **n == number).map(|(node, _)| *node));
+                let node = node.ok_or_else(stale)?;
+                self.main_world().await?.adopt(node).await.map_err(|error| match error {
+                    Error::Protocol { .. } | Error::DocumentGone => stale(),
+                    error => error,
+                })
+            }
+        }
+    }
+
+    /// Refs for nodes of the browser's accessibility tree of `document`, the main frame's. A node keeps its ref.
+    pub fn ax_refs(&self, document: u64, nodes: impl Iterator<Item = Option<BackendNodeId>>) -> Result<Vec<Ref>> {
+        self.update(|state| {
+            let is_current = state.frames.main().document == document;
+            is_current.then(|| nodes.map(|node| state.refs.ax(node)).collect()).ok_or(Error::DocumentGone)
+        })
+    }
+
+    /// The `<iframe>` or the like that holds `frame`, in its parent's world. Only the first call asks the browser.
+    pub async fn frame_owner(self: &Arc<Self>, frame: &Frame) -> Result<Element> {
+        let parent = frame.parent.as_ref().and_then(|id| self.frame(id)).ok_or(Error::DocumentGone)?;
+        let world = self.world(&parent).await?;
+        let known = self.read(|state| state.frames.get(&frame.id)?.owner.clone());
+        if let Some((world, key)) = known.filter(|(owners_world, _)| *owners_world == world) {
+            return Ok(Element { world, key });
+        }
+        let owner = parent.session.send(dom::GetFrameOwner { frame_id: frame.id.clone() }).await;
+        let owner = world.adopt(owner.map_err(|_| Error::DocumentGone)?.backend_node_id).await?;
+        self.update(|state| state.frames.get_mut(&frame.id).map(|frame| frame.owner = Some((world, owner.key))));
+        Ok(owner)
+    }
+}
+
+impl World {
+    /// `node` must be in this world's document.
+    pub async fn adopt(&self, node: BackendNodeId) -> Result<Element> {
+        let handle = self.resolve(node, self.context().id).await?;
+        Ok(Element { world: self.clone(), key: self.call_with("refs.adopt", &[&handle], ()).await? })
+    }
+
+    /// `node` as an object of `context`, which may be another world of the same frame.
+    pub async fn resolve(&self, node: BackendNodeId, context: ExecutionContextId) -> Result<Handle> {
+        let request =
+            dom::ResolveNode { backend_node_id: Some(node), execution_context_id: Some(context), ..Default::default() };
+        let id = self.session().send(request).await?.object.object_id.ok_or(Error::DocumentGone)?;
+        Ok(Handle { session: self.session().clone(), id })
+    }
+}
+
+impl Element {
+    /// The element as an object of our isolated world.
+    pub async fn handle(&self) -> Result<Handle> {
+        self.world.call_for_handle("refs.resolve", (self.key,)).await?.ok_or(Error::DocumentGone)
+    }
+
+    pub async fn backend_node(&self) -> Result<BackendNodeId> {
+        let handle = self.handle().await?;
+        let request = dom::DescribeNode { object_id: Some(handle.id.clone()), depth: Some(0), ..Default::default() };
+        Ok(handle.session.send(request).await?.node.backend_node_id)
+    }
+}

@@ -1,0 +1,167 @@
+//! A caller's script, run in the page's own world.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use serde_json::{Value, json};
+use tokio::time::timeout;
+
+use crate::cdp::protocol::runtime::{self, CallArgument, ExceptionDetails, RemoteObject};
+use crate::cdp::protocol::{dom, page};
+use crate::cdp::{self, Command, Pending, Session};
+use crate::error::{Error, Result};
+use crate::page::{Element, Handle, Tab};
+use crate::runtime::on_drop::OnDrop;
+use crate::runtime::task::spawn;
+
+const RUNNER: &str = include_str!(concat!(env!("OUT_DIR"), "/evaluate.js"));
+const LEND: &str = include_str!("../js/standalone/lend.js");
+/// A page that stays silent this long after its script was given up on is taken to be stuck in it.
+const TIME_TO_YIELD: Duration = Duration::from_secs(1);
+/// Most scripts have answered by then, and are spared the ping that would follow them.
+const QUICK_SCRIPT_TIME: Duration = Duration::from_millis(2);
+
+/// A function, an expression, or the body of an async function.
+pub struct Script<'a> {
+    source: &'a str,
+    /// Until the browser refuses to compile it as one.
+    is_expression: bool,
+    wants_truth: bool,
+    is_sent: bool,
+    /// Follows a slow script, so the page answers it when the script ends or first waits.
+    trailing_ping: Option<Pending<page::Enable>>,
+}
+
+impl<'a> Script<'a> {
+    pub fn for_value(source: &'a str) -> Self {
+        Self { source, is_expression: true, wants_truth: false, is_sent: false, trailing_ping: None }
+    }
+
+    /// Its result is whether it gave something truthy.
+    pub fn for_truth(source: &'a str) -> Self {
+        Self { wants_truth: true, ..Self::for_value(source) }
+    }
+
+    /// Ask it once a dialog has cut the wait short. If the script still has the page's thread, the dialog is its own.
+    pub fn holds_thread(self) -> bool {
+        self.is_sent && self.trailing_ping.is_none_or(|ping| ping.now_or_never().is_none())
+    }
+
+    async fn send<C: Command>(&mut self, session: &Session, request: C) -> Result<C::Reply> {
+        let mut reply = session.send(request);
+        (self.is_sent, self.trailing_ping) = (true, None);
+        if let Ok(reply) = timeout(QUICK_SCRIPT_TIME, &mut reply).await {
+            return reply;
+        }
+        self.trailing_ping = Some(session.send(cdp::ping()));
+        reply.await
+    }
+
+    /// The source is compiled as part of the call, since the page may forbid or have replaced `eval`.
+    fn function(&self, parameter: &str) -> String {
+        let options = json!({ "isExpression": self.is_expression, "wantsTruth": self.wants_truth });
+        let body = match self.is_expression {
+            true => format!("(\n{}\n)", self.source.trim_end_matches(|last: char| last == ';' || last.is_whitespace())),
+            false => format!("{{\n{}\n}}", self.source),
+        };
+        format!("({parameter}) => ({RUNNER})(async ({parameter}) => {body}, {options}, {parameter})")
+    }
+}
+
+/// Ends a script that was given up on, if it still holds the page's thread.
+async fn stop_if_stuck(tab: Arc<Tab>, session: Session) {
+    // On an idle page, termination would hit whichever script came next.
+    let is_silent = timeout(TIME_TO_YIELD, session.send(cdp::ping())).await.is_err();
+    if is_silent && tab.read(|state| state.interruption().is_none() && state.frames.main().pending.is_none()) {
+        session.post(runtime::TerminateExecution {});
+    }
+}
+
+/// The runner is an async function, so whatever goes wrong once it runs comes as a rejection.
+fn is_from_compiler(failure: &ExceptionDetails) -> bool {
+    !failure.text.contains("(in promise)")
+}
+
+impl Tab {
+    /// The script's result as JSON; `None` for `undefined`. An expression without an element takes one round trip.
+    pub async fn evaluate(self: &Arc<Self>, script: &mut Script<'_>, on: Option<&Element>) -> Result<Option<Value>> {
+        let object = match on {
+            Some(element) => Some(in_own_world(element).await?),
+            None => None,
+        };
+        let session = object.as_ref().map_or(&self.session, |object| &object.session);
+        let stopper = OnDrop::new(|| drop(spawn(stop_if_stuck(Arc::clone(self), session.clone()))));
+        let mut reply = run(session, script, object.as_ref()).await;
+        if script.is_expression
+            && reply.as_ref().is_ok_and(|(_, refusal)| refusal.as_ref().is_some_and(is_from_compiler))
+        {
+            script.is_expression = false;
+            reply = run(session, script, object.as_ref()).await;
+        }
+        stopper.defuse();
+        let (result, refusal) = reply?;
+        if let Some(refusal) = refusal {
+            let description = refusal.exception.and_then(|exception| exception.description).unwrap_or(refusal.text);
+            return Err(Error::Failed(format!(
+                "the script failed: {}",
+                description.lines().next().unwrap_or_default()
+            )));
+        }
+        let mut outcome = result.value.unwrap_or_default();
+        match outcome.get("thrown") {
+            Some(Value::String(thrown)) => Err(Error::Failed(format!("the script threw {thrown}"))),
+            Some(thrown) => Err(Error::Failed(format!("the script threw {thrown}"))),
+            None => Ok(outcome.get_mut("value").map(Value::take)),
+        }
+    }
+}
+
+impl Element {
+    /// Leaves the element on its window for another client of the browser to take, and gives the property's name.
+    pub async fn lend(&self) -> Result<String> {
+        let (object, name) = (in_own_world(self).await?, format!("_{}", crate::host::random::hex(12)));
+        let request = runtime::CallFunctionOn {
+            function_declaration: LEND.to_owned(),
+            object_id: Some(object.id.clone()),
+            arguments: Some(vec![CallArgument { value: Some(name.as_str().into()), ..Default::default() }]),
+            ..Default::default()
+        };
+        object.session.send(request).await.map(|_| name)
+    }
+}
+
+async fn in_own_world(element: &Element) -> Result<Handle> {
+    let request = dom::ResolveNode { backend_node_id: Some(element.backend_node().await?), ..Default::default() };
+    let session = element.world.session().clone();
+    let id = session.send(request).await?.object.object_id.ok_or(Error::DocumentGone)?;
+    Ok(Handle { session, id })
+}
+
+async fn run(
+    session: &Session,
+    script: &mut Script<'_>,
+    object: Option<&Handle>,
+) -> Result<(RemoteObject, Option<ExceptionDetails>)> {
+    let yes = Some(true);
+    let Some(object) = object else {
+        let request = runtime::Evaluate {
+            expression: format!("({})()", script.function("")),
+            await_promise: yes,
+            return_by_value: yes,
+            user_gesture: yes,
+            ..Default::default()
+        };
+        return script.send(session, request).await.map(|reply| (reply.result, reply.exception_details));
+    };
+    let request = runtime::CallFunctionOn {
+        function_declaration: script.function("el"),
+        object_id: Some(object.id.clone()),
+        arguments: Some(vec![CallArgument { object_id: Some(object.id.clone()), ..Default::default() }]),
+        await_promise: yes,
+        return_by_value: yes,
+        user_gesture: yes,
+        ..Default::default()
+    };
+    script.send(session, request).await.map(|reply| (reply.result, reply.exception_details))
+}

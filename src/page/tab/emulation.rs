@@ -1,0 +1,315 @@
+//! Emulation, kept as the wanted state and replayed onto each new session: cross-site frames have their own.
+
+use std::collections::{HashMap, VecDeque};
+
+use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, TryFutureExt};
+
+use super::state::{State, Target, TargetKind};
+use crate::api::values::devices::Device;
+use crate::cdp::protocol::browser::PermissionType;
+use crate::cdp::protocol::target::TargetId;
+use crate::cdp::protocol::{emulation, network};
+use crate::cdp::{self, Command, Session};
+use crate::error::{Error, Result};
+use crate::page::network::sites::Setter;
+use crate::page::{SiteSecrets, Tab};
+use crate::runtime::bounded::push_bounded;
+use crate::runtime::sync::Locked;
+
+const MOST_CUT_OFF: usize = 1024;
+
+/// What holds for every tab of a profile or of an isolated session. It outlives a browser that is lost.
+///
+/// What a session has set there holds only in that session's tabs.
+#[derive(Default)]
+pub struct SharedEmulation {
+    /// Oldest first.
+    settings: Vec<(Setter, Setting)>,
+    pub secrets: SiteSecrets,
+    /// By origin.
+    pub grants: HashMap<String, Vec<PermissionType>>,
+    /// The settings of tabs that we lost hold of, and may find again in a browser that lives on.
+    cut_off: VecDeque<(TargetId, TabEmulation)>,
+}
+
+impl SharedEmulation {
+    pub fn store(&mut self, setter: Setter, setting: Setting) {
+        self.settings.retain(|(its, kept)| !(kept.is_kind_of(&setting) && setter.overrules(its)));
+        let is_position = |setting: &Setting| matches!(setting, Setting::Geolocation(Some(_)));
+        // The permission is the whole profile's, and must not give any tab the real position.
+        if is_position(&setting) && !self.settings.iter().any(|(its, kept)| its.0.is_none() && is_position(kept)) {
+            self.settings.retain(|(its, kept)| its.0.is_some() || !kept.is_kind_of(&setting));
+            self.settings.insert(0, (Setter(None), setting.clone()));
+        }
+        self.settings.push((setter, setting));
+    }
+
+    /// The latest of each kind.
+    fn settings_of(&self, tab: &Tab) -> Vec<Setting> {
+        let (mut settings, sessions) = (Vec::new(), tab.sessions.locked());
+        let held = self.settings.iter().filter(|(setter, _)| setter.holds_for(&sessions));
+        held.for_each(|(_, setting)| setting.clone().store(&mut settings));
+        settings
+    }
+
+    pub fn is_offline(&self, tab: &Tab) -> bool {
+        self.settings_of(tab).iter().any(|setting| matches!(setting, Setting::Offline(true)))
+    }
+
+    pub fn bears_on_requests(&self) -> bool {
+        self.settings.iter().any(|(_, setting)| matches!(setting, Setting::Offline(true)))
+            || !self.secrets.headers.is_empty()
+            || !self.secrets.credentials.is_empty()
+    }
+
+    fn has_any_of(&self, session: &str) -> bool {
+        let setters = self.settings.iter().map(|(setter, _)| setter);
+        let mut setters = setters.chain(self.secrets.headers.setters()).chain(self.secrets.credentials.setters());
+        setters.any(|setter| setter.0.as_deref() == Some(session))
+    }
+
+    /// Call it once the session has left its tabs.
+    pub fn forget(&mut self, session: &str) {
+        let setter = Setter(Some(session.into()));
+        self.settings.retain(|(its, _)| *its != setter);
+        self.secrets.headers.clear(&setter);
+        self.secrets.credentials.clear(&setter);
+    }
+
+    pub fn set_aside(&mut self, tab: &TargetId, emulation: &TabEmulation) {
+        if !emulation.0.is_empty() {
+            push_bounded(&mut self.cut_off, (tab.clone(), TabEmulation(emulation.0.clone())), MOST_CUT_OFF);
+        }
+    }
+
+    pub fn take_back(&mut self, tab: &TargetId) -> TabEmulation {
+        let place = self.cut_off.iter().position(|(id, _)| id == tab);
+        place.and_then(|place| self.cut_off.remove(place)).map(|(_, emulation)| emulation).unwrap_or_default()
+    }
+}
+
+/// What holds for one tab.
+#[derive(Default)]
+pub struct TabEmulation(Vec<Setting>);
+
+/// A later setting replaces an earlier one of the same kind.
+#[derive(Clone)]
+pub enum Setting {
+    Offline(bool),
+    Geolocation(Option<Position>),
+    /// In CSS pixels.
+    Viewport {
+        width: u32,
+        height: u32,
+    },
+    Device(Device),
+    /// An empty scheme lifts the override.
+    ColorScheme(&'static str),
+    Timezone(String),
+    Locale(String),
+}
+
+#[derive(Clone, Copy)]
+pub struct Position {
+    pub latitude: f64,
+    pub longitude: f64,
+    pub accuracy: f64,
+}
+
+impl Setting {
+    fn store(self, settings: &mut Vec<Self>) {
+        settings.retain(|kept| !kept.is_kind_of(&self));
+        settings.push(self);
+    }
+
+    fn is_kind_of(&self, other: &Self) -> bool {
+        std::mem::discriminant(self) == std::mem::discriminant(other)
+    }
+
+    /// Sends what `target` needs for this setting, given the tab's others.
+    fn send(&self, target: &Target, others: &[Self]) -> Vec<BoxFuture<'static, Result<()>>> {
+        let session = &target.session;
+        let (device, locale) = device_and_locale(others);
+        let had_touch = device.is_some_and(|device| device.is_mobile);
+        match (self, target.kind) {
+            (Self::Offline(offline), _) => vec![call(session, network_conditions(*offline))],
+            (_, TargetKind::Worker) | (Self::Viewport { .. }, TargetKind::Frame) => vec![],
+            (Self::Geolocation(None), _) => vec![call(session, emulation::ClearGeolocationOverride {})],
+            (Self::Geolocation(Some(position)), _) => vec![call(
+                session,
+                emulation::SetGeolocationOverride {
+                    latitude: Some(position.latitude),
+                    longitude: Some(position.longitude),
+                    accuracy: Some(position.accuracy),
+                    ..Default::default()
+                },
+            )],
+            (Self::Viewport { width, height }, _) => vec![call(session, metrics((*width, *height), device))],
+            (Self::Device(device), kind) => {
+                let touch = emulation::SetTouchEmulationEnabled { enabled: device.is_mobile, max_touch_points: None };
+                let mut calls = vec![call(session, identity(Some(device), locale))];
+                // Turning touch off also takes a headless browser's mouse away, until the next page.
+                calls.extend((device.is_mobile || had_touch).then(|| call(session, touch)));
+                calls.extend((kind == TargetKind::Page).then(|| call(session, metrics(device.viewport, Some(device)))));
+                calls
+            }
+            (Self::ColorScheme(scheme), _) => {
+                let feature = emulation::MediaFeature { name: "prefers-color-scheme".into(), value: (*scheme).into() };
+                vec![call(session, emulation::SetEmulatedMedia { media: None, features: Some(vec![feature]) })]
+            }
+            // While one zone is in force, the browser accepts an unknown one and does nothing.
+            (Self::Timezone(id), _) => [String::new(), id.clone()]
+                .map(|timezone_id| call(session, emulation::SetTimezoneOverride { timezone_id }))
+                .into(),
+            (Self::Locale(locale), _) => {
+                vec![call(session, emulation::SetLocaleOverride { locale: Some(locale.clone()) })]
+            }
+        }
+    }
+}
+
+impl Tab {
+    /// Those whose settings hold in it.
+    pub fn sessions(&self) -> Vec<String> {
+        self.sessions.locked().clone()
+    }
+
+    pub fn join(&self, session: &str) {
+        if !self.sessions.locked().iter().any(|joined| joined == session) {
+            self.sessions.locked().push(session.into());
+            self.follow_change_of(session);
+        }
+    }
+
+    pub fn leave(&self, session: &str) {
+        if self.sessions.locked().extract_if(.., |joined| joined == session).count() > 0 {
+            self.follow_change_of(session);
+        }
+    }
+
+    fn follow_change_of(&self, session: &str) {
+        if self.environment.emulation.locked().has_any_of(session) {
+            self.follow_shared_emulation();
+            self.follow_settings();
+        }
+    }
+
+    /// It does not wait, as the tab may be frozen. The tab takes them before anything that is sent to it later.
+    pub fn follow_shared_emulation(&self) {
+        let mut wanted = vec![Setting::Offline(false)];
+        self.environment.emulation.locked().settings_of(self).into_iter().for_each(|it| it.store(&mut wanted));
+        wanted.iter().for_each(|setting| drop(self.apply(setting)));
+    }
+
+    /// Applies `setting` to this tab from now on. One that the browser refuses changes nothing.
+    pub async fn emulate(&self, setting: Setting) -> Result<()> {
+        if let Err(refusal) = self.apply(&setting).await {
+            let kept = self.read(|state| state.emulation.0.iter().find(|kept| kept.is_kind_of(&setting)).cloned());
+            drop(kept.map(|kept| self.apply(&kept)));
+            return Err(explain(refusal));
+        }
+        let is_locale = matches!(setting, Setting::Locale(_));
+        self.update(|state| setting.store(&mut state.emulation.0));
+        if is_locale {
+            self.read(|state| state.targets.values().for_each(|target| send_language(state, target)));
+            self.session.send(cdp::ping()).await?;
+        }
+        Ok(())
+    }
+
+    /// Sends `setting` to all of the tab's sessions at once, and resolves when the page itself has it.
+    /// Frames are not waited for, as one may be frozen.
+    pub fn apply(&self, setting: &Setting) -> impl Future<Output = Result<()>> + use<> {
+        let of_page = self.read(|state| {
+            let sent = state.targets.values().map(|target| (target.kind, setting.send(target, &state.emulation.0)));
+            sent.filter(|(kind, _)| *kind == TargetKind::Page).flat_map(|(_, calls)| calls).collect::<Vec<_>>()
+        });
+        futures_util::future::try_join_all(of_page).map_ok(drop)
+    }
+
+    pub fn has_touch_screen(&self) -> bool {
+        self.read(|state| device_and_locale(&state.emulation.0).0.is_some_and(|device| device.is_mobile))
+    }
+
+    /// Sets again what another client of the browser may have lifted.
+    pub fn restore_overrides(&self) {
+        self.read(|state| {
+            state.targets.values().for_each(|target| self.replay_emulation(state, target));
+            if state.claimed {
+                self.session.post(emulation::SetFocusEmulationEnabled { enabled: true });
+            }
+        });
+    }
+
+    pub fn replay_emulation(&self, state: &State, target: &Target) {
+        for setting in self.environment.emulation.locked().settings_of(self).iter().chain(&state.emulation.0) {
+            drop(setting.send(target, &state.emulation.0));
+        }
+        send_language(state, target);
+    }
+}
+
+pub fn network_conditions(offline: bool) -> network::EmulateNetworkConditions {
+    network::EmulateNetworkConditions {
+        offline,
+        download_throughput: -1.0,
+        upload_throughput: -1.0,
+        ..Default::default()
+    }
+}
+
+/// `navigator.language` and `Accept-Language` are set along with the user agent.
+fn send_language(state: &State, target: &Target) {
+    let (device, locale) = device_and_locale(&state.emulation.0);
+    if locale.is_some() && target.kind != TargetKind::Worker {
+        target.session.post(identity(device, locale));
+    }
+}
+
+fn device_and_locale(settings: &[Setting]) -> (Option<&Device>, Option<&String>) {
+    settings.iter().fold((None, None), |(device, locale), setting| match setting {
+        Setting::Device(device) => (Some(device), locale),
+        Setting::Locale(locale) => (device, Some(locale)),
+        _ => (device, locale),
+    })
+}
+
+fn call<C: Command + 'static>(session: &Session, command: C) -> BoxFuture<'static, Result<()>> {
+    session.send(command).map_ok(drop).boxed()
+}
+
+/// An empty user agent leaves the browser's own.
+fn identity(device: Option<&Device>, locale: Option<&String>) -> emulation::SetUserAgentOverride {
+    let user_agent = device.map(|device| device.user_agent.clone()).unwrap_or_default();
+    emulation::SetUserAgentOverride { user_agent, accept_language: locale.cloned(), ..Default::default() }
+}
+
+fn metrics((width, height): (u32, u32), device: Option<&Device>) -> emulation::SetDeviceMetricsOverride {
+    use emulation::ScreenOrientationType::{LandscapePrimary, PortraitPrimary};
+    let (screen_width, screen_height) = device.map_or((width, height), |device| device.screen);
+    let mobile = device.is_some_and(|device| device.is_mobile);
+    let (r#type, angle) = if width > height { (LandscapePrimary, 90) } else { (PortraitPrimary, 0) };
+    emulation::SetDeviceMetricsOverride {
+        width: width.into(),
+        height: height.into(),
+        device_scale_factor: device.map_or(1.0, |device| device.scale),
+        mobile,
+        screen_width: Some(screen_width.max(width).into()),
+        screen_height: Some(screen_height.max(height).into()),
+        screen_orientation: mobile.then_some(emulation::ScreenOrientation { r#type, angle }),
+        ..Default::default()
+    }
+}
+
+fn explain(error: Error) -> Error {
+    match error {
+        Error::Protocol { message, .. } if message.contains("already in effect") => Error::Conflict(format!(
+            "{message}, set by another tab that shares this one's process; close that tab, or change it there"
+        )),
+        Error::Protocol { message, .. } => Error::Invalid(format!(
+            "the browser refused the setting ({message}); time zones are like Europe/Paris, and locales like de-DE"
+        )),
+        error => error,
+    }
+}

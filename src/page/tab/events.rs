@@ -1,0 +1,329 @@
+//! Keeps a tab's state in step with the browser. Nothing here awaits: see `cdp::Events`.
+
+use std::sync::Arc;
+
+use tokio::time::Instant;
+
+use super::dialogs;
+use super::frames::{LoadState, PendingNavigation, WORLD_NAME};
+use super::landing::is_app_link;
+use super::state::{State, Status, Target, TargetKind, crashed};
+use crate::cdp::protocol::network::{self, LoaderId};
+use crate::cdp::protocol::page::{self, FrameId};
+use crate::cdp::protocol::{Event, log, runtime, target, web_authn};
+use crate::cdp::{self, Session};
+use crate::error::Error;
+use crate::page::input::armed::PAGE_LEFT;
+use crate::page::logs::problems::Scene;
+use crate::page::network::service_workers::ServiceWorker;
+use crate::page::{Tab, TabEvent};
+use crate::runtime::task::spawn;
+
+const BOOT_SCRIPT: &str = include_str!("../js/standalone/boot.js");
+/// Called by our page scripts.
+const BOOT_BINDING: &str = "tabhandTell";
+/// Longer request bodies are left out of events, which keeps uploads off the pipe.
+const POST_DATA_IN_EVENTS: i64 = 1024;
+
+impl Tab {
+    /// Whether events of `session` are this tab's.
+    pub fn owns(&self, session: &Session) -> bool {
+        self.read(|state| {
+            state.targets.contains_key(&session.id().cloned()) || state.service_workers.url_of(session).is_some()
+        })
+    }
+
+    pub fn handle(self: &Arc<Self>, session: &Session, event: &Event) {
+        let (is_service_worker, was_guarded) =
+            self.read(|state| (state.service_workers.url_of(session).is_some(), state.resending.is_guarded));
+        if is_service_worker {
+            // The browser starts a stopped worker again on the same session, and holds it as it does a new one.
+            if matches!(event, Event::InspectorTargetReloadedAfterCrash(_)) {
+                session.post(runtime::RunIfWaitingForDebugger {});
+            }
+            return self.intercept(session, event);
+        }
+        let is_guarded = self.update(|state| {
+            self.follow_targets(state, session, event);
+            follow_frames(state, session, event);
+            follow_navigation(state, session, event);
+            if let Event::PageFrameStoppedLoading(stopped) = event {
+                self.follow_stop(state, &stopped.frame_id);
+            }
+            state.traffic.follow(event, state.frames.main());
+            state.logs.follow(session, event, &self.environment.policy_checker);
+            state.error_statuses.follow(event);
+            let (policy_checker, is_prompted) = (&self.environment.policy_checker, !state.watches.is_empty());
+            state
+                .problems
+                .follow(event, &Scene { frames: &state.frames, logs: &state.logs, policy_checker, is_prompted });
+            dialogs::follow(state, event, &self.session);
+            state.resending.follow(event, &state.frames);
+            state.resending.is_guarded
+        });
+        if is_guarded != was_guarded {
+            self.refresh_interception();
+        }
+        self.intercept(session, event);
+        self.listeners.notify(session, event);
+    }
+
+    /// A paused target may answer nothing until it runs, so all set-up is written first and none is awaited.
+    pub fn add_target(
+        self: &Arc<Self>,
+        state: &mut State,
+        session: Session,
+        kind: TargetKind,
+        parent: Option<Session>,
+    ) {
+        if kind != TargetKind::Worker {
+            session.post(page::Enable::default());
+            let (tab, reporter) = (Arc::downgrade(self), session.clone());
+            session.on_reply(page::GetFrameTree {}, move |reply| {
+                tab.upgrade().inspect(|tab| tab.update(|state| state.frames.absorb(&reply.frame_tree, &reporter)));
+            });
+            session.post(page::SetLifecycleEventsEnabled { enabled: true });
+            session.post(page::AddScriptToEvaluateOnNewDocument {
+                source: BOOT_SCRIPT.to_owned(),
+                world_name: Some(WORLD_NAME.to_owned()),
+                run_immediately: Some(true),
+                ..Default::default()
+            });
+            session.post(runtime::AddBinding {
+                name: BOOT_BINDING.to_owned(),
+                execution_context_name: Some(WORLD_NAME.to_owned()),
+                ..Default::default()
+            });
+            session.post(log::Enable {});
+        }
+        if kind == TargetKind::Page && self.environment.is_headless {
+            // A passkey's prompt would take the tab's input. With no authenticator added, the request just goes unanswered.
+            session.post(web_authn::Enable { enable_ui: Some(false) });
+        }
+        session.post(runtime::Enable {});
+        session.post(network::Enable { max_post_data_size: Some(POST_DATA_IN_EVENTS), ..Default::default() });
+        session.post(auto_attach());
+        let target = Target { session: session.clone(), kind, parent };
+        self.replay_emulation(state, &target);
+        self.start_intercepting(state, &target);
+        state.targets.insert(session.id().cloned(), target);
+        session.post(runtime::RunIfWaitingForDebugger {});
+    }
+
+    fn follow_stop(self: &Arc<Self>, state: &mut State, id: &FrameId) {
+        let Some(frame) = state.frames.get_mut(id) else { return };
+        match &frame.pending {
+            Some(pending) if pending.loader.is_some() => abandon(state, id),
+            // `window.stop()` ends a load with no load event. So does a crash, which is only announced afterwards.
+            None if frame.load_state < LoadState::Loaded => {
+                let (tab, id, document) = (Arc::clone(self), id.clone(), frame.document);
+                let sign_of_life = frame.session.send(cdp::ping());
+                spawn(async move {
+                    if sign_of_life.await.is_ok() {
+                        tab.update(|state| {
+                            if let Some(frame) = state.frames.get_mut(&id).filter(|frame| frame.document == document) {
+                                frame.load_state = LoadState::Loaded;
+                            }
+                        });
+                    }
+                });
+            }
+            _ => {}
+        }
+    }
+
+    fn follow_targets(self: &Arc<Self>, state: &mut State, session: &Session, event: &Event) {
+        match event {
+            Event::TargetAttachedToTarget(attached) => {
+                let (child, info) = (session.connection().session(attached.session_id.clone()), &attached.target_info);
+                let kind = match info.r#type.as_str() {
+                    "iframe" => TargetKind::Frame,
+                    "worker" => TargetKind::Worker,
+                    "service_worker" => {
+                        let worker = ServiceWorker { session: child, parent: session.clone(), url: info.url.clone() };
+                        return self.set_up_service_worker(state, worker);
+                    }
+                    _ => return release(session, &child),
+                };
+                if kind == TargetKind::Frame {
+                    state.frames.attach(&FrameId(info.target_id.0.clone()), info.parent_frame_id.as_ref(), &child);
+                }
+                self.add_target(state, child, kind, Some(session.clone()));
+            }
+            Event::TargetDetachedFromTarget(detached) => {
+                remove_target(state, &session.connection().session(detached.session_id.clone()));
+            }
+            Event::InspectorDetached(detached) if detached.reason == "canceled_by_user" => state.is_cut_off = true,
+            Event::InspectorTargetCrashed(_) if *session == self.session => {
+                state.status = Status::Crashed { is_reported: false };
+                state.dialogs.abandon();
+                state.armed.end(PAGE_LEFT);
+                state.traffic = Default::default();
+                state.frames.remove_session(session);
+                session.fail_pending(&crashed());
+            }
+            Event::InspectorTargetCrashed(_) => {
+                state.frames.remove_session(session);
+                session.fail_pending(&Error::DocumentGone);
+            }
+            Event::InspectorTargetReloadedAfterCrash(_) => {
+                if *session == self.session && matches!(state.status, Status::Crashed { .. }) {
+                    state.status = Status::Open;
+                }
+                session.post(runtime::RunIfWaitingForDebugger {});
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Covers one level of children, so it is repeated on each of them.
+pub fn auto_attach() -> target::SetAutoAttach {
+    target::SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: Some(true), filter: None }
+}
+
+/// Lets an unwanted target run and leaves it: staying attached would keep a service worker alive.
+pub fn release(parent: &Session, child: &Session) {
+    let (parent, session_id) = (parent.clone(), child.id().cloned());
+    let resumed = child.send(runtime::RunIfWaitingForDebugger {});
+    spawn(async move {
+        let _ = tokio::time::timeout(std::time::Duration::from_secs(5), resumed).await;
+        parent.post(target::DetachFromTarget { session_id, target_id: None });
+    });
+}
+
+/// The browser reports only the topmost of the targets that go together.
+fn remove_target(state: &mut State, session: &Session) {
+    state.targets.remove(&session.id().cloned());
+    state.service_workers.remove(session);
+    state.frames.remove_session(session);
+    session.fail_pending(&Error::DocumentGone);
+    let children = state.targets.values().filter(|target| target.parent.as_ref() == Some(session));
+    for child in children.map(|target| target.session.clone()).collect::<Vec<_>>() {
+        remove_target(state, &child);
+    }
+}
+
+fn follow_frames(state: &mut State, session: &Session, event: &Event) {
+    let frames = &mut state.frames;
+    match event {
+        Event::PageFrameAttached(attached) => {
+            frames.attach(&attached.frame_id, Some(&attached.parent_frame_id), session)
+        }
+        // A swap only moves the frame to another process, whose session claims it before or after this.
+        Event::PageFrameDetached(detached) if detached.reason != page::FrameDetachedReason::Swap => {
+            frames.remove(&detached.frame_id);
+        }
+        Event::RuntimeExecutionContextCreated(created) => frames.add_context(session, &created.context),
+        Event::RuntimeExecutionContextDestroyed(destroyed) => {
+            frames.drop_contexts(session, Some(&destroyed.execution_context_unique_id));
+        }
+        Event::RuntimeExecutionContextsCleared(_) => frames.drop_contexts(session, None),
+        Event::PageLifecycleEvent(step) => {
+            let reached = match step.name.as_str() {
+                "DOMContentLoaded" => LoadState::DomContentLoaded,
+                "load" => LoadState::Loaded,
+                _ => return,
+            };
+            if let Some(frame) = frames.get_mut(&step.frame_id).filter(|frame| frame.loader == step.loader_id) {
+                frame.load_state = frame.load_state.max(reached);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
+    let main_id = state.frames.main().id.clone();
+    match event {
+        Event::PageFrameRequestedNavigation(request) => {
+            state.watches.record(TabEvent::Requested { url: request.url.clone() });
+            let frame = state.frames.get_mut(&request.frame_id);
+            // The browser's word that the navigation started can overtake the page's request for it.
+            if let Some(frame) = frame.filter(|_| request.disposition == page::ClientNavigationDisposition::CurrentTab)
+            {
+                frame.pending.take_if(|pending| pending.loader.is_none());
+                frame.pending.get_or_insert_with(|| pending(None));
+            }
+        }
+        Event::RuntimeBindingCalled(call) if call.name == BOOT_BINDING => match call.payload.as_str() {
+            "download" => state.watches.record(TabEvent::DownloadAsked),
+            "pressed" => state.note_press(),
+            "chooser" if !state.awaits_chooser => {
+                state.miss_files();
+                state.watches.record(TabEvent::ChooserMissed);
+            }
+            payload => match payload.split_once(' ') {
+                Some(("app", url)) => state.watches.record(TabEvent::Requested { url: url.to_owned() }),
+                Some(("typed", report)) => crate::mask::remember_typed(report),
+                Some(("notice", text)) => state.notices.note(text),
+                _ => {}
+            },
+        },
+        Event::PageWindowOpen(window) => state.watches.record(TabEvent::Requested { url: window.url.clone() }),
+        Event::PageFrameStartedNavigating(started) => {
+            use page::FrameStartedNavigatingNavigationType::{HistorySameDocument, SameDocument};
+            if let Some(frame) = state.frames.get_mut(&started.frame_id) {
+                let stays = matches!(started.navigation_type, SameDocument | HistorySameDocument);
+                frame.pending = Some(pending((!stays).then(|| started.loader_id.clone())));
+            }
+        }
+        Event::NetworkRequestWillBeSent(sent) if sent.is_navigation() => {
+            if sent.redirect_response.is_some() && is_app_link(&sent.request.url) {
+                state.watches.record(TabEvent::Requested { url: sent.request.url.clone() });
+            }
+            let frame = sent.frame_id.as_ref().and_then(|id| state.frames.get_mut(id));
+            if let Some(frame) = frame.filter(|frame| frame.loader != sent.loader_id) {
+                frame.pending = Some(pending(Some(sent.loader_id.clone())));
+            }
+        }
+        Event::PageFrameNavigated(page::FrameNavigated { frame, r#type }) => {
+            // A page that comes back from the back/forward cache does not load again.
+            let restored = *r#type == page::NavigationType::BackForwardCacheRestore;
+            state.frames.commit(frame, session, if restored { LoadState::Loaded } else { LoadState::Committed });
+            let main = state.frames.main();
+            if frame.id == main.id {
+                state.watches.record(TabEvent::Committed { loader: frame.loader_id.clone(), url: main.url.clone() });
+                state.refs.forget_document();
+                state.armed.end(PAGE_LEFT);
+            } else {
+                state.watches.record(TabEvent::FrameNavigated);
+            }
+        }
+        Event::PageNavigatedWithinDocument(moved) => {
+            if let Some(frame) = state.frames.get_mut(&moved.frame_id) {
+                frame.url = moved.url.clone();
+                frame.pending.take_if(|pending| pending.loader.is_none());
+            }
+            let in_main = moved.frame_id == main_id;
+            state.watches.record(if in_main { TabEvent::MovedWithinDocument } else { TabEvent::FrameNavigated });
+        }
+        // Any other failure goes on to commit an error page.
+        Event::NetworkLoadingFailed(failed) if failed.canceled == Some(true) => {
+            let ended =
+                |pending: &PendingNavigation| pending.loader.as_ref().is_some_and(|id| id.0 == failed.request_id.0);
+            let frame = state.frames.iter().find(|frame| frame.pending.as_ref().is_some_and(ended));
+            if let Some(id) = frame.map(|frame| frame.id.clone()) {
+                abandon(state, &id);
+            }
+        }
+        // Staying on the page cancels the navigation with no event of its own.
+        Event::PageJavascriptDialogClosed(closed) if !closed.result && state.dialogs.is_asking_to_leave() => {
+            abandon(state, &main_id);
+        }
+        _ => {}
+    }
+}
+
+fn pending(loader: Option<LoaderId>) -> PendingNavigation {
+    PendingNavigation { loader, since: Instant::now() }
+}
+
+fn abandon(state: &mut State, id: &FrameId) {
+    let Some(frame) = state.frames.get_mut(id) else { return };
+    let loader = frame.pending.take().and_then(|pending| pending.loader);
+    if frame.parent.is_none() {
+        state.resending.is_asked_for = false;
+        state.watches.record(TabEvent::Abandoned { loader });
+    }
+}

@@ -1,0 +1,232 @@
+//! A tab: access to its state, and the ways to wait on it.
+
+pub mod dialogs;
+pub mod drawing;
+pub mod emulation;
+pub mod environment;
+pub mod events;
+pub mod frames;
+pub mod landing;
+pub mod navigation;
+pub mod recovery;
+pub mod saved_state;
+pub mod state;
+#[cfg(test)]
+mod tests;
+pub mod watch;
+
+use std::sync::{Arc, Mutex};
+
+use tokio::sync::OwnedMutexGuard;
+
+use self::frames::{Frame, Frames};
+use self::state::{State, Status, TargetKind};
+use super::{Environment, Ownership};
+use crate::cdp::protocol::browser::BrowserContextId;
+use crate::cdp::protocol::emulation::SetFocusEmulationEnabled;
+use crate::cdp::protocol::page::{self, FrameId};
+use crate::cdp::protocol::target::{TargetId, TargetInfo};
+use crate::cdp::{Listeners, Session};
+use crate::error::{Error, Result};
+use crate::runtime::deadline::Deadline;
+use crate::runtime::sync::Locked;
+
+pub struct Tab {
+    pub target_id: TargetId,
+    pub opener: Option<TargetId>,
+    pub browser_context: Option<BrowserContextId>,
+    /// The page's own session. Input and captures go here, whichever frame they are for.
+    pub session: Session,
+    pub environment: Arc<Environment>,
+    /// Hears the events of the page and of its frames and workers, after they have changed the state.
+    pub listeners: Listeners,
+    /// The sessions whose settings hold in it, beside the profile's.
+    pub(super) sessions: Mutex<Vec<String>>,
+    state: Mutex<State>,
+    changed: tokio::sync::watch::Sender<()>,
+    action_lock: Arc<tokio::sync::Mutex<()>>,
+    pub(super) capture_lock: tokio::sync::Mutex<()>,
+}
+
+impl Tab {
+    /// Sets up a page target that was just attached, and lets it run.
+    pub fn attach(
+        session: Session,
+        info: &TargetInfo,
+        environment: Arc<Environment>,
+        sessions: Vec<String>,
+    ) -> Arc<Self> {
+        let url = if info.url.is_empty() { "about:blank" } else { &info.url };
+        let frames = Frames::new(FrameId(info.target_id.0.clone()), session.clone(), url.to_owned());
+        let tab = Arc::new(Self {
+            target_id: info.target_id.clone(),
+            opener: info.opener_id.clone(),
+            browser_context: info.browser_context_id.clone(),
+            session: session.clone(),
+            environment,
+            listeners: Listeners::default(),
+            sessions: Mutex::new(sessions),
+            state: Mutex::new(State::new(frames)),
+            changed: tokio::sync::watch::Sender::new(()),
+            action_lock: Arc::default(),
+            capture_lock: Default::default(),
+        });
+        tab.update(|state| {
+            state.ours = tab.environment.ownership == Ownership::Managed;
+            state.emulation = tab.environment.emulation.locked().take_back(&tab.target_id);
+            tab.add_target(state, session, TargetKind::Page, None);
+        });
+        tab
+    }
+
+    /// Holds the tab to the policy at all times, not only during operations.
+    pub fn make_ours(&self) {
+        self.update(|state| state.ours = true);
+        self.claim();
+    }
+
+    pub fn is_ours(&self) -> bool {
+        self.read(|state| state.ours)
+    }
+
+    /// Makes the page behave as if it were in front, so that it draws and runs its timers wherever it is.
+    pub fn claim(&self) {
+        if !std::mem::replace(&mut self.state.locked().claimed, true) {
+            self.session.post(SetFocusEmulationEnabled { enabled: true });
+            // Activating a prerendered page would swap the target from under us.
+            self.session.post(page::SetPrerenderingAllowed { is_allowed: false });
+        }
+    }
+
+    pub fn read<T>(&self, look: impl FnOnce(&State) -> T) -> T {
+        look(&self.state.locked())
+    }
+
+    pub fn update<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        let result = change(&mut self.state.locked());
+        self.changed.send_replace(());
+        result
+    }
+
+    /// Waits until `probe` finds what it looks for.
+    pub async fn until<T>(&self, mut probe: impl FnMut(&State) -> Option<T>) -> T {
+        let mut changes = self.changed.subscribe();
+        loop {
+            if let Some(found) = self.read(&mut probe) {
+                return found;
+            }
+            // The sender lives as long as `self`.
+            let _ = changes.changed().await;
+        }
+    }
+
+    /// Runs `work` unless a dialog is or gets in the way, or the tab crashes or closes: the page would never answer.
+    pub async fn unless_interrupted<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.unless(State::interruption, work).await
+    }
+
+    /// As `unless_interrupted`, for work that a dialog does not hold up.
+    pub async fn unless_gone<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.unless(State::fatality, work).await
+    }
+
+    async fn unless<T>(
+        &self,
+        obstacle: fn(&State) -> Option<Error>,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let outcome = match self.read(obstacle) {
+            Some(error) => Err(error),
+            None => tokio::select! {
+                biased;
+                result = work => result.map_err(|error| self.read(State::fatality).unwrap_or(error)),
+                error = self.until(obstacle) => Err(error),
+            },
+        };
+        outcome.inspect_err(|_| self.note_crash_reported())
+    }
+
+    /// Runs `work` on the page, uninterrupted and in time.
+    pub async fn run<T>(&self, deadline: Deadline, awaited: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let outcome = deadline.within(self.unless_interrupted(work)).await;
+        outcome.unwrap_or_else(|| Err(self.timed_out(deadline, awaited)))
+    }
+
+    /// The error for a page that did not answer, with the likely cause.
+    pub fn timed_out(&self, deadline: Deadline, awaited: &str) -> Error {
+        let cause = if self.read(|state| state.frames.main().pending.is_some()) {
+            "the tab is still waiting for the server of its next page; wait, or navigate elsewhere"
+        } else {
+            "the page is busy or not responding; try again with a longer timeout, or close the tab"
+        };
+        Error::Timeout(format!("{}: {cause}", deadline.expired(awaited)))
+    }
+
+    /// Takes the tab's turn for an action. Listing, closing and answering a dialog need none.
+    pub async fn turn(&self, deadline: Deadline) -> Result<OwnedMutexGuard<()>> {
+        self.unless_interrupted(self.turn_to_leave(deadline)).await
+    }
+
+    /// As `turn`, for a navigation, which also gets a crashed tab going.
+    pub async fn turn_to_leave(&self, deadline: Deadline) -> Result<OwnedMutexGuard<()>> {
+        let turn = deadline.within(Arc::clone(&self.action_lock).lock_owned()).await;
+        turn.ok_or_else(|| deadline.expired("an earlier action on this tab; try again once it has ended"))
+    }
+
+    pub fn url(&self) -> String {
+        self.read(|state| state.frames.main().url.clone())
+    }
+
+    pub fn main_frame(&self) -> Frame {
+        self.read(|state| state.frames.main().clone())
+    }
+
+    pub fn frame(&self, id: &FrameId) -> Option<Frame> {
+        self.read(|state| state.frames.get(id).cloned())
+    }
+
+    /// The main frame first.
+    pub fn frames(&self) -> Vec<Frame> {
+        self.read(|state| state.frames.in_order())
+    }
+
+    /// The sessions of the page and of its cross-process frames.
+    pub fn frame_sessions(&self) -> Vec<Session> {
+        self.read(|state| {
+            let documents = state.targets.values().filter(|target| target.kind != TargetKind::Worker);
+            documents.map(|target| target.session.clone()).collect()
+        })
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.read(|state| matches!(state.status, Status::Closed(_)))
+    }
+
+    /// Why we no longer reach a tab that did not itself close.
+    pub fn loss(&self) -> Option<Error> {
+        self.read(|state| state.fatality().filter(|_| state.is_cut_off))
+    }
+
+    /// Comes before `mark_closed`, if it is not the target itself that closed.
+    pub fn mark_cut_off(&self) {
+        self.update(|state| {
+            state.is_cut_off = true;
+            self.environment.emulation.locked().set_aside(&self.target_id, &state.emulation);
+        });
+    }
+
+    pub async fn closed(&self) {
+        self.until(|state| matches!(state.status, Status::Closed(_)).then_some(())).await;
+    }
+
+    /// Records that the target is gone. Calls on it get `error`, now and later.
+    pub fn mark_closed(&self, error: Error) {
+        self.update(|state| {
+            for (_, target) in state.targets.drain() {
+                target.session.fail_pending(&error);
+            }
+            state.status = Status::Closed(error);
+        });
+        self.listeners.end();
+    }
+}

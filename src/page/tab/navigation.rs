@@ -1,0 +1,215 @@
+//! Going to a URL, through history, or to the same page again.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::cdp::protocol::network::LoaderId;
+use crate::cdp::protocol::page;
+use crate::error::{Error, Result};
+use crate::page::network::resending::{self, WAYS_ON};
+use crate::page::{LoadState, State, Status, Tab, TabEvent, Watch};
+use crate::runtime::deadline::Deadline;
+use crate::runtime::on_drop::OnDrop;
+use crate::runtime::sync::Locked;
+use crate::text::quote::quoted;
+
+/// The server did answer: with an error status and no body, or by asking for a password.
+const HTTP_ERRORS: [&str; 2] = ["net::ERR_HTTP_RESPONSE_CODE_FAILURE", "net::ERR_INVALID_AUTH_CREDENTIALS"];
+const ABORTED: &str = "net::ERR_ABORTED";
+const CACHE_MISS: &str = "net::ERR_CACHE_MISS";
+const DISCONNECTED: &str = "net::ERR_INTERNET_DISCONNECTED";
+const ERROR_PAGE_TIME: Duration = Duration::from_secs(2);
+
+#[derive(Clone, Copy)]
+pub enum Destination<'a> {
+    /// Already passed by the policy.
+    Url(&'a str),
+    /// This many entries forward, or back if negative.
+    History(i64),
+    /// Refused if it would send a form again.
+    Reload,
+    /// A reload that may.
+    Resend,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Arrival {
+    Page,
+    /// The URL was a file to save, and the tab stays where it was.
+    Download,
+}
+
+impl Tab {
+    /// Navigates, and waits until the new document has got as far as `until`.
+    pub async fn go(self: &Arc<Self>, to: Destination<'_>, until: LoadState, deadline: Deadline) -> Result<Arrival> {
+        let freed = deadline.within(self.free_thread()).await;
+        freed.ok_or_else(|| self.timed_out(deadline, "the page to let go"))?;
+        let crash = self.update(|state| {
+            matches!(state.status, Status::Crashed { .. }).then(|| std::mem::replace(&mut state.status, Status::Open))
+        });
+        let watch = self.watch();
+        // A navigation that is refused leaves the tab with no renderer, and calls to it would never be answered.
+        let _relapse = crash.map(|crash| {
+            let watch = &watch;
+            OnDrop::new(move || {
+                self.update(|state| {
+                    if state.status == Status::Open
+                        && !watch.navigated_in(state)
+                        && state.frames.main().pending.is_none()
+                    {
+                        state.status = crash;
+                    }
+                });
+            })
+        });
+        let stopper = OnDrop::new(|| self.stop_navigation());
+        let departure = self.unless_interrupted(async {
+            match to {
+                Destination::Url(url) => self.go_to_url(url, &watch).await,
+                Destination::History(steps) => self.go_through_history(steps, &watch).await,
+                Destination::Reload => self.reload(false, &watch).await,
+                Destination::Resend => self.reload(true, &watch).await,
+            }
+        });
+        let arrival = deadline.run("the server to answer; the tab stays where it was", departure).await;
+        if let Some(denial) = main_frame_denial(&watch) {
+            return Err(denial);
+        }
+        let arrival = arrival?;
+        stopper.defuse();
+        if arrival == Arrival::Page && watch.navigated() {
+            let loading = self.unless_interrupted(async {
+                self.reached(until).await;
+                Ok(())
+            });
+            deadline.run("the page to finish loading; what it has so far can be read and used", loading).await?;
+        }
+        main_frame_denial(&watch).map_or(Ok(arrival), Err)
+    }
+
+    /// A navigation that its caller gave up on would otherwise hold up every call to the page.
+    fn stop_navigation(&self) {
+        // A prompt to stay on the page is still to be answered.
+        if self.read(|state| state.frames.main().pending.is_some() && state.interruption().is_none()) {
+            self.session.post(page::StopLoading {});
+        }
+    }
+
+    /// Waits until the main frame's document, whichever it is by then, has got this far.
+    pub async fn reached(&self, load_state: LoadState) {
+        self.until(|state| (state.frames.main().load_state >= load_state).then_some(())).await;
+    }
+
+    async fn go_to_url(&self, url: &str, watch: &Watch) -> Result<Arrival> {
+        let reply = self.session.send(page::Navigate { url: url.to_owned(), ..Default::default() }).await?;
+        if reply.is_download == Some(true) {
+            return Ok(Arrival::Download);
+        }
+        let outcome = self.until(|state| outcome_of(reply.loader_id.as_ref(), watch, state));
+        match reply.error_text.as_deref().filter(|text| !text.is_empty() && !HTTP_ERRORS.contains(text)) {
+            None => outcome.await.map(|()| Arrival::Page),
+            Some(ABORTED) => Err(watch.app_link().map_or_else(cancelled, |link| led_to_app(&link))),
+            Some(cause) => {
+                // The error page comes after the reply, and would cut short whatever is done next.
+                let _ = tokio::time::timeout(ERROR_PAGE_TIME, outcome).await;
+                Err(self.network_failure(cause))
+            }
+        }
+    }
+
+    async fn go_through_history(&self, steps: i64, watch: &Watch) -> Result<Arrival> {
+        let history = self.session.send(page::GetNavigationHistory {}).await?;
+        let entry = usize::try_from(history.current_index + steps).ok().and_then(|index| history.entries.get(index));
+        let direction = if steps < 0 { "back" } else { "forward" };
+        let entry = entry.ok_or_else(|| Error::Conflict(format!("this tab has no page to go {direction} to")))?;
+        self.check_shown(&entry.url).await?;
+        self.session.send(page::NavigateToHistoryEntry { entry_id: entry.id }).await?;
+        self.until(|state| {
+            // An entry may differ from the present one only in a frame.
+            let only_frame = state.frames.main().pending.is_none()
+                && watch.seen_in(state).any(|event| *event == TabEvent::FrameNavigated);
+            outcome_of(None, watch, state).or(only_frame.then_some(Ok(())))
+        })
+        .await?;
+        self.arrived()
+    }
+
+    async fn reload(&self, may_resend: bool, watch: &Watch) -> Result<Arrival> {
+        match self.read(|state| state.resending.main_was_posted) {
+            Some(true) if !may_resend => return Err(resending::refusal()),
+            // Only the request can tell.
+            None if !may_resend => {
+                self.update(|state| state.resending.is_guarded = true);
+                self.refresh_interception();
+            }
+            _ => {}
+        }
+        self.update(|state| state.resending.is_asked_for = may_resend);
+        self.session.post(page::Reload::default());
+        let ended = |event: &TabEvent| match event {
+            TabEvent::Committed { .. } => Some(Ok(())),
+            TabEvent::ResendStopped => Some(Err(resending::refusal())),
+            TabEvent::Abandoned { .. } => Some(Err(cancelled())),
+            _ => None,
+        };
+        self.until(|state| watch.seen_in(state).find_map(ended)).await?;
+        self.arrived()
+    }
+
+    /// Tells an error page from the page that was wanted, where no reply does.
+    fn arrived(&self) -> Result<Arrival> {
+        let main = self.main_frame();
+        let failure = self.read(|state| state.logs.failure_of(&main.loader.0));
+        match failure.filter(|cause| main.shows_error_page && !HTTP_ERRORS.contains(&&**cause)) {
+            Some(cause) => Err(self.network_failure(&cause)),
+            None => Ok(Arrival::Page),
+        }
+    }
+
+    fn network_failure(&self, cause: &str) -> Error {
+        let cause = self.environment.policy_checker.explain(cause, &self.url());
+        let advice = match &*cause {
+            CACHE_MISS if self.read(|state| state.resending.main_was_posted == Some(true)) => {
+                format!("; it was the answer to a form, which the browser has not kept; {WAYS_ON}")
+            }
+            DISCONNECTED if self.environment.emulation.locked().is_offline(self) => {
+                "; the offline setting is on, until `tabhand set offline off`".to_owned()
+            }
+            _ => String::new(),
+        };
+        Error::Failed(format!("the page could not be loaded: {cause}{advice}"))
+    }
+}
+
+/// How the navigation with this loader ended, if it has. Without one, any navigation of the main frame counts.
+fn outcome_of(wanted: Option<&LoaderId>, watch: &Watch, state: &State) -> Option<Result<()>> {
+    let is_wanted = |loader: Option<&LoaderId>| wanted.is_none() || loader == wanted;
+    let nothing_pending = state.frames.main().pending.is_none();
+    let ending = watch.seen_in(state).filter_map(|event| match event {
+        TabEvent::Committed { loader, .. } if is_wanted(Some(loader)) => Some(Ok(())),
+        TabEvent::MovedWithinDocument if wanted.is_none() && nothing_pending => Some(Ok(())),
+        TabEvent::Abandoned { loader } if is_wanted(loader.as_ref()) && nothing_pending => Some(Err(cancelled())),
+        _ => None,
+    });
+    let interrupted = || Error::Failed("another navigation interrupted this one; check where the tab is".into());
+    ending
+        .max_by_key(Result::is_ok)
+        .or_else(|| (nothing_pending && watch.navigated_in(state)).then(|| Err(interrupted())))
+}
+
+fn main_frame_denial(watch: &Watch) -> Option<Error> {
+    watch.seen().into_iter().find_map(|event| match event {
+        TabEvent::Denied { error, in_main_frame: true } => Some(error),
+        _ => None,
+    })
+}
+
+fn led_to_app(link: &str) -> Error {
+    Error::Failed(format!("that address leads to an app, not to a page: {}; the tab stays where it was", quoted(link)))
+}
+
+fn cancelled() -> Error {
+    Error::Failed(format!(
+        "the navigation was cancelled, or the server sent no page ({ABORTED}); the tab stays where it was"
+    ))
+}

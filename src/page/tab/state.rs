@@ -1,0 +1,145 @@
+//! All that is known of a tab. Events change it; operations read it and wait on it.
+
+use std::collections::HashMap;
+use std::sync::Weak;
+
+use super::dialogs::Dialogs;
+use super::drawing::Demand;
+use super::emulation::TabEmulation;
+use super::frames::Frames;
+use super::landing::ErrorStatuses;
+use super::watch::Watches;
+use crate::cdp::Session;
+use crate::cdp::protocol::target::SessionId;
+use crate::error::Error;
+use crate::page::capture::screencast::Capture;
+use crate::page::input::Mouse;
+use crate::page::input::armed::Armed;
+use crate::page::logs::Logs;
+use crate::page::logs::problems::Problems;
+use crate::page::network::in_flight::Traffic;
+use crate::page::network::resending::Resending;
+use crate::page::network::service_workers::ServiceWorkers;
+use crate::page::read::Notices;
+use crate::page::script::element::RefNumbers;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Status {
+    Open,
+    /// Its renderer died. A navigation revives it.
+    Crashed {
+        is_reported: bool,
+    },
+    /// With the error that calls on it get.
+    Closed(Error),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum TargetKind {
+    Page,
+    Frame,
+    Worker,
+}
+
+/// The page itself, or a frame or a worker that has a session of its own.
+#[derive(Clone)]
+pub struct Target {
+    pub session: Session,
+    pub kind: TargetKind,
+    pub parent: Option<Session>,
+}
+
+/// Navigations of the main frame that the policy refused, and that so left it where it was.
+#[derive(Default)]
+pub struct Denials {
+    pub count: u64,
+    pub latest: Option<Error>,
+}
+
+pub struct State {
+    pub status: Status,
+    pub frames: Frames,
+    pub dialogs: Dialogs,
+    pub armed: Armed,
+    pub logs: Logs,
+    pub traffic: Traffic,
+    pub watches: Watches,
+    pub denials: Denials,
+    /// How many people have control of it.
+    pub holds: usize,
+    /// The browser went or the user took the tab back, so its end says nothing of what its page did.
+    pub is_cut_off: bool,
+    pub error_statuses: ErrorStatuses,
+    pub problems: Problems,
+    pub notices: Notices,
+    pub capture: Weak<Capture>,
+    pub drawing: Demand,
+    pub targets: HashMap<Option<SessionId>, Target>,
+    pub service_workers: ServiceWorkers,
+    pub resending: Resending,
+    pub refs: RefNumbers,
+    pub mouse: Mouse,
+    pub emulation: TabEmulation,
+    /// Whether it has been asked for, and so has its focus emulated.
+    pub claimed: bool,
+    /// Whether the policy holds in it even while no operation runs.
+    pub ours: bool,
+    pub intercepts_documents: bool,
+    /// A password prompt seems to have taken its input once, so all its requests are intercepted.
+    pub has_met_challenge: bool,
+    /// How many have been set. Only the latest holds.
+    pub chooser_traps: u64,
+    pub awaits_chooser: bool,
+}
+
+impl State {
+    pub fn new(frames: Frames) -> Self {
+        Self {
+            status: Status::Open,
+            frames,
+            dialogs: Dialogs::default(),
+            armed: Armed::default(),
+            logs: Logs::default(),
+            traffic: Traffic::default(),
+            watches: Watches::default(),
+            denials: Denials::default(),
+            holds: 0,
+            is_cut_off: false,
+            error_statuses: ErrorStatuses::default(),
+            problems: Problems::default(),
+            notices: Notices::default(),
+            capture: Weak::new(),
+            drawing: Demand::default(),
+            targets: HashMap::new(),
+            service_workers: ServiceWorkers::default(),
+            resending: Resending::default(),
+            refs: RefNumbers::default(),
+            mouse: Mouse::default(),
+            emulation: TabEmulation::default(),
+            claimed: false,
+            ours: false,
+            intercepts_documents: false,
+            has_met_challenge: false,
+            chooser_traps: 0,
+            awaits_chooser: false,
+        }
+    }
+
+    /// Why the tab can answer no more, if that is so.
+    pub fn fatality(&self) -> Option<Error> {
+        match &self.status {
+            Status::Open => None,
+            Status::Crashed { .. } => Some(crashed()),
+            Status::Closed(error) => Some(error.clone()),
+        }
+    }
+
+    /// Why the page cannot answer now, if that is so.
+    pub fn interruption(&self) -> Option<Error> {
+        self.fatality().or_else(|| self.dialogs.is_blocking().then_some(Error::DialogOpen))
+    }
+}
+
+pub fn crashed() -> Error {
+    Error::TabGone("the tab crashed, and what was entered in it is lost; the next call loads its page again, so take a new snapshot".into())
+}

@@ -1,0 +1,67 @@
+//! The one time limit of an operation.
+
+use std::ops::RangeInclusive;
+use std::time::Duration;
+
+use tokio::time::{Instant, timeout_at};
+
+use crate::error::{Error, Result};
+
+/// An operation's default for `timeoutMs`, and the range that a requested value is clamped to.
+pub struct TimeoutRange {
+    pub default_ms: u64,
+    pub range_ms: RangeInclusive<u64>,
+}
+
+impl TimeoutRange {
+    pub const fn new(default_ms: u64, range_ms: RangeInclusive<u64>) -> Self {
+        Self { default_ms, range_ms }
+    }
+
+    pub fn limit(&self, requested_ms: Option<u64>) -> Duration {
+        let (least, most) = (*self.range_ms.start(), *self.range_ms.end());
+        Duration::from_millis(requested_ms.unwrap_or(self.default_ms).clamp(least, most))
+    }
+
+    pub fn start(&self, requested_ms: Option<u64>) -> Deadline {
+        Deadline::after(self.limit(requested_ms))
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Deadline {
+    at: Instant,
+    limit: Duration,
+}
+
+impl Deadline {
+    pub fn after(limit: Duration) -> Self {
+        Self { at: Instant::now() + limit, limit }
+    }
+
+    pub fn remaining(&self) -> Duration {
+        self.at.saturating_duration_since(Instant::now())
+    }
+
+    /// Runs `work`, whose time does not count.
+    pub async fn excluding<T>(&mut self, work: impl Future<Output = T>) -> T {
+        let began = Instant::now();
+        let outcome = work.await;
+        self.at += began.elapsed();
+        outcome
+    }
+
+    /// Runs `work`, and drops it when the time is up.
+    pub async fn within<T>(&self, work: impl Future<Output = T>) -> Option<T> {
+        timeout_at(self.at, work).await.ok()
+    }
+
+    /// As `within`, failing with "timed out after N ms waiting for AWAITED".
+    pub async fn run<T>(&self, awaited: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
+        self.within(work).await.unwrap_or_else(|| Err(self.expired(awaited)))
+    }
+
+    pub fn expired(&self, awaited: &str) -> Error {
+        Error::Timeout(format!("timed out after {} ms waiting for {awaited}", self.limit.as_millis()))
+    }
+}

@@ -1,0 +1,7 @@
+//! Small helpers for async code: deadlines, tasks, locks and bounded queues.
+
+pub mod bounded;
+pub mod deadline;
+pub mod on_drop;
+pub mod sync;
+pub mod task;

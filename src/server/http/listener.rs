@@ -1,0 +1,120 @@
+//! Accepts connections, up to a limit for each door, so that a crowd on the port cannot shut the command line out.
+
+use std::io;
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use tokio::net::{TcpListener, UnixListener};
+use tokio::sync::Notify;
+use tokio::task::JoinSet;
+
+use super::connection::Connection;
+use super::exchange;
+use crate::config::Credential;
+use crate::error::{Error, Result};
+use crate::formats::http1::Response;
+use crate::host::log;
+use crate::server::daemon::Daemon;
+use crate::wire::Failure;
+
+const MAX_CONNECTIONS: usize = 384;
+/// After a failed accept, which means that descriptors or memory ran out.
+const RESPITE: Duration = Duration::from_millis(100);
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum ListenerKind {
+    /// Only the user can open it, so it needs no secret.
+    Socket,
+    /// With a secret of its own, or else the config's.
+    Port(Option<Credential>),
+    /// Leads to the live view and nowhere else.
+    View,
+}
+
+impl ListenerKind {
+    /// What a caller must show just now. While the config is broken, that is the last good one's secret.
+    pub fn secret(&self, daemon: &Daemon) -> Result<Option<Credential>> {
+        let config = &daemon.service.config;
+        match self {
+            Self::Socket => Ok(None),
+            Self::View => Err(Error::NotFound("the live view's port has no API".into())),
+            Self::Port(Some(own)) => Ok(Some(own.clone())),
+            Self::Port(None) => {
+                config.in_force().auth.credential().cloned().map_or_else(|| config.ensure_credential(), Ok).map(Some)
+            }
+        }
+    }
+}
+
+pub enum Listener {
+    Socket(UnixListener),
+    Port(TcpListener, ListenerKind),
+}
+
+impl Listener {
+    /// Also gives the port, which the system picks if it is 0.
+    pub async fn on_port(port: u16, door: ListenerKind) -> Result<(Self, u16)> {
+        let failed =
+            |cause| Error::Conflict(format!("could not listen on 127.0.0.1:{port}: {cause}; try another --port"));
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(failed)?;
+        let port = listener.local_addr().map_err(failed)?.port();
+        Ok((Self::Port(listener, door), port))
+    }
+
+    /// Never ends. Dropping it closes the listener and every connection.
+    /// Boxed because a connection may itself start a listener.
+    pub fn serve(self, daemon: Arc<Daemon>) -> BoxFuture<'static, ()> {
+        Box::pin(self.accept_for_ever(daemon))
+    }
+
+    async fn accept_for_ever(self, daemon: Arc<Daemon>) {
+        let mut connections = JoinSet::new();
+        let make_room = Arc::new(Notify::new());
+        loop {
+            let accepted = tokio::select! {
+                biased;
+                Some(_) = connections.join_next() => continue,
+                accepted = self.accept() => accepted,
+            };
+            match accepted {
+                Ok((connection, door)) if connections.len() < MAX_CONNECTIONS || evict_one(&make_room) => {
+                    connections.spawn(exchange::serve(Arc::clone(&daemon), door, connection, Arc::clone(&make_room)));
+                    // Lets an evicted connection end, and this one be read, before the next is counted.
+                    tokio::task::yield_now().await;
+                }
+                Ok((connection, _)) => turn_away(connection).await,
+                Err(cause) => {
+                    log::warn(format!("could not accept a connection: {cause}"));
+                    tokio::time::sleep(RESPITE).await;
+                }
+            }
+        }
+    }
+
+    async fn accept(&self) -> io::Result<(Connection, ListenerKind)> {
+        match self {
+            Self::Socket(listener) => Ok((Connection::new(listener.accept().await?.0), ListenerKind::Socket)),
+            Self::Port(listener, door) => {
+                let (stream, _) = listener.accept().await?;
+                stream.set_nodelay(true).ok();
+                Ok((Connection::new(stream), door.clone()))
+            }
+        }
+    }
+}
+
+/// Closes the connection that has waited longest for a request. False if all are at work.
+fn evict_one(make_room: &Notify) -> bool {
+    make_room.notify_one();
+    // With nobody waiting the notification is stored, and this takes it back.
+    make_room.notified().now_or_never().is_none()
+}
+
+async fn turn_away(mut connection: Connection) {
+    let failure = Failure::new(503, format!("{MAX_CONNECTIONS} connections are at work; try again when one has ended"));
+    connection.write(&Response::from(failure).with_header("Connection", "close").encode()).await.ok();
+    tokio::time::timeout(RESPITE, connection.close_gently()).await.ok();
+}

@@ -1,0 +1,87 @@
+//! The live view: a page on a loopback port of its own, from which a person watches tabs and takes them over.
+
+mod session;
+mod site;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+pub use site::answer;
+
+use super::daemon::{Daemon, Workload};
+use super::http::auth;
+use super::http::listener::{Listener, ListenerKind};
+use crate::error::{Error, Result};
+use crate::host::random;
+use crate::ops::dispatch::tickets::Tickets;
+use crate::runtime::sync::Locked;
+use crate::runtime::task::spawn;
+
+/// Time enough to set up a tunnel.
+const TICKET_LIFETIME: Duration = Duration::from_secs(10 * 60);
+/// The port closes when nobody has been connected for this long.
+const LINGERING: Duration = Duration::from_secs(30 * 60);
+const MOST_KEYS: usize = 64;
+
+pub struct View {
+    port: tokio::sync::Mutex<Option<u16>>,
+    tickets: Tickets<()>,
+    /// Each was given for a ticket, and lets one browser tab connect again and again.
+    keys: Mutex<VecDeque<String>>,
+    viewers: Workload,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        let (port, keys, viewers) = Default::default();
+        Self { port, tickets: Tickets::lasting(TICKET_LIFETIME), keys, viewers }
+    }
+}
+
+impl View {
+    fn key_for(&self, ticket: &str) -> Option<String> {
+        self.tickets.redeem(ticket)?;
+        let (key, mut keys) = (random::hex(24), self.keys.locked());
+        keys.push_front(key.clone());
+        keys.truncate(MOST_KEYS);
+        Some(key)
+    }
+
+    fn knows(&self, given: &str) -> bool {
+        self.keys.locked().iter().any(|key| auth::is_same(given.as_bytes(), key))
+    }
+}
+
+/// Opens the view's port unless it is open, and gives a URL that works once.
+pub async fn invite(daemon: &Arc<Daemon>, wanted_port: Option<u16>) -> Result<String> {
+    daemon.service.config.current()?.require_enabled()?;
+    let view = &daemon.view;
+    let _postpones_closing = view.viewers.busy();
+    let mut open_port = view.port.lock().await;
+    let port = match (*open_port, wanted_port) {
+        (Some(open), Some(wanted @ 1..)) if open != wanted => {
+            return Err(Error::Conflict(format!(
+                "the view is open on port {open} already; use that, or leave --port out"
+            )));
+        }
+        (Some(open), _) => open,
+        (None, _) => {
+            let (listener, port) = Listener::on_port(wanted_port.unwrap_or(0), ListenerKind::View).await?;
+            daemon.service.profiles.policy_checker().reserve_port(Some(port));
+            spawn(serve_while_used(Arc::clone(daemon), listener));
+            *open_port.insert(port)
+        }
+    };
+    Ok(format!("http://127.0.0.1:{port}/?{}={}", site::TICKET_FIELD, view.tickets.issue(())))
+}
+
+async fn serve_while_used(daemon: Arc<Daemon>, listener: Listener) {
+    tokio::select! {
+        () = listener.serve(Arc::clone(&daemon)) => {}
+        () = daemon.view.viewers.idle_for(LINGERING) => {}
+    }
+    *daemon.view.port.lock().await = None;
+    daemon.view.keys.locked().clear();
+    daemon.service.profiles.policy_checker().reserve_port(None);
+}

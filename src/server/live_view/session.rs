@@ -1,0 +1,134 @@
+//! One open view's WebSocket. The page decides what it shows and holds, and says so again when it reconnects.
+
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::stream::{self, BoxStream};
+use serde::Deserialize;
+use serde_json::json;
+use tokio::task::JoinSet;
+use tokio::time::timeout;
+
+use crate::api::values::keys::Platform;
+use crate::ops::Service;
+use crate::ops::live_view::{self, Command, Controls, Input, TargetId};
+use crate::server::daemon::Daemon;
+use crate::wire::link::{Arrival, CloseReason, Link};
+
+pub const MAX_GREETING_BYTES: usize = 1024;
+/// An annotation's picture is the largest.
+const MAX_MESSAGE_BYTES: usize = 32 * 1024 * 1024;
+const GREETING_LIMIT: Duration = Duration::from_secs(10);
+/// More would only wait in the buffers of a slow tunnel, and show the past.
+const MOST_UNDRAWN: usize = 2;
+const MOST_COMMANDS: usize = 16;
+const UNKNOWN_KEY: CloseReason = CloseReason(4001, "unknown_key");
+const UNREADABLE: CloseReason = CloseReason(1003, "unreadable");
+
+#[derive(Deserialize)]
+#[serde(tag = "type", rename_all = "camelCase")]
+enum Message {
+    Show {
+        tab: Option<TargetId>,
+    },
+    /// All the tabs that the person controls.
+    Hold {
+        tabs: Vec<TargetId>,
+    },
+    Input(Input),
+    Drawn,
+    Ask {
+        id: u64,
+        command: Command,
+    },
+}
+
+struct Session {
+    service: Arc<Service>,
+    controls: Controls,
+    pictures: BoxStream<'static, Vec<u8>>,
+    undrawn: usize,
+    /// Each ends in its reply.
+    commands: JoinSet<String>,
+}
+
+pub async fn attend(daemon: Arc<Daemon>, mut link: Link) {
+    match timeout(GREETING_LIMIT, link.next()).await {
+        Ok(Arrival::Text(key)) if daemon.view.knows(&key) => {}
+        _ => return link.close(UNKNOWN_KEY).await,
+    }
+    let _viewing = daemon.view.viewers.busy();
+    let mut link = link.with_limit_raised(MAX_MESSAGE_BYTES).await;
+    link.queue(json!({ "type": "welcome", "isMac": Platform::LOCAL == Platform::Mac }).to_string());
+    let session = Session {
+        service: Arc::clone(&daemon.service),
+        controls: Controls::new(Arc::clone(&daemon.service)),
+        pictures: stream::pending().boxed(),
+        undrawn: 0,
+        commands: JoinSet::new(),
+    };
+    let farewell = tokio::select! {
+        () = daemon.stopped() => CloseReason::SHUTTING_DOWN,
+        farewell = session.run(&mut link) => farewell,
+    };
+    link.close(farewell).await;
+}
+
+impl Session {
+    async fn run(mut self, link: &mut Link) -> CloseReason {
+        let mut overviews = pin!(live_view::overviews(Arc::clone(&self.service)));
+        let mut feed = self.service.activity.subscribe();
+        feed.mark_changed();
+        loop {
+            tokio::select! {
+                arrival = link.next() => match arrival {
+                    Arrival::Ended(farewell) => return farewell,
+                    Arrival::Drained => {}
+                    Arrival::Binary => return UNREADABLE,
+                    Arrival::Text(text) => match crate::formats::framing::json::decode(&text) {
+                        Ok(message) => self.obey(message, link),
+                        Err(_) => return UNREADABLE,
+                    },
+                },
+                Some(Ok(reply)) = self.commands.join_next() => link.queue(reply),
+                Some(picture) = self.pictures.next(), if self.undrawn < MOST_UNDRAWN => {
+                    self.undrawn += 1;
+                    link.queue(picture);
+                }
+                Some(overview) = overviews.next(), if link.is_drained() => link.queue(overview),
+                Ok(()) = feed.changed(), if link.is_drained() => {
+                    link.queue(json!({ "type": "feed", "feed": *feed.borrow_and_update() }).to_string());
+                }
+            }
+        }
+    }
+
+    fn obey(&mut self, message: Message, link: &mut Link) {
+        match message {
+            Message::Show { tab } => {
+                let pictures = tab.and_then(|id| live_view::pictures(&self.service, &id).ok());
+                self.pictures = pictures.map_or_else(|| stream::pending().boxed(), StreamExt::boxed);
+            }
+            Message::Hold { tabs } => self.controls.hold(&tabs),
+            Message::Input(input) => self.controls.pass_on(input),
+            Message::Drawn => self.undrawn = self.undrawn.saturating_sub(1),
+            Message::Ask { id, .. } if self.commands.len() >= MOST_COMMANDS => {
+                link.queue(
+                    json!({ "type": "reply", "id": id, "error": "the tab is still busy; wait a moment" }).to_string(),
+                );
+            }
+            Message::Ask { id, command } => {
+                let running = self.controls.run(command);
+                self.commands.spawn(async move {
+                    match running.await {
+                        Ok(result) => json!({ "type": "reply", "id": id, "result": result }),
+                        Err(error) => json!({ "type": "reply", "id": id, "error": error.to_string() }),
+                    }
+                    .to_string()
+                });
+            }
+        }
+    }
+}
