@@ -1,12 +1,15 @@
-//! tabhand drives Chromium over the DevTools protocol. The product is the binary; `docs/architecture.md` is the map.
+//! tabhand drives Chromium over the DevTools protocol, for AI agents and scripts.
+//!
+//! A Rust program uses it through [`Client`], with the requests and replies in [`api`]. The client talks to the same
+//! daemon as the `tabhand` command, so that program has to be installed. `docs/architecture.md` maps the source.
 
-mod api;
+pub mod api;
 mod browser;
 mod cdp;
 mod cli;
 mod client;
+mod commands;
 mod config;
-mod error;
 mod formats;
 mod host;
 mod mask;
@@ -22,4 +25,6 @@ mod snapshot;
 mod text;
 mod wire;
 
+#[doc(hidden)]
 pub use crate::cli::main;
+pub use crate::client::Client;

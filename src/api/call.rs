@@ -1,13 +1,13 @@
-//! A request as it crosses a front door: a route and its untyped fields.
+//! A request as it crosses a door: a method, a path and fields that have not been read yet.
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::actions::{self, Action};
 use super::fields::{self, Fields};
-use crate::ops::Operation;
+use super::routes::{self, ROUTES};
+use super::{Act, Door, Failure, Operation, Request, Result, Route, Scope, Spec};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "UPPERCASE")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method {
     Get,
     Post,
@@ -38,15 +38,15 @@ pub struct Call {
 }
 
 impl Call {
-    pub fn of<O: Operation>(request: &O) -> Self {
-        Self::with_fields(O::METHOD, O::PATH, serde_json::to_value(request).unwrap_or_default())
+    pub fn new<R: Request>(request: &R, scope: &Scope) -> Self {
+        Self::with_fields(R::OPERATION.route(), serde_json::to_value(request).unwrap_or_default(), scope)
     }
 
-    /// Apart from `of`, so that it is compiled once and not for each operation.
-    fn with_fields(method: Method, pattern: &str, request: Value) -> Self {
+    /// Separate from `new`, so that it is compiled once and not for each request.
+    fn with_fields(route: &Route, request: Value, scope: &Scope) -> Self {
         let mut fields = if let Value::Object(fields) = request { fields } else { Fields::new() };
         fields.retain(|_, value| !value.is_null());
-        let segments = pattern.split('/').map(|segment| match segment.strip_prefix(':') {
+        let segments = route.path.split('/').map(|segment| match segment.strip_prefix(':') {
             Some(name) => {
                 let value = fields.shift_remove(name).as_ref().and_then(fields::trimmed).unwrap_or_default();
                 percent_encoding::utf8_percent_encode(&value, percent_encoding::NON_ALPHANUMERIC).to_string()
@@ -54,34 +54,124 @@ impl Call {
             None => segment.to_owned(),
         });
         let path = segments.collect::<Vec<_>>().join("/");
-        let mut call = Self { method, path, query: Fields::new(), body: Fields::new() };
+        let mut call = Self { method: route.method, path, query: Fields::new(), body: Fields::new() };
         *call.own_fields() = fields;
+        scope.write_to(&mut call);
         call
     }
 
-    pub fn on_tab(mut self, handle: Option<impl Into<String>>) -> Self {
-        self.own_fields().extend(handle.map(|handle| ("targetId".to_owned(), Value::String(handle.into()))));
-        self
-    }
-
-    pub fn in_profile(mut self, name: Option<impl Into<String>>) -> Self {
-        self.query.extend(name.map(|name| ("profile".to_owned(), Value::String(name.into()))));
-        self
-    }
-
-    pub fn in_session(mut self, name: Option<impl Into<String>>, isolated: bool) -> Self {
-        self.query.extend(name.map(|name| ("session".to_owned(), Value::String(name.into()))));
-        self.query.extend(isolated.then(|| ("isolated".to_owned(), Value::Bool(true))));
-        self
-    }
-
-    /// Keeps it from being passed on to a node.
-    pub fn on_host(mut self) -> Self {
-        self.query.insert("target".to_owned(), "host".into());
-        self
-    }
-
+    /// The body of a POST, and else the query.
     pub fn own_fields(&mut self) -> &mut Fields {
         if self.method == Method::Post { &mut self.body } else { &mut self.query }
+    }
+
+    pub fn route(&self) -> Result<&'static Route> {
+        self.matching().map(|(route, _)| route)
+    }
+
+    /// The route, and the fields of the path, the query and the body together.
+    pub fn into_fields(self) -> Result<(&'static Route, Fields)> {
+        let (route, from_path) = self.matching()?;
+        let Self { method, query, mut body, .. } = self;
+        let query = query.into_iter().filter(|(_, value)| value != "" || method != Method::Post);
+        for (name, value) in query.chain(from_path) {
+            fields::merge(&mut body, &name, value)?;
+        }
+        route.normalize(&mut body)?;
+        Ok((route, body))
+    }
+
+    /// The action, if this is a call of `/act`.
+    pub fn action(&self) -> Result<Option<Action>> {
+        if self.route()?.operation != Operation::Act {
+            return Ok(None);
+        }
+        routes::read::<Act>(self.clone().into_fields()?.1).map(|act| Some(act.action))
+    }
+
+    /// Whether the tables offer the route through this door, and also every kind of action in the call.
+    pub fn is_offered(&self, door: Door) -> Result<bool> {
+        // An action is read twice only if some kind is withheld.
+        let is_any_withheld = actions::KINDS.iter().any(|kind| !kind.spec.offers(door));
+        let action = if is_any_withheld { self.action()? } else { None };
+        let kinds_are_offered = action.is_none_or(|action| action.with_steps().all(|it| it.spec().offers(door)));
+        Ok(self.route()?.spec.offers(door) && kinds_are_offered)
+    }
+
+    fn matching(&self) -> Result<(&'static Route, Fields)> {
+        let Self { method, path, .. } = self;
+        let mut candidates = ROUTES.iter().filter_map(|route| Some((route, fields_in(path, route.path)?))).peekable();
+        let other_method = candidates.peek().map(|(route, _)| route.method.as_str());
+        candidates.find(|(route, _)| route.method == *method).ok_or_else(|| {
+            let advice = other_method.map_or("docs/http-api.md lists them".to_owned(), |other| format!("use {other}"));
+            Failure::not_found(format!("there is no route {} {path}", method.as_str())).advice(advice)
+        })
+    }
+}
+
+impl Route {
+    /// Gives the shared fields the one name and form under which they are read.
+    pub fn normalize(&self, fields: &mut Fields) -> Result<()> {
+        if self.spec.class.concerns_page() && self.operation != Operation::OpenTab {
+            fields::take_handles(fields, self.operation == Operation::TabAction)?;
+        }
+        fields::check_shared(fields)
+    }
+
+    /// The rules for a call with these fields. For `/act` they are those of the kind, if there is such a kind.
+    pub fn spec_for(&'static self, fields: &Fields) -> &'static Spec {
+        self.kind_in(fields).map_or(&self.spec, |kind| &kind.spec)
+    }
+
+    pub fn kind_in(&self, fields: &Fields) -> Option<&'static actions::KindEntry> {
+        actions::kind_in(fields).filter(|_| self.operation == Operation::Act)
+    }
+}
+
+fn fields_in(path: &str, pattern: &str) -> Option<Fields> {
+    let mut segments = path.trim_end_matches('/').split('/');
+    let mut fields = Fields::new();
+    for expected in pattern.trim_end_matches('/').split('/') {
+        let segment = segments.next()?;
+        match expected.strip_prefix(':') {
+            Some(name) => {
+                let decoded = percent_encoding::percent_decode_str(segment).decode_utf8_lossy();
+                fields.insert(name.to_owned(), Value::String(decoded.into_owned()));
+            }
+            None if expected == segment => {}
+            None => return None,
+        }
+    }
+    segments.next().is_none().then_some(fields)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::api::{CloseTab, CreateProfile, ListTabs, Machine, Observe, Reload};
+
+    #[test]
+    fn a_scope_and_a_path_arrive_as_they_were_given() {
+        let scope = Scope {
+            profile: Some("work".into()),
+            session: Some("a".into()),
+            isolated: true,
+            tab: Some("t2".into()),
+            machine: Machine::Node(Some("far".into())),
+            timeout_ms: Some(900),
+            observe: Observe::List,
+        };
+        let (route, fields) = Call::new(&Reload::default(), &scope).into_fields().unwrap();
+        assert_eq!(Scope::read(&fields, route), Ok(scope));
+
+        let close = CloseTab { target_id: "a/b?c".into(), target_id_mode: None };
+        assert_eq!(routes::read(Call::new(&close, &Scope::default()).into_fields().unwrap().1), Ok(close));
+    }
+
+    #[test]
+    fn a_door_offers_only_what_the_table_grants() {
+        let scope = Scope::default();
+        assert_eq!(Call::new(&ListTabs {}, &scope).is_offered(Door::Node), Ok(true));
+        assert_eq!(Call::new(&CreateProfile::default(), &scope).is_offered(Door::Node), Ok(false));
     }
 }

@@ -13,10 +13,10 @@ use super::relay::Relays;
 use super::tabs::handles::Handles;
 use super::tabs::sessions::Isolated;
 use super::tabs::tab_memory::TabMemory;
+use crate::api::{Failure, Result, Step};
 use crate::cdp::protocol::browser::{BrowserContextId, GetVersion};
 use crate::cdp::protocol::{Event, target};
 use crate::cdp::{self, Connection, Events, Listeners, Session, Transport};
-use crate::error::{Error, Result};
 use crate::host::home::Home;
 use crate::host::policy_checker::PolicyChecker;
 use crate::page::{self, Environment, Ownership, Tab, TabEvent};
@@ -30,7 +30,7 @@ pub struct Options {
     pub policy_checker: PolicyChecker,
     pub home: Home,
     pub tab_memory: Arc<TabMemory>,
-    pub farewell: Error,
+    pub farewell: Failure,
     /// Whether a new tab may get the handles of one that vanished.
     pub follows_replacements: bool,
     /// Whether we launched it with no window that a person could cover or minimise.
@@ -49,7 +49,7 @@ pub struct Browser {
     pub(super) relays: Mutex<Relays>,
     pub(super) sidecars: Sidecars,
     /// What calls on its tabs get once it is gone.
-    farewell: Error,
+    farewell: Failure,
     pub(super) isolated: Mutex<HashMap<BrowserContextId, Isolated>>,
     pub(super) tab_memory: Arc<TabMemory>,
     pub(super) handles: Mutex<Handles>,
@@ -192,7 +192,9 @@ impl Browser {
                         "was closed",
                         |_| "was closed, is no longer shared, or shows what extensions may not reach, such as a PDF",
                     );
-                    tab.mark_closed(Error::TabGone(format!("the tab {fate}; `tabhand tabs` lists the open ones")));
+                    tab.mark_closed(
+                        Failure::tab_gone(format!("the tab {fate}")).suggest(Step::ListTabs, "lists the open ones"),
+                    );
                     self.handles.locked().note_gone(&tab);
                 }
             }),

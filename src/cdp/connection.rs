@@ -13,7 +13,8 @@ use tokio::sync::{mpsc, oneshot};
 use super::protocol::Event;
 use super::protocol::target::SessionId;
 use super::{Command, Events, Transport};
-use crate::error::{Error, Result};
+use crate::api::failure::Facts;
+use crate::api::{Failure, FailureKind, Result, Step};
 use crate::formats::framing::json;
 use crate::runtime::sync::Locked;
 
@@ -30,6 +31,8 @@ const DOCUMENT_GONE: [&str; 7] = [
     "Not attached to an active page",
     "No frame for given id found",
 ];
+/// The browser says this of a time zone or a locale that another tab in the same process has set.
+const SETTING_IN_USE: &str = "already in effect";
 
 pub(super) enum Outcome {
     /// The whole message and where its result lies, so that a large reply is not copied.
@@ -41,14 +44,14 @@ pub(super) enum Outcome {
         code: i64,
         message: String,
     },
-    Failed(Error),
+    Failed(Failure),
 }
 
 impl Outcome {
     fn decode<C: Command>(self) -> Result<C::Reply> {
         match self {
             Self::Reply { message, result } => json::decode(&message[result])
-                .map_err(|cause| Error::Failed(format!("could not read the reply to {}: {cause}", C::METHOD))),
+                .map_err(|cause| Failure::failed(format!("could not read the reply to {}: {cause}", C::METHOD))),
             Self::Refused { code, message } => Err(classify(C::METHOD, code, message)),
             Self::Failed(error) => Err(error),
         }
@@ -77,9 +80,8 @@ impl Calls {
     fn write(&self, message: String) -> Result<()> {
         self.outgoing.as_ref().ok_or_else(disconnected)?.try_send(message).map_err(|error| match error {
             mpsc::error::TrySendError::Closed(_) => disconnected(),
-            mpsc::error::TrySendError::Full(_) => {
-                Error::Failed("the browser is not responding; run `tabhand stop` and try again".into())
-            }
+            mpsc::error::TrySendError::Full(_) => Failure::failed("the browser is not responding")
+                .suggest(Step::StopBrowser, "ends it, and then try again"),
         })
     }
 }
@@ -192,7 +194,7 @@ impl Session {
         let id = calls.last_id.checked_add(1).unwrap_or(1);
         calls.last_id = id;
         let request = serde_json::to_string(&Request { id, method, params, session_id: self.id() });
-        match request.map_err(Error::while_trying("encode a call")).and_then(|text| calls.write(text)) {
+        match request.map_err(Failure::while_trying("encode a call")).and_then(|text| calls.write(text)) {
             Ok(()) => drop(calls.waiting.insert(id, Call { session: self.id.clone(), deliver })),
             Err(error) => deliver(Outcome::Failed(error)),
         }
@@ -205,7 +207,7 @@ impl Session {
     }
 
     /// The browser never answers calls that were under way when their target detached or crashed.
-    pub fn fail_pending(&self, error: &Error) {
+    pub fn fail_pending(&self, error: &Failure) {
         for (_, call) in self.connection.0.locked().waiting.extract_if(|_, call| call.session == self.id) {
             (call.deliver)(Outcome::Failed(error.clone()));
         }
@@ -241,16 +243,19 @@ impl<C> Drop for Pending<C> {
     }
 }
 
-fn classify(method: &'static str, code: i64, message: String) -> Error {
+fn classify(method: &'static str, code: i64, message: String) -> Failure {
     if code == SESSION_NOT_FOUND || DOCUMENT_GONE.iter().any(|text| message.contains(text)) {
-        Error::DocumentGone
+        Failure::document_gone()
+    } else if message.contains(SETTING_IN_USE) {
+        Failure::new(FailureKind::SettingInUse, message)
     } else if code == BEYOND_THE_EXTENSION {
-        Error::Unsupported(message)
+        Failure::unsupported(message)
     } else {
-        Error::Protocol { method, message }
+        Failure::new(FailureKind::Protocol, format!("the browser refused {method}: {message}"))
+            .with_facts(Facts::BrowserMessage(message))
     }
 }
 
-pub fn disconnected() -> Error {
-    Error::TabGone("the browser closed or crashed, or the connection to it was lost; open the page again".into())
+pub fn disconnected() -> Failure {
+    Failure::tab_gone("the browser closed or crashed, or the connection to it was lost").advice("open the page again")
 }

@@ -7,7 +7,7 @@ use tokio::sync::mpsc::Receiver;
 use super::connection::{Connection, Outcome};
 use super::protocol::Event;
 use super::protocol::target::SessionId;
-use crate::error::Error;
+use crate::api::Failure;
 use crate::formats::framing::json;
 
 /// Replies are released here, between events. So whoever gets a reply finds every earlier event already handled,
@@ -76,7 +76,7 @@ impl Events {
                 let start = result.get().as_ptr().addr() - message.as_ptr().addr();
                 Outcome::Reply { result: start..start + result.get().len(), message }
             }
-            (None, None) => Outcome::Failed(Error::Failed("the browser sent a reply with no result".into())),
+            (None, None) => Outcome::Failed(Failure::failed("the browser sent a reply with no result")),
         };
         self.connection.settle(id, outcome);
         None
@@ -94,6 +94,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::api::FailureKind;
     use crate::cdp::protocol::{browser, page};
     use crate::cdp::scripted::ScriptedBrowser;
 
@@ -147,10 +148,10 @@ mod tests {
         let (connection, script) = connect();
         let [ended, other] = ["a", "b"].map(|id| connection.session(SessionId(id.into())));
         let (failed, spared) = (ended.send(page::BringToFront {}), other.send(page::BringToFront {}));
-        ended.fail_pending(&Error::DocumentGone);
-        assert_eq!(failed.await.unwrap_err(), Error::DocumentGone);
+        ended.fail_pending(&Failure::document_gone());
+        assert_eq!(failed.await.unwrap_err(), Failure::document_gone());
         drop(script);
-        assert!(matches!(spared.await, Err(Error::TabGone(_))));
-        assert!(matches!(other.send(page::BringToFront {}).await, Err(Error::TabGone(_))));
+        assert!(matches!(spared.await, Err(Failure { kind: FailureKind::TabGone, .. })));
+        assert!(matches!(other.send(page::BringToFront {}).await, Err(Failure { kind: FailureKind::TabGone, .. })));
     }
 }

@@ -18,7 +18,7 @@ use super::connection::{Outcome, SESSION_NOT_FOUND};
 use super::protocol::target::{self, SessionId, TargetId};
 use super::protocol::{Event, runtime};
 use super::{Command, Session, Sight};
-use crate::error::Result;
+use crate::api::Result;
 use crate::formats::framing::json;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
@@ -237,7 +237,7 @@ impl Mailbox {
     /// The browser reports only the topmost of the sessions that end together, and answers none of their calls.
     fn forget(&self, session: &Session) {
         session.divert(None);
-        session.fail_pending(&crate::error::Error::Failed("Target closed".into()));
+        session.fail_pending(&crate::api::Failure::failed("Target closed"));
         let mut state = self.state.locked();
         state.sessions.retain(|id, _| Some(id) != session.id());
         state.paused.retain(|id, _| Some(id) != session.id());

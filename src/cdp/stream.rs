@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::Session;
 use super::protocol::io::{self, StreamHandle};
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 
 const CHUNK_BYTES: i64 = 2 << 20;
 
@@ -24,9 +24,9 @@ impl Stream {
             let mut bytes = chunk.data.into_bytes();
             if chunk.base64_encoded == Some(true) {
                 bytes =
-                    data_encoding::BASE64.decode(&bytes).map_err(Error::while_trying("decode the browser's data"))?;
+                    data_encoding::BASE64.decode(&bytes).map_err(Failure::while_trying("decode the browser's data"))?;
             }
-            output.write_all(&bytes).map_err(Error::while_trying("save the browser's data"))?;
+            output.write_all(&bytes).map_err(Failure::while_trying("save the browser's data"))?;
             length += bytes.len() as u64;
             if chunk.eof {
                 return Ok(length);

@@ -5,7 +5,7 @@
 
 use argh::{CommandInfoWithArgs, FlagInfo, FlagInfoKind};
 
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result, openclaw};
 use crate::text::spelling::nearest;
 
 #[derive(Debug, Default)]
@@ -33,6 +33,8 @@ impl<'a> Arranged<'a> {
                 flags_ended = true;
             } else if word == "--help" || word == "-h" {
                 arranged.wants_help = true;
+            } else if word == openclaw::IGNORED_FLAG || (arranged.is_refused_anyway() && word != "--json") {
+                continue;
             } else {
                 arranged.take_flag(root, command, word, &mut words)?;
             }
@@ -47,10 +49,15 @@ impl<'a> Arranged<'a> {
         [&self.shared[..], &self.own, &["--"], &self.positionals].concat()
     }
 
+    /// Such a command has one answer, whatever comes with it.
+    fn is_refused_anyway(&self) -> bool {
+        self.path.first().is_some_and(|name| openclaw::IMPORT_COMMANDS.contains(name))
+    }
+
     /// Returns the command that the words after this one belong to.
     fn take_word<'c>(&mut self, command: &'c CommandInfoWithArgs, word: &'a str) -> Result<&'c CommandInfoWithArgs> {
         if command.commands.is_empty() {
-            self.positionals.push(word);
+            self.positionals.extend((!self.is_refused_anyway()).then_some(word));
         } else if let Some(subcommand) = command.commands.iter().find(|subcommand| subcommand.name == word) {
             self.path.push(word);
             self.own.push(word);
@@ -84,19 +91,19 @@ impl<'a> Arranged<'a> {
         };
         match (&flag.kind, attached) {
             (FlagInfoKind::Switch, None) => list.push(name),
-            (FlagInfoKind::Switch, Some(_)) => return Err(Error::Invalid(format!("{name} takes no value"))),
+            (FlagInfoKind::Switch, Some(_)) => return Err(Failure::invalid(format!("{name} takes no value"))),
             (FlagInfoKind::Option { .. }, _) => {
                 let value = attached.or_else(|| rest.next());
-                list.extend([name, value.ok_or_else(|| Error::Invalid(format!("{name} needs a value")))?]);
+                list.extend([name, value.ok_or_else(|| Failure::invalid(format!("{name} needs a value")))?]);
             }
         }
         Ok(())
     }
 
-    fn unknown<'k>(&self, kind: &str, given: &str, known: impl Iterator<Item = &'k str>) -> Error {
+    fn unknown<'k>(&self, kind: &str, given: &str, known: impl Iterator<Item = &'k str>) -> Failure {
         let guess =
             nearest(given, &known.collect::<Vec<_>>()).map(|name| format!("did you mean {name}? ")).unwrap_or_default();
-        Error::Invalid(format!("unknown {kind} {given}; {guess}{}", self.pointer_to_help()))
+        Failure::invalid(format!("unknown {kind} {given}")).advice(format!("{guess}{}", self.pointer_to_help()))
     }
 
     /// What follows a complaint about the command's own arguments.

@@ -1,34 +1,22 @@
-//! What every command has: the shared flags, and the way to a daemon.
+//! One run of the program: its shared flags, its way to a daemon, and its files.
 
+use std::io;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde_json::{Value, json};
-use url::Url;
-
-use super::aftermath::shortfall;
-use super::output::tell;
-use super::{Arguments, Command, Printed};
-use crate::api::fields;
-use crate::client::{Client, Remote};
-use crate::error::Error;
+use super::Arguments;
+use super::print::tell;
+use crate::api::reply::{Common, decode};
+use crate::api::request::{require, require_or};
+use crate::api::{Call, Failure, Machine, Observe, Request, Result, Scope, fields};
+use crate::client::{LocalDaemon, Remote};
+use crate::commands::{Command, Context, Next, Output, Reach, Surroundings, blank_tab, inapplicable};
+use crate::formats::framing::text::Text;
 use crate::host::config_file::ConfigFile;
-use crate::host::env;
 use crate::host::home::Home;
-use crate::ops::{Call, Operation};
-use crate::policy;
-use crate::wire::Failure;
+use crate::host::{env, saving, user_file};
 
-/// What a command works on. Each scope takes the shared flags of those before it.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-pub enum Scope {
-    Machine,
-    Profile,
-    /// It makes its own tab, and waits for a page.
-    NewTab,
-    Tab,
-    /// It changes the page.
-    Action,
-}
+const MAX_FILE_BYTES: u64 = 1_000_000;
 
 pub struct Invocation {
     pub home: Home,
@@ -36,61 +24,68 @@ pub struct Invocation {
 }
 
 impl Invocation {
-    pub(super) fn new(flags: Arguments) -> Result<Self, Error> {
-        if flags.timeout == Some(0) || flags.timeout_ms == Some(0) {
-            return Err(Error::Invalid("a timeout is a number of milliseconds, from 1".to_owned()));
-        }
-        if flags.session.as_deref().is_some_and(is_blank) {
-            return Err(Error::Invalid("the session's name is empty; give one, or leave --session out".to_owned()));
-        }
-        // As from a script's variable that was never set. The API would take it for the default.
+    pub(super) fn new(flags: Arguments) -> Result<Self> {
+        require(
+            flags.timeout != Some(0) && flags.timeout_ms != Some(0),
+            "a timeout is a number of milliseconds, from 1",
+        )?;
+        // A blank name is likely a script's variable that was never set. The API would take it for the default.
+        require_or(!is_blank(&flags.session), "the session's name is empty", "give one, or leave --session out")?;
         for (flag, name) in [("--browser-profile", &flags.browser_profile), ("--node", &flags.node)] {
-            if name.as_deref().is_some_and(is_blank) {
-                return Err(Error::Invalid(format!("the name is empty; give one, or leave {flag} out")));
-            }
+            require_or(!is_blank(name), "the name is empty", &format!("give one, or leave {flag} out"))?;
         }
-        if flags.host && flags.node.is_some() {
-            return Err(Error::Invalid("give either --host or --node".to_owned()));
-        }
+        require(!(flags.host && flags.node.is_some()), "give either --host or --node")?;
         Ok(Self { home: Home::from_env()?, flags })
     }
 
-    pub(super) fn run<C: Command>(&self, command: C) -> Printed {
-        self.check_flags(C::SCOPE, C::ALSO_TAKES)?;
-        let mut output = command.run(self)?;
-        output.failure = output.failure.or_else(|| shortfall(&output.json));
-        Ok(output)
+    /// Sends each call that the command asks for.
+    pub(super) fn run(&self, command: impl Command) -> Result<Output> {
+        self.check_flags(command.reach(), &[])?;
+        self.follow(command.start(&Context {
+            scope: self.scope(),
+            patience_ms: self.flags.timeout,
+            surroundings: self,
+        })?)
+    }
+
+    fn follow(&self, mut next: Next<'_>) -> Result<Output> {
+        loop {
+            next = match next {
+                Next::Send(call, then) => then(self.send(&call))?,
+                Next::Print(output) => return Ok(output),
+            };
+        }
     }
 
     /// Refuses a shared flag that the command would ignore, since the user meant something by it.
-    fn check_flags(&self, reach: Scope, also: &[&str]) -> Result<(), Error> {
+    pub(super) fn check_flags(&self, reach: Reach, also: &[&str]) -> Result<()> {
         let flags = &self.flags;
         let needs = [
-            ("--url", flags.url.is_some(), Scope::Profile),
-            ("--token", flags.token.is_some(), Scope::Profile),
-            ("--browser-profile", flags.browser_profile.is_some(), Scope::Profile),
-            ("--node", flags.node.is_some(), Scope::Profile),
-            ("--host", flags.host, Scope::Profile),
-            ("--session", flags.session.is_some(), Scope::Profile),
-            ("--isolated", flags.isolated, Scope::Profile),
-            ("--target-id", flags.target_id.is_some(), Scope::Tab),
-            ("--timeout-ms", flags.timeout_ms.is_some(), Scope::NewTab),
-            ("--observe", flags.observe && reach != Scope::NewTab, Scope::Action),
+            ("--url", flags.url.is_some(), Reach::Profile),
+            ("--token", flags.token.is_some(), Reach::Profile),
+            ("--browser-profile", flags.browser_profile.is_some(), Reach::Profile),
+            ("--node", flags.node.is_some(), Reach::Profile),
+            ("--host", flags.host, Reach::Profile),
+            ("--session", flags.session.is_some(), Reach::Profile),
+            ("--isolated", flags.isolated, Reach::Profile),
+            ("--target-id", flags.target_id.is_some(), Reach::Tab),
+            ("--timeout-ms", flags.timeout_ms.is_some(), Reach::NewTab),
+            ("--observe", flags.observe && reach != Reach::NewTab, Reach::Action),
         ];
-        if flags.target_id.as_deref().is_some_and(is_blank) {
+        if is_blank(&flags.target_id) {
             return Err(blank_tab());
         }
-        match needs.into_iter().find(|(flag, is_given, scope)| *is_given && reach < *scope && !also.contains(flag)) {
+        match needs.into_iter().find(|(flag, is_given, least)| *is_given && reach < *least && !also.contains(flag)) {
             Some((flag, ..)) => Err(inapplicable(flag)),
-            None if flags.token.is_some() && flags.url.is_none() && reach > Scope::Machine => {
-                Err(Error::Invalid("--token needs --url; this machine's daemon asks for no secret".to_owned()))
+            None if flags.token.is_some() && flags.url.is_none() && reach > Reach::Machine => {
+                Err(Failure::invalid("--token needs --url; this machine's daemon asks for no secret"))
             }
             None => Ok(()),
         }
     }
 
-    /// For a command that makes no one call which `--timeout` could cancel.
-    pub fn refuse_timeout(&self) -> Result<(), Error> {
+    /// For a command that makes no single call which `--timeout` could cancel.
+    pub fn refuse_timeout(&self) -> Result<()> {
         self.flags.timeout.map_or(Ok(()), |_| Err(inapplicable("--timeout")))
     }
 
@@ -98,89 +93,81 @@ impl Invocation {
         self.flags.timeout.map(Duration::from_millis)
     }
 
-    pub fn send(&self, request: &impl Operation) -> Result<Value, Failure> {
-        self.send_call(self.timed_call(request)?)
-    }
-
-    /// The API never repeats a denied host. When it is the one that the user has just typed, the remedy can name it.
-    pub fn naming_host(&self, url: &str, mut failure: Failure) -> Failure {
-        let is_local = self.flags.url.is_none() && self.flags.node.is_none();
-        let config = ConfigFile::new(&self.home).current();
-        if is_local
-            && config.is_ok_and(|config| config.policy.judge_document(url).is_err())
-            && let Ok(url) = Url::parse(url)
-        {
-            failure.body["error"] = policy::naming_site(failure.message(), &url).into();
-        }
-        failure
-    }
-
-    /// For commands that take their tab as a positional.
-    pub fn one_tab(&self, positional: Option<String>) -> Result<Option<String>, Error> {
-        match (positional, &self.flags.target_id) {
-            (Some(_), Some(_)) => {
-                Err(Error::Invalid("name the tab once: as an argument, or by --target-id".to_owned()))
-            }
-            (Some(tab), _) if is_blank(&tab) => Err(blank_tab()),
-            (positional, flag) => Ok(positional.or(flag.clone())),
+    /// From the shared flags and the environment.
+    pub fn scope(&self) -> Scope {
+        let flags = &self.flags;
+        // Only a plain "no" means no: a misspelt "yes" must not hand over the profile's cookies.
+        let env_isolates = env("TABHAND_ISOLATED").is_some_and(|value| fields::boolean(&value.into()) != Some(false));
+        Scope {
+            profile: flags.browser_profile.clone(),
+            session: flags.session.clone().or_else(|| env("TABHAND_SESSION")),
+            isolated: flags.isolated || env_isolates,
+            tab: flags.target_id.clone(),
+            machine: match (flags.host, &flags.node) {
+                (true, _) => Machine::Host,
+                (false, Some(name)) => Machine::Node(Some(name.clone())),
+                (false, None) => Machine::Configured,
+            },
+            timeout_ms: flags.timeout_ms,
+            observe: if flags.observe { Observe::Text } else { Observe::Off },
         }
     }
 
-    pub fn remote(&self, url: &str) -> Result<Remote, Error> {
+    pub fn remote(&self, url: &str) -> Result<Remote> {
         Remote::new(&self.home, url, self.flags.token.as_deref())
     }
 
-    pub fn session(&self) -> Option<String> {
-        self.flags.session.clone().or_else(|| env("TABHAND_SESSION"))
+    pub fn ask<R: Request>(&self, request: &R, scope: &Scope) -> Result<R::Reply> {
+        decode(&self.send(&Call::new(request, scope))?)
     }
 
-    /// Only a plain "no" in the variable means no: a misspelt "yes" must not hand over the profile's cookies.
-    pub fn is_isolated(&self) -> bool {
-        self.flags.isolated
-            || env("TABHAND_ISOLATED").is_some_and(|value| fields::boolean(&value.into()) != Some(false))
-    }
-
-    /// The request with the shared flags that say where it goes and what it tells.
-    pub fn call(&self, request: &impl Operation) -> Call {
-        let flags = &self.flags;
-        let call = Call::of(request).on_tab(flags.target_id.clone()).in_profile(flags.browser_profile.clone());
-        let mut call = call.in_session(self.session(), self.is_isolated());
-        call.own_fields().extend(flags.observe.then(|| ("observe".to_owned(), true.into())));
-        call.query.extend(flags.node.clone().map(|name| ("node".to_owned(), name.into())));
-        if flags.host { call.on_host() } else { call }
-    }
-
-    /// As `call`, with `--timeout-ms` too, which is refused if the request has no such field.
-    pub fn timed_call(&self, request: &impl Operation) -> Result<Call, Error> {
-        let mut call = self.call(request);
-        if let Some(limit) = self.flags.timeout_ms {
-            json!(request).get("timeoutMs").ok_or_else(|| inapplicable("--timeout-ms"))?;
-            call.own_fields().insert("timeoutMs".to_owned(), limit.into());
-        }
-        Ok(call)
-    }
-
-    pub fn send_call(&self, call: Call) -> Result<Value, Failure> {
-        let patience = self.patience();
-        let reply = match &self.flags.url {
-            Some(url) => self.remote(url)?.send(&call, patience)?,
-            None => Client::new(self.home.clone()).send(&call, patience)?,
+    pub fn send(&self, call: &Call) -> Result<String> {
+        let json = match &self.flags.url {
+            Some(url) => self.remote(url)?.send(call, self.patience())?,
+            None => LocalDaemon::new(self.home.clone()).send(call, self.patience())?,
         };
-        let reply: Value = serde_json::from_str(&reply).map_err(Error::while_trying("read the reply as JSON"))?;
-        reply["sessionNotice"].as_str().inspect(|notice| tell(notice));
-        Ok(reply)
+        // Only a session gets notices, so other calls are spared a second pass over the reply.
+        if call.query.contains_key("session") {
+            decode::<Common>(&json)?.session_notice.inspect(|notice| tell(notice));
+        }
+        Ok(json)
     }
 }
 
-fn inapplicable(flag: &str) -> Error {
-    Error::Invalid(format!("{flag} does not apply to this command"))
+/// The program runs as the user, so any path is allowed.
+impl Surroundings for Invocation {
+    fn read(&self, path: &str) -> Result<Text> {
+        match path {
+            "-" => user_file::read_from(io::stdin(), MAX_FILE_BYTES).map_err(|cause| unreadable("stdin", cause)),
+            _ => user_file::read(path.as_ref(), MAX_FILE_BYTES).map_err(|cause| unreadable(path, cause)),
+        }
+    }
+
+    fn save(&self, path: &Path, content: &[u8]) -> Result<Option<PathBuf>> {
+        saving::save_as(path, content)
+    }
+
+    fn absolute(&self, path: &str) -> Result<PathBuf> {
+        std::path::absolute(path).map_err(Failure::while_trying(format!("find {path:?}")))
+    }
+
+    fn prefers_efficient_snapshots(&self) -> Result<bool> {
+        Ok(ConfigFile::new(&self.home).current()?.efficient_snapshots)
+    }
+
+    fn denies(&self, url: &str) -> bool {
+        let is_local = self.flags.url.is_none() && self.flags.node.is_none();
+        is_local && ConfigFile::new(&self.home).current().is_ok_and(|config| config.policy.judge_document(url).is_err())
+    }
 }
 
-fn is_blank(text: &str) -> bool {
-    text.trim().is_empty()
+pub fn unreadable(source: &str, cause: io::Error) -> Failure {
+    match cause.kind() {
+        io::ErrorKind::InvalidData => Failure::invalid(format!("cannot use {source}: {cause}")),
+        _ => Failure::while_trying(format!("read {source}"))(cause),
+    }
 }
 
-/// The API takes a blank handle for the current tab, but here it is a script's variable that was never set.
-fn blank_tab() -> Error {
-    Error::Invalid("the tab's name is empty; leave it out to mean the current tab".to_owned())
+fn is_blank(flag: &Option<String>) -> bool {
+    flag.as_ref().is_some_and(|text| text.trim().is_empty())
 }

@@ -1,56 +1,40 @@
 //! The command line: parse, send an operation to the daemon, print.
 
-mod aftermath;
-mod agents;
 mod arguments;
-mod completions;
-mod daemon;
-mod doctor;
-mod extension;
-mod files;
-mod flow;
-mod forms;
-mod har;
-mod input;
-mod invocation;
-mod lifecycle;
-mod logs;
 #[cfg(test)]
-mod manual;
-mod navigation;
-mod nodes;
-mod output;
-mod pictures;
-mod playwright;
-mod pointer;
-mod profiles;
-mod reading;
-mod sessions;
-mod settings;
-mod state;
-mod tabs;
-mod view;
+mod docs_tests;
+mod invocation;
+mod local;
+mod print;
 
 use std::process::ExitCode;
 
-use self::arguments::Arranged;
-use self::invocation::{Invocation, Scope};
-use self::output::{Format, Output, Printed};
 use argh::{ArgsInfo, FromArgs};
 
-use crate::error::Error;
+use self::arguments::Arranged;
+use self::invocation::Invocation;
+use self::local::{agents, completions, daemon, extension, node, playwright, view};
+use self::print::{Format, print};
+use crate::api::actions::with_actions;
+use crate::api::{self, Failure, Result};
+use crate::commands::{
+    Command, Output, actions, cookies, files, lifecycle, navigation, pictures, profiles, recordings, relay, sessions,
+    settings, snapshot, storage, tabs,
+};
 use crate::wire::control::VERSION;
 
-trait Command {
-    /// Which of the shared flags it takes.
-    const SCOPE: Scope;
-    /// Those that it takes beyond its scope.
-    const ALSO_TAKES: &[&str] = &[];
-
-    fn run(self, cli: &Invocation) -> Printed;
+/// A command of either sort: one in `commands`, or one in `local`.
+trait Execute {
+    fn execute(self, cli: &Invocation) -> Result<Output>;
 }
 
-/// Defines an enum of subcommands, each variant named as its type, and runs whichever was given.
+impl<C: Command> Execute for C {
+    fn execute(self, cli: &Invocation) -> Result<Output> {
+        cli.run(self)
+    }
+}
+
+/// Defines an enum of subcommands, with each variant named as its type, that executes whichever was given.
 macro_rules! subcommands {
     ($name:ident: $($($module:ident)?.$command:ident),+ $(,)?) => {
         #[derive(argh::FromArgs, argh::ArgsInfo)]
@@ -60,9 +44,11 @@ macro_rules! subcommands {
         }
 
         impl $name {
-            fn run(self, cli: &$crate::cli::Invocation) -> $crate::cli::Printed {
+            fn execute(self, cli: &$crate::cli::Invocation) -> $crate::api::Result<$crate::commands::Output> {
+                #[allow(unused_imports)]
+                use $crate::cli::{Execute as _, local::Local as _};
                 match self {
-                    $(Self::$command(command) => cli.run(command)),+
+                    $(Self::$command(command) => command.execute(cli)),+
                 }
             }
         }
@@ -70,34 +56,34 @@ macro_rules! subcommands {
 }
 use subcommands;
 
-// In the order of the help.
-subcommands! { TopLevel:
-    tabs.Open,
-    reading.Snapshot, reading.Find, reading.Text, reading.Get,
-    // Acting
-    pointer.Click, forms.Type, forms.Press, forms.Select, forms.Fill, pointer.Hover, pointer.Drag, pointer.Scroll,
-    pointer.ScrollIntoView, pointer.ClickCoords, pointer.Mouse, flow.Wait, flow.Evaluate, flow.Batch, flow.Resize,
-    navigation.Navigate, navigation.Back, navigation.Forward, navigation.Reload, navigation.Dialog,
-    tabs.Tabs, tabs.Tab, tabs.Focus, tabs.Close,
-    // Pictures, logs and state
-    pictures.Screenshot, pictures.Pdf, pictures.Highlight, logs.Console, logs.Errors, logs.Requests, logs.ResponseBody,
-    state.Cookies, state.Storage, settings.Set,
-    // Files
-    files.Upload, files.Download, files.WaitForDownload, files.Trace,
-    // Browsers and the daemon
-    lifecycle.Status, lifecycle.Start, lifecycle.Stop, doctor.Doctor,
-    profiles.Profiles, profiles.CreateProfile, profiles.DeleteProfile, lifecycle.ResetProfile,
-    sessions.Sessions, sessions.EndSession, extension.Extension,
-    daemon.Allow, daemon.Serve, daemon.Shutdown, nodes.Node, nodes.Nodes,
-    // A person
-    view.View, view.Annotations,
-    // Other programs
-    playwright.CdpUrl, playwright.Playwright, har.Har,
-
-    agents.Mcp, agents.Skill,
-    completions.Completions,
-    profiles.SystemProfiles, profiles.ImportProfile, profiles.CookieSync,
+/// Lists every command, in the order of the help. Those of the actions come from their table.
+macro_rules! define_top_level {
+    ($($_kind:ident $_name:literal [$($action:ident)?] => $_spec:expr,)+) => {
+        subcommands! { TopLevel:
+            api.OpenTab, snapshot.SnapshotCommand, snapshot.FindCommand, api.ReadText, api.GetElement,
+            $($(actions.$action,)?)+
+            api.Navigate, api.Back, api.Forward, api.Reload, navigation.DialogCommand,
+            api.ListTabs, tabs.TabCommand, api.FocusTab,
+            // Pictures, logs and state
+            pictures.ScreenshotCommand, api.Pdf, api.Highlight, api.Console, api.Errors, api.Requests, api.ResponseBody,
+            cookies.CookiesCommand, storage.StorageCommand, settings.SetCommand,
+            // Files
+            api.Upload, files.DownloadCommand, api.WaitForDownload, recordings.TraceCommand,
+            // Browsers and the daemon
+            api.Status, lifecycle.StartCommand, api.Stop, api.Doctor,
+            api.ListProfiles, api.CreateProfile, api.DeleteProfile, api.ResetProfile,
+            api.ListSessions, sessions.EndSessionCommand, extension.Extension,
+            daemon.Allow, daemon.Serve, daemon.Shutdown, node.Node, api.ListNodes,
+            // A person
+            view.View, api.ListAnnotations,
+            // Other programs
+            relay.CdpUrlCommand, playwright.Playwright, recordings.HarCommand,
+            agents.Mcp, agents.Skill, agents.OpenApi, completions.Completions,
+            profiles.SystemProfilesCommand, profiles.ImportProfileCommand, profiles.CookieSyncCommand,
+        }
+    };
 }
+with_actions!(define_top_level);
 
 /// Drive Chromium: take a snapshot, get refs, act on them.
 #[derive(FromArgs, ArgsInfo)]
@@ -145,9 +131,6 @@ struct Arguments {
     /// use the daemon's own browser, even if the config names a node
     #[argh(switch)]
     host: bool,
-    /// accepted for OpenClaw's scripts; changes nothing
-    #[argh(switch, hidden_help)]
-    _expect_final: bool,
     /// print the version
     #[argh(switch)]
     version: bool,
@@ -160,17 +143,17 @@ pub fn main() -> ExitCode {
     let words: Result<Vec<_>, _> = std::env::args_os().skip(1).map(|word| word.into_string()).collect();
     let words = match words {
         Ok(words) => words,
-        Err(word) => return usage_error(format!("the argument {word:?} is not UTF-8")).print(Format::Text),
+        Err(word) => return print(usage_error(format!("the argument {word:?} is not UTF-8")), Format::Text),
     };
     match parse(&words) {
         Ok(arguments) => {
             let format = if arguments.json { Format::Json } else { Format::Text };
-            run(arguments).unwrap_or_else(|failure| Output::failed(&failure)).print(format)
+            print(run(arguments).unwrap_or_else(|failure| Output::failed(&failure)), format)
         }
         Err(output) => {
             let wants_json = words.iter().take_while(|word| *word != "--").any(|word| word == "--json");
             let format = if wants_json && output.failure.is_some() { Format::Json } else { Format::Text };
-            output.print(format)
+            print(*output, format)
         }
     }
 }
@@ -192,15 +175,15 @@ fn parse(words: &[String]) -> Result<Arguments, Box<Output>> {
     })
 }
 
-fn run(mut arguments: Arguments) -> Printed {
+fn run(mut arguments: Arguments) -> Result<Output> {
     match arguments.command.take() {
         Some(_) if arguments.version => Ok(usage_error("--version goes with no command".to_owned())),
         None if arguments.version => Ok(Output::plain(format!("tabhand {VERSION}"))),
-        Some(command) => command.run(&Invocation::new(arguments)?),
+        Some(command) => command.execute(&Invocation::new(arguments)?),
         None => Ok(usage_error("a command is needed, such as `tabhand open URL`; see `tabhand --help`".to_owned())),
     }
 }
 
 fn usage_error(message: String) -> Output {
-    Output::failed(&Error::Invalid(message).into())
+    Output::failed(&Failure::invalid(message))
 }

@@ -7,14 +7,14 @@ use serde_json::Value;
 use tokio::task::{AbortHandle, JoinSet};
 use tokio::time::{sleep, timeout};
 
-use super::Client;
-use super::remote::{Remote, UNREACHABLE};
-use crate::ops::Call;
-use crate::ops::lifecycle::Status;
+use super::LocalDaemon;
+use super::remote::Remote;
+use crate::api::reply::decode;
+use crate::api::{Call, Failure, FailureKind, Result, Scope, Status, StatusReply};
+use crate::wire::Outcome;
 use crate::wire::gateway::{self, Connect, Frame, Peer, Role};
 use crate::wire::link::{Arrival, Link};
-use crate::wire::node_protocol::{self, ProxyReply, ProxyRequest};
-use crate::wire::{Failure, Outcome};
+use crate::wire::node_protocol::{self, NodeReply, NodeRequest};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
@@ -23,7 +23,7 @@ const JOINING_LIMIT: Duration = Duration::from_secs(20);
 pub struct Node {
     pub name: String,
     pub gateway: Remote,
-    pub local: Client,
+    pub local: LocalDaemon,
 }
 
 impl Node {
@@ -45,7 +45,7 @@ impl Node {
                         Err(failure) => return failure,
                     }
                 }
-                Ok(Err(failure)) if failure.status == UNREACHABLE => failure.to_string(),
+                Ok(Err(failure)) if failure.kind == FailureKind::Unreachable => failure.to_string(),
                 Ok(Err(refusal)) => return refusal,
                 Err(_) => format!("no answer from {}", self.gateway.authority()),
             };
@@ -57,9 +57,8 @@ impl Node {
         }
     }
 
-    async fn status(&self) -> Result<Value, Failure> {
-        let ask = Call::of(&Status {}).on_host();
-        Ok(serde_json::from_str(&self.local.send_async(ask).await?).unwrap_or_default())
+    async fn status(&self) -> Result<StatusReply, Failure> {
+        decode(&self.local.send_async(Call::new(&Status {}, &Scope::on_host())).await?)
     }
 
     /// A config that is broken for a while does not end a node that has been running.
@@ -70,10 +69,7 @@ impl Node {
             client: Peer { id, mode, display_name: Some(self.name.clone()), ..Peer::default() },
             role: Role::Node,
             commands: vec![gateway::BROWSER_PROXY.to_owned()],
-            caps: node_protocol::has_usable_browser(&status)
-                .then(|| node_protocol::HAS_BROWSER.to_owned())
-                .into_iter()
-                .collect(),
+            caps: status.has_usable_browser().then(|| node_protocol::HAS_BROWSER.to_owned()).into_iter().collect(),
             ..Connect::default()
         }
     }
@@ -107,14 +103,15 @@ impl Node {
                     running.insert(key, calls.spawn(async move { (id, forward(&local, params).await) }));
                 }
                 Some(Frame::Req { id, .. }) => {
-                    link.queue(reply(&id, Err(Failure::new(503, "the node cannot take that"))))
+                    link.queue(reply(&id, Err(Failure::new(FailureKind::Unavailable, "the node cannot take that"))))
                 }
                 Some(Frame::Event { event, payload }) if event == gateway::CANCEL => {
-                    payload["id"].as_str().and_then(|id| running.remove(id)).inspect(|call| call.abort());
+                    let cancel = serde_json::from_value::<gateway::Cancel>(payload).ok();
+                    cancel.and_then(|cancel| running.remove(&cancel.id)).inspect(|call| call.abort());
                 }
                 Some(Frame::Event { event, .. }) if event == gateway::REPLACED => {
                     let message = format!("another node has connected as {}; give each its own --name", self.name);
-                    return Err(Failure::new(409, message));
+                    return Err(Failure::conflict(message));
                 }
                 _ => {}
             }
@@ -122,18 +119,19 @@ impl Node {
     }
 }
 
-async fn forward(local: &Client, params: Value) -> Outcome {
-    let request: ProxyRequest = serde_json::from_value(params).map_err(|cause| Failure::new(400, cause))?;
+async fn forward(local: &LocalDaemon, params: Value) -> Outcome {
+    let request: NodeRequest = serde_json::from_value(params).map_err(|cause| Failure::invalid(cause.to_string()))?;
     local.send_async(request.unpack(&local.home)?).await
 }
 
 /// A reply that the gateway would refuse is replaced, since that would end the connection and every other call.
 fn reply(id: &str, outcome: Outcome) -> String {
-    let frame = |outcome| gateway::response(id, Ok(serde_json::json!(ProxyReply::pack(outcome)).to_string()));
+    let frame = |outcome| gateway::response(id, Ok(serde_json::json!(NodeReply::pack(outcome)).to_string()));
     let whole = frame(outcome);
     if whole.len() <= gateway::MAX_NODE_MESSAGE_BYTES {
         return whole;
     }
     let limit = gateway::MAX_NODE_MESSAGE_BYTES >> 20;
-    frame(Err(Failure::new(413, format!("a node's reply may be at most {limit} MiB; ask for less"))))
+    frame(Err(Failure::new(FailureKind::TooLarge, format!("a node's reply may be at most {limit} MiB"))
+        .advice("ask for less")))
 }

@@ -6,24 +6,19 @@ use tokio::time::{sleep, timeout};
 use tokio_tungstenite::client_async_with_config;
 use url::Position;
 
-use super::CHECK_EVERY;
+use super::{PING_EVERY, ping};
+use crate::api::{Call, Failure, FailureKind, Result};
 use crate::config::{Credential, Endpoint};
-use crate::error::Error;
 use crate::formats::http1::Headers;
 use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
 use crate::host::net::{self, Stream};
 use crate::host::{env, run_to_end};
-use crate::ops::Call;
 use crate::wire::control::VERSION;
 use crate::wire::gateway::{self, BrowserRequest, Connect, Frame, Peer, Secrets};
 use crate::wire::http::{MAX_REPLY_BYTES, encode_call};
 use crate::wire::link::{Arrival, CloseReason, Link, limited_to};
-use crate::wire::node_protocol::list_nodes;
-use crate::wire::{Failure, Outcome, outcome_of};
-
-/// The status of a failure to get any answer, as against a refusal.
-pub const UNREACHABLE: u16 = 502;
+use crate::wire::{Outcome, no_reply_within, outcome_of};
 
 pub struct Remote {
     endpoint: Endpoint,
@@ -32,10 +27,9 @@ pub struct Remote {
 
 impl Remote {
     /// This machine's own secret is tried only on loopback, so that a mistyped host never sees it.
-    pub fn new(home: &Home, url: &str, token: Option<&str>) -> Result<Self, Error> {
-        let endpoint = Endpoint::parse(url).ok_or_else(|| {
-            Error::Invalid("a server's address starts with http://, https://, ws:// or wss://".to_owned())
-        })?;
+    pub fn new(home: &Home, url: &str, token: Option<&str>) -> Result<Self, Failure> {
+        let endpoint = Endpoint::parse(url)
+            .ok_or_else(|| Failure::invalid("a server's address starts with http://, https://, ws:// or wss://"))?;
         let given = token.map(str::to_owned).or_else(|| env("OPENCLAW_GATEWAY_TOKEN"));
         let own = || match ConfigFile::new(home).current().ok()?.auth.credential()? {
             Credential::Token(secret) | Credential::Password(secret) => {
@@ -43,7 +37,7 @@ impl Remote {
             }
         };
         let secret = given.or_else(|| env("OPENCLAW_GATEWAY_PASSWORD")).or_else(own).ok_or_else(|| {
-            Error::Invalid("the server's secret is needed; give --token, or set OPENCLAW_GATEWAY_TOKEN".to_owned())
+            Failure::invalid("the server's secret is needed").advice("give --token, or set OPENCLAW_GATEWAY_TOKEN")
         })?;
         Ok(Self { endpoint, secret: secret.trim().to_owned() })
     }
@@ -53,7 +47,7 @@ impl Remote {
         let giving_up = async {
             let Some(patience) = patience else { return self.silence().await };
             sleep(patience).await;
-            Failure::no_reply_within(patience)
+            no_reply_within(patience)
         };
         run_to_end(async {
             tokio::select! {
@@ -94,9 +88,9 @@ impl Remote {
     /// Ends when the server no longer answers. A refusal is an answer too.
     async fn silence(&self) -> Failure {
         loop {
-            sleep(CHECK_EVERY).await;
-            match timeout(2 * CHECK_EVERY, self.ask(&list_nodes())).await {
-                Ok(Err(failure)) if failure.status == UNREACHABLE => return failure,
+            sleep(PING_EVERY).await;
+            match timeout(2 * PING_EVERY, self.ask(&ping())).await {
+                Ok(Err(failure)) if failure.kind == FailureKind::Unreachable => return failure,
                 Ok(_) => {}
                 Err(_) => return self.unreachable("it has fallen silent"),
             }
@@ -150,9 +144,7 @@ impl Remote {
     }
 
     fn unreachable(&self, cause: impl std::fmt::Display) -> Failure {
-        Failure::new(
-            UNREACHABLE,
-            format!("no answer from {}: {cause}; is `tabhand serve` running there?", self.authority()),
-        )
+        Failure::new(FailureKind::Unreachable, format!("no answer from {}: {cause}", self.authority()))
+            .ask_user("is `tabhand serve` running there?")
     }
 }

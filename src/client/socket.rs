@@ -6,12 +6,12 @@ use std::time::Duration;
 
 use bytes::BytesMut;
 
-use crate::error::{Error, Result};
+use crate::api::{Failure, FailureKind, Result};
 use crate::formats::http1::{Headers, Response, ResponseReader, encode_request};
 use crate::host::home::Home;
 use crate::wire::control::{self, Control};
 use crate::wire::http::MAX_REPLY_BYTES;
-use crate::wire::{Failure, Outcome, outcome_of};
+use crate::wire::{Outcome, no_reply_within, outcome_of};
 
 /// For the daemon to answer about itself, and to stop its browsers and exit.
 const CONTROL_PATIENCE: Duration = Duration::from_secs(60);
@@ -29,7 +29,7 @@ impl Socket {
         match UnixStream::connect(&path) {
             Ok(stream) => Ok(Some(Self(stream))),
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused) => Ok(None),
-            Err(error) => Err(Error::while_trying(format!("connect to {}", path.display()))(error)),
+            Err(error) => Err(Failure::while_trying(format!("connect to {}", path.display()))(error)),
         }
     }
 
@@ -48,21 +48,23 @@ impl Socket {
         let patience = patience.unwrap_or(CONTROL_PATIENCE);
         let asked = self.control_within(&Control::Shutdown, patience);
         // A daemon that was on its way out may close the connection without an answer.
-        let is_stuck = asked.is_err_and(|failure| failure.status == 504) || !self.is_closed_within(Some(patience));
+        let is_stuck =
+            asked.is_err_and(|failure| failure.kind == FailureKind::NoReply) || !self.is_closed_within(Some(patience));
         if is_stuck {
-            return Err(Failure::new(504, "the daemon did not end; daemon.lock in its home folder has the id to kill"));
+            return Err(Failure::new(FailureKind::NoReply, "the daemon did not end")
+                .advice("daemon.lock in its home folder has the id to kill"));
         }
         Ok(())
     }
 
     pub fn exchange(&mut self, request: &[u8], patience: Duration) -> Outcome {
-        outcome(self.round_trip(request, patience, &|| false), Failure::no_reply_within(patience))
+        outcome(self.round_trip(request, patience, &|| false), no_reply_within(patience))
     }
 
     /// Waits for as long as `is_alive`, which is asked after each `silence`.
     pub fn exchange_while(&mut self, request: &[u8], silence: Duration, is_alive: &dyn Fn() -> bool) -> Outcome {
         let frozen = "the daemon has stopped answering; daemon.lock in its home folder has the id to kill";
-        outcome(self.round_trip(request, silence, is_alive), Failure::new(504, frozen))
+        outcome(self.round_trip(request, silence, is_alive), Failure::new(FailureKind::NoReply, frozen))
     }
 
     /// Returns when the daemon has closed the connection, or has taken too long over it.
@@ -77,7 +79,7 @@ impl Socket {
     }
 
     pub(super) fn duplicate(&self) -> Result<UnixStream> {
-        self.0.try_clone().map_err(Error::while_trying("reach the daemon"))
+        self.0.try_clone().map_err(Failure::while_trying("reach the daemon"))
     }
 
     fn round_trip(&mut self, request: &[u8], silence: Duration, waits_on: &dyn Fn() -> bool) -> io::Result<Response> {
@@ -107,7 +109,7 @@ fn outcome(exchanged: io::Result<Response>, when_late: Failure) -> Outcome {
         Ok(response) => outcome_of(response),
         Err(error) if is_timeout(&error) => Err(when_late),
         Err(error) => Err(Failure::new(
-            502,
+            FailureKind::Unreachable,
             format!("the daemon went away during the call ({error}), which may or may not have taken effect"),
         )),
     }
@@ -127,6 +129,6 @@ mod tests {
         let (mut socket, silence) = (Socket(ours), Duration::from_millis(1));
         let replies_late = || (&daemon).write_all(b"HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\n{}").is_ok();
         assert_eq!(socket.exchange_while(b"?", silence, &replies_late).unwrap(), "{}");
-        assert!(socket.exchange_while(b"?", silence, &|| false).unwrap_err().message().contains("stopped answering"));
+        assert!(socket.exchange_while(b"?", silence, &|| false).unwrap_err().to_string().contains("stopped answering"));
     }
 }

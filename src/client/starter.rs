@@ -1,19 +1,22 @@
 //! Starts the daemon in the background.
 
 use std::io::{BufRead, BufReader, Read};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 use crate::host::home::Home;
 use crate::wire::control::READY;
 
 /// Returns once a daemon listens: this one, or one that a racing command started.
-pub fn start_daemon(home: &Home) -> Result<()> {
-    let program = std::env::current_exe().map_err(Error::while_trying("find the tabhand program"))?;
+pub fn start_daemon(home: &Home, program: Option<&Path>) -> Result<()> {
+    let program = program
+        .map_or_else(std::env::current_exe, |path| Ok(path.into()))
+        .map_err(Failure::while_trying("find the tabhand program"))?;
     let mut command = Command::new(&program);
     command.args(["serve", "--background"]).env("TABHAND_HOME", home.root());
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
-    let mut daemon = command.spawn().map_err(Error::while_trying(format!("run {}", program.display())))?;
+    let mut daemon = command.spawn().map_err(Failure::while_trying(format!("run {}", program.display())))?;
 
     let mut said = String::new();
     if let Some(mut output) = daemon.stdout.take().map(BufReader::new) {
@@ -25,8 +28,8 @@ pub fn start_daemon(home: &Home) -> Result<()> {
         }
         output.read_to_string(&mut said).ok();
     }
-    let status = daemon.wait().map_err(Error::while_trying("start the daemon"))?;
-    Err(Error::Failed(match said.trim() {
+    let status = daemon.wait().map_err(Failure::while_trying("start the daemon"))?;
+    Err(Failure::failed(match said.trim() {
         "" => format!("the daemon did not start ({status}); run `tabhand serve` to see why"),
         reason => reason.to_owned(),
     }))

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::section::Section;
 use super::{Env, substitute};
-use crate::error::Result;
+use crate::api::Result;
 
 #[derive(Clone, PartialEq)]
 pub enum Credential {

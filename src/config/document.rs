@@ -6,7 +6,7 @@ use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 
 /// The file as it was written, with the keys that are not ours.
 pub type Document = Map<String, Value>;
@@ -22,12 +22,12 @@ pub fn parse_document(text: &str) -> Result<Document> {
     }
     match parse_value(text)? {
         Value::Object(document) => Ok(document),
-        _ => Err(Error::Config("the file must hold one object, { ... }".into())),
+        _ => Err(Failure::config("the file must hold one object, { ... }")),
     }
 }
 
 pub(super) fn parse_value(text: &str) -> Result<Value> {
-    json5::from_str(text).map(|Whole(value)| value).map_err(|cause| Error::Config(cause.to_string()))
+    json5::from_str(text).map(|Whole(value)| value).map_err(|cause| Failure::config(cause.to_string()))
 }
 
 /// The key as it was written, if a later one hides its value.

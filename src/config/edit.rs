@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::document::{Document, parse_document, section_mut, visible};
 use super::include::INCLUDE;
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 
 /// Spaces that a config hardly has, which stand in for what the editor would not leave alone.
 const STAND_INS: std::ops::RangeInclusive<char> = '\u{2000}'..='\u{200a}';
@@ -56,8 +56,8 @@ impl Edit {
         wanted == visible(after)
     }
 
-    pub fn refusal(&self, cause: &str) -> Error {
-        Error::Conflict(format!("{} was not changed, since {cause}; change it by hand", self.name()))
+    pub fn refusal(&self, cause: &str) -> Failure {
+        Failure::conflict(format!("{} was not changed, since {cause}", self.name())).advice("change it by hand")
     }
 
     fn change_values(&self, document: &mut Document) {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::Endpoint;
 use super::section::Section;
-use crate::error::Result;
+use crate::api::Result;
 
 const DEFAULT_WAIT_MS: u64 = 30_000;
 const LONGEST_WAIT_MS: u64 = 3_600_000;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::document::{Document, parse_value};
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 
 pub(super) const INCLUDE: &str = "$include";
 const DEEPEST: usize = 10;
@@ -74,14 +74,14 @@ impl Follower<'_> {
     }
 
     fn read(&mut self, name: &Value, place: &str) -> Result<Value> {
-        let name = name.as_str().ok_or_else(|| Error::Config("it must be a file's name, or a list of them".into()))?;
+        let name = name.as_str().ok_or_else(|| Failure::config("it must be a file's name, or a list of them"))?;
         self.files += 1;
         if self.chain.len() > DEEPEST || self.files > MOST_FILES {
-            return Err(Error::Config(format!("at most {MOST_FILES} files can be included, {DEEPEST} deep")));
+            return Err(Failure::config(format!("at most {MOST_FILES} files can be included, {DEEPEST} deep")));
         }
         let (file, text) = (self.load)(&self.chain[self.chain.len() - 1], name)?;
         if self.chain.contains(&file) {
-            return Err(Error::Config("it includes itself".into()));
+            return Err(Failure::config("it includes itself"));
         }
         let content = parse_value(&text)?;
         self.chain.push(file);

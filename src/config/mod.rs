@@ -21,7 +21,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use self::section::Section;
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result, Step, openclaw};
 use crate::policy::{Pattern, Policy, Reach};
 use crate::text::spelling::nearest;
 pub use auth::{Auth, Credential};
@@ -38,6 +38,9 @@ pub use profile::{Driver, NAME_RULE, ProfileConfig, is_profile_name};
 pub type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 const DEFAULT_GATEWAY_PORT: u16 = 18789;
+/// As in OpenClaw, the API's port is this far above the gateway's.
+const CONTROL_PORT_OFFSET: u16 = 2;
+pub const DEFAULT_CONTROL_PORT: u16 = DEFAULT_GATEWAY_PORT + CONTROL_PORT_OFFSET;
 const DEFAULT_IDLE_MINUTES: f64 = 120.0;
 const CLOSED: &str = "no page can be used until the config is corrected";
 
@@ -92,7 +95,7 @@ impl Config {
     pub fn read_in_part(document: &Document, missing: Vec<String>, env: Env) -> Result<Self> {
         let read = Self::read_known_keys(&document::visible(document), env);
         // A key that seems wrong may be right with the missing file.
-        let mut config = read.map_err(|error| missing.first().cloned().map_or(error, Error::Config))?;
+        let mut config = read.map_err(|error| missing.first().cloned().map_or(error, Failure::config))?;
         if let (Auth::Missing { .. }, Some(why)) = (&config.auth, missing.first()) {
             config.auth = Auth::Unavailable(format!("the secret may be in an included file, and {why}"));
         }
@@ -139,15 +142,14 @@ impl Config {
         let name = name.unwrap_or(&self.default_profile);
         profile::find(&self.profiles, name).ok_or_else(|| {
             let known = self.profiles.iter().map(|profile| profile.name.as_str()).collect::<Vec<_>>().join(", ");
-            Error::NotFound(format!(
-                "profile {name:?} not found; there are {known}, and `tabhand create-profile` adds one"
-            ))
+            Failure::not_found(format!("profile {name:?} not found; there are {known}"))
+                .suggest(Step::CreateProfile, "adds one")
         })
     }
 
     /// Where the HTTP API listens unless told otherwise.
     pub fn control_port(&self) -> u16 {
-        self.gateway_port.saturating_add(2)
+        self.gateway_port.saturating_add(CONTROL_PORT_OFFSET)
     }
 
     /// Whether pages may be used: control is on, and every rule could be read.
@@ -159,12 +161,12 @@ impl Config {
         if self.faults.is_empty() {
             Ok(())
         } else {
-            Err(Error::Config(format!("{CLOSED}: {}", self.faults.join(". "))))
+            Err(Failure::config(format!("{CLOSED}: {}", self.faults.join(". "))))
         }
     }
 
     pub fn require_switched_on(&self) -> Result<()> {
-        self.enabled.then_some(()).ok_or(Error::ControlDisabled)
+        self.enabled.then_some(()).ok_or(Failure::control_disabled())
     }
 }
 
@@ -198,13 +200,16 @@ fn misplaced_keys(root: &Section) -> Vec<String> {
 }
 
 fn read_policy(section: &Section, env: Env, warnings: &mut Vec<String>, faults: &mut Vec<String>) -> Result<Policy> {
-    let reach = match section.flag("dangerouslyAllowPrivateNetwork")?.max(section.flag("allowPrivateNetwork")?) {
-        Some(true) => Reach::Everywhere,
-        Some(false) => Reach::Listed,
-        None => Reach::Public,
-    };
-    let allowed =
-        [patterns(section, "allowedHostnames", env, warnings)?, patterns(section, "hostnameAllowlist", env, warnings)?];
+    let reach =
+        match section.flag("dangerouslyAllowPrivateNetwork")?.max(section.flag(openclaw::OLDER_PRIVATE_NETWORK_KEY)?) {
+            Some(true) => Reach::Everywhere,
+            Some(false) => Reach::Listed,
+            None => Reach::Public,
+        };
+    let allowed = [
+        patterns(section, "allowedHostnames", env, warnings)?,
+        patterns(section, openclaw::OLDER_ALLOWED_HOSTS_KEY, env, warnings)?,
+    ];
     let policy = Policy {
         reach,
         allowed: allowed.concat(),

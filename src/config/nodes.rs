@@ -1,7 +1,7 @@
 //! `gateway.nodes.browser`: when a call goes to a node.
 
 use super::section::Section;
-use crate::error::Result;
+use crate::api::Result;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NodeRouting {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use super::section::Section;
 use super::{Endpoint, Env, Grid, expand_home, grid, substitute};
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result, openclaw};
 
 pub const DEFAULT_PROFILE: &str = "default";
 /// OpenClaw's name for the default profile.
@@ -22,7 +22,7 @@ pub enum Driver {
 impl Driver {
     pub fn parse(name: &str) -> Option<Self> {
         match name {
-            "openclaw" | "clawd" => Some(Self::Direct),
+            "openclaw" | openclaw::OLDER_DRIVER => Some(Self::Direct),
             "existing-session" => Some(Self::ExistingSession),
             "extension" => Some(Self::Extension),
             _ => None,
@@ -130,7 +130,7 @@ pub(super) fn read_all(browser: &Section, env: Env, warnings: &mut Vec<String>) 
     let mut profiles = Vec::new();
     for name in declared.keys() {
         if !is_profile_name(name) {
-            return Err(Error::Config(format!("the name of {} must be {NAME_RULE}", declared.name(name))));
+            return Err(Failure::config(format!("the name of {} must be {NAME_RULE}", declared.name(name))));
         }
         profiles.push(read(&declared.section(name)?, built_in(name), env, warnings)?);
     }

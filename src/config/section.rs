@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use serde_json::{Map, Value};
 
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 use crate::text::spelling::nearest;
 
 pub struct Section<'a> {
@@ -57,8 +57,8 @@ impl<'a> Section<'a> {
         self.value(key).map(|value| read(value).ok_or_else(|| self.must_be(key, wanted))).transpose()
     }
 
-    pub fn must_be(&self, key: &str, wanted: &str) -> Error {
-        Error::Config(format!("{} must be {wanted}", self.name(key)))
+    pub fn must_be(&self, key: &str, wanted: &str) -> Failure {
+        Failure::config(format!("{} must be {wanted}", self.name(key)))
     }
 
     pub fn name(&self, key: &str) -> String {

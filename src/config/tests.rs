@@ -128,7 +128,7 @@ fn includes_are_merged_in_order_and_only_in_our_sections() {
             "list" => Ok((name.into(), "['b']".into())),
             "slip" => Ok((name.into(), "{blockedHostnames: ['a'], blockedHostnames: []}".into())),
             "loop" => Ok((name.into(), "{$include: ['loop', 'loop']}".into())),
-            _ => Err(Error::Config("no such file".into())),
+            _ => Err(Failure::config("no such file")),
         };
         let (document, missing) = follow_includes(parse_document(text).unwrap(), "config".as_ref(), &mut load);
         Config::read_in_part(&document, missing, &|_| None).unwrap()

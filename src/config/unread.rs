@@ -6,15 +6,16 @@ use serde_json::Value;
 
 use super::document::{Document, hidden_key};
 use super::include::INCLUDE;
+use crate::api::openclaw;
 use crate::text::spelling::{nearest, percent_alike};
 
 const POLICY: &str = "ssrfPolicy";
 const BLOCKED: &str = "blockedHostnames";
-const SWITCHES: [&str; 2] = ["dangerouslyAllowPrivateNetwork", "allowPrivateNetwork"];
+const SWITCHES: [&str; 2] = ["dangerouslyAllowPrivateNetwork", openclaw::OLDER_PRIVATE_NETWORK_KEY];
 const PERMITS: [&str; 5] = [
     "allowedHostnames",
     "trustedHostnames",
-    "hostnameAllowlist",
+    openclaw::OLDER_ALLOWED_HOSTS_KEY,
     "allowRfc2544BenchmarkRange",
     "allowIpv6UniqueLocalRange",
 ];

@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use super::home::Home;
 use super::{os, random};
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 
 /// What a folder of ours may keep. The newest entries stay.
 pub struct Quota {
@@ -28,8 +28,8 @@ pub const LEFTOVER_QUOTA: Quota = Quota { age: Duration::from_secs(24 * 3600), e
 const SAVES_PER_PRUNING: usize = 50;
 const STICKY: u32 = 0o1000;
 
-fn failed_to(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Error {
-    Error::while_trying(format!("{verb} {}", path.display()))
+fn failed_to(verb: &str, path: &Path) -> impl FnOnce(io::Error) -> Failure {
+    Failure::while_trying(format!("{verb} {}", path.display()))
 }
 
 /// Creates a folder, or closes an existing one of ours to other users.
@@ -37,7 +37,9 @@ pub fn make_private(folder: &Path) -> Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(failed_to("create", folder))?;
     let found = fs::metadata(folder).map_err(failed_to("read", folder))?;
     if found.mode() & STICKY != 0 {
-        return Err(Error::Config(format!("{} is shared by all users; name a folder inside it", folder.display())));
+        return Err(
+            Failure::config(format!("{} is shared by all users", folder.display())).advice("name a folder inside it")
+        );
     }
     if found.mode() & 0o077 != 0 && found.uid() == os::user_id() {
         fs::set_permissions(folder, Permissions::from_mode(0o700)).map_err(failed_to("protect", folder))?;
@@ -50,10 +52,8 @@ pub fn make_own(folder: &Path) -> Result<()> {
     DirBuilder::new().recursive(true).mode(0o700).create(folder).map_err(failed_to("create", folder))?;
     for found in [fs::symlink_metadata(folder), fs::metadata(folder)] {
         if found.map_err(failed_to("read", folder))?.uid() != os::user_id() {
-            return Err(Error::Config(format!(
-                "{} belongs to another user; remove it, or set TABHAND_TEMP_ROOT to a folder of your own",
-                folder.display()
-            )));
+            return Err(Failure::config(format!("{} belongs to another user", folder.display()))
+                .advice("remove it, or set TABHAND_TEMP_ROOT to a folder of your own"));
         }
     }
     make_private(folder)

@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use super::folders::{make_own, make_private};
 use super::{env, os};
+use crate::api::{Failure, Result};
 use crate::config::expand_home;
-use crate::error::{Error, Result};
 
 /// `sun_path` holds 104 bytes on macOS and 108 on Linux.
 const LONGEST_SOCKET_PATH: usize = 100;
@@ -22,15 +22,19 @@ pub struct Home {
 
 impl Home {
     pub fn from_env() -> Result<Self> {
-        let absolute = |path: String| {
-            std::path::absolute(expand_home(&path, &env)).map_err(Error::while_trying(format!("find {path}")))
-        };
         let root = env("TABHAND_HOME")
             .or_else(|| Some(format!("{}/.tabhand", std::env::home_dir()?.display())))
-            .ok_or_else(|| Error::Config("there is no home folder; set TABHAND_HOME or HOME".into()))?;
+            .ok_or_else(|| Failure::config("there is no home folder").advice("set TABHAND_HOME or HOME"))?;
+        Self::in_folder(&expand_home(&root, &env))
+    }
+
+    /// The temp root still comes from the environment.
+    pub fn in_folder(root: &Path) -> Result<Self> {
+        let absolute =
+            |path: &Path| std::path::absolute(path).map_err(Failure::while_trying(format!("find {}", path.display())));
         let root = absolute(root)?;
         Ok(match env("TABHAND_TEMP_ROOT") {
-            Some(chosen) => Self::at(&root, &absolute(chosen)?),
+            Some(chosen) => Self::at(&root, &absolute(&expand_home(&chosen, &env))?),
             None => Self { is_temp_root_chosen: false, ..Self::at(&root, &user_temp_dir()) },
         })
     }

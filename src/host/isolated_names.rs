@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use super::folders::{children, make_private};
 use super::home::Home;
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 
 /// Beyond these, the name that has gone unused longest is forgotten.
 const MOST_NAMES: usize = 10_000;
@@ -14,7 +14,7 @@ const MOST_NAMES: usize = 10_000;
 const MOST_ONE_OFF_NAMES: usize = 32;
 
 pub fn contains(home: &Home, name: &str) -> Result<bool> {
-    fs::exists(place(home, name)).map_err(Error::while_trying("find out whether the session is isolated"))
+    fs::exists(place(home, name)).map_err(Failure::while_trying("find out whether the session is isolated"))
 }
 
 /// Also marks a known name as used now.
@@ -26,7 +26,7 @@ pub fn add(home: &Home, name: &str) -> Result<()> {
         make_room(folder, if is_one_off(name) { MOST_ONE_OFF_NAMES } else { MOST_NAMES });
     }
     let marked = File::create(&place).and_then(|file| file.set_modified(SystemTime::now()));
-    marked.map_err(Error::while_trying(format!("note in {} that the session is isolated", folder.display())))
+    marked.map_err(Failure::while_trying(format!("note in {} that the session is isolated", folder.display())))
 }
 
 /// Returns whether it was known.

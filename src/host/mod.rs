@@ -28,9 +28,9 @@ pub fn epoch_ms() -> u128 {
 }
 
 /// Runs `work` on a runtime of this one thread, and drops any tasks that it leaves.
-pub fn run_to_end<T>(work: impl Future<Output = T>) -> crate::error::Result<T> {
+pub fn run_to_end<T>(work: impl Future<Output = T>) -> crate::api::Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    let runtime = runtime.map_err(crate::error::Error::while_trying("start the async runtime"))?;
+    let runtime = runtime.map_err(crate::api::Failure::while_trying("start the async runtime"))?;
     let outcome = runtime.block_on(work);
     // A name lookup in progress cannot be cancelled, and must not hold up the exit.
     runtime.shutdown_background();

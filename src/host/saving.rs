@@ -7,7 +7,7 @@ use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
 use super::{os, random};
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 use crate::runtime::on_drop::OnDrop;
 
 /// Leaves room for what `aside_name` adds.
@@ -89,7 +89,7 @@ fn have_same_content(one: &File, other: &File) -> io::Result<bool> {
 
 /// Writes a file that the user named on the command line. Gives the place of the file that was there.
 pub fn save_as(path: &Path, content: &[u8]) -> Result<Option<PathBuf>> {
-    write_keeping(path, content).map_err(Error::while_trying(format!("write {}", path.display())))
+    write_keeping(path, content).map_err(Failure::while_trying(format!("write {}", path.display())))
 }
 
 fn write_keeping(path: &Path, content: &[u8]) -> io::Result<Option<PathBuf>> {

@@ -2,7 +2,7 @@
 
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 
 pub struct Signals {
     terminate: Signal,
@@ -11,7 +11,7 @@ pub struct Signals {
 
 impl Signals {
     pub fn new() -> Result<Self> {
-        let listen = |kind| signal(kind).map_err(Error::while_trying("listen for signals"));
+        let listen = |kind| signal(kind).map_err(Failure::while_trying("listen for signals"));
         Ok(Self { terminate: listen(SignalKind::terminate())?, interrupt: listen(SignalKind::interrupt())? })
     }
 

@@ -56,6 +56,19 @@ pub fn address(url: &str) -> String {
     text(Place::Address, url).into()
 }
 
+/// Stands for anything that the live view's feed does not show.
+pub const HIDDEN: &str = "••••";
+
+/// A URL without its credentials, its query and its fragment.
+pub fn host_and_path(url: &str) -> String {
+    use url::Position::{AfterPort, BeforeHost};
+    match url::Url::parse(url.trim_matches(['"', '`', '(', ')'])) {
+        Ok(url) if url.has_host() => format!("{}{}", &url[BeforeHost..AfterPort], text(Place::Log, url.path())),
+        Ok(url) if url.as_str() == "about:blank" => url.into(),
+        _ => HIDDEN.to_owned(),
+    }
+}
+
 /// Whether a whole part of the URL is the mask, as in one that a reply gave.
 pub fn is_masked_url(url: &str) -> bool {
     url.split(['/', '?', '#', '&', ';', '=', ':', '@']).any(|part| part == MASK)

@@ -1,56 +1,54 @@
-//! Turns a failure into a tool error that says what to do next.
-
-use serde_json::Value;
+//! Words a failure for a model: its remedy in the tool's terms, and what to do next.
 
 use super::result::ToolResult;
-use crate::error::CONTROL_DISABLED;
-use crate::wire::Failure;
-use crate::wire::reply::is_held_up;
+use crate::api::{Failure, FailureKind, Remedy, Step};
+use crate::commands::action_text::Report;
 
-/// The daemon's remedies name commands and flags. A caller of the tool has actions and arguments.
-const TOOL_WORDS: &[(&str, &str)] = &[
-    ("`tabhand dialog --accept` or `--dismiss`", "action dialog"),
-    ("`tabhand open URL`", "action open"),
-    ("`tabhand tabs`", "action tabs"),
-    ("`tabhand stop`", "action stop"),
-    ("`tabhand doctor`", "action doctor"),
-    ("`tabhand reload --resend`", "action reload with resend: true"),
-    ("--offset", "offset"),
-    ("--max-chars", "maxChars"),
-    ("--timeout-ms", "timeoutMs"),
-];
-
-pub fn in_tool_words(text: &str) -> String {
-    TOOL_WORDS.iter().fold(text.to_owned(), |text, (command, action)| text.replace(command, action))
+/// A caller of the tool has actions and arguments. For a step that the tool lacks, it can pass the command on to the user.
+pub fn in_tool_words(step: &Step) -> String {
+    match step {
+        Step::AnswerDialog => "action dialog",
+        Step::ListTabs => "action tabs",
+        Step::OpenTab => "action open",
+        Step::CloseTab(tab) => return format!("action close with targetId {tab}"),
+        Step::Resend => "action reload with resend: true",
+        Step::StopBrowser => "action stop",
+        Step::Doctor => "action doctor",
+        Step::UseHost => "target: host",
+        _ => return step.in_cli_words(),
+    }
+    .to_owned()
 }
 
-/// Such a failure is sent with the snapshot, which spares the caller the call. One with a `reason` needs another step first.
+pub fn message(failure: &Failure) -> String {
+    failure.explanation().worded(in_tool_words)
+}
+
+/// Such a failure is sent with a view of the page, which spares the caller a call.
 pub fn calls_for_a_snapshot(failure: &Failure) -> bool {
-    failure.body["reason"].is_null()
-        && ["take a new snapshot", "so far can be read"].iter().any(|remedy| failure.message().contains(remedy))
+    matches!(failure.remedy(), Some(Remedy::NewSnapshot { .. } | Remedy::ReadSoFar))
 }
 
 /// For arguments that were refused before anything ran.
 pub fn refusal(failure: &Failure) -> ToolResult {
     let mut result = failed(failure);
-    let message = in_tool_words(failure.message());
-    let stop = if message.ends_with('?') { "" } else { "." };
-    result.say(&format!("{message}{stop} Nothing was done; correct the call."));
+    let message = message(failure);
+    let full_stop = if message.ends_with(char::is_alphanumeric) { "." } else { "" };
+    result.say(&format!("{message}{full_stop} Nothing was done; correct the call."));
     result
 }
 
 /// The daemon's message may quote the page, as in what covers an element. `page` is a fresh view of it.
 pub fn failure(failure: &Failure, page: Option<&str>) -> ToolResult {
-    let mut result = failed(failure);
-    let message = in_tool_words(failure.message());
+    let (mut result, message) = (failed(failure), message(failure));
     result.quote("error", "", &page.map_or(message.clone(), |page| format!("{message}\nThe page now:\n{page}")));
     result.say(if page.is_some() { "Go on with these refs." } else { next_step(failure) });
     result
 }
 
 /// For a reply that says that some of the work was not done.
-pub fn after_shortfall(reply: &Value) -> &'static str {
-    match (is_held_up(reply), reply.get("interrupted")) {
+pub fn after_shortfall(report: Report<'_>) -> &'static str {
+    match (report.effects.is_held_up(), report.interrupted()) {
         (true, None) => "Use action dialog, then try again.",
         (true, Some(_)) => "Use action dialog, then send the rest; don't repeat the actions that were done.",
         (false, _) => "The other actions up to there were done; don't repeat them.",
@@ -60,25 +58,24 @@ pub fn after_shortfall(reply: &Value) -> &'static str {
 fn failed(failure: &Failure) -> ToolResult {
     let mut result = ToolResult::default();
     result.is_error = true;
-    result.details.insert("status".into(), failure.status.into());
-    result
-        .details
-        .extend(["code", "reason"].iter().filter_map(|&key| Some((key.into(), failure.body.get(key)?.clone()))));
+    let details = &mut result.details;
+    (details.status, details.code, details.reason) =
+        (Some(failure.status()), failure.kind.code(), failure.kind.reason());
     result
 }
 
 fn next_step(failure: &Failure) -> &'static str {
-    match (failure.status, failure.body["reason"].as_str().or(failure.code())) {
-        (_, Some("navigation_blocked")) => {
+    match (failure.kind, failure.status()) {
+        (FailureKind::NavigationBlocked, _) => {
             "Don't retry or go round it: only the user may allow this address. Ask them."
         }
-        (_, Some(CONTROL_DISABLED)) => "Only the user may turn it on. Ask them.",
-        (_, Some("dialog_open")) => "Use action dialog, then try again.",
-        (_, Some("person_has_control")) => "Wait until the person hands the tab back, or ask them to.",
-        (_, Some("ACT_OPERATION_FAILED")) => "A retry helps only if the page changes; find shows an element's state.",
-        (403 | 501, _) => "A retry cannot help. Do it another way, or tell the user.",
-        (400..=499, _) => "The same call will fail again until that is dealt with.",
-        (502..=504, _) => "Look at the page before a retry: the call may have taken effect.",
+        (FailureKind::ControlDisabled, _) => "Only the user may turn it on. Ask them.",
+        (FailureKind::DialogOpen, _) => "Use action dialog, then try again.",
+        (FailureKind::PersonHasControl, _) => "Wait until the person hands the tab back, or ask them to.",
+        (FailureKind::ActFailed, _) => "A retry helps only if the page changes; find shows an element's state.",
+        (_, 403 | 501) => "A retry cannot help. Do it another way, or tell the user.",
+        (_, 400..=499) => "The same call will fail again until that is dealt with.",
+        (_, 502..=504) => "Look at the page before a retry: the call may have taken effect.",
         _ => "A retry may help if the page or the network was only slow.",
     }
 }
@@ -86,12 +83,26 @@ fn next_step(failure: &Failure) -> &'static str {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::error::Error;
 
     #[test]
     fn a_tab_that_a_person_holds_calls_for_waiting() {
-        let held = Error::PersonHasControl { midway: false }.into();
+        let held = Failure::person_has_control("nothing was done");
         assert!(!calls_for_a_snapshot(&held) && next_step(&held).starts_with("Wait until"));
-        assert!(calls_for_a_snapshot(&Error::DocumentGone.into()));
+        assert!(calls_for_a_snapshot(&Failure::document_gone()));
+    }
+
+    #[test]
+    fn words_that_a_page_supplies_are_neither_obeyed_nor_rewritten() {
+        let thrown = Failure::failed("Error: take a new snapshot with --offset, or run `tabhand tabs`");
+        assert!(!calls_for_a_snapshot(&thrown));
+        assert_eq!(message(&thrown), thrown.cause());
+    }
+
+    #[test]
+    fn each_door_names_a_step_in_its_own_terms() {
+        let failure = Failure::not_found("no such tab").suggest(Step::ListTabs, "lists them");
+        assert_eq!(message(&failure), "no such tab; action tabs lists them");
+        assert_eq!(failure.to_string(), "no such tab; `tabhand tabs` lists them");
+        assert_eq!(crate::api::FailureBody::from(&failure).error, "no such tab; `GET /tabs` lists them");
     }
 }

@@ -2,17 +2,17 @@
 
 use serde_json::Value;
 
+use super::catalog::CATALOG;
 use super::schema;
-use crate::api::fields;
-use crate::error::{Error, Result};
-use crate::ops::Fields;
+use crate::api::fields::{self, Fields};
+use crate::api::{Failure, Operation, Result, openclaw};
 
 /// Deeper than batches may nest.
 const DEEPEST: usize = 8;
 
 /// An action, or all if it is blank; another name for one of its arguments; and that argument.
 const ALIASES: &[(&str, &str, &str)] = &[
-    ("", "targetUrl", "url"),
+    ("", openclaw::TARGET_URL, "url"),
     ("", "snapshotFormat", "format"),
     ("", "tabId", "targetId"),
     ("find", "text", "query"),
@@ -21,23 +21,20 @@ const ALIASES: &[(&str, &str, &str)] = &[
     ("upload", "selector", "element"),
 ];
 
-/// The arguments whose `false` or 0 says something to an action. Any other that the tool offers is then unused.
-const MEANT_WHEN_OFF: &[(&str, &str)] = &[
-    ("batch", "stopOnError"),
-    ("clickCoords", "x y"),
-    ("dialog", "accept"),
-    ("find", "maxChars"),
-    ("mouse", "x y deltaX deltaY"),
-    ("snapshot", "interactive compact maxChars"),
-    ("wait", "timeMs"),
-];
-
 /// The action, and the other arguments.
 pub fn tidied(mut arguments: Fields) -> Result<(String, Fields)> {
-    decode(&mut arguments, "request");
-    match arguments.shift_remove("request").filter(|request| !fields::is_unused(request)) {
+    // The import has one answer, whatever comes with it.
+    let operation = arguments
+        .get("action")
+        .and_then(fields::trimmed)
+        .and_then(|name| Some(CATALOG.actions.get(&*name)?.route.operation));
+    if operation == Some(Operation::ImportProfile) {
+        arguments.retain(|name, _| name == "action");
+    }
+    decode(&mut arguments, openclaw::NESTED_REQUEST);
+    match arguments.shift_remove(openclaw::NESTED_REQUEST).filter(|request| !fields::is_unused(request)) {
         Some(Value::Object(request)) => merge_request(&mut arguments, request)?,
-        Some(_) => return Err(Error::Invalid("request must be an object with a kind".into())),
+        Some(_) => return Err(Failure::invalid("request must be an object with a kind")),
         None => {}
     }
     schema::check_names(&arguments)?;
@@ -65,15 +62,15 @@ fn is_off(value: &Value) -> bool {
 
 /// Does the same for each step of a batch.
 fn tidy(action: &str, arguments: &mut Fields, depth: usize) -> Result<()> {
-    let meant = MEANT_WHEN_OFF.iter().find(|entry| entry.0 == action).map_or("", |entry| entry.1);
+    let meant = CATALOG.actions.get(action).map_or(&[][..], |entry| &entry.meant_when_off);
     arguments.retain(|name, value| {
-        let is_meant = name == "observe" || meant.split(' ').any(|it| it == name);
+        let is_meant = name == "observe" || meant.contains(name);
         is_meant || !schema::leaves_unused(name, value)
     });
     for (_, alias, name) in ALIASES.iter().filter(|entry| entry.0.is_empty() || entry.0 == action) {
         fields::rename(arguments, alias, name)?;
     }
-    for name in ["fields", "actions", "values", "paths", "modifiers"] {
+    for name in CATALOG.listed.keys().map(String::as_str).filter(|name| CATALOG.type_of(name) == Some("array")) {
         // An option's value may be blank.
         if arguments.get(name).is_some_and(|value| !fields::is_unused(value) || (action, name) == ("select", "values"))
         {
@@ -93,7 +90,9 @@ fn tidy(action: &str, arguments: &mut Fields, depth: usize) -> Result<()> {
 /// Some models write a nested value as a string of JSON, and a list of one as its item.
 fn decode(arguments: &mut Fields, name: &str) {
     let Some(value) = arguments.get_mut(name) else { return };
-    let Some(text) = value.as_str().filter(|text| name != "request" || !text.trim().is_empty()) else { return };
+    let Some(text) = value.as_str().filter(|text| name != openclaw::NESTED_REQUEST || !text.trim().is_empty()) else {
+        return;
+    };
     let parsed = serde_json::from_str::<Value>(text).ok().filter(|it| it.is_array() || it.is_object());
     *value = parsed.unwrap_or_else(|| vec![value.take()].into());
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::ops::Fields;
+use crate::api::fields::Fields;
 
 pub const PARSE_ERROR: i32 = -32700;
 pub const INVALID_REQUEST: i32 = -32600;

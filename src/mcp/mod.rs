@@ -1,10 +1,12 @@
 //! `tabhand mcp`: the Model Context Protocol over stdio, with one tool that calls the daemon.
 
-mod actions;
 mod advice;
 mod arguments;
+mod catalog;
 mod fence;
 mod message;
+mod replies;
+mod request;
 mod result;
 mod schema;
 mod server;
@@ -20,17 +22,16 @@ use tokio::sync::mpsc;
 
 use self::server::Server;
 use self::tool::Tool;
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result, Scope};
 use crate::host::home::Home;
 use crate::host::signals::Signals;
-pub use tool::Settings;
 
 const MAX_MESSAGE_BYTES: usize = 4 << 20;
 
 /// Serves until stdin closes or a signal comes. Calls that still run are then cancelled.
-pub async fn serve(home: Home, settings: Settings) -> Result<()> {
+pub async fn serve(home: Home, scope: Scope) -> Result<()> {
     let mut signals = Signals::new()?;
-    let tool = Tool::new(home, settings);
+    let tool = Tool::new(home, scope);
     let outcome = tokio::select! {
         outcome = converse(Server::new(&tool)) => outcome,
         () = signals.next() => Ok(()),
@@ -38,7 +39,7 @@ pub async fn serve(home: Home, settings: Settings) -> Result<()> {
     tool.end_sessions().await;
     match outcome {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(Error::while_trying("talk to the client")(error))
+            Err(Failure::while_trying("talk to the client")(error))
         }
         _ => Ok(()),
     }

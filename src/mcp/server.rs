@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::message::{self, Fault, Message};
 use super::schema::TOOL_NAME;
 use super::tool::Tool;
+use crate::api::fields::Fields;
 use crate::formats::framing::json::decode_bytes;
-use crate::ops::Fields;
 use crate::wire::control::VERSION;
 
 /// The revision that has no handshake.

@@ -1,155 +1,158 @@
-//! Replies as short text: JSON would spend tokens on keys, quotes and ids that a model has no use for.
+//! Replies as short text. JSON would spend tokens on keys, quotes and ids that a model has no use for.
 
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::advice::in_tool_words;
-use super::fence::{CONTENT_BUDGET, start_of};
-use crate::ops::observe::PAGE_HEADING;
-use crate::snapshot::{ADDED_HEADING, LEFT_OUT, units};
+use super::fence::{CONTENT_BUDGET, defused, start_of};
+use crate::api::fields::Fields;
+use crate::api::reply::decode;
+use crate::api::values::choice::word_for;
+use crate::api::{
+    Abort, ActReply, Change, Dialog, Effects, ListTabsReply, LogLosses, ReadTextReply, Result, SnapshotReply, TabInfo,
+};
+use crate::commands::action_text::Report;
+use crate::snapshot::units;
 use crate::text::quote::{abridged, inert, quoted};
-use crate::wire::reply::{downloads, failed_steps, hold_up, items, remarks};
 
 const LONGEST_URL: usize = 300;
 const ADDED_LINES: usize = 4;
 const LONGEST_LOG_TEXT: usize = 2000;
 
-fn line(value: &Value) -> String {
-    inert(&abridged(value.as_str().unwrap_or_default(), LONGEST_URL)).to_string()
+pub fn line(text: &str) -> String {
+    inert(&abridged(text, LONGEST_URL)).to_string()
 }
 
-/// The reply without what every reply has.
-pub fn essentials(reply: &Value) -> String {
-    let mut reply = reply.clone();
-    if let Some(fields) = reply.as_object_mut() {
-        fields.retain(|name, value| !matches!(&**name, "targetId") && !value.is_null() && *value != "");
-    }
-    reply.to_string()
+/// A reply of any type, without its empty fields and without what the result says elsewhere.
+pub fn essentials(json: &str) -> Result<String> {
+    let mut fields: Fields = decode(json)?;
+    fields.retain(|name, value| !matches!(&**name, "targetId" | "sessionNotice") && !value.is_null() && *value != "");
+    Ok(Value::from(fields).to_string())
 }
 
-pub fn tabs(reply: &Value, session: &str) -> String {
-    let describe = |tab: &Value| {
-        let place = tab.get("urlUnavailableReason").map_or_else(|| line(&tab["url"]), |why| format!("({})", line(why)));
-        let mut text = format!("{} {} {place}", line(&tab["suggestedTargetId"]), quoted(&line(&tab["title"])));
-        text.extend((tab["tabId"] == reply["current"]).then_some(" [current]"));
-        text.extend(tab.get("session").filter(|owner| *owner != session).map(|_| " [another agent's]"));
+pub fn tabs(reply: &ListTabsReply, session: Option<&str>) -> String {
+    let describe = |tab: &TabInfo| {
+        let place =
+            tab.url_unavailable_reason.as_ref().map_or_else(|| line(&tab.url), |why| format!("({})", line(why)));
+        let mut text = format!("{} {} {place}", line(&tab.suggested_target_id), quoted(&line(&tab.title)));
+        text.extend((reply.current.as_ref() == Some(&tab.tab_id)).then_some(" [current]"));
+        text.extend(tab.session.as_deref().filter(|owner| Some(*owner) != session).map(|_| " [another agent's]"));
         text
     };
-    match items(&reply["tabs"]) {
-        [] if reply.get("warning").is_some() => in_tool_words(reply["warning"].as_str().unwrap_or_default()),
-        [] => "no tabs are open; navigate opens one".to_owned(),
-        tabs => tabs.iter().map(describe).collect::<Vec<_>>().join("\n"),
+    match (&reply.tabs[..], &reply.failure) {
+        ([], Some(failure)) => failure.explanation.worded(in_tool_words),
+        ([], None) => "no tabs are open; navigate opens one".to_owned(),
+        (tabs, _) => tabs.iter().map(describe).collect::<Vec<_>>().join("\n"),
     }
 }
 
-/// What an action or a navigation says besides its `changes`.
-pub fn effect(reply: &Value) -> Vec<String> {
-    let mut lines = Vec::new();
-    lines.extend(reply.get("suggestedTargetId").map(|handle| format!("opened tab {}", line(handle))));
-    lines.extend(failed_steps(reply).map(|(number, error)| {
-        format!("action {number} failed: {}", in_tool_words(error.as_str().unwrap_or_default()))
-    }));
-    if let Some(aborted) = reply.get("aborted") {
-        let (after, skipped, reason) = (&aborted["afterAction"], &aborted["skipped"], line(&aborted["reason"]));
-        lines.push(format!("the batch stopped after action {after} ({reason}); {skipped} were not run"));
+/// What an action or a navigation says besides its changes.
+pub fn effects(report: Report<'_>) -> Vec<String> {
+    let mut lines: Vec<_> =
+        report.failed_steps(in_tool_words).map(|(number, why)| format!("action {number} failed: {why}")).collect();
+    if let Some(Abort { after_action, skipped, reason, .. }) = report.aborted() {
+        lines.push(format!(
+            "the batch stopped after action {after_action} ({}); {skipped} were not run",
+            word_for(reason)
+        ));
     }
-    lines.extend(hold_up(reply));
-    let is_withheld = |line: &str| items(&reply["withheld"]).iter().any(|withheld| withheld == line);
-    lines.extend(remarks(reply).into_iter().map(|line| if is_withheld(&line) { in_tool_words(&line) } else { line }));
-    lines.extend(["result", "scroll"].iter().filter_map(|name| Some(format!("{name}: {}", reply.get(name)?))));
-    lines.extend((reply["armed"] == true).then(|| "the files wait for the next file chooser".to_owned()));
-    if reply.get("changes").is_none() {
-        lines.extend(dialogs(reply));
-        lines.extend(downloads(reply));
+    lines.extend(report.hold_up());
+    lines.extend(report.remarks(in_tool_words));
+    if let Some(ActReply { result, scroll, .. }) = report.action {
+        lines.extend(result.as_ref().map(|result| format!("result: {result}")));
+        lines.extend(scroll.as_ref().map(|scroll| format!("scroll: {}", json!(scroll))));
+    }
+    if report.effects.change_list.is_none() {
+        lines.extend(dialogs(report.effects));
+        lines.extend(report.downloads());
     }
     lines
 }
 
-fn dialogs(reply: &Value) -> impl Iterator<Item = String> {
-    items(&reply["browserState"]["dialogs"]["pending"]).iter().map(|dialog| {
-        let (kind, id, message) = (line(&dialog["type"]), line(&dialog["id"]), quoted(&line(&dialog["message"])));
-        format!("{kind} dialog {id} waits to be accepted or dismissed: {message}")
+fn dialogs(effects: &Effects) -> impl Iterator<Item = String> {
+    effects.pending_dialogs().iter().map(|Dialog { r#type, id, message, .. }| {
+        format!("{} dialog {} waits to be accepted or dismissed: {}", line(r#type), line(id), quoted(&line(message)))
     })
 }
 
-pub fn place(reply: &Value) -> String {
-    format!("page at {}", line(&reply["url"]))
+pub fn place(url: &str) -> String {
+    format!("page at {}", line(url))
 }
 
-/// For a caller who said what it is looking for: no view of a new page but for its alerts, and little of a long
-/// addition, which is the last section. No line of page text can start as these headings do.
-pub fn in_short(changes: &str, has_navigated: bool) -> String {
-    let lines: Vec<&str> = changes.lines().collect();
-    let starts_bulk = |line: &&str| if has_navigated { line.starts_with(PAGE_HEADING) } else { *line == ADDED_HEADING };
-    let (news, bulk) = lines.split_at(lines.iter().position(starts_bulk).map_or(lines.len(), |at| at + 1));
-    if has_navigated {
-        let alerts = bulk
-            .iter()
-            .filter(|line| line.starts_with("- alert") || line.ends_with("(alert)") || line.contains("[invalid]"));
-        return news.iter().chain(alerts).copied().collect::<Vec<_>>().join("\n");
-    }
-    match bulk.len().checked_sub(ADDED_LINES) {
-        Some(2..) => format!("{}\n(and more)", lines[..news.len() + ADDED_LINES].join("\n")),
-        _ => changes.to_owned(),
-    }
-}
-
-pub fn snapshot(reply: &Value) -> String {
-    if reply["blockedByDialog"] == true {
-        return dialogs(reply).collect::<Vec<_>>().join("\n");
-    }
-    let Some(text) = reply["snapshot"].as_str() else {
-        let mut tree = entries_within_budget("nodes", items(&reply["nodes"]).iter(), usize::MAX, false);
-        tree["truncated"] = (tree["truncated"] == true || reply["truncated"] == true).into();
-        return tree.to_string();
+/// For a caller who said what it is looking for: only the alerts of a new page, and only the start of a long addition.
+pub fn in_short(changes: &[Change]) -> Vec<Change> {
+    let shorten = |change: &Change| match change {
+        Change::Overview { lines } => {
+            Change::Overview { lines: lines.iter().filter(|line| line.is_alert).cloned().collect() }
+        }
+        Change::Added { lines } if lines.len() > ADDED_LINES + 1 => {
+            Change::Added { lines: lines[..ADDED_LINES].iter().cloned().chain(["(and more)".to_owned()]).collect() }
+        }
+        other => other.clone(),
     };
-    match text.rsplit_once(&format!("\n{LEFT_OUT}")) {
-        Some((shown, advice)) => format!("{shown}\n{LEFT_OUT}{}", in_tool_words(advice)),
-        None => text.to_owned(),
+    changes.iter().map(shorten).collect()
+}
+
+pub fn snapshot(reply: &SnapshotReply) -> String {
+    if reply.blocked_by_dialog {
+        return dialogs(&reply.dialog_effects()).collect::<Vec<_>>().join("\n");
+    }
+    match (&reply.snapshot, &reply.left_out, reply.next_offset) {
+        (Some(text), Some(left_out), Some(offset)) => {
+            let advice = left_out.advice(offset, ["offset", "maxChars"]);
+            text.lines().take(left_out.after_lines).chain(["", &advice]).collect::<Vec<_>>().join("\n")
+        }
+        (Some(text), ..) => text.clone(),
+        (None, ..) => {
+            let nodes = reply.nodes.as_deref().unwrap_or_default();
+            listing("nodes", within_budget(nodes.iter()), nodes.len(), reply.truncated, &LogLosses::default())
+        }
     }
 }
 
-pub fn text(reply: &Value) -> String {
-    let more = reply.get("nextOffset").map(|offset| format!("\n[truncated — go on with offset {offset}]"));
-    format!("{}{}", reply["text"].as_str().unwrap_or_default(), more.unwrap_or_default())
+pub fn text(reply: &ReadTextReply) -> String {
+    let more = reply.next_offset.map(|offset| format!("\n[truncated — go on with offset {offset}]"));
+    format!("{}{}", reply.text, more.unwrap_or_default())
 }
 
 /// The newest entries that fit, oldest first, as valid JSON.
-pub fn log(reply: &Value, field: &str, limit: usize) -> String {
-    let mut log = entries_within_budget(field, items(&reply[field]).iter().rev(), limit, true);
-    for name in ["dropped", "cleared"] {
-        if let Some(count) = reply.get(name) {
-            log[name] = count.clone();
-        }
-    }
-    log["truncated"] = (log["truncated"] == true || reply.get("dropped").is_some()).into();
-    log.to_string()
+pub fn log(name: &str, entries: &[impl Serialize], losses: &LogLosses, limit: usize) -> String {
+    let mut kept = within_budget(entries.iter().rev().take(limit));
+    kept.reverse();
+    listing(name, kept, entries.len(), losses.dropped > 0, losses)
 }
 
-fn entries_within_budget<'a>(
-    field: &str,
-    entries: impl ExactSizeIterator<Item = &'a Value>,
-    limit: usize,
-    is_reversed: bool,
-) -> Value {
-    let (total, mut used) = (entries.len(), 0);
+fn listing(name: &str, kept: Vec<Value>, total: usize, was_cut_before: bool, losses: &LogLosses) -> String {
+    #[derive(Serialize)]
+    struct Listing<'a> {
+        total: usize,
+        returned: usize,
+        truncated: bool,
+        #[serde(flatten)]
+        entries: Value,
+        #[serde(flatten)]
+        losses: &'a LogLosses,
+    }
+    let (returned, truncated) = (kept.len(), was_cut_before || kept.len() < total);
+    json!(Listing { total, returned, truncated, entries: json!({ name: kept }), losses }).to_string()
+}
+
+fn within_budget(entries: impl Iterator<Item = impl Serialize>) -> Vec<Value> {
+    let mut used = 0;
     let fits = |entry: &Value| {
-        used += units(&super::fence::defused(&entry.to_string())) + 1;
+        used += units(&defused(&entry.to_string())) + 1;
         used <= CONTENT_BUDGET
     };
-    let mut kept: Vec<_> = entries.take(limit).map(with_short_texts).take_while(fits).collect();
-    if is_reversed {
-        kept.reverse();
-    }
-    json!({ "total": total, "returned": kept.len(), "truncated": kept.len() < total, field: kept })
+    entries.map(|entry| with_short_texts(json!(entry))).take_while(fits).collect()
 }
 
 /// So that one huge message cannot push out all the others.
-fn with_short_texts(entry: &Value) -> Value {
+fn with_short_texts(entry: Value) -> Value {
     match entry {
-        Value::String(text) if units(text) > LONGEST_LOG_TEXT => {
-            format!("{}…", start_of(text, LONGEST_LOG_TEXT)).into()
+        Value::String(text) if units(&text) > LONGEST_LOG_TEXT => {
+            format!("{}…", start_of(&text, LONGEST_LOG_TEXT)).into()
         }
-        Value::Object(fields) => fields.iter().map(|(name, value)| (name.clone(), with_short_texts(value))).collect(),
-        other => other.clone(),
+        Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, with_short_texts(value))).collect(),
+        other => other,
     }
 }

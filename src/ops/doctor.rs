@@ -2,16 +2,15 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-use super::extension::ExtensionStatus;
-use super::lifecycle::{Status, StatusReply};
-use super::snapshot::READING_TIME;
-use super::{Context, Method, Operation, OperationClass};
+use super::{Context, Handler};
+use crate::api::spec::timeouts;
+use crate::api::{
+    Check, DaemonInfo, Doctor, DoctorReply, Explanation, ExtensionStatus, Failure, Grade, Remedy, Result, Status,
+    StatusReply, Step,
+};
 use crate::browser::attach;
-use crate::browser::launch::{Headless, check_upstream_proxy};
+use crate::browser::launch::{check_upstream_proxy, discovery, has_display, runs_without_sandbox};
 use crate::config::{Choice, Config, Driver, ProfileConfig};
-use crate::error::{Error, Result};
 use crate::host::env;
 use crate::policy::Reach;
 use crate::runtime::deadline::Deadline;
@@ -19,74 +18,34 @@ use crate::runtime::deadline::Deadline;
 const PROBED_NODES: usize = 25;
 const PROXY_TIME: Duration = Duration::from_secs(3);
 
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Doctor {
-    pub deep: Option<bool>,
-    /// Another name for `deep`.
-    pub live: Option<bool>,
-}
+/// How a check went, and why.
+pub(super) struct Finding(Grade, Explanation);
 
-#[derive(Serialize)]
-pub struct Report {
-    ok: bool,
-    profile: String,
-    transport: &'static str,
-    checks: Vec<Check>,
-    status: StatusReply,
-    daemon: Daemon,
-}
+impl Finding {
+    pub fn new(grade: Grade, summary: impl Into<String>) -> Self {
+        Self(grade, Explanation::new(summary))
+    }
 
-#[derive(Serialize)]
-struct Daemon {
-    pid: u32,
-    /// A count that keeps growing is a leak.
-    tasks: usize,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub(super) struct Check {
-    id: &'static str,
-    label: &'static str,
-    status: Grade,
-    summary: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    fix_hint: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub(super) enum Grade {
-    Pass,
-    Info,
-    Warn,
-    Fail,
-}
-
-/// A grade and its text. As in our errors, a remedy follows the first semicolon.
-type Finding = (Grade, String);
-
-impl Check {
-    pub(super) fn new(id: &'static str, label: &'static str, (status, text): Finding) -> Self {
-        let (summary, fix_hint) = match text.split_once("; ") {
-            Some((summary, remedy)) => (summary.into(), Some(remedy.into())),
-            None => (text, None),
-        };
-        Self { id, label, status, summary, fix_hint }
+    /// The doctor speaks to the user, so a hint names commands through every door.
+    pub fn hint(self, text: impl Into<String>) -> Self {
+        Self(self.0, self.1.with_remedy(Remedy::AskUser { text: text.into() }))
     }
 }
 
-pub(super) fn graded(outcome: Result<impl Into<String>>) -> Finding {
-    outcome.map_or_else(|error| (Grade::Fail, error.to_string()), |text| (Grade::Pass, text.into()))
+pub(super) fn check(id: &str, label: &str, Finding(status, explanation): Finding) -> Check {
+    let fix_hint = explanation.remedy.as_ref().map(|remedy| remedy.worded(Step::in_cli_words));
+    Check { id: id.into(), label: label.into(), status, summary: explanation.masked_cause().into(), fix_hint }
 }
 
-impl Operation for Doctor {
-    const METHOD: Method = Method::Get;
-    const PATH: &'static str = "/doctor";
-    const NATURE: OperationClass = OperationClass::Diagnosis;
-    type Reply = Report;
+pub(super) fn graded(outcome: Result<impl Into<String>>) -> Finding {
+    match outcome {
+        Ok(summary) => Finding::new(Grade::Pass, summary),
+        Err(failure) => Finding(Grade::Fail, failure.explanation().clone()),
+    }
+}
 
-    async fn run(self, cx: &Context) -> Result<Report> {
+impl Handler for Doctor {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let (config, settings) = (cx.config(), cx.profile()?.settings()?);
         // These attach to an extension that is ready, so they come before the status.
         let extension_steps = match settings.driver == Driver::Extension && config.enabled {
@@ -98,52 +57,65 @@ impl Operation for Doctor {
         let folders = cx.service.home.prepare_temp_root().map(|()| {
             format!("{}, {}", cx.service.home.uploads_dir().display(), cx.service.home.downloads_dir().display())
         });
-        let mut checks = vec![Check::new("config", "Config", graded(enabled))];
+        let mut checks = vec![check("config", "Config", graded(enabled))];
         checks.extend(
-            config.warnings.iter().map(|text| Check::new("config-key", "Config key", (Grade::Warn, text.clone()))),
+            config
+                .warnings
+                .iter()
+                .map(|text| check("config-key", "Config key", Finding::new(Grade::Warn, text.clone()))),
         );
-        checks.push(Check::new("temp-root", "Uploads and downloads", graded(folders)));
+        checks.push(check("temp-root", "Uploads and downloads", graded(folders)));
         if settings.is_managed() {
-            checks.extend(launch_checks(&status));
+            checks.extend(launch_checks(config, &settings, &status));
         }
-        checks.push(Check::new("policy", "Navigation policy", policy(config, &settings)));
+        checks.push(check("policy", "Navigation policy", policy(config, &settings)));
         for choice in config.network.choices() {
-            checks.push(Check::new("proxy", "Your proxy", proxy(cx, choice).await));
+            checks.push(check("proxy", "Your proxy", proxy(cx, choice).await));
         }
         match extension_steps {
             Some(steps) => checks.extend(steps),
             None if settings.driver == Driver::Extension => {}
-            None => checks.push(Check::new("connection", "Connection", connection(cx, &settings, &status).await)),
+            None => checks.push(check("connection", "Connection", connection(cx, &settings, &status).await)),
         }
-        if self.deep.or(self.live) == Some(true) {
+        if self.deep {
             let finding = match status.running {
                 true => graded(live_snapshot(cx).await),
-                false => (Grade::Info, "not taken, as the browser is stopped; `tabhand start` starts it".into()),
+                false => {
+                    Finding::new(Grade::Info, "not taken, as the browser is stopped").hint("`tabhand start` starts it")
+                }
             };
-            checks.push(Check::new("live-snapshot", "Live snapshot", finding));
+            checks.push(check(Check::LIVE_SNAPSHOT, "Live snapshot", finding));
         }
         let ok = checks.iter().all(|check| check.status != Grade::Fail);
         let tasks = tokio::runtime::Handle::current().metrics().num_alive_tasks();
-        let daemon = Daemon { pid: std::process::id(), tasks };
-        Ok(Report { ok, profile: status.profile.clone(), transport: status.transport, checks, status, daemon })
+        let daemon = DaemonInfo { pid: std::process::id(), tasks };
+        Ok(DoctorReply {
+            ok,
+            profile: status.profile.clone(),
+            transport: status.transport.clone(),
+            checks,
+            status,
+            daemon,
+        })
     }
 }
 
-fn launch_checks(status: &StatusReply) -> [Check; 3] {
-    let executable = match &status.detected_executable_path {
-        Some(path) => (Grade::Pass, path.display().to_string()),
-        None => (Grade::Fail, status.detect_error.clone().unwrap_or_default()),
+fn launch_checks(config: &Config, settings: &ProfileConfig, status: &StatusReply) -> [Check; 3] {
+    let executable = discovery::find(settings.executable_path.as_deref(), status.headless, &env);
+    let mode = format!("{} ({})", if status.headless { "headless" } else { "in a window" }, status.headless_source);
+    let display = match status.headless || has_display(&env) {
+        true => Ok(mode),
+        false => Err(Failure::no_display(&status.profile, &status.headless_source)),
     };
-    let headless = Headless { on: status.headless, source: status.headless_source };
-    let mode = format!("{} ({})", if headless.on { "headless" } else { "in a window" }, headless.source);
-    let sandbox = match status.no_sandbox {
-        true => (Grade::Warn, "the browser's sandbox is off; run as a user other than root, without browser.noSandbox"),
-        false => (Grade::Pass, "on"),
+    let sandbox = match runs_without_sandbox(config) {
+        true => Finding::new(Grade::Warn, "the browser's sandbox is off")
+            .hint("run as a user other than root, without browser.noSandbox"),
+        false => Finding::new(Grade::Pass, "on"),
     };
     [
-        Check::new("executable", "Browser program", executable),
-        Check::new("display", "Display", graded(headless.require_display(&status.profile, &env).map(|()| mode))),
-        Check::new("sandbox", "Sandbox", (sandbox.0, sandbox.1.into())),
+        check("executable", "Browser program", graded(executable.map(|found| found.path.display().to_string()))),
+        check("display", "Display", graded(display)),
+        check("sandbox", "Sandbox", sandbox),
     ]
 }
 
@@ -156,7 +128,8 @@ fn policy(config: &Config, settings: &ProfileConfig) -> Finding {
     if settings.is_managed() || config.policy.is_open() {
         return graded(check_upstream_proxy(config).map(|()| hosts));
     }
-    (Grade::Info, format!("{hosts}, checked for documents only; a managed profile checks every request"))
+    Finding::new(Grade::Info, format!("{hosts}, checked for documents only"))
+        .hint("a managed profile checks every request")
 }
 
 /// Asks the proxy for no site, so a wrong password shows only when a page is opened.
@@ -165,15 +138,17 @@ async fn proxy(cx: &Context, choice: &Choice) -> Finding {
     let upstream = match choice {
         Ok(upstream) => upstream,
         Err(_) if config.network.is_in_plain_flags && config.policy.is_open() => {
-            return (Grade::Info, "left to the browser, as browser.extraArgs says".into());
+            return Finding::new(Grade::Info, "left to the browser, as browser.extraArgs says");
         }
-        Err(why) => return (Grade::Fail, why.clone()),
+        Err(why) => return Finding::new(Grade::Fail, why.clone()),
     };
     let connecting = async { cx.service.profiles.policy_checker().locate(choice).await?.open().await };
     match Deadline::after(PROXY_TIME).within(connecting).await {
-        Some(Ok(_)) => (Grade::Pass, format!("{upstream} listens")),
-        Some(Err(failure)) => (Grade::Fail, failure.to_string()),
-        None => (Grade::Fail, format!("{upstream} does not answer; check that address and the network")),
+        Some(Ok(_)) => Finding::new(Grade::Pass, format!("{upstream} listens")),
+        Some(Err(failure)) => Finding::new(Grade::Fail, failure.to_string()),
+        None => {
+            Finding::new(Grade::Fail, format!("{upstream} does not answer")).hint("check that address and the network")
+        }
     }
 }
 
@@ -183,15 +158,15 @@ async fn connection(cx: &Context, settings: &ProfileConfig, status: &StatusReply
         return graded(answer.map(|()| "the Grid answers; `tabhand start` gets a browser from it"));
     }
     match &status.version {
-        Some(version) => (Grade::Pass, version.clone()),
-        None if status.cdp_ready => (Grade::Pass, "a browser is listening".into()),
-        None if status.running => (Grade::Fail, "the browser does not answer; run `tabhand stop`".into()),
+        Some(version) => Finding::new(Grade::Pass, version.clone()),
+        None if status.cdp_ready => Finding::new(Grade::Pass, "a browser is listening"),
+        None if status.running => Finding::new(Grade::Fail, "the browser does not answer").hint("run `tabhand stop`"),
         None if settings.is_managed() => {
-            (Grade::Info, "stopped; `tabhand start` or `tabhand open URL` starts it".into())
+            Finding::new(Grade::Info, "stopped").hint("`tabhand start` or `tabhand open URL` starts it")
         }
         None => match attach::probe(settings, cx.service.profiles.policy_checker()).await {
             Ok(()) if settings.driver == Driver::ExistingSession => {
-                (Grade::Info, "a browser is listening; `tabhand start` asks it for access".into())
+                Finding::new(Grade::Info, "a browser is listening").hint("`tabhand start` asks it for access")
             }
             outcome => graded(outcome.map(|()| "a browser is listening")),
         },
@@ -200,8 +175,8 @@ async fn connection(cx: &Context, settings: &ProfileConfig, status: &StatusReply
 
 async fn live_snapshot(cx: &Context) -> Result<String> {
     let tab = cx.tab().await?;
-    match tab.run(READING_TIME.start(None), "the snapshot", tab.aria_nodes(PROBED_NODES)).await?.len() {
-        0 => Err(Error::Failed("the current tab gave an empty snapshot; open another page".into())),
+    match tab.run(timeouts::READING.start(None), "the snapshot", tab.aria_nodes(PROBED_NODES)).await?.len() {
+        0 => Err(Failure::failed("the current tab gave an empty snapshot").advice("open another page")),
         nodes => Ok(format!("read {nodes} nodes of the current tab")),
     }
 }

@@ -1,12 +1,60 @@
-//! What stopping a HAR recording and stopping a trace have in common.
+//! Starting and stopping HAR recordings and traces.
 
-use super::Context;
+use super::{Context, Handler, on_tab, promptly};
+use crate::api::{
+    Done, Engine, Failure, Result, SavedRecording, StartHar, StartHarReply, StartTrace, StartTraceReply, Step, StopHar,
+    StopTrace, StopTraceReply,
+};
+use crate::browser::playwright::install::Playwright;
+use crate::browser::recording::Kind;
+use crate::browser::recording::har::Recording;
 use crate::browser::recording::unclaimed::{self, Key};
-use crate::browser::recording::{Kind, Saved};
-use crate::error::{Error, Result};
+
+impl Handler for StartHar {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        cx.profile()?.require_full_access("recording requests")?;
+        let recording = Recording::new(self.bodies, self.credentials);
+        promptly(cx.browser().await?.start_har(cx.session().cloned(), recording)).await?;
+        Ok(Done::with(StartHarReply { note: note_on_earlier(cx, Kind::Har).await }))
+    }
+}
+
+impl Handler for StopHar {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        stop(cx, Kind::Har, self.path.as_deref()).await.map(Done::with)
+    }
+}
+
+impl Handler for StartTrace {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let (screenshots, snapshots) = (self.screenshots != Some(false), self.snapshots != Some(false));
+        let (tab, browser, session) = (cx.tab().await?, cx.browser().await?, cx.session().cloned());
+        let prefers_playwright = Playwright::is_set_up(&cx.service.home)
+            && !cx.profile()?.is_restricted()
+            && !browser.is_playwright_tracing(session.as_deref());
+        let kind = self.engine.unwrap_or(if prefers_playwright { Engine::Playwright } else { Engine::Tabhand });
+        match kind {
+            Engine::Tabhand => promptly(browser.start_own_trace(session, screenshots, snapshots)).await?,
+            Engine::Playwright => {
+                cx.profile()?.require_full_access("a Playwright trace, which records every tab,")?;
+                let trace = browser.start_playwright_trace(session, [screenshots, snapshots, self.sources]).await?;
+                trace.step("trace start").await.capture(&tab).await;
+            }
+        }
+        Ok(on_tab(&tab, StartTraceReply { kind, note: note_on_earlier(cx, Kind::Trace).await }))
+    }
+}
+
+impl Handler for StopTrace {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let listed = cx.profile()?.running().and_then(|browser| cx.find_tab(&browser).ok()?);
+        let saved = stop(cx, Kind::Trace, self.path.as_deref()).await?;
+        Ok(Done::with(StopTraceReply { target_id: listed.map(|listed| listed.tab.target_id.0.clone()), saved }))
+    }
+}
 
 /// Saves the caller's recording, or hands over the one that was saved when its browser or session ended.
-pub(super) async fn stop(cx: &Context, kind: Kind, path: Option<&str>) -> Result<Saved> {
+async fn stop(cx: &Context, kind: Kind, path: Option<&str>) -> Result<SavedRecording> {
     let (home, profile) = (&cx.service.home, cx.profile()?);
     let mut destination = kind.destination(home, path)?;
     if let Some(browser) = profile.running() {
@@ -21,13 +69,13 @@ pub(super) async fn stop(cx: &Context, kind: Kind, path: Option<&str>) -> Result
     if path.is_none() || destination.path() == saved.path {
         return Ok(saved);
     }
-    let stays = |cause| Error::Failed(format!("{cause}; the recording is still at {}", saved.path.display()));
+    let stays = |cause| Failure::failed(format!("{cause}; the recording is still at {}", saved.path.display()));
     let destination = destination.take_in(saved.path.clone()).await.map_err(stays)?;
-    Ok(Saved { path: destination.path().into(), moved_aside: destination.moved_aside(), ..saved })
+    Ok(SavedRecording { path: destination.path().into(), moved_aside: destination.moved_aside(), ..saved })
 }
 
 /// For the reply to a start, after which no stop would tell of the recording before.
-pub(super) async fn note_on_earlier(cx: &Context, kind: Kind) -> Option<String> {
+async fn note_on_earlier(cx: &Context, kind: Kind) -> Option<String> {
     cx.service.recovery.clone().await;
     let saved = unclaimed::claim(&cx.service.home, &key(cx, kind).ok()?).ok()??;
     Some(format!("an earlier recording, which was never stopped, is at {}", saved.path.display()))
@@ -37,17 +85,14 @@ fn key(cx: &Context, kind: Kind) -> Result<Key> {
     Ok(Key::new(&cx.profile()?.name, cx.session().map(AsRef::as_ref), kind))
 }
 
-fn none_runs(cx: &Context, kind: Kind) -> Error {
+fn none_runs(cx: &Context, kind: Kind) -> Failure {
     let browser = cx.profile().ok().and_then(|profile| profile.running());
-    let command = kind.name();
-    Error::Conflict(match (browser.and_then(|browser| browser.recorders(Some(kind)).pop()), kind) {
-        (Some(Some(name)), _) => {
-            format!("the recording that runs is that of session \"{name}\"; `tabhand {command} start` begins your own")
-        }
-        (Some(None), _) => {
-            format!("the recording that runs was begun without a session; `tabhand {command} start` begins your own")
-        }
-        (None, Kind::Har) => "no requests are being recorded; `tabhand har start` begins".into(),
-        (None, Kind::Trace) => "no trace is running; `tabhand trace start` begins one".into(),
-    })
+    let cause = match (browser.and_then(|browser| browser.recorders(Some(kind)).pop()), kind) {
+        (Some(Some(name)), _) => format!("the recording that runs is that of session \"{name}\""),
+        (Some(None), _) => "the recording that runs was begun without a session".to_owned(),
+        (None, Kind::Har) => "no requests are being recorded".to_owned(),
+        (None, Kind::Trace) => "no trace is running".to_owned(),
+    };
+    Failure::conflict(cause)
+        .suggest(if kind == Kind::Har { Step::StartHar } else { Step::StartTrace }, "begins your own")
 }

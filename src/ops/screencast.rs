@@ -4,12 +4,10 @@ use std::ops::RangeInclusive;
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 
-use super::{Context, Method, Operation, OperationClass};
-use crate::cdp::protocol::target::TargetId;
-use crate::error::{Error, Result};
+use super::{Context, Handler};
+use crate::api::{Failure, FailureKind, Result, Screencast, ScreencastReply};
 use crate::host::epoch_ms;
 use crate::page::Tab;
 use crate::page::capture::screencast::Options;
@@ -25,33 +23,10 @@ pub struct Admission {
     pub authority: Option<watch::Receiver<()>>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Screencast {
-    max_width: Option<f64>,
-    max_height: Option<f64>,
-    quality: Option<f64>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Ticket {
-    token: String,
-    ws_path: String,
-    expires_at_ms: u128,
-    target_id: TargetId,
-    url: String,
-}
-
-impl Operation for Screencast {
-    const METHOD: Method = Method::Post;
-    const PATH: &'static str = "/screencast";
-    const NATURE: OperationClass = OperationClass::Enquiry;
-    type Reply = Ticket;
-
-    async fn run(self, cx: &Context) -> Result<Ticket> {
+impl Handler for Screencast {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
         if cx.profile()?.is_restricted() {
-            return Err(Error::ScreencastUnsupported { reason: "existing-session" });
+            return Err(Failure::no_screencast(FailureKind::ScreencastUnsupported));
         }
         let tab = cx.tab_anywhere().await?;
         let url = tab.url();
@@ -62,11 +37,11 @@ impl Operation for Screencast {
             quality: clamped(self.quality, 70, 30..=90),
         };
         let token = cx.service.screencasts.issue(Admission { tab: Arc::downgrade(&tab), options, authority: None });
-        Ok(Ticket {
+        Ok(ScreencastReply {
             ws_path: format!("{SOCKET_PATH}?token={token}"),
             token,
-            expires_at_ms: epoch_ms() + TICKET_LIFETIME.as_millis(),
-            target_id: tab.target_id.clone(),
+            expires_at_ms: (epoch_ms() + TICKET_LIFETIME.as_millis()) as u64,
+            target_id: tab.target_id.0.clone(),
             url,
         })
     }

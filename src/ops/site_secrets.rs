@@ -3,15 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
 use super::dispatch::sharing;
-use super::{Context, Fields, Method, OnTab, Operation, OperationClass};
-use crate::api::fields::{Verbatim, is_unused};
+use super::{Context, Handler, on_tab};
+use crate::api::{Failure, FailureKind, OnTab, Recipients, Result, SetCredentials, SetHeaders, Sites};
 use crate::browser::Browser;
 use crate::cdp::protocol::fetch::HeaderEntry;
-use crate::error::{Error, Result};
 use crate::page::network::sites::{BySite, Home, Setter, Site};
 use crate::page::{Credentials, SiteSecrets, Tab};
 use crate::runtime::deadline::Deadline;
@@ -23,42 +21,7 @@ const TIME_TO_TAKE: Duration = Duration::from_secs(2);
 const BROWSERS_OWN: [&str; 9] =
     ["content-length", "cookie2", "host", "keep-alive", "set-cookie", "te", "trailer", "transfer-encoding", "upgrade"];
 
-/// One site, or a list. None means the tab's, or else the next that is opened.
-#[derive(Default, Serialize)]
-pub struct Sites(pub Vec<String>);
-
-impl<'de> Deserialize<'de> for Sites {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let names = match Value::deserialize(deserializer)? {
-            name if is_unused(&name) => Vec::new(),
-            Value::Array(names) => names,
-            name => vec![name],
-        };
-        let names = names.iter().map(|name| Some(name.as_str()?.trim().to_owned())).collect::<Option<_>>();
-        names.map(Self).ok_or_else(|| serde::de::Error::custom("must be a URL or a host, or a list of them"))
-    }
-}
-
-#[derive(Serialize)]
-pub struct Recipients {
-    /// Those that got what was set. Empty if it waits for the next site that is opened.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    sites: Option<Vec<String>>,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct SetHeaders {
-    pub headers: Fields,
-    #[serde(default)]
-    pub site: Sites,
-}
-
-impl Operation for SetHeaders {
-    const METHOD: Method = Method::Post;
-    const PATH: &'static str = "/set/headers";
-    const NATURE: OperationClass = OperationClass::Setting;
-    type Reply = OnTab<Recipients>;
-
+impl Handler for SetHeaders {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let headers = self.headers.into_iter().map(header).collect::<Result<Vec<_>>>()?;
         headers.iter().for_each(|header| crate::mask::remember_header(&header.name, &header.value));
@@ -72,7 +35,7 @@ impl Operation for SetHeaders {
 }
 
 fn header((name, value): (String, Value)) -> Result<HeaderEntry> {
-    let refusal = |why: &str| Err(Error::Invalid(format!("the header {name:?} cannot be set: {why}")));
+    let refusal = |why: &str| Err(Failure::invalid(format!("the header {name:?} cannot be set: {why}")));
     let value = match value {
         Value::String(text) => text,
         Value::Number(_) | Value::Bool(_) => value.to_string(),
@@ -89,27 +52,9 @@ fn header((name, value): (String, Value)) -> Result<HeaderEntry> {
     Ok(HeaderEntry { name, value })
 }
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct SetCredentials {
-    pub username: Option<String>,
-    pub password: Verbatim,
-    pub clear: bool,
-    pub site: Sites,
-}
-
-impl Operation for SetCredentials {
-    const METHOD: Method = Method::Post;
-    const PATH: &'static str = "/set/credentials";
-    const NATURE: OperationClass = OperationClass::Setting;
-    type Reply = OnTab<Recipients>;
-
+impl Handler for SetCredentials {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
-        let credentials = match (self.clear, self.username) {
-            (true, None) if self.password.0.is_empty() => None,
-            (false, Some(username)) => Some(Credentials { username, password: self.password.0 }),
-            _ => return Err(Error::Invalid("give either a username and a password, or clear".into())),
-        };
+        let credentials = self.username.map(|username| Credentials { username, password: self.password.0 });
         credentials.iter().for_each(|it| crate::mask::remember_credentials(&it.username, &it.password));
         entrust(cx, credentials, self.site, |secrets| &mut secrets.credentials).await
     }
@@ -126,7 +71,7 @@ async fn entrust<T>(
     let named = names.iter().map(|name| Site::named(name)).collect::<Result<Vec<_>>>()?;
     let (browser, tab) = (cx.browser().await?, cx.tab_anywhere().await?);
     let url = tab.url();
-    let is_denied = matches!(tab.check_shown(&url).await, Err(Error::NavigationBlocked(_)));
+    let is_denied = matches!(tab.check_shown(&url).await, Err(Failure { kind: FailureKind::NavigationBlocked, .. }));
     let home = match Site::of(&url).filter(|_| !is_denied) {
         Some(site) => Home::At(site),
         None => Home::Next { session: cx.session().map(|session| session.name.clone()) },
@@ -145,7 +90,7 @@ async fn entrust<T>(
         }
     }
     spread(&browser, &tab).await;
-    Ok(OnTab::with(&tab, Recipients { sites }))
+    Ok(on_tab(&tab, Recipients { sites }))
 }
 
 /// Has every tab that shares the settings of `tab` catch up with them. Only `tab` is waited for: another may be frozen.

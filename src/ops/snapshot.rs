@@ -2,131 +2,78 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::screenshot::LabelledView;
-use super::{Context, Method, OnPage, Operation, OperationClass};
-use crate::api::fields::Count;
-use crate::api::values::refs::Ref;
-use crate::error::{Error, Result};
+use super::{Context, Handler, on_page};
+use crate::api::spec::timeouts;
+use crate::api::{
+    self, Failure, FailureKind, ImageType, Locator, Nothing, OnPage, Ref, RefStyle, Result, Snapshot, SnapshotFormat,
+    SnapshotReply,
+};
 use crate::page::Tab;
-use crate::page::read::{AriaNode, Purpose, Reading, Request};
-use crate::page::tab::dialogs::BrowserState;
-use crate::runtime::deadline::{Deadline, TimeoutRange};
+use crate::page::capture::screenshot::{Area, Picture};
+use crate::page::read::{Purpose, Reading, Request};
+use crate::runtime::deadline::Deadline;
 use crate::snapshot::{self, Baseline, Draft, RefInfo, Style, Subject, View, Window};
 
-pub const READING_TIME: TimeoutRange = TimeoutRange::new(5000, 500..=60_000);
 const MAX_CHARS: u64 = 40_000;
 /// For efficient snapshots and for matches.
 const SHORT_MAX_CHARS: u64 = 8000;
 const ARIA_NODES: u64 = 500;
 const MOST_ARIA_NODES: u64 = 2000;
-const LONGEST_QUERY: usize = 1000;
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Format {
-    #[default]
-    Ai,
-    Aria,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Mode {
-    Efficient,
-}
-
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Refs {
-    Role,
-    /// Applies the options of the role style to the AI style.
-    Aria,
-}
-
-#[derive(Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Snapshot {
-    pub format: Option<Format>,
-    pub mode: Option<Mode>,
-    pub refs: Option<Refs>,
-    pub interactive: Option<bool>,
-    pub compact: Option<bool>,
-    pub depth: Count,
-    pub selector: Option<String>,
-    pub frame: Option<String>,
-    #[serde(rename = "ref")]
-    pub reference: Option<Ref>,
-    pub urls: bool,
-    pub labels: bool,
-    pub query: Option<String>,
-    pub diff: bool,
-    /// In lines.
-    pub offset: Count,
-    pub max_chars: Count,
-    /// In nodes, or in lines of text.
-    pub limit: Count,
-    pub timeout_ms: Count,
-    /// Whose earlier snapshots `[new]` and `diff` compare with.
-    pub session: Option<String>,
-}
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Taken {
-    format: Format,
-    #[serde(flatten)]
-    content: Content,
-    #[serde(flatten)]
-    picture: Option<LabelledView>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    blocked_by_dialog: bool,
-    #[serde(skip_serializing_if = "BrowserState::is_empty")]
-    browser_state: BrowserState,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Content {
-    Text(snapshot::Snapshot),
-    Tree {
-        nodes: Vec<AriaNode>,
-        #[serde(skip_serializing_if = "std::ops::Not::not")]
-        truncated: bool,
-    },
-}
-
-impl Operation for Snapshot {
-    const METHOD: Method = Method::Get;
-    const PATH: &'static str = "/snapshot";
-    const NATURE: OperationClass = OperationClass::Reading;
-    type Reply = OnPage<Taken>;
-
+impl Handler for Snapshot {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
-        self.check()?;
         let tab = cx.tab().await?;
         // The caller's refs are this tab's from now on, even if it only stands in for one that has gone.
         cx.make_current(&*cx.browser().await?, &tab);
-        let deadline = READING_TIME.start(self.timeout_ms.0);
-        let format = self.format.unwrap_or_default();
+        let (deadline, format) = (cx.deadline(), self.format.unwrap_or_default());
         let awaited = if self.frame.is_some() { "the frame to appear and be read" } else { "the snapshot" };
-        let (content, blocked_by_dialog) = match tab.run(deadline, awaited, self.take(&tab, deadline)).await {
-            Err(Error::DialogOpen) if format == Format::Aria => {
-                (Content::Tree { nodes: Vec::new(), truncated: false }, true)
-            }
-            Err(Error::DialogOpen) => (Content::Text(snapshot::Snapshot::default()), true),
-            content => (content?, false),
+        let is_dialog = |failure: &Failure| failure.kind == FailureKind::DialogOpen;
+        let reply = match format {
+            SnapshotFormat::Aria => match tab.run(deadline, awaited, self.tree(&tab)).await {
+                Err(failure) if is_dialog(&failure) => {
+                    SnapshotReply { nodes: Some(Vec::new()), blocked_by_dialog: true, ..SnapshotReply::default() }
+                }
+                tree => tree?,
+            },
+            SnapshotFormat::Ai => match tab.run(deadline, awaited, self.text(cx, &tab, deadline)).await {
+                Err(failure) if is_dialog(&failure) => {
+                    SnapshotReply { blocked_by_dialog: true, ..reply_of(snapshot::Snapshot::default()) }
+                }
+                Ok(text) if self.labels => with_labelled_picture(&tab, text).await?,
+                text => reply_of(text?),
+            },
         };
-        let picture = match &content {
-            Content::Text(text) if self.labels && !blocked_by_dialog => {
-                Some(LabelledView::of(&tab, text.refs.clone()).await?)
-            }
-            _ => None,
-        };
-        OnPage::with(&tab, Taken { format, content, picture, blocked_by_dialog, browser_state: tab.browser_state() })
-            .await
+        let browser_state = Some(tab.browser_state()).filter(|state| !state.is_empty());
+        let OnPage { ok, target_id, url, .. } = on_page(&tab, Nothing {}).await?;
+        Ok(SnapshotReply { ok, target_id, url, format, browser_state, ..reply })
     }
+}
+
+fn reply_of(text: snapshot::Snapshot) -> SnapshotReply {
+    let refs = text
+        .refs
+        .into_iter()
+        .map(|RefInfo { reference, role, name, nth }| (reference, api::RefInfo { role, name, nth }));
+    SnapshotReply {
+        snapshot: Some(text.text),
+        refs: Some(refs.collect()),
+        stats: Some(text.stats),
+        truncated: text.truncated,
+        next_offset: text.next_offset,
+        left_out: text.left_out,
+        new_elements: text.new_elements,
+        match_count: text.match_count,
+        diff: text.diff,
+        ..SnapshotReply::default()
+    }
+}
+
+async fn with_labelled_picture(tab: &Arc<Tab>, text: snapshot::Snapshot) -> Result<SnapshotReply> {
+    let picture = tab.screenshot(&Area::View, ImageType::Png, Some(text.refs.clone()));
+    let Picture { bytes, image_type, labels, .. } =
+        tab.run(timeouts::WAITING.start(None), "the screenshot", picture).await?;
+    let image_path = Some(super::pictures::save(tab, image_type.extension(), &bytes).await?);
+    Ok(SnapshotReply { image_path, image_type: Some(image_type), labels, ..reply_of(text) })
 }
 
 /// The refs of a role snapshot of the whole page or of one element, uncut, with their roles and names. Call it inside `Tab::run`.
@@ -138,48 +85,31 @@ pub async fn role_refs(tab: &Arc<Tab>, reference: Option<Ref>, deadline: Deadlin
 }
 
 impl Snapshot {
-    fn check(&self) -> Result<()> {
-        let has_css_scope = self.selector.is_some() || self.frame.is_some();
-        let is_text_only = self.mode.is_some() || self.labels || self.query.is_some() || self.diff || self.urls;
-        let is_part = has_css_scope || self.reference.is_some() || self.depth.0.is_some();
-        let is_thinned = self.interactive == Some(true) || self.compact == Some(true);
-        let is_cut = self.offset.0.max(self.max_chars.0) > Some(0);
-        let complaint = if self.format == Some(Format::Aria) && (is_text_only || is_part || is_thinned || is_cut) {
-            "format=aria takes only limit; mode=efficient, labels, query, ref and the other options need format=ai"
-        } else if self.refs == Some(Refs::Aria) && has_css_scope {
-            "refs=aria does not go with selector or frame; leave it out"
-        } else if self.reference.is_some() && has_css_scope {
-            "ref does not go with selector or frame; give one of them"
-        } else if self.query.is_some() && self.diff {
-            "query does not go with diff; give one of them"
-        } else if self.query.as_ref().is_some_and(|query| query.chars().count() > LONGEST_QUERY) {
-            return Err(Error::Invalid(format!("query is over {LONGEST_QUERY} characters; search for a few words")));
-        } else {
-            return Ok(());
-        };
-        Err(Error::Invalid(complaint.to_owned()))
+    async fn tree(&self, tab: &Arc<Tab>) -> Result<SnapshotReply> {
+        let limit = self.limit.filter(|limit| *limit > 0).unwrap_or(ARIA_NODES).min(MOST_ARIA_NODES) as usize;
+        let mut nodes = tab.aria_nodes(limit + 1).await?;
+        let truncated = nodes.len() > limit;
+        nodes.truncate(limit);
+        Ok(SnapshotReply { nodes: Some(nodes), truncated, ..SnapshotReply::default() })
     }
 
-    async fn take(&self, tab: &Arc<Tab>, deadline: Deadline) -> Result<Content> {
-        if self.format == Some(Format::Aria) {
-            let limit = self.limit.0.filter(|limit| *limit > 0).unwrap_or(ARIA_NODES).min(MOST_ARIA_NODES);
-            let mut nodes = tab.aria_nodes(limit as usize + 1).await?;
-            let truncated = nodes.len() > limit as usize;
-            nodes.truncate(limit as usize);
-            return Ok(Content::Tree { nodes, truncated });
-        }
+    async fn text(&self, cx: &Context, tab: &Arc<Tab>, deadline: Deadline) -> Result<snapshot::Snapshot> {
         let view = self.view();
         let request = self.request(&view);
         let reading = tab.outline(&self.subject(), request, deadline).await?;
         let links = if self.urls && !view.urls { reading.links().await? } else { Vec::new() };
-        Ok(Content::Text(match &self.query {
+        Ok(match &self.query {
             Some(query) => Draft::matching(&reading.outline, &view, query).finish(self.window()),
-            None => self.write(reading, view, request, &links, tab.is_still_loading()),
-        }))
+            None => self.write(cx, reading, view, request, &links, tab.is_still_loading()),
+        })
     }
 
     fn subject(&self) -> Subject {
-        Subject { reference: self.reference, selector: self.selector.clone(), frame: self.frame.clone() }
+        Subject {
+            reference: self.element.as_ref().map(Locator::reference),
+            selector: self.selector.clone(),
+            frame: self.frame.clone(),
+        }
     }
 
     fn view(&self) -> View {
@@ -187,9 +117,9 @@ impl Snapshot {
         // A search is for anything on the page, whatever the mode.
         let interactive = self.interactive.unwrap_or(efficient && self.query.is_none());
         let compact = self.compact.unwrap_or(efficient);
-        let depth = self.depth.0.map(|depth| depth as usize);
-        let has_css_scope = self.selector.is_some() || self.frame.is_some();
-        let keeps_ai_style = self.refs == Some(Refs::Aria);
+        let depth = self.depth.map(|depth| depth as usize);
+        let has_css_scope = self.has_css_scope();
+        let keeps_ai_style = self.refs == Some(RefStyle::Aria);
         let has_role_option = compact || depth.is_some() || has_css_scope || self.urls || self.labels;
         let is_role = interactive || efficient || (has_role_option && !keeps_ai_style);
         View {
@@ -199,12 +129,12 @@ impl Snapshot {
             efficient,
             depth,
             urls: self.urls && !has_css_scope && !keeps_ai_style,
-            scoped: has_css_scope || self.reference.is_some(),
+            scoped: has_css_scope || self.element.is_some(),
         }
     }
 
     fn request(&self, view: &View) -> Request {
-        let purpose = if self.selector.is_some() || self.frame.is_some() {
+        let purpose = if self.has_css_scope() {
             Purpose::Scoped
         } else if self.diff {
             Purpose::Comparison
@@ -221,14 +151,15 @@ impl Snapshot {
 
     fn window(&self) -> Window {
         let usual = if self.mode.is_some() || self.query.is_some() { SHORT_MAX_CHARS } else { MAX_CHARS };
-        let max_chars = Some(self.max_chars.0.unwrap_or(usual) as usize).filter(|most| *most > 0);
-        let max_lines = self.limit.0.filter(|most| *most > 0).map(|most| most as usize);
-        Window { offset: self.offset.0.unwrap_or(0) as usize, max_chars, max_lines }
+        let max_chars = Some(self.max_chars.unwrap_or(usual) as usize).filter(|most| *most > 0);
+        let max_lines = self.limit.filter(|most| *most > 0).map(|most| most as usize);
+        Window { offset: self.offset.unwrap_or(0) as usize, max_chars, max_lines }
     }
 
     /// Writes the snapshot against the last one, and keeps it for the next.
     fn write(
         &self,
+        cx: &Context,
         mut reading: Reading,
         view: View,
         request: Request,
@@ -238,7 +169,7 @@ impl Snapshot {
         let outline = Arc::new(std::mem::take(&mut reading.outline));
         let mut draft = Draft::of(&outline, &view);
         let current = Baseline {
-            session: self.session.clone(),
+            session: cx.scope.session.clone(),
             subject: self.subject(),
             view: view.clone(),
             max_chars: self.window().max_chars,

@@ -5,10 +5,7 @@ use std::fmt;
 use url::Url;
 
 use super::Host;
-use crate::error::Error;
-
-const ALLOW_HOST: &str = "`tabhand allow HOST`";
-const ALLOW_PORT: &str = "`tabhand allow HOST:PORT`";
+use crate::api::{Explanation, Failure, FailureKind, Remedy, Step};
 
 /// The text never repeats the URL, which may hold a secret or a page's words.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,60 +28,76 @@ pub enum Denial {
     PublicPage,
 }
 
-impl fmt::Display for Denial {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Malformed => f.write_str("that is not a URL; give a whole one, such as https://example.com/"),
-            Self::Credentials => {
-                f.write_str("a URL may not hold a user name or password; use `tabhand set credentials` instead")
+impl Denial {
+    pub fn explanation(self) -> Explanation {
+        let advice = |text: &str| Remedy::Advice { text: text.into() };
+        let ask_user = |text: &str| Remedy::AskUser { text: text.into() };
+        let allow = |with_port, otherwise: Option<&str>| Remedy::AllowHost {
+            host: None,
+            with_port,
+            otherwise: otherwise.map(str::to_owned),
+        };
+        let (cause, remedy) = match self {
+            Self::Malformed => ("that is not a URL", advice("give a whole one, such as https://example.com/")),
+            Self::Credentials => (
+                "a URL may not hold a user name or password",
+                Remedy::Run { step: Step::SetCredentials, effect: "gives them to a site".into() },
+            ),
+            Self::Scheme => {
+                return Explanation::new("only about:blank and URLs that start with http:// or https:// can be opened");
             }
-            Self::Scheme => f.write_str("only about:blank and URLs that start with http:// or https:// can be opened"),
-            Self::Unlisted => {
-                write!(
-                    f,
-                    "the host is not in browser.ssrfPolicy.allowedHostnames; the user can add it with {ALLOW_HOST}"
-                )
-            }
+            Self::Unlisted => ("the host is not in browser.ssrfPolicy.allowedHostnames", allow(false, None)),
             Self::Blocked => {
-                f.write_str("the host is in browser.ssrfPolicy.blockedHostnames; the user can take it off that list")
+                ("the host is in browser.ssrfPolicy.blockedHostnames", ask_user("the user can take it off that list"))
             }
-            Self::Private => {
-                write!(f, "the host is on this machine or a private network; the user can open it with {ALLOW_PORT}")
-            }
-            Self::Benchmark => f.write_str(
-                "the host resolves into 198.18.0.0/15, which some VPNs use for public sites; behind such a one, the \
-                 user can set browser.ssrfPolicy.allowRfc2544BenchmarkRange to true",
+            Self::Private => ("the host is on this machine or a private network", allow(true, None)),
+            Self::Benchmark => (
+                "the host resolves into 198.18.0.0/15, which some VPNs use for public sites",
+                ask_user("behind such a one, the user can set browser.ssrfPolicy.allowRfc2544BenchmarkRange to true"),
             ),
-            Self::UniqueLocal => write!(
-                f,
-                "the host resolves into fc00::/7, which is private; the user can open it with {ALLOW_PORT}, or set \
-                 browser.ssrfPolicy.allowIpv6UniqueLocalRange to true if a VPN puts public sites there"
+            Self::UniqueLocal => (
+                "the host resolves into fc00::/7, which is private",
+                allow(
+                    true,
+                    Some("set browser.ssrfPolicy.allowIpv6UniqueLocalRange to true if a VPN puts public sites there"),
+                ),
             ),
-            Self::Sinkholed => f.write_str(
-                "the host is blocked by your DNS, which gives it the address 0.0.0.0 or ::; the user can unblock it in \
-                 the DNS filter or the hosts file",
+            Self::Sinkholed => (
+                "the host is blocked by your DNS, which gives it the address 0.0.0.0 or ::",
+                ask_user("the user can unblock it in the DNS filter or the hosts file"),
             ),
-            Self::PublicPage => f.write_str(
-                "a public page may not reach a host on this machine or a private network; the user can add the page's \
-                 site to browser.ssrfPolicy.trustedHostnames",
+            Self::PublicPage => (
+                "a public page may not reach a host on this machine or a private network",
+                ask_user("the user can add the page's site to browser.ssrfPolicy.trustedHostnames"),
             ),
-            Self::Reserved => f.write_str(
-                "the host leads to a link-local, metadata or unspecified address; only \
-                 browser.ssrfPolicy.dangerouslyAllowPrivateNetwork opens those",
+            Self::Reserved => (
+                "the host leads to a link-local, metadata or unspecified address",
+                ask_user("only browser.ssrfPolicy.dangerouslyAllowPrivateNetwork opens those"),
             ),
-        }
+        };
+        Explanation::new(cause).with_remedy(remedy)
     }
 }
 
-/// A message that holds a denial, with the host and port of `url` in its remedy.
-pub fn naming_site(message: &str, url: &Url) -> String {
-    let Some((host, port)) = Host::and_port_of(url) else { return message.into() };
-    let naming = |entry: String| format!("`tabhand allow {entry}`");
-    message.replace(ALLOW_PORT, &naming(host.authority(port))).replace(ALLOW_HOST, &naming(host.to_string()))
+impl fmt::Display for Denial {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.explanation().fmt(f)
+    }
 }
 
-impl From<Denial> for Error {
+/// Fills in the host of an `AllowHost` remedy, for a door that knows which URL the user typed.
+pub fn naming_site(failure: Failure, url: &Url) -> Failure {
+    match (failure.remedy().cloned(), Host::and_port_of(url)) {
+        (Some(Remedy::AllowHost { with_port, otherwise, .. }), Some((host, port))) => {
+            let host = Some(if with_port { host.authority(port) } else { host.to_string() });
+            failure.with_remedy(Remedy::AllowHost { host, with_port, otherwise })
+        }
+        _ => failure,
+    }
+}
+
+impl From<Denial> for Failure {
     fn from(denial: Denial) -> Self {
-        Self::NavigationBlocked(format!("navigation blocked: {denial}"))
+        Self::explained(FailureKind::NavigationBlocked, denial.explanation()).about("navigation blocked")
     }
 }

@@ -11,7 +11,7 @@ use std::net::IpAddr;
 use url::Url;
 
 use self::address::Range;
-use crate::error::Error;
+use crate::api::Failure;
 pub use denial::{Denial, naming_site};
 pub use pattern::{Host, Pattern};
 
@@ -113,9 +113,9 @@ impl Policy {
     }
 
     /// Refuses a new entry of `allowed` that would have no effect. Returns whether it opens more than the list does.
-    pub fn vet_entry(&self, entry: &Pattern) -> Result<bool, Error> {
+    pub fn vet_entry(&self, entry: &Pattern) -> Result<bool, Failure> {
         let futile =
-            |why: &dyn std::fmt::Display| Error::Invalid(format!("allowing {entry} would have no effect: {why}"));
+            |why: &dyn std::fmt::Display| Failure::invalid(format!("allowing {entry} would have no effect: {why}"));
         match entry.exact_host().map(|host| self.judge_host(host, entry.port().unwrap_or_default())) {
             Some(Err(denial @ (Denial::Blocked | Denial::Reserved))) => Err(futile(&denial)),
             None if self.reach != Reach::Listed => Err(futile(

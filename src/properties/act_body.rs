@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::ops::act::Act;
+use crate::api::{Act, routes};
 
 pub const EXAMPLES: &[&[u8]] = &[
     br#"{"kind":"click","ref":"@e1","doubleClick":"yes","button":"right","modifiers":["Alt"],"delayMs":"50"}"#,
@@ -22,12 +22,12 @@ pub const EXAMPLES: &[&[u8]] = &[
 
 pub fn check(input: &[u8]) {
     let Ok(fields) = serde_json::from_slice(input) else { return };
-    match Act::from_fields(fields) {
+    match routes::read::<Act>(fields) {
         Err(error) => assert_eq!(error.status(), 400, "{error}"),
         Ok(act) => {
             assert!(act.action.steps().len() <= 100);
             let written = json!(act);
-            let read_again = serde_json::from_value::<Act>(written.clone());
+            let read_again = routes::read::<Act>(written.as_object().cloned().unwrap_or_default());
             assert_eq!(read_again.as_ref().ok(), Some(&act), "{written} gave {read_again:?}");
         }
     }

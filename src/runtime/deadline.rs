@@ -5,22 +5,23 @@ use std::time::Duration;
 
 use tokio::time::{Instant, timeout_at};
 
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 
 /// An operation's default for `timeoutMs`, and the range that a requested value is clamped to.
+#[derive(Clone, Copy, Debug)]
 pub struct TimeoutRange {
     pub default_ms: u64,
-    pub range_ms: RangeInclusive<u64>,
+    pub least_ms: u64,
+    pub most_ms: u64,
 }
 
 impl TimeoutRange {
     pub const fn new(default_ms: u64, range_ms: RangeInclusive<u64>) -> Self {
-        Self { default_ms, range_ms }
+        Self { default_ms, least_ms: *range_ms.start(), most_ms: *range_ms.end() }
     }
 
     pub fn limit(&self, requested_ms: Option<u64>) -> Duration {
-        let (least, most) = (*self.range_ms.start(), *self.range_ms.end());
-        Duration::from_millis(requested_ms.unwrap_or(self.default_ms).clamp(least, most))
+        Duration::from_millis(requested_ms.unwrap_or(self.default_ms).clamp(self.least_ms, self.most_ms))
     }
 
     pub fn start(&self, requested_ms: Option<u64>) -> Deadline {
@@ -61,7 +62,7 @@ impl Deadline {
         self.within(work).await.unwrap_or_else(|| Err(self.expired(awaited)))
     }
 
-    pub fn expired(&self, awaited: &str) -> Error {
-        Error::Timeout(format!("timed out after {} ms waiting for {awaited}", self.limit.as_millis()))
+    pub fn expired(&self, awaited: &str) -> Failure {
+        Failure::timeout(format!("timed out after {} ms waiting for {awaited}", self.limit.as_millis()))
     }
 }

@@ -9,8 +9,9 @@ use tokio::time::timeout;
 use super::daemon_lock::SocketFile;
 use super::gateway::{self, Nodes};
 use super::live_view::View;
-use crate::ops::{Call, Service};
-use crate::wire::{Failure, Outcome};
+use crate::api::{Call, Door, Failure, FailureKind};
+use crate::ops::Service;
+use crate::wire::Outcome;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
@@ -73,10 +74,18 @@ impl Daemon {
         })
     }
 
+    /// The local socket takes every call. The port and the gateway take only what the tables offer there.
+    pub async fn dispatch_from_port(&self, call: Call) -> Outcome {
+        if !call.is_offered(Door::Port)? {
+            return Err(Failure::new(FailureKind::Forbidden, "only the user's own command line may ask for this"));
+        }
+        self.dispatch(call).await
+    }
+
     pub async fn dispatch(&self, call: Call) -> Outcome {
         tokio::select! {
             biased;
-            () = self.stopped() => Err(Failure::new(503, "the daemon was shut down during the call")),
+            () = self.stopped() => Err(Failure::new(FailureKind::Unavailable, "the daemon was shut down during the call")),
             outcome = gateway::route(self, call) => outcome,
         }
     }

@@ -11,8 +11,8 @@ use std::time::{Duration, Instant};
 
 use tokio::net::UnixListener;
 
+use crate::api::{Failure, Result};
 use crate::client::Socket;
-use crate::error::{Error, Result};
 use crate::host::home::Home;
 use crate::host::os;
 
@@ -36,7 +36,7 @@ impl DaemonLock {
     pub fn contest(home: &Home) -> Result<LockResult> {
         home.prepare()?;
         let path = home.root().join("daemon.lock");
-        let failed = |cause| Error::while_trying(format!("lock {}", path.display()))(cause);
+        let failed = |cause| Failure::while_trying(format!("lock {}", path.display()))(cause);
         let mut lock = File::options().append(true).create(true).mode(0o600).open(&path).map_err(failed)?;
         let began = Instant::now();
         while began.elapsed() < PATIENCE {
@@ -50,12 +50,12 @@ impl DaemonLock {
             std::thread::sleep(RECHECK_EVERY);
         }
         let holder = fs::read_to_string(&path).unwrap_or_default();
-        Err(Error::Conflict(format!(
-            "a daemon holds {} but does not listen at {}; end it with `kill {}`",
+        Err(Failure::conflict(format!(
+            "a daemon holds {} but does not listen at {}",
             path.display(),
-            home.socket().display(),
-            holder.trim()
-        )))
+            home.socket().display()
+        ))
+        .advice(format!("end it with `kill {}`", holder.trim())))
     }
 
     pub fn bind(&self) -> Result<(UnixListener, SocketFile)> {
@@ -65,7 +65,7 @@ impl DaemonLock {
             fs::set_permissions(&self.socket, fs::Permissions::from_mode(0o600))?;
             Ok((listener, SocketFile { path: self.socket.clone(), inode: fs::metadata(&self.socket)?.ino() }))
         };
-        bind().map_err(Error::while_trying(format!("listen at {}", self.socket.display())))
+        bind().map_err(Failure::while_trying(format!("listen at {}", self.socket.display())))
     }
 }
 

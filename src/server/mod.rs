@@ -15,7 +15,7 @@ use self::daemon::{Daemon, Origin};
 use self::http::listener::{Listener, ListenerKind};
 pub use daemon_lock::{DaemonLock, LockResult};
 
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 use crate::host::home::Home;
 use crate::host::signals::Signals;
 use crate::host::{env, log, os, run_to_end};
@@ -91,6 +91,7 @@ fn log_panics() {
 fn idle_spell() -> Result<Duration> {
     let Some(text) = env("TABHAND_IDLE_EXIT") else { return Ok(DEFAULT_IDLE_SPELL) };
     let spell = humantime::parse_duration(&text).ok().filter(|spell| *spell >= Duration::from_secs(1));
-    spell
-        .ok_or_else(|| Error::Invalid(format!("TABHAND_IDLE_EXIT is {text:?}; give a time from 1s, such as 10m or 2h")))
+    spell.ok_or_else(|| {
+        Failure::invalid(format!("TABHAND_IDLE_EXIT is {text:?}")).advice("give a time from 1s, such as 10m or 2h")
+    })
 }

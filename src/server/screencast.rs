@@ -9,11 +9,12 @@ use tokio::sync::watch;
 use super::daemon::Daemon;
 use super::http::exchange::Answer;
 use super::http::websocket;
+use crate::api::reply::decode;
+use crate::api::{Failure, FailureKind, Result, ScreencastReply};
 use crate::formats::framing::screencast::encode;
 use crate::formats::http1::RequestHead;
 use crate::ops::screencast::Admission;
 use crate::page::capture::screencast::{Caption, Ending, Sight};
-use crate::wire::Failure;
 use crate::wire::http::fields_of_query;
 use crate::wire::link::{Arrival, CloseReason, Link};
 
@@ -29,7 +30,8 @@ pub fn upgrade(daemon: &Arc<Daemon>, head: &RequestHead) -> Result<Answer, Failu
     let admission = query.get("token").and_then(Value::as_str).and_then(|it| daemon.service.screencasts.redeem(it));
     let is_in_force = |it: &Admission| it.authority.as_ref().is_none_or(|authority| authority.has_changed().is_ok());
     let admission = admission.filter(is_in_force).ok_or_else(|| {
-        Failure::new(401, "Unauthorized: the token is missing, used or expired; POST /screencast gives a new one")
+        Failure::new(FailureKind::Unauthorized, "Unauthorized: the token is missing, used or expired")
+            .advice("POST /screencast gives a new one")
     })?;
     let daemon = Arc::clone(daemon);
     websocket::accept(head, MAX_MESSAGE_BYTES, |mut link| async move {
@@ -46,9 +48,8 @@ pub fn upgrade(daemon: &Arc<Daemon>, head: &RequestHead) -> Result<Answer, Failu
 
 /// Makes the ticket in a reply to `POST /screencast`, and its stream, end when the sender of `authority` is dropped.
 pub fn tie_ticket(daemon: &Daemon, reply: &str, authority: watch::Receiver<()>) {
-    let reply: Value = serde_json::from_str(reply).unwrap_or_default();
-    let token = reply["token"].as_str().unwrap_or_default();
-    daemon.service.screencasts.amend(token, |admission| admission.authority = Some(authority));
+    let token = decode::<ScreencastReply>(reply).unwrap_or_default().token;
+    daemon.service.screencasts.amend(&token, |admission| admission.authority = Some(authority));
 }
 
 async fn withdrawn(authority: Option<watch::Receiver<()>>) {

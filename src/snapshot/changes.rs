@@ -7,10 +7,8 @@ use super::line::{Entry, Line, Listing, flat_states};
 use super::search::Surroundings;
 use super::select::Nesting;
 use super::{Node, Outline, Style, View};
+use crate::api::{Change, OverviewLine};
 use crate::text::quote::{abridged, quoted};
-
-/// Of the last section.
-pub const ADDED_HEADING: &str = "added:";
 
 /// The most characters of an action's `changes`, and of the view of a new page.
 const CHANGES_LIMIT: usize = 3000;
@@ -47,38 +45,51 @@ pub fn all(before: &Outline, after: &Outline, view: &View) -> Vec<Line> {
     report.lines
 }
 
-/// What an action changed, in short; `None` if nothing did, clocks aside.
-pub fn changes(before: &Outline, after: &Outline) -> Option<String> {
+/// What an action changed, in short. Clocks that tick do not count.
+pub fn changes(before: &Outline, after: &Outline) -> Vec<Change> {
     in_short(before, after, &Difference::between(before, after))
 }
 
-/// As `changes`, but `None` too if so much came and went that it is as good as another page.
-pub fn few_changes(before: &Outline, after: &Outline) -> Option<String> {
+/// As `changes`, but `None` if nothing changed, or so much that it is as good as another page.
+pub fn few_changes(before: &Outline, after: &Outline) -> Option<Vec<Change>> {
     let difference = Difference { restyled: Vec::new(), ..Difference::between(before, after) };
     let is_few = difference.added.len().min(difference.removed.len()) <= FEW_NODES;
-    is_few.then(|| in_short(before, after, &difference)).flatten()
+    is_few.then(|| in_short(before, after, &difference)).filter(|changes| !changes.is_empty())
 }
 
-fn in_short(before: &Outline, after: &Outline, difference: &Difference) -> Option<String> {
+fn in_short(before: &Outline, after: &Outline, difference: &Difference) -> Vec<Change> {
     let mut report = Report::new(before, after, Allowance { lines: 12, text: 200 });
     report.tell(difference);
-    (!report.lines.is_empty()).then(|| fit(after, report.lines, CHANGES_LIMIT))
+    let mut lines = fit(after, report.lines, CHANGES_LIMIT);
+    // The cut may have come before the heading, or taken its place.
+    let added = report.added_heading.filter(|at| at + 1 < lines.len()).map(|at| lines.drain(at..).skip(1).collect());
+    let differences = (!lines.is_empty()).then_some(Change::Differences { lines });
+    differences.into_iter().chain(added.map(|lines| Change::Added { lines })).collect()
 }
 
 /// A short view of a page that was just reached.
-pub fn overview(outline: &Outline) -> String {
+pub fn overview(outline: &Outline) -> Change {
     let lines = brief::overview(outline, &View::default());
-    if lines.is_empty() { "(empty page)".to_owned() } else { fit(outline, lines, OVERVIEW_LIMIT) }
+    let is_alert = |line: &Line| {
+        let Line::Element(Entry { node, .. }) = line else { return false };
+        let node = &outline.nodes[*node];
+        node.details().notice || node.is("alertdialog") || is_invalid(node)
+    };
+    let alerts: Vec<_> = lines.iter().map(is_alert).collect();
+    let texts = if lines.is_empty() { vec!["(empty page)".to_owned()] } else { fit(outline, lines, OVERVIEW_LIMIT) };
+    let marked =
+        texts.into_iter().enumerate().map(|(at, text)| OverviewLine { text, is_alert: alerts.get(at) == Some(&true) });
+    Change::Overview { lines: marked.collect() }
 }
 
-fn fit(outline: &Outline, lines: Vec<Line>, limit: usize) -> String {
+/// Writes as many lines as fit, and then says how many did not.
+fn fit(outline: &Outline, lines: Vec<Line>, limit: usize) -> Vec<String> {
     let listing = Listing { outline, style: Style::Brief, urls: false, lines };
     let mut written = Written::up_to(&listing, 0, limit);
     written.shrink_to(limit);
-    match listing.lines.len() - written.count() {
-        0 => written.text,
-        left => format!("{}\n({left} more lines: use find, or take a snapshot)", written.text),
-    }
+    let left = listing.lines.len() - written.count();
+    let rest = (left > 0).then(|| format!("({left} more lines: use find, or take a snapshot)"));
+    written.lines().map(str::to_owned).chain(rest).collect()
 }
 
 struct Report<'a> {
@@ -87,11 +98,13 @@ struct Report<'a> {
     around: Surroundings<'a>,
     allowance: Allowance,
     lines: Vec<Line>,
+    /// The index of the heading of what was added, which is the last section.
+    added_heading: Option<usize>,
 }
 
 impl<'a> Report<'a> {
     fn new(before: &'a Outline, after: &'a Outline, allowance: Allowance) -> Self {
-        Self { before, after, around: Surroundings::of(after), allowance, lines: Vec::new() }
+        Self { before, after, around: Surroundings::of(after), allowance, lines: Vec::new(), added_heading: None }
     }
 
     /// Alerts and dialogs come first, and what may be long comes last.
@@ -118,7 +131,8 @@ impl<'a> Report<'a> {
         if added.is_empty() && (self.lines.is_empty() || is_aside) {
             self.long_section("restyled:", self.restyled(&difference.restyled));
         }
-        self.long_section(ADDED_HEADING, added);
+        self.added_heading = (!added.is_empty()).then_some(self.lines.len());
+        self.long_section(Change::ADDED_HEADING, added);
     }
 
     /// Whether a box reads otherwise only because of lines that were added in it, which are told anyway.

@@ -2,15 +2,11 @@
 
 use std::collections::HashSet;
 
-use serde::{Serialize, Serializer};
-
 use super::line::{Line, Listing, listed_name};
 use super::outline::is_control_role;
 use crate::api::values::refs::Ref;
+use crate::api::{LeftOut, SnapshotStats};
 
-/// Starts the line of advice that follows a cut.
-pub const LEFT_OUT: &str = "Left out: ";
-const MARKER: &str = "[...TRUNCATED - page too large]";
 /// Under this limit, advice would take the room of the page.
 const LEAST_FOR_ADVICE: usize = 400;
 
@@ -24,49 +20,27 @@ pub struct Window {
     pub max_lines: Option<usize>,
 }
 
-#[derive(Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Debug, Default)]
 pub struct Snapshot {
-    #[serde(rename = "snapshot")]
     pub text: String,
-    #[serde(serialize_with = "by_ref")]
     pub refs: Vec<RefInfo>,
-    pub stats: Stats,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub stats: SnapshotStats,
     pub truncated: bool,
     /// The `offset` that continues a truncated snapshot.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub next_offset: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<LeftOut>,
     pub new_elements: Option<usize>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub match_count: Option<usize>,
     /// Where a diff was asked for: whether there was an earlier snapshot, without which this one is whole.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub diff: Option<bool>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct RefInfo {
-    #[serde(skip)]
     pub reference: Ref,
     pub role: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub nth: Option<usize>,
-}
-
-#[derive(Debug, Default, PartialEq, Serialize)]
-pub struct Stats {
-    pub lines: usize,
-    pub chars: usize,
-    pub refs: usize,
-    pub interactive: usize,
-}
-
-fn by_ref<S: Serializer>(refs: &[RefInfo], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(refs.iter().map(|info| (info.reference, info)))
 }
 
 /// The length as JavaScript counts it, in UTF-16 units.
@@ -108,6 +82,11 @@ impl Written {
         self.ends.len()
     }
 
+    pub fn lines(&self) -> impl Iterator<Item = &str> {
+        let starts = [0].into_iter().chain(self.ends.iter().map(|end| end.0 + "\n".len()));
+        starts.zip(&self.ends).map(|(start, end)| &self.text[start..end.0])
+    }
+
     pub fn shrink_to(&mut self, limit: usize) {
         while self.ends.pop_if(|end| end.1 > limit).is_some() {}
         self.text.truncate(self.ends.last().map_or(0, |end| end.0));
@@ -124,7 +103,8 @@ pub fn cut(listing: &Listing, window: Window) -> Snapshot {
     written.ends.truncate(most_lines);
     if truncated {
         // The advice is longest for the largest numbers.
-        let room = units(&ending(limit, [total; 3])) + "\n\n".len();
+        let room =
+            units(&ending(limit, &LeftOut { lines: total, controls: total, after_lines: 0 }, total)) + "\n\n".len();
         written.shrink_to(limit.saturating_sub(room));
     }
     let end = first + written.count();
@@ -132,27 +112,26 @@ pub fn cut(listing: &Listing, window: Window) -> Snapshot {
     let mut text = written.text;
     // A line that is too long by itself is passed over, or no offset would ever get beyond it.
     let next = end.max(first + 1);
+    let mut left_out = None;
     if truncated {
+        let controls = controls_on(listing, &listing.lines[end..]);
+        let rest = LeftOut { lines: total - end, controls, after_lines: text.lines().count() };
         text.push_str(if text.is_empty() { "" } else { "\n\n" });
-        text.push_str(&ending(limit, [total - end, controls_on(listing, &listing.lines[end..]), next]));
+        text.push_str(&ending(limit, &rest, next));
+        left_out = Some(rest).filter(|_| limit >= LEAST_FOR_ADVICE);
     } else if first == total {
         text = format!("(nothing at this offset: the snapshot has {total} lines)");
     }
     let interactive = refs.iter().filter(|info| is_control_role(&info.role)).count();
-    let stats = Stats { lines: text.split('\n').count(), chars: units(&text), refs: refs.len(), interactive };
-    Snapshot { text, refs, stats, truncated, next_offset: truncated.then_some(next), ..Snapshot::default() }
+    let stats = SnapshotStats { lines: text.split('\n').count(), chars: units(&text), refs: refs.len(), interactive };
+    Snapshot { text, refs, stats, truncated, next_offset: truncated.then_some(next), left_out, ..Snapshot::default() }
 }
 
-fn ending(limit: usize, [lines, controls, offset]: [usize; 3]) -> String {
-    if limit < MARKER.len() {
-        "…".to_owned()
-    } else if limit < LEAST_FOR_ADVICE {
-        MARKER.to_owned()
-    } else {
-        format!(
-            "{LEFT_OUT}{lines} lines, {controls} controls. Go on with --offset {offset}, raise --max-chars, \
-             or search with find (query).\n{MARKER}"
-        )
+fn ending(limit: usize, left_out: &LeftOut, next_offset: usize) -> String {
+    match limit {
+        LEAST_FOR_ADVICE.. => left_out.advice(next_offset, ["--offset", "--max-chars"]),
+        _ if limit >= LeftOut::MARKER.len() => LeftOut::MARKER.to_owned(),
+        _ => "…".to_owned(),
     }
 }
 

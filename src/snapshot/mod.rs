@@ -14,10 +14,10 @@ mod tests;
 
 use std::collections::HashSet;
 
-use crate::text::quote::{inert, quoted};
+use crate::text::quote::inert;
 pub use baseline::{Baseline, Baselines, Subject};
-pub use changes::{ADDED_HEADING, changes, few_changes, overview};
-pub use cut::{LEFT_OUT, RefInfo, Snapshot, Window, units};
+pub use changes::{changes, few_changes, overview};
+pub use cut::{RefInfo, Snapshot, Window, units};
 pub use outline::{Node, Outline};
 
 use self::line::{Line, Listing};

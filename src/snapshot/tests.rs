@@ -2,6 +2,8 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::api::Change;
+use crate::text::quote::quoted;
 
 fn outline(nodes: Value) -> Outline {
     Outline { nodes: serde_json::from_value(nodes).unwrap(), landmark: 0, title: Default::default() }
@@ -116,14 +118,14 @@ fn changes_put_alerts_first_and_give_no_ref_for_what_went() {
     );
     let expected =
         "alerts:\n- status \"Gone\" [ref=e9]\nremoved:\n- row \"Ada Delete\"\nadded:\n- link \"Undo\" [ref=e8]";
-    assert_eq!(changes(&people(), &after).unwrap(), expected);
+    assert_eq!(Change::text_of(&changes(&people(), &after)), expected);
 }
 
 #[test]
 fn a_reordered_row_is_one_move() {
     let mut after = people();
     after.nodes[1..].rotate_left(3);
-    let text = changes(&people(), &after).unwrap();
+    let text = Change::text_of(&changes(&people(), &after));
     assert!(text.starts_with("moved:\n- row ") && text.lines().count() == 2, "{text}");
 }
 
@@ -131,8 +133,8 @@ fn a_reordered_row_is_one_move() {
 fn a_clock_is_no_change_but_a_count_is() {
     let page = |clock: &str, count: &str| outline(json!([[0, "text", clock], [0, "paragraph", count, 1]]));
     let before = page("Now 10:00:59", "1 item");
-    assert_eq!(changes(&before, &page("Now 10:01:00", "1 item")), None);
-    let text = changes(&before, &page("Now 10:01:00", "2 item")).unwrap();
+    assert_eq!(changes(&before, &page("Now 10:01:00", "1 item")), []);
+    let text = Change::text_of(&changes(&before, &page("Now 10:01:00", "2 item")));
     assert_eq!(text, "changed:\n- paragraph \"2 item\" [ref=e1] (was \"1 item\")");
 }
 

@@ -8,10 +8,6 @@ pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// A client names its version in this header, and a daemon of another version runs nothing for it.
 pub const VERSION_HEADER: &str = "Tabhand-Version";
 
-/// Codes of refusals that come before anything has run, so that the call may be sent again.
-pub const VERSION_MISMATCH: &str = "VERSION_MISMATCH";
-pub const SHUTTING_DOWN: &str = "SHUTTING_DOWN";
-
 /// The path that takes a `Control` as its body.
 pub const PATH: &str = "/daemon";
 /// The line with which a daemon in the background tells its starter that the socket is open.
@@ -29,11 +25,17 @@ pub enum Control {
     /// Serves this loopback port too, for as long as the connection lasts. Replies with `Listening`.
     /// A secret that is given stands in for the config's.
     Listen { port: u16, secrets: Secrets },
-    /// Opens the live view's port, unless it is open. Replies with `{url}`, a link that works once.
+    /// Opens the live view's port, unless it is open. Replies with `ViewLink`.
     View { port: Option<u16> },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Listening {
     pub port: u16,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct ViewLink {
+    /// It works once.
+    pub url: String,
 }

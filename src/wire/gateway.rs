@@ -3,12 +3,11 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::Outcome;
 use super::http::fields_of_query;
-use super::{Failure, Outcome};
-use crate::api::fields;
+use crate::api::fields::{self, Fields};
+use crate::api::{Call, Failure, FailureBody, FailureKind, Method, Result};
 use crate::config::Credential;
-use crate::error::CONTROL_DISABLED;
-use crate::ops::{Call, Fields, Method};
 
 pub const PROTOCOL: u32 = 4;
 pub const ADMIN_SCOPE: &str = "operator.admin";
@@ -73,7 +72,7 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn invalid(message: impl ToString) -> Self {
-        Failure::new(400, message.to_string()).into()
+        Failure::invalid(message.to_string()).into()
     }
 
     pub fn forbidden(message: String) -> Self {
@@ -83,16 +82,24 @@ impl Refusal {
 
 impl From<Failure> for Refusal {
     fn from(failure: Failure) -> Self {
-        let is_unavailable = failure.status >= 500 || failure.body["reason"] == CONTROL_DISABLED;
+        let is_unavailable = failure.status() >= 500 || failure.kind == FailureKind::ControlDisabled;
         let code = if is_unavailable { "UNAVAILABLE" } else { "INVALID_REQUEST" };
-        Self { code: code.to_owned(), message: failure.to_string(), details: failure.body }
+        let body = FailureBody::from(&failure);
+        Self { code: code.to_owned(), message: body.error.clone(), details: json!(body) }
     }
 }
 
 pub fn outcome_of(payload: &Value, error: Option<Refusal>) -> Outcome {
     let Some(Refusal { code, message, details }) = error else { return Ok(payload.to_string()) };
     let status = if code == "UNAVAILABLE" { 503 } else { 400 };
-    Err(if details["error"].is_string() { Failure { status, body: details } } else { Failure::new(status, message) })
+    let bare = |_| Failure::new(FailureKind::of_reply(status, None, None), message);
+    Err(serde_json::from_value(details).map_or_else(bare, |body: FailureBody| body.into_failure(status)))
+}
+
+/// The payload of the event that cancels a node's call.
+#[derive(Serialize, Deserialize)]
+pub struct Cancel {
+    pub id: String,
 }
 
 /// The params of `connect`.
@@ -188,13 +195,13 @@ impl BrowserRequest {
     /// `target` and `node` go into the query, where HTTP clients put them.
     pub fn into_call(self) -> Result<Call, Failure> {
         let method = Method::named(&self.method.trim().to_ascii_uppercase())
-            .ok_or_else(|| Failure::new(400, "method must be GET, POST or DELETE"))?;
+            .ok_or_else(|| Failure::invalid("method must be GET, POST or DELETE"))?;
         let (path, inline_query) = self.path.split_once('?').unwrap_or((&self.path, ""));
         if !path.starts_with('/') || !path.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(Failure::new(400, "path must start with / and be percent-encoded"));
+            return Err(Failure::invalid("path must start with / and be percent-encoded"));
         }
         if self.node.is_some() && self.target.as_deref() != Some("node") {
-            return Err(Failure::new(400, "node needs target: \"node\""));
+            return Err(Failure::invalid("node needs target: \"node\""));
         }
         let mut query = fields_of_query(inline_query);
         query.extend(self.query.into_iter().flatten().filter(|(_, value)| !value.is_null()));

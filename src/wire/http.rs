@@ -3,10 +3,10 @@
 use serde_json::Value;
 use url::form_urlencoded;
 
-use super::Failure;
+use crate::api::fields::Fields;
+use crate::api::{Call, Failure, Method};
 use crate::formats::framing::json::decode_bytes;
 use crate::formats::http1::{Headers, RequestHead, encode_request};
-use crate::ops::{Call, Fields, Method};
 
 /// A snapshot with no limit, or a large result of `evaluate`, is the most that a client is sent.
 pub const MAX_REPLY_BYTES: usize = 256 * 1024 * 1024;
@@ -28,7 +28,7 @@ pub fn encode_call(call: &Call, headers: Headers) -> Vec<u8> {
 pub fn decode_call(head: &RequestHead, body: &[u8]) -> Result<Call, Failure> {
     let body = fields_of_body(body)?;
     let method = Method::named(&head.method).ok_or_else(|| {
-        Failure::new(404, format!("there is no {} route; the API takes GET, POST and DELETE", head.method))
+        Failure::not_found(format!("there is no {} route", head.method)).advice("the API takes GET, POST and DELETE")
     })?;
     Ok(Call { method, path: head.path().to_owned(), query: fields_of_query(head.query()), body })
 }
@@ -58,7 +58,7 @@ fn fields_of_body(body: &[u8]) -> Result<Fields, Failure> {
     match decode_bytes(json) {
         Ok(Value::Object(fields)) => Ok(fields),
         Ok(Value::Array(items)) if items.is_empty() => Ok(Fields::new()),
-        Ok(_) => Err(Failure::new(400, "the body must be a JSON object")),
-        Err(cause) => Err(Failure::new(400, format!("the body is not valid JSON: {cause}"))),
+        Ok(_) => Err(Failure::invalid("the body must be a JSON object")),
+        Err(cause) => Err(Failure::invalid(format!("the body is not valid JSON: {cause}"))),
     }
 }

@@ -7,8 +7,7 @@ use std::time::Duration;
 use data_encoding::BASE64;
 use serde::{Deserialize, Serialize};
 
-use super::Failure;
-use crate::error::Error;
+use crate::api::{Failure, FailureKind};
 use crate::host::folders::{self, Quota};
 use crate::host::random;
 use crate::host::safe_paths::safe_file_name;
@@ -31,7 +30,7 @@ impl SizeBudget {
     pub fn read(&mut self, path: &str, opened: std::io::Result<impl Read>) -> Result<NodeFile, Failure> {
         let mut content = Vec::new();
         let read = opened.and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut content));
-        read.map_err(Error::while_trying(format!("read {path}")))?;
+        read.map_err(Failure::while_trying(format!("read {path}")))?;
         self.count(path, &content)?;
         Ok(NodeFile { name: path.rsplit('/').next().unwrap_or(path).to_owned(), base64: BASE64.encode(&content) })
     }
@@ -49,7 +48,8 @@ impl SizeBudget {
         if content.len() as u64 > MAX_FILE_BYTES || self.0 > MAX_FILES_BYTES {
             let (each, all) = (MAX_FILE_BYTES >> 20, MAX_FILES_BYTES >> 20);
             let limits = format!("{each} MiB a file and {all} MiB a call may travel between a gateway and a node");
-            return Err(Failure::new(413, format!("{path} stays where it is: {limits}; copy it another way")));
+            return Err(Failure::new(FailureKind::TooLarge, format!("{path} stays where it is: {limits}"))
+                .advice("copy it another way"));
         }
         Ok(())
     }
@@ -71,14 +71,14 @@ fn store_where(root: &Path, files: Vec<NodeFile>, expires: fn(&Path) -> bool) ->
     }
     let mut budget = SizeBudget::default();
     let stored = files.into_iter().map(|NodeFile { name, base64 }| {
-        let content = BASE64.decode(base64.as_bytes()).map_err(Error::while_trying("decode a file"))?;
+        let content = BASE64.decode(base64.as_bytes()).map_err(Failure::while_trying("decode a file"))?;
         budget.count(&name, &content)?;
         let folder =
             root.join(if expires(Path::new(&name)) { random::uuid() } else { format!("kept-{}", random::uuid()) });
         folders::make_private(&folder)?;
         let path = folder.join(safe_file_name(&name));
         let written = folders::create_private(&path).and_then(|mut file| file.write_all(&content));
-        written.map_err(Error::while_trying(format!("write {}", path.display())))?;
+        written.map_err(Failure::while_trying(format!("write {}", path.display())))?;
         Ok(path)
     });
     stored.collect()

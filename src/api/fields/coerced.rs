@@ -112,7 +112,7 @@ impl<'de> Deserializer<'de> for Coerced<'de> {
         visitor.visit_string(text.ok_or_else(|| must_be("a string that is not blank"))?)
     }
 
-    /// A blank string is absent to all but `Verbatim`, so `Option<Verbatim>` fields use `with = "verbatim"`.
+    /// A blank string counts as absent here. A field that must keep one is read with `Verbatim::some`.
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Fault> {
         match self.value {
             Value::Null => visitor.visit_none(),
@@ -143,8 +143,9 @@ impl<'de> Deserializer<'de> for Coerced<'de> {
         own: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Fault> {
-        if let Some(stranger) = self.value.as_object().and_then(|fields| names::stranger(fields, own, self.beside)) {
-            return Err(Fault { path: stranger.name, complaint: stranger.complaint });
+        if let Some(unknown) = self.value.as_object().and_then(|fields| names::first_unknown(fields, own, self.beside))
+        {
+            return Err(Fault { path: unknown.name, complaint: unknown.complaint });
         }
         self.deserialize_map(visitor)
     }

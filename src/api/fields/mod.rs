@@ -7,55 +7,27 @@ mod coerced;
 mod names;
 mod shared;
 
-use serde::de::{DeserializeOwned, Deserializer, Error as _};
-use serde::{Deserialize, Serialize};
+use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-pub use shared::{SHARED, check_shared, merge, rename, take_handles};
+pub use names::of as names_of;
+pub use shared::{SHARED, SHARED_AND_OBSERVE, check_shared, merge, rename, take_handles, timeout_ms};
 
 use self::coerced::Coerced;
-use crate::error::{Error, Result};
+use super::{Failure, Result};
 
 pub type Fields = Map<String, Value>;
 
-/// A string that is neither trimmed nor absent when blank.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Verbatim(pub String);
-
-/// A whole number, or none.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Count(pub Option<u64>);
-
-/// A `timeoutMs`: a positive whole number, which the operation then clamps.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-pub struct Timeout(pub Option<u64>);
-
-impl<'de> Deserialize<'de> for Timeout {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        match Option::deserialize(deserializer)? {
-            Some(0) => Err(D::Error::custom("must be a positive number of milliseconds")),
-            millis => Ok(Self(millis)),
-        }
-    }
-}
-
-/// Reads a request. Fails with `Error::Invalid`, naming the field. Serde's `flatten` and tagged enums bypass the
-/// coercions and the check of names, so such a request needs `parse_both`.
+/// Reads a request. A failure names the field. Serde's `flatten` and tagged enums bypass the coercions and the check of
+/// names, so a request must not rely on them.
 pub fn parse<T: DeserializeOwned>(fields: Fields) -> Result<T> {
     parse_beside(fields, SHARED)
 }
 
-/// For a request whose fields are spread over two types.
-pub fn parse_both<A: DeserializeOwned, B: DeserializeOwned>(fields: Fields) -> Result<(A, B)> {
-    let first = parse_beside(fields.clone(), &[names::of::<B>(), SHARED].concat())?;
-    Ok((first, parse_beside(fields, &[names::of::<A>(), SHARED].concat())?))
-}
-
 /// Reads an object in which the names `beside` are another reader's.
 pub fn parse_beside<T: DeserializeOwned>(fields: Fields, beside: &[&str]) -> Result<T> {
-    if let Some(stranger) = names::misspelt_switch(&fields, names::of::<T>(), beside, is_switch::<T>) {
-        return Err(Error::Invalid(format!("{} {}", stranger.name, stranger.complaint)));
+    if let Some(unknown) = names::misspelt_switch(&fields, names::of::<T>(), beside, is_switch::<T>) {
+        return Err(Failure::invalid(format!("{} {}", unknown.name, unknown.complaint)));
     }
     let mut object = Value::Object(fields);
     loop {
@@ -64,6 +36,12 @@ pub fn parse_beside<T: DeserializeOwned>(fields: Fields, beside: &[&str]) -> Res
             Err(fault) => leave_out_filler(&mut object, &fault)?,
         }
     }
+}
+
+/// Refuses a field that is neither one of `own` nor one of `beside`.
+pub fn check_names(fields: &Fields, own: &[&str], beside: &[&str]) -> Result<()> {
+    let unknown = names::first_unknown(fields, own, beside);
+    unknown.map_or(Ok(()), |field| Err(Failure::invalid(format!("{} {}", field.name, field.complaint))))
 }
 
 /// Only a switch asks for true or false in place of a list.
@@ -75,7 +53,7 @@ fn is_switch<T: DeserializeOwned>(name: &str) -> bool {
 fn leave_out_filler(object: &mut Value, fault: &coerced::Fault) -> Result<()> {
     let filler = Some(&fault.path).filter(|name| object.get(name).is_some_and(is_unused));
     let removed = filler.and_then(|name| object.as_object_mut()?.shift_remove(name));
-    removed.map(drop).ok_or_else(|| Error::Invalid(fault.to_string()))
+    removed.map(drop).ok_or_else(|| Failure::invalid(fault.to_string()))
 }
 
 /// Whether this is what models and generated clients put into a field that they don't use.
@@ -91,7 +69,7 @@ pub fn is_unused(value: &Value) -> bool {
 
 /// For a field that only some forms of a request need.
 pub fn required<T>(value: Option<T>, name: &str) -> Result<T> {
-    value.ok_or_else(|| Error::Invalid(format!("{name} is required")))
+    value.ok_or_else(|| Failure::invalid(format!("{name} is required")))
 }
 
 pub fn boolean(value: &Value) -> Option<bool> {
@@ -115,25 +93,23 @@ fn text(value: &Value) -> Option<String> {
     }
 }
 
-/// For `#[serde(default, deserialize_with = "fields::verbatim")]`: an `Option<Verbatim>` that keeps a blank string.
-pub fn verbatim<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Verbatim>, D::Error> {
-    Verbatim::deserialize(deserializer).map(Some)
-}
-
 #[cfg(test)]
 mod tests {
+    use serde::Deserialize;
+
     use super::*;
+    use crate::api::Verbatim;
 
     #[derive(Debug, Default, PartialEq, Deserialize)]
     #[serde(default)]
     struct Sample {
         name: Option<String>,
-        #[serde(deserialize_with = "verbatim")]
+        #[serde(deserialize_with = "Verbatim::some")]
         text: Option<Verbatim>,
         on: bool,
         keep: Option<bool>,
         size: Option<u32>,
-        limit: Count,
+        limit: Option<u64>,
         items: Vec<Item>,
     }
 
@@ -155,7 +131,7 @@ mod tests {
             on: true,
             keep: Some(false),
             size: Some(7),
-            limit: Count(Some(3)),
+            limit: Some(3),
             items: Vec::new(),
         };
         assert_eq!(read(sample), Ok(expected));

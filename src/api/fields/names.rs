@@ -9,16 +9,16 @@ use crate::text::spelling::nearest;
 
 const LONGEST_NAME: usize = 60;
 
-pub struct Stranger {
+pub struct UnknownField {
     pub name: String,
     /// Follows the name.
     pub complaint: String,
 }
 
 /// The first field that nobody would read, although the caller meant something by it.
-pub fn stranger(fields: &Fields, own: &[&str], beside: &[&str]) -> Option<Stranger> {
+pub fn first_unknown(fields: &Fields, own: &[&str], beside: &[&str]) -> Option<UnknownField> {
     let (name, _) = unknown(fields, own, beside).find(|(_, value)| !is_unused(value))?;
-    Some(Stranger::new(name, own, beside))
+    Some(UnknownField::new(name, own, beside))
 }
 
 /// A `false` is no filler if it is meant for a switch, such as `stopOnError`, which may be on without it.
@@ -27,17 +27,17 @@ pub fn misspelt_switch(
     own: &[&str],
     beside: &[&str],
     is_switch: fn(&str) -> bool,
-) -> Option<Stranger> {
+) -> Option<UnknownField> {
     let mut off = unknown(fields, own, beside).filter(|(_, value)| **value == false);
     let (name, _) = off.find(|(name, _)| name.len() <= LONGEST_NAME && nearest(name, own).is_some_and(is_switch))?;
-    Some(Stranger::new(name, own, &[]))
+    Some(UnknownField::new(name, own, &[]))
 }
 
 fn unknown<'a>(fields: &'a Fields, own: &[&str], beside: &[&str]) -> impl Iterator<Item = (&'a String, &'a Value)> {
     fields.iter().filter(|(name, _)| !own.contains(&name.as_str()) && !beside.contains(&name.as_str()))
 }
 
-impl Stranger {
+impl UnknownField {
     fn new(name: &str, own: &[&str], beside: &[&str]) -> Self {
         let name = format!("{name:.LONGEST_NAME$}");
         let remedy = match nearest(&name, &[own, beside].concat()) {

@@ -3,10 +3,27 @@
 use serde_json::Value;
 
 use super::{Fields, boolean, is_unused, trimmed};
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 
-/// They say where a call goes and how long it may take, so an operation's type need not have them.
+/// The fields of a `Scope` that every route takes.
 pub const SHARED: &[&str] = &["targetId", "profile", "session", "isolated", "target", "node", "timeoutMs"];
+
+pub const SHARED_AND_OBSERVE: &[&str] =
+    &["targetId", "profile", "session", "isolated", "target", "node", "timeoutMs", "observe"];
+
+/// A positive whole number, which the operation then clamps.
+pub fn timeout_ms(fields: &Fields) -> Result<Option<u64>> {
+    #[derive(serde::Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Limit {
+        timeout_ms: Option<u64>,
+    }
+    let Some(value) = fields.get("timeoutMs") else { return Ok(None) };
+    match super::parse(Fields::from_iter([("timeoutMs".to_owned(), value.clone())]))? {
+        Limit { timeout_ms: Some(0) } => Err(Failure::invalid("timeoutMs must be a positive number of milliseconds")),
+        Limit { timeout_ms } => Ok(timeout_ms),
+    }
+}
 
 /// Adds a field that may be there already, from another part of the request or under another name.
 pub fn merge(fields: &mut Fields, name: &str, value: Value) -> Result<()> {
@@ -19,7 +36,9 @@ pub fn merge(fields: &mut Fields, name: &str, value: Value) -> Result<()> {
     match fields.get(name) {
         Some(earlier) if is_blank(&value) && !earlier.is_null() || says_the_same(earlier) => {}
         Some(earlier) if !is_blank(earlier) => {
-            return Err(Error::Invalid(format!("{name:.60} is given twice, with different values; give it once")));
+            return Err(
+                Failure::invalid(format!("{name:.60} is given twice, with different values")).advice("give it once")
+            );
         }
         _ => drop(fields.insert(name.to_owned(), value)),
     }
@@ -29,7 +48,8 @@ pub fn merge(fields: &mut Fields, name: &str, value: Value) -> Result<()> {
 /// Reads `alias` as `name`.
 pub fn rename(fields: &mut Fields, alias: &str, name: &str) -> Result<()> {
     let Some(value) = fields.shift_remove(alias).filter(|value| !is_unused(value)) else { return Ok(()) };
-    merge(fields, name, value).map_err(|_| Error::Invalid(format!("{alias} and {name} differ; give one of them")))
+    merge(fields, name, value)
+        .map_err(|_| Failure::invalid(format!("{alias} and {name} differ")).advice("give one of them"))
 }
 
 /// Leaves out those that are unused. One of the wrong type must not pass for absent, which means the default.
@@ -39,7 +59,7 @@ pub fn check_shared(fields: &mut Fields) -> Result<()> {
         (_, None) | ("timeoutMs" | "isolated", _) => false,
         (_, Some(value)) => !value.is_string() && !value.is_number(),
     };
-    SHARED.iter().find(is_wrong).map_or(Ok(()), |name| Err(Error::Invalid(format!("{name} must be one string"))))
+    SHARED.iter().find(is_wrong).map_or(Ok(()), |name| Err(Failure::invalid(format!("{name} must be one string"))))
 }
 
 /// A listing calls a tab's handles `tabId` and `label`, so callers do too.

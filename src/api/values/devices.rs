@@ -1,6 +1,6 @@
 //! The phones, tablets and desktops that a tab can pose as.
 
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 use crate::text::spelling::percent_alike;
 
 /// Sizes are in CSS pixels. `devices.tsv` has a row for each, without the landscape forms.
@@ -47,11 +47,12 @@ fn squeezed(name: &str) -> String {
     name.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }
 
-fn unknown(name: &str) -> Error {
+fn unknown(name: &str) -> Failure {
     let start = format!("{name:.64}");
     let mut names: Vec<_> = rows().map(|row| row[0]).collect();
     names.sort_by_cached_key(|known| std::cmp::Reverse(percent_alike(&start, known)));
-    Error::Invalid(format!("there is no device \"{name}\"; the nearest are {}", names[..SUGGESTIONS].join(", ")))
+    Failure::invalid(format!("there is no device \"{name}\""))
+        .advice(format!("the nearest are {}", names[..SUGGESTIONS].join(", ")))
 }
 
 #[cfg(test)]

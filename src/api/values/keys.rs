@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use crate::error::{Error, Result};
+use crate::api::{Failure, FailureKind, Result};
 
 /// A set of held modifier keys, in the protocol's bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
@@ -208,10 +208,7 @@ impl Key {
         };
         key.ok_or_else(|| {
             let shown: String = word.chars().take(40).collect();
-            Error::ActInvalid(format!(
-                "unknown key {shown:?}; give one character, a name such as Enter, Tab or ArrowDown, or a chord such as \
-                 Control+a (to enter text, use type)"
-            ))
+            Failure::new(FailureKind::ActInvalid, format!("unknown key {shown:?}")).advice("give one character, a name such as Enter, Tab or ArrowDown, or a chord such as Control+a (to enter text, use type)")
         })
     }
 
@@ -282,7 +279,10 @@ impl Chord {
     pub fn parse(text: &str, platform: Platform) -> Result<Self> {
         let words = split_chord(text);
         if words.len() > Self::MOST_KEYS {
-            return Err(Error::ActInvalid(format!("a chord holds at most {} keys", Self::MOST_KEYS)));
+            return Err(Failure::new(
+                FailureKind::ActInvalid,
+                format!("a chord holds at most {} keys", Self::MOST_KEYS),
+            ));
         }
         let mut held = Modifiers::NONE;
         let mut keys = Vec::new();

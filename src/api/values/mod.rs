@@ -1,5 +1,8 @@
 //! Values with a syntax of their own.
 
+pub mod choice;
 pub mod devices;
 pub mod keys;
+pub mod locator;
 pub mod refs;
+pub mod verbatim;

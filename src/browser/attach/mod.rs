@@ -9,10 +9,10 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use super::launch::discovery::config_folder;
+use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::Transport;
 use crate::cdp::dial::Dialer;
 use crate::config::{Driver, Endpoint, ProfileConfig, Traffic, expand_home};
-use crate::error::{Error, Result};
 use crate::host::env;
 use crate::host::policy_checker::{ConnectError, PolicyChecker};
 use crate::host::route::Route;
@@ -45,9 +45,8 @@ fn endpoint(profile: &ProfileConfig) -> Result<Endpoint> {
     match (profile.driver, &profile.endpoint) {
         (_, Some(endpoint)) => Ok(endpoint.clone()),
         (Driver::ExistingSession, None) => active_port(profile),
-        (_, None) => Err(Error::Conflict(format!(
-            "profile \"{name}\" is attach-only, but has no cdpUrl or cdpPort; give it one"
-        ))),
+        (_, None) => Err(Failure::conflict(format!("profile \"{name}\" is attach-only, but has no cdpUrl or cdpPort"))
+            .advice("give it one")),
     }
 }
 
@@ -64,10 +63,11 @@ pub(super) async fn route(endpoint: &Endpoint, policy_checker: &PolicyChecker) -
             .await
     };
     found.map_err(|failure| match failure {
-        ConnectError::Denied(denial) => {
-            Error::NavigationBlocked(format!("the profile's cdpUrl or gridUrl is blocked: {denial}"))
-        }
-        failure => Error::Conflict(format!("could not reach the browser at {endpoint}: {failure}")),
+        ConnectError::Denied(denial) => Failure::new(
+            FailureKind::NavigationBlocked,
+            format!("the profile's cdpUrl or gridUrl is blocked: {denial}"),
+        ),
+        failure => Failure::conflict(format!("could not reach the browser at {endpoint}: {failure}")),
     })
 }
 
@@ -82,9 +82,8 @@ fn active_port(profile: &ProfileConfig) -> Result<Endpoint> {
     };
     folders.iter().find_map(read).ok_or_else(|| {
         let (name, folder) = (&profile.name, folders[0].display());
-        Error::Conflict(format!(
-            "profile \"{name}\" found no browser that allows debugging in {folder}; {TURN_DEBUGGING_ON}"
-        ))
+        Failure::conflict(format!("profile \"{name}\" found no browser that allows debugging in {folder}"))
+            .advice(TURN_DEBUGGING_ON)
     })
 }
 
@@ -95,7 +94,7 @@ fn usual_data_folders() -> Vec<PathBuf> {
     ["google-chrome", "chromium"].map(|name| config_folder(&env).join(name)).into()
 }
 
-fn unreachable(profile: &ProfileConfig, endpoint: &Endpoint, cause: &io::Error) -> Error {
+fn unreachable(profile: &ProfileConfig, endpoint: &Endpoint, cause: &io::Error) -> Failure {
     let remedy = match cause.kind() {
         _ if profile.endpoint.is_none() => TURN_DEBUGGING_ON.into(),
         io::ErrorKind::PermissionDenied => "check the token or password in its cdpUrl".into(),
@@ -104,5 +103,6 @@ fn unreachable(profile: &ProfileConfig, endpoint: &Endpoint, cause: &io::Error) 
         }
         _ => "check its cdpUrl".into(),
     };
-    Error::Conflict(format!("profile \"{}\" could not reach a browser at {endpoint}: {cause}; {remedy}", profile.name))
+    Failure::conflict(format!("profile \"{}\" could not reach a browser at {endpoint}: {cause}", profile.name))
+        .advice(remedy)
 }

@@ -16,9 +16,9 @@ use tokio::sync::{oneshot, watch};
 
 use self::shown_files::Checkpoint;
 use super::{Browser, Ownership};
+use crate::api::{Failure, Result};
 use crate::cdp::protocol::browser::{self, BrowserContextId, DownloadProgressState, SetDownloadBehaviorBehavior};
 use crate::cdp::protocol::target::TargetId;
-use crate::error::{Error, Result};
 use crate::host::folders::{LEFTOVER_QUOTA, create_private, make_private, prune};
 use crate::host::safe_paths::{Destination, safe_file_name};
 use crate::host::{log, random};
@@ -134,9 +134,7 @@ impl Browser {
         let waiters = &mut self.downloads.locked().waiters;
         waiters.retain(|_, waiter| !waiter.started.is_closed());
         waiters.insert(tab.target_id.clone(), Waiter { destination, started });
-        async {
-            download.await.map_err(|_| Error::Conflict("a newer request now waits for this tab's download".into()))
-        }
+        async { download.await.map_err(|_| Failure::conflict("a newer request now waits for this tab's download")) }
     }
 
     pub(super) fn begin_download(&self, event: &browser::DownloadWillBegin) {
@@ -155,7 +153,7 @@ impl Browser {
         let chosen = waiter.as_mut().and_then(|waiter| waiter.destination.take());
         let destination =
             if downloads.running.len() >= MOST_AT_ONCE || !is_asked && downloads.unasked_files > UNASKED_FILES {
-                Err(Error::Failed("there are too many; wait for others to end, or start the browser again".into()))
+                Err(Failure::failed("there are too many").advice("wait for others to end, or start the browser again"))
             } else {
                 chosen.map_or_else(|| self.fresh_destination(&event.suggested_filename), Ok)
             };
@@ -175,7 +173,7 @@ impl Browser {
             }
             Err(cause) => {
                 self.cancel_download(&event.guid, context, "there are too many, or no folder for it");
-                done.send_replace(Some(Err(Error::Failed(format!("the download was cancelled: {cause}")))));
+                done.send_replace(Some(Err(Failure::failed(format!("the download was cancelled: {cause}")))));
             }
         }
     }
@@ -224,21 +222,21 @@ impl Browser {
         let folder = self.environment.home.partial_downloads_dir();
         make_private(&folder)?;
         let partial = folder.join(random::uuid());
-        let mut file = create_private(&partial).map_err(Error::while_trying("save the download"))?;
+        let mut file = create_private(&partial).map_err(Failure::while_trying("save the download"))?;
         let fetching = remote_download::fetch(self.session(), saved, &mut file);
         let outcome = match Deadline::after(FETCHING_TIME).run("the browser to send the download", fetching).await {
             Ok(fetched) if fetched as f64 == length => destination.take_in(partial.clone()).await,
-            Ok(_) => Err(Error::Failed("the browser sent only a part of the download; try again".into())),
+            Ok(_) => Err(Failure::failed("the browser sent only a part of the download").advice("try again")),
             Err(error) => Err(error),
         };
         let _ = fs::remove_file(partial);
         outcome
     }
 
-    fn broken_off(&self, download: &Download) -> Error {
+    fn broken_off(&self, download: &Download) -> Failure {
         let refusal = self.environment.policy_checker.failure_at(&download.url);
         let cause = refusal.unwrap_or_else(|| "the server refused or broke off, or the disk is full".into());
-        Error::Failed(format!("the download failed and nothing was saved: {cause}"))
+        Failure::failed(format!("the download failed and nothing was saved: {cause}"))
     }
 
     /// Fails whoever waits for a download that will now never end.

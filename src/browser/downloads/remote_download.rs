@@ -5,10 +5,10 @@
 use std::io::Write;
 use std::path::Path;
 
+use crate::api::{Failure, Result};
 use crate::cdp::protocol::runtime::{self, CallArgument, RemoteObject, RemoteObjectId};
 use crate::cdp::protocol::{dom, io, target};
 use crate::cdp::{Session, Stream};
-use crate::error::{Error, Result};
 
 const NEW_INPUT: &str = include_str!("../../page/js/standalone/file-input.js");
 const CHOSEN_FILE: &str = include_str!("../../page/js/standalone/chosen-file.js");
@@ -49,5 +49,5 @@ pub async fn fetch(browser: &Session, path: &Path, output: &mut impl Write) -> R
 }
 
 fn id_of(object: RemoteObject) -> Result<RemoteObjectId> {
-    object.object_id.ok_or_else(|| Error::Failed("the browser would not open the file that it saved".into()))
+    object.object_id.ok_or_else(|| Failure::failed("the browser would not open the file that it saved"))
 }

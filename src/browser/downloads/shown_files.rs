@@ -7,13 +7,13 @@ use std::sync::{Arc, Mutex, Weak};
 
 use tokio::sync::mpsc::{self, Receiver};
 
+use crate::api::Result;
 use crate::browser::Browser;
 use crate::cdp::Session;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::fetch::{self, HeaderEntry};
 use crate::cdp::protocol::network::ResourceType;
 use crate::cdp::protocol::page::{ClientNavigationReason, FrameId};
-use crate::error::Result;
 use crate::page::Tab;
 use crate::page::network::body::media_type;
 use crate::runtime::sync::Locked;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::error::Result;
+use crate::api::Result;
 use crate::host::folders::{make_private, write_atomically};
 use crate::host::home::Home;
 

@@ -8,8 +8,8 @@ use std::{fs, io};
 use hmac::{Hmac, Mac};
 use sha2::Sha256;
 
+use crate::api::{Failure, Result};
 use crate::config::{Driver, ProfileConfig};
-use crate::error::{Error, Result};
 use crate::host::folders::{make_private, write_atomically};
 use crate::host::home::Home;
 use crate::host::{random, user_file};
@@ -43,10 +43,11 @@ impl Pairing {
         let path = file(home, profile)?;
         let text = match user_file::read(&path, LARGEST_FILE) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(None),
-            read => read.map_err(Error::while_trying(format!("read {}", path.display())))?,
+            read => read.map_err(Failure::while_trying(format!("read {}", path.display())))?,
         };
         let stored = Self::parse(text.body()).ok_or_else(|| {
-            Error::Conflict(format!("{} holds no pairing string; run `tabhand extension pair --new`", path.display()))
+            Failure::conflict(format!("{} holds no pairing string", path.display()))
+                .ask_user("run `tabhand extension pair --new`")
         })?;
         Ok(Some(Self { port: profile.endpoint.as_ref().map_or(stored.port, |endpoint| endpoint.port()), ..stored }))
     }
@@ -66,14 +67,15 @@ impl Pairing {
         let path = file(home, profile)?;
         match fs::remove_file(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(false),
-            removed => removed.map(|()| true).map_err(Error::while_trying(format!("remove {}", path.display()))),
+            removed => removed.map(|()| true).map_err(Failure::while_trying(format!("remove {}", path.display()))),
         }
     }
 
     pub fn require_driver(profile: &ProfileConfig) -> Result<()> {
         let name = &profile.name;
         (profile.driver == Driver::Extension).then_some(()).ok_or_else(|| {
-            Error::Invalid(format!("profile \"{name}\" does not use the extension; name one whose driver is extension"))
+            Failure::invalid(format!("profile \"{name}\" does not use the extension"))
+                .advice("name one whose driver is extension")
         })
     }
 
@@ -116,7 +118,7 @@ fn file(home: &Home, profile: &ProfileConfig) -> Result<PathBuf> {
 fn free_port() -> Result<u16> {
     let skipped = usize::from_str_radix(&random::hex(2), 16).unwrap_or_default() % PORTS.len();
     let free = PORTS.skip(skipped).chain(PORTS).find(|port| TcpListener::bind((Ipv4Addr::LOCALHOST, *port)).is_ok());
-    free.ok_or_else(|| Error::Conflict("no loopback port is free; give the profile a cdpPort".into()))
+    free.ok_or_else(|| Failure::conflict("no loopback port is free").advice("give the profile a cdpPort"))
 }
 
 #[cfg(test)]

@@ -12,10 +12,10 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 use super::handshake::{Caller, WrongKey};
 use super::{Pairing, bundle};
+use crate::api::{Failure, Result};
 use crate::browser::loopback_server::accept_for_ever;
 use crate::cdp::Transport;
 use crate::config::ProfileConfig;
-use crate::error::{Error, Result};
 use crate::host::home::Home;
 use crate::host::log;
 
@@ -89,7 +89,8 @@ impl Relay {
         }
         let pairing = pairing?.ok_or_else(|| {
             let name = &profile.name;
-            Error::Conflict(format!("profile \"{name}\" is not paired with the extension; {}", steps(home, profile)))
+            Failure::conflict(format!("profile \"{name}\" is not paired with the extension"))
+                .advice(format!("{}", steps(home, profile)))
         })?;
         let port = pairing.port;
         let kept = match listening.take() {
@@ -104,10 +105,9 @@ impl Listening {
     async fn start(pairing: Pairing) -> Result<Self> {
         let port = pairing.port;
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(|cause| {
-            Error::Conflict(format!(
-                "could not listen for the extension on 127.0.0.1:{port}: {cause}; free that port, or pair on another \
-                 (`tabhand extension pair --new`, or the profile's cdpPort)"
-            ))
+            Failure::conflict(format!("could not listen for the extension on 127.0.0.1:{port}: {cause}")).ask_user(
+                "free that port, or pair on another (`tabhand extension pair --new`, or the profile's cdpPort)",
+            )
         })?;
         let (line, mut task) = (watch::Sender::<Line>::default(), JoinSet::new());
         let (key, shared) = (pairing.clone(), line.clone());
@@ -169,9 +169,9 @@ async fn pass_on(from: &mut Receiver<String>, to: &Sender<String>) {
     }
 }
 
-fn absence(line: &Line, home: &Home, profile: &ProfileConfig) -> Error {
+fn absence(line: &Line, home: &Home, profile: &ProfileConfig) -> Failure {
     let name = &profile.name;
-    Error::Conflict(match line.saw_wrong_key {
+    Failure::conflict(match line.saw_wrong_key {
         true => format!("the extension that calls profile \"{name}\" has another key; {}", pairing_step(profile)),
         false => format!(
             "the extension of profile \"{name}\" is not connected; open its browser, or if it is not set up, {}",

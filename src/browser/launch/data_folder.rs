@@ -9,8 +9,8 @@ use serde_json::Value;
 use tokio::net::UnixStream;
 use tokio::time::sleep;
 
+use crate::api::{Failure, Result};
 use crate::config::{Document, section_mut};
-use crate::error::{Error, Result};
 use crate::host::folders::{make_private, write_atomically};
 use crate::host::os;
 use crate::runtime::deadline::Deadline;
@@ -57,7 +57,8 @@ pub async fn wait_until_free(folder: &Path) -> Result<()> {
     Deadline::after(PREDECESSOR_TIME).within(freed).await.ok_or_else(|| {
         let owner = fs::read_link(folder.join("SingletonLock")).map(|owner| format!(" ({})", owner.display()));
         let (folder, owner) = (folder.display(), owner.unwrap_or_default());
-        Error::Conflict(format!("{folder} is in use by another browser{owner}; close it, or use another profile"))
+        Failure::conflict(format!("{folder} is in use by another browser{owner}"))
+            .advice("close it, or use another profile")
     })
 }
 

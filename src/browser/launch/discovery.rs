@@ -4,8 +4,8 @@ use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use crate::api::{Failure, Result};
 use crate::config::{Env, expand_home};
-use crate::error::{Error, Result};
 use crate::host::folders::children;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -63,7 +63,7 @@ pub fn find(configured: Option<&Path>, headless: bool, env: Env) -> Result<Execu
             format!("executablePath {} is not a program; correct it, or remove it from the config", path.display());
         return is_program(path)
             .then(|| Executable { kind: "custom", path: path.into() })
-            .ok_or(Error::Config(missing));
+            .ok_or(Failure::config(missing));
     }
     let mut brands: Vec<&Brand> = BRANDS.iter().collect();
     let default = default_browser(env).unwrap_or_default();
@@ -81,7 +81,7 @@ pub fn find(configured: Option<&Path>, headless: bool, env: Env) -> Result<Execu
         .or_else(|| first_program("chromium", from_playwright("chromium-", &["chrome"], env)))
         .or_else(|| first_program("headless-shell", headless.then(shells)?))
         .or(first)
-        .ok_or_else(|| Error::Failed(NONE_FOUND.into()))
+        .ok_or_else(|| Failure::failed(NONE_FOUND))
 }
 
 impl Brand {

@@ -14,9 +14,9 @@ use self::discovery::Executable;
 use self::flags::{Flags, WayOut};
 use super::Browser;
 use super::proxy::Proxy;
+use crate::api::{Failure, FailureKind, Result, Step};
 use crate::cdp::Transport;
 use crate::config::{Config, Endpoint, Env, ProfileConfig};
-use crate::error::{Error, Result};
 use crate::host::home::Home;
 use crate::host::policy_checker::PolicyChecker;
 use crate::host::{env, log, os};
@@ -46,7 +46,7 @@ impl Headless {
     }
 
     pub fn require_display(self, profile: &str, env: Env) -> Result<()> {
-        let missing = || Error::NoDisplay { profile: profile.into(), headless_source: self.source };
+        let missing = || Failure::no_display(profile, self.source);
         (self.on || has_display(env)).then_some(()).ok_or_else(missing)
     }
 }
@@ -64,7 +64,7 @@ pub fn runs_without_sandbox(config: &Config) -> bool {
 pub fn check_upstream_proxy(config: &Config) -> Result<()> {
     match config.network.choices().find_map(|choice| choice.as_ref().err()) {
         Some(why) if config.network.is_in_plain_flags && !config.policy.is_open() => {
-            Err(Error::NavigationBlocked(format!("navigation blocked: {why}")))
+            Err(Failure::new(FailureKind::NavigationBlocked, format!("navigation blocked: {why}")))
         }
         _ => Ok(()),
     }
@@ -143,17 +143,20 @@ impl Launched {
     }
 
     /// Ends a browser that did not start well, and explains it by its last words.
-    pub async fn failure(self, cause: &Error) -> Error {
+    pub async fn failure(self, cause: &Failure) -> Failure {
         let (output, program) = (self.process.last_words().await, self.executable.path.display());
-        if let Error::Conflict(cause) = cause {
-            return Error::Conflict(format!("could not use {program}: {cause}"));
+        if cause.kind == FailureKind::Conflict {
+            return cause.clone().about(format!("could not use {program}"));
         }
         if output.contains("remote debugging is disallowed") {
-            return Error::Conflict(format!(
-                "could not use {program}: the browser policy RemoteDebuggingAllowed forbids driving it; ask your \
-                 administrator, or set browser.executablePath to a browser that is not so managed"
-            ));
+            return Failure::conflict(format!(
+                "could not use {program}: the browser policy RemoteDebuggingAllowed forbids driving it"
+            ))
+            .advice("ask your administrator, or set browser.executablePath to a browser that is not so managed");
         }
+        let cause = if cause.kind == FailureKind::TabGone { "it exited".into() } else { cause.to_string() };
+        let failure = Failure::failed(format!("could not start {program}: {cause}"));
+        let quote = if output.is_empty() { String::new() } else { format!(". Its last output was:\n{output}") };
         let remedy = if discovery::is_snap(&self.executable.path) {
             "a snap cannot use hidden folders or /tmp, so install Google Chrome, or set TABHAND_HOME and \
              TABHAND_TEMP_ROOT to folders in ~/snap/chromium/common"
@@ -162,10 +165,9 @@ impl Launched {
         } else if output.contains("shared libraries") {
             "install the missing library (`npx playwright install-deps chromium` installs all of them)"
         } else {
-            "check browser.executablePath and browser.extraArgs, or run `tabhand doctor`"
+            let effect = format!("may tell why; check browser.executablePath and browser.extraArgs too{quote}");
+            return failure.suggest(Step::Doctor, effect);
         };
-        let cause = if matches!(cause, Error::TabGone(_)) { "it exited".into() } else { cause.to_string() };
-        let quote = if output.is_empty() { output } else { format!(". Its last output was:\n{output}") };
-        Error::Failed(format!("could not start {program}: {cause}; {remedy}{quote}"))
+        failure.ask_user(format!("{remedy}{quote}"))
     }
 }

@@ -9,7 +9,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 use crate::host::folders::make_private;
 
 const SCRIPT: &str = "#!/bin/sh\n[ \"$1 $2\" = 'check default-url-scheme-handler' ] && echo yes\n";
@@ -22,10 +22,10 @@ pub fn search_path(folder: &Path) -> Result<Option<OsString>> {
     let script = folder.join("xdg-settings");
     if fs::read(&script).ok().as_deref() != Some(SCRIPT.as_bytes()) {
         make_private(folder)?;
-        fs::write(&script, SCRIPT).map_err(Error::while_trying(format!("write {}", script.display())))?;
+        fs::write(&script, SCRIPT).map_err(Failure::while_trying(format!("write {}", script.display())))?;
     }
     fs::set_permissions(&script, Permissions::from_mode(0o700))
-        .map_err(Error::while_trying(format!("make {} executable", script.display())))?;
+        .map_err(Failure::while_trying(format!("make {} executable", script.display())))?;
     let ours = std::env::var_os("PATH").unwrap_or_else(|| "/usr/local/bin:/usr/bin:/bin".into());
     Ok(std::env::join_paths(std::iter::once(folder.to_owned()).chain(std::env::split_paths(&ours))).ok())
 }

@@ -10,8 +10,8 @@ use tokio::process::{Child, ChildStderr, Command};
 use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
+use crate::api::{Failure, Result};
 use crate::cdp::Transport;
-use crate::error::{Error, Result};
 use crate::host::{env, os};
 use crate::runtime::task::spawn;
 
@@ -43,7 +43,7 @@ impl Process {
         command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         set_environment(&mut command, secret_variables);
         command.envs(search_path.map(|folders| ("PATH", folders)));
-        let mut child = command.spawn().map_err(Error::while_trying(format!("start {}", executable.display())))?;
+        let mut child = command.spawn().map_err(Failure::while_trying(format!("start {}", executable.display())))?;
         let (Some(pid), Some(input), Some(output), Some(errors)) =
             (child.id(), child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {

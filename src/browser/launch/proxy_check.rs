@@ -5,11 +5,11 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use tokio::time::timeout;
 
+use crate::api::{Failure, Result};
 use crate::browser::Browser;
 use crate::browser::proxy::Proxy;
 use crate::cdp;
 use crate::cdp::protocol::{fetch, page, target};
-use crate::error::{Error, Result};
 use crate::host::log;
 use crate::runtime::deadline::Deadline;
 
@@ -24,11 +24,10 @@ pub async fn require_use(proxy: &Proxy, browser: &Browser, start_time: Duration)
         Deadline::after(TRIAL_TIME).run("the browser to use tabhand's proxy", try_out(proxy, browser)).await?;
     }
     proxy.used().now_or_never().ok_or_else(|| {
-        Error::Conflict(
+        Failure::conflict(
             "the browser ignores tabhand's proxy, so the navigation policy would not hold: a browser policy \
              (ProxySettings, ProxyMode or ProxyServer, in chrome://policy) or a wrapper script overrides it; set \
-             browser.executablePath to a browser that is not so managed"
-                .into(),
+             browser.executablePath to a browser that is not so managed",
         )
     })
 }

@@ -7,8 +7,8 @@ use std::process::{Command, Stdio};
 
 use serde_json::json;
 
+use crate::api::{Failure, Result};
 use crate::config::expand_home;
-use crate::error::{Error, Result};
 use crate::host::folders::{make_private, write_atomically};
 use crate::host::home::Home;
 use crate::host::{env, random};
@@ -47,18 +47,17 @@ impl Playwright {
         let named = env("TABHAND_PLAYWRIGHT").map(|folder| expand_home(&folder, &env));
         let package = named.clone().unwrap_or_else(|| folder(home).join(PACKAGE));
         let node = on_path("node").ok_or_else(|| {
-            Error::Unsupported(format!(
-                "this needs Playwright, and there is no `node` on PATH; {GET_NODE}, then run `tabhand playwright install`"
-            ))
+            Failure::unsupported("this needs Playwright, and there is no `node` on PATH")
+                .ask_user(format!("{GET_NODE}, then run `tabhand playwright install`"))
         })?;
         match package.canonicalize().ok().filter(|package| package.join("package.json").is_file()) {
             Some(package) => Ok(Self { node, package, scripts: folder(home).join("scripts") }),
-            None if named.is_some() => Err(Error::Unsupported(format!(
-                "TABHAND_PLAYWRIGHT names {}, which is not a playwright-core folder; correct it, or unset it and run \
-                 `tabhand playwright install`",
+            None if named.is_some() => Err(Failure::unsupported(format!(
+                "TABHAND_PLAYWRIGHT names {}, which is not a playwright-core folder",
                 package.display()
-            ))),
-            None => Err(Error::Unsupported("this needs Playwright; run `tabhand playwright install`".into())),
+            ))
+            .ask_user("correct it, or unset it and run `tabhand playwright install`")),
+            None => Err(Failure::unsupported("this needs Playwright").ask_user("run `tabhand playwright install`")),
         }
     }
 
@@ -92,7 +91,7 @@ pub fn install(home: &Home) -> Result<PathBuf> {
     let outcome = write_atomically(&draft.join("package.json"), wanted.to_string().as_bytes())
         .and_then(|()| write_atomically(&draft.join("package-lock.json"), lock.to_string().as_bytes()))
         .and_then(|()| fetch(&draft))
-        .and_then(|()| replace(&draft.join(PACKAGE), &package).map_err(Error::while_trying("install Playwright")));
+        .and_then(|()| replace(&draft.join(PACKAGE), &package).map_err(Failure::while_trying("install Playwright")));
     let _ = fs::remove_dir_all(draft);
     outcome.map(|()| package)
 }
@@ -102,13 +101,12 @@ fn fetch(project: &Path) -> Result<()> {
     npm.args(["ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]).current_dir(project);
     match npm.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::inherit()).status() {
         Ok(status) if status.success() => Ok(()),
-        Ok(_) => Err(Error::Failed(format!(
-            "npm could not fetch playwright-core {VERSION}; check the network, or set TABHAND_PLAYWRIGHT to a copy of it"
-        ))),
+        Ok(_) => Err(Failure::failed(format!("npm could not fetch playwright-core {VERSION}"))
+            .advice("check the network, or set TABHAND_PLAYWRIGHT to a copy of it")),
         Err(cause) if cause.kind() == ErrorKind::NotFound => {
-            Err(Error::Unsupported(format!("there is no `npm` on PATH; {GET_NODE}")))
+            Err(Failure::unsupported("there is no `npm` on PATH").advice(GET_NODE))
         }
-        Err(cause) => Err(Error::while_trying("run npm")(cause)),
+        Err(cause) => Err(Failure::while_trying("run npm")(cause)),
     }
 }
 

@@ -15,8 +15,8 @@ pub use protocol::Request;
 use self::install::Playwright;
 use super::Browser;
 use super::relay::{Audience, Relay};
+use crate::api::{Failure, Remedy, Result};
 use crate::cdp::protocol::browser::BrowserContextId;
-use crate::error::{Error, Result};
 use crate::page::Tab;
 use crate::runtime::deadline::Deadline;
 use crate::runtime::on_drop::OnDrop;
@@ -83,7 +83,7 @@ impl Browser {
         // A sidecar that has not connected is of no use to the next caller.
         let unfinished = OnDrop::new(|| self.sidecars.end(&context));
         let connected = sidecar.call(&Request::Connect { url: &url }, deadline.remaining()).await;
-        connected.map_err(Error::while_trying("attach to the browser"))?;
+        connected.map_err(Failure::while_trying("attach to the browser"))?;
         unfinished.defuse();
         Ok(sidecar)
     }
@@ -92,9 +92,8 @@ impl Browser {
     fn require_no_dialog(&self, context: &Option<BrowserContextId>) -> Result<()> {
         let is_seen = |tab: &Tab| self.isolated_context(tab) == *context;
         if self.tabs().iter().any(|tab| is_seen(tab) && tab.read(|state| state.dialogs.is_blocking())) {
-            return Err(Error::Conflict(
-                "Playwright cannot attach while a tab has a dialog open; answer it with `tabhand dialog`".into(),
-            ));
+            return Err(Failure::conflict("Playwright cannot attach while a tab has a dialog open")
+                .with_remedy(Remedy::AnswerDialog));
         }
         Ok(())
     }

@@ -13,9 +13,9 @@ use tokio::time::timeout;
 
 use super::install::Playwright;
 use super::protocol::{Reply, Request};
+use crate::api::{Failure, Result};
 use crate::browser::launch::last_output;
 use crate::browser::relay::Relay;
-use crate::error::{Error, Result};
 use crate::host::folders::make_private;
 use crate::host::home::Home;
 use crate::host::{log, os, random};
@@ -55,7 +55,7 @@ impl Sidecar {
         command.arg(&scratch).env("TMPDIR", &scratch).process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let spawned = command.spawn().inspect_err(|_| drop(std::fs::remove_dir(&scratch)));
-        let mut child = spawned.map_err(Error::while_trying("start node"))?;
+        let mut child = spawned.map_err(Failure::while_trying("start node"))?;
         let (Some(input), Some(output), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             unreachable!("a new child has the pipes that were asked for")
@@ -94,7 +94,7 @@ impl Sidecar {
         let _cancel = CancelOnDrop(self, id);
         match timeout(limit + OVERTIME, reply).await {
             Ok(Ok(None)) => return Ok(()),
-            Ok(Ok(Some(error))) => return Err(Error::ActFailed(format!("Playwright: {error}"))),
+            Ok(Ok(Some(error))) => return Err(Failure::act_failed(format!("Playwright: {error}"))),
             Ok(Err(_)) => {}
             Err(_) => self.end("hung"),
         }
@@ -115,7 +115,7 @@ impl Sidecar {
         let mut state = self.state.locked();
         state.last_id += 1;
         let id = state.last_id;
-        let line = request.line(id, limit).map_err(Error::while_trying("encode a request for Playwright"))?;
+        let line = request.line(id, limit).map_err(Failure::while_trying("encode a request for Playwright"))?;
         state.waiting.extend(caller.map(|caller| (id, caller)));
         drop(state);
         if let Err(mpsc::error::TrySendError::Full(_)) = self.requests.try_send(line) {
@@ -140,7 +140,8 @@ impl Sidecar {
         let mut state = self.state.locked();
         let Ok(running) = &state.running else { return };
         running.child.id().inspect(|pid| os::kill_group(*pid));
-        let error = Error::Failed(format!("the Playwright sidecar {what_it_did}; the next call starts a new one"));
+        let error =
+            Failure::failed(format!("the Playwright sidecar {what_it_did}")).advice("the next call starts a new one");
         log::info(&error);
         state.running = Err(error);
         state.waiting.clear();

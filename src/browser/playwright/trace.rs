@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use super::{Request, Sidecar};
+use crate::api::Result;
 use crate::browser::recording::masked_trace;
-use crate::error::Result;
 use crate::page::Tab;
 
 const START_TIME: Duration = Duration::from_secs(10);

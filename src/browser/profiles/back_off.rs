@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use crate::api::{Failure, Result, Step};
 use crate::config::Config;
-use crate::error::{Error, Result};
 
 const FAILURES_BEFORE_PAUSE: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_secs(30);
@@ -16,7 +16,7 @@ pub struct BackOff(Option<Streak>);
 struct Streak {
     failures: u32,
     at: Instant,
-    cause: Error,
+    cause: Failure,
     /// A change of config may be the cure, so it ends the streak.
     config: Arc<Config>,
 }
@@ -28,14 +28,15 @@ impl BackOff {
         let pause = FIRST_PAUSE.saturating_mul(2u32.saturating_pow(doublings)).min(LONGEST_PAUSE);
         match pause.saturating_sub(now - streak.at).as_secs() {
             0 => Ok(()),
-            seconds => Err(Error::Conflict(format!(
-                "launching is paused for {seconds} s after {} failures (`tabhand stop` ends the pause); the last: {}",
+            seconds => Err(Failure::conflict(format!(
+                "launching is paused for {seconds} s after {} failures; the last: {}",
                 streak.failures, streak.cause
-            ))),
+            ))
+            .suggest(Step::StopBrowser, "ends the pause")),
         }
     }
 
-    pub fn fail(&mut self, cause: &Error, config: &Arc<Config>, now: Instant) {
+    pub fn fail(&mut self, cause: &Failure, config: &Arc<Config>, now: Instant) {
         let failures = self.streak(config).map_or(0, |streak| streak.failures) + 1;
         self.0 = Some(Streak { failures, at: now, cause: cause.clone(), config: config.clone() });
     }
@@ -59,7 +60,7 @@ mod tests {
         let config = Arc::new(Config::read(&Document::new(), &|_| None).unwrap());
         let (mut back_off, now) = (BackOff::default(), Instant::now());
         for pause in [0, 0, 30, 60, 120, 240, 300, 300] {
-            back_off.fail(&Error::Failed("no".into()), &config, now);
+            back_off.fail(&Failure::failed("no"), &config, now);
             let first_allowed = (0..).find(|wait| back_off.check(&config, now + Duration::from_secs(*wait)).is_ok());
             assert_eq!(first_allowed, Some(pause));
         }

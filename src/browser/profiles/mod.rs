@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 use futures_util::future::join_all;
 
 use self::profile::Profile;
-use crate::error::Result;
+use crate::api::Result;
 use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
 use crate::host::policy_checker::PolicyChecker;

@@ -8,6 +8,7 @@ use tokio::sync::Notify;
 
 use super::back_off::BackOff;
 use super::connection::{Connection, Ending};
+use crate::api::{Failure, Result, Step};
 use crate::browser::attach::{self, grid};
 use crate::browser::extension::Relay;
 use crate::browser::launch::{Launched, Plan};
@@ -15,7 +16,6 @@ use crate::browser::tabs::tab_memory::TabMemory;
 use crate::browser::{Browser, Options, Ownership};
 use crate::cdp::{self, Transport};
 use crate::config::{Config, Driver, Grid, ProfileConfig};
-use crate::error::{Error, Result};
 use crate::host::home::Home;
 use crate::host::log;
 use crate::host::policy_checker::PolicyChecker;
@@ -70,11 +70,8 @@ impl Profile {
 
     pub fn require_full_access(&self, what: &str) -> Result<()> {
         if self.is_restricted() {
-            return Err(Error::Unsupported(format!(
-                "{what} is turned off for existing-session profiles; set browser.profiles.{}.fullAccess to true, or use \
-                 a managed profile",
-                self.name
-            )));
+            return Err(Failure::unsupported(format!("{what} is turned off for existing-session profiles"))
+                .advice(format!("set browser.profiles.{}.fullAccess to true, or use a managed profile", self.name)));
         }
         Ok(())
     }
@@ -159,7 +156,7 @@ impl Profile {
             profile.end_unusable().await;
             tokio::select! {
                 biased;
-                () = stop_requested => Err(Error::Conflict("the browser was stopped while it was starting".into())),
+                () = stop_requested => Err(Failure::conflict("the browser was stopped while it was starting")),
                 connection = profile.open(means, &mut back_off) => Ok(profile.adopt(connection?)),
             }
         })
@@ -187,10 +184,11 @@ impl Profile {
             return Ok(Connection::new(browser, settings, None));
         }
         let StartMode::Launch { headless } = means else {
-            return Err(Error::Conflict(format!(
-                "the browser of profile \"{}\" is not running, so its tabs are gone; `tabhand open URL` starts it",
+            return Err(Failure::conflict(format!(
+                "the browser of profile \"{}\" is not running, so its tabs are gone",
                 self.name
-            )));
+            ))
+            .suggest(Step::OpenTab, "starts it"));
         };
         self.launch(&config, settings, headless, back_off).await
     }
@@ -283,5 +281,5 @@ impl Profile {
 
 /// A caller that hangs up must not leave a browser or a session half started or half ended.
 pub async fn to_the_end<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
-    spawn(work).await.map_err(Error::while_trying("manage the browser"))?
+    spawn(work).await.map_err(Failure::while_trying("manage the browser"))?
 }

@@ -20,7 +20,7 @@ use tokio::task::JoinHandle;
 use self::private_hosts::LocalGuard;
 use self::seats::Seats;
 use super::loopback_server::accept_for_ever;
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 use crate::host::policy_checker::PolicyChecker;
 use crate::host::{log, sockets};
 use crate::runtime::task::spawn;
@@ -58,7 +58,7 @@ struct Shared {
 
 impl Proxy {
     pub async fn start(policy_checker: PolicyChecker) -> Result<Self> {
-        Self::open(policy_checker).await.map_err(Error::while_trying("start the policy proxy"))
+        Self::open(policy_checker).await.map_err(Failure::while_trying("start the policy proxy"))
     }
 
     async fn open(policy_checker: PolicyChecker) -> io::Result<Self> {

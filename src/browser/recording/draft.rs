@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use super::unclaimed::Key;
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 use crate::host::folders::{children, make_private};
 use crate::host::home::Home;
 use crate::host::random;
@@ -23,7 +23,7 @@ impl Draft {
         let draft = Self(home.unfinished_dir().join(random::uuid()));
         make_private(&draft.0)?;
         let noted = serde_json::to_vec(key).map_err(io::Error::from).and_then(|json| draft.append(KEY_FILE, &json));
-        noted.map(|()| draft).map_err(Error::while_trying("begin the recording"))
+        noted.map(|()| draft).map_err(Failure::while_trying("begin the recording"))
     }
 
     pub(super) fn all(home: &Home) -> Vec<Self> {

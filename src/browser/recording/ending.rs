@@ -6,13 +6,12 @@ use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
 use futures_util::future::join_all;
-use serde::{Deserialize, Serialize};
 
 use super::har::{self, Har};
 use super::{ChromePart, Content, Draft, Kind, Running, trace, unclaimed};
+use crate::api::{Failure, Result, SavedRecording};
 use crate::browser::tabs::handles::Owner;
 use crate::browser::{AgentSession, Browser, to_the_end};
-use crate::error::{Error, Result};
 use crate::host::folders::create_private;
 use crate::host::home::Home;
 use crate::host::log;
@@ -27,25 +26,6 @@ const WITHOUT_CHROME: &str = "Chrome's performance trace covers the whole browse
                               session or another trace is there";
 const OURS_ALONE: &str = "it lacks the part that Chrome or Playwright was recording";
 
-/// A recording on the disk.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase", default)]
-pub struct Saved {
-    pub path: PathBuf,
-    /// Of a HAR file.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub entries: Option<usize>,
-    /// What made a trace.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub kind: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    pub truncated: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub moved_aside: Option<PathBuf>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub note: Option<String>,
-}
-
 impl Browser {
     /// Saves the session's recording, or hands `destination` back if it has none. Goes on if the caller hangs up.
     pub async fn stop_recording(
@@ -53,7 +33,7 @@ impl Browser {
         session: Owner,
         kind: Kind,
         destination: Destination,
-    ) -> Result<Result<Saved, Destination>> {
+    ) -> Result<Result<SavedRecording, Destination>> {
         let browser = Arc::clone(self);
         to_the_end(async move {
             let _saving = browser.recordings.work.read().await;
@@ -81,7 +61,11 @@ impl Browser {
     }
 
     /// It works without the browser too, with what has been received.
-    async fn write_out(&self, Running { draft, content, .. }: Running, destination: Destination) -> Result<Saved> {
+    async fn write_out(
+        &self,
+        Running { draft, content, .. }: Running,
+        destination: Destination,
+    ) -> Result<SavedRecording> {
         match content {
             Content::Har { recording, version } => {
                 let har =
@@ -92,16 +76,20 @@ impl Browser {
                 let chrome_part = own.end_chrome_part(self, ChromePart::Whole).await;
                 let note = (chrome_part == ChromePart::Yielded).then(|| WITHOUT_CHROME.into());
                 let truncated = own.trace.is_truncated() || chrome_part == ChromePart::Lost;
-                Ok(Saved { truncated, note, ..save(draft, destination, write_trace).await? })
+                Ok(SavedRecording { truncated, note, ..save(draft, destination, write_trace).await? })
             }
             Content::Playwright { trace, steps } => match trace.stop().await {
                 Ok(zip) => {
-                    let saved = Saved { kind: Some("playwright".into()), ..Saved::default() };
+                    let saved = SavedRecording { kind: Some("playwright".into()), ..SavedRecording::default() };
                     save(draft, destination, move |_, path| std::fs::rename(zip, path).map(|()| saved)).await
                 }
                 Err(cause) => {
                     let note = Some(format!("it has the steps alone, since Playwright's part was lost ({cause})"));
-                    Ok(Saved { truncated: steps.is_truncated(), note, ..save(draft, destination, write_trace).await? })
+                    Ok(SavedRecording {
+                        truncated: steps.is_truncated(),
+                        note,
+                        ..save(draft, destination, write_trace).await?
+                    })
                 }
             },
         }
@@ -121,7 +109,7 @@ pub fn recover(home: &Home) -> impl Future<Output = ()> + use<> {
             let (kind, when) = (key.kind, draft.last_written());
             let write = move |draft: &Draft, path: &Path| match kind {
                 Kind::Har => write_har(har::recover(draft)?, path),
-                Kind::Trace => Ok(Saved { note: Some(OURS_ALONE.into()), ..write_trace(draft, path)? }),
+                Kind::Trace => Ok(SavedRecording { note: Some(OURS_ALONE.into()), ..write_trace(draft, path)? }),
             };
             let saved = async { save(draft, kind.destination(&home, None)?, write).await }.await;
             list(&home, key, saved, when, "the daemon was killed or could not save it");
@@ -129,7 +117,13 @@ pub fn recover(home: &Home) -> impl Future<Output = ()> + use<> {
     }
 }
 
-fn list(home: &Home, key: unclaimed::Key, saved: Result<Saved>, when: SystemTime, why: &str) -> Option<PathBuf> {
+fn list(
+    home: &Home,
+    key: unclaimed::Key,
+    saved: Result<SavedRecording>,
+    when: SystemTime,
+    why: &str,
+) -> Option<PathBuf> {
     let saved = saved.inspect_err(|cause| log::error(format_args!("a recording was not saved: {cause}"))).ok()?;
     let path = saved.path.clone();
     log::info(format_args!("a recording was saved as {}, since {why}", path.display()));
@@ -141,25 +135,25 @@ fn list(home: &Home, key: unclaimed::Key, saved: Result<Saved>, when: SystemTime
 async fn save(
     draft: Draft,
     destination: Destination,
-    write: impl FnOnce(&Draft, &Path) -> io::Result<Saved> + Send + 'static,
-) -> Result<Saved> {
+    write: impl FnOnce(&Draft, &Path) -> io::Result<SavedRecording> + Send + 'static,
+) -> Result<SavedRecording> {
     let work = move || {
         let finished = draft.outcome();
         let _unless_moved = OnDrop::new(|| drop(std::fs::remove_file(&finished)));
-        let saved = write(&draft, &finished).map_err(Error::while_trying("write the recording"))?;
+        let saved = write(&draft, &finished).map_err(Failure::while_trying("write the recording"))?;
         let path = destination.receive(&finished)?;
         draft.discard();
-        Ok(Saved { path, moved_aside: destination.moved_aside(), ..saved })
+        Ok(SavedRecording { path, moved_aside: destination.moved_aside(), ..saved })
     };
-    tokio::task::spawn_blocking(work).await.map_err(Error::while_trying("save the recording"))?
+    tokio::task::spawn_blocking(work).await.map_err(Failure::while_trying("save the recording"))?
 }
 
-fn write_har(Har { json, entries, truncated }: Har, path: &Path) -> io::Result<Saved> {
+fn write_har(Har { json, entries, truncated }: Har, path: &Path) -> io::Result<SavedRecording> {
     let mut file = BufWriter::new(create_private(path)?);
     serde_json::to_writer_pretty(&mut file, &json)?;
-    file.flush().map(|()| Saved { entries: Some(entries), truncated, ..Saved::default() })
+    file.flush().map(|()| SavedRecording { entries: Some(entries), truncated, ..SavedRecording::default() })
 }
 
-fn write_trace(draft: &Draft, path: &Path) -> io::Result<Saved> {
-    trace::pack(draft, path).map(|()| Saved { kind: Some("tabhand".into()), ..Saved::default() })
+fn write_trace(draft: &Draft, path: &Path) -> io::Result<SavedRecording> {
+    trace::pack(draft, path).map(|()| SavedRecording { kind: Some("tabhand".into()), ..SavedRecording::default() })
 }

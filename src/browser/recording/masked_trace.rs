@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio::task::spawn_blocking;
 use zip::ZipArchive;
 
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 use crate::formats::framing::zip::ZipWriter;
 use crate::host::folders::create_private;
 use crate::mask::playwright::{self, Bodies};
@@ -20,7 +20,7 @@ use crate::mask::{self, Place};
 /// Takes gzip and gives gzip.
 pub async fn of_chrome(trace: Vec<u8>) -> Result<Vec<u8>> {
     let masked = spawn_blocking(move || mask_chrome(&trace)).await.map_err(io::Error::from).and_then(|it| it);
-    masked.map_err(Error::while_trying("mask Chrome's trace"))
+    masked.map_err(Failure::while_trying("mask Chrome's trace"))
 }
 
 /// Puts a masked copy beside the zip, which it removes.
@@ -33,7 +33,7 @@ pub async fn of_playwright(raw: &Path) -> Result<PathBuf> {
         copied.map(|()| masked)
     };
     let masked = spawn_blocking(work).await.map_err(io::Error::from).and_then(|it| it);
-    masked.map_err(Error::while_trying("mask the trace"))
+    masked.map_err(Failure::while_trying("mask the trace"))
 }
 
 /// Chrome writes one event a line.

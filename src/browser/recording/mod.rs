@@ -18,9 +18,9 @@ use self::trace::{Recorder, Trace};
 use super::playwright::trace::PlaywrightTrace;
 use super::tabs::handles::Owner;
 use super::{AgentSession, Browser, to_the_end};
+use crate::api::{Failure, Result, Step};
 use crate::cdp::Session;
 use crate::cdp::protocol::Event;
-use crate::error::{Error, Result};
 use crate::host::home::Home;
 use crate::host::random;
 use crate::host::safe_paths::Destination;
@@ -29,7 +29,7 @@ use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 pub use draft::Draft;
-pub use ending::{Saved, recover};
+pub use ending::recover;
 
 const MOST_RECORDINGS: usize = 16;
 /// For the browser to begin to keep bodies.
@@ -46,14 +46,6 @@ pub enum Kind {
 }
 
 impl Kind {
-    /// As the commands have it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Har => "har",
-            Self::Trace => "trace",
-        }
-    }
-
     pub fn destination(self, home: &Home, requested: Option<&str>) -> Result<Destination> {
         let fresh = || match self {
             Self::Har => format!("browser-{}.har", random::uuid()),
@@ -188,9 +180,8 @@ impl Browser {
         let _alone = self.recordings.work.write().await;
         self.make_room(&owner, Kind::Trace).await?;
         if self.is_playwright_tracing(owner.as_deref()) {
-            return Err(Error::Conflict(
-                "Playwright is tracing these tabs for another session; add `--engine tabhand`, or wait".into(),
-            ));
+            return Err(Failure::conflict("Playwright is tracing these tabs for another session")
+                .suggest(Step::StartOwnTrace, "needs no Playwright, or wait"));
         }
         let context = match &owner {
             Some(session) => session.context_in(self).await?,
@@ -222,13 +213,17 @@ impl Browser {
         }
         let running = self.recordings.running.locked();
         if running.iter().any(|it| it.kind() == kind && it.belongs_to(owner.as_deref())) {
-            return Err(Error::Conflict(match kind {
-                Kind::Har => "requests are already being recorded; `tabhand har stop` saves them".into(),
-                Kind::Trace => "a trace is already running; `tabhand trace stop` saves it".into(),
-            }));
+            return Err(match kind {
+                Kind::Har => {
+                    Failure::conflict("requests are already being recorded").suggest(Step::StopHar, "saves them")
+                }
+                Kind::Trace => Failure::conflict("a trace is already running").suggest(Step::StopTrace, "saves it"),
+            });
         }
         if running.len() >= MOST_RECORDINGS {
-            return Err(Error::Conflict(format!("{MOST_RECORDINGS} recordings run in this browser; stop one first")));
+            return Err(
+                Failure::conflict(format!("{MOST_RECORDINGS} recordings run in this browser")).advice("stop one first")
+            );
         }
         Ok(())
     }

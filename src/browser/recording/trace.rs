@@ -7,11 +7,11 @@ use std::sync::{Arc, Mutex};
 use serde_json::{Map, Value};
 
 use super::{Draft, masked_trace};
+use crate::api::{Failure, Result};
 use crate::browser::Browser;
 use crate::browser::playwright::trace::PlaywrightTrace;
 use crate::cdp::Stream;
 use crate::cdp::protocol::{Event, tracing};
-use crate::error::{Error, Result};
 use crate::formats::framing::zip::ZipWriter;
 use crate::host::folders::create_private;
 use crate::mask::{self, Place};
@@ -119,7 +119,7 @@ impl Trace {
         let mut bytes = Vec::new();
         Stream { session: browser.session().clone(), handle }.copy_to(&mut bytes).await?;
         let bytes = masked_trace::of_chrome(bytes).await?;
-        self.draft.append(CHROME_FILE, &bytes).map_err(Error::while_trying("write the trace"))
+        self.draft.append(CHROME_FILE, &bytes).map_err(Failure::while_trying("write the trace"))
     }
 
     pub fn is_truncated(&self) -> bool {

@@ -5,9 +5,9 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Saved};
+use super::Kind;
+use crate::api::{Failure, Result, SavedRecording};
 use crate::browser::AgentSession;
-use crate::error::{Error, Result};
 use crate::host::folders::write_atomically;
 use crate::host::home::Home;
 
@@ -31,11 +31,11 @@ impl Key {
 #[derive(Serialize, Deserialize)]
 struct Entry {
     key: Key,
-    saved: Saved,
+    saved: SavedRecording,
 }
 
 /// `why` follows "it ended when".
-pub(super) fn add(home: &Home, key: Key, mut saved: Saved, when: SystemTime, why: &str) -> Result<()> {
+pub(super) fn add(home: &Home, key: Key, mut saved: SavedRecording, when: SystemTime, why: &str) -> Result<()> {
     let when = humantime::format_rfc3339_seconds(when);
     let more = saved.note.map(|note| format!("; {note}")).unwrap_or_default();
     saved.note = Some(format!("the recording ended at {when}, when {why}{more}"));
@@ -47,7 +47,7 @@ pub(super) fn add(home: &Home, key: Key, mut saved: Saved, when: SystemTime, why
 }
 
 /// Takes it off the list. The user may have deleted its file.
-pub fn claim(home: &Home, key: &Key) -> Result<Option<Saved>> {
+pub fn claim(home: &Home, key: &Key) -> Result<Option<SavedRecording>> {
     let mut entries = read(home);
     let Some(entry) = entries.extract_if(.., |entry| entry.key == *key).next() else { return Ok(None) };
     write(home, &entries).map(|()| Some(entry.saved).filter(|saved| saved.path.exists()))
@@ -62,6 +62,6 @@ fn read(home: &Home) -> Vec<Entry> {
 }
 
 fn write(home: &Home, entries: &[Entry]) -> Result<()> {
-    let json = serde_json::to_vec(entries).map_err(Error::while_trying("list the saved recordings"))?;
+    let json = serde_json::to_vec(entries).map_err(Failure::while_trying("list the saved recordings"))?;
     write_atomically(&home.unclaimed_file(), &json)
 }

@@ -13,10 +13,10 @@ use tokio::task::AbortHandle;
 
 use super::loopback_server::accept_for_ever;
 use super::{AgentSession, Browser};
+use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::target::TargetId;
 use crate::cdp::{RelayClient, Sight};
-use crate::error::{Error, Result};
 use crate::host::random;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
@@ -66,12 +66,13 @@ pub struct Relay {
 impl Relay {
     pub(super) async fn open(browser: &Arc<Browser>, audience: Audience) -> Result<Self> {
         RelayClient::admit(browser.session(), None, None).await.map_err(|error| match error {
-            Error::Protocol { .. } => Error::Unsupported(
-                "this profile's browser cannot be shared with another CDP client; use a managed profile".into(),
-            ),
+            Failure { kind: FailureKind::Protocol, .. } => {
+                Failure::unsupported("this profile's browser cannot be shared with another CDP client")
+                    .advice("use a managed profile")
+            }
             error => error,
         })?;
-        let failed = || Error::while_trying("listen for CDP clients");
+        let failed = || Failure::while_trying("listen for CDP clients");
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).await.map_err(failed())?;
         let path = format!("/devtools/browser/{}", random::hex(24));
         let url = format!("ws://{}{path}", listener.local_addr().map_err(failed())?);

@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::tab_memory::{Absent, TabMemory};
+use crate::api::{Failure, Result, Step};
 use crate::browser::{AgentSession, extension};
 use crate::cdp::protocol::target::TargetId;
-use crate::error::{Error, Result};
 use crate::page::Tab;
 use crate::runtime::sync::Locked;
 
@@ -177,10 +177,8 @@ impl Handles {
             [] => Err(not_found(handle)),
             _ => {
                 let ids: Vec<_> = found.iter().map(|named| named.tab_id()).collect();
-                Err(Error::Conflict(format!(
-                    "\"{handle}\" fits several tabs ({}); use a full target id",
-                    ids.join(", ")
-                )))
+                Err(Failure::conflict(format!("\"{handle}\" fits several tabs ({})", ids.join(", ")))
+                    .advice("use a full target id"))
             }
         }
     }
@@ -244,12 +242,12 @@ pub fn is_internal(url: &str) -> bool {
 pub fn check_name(what: &str, name: &str) -> Result<()> {
     let is_valid = name.len() <= LONGEST_NAME && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c));
     is_valid.then_some(()).ok_or_else(|| {
-        Error::Invalid(format!("{what} is 1 to {LONGEST_NAME} letters, digits and the characters _ . : -"))
+        Failure::invalid(format!("{what} is 1 to {LONGEST_NAME} letters, digits and the characters _ . : -"))
     })
 }
 
-pub fn not_found(handle: &str) -> Error {
-    Error::NotFound(format!("tab \"{handle}\" was not found; `tabhand tabs` lists the open ones"))
+pub fn not_found(handle: &str) -> Failure {
+    Failure::not_found(format!("tab \"{handle}\" was not found")).suggest(Step::ListTabs, "lists the open ones")
 }
 
 #[cfg(test)]

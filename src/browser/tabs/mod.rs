@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use self::handles::{ListedTab, Owner, is_internal, not_found};
 use super::{AgentSession, Browser};
+use crate::api::Result;
 use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::target::{self, TargetId};
 use crate::cdp::{self, Pending};
-use crate::error::Result;
 use crate::page::Tab;
 use crate::runtime::sync::Locked;
 

@@ -1,9 +1,9 @@
 //! Permissions granted to origins. The browser forgets them when we leave, so the next one is told again.
 
+use crate::api::{Failure, Result, Step};
 use crate::browser::Browser;
 use crate::cdp::protocol::browser::{self, BrowserContextId, PermissionType};
 use crate::cdp::protocol::target;
-use crate::error::{Error, Result};
 use crate::page::{Environment, Tab};
 use crate::runtime::sync::Locked;
 
@@ -16,9 +16,8 @@ impl Browser {
         let _turn = self.grants.lock().await;
         let held = shared.locked().grants.get(origin).cloned();
         if held.is_none() && shared.locked().grants.len() >= MOST_ORIGINS {
-            return Err(Error::Conflict(format!(
-                "{MOST_ORIGINS} origins have grants; `tabhand set geo --clear` revokes them all"
-            )));
+            return Err(Failure::conflict(format!("{MOST_ORIGINS} origins have grants"))
+                .suggest(Step::RevokePermissions, "revokes them all"));
         }
         let mut permissions = held.unwrap_or_default();
         permissions.retain(|held| !wanted.contains(held));

@@ -9,11 +9,11 @@ use futures_util::future::join_all;
 use tokio::time::Instant;
 
 use super::handles::Owner;
+use crate::api::{Failure, FailureKind, Result, Step};
 use crate::browser::profiles::profile::to_the_end;
 use crate::browser::{Browser, ListedTab};
 use crate::cdp::protocol::browser::{self, BrowserContextId};
 use crate::cdp::protocol::target;
-use crate::error::{Error, Result};
 use crate::page::{Environment, Tab};
 use crate::runtime::sync::Locked;
 
@@ -156,7 +156,7 @@ impl AgentSession {
         stays: &'a mut Vec<SessionBrowser>,
     ) -> Result<&'a mut SessionBrowser> {
         if self.ended.load(Ordering::Relaxed) {
-            return Err(Error::Conflict(format!("session \"{}\" was ended during the call", self.name)));
+            return Err(Failure::conflict(format!("session \"{}\" was ended during the call", self.name)));
         }
         stays.retain(|stay| stay.browser.upgrade().is_some_and(|browser| browser.is_connected()));
         let index = stays.iter().position(|stay| stay.is_in(browser)).unwrap_or_else(|| {
@@ -259,10 +259,10 @@ impl Browser {
         let downloads = self.download_behavior()?;
         let context = match self.session().send(request).await {
             Ok(created) => created.browser_context_id,
-            Err(Error::Protocol { message, .. }) => {
-                return Err(Error::Unsupported(format!(
-                    "this browser cannot isolate a session ({message}); leave out --isolated, or use a managed profile"
-                )));
+            Err(failure) if failure.kind == FailureKind::Protocol => {
+                let message = failure.browser_message();
+                return Err(Failure::unsupported(format!("this browser cannot isolate a session ({message})"))
+                    .suggest(Step::Isolate, "needs a managed profile"));
             }
             Err(error) => return Err(error),
         };

@@ -11,7 +11,7 @@ use url::Url;
 use super::bypass::Bypass;
 use super::section::Section;
 use super::{Env, substitute};
-use crate::error::Result;
+use crate::api::Result;
 use crate::policy::Host;
 
 const KEY: &str = "browser.proxy";

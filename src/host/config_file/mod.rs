@@ -15,8 +15,8 @@ use self::sources::Sources;
 use super::folders::{make_private, write_atomically};
 use super::home::Home;
 use super::{env, log, os, random};
+use crate::api::{Failure, Result};
 use crate::config::{Auth, Change, Config, Credential, Document, Edit};
-use crate::error::{Error, Result};
 use crate::policy::Pattern;
 use crate::runtime::sync::Locked;
 
@@ -105,8 +105,8 @@ impl ConfigFile {
         }
     }
 
-    fn unusable(&self, cause: &Error) -> Error {
-        Error::Config(format!("cannot use the config {}: {cause}", self.path.display()))
+    fn unusable(&self, cause: &Failure) -> Failure {
+        Failure::config(format!("cannot use the config {}: {cause}", self.path.display()))
     }
 
     /// Makes the edit that `choose` gives, if any, under a lock that other processes respect. Returns whether it did.
@@ -114,7 +114,7 @@ impl ConfigFile {
         make_private(self.home.root())?;
         let _lock = File::open(self.home.root())
             .and_then(|folder| os::lock(&folder).map(|()| folder))
-            .map_err(Error::while_trying("lock the config"))?;
+            .map_err(Failure::while_trying("lock the config"))?;
         let Some(Draft { before, after, adds_secret }) = self.draft(choose)? else { return Ok(false) };
         if !before.is_empty() {
             write_atomically(&self.path.with_extension(BACKUP_ENDING), &before)?;
@@ -153,15 +153,17 @@ impl ConfigFile {
         }
         match &self.current()?.auth {
             Auth::Ready(credential) => Ok(credential.clone()),
-            Auth::Unavailable(why) => Err(Error::Config(why.clone())),
-            Auth::Missing { key } => Err(Error::Config(format!("gateway.auth.{key} is missing; set it in the config"))),
+            Auth::Unavailable(why) => Err(Failure::config(why.clone())),
+            Auth::Missing { key } => {
+                Err(Failure::config(format!("gateway.auth.{key} is missing")).advice("set it in the config"))
+            }
         }
     }
 
     /// Adds a host, or a URL's host, to the allowed ones. Returns it as listed, and whether it is new.
     pub fn allow(&self, host: &str) -> Result<(String, bool)> {
         let pattern = Pattern::parse(host).ok_or_else(|| {
-            Error::Invalid(format!("{host:?} is not a host; give one such as localhost or 192.168.1.5"))
+            Failure::invalid(format!("{host:?} is not a host")).advice("give one such as localhost or 192.168.1.5")
         })?;
         let change = Change::Append(pattern.to_string().into());
         let edit = Edit { section: ["browser", "ssrfPolicy"], key: "allowedHostnames".into(), change };

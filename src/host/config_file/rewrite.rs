@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 use crate::host::folders::{create_private, write_atomically};
 use crate::host::random;
 
@@ -24,7 +24,7 @@ pub fn rewrite(path: &Path, content: &[u8], is_secret: bool) -> Result<()> {
         Some(Ok(())) => Ok(()),
         _ => overwrite(&path, content, is_secret.then_some(mode)),
     };
-    written.map_err(Error::while_trying(format!("write {}", path.display())))
+    written.map_err(Failure::while_trying(format!("write {}", path.display())))
 }
 
 /// In one step, so that a crash leaves the old content or the new.

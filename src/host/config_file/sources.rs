@@ -6,8 +6,8 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
+use crate::api::{Failure, Result};
 use crate::config::{Config, Document, follow_includes, parse_document};
-use crate::error::{Error, Result};
 use crate::formats::framing::text::Text;
 use crate::host::{env, user_file};
 
@@ -57,9 +57,9 @@ impl Sources {
     /// The config's own text. With no file it is empty, but a link that leads nowhere may have led to rules.
     pub fn text(&mut self, config: &Path) -> Result<Text> {
         match self.read(config) {
-            Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Error::Config(cause.to_string())),
-            Err(_) if config.is_symlink() => Err(Error::Config("it is a link to a file that is missing".into())),
-            read => read.or_else(|_| Text::decode(b"")).map_err(Error::Config),
+            Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Failure::config(cause.to_string())),
+            Err(_) if config.is_symlink() => Err(Failure::config("it is a link to a file that is missing")),
+            read => read.or_else(|_| Text::decode(b"")).map_err(Failure::config),
         }
     }
 
@@ -80,7 +80,7 @@ impl Sources {
             read = self.read(&path);
         }
         let path: PathBuf = path.components().collect();
-        let text = read.map_err(|cause| Error::Config(format!("{}: {cause}", path.display())))?;
+        let text = read.map_err(|cause| Failure::config(format!("{}: {cause}", path.display())))?;
         Ok((path, text.body().to_owned()))
     }
 

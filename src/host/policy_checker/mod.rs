@@ -15,8 +15,8 @@ use url::Url;
 use super::config_file::ConfigFile;
 use super::route::Route;
 use super::upstream::{self, Hop};
+use crate::api::{Failure, FailureKind, Remedy, Result};
 use crate::config::{Choice, Endpoint, Traffic};
-use crate::error::{Error, Result};
 use crate::policy::{Denial, Host};
 use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
@@ -73,9 +73,8 @@ impl PolicyChecker {
     /// Whether a document may be loaded from `url`, or read there.
     pub async fn check(&self, url: &str) -> Result<()> {
         if self.leads_to_reserved_port(url).await {
-            return Err(Error::NavigationBlocked(
-                "this is the live view, which is for a person; open it in a browser that tabhand does not drive".into(),
-            ));
+            return Err(Failure::new(FailureKind::NavigationBlocked, "this is the live view, which is for a person")
+                .advice("open it in a browser that tabhand does not drive"));
         }
         let config = self.0.config.in_force();
         let Some((host, port)) = config.policy.judge_document(url)? else { return Ok(()) };
@@ -210,9 +209,10 @@ impl PolicyChecker {
     }
 }
 
-fn unchecked(host: &Host, failure: &ConnectError) -> Error {
-    let remedy = ". A name that only a remote browser knows needs `tabhand allow HOST`";
-    Error::NavigationUnchecked(format!("{failure}{}", if host.is_single_label() { remedy } else { "" }))
+fn unchecked(host: &Host, failure: &ConnectError) -> Failure {
+    let text = "a name that only a remote browser knows needs `tabhand allow HOST`".into();
+    Failure::new(FailureKind::NavigationUnchecked, failure.to_string())
+        .with_remedy(host.is_single_label().then_some(Remedy::AskUser { text }))
 }
 
 fn is_this_machine(address: &IpAddr) -> bool {

@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::{Opened, STAGING_QUOTA, Upload, new_staging_folder, why_unopened};
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 use crate::host::folders::make_private;
 use crate::host::home::Home;
 use crate::host::os;
@@ -98,6 +98,6 @@ impl Copier<'_> {
     }
 }
 
-fn refusal(path: &Path, why: &str) -> Error {
-    Error::Invalid(format!("cannot upload {path:?}: {why}; nothing was uploaded"))
+fn refusal(path: &Path, why: &str) -> Failure {
+    Failure::invalid(format!("cannot upload {path:?}: {why}")).advice("nothing was uploaded")
 }

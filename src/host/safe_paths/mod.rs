@@ -16,7 +16,7 @@ use std::time::Duration;
 use super::folders::{Quota, create_private, make_own, make_private, prune};
 use super::home::Home;
 use super::{os, random, saving};
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 pub use folder::{Folder, StagedFolder};
 
 /// A page reads a chosen file only when it sends it, which may be much later.
@@ -59,16 +59,14 @@ impl Destination {
     /// Checks `requested` against `root`, and creates any folders between them.
     pub fn inside(root: &Path, requested: &str) -> Result<Self> {
         let refused = |why: &str| {
-            Error::Invalid(format!(
-                "invalid path {requested:?}: {why}; give a file name, or a path inside {}",
-                root.display()
-            ))
+            Failure::invalid(format!("invalid path {requested:?}: {why}"))
+                .advice(format!("give a file name, or a path inside {}", root.display()))
         };
         let mut steps =
             steps_inside(root, Path::new(requested)).ok_or_else(|| refused("it must stay in its folder"))?;
         let path = root.join(steps.iter().collect::<PathBuf>());
         let name = steps.pop().unwrap_or_default();
-        let mut folder = File::open(root).map_err(Error::while_trying(format!("open {}", root.display())))?;
+        let mut folder = File::open(root).map_err(Failure::while_trying(format!("open {}", root.display())))?;
         for step in steps {
             let _ = os::make_folder_in(&folder, &step);
             let next = os::open_in(&folder, &step).ok().filter(|next| next.metadata().is_ok_and(|it| it.is_dir()));
@@ -99,9 +97,8 @@ impl Destination {
         let folded = |path: PathBuf| PathBuf::from(path.as_os_str().to_ascii_lowercase());
         let path = folded(root.join(steps.iter().flatten().collect::<PathBuf>()));
         if [home.uploads_dir(), home.inbound_dir()].into_iter().any(|folder| path.starts_with(folded(folder))) {
-            return Err(Error::Invalid(format!(
-                "invalid path {requested:?}: that folder is for files to upload; give a file name, or another folder"
-            )));
+            return Err(Failure::invalid(format!("invalid path {requested:?}: that folder is for files to upload"))
+                .advice("give a file name, or another folder"));
         }
         Self::inside(root, requested)
     }
@@ -113,7 +110,7 @@ impl Destination {
     /// Moves a finished file here, after moving aside the one that had this name.
     pub fn receive(&self, finished: &Path) -> Result<PathBuf> {
         let aside = saving::put(finished, &self.folder, &self.name)
-            .map_err(Error::while_trying(format!("save {}", self.path.display())))?;
+            .map_err(Failure::while_trying(format!("save {}", self.path.display())))?;
         aside.map(|name| self.moved_aside.set(self.path.with_file_name(name)));
         Ok(self.path.clone())
     }
@@ -121,7 +118,7 @@ impl Destination {
     /// As `receive`, off the daemon's thread: a large file may have to be compared, or copied to another disk.
     pub async fn take_in(self, finished: PathBuf) -> Result<Self> {
         let received = tokio::task::spawn_blocking(move || self.receive(&finished).map(|_| self));
-        received.await.map_err(Error::while_trying("save the file"))?
+        received.await.map_err(Failure::while_trying("save the file"))?
     }
 
     /// Where the file that had this name is now.
@@ -155,8 +152,8 @@ impl Source {
     pub fn open(home: &Home, requested: &str) -> Result<Self> {
         home.prepare_temp_root()?;
         let refused = |why: &str| {
-            Error::Invalid(format!(
-                "cannot upload {requested:?}: {why}; copy the file into {} or {} first",
+            Failure::invalid(format!("cannot upload {requested:?}: {why}")).advice(format!(
+                "copy the file into {} or {} first",
                 home.uploads_dir().display(),
                 home.inbound_dir().display()
             ))
@@ -206,7 +203,7 @@ impl Upload {
         match Source::open(home, requested)? {
             Source::File(upload) => Ok(upload),
             Source::Folder(_) => {
-                Err(Error::Invalid(format!("cannot upload {requested:?}: it is a folder; give its files")))
+                Err(Failure::invalid(format!("cannot upload {requested:?}: it is a folder")).advice("give its files"))
             }
         }
     }
@@ -229,7 +226,7 @@ impl Upload {
             io::copy(&mut self.content()?, &mut staged)?;
             staged.set_modified(self.file.metadata()?.modified()?)
         };
-        copy().map_err(Error::while_trying(format!("copy {} for the browser", self.name)))?;
+        copy().map_err(Failure::while_trying(format!("copy {} for the browser", self.name)))?;
         Ok(path)
     }
 }
@@ -274,6 +271,7 @@ mod tests {
     use std::os::unix::fs::symlink;
 
     use super::*;
+    use crate::api::FailureKind;
     use crate::host::home::ScratchHome;
 
     #[test]
@@ -305,7 +303,9 @@ mod tests {
             "media://inbound/..",
             ".",
         ] {
-            let Err(Error::Invalid(text)) = Source::open(&scratch.0, path) else { panic!("{path} was not refused") };
+            let Err(failure) = Source::open(&scratch.0, path) else { panic!("{path} was not refused") };
+            let text = failure.to_string();
+            assert_eq!(failure.status(), 400);
             assert!(text.contains(uploads.to_str().unwrap()), "{text}");
         }
     }
@@ -320,7 +320,8 @@ mod tests {
             Ok(Source::Folder(folder)) => folder.stage(&scratch.0),
             _ => panic!("the folder was refused"),
         };
-        let is_refused = |why: &str| matches!(stage(), Err(Error::Invalid(text)) if text.contains(why));
+        let is_refused =
+            |why: &str| matches!(stage(), Err(failure) if failure.status() == 400 && failure.to_string().contains(why));
         assert!(is_refused("no files"));
         fs::write(inner.join("a.txt"), "public").unwrap();
         symlink(scratch.0.root(), inner.join("link")).unwrap();
@@ -344,7 +345,10 @@ mod tests {
         destination.receive(&downloads.join("finished")).unwrap();
         assert!(downloads.join("moved/a.txt").exists() && !outside.join("a.txt").exists());
         for path in ["reports/b.txt", "reports", "moved", "../a", "new/", outside.join("a").to_str().unwrap()] {
-            assert!(matches!(Destination::inside(&downloads, path), Err(Error::Invalid(_))), "{path}");
+            assert!(
+                matches!(Destination::inside(&downloads, path), Err(Failure { kind: FailureKind::Invalid, .. })),
+                "{path}"
+            );
         }
     }
 

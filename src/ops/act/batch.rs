@@ -1,143 +1,126 @@
 //! Several actions in one call, until one fails or the page that their refs belong to goes.
 
-use std::sync::Arc;
-
 use futures_util::future::BoxFuture;
-use serde::Serialize;
 
-use super::perform::Effect;
-use super::{Action, Batch, check_script_allowed};
-use crate::error::{Error, Result};
-use crate::ops::{Context, Engine};
-use crate::page::input::Remark;
-use crate::page::{Download, Tab, Watch};
+use super::check_script_allowed;
+use super::perform::{Effect, Perform, Performance, Performer};
+use crate::api::actions::{Action, Batch};
+use crate::api::{
+    Abort, AbortReason, ActReply, DownloadedFile, Effects, Failure, FailureData, FailureKind, Interruption, Result,
+    Step, StepResult,
+};
+use crate::ops::dialogs::blocked;
+use crate::page::Watch;
 
-#[derive(Default, Serialize)]
-pub struct Report {
+#[derive(Default)]
+struct Progress {
     results: Vec<StepResult>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     aborted: Option<Abort>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    downloads: Vec<Download>,
+    downloads: Vec<DownloadedFile>,
     /// If a dialog ended the batch: how many of its actions were not made, or not in full.
-    #[serde(skip)]
     left_by_dialog: Option<usize>,
 }
 
-/// How far a batch had come when a dialog ended it.
-#[derive(Serialize)]
-pub struct Interrupted {
-    results: Vec<StepResult>,
-    pub skipped: usize,
-}
-
-#[derive(Default, Serialize)]
-struct StepResult {
-    ok: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    navigated: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    url: Option<String>,
-    #[serde(flatten)]
+/// How one step went, before it is put into the reply.
+#[derive(Default)]
+struct StepOutcome {
     effect: Effect,
+    failure: Option<FailureData>,
     /// What a nested batch left undone.
-    #[serde(skip)]
     skipped: usize,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Abort {
-    reason: &'static str,
-    after_action: usize,
-    url: String,
-    skipped: usize,
-}
-
-impl Batch {
-    pub(super) async fn run(&self, engine: Engine, cx: &Context, tab: &Arc<Tab>) -> Result<Report> {
-        self.run_steps(engine, cx, tab, &tab.watch()).await
+/// A batch is never performed as a single action: `run` takes its steps one by one.
+impl Perform for Batch {
+    async fn perform(&self, _: &Performance<'_>) -> Result<Effect> {
+        Err(Failure::new(FailureKind::ActInvalid, "a batch is not a single action"))
     }
+}
 
-    fn run_steps<'a>(
-        &'a self,
-        engine: Engine,
-        cx: &'a Context,
-        tab: &'a Arc<Tab>,
-        watch: &'a Watch,
-    ) -> BoxFuture<'a, Result<Report>> {
-        Box::pin(async move {
-            let mut report = Report::default();
-            for step in &self.actions {
-                let mut result = match run_step(&step.action, engine, cx, tab, watch).await {
-                    Ok(result) => result,
-                    Err(Error::DialogOpen) => {
-                        report.left_by_dialog = Some(self.actions.len() - report.results.len());
-                        break;
-                    }
-                    Err(error @ (Error::NavigationBlocked(_) | Error::Unsupported(_))) => {
-                        return Err(error);
-                    }
-                    Err(error) => StepResult { error: Some(error.to_string()), ..StepResult::default() },
-                };
-                report.downloads.append(&mut result.effect.downloads);
-                if result.effect.led_to_dialog {
-                    report.results.push(result);
-                    report.left_by_dialog = Some(self.actions.len() - report.results.len());
-                    break;
-                }
-                let is_closed = tab.is_closed();
-                result.navigated = !is_closed && watch.navigated();
-                if result.navigated {
-                    tab.check_url().await?;
-                    result.url = Some(tab.url());
-                }
-                let (has_failed, has_left) = (!result.ok, is_closed || result.navigated);
-                let after_action = report.results.len() + 1;
-                let rest = self.actions.len() - after_action;
-                let skipped = if rest > 0 { rest } else { result.skipped };
-                report.results.push(result);
-                if has_left && skipped > 0 {
-                    let reason = if is_closed { "closed" } else { "navigation" };
-                    report.aborted = Some(Abort { reason, after_action, url: tab.url(), skipped });
-                }
-                if has_left || (has_failed && self.stop_on_error) {
-                    break;
-                }
+pub async fn run(batch: &Batch, performer: Performer<'_>) -> Result<ActReply> {
+    let Progress { results, aborted, downloads, left_by_dialog } =
+        run_steps(batch, performer, &performer.tab.watch()).await?;
+    Ok(match left_by_dialog {
+        Some(skipped) => ActReply {
+            interrupted: Some(Interruption { results, skipped }),
+            effects: blocked(performer.tab, Some(skipped == 0)),
+            ..ActReply::default()
+        },
+        None => ActReply {
+            results: Some(results),
+            aborted,
+            effects: Effects { downloads, ..Effects::default() },
+            ..ActReply::default()
+        },
+    })
+}
+
+fn run_steps<'a>(batch: &'a Batch, performer: Performer<'a>, watch: &'a Watch) -> BoxFuture<'a, Result<Progress>> {
+    Box::pin(async move {
+        let (tab, mut progress) = (performer.tab, Progress::default());
+        for (index, step) in batch.actions.iter().enumerate() {
+            let rest = batch.actions.len() - index - 1;
+            let performer = Performer { timeout_ms: step.timeout_ms.or(performer.timeout_ms), ..performer };
+            let StepOutcome { effect, failure, skipped } = match run_step(&step.action, performer, watch).await {
+                Ok(outcome) => outcome,
+                Err(failure) => match failure.kind {
+                    FailureKind::DialogOpen => return Ok(Progress { left_by_dialog: Some(rest + 1), ..progress }),
+                    FailureKind::NavigationBlocked | FailureKind::Unsupported => return Err(failure),
+                    _ => StepOutcome { failure: Some((&failure).into()), ..StepOutcome::default() },
+                },
+            };
+            let Effect { scroll, downloads, remark, led_to_dialog, .. } = effect;
+            progress.downloads.extend(downloads);
+            let error = failure.as_ref().map(|failure| failure.explanation.worded(Step::in_http_words));
+            let (ok, note, value) = (failure.is_none(), remark.note, remark.value);
+            let mut result = StepResult { ok, error, failure, scroll, note, value, ..StepResult::default() };
+            if led_to_dialog {
+                progress.results.push(result);
+                return Ok(Progress { left_by_dialog: Some(rest), ..progress });
             }
-            Ok(report)
-        })
-    }
-}
-
-async fn run_step(action: &Action, engine: Engine, cx: &Context, tab: &Arc<Tab>, watch: &Watch) -> Result<StepResult> {
-    if let Action::Batch(nested) = action {
-        return nested.run_steps(engine, cx, tab, watch).await?.into_step();
-    }
-    check_script_allowed(action, cx)?;
-    let mut effect = action.perform(engine, cx, tab, action.deadline()).await?;
-    effect.result = None;
-    Ok(StepResult { ok: true, effect, ..StepResult::default() })
-}
-
-impl Report {
-    pub(super) fn interruption(&mut self) -> Option<Interrupted> {
-        self.left_by_dialog.map(|skipped| Interrupted { results: std::mem::take(&mut self.results), skipped })
-    }
-
-    /// A nested batch is one result, with the first error and all the notes of its actions.
-    fn into_step(self) -> Result<StepResult> {
-        if self.left_by_dialog > Some(0) {
-            return Err(Error::DialogOpen);
+            let is_closed = tab.is_closed();
+            result.navigated = !is_closed && watch.navigated();
+            if result.navigated {
+                tab.check_url().await?;
+                result.url = Some(tab.url());
+            }
+            let has_left = is_closed || result.navigated;
+            let skipped = if rest > 0 { rest } else { skipped };
+            progress.results.push(result);
+            if has_left && skipped > 0 {
+                let reason = if is_closed { AbortReason::Closed } else { AbortReason::Navigation };
+                progress.aborted = Some(Abort { reason, after_action: index + 1, url: tab.url(), skipped });
+            }
+            if has_left || (!ok && batch.stop_on_error != Some(false)) {
+                break;
+            }
         }
-        let error = self.results.iter().find_map(|result| result.error.clone());
-        let notes: Vec<_> = self.results.into_iter().filter_map(|result| result.effect.remark.note).collect();
-        let mut effect = if notes.is_empty() { Effect::default() } else { Remark::noting(notes.join("; ")).into() };
-        effect.downloads = self.downloads;
-        effect.led_to_dialog = self.left_by_dialog.is_some();
-        let skipped = self.aborted.map_or(0, |abort| abort.skipped);
-        Ok(StepResult { ok: error.is_none(), error, effect, skipped, ..StepResult::default() })
+        Ok(progress)
+    })
+}
+
+async fn run_step(action: &Action, performer: Performer<'_>, watch: &Watch) -> Result<StepOutcome> {
+    if let Action::Batch(nested) = action {
+        return run_steps(nested, performer, watch).await?.into_step();
+    }
+    check_script_allowed(action, performer.cx)?;
+    let effect = performer.perform(action, performer.start_time(action)).await?;
+    Ok(StepOutcome { effect, ..StepOutcome::default() })
+}
+
+impl Progress {
+    /// A nested batch is one step, with the first failure and all the notes of its actions.
+    fn into_step(self) -> Result<StepOutcome> {
+        if self.left_by_dialog > Some(0) {
+            return Err(Failure::dialog_open());
+        }
+        let failure = self.results.iter().find_map(|result| result.failure.clone());
+        let notes: Vec<_> = self.results.into_iter().filter_map(|result| result.note).collect();
+        let effect = Effect {
+            downloads: self.downloads,
+            led_to_dialog: self.left_by_dialog.is_some(),
+            ..Effect::of_notes(&notes)
+        };
+        Ok(StepOutcome { effect, failure, skipped: self.aborted.map_or(0, |abort| abort.skipped) })
     }
 }

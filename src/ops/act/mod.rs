@@ -1,141 +1,95 @@
-//! `POST /act`.
+//! `POST /act`: what surrounds every action. Each kind's own work is in the file named as its file in `api/actions`.
 
 mod batch;
-mod engine;
-mod kinds;
+mod forms;
+mod keyboard;
 mod perform;
-mod request;
+mod playwright;
+mod pointer;
+mod scrolling;
+mod tab;
 mod wait;
 
-use std::sync::Arc;
-
-use serde::Serialize;
 use tokio::sync::OwnedMutexGuard;
 
-pub use kinds::*;
-pub use request::{Act, Action, Batch};
-
-use self::perform::Effect;
-use super::dialogs::Blocked;
-use super::observe::{Observed, Observer, Since};
-use super::{Context, Engine, Fields, Method, OnTab, Operation, OperationClass};
-use crate::error::{Error, Result};
-use crate::page::Tab;
+use self::perform::{Effect, Performer};
+use super::dialogs::blocked;
+use super::observe::{Observer, Since};
+use super::{Context, Handler, on_tab};
+use crate::api::actions::{Action, LoadState, Wait};
+use crate::api::{Act, ActReply, Effects, Engine, Failure, FailureKind, LocatorOrSelector, Result};
+use crate::page::{Aim, Tab};
 use crate::runtime::deadline::Deadline;
 
-#[derive(Serialize)]
-pub struct Acted {
-    /// Left out if the policy denies it.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    url: Option<String>,
-    #[serde(flatten)]
-    outcome: Outcome,
-    #[serde(flatten)]
-    observed: Observed,
-}
-
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Outcome {
-    Single(Effect),
-    Batch(batch::Report),
-    Blocked {
-        #[serde(flatten)]
-        dialogs: Blocked,
-        /// All of the action was made before the dialog opened.
-        performed: bool,
-        #[serde(skip_serializing_if = "Option::is_none")]
-        interrupted: Option<batch::Interrupted>,
-    },
-}
-
-impl Operation for Act {
-    const METHOD: Method = Method::Post;
-    const PATH: &'static str = "/act";
-    const NATURE: OperationClass = OperationClass::Acting;
-    type Reply = OnTab<Acted>;
-
-    fn parse(fields: Fields) -> Result<Self> {
-        Self::from_fields(fields)
-    }
-
-    fn nature(&self) -> OperationClass {
-        if matches!(self.action, Action::Wait(Wait { r#fn: None, .. })) {
-            OperationClass::Reading
-        } else {
-            Self::NATURE
-        }
-    }
-
+impl Handler for Act {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
-        let action = &self.action;
+        let (action, engine) = (&self.action, self.engine.unwrap_or(Engine::Tabhand));
         check_allowed(action, cx)?;
         let tab = match action {
-            Action::Close => cx.open_tab().await?,
+            Action::Close(_) => cx.open_tab().await?,
             Action::Resize(_) => cx.tab_anywhere().await?,
             _ => cx.tab().await?,
         };
         check_same_tab(action, cx, &tab).await?;
-        let mut deadline = action.deadline();
+        let performer = Performer { cx, tab: &tab, engine, timeout_ms: cx.scope.timeout_ms };
+        let mut deadline = performer.start_time(action);
         let turn = take_turn(action, &tab, deadline).await;
-        let _occasion = super::pressing::aim_of(action, self.engine).and_then(|aim| tab.occasion(aim));
-        let observer = deadline.excluding(Observer::begin(&tab, compared_with(action).filter(|_| self.observe))).await;
-        let outcome = match &turn {
-            Ok(_) => carry_out(action, self.engine.unwrap_or(Engine::Tabhand), cx, &tab, deadline).await,
-            Err(error) => Err(error.clone()),
+        let _occasion = aim_of(action, engine).and_then(|aim| tab.occasion(aim));
+        let observer = deadline.excluding(Observer::begin(cx, &tab, compared_with(action))).await;
+        let outcome = match (&turn, action) {
+            (Err(failure), _) => Err(failure.clone()),
+            (Ok(_), Action::Batch(batch)) => batch::run(batch, performer).await,
+            (Ok(_), single) => performer.perform(single, deadline).await.map(|effect| reply_of(effect, &tab)),
         };
-        let blocked = |performed, interrupted| Outcome::Blocked { dialogs: Blocked::of(&tab), performed, interrupted };
-        let outcome = match outcome {
-            Err(Error::DialogOpen) => blocked(false, None),
-            Ok(Outcome::Single(effect)) if effect.led_to_dialog => blocked(true, None),
-            Ok(Outcome::Batch(mut report)) => match report.interruption() {
-                Some(interrupted) => blocked(interrupted.skipped == 0, Some(interrupted)),
-                None => Outcome::Batch(report),
-            },
+        let reply = match outcome {
+            Err(failure) if failure.kind == FailureKind::DialogOpen => {
+                ActReply { effects: blocked(&tab, Some(false)), ..ActReply::default() }
+            }
             outcome => outcome?,
         };
-        let observed = observer.finish(cx).await;
+        let effects = observer.finish(cx, reply.effects).await;
         let url = tab.url();
         let url = tab.check_shown(&url).await.is_ok().then_some(url);
-        Ok(OnTab::with(&tab, Acted { url, outcome, observed }))
+        Ok(on_tab(&tab, ActReply { url, effects, ..reply }))
     }
 }
 
-/// What sends no input takes no turn, so it can watch, or end, an action that is waiting.
+fn reply_of(Effect { result, scroll, downloads, remark, led_to_dialog }: Effect, tab: &Tab) -> ActReply {
+    if led_to_dialog {
+        return ActReply { effects: blocked(tab, Some(true)), ..ActReply::default() };
+    }
+    let effects = Effects { downloads, note: remark.note, value: remark.value, ..Effects::default() };
+    ActReply { result, scroll, effects, ..ActReply::default() }
+}
+
+/// An action that sends no input does not wait for the tab's lock, so it can watch or end one that is waiting.
 async fn take_turn(action: &Action, tab: &Tab, deadline: Deadline) -> Result<Option<OwnedMutexGuard<()>>> {
     match action {
-        Action::Wait(_) | Action::Evaluate(_) | Action::Close => Ok(None),
+        Action::Wait(_) | Action::Evaluate(_) | Action::Close(_) => Ok(None),
         _ => tab.turn(deadline).await.map(Some),
     }
 }
 
+/// `None` if the action presses nothing. A batch counts as one action, as nothing can be armed between its steps.
+fn aim_of(action: &Action, engine: Engine) -> Option<Aim> {
+    let aim = action.with_steps().filter_map(perform::presses).max()?;
+    Some(if engine == Engine::Playwright && aim == Aim::Known { Aim::Unknown } else { aim })
+}
+
 fn compared_with(action: &Action) -> Option<Since> {
     match action {
-        Action::Close => None,
+        Action::Close(_) => None,
         Action::Wait(_) => Some(Since::LastLook),
         _ => Some(Since::Now),
     }
 }
 
-async fn carry_out(
-    action: &Action,
-    engine: Engine,
-    cx: &Context,
-    tab: &Arc<Tab>,
-    deadline: Deadline,
-) -> Result<Outcome> {
-    match action {
-        Action::Batch(batch) => batch.run(engine, cx, tab).await.map(Outcome::Batch),
-        single => single.perform(engine, cx, tab, deadline).await.map(Outcome::Single),
-    }
-}
-
 fn check_allowed(action: &Action, cx: &Context) -> Result<()> {
-    let by_selector = action.aims_by_selector() || action.steps().iter().any(|step| step.action.aims_by_selector());
-    if by_selector && !cx.config().action_selectors {
-        return Err(Error::ActSelectorUnsupported(
-            "actions take a ref from a snapshot, not a CSS selector; browser.actionSelectors: true allows both".into(),
-        ));
+    let mut elements = action.with_steps().flat_map(|action| action.kind().elements());
+    if !cx.config().action_selectors && elements.any(|it| matches!(it, LocatorOrSelector::Selector { .. })) {
+        let cause = "actions take a ref from a snapshot, not a CSS selector";
+        return Err(Failure::new(FailureKind::ActSelectorUnsupported, cause)
+            .ask_user("browser.actionSelectors: true allows both"));
     }
     check_script_allowed(action, cx)?;
     let restricted = match action {
@@ -145,20 +99,21 @@ fn check_allowed(action: &Action, cx: &Context) -> Result<()> {
     };
     cx.profile()?
         .require_full_access(restricted)
-        .map_err(|error| Error::ActExistingSessionUnsupported(error.to_string()))
+        .map_err(|failure| failure.with_kind(FailureKind::ActExistingSessionUnsupported))
 }
 
 fn check_script_allowed(action: &Action, cx: &Context) -> Result<()> {
-    if action.runs_script() && !cx.config().evaluate_enabled { Err(Error::ActEvaluateDisabled) } else { Ok(()) }
+    if action.kind().runs_script() && !cx.config().evaluate_enabled { Err(Failure::scripts_disabled()) } else { Ok(()) }
 }
 
 async fn check_same_tab(action: &Action, cx: &Context, tab: &Tab) -> Result<()> {
     for step in action.steps() {
         let Some(handle) = &step.target_id else { continue };
-        if !cx.resolve(&*cx.browser().await?, handle).is_ok_and(|named| named.tab.target_id == tab.target_id) {
-            return Err(Error::ActTargetMismatch(format!(
-                "targetId {handle:?} is not the batch's tab; a batch works on one tab, so leave it out"
-            )));
+        if !cx.resolve(&*cx.browser().await?, handle).is_ok_and(|listed| listed.tab.target_id == tab.target_id) {
+            let cause = format!("targetId {handle:?} is not the batch's tab");
+            return Err(
+                Failure::new(FailureKind::ActTargetMismatch, cause).advice("a batch works on one tab, so leave it out")
+            );
         }
     }
     Ok(())

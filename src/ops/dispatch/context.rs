@@ -4,28 +4,25 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use super::feed::ActiveCall;
+use super::sessions::SessionUse;
 use super::sharing;
-use crate::api::fields;
+use crate::api::{Failure, OperationClass, Remedy, Result, Scope, Spec, Step};
 use crate::browser::{AgentSession, Browser, ListedTab, Profile};
 use crate::config::Config;
-use crate::error::{Error, Result};
-use crate::ops::sessions::SessionUse;
-use crate::ops::{Fields, OperationClass, Service};
+use crate::ops::Service;
 use crate::page::network::sites::Setter;
 use crate::page::{Drawing, Tab};
 use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
 
 const BROWSER_TIME: Duration = Duration::from_secs(20);
-const BROWSER_AWAITED: &str = "the browser to respond; `tabhand stop` ends one that is frozen";
 
 pub struct Context {
     pub service: Arc<Service>,
     config: Arc<Config>,
-    profile_name: Option<String>,
-    visit: Option<SessionUse>,
-    /// The request's `targetId`: any handle of a tab.
-    pub handle: Option<String>,
+    pub scope: Scope,
+    spec: &'static Spec,
+    session_use: Option<SessionUse>,
     pub call: ActiveCall,
     drawing: Mutex<Option<Drawing>>,
 }
@@ -34,13 +31,22 @@ impl Context {
     pub fn new(
         service: Arc<Service>,
         config: Arc<Config>,
-        visit: Option<SessionUse>,
+        scope: Scope,
+        spec: &'static Spec,
+        session_use: Option<SessionUse>,
         call: ActiveCall,
-        fields: &Fields,
     ) -> Self {
-        let text = |name| fields.get(name).and_then(fields::trimmed);
-        let (profile_name, handle) = (text("profile"), text("targetId"));
-        Self { service, config, profile_name, visit, call, handle, drawing: Mutex::default() }
+        Self { service, config, scope, spec, session_use, call, drawing: Mutex::default() }
+    }
+
+    /// The call's `timeoutMs` within the operation's range, or else the operation's default.
+    pub fn time_limit(&self) -> Duration {
+        self.spec.timeout_range().limit(self.scope.timeout_ms)
+    }
+
+    /// Starts the operation's time.
+    pub fn deadline(&self) -> Deadline {
+        Deadline::after(self.time_limit())
     }
 
     /// The config as it was when the request came.
@@ -49,32 +55,15 @@ impl Context {
     }
 
     pub fn profile(&self) -> Result<Arc<Profile>> {
-        self.service.profiles.get(self.profile_name.as_deref())
+        self.service.profiles.get(self.scope.profile.as_deref())
     }
 
     pub fn session(&self) -> Option<&Arc<AgentSession>> {
-        self.visit.as_ref().map(|visit| &visit.session)
+        self.session_use.as_ref().map(|it| &it.session)
     }
 
-    /// Tells an isolated session, once, that it has lost its cookies: in `sessionNotice`, or after a failure's text.
-    pub fn with_notice(&self, mut reply: Result<String>) -> Result<String> {
-        match &mut reply {
-            Ok(json) if json.ends_with('}') => {
-                if let Some(notice) = self.take_notice() {
-                    json.pop();
-                    let comma = if json == "{" { "" } else { "," };
-                    json.push_str(&format!("{comma}\"sessionNotice\":{}}}", serde_json::Value::from(notice)));
-                }
-            }
-            Err(Error::NotFound(text) | Error::Conflict(text) | Error::ActFailed(text) | Error::Timeout(text)) => {
-                text.extend(self.take_notice().map(|notice| format!(" ({notice})")));
-            }
-            _ => {}
-        }
-        reply
-    }
-
-    fn take_notice(&self) -> Option<String> {
+    /// Tells an isolated session, once, that it has lost its cookies.
+    pub fn take_notice(&self) -> Option<String> {
         let session = self.session()?;
         let (name, why) = (&session.name, session.take_loss()?);
         Some(format!(
@@ -103,7 +92,7 @@ impl Context {
     /// Starts the browser if need be, unless the request names a tab, which a new browser could not have.
     pub async fn browser(&self) -> Result<Arc<Browser>> {
         let profile = self.profile()?;
-        if self.handle.is_some() { profile.reach().await } else { profile.start(None).await }
+        if self.scope.tab.is_some() { profile.reach().await } else { profile.start(None).await }
     }
 
     /// The request's tab, which the policy allows to be read and driven where it is.
@@ -130,25 +119,26 @@ impl Context {
     /// As `tab_anywhere`, but it starts no browser and opens no tab.
     pub async fn open_tab(&self) -> Result<Arc<Tab>> {
         let browser = self.profile()?.reach().await?;
-        let none = || Error::NotFound("there is no current tab; `tabhand tabs` lists the open ones".into());
+        let none = || Failure::not_found("there is no current tab").suggest(Step::ListTabs, "lists the open ones");
         self.take_found(&browser, self.find_tab(&browser)?.ok_or_else(none)?)
     }
 
     /// A ref of a tab that has gone would mean another element in the tab that stands in for it. So that one becomes
     /// current only once the caller has been told, or has named it or taken a snapshot of it.
     fn take_found(&self, browser: &Browser, named: ListedTab) -> Result<Arc<Tab>> {
-        let stands_in = self.handle.is_none() && self.has_lost_current_tab(browser);
-        if stands_in && self.call.nature() == OperationClass::Acting {
+        let stands_in = self.scope.tab.is_none() && self.has_lost_current_tab(browser);
+        if stands_in && self.call.class() == OperationClass::Acting {
             self.make_current(browser, &named.tab);
-            return Err(Error::Conflict(format!(
-                "the current tab has closed, so nothing was done; {} is the current tab now, so take a new snapshot",
+            return Err(Failure::conflict(format!(
+                "the current tab has closed, so nothing was done; {} is the current tab now",
                 named.tab_id()
-            )));
+            ))
+            .with_remedy(Remedy::NEW_SNAPSHOT));
         }
         named.owner.iter().filter(|owner| !self.is_in(owner)).for_each(|owner| owner.note_lent());
         let is_own = named.owner.as_ref().is_some_and(|owner| self.is_in(owner));
         let tab = self.take(browser, named.tab)?;
-        if let Some(session) = self.session().filter(|_| is_own || self.call.nature().changes_tab()) {
+        if let Some(session) = self.session().filter(|_| is_own || self.call.class().changes_tab()) {
             tab.join(&session.name);
         }
         if !stands_in {
@@ -176,7 +166,7 @@ impl Context {
     }
 
     pub fn find_tab(&self, browser: &Browser) -> Result<Option<ListedTab>> {
-        match &self.handle {
+        match &self.scope.tab {
             Some(handle) => self.resolve(browser, handle).map(Some),
             None => Ok(self.current_tab(browser)),
         }
@@ -221,12 +211,12 @@ impl Context {
     fn check_closing(&self, named: &ListedTab) -> Result<()> {
         let Some(owner) = named.owner.as_ref().filter(|owner| !self.is_in(owner)) else { return Ok(()) };
         let (id, name) = (named.tab_id(), &owner.name);
-        let remedy = match (self.session(), &self.handle) {
-            (None, Some(handle)) if *handle == id || *handle == named.tab.target_id.0 => return Ok(()),
-            (None, _) => format!("`tabhand close {id}` closes it all the same"),
-            (Some(_), _) => "close one of your own".to_owned(),
-        };
-        Err(Error::Conflict(format!("tab {id} belongs to session \"{name}\", so it was not closed; {remedy}")))
+        let refusal = Failure::conflict(format!("tab {id} belongs to session \"{name}\", so it was not closed"));
+        match (self.session(), &self.scope.tab) {
+            (None, Some(handle)) if *handle == id || *handle == named.tab.target_id.0 => Ok(()),
+            (None, _) => Err(refusal.suggest(Step::CloseTab(id), "closes it all the same")),
+            (Some(_), _) => Err(refusal.advice("close one of your own")),
+        }
     }
 
     pub fn make_current(&self, browser: &Browser, tab: &Arc<Tab>) {
@@ -240,5 +230,7 @@ impl Context {
 
 /// The deadline of work that only the browser's own process does.
 pub async fn promptly<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
-    Deadline::after(BROWSER_TIME).run(BROWSER_AWAITED, work).await
+    let deadline = Deadline::after(BROWSER_TIME);
+    let frozen = || deadline.expired("the browser to respond").suggest(Step::StopBrowser, "ends one that is frozen");
+    deadline.within(work).await.unwrap_or_else(|| Err(frozen()))
 }

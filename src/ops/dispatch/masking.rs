@@ -4,8 +4,6 @@ use std::borrow::Cow;
 
 use crate::mask::{self, Place};
 
-/// Data that was asked for by name, and our own addresses and settings.
-const UNMASKED_ROUTES: [&str; 6] = ["/cdp-url", "/cookies", "/extension", "/profiles", "/response/body", "/storage"];
 /// A script's result, and what the caller hands back to us.
 const UNMASKED_MEMBERS: [&str; 11] = [
     "current",
@@ -23,10 +21,7 @@ const UNMASKED_MEMBERS: [&str; 11] = [
 /// A page without a title has its address for one.
 const ADDRESSES: [&str; 2] = ["title", "url"];
 
-pub fn masked(route: &str, reply: String) -> String {
-    if UNMASKED_ROUTES.iter().any(|start| route.starts_with(start)) {
-        return reply;
-    }
+pub fn masked(reply: String) -> String {
     let place_of = |key: &str| {
         let place = if ADDRESSES.contains(&key) { Place::Address } else { Place::Page };
         (!UNMASKED_MEMBERS.contains(&key)).then_some(place)

@@ -2,9 +2,10 @@
 
 pub mod context;
 pub mod feed;
+pub mod handlers;
 pub mod masking;
-pub mod routes;
 pub mod service;
+pub mod sessions;
 pub mod sharing;
 pub mod tickets;
 pub mod trace_steps;

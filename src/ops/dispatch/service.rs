@@ -6,19 +6,19 @@ use std::time::Instant;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 
-use super::feed::Activity;
-use super::routes;
+use super::feed::{Activity, Summary};
+use super::sessions::{self, Sessions};
 use super::tickets::Tickets;
-use super::trace_steps::Step;
+use super::trace_steps::{self, TraceStep};
+use super::{handlers, masking};
+use crate::api::{Call, Failure, FailureKind, OperationClass, Result, Scope};
 use crate::browser::{Profiles, recording};
-use crate::error::{Error, Result};
 use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
 use crate::host::log;
+use crate::ops::Context;
 use crate::ops::annotations::Annotations;
 use crate::ops::screencast::{Admission, TICKET_LIFETIME};
-use crate::ops::sessions::{self, Sessions};
-use crate::ops::{Call, Context, OperationClass};
 use crate::runtime::task::spawn;
 
 pub struct Service {
@@ -51,33 +51,47 @@ impl Service {
         }))
     }
 
-    /// Runs an operation, and gives its reply as JSON. Dropping the future cancels the operation.
+    /// Runs a call, and gives its reply as JSON. Dropping the future cancels the call.
     pub async fn dispatch(self: &Arc<Self>, call: Call) -> Result<String> {
-        let (route, fields) = routes::find(call)?;
-        let config = self.config.current()?;
-        if route.nature.needs_control_enabled() {
-            // What ends a browser or a recording works while a policy that we cannot read closes all else.
-            if route.nature == OperationClass::Management {
-                config.require_switched_on()?
-            } else {
-                config.require_enabled()?
-            }
+        let (route, fields) = call.into_fields()?;
+        let (spec, config) = (route.spec_for(&fields), self.config.current()?);
+        match spec.class {
+            OperationClass::Diagnosis => {}
+            // A browser or a recording can be stopped even while a policy that we cannot read closes all else.
+            OperationClass::Management => config.require_switched_on()?,
+            _ => config.require_enabled()?,
         }
-        let visit = if route.nature.enters_session() { sessions::visit(self, &fields)? } else { None };
-        let call = self.activity.begin(route, &fields);
-        let cx = Context::new(Arc::clone(self), config, visit, call, &fields);
-        let (step, began) = (Step::begin(&cx, route, &fields).await, Instant::now());
-        let reply = cx.call.run((route.run)(fields, &cx)).await;
-        let (method, status) = (route.method.as_str(), reply.as_ref().map_or_else(Error::status, |_| 200));
+        let scope = Scope::read(&fields, route)?;
+        let session_use = if spec.class.enters_session() { sessions::enter(self, &scope)? } else { None };
+        let (summary, logged) = (Summary::of(route, &fields), trace_steps::logged_fields(route, &fields));
+        let job = handlers::prepare(route.operation, fields);
+        let (class, detail) = job.as_ref().map_or((spec.class, None), |job| (job.class, job.feed_detail.clone()));
+        let active = self.activity.begin(summary.map(|summary| summary.with_detail(detail)), class);
+        let cx = Context::new(Arc::clone(self), config, scope, spec, session_use, active);
+
+        let (step, began) = (TraceStep::begin(&cx, route, logged).await, Instant::now());
+        let outcome = cx.call.run(async { job?.run(&cx, route).await }).await;
+        let (method, status) = (route.method.as_str(), outcome.as_ref().map_or_else(Failure::status, |_| 200));
         log::debug(format_args!("{method} {} {status} in {} ms", route.path, began.elapsed().as_millis()));
         if let Some(step) = step {
-            step.end(&cx, reply.as_ref().err()).await;
+            step.end(&cx, outcome.as_ref().err()).await;
         }
-        cx.with_notice(reply).map(|json| super::masking::masked(route.path, json))
+        match outcome {
+            Ok(answer) if route.spec.is_masked => Ok(masking::masked(answer.json)),
+            Ok(answer) => Ok(answer.json),
+            Err(failure) => Err(with_session_notice(failure, &cx)),
+        }
     }
 
     pub async fn shutdown(&self) {
         self.profiles.stop_all().await;
         self.recovery.clone().await;
     }
+}
+
+/// The loss of a session's tabs and cookies may be what explains these failures.
+fn with_session_notice(failure: Failure, cx: &Context) -> Failure {
+    use FailureKind::{ActFailed, Conflict, NotFound, Timeout};
+    let notice = matches!(failure.kind, NotFound | Conflict | ActFailed | Timeout).then(|| cx.take_notice()).flatten();
+    notice.into_iter().fold(failure, Failure::noting)
 }

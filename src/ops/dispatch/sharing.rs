@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
+use crate::api::{Failure, Result, Step};
 use crate::browser::{Browser, ListedTab, Profile};
-use crate::error::{Error, Result};
 use crate::ops::{Context, Service};
 use crate::page::Tab;
 
@@ -44,10 +44,8 @@ pub fn neighbour(cx: &Context, browser: &Browser, tab: &Tab, counts: impl Fn(&st
 /// Refuses to let a session clear `what` under a `neighbour`.
 pub async fn check_clearing(cx: &Context, tab: &Tab, what: &str, counts: impl Fn(&str) -> bool) -> Result<()> {
     let Some(other) = neighbour(cx, &*cx.browser().await?, tab, counts) else { return Ok(()) };
-    Err(Error::Conflict(format!(
-        "{other} has a tab that uses the same {what}, so nothing was cleared; a session begun with --isolated has its \
-         own, and the user can run this command without a session"
-    )))
+    Err(Failure::conflict(format!("{other} has a tab that uses the same {what}, so nothing was cleared"))
+        .suggest(Step::Isolate, "gives a new session its own, and the user can run this command without a session"))
 }
 
 /// As the tab that a browser starts with is.
@@ -57,11 +55,14 @@ pub fn is_blank(named: &ListedTab) -> bool {
 
 pub fn require_sole_use(service: &Service, profile: &Profile, session: &str, what: &str) -> Result<()> {
     let Some(other) = other_user(service, profile, session) else { return Ok(()) };
-    Err(Error::Conflict(format!(
-        "{other} is using the browser of profile \"{}\", and {what} would end it; `tabhand end-session` closes your own \
-         tabs, and the user can run this command without a session",
+    Err(Failure::conflict(format!(
+        "{other} is using the browser of profile \"{}\", and {what} would end it",
         profile.name
-    )))
+    ))
+    .suggest(
+        Step::EndSession(session.to_owned()),
+        "closes your own tabs, and the user can run this command without a session",
+    ))
 }
 
 pub fn check_shutdown(service: &Service, session: &str) -> Result<()> {

@@ -6,26 +6,32 @@ use std::time::{Duration, Instant, SystemTime};
 use futures_util::future::join_all;
 use serde_json::Value;
 
-use super::routes::Route;
-use crate::api::fields;
+use crate::api::fields::{self, Fields};
+use crate::api::{Failure, ImageType, Method, Route};
 use crate::browser::playwright::trace as playwright;
 use crate::browser::recording::trace::{Attachment, Recorder, Trace};
 use crate::browser::{Browser, ListedTab};
 use crate::cdp::protocol::page;
-use crate::error::Error;
-use crate::ops::{Context, Fields, Method};
+use crate::ops::Context;
 use crate::page::Tab;
-use crate::page::capture::screenshot::{Area, ImageType};
+use crate::page::capture::screenshot::Area;
 use crate::page::logs::clipped;
 use crate::runtime::deadline::Deadline;
 
 const CAPTURE_TIME: Duration = Duration::from_secs(5);
 const LONGEST_FIELD: usize = 500;
-/// Traces get passed around, so typed text, scripts, cookies and credentials are not among these.
-const RECORDED_FIELDS: [&str; 9] = ["kind", "ref", "startRef", "endRef", "inputRef", "selector", "element", "x", "y"];
+
+/// Traces get passed around, so they get only the fields that the tables name. Typed text, scripts, cookies and
+/// credentials are not among those.
+pub fn logged_fields(route: &'static Route, fields: &Fields) -> Fields {
+    let kind = route.kind_in(fields).map(|kind| ("kind".to_owned(), kind.name.into()));
+    let logged =
+        route.spec_for(fields).logged.iter().filter_map(|name| Some((name.to_string(), fields.get(*name)?.clone())));
+    kind.into_iter().chain(logged).collect()
+}
 
 /// An operation that runs while it is being traced.
-pub struct Step {
+pub struct TraceStep {
     browser: Arc<Browser>,
     parts: Vec<Part>,
 }
@@ -36,22 +42,22 @@ enum Part {
     Playwright(playwright::Step),
 }
 
-impl Step {
-    pub async fn begin(cx: &Context, route: &Route, fields: &Fields) -> Option<Self> {
-        let browser = cx.profile().ok()?.running().filter(|_| route.nature.is_traced())?;
+impl TraceStep {
+    pub async fn begin(cx: &Context, route: &Route, logged: Fields) -> Option<Self> {
+        let browser = cx.profile().ok()?.running().filter(|_| route.spec.class.is_traced())?;
         let mut parts = Vec::new();
         for recorder in browser.traces_for(cx.session().map(Arc::as_ref)) {
             match recorder {
-                Recorder::Own(trace) => parts.push(Part::Own(OwnStep::begin(trace, route, fields))),
+                Recorder::Own(trace) => parts.push(Part::Own(OwnStep::begin(trace, route, &logged))),
                 // What concerns no page, such as stopping a frozen browser, must not wait for Playwright.
-                Recorder::Playwright(_) if !route.nature.concerns_page() => {}
-                Recorder::Playwright(trace) => parts.push(Part::Playwright(trace.step(&title(route, fields)).await)),
+                Recorder::Playwright(_) if !route.spec.class.concerns_page() => {}
+                Recorder::Playwright(trace) => parts.push(Part::Playwright(trace.step(&title(route, &logged)).await)),
             }
         }
         (!parts.is_empty()).then_some(Self { browser, parts })
     }
 
-    pub async fn end(self, cx: &Context, failure: Option<&Error>) {
+    pub async fn end(self, cx: &Context, failure: Option<&Failure>) {
         // Others may drive an isolated session's tab, but their traces don't show it.
         let is_shown = |named: &ListedTab| self.browser.host_of(&named.tab).is_none_or(|host| cx.is_in(&host));
         let named = cx.find_tab(&self.browser).ok().flatten().filter(is_shown);
@@ -67,10 +73,10 @@ impl Step {
 }
 
 /// As a command would be written: `click e12`, `tabs open https://example.com/`.
-fn title(route: &Route, fields: &Fields) -> String {
+fn title(route: &Route, logged: &Fields) -> String {
     let segments = route.path.split('/').filter(|word| !matches!(*word, "" | "act") && !word.starts_with(':'));
     let words = (route.method == Method::Delete).then_some("delete").into_iter().chain(segments).map(str::to_owned);
-    let values = RECORDED_FIELDS.iter().chain(&["url"]).filter_map(|name| fields::trimmed(fields.get(*name)?));
+    let values = logged.values().filter_map(fields::trimmed);
     words.chain(values).collect::<Vec<_>>().join(" ").chars().take(LONGEST_FIELD).collect()
 }
 
@@ -82,19 +88,20 @@ struct OwnStep {
 }
 
 impl OwnStep {
-    fn begin(trace: Arc<Trace>, route: &Route, fields: &Fields) -> Self {
+    fn begin(trace: Arc<Trace>, route: &Route, logged: &Fields) -> Self {
         let mut entry = Fields::new();
         entry.insert("time".into(), humantime::format_rfc3339_millis(SystemTime::now()).to_string().into());
         entry.insert("route".into(), format!("{} {}", route.method.as_str(), route.path).into());
-        let recorded = RECORDED_FIELDS.iter().filter_map(|name| Some((name.to_string(), fields.get(*name)?.clone())));
+        // `url` is filled in at the end, with the tab's address if the policy allows that.
+        let recorded = logged.clone().into_iter().filter(|(name, _)| name != "url");
         entry.extend(recorded.filter(|(_, value)| value.to_string().len() <= LONGEST_FIELD));
         Self { trace, entry, began: Instant::now(), may_change_page: route.method == Method::Post }
     }
 
-    async fn end(mut self, named: Option<&ListedTab>, failure: Option<&Error>) {
+    async fn end(mut self, named: Option<&ListedTab>, failure: Option<&Failure>) {
         self.entry.insert("ms".into(), Value::from(self.began.elapsed().as_millis() as u64));
-        self.entry.insert("status".into(), failure.map_or(200, Error::status).into());
-        self.entry.extend(failure.and_then(|error| Some(("code".into(), error.body().get("code")?.clone()))));
+        self.entry.insert("status".into(), failure.map_or(200, Failure::status).into());
+        self.entry.extend(failure.and_then(|error| Some(("code".into(), error.kind.code()?.into()))));
         let mut attachments = Vec::new();
         if let Some(named) = named {
             self.entry.insert("tab".into(), named.tab_id().into());

@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 
 use super::drafts::{self, Draft};
 use super::overview::{Found, find_tab};
+use crate::api::spec::timeouts;
+use crate::api::{Failure, FailureKind, Markup, Result};
 use crate::cdp::protocol::target::TargetId;
-use crate::error::{Error, Result};
 use crate::mask;
-use crate::ops::annotations::Markup;
-use crate::ops::navigate::{NAVIGATION_TIME, check_destination};
+use crate::ops::navigation::check_destination;
 use crate::ops::{Service, promptly};
 use crate::page::input::Delivery;
 use crate::page::tab::dialogs::Answer;
@@ -87,7 +87,7 @@ impl Command {
             }
             Self::Annotate { markup, png } => {
                 let png =
-                    data_encoding::BASE64.decode(png.as_bytes()).map_err(Error::while_trying("read the picture"))?;
+                    data_encoding::BASE64.decode(png.as_bytes()).map_err(Failure::while_trying("read the picture"))?;
                 Ok(json!(service.annotations.save(&service.home, markup, &png)?.to_string_lossy()))
             }
             Self::KeepDraft(draft) => Ok(drafts::keep(&service.home, draft)?.into()),
@@ -135,9 +135,9 @@ impl Action {
 
 async fn go(tab: &Arc<Tab>, destination: Destination<'_>) -> Result<()> {
     tab.disarm_for_person();
-    match tab.go(destination, LoadState::Committed, NAVIGATION_TIME.start(None)).await {
+    match tab.go(destination, LoadState::Committed, timeouts::NAVIGATION.start(None)).await {
         // The view shows the dialog.
-        Ok(_) | Err(Error::DialogOpen) => Ok(()),
+        Ok(_) | Err(Failure { kind: FailureKind::DialogOpen, .. }) => Ok(()),
         Err(error) => Err(error),
     }
 }

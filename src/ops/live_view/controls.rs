@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::overview::find_tab;
 use super::{Command, TargetId};
+use crate::api::Result;
 use crate::api::values::keys::Modifiers;
-use crate::error::Result;
 use crate::ops::Service;
 use crate::page::input::{Delivery, Gesture, Hold};
 

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::error::Result;
+use crate::api::Result;
 use crate::host::folders::{children, make_private, write_atomically};
 use crate::host::home::Home;
 

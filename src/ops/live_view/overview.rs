@@ -9,13 +9,12 @@ use serde::Serialize;
 use serde_json::{Value, json};
 use tokio::time::{sleep, timeout};
 
+use crate::api::{Dialog, Result, TabInfo};
 use crate::browser::{Browser, Profile, not_found};
 use crate::cdp::protocol::target::TargetId;
-use crate::error::Result;
 use crate::ops::dispatch::masking;
 use crate::ops::{Service, tabs};
-use crate::page::tab::dialogs::Dialog;
-use crate::page::{LoadState, State, Status, Tab};
+use crate::page::{LoadState, State, Tab};
 
 /// No event tells of a new title or a new browser.
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
@@ -43,7 +42,7 @@ struct ProfileEntry {
 #[serde(rename_all = "camelCase")]
 struct TabEntry {
     #[serde(flatten)]
-    listed: tabs::Entry,
+    listed: TabInfo,
     opener: Option<TargetId>,
     /// Why the policy lets nobody see it.
     blocked: Option<String>,
@@ -68,7 +67,7 @@ impl Condition {
         let main = state.frames.main();
         Self {
             is_loading: main.pending.is_some() || main.load_state != LoadState::Loaded,
-            has_crashed: matches!(state.status, Status::Crashed { .. }),
+            has_crashed: matches!(state.status, crate::page::Status::Crashed { .. }),
             is_held: state.holds > 0,
             denials: state.denials.count,
             denial: state.denials.latest.as_ref().map(ToString::to_string),
@@ -89,7 +88,7 @@ pub fn overviews(service: Arc<Service>) -> impl Stream<Item = String> {
     stream::unfold((service, String::new()), |(service, sent)| async move {
         loop {
             let (stir, mut feed) = (any_tab_stirs(&service), service.activity.subscribe());
-            let message = masking::masked("", overview(&service).await.to_string());
+            let message = masking::masked(overview(&service).await.to_string());
             if message != sent {
                 return Some((message.clone(), (service, message)));
             }
@@ -142,7 +141,7 @@ async fn describe(service: &Service, profile: Arc<Profile>) -> ProfileEntry {
 async fn describe_tabs(browser: &Browser) -> Result<Vec<TabEntry>> {
     let mut described = Vec::new();
     for listed in tabs::entries(browser, browser.listed_tabs()).await? {
-        let Ok(tab) = browser.named(&listed.target_id).map(|named| named.tab) else { continue };
+        let Ok(tab) = browser.named(&TargetId(listed.target_id.clone())).map(|named| named.tab) else { continue };
         let blocked = tab.check_url().await.err().map(|error| error.to_string());
         let dialog = tab.read(|state| state.dialogs.pending().cloned()).filter(|_| blocked.is_none());
         described.push(TabEntry {

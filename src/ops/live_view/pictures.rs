@@ -8,15 +8,14 @@ use serde::Serialize;
 use tokio::time::{sleep, timeout};
 
 use super::overview::{Found, find_tab};
+use crate::api::{Failure, ImageType, Rect, Result};
 use crate::cdp::protocol::target::TargetId;
-use crate::error::{Error, Result};
 use crate::formats::framing::screencast::encode;
 use crate::mask;
 use crate::ops::Service;
 use crate::page::Tab;
 use crate::page::capture::screencast::{Ending, Options, Picture, Sight, Viewer};
-use crate::page::capture::screenshot::{Area, ImageType};
-use crate::page::input::Rect;
+use crate::page::capture::screenshot::Area;
 use crate::runtime::deadline::Deadline;
 
 const OPTIONS: Options = Options { max_width: 2000, max_height: 2000, quality: 80 };
@@ -93,7 +92,7 @@ impl Source {
         let take = tab.screenshot(&Area::View, ImageType::Jpeg, None);
         let shot = tab.run(Deadline::after(SCREENSHOT_LIMIT), "a screenshot", take).await?;
         if tab.main_frame().document != before.document {
-            return Err(Error::DocumentGone);
+            return Err(Failure::document_gone());
         }
         let Rect { width, height, .. } = shot.region;
         Ok(encode(

@@ -6,22 +6,16 @@ pub mod problems;
 use std::sync::Arc;
 
 use futures_util::future::{OptionFuture, join_all};
-use serde::Serialize;
 
 use super::Context;
-use super::snapshot::READING_TIME;
+use crate::api::spec::timeouts;
+use crate::api::{Change, Dialog, Effects, FailureKind, Observe, Result};
 use crate::cdp::protocol::target::TargetId;
-use crate::error::{Error, Result};
 use crate::mask::{self, Place};
 use crate::page::read::{Look, Start, Unfinished};
-use crate::page::tab::dialogs::Dialog;
-use crate::page::{Landing, Tab, TabEvent, Watch};
+use crate::page::{Tab, TabEvent, Watch};
 use crate::snapshot;
 use crate::text::quote::{abridged, inert, quoted};
-
-/// How two lines of `changes` start, for those who shorten or rewrite it.
-pub const DOWNLOADED: &str = "downloaded: ";
-pub const PAGE_HEADING: &str = "page ";
 
 const LONGEST_TEXT: usize = 300;
 const MOST_NEW_TABS: usize = 10;
@@ -38,23 +32,6 @@ pub enum Since {
     Never,
 }
 
-/// What a person would have noticed. Only `landing` is told without `observe`.
-#[derive(Default, Serialize)]
-pub struct Observed {
-    #[serde(flatten)]
-    landing: Landing,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    changes: Option<String>,
-    /// `changes` ends in a view of another page.
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    navigated: bool,
-}
-
-enum PageNews {
-    Changes(Option<String>),
-    Overview(String),
-}
-
 /// Costs no call for a request without `observe`.
 pub struct Observer {
     watch: Watch,
@@ -63,15 +40,23 @@ pub struct Observer {
 
 impl Observer {
     /// Call it before the work. A page that cannot be read stops no action.
-    pub async fn begin(tab: &Arc<Tab>, since: Option<Since>) -> Self {
+    pub async fn begin(cx: &Context, tab: &Arc<Tab>, since: Option<Since>) -> Self {
+        let since = since.filter(|_| cx.scope.observe != Observe::Off);
         let observation = OptionFuture::from(since.map(|since| Box::pin(Observation::begin(tab, since)))).await;
         Self { watch: tab.watch(), observation }
     }
 
-    /// With `observe`, waits briefly for the page to settle first.
-    pub async fn finish(self, cx: &Context) -> Observed {
-        let observed = OptionFuture::from(self.observation.map(|observation| Box::pin(observation.finish(cx)))).await;
-        Observed { landing: self.watch.landing(), ..observed.unwrap_or_default() }
+    /// Adds what was observed to `effects`. With `observe`, it first waits briefly for the page to settle.
+    pub async fn finish(self, cx: &Context, mut effects: Effects) -> Effects {
+        if let Some(observation) = self.observation {
+            let changes = Box::pin(observation.finish(cx)).await;
+            effects.navigated = matches!(changes.last(), Some(Change::Overview { .. }));
+            match cx.scope.observe {
+                Observe::List => effects.change_list = Some(changes),
+                _ => effects.changes = Some(Change::text_of(&changes)),
+            }
+        }
+        Effects { landing: self.watch.landing(), ..effects }
     }
 }
 
@@ -100,49 +85,42 @@ impl Observation {
         Self { tab: Arc::clone(tab), watch: tab.watch(), start: tab.begin_action(), before, earlier_dialogs }
     }
 
-    async fn finish(self, cx: &Context) -> Observed {
+    async fn finish(self, cx: &Context) -> Vec<Change> {
         let unfinished = self.tab.come_to_rest(&self.watch, self.start).await;
         let after = look(&self.tab).await;
         let looks: Vec<&Look> = self.before.iter().chain(&after).collect();
         let mut lines =
             problems::lines(&self.tab.problems_since(self.start), &self.tab.notices_since(self.start, &looks));
         let page = after.map(|after| self.compare(&after));
-        let navigated = matches!(page, Ok(PageNews::Overview(_)));
         lines.extend(self.dialog_lines());
         lines.extend(self.new_tab_lines(cx).await);
-        lines.extend(self.watch.seen().iter().filter_map(download_line).take(MOST_DOWNLOADS));
-        lines.extend(left_out_lines(&self.watch.seen()));
-        lines.extend(unfinished_line(&unfinished));
-        lines.extend(match page {
-            Ok(PageNews::Changes(changes)) => changes,
-            Ok(PageNews::Overview(overview)) => Some(overview),
-            Err(Error::DialogOpen) => None,
-            Err(_) if self.tab.is_closed() => Some("the tab has closed".to_owned()),
-            Err(error) => Some(format!("the page could not be read: {error}")),
-        });
-        let changes = if lines.is_empty() { "nothing changed".to_owned() } else { lines.join("\n") };
-        Observed { changes: Some(changes), navigated, ..Observed::default() }
+        let mut changes: Vec<_> = lines.into_iter().map(event).collect();
+        changes.extend(self.watch.seen().iter().filter_map(download).take(MOST_DOWNLOADS));
+        changes.extend(left_out_lines(&self.watch.seen()).into_iter().chain(unfinished_line(&unfinished)).map(event));
+        match page {
+            Ok(page) => changes.extend(page),
+            Err(failure) if failure.kind == FailureKind::DialogOpen => {}
+            Err(_) if self.tab.is_closed() => changes.push(event("the tab has closed".to_owned())),
+            Err(failure) => changes.push(event(format!("the page could not be read: {failure}"))),
+        }
+        changes
     }
 
-    fn compare(&self, after: &Look) -> PageNews {
+    fn compare(&self, after: &Look) -> Vec<Change> {
         let before = self.before.as_ref().filter(|before| before.document == after.document);
         if let Some(before) = before.filter(|before| before.url == after.url) {
-            return PageNews::Changes(snapshot::changes(&before.outline, &after.outline));
+            return snapshot::changes(&before.outline, &after.outline);
         }
-        let url = address(&after.url);
-        let heading = format!("{PAGE_HEADING}{} at {}", short(&after.outline.title), inert(&url));
-        match before.and_then(|before| snapshot::few_changes(&before.outline, &after.outline)) {
-            Some(changes) => PageNews::Changes(Some(format!("{heading}\n{changes}"))),
-            None => PageNews::Overview(format!("{heading}\n{}", snapshot::overview(&after.outline))),
-        }
+        let heading = Change::Page { title: short(&after.outline.title), url: address(&after.url) };
+        let few = before.and_then(|before| snapshot::few_changes(&before.outline, &after.outline));
+        [heading].into_iter().chain(few.unwrap_or_else(|| vec![snapshot::overview(&after.outline)])).collect()
     }
 
     fn dialog_lines(&self) -> Vec<String> {
         let is_news = |dialog: &Dialog| dialog.closed_by.is_none() || !self.earlier_dialogs.contains(&dialog.id);
         let line = |dialog: Dialog| {
-            let kind = serde_json::json!(dialog.r#type);
             let state = if dialog.closed_by.is_none() { "waits to be accepted or dismissed" } else { "was answered" };
-            format!("{} dialog {} {state}: {}", kind.as_str().unwrap_or_default(), dialog.id, short(&dialog.message))
+            format!("{} dialog {} {state}: {}", dialog.r#type, dialog.id, quoted(&short(&dialog.message)))
         };
         dialogs(&self.tab).into_iter().filter(is_news).map(line).collect()
     }
@@ -157,7 +135,7 @@ impl Observation {
 }
 
 async fn look(tab: &Arc<Tab>) -> Result<Look> {
-    let deadline = READING_TIME.start(None);
+    let deadline = timeouts::READING.start(None);
     let look = tab.run(deadline, "the page's content", tab.take_look(deadline)).await?;
     tab.check_url().await?;
     Ok(look)
@@ -177,13 +155,17 @@ async fn new_tab_line(cx: &Context, id: TargetId) -> Option<String> {
     (!named.tab.is_closed()).then(|| format!("new tab {} at {}{status}", named.tab_id(), inert(&place)))
 }
 
-fn download_line(event: &TabEvent) -> Option<String> {
-    let TabEvent::Download(download) = event else { return None };
-    let path = inert(&download.path.to_string_lossy()).to_string();
+fn event(text: String) -> Change {
+    Change::Event { text }
+}
+
+fn download(seen: &TabEvent) -> Option<Change> {
+    let TabEvent::Download(download) = seen else { return None };
+    let path = download.path.to_string_lossy().into_owned();
     Some(match download.outcome() {
-        Some(Ok(())) => format!("{DOWNLOADED}{path}"),
-        Some(Err(error)) => error.to_string(),
-        None => format!("still downloading: {path}"),
+        Some(Ok(())) => Change::Downloaded { path, on_node: false },
+        Some(Err(failure)) => event(failure.to_string()),
+        None => event(format!("still downloading: {}", inert(&path))),
     })
 }
 
@@ -209,5 +191,5 @@ fn address(url: &str) -> String {
 }
 
 fn short(text: &str) -> String {
-    quoted(&abridged(&mask::text(Place::Page, text), LONGEST_TEXT))
+    abridged(&mask::text(Place::Page, text), LONGEST_TEXT).into_owned()
 }

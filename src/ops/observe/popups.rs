@@ -5,9 +5,9 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use tokio::time::timeout;
 
+use crate::api::Failure;
 use crate::browser::ListedTab;
 use crate::cdp::protocol::target::TargetId;
-use crate::error::Error;
 use crate::ops::Context;
 use crate::page::{State, TabEvent, Watch};
 
@@ -26,7 +26,7 @@ pub async fn arrived(cx: &Context, id: &TargetId) -> Option<ListedTab> {
 }
 
 /// Why the policy kept a new tab from its page. A redirect or a form is judged only once it is under way.
-pub async fn denial(cx: &Context, watch: &Watch) -> Option<Error> {
+pub async fn denial(cx: &Context, watch: &Watch) -> Option<Failure> {
     let seen = watch.seen();
     // A window that is opened blank has nothing to wait for.
     seen.iter().find(|it| matches!(it, TabEvent::Requested { url } if url.starts_with("http")))?;

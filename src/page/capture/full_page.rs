@@ -6,8 +6,8 @@ use std::time::Duration;
 use tokio::time::{Instant, timeout};
 
 use super::screenshot::Area;
+use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::protocol::network::ResourceType;
-use crate::error::{Error, Result};
 use crate::page::{Drawing, State, Tab, World};
 
 /// For the images and data that the page asks for as it is scrolled through.
@@ -41,7 +41,7 @@ impl Tab {
     pub async fn stage(self: &Arc<Self>, area: &Area, medium: Medium) -> Result<Stage> {
         match self.try_stage(area, medium).await {
             // The picture is then of the page that took its place.
-            Err(Error::DocumentGone) if matches!(area, Area::Page) => Ok(Stage::default()),
+            Err(Failure { kind: FailureKind::DocumentGone, .. }) if matches!(area, Area::Page) => Ok(Stage::default()),
             outcome => outcome,
         }
     }

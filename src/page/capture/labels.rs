@@ -7,33 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::screenshot::{Area, Framing};
 use crate::api::values::refs::Ref;
-use crate::error::Result;
-use crate::page::input::Rect;
+use crate::api::{Label, Labels, Rect, Result};
 use crate::page::{Tab, World};
 use crate::snapshot::RefInfo;
 
 const MOST_DRAWN: usize = 150;
-
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Labels {
-    labels: bool,
-    labels_count: usize,
-    labels_skipped: usize,
-    annotations: Vec<Annotation>,
-}
-
-#[derive(Serialize)]
-struct Annotation {
-    #[serde(rename = "ref")]
-    reference: Ref,
-    number: u32,
-    role: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    name: Option<String>,
-    /// In pixels of the image.
-    r#box: Rect,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -78,7 +56,7 @@ impl Tab {
             let (Ref::Element { number, .. } | Ref::Ax(number)) = reference;
             let (x, y) = ((rect.x - region.x) * scale, (rect.y - region.y) * scale);
             let r#box = Rect { x, y, width: rect.width * scale, height: rect.height * scale };
-            annotations.push(Annotation { reference, number, role, name, r#box });
+            annotations.push(Label { reference, number, role, name, r#box });
         }
         let drawn = Drawn(self.main_world().await?);
         drawn.0.call::<()>("overlay.draw", (region, &marks)).await?;

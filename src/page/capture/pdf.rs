@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::full_page::Medium;
 use super::screenshot::Area;
+use crate::api::{Failure, Result};
 use crate::cdp::Stream;
 use crate::cdp::protocol::page;
-use crate::error::{Error, Result};
 use crate::page::Tab;
 
 impl Tab {
@@ -21,7 +21,7 @@ impl Tab {
             ..Default::default()
         };
         let handle = self.session.send(request).await?.stream;
-        let handle = handle.ok_or_else(|| Error::Failed("the browser printed nothing".into()))?;
+        let handle = handle.ok_or_else(|| Failure::failed("the browser printed nothing"))?;
         let note = (!stage.lacks.is_empty()).then(|| stage.lacks.join("; "));
         Ok((Stream { session: self.session.clone(), handle }, note))
     }

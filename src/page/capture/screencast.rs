@@ -8,8 +8,8 @@ use tokio::sync::watch;
 use tokio::task::AbortHandle;
 use tokio::time::{Instant, sleep_until};
 
+use crate::api::{Failure, FailureKind};
 use crate::cdp::protocol::{Event, page};
-use crate::error::Error;
 use crate::formats::framing::screencast::FrameHeader;
 use crate::mask;
 use crate::page::{LoadState, State, Status, Tab};
@@ -187,7 +187,7 @@ impl Tab {
         loop {
             match self.stream(&url, options, latest).await {
                 Ok(()) => self.session.post(page::StopScreencast {}),
-                Err(Error::Protocol { .. }) if self.read(|state| state.status == Status::Open) => {
+                Err(Failure { kind: FailureKind::Protocol, .. }) if self.read(|state| state.status == Status::Open) => {
                     return Ending::Unsupported;
                 }
                 // The page is between two processes, or has crashed.
@@ -200,7 +200,7 @@ impl Tab {
     }
 
     /// Returns when the capture has to start afresh.
-    async fn stream(&self, url: &str, options: Options, latest: &watch::Sender<Latest>) -> Result<(), Error> {
+    async fn stream(&self, url: &str, options: Options, latest: &watch::Sender<Latest>) -> Result<(), Failure> {
         let mut frames = self.listeners.subscribe(|_, event| match event {
             Event::PageScreencastFrame(frame) => Some(frame.clone()),
             _ => None,
@@ -210,7 +210,7 @@ impl Tab {
         loop {
             tokio::select! {
                 frame = frames.recv() => {
-                    let frame = frame.ok_or(Error::DocumentGone)?;
+                    let frame = frame.ok_or(Failure::document_gone())?;
                     unacknowledged.push_back(frame.session_id);
                     may_have_missed |= unacknowledged.len() >= FRAMES_IN_FLIGHT;
                     latest.send_modify(|latest| latest.picture = Picture::of(&frame, url).map(Arc::new));

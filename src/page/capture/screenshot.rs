@@ -4,13 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use data_encoding::BASE64;
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 use super::full_page::Medium;
-use super::labels::Labels;
+use crate::api::{Failure, ImageType, Labels, Rect, Result};
 use crate::cdp::protocol::page;
-use crate::error::{Error, Result};
-use crate::page::input::Rect;
 use crate::page::{Element, Tab};
 use crate::snapshot::RefInfo;
 
@@ -23,17 +21,8 @@ const CUT: &str = "only a part of the element is shown, as a pane, a frame or th
 /// Losing less of an element than this is not worth a note.
 const NOTICED_LOSS: f64 = 0.03;
 
-#[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum ImageType {
-    #[default]
-    Png,
-    #[serde(alias = "jpg")]
-    Jpeg,
-}
-
 impl ImageType {
-    pub fn extension(self) -> &'static str {
+    pub(crate) fn extension(self) -> &'static str {
         match self {
             Self::Png => "png",
             Self::Jpeg => "jpg",
@@ -62,11 +51,11 @@ pub struct Picture {
 
 impl Rect {
     /// From the coordinates of `view` to those of the document that it is a part of.
-    pub fn out_of(self, view: Self) -> Self {
+    pub(crate) fn out_of(self, view: Self) -> Self {
         Self { x: view.x + self.x, y: view.y + self.y, ..self }
     }
 
-    pub fn intersection(self, other: Self) -> Option<Self> {
+    pub(crate) fn intersection(self, other: Self) -> Option<Self> {
         let (x, y) = (self.x.max(other.x), self.y.max(other.y));
         let width = (self.x + self.width).min(other.x + other.width) - x;
         let height = (self.y + self.height).min(other.y + other.height) - y;
@@ -153,7 +142,7 @@ impl Tab {
                 let (whole, parts) = tokio::try_join!(self.box_of(element), self.uncut_parts(element))?;
                 let shown = parts.iter().try_fold(whole, |shown, part| shown.intersection(*part)).unwrap_or(whole);
                 let region = shown.out_of(view).intersection(document);
-                let region = region.ok_or_else(|| Error::ActFailed("the element has no area on the page".into()))?;
+                let region = region.ok_or_else(|| Failure::act_failed("the element has no area on the page"))?;
                 is_cut = region.width * region.height < whole.width * whole.height * (1.0 - NOTICED_LOSS);
                 (region.whole(), 1.0)
             }
@@ -206,7 +195,7 @@ impl Tab {
                 shot.await?.data
             }
         };
-        BASE64.decode(image.as_bytes()).map_err(Error::while_trying("decode the screenshot"))
+        BASE64.decode(image.as_bytes()).map_err(Failure::while_trying("decode the screenshot"))
     }
 }
 

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
+use crate::api::Explanation;
 use crate::cdp::protocol::page::FrameId;
 use crate::page::network::sites::Site;
 use crate::page::tab::dialogs::Answer;
@@ -171,12 +172,12 @@ impl State {
 
     fn tell_of_lapse(&mut self, what: &str, why: Option<&str>) {
         if let Some(why) = why {
-            self.withhold(format!("the armed {what} was not used, as {why}"));
+            self.withhold(Explanation::new(format!("the armed {what} was not used, as {why}")));
         }
     }
 
     /// Tells the operations that are running, and the console for those that come later.
-    pub fn withhold(&mut self, what: String) {
+    pub fn withhold(&mut self, what: Explanation) {
         self.logs.note_error(&format!("tabhand: {what}"));
         self.watches.record(TabEvent::Withheld(what));
     }

@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::verdict::{Verdict, judge};
 use super::{Clicking, InputDriver, Remark, Subject};
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 use crate::page::World;
 
 #[derive(Deserialize)]
@@ -72,7 +72,7 @@ impl InputDriver<'_> {
             return Ok(());
         }
         let faults = faults.join(", and ");
-        Err(Error::ActFailed(format!(
+        Err(Failure::act_failed(format!(
             "{faults}: the page changed that after it was set and left (any other fields are set)"
         )))
     }

@@ -2,14 +2,15 @@
 
 use futures_util::future::try_join_all;
 
-use super::{Button, Point};
+use super::Point;
+use crate::api::Result;
+use crate::api::actions::Button;
 use crate::api::values::keys::{Key, Modifiers, Platform};
 use crate::cdp::Pending;
 use crate::cdp::protocol::input::{
     self, DispatchKeyEvent, DispatchKeyEventType, DispatchMouseEvent, DispatchMouseEventType, DispatchTouchEvent,
     DispatchTouchEventType, MouseButton, TouchPoint,
 };
-use crate::error::Result;
 use crate::page::Tab;
 
 /// Where a tab's pointer is and which buttons are down. The browser remembers neither.

@@ -7,9 +7,10 @@ use serde_json::json;
 use super::driver::{Attempt, Guards};
 use super::mouse_guard::MouseGuard;
 use super::pointer::{Approach, Purpose};
-use super::{Button, InputDriver, Point, Side, Subject};
+use super::{InputDriver, Point, Subject};
+use crate::api::Result;
+use crate::api::actions::{Button, Side};
 use crate::api::values::keys::Modifiers;
-use crate::error::Result;
 
 /// Past the distance at which browsers and libraries take a press for a drag.
 const LIFT_PIXELS: f64 = 12.0;
@@ -89,7 +90,7 @@ impl InputDriver<'_> {
         for owner in self.tab.owners(&end.element.world).await? {
             points = match owner.world.call("act/frames.reachThrough", (owner.key, &points)).await? {
                 Attempt::Ready(points) => points,
-                Attempt::Blocked(why) => return Err(end.failure(why)),
+                Attempt::Blocked(why) => return Err(why.completing(&end.name)),
             };
         }
         points.first().copied().ok_or_else(|| end.failure("has no place to drop on"))

@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex};
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
+use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::api::values::refs::Ref;
-use crate::error::{Error, Result};
+use crate::api::{Failure, FailureKind, Locator, Result};
+use crate::page::script::refusal::Refusal;
 use crate::page::{Element, Status, Tab, World};
 use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
@@ -20,7 +20,7 @@ pub struct InputDriver<'a> {
     pub(super) tab: &'a Arc<Tab>,
     deadline: Deadline,
     /// What stood in the way of the last try.
-    obstacle: Mutex<Option<String>>,
+    obstacle: Mutex<Option<Failure>>,
     /// How many inputs the action has yet to send.
     inputs_left: AtomicUsize,
 }
@@ -32,12 +32,10 @@ pub struct Subject {
 }
 
 /// What is worth knowing about an action that succeeded.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default)]
 pub struct Remark {
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     /// What a field holds, where the page has reformatted the text.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub value: Option<String>,
 }
 
@@ -46,7 +44,7 @@ pub struct Remark {
 #[serde(rename_all = "camelCase")]
 pub(super) enum Attempt<T> {
     Ready(T),
-    Blocked(String),
+    Blocked(Refusal),
 }
 
 /// Worlds whose scripts are watching our input. They stop when this is dropped.
@@ -93,16 +91,15 @@ impl Subject {
         self.element.world.call(function, args).map(|answer| answer.map_err(|error| named(&self.name, error))).boxed()
     }
 
-    pub(super) fn failure(&self, predicate: impl std::fmt::Display) -> Error {
-        Error::ActFailed(format!("{} {predicate}", self.name))
+    pub(super) fn failure(&self, predicate: impl std::fmt::Display) -> Failure {
+        Failure::act_failed(format!("{} {predicate}", self.name))
     }
 }
 
-fn named(name: &str, error: Error) -> Error {
-    match error {
-        Error::ActFailed(why) => Error::ActFailed(format!("{name}: {why}")),
-        Error::DocumentGone => Error::ActFailed(format!("{name}: {error}")),
-        other => other,
+fn named(name: &str, failure: Failure) -> Failure {
+    match failure.kind {
+        FailureKind::ActFailed | FailureKind::DocumentGone => failure.about(name).with_kind(FailureKind::ActFailed),
+        _ => failure,
     }
 }
 
@@ -122,10 +119,10 @@ impl Tab {
 }
 
 impl InputDriver<'_> {
-    pub async fn subject(&self, reference: &Ref) -> Result<Subject> {
-        let element = self.perform(self.tab.element(reference)).await?;
+    pub async fn subject(&self, locator: &Locator) -> Result<Subject> {
+        let element = self.perform(self.tab.element(&locator.reference())).await?;
         self.tab.note_aim(Some(&element.world));
-        Ok(Subject { element, name: reference.to_string() })
+        Ok(Subject { element, name: locator.to_string() })
     }
 
     /// The one element of the main frame that a CSS selector matches, once there is one.
@@ -160,7 +157,7 @@ impl InputDriver<'_> {
         };
         let outcome = self.deadline.within(self.tab.unless_interrupted(work)).await;
         outcome.unwrap_or_else(|| match self.obstacle.locked().take() {
-            Some(obstacle) => Err(Error::ActFailed(format!("{}: {obstacle}", self.deadline.expired("the element")))),
+            Some(obstacle) => Err(obstacle.about(self.deadline.expired("the element"))),
             None => Err(self.tab.timed_out(self.deadline, "the page to respond")),
         })
     }
@@ -185,14 +182,14 @@ impl InputDriver<'_> {
     }
 
     /// Notes why a try failed, and waits until another is worth making.
-    pub(super) async fn wait_out(&self, subject: &Subject, why: &str) -> Result<()> {
+    pub(super) async fn wait_out(&self, subject: &Subject, why: &Refusal) -> Result<()> {
         self.note_obstacle(&subject.name, why);
         subject.call("act/motion.nextChange", json!([])).await
     }
 
-    pub(super) fn note_obstacle(&self, name: &str, why: &str) {
+    pub(super) fn note_obstacle(&self, name: &str, why: &Refusal) {
         self.inputs_left.fetch_max(1, Ordering::Relaxed);
-        *self.obstacle.locked() = Some(format!("{name} {why}"));
+        *self.obstacle.locked() = Some(why.completing(name));
     }
 
     /// Says how many more inputs complete the action.
@@ -227,7 +224,7 @@ impl InputDriver<'_> {
         let outcome = tokio::select! {
             biased;
             answer = work => match answer {
-                Err(Error::DocumentGone) => Ok(None),
+                Err(Failure { kind: FailureKind::DocumentGone, .. }) => Ok(None),
                 Err(_) if self.tab.is_closed() => Ok(None),
                 answer => answer.map(Some),
             },
@@ -240,7 +237,7 @@ impl InputDriver<'_> {
     pub(super) async fn delivered<T>(&self, input: impl Future<Output = Result<T>>) -> Result<()> {
         self.expect_inputs(self.inputs_left.load(Ordering::Relaxed).saturating_sub(1));
         match input.await {
-            Err(error) if error != Error::DocumentGone && !self.tab.is_closed() => Err(error),
+            Err(error) if error.kind != FailureKind::DocumentGone && !self.tab.is_closed() => Err(error),
             Err(_) => self.tab.loss().map_or(Ok(()), Err),
             Ok(_) => Ok(()),
         }

@@ -10,9 +10,9 @@ use futures_util::future::join_all;
 use serde::Serialize;
 use tokio::sync::mpsc::Receiver;
 
+use crate::api::{Failure, Result};
 use crate::cdp::Session;
 use crate::cdp::protocol::{Event, dom, page};
-use crate::error::{Error, Result};
 use crate::host::home::Home;
 use crate::host::safe_paths::{Source, StagedFolder, Upload};
 use crate::page::{Element, Handle, Ownership, Tab, World};
@@ -58,7 +58,7 @@ impl UploadFiles {
                     Source::File(upload) => uploads.push(upload),
                     Source::Folder(only) if count == 1 => folder = Some(only.stage(&home)?),
                     Source::Folder(_) => {
-                        return Err(Error::Invalid("a folder is uploaded alone; give one path".into()));
+                        return Err(Failure::invalid("a folder is uploaded alone").advice("give one path"));
                     }
                 }
             }
@@ -94,10 +94,12 @@ impl UploadFiles {
 
     fn contents(&self) -> Result<Vec<Content<'_>>> {
         if matches!(self.form, Form::Folder(_)) {
-            return Err(Error::ActFailed("a folder cannot be dropped; give its files, or a folder input".into()));
+            return Err(Failure::act_failed("a folder cannot be dropped").advice("give its files, or a folder input"));
         }
         if total_size(&self.uploads) > MOST_BYTES_SENT {
-            return Err(Error::Invalid("at most 50 MiB can be dropped on a page; upload through a file input".into()));
+            return Err(
+                Failure::invalid("at most 50 MiB can be dropped on a page").advice("upload through a file input")
+            );
         }
         self.uploads.iter().map(Content::of).collect()
     }
@@ -112,7 +114,7 @@ impl UploadFiles {
         self.was_handed_over.store(true, Ordering::Relaxed);
         match (&self.form, takes_folder) {
             (Form::Folder(folder), true) => self.fill_with_folder(world, input, folder).await,
-            (Form::Folder(_), false) => Err(Error::ActFailed("this input takes no folder; give its files".into())),
+            (Form::Folder(_), false) => Err(Failure::act_failed("this input takes no folder").advice("give its files")),
             (_, true) => {
                 let (uploads, home) = (Arc::clone(&self.uploads), self.home.clone());
                 self.fill_with_folder(world, input, &copying(move || StagedFolder::of(&uploads, &home)).await?).await
@@ -121,8 +123,8 @@ impl UploadFiles {
             (Form::Paths(paths), false) => {
                 let expected = (paths.len(), total_size(&self.uploads));
                 if self.is_for_attached_browser && !can_read(world, paths.clone(), false, expected).await? {
-                    let why = "at most 50 MiB can be sent to a browser whose disk is not ours; send less at once";
-                    return Err(Error::Invalid(why.into()));
+                    let cause = "at most 50 MiB can be sent to a browser whose disk is not ours";
+                    return Err(Failure::invalid(cause).advice("send less at once"));
                 }
                 choose(input, paths.clone()).await
             }
@@ -134,11 +136,11 @@ impl UploadFiles {
         self.page.send(page::BringToFront {}).await?;
         let paths = vec![text_of(folder.path.clone())];
         if self.is_for_attached_browser && !can_read(world, paths.clone(), true, (folder.files, folder.bytes)).await? {
-            return Err(Error::Invalid("a folder cannot be sent to a browser whose disk is not ours".into()));
+            return Err(Failure::invalid("a folder cannot be sent to a browser whose disk is not ours"));
         }
         match choose_and_wait(world, input, paths).await? {
             true => Ok(()),
-            false => Err(Error::ActFailed("the browser would not give the folder to the page".into())),
+            false => Err(Failure::act_failed("the browser would not give the folder to the page")),
         }
     }
 
@@ -159,7 +161,7 @@ impl UploadFiles {
 }
 
 async fn copying<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
-    tokio::task::spawn_blocking(work).await.map_err(Error::while_trying("copy the files"))?
+    tokio::task::spawn_blocking(work).await.map_err(Failure::while_trying("copy the files"))?
 }
 
 fn text_of(path: PathBuf) -> String {
@@ -180,7 +182,7 @@ async fn choose_and_wait(world: &World, input: &Handle, files: Vec<String>) -> R
 
 /// Tries the paths on a spare input, so that the page never sees empty files. `expected` is their number and size.
 async fn can_read(world: &World, paths: Vec<String>, is_folder: bool, expected: (usize, u64)) -> Result<bool> {
-    let spare = world.call_for_handle("files.spareInput", (is_folder,)).await?.ok_or(Error::DocumentGone)?;
+    let spare = world.call_for_handle("files.spareInput", (is_folder,)).await?.ok_or(Failure::document_gone())?;
     choose_and_wait(world, &spare, paths).await?;
     Ok(world.call_with::<(usize, u64)>("files.tally", &[&spare], ()).await? == expected)
 }
@@ -197,7 +199,7 @@ impl<'a> Content<'a> {
     fn of(upload: &'a Upload) -> Result<Self> {
         let mut bytes = Vec::new();
         let read = upload.content().and_then(|mut content| content.read_to_end(&mut bytes));
-        read.map_err(Error::while_trying(format!("read {}", upload.name)))?;
+        read.map_err(Failure::while_trying(format!("read {}", upload.name)))?;
         Ok(Self { name: &upload.name, base64: data_encoding::BASE64.encode(&bytes) })
     }
 }
@@ -242,8 +244,8 @@ impl ChooserInterceptor {
         let replaced = self.tab.until(|state| (state.chooser_traps != self.number).then_some(()));
         tokio::select! {
             biased;
-            () = replaced => Err(Error::Conflict("a newer upload now waits for this tab's file chooser".into())),
-            chooser = self.choosers.recv() => chooser.ok_or_else(|| Error::TabGone("the tab was closed".into())),
+            () = replaced => Err(Failure::conflict("a newer upload now waits for this tab's file chooser")),
+            chooser = self.choosers.recv() => chooser.ok_or_else(|| Failure::tab_gone("the tab was closed")),
         }
     }
 
@@ -265,18 +267,19 @@ impl ChooserInterceptor {
 
     pub async fn answer(&self, chooser: &page::FileChooserOpened, parcel: &UploadFiles) -> Result<()> {
         let input = chooser.backend_node_id.ok_or_else(|| {
-            let why = "the page opened a File System Access picker, which cannot be filled; upload to a drop zone, or \
-                       use a managed profile, whose pages have no such picker and use an input";
-            Error::ActFailed(why.into())
+            let cause = "the page opened a File System Access picker, which cannot be filled";
+            Failure::act_failed(cause).advice(
+                "upload to a drop zone, or use a managed profile, whose pages have no such picker and use an input",
+            )
         })?;
         self.tab.check_url().await?;
-        let frame = self.tab.frame(&chooser.frame_id).ok_or(Error::DocumentGone)?;
+        let frame = self.tab.frame(&chooser.frame_id).ok_or(Failure::document_gone())?;
         let world = self.tab.world(&frame).await?;
         parcel.fill(&world, &world.resolve(input, world.context().id).await?).await
     }
 
     /// An armed upload was answered long ago, so its failure goes to the tab's console.
-    pub fn report(&self, failure: &Error) {
+    pub fn report(&self, failure: &Failure) {
         self.tab.update(|state| state.logs.note_error(&format!("tabhand: the upload failed: {failure}")));
     }
 }

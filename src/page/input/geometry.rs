@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::{InputDriver, Subject};
-use crate::error::{Error, Result};
+use crate::api::{Failure, Rect, Result};
 use crate::page::{Element, Tab, World};
 
 /// In CSS pixels.
@@ -31,15 +31,6 @@ impl Point {
     }
 }
 
-/// In CSS pixels.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Rect {
-    pub x: f64,
-    pub y: f64,
-    pub width: f64,
-    pub height: f64,
-}
-
 impl InputDriver<'_> {
     /// Scrolls the element into view, through every frame, unless it is there; and gives its box as `Tab::box_of` does.
     pub async fn reveal(&self, subject: &Subject) -> Result<Rect> {
@@ -56,10 +47,10 @@ impl Tab {
     /// The elements that hold the world's frame and each frame around it, innermost first.
     pub async fn owners(self: &Arc<Self>, world: &World) -> Result<Vec<Element>> {
         let mut owners = Vec::new();
-        let mut frame = self.frame(world.frame_id()).ok_or(Error::DocumentGone)?;
+        let mut frame = self.frame(world.frame_id()).ok_or(Failure::document_gone())?;
         while let Some(parent) = &frame.parent {
             owners.push(self.frame_owner(&frame).await?);
-            frame = self.frame(parent).ok_or(Error::DocumentGone)?;
+            frame = self.frame(parent).ok_or(Failure::document_gone())?;
         }
         Ok(owners)
     }
@@ -78,6 +69,6 @@ impl Tab {
     }
 
     pub async fn box_in_viewport(self: &Arc<Self>, world: &World, own: Rect) -> Result<Rect> {
-        self.boxes_in_viewport(world, vec![own]).await?.pop().ok_or(Error::DocumentGone)
+        self.boxes_in_viewport(world, vec![own]).await?.pop().ok_or(Failure::document_gone())
     }
 }

@@ -1,7 +1,7 @@
 //! Asks the browser what no script can see: which events an element listens for.
 
+use crate::api::Result;
 use crate::cdp::protocol::dom_debugger::GetEventListeners;
-use crate::error::Result;
 use crate::page::{ContextKind, Element, Tab};
 
 impl Tab {

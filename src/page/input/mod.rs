@@ -18,42 +18,9 @@ mod typing;
 mod unaimed;
 mod verdict;
 
-use serde::{Deserialize, Serialize};
-
 pub use devices::Mouse;
 pub use drag::Destination;
 pub use driver::{InputDriver, Remark, Subject};
-pub use geometry::{Point, Rect};
-pub use once::is_unheard;
+pub use geometry::Point;
 pub use person::{Delivery, Gesture, Hold};
 pub use pointer::Clicking;
-pub use scroll::ScrollPosition;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Button {
-    #[default]
-    Left,
-    Right,
-    Middle,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Direction {
-    Up,
-    #[default]
-    Down,
-    Left,
-    Right,
-    Top,
-    Bottom,
-}
-
-/// Where a dragged item goes, beside another of its list.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Side {
-    Before,
-    After,
-}

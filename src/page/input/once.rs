@@ -7,11 +7,10 @@ use serde_json::Value;
 
 use super::InputDriver;
 use super::driver::Guards;
-use crate::error::{Error, Result};
+use crate::api::failure::Facts;
+use crate::api::{Failure, Result};
 use crate::page::World;
-
-const UNHEARD: &str = "the page heard none of the input, and it was not sent again: a prompt of the browser's own, or \
-                       a frame, may have taken it; take a snapshot, and reload the page if this goes on";
+use crate::page::script::refusal::Refusal;
 
 /// What became of some input, from `js/act/guard.js`. Only this module can open one, and only a guard can write one
 /// that allows another try.
@@ -24,7 +23,7 @@ pub(super) struct Receipt<T>(Fate<T>);
 enum Fate<T> {
     Heard(T),
     /// None of it got to the page. The reason completes "e12 ...".
-    Withheld(String),
+    Withheld(Refusal),
     Unheard,
     /// It took the page away, which then cannot say how it went.
     #[serde(skip)]
@@ -41,9 +40,13 @@ impl<T> Receipt<T> {
     }
 }
 
-/// Whether an action failed because the page heard nothing.
-pub fn is_unheard(error: &Error) -> bool {
-    matches!(error, Error::ActFailed(why) if why.contains(UNHEARD))
+fn unheard(name: &str) -> Failure {
+    Failure::act_failed(format!(
+        "{name}: the page heard none of the input, and it was not sent again: a prompt of the browser's own, or a \
+         frame, may have taken it"
+    ))
+    .advice("take a snapshot, and reload the page if this goes on")
+    .with_facts(Facts::InputUnheard)
 }
 
 impl InputDriver<'_> {
@@ -62,8 +65,8 @@ impl InputDriver<'_> {
                 Fate::Heard(result) => return Ok(Some(result)),
                 Fate::Left => return Ok(None),
                 Fate::Withheld(why) => why,
-                Fate::Unheard if is_fenced_off(guards, world).await => "loses its input to another frame".into(),
-                Fate::Unheard => return Err(Error::ActFailed(format!("{name}: {UNHEARD}"))),
+                Fate::Unheard if is_fenced_off(guards, world).await => Refusal::new("loses its input to another frame"),
+                Fate::Unheard => return Err(unheard(name)),
             };
             self.note_obstacle(name, &why);
             world.call::<()>("act/motion.nextFrame", ()).await?;

@@ -6,8 +6,9 @@ use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, Shared};
 use serde::Deserialize;
 
+use super::Point;
 use super::mouse_guard::MouseGuard;
-use super::{Button, Point};
+use crate::api::actions::Button;
 use crate::api::values::keys::{Key, Modifiers};
 use crate::cdp::protocol::input::ImeSetComposition;
 use crate::page::Tab;

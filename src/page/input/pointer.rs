@@ -12,12 +12,11 @@ use tokio::time::sleep;
 use super::devices::HeldKeys;
 use super::driver::{Attempt, Guards};
 use super::once::Receipt;
-use super::{Button, InputDriver, Point, Rect, Remark, Subject};
+use super::{InputDriver, Point, Remark, Subject};
+use crate::api::actions::Button;
 use crate::api::values::keys::{Key, Modifiers};
-use crate::error::{Error, Result};
-
-/// The obstacle, as `js/act/gesture.js` words it.
-const DISABLED: &str = "is disabled";
+use crate::api::{FailureKind, Rect, Result};
+use crate::page::script::refusal::Refusal;
 
 #[derive(Default)]
 pub struct Clicking {
@@ -51,14 +50,14 @@ pub(super) enum Purpose {
 enum Landing {
     Landed(serde::de::IgnoredAny),
     /// The element moved between the press and the release.
-    Slipped(String),
+    Slipped(Refusal),
     /// Only the first click of two landed.
-    HalfDone(String),
+    HalfDone(Refusal),
     /// What the press did to the element kept the click from it.
     PressOnly(String),
     /// The press went elsewhere, and yet the page had a part of the click.
     #[serde(alias = "unseen")]
-    Missed(String),
+    Missed(Refusal),
     /// It is an option of a drop-down, and the script chose it.
     #[serde(skip)]
     Chosen,
@@ -85,9 +84,9 @@ impl InputDriver<'_> {
         let mut landing = self.perform(self.click_once(subject, Purpose::Click, how, &keys)).await?;
         if let Some(Landing::Slipped(_)) = landing {
             let rest = self.perform(self.click_once(subject, Purpose::Finish, how, &keys)).await;
-            landing = rest.map_err(|error| match error {
-                Error::ActFailed(why) => Error::ActFailed(format!("{why} (it had the press, but no click)")),
-                other => other,
+            landing = rest.map_err(|error| match error.kind {
+                FailureKind::ActFailed => error.noting("it had the press, but no click"),
+                _ => error,
             })?;
         }
         if let Some(keys) = keys.into_inner().filter(|_| !how.modifiers.is_empty()) {
@@ -99,10 +98,12 @@ impl InputDriver<'_> {
             Some(Landing::PressOnly(effect)) => {
                 Ok(Remark::noting(format!("pressing {} {effect}, so no click followed the press", subject.name)))
             }
-            Some(Landing::HalfDone(why)) => Err(subject.failure(format!("got one click of the two, and then {why}"))),
-            Some(Landing::Slipped(why) | Landing::Missed(why)) => {
-                Err(subject.failure(format!("got only a part of the click, which was not sent again: it {why}")))
+            Some(Landing::HalfDone(why)) => {
+                Err(why.completing(&format!("{} got one click of the two, and then", subject.name)))
             }
+            Some(Landing::Slipped(why) | Landing::Missed(why)) => Err(
+                why.completing(&format!("{} got only a part of the click, which was not sent again: it", subject.name))
+            ),
         }
     }
 
@@ -192,7 +193,7 @@ impl InputDriver<'_> {
                 Attempt::Blocked(why) => {
                     approach.times_blocked.fetch_add(1, Ordering::Relaxed);
                     self.note_obstacle(&subject.name, &why);
-                    if times_blocked == 0 && why == DISABLED {
+                    if times_blocked == 0 && why.is_disabled {
                         self.leave_field_in_other_frame(subject);
                     }
                     self.coax_out(subject).await?;
@@ -224,7 +225,7 @@ impl InputDriver<'_> {
         let subject = approach.subject;
         while let Some(point) = self.aim(approach).await? {
             self.tab.move_mouse(point, Modifiers::NONE).await?;
-            let obstacle: Option<String> = subject.call("act/pointer.moveObstacle", json!([])).await?;
+            let obstacle: Option<Refusal> = subject.call("act/pointer.moveObstacle", json!([])).await?;
             let Some(why) = obstacle else { return Ok(Some(point)) };
             self.note_obstacle(&subject.name, &why);
             subject.call::<()>("act/motion.nextFrame", json!([])).await?;

@@ -2,13 +2,14 @@
 
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, try_join};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use serde_json::json;
 
 use super::driver::Guards;
-use super::{Direction, InputDriver, Point, Rect, Subject};
+use super::{InputDriver, Point, Subject};
+use crate::api::actions::Direction;
 use crate::api::values::keys::Modifiers;
-use crate::error::Result;
+use crate::api::{Rect, Result, ScrollPosition};
 use crate::page::World;
 
 #[derive(Deserialize)]
@@ -35,15 +36,6 @@ enum Step {
 struct Motion {
     direction: Direction,
     amount: Option<f64>,
-}
-
-#[derive(Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct ScrollPosition {
-    x: i64,
-    y: i64,
-    max_x: i64,
-    max_y: i64,
 }
 
 impl InputDriver<'_> {

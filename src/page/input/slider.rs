@@ -5,7 +5,7 @@ use serde_json::json;
 
 use super::typing::{Pace, Stroke, Typist};
 use super::{InputDriver, Remark, Subject};
-use crate::error::Result;
+use crate::api::Result;
 
 /// More keys than this take longer than a drag.
 const MOST_STEPS: f64 = 2000.0;

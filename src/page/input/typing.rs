@@ -8,8 +8,8 @@ use serde_json::json;
 use super::driver::Guards;
 use super::verdict::{Outcome, Verdict, judge};
 use super::{InputDriver, Remark, Subject};
+use crate::api::Result;
 use crate::api::values::keys::{Chord, Key, Modifiers, Platform};
-use crate::error::Result;
 
 /// Longer text is not sent as keys unless that was asked for.
 const MOST_KEYS: usize = 200;

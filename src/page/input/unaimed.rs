@@ -11,9 +11,10 @@ use tokio::time::sleep;
 use super::devices::HeldKeys;
 use super::driver::Guards;
 use super::mouse_guard::MouseGuard;
-use super::{Button, InputDriver, Point};
+use super::{InputDriver, Point};
+use crate::api::actions::Button;
 use crate::api::values::keys::{Chord, Modifiers};
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 use crate::page::World;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -59,8 +60,8 @@ impl InputDriver<'_> {
         self.perform(async {
             let guards = Guards::default();
             let Some((world, Caret::Editable)) = self.listen_for_keys(&guards).await? else {
-                let why = "nothing editable has the focus, so the text would be lost; click a field first, or use type";
-                return Err(Error::ActFailed(why.into()));
+                let cause = "nothing editable has the focus, so the text would be lost";
+                return Err(Failure::act_failed(cause).advice("click a field first, or use type"));
             };
             let insert = || self.delivered(self.tab.insert_text(text));
             if text.is_empty() { insert().await } else { self.send_to_focus(&world, &guards, insert).await }
@@ -121,7 +122,7 @@ impl InputDriver<'_> {
             guards.add(world);
             let attempt = |_| async move {
                 if !world.call::<bool>("act/unaimed.listenAt", (point, is_tap)).await? {
-                    return Err(Error::ActFailed("that point is outside the viewport; scroll first".into()));
+                    return Err(Failure::act_failed("that point is outside the viewport").advice("scroll first"));
                 }
                 if is_tap {
                     self.delivered(self.tab.tap(point)).await?;

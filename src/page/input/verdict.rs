@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::{Remark, Subject};
-use crate::error::Result;
+use crate::api::Result;
 
 #[derive(Deserialize)]
 pub(super) struct Verdict {

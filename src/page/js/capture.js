@@ -7,7 +7,7 @@ import { boxOf, selectAll } from './dom.js';
 import { draw, eraseAfter } from './overlay.js';
 import { styleOf } from './read/styles.js';
 import { adopt, resolve } from './refs.js';
-import { Refusal } from './refusal.js';
+import { Refusal, advice } from './refusal.js';
 
 const HIGHLIGHT_MS = 3000;
 
@@ -21,7 +21,7 @@ export function view() {
 /** @param {string} selector */
 export function firstMatching(selector) {
   const [element] = selectAll(selector);
-  if (!element) throw new Refusal(`no element matches ${JSON.stringify(selector)}; take a snapshot and use a ref`);
+  if (!element) throw new Refusal(`no element matches ${JSON.stringify(selector)}`, advice('take a snapshot and use a ref'));
   return adopt(element);
 }
 

@@ -3,7 +3,7 @@
 import { announceChange } from './act/choice.js';
 import { selectAll } from './dom.js';
 import { adopt, resolve } from './refs.js';
-import { Refusal } from './refusal.js';
+import { Refusal, advice } from './refusal.js';
 
 /** @typedef {{ name: string, base64: string }} Content */
 
@@ -80,7 +80,7 @@ export function firstMatch(selector) {
 export function checkInput(input, count) {
   if (input.matches(':disabled')) throw new Refusal('the file input is disabled');
   if (input.webkitdirectory) return true;
-  if (count > 1 && !input.multiple) throw new Refusal('this input takes one file; upload them one at a time');
+  if (count > 1 && !input.multiple) throw new Refusal('this input takes one file', advice('upload them one at a time'));
   return false;
 }
 

@@ -32,6 +32,6 @@ function answer(value) {
 
 /** @param {unknown} error */
 function refuse(error) {
-  if (error instanceof Refusal) return JSON.stringify({ refusal: error.message });
+  if (error instanceof Refusal) return JSON.stringify({ refusal: { cause: error.message, remedy: error.remedy } });
   throw error;
 }

@@ -4,7 +4,7 @@ import { isConnected } from './dom.js';
 import {
   changeOfMeaning, identify, identifyAgain, likenessesOf, newMemo, routeTo, signatureOf,
 } from './read/identity.js';
-import { Refusal } from './refusal.js';
+import { Refusal, newSnapshot } from './refusal.js';
 
 /** @typedef {import('./read/identity.js').Identity} Identity */
 
@@ -20,7 +20,6 @@ import { Refusal } from './refusal.js';
 
 /** Refs to elements that left the page or changed their meaning are kept up to this number, the oldest going first. */
 const MOST_LAPSED = 5000;
-const REMEDY = 'take a new snapshot';
 
 /** @type {Map<number, Binding>} */
 const bindings = new Map();
@@ -68,15 +67,15 @@ export function adopt(element) {
  */
 export function resolve(key) {
   const binding = bindings.get(key);
-  if (!binding && key >= 0) throw new Refusal(`no snapshot of the current page has this ref; ${REMEDY}`);
+  if (!binding && key >= 0) throw new Refusal('no snapshot of the current page has this ref', newSnapshot());
   const element = inPage(binding?.element ?? adopted.get(key));
   if (!element) {
     const redrawn = binding && rebind(binding);
     if (redrawn) return redrawn;
-    throw new Refusal(`${binding ? describe(binding) : 'the element'} is no longer in the page; ${REMEDY}`);
+    throw new Refusal(`${binding ? describe(binding) : 'the element'} is no longer in the page`, newSnapshot());
   }
   const change = binding && changeOfMeaning(element, binding.identity, identifyAgain(element, binding.identity));
-  if (change) throw new Refusal(`${describe(binding)} ${change}; ${REMEDY}`);
+  if (change) throw new Refusal(`${describe(binding)} ${change}`, newSnapshot());
   return element;
 }
 

@@ -1,6 +1,6 @@
 // Saving what the browser would rather show, where no response on its way in can be marked as a download.
 
-import { Refusal } from './refusal.js';
+import { Refusal, advice } from './refusal.js';
 
 /**
  * @param {string} href
@@ -13,7 +13,7 @@ function save(href, name) {
 
 /** @param {string} expectedUrl */
 export function saveDocument(expectedUrl) {
-  if (location.href !== expectedUrl) throw new Refusal('the tab is not at expectedUrl; check where it is');
+  if (location.href !== expectedUrl) throw new Refusal('the tab is not at expectedUrl', advice('check where it is'));
   save(expectedUrl, '');
 }
 

@@ -9,11 +9,10 @@ mod wording;
 use std::collections::VecDeque;
 use std::time::SystemTime;
 
-use serde::Serialize;
-
 use self::log::Entry;
 use self::logged::Logged;
 use super::Tab;
+use crate::api::{self, SourceLocation};
 use crate::cdp::Session;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::log::{EntryAdded, LogEntry, LogEntryLevel, LogEntrySource};
@@ -26,51 +25,34 @@ pub use log::Log;
 
 const LONGEST_TEXT: usize = 2048;
 
-#[derive(Clone, Serialize)]
+#[derive(Clone)]
 pub struct Message {
     pub r#type: &'static str,
     pub text: String,
     timestamp: String,
-    location: Location,
-    #[serde(skip)]
+    location: SourceLocation,
     logged: Option<Logged>,
 }
 
-#[derive(Clone, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Location {
-    url: String,
-    line_number: i64,
-    column_number: i64,
-}
-
-#[derive(Clone, Serialize)]
+#[derive(Clone)]
 pub struct PageError {
     pub message: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     stack: Option<String>,
     timestamp: String,
-    #[serde(skip)]
     logged: Option<Logged>,
 }
 
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone)]
 pub struct Request {
     id: String,
     timestamp: String,
     method: String,
     pub url: String,
     pub resource_type: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
     status: Option<i64>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     ok: Option<bool>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     failure_text: Option<String>,
-    #[serde(skip)]
     protocol_id: RequestId,
 }
 
@@ -97,6 +79,24 @@ impl Entry for Request {
         let has_failed = self.failure_text.is_some() || self.status.is_some_and(|status| status >= 400);
         let is_picture = self.resource_type == "image";
         !matches!(&*self.method, "GET" | "OPTIONS") || self.resource_type == "document" || (has_failed && !is_picture)
+    }
+}
+
+impl From<Message> for api::ConsoleMessage {
+    fn from(Message { r#type, text, timestamp, location, .. }: Message) -> Self {
+        Self { r#type: r#type.to_owned(), text, timestamp, location }
+    }
+}
+
+impl From<PageError> for api::PageError {
+    fn from(PageError { message, name, stack, timestamp, .. }: PageError) -> Self {
+        Self { message, name, stack, timestamp }
+    }
+}
+
+impl From<Request> for api::PageRequest {
+    fn from(Request { id, timestamp, method, url, resource_type, status, ok, failure_text, .. }: Request) -> Self {
+        Self { id, timestamp, method, url, resource_type, status, ok, failure_text }
     }
 }
 
@@ -160,7 +160,7 @@ impl Logs {
             r#type: "error",
             text: clipped(text),
             timestamp: now(),
-            location: Location::default(),
+            location: SourceLocation::default(),
             logged: None,
         };
         self.messages.push(message);
@@ -246,7 +246,7 @@ impl Tab {
 
 fn console_message(session: &Session, call: &runtime::ConsoleAPICalled) -> Message {
     let caller = call.stack_trace.as_ref().and_then(|stack| stack.call_frames.first());
-    let location = caller.map(|frame| Location {
+    let location = caller.map(|frame| SourceLocation {
         url: clipped(&frame.url),
         line_number: frame.line_number,
         column_number: frame.column_number,
@@ -258,7 +258,7 @@ fn console_message(session: &Session, call: &runtime::ConsoleAPICalled) -> Messa
 fn browser_message(entry: &LogEntry) -> Message {
     let r#type = if entry.level == LogEntryLevel::Verbose { "debug" } else { entry.level.as_str() };
     let url = clipped(entry.url.as_deref().unwrap_or_default());
-    let location = Location { url, line_number: entry.line_number.unwrap_or_default(), column_number: 0 };
+    let location = SourceLocation { url, line_number: entry.line_number.unwrap_or_default(), column_number: 0 };
     Message { r#type, text: clipped(&entry.text), timestamp: now(), location, logged: None }
 }
 
@@ -285,8 +285,4 @@ pub fn clipped(text: &str) -> String {
 
 pub(super) fn now() -> String {
     humantime::format_rfc3339_millis(SystemTime::now()).to_string()
-}
-
-pub fn is_zero(count: &usize) -> bool {
-    *count == 0
 }

@@ -1,13 +1,13 @@
 //! Tells a tab's logs and its running operation of a request that the policy stopped.
 
+use crate::api::Failure;
 use crate::cdp::protocol::fetch::RequestPaused;
 use crate::cdp::protocol::network::ResourceType;
-use crate::error::Error;
 use crate::page::tab::state::Denials;
 use crate::page::{Tab, TabEvent};
 
 impl Tab {
-    pub fn note_refusal(&self, paused: &RequestPaused, error: Error) {
+    pub fn note_refusal(&self, paused: &RequestPaused, error: Failure) {
         self.update(|state| {
             state.logs.explain_failure(paused.network_id.as_ref(), format!("blocked by policy: {error}"));
             if paused.resource_type != ResourceType::Document {

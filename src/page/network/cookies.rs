@@ -1,31 +1,8 @@
 //! The cookies of a tab's profile, or of its isolated session.
 
-use serde::{Deserialize, Serialize};
-
+use crate::api::{Cookie, Failure, FailureKind, Result, SameSite};
 use crate::cdp::protocol::network::{self, CookieSameSite};
-use crate::error::{Error, Result};
 use crate::page::Tab;
-
-#[derive(Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Cookie {
-    name: String,
-    value: String,
-    domain: String,
-    path: String,
-    /// In Unix seconds; -1 for a session cookie.
-    expires: i64,
-    http_only: bool,
-    secure: bool,
-    same_site: SameSite,
-}
-
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub enum SameSite {
-    Strict,
-    Lax,
-    None,
-}
 
 impl From<SameSite> for CookieSameSite {
     fn from(same_site: SameSite) -> Self {
@@ -61,13 +38,10 @@ impl Tab {
         let cause = match self.session.send(cookie).await {
             Ok(reply) if reply.success => return Ok(()),
             Ok(_) => "its attributes do not go together".to_owned(),
-            Err(Error::Protocol { message, .. }) => message,
+            Err(failure) if failure.kind == FailureKind::Protocol => failure.browser_message().to_owned(),
             Err(error) => return Err(error),
         };
-        Err(Error::Invalid(format!(
-            "the browser refused the cookie {name:?} ({cause}); it needs an http(s) url or a domain, no \";\" or control \
-             character, at most 4096 bytes, and secure if it has sameSite None or a __Secure- or __Host- name"
-        )))
+        Err(Failure::invalid(format!("the browser refused the cookie {name:?} ({cause})")).advice("it needs an http(s) url or a domain, no \";\" or control character, at most 4096 bytes, and secure if it has sameSite None or a __Secure- or __Host- name"))
     }
 
     pub async fn clear_cookies(&self) -> Result<()> {

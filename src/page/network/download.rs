@@ -5,11 +5,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use serde::Serialize;
 use tokio::sync::watch;
 
+use crate::api::{DownloadedFile, Failure, Result};
 use crate::cdp::disconnected;
-use crate::error::{Error, Result};
 use crate::page::{Frame, LoadState, State, Tab, TabEvent, Watch, World};
 use crate::runtime::deadline::Deadline;
 use crate::runtime::on_drop::OnDrop;
@@ -19,21 +18,24 @@ const URL_CHARS: usize = 2048;
 /// From the first sign of a download until the browser announces it.
 const TIME_TO_BEGIN: Duration = Duration::from_secs(3);
 
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone, Debug)]
 pub struct Download {
     pub url: String,
     suggested_filename: String,
     /// Nothing is there until the file is whole.
     pub path: PathBuf,
-    #[serde(skip_serializing_if = "Option::is_none")]
     moved_aside: Option<PathBuf>,
-    #[serde(skip)]
     done: watch::Receiver<Option<Arrival>>,
 }
 
 /// The new place of the file that had the download's name, if there was one.
 pub type Arrival = Result<Option<PathBuf>>;
+
+impl From<Download> for DownloadedFile {
+    fn from(Download { url, suggested_filename, path, moved_aside, .. }: Download) -> Self {
+        Self { url, suggested_filename, path: Some(path), node_path: None, moved_aside }
+    }
+}
 
 impl PartialEq for Download {
     fn eq(&self, other: &Self) -> bool {
@@ -65,7 +67,7 @@ impl Download {
                 outcome.unwrap_or_else(|| Err(disconnected())).map(|moved_aside| Self { moved_aside, ..self })
             }
             None => {
-                Err(Error::Timeout(format!("the download is still running, and will be at {}", self.path.display())))
+                Err(Failure::timeout(format!("the download is still running, and will be at {}", self.path.display())))
             }
         }
     }
@@ -127,9 +129,8 @@ impl Tab {
     pub async fn save_shown_file(self: &Arc<Self>, main: &Frame) -> Result<()> {
         self.check_url().await?;
         if main.url.starts_with("http") && !self.read(|state| state.logs.was_plain_success(&main.loader.0)) {
-            let why = "the browser showed the answer instead of saving it, and its request is not safe to repeat; read \
-                       it in the tab";
-            return Err(Error::ActFailed(why.into()));
+            let cause = "the browser showed the answer instead of saving it, and its request is not safe to repeat";
+            return Err(Failure::act_failed(cause).advice("read it in the tab"));
         }
         self.world(main).await?.call::<()>("saving.saveShownFile", ()).await
     }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use futures_util::future::join_all;
 
-use super::resending::WAYS_ON;
+use super::resending::how_to_resend;
+use crate::api::{Explanation, Failure, FailureKind, Result};
 use crate::cdp::protocol::network::{ErrorReason, ResourceType};
 use crate::cdp::protocol::{Event, fetch, page};
 use crate::cdp::{self, Session};
-use crate::error::{Error, Result};
 use crate::page::tab::state::{State, Target, TargetKind};
 use crate::page::{Tab, TabEvent};
 use crate::runtime::sync::Locked;
@@ -23,7 +23,7 @@ impl Tab {
         });
         match self.check_shown(&url).await {
             // All that an error page can tell is that the host was not found.
-            Err(Error::NavigationUnchecked(_)) if shows_error_page => Ok(()),
+            Err(Failure { kind: FailureKind::NavigationUnchecked, .. }) if shows_error_page => Ok(()),
             verdict => verdict,
         }
     }
@@ -37,13 +37,13 @@ impl Tab {
     }
 
     /// Why the policy refuses a document that a page asked for. One that cannot be resolved fails by itself.
-    pub async fn refusal_of(&self, url: &str) -> Option<Error> {
+    pub async fn refusal_of(&self, url: &str) -> Option<Failure> {
         self.environment
             .policy_checker
             .check(url)
             .await
             .err()
-            .filter(|error| matches!(error, Error::NavigationBlocked(_)))
+            .filter(|error| matches!(error, Failure { kind: FailureKind::NavigationBlocked, .. }))
     }
 
     /// Catches up with a policy that has changed.
@@ -104,7 +104,7 @@ impl Tab {
 
     /// For input that the page did not hear. A request that we do not intercept may have met a challenge, of whose prompt
     /// the browser tells nothing. Intercepting them all slows a page's load by a fifth, so that starts only now.
-    pub async fn close_password_prompt(&self) -> Option<Error> {
+    pub async fn close_password_prompt(&self) -> Option<Failure> {
         let is_possible =
             |state: &State| !state.has_met_challenge && state.traffic.in_flight().any(|it| !it.is_answered);
         if !self.environment.is_headless || !self.read(is_possible) {
@@ -113,10 +113,9 @@ impl Tab {
         self.update(|state| state.has_met_challenge = true);
         self.refresh_interception();
         self.session.send(page::StopLoading {}).await.ok()?;
-        Some(Error::ActFailed(
+        Some(Failure::act_failed(
             "the page heard none of the input, most likely as the browser was asking for a password for one of the page's \
-             requests (an HTTP 401 challenge); its unanswered requests were stopped, which closes that prompt, so try again"
-                .into(),
+             requests (an HTTP 401 challenge); its unanswered requests were stopped, which closes that prompt, so try again",
         ))
     }
 
@@ -156,9 +155,14 @@ impl Tab {
             state.logs.explain_failure(paused.network_id.as_ref(), "stopped: it would send a form again".into());
             if in_main_frame {
                 state.watches.record(TabEvent::ResendStopped);
-                state.withhold(format!("a reload was stopped, as it would send the page's form again; {WAYS_ON}"));
+                state.withhold(
+                    Explanation::new("a reload was stopped, as it would send the page's form again")
+                        .with_remedy(how_to_resend()),
+                );
             } else {
-                state.withhold("a frame's reload was stopped, as it would send the frame's form again".into());
+                state.withhold(Explanation::new(
+                    "a frame's reload was stopped, as it would send the frame's form again",
+                ));
             }
             true
         });

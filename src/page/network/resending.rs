@@ -2,18 +2,15 @@
 
 use std::collections::VecDeque;
 
+use crate::api::{Failure, Remedy, Step};
 use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page::{FrameStartedNavigatingNavigationType, NavigatedWithinDocumentNavigationType};
 use crate::cdp::protocol::{Event, fetch};
-use crate::error::Error;
 use crate::page::tab::frames::Frames;
 use crate::runtime::bounded::push_bounded;
 
 /// The main frame's document is known apart from these, however many frames come and go.
 const LOADS_KEPT: usize = 64;
-
-pub const WAYS_ON: &str = "`tabhand reload --resend` sends it again, and navigating to the address, less any #part, \
-                                  loads it without the form";
 
 #[derive(Default)]
 pub struct Resending {
@@ -71,8 +68,13 @@ impl Resending {
     }
 }
 
-pub fn refusal() -> Error {
-    Error::Conflict(format!(
-        "this page is the answer to a form, and a reload would repeat what that did, such as an order; {WAYS_ON}"
-    ))
+/// The remedy wherever a form was not sent again.
+pub fn how_to_resend() -> Remedy {
+    let effect = "sends it again, and navigating to the address, less any #part, loads it without the form";
+    Remedy::Run { step: Step::Resend, effect: effect.into() }
+}
+
+pub fn refusal() -> Failure {
+    Failure::conflict("this page is the answer to a form, and a reload would repeat what that did, such as an order")
+        .with_remedy(how_to_resend())
 }

@@ -1,28 +1,14 @@
 //! Catching the body of a response that a tab receives.
 
 use data_encoding::BASE64;
-use serde::Serialize;
 
 use super::body::{Body, Keeper};
+use crate::api::{Failure, PageResponse, Result};
 use crate::cdp::Session;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::network::{self, RequestId, ResourceType};
 use crate::cdp::protocol::target::TargetId;
-use crate::error::{Error, Result};
 use crate::page::Tab;
-
-#[derive(Serialize)]
-pub struct Response {
-    pub url: String,
-    status: i64,
-    headers: serde_json::Map<String, serde_json::Value>,
-    body: String,
-    /// The bytes of a body that is not text.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    base64: Option<String>,
-    #[serde(skip_serializing_if = "std::ops::Not::not")]
-    truncated: bool,
-}
 
 enum News {
     /// A frame has come in a process of its own.
@@ -38,23 +24,23 @@ impl Tab {
         &self,
         wanted: impl Fn(&str) -> bool + Send + 'static,
         most_chars: usize,
-    ) -> Result<Response> {
+    ) -> Result<PageResponse> {
         let (mut news, keeper) = (self.listeners.subscribe(follower(wanted)), Keeper::default());
         keeper.cover_tab(self).await;
         loop {
-            match news.recv().await.ok_or_else(|| Error::TabGone("the tab closed before the response came".into()))? {
+            match news.recv().await.ok_or_else(|| Failure::tab_gone("the tab closed before the response came"))? {
                 News::Frame(id) => drop(keeper.cover(self, id).await),
-                News::BrokeOff(cause) => return Err(Error::Failed(format!("the response broke off: {cause}"))),
+                News::BrokeOff(cause) => return Err(Failure::failed(format!("the response broke off: {cause}"))),
                 News::Ended(session, id, response) => {
                     let body = keeper.body(self, &session, id, &response).await?;
-                    return Ok(Response::of(*response, body, most_chars));
+                    return Ok(PageResponse::of(*response, body, most_chars));
                 }
             }
         }
     }
 }
 
-impl Response {
+impl PageResponse {
     fn of(response: network::Response, body: Body, most_chars: usize) -> Self {
         let (mut body, base64, mut truncated) = match body {
             Body::Text(text) => (text, None, false),

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use url::{Origin, Url};
 
 use super::sites::{BySite, Entrusted, Site};
+use crate::api::{Explanation, Remedy};
 use crate::cdp::Session;
 use crate::cdp::protocol::fetch::{self, HeaderEntry};
 use crate::cdp::protocol::network::{Request, ResourceType};
@@ -60,7 +61,7 @@ impl SiteSecrets {
     }
 
     /// Why the page at `url`, which came with `status`, may not be what the caller expected.
-    pub fn reminder(&mut self, url: &str, status: Option<i64>, sessions: &[String]) -> Option<String> {
+    pub fn reminder(&mut self, url: &str, status: Option<i64>, sessions: &[String]) -> Option<Explanation> {
         let here = Site::of(url)?;
         let lacks_credentials = status == Some(401) && self.credentials.get(url, sessions).is_none();
         let lacks_headers = match status {
@@ -72,10 +73,11 @@ impl SiteSecrets {
         let (what, owners) =
             of_credentials.or_else(|| Some(("headers", owners(&self.headers, sessions).filter(|_| lacks_headers)?)))?;
         self.owes_reminder &= what != "headers";
-        Some(format!(
-            "this site did not get the {what} that are set for {owners}; if it should, the user can run `tabhand set \
-             {what}` with `--site {here}`"
-        ))
+        let text = format!("if it should, the user can run `tabhand set {what}` with `--site {here}`");
+        Some(
+            Explanation::new(format!("this site did not get the {what} that are set for {owners}"))
+                .with_remedy(Remedy::AskUser { text }),
+        )
     }
 }
 

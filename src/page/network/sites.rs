@@ -4,7 +4,7 @@ use std::fmt;
 
 use url::{Origin, Url};
 
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 
 /// Each is a pattern that the browser tests every request against.
 const MOST_SITES: usize = 64;
@@ -30,9 +30,8 @@ impl Site {
         let url = if name.contains("://") { name.to_owned() } else { format!("http://{name}") };
         let is_plain = |url: Url| url.username().is_empty() && !url.host_str().unwrap_or_default().contains(['*', ',']);
         Self::of(&url).filter(|_| Url::parse(&url).is_ok_and(is_plain)).ok_or_else(|| {
-            Error::Invalid(format!(
-                "{name:?} is not a site; name each by itself, with no wildcard, as in https://example.com or localhost:3000"
-            ))
+            Failure::invalid(format!("{name:?} is not a site"))
+                .advice("name each by itself, with no wildcard, as in https://example.com or localhost:3000")
         })
     }
 
@@ -113,7 +112,9 @@ impl<T> BySite<T> {
             _ => named,
         };
         if self.sites().filter(|site| !sites.contains(site)).count() + sites.len() > MOST_SITES {
-            return Err(Error::Conflict(format!("at most {MOST_SITES} sites can have these; clear some first")));
+            return Err(
+                Failure::conflict(format!("at most {MOST_SITES} sites can have these")).advice("clear some first")
+            );
         }
         self.remove(&sites, &setter);
         if let Home::Next { session } = &home

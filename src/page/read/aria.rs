@@ -3,15 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::document::Described;
 use super::documents;
 use crate::api::values::refs::Ref;
+use crate::api::{AriaNode, Failure, FailureKind, Result};
 use crate::cdp::protocol::accessibility::{self, AXNode, AXValue};
-use crate::cdp::protocol::dom::BackendNodeId;
-use crate::error::{Error, Result};
 use crate::page::Tab;
 
 /// Of one length, as a password's length is a secret too.
@@ -19,28 +17,13 @@ const MASK: &str = "••••••••";
 /// A shorter value would be found in ordinary words.
 const SHORTEST_SECRET: usize = 4;
 
-#[derive(Serialize, Deserialize)]
-pub struct AriaNode {
-    #[serde(rename = "ref")]
-    pub reference: Ref,
-    pub role: String,
-    pub name: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub value: String,
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    description: String,
-    #[serde(rename = "backendDOMNodeId", skip_serializing_if = "Option::is_none")]
-    node: Option<BackendNodeId>,
-    pub depth: usize,
-}
-
 impl Tab {
     /// The first `limit` nodes, in document order.
     pub async fn aria_nodes(self: &Arc<Self>, limit: usize) -> Result<Vec<AriaNode>> {
         loop {
             let before = self.read(documents);
             match self.read_aria(limit).await {
-                Err(Error::DocumentGone) => self.documents_changed(&before).await,
+                Err(Failure { kind: FailureKind::DocumentGone, .. }) => self.documents_changed(&before).await,
                 result => return result,
             }
         }
@@ -67,7 +50,7 @@ impl Tab {
                 name: masked(text_of(node.name.as_ref())),
                 value: if is_secret(node) && !value.is_empty() { MASK.to_owned() } else { value },
                 description: masked(text_of(node.description.as_ref())),
-                node: node.backend_dom_node_id,
+                node: node.backend_dom_node_id.map(|id| id.0),
                 depth,
             }
         };

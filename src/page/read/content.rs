@@ -3,14 +3,12 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
 use super::open_closed_roots;
 use crate::api::values::refs::Ref;
-use crate::error::Result;
+use crate::api::{ElementFacts, Result};
 use crate::mask::{self, Place};
 use crate::page::Tab;
-use crate::page::input::Rect;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -22,15 +20,13 @@ pub struct TextRequest {
     pub max_chars: u64,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Excerpt {
     pub text: String,
     /// The offset that continues a text which was cut.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub next_offset: Option<u64>,
     /// What a person sees there and the text lacks.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
 }
 
@@ -42,28 +38,6 @@ impl Excerpt {
         let next_offset = (end < units.len()).then_some(end as u64);
         Self { text: String::from_utf16_lossy(&units[start..end]), next_offset, note: None }
     }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Facts {
-    role: String,
-    name: String,
-    tag: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    value: Option<String>,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    text: String,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    suggestions: String,
-    states: Vec<String>,
-    #[serde(skip_serializing_if = "String::is_empty")]
-    error: String,
-    visible: bool,
-    attributes: Map<String, Value>,
-    #[serde(rename = "attributesLeftOut", skip_serializing_if = "Option::is_none")]
-    attributes_left_out: Option<usize>,
-    /// In CSS pixels of the tab's viewport.
-    r#box: Rect,
 }
 
 impl Tab {
@@ -98,15 +72,11 @@ impl Tab {
         element.world.call("read/text.text", (request, element.key)).await
     }
 
-    pub async fn facts(self: &Arc<Self>, reference: &Ref) -> Result<Facts> {
+    pub async fn facts(self: &Arc<Self>, reference: &Ref) -> Result<ElementFacts> {
         let element = self.readable_element(reference).await?;
-        let mut facts: Facts = element.world.call("read/inspect.inspect", (element.key,)).await?;
+        let mut facts: ElementFacts = element.world.call("read/inspect.inspect", (element.key,)).await?;
         // Some have names that a reply's masking passes over.
-        for value in facts.attributes.values_mut() {
-            if let Value::String(text) = value {
-                mask::in_place(Place::Page, text);
-            }
-        }
+        facts.attributes.values_mut().for_each(|value| mask::in_place(Place::Page, value));
         facts.r#box = self.box_in_viewport(&element.world, facts.r#box).await?;
         Ok(facts)
     }

@@ -9,10 +9,10 @@ use serde::Deserialize;
 use tokio::sync::watch;
 
 use super::{Look, Request};
+use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::protocol::dom::{self, BackendNodeId};
 use crate::cdp::protocol::{dom_debugger, runtime};
 use crate::cdp::{self, Session};
-use crate::error::{Error, Result};
 use crate::page::{ContextKind, Frame, Handle, Tab, World};
 use crate::snapshot::{Baselines, Node, Outline};
 
@@ -149,7 +149,7 @@ async fn pressable_below(document: &Handle) -> Result<HashSet<BackendNodeId>> {
         dom_debugger::GetEventListeners { object_id: document.id.clone(), depth: Some(-1), pierce: Some(true) };
     let listeners = match document.session.send(request).await {
         // The handle went with its document, which the reading itself is about to report.
-        Err(Error::Protocol { .. }) => Vec::new(),
+        Err(Failure { kind: FailureKind::Protocol, .. }) => Vec::new(),
         reply => reply?.listeners,
     };
     let presses = listeners.iter().filter(|listener| PRESSES.contains(&listener.r#type.as_str()));

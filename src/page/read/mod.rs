@@ -14,8 +14,7 @@ use std::time::Duration;
 use futures_util::future::{BoxFuture, join_all};
 use serde::Serialize;
 
-pub use aria::AriaNode;
-pub use content::{Excerpt, Facts, TextRequest};
+pub use content::{Excerpt, TextRequest};
 pub(super) use document::{Memory, open_closed_roots};
 pub(super) use notices::Notices;
 pub use settle::{Look, Start, Unfinished};
@@ -23,9 +22,9 @@ pub use settle::{Look, Start, Unfinished};
 use super::tab::frames::LoadState;
 use super::{Element, Frame, State, Tab, World};
 use crate::api::values::refs::Ref;
+use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::protocol::network::ResourceType;
 use crate::cdp::protocol::page::FrameId;
-use crate::error::{Error, Result};
 use crate::mask::{self, Place};
 use crate::runtime::deadline::Deadline;
 use crate::snapshot::{Baselines, Outline, Subject};
@@ -92,7 +91,7 @@ impl Tab {
         loop {
             let before = self.read(documents);
             match self.read_subject(subject, request, deadline).await {
-                Err(Error::DocumentGone) => self.documents_changed(&before).await,
+                Err(Failure { kind: FailureKind::DocumentGone, .. }) => self.documents_changed(&before).await,
                 result => {
                     // The page parses these while the caller reads, and so the first action need not wait for them.
                     self.main_frame()
@@ -143,7 +142,7 @@ impl Tab {
 
     async fn readable_element(self: &Arc<Self>, reference: &Ref) -> Result<Element> {
         let element = self.element(reference).await?;
-        self.check_frame(&self.frame(element.world.frame_id()).ok_or(Error::DocumentGone)?).await?;
+        self.check_frame(&self.frame(element.world.frame_id()).ok_or(Failure::document_gone())?).await?;
         Ok(element)
     }
 
@@ -161,7 +160,8 @@ impl Tab {
             if let Some(key) = outer.call::<Option<i64>>("read/page.only", (selector,)).await? {
                 let mut frames = self.frames_in(&outer).await.into_iter();
                 let (_, frame) = frames.find(|(owner, _)| *owner == key).ok_or_else(|| {
-                    Error::Failed(format!("{} is not a frame; pass it as the selector instead", quoted(selector)))
+                    Failure::failed(format!("{} is not a frame", quoted(selector)))
+                        .advice("pass it as the selector instead")
                 })?;
                 if frame.pending.is_none() || !is_blank(&frame) {
                     self.check_frame(&frame).await?;

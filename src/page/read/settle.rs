@@ -7,8 +7,8 @@ use futures_util::future::{join_all, select_all};
 use tokio::time::{Instant, timeout};
 
 use super::{Purpose, Reading, Request};
+use crate::api::Result;
 use crate::cdp::protocol::network::ResourceType;
-use crate::error::Result;
 use crate::page::{Problem, State, Tab, Watch, World};
 use crate::runtime::deadline::Deadline;
 use crate::snapshot::{Outline, Subject};

@@ -3,33 +3,22 @@
 use std::sync::Arc;
 
 use futures_util::future::{join_all, select_ok};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 
 use super::{Purpose, Request};
 use crate::api::values::refs::Ref;
-use crate::error::{Error, Result};
+use crate::api::{Failure, Rect, Result, VisibleElement};
 use crate::page::Tab;
-use crate::page::input::Rect;
 use crate::runtime::deadline::Deadline;
 use crate::snapshot::{Node, Subject};
 use crate::text::quote::abridged;
 
 const LONGEST_NAME: usize = 120;
 
-/// An element as a snapshot gives it, and its box in the page's viewport.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Feature {
-    r#ref: Ref,
-    role: String,
-    name: String,
-    #[serde(flatten)]
-    bounds: Rect,
-}
-
 impl Tab {
     /// Every element with a ref that can be seen now, in all frames.
-    pub async fn survey(self: &Arc<Self>, deadline: Deadline) -> Result<Vec<Feature>> {
+    pub async fn survey(self: &Arc<Self>, deadline: Deadline) -> Result<Vec<VisibleElement>> {
         let request = Request { purpose: Purpose::Comparison, ..Request::default() };
         let nodes = self.outline(&Subject::default(), request, deadline).await?.outline.nodes;
         let mut keyed: Vec<_> = nodes.iter().filter_map(|node| Some((node.reference()?, node))).collect();
@@ -39,7 +28,7 @@ impl Tab {
         Ok(join_all(frames).await.into_iter().flatten().flatten().collect())
     }
 
-    async fn survey_frame(self: &Arc<Self>, nodes: &[(Ref, &Node)]) -> Result<Vec<Feature>> {
+    async fn survey_frame(self: &Arc<Self>, nodes: &[(Ref, &Node)]) -> Result<Vec<VisibleElement>> {
         let world = self.element(&nodes[0].0).await?.world;
         let keys: Vec<_> = nodes.iter().map(|(_, node)| node.key).collect();
         let boxes: Vec<Option<Rect>> = world.call("survey.exposedBoxes", (keys,)).await?;
@@ -48,7 +37,12 @@ impl Tab {
         let boxes = self.boxes_in_viewport(&world, boxes).await?;
         let features = exposed.into_iter().zip(boxes).map(|(&(r#ref, node), bounds)| {
             let name = if node.name.is_empty() && !node.has_value() { &node.text } else { &node.name };
-            Feature { r#ref, role: node.role.to_string(), name: abridged(name, LONGEST_NAME).to_string(), bounds }
+            VisibleElement {
+                r#ref,
+                role: node.role.to_string(),
+                name: abridged(name, LONGEST_NAME).to_string(),
+                bounds,
+            }
         });
         Ok(features.collect())
     }
@@ -62,7 +56,7 @@ impl Tab {
         let frames = self.frames();
         let answers = frames.iter().map(|frame| {
             Box::pin(async {
-                self.world(frame).await?.call::<Option<T>>(function, &args).await?.ok_or(Error::DocumentGone)
+                self.world(frame).await?.call::<Option<T>>(function, &args).await?.ok_or(Failure::document_gone())
             })
         });
         select_ok(answers).await.ok().map(|(answer, _)| answer)

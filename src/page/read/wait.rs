@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::open_closed_roots;
-use crate::error::{Error, Result};
+use crate::api::{Failure, FailureKind, Result};
 use crate::page::script::evaluate::Script;
 use crate::page::{Frame, LoadState, Tab};
 use crate::text::glob::Glob;
@@ -70,14 +70,14 @@ impl Tab {
             if is_gone && !wanted {
                 return Ok(());
             }
-            let Some((document, answer)) = looks.next().await else { return Err(Error::DocumentGone) };
+            let Some((document, answer)) = looks.next().await else { return Err(Failure::document_gone()) };
             let is_shown = match answer {
                 Ok(Presence::Shown) if wanted => return Ok(()),
                 Ok(presence) => {
                     met_unseen.fetch_or(presence == Presence::Unseen, Ordering::Relaxed);
                     Some(presence == Presence::Shown)
                 }
-                Err(Error::DocumentGone | Error::Protocol { .. }) => {
+                Err(Failure { kind: FailureKind::DocumentGone | FailureKind::Protocol, .. }) => {
                     sleep(RETRY_PAUSE).await;
                     // A frame that cannot be read shows nothing; the page itself has to answer.
                     (document != self.main_frame().document).then_some(false)
@@ -145,7 +145,9 @@ impl Tab {
         loop {
             match self.evaluate(&mut script, None).await {
                 Ok(Some(Value::Bool(true))) => return Ok(()),
-                Ok(_) | Err(Error::DocumentGone) => self.ask::<()>("act/motion.nextFrame", ()).await?,
+                Ok(_) | Err(Failure { kind: FailureKind::DocumentGone, .. }) => {
+                    self.ask::<()>("act/motion.nextFrame", ()).await?
+                }
                 Err(error) => return Err(error),
             }
         }

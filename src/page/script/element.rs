@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use crate::api::values::refs::Ref;
+use crate::api::{Failure, FailureKind, Remedy, Result};
 use crate::cdp::protocol::dom::{self, BackendNodeId};
 use crate::cdp::protocol::runtime::ExecutionContextId;
-use crate::error::{Error, Result};
 use crate::page::{Frame, Handle, Tab, World};
 
 /// Whether it still exists and still means the same is for `resolve` in `js/refs.js` to say, on each use.
@@ -56,10 +56,10 @@ impl Tab {
     /// Fails at once for a ref of an earlier document.
     pub async fn element(self: &Arc<Self>, reference: &Ref) -> Result<Element> {
         let stale = || {
-            Error::ActFailed(format!(
-                "{reference} is not on this page: the page has navigated since, or no snapshot gave that ref; \
-                 take a new snapshot"
+            Failure::act_failed(format!(
+                "{reference} is not on this page: the page has navigated since, or no snapshot gave that ref"
             ))
+            .with_remedy(Remedy::NEW_SNAPSHOT)
         };
         match *reference {
             Ref::Element { frame, number } => {
@@ -74,7 +74,7 @@ impl Tab {
                     self.read(|state| state.refs.ax_numbers.iter().find(|(_, n)| **n == number).map(|(node, _)| *node));
                 let node = node.ok_or_else(stale)?;
                 self.main_world().await?.adopt(node).await.map_err(|error| match error {
-                    Error::Protocol { .. } | Error::DocumentGone => stale(),
+                    Failure { kind: FailureKind::Protocol | FailureKind::DocumentGone, .. } => stale(),
                     error => error,
                 })
             }
@@ -85,20 +85,20 @@ impl Tab {
     pub fn ax_refs(&self, document: u64, nodes: impl Iterator<Item = Option<BackendNodeId>>) -> Result<Vec<Ref>> {
         self.update(|state| {
             let is_current = state.frames.main().document == document;
-            is_current.then(|| nodes.map(|node| state.refs.ax(node)).collect()).ok_or(Error::DocumentGone)
+            is_current.then(|| nodes.map(|node| state.refs.ax(node)).collect()).ok_or(Failure::document_gone())
         })
     }
 
     /// The `<iframe>` or the like that holds `frame`, in its parent's world. Only the first call asks the browser.
     pub async fn frame_owner(self: &Arc<Self>, frame: &Frame) -> Result<Element> {
-        let parent = frame.parent.as_ref().and_then(|id| self.frame(id)).ok_or(Error::DocumentGone)?;
+        let parent = frame.parent.as_ref().and_then(|id| self.frame(id)).ok_or(Failure::document_gone())?;
         let world = self.world(&parent).await?;
         let known = self.read(|state| state.frames.get(&frame.id)?.owner.clone());
         if let Some((world, key)) = known.filter(|(owners_world, _)| *owners_world == world) {
             return Ok(Element { world, key });
         }
         let owner = parent.session.send(dom::GetFrameOwner { frame_id: frame.id.clone() }).await;
-        let owner = world.adopt(owner.map_err(|_| Error::DocumentGone)?.backend_node_id).await?;
+        let owner = world.adopt(owner.map_err(|_| Failure::document_gone())?.backend_node_id).await?;
         self.update(|state| state.frames.get_mut(&frame.id).map(|frame| frame.owner = Some((world, owner.key))));
         Ok(owner)
     }
@@ -115,7 +115,7 @@ impl World {
     pub async fn resolve(&self, node: BackendNodeId, context: ExecutionContextId) -> Result<Handle> {
         let request =
             dom::ResolveNode { backend_node_id: Some(node), execution_context_id: Some(context), ..Default::default() };
-        let id = self.session().send(request).await?.object.object_id.ok_or(Error::DocumentGone)?;
+        let id = self.session().send(request).await?.object.object_id.ok_or(Failure::document_gone())?;
         Ok(Handle { session: self.session().clone(), id })
     }
 }
@@ -123,7 +123,7 @@ impl World {
 impl Element {
     /// The element as an object of our isolated world.
     pub async fn handle(&self) -> Result<Handle> {
-        self.world.call_for_handle("refs.resolve", (self.key,)).await?.ok_or(Error::DocumentGone)
+        self.world.call_for_handle("refs.resolve", (self.key,)).await?.ok_or(Failure::document_gone())
     }
 
     pub async fn backend_node(&self) -> Result<BackendNodeId> {

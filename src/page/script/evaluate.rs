@@ -7,10 +7,10 @@ use futures_util::FutureExt;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
+use crate::api::{Failure, Result};
 use crate::cdp::protocol::runtime::{self, CallArgument, ExceptionDetails, RemoteObject};
 use crate::cdp::protocol::{dom, page};
 use crate::cdp::{self, Command, Pending, Session};
-use crate::error::{Error, Result};
 use crate::page::{Element, Handle, Tab};
 use crate::runtime::on_drop::OnDrop;
 use crate::runtime::task::spawn;
@@ -103,15 +103,15 @@ impl Tab {
         let (result, refusal) = reply?;
         if let Some(refusal) = refusal {
             let description = refusal.exception.and_then(|exception| exception.description).unwrap_or(refusal.text);
-            return Err(Error::Failed(format!(
+            return Err(Failure::failed(format!(
                 "the script failed: {}",
                 description.lines().next().unwrap_or_default()
             )));
         }
         let mut outcome = result.value.unwrap_or_default();
         match outcome.get("thrown") {
-            Some(Value::String(thrown)) => Err(Error::Failed(format!("the script threw {thrown}"))),
-            Some(thrown) => Err(Error::Failed(format!("the script threw {thrown}"))),
+            Some(Value::String(thrown)) => Err(Failure::failed(format!("the script threw {thrown}"))),
+            Some(thrown) => Err(Failure::failed(format!("the script threw {thrown}"))),
             None => Ok(outcome.get_mut("value").map(Value::take)),
         }
     }
@@ -134,7 +134,7 @@ impl Element {
 async fn in_own_world(element: &Element) -> Result<Handle> {
     let request = dom::ResolveNode { backend_node_id: Some(element.backend_node().await?), ..Default::default() };
     let session = element.world.session().clone();
-    let id = session.send(request).await?.object.object_id.ok_or(Error::DocumentGone)?;
+    let id = session.send(request).await?.object.object_id.ok_or(Failure::document_gone())?;
     Ok(Handle { session, id })
 }
 

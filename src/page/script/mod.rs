@@ -3,4 +3,5 @@
 pub mod element;
 pub mod evaluate;
 pub mod modules;
+pub mod refusal;
 pub mod world;

@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::modules::Sent;
+use super::refusal::Refusal;
+use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::Session;
 use crate::cdp::protocol::page::{self, FrameId};
 use crate::cdp::protocol::runtime::{self, CallArgument, CallFunctionOn, RemoteObject, RemoteObjectId};
-use crate::error::{Error, Result};
 use crate::formats::framing::json;
 use crate::host::random;
 use crate::page::read::Memory;
@@ -42,7 +43,7 @@ struct Installed {
 enum Outcome<T> {
     /// The next ref number that the world would give, and the result.
     Answer(u32, T),
-    Refusal(String),
+    Refusal(Refusal),
 }
 
 /// An object in the page, which is released when this is dropped.
@@ -63,12 +64,12 @@ impl Tab {
         if let Some(world) = self.update(|state| self.install(state, &frame.id)) {
             return Ok(world);
         }
-        let session = self.frame(&frame.id).ok_or(Error::DocumentGone)?.session;
+        let session = self.frame(&frame.id).ok_or(Failure::document_gone())?.session;
         let world_name = Some(WORLD_NAME.to_owned());
         session
             .send(page::CreateIsolatedWorld { frame_id: frame.id.clone(), world_name, ..Default::default() })
             .await?;
-        self.update(|state| self.install(state, &frame.id)).ok_or(Error::DocumentGone)
+        self.update(|state| self.install(state, &frame.id)).ok_or(Failure::document_gone())
     }
 
     pub async fn main_world(self: &Arc<Self>) -> Result<World> {
@@ -84,7 +85,7 @@ impl Tab {
         loop {
             let frame = self.main_frame();
             match async { self.world(&frame).await?.call(function, &args).await }.await {
-                Err(Error::DocumentGone) => {
+                Err(Failure { kind: FailureKind::DocumentGone, .. }) => {
                     self.until(|state| (state.frames.main().document != frame.document).then_some(())).await
                 }
                 result => return result,
@@ -186,7 +187,7 @@ impl World {
         let list = self.send(function, request).await?;
         let _released = list.object_id.map(|id| Handle { session: self.session().clone(), id });
         let nodes = list.deep_serialized_value.and_then(|list| list.value).unwrap_or_default();
-        serde_json::from_value(nodes).map_err(Error::while_trying("read the browser's description of elements"))
+        serde_json::from_value(nodes).map_err(Failure::while_trying("read the browser's description of elements"))
     }
 
     fn request(&self, form: &str, function: &str, objects: &[&Handle], args: impl Serialize) -> CallFunctionOn {
@@ -238,9 +239,9 @@ impl World {
 
     fn decode<T: DeserializeOwned>(&self, result: &RemoteObject) -> Result<T> {
         let text = result.value.as_ref().and_then(Value::as_str).unwrap_or_default();
-        match json::decode(text).map_err(Error::while_trying("read the page script's answer"))? {
+        match json::decode(text).map_err(Failure::while_trying("read the page script's answer"))? {
             Outcome::Answer(next_number, value) => self.note_numbers(next_number).map(|()| value),
-            Outcome::Refusal(message) => Err(Error::ActFailed(message)),
+            Outcome::Refusal(refusal) => Err(refusal.into()),
         }
     }
 
@@ -250,7 +251,7 @@ impl World {
         tab.update(|state| {
             let was_replaced = state.frames.main().world.as_ref().is_some_and(|current| current != self);
             if was_replaced && next_number > state.refs.next_element {
-                return Err(Error::DocumentGone);
+                return Err(Failure::document_gone());
             }
             state.refs.next_element = state.refs.next_element.max(next_number);
             Ok(())
@@ -271,5 +272,5 @@ fn argument(value: Value) -> CallArgument {
 fn unless_thrown(reply: runtime::CallFunctionOnReply) -> Result<RemoteObject> {
     let Some(thrown) = reply.exception_details else { return Ok(reply.result) };
     let description = thrown.exception.and_then(|exception| exception.description).unwrap_or(thrown.text);
-    Err(Error::Failed(description.lines().take(2).map(str::trim).collect::<Vec<_>>().join(" ")))
+    Err(Failure::failed(description.lines().take(2).map(str::trim).collect::<Vec<_>>().join(" ")))
 }

@@ -3,60 +3,20 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use serde::Serialize;
-
+use crate::api::{Answerer, BrowserState, Dialog, DialogLists, Failure, Result};
 use crate::cdp::Session;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::page::{DialogType, HandleJavaScriptDialog};
-use crate::error::{Error, Result};
 use crate::page::logs::{clipped, now};
 use crate::page::{State, Tab};
 use crate::runtime::bounded::push_bounded;
 
 const RECENT_KEPT: usize = 20;
 
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Dialog {
-    pub id: String,
-    pub r#type: DialogType,
-    pub message: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub default_value: Option<String>,
-    pub opened_at: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub closed_at: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub closed_by: Option<Answerer>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Answerer {
-    Agent,
-    Armed,
-    Remote,
-}
-
 #[derive(Clone, Debug)]
 pub struct Answer {
     pub accept: bool,
     pub prompt_text: Option<String>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct BrowserState {
-    pub dialogs: DialogLists,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct DialogLists {
-    pub pending: Vec<Dialog>,
-    /// Oldest first.
-    pub recent: Vec<Dialog>,
-    /// How many older ones `recent` has lost.
-    #[serde(skip_serializing_if = "crate::page::logs::is_zero")]
-    pub dropped: usize,
 }
 
 #[derive(Default)]
@@ -84,7 +44,7 @@ impl Dialogs {
     }
 
     pub fn is_asking_to_leave(&self) -> bool {
-        self.open.as_ref().is_some_and(|dialog| dialog.r#type == DialogType::Beforeunload)
+        self.open.as_ref().is_some_and(|dialog| dialog.r#type == DialogType::Beforeunload.as_str())
     }
 
     /// Files the open dialog, if there is one, as closed.
@@ -106,7 +66,7 @@ pub fn follow(state: &mut State, event: &Event, page: &Session) {
             dialogs.count += 1;
             dialogs.open = Some(Dialog {
                 id: format!("d{}", dialogs.count),
-                r#type: opening.r#type,
+                r#type: opening.r#type.as_str().to_owned(),
                 message: clipped(&opening.message),
                 default_value: (opening.r#type == DialogType::Prompt)
                     .then(|| clipped(opening.default_prompt.as_deref().unwrap_or_default())),
@@ -121,7 +81,7 @@ pub fn follow(state: &mut State, event: &Event, page: &Session) {
 }
 
 impl BrowserState {
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.dialogs.pending.is_empty() && self.dialogs.recent.is_empty()
     }
 }
@@ -145,9 +105,8 @@ impl Tab {
                     dialog.closed_by = Some(answerer);
                     Ok(Some(dialog.id.clone()))
                 }
-                (_, Some(id)) => Err(Error::NotFound(format!(
-                    "dialog {id} is not pending; leave the id out to answer the one that is, or the next"
-                ))),
+                (_, Some(id)) => Err(Failure::not_found(format!("dialog {id} is not pending"))
+                    .advice("leave the id out to answer the one that is, or the next")),
                 (_, None) => {
                     state.armed.answer.arm(answer.clone(), armed_for);
                     Ok(None)

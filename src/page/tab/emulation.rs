@@ -7,11 +7,11 @@ use futures_util::{FutureExt, TryFutureExt};
 
 use super::state::{State, Target, TargetKind};
 use crate::api::values::devices::Device;
+use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::protocol::browser::PermissionType;
 use crate::cdp::protocol::target::TargetId;
 use crate::cdp::protocol::{emulation, network};
 use crate::cdp::{self, Command, Session};
-use crate::error::{Error, Result};
 use crate::page::network::sites::Setter;
 use crate::page::{SiteSecrets, Tab};
 use crate::runtime::bounded::push_bounded;
@@ -302,14 +302,15 @@ fn metrics((width, height): (u32, u32), device: Option<&Device>) -> emulation::S
     }
 }
 
-fn explain(error: Error) -> Error {
-    match error {
-        Error::Protocol { message, .. } if message.contains("already in effect") => Error::Conflict(format!(
-            "{message}, set by another tab that shares this one's process; close that tab, or change it there"
-        )),
-        Error::Protocol { message, .. } => Error::Invalid(format!(
-            "the browser refused the setting ({message}); time zones are like Europe/Paris, and locales like de-DE"
-        )),
-        error => error,
+fn explain(failure: Failure) -> Failure {
+    let message = failure.browser_message();
+    match failure.kind {
+        FailureKind::SettingInUse => {
+            Failure::new(failure.kind, format!("{message}, set by another tab that shares this one's process"))
+                .advice("close that tab, or change it there")
+        }
+        FailureKind::Protocol => Failure::invalid(format!("the browser refused the setting ({message})"))
+            .advice("time zones are like Europe/Paris, and locales like de-DE"),
+        _ => failure,
     }
 }

@@ -8,11 +8,11 @@ use super::dialogs;
 use super::frames::{LoadState, PendingNavigation, WORLD_NAME};
 use super::landing::is_app_link;
 use super::state::{State, Status, Target, TargetKind, crashed};
+use crate::api::Failure;
 use crate::cdp::protocol::network::{self, LoaderId};
 use crate::cdp::protocol::page::{self, FrameId};
 use crate::cdp::protocol::{Event, log, runtime, target, web_authn};
 use crate::cdp::{self, Session};
-use crate::error::Error;
 use crate::page::input::armed::PAGE_LEFT;
 use crate::page::logs::problems::Scene;
 use crate::page::network::service_workers::ServiceWorker;
@@ -164,7 +164,7 @@ impl Tab {
             }
             Event::InspectorTargetCrashed(_) => {
                 state.frames.remove_session(session);
-                session.fail_pending(&Error::DocumentGone);
+                session.fail_pending(&Failure::document_gone());
             }
             Event::InspectorTargetReloadedAfterCrash(_) => {
                 if *session == self.session && matches!(state.status, Status::Crashed { .. }) {
@@ -197,7 +197,7 @@ fn remove_target(state: &mut State, session: &Session) {
     state.targets.remove(&session.id().cloned());
     state.service_workers.remove(session);
     state.frames.remove_session(session);
-    session.fail_pending(&Error::DocumentGone);
+    session.fail_pending(&Failure::document_gone());
     let children = state.targets.values().filter(|target| target.parent.as_ref() == Some(session));
     for child in children.map(|target| target.session.clone()).collect::<Vec<_>>() {
         remove_target(state, &child);

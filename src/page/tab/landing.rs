@@ -1,7 +1,6 @@
 //! What is amiss with the place that a navigation led to. A page's own look often hides it.
 
-use serde::Serialize;
-
+use crate::api::{Explanation, Landing};
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::network::{LoaderId, ResourceType};
 use crate::page::logs::clipped;
@@ -14,27 +13,6 @@ const SHOWN_SCHEMES: [&str; 10] =
     ["http", "https", "about", "blob", "data", "file", "filesystem", "javascript", "view-source", "devtools"];
 
 const MOST_WITHHELD: usize = 4;
-
-/// Empty if all is well.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Landing {
-    /// Only if it is 400 or more.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub http_status: Option<i64>,
-    /// How the server asks for a password, such as `Basic realm="Staff"`.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    auth_challenge: Option<String>,
-    /// Why no server answered.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    load_error: Option<String>,
-    /// An address that the page wanted an app to open.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    app_link: Option<String>,
-    /// What the caller may have expected the page to get, and why it did not.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    withheld: Vec<String>,
-}
 
 /// The error statuses of a tab's latest documents. A response comes before its document does.
 #[derive(Default)]
@@ -88,10 +66,11 @@ impl Watch {
     /// Of what has happened since the watch began.
     pub fn landing(&self) -> Landing {
         let of_page = if self.navigated() { self.tab.landing() } else { self.landing_of_frame().unwrap_or_default() };
-        Landing { app_link: self.app_link(), withheld: self.withheld(of_page.http_status), ..of_page }
+        let withheld = self.withheld(of_page.http_status);
+        Landing { app_link: self.app_link(), ..of_page }.withholding(withheld)
     }
 
-    fn withheld(&self, status: Option<i64>) -> Vec<String> {
+    fn withheld(&self, status: Option<i64>) -> Vec<Explanation> {
         self.tab.read(|state| {
             let told = self.seen_in(state).filter_map(|event| match event {
                 TabEvent::Withheld(what) => Some(what.clone()),

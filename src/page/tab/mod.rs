@@ -22,12 +22,12 @@ use tokio::sync::OwnedMutexGuard;
 use self::frames::{Frame, Frames};
 use self::state::{State, Status, TargetKind};
 use super::{Environment, Ownership};
+use crate::api::{Failure, Result};
 use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::emulation::SetFocusEmulationEnabled;
 use crate::cdp::protocol::page::{self, FrameId};
 use crate::cdp::protocol::target::{TargetId, TargetInfo};
 use crate::cdp::{Listeners, Session};
-use crate::error::{Error, Result};
 use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
 
@@ -132,7 +132,7 @@ impl Tab {
 
     async fn unless<T>(
         &self,
-        obstacle: fn(&State) -> Option<Error>,
+        obstacle: fn(&State) -> Option<Failure>,
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
         let outcome = match self.read(obstacle) {
@@ -153,13 +153,13 @@ impl Tab {
     }
 
     /// The error for a page that did not answer, with the likely cause.
-    pub fn timed_out(&self, deadline: Deadline, awaited: &str) -> Error {
+    pub fn timed_out(&self, deadline: Deadline, awaited: &str) -> Failure {
         let cause = if self.read(|state| state.frames.main().pending.is_some()) {
             "the tab is still waiting for the server of its next page; wait, or navigate elsewhere"
         } else {
             "the page is busy or not responding; try again with a longer timeout, or close the tab"
         };
-        Error::Timeout(format!("{}: {cause}", deadline.expired(awaited)))
+        Failure::timeout(format!("{}: {cause}", deadline.expired(awaited)))
     }
 
     /// Takes the tab's turn for an action. Listing, closing and answering a dialog need none.
@@ -203,7 +203,7 @@ impl Tab {
     }
 
     /// Why we no longer reach a tab that did not itself close.
-    pub fn loss(&self) -> Option<Error> {
+    pub fn loss(&self) -> Option<Failure> {
         self.read(|state| state.fatality().filter(|_| state.is_cut_off))
     }
 
@@ -220,7 +220,7 @@ impl Tab {
     }
 
     /// Records that the target is gone. Calls on it get `error`, now and later.
-    pub fn mark_closed(&self, error: Error) {
+    pub fn mark_closed(&self, error: Failure) {
         self.update(|state| {
             for (_, target) in state.targets.drain() {
                 target.session.fail_pending(&error);

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::api::{Failure, Remedy, Result, Step};
 use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page;
-use crate::error::{Error, Result};
-use crate::page::network::resending::{self, WAYS_ON};
+use crate::page::network::resending;
 use crate::page::{LoadState, State, Status, Tab, TabEvent, Watch};
 use crate::runtime::deadline::Deadline;
 use crate::runtime::on_drop::OnDrop;
@@ -82,7 +82,8 @@ impl Tab {
                 self.reached(until).await;
                 Ok(())
             });
-            deadline.run("the page to finish loading; what it has so far can be read and used", loading).await?;
+            let slow = || deadline.expired("the page to finish loading").with_remedy(Remedy::ReadSoFar);
+            deadline.within(loading).await.ok_or_else(slow)??;
         }
         main_frame_denial(&watch).map_or(Ok(arrival), Err)
     }
@@ -121,7 +122,7 @@ impl Tab {
         let history = self.session.send(page::GetNavigationHistory {}).await?;
         let entry = usize::try_from(history.current_index + steps).ok().and_then(|index| history.entries.get(index));
         let direction = if steps < 0 { "back" } else { "forward" };
-        let entry = entry.ok_or_else(|| Error::Conflict(format!("this tab has no page to go {direction} to")))?;
+        let entry = entry.ok_or_else(|| Failure::conflict(format!("this tab has no page to go {direction} to")))?;
         self.check_shown(&entry.url).await?;
         self.session.send(page::NavigateToHistoryEntry { entry_id: entry.id }).await?;
         self.until(|state| {
@@ -166,18 +167,19 @@ impl Tab {
         }
     }
 
-    fn network_failure(&self, cause: &str) -> Error {
+    fn network_failure(&self, cause: &str) -> Failure {
         let cause = self.environment.policy_checker.explain(cause, &self.url());
-        let advice = match &*cause {
+        let failure = |more: &str| Failure::failed(format!("the page could not be loaded: {cause}{more}"));
+        match &*cause {
             CACHE_MISS if self.read(|state| state.resending.main_was_posted == Some(true)) => {
-                format!("; it was the answer to a form, which the browser has not kept; {WAYS_ON}")
+                failure("; it was the answer to a form, which the browser has not kept")
+                    .with_remedy(resending::how_to_resend())
             }
             DISCONNECTED if self.environment.emulation.locked().is_offline(self) => {
-                "; the offline setting is on, until `tabhand set offline off`".to_owned()
+                failure("; the offline setting is on").suggest(Step::GoOnline, "turns it off")
             }
-            _ => String::new(),
-        };
-        Error::Failed(format!("the page could not be loaded: {cause}{advice}"))
+            _ => failure(""),
+        }
     }
 }
 
@@ -191,25 +193,28 @@ fn outcome_of(wanted: Option<&LoaderId>, watch: &Watch, state: &State) -> Option
         TabEvent::Abandoned { loader } if is_wanted(loader.as_ref()) && nothing_pending => Some(Err(cancelled())),
         _ => None,
     });
-    let interrupted = || Error::Failed("another navigation interrupted this one; check where the tab is".into());
+    let interrupted = || Failure::failed("another navigation interrupted this one").advice("check where the tab is");
     ending
         .max_by_key(Result::is_ok)
         .or_else(|| (nothing_pending && watch.navigated_in(state)).then(|| Err(interrupted())))
 }
 
-fn main_frame_denial(watch: &Watch) -> Option<Error> {
+fn main_frame_denial(watch: &Watch) -> Option<Failure> {
     watch.seen().into_iter().find_map(|event| match event {
         TabEvent::Denied { error, in_main_frame: true } => Some(error),
         _ => None,
     })
 }
 
-fn led_to_app(link: &str) -> Error {
-    Error::Failed(format!("that address leads to an app, not to a page: {}; the tab stays where it was", quoted(link)))
+fn led_to_app(link: &str) -> Failure {
+    Failure::failed(format!(
+        "that address leads to an app, not to a page: {}; the tab stays where it was",
+        quoted(link)
+    ))
 }
 
-fn cancelled() -> Error {
-    Error::Failed(format!(
+fn cancelled() -> Failure {
+    Failure::failed(format!(
         "the navigation was cancelled, or the server sent no page ({ABORTED}); the tab stays where it was"
     ))
 }

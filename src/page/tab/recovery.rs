@@ -6,9 +6,9 @@ use std::time::Duration;
 use tokio::time::{sleep, timeout};
 
 use super::navigation::Destination;
+use crate::api::Result;
 use crate::cdp;
 use crate::cdp::protocol::{page, runtime};
-use crate::error::Result;
 use crate::page::{LoadState, State, Status, Tab};
 use crate::runtime::deadline::Deadline;
 

@@ -9,9 +9,9 @@ use super::emulation::TabEmulation;
 use super::frames::Frames;
 use super::landing::ErrorStatuses;
 use super::watch::Watches;
+use crate::api::{Failure, Remedy};
 use crate::cdp::Session;
 use crate::cdp::protocol::target::SessionId;
-use crate::error::Error;
 use crate::page::capture::screencast::Capture;
 use crate::page::input::Mouse;
 use crate::page::input::armed::Armed;
@@ -31,7 +31,7 @@ pub enum Status {
         is_reported: bool,
     },
     /// With the error that calls on it get.
-    Closed(Error),
+    Closed(Failure),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -53,7 +53,7 @@ pub struct Target {
 #[derive(Default)]
 pub struct Denials {
     pub count: u64,
-    pub latest: Option<Error>,
+    pub latest: Option<Failure>,
 }
 
 pub struct State {
@@ -126,7 +126,7 @@ impl State {
     }
 
     /// Why the tab can answer no more, if that is so.
-    pub fn fatality(&self) -> Option<Error> {
+    pub fn fatality(&self) -> Option<Failure> {
         match &self.status {
             Status::Open => None,
             Status::Crashed { .. } => Some(crashed()),
@@ -135,11 +135,12 @@ impl State {
     }
 
     /// Why the page cannot answer now, if that is so.
-    pub fn interruption(&self) -> Option<Error> {
-        self.fatality().or_else(|| self.dialogs.is_blocking().then_some(Error::DialogOpen))
+    pub fn interruption(&self) -> Option<Failure> {
+        self.fatality().or_else(|| self.dialogs.is_blocking().then_some(Failure::dialog_open()))
     }
 }
 
-pub fn crashed() -> Error {
-    Error::TabGone("the tab crashed, and what was entered in it is lost; the next call loads its page again, so take a new snapshot".into())
+pub fn crashed() -> Failure {
+    Failure::tab_gone("the tab crashed, and what was entered in it is lost; the next call loads its page again")
+        .with_remedy(Remedy::NEW_SNAPSHOT)
 }

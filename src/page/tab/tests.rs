@@ -5,11 +5,11 @@ use std::sync::Arc;
 use futures_util::FutureExt;
 use serde_json::{Value, json};
 
+use crate::api::Failure;
 use crate::cdp::protocol::page::{self, FrameId};
 use crate::cdp::protocol::target::{SessionId, TargetId, TargetInfo};
 use crate::cdp::scripted::ScriptedBrowser;
 use crate::cdp::{Connection, Events};
-use crate::error::Error;
 use crate::host::config_file::ConfigFile;
 use crate::host::home::ScratchHome;
 use crate::host::policy_checker::PolicyChecker;
@@ -121,7 +121,7 @@ async fn a_detached_frame_fails_the_calls_of_the_frames_in_it() {
     stage.play([went_remote("page", "outer", "main"), went_remote("outer", "inner", "outer")]).await;
     let call = stage.tab.frame(&FrameId("inner".into())).unwrap().session.send(page::Enable::default());
     stage.play([target_detached("outer")]).await;
-    assert_eq!(call.now_or_never().unwrap().unwrap_err(), Error::DocumentGone);
+    assert_eq!(call.now_or_never().unwrap().unwrap_err(), Failure::document_gone());
     assert_eq!(stage.frames(), ["main in page"]);
 }
 

@@ -7,11 +7,11 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use tokio::time::{Instant, sleep_until, timeout};
 
+use crate::api::{Explanation, Failure, Result};
 use crate::cdp;
 use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page::FrameId;
 use crate::cdp::protocol::target::TargetId;
-use crate::error::{Error, Result};
 use crate::page::{Frame, LoadState, State, Tab};
 use crate::runtime::deadline::Deadline;
 
@@ -32,7 +32,7 @@ pub enum TabEvent {
     },
     /// The policy stopped a document's request.
     Denied {
-        error: Error,
+        error: Failure,
         in_main_frame: bool,
     },
     /// The main frame has a new document.
@@ -57,7 +57,7 @@ pub enum TabEvent {
     /// A reload of the main frame was stopped, as it would have sent a form again.
     ResendStopped,
     /// Says what was kept from the page, and why.
-    Withheld(String),
+    Withheld(Explanation),
 }
 
 /// The happenings of each live `Watch`.
@@ -161,11 +161,11 @@ impl Watch {
     }
 
     /// The refusal of a document that was asked for since the watch began. Frames of a new page are its own affair.
-    pub fn denial(&self) -> Option<Error> {
+    pub fn denial(&self) -> Option<Failure> {
         self.tab.read(|state| self.denial_in(state))
     }
 
-    fn denial_in(&self, state: &State) -> Option<Error> {
+    fn denial_in(&self, state: &State) -> Option<Failure> {
         let mut on_first_page = true;
         self.seen_in(state).find_map(|event| {
             on_first_page &= !matches!(event, TabEvent::Committed { .. });
@@ -177,7 +177,7 @@ impl Watch {
     }
 
     /// Waits until there is a `denial`.
-    pub async fn denied(&self) -> Error {
+    pub async fn denied(&self) -> Failure {
         self.tab.until(|state| self.denial_in(state)).await
     }
 

@@ -16,11 +16,11 @@ use super::daemon::Daemon;
 use super::http::exchange::Answer;
 use super::http::listener::ListenerKind;
 use super::http::{auth, websocket};
+use crate::api::Failure;
 use crate::config::Credential;
 use crate::formats::framing::json::decode;
 use crate::formats::http1::RequestHead;
 use crate::host::{epoch_ms, random};
-use crate::wire::Failure;
 use crate::wire::control::VERSION;
 use crate::wire::gateway::{self, Connect, Frame, Refusal, Role, Secrets};
 use crate::wire::link::{self, Arrival, CloseReason, Link};
@@ -30,13 +30,13 @@ const REFUSED: CloseReason = CloseReason(1008, "connect_refused");
 const REVOKED: CloseReason = CloseReason(4001, "authority_revoked");
 
 /// A peer that has shown the secret.
-struct RelayClient {
+struct GatewayPeer {
     daemon: Arc<Daemon>,
     door: ListenerKind,
     secret: Option<Credential>,
 }
 
-impl RelayClient {
+impl GatewayPeer {
     /// Whether the config has changed the secret since.
     fn is_revoked(&self) -> bool {
         !self.door.secret(&self.daemon).is_ok_and(|secret| secret == self.secret)
@@ -46,16 +46,16 @@ impl RelayClient {
 /// `Host` is not checked, so that a tunnel's name will do: a page always sends `Origin` with a WebSocket.
 pub fn upgrade(daemon: &Arc<Daemon>, door: &ListenerKind, head: &RequestHead) -> Result<Answer, Failure> {
     auth::check_site(head)?;
-    let guest = RelayClient { daemon: Arc::clone(daemon), door: door.clone(), secret: door.secret(daemon)? };
-    websocket::accept(head, gateway::MAX_REQUEST_BYTES, |link| receive(guest, link))
+    let peer = GatewayPeer { daemon: Arc::clone(daemon), door: door.clone(), secret: door.secret(daemon)? };
+    websocket::accept(head, gateway::MAX_REQUEST_BYTES, |link| receive(peer, link))
 }
 
-async fn receive(guest: RelayClient, mut link: Link) {
+async fn receive(peer: GatewayPeer, mut link: Link) {
     link.queue(gateway::event(gateway::CHALLENGE, json!({ "nonce": random::uuid(), "ts": epoch_ms() })));
     let Ok(Some(Frame::Req { id, method, params })) = timeout(HANDSHAKE_LIMIT, first_frame(&mut link)).await else {
         return link.close(REFUSED).await;
     };
-    let connect = match admit(&guest, &method, params) {
+    let connect = match admit(&peer, &method, params) {
         Ok(connect) => connect,
         Err(refusal) => {
             link.queue(gateway::response(&id, Err(refusal)));
@@ -67,8 +67,8 @@ async fn receive(guest: RelayClient, mut link: Link) {
     }
     link.queue(gateway::response(&id, Ok(hello(&connect))));
     let farewell = match connect.role {
-        Role::Operator => operator::serve(&guest, &mut link, &connect).await,
-        Role::Node => nodes::attend(&guest, &mut link, connect).await,
+        Role::Operator => operator::serve(&peer, &mut link, &connect).await,
+        Role::Node => nodes::attend(&peer, &mut link, connect).await,
     };
     link.close(farewell).await;
 }
@@ -83,13 +83,13 @@ async fn first_frame(link: &mut Link) -> Option<Frame> {
     }
 }
 
-fn admit(guest: &RelayClient, method: &str, params: serde_json::Value) -> Result<Connect, Refusal> {
+fn admit(peer: &GatewayPeer, method: &str, params: serde_json::Value) -> Result<Connect, Refusal> {
     if method != gateway::CONNECT {
         return Err(Refusal::invalid("the first request must be connect"));
     }
     // Serde's message would quote the value, which may be the secret.
     let connect: Connect = serde_json::from_value(params).map_err(|_| Refusal::invalid("invalid connect params"))?;
-    if !guest.secret.as_ref().is_none_or(|secret| proves(&connect.auth, secret)) {
+    if !peer.secret.as_ref().is_none_or(|secret| proves(&connect.auth, secret)) {
         return Err(Refusal::invalid(
             "unauthorized: the secret is missing, or is not that of the gateway's gateway.auth",
         ));

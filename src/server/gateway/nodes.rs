@@ -5,37 +5,30 @@ use std::sync::Mutex;
 
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use serde::Serialize;
 use serde_json::json;
 use tokio::sync::{mpsc, oneshot};
 
-use super::{REVOKED, RelayClient};
+use super::{GatewayPeer, REVOKED};
+use crate::api::{Failure, FailureKind, NodeInfo, Result};
 use crate::config::{NAME_RULE, is_profile_name};
 use crate::host::log;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
-use crate::wire::Failure;
 use crate::wire::gateway::{self, Connect, Frame, Refusal};
 use crate::wire::link::{Arrival, CloseReason, Link};
-use crate::wire::node_protocol::{HAS_BROWSER, MAX_IN_FLIGHT, ProxyReply, ProxyRequest};
+use crate::wire::node_protocol::{HAS_BROWSER, MAX_IN_FLIGHT, NodeReply, NodeRequest};
 
 #[derive(Default)]
 pub struct Nodes(Mutex<BTreeMap<String, Node>>);
 
-#[derive(Clone, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Clone)]
 pub struct Node {
-    pub name: String,
-    /// As it was when the node connected.
-    pub has_browser: bool,
-    platform: String,
-    version: String,
-    #[serde(skip)]
+    pub info: NodeInfo,
     orders: mpsc::Sender<Order>,
 }
 
 enum Order {
-    Call(Box<ProxyRequest>, oneshot::Sender<ProxyReply>),
+    Call(Box<NodeRequest>, oneshot::Sender<NodeReply>),
     /// Another connection has taken the name.
     MakeWay,
 }
@@ -47,7 +40,10 @@ impl Nodes {
 
     pub fn named(&self, name: &str) -> Result<Node, Failure> {
         let found = self.0.locked().get(name).cloned();
-        found.ok_or_else(|| Failure::new(503, format!("node {name:?} is not connected; {}", self.roll_call())))
+        found.ok_or_else(|| {
+            Failure::new(FailureKind::Unavailable, format!("node {name:?} is not connected"))
+                .advice(format!("{}", self.roll_call()))
+        })
     }
 
     pub fn roll_call(&self) -> String {
@@ -60,13 +56,13 @@ impl Nodes {
 
 impl Node {
     /// Dropping the future cancels the call on the node.
-    pub async fn call(&self, request: ProxyRequest) -> Result<ProxyReply, Failure> {
+    pub async fn call(&self, request: NodeRequest) -> Result<NodeReply, Failure> {
         let (reply, replied) = oneshot::channel();
         self.orders.send(Order::Call(Box::new(request), reply)).await.ok();
         replied.await.map_err(|_| {
-            let name = &self.name;
+            let name = &self.info.name;
             Failure::new(
-                503,
+                FailureKind::Unavailable,
                 format!("node {name:?} went away during the call, which may or may not have taken effect"),
             )
         })
@@ -85,23 +81,25 @@ pub fn check_offer(connect: &Connect) -> Result<(), Refusal> {
 
 /// Lists the node for as long as its connection lasts. The newer of two with one name wins: after a network fault,
 /// the old connection can seem alive for a minute.
-pub async fn attend(guest: &RelayClient, link: &mut Link, connect: Connect) -> CloseReason {
+pub async fn attend(peer: &GatewayPeer, link: &mut Link, connect: Connect) -> CloseReason {
     let (orders, inbox) = mpsc::channel(1);
     let name = connect.client.display_name.unwrap_or_default();
     let node = Node {
-        name: name.clone(),
-        has_browser: connect.caps.iter().any(|cap| cap == HAS_BROWSER),
-        platform: format!("{:.64}", connect.client.platform),
-        version: format!("{:.64}", connect.client.version),
+        info: NodeInfo {
+            name: name.clone(),
+            has_browser: connect.caps.iter().any(|cap| cap == HAS_BROWSER),
+            platform: format!("{:.64}", connect.client.platform),
+            version: format!("{:.64}", connect.client.version),
+        },
         orders,
     };
-    let nodes = &guest.daemon.nodes;
+    let nodes = &peer.daemon.nodes;
     let _listing = Listing(nodes, node.clone());
     if let Some(former) = nodes.0.locked().insert(name.clone(), node) {
         spawn(async move { former.orders.send(Order::MakeWay).await.ok() });
     }
     log::info(format_args!("node {name} connected"));
-    relay(guest, link, inbox).await
+    relay(peer, link, inbox).await
 }
 
 struct Listing<'a>(&'a Nodes, Node);
@@ -109,26 +107,26 @@ struct Listing<'a>(&'a Nodes, Node);
 impl Drop for Listing<'_> {
     fn drop(&mut self) {
         self.0.0.locked().retain(|_, node| !node.orders.same_channel(&self.1.orders));
-        log::info(format_args!("node {} left", self.1.name));
+        log::info(format_args!("node {} left", self.1.info.name));
     }
 }
 
-async fn relay(guest: &RelayClient, link: &mut Link, mut inbox: mpsc::Receiver<Order>) -> CloseReason {
-    let mut awaited = HashMap::new();
+async fn relay(peer: &GatewayPeer, link: &mut Link, mut inbox: mpsc::Receiver<Order>) -> CloseReason {
+    let mut awaited = HashMap::<String, _>::new();
     let mut calls = FuturesUnordered::new();
     let mut sent = 0_u64;
     loop {
         // Taking a call only when the last has been written keeps at most one call's files in the queue.
         let has_room = calls.len() < MAX_IN_FLIGHT && link.is_drained();
         tokio::select! {
-            () = guest.daemon.stopped() => return CloseReason::SHUTTING_DOWN,
+            () = peer.daemon.stopped() => return CloseReason::SHUTTING_DOWN,
             Some(id) = calls.next() => {
                 if awaited.remove(&id).is_some() {
-                    link.queue(gateway::event(gateway::CANCEL, json!({ "id": id })));
+                    link.queue(gateway::event(gateway::CANCEL, json!(gateway::Cancel { id })));
                 }
             }
             Some(order) = inbox.recv(), if has_room => match order {
-                _ if guest.is_revoked() => return REVOKED,
+                _ if peer.is_revoked() => return REVOKED,
                 Order::Call(request, caller) => {
                     sent += 1;
                     let (id, (reply, replied)) = (sent.to_string(), oneshot::channel());
@@ -143,7 +141,7 @@ async fn relay(guest: &RelayClient, link: &mut Link, mut inbox: mpsc::Receiver<O
             },
             arrival = link.next() => match arrival {
                 Arrival::Ended(farewell) => return farewell,
-                _ if guest.is_revoked() => return REVOKED,
+                _ if peer.is_revoked() => return REVOKED,
                 Arrival::Text(text) => {
                     let Some((id, reply)) = read_reply(&text) else { return CloseReason(1008, "invalid_frame") };
                     awaited.remove(&id).map(|waiter| waiter.send(reply));
@@ -157,8 +155,8 @@ async fn relay(guest: &RelayClient, link: &mut Link, mut inbox: mpsc::Receiver<O
 /// Ends, with the call's id, when the reply is passed on or the caller has gone.
 async fn pass_back(
     id: String,
-    replied: oneshot::Receiver<ProxyReply>,
-    mut caller: oneshot::Sender<ProxyReply>,
+    replied: oneshot::Receiver<NodeReply>,
+    mut caller: oneshot::Sender<NodeReply>,
 ) -> String {
     tokio::select! {
         Ok(reply) = replied => drop(caller.send(reply)),
@@ -167,7 +165,7 @@ async fn pass_back(
     id
 }
 
-fn read_reply(text: &str) -> Option<(String, ProxyReply)> {
+fn read_reply(text: &str) -> Option<(String, NodeReply)> {
     let Frame::Res { id, payload, .. } = serde_json::from_str(text).ok()? else { return None };
     Some((id, serde_json::from_value(payload).ok()?))
 }

@@ -8,15 +8,13 @@ use tokio::sync::watch;
 use tokio::task::JoinSet;
 use tokio::time::{Instant, interval_at, timeout};
 
-use super::{REVOKED, RelayClient};
-use crate::api::fields;
+use super::{GatewayPeer, REVOKED};
+use crate::api::fields::{self, Fields};
+use crate::api::{Failure, FailureKind, Operation, Result};
 use crate::formats::framing::json::decode;
 use crate::host::epoch_ms;
-use crate::ops::screencast::Screencast;
-use crate::ops::{Fields, Operation};
 use crate::server::daemon::Daemon;
 use crate::server::screencast;
-use crate::wire::Failure;
 use crate::wire::gateway::{self, BrowserRequest, Connect, Frame, Refusal};
 use crate::wire::link::{Arrival, CloseReason, Link};
 
@@ -25,7 +23,7 @@ pub const TICK: &str = "tick";
 pub const TICK_EVERY: Duration = Duration::from_secs(30);
 const MAX_IN_FLIGHT: usize = 64;
 
-pub async fn serve(guest: &RelayClient, link: &mut Link, connect: &Connect) -> CloseReason {
+pub async fn serve(peer: &GatewayPeer, link: &mut Link, connect: &Connect) -> CloseReason {
     let mut requests = JoinSet::new();
     // Screencast tickets that this connection asks for last as long as this.
     let authority = watch::Sender::new(());
@@ -37,7 +35,7 @@ pub async fn serve(guest: &RelayClient, link: &mut Link, connect: &Connect) -> C
                 link.queue(response);
                 continue;
             }
-            () = guest.daemon.stopped(), if requests.is_empty() => return CloseReason::SHUTTING_DOWN,
+            () = peer.daemon.stopped(), if requests.is_empty() => return CloseReason::SHUTTING_DOWN,
             _ = ticks.tick() => {
                 link.queue(gateway::event(TICK, json!({ "ts": epoch_ms() })));
                 continue;
@@ -46,7 +44,7 @@ pub async fn serve(guest: &RelayClient, link: &mut Link, connect: &Connect) -> C
         };
         let frame = match arrival {
             Arrival::Ended(farewell) => return farewell,
-            _ if guest.is_revoked() => return REVOKED,
+            _ if peer.is_revoked() => return REVOKED,
             Arrival::Drained => continue,
             Arrival::Binary => None,
             Arrival::Text(text) => decode(&text).ok(),
@@ -60,7 +58,7 @@ pub async fn serve(guest: &RelayClient, link: &mut Link, connect: &Connect) -> C
         };
         match check(connect, &method, requests.len()) {
             Ok(()) => {
-                let (daemon, authority) = (Arc::clone(&guest.daemon), authority.subscribe());
+                let (daemon, authority) = (Arc::clone(&peer.daemon), authority.subscribe());
                 requests.spawn(async move {
                     gateway::response(&id, run(&daemon, params, authority).await.map_err(Refusal::from))
                 });
@@ -78,7 +76,9 @@ fn check(connect: &Connect, method: &str, in_flight: usize) -> Result<(), Refusa
         return Err(Refusal::forbidden(format!("missing scope: {}", gateway::ADMIN_SCOPE)));
     }
     if in_flight >= MAX_IN_FLIGHT {
-        return Err(Failure::new(503, format!("{MAX_IN_FLIGHT} requests are running; wait for one to end")).into());
+        return Err(Failure::new(FailureKind::Unavailable, format!("{MAX_IN_FLIGHT} requests are running"))
+            .advice("wait for one to end")
+            .into());
     }
     Ok(())
 }
@@ -86,13 +86,13 @@ fn check(connect: &Connect, method: &str, in_flight: usize) -> Result<(), Refusa
 async fn run(daemon: &Daemon, params: Value, authority: watch::Receiver<()>) -> Result<String, Failure> {
     let params = if let Value::Object(params) = params { params } else { Fields::new() };
     let request: BrowserRequest =
-        fields::parse_beside(params, &[]).map_err(|cause| Failure::new(400, format!("invalid params: {cause}")))?;
+        fields::parse_beside(params, &[]).map_err(|cause| Failure::invalid(format!("invalid params: {cause}")))?;
     let limit = request.timeout_ms.filter(|&limit| limit > 0).map_or(Duration::MAX, Duration::from_millis);
     let call = request.into_call()?;
-    let asks_for_ticket = call.path.trim_end_matches('/') == Screencast::PATH;
-    let reply = timeout(limit, daemon.dispatch(call))
-        .await
-        .unwrap_or_else(|_| Err(Failure::new(504, format!("timed out after {} ms (timeoutMs)", limit.as_millis()))))?;
+    let asks_for_ticket = call.route().is_ok_and(|route| route.operation == Operation::Screencast);
+    let reply = timeout(limit, daemon.dispatch_from_port(call)).await.unwrap_or_else(|_| {
+        Err(Failure::new(FailureKind::NoReply, format!("timed out after {} ms (timeoutMs)", limit.as_millis())))
+    })?;
     if asks_for_ticket {
         screencast::tie_ticket(daemon, &reply, authority);
     }

@@ -2,16 +2,16 @@
 
 use url::{Host, Url};
 
+use crate::api::{Failure, FailureKind};
 use crate::config::Credential;
 use crate::formats::http1::{Headers, RequestHead};
 pub use crate::host::random::is_same;
-use crate::wire::Failure;
 
 /// A page whose own name was pointed at loopback still sends that name.
 pub fn check_host(headers: &Headers) -> Result<(), Failure> {
     match headers.get("host") {
         Some(host) if host.contains(['@', '/', '\\', '?', '#']) || !is_loopback_url(&format!("http://{host}")) => {
-            Err(Failure::new(403, "Forbidden: the Host header must be 127.0.0.1 or localhost"))
+            Err(Failure::new(FailureKind::Forbidden, "Forbidden: the Host header must be 127.0.0.1 or localhost"))
         }
         _ => Ok(()),
     }
@@ -24,7 +24,7 @@ pub fn check_site(head: &RequestHead) -> Result<(), Failure> {
     }
     let source = head.headers.get("origin").or_else(|| head.headers.get("referer"));
     if head.headers.lists("sec-fetch-site", "cross-site") || source.is_some_and(|url| !is_loopback_url(url)) {
-        return Err(Failure::new(403, "Forbidden: the request comes from another site"));
+        return Err(Failure::new(FailureKind::Forbidden, "Forbidden: the request comes from another site"));
     }
     Ok(())
 }
@@ -41,7 +41,7 @@ pub fn check_secret(headers: &Headers, secret: &Credential) -> Result<(), Failur
             "send gateway.auth.password from the config as `x-openclaw-password`, or by Basic auth",
         ),
     };
-    if is_known { Ok(()) } else { Err(Failure::new(401, format!("Unauthorized: {remedy}"))) }
+    if is_known { Ok(()) } else { Err(Failure::new(FailureKind::Unauthorized, format!("Unauthorized: {remedy}"))) }
 }
 
 fn credentials<'a>(headers: &'a Headers, scheme: &str) -> Option<&'a str> {

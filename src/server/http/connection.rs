@@ -7,9 +7,9 @@ use bytes::BytesMut;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::timeout;
 
+use crate::api::{Failure, FailureKind};
 use crate::formats::http1::{BodyReader, CONTINUE, RequestHead, RequestReader, Unreadable};
 use crate::host::net::Stream;
-use crate::wire::Failure;
 
 pub const MAX_BODY_BYTES: usize = 1024 * 1024;
 /// Pipelined requests that are read while an earlier one runs.
@@ -30,7 +30,7 @@ pub enum Broken {
 
 impl From<Unreadable> for Broken {
     fn from(fault: Unreadable) -> Self {
-        Self::Faulty(Failure::new(fault.status(), fault))
+        Self::Faulty(fault.into())
     }
 }
 
@@ -114,7 +114,7 @@ impl Connection {
         };
         timeout(STALL_LIMIT, whole).await.unwrap_or_else(|_| {
             let message = format!("the request did not arrive whole within {} s", STALL_LIMIT.as_secs());
-            Err(Broken::Faulty(Failure::new(408, message)))
+            Err(Broken::Faulty(Failure::new(FailureKind::RequestTooSlow, message)))
         })
     }
 
@@ -139,7 +139,10 @@ mod tests {
         let mut connection = Connection::new(ours);
         assert!(matches!(connection.read_head().await, Err(Broken::Gone)));
         theirs.write_all(b"GET / HT").await.unwrap();
-        assert!(matches!(connection.read_head().await, Err(Broken::Faulty(Failure { status: 408, .. }))));
+        assert!(matches!(
+            connection.read_head().await,
+            Err(Broken::Faulty(Failure { kind: FailureKind::RequestTooSlow, .. }))
+        ));
     }
 
     #[tokio::test(start_paused = true)]

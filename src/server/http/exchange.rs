@@ -8,13 +8,14 @@ use tokio::sync::Notify;
 use super::auth;
 use super::connection::{Broken, Connection};
 use super::listener::ListenerKind;
+use crate::api::{Failure, FailureKind};
 use crate::formats::http1::{Framing, RequestHead, Response};
 use crate::ops::screencast::SOCKET_PATH;
 use crate::server::daemon::Daemon;
 use crate::server::{control, gateway, live_view, screencast};
-use crate::wire::control::{SHUTTING_DOWN, VERSION, VERSION_HEADER, VERSION_MISMATCH};
+use crate::wire;
+use crate::wire::control::{VERSION, VERSION_HEADER};
 use crate::wire::http::decode_call;
-use crate::wire::{self, Failure};
 
 /// What a request comes to.
 pub enum Answer {
@@ -115,9 +116,12 @@ async fn answer(
         return Ok(control::answer(daemon, &body).await.unwrap_or_else(Answer::from));
     }
     if daemon.is_stopping() {
-        return Err(Broken::Faulty(Failure::coded(503, SHUTTING_DOWN, "the daemon is shutting down")));
+        return Err(Broken::Faulty(Failure::new(FailureKind::ShuttingDown, "the daemon is shutting down")));
     }
-    let call = async { daemon.dispatch(check_version(head).and_then(|()| decode_call(head, &body))?).await };
+    let call = async {
+        let call = check_version(head).and_then(|()| decode_call(head, &body))?;
+        if *door == ListenerKind::Socket { daemon.dispatch(call).await } else { daemon.dispatch_from_port(call).await }
+    };
     tokio::select! {
         biased;
         outcome = call => Ok(outcome.map_or_else(Answer::from, |json| Answer::Reply(Response::json(200, json)))),
@@ -144,11 +148,9 @@ fn admit(daemon: &Daemon, door: &ListenerKind, head: &RequestHead) -> Result<(),
 fn check_version(head: &RequestHead) -> Result<(), Failure> {
     match head.headers.get(VERSION_HEADER) {
         Some(theirs) if theirs != VERSION => {
-            let message = format!(
-                "this is tabhand {theirs}, but the daemon that runs is {VERSION}; run `tabhand shutdown`, which closes \
-                 its browsers, and try again"
-            );
-            Err(Failure::coded(409, VERSION_MISMATCH, message))
+            let cause = format!("this is tabhand {theirs}, but the daemon that runs is {VERSION}");
+            Err(Failure::new(FailureKind::VersionMismatch, cause)
+                .ask_user("run `tabhand shutdown`, which closes its browsers, and try again"))
         }
         _ => Ok(()),
     }

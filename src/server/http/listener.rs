@@ -13,12 +13,11 @@ use tokio::task::JoinSet;
 
 use super::connection::Connection;
 use super::exchange;
+use crate::api::{Failure, FailureKind, Result};
 use crate::config::Credential;
-use crate::error::{Error, Result};
 use crate::formats::http1::Response;
 use crate::host::log;
 use crate::server::daemon::Daemon;
-use crate::wire::Failure;
 
 const MAX_CONNECTIONS: usize = 384;
 /// After a failed accept, which means that descriptors or memory ran out.
@@ -40,7 +39,7 @@ impl ListenerKind {
         let config = &daemon.service.config;
         match self {
             Self::Socket => Ok(None),
-            Self::View => Err(Error::NotFound("the live view's port has no API".into())),
+            Self::View => Err(Failure::not_found("the live view's port has no API")),
             Self::Port(Some(own)) => Ok(Some(own.clone())),
             Self::Port(None) => {
                 config.in_force().auth.credential().cloned().map_or_else(|| config.ensure_credential(), Ok).map(Some)
@@ -57,8 +56,9 @@ pub enum Listener {
 impl Listener {
     /// Also gives the port, which the system picks if it is 0.
     pub async fn on_port(port: u16, door: ListenerKind) -> Result<(Self, u16)> {
-        let failed =
-            |cause| Error::Conflict(format!("could not listen on 127.0.0.1:{port}: {cause}; try another --port"));
+        let failed = |cause| {
+            Failure::conflict(format!("could not listen on 127.0.0.1:{port}: {cause}")).advice("try another --port")
+        };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(failed)?;
         let port = listener.local_addr().map_err(failed)?.port();
         Ok((Self::Port(listener, door), port))
@@ -114,7 +114,8 @@ fn evict_one(make_room: &Notify) -> bool {
 }
 
 async fn turn_away(mut connection: Connection) {
-    let failure = Failure::new(503, format!("{MAX_CONNECTIONS} connections are at work; try again when one has ended"));
+    let failure = Failure::new(FailureKind::Unavailable, format!("{MAX_CONNECTIONS} connections are at work"))
+        .advice("try again when one has ended");
     connection.write(&Response::from(failure).with_header("Connection", "close").encode()).await.ok();
     tokio::time::timeout(RESPITE, connection.close_gently()).await.ok();
 }

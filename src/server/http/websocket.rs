@@ -4,8 +4,8 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::Role;
 
 use super::exchange::Answer;
+use crate::api::Failure;
 use crate::formats::http1::{RequestHead, Response};
-use crate::wire::Failure;
 use crate::wire::link::{Link, limited_to};
 
 /// Accepts the upgrade, and gives the open socket to `serve`.
@@ -18,7 +18,7 @@ where
     F: Future<Output = ()> + Send,
 {
     let upgrade = Response::to_websocket(head);
-    let upgrade = upgrade.ok_or_else(|| Failure::new(400, "this path takes a WebSocket handshake, of version 13"))?;
+    let upgrade = upgrade.ok_or_else(|| Failure::invalid("this path takes a WebSocket handshake, of version 13"))?;
     Ok(Answer::handover(upgrade, move |connection| async move {
         let (stream, read_ahead) = connection.into_parts();
         let config = Some(limited_to(max_message_bytes));

@@ -12,7 +12,7 @@ pub use site::answer;
 use super::daemon::{Daemon, Workload};
 use super::http::auth;
 use super::http::listener::{Listener, ListenerKind};
-use crate::error::{Error, Result};
+use crate::api::{Failure, Result};
 use crate::host::random;
 use crate::ops::dispatch::tickets::Tickets;
 use crate::runtime::sync::Locked;
@@ -61,9 +61,8 @@ pub async fn invite(daemon: &Arc<Daemon>, wanted_port: Option<u16>) -> Result<St
     let mut open_port = view.port.lock().await;
     let port = match (*open_port, wanted_port) {
         (Some(open), Some(wanted @ 1..)) if open != wanted => {
-            return Err(Error::Conflict(format!(
-                "the view is open on port {open} already; use that, or leave --port out"
-            )));
+            return Err(Failure::conflict(format!("the view is open on port {open} already"))
+                .advice("use that, or leave --port out"));
         }
         (Some(open), _) => open,
         (None, _) => {

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use super::session;
+use crate::api::{Failure, FailureKind};
 use crate::formats::http1::{Framing, Headers, RequestHead, Response};
 use crate::server::daemon::Daemon;
 use crate::server::http::exchange::Answer;
 use crate::server::http::{auth, websocket};
-use crate::wire::Failure;
 use crate::wire::http::fields_of_query;
 
 pub const TICKET_FIELD: &str = "ticket";
@@ -58,7 +58,7 @@ const PROTECTIONS: [(&str, &str); 6] = [
 pub fn answer(daemon: &Arc<Daemon>, head: &RequestHead) -> Result<Answer, Failure> {
     auth::check_host(&head.headers)?;
     if head.method != "GET" || head.framing != Framing::Length(0) {
-        return Err(Failure::new(404, "this port serves only the live view; `tabhand serve` has the API"));
+        return Err(Failure::not_found("this port serves only the live view").ask_user("`tabhand serve` has the API"));
     }
     let query = fields_of_query(head.query());
     let response = match (head.path(), query.get(TICKET_FIELD).and_then(|ticket| ticket.as_str())) {
@@ -68,7 +68,7 @@ pub fn answer(daemon: &Arc<Daemon>, head: &RequestHead) -> Result<Answer, Failur
             None => Response::new(401, HTML, ENTRANCE.replace("{key}", "")),
         },
         _ if is_from_elsewhere(&head.headers) => {
-            return Err(Failure::new(403, "Forbidden: the request comes from another site"));
+            return Err(Failure::new(FailureKind::Forbidden, "Forbidden: the request comes from another site"));
         }
         (SOCKET_PATH, _) => {
             let daemon = Arc::clone(daemon);
@@ -80,7 +80,7 @@ pub fn answer(daemon: &Arc<Daemon>, head: &RequestHead) -> Result<Answer, Failur
             Response::new(
                 200,
                 content_type(path),
-                asset.ok_or_else(|| Failure::new(404, "the view has no such file"))?.1,
+                asset.ok_or_else(|| Failure::not_found("the view has no such file"))?.1,
             )
         }
     };

@@ -12,10 +12,10 @@ use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 
 use self::webdriver::Hub;
+use crate::api::{Failure, Result, Step};
 use crate::browser::{attach, launch};
 use crate::cdp::Transport;
 use crate::config::{Config, Grid, ProfileConfig};
-use crate::error::{Error, Result};
 use crate::host::log;
 use crate::host::policy_checker::PolicyChecker;
 use crate::runtime::sync::Locked;
@@ -52,12 +52,12 @@ impl Queue {
         let granted = self.join(hub, (grid.clone(), webdriver::capabilities(&grid.capabilities, &arguments)));
         match timeout(grid.wait, granted).await {
             Ok(Ok(outcome)) => outcome.map_err(|cause| refused(grid, &cause)),
-            _ => Err(Error::Conflict(format!(
-                "the Grid at {} gave no browser within {} ms: it is full, or no node can start one that matches; try \
-                 again, stop another profile, or raise gridTimeoutMs",
+            _ => Err(Failure::conflict(format!(
+                "the Grid at {} gave no browser within {} ms: it is full, or no node can start one that matches",
                 grid.endpoint,
                 grid.wait.as_millis()
-            ))),
+            ))
+            .advice("try again, stop another profile, or raise gridTimeoutMs")),
         }
     }
 
@@ -145,20 +145,20 @@ pub async fn probe(grid: &Grid, policy_checker: &PolicyChecker) -> Result<()> {
 }
 
 /// What calls get when the connection to a Grid's browser ends.
-pub fn lost(grid: &Grid) -> Error {
-    Error::TabGone(format!(
-        "the browser on the Grid at {} is gone with its tabs: its node was lost, or its session ended; \
-         `tabhand open URL` gets a new one",
+pub fn lost(grid: &Grid) -> Failure {
+    Failure::tab_gone(format!(
+        "the browser on the Grid at {} is gone with its tabs: its node was lost, or its session ended",
         grid.endpoint
     ))
+    .suggest(Step::OpenTab, "gets a new one")
 }
 
-fn refused(grid: &Grid, cause: &io::Error) -> Error {
+fn refused(grid: &Grid, cause: &io::Error) -> Failure {
     let remedy = match cause.kind() {
         io::ErrorKind::PermissionDenied => "check the user and password in gridUrl",
         _ => "check the Grid, and the profile's gridUrl and gridCapabilities",
     };
-    Error::Conflict(format!("could not get a browser from the Grid at {}: {cause}; {remedy}", grid.endpoint))
+    Failure::conflict(format!("could not get a browser from the Grid at {}: {cause}", grid.endpoint)).advice(remedy)
 }
 
 async fn within<T>(limit: Duration, work: impl Future<Output = io::Result<T>>) -> io::Result<T> {

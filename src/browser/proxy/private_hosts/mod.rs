@@ -17,12 +17,12 @@ use tokio::sync::watch;
 
 use self::sources::{Source, Sources};
 use self::visits::Visits;
+use crate::api::Result;
 use crate::browser::Browser;
 use crate::cdp::Session;
 use crate::cdp::protocol::network::ResourceType;
 use crate::cdp::protocol::target::{self, SessionId, TargetId};
 use crate::cdp::protocol::{Event, fetch};
-use crate::error::Result;
 use crate::host::policy_checker::PolicyChecker;
 use crate::page::Tab;
 use crate::policy::{Host, Reach};

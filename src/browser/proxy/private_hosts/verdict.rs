@@ -8,9 +8,9 @@ use url::Url;
 use super::sources::Source;
 use super::visits::Visit;
 use super::{LocalGuard, State, may_be_public};
+use crate::api::{Failure, FailureKind};
 use crate::cdp::protocol::fetch::{self, RequestPaused};
 use crate::cdp::protocol::network::{ErrorReason, ResourceType};
-use crate::error::Error;
 use crate::page::Tab;
 use crate::policy::Host;
 use crate::runtime::sync::Locked;
@@ -169,15 +169,16 @@ fn header_source(paused: &RequestPaused, name: &str) -> Option<Source> {
     Source::at(value.as_str()?)
 }
 
-fn refusal(source: &Source, is_document: bool) -> Error {
+fn refusal(source: &Source, is_document: bool) -> Failure {
     let site = match source {
         Source::Site(host) => host.to_string(),
         _ => "its site".to_owned(),
     };
     let (what, other_way) =
         if is_document { ("navigation blocked: ", "open that address yourself, or ") } else { ("", "") };
-    Error::NavigationBlocked(format!(
-        "{what}a public page may not reach a host on this machine or a private network; {other_way}the user can add \
-         {site} to browser.ssrfPolicy.trustedHostnames"
-    ))
+    Failure::new(
+        FailureKind::NavigationBlocked,
+        format!("{what}a public page may not reach a host on this machine or a private network"),
+    )
+    .advice(format!("{other_way}the user can add {site} to browser.ssrfPolicy.trustedHostnames"))
 }

@@ -12,11 +12,11 @@ use tokio::sync::Notify;
 use tokio::task::JoinSet;
 
 use super::Draft;
+use crate::api::{Failure, FailureKind};
 use crate::cdp::Session;
 use crate::cdp::protocol::network::{self, Headers, LoaderId, RequestId, ResourceType};
 use crate::cdp::protocol::target::TargetId;
 use crate::cdp::protocol::{Event, page};
-use crate::error::Error;
 use crate::host::policy_checker::PolicyChecker;
 use crate::page::Tab;
 use crate::page::network::body::{Body, Keeper};
@@ -84,7 +84,7 @@ struct Exchange {
     decoded_size: i64,
     transfer_size: f64,
     /// Or why the recording lacks it.
-    body: Option<Result<Body, Error>>,
+    body: Option<Result<Body, Failure>>,
     ended: Option<f64>,
     failure: Option<String>,
 }
@@ -301,7 +301,7 @@ impl Log {
         }
     }
 
-    fn add_response_body(&mut self, index: usize, body: Result<Body, Error>) {
+    fn add_response_body(&mut self, index: usize, body: Result<Body, Failure>) {
         let fits = body.as_ref().map_or(true, |body| body.size() <= LARGEST_BODY && self.has_room(body.size()));
         self.truncated |= !fits;
         let body = if fits { body } else { Err(too_large()) };
@@ -342,7 +342,7 @@ impl Exchange {
 }
 
 /// By site. A tab that is not ours can show what the policy keeps us from reading.
-struct Refusals(HashMap<String, Error>);
+struct Refusals(HashMap<String, Failure>);
 
 impl Refusals {
     async fn of(sites: HashSet<String>, policy_checker: &PolicyChecker) -> Self {
@@ -355,7 +355,7 @@ impl Refusals {
         match self.0.get(&exchange.site()) {
             None => true,
             // That a host was not found is worth recording, and tells nothing of a page.
-            Some(Error::NavigationUnchecked(_)) => {
+            Some(Failure { kind: FailureKind::NavigationUnchecked, .. }) => {
                 exchange.response.is_none() && exchange.sent.r#type == Some(ResourceType::Document)
             }
             Some(_) => false,
@@ -363,8 +363,8 @@ impl Refusals {
     }
 }
 
-fn too_large() -> Error {
-    Error::Failed("the body is too large for the recording".into())
+fn too_large() -> Failure {
+    Failure::failed("the body is too large for the recording")
 }
 
 fn weight(headers: &Headers) -> usize {

@@ -1,24 +1,24 @@
 //! What agents are doing, for a person to follow; and keeping them off a tab that the person holds.
 
-mod wording;
+mod summary;
+
+pub use summary::Summary;
 
 use std::collections::VecDeque;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Instant;
 
 use serde::Serialize;
 use tokio::sync::watch;
 
-use self::wording::{Outcome, Summary};
-use super::routes::Route;
-use crate::api::values::refs::Ref;
+use self::summary::Outcome;
+use super::handlers::Answer;
+use crate::api::{Failure, OperationClass, Ref, Result};
 use crate::cdp::protocol::target::TargetId;
-use crate::error::{Error, Result};
 use crate::host::epoch_ms;
 use crate::mask::{self, Place};
-use crate::ops::{Fields, OperationClass, promptly};
+use crate::ops::promptly;
 use crate::page::Tab;
-use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
 const ENTRIES_KEPT: usize = 50;
@@ -57,14 +57,13 @@ impl Activity {
         self.0.subscribe()
     }
 
-    pub fn begin(&self, route: &Route, fields: &Fields) -> ActiveCall {
-        let summary = route.nature.is_in_feed().then(|| Summary::of(route.method, route.path, fields)).flatten();
+    pub fn begin(&self, summary: Option<Summary>, class: OperationClass) -> ActiveCall {
         let reference = summary.as_ref().and_then(|summary| summary.r#ref);
         ActiveCall {
             activity: self.clone(),
             entry: summary.map(|summary| self.add(summary)),
             reference,
-            nature: Mutex::new(route.nature),
+            class,
             tab: watch::Sender::default(),
             began: Instant::now(),
         }
@@ -101,26 +100,21 @@ pub struct ActiveCall {
     activity: Activity,
     entry: Option<u64>,
     reference: Option<Ref>,
-    nature: Mutex<OperationClass>,
+    class: OperationClass,
     tab: watch::Sender<Option<Arc<Tab>>>,
     began: Instant,
 }
 
 impl ActiveCall {
-    pub fn nature(&self) -> OperationClass {
-        *self.nature.locked()
-    }
-
-    /// Once the request has been read, and before it has a tab.
-    pub fn set_nature(&self, nature: OperationClass) {
-        *self.nature.locked() = nature;
+    pub fn class(&self) -> OperationClass {
+        self.class
     }
 
     /// Runs the call, and cuts it short if a person takes its tab.
-    pub async fn run(&self, call: impl Future<Output = Result<String>>) -> Result<String> {
+    pub async fn run(&self, call: impl Future<Output = Result<Answer>>) -> Result<Answer> {
         let result = tokio::select! {
             biased;
-            Some(()) = self.tab_taken() => Err(Error::PersonHasControl { midway: true }),
+            Some(()) = self.tab_taken() => Err(Failure::person_has_control("the call was cut short")),
             result = call => result,
         };
         self.activity.amend(self.entry, |entry| entry.outcome = Some(entry.summary.outcome(&result)));
@@ -130,8 +124,8 @@ impl ActiveCall {
     /// Records the call's tab, and refuses to change one that a person holds.
     pub fn aim_at(&self, tab: &Arc<Tab>) -> Result<()> {
         self.note(tab);
-        if self.nature().changes_tab() && tab.is_held() {
-            Err(Error::PersonHasControl { midway: false })
+        if self.class().changes_tab() && tab.is_held() {
+            Err(Failure::person_has_control("nothing was done"))
         } else {
             Ok(())
         }
@@ -150,7 +144,7 @@ impl ActiveCall {
 
     async fn tab_taken(&self) -> Option<()> {
         let tab = self.tab.subscribe().wait_for(Option::is_some).await.ok()?.clone();
-        let tab = tab.filter(|_| self.nature().changes_tab())?;
+        let tab = tab.filter(|_| self.class().changes_tab())?;
         tab.until(|state| (state.holds > 0).then_some(Some(()))).await
     }
 }

@@ -3,7 +3,7 @@
 import { deepQuery, isMatch, isVisible } from '../dom.js';
 import { roleOf } from '../read/roles.js';
 import { acknowledge, resolve } from '../refs.js';
-import { Refusal } from '../refusal.js';
+import { Refusal, advice } from '../refusal.js';
 import { collapse, isDisabled, lineage, quote, resolveOrNull } from './elements.js';
 import { keepForReview, leaveFocusedField } from './leaving.js';
 import { REDRAW_PATIENCE_MS, comesTrue, expectReaction } from './motion.js';
@@ -54,7 +54,7 @@ export function announceChange(control) {
 export function select(key, values) {
   const list = controlFor(resolve(key), 'select');
   if (!(list instanceof HTMLSelectElement)) {
-    throw new Refusal('it is not a <select>; click it, take a snapshot, and click the option');
+    throw new Refusal('it is not a <select>', advice('click it, take a snapshot, and click the option'));
   }
   const options = [];
   for (const value of values) {
@@ -190,11 +190,11 @@ export function kindOf(key) {
  */
 export function clicksAllowed(key, wanted) {
   const toggle = controlFor(resolve(key), TOGGLES);
-  if (!toggle) throw new Refusal('it is not a checkbox, radio or switch; click it instead');
+  if (!toggle) throw new Refusal('it is not a checkbox, radio or switch', advice('click it instead'));
   if (toggle instanceof HTMLElement) keepForReview(key, { control: () => toggle, change: () => changeOfToggle(key, wanted), end() {} });
   if (stateOf(toggle) === wanted) return 0;
   if (!wanted && /radio/.test(roleOf(toggle))) {
-    throw new Refusal('it is a radio button, which cannot be unchecked; check another one of its group');
+    throw new Refusal('it is a radio button, which cannot be unchecked', advice('check another one of its group'));
   }
   return stateOf(toggle) === 'mixed' ? 2 : 1;
 }

@@ -7,7 +7,7 @@ import { Refusal } from '../refusal.js';
 /**
  * One try at an action. `blocked` completes "e12 ..." with something that may pass, so the caller tries again.
  * @template T
- * @typedef {{ ready: T } | { blocked: string }} Attempt
+ * @typedef {{ ready: T } | { blocked: import('../refusal.js').Obstacle }} Attempt
  */
 
 /**

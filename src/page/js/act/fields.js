@@ -2,7 +2,7 @@
 
 import { attributeOf, deepQuery, isMatch, isWithin } from '../dom.js';
 import { isSecret } from '../read/values.js';
-import { Refusal } from '../refusal.js';
+import { Refusal, advice } from '../refusal.js';
 import { controlFor } from './choice.js';
 import { lineage, quote } from './elements.js';
 import { isControl } from './hit.js';
@@ -35,9 +35,9 @@ export function fieldFor(element) {
   if (element instanceof HTMLElement && (element.isContentEditable || hasEditContext(element))) return element;
   const field = controlFor(element, `${TEXT_FIELDS}, ${EDITORS}`);
   if (field instanceof HTMLElement) return field;
-  if (element instanceof HTMLSelectElement) throw new Refusal('it is a <select>; use select');
-  if (isMatch(element, 'input[type=file]')) throw new Refusal('it is a file input; use upload');
-  if (isMatch(element, 'input[type=checkbox], input[type=radio]')) throw new Refusal('it takes no text; click it, or use fill');
+  if (element instanceof HTMLSelectElement) throw new Refusal('it is a <select>', advice('use select'));
+  if (isMatch(element, 'input[type=file]')) throw new Refusal('it is a file input', advice('use upload'));
+  if (isMatch(element, 'input[type=checkbox], input[type=radio]')) throw new Refusal('it takes no text', advice('click it, or use fill'));
   return isControl(element) ? null : standInFor(element);
 }
 
@@ -107,10 +107,10 @@ export function checkFit(field, text) {
   }
   // The browser would join the lines, and nothing would show that it has.
   if (field instanceof HTMLInputElement && text.trim().includes('\n') && isStandIn(field) && !isTerminal(field)) {
-    throw new Refusal('it takes one line; type one at a time, with submit');
+    throw new Refusal('it takes one line', advice('type one at a time, with submit'));
   }
   if (field.maxLength >= 0 && text.length > field.maxLength) {
-    throw new Refusal(`it takes at most ${field.maxLength} characters, and the text has ${text.length}; shorten it`);
+    throw new Refusal(`it takes at most ${field.maxLength} characters, and the text has ${text.length}`, advice('shorten it'));
   }
 }
 

@@ -14,12 +14,12 @@ import { expectEffect, expectReaction } from './motion.js';
 /**
  * @typedef {object} Landing
  * @property {'unseen' | 'missed' | 'landed' | 'slipped' | 'halfDone' | 'pressOnly'} outcome
- * @property {string} reason
+ * @property {import('../refusal.js').Obstacle} reason
  */
 
 /** What is pressed only to make something happen. */
 const COMMANDS = 'a, button, input:is([type=button], [type=submit]), [role=button], [role=link], [role=menuitem], [onclick]';
-export const DISABLED = 'is disabled';
+export const DISABLED = { cause: 'is disabled', isDisabled: true };
 const MOVED = 'moved away from the pointer';
 
 export class Gesture {

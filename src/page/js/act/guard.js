@@ -11,7 +11,7 @@ export const TEXT_EVENTS = ['keydown', 'keypress', 'beforeinput', 'textInput'];
 /**
  * `page::input::once` reads it. `withheld` completes "e12 ...".
  * @template T
- * @typedef {{ heard: T } | { withheld: string } | 'unheard'} Receipt
+ * @typedef {{ heard: T } | { withheld: import('../refusal.js').Obstacle } | 'unheard'} Receipt
  */
 
 /** Should the daemon die in mid-action, a person gets their browser back after this long. */
@@ -78,7 +78,7 @@ export function passedEvents() {
  * What became of the input of this watch.
  * @template T
  * @param {T} result What the caller made of it, if the page had any of it.
- * @param {string} why Why it was kept from the page, if it was.
+ * @param {import('../refusal.js').Obstacle} why Why it was kept from the page, if it was.
  * @param {{ hadEffect?: boolean, wentNowhere?: boolean }} signs What the caller knows of input that raises no event.
  * @returns {Receipt<T>}
  */

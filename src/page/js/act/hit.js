@@ -4,6 +4,7 @@ import { boxOf, deepQuery, isMatch, rootOf, shadowRootOf } from '../dom.js';
 import { nameOf } from '../read/names.js';
 import { CONTROL_ROLES, roleOf } from '../read/roles.js';
 import { listensForClicks } from '../read/unseen.js';
+import { advice, newSnapshot } from '../refusal.js';
 import { collapse, describe, lineage } from './elements.js';
 import { TEXT_FIELDS, isStandIn, widgetAround } from './standins.js';
 
@@ -91,14 +92,19 @@ export function isDoubtful(hit, element) {
  */
 export function explain(obstacle, element) {
   if ('nested' in obstacle) {
-    return `cannot be reached without pressing ${describe(obstacle.nested)} inside it; use the ref of the control you mean`;
+    const cause = `cannot be reached without pressing ${describe(obstacle.nested)} inside it`;
+    return { cause, remedy: advice('use the ref of the control you mean') };
   }
   const line = lineage(element);
   const { cover } = obstacle;
-  if (!line.includes(cover)) return `is covered by ${describe(outermost(cover, line))}; dismiss that and take a new snapshot`;
-  if (line.some(ancestor => isMatch(ancestor, '[inert]'))) return 'is inert, as behind a dialog; close that first';
+  if (!line.includes(cover)) {
+    return { cause: `is covered by ${describe(outermost(cover, line))}`, remedy: newSnapshot('dismiss that') };
+  }
+  if (line.some(ancestor => isMatch(ancestor, '[inert]'))) {
+    return { cause: 'is inert, as behind a dialog', remedy: advice('close that first') };
+  }
   if (getComputedStyle(element).pointerEvents === 'none') return 'takes no pointer events, so it is in effect disabled';
-  return `is clipped or covered by its container ${describe(cover)}; open or expand that first`;
+  return { cause: `is clipped or covered by its container ${describe(cover)}`, remedy: advice('open or expand that first') };
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { boxOf, isMatch, isVisible, isWithin } from '../dom.js';
 import { acknowledge, adopt, resolve } from '../refs.js';
-import { Refusal } from '../refusal.js';
+import { Refusal, advice } from '../refusal.js';
 import { reach } from './aim.js';
 import { dropdownOf, pickOption } from './choice.js';
 import { isDisabled, lineage } from './elements.js';
@@ -33,7 +33,7 @@ let tellPress = () => {};
  */
 export async function aim(key, purpose, how) {
   const element = resolve(key);
-  if (isMatch(element, FRAMES)) throw new Refusal('it is a frame; use the ref of something inside it');
+  if (isMatch(element, FRAMES)) throw new Refusal('it is a frame', advice('use the ref of something inside it'));
   if (purpose !== 'hover' && isDisabled(element)) {
     leaveFocusedField();
     return { blocked: DISABLED };

@@ -1,6 +1,7 @@
 // Finds points on the screen at which a press reaches an element.
 
 import { boxOf, childrenOf } from '../dom.js';
+import { newSnapshot } from '../refusal.js';
 import { ownBoxes } from './boxes.js';
 import { lineage } from './elements.js';
 import { elementAt, explain, interference, isDoubtful, surfacesOf } from './hit.js';
@@ -14,7 +15,7 @@ const MOST_PARTS = 200;
 const STOPS = [0.5, 0.3, 0.7, 0.12, 0.88, 0.03, 0.97];
 const CROSS_STOPS = 40;
 
-export const HIDDEN = 'is hidden; open whatever holds it and take a new snapshot';
+export const HIDDEN = { cause: 'is hidden', remedy: newSnapshot('open whatever holds it') };
 export const OUT_OF_VIEW = 'lies outside the viewport, and scrolling does not bring it in';
 
 /**

@@ -38,7 +38,7 @@ export async function reveal(key, isFramed) {
 /** @param {number} key */
 export function bounds(key) {
   const box = drawnBounds(resolve(key));
-  if (!box) throw new Refusal(`it ${HIDDEN}`);
+  if (!box) throw new Refusal(`it ${HIDDEN.cause}`, HIDDEN.remedy);
   return box;
 }
 

@@ -2,7 +2,7 @@
 
 import { attributeOf, deepQuery, isMatch, isVisible } from '../dom.js';
 import { resolve } from '../refs.js';
-import { Refusal } from '../refusal.js';
+import { Refusal, advice } from '../refusal.js';
 import { lineage } from './elements.js';
 import { REDRAW_PATIENCE_MS, comesTrue } from './motion.js';
 import { TEXT_FIELDS, isUnseen } from './standins.js';
@@ -33,7 +33,7 @@ export async function read(key, from) {
   await comesTrue(() => from === null || numberIn('aria-valuenow') !== from, REDRAW_PATIENCE_MS);
   const now = numberIn('aria-valuenow');
   const slider = sliderFor(resolve(key));
-  if (!slider || now === null) throw new Refusal('it is a slider that does not tell its value; drag it, or press the arrow keys');
+  if (!slider || now === null) throw new Refusal('it is a slider that does not tell its value', advice('drag it, or press the arrow keys'));
   const isUpright = isMatch(slider, '[aria-orientation=vertical], [role=spinbutton]');
   return { now, least: numberIn('aria-valuemin'), most: numberIn('aria-valuemax'), isUpright };
 }

@@ -3,7 +3,7 @@
 import { isMatch, isVisible } from '../dom.js';
 import { isSecret } from '../read/values.js';
 import { acknowledge, resolve } from '../refs.js';
-import { Refusal } from '../refusal.js';
+import { Refusal, advice } from '../refusal.js';
 import { announceChange } from './choice.js';
 import { isNextBox, spillsIntoBoxes } from './codes.js';
 import { describe, isDisabled } from './elements.js';
@@ -90,7 +90,7 @@ async function begin(key, text, check) {
   const element = resolve(key);
   const field = fieldFor(element);
   if (!field && isMatch(element, '[role=textbox], [contenteditable]')) return { blocked: 'is not editable' };
-  if (!field) throw new Refusal(`it is not a text field but ${describe(element)}; use the ref of a textbox`);
+  if (!field) throw new Refusal(`it is not a text field but ${describe(element)}`, advice('use the ref of a textbox'));
   if (!isVisible(field) || isDisabled(field)) {
     leaveFocusedField();
     return { blocked: isVisible(field) ? 'is disabled' : HIDDEN };
@@ -115,7 +115,7 @@ export async function beginSliding(key) {
   const slider = sliderFor(resolve(key));
   if (!slider || !isVisible(slider)) return { blocked: HIDDEN };
   if (isDisabled(slider) || slider.ariaReadOnly === 'true') return { blocked: 'is disabled' };
-  if (!isMatch(slider, '[tabindex], button, a[href]')) throw new Refusal('it is a slider that takes no keys; drag it');
+  if (!isMatch(slider, '[tabindex], button, a[href]')) throw new Refusal('it is a slider that takes no keys', advice('drag it'));
   return focusOn(key, slider);
 }
 

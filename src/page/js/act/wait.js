@@ -5,7 +5,7 @@ import { flowOf } from '../read/flow.js';
 import { isAnimated, isSeen, isTextSeen } from '../read/sight.js';
 import { canHost, chooseSuspects, looksLikeHost } from '../read/unseen.js';
 import { adopt, resolve } from '../refs.js';
-import { Refusal } from '../refusal.js';
+import { Refusal, advice } from '../refusal.js';
 import { collapse } from './elements.js';
 
 /**
@@ -67,7 +67,7 @@ export function showsFrame(ownerKey) {
  */
 export function onlyMatch(selector) {
   const found = deepQuery(document, selector);
-  if (found.length > 1) throw new Refusal(`it matches ${found.length} elements; narrow it, or use a ref`);
+  if (found.length > 1) throw new Refusal(`it matches ${found.length} elements`, advice('narrow it, or use a ref'));
   return found.length ? { ready: adopt(found[0]) } : { blocked: 'matches nothing' };
 }
 

@@ -1,7 +1,7 @@
 // The reader's entry points.
 
 import { deepQuery, isWithin, parentOf, selectAll } from '../dom.js';
-import { Refusal } from '../refusal.js';
+import { Refusal, advice } from '../refusal.js';
 import { adopt, assignKeys, resolve } from '../refs.js';
 import { tickers, watchActivity } from './activity.js';
 import { mediumOfDocument, nameOfFile, unreadableNote } from './documents.js';
@@ -154,7 +154,7 @@ function encode(item, resolvesUrls) {
 export function only(selector) {
   const found = selectAll(selector);
   if (found.length > 1) {
-    throw new Refusal(`the selector matches ${found.length} elements; narrow it to one, or pass a ref instead`);
+    throw new Refusal(`the selector matches ${found.length} elements`, advice('narrow it to one, or pass a ref instead'));
   }
   return found.length ? adopt(found[0]) : null;
 }

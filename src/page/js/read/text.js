@@ -1,7 +1,7 @@
 // A page's prose, as plain text or as Markdown.
 
 import { boxOf, isMatch, isVisible, isWithin, selectAll, tagOf, textContentOf } from '../dom.js';
-import { Refusal } from '../refusal.js';
+import { Refusal, advice } from '../refusal.js';
 import { resolve } from '../refs.js';
 import { unreadableNote } from './documents.js';
 import { flowText } from './flow.js';
@@ -55,7 +55,7 @@ export function plainText(element, rules) {
 /** @type {(selector: string) => Element} */
 function firstMatching(selector) {
   const [first] = selectAll(selector);
-  if (!first) throw new Refusal(`nothing matches the selector ${JSON.stringify(selector)}; leave it out to read the page`);
+  if (!first) throw new Refusal(`nothing matches the selector ${JSON.stringify(selector)}`, advice('leave it out to read the page'));
   return first;
 }
 

@@ -12,10 +12,10 @@ use futures_util::future::join_all;
 use tokio::sync::OnceCell;
 
 use super::Body;
+use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::Session;
 use crate::cdp::protocol::network::{self, GetResponseBodyReply, RequestId};
 use crate::cdp::protocol::target::{self, TargetId};
-use crate::error::{Error, Result};
 use crate::page::Tab;
 use crate::runtime::sync::Locked;
 
@@ -86,7 +86,7 @@ impl Keeper {
             Ok(copy) if copy.body.is_empty() => Err(not_kept("the page read it as a blob, or it was empty")),
             Ok(copy) if copy.base64_encoded => Ok(Body::from_bytes(bytes_of(copy)?, content_type)),
             Ok(copy) => Ok(Body::from_browsers_text(copy.body, content_type)),
-            Err(Error::Protocol { message, .. }) => Err(not_kept(&message)),
+            Err(failure) if failure.kind == FailureKind::Protocol => Err(not_kept(failure.browser_message())),
             Err(other) => Err(other),
         }
     }
@@ -108,11 +108,11 @@ fn header<'a>(response: &'a network::Response, wanted: &str) -> Option<&'a str> 
 
 fn bytes_of(reply: GetResponseBodyReply) -> Result<Vec<u8>> {
     match reply.base64_encoded {
-        true => BASE64.decode(reply.body.as_bytes()).map_err(Error::while_trying("decode the body")),
+        true => BASE64.decode(reply.body.as_bytes()).map_err(Failure::while_trying("decode the body")),
         false => Ok(reply.body.into_bytes()),
     }
 }
 
-fn not_kept(why: &str) -> Error {
-    Error::Failed(format!("the browser did not keep the body of that response ({why})"))
+fn not_kept(why: &str) -> Failure {
+    Failure::failed(format!("the browser did not keep the body of that response ({why})"))
 }

@@ -1,0 +1,102 @@
+//! Actions that set the controls of a form.
+
+use argh::{ArgsInfo, FromArgs};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, UnderPlaywright};
+use crate::api::request::require;
+use crate::api::{ActReply, Failure, Locator, LocatorOrSelector, Result, Verbatim, fields};
+
+/// Choose options of a list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
+#[argh(subcommand, name = "select", example = "tabhand select e5 Small Large")]
+pub struct Select {
+    /// the element, as a snapshot names it: e12, or just 12
+    #[argh(positional, arg_name = "ref")]
+    #[serde(rename = "ref")]
+    pub element: LocatorOrSelector,
+    /// the value or label of each option
+    #[argh(positional)]
+    pub values: Vec<Verbatim>,
+}
+
+impl Select {
+    pub(crate) fn texts(&self) -> Vec<&str> {
+        self.values.iter().map(|value| value.0.as_str()).collect()
+    }
+}
+
+impl Kind for Select {
+    fn success_line(&self, _: &ActReply) -> String {
+        format!("selected {}", self.texts().join(", "))
+    }
+
+    fn check(&self) -> Result<()> {
+        require(!self.values.is_empty(), "values must list at least one value or label")
+    }
+
+    fn elements(&self) -> Vec<LocatorOrSelector> {
+        vec![self.element.clone()]
+    }
+
+    fn under_playwright(&self) -> UnderPlaywright {
+        UnderPlaywright::SentByPlaywright
+    }
+}
+
+/// Fill several fields, in order.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Fill {
+    pub fields: Vec<FillField>,
+}
+
+/// A control, and what to set it to.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct FillField {
+    #[serde(rename = "ref")]
+    pub element: Locator,
+    /// `checkbox` or `radio` for a control that is checked or not.
+    #[schemars(extend("x-mcp" = "unlisted"))]
+    pub r#type: Option<String>,
+    #[serde(default, deserialize_with = "Verbatim::some")]
+    pub value: Option<Verbatim>,
+}
+
+impl FillField {
+    pub(crate) fn is_toggle(&self) -> bool {
+        matches!(self.r#type.as_deref(), Some("checkbox" | "radio"))
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        self.value.as_ref().map_or("", |value| &value.0)
+    }
+
+    pub(crate) fn is_checked(&self) -> Option<bool> {
+        if self.text().is_empty() { Some(false) } else { fields::boolean(&self.text().into()) }
+    }
+}
+
+impl Kind for Fill {
+    fn success_line(&self, _: &ActReply) -> String {
+        format!("filled {} field(s)", self.fields.len())
+    }
+
+    fn check(&self) -> Result<()> {
+        require(!self.fields.is_empty(), "fields must list at least one {ref, value}")?;
+        let unclear = self.fields.iter().position(|field| field.is_toggle() && field.is_checked().is_none());
+        unclear.map_or(Ok(()), |index| Err(Failure::invalid(format!("fields[{index}].value must be true or false"))))
+    }
+
+    fn elements(&self) -> Vec<LocatorOrSelector> {
+        self.fields.iter().map(|field| field.element.clone().into()).collect()
+    }
+
+    fn under_playwright(&self) -> UnderPlaywright {
+        UnderPlaywright::SentByPlaywright
+    }
+
+    fn feed_detail(&self) -> Option<String> {
+        Some(format!("{} fields", self.fields.len()))
+    }
+}

@@ -1,0 +1,144 @@
+//! Actions of the keyboard.
+
+use argh::{ArgsInfo, FromArgs};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Kind, LONGEST_PAUSE_MS, UnderPlaywright, check_at_most};
+use crate::api::values::keys::{Chord, Modifiers, Platform};
+use crate::api::{ActReply, LocatorOrSelector, Result, Verbatim};
+use crate::mask::HIDDEN;
+
+/// Slow typing gets this much on top of its timeout for each character.
+const TIME_PER_KEY_MS: u64 = 100;
+
+/// Replace a field's text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
+#[argh(subcommand, name = "type", example = "tabhand type e3 \"hello world\" --submit")]
+pub struct Type {
+    /// the element, as a snapshot names it: e12, or just 12
+    #[argh(positional, arg_name = "ref")]
+    #[serde(rename = "ref")]
+    pub element: LocatorOrSelector,
+    /// the new text; it may be empty
+    #[argh(positional)]
+    pub text: Verbatim,
+    /// press Enter afterwards
+    #[argh(switch)]
+    #[serde(default)]
+    pub submit: bool,
+    /// add to what the field holds, one key at a time
+    #[argh(switch)]
+    #[serde(default)]
+    pub slowly: bool,
+}
+
+impl Type {
+    /// Replaces the text, and does not press Enter.
+    pub fn new(element: impl Into<LocatorOrSelector>, text: &str) -> Self {
+        Self { element: element.into(), text: text.into(), submit: false, slowly: false }
+    }
+}
+
+impl Kind for Type {
+    fn success_line(&self, _: &ActReply) -> String {
+        format!("typed into ref {}", self.element)
+    }
+
+    fn elements(&self) -> Vec<LocatorOrSelector> {
+        vec![self.element.clone()]
+    }
+
+    fn pause_ms(&self) -> u64 {
+        if self.slowly { TIME_PER_KEY_MS * self.text.0.chars().count() as u64 } else { 0 }
+    }
+
+    fn under_playwright(&self) -> UnderPlaywright {
+        UnderPlaywright::SentByPlaywright
+    }
+
+    fn feed_detail(&self) -> Option<String> {
+        Some(HIDDEN.to_owned())
+    }
+}
+
+/// Insert text where the focus is.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct InsertText {
+    pub text: Verbatim,
+}
+
+impl Kind for InsertText {
+    fn success_line(&self, _: &ActReply) -> String {
+        "inserted the text".to_owned()
+    }
+
+    fn under_playwright(&self) -> UnderPlaywright {
+        UnderPlaywright::SentByPlaywright
+    }
+
+    fn feed_detail(&self) -> Option<String> {
+        Some(HIDDEN.to_owned())
+    }
+}
+
+/// Press a key or a chord.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
+#[serde(rename_all = "camelCase")]
+#[argh(subcommand, name = "press", example = "tabhand press Enter\ntabhand press Control+Shift+T")]
+pub struct Press {
+    /// a key's name or a character, after any modifiers joined by +
+    #[argh(positional)]
+    pub key: Verbatim,
+    /// how long to hold the keys
+    #[argh(option, arg_name = "ms")]
+    pub delay_ms: Option<u64>,
+}
+
+impl Press {
+    pub(crate) fn chord(&self) -> Result<Chord> {
+        Chord::parse(&self.key.0, Platform::LOCAL)
+    }
+
+    fn types_nothing(&self) -> bool {
+        let Ok(chord) = self.chord() else { return false };
+        let held = chord.keys().iter().fold(Modifiers::NONE, |held, key| held.with(key.modifier()));
+        chord.keys().iter().all(|key| key.text(held).is_none_or(|text| text == "\r"))
+    }
+}
+
+impl Kind for Press {
+    fn success_line(&self, _: &ActReply) -> String {
+        format!("pressed {}", self.key.0)
+    }
+
+    fn check(&self) -> Result<()> {
+        self.chord()?;
+        check_at_most("delayMs", self.delay_ms, LONGEST_PAUSE_MS)
+    }
+
+    fn pause_ms(&self) -> u64 {
+        self.delay_ms.unwrap_or(0)
+    }
+
+    fn under_playwright(&self) -> UnderPlaywright {
+        UnderPlaywright::SentByPlaywright
+    }
+
+    /// A password can be pressed key by key, so only keys that type nothing are named.
+    fn feed_detail(&self) -> Option<String> {
+        Some(if self.types_nothing() { self.key.0.trim() } else { HIDDEN }.to_owned())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_keys_that_type_nothing_are_named() {
+        let is_named = |key: &str| Press { key: key.into(), delay_ms: None }.feed_detail().as_deref() == Some(key);
+        assert!(["Enter", "Tab", "Control+a", "Shift+Tab"].into_iter().all(is_named));
+        assert!(!["a", "Shift+a", "KeyA", "Space", "Numpad1"].into_iter().any(is_named));
+    }
+}

@@ -1,0 +1,91 @@
+//! The fields that most replies start with. Each wrapper dereferences to the rest of the reply.
+
+use std::ops::Deref;
+
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::{Failure, Result};
+
+/// The rest of a reply that has nothing to add.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Nothing {}
+
+/// A reply that starts with `ok`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Done<T = Nothing> {
+    pub ok: bool,
+    #[serde(flatten)]
+    pub rest: T,
+}
+
+/// A reply about a tab.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct OnTab<T = Nothing> {
+    pub ok: bool,
+    /// The tab's target id.
+    pub target_id: String,
+    #[serde(flatten)]
+    pub rest: T,
+}
+
+/// A reply about the page that a tab shows.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct OnPage<T = Nothing> {
+    pub ok: bool,
+    /// The tab's target id.
+    pub target_id: String,
+    pub url: String,
+    #[serde(flatten)]
+    pub rest: T,
+}
+
+impl<T> Done<T> {
+    pub(crate) fn with(rest: T) -> Self {
+        Self { ok: true, rest }
+    }
+}
+
+macro_rules! deref_to_rest {
+    ($($wrapper:ident),+) => {$(
+        impl<T> Deref for $wrapper<T> {
+            type Target = T;
+
+            fn deref(&self) -> &T {
+                &self.rest
+            }
+        }
+    )+};
+}
+deref_to_rest!(Done, OnTab, OnPage);
+
+/// What the daemon may add to any reply.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct WithNotice<T> {
+    #[serde(flatten)]
+    pub reply: T,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub session_notice: Option<String>,
+}
+
+/// The fields that a door wants from a reply of any type.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(crate) struct Common {
+    pub target_id: Option<String>,
+    pub url: Option<String>,
+    /// Says once that an isolated session has lost its cookies.
+    pub session_notice: Option<String>,
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(json: &str) -> Result<T> {
+    serde_json::from_str(json).map_err(Failure::while_trying("read the daemon's reply"))
+}
+
+pub(crate) fn is_zero(count: &usize) -> bool {
+    *count == 0
+}

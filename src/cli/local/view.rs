@@ -1,0 +1,60 @@
+//! `tabhand view`.
+
+use std::process::Stdio;
+
+use argh::{ArgsInfo, FromArgs};
+use serde_json::json;
+
+use super::Local;
+use crate::api::fields::Fields;
+use crate::api::reply::decode;
+use crate::api::{Call, Method, Result};
+use crate::browser::launch::has_display;
+use crate::cli::Invocation;
+use crate::cli::print::tell;
+use crate::commands::{Output, Reach};
+use crate::host::env;
+use crate::wire::control::{self, Control, ViewLink};
+
+const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
+
+/// Watch the browser live in a web page, and take over for a login or a captcha.
+#[derive(FromArgs, ArgsInfo)]
+#[argh(subcommand, name = "view", example = "tabhand view\ntabhand view --port 18800 --no-open")]
+#[argh(note = "The link works once, within 10 minutes. From another machine: ssh -L 18800:127.0.0.1:18800 HOST")]
+pub struct View {
+    /// the port on 127.0.0.1 (default: a free one)
+    #[argh(option)]
+    port: Option<u16>,
+    /// only print the link, even if there is a desktop
+    #[argh(switch)]
+    no_open: bool,
+}
+
+impl Local for View {
+    const REACH: Reach = Reach::Machine;
+
+    fn run(self, cli: &Invocation) -> Result<Output> {
+        let link = self.invitation(cli)?;
+        if !self.no_open && !cli.flags.json && has_display(&env) && env("SSH_CONNECTION").is_none() {
+            // With a link of its own, so that the printed one stays good.
+            open_on_desktop(&self.invitation(cli)?.url);
+        }
+        Ok(Output::new(&link.url).with_json(&link))
+    }
+}
+
+impl View {
+    fn invitation(&self, cli: &Invocation) -> Result<ViewLink> {
+        let body = json!(Control::View { port: self.port }).as_object().cloned().unwrap_or_default();
+        let call = Call { method: Method::Post, path: control::PATH.to_owned(), query: Fields::new(), body };
+        decode(&cli.send(&call)?)
+    }
+}
+
+fn open_on_desktop(url: &str) {
+    let mut opener = std::process::Command::new(OPENER);
+    if let Err(cause) = opener.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn() {
+        tell(&format!("could not run {OPENER} ({cause}); open the link yourself"));
+    }
+}

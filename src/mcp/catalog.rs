@@ -1,0 +1,138 @@
+//! The tool's actions and their arguments, as the tables of routes and of actions give them.
+//!
+//! A field of a request is an argument of the tool, unless its schema has the mark `x-mcp`:
+//! - `refused`: the tool does not take it.
+//! - `unlisted`: the tool takes it, but leaves it out of its schema, as few callers need it.
+//! - `offIsMeant`: its `false` or 0 is a value. In other optional fields, models use those to mean "not set".
+
+use std::sync::LazyLock;
+
+use indexmap::IndexMap;
+use schemars::{Schema, SchemaGenerator};
+use serde_json::{Value, json};
+
+use crate::api::actions::KINDS;
+use crate::api::fields::Fields;
+use crate::api::routes::ROUTES;
+use crate::api::{Operation, Route, SnapshotFormat, openclaw};
+
+pub static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::new);
+
+pub struct Catalog {
+    /// By name. Each kind of `act` is an action too, which spares the caller a level.
+    pub actions: IndexMap<&'static str, ToolAction>,
+    /// The schema of each argument that the tool lists.
+    pub listed: Fields,
+    pub unlisted: Vec<String>,
+}
+
+pub struct ToolAction {
+    /// The first, if it has several, as `emulate` does.
+    pub route: &'static Route,
+    pub is_kind: bool,
+    /// The arguments whose `false` or 0 is a value.
+    pub meant_when_off: Vec<String>,
+}
+
+/// What the tool reads itself, or passes on as the call's scope. Each is a string, a number or a switch.
+const OWN_ARGUMENTS: [(&str, &str); 9] = [
+    ("kind", "string"),
+    ("targetId", "string"),
+    ("profile", "string"),
+    ("node", "string"),
+    ("session", "string"),
+    ("timeoutMs", "number"),
+    ("observe", "boolean"),
+    ("device", "string"),
+    ("limit", "number"),
+];
+
+impl Catalog {
+    fn new() -> Self {
+        let unlisted = ["tabId", "target", openclaw::TARGET_URL, openclaw::NESTED_REQUEST].map(str::to_owned).into();
+        let mut catalog = Self { actions: IndexMap::new(), listed: Fields::new(), unlisted };
+        let mut generator = SchemaGenerator::default();
+        let routes = ROUTES.iter().map(|route| (route, false, &route.spec, route.request_schema));
+        let kinds = KINDS.iter().map(|kind| (Operation::Act.route(), true, &kind.spec, kind.schema));
+        for (route, is_kind, spec, schema) in routes.chain(kinds) {
+            for name in spec.mcp_names() {
+                let meant_when_off = catalog.add_arguments(&schema(&mut generator), generator.definitions());
+                catalog.actions.entry(name).or_insert(ToolAction { route, is_kind, meant_when_off });
+            }
+        }
+        catalog.listed.extend(OWN_ARGUMENTS.map(|(name, r#type)| (name.to_owned(), json!({ "type": r#type }))));
+        // OpenClaw's name for `format` says which action it is for.
+        catalog.listed.insert(
+            "snapshotFormat".to_owned(),
+            simplified(generator.subschema_for::<SnapshotFormat>().as_value(), generator.definitions()),
+        );
+        catalog
+    }
+
+    /// Gives the names of those whose `false` or 0 is a value.
+    fn add_arguments(&mut self, request: &Schema, definitions: &Fields) -> Vec<String> {
+        let is_required = |name: &str| list_in(request.as_value(), "required").iter().any(|field| field == name);
+        let mut meant_when_off = Vec::new();
+        for (name, schema) in properties_of(request.as_value()) {
+            match mark_of(schema) {
+                Some("refused") => {}
+                Some("unlisted") => self.unlisted.push(name.clone()),
+                mark => {
+                    let schema = simplified(schema, definitions);
+                    let can_be_off = matches!(type_of(&schema), Some("number" | "boolean"));
+                    meant_when_off.extend((mark.is_some() || (can_be_off && is_required(name))).then(|| name.clone()));
+                    self.listed.entry(name).or_insert(schema);
+                }
+            }
+        }
+        meant_when_off
+    }
+
+    /// `string`, `number`, `boolean` or `array`.
+    pub fn type_of(&self, argument: &str) -> Option<&str> {
+        self.listed.get(argument).and_then(type_of)
+    }
+}
+
+/// Keeps only the type and the choices. Hosts send the schema to the model with every turn, and some refuse more.
+fn simplified(schema: &Value, definitions: &Fields) -> Value {
+    let referred =
+        schema.get("$ref").and_then(Value::as_str).and_then(|path| definitions.get(path.rsplit('/').next()?));
+    // An optional field is "this or null".
+    if let Some(inner) = referred.or(list_in(schema, "anyOf").first()) {
+        return simplified(inner, definitions);
+    }
+    match (type_of(schema), schema.get("items"), schema.get("enum")) {
+        (Some("array"), Some(items), _) => {
+            let items = simplified(items, definitions);
+            json!({ "type": "array", "items": if type_of(&items) == Some("string") { json!({ "type": "string" }) } else { items } })
+        }
+        // A step of a batch.
+        _ if schema.get("oneOf").is_some() => {
+            json!({ "type": "object", "properties": { "kind": { "type": "string" } }, "additionalProperties": true })
+        }
+        (Some("object"), ..) => {
+            let listed = properties_of(schema).filter(|(_, inner)| mark_of(inner).is_none());
+            json!({ "type": "object", "properties": listed.map(|(name, inner)| (name.clone(), simplified(inner, definitions))).collect::<Fields>() })
+        }
+        (Some("integer"), ..) => json!({ "type": "number" }),
+        (r#type, _, Some(choices)) => json!({ "type": r#type, "enum": choices }),
+        (r#type, ..) => json!({ "type": r#type }),
+    }
+}
+
+fn type_of(schema: &Value) -> Option<&str> {
+    list_in(schema, "type").first().or(schema.get("type"))?.as_str()
+}
+
+fn mark_of(schema: &Value) -> Option<&str> {
+    schema.get("x-mcp")?.as_str()
+}
+
+fn list_in<'a>(schema: &'a Value, keyword: &str) -> &'a [Value] {
+    schema.get(keyword).and_then(Value::as_array).map_or(&[], Vec::as_slice)
+}
+
+fn properties_of(schema: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    schema.get("properties").and_then(Value::as_object).into_iter().flatten()
+}

@@ -1,0 +1,201 @@
+//! Turns the daemon's reply into the tool's result.
+
+use serde_json::json;
+
+use super::fence::NOTICE;
+use super::request::ToolRequest;
+use super::result::{BrowserTab, ToolResult};
+use super::{advice, wording};
+use crate::api::reply::{Common, decode};
+use crate::api::{
+    ActReply, Annotation, AnswerDialogReply, Change, ConsoleReply, Done, Effects, ErrorsReply, ListAnnotationsReply,
+    Machine, OnPage, OnTab, OpenTabReply, Operation, PdfReply, ReadTextReply, RequestsReply, Result, Scope,
+    ScreenshotReply, Snapshot, SnapshotMode, SnapshotReply, UploadReply,
+};
+use crate::client::Client;
+use crate::commands::action_text::Report;
+
+const LOG_ENTRIES: usize = 50;
+const VIEW_CHARS: u64 = 3000;
+const MOST_ANNOTATIONS: usize = 3;
+
+pub async fn result_of(
+    request: &ToolRequest,
+    json: &str,
+    common: Common,
+    client: &Client,
+    scope: &Scope,
+) -> Result<ToolResult> {
+    let (mut result, kind) = (ToolResult::default(), request.action.as_str());
+    let node = if let Machine::Node(name) = &scope.machine { name.clone() } else { None };
+    result.details.browser_tab =
+        common.target_id.clone().map(|target_id| BrowserTab { target_id, profile: scope.profile.clone(), node });
+    (result.details.target_id, result.details.url) = (common.target_id.clone(), common.url.clone());
+    let limit = request.limit.unwrap_or(LOG_ENTRIES);
+    match request.operation {
+        _ if request.has_effects() => {
+            let scope = Scope { tab: common.target_id.or(scope.tab.clone()), ..scope.clone() };
+            let outcome = Outcome::read(request.operation, json)?;
+            tell_effects(request, &outcome, common.url, (client, &scope), &mut result).await;
+            result.note_shortfall(outcome.report());
+        }
+        Operation::Snapshot => tell_snapshot(kind, decode(json)?, &mut result),
+        Operation::ReadText => {
+            let reply = decode::<OnPage<ReadTextReply>>(json)?.rest;
+            result.details.truncated = Some(reply.truncated);
+            result.quote(kind, NOTICE, &wording::text(&reply));
+            reply.note.inspect(|note| result.say(note));
+        }
+        Operation::Screenshot => {
+            let ScreenshotReply { path, expires, scale, note, .. } = decode::<OnPage<_>>(json)?.rest;
+            result.show(&path);
+            result.say(&format!("the file is deleted {expires}"));
+            scale.inspect(|scale| result.say(&format!("divide image pixels by {scale:?} for x and y")));
+            note.inspect(|note| result.say(note));
+            result.details.path = Some(path);
+        }
+        Operation::Pdf => {
+            let PdfReply { path, note } = decode::<OnPage<_>>(json)?.rest;
+            result.say(&format!("FILE:{}", path.display()));
+            note.inspect(|note| result.say(note));
+            result.details.path = Some(path);
+        }
+        Operation::Download | Operation::WaitForDownload => match decode::<OnTab<Effects>>(json)?.rest {
+            effects if effects.is_held_up() => tell_hold_up(kind, &effects, &mut result),
+            _ => result.quote(kind, "", &wording::essentials(json)?),
+        },
+        Operation::ListTabs => result.quote(kind, "", &wording::tabs(&decode(json)?, scope.session.as_deref())),
+        Operation::Console => {
+            let ConsoleReply { messages, losses } = decode::<OnPage<_>>(json)?.rest;
+            result.quote(kind, "", &wording::log("messages", &messages, &losses, limit));
+        }
+        Operation::Errors => {
+            let ErrorsReply { errors, losses } = decode::<OnPage<_>>(json)?.rest;
+            result.quote(kind, "", &wording::log("errors", &errors, &losses, limit));
+        }
+        Operation::Requests => {
+            let RequestsReply { requests, losses } = decode::<OnPage<_>>(json)?.rest;
+            result.quote(kind, "", &wording::log("requests", &requests, &losses, limit));
+        }
+        Operation::ListAnnotations => {
+            tell_annotations(kind, &decode::<Done<ListAnnotationsReply>>(json)?.annotations, &mut result)
+        }
+        _ if !request.emulated.is_empty() => {
+            result.say(&json!({ "ok": true, "applied": request.emulated }).to_string())
+        }
+        _ if request.is_about_the_daemon() => result.say(&wording::essentials(json)?),
+        // A page may have a say in any other reply, so it is fenced.
+        _ => result.quote(kind, "", &wording::essentials(json)?),
+    }
+    Ok(result)
+}
+
+/// What the replies of actions and navigations have to tell.
+#[derive(Default)]
+struct Outcome {
+    /// Holds the effects of any of them.
+    reply: ActReply,
+    opened_tab: Option<String>,
+    files_wait: bool,
+    answer_waits: bool,
+}
+
+impl Outcome {
+    fn read(operation: Operation, json: &str) -> Result<Self> {
+        let of = |effects| Self { reply: ActReply { effects, ..ActReply::default() }, ..Self::default() };
+        Ok(match operation {
+            Operation::Act => Self { reply: decode::<OnTab<_>>(json)?.rest, ..Self::default() },
+            Operation::OpenTab => {
+                let OpenTabReply { tab, effects, .. } = decode(json)?;
+                Self { opened_tab: Some(tab.suggested_target_id), ..of(effects) }
+            }
+            Operation::Upload => {
+                let UploadReply { armed, effects, .. } = decode::<OnTab<_>>(json)?.rest;
+                Self { files_wait: armed, ..of(effects) }
+            }
+            Operation::AnswerDialog => {
+                let AnswerDialogReply { answered, effects } = decode::<Done<_>>(json)?.rest;
+                Self { answer_waits: answered.is_none(), ..of(effects) }
+            }
+            _ => of(decode::<OnTab<_>>(json)?.rest),
+        })
+    }
+
+    fn report(&self) -> Report<'_> {
+        Report::from(&self.reply)
+    }
+}
+
+/// The action has happened, so a page that cannot be read afterwards does not make it an error.
+async fn tell_effects(
+    request: &ToolRequest,
+    outcome: &Outcome,
+    url: Option<String>,
+    (client, scope): (&Client, &Scope),
+    result: &mut ToolResult,
+) {
+    let mut lines: Vec<_> =
+        outcome.opened_tab.iter().map(|handle| format!("opened tab {}", wording::line(handle))).collect();
+    lines.extend(wording::effects(outcome.report()));
+    lines.extend(outcome.files_wait.then(|| "the files wait for the next file chooser".to_owned()));
+    let matches = match request.query.clone() {
+        Some(query) => {
+            let found = client.send_async(scope, &Snapshot { query: Some(query), ..Snapshot::default() }).await;
+            found.inspect_err(|failure| lines.push(format!("no search was made: {}", advice::message(failure)))).ok()
+        }
+        None => None,
+    };
+    let has_matches = matches.as_ref().is_some_and(|found| found.match_count > Some(0));
+    match &outcome.reply.effects.change_list {
+        Some(changes) if has_matches => lines.push(Change::text_of(&wording::in_short(changes))),
+        Some(changes) => lines.push(Change::text_of(changes)),
+        None if !request.arrives() => {}
+        None if request.observes && !has_matches => lines.extend(view(client, scope).await.ok()),
+        None => lines.extend(url.as_deref().map(wording::place)),
+    }
+    lines.extend(matches.map(|found| format!("matches:\n{}", wording::snapshot(&found))));
+    if outcome.answer_waits {
+        result.say("No dialog is open; the next one gets this answer.");
+    } else if lines.is_empty() {
+        result.say("ok");
+    } else {
+        result.quote(&request.action, "", &lines.join("\n"));
+    }
+}
+
+fn tell_snapshot(kind: &str, reply: SnapshotReply, result: &mut ToolResult) {
+    let details = &mut result.details;
+    (details.format, details.stats, details.truncated) =
+        (Some(reply.format), reply.stats.clone(), reply.truncated.then_some(true));
+    (details.new_elements, details.match_count) = (reply.new_elements, reply.match_count);
+    if reply.blocked_by_dialog {
+        tell_hold_up(kind, &reply.dialog_effects(), result);
+    } else if kind == "find" || reply.nodes.is_some() {
+        result.quote(kind, NOTICE, &wording::snapshot(&reply));
+    } else {
+        result.quote(kind, NOTICE, &format!("{}\n{}", wording::place(&reply.url), wording::snapshot(&reply)));
+        reply.image_path.inspect(|path| result.show(path));
+    }
+}
+
+fn tell_hold_up(kind: &str, effects: &Effects, result: &mut ToolResult) {
+    result.quote(kind, "", &wording::effects(effects.into()).join("\n"));
+    result.note_shortfall(effects.into());
+}
+
+fn tell_annotations(kind: &str, annotations: &[Annotation], result: &mut ToolResult) {
+    let (newest, older) = annotations.split_at(annotations.len().min(MOST_ANNOTATIONS));
+    result.quote(kind, "", &json!(newest).to_string());
+    if !older.is_empty() {
+        result.say(&format!("{} older ones were left out", older.len()));
+    }
+    newest.iter().filter_map(|annotation| annotation.path.as_ref()).for_each(|path| result.show(path));
+}
+
+/// A short view of the page.
+pub async fn view(client: &Client, scope: &Scope) -> Result<String> {
+    let efficient =
+        Snapshot { mode: Some(SnapshotMode::Efficient), max_chars: Some(VIEW_CHARS), ..Snapshot::default() };
+    let reply = client.send_async(scope, &efficient).await?;
+    Ok(format!("{}\n{}", wording::place(&reply.url), wording::snapshot(&reply)))
+}

@@ -1,0 +1,54 @@
+//! Setting the controls of a form.
+
+use super::perform::{Effect, Perform, Performance, counting_dialog};
+use crate::api::actions::{Fill, FillField, Select};
+use crate::api::{FailureKind, Result};
+use crate::page::Aim;
+use crate::page::input::{InputDriver, Remark, Subject};
+
+impl Perform for Select {
+    async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
+        Ok(on.input.select(&on.subject(&self.element).await?, &self.texts(), false).await?.into())
+    }
+
+    fn presses(&self) -> Option<Aim> {
+        Some(Aim::Known)
+    }
+}
+
+impl Perform for Fill {
+    async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
+        let new_input = || on.tab.input(on.restart_time());
+        let mut filled = Vec::new();
+        for field in &self.fields {
+            let (input, is_last) = (new_input(), filled.len() + 1 == self.fields.len());
+            match set(field, &input).await {
+                Ok(control) => filled.push(control),
+                Err(failure) if failure.kind == FailureKind::ActFailed && !filled.is_empty() => {
+                    return Err(failure.noting("the fields before it were set"));
+                }
+                Err(failure) if is_last => return counting_dialog(&input, Err(failure)),
+                Err(failure) => return Err(failure),
+            }
+        }
+        match new_input().review(&mut filled).await {
+            Err(failure) if failure.kind == FailureKind::DialogOpen => return Ok(Effect::of_dialog()),
+            reviewed => reviewed?,
+        }
+        let mut notes = Vec::new();
+        for (control, remark) in filled {
+            notes.extend(remark.note);
+            notes.extend(remark.value.map(|value| format!("{} now holds {value:?}", control.name)));
+        }
+        Ok(Effect::of_notes(&notes))
+    }
+}
+
+async fn set(field: &FillField, input: &InputDriver<'_>) -> Result<(Subject, Remark)> {
+    let control = input.subject(&field.element).await?;
+    let remark = match field.is_checked().filter(|_| field.is_toggle()) {
+        Some(is_checked) => input.toggle(&control, &is_checked.to_string()).await?,
+        None => input.fill(&control, field.text()).await?,
+    };
+    Ok((control, remark))
+}

@@ -1,0 +1,45 @@
+//! Typing and pressing keys.
+
+use super::perform::{Effect, Perform, Performance, pause};
+use crate::api::Result;
+use crate::api::actions::{InsertText, Press, Type};
+use crate::page::Aim;
+
+impl Perform for Type {
+    async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
+        let (input, field, text) = (&on.input, on.subject(&self.element).await?, &self.text.0);
+        let remark = if self.slowly {
+            input.type_keys(&field, text).await
+        } else {
+            input.replace_text(&field, text, false).await
+        };
+        if !self.submit {
+            return Ok(remark?.into());
+        }
+        // Set before a failure is passed on: a dialog during the typing has kept Enter from being pressed.
+        input.expect_inputs(1);
+        let remark = remark?;
+        input.submit(&field).await?;
+        Ok(remark.into())
+    }
+
+    fn presses(&self) -> Option<Aim> {
+        self.submit.then_some(Aim::Known)
+    }
+}
+
+impl Perform for InsertText {
+    async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
+        Ok(on.input.insert_at_caret(&self.text.0).await?.into())
+    }
+}
+
+impl Perform for Press {
+    async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
+        Ok(on.input.press(&self.chord()?, pause(self.delay_ms)).await?.into())
+    }
+
+    fn presses(&self) -> Option<Aim> {
+        Some(Aim::Unknown)
+    }
+}

@@ -1,0 +1,110 @@
+//! Uploads: files go into a page by whatever means it offers.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::api::spec::timeouts;
+use crate::api::{Effects, Failure, FailureKind, Locator, Result, Upload, UploadReply};
+use crate::host::{log, safe_paths};
+use crate::ops::dialogs::blocked;
+use crate::ops::observe::{Observer, Since};
+use crate::ops::{Context, Handler, on_tab};
+use crate::page::input::Clicking;
+use crate::page::input::file_chooser::{ChooserInterceptor, UploadFiles};
+use crate::page::{Aim, Element, Tab};
+use crate::runtime::deadline::Deadline;
+use crate::runtime::task::spawn;
+
+/// How long a click has to open a chooser, before the element is tried as a drop zone.
+const TIME_TO_OPEN: Duration = Duration::from_secs(1);
+
+impl Handler for Upload {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let sources = self.paths.iter().map(|path| safe_paths::Source::open(&cx.service.home, path));
+        let (sources, tab) = (sources.collect::<Result<_>>()?, cx.tab().await?);
+        let deadline = cx.deadline();
+        let files = deadline.run("the files to be copied", UploadFiles::pack(sources, &tab)).await?;
+        let files_in_folder = files.files_in_folder();
+        if self.elements_named() == 0 {
+            arm(&tab, files, deadline).await?;
+            return Ok(on_tab(&tab, UploadReply { armed: true, files_in_folder, effects: Effects::default() }));
+        }
+        let observer = Observer::begin(cx, &tab, Some(Since::Now)).await;
+        let effects = match self.deliver(&tab, &files, deadline).await {
+            Err(failure) if failure.kind == FailureKind::DialogOpen => {
+                blocked(&tab, files.was_handed_over().then_some(true))
+            }
+            delivered => delivered.map(|()| Effects::default())?,
+        };
+        let effects = observer.finish(cx, effects).await;
+        Ok(on_tab(&tab, UploadReply { armed: false, files_in_folder, effects }))
+    }
+}
+
+impl Upload {
+    async fn deliver(&self, tab: &Arc<Tab>, files: &UploadFiles, deadline: Deadline) -> Result<()> {
+        let _turn = tab.turn(deadline).await?;
+        let (watch, _occasion) = (tab.watch(), tab.occasion(Aim::Known));
+        let element = match self.trigger.as_ref().or(self.input_ref.as_ref()) {
+            Some(locator) => tab.input(deadline).subject(locator).await?.element,
+            None => first_match(tab, self.selector.as_deref().unwrap_or_default(), deadline).await?,
+        };
+        match (tab.run(deadline, "the page", element.file_input(self.trigger.is_none())).await?, &self.trigger) {
+            (Some(input), _) => tab.run(deadline, "the page to take the files", files.put_into(&input)).await?,
+            (None, Some(trigger)) => through_trigger(tab, trigger, files, deadline).await?,
+            (None, None) => {
+                let cause = "that element is not a file input";
+                return Err(Failure::act_failed(cause).advice("give it as ref, and it is clicked to open a chooser"));
+            }
+        }
+        watch.settle(deadline).await
+    }
+}
+
+async fn first_match(tab: &Arc<Tab>, selector: &str, deadline: Deadline) -> Result<Element> {
+    let search = tab.unless_interrupted(async {
+        loop {
+            let world = tab.main_world().await?;
+            if let Some(key) = world.call("files.firstMatch", (selector,)).await? {
+                return Ok(Element { world, key });
+            }
+            tab.ask::<()>("act/motion.nextChange", ()).await?;
+        }
+    });
+    deadline.run(&format!("an element that matches {selector:?}"), search).await
+}
+
+async fn through_trigger(tab: &Arc<Tab>, trigger: &Locator, files: &UploadFiles, deadline: Deadline) -> Result<()> {
+    let mut interceptor = tab.run(deadline, "the page", async { Ok(ChooserInterceptor::set(tab).await) }).await?;
+    let input = tab.input(deadline);
+    let subject = input.subject(trigger).await?;
+    input.click(&subject, &Clicking::default()).await?;
+    let answered = tab.unless_interrupted(async {
+        let chooser =
+            match Deadline::after(TIME_TO_OPEN.min(deadline.remaining() / 2)).within(interceptor.sprung()).await {
+                Some(chooser) => chooser?,
+                None if files.offer_to(&subject.element).await? => return Ok(()),
+                None => interceptor.sprung().await?,
+            };
+        interceptor.answer(&chooser, files).await
+    });
+    let awaited = format!(
+        "a file chooser: {trigger} was clicked, but opened none and takes no drops; if it opened a menu, give the ref \
+         of the item in it"
+    );
+    deadline.run(&awaited, answered).await
+}
+
+async fn arm(tab: &Arc<Tab>, files: UploadFiles, deadline: Deadline) -> Result<()> {
+    let mut interceptor = tab.run(deadline, "the page", async { Ok(ChooserInterceptor::set(tab).await) }).await?;
+    interceptor.arm(deadline.remaining());
+    spawn(async move {
+        if let Some(chooser) = interceptor.sprung_in_time().await
+            && let Err(error) = timeouts::LONG.start(None).run("the page", interceptor.answer(&chooser, &files)).await
+        {
+            log::warn(format_args!("an armed upload failed with status {}", error.status()));
+            interceptor.report(&error);
+        }
+    });
+    Ok(())
+}

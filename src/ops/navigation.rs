@@ -1,0 +1,115 @@
+//! Taking a tab to a URL, back, forward or to the same page again.
+
+use std::sync::Arc;
+
+use super::dialogs::blocked;
+use super::observe::{Observer, Since};
+use super::site_secrets::spread;
+use super::{Context, Handler, on_page};
+use crate::api::{Back, Effects, Failure, FailureKind, Forward, Navigate, OnPage, Reload, Result, Stage};
+use crate::browser::{AgentSession, Browser};
+use crate::host::policy_checker::PolicyChecker;
+use crate::mask::{self, MASK};
+use crate::page::tab::navigation::{Arrival, Destination};
+use crate::page::{Aim, LoadState, Tab};
+use crate::runtime::deadline::Deadline;
+
+impl From<Stage> for LoadState {
+    fn from(stage: Stage) -> Self {
+        match stage {
+            Stage::Commit => Self::Committed,
+            Stage::DomContentLoaded => Self::DomContentLoaded,
+            Stage::Load => Self::Loaded,
+        }
+    }
+}
+
+impl Handler for Navigate {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        cx.profile()?;
+        check_destination(cx.service.profiles.policy_checker(), &self.url).await?;
+        go(cx, Destination::Url(&self.url), self.wait_until).await
+    }
+}
+
+/// A caller may hand back the `url` of a reply, which would lead elsewhere.
+pub(super) async fn check_destination(policy_checker: &PolicyChecker, url: &str) -> Result<()> {
+    if mask::is_masked_url(url) {
+        return Err(Failure::invalid(format!("{MASK} in this address stands for a secret that was masked")).advice("use `reload` or `back`, or evaluate `location.href` for a tab's exact address. If the word itself is meant, write its R as %52"));
+    }
+    policy_checker.check(url).await
+}
+
+impl Handler for Back {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        go(cx, Destination::History(-1), self.wait_until).await
+    }
+}
+
+impl Handler for Forward {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        go(cx, Destination::History(1), self.wait_until).await
+    }
+}
+
+impl Handler for Reload {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        go(cx, if self.resend { Destination::Resend } else { Destination::Reload }, self.wait_until).await
+    }
+}
+
+async fn go(cx: &Context, destination: Destination<'_>, wait_until: Option<Stage>) -> Result<OnPage<Effects>> {
+    let stays = matches!(destination, Destination::Reload | Destination::Resend);
+    let tab = if stays { cx.tab().await? } else { cx.tab_anywhere().await? };
+    let deadline = cx.deadline();
+    let _turn = tab.turn_to_leave(deadline).await?;
+    let _occasion = tab.occasion(Aim::Known);
+    let until = wait_until.map_or(LoadState::Loaded, LoadState::from);
+    let observer = Observer::begin(cx, &tab, Some(Since::Never)).await;
+    let browser = cx.browser().await?;
+    let effects = travel_for(cx.session().map(Arc::as_ref), &browser, &tab, destination, until, deadline).await?;
+    on_page(&tab, observer.finish(cx, effects).await).await
+}
+
+/// For a tab that was just opened, and so belongs to whoever is asking.
+pub(super) async fn travel(
+    browser: &Browser,
+    tab: &Arc<Tab>,
+    destination: Destination<'_>,
+    until: LoadState,
+    deadline: Deadline,
+) -> Result<Effects> {
+    let owner = browser.named(&tab.target_id).ok().and_then(|named| named.owner);
+    travel_for(owner.as_deref(), browser, tab, destination, until, deadline).await
+}
+
+async fn travel_for(
+    session: Option<&AgentSession>,
+    browser: &Browser,
+    tab: &Arc<Tab>,
+    destination: Destination<'_>,
+    until: LoadState,
+    deadline: Deadline,
+) -> Result<Effects> {
+    if let Destination::Url(url) = destination
+        && tab.entrust(url, session.map(|session| session.name.as_str()))
+    {
+        spread(browser, tab).await;
+    }
+    let (watch, mut effects) = (tab.watch(), Effects::default());
+    match tab.go(destination, until, deadline).await {
+        Ok(Arrival::Page) => {}
+        Ok(Arrival::Download) if browser.has_downloads() => {
+            effects.download = Some(watch.first_download(deadline).await?.into())
+        }
+        Ok(Arrival::Download) => {
+            effects.note = Some("that address is a file, which the browser saves where it always does".into());
+        }
+        Err(Failure { kind: FailureKind::DialogOpen, .. }) => {
+            // If the dialog is the new page's, the navigation must not be repeated.
+            effects = blocked(tab, watch.navigated().then_some(true))
+        }
+        Err(error) => return Err(error),
+    }
+    Ok(effects)
+}

@@ -1,0 +1,104 @@
+//! Screenshots, PDFs and highlights.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use super::snapshot::role_refs;
+use super::{Context, Handler, on_page};
+use crate::api::{Highlight, Locator, Nothing, Pdf, PdfReply, Result, Screenshot, ScreenshotReply};
+use crate::host::folders::{PICTURES_EXPIRE, create_media, save_media};
+use crate::page::Tab;
+use crate::page::capture::screenshot::{Area, Picture};
+use crate::page::input::Subject;
+use crate::runtime::deadline::Deadline;
+use crate::runtime::on_drop::OnDrop;
+
+impl Handler for Screenshot {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let tab = cx.tab().await?;
+        let deadline = cx.deadline();
+        // An action must not aim at a page that is being scrolled through.
+        let _turn = if self.is_of_view() { None } else { Some(tab.turn(deadline).await?) };
+        let area = self.bring_into_view(&tab, deadline).await?;
+        let picture = tab.run(deadline, "the screenshot", async {
+            let refs = if self.labels {
+                Some(role_refs(&tab, self.element.as_ref().map(Locator::reference), deadline).await?)
+            } else {
+                None
+            };
+            tab.screenshot(&area, self.image_type.unwrap_or_default(), refs).await
+        });
+        let Picture { bytes, image_type, scale, labels, note, .. } = picture.await?;
+        let path = save(&tab, image_type.extension(), &bytes).await?;
+        on_page(
+            &tab,
+            ScreenshotReply {
+                path,
+                expires: PICTURES_EXPIRE.to_owned(),
+                scale: (scale != 1.0).then_some(scale),
+                note,
+                labels,
+            },
+        )
+        .await
+    }
+}
+
+impl Screenshot {
+    fn is_of_view(&self) -> bool {
+        !self.full_page && !self.is_of_element()
+    }
+
+    async fn bring_into_view(&self, tab: &Arc<Tab>, deadline: Deadline) -> Result<Area> {
+        let input = tab.input(deadline);
+        let subject = match (&self.element, &self.selector) {
+            (Some(element), _) => input.subject(element).await?,
+            (None, Some(selector)) => Subject {
+                element: tab.run(deadline, "the element", tab.first_matching(selector)).await?,
+                name: format!("{selector:?}"),
+            },
+            (None, None) => return Ok(if self.full_page { Area::Page } else { Area::View }),
+        };
+        input.reveal(&subject).await?;
+        Ok(Area::Element(subject.element))
+    }
+}
+
+/// Nothing reaches the disk if the tab has meanwhile gone to a denied page.
+pub(super) async fn save(tab: &Tab, extension: &str, content: &[u8]) -> Result<PathBuf> {
+    tab.check_url().await?;
+    save_media(&tab.environment.home, extension, content)
+}
+
+impl Handler for Pdf {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        cx.profile()?.require_full_access("printing to PDF")?;
+        let tab = cx.tab().await?;
+        let deadline = cx.deadline();
+        let _turn = tab.turn(deadline).await?;
+        let printed = tab.run(deadline, "the PDF", async {
+            let (pdf, note) = tab.pdf().await?;
+            tab.check_url().await?;
+            let (path, mut file) = create_media(&tab.environment.home, "pdf")?;
+            let unfinished = OnDrop::new(|| drop(std::fs::remove_file(&path)));
+            pdf.copy_to(&mut file).await?;
+            unfinished.defuse();
+            Ok((path, note))
+        });
+        let (path, note) = printed.await?;
+        on_page(&tab, PdfReply { path, note }).await
+    }
+}
+
+impl Handler for Highlight {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        let (tab, deadline) = (cx.tab().await?, cx.deadline());
+        let input = tab.input(deadline);
+        let subject = input.subject(&self.element).await?;
+        input.reveal(&subject).await?;
+        let element = subject.element;
+        tab.run(deadline, "the highlight", element.world.call::<()>("capture.highlight", (element.key, &self.element)))
+            .await?;
+        on_page(&tab, Nothing {}).await
+    }
+}
