@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 /// From the bottom up. Modules of one layer may use each other.
 const LAYERS: &[&[&str]] = &[
     PURE,
+    &["os"],
     &["cdp", "host"],
     &["page"],
     &["browser"],
@@ -16,10 +17,13 @@ const LAYERS: &[&[&str]] = &[
     &["lib", "main", "properties"],
 ];
 
-const PURE: &[&str] = &[
-    "bounded", "config", "deadline", "devices", "error", "framing", "glob", "http1", "keys", "mask", "on_drop",
-    "policy", "refs", "snapshot", "socks", "spelling", "sync", "task",
-];
+const PURE: &[&str] = &["api", "commands", "config", "formats", "mask", "policy", "runtime", "snapshot", "text"];
+
+/// These carry requests and replies, and must not know how an operation is done.
+const DOORS: &[&str] = &["client", "commands", "mcp", "wire"];
+
+const PLATFORM_CALLS: &[&str] =
+    &["libc", "std::os", "UnixStream", "UnixListener", "::unix", "target_os", "cfg(unix", "/bin/sh"];
 
 const INPUT_AND_OUTPUT: &[&str] =
     &["std::fs", "std::process", "tokio::fs", "tokio::io", "tokio::net", "tokio::process", "TcpStream", "println!"];
@@ -46,6 +50,14 @@ fn sources() -> Vec<Source> {
         }
     }
     found
+}
+
+impl Source {
+    /// Without its unit tests.
+    fn product_code(&self) -> &str {
+        let is_all_tests = self.path.file_stem().is_some_and(|name| name.to_string_lossy().ends_with("tests"));
+        if is_all_tests { "" } else { self.code.split("#[cfg(test)]\nmod tests {").next().unwrap() }
+    }
 }
 
 fn layer_of(module: &str) -> Option<usize> {
@@ -106,6 +118,58 @@ fn pure_modules_do_no_input_or_output() {
     for source in sources().iter().filter(|source| PURE.contains(&source.module.as_str())) {
         let used = INPUT_AND_OUTPUT.iter().filter(|name| source.code.contains(**name));
         faults.extend(used.map(|name| format!("{} uses {name}", source.path.display())));
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn only_the_daemon_knows_how_an_operation_is_done() {
+    let knows_too_much =
+        |source: &Source| imports(&source.code).iter().any(|it| ["ops", "browser", "page"].contains(it));
+    let doors = sources().into_iter().filter(|source| DOORS.contains(&source.module.as_str()));
+    let faults: Vec<_> = doors.filter(knows_too_much).map(|source| source.path).collect();
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn only_doors_use_commands() {
+    let is_at_fault = |source: &Source| {
+        !["cli", "commands", "mcp"].contains(&source.module.as_str()) && imports(&source.code).contains(&"commands")
+    };
+    let faults: Vec<_> = sources().into_iter().filter(is_at_fault).map(|source| source.path).collect();
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+fn only_os_calls_the_platform() {
+    let mut faults = Vec::new();
+    for source in sources().iter().filter(|source| source.module != "os") {
+        let used = PLATFORM_CALLS.iter().filter(|name| source.code.contains(**name));
+        faults.extend(used.map(|name| format!("{} uses {name}", source.path.display())));
+    }
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+/// As in `reply["url"]` or `reply.get("url")`, but not in `for name in ["a"]`.
+fn reads_by_key(line: &str) -> bool {
+    let is_indexed = |(at, _)| line[..at].ends_with(|c: char| c.is_alphanumeric() || c == ')' || c == ']');
+    line.match_indices("[\"").any(is_indexed)
+        || ["reply.get(\"", "result.get(\"", "json.get(\""].iter().any(|it| line.contains(it))
+}
+
+#[test]
+fn reads_by_key_are_told_from_lists() {
+    assert!([r#"x = reply["url"];"#, r#"f()["a"]"#, r#"reply.get("url")"#].into_iter().all(reads_by_key));
+    assert!(![r#"for name in ["a"]"#, r#"f(&["a"])"#, r#"vec!["a"]"#].into_iter().any(reads_by_key));
+}
+
+#[test]
+fn no_door_reads_a_reply_by_a_string_key() {
+    let mut faults = Vec::new();
+    let is_checked = |module: &str| DOORS.contains(&module) || ["api", "cli", "ops", "server"].contains(&module);
+    for source in sources().iter().filter(|source| is_checked(&source.module)) {
+        let lines = source.product_code().lines().filter(|line| reads_by_key(line));
+        faults.extend(lines.map(|line| format!("{}: {}", source.path.display(), line.trim())));
     }
     assert!(faults.is_empty(), "{faults:#?}");
 }

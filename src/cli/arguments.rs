@@ -13,7 +13,7 @@ pub struct Arranged<'a> {
     /// The command's name and those of its subcommands.
     pub path: Vec<&'a str>,
     pub wants_help: bool,
-    /// The command's first.
+    /// The command's first example.
     example: Option<&'static str>,
     shared: Vec<&'a str>,
     own: Vec<&'a str>,
@@ -83,7 +83,7 @@ impl<'a> Arranged<'a> {
     ) -> Result<()> {
         let (name, attached) = word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
         let is_named = |flag: &&FlagInfo| flag.long == name;
-        // A command's own flag wins: `wait --url` is no server's address.
+        // A command's own flag wins over a shared one of the same name, as in `wait --url`.
         let (flag, list) = match (command.flags.iter().find(is_named), root.flags.iter().find(is_named)) {
             (Some(flag), _) if !self.path.is_empty() => (flag, &mut self.own),
             (_, Some(flag)) => (flag, &mut self.shared),

@@ -20,7 +20,7 @@ pub fn print(output: Output, format: Format) -> ExitCode {
             show(&(without_media_lines(&harmless(&output.text)) + &media))
         }
     };
-    // A reader that has seen enough, such as `head`, is no failure.
+    // A closed pipe, as after `head`, is not a failure.
     let unwritten = shown.err().filter(|error| error.kind() != io::ErrorKind::BrokenPipe);
     let failure = output.failure.or(unwritten.map(|error| format!("could not write the output: {error}")));
     output.warnings.iter().chain(&failure).for_each(|message| tell(message));
@@ -46,7 +46,8 @@ pub fn tell(message: &str) {
     writeln!(io::stderr(), "tabhand: {}", without_media_lines(&harmless(message))).ok();
 }
 
-/// Escapes what a terminal would obey, or would break or reorder a line by. The escapes are JSON's, so JSON keeps its meaning.
+/// Escapes characters that control a terminal, or that break or reorder a line. It uses JSON's escapes, so JSON keeps
+/// its meaning.
 fn harmless(text: &str) -> Cow<'_, str> {
     let is_harmful = |c: char| {
         (c.is_control() && !matches!(c, '\n' | '\t')) || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

@@ -10,7 +10,7 @@ use crate::api::{Failure, Operation, Result, openclaw};
 /// Deeper than batches may nest.
 const DEEPEST: usize = 8;
 
-/// An action, or all if it is blank; another name for one of its arguments; and that argument.
+/// Each row has an action (blank for all), another name for one of its arguments, and the real name.
 const ALIASES: &[(&str, &str, &str)] = &[
     ("", openclaw::TARGET_URL, "url"),
     ("", "snapshotFormat", "format"),
@@ -21,7 +21,7 @@ const ALIASES: &[(&str, &str, &str)] = &[
     ("upload", "selector", "element"),
 ];
 
-/// The action, and the other arguments.
+/// Gives the action's name, and the other arguments.
 pub fn tidied(mut arguments: Fields) -> Result<(String, Fields)> {
     // The import has one answer, whatever comes with it.
     let operation = arguments
@@ -60,7 +60,7 @@ fn is_off(value: &Value) -> bool {
     fields::is_unused(value) || value.as_f64() == Some(0.0)
 }
 
-/// Does the same for each step of a batch.
+/// Drops unused arguments and resolves aliases, also in each step of a batch.
 fn tidy(action: &str, arguments: &mut Fields, depth: usize) -> Result<()> {
     let meant = CATALOG.actions.get(action).map_or(&[][..], |entry| &entry.meant_when_off);
     arguments.retain(|name, value| {

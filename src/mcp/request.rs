@@ -93,7 +93,7 @@ impl ToolRequest {
         matches!(self.operation, Navigate | OpenTab | Back | Forward | Reload | FocusTab)
     }
 
-    /// Whether no page has a say in its reply.
+    /// Whether its reply holds no text from a page.
     pub fn is_about_the_daemon(&self) -> bool {
         use Operation::{Doctor, ListProfiles, Start, Status, Stop};
         matches!(self.operation, Status | Start | Stop | Doctor | ListProfiles)
@@ -103,7 +103,7 @@ impl ToolRequest {
         !self.is_about_the_daemon() && self.operation != Operation::ListTabs
     }
 
-    /// Whether later calls must wait for it. One that only waits may depend on them.
+    /// Whether later calls must wait for it. A wait does not hold them up, as it may be waiting for one of them.
     pub fn holds_its_turn(&self) -> bool {
         !matches!(&*self.action, "wait" | "waitfordownload")
     }
@@ -126,7 +126,7 @@ fn text(arguments: &Fields, name: &str) -> Option<String> {
     arguments.get(name).and_then(fields::trimmed)
 }
 
-/// Refuses what the route would take and then do something else with, or would refuse with less to go on.
+/// Refuses arguments that the route would accept with another meaning, or would refuse with a less helpful message.
 fn check(action: &str, arguments: &Fields) -> Result<()> {
     let is_given = |name| arguments.get(name).is_some_and(|value| !fields::is_unused(value));
     let complaint = match action {
@@ -156,7 +156,7 @@ fn add_defaults(action: &str, arguments: &mut Fields, efficient_snapshots: bool)
     Ok(())
 }
 
-/// The route cuts between lines, and says how to go on.
+/// Lets the route do the cutting, because it cuts between lines and says how to go on.
 fn keep_within_budget(arguments: &mut Fields) -> Result<()> {
     #[derive(Deserialize)]
     #[serde(rename_all = "camelCase")]

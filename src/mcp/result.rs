@@ -14,7 +14,7 @@ use crate::commands::action_text::Report;
 
 /// Not `structuredContent`, which some hosts give the model in place of the blocks.
 const DETAILS_KEY: &str = "tabhand/details";
-/// What model APIs take, 5 MB, once it is in base64.
+/// Model APIs take images of up to 5 MB in base64.
 const MAX_IMAGE_BYTES: usize = 3_750_000;
 
 #[derive(Default)]
@@ -72,7 +72,7 @@ impl ToolResult {
         self.blocks.push(json!({ "type": "text", "text": defused(text) }));
     }
 
-    /// Text that a page has a say in.
+    /// Text that may come from a page, inside the fence.
     pub fn quote(&mut self, kind: &str, notice: &str, content: &str) {
         let Fenced { text, truncated } = fence(notice, content);
         self.blocks.push(json!({ "type": "text", "text": text }));

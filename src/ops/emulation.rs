@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::dispatch::sharing;
 use super::permissions::{required_origin, web_origin};
-use super::site_secrets::spread;
+use super::site_secrets::apply_to_sharing_tabs;
 use super::{Context, Handler, on_tab, promptly};
 use crate::api::values::devices::Device;
 use crate::api::{
@@ -24,7 +24,7 @@ const AWAITED: &str = "the page to take the setting";
 impl Handler for SetOffline {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let tab = for_profile(cx, Setting::Offline(self.offline)).await?;
-        spread(&*cx.browser().await?, &tab).await;
+        apply_to_sharing_tabs(&*cx.browser().await?, &tab).await;
         Ok(on_tab(&tab, Nothing {}))
     }
 }
@@ -101,7 +101,7 @@ async fn for_tab(cx: &Context, setting: Setting) -> Result<OnTab> {
     Ok(on_tab(&tab, Nothing {}))
 }
 
-/// The request's tab tries the setting first, so that one which the browser refuses is not kept.
+/// The request's tab applies the setting first, so that a setting which the browser refuses is not stored.
 async fn for_profile(cx: &Context, setting: Setting) -> Result<Arc<Tab>> {
     let (browser, tab) = (cx.browser().await?, cx.tab_anywhere().await?);
     tab.run(SETTING_TIME.start(None), AWAITED, async { tab.apply(&setting).await }).await?;

@@ -1,4 +1,4 @@
-//! How far the extension's set-up has got. No operation makes or shows a key: that is the user's, on the command line.
+//! Checks each step of the extension's set-up.
 
 use super::doctor::{Finding, check, graded};
 use super::{Context, Handler};

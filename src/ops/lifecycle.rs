@@ -77,7 +77,7 @@ impl Handler for Start {
             )));
         }
         let browser = profile.start(self.headless).await?;
-        // The browser is launched with no window, and whoever starts a headed one by hand expects to see it.
+        // The browser starts without a window, but someone who starts a headed one by hand expects to see one.
         let launch = profile.connection().and_then(|connection| connection.launch.as_ref().map(|it| it.headless));
         if launch.is_some_and(|headless| !headless.on) && browser.tab_count() == 0 {
             cx.new_tab(&browser).await?;

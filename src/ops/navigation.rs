@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::dialogs::blocked;
 use super::observe::{Observer, Since};
-use super::site_secrets::spread;
+use super::site_secrets::apply_to_sharing_tabs;
 use super::{Context, Handler, on_page};
 use crate::api::{Back, Effects, Failure, FailureKind, Forward, Navigate, OnPage, Reload, Result, Stage};
 use crate::browser::{AgentSession, Browser};
@@ -32,7 +32,7 @@ impl Handler for Navigate {
     }
 }
 
-/// A caller may hand back the `url` of a reply, which would lead elsewhere.
+/// A caller may pass back a masked `url` from a reply. That would load the wrong page, so it is refused.
 pub(super) async fn check_destination(policy_checker: &PolicyChecker, url: &str) -> Result<()> {
     if mask::is_masked_url(url) {
         return Err(Failure::invalid(format!("{MASK} in this address stands for a secret that was masked")).advice("use `reload` or `back`, or evaluate `location.href` for a tab's exact address. If the word itself is meant, write its R as %52"));
@@ -71,7 +71,7 @@ async fn go(cx: &Context, destination: Destination<'_>, wait_until: Option<Stage
     on_page(&tab, observer.finish(cx, effects).await).await
 }
 
-/// For a tab that was just opened, and so belongs to whoever is asking.
+/// For a tab that was just opened. Its owner is the caller.
 pub(super) async fn travel(
     browser: &Browser,
     tab: &Arc<Tab>,
@@ -94,7 +94,7 @@ async fn travel_for(
     if let Destination::Url(url) = destination
         && tab.entrust(url, session.map(|session| session.name.as_str()))
     {
-        spread(browser, tab).await;
+        apply_to_sharing_tabs(browser, tab).await;
     }
     let (watch, mut effects) = (tab.watch(), Effects::default());
     match tab.go(destination, until, deadline).await {

@@ -106,7 +106,7 @@ fn edit_of(name: &str, change: Change) -> Edit {
     Edit { section: ["browser", "profiles"], key: name.into(), change }
 }
 
-/// An endpoint is shown without whatever may be a secret.
+/// An endpoint prints without its secrets, so a URL that prints differently has some.
 fn may_hold_secret(url: &str) -> bool {
     Endpoint::parse(url)
         .is_some_and(|it| it.to_string().trim_end_matches('/') != it.url().as_str().trim_end_matches('/'))
@@ -123,9 +123,9 @@ fn checked_data_folder(folder: &str, driver: Driver) -> Result<Value> {
     Ok(folder.into())
 }
 
-/// A client's URL is not the user's word, so even a loopback one must pass the policy.
+/// The URL comes from a client and not from the user's config, so even a loopback one must pass the policy.
 async fn check_endpoint(key: &str, url: &str, policy_checker: &PolicyChecker) -> Result<()> {
-    // In the config that names a variable, whose value would then be sent to the client's host.
+    // In the config, `${` names an environment variable, whose value would then be sent to the client's host.
     if url.contains("${") {
         return Err(Failure::invalid(format!(
             "a {key} that refers to a variable can only be written in the config file"

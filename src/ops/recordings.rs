@@ -74,7 +74,8 @@ async fn stop(cx: &Context, kind: Kind, path: Option<&str>) -> Result<SavedRecor
     Ok(SavedRecording { path: destination.path().into(), moved_aside: destination.moved_aside(), ..saved })
 }
 
-/// For the reply to a start, after which no stop would tell of the recording before.
+/// Tells of an earlier recording that was saved but never claimed. Once a new one has started, no stop would mention
+/// it.
 async fn note_on_earlier(cx: &Context, kind: Kind) -> Option<String> {
     cx.service.recovery.clone().await;
     let saved = unclaimed::claim(&cx.service.home, &key(cx, kind).ok()?).ok()??;

@@ -15,8 +15,8 @@ use crate::page::{Credentials, SiteSecrets, Tab};
 use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
 
-/// A page that takes longer is busy, and gets the change before anything that is sent to it later.
-const TIME_TO_TAKE: Duration = Duration::from_secs(2);
+/// How long to wait for a page to apply a change. A busy page still applies it before any later call.
+const TIME_TO_APPLY: Duration = Duration::from_secs(2);
 /// The browser fails every request that is given one of these, or a `Proxy-` header.
 const BROWSERS_OWN: [&str; 9] =
     ["content-length", "cookie2", "host", "keep-alive", "set-cookie", "te", "trailer", "transfer-encoding", "upgrade"];
@@ -26,7 +26,7 @@ impl Handler for SetHeaders {
         let headers = self.headers.into_iter().map(header).collect::<Result<Vec<_>>>()?;
         headers.iter().for_each(|header| crate::mask::remember_header(&header.name, &header.value));
         let headers = (!headers.is_empty()).then_some(headers);
-        entrust(cx, headers, self.site, |secrets| {
+        set_for_sites(cx, headers, self.site, |secrets| {
             secrets.owes_reminder = true;
             &mut secrets.headers
         })
@@ -56,13 +56,13 @@ impl Handler for SetCredentials {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let credentials = self.username.map(|username| Credentials { username, password: self.password.0 });
         credentials.iter().for_each(|it| crate::mask::remember_credentials(&it.username, &it.password));
-        entrust(cx, credentials, self.site, |secrets| &mut secrets.credentials).await
+        set_for_sites(cx, credentials, self.site, |secrets| &mut secrets.credentials).await
     }
 }
 
-/// No value takes away what the named sites have, or what any has if none is named. A session that is not alone
-/// takes away only what it has set.
-async fn entrust<T>(
+/// Sets the value for the named sites. With `None`, removes it from them, or from all sites if none is named. A session
+/// that shares its cookies with others removes only what it has set.
+async fn set_for_sites<T>(
     cx: &Context,
     value: Option<T>,
     Sites(names): Sites,
@@ -89,13 +89,13 @@ async fn entrust<T>(
             None => values.remove(&named, &setter),
         }
     }
-    spread(&browser, &tab).await;
+    apply_to_sharing_tabs(&browser, &tab).await;
     Ok(on_tab(&tab, Recipients { sites }))
 }
 
 /// Has every tab that shares the settings of `tab` catch up with them. Only `tab` is waited for: another may be frozen.
-pub(super) async fn spread(browser: &Browser, tab: &Tab) {
+pub(super) async fn apply_to_sharing_tabs(browser: &Browser, tab: &Tab) {
     let neighbours = browser.tabs().into_iter().filter(|other| Arc::ptr_eq(&other.environment, &tab.environment));
     neighbours.for_each(|neighbour| neighbour.follow_settings());
-    Deadline::after(TIME_TO_TAKE).within(tab.unless_interrupted(tab.has_taken_settings())).await;
+    Deadline::after(TIME_TO_APPLY).within(tab.unless_interrupted(tab.has_taken_settings())).await;
 }

@@ -23,7 +23,7 @@ const MOST_ARIA_NODES: u64 = 2000;
 impl Handler for Snapshot {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let tab = cx.tab().await?;
-        // The caller's refs are this tab's from now on, even if it only stands in for one that has gone.
+        // The caller now has this tab's refs, so it becomes current even if it only replaces a tab that has closed.
         cx.make_current(&*cx.browser().await?, &tab);
         let (deadline, format) = (cx.deadline(), self.format.unwrap_or_default());
         let awaited = if self.frame.is_some() { "the frame to appear and be read" } else { "the snapshot" };
@@ -76,7 +76,7 @@ async fn with_labelled_picture(tab: &Arc<Tab>, text: snapshot::Snapshot) -> Resu
     Ok(SnapshotReply { image_path, image_type: Some(image_type), labels, ..reply_of(text) })
 }
 
-/// The refs of a role snapshot of the whole page or of one element, uncut, with their roles and names. Call it inside `Tab::run`.
+/// The refs of an uncut role snapshot of the page or of one element. Call it inside `Tab::run`.
 pub async fn role_refs(tab: &Arc<Tab>, reference: Option<Ref>, deadline: Deadline) -> Result<Vec<RefInfo>> {
     let request = Request { purpose: Purpose::Comparison, ..Request::default() };
     let reading = tab.outline(&Subject { reference, ..Subject::default() }, request, deadline).await?;
@@ -197,7 +197,7 @@ impl Snapshot {
             draft.append_links(links);
             let written =
                 snapshot::Snapshot { diff: self.diff.then_some(earlier.is_some()), ..draft.finish(self.window()) };
-            // The rest of a cut diff can only be had against the same baseline.
+            // Keep the old baseline after a cut diff, so that the caller can ask for the rest.
             if !(earlier.is_some() && written.truncated) {
                 baselines.keep(current);
             }

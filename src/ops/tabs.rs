@@ -32,7 +32,7 @@ async fn describe(named: ListedTab, title: &str) -> TabInfo {
         label: named.label,
         session: named.owner.map(|owner| owner.name.clone()),
         web_extension_tab_id: extension::tab_number(&named.tab),
-        title: if stands_in_for(&url, title) { String::new() } else { title.to_owned() },
+        title: if is_url_as_title(&url, title) { String::new() } else { title.to_owned() },
         url: if url_unavailable_reason.is_none() { url } else { String::new() },
         r#type: "page".to_owned(),
         url_unavailable_reason: url_unavailable_reason.map(str::to_owned),
@@ -45,8 +45,8 @@ async fn look_up(browser: &Browser, tab: &Tab) -> Result<TabInfo> {
     Ok(describe(browser.named(&tab.target_id)?, &info.target_info.title).await)
 }
 
-/// The browser titles a page that has no title with its URL, which would show a denied one.
-fn stands_in_for(url: &str, title: &str) -> bool {
+/// The browser uses the URL as the title of a page that has none. Showing that could reveal a denied URL.
+fn is_url_as_title(url: &str, title: &str) -> bool {
     let host = url.split('/').nth(2).unwrap_or(url);
     let rest = title.split_once("://").map_or(title, |(_, rest)| rest).strip_prefix(host);
     rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
@@ -98,7 +98,7 @@ impl Handler for OpenTab {
             let deadline = cx.deadline();
             match travel(&browser, &tab, Destination::Url(&self.url), until, deadline).await {
                 Ok(arrival) => effects = arrival,
-                // A page that is slow to load is open all the same.
+                // A page that is slow to load still counts as opened.
                 Err(Failure { kind: FailureKind::Timeout, .. }) if tab.url() != "about:blank" => {}
                 Err(error) => return Err(error),
             }

@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::fs::File;
 
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -38,12 +37,18 @@ pub enum NodeReply {
         files: Vec<NodeFile>,
     },
     Failed {
-        failure: Box<FailureBody>,
+        failure: Box<NodeFailure>,
     },
 }
 
+#[derive(Serialize, Deserialize)]
+pub struct NodeFailure {
+    status: u16,
+    body: FailureBody,
+}
+
 /// A reply of any route, with the fields picked out that name files. A page's own data is never looked into.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct FilesInReply {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -65,7 +70,7 @@ pub struct FilesInReply {
     pub rest: Fields,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct FileInReply {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -134,14 +139,16 @@ impl NodeReply {
             let files = result.paths().into_iter().map(|path| budget.read(path, File::open(&path)));
             Ok(Self::Done { files: files.collect::<Result<_>>()?, result })
         });
-        packed.unwrap_or_else(|failure| Self::Failed { failure: Box::new((&failure).into()) })
+        packed.unwrap_or_else(|failure| Self::Failed {
+            failure: Box::new(NodeFailure { status: failure.status(), body: (&failure).into() }),
+        })
     }
 
     /// On the gateway. Every path in the reply becomes that of a file which came with it.
     pub fn unpack(self, home: &Home, observe: Observe) -> Outcome {
         let (mut result, files) = match self {
             Self::Done { result, files } => (result, files),
-            Self::Failed { failure } => return Err(failure.into_failure(FailureKind::Failed.status())),
+            Self::Failed { failure } => return Err(failure.body.into_failure(failure.status)),
         };
         let paths = result.paths();
         if paths.len() != files.len() {

@@ -6,6 +6,7 @@ mod app_habits;
 mod arguments;
 mod armed;
 mod cli;
+mod client;
 mod containment;
 mod daemon;
 mod device;

@@ -63,7 +63,8 @@ fn serve_in_background(home: &Home) -> Result<(), Failure> {
     Ok(server::run(home.clone(), &claim, port, |_| say(READY))?)
 }
 
-/// A daemon that a command started makes way, unless that would cost the user their tabs.
+/// Replaces a daemon that a command started, unless that would close the user's tabs. Then it opens a port in that
+/// daemon.
 fn serve_in_foreground(home: &Home, port: u16) -> Result<(), Failure> {
     loop {
         match DaemonLock::contest(home)? {
@@ -100,7 +101,7 @@ fn announce(home: &Home, port: u16) {
     say(&format!("listening on http://127.0.0.1:{port} (secret: gateway.auth in {})", home.config_file().display()));
 }
 
-/// Nobody need be reading.
+/// Ignores a closed stdout.
 fn say(line: &str) {
     writeln!(std::io::stdout(), "{line}").ok();
 }
@@ -126,7 +127,7 @@ impl Local for Shutdown {
             return Ok(Output::new("no daemon was running")
                 .with_json(&Done::with(ShutdownReply { stopped: false, saved: Vec::new() })));
         };
-        // No other failure may keep a daemon from being ended, such as one of another version.
+        // Only a clear refusal stops the shutdown. A daemon of another version may not know this question.
         if let Some(session) = cli.scope().session
             && let Err(refusal @ Failure { kind: FailureKind::Conflict, .. }) =
                 daemon.control(&Control::MayShutDown { session })

@@ -37,7 +37,7 @@ impl Local for View {
     fn run(self, cli: &Invocation) -> Result<Output> {
         let link = self.invitation(cli)?;
         if !self.no_open && !cli.flags.json && has_display(&env) && env("SSH_CONNECTION").is_none() {
-            // With a link of its own, so that the printed one stays good.
+            // A link works once, so the desktop gets its own and the printed one stays usable.
             open_on_desktop(&self.invitation(cli)?.url);
         }
         Ok(Output::new(&link.url).with_json(&link))

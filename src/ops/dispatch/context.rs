@@ -71,19 +71,19 @@ impl Context {
         ))
     }
 
-    /// Whether the request may know what the tab of this target id shows or showed.
+    /// Whether the caller may see what this tab shows or showed. An isolated session sees only its own tabs.
     pub fn sees_tab(&self, target: &str) -> bool {
         let Some(session) = self.session().filter(|session| session.isolated) else { return true };
         let browser = self.profile().ok().and_then(|profile| profile.running());
         session.has_used(target) || browser.is_some_and(|browser| self.resolve(&browser, target).is_ok())
     }
 
-    /// Refuses `what`, which ends the profile's browser, to a session that does not have that browser to itself.
+    /// For `what`, which ends the browser. It is refused to a session while others use that browser.
     pub fn require_sole_use(&self, profile: &Profile, what: &str) -> Result<()> {
         self.session().map_or(Ok(()), |session| sharing::require_sole_use(&self.service, profile, &session.name, what))
     }
 
-    /// For a setting that many tabs share. That of a session in the profile's cookies ends with the session.
+    /// Who owns a setting that many tabs share. If a session that is not isolated sets one, it ends with that session.
     pub async fn setter(&self, browser: &Arc<Browser>) -> Result<Setter> {
         let Some(session) = self.session().filter(|session| !session.isolated) else { return Ok(Setter(None)) };
         promptly(session.arrive_in(browser)).await.map(|()| Setter(Some(session.name.clone())))
@@ -95,7 +95,7 @@ impl Context {
         if self.scope.tab.is_some() { profile.reach().await } else { profile.start(None).await }
     }
 
-    /// The request's tab, which the policy allows to be read and driven where it is.
+    /// The request's tab. Fails if the policy denies its address.
     pub async fn tab(&self) -> Result<Arc<Tab>> {
         let tab = self.tab_anywhere().await?;
         tab.check_url().await?;
@@ -123,8 +123,8 @@ impl Context {
         self.take_found(&browser, self.find_tab(&browser)?.ok_or_else(none)?)
     }
 
-    /// A ref of a tab that has gone would mean another element in the tab that stands in for it. So that one becomes
-    /// current only once the caller has been told, or has named it or taken a snapshot of it.
+    /// When the current tab has closed, its refs would mean other elements in the next tab. So the next tab becomes
+    /// current only after the caller has been told, has named it, or has taken a snapshot of it.
     fn take_found(&self, browser: &Browser, named: ListedTab) -> Result<Arc<Tab>> {
         let stands_in = self.scope.tab.is_none() && self.has_lost_current_tab(browser);
         if stands_in && self.call.class() == OperationClass::Acting {
@@ -206,8 +206,8 @@ impl Context {
         promptly(browser.close_tab(tab)).await
     }
 
-    /// Another session's tab is closed only by a call that has no session, and that gives its very id. A position, a
-    /// label, a prefix and being current may all have come to mean it by chance.
+    /// Another session's tab is closed only by a call that has no session and gives the tab's exact id. A position, a
+    /// label, a prefix or "the current tab" could mean it by accident.
     fn check_closing(&self, named: &ListedTab) -> Result<()> {
         let Some(owner) = named.owner.as_ref().filter(|owner| !self.is_in(owner)) else { return Ok(()) };
         let (id, name) = (named.tab_id(), &owner.name);
@@ -228,7 +228,7 @@ impl Context {
     }
 }
 
-/// The deadline of work that only the browser's own process does.
+/// Limits work that needs only the browser's main process, which answers at once unless it is frozen.
 pub async fn promptly<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let deadline = Deadline::after(BROWSER_TIME);
     let frozen = || deadline.expired("the browser to respond").suggest(Step::StopBrowser, "ends one that is frozen");

@@ -1,4 +1,4 @@
-//! The masking that every reply goes through. What is cut or searched has been masked before that too.
+//! Masks the secrets in a reply. Text that is cut or searched has also been masked before that.
 
 use std::borrow::Cow;
 
@@ -18,7 +18,7 @@ const UNMASKED_MEMBERS: [&str; 11] = [
     "tabId",
     "targetId",
 ];
-/// A page without a title has its address for one.
+/// `title` is here because the browser gives a page's address as its title if it has none.
 const ADDRESSES: [&str; 2] = ["title", "url"];
 
 pub fn masked(reply: String) -> String {

@@ -22,7 +22,7 @@ pub struct Sessions(Mutex<BTreeMap<String, Live>>);
 struct Live {
     session: Arc<AgentSession>,
     usage: watch::Sender<Usage>,
-    /// That of its latest call.
+    /// The profile of its latest call.
     profile: Option<String>,
 }
 
@@ -58,7 +58,7 @@ struct Usage {
     last_ended: Instant,
 }
 
-/// One request's use of a session, during which it is not idle.
+/// One call's use of a session. The session is not idle while this exists.
 pub struct SessionUse {
     pub session: Arc<AgentSession>,
     usage: watch::Sender<Usage>,
@@ -97,7 +97,7 @@ pub fn enter(service: &Arc<Service>, scope: &Scope) -> Result<Option<SessionUse>
     Ok(Some(SessionUse { session: Arc::clone(session), usage: usage.clone() }))
 }
 
-/// A name that was isolated is so again, until it is ended by request.
+/// A name that was isolated stays isolated until a request ends its session.
 fn begin(service: &Arc<Service>, name: &str, asks_for_isolation: bool) -> Result<Live> {
     let was_isolated = isolated_names::contains(&service.home, name)?;
     let session = AgentSession::new(name.to_owned(), asks_for_isolation || was_isolated);
@@ -121,7 +121,7 @@ pub fn carry_isolation(service: &Service, call: &mut Call) -> Result<()> {
         false => field("session").and_then(fields::trimmed),
     };
     let Some(name) = name.filter(|name| check_name("a session's name", name).is_ok()) else { return Ok(()) };
-    // A session that lives here has decided for itself.
+    // A session that is live here already knows whether it is isolated.
     if !service.sessions.0.locked().contains_key(&name) {
         if is_ending {
             isolated_names::remove(home, &name);
@@ -138,11 +138,11 @@ pub fn carry_isolation(service: &Service, call: &mut Call) -> Result<()> {
 async fn expire(service: Arc<Service>, session: Arc<AgentSession>, mut usage: watch::Receiver<Usage>) {
     // The channel closes once the session has been ended by request.
     while usage.wait_for(|usage| usage.calls == 0).await.is_ok() {
-        let spell = service.config.in_force().session_idle_time.unwrap_or(Duration::MAX);
-        match timeout(spell, usage.changed()).await {
+        let idle_time = service.config.in_force().session_idle_time.unwrap_or(Duration::MAX);
+        match timeout(idle_time, usage.changed()).await {
             Ok(Ok(())) => {}
             Ok(Err(_)) => return,
-            Err(_) if session.is_needed(spell).await || usage.has_changed().unwrap_or(true) => {}
+            Err(_) if session.is_needed(idle_time).await || usage.has_changed().unwrap_or(true) => {}
             Err(_) => {
                 service.sessions.remove(&session);
                 let closed = session.end().await.closed_tabs;

@@ -12,7 +12,7 @@ pub fn other_user(service: &Service, profile: &Profile, session: &str) -> Option
     let mut users: Vec<_> = service.sessions.at_work_on(&profile.name).into_iter().map(Some).collect();
     if let Some(connection) = profile.connection() {
         let browser = &connection.browser;
-        // We only leave an attached browser, which costs its own tabs nothing.
+        // Stopping an attached browser only disconnects from it, so the tabs that were there before us are safe.
         let is_at_stake = |named: &ListedTab| {
             named.owner.is_some() || !is_blank(named) && (connection.is_ours_to_close() || named.tab.is_ours())
         };
@@ -29,7 +29,8 @@ fn in_words(session: Option<&str>) -> String {
     session.map_or("someone without a session".to_owned(), |name| format!("session \"{name}\""))
 }
 
-/// Somebody else than the caller's session who has a tab with the cookies of `tab`, at a URL that counts.
+/// Names someone other than the caller's session who has a tab that shares the cookies of `tab`. Only tabs at a URL for
+/// which `counts` holds are considered.
 pub fn neighbour(cx: &Context, browser: &Browser, tab: &Tab, counts: impl Fn(&str) -> bool) -> Option<String> {
     let session = cx.session()?;
     let is_anothers = |named: &ListedTab| match &named.owner {
@@ -41,14 +42,14 @@ pub fn neighbour(cx: &Context, browser: &Browser, tab: &Tab, counts: impl Fn(&st
     Some(in_words(other.owner.as_ref().map(|owner| owner.name.as_str())))
 }
 
-/// Refuses to let a session clear `what` under a `neighbour`.
+/// Refuses to let a session clear `what` while a `neighbour` uses it.
 pub async fn check_clearing(cx: &Context, tab: &Tab, what: &str, counts: impl Fn(&str) -> bool) -> Result<()> {
     let Some(other) = neighbour(cx, &*cx.browser().await?, tab, counts) else { return Ok(()) };
     Err(Failure::conflict(format!("{other} has a tab that uses the same {what}, so nothing was cleared"))
         .suggest(Step::Isolate, "gives a new session its own, and the user can run this command without a session"))
 }
 
-/// As the tab that a browser starts with is.
+/// Whether it is empty and unused, like the tab that a browser starts with.
 pub fn is_blank(named: &ListedTab) -> bool {
     matches!(named.tab.url().as_str(), "about:blank" | "data:,") && !named.tab.is_held()
 }

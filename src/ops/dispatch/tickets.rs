@@ -10,7 +10,7 @@ use crate::host::random;
 use crate::runtime::sync::Locked;
 
 const TOKEN_BYTES: usize = 24;
-/// Beyond this number the oldest lapses early.
+/// With more unused tickets than this, the oldest expires early.
 const MOST_UNUSED: usize = 1024;
 
 /// Each token stands for a `T`.

@@ -36,7 +36,7 @@ pub struct TraceStep {
     parts: Vec<Part>,
 }
 
-/// Its place in one trace.
+/// The step in one of the traces that cover it.
 enum Part {
     Own(OwnStep),
     Playwright(playwright::Step),
@@ -49,7 +49,7 @@ impl TraceStep {
         for recorder in browser.traces_for(cx.session().map(Arc::as_ref)) {
             match recorder {
                 Recorder::Own(trace) => parts.push(Part::Own(OwnStep::begin(trace, route, &logged))),
-                // What concerns no page, such as stopping a frozen browser, must not wait for Playwright.
+                // A call that concerns no page, such as stopping a frozen browser, must not wait for Playwright.
                 Recorder::Playwright(_) if !route.spec.class.concerns_page() => {}
                 Recorder::Playwright(trace) => parts.push(Part::Playwright(trace.step(&title(route, &logged)).await)),
             }

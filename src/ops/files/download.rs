@@ -14,7 +14,7 @@ use crate::ops::{Context, Handler, on_tab};
 use crate::page::input::Clicking;
 use crate::page::{self, Frame, Tab};
 
-/// A click may also open something that has nothing to do with its download, and that fails or is shown first.
+/// A click may open something unrelated that fails or shows first. Its real download gets this long to begin.
 const TIME_FOR_ANOTHER: Duration = Duration::from_millis(500);
 const ASKED_AGAIN: &str = "the browser showed the file, so it was requested a second time to save it";
 
@@ -50,7 +50,7 @@ async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>) -> R
         };
         let _occasion = trigger.as_ref().and_then(|_| tab.occasion(page::Aim::Known));
         let next = browser.next_download(&tab, destination);
-        // A wait leaves the tab to others, who may answer its dialogs.
+        // A plain wait does not hold the tab, so a dialog does not end it: someone else may answer that.
         let Some(trigger) = trigger else {
             let awaited = "a download; the wait must begin before the download does";
             return deadline.run(awaited, tab.unless_gone(next)).await;

@@ -11,10 +11,10 @@ use crate::cdp::protocol::target::TargetId;
 use crate::ops::Context;
 use crate::page::{State, TabEvent, Watch};
 
-/// For a new tab to learn its address.
+/// How long a new tab may take to get its address.
 const TIME_TO_ARRIVE: Duration = Duration::from_secs(2);
 
-/// The tab, once it has its page or will get none. `None` if it is gone.
+/// Waits until the new tab has its page, or is known to get none. `None` if the tab is gone.
 pub async fn arrived(cx: &Context, id: &TargetId) -> Option<ListedTab> {
     let named = cx.profile().ok()?.reach().await.ok()?.named(id).ok()?;
     let has_arrived = |state: &State| {

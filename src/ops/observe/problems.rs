@@ -1,4 +1,4 @@
-//! The lines of `changes` for what neither picture of the page shows: failures, and notices that are gone again.
+//! The lines of `changes` that a comparison of the page cannot give: failures, and notices that have already gone.
 
 use crate::mask::{self, Place};
 use crate::page::Problem;

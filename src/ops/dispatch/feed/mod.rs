@@ -1,4 +1,4 @@
-//! What agents are doing, for a person to follow; and keeping them off a tab that the person holds.
+//! The feed of calls that the live view shows. It also keeps calls off a tab that a person holds.
 
 mod summary;
 
@@ -41,10 +41,10 @@ struct Entry {
     started_at_ms: u128,
     #[serde(flatten)]
     summary: Summary,
-    /// What the ref stands for, found out only while someone watches.
+    /// What the ref stands for. It is looked up only while someone watches.
     element: Option<String>,
     target_id: Option<TargetId>,
-    /// Neither is there while the call runs.
+    /// This and `took_ms` are `None` while the call runs.
     outcome: Option<Outcome>,
     took_ms: Option<u128>,
 }
