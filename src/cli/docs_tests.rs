@@ -59,6 +59,18 @@ fn every_route_is_in_the_docs() {
 }
 
 #[test]
+fn every_kind_of_action_is_in_the_docs() {
+    let has_row = |name: &str| {
+        include_str!("../../docs/actions.md")
+            .lines()
+            .any(|line| line.starts_with('|') && line.contains(&format!("`{name}`")))
+    };
+    let missing: Vec<_> =
+        crate::api::actions::KINDS.iter().map(|kind| kind.name).filter(|name| !has_row(name)).collect();
+    assert!(missing.is_empty(), "docs/actions.md lacks: {missing:#?}");
+}
+
+#[test]
 fn every_command_has_examples_that_parse() {
     let mut faults = Vec::new();
     for (path, command) in commands() {

@@ -95,5 +95,5 @@ fn none_runs(cx: &Context, kind: Kind) -> Failure {
         (None, Kind::Trace) => "no trace is running".to_owned(),
     };
     Failure::conflict(cause)
-        .suggest(if kind == Kind::Har { Step::StartHar } else { Step::StartTrace }, "begins your own")
+        .suggest(if kind == Kind::Har { Step::StartHar } else { Step::StartTrace }, "begins one for you")
 }

@@ -21,7 +21,7 @@ fn a_reload_sends_a_form_again_only_on_request() {
     fixture.site.route("/moved", |_| Response::new(307, "").header("Location", "/pay"));
     let tab = paid(&fixture, "/moved", "<p>Paid");
     tab.eval("location.hash = 'total'");
-    assert!(tab.request("POST", "/reload", json!({})).error(409).contains("--resend"));
+    assert!(tab.request("POST", "/reload", json!({})).error(409).contains("resend: true"));
     tab.act("press", json!({ "key": "F5" }));
     assert_eq!(methods(&fixture.site), ["POST"]);
     fixture.cli(&["reload", "--resend", "--target-id", &tab.id]);
@@ -56,7 +56,7 @@ fn history_does_not_send_a_form_again() {
 fn a_reload_by_a_page_or_its_frame_is_stopped_and_told() {
     let fixture = Fixture::with_config(json!({}));
     let tab = paid(&fixture, "/pay", "<button onclick='location.reload()'>Refresh</button>");
-    assert!(tab.click("Refresh")["withheld"][0].as_str().unwrap().contains("--resend"));
+    assert!(tab.click("Refresh")["withheld"][0].as_str().unwrap().contains("resend: true"));
     let framed = fixture
         .open("<form method=post action=/pay target=till><button>Pay</button></form><iframe name=till></iframe>");
     framed.click("Pay");

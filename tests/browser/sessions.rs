@@ -95,11 +95,11 @@ fn an_isolated_session_has_its_own_cookies_and_sees_only_its_own_tabs() {
 #[test]
 fn isolation_is_never_silently_left_out() {
     let f = Fixture::shared();
-    assert!(f.api.request("GET", "/tabs", json!({ "isolated": true })).error(400).contains("--session"));
+    assert!(f.api.request("GET", "/tabs", json!({ "isolated": true })).error(400).contains("the field session"));
     call(&f, "late", "GET", "/tabs", json!({ "isolated": "ture" })).error(400);
     call(&f, "a b", "GET", "/tabs", json!({})).error(400);
     tabs(&f, "late");
-    assert!(call(&f, "late", "GET", "/tabs", json!({ "isolated": true })).error(409).contains("end-session late"));
+    assert!(call(&f, "late", "GET", "/tabs", json!({ "isolated": true })).error(409).contains("DELETE /sessions/late"));
 }
 
 #[test]
@@ -218,7 +218,7 @@ fn a_session_clears_nothing_that_another_is_using() {
         ("/set/geolocation", json!({ "clear": true })),
     ];
     for (route, fields) in clearings.clone() {
-        assert!(call(&f, "a", "POST", route, fields.clone()).error(409).contains("--isolated"), "{route}");
+        assert!(call(&f, "a", "POST", route, fields.clone()).error(409).contains("isolated: true"), "{route}");
         call(&f, "apart", "POST", route, fields).ok();
     }
     open(&f, "b", json!({ "url": f.site.cross_site(&url) }));

@@ -169,7 +169,7 @@ fn settings_outlive_a_crash_and_end_with_stop() {
     eventually("the browser is known to be gone", || api.get("/", json!({}))["running"] == false);
 
     let url = site.page_at("/after", "x");
-    assert!(api.request("POST", "/tabs/open", json!({ "url": url })).error(500).contains("set offline off"));
+    assert!(api.request("POST", "/tabs/open", json!({ "url": url })).error(500).contains("offline: false"));
     api.post("/set/offline", json!({ "offline": false }));
     assert!(fixture.try_cli(&["--session", "apart", "--isolated", "open", &url]).stderr.contains("set offline off"));
     let place =

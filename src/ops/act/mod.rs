@@ -85,12 +85,10 @@ fn compared_with(action: &Action) -> Option<Since> {
 }
 
 fn check_allowed(action: &Action, cx: &Context) -> Result<()> {
-    let mut elements = action.with_steps().flat_map(|action| action.kind().elements());
-    if !cx.config().action_selectors && elements.any(|it| matches!(it, LocatorOrSelector::Selector { .. })) {
-        let cause = "actions take a ref from a snapshot, not a CSS selector";
-        return Err(Failure::new(FailureKind::ActSelectorUnsupported, cause)
-            .ask_user("browser.actionSelectors: true allows both"));
-    }
+    action
+        .with_steps()
+        .flat_map(|action| action.kind().elements())
+        .try_for_each(|element| perform::check_selector_allowed(&element, cx))?;
     check_script_allowed(action, cx)?;
     let restricted = match action {
         Action::Batch(_) => "batch",

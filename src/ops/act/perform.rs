@@ -53,7 +53,7 @@ pub struct Performance<'a> {
 
 impl Performance<'_> {
     pub async fn subject(&self, element: &LocatorOrSelector) -> Result<Subject> {
-        subject(&self.input, element).await
+        subject(self.cx, &self.input, element).await
     }
 
     pub async fn optional_subject(&self, element: Option<impl Into<LocatorOrSelector>>) -> Result<Option<Subject>> {
@@ -69,7 +69,17 @@ impl Performance<'_> {
     }
 }
 
-pub async fn subject(input: &InputDriver<'_>, element: &LocatorOrSelector) -> Result<Subject> {
+pub fn check_selector_allowed(element: &LocatorOrSelector, cx: &Context) -> Result<()> {
+    if cx.config().action_selectors || matches!(element, LocatorOrSelector::Locator(_)) {
+        return Ok(());
+    }
+    Err(Failure::new(FailureKind::ActSelectorUnsupported, "actions take a ref from a snapshot, not a CSS selector")
+        .ask_user("browser.actionSelectors: true allows both"))
+}
+
+pub async fn subject(cx: &Context, input: &InputDriver<'_>, element: &LocatorOrSelector) -> Result<Subject> {
+    // A call is checked as a whole before it starts, but only for the elements that its kinds list.
+    check_selector_allowed(element, cx)?;
     match element {
         LocatorOrSelector::Locator(locator) => input.subject(locator).await,
         LocatorOrSelector::Selector { selector } => input.only_match(selector).await,

@@ -19,7 +19,7 @@ pub async fn perform(action: &Action, cx: &Context, tab: &Arc<Tab>, deadline: &m
     let deadline = *deadline;
     let (input, mut elements) = (tab.input(deadline), Vec::new());
     for element in action.kind().elements() {
-        let element = subject(&input, &element).await?.element;
+        let element = subject(cx, &input, &element).await?.element;
         elements.push(tab.run(deadline, "the element", element.lend()).await?);
     }
     let written = match action {
