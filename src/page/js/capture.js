@@ -1,4 +1,4 @@
-// What a screenshot must know of the page: the size of its view, and where elements are.
+// Measures the view and its elements for screenshots.
 
 import { lineage, resolveOrNull } from './act/elements.js';
 import { drawnBounds } from './act/points.js';
@@ -11,7 +11,7 @@ import { Refusal, advice } from './refusal.js';
 
 const HIGHLIGHT_MS = 3000;
 
-/** The view with its scroll bars, which the protocol's metrics leave out. */
+/** The size of the view with its scroll bars, which CDP's metrics leave out. */
 export function view() {
   const magnified = visualViewport?.scale === 1 ? null : visualViewport;
   const { width, height } = magnified ?? { width: innerWidth, height: innerHeight };
@@ -26,7 +26,7 @@ export function firstMatching(selector) {
 }
 
 /**
- * The bounds of each element that has any, and whether a pane or its frame cuts it off altogether.
+ * The bounds of each element that has any, and whether a pane or frame clips it completely.
  * @param {number[]} keys
  */
 export async function places(keys) {
@@ -40,7 +40,7 @@ export async function places(keys) {
 }
 
 /**
- * What the panes and the frame around an element leave of it; null if that is not known to be less than all.
+ * The part of an element that its panes and frame do not clip. Null unless it is known to be partly clipped.
  * @param {number} key
  * @returns {Promise<DOMRectInit | null>}
  */
@@ -50,11 +50,11 @@ export async function uncutPart(key) {
   const [entry] = await observed([element]);
   const { intersectionRect: part, boundingClientRect: whole } = entry;
   const isCut = part.width < whole.width - 1 || part.height < whole.height - 1;
-  // An observer takes the element's own shape for a cut too.
+  // An IntersectionObserver also counts the element's own `clip-path` as clipping.
   return isCut && part.width > 0 && part.height > 0 && styleOf(element).clipPath === 'none' ? part.toJSON() : null;
 }
 
-/** @type {(element: Element) => boolean} Spares most pictures the frame that an observer takes. */
+/** @type {(element: Element) => boolean} A quick test that saves most screenshots the observer's one-frame wait. */
 function mayBeCut(element) {
   const box = boxOf(element);
   if (window !== window.top && (box.width > innerWidth || box.height > innerHeight)) return true;
@@ -74,7 +74,8 @@ export function highlight(key, tag) {
 }
 
 /**
- * An observer follows the real rules of clipping. The page's own edge cuts nothing, since a capture can reach past it.
+ * Uses an IntersectionObserver, which knows the real clipping rules. The page's edge is ignored, because a screenshot
+ * can reach past it.
  * @type {(elements: Element[]) => Promise<IntersectionObserverEntry[]>}
  */
 function observed(elements) {

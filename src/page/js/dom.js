@@ -1,4 +1,4 @@
-// The composed tree: what is drawn inside what, through shadow roots and slots.
+// Helpers for walking the composed tree, through shadow roots and slots.
 //
 // A form's fields shadow its properties in every script world (`form.children` may be an input), so an element of
 // unknown kind is read through the accessors here, which come straight from the prototypes.
@@ -29,7 +29,10 @@ export const textContentOf = accessor(Node.prototype, 'textContent');
 export const rootOf = accessor(Node.prototype, 'getRootNode');
 /** @type {(element: Element) => string} */
 const localNameOf = accessor(Element.prototype, 'localName');
-/** @type {(element: Element) => string} In XML, a `title` or an `input` of another vocabulary is not the one of HTML. */
+/**
+ * In XML, other namespaces get a prefix, so that their `title` is not taken for HTML's.
+ * @type {(element: Element) => string}
+ */
 export const tagOf = document instanceof XMLDocument ? tagInXml : localNameOf;
 /** @type {(element: Element) => Element | null} */
 export const nextElementOf = accessor(Element.prototype, 'nextElementSibling');
@@ -62,7 +65,7 @@ function tagInXml(element) {
 }
 
 /**
- * Any other property of an element that may be a form.
+ * Safely reads any other property of an element that may be a form.
  * @template {Element} E
  * @template {keyof E} K
  * @param {E} element
@@ -106,7 +109,7 @@ export function isText(node) {
 }
 
 /**
- * Makes a closed root, which only the protocol can reach, part of the tree.
+ * Registers a closed root, which only CDP can reach, so that the helpers here can enter it.
  * @param {ShadowRoot} root
  */
 export function openShadowRoot(root) {
@@ -115,8 +118,8 @@ export function openShadowRoot(root) {
 }
 
 /**
- * Never read a root's `mode`. The protocol also hands out the browser's own roots, as in a JSON document, an image or a
- * date field, and Chromium ends the tab's process when one of those is asked for it.
+ * Never read a root's `mode`. CDP also returns the browser's internal roots, as in a JSON document, an image or a date
+ * field, and reading `mode` on one of those crashes the tab.
  * @type {(root: ShadowRoot) => boolean}
  */
 export const isOpen = (root) => openRootOf(root.host) === root;
@@ -128,10 +131,13 @@ export function shadowRootOf(element) {
   return root;
 }
 
-/** @type {() => boolean} As far as the page has been read. */
+/** @type {() => boolean} Whether any shadow root has been seen so far. */
 export const hasShadowTrees = () => hasMetRoot;
 
-/** @type {(element: Element) => boolean} For one that was reached from above, and whose content has been looked at. */
+/**
+ * Whether it is in a shadow tree or hosts one. Valid only after a walk from the root has entered it.
+ * @type {(element: Element) => boolean}
+ */
 export const touchesShadowTree = (element) => hasMetRoot && (rootOf(element) !== document || shadowRootOf(element) !== null);
 
 /**
@@ -164,7 +170,7 @@ export function childrenOf(node) {
   return assigned?.length ? assigned : nodesIn((isElement(node) && shadowRootOf(node)) || node);
 }
 
-/** @type {(parent: Node) => Node[]} Its own children, for a caller that knows it to be neither a host nor a slot. */
+/** @type {(parent: Node) => Node[]} The direct children. Use it only if `parent` is neither a host nor a slot. */
 export function nodesIn(parent) {
   const children = [];
   for (let child = firstChildOf(parent); child; child = nextSiblingOf(child)) children.push(child);
@@ -172,7 +178,7 @@ export function nodesIn(parent) {
 }
 
 /**
- * Visits those nodes until `goesOn` says no.
+ * Visits the same nodes as `childrenOf`, until `goesOn` returns false.
  * @type {(node: Node, goesOn: (child: Node) => boolean) => void}
  */
 export function everyChild(node, goesOn) {
@@ -183,7 +189,7 @@ export function everyChild(node, goesOn) {
 }
 
 /**
- * The text of an element in which nothing else is drawn; null for any other. It is much faster than `childrenOf`.
+ * The text of an element that contains only text; null for any other. It is much faster than `childrenOf`.
  * @type {(element: Element) => string | null}
  */
 export function onlyTextOf(element) {
@@ -215,7 +221,7 @@ export function isVisible(element) {
   return boxed !== null && checkVisibility.call(boxed);
 }
 
-/** @param {HTMLAreaElement} area Gives the visible image that it is a part of. */
+/** @param {HTMLAreaElement} area The result is the visible image that uses this area's map. */
 export function imageOf(area) {
   const map = area.closest('map');
   return [...document.images].find((image) => map && image.useMap === `#${map.name || map.id}` && isVisible(image));

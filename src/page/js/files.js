@@ -1,4 +1,4 @@
-// File inputs and drop zones.
+// Puts files into file inputs and drop zones.
 
 import { announceChange } from './act/choice.js';
 import { selectAll } from './dom.js';
@@ -7,7 +7,7 @@ import { Refusal, advice } from './refusal.js';
 
 /** @typedef {{ name: string, base64: string }} Content */
 
-/** The browser types a chosen file by its extension, but not one that a script makes. */
+/** The browser sets a chosen file's MIME type from its extension, but not for a file that a script makes. */
 const TYPES = new Map(
   Object.entries({
     csv: 'text/csv',
@@ -73,7 +73,7 @@ export function firstMatch(selector) {
 }
 
 /**
- * Returns whether it takes a folder.
+ * Refuses if the input cannot take `count` files. Returns whether it takes a folder.
  * @param {HTMLInputElement} input
  * @param {number} count
  */
@@ -91,7 +91,7 @@ export function spareInput(webkitdirectory) {
 }
 
 /**
- * Whether the input's next choice gives it files.
+ * Resolves to true when the input next gets files, or to false if the chooser is cancelled.
  * @param {HTMLInputElement} input
  */
 export function nextChoice(input) {
@@ -103,7 +103,7 @@ export function nextChoice(input) {
       listening.abort();
       settle(event.type !== 'cancel');
     };
-    // A page may stop an event on its way down, and an input may be in no page.
+    // Listen on both: a page may stop the event before it reaches the input, and the input may be detached.
     for (const target of [window, input]) {
       for (const type of ['input', 'change', 'cancel']) {
         target.addEventListener(type, hear, { capture: true, signal: listening.signal });
@@ -144,7 +144,7 @@ function drag(element, type, dataTransfer) {
 }
 
 /**
- * Many pages cancel drags everywhere, only to keep a stray drop from opening the file. That makes no drop zone.
+ * Many pages cancel every drag, only so that a stray drop does not open the file. That does not count as a drop zone.
  * @param {number} key
  * @param {string[]} names
  */

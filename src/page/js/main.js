@@ -1,4 +1,4 @@
-// The door from Rust into the bundle.
+// The entry point through which Rust calls the bundle's exports.
 
 import { nextNumber, numberFrom } from './refs.js';
 import { Refusal } from './refusal.js';
@@ -23,7 +23,7 @@ export function install(modules, firstNumber) {
 }
 
 /**
- * One string crosses the protocol many times faster than the same data as objects.
+ * CDP returns one JSON string many times faster than the same data as objects.
  * @param {unknown} value
  */
 function answer(value) {

@@ -1,4 +1,4 @@
-// Outlines drawn over the page. They take no input and no part in layout, and the page's styles cannot reach them.
+// Draws outlines over the page. They don't affect input or layout, and the page's styles cannot reach them.
 
 /** @typedef {{ x: number, y: number, width: number, height: number }} Rect In CSS pixels of the document. */
 /** @typedef {{ rect: Rect, tag: string }} Mark */

@@ -1,4 +1,4 @@
-// The refs of this document: which element each number stands for, and what it meant when it was shown.
+// Keeps this document's refs: which element each number stands for, and what it meant when it was shown.
 
 import { isConnected } from './dom.js';
 import {
@@ -18,7 +18,7 @@ import { Refusal, newSnapshot } from './refusal.js';
  * @property {number} lastReading
  */
 
-/** Refs to elements that left the page or changed their meaning are kept up to this number, the oldest going first. */
+/** How many stale refs to keep, whose elements left the page or changed meaning. The oldest are dropped first. */
 const MOST_LAPSED = 5000;
 
 /** @type {Map<number, Binding>} */
@@ -34,7 +34,7 @@ let next = 1;
 let nextAdopted = -1;
 let reading = 0;
 
-/** @param {number} first Keeps numbers that earlier documents of the tab used from being used again. */
+/** @param {number} first The lowest number to give out, so that refs of the tab's earlier documents are not reused. */
 export function numberFrom(first) {
   next = Math.max(next, first);
 }
@@ -80,8 +80,8 @@ export function resolve(key) {
 }
 
 /**
- * Our own action may have changed the element, as "Play" becomes "Pause": its ref follows. It does not if the
- * element took over what another one showed, as when a list closes up after "Delete".
+ * Updates a ref after our own action changed its element, as when "Play" becomes "Pause". The ref is not updated if the
+ * element now shows another one's record, as when a list closes up after "Delete".
  * @param {number} key
  */
 export function acknowledge(key) {
@@ -130,7 +130,10 @@ const namesakesOf = ({ role, name }) =>
 /** @type {(identity: Identity) => string} */
 const likenessKey = (identity) => `${routeTo(identity.place).tags.join('>')}\n${signatureOf(identity)}`;
 
-/** @type {(binding: Binding) => Element | undefined} The one identical element in the same place, if it is new. */
+/**
+ * Moves the ref to a new, identical element in the same place, if there is exactly one.
+ * @type {(binding: Binding) => Element | undefined}
+ */
 function rebind(binding) {
   if (!binding.mayRebind) return undefined;
   const [element, rival] = likenessesOf(binding.identity);
@@ -142,7 +145,7 @@ function rebind(binding) {
 }
 
 /**
- * Whether `element` could as well be, or stand for, something that was shown beside the one of `binding`.
+ * Whether `element` could be a different element from the same snapshot as `binding`, or a redraw of one.
  * @type {(element: Element, binding: Binding) => boolean}
  */
 function isAnothers(element, binding) {
@@ -158,12 +161,12 @@ function isAnothers(element, binding) {
   );
 }
 
-/** @typedef {'snapshot' | 'scoped' | 'comparison'} Purpose `page::read::Purpose` describes each. */
+/** @typedef {'snapshot' | 'scoped' | 'comparison'} Purpose `Purpose` in `page/read/mod.rs` describes each. */
 /** @typedef {{ element: Element, role: string, isControl: boolean, name?: string, key: number }} Shown */
 
 /**
- * Sets the key of each element that a snapshot shows: the one it had, if it still means the same; that of the
- * element it was drawn in place of; or a new one.
+ * Gives each element of a snapshot its key. An element keeps its old key if it still means the same. A redrawn element
+ * gets the key of the one it replaced. Any other gets a new key.
  * @param {Shown[]} shown
  * @param {Purpose} purpose
  */
@@ -197,7 +200,7 @@ function continues({ identity }, element, now) {
 }
 
 /**
- * For each new element, the binding of the one removed element that it is the one likeness of.
+ * Maps each new element to the binding of the removed element that it replaces, if the match is unique both ways.
  * @type {(shown: Shown[], identities: Identity[]) => Map<Element, Binding>}
  */
 function inheritances(shown, identities) {

@@ -1,4 +1,4 @@
-// Saving what the browser would rather show, where no response on its way in can be marked as a download.
+// Downloads a file that the browser would display, when there is no network response to mark as a download.
 
 import { Refusal, advice } from './refusal.js';
 
@@ -26,7 +26,8 @@ function saveInstead(event) {
 }
 
 /**
- * A `blob:` URL ends with the page that made it, so it is saved before the frame goes there.
+ * While on, navigations to `blob:` and `data:` URLs become downloads. A `blob:` URL stops working when its page is
+ * left.
  * @param {boolean} isOn
  */
 export function divertOwnFiles(isOn) {
@@ -38,7 +39,7 @@ export function showsFile() {
   return !['text/html', 'application/xhtml+xml'].includes(document.contentType);
 }
 
-/** Unlike a link to it, this can tell the file from the page that a used-up address leads to. */
+/** Fetches the file first. Unlike a download link, this notices when a one-time URL now leads to an HTML page. */
 export async function saveShownFile() {
   const response = await fetch(location.href, { cache: 'force-cache' }).catch(() => undefined);
   if (!response?.ok || response.headers.get('content-type')?.includes('html')) {

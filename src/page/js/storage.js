@@ -1,11 +1,11 @@
-// The local and session storage of this document's origin.
+// Reads and writes the local and session storage of this document's origin.
 
 import { Refusal } from './refusal.js';
 
 /** @typedef {'local' | 'session'} Kind */
 
 /**
- * Pairs, since a key may be `__proto__`.
+ * Returns pairs and not an object, because a key may be `__proto__`.
  * @param {Kind} kind @param {string | null} only
  */
 export function entries(kind, only) {

@@ -1,4 +1,4 @@
-// What the live view needs to know of a document, beyond its picture.
+// Gives the live view what a picture cannot: element boxes, drop-down options and the selected text.
 
 import { boxOf, focusedElement, isMatch, isWithin } from './dom.js';
 import { announceChange } from './act/choice.js';
@@ -6,7 +6,7 @@ import { elementAt } from './act/hit.js';
 import { isSecret } from './read/values.js';
 import { resolve } from './refs.js';
 
-/** Where in a box to look whether something covers it, as shares of its width and height. */
+/** The points at which to test whether a box is covered, as shares of its width and height. */
 const PROBES = [[0.5, 0.5], [0.1, 0.2], [0.9, 0.2], [0.1, 0.8], [0.9, 0.8]];
 const MOST_CHOICES = 1000;
 const LONGEST_LABEL = 200;
@@ -35,8 +35,8 @@ export function exposedBoxes(keys) {
 }
 
 /**
- * The options of the drop-down that a person has just asked to open. The browser draws them in a window of their own,
- * which no capture shows, and which a tab in the background never gets.
+ * The options of the drop-down that a person has just opened. The browser draws them in a separate window, which
+ * screenshots don't show and which a background tab never gets.
  */
 export function openChoices() {
   const select = focusedElement();

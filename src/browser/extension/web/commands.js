@@ -1,4 +1,4 @@
-// Answers tabhand as a browser would. `chrome.debugger` reaches only tabs, so the browser's own commands are ours.
+// Answers tabhand's CDP commands. `chrome.debugger` reaches only tabs, so browser-level commands are implemented here.
 
 import { noteTab, share } from './consent.js';
 import { coverForPress } from './cover.js';
@@ -21,7 +21,7 @@ export async function answer({ id, method, params = {}, sessionId }, send) {
     // A browser announces a popup before it answers the click that opened it.
     const popups = method.startsWith('Input.') && arrivals();
     if (popups) await popups;
-    // Consent may have ended meanwhile.
+    // Throws if the user stopped sharing the tab meanwhile.
     ofSession(sessionId);
     send({ id, sessionId, result: result ?? {} });
   } catch (failure) {
@@ -36,7 +36,7 @@ const ofSession = (id) => consented(({ sessionId, children }) => sessionId === i
 const ofTarget = (params) => consented(({ targetId }) => targetId === params.targetId);
 
 /**
- * Commands reach the page in the order in which they came, though none waits for the reply to another.
+ * Sends commands to the page in the order they arrived, without waiting for each reply.
  * @param {string} sessionId
  * @param {string} method
  * @param {Params} params
@@ -92,7 +92,7 @@ async function version() {
   return { protocolVersion: '1.3', product: `Chrome/${uaFullVersion}`, revision: '', userAgent, jsVersion: '' };
 }
 
-/** Also tries again the tabs that could not be attached before. */
+/** Describes every shared tab, and retries those that could not be attached before. */
 async function describeAll() {
   const described = await Promise.allSettled((await followAll()).map(({ tabId }) => describe(tabId)));
   return described.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : []));

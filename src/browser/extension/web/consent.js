@@ -1,4 +1,4 @@
-// Which tabs the user lets tabhand have. The answer is kept in memory, so that every message can be checked at once.
+// Tracks which tabs the user shares with tabhand. It is kept in memory, so each message can be checked without waiting.
 
 import { isBeingMoved, isOurGroup, place, restoreGroups } from './group.js';
 import { canBeShared } from './rules.js';
@@ -15,7 +15,7 @@ let choices = new Map();
  */
 const eligible = new Map();
 /**
- * Tabs that began life in our group. The browser puts them there, as when a link opens while a shared tab is in front.
+ * New tabs that the browser itself put in our group, as when a link opens while a shared tab is in front.
  * @type {Set<number>}
  */
 const strays = new Set();
@@ -23,7 +23,7 @@ const strays = new Set();
 /** @type {Listener} */
 let announce = () => {};
 
-/** @param {Listener} listener Told of each tab whose exposure may have changed. */
+/** @param {Listener} listener Called for each tab that may have become shared or unshared. */
 export async function restoreConsent(listener) {
   const [settings, saved, tabs] = await Promise.all([
     chrome.storage.local.get('allTabs'),
@@ -115,7 +115,7 @@ export function unshareAll() {
 /**
  * @param {number} tabId
  * @param {boolean | undefined} choice
- * @param {boolean} isTakenBack Not said of a tab that leaves our group, since one that closes does so too.
+ * @param {boolean} isTakenBack False for a tab that only left our group, because a closing tab leaves it too.
  */
 function choose(tabId, choice, isTakenBack = false) {
   if (choice === undefined) choices.delete(tabId);

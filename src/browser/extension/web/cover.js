@@ -1,17 +1,17 @@
-// A mouse press in the tab that a window shows makes the browser raise that window and take the keyboard from whatever
-// the user is typing in. A press in any other tab does not. So a blank tab is shown for as long as the press takes.
+// Stops our clicks from stealing the user's keyboard focus.
 
-/** A press that opens a dialog is not answered until the dialog is, which needs the tab in front. */
+/** A press that opens a dialog gets no reply until the dialog is answered, and that needs the tab in front. */
 const LONGEST_COVER_MS = 1000;
 
 /**
- * The tabs that are covered now: for how many presses.
+ * The tabs that are covered now, each with the number of presses under way.
  * @type {Map<number, { presses: number }>}
  */
 const covered = new Map();
 
 /**
- * Covers the tab if need be. Gives the function to hand the press's reply to.
+ * A mouse press in a window's active tab makes the browser raise that window and take the keyboard. A press in a
+ * background tab does not, so this shows a blank tab meanwhile. Pass the press's reply to the returned function.
  * @param {number} tabId
  * @returns {Promise<(reply: Promise<unknown>) => void>}
  */
@@ -25,7 +25,7 @@ export async function coverForPress(tabId) {
     cover.presses -= 1;
     if (cover.presses > 0) return;
     covered.delete(tabId);
-    // It fails if the press closed the tab.
+    // This fails if the press closed the tab.
     await chrome.tabs.update(tabId, { active: true }).catch(() => {});
   };
 }
@@ -39,7 +39,7 @@ async function putCover(tabId) {
     chrome.storage.local.get('keepFocus'),
   ]);
   if (focused || type !== 'normal' || keepFocus === false) return null;
-  // It stays open: closing one for each press would fill the user's list of closed tabs.
+  // The blank tab stays open. Closing one for each press would fill the user's list of closed tabs.
   const blank =
     tabs.find(({ id, url, pendingUrl }) => (pendingUrl ?? url) === 'about:blank' && id !== tabId) ??
     (await chrome.tabs.create({ windowId, url: 'about:blank', active: false }));

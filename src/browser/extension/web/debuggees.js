@@ -1,4 +1,4 @@
-// Keeps the debugger attached to just the exposed tabs, and shows each to tabhand as a session of the protocol.
+// Keeps the debugger attached to the shared tabs only, and presents each to tabhand as a CDP session.
 
 import { isExposed, openTabs } from './consent.js';
 import { notShared } from './rules.js';
@@ -34,7 +34,7 @@ export function stopServing(peer) {
   [...attached.keys()].forEach(reconcile);
 }
 
-/** Attachments outlive a worker that was stopped, and would leave their tabs' requests paused for ever. */
+/** Detaches from tabs that a stopped worker left attached. Their requests would otherwise stay paused for ever. */
 export async function dropLeftovers() {
   const tabs = (await chrome.debugger.getTargets()).filter((target) => target.attached && target.tabId);
   await Promise.all(tabs.map(({ tabId }) => detach(Number(tabId))));
@@ -51,7 +51,7 @@ export async function followAll() {
 export const arrivals = () => (attaching.size ? Promise.all(attaching.values()) : null);
 
 /**
- * Attaches or detaches, as consent now has it. Access ends before this returns.
+ * Attaches to the tab if it is shared, and detaches if not. Access ends before this returns.
  * @param {number} tabId
  */
 export function reconcile(tabId) {
@@ -99,7 +99,7 @@ export async function describe(tabId) {
 }
 
 /**
- * Comes before the tab's end, so that tabhand does not take that for the effect of its input.
+ * Tells tabhand that the user took the tab back. Send it before the detach, or tabhand thinks its input closed the tab.
  * @param {number} tabId
  */
 export function announceTakenBack(tabId) {
@@ -108,7 +108,7 @@ export function announceTakenBack(tabId) {
 }
 
 /**
- * Returns whether the tab was attached.
+ * Tells tabhand that the tab is detached. Returns whether it was attached.
  * @param {number} tabId
  */
 export function announceGone(tabId) {
@@ -120,7 +120,7 @@ export function announceGone(tabId) {
 }
 
 /**
- * The one way from a command to a tab. Throws unless the user shares that tab at this moment.
+ * Every command finds its tab through this. Throws unless the user shares that tab right now.
  * @param {(debuggee: Debuggee) => boolean} isMeant
  */
 export function consented(isMeant) {

@@ -1,10 +1,10 @@
-// The tab group that shows what is shared. Ours are known by id: a title is something that anyone can give.
+// Manages the tab group that marks shared tabs. Our groups are known by id, because anyone can copy a title.
 
 const LOOK = /** @type {const} */ ({ title: 'tabhand (shared)', color: 'orange' });
 
 /** @type {Set<number>} */
 let ours = new Set();
-/** Changes take turns, or two tabs that are shared together would each start a group. */
+/** Changes run one at a time. Otherwise two tabs shared at once would each start a group. */
 let turn = Promise.resolve();
 /** @type {number | null} */
 let moving = null;
@@ -13,7 +13,7 @@ let moving = null;
 export const isOurGroup = (groupId) => ours.has(groupId);
 
 /**
- * Whether a change of this tab's group is our doing, and so no word of the user's.
+ * Whether we are changing this tab's group ourselves, so that the change is not the user's choice.
  * @param {number} tabId
  */
 export const isBeingMoved = (tabId) => moving === tabId;
@@ -30,7 +30,7 @@ export async function restoreGroups() {
 }
 
 /**
- * Puts the tab into our group or takes it out, by whether it is shared when its turn comes.
+ * Moves the tab into our group if it is shared, and out if not. `isShared` is asked when the change runs.
  * @param {number} tabId
  * @param {() => boolean} isShared
  */
@@ -58,7 +58,7 @@ async function startGroup(tabId, windowId) {
 }
 
 /**
- * A change fails if its tab has closed, or is being dragged.
+ * Queues a change. It may fail, which is ignored: its tab may have closed or be in a drag.
  * @param {() => Promise<void>} change
  */
 function inTurn(change) {

@@ -1,4 +1,4 @@
-// Keeps one socket to tabhand's relay, and passes on nothing until the relay has proved the key.
+// Keeps one socket open to tabhand's relay. Nothing is passed on until the relay proves that it has the key.
 
 import { answer } from './commands.js';
 import { serve, stopServing } from './debuggees.js';
@@ -7,7 +7,7 @@ import { isRelaysProof, newNonce, prove } from './pairing.js';
 /** @typedef {import('./pairing.js').Pairing} Pairing */
 /** @typedef {'unpaired' | 'searching' | 'connected' | 'wrong_key' | 'taken' | 'unproven'} LinkState */
 
-/** A command that starts the daemon waits for the next try, so they come often. */
+/** Short, because a command that starts the daemon has to wait for our next try. */
 const RETRY_MS = 1000;
 const HANDSHAKE_MS = 10_000;
 /** The browser stops a worker that has made no extension call for 30 s. */
@@ -16,7 +16,7 @@ const STAY_AWAKE_MS = 20_000;
 let attempt = new AbortController();
 
 /**
- * Drops the present link, and keeps one with this pairing from now on.
+ * Drops the current connection, then keeps reconnecting with this pairing.
  * @param {Pairing | undefined} pairing
  */
 export async function keepLinked(pairing) {
@@ -40,7 +40,7 @@ function report(link) {
 }
 
 /**
- * After failed WebSockets the browser delays new ones by seconds. It does not do that to requests.
+ * Probes with `fetch`, because after failed WebSockets the browser delays new ones by seconds.
  * @param {Pairing} pairing
  * @param {AbortSignal} cancelled
  */

@@ -33,7 +33,8 @@ export async function isRelaysProof(proof, pairing, nonces) {
 }
 
 /**
- * The role keeps a proof from being sent back, and the port from being passed on by a program on another one.
+ * The text that is signed. The role stops a proof from being echoed back to us. The port stops a program on another
+ * port from forwarding it.
  * @param {string} role
  * @param {Pairing} pairing
  * @param {Nonces} nonces

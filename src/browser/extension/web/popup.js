@@ -1,3 +1,4 @@
+// The toolbar popup, which shares or unshares the current tab.
 import { canBeShared } from './rules.js';
 import { ask, element, keepDrawn } from './ui.js';
 

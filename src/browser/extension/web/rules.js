@@ -1,4 +1,4 @@
-// What may be exposed at all, and what may be asked of a tab that is.
+// Decides which tabs can be shared, and which commands a shared tab accepts.
 
 /** tabhand answers 501 for this code. */
 const UNSUPPORTED = -32501;
@@ -11,7 +11,7 @@ const TAB_DOMAINS = new Set(
 const FRAME_FOLLOWING = new Set(['Target.setAutoAttach', 'Target.detachFromTarget']);
 
 /**
- * What reaches past a tab into the whole browser, and why that is refused.
+ * Commands that affect the whole browser, each with the reason for refusing it.
  * @type {[RegExp, string][]}
  */
 const BEYOND_THE_TAB = [
@@ -43,7 +43,7 @@ export function unsupported(method, reason = reasonAgainst(method) ?? 'an extens
 const reasonAgainst = (method) => BEYOND_THE_TAB.find(([pattern]) => pattern.test(method))?.[1];
 
 /**
- * Whether this is a page of the web, and not the browser's, an extension's or a local file.
+ * Whether this is a web page, and not a browser page, an extension page or a local file.
  * @param {string} url
  */
 export const isWebPage = (url) => /^((blob:)?https?:|data:|about:blank($|[?#]))/i.test(url);
@@ -63,7 +63,7 @@ export function checkTabCommand(method, params) {
 }
 
 /**
- * The protocol's error for a failure. `chrome.debugger` puts the page's own into a message, as JSON.
+ * Turns a failure into a CDP error. `chrome.debugger` puts the page's CDP error in the message, as JSON.
  * @param {string} method
  * @param {any} failure
  * @returns {{ code: number, message: string }}

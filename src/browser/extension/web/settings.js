@@ -1,3 +1,4 @@
+// The settings page, for pairing and the sharing options.
 import { ask, element, keepDrawn } from './ui.js';
 
 element('pairing-form').onsubmit = async (event) => {

@@ -13,7 +13,7 @@ const LINK_TEXTS = {
 };
 
 /**
- * Asks the worker, which alone changes the pairing and consent.
+ * Sends a request to the worker. Only the worker changes the pairing and what is shared.
  * @template {keyof Requests} Name
  * @param {Name} name
  * @param {Parameters<Requests[Name]>[0]} [argument]

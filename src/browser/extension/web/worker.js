@@ -56,14 +56,15 @@ on(chrome.tabs.onUpdated, (tabId, { groupId }, tab) => {
   if (groupId !== undefined) consent.noteGroup(tabId, groupId);
   consent.noteTab(tab);
 });
-// A tab's `openerTabId` would not do: a new, empty tab has the one that was in front.
+// `openerTabId` cannot be used: for a new, empty tab it names whichever tab was in front.
 on(chrome.webNavigation.onCreatedNavigationTarget, ({ tabId, sourceTabId }) => consent.inherit(tabId, sourceTabId));
 
 chrome.debugger.onEvent.addListener(debuggees.forwardEvent);
 on(chrome.debugger.onDetach, ({ tabId }, reason) => {
   if (reason === 'canceled_by_user') debuggees.announceTakenBack(Number(tabId));
   debuggees.announceGone(Number(tabId));
-  // Cancel on the browser's own bar takes everything back. Any other cause may pass, like a frame that is closed to us.
+  // Cancel on the browser's debugging bar unshares every tab. Other causes may be temporary, such as a frame that we
+  // may not debug, so try to attach again.
   if (reason === 'canceled_by_user') consent.unshareAll();
   else debuggees.reconcile(Number(tabId));
 });

@@ -32,7 +32,7 @@ const PERFORMERS = {
   async drag({ mouse }, _, [start, end], limits) {
     await start.hover(limits);
     await mouse.down();
-    // A drop target hears `dragover` only from the second move on.
+    // A drop target gets `dragover` only from the second move on.
     await end
       .hover(limits)
       .then(() => end.hover(limits))

@@ -8,7 +8,7 @@ import { createRequire } from 'node:module';
 const targetIds = new WeakMap();
 
 /**
- * @param {string} folder playwright-core's
+ * @param {string} folder where playwright-core is installed
  * @param {string} url
  * @param {number} timeout
  * @returns {Promise<Browser>}
@@ -52,7 +52,7 @@ export function pageOf(browser, targetId, timeout) {
 }
 
 /**
- * The session is kept, because leaving a page lifts the overrides that tabhand has set on it.
+ * The CDP session stays open, because detaching it would clear the overrides that tabhand has set on the page.
  * @param {Page} page
  */
 function targetIdOf(page) {

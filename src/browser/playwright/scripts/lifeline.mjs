@@ -1,10 +1,10 @@
-// Ends this process when its parent has gone. The watch runs on a thread of its own, so a stuck script cannot stop it.
+// Ends this process when its parent exits. The check has its own thread, so a stuck script cannot block it.
 import { rmSync } from 'node:fs';
 import { Worker, isMainThread, workerData } from 'node:worker_threads';
 
 const INTERVAL_MS = 250;
 
-/** @param {string} [scratch] a folder to delete then */
+/** @param {string} [scratch] a folder to delete before exiting */
 export function dieWithParent(scratch) {
   new Worker(new URL(import.meta.url), { workerData: { parent: process.ppid, scratch } }).unref();
 }

@@ -28,7 +28,7 @@ async function load({ file, source: text, isPlain }) {
     body = vm.runInThisContext(wrapped, { filename: file, importModuleDynamically });
   } catch {
     const url = pathToFileURL(file).href;
-    // Node takes a module only by an ending that it knows.
+    // Node loads a module only if it knows the file's extension.
     if (!isPlain || !/\.[cm]?[jt]s$/.test(file)) register('./source.mjs', import.meta.url, { data: { url, source } });
     return (await import(url)).default;
   }
@@ -59,9 +59,9 @@ const browser = await attach(process.argv[2], url, CONNECT_MS).catch(unattached)
 const page = await pageOf(browser, targetId, CONNECT_MS).catch(unattached);
 const given = { page, context: page.context(), browser, args };
 
-// Playwright dismisses every dialog that nobody listens for, and those of other tabs are not the script's.
+// Playwright dismisses every dialog that has no listener. The script must not dismiss those of other tabs.
 for (const other of given.context.pages()) if (other !== page) other.on('dialog', () => {});
-// Closing the browser that Playwright attached to only leaves it, and a script may end that way.
+// `browser.close()` only disconnects from an attached browser, so a script that calls it has not failed.
 let isLeaving = false;
 const leave = browser.close.bind(browser);
 browser.close = (options) => ((isLeaving = true), leave(options));

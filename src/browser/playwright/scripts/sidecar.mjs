@@ -1,5 +1,5 @@
-// The daemon's Playwright. It reads one request a line, and answers each with `{id}` or `{id, error}`.
-// The requests are those of `browser/sidecar/protocol.rs`.
+// Runs Playwright for the daemon. It reads one request per line, and answers each with `{id}` or `{id, error}`.
+// The requests are defined in `browser/playwright/protocol.rs`.
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -24,7 +24,7 @@ const METHODS = {
     browser = await attach(playwright, url, timeout);
     browser.on('disconnected', () => die(scratch));
     const [context] = browser.contexts();
-    // Playwright dismisses every dialog that nobody listens for, and these are tabhand's to answer.
+    // Playwright dismisses every dialog that has no listener, but tabhand answers dialogs itself.
     context.on('dialog', () => {});
     trace = new Trace(context);
   },
@@ -38,7 +38,7 @@ const METHODS = {
   cancel: async ({ call }) => running.get(call)?.abort(),
 };
 
-/** Some of Playwright's calls take no timeout. This one comes after its own, whose message says more. */
+/** Some Playwright calls take no timeout, so we add one. It fires later than Playwright's, whose message is better. */
 const LAST_CALL_MS = 1000;
 
 /** @param {{ id: number, method: string, timeoutMs: number }} request */
@@ -57,7 +57,7 @@ async function answer(request) {
   reply(`${JSON.stringify({ id, error })}\n`);
 }
 
-// Whatever else is printed must not pass for a reply.
+// Stdout is only for replies, so any other output goes to stderr.
 process.stdout.write = process.stderr.write.bind(process.stderr);
 dieWithParent(scratch);
 for await (const line of createInterface({ input: process.stdin })) {

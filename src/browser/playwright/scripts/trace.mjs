@@ -14,7 +14,7 @@ export class Trace {
 
   /** @param {{ screenshots: boolean, snapshots: boolean, sources: boolean }} options */
   async start(options) {
-    // A start whose caller hung up has left a trace running that nobody will stop.
+    // If the caller of an earlier start disconnected, its trace is still running.
     await this.#tracing.stop();
     await this.#tracing.start({ title: 'tabhand', ...options });
   }
@@ -43,7 +43,7 @@ export class Trace {
   }
 
   /**
-   * Playwright copies the DOM only around calls of its own, and this is one that does nothing.
+   * Playwright snapshots the DOM only around its own calls, so this makes a call that does nothing.
    * @param {Page} page
    */
   async capture(page) {

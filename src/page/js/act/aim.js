@@ -1,4 +1,4 @@
-// Brings an element within the pointer's reach.
+// Scrolls an element to where the pointer can reach it.
 
 import { boxOf, imageOf, parentOf } from '../dom.js';
 import { resolve } from '../refs.js';
@@ -8,11 +8,12 @@ import { HIDDEN, drawnParts, reachablePoints } from './points.js';
 /** @typedef {import('./hit.js').Point} Point */
 /**
  * @typedef {object} Aim
- * @property {boolean} framed Outer frames may hide some points, so they need several to choose from.
- * @property {number} timesBlocked How many tries found no way. The others must not scroll: the browser lags behind.
+ * @property {boolean} framed The element is in a frame. Outer frames may cover some points, so several are needed.
+ * @property {number} timesBlocked How many tries were blocked. Other retries must not scroll, as the browser lags
+ *   behind.
  */
 
-/** The middle suits most pages; the others get an element out from under a tall sticky bar or column. */
+/** Centring suits most pages. The other two move an element out from under a tall sticky bar or column. */
 const ALIGNMENTS = /** @type {const} */ (['center', 'end', 'start']);
 const POINTS_FOR_OUTER_FRAMES = 40;
 
@@ -38,7 +39,7 @@ export async function reach(key, { framed, timesBlocked }) {
       return reachablePoints(element, count);
     }
   }
-  // Scroll handlers run with the next frame. They pin headers, and hand the rows of a virtual list to other records.
+  // Scroll handlers run with the next frame. They may pin a header, or reuse a virtual list's row for another record.
   await nextFrame();
   return reachablePoints(resolve(key), count);
 }
@@ -49,7 +50,7 @@ export async function reach(key, { framed, timesBlocked }) {
  */
 export function align(element, alignment) {
   const parts = drawnParts(element);
-  // An input that is parked off the page is worked through its label.
+  // For an input that is positioned off the page, scroll to its label.
   const part = parts.find(node => node instanceof Element && !isParked(node)) ?? parts[0];
   const anchor = part && boxedFor(part);
   if (!anchor) return false;

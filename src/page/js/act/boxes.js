@@ -1,4 +1,4 @@
-// Where a node itself is drawn.
+// Finds the boxes in which a node itself is drawn.
 
 import { boxOf, imageOf, isVisible, propertyOf } from '../dom.js';
 
@@ -45,7 +45,7 @@ function areaBoxes(area) {
 }
 
 /**
- * An empty link is stretched over its card by a positioned `::after`.
+ * The boxes of positioned pseudo-elements. Sites stretch an empty link over its card with an `::after`.
  * @param {HTMLElement} element
  */
 function generatedBoxes(element) {

@@ -1,4 +1,4 @@
-// Selects, checkboxes, radios and switches.
+// Sets selects, checkboxes, radios and switches.
 
 import { deepQuery, isMatch, isVisible } from '../dom.js';
 import { roleOf } from '../read/roles.js';
@@ -12,7 +12,7 @@ import { watchTwin } from './twin.js';
 
 const TOGGLES = 'input[type=checkbox], input[type=radio], [aria-checked], [aria-pressed]';
 const MOST_OPTIONS_LISTED = 12;
-/** A controlled toggle may ask its server first. */
+/** A toggle that the page controls may wait for its server before it changes. */
 const TOGGLE_PATIENCE_MS = 1500;
 
 /**
@@ -28,7 +28,7 @@ const TOGGLE_PATIENCE_MS = 1500;
 let choice = null;
 
 /**
- * The control that `element` is, labels, or alone holds.
+ * The control that matches `selector`: `element` itself, the one it labels, or the only one inside it.
  * @param {Element} element @param {string} selector
  */
 export function controlFor(element, selector) {
@@ -39,7 +39,7 @@ export function controlFor(element, selector) {
 }
 
 /**
- * Tells the page of a value that was set by script, as the browser does of one that a person picked.
+ * Fires the events that the browser would fire if a person had picked the value.
  * @param {Element} control
  */
 export function announceChange(control) {
@@ -72,7 +72,7 @@ function notReady(why) {
 }
 
 /**
- * Why the last choice does not stand, to complete "e12 ..."; null if it does.
+ * Why the last `select` did not take effect, worded to follow a ref ("e12 ..."). Null if it did.
  * @param {number} key @param {boolean} willReview
  */
 export async function faultOfChoice(key, willReview) {
@@ -83,7 +83,7 @@ export async function faultOfChoice(key, willReview) {
   await comesTrue(() => isKept() && hasTwinFollowed?.() !== false, REDRAW_PATIENCE_MS);
   let fault = isKept() ? null : `was set, but the page then changed it to ${labelsOf(list)}`;
   if (!fault && hasTwinFollowed?.() === false) {
-    // Or the form would send what nobody sees.
+    // Undo it, or the form would submit a value that the page does not show.
     setOptions(list, before);
     announceChange(list);
     fault = 'is an unseen list, and the one that the page draws for it does not follow it, so it was put back; ' +
@@ -185,7 +185,7 @@ export function kindOf(key) {
 }
 
 /**
- * How many clicks it may take to put the toggle in this state, in which `fill` will look for it again.
+ * How many clicks it may take to put the toggle in this state. Also registers it for `fill`'s final check.
  * @param {number} key @param {boolean} wanted
  */
 export function clicksAllowed(key, wanted) {
@@ -200,7 +200,7 @@ export function clicksAllowed(key, wanted) {
 }
 
 /**
- * Whether the toggle gets to this state. One that its click removed has nothing left to say against it.
+ * Waits for the toggle to reach this state, and says whether it did. A toggle that its click removed counts as set.
  * @param {number} key @param {boolean} wanted
  */
 export function settlesAt(key, wanted) {
@@ -208,7 +208,7 @@ export function settlesAt(key, wanted) {
 }
 
 /**
- * A box for "all" that later choices have left mixed has done its work.
+ * A "select all" box that later choices have turned to mixed does not count as changed.
  * @param {number} key @param {boolean} wanted
  * @returns {import('./entry.js').Verdict | null}
  */

@@ -1,4 +1,4 @@
-// Rows of short fields that take one code between them, and pass the focus along.
+// Recognises rows of short fields that share one code, such as a one-time password, and pass the focus along.
 
 import { boxOf, deepQuery, isMatch, isVisible } from '../dom.js';
 import { lineage } from './elements.js';
@@ -10,7 +10,7 @@ const WIDEST_BOX_PIXELS = 80;
 const NEARBY = 5;
 
 /**
- * Whether `box` is full, and `next` is one like it close by.
+ * Whether `box` is full, and `next` is a similar box close by.
  * @param {HTMLElement} box @param {HTMLInputElement} next
  */
 export function isNextBox(box, next) {
@@ -41,7 +41,7 @@ function isSameRow(box, other) {
 }
 
 /**
- * 0 for a field that is no code box.
+ * How many characters a code box takes; 0 for any other field.
  * @param {HTMLInputElement} input
  */
 function capacityOf(input) {

@@ -1,4 +1,4 @@
-// The far end of a drag: where to let go, and what came of it.
+// Finds where to drop a dragged item, and checks the result.
 
 import { boxOf, isMatch, parentOf } from '../dom.js';
 import { acknowledge, resolve } from '../refs.js';
@@ -50,12 +50,12 @@ export function noteOrigin(key) {
 }
 
 /**
- * Where to let go. What covers the target is not asked again, as by now it may be the dragged item itself.
+ * Where to drop. This skips the check for a cover, because by now the dragged item itself may cover the target.
  * @param {number} key @param {Side | null} side
  * @returns {Promise<import('./elements.js').Attempt<Point[]>>}
  */
 export async function dropPoint(key, side) {
-  // Drop zones reword themselves during a drag, which does not make them something else.
+  // Skip the ref check: drop zones change their text during a drag.
   const element = target?.isConnected ? target : resolve(key);
   if (!drawnParts(element).length) return { blocked: HIDDEN };
   const place = side ? edgeToPass(itemOf(element), side) : { element, side };
@@ -65,8 +65,8 @@ export async function dropPoint(key, side) {
 }
 
 /**
- * Many lists swap the dragged item with whichever it touches. So a gap is named by the item that has to be passed to
- * get there, which suits lists that go by halves as well.
+ * The item and side to drag past, to land on `side` of `item`. Many lists swap the dragged item with any item it
+ * touches, so we aim at the last one to pass. That also works for lists that swap at an item's midpoint.
  * @param {Element} item @param {Side} side
  * @returns {{ element: Element, side: Side }}
  */
@@ -92,7 +92,7 @@ export async function tookDrop() {
 }
 
 /**
- * Whether the item is now somewhere else in the document. Some lists reorder on the way, and take no drop.
+ * Whether the item is now elsewhere in the document. Some lists reorder during the drag, and accept no drop.
  * @param {number} key
  */
 export function hasMoved(key) {
@@ -127,7 +127,7 @@ function isLike(peer, item) {
 }
 
 /**
- * The list item that a handle or caption stands for.
+ * The list item that a drag handle or caption belongs to.
  * @param {Element} element
  */
 function itemOf(element) {

@@ -1,11 +1,11 @@
-// What every action needs to know about an element.
+// Small helpers for elements, shared by all actions.
 
 import { attributeOf, isMatch, parentOf, propertyOf, tagOf } from '../dom.js';
 import { resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 
 /**
- * One try at an action. `blocked` completes "e12 ..." with something that may pass, so the caller tries again.
+ * The result of one try. `blocked` is a reason that may go away, so the caller retries. It follows a ref: "e12 ...".
  * @template T
  * @typedef {{ ready: T } | { blocked: import('../refusal.js').Obstacle }} Attempt
  */

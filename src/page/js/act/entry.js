@@ -1,4 +1,4 @@
-// One run of typing: puts the focus in a field, and keeps our keystrokes in it.
+// Tracks the typing into one field: focuses it, and keeps our keystrokes from going elsewhere.
 
 import { focusedElement, isMatch } from '../dom.js';
 import { isSecret } from '../read/values.js';
@@ -15,13 +15,13 @@ import { Surroundings } from './surroundings.js';
  * @typedef {object} Verdict
  * @property {import('./verdict.js').Outcome | 'robbed' | 'declined' | 'suggesting'} outcome
  * @property {string} shown What the field holds, for a message.
- * @property {string | null} value The same in full, unless it is secret.
+ * @property {string | null} value The full text of the field, unless it is secret.
  */
 
 const ASTRAY = 'does not keep the focus long enough to get the text';
 const LONGEST_VALUE = 2000;
 
-/** It moves on to further fields only along a row of code boxes. */
+/** One run of typing. Its field changes only when the page redraws it, or along a row of code boxes. */
 export class Entry {
   /** @param {number} key @param {HTMLElement} field */
   constructor(key, field) {
@@ -34,9 +34,9 @@ export class Entry {
     this.isTerminal = isTerminal(field);
     /** Whether the next insertion is meant to replace all of the field's text. */
     this.replacesAll = false;
-    /** Whether the text is one value, whatever box the page then moves the focus to. */
+    /** Whether the text is a single value, so that we don't follow the focus into the next code box. */
     this.staysPut = false;
-    /** @type {string[]} The types of event in which the page has had the text, and is not to get it again. */
+    /** @type {string[]} Event types that already delivered the text to the page, and must not do so again. */
     this.had = [];
     this.reaction = expectReaction();
     this.surroundings = new Surroundings(field, isStandIn(field) && (isPicker(field) || isMatch(field, '[maxlength]')));
@@ -44,7 +44,7 @@ export class Entry {
 
   /** @param {Event} event */
   inspect(event) {
-    // A key comes up wherever the page has sent the focus, unless the page never had it go down.
+    // Let a keyup through wherever the focus now is, unless the page never got the keydown.
     if (event.type === 'keyup') return passedEvents().has('keydown') || isModifier(event) || this.hasTakenInsertion() ? undefined : swallow(event);
     if (!this.hasFocus() || this.had.includes(event.type)) return swallow(event);
     if (isModifier(event)) return;
@@ -95,12 +95,12 @@ export class Entry {
    */
   receipt(result, hadEffect = false) {
     const focused = focusedNear(this.field);
-    // Text that is inserted with no caret raises no event, and nor does text for an edit context.
+    // Inserting text raises no event if there is no caret, or if the field uses an `EditContext`.
     const wentNowhere = document.hasFocus() && !this.hasFocus() && !(focused && (isMatch(focused, FRAMES) || hasEditContext(focused)));
     return receipt(result, ASTRAY, { hadEffect: hadEffect || (hasEditContext(this.field) && this.hasFocus()), wentNowhere });
   }
 
-  /** Whether the page cancelled an insertion or put the old text back, and made nothing of it. */
+  /** Whether the page cancelled the insertion or restored the old text, and changed nothing else. */
   hasDeclined() {
     if (textOf(this.field) !== this.before || this.surroundings.hasChanged || isStandIn(this.field)) return false;
     if (this.had.length) return true;
@@ -116,7 +116,7 @@ export class Entry {
   }
 }
 
-/** @param {Element} field Its own shadow root is searched even if it is closed. */
+/** @param {Element} field The shadow root that it is in is searched for the focus, even if closed. */
 export function focusedNear(field) {
   const root = field.getRootNode();
   return (root instanceof ShadowRoot && root.activeElement) || focusedElement();

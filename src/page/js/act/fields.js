@@ -1,4 +1,4 @@
-// Text fields of every make: which one is meant, and what it holds.
+// Finds the text field that an element stands for, and reads its text.
 
 import { attributeOf, deepQuery, isMatch, isWithin } from '../dom.js';
 import { isSecret } from '../read/values.js';
@@ -12,11 +12,11 @@ import { TEXT_FIELDS, hasEditContext, isStandIn, widgetAround } from './standins
 
 const TERMINAL_NAMES = /terminal|xterm|\b(shell|console|tty|repl|cmd)\b/i;
 const EDITOR_NAMES = /editor|codemirror/i;
-/** How many levels an editor's lines can lie below the box that also holds its field. */
+/** How many levels an editor's lines can be below the container of its hidden field. */
 const DEEPEST_LINE = 9;
 const EDITORS = '[contenteditable]:not([contenteditable=false i])';
 
-/** Inputs that take no keystrokes in the form of their value, with an example of it. */
+/** Input types whose value cannot be typed as it is written, each with an example value. */
 const PICKERS = new Map([
   ['color', '#336699'],
   ['date', '2030-12-31'],
@@ -28,7 +28,7 @@ const PICKERS = new Map([
 ]);
 
 /**
- * The field that `element` is, labels, or alone holds.
+ * The text field: `element` itself, the one it labels, or the only one inside it.
  * @param {Element} element
  */
 export function fieldFor(element) {
@@ -42,7 +42,7 @@ export function fieldFor(element) {
 }
 
 /**
- * The unseen field of the editor or terminal that draws `part`.
+ * The hidden field of the editor or terminal that `part` belongs to.
  * @param {Element} part
  */
 function standInFor(part) {
@@ -54,8 +54,8 @@ function standInFor(part) {
 }
 
 /**
- * A terminal has no text to select, and takes a line break only as Enter. That must be known before anything is sent,
- * and only its names tell it from an editor.
+ * A terminal has no text to select, and takes a line break only as Enter. We must know that before sending anything,
+ * and only its class, id or label tells it from an editor.
  * @param {HTMLElement} field
  */
 export function isTerminal(field) {
@@ -77,7 +77,7 @@ export function isPicker(field) {
 }
 
 /**
- * An editor keeps a selection of its own, which only keys can be trusted to move.
+ * An editor tracks its own selection, so only real keys move it reliably.
  * @param {HTMLElement} field
  */
 export function isEditor(field) {
@@ -115,7 +115,7 @@ export function checkFit(field, text) {
 }
 
 /**
- * Whether `text` has the form that values of the field's type have.
+ * Whether `text` is a valid value for the field's type.
  * @param {NativeField} field @param {string} text
  */
 export function isValueOf({ type }, text) {

@@ -1,4 +1,4 @@
-// Carries points from a frame out to the document that holds it.
+// Converts points in a frame to points in the document that contains it.
 
 import { boxOf, isMatch, isVisible } from '../dom.js';
 import { resolve } from '../refs.js';
@@ -11,11 +11,11 @@ import { scrollPointIntoView } from './scroll.js';
 
 /** @typedef {import('./hit.js').Point} Point */
 
-/** How far down the view to put a point: the middle, or clear of a tall bar above or below. */
+/** Where to scroll a point to, as a share of the view's height: the middle, or clear of a tall top or bottom bar. */
 const HEIGHTS = [0.5, 0.9, 0.1];
 
 /**
- * Where boxes of the frame's viewport are in this one.
+ * Converts boxes from the frame's viewport to this one.
  * @param {number} ownerKey @param {DOMRectInit[]} boxes
  */
 export function toParent(ownerKey, boxes) {
@@ -24,7 +24,7 @@ export function toParent(ownerKey, boxes) {
 }
 
 /**
- * Where points of the frame's viewport are in this one: those that reach it, after scrolling if that is needed.
+ * Converts points from the frame's viewport to this one, and keeps those that are not covered. Scrolls if needed.
  * @param {number} ownerKey @param {Point[]} points
  * @returns {Promise<import('./elements.js').Attempt<Point[]>>}
  */
@@ -47,7 +47,7 @@ export async function reachThrough(ownerKey, points) {
 }
 
 /**
- * As `reachThrough`, and keeps the click that follows out of this document.
+ * Like `reachThrough`, but also blocks the coming click from landing in this document.
  * @param {number} ownerKey @param {Point[]} points
  */
 export function clickThrough(ownerKey, points) {
@@ -56,7 +56,8 @@ export function clickThrough(ownerKey, points) {
 }
 
 /**
- * Transforms keep the middle of a box in the middle of its bounds, so that and their linear part place every point.
+ * Maps the frame's points to ours. A transformed box stays centred in its bounding box, so that centre and the linear
+ * part of the transform are enough to place any point.
  * @param {Element} owner
  * @returns {(point: Point) => Point}
  */

@@ -1,4 +1,4 @@
-// Follows the events of one move, click or tap as they arrive, and swallows those that would work something else.
+// Checks each event of one hover, click or tap, and swallows those that would hit another element.
 
 import { isConnected, isMatch, isVisible, isWithin } from '../dom.js';
 import { ownBoxes } from './boxes.js';
@@ -8,7 +8,7 @@ import { elementAt, explain, interference, isControl } from './hit.js';
 import { expectEffect, expectReaction } from './motion.js';
 
 /**
- * `finish` is a click whose press the page has already had.
+ * `finish` completes a click whose press the page already got.
  * @typedef {'hover' | 'grab' | 'click' | 'finish'} Purpose
  */
 /**
@@ -17,7 +17,7 @@ import { expectEffect, expectReaction } from './motion.js';
  * @property {import('../refusal.js').Obstacle} reason
  */
 
-/** What is pressed only to make something happen. */
+/** Elements whose click is expected to have a visible effect. */
 const COMMANDS = 'a, button, input:is([type=button], [type=submit]), [role=button], [role=link], [role=menuitem], [onclick]';
 export const DISABLED = { cause: 'is disabled', isDisabled: true };
 const MOVED = 'moved away from the pointer';
@@ -25,7 +25,7 @@ const MOVED = 'moved away from the pointer';
 export class Gesture {
   /**
    * @param {number} key @param {Element} element @param {Purpose} purpose
-   * @param {string[]} had The types of event that the page has had of this click, and is not to get again.
+   * @param {string[]} had Event types of this click that the page already got, and must not get again.
    * @param {(landing: Landing) => void} tellPress
    */
   constructor(key, element, purpose, had, tellPress) {
@@ -68,7 +68,7 @@ export class Gesture {
     if (this.isTap && type === 'mousedown') this.onEcho(event);
     if (type === 'pointerup' && this.hasAskedForMenu) this.onReleaseOverMenu(event);
     else if (type === (this.isTap ? 'mouseup' : 'pointerup')) this.onRelease(event);
-    // Except on Windows, the menu comes with the press.
+    // Except on Windows, the context menu opens on the press.
     if (type === 'contextmenu' && this.isPressed) this.onMenu(event);
   }
 
@@ -108,7 +108,7 @@ export class Gesture {
   }
 
   /**
-   * Some menus choose the item that the button comes up over.
+   * Some menus activate the item that the button is released over, so that release is swallowed.
    * @param {MouseEvent} event
    */
   onReleaseOverMenu(event) {
@@ -117,8 +117,8 @@ export class Gesture {
   }
 
   /**
-   * A press can shift the layout, as when the field that it blurs shows an error. The click would then go to whatever
-   * holds both the element and the thing that is now under the pointer.
+   * A press can shift the layout, as when the field that it blurs shows an error. The click would then go to the common
+   * ancestor of the element and of whatever is now under the pointer.
    * @param {MouseEvent} event
    */
   onRelease(event) {
@@ -139,7 +139,7 @@ export class Gesture {
   }
 
   /**
-   * The press has opened a menu over the element, or taken it away.
+   * Ends the click early, because the press opened a menu over the element or removed the element.
    * @param {MouseEvent} event @param {string[]} swallowed
    */
   endAtPress(event, swallowed) {
@@ -162,7 +162,8 @@ export class Gesture {
   }
 
   /**
-   * The browser gives a touch to the likeliest control under a whole fingertip.
+   * Why a tap went to a neighbour; empty if it did not. The browser picks the likeliest control under a whole
+   * fingertip.
    * @param {MouseEvent} event
    */
   drift(event) {

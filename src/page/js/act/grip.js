@@ -1,10 +1,10 @@
-// The part by which a person would pick an item up.
+// Finds an item's drag handle.
 
 import { attributeOf, deepQuery, isMatch, isVisible, isWithin, textContentOf } from '../dom.js';
 
 const CURSORS = ['grab', 'move', 'all-scroll'];
 const NAMES = /\bgrip|drag[-_ ]?(handle|indicator)/i;
-/** Outside a list, these signs are as often those of a menu, or of an edge that resizes. */
+/** The `ROW_` signs count only in a list row. Elsewhere they as often mark a menu or a resize handle. */
 const ROWS = 'li, tr, [role=listitem], [role=row], [role=option]';
 const ROW_CURSORS = ['ns-resize', 'row-resize'];
 const ROW_NAMES = /handle\b|\bdrag\b|reorder|\bbars\b/i;
@@ -12,7 +12,7 @@ const ROW_GLYPHS = /^([☰≡⠿⣿⋮⁞↕]{1,2}|::|drag_(handle|indicator))$/
 const LARGEST_ITEM = 200;
 
 /**
- * Null unless the item has exactly one such part.
+ * Null unless the item has exactly one drag handle.
  * @param {Element} item
  */
 export function gripOf(item) {

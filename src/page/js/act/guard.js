@@ -1,5 +1,5 @@
-// Watches the input that we send, ahead of the page's listeners, so that what goes astray can be swallowed.
-// Only its receipt can have input sent again, and it gives that leave only if it has let nothing through.
+// Sees the input that we send before the page's listeners do, and swallows events that would hit the wrong element.
+// Input is resent only if the receipt from here allows it, which it does only if no event reached the page.
 
 export const PRESS_EVENTS = ['pointerdown', 'touchstart', 'mousedown'];
 export const RELEASE_EVENTS = ['pointerup', 'touchend', 'mouseup'];
@@ -9,14 +9,14 @@ export const MOVE_EVENTS = ['pointerover', 'pointermove'];
 export const TEXT_EVENTS = ['keydown', 'keypress', 'beforeinput', 'textInput'];
 
 /**
- * `page::input::once` reads it. `withheld` completes "e12 ...".
+ * What became of some input, for `page/input/once.rs`. `withheld` is worded to follow a ref: "e12 ...".
  * @template T
  * @typedef {{ heard: T } | { withheld: import('../refusal.js').Obstacle } | 'unheard'} Receipt
  */
 
-/** Should the daemon die in mid-action, a person gets their browser back after this long. */
+/** If the daemon dies during an action, we stop swallowing the user's input after this long. */
 const LONGEST_WATCH_MS = 60_000;
-/** How long after the load the browser may still hold back a first picture. */
+/** How long after the load the browser may still delay the first paint. */
 const FIRST_PICTURE_MS = 1000;
 
 const scope = /** @type {{ tabhandGuard?: (event: Event) => void }} */ (globalThis);
@@ -29,7 +29,7 @@ let hasSwallowed = false;
 let wasUndrawn = false;
 
 /**
- * Shows `inspect` every trusted event of these types, until `standDown` or the next `watch`.
+ * Passes every trusted event of these types to `inspect`, until `standDown` or the next `watch`.
  * @param {string[]} types @param {(event: Event) => void} inspect
  */
 export function watch(types, inspect) {
@@ -51,8 +51,8 @@ export function watch(types, inspect) {
   scope.tabhandGuard = guard;
   // A listener that can cancel a touch makes the browser paint the page again.
   const possible = navigator.maxTouchPoints ? types : types.filter(type => !type.startsWith('touch'));
-  // A wheel with none but passive listeners would reach them only after the page had moved from under it.
-  // boot.js has the first listeners, but document.open() removes those.
+  // Not passive: otherwise the page would scroll before the wheel event got here.
+  // boot.js also listens, and earlier, but document.open() removes its listeners.
   for (const type of possible) addEventListener(type, guard, { capture: true, passive: false, signal: listening.signal });
 }
 
@@ -75,11 +75,11 @@ export function passedEvents() {
 }
 
 /**
- * What became of the input of this watch.
+ * Says whether the page got the input since the last `watch`.
  * @template T
- * @param {T} result What the caller made of it, if the page had any of it.
- * @param {import('../refusal.js').Obstacle} why Why it was kept from the page, if it was.
- * @param {{ hadEffect?: boolean, wentNowhere?: boolean }} signs What the caller knows of input that raises no event.
+ * @param {T} result What to report if the page got any of it.
+ * @param {import('../refusal.js').Obstacle} why What to report if it was kept from the page.
+ * @param {{ hadEffect?: boolean, wentNowhere?: boolean }} signs What the caller knows about input that raises no event.
  * @returns {Receipt<T>}
  */
 export function receipt(result, why, { hadEffect = false, wentNowhere = false } = {}) {
@@ -98,7 +98,7 @@ export function fenceText() {
   watch(TEXT_EVENTS, swallow);
 }
 
-/** Whether the fence has caught anything since it was last asked. */
+/** Whether any event was swallowed since the last call. */
 export function hasCaught() {
   const has = hasSwallowed;
   hasSwallowed = false;

@@ -1,4 +1,4 @@
-// What lies at a point, and whether pressing there means pressing a given element.
+// Hit testing: finds what is at a point, and whether a press there reaches a given element.
 
 import { boxOf, deepQuery, isMatch, rootOf, shadowRootOf } from '../dom.js';
 import { nameOf } from '../read/names.js';
@@ -25,7 +25,7 @@ const FAINTEST_CAPTION = 0.7;
 /**
  * The innermost element at a point.
  * @param {Point} point
- * @param {Element} sought Its own shadow roots are searched even if they are closed.
+ * @param {Element} sought The shadow roots that it is in are searched even if they are closed.
  */
 export function elementAt({ x, y }, sought) {
   const roots = new Map();
@@ -46,7 +46,7 @@ export function elementAt({ x, y }, sought) {
 }
 
 /**
- * The elements that a person presses to work `element`: itself, its labels, or the widget around a hidden field.
+ * The elements that a person can press to use `element`: itself, its labels, or the widget around a hidden field.
  * @param {Element} element
  * @returns {Element[]}
  */
@@ -58,7 +58,7 @@ export function surfacesOf(element) {
 }
 
 /**
- * What a press on `hit` would work instead of `element`; null if it works `element`.
+ * What a press on `hit` would activate instead of `element`. Null if it activates `element`.
  * @param {Element} hit @param {Element} element
  * @returns {{ cover: Element } | { nested: Element } | null}
  */
@@ -87,7 +87,7 @@ export function isDoubtful(hit, element) {
 }
 
 /**
- * Completes "e12 ...".
+ * Describes an obstacle, worded to follow a ref: "e12 ...".
  * @param {{ cover: Element } | { nested: Element }} obstacle @param {Element} element
  */
 export function explain(obstacle, element) {
@@ -108,7 +108,7 @@ export function explain(obstacle, element) {
 }
 
 /**
- * The whole banner or dialog names a cover better than the word in it that was hit.
+ * The banner or dialog that `cover` is part of. It makes a clearer message than the word that was hit.
  * @param {Element} cover @param {Element[]} covered
  */
 function outermost(cover, covered) {
@@ -122,7 +122,7 @@ export function isControl(element) {
 }
 
 /**
- * A drawn upload button works through a transparent file input that it holds over its face.
+ * Custom upload buttons often have a transparent file input laid over them.
  * @param {Element} element @param {Element} hit
  */
 function isUnseenChooserOf(element, hit) {
@@ -130,7 +130,7 @@ function isUnseenChooserOf(element, hit) {
 }
 
 /**
- * An icon or caption that lets the pointer through to what it is part of, or to the shape that it is written on.
+ * Whether `element` is an icon or caption that lets clicks through to its own control, or to the shape behind it.
  * @param {Element} element @param {Element} hit
  */
 function isDecorationOf(element, hit) {
@@ -144,15 +144,15 @@ function isDecorationOf(element, hit) {
   return others.length ? isDrawnOver(own, others) : listensForClicks(hit) || getComputedStyle(hit).cursor === 'pointer';
 }
 
-/** @param {Element} part It takes no pointer events. */
+/** @param {Element} part An element with `pointer-events: none`. */
 function looksSwitchedOff(part) {
   const isMeantForClicks = isControl(part) || listensForClicks(part) || isMatch(part, `${HANDLERS}, [class*=disabled]`);
   return isMeantForClicks || Number(getComputedStyle(part).opacity) < FAINTEST_CAPTION;
 }
 
 /**
- * No hit test finds what takes no pointer events, so this goes by the order of painting.
- * @param {Element[]} line @param {Element[]} other Each from an element up to one of two siblings.
+ * Compares paint order, because a hit test cannot find an element with `pointer-events: none`.
+ * @param {Element[]} line @param {Element[]} other Two chains of ancestors that end in siblings.
  */
 function isDrawnOver(line, other) {
   const [level, otherLevel] = [line, other].map(parts => {
@@ -164,7 +164,7 @@ function isDrawnOver(line, other) {
 }
 
 /**
- * A placeholder or chosen value that a widget lays over its own field, inside a box that takes the press for both.
+ * Whether `hit` is a placeholder or chosen value that a widget draws over its field, in a box that handles the click.
  * @param {Element} field @param {Element} hit
  */
 function isCaptionOver(field, hit) {
@@ -178,7 +178,7 @@ function isCaptionOver(field, hit) {
 }
 
 /**
- * Widgets often wrap the native control that does their work, as a menu item does its link.
+ * Widgets often wrap the native control that does their work, as a menu item wraps its link.
  * @param {Element} inner @param {Element} outer
  */
 function isSameControl(inner, outer) {

@@ -1,4 +1,4 @@
-// Leaving a field, which is when many a page first saves, checks or rewrites what it holds.
+// Blurs a field and checks it again, because many pages save, validate or rewrite a value only on blur.
 
 import { allMatches, focusedElement, isMatch, isVisible } from '../dom.js';
 import { acknowledge } from '../refs.js';
@@ -8,10 +8,10 @@ import { TEXT_FIELDS, isStandIn } from './standins.js';
 
 /** @typedef {import('./entry.js').Verdict} Verdict */
 /**
- * A control that `fill` has set, to be looked at again when all are.
+ * A control that `fill` has set, and checks again after setting all the others.
  * @typedef {object} Review
  * @property {() => HTMLElement} control
- * @property {() => Verdict | null} change Null if it holds what it did.
+ * @property {() => Verdict | null} change Null if its value has not changed.
  * @property {() => void} end
  */
 
@@ -20,17 +20,17 @@ const SEARCHES = '[role=combobox][aria-expanded=true], [aria-expanded=true][aria
 /** @type {Verdict} */
 const SUGGESTING = { outcome: 'suggesting', shown: '', value: null };
 const NEARBY = 6;
-/** Lists of suggestions act this late on a field that is left, so that a click on them can still land. */
+/** Suggestion lists delay their blur handling by up to this long, so that a click on them can still land. */
 const AFTER_LEAVING_MS = 280;
 
 /** @type {Map<number, Review>} */
 const reviews = new Map();
 /** @type {WeakMap<Element, string | null>} What each field held when it was last left; null if it was typed into since. */
 const leftWith = new WeakMap();
-/** Until when a timer that the page set on a move of the focus may still change a field. */
+/** Until this time, a timer that the page set on a focus change may still alter a field. */
 let unsettledUntil = 0;
 
-/** @param {HTMLElement} field @param {boolean} hasSetTimer Whether the page did, as the focus went there. */
+/** @param {HTMLElement} field @param {boolean} hasSetTimer Whether the page set a timer when the field got the focus. */
 export function noteEntering(field, hasSetTimer) {
   leftWith.set(field, null);
   if (hasSetTimer && reviews.size) unsettledUntil = performance.now() + AFTER_LEAVING_MS;
@@ -43,7 +43,7 @@ export function keepForReview(key, review) {
 }
 
 /**
- * Leaves the field that has the focus, says what has changed in each control since it was set, and goes back.
+ * Blurs the focused field, reports what changed in each control since it was set, and restores the focus.
  * @param {number[]} keys
  * @returns {Promise<(Verdict | null)[]>}
  */
@@ -65,8 +65,8 @@ export async function review(keys) {
 }
 
 /**
- * A person's press on a control that is not ready leaves the field that they were in, which may be what readies it.
- * The focus comes back, so that a later Enter does not press the button that held it meanwhile.
+ * Blurs the focused field, as a person's click would. A disabled or hidden control may be waiting for that blur.
+ * The focus is then restored, so that a later Enter does not press the button that held it meanwhile.
  */
 export function leaveFocusedField() {
   const field = focusedElement();
@@ -83,7 +83,7 @@ function mayBeLeft(control) {
 }
 
 /**
- * Gives the way back, which is not taken if the page has sent the focus on.
+ * Blurs the field. The returned function restores the focus, unless the page has moved it since.
  * @param {HTMLElement} field
  */
 function leave(field) {
@@ -97,7 +97,7 @@ function leave(field) {
 }
 
 /**
- * The focus goes to a button close by, as a pop-up form closes when the focus goes nowhere. Gives where it went.
+ * Moves the focus to a nearby button, because a pop-up form closes if nothing has it. Returns where it went.
  * @param {HTMLElement} field
  */
 function parkFocus(field) {

@@ -1,4 +1,4 @@
-// Whether a text that the page has rewritten still says what was typed.
+// Decides whether text that the page has reformatted still means what was typed.
 
 /** An amount, with any currency or unit around it. */
 const AMOUNT = /^[^\d+(_-]*?([-−]?)[^\d+(_.,-]*([.,]?\d(?:[\d.,'’\s]*\d)?)[^\d)_/:-]*$/u;
@@ -25,7 +25,7 @@ export function saysTheSame(held, typed) {
 }
 
 /**
- * Between digits, punctuation is layout. Among letters, as in an address, it is part of what is said.
+ * Whether punctuation was lost from text with letters, such as an address. Between digits it is only formatting.
  * @param {string} held @param {string} typed
  */
 export function losesSigns(held, typed) {
@@ -34,7 +34,7 @@ export function losesSigns(held, typed) {
 }
 
 /**
- * Whether `held` goes on after `typed`. A mask adds only a prefix, or decimals and a unit to an amount.
+ * Whether `held` has extra text after `typed`. A mask adds only a prefix, or decimals and a unit to an amount.
  * @param {string} held @param {string} typed
  */
 export function hasMoreThan(held, typed) {
@@ -48,7 +48,7 @@ export function essence(text) {
 }
 
 /**
- * The numbers that an amount can be, with a decimal point or a decimal comma: 12,50 is one, and 1,250 either of two.
+ * The numbers that an amount can mean, with a decimal point or comma: 12,50 has one reading, and 1,250 has two.
  * @param {string} text
  */
 function readingsOf(text) {
@@ -63,7 +63,7 @@ function readingsOf(text) {
 }
 
 /**
- * The parts must stay whole and in order, unless a named month or a year of four digits leaves no doubt about them.
+ * The date's parts must keep their order, unless a month name or a four-digit year makes them unambiguous.
  * @param {string} held @param {string} typed
  */
 function isSameDate(held, typed) {

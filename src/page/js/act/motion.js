@@ -1,4 +1,4 @@
-// Waiting for the page: for its next frame, its next change, or the end of a movement.
+// Waits for the page's next frame, its next change, or the end of an animation.
 
 import { rootOf } from '../dom.js';
 import { lineage } from './elements.js';
@@ -6,11 +6,11 @@ import { lineage } from './elements.js';
 /** Hidden and off-screen frames draw nothing, and some changes (a style sheet, a shadow tree) raise no event. */
 const LONGEST_PAUSE_MS = 100;
 const SLOWEST_FRAME_MS = 1000;
-/** A person waits out a short movement, and aims at a long or endless one as it goes. */
+/** Like a person, we wait for a short animation to end, but aim at an element during a long or endless one. */
 const LONGEST_MOVEMENT_MS = 2000;
-/** Frameworks may draw what they accepted a little after the event. */
+/** Frameworks may render a new value a little after the event. */
 export const REDRAW_PATIENCE_MS = 250;
-/** How long a page that has set a timer gets to take a value back. */
+/** How long to wait for a page that has set a timer to revert a value. */
 export const SECOND_THOUGHTS_MS = 100;
 const LONGEST_DEFERRAL_MS = 250;
 const KEYFRAME_FIELDS = new Set(['offset', 'computedOffset', 'easing', 'composite']);
@@ -18,7 +18,7 @@ const PAINT_ONLY = /color|opacity|shadow|background|outline|filter|fill|stroke|d
 
 /** @type {WeakMap<Element, { since: number, lastSeen: number }>} */
 const movements = new WeakMap();
-/** A page that has missed a frame is not waited for as long again until it draws one. */
+/** False after the page misses a frame. We then use a shorter timeout until it draws one. */
 let isDrawing = window === top;
 
 /** @returns {Promise<void>} */
@@ -44,9 +44,9 @@ export async function nextChange() {
 }
 
 /**
- * Lets the page do what it puts off, from now on, to a timer of no delay or to its next frame. Both are numbered in
- * order across worlds, so a gap in the numbers shows whether it has; a page that has not costs no wait.
- * @returns {(waitsForFrame?: boolean) => Promise<boolean>} Says whether the page has set a timer. It can be asked again.
+ * Returns a function that waits for any zero-delay timer or animation frame that the page requests from now on. Their
+ * ids count up across script worlds, so a gap in the ids reveals a request. With no gap there is no wait.
+ * @returns {(waitsForFrame?: boolean) => Promise<boolean>} Says whether the page set a timer. It can be called again.
  */
 export function expectReaction() {
   const before = drawNumbers();
@@ -61,8 +61,8 @@ export function expectReaction() {
 }
 
 /**
- * As `expectReaction`. A page that has set a timer and shown nothing, as for a link that tells its analytics before it
- * leaves, also gets a moment to change.
+ * Like `expectReaction`, but if the page set a timer and has not changed yet, also waits briefly for a change. An
+ * example is a link that reports to analytics before it navigates.
  * @param {Element} pressed
  */
 export function expectEffect(pressed) {
@@ -103,7 +103,7 @@ function drawNumbers() {
 }
 
 /**
- * Waits until `test` holds, and says whether it came to.
+ * Waits until `test` is true. Returns false if the time runs out first.
  * @param {() => boolean} test @param {number} patienceMs
  */
 export async function comesTrue(test, patienceMs) {
@@ -116,8 +116,8 @@ export async function comesTrue(test, patienceMs) {
 }
 
 /**
- * Whether an animation that will soon end is carrying the element. Movement by script does not show here; the guard
- * catches a press that it makes miss.
+ * Whether an animation that will soon end is moving the element. Movement by script is not detected here, but
+ * `guard.js` catches a press that misses because of it.
  * @param {Element} element
  */
 export function isMoving(element) {

@@ -1,4 +1,4 @@
-// Finds what a person's wheel would move.
+// Finds the scrollable pane that a mouse wheel would move.
 
 import { boxOf, deepQuery, isMatch, isWithin } from '../dom.js';
 import { lineage } from './elements.js';
@@ -7,10 +7,10 @@ import { intersection, pointIn, viewport } from './points.js';
 
 /** @typedef {'x' | 'y'} Axis */
 
-/** What may draw its own rows, and move them on `wheel`. */
+/** Elements that may draw their own rows, and scroll them in a `wheel` handler. */
 const SELF_DRAWN = 'canvas, [role=grid], [role=treegrid], [role=tree], [role=listbox], [role=application], [role=log]';
 const SMALLEST_SELF_DRAWN_PIXELS = 80;
-/** Shares of the view: a pane of this size is the app, and one of that size is if the page has little to give. */
+/** Shares of the view. A pane of the first size is the main one. The second size is enough if the page barely scrolls. */
 const WHOLE_VIEW = 0.8;
 const MUCH_OF_VIEW = 0.25;
 
@@ -19,7 +19,7 @@ export function pageScroller() {
 }
 
 /**
- * The pane or frame that the element is or holds, else the pane around it.
+ * The scrollable pane or frame that is the element or is inside it, else the pane around it.
  * @param {Element} element @param {Axis} axis
  */
 export function paneOf(element, axis) {
@@ -37,7 +37,7 @@ export function middleElement() {
 }
 
 /**
- * The pane of a dialog in front, or the main pane or frame of an app that fills the window. None means the page.
+ * The pane of an open dialog, or the main pane or frame of an app that fills the window. Undefined means the page.
  * @param {Axis} axis
  */
 export function mainPane(axis) {
@@ -60,7 +60,7 @@ export function isLongPage(axis) {
 }
 
 /**
- * How far a person can scroll the page. One that is locked behind an overlay has a range all the same.
+ * How far a person can scroll the page. It is 0 if an overlay has locked scrolling, though the page still overflows.
  * @param {Axis} axis
  */
 function pageRoom(axis) {
@@ -70,7 +70,7 @@ function pageRoom(axis) {
 }
 
 /**
- * The box in view, around the element and inside `pane`, that may move its content by script.
+ * A visible box around the element and inside `pane` that may scroll its content by script.
  * @param {Element} element @param {Element} pane @param {Axis} axis
  */
 export function selfDrawnBox(element, pane, axis) {
@@ -78,7 +78,7 @@ export function selfDrawnBox(element, pane, axis) {
   const isCandidate = (/** @type {Element} */ box) => isMatch(box, SELF_DRAWN) || /hidden|clip/.test(overflowOf(box, axis));
   const isLarge = (/** @type {Element} */ box) =>
     (isMatch(box, SELF_DRAWN) || boxOf(box).height >= SMALLEST_SELF_DRAWN_PIXELS) && isExposed(box);
-  // A map in a corner of a section is not what the section's ref means.
+  // A section's ref should not scroll a small map in its corner.
   const inner = deepQuery(element, SELF_DRAWN).filter(box => visibleArea(box) >= visibleArea(element) / 2);
   return [...line, ...inner].find(box => isCandidate(box) && isLarge(box));
 }
@@ -91,7 +91,7 @@ export function isSurelySelfDrawn(element, axis) {
 /** @param {Element} element @param {Axis} axis */
 export function isPane(element, axis) {
   if (range(element, axis) <= 0 || !/auto|scroll/.test(overflowOf(element, axis)) || element === document.documentElement) return false;
-  // The overflow of the body passes to the page, unless the root has its own.
+  // The body's overflow applies to the page, unless the root sets its own.
   return element !== document.body || getComputedStyle(document.documentElement).overflow !== 'visible';
 }
 

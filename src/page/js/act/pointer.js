@@ -27,7 +27,7 @@ let tapEnd = new TapEnd();
 let tellPress = () => {};
 
 /**
- * Finds where to put the pointer, and starts watching. No points means that the work is done without it.
+ * Finds where to put the pointer, and starts watching. An empty list means that the action is already done.
  * @param {number} key @param {import('./gesture.js').Purpose} purpose @param {import('./aim.js').Aim} how
  * @returns {Promise<import('./elements.js').Attempt<Point[]>>}
  */
@@ -62,12 +62,12 @@ export async function aim(key, purpose, how) {
 
 /** @param {Landing} landing */
 function onPress(landing) {
-  // By then the guard has noted what it did with the press.
+  // By the time the microtask runs, the guard has recorded whether it swallowed the press.
   queueMicrotask(() => tellPress(receipt(landing, landing.reason, { hadEffect: landing.outcome === 'landed' })));
 }
 
 /**
- * The middle of an element that is out of reach but may come out when the pointer is over its row; else null.
+ * The middle of a hidden element that may appear when its row is hovered. Null for any other element.
  * @param {number} key
  */
 export function placeToHover(key) {
@@ -81,7 +81,7 @@ export function placeToHover(key) {
   return hit && isWithin(hit, row) ? onScreen(middle) : null;
 }
 
-/** Why the last move is not on the element, given what the page has done about it since; null if it is. */
+/** Why the pointer is not on the element, now that the page has reacted to the move. Null if it is. */
 export function moveObstacle() {
   const { lastMove } = current();
   if (lastMove) current().onMove(lastMove);
@@ -96,7 +96,7 @@ export function pressReceipt() {
 }
 
 /**
- * As `pressReceipt`, but asked before `aim` and answered as the press happens.
+ * Like `pressReceipt`, but called before `aim`, and resolved when the press happens.
  * @returns {Promise<Receipt>}
  */
 export function nextPress() {
@@ -121,7 +121,7 @@ export async function concludeClick() {
   return told;
 }
 
-/** Stops watching, and says whether the pointer got to the element, whatever that then did. */
+/** Stops watching, and says whether the pointer reached the element, even if the element then moved or changed. */
 export async function concludeHover() {
   const { key, move, hasEntered, reaction } = current();
   standDown();

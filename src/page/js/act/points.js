@@ -41,7 +41,7 @@ export function reachablePoints(element, count) {
 }
 
 /**
- * What is drawn for `element`: its surfaces, or their parts where they have no box of their own.
+ * The elements of `surfacesOf`. One with no box of its own is replaced by its drawn descendants.
  * @param {Element} element
  */
 export function drawnParts(element) {
@@ -59,7 +59,7 @@ export function viewport() {
 }
 
 /**
- * Input is addressed from the corner of the visual viewport, which on a phone moves over the layout one.
+ * CDP input is relative to the visual viewport, which on a phone can be offset from the layout viewport.
  * @param {Point} point
  */
 export function onScreen({ x, y }) {
@@ -90,7 +90,7 @@ export function drawnBounds(element) {
 }
 
 /**
- * Lazily, as the first one nearly always does.
+ * The points to try. They are generated lazily, because the first one nearly always works.
  * @param {Element} element
  * @returns {Generator<Point>}
  */
@@ -127,7 +127,7 @@ function partsOf(element) {
 }
 
 /**
- * The window that scrolling and clipping ancestors leave. Only a guide: positioned elements can escape it.
+ * The area that scrolling and clipping ancestors leave visible. Only a hint: positioned elements can escape it.
  * @param {Element} element
  */
 function paneAround(element) {
@@ -152,7 +152,7 @@ export function intersection(a, b) {
 }
 
 /**
- * A whole pixel, since a hit test and a mouse event round fractions differently.
+ * Rounded to a whole pixel, because hit tests and mouse events round fractions differently.
  * @param {Box} box @param {number} across @param {number} down
  */
 export function pointIn({ left, top, right, bottom }, across, down) {
@@ -166,7 +166,7 @@ function grid(box) {
 }
 
 /**
- * Along both middle lines, for a narrow gap between covers.
+ * Points along both centre lines, to find a narrow gap between covering elements.
  * @param {Box} box
  */
 function cross(box) {

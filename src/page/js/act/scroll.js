@@ -25,7 +25,8 @@ export async function intoView(key) {
 
 /**
  * Scrolls no more than it takes to show the element, and gives its bounds.
- * @param {number} key @param {boolean} isFramed Outer frames may have scrolled, which does not show here.
+ * @param {number} key @param {boolean} isFramed If so, wait a frame: an outer frame may have scrolled, and we cannot
+ *   see that.
  * @returns {Promise<import('./elements.js').Attempt<DOMRectInit>>}
  */
 export async function reveal(key, isFramed) {
@@ -43,7 +44,7 @@ export function bounds(key) {
 }
 
 /**
- * Scrolls each pane around `element` until a point of it is `height` of the way down.
+ * Scrolls each pane around `element` until the point from `locate` is at `height`, a share of the pane's height.
  * @param {Element} element @param {() => Point} locate @param {number} height
  */
 export function scrollPointIntoView(element, locate, height) {

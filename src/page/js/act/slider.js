@@ -1,4 +1,4 @@
-// Sliders and steppers that the page draws itself. They take no text, but follow the arrow keys.
+// Reads custom sliders and steppers, which take no text but respond to the arrow keys.
 
 import { attributeOf, deepQuery, isMatch, isVisible } from '../dom.js';
 import { resolve } from '../refs.js';
@@ -10,7 +10,7 @@ import { TEXT_FIELDS, isUnseen } from './standins.js';
 const DRAWN = ':is([role=slider], [role=spinbutton]):not(input, :read-write)';
 
 /**
- * The drawn slider that `element` is, or that it carries the value of.
+ * The custom slider that is `element` or is close around it. Null if the slider has a visible text field.
  * @param {Element} element
  */
 export function sliderFor(element) {
@@ -21,7 +21,7 @@ export function sliderFor(element) {
 }
 
 /**
- * Where the slider stands, once it has moved from `from` or has had time to.
+ * Reads the slider's value, after waiting briefly for it to differ from `from`.
  * @param {number} key @param {number | null} from
  */
 export async function read(key, from) {

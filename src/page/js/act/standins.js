@@ -1,4 +1,4 @@
-// Fields that nobody sees, whose text the page draws itself.
+// Recognises stand-ins: hidden fields that take the keys for a widget that draws the text itself.
 
 import { boxOf, isMatch, parentOf } from '../dom.js';
 import { lineage } from './elements.js';
@@ -9,14 +9,14 @@ export const TEXT_FIELDS =
 const SPECK_PIXELS = 5;
 const WIDEST_CARET_PIXELS = 24;
 const PARKED_PIXELS = 900;
-/** How many levels above a control its parked holder can be. */
+/** How many levels above a control to look for an ancestor that is positioned off the page. */
 const DEEPEST_PARKED = 4;
-/** These are often laid over their drawing, which styles alone can move. */
+/** These are often transparent over a custom drawing that CSS alone updates, so opacity does not make them stand-ins. */
 const PICKED = '[type=range], [type=color], [type^=date], [type=time], [type=month], [type=week]';
 const CLIPPED_AWAY = /^(rect\(([01]px(, )?){4}\)|inset\((50|100)%\)|circle\(0(px|%).*)$/;
 
 /**
- * Code editors and custom selects take keys through a speck of a field, and draw the text themselves.
+ * Code editors and custom selects take keys through a tiny field, and draw the text themselves.
  * @param {Element} element
  */
 export function isStandIn(element) {
@@ -26,8 +26,8 @@ export function isStandIn(element) {
 }
 
 /**
- * Whether a control that styles do not hide is still kept out of sight: tiny, clipped away, or parked off the page.
- * A transparent one that takes the pointer over its drawing counts as seen.
+ * Whether a rendered control is still out of sight: tiny, clipped away, or positioned off the page.
+ * A transparent control that takes clicks over its custom drawing counts as visible.
  * @param {Element} control
  */
 export function isUnseen(control) {

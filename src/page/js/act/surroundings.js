@@ -1,4 +1,4 @@
-// What the page draws while a field is typed into: the tags that it makes of the text, or a terminal's echo.
+// Records what the page draws while we type, such as tags made from the text or a terminal's echo.
 
 import { isConnected, isWithin, rootOf, textContentOf } from '../dom.js';
 import { lineage } from './elements.js';
@@ -8,7 +8,7 @@ const MOST_CHANGES = 1000;
 const MOST_PIECES = 2000;
 /** How many levels a field and its tags can be apart. */
 const NEARBY = 5;
-/** A letter that stands for the cross which removes a tag. */
+/** A trailing "x" that serves as a tag's remove button. */
 const CLOSER = /\sx\s?$/i;
 
 export class Surroundings {
@@ -35,7 +35,7 @@ export class Surroundings {
   }
 
   /**
-   * Whether something that was drawn anywhere has `typed` in it.
+   * Whether `typed` appears in anything that the page has drawn since typing began.
    * @param {string} typed
    */
   shows(typed) {
@@ -44,8 +44,8 @@ export class Surroundings {
   }
 
   /**
-   * Whether each word or phrase of `typed` is now an item of its own beside the field, but for a last one in `held`.
-   * A message that only quotes the text is no such item.
+   * Whether each word or phrase of `typed` became a tag beside the field. The last one may still be in `held`.
+   * A message that only quotes the text does not count.
    * @param {string} typed @param {string} held
    */
   hasTagsFor(typed, held) {

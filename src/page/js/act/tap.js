@@ -1,6 +1,6 @@
-// The end of a tap. The browser makes its click later, and only if the page has not cancelled the touch.
+// Waits for the end of a tap. The browser sends the click later, and only if the page has not cancelled the touch.
 
-/** A page that can be zoomed has its click held back for a third of a second, in case a second tap follows. */
+/** On a page that can be zoomed, the browser delays the click by a third of a second in case of a double tap. */
 const SLOWEST_CLICK_MS = 1500;
 
 export class TapEnd {
@@ -20,7 +20,7 @@ export class TapEnd {
     if (event.type === 'touchstart') event.composedPath()[0].addEventListener('touchend', end => this.touches.push(end), { once: true });
   }
 
-  /** Resolves when no more of the tap is to come. */
+  /** Resolves when the tap will raise no more events. */
   async passed() {
     if (this.touches.some(touch => touch.defaultPrevented)) return;
     const timer = setTimeout(this.click.resolve, SLOWEST_CLICK_MS);

@@ -1,4 +1,4 @@
-// The control that a page draws in the place of a <select> that it keeps out of sight.
+// Finds the twin of a hidden <select>: the custom dropdown that the page draws in its place.
 
 import { allMatches, firstMatch, isMatch, isVisible, nextElementOf, parentOf, previousElementOf, propertyOf } from '../dom.js';
 import { collapse } from './elements.js';
@@ -10,7 +10,7 @@ const LARGEST_WRAPPER = 4;
 const LARGEST_GROUP = 8;
 
 /**
- * Gives a test of whether the drawn control has changed since now; null if the list is seen, or has no such control.
+ * Returns a test of whether the twin has changed since this call. Null if the select is visible or has no twin.
  * @param {HTMLSelectElement} list
  */
 export function watchTwin(list) {
@@ -29,7 +29,7 @@ function twinOf(list) {
   const labels = [...list.selectedOptions].map(option => collapse(option.label)).filter(Boolean);
   const isList = (/** @type {Element} */ each) => isMatch(each, LISTS) || firstMatch(each, LISTS) !== null;
   const showsChoice = (/** @type {Element} */ each) => labels.some(label => appearanceOf(each).includes(label));
-  // With a hint or an icon in between, it takes both signs.
+  // A sibling that is further away, past a hint or an icon, must both look like a list and show the choice.
   const group = parent && propertyOf(parent, 'childElementCount') <= LARGEST_GROUP ? [...propertyOf(parent, 'children')] : [];
   return candidates.find(each => isList(each) || showsChoice(each)) ?? group.find(each => isVisible(each) && isList(each) && showsChoice(each));
 }

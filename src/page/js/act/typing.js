@@ -1,4 +1,4 @@
-// The steps of typing: ready the field, and read it back.
+// The steps of typing: prepare the field, then read it back.
 
 import { isMatch, isVisible } from '../dom.js';
 import { isSecret } from '../read/values.js';
@@ -29,11 +29,11 @@ const ECHO_PATIENCE_MS = 1000;
 
 /** @type {Entry | null} */
 let entry = null;
-/** Whether `fill` will look at the field again. */
+/** Whether `fill` will check the field again at the end. */
 let isForReview = false;
 
 /**
- * Readies the field to have its text replaced, and says how that is done.
+ * Prepares the field to have its text replaced, and says which method the daemon should use.
  * @param {number} key @param {string} text @param {boolean} willReview
  * @returns {Promise<Attempt<'done' | 'insert' | 'selectByKeys' | 'intoBoxes' | 'intoTerminal' | 'byArrows'>>}
  */
@@ -62,7 +62,7 @@ export async function beginReplacing(key, text, willReview) {
 }
 
 /**
- * Readies the field to have keys added at its end, and says how that is done.
+ * Prepares the field to have text added at its end, and says which method the daemon should use.
  * @param {number} key @param {string} text
  * @returns {Promise<Attempt<'atCaret' | 'afterEnd' | 'asValue'>>}
  */
@@ -95,13 +95,13 @@ async function begin(key, text, check) {
     leaveFocusedField();
     return { blocked: isVisible(field) ? 'is disabled' : HIDDEN };
   }
-  // The page may take the text without an event that shows it, as in a closed shadow root.
+  // Report the password now. We may see no event with the text, as in a closed shadow root.
   if (isSecret(field)) globalThis.tabhandTyped?.(field, text);
   check(field);
   let focused = await focusOn(key, field);
   if ('ready' in focused && !field.isConnected) focused = current().focus();
   if ('blocked' in focused) return focused;
-  // Asked last: to keep autofill out, some fields are read-only until they get the focus.
+  // Checked last, because some fields are read-only until they get the focus, to keep autofill out.
   const isReadOnly = isMatch(current().field, 'input[readonly], textarea[readonly], [aria-readonly=true]');
   return isReadOnly ? { blocked: 'is read-only' } : { ready: current().field };
 }
@@ -125,12 +125,12 @@ async function focusOn(key, field) {
   isForReview = false;
   entry = new Entry(key, field);
   const focused = entry.focus();
-  // A page may swap the field a moment after it gets the focus, and text that the old one had is not sent again.
+  // Wait, because a page may replace the field just after it gets the focus, and we never send the text twice.
   noteEntering(field, await entry.reaction(false));
   return focused;
 }
 
-/** Lets an editor see its new selection, and says what became of the keys that made it. */
+/** Waits a frame so that an editor notices its new selection, and says whether the selecting keys arrived. */
 export async function afterSelecting() {
   const typing = current();
   await nextFrame();
@@ -141,7 +141,7 @@ export async function afterSelecting() {
 }
 
 /**
- * Says what became of a key.
+ * Says whether a key arrived, and follows the focus into the next code box.
  * @param {boolean} isPaced Whether the page gets a frame to react to it.
  */
 export async function afterKey(isPaced) {
@@ -157,19 +157,19 @@ export async function afterKey(isPaced) {
   return told;
 }
 
-/** Takes the focus back if it has strayed, and keeps watching. */
+/** Refocuses the field if it lost the focus, and keeps watching. */
 export function refocus() {
   return current().focus();
 }
 
-/** Readies a field that declined the insertion to hear the keys, and nothing that it has heard before. */
+/** After the field rejected an insertion, prepares to send only key events. The text events are not repeated. */
 export function beginKeysAlone() {
   current().had = ['beforeinput', 'textInput'];
   current().replacesAll = true;
 }
 
 /**
- * Says what became of an insertion, and how the field compares with `text`, which was meant to replace what it held.
+ * Says whether an insertion arrived and, if so, compares the field with `text`.
  * @param {string} text
  */
 export async function afterInserting(text) {
@@ -192,7 +192,7 @@ export async function readBack(text) {
 }
 
 /**
- * As `readBack`, for text that was added to what the field held.
+ * Like `readBack`, for text that was appended.
  * @param {string} text
  */
 export function readBackAppended(text) {
@@ -225,7 +225,7 @@ function reviewOf(typing, text) {
     control: () => editingHost(typing.field),
     change() {
       typing.refresh();
-      // A field that the page has put away has nothing left to say.
+      // A field that the page has hidden counts as unchanged.
       if (!isVisible(typing.field) || textOf(typing.field) === held) return null;
       return typing.verdict(judge(typing, text));
     },
@@ -233,7 +233,7 @@ function reviewOf(typing, text) {
   };
 }
 
-/** Stops watching, and says what became of the last key. */
+/** Stops watching, and says whether the last key arrived. */
 export function finish() {
   standDown();
   if (!isForReview) current().surroundings.stop();
@@ -247,7 +247,7 @@ function current() {
 }
 
 /**
- * The browser inserts text line by line, with an event and a layout for each.
+ * Whether to set the value directly. Inserting many lines is slow, as each costs an event and a layout.
  * @param {HTMLElement} field @param {string} text
  * @returns {field is HTMLTextAreaElement}
  */
@@ -256,7 +256,7 @@ function isBulk(field, text) {
 }
 
 /**
- * A mask such as `(___) ___` has put the caret at its first gap.
+ * An unfilled mask such as `(___) ___` has already put the caret at its first gap.
  * @param {string} value
  */
 function isBlankMask(value) {

@@ -1,4 +1,4 @@
-// Input that names no element: a key for whatever has the focus, or a click at a point. Did the page hear it at all?
+// Checks that the page got input that names no element: a key for whatever has the focus, or a click at a point.
 
 import { focusedElement, isMatch } from '../dom.js';
 import { isSecret } from '../read/values.js';
@@ -8,23 +8,26 @@ import { viewport } from './points.js';
 import { hasEditContext } from './standins.js';
 import { TapEnd } from './tap.js';
 
-/** The browser draws these lists and calendars itself, and keeps their keys. */
+/** The browser draws these lists and calendars itself, and the page does not get their keys. */
 const OPEN_PICKER = ':is(select:open, input:open)';
 
 let isExcused = false;
 /** @type {TapEnd | null} */
 let tapEnd = null;
-/** @type {{ field: HTMLInputElement, edit: number } | null} A password field whose events do not show it. */
+/**
+ * A password field in a shadow root, which events may not reveal.
+ * @type {{ field: HTMLInputElement, edit: number } | null}
+ */
 let shutAway = null;
 
-/** What text would meet if it were inserted in this frame now. */
+/** Where text would go if it were inserted in this frame now. */
 function caretState() {
   const focused = focusedElement();
   if (!document.hasFocus()) return 'elsewhere';
   if (!focused) return 'none';
   if (isMatch(focused, FRAMES)) return 'frame';
   const isEditable = isMatch(focused, ':read-write') || hasEditContext(focused);
-  // The command also knows of a caret in a closed shadow root.
+  // `queryCommandEnabled` also detects a caret in a closed shadow root.
   return isEditable || document.queryCommandEnabled('insertText') ? 'editable' : 'none';
 }
 
@@ -33,7 +36,7 @@ export function listenForKeys() {
   const caret = caretState();
   if (caret === 'frame' || caret === 'elsewhere') return caret;
   const focused = focusedElement();
-  // Escape ends full screen and pointer lock unheard, and an edit context takes text with no event here.
+  // Two cases raise no event here: Escape that ends full screen or pointer lock, and text for an `EditContext`.
   isExcused = Boolean(document.fullscreenElement ?? document.pointerLockElement);
   isExcused ||= focused !== null && (isMatch(focused, OPEN_PICKER) || hasEditContext(focused));
   tapEnd = null;
@@ -51,7 +54,7 @@ export function listenForKeys() {
 export function listenAt({ x, y }, isTap) {
   const { left, top } = viewport();
   const hit = elementAt({ x: x + left, y: y + top }, document.documentElement);
-  // What a frame or a scroll bar gets is not heard here.
+  // A click on a frame or a scroll bar raises no event here.
   isExcused = hit ? isMatch(hit, FRAMES) : x < innerWidth && y < innerHeight;
   tapEnd = isTap && !isExcused ? new TapEnd() : null;
   if (!hit && !isExcused) return false;

@@ -1,4 +1,4 @@
-// Judges a field by what a person would see of it after typing.
+// Decides whether typing worked, from what a person would see in the field.
 
 import { firstMatch } from '../dom.js';
 import { isSecret } from '../read/values.js';
@@ -8,15 +8,15 @@ import { essence, hasMoreThan, losesSigns, saysTheSame } from './meaning.js';
 import { isStandIn, widgetAround } from './standins.js';
 
 /**
- * `page::input::verdict` describes each.
+ * `page/input/verdict.rs` describes each.
  * @typedef {'same' | 'reformatted' | 'tagged' | 'unechoed' | 'different' | 'moved' | 'undrawn' | 'joined'} Outcome
  */
 /** @typedef {import('./entry.js').Entry} Entry */
 
-/** @type {WeakSet<Element>} Unseen fields that hold a text of ours which the page did not draw. */
+/** @type {WeakSet<Element>} Stand-ins that hold our text, although the page did not draw it. */
 const undrawn = new WeakSet();
 
-/** @type {(outcome: Outcome) => boolean} Whether nothing is left to wait for. */
+/** @type {(outcome: Outcome) => boolean} Whether the outcome is a success, so that there is no need to wait. */
 export const isSettled = outcome => ['same', 'reformatted', 'tagged'].includes(outcome);
 
 /**
@@ -29,7 +29,7 @@ export function judge(entry, typed, kept = '') {
   const { field, surroundings } = entry;
   if (entry.isTerminal) return judgeEcho(entry, typed);
   let outcome = compare(field, kept + typed);
-  // Old text that happens to contain the new is no other form of it.
+  // Unchanged text that happens to contain the typed text is not a reformatting of it.
   if (outcome === 'reformatted' && !isPicker(field) && textOf(field) === entry.before && hasMoreThan(entry.before, kept + typed)) outcome = 'different';
   // The page may have put the caret elsewhere, or a mask may have made room.
   if (outcome === 'different' && kept && collapse(textOf(field)) !== collapse(kept)) {
@@ -42,7 +42,7 @@ export function judge(entry, typed, kept = '') {
 }
 
 /**
- * What an unseen field holds proves nothing: the page has to draw it.
+ * A stand-in's value proves nothing, so this checks that the page drew the text.
  * @param {Entry} entry @param {string} typed @param {Outcome} asHeld
  * @returns {Outcome}
  */
@@ -70,7 +70,7 @@ function judgeUnseen({ field, surroundings, drawnBefore, before }, typed, asHeld
 
 /** @param {Entry} entry @param {string} typed @returns {Outcome} */
 function judgeEcho({ field, surroundings, drawnBefore }, typed) {
-  // A terminal wraps a line wherever it is full.
+  // Spaces are ignored, because a terminal may wrap a line anywhere.
   const unspaced = (/** @type {string} */ text) => text.replace(/\s/g, '');
   const line = unspaced(typed.split('\n').at(-1) ?? '');
   const timesIn = (/** @type {string} */ screen) => unspaced(screen).split(line).length;

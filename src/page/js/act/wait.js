@@ -1,4 +1,4 @@
-// The conditions of `wait` that are read from a document, and elements named by selector.
+// Checks the conditions of `wait` that depend on the document, and finds elements by selector.
 
 import { childrenOf, deepQuery, isVisible, tagOf } from '../dom.js';
 import { flowOf } from '../read/flow.js';
@@ -10,15 +10,15 @@ import { collapse } from './elements.js';
 
 /**
  * @typedef {import('../read/flow.js').Piece} Piece
- * @typedef {'absent' | 'unseen' | 'shown'} Presence What is `unseen` is laid out, but is transparent or out of reach.
+ * @typedef {'absent' | 'unseen' | 'shown'} Presence `unseen` means laid out, but transparent or out of reach.
  */
 
-/** What is awaited is mostly within this many characters of the top, however long the page. */
+/** The awaited text is usually within this many characters of the top, so we look there first. */
 const FIRST_LOOK = 4000;
 
 /**
  * @param {string} text
- * @param {boolean} countsArriving Something that is just fading in is not gone.
+ * @param {boolean} countsArriving Whether text that is still fading in counts as shown.
  * @returns {Presence}
  */
 export function showsText(text, countsArriving) {
@@ -42,7 +42,7 @@ export function showsMatch(selector) {
   return drawn.some(isSeen) ? 'shown' : drawn.length ? 'unseen' : 'absent';
 }
 
-/** What is sought may be in a closed shadow root that the daemon has yet to look for. */
+/** Picks elements for the daemon to check for closed shadow roots, where the awaited text or element may be. */
 export function suspectHosts() {
   /** @type {import('../read/unseen.js').Hosts} */
   const hosts = { likely: [], possible: [] };
@@ -84,11 +84,11 @@ const textOf = pieces => pieces.map(piece => piece.text).join('');
 /** @param {string} text */
 const fold = text => text.replace(/[\u200b\u00ad\ufeff]/g, '').replace(/\s+/g, ' ').normalize().toLowerCase().replaceAll('ς', 'σ');
 
-/** @param {string} text Without whatever a seam may add. */
+/** @param {string} text Loses the characters that `seam` may insert. */
 const squeeze = text => text.replace(/[ ^_]/g, '');
 
 /**
- * Only the pieces of a match are measured, as that is slow.
+ * Only the pieces of a match are checked for visibility, because that is slow.
  * @param {Piece[]} pieces @param {string} sought @param {(piece: Piece) => boolean} isPieceSeen
  * @returns {Presence}
  */

@@ -1,4 +1,4 @@
-// Scrolls by a distance: a pane by script, which is exact and needs no frames, and what the page moves itself by the wheel.
+// Scrolls by a distance.
 
 import { isMatch, isWithin, rootOf } from '../dom.js';
 import { adopt, resolve } from '../refs.js';
@@ -16,14 +16,14 @@ import { onScreen, pointIn, viewport } from './points.js';
 /** @typedef {{ moved: boolean, position: { x: number, y: number, maxX: number, maxY: number } | null }} Scrolled */
 /** @typedef {{ done: Scrolled } | { inFrame: number } | { wheel: { at: Point, by: Point } }} Step */
 
-/** A step of less than a screen keeps some of what was last seen in sight. */
+/** Less than a full screen, so that some of the previous view stays visible. */
 const SCREENFUL = 0.85;
 const FARTHEST_TURN = 1e6;
 const CHANGES = { subtree: true, childList: true, attributes: true, characterData: true };
 
 /**
- * @typedef {object} Turn
- * @property {Element} box What may move its content.
+ * @typedef {object} Turn One wheel event that we are watching.
+ * @property {Element} box The element that may scroll its content by script.
  * @property {Element} pane What the browser scrolls if the page lets it.
  * @property {string} from
  * @property {MutationObserver} changes
@@ -36,7 +36,8 @@ const CHANGES = { subtree: true, childList: true, attributes: true, characterDat
 let turn = null;
 
 /**
- * Scrolls the pane in or around the element, or without one the main pane; or says what the daemon has to do for that.
+ * Scrolls the element's pane, or else the main pane. A normal pane is scrolled by script, which is exact and needs no
+ * frames. For a frame, or content that the page moves itself, this returns a step for the daemon to take.
  * @param {number | null} key @param {Direction} direction @param {number | null} amount
  * @param {boolean} isPassedOn The element is a frame that had nothing to scroll.
  * @returns {Promise<Step>}
@@ -57,12 +58,12 @@ export async function begin(key, direction, amount, isPassedOn) {
   if (element && !(found && isWithin(found, element)) && isSurelySelfDrawn(element, axis) && !visibleArea(element)) align(element, 'center');
   const under = element ?? (found || isLongPage(axis) ? null : middleElement());
   const box = under && !isPassedOn && !(found && isWithin(found, under)) ? selfDrawnBox(under, pane, axis) : undefined;
-  // Where nothing scrolls, the whole page may follow the wheel, as a deck of slides does.
+  // If nothing scrolls, the page may still handle the wheel, as a slide deck does.
   const isStill = range(pane, axis) <= 0;
   const turned = box && !isOverOtherPane(box, pane, axis) ? box : isStill && !isPassedOn && !element ? document.documentElement : null;
   if (turned) return { wheel: { at: await readyTurn(turned, pane, isStill), by: distanceIn(turned, FARTHEST_TURN) } };
 
-  // At the end of an app's pane the wheel goes on to the page, which may have a footer to show.
+  // When an app's pane is at its end, scroll the page, as a wheel would. It may have a footer.
   const isApp = !element && found && isLongPage(axis) && !found.closest('dialog, [role$=dialog]');
   for (const each of isApp ? [pane, pageScroller()] : [pane]) {
     const [from, { x, y }] = [placeOf(each), distanceIn(each, each.scrollHeight)];
@@ -96,7 +97,8 @@ async function readyTurn(box, pane, isStill) {
 }
 
 /**
- * The browser would pass the turn on to the page around the frame, which the daemon is about to scroll.
+ * Cancels the wheel event. The browser would pass it to the page around this frame, which the daemon is about to
+ * scroll.
  * @param {Event} event
  */
 function holdBack(event) {
@@ -105,13 +107,13 @@ function holdBack(event) {
   event.preventDefault();
 }
 
-/** The browser learns of a listener for the wheel with the next frame. */
+/** Waits a frame, because the browser applies a new wheel listener only from the next one. */
 export function listen() {
   const begun = current();
   watch(['pointermove', 'wheel', 'scroll'], event => {
     begun.isHeard = true;
     begun.hasRedrawn ||= event.type === 'scroll' && event.target instanceof Node && isWithin(event.target, begun.box);
-    // Not sooner, as the pointer's arrival may change things too.
+    // Observe only from now, because moving the pointer here may also have changed the page.
     if (event.type === 'wheel') begun.changes.observe(rootOf(begun.box), CHANGES);
   });
   return nextFrame();
@@ -127,7 +129,7 @@ function current() {
 }
 
 /**
- * What the turn of the wheel moved.
+ * Says what the wheel event moved.
  * @returns {Promise<import('./guard.js').Receipt<Scrolled>>}
  */
 export async function afterTurn() {
@@ -136,11 +138,11 @@ export async function afterTurn() {
   const hasMoved = () => placeOf(pane) !== from || ended.hasRedrawn || (isTaken() && isMatch(box, 'canvas, :has(canvas)'));
   await nextFrame();
   await nextFrame();
-  // Later changes are put down to the wheel only if the page has claimed it.
+  // Later changes count as scrolling only if the page cancelled the wheel event.
   if (!isTaken()) ended.changes.disconnect();
   const mayStillMove = isTaken() || range(pane, 'x') + range(pane, 'y') > 0;
   const moved = await comesTrue(hasMoved, mayStillMove ? REDRAW_PATIENCE_MS : 0);
-  // The browser may glide to the new place.
+  // Wait for smooth scrolling to end.
   for (let last = from, frames = 0; last !== placeOf(pane) && frames < 60; frames++) {
     last = placeOf(pane);
     await nextFrame();

@@ -1,11 +1,11 @@
-// Whether a document is still changing, and which of its parts change all the time by themselves.
+// Tracks whether a document is still changing, and which parts change on their own, such as clocks.
 
 import { closestMatch, isConnected, isElement, isMatch, parentOf, textContentOf } from '../dom.js';
 import { BUSY_TEXT, noticeChanges, watchNotices } from './notices.js';
 import { forgetRestyles, noteRestyles } from './restyles.js';
 
 /**
- * @typedef {object} Streak The latest changes of one element, which came close together.
+ * @typedef {object} Streak A series of recent changes to one element, close together in time.
  * @property {number} first
  * @property {number} last
  * @property {number} unprompted How many of them followed the one before with no input in between.
@@ -15,9 +15,9 @@ import { forgetRestyles, noteRestyles } from './restyles.js';
 const WATCHED_FOR = 60_000;
 const LONGEST_TICK = 2500;
 const QUIET = 100;
-/** Handlers are often delayed, above all those of typing. */
+/** Pages often delay their handlers, especially for typing. */
 const TIME_TO_REACT = 400;
-/** A page that says that it is at work may be waiting for a timer. */
+/** A page that shows a busy sign may be waiting for a timer, so it gets longer. */
 const QUIET_IF_BUSY = 1200;
 const LONGEST_ANIMATION = 600;
 /** An animation starts at the time of its frame, which may be a little before the action. */
@@ -45,7 +45,7 @@ let busySign = null;
 let onChange = () => {};
 
 /**
- * Clocks are known by their past, so watching starts with a reading, and ends a while after the last one.
+ * A clock is recognised by its history, so watching starts at the first read and ends a while after the last.
  * @param {Document | ShadowRoot | null} root
  */
 export function watchActivity(root) {
@@ -106,7 +106,7 @@ function noteChanges(records) {
 function extendStreak(element, now) {
   let streak = streaks.get(element);
   if (!streak || now - streak.last > LONGEST_TICK) streak = { first: now, last: now, unprompted: 0 };
-  // The steps of one redraw are one change.
+  // Changes within a few milliseconds are one redraw, and count once.
   else if (lastInput < streak.last && now - streak.last > 8) streak.unprompted++;
   streak.last = now;
   streaks.delete(element);
@@ -121,7 +121,7 @@ function looksBusy(element) {
   return isMatch(element, '[aria-busy=true]') || (!isMatch(element, ':has(> * > *)') && BUSY_TEXT.test(textContentOf(element)));
 }
 
-/** @returns {Element[]} The short texts that change by themselves, other than those which the action set going. */
+/** @returns {Element[]} Elements with a short text that changes on its own, except those that the action started. */
 export function tickers() {
   const now = performance.now();
   const ticking = [...streaks].filter(([element, { first, last, unprompted }]) => {
@@ -140,7 +140,7 @@ const untilChange = (milliseconds) =>
     onChange = () => resume(clearTimeout(timer));
   });
 
-/** Resolves once the document's content has changed since the action began, or has had its time to. */
+/** Resolves once the content has changed since the action began, or after `TIME_TO_REACT`. */
 export async function reaction() {
   const end = performance.now() + TIME_TO_REACT;
   while (lastContentChange < actionBegan && performance.now() < end) await untilChange(end - performance.now());
@@ -164,17 +164,17 @@ export async function quiet(limit) {
 
 const runningAnimations = () => document.getAnimations().filter(({ playState }) => playState === 'running');
 
-/** Whether the document shows a sign of work that the action has set going. */
+/** Whether the document shows a busy text or a spinner that the action started. */
 export const isBusy = (running = runningAnimations()) => looksBusy(busySign?.deref()) || running.some(isNewSpinner);
 
-/** @type {(animation: Animation) => boolean} Whether it is a sign of work with no words, which the action has set going. */
+/** @type {(animation: Animation) => boolean} Whether it is a spinner that the action started. */
 function isNewSpinner({ effect, startTime }) {
   const target = effect instanceof KeyframeEffect ? effect.target : null;
   const isNew = startTime === null || Number(startTime) >= actionBegan - LONGEST_FRAME;
   return isNew && target !== null && effect?.getTiming().iterations === Infinity && closestMatch(target, SPINNER) !== null;
 }
 
-/** @type {(running: Animation[]) => number} Of the short transitions under way, such as that of a panel which slides open. */
+/** @type {(running: Animation[]) => number} Counts only short transitions, such as a panel sliding open. */
 function animationTimeLeft(running) {
   const left = running.map(({ effect, currentTime }) => {
     const end = Number(effect?.getComputedTiming().endTime);

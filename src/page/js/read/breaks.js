@@ -1,4 +1,4 @@
-// What stands between two texts that touch in the markup, but not on the screen.
+// Picks the separator for two texts that touch in the markup, but not on the screen.
 
 import { onlyTextOf, rootOf } from '../dom.js';
 
@@ -6,17 +6,17 @@ const ENDS_WORD = /[\p{L}\p{N}%.,:)]$/u;
 const STARTS_WORD = /^[\p{L}\p{N}\p{Sc}(]/u;
 const ENDS_NUMBER = /\d$/;
 const STARTS_NUMBER = /^[-+−]?\d/;
-/** These are shares of a line's height. A space is a little wider than the gap. */
+/** Shares of the line's height. The gap is a little narrower than a space. */
 const [LEAST_GAP, LEAST_SHIFT] = [0.2, 0.08];
-/** One serves all, as the document keeps each range up to date until it is collected. */
+/** Reused, because the document has to update every Range until it is garbage collected. */
 const range = new Range();
 
 /**
- * `^` before a raised number and `_` before a lowered one, if it follows a number; a space where the two are drawn
- * apart; else nothing. It goes by where they are drawn, as there are many ways to put them there.
+ * The separator between two texts: `^` or `_` for a raised or lowered number after a number, a space if they are drawn
+ * apart, or else nothing. It measures their boxes, because CSS has many ways to place them.
  * @param {Text} first
  * @param {Text} second
- * @param {boolean} [isBoxed] One of them is in a box of its own, so a new line is no mere wrap.
+ * @param {boolean} [isBoxed] One of them has its own box, so a new line is a real break and not a wrap.
  * @returns {string}
  */
 export function seam(first, second, isBoxed = false) {
@@ -33,7 +33,7 @@ export function seam(first, second, isBoxed = false) {
 }
 
 /**
- * The seam before an inline element that starts with a number, after a text that ends with one.
+ * The `seam` between a text that ends with a number and an inline element that starts with one.
  * @param {Element} element
  * @param {string} before
  */
@@ -53,7 +53,7 @@ const areNumbers = (end, start) => ENDS_NUMBER.test(end) && STARTS_NUMBER.test(s
 /** @type {(left: DOMRect, right: DOMRect, least: number) => string} */
 function shiftOf(left, right, least) {
   const rise = (left.top + left.bottom - right.top - right.bottom) / 2;
-  // The line goes on after a small number.
+  // The left text was the small number, and normal text resumes here.
   if (right.height > left.height * 1.15) return ' ';
   const isSmaller = right.height < left.height * 0.92;
   if (rise > least || (isSmaller && right.top <= left.top)) return '^';

@@ -1,11 +1,11 @@
-// Text in the case that `text-transform` draws it in.
+// Applies `text-transform` to text.
 
 const FIRST_LETTER = /(?<![\p{L}\p{N}\p{M}'’])\p{L}/gu;
 
 /**
  * @param {string} text
  * @param {string} transform
- * @param {string} before What it follows, as it may go on with a word.
+ * @param {string} before The preceding text, because `text` may continue a word.
  * @returns {string}
  */
 export function cased(text, transform, before) {

@@ -1,4 +1,4 @@
-// Elements that take clicks without having the role of a control.
+// Finds elements that take clicks but don't have a control's role.
 
 import {
   allMatches, attributeNamesOf, attributeOf, boxOf, childrenOf, firstMatch, isElement, isMatch, nextElementOf,
@@ -15,21 +15,24 @@ import { clip, setOf } from './words.js';
 /** @typedef {import('./level.js').Level} Level */
 
 const LISTS = setOf('ul ol menu tbody');
-/** A listener on more text than this serves the things inside. */
+/** A listener on an element with more text than this is taken to be delegating for its children. */
 const MOST_PROSE = 300;
-/** Of the view. */
+/** A share of the view's area. */
 const LEAST_SHARE_OF_A_PART = 0.25;
 const STRUCTURE = 'h1, table, form, main, nav';
-/** A list's listener hears these too. A separator elsewhere may be there to be dragged. */
+/** Dividers in a list are not clickable, though the list's listener covers them. Elsewhere one may be draggable. */
 const DIVIDERS = ':is(li, [role=menu] > *):is(hr, [role=separator], [class*=separator i], [class*=divider i], [data-type=separator])';
 const MOST_PARTS = 500;
 const MOST_SHAPES = 30;
 const LONGEST_LABEL = 100;
-/** Attributes by which libraries find, from one listener on the document, what was clicked. */
+/** Libraries with one listener on the document use these attributes to mark click targets. */
 const DELEGATING = setOf(`data-action data-click data-onclick data-command data-href data-toggle data-bs-toggle data-dismiss
   data-bs-dismiss phx-click jsaction`);
 
-/** @type {(level: Level, outer: Level, line: string) => void} `line` is empty if it cannot be a link. */
+/**
+ * Sets `level.clues`. `line` is its `text-decoration-line`, or empty if it cannot be a link.
+ * @type {(level: Level, outer: Level, line: string) => void}
+ */
 export function findClues(level, outer, line) {
   const clues = cluesOf(level.element, level.attributes, level.hasPointer && !outer.hasPointer);
   const mayBeLink = line !== '' && !clues.length && !outer.hasPointer;
@@ -38,7 +41,7 @@ export function findClues(level, outer, line) {
   const onlyListens = clues.length === 1 && clues[0] === 'onclick';
   level.listensForEntries = onlyListens && (outer.listensForEntries ? isListing(level.element) : listensForEntries(level.element));
   if (clues.length && !level.listensForEntries) level.clues = clues;
-  // A listener on a large part of the page serves the things inside, and says nothing of its icons.
+  // A listener on a large part of the page is only delegating, so it does not make the icons inside clickable.
   level.inClickable ||= clues.includes('cursor:pointer') || (level.clues.length > 0 && isListed(level.element));
 }
 
@@ -68,7 +71,7 @@ function isMarkedForClicks(element, attributes) {
 }
 
 /**
- * For words that are underlined, or called a link. Underlining alone is emphasis, and so is colour alone.
+ * For text that is underlined or has a link class. It must also differ in colour: either sign alone is only emphasis.
  * @type {(element: Element, parent: Element, isUnderlined: boolean) => boolean}
  */
 function isDrawnAsLink(element, parent, isUnderlined) {
@@ -89,7 +92,7 @@ export function hasClickableParts(picture, hasPointer) {
 }
 
 /**
- * Whether a listening element is a list that listens on behalf of its entries.
+ * Whether an element with a listener is a list that handles clicks for its entries.
  * @type {(element: Element) => boolean}
  */
 function listensForEntries(element) {
@@ -98,7 +101,7 @@ function listensForEntries(element) {
   return areAlike(entries) || (!isListed(element) && entries.some(isListing));
 }
 
-/** @type {(element: Element) => boolean} A list of like entries that have no links to take their clicks. */
+/** @type {(element: Element) => boolean} A list of similar entries with no links in it. */
 const isListing = (element) =>
   LISTS.has(tagOf(element)) && !firstMatch(element, 'a[href]') && areAlike(childrenOf(element).filter(isElement));
 
@@ -115,7 +118,7 @@ function entryKind(entry) {
 }
 
 /**
- * Once its content is known, makes a control of an item with clues, unless it only wraps other controls.
+ * Marks an item with clues as a control, unless it only wraps other controls. Call it once its content is known.
  * @param {Item} item
  * @param {string[]} clues
  */
@@ -137,7 +140,10 @@ export function judgeClickable(item, clues) {
   item.describe({ clues, label, hint: label ? '' : clip(wordsOnShape(item.element), LONGEST_LABEL) || hintFor(item.element) || icon?.details?.hint });
 }
 
-/** @type {(item: Item) => boolean} However little is in it now, its listener serves the things inside. */
+/**
+ * Whether it is a section of the page. Its listener is then delegating, even if it is nearly empty now.
+ * @type {(item: Item) => boolean}
+ */
 function isPartOfPage({ element, controls }) {
   if (isListed(element)) return false;
   const { width, height } = boxOf(element);
@@ -145,7 +151,10 @@ function isPartOfPage({ element, controls }) {
   return Number(controls > 0) + Number(isLarge) + Number(firstMatch(element, STRUCTURE) !== null) > 1;
 }
 
-/** @type {(element: Element) => string} A shape cannot hold text, so a diagram draws its label over it. */
+/**
+ * An SVG shape cannot contain text, so this finds the label that a diagram draws over it.
+ * @type {(element: Element) => string}
+ */
 function wordsOnShape(element) {
   const group = element instanceof SVGGeometryElement ? element.parentElement : null;
   if (!(group instanceof SVGGElement) || group.childElementCount > MOST_SHAPES) return '';
@@ -157,13 +166,16 @@ function wordsOnShape(element) {
   return labels.length <= 2 ? labels.map(contentName).join(' ') : '';
 }
 
-/** @type {(element: Element) => boolean} A grid may give every cell the handle that resizes its column. The header's is enough. */
+/**
+ * A grid may repeat a column's resize handle in every cell. Only the header's is listed.
+ * @type {(element: Element) => boolean}
+ */
 function isCellEdge(element) {
   const cell = previousElementOf(element);
   return cell !== null && attributeOf(cell, 'role') === 'gridcell' && styleOf(element).cursor.endsWith('-resize');
 }
 
-/** @type {(element: Element, clues: string[]) => boolean} An empty stop that keeps the focus inside a widget. */
+/** @type {(element: Element, clues: string[]) => boolean} An empty tab stop that keeps the focus inside a widget. */
 function isFocusGuard(element, clues) {
   if (!clues.includes('tabindex') || firstMatch(element, '*')) return false;
   const { width, height } = boxOf(element);

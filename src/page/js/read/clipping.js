@@ -1,10 +1,13 @@
-// Boxes that are laid out, and cut down or shrunk to nothing.
+// Detects boxes that are laid out, but clipped or scaled to nothing.
 
 import { boxOf, isMatch, propertyOf } from '../dom.js';
 
 const LENGTH = /-?[\d.]+(?:px|%)/g;
 
-/** @type {(element: Element, style: { overflowY: string, display: string }) => boolean} As a closed accordion panel is. */
+/**
+ * Whether it has no size and hides its overflow, like a closed accordion panel.
+ * @type {(element: Element, style: { overflowY: string, display: string }) => boolean}
+ */
 export function isCollapsed(element, style) {
   if (style.overflowY === 'visible' || style.display === 'contents') return false;
   const { width, height } = boxOf(element);
@@ -25,7 +28,7 @@ export function isScaledAway(element) {
   return width * height === 0 && propertyOf(element, 'clientWidth') * propertyOf(element, 'clientHeight') > 0;
 }
 
-/** @type {(style: CSSStyleDeclaration) => boolean} By the older `clip`. */
+/** @type {(style: CSSStyleDeclaration) => boolean} Whether the older `clip` property hides it. */
 export const isClippedAway = ({ clip, position }) => /^rect\(([01]px)(, \1){3}\)$/.test(clip) && /absolute|fixed/.test(position);
 
 /** @type {(element: Element, style: CSSStyleDeclaration) => boolean} Whether its `clip-path` encloses nothing. */

@@ -1,21 +1,24 @@
-// The words of highlighted code. Manuals are mostly these, so the looks of each kind are asked for once in a block.
+// Reads syntax-highlighted code quickly, by checking the style of each class only once per block.
 
 import { attributeNamesOf, attributeOf, onlyTextOf } from '../dom.js';
 import { styleOf } from './styles.js';
 
 export class CodeWords {
-  /** @type {Set<string | null>} The classes that were found to be mere colours in `#block`. */
+  /** @type {Set<string | null>} The classes that only set a colour in `#block`. */
   #plain = new Set();
   /** @type {Element | null} */
   #block = null;
   #isPlain;
 
-  /** @param {(span: Element, block: Element) => boolean} isPlain Of a word that is inline and visible. */
+  /**
+   * @param {(span: Element, block: Element) => boolean} isPlain A further check, called only for spans that are inline
+   *   and visible.
+   */
   constructor(isPlain) {
     this.#isPlain = isPlain;
   }
 
-  /** @type {(span: Element, block: Element) => string} Empty unless it is a word with no job but its colour. */
+  /** @type {(span: Element, block: Element) => string} The span's text if the span only colours it; else empty. */
   textOf(span, block) {
     const text = onlyTextOf(span);
     if (!text) return '';

@@ -1,4 +1,4 @@
-// The values of CSS counters, which no script can ask for.
+// Computes the values of CSS counters, which the DOM does not expose.
 
 import { childrenOf, isElement } from '../dom.js';
 import { styleOf } from './styles.js';
@@ -8,7 +8,7 @@ import { styleOf } from './styles.js';
 
 const CHANGE = /(\S+) (-?\d+)/g;
 
-/** @type {Values | null} Lasts until the running script ends: the page cannot change before then. */
+/** @type {Values | null} Cleared when the running script ends. The page cannot change before then. */
 let known = null;
 
 /** @type {(element: Element, side: '::before' | '::after', name: string) => number} */
@@ -33,7 +33,7 @@ function countAll() {
     const used = [...style.content.matchAll(/counter\(([^,)]+)/g)].map(([, name]) => name);
     values.set(element, { ...values.get(element), [side]: new Map(used.map((name) => [name, counters.get(name)?.value ?? 0])) });
   };
-  /** @type {{ element: Element, parent: Element | null }[]} Without a parent, it marks the element's end. */
+  /** @type {{ element: Element, parent: Element | null }[]} An entry with no parent marks the element's end. */
   const pending = [{ element: document.documentElement, parent: document.documentElement }];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { element, parent } = next;

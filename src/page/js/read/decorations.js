@@ -1,10 +1,13 @@
-// The words that style sheets draw before and after elements, found at little cost on a long page.
+// Finds `::before` and `::after` text cheaply on a long page.
 
 import { attributeOf } from '../dom.js';
 import { drawnText } from './generated.js';
 import { mayHaveGeneratedContent } from './sheets.js';
 
-/** Where the sheets cannot be searched, each element is asked. After this many, those of a plain kind no longer are. */
+/**
+ * If the style sheets cannot be searched, every element is checked. After this many, we skip elements whose tag and
+ * classes have had no such text so far.
+ */
 const MOST_ASKED = 1500;
 const PROOF_OF_PLAIN = 8;
 

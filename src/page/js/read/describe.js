@@ -1,4 +1,4 @@
-// What a line says about its element.
+// Fills in the name, value and states of a snapshot line.
 
 import { allMatches, attributeOf, isMatch, propertyOf, tagOf, textContentOf } from '../dom.js';
 import { adopt } from '../refs.js';
@@ -20,7 +20,7 @@ const LONGEST_URL = 500;
 const SCROLLS = setOf('auto scroll');
 
 /**
- * Fills in the name and value. Returns whether they already say all the text inside the element.
+ * Fills in the name and value. Returns whether they already contain all the text inside the element.
  * @param {Item} item
  * @returns {boolean}
  */
@@ -62,12 +62,12 @@ export function addStates(item, surroundings) {
   const placeholder = tagOf(element) === 'a' ? '' : tidy(attributeOf(element, 'placeholder') ?? '');
   if (placeholder && placeholder !== name) item.describe({ placeholder });
   if (element instanceof HTMLInputElement && element.list) item.describe({ suggestions: suggestionsOf(element) });
-  // A library gives all its pins or handles one label, and the page's author tells them apart by a tooltip.
+  // Libraries give all their map pins or handles the same label, and pages tell them apart with tooltips.
   const hint = !name ? hintFor(element) : item.url.length < 2 && isMatch(element, '[title]:is([aria-label], [alt])') && tooltipHint(element, name);
   if (hint) item.describe({ hint });
 }
 
-/** @type {(label: Element) => boolean} Its text has no line of its own to bear the mark. */
+/** @type {(label: Element) => boolean} A label has no snapshot line of its own, so its field gets the `struck` state. */
 function isStruckLabel(label) {
   const words = textContentOf(label).trim();
   const holders = [label, ...allMatches(label, '*').slice(0, 5).filter((part) => textContentOf(part).trim() === words)];
@@ -75,7 +75,7 @@ function isStruckLabel(label) {
 }
 
 /**
- * A row that only wraps a control passes its state on.
+ * Adds the state that a class or `data-` attribute shows. If a row only wraps a control, the control gets it.
  * @param {Item} item A row or a control whose content is known.
  * @param {string[]} attributes
  */
@@ -97,13 +97,16 @@ export function describeIcon(item, { hint, use }) {
   if (use === 'grip') item.addStates(['draggable']);
 }
 
-/** @type {(item: Item, isInline: boolean) => void} Words with a line through them read as those of a `del` do. */
+/** @type {(item: Item, isInline: boolean) => void} Marks struck-out text. Plain inline text is shown like a `del`. */
 export function strike(item, isInline) {
   if (isInline && item.role === 'generic' && !item.name) item.shownAs = 'deletion';
   else item.addStates(['struck']);
 }
 
-/** @type {(item: Item, absence: string) => void} A control that a hover brings out can be used as it is. */
+/**
+ * Marks an item as not visible now. A control that appears on hover is usable, so it gets no mark.
+ * @type {(item: Item, absence: string) => void}
+ */
 export function markAbsent(item, absence) {
   if (item.details?.modal) item.describe({ modal: false });
   const isUsable = item.isControl && absence === 'transparent' && styleOf(item.element).pointerEvents !== 'none';

@@ -1,4 +1,4 @@
-// Documents that the browser shows without any text of their own: a PDF, an image, a film or a sound.
+// Recognises documents that have no text of their own: a PDF, an image, a video or a sound.
 
 import { tidy } from './words.js';
 
@@ -23,7 +23,7 @@ export function unreadableNote() {
   return NOTES.get(mediumOfDocument()) ?? '';
 }
 
-/** @returns {string} The browser gives an image the name and size of its file as a title. */
+/** @returns {string} For an image, the browser's title is the file's name and size. */
 export function nameOfFile() {
   return tidy(document.title) || (location.protocol === 'data:' ? '' : (location.pathname.split('/').pop() ?? ''));
 }

@@ -1,7 +1,7 @@
-// The text that is drawn in an element, with the breaks that its layout makes.
+// Extracts an element's visible text, with the line breaks that its layout makes.
 //
-// `innerText` would leave out shadow trees, generated text and sections that are drawn on demand, and would join
-// whatever is side by side. This keeps its own stack, so that no page is too deep for it.
+// `innerText` would omit shadow trees, generated text and sections that are drawn on demand, and would join texts that
+// are side by side. This uses its own stack, so a deep page cannot overflow the call stack.
 
 import { attributeOf, childrenOf, firstChildOf, isElement, isText, isVisible, tagOf } from '../dom.js';
 import { seam } from './breaks.js';
@@ -18,10 +18,11 @@ import { setOf } from './words.js';
 
 /**
  * @typedef {object} Rules
- * @property {(element: Element, style: CSSStyleDeclaration, isPhrase: boolean) => boolean} [leavesOut] With all that is in it.
+ * @property {(element: Element, style: CSSStyleDeclaration, isPhrase: boolean) => boolean} [leavesOut] True skips the
+ *   element and its content.
  * @property {number} [most] Reading stops soon after this many characters.
- * @property {boolean} [joins] Saves measuring the seams between texts, and the order of rows.
- * @property {boolean} [clipsRoot] Gives nothing for a root that is collapsed, as for any other such box.
+ * @property {boolean} [joins] Skips measuring the gaps between texts and the order of rows, which is faster.
+ * @property {boolean} [clipsRoot] Returns nothing if the root itself is collapsed.
  * @property {boolean} [addsMarks] Puts `~~` around what is struck out, and a sign for the tick or cross in a cell.
  *
  * @typedef {object} Piece
@@ -29,22 +30,23 @@ import { setOf } from './words.js';
  * @property {Element} element
  * @property {Text | null} node Null for a caption or generated text.
  *
- * @typedef {object} Level An open element.
+ * @typedef {object} Level An element that is being read.
  * @property {Element} element
  * @property {CSSStyleDeclaration} style
  * @property {string} display
  * @property {Node[]} children
  * @property {number} next
- * @property {number} breaks How many line ends set it apart.
+ * @property {number} breaks How many line breaks go before and after it.
  * @property {number} start How many pieces came before it.
  * @property {number} cells How many of its children were cells.
  * @property {boolean} isCell
  * @property {boolean} isCode
- * @property {boolean} drawsAll Every child that styles let be drawn.
+ * @property {boolean} drawsAll Whether it draws every child that is not `display: none`, so they need no further check.
  * @property {boolean} isStruck
  * @property {string} after What a style sheet draws after its content.
  * @property {boolean} isClipped Inside a box of no size that hides its overflow.
- * @property {{ isShown: boolean, spaces: string, transform: string, isMasked: boolean } | null} look Of its own text.
+ * @property {{ isShown: boolean, spaces: string, transform: string, isMasked: boolean } | null} look The style of its
+ *   own text.
  */
 
 const UNREAD = setOf('head script style template noscript datalist defs symbol title desc metadata');
@@ -73,7 +75,7 @@ class Flow {
   #rules;
   #words = new CodeWords((span, block) => this.#looksLike(span, block));
   #decorations = new Decorations();
-  /** What is owed before the next text: line ends, or else a tab for each cell, or else a space. */
+  /** The separator due before the next text: line breaks, or else a tab for each cell, or else a space. */
   #breaks = 0;
   #tabs = 0;
   #space = false;
@@ -137,7 +139,10 @@ class Flow {
     if (around) level.after = around[1];
   }
 
-  /** @type {(span: Element, block: Level) => boolean} False unless it is a word of code with no job but its colour. */
+  /**
+   * The fast path for a span of code that only sets a colour. False for any other span.
+   * @type {(span: Element, block: Level) => boolean}
+   */
   #readWord(span, block) {
     const text = (block.look ??= lookOf(block.style)).isShown ? this.#words.textOf(span, block.element) : '';
     const node = text ? firstChildOf(span) : null;

@@ -1,4 +1,4 @@
-// Text that CSS puts before and after an element.
+// Reads the text that CSS puts before and after an element.
 
 import { counterAt } from './counters.js';
 import { mayHaveGeneratedContent } from './sheets.js';
@@ -23,16 +23,19 @@ export function generatedText(element, side) {
   }
   let [text, isAlternative] = ['', false];
   for (const [token, string, counter] of content.matchAll(CONTENT_PART)) {
-    // What follows a slash is the alternative for what went before.
+    // Text after a slash is alt text, and replaces what came before it.
     if (token === '/') [text, isAlternative] = ['', true];
-    // Other counters number lines and lists, and Chromium leaves them out too.
+    // Counters outside alt text only number lines and lists. Chromium leaves them out of names too.
     else if (counter) text += isAlternative ? counterAt(element, side, counter) : '';
     else text += withoutEscapes(string ?? '');
   }
   return !text || (style.display === 'inline' && !isAlternative) ? text : ` ${text} `;
 }
 
-/** @type {(element: Element, side: '::before' | '::after') => string} As part of prose: only what is seen, and says something. */
+/**
+ * The generated text for use in prose: empty if it is invisible or only decorative.
+ * @type {(element: Element, side: '::before' | '::after') => string}
+ */
 export function drawnText(element, side) {
   const text = generatedText(element, side);
   return text && TELLING.test(text) && pseudoStyleOf(element, side).opacity !== '0' ? text.replace(/\p{Co}/gu, '') : '';

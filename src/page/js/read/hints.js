@@ -1,4 +1,4 @@
-// A guess at what an unnamed control is for, from what its author left in the markup.
+// Guesses what an unnamed control is for, from its markup.
 
 import {
   attributeOf, childrenOf, closestMatch, firstMatch, isElement, isMatch, parentOf, propertyOf, tagOf, textContentOf,
@@ -13,18 +13,21 @@ const TOOLTIPS = ['title', 'aria-label', 'alt', 'data-tooltip', 'data-tooltip-co
 const SHOWN_TOOLTIPS = TOOLTIPS.filter((name) => name !== 'aria-label' && name !== 'alt');
 const NAMING = ['name', 'data-action', 'data-testid', 'id'];
 const ICON_CLASS = /^(?:fa|bi|mdi|ri|ti|pi|ph|bx|la|lucide|feather|codicon|[a-z-]*icons?)[-_]+(.+)/i;
-/** This may as well name the place of an icon. Two letters before "icon" are a library's prefix. */
+/**
+ * A class such as `search-icon`, which may name the icon's place instead. Library prefixes, as in `octicon`, are
+ * excluded.
+ */
 const SLOT_CLASS = /^(\w{3}.*?)[-_]?(?<!oct|glyph|cod|dash)icon$/i;
 /** Icons that are filled in to say "on". */
 const TOGGLES = /\b(?:star|heart|bookmark|flag|bell|thumbs|pin)\b/;
 const FILLED = /\b(?:fas|solid|filled)\b/;
-/** What is in these has a line of its own. */
+/** These get their own snapshot line, so their content gives no hint for a control around them. */
 const SEPARATE = 'a[href], button, input, select, optgroup, option, [role=option], [role=treeitem], [role=menuitem], [role=tab], [role=row]';
 
 const FIELDS = 'input:not([type=button], [type=image], [type=submit]), select, textarea';
 const MOST_KNOWN_ICONS = 500;
 
-/** @type {Map<string, string>} By their classes, as every row of a list has the same few. */
+/** @type {Map<string, string>} Cached by class string, because every row of a list has the same few icons. */
 const knownIcons = new Map();
 
 /**
@@ -43,7 +46,10 @@ export function hintFor(control) {
   return clip([destinationOf(control), ...named].find(Boolean) ?? classes() ?? '', LONGEST_HINT);
 }
 
-/** @type {(control: Element) => string} A wrapper of its own may say which kind it is, as `port-input` around `port`. */
+/**
+ * The class of its wrapper may say which kind it is, as with `port-input` around `port`.
+ * @type {(control: Element) => string}
+ */
 function variantOf(control) {
   const [own, parent] = [attributeOf(control, 'class')?.split(' ', 1)[0], parentOf(control)];
   if (!own || !parent || propertyOf(parent, 'childElementCount') !== 1 || !wordsInClasses(own)) return '';
@@ -54,13 +60,16 @@ function variantOf(control) {
 /** @type {(attribute: string) => boolean} */
 export const isTooltip = (attribute) => SHOWN_TOOLTIPS.includes(attribute);
 
-/** @type {(control: Element, name: string) => string} Its tooltip, unless that is said by its name. */
+/** @type {(control: Element, name: string) => string} Its tooltip, unless its name already contains it. */
 export function tooltipHint(control, name) {
   const tooltip = tidy(SHOWN_TOOLTIPS.map((each) => attributeOf(control, each)).find(Boolean) ?? '');
   return name.toLowerCase().includes(tooltip.toLowerCase()) ? '' : clip(tooltip, LONGEST_HINT * 2);
 }
 
-/** @type {(control: Element) => string[]} All that its author called it, its parts, and a wrapper of its own. */
+/**
+ * All words in the ids, classes and names of the control, its parts and its wrapper.
+ * @type {(control: Element) => string[]}
+ */
 export function wordsAbout(control) {
   const parent = parentOf(control);
   const parts = [...partsOf(control), ...(parent && propertyOf(parent, 'childElementCount') === 1 ? [parent] : [])];
@@ -131,7 +140,7 @@ export function iconIn(classes) {
   return icon;
 }
 
-/** @type {(part: Element) => string} Some icon fonts draw a word, hidden from names, as a picture. */
+/** @type {(part: Element) => string} Some icon fonts draw an `aria-hidden` word as a picture. */
 const ligatureOf = (part) => (attributeOf(part, 'aria-hidden') === 'true' ? tidy(textContentOf(part)) : '');
 
 /** @type {(control: Element) => string} */

@@ -1,5 +1,4 @@
-// Icons that stand by themselves: the tick in a cell, the bin or the grip in a row. Nothing in the markup need tell
-// that they mean something or take clicks, so they are known by their names and their places.
+// Finds standalone icons, such as the tick in a cell or the bin or drag handle in a row.
 
 import {
   allMatches, attributeOf, boxOf, closestMatch, isElement, isMatch, isText, nextSiblingOf, parentOf, previousElementOf,
@@ -17,7 +16,7 @@ const ACTIONS = setOf(`edit pencil pen trash bin delete remove close dismiss cle
   archive rename`);
 const GRIPS = setOf('grip gripper handle drag dragger grabber reorder');
 const VERDICTS = setOf('check checkmark tick ok cross x xmark times ban star heart lock');
-/** These only tell something, even in a row that takes clicks. */
+/** These only show a status, even in a clickable row. */
 const SIGNS = setOf('check checkmark tick ok ban lock asc desc sort');
 const ARROWS = setOf('caret chevron triangle angle arrow dropdown');
 const GLYPHS = new Map(Object.entries({ '×': 'close', '✕': 'close', '⠿': 'grip', '⣿': 'grip', '⋮⋮': 'grip', '✎': 'edit', '🗑': 'trash' }));
@@ -47,9 +46,10 @@ export function mayBeIcon(element, text) {
 }
 
 /**
- * Null for what is no icon, or only adorns the text beside it.
+ * Judges an icon by its name and position, as the markup may not say that it matters or takes clicks. Null if the
+ * element is not an icon, or only decorates the text beside it.
  * @param {Element} element
- * @param {string | null} text Null for a picture; else all that is in the element.
+ * @param {string | null} text The element's whole text, or null for a picture.
  * @param {Setting} setting
  * @returns {Icon | null}
  */
@@ -75,7 +75,7 @@ export function iconAt(element, text, { inRow, inClickable, inControl }) {
   if (isAmong(ARROWS) && (inClickable ? !inRow || !caption : caption !== '' && !inRow)) return null;
   if (isMatch(wrapper ?? element, BY_A_FIELD) && !isAmong(VERDICTS)) return null;
   if (caption && !isAmong(VERDICTS) && !isAmong(ARROWS)) return null;
-  // The name of a file says less than that of an icon.
+  // An image's file name is a weaker sign than an icon's name.
   const isGuessed = (!name || element instanceof HTMLImageElement) && !isAmong(VERDICTS) && !(inRow && tooltip);
   if (isGuessed && !isAloneInCell(element) && !(inRow && inClickable && element instanceof SVGElement)) return null;
   return { hint: hint || shapeOf(element), use: inClickable && !caption && !isAmong(SIGNS) ? 'action' : 'sign' };
@@ -106,7 +106,7 @@ function nameOfDrawing(element, text) {
   return isNamed ? words.join(' ') : captionOf(element) ? null : (GLYPHS.get(shown) ?? null);
 }
 
-/** @type {(element: Element) => boolean} These are read as text. */
+/** @type {(element: Element) => boolean} If so, it is read as text and not as an icon. */
 const drawsWords = (element) => /[\p{L}\p{N}✓✔✗✘★☆]/u.test(drawnText(element, '::before') + drawnText(element, '::after'));
 
 /** @type {(element: Element) => boolean} */
@@ -137,7 +137,7 @@ function hasTextBefore(element) {
   return parent !== null && textContentOf(parent).trim().length > textContentOf(element).trim().length;
 }
 
-/** @type {(icon: Element) => string} A code that equal drawings share, which is all that tells nameless ones apart. */
+/** @type {(icon: Element) => string} A short hash of the drawing, so that a reader can tell unnamed icons apart. */
 function shapeOf(icon) {
   const parts = [icon, ...allMatches(icon, '*').slice(0, 8)];
   const outline = parts.flatMap((part) => ['class', 'd', 'points', 'fill', 'src', 'href'].map((name) => attributeOf(part, name)?.slice(0, 400))).join();

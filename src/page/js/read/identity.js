@@ -1,4 +1,4 @@
-// What an element meant when its ref was shown, and whether an element means that now.
+// Records what an element meant when its ref was shown, and checks whether it still means that.
 
 import { attributeOf, childrenOf, isConnected, isElement, isVisible, isWithin, parentOf, tagOf } from '../dom.js';
 import { nameOf } from './names.js';
@@ -22,16 +22,16 @@ import { CONTROL_ROLES, roleOf } from './roles.js';
  * @property {string} name
  * @property {boolean} isControl A control, or something else that takes clicks.
  * @property {string} mark A link's address, or the first text of what is not a control.
- * @property {RecordText[]} records The records around a control that its address does not identify.
+ * @property {RecordText[]} records The rows or cards around a control, unless a link address identifies it.
  * @property {Place} place
  */
 
 /** @typedef {{ records: import('./records.js').RecordCache, places: Map<Element, Place> }} Memo */
 
-/** @type {WeakMap<Element, Place>} Few elements move between two readings, and weak references are slow to make. */
+/** @type {WeakMap<Element, Place>} Cached, because few elements move between reads and WeakRefs are slow to create. */
 const places = new WeakMap();
 
-/** @returns {Memo} Shared by the elements of one reading, which have most of their surroundings in common. */
+/** @returns {Memo} A cache for one read, whose elements share most of their ancestors. */
 export function newMemo() {
   return { records: new Map(), places: new Map() };
 }
@@ -43,12 +43,12 @@ export function newMemo() {
  * @returns {Identity}
  */
 export function identify(element, { role, isControl: takesClicks, isIcon, name }, memo) {
-  // An icon has no text of its own to be known by.
+  // An icon has no text, so it is identified by its surroundings, like a control.
   const isControl = takesClicks || Boolean(isIcon);
   const place = placeOf(element, memo.places);
   if (!isControl) return { role, name: '', isControl, mark: piecesOf(element, 1)[0] ?? '', records: [], place };
   const mark = role === 'link' ? addressOf(element) : '';
-  // What takes clicks without being a control has no name: its own text is its record.
+  // A clickable element with no control role has no name, so its own text serves as its record.
   if (!CONTROL_ROLES.has(role)) return { role, name: '', isControl, mark, records: recordsAround(element, memo.records), place };
   const records = mark ? [] : recordsAround(parentOf(element), memo.records);
   return { role, name: name ?? nameOf(element, role), isControl, mark, records, place };
@@ -58,7 +58,7 @@ export function identify(element, { role, isControl: takesClicks, isIcon, name }
 export const identifyAgain = (element, { isControl }) =>
   identify(element, { role: roleOf(element), isControl }, newMemo());
 
-/** @type {(link: Element) => string} Empty for the placeholders that scripted links carry. */
+/** @type {(link: Element) => string} Empty for placeholders such as `#` and `javascript:`. */
 function addressOf(link) {
   const address = attributeOf(link, 'href') ?? '';
   return /^(#[!/0]?$|javascript:)/i.test(address) ? '' : address;
@@ -84,7 +84,7 @@ export const signatureOf = ({ role, name, mark, records }) =>
   [role, name, mark, ...records.map(({ id, pieces }) => [id, ...pieces].join('\t'))].join('\n');
 
 /**
- * How an element that was `before` has come to mean something else; null if it has not.
+ * Says how the element's meaning has changed from `before` to `now`. Null if it has not.
  * @type {(element: Element, before: Identity, now: Identity) => string | null}
  */
 export function changeOfMeaning(element, before, now) {
@@ -104,7 +104,7 @@ const isField = ({ role }) => role === 'textbox' || role === 'combobox' || role 
 /** @type {(before: Identity, now: Identity) => boolean} */
 function isSameName(before, now) {
   if (before.name === now.name || withoutBadges(before.name) === withoutBadges(now.name)) return true;
-  // A field's label often takes in a validation message or the chosen value.
+  // A field's label often grows to include a validation message or the chosen value.
   return isField(before) && (now.name.startsWith(`${before.name} `) || before.name.startsWith(`${now.name} `));
 }
 
@@ -121,7 +121,7 @@ function stillBelongs(element, record, now) {
   if (holder === document.body) return true;
   const current = now.records.find((each) => each.holder.deref() === holder);
   if (holder && (current || isWithin(element, holder))) return isSameRecord(record, current ?? recordIn(holder), holder);
-  // It was moved, which changes nothing unless it went alone from one row to another, as a hover toolbar does.
+  // The element has moved. That matters only if it went from one row to another, as a hover toolbar does.
   const nearest = now.records[0]?.holder.deref();
   const changedRows = holder && nearest && isListed(holder) && isListed(nearest);
   return !changedRows || isSameRecord(record, now.records[0], nearest);
@@ -142,7 +142,7 @@ export function routeTo(place) {
 }
 
 /**
- * The visible elements that stand where a removed one stood, and mean the same.
+ * The visible elements that are in a removed element's place and mean the same.
  * @type {(before: Identity) => Element[]}
  */
 export function likenessesOf(before) {

@@ -1,4 +1,4 @@
-// All that can be said of one element without running the page's code.
+// Describes one element in full, without running the page's code.
 
 import { isDisabled, lineage } from '../act/elements.js';
 import { attributeNamesOf, attributeOf, boxOf, focusedElement, isMatch, isVisible, tagOf } from '../dom.js';

@@ -12,13 +12,13 @@ export class Item {
   /** A picture without a name, shown for its hint. */
   isIcon = false;
   hasTooltip = false;
-  /** The role that is printed, where its looks say more than its markup. Its ref goes by `role`. */
+  /** The role to print, if its appearance says more than its markup. Ref checks still use `role`. */
   shownAs = '';
   /** Why it cannot be seen at present. It is printed as a state. */
   absence = '';
   /** Left out; its children take its place. */
   isDropped = false;
-  /** How many lines are directly under it, how many of them are bare text, and the last of them. */
+  /** The number of lines directly under it, how many of those are plain text, and the last line. */
   lines = 0;
   texts = 0;
   /** @type {Item | null} */
@@ -53,7 +53,7 @@ export class Item {
 }
 
 /**
- * @typedef {object} Details What few lines have. `snapshot::Details` describes each.
+ * @typedef {object} Details Fields that few lines have. `Details` in `snapshot/outline.rs` describes each.
  * @property {string[]} [states]
  * @property {string[]} [clues]
  * @property {string} [label]

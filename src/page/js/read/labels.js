@@ -1,4 +1,4 @@
-// Which `label` elements belong to a field.
+// Finds the `label` elements of a field.
 
 import { rootOf } from '../dom.js';
 

@@ -1,4 +1,4 @@
-// Where on a long page the person is looking.
+// Finds the part of a long page that is being looked at.
 
 import { boxOf, parentOf, propertyOf } from '../dom.js';
 

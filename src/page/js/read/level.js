@@ -1,4 +1,4 @@
-// An element that the walk is inside of, and what it hands down to its content.
+// The state that the walk keeps for each open element, much of which its children inherit.
 
 import { attributeOf, boxOf, isVisible, parentOf, tagOf } from '../dom.js';
 import { escapesClip, isCollapsed } from './clipping.js';
@@ -13,16 +13,16 @@ import { Item } from './item.js';
  * @property {number} next
  * @property {Item} item Its own item, or else the nearest one above.
  * @property {boolean} ownsItem
- * @property {string} gap What it puts between its text and the text around it.
+ * @property {string} gap The separator between its text and the text around it.
  * @property {string} after What a style sheet draws after its content.
  * @property {string[]} clues
  * @property {string} absence Why it cannot be seen at present, if it cannot.
  * @property {boolean} isShown
  * @property {boolean} isClipped Inside a box of no size that hides its overflow.
- * @property {boolean} isSaid Its text is in a name or a value already.
+ * @property {boolean} isSaid Its text is already part of a name or a value.
  * @property {boolean} inControl
  * @property {string} controlRole Of the nearest control around it.
- * @property {boolean} hasPrice In that control's name.
+ * @property {boolean} hasPrice That control's name contains a price.
  * @property {boolean} inClickable
  * @property {boolean} inRow
  * @property {boolean} inCode
@@ -68,7 +68,7 @@ export function within(outer, element, style, display, attributes) {
   };
 }
 
-/** @type {(element: Element) => boolean} Some code editors take keys through a field in a flat speck at the caret. */
+/** @type {(element: Element) => boolean} Some code editors take keys through a textarea in a tiny, flat box at the caret. */
 function isEditorsField(element) {
   const speck = tagOf(element) === 'textarea' ? parentOf(element) : null;
   const editor = speck && parentOf(speck);

@@ -1,4 +1,4 @@
-// What a person sees of an element, as Markdown.
+// Converts an element's visible content to Markdown.
 
 import { attributeOf, childrenOf, closestMatch, firstMatch, isElement, isMatch, isText, parentOf, tagOf, textContentOf } from '../dom.js';
 import { seam } from './breaks.js';
@@ -18,20 +18,20 @@ import { setOf } from './words.js';
 const UNREAD = setOf('head script style template noscript svg select textarea input iframe video audio canvas');
 const MARKS = new Map(Object.entries({ b: '**', strong: '**', i: '*', em: '*' }));
 const CELLS = setOf('cell gridcell columnheader rowheader');
-/** Deeper content is given as bare text, as this recurses. */
+/** Deeper content becomes plain text, because rendering is recursive. */
 const DEEPEST = 500;
 const WIDEST_SPAN = 50;
-/** Stand for the spaces and line ends of code and indents, which tidying must leave alone. */
+/** Placeholders for the spaces and line breaks in code and indents, so that tidying leaves them alone. */
 const [KEPT_SPACE, KEPT_BREAK] = ['\u0001', '\u0002'];
-/** How these begin depends on all that is in them. */
+/** These are always rendered in full, because how they start depends on all their content. */
 const WHOLES = 'table, [role=table], [role=grid], a, b, strong, i, em';
 const NOT_BLANK = /\S/;
 const BLANKS = /[\s\p{Cc}]+/gu;
 const MONOSPACE = /mono|courier|consol|menlo/i;
-/** A block with any of these is a page in a typewriter's face, not code. */
+/** A monospace block that contains any of these is ordinary content, not code. */
 const NO_CODE = 'a[href], h1, h2, h3, p, ul, ol, table, pre';
 
-/** @type {Text | null} The last text written, while the next could still run into it. */
+/** @type {Text | null} The last text written, as long as the next one could join it on the same line. */
 let lastText = null;
 let decorations = new Decorations();
 /** How many more characters are wanted. */
@@ -77,7 +77,10 @@ function render(element, depth) {
   return display.startsWith('inline') && !text.includes(KEPT_BREAK) ? ` ${text} ` : block(text);
 }
 
-/** @type {(element: Element, style: CSSStyleDeclaration) => boolean} Collapsed, with nothing that reaches out of it. */
+/**
+ * Whether it is collapsed, and none of its text is drawn outside it.
+ * @type {(element: Element, style: CSSStyleDeclaration) => boolean}
+ */
 const isShut = (element, style) => isCollapsed(element, style) && !flowText(element, { most: 0, clipsRoot: true });
 
 /** @type {(element: Element, style: CSSStyleDeclaration) => boolean} */
@@ -92,7 +95,7 @@ const keepsSpaces = ({ whiteSpaceCollapse }) => whiteSpaceCollapse === 'preserve
 /** @type {(style: CSSStyleDeclaration) => boolean} */
 const isStruck = (style) => mayBeStruck() && style.textDecorationLine.includes('line-through');
 
-/** @type {(text: string) => string} Each line by itself, after whatever marks its kind. */
+/** @type {(text: string) => string} Strikes out each line separately, after any heading, list or quote marker. */
 const struck = (text) => text.replaceAll('~~', '').replace(/^( *(?:(?:#+|-|>|\d+\.) )?)([^\s|`](?:.*\S)?)/gm, '$1~~$2~~');
 
 /** @type {(node: Text, parent: Element) => string} */

@@ -1,4 +1,4 @@
-// An element's accessible name, after the W3C's accname and HTML-AAM.
+// Computes an element's accessible name, following the W3C's accname and HTML-AAM.
 
 import {
   allMatches, attributeNamesOf, attributeOf, childrenOf, isElement, isText, isVisible, onlyTextOf, propertyOf, tagOf, textContentOf,
@@ -21,7 +21,7 @@ const DEEPEST = 100;
 
 const LABELABLE = setOf('button input meter output progress select textarea');
 const VALUED_ROLES = setOf('combobox listbox meter progressbar searchbox slider spinbutton textbox');
-/** What is inside these belongs to them, not to the name of a control around them. */
+/** The content of these is left out of the name of a control around them. */
 const CONTAINER_ROLES = setOf(`alertdialog application article banner complementary dialog document feed grid group
   iframe main menu menubar navigation radiogroup search tablist tabpanel toolbar tree treegrid`);
 const NEVER_TEXT = setOf('script style noscript template title desc metadata');
@@ -33,8 +33,8 @@ const BUTTON_DEFAULTS = new Map([['submit', 'Submit'], ['reset', 'Reset'], ['but
  * @property {Element} target The element being named.
  * @property {Element[]} path The elements being read, outermost first.
  * @property {Element[]} referenced The targets of `aria-labelledby` so far, which are not read again as content.
- * @property {boolean} isReferenced Inside an `aria-labelledby` target, from where no further one is followed.
- * @property {boolean} readsHidden Inside a hidden label, all of which counts.
+ * @property {boolean} isReferenced Inside an `aria-labelledby` target, where that attribute is not followed again.
+ * @property {boolean} readsHidden Inside a hidden label, where hidden content counts too.
  */
 
 /** @type {(target: Element) => Search} */
@@ -133,12 +133,15 @@ function childText(child, search, before) {
     if (visibility !== 'visible') return unhiddenText(child, search);
   }
   const isPhrase = display === 'inline' || display === 'contents';
-  // A slot is only a place, and has no name of its own.
+  // A slot has no name of its own.
   const text = isBare || tag === 'slot' ? contentText(child, search, isPhrase ? before : '') : elementText(child, search);
   return isPhrase ? shiftMark(child, before) + text : ` ${text} `;
 }
 
-/** @type {(hidden: Element, search: Search) => string} Of what is made visible again inside it. */
+/**
+ * The text of the visible descendants of a `visibility: hidden` element.
+ * @type {(hidden: Element, search: Search) => string}
+ */
 function unhiddenText(hidden, search) {
   if (search.path.length >= DEEPEST) return '';
   search.path.push(hidden);

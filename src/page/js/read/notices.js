@@ -1,4 +1,4 @@
-// Text that shows for a moment during an observed action. The pictures from before and after it both miss such a notice.
+// Catches notices, such as toasts, that come and go during an action. The snapshots before and after both miss them.
 
 import {
   allMatches, attributeOf, boxOf, closestMatch, deepQuery, isConnected, isElement, isMatch, parentOf, propertyOf, shadowRootOf, textContentOf,
@@ -14,16 +14,16 @@ import {
 /** All times are in milliseconds. */
 const WATCHED_FOR = 60_000;
 const LOOK_EVERY = 50;
-/** Text that is not marked as a notice is often a placeholder, unless it stays long enough to be read. */
+/** Text that is not marked as a notice must stay this long to count. Briefer text is often a placeholder. */
 const TIME_TO_READ = 600;
 const LONGEST_NOTICE = 400;
 const MOST_ELEMENTS = 40;
-/** An element with more texts than this is counting. */
+/** An element that shows more texts than this is a counter. */
 const MOST_TEXTS = 3;
 const ALERTS = '[role=alert], [role=alertdialog], [role=status], [aria-live=assertive]';
 const LIVE = `${ALERTS}, [role=log], [aria-live=polite], output`;
 const NOTICE_NAME = /toast|snack|notif|notice|alert|flash|growl|error|success|warning/i;
-/** This is also on the furniture that an app shows and hides as it starts. */
+/** Not trusted on a new page, because apps also use this name for parts that they show and hide at startup. */
 const MESSAGE_NAME = /message/i;
 const NAMED_LEVELS = 3;
 export const BUSY_TEXT = /^\s*(loading|please wait|\p{L}+ing\b.{0,30}(…|\.\.\.))\W*$/iu;
@@ -33,10 +33,10 @@ const { checkVisibility } = Element.prototype;
 
 /** @type {Map<Element, Sighting>} */
 const sightings = new Map();
-/** An element that was removed no longer has the ancestors that marked it as a notice. */
+/** Remembered, because a removed element no longer has the ancestors that marked it as a notice. */
 const noticeElements = new WeakSet();
 let watchedUntil = 0;
-/** A page that builds itself shows placeholders for as long as that takes. */
+/** A page that is still loading may show placeholders for any length of time. */
 let isArriving = false;
 let isLeaving = false;
 let timer = 0;
@@ -85,7 +85,7 @@ export function noticeChanges(records) {
 function follow(element) {
   if (sightings.has(element)) return;
   if (sightings.size >= MOST_ELEMENTS) {
-    // A redraw must not keep a notice out.
+    // Make room for a notice, even if a redraw has filled the list.
     const plain = [...sightings.keys()].find((each) => !isMatch(each, LIVE));
     if (!plain || !isNotice(element)) return;
     sightings.delete(plain);
@@ -102,7 +102,7 @@ function look() {
       sightings.delete(element);
       allMatches(element, LIVE).slice(0, MOST_TEXTS).forEach(follow);
     } else if (!text && !sighting.text) {
-      // What a component draws in its own root is no part of its text.
+      // A shadow root's content is not in its host's text, so look for live regions inside it.
       if (shadowRootOf(element)) deepQuery(element, LIVE).slice(0, MOST_TEXTS).forEach(follow);
     } else if (text !== sighting.text) {
       const wasRead = !isArriving && now - sighting.since >= TIME_TO_READ && !isEditOf(sighting.text, text);
@@ -110,7 +110,7 @@ function look() {
       Object.assign(sighting, { text, since: now });
       if (text && (isNotice(element) || looksLikeNotice(element, text))) noticeElements.add(element);
     }
-    // Once the document has gone, nothing is left to tell of it.
+    // Report it now, because that is impossible once the document is gone.
     if (isLeaving && sighting.text && noticeElements.has(element)) tell(sighting);
     if (!isConnected(element)) sightings.delete(element);
   }
@@ -137,7 +137,7 @@ function shownText(element) {
   if (!checkVisibility.call(element, { opacityProperty: true, visibilityProperty: true })) return '';
   if (textContentOf(element).replace(/\s+/g, ' ').length > LONGEST_NOTICE) return null;
   const { width, height } = boxOf(element);
-  // What is there for screen readers alone repeats what the page shows.
+  // Text for screen readers only repeats what the page shows.
   if (width <= 1 && height <= 1) return '';
   return element instanceof HTMLElement ? propertyOf(element, 'innerText').trim() : '';
 }
@@ -151,7 +151,7 @@ function looksLikeNotice(element, text) {
 /** @param {Element} element */
 function isNotice(element) {
   if (closestMatch(element, isArriving ? ALERTS : LIVE)) return true;
-  // A panel that has an empty live region somewhere in it is no notice.
+  // An empty live region inside a panel does not make the panel a notice.
   if (allMatches(element, isArriving ? ALERTS : LIVE).some((region) => textContentOf(region).trim())) return true;
   /** @type {Element | null} */
   let at = element;

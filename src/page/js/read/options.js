@@ -1,4 +1,4 @@
-// The lists that the browser draws itself: those of a `select` and of a `datalist`.
+// Lists the options of a `select` or a `datalist`, which the browser draws itself.
 
 import { Item } from './item.js';
 import { nameOf } from './names.js';
@@ -32,7 +32,7 @@ export function optionsOf(select, holder) {
     item.describe({ states: [option.matches(':disabled') ? 'disabled' : [], option.selected ? 'selected' : []].flat(), folded });
     items.push(item);
   }
-  // A list of controls alone has no line for a group.
+  // A controls-only snapshot has no group lines, so options with the same name get their group as a hint.
   for (const twins of Map.groupBy(items, ({ name }) => name).values()) {
     for (const twin of twins.length > 1 ? twins : []) if (twin.parent !== holder) twin.describe({ hint: twin.parent?.name });
   }

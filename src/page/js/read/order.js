@@ -1,4 +1,5 @@
-// The order in which rows are drawn. Grids sort and recycle theirs by moving them, and leave the markup as it is.
+// Sorts rows into the order in which they are drawn. Grids often sort and recycle rows with CSS, and keep the DOM
+// order.
 
 import { attributeOf, boxOf, isElement, isText, propertyOf, tagOf } from '../dom.js';
 import { styleOf } from './styles.js';
@@ -8,7 +9,7 @@ const PLACING = /(?:^|[;\s])(?:top|left|transform|translate|order|grid-row|grid-
 /** @typedef {{ row: Element, box: DOMRect }} Drawn */
 
 /**
- * Like elements that styles have put in another order trade places. Everything else stays where it is.
+ * Reorders similar siblings that CSS has rearranged. Other nodes keep their places.
  * @param {Node[]} children
  * @param {{ display: string }} container
  * @returns {Node[]}
@@ -30,7 +31,10 @@ export function inDrawnOrder(children, container) {
   return children.map((child) => successors.get(child) ?? child);
 }
 
-/** @type {(elements: Element[], container: { display: string }) => boolean} Judged by a sample, as it is seldom so. */
+/**
+ * Whether CSS may have reordered them. That is rare, so only a sample is checked.
+ * @type {(elements: Element[], container: { display: string }) => boolean}
+ */
 function arePlaced(elements, { display }) {
   const middle = elements[elements.length >> 1];
   const sample = [elements[0], middle, elements[elements.length - 1]];
@@ -50,14 +54,14 @@ function kindOf(element) {
 }
 
 /**
- * For a column, a line, or tiles of one width. Scattered things, such as the pins of a map, have no order.
+ * How to sort a column, a line, or tiles of equal width. Null for scattered things, such as the pins of a map.
  * @type {(drawn: Drawn[]) => ((one: Drawn, other: Drawn) => number) | null}
  */
 function comparisonFor(drawn) {
   const [{ row: firstRow, box: first }] = drawn;
   /** @type {(each: Drawn) => number} */
   const indexOf = ({ row }) => Number(attributeOf(row, 'aria-rowindex'));
-  // Rows that are still sliding have said where they will end.
+  // Rows that are still sliding into place already have their final `aria-rowindex`.
   if (drawn.every(indexOf) && drawn.some(({ row }) => propertyOf(row, 'getAnimations').call(row).length)) {
     return (one, other) => indexOf(one) - indexOf(other);
   }

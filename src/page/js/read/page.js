@@ -1,4 +1,4 @@
-// The reader's entry points.
+// The functions that Rust calls to read a snapshot of the page.
 
 import { deepQuery, isWithin, parentOf, selectAll } from '../dom.js';
 import { Refusal, advice } from '../refusal.js';
@@ -16,14 +16,14 @@ import { isSecret } from './values.js';
 import { Walk } from './walk.js';
 import { abridged, clip, setOf, tidy } from './words.js';
 
-/** Roles that are only ever acted on through what is inside them. */
+/** These roles get no ref, because actions only ever target their content. */
 const UNKEYED = setOf('list rowgroup definition');
 const LONGEST_PART = 30;
 const MOST_LINKS = 100;
 const LONGEST_LINK_TEXT = 120;
 
 /**
- * @typedef {object} Request `page::read::Request` describes each field.
+ * @typedef {object} Request `Request` in `page/read/mod.rs` describes each field.
  * @property {import('../refs.js').Purpose} purpose
  * @property {boolean} controlsOnly
  * @property {boolean} findsLandmark
@@ -34,7 +34,7 @@ const LONGEST_LINK_TEXT = 120;
  * Reads the document, or the part under the element with `rootKey`.
  * @param {Request} request
  * @param {number | null} rootKey
- * @param {number[]} listeners The protocol's ids of the nodes that listen for presses.
+ * @param {number[]} listeners The CDP ids of the nodes that have click listeners.
  */
 export function read(request, rootKey, listeners) {
   setClickListeners(listeners);
@@ -61,7 +61,10 @@ export function read(request, rootKey, listeners) {
   };
 }
 
-/** @param {Item[]} items A list of controls alone has no line for the old price in a name. */
+/**
+ * @param {Item[]} items A controls-only snapshot has no line for struck-out text, such as an old price, so the control
+ *   gets a hint.
+ */
 function hintAtStruckWords(items) {
   for (const { role, shownAs, text, parent } of items) {
     if ((shownAs || role) !== 'deletion' || !text) continue;
@@ -82,7 +85,10 @@ function mediumItem(root) {
   return item;
 }
 
-/** @param {Item[]} items Each restyled element is told on its own line, or else on the first in it or the one around it. */
+/**
+ * @param {Item[]} items A restyle is reported on the element's own line, or else the first line inside it, or else the
+ *   one around it.
+ */
 function markRestyled(items) {
   const accounts = restyled(new Set(tickers()));
   if (!accounts.size) return;
@@ -102,9 +108,12 @@ function markRestyled(items) {
   }
 }
 
-/** @type {(line: Item, element: Element) => string} Says which element is meant, if not that of the line. */
+/**
+ * A prefix that says which element changed, if it is not the line's own.
+ * @type {(line: Item, element: Element) => string}
+ */
 function placeIn(line, element) {
-  // What is in an editor may be a secret.
+  // An editor's content may be a secret, so it is not quoted.
   if (line.element === element || line.role === 'textbox') return '';
   if (!isWithin(element, line.element)) return 'around it: ';
   const words = abridged(contentName(element), LONGEST_PART);

@@ -1,4 +1,4 @@
-// What is laid out, and still cannot be seen: it is faded out, shut, or parked beside the screen.
+// Detects elements that are laid out but not visible: faded out, closed, or positioned off the screen.
 
 import { boxOf, firstMatch, isMatch, parentOf, propertyOf } from '../dom.js';
 import { hasEmptyShape, isClippedAway, isScaledAway } from './clipping.js';
@@ -6,19 +6,19 @@ import { styleOf } from './styles.js';
 import { setOf } from './words.js';
 
 const POPUPS = 'dialog, [role=dialog], [role=alertdialog], [role=alert], [role=status], [role=tooltip], [role=menu], [role=listbox]';
-/** These are made transparent to lie over a drawn twin, and take its clicks. */
+/** These are often transparent over a custom drawing, and still take its clicks. */
 const OVERLAID = 'input, select, textarea, option, iframe, html, body';
 const CONTROLS = 'a[href], button, input, select, textarea, [role^=menuitem], [role=option], [role=button]';
 const TEXT_FIELDS = 'input:not([type=checkbox], [type=radio], [type=file], [type=hidden])';
 const PLACED = setOf('fixed absolute');
-/** Anything smaller that is put beside the page is a text for screen readers. */
+/** Anything smaller that is positioned off the page is text for screen readers. */
 const SMALLEST_DRAWER = 100;
 const LARGEST_SPECK = 2;
 const FAR_OFF = 900;
 
 /**
- * `closed` for a popup that is shut by fading, shrinking or clipping, which is left out. What is `transparent` or
- * `offscreen` is shown with that mark, as a hover or a scroll may bring it out. Empty for all else.
+ * `closed` is a popup hidden by fading, shrinking or clipping, which snapshots omit. `transparent` and `offscreen`
+ * elements are shown with that state, because a hover or a scroll may reveal them. Empty for anything else.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  * @param {boolean} isPanel
@@ -35,7 +35,7 @@ export function absenceOf(element, style, isPanel) {
 }
 
 /**
- * Whether prose should leave it out. Something transparent that is out of view may be waiting to be scrolled to.
+ * Whether to omit it from the page's text. A transparent element out of view is kept, as it may fade in on scroll.
  * @type {(element: Element, style: CSSStyleDeclaration, isPhrase: boolean) => boolean}
  */
 export function isPutAway(element, style, isPhrase) {
@@ -46,10 +46,13 @@ export function isPutAway(element, style, isPhrase) {
   return top >= 0 && top < innerHeight * 0.75;
 }
 
-/** @type {(panel: Element, style: CSSStyleDeclaration) => ReturnType<typeof absenceOf>} It floats over the page. */
+/**
+ * For a panel with a fixed or absolute position.
+ * @type {(panel: Element, style: CSSStyleDeclaration) => ReturnType<typeof absenceOf>}
+ */
 function absenceOfPanel(panel, style) {
   const box = boxOf(panel);
-  // A speck holds a text for screen readers.
+  // A tiny box holds text for screen readers.
   if (box.width <= LARGEST_SPECK && box.height <= LARGEST_SPECK && !isScaledAway(panel)) return '';
   const isShut = box.width * box.height === 0 ? isScaledAway(panel) : hasEmptyShape(panel, style) || style.filter.includes('opacity(0)');
   const isParked = !isShut && isOutside(box) && (isTrap(panel, box) || ((box.right <= 0 || mayBeInFixedBox(panel)) && isOutOfReach(panel)));
@@ -60,7 +63,7 @@ function absenceOfPanel(panel, style) {
   return isShut ? 'transparent' : '';
 }
 
-/** @type {(element: Element) => boolean} It may be on its way in. */
+/** @type {(element: Element) => boolean} If so, it may be about to appear. */
 const isAnimated = (element) => propertyOf(element, 'getAnimations').call(element).some(({ playState }) => playState === 'running');
 
 /** @type {(element: Element) => boolean} */
@@ -71,26 +74,32 @@ function isOutside({ left, top, right, bottom, width, height }) {
   return (right <= 0 || bottom <= 0 || left >= innerWidth || top >= innerHeight) && width > 0 && height > 0 && innerWidth > 0;
 }
 
-/** @type {(panel: Element, box: DOMRect) => boolean} A field that is put far off, for autofill or a spam robot to fill. */
+/**
+ * A field positioned far off the page, for autofill or a spam bot to fill.
+ * @type {(panel: Element, box: DOMRect) => boolean}
+ */
 function isTrap(panel, { right, bottom, height }) {
   if ((right > 0 && bottom > 0) || height >= SMALLEST_DRAWER || !firstMatch(panel, TEXT_FIELDS)) return false;
   const { top, left } = styleOf(panel);
   return Math.min(parseFloat(top), parseFloat(left)) <= -FAR_OFF;
 }
 
-/** @type {(panel: Element) => boolean} Most are just further down the page, which is quicker to tell without styles. */
+/**
+ * A quick test that reads no styles. Most off-screen panels are just further down the page.
+ * @type {(panel: Element) => boolean}
+ */
 function mayBeInFixedBox(panel) {
   let at = /** @type {Element | null} */ (panel);
   while (at instanceof HTMLElement && at !== document.body) at = propertyOf(at, 'offsetParent');
   return at !== document.body;
 }
 
-/** @type {(panel: Element) => boolean} Whether no scrolling brings in a panel that is beside the screen. */
+/** @type {(panel: Element) => boolean} Whether an off-screen panel cannot be scrolled into view. */
 function isOutOfReach(panel) {
   for (let at = /** @type {Element | null} */ (panel); at && !isMatch(at, 'html, body'); at = parentOf(at)) {
     const { position, overflow } = styleOf(at);
     if (at !== panel && overflow !== 'visible') return false;
-    // In a transformed ancestor it is not fixed to the screen.
+    // Inside a transformed ancestor, `fixed` is not relative to the screen, and `offsetParent` is set.
     if (position === 'fixed' && at instanceof HTMLElement && propertyOf(at, 'offsetParent') === null) return true;
   }
   const { right, height } = boxOf(panel);

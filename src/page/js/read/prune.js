@@ -16,7 +16,7 @@ const SELF_EVIDENT = setOf('audio canvas cell columnheader gridcell iframe meter
 const isBare = (item) => !item.name && !item.isControl && !item.isIcon && !item.details?.states && !item.details?.modal;
 
 /**
- * Settles an item whose content is complete, and counts it into its parent.
+ * Decides whether to keep an item whose content is complete, and adds its counts to its parent.
  * @param {Item} item
  * @param {Item} parent
  */
@@ -36,7 +36,7 @@ export function settle(item, parent) {
   }
 }
 
-/** @param {Item} item A lone text goes on its parent's line; a lone paragraph gives way to its content. */
+/** @param {Item} item A lone text moves onto its parent's line. A lone paragraph is replaced by its content. */
 function absorbOnlyText(item) {
   const only = item.lines === 1 ? item.last : null;
   if (!only || item.text || !isBare(only)) return;
@@ -61,7 +61,7 @@ function saysNothing(item, parent) {
   return item.role === 'rowgroup' || (item.lines === 1 && WRAPPERS.has(item.role));
 }
 
-/** @type {(item: Item) => boolean} A row or a card, whose line tells which text its controls belong to. */
+/** @type {(item: Item) => boolean} A row or a card. Its line is kept to show which text its controls belong to. */
 function isRecord({ lines, controls, icons, prose, element }) {
   return lines > 1 && controls + icons > 0 && prose > 0 && prose < 300 && isRow(element);
 }

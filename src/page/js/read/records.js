@@ -1,4 +1,4 @@
-// The record that a control belongs to: the row, card or pane whose text tells one "Delete" from another.
+// Finds a control's record: the row, card or pane whose text tells one "Delete" from another.
 
 import {
   attributeNamesOf, attributeOf, closestMatch, everyChild, firstChildOf, isElement, isText, nextElementOf, parentOf,
@@ -22,9 +22,9 @@ const PASSING_ROLES = setOf('button combobox listbox menu tooltip alert status t
 const ID_ATTRIBUTES = ['data-id', 'data-key', 'data-row-key', 'data-row-id', 'data-item-id'];
 const TICKING =
   /\d+:\d\d:\d\d(\.\d+)?|\b(\d+(\.\d+)?|an?) ?(ms|s|secs?|seconds?|mins?|minutes?|hours?|[mh] ago)\b|just now/gi;
-/** A number that counts: in brackets, after a colon, or before the word for what it counts. */
+/** A count: a number in brackets, after a colon, or before the word for what it counts. */
 const COUNT = /(?<=[(:] ?)\d[\d,.:]*|(?<![\p{Sc}#\d.,-])\b\d[\d,]*(?= ?%| \p{Ll})/gu;
-/** A count that is no part of what a control does: "Inbox (3)" and "3 replies", but not "Delete 3 files". */
+/** A count that does not change what a control does: "Inbox (3)" and "3 replies", but not "Delete 3 files". */
 const BADGE = /(?<=\()\d[\d,]*(?=\+?\)$)|^\d{1,3}(?= \p{Ll})|\d+(?= ?%)/gu;
 const DIALOGS = 'dialog, [role=dialog], [role=alertdialog]';
 const QUESTION_PIECES = 5;
@@ -116,7 +116,7 @@ export const isListed = (element) => ROW_TAGS.has(tagOf(element)) || ROW_ROLES.h
 /** @type {(element: Element) => boolean} */
 const isCell = (element) => /^t[dh]$/.test(tagOf(element)) || /^(?:grid)?cell$/.test(attributeOf(element, 'role') ?? '');
 
-/** @type {(element: Element) => boolean} A row by its markup, or one of a run of like boxes. */
+/** @type {(element: Element) => boolean} Whether it is a row by its tag or role, or has a similar sibling next to it. */
 export function isRow(element) {
   if (isListed(element)) return true;
   return !isCell(element) && (isLike(element, previousElementOf(element)) || isLike(element, nextElementOf(element)));
@@ -129,7 +129,7 @@ function isLike(element, other) {
   return other !== null && tagOf(other) === tagOf(element) && kind(other) === kind(element);
 }
 
-/** @type {(row: Element) => string[][]} The texts of the like rows on either side. */
+/** @type {(row: Element) => string[][]} The texts of the similar rows before and after it. */
 function rivalsOf(row) {
   const rivals = [];
   for (const step of [previousElementOf, nextElementOf]) {
@@ -141,7 +141,7 @@ function rivalsOf(row) {
 }
 
 /**
- * Whether `holder`, which now reads as `now`, still shows the record `before`.
+ * Whether `holder`, whose text is `now`, still shows the same record as `before`.
  * @type {(before: RecordText, now: RecordText, holder: Element) => boolean}
  */
 export function isSameRecord(before, now, holder) {
@@ -151,22 +151,25 @@ export function isSameRecord(before, now, holder) {
   const kept = old.filter((piece) => current.includes(piece));
   const onlyShrank = (kept.length > 0 || !isRow(holder)) && current.every((piece) => old.includes(piece));
   if (kept.length === old.length || onlyShrank) return true;
-  // One dialog asks many questions under the same title.
+  // Pages reuse one dialog and title for many questions, so changed text in a short dialog is a new record.
   if (old.length <= QUESTION_PIECES && !isListed(holder) && closestMatch(holder, DIALOGS)) return false;
   const rivals = isRow(holder) ? rivalsOf(holder) : [];
   if (rivals.some((rival) => old.every((piece) => rival.includes(piece)))) return false;
   return rivals.length ? keepsItsDistinction(old, current, rivals) : keepsItsTitle(old, current);
 }
 
-/** @type {(old: string[], current: string[]) => boolean} A record that stands alone is known by its first words. */
+/**
+ * A record with no similar rows around it is identified by its first words.
+ * @type {(old: string[], current: string[]) => boolean}
+ */
 function keepsItsTitle(old, current) {
   const title = old.find(isWordy);
   return title === undefined || current.map(withoutCounts).includes(withoutCounts(title));
 }
 
 /**
- * A row is known by the first texts that set it apart from its rivals: words before bare numbers, unless it begins
- * with a serial number. Digits count only where the rows read alike without them.
+ * A row is identified by the first texts that its neighbours lack. Words are tried before bare numbers, unless the row
+ * starts with a serial number. Digits matter only if the rows are the same without them.
  * @type {(old: string[], current: string[], rivals: string[][]) => boolean}
  */
 function keepsItsDistinction(old, current, rivals) {

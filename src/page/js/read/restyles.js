@@ -1,7 +1,7 @@
-// What an action made look different without changing a word: by a class, an inline style or another picture.
+// Finds visual changes that an action made without changing any text: a class, an inline style or a picture.
 //
-// Comparing computed styles would double the cost of a reading, and would see every hover. So this goes by the
-// changes to the markup, and asks the style sheets whether they can show.
+// Comparing computed styles would double the cost of a read, and would report every hover. So this watches changes to
+// the markup, and checks whether any style sheet uses them.
 
 import {
   attributeNamesOf, attributeOf, childrenOf, isConnected, isElement, isMatch, isVisible, parentOf, tagOf, textContentOf,
@@ -15,15 +15,15 @@ import { abridged, tidy } from './words.js';
 const MOST_ELEMENTS = 500;
 const MOST_COMPARED = 3000;
 const LONGEST_ACCOUNT = 80;
-/** What any click or key does, whether or not it has an effect. */
+/** Names that change with any click or key, whether or not it had an effect. */
 const FLEETING = /focus|hover|ripple|waves|touch|dirty|pristine|animat|transition|mouse|keyboard|using|what(?:input|intent)/i;
 const UNDRAWN_PROPERTY = /^(?:cursor|outline|will-change|pointer-events|z-index|caret|overflow|-webkit-(?:user|tap)|user-select)/;
-/** A line says these in its own way, or they are not drawn. */
+/** A snapshot line already shows these, or they have no visual effect. */
 const UNDRAWN_ATTRIBUTE = /^(?:aria-.*|id|for|role|tabindex|title|value|href|type|name|data-(?:bs-)?original-title)$/;
 const STRIPING = /(?:^|[-_])(?:odd|even|first|last)$/;
 const HIDING = /hid|none|show|visible/;
 
-/** @type {Map<Element, Attributes>} As they were when the action began. */
+/** @type {Map<Element, Attributes>} The values that changed attributes had when the action began. */
 const earlier = new Map();
 /** @type {Map<Element, { gone: Set<Element>, come: Set<Element> }>} The children that each element lost and gained. */
 const exchanges = new Map();
@@ -38,7 +38,7 @@ export function forgetRestyles() {
   for (const type of ['pointerdown', 'keydown', 'input']) addEventListener(type, noteFirstInput, true);
 }
 
-/** @param {Event} event What changed while the pointer was on its way is no effect of its press. */
+/** @param {Event} event Changes made while the pointer was moving are forgotten, because the press did not cause them. */
 function noteFirstInput({ type }) {
   if (isApproaching && type === 'pointerdown') forgetRestyles();
   isApproaching = false;
@@ -71,7 +71,7 @@ function noteExchange(parent, { addedNodes, removedNodes }) {
 }
 
 /**
- * Each element that is drawn otherwise than when the action began, and how.
+ * Each element that looks different than when the action began, with a description of the change.
  * @param {Set<Element>} restless Those that change all the time by themselves.
  * @returns {Map<Element, string>}
  */
@@ -83,7 +83,7 @@ export function restyled(restless) {
     if (account && isSeen(element, account)) found.set(element, abridged(tidy(account), LONGEST_ACCOUNT));
   };
   for (const [element, attributes] of earlier) if (!restless.has(element)) add(element, accountOf(element, attributes));
-  /** @type {[Element, Element[], Element[]][]} A parent, with the children that it had and has. */
+  /** @type {[Element, Element[], Element[]][]} Each is a parent with its old and new children. */
   const pending = [...exchanges].flatMap(([parent, { gone, come }]) => (restless.has(parent) ? [] : [[parent, [...gone], [...come]]]));
   let budget = MOST_COMPARED;
   for (const [parent, was, is] of pending) {
@@ -114,7 +114,10 @@ function isSeen(element, account) {
   return isPicture(element) && HIDING.test(account) && parent !== null && isVisible(parent);
 }
 
-/** @type {(element: Element, before: Attributes) => string} Empty if nothing of it can show. */
+/**
+ * Describes the changed attributes. Empty if none can affect its look.
+ * @type {(element: Element, before: Attributes) => string}
+ */
 function accountOf(element, before) {
   const parts = [...before].flatMap(([name, old]) => {
     const now = attributeOf(element, name);
@@ -124,7 +127,7 @@ function accountOf(element, before) {
     if (drawsPicture(element, name)) return ['another picture'];
     if (name === 'hidden') return [now === null ? '-hidden' : '+hidden'];
     if (UNDRAWN_ATTRIBUTE.test(name) || FLEETING.test(name) || !isInSelectors(element, `[${name}`)) return [];
-    // A value that no rule names may be anything, even what was typed as a password.
+    // Show a value only if a selector names it. Any other value could be a secret, such as a typed password.
     return now !== null && isInSelectors(element, `[${name}="${now}"]`, false) ? `${name}=${now}` : `${now === null ? '-' : '+'}${name}`;
   });
   return [...new Set(parts)].join(', ');
@@ -155,7 +158,10 @@ function styleChanges(old, now) {
   return drawn.map((name) => (is.has(name) ? `${name}: ${is.get(name)}` : `no ${name}`));
 }
 
-/** @type {(style: string) => Map<string, string>} Parsed, as a script's write respells all the rest. */
+/**
+ * Parsed, because when a script sets one property, the browser rewrites the whole attribute.
+ * @type {(style: string) => Map<string, string>}
+ */
 function declarationsIn(style) {
   const parsed = new CSSStyleSheet();
   parsed.insertRule('a {}');

@@ -1,4 +1,4 @@
-// An element's ARIA role, after WAI-ARIA and HTML-AAM.
+// Computes an element's ARIA role, following WAI-ARIA and HTML-AAM.
 
 import { attributeOf, closestMatch, firstMatch, isMatch, parentOf, propertyOf, tagOf } from '../dom.js';
 import { listensForClicks } from './unseen.js';
@@ -104,7 +104,7 @@ const RULES = new Map(
 /**
  * `generic` if it has none. `iframe`, `canvas`, `video` and `audio` are ours: ARIA has no word for them.
  * @param {Element} element
- * @param {string} [tag] This and the names of its attributes save asking for them again.
+ * @param {string} [tag] Pass this and `attributes` if you have them, to save reading them again.
  * @param {string[]} [attributes]
  * @returns {string}
  */
@@ -116,7 +116,10 @@ export function roleOf(element, tag = tagOf(element), attributes = undefined) {
   return role;
 }
 
-/** @type {(tag: string, attributes: string[]) => boolean} Whether these alone show that it has no role and no name. */
+/**
+ * Whether the tag and attribute names alone prove that it has no role and no name.
+ * @type {(tag: string, attributes: string[]) => boolean}
+ */
 export const isBarePhrase = (tag, attributes) => PHRASE_TAGS.has(tag) && attributes.every(isCosmetic);
 
 /** @type {(attribute: string) => boolean} */

@@ -1,4 +1,4 @@
-// The text between one line of a snapshot and the next, as it is gathered.
+// Collects the loose text between two lines of a snapshot.
 
 import { Item } from './item.js';
 import { tidy } from './words.js';
@@ -8,7 +8,7 @@ const LONGEST_TEXT = 2000;
 
 export class Run {
   #text = '';
-  /** The piece that came last, which is slow to take from the whole. */
+  /** The last piece added. It is kept because reading the end of the joined string is slow. */
   last = '';
   #items;
 
@@ -27,7 +27,7 @@ export class Run {
     return code >= 0x30 && code <= 0x39;
   }
 
-  /** @param {import('./level.js').Level} level Makes lines of the text, and starts afresh. */
+  /** @param {import('./level.js').Level} level The level that gets the collected text as lines. The run is then empty. */
   end({ item: parent, isNotice, absence }) {
     if (!this.#text) return;
     let rest = tidy(this.#text);

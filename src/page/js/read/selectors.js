@@ -1,4 +1,4 @@
-// Whether the page's style sheets take any notice of a class or an attribute.
+// Checks whether the page's style sheets use a class or an attribute.
 
 import { rootOf, shadowRootOf } from '../dom.js';
 

@@ -1,11 +1,11 @@
-// What the style sheets of a long page rule out, so that its elements need not be asked one by one.
+// Searches a long page's style sheets once, to avoid checking some styles on every element.
 
 import { hasShadowTrees, isMatch, touchesShadowTree } from '../dom.js';
 import { tidy } from './words.js';
 
 /**
  * @typedef {object} Findings
- * @property {string[]} selectors Of the elements that rules give content to.
+ * @property {string[]} selectors The selectors of elements that have generated content.
  * @property {boolean} strikes Whether any rule could draw a line through text.
  * @property {boolean} skips Whether any sets `content-visibility`.
  */
@@ -17,12 +17,12 @@ const MOST_SELECTORS = 150;
 const PSEUDO = /::(before|after)\b/g;
 const STRIKING_MARKUP = 's, del, strike, [style*=decoration i]';
 const SKIPPING_MARKUP = '[hidden=until-found i], [style*=content-visibility i]';
-/** Has all of both, and is quicker to search for. */
+/** Matches everything that the two above do, and is faster to query. */
 const RARE_MARKUP = 's, del, strike, [style], [hidden]';
 
 /** @type {WeakMap<CSSStyleSheet, { length: number, findings: Findings }>} */
 const searchedSheets = new WeakMap();
-/** Both last until the running script ends: the page cannot change before then. */
+/** Both are reset when the running script ends. The page cannot change before then. */
 let asked = 0;
 /** @type {{ decorated: Set<Element> | null, strikes: boolean, skips: boolean } | null} */
 let known = null;
@@ -39,13 +39,13 @@ export function mayHaveGeneratedContent(element) {
   return known?.decorated ? known.decorated.has(element) || touchesShadowTree(element) : element instanceof HTMLElement;
 }
 
-/** @type {() => boolean} False only if nothing in the page is. */
+/** @type {() => boolean} False only if nothing in the page is struck out. */
 export const mayBeStruck = () => !known || known.strikes || hasShadowTrees();
 
 /** @type {() => boolean} False only if nothing in the page has `content-visibility: hidden`. */
 export const maySkipContent = () => !known || known.skips || hasShadowTrees();
 
-/** @returns {typeof known} Null if the rules are not to be had, as when a sheet is another origin's. */
+/** @returns {typeof known} Null if the rules cannot be read, as with a cross-origin sheet, or are too many. */
 function survey() {
   try {
     const sheets = [...document.styleSheets, ...document.adoptedStyleSheets];

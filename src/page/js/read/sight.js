@@ -1,4 +1,4 @@
-// Whether a person could see something that is laid out, if need be after scrolling to it.
+// Decides whether a person could see an element or a text, after scrolling to it if needed.
 
 import { lineage } from '../act/elements.js';
 import { boxOf, isMatch, parentOf, propertyOf } from '../dom.js';
@@ -14,7 +14,7 @@ const NO_COLOUR = /^rgba\(.*, 0\)$|\/ 0\)$/;
 const RESTYLED = 'input, select';
 const FOR_SCREEN_READERS = '[aria-live], [role=status], [role=alert], [role=log]';
 const SCROLLS = /auto|scroll/;
-/** Only something that is being put out of the way is this far beyond the start of the page. */
+/** Anything this far before the start of the page was hidden there on purpose. */
 const FAR_OFF = 900;
 
 /** @type {(style: CSSStyleDeclaration) => boolean} */
@@ -36,7 +36,7 @@ export function isSeen(element) {
 export function isTextSeen(node, element) {
   if (!node) return isSeen(element);
   const holder = lineage(element).find(isForScreenReaders);
-  // Such text stands for something that is drawn beside it, such as a spinner, and snapshots show it.
+  // Screen reader text describes something visible nearby, such as a spinner, and snapshots show it. So it counts.
   if (holder) return comesThrough(null, parentOf(holder) ?? holder);
   return hasInk(element) && comesThrough(boxesOf(node), element);
 }
@@ -54,7 +54,7 @@ function isForScreenReaders(element) {
 function hasInk(element) {
   const { webkitTextFillColor, webkitTextStrokeWidth, textShadow } = styleOf(element);
   if (!NO_COLOUR.test(webkitTextFillColor) || textShadow !== 'none' || parseFloat(webkitTextStrokeWidth) > 0) return true;
-  // A gradient may show through the letters. A PDF viewer lays clear text over the picture of it.
+  // Transparent text can still be seen: a gradient may fill it, or a PDF viewer may lay it over a picture of the text.
   return element instanceof SVGElement || lineage(element).some((each) => styleOf(each).backgroundClip.includes('text') || isOverCanvas(each));
 }
 
@@ -62,7 +62,7 @@ function hasInk(element) {
 const isOverCanvas = (element) => styleOf(element).position === 'absolute' && isMatch(element, 'canvas ~ *, :has(> canvas) + *');
 
 /**
- * Whether anything is left of `boxes`, after all that `element` and those around it do to what is inside them.
+ * Whether any part of `boxes` is still visible after the clipping and opacity of `element` and its ancestors.
  * @type {(boxes: Box[] | null, element: Element) => boolean}
  */
 function comesThrough(boxes, element) {
@@ -83,7 +83,10 @@ function comesThrough(boxes, element) {
   return !left || left.some((box) => !innerWidth || overlaps(box, position === 'fixed' ? view() : page()));
 }
 
-/** @type {(style: CSSStyleDeclaration, position: string) => boolean} Whether it holds a box that is so positioned. */
+/**
+ * Whether it is a containing block for a box with this `position`.
+ * @type {(style: CSSStyleDeclaration, position: string) => boolean}
+ */
 function contains(style, position) {
   if (position !== 'fixed' && (position !== 'absolute' || style.position !== 'static')) return true;
   return style.transform !== 'none' || style.translate !== 'none' || style.filter !== 'none' || /paint|layout|strict|content/.test(style.contain);
@@ -96,7 +99,7 @@ function clipped(boxes, element, { display, overflowX, overflowY }) {
   const scrollsDown = SCROLLS.test(overflowY) || (overflowY === 'hidden' && isScrolledByScript(element));
   /** @type {(from: number, to: number, start: number, end: number, overflow: string, scrolls: boolean) => number[]} */
   const span = (from, to, start, end, overflow, scrolls) =>
-    // Scrolling brings anything into a pane, so from here on it is the pane that must be seen.
+    // Anything in a pane can be scrolled into it, so from here on check the pane's own box.
     overflow === 'visible' ? [from, to] : scrolls ? [start, end] : [Math.max(from, start), Math.min(to, end)];
   const cut = boxes.map((box) => {
     const [left, right] = span(box.left, box.right, own.left, own.right, overflowX, SCROLLS.test(overflowX));
@@ -106,7 +109,7 @@ function clipped(boxes, element, { display, overflowX, overflowY }) {
   return cut.filter(hasArea);
 }
 
-/** @type {(element: Element) => boolean} A tall box with more below may have a scroll bar of the page's own making. */
+/** @type {(element: Element) => boolean} A tall box with hidden overflow may have a custom scroll bar. */
 function isScrolledByScript(element) {
   const height = propertyOf(element, 'clientHeight');
   return height >= 150 && propertyOf(element, 'scrollHeight') > height * 1.1;
@@ -121,10 +124,10 @@ const overlaps = (one, other) => one.right > other.left && one.left < other.righ
 /** @returns {Box} */
 const view = () => ({ left: 0, top: 0, right: innerWidth, bottom: innerHeight });
 
-/** @returns {Box} As far as the page scrolls. */
+/** @returns {Box} The whole scrollable area of the page. */
 function page() {
   const { scrollWidth, scrollHeight } = document.scrollingElement ?? document.documentElement;
-  // The body may be what scrolls, and a page that is read from the right grows to the left.
+  // The body may be what scrolls, and a right-to-left page grows to the left.
   const body = document.body ?? document.documentElement;
   const [width, height] = [Math.max(scrollWidth, body.scrollWidth), Math.max(scrollHeight, body.scrollHeight)];
   const isLeftward = styleOf(body).direction === 'rtl' || styleOf(body).writingMode === 'vertical-rl';

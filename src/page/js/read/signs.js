@@ -1,4 +1,4 @@
-// The tick or the cross that is all a cell holds, for prose, where the cell would read as empty.
+// Turns a table cell's lone tick or cross icon into a character, so that the cell is not empty in the page's text.
 
 import { allMatches, attributeNamesOf, attributeOf, closestMatch, firstElementOf, firstMatch, isVisible, textContentOf } from '../dom.js';
 
@@ -7,7 +7,7 @@ const SIGNS = new Map([
   ['✓', /(?:^|[^a-z])(?:check|checkmark|tick|yes)(?:$|[^a-z])/],
   ['✗', /(?:^|[^a-z])(?:cross|xmark|times)(?:$|[^a-z])|(?:^|(?:icon|bi|fa|lucide|feather)-|[#/])(?:x|no)(?:$|[ .]|-(?:mark|circle|lg))/],
 ]);
-/** A cross in one of these does something, and a tick is the drawing of a field. */
+/** Inside these, a cross is a button and a tick is a checkbox, so neither is the cell's value. */
 const CONTROLS = 'a[href], button, input, label, [role=button], [role=checkbox]';
 const MOST_PARTS = 6;
 

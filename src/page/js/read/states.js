@@ -1,4 +1,4 @@
-// The states that a snapshot prints in brackets.
+// Computes the states that a snapshot prints in brackets.
 
 import { attributeNamesOf, attributeOf, isMatch, isVisible, propertyOf, referencedBy, tagOf } from '../dom.js';
 import { contentName } from './names.js';
@@ -58,7 +58,10 @@ export function statesOf(element, role, { isDisabled, focused }) {
   return states.filter((state) => typeof state === 'string');
 }
 
-/** @type {(entry: Element, focused: Element | null) => boolean} The keys have moved to it, so Enter would choose it. */
+/**
+ * Whether the arrow keys have moved to it, so that Enter would choose it.
+ * @type {(entry: Element, focused: Element | null) => boolean}
+ */
 function isHighlighted(entry, focused) {
   if (entry === focused) return isMatch(entry, ':focus-visible');
   return focused !== null && propertyOf(focused, 'ariaActiveDescendantElement') === entry;
@@ -78,7 +81,10 @@ export function spansOf(cell) {
   });
 }
 
-/** @type {(element: Element, role: string) => string} The state that a page shows by a class, where it states none. */
+/**
+ * The state that a class name shows, for pages that don't use ARIA states.
+ * @type {(element: Element, role: string) => string}
+ */
 export function classStateOf(element, role) {
   const classes = attributeOf(element, 'class');
   const order = classes && role === 'columnheader' && attributeOf(element, 'aria-sort') === null ? SORT_CLASS.exec(classes)?.[1] : '';
@@ -94,7 +100,7 @@ export function classStateOf(element, role) {
   return isCurrent && !isMatch(element, STATED) ? 'current' : '';
 }
 
-/** @type {(element: Element) => string} The same by a `data-` attribute, as libraries without styles of their own do it. */
+/** @type {(element: Element) => string} The state that a `data-` attribute shows, as in headless UI libraries. */
 export function dataStateOf(element) {
   const [state = ''] = [...DATA_STATES].find(([, selector]) => isMatch(element, selector)) ?? [];
   return state === 'highlighted' || (state && !isMatch(element, STATED)) ? state : '';
@@ -122,7 +128,7 @@ function isDrawnChecked(element) {
   return /(?:^| )(?:is-)?checked(?: |$)/.test(attributeOf(element, 'class') ?? '') && !isMatch(element, ':has(input)');
 }
 
-/** @type {(element: Element) => string | false} An untouched required field is not yet a mistake. */
+/** @type {(element: Element) => string | false} A required field that is still untouched does not count as invalid. */
 function invalidState(element) {
   const stated = attributeOf(element, 'aria-invalid');
   if (stated === 'spelling' || stated === 'grammar') return `invalid=${stated}`;
@@ -137,7 +143,7 @@ function levelState(element, role) {
   return role === 'heading' && `level=${/^h([1-6])$/.exec(tagOf(element))?.[1] ?? 2}`;
 }
 
-/** @type {(field: Element) => string} Why an invalid field is so, in the page's words or else the browser's. */
+/** @type {(field: Element) => string} The field's error message: the page's own, or else the browser's. */
 export function errorOf(field) {
   const messages = ['aria-errormessage', 'aria-describedby'].map((name) =>
     referencedBy(field, name).filter(isVisible).map(contentName).join(' ').trim(),

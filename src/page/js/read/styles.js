@@ -1,11 +1,11 @@
-// Computed styles, which are most of what a reading costs.
+// Caches computed styles, which are most of the cost of a read.
 
 /** @type {WeakMap<Element, CSSStyleDeclaration>} */
 const styles = new WeakMap();
 const pseudoStyles = { '::before': new WeakMap(), '::after': new WeakMap() };
 
 /**
- * The object is live, and making one costs as much as reading three of its properties.
+ * Safe to cache, because the object is live. Creating one costs as much as reading three of its properties.
  * @param {Element} element
  * @returns {CSSStyleDeclaration}
  */

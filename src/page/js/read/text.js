@@ -1,4 +1,4 @@
-// A page's prose, as plain text or as Markdown.
+// Reads a page's text, as plain text or as Markdown.
 
 import { boxOf, isMatch, isVisible, isWithin, selectAll, tagOf, textContentOf } from '../dom.js';
 import { Refusal, advice } from '../refusal.js';
@@ -12,12 +12,12 @@ import { styleOf } from './styles.js';
 import { chooseSuspects } from './unseen.js';
 import { masked } from './values.js';
 
-/** What is around the content on every page of a site. */
+/** The parts that surround the content on every page of a site. */
 const FURNITURE = 'nav, aside, header, footer, [role=navigation], [role=complementary], [role=banner], [role=contentinfo]';
 const COMMONEST = 'div, span, a, p, li, td, tr, code, em, svg *';
-/** An article this long is what its page is about, whatever else is there. */
+/** An article this long counts as the page's main content, whatever else is there. */
 const LONG_ARTICLE = 2000;
-/** Of the view. Smaller frames are mostly advertisements and buttons. */
+/** A share of the view's area. Smaller frames are mostly advertisements and buttons. */
 const LEAST_FRAME_SHARE = 0.25;
 
 /**
@@ -40,13 +40,16 @@ export function text({ selector, markdown, offset, maxChars }, key) {
   };
 }
 
-/** Custom elements may have their text in a closed shadow root. Other hosts are too rare to pay for the search. */
+/** Picks custom elements for the daemon to check for closed shadow roots. Other hosts are too rare to be worth it. */
 export function suspectHosts() {
   const likely = [...document.querySelectorAll(`:defined:not(${COMMONEST})`)].filter((element) => tagOf(element).includes('-'));
   return chooseSuspects({ likely, possible: [] });
 }
 
-/** @type {(element: Element, rules?: import('./flow.js').Rules) => string} What is not drawn at all gives its source. */
+/**
+ * For an element that is not rendered, this is its `textContent`.
+ * @type {(element: Element, rules?: import('./flow.js').Rules) => string}
+ */
 export function plainText(element, rules) {
   const isDrawn = isVisible(element) || styleOf(element).visibility !== 'visible';
   return isDrawn ? flowText(element, rules) : masked(element, textContentOf(element));

@@ -1,11 +1,11 @@
-// Hints for controls that would read alike.
+// Adds hints to controls that would otherwise look the same in a snapshot.
 
 import { tooltipHint, wordsAbout } from './hints.js';
 import { styleOf } from './styles.js';
 
 /** @typedef {import('./item.js').Item} Item */
 
-/** A longer run of one icon is a column of a list, where the rows tell them apart. */
+/** More repeats of one icon than this are a list's column, and the rows already tell them apart. */
 const MOST_NEIGHBOURS = 4;
 
 /** @param {Item[]} controls In document order. */

@@ -1,4 +1,4 @@
-// What only the protocol can see of a page: listeners and closed shadow roots. The daemon reports them here.
+// Stores what only CDP can see of a page: click listeners and closed shadow roots. The daemon reports them here.
 
 import { attributeOf, boxOf, isElement, isMatch, isOpen, openShadowRoot, rootOf, shadowRootOf, tagOf } from '../dom.js';
 import { setOf } from './words.js';
@@ -6,10 +6,10 @@ import { setOf } from './words.js';
 /**
  * @typedef {object} Hosts The elements that may host a closed shadow root.
  * @property {Element[]} likely
- * @property {Element[]} possible Nothing about them suggests it.
+ * @property {Element[]} possible They could be hosts, but show no sign of it.
  */
 
-/** With more possible hosts than this, each is asked about once only, and not before the markup shows a reason. */
+/** With more possible hosts than this, each is checked only once, and only if the markup suggests a closed root. */
 const MANY = 500;
 const MOST_SUSPECTS = 50_000;
 const POSSIBLE_HOSTS = setOf('article aside blockquote body div footer h1 h2 h3 h4 h5 h6 header main nav p section span');
@@ -20,9 +20,9 @@ const nodeIds = new WeakMap();
 let clickListeners = new Set();
 /** @type {WeakMap<Element, number>} The height that each suspected host had when it was asked about. */
 const asked = new WeakMap();
-/** @type {Set<Element>} They wait here until the daemon has dealt with them, as a reading may be cancelled. */
+/** @type {Set<Element>} Kept until the daemon has checked them, because a read may be cancelled. */
 const suspects = new Set();
-/** @type {Element[]} Those of them that the daemon is dealing with. */
+/** @type {Element[]} The suspects that the daemon is checking now. */
 let listed = [];
 
 /**
@@ -64,7 +64,7 @@ export function looksLikeHost(element, tag, isEmpty) {
 const hasArea = ({ width, height }) => width > 0 && height > 0;
 
 /**
- * Picks the elements that the daemon should ask about: those that are new, or whose height changed since it did.
+ * Picks the elements for the daemon to check: new ones, and those whose height changed since its last check.
  * @param {Hosts} hosts
  * @returns {'none' | 'few' | 'many'}
  */
@@ -95,7 +95,7 @@ export function clearSuspects() {
   suspects.clear();
 }
 
-/** @returns {Document} For the daemon to search the markup of. */
+/** @returns {Document} The daemon searches its markup for closed roots. */
 export function wholeDocument() {
   return document;
 }

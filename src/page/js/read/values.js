@@ -1,4 +1,4 @@
-// What a field holds. This is the only place where the reader takes a value, so that no password gets past it.
+// Reads a field's value. All of the reader's values come through here, so that no password gets out unmasked.
 
 import { attributeOf, isMatch, tagOf } from '../dom.js';
 import { styleOf } from './styles.js';
@@ -6,7 +6,7 @@ import { setOf } from './words.js';
 
 const VALUELESS_INPUTS = setOf('button submit reset image checkbox radio hidden');
 const RANGE_ROLES = setOf('slider spinbutton progressbar meter scrollbar');
-// Of one length, as a password's length is a secret too.
+// The length is fixed, because a password's length is a secret too.
 const MASK = '••••••••';
 
 /** Fields once seen as passwords: a "show password" button only changes the type. */

@@ -1,4 +1,4 @@
-// The telling words in the class names and ids that a page's author chose.
+// Picks the meaningful words out of a page's class names and ids.
 
 import { attributeOf } from '../dom.js';
 import { setOf } from './words.js';
@@ -15,7 +15,7 @@ const NOTICE_CLASS = /(?:^|[\s_-])(?:errors?|invalid|danger|alert|flash|toast)(?
 const MOST_KNOWN = 2000;
 const MOST_WORDS = 4;
 const MOST_SAMPLED = 2000;
-/** So many different classes start with the prefix of an app or a library. */
+/** A first word that this many classes share is taken for an app's or a library's prefix. */
 const CLASSES_OF_A_PREFIX = 12;
 
 /** @type {Set<string>} */
@@ -26,7 +26,7 @@ export const NO_SENSE = { isLink: false, isNotice: false };
 /** @type {Map<string, typeof NO_SENSE>} Most elements of a page share their classes with others. */
 const senses = new Map();
 
-/** @type {(element: Element) => typeof NO_SENSE} What its classes call it. */
+/** @type {(element: Element) => typeof NO_SENSE} Whether its classes mark it as a link or a notice. */
 export function senseOfClasses(element) {
   const classes = attributeOf(element, 'class') ?? '';
   let sense = senses.get(classes);
@@ -49,10 +49,16 @@ const without = (words, leftOut) => [...new Set(words.filter((word) => !leftOut.
 /** @type {(identifier: string | null | undefined) => string} */
 export const wordsIn = (identifier) => without(split(identifier), STYLING).slice(0, MOST_WORDS).join(' ');
 
-/** @type {(name: string | null | undefined) => string} A circle or a link may be just what an icon shows. */
+/**
+ * Keeps words such as "circle" and "link", which may be what the icon shows.
+ * @type {(name: string | null | undefined) => string}
+ */
 export const wordsInIcon = (name) => without(split(name), VARIANTS).slice(0, MOST_WORDS).join(' ');
 
-/** @type {(classes: string | null | undefined) => string} After a prefix, a name goes from the general to the particular. */
+/**
+ * For prefixed classes it keeps the last words, which are the most specific.
+ * @type {(classes: string | null | undefined) => string}
+ */
 export function wordsInClasses(classes) {
   if (!classes) return '';
   learnPrefixes();
@@ -64,7 +70,7 @@ export function wordsInClasses(classes) {
   return [...new Set([...telling, ...without(others, STYLING)])].slice(0, MOST_WORDS).join(' ');
 }
 
-/** Looks again only when the page has grown much. */
+/** Samples the page's classes again only after the page has grown by half. */
 function learnPrefixes() {
   const elements = document.getElementsByTagName('*');
   if (elements.length <= sampledSize * 1.5) return;

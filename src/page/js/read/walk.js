@@ -1,5 +1,4 @@
-// One pass over the composed tree that turns what a person can see into items. It keeps its own stack, so that no
-// page is too deep for it.
+// Walks the composed tree once, and turns what a person can see into the items of a snapshot.
 
 import {
   attributeNamesOf, attributeOf, childrenOf, firstElementOf, firstMatch, focusedElement, imageOf, isElement, isMatch,
@@ -42,19 +41,19 @@ import { setOf, tidy } from './words.js';
  * @property {ShadowRoot | null} shadow
  * @property {string | null} text Null if more than text is drawn in it.
  * @property {boolean} isInline
- * @property {boolean} isPlain A word of highlighted code. Manuals are mostly these, and their looks say nothing.
+ * @property {boolean} isPlain A span in highlighted code. Manuals have very many, so most style checks skip them.
  */
 
 const UNREAD = setOf('head script style template noscript datalist defs symbol title desc metadata');
 /** Elements whose children are not drawn as part of the page. */
 const CLOSED = setOf('input textarea select iframe frame img video audio progress meter');
-/** Roles that only colour a run of text. */
+/** Roles that only format text within a line. */
 const PHRASES = setOf('generic code emphasis strong mark subscript superscript time insertion');
 const ROW_ROLES = setOf('row listitem cell gridcell columnheader');
 /** Only an attribute can give these a name. */
 const UNNAMED_ROLES = setOf('paragraph list listitem term definition row cell');
 const CELL_ROLES = setOf('cell gridcell columnheader rowheader');
-/** Controls that often hold an icon with a job of its own, such as the cross on a tab. */
+/** Controls that often contain a separately clickable icon, such as the close button of a tab. */
 const ENTRY_ROLES = setOf('tab treeitem option');
 const PRICE = /\p{Sc}|\d[.,]\d\d\b/u;
 const LONGEST_LIGATURE = 30;
@@ -71,7 +70,7 @@ export class Walk {
   /** How many items come before the landmark. */
   landmarkAt = 0;
 
-  /** @type {Level[]} */
+  /** @type {Level[]} An explicit stack, so that a deep page cannot overflow the call stack. */
   #levels = [];
   #run = new Run(this.items);
   #words = new CodeWords((span, block) => styleOf(span).cursor !== 'pointer' || styleOf(block).cursor === 'pointer');
@@ -109,7 +108,7 @@ export class Walk {
     if (isPlain && this.#readWord(element, outer)) return;
     const style = styleOf(element);
     const { display } = style;
-    // Only an element that no slot takes has no style at all.
+    // Only an element that no slot takes has no style, so its parent may have a closed shadow root.
     if (display === '') this.hosts.likely.push(outer.element);
     if (display === '' || (display === 'none' && !(element instanceof HTMLAreaElement && imageOf(element)))) return;
     const attributes = attributeNamesOf(element);
@@ -138,7 +137,10 @@ export class Walk {
     this.#levels.push(level);
   }
 
-  /** @type {(level: Level, outer: Level, facts: Facts) => boolean} False if it has none. */
+  /**
+   * Finds the element's children or text. False if it has none.
+   * @type {(level: Level, outer: Level, facts: Facts) => boolean}
+   */
   #findContent(level, outer, { tag, style, display, attributes, shadow, text, isInline, isPlain }) {
     const { element } = level;
     if (display !== 'inline' && (attributes.length > 0 || !PROSE_TAGS.has(tag)) && maySkipContent() && style.contentVisibility === 'hidden') return false;
@@ -158,20 +160,23 @@ export class Walk {
     return true;
   }
 
-  /** @type {(span: Element, outer: Level) => boolean} False unless it is a word of code with no job but its colour. */
+  /**
+   * The fast path for a span of code that only sets a colour. False for any other span.
+   * @type {(span: Element, outer: Level) => boolean}
+   */
   #readWord(span, outer) {
     const text = outer.listensForEntries || listensForClicks(span) ? '' : this.#words.textOf(span, outer.element);
     if (!outer.isClipped && !outer.isSaid) this.#run.add(text);
     return text !== '';
   }
 
-  /** @type {(element: Element, outer: Level) => boolean} False if it is read under its owner instead. */
+  /** @type {(element: Element, outer: Level) => boolean} False if it is read under its `aria-owns` owner instead. */
   #take(element, outer) {
     if (!this.#taken.has(element)) return Boolean(this.#taken.add(element));
     return referencedBy(outer.element, 'aria-owns').includes(element);
   }
 
-  /** @type {(owner: Element) => Element[]} Those that were read already stay where they are. */
+  /** @type {(owner: Element) => Element[]} The elements that it owns by `aria-owns`, except those already read. */
   #claimOwned(owner) {
     const owned = referencedBy(owner, 'aria-owns').filter(
       (each) => !this.#taken.has(each) && isVisible(each) && !isWithin(owner, each) && !isWithin(each, owner),
@@ -221,14 +226,17 @@ export class Walk {
     if (!PHRASES.has(role) || isNamed || isMarked) this.#describe(level, hasAria);
     if (outer.isSaid && !item.isControl && role !== 'iframe') item.name = '';
     if (isStruck) strike(item, isInline);
-    // A name cannot say which of its prices is the old one.
+    // A name does not show which price is struck out, so the struck text gets its own line.
     if ((item.shownAs || role) === 'deletion' && outer.controlRole !== 'textbox') level.isSaid = false;
     if (CELL_ROLES.has(role) && !attributes.every(isCosmetic)) item.addStates(spansOf(element));
     if (!item.isControl && !outer.inControl && !isRoot) addAffordances(item, level.overflowY, isGrip && cursor !== parentCursor(outer, cursor));
     if (tag === 'select' && element instanceof HTMLSelectElement) for (const option of optionsOf(element, item)) this.items.push(option);
   }
 
-  /** @type {(level: Level, outer: Level, role: string, facts: Facts) => boolean} False if it is none that tells something. */
+  /**
+   * Adds an item for a meaningful icon. False if the element is not one.
+   * @type {(level: Level, outer: Level, role: string, facts: Facts) => boolean}
+   */
   #showIcon(level, outer, role, { tag, attributes, text }) {
     if (outer.inControl ? !ENTRY_ROLES.has(outer.controlRole) : outer.isSaid) return false;
     const { element } = level;
@@ -318,7 +326,7 @@ const isTellingOfIcon = (name) => name === 'class' || name.endsWith('icon');
 /** @type {(element: Element) => boolean} */
 const holdsOnlyPhrases = (element) => !shadowRootOf(element) && tagOf(element) !== 'slot' && !firstMatch(element, NO_PHRASE);
 
-/** @type {(level: Level) => boolean} Nothing in it could add to the name of the control that it is part of. */
+/** @type {(level: Level) => boolean} Whether its content adds nothing to the name of the control that it is in. */
 function isAllSaid({ element, isSaid, inControl, controlRole, hasPrice }) {
   return isSaid && inControl && !ENTRY_ROLES.has(controlRole) && !hasPrice && holdsOnlyPhrases(element);
 }

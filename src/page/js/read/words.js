@@ -1,4 +1,4 @@
-// Page text as it is shown to a reader.
+// Tidies and shortens page text for display.
 
 /** @type {(text: string) => Set<string>} */
 export const setOf = (text) => new Set(text.trim().split(/\s+/));
@@ -6,7 +6,7 @@ export const setOf = (text) => new Set(text.trim().split(/\s+/));
 const LONGEST_WORD = 64;
 const UNTIDY = /[^\x20-\x7e]| {2}/;
 const ODD_SPACE = /\s{2,}|[^\S ]/g;
-/** Far quicker than the exact test. */
+/** A much faster first test than `UNREADABLE`. */
 const MAY_BE_UNREADABLE = /[\u00ad\u200b\ud800-\uf8ff\ufeff]/;
 // Soft hyphens, zero-width spaces, and the private-use characters that icon fonts draw.
 const UNREADABLE = /[\u00ad\u200b\ufeff\p{Co}]/gu;
@@ -29,7 +29,10 @@ export const clip = (text, most) => (text.length > most ? text.slice(0, cutAt(te
 /** @type {(text: string, most: number) => string} */
 export const abridged = (text, most) => (text.length > most ? `${clip(text, most)}…` : text.toWellFormed());
 
-/** @type {(text: string, most: number) => number} Before the word that `most` falls in, as half a secret cannot be masked. */
+/**
+ * Cuts before the word that `most` falls in, because half a secret could not be masked.
+ * @type {(text: string, most: number) => number}
+ */
 function cutAt(text, most) {
   const earliest = most - Math.min(LONGEST_WORD, Math.floor(most / 2));
   for (let at = most; at >= earliest; at--) {

@@ -1,4 +1,4 @@
-// Changes that last for one picture. Styles are held by animations, which leave the markup alone.
+// Makes temporary changes for one screenshot. Styles are set through animations, which leave the markup alone.
 
 import { propertyOf } from '../dom.js';
 
@@ -13,7 +13,7 @@ export function hold(element, style, composite = 'replace') {
 }
 
 /**
- * The compositor goes on drawing an animation of the page's unless another is running.
+ * Like `hold`, but keeps running. Otherwise the compositor would go on drawing the page's own animation.
  * @type {(element: Element, style: Record<string, string>) => void}
  */
 export function overrule(element, style) {

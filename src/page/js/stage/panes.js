@@ -1,4 +1,4 @@
-// Makes room for what panes have scrolled out of sight, as a larger window would.
+// Enlarges scrollable panes, so that a screenshot shows their whole content.
 
 import { lineage } from '../act/elements.js';
 import { boxOf, isMatch, propertyOf, shadowRootOf } from '../dom.js';
@@ -13,12 +13,12 @@ const ACROSS = /** @type {const} */ ({ size: 'width', least: 'minWidth', inner: 
 const MOST_GROWTH = 16_000;
 /** Less than this is a rounding error or a margin. */
 const SLACK = 4;
-/** Of the view: a pane that the page is about, on a page that scrolls itself and on one that does not. */
+/** The share of the view that makes a pane a main one: on a page that scrolls, and on one that does not. */
 const [MAIN_SHARE, MAIN_SHARE_IN_APP] = [0.5, 0.2];
 const STOPS = [0.1, 0.3, 0.5, 0.7, 0.9];
 const SCROLLS = /auto|scroll/;
 
-/** @returns {Element[]} The large panes and frames in view that have more than they show, or may have. */
+/** @returns {Element[]} The large panes and frames in view that have, or may have, content scrolled out of sight. */
 export function mainPanes() {
   const isApp = pageScroller().scrollHeight < innerHeight * 1.25;
   const least = innerWidth * innerHeight * (isApp ? MAIN_SHARE_IN_APP : MAIN_SHARE);
@@ -33,7 +33,7 @@ export function mainPanes() {
 /** @type {(element: Element) => boolean} */
 export const isForeignFrame = (element) => element instanceof HTMLIFrameElement && !element.contentDocument;
 
-/** @param {Element} pane Until all that is in it shows. */
+/** @param {Element} pane It grows until all its content shows. */
 export function unfold(pane) {
   // A pane that grows may lose its scroll bar, or draw more rows.
   for (let round = 0, room = MOST_GROWTH; round < 2 && room > 0; round++) {
@@ -43,18 +43,18 @@ export function unfold(pane) {
     if (inner) keepScroll(inner);
     grow(lineage(pane), DOWN, growth);
     if (inner) jump(inner, { top: 0 });
-    // What is sized by the pane grows with it, and would never fit.
+    // Content that is sized by the pane grows with it, and would never fit.
     if (hiddenIn(pane) >= growth) return;
     room -= growth;
   }
 }
 
-/** @param {Element} pane Paper has another width, so no height can be set for it. Its content runs on instead. */
+/** @param {Element} pane Its content may overflow, for a PDF. No height can be set, because paper has another width. */
 export function spill(pane) {
   if (pane instanceof HTMLIFrameElement) return unfold(pane);
   for (const box of lineage(pane)) {
     keepScroll(box);
-    // What is fixed is printed on every page, and cut off at its end.
+    // A fixed box is printed on every page, and cut off at the page's end.
     hold(box, { overflow: 'visible', ...(styleOf(box).position === 'fixed' && { position: 'absolute' }) });
   }
 }
@@ -62,7 +62,7 @@ export function spill(pane) {
 /**
  * Grows the panes around an element that are too small for it.
  * @param {Element} element
- * @returns {boolean} Whether any was.
+ * @returns {boolean} Whether any pane grew.
  */
 export function makeRoomFor(element) {
   const around = lineage(element).slice(1);
@@ -72,7 +72,7 @@ export function makeRoomFor(element) {
     if (!tight.length) return false;
     const smallest = Math.min(...tight.map((pane) => propertyOf(pane, axis.inner)));
     grow(around.slice(around.indexOf(tight[0])), axis, Math.min(Math.ceil(size - smallest), MOST_GROWTH));
-    // It would grow in turn, if it is sized by its pane.
+    // If the element is sized by its pane, stop it from growing too.
     if (boxOf(element)[axis.size] > size + 1) hold(element, { [axis === DOWN ? 'maxHeight' : 'maxWidth']: `${size}px` });
     return true;
   }).includes(true);
@@ -96,15 +96,15 @@ function innerScroller(pane) {
 /** @type {(element: Element, axis: Axis) => boolean} */
 function scrolls(element, axis) {
   const overflow = styleOf(element)[axis.overflow];
-  // A pane with a scroll bar of the page's own making hides the browser's.
+  // A pane with a custom scroll bar sets `overflow: hidden`.
   const isPane = SCROLLS.test(overflow) || (overflow === 'hidden' && isMatch(element, '.ps, [class*=scroll i]:not(html, body)'));
-  // The overflow of the root is the page's, and so is the body's unless the root has its own.
+  // The root's overflow applies to the page. So does the body's, unless the root sets its own.
   const root = document.documentElement;
   return isPane && element !== root && (element !== document.body || styleOf(root).overflow !== 'visible');
 }
 
 /**
- * A least size wins over a set size, a greatest size and a share of a flex box alike.
+ * Sets a minimum size, because that overrides a fixed size, a maximum size and flex sizing.
  * @type {(boxes: Element[], axis: Axis, growth: number) => void}
  */
 function grow(boxes, axis, growth) {

@@ -1,4 +1,4 @@
-// Readies the page for a PDF, or a picture of all of it or of one element, and puts it back afterwards.
+// Prepares the page for a PDF, a full-page screenshot or an element's screenshot, and restores it afterwards.
 
 import { align } from '../act/aim.js';
 import { lineage } from '../act/elements.js';
@@ -28,14 +28,14 @@ export async function prepare(key, isForPaper) {
     align(root, 'nearest');
   }
   if (holdsAny()) {
-    // A virtual list fills its new room after it has been told of it.
+    // A virtual list needs one frame to notice its new size, and another to fill it.
     await letPageReact();
     await letPageReact();
   }
   return staged === own && ((await own.tour.walk(() => staged !== own)) || holdsAny());
 }
 
-/** @returns {Promise<string[]>} What the picture will lack. */
+/** @returns {Promise<string[]>} Warnings about what will be missing from the picture. */
 export async function finish() {
   const own = staged;
   if (!own) return [];

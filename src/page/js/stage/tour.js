@@ -1,4 +1,4 @@
-// Scrolls through what a picture will show, so that the page draws what it keeps for when it is seen.
+// Scrolls through the area of a screenshot first, so that the page draws its lazy content.
 
 import { lineage } from '../act/elements.js';
 import { nextFrame } from '../act/motion.js';
@@ -8,14 +8,14 @@ import {
 import { styleOf } from '../read/styles.js';
 import { hold, jump, keepScroll, overrule, pageScroller, scrollOf } from './holds.js';
 
-/** On a longer page, only the screens where something is known to wait are visited. */
+/** On a longer page, only the screens with known lazy content are visited. */
 const MOST_SCREENS = 10;
 const LONGEST_TOUR_MS = 4000;
 /** Scroll handlers are often throttled. */
 const LONGEST_STAY_MS = 160;
-/** In square pixels. What is smaller and hidden mostly waits for the pointer. */
+/** In square pixels. Smaller hidden elements mostly appear on hover, not on scroll. */
 const LEAST_AREA = 3000;
-/** Of the view. */
+/** A share of the view's area. */
 const NOTICED_SHARE = 0.05;
 /** In pixels of height. */
 const LEAST_PLACEHOLDER = 60;
@@ -23,13 +23,13 @@ const SHOWN = { opacity: '1', visibility: 'visible', transform: 'none' };
 const LOADING = '[aria-busy=true], [class*=lazy i], [class*=skeleton i], [class*=placeholder i], [class*=loading i], :has(> [class*=spinner i])';
 const LAZY = 'img[data-src]:not([src]), img[data-src][src^="data:"], img[data-srcset]:not([srcset])';
 
-/** Where scripts are forbidden nothing waits to be seen, and no timer fires. */
+/** With scripts disabled, nothing is drawn lazily and no timer fires. */
 const runsScripts = () => !matchMedia('(scripting: none)').matches;
 
 export async function letPageReact() {
   if (!runsScripts()) return;
   await nextFrame();
-  // Observers are told in a task after the frame.
+  // Observer callbacks run in a task after the frame.
   await new Promise((done) => setTimeout(done));
 }
 
@@ -84,7 +84,7 @@ export class Tour {
     }
   }
 
-  /** Shows what a style sheet fades in as it nears the view, which no scrolling leaves drawn. */
+  /** Forces scroll-driven fade-ins to show. They would fade out again when we scroll back. */
   #holdScrollLinked() {
     for (const { timeline, effect } of document.getAnimations()) {
       const element = effect instanceof KeyframeEffect && !effect.pseudoElement && !(timeline instanceof DocumentTimeline) ? effect.target : null;
@@ -106,7 +106,7 @@ export class Tour {
     ].filter(Boolean);
   }
 
-  /** @returns {boolean} Whether any part is drawn only near the view. */
+  /** @returns {boolean} Whether any part has `content-visibility: auto`. */
   #survey() {
     const onDemand = [];
     const { left, right } = boxOf(this.#root);
@@ -130,7 +130,7 @@ export class Tour {
     return onDemand.length > 0;
   }
 
-  /** @returns {(number | null)[]} Where to scroll the page to. Null is where it is. */
+  /** @returns {(number | null)[]} The positions to scroll the page to. Null means to stay in place. */
   #stops() {
     const isPage = this.#root === document.documentElement;
     const { top, height } = isPage ? { top: -scrollY, height: pageScroller().scrollHeight } : boxOf(this.#root);
@@ -165,7 +165,10 @@ function isBlank(element) {
   return opacity === '0' || visibility === 'hidden';
 }
 
-/** @type {(element: Element) => boolean} Slides and tabs that take turns in one place are blank for good reason. */
+/**
+ * Whether it lies on top of a sibling. Such slides and tab panels are hidden on purpose.
+ * @type {(element: Element) => boolean}
+ */
 function isStacked(element) {
   const own = boxOf(element);
   const neighbours = [previousElementOf(element), nextElementOf(element)].flatMap((neighbour) => (neighbour ? boxOf(neighbour) : []));

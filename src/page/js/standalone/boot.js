@@ -8,10 +8,10 @@ for (const type of [
 ]) {
   addEventListener(type, (event) => globalThis.tabhandGuard?.(event), true);
 }
-// The protocol tells of a `download` link only once the server has answered, which is after the click's reply.
+// CDP reports a `download` link only once the server has answered, which is too late for the click's reply.
 globalThis.navigation?.addEventListener('navigate', (event) => {
   if (event.downloadRequest !== null) globalThis.tabhandTell?.('download');
-  // The browser would ask a person whether to start the app, and give the tab no input until then.
+  // Block links to external apps. The browser would ask whether to open the app, and ignore input until answered.
   const { url } = event.destination;
   if (!globalThis.tabhandGuard || /^(https?|about|blob|data|file|filesystem|javascript|chrome[\w-]*):/.test(url)) return;
   event.preventDefault();
@@ -21,7 +21,8 @@ addEventListener('click', ({ target, defaultPrevented }) => {
   const opensChooser = target instanceof HTMLInputElement && target.type === 'file' && !defaultPrevented;
   if (opensChooser) globalThis.tabhandTell?.('chooser');
 });
-// What makes a caller's script an action. Pages click their own file inputs long after the action that asked for it.
+// Report scripted clicks and keys, and submits, so that a caller's script counts as an action. Clicks on file inputs
+// are excluded, because pages make those themselves, long after the action that led to them.
 for (const type of ['click', 'keydown', 'submit']) {
   addEventListener(type, (event) => {
     if (event.isTrusted && type !== 'submit') return;
@@ -46,7 +47,7 @@ for (const type of ['click', 'keydown', 'submit']) {
     globalThis.tabhandTell?.(`typed ${JSON.stringify(report)}`);
   };
 
-  // A page can cause a trusted `input`, but no `beforeinput`. So it cannot have words of its choice masked.
+  // A page can cause a trusted `input`, but no trusted `beforeinput`. So it cannot choose words for us to mask.
   addEventListener('beforeinput', (event) => {
     const [field] = event.composedPath();
     const isField = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
@@ -60,7 +61,7 @@ for (const type of ['click', 'keydown', 'submit']) {
     if (edit && isAwaitingInput) globalThis.tabhandTyped?.(edit.field, (edit.text = edit.field.value), edit.number);
     isAwaitingInput = false;
   }, true);
-  // The password may have been sent by now, so what is typed next is another.
+  // Enter may submit the password, so later typing counts as a new one.
   addEventListener('keydown', ({ key }) => void (key === 'Enter' && (edit = null)), true);
   addEventListener('focusout', ({ target }) => {
     edit = null;

@@ -1,3 +1,5 @@
+// Forwards a call from Rust to the bundle.
+
 /* exported call */
 /**
  * Calls an export of the bundle. The answer is `null` if its module is not installed.

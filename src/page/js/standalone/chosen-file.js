@@ -1,3 +1,5 @@
+// Gets the file that the daemon has put in a file input.
+
 /* exported chosenFile */
 /** @param {HTMLInputElement} input */
 function chosenFile(input) {

@@ -1,9 +1,8 @@
-// Runs a caller's script in the page's own world. The page may have replaced `eval` or any built-in method, so the script
-// arrives compiled, and its result is copied by syntax alone.
+// Runs a caller's script in the page's own world, and copies its result.
 
 /* exported evaluate */
 /**
- * @param {(element?: Element) => Promise<unknown>} script
+ * @param {(element?: Element) => Promise<unknown>} script Already compiled, because the page may have replaced `eval`.
  * @param {{ isExpression: boolean, wantsTruth: boolean }} options
  * @param {Element} [element]
  */
@@ -12,7 +11,11 @@ async function evaluate(script, { isExpression, wantsTruth }, element) {
   /** @type {unknown[]} The objects that are being copied, by depth. */
   const open = [];
 
-  /** @param {any} value @param {number} depth @returns {unknown} */
+  /**
+   * @param {any} value
+   * @param {number} depth
+   * @returns {unknown} Copied by syntax alone, as the page may have replaced any built-in method.
+   */
   function plain(value, depth) {
     if (typeof value === 'number') return value - value === 0 ? value + 0 : null;
     if (typeof value === 'bigint') return `${value}`;

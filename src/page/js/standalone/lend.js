@@ -1,4 +1,4 @@
-// Leaves an element where another client of the browser can pick it up, without touching the DOM.
+// Stores an element in a global, so that Playwright can pick it up without any change to the DOM.
 
 /* exported lend */
 /**

@@ -1,4 +1,4 @@
-// What a person means by what they type into the address bar.
+// Turns what a person types in the address bar into a URL.
 
 const SCHEME = /^[a-z][a-z\d+.-]*:(?!\d+(?:[/?#]|$))/i;
 /** These rarely have a certificate. */

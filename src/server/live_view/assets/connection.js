@@ -1,4 +1,4 @@
-// The WebSocket to the daemon, which is dialled again whenever it drops. `session.rs` is its other end.
+// The WebSocket to the daemon, which reconnects whenever it drops. `../session.rs` is the other side.
 
 const UNKNOWN_KEY = 4001;
 const SHUTTING_DOWN = 1012;
@@ -29,7 +29,7 @@ const LAST_RETRY_MS = 4000;
  * @typedef {object} Listener
  * @property {(phase: Phase) => void} phase
  * @property {(profiles: Profile[]) => void} overview
- * @property {(error: string) => void} trouble In place of an overview, while the config cannot be read.
+ * @property {(error: string) => void} trouble Called instead of `overview` while the config cannot be read.
  * @property {(feed: import('./feed.js').Feed) => void} feed
  * @property {(header: Header, jpeg: Blob) => Promise<void>} picture
  */
@@ -37,7 +37,7 @@ const LAST_RETRY_MS = 4000;
 export class Connection {
   /** Whether the browser's shortcuts go with the Command key. */
   isMac = false;
-  /** @type {WebSocket | undefined} Only once the daemon has accepted the key. */
+  /** @type {WebSocket | undefined} Set only once the daemon has accepted the key. */
   #socket;
   #listener;
   #retryMs = FIRST_RETRY_MS;

@@ -1,4 +1,4 @@
-// Finding and making elements. Whatever a page supplied goes in as text.
+// Helpers to find and create elements. Anything that comes from a page is inserted as text, never as HTML.
 
 const TOAST_MS = 7000;
 
@@ -24,7 +24,7 @@ export function make(tag, properties, ...children) {
 }
 
 /**
- * Leaves text that is already there alone, so that it is not read out again and stays selected.
+ * Skips an unchanged text, so that screen readers don't repeat it and a selection survives.
  * @param {HTMLElement} element
  * @param {string} text
  */

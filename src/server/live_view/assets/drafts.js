@@ -1,7 +1,7 @@
 // Keeps a copy of the unsaved annotation in the daemon, where it outlasts this page.
 
 /**
- * @typedef {object} Scene What was frozen.
+ * @typedef {object} Scene The frozen picture and its elements.
  * @property {string} profile
  * @property {import('./connection.js').Header} header
  * @property {import('./marks.js').Feature[]} features
@@ -9,7 +9,7 @@
  */
 
 /**
- * @typedef {object} Work What the person has made of it.
+ * @typedef {object} Work The person's marks and note.
  * @property {{ stroke: import('./screen.js').Point[], refs: string[] }[]} marks
  * @property {string} note
  * @property {boolean} isOpen
@@ -38,7 +38,7 @@ export class Drafts {
   }
 
   /**
-   * After connecting: brings the daemon up to date, and if there is no draft here, gives one that a view has left.
+   * Call after connecting. Sends our draft to the daemon. If we have none, returns one that an earlier view left.
    * @returns {Promise<Draft | undefined>}
    */
   async catchUp() {
@@ -64,7 +64,7 @@ export class Drafts {
         }
       }
     } catch {
-      // The next change or connection tries again, and until then leaving the page asks first.
+      // The next change or connection retries. Until then, closing the page asks for confirmation.
     } finally {
       this.#isSending = false;
     }

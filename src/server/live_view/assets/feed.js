@@ -1,4 +1,4 @@
-// The list of what agents have done.
+// Draws the list of what agents have done.
 
 import { find, make } from './dom.js';
 

@@ -1,4 +1,4 @@
-// Tells an answer to a card from input that was meant for the page when the card came up under it.
+// Stops a dialog that pops up mid-typing or mid-click from being answered by input that was meant for the page.
 
 /** Input that goes on without a pause this long is still the same burst. */
 const PAUSE_MS = 500;
@@ -7,7 +7,7 @@ const SAME_SPOT = 8;
 
 export class Intent {
   #card;
-  /** When the card came up, or the last input since then that was not for it. */
+  /** When the card appeared, or when it last got input that was not meant for it. */
   #stirredAt = 0;
   /** @type {Set<string>} The keys that have gone down since the card came up. */
   #fresh = new Set();
@@ -27,11 +27,11 @@ export class Intent {
     };
     const early = { capture: true };
     card.addEventListener('keydown', (event) => (this.#isKeyMeant = this.#meansKey(event)) || refuse(event), early);
-    // A button takes Space when it comes up.
+    // A button is activated when Space is released.
     card.addEventListener('keyup', (event) => event.key !== ' ' || this.#isKeyMeant || refuse(event), early);
     card.addEventListener('input', () => (this.#hasTyped = true));
     addEventListener('mousedown', (event) => this.#notePress(event), early);
-    // A click that counts no presses comes from a key or a screen reader.
+    // A click with `detail` 0 comes from a key or a screen reader.
     card.addEventListener('click', (event) => !event.detail || this.#isPressMeant || refuse(event), early);
   }
 
@@ -49,7 +49,7 @@ export class Intent {
     this.#timer = setTimeout(() => this.#card.classList.remove('early'), PAUSE_MS);
   }
 
-  /** @param {Event} event Judged by when it was made, since a busy view gets it late. */
+  /** @param {Event} event Its timestamp is used, because a busy view handles events late. */
   #followsPause({ timeStamp }) {
     return timeStamp - this.#stirredAt >= PAUSE_MS - 1;
   }
@@ -63,7 +63,8 @@ export class Intent {
     if (repeat && (answers || !this.#fresh.has(code))) return false;
     if (isInField && (!answers || this.#hasTyped)) return true;
     const isText = [...key].length === 1 && !answers && !event.ctrlKey && !event.metaKey;
-    // Whoever types at a button is not looking, and the Enter that ends their line may come after any pause.
+    // Someone who types text at a button has not seen the dialog. Move the focus off it, so their Enter cannot press
+    // it.
     if (isText) this.#card.focus();
     const isPatient = this.#followsPause(event);
     if (isText || !isPatient) this.#stir();

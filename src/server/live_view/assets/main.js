@@ -1,4 +1,4 @@
-// The live view: joins the parts, and redraws whatever depends on the state after each change of it.
+// The live view's entry point. It connects the parts, and redraws after each change of state.
 
 import { urlOf } from './address.js';
 import { Connection } from './connection.js';
@@ -22,10 +22,13 @@ const REPEATS = 'This page is the answer to a form. Reloading it repeats what th
 let phase = 'connecting';
 /** @type {import('./feed.js').Feed} */
 let feed = { entries: [], agentTab: null };
-/** @type {{ tab: string, url: string, reason: string, mayResend?: boolean } | undefined} Why a tab stayed at `url`, until it is dismissed. */
+/**
+ * Why a navigation away from `url` failed. Shown until dismissed.
+ * @type {{ tab: string, url: string, reason: string, mayResend?: boolean } | undefined}
+ */
 let refusal;
 let isEditingAddress = false;
-/** @type {Map<string, string>} The last message of each type that this connection has been told. */
+/** @type {Map<string, string>} The last message of each type that was sent on this connection. */
 const told = new Map();
 
 const address = find('input', 'address');
@@ -114,7 +117,7 @@ async function saveAnnotation(marked, png) {
 }
 
 /**
- * Takes control first, or the agent would go on working on a page that it did not choose.
+ * Takes control first, so that the agent does not keep working on a page that it did not open.
  * @param {object} action
  */
 async function navigate(action) {

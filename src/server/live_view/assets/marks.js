@@ -1,4 +1,4 @@
-// Which elements a point or a stroke means, and how marks are drawn and saved.
+// Finds the elements that a click or a stroke marks, and draws the marks.
 
 import { make } from './dom.js';
 
@@ -8,7 +8,7 @@ import { make } from './dom.js';
 /** @typedef {{ stroke: Point[], features: Feature[] }} Mark A click on an element makes one with no stroke. */
 
 const INK = '#e5195e';
-/** How far a stroke may miss what it means. */
+/** How many pixels a stroke may be off its target. */
 const SLACK = 10;
 /** A stroke surrounds an element if its bounds hold this much of it. */
 const SURROUNDED = 0.6;
@@ -36,7 +36,7 @@ export function boundsOf(points) {
 }
 
 /**
- * The smallest element at a point; of two of one size, the inner.
+ * The smallest element at a point. If two have the same size, the inner one.
  * @type {(features: Feature[], point: Point, slack?: number) => Feature | undefined}
  */
 export function featureAt(features, point, slack = 0) {
@@ -45,7 +45,7 @@ export function featureAt(features, point, slack = 0) {
 }
 
 /**
- * The innermost elements that a stroke surrounds. If there are none it is a line, and means what it ends at.
+ * The innermost elements that a stroke surrounds. If there are none, the one at a line's end or a loop's middle.
  * @type {(features: Feature[], stroke: Point[]) => Feature[]}
  */
 export function featuresMeant(features, stroke) {

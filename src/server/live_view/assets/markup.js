@@ -1,4 +1,4 @@
-// Inspect and Annotate. Both work on a frozen picture, and on the elements that the page had when it froze.
+// The Inspect and Annotate tools. Both work on a frozen picture, and on the elements that the page had when it froze.
 
 import { bytesOf, find, make, setText, toast } from './dom.js';
 import { boundsOf, drawMarks, featureAt, featuresMeant, flatten, markedBy, overlap } from './marks.js';
@@ -29,9 +29,9 @@ export class Markup {
   #screen;
   #on;
   #profile = '';
-  /** @type {Draft | undefined} What is unsaved, on show or set aside. Only Save, Discard and Undo end it. */
+  /** @type {Draft | undefined} The unsaved annotation, whether shown or set aside. Only Save, Discard and Undo remove it. */
   #draft;
-  /** Whether the frozen picture is the draft's, or would be that of a new one. */
+  /** Whether edits to the frozen picture go into the draft. False while another picture's draft is set aside. */
   #isOnDraft = false;
   #isSaving = false;
   #ink = find('canvas', 'ink');
@@ -45,7 +45,7 @@ export class Markup {
   #current;
   /** @type {import('./screen.js').Point | undefined} */
   #pointer;
-  /** Tells the answer for this freeze from that for an earlier one. */
+  /** Counts freezes, so that a late reply for an earlier one is ignored. */
   #freezes = 0;
 
   /**
@@ -110,7 +110,7 @@ export class Markup {
     this.#noteChange();
   }
 
-  /** What is unsaved is set aside. */
+  /** Leaves the tool. An unsaved annotation is set aside, not lost. */
   close() {
     if (!this.tool) return;
     if (this.#drawing) this.#endStroke(this.#drawing.stroke);

@@ -1,4 +1,4 @@
-// The cards that stand in front of the page or in its place: the page's dialogs, and our own notices.
+// Draws the cards that cover the picture: the page's dialogs, and our own notices.
 
 import { find, setText } from './dom.js';
 import { Intent } from './intent.js';
@@ -29,7 +29,7 @@ export class DialogCard {
 
   /** @param {(answer: { id: string, accept: boolean, text?: string }) => void} onAnswer */
   constructor(onAnswer) {
-    // What a prompt offers may be shown masked, so the daemon fills that in.
+    // A prompt's default text may be masked here, so if it is unchanged the daemon fills it in.
     const typed = () => (this.#text.value === this.#text.defaultValue ? undefined : this.#text.value);
     const answer = (/** @type {boolean} */ accept) => onAnswer({ id: this.#id, accept, text: typed() });
     this.#form.addEventListener('submit', (event) => {

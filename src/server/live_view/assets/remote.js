@@ -6,7 +6,7 @@ import { find, make, toast } from './dom.js';
 /** @typedef {{ label: string, isChosen: boolean, isAvailable: boolean }} Choice */
 
 /**
- * @typedef {object} Line The way to the tab that is on show.
+ * @typedef {object} Line The connection to the tab that is shown.
  * @property {(gesture: object, modifiers: number) => void} send
  * @property {(action: object) => Promise<any>} ask
  * @property {() => boolean} isMac
@@ -23,7 +23,7 @@ const IS_MAC = navigator.platform.startsWith('Mac');
 export class Remote {
   #screen;
   #line;
-  /** Has the focus, unseen, because input methods and pasting need a field. */
+  /** A hidden field that has the focus, because input methods and pasting need one. */
   #keys = find('textarea', 'keys');
   #choices = find('select', 'choices');
   /** @type {Set<number>} */
@@ -111,7 +111,7 @@ export class Remote {
     });
     keys.addEventListener('compositionupdate', ({ data }) => this.#send({ kind: 'compose', text: data }));
     keys.addEventListener('compositionend', ({ data }) => insert(data));
-    // Text that came with no key of ours: pasted, dictated, or from an emoji picker.
+    // Text that arrives without a key event: pasted, dictated, or from an emoji picker.
     keys.addEventListener('input', (event) => !(/** @type {InputEvent} */ (event).isComposing) && keys.value && insert(keys.value));
     keys.addEventListener('blur', () => {
       this.#keysDown.clear();
@@ -133,7 +133,7 @@ export class Remote {
     } else if (shortcut === 'C' || shortcut === 'X') {
       this.#copy(event).catch(toast);
     } else if (event.metaKey && event.key !== 'Meta') {
-      // macOS does not tell of a key that comes up while Command is down.
+      // macOS sends no keyup while Command is down.
       this.#strike(event);
     } else {
       this.#keysDown.add(event.code);
@@ -147,7 +147,7 @@ export class Remote {
   }
 
   /**
-   * The tab's clipboard is not the person's, so the text is fetched, before a cut takes it away.
+   * The tab has a different clipboard, so fetch the selected text. Do that first, because a cut removes it.
    * @param {KeyboardEvent} event
    */
   async #copy(event) {
@@ -157,7 +157,7 @@ export class Remote {
   }
 
   /**
-   * No picture shows the list of a drop-down, so one of ours stands in for it.
+   * Screenshots don't show an open drop-down, so we draw our own list.
    * @param {Point} [at]
    */
   async #offerChoices(at = { x: 0, y: 0 }) {
@@ -198,7 +198,7 @@ function keyOf({ key, code, keyCode, location }) {
 }
 
 /**
- * In the protocol's bits, with the person's shortcut key turned into the browser's.
+ * The modifiers as CDP bits. Control and Command are swapped if only one of the two machines is a Mac.
  * @param {MouseEvent | KeyboardEvent} event
  * @param {boolean} browserIsMac
  */

@@ -1,4 +1,4 @@
-// The picture of the page, and the mapping between its pixels and ours.
+// Draws the picture of the page, and converts between its coordinates and the view's.
 
 import { find } from './dom.js';
 
@@ -38,7 +38,7 @@ export class Screen {
   }
 
   /**
-   * Freezes on a picture from another time. The one on show comes back afterwards, as a still page sends no other.
+   * Freezes on an earlier picture. The current one is kept for afterwards, because a still page sends no new one.
    * @param {Header} header
    * @param {ImageBitmap} image
    */
@@ -53,7 +53,7 @@ export class Screen {
   }
 
   /**
-   * Where in the page an event of ours points.
+   * The point in the page that a mouse event in the view refers to.
    * @param {MouseEvent} event
    * @returns {Point}
    */
@@ -64,7 +64,8 @@ export class Screen {
   }
 
   /**
-   * Lays an element over a box of the page, or with its corner at a point and all of it inside the picture.
+   * Positions an element over a box of the page. Given only a point, it puts the corner there, but stays inside the
+   * picture.
    * @param {HTMLElement} element
    * @param {Point & { width?: number, height?: number }} box
    */

@@ -1,4 +1,4 @@
-// Which tab is on show and which ones the person holds, as tabs come and go. It touches no element.
+// Tracks which tab is shown and which tabs the person controls, as tabs come and go. It does not touch the DOM.
 
 /** @typedef {import('./connection.js').Profile} Profile */
 /** @typedef {import('./connection.js').Tab} Tab */

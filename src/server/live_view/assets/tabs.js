@@ -13,7 +13,7 @@ export function titleOf({ blocked, title, url }) {
 export class TabStrip {
   #menu = find('select', 'profiles');
   #strip = find('nav', 'tabs');
-  /** @type {Map<string, HTMLElement>} Kept from one drawing to the next, and with them the keyboard's focus. */
+  /** @type {Map<string, HTMLElement>} Reused between redraws, so that the keyboard focus is not lost. */
   #drawn = new Map();
   #on;
 
