@@ -1,6 +1,6 @@
 // Measures the view and its elements for screenshots.
 
-import { lineage, resolveOrNull } from './act/elements.js';
+import { selfAndAncestors, resolveOrNull } from './act/elements.js';
 import { drawnBounds } from './act/points.js';
 import { bounds } from './act/scroll.js';
 import { boxOf, selectAll } from './dom.js';
@@ -58,7 +58,7 @@ export async function uncutPart(key) {
 function mayBeCut(element) {
   const box = boxOf(element);
   if (window !== window.top && (box.width > innerWidth || box.height > innerHeight)) return true;
-  return lineage(element).slice(1, -1).some((outer) => {
+  return selfAndAncestors(element).slice(1, -1).some((outer) => {
     const { left, top, right, bottom } = boxOf(outer);
     return styleOf(outer).overflow !== 'visible' && (box.left < left || box.top < top || box.right > right || box.bottom > bottom);
   });

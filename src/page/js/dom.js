@@ -178,14 +178,14 @@ export function nodesIn(parent) {
 }
 
 /**
- * Visits the same nodes as `childrenOf`, until `goesOn` returns false.
- * @type {(node: Node, goesOn: (child: Node) => boolean) => void}
+ * Visits the same nodes as `childrenOf`, until `continues` returns false.
+ * @type {(node: Node, continues: (child: Node) => boolean) => void}
  */
-export function everyChild(node, goesOn) {
+export function everyChild(node, continues) {
   const assigned = node instanceof Slot ? node.assignedNodes() : null;
-  if (assigned?.length) return void assigned.every(goesOn);
+  if (assigned?.length) return void assigned.every(continues);
   let child = firstChildOf((isElement(node) && shadowRootOf(node)) || node);
-  while (child && goesOn(child)) child = nextSiblingOf(child);
+  while (child && continues(child)) child = nextSiblingOf(child);
 }
 
 /**

@@ -1,6 +1,6 @@
 // Puts files into file inputs and drop zones.
 
-import { announceChange } from './act/choice.js';
+import { fireChangeEvents } from './act/choice.js';
 import { selectAll } from './dom.js';
 import { adopt, resolve } from './refs.js';
 import { Refusal, advice } from './refusal.js';
@@ -127,7 +127,7 @@ export function tally(input) {
  */
 export function fill(input, contents) {
   input.files = transferOf(contents).files;
-  announceChange(input);
+  fireChangeEvents(input);
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { isConnected } from './dom.js';
 import {
-  changeOfMeaning, identify, identifyAgain, likenessesOf, newMemo, routeTo, signatureOf,
+  changeOfMeaning, identify, identifyAgain, replacementsFor, newMemo, routeTo, signatureOf,
 } from './read/identity.js';
 import { Refusal, newSnapshot } from './refusal.js';
 
@@ -19,7 +19,7 @@ import { Refusal, newSnapshot } from './refusal.js';
  */
 
 /** How many stale refs to keep, whose elements left the page or changed meaning. The oldest are dropped first. */
-const MOST_LAPSED = 5000;
+const MOST_STALE = 5000;
 
 /** @type {Map<number, Binding>} */
 const bindings = new Map();
@@ -84,18 +84,18 @@ export function resolve(key) {
  * element now shows another one's record, as when a list closes up after "Delete".
  * @param {number} key
  */
-export function acknowledge(key) {
+export function refreshRef(key) {
   const binding = bindings.get(key);
   const element = inPage(binding?.element);
   if (!binding || !element) return;
   const now = identifyAgain(element, binding.identity);
-  if (!changeOfMeaning(element, binding.identity, now) || !tookOver(element, now)) binding.identity = now;
+  if (!changeOfMeaning(element, binding.identity, now) || !tookOverAnother(element, now)) binding.identity = now;
 }
 
 /** @type {(element: Element, now: Identity) => boolean} */
-function tookOver(element, now) {
+function tookOverAnother(element, now) {
   const signature = signatureOf(now);
-  return namesakesOf(now).some((other) => {
+  return bindingsWithSameName(now).some((other) => {
     const holder = inPage(other.element);
     if (holder === element || signatureOf(other.identity) !== signature) return false;
     return !holder || signatureOf(identifyAgain(holder, other.identity)) !== signature;
@@ -124,11 +124,11 @@ function describe({ identity: { role, name } }) {
 }
 
 /** @type {(identity: Identity) => Binding[]} */
-const namesakesOf = ({ role, name }) =>
+const bindingsWithSameName = ({ role, name }) =>
   [...bindings.values()].filter(({ identity }) => identity.role === role && identity.name === name);
 
 /** @type {(identity: Identity) => string} */
-const likenessKey = (identity) => `${routeTo(identity.place).tags.join('>')}\n${signatureOf(identity)}`;
+const placeAndSignature = (identity) => `${routeTo(identity.place).tags.join('>')}\n${signatureOf(identity)}`;
 
 /**
  * Moves the ref to a new, identical element in the same place, if there is exactly one.
@@ -136,8 +136,8 @@ const likenessKey = (identity) => `${routeTo(identity.place).tags.join('>')}\n${
  */
 function rebind(binding) {
   if (!binding.mayRebind) return undefined;
-  const [element, rival] = likenessesOf(binding.identity);
-  if (!element || rival || isAnothers(element, binding)) return undefined;
+  const [element, rival] = replacementsFor(binding.identity);
+  if (!element || rival || isAmbiguous(element, binding)) return undefined;
   binding.element = new WeakRef(element);
   binding.identity = identifyAgain(element, binding.identity);
   if (!latest.has(element)) latest.set(element, binding);
@@ -148,16 +148,16 @@ function rebind(binding) {
  * Whether `element` could be a different element from the same snapshot as `binding`, or a redraw of one.
  * @type {(element: Element, binding: Binding) => boolean}
  */
-function isAnothers(element, binding) {
+function isAmbiguous(element, binding) {
   if ((latest.get(element)?.firstReading ?? Infinity) <= binding.lastReading) return true;
   const now = identifyAgain(element, binding.identity);
-  return namesakesOf(now).some(
+  return bindingsWithSameName(now).some(
     (other) =>
       other !== binding &&
       other.firstReading <= binding.lastReading &&
       other.lastReading >= binding.lastReading &&
       signatureOf(other.identity) === signatureOf(now) &&
-      standsAt(now, other.identity),
+      isInSamePlace(now, other.identity),
   );
 }
 
@@ -175,7 +175,7 @@ export function assignKeys(shown, purpose) {
   reading++;
   const memo = newMemo();
   const identities = shown.map((each) => identify(each.element, each, memo));
-  const inherited = mayRebind ? inheritances(shown, identities) : new Map();
+  const inherited = mayRebind ? inheritedBindings(shown, identities) : new Map();
   shown.forEach((each, index) => {
     const { element } = each;
     const identity = identities[index];
@@ -191,7 +191,7 @@ export function assignKeys(shown, purpose) {
     latest.set(element, binding);
     each.key = binding.key;
   });
-  if (bindings.size > shown.length + MOST_LAPSED) forgetLapsed();
+  if (bindings.size > shown.length + MOST_STALE) forgetStale();
 }
 
 /** @type {(binding: Binding, element: Element, now: Identity) => boolean} */
@@ -203,22 +203,22 @@ function continues({ identity }, element, now) {
  * Maps each new element to the binding of the removed element that it replaces, if the match is unique both ways.
  * @type {(shown: Shown[], identities: Identity[]) => Map<Element, Binding>}
  */
-function inheritances(shown, identities) {
+function inheritedBindings(shown, identities) {
   if (shown.every(({ element }) => latest.has(element))) return new Map();
   const removed = [...bindings.values()].filter((each) => each.mayRebind && !inPage(each.element));
   if (!removed.length) return new Map();
   const newcomers = shown.flatMap(({ element }, index) => (latest.has(element) ? [] : { element, index }));
-  const heirs = Map.groupBy(newcomers, ({ index }) => signatureOf(identities[index]));
+  const candidates = Map.groupBy(newcomers, ({ index }) => signatureOf(identities[index]));
   const inherited = new Map();
-  for (const [binding, twin] of Map.groupBy(removed, ({ identity }) => likenessKey(identity)).values()) {
-    const [heir, rival] = heirs.get(signatureOf(binding.identity)) ?? [];
-    if (heir && !rival && !twin && standsAt(identities[heir.index], binding.identity)) inherited.set(heir.element, binding);
+  for (const [binding, twin] of Map.groupBy(removed, ({ identity }) => placeAndSignature(identity)).values()) {
+    const [candidate, rival] = candidates.get(signatureOf(binding.identity)) ?? [];
+    if (candidate && !rival && !twin && isInSamePlace(identities[candidate.index], binding.identity)) inherited.set(candidate.element, binding);
   }
   return inherited;
 }
 
 /** @type {(now: Identity, before: Identity) => boolean} */
-function standsAt(now, before) {
+function isInSamePlace(now, before) {
   const { anchor, tags } = routeTo(before.place);
   /** @type {import('./read/identity.js').Place | null} */
   let at = now.place;
@@ -226,10 +226,10 @@ function standsAt(now, before) {
   return at !== null && at.element.deref() === anchor;
 }
 
-function forgetLapsed() {
-  const lapsed = [...bindings.values()].filter((binding) => {
+function forgetStale() {
+  const stale = [...bindings.values()].filter((binding) => {
     const element = inPage(binding.element);
     return !element || latest.get(element) !== binding;
   });
-  for (const { key } of lapsed.slice(0, -MOST_LAPSED)) bindings.delete(key);
+  for (const { key } of stale.slice(0, -MOST_STALE)) bindings.delete(key);
 }

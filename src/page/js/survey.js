@@ -1,7 +1,7 @@
 // Gives the live view what a picture cannot: element boxes, drop-down options and the selected text.
 
 import { boxOf, focusedElement, isMatch, isWithin } from './dom.js';
-import { announceChange } from './act/choice.js';
+import { fireChangeEvents } from './act/choice.js';
 import { elementAt } from './act/hit.js';
 import { isSecret } from './read/values.js';
 import { resolve } from './refs.js';
@@ -63,7 +63,7 @@ export function choose(index) {
   const option = select.options[index ?? -1];
   if (option && !option.selected && !isMatch(option, ':disabled')) {
     option.selected = true;
-    announceChange(select);
+    fireChangeEvents(select);
   }
   return true;
 }

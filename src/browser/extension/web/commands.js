@@ -2,13 +2,13 @@
 
 import { noteTab, share } from './consent.js';
 import { coverForPress } from './cover.js';
-import { arrivals, consented, describe, followAll, obstacles, reconcile } from './debuggees.js';
+import { pendingAttaches, requireShared, describe, attachAll, attachErrors, reconcile } from './debuggees.js';
 import { Refusal, checkTabCommand, isWebPage, protocolError, unsupported } from './rules.js';
 
 /** @typedef {Record<string, any>} Params */
 
 /** @type {Promise<unknown>} */
-let turn = Promise.resolve();
+let queue = Promise.resolve();
 
 /**
  * @param {{ id: number, method: string, params?: Params, sessionId?: string }} command
@@ -19,7 +19,7 @@ export async function answer({ id, method, params = {}, sessionId }, send) {
     if (sessionId === undefined) return send({ id, result: (await onBrowser(method, params)) ?? {} });
     const result = await onTab(sessionId, method, params);
     // A browser announces a popup before it answers the click that opened it.
-    const popups = method.startsWith('Input.') && arrivals();
+    const popups = method.startsWith('Input.') && pendingAttaches();
     if (popups) await popups;
     // Throws if the user stopped sharing the tab meanwhile.
     ofSession(sessionId);
@@ -30,10 +30,10 @@ export async function answer({ id, method, params = {}, sessionId }, send) {
 }
 
 /** @param {string} id */
-const ofSession = (id) => consented(({ sessionId, children }) => sessionId === id || children.has(id));
+const ofSession = (id) => requireShared(({ sessionId, children }) => sessionId === id || children.has(id));
 
 /** @param {Params} params */
-const ofTarget = (params) => consented(({ targetId }) => targetId === params.targetId);
+const ofTarget = (params) => requireShared(({ targetId }) => targetId === params.targetId);
 
 /**
  * Sends commands to the page in the order they arrived, without waiting for each reply.
@@ -48,14 +48,14 @@ async function onTab(sessionId, method, params) {
     if (method === 'Page.bringToFront') return activate(tabId);
     return chrome.debugger.sendCommand(children.has(sessionId) ? { tabId, sessionId } : { tabId }, method, params);
   };
-  const dispatched = turn.then(async () => {
+  const dispatched = queue.then(async () => {
     const isPress = method === 'Input.dispatchMouseEvent' && params.type === 'mousePressed';
     const uncoverAfter = isPress ? await coverForPress(ofSession(sessionId).tabId) : null;
     const reply = dispatch();
     uncoverAfter?.(reply);
     return { reply };
   });
-  turn = dispatched.catch(() => {});
+  queue = dispatched.catch(() => {});
   return (await dispatched).reply;
 }
 
@@ -69,7 +69,7 @@ async function onBrowser(method, params) {
     case 'Browser.getVersion':
       return version();
     case 'Target.setAutoAttach':
-      return void (await followAll());
+      return void (await attachAll());
     case 'Target.getTargets':
       return { targetInfos: await describeAll() };
     case 'Target.getTargetInfo':
@@ -94,7 +94,7 @@ async function version() {
 
 /** Describes every shared tab, and retries those that could not be attached before. */
 async function describeAll() {
-  const described = await Promise.allSettled((await followAll()).map(({ tabId }) => describe(tabId)));
+  const described = await Promise.allSettled((await attachAll()).map(({ tabId }) => describe(tabId)));
   return described.flatMap((outcome) => (outcome.status === 'fulfilled' ? [outcome.value] : []));
 }
 
@@ -120,8 +120,8 @@ async function open(url) {
   const { id } = tab;
   noteTab(tab);
   await Promise.all([share(id), reconcile(id)]);
-  const obstacle = obstacles.get(id);
-  if (obstacle === undefined) return consented(({ tabId }) => tabId === id).targetId;
+  const obstacle = attachErrors.get(id);
+  if (obstacle === undefined) return requireShared(({ tabId }) => tabId === id).targetId;
   await chrome.tabs.remove(id);
   throw new Refusal(obstacle);
 }

@@ -18,7 +18,7 @@ const eligible = new Map();
  * New tabs that the browser itself put in our group, as when a link opens while a shared tab is in front.
  * @type {Set<number>}
  */
-const strays = new Set();
+const autoGrouped = new Set();
 /** @typedef {(tabId: number, isTakenBack?: boolean) => void} Listener */
 /** @type {Listener} */
 let announce = () => {};
@@ -54,8 +54,8 @@ export function noteNewTab(tab) {
   noteTab(tab);
   const { id } = tab;
   if (id === undefined || !isOurGroup(tab.groupId)) return;
-  strays.add(id);
-  show(id).then(() => strays.delete(id));
+  autoGrouped.add(id);
+  show(id).then(() => autoGrouped.delete(id));
 }
 
 /** @param {number} tabId */
@@ -70,7 +70,7 @@ export function forgetTab(tabId) {
  * @param {number} groupId
  */
 export function noteGroup(tabId, groupId) {
-  if (isBeingMoved(tabId) || strays.has(tabId)) return;
+  if (isBeingMoved(tabId) || autoGrouped.has(tabId)) return;
   if (isOurGroup(groupId)) choose(tabId, true);
   else if (choices.get(tabId)) choose(tabId, false);
 }

@@ -9,7 +9,7 @@ import { notShared } from './rules.js';
 /** @type {Send | null} */
 let send = null;
 /** Nothing is attached until tabhand asks, as attaching puts a bar on the user's windows. */
-let isFollowing = false;
+let isAutoAttaching = false;
 let attachments = 0;
 /** @type {Map<number, Debuggee>} */
 const attached = new Map();
@@ -19,7 +19,7 @@ const attaching = new Map();
  * Why the browser would not let us attach to a tab.
  * @type {Map<number, string>}
  */
-export const obstacles = new Map();
+export const attachErrors = new Map();
 
 /** @param {Send} peer */
 export function serve(peer) {
@@ -30,25 +30,25 @@ export function serve(peer) {
 export function stopServing(peer) {
   if (send !== peer) return;
   send = null;
-  isFollowing = false;
+  isAutoAttaching = false;
   [...attached.keys()].forEach(reconcile);
 }
 
 /** Detaches from tabs that a stopped worker left attached. Their requests would otherwise stay paused for ever. */
-export async function dropLeftovers() {
+export async function detachLeftovers() {
   const tabs = (await chrome.debugger.getTargets()).filter((target) => target.attached && target.tabId);
   await Promise.all(tabs.map(({ tabId }) => detach(Number(tabId))));
 }
 
-/** Attaches to every exposed tab, now and from now on. */
-export async function followAll() {
-  isFollowing = true;
+/** Attaches to every shared tab, now and from now on. */
+export async function attachAll() {
+  isAutoAttaching = true;
   await Promise.all(openTabs().map(reconcile));
   return [...attached.values()];
 }
 
 /** Resolves once the tabs that are being attached have been announced. */
-export const arrivals = () => (attaching.size ? Promise.all(attaching.values()) : null);
+export const pendingAttaches = () => (attaching.size ? Promise.all(attaching.values()) : null);
 
 /**
  * Attaches to the tab if it is shared, and detaches if not. Access ends before this returns.
@@ -56,7 +56,7 @@ export const arrivals = () => (attaching.size ? Promise.all(attaching.values()) 
  */
 export function reconcile(tabId) {
   if (!isWanted(tabId)) {
-    obstacles.delete(tabId);
+    attachErrors.delete(tabId);
     if (announceGone(tabId)) detach(tabId);
   } else if (!attached.has(tabId) && !attaching.has(tabId)) {
     attaching.set(tabId, attach(tabId));
@@ -65,7 +65,7 @@ export function reconcile(tabId) {
 }
 
 /** @param {number} tabId */
-const isWanted = (tabId) => isFollowing && isExposed(tabId);
+const isWanted = (tabId) => isAutoAttaching && isExposed(tabId);
 
 /** @param {number} tabId */
 async function attach(tabId) {
@@ -76,10 +76,10 @@ async function attach(tabId) {
     // tabhand reads the tab's id out of this name.
     const sessionId = `tab-${tabId}-${++attachments}`;
     attached.set(tabId, { tabId, targetId: targetInfo.targetId, sessionId, children: new Set() });
-    obstacles.delete(tabId);
+    attachErrors.delete(tabId);
     send?.({ method: 'Target.attachedToTarget', params: { sessionId, targetInfo, waitingForDebugger: false } });
   } catch (error) {
-    if (isWanted(tabId)) obstacles.set(tabId, /** @type {Error} */ (error).message);
+    if (isWanted(tabId)) attachErrors.set(tabId, /** @type {Error} */ (error).message);
     detach(tabId);
   } finally {
     attaching.delete(tabId);
@@ -121,10 +121,10 @@ export function announceGone(tabId) {
 
 /**
  * Every command finds its tab through this. Throws unless the user shares that tab right now.
- * @param {(debuggee: Debuggee) => boolean} isMeant
+ * @param {(debuggee: Debuggee) => boolean} matches
  */
-export function consented(isMeant) {
-  const found = [...attached.values()].find(isMeant);
+export function requireShared(matches) {
+  const found = [...attached.values()].find(matches);
   if (!found || !isExposed(found.tabId)) throw notShared();
   return found;
 }

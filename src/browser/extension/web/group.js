@@ -1,11 +1,11 @@
 // Manages the tab group that marks shared tabs. Our groups are known by id, because anyone can copy a title.
 
-const LOOK = /** @type {const} */ ({ title: 'tabhand (shared)', color: 'orange' });
+const GROUP_STYLE = /** @type {const} */ ({ title: 'tabhand (shared)', color: 'orange' });
 
 /** @type {Set<number>} */
 let ours = new Set();
 /** Changes run one at a time. Otherwise two tabs shared at once would each start a group. */
-let turn = Promise.resolve();
+let queue = Promise.resolve();
 /** @type {number | null} */
 let moving = null;
 
@@ -21,8 +21,8 @@ export const isBeingMoved = (tabId) => moving === tabId;
 /** Also dissolves groups that the browser brought back from an earlier run, whose tabs are no longer shared. */
 export async function restoreGroups() {
   ours = new Set(/** @type {number[] | undefined} */ ((await chrome.storage.session.get('groups')).groups));
-  inTurn(async () => {
-    for (const { id } of await chrome.tabGroups.query({ title: LOOK.title })) {
+  enqueue(async () => {
+    for (const { id } of await chrome.tabGroups.query({ title: GROUP_STYLE.title })) {
       const stale = ours.has(id) ? [] : await chrome.tabs.query({ groupId: id });
       await Promise.all(stale.map((tab) => chrome.tabs.ungroup(Number(tab.id))));
     }
@@ -35,7 +35,7 @@ export async function restoreGroups() {
  * @param {() => boolean} isShared
  */
 export function place(tabId, isShared) {
-  return inTurn(async () => {
+  return enqueue(async () => {
     const { windowId, pinned, groupId } = await chrome.tabs.get(tabId);
     const [{ type }, groups] = await Promise.all([chrome.windows.get(windowId), chrome.tabGroups.query({ windowId })]);
     // Grouping would unpin a tab, and a popup window has no tab strip. The badge still marks such a tab.
@@ -54,15 +54,15 @@ export function place(tabId, isShared) {
 async function startGroup(tabId, windowId) {
   const groupId = await chrome.tabs.group({ tabIds: tabId, createProperties: { windowId } });
   ours.add(groupId);
-  await Promise.all([chrome.storage.session.set({ groups: [...ours] }), chrome.tabGroups.update(groupId, LOOK)]);
+  await Promise.all([chrome.storage.session.set({ groups: [...ours] }), chrome.tabGroups.update(groupId, GROUP_STYLE)]);
 }
 
 /**
  * Queues a change. It may fail, which is ignored: its tab may have closed or be in a drag.
  * @param {() => Promise<void>} change
  */
-function inTurn(change) {
+function enqueue(change) {
   const finish = () => void (moving = null);
-  turn = turn.then(change).then(finish, finish);
-  return turn;
+  queue = queue.then(change).then(finish, finish);
+  return queue;
 }

@@ -27,7 +27,7 @@ export async function keepLinked(pairing) {
   if (!pairing) return;
   const awake = setInterval(() => chrome.runtime.getPlatformInfo(), STAY_AWAKE_MS);
   while (!signal.aborted) {
-    const ending = (await isListening(pairing, signal)) ? await converse(pairing, signal) : 'searching';
+    const ending = (await isListening(pairing, signal)) ? await serveSocket(pairing, signal) : 'searching';
     if (!signal.aborted) report(ending);
     await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
@@ -56,7 +56,7 @@ function isListening({ port }, cancelled) {
  * @param {AbortSignal} cancelled
  * @returns {Promise<LinkState>}
  */
-function converse(pairing, cancelled) {
+function serveSocket(pairing, cancelled) {
   const socket = new WebSocket(`ws://127.0.0.1:${pairing.port}/extension`);
   /** @param {object} message */
   const send = (message) => socket.send(JSON.stringify(message));

@@ -19,7 +19,7 @@ export const newNonce = () => toHex(crypto.getRandomValues(new Uint8Array(32)));
  * @param {Nonces} nonces
  */
 export async function prove(pairing, nonces) {
-  const proof = await crypto.subtle.sign('HMAC', await keyOf(pairing), claim('extension', pairing, nonces));
+  const proof = await crypto.subtle.sign('HMAC', await keyOf(pairing), signedText('extension', pairing, nonces));
   return toHex(new Uint8Array(proof));
 }
 
@@ -29,7 +29,7 @@ export async function prove(pairing, nonces) {
  * @param {Nonces} nonces
  */
 export async function isRelaysProof(proof, pairing, nonces) {
-  return crypto.subtle.verify('HMAC', await keyOf(pairing), fromHex(String(proof)), claim('relay', pairing, nonces));
+  return crypto.subtle.verify('HMAC', await keyOf(pairing), fromHex(String(proof)), signedText('relay', pairing, nonces));
 }
 
 /**
@@ -39,7 +39,7 @@ export async function isRelaysProof(proof, pairing, nonces) {
  * @param {Pairing} pairing
  * @param {Nonces} nonces
  */
-function claim(role, { port }, nonces) {
+function signedText(role, { port }, nonces) {
   return new TextEncoder().encode(`tabhand ${role} ${port} ${nonces.relay} ${nonces.extension}`);
 }
 

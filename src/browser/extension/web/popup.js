@@ -1,6 +1,6 @@
 // The toolbar popup, which shares or unshares the current tab.
 import { canBeShared } from './rules.js';
-import { ask, element, keepDrawn } from './ui.js';
+import { ask, element, renderOnChange } from './ui.js';
 
 const [tab] = await chrome.tabs.query({ active: true, currentWindow: true });
 const tabId = Number(tab.id);
@@ -10,7 +10,7 @@ element('unshare').onclick = () => ask('unshare', tabId);
 element('unshare-all').onclick = () => ask('unshareAll');
 element('settings').onclick = () => chrome.runtime.openOptionsPage();
 
-keepDrawn(async (isPaired) => {
+renderOnChange(async (isPaired) => {
   const { isExposed, obstacle, count } = await ask('exposure', tabId);
   element('tab').textContent = describe(isExposed, obstacle);
   element('share').hidden = isExposed || !isPaired || !canBeShared(tab);

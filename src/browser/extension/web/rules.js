@@ -8,13 +8,13 @@ const SERVER_ERROR = -32000;
 const TAB_DOMAINS = new Set(
   'Accessibility CSS DOM DOMDebugger DOMSnapshot Emulation Fetch IO Input Inspector Log Network Page Runtime'.split(' '),
 );
-const FRAME_FOLLOWING = new Set(['Target.setAutoAttach', 'Target.detachFromTarget']);
+const FRAME_ATTACH_COMMANDS = new Set(['Target.setAutoAttach', 'Target.detachFromTarget']);
 
 /**
  * Commands that affect the whole browser, each with the reason for refusing it.
  * @type {[RegExp, string][]}
  */
-const BEYOND_THE_TAB = [
+const BROWSER_WIDE_COMMANDS = [
   [/cookie/i, 'cookies belong to the whole browser, and only tabs are shared'],
   [/download/i, 'an extension cannot direct downloads, so the browser saves them where it always does'],
   [/permission/i, 'an extension cannot grant permissions to a site, so answer the browser’s own prompt'],
@@ -35,12 +35,12 @@ export class Refusal extends Error {
 export const notShared = () => new Refusal('the tab is not shared', SESSION_NOT_FOUND);
 
 /** @param {string} method */
-export function unsupported(method, reason = reasonAgainst(method) ?? 'an extension can debug tabs, not the browser') {
+export function unsupported(method, reason = refusalReason(method) ?? 'an extension can debug tabs, not the browser') {
   return new Refusal(`${method} is not available through the extension: ${reason}; use a managed profile`, UNSUPPORTED);
 }
 
 /** @param {string} method */
-const reasonAgainst = (method) => BEYOND_THE_TAB.find(([pattern]) => pattern.test(method))?.[1];
+const refusalReason = (method) => BROWSER_WIDE_COMMANDS.find(([pattern]) => pattern.test(method))?.[1];
 
 /**
  * Whether this is a web page, and not a browser page, an extension page or a local file.
@@ -57,8 +57,8 @@ export const canBeShared = (tab) => !tab.incognito && isWebPage(tab.url || tab.p
  * @param {Record<string, any>} params
  */
 export function checkTabCommand(method, params) {
-  const isOfTab = TAB_DOMAINS.has(method.split('.')[0]) || FRAME_FOLLOWING.has(method);
-  if (!isOfTab || reasonAgainst(method)) throw unsupported(method);
+  const isOfTab = TAB_DOMAINS.has(method.split('.')[0]) || FRAME_ATTACH_COMMANDS.has(method);
+  if (!isOfTab || refusalReason(method)) throw unsupported(method);
   if (method === 'Page.navigate' && !isWebPage(params.url)) throw unsupported(method, 'only web pages are shared');
 }
 

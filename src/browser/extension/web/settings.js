@@ -1,5 +1,5 @@
 // The settings page, for pairing and the sharing options.
-import { ask, element, keepDrawn } from './ui.js';
+import { ask, element, renderOnChange } from './ui.js';
 
 element('pairing-form').onsubmit = async (event) => {
   event.preventDefault();
@@ -11,7 +11,7 @@ element('unpair').onclick = () => ask('unpair');
 element('all-tabs').onchange = () => ask('setAllTabs', element('all-tabs').checked);
 element('keep-focus').onchange = () => chrome.storage.local.set({ keepFocus: element('keep-focus').checked });
 
-keepDrawn(async (isPaired) => {
+renderOnChange(async (isPaired) => {
   element('unpair').hidden = !isPaired;
   const { allTabs, keepFocus } = await chrome.storage.local.get(['allTabs', 'keepFocus']);
   element('all-tabs').checked = allTabs === true;

@@ -28,7 +28,7 @@ export const element = (id) => /** @type {HTMLInputElement} */ (document.getElem
  * Draws the page now, and after each change of state.
  * @param {(isPaired: boolean) => Promise<void>} draw
  */
-export function keepDrawn(draw) {
+export function renderOnChange(draw) {
   const redraw = async () => {
     const { link = 'unpaired' } = await chrome.storage.session.get('link');
     element('link').textContent = LINK_TEXTS[/** @type {keyof typeof LINK_TEXTS} */ (link)];

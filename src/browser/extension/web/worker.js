@@ -13,7 +13,7 @@ async function restore() {
   const [{ pairing }] = await Promise.all([
     chrome.storage.local.get('pairing'),
     consent.restoreConsent(showAndApply),
-    debuggees.dropLeftovers(),
+    debuggees.detachLeftovers(),
   ]);
   link(/** @type {Pairing | undefined} */ (pairing));
 }
@@ -87,7 +87,7 @@ const requests = {
   async exposure(tabId) {
     await debuggees.reconcile(tabId);
     const count = consent.openTabs().filter(consent.isExposed).length;
-    return { isExposed: consent.isExposed(tabId), obstacle: debuggees.obstacles.get(tabId), count };
+    return { isExposed: consent.isExposed(tabId), obstacle: debuggees.attachErrors.get(tabId), count };
   },
   share: consent.share,
   unshare: consent.unshare,

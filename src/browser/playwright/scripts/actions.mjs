@@ -9,7 +9,7 @@
 const OFF = ['', 'false', '0', 'off', 'no'];
 
 /** @type {Record<string, Performer>} */
-const PERFORMERS = {
+const HANDLERS = {
   async click(page, { doubleClick, button, modifiers, delayMs }, [element], limits) {
     if (delayMs) await element.hover(limits).then(() => page.waitForTimeout(delayMs));
     await element[doubleClick ? 'dblclick' : 'click']({ button, modifiers, ...limits });
@@ -85,7 +85,7 @@ export async function perform(page, action, names, limits) {
   const elements = await Promise.all(names.map((name) => collect(page, name)));
   try {
     limits.signal.throwIfAborted();
-    await PERFORMERS[action.kind](page, action, elements, limits);
+    await HANDLERS[action.kind](page, action, elements, limits);
   } finally {
     for (const element of elements) element.dispose().catch(() => {});
   }

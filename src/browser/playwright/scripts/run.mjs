@@ -40,12 +40,12 @@ async function load({ file, source: text, isPlain }) {
 /**
  * Exits once what was printed has been written.
  * @param {number} code
- * @param {string} [complaint]
+ * @param {string} [errorText]
  * @returns {Promise<never>}
  */
-async function exit(code, complaint) {
+async function exit(code, errorText) {
   await new Promise((written) => process.stdout.write('', written));
-  await new Promise((written) => process.stderr.write(complaint ? `${complaint}\n` : '', written));
+  await new Promise((written) => process.stderr.write(errorText ? `${errorText}\n` : '', written));
   process.exit(code);
 }
 

@@ -39,7 +39,7 @@ const METHODS = {
 };
 
 /** Some Playwright calls take no timeout, so we add one. It fires later than Playwright's, whose message is better. */
-const LAST_CALL_MS = 1000;
+const TIMEOUT_MARGIN_MS = 1000;
 
 /** @param {{ id: number, method: string, timeoutMs: number }} request */
 async function answer(request) {
@@ -47,7 +47,7 @@ async function answer(request) {
   const control = new AbortController();
   running.set(id, control);
   const { signal } = control;
-  const late = sleep(timeoutMs + LAST_CALL_MS, undefined, { signal }).then(() => {
+  const late = sleep(timeoutMs + TIMEOUT_MARGIN_MS, undefined, { signal }).then(() => {
     throw new Error(`the page did not answer within ${timeoutMs} ms`);
   });
   const work = METHODS[method](request, { timeout: timeoutMs, signal });

@@ -30,8 +30,8 @@ export async function reach(key, { framed, timesBlocked }) {
 
   const scrolledForOuterFrames = framed && timesBlocked > 1 && align(element, ALIGNMENTS[timesBlocked % ALIGNMENTS.length]);
   if (!scrolledForOuterFrames) {
-    const asItIs = reachablePoints(element, count);
-    if ('ready' in asItIs) return asItIs;
+    const withoutScrolling = reachablePoints(element, count);
+    if ('ready' in withoutScrolling) return withoutScrolling;
     const helps = (/** @type {ScrollLogicalPosition} */ alignment) =>
       align(element, alignment) && 'ready' in reachablePoints(element, 1);
     if (!ALIGNMENTS.some(helps)) {
@@ -51,8 +51,8 @@ export async function reach(key, { framed, timesBlocked }) {
 export function align(element, alignment) {
   const parts = drawnParts(element);
   // For an input that is positioned off the page, scroll to its label.
-  const part = parts.find(node => node instanceof Element && !isParked(node)) ?? parts[0];
-  const anchor = part && boxedFor(part);
+  const part = parts.find(node => node instanceof Element && !isOffPage(node)) ?? parts[0];
+  const anchor = part && elementToScroll(part);
   if (!anchor) return false;
   const before = boxOf(anchor);
   Element.prototype.scrollIntoView.call(anchor, { block: alignment, inline: alignment, behavior: 'instant' });
@@ -61,13 +61,13 @@ export function align(element, alignment) {
 }
 
 /** @param {Element | Text} part */
-function boxedFor(part) {
+function elementToScroll(part) {
   if (part instanceof HTMLAreaElement) return imageOf(part);
   return part instanceof Text ? parentOf(part) : part;
 }
 
 /** @param {Element} element */
-function isParked(element) {
+function isOffPage(element) {
   const { right, bottom } = boxOf(element);
   return element instanceof HTMLInputElement && (right + scrollX < 0 || bottom + scrollY < 0);
 }

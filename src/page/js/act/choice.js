@@ -2,25 +2,25 @@
 
 import { deepQuery, isMatch, isVisible } from '../dom.js';
 import { roleOf } from '../read/roles.js';
-import { acknowledge, resolve } from '../refs.js';
+import { refreshRef, resolve } from '../refs.js';
 import { Refusal, advice } from '../refusal.js';
-import { collapse, isDisabled, lineage, quote, resolveOrNull } from './elements.js';
+import { collapse, isDisabled, selfAndAncestors, quote, resolveOrNull } from './elements.js';
 import { keepForReview, leaveFocusedField } from './leaving.js';
-import { REDRAW_PATIENCE_MS, comesTrue, expectReaction } from './motion.js';
+import { REDRAW_WAIT_MS, waitUntil, expectReaction } from './motion.js';
 import { HIDDEN } from './points.js';
-import { watchTwin } from './twin.js';
+import { watchCustomDropdown } from './twin.js';
 
 const TOGGLES = 'input[type=checkbox], input[type=radio], [aria-checked], [aria-pressed]';
 const MOST_OPTIONS_LISTED = 12;
 /** A toggle that the page controls may wait for its server before it changes. */
-const TOGGLE_PATIENCE_MS = 1500;
+const TOGGLE_WAIT_MS = 1500;
 
 /**
  * @typedef {object} Choice
  * @property {HTMLSelectElement} list
  * @property {string} values
  * @property {HTMLOptionElement[]} before
- * @property {(() => boolean) | null} hasTwinFollowed
+ * @property {(() => boolean) | null} hasDropdownUpdated
  * @property {() => Promise<unknown>} reaction
  */
 
@@ -42,7 +42,7 @@ export function controlFor(element, selector) {
  * Fires the events that the browser would fire if a person had picked the value.
  * @param {Element} control
  */
-export function announceChange(control) {
+export function fireChangeEvents(control) {
   control.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   control.dispatchEvent(new Event('change', { bubbles: true }));
 }
@@ -77,19 +77,19 @@ function notReady(why) {
  */
 export async function faultOfChoice(key, willReview) {
   if (!choice) return null;
-  const { list, values, before, hasTwinFollowed, reaction } = choice;
+  const { list, values, before, hasDropdownUpdated, reaction } = choice;
   await reaction();
   const isKept = () => !list.isConnected || valuesOf(list) === values;
-  await comesTrue(() => isKept() && hasTwinFollowed?.() !== false, REDRAW_PATIENCE_MS);
+  await waitUntil(() => isKept() && hasDropdownUpdated?.() !== false, REDRAW_WAIT_MS);
   let fault = isKept() ? null : `was set, but the page then changed it to ${labelsOf(list)}`;
-  if (!fault && hasTwinFollowed?.() === false) {
+  if (!fault && hasDropdownUpdated?.() === false) {
     // Undo it, or the form would submit a value that the page does not show.
     setOptions(list, before);
-    announceChange(list);
+    fireChangeEvents(list);
     fault = 'is an unseen list, and the one that the page draws for it does not follow it, so it was put back; ' +
       'click the drawn one, and then its option';
   }
-  acknowledge(key);
+  refreshRef(key);
   const change = () => (isKept() ? null : { outcome: /** @type {const} */ ('different'), shown: labelsOf(list), value: null });
   if (willReview) keepForReview(key, { control: () => list, change, end() {} });
   return fault;
@@ -131,24 +131,24 @@ function choose(list, options) {
   if (options.size > 1 && !list.multiple) throw new Refusal(`it takes one value, not ${options.size}`);
   if (!isVisible(list)) return { blocked: HIDDEN };
   if (isDisabled(list)) return notReady('is disabled');
-  if (isShutOut(list)) return { blocked: SHUT_OUT };
+  if (isInertOrBehindModal(list)) return { blocked: INERT_OR_BEHIND_MODAL };
   const disabled = [...options].find(option => isMatch(option, ':disabled'));
   if (disabled) return { blocked: `has the option ${quote(disabled.label)} disabled` };
 
   const before = [...list.selectedOptions];
   const isNew = before.length !== options.size || before.some(option => !options.has(option));
-  const hasTwinFollowed = isNew ? watchTwin(list) : null;
+  const hasDropdownUpdated = isNew ? watchCustomDropdown(list) : null;
   setOptions(list, options);
-  choice = { list, values: valuesOf(list), before, hasTwinFollowed, reaction: expectReaction() };
-  announceChange(list);
+  choice = { list, values: valuesOf(list), before, hasDropdownUpdated, reaction: expectReaction() };
+  fireChangeEvents(list);
   return { ready: null };
 }
 
-export const SHUT_OUT = 'is behind a dialog, or inert; close what is in front of it first';
+export const INERT_OR_BEHIND_MODAL = 'is behind a dialog, or inert; close what is in front of it first';
 
 /** @param {Element} control */
-export function isShutOut(control) {
-  const line = lineage(control);
+export function isInertOrBehindModal(control) {
+  const line = selfAndAncestors(control);
   if (line.some(ancestor => isMatch(ancestor, ':modal'))) return false;
   return document.querySelector('dialog:modal') !== null || line.some(ancestor => isMatch(ancestor, '[inert]'));
 }
@@ -204,7 +204,7 @@ export function clicksAllowed(key, wanted) {
  * @param {number} key @param {boolean} wanted
  */
 export function settlesAt(key, wanted) {
-  return comesTrue(() => (stateByKey(key) ?? wanted) === wanted, TOGGLE_PATIENCE_MS);
+  return waitUntil(() => (stateByKey(key) ?? wanted) === wanted, TOGGLE_WAIT_MS);
 }
 
 /**

@@ -1,10 +1,10 @@
 // Recognises rows of short fields that share one code, such as a one-time password, and pass the focus along.
 
 import { boxOf, deepQuery, isMatch, isVisible } from '../dom.js';
-import { lineage } from './elements.js';
+import { selfAndAncestors } from './elements.js';
 import { TEXT_FIELDS } from './standins.js';
 
-const LONGEST_BOX = 6;
+const MOST_BOX_CHARACTERS = 6;
 const WIDEST_BOX_PIXELS = 80;
 /** How many levels apart the boxes of one row can be. */
 const NEARBY = 5;
@@ -23,7 +23,7 @@ export function isNextBox(box, next) {
  */
 export function spillsIntoBoxes(field, text) {
   if (!(field instanceof HTMLInputElement) || field.maxLength < 1 || text.length <= field.maxLength) return false;
-  const inputs = deepQuery(lineage(field).slice(0, NEARBY).at(-1) ?? field, 'input').filter(isVisible);
+  const inputs = deepQuery(selfAndAncestors(field).slice(0, NEARBY).at(-1) ?? field, 'input').filter(isVisible);
   let room = field.maxLength;
   for (const next of inputs.slice(inputs.indexOf(field) + 1)) {
     if (!(next instanceof HTMLInputElement) || next.maxLength !== field.maxLength || !isSameRow(field, next)) break;
@@ -35,8 +35,8 @@ export function spillsIntoBoxes(field, text) {
 /** @param {HTMLInputElement} box @param {HTMLInputElement} other */
 function isSameRow(box, other) {
   if (other === box || other.type !== box.type || !isMatch(other, TEXT_FIELDS)) return false;
-  const around = lineage(box).slice(0, NEARBY);
-  const isClose = lineage(other).slice(0, NEARBY).some(ancestor => around.includes(ancestor));
+  const around = selfAndAncestors(box).slice(0, NEARBY);
+  const isClose = selfAndAncestors(other).slice(0, NEARBY).some(ancestor => around.includes(ancestor));
   return isClose && capacityOf(box) > 0 && capacityOf(other) > 0;
 }
 
@@ -45,6 +45,6 @@ function isSameRow(box, other) {
  * @param {HTMLInputElement} input
  */
 function capacityOf(input) {
-  if (input.maxLength > 0 && input.maxLength <= LONGEST_BOX) return input.maxLength;
+  if (input.maxLength > 0 && input.maxLength <= MOST_BOX_CHARACTERS) return input.maxLength;
   return boxOf(input).width < WIDEST_BOX_PIXELS ? 1 : 0;
 }

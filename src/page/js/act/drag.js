@@ -1,12 +1,12 @@
 // Finds where to drop a dragged item, and checks the result.
 
 import { boxOf, isMatch, parentOf } from '../dom.js';
-import { acknowledge, resolve } from '../refs.js';
+import { refreshRef, resolve } from '../refs.js';
 import { align, reach } from './aim.js';
-import { lineage, resolveOrNull } from './elements.js';
+import { selfAndAncestors, resolveOrNull } from './elements.js';
 import { standDown, watch } from './guard.js';
 import { elementAt } from './hit.js';
-import { comesTrue, nextFrame } from './motion.js';
+import { waitUntil, nextFrame } from './motion.js';
 import { HIDDEN, drawnParts, intersection, onScreen, pointIn, viewport } from './points.js';
 
 /** @typedef {import('./hit.js').Point} Point */
@@ -17,7 +17,7 @@ const TALLEST_UNMARKED_ITEM = 160;
 const OPPOSITE = /** @type {const} */ ({ before: 'after', after: 'before' });
 const DEPTH = { before: 0.2, after: 0.8 };
 /** Lists commit a drop when their animation of it ends. */
-const DROP_PATIENCE_MS = 700;
+const DROP_WAIT_MS = 700;
 
 /** @type {Element | null} */
 let target = null;
@@ -34,7 +34,7 @@ export async function checkTarget(key, how) {
   target = resolve(key);
   const isExposed = (/** @type {Element} */ element) => {
     const hit = elementAt(pointIn(boxOf(element), 0.5, 0.5), element);
-    return hit !== null && lineage(hit).includes(element);
+    return hit !== null && selfAndAncestors(hit).includes(element);
   };
   const reached = isExposed(target) ? { ready: [] } : await reach(key, how);
   return 'ready' in reached || isExposed(target) ? { ready: null } : reached;
@@ -60,7 +60,7 @@ export async function dropPoint(key, side) {
   if (!drawnParts(element).length) return { blocked: HIDDEN };
   const place = side ? edgeToPass(itemOf(element), side) : { element, side };
   const locate = () => pointOn(place.element, place.side);
-  if (!isInSight(locate(), place.element) && align(place.element, 'center')) await nextFrame();
+  if (!isPointOnItem(locate(), place.element) && align(place.element, 'center')) await nextFrame();
   return { ready: [onScreen(locate())] };
 }
 
@@ -73,7 +73,7 @@ export async function dropPoint(key, side) {
 function edgeToPass(item, side) {
   const dragged = origin?.element;
   if (!dragged || parentOf(dragged) !== parentOf(item)) return { element: item, side };
-  const peers = peersOf(item, dragged);
+  const peers = similarSiblingsOf(item, dragged);
   const step = side === 'before' ? -1 : 1;
   const isFacing = Math.sign(peers.indexOf(dragged) - peers.indexOf(item)) === step;
   return isFacing ? { element: peers[peers.indexOf(item) + step], side: OPPOSITE[side] } : { element: item, side };
@@ -86,7 +86,7 @@ export function watchDrop() {
 
 /** Whether the page took an HTML drop. */
 export async function tookDrop() {
-  const took = await comesTrue(() => drops.length > 0, DROP_PATIENCE_MS);
+  const took = await waitUntil(() => drops.length > 0, DROP_WAIT_MS);
   standDown();
   return took;
 }
@@ -96,7 +96,7 @@ export async function tookDrop() {
  * @param {number} key
  */
 export function hasMoved(key) {
-  acknowledge(key);
+  refreshRef(key);
   if (!origin) return false;
   const { element, parent, next } = origin;
   return parentOf(element) !== parent || element.nextElementSibling !== next;
@@ -110,14 +110,14 @@ export async function isMisplaced(startKey, endKey, side) {
   const isPlaced = () => {
     const [start, end] = [resolveOrNull(startKey), resolveOrNull(endKey)].map(element => element && itemOf(element));
     if (!start || !end || start === end || parentOf(start) !== parentOf(end)) return true;
-    const peers = peersOf(end, start);
+    const peers = similarSiblingsOf(end, start);
     return peers.indexOf(start) - peers.indexOf(end) === (side === 'before' ? -1 : 1);
   };
-  return !(await comesTrue(isPlaced, DROP_PATIENCE_MS));
+  return !(await waitUntil(isPlaced, DROP_WAIT_MS));
 }
 
 /** @param {Element} item @param {Element} dragged */
-function peersOf(item, dragged) {
+function similarSiblingsOf(item, dragged) {
   return [...(item.parentNode?.children ?? [])].filter(peer => peer === dragged || isLike(peer, item));
 }
 
@@ -131,7 +131,7 @@ function isLike(peer, item) {
  * @param {Element} element
  */
 function itemOf(element) {
-  const around = lineage(element).slice(0, 4);
+  const around = selfAndAncestors(element).slice(0, 4);
   return around.find(ancestor => isMatch(ancestor, ITEMS)) ?? around.find(isOneOfSeveral) ?? element;
 }
 
@@ -151,19 +151,19 @@ function pointOn(element, side) {
     const isLarge = box.height > innerHeight / 2 || box.width > innerWidth / 2;
     return pointIn(isLarge && shown.right > shown.left && shown.bottom > shown.top ? shown : box, 0.5, 0.5);
   }
-  if (!runsAcross(element)) return pointIn(boxOf(element), 0.5, DEPTH[side]);
+  if (!isInHorizontalList(element)) return pointIn(boxOf(element), 0.5, DEPTH[side]);
   return pointIn(boxOf(element), getComputedStyle(element).direction === 'rtl' ? 1 - DEPTH[side] : DEPTH[side], 0.5);
 }
 
 /** @param {Element} item */
-function runsAcross(item) {
+function isInHorizontalList(item) {
   const box = boxOf(item);
   const neighbours = [item.previousElementSibling, item.nextElementSibling].flatMap(other => (other ? [boxOf(other)] : []));
   return neighbours.some(other => Math.abs(other.y - box.y) < box.height / 2 && Math.abs(other.x - box.x) > box.width / 2);
 }
 
 /** @param {Point} point @param {Element} element */
-function isInSight({ x, y }, element) {
+function isPointOnItem({ x, y }, element) {
   const root = element.getRootNode();
   const stack = (root instanceof ShadowRoot ? root : document).elementsFromPoint(x, y);
   return stack.some(hit => itemOf(element).contains(hit));

@@ -14,7 +14,7 @@ import { Refusal } from '../refusal.js';
  * The element and its ancestors as they are drawn, through slots and shadow roots.
  * @param {Element} element
  */
-export function lineage(element) {
+export function selfAndAncestors(element) {
   const line = [];
   for (let /** @type {Element | null} */ at = element; at; at = parentOf(at)) line.push(at);
   return line;
@@ -37,7 +37,7 @@ export function resolveOrNull(key) {
 export function isDisabled(element) {
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   if (isMatch(control, ':disabled')) return true;
-  const line = lineage(control);
+  const line = selfAndAncestors(control);
   if (line.some(ancestor => isMatch(ancestor, 'button:disabled'))) return true;
   const deciding = line.find(ancestor => isMatch(ancestor, '[aria-disabled]'));
   return deciding !== undefined && isMatch(deciding, '[aria-disabled=true i]');

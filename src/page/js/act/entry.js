@@ -2,9 +2,9 @@
 
 import { focusedElement, isMatch } from '../dom.js';
 import { isSecret } from '../read/values.js';
-import { SHUT_OUT, isShutOut } from './choice.js';
+import { INERT_OR_BEHIND_MODAL, isInertOrBehindModal } from './choice.js';
 import { describe, resolveOrNull } from './elements.js';
-import { drawnTextOf, fieldFor, isNative, isPicker, isTerminal, showHeld, textOf } from './fields.js';
+import { drawnTextOf, fieldFor, isNative, isPicker, isTerminal, quoteValue, textOf } from './fields.js';
 import { TEXT_EVENTS, isModifier, passedEvents, receipt, swallow, watch } from './guard.js';
 import { FRAMES } from './hit.js';
 import { expectReaction } from './motion.js';
@@ -18,7 +18,7 @@ import { Surroundings } from './surroundings.js';
  * @property {string | null} value The full text of the field, unless it is secret.
  */
 
-const ASTRAY = 'does not keep the focus long enough to get the text';
+const LOSES_FOCUS = 'does not keep the focus long enough to get the text';
 const LONGEST_VALUE = 2000;
 
 /** One run of typing. Its field changes only when the page redraws it, or along a row of code boxes. */
@@ -35,7 +35,7 @@ export class Entry {
     /** Whether the next insertion is meant to replace all of the field's text. */
     this.replacesAll = false;
     /** Whether the text is a single value, so that we don't follow the focus into the next code box. */
-    this.staysPut = false;
+    this.isSingleValue = false;
     /** @type {string[]} Event types that already delivered the text to the page, and must not do so again. */
     this.had = [];
     this.reaction = expectReaction();
@@ -82,10 +82,10 @@ export class Entry {
       if (this.replacesAll && this.field.isContentEditable) getSelection()?.selectAllChildren(this.field);
     }
     if (this.hasFocus()) return { ready: null };
-    if (isShutOut(this.field)) return { blocked: SHUT_OUT };
-    const thief = focusedNear(this.field);
-    if (!thief || thief === document.body) return { blocked: 'does not take the focus' };
-    return { blocked: `does not keep the focus: the page moves it to ${describe(thief)}` };
+    if (isInertOrBehindModal(this.field)) return { blocked: INERT_OR_BEHIND_MODAL };
+    const focusHolder = focusedNear(this.field);
+    if (!focusHolder || focusHolder === document.body) return { blocked: 'does not take the focus' };
+    return { blocked: `does not keep the focus: the page moves it to ${describe(focusHolder)}` };
   }
 
   /**
@@ -97,7 +97,7 @@ export class Entry {
     const focused = focusedNear(this.field);
     // Inserting text raises no event if there is no caret, or if the field uses an `EditContext`.
     const wentNowhere = document.hasFocus() && !this.hasFocus() && !(focused && (isMatch(focused, FRAMES) || hasEditContext(focused)));
-    return receipt(result, ASTRAY, { hadEffect: hadEffect || (hasEditContext(this.field) && this.hasFocus()), wentNowhere });
+    return receipt(result, LOSES_FOCUS, { hadEffect: hadEffect || (hasEditContext(this.field) && this.hasFocus()), wentNowhere });
   }
 
   /** Whether the page cancelled the insertion or restored the old text, and changed nothing else. */
@@ -112,7 +112,7 @@ export class Entry {
   verdict(outcome) {
     const { field } = this;
     if (outcome === 'same') return { outcome, shown: '', value: null };
-    return { outcome, shown: showHeld(field), value: isSecret(field) ? null : textOf(field).slice(0, LONGEST_VALUE).toWellFormed() };
+    return { outcome, shown: quoteValue(field), value: isSecret(field) ? null : textOf(field).slice(0, LONGEST_VALUE).toWellFormed() };
   }
 }
 

@@ -4,7 +4,7 @@ import { attributeOf, deepQuery, isMatch, isWithin } from '../dom.js';
 import { isSecret } from '../read/values.js';
 import { Refusal, advice } from '../refusal.js';
 import { controlFor } from './choice.js';
-import { lineage, quote } from './elements.js';
+import { selfAndAncestors, quote } from './elements.js';
 import { isControl } from './hit.js';
 import { TEXT_FIELDS, hasEditContext, isStandIn, widgetAround } from './standins.js';
 
@@ -46,7 +46,7 @@ export function fieldFor(element) {
  * @param {Element} part
  */
 function standInFor(part) {
-  const around = lineage(part).slice(1, DEEPEST_LINE).filter(ancestor => !isMatch(ancestor, 'body, html'));
+  const around = selfAndAncestors(part).slice(1, DEEPEST_LINE).filter(ancestor => !isMatch(ancestor, 'body, html'));
   const outermost = around.at(-1);
   const standIns = outermost ? deepQuery(outermost, 'textarea').filter(isStandIn) : [];
   const field = standIns.find(standIn => isWithin(part, widgetAround(standIn)));
@@ -61,7 +61,7 @@ function standInFor(part) {
 export function isTerminal(field) {
   if (!isNative(field) || !isStandIn(field)) return false;
   const namesOf = (/** @type {Element} */ part) => ['class', 'id', 'aria-label'].map(name => attributeOf(part, name)).join(' ');
-  const line = lineage(field);
+  const line = selfAndAncestors(field);
   const names = line.slice(0, line.indexOf(widgetAround(field)) + 1).map(namesOf).join(' ');
   return TERMINAL_NAMES.test(names) && !EDITOR_NAMES.test(names);
 }
@@ -128,7 +128,7 @@ export function isValueOf({ type }, text) {
  * What the field holds, for a message.
  * @param {HTMLElement} field
  */
-export function showHeld(field) {
+export function quoteValue(field) {
   const held = textOf(field);
   return isSecret(field) ? `${held.length} characters` : quote(held, 200);
 }

@@ -2,8 +2,8 @@
 
 import { boxOf, isMatch, isVisible } from '../dom.js';
 import { resolve } from '../refs.js';
-import { lineage } from './elements.js';
-import { fenceClicks } from './guard.js';
+import { selfAndAncestors } from './elements.js';
+import { blockClicks } from './guard.js';
 import { elementAt, explain } from './hit.js';
 import { isMoving, nextFrame } from './motion.js';
 import { HIDDEN, OUT_OF_VIEW, boundsOf, cornersOf, onScreen } from './points.js';
@@ -51,7 +51,7 @@ export async function reachThrough(ownerKey, points) {
  * @param {number} ownerKey @param {Point[]} points
  */
 export function clickThrough(ownerKey, points) {
-  fenceClicks();
+  blockClicks();
   return reachThrough(ownerKey, points);
 }
 
@@ -77,7 +77,7 @@ function projection(owner) {
 /** @param {Element} owner */
 function totalTransform(owner) {
   let total = new DOMMatrix().scale(owner.currentCSSZoom);
-  for (const element of lineage(owner)) {
+  for (const element of selfAndAncestors(owner)) {
     const style = getComputedStyle(element);
     if (element === owner || !['inline', 'contents'].includes(style.display)) total = ownTransform(style).multiply(total);
     // The top layer is drawn apart from its ancestors.

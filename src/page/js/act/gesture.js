@@ -2,9 +2,9 @@
 
 import { isConnected, isMatch, isVisible, isWithin } from '../dom.js';
 import { ownBoxes } from './boxes.js';
-import { describe, isDisabled, lineage, resolveOrNull } from './elements.js';
+import { describe, isDisabled, selfAndAncestors, resolveOrNull } from './elements.js';
 import { BUTTON_EVENTS, CLICK_EVENTS, PRESS_EVENTS, RELEASE_EVENTS, swallow } from './guard.js';
-import { elementAt, explain, interference, isControl } from './hit.js';
+import { elementAt, explain, obstacleAt, isControl } from './hit.js';
 import { expectEffect, expectReaction } from './motion.js';
 
 /**
@@ -18,7 +18,7 @@ import { expectEffect, expectReaction } from './motion.js';
  */
 
 /** Elements whose click is expected to have a visible effect. */
-const COMMANDS = 'a, button, input:is([type=button], [type=submit]), [role=button], [role=link], [role=menuitem], [onclick]';
+const ACTION_CONTROLS = 'a, button, input:is([type=button], [type=submit]), [role=button], [role=link], [role=menuitem], [onclick]';
 export const DISABLED = { cause: 'is disabled', isDisabled: true };
 const MOVED = 'moved away from the pointer';
 
@@ -26,14 +26,14 @@ export class Gesture {
   /**
    * @param {number} key @param {Element} element @param {Purpose} purpose
    * @param {string[]} had Event types of this click that the page already got, and must not get again.
-   * @param {(landing: Landing) => void} tellPress
+   * @param {(landing: Landing) => void} reportPress
    */
-  constructor(key, element, purpose, had, tellPress) {
+  constructor(key, element, purpose, had, reportPress) {
     this.key = key;
     this.element = element;
     this.purpose = purpose;
     this.had = had;
-    this.tellPress = tellPress;
+    this.reportPress = reportPress;
     /** @type {Landing} */
     this.move = { outcome: 'unseen', reason: '' };
     /** @type {Landing} */
@@ -65,7 +65,7 @@ export class Gesture {
     if (type === 'pointerdown') this.onPress(event);
     if (this.purpose === 'grab' || this.press.outcome !== 'landed') return;
     // A tap's mouse events come after the finger has lifted.
-    if (this.isTap && type === 'mousedown') this.onEcho(event);
+    if (this.isTap && type === 'mousedown') this.onTapMouseDown(event);
     if (type === 'pointerup' && this.hasAskedForMenu) this.onReleaseOverMenu(event);
     else if (type === (this.isTap ? 'mouseup' : 'pointerup')) this.onRelease(event);
     // Except on Windows, the context menu opens on the press.
@@ -75,7 +75,7 @@ export class Gesture {
   /** @param {MouseEvent} event */
   onMove(event) {
     this.lastMove = event;
-    const reason = this.miss(event);
+    const reason = this.missReason(event);
     this.move = { outcome: reason ? 'missed' : 'landed', reason };
   }
 
@@ -84,25 +84,25 @@ export class Gesture {
     if (this.press.outcome !== 'unseen' && this.press.outcome !== 'landed') return;
     this.isTap = event instanceof PointerEvent && event.pointerType === 'touch';
     [this.isPressed, this.hasAskedForMenu] = [true, false];
-    const reason = this.miss(event) || (isDisabled(this.element) ? DISABLED : '') || this.drift(event);
+    const reason = this.missReason(event) || (isDisabled(this.element) ? DISABLED : '') || this.tapMissReason(event);
     const failure = this.clicks ? 'halfDone' : 'missed';
     this.press = { outcome: reason ? failure : 'landed', reason };
-    this.tellPress(this.press);
+    this.reportPress(this.press);
     if (!reason && !this.clicks && this.purpose !== 'grab') {
-      this.reaction = isMatch(this.element, COMMANDS) ? expectEffect(this.element) : expectReaction();
+      this.reaction = isMatch(this.element, ACTION_CONTROLS) ? expectEffect(this.element) : expectReaction();
     }
     this.swallowed = reason ? BUTTON_EVENTS : this.had;
   }
 
   /** @param {MouseEvent} event */
-  onEcho(event) {
-    if (this.miss(event)) this.endAtPress(event, BUTTON_EVENTS);
+  onTapMouseDown(event) {
+    if (this.missReason(event)) this.endAtPress(event, BUTTON_EVENTS);
   }
 
   /** @param {MouseEvent} event */
   onMenu(event) {
-    const isAstray = this.miss(event) === MOVED;
-    if (isAstray) return this.slip();
+    const hasMovedAway = this.missReason(event) === MOVED;
+    if (hasMovedAway) return this.markSlipped();
     this.hasAskedForMenu = true;
     this.clicks++;
   }
@@ -113,7 +113,7 @@ export class Gesture {
    */
   onReleaseOverMenu(event) {
     this.isPressed = false;
-    if (this.miss(event)) this.swallowed = [...(this.isOverOtherControl(event) ? RELEASE_EVENTS : []), ...CLICK_EVENTS];
+    if (this.missReason(event)) this.swallowed = [...(this.isOverOtherControl(event) ? RELEASE_EVENTS : []), ...CLICK_EVENTS];
   }
 
   /**
@@ -124,16 +124,16 @@ export class Gesture {
   onRelease(event) {
     this.isPressed = false;
     const pressed = this.element;
-    const reason = this.miss(event);
+    const reason = this.missReason(event);
     if (!reason && this.element === pressed) {
       this.clicks++;
       if (isMatch(pressed, ':disabled')) this.press = { outcome: 'pressOnly', reason: 'disabled it' };
       else if (isCaptured(pressed, event)) this.press = { outcome: 'pressOnly', reason: 'made its container capture the pointer' };
-    } else if (this.element !== pressed || this.isElsewhere(event)) this.slip();
+    } else if (this.element !== pressed || this.isElsewhere(event)) this.markSlipped();
     else this.endAtPress(event, [...PRESS_EVENTS, ...(this.isOverOtherControl(event) ? RELEASE_EVENTS : []), ...CLICK_EVENTS]);
   }
 
-  slip() {
+  markSlipped() {
     this.press = { outcome: this.clicks ? 'halfDone' : 'slipped', reason: MOVED };
     this.swallowed = BUTTON_EVENTS;
   }
@@ -153,10 +153,10 @@ export class Gesture {
    * Why the event is not on the element; empty if it is.
    * @param {MouseEvent} event
    */
-  miss(event) {
+  missReason(event) {
     if (!isConnected(this.element)) this.element = resolveOrNull(this.key) ?? this.element;
     const hit = elementAt(pointOf(event), this.element);
-    const obstacle = hit && interference(hit, this.element);
+    const obstacle = hit && obstacleAt(hit, this.element);
     if (hit && !obstacle) return '';
     return obstacle && !this.isElsewhere(event) ? explain(obstacle, this.element) : MOVED;
   }
@@ -166,7 +166,7 @@ export class Gesture {
    * fingertip.
    * @param {MouseEvent} event
    */
-  drift(event) {
+  tapMissReason(event) {
     const [target] = event.composedPath();
     if (!this.isTap || !(target instanceof Element) || isWithin(this.element, target) || this.isTargetOf(event)) return '';
     return `is too close to ${describe(target)} for a finger`;
@@ -175,13 +175,13 @@ export class Gesture {
   /** @param {Event} event */
   isTargetOf(event) {
     const [target] = event.composedPath();
-    return target instanceof Element && !interference(target, this.element);
+    return target instanceof Element && !obstacleAt(target, this.element);
   }
 
   /** @param {MouseEvent} event */
   isOverOtherControl(event) {
     const hit = elementAt(pointOf(event), this.element);
-    return hit !== null && lineage(hit).some(other => isControl(other) && !isWithin(this.element, other));
+    return hit !== null && selfAndAncestors(hit).some(other => isControl(other) && !isWithin(this.element, other));
   }
 
   /** @param {MouseEvent} event */
@@ -195,7 +195,7 @@ export class Gesture {
 function isCaptured(element, event) {
   const holdsPointer = (/** @type {Element} */ ancestor) =>
     event instanceof PointerEvent && Element.prototype.hasPointerCapture.call(ancestor, event.pointerId);
-  return lineage(element).slice(1).some(holdsPointer);
+  return selfAndAncestors(element).slice(1).some(holdsPointer);
 }
 
 /** @param {MouseEvent} event */

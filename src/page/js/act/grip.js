@@ -15,7 +15,7 @@ const LARGEST_ITEM = 200;
  * Null unless the item has exactly one drag handle.
  * @param {Element} item
  */
-export function gripOf(item) {
+export function dragHandleOf(item) {
   const parts = isGrip(item) ? [] : deepQuery(item, '*');
   if (parts.length > LARGEST_ITEM) return null;
   const tests = isMatch(item, ROWS) ? [isGrip, isNamedRowGrip, isDrawnRowGrip] : [isGrip];

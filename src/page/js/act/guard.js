@@ -17,7 +17,7 @@ export const TEXT_EVENTS = ['keydown', 'keypress', 'beforeinput', 'textInput'];
 /** If the daemon dies during an action, we stop swallowing the user's input after this long. */
 const LONGEST_WATCH_MS = 60_000;
 /** How long after the load the browser may still delay the first paint. */
-const FIRST_PICTURE_MS = 1000;
+const FIRST_PAINT_MS = 1000;
 
 const scope = /** @type {{ tabhandGuard?: (event: Event) => void }} */ (globalThis);
 /** @type {WeakSet<Event>} */
@@ -26,7 +26,7 @@ let listening = new AbortController();
 /** @type {Map<string, Event>} The last event of each type that got to the page during this watch. */
 let passed = new Map();
 let hasSwallowed = false;
-let wasUndrawn = false;
+let wasBeforeFirstPaint = false;
 
 /**
  * Passes every trusted event of these types to `inspect`, until `standDown` or the next `watch`.
@@ -34,7 +34,7 @@ let wasUndrawn = false;
  */
 export function watch(types, inspect) {
   standDown();
-  [passed, hasSwallowed, wasUndrawn] = [new Map(), false, isUndrawn()];
+  [passed, hasSwallowed, wasBeforeFirstPaint] = [new Map(), false, isBeforeFirstPaint()];
   const end = performance.now() + LONGEST_WATCH_MS;
   const seen = new WeakSet();
   /** @param {Event} event */
@@ -85,11 +85,11 @@ export function passedEvents() {
 export function receipt(result, why, { hadEffect = false, wentNowhere = false } = {}) {
   if (passed.size || hadEffect) return { heard: result };
   if (hasSwallowed || wentNowhere) return { withheld: why };
-  return wasUndrawn ? { withheld: 'is on a page that has not been drawn yet' } : 'unheard';
+  return wasBeforeFirstPaint ? { withheld: 'is on a page that has not been drawn yet' } : 'unheard';
 }
 
 /** Keeps clicks that are meant for another frame out of this one. */
-export function fenceClicks() {
+export function blockClicks() {
   watch(BUTTON_EVENTS, swallow);
 }
 
@@ -111,8 +111,8 @@ export function isModifier(event) {
 }
 
 /** The browser drops presses and keys until it has drawn a new page. */
-function isUndrawn() {
+function isBeforeFirstPaint() {
   if (window !== top || performance.getEntriesByType('paint').length) return false;
   const [load] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType('navigation'));
-  return document.readyState !== 'complete' || performance.now() < (load?.domComplete ?? 0) + FIRST_PICTURE_MS;
+  return document.readyState !== 'complete' || performance.now() < (load?.domComplete ?? 0) + FIRST_PAINT_MS;
 }

@@ -5,7 +5,7 @@ import { nameOf } from '../read/names.js';
 import { CONTROL_ROLES, roleOf } from '../read/roles.js';
 import { listensForClicks } from '../read/unseen.js';
 import { advice, newSnapshot } from '../refusal.js';
-import { collapse, describe, lineage } from './elements.js';
+import { collapse, describe, selfAndAncestors } from './elements.js';
 import { TEXT_FIELDS, isStandIn, widgetAround } from './standins.js';
 
 /** @typedef {{ x: number, y: number }} Point */
@@ -50,7 +50,7 @@ export function elementAt({ x, y }, sought) {
  * @param {Element} element
  * @returns {Element[]}
  */
-export function surfacesOf(element) {
+export function pressTargetsOf(element) {
   if (element instanceof HTMLLabelElement) return element.control ? [element, element.control] : [element];
   const labels = 'labels' in element && element.labels instanceof NodeList ? [...element.labels] : [];
   const widget = isStandIn(element) ? [widgetAround(element)] : [];
@@ -62,10 +62,10 @@ export function surfacesOf(element) {
  * @param {Element} hit @param {Element} element
  * @returns {{ cover: Element } | { nested: Element } | null}
  */
-export function interference(hit, element) {
-  if (isUnseenChooserOf(element, hit)) return null;
-  const surfaces = surfacesOf(element);
-  const line = lineage(hit);
+export function obstacleAt(hit, element) {
+  if (isTransparentFileInputOf(element, hit)) return null;
+  const surfaces = pressTargetsOf(element);
+  const line = selfAndAncestors(hit);
   const reached = line.findIndex(ancestor => surfaces.includes(ancestor));
   if (reached < 0) return isDecorationOf(element, hit) || isCaptionOver(element, hit) ? null : { cover: hit };
   const nested = line.slice(0, reached).find(inner => isControl(inner) && !isSameControl(inner, element));
@@ -76,9 +76,9 @@ export function interference(hit, element) {
  * Whether something between `hit` and `element` might have a click handler of its own.
  * @param {Element} hit @param {Element} element
  */
-export function isDoubtful(hit, element) {
-  if (isUnseenChooserOf(element, hit)) return false;
-  const line = lineage(hit);
+export function mayHitInnerHandler(hit, element) {
+  if (isTransparentFileInputOf(element, hit)) return false;
+  const line = selfAndAncestors(hit);
   const between = line.slice(0, Math.max(0, line.indexOf(element)));
   if (between.some(inner => listensForClicks(inner) || isMatch(inner, HANDLERS))) return true;
   if (isMatch(element, 'button, a[href], summary, label')) return false;
@@ -95,7 +95,7 @@ export function explain(obstacle, element) {
     const cause = `cannot be reached without pressing ${describe(obstacle.nested)} inside it`;
     return { cause, remedy: advice('use the ref of the control you mean') };
   }
-  const line = lineage(element);
+  const line = selfAndAncestors(element);
   const { cover } = obstacle;
   if (!line.includes(cover)) {
     return { cause: `is covered by ${describe(outermost(cover, line))}`, remedy: newSnapshot('dismiss that') };
@@ -112,7 +112,7 @@ export function explain(obstacle, element) {
  * @param {Element} cover @param {Element[]} covered
  */
 function outermost(cover, covered) {
-  const own = lineage(cover).filter(ancestor => !covered.includes(ancestor));
+  const own = selfAndAncestors(cover).filter(ancestor => !covered.includes(ancestor));
   return own.findLast(ancestor => /fixed|absolute|sticky/.test(getComputedStyle(ancestor).position)) ?? cover;
 }
 
@@ -125,7 +125,7 @@ export function isControl(element) {
  * Custom upload buttons often have a transparent file input laid over them.
  * @param {Element} element @param {Element} hit
  */
-function isUnseenChooserOf(element, hit) {
+function isTransparentFileInputOf(element, hit) {
   return hit instanceof HTMLInputElement && hit.type === 'file' && hit.parentElement === element && getComputedStyle(hit).opacity === '0';
 }
 
@@ -135,17 +135,17 @@ function isUnseenChooserOf(element, hit) {
  */
 function isDecorationOf(element, hit) {
   if (isControl(element) || getComputedStyle(element).pointerEvents !== 'none') return false;
-  const [line, under] = [lineage(element), lineage(hit)];
+  const [line, under] = [selfAndAncestors(element), selfAndAncestors(hit)];
   if (line.find(isControl) === hit) return true;
   const shared = line.slice(0, DEEPEST_CAPTION).find(ancestor => under.includes(ancestor));
   if (!shared || isMatch(shared, 'body, html')) return false;
   const [own, others] = [line, under].map(each => each.slice(0, each.indexOf(shared)));
-  if (own.some(looksSwitchedOff)) return false;
+  if (own.some(looksDisabled)) return false;
   return others.length ? isDrawnOver(own, others) : listensForClicks(hit) || getComputedStyle(hit).cursor === 'pointer';
 }
 
 /** @param {Element} part An element with `pointer-events: none`. */
-function looksSwitchedOff(part) {
+function looksDisabled(part) {
   const isMeantForClicks = isControl(part) || listensForClicks(part) || isMatch(part, `${HANDLERS}, [class*=disabled]`);
   return isMeantForClicks || Number(getComputedStyle(part).opacity) < FAINTEST_CAPTION;
 }
@@ -169,8 +169,8 @@ function isDrawnOver(line, other) {
  */
 function isCaptionOver(field, hit) {
   if (!isMatch(field, TEXT_FIELDS)) return false;
-  const line = lineage(hit);
-  const box = lineage(field).slice(1, 4).find(ancestor => line.includes(ancestor));
+  const line = selfAndAncestors(hit);
+  const box = selfAndAncestors(field).slice(1, 4).find(ancestor => line.includes(ancestor));
   if (!box || box === hit || boxOf(box).height > TALLEST_FIELD_BOX_PIXELS) return false;
   const isInert = line.slice(0, line.indexOf(box)).every(part => !isControl(part) && !listensForClicks(part));
   const { cursor } = getComputedStyle(box);
@@ -184,8 +184,8 @@ function isCaptionOver(field, hit) {
 function isSameControl(inner, outer) {
   if (isMatch(inner, FRAMES)) return false;
   if (inner instanceof HTMLLabelElement && inner.control === outer) return true;
-  const wording = wordingOf(outer);
-  if (wording && wording === wordingOf(inner)) return true;
+  const wording = labelTextOf(outer);
+  if (wording && wording === labelTextOf(inner)) return true;
   const control = inner instanceof HTMLLabelElement ? (inner.control ?? inner) : inner;
   const role = roleOf(outer);
   if (TEXT_ROLES.has(role) && isMatch(control, TEXT_FIELDS)) return true;
@@ -194,6 +194,6 @@ function isSameControl(inner, outer) {
 }
 
 /** @param {Element} element */
-function wordingOf(element) {
+function labelTextOf(element) {
   return collapse(nameOf(element) || (element.textContent ?? ''));
 }

@@ -1,9 +1,9 @@
 // Blurs a field and checks it again, because many pages save, validate or rewrite a value only on blur.
 
 import { allMatches, focusedElement, isMatch, isVisible } from '../dom.js';
-import { acknowledge } from '../refs.js';
-import { lineage } from './elements.js';
-import { comesTrue, expectReaction } from './motion.js';
+import { refreshRef } from '../refs.js';
+import { selfAndAncestors } from './elements.js';
+import { waitUntil, expectReaction } from './motion.js';
 import { TEXT_FIELDS, isStandIn } from './standins.js';
 
 /** @typedef {import('./entry.js').Verdict} Verdict */
@@ -26,13 +26,13 @@ const AFTER_LEAVING_MS = 280;
 /** @type {Map<number, Review>} */
 const reviews = new Map();
 /** @type {WeakMap<Element, string | null>} What each field held when it was last left; null if it was typed into since. */
-const leftWith = new WeakMap();
+const valueAtBlur = new WeakMap();
 /** Until this time, a timer that the page set on a focus change may still alter a field. */
 let unsettledUntil = 0;
 
 /** @param {HTMLElement} field @param {boolean} hasSetTimer Whether the page set a timer when the field got the focus. */
 export function noteEntering(field, hasSetTimer) {
-  leftWith.set(field, null);
+  valueAtBlur.set(field, null);
   if (hasSetTimer && reviews.size) unsettledUntil = performance.now() + AFTER_LEAVING_MS;
 }
 
@@ -52,15 +52,15 @@ export async function review(keys) {
   const changes = () => listed.map(each => each?.change() ?? null);
   const focused = listed.map(each => each?.control()).find(control => control && isMatch(control, ':focus'));
   const reaction = expectReaction();
-  const goBack = focused && mayBeLeft(focused) && !isStandIn(focused) ? leave(focused) : null;
+  const goBack = focused && mayBlur(focused) && !isStandIn(focused) ? leave(focused) : null;
   if (await reaction()) unsettledUntil = performance.now() + AFTER_LEAVING_MS;
-  await comesTrue(() => changes().some(Boolean), unsettledUntil - performance.now());
+  await waitUntil(() => changes().some(Boolean), unsettledUntil - performance.now());
   const isSuggesting = (/** @type {number} */ index) => focused && listed[index]?.control() === focused && isMatch(focused, SEARCHES);
   const verdicts = changes().map((change, index) => change ?? (isSuggesting(index) ? SUGGESTING : null));
   goBack?.();
   for (const each of reviews.values()) each.end();
   reviews.clear();
-  keys.forEach(acknowledge);
+  keys.forEach(refreshRef);
   return verdicts;
 }
 
@@ -70,15 +70,15 @@ export async function review(keys) {
  */
 export function leaveFocusedField() {
   const field = focusedElement();
-  if (!(field instanceof HTMLElement) || !mayBeLeft(field) || (window !== top && !document.hasFocus())) return;
+  if (!(field instanceof HTMLElement) || !mayBlur(field) || (window !== top && !document.hasFocus())) return;
   const text = () => ('value' in field ? String(field.value) : field.innerText);
-  if (text() === (leftWith.has(field) ? leftWith.get(field) : '')) return;
+  if (text() === (valueAtBlur.has(field) ? valueAtBlur.get(field) : '')) return;
   leave(field)();
-  leftWith.set(field, text());
+  valueAtBlur.set(field, text());
 }
 
 /** @param {HTMLElement} control */
-function mayBeLeft(control) {
+function mayBlur(control) {
   return (isMatch(control, TEXT_FIELDS) || control.isContentEditable) && !isMatch(control, SEARCHES);
 }
 
@@ -88,7 +88,7 @@ function mayBeLeft(control) {
  */
 function leave(field) {
   const caret = field.isContentEditable && getSelection()?.rangeCount ? getSelection()?.getRangeAt(0).cloneRange() : null;
-  const parked = parkFocus(field);
+  const parked = moveFocusAway(field);
   return () => {
     if (focusedElement() !== parked) return;
     field.focus({ preventScroll: true });
@@ -100,8 +100,8 @@ function leave(field) {
  * Moves the focus to a nearby button, because a pop-up form closes if nothing has it. Returns where it went.
  * @param {HTMLElement} field
  */
-function parkFocus(field) {
-  for (const around of lineage(field).slice(1, NEARBY)) {
+function moveFocusAway(field) {
+  for (const around of selfAndAncestors(field).slice(1, NEARBY)) {
     const button = allMatches(around, 'button:enabled, input[type=submit]:enabled').findLast(isVisible);
     if (button instanceof HTMLElement) button.focus({ preventScroll: true });
     if (button && !isMatch(field, ':focus')) return button;

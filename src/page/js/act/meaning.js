@@ -10,7 +10,7 @@ const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
  * @param {string} held @param {string} typed
  */
 export function saysTheSame(held, typed) {
-  const [kept, wanted] = [essence(held), essence(typed)];
+  const [kept, wanted] = [lettersAndDigits(held), lettersAndDigits(typed)];
   if (!wanted) return !kept && (typed.trim() === '' || held.includes(typed.trim()));
   if (DATE_OR_TIME.test(typed.trim())) return isSameDate(held, typed.trim());
   const [given, shown] = [readingsOf(typed), readingsOf(held)];
@@ -28,7 +28,7 @@ export function saysTheSame(held, typed) {
  * Whether punctuation was lost from text with letters, such as an address. Between digits it is only formatting.
  * @param {string} held @param {string} typed
  */
-export function losesSigns(held, typed) {
+export function losesPunctuation(held, typed) {
   if (!/\p{L}/u.test(typed) || readingsOf(typed).length) return false;
   return (typed.match(/[^\p{L}\p{N}\p{M}\s-]/gu) ?? []).some(sign => !held.includes(sign));
 }
@@ -39,11 +39,11 @@ export function losesSigns(held, typed) {
  */
 export function hasMoreThan(held, typed) {
   const isFigure = DATE_OR_TIME.test(typed.trim()) || (readingsOf(held).length > 0 && readingsOf(typed).length > 0);
-  return !isFigure && !essence(held).endsWith(essence(typed));
+  return !isFigure && !lettersAndDigits(held).endsWith(lettersAndDigits(typed));
 }
 
 /** @param {string} text */
-export function essence(text) {
+export function lettersAndDigits(text) {
   return text.normalize('NFKC').toLowerCase().replace(/[^\p{L}\p{N}\p{Extended_Pictographic}]/gu, '');
 }
 
@@ -87,5 +87,5 @@ function digitGroupsOf(text) {
 
 /** @param {string} text */
 function lettersOf(text) {
-  return essence(text).replace(/\p{N}/gu, '');
+  return lettersAndDigits(text).replace(/\p{N}/gu, '');
 }

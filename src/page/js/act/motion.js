@@ -1,7 +1,7 @@
 // Waits for the page's next frame, its next change, or the end of an animation.
 
 import { rootOf } from '../dom.js';
-import { lineage } from './elements.js';
+import { selfAndAncestors } from './elements.js';
 
 /** Hidden and off-screen frames draw nothing, and some changes (a style sheet, a shadow tree) raise no event. */
 const LONGEST_PAUSE_MS = 100;
@@ -9,9 +9,9 @@ const SLOWEST_FRAME_MS = 1000;
 /** Like a person, we wait for a short animation to end, but aim at an element during a long or endless one. */
 const LONGEST_MOVEMENT_MS = 2000;
 /** Frameworks may render a new value a little after the event. */
-export const REDRAW_PATIENCE_MS = 250;
+export const REDRAW_WAIT_MS = 250;
 /** How long to wait for a page that has set a timer to revert a value. */
-export const SECOND_THOUGHTS_MS = 100;
+export const REVERT_WAIT_MS = 100;
 const LONGEST_DEFERRAL_MS = 250;
 const KEYFRAME_FIELDS = new Set(['offset', 'computedOffset', 'easing', 'composite']);
 const PAINT_ONLY = /color|opacity|shadow|background|outline|filter|fill|stroke|decoration|radius/i;
@@ -49,9 +49,9 @@ export async function nextChange() {
  * @returns {(waitsForFrame?: boolean) => Promise<boolean>} Says whether the page set a timer. It can be called again.
  */
 export function expectReaction() {
-  const before = drawNumbers();
+  const before = nextTimerAndFrameIds();
   return async (waitsForFrame = true) => {
-    const now = drawNumbers();
+    const now = nextTimerAndFrameIds();
     const hasSetTimer = now.timer > ++before.timer;
     const hasAskedForFrame = now.frame > ++before.frame;
     if (hasSetTimer) await new Promise(done => setTimeout(done));
@@ -85,17 +85,17 @@ function changeIn(roots) {
   const observer = new MutationObserver(finish);
   for (const root of roots) observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   return {
-    /** @param {number} patienceMs */
-    async within(patienceMs) {
-      if (!patienceMs) return finish();
-      const timer = setTimeout(finish, patienceMs);
+    /** @param {number} timeoutMs */
+    async within(timeoutMs) {
+      if (!timeoutMs) return finish();
+      const timer = setTimeout(finish, timeoutMs);
       await promise;
       clearTimeout(timer);
     },
   };
 }
 
-function drawNumbers() {
+function nextTimerAndFrameIds() {
   const numbers = { timer: setTimeout(() => {}), frame: requestAnimationFrame(() => {}) };
   clearTimeout(numbers.timer);
   cancelAnimationFrame(numbers.frame);
@@ -104,10 +104,10 @@ function drawNumbers() {
 
 /**
  * Waits until `test` is true. Returns false if the time runs out first.
- * @param {() => boolean} test @param {number} patienceMs
+ * @param {() => boolean} test @param {number} timeoutMs
  */
-export async function comesTrue(test, patienceMs) {
-  const end = performance.now() + patienceMs;
+export async function waitUntil(test, timeoutMs) {
+  const end = performance.now() + timeoutMs;
   while (!test()) {
     if (performance.now() >= end) return false;
     await nextChange();
@@ -121,7 +121,7 @@ export async function comesTrue(test, patienceMs) {
  * @param {Element} element
  */
 export function isMoving(element) {
-  if (!lineage(element).some(ancestor => Element.prototype.getAnimations.call(ancestor).some(isPassingMovement))) return false;
+  if (!selfAndAncestors(element).some(ancestor => Element.prototype.getAnimations.call(ancestor).some(isShortMovement))) return false;
   // Short movements can follow one another without end.
   const now = performance.now();
   const known = movements.get(element);
@@ -131,7 +131,7 @@ export function isMoving(element) {
 }
 
 /** @param {Animation} animation */
-function isPassingMovement({ effect, playState, timeline }) {
+function isShortMovement({ effect, playState, timeline }) {
   if (playState !== 'running' || !(timeline instanceof DocumentTimeline)) return false;
   if (!(effect instanceof KeyframeEffect)) return false;
   const { endTime, localTime } = effect.getComputedTiming();

@@ -1,7 +1,7 @@
 // Finds the scrollable pane that a mouse wheel would move.
 
 import { boxOf, deepQuery, isMatch, isWithin } from '../dom.js';
-import { lineage } from './elements.js';
+import { selfAndAncestors } from './elements.js';
 import { FRAMES, elementAt } from './hit.js';
 import { intersection, pointIn, viewport } from './points.js';
 
@@ -29,7 +29,7 @@ export function paneOf(element, axis) {
 
 /** @param {Element} element @param {Axis} axis */
 export function paneAround(element, axis) {
-  return lineage(element).slice(1).find(ancestor => isPane(ancestor, axis));
+  return selfAndAncestors(element).slice(1).find(ancestor => isPane(ancestor, axis));
 }
 
 export function middleElement() {
@@ -42,7 +42,7 @@ export function middleElement() {
  */
 export function mainPane(axis) {
   const middle = middleElement();
-  const around = middle ? lineage(middle) : [];
+  const around = middle ? selfAndAncestors(middle) : [];
   const dialog = around.find(element => isMatch(element, 'dialog, [role=dialog], [role=alertdialog]'));
   if (dialog) return paneOf(dialog, axis);
   if (isLongPage(axis)) return around.find(element => isPane(element, axis) && shareOfView(element) >= WHOLE_VIEW);
@@ -74,7 +74,7 @@ function pageRoom(axis) {
  * @param {Element} element @param {Element} pane @param {Axis} axis
  */
 export function selfDrawnBox(element, pane, axis) {
-  const line = lineage(element).filter(each => each !== pane && !isMatch(each, 'html, body') && isWithin(each, pane));
+  const line = selfAndAncestors(element).filter(each => each !== pane && !isMatch(each, 'html, body') && isWithin(each, pane));
   const isCandidate = (/** @type {Element} */ box) => isMatch(box, SELF_DRAWN) || /hidden|clip/.test(overflowOf(box, axis));
   const isLarge = (/** @type {Element} */ box) =>
     (isMatch(box, SELF_DRAWN) || boxOf(box).height >= SMALLEST_SELF_DRAWN_PIXELS) && isExposed(box);

@@ -1,13 +1,13 @@
 // Aims the pointer at an element, and says where our mouse events then landed.
 
 import { boxOf, isMatch, isVisible, isWithin } from '../dom.js';
-import { acknowledge, adopt, resolve } from '../refs.js';
+import { refreshRef, adopt, resolve } from '../refs.js';
 import { Refusal, advice } from '../refusal.js';
 import { reach } from './aim.js';
 import { dropdownOf, pickOption } from './choice.js';
-import { isDisabled, lineage } from './elements.js';
+import { isDisabled, selfAndAncestors } from './elements.js';
 import { DISABLED, Gesture } from './gesture.js';
-import { gripOf } from './grip.js';
+import { dragHandleOf } from './grip.js';
 import { BUTTON_EVENTS, MOVE_EVENTS, PRESS_EVENTS, passedEvents, receipt, standDown, watch } from './guard.js';
 import { FRAMES, elementAt } from './hit.js';
 import { leaveFocusedField } from './leaving.js';
@@ -24,7 +24,7 @@ const UNREACHED = "does not get the pointer's events: a frame or a prompt of the
 let gesture = null;
 let tapEnd = new TapEnd();
 /** @type {(receipt: Receipt) => void} Answers the latest `nextPress`. */
-let tellPress = () => {};
+let reportPress = () => {};
 
 /**
  * Finds where to put the pointer, and starts watching. An empty list means that the action is already done.
@@ -43,7 +43,7 @@ export async function aim(key, purpose, how) {
     const picked = pickOption(element);
     return 'ready' in picked ? { ready: [] } : picked;
   }
-  const grip = purpose === 'grab' ? gripOf(element) : null;
+  const grip = purpose === 'grab' ? dragHandleOf(element) : null;
   const byGrip = grip && (await reach(adopt(grip), how));
   const [held, reached] = grip && byGrip && 'ready' in byGrip ? [adopt(grip), byGrip] : [key, await reach(key, how)];
   if ('blocked' in reached) {
@@ -63,7 +63,7 @@ export async function aim(key, purpose, how) {
 /** @param {Landing} landing */
 function onPress(landing) {
   // By the time the microtask runs, the guard has recorded whether it swallowed the press.
-  queueMicrotask(() => tellPress(receipt(landing, landing.reason, { hadEffect: landing.outcome === 'landed' })));
+  queueMicrotask(() => reportPress(receipt(landing, landing.reason, { hadEffect: landing.outcome === 'landed' })));
 }
 
 /**
@@ -74,7 +74,7 @@ export function placeToHover(key) {
   const element = resolve(key);
   const { visibility, pointerEvents } = getComputedStyle(element);
   if (visibility === 'visible' && pointerEvents !== 'none') return null;
-  const row = lineage(element).find(ancestor => isVisible(ancestor) && getComputedStyle(ancestor).pointerEvents !== 'none');
+  const row = selfAndAncestors(element).find(ancestor => isVisible(ancestor) && getComputedStyle(ancestor).pointerEvents !== 'none');
   if (!row || isMatch(row, 'html, body')) return null;
   const middle = pointIn(boxOf(element), 0.5, 0.5);
   const hit = elementAt(middle, element);
@@ -100,8 +100,8 @@ export function pressReceipt() {
  * @returns {Promise<Receipt>}
  */
 export function nextPress() {
-  tellPress('unheard');
-  return new Promise(resolve => (tellPress = resolve));
+  reportPress('unheard');
+  return new Promise(resolve => (reportPress = resolve));
 }
 
 /** Whether the moves since the press have begun an HTML drag. */
@@ -114,11 +114,11 @@ export async function concludeClick() {
   const ended = current();
   if (ended.isTap) await tapEnd.passed();
   standDown();
-  const told = pressReceipt();
-  tellPress(told);
+  const result = pressReceipt();
+  reportPress(result);
   await ended.reaction();
-  if (passedEvents().size) acknowledge(ended.key);
-  return told;
+  if (passedEvents().size) refreshRef(ended.key);
+  return result;
 }
 
 /** Stops watching, and says whether the pointer reached the element, even if the element then moved or changed. */
@@ -126,10 +126,10 @@ export async function concludeHover() {
   const { key, move, hasEntered, reaction } = current();
   standDown();
   const hadEffect = hasEntered || move.outcome === 'landed';
-  const told = receipt(null, move.reason || UNREACHED, { hadEffect, wentNowhere: true });
+  const result = receipt(null, move.reason || UNREACHED, { hadEffect, wentNowhere: true });
   await reaction();
-  if (hadEffect) acknowledge(key);
-  return told;
+  if (hadEffect) refreshRef(key);
+  return result;
 }
 
 function current() {

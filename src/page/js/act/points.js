@@ -3,8 +3,8 @@
 import { boxOf, childrenOf } from '../dom.js';
 import { newSnapshot } from '../refusal.js';
 import { ownBoxes } from './boxes.js';
-import { lineage } from './elements.js';
-import { elementAt, explain, interference, isDoubtful, surfacesOf } from './hit.js';
+import { selfAndAncestors } from './elements.js';
+import { elementAt, explain, obstacleAt, mayHitInnerHandler, pressTargetsOf } from './hit.js';
 
 /** @typedef {import('./hit.js').Point} Point */
 /** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
@@ -30,9 +30,9 @@ export function reachablePoints(element, count) {
   for (const point of candidates(element)) {
     const hit = elementAt(point, element);
     if (!hit) continue;
-    if (!verdicts.has(hit)) verdicts.set(hit, interference(hit, element));
+    if (!verdicts.has(hit)) verdicts.set(hit, obstacleAt(hit, element));
     if (verdicts.get(hit)) obstacle ??= verdicts.get(hit);
-    else (isDoubtful(hit, element) ? doubtful : sure).push(point);
+    else (mayHitInnerHandler(hit, element) ? doubtful : sure).push(point);
     if (sure.length === count) break;
   }
   const points = sure.length ? sure : doubtful.slice(0, count);
@@ -41,11 +41,11 @@ export function reachablePoints(element, count) {
 }
 
 /**
- * The elements of `surfacesOf`. One with no box of its own is replaced by its drawn descendants.
+ * The elements of `pressTargetsOf`. One with no box of its own is replaced by its drawn descendants.
  * @param {Element} element
  */
 export function drawnParts(element) {
-  return surfacesOf(element).flatMap(surface => (ownBoxes(surface).length ? [surface] : partsOf(surface)));
+  return pressTargetsOf(element).flatMap(surface => (ownBoxes(surface).length ? [surface] : partsOf(surface)));
 }
 
 /**
@@ -96,7 +96,7 @@ export function drawnBounds(element) {
  */
 function* candidates(element) {
   const view = viewport();
-  for (const surface of surfacesOf(element)) {
+  for (const surface of pressTargetsOf(element)) {
     const own = clip(ownBoxes(surface), view);
     yield* own.map(box => pointIn(box, 0.5, 0.5));
     const inPanes = clip(own, paneAround(surface));
@@ -131,7 +131,7 @@ function partsOf(element) {
  * @param {Element} element
  */
 function paneAround(element) {
-  const panes = lineage(element).slice(1, -2).filter(ancestor => getComputedStyle(ancestor).overflow !== 'visible');
+  const panes = selfAndAncestors(element).slice(1, -2).filter(ancestor => getComputedStyle(ancestor).overflow !== 'visible');
   return panes.map(boxOf).reduce(intersection, viewport());
 }
 

@@ -4,7 +4,7 @@ import { boxOf } from '../dom.js';
 import { resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 import { align } from './aim.js';
-import { lineage } from './elements.js';
+import { selfAndAncestors } from './elements.js';
 import { nextFrame } from './motion.js';
 import { isPane, pageScroller, visibleArea } from './panes.js';
 import { HIDDEN, OUT_OF_VIEW, drawnBounds, drawnParts, pointIn, viewport } from './points.js';
@@ -48,7 +48,7 @@ export function bounds(key) {
  * @param {Element} element @param {() => Point} locate @param {number} height
  */
 export function scrollPointIntoView(element, locate, height) {
-  const panes = lineage(element).filter(pane => isPane(pane, 'x') || isPane(pane, 'y'));
+  const panes = selfAndAncestors(element).filter(pane => isPane(pane, 'x') || isPane(pane, 'y'));
   for (const pane of new Set([...panes, pageScroller()])) {
     const goal = pointIn(pane === pageScroller() ? viewport() : boxOf(pane), 0.5, height);
     const { x, y } = locate();

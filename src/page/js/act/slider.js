@@ -3,8 +3,8 @@
 import { attributeOf, deepQuery, isMatch, isVisible } from '../dom.js';
 import { resolve } from '../refs.js';
 import { Refusal, advice } from '../refusal.js';
-import { lineage } from './elements.js';
-import { REDRAW_PATIENCE_MS, comesTrue } from './motion.js';
+import { selfAndAncestors } from './elements.js';
+import { REDRAW_WAIT_MS, waitUntil } from './motion.js';
 import { TEXT_FIELDS, isUnseen } from './standins.js';
 
 const DRAWN = ':is([role=slider], [role=spinbutton]):not(input, :read-write)';
@@ -14,7 +14,7 @@ const DRAWN = ':is([role=slider], [role=spinbutton]):not(input, :read-write)';
  * @param {Element} element
  */
 export function sliderFor(element) {
-  const slider = lineage(element).slice(0, 3).find(each => isMatch(each, DRAWN));
+  const slider = selfAndAncestors(element).slice(0, 3).find(each => isMatch(each, DRAWN));
   if (!(slider instanceof HTMLElement)) return null;
   const hasOwnField = deepQuery(slider, TEXT_FIELDS).some(field => isVisible(field) && !isUnseen(field));
   return hasOwnField ? null : slider;
@@ -30,7 +30,7 @@ export async function read(key, from) {
     const number = parseFloat((slider && attributeOf(slider, name)) ?? '');
     return Number.isFinite(number) ? number : null;
   };
-  await comesTrue(() => from === null || numberIn('aria-valuenow') !== from, REDRAW_PATIENCE_MS);
+  await waitUntil(() => from === null || numberIn('aria-valuenow') !== from, REDRAW_WAIT_MS);
   const now = numberIn('aria-valuenow');
   const slider = sliderFor(resolve(key));
   if (!slider || now === null) throw new Refusal('it is a slider that does not tell its value', advice('drag it, or press the arrow keys'));

@@ -1,12 +1,12 @@
 // Recognises stand-ins: hidden fields that take the keys for a widget that draws the text itself.
 
 import { boxOf, isMatch, parentOf } from '../dom.js';
-import { lineage } from './elements.js';
+import { selfAndAncestors } from './elements.js';
 
 export const TEXT_FIELDS =
   'textarea, input:not([type=button], [type=checkbox], [type=file], [type=hidden], [type=image], [type=radio], ' +
   '[type=reset], [type=submit])';
-const SPECK_PIXELS = 5;
+const TINY_PIXELS = 5;
 const WIDEST_CARET_PIXELS = 24;
 const PARKED_PIXELS = 900;
 /** How many levels above a control to look for an ancestor that is positioned off the page. */
@@ -31,7 +31,7 @@ export function isStandIn(element) {
  * @param {Element} control
  */
 export function isUnseen(control) {
-  if (isSpeck(control) || isParked(control)) return true;
+  if (isTiny(control) || isOffPage(control)) return true;
   const { opacity, pointerEvents, position, zIndex, clip, clipPath } = getComputedStyle(control);
   const takesPointer = pointerEvents !== 'none' && !zIndex.startsWith('-') && boxOf(control).width >= WIDEST_CARET_PIXELS;
   if (opacity === '0' && !takesPointer) return true;
@@ -39,7 +39,7 @@ export function isUnseen(control) {
   const holder = parentOf(control);
   if (!holder || getComputedStyle(holder).overflow === 'visible') return false;
   const { width, height } = boxOf(holder);
-  return Math.max(width, height) < SPECK_PIXELS;
+  return Math.max(width, height) < TINY_PIXELS;
 }
 
 /** @param {Element} element */
@@ -49,22 +49,22 @@ export function hasEditContext(element) {
 
 /** @param {Element} standIn */
 export function widgetAround(standIn) {
-  const around = lineage(standIn).slice(1);
-  const widget = around.find(ancestor => !isSpeck(ancestor));
+  const around = selfAndAncestors(standIn).slice(1);
+  const widget = around.find(ancestor => !isTiny(ancestor));
   return widget && !isMatch(widget, 'body, html, form') ? widget : standIn;
 }
 
 /** @param {Element} control */
-function isParked(control) {
+function isOffPage(control) {
   const { right, bottom } = boxOf(control);
-  return Math.min(right, bottom) < 0 && lineage(control).slice(0, DEEPEST_PARKED).some(each => {
+  return Math.min(right, bottom) < 0 && selfAndAncestors(control).slice(0, DEEPEST_PARKED).some(each => {
     const { position, left, top } = getComputedStyle(each);
     return /absolute|fixed/.test(position) && Math.min(parseFloat(left), parseFloat(top)) < -PARKED_PIXELS;
   });
 }
 
 /** @param {Element} element */
-function isSpeck(element) {
+function isTiny(element) {
   const { width, height } = boxOf(element);
-  return Math.min(width, height) < SPECK_PIXELS;
+  return Math.min(width, height) < TINY_PIXELS;
 }

@@ -1,20 +1,20 @@
 // Records what the page draws while we type, such as tags made from the text or a terminal's echo.
 
 import { isConnected, isWithin, rootOf, textContentOf } from '../dom.js';
-import { lineage } from './elements.js';
-import { essence } from './meaning.js';
+import { selfAndAncestors } from './elements.js';
+import { lettersAndDigits } from './meaning.js';
 
 const MOST_CHANGES = 1000;
 const MOST_PIECES = 2000;
 /** How many levels a field and its tags can be apart. */
 const NEARBY = 5;
 /** A trailing "x" that serves as a tag's remove button. */
-const CLOSER = /\sx\s?$/i;
+const REMOVE_BUTTON = /\sx\s?$/i;
 
 export class Surroundings {
   /** @param {HTMLElement} field @param {boolean} isDrawnByStyles Whether a change of an attribute counts. */
   constructor(field, isDrawnByStyles) {
-    this.near = lineage(field).slice(0, NEARBY).at(-1) ?? field;
+    this.near = selfAndAncestors(field).slice(0, NEARBY).at(-1) ?? field;
     /** @type {Set<Node>} */
     this.drawn = new Set();
     this.hasChanged = false;
@@ -39,8 +39,8 @@ export class Surroundings {
    * @param {string} typed
    */
   shows(typed) {
-    const wanted = essence(typed);
-    return wanted !== '' && essence([...this.drawn].filter(isConnected).map(textContentOf).join('')).includes(wanted);
+    const wanted = lettersAndDigits(typed);
+    return wanted !== '' && lettersAndDigits([...this.drawn].filter(isConnected).map(textContentOf).join('')).includes(wanted);
   }
 
   /**
@@ -49,10 +49,10 @@ export class Surroundings {
    * @param {string} typed @param {string} held
    */
   hasTagsFor(typed, held) {
-    const tags = new Set(this.piecesNear().flatMap(piece => [piece, piece.replace(CLOSER, '')]).map(essence));
+    const tags = new Set(this.piecesNear().flatMap(piece => [piece, piece.replace(REMOVE_BUTTON, '')]).map(lettersAndDigits));
     return [/[,;\n\t]/, /[,;\s]/].some(separator => {
-      const parts = typed.split(separator).map(essence).filter(Boolean);
-      const isRestHeld = essence(held) === '' || essence(held) === parts.pop();
+      const parts = typed.split(separator).map(lettersAndDigits).filter(Boolean);
+      const isRestHeld = lettersAndDigits(held) === '' || lettersAndDigits(held) === parts.pop();
       return isRestHeld && parts.length > 0 && parts.every(part => tags.has(part));
     });
   }

@@ -1,4 +1,4 @@
-// Finds the twin of a hidden <select>: the custom dropdown that the page draws in its place.
+// Finds the custom dropdown that a page draws in place of a hidden <select>.
 
 import { allMatches, firstMatch, isMatch, isVisible, nextElementOf, parentOf, previousElementOf, propertyOf } from '../dom.js';
 import { collapse } from './elements.js';
@@ -10,18 +10,18 @@ const LARGEST_WRAPPER = 4;
 const LARGEST_GROUP = 8;
 
 /**
- * Returns a test of whether the twin has changed since this call. Null if the select is visible or has no twin.
+ * Returns a test of whether the dropdown has changed since this call. Null if the select is visible or has none.
  * @param {HTMLSelectElement} list
  */
-export function watchTwin(list) {
-  const twin = isUnseen(list) || getComputedStyle(list).clipPath !== 'none' ? twinOf(list) : undefined;
-  if (!twin) return null;
-  const before = appearanceOf(twin);
-  return () => !isVisible(twin) || appearanceOf(twin) !== before;
+export function watchCustomDropdown(list) {
+  const dropdown = isUnseen(list) || getComputedStyle(list).clipPath !== 'none' ? customDropdownOf(list) : undefined;
+  if (!dropdown) return null;
+  const before = appearanceOf(dropdown);
+  return () => !isVisible(dropdown) || appearanceOf(dropdown) !== before;
 }
 
 /** @param {HTMLSelectElement} list */
-function twinOf(list) {
+function customDropdownOf(list) {
   const parent = parentOf(list);
   const isWrapper = parent && !isMatch(parent, 'body, form') && propertyOf(parent, 'childElementCount') <= LARGEST_WRAPPER;
   const beside = [list, ...(isWrapper ? [parent] : [])].flatMap(each => [nextElementOf(each), previousElementOf(each)]);
@@ -34,9 +34,9 @@ function twinOf(list) {
   return candidates.find(each => isList(each) || showsChoice(each)) ?? group.find(each => isVisible(each) && isList(each) && showsChoice(each));
 }
 
-/** @param {Element} twin */
-function appearanceOf(twin) {
+/** @param {Element} dropdown */
+function appearanceOf(dropdown) {
   const textOf = (/** @type {Element} */ part) =>
     part instanceof HTMLInputElement ? part.value : part instanceof HTMLElement ? propertyOf(part, 'innerText') : '';
-  return collapse([twin, ...allMatches(twin, `input, ${CHOSEN}`)].map(textOf).join(' '));
+  return collapse([dropdown, ...allMatches(dropdown, `input, ${CHOSEN}`)].map(textOf).join(' '));
 }

@@ -2,16 +2,16 @@
 
 import { isMatch, isVisible } from '../dom.js';
 import { isSecret } from '../read/values.js';
-import { acknowledge, resolve } from '../refs.js';
+import { refreshRef, resolve } from '../refs.js';
 import { Refusal, advice } from '../refusal.js';
-import { announceChange } from './choice.js';
+import { fireChangeEvents } from './choice.js';
 import { isNextBox, spillsIntoBoxes } from './codes.js';
 import { describe, isDisabled } from './elements.js';
 import { Entry, editingHost, focusedNear } from './entry.js';
 import { checkFit, fieldFor, isEditor, isNative, isPicker, isValueOf, textOf } from './fields.js';
 import { standDown } from './guard.js';
 import { keepForReview, leaveFocusedField, noteEntering } from './leaving.js';
-import { REDRAW_PATIENCE_MS, SECOND_THOUGHTS_MS, comesTrue, nextFrame } from './motion.js';
+import { REDRAW_WAIT_MS, REVERT_WAIT_MS, waitUntil, nextFrame } from './motion.js';
 import { HIDDEN } from './points.js';
 import { sliderFor } from './slider.js';
 import { isStandIn } from './standins.js';
@@ -25,7 +25,7 @@ import { isSettled, judge } from './verdict.js';
 
 const MOST_LINES_INSERTED = 50;
 /** A terminal's echo comes from its server. */
-const ECHO_PATIENCE_MS = 1000;
+const ECHO_WAIT_MS = 1000;
 
 /** @type {Entry | null} */
 let entry = null;
@@ -48,10 +48,10 @@ export async function beginReplacing(key, text, willReview) {
     return { ready: 'intoBoxes' };
   }
   isForReview = willReview;
-  current().staysPut = true;
+  current().isSingleValue = true;
   if (isPicker(field) || isBulk(field, text)) {
     field.value = isPicker(field) ? text.trim() : text;
-    announceChange(field);
+    fireChangeEvents(field);
     return { ready: 'done' };
   }
   if (isEditor(field) && field === editingHost(field)) return { ready: 'selectByKeys' };
@@ -134,10 +134,10 @@ async function focusOn(key, field) {
 export async function afterSelecting() {
   const typing = current();
   await nextFrame();
-  const told = typing.receipt(null);
+  const result = typing.receipt(null);
   typing.replacesAll = typing.field.isContentEditable;
   typing.listen();
-  return told;
+  return result;
 }
 
 /**
@@ -147,14 +147,14 @@ export async function afterSelecting() {
 export async function afterKey(isPaced) {
   const typing = current();
   if (isPaced) await nextFrame();
-  const told = typing.receipt(null);
+  const result = typing.receipt(null);
   const next = focusedNear(typing.field);
-  if (!typing.staysPut && next instanceof HTMLInputElement && isNextBox(typing.field, next)) {
+  if (!typing.isSingleValue && next instanceof HTMLInputElement && isNextBox(typing.field, next)) {
     typing.filled.push(typing.field);
     typing.field = next;
     next.select();
   }
-  return told;
+  return result;
 }
 
 /** Refocuses the field if it lost the focus, and keeps watching. */
@@ -174,8 +174,8 @@ export function beginKeysAlone() {
  */
 export async function afterInserting(text) {
   const typing = current();
-  const told = typing.receipt(null, textOf(typing.field) !== typing.before);
-  return typeof told === 'object' && 'heard' in told ? { heard: await readBack(text) } : told;
+  const result = typing.receipt(null, textOf(typing.field) !== typing.before);
+  return typeof result === 'object' && 'heard' in result ? { heard: await readBack(text) } : result;
 }
 
 /**
@@ -185,7 +185,7 @@ export async function afterInserting(text) {
 export async function readBack(text) {
   const typing = current();
   const hasSetTimer = await typing.reaction();
-  if (hasSetTimer && !typing.isTerminal) await comesTrue(() => judge(typing, text) !== 'same', SECOND_THOUGHTS_MS);
+  if (hasSetTimer && !typing.isTerminal) await waitUntil(() => judge(typing, text) !== 'same', REVERT_WAIT_MS);
   const verdict = await settle(() => judge(typing, text));
   if (isForReview) keepForReview(typing.key, reviewOf(typing, text));
   return verdict;
@@ -210,7 +210,7 @@ export function readBackAppended(text) {
 /** @param {() => import('./verdict.js').Outcome} look @returns {Promise<Verdict>} */
 async function settle(look) {
   const typing = current();
-  await comesTrue(() => isSettled(look()), isStandIn(typing.field) ? ECHO_PATIENCE_MS : REDRAW_PATIENCE_MS);
+  await waitUntil(() => isSettled(look()), isStandIn(typing.field) ? ECHO_WAIT_MS : REDRAW_WAIT_MS);
   const outcome = look();
   finish();
   if (outcome !== 'different') return typing.verdict(outcome);
@@ -237,7 +237,7 @@ function reviewOf(typing, text) {
 export function finish() {
   standDown();
   if (!isForReview) current().surroundings.stop();
-  acknowledge(current().key);
+  refreshRef(current().key);
   return current().receipt(null);
 }
 

@@ -11,14 +11,14 @@ import { TapEnd } from './tap.js';
 /** The browser draws these lists and calendars itself, and the page does not get their keys. */
 const OPEN_PICKER = ':is(select:open, input:open)';
 
-let isExcused = false;
+let countsAsHeard = false;
 /** @type {TapEnd | null} */
 let tapEnd = null;
 /**
  * A password field in a shadow root, which events may not reveal.
  * @type {{ field: HTMLInputElement, edit: number } | null}
  */
-let shutAway = null;
+let shadowPassword = null;
 
 /** Where text would go if it were inserted in this frame now. */
 function caretState() {
@@ -37,13 +37,13 @@ export function listenForKeys() {
   if (caret === 'frame' || caret === 'elsewhere') return caret;
   const focused = focusedElement();
   // Two cases raise no event here: Escape that ends full screen or pointer lock, and text for an `EditContext`.
-  isExcused = Boolean(document.fullscreenElement ?? document.pointerLockElement);
-  isExcused ||= focused !== null && (isMatch(focused, OPEN_PICKER) || hasEditContext(focused));
+  countsAsHeard = Boolean(document.fullscreenElement ?? document.pointerLockElement);
+  countsAsHeard ||= focused !== null && (isMatch(focused, OPEN_PICKER) || hasEditContext(focused));
   tapEnd = null;
-  const isShutAway = focused instanceof HTMLInputElement && focused.getRootNode() !== document && isSecret(focused);
-  if (!isShutAway) shutAway = null;
-  else if (shutAway?.field !== focused || !focused.value) shutAway = { field: focused, edit: Math.random() };
-  watch(['keydown', 'keyup', 'beforeinput'], () => (isExcused = true));
+  const isShadowPassword = focused instanceof HTMLInputElement && focused.getRootNode() !== document && isSecret(focused);
+  if (!isShadowPassword) shadowPassword = null;
+  else if (shadowPassword?.field !== focused || !focused.value) shadowPassword = { field: focused, edit: Math.random() };
+  watch(['keydown', 'keyup', 'beforeinput'], () => (countsAsHeard = true));
   return caret;
 }
 
@@ -55,9 +55,9 @@ export function listenAt({ x, y }, isTap) {
   const { left, top } = viewport();
   const hit = elementAt({ x: x + left, y: y + top }, document.documentElement);
   // A click on a frame or a scroll bar raises no event here.
-  isExcused = hit ? isMatch(hit, FRAMES) : x < innerWidth && y < innerHeight;
-  tapEnd = isTap && !isExcused ? new TapEnd() : null;
-  if (!hit && !isExcused) return false;
+  countsAsHeard = hit ? isMatch(hit, FRAMES) : x < innerWidth && y < innerHeight;
+  tapEnd = isTap && !countsAsHeard ? new TapEnd() : null;
+  if (!hit && !countsAsHeard) return false;
   watch(BUTTON_EVENTS, event => tapEnd?.inspect(event));
   return true;
 }
@@ -65,6 +65,6 @@ export function listenAt({ x, y }, isTap) {
 export async function conclude() {
   await tapEnd?.passed();
   standDown();
-  if (shutAway?.field.value) globalThis.tabhandTyped?.(shutAway.field, shutAway.field.value, shutAway.edit);
-  return receipt(null, '', { hadEffect: isExcused });
+  if (shadowPassword?.field.value) globalThis.tabhandTyped?.(shadowPassword.field, shadowPassword.field.value, shadowPassword.edit);
+  return receipt(null, '', { hadEffect: countsAsHeard });
 }

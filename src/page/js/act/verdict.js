@@ -4,7 +4,7 @@ import { firstMatch } from '../dom.js';
 import { isSecret } from '../read/values.js';
 import { collapse } from './elements.js';
 import { drawnTextOf, isEditor, isNative, isPicker, textOf } from './fields.js';
-import { essence, hasMoreThan, losesSigns, saysTheSame } from './meaning.js';
+import { lettersAndDigits, hasMoreThan, losesPunctuation, saysTheSame } from './meaning.js';
 import { isStandIn, widgetAround } from './standins.js';
 
 /**
@@ -33,9 +33,9 @@ export function judge(entry, typed, kept = '') {
   if (outcome === 'reformatted' && !isPicker(field) && textOf(field) === entry.before && hasMoreThan(entry.before, kept + typed)) outcome = 'different';
   // The page may have put the caret elsewhere, or a mask may have made room.
   if (outcome === 'different' && kept && collapse(textOf(field)) !== collapse(kept)) {
-    outcome = essence(typed) && essence(textOf(field)).includes(essence(typed)) && !/\d[.,]\d/.test(kept + typed) ? 'reformatted' : outcome;
+    outcome = lettersAndDigits(typed) && lettersAndDigits(textOf(field)).includes(lettersAndDigits(typed)) && !/\d[.,]\d/.test(kept + typed) ? 'reformatted' : outcome;
   }
-  if (isStandIn(field)) return judgeUnseen(entry, typed, outcome);
+  if (isStandIn(field)) return judgeStandIn(entry, typed, outcome);
   if (outcome !== 'different' || isSecret(field)) return outcome;
   if (surroundings.hasTagsFor(kept + typed, textOf(field))) return 'tagged';
   return !textOf(field) && surroundings.shows(typed) ? 'moved' : outcome;
@@ -46,7 +46,7 @@ export function judge(entry, typed, kept = '') {
  * @param {Entry} entry @param {string} typed @param {Outcome} asHeld
  * @returns {Outcome}
  */
-function judgeUnseen({ field, surroundings, drawnBefore, before }, typed, asHeld) {
+function judgeStandIn({ field, surroundings, drawnBefore, before }, typed, asHeld) {
   const drawn = drawnTextOf(field);
   const lines = typed.split('\n').map(collapse).filter(Boolean);
   if (!lines.length || isSecret(field)) return asHeld;
@@ -92,11 +92,11 @@ function compare(field, typed) {
   if (isPicker(field)) {
     const isSame = field.type === 'range' ? Number(held) === Number(typed) : held === typed.trim();
     if (isSame) return 'same';
-    return field.type === 'range' || !held || !essence(typed).startsWith(essence(held)) ? 'different' : 'reformatted';
+    return field.type === 'range' || !held || !lettersAndDigits(typed).startsWith(lettersAndDigits(held)) ? 'different' : 'reformatted';
   }
   if (isEditor(field)) return compareDrawn(field, held, typed);
   if (held === typed.replace(/\r\n?/g, '\n')) return 'same';
-  return !isSecret(field) && !losesSigns(held, typed) && saysTheSame(held, typed) ? 'reformatted' : 'different';
+  return !isSecret(field) && !losesPunctuation(held, typed) && saysTheSame(held, typed) ? 'reformatted' : 'different';
 }
 
 /**

@@ -14,7 +14,7 @@ import { collapse } from './elements.js';
  */
 
 /** The awaited text is usually within this many characters of the top, so we look there first. */
-const FIRST_LOOK = 4000;
+const FIRST_PASS_CHARACTERS = 4000;
 
 /**
  * @param {string} text
@@ -25,10 +25,10 @@ export function showsText(text, countsArriving) {
   const [root, sought] = [document.documentElement, fold(collapse(text))];
   if (!root) return 'absent';
   const isPieceSeen = (/** @type {Piece} */ { node, element }) => isTextSeen(node, element) || (countsArriving && isAnimated(element));
-  const start = flowOf(root, { joins: true, most: FIRST_LOOK });
+  const start = flowOf(root, { joins: true, most: FIRST_PASS_CHARACTERS });
   if (presenceIn(start, sought, isPieceSeen) === 'shown') return 'shown';
-  const joined = textOf(start).length > FIRST_LOOK ? flowOf(root, { joins: true }) : start;
-  if (!squeeze(fold(textOf(joined))).includes(squeeze(sought))) return 'absent';
+  const joined = textOf(start).length > FIRST_PASS_CHARACTERS ? flowOf(root, { joins: true }) : start;
+  if (!withoutSeparators(fold(textOf(joined))).includes(withoutSeparators(sought))) return 'absent';
   const asWritten = presenceIn(joined, sought, isPieceSeen);
   return asWritten === 'absent' ? presenceIn(flowOf(root), sought, isPieceSeen) : asWritten;
 }
@@ -84,8 +84,8 @@ const textOf = pieces => pieces.map(piece => piece.text).join('');
 /** @param {string} text */
 const fold = text => text.replace(/[\u200b\u00ad\ufeff]/g, '').replace(/\s+/g, ' ').normalize().toLowerCase().replaceAll('ς', 'σ');
 
-/** @param {string} text Loses the characters that `seam` may insert. */
-const squeeze = text => text.replace(/[ ^_]/g, '');
+/** @param {string} text Loses the characters that `separatorBetween` may insert. */
+const withoutSeparators = text => text.replace(/[ ^_]/g, '');
 
 /**
  * Only the pieces of a match are checked for visibility, because that is slow.

@@ -5,7 +5,7 @@ import { adopt, resolve } from '../refs.js';
 import { align } from './aim.js';
 import { passedEvents, receipt, standDown, watch } from './guard.js';
 import { FRAMES, elementAt } from './hit.js';
-import { REDRAW_PATIENCE_MS, comesTrue, nextFrame } from './motion.js';
+import { REDRAW_WAIT_MS, waitUntil, nextFrame } from './motion.js';
 import {
   isLongPage, isSurelySelfDrawn, mainPane, middleElement, middleOf, pageScroller, paneAround, paneOf, range, selfDrawnBox, visibleArea,
 } from './panes.js';
@@ -18,7 +18,7 @@ import { onScreen, pointIn, viewport } from './points.js';
 
 /** Less than a full screen, so that some of the previous view stays visible. */
 const SCREENFUL = 0.85;
-const FARTHEST_TURN = 1e6;
+const LARGEST_WHEEL_DELTA = 1e6;
 const CHANGES = { subtree: true, childList: true, attributes: true, characterData: true };
 
 /**
@@ -29,7 +29,7 @@ const CHANGES = { subtree: true, childList: true, attributes: true, characterDat
  * @property {MutationObserver} changes
  * @property {boolean} hasRedrawn
  * @property {boolean} isHeard
- * @property {boolean} isHeldBack We cancelled the event ourselves.
+ * @property {boolean} isCancelledByUs We cancelled the event ourselves.
  */
 
 /** @type {Turn | null} */
@@ -61,14 +61,14 @@ export async function begin(key, direction, amount, isPassedOn) {
   // If nothing scrolls, the page may still handle the wheel, as a slide deck does.
   const isStill = range(pane, axis) <= 0;
   const turned = box && !isOverOtherPane(box, pane, axis) ? box : isStill && !isPassedOn && !element ? document.documentElement : null;
-  if (turned) return { wheel: { at: await readyTurn(turned, pane, isStill), by: distanceIn(turned, FARTHEST_TURN) } };
+  if (turned) return { wheel: { at: await prepareWheel(turned, pane, isStill), by: distanceIn(turned, LARGEST_WHEEL_DELTA) } };
 
   // When an app's pane is at its end, scroll the page, as a wheel would. It may have a footer.
   const isApp = !element && found && isLongPage(axis) && !found.closest('dialog, [role$=dialog]');
   for (const each of isApp ? [pane, pageScroller()] : [pane]) {
-    const [from, { x, y }] = [placeOf(each), distanceIn(each, each.scrollHeight)];
+    const [from, { x, y }] = [scrollKeyOf(each), distanceIn(each, each.scrollHeight)];
     each.scrollBy({ left: x, top: y, behavior: 'instant' });
-    if (placeOf(each) === from) continue;
+    if (scrollKeyOf(each) === from) continue;
     await nextFrame();
     return { done: { moved: true, position: positionOf(each) } };
   }
@@ -82,14 +82,14 @@ function isOverOtherPane(box, pane, axis) {
 }
 
 /** @param {Element} box @param {Element} pane @param {boolean} isStill */
-async function readyTurn(box, pane, isStill) {
+async function prepareWheel(box, pane, isStill) {
   turn?.changes.disconnect();
   const changes = new MutationObserver(records => {
-    current().hasRedrawn ||= isTaken() || records.some(({ target }) => isWithin(target, box));
+    current().hasRedrawn ||= isHandledByPage() || records.some(({ target }) => isWithin(target, box));
   });
-  turn = { box, pane, from: placeOf(pane), changes, hasRedrawn: false, isHeard: false, isHeldBack: false };
+  turn = { box, pane, from: scrollKeyOf(pane), changes, hasRedrawn: false, isHeard: false, isCancelledByUs: false };
   if (isStill && window !== top) {
-    addEventListener('wheel', holdBack, { passive: false });
+    addEventListener('wheel', cancelWheel, { passive: false });
     await nextFrame();
   }
   await listen();
@@ -101,9 +101,9 @@ async function readyTurn(box, pane, isStill) {
  * scroll.
  * @param {Event} event
  */
-function holdBack(event) {
-  removeEventListener('wheel', holdBack);
-  current().isHeldBack = !event.defaultPrevented;
+function cancelWheel(event) {
+  removeEventListener('wheel', cancelWheel);
+  current().isCancelledByUs = !event.defaultPrevented;
   event.preventDefault();
 }
 
@@ -119,8 +119,8 @@ export function listen() {
   return nextFrame();
 }
 
-function isTaken() {
-  return !current().isHeldBack && passedEvents().get('wheel')?.defaultPrevented === true;
+function isHandledByPage() {
+  return !current().isCancelledByUs && passedEvents().get('wheel')?.defaultPrevented === true;
 }
 
 function current() {
@@ -135,27 +135,27 @@ function current() {
 export async function afterTurn() {
   const ended = current();
   const { box, pane, from } = ended;
-  const hasMoved = () => placeOf(pane) !== from || ended.hasRedrawn || (isTaken() && isMatch(box, 'canvas, :has(canvas)'));
+  const hasMoved = () => scrollKeyOf(pane) !== from || ended.hasRedrawn || (isHandledByPage() && isMatch(box, 'canvas, :has(canvas)'));
   await nextFrame();
   await nextFrame();
   // Later changes count as scrolling only if the page cancelled the wheel event.
-  if (!isTaken()) ended.changes.disconnect();
-  const mayStillMove = isTaken() || range(pane, 'x') + range(pane, 'y') > 0;
-  const moved = await comesTrue(hasMoved, mayStillMove ? REDRAW_PATIENCE_MS : 0);
+  if (!isHandledByPage()) ended.changes.disconnect();
+  const mayStillMove = isHandledByPage() || range(pane, 'x') + range(pane, 'y') > 0;
+  const moved = await waitUntil(hasMoved, mayStillMove ? REDRAW_WAIT_MS : 0);
   // Wait for smooth scrolling to end.
-  for (let last = from, frames = 0; last !== placeOf(pane) && frames < 60; frames++) {
-    last = placeOf(pane);
+  for (let last = from, frames = 0; last !== scrollKeyOf(pane) && frames < 60; frames++) {
+    last = scrollKeyOf(pane);
     await nextFrame();
   }
   standDown();
-  removeEventListener('wheel', holdBack);
+  removeEventListener('wheel', cancelWheel);
   ended.changes.disconnect();
-  const isOwn = placeOf(pane) === from && (moved || isTaken());
+  const isOwn = scrollKeyOf(pane) === from && (moved || isHandledByPage());
   return receipt({ moved, position: isOwn ? null : positionOf(pane) }, '', { hadEffect: ended.isHeard || moved });
 }
 
 /** @param {Element} pane */
-function placeOf(pane) {
+function scrollKeyOf(pane) {
   return `${pane.scrollLeft} ${pane.scrollTop}`;
 }
 

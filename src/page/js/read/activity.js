@@ -122,13 +122,13 @@ function looksBusy(element) {
 }
 
 /** @returns {Element[]} Elements with a short text that changes on its own, except those that the action started. */
-export function tickers() {
+export function tickingElements() {
   const now = performance.now();
   const ticking = [...streaks].filter(([element, { first, last, unprompted }]) => {
     const period = (last - first) / unprompted;
     const wasStill = actionBegan > 0 && first > actionBegan && first - watchedSince > 2 * period + QUIET;
-    const goesOn = now - last < 2 * period + QUIET;
-    return unprompted >= TICKS_OF_A_CLOCK && goesOn && !wasStill && textContentOf(element).length <= LONGEST_TICKER;
+    const continues = now - last < 2 * period + QUIET;
+    return unprompted >= TICKS_OF_A_CLOCK && continues && !wasStill && textContentOf(element).length <= LONGEST_TICKER;
   });
   return ticking.map(([element]) => element);
 }

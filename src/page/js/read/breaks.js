@@ -19,7 +19,7 @@ const range = new Range();
  * @param {boolean} [isBoxed] One of them has its own box, so a new line is a real break and not a wrap.
  * @returns {string}
  */
-export function seam(first, second, isBoxed = false) {
+export function separatorBetween(first, second, isBoxed = false) {
   const [end, start] = [first.data.slice(-2), second.data.slice(0, 2)];
   if (!isBoxed && !(ENDS_WORD.test(end) && STARTS_WORD.test(start)) && !areNumbers(end, start)) return '';
   const [left, right] = [boxesOf(first).at(-1), boxesOf(second).at(0)];
@@ -33,7 +33,7 @@ export function seam(first, second, isBoxed = false) {
 }
 
 /**
- * The `seam` between a text that ends with a number and an inline element that starts with one.
+ * The separator between a text that ends with a number and an inline element that starts with one.
  * @param {Element} element
  * @param {string} before
  */
@@ -44,7 +44,7 @@ export function shiftMark(element, before) {
   const second = texts.nextNode();
   texts.currentNode = element;
   const first = texts.previousNode();
-  return first instanceof Text && second instanceof Text && areNumbers(first.data.slice(-1), second.data) ? seam(first, second) : '';
+  return first instanceof Text && second instanceof Text && areNumbers(first.data.slice(-1), second.data) ? separatorBetween(first, second) : '';
 }
 
 /** @type {(end: string, start: string) => boolean} */

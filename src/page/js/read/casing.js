@@ -12,6 +12,6 @@ export function cased(text, transform, before) {
   if (transform === 'uppercase') return text.toUpperCase();
   if (transform === 'lowercase') return text.toLowerCase();
   if (transform !== 'capitalize') return text;
-  const goesOn = /\p{L}/u.test(before.slice(-1));
-  return text.replace(FIRST_LETTER, (letter, at) => (at === 0 && goesOn ? letter : letter.toUpperCase()));
+  const continues = /\p{L}/u.test(before.slice(-1));
+  return text.replace(FIRST_LETTER, (letter, at) => (at === 0 && continues ? letter : letter.toUpperCase()));
 }

@@ -18,7 +18,7 @@ const LISTS = setOf('ul ol menu tbody');
 /** A listener on an element with more text than this is taken to be delegating for its children. */
 const MOST_PROSE = 300;
 /** A share of the view's area. */
-const LEAST_SHARE_OF_A_PART = 0.25;
+const LEAST_SECTION_SHARE = 0.25;
 const STRUCTURE = 'h1, table, form, main, nav';
 /** Dividers in a list are not clickable, though the list's listener covers them. Elsewhere one may be draggable. */
 const DIVIDERS = ':is(li, [role=menu] > *):is(hr, [role=separator], [class*=separator i], [class*=divider i], [data-type=separator])';
@@ -125,9 +125,9 @@ function entryKind(entry) {
 export function judgeClickable(item, clues) {
   const isWrapper = (item.controls > 0 || item.icons > 1) && item.prose === 0;
   const isBackdrop = item.prose > MOST_PROSE || item.controls > 3;
-  if (isWrapper || (!clues.includes('cursor:pointer') && (isBackdrop || isPartOfPage(item)))) return;
+  if (isWrapper || (!clues.includes('cursor:pointer') && (isBackdrop || isPageSection(item)))) return;
   const label = clip(item.name || contentName(item.element) || fallbackName(item.element), LONGEST_LABEL);
-  if (!label && (isFocusGuard(item.element, clues) || isCellEdge(item.element) || isMatch(item.element, DIVIDERS))) return;
+  if (!label && (isFocusGuard(item.element, clues) || isColumnResizer(item.element) || isMatch(item.element, DIVIDERS))) return;
   const icon = item.prose === 0 && item.icons === 1 && item.last?.isIcon ? item.last : null;
   if (icon) {
     icon.isDropped = true;
@@ -144,10 +144,10 @@ export function judgeClickable(item, clues) {
  * Whether it is a section of the page. Its listener is then delegating, even if it is nearly empty now.
  * @type {(item: Item) => boolean}
  */
-function isPartOfPage({ element, controls }) {
+function isPageSection({ element, controls }) {
   if (isListed(element)) return false;
   const { width, height } = boxOf(element);
-  const isLarge = innerWidth > 0 && width * height > innerWidth * innerHeight * LEAST_SHARE_OF_A_PART;
+  const isLarge = innerWidth > 0 && width * height > innerWidth * innerHeight * LEAST_SECTION_SHARE;
   return Number(controls > 0) + Number(isLarge) + Number(firstMatch(element, STRUCTURE) !== null) > 1;
 }
 
@@ -170,7 +170,7 @@ function wordsOnShape(element) {
  * A grid may repeat a column's resize handle in every cell. Only the header's is listed.
  * @type {(element: Element) => boolean}
  */
-function isCellEdge(element) {
+function isColumnResizer(element) {
   const cell = previousElementOf(element);
   return cell !== null && attributeOf(cell, 'role') === 'gridcell' && styleOf(element).cursor.endsWith('-resize');
 }

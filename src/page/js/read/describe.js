@@ -116,7 +116,7 @@ export function markAbsent(item, absence) {
 }
 
 /** @type {(item: Item, overflowY: string, isDraggable: boolean) => void} */
-export function addAffordances(item, overflowY, isDraggable) {
+export function addDragAndScrollStates(item, overflowY, isDraggable) {
   const { element } = item;
   const mayScroll = item.role !== 'paragraph' && SCROLLS.has(overflowY);
   const isScrollable = mayScroll && propertyOf(element, 'scrollHeight') > propertyOf(element, 'clientHeight') + 8;

@@ -4,7 +4,7 @@
 // are side by side. This uses its own stack, so a deep page cannot overflow the call stack.
 
 import { attributeOf, childrenOf, firstChildOf, isElement, isText, isVisible, tagOf } from '../dom.js';
-import { seam } from './breaks.js';
+import { separatorBetween } from './breaks.js';
 import { cased } from './casing.js';
 import { escapesClip, isCollapsed } from './clipping.js';
 import { CodeWords } from './code.js';
@@ -240,7 +240,7 @@ class Flow {
     if (!last || this.#breaks || this.#tabs) return '\n'.repeat(last ? this.#breaks : 0) + '\t'.repeat(this.#tabs);
     if (/[ \t\n]/.test(last.text.slice(-1)) || /[ \t\n]/.test(words[0])) return '';
     if (this.#space) return ' ';
-    return last.node && node && !this.#rules.joins ? seam(last.node, node, this.#isBoxed) : '';
+    return last.node && node && !this.#rules.joins ? separatorBetween(last.node, node, this.#isBoxed) : '';
   }
 
   #endStruck() {

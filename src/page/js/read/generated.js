@@ -6,7 +6,7 @@ import { pseudoStyleOf } from './styles.js';
 
 const CONTENT_PART = /url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|counter\(([^,)]+)|\//g;
 /** Punctuation and the characters of icon fonts only decorate. */
-const TELLING = /[\p{L}\p{N}\p{Sc}\p{So}%]/u;
+const MEANINGFUL = /[\p{L}\p{N}\p{Sc}\p{So}%]/u;
 
 /** @type {(element: Element, text: string) => string} `text` is the element's own. */
 export function withGeneratedText(element, text) {
@@ -38,7 +38,7 @@ export function generatedText(element, side) {
  */
 export function drawnText(element, side) {
   const text = generatedText(element, side);
-  return text && TELLING.test(text) && pseudoStyleOf(element, side).opacity !== '0' ? text.replace(/\p{Co}/gu, '') : '';
+  return text && MEANINGFUL.test(text) && pseudoStyleOf(element, side).opacity !== '0' ? text.replace(/\p{Co}/gu, '') : '';
 }
 
 /** @type {(string: string) => string} A computed value has hex escapes for control characters only. */

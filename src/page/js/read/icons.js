@@ -15,7 +15,7 @@ const ACTIONS = setOf(`edit pencil pen trash bin delete remove close dismiss cle
   share ellipsis kebab more dots cog gear settings plus minus add expand collapse toggle toggler expander refresh
   archive rename`);
 const GRIPS = setOf('grip gripper handle drag dragger grabber reorder');
-const VERDICTS = setOf('check checkmark tick ok cross x xmark times ban star heart lock');
+const STATUS_ICONS = setOf('check checkmark tick ok cross x xmark times ban star heart lock');
 /** These only show a status, even in a clickable row. */
 const SIGNS = setOf('check checkmark tick ok ban lock asc desc sort');
 const ARROWS = setOf('caret chevron triangle angle arrow dropdown');
@@ -24,7 +24,7 @@ const BLANK_OR_SYMBOL = /^\s*[\p{Co}\p{So}\ufe0f×⨯⋮⋯≡]{0,3}\s*$/u;
 const LIGATURE = /^\s*[a-z][a-z\d_]+\s*$/;
 const LIGATURE_CLASS = /\bmaterial-(?:icons|symbols)/;
 const BY_A_FIELD = ':has(+ input:not([type=checkbox], [type=radio], [type=hidden]))';
-const EDGES = 'td, th, li, p, [role=cell], [role=gridcell], [role=columnheader]';
+const TEXT_BLOCKS = 'td, th, li, p, [role=cell], [role=gridcell], [role=columnheader]';
 
 /**
  * @typedef {object} Icon
@@ -68,15 +68,15 @@ export function iconAt(element, text, { inRow, inClickable, inControl }) {
   if (isAmong(GRIPS)) return { hint, use: 'grip' };
   const caption = captionOf(element);
   if (isAmong(ACTIONS)) {
-    const adorns = caption !== '' && (ACTIONS.has(caption.split(' ', 1)[0].toLowerCase()) || !(inRow || previousElementOf(element)));
-    return adorns || (inControl && caption !== '') ? null : { hint, use: 'action' };
+    const decoratesCaption = caption !== '' && (ACTIONS.has(caption.split(' ', 1)[0].toLowerCase()) || !(inRow || previousElementOf(element)));
+    return decoratesCaption || (inControl && caption !== '') ? null : { hint, use: 'action' };
   }
   if (inControl) return !caption && /^(?:x|times|xmark|cancel)\b/.test(guess) ? { hint, use: 'action' } : null;
   if (isAmong(ARROWS) && (inClickable ? !inRow || !caption : caption !== '' && !inRow)) return null;
-  if (isMatch(wrapper ?? element, BY_A_FIELD) && !isAmong(VERDICTS)) return null;
-  if (caption && !isAmong(VERDICTS) && !isAmong(ARROWS)) return null;
+  if (isMatch(wrapper ?? element, BY_A_FIELD) && !isAmong(STATUS_ICONS)) return null;
+  if (caption && !isAmong(STATUS_ICONS) && !isAmong(ARROWS)) return null;
   // An image's file name is a weaker sign than an icon's name.
-  const isGuessed = (!name || element instanceof HTMLImageElement) && !isAmong(VERDICTS) && !(inRow && tooltip);
+  const isGuessed = (!name || element instanceof HTMLImageElement) && !isAmong(STATUS_ICONS) && !(inRow && tooltip);
   if (isGuessed && !isAloneInCell(element) && !(inRow && inClickable && element instanceof SVGElement)) return null;
   return { hint: hint || shapeOf(element), use: inClickable && !caption && !isAmong(SIGNS) ? 'action' : 'sign' };
 }
@@ -91,7 +91,7 @@ function isAloneInCell(icon) {
 function wrapperOf(icon) {
   const parent = parentOf(icon);
   const isSole = parent !== null && propertyOf(parent, 'childElementCount') === 1 && !textContentOf(parent).trim();
-  return isSole && !isMatch(parent, EDGES) ? parent : null;
+  return isSole && !isMatch(parent, TEXT_BLOCKS) ? parent : null;
 }
 
 /** @type {(element: Element, text: string | null) => string | null} Empty if it is drawn but not named; null if not drawn. */
@@ -121,7 +121,7 @@ function isPainted(element) {
 function captionOf(icon) {
   /** @type {Element | null} */
   let at = icon;
-  for (let level = 0; at && level < MOST_WRAPPERS && !isMatch(at, EDGES); level++, at = parentOf(at)) {
+  for (let level = 0; at && level < MOST_WRAPPERS && !isMatch(at, TEXT_BLOCKS); level++, at = parentOf(at)) {
     let next = nextSiblingOf(at);
     while (next && !isElement(next) && !(isText(next) && next.data.trim())) next = nextSiblingOf(next);
     if (next && isElement(next) && LIGATURE_CLASS.test(attributeOf(next, 'class') ?? '')) return '';

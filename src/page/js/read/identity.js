@@ -145,7 +145,7 @@ export function routeTo(place) {
  * The visible elements that are in a removed element's place and mean the same.
  * @type {(before: Identity) => Element[]}
  */
-export function likenessesOf(before) {
+export function replacementsFor(before) {
   const { anchor, tags } = routeTo(before.place);
   let level = anchor ? [anchor] : [];
   for (const tag of tags) {
@@ -155,12 +155,12 @@ export function likenessesOf(before) {
   const { role, isControl } = before;
   return level.filter(
     (element) =>
-      roleOf(element) === role && isVisible(element) && isLikeness(before, identify(element, { role, isControl }, memo)),
+      roleOf(element) === role && isVisible(element) && isReplacement(before, identify(element, { role, isControl }, memo)),
   );
 }
 
 /** @type {(before: Identity, now: Identity) => boolean} */
-function isLikeness(before, now) {
+function isReplacement(before, now) {
   if (before.name !== now.name || before.mark !== now.mark || before.records.length !== now.records.length) return false;
   return before.records.every((record, index) => {
     const holder = now.records[index].holder.deref();

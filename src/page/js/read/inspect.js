@@ -1,6 +1,6 @@
 // Describes one element in full, without running the page's code.
 
-import { isDisabled, lineage } from '../act/elements.js';
+import { isDisabled, selfAndAncestors } from '../act/elements.js';
 import { attributeNamesOf, attributeOf, boxOf, focusedElement, isMatch, isVisible, tagOf } from '../dom.js';
 import { resolve } from '../refs.js';
 import { nameOf } from './names.js';
@@ -20,7 +20,7 @@ const MOST_ATTRIBUTES = 100;
 export function inspect(key) {
   const element = resolve(key);
   const role = roleOf(element);
-  const isInert = lineage(element).some((ancestor) => isMatch(ancestor, '[inert]'));
+  const isInert = selfAndAncestors(element).some((ancestor) => isMatch(ancestor, '[inert]'));
   const surroundings = { isDisabled: isInert || isDisabled(element), focused: focusedElement() };
   const states = statesOf(element, role, surroundings);
   const classState = classStateOf(element, role);

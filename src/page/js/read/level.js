@@ -19,7 +19,7 @@ import { Item } from './item.js';
  * @property {string} absence Why it cannot be seen at present, if it cannot.
  * @property {boolean} isShown
  * @property {boolean} isClipped Inside a box of no size that hides its overflow.
- * @property {boolean} isSaid Its text is already part of a name or a value.
+ * @property {boolean} isTextInName Its text is already part of a name or a value.
  * @property {boolean} inControl
  * @property {string} controlRole Of the nearest control around it.
  * @property {boolean} hasPrice That control's name contains a price.
@@ -32,7 +32,7 @@ import { Item } from './item.js';
  * @property {boolean} listensForEntries
  */
 
-const WIDEST_SPECK = 5;
+const TINY_PIXELS = 5;
 /** @type {string[]} */
 export const NO_CLUES = [];
 /** @type {Node[]} */
@@ -46,7 +46,7 @@ export function outermost(root) {
   return {
     element: root, attributes: [], overflowY: 'visible', children: isRendered ? [root] : [], next: 0, item, ownsItem: false,
     gap: '', after: '', clues: NO_CLUES, absence: '', controlRole: '', hasPrice: false, inClickable: false, inRow: false, inCode: false,
-    isShown: true, isClipped: false, isSaid: false, inControl: false, isDisabled: false, isNotice: false,
+    isShown: true, isClipped: false, isTextInName: false, inControl: false, isDisabled: false, isNotice: false,
     hasPointer: false, listensForEntries: false,
   };
 }
@@ -63,16 +63,16 @@ export function within(outer, element, style, display, attributes) {
     element, attributes, overflowY, children: NO_NODES, next: 0, item: outer.item, ownsItem: false, gap: '', after: '', clues: NO_CLUES,
     absence: outer.absence, controlRole: outer.controlRole, hasPrice: outer.hasPrice,
     inClickable: outer.inClickable, inRow: outer.inRow, inCode: outer.inCode,
-    isShown: !isClipped && style.visibility === 'visible', isClipped, isSaid: outer.isSaid, inControl: outer.inControl,
+    isShown: !isClipped && style.visibility === 'visible', isClipped, isTextInName: outer.isTextInName, inControl: outer.inControl,
     isDisabled, isNotice: outer.isNotice, hasPointer: outer.hasPointer, listensForEntries: false,
   };
 }
 
 /** @type {(element: Element) => boolean} Some code editors take keys through a textarea in a tiny, flat box at the caret. */
 function isEditorsField(element) {
-  const speck = tagOf(element) === 'textarea' ? parentOf(element) : null;
-  const editor = speck && parentOf(speck);
-  if (!speck || !editor) return false;
-  const { width } = boxOf(speck);
-  return width > 0 && width <= WIDEST_SPECK && boxOf(editor).height > 0;
+  const holder = tagOf(element) === 'textarea' ? parentOf(element) : null;
+  const editor = holder && parentOf(holder);
+  if (!holder || !editor) return false;
+  const { width } = boxOf(holder);
+  return width > 0 && width <= TINY_PIXELS && boxOf(editor).height > 0;
 }

@@ -1,13 +1,13 @@
 // Converts an element's visible content to Markdown.
 
 import { attributeOf, childrenOf, closestMatch, firstMatch, isElement, isMatch, isText, parentOf, tagOf, textContentOf } from '../dom.js';
-import { seam } from './breaks.js';
+import { separatorBetween } from './breaks.js';
 import { isCollapsed } from './clipping.js';
 import { Decorations } from './decorations.js';
 import { flowText } from './flow.js';
 import { nameOf } from './names.js';
 import { inDrawnOrder } from './order.js';
-import { isPutAway } from './presence.js';
+import { isHiddenFromText } from './presence.js';
 import { roleOf } from './roles.js';
 import { mayBeStruck, maySkipContent } from './sheets.js';
 import { signIn } from './signs.js';
@@ -24,7 +24,7 @@ const WIDEST_SPAN = 50;
 /** Placeholders for the spaces and line breaks in code and indents, so that tidying leaves them alone. */
 const [KEPT_SPACE, KEPT_BREAK] = ['\u0001', '\u0002'];
 /** These are always rendered in full, because how they start depends on all their content. */
-const WHOLES = 'table, [role=table], [role=grid], a, b, strong, i, em';
+const RENDERED_IN_FULL = 'table, [role=table], [role=grid], a, b, strong, i, em';
 const NOT_BLANK = /\S/;
 const BLANKS = /[\s\p{Cc}]+/gu;
 const MONOSPACE = /mono|courier|consol|menlo/i;
@@ -59,14 +59,14 @@ const escaped = (text) =>
 
 /** @type {(element: Element, depth: number) => string} */
 function render(element, depth) {
-  if (room < 0 && !closestMatch(element, WHOLES)) return '';
+  if (room < 0 && !closestMatch(element, RENDERED_IN_FULL)) return '';
   const tag = tagOf(element);
   const style = styleOf(element);
   const { display, visibility } = style;
   if (tag === 'svg' && !depth) return flowText(element).split('\n').map(escaped).join('\n');
   if (UNREAD.has(tag) || display === 'none' || (display !== 'inline' && maySkipContent() && style.contentVisibility === 'hidden') || isSecret(element)) return '';
   const isPhrase = display === 'inline' || display === 'contents' || display.startsWith('ruby') || display === 'math';
-  if (depth && (isPutAway(element, style, isPhrase) || (!isPhrase && isShut(element, style)))) return '';
+  if (depth && (isHiddenFromText(element, style, isPhrase) || (!isPhrase && isShut(element, style)))) return '';
   if (depth > DEEPEST) return escaped(textContentOf(element));
   if (visibility !== 'visible') return shownChildren(element).filter(isElement).map((child) => render(child, depth + 1)).join('');
   if (!isPhrase || tag === 'br') lastText = null;
@@ -101,7 +101,7 @@ const struck = (text) => text.replaceAll('~~', '').replace(/^( *(?:(?:#+|-|>|\d+
 /** @type {(node: Text, parent: Element) => string} */
 function prose(node, parent) {
   const { data } = node;
-  const lead = lastText ? seam(lastText, node) : '';
+  const lead = lastText ? separatorBetween(lastText, node) : '';
   if (data) lastText = node;
   if (!NOT_BLANK.test(data) && (!data.includes('\n') || styleOf(parent).whiteSpaceCollapse === 'collapse')) return data && `${lead} `;
   room -= data.replace(BLANKS, '').length;

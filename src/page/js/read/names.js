@@ -7,7 +7,7 @@ import { shiftMark } from './breaks.js';
 import { cased } from './casing.js';
 import { withGeneratedText } from './generated.js';
 import { labelsOf } from './labels.js';
-import { isBarePhrase, isEditingHost, roleOf } from './roles.js';
+import { isPlainInline, isEditingHost, roleOf } from './roles.js';
 import { styleOf } from './styles.js';
 import { isSecret, masked, valueOf } from './values.js';
 import { setOf, tidy } from './words.js';
@@ -127,7 +127,7 @@ function childText(child, search, before) {
   const isRead = !search.isReferenced && search.referenced.includes(child) && attributeOf(child, 'aria-labelledby') === null;
   if (isRead || NEVER_TEXT.has(tag)) return '';
   const { display, visibility } = styleOf(child);
-  const isBare = isBarePhrase(tag, attributeNamesOf(child));
+  const isBare = isPlainInline(tag, attributeNamesOf(child));
   if (!search.readsHidden) {
     if (display === 'none' || (!isBare && attributeOf(child, 'aria-hidden') === 'true')) return '';
     if (visibility !== 'visible') return unhiddenText(child, search);

@@ -27,7 +27,7 @@ const NOTICE_NAME = /toast|snack|notif|notice|alert|flash|growl|error|success|wa
 const MESSAGE_NAME = /message/i;
 const NAMED_LEVELS = 3;
 export const BUSY_TEXT = /^\s*(loading|please wait|\p{L}+ing\b.{0,30}(…|\.\.\.))\W*$/iu;
-const AT_WORK = /^(load|process|sav|send|fetch|search|connect|updat|upload|submitt|work)ing\b(?!.*(ed\b|error|done|complete|not\b|\bis\b))/i;
+const IN_PROGRESS_TEXT = /^(load|process|sav|send|fetch|search|connect|updat|upload|submitt|work)ing\b(?!.*(ed\b|error|done|complete|not\b|\bis\b))/i;
 const OUTCOME = /\b(error|failed|declined|denied|invalid|could not|cannot|unable|try again|saved|copied|deleted|success\w*)\b/i;
 const { checkVisibility } = Element.prototype;
 
@@ -37,14 +37,14 @@ const sightings = new Map();
 const noticeElements = new WeakSet();
 let watchedUntil = 0;
 /** A page that is still loading may show placeholders for any length of time. */
-let isArriving = false;
+let isLoadingPage = false;
 let isLeaving = false;
 let timer = 0;
 
 /** @param {boolean} isNewPage Whether the notices that are already there count. */
 export function watchNotices(isNewPage) {
   stopWatchingNotices();
-  [watchedUntil, isArriving] = [performance.now() + WATCHED_FOR, isNewPage];
+  [watchedUntil, isLoadingPage] = [performance.now() + WATCHED_FOR, isNewPage];
   globalThis.navigation?.addEventListener('navigate', noteLeaving);
   // A popover opens with no change to the document.
   addEventListener('toggle', noteToggle, true);
@@ -105,13 +105,13 @@ function look() {
       // A shadow root's content is not in its host's text, so look for live regions inside it.
       if (shadowRootOf(element)) deepQuery(element, LIVE).slice(0, MOST_TEXTS).forEach(follow);
     } else if (text !== sighting.text) {
-      const wasRead = !isArriving && now - sighting.since >= TIME_TO_READ && !isEditOf(sighting.text, text);
-      if (sighting.text && (wasRead || noticeElements.has(element))) tell(sighting);
+      const wasRead = !isLoadingPage && now - sighting.since >= TIME_TO_READ && !isEditOf(sighting.text, text);
+      if (sighting.text && (wasRead || noticeElements.has(element))) report(sighting);
       Object.assign(sighting, { text, since: now });
       if (text && (isNotice(element) || looksLikeNotice(element, text))) noticeElements.add(element);
     }
     // Report it now, because that is impossible once the document is gone.
-    if (isLeaving && sighting.text && noticeElements.has(element)) tell(sighting);
+    if (isLeaving && sighting.text && noticeElements.has(element)) report(sighting);
     if (!isConnected(element)) sightings.delete(element);
   }
   clearTimeout(timer);
@@ -125,10 +125,10 @@ function isEditOf(earlier, later) {
 }
 
 /** @param {Sighting} sighting */
-function tell({ text, earlier }) {
+function report({ text, earlier }) {
   const words = text.replace(/\d+/g, '');
   if (earlier.includes(words) || earlier.push(words) > MOST_TEXTS) return;
-  if (BUSY_TEXT.test(text) || AT_WORK.test(text) || !/\p{L}/u.test(text)) return;
+  if (BUSY_TEXT.test(text) || IN_PROGRESS_TEXT.test(text) || !/\p{L}/u.test(text)) return;
   globalThis.tabhandTell?.(`notice ${text}`);
 }
 
@@ -144,20 +144,20 @@ function shownText(element) {
 
 /** @param {Element} element @param {string} text */
 function looksLikeNotice(element, text) {
-  if (isArriving || isMatch(element, '[role=tooltip], [role=menu], [role=listbox]')) return false;
+  if (isLoadingPage || isMatch(element, '[role=tooltip], [role=menu], [role=listbox]')) return false;
   return OUTCOME.test(text) || isMatch(element, 'dialog') || getComputedStyle(element).position === 'fixed';
 }
 
 /** @param {Element} element */
 function isNotice(element) {
-  if (closestMatch(element, isArriving ? ALERTS : LIVE)) return true;
+  if (closestMatch(element, isLoadingPage ? ALERTS : LIVE)) return true;
   // An empty live region inside a panel does not make the panel a notice.
-  if (allMatches(element, isArriving ? ALERTS : LIVE).some((region) => textContentOf(region).trim())) return true;
+  if (allMatches(element, isLoadingPage ? ALERTS : LIVE).some((region) => textContentOf(region).trim())) return true;
   /** @type {Element | null} */
   let at = element;
   for (let level = 0; at && level < NAMED_LEVELS; level++, at = parentOf(at)) {
     const names = isMatch(at, 'html, body') ? '' : `${propertyOf(at, 'localName')} ${attributeOf(at, 'class')} ${attributeOf(at, 'id')}`;
-    if (NOTICE_NAME.test(names) || (!isArriving && MESSAGE_NAME.test(names))) return true;
+    if (NOTICE_NAME.test(names) || (!isLoadingPage && MESSAGE_NAME.test(names))) return true;
   }
   return false;
 }

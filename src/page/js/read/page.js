@@ -3,14 +3,14 @@
 import { deepQuery, isWithin, parentOf, selectAll } from '../dom.js';
 import { Refusal, advice } from '../refusal.js';
 import { adopt, assignKeys, resolve } from '../refs.js';
-import { tickers, watchActivity } from './activity.js';
+import { tickingElements, watchActivity } from './activity.js';
 import { mediumOfDocument, nameOfFile, unreadableNote } from './documents.js';
 import { Item } from './item.js';
 import { landmark } from './landmark.js';
 import { contentName } from './names.js';
 import { restyled } from './restyles.js';
 import { roleOf } from './roles.js';
-import { tellTwinsApart } from './twins.js';
+import { addDistinguishingHints } from './twins.js';
 import { chooseSuspects, setClickListeners } from './unseen.js';
 import { isSecret } from './values.js';
 import { Walk } from './walk.js';
@@ -43,7 +43,7 @@ export function read(request, rootKey, listeners) {
   const walk = new Walk(request.findsLandmark ? landmark() : null);
   if (root && mediumOfDocument()) walk.items.push(mediumItem(root));
   else if (root) walk.read(root);
-  tellTwinsApart(walk.items.filter((item) => item.isControl && !item.isDropped));
+  addDistinguishingHints(walk.items.filter((item) => item.isControl && !item.isDropped));
   if (request.controlsOnly) hintAtStruckWords(walk.items);
   const isKept = request.controlsOnly ? isActionable : (/** @type {Item} */ item) => !item.isDropped;
   const items = walk.items.filter(isKept);
@@ -90,21 +90,21 @@ function mediumItem(root) {
  *   one around it.
  */
 function markRestyled(items) {
-  const accounts = restyled(new Set(tickers()));
-  if (!accounts.size) return;
+  const descriptions = restyled(new Set(tickingElements()));
+  if (!descriptions.size) return;
   /** @type {Map<Element, Item>} */
   const lines = new Map();
   for (const item of items.filter(({ isDropped }) => !isDropped)) {
     if (item.role !== 'text') lines.set(item.element, item);
     for (let above = item.parent; above?.isDropped && !lines.has(above.element); above = above.parent) lines.set(above.element, item);
   }
-  for (const [element, account] of accounts) {
+  for (const [element, description] of descriptions) {
     /** @type {Element | null} */
     let at = element;
     while (at && !lines.has(at)) at = parentOf(at);
     const line = at && lines.get(at);
     if (!line || (line.details?.restyled && line.element !== element)) continue;
-    line.describe({ restyled: placeIn(line, element) + account });
+    line.describe({ restyled: placeIn(line, element) + description });
   }
 }
 
@@ -122,7 +122,7 @@ function placeIn(line, element) {
 
 /** @param {Item[]} items */
 function markTickers(items) {
-  for (const ticker of tickers()) {
+  for (const ticker of tickingElements()) {
     const ticking = contentName(ticker);
     for (const item of ticking ? items : []) {
       const text = item.name || item.text;

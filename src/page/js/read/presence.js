@@ -7,13 +7,13 @@ import { setOf } from './words.js';
 
 const POPUPS = 'dialog, [role=dialog], [role=alertdialog], [role=alert], [role=status], [role=tooltip], [role=menu], [role=listbox]';
 /** These are often transparent over a custom drawing, and still take its clicks. */
-const OVERLAID = 'input, select, textarea, option, iframe, html, body';
+const OFTEN_TRANSPARENT = 'input, select, textarea, option, iframe, html, body';
 const CONTROLS = 'a[href], button, input, select, textarea, [role^=menuitem], [role=option], [role=button]';
 const TEXT_FIELDS = 'input:not([type=checkbox], [type=radio], [type=file], [type=hidden])';
 const PLACED = setOf('fixed absolute');
 /** Anything smaller that is positioned off the page is text for screen readers. */
 const SMALLEST_DRAWER = 100;
-const LARGEST_SPECK = 2;
+const TINY_PIXELS = 2;
 const FAR_OFF = 900;
 
 /**
@@ -25,7 +25,7 @@ const FAR_OFF = 900;
  * @returns {'' | 'closed' | 'transparent' | 'offscreen'}
  */
 export function absenceOf(element, style, isPanel) {
-  if (style.opacity === '0' && !isMatch(element, OVERLAID) && !isAnimated(element)) {
+  if (style.opacity === '0' && !isMatch(element, OFTEN_TRANSPARENT) && !isAnimated(element)) {
     const isFixed = style.position === 'fixed';
     if ((style.pointerEvents === 'none' || Number(style.zIndex) < 0) && (isFixed || isMatch(element, POPUPS))) return 'closed';
     const slidesInOnScroll = !isFixed && style.transform !== 'none' && boxOf(element).top >= innerHeight;
@@ -38,7 +38,7 @@ export function absenceOf(element, style, isPanel) {
  * Whether to omit it from the page's text. A transparent element out of view is kept, as it may fade in on scroll.
  * @type {(element: Element, style: CSSStyleDeclaration, isPhrase: boolean) => boolean}
  */
-export function isPutAway(element, style, isPhrase) {
+export function isHiddenFromText(element, style, isPhrase) {
   if (style.opacity !== '0') return !isPhrase && PLACED.has(style.position) && absenceOfPanel(element, style) !== '';
   if (style.display === 'contents' || isAnimated(element) || isMatch(element, 'body, input, select')) return false;
   if (PLACED.has(style.position)) return true;
@@ -53,11 +53,11 @@ export function isPutAway(element, style, isPhrase) {
 function absenceOfPanel(panel, style) {
   const box = boxOf(panel);
   // A tiny box holds text for screen readers.
-  if (box.width <= LARGEST_SPECK && box.height <= LARGEST_SPECK && !isScaledAway(panel)) return '';
+  if (box.width <= TINY_PIXELS && box.height <= TINY_PIXELS && !isScaledAway(panel)) return '';
   const isShut = box.width * box.height === 0 ? isScaledAway(panel) : hasEmptyShape(panel, style) || style.filter.includes('opacity(0)');
-  const isParked = !isShut && isOutside(box) && (isTrap(panel, box) || ((box.right <= 0 || mayBeInFixedBox(panel)) && isOutOfReach(panel)));
-  if (!(isShut || isParked || isClippedAway(style)) || isMatch(panel, OVERLAID) || isAnimated(panel)) return '';
-  if (isParked) return 'offscreen';
+  const isOffPage = !isShut && isOutside(box) && (isHoneypot(panel, box) || ((box.right <= 0 || mayBeInFixedBox(panel)) && isOutOfReach(panel)));
+  if (!(isShut || isOffPage || isClippedAway(style)) || isMatch(panel, OFTEN_TRANSPARENT) || isAnimated(panel)) return '';
+  if (isOffPage) return 'offscreen';
   // `clip` also hides the labels and notices that are meant for screen readers.
   if (firstMatch(panel, CONTROLS) || (isShut && (style.position === 'fixed' || isMatch(panel, POPUPS)))) return 'closed';
   return isShut ? 'transparent' : '';
@@ -78,7 +78,7 @@ function isOutside({ left, top, right, bottom, width, height }) {
  * A field positioned far off the page, for autofill or a spam bot to fill.
  * @type {(panel: Element, box: DOMRect) => boolean}
  */
-function isTrap(panel, { right, bottom, height }) {
+function isHoneypot(panel, { right, bottom, height }) {
   if ((right > 0 && bottom > 0) || height >= SMALLEST_DRAWER || !firstMatch(panel, TEXT_FIELDS)) return false;
   const { top, left } = styleOf(panel);
   return Math.min(parseFloat(top), parseFloat(left)) <= -FAR_OFF;

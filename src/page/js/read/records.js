@@ -18,7 +18,7 @@ import { setOf, tidy } from './words.js';
 const ROW_TAGS = setOf('li tr article');
 const ROW_ROLES = setOf('row listitem article option treeitem');
 const NOT_THE_RECORD = setOf('button select textarea script style svg time output');
-const PASSING_ROLES = setOf('button combobox listbox menu tooltip alert status timer');
+const NON_RECORD_ROLES = setOf('button combobox listbox menu tooltip alert status timer');
 const ID_ATTRIBUTES = ['data-id', 'data-key', 'data-row-key', 'data-row-id', 'data-item-id'];
 const TICKING =
   /\d+:\d\d:\d\d(\.\d+)?|\b(\d+(\.\d+)?|an?) ?(ms|s|secs?|seconds?|mins?|minutes?|hours?|[mh] ago)\b|just now/gi;
@@ -27,11 +27,11 @@ const COUNT = /(?<=[(:] ?)\d[\d,.:]*|(?<![\p{Sc}#\d.,-])\b\d[\d,]*(?= ?%| \p{Ll}
 /** A count that does not change what a control does: "Inbox (3)" and "3 replies", but not "Delete 3 files". */
 const BADGE = /(?<=\()\d[\d,]*(?=\+?\)$)|^\d{1,3}(?= \p{Ll})|\d+(?= ?%)/gu;
 const DIALOGS = 'dialog, [role=dialog], [role=alertdialog]';
-const QUESTION_PIECES = 5;
+const MOST_DIALOG_PIECES = 5;
 const MOST_PIECES = 12;
 const MOST_NODES = 120;
 const MOST_LEVELS = 12;
-const MOST_RIVALS = 20;
+const MOST_NEIGHBOURS = 20;
 
 /** @type {(text: string) => string} */
 const withoutClocks = (text) => text.replace(TICKING, '0');
@@ -42,13 +42,13 @@ export const withoutBadges = (text) => withoutClocks(text).replace(BADGE, '0');
 /** @type {(text: string) => string} */
 const withoutDigits = (text) => text.replace(/\d[\d,.]*/g, '0');
 /** @type {(text: string) => boolean} */
-const isWordy = (text) => /\p{L}/u.test(text);
+const hasLetters = (text) => /\p{L}/u.test(text);
 
 /** @type {(element: Element) => boolean} */
 function isOfRecord(element) {
   if (NOT_THE_RECORD.has(tagOf(element))) return false;
   return attributeNamesOf(element).every((name) =>
-    name === 'role' ? !PASSING_ROLES.has(attributeOf(element, name) ?? '') : name !== 'hidden' && name !== 'contenteditable');
+    name === 'role' ? !NON_RECORD_ROLES.has(attributeOf(element, name) ?? '') : name !== 'hidden' && name !== 'contenteditable');
 }
 
 /**
@@ -130,14 +130,14 @@ function isLike(element, other) {
 }
 
 /** @type {(row: Element) => string[][]} The texts of the similar rows before and after it. */
-function rivalsOf(row) {
-  const rivals = [];
+function neighbourTextsOf(row) {
+  const neighbours = [];
   for (const step of [previousElementOf, nextElementOf]) {
-    for (let other = step(row), count = 0; other && count < MOST_RIVALS; other = step(other), count++) {
-      if (tagOf(other) === tagOf(row)) rivals.push(piecesOf(other, MOST_PIECES).map(withoutClocks));
+    for (let other = step(row), count = 0; other && count < MOST_NEIGHBOURS; other = step(other), count++) {
+      if (tagOf(other) === tagOf(row)) neighbours.push(piecesOf(other, MOST_PIECES).map(withoutClocks));
     }
   }
-  return rivals;
+  return neighbours;
 }
 
 /**
@@ -152,10 +152,10 @@ export function isSameRecord(before, now, holder) {
   const onlyShrank = (kept.length > 0 || !isRow(holder)) && current.every((piece) => old.includes(piece));
   if (kept.length === old.length || onlyShrank) return true;
   // Pages reuse one dialog and title for many questions, so changed text in a short dialog is a new record.
-  if (old.length <= QUESTION_PIECES && !isListed(holder) && closestMatch(holder, DIALOGS)) return false;
-  const rivals = isRow(holder) ? rivalsOf(holder) : [];
-  if (rivals.some((rival) => old.every((piece) => rival.includes(piece)))) return false;
-  return rivals.length ? keepsItsDistinction(old, current, rivals) : keepsItsTitle(old, current);
+  if (old.length <= MOST_DIALOG_PIECES && !isListed(holder) && closestMatch(holder, DIALOGS)) return false;
+  const neighbours = isRow(holder) ? neighbourTextsOf(holder) : [];
+  if (neighbours.some((neighbour) => old.every((piece) => neighbour.includes(piece)))) return false;
+  return neighbours.length ? keepsDistinctTexts(old, current, neighbours) : keepsItsTitle(old, current);
 }
 
 /**
@@ -163,20 +163,20 @@ export function isSameRecord(before, now, holder) {
  * @type {(old: string[], current: string[]) => boolean}
  */
 function keepsItsTitle(old, current) {
-  const title = old.find(isWordy);
+  const title = old.find(hasLetters);
   return title === undefined || current.map(withoutCounts).includes(withoutCounts(title));
 }
 
 /**
  * A row is identified by the first texts that its neighbours lack. Words are tried before bare numbers, unless the row
  * starts with a serial number. Digits matter only if the rows are the same without them.
- * @type {(old: string[], current: string[], rivals: string[][]) => boolean}
+ * @type {(old: string[], current: string[], neighbours: string[][]) => boolean}
  */
-function keepsItsDistinction(old, current, rivals) {
+function keepsDistinctTexts(old, current, neighbours) {
   if (/^#\d+$|^\d{4,}$/.test(old[0]) && !current.includes(old[0])) return false;
-  let alike = rivals;
-  for (const piece of [...old.filter(isWordy), ...old.filter((each) => !isWordy(each))]) {
-    const sharing = alike.filter((rival) => rival.includes(piece));
+  let alike = neighbours;
+  for (const piece of [...old.filter(hasLetters), ...old.filter((each) => !hasLetters(each))]) {
+    const sharing = alike.filter((neighbour) => neighbour.includes(piece));
     if (current.includes(piece)) {
       if (!sharing.length) return true;
       alike = sharing;

@@ -14,9 +14,9 @@ import { abridged, tidy } from './words.js';
 
 const MOST_ELEMENTS = 500;
 const MOST_COMPARED = 3000;
-const LONGEST_ACCOUNT = 80;
+const LONGEST_DESCRIPTION = 80;
 /** Names that change with any click or key, whether or not it had an effect. */
-const FLEETING = /focus|hover|ripple|waves|touch|dirty|pristine|animat|transition|mouse|keyboard|using|what(?:input|intent)/i;
+const INTERACTION_NAMES = /focus|hover|ripple|waves|touch|dirty|pristine|animat|transition|mouse|keyboard|using|what(?:input|intent)/i;
 const UNDRAWN_PROPERTY = /^(?:cursor|outline|will-change|pointer-events|z-index|caret|overflow|-webkit-(?:user|tap)|user-select)/;
 /** A snapshot line already shows these, or they have no visual effect. */
 const UNDRAWN_ATTRIBUTE = /^(?:aria-.*|id|for|role|tabindex|title|value|href|type|name|data-(?:bs-)?original-title)$/;
@@ -26,7 +26,7 @@ const HIDING = /hid|none|show|visible/;
 /** @type {Map<Element, Attributes>} The values that changed attributes had when the action began. */
 const earlier = new Map();
 /** @type {Map<Element, { gone: Set<Element>, come: Set<Element> }>} The children that each element lost and gained. */
-const exchanges = new Map();
+const childChanges = new Map();
 let hasBegun = false;
 let isApproaching = false;
 
@@ -34,7 +34,7 @@ let isApproaching = false;
 export function forgetRestyles() {
   hasBegun = isApproaching = true;
   earlier.clear();
-  exchanges.clear();
+  childChanges.clear();
   for (const type of ['pointerdown', 'keydown', 'input']) addEventListener(type, noteFirstInput, true);
 }
 
@@ -51,7 +51,7 @@ export function noteRestyles(records) {
     const { target, attributeName, oldValue } = record;
     const element = isElement(target) ? target : target instanceof ShadowRoot ? target.host : null;
     if (!element) continue;
-    if (attributeName === null) noteExchange(element, record);
+    if (attributeName === null) noteChildChange(element, record);
     else if (earlier.has(element) || earlier.size < MOST_ELEMENTS) {
       const attributes = earlier.get(element) ?? new Map();
       if (!attributes.has(attributeName)) attributes.set(attributeName, oldValue);
@@ -61,38 +61,38 @@ export function noteRestyles(records) {
 }
 
 /** @type {(parent: Element, record: MutationRecord) => void} */
-function noteExchange(parent, { addedNodes, removedNodes }) {
-  const exchange = exchanges.get(parent) ?? { gone: new Set(), come: new Set() };
-  const { gone, come } = exchange;
-  if (gone.size + come.size > MOST_ELEMENTS || (exchanges.size >= MOST_ELEMENTS && !exchanges.has(parent))) return;
+function noteChildChange(parent, { addedNodes, removedNodes }) {
+  const childChange = childChanges.get(parent) ?? { gone: new Set(), come: new Set() };
+  const { gone, come } = childChange;
+  if (gone.size + come.size > MOST_ELEMENTS || (childChanges.size >= MOST_ELEMENTS && !childChanges.has(parent))) return;
   for (const node of removedNodes) if (isElement(node) && !come.delete(node)) gone.add(node);
   for (const node of addedNodes) if (isElement(node) && !gone.delete(node)) come.add(node);
-  if (gone.size || come.size) exchanges.set(parent, exchange);
+  if (gone.size || come.size) childChanges.set(parent, childChange);
 }
 
 /**
  * Each element that looks different than when the action began, with a description of the change.
- * @param {Set<Element>} restless Those that change all the time by themselves.
+ * @param {Set<Element>} ticking Those that change all the time by themselves.
  * @returns {Map<Element, string>}
  */
-export function restyled(restless) {
+export function restyled(ticking) {
   /** @type {Map<Element, string>} */
   const found = new Map();
   /** @type {(element: Element, account: string) => void} */
-  const add = (element, account) => {
-    if (account && isSeen(element, account)) found.set(element, abridged(tidy(account), LONGEST_ACCOUNT));
+  const add = (element, description) => {
+    if (description && isSeen(element, description)) found.set(element, abridged(tidy(description), LONGEST_DESCRIPTION));
   };
-  for (const [element, attributes] of earlier) if (!restless.has(element)) add(element, accountOf(element, attributes));
+  for (const [element, attributes] of earlier) if (!ticking.has(element)) add(element, describeChanges(element, attributes));
   /** @type {[Element, Element[], Element[]][]} Each is a parent with its old and new children. */
-  const pending = [...exchanges].flatMap(([parent, { gone, come }]) => (restless.has(parent) ? [] : [[parent, [...gone], [...come]]]));
+  const pending = [...childChanges].flatMap(([parent, { gone, come }]) => (ticking.has(parent) ? [] : [[parent, [...gone], [...come]]]));
   let budget = MOST_COMPARED;
   for (const [parent, was, is] of pending) {
-    if (was.length !== is.length) add(parent, pictureAccount(was.filter(isPicture).length, is.filter(isPicture).length));
+    if (was.length !== is.length) add(parent, describeIconChange(was.filter(isPicture).length, is.filter(isPicture).length));
     else for (const [index, element] of is.entries()) {
       const old = was[index];
       if (budget-- <= 0 || textContentOf(old) !== textContentOf(element)) continue;
       const names = new Set([...attributeNamesOf(old), ...attributeNamesOf(element)]);
-      add(element, accountOf(element, new Map([...names].map((name) => [name, attributeOf(old, name)]))));
+      add(element, describeChanges(element, new Map([...names].map((name) => [name, attributeOf(old, name)]))));
       pending.push([element, childrenOf(old).filter(isElement), childrenOf(element).filter(isElement)]);
     }
   }
@@ -103,22 +103,22 @@ export function restyled(restless) {
 const isPicture = (element) => element instanceof SVGElement || tagOf(element) === 'img' || Boolean(iconNameOf(element) || slotNameOf(element));
 
 /** @type {(before: number, now: number) => string} */
-const pictureAccount = (before, now) => (before === now ? '' : `icon ${now > before ? 'added' : 'removed'}`);
+const describeIconChange = (before, now) => (before === now ? '' : `icon ${now > before ? 'added' : 'removed'}`);
 
 /** @type {(element: Element, account: string) => boolean} */
-function isSeen(element, account) {
+function isSeen(element, description) {
   if (!isConnected(element) || isMatch(element, '[class*=ripple i], [class*=ripple i] > :empty')) return false;
   // Editors move a transparent field along with their caret.
   if (isVisible(element)) return getComputedStyle(element).opacity !== '0' || isPicture(element);
   const parent = parentOf(element);
-  return isPicture(element) && HIDING.test(account) && parent !== null && isVisible(parent);
+  return isPicture(element) && HIDING.test(description) && parent !== null && isVisible(parent);
 }
 
 /**
  * Describes the changed attributes. Empty if none can affect its look.
  * @type {(element: Element, before: Attributes) => string}
  */
-function accountOf(element, before) {
+function describeChanges(element, before) {
   const parts = [...before].flatMap(([name, old]) => {
     const now = attributeOf(element, name);
     if (now === old) return [];
@@ -126,7 +126,7 @@ function accountOf(element, before) {
     if (name === 'style') return styleChanges(old ?? '', now ?? '');
     if (drawsPicture(element, name)) return ['another picture'];
     if (name === 'hidden') return [now === null ? '-hidden' : '+hidden'];
-    if (UNDRAWN_ATTRIBUTE.test(name) || FLEETING.test(name) || !isInSelectors(element, `[${name}`)) return [];
+    if (UNDRAWN_ATTRIBUTE.test(name) || INTERACTION_NAMES.test(name) || !isInSelectors(element, `[${name}`)) return [];
     // Show a value only if a selector names it. Any other value could be a secret, such as a typed password.
     return now !== null && isInSelectors(element, `[${name}="${now}"]`, false) ? `${name}=${now}` : `${now === null ? '-' : '+'}${name}`;
   });
@@ -144,7 +144,7 @@ function classChanges(element, old, now) {
   const [was, is] = [old, now].map((names) => new Set(names.split(/\s+/).filter(Boolean)));
   /** @type {(name: string) => boolean} */
   const shows = (name) =>
-    !FLEETING.test(name) && !STRIPING.test(name) && (iconIn(name) !== '' || isInSelectors(element, `.${CSS.escape(name)}`));
+    !INTERACTION_NAMES.test(name) && !STRIPING.test(name) && (iconIn(name) !== '' || isInSelectors(element, `.${CSS.escape(name)}`));
   /** @type {(names: Set<string>, others: Set<string>, sign: string) => string[]} */
   const only = (names, others, sign) => [...names].filter((name) => !others.has(name) && shows(name)).map((name) => sign + name);
   return [...only(is, was, '+'), ...only(was, is, '-')];
@@ -154,7 +154,7 @@ function classChanges(element, old, now) {
 function styleChanges(old, now) {
   const [was, is] = [old, now].map(declarationsIn);
   const changed = [...new Set([...is.keys(), ...was.keys()])].filter((name) => was.get(name) !== is.get(name));
-  const drawn = changed.filter((name) => !FLEETING.test(name) && !UNDRAWN_PROPERTY.test(name));
+  const drawn = changed.filter((name) => !INTERACTION_NAMES.test(name) && !UNDRAWN_PROPERTY.test(name));
   return drawn.map((name) => (is.has(name) ? `${name}: ${is.get(name)}` : `no ${name}`));
 }
 

@@ -120,7 +120,7 @@ export function roleOf(element, tag = tagOf(element), attributes = undefined) {
  * Whether the tag and attribute names alone prove that it has no role and no name.
  * @type {(tag: string, attributes: string[]) => boolean}
  */
-export const isBarePhrase = (tag, attributes) => PHRASE_TAGS.has(tag) && attributes.every(isCosmetic);
+export const isPlainInline = (tag, attributes) => PHRASE_TAGS.has(tag) && attributes.every(isCosmetic);
 
 /** @type {(attribute: string) => boolean} */
 export const isCosmetic = (attribute) => attribute === 'class' || attribute === 'style' || attribute === 'id';

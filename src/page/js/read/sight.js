@@ -1,6 +1,6 @@
 // Decides whether a person could see an element or a text, after scrolling to it if needed.
 
-import { lineage } from '../act/elements.js';
+import { selfAndAncestors } from '../act/elements.js';
 import { boxOf, isMatch, parentOf, propertyOf } from '../dom.js';
 import { boxesOf } from './breaks.js';
 import { hasEmptyShape, isClippedAway } from './clipping.js';
@@ -21,7 +21,7 @@ const FAR_OFF = 900;
 export const isTransparent = ({ opacity, filter }) => Number(opacity) < FAINTEST || filter.includes('opacity(0)');
 
 /** @type {(element: Element) => boolean} Whether it, or something around it, is in the course of an animation. */
-export const isAnimated = (element) => lineage(element).some(hasRunningAnimation);
+export const isAnimated = (element) => selfAndAncestors(element).some(hasRunningAnimation);
 
 /** @type {(element: Element) => boolean} */
 const hasRunningAnimation = (element) => Element.prototype.getAnimations.call(element).some(({ playState }) => playState === 'running');
@@ -29,16 +29,16 @@ const hasRunningAnimation = (element) => Element.prototype.getAnimations.call(el
 /** @type {(element: Element) => boolean} */
 export function isSeen(element) {
   const box = boxOf(element);
-  return comesThrough(box.width && box.height ? [box] : null, element);
+  return survivesClipping(box.width && box.height ? [box] : null, element);
 }
 
 /** @type {(node: Text | null, element: Element) => boolean} Without a node, it is the element's caption or generated text. */
 export function isTextSeen(node, element) {
   if (!node) return isSeen(element);
-  const holder = lineage(element).find(isForScreenReaders);
+  const holder = selfAndAncestors(element).find(isForScreenReaders);
   // Screen reader text describes something visible nearby, such as a spinner, and snapshots show it. So it counts.
-  if (holder) return comesThrough(null, parentOf(holder) ?? holder);
-  return hasInk(element) && comesThrough(boxesOf(node), element);
+  if (holder) return survivesClipping(null, parentOf(holder) ?? holder);
+  return hasVisibleFill(element) && survivesClipping(boxesOf(node), element);
 }
 
 /** @type {(element: Element) => boolean} */
@@ -51,11 +51,11 @@ function isForScreenReaders(element) {
 }
 
 /** @type {(element: Element) => boolean} */
-function hasInk(element) {
+function hasVisibleFill(element) {
   const { webkitTextFillColor, webkitTextStrokeWidth, textShadow } = styleOf(element);
   if (!NO_COLOUR.test(webkitTextFillColor) || textShadow !== 'none' || parseFloat(webkitTextStrokeWidth) > 0) return true;
   // Transparent text can still be seen: a gradient may fill it, or a PDF viewer may lay it over a picture of the text.
-  return element instanceof SVGElement || lineage(element).some((each) => styleOf(each).backgroundClip.includes('text') || isOverCanvas(each));
+  return element instanceof SVGElement || selfAndAncestors(element).some((each) => styleOf(each).backgroundClip.includes('text') || isOverCanvas(each));
 }
 
 /** @type {(element: Element) => boolean} */
@@ -65,11 +65,11 @@ const isOverCanvas = (element) => styleOf(element).position === 'absolute' && is
  * Whether any part of `boxes` is still visible after the clipping and opacity of `element` and its ancestors.
  * @type {(boxes: Box[] | null, element: Element) => boolean}
  */
-function comesThrough(boxes, element) {
+function survivesClipping(boxes, element) {
   let left = boxes?.filter(hasArea) ?? null;
   /** How the last box is positioned, which decides whether the next one can clip it. */
   let position = 'static';
-  for (const each of lineage(element)) {
+  for (const each of selfAndAncestors(element)) {
     const style = styleOf(each);
     if (style.display === 'contents') continue;
     if ((isTransparent(style) && !isMatch(each, RESTYLED)) || hasEmptyShape(each, style) || isClippedAway(style)) return false;

@@ -6,7 +6,7 @@ import { clip, setOf, tidy } from './words.js';
 
 const CHECKABLE = setOf('checkbox menuitemcheckbox menuitemradio option radio switch treeitem');
 /** Inputs that take something other than free text. */
-const TELLING_TYPES = setOf('color date datetime-local file month password time week');
+const SHOWN_INPUT_TYPES = setOf('color date datetime-local file month password time week');
 const LONGEST_ERROR = 200;
 /** What the arrow keys move through. */
 const ENTRIES = setOf('gridcell menuitem menuitemcheckbox menuitemradio option row treeitem');
@@ -53,7 +53,7 @@ export function statesOf(element, role, { isDisabled, focused }) {
     isMatch(element, ':required, [aria-required=true]') && 'required',
     (element instanceof HTMLOptionElement ? element.selected : isTrue(element, 'aria-selected')) && 'selected',
     isMatch(element, ':is(input, textarea)[readonly], [aria-readonly=true]') && 'readonly',
-    isInput && TELLING_TYPES.has(element.type) && `type=${element.type}`,
+    isInput && SHOWN_INPUT_TYPES.has(element.type) && `type=${element.type}`,
   ];
   return states.filter((state) => typeof state === 'string');
 }

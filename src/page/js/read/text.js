@@ -6,14 +6,14 @@ import { resolve } from '../refs.js';
 import { unreadableNote } from './documents.js';
 import { flowText } from './flow.js';
 import { markdownOf } from './markdown.js';
-import { isPutAway } from './presence.js';
+import { isHiddenFromText } from './presence.js';
 import { isSeen } from './sight.js';
 import { styleOf } from './styles.js';
 import { chooseSuspects } from './unseen.js';
 import { masked } from './values.js';
 
 /** The parts that surround the content on every page of a site. */
-const FURNITURE = 'nav, aside, header, footer, [role=navigation], [role=complementary], [role=banner], [role=contentinfo]';
+const SITE_LAYOUT = 'nav, aside, header, footer, [role=navigation], [role=complementary], [role=banner], [role=contentinfo]';
 const COMMONEST = 'div, span, a, p, li, td, tr, code, em, svg *';
 /** An article this long counts as the page's main content, whatever else is there. */
 const LONG_ARTICLE = 2000;
@@ -30,7 +30,7 @@ export function text({ selector, markdown, offset, maxChars }, key) {
   if (isWholePage && unreadableNote()) return { text: '', nextOffset: null, note: unreadableNote() };
   const root = key !== null ? resolve(key) : selector !== null ? firstMatching(selector) : mainPart();
   let end = offset + maxChars;
-  const whole = !root ? '' : markdown ? markdownOf(root, end + 1) : plainText(root, { leavesOut: isPutAway, addsMarks: true, most: end + 1 });
+  const whole = !root ? '' : markdown ? markdownOf(root, end + 1) : plainText(root, { leavesOut: isHiddenFromText, addsMarks: true, most: end + 1 });
   if (maxChars > 1 && (whole.codePointAt(end - 1) ?? 0) > 0xffff) end--;
   const notes = !root || offset ? [] : [isWholePage && dialogNote(root), frameNote(root, whole === '')];
   return {
@@ -70,7 +70,7 @@ function mainPart() {
   const articles = shown('article:not(article *)').filter((article) => isWithin(article, area));
   if (articles.length !== 1) return area;
   const length = lengthOf(articles[0], LONG_ARTICLE);
-  const isAside = (/** @type {Element} */ element) => element === articles[0] || isMatch(element, FURNITURE);
+  const isAside = (/** @type {Element} */ element) => element === articles[0] || isMatch(element, SITE_LAYOUT);
   return length >= LONG_ARTICLE || (length > 0 && length >= lengthOf(area, length, isAside)) ? articles[0] : area;
 }
 

@@ -9,7 +9,7 @@ import { styleOf } from './styles.js';
 const MOST_NEIGHBOURS = 4;
 
 /** @param {Item[]} controls In document order. */
-export function tellTwinsApart(controls) {
+export function addDistinguishingHints(controls) {
   const titled = controls.filter(({ name, url, hasTooltip }) => hasTooltip && name && url.length < 2);
   for (const twins of Map.groupBy(titled, ({ role, name }) => `${role} ${name}`).values()) {
     const tooltips = twins.map(({ element, name }) => tooltipHint(element, name));
@@ -29,13 +29,13 @@ const readAlike = (one, other) => one.role === other.role && !other.name && one.
 function addDifferences(twins) {
   const words = twins.map(({ element }) => wordsAbout(element));
   const own = words.map((each) => each.filter((word) => !words.every((other) => other.includes(word))).slice(0, 2).join(' '));
-  const turns = own.some(Boolean) ? [] : twins.map(({ element }) => turnOf(element));
-  const differences = new Set(turns).size > 1 ? turns : own;
+  const rotations = own.some(Boolean) ? [] : twins.map(({ element }) => rotationOf(element));
+  const differences = new Set(rotations).size > 1 ? rotations : own;
   twins.forEach((twin, index) => twin.describe({ hint: `${twin.details?.hint} ${differences[index]}`.trim() }));
 }
 
 /** @type {(control: Element) => string} */
-function turnOf(control) {
+function rotationOf(control) {
   for (const part of [control, Reflect.get(control, 'firstElementChild')].filter((each) => each instanceof Element)) {
     const { rotate, transform } = styleOf(part);
     const { a, b, d } = new DOMMatrix(transform);

@@ -22,19 +22,19 @@ const CLASSES_OF_A_PREFIX = 12;
 const prefixes = new Set();
 let sampledSize = 0;
 
-export const NO_SENSE = { isLink: false, isNotice: false };
-/** @type {Map<string, typeof NO_SENSE>} Most elements of a page share their classes with others. */
-const senses = new Map();
+export const NO_KIND = { isLink: false, isNotice: false };
+/** @type {Map<string, typeof NO_KIND>} Most elements of a page share their classes with others. */
+const classKinds = new Map();
 
-/** @type {(element: Element) => typeof NO_SENSE} Whether its classes mark it as a link or a notice. */
-export function senseOfClasses(element) {
+/** @type {(element: Element) => typeof NO_KIND} Whether its classes mark it as a link or a notice. */
+export function kindFromClasses(element) {
   const classes = attributeOf(element, 'class') ?? '';
-  let sense = senses.get(classes);
-  if (!sense) {
-    if (senses.size === MOST_KNOWN) senses.clear();
-    senses.set(classes, (sense = { isLink: LINK_CLASS.test(classes), isNotice: NOTICE_CLASS.test(classes) }));
+  let kind = classKinds.get(classes);
+  if (!kind) {
+    if (classKinds.size === MOST_KNOWN) classKinds.clear();
+    classKinds.set(classes, (kind = { isLink: LINK_CLASS.test(classes), isNotice: NOTICE_CLASS.test(classes) }));
   }
-  return sense;
+  return kind;
 }
 
 /** @type {(identifier: string | null | undefined) => string[]} Generated names are left out. */
@@ -66,8 +66,8 @@ export function wordsInClasses(classes) {
   const prefixed = names.filter(([first, second]) => second && prefixes.has(first)).flatMap((words) => words.slice(1));
   const others = names.filter(([first, second]) => !second || !prefixes.has(first)).flat();
   const particular = without(prefixed, STYLING);
-  const telling = [...particular, ...(particular.length && prefixed.at(-1) === 'button' ? ['button'] : [])].slice(-MOST_WORDS);
-  return [...new Set([...telling, ...without(others, STYLING)])].slice(0, MOST_WORDS).join(' ');
+  const meaningful = [...particular, ...(particular.length && prefixed.at(-1) === 'button' ? ['button'] : [])].slice(-MOST_WORDS);
+  return [...new Set([...meaningful, ...without(others, STYLING)])].slice(0, MOST_WORDS).join(' ');
 }
 
 /** Samples the page's classes again only after the page has grown by half. */

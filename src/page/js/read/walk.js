@@ -9,7 +9,7 @@ import { shiftMark } from './breaks.js';
 import { findClues, hasClickableParts, judgeClickable } from './clickables.js';
 import { CodeWords } from './code.js';
 import { Decorations } from './decorations.js';
-import { addAffordances, addClassState, addStates, describeIcon, markAbsent, nameItem, strike } from './describe.js';
+import { addDragAndScrollStates, addClassState, addStates, describeIcon, markAbsent, nameItem, strike } from './describe.js';
 import { isTooltip } from './hints.js';
 import { iconAt, mayBeIcon } from './icons.js';
 import { Item } from './item.js';
@@ -20,14 +20,14 @@ import { optionsOf } from './options.js';
 import { inDrawnOrder } from './order.js';
 import { absenceOf } from './presence.js';
 import { settle } from './prune.js';
-import { isBarePhrase, isCosmetic, roleOf } from './roles.js';
+import { isPlainInline, isCosmetic, roleOf } from './roles.js';
 import { Run } from './run.js';
 import { mayBeStruck, maySkipContent } from './sheets.js';
 import { spansOf } from './states.js';
 import { styleOf } from './styles.js';
 import { canHost, listensForClicks, looksLikeHost } from './unseen.js';
 import { isSecret } from './values.js';
-import { NO_SENSE, senseOfClasses } from './vocabulary.js';
+import { NO_KIND, kindFromClasses } from './vocabulary.js';
 import { setOf, tidy } from './words.js';
 
 /** @typedef {import('./level.js').Level} Level */
@@ -93,7 +93,7 @@ export class Walk {
       const level = levels[levels.length - 1];
       const node = level.children[level.next++];
       if (!node) this.#leave(level);
-      else if (isText(node)) this.#run.add(level.isShown && !level.isSaid ? node.data : '');
+      else if (isText(node)) this.#run.add(level.isShown && !level.isTextInName ? node.data : '');
       else if (isElement(node)) this.#enter(node, level);
     }
     this.#run.end(top);
@@ -148,13 +148,13 @@ export class Walk {
       level.children = childrenOf(element).filter((child) => isElement(child) && isVisible(child));
       return true;
     }
-    if (level.isShown && !level.isSaid) {
+    if (level.isShown && !level.isTextInName) {
       const decoration = isPlain ? null : this.#decorations.of(element, tag, outer.element);
       if (decoration) this.#run.add(decoration[0]);
       if (decoration) level.after = decoration[1];
       if (text !== null) this.#run.add(text);
     }
-    if (text !== null || isAllSaid(level)) return text !== '';
+    if (text !== null || addsNothingToName(level)) return text !== '';
     level.children = tag === 'slot' ? childrenOf(element) : nodesIn(shadow ?? element);
     if (!isInline && !level.inCode && !PROSE_TAGS.has(tag)) level.children = inDrawnOrder(level.children, { display });
     return true;
@@ -166,7 +166,7 @@ export class Walk {
    */
   #readWord(span, outer) {
     const text = outer.listensForEntries || listensForClicks(span) ? '' : this.#words.textOf(span, outer.element);
-    if (!outer.isClipped && !outer.isSaid) this.#run.add(text);
+    if (!outer.isClipped && !outer.isTextInName) this.#run.add(text);
     return text !== '';
   }
 
@@ -194,15 +194,15 @@ export class Walk {
     const field = tag === 'label' ? /** @type {HTMLLabelElement} */ (level.element).control : null;
     if (field) return this.#showLabel(level, outer, field);
     const { element } = level;
-    const role = isBarePhrase(tag, attributes) ? 'generic' : roleOf(element, tag, attributes);
+    const role = isPlainInline(tag, attributes) ? 'generic' : roleOf(element, tag, attributes);
     const { cursor } = style;
     const isRoot = tag === 'html' || tag === 'body';
     const mayHaveLine = !isPlain && !isRoot && (!outer.inControl || outer.hasPrice) && (role === 'generic' || mayBeStruck());
     const line = mayHaveLine ? style.textDecorationLine : 'none';
     const isStruck = line !== 'none' && role !== 'deletion' && line.includes('line-through');
     level.hasPointer = cursor === 'pointer';
-    const classes = attributes.includes('class') ? senseOfClasses(element) : NO_SENSE;
-    const mayBeLink = role === 'generic' && !isPlain && (line === 'underline' || classes.isLink || (tag === 'a' && classes !== NO_SENSE));
+    const classes = attributes.includes('class') ? kindFromClasses(element) : NO_KIND;
+    const mayBeLink = role === 'generic' && !isPlain && (line === 'underline' || classes.isLink || (tag === 'a' && classes !== NO_KIND));
     if (!isRoot && !outer.inControl) findClues(level, outer, mayBeLink ? line : '');
     const hasAria = attributes.some(isAria);
     const opensNotice = !isRoot && !outer.isNotice && (NOTICE_ROLES.has(role) || classes.isNotice || (hasAria && isUrgent(element)));
@@ -212,24 +212,24 @@ export class Walk {
     const isMarked = isStruck || (hasAria && attributes.includes('aria-current'));
     if (isInline && PHRASES.has(role) && !level.clues.length && !opensNotice && !isNamed && !isGrip && !isMarked) {
       level.gap = facts.display === 'inline' || facts.display === 'contents' ? '' : ' ';
-      this.#run.add(level.gap || (isPlain || level.isSaid || !this.#run.endsInDigit() ? '' : shiftMark(element, this.#run.last)));
+      this.#run.add(level.gap || (isPlain || level.isTextInName || !this.#run.endsInDigit() ? '' : shiftMark(element, this.#run.last)));
       return;
     }
-    if (role === 'img' && !level.clues.length && (outer.isSaid || attributeOf(element, 'aria-hidden') === 'true')) {
+    if (role === 'img' && !level.clues.length && (outer.isTextInName || attributeOf(element, 'aria-hidden') === 'true')) {
       level.isShown = false;
-      level.isSaid = true;
+      level.isTextInName = true;
       return;
     }
     const item = this.#open(level, outer, element, role);
     level.isNotice ||= opensNotice;
     level.inRow ||= ROW_ROLES.has(role);
     if (!PHRASES.has(role) || isNamed || isMarked) this.#describe(level, hasAria);
-    if (outer.isSaid && !item.isControl && role !== 'iframe') item.name = '';
+    if (outer.isTextInName && !item.isControl && role !== 'iframe') item.name = '';
     if (isStruck) strike(item, isInline);
     // A name does not show which price is struck out, so the struck text gets its own line.
-    if ((item.shownAs || role) === 'deletion' && outer.controlRole !== 'textbox') level.isSaid = false;
+    if ((item.shownAs || role) === 'deletion' && outer.controlRole !== 'textbox') level.isTextInName = false;
     if (CELL_ROLES.has(role) && !attributes.every(isCosmetic)) item.addStates(spansOf(element));
-    if (!item.isControl && !outer.inControl && !isRoot) addAffordances(item, level.overflowY, isGrip && cursor !== parentCursor(outer, cursor));
+    if (!item.isControl && !outer.inControl && !isRoot) addDragAndScrollStates(item, level.overflowY, isGrip && cursor !== parentCursor(outer, cursor));
     if (tag === 'select' && element instanceof HTMLSelectElement) for (const option of optionsOf(element, item)) this.items.push(option);
   }
 
@@ -238,10 +238,10 @@ export class Walk {
    * @type {(level: Level, outer: Level, role: string, facts: Facts) => boolean}
    */
   #showIcon(level, outer, role, { tag, attributes, text }) {
-    if (outer.inControl ? !ENTRY_ROLES.has(outer.controlRole) : outer.isSaid) return false;
+    if (outer.inControl ? !ENTRY_ROLES.has(outer.controlRole) : outer.isTextInName) return false;
     const { element } = level;
     const isPicture = tag === 'svg' ? role === 'img' : tag === 'img' || tag.endsWith('-icon');
-    const isBlank = text !== null && text.length <= LONGEST_LIGATURE && role === 'generic' && attributes.some(isTellingOfIcon);
+    const isBlank = text !== null && text.length <= LONGEST_LIGATURE && role === 'generic' && attributes.some(mayNameIcon);
     if (!isPicture && !(isBlank && mayBeIcon(element, text))) return false;
     if (role === 'img' && attributeOf(element, 'aria-hidden') !== 'true' && nameOf(element, role)) return false;
     const icon = iconAt(element, isPicture ? null : text, outer);
@@ -254,10 +254,10 @@ export class Walk {
   #describe(level, hasAria) {
     const { item } = level;
     const isNameless = UNNAMED_ROLES.has(item.role) && level.attributes.every(isCosmetic);
-    const saysItsText = !isNameless && nameItem(item) && item.name.length <= LONGEST_NAME;
+    const nameHasAllText = !isNameless && nameItem(item) && item.name.length <= LONGEST_NAME;
     // A submenu or subtree is no part of the name of the entry that holds it.
     const isApart = item.role === 'group' || item.role === 'menu';
-    level.isSaid = saysItsText || (level.isSaid && !isApart) || (item.role === 'textbox' && isSecret(item.element));
+    level.isTextInName = nameHasAllText || (level.isTextInName && !isApart) || (item.role === 'textbox' && isSecret(item.element));
     level.inControl = (item.isControl && item.role !== 'listbox' && item.role !== 'combobox') || (level.inControl && !isApart);
     if (item.isControl) {
       level.clues = NO_CLUES;
@@ -289,7 +289,7 @@ export class Walk {
     }
     const name = nameOf(field, role);
     const isTheName = !isMatch(field, '[aria-label], [aria-labelledby]') || name === tidy(/** @type {HTMLElement} */ (level.element).innerText);
-    level.isSaid ||= isTheName && name.length <= LONGEST_NAME;
+    level.isTextInName ||= isTheName && name.length <= LONGEST_NAME;
   }
 
   /** @type {(level: Level, outer: Level, element: Element, role: string) => Item} */
@@ -321,14 +321,14 @@ export class Walk {
 const isAria = (name) => name.startsWith('aria-');
 
 /** @type {(name: string) => boolean} */
-const isTellingOfIcon = (name) => name === 'class' || name.endsWith('icon');
+const mayNameIcon = (name) => name === 'class' || name.endsWith('icon');
 
 /** @type {(element: Element) => boolean} */
 const holdsOnlyPhrases = (element) => !shadowRootOf(element) && tagOf(element) !== 'slot' && !firstMatch(element, NO_PHRASE);
 
 /** @type {(level: Level) => boolean} Whether its content adds nothing to the name of the control that it is in. */
-function isAllSaid({ element, isSaid, inControl, controlRole, hasPrice }) {
-  return isSaid && inControl && !ENTRY_ROLES.has(controlRole) && !hasPrice && holdsOnlyPhrases(element);
+function addsNothingToName({ element, isTextInName, inControl, controlRole, hasPrice }) {
+  return isTextInName && inControl && !ENTRY_ROLES.has(controlRole) && !hasPrice && holdsOnlyPhrases(element);
 }
 
 /** @type {(element: Element) => boolean} */

@@ -16,7 +16,7 @@ export function hold(element, style, composite = 'replace') {
  * Like `hold`, but keeps running. Otherwise the compositor would go on drawing the page's own animation.
  * @type {(element: Element, style: Record<string, string>) => void}
  */
-export function overrule(element, style) {
+export function holdOverAnimation(element, style) {
   held.push(Element.prototype.animate.call(element, [style, style], { duration: 1000, iterations: Infinity }));
 }
 
@@ -35,7 +35,7 @@ export function jump(pane, position) {
 
 export const pageScroller = () => document.scrollingElement ?? document.documentElement;
 
-export const holdsAny = () => held.length > 0 || scrolled.size > 0;
+export const hasTemporaryChanges = () => held.length > 0 || scrolled.size > 0;
 
 export function release() {
   for (const animation of held.splice(0)) animation.cancel();

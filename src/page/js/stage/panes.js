@@ -1,6 +1,6 @@
 // Enlarges scrollable panes, so that a screenshot shows their whole content.
 
-import { lineage } from '../act/elements.js';
+import { selfAndAncestors } from '../act/elements.js';
 import { boxOf, isMatch, propertyOf, shadowRootOf } from '../dom.js';
 import { styleOf } from '../read/styles.js';
 import { hold, jump, keepScroll, pageScroller } from './holds.js';
@@ -22,7 +22,7 @@ const SCROLLS = /auto|scroll/;
 export function mainPanes() {
   const isApp = pageScroller().scrollHeight < innerHeight * 1.25;
   const least = innerWidth * innerHeight * (isApp ? MAIN_SHARE_IN_APP : MAIN_SHARE);
-  const inView = STOPS.flatMap((x) => STOPS.flatMap((y) => lineageAt(x * innerWidth, y * innerHeight)));
+  const inView = STOPS.flatMap((x) => STOPS.flatMap((y) => ancestorsAt(x * innerWidth, y * innerHeight)));
   return [...new Set(inView)].filter((element) => {
     const { width, height } = boxOf(element);
     if (width * height < least) return false;
@@ -34,14 +34,14 @@ export function mainPanes() {
 export const isForeignFrame = (element) => element instanceof HTMLIFrameElement && !element.contentDocument;
 
 /** @param {Element} pane It grows until all its content shows. */
-export function unfold(pane) {
+export function expandPane(pane) {
   // A pane that grows may lose its scroll bar, or draw more rows.
   for (let round = 0, room = MOST_GROWTH; round < 2 && room > 0; round++) {
     const growth = Math.min(hiddenIn(pane), room);
     if (growth <= SLACK) return;
     const inner = innerScroller(pane);
     if (inner) keepScroll(inner);
-    grow(lineage(pane), DOWN, growth);
+    grow(selfAndAncestors(pane), DOWN, growth);
     if (inner) jump(inner, { top: 0 });
     // Content that is sized by the pane grows with it, and would never fit.
     if (hiddenIn(pane) >= growth) return;
@@ -50,9 +50,9 @@ export function unfold(pane) {
 }
 
 /** @param {Element} pane Its content may overflow, for a PDF. No height can be set, because paper has another width. */
-export function spill(pane) {
-  if (pane instanceof HTMLIFrameElement) return unfold(pane);
-  for (const box of lineage(pane)) {
+export function letOverflow(pane) {
+  if (pane instanceof HTMLIFrameElement) return expandPane(pane);
+  for (const box of selfAndAncestors(pane)) {
     keepScroll(box);
     // A fixed box is printed on every page, and cut off at the page's end.
     hold(box, { overflow: 'visible', ...(styleOf(box).position === 'fixed' && { position: 'absolute' }) });
@@ -65,7 +65,7 @@ export function spill(pane) {
  * @returns {boolean} Whether any pane grew.
  */
 export function makeRoomFor(element) {
-  const around = lineage(element).slice(1);
+  const around = selfAndAncestors(element).slice(1);
   return [ACROSS, DOWN].map((axis) => {
     const size = boxOf(element)[axis.size];
     const tight = around.filter((each) => scrolls(each, axis) && propertyOf(each, axis.inner) < size - 1);
@@ -123,11 +123,11 @@ function grow(boxes, axis, growth) {
 }
 
 /** @type {(x: number, y: number) => Element[]} */
-export function lineageAt(x, y) {
+export function ancestorsAt(x, y) {
   let hit = document.elementFromPoint(x, y);
   for (let inner = hit; inner; inner = inner === hit ? null : inner) {
     hit = inner;
     inner = shadowRootOf(hit)?.elementFromPoint(x, y) ?? hit;
   }
-  return hit ? lineage(hit) : [];
+  return hit ? selfAndAncestors(hit) : [];
 }

@@ -1,12 +1,12 @@
 // Scrolls through the area of a screenshot first, so that the page draws its lazy content.
 
-import { lineage } from '../act/elements.js';
+import { selfAndAncestors } from '../act/elements.js';
 import { nextFrame } from '../act/motion.js';
 import {
   boxOf, childrenOf, isElement, isMatch, isVisible, isWithin, nextElementOf, onlyTextOf, previousElementOf, tagOf,
 } from '../dom.js';
 import { styleOf } from '../read/styles.js';
-import { hold, jump, keepScroll, overrule, pageScroller, scrollOf } from './holds.js';
+import { hold, jump, keepScroll, holdOverAnimation, pageScroller, scrollOf } from './holds.js';
 
 /** On a longer page, only the screens with known lazy content are visited. */
 const MOST_SCREENS = 10;
@@ -52,10 +52,10 @@ export class Tour {
   }
 
   /**
-   * @param {() => boolean} isCalledOff
+   * @param {() => boolean} isCancelled
    * @returns {Promise<boolean>} Whether there was anything to do.
    */
-  async walk(isCalledOff) {
+  async walk(isCancelled) {
     this.#holdScrollLinked();
     const drawsOnDemand = this.#survey();
     const [page, stops] = [pageScroller(), runsScripts() ? this.#stops() : []];
@@ -65,11 +65,11 @@ export class Tour {
     this.#hasScrolled = stops[0] !== null;
     for (const top of stops) {
       this.#isCut = performance.now() > end;
-      if (this.#isCut || isCalledOff()) break;
+      if (this.#isCut || isCancelled()) break;
       if (top !== null) jump(page, { top });
-      await this.#stay(isCalledOff);
+      await this.#stay(isCancelled);
     }
-    if (!isCalledOff()) jump(page, start);
+    if (!isCancelled()) jump(page, start);
     return true;
   }
 
@@ -90,12 +90,12 @@ export class Tour {
       const element = effect instanceof KeyframeEffect && !effect.pseudoElement && !(timeline instanceof DocumentTimeline) ? effect.target : null;
       if (!element || !isWithin(element, this.#root)) continue;
       const { opacity, position } = styleOf(element);
-      if (opacity !== '1' && (position === 'static' || position === 'relative')) overrule(element, SHOWN);
+      if (opacity !== '1' && (position === 'static' || position === 'relative')) holdOverAnimation(element, SHOWN);
     }
   }
 
   /** @returns {string[]} */
-  lacks() {
+  warnings() {
     const isLarge = (/** @type {Element} */ element) => areaOf(element) > innerWidth * innerHeight * NOTICED_SHARE;
     const blank = [...this.#blank].filter((element) => isBlank(element) && isLarge(element) && !isMatch(element, ':empty')).length;
     const images = this.#images.filter((image) => isUnloaded(image) && isVisible(image)).length;
@@ -110,7 +110,7 @@ export class Tour {
   #survey() {
     const onDemand = [];
     const { left, right } = boxOf(this.#root);
-    for (const outer of lineage(this.#root).slice(1)) if (isBlank(outer)) this.#blank.add(outer);
+    for (const outer of selfAndAncestors(this.#root).slice(1)) if (isBlank(outer)) this.#blank.add(outer);
     const pending = [this.#root];
     for (let element = pending.pop(); element; element = pending.pop()) {
       const box = boxOf(element);
@@ -145,14 +145,14 @@ export class Tour {
     return [...new Set(screens)].sort((a, b) => a - b).map((screen) => scrollY + top + screen * step);
   }
 
-  /** @param {() => boolean} isCalledOff */
-  async #stay(isCalledOff) {
+  /** @param {() => boolean} isCancelled */
+  async #stay(isCancelled) {
     const end = performance.now() + LONGEST_STAY_MS;
     const due = [...this.#blank, ...this.#images.filter((image) => isMatch(image, LAZY))].filter(isInView);
     const isWaiting = (/** @type {Element} */ element) => (this.#blank.has(element) ? !hasBegunToShow(element) : isMatch(element, LAZY));
     do {
       await letPageReact();
-    } while (due.some(isWaiting) && performance.now() < end && !isCalledOff());
+    } while (due.some(isWaiting) && performance.now() < end && !isCancelled());
     for (const element of this.#blank) {
       if (hasBegunToShow(element) && this.#blank.delete(element)) this.#revealed.push(element);
     }

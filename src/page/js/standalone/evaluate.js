@@ -37,8 +37,8 @@ async function evaluate(script, { isExpression, wantsTruth }, element) {
       for (let index = 0; index < items.length; index++) items[index] = plain(items[index], depth);
       return items;
     }
-    const isPlanted = object.toJSON === /** @type {any} */ ({}).toJSON;
-    if (!isPlanted && typeof object.toJSON === 'function') return plain(object.toJSON(), depth);
+    const isFromObjectPrototype = object.toJSON === /** @type {any} */ ({}).toJSON;
+    if (!isFromObjectPrototype && typeof object.toJSON === 'function') return plain(object.toJSON(), depth);
     const copy = { __proto__: null, ...object };
     for (const key in copy) {
       if (copy[key] === undefined) delete copy[key];

@@ -54,8 +54,8 @@ export class Connection {
     const socket = new WebSocket(`ws://${location.host}/socket`);
     socket.binaryType = 'arraybuffer';
     socket.onopen = () => socket.send(sessionStorage.getItem('key') ?? '');
-    socket.onmessage = ({ data }) => (typeof data === 'string' ? this.#hear(JSON.parse(data), socket) : this.#see(data));
-    socket.onclose = ({ code }) => this.#lose(code);
+    socket.onmessage = ({ data }) => (typeof data === 'string' ? this.#onMessage(JSON.parse(data), socket) : this.#onPicture(data));
+    socket.onclose = ({ code }) => this.#onClose(code);
   }
 
   /** @param {object} message Dropped while there is no connection. */
@@ -79,7 +79,7 @@ export class Connection {
    * @param {any} message
    * @param {WebSocket} socket
    */
-  #hear(message, socket) {
+  #onMessage(message, socket) {
     if (message.type === 'welcome') {
       [this.#socket, this.isMac, this.#retryMs] = [socket, message.isMac, FIRST_RETRY_MS];
       this.#listener.phase('open');
@@ -98,7 +98,7 @@ export class Connection {
   }
 
   /** @param {ArrayBuffer} data */
-  async #see(data) {
+  async #onPicture(data) {
     const end = 4 + new DataView(data).getUint32(0);
     const header = JSON.parse(new TextDecoder().decode(data.slice(4, end)));
     try {
@@ -109,7 +109,7 @@ export class Connection {
   }
 
   /** @param {number} code */
-  #lose(code) {
+  #onClose(code) {
     this.#socket = undefined;
     for (const { reject } of this.#asked.values()) reject(new Error('The connection to tabhand was lost.'));
     this.#asked.clear();

@@ -8,9 +8,9 @@ const SAME_SPOT = 8;
 export class Intent {
   #card;
   /** When the card appeared, or when it last got input that was not meant for it. */
-  #stirredAt = 0;
+  #pauseStartedAt = 0;
   /** @type {Set<string>} The keys that have gone down since the card came up. */
-  #fresh = new Set();
+  #keysSinceShown = new Set();
   #hasTyped = false;
   #isKeyMeant = false;
   #isPressMeant = false;
@@ -37,13 +37,13 @@ export class Intent {
 
   /** The card has just come up, or asks something new. */
   begin() {
-    this.#fresh.clear();
+    this.#keysSinceShown.clear();
     [this.#hasTyped, this.#isKeyMeant, this.#isPressMeant, this.#pressBefore] = [false, false, false, this.#lastPress];
-    this.#stir();
+    this.#restartPause();
   }
 
-  #stir() {
-    this.#stirredAt = performance.now();
+  #restartPause() {
+    this.#pauseStartedAt = performance.now();
     this.#card.classList.add('early');
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#card.classList.remove('early'), PAUSE_MS);
@@ -51,24 +51,24 @@ export class Intent {
 
   /** @param {Event} event Its timestamp is used, because a busy view handles events late. */
   #followsPause({ timeStamp }) {
-    return timeStamp - this.#stirredAt >= PAUSE_MS - 1;
+    return timeStamp - this.#pauseStartedAt >= PAUSE_MS - 1;
   }
 
   /** @param {KeyboardEvent} event */
   #meansKey(event) {
     const { key, code, repeat, target } = event;
-    if (!repeat) this.#fresh.add(code);
+    if (!repeat) this.#keysSinceShown.add(code);
     const isInField = target instanceof HTMLInputElement;
     const answers = key === 'Enter' || (key === ' ' && !isInField);
-    if (repeat && (answers || !this.#fresh.has(code))) return false;
+    if (repeat && (answers || !this.#keysSinceShown.has(code))) return false;
     if (isInField && (!answers || this.#hasTyped)) return true;
     const isText = [...key].length === 1 && !answers && !event.ctrlKey && !event.metaKey;
     // Someone who types text at a button has not seen the dialog. Move the focus off it, so their Enter cannot press
     // it.
     if (isText) this.#card.focus();
-    const isPatient = this.#followsPause(event);
-    if (isText || !isPatient) this.#stir();
-    return !answers || isPatient;
+    const isAfterPause = this.#followsPause(event);
+    if (isText || !isAfterPause) this.#restartPause();
+    return !answers || isAfterPause;
   }
 
   /** @param {MouseEvent} event */
@@ -77,6 +77,6 @@ export class Intent {
     const hasMoved = Math.hypot(event.clientX - x, event.clientY - y) > SAME_SPOT;
     this.#lastPress = { x: event.clientX, y: event.clientY };
     this.#isPressMeant = hasMoved || (event.detail <= 1 && this.#followsPause(event));
-    if (!this.#isPressMeant) this.#stir();
+    if (!this.#isPressMeant) this.#restartPause();
   }
 }

@@ -29,26 +29,26 @@ let feed = { entries: [], agentTab: null };
 let refusal;
 let isEditingAddress = false;
 /** @type {Map<string, string>} The last message of each type that was sent on this connection. */
-const told = new Map();
+const lastSent = new Map();
 
 const address = find('input', 'address');
 const selection = new Selection();
 const screen = new Screen();
 
 const connection = new Connection({
-  phase: changing((next) => {
+  phase: withRedraw((next) => {
     phase = next;
-    told.clear();
+    lastSent.clear();
     if (phase === 'open') drafts.catchUp().then((draft) => draft && markup.adopt(draft)).catch(toast);
   }),
-  overview: changing((profiles) => {
+  overview: withRedraw((profiles) => {
     const before = selection.tab;
     selection.update(profiles);
     const now = selection.allTabs.find(({ targetId }) => targetId === before?.targetId);
     if (now?.denial && now.denials !== before?.denials) refusal = { tab: now.targetId, url: now.url, reason: now.denial };
   }),
   trouble: toast,
-  feed: changing((next) => ([feed, selection.agentTab] = [next, next.agentTab])),
+  feed: withRedraw((next) => ([feed, selection.agentTab] = [next, next.agentTab])),
   async picture(header, jpeg) {
     if (header.targetId !== selection.tab?.targetId) return;
     const before = JSON.stringify(screen.header);
@@ -67,11 +67,11 @@ const drafts = new Drafts((command) => connection.ask(command));
 const markup = new Markup(screen, { save: saveAnnotation, draft: (draft) => drafts.keep(draft), change: draw });
 
 const strip = new TabStrip({
-  profile: changing((name) => {
+  profile: withRedraw((name) => {
     markup.close();
     selection.chooseProfile(name);
   }),
-  choose: changing((id) => {
+  choose: withRedraw((id) => {
     if (id !== screen.header?.targetId) markup.close();
     selection.chooseTab(id);
   }),
@@ -88,7 +88,7 @@ const dialog = new DialogCard((answer) => {
  * @param {(value: T) => unknown} change
  * @returns {(value: T) => void}
  */
-function changing(change) {
+function withRedraw(change) {
   return (value) => {
     change(value);
     draw();
@@ -150,7 +150,7 @@ async function openTab() {
 function notice() {
   const { profile, tab } = selection;
   const newTab = () => void openTab().catch(toast);
-  if (markup.isAtWork) return undefined;
+  if (markup.isAnnotating) return undefined;
   if (phase === 'locked') return { title: 'This view needs a link', text: ASK_AGAIN };
   if (phase === 'ended') return { title: 'tabhand was shut down', text: ASK_AGAIN };
   if (!profile || markup.tool) return undefined;
@@ -179,7 +179,7 @@ function notice() {
 function status() {
   if (phase === 'connecting') return ['Connecting', ''];
   if (phase === 'dropped') return ['Reconnecting', `If tabhand has ended: ${ASK_AGAIN}`];
-  if (phase !== 'open') return ['Disconnected', markup.isAtWork ? 'tabhand has ended. “Save” downloads the picture.' : ''];
+  if (phase !== 'open') return ['Disconnected', markup.isAnnotating ? 'tabhand has ended. “Save” downloads the picture.' : ''];
   if (markup.tool && !markup.features) return ['Frozen', 'Reading the page…'];
   if (markup.tool === 'inspect') return ['Frozen', 'Point at an element, or use the arrow keys. A click copies its ref. Esc leaves.'];
   if (markup.tool === 'annotate') return ['Frozen', 'Draw around things, or click them. Esc leaves.'];
@@ -190,23 +190,23 @@ function status() {
 }
 
 /** @param {{ type: string } & Record<string, unknown>} message */
-function tellOnce(message) {
+function sendIfChanged(message) {
   const text = JSON.stringify(message);
-  if (told.get(message.type) !== text) connection.send(message);
-  told.set(message.type, text);
+  if (lastSent.get(message.type) !== text) connection.send(message);
+  lastSent.set(message.type, text);
 }
 
 function draw() {
   selection.settle(!markup.tool);
   const { profiles, profile, tab, agentTab, isInControl } = selection;
   const hasPicture = tab !== undefined && screen.header?.targetId === tab.targetId;
-  if (markup.tool && !markup.isAtWork && !hasPicture) return markup.close();
+  if (markup.tool && !markup.isAnnotating && !hasPicture) return markup.close();
   if (refusal?.tab !== tab?.targetId || refusal?.url !== tab?.url) refusal = undefined;
-  tellOnce({ type: 'hold', tabs: [...selection.held] });
-  tellOnce({ type: 'show', tab: document.hidden ? null : tab?.targetId });
+  sendIfChanged({ type: 'hold', tabs: [...selection.held] });
+  sendIfChanged({ type: 'show', tab: document.hidden ? null : tab?.targetId });
 
   const shownNotice = notice();
-  const showsPage = (hasPicture || markup.isAtWork) && !shownNotice;
+  const showsPage = (hasPicture || markup.isAnnotating) && !shownNotice;
   const isFocusFree = document.activeElement === document.body;
   const wasUsable = remote.isOn;
   find('div', 'sheet').hidden = !showsPage;
@@ -229,7 +229,7 @@ function drawControls(showsPage) {
   find('button', 'new-tab').disabled = address.disabled;
   for (const id of ['back', 'forward', 'reload']) find('button', id).disabled = !isOpen || !tab;
   for (const tool of TOOLS) {
-    const hasDraft = tool === 'annotate' && (markup.isSetAside || markup.isAtWork);
+    const hasDraft = tool === 'annotate' && (markup.isSetAside || markup.isAnnotating);
     Object.assign(find('button', tool), { disabled: !hasDraft && !(isOpen && showsPage), ariaPressed: String(markup.tool === tool) });
   }
   find('button', 'annotate').classList.toggle('unsaved', markup.isSetAside);
@@ -249,7 +249,7 @@ function drawControls(showsPage) {
 }
 
 /** @type {(id: string, handle: () => unknown) => void} */
-const onClick = (id, handle) => find('button', id).addEventListener('click', changing(handle));
+const onClick = (id, handle) => find('button', id).addEventListener('click', withRedraw(handle));
 
 onClick('back', () => navigate({ name: 'history', step: -1 }));
 onClick('forward', () => navigate({ name: 'history', step: 1 }));
@@ -271,7 +271,7 @@ for (const tool of TOOLS) {
 
 address.addEventListener('focus', () => address.select());
 address.addEventListener('input', () => (isEditingAddress = true));
-address.addEventListener('blur', changing(() => (isEditingAddress = false)));
+address.addEventListener('blur', withRedraw(() => (isEditingAddress = false)));
 address.addEventListener('keydown', async ({ key, isComposing }) => {
   if (key === 'Escape') address.blur();
   if (key !== 'Enter' || isComposing || !address.value.trim()) return;

@@ -71,7 +71,7 @@ export class Markup {
   }
 
   /** Whether the picture must stay even when its tab has gone. */
-  get isAtWork() {
+  get isAnnotating() {
     return this.tool === 'annotate' || (this.#draft !== undefined && this.#isOnDraft);
   }
 

@@ -22,7 +22,7 @@ const IS_MAC = navigator.platform.startsWith('Mac');
 
 export class Remote {
   #screen;
-  #line;
+  #connection;
   /** A hidden field that has the focus, because input methods and pasting need one. */
   #keys = find('textarea', 'keys');
   #choices = find('select', 'choices');
@@ -33,11 +33,11 @@ export class Remote {
 
   /**
    * @param {import('./screen.js').Screen} screen
-   * @param {Line} line
+   * @param {Line} connection
    */
-  constructor(screen, line) {
+  constructor(screen, connection) {
     this.#screen = screen;
-    this.#line = line;
+    this.#connection = connection;
     this.#followMouse();
     this.#followKeyboard();
     this.#followChoices();
@@ -61,7 +61,7 @@ export class Remote {
    * @param {MouseEvent | KeyboardEvent} [event]
    */
   #send(gesture, event) {
-    if (this.isOn) this.#line.send(gesture, event ? modifiersOf(event, this.#line.isMac()) : 0);
+    if (this.isOn) this.#connection.send(gesture, event ? modifiersOf(event, this.#connection.isMac()) : 0);
   }
 
   #followMouse() {
@@ -134,7 +134,7 @@ export class Remote {
       this.#copy(event).catch(toast);
     } else if (event.metaKey && event.key !== 'Meta') {
       // macOS sends no keyup while Command is down.
-      this.#strike(event);
+      this.#pressAndRelease(event);
     } else {
       this.#keysDown.add(event.code);
       this.#send({ kind: 'keyDown', key: keyOf(event) }, event);
@@ -142,7 +142,7 @@ export class Remote {
   }
 
   /** @param {KeyboardEvent} event */
-  #strike(event) {
+  #pressAndRelease(event) {
     for (const kind of ['keyDown', 'keyUp']) this.#send({ kind, key: keyOf(event) }, event);
   }
 
@@ -151,8 +151,8 @@ export class Remote {
    * @param {KeyboardEvent} event
    */
   async #copy(event) {
-    const text = await this.#line.ask({ name: 'selectedText' });
-    this.#strike(event);
+    const text = await this.#connection.ask({ name: 'selectedText' });
+    this.#pressAndRelease(event);
     if (text) await navigator.clipboard.writeText(text);
   }
 
@@ -162,7 +162,7 @@ export class Remote {
    */
   async #offerChoices(at = { x: 0, y: 0 }) {
     /** @type {Choice[] | null} */
-    const choices = await this.#line.ask({ name: 'openChoices' }).catch(() => null);
+    const choices = await this.#connection.ask({ name: 'openChoices' }).catch(() => null);
     if (!choices?.length || !this.isOn) return;
     const list = this.#choices;
     list.size = Math.max(2, Math.min(choices.length, CHOICES_SHOWN));
@@ -177,7 +177,7 @@ export class Remote {
     const close = (/** @type {number | null} */ index) => {
       if (list.hidden) return;
       list.hidden = true;
-      this.#line.ask({ name: 'choose', index }).catch(toast);
+      this.#connection.ask({ name: 'choose', index }).catch(toast);
       this.focus();
     };
     const choose = () => close(list.selectedIndex < 0 ? null : list.selectedIndex);
