@@ -74,7 +74,7 @@ async function measure() {
     console.error(`measuring ${name}`);
     rows.push(...(await cost(setting)));
   }
-  if (rows.length > 0) report(markdownTable(['what', 'measured', 'goal'], rows));
+  if (rows.length > 0) report(markdownTable(['Measure', 'Result'], rows));
   console.error(`saved in ${options.out}`);
 }
 

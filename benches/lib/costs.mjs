@@ -19,7 +19,7 @@ import { timed } from './stopwatch.mjs';
 
 /** @typedef {import('./race.mjs').Setting} Setting */
 /** @typedef {import('../../tests/interop/support/index.mjs').Tab} Tab */
-/** @typedef {[what: string, measured: string, goal: string]} Row */
+/** @typedef {[measure: string, result: string]} Row */
 /** @typedef {(setting: Setting) => Promise<Row[]>} Measure */
 
 const INVENTORY = readFileSync(new URL('../pages/inventory.js', import.meta.url), 'utf8').replace('export ', '');
@@ -51,10 +51,10 @@ function tokens(setting) {
     const controls = ours.output.match(/\b(link|button|textbox|searchbox|combobox|checkbox)\b.*\[ref=/g)?.length;
     const share = peers.length ? `${figure((100 * ours.count) / Math.min(...peers.map(({ count }) => count)))}%` : '';
     return [
-      ['tokens, medium', snapshots.map(({ name, count }) => `${name} ${figure(count)}`).join(', '), ''],
-      ["our tokens as a share of the thriftiest peer's", share, 'at most 85%'],
-      ['words of that page missing from ours', `${missing.length} of ${page.words.length} ${missing.slice(0, 9)}`, '0'],
-      ['controls with a ref, of those that show', `${controls} of ${page.controls}`, 'all'],
+      ['tokens, medium', snapshots.map(({ name, count }) => `${name} ${figure(count)}`).join(', ')],
+      ["our tokens as a share of the thriftiest peer's", share],
+      ['words of that page missing from ours', `${missing.length} of ${page.words.length} ${missing.slice(0, 9)}`],
+      ['controls with a ref, of those that show', `${controls} of ${page.controls}`],
     ];
   });
 }
@@ -72,7 +72,7 @@ function accessibilityTree(setting) {
     }
     const [ours, tree] = [...(await inTurns(trials, Math.ceil(setting.runs / 4))).values()].map(median);
     const measured = `${figure(ours)} ms ÷ ${figure(tree)} ms = ${figure(ours / tree)}`;
-    return [['large snapshot ÷ `Accessibility.getFullAXTree`', measured, 'under 0.2']];
+    return [['large snapshot ÷ `Accessibility.getFullAXTree`', measured]];
   });
 }
 
@@ -93,7 +93,7 @@ function keepAlive(setting) {
       }
       socket.destroy();
       const measured = `${figure(median(ours))} − ${figure(median(bare))} = ${figure(median(ours) - median(bare))} ms`;
-      return [['evaluate over kept-alive HTTP, less the floor', measured, 'under 0.5 ms']];
+      return [['evaluate over kept-alive HTTP, less the floor', measured]];
     }),
   );
 }
@@ -110,9 +110,9 @@ function idle(setting) {
     await tab.post('/navigate', { url: setting.site.url(PAGES.large) });
     await timeSnapshots(tab, setting.runs);
     return [
-      ["daemon's CPU time in 10 idle seconds", `${figure(spent)} ms`, 'none'],
-      ["daemon's resident memory, idle with a tab open", `${figure(resting)} MB`, 'under 15 MB'],
-      ['the same after the large snapshots', `${figure(memory(pid))} MB`, 'under 40 MB'],
+      ["daemon's CPU time in 10 idle seconds", `${figure(spent)} ms`],
+      ["daemon's resident memory, idle with a tab open", `${figure(resting)} MB`],
+      ['the same after the large snapshots', `${figure(memory(pid))} MB`],
     ];
   });
 }
@@ -131,8 +131,8 @@ async function tenfold(setting) {
   const growth = (/** @type {'ms' | 'mb'} */ key) =>
     `${figure(ten[key])} ÷ ${figure(one[key])} = ${figure(ten[key] / one[key])}`;
   return [
-    ['ten times the large page ÷ the large page: snapshot, ms', growth('ms'), 'at most 12'],
-    ["the same for the daemon's peak memory, MB", growth('mb'), 'at most 12'],
+    ['ten times the large page ÷ the large page: snapshot, ms', growth('ms')],
+    ["the same for the daemon's peak memory, MB", growth('mb')],
   ];
 }
 
@@ -156,8 +156,8 @@ function busyTabs(setting) {
     const beside = await keepBusy();
     assert.equal(await slowCall, true);
     return [
-      ['snapshots without a pause on 15 tabs', alone, ''],
-      ['the same during a 3 s call on a 16th', beside, 'no slower'],
+      ['snapshots without a pause on 15 tabs', alone],
+      ['the same during a 3 s call on a 16th', beside],
     ];
   });
 }

@@ -10,7 +10,6 @@ import { readFileSync, rmSync } from 'node:fs';
  * @typedef {object} Operation
  * @property {string} name
  * @property {string} page
- * @property {number} goal for the best peer's time divided by ours
  * @property {(tool: Contender, url: string) => Promise<Trial | undefined>} prepare gives nothing if the tool lacks it
  */
 
@@ -19,18 +18,18 @@ export const PAGES = { small: '/form.html', medium: '/library/json.html', large:
 
 /** @type {Operation[]} */
 export const OPERATIONS = [
-  { name: 'evaluate', page: PAGES.small, goal: 2, prepare: evaluating },
-  { name: 'click', page: PAGES.small, goal: 2, prepare: clicking },
-  { name: 'type into a field', page: PAGES.small, goal: 1.5, prepare: typing },
-  { name: 'navigate', page: PAGES.small, goal: 1.2, prepare: navigating },
-  { name: 'screenshot, medium', page: PAGES.medium, goal: 1.2, prepare: capturing },
-  { name: 'snapshot, small', page: PAGES.small, goal: 2, prepare: reading('snapshot') },
-  { name: 'snapshot, medium', page: PAGES.medium, goal: 6, prepare: reading('snapshot') },
-  { name: 'snapshot, large', page: PAGES.large, goal: 11, prepare: reading('snapshot') },
-  { name: 'interactive snapshot, large', page: PAGES.large, goal: 8, prepare: reading('interactiveSnapshot') },
+  { name: 'evaluate', page: PAGES.small, prepare: evaluating },
+  { name: 'click', page: PAGES.small, prepare: clicking },
+  { name: 'type into a field', page: PAGES.small, prepare: typing },
+  { name: 'navigate', page: PAGES.small, prepare: navigating },
+  { name: 'screenshot, medium', page: PAGES.medium, prepare: capturing },
+  { name: 'snapshot, small', page: PAGES.small, prepare: reading('snapshot') },
+  { name: 'snapshot, medium', page: PAGES.medium, prepare: reading('snapshot') },
+  { name: 'snapshot, large', page: PAGES.large, prepare: reading('snapshot') },
+  { name: 'interactive snapshot, large', page: PAGES.large, prepare: reading('interactiveSnapshot') },
 ];
 
-export const COLD_START = { name: 'cold start to first snapshot', goal: 1.1 };
+export const COLD_START = { name: 'cold start to first snapshot' };
 
 /**
  * Puts a new button at the end of the page, and waits until it has been laid out. No cache can know of it, and a

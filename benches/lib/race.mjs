@@ -12,7 +12,7 @@ import { COLD_START, OPERATIONS, PAGES, VIEWPORT, showing } from './operations.m
  * @property {(name: string) => boolean} wanted
  */
 
-/** @typedef {{ name: string, goal: number, times: Map<string, number[]> }} Result milliseconds by entrant */
+/** @typedef {{ name: string, times: Map<string, number[]> }} Result milliseconds by entrant */
 
 export const WARM_UP_RUNS = 2;
 /** Lets one tool's leftover work end before the next is timed. */
@@ -76,7 +76,7 @@ export async function inTurns(trials, runs) {
  * @param {Map<string, import('./contenders.mjs').Contender>} tools
  * @param {import('./operations.mjs').Operation} operation
  */
-async function timeWarm({ site, runs }, tools, { name, goal, page, prepare }) {
+async function timeWarm({ site, runs }, tools, { name, page, prepare }) {
   console.error(`timing ${name}`);
   const trials = new Map();
   for (const [entrant, tool] of tools) {
@@ -84,7 +84,7 @@ async function timeWarm({ site, runs }, tools, { name, goal, page, prepare }) {
     const trial = await prepare(tool, site.url(page));
     if (trial) trials.set(entrant, trial);
   }
-  return { name, goal, times: await inTurns(trials, runs) };
+  return { name, times: await inTurns(trials, runs) };
 }
 
 /** @param {Setting} setting */

@@ -16,10 +16,10 @@ export function raceTable(results, entrants) {
     times ? `${figure(median(times))} (${figure(percentile(times, 0.95))})` : '';
   const rows = results.map((result) => {
     const ratio = lead(result);
-    const verdict = ratio === undefined ? '' : `${figure(ratio)}${ratio < result.goal ? ', missed' : ''}`;
-    return [result.name, ...entrants.map((name) => cell(result.times.get(name))), verdict, `${result.goal}`];
+    const medians = entrants.map((name) => cell(result.times.get(name)));
+    return [result.name, ...medians, ratio === undefined ? '' : figure(ratio)];
   });
-  return markdownTable(['ms: median (p95)', ...entrants, 'best peer ÷ tabhand', 'goal'], rows);
+  return markdownTable(['ms: median (p95)', ...entrants, 'best peer ÷ tabhand'], rows);
 }
 
 /**

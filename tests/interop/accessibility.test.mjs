@@ -1,5 +1,5 @@
 // Compares the roles and names of snapshots with the browser's own accessibility tree, on other people's pages.
-// docs/snapshots.md describes the method.
+// docs/benchmarks.md describes the method.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:net';

@@ -1,4 +1,4 @@
-// Holds the names in snapshots to the accname cases of the Web Platform Tests. docs/text.md describes the method.
+// Holds the names in snapshots to the accname cases of the Web Platform Tests. docs/benchmarks.md describes the method.
 import assert from 'node:assert/strict';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';

@@ -1,4 +1,4 @@
-// Carries out a job through an MCP server by one fixed policy, and counts what that costs. docs/mcp.md has the method.
+// Carries out a job through an MCP server by one fixed policy, and counts what that costs. docs/benchmarks.md has the method.
 import assert from 'node:assert/strict';
 
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
