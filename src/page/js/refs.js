@@ -1,8 +1,8 @@
-// The refs of this document: which element each number stands for, and what it meant when it was shown.
+// Keeps this document's refs: which element each number stands for, and what it meant when it was shown.
 
 import { isConnected } from './dom.js';
 import {
-  changeOfMeaning, identify, identifyAgain, likenessesOf, newMemo, routeTo, signatureOf,
+  changeOfMeaning, identify, identifyAgain, replacementsFor, newMemo, routeTo, signatureOf,
 } from './read/identity.js';
 import { Refusal, newSnapshot } from './refusal.js';
 
@@ -18,8 +18,8 @@ import { Refusal, newSnapshot } from './refusal.js';
  * @property {number} lastReading
  */
 
-/** Refs to elements that left the page or changed their meaning are kept up to this number, the oldest going first. */
-const MOST_LAPSED = 5000;
+/** How many stale refs to keep, whose elements left the page or changed meaning. The oldest are dropped first. */
+const MOST_STALE = 5000;
 
 /** @type {Map<number, Binding>} */
 const bindings = new Map();
@@ -34,7 +34,7 @@ let next = 1;
 let nextAdopted = -1;
 let reading = 0;
 
-/** @param {number} first Keeps numbers that earlier documents of the tab used from being used again. */
+/** @param {number} first The lowest number to give out, so that refs of the tab's earlier documents are not reused. */
 export function numberFrom(first) {
   next = Math.max(next, first);
 }
@@ -80,22 +80,22 @@ export function resolve(key) {
 }
 
 /**
- * Our own action may have changed the element, as "Play" becomes "Pause": its ref follows. It does not if the
- * element took over what another one showed, as when a list closes up after "Delete".
+ * Updates a ref after our own action changed its element, as when "Play" becomes "Pause". The ref is not updated if the
+ * element now shows another one's record, as when a list closes up after "Delete".
  * @param {number} key
  */
-export function acknowledge(key) {
+export function refreshRef(key) {
   const binding = bindings.get(key);
   const element = inPage(binding?.element);
   if (!binding || !element) return;
   const now = identifyAgain(element, binding.identity);
-  if (!changeOfMeaning(element, binding.identity, now) || !tookOver(element, now)) binding.identity = now;
+  if (!changeOfMeaning(element, binding.identity, now) || !tookOverAnother(element, now)) binding.identity = now;
 }
 
 /** @type {(element: Element, now: Identity) => boolean} */
-function tookOver(element, now) {
+function tookOverAnother(element, now) {
   const signature = signatureOf(now);
-  return namesakesOf(now).some((other) => {
+  return bindingsWithSameName(now).some((other) => {
     const holder = inPage(other.element);
     if (holder === element || signatureOf(other.identity) !== signature) return false;
     return !holder || signatureOf(identifyAgain(holder, other.identity)) !== signature;
@@ -124,17 +124,20 @@ function describe({ identity: { role, name } }) {
 }
 
 /** @type {(identity: Identity) => Binding[]} */
-const namesakesOf = ({ role, name }) =>
+const bindingsWithSameName = ({ role, name }) =>
   [...bindings.values()].filter(({ identity }) => identity.role === role && identity.name === name);
 
 /** @type {(identity: Identity) => string} */
-const likenessKey = (identity) => `${routeTo(identity.place).tags.join('>')}\n${signatureOf(identity)}`;
+const placeAndSignature = (identity) => `${routeTo(identity.place).tags.join('>')}\n${signatureOf(identity)}`;
 
-/** @type {(binding: Binding) => Element | undefined} The one identical element in the same place, if it is new. */
+/**
+ * Moves the ref to a new, identical element in the same place, if there is exactly one.
+ * @type {(binding: Binding) => Element | undefined}
+ */
 function rebind(binding) {
   if (!binding.mayRebind) return undefined;
-  const [element, rival] = likenessesOf(binding.identity);
-  if (!element || rival || isAnothers(element, binding)) return undefined;
+  const [element, rival] = replacementsFor(binding.identity);
+  if (!element || rival || isAmbiguous(element, binding)) return undefined;
   binding.element = new WeakRef(element);
   binding.identity = identifyAgain(element, binding.identity);
   if (!latest.has(element)) latest.set(element, binding);
@@ -142,28 +145,28 @@ function rebind(binding) {
 }
 
 /**
- * Whether `element` could as well be, or stand for, something that was shown beside the one of `binding`.
+ * Whether `element` could be a different element from the same snapshot as `binding`, or a redraw of one.
  * @type {(element: Element, binding: Binding) => boolean}
  */
-function isAnothers(element, binding) {
+function isAmbiguous(element, binding) {
   if ((latest.get(element)?.firstReading ?? Infinity) <= binding.lastReading) return true;
   const now = identifyAgain(element, binding.identity);
-  return namesakesOf(now).some(
+  return bindingsWithSameName(now).some(
     (other) =>
       other !== binding &&
       other.firstReading <= binding.lastReading &&
       other.lastReading >= binding.lastReading &&
       signatureOf(other.identity) === signatureOf(now) &&
-      standsAt(now, other.identity),
+      isInSamePlace(now, other.identity),
   );
 }
 
-/** @typedef {'snapshot' | 'scoped' | 'comparison'} Purpose `page::read::Purpose` describes each. */
+/** @typedef {'snapshot' | 'scoped' | 'comparison'} Purpose `Purpose` in `page/read/mod.rs` describes each. */
 /** @typedef {{ element: Element, role: string, isControl: boolean, name?: string, key: number }} Shown */
 
 /**
- * Sets the key of each element that a snapshot shows: the one it had, if it still means the same; that of the
- * element it was drawn in place of; or a new one.
+ * Gives each element of a snapshot its key. An element keeps its old key if it still means the same. A redrawn element
+ * gets the key of the one it replaced. Any other gets a new key.
  * @param {Shown[]} shown
  * @param {Purpose} purpose
  */
@@ -172,7 +175,7 @@ export function assignKeys(shown, purpose) {
   reading++;
   const memo = newMemo();
   const identities = shown.map((each) => identify(each.element, each, memo));
-  const inherited = mayRebind ? inheritances(shown, identities) : new Map();
+  const inherited = mayRebind ? inheritedBindings(shown, identities) : new Map();
   shown.forEach((each, index) => {
     const { element } = each;
     const identity = identities[index];
@@ -188,7 +191,7 @@ export function assignKeys(shown, purpose) {
     latest.set(element, binding);
     each.key = binding.key;
   });
-  if (bindings.size > shown.length + MOST_LAPSED) forgetLapsed();
+  if (bindings.size > shown.length + MOST_STALE) forgetStale();
 }
 
 /** @type {(binding: Binding, element: Element, now: Identity) => boolean} */
@@ -197,25 +200,25 @@ function continues({ identity }, element, now) {
 }
 
 /**
- * For each new element, the binding of the one removed element that it is the one likeness of.
+ * Maps each new element to the binding of the removed element that it replaces, if the match is unique both ways.
  * @type {(shown: Shown[], identities: Identity[]) => Map<Element, Binding>}
  */
-function inheritances(shown, identities) {
+function inheritedBindings(shown, identities) {
   if (shown.every(({ element }) => latest.has(element))) return new Map();
   const removed = [...bindings.values()].filter((each) => each.mayRebind && !inPage(each.element));
   if (!removed.length) return new Map();
   const newcomers = shown.flatMap(({ element }, index) => (latest.has(element) ? [] : { element, index }));
-  const heirs = Map.groupBy(newcomers, ({ index }) => signatureOf(identities[index]));
+  const candidates = Map.groupBy(newcomers, ({ index }) => signatureOf(identities[index]));
   const inherited = new Map();
-  for (const [binding, twin] of Map.groupBy(removed, ({ identity }) => likenessKey(identity)).values()) {
-    const [heir, rival] = heirs.get(signatureOf(binding.identity)) ?? [];
-    if (heir && !rival && !twin && standsAt(identities[heir.index], binding.identity)) inherited.set(heir.element, binding);
+  for (const [binding, twin] of Map.groupBy(removed, ({ identity }) => placeAndSignature(identity)).values()) {
+    const [candidate, rival] = candidates.get(signatureOf(binding.identity)) ?? [];
+    if (candidate && !rival && !twin && isInSamePlace(identities[candidate.index], binding.identity)) inherited.set(candidate.element, binding);
   }
   return inherited;
 }
 
 /** @type {(now: Identity, before: Identity) => boolean} */
-function standsAt(now, before) {
+function isInSamePlace(now, before) {
   const { anchor, tags } = routeTo(before.place);
   /** @type {import('./read/identity.js').Place | null} */
   let at = now.place;
@@ -223,10 +226,10 @@ function standsAt(now, before) {
   return at !== null && at.element.deref() === anchor;
 }
 
-function forgetLapsed() {
-  const lapsed = [...bindings.values()].filter((binding) => {
+function forgetStale() {
+  const stale = [...bindings.values()].filter((binding) => {
     const element = inPage(binding.element);
     return !element || latest.get(element) !== binding;
   });
-  for (const { key } of lapsed.slice(0, -MOST_LAPSED)) bindings.delete(key);
+  for (const { key } of stale.slice(0, -MOST_STALE)) bindings.delete(key);
 }

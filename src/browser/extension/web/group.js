@@ -1,11 +1,11 @@
-// The tab group that shows what is shared. Ours are known by id: a title is something that anyone can give.
+// Manages the tab group that marks shared tabs. Our groups are known by id, because anyone can copy a title.
 
-const LOOK = /** @type {const} */ ({ title: 'tabhand (shared)', color: 'orange' });
+const GROUP_STYLE = /** @type {const} */ ({ title: 'tabhand (shared)', color: 'orange' });
 
 /** @type {Set<number>} */
 let ours = new Set();
-/** Changes take turns, or two tabs that are shared together would each start a group. */
-let turn = Promise.resolve();
+/** Changes run one at a time. Otherwise two tabs shared at once would each start a group. */
+let queue = Promise.resolve();
 /** @type {number | null} */
 let moving = null;
 
@@ -13,7 +13,7 @@ let moving = null;
 export const isOurGroup = (groupId) => ours.has(groupId);
 
 /**
- * Whether a change of this tab's group is our doing, and so no word of the user's.
+ * Whether we are changing this tab's group ourselves, so that the change is not the user's choice.
  * @param {number} tabId
  */
 export const isBeingMoved = (tabId) => moving === tabId;
@@ -21,8 +21,8 @@ export const isBeingMoved = (tabId) => moving === tabId;
 /** Also dissolves groups that the browser brought back from an earlier run, whose tabs are no longer shared. */
 export async function restoreGroups() {
   ours = new Set(/** @type {number[] | undefined} */ ((await chrome.storage.session.get('groups')).groups));
-  inTurn(async () => {
-    for (const { id } of await chrome.tabGroups.query({ title: LOOK.title })) {
+  enqueue(async () => {
+    for (const { id } of await chrome.tabGroups.query({ title: GROUP_STYLE.title })) {
       const stale = ours.has(id) ? [] : await chrome.tabs.query({ groupId: id });
       await Promise.all(stale.map((tab) => chrome.tabs.ungroup(Number(tab.id))));
     }
@@ -30,12 +30,12 @@ export async function restoreGroups() {
 }
 
 /**
- * Puts the tab into our group or takes it out, by whether it is shared when its turn comes.
+ * Moves the tab into our group if it is shared, and out if not. `isShared` is asked when the change runs.
  * @param {number} tabId
  * @param {() => boolean} isShared
  */
 export function place(tabId, isShared) {
-  return inTurn(async () => {
+  return enqueue(async () => {
     const { windowId, pinned, groupId } = await chrome.tabs.get(tabId);
     const [{ type }, groups] = await Promise.all([chrome.windows.get(windowId), chrome.tabGroups.query({ windowId })]);
     // Grouping would unpin a tab, and a popup window has no tab strip. The badge still marks such a tab.
@@ -54,15 +54,15 @@ export function place(tabId, isShared) {
 async function startGroup(tabId, windowId) {
   const groupId = await chrome.tabs.group({ tabIds: tabId, createProperties: { windowId } });
   ours.add(groupId);
-  await Promise.all([chrome.storage.session.set({ groups: [...ours] }), chrome.tabGroups.update(groupId, LOOK)]);
+  await Promise.all([chrome.storage.session.set({ groups: [...ours] }), chrome.tabGroups.update(groupId, GROUP_STYLE)]);
 }
 
 /**
- * A change fails if its tab has closed, or is being dragged.
+ * Queues a change. It may fail, which is ignored: its tab may have closed or be in a drag.
  * @param {() => Promise<void>} change
  */
-function inTurn(change) {
+function enqueue(change) {
   const finish = () => void (moving = null);
-  turn = turn.then(change).then(finish, finish);
-  return turn;
+  queue = queue.then(change).then(finish, finish);
+  return queue;
 }

@@ -19,7 +19,7 @@ export const newNonce = () => toHex(crypto.getRandomValues(new Uint8Array(32)));
  * @param {Nonces} nonces
  */
 export async function prove(pairing, nonces) {
-  const proof = await crypto.subtle.sign('HMAC', await keyOf(pairing), claim('extension', pairing, nonces));
+  const proof = await crypto.subtle.sign('HMAC', await keyOf(pairing), signedText('extension', pairing, nonces));
   return toHex(new Uint8Array(proof));
 }
 
@@ -29,16 +29,17 @@ export async function prove(pairing, nonces) {
  * @param {Nonces} nonces
  */
 export async function isRelaysProof(proof, pairing, nonces) {
-  return crypto.subtle.verify('HMAC', await keyOf(pairing), fromHex(String(proof)), claim('relay', pairing, nonces));
+  return crypto.subtle.verify('HMAC', await keyOf(pairing), fromHex(String(proof)), signedText('relay', pairing, nonces));
 }
 
 /**
- * The role keeps a proof from being sent back, and the port from being passed on by a program on another one.
+ * The text that is signed. The role stops a proof from being echoed back to us. The port stops a program on another
+ * port from forwarding it.
  * @param {string} role
  * @param {Pairing} pairing
  * @param {Nonces} nonces
  */
-function claim(role, { port }, nonces) {
+function signedText(role, { port }, nonces) {
   return new TextEncoder().encode(`tabhand ${role} ${port} ${nonces.relay} ${nonces.extension}`);
 }
 

@@ -13,7 +13,7 @@ const LINK_TEXTS = {
 };
 
 /**
- * Asks the worker, which alone changes the pairing and consent.
+ * Sends a request to the worker. Only the worker changes the pairing and what is shared.
  * @template {keyof Requests} Name
  * @param {Name} name
  * @param {Parameters<Requests[Name]>[0]} [argument]
@@ -28,7 +28,7 @@ export const element = (id) => /** @type {HTMLInputElement} */ (document.getElem
  * Draws the page now, and after each change of state.
  * @param {(isPaired: boolean) => Promise<void>} draw
  */
-export function keepDrawn(draw) {
+export function renderOnChange(draw) {
   const redraw = async () => {
     const { link = 'unpaired' } = await chrome.storage.session.get('link');
     element('link').textContent = LINK_TEXTS[/** @type {keyof typeof LINK_TEXTS} */ (link)];

@@ -1,26 +1,26 @@
-// Selects, checkboxes, radios and switches.
+// Sets selects, checkboxes, radios and switches.
 
 import { deepQuery, isMatch, isVisible } from '../dom.js';
 import { roleOf } from '../read/roles.js';
-import { acknowledge, resolve } from '../refs.js';
+import { refreshRef, resolve } from '../refs.js';
 import { Refusal, advice } from '../refusal.js';
-import { collapse, isDisabled, lineage, quote, resolveOrNull } from './elements.js';
+import { collapse, isDisabled, selfAndAncestors, quote, resolveOrNull } from './elements.js';
 import { keepForReview, leaveFocusedField } from './leaving.js';
-import { REDRAW_PATIENCE_MS, comesTrue, expectReaction } from './motion.js';
+import { REDRAW_WAIT_MS, waitUntil, expectReaction } from './motion.js';
 import { HIDDEN } from './points.js';
-import { watchTwin } from './twin.js';
+import { watchCustomDropdown } from './twin.js';
 
 const TOGGLES = 'input[type=checkbox], input[type=radio], [aria-checked], [aria-pressed]';
 const MOST_OPTIONS_LISTED = 12;
-/** A controlled toggle may ask its server first. */
-const TOGGLE_PATIENCE_MS = 1500;
+/** A toggle that the page controls may wait for its server before it changes. */
+const TOGGLE_WAIT_MS = 1500;
 
 /**
  * @typedef {object} Choice
  * @property {HTMLSelectElement} list
  * @property {string} values
  * @property {HTMLOptionElement[]} before
- * @property {(() => boolean) | null} hasTwinFollowed
+ * @property {(() => boolean) | null} hasDropdownUpdated
  * @property {() => Promise<unknown>} reaction
  */
 
@@ -28,7 +28,7 @@ const TOGGLE_PATIENCE_MS = 1500;
 let choice = null;
 
 /**
- * The control that `element` is, labels, or alone holds.
+ * The control that matches `selector`: `element` itself, the one it labels, or the only one inside it.
  * @param {Element} element @param {string} selector
  */
 export function controlFor(element, selector) {
@@ -39,10 +39,10 @@ export function controlFor(element, selector) {
 }
 
 /**
- * Tells the page of a value that was set by script, as the browser does of one that a person picked.
+ * Fires the events that the browser would fire if a person had picked the value.
  * @param {Element} control
  */
-export function announceChange(control) {
+export function fireChangeEvents(control) {
   control.dispatchEvent(new Event('input', { bubbles: true, composed: true }));
   control.dispatchEvent(new Event('change', { bubbles: true }));
 }
@@ -72,24 +72,24 @@ function notReady(why) {
 }
 
 /**
- * Why the last choice does not stand, to complete "e12 ..."; null if it does.
+ * Why the last `select` did not take effect, worded to follow a ref ("e12 ..."). Null if it did.
  * @param {number} key @param {boolean} willReview
  */
 export async function faultOfChoice(key, willReview) {
   if (!choice) return null;
-  const { list, values, before, hasTwinFollowed, reaction } = choice;
+  const { list, values, before, hasDropdownUpdated, reaction } = choice;
   await reaction();
   const isKept = () => !list.isConnected || valuesOf(list) === values;
-  await comesTrue(() => isKept() && hasTwinFollowed?.() !== false, REDRAW_PATIENCE_MS);
+  await waitUntil(() => isKept() && hasDropdownUpdated?.() !== false, REDRAW_WAIT_MS);
   let fault = isKept() ? null : `was set, but the page then changed it to ${labelsOf(list)}`;
-  if (!fault && hasTwinFollowed?.() === false) {
-    // Or the form would send what nobody sees.
+  if (!fault && hasDropdownUpdated?.() === false) {
+    // Undo it, or the form would submit a value that the page does not show.
     setOptions(list, before);
-    announceChange(list);
+    fireChangeEvents(list);
     fault = 'is an unseen list, and the one that the page draws for it does not follow it, so it was put back; ' +
       'click the drawn one, and then its option';
   }
-  acknowledge(key);
+  refreshRef(key);
   const change = () => (isKept() ? null : { outcome: /** @type {const} */ ('different'), shown: labelsOf(list), value: null });
   if (willReview) keepForReview(key, { control: () => list, change, end() {} });
   return fault;
@@ -131,24 +131,24 @@ function choose(list, options) {
   if (options.size > 1 && !list.multiple) throw new Refusal(`it takes one value, not ${options.size}`);
   if (!isVisible(list)) return { blocked: HIDDEN };
   if (isDisabled(list)) return notReady('is disabled');
-  if (isShutOut(list)) return { blocked: SHUT_OUT };
+  if (isInertOrBehindModal(list)) return { blocked: INERT_OR_BEHIND_MODAL };
   const disabled = [...options].find(option => isMatch(option, ':disabled'));
   if (disabled) return { blocked: `has the option ${quote(disabled.label)} disabled` };
 
   const before = [...list.selectedOptions];
   const isNew = before.length !== options.size || before.some(option => !options.has(option));
-  const hasTwinFollowed = isNew ? watchTwin(list) : null;
+  const hasDropdownUpdated = isNew ? watchCustomDropdown(list) : null;
   setOptions(list, options);
-  choice = { list, values: valuesOf(list), before, hasTwinFollowed, reaction: expectReaction() };
-  announceChange(list);
+  choice = { list, values: valuesOf(list), before, hasDropdownUpdated, reaction: expectReaction() };
+  fireChangeEvents(list);
   return { ready: null };
 }
 
-export const SHUT_OUT = 'is behind a dialog, or inert; close what is in front of it first';
+export const INERT_OR_BEHIND_MODAL = 'is behind a dialog, or inert; close what is in front of it first';
 
 /** @param {Element} control */
-export function isShutOut(control) {
-  const line = lineage(control);
+export function isInertOrBehindModal(control) {
+  const line = selfAndAncestors(control);
   if (line.some(ancestor => isMatch(ancestor, ':modal'))) return false;
   return document.querySelector('dialog:modal') !== null || line.some(ancestor => isMatch(ancestor, '[inert]'));
 }
@@ -185,7 +185,7 @@ export function kindOf(key) {
 }
 
 /**
- * How many clicks it may take to put the toggle in this state, in which `fill` will look for it again.
+ * How many clicks it may take to put the toggle in this state. Also registers it for `fill`'s final check.
  * @param {number} key @param {boolean} wanted
  */
 export function clicksAllowed(key, wanted) {
@@ -200,15 +200,15 @@ export function clicksAllowed(key, wanted) {
 }
 
 /**
- * Whether the toggle gets to this state. One that its click removed has nothing left to say against it.
+ * Waits for the toggle to reach this state, and says whether it did. A toggle that its click removed counts as set.
  * @param {number} key @param {boolean} wanted
  */
 export function settlesAt(key, wanted) {
-  return comesTrue(() => (stateByKey(key) ?? wanted) === wanted, TOGGLE_PATIENCE_MS);
+  return waitUntil(() => (stateByKey(key) ?? wanted) === wanted, TOGGLE_WAIT_MS);
 }
 
 /**
- * A box for "all" that later choices have left mixed has done its work.
+ * A "select all" box that later choices have turned to mixed does not count as changed.
  * @param {number} key @param {boolean} wanted
  * @returns {import('./entry.js').Verdict | null}
  */

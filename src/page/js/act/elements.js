@@ -1,11 +1,11 @@
-// What every action needs to know about an element.
+// Small helpers for elements, shared by all actions.
 
 import { attributeOf, isMatch, parentOf, propertyOf, tagOf } from '../dom.js';
 import { resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 
 /**
- * One try at an action. `blocked` completes "e12 ..." with something that may pass, so the caller tries again.
+ * The result of one try. `blocked` is a reason that may go away, so the caller retries. It follows a ref: "e12 ...".
  * @template T
  * @typedef {{ ready: T } | { blocked: import('../refusal.js').Obstacle }} Attempt
  */
@@ -14,7 +14,7 @@ import { Refusal } from '../refusal.js';
  * The element and its ancestors as they are drawn, through slots and shadow roots.
  * @param {Element} element
  */
-export function lineage(element) {
+export function selfAndAncestors(element) {
   const line = [];
   for (let /** @type {Element | null} */ at = element; at; at = parentOf(at)) line.push(at);
   return line;
@@ -37,7 +37,7 @@ export function resolveOrNull(key) {
 export function isDisabled(element) {
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   if (isMatch(control, ':disabled')) return true;
-  const line = lineage(control);
+  const line = selfAndAncestors(control);
   if (line.some(ancestor => isMatch(ancestor, 'button:disabled'))) return true;
   const deciding = line.find(ancestor => isMatch(ancestor, '[aria-disabled]'));
   return deciding !== undefined && isMatch(deciding, '[aria-disabled=true i]');

@@ -1,10 +1,10 @@
-// Text fields of every make: which one is meant, and what it holds.
+// Finds the text field that an element stands for, and reads its text.
 
 import { attributeOf, deepQuery, isMatch, isWithin } from '../dom.js';
 import { isSecret } from '../read/values.js';
 import { Refusal, advice } from '../refusal.js';
 import { controlFor } from './choice.js';
-import { lineage, quote } from './elements.js';
+import { selfAndAncestors, quote } from './elements.js';
 import { isControl } from './hit.js';
 import { TEXT_FIELDS, hasEditContext, isStandIn, widgetAround } from './standins.js';
 
@@ -12,11 +12,11 @@ import { TEXT_FIELDS, hasEditContext, isStandIn, widgetAround } from './standins
 
 const TERMINAL_NAMES = /terminal|xterm|\b(shell|console|tty|repl|cmd)\b/i;
 const EDITOR_NAMES = /editor|codemirror/i;
-/** How many levels an editor's lines can lie below the box that also holds its field. */
+/** How many levels an editor's lines can be below the container of its hidden field. */
 const DEEPEST_LINE = 9;
 const EDITORS = '[contenteditable]:not([contenteditable=false i])';
 
-/** Inputs that take no keystrokes in the form of their value, with an example of it. */
+/** Input types whose value cannot be typed as it is written, each with an example value. */
 const PICKERS = new Map([
   ['color', '#336699'],
   ['date', '2030-12-31'],
@@ -28,7 +28,7 @@ const PICKERS = new Map([
 ]);
 
 /**
- * The field that `element` is, labels, or alone holds.
+ * The text field: `element` itself, the one it labels, or the only one inside it.
  * @param {Element} element
  */
 export function fieldFor(element) {
@@ -42,11 +42,11 @@ export function fieldFor(element) {
 }
 
 /**
- * The unseen field of the editor or terminal that draws `part`.
+ * The hidden field of the editor or terminal that `part` belongs to.
  * @param {Element} part
  */
 function standInFor(part) {
-  const around = lineage(part).slice(1, DEEPEST_LINE).filter(ancestor => !isMatch(ancestor, 'body, html'));
+  const around = selfAndAncestors(part).slice(1, DEEPEST_LINE).filter(ancestor => !isMatch(ancestor, 'body, html'));
   const outermost = around.at(-1);
   const standIns = outermost ? deepQuery(outermost, 'textarea').filter(isStandIn) : [];
   const field = standIns.find(standIn => isWithin(part, widgetAround(standIn)));
@@ -54,14 +54,14 @@ function standInFor(part) {
 }
 
 /**
- * A terminal has no text to select, and takes a line break only as Enter. That must be known before anything is sent,
- * and only its names tell it from an editor.
+ * A terminal has no text to select, and takes a line break only as Enter. We must know that before sending anything,
+ * and only its class, id or label tells it from an editor.
  * @param {HTMLElement} field
  */
 export function isTerminal(field) {
   if (!isNative(field) || !isStandIn(field)) return false;
   const namesOf = (/** @type {Element} */ part) => ['class', 'id', 'aria-label'].map(name => attributeOf(part, name)).join(' ');
-  const line = lineage(field);
+  const line = selfAndAncestors(field);
   const names = line.slice(0, line.indexOf(widgetAround(field)) + 1).map(namesOf).join(' ');
   return TERMINAL_NAMES.test(names) && !EDITOR_NAMES.test(names);
 }
@@ -77,7 +77,7 @@ export function isPicker(field) {
 }
 
 /**
- * An editor keeps a selection of its own, which only keys can be trusted to move.
+ * An editor tracks its own selection, so only real keys move it reliably.
  * @param {HTMLElement} field
  */
 export function isEditor(field) {
@@ -115,7 +115,7 @@ export function checkFit(field, text) {
 }
 
 /**
- * Whether `text` has the form that values of the field's type have.
+ * Whether `text` is a valid value for the field's type.
  * @param {NativeField} field @param {string} text
  */
 export function isValueOf({ type }, text) {
@@ -128,7 +128,7 @@ export function isValueOf({ type }, text) {
  * What the field holds, for a message.
  * @param {HTMLElement} field
  */
-export function showHeld(field) {
+export function quoteValue(field) {
   const held = textOf(field);
   return isSecret(field) ? `${held.length} characters` : quote(held, 200);
 }

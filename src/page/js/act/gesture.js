@@ -1,14 +1,14 @@
-// Follows the events of one move, click or tap as they arrive, and swallows those that would work something else.
+// Checks each event of one hover, click or tap, and swallows those that would hit another element.
 
 import { isConnected, isMatch, isVisible, isWithin } from '../dom.js';
 import { ownBoxes } from './boxes.js';
-import { describe, isDisabled, lineage, resolveOrNull } from './elements.js';
+import { describe, isDisabled, selfAndAncestors, resolveOrNull } from './elements.js';
 import { BUTTON_EVENTS, CLICK_EVENTS, PRESS_EVENTS, RELEASE_EVENTS, swallow } from './guard.js';
-import { elementAt, explain, interference, isControl } from './hit.js';
+import { elementAt, explain, obstacleAt, isControl } from './hit.js';
 import { expectEffect, expectReaction } from './motion.js';
 
 /**
- * `finish` is a click whose press the page has already had.
+ * `finish` completes a click whose press the page already got.
  * @typedef {'hover' | 'grab' | 'click' | 'finish'} Purpose
  */
 /**
@@ -17,23 +17,23 @@ import { expectEffect, expectReaction } from './motion.js';
  * @property {import('../refusal.js').Obstacle} reason
  */
 
-/** What is pressed only to make something happen. */
-const COMMANDS = 'a, button, input:is([type=button], [type=submit]), [role=button], [role=link], [role=menuitem], [onclick]';
+/** Elements whose click is expected to have a visible effect. */
+const ACTION_CONTROLS = 'a, button, input:is([type=button], [type=submit]), [role=button], [role=link], [role=menuitem], [onclick]';
 export const DISABLED = { cause: 'is disabled', isDisabled: true };
 const MOVED = 'moved away from the pointer';
 
 export class Gesture {
   /**
    * @param {number} key @param {Element} element @param {Purpose} purpose
-   * @param {string[]} had The types of event that the page has had of this click, and is not to get again.
-   * @param {(landing: Landing) => void} tellPress
+   * @param {string[]} had Event types of this click that the page already got, and must not get again.
+   * @param {(landing: Landing) => void} reportPress
    */
-  constructor(key, element, purpose, had, tellPress) {
+  constructor(key, element, purpose, had, reportPress) {
     this.key = key;
     this.element = element;
     this.purpose = purpose;
     this.had = had;
-    this.tellPress = tellPress;
+    this.reportPress = reportPress;
     /** @type {Landing} */
     this.move = { outcome: 'unseen', reason: '' };
     /** @type {Landing} */
@@ -65,17 +65,17 @@ export class Gesture {
     if (type === 'pointerdown') this.onPress(event);
     if (this.purpose === 'grab' || this.press.outcome !== 'landed') return;
     // A tap's mouse events come after the finger has lifted.
-    if (this.isTap && type === 'mousedown') this.onEcho(event);
+    if (this.isTap && type === 'mousedown') this.onTapMouseDown(event);
     if (type === 'pointerup' && this.hasAskedForMenu) this.onReleaseOverMenu(event);
     else if (type === (this.isTap ? 'mouseup' : 'pointerup')) this.onRelease(event);
-    // Except on Windows, the menu comes with the press.
+    // Except on Windows, the context menu opens on the press.
     if (type === 'contextmenu' && this.isPressed) this.onMenu(event);
   }
 
   /** @param {MouseEvent} event */
   onMove(event) {
     this.lastMove = event;
-    const reason = this.miss(event);
+    const reason = this.missReason(event);
     this.move = { outcome: reason ? 'missed' : 'landed', reason };
   }
 
@@ -84,62 +84,62 @@ export class Gesture {
     if (this.press.outcome !== 'unseen' && this.press.outcome !== 'landed') return;
     this.isTap = event instanceof PointerEvent && event.pointerType === 'touch';
     [this.isPressed, this.hasAskedForMenu] = [true, false];
-    const reason = this.miss(event) || (isDisabled(this.element) ? DISABLED : '') || this.drift(event);
+    const reason = this.missReason(event) || (isDisabled(this.element) ? DISABLED : '') || this.tapMissReason(event);
     const failure = this.clicks ? 'halfDone' : 'missed';
     this.press = { outcome: reason ? failure : 'landed', reason };
-    this.tellPress(this.press);
+    this.reportPress(this.press);
     if (!reason && !this.clicks && this.purpose !== 'grab') {
-      this.reaction = isMatch(this.element, COMMANDS) ? expectEffect(this.element) : expectReaction();
+      this.reaction = isMatch(this.element, ACTION_CONTROLS) ? expectEffect(this.element) : expectReaction();
     }
     this.swallowed = reason ? BUTTON_EVENTS : this.had;
   }
 
   /** @param {MouseEvent} event */
-  onEcho(event) {
-    if (this.miss(event)) this.endAtPress(event, BUTTON_EVENTS);
+  onTapMouseDown(event) {
+    if (this.missReason(event)) this.endAtPress(event, BUTTON_EVENTS);
   }
 
   /** @param {MouseEvent} event */
   onMenu(event) {
-    const isAstray = this.miss(event) === MOVED;
-    if (isAstray) return this.slip();
+    const hasMovedAway = this.missReason(event) === MOVED;
+    if (hasMovedAway) return this.markSlipped();
     this.hasAskedForMenu = true;
     this.clicks++;
   }
 
   /**
-   * Some menus choose the item that the button comes up over.
+   * Some menus activate the item that the button is released over, so that release is swallowed.
    * @param {MouseEvent} event
    */
   onReleaseOverMenu(event) {
     this.isPressed = false;
-    if (this.miss(event)) this.swallowed = [...(this.isOverOtherControl(event) ? RELEASE_EVENTS : []), ...CLICK_EVENTS];
+    if (this.missReason(event)) this.swallowed = [...(this.isOverOtherControl(event) ? RELEASE_EVENTS : []), ...CLICK_EVENTS];
   }
 
   /**
-   * A press can shift the layout, as when the field that it blurs shows an error. The click would then go to whatever
-   * holds both the element and the thing that is now under the pointer.
+   * A press can shift the layout, as when the field that it blurs shows an error. The click would then go to the common
+   * ancestor of the element and of whatever is now under the pointer.
    * @param {MouseEvent} event
    */
   onRelease(event) {
     this.isPressed = false;
     const pressed = this.element;
-    const reason = this.miss(event);
+    const reason = this.missReason(event);
     if (!reason && this.element === pressed) {
       this.clicks++;
       if (isMatch(pressed, ':disabled')) this.press = { outcome: 'pressOnly', reason: 'disabled it' };
       else if (isCaptured(pressed, event)) this.press = { outcome: 'pressOnly', reason: 'made its container capture the pointer' };
-    } else if (this.element !== pressed || this.isElsewhere(event)) this.slip();
+    } else if (this.element !== pressed || this.isElsewhere(event)) this.markSlipped();
     else this.endAtPress(event, [...PRESS_EVENTS, ...(this.isOverOtherControl(event) ? RELEASE_EVENTS : []), ...CLICK_EVENTS]);
   }
 
-  slip() {
+  markSlipped() {
     this.press = { outcome: this.clicks ? 'halfDone' : 'slipped', reason: MOVED };
     this.swallowed = BUTTON_EVENTS;
   }
 
   /**
-   * The press has opened a menu over the element, or taken it away.
+   * Ends the click early, because the press opened a menu over the element or removed the element.
    * @param {MouseEvent} event @param {string[]} swallowed
    */
   endAtPress(event, swallowed) {
@@ -153,19 +153,20 @@ export class Gesture {
    * Why the event is not on the element; empty if it is.
    * @param {MouseEvent} event
    */
-  miss(event) {
+  missReason(event) {
     if (!isConnected(this.element)) this.element = resolveOrNull(this.key) ?? this.element;
     const hit = elementAt(pointOf(event), this.element);
-    const obstacle = hit && interference(hit, this.element);
+    const obstacle = hit && obstacleAt(hit, this.element);
     if (hit && !obstacle) return '';
     return obstacle && !this.isElsewhere(event) ? explain(obstacle, this.element) : MOVED;
   }
 
   /**
-   * The browser gives a touch to the likeliest control under a whole fingertip.
+   * Why a tap went to a neighbour; empty if it did not. The browser picks the likeliest control under a whole
+   * fingertip.
    * @param {MouseEvent} event
    */
-  drift(event) {
+  tapMissReason(event) {
     const [target] = event.composedPath();
     if (!this.isTap || !(target instanceof Element) || isWithin(this.element, target) || this.isTargetOf(event)) return '';
     return `is too close to ${describe(target)} for a finger`;
@@ -174,13 +175,13 @@ export class Gesture {
   /** @param {Event} event */
   isTargetOf(event) {
     const [target] = event.composedPath();
-    return target instanceof Element && !interference(target, this.element);
+    return target instanceof Element && !obstacleAt(target, this.element);
   }
 
   /** @param {MouseEvent} event */
   isOverOtherControl(event) {
     const hit = elementAt(pointOf(event), this.element);
-    return hit !== null && lineage(hit).some(other => isControl(other) && !isWithin(this.element, other));
+    return hit !== null && selfAndAncestors(hit).some(other => isControl(other) && !isWithin(this.element, other));
   }
 
   /** @param {MouseEvent} event */
@@ -194,7 +195,7 @@ export class Gesture {
 function isCaptured(element, event) {
   const holdsPointer = (/** @type {Element} */ ancestor) =>
     event instanceof PointerEvent && Element.prototype.hasPointerCapture.call(ancestor, event.pointerId);
-  return lineage(element).slice(1).some(holdsPointer);
+  return selfAndAncestors(element).slice(1).some(holdsPointer);
 }
 
 /** @param {MouseEvent} event */

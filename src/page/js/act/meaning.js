@@ -1,4 +1,4 @@
-// Whether a text that the page has rewritten still says what was typed.
+// Decides whether text that the page has reformatted still means what was typed.
 
 /** An amount, with any currency or unit around it. */
 const AMOUNT = /^[^\d+(_-]*?([-−]?)[^\d+(_.,-]*([.,]?\d(?:[\d.,'’\s]*\d)?)[^\d)_/:-]*$/u;
@@ -10,7 +10,7 @@ const MONTHS = 'jan feb mar apr may jun jul aug sep oct nov dec'.split(' ');
  * @param {string} held @param {string} typed
  */
 export function saysTheSame(held, typed) {
-  const [kept, wanted] = [essence(held), essence(typed)];
+  const [kept, wanted] = [lettersAndDigits(held), lettersAndDigits(typed)];
   if (!wanted) return !kept && (typed.trim() === '' || held.includes(typed.trim()));
   if (DATE_OR_TIME.test(typed.trim())) return isSameDate(held, typed.trim());
   const [given, shown] = [readingsOf(typed), readingsOf(held)];
@@ -25,30 +25,30 @@ export function saysTheSame(held, typed) {
 }
 
 /**
- * Between digits, punctuation is layout. Among letters, as in an address, it is part of what is said.
+ * Whether punctuation was lost from text with letters, such as an address. Between digits it is only formatting.
  * @param {string} held @param {string} typed
  */
-export function losesSigns(held, typed) {
+export function losesPunctuation(held, typed) {
   if (!/\p{L}/u.test(typed) || readingsOf(typed).length) return false;
   return (typed.match(/[^\p{L}\p{N}\p{M}\s-]/gu) ?? []).some(sign => !held.includes(sign));
 }
 
 /**
- * Whether `held` goes on after `typed`. A mask adds only a prefix, or decimals and a unit to an amount.
+ * Whether `held` has extra text after `typed`. A mask adds only a prefix, or decimals and a unit to an amount.
  * @param {string} held @param {string} typed
  */
 export function hasMoreThan(held, typed) {
   const isFigure = DATE_OR_TIME.test(typed.trim()) || (readingsOf(held).length > 0 && readingsOf(typed).length > 0);
-  return !isFigure && !essence(held).endsWith(essence(typed));
+  return !isFigure && !lettersAndDigits(held).endsWith(lettersAndDigits(typed));
 }
 
 /** @param {string} text */
-export function essence(text) {
+export function lettersAndDigits(text) {
   return text.normalize('NFKC').toLowerCase().replace(/[^\p{L}\p{N}\p{Extended_Pictographic}]/gu, '');
 }
 
 /**
- * The numbers that an amount can be, with a decimal point or a decimal comma: 12,50 is one, and 1,250 either of two.
+ * The numbers that an amount can mean, with a decimal point or comma: 12,50 has one reading, and 1,250 has two.
  * @param {string} text
  */
 function readingsOf(text) {
@@ -63,7 +63,7 @@ function readingsOf(text) {
 }
 
 /**
- * The parts must stay whole and in order, unless a named month or a year of four digits leaves no doubt about them.
+ * The date's parts must keep their order, unless a month name or a four-digit year makes them unambiguous.
  * @param {string} held @param {string} typed
  */
 function isSameDate(held, typed) {
@@ -87,5 +87,5 @@ function digitGroupsOf(text) {
 
 /** @param {string} text */
 function lettersOf(text) {
-  return essence(text).replace(/\p{N}/gu, '');
+  return lettersAndDigits(text).replace(/\p{N}/gu, '');
 }

@@ -1,24 +1,24 @@
-// Waiting for the page: for its next frame, its next change, or the end of a movement.
+// Waits for the page's next frame, its next change, or the end of an animation.
 
 import { rootOf } from '../dom.js';
-import { lineage } from './elements.js';
+import { selfAndAncestors } from './elements.js';
 
 /** Hidden and off-screen frames draw nothing, and some changes (a style sheet, a shadow tree) raise no event. */
 const LONGEST_PAUSE_MS = 100;
 const SLOWEST_FRAME_MS = 1000;
-/** A person waits out a short movement, and aims at a long or endless one as it goes. */
+/** Like a person, we wait for a short animation to end, but aim at an element during a long or endless one. */
 const LONGEST_MOVEMENT_MS = 2000;
-/** Frameworks may draw what they accepted a little after the event. */
-export const REDRAW_PATIENCE_MS = 250;
-/** How long a page that has set a timer gets to take a value back. */
-export const SECOND_THOUGHTS_MS = 100;
+/** Frameworks may render a new value a little after the event. */
+export const REDRAW_WAIT_MS = 250;
+/** How long to wait for a page that has set a timer to revert a value. */
+export const REVERT_WAIT_MS = 100;
 const LONGEST_DEFERRAL_MS = 250;
 const KEYFRAME_FIELDS = new Set(['offset', 'computedOffset', 'easing', 'composite']);
 const PAINT_ONLY = /color|opacity|shadow|background|outline|filter|fill|stroke|decoration|radius/i;
 
 /** @type {WeakMap<Element, { since: number, lastSeen: number }>} */
 const movements = new WeakMap();
-/** A page that has missed a frame is not waited for as long again until it draws one. */
+/** False after the page misses a frame. We then use a shorter timeout until it draws one. */
 let isDrawing = window === top;
 
 /** @returns {Promise<void>} */
@@ -44,14 +44,14 @@ export async function nextChange() {
 }
 
 /**
- * Lets the page do what it puts off, from now on, to a timer of no delay or to its next frame. Both are numbered in
- * order across worlds, so a gap in the numbers shows whether it has; a page that has not costs no wait.
- * @returns {(waitsForFrame?: boolean) => Promise<boolean>} Says whether the page has set a timer. It can be asked again.
+ * Returns a function that waits for any zero-delay timer or animation frame that the page requests from now on. Their
+ * ids count up across script worlds, so a gap in the ids reveals a request. With no gap there is no wait.
+ * @returns {(waitsForFrame?: boolean) => Promise<boolean>} Says whether the page set a timer. It can be called again.
  */
 export function expectReaction() {
-  const before = drawNumbers();
+  const before = nextTimerAndFrameIds();
   return async (waitsForFrame = true) => {
-    const now = drawNumbers();
+    const now = nextTimerAndFrameIds();
     const hasSetTimer = now.timer > ++before.timer;
     const hasAskedForFrame = now.frame > ++before.frame;
     if (hasSetTimer) await new Promise(done => setTimeout(done));
@@ -61,8 +61,8 @@ export function expectReaction() {
 }
 
 /**
- * As `expectReaction`. A page that has set a timer and shown nothing, as for a link that tells its analytics before it
- * leaves, also gets a moment to change.
+ * Like `expectReaction`, but if the page set a timer and has not changed yet, also waits briefly for a change. An
+ * example is a link that reports to analytics before it navigates.
  * @param {Element} pressed
  */
 export function expectEffect(pressed) {
@@ -85,17 +85,17 @@ function changeIn(roots) {
   const observer = new MutationObserver(finish);
   for (const root of roots) observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
   return {
-    /** @param {number} patienceMs */
-    async within(patienceMs) {
-      if (!patienceMs) return finish();
-      const timer = setTimeout(finish, patienceMs);
+    /** @param {number} timeoutMs */
+    async within(timeoutMs) {
+      if (!timeoutMs) return finish();
+      const timer = setTimeout(finish, timeoutMs);
       await promise;
       clearTimeout(timer);
     },
   };
 }
 
-function drawNumbers() {
+function nextTimerAndFrameIds() {
   const numbers = { timer: setTimeout(() => {}), frame: requestAnimationFrame(() => {}) };
   clearTimeout(numbers.timer);
   cancelAnimationFrame(numbers.frame);
@@ -103,11 +103,11 @@ function drawNumbers() {
 }
 
 /**
- * Waits until `test` holds, and says whether it came to.
- * @param {() => boolean} test @param {number} patienceMs
+ * Waits until `test` is true. Returns false if the time runs out first.
+ * @param {() => boolean} test @param {number} timeoutMs
  */
-export async function comesTrue(test, patienceMs) {
-  const end = performance.now() + patienceMs;
+export async function waitUntil(test, timeoutMs) {
+  const end = performance.now() + timeoutMs;
   while (!test()) {
     if (performance.now() >= end) return false;
     await nextChange();
@@ -116,12 +116,12 @@ export async function comesTrue(test, patienceMs) {
 }
 
 /**
- * Whether an animation that will soon end is carrying the element. Movement by script does not show here; the guard
- * catches a press that it makes miss.
+ * Whether an animation that will soon end is moving the element. Movement by script is not detected here, but
+ * `guard.js` catches a press that misses because of it.
  * @param {Element} element
  */
 export function isMoving(element) {
-  if (!lineage(element).some(ancestor => Element.prototype.getAnimations.call(ancestor).some(isPassingMovement))) return false;
+  if (!selfAndAncestors(element).some(ancestor => Element.prototype.getAnimations.call(ancestor).some(isShortMovement))) return false;
   // Short movements can follow one another without end.
   const now = performance.now();
   const known = movements.get(element);
@@ -131,7 +131,7 @@ export function isMoving(element) {
 }
 
 /** @param {Animation} animation */
-function isPassingMovement({ effect, playState, timeline }) {
+function isShortMovement({ effect, playState, timeline }) {
   if (playState !== 'running' || !(timeline instanceof DocumentTimeline)) return false;
   if (!(effect instanceof KeyframeEffect)) return false;
   const { endTime, localTime } = effect.getComputedTiming();

@@ -3,8 +3,8 @@
 import { boxOf, childrenOf } from '../dom.js';
 import { newSnapshot } from '../refusal.js';
 import { ownBoxes } from './boxes.js';
-import { lineage } from './elements.js';
-import { elementAt, explain, interference, isDoubtful, surfacesOf } from './hit.js';
+import { selfAndAncestors } from './elements.js';
+import { elementAt, explain, obstacleAt, mayHitInnerHandler, pressTargetsOf } from './hit.js';
 
 /** @typedef {import('./hit.js').Point} Point */
 /** @typedef {{ left: number, top: number, right: number, bottom: number }} Box */
@@ -30,9 +30,9 @@ export function reachablePoints(element, count) {
   for (const point of candidates(element)) {
     const hit = elementAt(point, element);
     if (!hit) continue;
-    if (!verdicts.has(hit)) verdicts.set(hit, interference(hit, element));
+    if (!verdicts.has(hit)) verdicts.set(hit, obstacleAt(hit, element));
     if (verdicts.get(hit)) obstacle ??= verdicts.get(hit);
-    else (isDoubtful(hit, element) ? doubtful : sure).push(point);
+    else (mayHitInnerHandler(hit, element) ? doubtful : sure).push(point);
     if (sure.length === count) break;
   }
   const points = sure.length ? sure : doubtful.slice(0, count);
@@ -41,11 +41,11 @@ export function reachablePoints(element, count) {
 }
 
 /**
- * What is drawn for `element`: its surfaces, or their parts where they have no box of their own.
+ * The elements of `pressTargetsOf`. One with no box of its own is replaced by its drawn descendants.
  * @param {Element} element
  */
 export function drawnParts(element) {
-  return surfacesOf(element).flatMap(surface => (ownBoxes(surface).length ? [surface] : partsOf(surface)));
+  return pressTargetsOf(element).flatMap(surface => (ownBoxes(surface).length ? [surface] : partsOf(surface)));
 }
 
 /**
@@ -59,7 +59,7 @@ export function viewport() {
 }
 
 /**
- * Input is addressed from the corner of the visual viewport, which on a phone moves over the layout one.
+ * CDP input is relative to the visual viewport, which on a phone can be offset from the layout viewport.
  * @param {Point} point
  */
 export function onScreen({ x, y }) {
@@ -90,13 +90,13 @@ export function drawnBounds(element) {
 }
 
 /**
- * Lazily, as the first one nearly always does.
+ * The points to try. They are generated lazily, because the first one nearly always works.
  * @param {Element} element
  * @returns {Generator<Point>}
  */
 function* candidates(element) {
   const view = viewport();
-  for (const surface of surfacesOf(element)) {
+  for (const surface of pressTargetsOf(element)) {
     const own = clip(ownBoxes(surface), view);
     yield* own.map(box => pointIn(box, 0.5, 0.5));
     const inPanes = clip(own, paneAround(surface));
@@ -127,11 +127,11 @@ function partsOf(element) {
 }
 
 /**
- * The window that scrolling and clipping ancestors leave. Only a guide: positioned elements can escape it.
+ * The area that scrolling and clipping ancestors leave visible. Only a hint: positioned elements can escape it.
  * @param {Element} element
  */
 function paneAround(element) {
-  const panes = lineage(element).slice(1, -2).filter(ancestor => getComputedStyle(ancestor).overflow !== 'visible');
+  const panes = selfAndAncestors(element).slice(1, -2).filter(ancestor => getComputedStyle(ancestor).overflow !== 'visible');
   return panes.map(boxOf).reduce(intersection, viewport());
 }
 
@@ -152,7 +152,7 @@ export function intersection(a, b) {
 }
 
 /**
- * A whole pixel, since a hit test and a mouse event round fractions differently.
+ * Rounded to a whole pixel, because hit tests and mouse events round fractions differently.
  * @param {Box} box @param {number} across @param {number} down
  */
 export function pointIn({ left, top, right, bottom }, across, down) {
@@ -166,7 +166,7 @@ function grid(box) {
 }
 
 /**
- * Along both middle lines, for a narrow gap between covers.
+ * Points along both centre lines, to find a narrow gap between covering elements.
  * @param {Box} box
  */
 function cross(box) {

@@ -4,7 +4,7 @@ import { boxOf } from '../dom.js';
 import { resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 import { align } from './aim.js';
-import { lineage } from './elements.js';
+import { selfAndAncestors } from './elements.js';
 import { nextFrame } from './motion.js';
 import { isPane, pageScroller, visibleArea } from './panes.js';
 import { HIDDEN, OUT_OF_VIEW, drawnBounds, drawnParts, pointIn, viewport } from './points.js';
@@ -25,7 +25,8 @@ export async function intoView(key) {
 
 /**
  * Scrolls no more than it takes to show the element, and gives its bounds.
- * @param {number} key @param {boolean} isFramed Outer frames may have scrolled, which does not show here.
+ * @param {number} key @param {boolean} isFramed If so, wait a frame: an outer frame may have scrolled, and we cannot
+ *   see that.
  * @returns {Promise<import('./elements.js').Attempt<DOMRectInit>>}
  */
 export async function reveal(key, isFramed) {
@@ -43,11 +44,11 @@ export function bounds(key) {
 }
 
 /**
- * Scrolls each pane around `element` until a point of it is `height` of the way down.
+ * Scrolls each pane around `element` until the point from `locate` is at `height`, a share of the pane's height.
  * @param {Element} element @param {() => Point} locate @param {number} height
  */
 export function scrollPointIntoView(element, locate, height) {
-  const panes = lineage(element).filter(pane => isPane(pane, 'x') || isPane(pane, 'y'));
+  const panes = selfAndAncestors(element).filter(pane => isPane(pane, 'x') || isPane(pane, 'y'));
   for (const pane of new Set([...panes, pageScroller()])) {
     const goal = pointIn(pane === pageScroller() ? viewport() : boxOf(pane), 0.5, height);
     const { x, y } = locate();

@@ -1,20 +1,20 @@
-// What the page draws while a field is typed into: the tags that it makes of the text, or a terminal's echo.
+// Records what the page draws while we type, such as tags made from the text or a terminal's echo.
 
 import { isConnected, isWithin, rootOf, textContentOf } from '../dom.js';
-import { lineage } from './elements.js';
-import { essence } from './meaning.js';
+import { selfAndAncestors } from './elements.js';
+import { lettersAndDigits } from './meaning.js';
 
 const MOST_CHANGES = 1000;
 const MOST_PIECES = 2000;
 /** How many levels a field and its tags can be apart. */
 const NEARBY = 5;
-/** A letter that stands for the cross which removes a tag. */
-const CLOSER = /\sx\s?$/i;
+/** A trailing "x" that serves as a tag's remove button. */
+const REMOVE_BUTTON = /\sx\s?$/i;
 
 export class Surroundings {
   /** @param {HTMLElement} field @param {boolean} isDrawnByStyles Whether a change of an attribute counts. */
   constructor(field, isDrawnByStyles) {
-    this.near = lineage(field).slice(0, NEARBY).at(-1) ?? field;
+    this.near = selfAndAncestors(field).slice(0, NEARBY).at(-1) ?? field;
     /** @type {Set<Node>} */
     this.drawn = new Set();
     this.hasChanged = false;
@@ -35,24 +35,24 @@ export class Surroundings {
   }
 
   /**
-   * Whether something that was drawn anywhere has `typed` in it.
+   * Whether `typed` appears in anything that the page has drawn since typing began.
    * @param {string} typed
    */
   shows(typed) {
-    const wanted = essence(typed);
-    return wanted !== '' && essence([...this.drawn].filter(isConnected).map(textContentOf).join('')).includes(wanted);
+    const wanted = lettersAndDigits(typed);
+    return wanted !== '' && lettersAndDigits([...this.drawn].filter(isConnected).map(textContentOf).join('')).includes(wanted);
   }
 
   /**
-   * Whether each word or phrase of `typed` is now an item of its own beside the field, but for a last one in `held`.
-   * A message that only quotes the text is no such item.
+   * Whether each word or phrase of `typed` became a tag beside the field. The last one may still be in `held`.
+   * A message that only quotes the text does not count.
    * @param {string} typed @param {string} held
    */
   hasTagsFor(typed, held) {
-    const tags = new Set(this.piecesNear().flatMap(piece => [piece, piece.replace(CLOSER, '')]).map(essence));
+    const tags = new Set(this.piecesNear().flatMap(piece => [piece, piece.replace(REMOVE_BUTTON, '')]).map(lettersAndDigits));
     return [/[,;\n\t]/, /[,;\s]/].some(separator => {
-      const parts = typed.split(separator).map(essence).filter(Boolean);
-      const isRestHeld = essence(held) === '' || essence(held) === parts.pop();
+      const parts = typed.split(separator).map(lettersAndDigits).filter(Boolean);
+      const isRestHeld = lettersAndDigits(held) === '' || lettersAndDigits(held) === parts.pop();
       return isRestHeld && parts.length > 0 && parts.every(part => tags.has(part));
     });
   }

@@ -1,17 +1,17 @@
-// The steps of typing: ready the field, and read it back.
+// The steps of typing: prepare the field, then read it back.
 
 import { isMatch, isVisible } from '../dom.js';
 import { isSecret } from '../read/values.js';
-import { acknowledge, resolve } from '../refs.js';
+import { refreshRef, resolve } from '../refs.js';
 import { Refusal, advice } from '../refusal.js';
-import { announceChange } from './choice.js';
+import { fireChangeEvents } from './choice.js';
 import { isNextBox, spillsIntoBoxes } from './codes.js';
 import { describe, isDisabled } from './elements.js';
 import { Entry, editingHost, focusedNear } from './entry.js';
 import { checkFit, fieldFor, isEditor, isNative, isPicker, isValueOf, textOf } from './fields.js';
 import { standDown } from './guard.js';
 import { keepForReview, leaveFocusedField, noteEntering } from './leaving.js';
-import { REDRAW_PATIENCE_MS, SECOND_THOUGHTS_MS, comesTrue, nextFrame } from './motion.js';
+import { REDRAW_WAIT_MS, REVERT_WAIT_MS, waitUntil, nextFrame } from './motion.js';
 import { HIDDEN } from './points.js';
 import { sliderFor } from './slider.js';
 import { isStandIn } from './standins.js';
@@ -25,15 +25,15 @@ import { isSettled, judge } from './verdict.js';
 
 const MOST_LINES_INSERTED = 50;
 /** A terminal's echo comes from its server. */
-const ECHO_PATIENCE_MS = 1000;
+const ECHO_WAIT_MS = 1000;
 
 /** @type {Entry | null} */
 let entry = null;
-/** Whether `fill` will look at the field again. */
+/** Whether `fill` will check the field again at the end. */
 let isForReview = false;
 
 /**
- * Readies the field to have its text replaced, and says how that is done.
+ * Prepares the field to have its text replaced, and says which method the daemon should use.
  * @param {number} key @param {string} text @param {boolean} willReview
  * @returns {Promise<Attempt<'done' | 'insert' | 'selectByKeys' | 'intoBoxes' | 'intoTerminal' | 'byArrows'>>}
  */
@@ -48,10 +48,10 @@ export async function beginReplacing(key, text, willReview) {
     return { ready: 'intoBoxes' };
   }
   isForReview = willReview;
-  current().staysPut = true;
+  current().isSingleValue = true;
   if (isPicker(field) || isBulk(field, text)) {
     field.value = isPicker(field) ? text.trim() : text;
-    announceChange(field);
+    fireChangeEvents(field);
     return { ready: 'done' };
   }
   if (isEditor(field) && field === editingHost(field)) return { ready: 'selectByKeys' };
@@ -62,7 +62,7 @@ export async function beginReplacing(key, text, willReview) {
 }
 
 /**
- * Readies the field to have keys added at its end, and says how that is done.
+ * Prepares the field to have text added at its end, and says which method the daemon should use.
  * @param {number} key @param {string} text
  * @returns {Promise<Attempt<'atCaret' | 'afterEnd' | 'asValue'>>}
  */
@@ -95,13 +95,13 @@ async function begin(key, text, check) {
     leaveFocusedField();
     return { blocked: isVisible(field) ? 'is disabled' : HIDDEN };
   }
-  // The page may take the text without an event that shows it, as in a closed shadow root.
+  // Report the password now. We may see no event with the text, as in a closed shadow root.
   if (isSecret(field)) globalThis.tabhandTyped?.(field, text);
   check(field);
   let focused = await focusOn(key, field);
   if ('ready' in focused && !field.isConnected) focused = current().focus();
   if ('blocked' in focused) return focused;
-  // Asked last: to keep autofill out, some fields are read-only until they get the focus.
+  // Checked last, because some fields are read-only until they get the focus, to keep autofill out.
   const isReadOnly = isMatch(current().field, 'input[readonly], textarea[readonly], [aria-readonly=true]');
   return isReadOnly ? { blocked: 'is read-only' } : { ready: current().field };
 }
@@ -125,57 +125,57 @@ async function focusOn(key, field) {
   isForReview = false;
   entry = new Entry(key, field);
   const focused = entry.focus();
-  // A page may swap the field a moment after it gets the focus, and text that the old one had is not sent again.
+  // Wait, because a page may replace the field just after it gets the focus, and we never send the text twice.
   noteEntering(field, await entry.reaction(false));
   return focused;
 }
 
-/** Lets an editor see its new selection, and says what became of the keys that made it. */
+/** Waits a frame so that an editor notices its new selection, and says whether the selecting keys arrived. */
 export async function afterSelecting() {
   const typing = current();
   await nextFrame();
-  const told = typing.receipt(null);
+  const result = typing.receipt(null);
   typing.replacesAll = typing.field.isContentEditable;
   typing.listen();
-  return told;
+  return result;
 }
 
 /**
- * Says what became of a key.
+ * Says whether a key arrived, and follows the focus into the next code box.
  * @param {boolean} isPaced Whether the page gets a frame to react to it.
  */
 export async function afterKey(isPaced) {
   const typing = current();
   if (isPaced) await nextFrame();
-  const told = typing.receipt(null);
+  const result = typing.receipt(null);
   const next = focusedNear(typing.field);
-  if (!typing.staysPut && next instanceof HTMLInputElement && isNextBox(typing.field, next)) {
+  if (!typing.isSingleValue && next instanceof HTMLInputElement && isNextBox(typing.field, next)) {
     typing.filled.push(typing.field);
     typing.field = next;
     next.select();
   }
-  return told;
+  return result;
 }
 
-/** Takes the focus back if it has strayed, and keeps watching. */
+/** Refocuses the field if it lost the focus, and keeps watching. */
 export function refocus() {
   return current().focus();
 }
 
-/** Readies a field that declined the insertion to hear the keys, and nothing that it has heard before. */
+/** After the field rejected an insertion, prepares to send only key events. The text events are not repeated. */
 export function beginKeysAlone() {
   current().had = ['beforeinput', 'textInput'];
   current().replacesAll = true;
 }
 
 /**
- * Says what became of an insertion, and how the field compares with `text`, which was meant to replace what it held.
+ * Says whether an insertion arrived and, if so, compares the field with `text`.
  * @param {string} text
  */
 export async function afterInserting(text) {
   const typing = current();
-  const told = typing.receipt(null, textOf(typing.field) !== typing.before);
-  return typeof told === 'object' && 'heard' in told ? { heard: await readBack(text) } : told;
+  const result = typing.receipt(null, textOf(typing.field) !== typing.before);
+  return typeof result === 'object' && 'heard' in result ? { heard: await readBack(text) } : result;
 }
 
 /**
@@ -185,14 +185,14 @@ export async function afterInserting(text) {
 export async function readBack(text) {
   const typing = current();
   const hasSetTimer = await typing.reaction();
-  if (hasSetTimer && !typing.isTerminal) await comesTrue(() => judge(typing, text) !== 'same', SECOND_THOUGHTS_MS);
+  if (hasSetTimer && !typing.isTerminal) await waitUntil(() => judge(typing, text) !== 'same', REVERT_WAIT_MS);
   const verdict = await settle(() => judge(typing, text));
   if (isForReview) keepForReview(typing.key, reviewOf(typing, text));
   return verdict;
 }
 
 /**
- * As `readBack`, for text that was added to what the field held.
+ * Like `readBack`, for text that was appended.
  * @param {string} text
  */
 export function readBackAppended(text) {
@@ -210,7 +210,7 @@ export function readBackAppended(text) {
 /** @param {() => import('./verdict.js').Outcome} look @returns {Promise<Verdict>} */
 async function settle(look) {
   const typing = current();
-  await comesTrue(() => isSettled(look()), isStandIn(typing.field) ? ECHO_PATIENCE_MS : REDRAW_PATIENCE_MS);
+  await waitUntil(() => isSettled(look()), isStandIn(typing.field) ? ECHO_WAIT_MS : REDRAW_WAIT_MS);
   const outcome = look();
   finish();
   if (outcome !== 'different') return typing.verdict(outcome);
@@ -225,7 +225,7 @@ function reviewOf(typing, text) {
     control: () => editingHost(typing.field),
     change() {
       typing.refresh();
-      // A field that the page has put away has nothing left to say.
+      // A field that the page has hidden counts as unchanged.
       if (!isVisible(typing.field) || textOf(typing.field) === held) return null;
       return typing.verdict(judge(typing, text));
     },
@@ -233,11 +233,11 @@ function reviewOf(typing, text) {
   };
 }
 
-/** Stops watching, and says what became of the last key. */
+/** Stops watching, and says whether the last key arrived. */
 export function finish() {
   standDown();
   if (!isForReview) current().surroundings.stop();
-  acknowledge(current().key);
+  refreshRef(current().key);
   return current().receipt(null);
 }
 
@@ -247,7 +247,7 @@ function current() {
 }
 
 /**
- * The browser inserts text line by line, with an event and a layout for each.
+ * Whether to set the value directly. Inserting many lines is slow, as each costs an event and a layout.
  * @param {HTMLElement} field @param {string} text
  * @returns {field is HTMLTextAreaElement}
  */
@@ -256,7 +256,7 @@ function isBulk(field, text) {
 }
 
 /**
- * A mask such as `(___) ___` has put the caret at its first gap.
+ * An unfilled mask such as `(___) ___` has already put the caret at its first gap.
  * @param {string} value
  */
 function isBlankMask(value) {

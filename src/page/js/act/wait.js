@@ -1,4 +1,4 @@
-// The conditions of `wait` that are read from a document, and elements named by selector.
+// Checks the conditions of `wait` that depend on the document, and finds elements by selector.
 
 import { childrenOf, deepQuery, isVisible, tagOf } from '../dom.js';
 import { flowOf } from '../read/flow.js';
@@ -10,25 +10,25 @@ import { collapse } from './elements.js';
 
 /**
  * @typedef {import('../read/flow.js').Piece} Piece
- * @typedef {'absent' | 'unseen' | 'shown'} Presence What is `unseen` is laid out, but is transparent or out of reach.
+ * @typedef {'absent' | 'unseen' | 'shown'} Presence `unseen` means laid out, but transparent or out of reach.
  */
 
-/** What is awaited is mostly within this many characters of the top, however long the page. */
-const FIRST_LOOK = 4000;
+/** The awaited text is usually within this many characters of the top, so we look there first. */
+const FIRST_PASS_CHARACTERS = 4000;
 
 /**
  * @param {string} text
- * @param {boolean} countsArriving Something that is just fading in is not gone.
+ * @param {boolean} countsArriving Whether text that is still fading in counts as shown.
  * @returns {Presence}
  */
 export function showsText(text, countsArriving) {
   const [root, sought] = [document.documentElement, fold(collapse(text))];
   if (!root) return 'absent';
   const isPieceSeen = (/** @type {Piece} */ { node, element }) => isTextSeen(node, element) || (countsArriving && isAnimated(element));
-  const start = flowOf(root, { joins: true, most: FIRST_LOOK });
+  const start = flowOf(root, { joins: true, most: FIRST_PASS_CHARACTERS });
   if (presenceIn(start, sought, isPieceSeen) === 'shown') return 'shown';
-  const joined = textOf(start).length > FIRST_LOOK ? flowOf(root, { joins: true }) : start;
-  if (!squeeze(fold(textOf(joined))).includes(squeeze(sought))) return 'absent';
+  const joined = textOf(start).length > FIRST_PASS_CHARACTERS ? flowOf(root, { joins: true }) : start;
+  if (!withoutSeparators(fold(textOf(joined))).includes(withoutSeparators(sought))) return 'absent';
   const asWritten = presenceIn(joined, sought, isPieceSeen);
   return asWritten === 'absent' ? presenceIn(flowOf(root), sought, isPieceSeen) : asWritten;
 }
@@ -42,7 +42,7 @@ export function showsMatch(selector) {
   return drawn.some(isSeen) ? 'shown' : drawn.length ? 'unseen' : 'absent';
 }
 
-/** What is sought may be in a closed shadow root that the daemon has yet to look for. */
+/** Picks elements for the daemon to check for closed shadow roots, where the awaited text or element may be. */
 export function suspectHosts() {
   /** @type {import('../read/unseen.js').Hosts} */
   const hosts = { likely: [], possible: [] };
@@ -84,11 +84,11 @@ const textOf = pieces => pieces.map(piece => piece.text).join('');
 /** @param {string} text */
 const fold = text => text.replace(/[\u200b\u00ad\ufeff]/g, '').replace(/\s+/g, ' ').normalize().toLowerCase().replaceAll('ς', 'σ');
 
-/** @param {string} text Without whatever a seam may add. */
-const squeeze = text => text.replace(/[ ^_]/g, '');
+/** @param {string} text Loses the characters that `separatorBetween` may insert. */
+const withoutSeparators = text => text.replace(/[ ^_]/g, '');
 
 /**
- * Only the pieces of a match are measured, as that is slow.
+ * Only the pieces of a match are checked for visibility, because that is slow.
  * @param {Piece[]} pieces @param {string} sought @param {(piece: Piece) => boolean} isPieceSeen
  * @returns {Presence}
  */

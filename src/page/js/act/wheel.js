@@ -1,11 +1,11 @@
-// Scrolls by a distance: a pane by script, which is exact and needs no frames, and what the page moves itself by the wheel.
+// Scrolls by a distance.
 
 import { isMatch, isWithin, rootOf } from '../dom.js';
 import { adopt, resolve } from '../refs.js';
 import { align } from './aim.js';
 import { passedEvents, receipt, standDown, watch } from './guard.js';
 import { FRAMES, elementAt } from './hit.js';
-import { REDRAW_PATIENCE_MS, comesTrue, nextFrame } from './motion.js';
+import { REDRAW_WAIT_MS, waitUntil, nextFrame } from './motion.js';
 import {
   isLongPage, isSurelySelfDrawn, mainPane, middleElement, middleOf, pageScroller, paneAround, paneOf, range, selfDrawnBox, visibleArea,
 } from './panes.js';
@@ -16,27 +16,28 @@ import { onScreen, pointIn, viewport } from './points.js';
 /** @typedef {{ moved: boolean, position: { x: number, y: number, maxX: number, maxY: number } | null }} Scrolled */
 /** @typedef {{ done: Scrolled } | { inFrame: number } | { wheel: { at: Point, by: Point } }} Step */
 
-/** A step of less than a screen keeps some of what was last seen in sight. */
+/** Less than a full screen, so that some of the previous view stays visible. */
 const SCREENFUL = 0.85;
-const FARTHEST_TURN = 1e6;
+const LARGEST_WHEEL_DELTA = 1e6;
 const CHANGES = { subtree: true, childList: true, attributes: true, characterData: true };
 
 /**
- * @typedef {object} Turn
- * @property {Element} box What may move its content.
+ * @typedef {object} Turn One wheel event that we are watching.
+ * @property {Element} box The element that may scroll its content by script.
  * @property {Element} pane What the browser scrolls if the page lets it.
  * @property {string} from
  * @property {MutationObserver} changes
  * @property {boolean} hasRedrawn
  * @property {boolean} isHeard
- * @property {boolean} isHeldBack We cancelled the event ourselves.
+ * @property {boolean} isCancelledByUs We cancelled the event ourselves.
  */
 
 /** @type {Turn | null} */
 let turn = null;
 
 /**
- * Scrolls the pane in or around the element, or without one the main pane; or says what the daemon has to do for that.
+ * Scrolls the element's pane, or else the main pane. A normal pane is scrolled by script, which is exact and needs no
+ * frames. For a frame, or content that the page moves itself, this returns a step for the daemon to take.
  * @param {number | null} key @param {Direction} direction @param {number | null} amount
  * @param {boolean} isPassedOn The element is a frame that had nothing to scroll.
  * @returns {Promise<Step>}
@@ -57,17 +58,17 @@ export async function begin(key, direction, amount, isPassedOn) {
   if (element && !(found && isWithin(found, element)) && isSurelySelfDrawn(element, axis) && !visibleArea(element)) align(element, 'center');
   const under = element ?? (found || isLongPage(axis) ? null : middleElement());
   const box = under && !isPassedOn && !(found && isWithin(found, under)) ? selfDrawnBox(under, pane, axis) : undefined;
-  // Where nothing scrolls, the whole page may follow the wheel, as a deck of slides does.
+  // If nothing scrolls, the page may still handle the wheel, as a slide deck does.
   const isStill = range(pane, axis) <= 0;
   const turned = box && !isOverOtherPane(box, pane, axis) ? box : isStill && !isPassedOn && !element ? document.documentElement : null;
-  if (turned) return { wheel: { at: await readyTurn(turned, pane, isStill), by: distanceIn(turned, FARTHEST_TURN) } };
+  if (turned) return { wheel: { at: await prepareWheel(turned, pane, isStill), by: distanceIn(turned, LARGEST_WHEEL_DELTA) } };
 
-  // At the end of an app's pane the wheel goes on to the page, which may have a footer to show.
+  // When an app's pane is at its end, scroll the page, as a wheel would. It may have a footer.
   const isApp = !element && found && isLongPage(axis) && !found.closest('dialog, [role$=dialog]');
   for (const each of isApp ? [pane, pageScroller()] : [pane]) {
-    const [from, { x, y }] = [placeOf(each), distanceIn(each, each.scrollHeight)];
+    const [from, { x, y }] = [scrollKeyOf(each), distanceIn(each, each.scrollHeight)];
     each.scrollBy({ left: x, top: y, behavior: 'instant' });
-    if (placeOf(each) === from) continue;
+    if (scrollKeyOf(each) === from) continue;
     await nextFrame();
     return { done: { moved: true, position: positionOf(each) } };
   }
@@ -81,14 +82,14 @@ function isOverOtherPane(box, pane, axis) {
 }
 
 /** @param {Element} box @param {Element} pane @param {boolean} isStill */
-async function readyTurn(box, pane, isStill) {
+async function prepareWheel(box, pane, isStill) {
   turn?.changes.disconnect();
   const changes = new MutationObserver(records => {
-    current().hasRedrawn ||= isTaken() || records.some(({ target }) => isWithin(target, box));
+    current().hasRedrawn ||= isHandledByPage() || records.some(({ target }) => isWithin(target, box));
   });
-  turn = { box, pane, from: placeOf(pane), changes, hasRedrawn: false, isHeard: false, isHeldBack: false };
+  turn = { box, pane, from: scrollKeyOf(pane), changes, hasRedrawn: false, isHeard: false, isCancelledByUs: false };
   if (isStill && window !== top) {
-    addEventListener('wheel', holdBack, { passive: false });
+    addEventListener('wheel', cancelWheel, { passive: false });
     await nextFrame();
   }
   await listen();
@@ -96,29 +97,30 @@ async function readyTurn(box, pane, isStill) {
 }
 
 /**
- * The browser would pass the turn on to the page around the frame, which the daemon is about to scroll.
+ * Cancels the wheel event. The browser would pass it to the page around this frame, which the daemon is about to
+ * scroll.
  * @param {Event} event
  */
-function holdBack(event) {
-  removeEventListener('wheel', holdBack);
-  current().isHeldBack = !event.defaultPrevented;
+function cancelWheel(event) {
+  removeEventListener('wheel', cancelWheel);
+  current().isCancelledByUs = !event.defaultPrevented;
   event.preventDefault();
 }
 
-/** The browser learns of a listener for the wheel with the next frame. */
+/** Waits a frame, because the browser applies a new wheel listener only from the next one. */
 export function listen() {
   const begun = current();
   watch(['pointermove', 'wheel', 'scroll'], event => {
     begun.isHeard = true;
     begun.hasRedrawn ||= event.type === 'scroll' && event.target instanceof Node && isWithin(event.target, begun.box);
-    // Not sooner, as the pointer's arrival may change things too.
+    // Observe only from now, because moving the pointer here may also have changed the page.
     if (event.type === 'wheel') begun.changes.observe(rootOf(begun.box), CHANGES);
   });
   return nextFrame();
 }
 
-function isTaken() {
-  return !current().isHeldBack && passedEvents().get('wheel')?.defaultPrevented === true;
+function isHandledByPage() {
+  return !current().isCancelledByUs && passedEvents().get('wheel')?.defaultPrevented === true;
 }
 
 function current() {
@@ -127,33 +129,33 @@ function current() {
 }
 
 /**
- * What the turn of the wheel moved.
+ * Says what the wheel event moved.
  * @returns {Promise<import('./guard.js').Receipt<Scrolled>>}
  */
 export async function afterTurn() {
   const ended = current();
   const { box, pane, from } = ended;
-  const hasMoved = () => placeOf(pane) !== from || ended.hasRedrawn || (isTaken() && isMatch(box, 'canvas, :has(canvas)'));
+  const hasMoved = () => scrollKeyOf(pane) !== from || ended.hasRedrawn || (isHandledByPage() && isMatch(box, 'canvas, :has(canvas)'));
   await nextFrame();
   await nextFrame();
-  // Later changes are put down to the wheel only if the page has claimed it.
-  if (!isTaken()) ended.changes.disconnect();
-  const mayStillMove = isTaken() || range(pane, 'x') + range(pane, 'y') > 0;
-  const moved = await comesTrue(hasMoved, mayStillMove ? REDRAW_PATIENCE_MS : 0);
-  // The browser may glide to the new place.
-  for (let last = from, frames = 0; last !== placeOf(pane) && frames < 60; frames++) {
-    last = placeOf(pane);
+  // Later changes count as scrolling only if the page cancelled the wheel event.
+  if (!isHandledByPage()) ended.changes.disconnect();
+  const mayStillMove = isHandledByPage() || range(pane, 'x') + range(pane, 'y') > 0;
+  const moved = await waitUntil(hasMoved, mayStillMove ? REDRAW_WAIT_MS : 0);
+  // Wait for smooth scrolling to end.
+  for (let last = from, frames = 0; last !== scrollKeyOf(pane) && frames < 60; frames++) {
+    last = scrollKeyOf(pane);
     await nextFrame();
   }
   standDown();
-  removeEventListener('wheel', holdBack);
+  removeEventListener('wheel', cancelWheel);
   ended.changes.disconnect();
-  const isOwn = placeOf(pane) === from && (moved || isTaken());
+  const isOwn = scrollKeyOf(pane) === from && (moved || isHandledByPage());
   return receipt({ moved, position: isOwn ? null : positionOf(pane) }, '', { hadEffect: ended.isHeard || moved });
 }
 
 /** @param {Element} pane */
-function placeOf(pane) {
+function scrollKeyOf(pane) {
   return `${pane.scrollLeft} ${pane.scrollTop}`;
 }
 

@@ -1,4 +1,4 @@
-// Text that CSS puts before and after an element.
+// Reads the text that CSS puts before and after an element.
 
 import { counterAt } from './counters.js';
 import { mayHaveGeneratedContent } from './sheets.js';
@@ -6,7 +6,7 @@ import { pseudoStyleOf } from './styles.js';
 
 const CONTENT_PART = /url\("(?:[^"\\]|\\.)*"\)|"((?:[^"\\]|\\.)*)"|counter\(([^,)]+)|\//g;
 /** Punctuation and the characters of icon fonts only decorate. */
-const TELLING = /[\p{L}\p{N}\p{Sc}\p{So}%]/u;
+const MEANINGFUL = /[\p{L}\p{N}\p{Sc}\p{So}%]/u;
 
 /** @type {(element: Element, text: string) => string} `text` is the element's own. */
 export function withGeneratedText(element, text) {
@@ -23,19 +23,22 @@ export function generatedText(element, side) {
   }
   let [text, isAlternative] = ['', false];
   for (const [token, string, counter] of content.matchAll(CONTENT_PART)) {
-    // What follows a slash is the alternative for what went before.
+    // Text after a slash is alt text, and replaces what came before it.
     if (token === '/') [text, isAlternative] = ['', true];
-    // Other counters number lines and lists, and Chromium leaves them out too.
+    // Counters outside alt text only number lines and lists. Chromium leaves them out of names too.
     else if (counter) text += isAlternative ? counterAt(element, side, counter) : '';
     else text += withoutEscapes(string ?? '');
   }
   return !text || (style.display === 'inline' && !isAlternative) ? text : ` ${text} `;
 }
 
-/** @type {(element: Element, side: '::before' | '::after') => string} As part of prose: only what is seen, and says something. */
+/**
+ * The generated text for use in prose: empty if it is invisible or only decorative.
+ * @type {(element: Element, side: '::before' | '::after') => string}
+ */
 export function drawnText(element, side) {
   const text = generatedText(element, side);
-  return text && TELLING.test(text) && pseudoStyleOf(element, side).opacity !== '0' ? text.replace(/\p{Co}/gu, '') : '';
+  return text && MEANINGFUL.test(text) && pseudoStyleOf(element, side).opacity !== '0' ? text.replace(/\p{Co}/gu, '') : '';
 }
 
 /** @type {(string: string) => string} A computed value has hex escapes for control characters only. */

@@ -1,29 +1,29 @@
-// The reader's entry points.
+// The functions that Rust calls to read a snapshot of the page.
 
 import { deepQuery, isWithin, parentOf, selectAll } from '../dom.js';
 import { Refusal, advice } from '../refusal.js';
 import { adopt, assignKeys, resolve } from '../refs.js';
-import { tickers, watchActivity } from './activity.js';
+import { tickingElements, watchActivity } from './activity.js';
 import { mediumOfDocument, nameOfFile, unreadableNote } from './documents.js';
 import { Item } from './item.js';
 import { landmark } from './landmark.js';
 import { contentName } from './names.js';
 import { restyled } from './restyles.js';
 import { roleOf } from './roles.js';
-import { tellTwinsApart } from './twins.js';
+import { addDistinguishingHints } from './twins.js';
 import { chooseSuspects, setClickListeners } from './unseen.js';
 import { isSecret } from './values.js';
 import { Walk } from './walk.js';
 import { abridged, clip, setOf, tidy } from './words.js';
 
-/** Roles that are only ever acted on through what is inside them. */
+/** These roles get no ref, because actions only ever target their content. */
 const UNKEYED = setOf('list rowgroup definition');
 const LONGEST_PART = 30;
 const MOST_LINKS = 100;
 const LONGEST_LINK_TEXT = 120;
 
 /**
- * @typedef {object} Request `page::read::Request` describes each field.
+ * @typedef {object} Request `Request` in `page/read/mod.rs` describes each field.
  * @property {import('../refs.js').Purpose} purpose
  * @property {boolean} controlsOnly
  * @property {boolean} findsLandmark
@@ -34,7 +34,7 @@ const LONGEST_LINK_TEXT = 120;
  * Reads the document, or the part under the element with `rootKey`.
  * @param {Request} request
  * @param {number | null} rootKey
- * @param {number[]} listeners The protocol's ids of the nodes that listen for presses.
+ * @param {number[]} listeners The CDP ids of the nodes that have click listeners.
  */
 export function read(request, rootKey, listeners) {
   setClickListeners(listeners);
@@ -43,7 +43,7 @@ export function read(request, rootKey, listeners) {
   const walk = new Walk(request.findsLandmark ? landmark() : null);
   if (root && mediumOfDocument()) walk.items.push(mediumItem(root));
   else if (root) walk.read(root);
-  tellTwinsApart(walk.items.filter((item) => item.isControl && !item.isDropped));
+  addDistinguishingHints(walk.items.filter((item) => item.isControl && !item.isDropped));
   if (request.controlsOnly) hintAtStruckWords(walk.items);
   const isKept = request.controlsOnly ? isActionable : (/** @type {Item} */ item) => !item.isDropped;
   const items = walk.items.filter(isKept);
@@ -61,7 +61,10 @@ export function read(request, rootKey, listeners) {
   };
 }
 
-/** @param {Item[]} items A list of controls alone has no line for the old price in a name. */
+/**
+ * @param {Item[]} items A controls-only snapshot has no line for struck-out text, such as an old price, so the control
+ *   gets a hint.
+ */
 function hintAtStruckWords(items) {
   for (const { role, shownAs, text, parent } of items) {
     if ((shownAs || role) !== 'deletion' || !text) continue;
@@ -82,29 +85,35 @@ function mediumItem(root) {
   return item;
 }
 
-/** @param {Item[]} items Each restyled element is told on its own line, or else on the first in it or the one around it. */
+/**
+ * @param {Item[]} items A restyle is reported on the element's own line, or else the first line inside it, or else the
+ *   one around it.
+ */
 function markRestyled(items) {
-  const accounts = restyled(new Set(tickers()));
-  if (!accounts.size) return;
+  const descriptions = restyled(new Set(tickingElements()));
+  if (!descriptions.size) return;
   /** @type {Map<Element, Item>} */
   const lines = new Map();
   for (const item of items.filter(({ isDropped }) => !isDropped)) {
     if (item.role !== 'text') lines.set(item.element, item);
     for (let above = item.parent; above?.isDropped && !lines.has(above.element); above = above.parent) lines.set(above.element, item);
   }
-  for (const [element, account] of accounts) {
+  for (const [element, description] of descriptions) {
     /** @type {Element | null} */
     let at = element;
     while (at && !lines.has(at)) at = parentOf(at);
     const line = at && lines.get(at);
     if (!line || (line.details?.restyled && line.element !== element)) continue;
-    line.describe({ restyled: placeIn(line, element) + account });
+    line.describe({ restyled: placeIn(line, element) + description });
   }
 }
 
-/** @type {(line: Item, element: Element) => string} Says which element is meant, if not that of the line. */
+/**
+ * A prefix that says which element changed, if it is not the line's own.
+ * @type {(line: Item, element: Element) => string}
+ */
 function placeIn(line, element) {
-  // What is in an editor may be a secret.
+  // An editor's content may be a secret, so it is not quoted.
   if (line.element === element || line.role === 'textbox') return '';
   if (!isWithin(element, line.element)) return 'around it: ';
   const words = abridged(contentName(element), LONGEST_PART);
@@ -113,7 +122,7 @@ function placeIn(line, element) {
 
 /** @param {Item[]} items */
 function markTickers(items) {
-  for (const ticker of tickers()) {
+  for (const ticker of tickingElements()) {
     const ticking = contentName(ticker);
     for (const item of ticking ? items : []) {
       const text = item.name || item.text;

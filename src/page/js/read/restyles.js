@@ -1,7 +1,7 @@
-// What an action made look different without changing a word: by a class, an inline style or another picture.
+// Finds visual changes that an action made without changing any text: a class, an inline style or a picture.
 //
-// Comparing computed styles would double the cost of a reading, and would see every hover. So this goes by the
-// changes to the markup, and asks the style sheets whether they can show.
+// Comparing computed styles would double the cost of a read, and would report every hover. So this watches changes to
+// the markup, and checks whether any style sheet uses them.
 
 import {
   attributeNamesOf, attributeOf, childrenOf, isConnected, isElement, isMatch, isVisible, parentOf, tagOf, textContentOf,
@@ -14,19 +14,19 @@ import { abridged, tidy } from './words.js';
 
 const MOST_ELEMENTS = 500;
 const MOST_COMPARED = 3000;
-const LONGEST_ACCOUNT = 80;
-/** What any click or key does, whether or not it has an effect. */
-const FLEETING = /focus|hover|ripple|waves|touch|dirty|pristine|animat|transition|mouse|keyboard|using|what(?:input|intent)/i;
+const LONGEST_DESCRIPTION = 80;
+/** Names that change with any click or key, whether or not it had an effect. */
+const INTERACTION_NAMES = /focus|hover|ripple|waves|touch|dirty|pristine|animat|transition|mouse|keyboard|using|what(?:input|intent)/i;
 const UNDRAWN_PROPERTY = /^(?:cursor|outline|will-change|pointer-events|z-index|caret|overflow|-webkit-(?:user|tap)|user-select)/;
-/** A line says these in its own way, or they are not drawn. */
+/** A snapshot line already shows these, or they have no visual effect. */
 const UNDRAWN_ATTRIBUTE = /^(?:aria-.*|id|for|role|tabindex|title|value|href|type|name|data-(?:bs-)?original-title)$/;
 const STRIPING = /(?:^|[-_])(?:odd|even|first|last)$/;
 const HIDING = /hid|none|show|visible/;
 
-/** @type {Map<Element, Attributes>} As they were when the action began. */
+/** @type {Map<Element, Attributes>} The values that changed attributes had when the action began. */
 const earlier = new Map();
 /** @type {Map<Element, { gone: Set<Element>, come: Set<Element> }>} The children that each element lost and gained. */
-const exchanges = new Map();
+const childChanges = new Map();
 let hasBegun = false;
 let isApproaching = false;
 
@@ -34,11 +34,11 @@ let isApproaching = false;
 export function forgetRestyles() {
   hasBegun = isApproaching = true;
   earlier.clear();
-  exchanges.clear();
+  childChanges.clear();
   for (const type of ['pointerdown', 'keydown', 'input']) addEventListener(type, noteFirstInput, true);
 }
 
-/** @param {Event} event What changed while the pointer was on its way is no effect of its press. */
+/** @param {Event} event Changes made while the pointer was moving are forgotten, because the press did not cause them. */
 function noteFirstInput({ type }) {
   if (isApproaching && type === 'pointerdown') forgetRestyles();
   isApproaching = false;
@@ -51,7 +51,7 @@ export function noteRestyles(records) {
     const { target, attributeName, oldValue } = record;
     const element = isElement(target) ? target : target instanceof ShadowRoot ? target.host : null;
     if (!element) continue;
-    if (attributeName === null) noteExchange(element, record);
+    if (attributeName === null) noteChildChange(element, record);
     else if (earlier.has(element) || earlier.size < MOST_ELEMENTS) {
       const attributes = earlier.get(element) ?? new Map();
       if (!attributes.has(attributeName)) attributes.set(attributeName, oldValue);
@@ -61,38 +61,38 @@ export function noteRestyles(records) {
 }
 
 /** @type {(parent: Element, record: MutationRecord) => void} */
-function noteExchange(parent, { addedNodes, removedNodes }) {
-  const exchange = exchanges.get(parent) ?? { gone: new Set(), come: new Set() };
-  const { gone, come } = exchange;
-  if (gone.size + come.size > MOST_ELEMENTS || (exchanges.size >= MOST_ELEMENTS && !exchanges.has(parent))) return;
+function noteChildChange(parent, { addedNodes, removedNodes }) {
+  const childChange = childChanges.get(parent) ?? { gone: new Set(), come: new Set() };
+  const { gone, come } = childChange;
+  if (gone.size + come.size > MOST_ELEMENTS || (childChanges.size >= MOST_ELEMENTS && !childChanges.has(parent))) return;
   for (const node of removedNodes) if (isElement(node) && !come.delete(node)) gone.add(node);
   for (const node of addedNodes) if (isElement(node) && !gone.delete(node)) come.add(node);
-  if (gone.size || come.size) exchanges.set(parent, exchange);
+  if (gone.size || come.size) childChanges.set(parent, childChange);
 }
 
 /**
- * Each element that is drawn otherwise than when the action began, and how.
- * @param {Set<Element>} restless Those that change all the time by themselves.
+ * Each element that looks different than when the action began, with a description of the change.
+ * @param {Set<Element>} ticking Those that change all the time by themselves.
  * @returns {Map<Element, string>}
  */
-export function restyled(restless) {
+export function restyled(ticking) {
   /** @type {Map<Element, string>} */
   const found = new Map();
   /** @type {(element: Element, account: string) => void} */
-  const add = (element, account) => {
-    if (account && isSeen(element, account)) found.set(element, abridged(tidy(account), LONGEST_ACCOUNT));
+  const add = (element, description) => {
+    if (description && isSeen(element, description)) found.set(element, abridged(tidy(description), LONGEST_DESCRIPTION));
   };
-  for (const [element, attributes] of earlier) if (!restless.has(element)) add(element, accountOf(element, attributes));
-  /** @type {[Element, Element[], Element[]][]} A parent, with the children that it had and has. */
-  const pending = [...exchanges].flatMap(([parent, { gone, come }]) => (restless.has(parent) ? [] : [[parent, [...gone], [...come]]]));
+  for (const [element, attributes] of earlier) if (!ticking.has(element)) add(element, describeChanges(element, attributes));
+  /** @type {[Element, Element[], Element[]][]} Each is a parent with its old and new children. */
+  const pending = [...childChanges].flatMap(([parent, { gone, come }]) => (ticking.has(parent) ? [] : [[parent, [...gone], [...come]]]));
   let budget = MOST_COMPARED;
   for (const [parent, was, is] of pending) {
-    if (was.length !== is.length) add(parent, pictureAccount(was.filter(isPicture).length, is.filter(isPicture).length));
+    if (was.length !== is.length) add(parent, describeIconChange(was.filter(isPicture).length, is.filter(isPicture).length));
     else for (const [index, element] of is.entries()) {
       const old = was[index];
       if (budget-- <= 0 || textContentOf(old) !== textContentOf(element)) continue;
       const names = new Set([...attributeNamesOf(old), ...attributeNamesOf(element)]);
-      add(element, accountOf(element, new Map([...names].map((name) => [name, attributeOf(old, name)]))));
+      add(element, describeChanges(element, new Map([...names].map((name) => [name, attributeOf(old, name)]))));
       pending.push([element, childrenOf(old).filter(isElement), childrenOf(element).filter(isElement)]);
     }
   }
@@ -103,19 +103,22 @@ export function restyled(restless) {
 const isPicture = (element) => element instanceof SVGElement || tagOf(element) === 'img' || Boolean(iconNameOf(element) || slotNameOf(element));
 
 /** @type {(before: number, now: number) => string} */
-const pictureAccount = (before, now) => (before === now ? '' : `icon ${now > before ? 'added' : 'removed'}`);
+const describeIconChange = (before, now) => (before === now ? '' : `icon ${now > before ? 'added' : 'removed'}`);
 
 /** @type {(element: Element, account: string) => boolean} */
-function isSeen(element, account) {
+function isSeen(element, description) {
   if (!isConnected(element) || isMatch(element, '[class*=ripple i], [class*=ripple i] > :empty')) return false;
   // Editors move a transparent field along with their caret.
   if (isVisible(element)) return getComputedStyle(element).opacity !== '0' || isPicture(element);
   const parent = parentOf(element);
-  return isPicture(element) && HIDING.test(account) && parent !== null && isVisible(parent);
+  return isPicture(element) && HIDING.test(description) && parent !== null && isVisible(parent);
 }
 
-/** @type {(element: Element, before: Attributes) => string} Empty if nothing of it can show. */
-function accountOf(element, before) {
+/**
+ * Describes the changed attributes. Empty if none can affect its look.
+ * @type {(element: Element, before: Attributes) => string}
+ */
+function describeChanges(element, before) {
   const parts = [...before].flatMap(([name, old]) => {
     const now = attributeOf(element, name);
     if (now === old) return [];
@@ -123,8 +126,8 @@ function accountOf(element, before) {
     if (name === 'style') return styleChanges(old ?? '', now ?? '');
     if (drawsPicture(element, name)) return ['another picture'];
     if (name === 'hidden') return [now === null ? '-hidden' : '+hidden'];
-    if (UNDRAWN_ATTRIBUTE.test(name) || FLEETING.test(name) || !isInSelectors(element, `[${name}`)) return [];
-    // A value that no rule names may be anything, even what was typed as a password.
+    if (UNDRAWN_ATTRIBUTE.test(name) || INTERACTION_NAMES.test(name) || !isInSelectors(element, `[${name}`)) return [];
+    // Show a value only if a selector names it. Any other value could be a secret, such as a typed password.
     return now !== null && isInSelectors(element, `[${name}="${now}"]`, false) ? `${name}=${now}` : `${now === null ? '-' : '+'}${name}`;
   });
   return [...new Set(parts)].join(', ');
@@ -141,7 +144,7 @@ function classChanges(element, old, now) {
   const [was, is] = [old, now].map((names) => new Set(names.split(/\s+/).filter(Boolean)));
   /** @type {(name: string) => boolean} */
   const shows = (name) =>
-    !FLEETING.test(name) && !STRIPING.test(name) && (iconIn(name) !== '' || isInSelectors(element, `.${CSS.escape(name)}`));
+    !INTERACTION_NAMES.test(name) && !STRIPING.test(name) && (iconIn(name) !== '' || isInSelectors(element, `.${CSS.escape(name)}`));
   /** @type {(names: Set<string>, others: Set<string>, sign: string) => string[]} */
   const only = (names, others, sign) => [...names].filter((name) => !others.has(name) && shows(name)).map((name) => sign + name);
   return [...only(is, was, '+'), ...only(was, is, '-')];
@@ -151,11 +154,14 @@ function classChanges(element, old, now) {
 function styleChanges(old, now) {
   const [was, is] = [old, now].map(declarationsIn);
   const changed = [...new Set([...is.keys(), ...was.keys()])].filter((name) => was.get(name) !== is.get(name));
-  const drawn = changed.filter((name) => !FLEETING.test(name) && !UNDRAWN_PROPERTY.test(name));
+  const drawn = changed.filter((name) => !INTERACTION_NAMES.test(name) && !UNDRAWN_PROPERTY.test(name));
   return drawn.map((name) => (is.has(name) ? `${name}: ${is.get(name)}` : `no ${name}`));
 }
 
-/** @type {(style: string) => Map<string, string>} Parsed, as a script's write respells all the rest. */
+/**
+ * Parsed, because when a script sets one property, the browser rewrites the whole attribute.
+ * @type {(style: string) => Map<string, string>}
+ */
 function declarationsIn(style) {
   const parsed = new CSSStyleSheet();
   parsed.insertRule('a {}');

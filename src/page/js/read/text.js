@@ -1,4 +1,4 @@
-// A page's prose, as plain text or as Markdown.
+// Reads a page's text, as plain text or as Markdown.
 
 import { boxOf, isMatch, isVisible, isWithin, selectAll, tagOf, textContentOf } from '../dom.js';
 import { Refusal, advice } from '../refusal.js';
@@ -6,18 +6,18 @@ import { resolve } from '../refs.js';
 import { unreadableNote } from './documents.js';
 import { flowText } from './flow.js';
 import { markdownOf } from './markdown.js';
-import { isPutAway } from './presence.js';
+import { isHiddenFromText } from './presence.js';
 import { isSeen } from './sight.js';
 import { styleOf } from './styles.js';
 import { chooseSuspects } from './unseen.js';
 import { masked } from './values.js';
 
-/** What is around the content on every page of a site. */
-const FURNITURE = 'nav, aside, header, footer, [role=navigation], [role=complementary], [role=banner], [role=contentinfo]';
+/** The parts that surround the content on every page of a site. */
+const SITE_LAYOUT = 'nav, aside, header, footer, [role=navigation], [role=complementary], [role=banner], [role=contentinfo]';
 const COMMONEST = 'div, span, a, p, li, td, tr, code, em, svg *';
-/** An article this long is what its page is about, whatever else is there. */
+/** An article this long counts as the page's main content, whatever else is there. */
 const LONG_ARTICLE = 2000;
-/** Of the view. Smaller frames are mostly advertisements and buttons. */
+/** A share of the view's area. Smaller frames are mostly advertisements and buttons. */
 const LEAST_FRAME_SHARE = 0.25;
 
 /**
@@ -30,7 +30,7 @@ export function text({ selector, markdown, offset, maxChars }, key) {
   if (isWholePage && unreadableNote()) return { text: '', nextOffset: null, note: unreadableNote() };
   const root = key !== null ? resolve(key) : selector !== null ? firstMatching(selector) : mainPart();
   let end = offset + maxChars;
-  const whole = !root ? '' : markdown ? markdownOf(root, end + 1) : plainText(root, { leavesOut: isPutAway, addsMarks: true, most: end + 1 });
+  const whole = !root ? '' : markdown ? markdownOf(root, end + 1) : plainText(root, { leavesOut: isHiddenFromText, addsMarks: true, most: end + 1 });
   if (maxChars > 1 && (whole.codePointAt(end - 1) ?? 0) > 0xffff) end--;
   const notes = !root || offset ? [] : [isWholePage && dialogNote(root), frameNote(root, whole === '')];
   return {
@@ -40,13 +40,16 @@ export function text({ selector, markdown, offset, maxChars }, key) {
   };
 }
 
-/** Custom elements may have their text in a closed shadow root. Other hosts are too rare to pay for the search. */
+/** Picks custom elements for the daemon to check for closed shadow roots. Other hosts are too rare to be worth it. */
 export function suspectHosts() {
   const likely = [...document.querySelectorAll(`:defined:not(${COMMONEST})`)].filter((element) => tagOf(element).includes('-'));
   return chooseSuspects({ likely, possible: [] });
 }
 
-/** @type {(element: Element, rules?: import('./flow.js').Rules) => string} What is not drawn at all gives its source. */
+/**
+ * For an element that is not rendered, this is its `textContent`.
+ * @type {(element: Element, rules?: import('./flow.js').Rules) => string}
+ */
 export function plainText(element, rules) {
   const isDrawn = isVisible(element) || styleOf(element).visibility !== 'visible';
   return isDrawn ? flowText(element, rules) : masked(element, textContentOf(element));
@@ -67,7 +70,7 @@ function mainPart() {
   const articles = shown('article:not(article *)').filter((article) => isWithin(article, area));
   if (articles.length !== 1) return area;
   const length = lengthOf(articles[0], LONG_ARTICLE);
-  const isAside = (/** @type {Element} */ element) => element === articles[0] || isMatch(element, FURNITURE);
+  const isAside = (/** @type {Element} */ element) => element === articles[0] || isMatch(element, SITE_LAYOUT);
   return length >= LONG_ARTICLE || (length > 0 && length >= lengthOf(area, length, isAside)) ? articles[0] : area;
 }
 

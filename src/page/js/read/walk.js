@@ -1,5 +1,4 @@
-// One pass over the composed tree that turns what a person can see into items. It keeps its own stack, so that no
-// page is too deep for it.
+// Walks the composed tree once, and turns what a person can see into the items of a snapshot.
 
 import {
   attributeNamesOf, attributeOf, childrenOf, firstElementOf, firstMatch, focusedElement, imageOf, isElement, isMatch,
@@ -10,7 +9,7 @@ import { shiftMark } from './breaks.js';
 import { findClues, hasClickableParts, judgeClickable } from './clickables.js';
 import { CodeWords } from './code.js';
 import { Decorations } from './decorations.js';
-import { addAffordances, addClassState, addStates, describeIcon, markAbsent, nameItem, strike } from './describe.js';
+import { addDragAndScrollStates, addClassState, addStates, describeIcon, markAbsent, nameItem, strike } from './describe.js';
 import { isTooltip } from './hints.js';
 import { iconAt, mayBeIcon } from './icons.js';
 import { Item } from './item.js';
@@ -21,14 +20,14 @@ import { optionsOf } from './options.js';
 import { inDrawnOrder } from './order.js';
 import { absenceOf } from './presence.js';
 import { settle } from './prune.js';
-import { isBarePhrase, isCosmetic, roleOf } from './roles.js';
+import { isPlainInline, isCosmetic, roleOf } from './roles.js';
 import { Run } from './run.js';
 import { mayBeStruck, maySkipContent } from './sheets.js';
 import { spansOf } from './states.js';
 import { styleOf } from './styles.js';
 import { canHost, listensForClicks, looksLikeHost } from './unseen.js';
 import { isSecret } from './values.js';
-import { NO_SENSE, senseOfClasses } from './vocabulary.js';
+import { NO_KIND, kindFromClasses } from './vocabulary.js';
 import { setOf, tidy } from './words.js';
 
 /** @typedef {import('./level.js').Level} Level */
@@ -42,19 +41,19 @@ import { setOf, tidy } from './words.js';
  * @property {ShadowRoot | null} shadow
  * @property {string | null} text Null if more than text is drawn in it.
  * @property {boolean} isInline
- * @property {boolean} isPlain A word of highlighted code. Manuals are mostly these, and their looks say nothing.
+ * @property {boolean} isPlain A span in highlighted code. Manuals have very many, so most style checks skip them.
  */
 
 const UNREAD = setOf('head script style template noscript datalist defs symbol title desc metadata');
 /** Elements whose children are not drawn as part of the page. */
 const CLOSED = setOf('input textarea select iframe frame img video audio progress meter');
-/** Roles that only colour a run of text. */
+/** Roles that only format text within a line. */
 const PHRASES = setOf('generic code emphasis strong mark subscript superscript time insertion');
 const ROW_ROLES = setOf('row listitem cell gridcell columnheader');
 /** Only an attribute can give these a name. */
 const UNNAMED_ROLES = setOf('paragraph list listitem term definition row cell');
 const CELL_ROLES = setOf('cell gridcell columnheader rowheader');
-/** Controls that often hold an icon with a job of its own, such as the cross on a tab. */
+/** Controls that often contain a separately clickable icon, such as the close button of a tab. */
 const ENTRY_ROLES = setOf('tab treeitem option');
 const PRICE = /\p{Sc}|\d[.,]\d\d\b/u;
 const LONGEST_LIGATURE = 30;
@@ -71,7 +70,7 @@ export class Walk {
   /** How many items come before the landmark. */
   landmarkAt = 0;
 
-  /** @type {Level[]} */
+  /** @type {Level[]} An explicit stack, so that a deep page cannot overflow the call stack. */
   #levels = [];
   #run = new Run(this.items);
   #words = new CodeWords((span, block) => styleOf(span).cursor !== 'pointer' || styleOf(block).cursor === 'pointer');
@@ -94,7 +93,7 @@ export class Walk {
       const level = levels[levels.length - 1];
       const node = level.children[level.next++];
       if (!node) this.#leave(level);
-      else if (isText(node)) this.#run.add(level.isShown && !level.isSaid ? node.data : '');
+      else if (isText(node)) this.#run.add(level.isShown && !level.isTextInName ? node.data : '');
       else if (isElement(node)) this.#enter(node, level);
     }
     this.#run.end(top);
@@ -109,7 +108,7 @@ export class Walk {
     if (isPlain && this.#readWord(element, outer)) return;
     const style = styleOf(element);
     const { display } = style;
-    // Only an element that no slot takes has no style at all.
+    // Only an element that no slot takes has no style, so its parent may have a closed shadow root.
     if (display === '') this.hosts.likely.push(outer.element);
     if (display === '' || (display === 'none' && !(element instanceof HTMLAreaElement && imageOf(element)))) return;
     const attributes = attributeNamesOf(element);
@@ -138,7 +137,10 @@ export class Walk {
     this.#levels.push(level);
   }
 
-  /** @type {(level: Level, outer: Level, facts: Facts) => boolean} False if it has none. */
+  /**
+   * Finds the element's children or text. False if it has none.
+   * @type {(level: Level, outer: Level, facts: Facts) => boolean}
+   */
   #findContent(level, outer, { tag, style, display, attributes, shadow, text, isInline, isPlain }) {
     const { element } = level;
     if (display !== 'inline' && (attributes.length > 0 || !PROSE_TAGS.has(tag)) && maySkipContent() && style.contentVisibility === 'hidden') return false;
@@ -146,32 +148,35 @@ export class Walk {
       level.children = childrenOf(element).filter((child) => isElement(child) && isVisible(child));
       return true;
     }
-    if (level.isShown && !level.isSaid) {
+    if (level.isShown && !level.isTextInName) {
       const decoration = isPlain ? null : this.#decorations.of(element, tag, outer.element);
       if (decoration) this.#run.add(decoration[0]);
       if (decoration) level.after = decoration[1];
       if (text !== null) this.#run.add(text);
     }
-    if (text !== null || isAllSaid(level)) return text !== '';
+    if (text !== null || addsNothingToName(level)) return text !== '';
     level.children = tag === 'slot' ? childrenOf(element) : nodesIn(shadow ?? element);
     if (!isInline && !level.inCode && !PROSE_TAGS.has(tag)) level.children = inDrawnOrder(level.children, { display });
     return true;
   }
 
-  /** @type {(span: Element, outer: Level) => boolean} False unless it is a word of code with no job but its colour. */
+  /**
+   * The fast path for a span of code that only sets a colour. False for any other span.
+   * @type {(span: Element, outer: Level) => boolean}
+   */
   #readWord(span, outer) {
     const text = outer.listensForEntries || listensForClicks(span) ? '' : this.#words.textOf(span, outer.element);
-    if (!outer.isClipped && !outer.isSaid) this.#run.add(text);
+    if (!outer.isClipped && !outer.isTextInName) this.#run.add(text);
     return text !== '';
   }
 
-  /** @type {(element: Element, outer: Level) => boolean} False if it is read under its owner instead. */
+  /** @type {(element: Element, outer: Level) => boolean} False if it is read under its `aria-owns` owner instead. */
   #take(element, outer) {
     if (!this.#taken.has(element)) return Boolean(this.#taken.add(element));
     return referencedBy(outer.element, 'aria-owns').includes(element);
   }
 
-  /** @type {(owner: Element) => Element[]} Those that were read already stay where they are. */
+  /** @type {(owner: Element) => Element[]} The elements that it owns by `aria-owns`, except those already read. */
   #claimOwned(owner) {
     const owned = referencedBy(owner, 'aria-owns').filter(
       (each) => !this.#taken.has(each) && isVisible(each) && !isWithin(owner, each) && !isWithin(each, owner),
@@ -189,15 +194,15 @@ export class Walk {
     const field = tag === 'label' ? /** @type {HTMLLabelElement} */ (level.element).control : null;
     if (field) return this.#showLabel(level, outer, field);
     const { element } = level;
-    const role = isBarePhrase(tag, attributes) ? 'generic' : roleOf(element, tag, attributes);
+    const role = isPlainInline(tag, attributes) ? 'generic' : roleOf(element, tag, attributes);
     const { cursor } = style;
     const isRoot = tag === 'html' || tag === 'body';
     const mayHaveLine = !isPlain && !isRoot && (!outer.inControl || outer.hasPrice) && (role === 'generic' || mayBeStruck());
     const line = mayHaveLine ? style.textDecorationLine : 'none';
     const isStruck = line !== 'none' && role !== 'deletion' && line.includes('line-through');
     level.hasPointer = cursor === 'pointer';
-    const classes = attributes.includes('class') ? senseOfClasses(element) : NO_SENSE;
-    const mayBeLink = role === 'generic' && !isPlain && (line === 'underline' || classes.isLink || (tag === 'a' && classes !== NO_SENSE));
+    const classes = attributes.includes('class') ? kindFromClasses(element) : NO_KIND;
+    const mayBeLink = role === 'generic' && !isPlain && (line === 'underline' || classes.isLink || (tag === 'a' && classes !== NO_KIND));
     if (!isRoot && !outer.inControl) findClues(level, outer, mayBeLink ? line : '');
     const hasAria = attributes.some(isAria);
     const opensNotice = !isRoot && !outer.isNotice && (NOTICE_ROLES.has(role) || classes.isNotice || (hasAria && isUrgent(element)));
@@ -207,33 +212,36 @@ export class Walk {
     const isMarked = isStruck || (hasAria && attributes.includes('aria-current'));
     if (isInline && PHRASES.has(role) && !level.clues.length && !opensNotice && !isNamed && !isGrip && !isMarked) {
       level.gap = facts.display === 'inline' || facts.display === 'contents' ? '' : ' ';
-      this.#run.add(level.gap || (isPlain || level.isSaid || !this.#run.endsInDigit() ? '' : shiftMark(element, this.#run.last)));
+      this.#run.add(level.gap || (isPlain || level.isTextInName || !this.#run.endsInDigit() ? '' : shiftMark(element, this.#run.last)));
       return;
     }
-    if (role === 'img' && !level.clues.length && (outer.isSaid || attributeOf(element, 'aria-hidden') === 'true')) {
+    if (role === 'img' && !level.clues.length && (outer.isTextInName || attributeOf(element, 'aria-hidden') === 'true')) {
       level.isShown = false;
-      level.isSaid = true;
+      level.isTextInName = true;
       return;
     }
     const item = this.#open(level, outer, element, role);
     level.isNotice ||= opensNotice;
     level.inRow ||= ROW_ROLES.has(role);
     if (!PHRASES.has(role) || isNamed || isMarked) this.#describe(level, hasAria);
-    if (outer.isSaid && !item.isControl && role !== 'iframe') item.name = '';
+    if (outer.isTextInName && !item.isControl && role !== 'iframe') item.name = '';
     if (isStruck) strike(item, isInline);
-    // A name cannot say which of its prices is the old one.
-    if ((item.shownAs || role) === 'deletion' && outer.controlRole !== 'textbox') level.isSaid = false;
+    // A name does not show which price is struck out, so the struck text gets its own line.
+    if ((item.shownAs || role) === 'deletion' && outer.controlRole !== 'textbox') level.isTextInName = false;
     if (CELL_ROLES.has(role) && !attributes.every(isCosmetic)) item.addStates(spansOf(element));
-    if (!item.isControl && !outer.inControl && !isRoot) addAffordances(item, level.overflowY, isGrip && cursor !== parentCursor(outer, cursor));
+    if (!item.isControl && !outer.inControl && !isRoot) addDragAndScrollStates(item, level.overflowY, isGrip && cursor !== parentCursor(outer, cursor));
     if (tag === 'select' && element instanceof HTMLSelectElement) for (const option of optionsOf(element, item)) this.items.push(option);
   }
 
-  /** @type {(level: Level, outer: Level, role: string, facts: Facts) => boolean} False if it is none that tells something. */
+  /**
+   * Adds an item for a meaningful icon. False if the element is not one.
+   * @type {(level: Level, outer: Level, role: string, facts: Facts) => boolean}
+   */
   #showIcon(level, outer, role, { tag, attributes, text }) {
-    if (outer.inControl ? !ENTRY_ROLES.has(outer.controlRole) : outer.isSaid) return false;
+    if (outer.inControl ? !ENTRY_ROLES.has(outer.controlRole) : outer.isTextInName) return false;
     const { element } = level;
     const isPicture = tag === 'svg' ? role === 'img' : tag === 'img' || tag.endsWith('-icon');
-    const isBlank = text !== null && text.length <= LONGEST_LIGATURE && role === 'generic' && attributes.some(isTellingOfIcon);
+    const isBlank = text !== null && text.length <= LONGEST_LIGATURE && role === 'generic' && attributes.some(mayNameIcon);
     if (!isPicture && !(isBlank && mayBeIcon(element, text))) return false;
     if (role === 'img' && attributeOf(element, 'aria-hidden') !== 'true' && nameOf(element, role)) return false;
     const icon = iconAt(element, isPicture ? null : text, outer);
@@ -246,10 +254,10 @@ export class Walk {
   #describe(level, hasAria) {
     const { item } = level;
     const isNameless = UNNAMED_ROLES.has(item.role) && level.attributes.every(isCosmetic);
-    const saysItsText = !isNameless && nameItem(item) && item.name.length <= LONGEST_NAME;
+    const nameHasAllText = !isNameless && nameItem(item) && item.name.length <= LONGEST_NAME;
     // A submenu or subtree is no part of the name of the entry that holds it.
     const isApart = item.role === 'group' || item.role === 'menu';
-    level.isSaid = saysItsText || (level.isSaid && !isApart) || (item.role === 'textbox' && isSecret(item.element));
+    level.isTextInName = nameHasAllText || (level.isTextInName && !isApart) || (item.role === 'textbox' && isSecret(item.element));
     level.inControl = (item.isControl && item.role !== 'listbox' && item.role !== 'combobox') || (level.inControl && !isApart);
     if (item.isControl) {
       level.clues = NO_CLUES;
@@ -281,7 +289,7 @@ export class Walk {
     }
     const name = nameOf(field, role);
     const isTheName = !isMatch(field, '[aria-label], [aria-labelledby]') || name === tidy(/** @type {HTMLElement} */ (level.element).innerText);
-    level.isSaid ||= isTheName && name.length <= LONGEST_NAME;
+    level.isTextInName ||= isTheName && name.length <= LONGEST_NAME;
   }
 
   /** @type {(level: Level, outer: Level, element: Element, role: string) => Item} */
@@ -313,14 +321,14 @@ export class Walk {
 const isAria = (name) => name.startsWith('aria-');
 
 /** @type {(name: string) => boolean} */
-const isTellingOfIcon = (name) => name === 'class' || name.endsWith('icon');
+const mayNameIcon = (name) => name === 'class' || name.endsWith('icon');
 
 /** @type {(element: Element) => boolean} */
 const holdsOnlyPhrases = (element) => !shadowRootOf(element) && tagOf(element) !== 'slot' && !firstMatch(element, NO_PHRASE);
 
-/** @type {(level: Level) => boolean} Nothing in it could add to the name of the control that it is part of. */
-function isAllSaid({ element, isSaid, inControl, controlRole, hasPrice }) {
-  return isSaid && inControl && !ENTRY_ROLES.has(controlRole) && !hasPrice && holdsOnlyPhrases(element);
+/** @type {(level: Level) => boolean} Whether its content adds nothing to the name of the control that it is in. */
+function addsNothingToName({ element, isTextInName, inControl, controlRole, hasPrice }) {
+  return isTextInName && inControl && !ENTRY_ROLES.has(controlRole) && !hasPrice && holdsOnlyPhrases(element);
 }
 
 /** @type {(element: Element) => boolean} */

@@ -1,4 +1,4 @@
-// Changes that last for one picture. Styles are held by animations, which leave the markup alone.
+// Makes temporary changes for one screenshot. Styles are set through animations, which leave the markup alone.
 
 import { propertyOf } from '../dom.js';
 
@@ -13,10 +13,10 @@ export function hold(element, style, composite = 'replace') {
 }
 
 /**
- * The compositor goes on drawing an animation of the page's unless another is running.
+ * Like `hold`, but keeps running. Otherwise the compositor would go on drawing the page's own animation.
  * @type {(element: Element, style: Record<string, string>) => void}
  */
-export function overrule(element, style) {
+export function holdOverAnimation(element, style) {
   held.push(Element.prototype.animate.call(element, [style, style], { duration: 1000, iterations: Infinity }));
 }
 
@@ -35,7 +35,7 @@ export function jump(pane, position) {
 
 export const pageScroller = () => document.scrollingElement ?? document.documentElement;
 
-export const holdsAny = () => held.length > 0 || scrolled.size > 0;
+export const hasTemporaryChanges = () => held.length > 0 || scrolled.size > 0;
 
 export function release() {
   for (const animation of held.splice(0)) animation.cancel();

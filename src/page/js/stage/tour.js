@@ -1,21 +1,21 @@
-// Scrolls through what a picture will show, so that the page draws what it keeps for when it is seen.
+// Scrolls through the area of a screenshot first, so that the page draws its lazy content.
 
-import { lineage } from '../act/elements.js';
+import { selfAndAncestors } from '../act/elements.js';
 import { nextFrame } from '../act/motion.js';
 import {
   boxOf, childrenOf, isElement, isMatch, isVisible, isWithin, nextElementOf, onlyTextOf, previousElementOf, tagOf,
 } from '../dom.js';
 import { styleOf } from '../read/styles.js';
-import { hold, jump, keepScroll, overrule, pageScroller, scrollOf } from './holds.js';
+import { hold, jump, keepScroll, holdOverAnimation, pageScroller, scrollOf } from './holds.js';
 
-/** On a longer page, only the screens where something is known to wait are visited. */
+/** On a longer page, only the screens with known lazy content are visited. */
 const MOST_SCREENS = 10;
 const LONGEST_TOUR_MS = 4000;
 /** Scroll handlers are often throttled. */
 const LONGEST_STAY_MS = 160;
-/** In square pixels. What is smaller and hidden mostly waits for the pointer. */
+/** In square pixels. Smaller hidden elements mostly appear on hover, not on scroll. */
 const LEAST_AREA = 3000;
-/** Of the view. */
+/** A share of the view's area. */
 const NOTICED_SHARE = 0.05;
 /** In pixels of height. */
 const LEAST_PLACEHOLDER = 60;
@@ -23,13 +23,13 @@ const SHOWN = { opacity: '1', visibility: 'visible', transform: 'none' };
 const LOADING = '[aria-busy=true], [class*=lazy i], [class*=skeleton i], [class*=placeholder i], [class*=loading i], :has(> [class*=spinner i])';
 const LAZY = 'img[data-src]:not([src]), img[data-src][src^="data:"], img[data-srcset]:not([srcset])';
 
-/** Where scripts are forbidden nothing waits to be seen, and no timer fires. */
+/** With scripts disabled, nothing is drawn lazily and no timer fires. */
 const runsScripts = () => !matchMedia('(scripting: none)').matches;
 
 export async function letPageReact() {
   if (!runsScripts()) return;
   await nextFrame();
-  // Observers are told in a task after the frame.
+  // Observer callbacks run in a task after the frame.
   await new Promise((done) => setTimeout(done));
 }
 
@@ -52,10 +52,10 @@ export class Tour {
   }
 
   /**
-   * @param {() => boolean} isCalledOff
+   * @param {() => boolean} isCancelled
    * @returns {Promise<boolean>} Whether there was anything to do.
    */
-  async walk(isCalledOff) {
+  async walk(isCancelled) {
     this.#holdScrollLinked();
     const drawsOnDemand = this.#survey();
     const [page, stops] = [pageScroller(), runsScripts() ? this.#stops() : []];
@@ -65,11 +65,11 @@ export class Tour {
     this.#hasScrolled = stops[0] !== null;
     for (const top of stops) {
       this.#isCut = performance.now() > end;
-      if (this.#isCut || isCalledOff()) break;
+      if (this.#isCut || isCancelled()) break;
       if (top !== null) jump(page, { top });
-      await this.#stay(isCalledOff);
+      await this.#stay(isCancelled);
     }
-    if (!isCalledOff()) jump(page, start);
+    if (!isCancelled()) jump(page, start);
     return true;
   }
 
@@ -84,18 +84,18 @@ export class Tour {
     }
   }
 
-  /** Shows what a style sheet fades in as it nears the view, which no scrolling leaves drawn. */
+  /** Forces scroll-driven fade-ins to show. They would fade out again when we scroll back. */
   #holdScrollLinked() {
     for (const { timeline, effect } of document.getAnimations()) {
       const element = effect instanceof KeyframeEffect && !effect.pseudoElement && !(timeline instanceof DocumentTimeline) ? effect.target : null;
       if (!element || !isWithin(element, this.#root)) continue;
       const { opacity, position } = styleOf(element);
-      if (opacity !== '1' && (position === 'static' || position === 'relative')) overrule(element, SHOWN);
+      if (opacity !== '1' && (position === 'static' || position === 'relative')) holdOverAnimation(element, SHOWN);
     }
   }
 
   /** @returns {string[]} */
-  lacks() {
+  warnings() {
     const isLarge = (/** @type {Element} */ element) => areaOf(element) > innerWidth * innerHeight * NOTICED_SHARE;
     const blank = [...this.#blank].filter((element) => isBlank(element) && isLarge(element) && !isMatch(element, ':empty')).length;
     const images = this.#images.filter((image) => isUnloaded(image) && isVisible(image)).length;
@@ -106,11 +106,11 @@ export class Tour {
     ].filter(Boolean);
   }
 
-  /** @returns {boolean} Whether any part is drawn only near the view. */
+  /** @returns {boolean} Whether any part has `content-visibility: auto`. */
   #survey() {
     const onDemand = [];
     const { left, right } = boxOf(this.#root);
-    for (const outer of lineage(this.#root).slice(1)) if (isBlank(outer)) this.#blank.add(outer);
+    for (const outer of selfAndAncestors(this.#root).slice(1)) if (isBlank(outer)) this.#blank.add(outer);
     const pending = [this.#root];
     for (let element = pending.pop(); element; element = pending.pop()) {
       const box = boxOf(element);
@@ -130,7 +130,7 @@ export class Tour {
     return onDemand.length > 0;
   }
 
-  /** @returns {(number | null)[]} Where to scroll the page to. Null is where it is. */
+  /** @returns {(number | null)[]} The positions to scroll the page to. Null means to stay in place. */
   #stops() {
     const isPage = this.#root === document.documentElement;
     const { top, height } = isPage ? { top: -scrollY, height: pageScroller().scrollHeight } : boxOf(this.#root);
@@ -145,14 +145,14 @@ export class Tour {
     return [...new Set(screens)].sort((a, b) => a - b).map((screen) => scrollY + top + screen * step);
   }
 
-  /** @param {() => boolean} isCalledOff */
-  async #stay(isCalledOff) {
+  /** @param {() => boolean} isCancelled */
+  async #stay(isCancelled) {
     const end = performance.now() + LONGEST_STAY_MS;
     const due = [...this.#blank, ...this.#images.filter((image) => isMatch(image, LAZY))].filter(isInView);
     const isWaiting = (/** @type {Element} */ element) => (this.#blank.has(element) ? !hasBegunToShow(element) : isMatch(element, LAZY));
     do {
       await letPageReact();
-    } while (due.some(isWaiting) && performance.now() < end && !isCalledOff());
+    } while (due.some(isWaiting) && performance.now() < end && !isCancelled());
     for (const element of this.#blank) {
       if (hasBegunToShow(element) && this.#blank.delete(element)) this.#revealed.push(element);
     }
@@ -165,7 +165,10 @@ function isBlank(element) {
   return opacity === '0' || visibility === 'hidden';
 }
 
-/** @type {(element: Element) => boolean} Slides and tabs that take turns in one place are blank for good reason. */
+/**
+ * Whether it lies on top of a sibling. Such slides and tab panels are hidden on purpose.
+ * @type {(element: Element) => boolean}
+ */
 function isStacked(element) {
   const own = boxOf(element);
   const neighbours = [previousElementOf(element), nextElementOf(element)].flatMap((neighbour) => (neighbour ? boxOf(neighbour) : []));

@@ -1,4 +1,4 @@
-// The WebSocket to the daemon, which is dialled again whenever it drops. `session.rs` is its other end.
+// The WebSocket to the daemon, which reconnects whenever it drops. `../session.rs` is the other side.
 
 const UNKNOWN_KEY = 4001;
 const SHUTTING_DOWN = 1012;
@@ -29,7 +29,7 @@ const LAST_RETRY_MS = 4000;
  * @typedef {object} Listener
  * @property {(phase: Phase) => void} phase
  * @property {(profiles: Profile[]) => void} overview
- * @property {(error: string) => void} trouble In place of an overview, while the config cannot be read.
+ * @property {(error: string) => void} trouble Called instead of `overview` while the config cannot be read.
  * @property {(feed: import('./feed.js').Feed) => void} feed
  * @property {(header: Header, jpeg: Blob) => Promise<void>} picture
  */
@@ -37,7 +37,7 @@ const LAST_RETRY_MS = 4000;
 export class Connection {
   /** Whether the browser's shortcuts go with the Command key. */
   isMac = false;
-  /** @type {WebSocket | undefined} Only once the daemon has accepted the key. */
+  /** @type {WebSocket | undefined} Set only once the daemon has accepted the key. */
   #socket;
   #listener;
   #retryMs = FIRST_RETRY_MS;
@@ -54,8 +54,8 @@ export class Connection {
     const socket = new WebSocket(`ws://${location.host}/socket`);
     socket.binaryType = 'arraybuffer';
     socket.onopen = () => socket.send(sessionStorage.getItem('key') ?? '');
-    socket.onmessage = ({ data }) => (typeof data === 'string' ? this.#hear(JSON.parse(data), socket) : this.#see(data));
-    socket.onclose = ({ code }) => this.#lose(code);
+    socket.onmessage = ({ data }) => (typeof data === 'string' ? this.#onMessage(JSON.parse(data), socket) : this.#onPicture(data));
+    socket.onclose = ({ code }) => this.#onClose(code);
   }
 
   /** @param {object} message Dropped while there is no connection. */
@@ -79,7 +79,7 @@ export class Connection {
    * @param {any} message
    * @param {WebSocket} socket
    */
-  #hear(message, socket) {
+  #onMessage(message, socket) {
     if (message.type === 'welcome') {
       [this.#socket, this.isMac, this.#retryMs] = [socket, message.isMac, FIRST_RETRY_MS];
       this.#listener.phase('open');
@@ -98,7 +98,7 @@ export class Connection {
   }
 
   /** @param {ArrayBuffer} data */
-  async #see(data) {
+  async #onPicture(data) {
     const end = 4 + new DataView(data).getUint32(0);
     const header = JSON.parse(new TextDecoder().decode(data.slice(4, end)));
     try {
@@ -109,7 +109,7 @@ export class Connection {
   }
 
   /** @param {number} code */
-  #lose(code) {
+  #onClose(code) {
     this.#socket = undefined;
     for (const { reject } of this.#asked.values()) reject(new Error('The connection to tabhand was lost.'));
     this.#asked.clear();

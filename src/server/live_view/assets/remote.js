@@ -6,7 +6,7 @@ import { find, make, toast } from './dom.js';
 /** @typedef {{ label: string, isChosen: boolean, isAvailable: boolean }} Choice */
 
 /**
- * @typedef {object} Line The way to the tab that is on show.
+ * @typedef {object} Line The connection to the tab that is shown.
  * @property {(gesture: object, modifiers: number) => void} send
  * @property {(action: object) => Promise<any>} ask
  * @property {() => boolean} isMac
@@ -22,8 +22,8 @@ const IS_MAC = navigator.platform.startsWith('Mac');
 
 export class Remote {
   #screen;
-  #line;
-  /** Has the focus, unseen, because input methods and pasting need a field. */
+  #connection;
+  /** A hidden field that has the focus, because input methods and pasting need one. */
   #keys = find('textarea', 'keys');
   #choices = find('select', 'choices');
   /** @type {Set<number>} */
@@ -33,11 +33,11 @@ export class Remote {
 
   /**
    * @param {import('./screen.js').Screen} screen
-   * @param {Line} line
+   * @param {Line} connection
    */
-  constructor(screen, line) {
+  constructor(screen, connection) {
     this.#screen = screen;
-    this.#line = line;
+    this.#connection = connection;
     this.#followMouse();
     this.#followKeyboard();
     this.#followChoices();
@@ -61,7 +61,7 @@ export class Remote {
    * @param {MouseEvent | KeyboardEvent} [event]
    */
   #send(gesture, event) {
-    if (this.isOn) this.#line.send(gesture, event ? modifiersOf(event, this.#line.isMac()) : 0);
+    if (this.isOn) this.#connection.send(gesture, event ? modifiersOf(event, this.#connection.isMac()) : 0);
   }
 
   #followMouse() {
@@ -111,7 +111,7 @@ export class Remote {
     });
     keys.addEventListener('compositionupdate', ({ data }) => this.#send({ kind: 'compose', text: data }));
     keys.addEventListener('compositionend', ({ data }) => insert(data));
-    // Text that came with no key of ours: pasted, dictated, or from an emoji picker.
+    // Text that arrives without a key event: pasted, dictated, or from an emoji picker.
     keys.addEventListener('input', (event) => !(/** @type {InputEvent} */ (event).isComposing) && keys.value && insert(keys.value));
     keys.addEventListener('blur', () => {
       this.#keysDown.clear();
@@ -133,8 +133,8 @@ export class Remote {
     } else if (shortcut === 'C' || shortcut === 'X') {
       this.#copy(event).catch(toast);
     } else if (event.metaKey && event.key !== 'Meta') {
-      // macOS does not tell of a key that comes up while Command is down.
-      this.#strike(event);
+      // macOS sends no keyup while Command is down.
+      this.#pressAndRelease(event);
     } else {
       this.#keysDown.add(event.code);
       this.#send({ kind: 'keyDown', key: keyOf(event) }, event);
@@ -142,27 +142,27 @@ export class Remote {
   }
 
   /** @param {KeyboardEvent} event */
-  #strike(event) {
+  #pressAndRelease(event) {
     for (const kind of ['keyDown', 'keyUp']) this.#send({ kind, key: keyOf(event) }, event);
   }
 
   /**
-   * The tab's clipboard is not the person's, so the text is fetched, before a cut takes it away.
+   * The tab has a different clipboard, so fetch the selected text. Do that first, because a cut removes it.
    * @param {KeyboardEvent} event
    */
   async #copy(event) {
-    const text = await this.#line.ask({ name: 'selectedText' });
-    this.#strike(event);
+    const text = await this.#connection.ask({ name: 'selectedText' });
+    this.#pressAndRelease(event);
     if (text) await navigator.clipboard.writeText(text);
   }
 
   /**
-   * No picture shows the list of a drop-down, so one of ours stands in for it.
+   * Screenshots don't show an open drop-down, so we draw our own list.
    * @param {Point} [at]
    */
   async #offerChoices(at = { x: 0, y: 0 }) {
     /** @type {Choice[] | null} */
-    const choices = await this.#line.ask({ name: 'openChoices' }).catch(() => null);
+    const choices = await this.#connection.ask({ name: 'openChoices' }).catch(() => null);
     if (!choices?.length || !this.isOn) return;
     const list = this.#choices;
     list.size = Math.max(2, Math.min(choices.length, CHOICES_SHOWN));
@@ -177,7 +177,7 @@ export class Remote {
     const close = (/** @type {number | null} */ index) => {
       if (list.hidden) return;
       list.hidden = true;
-      this.#line.ask({ name: 'choose', index }).catch(toast);
+      this.#connection.ask({ name: 'choose', index }).catch(toast);
       this.focus();
     };
     const choose = () => close(list.selectedIndex < 0 ? null : list.selectedIndex);
@@ -198,7 +198,7 @@ function keyOf({ key, code, keyCode, location }) {
 }
 
 /**
- * In the protocol's bits, with the person's shortcut key turned into the browser's.
+ * The modifiers as CDP bits. Control and Command are swapped if only one of the two machines is a Mac.
  * @param {MouseEvent | KeyboardEvent} event
  * @param {boolean} browserIsMac
  */
