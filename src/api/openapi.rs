@@ -30,7 +30,7 @@ pub fn document() -> Value {
     let mut schemas = replies.take_definitions(false);
     schemas.extend(requests.take_definitions(false));
     schemas.sort_keys();
-    schemas.values_mut().filter_map(|schema| schema.try_into().ok()).for_each(remove_mcp_marks);
+    schemas.values_mut().filter_map(|schema| schema.try_into().ok()).for_each(tidy);
     json!({
         "openapi": "3.1.0",
         "info": { "title": "tabhand", "version": env!("CARGO_PKG_VERSION"), "description": DESCRIPTION },
@@ -56,7 +56,7 @@ pub fn document() -> Value {
 fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut SchemaGenerator) -> Value {
     let name = format!("{:?}", route.operation);
     let mut request = (route.request_schema)(requests);
-    remove_mcp_marks(&mut request);
+    tidy(&mut request);
     let summary = request.remove("description");
     let mut properties = take_properties(&mut request);
     for (name, schema) in call_fields(route) {
@@ -154,8 +154,26 @@ fn take_properties(schema: &mut Schema) -> Fields {
     if let Some(Value::Object(properties)) = schema.remove("properties") { properties } else { Fields::new() }
 }
 
-fn remove_mcp_marks(schema: &mut Schema) {
-    RecursiveTransform(|schema: &mut Schema| drop(schema.remove("x-mcp"))).transform(schema);
+/// Takes out the MCP tool's marks, and the `null` that schemars allows in every optional field. We leave those out.
+fn tidy(schema: &mut Schema) {
+    let tidy_one = |schema: &mut Schema| {
+        schema.remove("x-mcp");
+        let required = schema.get("required").and_then(Value::as_array).cloned().unwrap_or_default();
+        let properties = schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten();
+        let optional = properties.filter(|(name, _)| !required.iter().any(|field| field == *name));
+        optional.filter_map(|(_, property)| property.as_object_mut()).for_each(remove_null);
+    };
+    RecursiveTransform(tidy_one).transform(schema);
+}
+
+fn remove_null(property: &mut Fields) {
+    property.retain(|keyword, value| !(keyword == "default" && value.is_null()));
+    if let Some(Value::Array(types)) = property.get("type") {
+        property.extend(types.first().cloned().map(|first| ("type".to_owned(), first)));
+    }
+    if let Some(Value::Array(choices)) = property.shift_remove("anyOf") {
+        property.extend(choices.first().and_then(Value::as_object).cloned().unwrap_or_default());
+    }
 }
 
 fn json_content(schema: Schema) -> Value {

@@ -48,7 +48,7 @@ async function call(operationId, fields = {}, expectedStatus = 200) {
   for (const listed of parameters) {
     const { name, in: place, schema } = listed.$ref ? document.components.parameters[listed.$ref.split('/').pop()] : listed;
     if (!(name in body)) continue;
-    if (!schema.anyOf) assertMatches(schema, body[name], `${operationId}'s ${name}`);
+    assertMatches(schema, body[name], `${operationId}'s ${name}`);
     if (place === 'path') target = target.replace(`{${name}}`, body[name]);
     else query.set(name, body[name]);
     delete body[name];

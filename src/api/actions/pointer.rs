@@ -62,6 +62,7 @@ pub struct Click {
     /// keys to hold, with commas between: Alt, Control, ControlOrMeta, Meta, Shift
     #[argh(option, from_str_fn(modifiers), default = "Vec::new()")]
     #[serde(default)]
+    #[schemars(description = "keys to hold")]
     pub modifiers: Modifiers,
     /// how long to hover first
     #[argh(option, arg_name = "ms")]

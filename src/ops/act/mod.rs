@@ -17,7 +17,7 @@ use super::dialogs::blocked;
 use super::observe::{Observer, Since};
 use super::{Context, Handler, on_tab};
 use crate::api::actions::{Action, LoadState, Wait};
-use crate::api::{Act, ActReply, Effects, Engine, Failure, FailureKind, LocatorOrSelector, Result};
+use crate::api::{Act, ActReply, Effects, Engine, Failure, FailureKind, Result};
 use crate::page::{Aim, Tab};
 use crate::runtime::deadline::Deadline;
 
