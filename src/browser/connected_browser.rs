@@ -30,38 +30,40 @@ pub struct Options {
     pub policy_checker: PolicyChecker,
     pub home: Home,
     pub tab_memory: Arc<TabMemory>,
+    /// What calls on its tabs fail with once the browser is gone.
     pub farewell: Failure,
     /// Whether a new tab may get the handles of one that vanished.
     pub follows_replacements: bool,
-    /// Whether we launched it with no window that a person could cover or minimise.
+    /// Whether we launched it without a window.
     pub is_headless: bool,
 }
 
 pub struct Browser {
-    /// Its name.
+    /// The profile's name.
     pub(super) profile: String,
     pub environment: Arc<Environment>,
-    /// Hears the events of the browser's own session.
+    /// Subscribers to the events of the browser's own CDP session.
     pub listeners: Listeners,
     pub(super) recordings: Recordings,
     pub(super) downloads: Mutex<Downloads>,
     session: Session,
     pub(super) relays: Mutex<Relays>,
     pub(super) sidecars: Sidecars,
-    /// What calls on its tabs get once it is gone.
+    /// What calls on its tabs fail with once the browser is gone.
     farewell: Failure,
     pub(super) isolated: Mutex<HashMap<BrowserContextId, Isolated>>,
     pub(super) tab_memory: Arc<TabMemory>,
     pub(super) handles: Mutex<Handles>,
-    /// Held while grants change. Each takes away all that it does not name, so earlier ones are repeated.
+    /// Held while permissions change. Chromium's grant revokes every permission that it does not name, so each grant
+    /// must repeat the earlier ones.
     pub(super) grants: tokio::sync::Mutex<()>,
-    /// Those not yet detached, which includes tabs that are being closed.
+    /// Every attached tab, including those that are being closed.
     attached: watch::Sender<Vec<Arc<Tab>>>,
     connected: watch::Sender<bool>,
 }
 
 impl Browser {
-    /// Attaches to every tab, without waiting for any: one that is discarded or holds a dialog would never answer.
+    /// Attaches to every tab, but waits for none, because a discarded tab or one with an open dialog never answers.
     pub async fn connect(transport: Transport, options: Options) -> Result<Arc<Self>> {
         let Options {
             profile,
@@ -111,7 +113,7 @@ impl Browser {
         &self.session
     }
 
-    /// Its name and version, as in `Chrome/140.0`.
+    /// The browser's name and version, as in `Chrome/140.0`.
     pub async fn product(&self) -> Result<String> {
         Ok(self.session.send(GetVersion {}).await?.product)
     }
@@ -120,7 +122,7 @@ impl Browser {
         *self.connected.borrow()
     }
 
-    /// No command tells which tabs are in sight. Only the one tab of a headless browser surely is.
+    /// Whether some tab may be hidden. CDP cannot tell, so only the single tab of a headless browser counts as visible.
     pub fn may_hide_tabs(&self) -> bool {
         !self.environment.is_headless || self.attached.borrow().len() > 1
     }
@@ -129,7 +131,7 @@ impl Browser {
         let _ = self.connected.subscribe().wait_for(|connected| !connected).await;
     }
 
-    /// Leaves the browser, which drops our emulation. One on a pipe then exits.
+    /// Closes the connection, which ends our emulation. A browser that is connected by a pipe then exits.
     pub fn disconnect(&self) {
         let was_connected = self.connected.send_replace(false);
         self.session.connection().close();
@@ -145,7 +147,7 @@ impl Browser {
         self.listeners.end();
     }
 
-    /// Every tab, the browser's own pages too. Unlike a listing, this gives none a handle.
+    /// Every tab, including the browser's own pages. Unlike `listed_tabs`, this assigns no handles.
     pub fn tabs(&self) -> Vec<Arc<Tab>> {
         self.attached.borrow().clone()
     }
@@ -163,7 +165,7 @@ impl Browser {
     }
 
     async fn follow(self: Arc<Self>, mut events: Events) {
-        // Also on a panic, so that the next call starts afresh.
+        // Disconnect on a panic too, so that the next call makes a new connection.
         let _finally = OnDrop::new(|| self.disconnect());
         let dispatch = async {
             while let Some((session_id, event)) = events.next().await {
@@ -205,7 +207,7 @@ impl Browser {
 
     fn add_tab(&self, target::AttachedToTarget { session_id, target_info: info, .. }: &target::AttachedToTarget) {
         let session = self.session.connection().session(session_id.clone());
-        // These are attached by hand, and whoever did that looks after them.
+        // We attach to these explicitly, and the code that did so manages them.
         if matches!(info.r#type.as_str(), "browser" | "other") {
             return;
         }

@@ -1,4 +1,4 @@
-//! Serving the connections of one of our loopback ports.
+//! The accept loop that the proxy, the CDP relay and the extension's port share.
 
 use std::time::Duration;
 
@@ -7,12 +7,12 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::task::JoinSet;
 use tokio::time::sleep;
 
-/// After a failed accept, which means that descriptors or memory ran out.
+/// An accept fails when file descriptors or memory have run out, so an immediate retry would fail too.
 const RESPITE: Duration = Duration::from_millis(100);
 
 type Serve = Box<dyn Fn(TcpStream) -> BoxFuture<'static, ()> + Send>;
 
-/// Serves up to `most` at a time, while further ones wait. Dropping it closes the port and every connection.
+/// Serves up to `most` connections at a time; further ones wait. Dropping the future closes the port and all of them.
 pub async fn accept_for_ever(listener: TcpListener, most: usize, serve: Serve) {
     let mut served = JoinSet::new();
     loop {

@@ -1,4 +1,5 @@
-//! Profiles and their browsers: launch and attach, tabs, downloads and the policy proxy. Knows nothing of requests.
+//! Profiles and their browsers: launching and attaching, tabs, downloads, recordings, the policy proxy, and the links
+//! to the extension, Playwright and other CDP clients. The operations that use them are in `ops`.
 
 pub mod attach;
 pub mod connected_browser;

@@ -28,15 +28,16 @@ use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
 const MOST_AT_ONCE: usize = 64;
-/// What pages may save by themselves, outside any operation, in one run of a browser.
+/// Limits on the downloads that pages start outside any operation, for each run of a browser.
 const UNASKED_FILES: usize = 200;
 const UNASKED_BYTES: f64 = (2u64 << 30) as f64;
 const FETCHING_TIME: Duration = Duration::from_secs(600);
 
 pub struct Downloads {
-    /// Where an attached browser saves. It may run as another user or on another machine, but it has a `/tmp`.
+    /// Where an attached browser saves. It may run as another user or on another machine, so we can rely only on
+    /// `/tmp`.
     foreign_folder: PathBuf,
-    /// How many callers want the browser's downloads.
+    /// How many callers want us to handle the browser's downloads. At zero, the browser handles them.
     takers: usize,
     running: HashMap<String, Running>,
     waiters: HashMap<TargetId, Waiter>,
@@ -58,7 +59,7 @@ struct Running {
     download: Download,
     destination: Destination,
     done: watch::Sender<Option<Result<Option<PathBuf>>>>,
-    /// The bytes that have been counted, if nobody asked for this download.
+    /// Set if nobody asked for this download: how many of its bytes have counted towards `UNASKED_BYTES`.
     unasked: Option<f64>,
 }
 
@@ -67,7 +68,7 @@ struct Waiter {
     started: oneshot::Sender<Download>,
 }
 
-/// While one of these lives, the browser's downloads are ours.
+/// We handle the browser's downloads until the last `Takeover` is dropped.
 pub struct Takeover(Arc<Browser>);
 
 impl Drop for Takeover {
@@ -83,14 +84,14 @@ impl Drop for Takeover {
 }
 
 impl Browser {
-    /// Takes the downloads for good, in a browser that is there for us.
+    /// Takes over the downloads permanently. For a browser that no person uses.
     pub(super) fn keep_downloads(&self) -> Result<()> {
         self.session().post(self.download_behavior()?);
         self.downloads.locked().takers += 1;
         Ok(())
     }
 
-    /// Takes the downloads for a while, in a browser that someone may be using.
+    /// Takes over the downloads until the result is dropped. For a browser that a person may be using.
     pub async fn take_downloads(self: &Arc<Self>) -> Result<Takeover> {
         let accepted = self.session().send(self.download_behavior()?);
         self.downloads.locked().takers += 1;
@@ -102,7 +103,7 @@ impl Browser {
         self.downloads.locked().takers > 0
     }
 
-    /// Each browser context needs this call once.
+    /// The command that makes the browser save to our folder. Send it once for each browser context.
     pub fn download_behavior(&self) -> Result<browser::SetDownloadBehavior> {
         let home = &self.environment.home;
         home.prepare_temp_root()?;
@@ -124,7 +125,8 @@ impl Browser {
         }
     }
 
-    /// The next download of `tab` or of its popups. The wait begins at once, and ends an earlier one on that tab.
+    /// Waits for the next download of `tab` or its popups. The wait starts with this call, not with the first poll, and
+    /// replaces any earlier wait on that tab.
     pub fn next_download(
         &self,
         tab: &Tab,
@@ -163,7 +165,7 @@ impl Browser {
             tab.update(|state| state.watches.record(TabEvent::Download(download.clone())));
         }
         waiter.map(|waiter| waiter.started.send(download.clone()));
-        // The default context has an id too, but no command accepts it.
+        // The default context has an id too, but CDP commands reject it.
         let context = source.and_then(|tab| tab.browser_context.clone());
         let context = context.filter(|context| self.isolated.locked().contains_key(context));
         match destination {
@@ -212,7 +214,7 @@ impl Browser {
             };
             done.send_replace(Some(outcome.map(|destination| destination.moved_aside())));
         } else if event.state == DownloadProgressState::Completed {
-            // The browser may report one completion twice, and the first report is still being served.
+            // The browser may report a completion twice. Keep the file, as the first report's task may still need it.
             return;
         }
         let _ = fs::remove_file(saved);
@@ -239,7 +241,7 @@ impl Browser {
         Failure::failed(format!("the download failed and nothing was saved: {cause}"))
     }
 
-    /// Fails whoever waits for a download that will now never end.
+    /// Fails every wait for a running download, after the browser has gone.
     pub(super) fn abandon_downloads(&self) {
         let mut downloads = self.downloads.locked();
         downloads.running.clear();

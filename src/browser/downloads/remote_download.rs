@@ -1,6 +1,6 @@
-//! Fetches a file that a browser saved on a disk that may not be ours.
+//! Fetches a downloaded file from a browser whose disk we may not be able to read.
 //!
-//! The protocol has no call for that. But a file input takes a path, and the blob that it then holds can be streamed.
+//! CDP has no command for that. So we put the path into a file input, and stream the blob that the input then holds.
 
 use std::io::Write;
 use std::path::Path;
@@ -13,7 +13,7 @@ use crate::cdp::{Session, Stream};
 const NEW_INPUT: &str = include_str!("../../page/js/standalone/file-input.js");
 const CHOSEN_FILE: &str = include_str!("../../page/js/standalone/chosen-file.js");
 
-/// A blank page that no listing shows and no site shares.
+/// A blank page that is not listed as a tab, and that no site can reach. Dropping it closes it.
 struct HiddenPage<'a>(&'a Session, target::TargetId);
 
 impl Drop for HiddenPage<'_> {

@@ -1,6 +1,6 @@
-//! Has the browser save a file that it would rather show, such as a PDF, while a `download` waits for one.
+//! While a `download` waits, makes the browser save files that it would normally display, such as PDFs.
 //!
-//! The response is marked as an attachment on its way in. So the request is the page's own, and is sent once.
+//! We add `Content-Disposition: attachment` to the response. That way the page makes the request itself, and only once.
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, Weak};
@@ -20,37 +20,39 @@ use crate::runtime::sync::Locked;
 
 const DISPOSITION: &str = "content-disposition";
 
-/// Holds the response to each document of the browser, which is the only way to meet the first one of a new tab.
+/// Pauses every document response in the browser. Interception on a single tab would miss a new tab's first response.
 pub struct Checkpoint {
     session: Session,
     wishes: Arc<Mutex<Vec<Weak<Wish>>>>,
     _listening: Receiver<()>,
 }
 
+/// A click that is expected to lead to a file.
 struct Wish {
     tab: Arc<Tab>,
     /// Tabs that were there before the click, and so are not its popups.
     earlier: Vec<Arc<Tab>>,
-    /// That of the click, and those that a link sent somewhere. What other frames load may be an advert's pixel.
+    /// The clicked frame, and frames that a link navigated. Other frames may just be loading an advert's tracking
+    /// pixel.
     frames: Mutex<HashSet<FrameId>>,
     refusals: mpsc::Sender<i64>,
 }
 
-/// While this lives, the files that a tab and its new popups go to are saved.
+/// Until this is dropped, files that the tab and its new popups navigate to are saved, not displayed.
 pub struct Diversion {
     refusals: Receiver<i64>,
     _held: (Arc<Wish>, Arc<Checkpoint>, Receiver<()>),
 }
 
 impl Diversion {
-    /// The status with which a server refused to give the file.
+    /// Waits until a server refuses the file, and returns the HTTP status.
     pub async fn refused(&mut self) -> Option<i64> {
         self.refusals.recv().await
     }
 }
 
 impl Browser {
-    /// For a click in `frame`.
+    /// Call this before a click in `frame` that should download a file.
     pub async fn divert_files(self: &Arc<Self>, tab: &Arc<Tab>, frame: &FrameId) -> Result<Diversion> {
         let (sender, refusals) = mpsc::channel(1);
         let frames = Mutex::new(HashSet::from([frame.clone()]));
@@ -75,7 +77,7 @@ impl Browser {
         Ok(Diversion { refusals, _held: (wish, checkpoint, links) })
     }
 
-    /// All callers share one, since a response can be let through only once.
+    /// All callers share one interceptor, because a paused response can be continued only once.
     fn checkpoint(self: &Arc<Self>) -> Arc<Checkpoint> {
         if let Some(checkpoint) = self.downloads.locked().checkpoint.upgrade() {
             return checkpoint;
@@ -114,13 +116,13 @@ impl Browser {
 
 impl Drop for Checkpoint {
     fn drop(&mut self) {
-        // This also lets go of what is held.
+        // This also continues the responses that are still paused.
         self.session.post(fetch::Disable {});
     }
 }
 
 impl Wish {
-    /// Returns whether the response is to be saved, and reports one that is a refusal.
+    /// Whether the response should be saved. Also reports an error status to the `Diversion`.
     fn judge(&self, source: &Arc<Tab>, paused: &fetch::RequestPaused) -> bool {
         let is_popup = source.opener.as_ref() == Some(&self.tab.target_id)
             && !self.earlier.iter().any(|earlier| Arc::ptr_eq(earlier, source));
@@ -130,11 +132,12 @@ impl Wish {
         let is_aimed_at = source.main_frame().id == paused.frame_id || self.frames.locked().contains(&paused.frame_id);
         let mut headers = paused.response_headers.iter().flatten();
         let kind = headers.rfind(|it| it.name.eq_ignore_ascii_case("content-type")).map(|it| media_type(&it.value));
-        // A page may be a sign-in or a countdown, and only the browser can tell what an untyped response is.
+        // HTML may be a sign-in or a countdown before the file. A response with no type is left to the browser's
+        // sniffing.
         let is_file = kind.as_deref().is_some_and(|kind| !matches!(kind, "" | "text/html" | "application/xhtml+xml"));
         match paused.response_status_code.unwrap_or_default() {
             200..=203 => is_file && (is_aimed_at || kind.as_deref() == Some("application/pdf")),
-            // A page with one of these may be a check for robots, which goes on by itself.
+            // HTML with one of these statuses may be a bot check, which continues to the file by itself.
             403 | 429 | 503 if !is_file => false,
             status @ 400.. if is_aimed_at => {
                 let _ = self.refusals.try_send(status);

@@ -1,4 +1,4 @@
-//! The extension's files, which the binary carries.
+//! The extension's files, which are embedded in the binary and unpacked into the home folder.
 
 use std::fs;
 use std::path::PathBuf;
@@ -18,7 +18,7 @@ const FILES: &[(&str, &str)] = embedded!(
     "popup.js" "rules.js" "settings.html" "settings.js" "style.css" "ui.js" "worker.js"
 );
 
-/// The browser knows an unpacked extension by its path, so this stays the same from version to version.
+/// The browser identifies an unpacked extension by its path, so the path must not change between versions.
 pub fn folder(home: &Home) -> PathBuf {
     home.root().join("extension")
 }

@@ -1,4 +1,4 @@
-//! From a TCP connection to an extension that has proved the key. The key itself never travels.
+//! The handshake in which we and the extension prove to each other that we have the key, without sending it.
 //!
 //! We send `{nonce}`, it sends `{nonce, proof}`, we send `{proof}`, it sends `{version}`. All that follows is CDP.
 
@@ -19,10 +19,10 @@ use crate::formats::http1::{RequestHead, RequestReader, Response};
 use crate::host::net::websocket_limits;
 use crate::host::random;
 
-/// All that a caller can make us hold before it has proved the key.
+/// The largest message that we accept from a caller that has not yet proved the key.
 const LARGEST_GREETING: usize = 1024;
 
-/// A caller that says it is an extension.
+/// A connection that claims to be the extension, but has not proved it yet.
 pub struct Caller(WebSocketStream<TcpStream>);
 
 impl Caller {
@@ -44,7 +44,7 @@ impl Caller {
         Some(Self(open(stream, LARGEST_GREETING).await))
     }
 
-    /// Gives our own proof, yet to be sent, if the caller's holds. `None` if it gave none.
+    /// Checks the caller's proof, and returns ours for `admit` to send. `None` if the caller sent no proof.
     pub async fn challenge(&mut self, pairing: &Pairing) -> Option<Result<String, WrongKey>> {
         let relay = random::hex(32);
         let answer = self.exchange(json!({ "nonce": relay })).await?;
@@ -53,10 +53,10 @@ impl Caller {
         Some(holds.then(|| pairing.proof(Side::Relay, &nonces)).ok_or(WrongKey))
     }
 
-    /// Gives the extension's version, and the line to it.
+    /// Sends our proof, and returns the extension's version and the transport to it.
     pub async fn admit(mut self, proof: &str) -> Option<(String, Transport)> {
         let version = self.exchange(json!({ "proof": proof })).await?["version"].as_str()?.to_owned();
-        // It now waits for our first call, so nothing is on the way.
+        // The extension now waits for our first call, so reopening the socket with a higher limit loses no data.
         Some((version, Transport::websocket(open(self.0.into_inner(), MAX_MESSAGE).await)))
     }
 
@@ -78,7 +78,7 @@ async fn open(stream: TcpStream, limit: usize) -> WebSocketStream<TcpStream> {
     WebSocketStream::from_raw_socket(stream, Role::Server, Some(websocket_limits(limit))).await
 }
 
-/// A web page cannot choose its `Origin`, and one that reaches us by a rebound name shows that name as `Host`.
+/// A web page cannot forge `Origin`, and one that uses DNS rebinding has its own name in `Host`.
 fn is_from_extension(head: &RequestHead, port: u16) -> bool {
     let id = head.headers.get("origin").and_then(|origin| origin.strip_prefix("chrome-extension://"));
     id.is_some_and(|id| id.len() == 32 && id.bytes().all(|letter| (b'a'..=b'p').contains(&letter)))

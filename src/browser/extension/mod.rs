@@ -1,5 +1,7 @@
-//! The user's own tabs, through our extension. It dials in and answers as a browser would, so it is one more transport.
-//! Which tabs it offers is the extension's business alone: see `web/consent.js`.
+//! Reaches the user's own tabs through our browser extension, whose source is in `web/`.
+//!
+//! The extension connects to us and speaks CDP as a browser would, so the rest of the code sees just another transport.
+//! Only the extension decides which tabs it shares: see `web/consent.js`.
 
 pub mod bundle;
 mod handshake;
@@ -11,7 +13,7 @@ pub use relay::{Patience, Relay};
 
 use crate::page::Tab;
 
-/// The browser's own number for a tab that is reached through the extension, which puts it in the session's name.
+/// Chrome's id for a tab that we reach through the extension, which puts it in the session id. `None` for other tabs.
 pub fn tab_number(tab: &Tab) -> Option<u32> {
     tab.session.id()?.0.strip_prefix("tab-")?.split_once('-')?.0.parse().ok()
 }

@@ -16,7 +16,7 @@ use crate::host::{random, user_file};
 
 const KEY_BYTES: usize = 32;
 const LARGEST_FILE: u64 = 1 << 16;
-/// Below the ports that systems give to outgoing connections, so that ours is still free tomorrow.
+/// Below the range that systems use for outgoing connections, so that a stored port stays free.
 const PORTS: Range<u16> = 20_000..30_000;
 
 #[derive(Clone, PartialEq)]
@@ -38,7 +38,7 @@ pub struct Nonces {
 }
 
 impl Pairing {
-    /// The profile's pairing, if it has one. Its `cdpPort` beats the port that was picked.
+    /// The profile's pairing, if it has one. A `cdpPort` in the config overrides the stored port.
     pub fn load(home: &Home, profile: &ProfileConfig) -> Result<Option<Self>> {
         let path = file(home, profile)?;
         let text = match user_file::read(&path, LARGEST_FILE) {
@@ -114,7 +114,7 @@ fn file(home: &Home, profile: &ProfileConfig) -> Result<PathBuf> {
     Ok(home.profile_dir(&profile.name).join("pairing"))
 }
 
-/// Starts anywhere, so that two profiles that are not listening just now are unlikely to pick the same.
+/// Searches from a random port, because the stored port of a profile that is not listening now also looks free.
 fn free_port() -> Result<u16> {
     let skipped = usize::from_str_radix(&random::hex(2), 16).unwrap_or_default() % PORTS.len();
     let free = PORTS.skip(skipped).chain(PORTS).find(|port| TcpListener::bind((Ipv4Addr::LOCALHOST, *port)).is_ok());

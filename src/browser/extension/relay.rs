@@ -1,4 +1,4 @@
-//! Listens on loopback for a paired profile's extension, and keeps its line until a browser connection takes it.
+//! Listens on loopback for a profile's extension, and holds its connection until the profile needs it.
 
 use std::net::Ipv4Addr;
 use std::time::Duration;
@@ -21,12 +21,12 @@ use crate::host::log;
 
 const MOST_CALLERS: usize = 32;
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
-/// The extension tries every second.
+/// How long to wait for a running extension, which tries to connect every second.
 const DIALLING_TIME: Duration = Duration::from_secs(6);
-/// A worker that the browser stopped is woken by an alarm, and those are 30 s apart.
+/// How long to wait after the browser stopped the extension's service worker. An alarm restarts it every 30 s.
 const WAKING_TIME: Duration = Duration::from_secs(36);
 
-/// Opens no port until its profile is both paired and asked for.
+/// Opens its port only when the profile is paired and is first used.
 #[derive(Default)]
 pub struct Relay(Mutex<Option<Listening>>);
 
@@ -39,10 +39,11 @@ struct Listening {
 
 #[derive(Default)]
 struct Line {
-    /// Of the extension that is connected.
+    /// The extension's version, while it is connected.
     version: Option<String>,
+    /// The transport to the extension, until `connect` takes it.
     untaken: Option<Transport>,
-    /// When the extension last went away, unless we sent it.
+    /// When the extension last disconnected. `None` if it was we who closed the connection.
     lost: Option<Instant>,
     saw_wrong_key: bool,
 }
@@ -51,14 +52,14 @@ struct Line {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Patience {
     None,
-    /// Long enough for one that is running.
+    /// Long enough for a running extension to connect.
     Dialling,
-    /// Long enough, too, for one that has just been stopped.
+    /// Also long enough for a service worker that the browser just stopped to restart.
     Waking,
 }
 
 impl Relay {
-    /// The line to the extension, for a browser connection. Dropping it makes the extension let go and dial again.
+    /// Takes the transport to the extension. When it is dropped, the extension detaches from its tabs and reconnects.
     pub async fn connect(&self, home: &Home, profile: &ProfileConfig) -> Result<Transport> {
         let (_, line) = self.line(home, profile).await?;
         wait(&line, Patience::Waking, |line| line.untaken.is_some()).await;
@@ -75,7 +76,7 @@ impl Relay {
         line.version.clone().ok_or_else(|| absence(&line, home, profile))
     }
 
-    /// Listens for the pairing that is on disk now, and for no other. Gives its port.
+    /// Listens for the pairing that is stored now, stops listening for an earlier one, and returns the port.
     pub async fn listen(&self, home: &Home, profile: &ProfileConfig) -> Result<u16> {
         Ok(self.line(home, profile).await?.0)
     }
@@ -137,7 +138,7 @@ async fn serve(stream: TcpStream, pairing: Pairing, line: watch::Sender<Line>) {
     log::info(format_args!("the extension connected on port {}", pairing.port));
     let (offered, mut ours) = Transport::pair();
     line.send_replace(Line { version: Some(version), untaken: Some(offered), ..Line::default() });
-    // Passing messages on, and not handing the socket over, is what tells us when it ends.
+    // We forward messages instead of handing the socket over, so that we notice when the connection ends.
     let lost = tokio::select! {
         biased;
         () = pass_on(&mut ours.incoming, &extension.outgoing) => extension.outgoing.is_closed(),
@@ -150,7 +151,7 @@ async fn greet(stream: TcpStream, pairing: &Pairing, line: &watch::Sender<Line>)
     let mut caller = Caller::accept(stream, pairing.port).await?;
     let reason = match caller.challenge(pairing).await? {
         Ok(proof) if line.borrow().version.is_none() => return caller.admit(&proof).await,
-        // Two browsers that took the line from each other in turn would both be useless.
+        // The first browser keeps the connection. Otherwise two would keep displacing each other.
         Ok(_) => "taken",
         Err(WrongKey) => {
             line.send_modify(|line| line.saw_wrong_key = true);

@@ -1,4 +1,4 @@
-//! Node and playwright-core on this machine: finding them, installing the pinned release, and starting our scripts.
+//! Finds Node and playwright-core, installs the pinned release, and builds the command that runs our scripts.
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -38,7 +38,7 @@ pub struct Playwright {
 }
 
 impl Playwright {
-    /// Whether the user has named or installed one, working or not.
+    /// Whether the user has installed Playwright or set `TABHAND_PLAYWRIGHT`. It may still not work.
     pub fn is_set_up(home: &Home) -> bool {
         env("TABHAND_PLAYWRIGHT").is_some() || folder(home).join(PACKAGE).exists()
     }
@@ -61,7 +61,7 @@ impl Playwright {
         }
     }
 
-    /// Runs one of our scripts. Its first argument is the playwright-core folder.
+    /// The command that runs one of our scripts, with the playwright-core folder as its first argument.
     pub fn command(&self, script: &str) -> Result<Command> {
         make_private(&self.scripts)?;
         for (name, source) in SCRIPTS {

@@ -1,4 +1,7 @@
-//! Playwright in a Node process beside us: one for each set of cookies in a browser, started on first need, and again after any failure.
+//! Optional Playwright support: installing it, running it in a Node process (the sidecar), and its traces.
+//!
+//! A browser has one sidecar for each isolated session, and one for all other tabs. A sidecar starts when it is first
+//! needed, and again after it has failed.
 
 pub mod install;
 mod process;
@@ -24,7 +27,7 @@ use crate::runtime::sync::Locked;
 
 const CONNECT_TIME: Duration = Duration::from_secs(25);
 
-/// By the context of their isolated session. `None` serves all other tabs.
+/// A browser's sidecars, by the browser context of their isolated session. `None` is the key for all other tabs.
 #[derive(Default)]
 pub(super) struct Sidecars {
     current: Mutex<HashMap<Option<BrowserContextId>, Slot>>,
@@ -33,7 +36,7 @@ pub(super) struct Sidecars {
 
 struct Slot {
     sidecar: Weak<Sidecar>,
-    /// Without this, it ends when its last user has done.
+    /// Keeps the sidecar running between calls. If `None`, it ends when its last user drops it.
     keeper: Option<Arc<Sidecar>>,
 }
 
@@ -54,12 +57,13 @@ impl Sidecars {
 }
 
 impl Browser {
-    /// The one that sees this tab.
+    /// The sidecar that can see this tab. Starts it if necessary.
     pub async fn sidecar_for(self: &Arc<Self>, tab: &Tab) -> Result<Arc<Sidecar>> {
         self.sidecar_in(self.isolated_context(tab)).await
     }
 
-    /// It ends with the trace. Playwright keeps unmasked files of that, and needs them for as long as it runs.
+    /// A sidecar that ends with the trace. Playwright keeps the trace's unmasked files and needs them while it runs, so
+    /// we can delete them only by ending it.
     pub(super) async fn sidecar_for_trace(self: &Arc<Self>, context: Option<BrowserContextId>) -> Result<Arc<Sidecar>> {
         let sidecar = self.sidecar_in(context.clone()).await?;
         self.sidecars.current.locked().entry(context).and_modify(|slot| slot.keeper = None);
@@ -88,7 +92,7 @@ impl Browser {
         Ok(sidecar)
     }
 
-    /// Playwright waits for every tab when it attaches.
+    /// Playwright waits for every tab when it attaches, and a tab with an open dialog never answers.
     fn require_no_dialog(&self, context: &Option<BrowserContextId>) -> Result<()> {
         let is_seen = |tab: &Tab| self.isolated_context(tab) == *context;
         if self.tabs().iter().any(|tab| is_seen(tab) && tab.read(|state| state.dialogs.is_blocking())) {

@@ -1,4 +1,4 @@
-//! One run of the sidecar: its process, and the calls that wait for it.
+//! The sidecar's process, and the calls that wait for its replies.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -22,14 +22,15 @@ use crate::host::{log, os, random};
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
-/// The sidecar ends each call itself, a second after its timeout at the latest. One that is this late has hung.
+/// The sidecar answers at most a second after a call's timeout. If it is this much later, it has hung.
 const OVERTIME: Duration = Duration::from_secs(5);
+/// How long to wait for the stderr of a sidecar that crashed.
 const LAST_WORDS_TIME: Duration = Duration::from_secs(1);
 const LONGEST_REPLY: u64 = 1 << 20;
 const UNSENT_REQUESTS: usize = 1024;
 
 pub struct Sidecar {
-    /// Playwright's temporary folder. What is in it is not masked, so the next daemon removes one that is left.
+    /// Playwright's temporary folder. Its files are not masked, so the next daemon deletes it if it was left behind.
     scratch: PathBuf,
     requests: mpsc::Sender<String>,
     state: Mutex<State>,
@@ -38,7 +39,7 @@ pub struct Sidecar {
 struct State {
     last_id: u64,
     waiting: HashMap<u64, oneshot::Sender<Option<String>>>,
-    /// Or why it ended.
+    /// The process, or the reason why it ended.
     running: Result<Running>,
 }
 
@@ -82,7 +83,7 @@ impl Sidecar {
         &self.scratch
     }
 
-    /// Fails with the reason, once it has ended.
+    /// Fails with the reason if the sidecar has ended.
     pub fn check(&self) -> Result<()> {
         self.state.locked().running.as_ref().map(drop).map_err(Clone::clone)
     }
@@ -101,7 +102,7 @@ impl Sidecar {
         self.check()
     }
 
-    /// Sends a request whose outcome changes nothing for us.
+    /// Sends a request without waiting for its reply.
     pub fn post(&self, request: &Request<'_>) {
         let _ = self.send(request, OVERTIME, None);
     }
@@ -124,7 +125,7 @@ impl Sidecar {
         self.check().map(|()| id)
     }
 
-    /// Returns whether it was rubbish that ended the output.
+    /// Hands each reply to its caller until the output ends. Returns true if it stopped at a line that is not a reply.
     async fn read(this: &Weak<Self>, output: ChildStdout) -> bool {
         let (mut output, mut line) = (BufReader::new(output), Vec::new());
         while (&mut output).take(LONGEST_REPLY).read_until(b'\n', &mut line).await.is_ok_and(|count| count > 0) {

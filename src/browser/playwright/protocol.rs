@@ -1,4 +1,4 @@
-//! What we and the sidecar say to each other: one JSON object a line. `host/playwright/sidecar.mjs` is the other end.
+//! The messages between us and the sidecar, one JSON object a line. `scripts/sidecar.mjs` is the other end.
 
 use std::path::Path;
 use std::time::Duration;
@@ -17,7 +17,7 @@ pub enum Request<'a> {
     },
     Act {
         target_id: &'a TargetId,
-        /// As the body of `POST /act`.
+        /// In the format of the body of `POST /act`.
         action: Value,
         /// What `Element::lend` returned for each of the action's elements.
         elements: Vec<String>,

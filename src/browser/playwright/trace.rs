@@ -20,7 +20,7 @@ pub struct PlaywrightTrace {
     last_step: AtomicU64,
 }
 
-/// Ends when it is dropped. A step that cannot be recorded does not fail its operation.
+/// One step of the trace, which ends when it is dropped. If it cannot be recorded, its operation still succeeds.
 pub struct Step {
     trace: Arc<PlaywrightTrace>,
     number: u64,
@@ -42,7 +42,7 @@ impl PlaywrightTrace {
         step
     }
 
-    /// Gives the masked zip, in the sidecar's folder.
+    /// Returns the path of the masked zip, which is in the sidecar's temporary folder.
     pub async fn stop(&self) -> Result<PathBuf> {
         let path = self.sidecar.scratch().join("trace.zip");
         self.sidecar.call(&Request::StopTrace { path: &path }, SAVING_TIME).await?;
@@ -51,7 +51,7 @@ impl PlaywrightTrace {
 }
 
 impl Step {
-    /// Adds the page as it is now.
+    /// Adds a snapshot of the page to the trace.
     pub async fn capture(&self, tab: &Tab) {
         if self.trace.snapshots {
             let request = Request::Capture { target_id: &tab.target_id };

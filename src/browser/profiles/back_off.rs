@@ -17,7 +17,7 @@ struct Streak {
     failures: u32,
     at: Instant,
     cause: Failure,
-    /// A change of config may be the cure, so it ends the streak.
+    /// A changed config may have fixed the cause, so it ends the streak.
     config: Arc<Config>,
 }
 

@@ -1,4 +1,4 @@
-//! Hands a profile's settings on from a browser that was lost to the one that takes its place.
+//! Carries a profile's settings, such as headers and offline mode, from a lost browser to its replacement.
 
 use std::sync::{Arc, Mutex, Weak};
 
@@ -16,7 +16,8 @@ struct Holder {
 }
 
 impl Heritage {
-    /// Call it before `heir` has a tab, so that no request goes out without the settings.
+    /// Moves the settings of `session`, or of the profile, to `next`. Call it before `next` has a tab, so that no
+    /// request goes out without them.
     pub fn pass_to(&self, heir: &Arc<Environment>, session: Option<&Arc<AgentSession>>) {
         let mut holders = self.0.locked();
         holders.retain(|holder| holder.session.as_ref().is_none_or(|session| session.strong_count() > 0));
@@ -32,7 +33,7 @@ impl Heritage {
         self.0.locked().clear();
     }
 
-    /// Whether the end of the daemon would lose a setting that restrains or marks requests.
+    /// Whether a setting restricts or changes requests. The daemon then stays running, as its exit would lose it.
     pub fn is_worth_keeping(&self) -> bool {
         self.0.locked().iter().any(|holder| holder.environment.emulation.locked().bears_on_requests())
     }

@@ -1,4 +1,4 @@
-//! One spell of a profile's browser: from launch or attach until it closes, freezes or outlives its config.
+//! One run of a profile's browser: from launch or attach until it closes, freezes or no longer matches the config.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -19,11 +19,11 @@ use crate::runtime::sync::Locked;
 
 /// Enough to write cookies and storage on a busy machine.
 const CLOSING_TIME: Duration = Duration::from_secs(12);
-/// For the browser to hand over its part of the recordings, before it is closed.
+/// How long the browser gets to send its part of the running recordings before we close it.
 const SAVING_TIME: Duration = Duration::from_secs(15);
 const TICK: Duration = Duration::from_secs(1);
 const PING_INTERVAL: Duration = Duration::from_secs(5);
-/// Counted in ticks, so that a pause of the whole machine is not blamed on the browser.
+/// Counted in ticks, not by the clock, so that a suspended machine is not mistaken for a frozen browser.
 const TICKS_UNTIL_FROZEN: u32 = 30;
 
 pub struct Connection {
@@ -76,7 +76,7 @@ impl Connection {
         Self { lease: Some(lease), ..Self::new(browser, settings, None) }
     }
 
-    /// Whether the config still allows this browser as it is. A proxy cannot be added to one that runs.
+    /// Whether the config still allows this browser. A new policy needs the proxy, which only a launch can add.
     pub fn suits(&self, config: &Config) -> bool {
         let is_contained = self.launch.as_ref().is_none_or(|launch| launch.has_proxy || config.policy.is_open());
         let old = &self.settings;
@@ -87,7 +87,7 @@ impl Connection {
         config.enabled && is_contained && is_same_browser
     }
 
-    /// Waits until the browser is of no more use.
+    /// Waits until the browser can no longer be used, and returns why.
     pub async fn watch(&self, config: &ConfigFile) -> Ending {
         tokio::select! {
             () = self.browser.closed() => Ending::Lost,
@@ -97,7 +97,7 @@ impl Connection {
         }
     }
 
-    /// The browser process answers this call itself, however busy its pages are.
+    /// Returns when the browser stops answering pings. Its main process answers them, so busy pages do not delay them.
     async fn frozen(&self) {
         loop {
             sleep(PING_INTERVAL).await;
@@ -112,7 +112,7 @@ impl Connection {
         }
     }
 
-    /// Looking at the file also brings a changed policy to the proxy's open tunnels while no request comes.
+    /// Polls the config file. As a side effect, a changed policy reaches the proxy's open tunnels between requests.
     async fn outdated(&self, config: &ConfigFile) {
         config.until(&|config| !self.suits(config)).await;
     }
@@ -122,18 +122,18 @@ impl Connection {
         self.launch.is_some() || self.lease.is_some()
     }
 
-    /// Gives the files of the recordings that were running.
+    /// Saves the running recordings, closes or leaves the browser, and returns the recordings' files.
     pub async fn end(&self, why: Ending) -> Vec<PathBuf> {
         log::info(format_args!("profile {}: browser ended: {why:?}", self.settings.name));
         let mut rescue = std::pin::pin!(maybe_done(self.browser.rescue_recordings(None, why.in_words())));
         let _ = timeout(if why == Ending::Frozen { Duration::ZERO } else { SAVING_TIME }, rescue.as_mut()).await;
-        // Closing fails the calls that a rescue still waits for, and it goes on with what it has.
+        // Closing fails any call that the saving still waits for. It then finishes with the data that it has.
         tokio::join!(self.close(why), rescue.as_mut());
         self.browser.sidecars.end_all();
         rescue.take_output().unwrap_or_default()
     }
 
-    /// Closes a browser that we launched or leased, and only leaves any other.
+    /// Closes a browser that we launched or leased. From any other, we only disconnect.
     async fn close(&self, why: Ending) {
         let launched = self.launched.locked().take();
         if let Some(launched) = launched {

@@ -1,4 +1,4 @@
-//! The profiles that the config names, each with its live state.
+//! The profiles that the config names. Each starts, watches and stops its own browser.
 
 pub mod back_off;
 pub mod carried_settings;
@@ -50,7 +50,7 @@ impl Profiles {
         self.known.locked().values().any(|profile| profile.is_in_use())
     }
 
-    /// Those that have been used.
+    /// The profiles that have been used since the daemon started.
     pub fn known(&self) -> Vec<Arc<Profile>> {
         self.known.locked().values().cloned().collect()
     }

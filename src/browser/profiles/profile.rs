@@ -23,7 +23,7 @@ use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
-/// From spawn, or from the handshake, until the browser has answered.
+/// How long a browser has for its first answer, after its launch or the handshake.
 const START_TIME: Duration = Duration::from_secs(40);
 
 pub struct Profile {
@@ -33,7 +33,7 @@ pub struct Profile {
     pub extension: Relay,
     tab_memory: Arc<TabMemory>,
     current: Mutex<Option<Arc<Connection>>>,
-    /// Held while starting or stopping.
+    /// Held while the browser starts or stops. It also guards the count of failed launches.
     turn: tokio::sync::Mutex<BackOff>,
     stop_requested: Notify,
     grid_queue: grid::Queue,
@@ -82,7 +82,7 @@ impl Profile {
             .filter(|current| current.browser.is_connected() && current.suits(&self.policy_checker.config().in_force()))
     }
 
-    /// Whether it has a browser, or settings that await the next one.
+    /// Whether the profile has a browser, or settings that must be kept for its next one.
     pub fn is_in_use(&self) -> bool {
         self.connection().is_some() || self.tab_memory.heritage.is_worth_keeping()
     }
@@ -102,7 +102,7 @@ impl Profile {
         self.obtain(StartMode::AttachOnly).await
     }
 
-    /// Whether a browser is there, found out without connecting. The user's own browser is left alone.
+    /// Whether a browser is running, checked without a CDP connection. The user's own browser is never probed.
     pub async fn is_reachable(&self, settings: &ProfileConfig) -> bool {
         self.running().is_some()
             || settings.driver == Driver::Direct && attach::probe(settings, &self.policy_checker).await.is_ok()
@@ -112,7 +112,7 @@ impl Profile {
         self.stop_then(async |ended| Ok(ended)).await
     }
 
-    /// Waits until a browser that has gone, or is going, has left its recordings on the disk.
+    /// If the browser has ended or is ending, waits until its recordings are saved.
     pub async fn settle(self: &Arc<Self>) -> Result<()> {
         let profile = self.clone();
         to_the_end(async move {
@@ -246,7 +246,7 @@ impl Profile {
         };
         let connecting = Browser::connect(transport, options);
         let browser = Deadline::after(START_TIME).run("the browser to answer", connecting).await?;
-        // In the user's own browser, downloads stay the user's.
+        // In the user's own browser, we leave downloads alone.
         if self.settings().is_ok_and(|settings| settings.driver == Driver::Direct) {
             browser.keep_downloads().inspect_err(|_| browser.disconnect())?;
         }
@@ -279,7 +279,8 @@ impl Profile {
     }
 }
 
-/// A caller that hangs up must not leave a browser or a session half started or half ended.
+/// Runs `work` in its own task, so that a cancelled request cannot leave a browser or session half started or half
+/// ended.
 pub async fn to_the_end<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
     spawn(work).await.map_err(Failure::while_trying("manage the browser"))?
 }

@@ -1,4 +1,5 @@
-//! Hands a plain HTTP request to the user's proxy as a browser would: most allow a tunnel only to port 443.
+//! Forwards a plain HTTP request to the user's proxy as a browser would, because most proxies allow `CONNECT` only to
+//! port 443.
 //!
 //! Each connection carries one request, so no body needs parsing.
 
@@ -16,7 +17,8 @@ use crate::host::route::Route;
 use crate::host::upstream::{self, Hop};
 
 const HEAD_BUFFER: usize = 2 << 10;
-/// From a site, the browser takes this for a network error. A connection that just closed would make it ask again.
+/// The browser treats a 407 from a site as a network error. If we just closed the connection, it would repeat the
+/// request.
 const FAILED: &[u8] = b"HTTP/1.1 407 Failed\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
 
 pub async fn request(tunnel: Tunnel<'_>, route: &Route, hop: &Hop) -> io::Result<()> {
@@ -52,8 +54,8 @@ async fn fail(mut to_client: impl AsyncWrite + Unpin) -> io::Result<()> {
     to_client.shutdown().await
 }
 
-/// The head of the site's answer. The proxy's own error page is kept from the browser, where the site's scripts could
-/// read it: Squid's quotes the request, with the password.
+/// Reads the head of the site's response, skipping 1xx ones. Fails on the proxy's own error page, which the site's
+/// scripts must not read: Squid's page quotes the request, including the proxy password.
 async fn final_head(from_server: &mut (impl AsyncBufRead + Unpin), proxy: &Upstream) -> Result<RawHead, ConnectError> {
     let broken_off = |cause| upstream::broken_off(proxy, &cause);
     loop {

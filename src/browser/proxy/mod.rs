@@ -25,7 +25,7 @@ use crate::host::policy_checker::PolicyChecker;
 use crate::host::{log, sockets};
 use crate::runtime::task::spawn;
 
-/// A page can ask for hundreds of connections at once, and one that finds the queue full waits a second.
+/// A page can open hundreds of connections at once, and TCP retries only after a second if the backlog is full.
 const BACKLOG: u32 = 1024;
 
 /// Dropping it closes the ports and every tunnel.
@@ -77,7 +77,7 @@ impl Proxy {
             Arc::new(Shared { policy_checker, guard, kernel_tells_owners, is_used: watch::Sender::new(false) });
         let accept = |listener, purpose| {
             let shared = shared.clone();
-            // The seats bound the connections, and none ever waits for one.
+            // No limit here: `TunnelSlots` limits the connections, and never makes a new one wait.
             accept_for_ever(listener, usize::MAX, Box::new(move |client| shared.clone().serve(client, purpose).boxed()))
         };
         let task = spawn(join(accept(requests, Purpose::Requests), accept(websockets, Purpose::WebSocket)));
@@ -118,13 +118,13 @@ impl Shared {
         }
     }
 
-    /// The browser cannot sign in to a SOCKS proxy, so we ask the system who is calling.
+    /// Chromium cannot authenticate to a SOCKS proxy, so we ask the OS which user owns the connection.
     async fn may_serve(&self, client: &TcpStream) -> io::Result<bool> {
         let (from, to) = (client.peer_addr()?, client.local_addr()?);
         if self.kernel_tells_owners {
             return sockets::is_ours(from, to);
         }
-        // Without a password to lend, we reach nothing that the caller could not reach alone.
+        // The slow check is needed only if we add a proxy password. Without one, other users gain nothing through us.
         Ok(!self.policy_checker.config().in_force().network.has_login() || sockets::is_ours_by_lsof(from, to).await?)
     }
 }

@@ -1,4 +1,4 @@
-//! Bounds the tunnels of all browsers together. When no seat is free, the idlest tunnel loses its own.
+//! Limits the number of tunnels of all browsers together. At the limit, a new tunnel evicts the idlest one.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex};
@@ -17,7 +17,7 @@ pub struct Seats {
 
 #[derive(Default)]
 struct Table {
-    /// Counts events, which orders them without a clock.
+    /// A counter that orders events without a clock.
     now: u64,
     taken: HashMap<u64, Sitter>,
 }
@@ -28,7 +28,7 @@ struct Sitter {
     evicted: Arc<Notify>,
 }
 
-/// A tunnel whose browser spoke last may be waiting for an answer, so the others go first.
+/// Who sent data. The order matters: if the browser sent last it may be waiting for an answer, so it is evicted later.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Side {
     Server,
@@ -46,7 +46,7 @@ impl Seats {
         Self { most, table: Mutex::default() }
     }
 
-    /// A tunnel has two descriptors, and a quarter of them all is left for the daemon's other work.
+    /// A tunnel needs two file descriptors, and we leave a quarter of the limit for the daemon's other work.
     pub fn of_this_process() -> &'static Self {
         static SEATS: LazyLock<Seats> =
             LazyLock::new(|| Seats::new(MOST_SEATS.min(sockets::descriptor_limit() / 8 * 3)));

@@ -19,6 +19,7 @@ use crate::host::route::Route;
 use crate::policy::{Denial, Host, Policy};
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
+/// How long to keep reading from a server after writing to it has failed.
 const LAST_WORDS_TIME: Duration = Duration::from_secs(5);
 /// A buffer grows only while data fills it, so that thousands of idle tunnels take little memory.
 const SMALLEST_BUFFER: usize = 2 << 10;
@@ -28,7 +29,7 @@ const TLS_HANDSHAKE: u8 = 0x16;
 
 pub(super) struct Tunnel<'a> {
     pub client: TcpStream,
-    /// What the browser has sent, and the server has not yet got.
+    /// Bytes that we have read from the browser, but not yet sent to the server.
     pub early: Vec<u8>,
     pub policy_checker: &'a PolicyChecker,
     pub seat: &'a Seat<'a>,
@@ -52,7 +53,7 @@ pub async fn serve(mut client: TcpStream, purpose: Purpose, shared: &Shared, sea
 impl Tunnel<'_> {
     async fn run(mut self, guard: &LocalGuard) -> io::Result<()> {
         let config = self.policy_checker.config().in_force();
-        // The user's proxy takes plain HTTP in another way than TLS, and only the first byte tells which this is.
+        // Plain HTTP and TLS go to the user's proxy in different ways, and only the first byte tells them apart.
         let mut first = None;
         if self.port != TLS_PORT && config.network.may_carry(&self.host, self.port) {
             if let Err(denial) = config.policy.judge_host(&self.host, self.port) {
@@ -139,7 +140,7 @@ impl Tunnel<'_> {
     }
 }
 
-/// Copies until `from` ends, and then ends `to`.
+/// Copies until `from` ends, and then shuts `to` down.
 pub async fn pump(
     mut from: impl AsyncRead + Unpin,
     mut to: impl AsyncWrite + Unpin,
@@ -160,7 +161,8 @@ pub async fn pump(
     to.shutdown().await
 }
 
-/// A browser never closes just its half, so the end of `up` ends both, though a server may hold its own half for ever.
+/// Runs both directions. The end of `up` ends both, because a browser never half-closes a connection, and a server may
+/// keep its half open for ever.
 pub async fn both_ways(
     up: impl Future<Output = io::Result<()>>,
     down: impl Future<Output = io::Result<()>>,
@@ -169,7 +171,7 @@ pub async fn both_ways(
     tokio::select! {
         sent = &mut up => match sent {
             Ok(()) => Ok(()),
-            // A server that stops reading may have answered all the same.
+            // A server that stopped reading may still have sent an answer.
             Err(_) => timeout(LAST_WORDS_TIME, down).await?,
         },
         received = &mut down => match received {

@@ -20,14 +20,15 @@ use crate::runtime::deadline::Deadline;
 use crate::runtime::on_drop::OnDrop;
 use crate::runtime::sync::Locked;
 
-/// For the bodies that the browser has yet to hand over.
+/// How long to wait for response bodies that the browser has not sent yet.
 const FINISHING_TIME: Duration = Duration::from_secs(5);
 const WITHOUT_CHROME: &str = "Chrome's performance trace covers the whole browser, so it is left out while an isolated \
                               session or another trace is there";
 const OURS_ALONE: &str = "it lacks the part that Chrome or Playwright was recording";
 
 impl Browser {
-    /// Saves the session's recording, or hands `destination` back if it has none. Goes on if the caller hangs up.
+    /// Saves the session's recording, or returns `destination` if it has none. Finishes even if the request is
+    /// cancelled.
     pub async fn stop_recording(
         self: &Arc<Self>,
         session: Owner,
@@ -46,7 +47,8 @@ impl Browser {
         .await
     }
 
-    /// Saves the recordings of one session, or all, that nobody has stopped. `why` follows "it ended when".
+    /// Saves the running recordings of one session, or of all, and lists them as unclaimed. `why` completes the
+    /// sentence "the recording ended when …".
     pub(in crate::browser) async fn rescue_recordings(&self, only: Option<&AgentSession>, why: &str) -> Vec<PathBuf> {
         let _alone = self.recordings.work.write().await;
         let is_ending = |it: &mut Running| only.is_none() || it.belongs_to(only);
@@ -60,7 +62,7 @@ impl Browser {
         join_all(rescues).await.into_iter().flatten().collect()
     }
 
-    /// It works without the browser too, with what has been received.
+    /// If the browser has gone, this saves what has been received so far.
     async fn write_out(
         &self,
         Running { draft, content, .. }: Running,
@@ -96,7 +98,7 @@ impl Browser {
     }
 }
 
-/// Finishes what an earlier daemon left. Call it before any recording starts; the future may run later.
+/// Saves the drafts that an earlier daemon left. Call it before any recording starts; the future may run later.
 pub fn recover(home: &Home) -> impl Future<Output = ()> + use<> {
     let (home, mut drafts) = (home.clone(), Draft::all(home));
     drafts.sort_by_cached_key(Draft::last_written);
@@ -131,7 +133,7 @@ fn list(
     Some(path)
 }
 
-/// `write` makes the finished file, off the daemon's thread.
+/// Runs `write` on a blocking thread, and moves the file that it made to `destination`.
 async fn save(
     draft: Draft,
     destination: Destination,

@@ -1,4 +1,4 @@
-//! Masks the traces that others write: Chrome's, and Playwright's. That is long work, and is done off our thread.
+//! Masks secrets in the traces that Chrome and Playwright write. This is slow, so it runs on a blocking thread.
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Read, Write};
@@ -17,13 +17,13 @@ use crate::host::folders::create_private;
 use crate::mask::playwright::{self, Bodies};
 use crate::mask::{self, Place};
 
-/// Takes gzip and gives gzip.
+/// The input and the result are both gzipped.
 pub async fn of_chrome(trace: Vec<u8>) -> Result<Vec<u8>> {
     let masked = spawn_blocking(move || mask_chrome(&trace)).await.map_err(io::Error::from).and_then(|it| it);
     masked.map_err(Failure::while_trying("mask Chrome's trace"))
 }
 
-/// Puts a masked copy beside the zip, which it removes.
+/// Writes a masked copy beside the zip, and deletes the original.
 pub async fn of_playwright(raw: &Path) -> Result<PathBuf> {
     let (raw, masked) = (raw.to_owned(), raw.with_extension("masked"));
     let work = move || {
@@ -42,7 +42,7 @@ fn mask_chrome(trace: &[u8]) -> io::Result<Vec<u8>> {
     for line in BufReader::new(GzDecoder::new(trace)).split(b'\n') {
         let line = line?;
         let line = String::from_utf8_lossy(&line);
-        // The last event shares its line with what ends the list.
+        // The last event's line also has the brackets that close the list.
         let mut values = serde_json::Deserializer::from_str(&line).into_iter::<Value>();
         let rest = match line.contains("\"headers\"").then(|| values.next()) {
             Some(Some(Ok(mut event))) => {
@@ -58,7 +58,7 @@ fn mask_chrome(trace: &[u8]) -> io::Result<Vec<u8>> {
     output.into_inner()?.finish()
 }
 
-/// The events go first, as they say what each of the other entries is.
+/// Reads the event files first, because they say what each of the other entries contains.
 fn mask_playwright(raw: &Path, masked: &Path) -> io::Result<()> {
     let mut archive = ZipArchive::new(BufReader::new(File::open(raw)?))?;
     let (mut output, mut bodies) = (ZipWriter::new(create_private(masked)?), Bodies::default());

@@ -1,4 +1,6 @@
-//! The recordings that run in a browser: whose each is, and which tabs and calls it covers.
+//! HAR recordings and traces: starting them, masking secrets in them, and saving them, even after a crash.
+//!
+//! This file tracks the running ones: who owns each, and which tabs and calls it covers.
 
 mod draft;
 mod ending;
@@ -32,7 +34,7 @@ pub use draft::Draft;
 pub use ending::recover;
 
 const MOST_RECORDINGS: usize = 16;
-/// For the browser to begin to keep bodies.
+/// How long to wait for the browser to start keeping response bodies.
 const STARTING_TIME: Duration = Duration::from_secs(2);
 const COLLECTING_TIME: Duration = Duration::from_secs(40);
 /// How long a new isolated session waits for Chrome's trace to end.
@@ -58,11 +60,11 @@ impl Kind {
 #[derive(Default)]
 pub(super) struct Recordings {
     running: Mutex<Vec<Running>>,
-    /// Shared by those who save one. Whoever starts one, or needs all to be on the disk, takes it alone.
+    /// Stopping a recording takes the read lock. Starting one, or saving all that are left, takes the write lock.
     work: RwLock<()>,
 }
 
-/// Each session has its own, and so have the calls that name none.
+/// A running recording. Each session can have one of each kind, and so can the calls that name no session.
 struct Running {
     owner: Owner,
     draft: Draft,
@@ -78,21 +80,22 @@ enum Content {
     Own(Arc<OwnTrace>),
     Playwright {
         trace: Arc<PlaywrightTrace>,
-        /// Stands in if the sidecar or the daemon dies. Playwright's own files are not masked until they are saved.
+        /// Our own list of the steps, which is saved instead if the sidecar or the daemon dies. Playwright's files
+        /// cannot be used then, because they are masked only when the trace is stopped.
         steps: Arc<Trace>,
     },
 }
 
 struct OwnTrace {
     trace: Arc<Trace>,
-    /// Set once Chrome no longer traces for it.
+    /// Empty while Chrome's performance trace is running for this trace.
     chrome_part: OnceCell<ChromePart>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum ChromePart {
     Whole,
-    /// It ended early or never began, for another session's sake.
+    /// It was stopped early or never started, because of an isolated session or another trace.
     Yielded,
     Lost,
 }
@@ -147,7 +150,7 @@ impl Browser {
         Ok(())
     }
 
-    /// Goes on if the caller hangs up, since nothing else would end Chrome's trace.
+    /// Finishes even if the request is cancelled, or Chrome's trace would be left running with no owner.
     pub async fn start_own_trace(self: &Arc<Self>, owner: Owner, screenshots: bool, snapshots: bool) -> Result<()> {
         let browser = Arc::clone(self);
         to_the_end(async move {
@@ -258,7 +261,8 @@ impl Browser {
         chosen.map(|it| it.session_name().map(str::to_owned)).collect()
     }
 
-    /// Chrome's trace would have the URLs of the isolated session that is about to begin.
+    /// Call this when an isolated session begins. Chrome's trace covers the whole browser, so it would record that
+    /// session's URLs.
     pub(super) async fn end_chrome_traces(self: &Arc<Self>) {
         let own = |it: &Running| if let Content::Own(own) = &it.content { Some(Arc::clone(own)) } else { None };
         let traces: Vec<_> = self.recordings.running.locked().iter().filter_map(own).collect();

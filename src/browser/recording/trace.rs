@@ -54,9 +54,9 @@ struct Tally {
     truncated: bool,
 }
 
-/// A picture of the page after a step.
+/// A screenshot or a snapshot of the page after a step.
 pub struct Attachment {
-    /// Its key in the step, and with an `s` its folder.
+    /// The key in the step's JSON. Its plural is the folder in the zip.
     pub kind: &'static str,
     pub extension: &'static str,
     pub bytes: Vec<u8>,
@@ -108,7 +108,7 @@ impl Trace {
         tally.truncated |= self.draft.append(STEPS_FILE, line.as_bytes()).is_err();
     }
 
-    /// Adds Chrome's part, and ends it there.
+    /// Stops Chrome's performance trace, and adds it to the draft.
     pub async fn collect(&self, browser: &Browser) -> Result<()> {
         let mut completions = browser.listeners.subscribe(|_, event| match event {
             Event::TracingTracingComplete(complete) => Some(complete.stream.clone()),
@@ -138,7 +138,7 @@ pub fn pack(draft: &Draft, path: &Path) -> io::Result<()> {
             bytes => zip.add(&name, &bytes?)?,
         }
     }
-    // More secrets may be known by now.
+    // Mask again, because more secrets may be known by now.
     zip.add(STEPS_FILE, steps.lines().map(masked_step).collect::<String>().as_bytes())?;
     zip.finish()
 }

@@ -1,4 +1,5 @@
-//! Recordings that were saved before anyone asked, listed on the disk so that a later daemon can hand them over.
+//! Lists the recordings that were saved without a `stop` request, so that a later one can return them. The list is on
+//! disk, so it survives the daemon.
 
 use std::path::PathBuf;
 use std::time::SystemTime;
@@ -11,7 +12,7 @@ use crate::browser::AgentSession;
 use crate::host::folders::write_atomically;
 use crate::host::home::Home;
 
-/// An older entry is forgotten, and its file stays.
+/// Beyond this, the oldest entry is dropped from the list. Its file is kept.
 const MOST_LISTED: usize = 64;
 
 /// Who may claim a recording.
@@ -34,7 +35,7 @@ struct Entry {
     saved: SavedRecording,
 }
 
-/// `why` follows "it ended when".
+/// `why` completes the sentence "the recording ended when …".
 pub(super) fn add(home: &Home, key: Key, mut saved: SavedRecording, when: SystemTime, why: &str) -> Result<()> {
     let when = humantime::format_rfc3339_seconds(when);
     let more = saved.note.map(|note| format!("; {note}")).unwrap_or_default();
@@ -46,7 +47,7 @@ pub(super) fn add(home: &Home, key: Key, mut saved: SavedRecording, when: System
     write(home, &entries)
 }
 
-/// Takes it off the list. The user may have deleted its file.
+/// Removes the recording from the list, and returns it unless the user has deleted its file.
 pub fn claim(home: &Home, key: &Key) -> Result<Option<SavedRecording>> {
     let mut entries = read(home);
     let Some(entry) = entries.extract_if(.., |entry| entry.key == *key).next() else { return Ok(None) };

@@ -1,4 +1,4 @@
-//! One client of the relay, from its handshake to putting right what it leaves behind.
+//! Serves one client of the relay: its handshake, its messages, and the clean-up after it leaves.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -57,7 +57,7 @@ pub(super) async fn serve(
         timeout(HANDSHAKE_TIME, accept_hdr_async_with_config(stream, doorman, Some(limits))).await.ok()?.ok()?;
     let _tidy = TidyUp(Arc::clone(&browser));
     let page = entry?.page;
-    // A page's own session is in its context already, and takes no id of one.
+    // A page's session already belongs to its browser context, and rejects a context id.
     let context = audience.context().filter(|_| page.is_none());
     let (guest, letters) = RelayClient::admit(browser.session(), page, audience.sight(&browser)).await.ok()?;
     let (sink, stream) = socket.split();
@@ -86,7 +86,7 @@ async fn read(
         };
         let params = call.params.as_ref().map_or("{}", |params| params.get());
         match rules::judge(&call.method, params, browser.environment.policy_checker.is_open()) {
-            // Puppeteer ends its work with this, and other sessions have not ended theirs.
+            // Puppeteer sends this when it is done, but other sessions may still be using the browser.
             _ if call.method == "Browser.close" && !matches!(audience, Audience::User) => guest.answer(&call, Ok(())),
             Ruling::Forward => {
                 let context = context.filter(|_| call.session_id.is_none());
@@ -99,7 +99,7 @@ async fn read(
     }
 }
 
-/// The pongs tell a client that is alive from one that has stalled.
+/// Also sends pings, so that we can tell a stalled client from an idle one.
 async fn write<S: Sink<Message> + Unpin>(mut sink: S, mut letters: UnboundedReceiver<Letter>) -> Result<(), S::Error> {
     let mut pings = interval(PING_INTERVAL);
     loop {
@@ -123,7 +123,7 @@ async fn patrol(guest: &RelayClient) -> &'static str {
     }
 }
 
-/// When a session leaves a page, Chromium lifts some overrides whoever had set them.
+/// Reapplies our overrides when a client leaves. Chromium clears some of them when any session detaches from a page.
 struct TidyUp(Arc<Browser>);
 
 impl Drop for TidyUp {

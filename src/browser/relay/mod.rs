@@ -23,12 +23,12 @@ use crate::runtime::task::spawn;
 
 const MOST_CLIENTS: usize = 64;
 
-/// Whom a relay serves. An isolated session's has its browser context, and shows no other.
+/// Who uses a relay. The relay of an isolated session has that session's browser context, and hides all others.
 pub(super) enum Audience {
     /// The clients of calls that name no session.
     User,
     Session(Option<BrowserContextId>),
-    /// Without a context it sees no isolated session, since it traces all that it sees.
+    /// Playwright. It traces every tab that it sees, so without a context it is shown no isolated session.
     Sidecar(Option<BrowserContextId>),
 }
 
@@ -52,14 +52,14 @@ impl Audience {
     }
 }
 
-/// By the name of their session.
+/// A browser's relays, by session name.
 pub(super) type Relays = HashMap<Option<String>, Relay>;
 
 /// Dropping it closes the port and every client's socket.
 pub struct Relay {
     url: String,
     task: AbortHandle,
-    /// The listener holds it, and so does each client.
+    /// The listener and each client hold a strong reference, so the count tells whether there are clients.
     audience: Weak<Audience>,
 }
 
@@ -83,12 +83,12 @@ impl Relay {
             client::serve(stream, Arc::clone(&served), Arc::clone(&path), Arc::clone(&audience)).map(drop).boxed()
         });
         let task = spawn(async move {
-            // Other clients can run any script, so they stay only while the config allows that.
+            // A CDP client can run any script, so the relay closes when the config forbids scripts.
             let scripts_forbidden =
                 browser.environment.policy_checker.config().until(&|config| !config.evaluate_enabled);
             tokio::select! {
                 () = accept_for_ever(listener, MOST_CLIENTS, serve) => {}
-                // Playwright throws its trace away when it learns that the browser has gone.
+                // A sidecar's relay stays open, as Playwright discards its trace when it sees the browser close.
                 () = browser.closed(), if !is_sidecars => {}
                 () = scripts_forbidden, if !is_sidecars => {}
             }
@@ -112,7 +112,7 @@ impl Drop for Relay {
 }
 
 impl Browser {
-    /// A session's first call opens its port.
+    /// The address of the session's relay. The first call opens its port.
     pub async fn relay_url(self: &Arc<Self>, session: Option<&Arc<AgentSession>>) -> Result<String> {
         let name = session.map(|session| session.name.clone());
         self.relays.locked().retain(|_, relay| relay.is_open());
@@ -141,7 +141,7 @@ impl Browser {
     }
 }
 
-/// The address at which one page is served as a page's own debugging socket would serve it.
+/// The relay's address for a single page. It behaves like that page's own debugging socket.
 pub fn page_url(relay_url: &str, page: &TargetId) -> String {
     format!("{relay_url}{}{}", rules::PAGE, page.0)
 }

@@ -8,10 +8,10 @@ use crate::cdp::protocol::target::TargetId;
 use crate::formats::framing::json;
 use crate::host::random::is_same;
 
-/// Between the browser's address and a page's id.
+/// Separates the relay's address from a page's id.
 pub const PAGE: &str = "/page/";
 const DEVTOOLS_ORIGIN: &[u8] = b"devtools://devtools";
-/// Unless they name a browser context, these work on the profile's.
+/// These commands act on the default browser context unless they name another.
 const ABOUT_A_CONTEXT: [&str; 7] = [
     "Target.createTarget",
     "Storage.getCookies",
@@ -22,6 +22,7 @@ const ABOUT_A_CONTEXT: [&str; 7] = [
     "Browser.resetPermissions",
 ];
 
+/// What an admitted client connects to: one page, or else the whole browser.
 #[derive(Debug, PartialEq)]
 pub struct Entry {
     pub page: Option<TargetId>,
@@ -35,7 +36,7 @@ pub enum Ruling {
     Refuse(&'static str),
 }
 
-/// Only web pages and DevTools send an origin, and no web page gets in even with the secret.
+/// Only web pages and DevTools send an `Origin`. A web page is refused even if it knows the secret.
 pub fn admit(path: &str, origin: Option<&[u8]>, secret_path: &str) -> Option<Entry> {
     let (given, page) = path.split_once(PAGE).map_or((path, None), |(given, page)| (given, Some(page)));
     let is_welcome = is_same(given.as_bytes(), secret_path) && origin.is_none_or(|origin| origin == DEVTOOLS_ORIGIN);
@@ -58,7 +59,7 @@ pub fn judge(method: &str, params: &str, policy_is_open: bool) -> Ruling {
     }
 }
 
-/// The parameters that keep a call inside `context`, if its own would not.
+/// Adds `context` to the parameters of a call that would otherwise act on the default context. `None` for other calls.
 pub fn in_context(method: &str, params: &str, context: &BrowserContextId) -> Option<Box<RawValue>> {
     let mut params: Value = json::decode(Some(params).filter(|_| ABOUT_A_CONTEXT.contains(&method))?).ok()?;
     params.as_object_mut()?.entry("browserContextId").or_insert(context.0.as_str().into());

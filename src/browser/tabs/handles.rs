@@ -1,4 +1,4 @@
-//! The short names of tabs: `t3`, labels and id prefixes.
+//! Handles, which are the short names of tabs: `t3`, labels and id prefixes.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -22,7 +22,7 @@ pub struct ListedTab {
     pub owner: Owner,
 }
 
-/// The session that opened a tab, or the tab that it is a popup of.
+/// The session that opened a tab. A popup has the owner of its opener.
 pub type Owner = Option<Arc<AgentSession>>;
 
 impl ListedTab {
@@ -30,7 +30,7 @@ impl ListedTab {
         format!("t{}", self.number)
     }
 
-    /// Each session has its own labels. Those of tabs that no session owns are everybody's.
+    /// Each session has its own labels. Every session can use the label of a tab that has no owner.
     fn has_label(&self, label: &str, session: Option<&AgentSession>) -> bool {
         self.label.as_deref() == Some(label) && (self.owner.is_none() || session.is_none_or(|asker| asker.owns(self)))
     }
@@ -42,13 +42,13 @@ impl ListedTab {
 
 pub struct Handles {
     tab_memory: Arc<TabMemory>,
-    /// Oldest first. A tab that went by itself stays until the next look.
+    /// Tabs that have handles, oldest first. A tab that we did not close stays here until the next `refresh`.
     named: Vec<ListedTab>,
-    /// Tabs that appeared since the last look.
+    /// Tabs that appeared since the last `refresh`, and have no handles yet.
     unnamed: Vec<Arc<Tab>>,
     /// The tabs that have gone during this connection, the latest last.
     gone: VecDeque<TargetId>,
-    /// Whether a new tab may be taken for one that vanished. In a user's own browser it is just their next tab.
+    /// Whether a new tab may get the handles of one that vanished. In the user's own browser the two are unrelated.
     follows_replacements: bool,
 }
 
@@ -57,7 +57,7 @@ impl Handles {
         Self { tab_memory, named: Vec::new(), unnamed: Vec::new(), gone: VecDeque::new(), follows_replacements }
     }
 
-    /// `host` is the isolated session whose browser context the tab is in.
+    /// `isolated_owner` is the isolated session whose browser context the tab is in.
     pub fn add(&mut self, tab: Arc<Tab>, host: Owner) {
         self.set_aside_absent();
         if let Some(absent) = self.tab_memory.take(&tab.target_id) {
@@ -88,7 +88,8 @@ impl Handles {
         self.open_tabs().any(|tab| tab.target_id == *target)
     }
 
-    /// Keeps the handles of the extension's vanished tabs for those very tabs: the next to be shared replaces none.
+    /// Stores the handles of tabs that the extension stopped sharing. They return with the same tab, and never go to
+    /// the next tab that is shared.
     pub fn set_aside_absent(&mut self) {
         let is_absent = |named: &mut ListedTab| named.tab.is_closed() && extension::tab_number(&named.tab).is_some();
         for ListedTab { tab, number, label, owner } in self.named.extract_if(.., is_absent) {
@@ -108,12 +109,12 @@ impl Handles {
         self.named.insert(place, ListedTab { tab, number, label, owner });
     }
 
-    /// Every open tab, without naming any.
+    /// Every open tab. Assigns no handles.
     pub fn open_tabs(&self) -> impl Iterator<Item = &Arc<Tab>> {
         self.named.iter().map(|named| &named.tab).chain(&self.unnamed).filter(|tab| !tab.is_closed())
     }
 
-    /// Names a tab that we opened, which replaces no other.
+    /// Gives the tab a new number, not that of a vanished tab. If it has a number already, only sets its owner.
     pub fn name_fresh(&mut self, tab: &Arc<Tab>, owner: Owner) {
         if let Some(index) = self.unnamed.iter().position(|other| Arc::ptr_eq(other, tab)) {
             let number = self.tab_memory.next_number();
@@ -123,14 +124,14 @@ impl Handles {
         }
     }
 
-    /// Forgets a tab that we close, whose handles pass to no other.
+    /// Forgets a tab that we are closing, so that no other tab gets its handles.
     pub fn retire(&mut self, tab: &Tab) {
         self.named.retain(|named| named.tab.target_id != tab.target_id);
         self.unnamed.retain(|other| other.target_id != tab.target_id);
         self.tab_memory.current.locked().take_if(|current| *current == tab.target_id);
     }
 
-    /// Names the tabs that appeared. One that provably replaces a vanished tab gets that tab's handles.
+    /// Gives handles to new tabs, and drops closed ones. A tab that clearly replaces a vanished one gets its handles.
     pub fn look(&mut self) -> &[ListedTab] {
         self.set_aside_absent();
         self.unnamed.retain(|tab| !tab.is_closed());
@@ -187,7 +188,7 @@ impl Handles {
         self.look().iter().find(|named| named.tab.target_id == *target).cloned()
     }
 
-    /// The tab last opened, focused or named; failing that, the first that no session owns.
+    /// The tab that a request last opened, focused or named. If that has gone, the first tab that no session owns.
     pub fn current(&mut self) -> Option<ListedTab> {
         self.look();
         let current = self.named.iter().find(|named| self.is_current(&named.tab));
@@ -195,7 +196,7 @@ impl Handles {
         current.or_else(|| self.named.iter().find(is_free)).cloned()
     }
 
-    /// Whether the current tab has gone without our closing it.
+    /// Whether the current tab has gone, and it was not we who closed it.
     pub fn has_lost_current(&self) -> bool {
         self.tab_memory.current.locked().as_ref().is_some_and(|current| self.has_gone(current))
     }
@@ -208,7 +209,7 @@ impl Handles {
         *self.tab_memory.current.locked() = Some(tab.target_id.clone());
     }
 
-    /// Takes the label from any tab of the same owner that has it.
+    /// Labels the tab, and removes that label from the owner's other tabs.
     pub fn label(&mut self, tab: &Tab, label: &str) {
         let Some(labelled) = self.find(&tab.target_id) else { return };
         self.tab_memory.free_label(label, labelled.owner_name());
@@ -231,14 +232,14 @@ fn predecessor(position: usize, new_urls: &[String], old_urls: &[String]) -> Opt
     old_urls.iter().position(|old| old == url).filter(|_| is_alone_in(new_urls) && is_alone_in(old_urls))
 }
 
-/// The browser's own pages are neither listed nor chosen.
+/// Whether this is one of the browser's own pages, which we neither list nor pick as the current tab.
 pub fn is_internal(url: &str) -> bool {
     ["chrome://", "chrome-untrusted://", "devtools://", "edge://", "brave://"]
         .iter()
         .any(|scheme| url.starts_with(scheme))
 }
 
-/// The rule for labels and for the names of sessions.
+/// Checks a label or a session's name.
 pub fn check_name(what: &str, name: &str) -> Result<()> {
     let is_valid = name.len() <= LONGEST_NAME && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c));
     is_valid.then_some(()).ok_or_else(|| {

@@ -1,4 +1,4 @@
-//! Opening, finding, listing and closing a browser's tabs.
+//! A browser's tabs: opening, finding and closing them, their handles and permissions, and the sessions that own them.
 
 pub mod handles;
 pub mod permissions;
@@ -17,7 +17,7 @@ use crate::page::Tab;
 use crate::runtime::sync::Locked;
 
 impl Browser {
-    /// A blank tab that is ours. It is not brought to the front, which would take the desktop's focus.
+    /// Opens a blank tab in the background, because a tab in front would take the desktop's focus.
     pub async fn new_tab_for(&self, owner: Owner, browser_context_id: Option<BrowserContextId>) -> Result<Arc<Tab>> {
         let request = target::CreateTarget {
             url: "about:blank".into(),
@@ -27,7 +27,7 @@ impl Browser {
         };
         let created = self.session().send(request).await?.target_id;
         let tab = self.attached(|tab| tab.target_id == created).await?;
-        // Focus emulation that reaches a renderer as it starts crashes it in the next navigation.
+        // Wait for the renderer. If focus emulation reaches it while it starts, it crashes in the next navigation.
         tab.session.send(cdp::ping()).await?;
         tab.make_ours();
         tab.sessions().iter().for_each(|guessed| tab.leave(guessed));
@@ -54,12 +54,12 @@ impl Browser {
         self.handles.locked().look().to_vec()
     }
 
-    /// The tabs that a user would count, oldest first.
+    /// The tabs without the browser's own pages, oldest first.
     pub fn listed_tabs(&self) -> Vec<ListedTab> {
         self.handles.locked().look().iter().filter(|named| !is_internal(&named.tab.url())).cloned().collect()
     }
 
-    /// As many as `listed_tabs` has, without giving any a handle.
+    /// The length of `listed_tabs`, but without assigning handles.
     pub fn tab_count(&self) -> usize {
         self.handles.locked().open_tabs().filter(|tab| !is_internal(&tab.url())).count()
     }

@@ -1,4 +1,4 @@
-//! Permissions granted to origins. The browser forgets them when we leave, so the next one is told again.
+//! Permissions granted to origins. The browser forgets them when we disconnect, so each new connection repeats them.
 
 use crate::api::{Failure, Result, Step};
 use crate::browser::Browser;
@@ -10,7 +10,7 @@ use crate::runtime::sync::Locked;
 const MOST_ORIGINS: usize = 1000;
 
 impl Browser {
-    /// Grants in the cookie jar that `tab` uses.
+    /// Grants the permissions in the browser context of `tab`.
     pub async fn grant(&self, tab: &Tab, origin: &str, wanted: &[PermissionType]) -> Result<()> {
         let (context, shared) = (self.isolated_context_of(tab).await?, &tab.environment.emulation);
         let _turn = self.grants.lock().await;
@@ -35,14 +35,14 @@ impl Browser {
         Ok(())
     }
 
-    /// Repeats the grants that `environment` has inherited.
+    /// Repeats the grants that `environment` carried over from an earlier browser.
     pub fn grant_again(&self, environment: &Environment, context: Option<&BrowserContextId>) {
         for (origin, permissions) in &environment.emulation.locked().grants {
             self.session().post(grant(origin, permissions, context.cloned()));
         }
     }
 
-    /// The default context has an id too, but no command accepts it.
+    /// `None` for the default context. That has an id too, but CDP commands reject it.
     async fn isolated_context_of(&self, tab: &Tab) -> Result<Option<BrowserContextId>> {
         let isolated = self.session().send(target::GetBrowserContexts {}).await?.browser_context_ids;
         Ok(tab.browser_context.clone().filter(|context| isolated.contains(context)))

@@ -1,4 +1,4 @@
-//! What one agent has to itself: its current tab, the tabs that it opened and, if it is isolated, its cookies.
+//! An agent's session: its current tab, the tabs that it opened and, if it is isolated, its browser contexts.
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,18 +22,18 @@ const MOST_REMEMBERED: usize = 256;
 pub struct AgentSession {
     pub name: String,
     pub isolated: bool,
-    /// The tabs that it has used, the current one last. By id, which outlasts a reconnect.
+    /// The tabs that it has used, with the current one last. Stored as ids, which stay valid after a reconnect.
     used: Mutex<Vec<target::TargetId>>,
-    /// Held while a tab is opened, so that ending the session cannot miss one.
+    /// Locked while a tab is being opened, so that ending the session cannot miss that tab.
     stays: tokio::sync::Mutex<Vec<SessionBrowser>>,
     ended: AtomicBool,
-    /// Why its cookies have gone, until it has been told.
+    /// Why its cookies were lost. Cleared once the agent has been told.
     loss: Mutex<Option<&'static str>>,
     /// When someone else last worked in one of its tabs.
     lent: Mutex<Option<Instant>>,
 }
 
-/// What a session left behind.
+/// What ending a session did.
 #[derive(Default)]
 pub struct Left {
     pub closed_tabs: usize,
@@ -47,11 +47,11 @@ struct SessionBrowser {
     context: Option<BrowserContextId>,
 }
 
-/// What goes with the browser context of an isolated session.
+/// The state that belongs to the browser context of an isolated session.
 #[derive(Clone)]
 pub struct Isolated {
     pub session: Arc<AgentSession>,
-    /// Stands in for the browser's own.
+    /// Its tabs use this instead of the browser's environment.
     pub environment: Arc<Environment>,
 }
 
@@ -61,7 +61,7 @@ impl AgentSession {
         Arc::new(Self { name, isolated, used, stays, ended, loss, lent })
     }
 
-    /// `why` follows "because".
+    /// Records that the session's cookies were lost. `why` follows "because" in the warning.
     pub fn note_loss(&self, why: &'static str) {
         *self.loss.locked() = Some(why);
     }
@@ -70,6 +70,7 @@ impl AgentSession {
         self.loss.locked().take()
     }
 
+    /// Records that someone else worked in one of its tabs.
     pub fn note_lent(&self) {
         *self.lent.locked() = Some(Instant::now());
     }
@@ -87,7 +88,8 @@ impl AgentSession {
         !self.isolated || self.owns(named)
     }
 
-    /// The open tab that it used last; failing that, the newest of its own. Never one that it has not touched.
+    /// The open tab that it used last, or else the newest that it owns. Never a tab that it has neither used nor
+    /// opened.
     pub fn current_tab(&self, browser: &Browser) -> Option<ListedTab> {
         let tabs = browser.named_tabs();
         let still_open = |used: &target::TargetId| tabs.iter().find(|named| named.tab.target_id == *used);
@@ -95,14 +97,14 @@ impl AgentSession {
         last_used.or_else(|| tabs.iter().rfind(|named| self.owns(named))).cloned()
     }
 
-    /// Whether the tab that it used last in this browser has gone without its closing it.
+    /// Whether the tab that it used last in this browser has gone, and the session did not close it.
     pub fn has_lost_current_tab(&self, browser: &Browser) -> bool {
         let (handles, used) = (browser.handles.locked(), self.used.locked());
         let last_here = used.iter().rfind(|used| handles.is_open(used) || handles.has_gone(used));
         last_here.is_some_and(|used| handles.has_gone(used))
     }
 
-    /// For a tab that it closes.
+    /// Call this when the session closes a tab, so that the tab does not count as lost.
     pub fn forget(&self, tab: &Tab) {
         self.used.locked().retain(|used| *used != tab.target_id);
     }
@@ -116,7 +118,8 @@ impl AgentSession {
         used.push(tab.target_id.clone());
     }
 
-    /// Goes on if the caller hangs up: a tab or a context that is not on record would never be closed.
+    /// Finishes even if the request is cancelled, because a tab or context that we did not record would never be
+    /// closed.
     pub async fn new_tab(self: &Arc<Self>, browser: &Arc<Browser>) -> Result<Arc<Tab>> {
         let (session, browser) = (Arc::clone(self), Arc::clone(browser));
         to_the_end(async move {
@@ -127,13 +130,13 @@ impl AgentSession {
         .await
     }
 
-    /// Its browser context, if it is isolated.
+    /// The session's browser context if it is isolated. The first call creates it.
     pub async fn context_in(self: &Arc<Self>, browser: &Arc<Browser>) -> Result<Option<BrowserContextId>> {
         let (session, browser) = (Arc::clone(self), Arc::clone(browser));
         to_the_end(async move { session.furnish(&browser, &mut *session.stays.lock().await).await }).await
     }
 
-    /// Has the session's end look into this browser.
+    /// Records that the session uses this browser, so that `end` cleans up there.
     pub async fn arrive_in(&self, browser: &Arc<Browser>) -> Result<()> {
         self.stay_in(browser, &mut *self.stays.lock().await).map(drop)
     }
@@ -179,7 +182,7 @@ impl AgentSession {
         browser.named_tabs().iter().any(|named| self.owns(named) && named.tab.is_held())
     }
 
-    /// Whether its tabs have been in use during `spell`, though not by calls of its own.
+    /// Whether others are using its tabs: another caller within `period`, or a person or a CDP client right now.
     pub async fn is_needed(&self, spell: Duration) -> bool {
         let (name, browsers) = (Some(self.name.clone()), self.browsers().await);
         self.lent.locked().is_some_and(|when| when.elapsed() < spell)
@@ -193,7 +196,7 @@ impl AgentSession {
         self.end_stays(stays, "its session ended").await
     }
 
-    /// As `end`, in one browser, and the session goes on.
+    /// Like `end`, but only in one browser. The session continues.
     pub async fn leave(&self, browser: &Arc<Browser>) -> Left {
         let stays = self.stays.lock().await.extract_if(.., |stay| stay.is_in(browser)).collect();
         self.end_stays(stays, "its session stopped").await
@@ -218,7 +221,7 @@ impl AgentSession {
         browser.environment.emulation.locked().forget(&self.name);
         if let Some(context) = stay.context {
             browser.sidecars.end(&Some(context.clone()));
-            // Until then a late popup is still known to be isolated.
+            // Remove the entry only after the context is gone, so that a late popup still counts as isolated.
             let _ = browser.session().send(target::DisposeBrowserContext { browser_context_id: context.clone() }).await;
             browser.isolated.locked().remove(&context);
         }
@@ -242,18 +245,18 @@ impl Browser {
         tab.browser_context.clone().filter(|context| self.isolated.locked().contains_key(context))
     }
 
-    /// Those that may have caused a tab that has no opener: by a middle click, or through a relay.
+    /// The sessions that may have opened a tab that has no opener, by a middle click or through a relay.
     pub fn sessions_at_work(&self) -> Vec<String> {
         let driven = self.tabs().into_iter().filter(|tab| tab.read(|state| !state.watches.is_empty()));
         driven.flat_map(|tab| tab.sessions()).chain(self.relay_users().into_iter().flatten()).collect()
     }
 
-    /// The isolated sessions that have cookies in it.
+    /// The names of the isolated sessions that have a context in this browser.
     pub fn isolated_sessions(&self) -> Vec<String> {
         self.isolated.locked().values().map(|isolated| isolated.session.name.clone()).collect()
     }
 
-    /// It has its own cookies, storage, headers and credentials, and goes through the browser's proxy like any other.
+    /// Creates a context with its own cookies, storage, headers and credentials. It still uses the browser's proxy.
     async fn new_context(self: &Arc<Self>, session: Arc<AgentSession>) -> Result<BrowserContextId> {
         let request = target::CreateBrowserContext { dispose_on_detach: Some(true), ..Default::default() };
         let downloads = self.download_behavior()?;

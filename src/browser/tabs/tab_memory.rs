@@ -10,7 +10,7 @@ use crate::cdp::protocol::target::TargetId;
 use crate::page::SavedTabState;
 use crate::runtime::sync::Locked;
 
-/// Nothing tells a tab that was closed from one that may come back, so the oldest are forgotten.
+/// We cannot tell a closed tab from one that may be shared again, so the oldest are forgotten.
 const MOST_ABSENT: usize = 1024;
 
 #[derive(Default)]
@@ -18,11 +18,11 @@ pub struct TabMemory {
     last_number: AtomicU32,
     absent: Mutex<VecDeque<Absent>>,
     pub heritage: Heritage,
-    /// For requests that name no session.
+    /// The current tab of requests that name no session.
     pub current: Mutex<Option<TargetId>>,
 }
 
-/// A tab that the extension stopped offering. It may only be unshared for a while, or the connection lost.
+/// A tab that the extension stopped sharing. It may come back, if the user shares it again or the extension reconnects.
 pub struct Absent {
     pub target_id: TargetId,
     pub number: u32,
@@ -32,7 +32,7 @@ pub struct Absent {
 }
 
 impl TabMemory {
-    /// No number comes back, even after a restart of the browser.
+    /// Numbers are never reused, even after the browser restarts.
     pub fn next_number(&self) -> u32 {
         self.last_number.fetch_add(1, Ordering::Relaxed) + 1
     }

@@ -1,4 +1,4 @@
-//! What a person asks for in the view, beyond input. None of it moves an agent's current tab or shows in the feed.
+//! The live view's commands, other than mouse and key input. None changes an agent's current tab or shows in the feed.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -22,7 +22,7 @@ use crate::page::{LoadState, Tab, resend_refusal};
 use crate::runtime::deadline::Deadline;
 
 const READING_TIME: Duration = Duration::from_secs(20);
-/// For what is asked after each click, which must not pile up behind a busy page.
+/// Short, because the view sends a query after each click, and they must not pile up on a busy page.
 const GLANCE_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize)]
@@ -57,7 +57,7 @@ pub enum Action {
     History {
         step: i8,
     },
-    /// On the answer to a form it does nothing, and says `"asksToResend"`.
+    /// If reloading would submit a form again, it does nothing and replies `"asksToResend"`.
     Reload,
     Resend,
     Dialog {
@@ -76,7 +76,7 @@ pub enum Action {
 
 impl Command {
     pub(super) async fn run(self, service: &Service, last_input: Option<Delivery>) -> Result<Value> {
-        // A person's drawing is not to be lost because the config is being edited.
+        // Annotations and drafts skip this check, so that a broken config cannot lose a person's drawing.
         if matches!(self, Self::NewTab { .. } | Self::OnTab { .. }) {
             service.config.current()?.require_enabled()?;
         }

@@ -1,4 +1,4 @@
-//! The tabs that one person has taken over, and their input to those.
+//! The tabs that one person has taken over, and the input that they send to them.
 
 use std::sync::Arc;
 
@@ -48,7 +48,7 @@ impl Controls {
         }
     }
 
-    /// A command that asks the page something waits for the input before it.
+    /// A command that queries the page first waits until the last input has been delivered.
     pub fn run(&mut self, command: Command) -> impl Future<Output = Result<Value>> + use<> {
         let (service, last_input) = (Arc::clone(&self.service), self.last_input.take());
         async move { command.run(&service, last_input).await }

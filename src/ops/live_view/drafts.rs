@@ -11,19 +11,19 @@ use crate::api::Result;
 use crate::host::folders::{children, make_private, write_atomically};
 use crate::host::home::Home;
 
-/// A view has one at a time.
+/// Each open view has at most one draft.
 const KEPT: usize = 8;
 
 /// Only the view's page reads `scene` and `work`.
 #[derive(Serialize, Deserialize)]
 pub struct Draft {
     id: String,
-    /// The frozen picture, which is null in a message if it has not changed.
+    /// The picture that is being annotated. The view sends null if it has not changed.
     scene: Value,
     work: Value,
 }
 
-/// Returns false if it came without its scene, and that is not here either.
+/// Returns false if the draft has no scene, and no earlier copy has one.
 pub(super) fn keep(home: &Home, mut draft: Draft) -> Result<bool> {
     let place = place_of(home, &draft.id);
     if draft.scene.is_null() {
@@ -45,7 +45,7 @@ pub(super) fn newest(home: &Home) -> Value {
     json!(newest_first(home).iter().find_map(|place| read(place)))
 }
 
-/// In hex, since the page chooses the id.
+/// The id is hex-encoded, because the view's page chooses it and it must not be able to form a path.
 fn place_of(home: &Home, id: &str) -> PathBuf {
     home.drafts_dir().join(hex::encode(id))
 }
@@ -54,7 +54,7 @@ fn read(place: &Path) -> Option<Draft> {
     serde_json::from_slice(&fs::read(place).ok()?).ok()
 }
 
-/// A file with an extension is a write that was cut short.
+/// Skips files with an extension, which are left over from interrupted writes.
 fn newest_first(home: &Home) -> Vec<PathBuf> {
     let mut places: Vec<_> = children(&home.drafts_dir()).filter(|place| place.extension().is_none()).collect();
     places.sort_by_cached_key(|place| Reverse(place.metadata().and_then(|found| found.modified()).ok()));

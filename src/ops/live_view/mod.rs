@@ -11,5 +11,5 @@ pub use controls::{Controls, Input};
 pub use overview::overviews;
 pub use pictures::pictures;
 
-/// The view names a tab by its raw id alone.
+/// The view identifies tabs by target id, not by handle.
 pub use crate::cdp::protocol::target::TargetId;

@@ -16,7 +16,7 @@ use crate::ops::dispatch::masking;
 use crate::ops::{Service, tabs};
 use crate::page::{LoadState, State, Tab};
 
-/// No event tells of a new title or a new browser.
+/// We also poll, because no event reports a new title or a new browser.
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
 /// One frozen browser must not hide the others.
@@ -44,7 +44,7 @@ struct TabEntry {
     #[serde(flatten)]
     listed: TabInfo,
     opener: Option<TargetId>,
-    /// Why the policy lets nobody see it.
+    /// Why the policy blocks the tab's page, if it does.
     blocked: Option<String>,
     dialog: Option<Dialog>,
     #[serde(flatten)]
@@ -57,7 +57,7 @@ struct Condition {
     is_loading: bool,
     has_crashed: bool,
     is_held: bool,
-    /// How many navigations the policy has turned back, and why it did the last.
+    /// How many navigations the policy has blocked. `denial` is the reason for the last one.
     denials: u64,
     denial: Option<String>,
 }
@@ -83,7 +83,7 @@ pub fn find_tab(service: &Service, id: &TargetId) -> Result<Found> {
     found.next().ok_or_else(|| not_found(&id.0))
 }
 
-/// A message at once, and another whenever it would differ.
+/// Yields the overview at once, and again whenever it changes.
 pub fn overviews(service: Arc<Service>) -> impl Stream<Item = String> {
     stream::unfold((service, String::new()), |(service, sent)| async move {
         loop {
@@ -106,7 +106,7 @@ async fn overview(service: &Service) -> Value {
     json!({ "type": "overview", "profiles": profiles })
 }
 
-/// Ends when a tab differs from how it is now, or at the latest after a pause.
+/// Returns when any tab changes, or after `LONGEST_PAUSE`.
 fn any_tab_stirs(service: &Service) -> impl Future<Output = ()> + use<> {
     let look = |state: &State| {
         (Condition::of(state), state.frames.main().url.clone(), state.interruption(), state.dialogs.is_blocking())

@@ -1,4 +1,4 @@
-//! The pictures of one tab: its screencast, or screenshots for as long as that gives none.
+//! The pictures of one tab: its screencast, or screenshots while the screencast sends no frames.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,12 +19,12 @@ use crate::page::capture::screenshot::Area;
 use crate::runtime::deadline::Deadline;
 
 const OPTIONS: Options = Options { max_width: 2000, max_height: 2000, quality: 80 };
-/// A browser streams nothing of a tab that it takes for hidden.
+/// After this we take a screenshot, because a browser sends no frames for a tab that it considers hidden.
 const FIRST_FRAME_LIMIT: Duration = Duration::from_secs(1);
 const SCREENSHOT_PAUSE: Duration = Duration::from_millis(200);
 const SCREENSHOT_LIMIT: Duration = Duration::from_secs(10);
 
-/// The size is in the pixels that input is given in.
+/// The size is in the same pixels as the view's mouse input.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Header<'a> {
@@ -39,11 +39,11 @@ struct Source {
     tab: Arc<Tab>,
     may_stream: bool,
     viewer: Option<Viewer>,
-    /// Whether the stream has shown the page that the tab is on.
+    /// Whether the screencast has sent a frame of the tab's current page.
     is_streaming: bool,
 }
 
-/// Binary messages, framed as the screencast's are. None is made before it is asked for.
+/// Yields binary messages in the screencast's format. A picture is made only when the stream is polled.
 pub fn pictures(service: &Service, id: &TargetId) -> Result<impl Stream<Item = Vec<u8>> + use<>> {
     let Found { profile, tab, .. } = find_tab(service, id)?;
     tab.claim();

@@ -1,4 +1,4 @@
-//! A browser that a Selenium Grid lends us, for as long as we keep its WebDriver session.
+//! Gets a browser from a Selenium Grid. It is ours for as long as we keep its WebDriver session open.
 
 mod webdriver;
 
@@ -22,14 +22,16 @@ use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
 const COMMAND_TIME: Duration = Duration::from_secs(15);
-/// A node ends a session that has been idle for ten seconds at the least.
+/// A node ends idle sessions, and its shortest idle limit is ten seconds.
 const KEEP_ALIVE_INTERVAL: Duration = Duration::from_secs(4);
-/// How long a request may outlast its caller. A Grid's own limit is five minutes by default.
+/// How long a request for a session stays open after its caller gave up. A Grid's own limit is five minutes by default.
 const QUEUE_TIME: Duration = Duration::from_secs(600);
 const UNSAFE_IN_PATH: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
-/// A profile's request for a session. A Grid may grant one after its caller has given up, so the request stays open:
-/// the next caller takes over its place in the queue, and a session that nobody waits for is given back.
+/// A profile's open request for a session.
+///
+/// A Grid may grant a session after the caller has timed out, so we keep the request open. The next caller waits for
+/// that same request, and a session that nobody waits for is released.
 #[derive(Default)]
 pub struct Queue(Mutex<Option<Place>>);
 
@@ -75,7 +77,7 @@ impl Queue {
         spawn(async move {
             let outcome = within(limit + QUEUE_TIME, Lease::request(hub, capabilities)).await;
             if let Some(waiter) = waiter.locked().take() {
-                // A lease that nobody waits for is given back as it drops.
+                // If nobody waits any more, dropping the lease releases the session.
                 drop(waiter.send(outcome));
             }
         });
@@ -83,7 +85,7 @@ impl Queue {
     }
 }
 
-/// Dropping it gives the session back too, but only `release` waits for that.
+/// A WebDriver session on a Grid. Dropping it ends the session in the background; `release` waits for the end.
 pub struct Lease {
     hub: Hub,
     path: String,
@@ -109,7 +111,7 @@ impl Lease {
         within(COMMAND_TIME, connecting).await.map_err(|cause| refused(grid, &cause))
     }
 
-    /// Keeps the session from idling out, until the Grid no longer knows it.
+    /// Pings the session so that it does not time out. Returns when the Grid no longer knows it.
     pub async fn keep_alive(&self) {
         let path = format!("{}/timeouts", self.path);
         loop {
@@ -138,13 +140,13 @@ impl Drop for Lease {
     }
 }
 
-/// Whether the Grid answers. Takes no session.
+/// Checks that the Grid answers, without creating a session.
 pub async fn probe(grid: &Grid, policy_checker: &PolicyChecker) -> Result<()> {
     let hub = Hub { endpoint: grid.endpoint.clone(), route: attach::route(&grid.endpoint, policy_checker).await? };
     within(COMMAND_TIME, hub.command("GET", "/status", None)).await.map(drop).map_err(|cause| refused(grid, &cause))
 }
 
-/// What calls get when the connection to a Grid's browser ends.
+/// The failure that calls get after the connection to a Grid's browser has ended.
 pub fn lost(grid: &Grid) -> Failure {
     Failure::tab_gone(format!(
         "the browser on the Grid at {} is gone with its tabs: its node was lost, or its session ended",

@@ -19,7 +19,7 @@ pub struct Hub {
 }
 
 impl Hub {
-    /// Gives the reply's `value`. A session that the Grid does not know is `NotFound`.
+    /// Returns the reply's `value`. Fails with `NotFound` if the Grid does not know the session.
     pub async fn command(&self, method: &str, path: &str, body: Option<Value>) -> io::Result<Value> {
         let body = body.map(|body| body.to_string()).unwrap_or_default();
         let response = Dialer::new(&self.endpoint, &self.route).request(method, path, &body).await?;
@@ -34,7 +34,7 @@ impl Hub {
         Err(io::Error::new(kind, summary(value["message"].as_str().unwrap_or("it gave no reason"))))
     }
 
-    /// The hub passes the socket on. The host in `se:cdp` is often one that only the Grid's own network knows.
+    /// Connects through the hub, because the host in `se:cdp` can often be reached only inside the Grid's network.
     pub async fn open_cdp(&self, capabilities: &Value) -> io::Result<Transport> {
         let socket = capabilities["se:cdp"].as_str().and_then(|url| Url::parse(url).ok()).ok_or_else(|| {
             io::Error::other("its session has no se:cdp; it takes Grid 4, a Chromium-based browser and --enable-cdp")
@@ -43,13 +43,13 @@ impl Hub {
     }
 }
 
-/// Java's messages go on to describe the machine and the stack.
+/// Cuts off the description of the machine and the stack trace that Selenium appends to its messages.
 fn summary(message: &str) -> String {
     let lines = message.lines().take_while(|line| !line.starts_with("Host info") && !line.starts_with("Build info"));
     lines.flat_map(str::split_whitespace).collect::<Vec<_>>().join(" ").chars().take(LONGEST_MESSAGE).collect()
 }
 
-/// Ours with the user's laid over them. The user's browser arguments come after ours, and so win.
+/// Our default capabilities, overridden by the user's. The user's browser arguments come last, so they win.
 pub fn capabilities(own: &Map<String, Value>, arguments: &[String]) -> Value {
     // WebDriver would otherwise wait for loads, and dismiss dialogs.
     let mut all = json!({ "browserName": "chrome", "pageLoadStrategy": "none", "unhandledPromptBehavior": "ignore" });

@@ -1,7 +1,8 @@
 //! Keeps public pages away from the private hosts that the user has allowed.
 //!
-//! The proxy cannot see who asks, and behind a proxy the browser's own check of local network access is blind. So the
-//! browser holds each request to a listed host until we know whose it is. Nothing is held before a public page has come.
+//! The proxy cannot see which page makes a request, and Chromium's own check of local network access does not work
+//! behind a proxy. So we have the browser pause each request to a listed host until we know which page made it. Nothing
+//! is paused until the first public page loads.
 
 mod sockets;
 mod sources;
@@ -29,12 +30,13 @@ use crate::policy::{Host, Reach};
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
-/// Holding cannot be added to a document later, so it is always on, if need be for no URL.
+/// A pattern that matches no URL. Interception cannot be turned on for a document that has already loaded, so we keep
+/// it on with this pattern.
 const NO_URL: &str = "none:";
 
 pub struct LocalGuard {
     policy_checker: PolicyChecker,
-    /// A session of its own, as each has one set of patterns.
+    /// The guard has its own CDP session, because a session has only one set of interception patterns.
     link: OnceLock<(Weak<Browser>, Session)>,
     state: Mutex<State>,
     changed: watch::Sender<()>,
@@ -47,9 +49,9 @@ struct State {
     has_met_public_page: bool,
     /// The hosts of the policy's exact entries.
     listed: HashSet<Host>,
-    /// Those of them that turned out to be public, and need no holding.
+    /// Listed hosts that turned out to be public, so requests to them need no pause.
     public: HashSet<Host>,
-    /// Those of them that a request was let through to.
+    /// Listed hosts to which we have allowed a request.
     opened: HashSet<Host>,
     tabs: HashMap<SessionId, (TargetId, Receiver<()>)>,
 }
@@ -98,8 +100,8 @@ impl LocalGuard {
         Ok(())
     }
 
-    /// For the proxy: whether a connection can be for a request that was let through. One that set out just before its
-    /// host was listed has not been held.
+    /// Whether the proxy may connect to `host`. A guarded host needs a request that we allowed, because a request that
+    /// started just before the host was listed was never paused.
     pub async fn admits(&self, host: &Host) -> bool {
         if !self.guards(host).await {
             return true;
@@ -200,7 +202,8 @@ impl LocalGuard {
         self.changed.send_replace(());
     }
 
-    /// This comes before the page's document is requested, so the page finds its requests held.
+    /// Starts pausing requests at the first source that may be public. This runs before that page's document is
+    /// requested, so none of the page's requests is missed.
     fn meet(&self, state: &mut State, source: &Source) {
         if !state.has_met_public_page && may_be_public(source) {
             state.has_met_public_page = true;
@@ -208,7 +211,8 @@ impl LocalGuard {
         }
     }
 
-    /// Waits for an event that a page's process has yet to report.
+    /// Waits up to `limit` for `look` to find something. A page's process may report an event after its request
+    /// arrived.
     async fn learn<T>(&self, patience: Duration, mut look: impl FnMut(&mut State) -> Option<T>) -> Option<T> {
         let mut changes = self.changed.subscribe();
         let search = async {
@@ -229,7 +233,7 @@ impl LocalGuard {
         config.policy.trusted.iter().any(|pattern| pattern.matches(host)) || self.guards(host).await
     }
 
-    /// Whether `host` is private, and open only as the user has listed it.
+    /// Whether `host` is private, and is allowed only because the user listed it.
     async fn guards(&self, host: &Host) -> bool {
         let is_listed =
             self.policy_checker.config().in_force().policy.exact_entries().any(|(listed, _)| listed == host);
@@ -237,7 +241,7 @@ impl LocalGuard {
     }
 }
 
-/// What can be said without a lookup.
+/// Judges without a DNS lookup, so a name that resolves to a private address also counts.
 fn may_be_public(source: &Source) -> bool {
     match source {
         Source::Caller => false,
@@ -246,7 +250,7 @@ fn may_be_public(source: &Source) -> bool {
     }
 }
 
-/// They also match a user name or a closing dot, and any spelling of an address as IPv6.
+/// The patterns also match a URL with a user name or a trailing dot, and every IPv6 spelling of an address.
 fn url_patterns(host: &Host) -> Vec<String> {
     let starts = match host {
         Host::Name(name) => vec![name.clone()],

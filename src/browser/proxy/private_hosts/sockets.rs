@@ -1,4 +1,4 @@
-//! WebSockets, which the browser cannot hold. The proxy asks about each before it passes on a byte.
+//! Checks WebSockets to private hosts. The browser cannot pause them, so the proxy asks here before it forwards a byte.
 
 use std::time::Duration;
 
@@ -18,12 +18,12 @@ impl LocalGuard {
         self.guards(host).await && self.state.locked().has_met_public_page
     }
 
-    /// What it reads of the client's is added to `early`.
+    /// Whether a trusted page opened this WebSocket. Bytes that it reads from `client` are appended to `early`.
     pub async fn admits_socket(&self, host: &Host, port: u16, client: &mut TcpStream, early: &mut Vec<u8>) -> bool {
         let Ok(origin) = tokio::time::timeout(TIME_TO_REPORT, origin_in(client, early)).await else { return false };
         let everyone: Vec<_> = self.state.locked().sources.all().cloned().collect();
         let is_sure = origin.is_some() || self.require_trust(&everyone).await.is_ok();
-        // The report is taken even when it is not needed, so that it cannot speak for another socket.
+        // Consume the page's report even if we don't need it, so that it cannot be matched to a later socket.
         let (patience, to) = (if is_sure { Duration::ZERO } else { TIME_TO_REPORT }, (host.clone(), port));
         let reported = self.learn(patience, |state| state.sources.take_socket(&to)).await;
         match origin.or(reported) {
@@ -33,7 +33,7 @@ impl LocalGuard {
     }
 }
 
-/// The site that the handshake names. `None` under TLS, and for a sandboxed page.
+/// The site in the handshake's `Origin` header. `None` under TLS, and for a sandboxed page.
 async fn origin_in(client: &mut TcpStream, early: &mut Vec<u8>) -> Option<Source> {
     let (mut reader, mut input) = (RequestReader::default(), BytesMut::from(&early[..]));
     loop {

@@ -1,4 +1,4 @@
-//! Whose code runs in each target of a browser, as far as its events tell.
+//! Follows the browser's events to know which site's code runs in each target.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -16,9 +16,10 @@ use crate::runtime::bounded::push_bounded;
 const REQUESTS_KEPT: usize = 4096;
 const SOCKETS_KEPT: usize = 256;
 
+/// Who is behind a document or a request.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
-    /// A blank tab that no page opened.
+    /// Our caller: a blank tab that no page opened.
     Caller,
     Site(Host),
     Unknown,
@@ -36,19 +37,19 @@ pub fn host_of(url: &str) -> Option<Host> {
     Host::of(&url).filter(|_| matches!(url.scheme(), "http" | "https"))
 }
 
-/// The browser keeps each site in targets of its own, so all frames of one target count as its topmost.
+/// Chromium gives each site its own targets, so all frames of a target have the source of its top frame.
 struct Target {
     tab: TargetId,
     top: FrameId,
     source: Source,
-    /// That of the document before, whose last requests can outlive it.
+    /// The source of the previous document, whose last requests can arrive after it has gone.
     earlier: Source,
 }
 
 #[derive(Default)]
 pub struct Sources {
     targets: HashMap<SessionId, Target>,
-    /// Service workers and shared ones, which belong to no tab. Their requests give their id as the frame's.
+    /// Service workers and shared workers, which belong to no tab. Their requests have the worker's id as the frame id.
     workers: HashMap<FrameId, Source>,
     requests: VecDeque<(RequestId, Source)>,
     sockets: VecDeque<((Host, u16), Source)>,
@@ -88,7 +89,7 @@ impl Sources {
                 target.tab != tab.target_id || tab.owns(&session.connection().session(id.clone()))
             }),
             Event::PageFrameNavigated(navigated) => self.enter(session, &navigated.frame.id.0, &navigated.frame.url),
-            // Only this tells whose a blank document is.
+            // Only this event gives the origin of a blank document.
             Event::RuntimeExecutionContextCreated(created) => {
                 let frame = created.context.aux_data.as_ref().and_then(|about| about.get("frameId")?.as_str());
                 self.enter(session, frame.unwrap_or_default(), &created.context.origin);
@@ -136,7 +137,7 @@ impl Sources {
         self.requests.iter().rfind(|(known, _)| known == id).map(|(_, source)| source.clone())
     }
 
-    /// Who has most lately opened a WebSocket there. Each opening answers once.
+    /// Removes and returns the source that most recently opened a WebSocket to this host and port.
     pub fn take_socket(&mut self, to: &(Host, u16)) -> Option<Source> {
         let place = self.sockets.iter().rposition(|(known, _)| known == to)?;
         self.sockets.remove(place).map(|(_, source)| source)

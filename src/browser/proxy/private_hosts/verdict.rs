@@ -1,4 +1,4 @@
-//! Whether a request to a private host may go.
+//! Decides whether a paused request to a private host may continue.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -15,12 +15,12 @@ use crate::page::Tab;
 use crate::policy::Host;
 use crate::runtime::sync::Locked;
 
-/// A page reports its requests when its script next yields.
+/// How long to wait for a page to report a request. It does so only when its script yields.
 pub const TIME_TO_REPORT: Duration = Duration::from_secs(10);
-/// By how much a navigation's request may overtake the page's wish for it.
+/// How much earlier a navigation's request can arrive than the event that says which page started it.
 const HEAD_START: Duration = Duration::from_millis(50);
 
-/// The error is the source that may not.
+/// The error is the source that is not trusted.
 type Verdict = Result<(), Source>;
 
 impl LocalGuard {
@@ -48,7 +48,8 @@ impl LocalGuard {
         self.post(fetch::FailRequest { request_id, error_reason });
     }
 
-    /// A download that is redirected to another site goes on as a navigation, which would pass for the caller's own.
+    /// Records which page is behind a redirected download. After a redirect to another site, Chromium continues it as a
+    /// navigation, which would otherwise look as if our caller had started it.
     fn note_redirect(&self, download: &RequestPaused, tab: Option<&Tab>) -> Option<()> {
         let session = tab?.frame(&download.frame_id)?.session;
         let headers = download.response_headers.as_ref()?;
@@ -70,7 +71,7 @@ impl LocalGuard {
         }
         let worker = self.state.locked().sources.of_worker(&paused.frame_id);
         let visit = match (&worker, &paused.network_id) {
-            // A service worker passes on the navigations of whatever page leads to its site.
+            // A service worker also fetches for navigations to its site, which any page can start.
             (Some(_), _) => self.state.locked().visits.heading_for(&paused.request.url),
             (None, Some(id)) => self.state.locked().visits.with_id(id),
             (None, None) => None,
@@ -83,7 +84,7 @@ impl LocalGuard {
         Ok(())
     }
 
-    /// A page can hide these headers, but cannot forge them.
+    /// Whether `Origin` or `Referer` names a trusted site. A page can omit these headers, but cannot forge them.
     async fn has_trusted_header(&self, paused: &RequestPaused) -> bool {
         let source = header_source(paused, "Origin").or_else(|| header_source(paused, "Referer"));
         self.trusts(&source.unwrap_or(Source::Unknown)).await
@@ -93,7 +94,7 @@ impl LocalGuard {
         if self.has_trusted_header(paused).await {
             return Ok(());
         }
-        // A public referrer decides nothing, as it may be a style sheet that a private page uses.
+        // A public `Referer` is no reason to refuse: it may be a style sheet that a private page uses.
         let mut source = header_source(paused, "Origin").or(worker);
         if let (None, Some(id)) = (&source, &paused.network_id) {
             source = self.learn(TIME_TO_REPORT, |state| state.sources.of_request(id)).await;
@@ -106,7 +107,7 @@ impl LocalGuard {
             let sources = &self.state.locked().sources;
             (sources.of_session(&session), sources.before(&session))
         };
-        // A download is the frame's. Any other request that no page reports may be the last of the page before.
+        // A download comes from the frame's current page. Any other unreported request may come from the previous page.
         match paused.resource_type {
             ResourceType::Document => self.require_trust(&[now]).await,
             _ => self.require_trust(&[now, before]).await,
@@ -119,12 +120,13 @@ impl LocalGuard {
         }
         let is_plain = visit.is_top && paused.request.method == "GET";
         let trail = self.state.locked().visits.trail(&visit.tab);
-        // Links to private hosts and sign-ins that end there are the caller's own ways.
+        // Allow what follows a click or a key: a link to a private host, or a sign-in that ends at one.
         if is_plain && visit.has_gesture {
             return Ok(());
         }
         let Some(askers) = self.askers_of(&visit, is_plain).await else {
-            // The caller's own visit. If it was redirected, the site that the caller named has led it here.
+            // No page started this, so our caller did. After a redirect, the site that the caller asked for must be
+            // trusted.
             let named = visit.hops.first().filter(|_| visit.hops.len() > 1).and_then(|url| Source::at(url));
             return match is_plain || visit.is_repeat {
                 true => self.require_trust(named.as_slice()).await,
@@ -133,7 +135,7 @@ impl LocalGuard {
         };
         let Err(refused) = self.require_trust(&askers).await else { return Ok(()) };
         let shown = self.tabs().into_iter().find(|tab| tab.target_id == visit.tab).map(|tab| tab.url());
-        // While the tab still shows a private page, the one who asks is a frame or a popup, and nothing has to come back.
+        // If the tab still shows a trusted page, this is no return from a sign-in: a frame or a popup started it.
         let has_not_left = self.trusts(&shown.as_deref().and_then(Source::at).unwrap_or(Source::Unknown)).await;
         let mut is_return = visit.is_top && trail.awaiting.contains(site);
         for host in trail.hosts.into_iter().filter(|_| is_plain) {
@@ -142,7 +144,7 @@ impl LocalGuard {
         if is_return && !has_not_left { Ok(()) } else { Err(refused) }
     }
 
-    /// The pages that asked for a navigation, if any did.
+    /// The pages that started a navigation, if any did.
     async fn askers_of(&self, visit: &Visit, is_plain: bool) -> Option<Vec<Source>> {
         let may_be_asked = self.state.locked().sources.in_tab(&visit.tab).any(may_be_public);
         let patience = match is_plain || visit.is_repeat {

@@ -1,4 +1,4 @@
-//! Navigations: who asked for each, and which private sites a tab may come back to.
+//! Follows navigations: which page started each, and which private sites a tab may return to after a sign-in.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -14,7 +14,7 @@ use crate::runtime::bounded::push_bounded;
 const KEPT: usize = 1024;
 const SITES_KEPT: usize = 32;
 
-/// A page's wish to load a document.
+/// A page's report that it wants to load a document. It is matched to its `Navigation` later.
 struct Wish {
     /// `None` for a new tab.
     frame: Option<FrameId>,
@@ -31,14 +31,14 @@ pub struct Visit {
     pub is_top: bool,
     /// The first is the URL that was asked for.
     pub hops: Vec<String>,
-    /// None if the browser itself began it: for the caller, or for a person at its window.
+    /// The pages that started it. Empty if the browser did, for our caller or for a person at its window.
     pub askers: Vec<Source>,
     /// It follows a click or a key.
     pub has_gesture: bool,
     /// A reload, or a step through the history.
     pub is_repeat: bool,
     is_first_of_tab: bool,
-    /// The site of the page that it leaves, if it does so as a sign-in does.
+    /// The listed site that it leaves, if it looks like the start of a sign-in.
     sender: Option<(Host, u16)>,
 }
 
@@ -46,7 +46,8 @@ pub struct Visit {
 #[derive(Clone, Default)]
 pub struct Trail {
     pub hosts: VecDeque<Host>,
-    /// Sites that sent the tab away as a sign-in does: by a redirect, by a form, or naming themselves in the URL.
+    /// Sites that seem to have sent the tab to a sign-in: by a redirect, by a form, or with their own name in the
+    /// query.
     pub awaiting: VecDeque<(Host, u16)>,
     has_page: bool,
     /// The site of the last page, which for a new popup is its opener's.
@@ -69,7 +70,7 @@ pub struct Visits {
 }
 
 impl Visits {
-    /// A sign-in often runs in a popup.
+    /// A popup starts with its opener's trail, because a sign-in often runs in a popup.
     pub fn add_tab(&mut self, tab: &Tab) {
         let trail = tab.opener.as_ref().map(|opener| self.trail(opener)).unwrap_or_default();
         self.trails.insert(tab.target_id.clone(), Trail { has_page: false, ..trail });
@@ -84,7 +85,8 @@ impl Visits {
         self.trails.get(tab).cloned().unwrap_or_default()
     }
 
-    /// A wish is reported by the target of the page that has it, which need not be that of the frame that it is for.
+    /// `reporter` is the source of the target that sent the event. An intent comes from the target of the page that
+    /// wants to navigate, which may differ from the target of the frame that navigates.
     pub fn follow(
         &mut self,
         tab: &Tab,
@@ -166,14 +168,14 @@ impl Visits {
             trail.hosts.clear();
             trail.awaiting.retain(|site| sites.contains(site));
         }
-        // A public frame in the page can lead the tab away too, and must not open a way back for itself.
+        // Only the site itself can start a sign-in. A public frame in its page could otherwise earn itself a way back.
         let is_own_wish = |(host, _): &(Host, u16)| {
             !visit.askers.is_empty() && visit.askers.iter().all(|asker| matches!(asker, Source::Site(it) if it == host))
         };
         if let Some(site) = visit.sender.clone().filter(is_own_wish) {
             trail.await_return(site);
         }
-        // The site that the tab is back on waits no more.
+        // The tab has returned to this site, so its sign-in is over.
         trail.shown = visit.hops.last().and_then(|hop| Host::and_port_at(hop));
         trail.awaiting.retain(|site| Some(site) != trail.shown.as_ref());
         sites.into_iter().for_each(|(host, _)| remember(&mut trail.hosts, host));
@@ -194,7 +196,7 @@ impl Visits {
         self.under_way.get(place).cloned()
     }
 
-    /// A wish and its request are reported by two processes, in either order.
+    /// Matches intents to the navigation at `index`. Two processes report them, so they arrive in either order.
     fn claim_wishes(&mut self, place: usize) {
         let Some(visit) = self.under_way.get_mut(place) else { return };
         for wish in std::mem::take(&mut self.wishes) {

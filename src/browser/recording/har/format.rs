@@ -42,7 +42,7 @@ impl Writer {
 
     pub fn entry(&self, exchange: &Exchange) -> Value {
         let timings = timings(exchange);
-        // The time for TLS is part of that for connecting.
+        // In HAR, `connect` already includes `ssl`.
         let phases = timings.iter().filter(|(name, _)| *name != "ssl");
         let mut entry = json!({
             "startedDateTime": date(exchange.sent.wall_time),
@@ -99,7 +99,7 @@ impl Writer {
         let headers = lines(exchange.response_headers.as_ref().unwrap_or(&response.headers));
         let cookies = named(&headers, "set-cookie").map(|line| self.cookie(line.split(';').next().unwrap_or_default()));
         let mime_type = if response.mime_type.is_empty() { "x-unknown" } else { &response.mime_type };
-        // The browser does not count what a page reads as a blob.
+        // The browser reports a size of 0 for a body that the page reads as a blob.
         let kept = exchange.body.iter().flatten().next().filter(|_| exchange.decoded_size == 0);
         let size = kept.map_or(exchange.decoded_size, |body| body.size() as i64);
         let mut content = json!({ "size": size, "mimeType": mime_type });

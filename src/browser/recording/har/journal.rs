@@ -1,6 +1,6 @@
-//! A copy of a HAR file's entries on the disk, for the case that the daemon is killed.
+//! Keeps a copy of a HAR recording's entries on disk, in case the daemon is killed.
 //!
-//! A line is an entry's number and the entry. It replaces any earlier line of that number.
+//! Each line has an entry's number and the entry. It replaces any earlier line with that number.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -45,7 +45,7 @@ fn line(log: &mut Log, index: usize, writer: &Writer, refusals: &Refusals) -> Op
     Some(format!("{}\n", json!([index, entry])))
 }
 
-/// It has entries, and no pages.
+/// Builds a HAR from the journal. It has no `pages`, as the journal stores only entries.
 pub fn recover(draft: &Draft) -> io::Result<Har> {
     let entries: BTreeMap<usize, Value> =
         draft.read_lines(FILE)?.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();

@@ -34,7 +34,7 @@ pub struct Recording {
     covered_tabs: HashSet<TargetId>,
     with_credentials: bool,
     log: Arc<Mutex<Log>>,
-    /// The bodies that have been asked for.
+    /// The tasks that fetch bodies from the browser.
     fetches: JoinSet<()>,
     journal: JoinSet<()>,
 }
@@ -52,7 +52,7 @@ struct Log {
     chains: HashMap<RequestId, Chain>,
     bytes: usize,
     truncated: bool,
-    /// The exchanges that the journal has yet to catch up with.
+    /// The exchanges that changed since the journal last wrote them.
     changed: BTreeSet<usize>,
     news: Arc<Notify>,
 }
@@ -71,25 +71,26 @@ struct Page {
 #[derive(Default)]
 struct Exchange {
     page: Option<usize>,
-    /// The address of the page that asked, or its own if it is a document.
+    /// The URL of the page that made the request. For a document, its own URL.
     document: String,
     sent: network::RequestWillBeSent,
-    /// Whether the request's body is no text, and so is kept as base64.
+    /// Whether the request's body is binary, and so is stored as base64.
     sent_base64: bool,
     response: Option<network::Response>,
-    /// Whether it was answered short of the network, and so has no headers of the wire.
+    /// Whether it was answered without the network, as from the cache. It then has no raw headers.
     is_local: bool,
     request_headers: Option<Headers>,
     response_headers: Option<Headers>,
     decoded_size: i64,
     transfer_size: f64,
-    /// Or why the recording lacks it.
+    /// The response body, or why it could not be recorded.
     body: Option<Result<Body, Failure>>,
     ended: Option<f64>,
     failure: Option<String>,
 }
 
-/// The hops of a redirect share an id. Only the headers of the wire hold cookies, and they come early or late.
+/// A request and its redirects, which share one id. Only the raw headers have the cookies. They come in separate
+/// `ExtraInfo` events, before or after their hop, so they are queued here.
 #[derive(Default)]
 struct Chain {
     hops: Vec<usize>,
@@ -109,7 +110,7 @@ impl Recording {
         self.journal.spawn(journal::keep(Arc::clone(&self.log), writer, draft, policy_checker));
     }
 
-    /// Ends when the browser keeps the bodies of these tabs. A later tab is covered from its first event.
+    /// Tells the browser to keep the response bodies of these tabs. For a later tab, its first event does that.
     pub fn cover(&mut self, tabs: Vec<Arc<Tab>>) -> impl Future<Output = ()> + use<> {
         self.covered_tabs.extend(tabs.iter().map(|tab| tab.target_id.clone()));
         let keeper = self.keeper.clone();
@@ -129,7 +130,7 @@ impl Recording {
         log.follow(tab, event);
         while self.fetches.try_join_next().is_some() {}
         match event {
-            // An event holds only a short body, and passes bytes that are no text off as Latin-1.
+            // The event omits a long body, and decodes a binary one as Latin-1, so we ask for these separately.
             Event::NetworkRequestWillBeSent(network::RequestWillBeSent { request_id, request, .. })
                 if request.has_post_data == Some(true)
                     && request.post_data.as_ref().is_none_or(|body| !body.is_ascii()) =>
@@ -203,7 +204,7 @@ impl Log {
                 self.answer(&received.request_id, &received.response, received.has_extra_info);
             }
             Event::NetworkDataReceived(data) => {
-                // Not worth a line in the journal, which a stream would fill.
+                // Don't mark the exchange as changed, or a stream would flood the journal.
                 let Some(index) = self.last_hop(&data.request_id) else { return };
                 let size = &mut self.exchanges[index].decoded_size;
                 *size = size.saturating_add(data.data_length);
@@ -232,7 +233,7 @@ impl Log {
             self.answer(id, response, sent.redirect_has_extra_info);
             self.change(id, |it| it.ended = Some(sent.timestamp));
         }
-        // `data:` and `blob:` URLs are no traffic.
+        // `data:` and `blob:` URLs are not network traffic.
         if !request.url.starts_with("http") {
             return;
         }
@@ -323,7 +324,7 @@ impl Log {
 }
 
 impl Chain {
-    /// Whether a hop has headers of the wire is known once it has been answered.
+    /// Gives the queued raw headers to the hops, in order. Only its response tells whether a hop has any.
     fn deal_out_headers(&mut self, exchanges: &mut [Exchange], is_due: fn(&Exchange) -> bool) {
         for &index in &self.hops {
             let hop = &mut exchanges[index];
@@ -341,7 +342,7 @@ impl Exchange {
     }
 }
 
-/// By site. A tab that is not ours can show what the policy keeps us from reading.
+/// The sites that the policy blocks. A tab that is not ours can show one, and its requests must stay out of the file.
 struct Refusals(HashMap<String, Failure>);
 
 impl Refusals {
@@ -354,7 +355,7 @@ impl Refusals {
     fn allow(&self, exchange: &Exchange) -> bool {
         match self.0.get(&exchange.site()) {
             None => true,
-            // That a host was not found is worth recording, and tells nothing of a page.
+            // A navigation to a host that was not found is worth recording, and reveals no page content.
             Some(Failure { kind: FailureKind::NavigationUnchecked, .. }) => {
                 exchange.response.is_none() && exchange.sent.r#type == Some(ResourceType::Document)
             }
