@@ -11,7 +11,7 @@ use super::playwright::Sidecars;
 use super::recording::Recordings;
 use super::relay::Relays;
 use super::tabs::handles::Handles;
-use super::tabs::sessions::Isolated;
+use super::tabs::isolation::Isolated;
 use super::tabs::tab_memory::TabMemory;
 use crate::api::{Failure, Result, Step};
 use crate::cdp::protocol::browser::{BrowserContextId, GetVersion};
@@ -31,7 +31,7 @@ pub struct Options {
     pub home: Home,
     pub tab_memory: Arc<TabMemory>,
     /// What calls on its tabs fail with once the browser is gone.
-    pub farewell: Failure,
+    pub disconnect_failure: Failure,
     /// Whether a new tab may get the handles of one that vanished.
     pub follows_replacements: bool,
     /// Whether we launched it without a window.
@@ -50,7 +50,7 @@ pub struct Browser {
     pub(super) relays: Mutex<Relays>,
     pub(super) sidecars: Sidecars,
     /// What calls on its tabs fail with once the browser is gone.
-    farewell: Failure,
+    disconnect_failure: Failure,
     pub(super) isolated: Mutex<HashMap<BrowserContextId, Isolated>>,
     pub(super) tab_memory: Arc<TabMemory>,
     pub(super) handles: Mutex<Handles>,
@@ -71,7 +71,7 @@ impl Browser {
             policy_checker,
             home,
             tab_memory,
-            farewell,
+            disconnect_failure,
             follows_replacements,
             is_headless,
         } = options;
@@ -91,7 +91,7 @@ impl Browser {
             session: connection.browser_session(),
             relays: Mutex::default(),
             sidecars: Sidecars::default(),
-            farewell,
+            disconnect_failure,
             isolated: Mutex::default(),
             grants: Default::default(),
             tab_memory: Arc::clone(&tab_memory),
@@ -99,8 +99,8 @@ impl Browser {
             attached: watch::Sender::default(),
             connected: watch::Sender::new(true),
         });
-        browser.tab_memory.heritage.pass_to(&browser.environment, None);
-        spawn(Arc::clone(&browser).follow(events));
+        browser.tab_memory.carried_settings.move_to(&browser.environment, None);
+        spawn(Arc::clone(&browser).dispatch_events(events));
         let unfinished = OnDrop::new(|| browser.disconnect());
         let pages_only = vec![target::FilterEntry { r#type: Some("page".into()), exclude: None }];
         browser.session.send(target::SetAutoAttach { filter: Some(pages_only), ..page::auto_attach() }).await?;
@@ -137,7 +137,7 @@ impl Browser {
         self.session.connection().close();
         for tab in self.attached.send_replace(Vec::new()) {
             tab.mark_cut_off();
-            tab.mark_closed(self.farewell.clone());
+            tab.mark_closed(self.disconnect_failure.clone());
         }
         self.handles.locked().set_aside_absent();
         self.abandon_downloads();
@@ -164,13 +164,13 @@ impl Browser {
         found.ok_or_else(cdp::disconnected)
     }
 
-    async fn follow(self: Arc<Self>, mut events: Events) {
+    async fn dispatch_events(self: Arc<Self>, mut events: Events) {
         // Disconnect on a panic too, so that the next call makes a new connection.
         let _finally = OnDrop::new(|| self.disconnect());
         let dispatch = async {
             while let Some((session_id, event)) = events.next().await {
                 let Some(session_id) = session_id else {
-                    self.handle(&event);
+                    self.handle_browser_event(&event);
                     continue;
                 };
                 let session = self.session.connection().session(session_id);
@@ -183,19 +183,20 @@ impl Browser {
         tokio::select! { () = dispatch => {}, () = self.closed() => {} }
     }
 
-    fn handle(self: &Arc<Self>, event: &Event) {
+    fn handle_browser_event(self: &Arc<Self>, event: &Event) {
         match event {
             Event::TargetAttachedToTarget(attached) => self.add_tab(attached),
             Event::BrowserDownloadWillBegin(download) => self.begin_download(download),
             Event::BrowserDownloadProgress(progress) => self.advance_download(progress),
             Event::TargetDetachedFromTarget(detached) => self.attached.send_modify(|tabs| {
                 for tab in tabs.extract_if(.., |tab| tab.session.id() == Some(&detached.session_id)) {
-                    let fate = extension::tab_number(&tab).map_or(
+                    let what_happened = extension::tab_number(&tab).map_or(
                         "was closed",
                         |_| "was closed, is no longer shared, or shows what extensions may not reach, such as a PDF",
                     );
                     tab.mark_closed(
-                        Failure::tab_gone(format!("the tab {fate}")).suggest(Step::ListTabs, "lists the open ones"),
+                        Failure::tab_gone(format!("the tab {what_happened}"))
+                            .suggest(Step::ListTabs, "lists the open ones"),
                     );
                     self.handles.locked().note_gone(&tab);
                 }
@@ -218,7 +219,7 @@ impl Browser {
         let isolated = info.browser_context_id.as_ref().and_then(|id| self.isolated.locked().get(id).cloned());
         let environment = isolated.as_ref().map_or(&self.environment, |isolated| &isolated.environment);
         let opener = self.tabs().into_iter().find(|other| Some(&other.target_id) == info.opener_id.as_ref());
-        let sessions = opener.as_ref().map_or_else(|| self.sessions_at_work(), |opener| opener.sessions());
+        let sessions = opener.as_ref().map_or_else(|| self.active_sessions(), |opener| opener.sessions());
         let tab = Tab::attach(session, info, Arc::clone(environment), sessions);
         if let Some(opener) = opener {
             if opener.read(|state| !state.watches.is_empty()) || opener.is_ours() {

@@ -2,11 +2,11 @@
 //! to the extension, Playwright and other CDP clients. The operations that use them are in `ops`.
 
 pub mod attach;
-pub mod connected_browser;
+mod connected_browser;
 mod downloads;
 pub mod extension;
 pub mod launch;
-pub mod loopback_server;
+mod loopback_server;
 pub mod playwright;
 mod profiles;
 mod proxy;
@@ -14,10 +14,7 @@ pub mod recording;
 pub mod relay;
 mod tabs;
 
-pub use connected_browser::{Browser, Options};
-pub use profiles::Profiles;
-pub use profiles::profile::{Ended, Profile, to_the_end};
+pub use connected_browser::Browser;
+pub use profiles::{Ended, Profile, Profiles, to_the_end};
 pub use tabs::handles::{ListedTab, check_name, not_found};
 pub use tabs::sessions::{AgentSession, Left};
-
-pub use crate::page::Ownership;

@@ -3,8 +3,8 @@
 //! The browser writes into a folder of partial files, under an id of its own. We choose the final name, and move the
 //! file there once it is whole.
 
-pub mod remote_download;
-pub mod shown_files;
+mod remote_download;
+mod shown_files;
 
 use std::collections::HashMap;
 use std::fs;
@@ -14,15 +14,15 @@ use std::time::Duration;
 
 use tokio::sync::{oneshot, watch};
 
-use self::shown_files::Checkpoint;
-use super::{Browser, Ownership};
+use self::shown_files::ResponseInterceptor;
+use super::Browser;
 use crate::api::{Failure, Result};
 use crate::cdp::protocol::browser::{self, BrowserContextId, DownloadProgressState, SetDownloadBehaviorBehavior};
 use crate::cdp::protocol::target::TargetId;
 use crate::host::folders::{LEFTOVER_QUOTA, create_private, make_private, prune};
 use crate::host::safe_paths::{Destination, safe_file_name};
 use crate::host::{log, random};
-use crate::page::{Download, Tab, TabEvent};
+use crate::page::{Download, Ownership, Tab, TabEvent};
 use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
@@ -36,21 +36,21 @@ const FETCHING_TIME: Duration = Duration::from_secs(600);
 pub struct Downloads {
     /// Where an attached browser saves. It may run as another user or on another machine, so we can rely only on
     /// `/tmp`.
-    foreign_folder: PathBuf,
+    remote_folder: PathBuf,
     /// How many callers want us to handle the browser's downloads. At zero, the browser handles them.
-    takers: usize,
+    takeovers: usize,
     running: HashMap<String, Running>,
     waiters: HashMap<TargetId, Waiter>,
     unasked_files: usize,
     unasked_bytes: f64,
-    pub(super) checkpoint: Weak<Checkpoint>,
+    interceptor: Weak<ResponseInterceptor>,
 }
 
 impl Default for Downloads {
     fn default() -> Self {
-        let foreign_folder = format!("/tmp/tabhand-downloads-{}", random::hex(8)).into();
-        let (takers, running, waiters, unasked_files, unasked_bytes, checkpoint) = Default::default();
-        Self { foreign_folder, takers, running, waiters, unasked_files, unasked_bytes, checkpoint }
+        let remote_folder = format!("/tmp/tabhand-downloads-{}", random::hex(8)).into();
+        let (takeovers, running, waiters, unasked_files, unasked_bytes, interceptor) = Default::default();
+        Self { remote_folder, takeovers, running, waiters, unasked_files, unasked_bytes, interceptor }
     }
 }
 
@@ -74,8 +74,8 @@ pub struct Takeover(Arc<Browser>);
 impl Drop for Takeover {
     fn drop(&mut self) {
         let mut downloads = self.0.downloads.locked();
-        downloads.takers -= 1;
-        if downloads.takers == 0 {
+        downloads.takeovers -= 1;
+        if downloads.takeovers == 0 {
             // Events stay on, for downloads that are still running.
             let (behavior, events_enabled) = (SetDownloadBehaviorBehavior::Default, Some(true));
             self.0.session().post(browser::SetDownloadBehavior { behavior, events_enabled, ..Default::default() });
@@ -87,20 +87,20 @@ impl Browser {
     /// Takes over the downloads permanently. For a browser that no person uses.
     pub(super) fn keep_downloads(&self) -> Result<()> {
         self.session().post(self.download_behavior()?);
-        self.downloads.locked().takers += 1;
+        self.downloads.locked().takeovers += 1;
         Ok(())
     }
 
     /// Takes over the downloads until the result is dropped. For a browser that a person may be using.
     pub async fn take_downloads(self: &Arc<Self>) -> Result<Takeover> {
         let accepted = self.session().send(self.download_behavior()?);
-        self.downloads.locked().takers += 1;
+        self.downloads.locked().takeovers += 1;
         let takeover = Takeover(self.clone());
         accepted.await.map(|_| takeover)
     }
 
     pub fn has_downloads(&self) -> bool {
-        self.downloads.locked().takers > 0
+        self.downloads.locked().takeovers > 0
     }
 
     /// The command that makes the browser save to our folder. Send it once for each browser context.
@@ -121,7 +121,7 @@ impl Browser {
     fn saving_folder(&self) -> PathBuf {
         match self.environment.ownership {
             Ownership::Managed => self.environment.home.partial_downloads_dir(),
-            Ownership::Attached => self.downloads.locked().foreign_folder.clone(),
+            Ownership::Attached => self.downloads.locked().remote_folder.clone(),
         }
     }
 
@@ -146,11 +146,11 @@ impl Browser {
         let tabs = self.tabs();
         let source = tabs.iter().find(|tab| tab.frame(&event.frame_id).is_some());
         let opener = source.and_then(|source| tabs.iter().find(|tab| source.opener.as_ref() == Some(&tab.target_id)));
-        let concerned: Vec<_> = source.into_iter().chain(opener).collect();
+        let affected: Vec<_> = source.into_iter().chain(opener).collect();
         let mut downloads = self.downloads.locked();
-        let mut waiters = concerned.iter().filter_map(|tab| downloads.waiters.remove(&tab.target_id));
+        let mut waiters = affected.iter().filter_map(|tab| downloads.waiters.remove(&tab.target_id));
         let mut waiter = waiters.find(|waiter| !waiter.started.is_closed());
-        let is_asked = waiter.is_some() || concerned.iter().any(|tab| tab.read(|state| !state.watches.is_empty()));
+        let is_asked = waiter.is_some() || affected.iter().any(|tab| tab.read(|state| !state.watches.is_empty()));
         downloads.unasked_files += usize::from(!is_asked);
         let chosen = waiter.as_mut().and_then(|waiter| waiter.destination.take());
         let destination =
@@ -161,7 +161,7 @@ impl Browser {
             };
         let path = destination.as_ref().map_or(Path::new(""), Destination::path);
         let (download, done) = Download::new(&event.url, &event.suggested_filename, path);
-        for tab in concerned {
+        for tab in affected {
             tab.update(|state| state.watches.record(TabEvent::Download(download.clone())));
         }
         waiter.map(|waiter| waiter.started.send(download.clone()));
@@ -210,7 +210,7 @@ impl Browser {
             let outcome = match (event.state, self.environment.ownership) {
                 (DownloadProgressState::Completed, Ownership::Managed) => destination.take_in(saved.clone()).await,
                 (DownloadProgressState::Completed, _) => self.fetch(&saved, event.received_bytes, destination).await,
-                _ => Err(self.broken_off(&download)),
+                _ => Err(self.download_failure(&download)),
             };
             done.send_replace(Some(outcome.map(|destination| destination.moved_aside())));
         } else if event.state == DownloadProgressState::Completed {
@@ -235,7 +235,7 @@ impl Browser {
         outcome
     }
 
-    fn broken_off(&self, download: &Download) -> Failure {
+    fn download_failure(&self, download: &Download) -> Failure {
         let refusal = self.environment.policy_checker.failure_at(&download.url);
         let cause = refusal.unwrap_or_else(|| "the server refused or broke off, or the disk is full".into());
         Failure::failed(format!("the download failed and nothing was saved: {cause}"))
@@ -245,6 +245,6 @@ impl Browser {
     pub(super) fn abandon_downloads(&self) {
         let mut downloads = self.downloads.locked();
         downloads.running.clear();
-        let _ = fs::remove_dir(&downloads.foreign_folder);
+        let _ = fs::remove_dir(&downloads.remote_folder);
     }
 }

@@ -21,17 +21,17 @@ use crate::runtime::sync::Locked;
 const DISPOSITION: &str = "content-disposition";
 
 /// Pauses every document response in the browser. Interception on a single tab would miss a new tab's first response.
-pub struct Checkpoint {
+pub struct ResponseInterceptor {
     session: Session,
-    wishes: Arc<Mutex<Vec<Weak<Wish>>>>,
+    expected_files: Arc<Mutex<Vec<Weak<ExpectedFile>>>>,
     _listening: Receiver<()>,
 }
 
 /// A click that is expected to lead to a file.
-struct Wish {
+struct ExpectedFile {
     tab: Arc<Tab>,
     /// Tabs that were there before the click, and so are not its popups.
-    earlier: Vec<Arc<Tab>>,
+    earlier_tabs: Vec<Arc<Tab>>,
     /// The clicked frame, and frames that a link navigated. Other frames may just be loading an advert's tracking
     /// pixel.
     frames: Mutex<HashSet<FrameId>>,
@@ -41,7 +41,7 @@ struct Wish {
 /// Until this is dropped, files that the tab and its new popups navigate to are saved, not displayed.
 pub struct Diversion {
     refusals: Receiver<i64>,
-    _held: (Arc<Wish>, Arc<Checkpoint>, Receiver<()>),
+    _held: (Arc<ExpectedFile>, Arc<ResponseInterceptor>, Receiver<()>),
 }
 
 impl Diversion {
@@ -56,10 +56,11 @@ impl Browser {
     pub async fn divert_files(self: &Arc<Self>, tab: &Arc<Tab>, frame: &FrameId) -> Result<Diversion> {
         let (sender, refusals) = mpsc::channel(1);
         let frames = Mutex::new(HashSet::from([frame.clone()]));
-        let wish = Arc::new(Wish { tab: Arc::clone(tab), earlier: self.tabs(), frames, refusals: sender });
-        let checkpoint = self.checkpoint();
-        checkpoint.wishes.locked().push(Arc::downgrade(&wish));
-        let followed = Arc::downgrade(&wish);
+        let expected =
+            Arc::new(ExpectedFile { tab: Arc::clone(tab), earlier_tabs: self.tabs(), frames, refusals: sender });
+        let interceptor = self.interceptor();
+        interceptor.expected_files.locked().push(Arc::downgrade(&expected));
+        let followed = Arc::downgrade(&expected);
         let links = tab.listeners.subscribe(move |_, event| {
             if let Event::PageFrameRequestedNavigation(request) = event
                 && request.reason == ClientNavigationReason::AnchorClick
@@ -74,34 +75,35 @@ impl Browser {
             ..Default::default()
         };
         self.session().send(fetch::Enable { patterns: Some(vec![documents]), ..Default::default() }).await?;
-        Ok(Diversion { refusals, _held: (wish, checkpoint, links) })
+        Ok(Diversion { refusals, _held: (expected, interceptor, links) })
     }
 
     /// All callers share one interceptor, because a paused response can be continued only once.
-    fn checkpoint(self: &Arc<Self>) -> Arc<Checkpoint> {
-        if let Some(checkpoint) = self.downloads.locked().checkpoint.upgrade() {
-            return checkpoint;
+    fn interceptor(self: &Arc<Self>) -> Arc<ResponseInterceptor> {
+        if let Some(interceptor) = self.downloads.locked().interceptor.upgrade() {
+            return interceptor;
         }
-        let wishes = Arc::<Mutex<Vec<Weak<Wish>>>>::default();
-        let (browser, heeded) = (Arc::downgrade(self), Arc::clone(&wishes));
+        let expected_files = Arc::<Mutex<Vec<Weak<ExpectedFile>>>>::default();
+        let (browser, shared) = (Arc::downgrade(self), Arc::clone(&expected_files));
         let listening = self.listeners.subscribe(move |_, event| {
             if let Event::FetchRequestPaused(paused) = event {
-                let mut wishes = heeded.locked();
-                wishes.retain(|wish| wish.strong_count() > 0);
-                browser.upgrade()?.let_through(paused, &wishes);
+                let mut expected_files = shared.locked();
+                expected_files.retain(|expected| expected.strong_count() > 0);
+                browser.upgrade()?.continue_response(paused, &expected_files);
             }
             None
         });
-        let checkpoint = Arc::new(Checkpoint { session: self.session().clone(), wishes, _listening: listening });
-        self.downloads.locked().checkpoint = Arc::downgrade(&checkpoint);
-        checkpoint
+        let interceptor =
+            Arc::new(ResponseInterceptor { session: self.session().clone(), expected_files, _listening: listening });
+        self.downloads.locked().interceptor = Arc::downgrade(&interceptor);
+        interceptor
     }
 
-    fn let_through(&self, paused: &fetch::RequestPaused, wishes: &[Weak<Wish>]) {
+    fn continue_response(&self, paused: &fetch::RequestPaused, expected_files: &[Weak<ExpectedFile>]) {
         let request_id = paused.request_id.clone();
         let source = self.tabs().into_iter().find(|tab| tab.frame(&paused.frame_id).is_some());
-        let mut wishes = wishes.iter().filter_map(Weak::upgrade);
-        if !source.is_some_and(|source| wishes.any(|wish| wish.judge(&source, paused))) {
+        let mut expected_files = expected_files.iter().filter_map(Weak::upgrade);
+        if !source.is_some_and(|source| expected_files.any(|expected| expected.should_save(&source, paused))) {
             return self.session().post(fetch::ContinueRequest { request_id, ..Default::default() });
         }
         self.session().post(fetch::ContinueResponse {
@@ -114,32 +116,33 @@ impl Browser {
     }
 }
 
-impl Drop for Checkpoint {
+impl Drop for ResponseInterceptor {
     fn drop(&mut self) {
         // This also continues the responses that are still paused.
         self.session.post(fetch::Disable {});
     }
 }
 
-impl Wish {
+impl ExpectedFile {
     /// Whether the response should be saved. Also reports an error status to the `Diversion`.
-    fn judge(&self, source: &Arc<Tab>, paused: &fetch::RequestPaused) -> bool {
+    fn should_save(&self, source: &Arc<Tab>, paused: &fetch::RequestPaused) -> bool {
         let is_popup = source.opener.as_ref() == Some(&self.tab.target_id)
-            && !self.earlier.iter().any(|earlier| Arc::ptr_eq(earlier, source));
+            && !self.earlier_tabs.iter().any(|tab| Arc::ptr_eq(tab, source));
         if !is_popup && !Arc::ptr_eq(source, &self.tab) {
             return false;
         }
-        let is_aimed_at = source.main_frame().id == paused.frame_id || self.frames.locked().contains(&paused.frame_id);
+        let is_target_frame =
+            source.main_frame().id == paused.frame_id || self.frames.locked().contains(&paused.frame_id);
         let mut headers = paused.response_headers.iter().flatten();
         let kind = headers.rfind(|it| it.name.eq_ignore_ascii_case("content-type")).map(|it| media_type(&it.value));
         // HTML may be a sign-in or a countdown before the file. A response with no type is left to the browser's
         // sniffing.
         let is_file = kind.as_deref().is_some_and(|kind| !matches!(kind, "" | "text/html" | "application/xhtml+xml"));
         match paused.response_status_code.unwrap_or_default() {
-            200..=203 => is_file && (is_aimed_at || kind.as_deref() == Some("application/pdf")),
+            200..=203 => is_file && (is_target_frame || kind.as_deref() == Some("application/pdf")),
             // HTML with one of these statuses may be a bot check, which continues to the file by itself.
             403 | 429 | 503 if !is_file => false,
-            status @ 400.. if is_aimed_at => {
+            status @ 400.. if is_target_frame => {
                 let _ = self.refusals.try_send(status);
                 false
             }

@@ -20,7 +20,7 @@ use crate::host::net::websocket_limits;
 use crate::host::random;
 
 /// The largest message that we accept from a caller that has not yet proved the key.
-const LARGEST_GREETING: usize = 1024;
+const LARGEST_HANDSHAKE_MESSAGE: usize = 1024;
 
 /// A connection that claims to be the extension, but has not proved it yet.
 pub struct Caller(WebSocketStream<TcpStream>);
@@ -41,7 +41,7 @@ impl Caller {
             return None;
         };
         stream.write_all(&upgrade.encode()).await.ok()?;
-        Some(Self(open(stream, LARGEST_GREETING).await))
+        Some(Self(open(stream, LARGEST_HANDSHAKE_MESSAGE).await))
     }
 
     /// Checks the caller's proof, and returns ours for `admit` to send. `None` if the caller sent no proof.
@@ -49,8 +49,8 @@ impl Caller {
         let relay = random::hex(32);
         let answer = self.exchange(json!({ "nonce": relay })).await?;
         let nonces = Nonces { relay, extension: answer["nonce"].as_str()?.to_owned() };
-        let holds = pairing.is_proof(answer["proof"].as_str()?, Side::Extension, &nonces);
-        Some(holds.then(|| pairing.proof(Side::Relay, &nonces)).ok_or(WrongKey))
+        let is_valid = pairing.is_proof(answer["proof"].as_str()?, Side::Extension, &nonces);
+        Some(is_valid.then(|| pairing.proof(Side::Relay, &nonces)).ok_or(WrongKey))
     }
 
     /// Sends our proof, and returns the extension's version and the transport to it.

@@ -9,7 +9,7 @@ mod pairing;
 mod relay;
 
 pub use pairing::Pairing;
-pub use relay::{Patience, Relay};
+pub use relay::{ExtensionRelay, Patience};
 
 use crate::page::Tab;
 

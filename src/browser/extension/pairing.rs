@@ -118,7 +118,7 @@ fn file(home: &Home, profile: &ProfileConfig) -> Result<PathBuf> {
 fn free_port() -> Result<u16> {
     let skipped = usize::from_str_radix(&random::hex(2), 16).unwrap_or_default() % PORTS.len();
     let free = PORTS.skip(skipped).chain(PORTS).find(|port| TcpListener::bind((Ipv4Addr::LOCALHOST, *port)).is_ok());
-    free.ok_or_else(|| Failure::conflict("no loopback port is free").advice("give the profile a cdpPort"))
+    free.ok_or_else(|| Failure::conflict("no loopback port is free").ask_user("give the profile a cdpPort"))
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use tokio::time::{Instant, timeout, timeout_at};
 use super::handshake::{Caller, WrongKey};
 use super::{Pairing, bundle};
 use crate::api::{Failure, Result};
-use crate::browser::loopback_server::accept_for_ever;
+use crate::browser::loopback_server::accept_forever;
 use crate::cdp::Transport;
 use crate::config::ProfileConfig;
 use crate::host::home::Home;
@@ -22,29 +22,29 @@ use crate::host::log;
 const MOST_CALLERS: usize = 32;
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 /// How long to wait for a running extension, which tries to connect every second.
-const DIALLING_TIME: Duration = Duration::from_secs(6);
+const CONNECT_TIME: Duration = Duration::from_secs(6);
 /// How long to wait after the browser stopped the extension's service worker. An alarm restarts it every 30 s.
-const WAKING_TIME: Duration = Duration::from_secs(36);
+const RESTART_TIME: Duration = Duration::from_secs(36);
 
 /// Opens its port only when the profile is paired and is first used.
 #[derive(Default)]
-pub struct Relay(Mutex<Option<Listening>>);
+pub struct ExtensionRelay(Mutex<Option<Listening>>);
 
 struct Listening {
     pairing: Pairing,
-    line: watch::Sender<Line>,
+    status: watch::Sender<Status>,
     /// Dropping it closes the port and every connection.
     task: JoinSet<()>,
 }
 
 #[derive(Default)]
-struct Line {
+struct Status {
     /// The extension's version, while it is connected.
     version: Option<String>,
     /// The transport to the extension, until `connect` takes it.
-    untaken: Option<Transport>,
+    transport: Option<Transport>,
     /// When the extension last disconnected. `None` if it was we who closed the connection.
-    lost: Option<Instant>,
+    lost_at: Option<Instant>,
     saw_wrong_key: bool,
 }
 
@@ -58,30 +58,30 @@ pub enum Patience {
     Waking,
 }
 
-impl Relay {
+impl ExtensionRelay {
     /// Takes the transport to the extension. When it is dropped, the extension detaches from its tabs and reconnects.
     pub async fn connect(&self, home: &Home, profile: &ProfileConfig) -> Result<Transport> {
-        let (_, line) = self.line(home, profile).await?;
-        wait(&line, Patience::Waking, |line| line.untaken.is_some()).await;
+        let (_, status) = self.ensure_listening(home, profile).await?;
+        wait(&status, Patience::Waking, |status| status.transport.is_some()).await;
         let mut taken = None;
-        line.send_modify(|line| taken = line.untaken.take());
-        taken.ok_or_else(|| absence(&line.borrow(), home, profile))
+        status.send_modify(|status| taken = status.transport.take());
+        taken.ok_or_else(|| not_connected(&status.borrow(), home, profile))
     }
 
     /// The version of the extension that is connected.
     pub async fn version(&self, home: &Home, profile: &ProfileConfig, patience: Patience) -> Result<String> {
-        let (_, line) = self.line(home, profile).await?;
-        wait(&line, patience, |line| line.version.is_some()).await;
-        let line = line.borrow();
-        line.version.clone().ok_or_else(|| absence(&line, home, profile))
+        let (_, status) = self.ensure_listening(home, profile).await?;
+        wait(&status, patience, |status| status.version.is_some()).await;
+        let status = status.borrow();
+        status.version.clone().ok_or_else(|| not_connected(&status, home, profile))
     }
 
     /// Listens for the pairing that is stored now, stops listening for an earlier one, and returns the port.
     pub async fn listen(&self, home: &Home, profile: &ProfileConfig) -> Result<u16> {
-        Ok(self.line(home, profile).await?.0)
+        Ok(self.ensure_listening(home, profile).await?.0)
     }
 
-    async fn line(&self, home: &Home, profile: &ProfileConfig) -> Result<(u16, watch::Sender<Line>)> {
+    async fn ensure_listening(&self, home: &Home, profile: &ProfileConfig) -> Result<(u16, watch::Sender<Status>)> {
         let mut listening = self.0.lock().await;
         let pairing = Pairing::load(home, profile);
         let wanted = pairing.as_ref().ok().and_then(Option::as_ref);
@@ -91,14 +91,14 @@ impl Relay {
         let pairing = pairing?.ok_or_else(|| {
             let name = &profile.name;
             Failure::conflict(format!("profile \"{name}\" is not paired with the extension"))
-                .advice(format!("{}", steps(home, profile)))
+                .ask_user(setup_steps(home, profile))
         })?;
         let port = pairing.port;
         let kept = match listening.take() {
             Some(kept) => kept,
             None => Listening::start(pairing).await?,
         };
-        Ok((port, listening.insert(kept).line.clone()))
+        Ok((port, listening.insert(kept).status.clone()))
     }
 }
 
@@ -110,51 +110,55 @@ impl Listening {
                 "free that port, or pair on another (`tabhand extension pair --new`, or the profile's cdpPort)",
             )
         })?;
-        let (line, mut task) = (watch::Sender::<Line>::default(), JoinSet::new());
-        let (key, shared) = (pairing.clone(), line.clone());
+        let (status, mut task) = (watch::Sender::<Status>::default(), JoinSet::new());
+        let (key, shared) = (pairing.clone(), status.clone());
         let serve = Box::new(move |stream| serve(stream, key.clone(), shared.clone()).boxed());
-        task.spawn(accept_for_ever(listener, MOST_CALLERS, serve));
-        Ok(Self { pairing, line, task })
+        task.spawn(accept_forever(listener, MOST_CALLERS, serve));
+        Ok(Self { pairing, status, task })
     }
 }
 
-async fn wait(line: &watch::Sender<Line>, patience: Patience, is_there: impl FnMut(&Line) -> bool) {
-    let (now, lost) = (Instant::now(), line.borrow().lost);
+async fn wait(status: &watch::Sender<Status>, patience: Patience, is_ready: impl FnMut(&Status) -> bool) {
+    let (now, lost_at) = (Instant::now(), status.borrow().lost_at);
     let until = match patience {
         Patience::None => now,
-        Patience::Dialling => now + DIALLING_TIME,
-        Patience::Waking => lost.map_or(now, |lost| lost + WAKING_TIME).max(now + DIALLING_TIME),
+        Patience::Dialling => now + CONNECT_TIME,
+        Patience::Waking => lost_at.map_or(now, |lost_at| lost_at + RESTART_TIME).max(now + CONNECT_TIME),
     };
-    let _ = timeout_at(until, line.subscribe().wait_for(is_there)).await;
+    let _ = timeout_at(until, status.subscribe().wait_for(is_ready)).await;
 }
 
-async fn serve(stream: TcpStream, pairing: Pairing, line: watch::Sender<Line>) {
-    let Ok(Some((version, mut extension))) = timeout(HANDSHAKE_TIME, greet(stream, &pairing, &line)).await else {
+async fn serve(stream: TcpStream, pairing: Pairing, status: watch::Sender<Status>) {
+    let Ok(Some((version, mut extension))) = timeout(HANDSHAKE_TIME, handshake(stream, &pairing, &status)).await else {
         return;
     };
-    if line.borrow().version.is_some() {
+    if status.borrow().version.is_some() {
         return;
     }
     log::info(format_args!("the extension connected on port {}", pairing.port));
     let (offered, mut ours) = Transport::pair();
-    line.send_replace(Line { version: Some(version), untaken: Some(offered), ..Line::default() });
+    status.send_replace(Status { version: Some(version), transport: Some(offered), ..Status::default() });
     // We forward messages instead of handing the socket over, so that we notice when the connection ends.
-    let lost = tokio::select! {
+    let was_lost = tokio::select! {
         biased;
-        () = pass_on(&mut ours.incoming, &extension.outgoing) => extension.outgoing.is_closed(),
-        () = pass_on(&mut extension.incoming, &ours.outgoing) => !ours.outgoing.is_closed(),
+        () = forward(&mut ours.incoming, &extension.outgoing) => extension.outgoing.is_closed(),
+        () = forward(&mut extension.incoming, &ours.outgoing) => !ours.outgoing.is_closed(),
     };
-    line.send_replace(Line { lost: lost.then(Instant::now), ..Line::default() });
+    status.send_replace(Status { lost_at: was_lost.then(Instant::now), ..Status::default() });
 }
 
-async fn greet(stream: TcpStream, pairing: &Pairing, line: &watch::Sender<Line>) -> Option<(String, Transport)> {
+async fn handshake(
+    stream: TcpStream,
+    pairing: &Pairing,
+    status: &watch::Sender<Status>,
+) -> Option<(String, Transport)> {
     let mut caller = Caller::accept(stream, pairing.port).await?;
     let reason = match caller.challenge(pairing).await? {
-        Ok(proof) if line.borrow().version.is_none() => return caller.admit(&proof).await,
+        Ok(proof) if status.borrow().version.is_none() => return caller.admit(&proof).await,
         // The first browser keeps the connection. Otherwise two would keep displacing each other.
         Ok(_) => "taken",
         Err(WrongKey) => {
-            line.send_modify(|line| line.saw_wrong_key = true);
+            status.send_modify(|status| status.saw_wrong_key = true);
             "wrong_key"
         }
     };
@@ -162,7 +166,7 @@ async fn greet(stream: TcpStream, pairing: &Pairing, line: &watch::Sender<Line>)
     None
 }
 
-async fn pass_on(from: &mut Receiver<String>, to: &Sender<String>) {
+async fn forward(from: &mut Receiver<String>, to: &Sender<String>) {
     while let Some(message) = from.recv().await {
         if to.send(message).await.is_err() {
             return;
@@ -170,18 +174,17 @@ async fn pass_on(from: &mut Receiver<String>, to: &Sender<String>) {
     }
 }
 
-fn absence(line: &Line, home: &Home, profile: &ProfileConfig) -> Failure {
+fn not_connected(status: &Status, home: &Home, profile: &ProfileConfig) -> Failure {
     let name = &profile.name;
-    Failure::conflict(match line.saw_wrong_key {
-        true => format!("the extension that calls profile \"{name}\" has another key; {}", pairing_step(profile)),
-        false => format!(
-            "the extension of profile \"{name}\" is not connected; open its browser, or if it is not set up, {}",
-            steps(home, profile)
-        ),
-    })
+    if status.saw_wrong_key {
+        return Failure::conflict(format!("the extension that calls profile \"{name}\" has another key"))
+            .ask_user(pairing_step(profile));
+    }
+    Failure::conflict(format!("the extension of profile \"{name}\" is not connected"))
+        .ask_user(format!("open its browser, or if it is not set up, {}", setup_steps(home, profile)))
 }
 
-fn steps(home: &Home, profile: &ProfileConfig) -> String {
+fn setup_steps(home: &Home, profile: &ProfileConfig) -> String {
     let folder = match bundle::is_unpacked(home) {
         true => bundle::folder(home).display().to_string(),
         false => "the folder that `tabhand extension path` prints".into(),

@@ -44,15 +44,15 @@ impl Playwright {
     }
 
     pub fn find(home: &Home) -> Result<Self> {
-        let named = env("TABHAND_PLAYWRIGHT").map(|folder| expand_home(&folder, &env));
-        let package = named.clone().unwrap_or_else(|| folder(home).join(PACKAGE));
+        let configured = env("TABHAND_PLAYWRIGHT").map(|folder| expand_home(&folder, &env));
+        let package = configured.clone().unwrap_or_else(|| folder(home).join(PACKAGE));
         let node = on_path("node").ok_or_else(|| {
             Failure::unsupported("this needs Playwright, and there is no `node` on PATH")
                 .ask_user(format!("{GET_NODE}, then run `tabhand playwright install`"))
         })?;
         match package.canonicalize().ok().filter(|package| package.join("package.json").is_file()) {
             Some(package) => Ok(Self { node, package, scripts: folder(home).join("scripts") }),
-            None if named.is_some() => Err(Failure::unsupported(format!(
+            None if configured.is_some() => Err(Failure::unsupported(format!(
                 "TABHAND_PLAYWRIGHT names {}, which is not a playwright-core folder",
                 package.display()
             ))
@@ -102,9 +102,9 @@ fn fetch(project: &Path) -> Result<()> {
     match npm.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::inherit()).status() {
         Ok(status) if status.success() => Ok(()),
         Ok(_) => Err(Failure::failed(format!("npm could not fetch playwright-core {VERSION}"))
-            .advice("check the network, or set TABHAND_PLAYWRIGHT to a copy of it")),
+            .ask_user("check the network, or set TABHAND_PLAYWRIGHT to a copy of it")),
         Err(cause) if cause.kind() == ErrorKind::NotFound => {
-            Err(Failure::unsupported("there is no `npm` on PATH").advice(GET_NODE))
+            Err(Failure::unsupported("there is no `npm` on PATH").ask_user(GET_NODE))
         }
         Err(cause) => Err(Failure::while_trying("run npm")(cause)),
     }

@@ -37,7 +37,7 @@ pub(super) struct Sidecars {
 struct Slot {
     sidecar: Weak<Sidecar>,
     /// Keeps the sidecar running between calls. If `None`, it ends when its last user drops it.
-    keeper: Option<Arc<Sidecar>>,
+    keep_alive: Option<Arc<Sidecar>>,
 }
 
 impl Slot {
@@ -66,7 +66,7 @@ impl Browser {
     /// we can delete them only by ending it.
     pub(super) async fn sidecar_for_trace(self: &Arc<Self>, context: Option<BrowserContextId>) -> Result<Arc<Sidecar>> {
         let sidecar = self.sidecar_in(context.clone()).await?;
-        self.sidecars.current.locked().entry(context).and_modify(|slot| slot.keeper = None);
+        self.sidecars.current.locked().entry(context).and_modify(|slot| slot.keep_alive = None);
         Ok(sidecar)
     }
 
@@ -82,7 +82,7 @@ impl Browser {
         let relay = deadline.run("the browser", Relay::open(self, Audience::Sidecar(context.clone()))).await?;
         let url = relay.url().to_owned();
         let sidecar = Sidecar::spawn(&playwright, &self.environment.home, relay)?;
-        let slot = Slot { sidecar: Arc::downgrade(&sidecar), keeper: Some(Arc::clone(&sidecar)) };
+        let slot = Slot { sidecar: Arc::downgrade(&sidecar), keep_alive: Some(Arc::clone(&sidecar)) };
         self.sidecars.current.locked().insert(context.clone(), slot);
         // A sidecar that has not connected is of no use to the next caller.
         let unfinished = OnDrop::new(|| self.sidecars.end(&context));

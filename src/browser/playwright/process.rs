@@ -23,15 +23,15 @@ use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
 /// The sidecar answers at most a second after a call's timeout. If it is this much later, it has hung.
-const OVERTIME: Duration = Duration::from_secs(5);
+const GRACE_TIME: Duration = Duration::from_secs(5);
 /// How long to wait for the stderr of a sidecar that crashed.
-const LAST_WORDS_TIME: Duration = Duration::from_secs(1);
+const STDERR_TIME: Duration = Duration::from_secs(1);
 const LONGEST_REPLY: u64 = 1 << 20;
 const UNSENT_REQUESTS: usize = 1024;
 
 pub struct Sidecar {
     /// Playwright's temporary folder. Its files are not masked, so the next daemon deletes it if it was left behind.
-    scratch: PathBuf,
+    temp_dir: PathBuf,
     requests: mpsc::Sender<String>,
     state: Mutex<State>,
 }
@@ -50,12 +50,12 @@ struct Running {
 
 impl Sidecar {
     pub(super) fn spawn(playwright: &Playwright, home: &Home, relay: Relay) -> Result<Arc<Self>> {
-        let scratch = home.unfinished_dir().join(format!("playwright-{}", random::hex(6)));
+        let temp_dir = home.unfinished_dir().join(format!("playwright-{}", random::hex(6)));
         let mut command = Command::from(playwright.command("sidecar.mjs")?);
-        make_private(&scratch)?;
-        command.arg(&scratch).env("TMPDIR", &scratch).process_group(0);
+        make_private(&temp_dir)?;
+        command.arg(&temp_dir).env("TMPDIR", &temp_dir).process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let spawned = command.spawn().inspect_err(|_| drop(std::fs::remove_dir(&scratch)));
+        let spawned = command.spawn().inspect_err(|_| drop(std::fs::remove_dir(&temp_dir)));
         let mut child = spawned.map_err(Failure::while_trying("start node"))?;
         let (Some(input), Some(output), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
@@ -63,24 +63,23 @@ impl Sidecar {
         };
         let (requests, unsent) = mpsc::channel(UNSENT_REQUESTS);
         let state = State { last_id: 0, waiting: HashMap::new(), running: Ok(Running { child, _relay: relay }) };
-        let sidecar = Arc::new(Self { scratch, requests, state: state.into() });
-        let (reader, last_words) = (Arc::downgrade(&sidecar), spawn(last_output(errors)));
+        let sidecar = Arc::new(Self { temp_dir, requests, state: state.into() });
+        let (reader, stderr) = (Arc::downgrade(&sidecar), spawn(last_output(errors)));
         spawn(write(input, unsent));
         spawn(async move {
             let end = |what_it_did: &str| drop(reader.upgrade().inspect(|sidecar| sidecar.end(what_it_did)));
             if Self::read(&reader, output).await {
                 return end("printed something other than a reply");
             }
-            let last_words = timeout(LAST_WORDS_TIME, last_words).await.ok().and_then(Result::ok).unwrap_or_default();
-            let cause =
-                last_words.lines().rfind(|line| line.contains("Error")).map(|line| format!(" ({})", line.trim()));
+            let stderr = timeout(STDERR_TIME, stderr).await.ok().and_then(Result::ok).unwrap_or_default();
+            let cause = stderr.lines().rfind(|line| line.contains("Error")).map(|line| format!(" ({})", line.trim()));
             end(&format!("crashed{}", cause.unwrap_or_default()));
         });
         Ok(sidecar)
     }
 
-    pub fn scratch(&self) -> &Path {
-        &self.scratch
+    pub fn temp_dir(&self) -> &Path {
+        &self.temp_dir
     }
 
     /// Fails with the reason if the sidecar has ended.
@@ -93,7 +92,7 @@ impl Sidecar {
         let (sender, reply) = oneshot::channel();
         let id = self.send(request, limit, Some(sender))?;
         let _cancel = CancelOnDrop(self, id);
-        match timeout(limit + OVERTIME, reply).await {
+        match timeout(limit + GRACE_TIME, reply).await {
             Ok(Ok(None)) => return Ok(()),
             Ok(Ok(Some(error))) => return Err(Failure::act_failed(format!("Playwright: {error}"))),
             Ok(Err(_)) => {}
@@ -104,7 +103,7 @@ impl Sidecar {
 
     /// Sends a request without waiting for its reply.
     pub fn post(&self, request: &Request<'_>) {
-        let _ = self.send(request, OVERTIME, None);
+        let _ = self.send(request, GRACE_TIME, None);
     }
 
     fn send(
@@ -146,7 +145,7 @@ impl Sidecar {
         log::info(&error);
         state.running = Err(error);
         state.waiting.clear();
-        let _ = std::fs::remove_dir_all(&self.scratch);
+        let _ = std::fs::remove_dir_all(&self.temp_dir);
     }
 }
 

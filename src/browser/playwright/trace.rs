@@ -44,7 +44,7 @@ impl PlaywrightTrace {
 
     /// Returns the path of the masked zip, which is in the sidecar's temporary folder.
     pub async fn stop(&self) -> Result<PathBuf> {
-        let path = self.sidecar.scratch().join("trace.zip");
+        let path = self.sidecar.temp_dir().join("trace.zip");
         self.sidecar.call(&Request::StopTrace { path: &path }, SAVING_TIME).await?;
         masked_trace::of_playwright(&path).await
     }

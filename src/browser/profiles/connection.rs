@@ -43,14 +43,14 @@ pub struct LaunchFacts {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ending {
+pub enum EndReason {
     Stopped,
     Lost,
     Frozen,
     ConfigChanged,
 }
 
-impl Ending {
+impl EndReason {
     fn in_words(self) -> &'static str {
         match self {
             Self::Stopped => "the browser was stopped",
@@ -77,23 +77,23 @@ impl Connection {
     }
 
     /// Whether the config still allows this browser. A new policy needs the proxy, which only a launch can add.
-    pub fn suits(&self, config: &Config) -> bool {
-        let is_contained = self.launch.as_ref().is_none_or(|launch| launch.has_proxy || config.policy.is_open());
+    pub fn is_allowed_by(&self, config: &Config) -> bool {
+        let can_enforce_policy = self.launch.as_ref().is_none_or(|launch| launch.has_proxy || config.policy.is_open());
         let old = &self.settings;
         let is_same_browser = config.profile(Some(&old.name)).is_ok_and(|new| {
             (&new.name, new.driver, &new.endpoint, &new.user_data_dir, new.grid_endpoint())
                 == (&old.name, old.driver, &old.endpoint, &old.user_data_dir, old.grid_endpoint())
         });
-        config.enabled && is_contained && is_same_browser
+        config.enabled && can_enforce_policy && is_same_browser
     }
 
     /// Waits until the browser can no longer be used, and returns why.
-    pub async fn watch(&self, config: &ConfigFile) -> Ending {
+    pub async fn watch(&self, config: &ConfigFile) -> EndReason {
         tokio::select! {
-            () = self.browser.closed() => Ending::Lost,
-            Some(()) = OptionFuture::from(self.lease.as_ref().map(Lease::keep_alive)) => Ending::Lost,
-            () = self.frozen() => Ending::Frozen,
-            () = self.outdated(config) => Ending::ConfigChanged,
+            () = self.browser.closed() => EndReason::Lost,
+            Some(()) = OptionFuture::from(self.lease.as_ref().map(Lease::keep_alive)) => EndReason::Lost,
+            () = self.frozen() => EndReason::Frozen,
+            () = self.outdated(config) => EndReason::ConfigChanged,
         }
     }
 
@@ -114,7 +114,7 @@ impl Connection {
 
     /// Polls the config file. As a side effect, a changed policy reaches the proxy's open tunnels between requests.
     async fn outdated(&self, config: &ConfigFile) {
-        config.until(&|config| !self.suits(config)).await;
+        config.until(&|config| !self.is_allowed_by(config)).await;
     }
 
     /// Whether `end` closes the browser, and with it every tab.
@@ -123,22 +123,22 @@ impl Connection {
     }
 
     /// Saves the running recordings, closes or leaves the browser, and returns the recordings' files.
-    pub async fn end(&self, why: Ending) -> Vec<PathBuf> {
+    pub async fn end(&self, why: EndReason) -> Vec<PathBuf> {
         log::info(format_args!("profile {}: browser ended: {why:?}", self.settings.name));
-        let mut rescue = std::pin::pin!(maybe_done(self.browser.rescue_recordings(None, why.in_words())));
-        let _ = timeout(if why == Ending::Frozen { Duration::ZERO } else { SAVING_TIME }, rescue.as_mut()).await;
+        let mut saving = std::pin::pin!(maybe_done(self.browser.save_running_recordings(None, why.in_words())));
+        let _ = timeout(if why == EndReason::Frozen { Duration::ZERO } else { SAVING_TIME }, saving.as_mut()).await;
         // Closing fails any call that the saving still waits for. It then finishes with the data that it has.
-        tokio::join!(self.close(why), rescue.as_mut());
+        tokio::join!(self.close(why), saving.as_mut());
         self.browser.sidecars.end_all();
-        rescue.take_output().unwrap_or_default()
+        saving.take_output().unwrap_or_default()
     }
 
     /// Closes a browser that we launched or leased. From any other, we only disconnect.
-    async fn close(&self, why: Ending) {
+    async fn close(&self, why: EndReason) {
         let launched = self.launched.locked().take();
         if let Some(launched) = launched {
             self.browser.session().post(browser::Close::default());
-            let grace = if why == Ending::Frozen { Duration::ZERO } else { CLOSING_TIME };
+            let grace = if why == EndReason::Frozen { Duration::ZERO } else { CLOSING_TIME };
             if !launched.process.end(grace).await {
                 log::warn(format_args!("profile {}: the browser did not close, and was killed", self.settings.name));
             }

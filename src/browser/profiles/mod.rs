@@ -1,16 +1,17 @@
 //! The profiles that the config names. Each starts, watches and stops its own browser.
 
-pub mod back_off;
-pub mod carried_settings;
-pub mod connection;
-pub mod profile;
+mod back_off;
+pub(super) mod carried_settings;
+mod connection;
+mod opening;
+mod profile;
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use futures_util::future::join_all;
 
-use self::profile::Profile;
+pub use self::profile::{Ended, Profile, to_the_end};
 use crate::api::Result;
 use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;

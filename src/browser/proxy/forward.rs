@@ -7,8 +7,8 @@ use std::io;
 
 use tokio::io::{AsyncBufRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, split};
 
-use super::seats::Side;
 use super::tunnel::{Tunnel, both_ways, pump};
+use super::tunnel_slots::Side;
 use crate::config::{Login, Upstream};
 use crate::formats::http1::RawHead;
 use crate::host::net;
@@ -22,7 +22,7 @@ const HEAD_BUFFER: usize = 2 << 10;
 const FAILED: &[u8] = b"HTTP/1.1 407 Failed\r\nContent-Length: 0\r\nConnection: close\r\n\r\n";
 
 pub async fn request(tunnel: Tunnel<'_>, route: &Route, hop: &Hop) -> io::Result<()> {
-    let Tunnel { mut client, early, policy_checker, seat, .. } = tunnel;
+    let Tunnel { mut client, early, policy_checker, slot, .. } = tunnel;
     let (from_client, to_client) = client.split();
     let mut from_client = BufReader::with_capacity(HEAD_BUFFER, early.as_slice().chain(from_client));
     let authority = route.host.authority(route.port);
@@ -42,11 +42,11 @@ pub async fn request(tunnel: Tunnel<'_>, route: &Route, hop: &Hop) -> io::Result
         let answer = final_head(&mut from_server, &hop.upstream).await;
         policy_checker.record(&route.host, route.port, answer.as_ref().err().cloned());
         match answer {
-            Ok(head) => pump(head.as_last().as_slice().chain(from_server), to_client, seat, Side::Server).await,
+            Ok(head) => pump(head.as_last().as_slice().chain(from_server), to_client, slot, Side::Server).await,
             Err(_) => fail(to_client).await,
         }
     };
-    both_ways(pump(head.as_slice().chain(from_client), to_server, seat, Side::Browser), down).await
+    both_ways(pump(head.as_slice().chain(from_client), to_server, slot, Side::Browser), down).await
 }
 
 async fn fail(mut to_client: impl AsyncWrite + Unpin) -> io::Result<()> {

@@ -1,11 +1,11 @@
 //! The SOCKS5 proxy that carries every connection of a managed browser, and asks the policy checker about each.
 
 mod forward;
-pub mod private_hosts;
-mod seats;
+mod private_hosts;
 #[cfg(test)]
 mod tests;
 mod tunnel;
+mod tunnel_slots;
 
 use std::io;
 use std::net::Ipv4Addr;
@@ -17,9 +17,9 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
-use self::private_hosts::LocalGuard;
-use self::seats::Seats;
-use super::loopback_server::accept_for_ever;
+use self::private_hosts::PrivateHostGuard;
+use self::tunnel_slots::TunnelSlots;
+use super::loopback_server::accept_forever;
 use crate::api::{Failure, Result};
 use crate::host::policy_checker::PolicyChecker;
 use crate::host::{log, sockets};
@@ -50,7 +50,7 @@ enum Purpose {
 
 struct Shared {
     policy_checker: PolicyChecker,
-    guard: Arc<LocalGuard>,
+    guard: Arc<PrivateHostGuard>,
     kernel_tells_owners: bool,
     /// Whether the browser has asked for any connection yet.
     is_used: watch::Sender<bool>,
@@ -72,19 +72,19 @@ impl Proxy {
                 return Err(io::Error::other("it cannot keep your proxy's password from other users; install lsof"));
             }
         }
-        let guard = LocalGuard::new(policy_checker.clone());
+        let guard = PrivateHostGuard::new(policy_checker.clone());
         let shared =
             Arc::new(Shared { policy_checker, guard, kernel_tells_owners, is_used: watch::Sender::new(false) });
         let accept = |listener, purpose| {
             let shared = shared.clone();
             // No limit here: `TunnelSlots` limits the connections, and never makes a new one wait.
-            accept_for_ever(listener, usize::MAX, Box::new(move |client| shared.clone().serve(client, purpose).boxed()))
+            accept_forever(listener, usize::MAX, Box::new(move |client| shared.clone().serve(client, purpose).boxed()))
         };
         let task = spawn(join(accept(requests, Purpose::Requests), accept(websockets, Purpose::WebSocket)));
         Ok(Self { ports, shared, task })
     }
 
-    pub fn guard(&self) -> &Arc<LocalGuard> {
+    pub fn guard(&self) -> &Arc<PrivateHostGuard> {
         &self.shared.guard
     }
 
@@ -111,10 +111,10 @@ impl Shared {
         if !self.may_serve(&client).await.unwrap_or(false) {
             return log::debug("the proxy refused a connection that is not this user's");
         }
-        let seat = Seats::of_this_process().take();
+        let slot = TunnelSlots::of_this_process().take();
         tokio::select! {
-            _ = tunnel::serve(client, purpose, &self, &seat) => {}
-            () = seat.lost() => log::debug("the proxy closed its idlest connection, to make room"),
+            _ = tunnel::serve(client, purpose, &self, &slot) => {}
+            () = slot.evicted() => log::debug("the proxy closed its idlest connection, to make room"),
         }
     }
 

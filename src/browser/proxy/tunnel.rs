@@ -8,8 +8,8 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, split};
 use tokio::net::TcpStream;
 use tokio::time::timeout;
 
-use super::private_hosts::LocalGuard;
-use super::seats::{Seat, Side};
+use super::private_hosts::PrivateHostGuard;
+use super::tunnel_slots::{Side, Slot};
 use super::{Purpose, Shared, forward};
 use crate::config::{Protocol, Traffic};
 use crate::formats::socks::{self, Connect, Parsed, Reply};
@@ -20,7 +20,7 @@ use crate::policy::{Denial, Host, Policy};
 
 const HANDSHAKE_TIME: Duration = Duration::from_secs(30);
 /// How long to keep reading from a server after writing to it has failed.
-const LAST_WORDS_TIME: Duration = Duration::from_secs(5);
+const DRAIN_TIME: Duration = Duration::from_secs(5);
 /// A buffer grows only while data fills it, so that thousands of idle tunnels take little memory.
 const SMALLEST_BUFFER: usize = 2 << 10;
 const LARGEST_BUFFER: usize = 64 << 10;
@@ -32,7 +32,7 @@ pub(super) struct Tunnel<'a> {
     /// Bytes that we have read from the browser, but not yet sent to the server.
     pub early: Vec<u8>,
     pub policy_checker: &'a PolicyChecker,
-    pub seat: &'a Seat<'a>,
+    pub slot: &'a Slot<'a>,
     purpose: Purpose,
     host: Host,
     port: u16,
@@ -40,18 +40,18 @@ pub(super) struct Tunnel<'a> {
     is_answered: bool,
 }
 
-pub async fn serve(mut client: TcpStream, purpose: Purpose, shared: &Shared, seat: &Seat<'_>) -> io::Result<()> {
+pub async fn serve(mut client: TcpStream, purpose: Purpose, shared: &Shared, slot: &Slot<'_>) -> io::Result<()> {
     client.set_nodelay(true)?;
     let mut early = Vec::new();
     let Connect { host, port } = timeout(HANDSHAKE_TIME, handshake(&mut client, &mut early)).await??;
     shared.is_used.send_replace(true);
-    Tunnel { client, early, policy_checker: &shared.policy_checker, seat, purpose, host, port, is_answered: false }
+    Tunnel { client, early, policy_checker: &shared.policy_checker, slot, purpose, host, port, is_answered: false }
         .run(&shared.guard)
         .await
 }
 
 impl Tunnel<'_> {
-    async fn run(mut self, guard: &LocalGuard) -> io::Result<()> {
+    async fn run(mut self, guard: &PrivateHostGuard) -> io::Result<()> {
         let config = self.policy_checker.config().in_force();
         // Plain HTTP and TLS go to the user's proxy in different ways, and only the first byte tells them apart.
         let mut first = None;
@@ -97,12 +97,12 @@ impl Tunnel<'_> {
         Ok(route)
     }
 
-    async fn passes(&mut self, guard: &LocalGuard) -> io::Result<bool> {
+    async fn passes(&mut self, guard: &PrivateHostGuard) -> io::Result<bool> {
         Ok(match self.purpose {
             Purpose::Requests => guard.admits(&self.host).await,
-            Purpose::WebSocket if guard.screens_sockets_to(&self.host).await => {
+            Purpose::WebSocket if guard.checks_websockets_to(&self.host).await => {
                 self.answer().await?;
-                guard.admits_socket(&self.host, self.port, &mut self.client, &mut self.early).await
+                guard.admits_websocket(&self.host, self.port, &mut self.client, &mut self.early).await
             }
             Purpose::WebSocket => true,
         })
@@ -116,13 +116,13 @@ impl Tunnel<'_> {
         self.policy_checker.record(&self.host, self.port, None);
         self.answer().await?;
         let (from_client, to_client) = self.client.split();
-        let up = pump(self.early.as_slice().chain(from_client), to_server, self.seat, Side::Browser);
-        both_ways(up, pump(from_server, to_client, self.seat, Side::Server)).await
+        let up = pump(self.early.as_slice().chain(from_client), to_server, self.slot, Side::Browser);
+        both_ways(up, pump(from_server, to_client, self.slot, Side::Server)).await
     }
 
     async fn answer(&mut self) -> io::Result<()> {
         if !std::mem::replace(&mut self.is_answered, true) {
-            self.seat.heard(Side::Server);
+            self.slot.note_data(Side::Server);
             self.client.write_all(&Reply::Connected.encode()).await?;
         }
         Ok(())
@@ -144,12 +144,12 @@ impl Tunnel<'_> {
 pub async fn pump(
     mut from: impl AsyncRead + Unpin,
     mut to: impl AsyncWrite + Unpin,
-    seat: &Seat<'_>,
-    speaker: Side,
+    slot: &Slot<'_>,
+    sender: Side,
 ) -> io::Result<()> {
     let mut buffer = Vec::with_capacity(SMALLEST_BUFFER);
     while from.read_buf(&mut buffer).await? > 0 {
-        seat.heard(speaker);
+        slot.note_data(sender);
         to.write_all(&buffer).await?;
         to.flush().await?;
         let size = if buffer.len() == buffer.capacity() { LARGEST_BUFFER } else { SMALLEST_BUFFER };
@@ -172,7 +172,7 @@ pub async fn both_ways(
         sent = &mut up => match sent {
             Ok(()) => Ok(()),
             // A server that stopped reading may still have sent an answer.
-            Err(_) => timeout(LAST_WORDS_TIME, down).await?,
+            Err(_) => timeout(DRAIN_TIME, down).await?,
         },
         received = &mut down => match received {
             Ok(()) => up.await,

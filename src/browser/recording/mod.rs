@@ -3,9 +3,9 @@
 //! This file tracks the running ones: who owns each, and which tabs and calls it covers.
 
 mod draft;
-mod ending;
 pub mod har;
-pub mod masked_trace;
+pub(super) mod masked_trace;
+mod saving;
 pub mod trace;
 pub mod unclaimed;
 
@@ -31,14 +31,14 @@ use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 pub use draft::Draft;
-pub use ending::recover;
+pub use saving::recover;
 
 const MOST_RECORDINGS: usize = 16;
 /// How long to wait for the browser to start keeping response bodies.
 const STARTING_TIME: Duration = Duration::from_secs(2);
 const COLLECTING_TIME: Duration = Duration::from_secs(40);
 /// How long a new isolated session waits for Chrome's trace to end.
-const YIELDING_TIME: Duration = Duration::from_secs(5);
+const CHROME_STOP_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -96,7 +96,7 @@ struct OwnTrace {
 enum ChromePart {
     Whole,
     /// It was stopped early or never started, because of an isolated session or another trace.
-    Yielded,
+    LeftOut,
     Lost,
 }
 
@@ -119,8 +119,8 @@ impl Running {
 
     /// Whether it records the session's tabs and calls, which it does if both use the same cookies.
     fn covers(&self, session: Option<&AgentSession>) -> bool {
-        let is_apart = |session: Option<&AgentSession>| session.is_some_and(|session| session.isolated);
-        self.belongs_to(session) || !is_apart(session) && !is_apart(self.owner.as_deref())
+        let is_isolated = |session: Option<&AgentSession>| session.is_some_and(|session| session.isolated);
+        self.belongs_to(session) || !is_isolated(session) && !is_isolated(self.owner.as_deref())
     }
 }
 
@@ -136,8 +136,8 @@ impl OwnTrace {
 
 impl Browser {
     pub async fn start_har(self: &Arc<Self>, owner: Owner, mut recording: har::Recording) -> Result<()> {
-        let _alone = self.recordings.work.write().await;
-        self.make_room(&owner, Kind::Har).await?;
+        let _exclusive = self.recordings.work.write().await;
+        self.check_can_start(&owner, Kind::Har).await?;
         let version = self.product().await.unwrap_or_default();
         let draft = self.begin_draft(&owner, Kind::Har)?;
         recording.keep_journal(draft.clone(), self.environment.policy_checker.clone());
@@ -154,8 +154,8 @@ impl Browser {
     pub async fn start_own_trace(self: &Arc<Self>, owner: Owner, screenshots: bool, snapshots: bool) -> Result<()> {
         let browser = Arc::clone(self);
         to_the_end(async move {
-            let _alone = browser.recordings.work.write().await;
-            browser.make_room(&owner, Kind::Trace).await?;
+            let _exclusive = browser.recordings.work.write().await;
+            browser.check_can_start(&owner, Kind::Trace).await?;
             let is_taken = |it: &Running| matches!(&it.content, Content::Own(own) if !own.chrome_part.initialized());
             let with_chrome =
                 browser.isolated.locked().is_empty() && !browser.recordings.running.locked().iter().any(is_taken);
@@ -164,7 +164,7 @@ impl Browser {
                 Trace::start_chrome_part(&browser).await.inspect_err(|_| draft.discard())?;
             }
             let trace = Arc::new(Trace::new(draft.clone(), screenshots, snapshots));
-            let chrome_part = OnceCell::new_with((!with_chrome).then_some(ChromePart::Yielded));
+            let chrome_part = OnceCell::new_with((!with_chrome).then_some(ChromePart::LeftOut));
             let content = Content::Own(Arc::new(OwnTrace { trace, chrome_part }));
             browser.recordings.running.locked().push(Running { owner, draft, content });
             if !browser.isolated.locked().is_empty() {
@@ -180,8 +180,8 @@ impl Browser {
         owner: Owner,
         [screenshots, snapshots, sources]: [bool; 3],
     ) -> Result<Arc<PlaywrightTrace>> {
-        let _alone = self.recordings.work.write().await;
-        self.make_room(&owner, Kind::Trace).await?;
+        let _exclusive = self.recordings.work.write().await;
+        self.check_can_start(&owner, Kind::Trace).await?;
         if self.is_playwright_tracing(owner.as_deref()) {
             return Err(Failure::conflict("Playwright is tracing these tabs for another session")
                 .suggest(Step::StartOwnTrace, "needs no Playwright, or wait"));
@@ -210,7 +210,7 @@ impl Browser {
         self.recordings.running.locked().iter().any(|it| it.covers(session) && is_live(it))
     }
 
-    async fn make_room(self: &Arc<Self>, owner: &Owner, kind: Kind) -> Result<()> {
+    async fn check_can_start(self: &Arc<Self>, owner: &Owner, kind: Kind) -> Result<()> {
         if let Some(session) = owner {
             session.arrive_in(self).await?;
         }
@@ -236,8 +236,8 @@ impl Browser {
         if running.is_empty() {
             return;
         }
-        let host = self.host_of(tab);
-        let covering = running.iter_mut().filter(|it| it.covers(host.as_deref()));
+        let isolated_owner = self.host_of(tab);
+        let covering = running.iter_mut().filter(|it| it.covers(isolated_owner.as_deref()));
         covering.filter_map(Running::har).for_each(|recording| recording.follow(tab, session, event));
     }
 
@@ -268,8 +268,8 @@ impl Browser {
         let traces: Vec<_> = self.recordings.running.locked().iter().filter_map(own).collect();
         let endings = traces.into_iter().map(|own| {
             let browser = Arc::clone(self);
-            spawn(async move { own.end_chrome_part(&browser, ChromePart::Yielded).await })
+            spawn(async move { own.end_chrome_part(&browser, ChromePart::LeftOut).await })
         });
-        Deadline::after(YIELDING_TIME).within(join_all(endings)).await;
+        Deadline::after(CHROME_STOP_TIME).within(join_all(endings)).await;
     }
 }

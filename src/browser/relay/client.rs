@@ -12,7 +12,7 @@ use tokio_tungstenite::tungstenite::handshake::server::{Callback, ErrorResponse,
 use tokio_tungstenite::tungstenite::{self, Message, http};
 
 use super::Audience;
-use super::rules::{self, Entry, Ruling};
+use super::rules::{self, Admission, Ruling};
 use crate::browser::Browser;
 use crate::cdp::protocol::browser::{self, BrowserContextId};
 use crate::cdp::{GuestCall, Letter, RelayClient};
@@ -23,18 +23,18 @@ const HANDSHAKE_TIME: Duration = Duration::from_secs(5);
 /// Chromium drops the whole connection, ours included, over a message of 100 MiB.
 const LARGEST_CALL: usize = 96 << 20;
 const PING_INTERVAL: Duration = Duration::from_millis(500);
-const PATROL_INTERVAL: Duration = Duration::from_millis(250);
+const CHECK_INTERVAL: Duration = Duration::from_millis(250);
 
-struct Doorman<'a> {
+struct HandshakeCheck<'a> {
     secret_path: &'a str,
-    entry: &'a mut Option<Entry>,
+    admission: &'a mut Option<Admission>,
 }
 
-impl Callback for Doorman<'_> {
+impl Callback for HandshakeCheck<'_> {
     fn on_request(self, request: &Request, response: Response) -> Result<Response, ErrorResponse> {
         let origin = request.headers().get(http::header::ORIGIN).map(http::HeaderValue::as_bytes);
-        *self.entry = rules::admit(request.uri().path(), origin, self.secret_path);
-        if self.entry.is_some() {
+        *self.admission = rules::admit(request.uri().path(), origin, self.secret_path);
+        if self.admission.is_some() {
             return Ok(response);
         }
         let mut refusal = ErrorResponse::new(Some("use the address that `tabhand cdp-url` prints\n".into()));
@@ -51,33 +51,32 @@ pub(super) async fn serve(
 ) -> Option<()> {
     stream.set_nodelay(true).ok()?;
     let limits = net::websocket_limits(LARGEST_CALL);
-    let mut entry = None;
-    let doorman = Doorman { secret_path: &secret_path, entry: &mut entry };
-    let socket =
-        timeout(HANDSHAKE_TIME, accept_hdr_async_with_config(stream, doorman, Some(limits))).await.ok()?.ok()?;
-    let _tidy = TidyUp(Arc::clone(&browser));
-    let page = entry?.page;
+    let mut admission = None;
+    let check = HandshakeCheck { secret_path: &secret_path, admission: &mut admission };
+    let socket = timeout(HANDSHAKE_TIME, accept_hdr_async_with_config(stream, check, Some(limits))).await.ok()?.ok()?;
+    let _restore = RestoreOverrides(Arc::clone(&browser));
+    let page = admission?.page;
     // A page's session already belongs to its browser context, and rejects a context id.
     let context = audience.context().filter(|_| page.is_none());
-    let (guest, letters) = RelayClient::admit(browser.session(), page, audience.sight(&browser)).await.ok()?;
+    let (client, outgoing) = RelayClient::admit(browser.session(), page, audience.sight(&browser)).await.ok()?;
     let (sink, stream) = socket.split();
     tokio::select! {
-        () = read(stream, &guest, &browser, &audience, context) => {}
-        _ = write(sink, letters) => {}
-        fault = patrol(&guest) => log::warn(format_args!("a CDP client was disconnected: {fault}")),
+        () = read(stream, &client, &browser, &audience, context) => {}
+        _ = write(sink, outgoing) => {}
+        fault = wait_for_fault(&client) => log::warn(format_args!("a CDP client was disconnected: {fault}")),
     }
     None
 }
 
 async fn read(
     mut stream: impl Stream<Item = tungstenite::Result<Message>> + Unpin,
-    guest: &RelayClient,
+    client: &RelayClient,
     browser: &Browser,
     audience: &Audience,
     context: Option<&BrowserContextId>,
 ) {
     while let Some(Ok(message)) = stream.next().await {
-        guest.heard();
+        client.heard();
         if !message.is_text() && !message.is_binary() {
             continue;
         }
@@ -87,50 +86,50 @@ async fn read(
         let params = call.params.as_ref().map_or("{}", |params| params.get());
         match rules::judge(&call.method, params, browser.environment.policy_checker.is_open()) {
             // Puppeteer sends this when it is done, but other sessions may still be using the browser.
-            _ if call.method == "Browser.close" && !matches!(audience, Audience::User) => guest.answer(&call, Ok(())),
+            _ if call.method == "Browser.close" && !matches!(audience, Audience::User) => client.answer(&call, Ok(())),
             Ruling::Forward => {
                 let context = context.filter(|_| call.session_id.is_none());
                 call.params = context.and_then(|it| rules::in_context(&call.method, params, it)).or(call.params);
-                guest.forward(call).await;
+                client.forward(call).await;
             }
-            Ruling::Ignore => guest.answer(&call, Ok(())),
-            Ruling::Refuse(why) => guest.answer(&call, Err(why)),
+            Ruling::Ignore => client.answer(&call, Ok(())),
+            Ruling::Refuse(why) => client.answer(&call, Err(why)),
         }
     }
 }
 
 /// Also sends pings, so that we can tell a stalled client from an idle one.
-async fn write<S: Sink<Message> + Unpin>(mut sink: S, mut letters: UnboundedReceiver<Letter>) -> Result<(), S::Error> {
+async fn write<S: Sink<Message> + Unpin>(mut sink: S, mut outgoing: UnboundedReceiver<Letter>) -> Result<(), S::Error> {
     let mut pings = interval(PING_INTERVAL);
     loop {
         tokio::select! {
-            Some((text, _room)) = letters.recv() => sink.feed(Message::text(text)).await?,
+            Some((text, _permit)) = outgoing.recv() => sink.feed(Message::text(text)).await?,
             _ = pings.tick() => sink.feed(Message::Ping(Default::default())).await?,
         }
-        if letters.is_empty() {
+        if outgoing.is_empty() {
             sink.flush().await?;
         }
     }
 }
 
-async fn patrol(guest: &RelayClient) -> &'static str {
-    let mut rounds = interval(PATROL_INTERVAL);
+async fn wait_for_fault(client: &RelayClient) -> &'static str {
+    let mut checks = interval(CHECK_INTERVAL);
     loop {
-        rounds.tick().await;
-        if let Some(fault) = guest.patrol() {
+        checks.tick().await;
+        if let Some(fault) = client.patrol() {
             return fault;
         }
     }
 }
 
 /// Reapplies our overrides when a client leaves. Chromium clears some of them when any session detaches from a page.
-struct TidyUp(Arc<Browser>);
+struct RestoreOverrides(Arc<Browser>);
 
-impl Drop for TidyUp {
+impl Drop for RestoreOverrides {
     fn drop(&mut self) {
-        let (browser, guest_has_left) = (Arc::clone(&self.0), self.0.session().send(browser::GetVersion {}));
+        let (browser, client_has_left) = (Arc::clone(&self.0), self.0.session().send(browser::GetVersion {}));
         spawn(async move {
-            if guest_has_left.await.is_ok() {
+            if client_has_left.await.is_ok() {
                 browser.tabs().iter().for_each(|tab| tab.restore_overrides());
             }
         });

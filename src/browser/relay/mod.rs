@@ -11,7 +11,7 @@ use futures_util::FutureExt;
 use tokio::net::TcpListener;
 use tokio::task::AbortHandle;
 
-use super::loopback_server::accept_for_ever;
+use super::loopback_server::accept_forever;
 use super::{AgentSession, Browser};
 use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::protocol::browser::BrowserContextId;
@@ -77,7 +77,7 @@ impl Relay {
         let path = format!("/devtools/browser/{}", random::hex(24));
         let url = format!("ws://{}{path}", listener.local_addr().map_err(failed())?);
         let (browser, served, path) = (Arc::clone(browser), Arc::clone(browser), Arc::<str>::from(path));
-        let (is_sidecars, audience) = (matches!(audience, Audience::Sidecar(_)), Arc::new(audience));
+        let (is_for_sidecar, audience) = (matches!(audience, Audience::Sidecar(_)), Arc::new(audience));
         let held = Arc::downgrade(&audience);
         let serve = Box::new(move |stream| {
             client::serve(stream, Arc::clone(&served), Arc::clone(&path), Arc::clone(&audience)).map(drop).boxed()
@@ -87,10 +87,10 @@ impl Relay {
             let scripts_forbidden =
                 browser.environment.policy_checker.config().until(&|config| !config.evaluate_enabled);
             tokio::select! {
-                () = accept_for_ever(listener, MOST_CLIENTS, serve) => {}
+                () = accept_forever(listener, MOST_CLIENTS, serve) => {}
                 // A sidecar's relay stays open, as Playwright discards its trace when it sees the browser close.
-                () = browser.closed(), if !is_sidecars => {}
-                () = scripts_forbidden, if !is_sidecars => {}
+                () = browser.closed(), if !is_for_sidecar => {}
+                () = scripts_forbidden, if !is_for_sidecar => {}
             }
         });
         Ok(Self { url, task: task.abort_handle(), audience: held })

@@ -12,7 +12,7 @@ use crate::host::random::is_same;
 pub const PAGE: &str = "/page/";
 const DEVTOOLS_ORIGIN: &[u8] = b"devtools://devtools";
 /// These commands act on the default browser context unless they name another.
-const ABOUT_A_CONTEXT: [&str; 7] = [
+const CONTEXT_COMMANDS: [&str; 7] = [
     "Target.createTarget",
     "Storage.getCookies",
     "Storage.setCookies",
@@ -24,7 +24,7 @@ const ABOUT_A_CONTEXT: [&str; 7] = [
 
 /// What an admitted client connects to: one page, or else the whole browser.
 #[derive(Debug, PartialEq)]
-pub struct Entry {
+pub struct Admission {
     pub page: Option<TargetId>,
 }
 
@@ -37,10 +37,10 @@ pub enum Ruling {
 }
 
 /// Only web pages and DevTools send an `Origin`. A web page is refused even if it knows the secret.
-pub fn admit(path: &str, origin: Option<&[u8]>, secret_path: &str) -> Option<Entry> {
+pub fn admit(path: &str, origin: Option<&[u8]>, secret_path: &str) -> Option<Admission> {
     let (given, page) = path.split_once(PAGE).map_or((path, None), |(given, page)| (given, Some(page)));
-    let is_welcome = is_same(given.as_bytes(), secret_path) && origin.is_none_or(|origin| origin == DEVTOOLS_ORIGIN);
-    is_welcome.then(|| Entry { page: page.map(|id| TargetId(id.into())) })
+    let is_allowed = is_same(given.as_bytes(), secret_path) && origin.is_none_or(|origin| origin == DEVTOOLS_ORIGIN);
+    is_allowed.then(|| Admission { page: page.map(|id| TargetId(id.into())) })
 }
 
 pub fn judge(method: &str, params: &str, policy_is_open: bool) -> Ruling {
@@ -61,7 +61,7 @@ pub fn judge(method: &str, params: &str, policy_is_open: bool) -> Ruling {
 
 /// Adds `context` to the parameters of a call that would otherwise act on the default context. `None` for other calls.
 pub fn in_context(method: &str, params: &str, context: &BrowserContextId) -> Option<Box<RawValue>> {
-    let mut params: Value = json::decode(Some(params).filter(|_| ABOUT_A_CONTEXT.contains(&method))?).ok()?;
+    let mut params: Value = json::decode(Some(params).filter(|_| CONTEXT_COMMANDS.contains(&method))?).ok()?;
     params.as_object_mut()?.entry("browserContextId").or_insert(context.0.as_str().into());
     to_raw_value(&params).ok()
 }
@@ -71,11 +71,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn entry_takes_the_whole_secret_and_no_web_origin() {
+    fn a_client_needs_the_whole_secret_and_no_web_origin() {
         let admit = |path, origin: Option<&str>| admit(path, origin.map(str::as_bytes), "/b/secret");
-        assert_eq!(admit("/b/secret", None), Some(Entry { page: None }));
+        assert_eq!(admit("/b/secret", None), Some(Admission { page: None }));
         let page = Some(TargetId("A1".into()));
-        assert_eq!(admit("/b/secret/page/A1", Some("devtools://devtools")), Some(Entry { page }));
+        assert_eq!(admit("/b/secret/page/A1", Some("devtools://devtools")), Some(Admission { page }));
         for path in ["", "/", "/b/", "/b/secre", "/b/secrets", "/page/A1", "/json/version"] {
             assert_eq!(admit(path, None), None, "{path}");
         }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::tab_memory::{Absent, TabMemory};
+use super::tab_memory::{AbsentTab, TabMemory};
 use crate::api::{Failure, Result, Step};
 use crate::browser::{AgentSession, extension};
 use crate::cdp::protocol::target::TargetId;
@@ -43,9 +43,9 @@ impl ListedTab {
 pub struct Handles {
     tab_memory: Arc<TabMemory>,
     /// Tabs that have handles, oldest first. A tab that we did not close stays here until the next `refresh`.
-    named: Vec<ListedTab>,
+    listed: Vec<ListedTab>,
     /// Tabs that appeared since the last `refresh`, and have no handles yet.
-    unnamed: Vec<Arc<Tab>>,
+    unlisted: Vec<Arc<Tab>>,
     /// The tabs that have gone during this connection, the latest last.
     gone: VecDeque<TargetId>,
     /// Whether a new tab may get the handles of one that vanished. In the user's own browser the two are unrelated.
@@ -54,21 +54,21 @@ pub struct Handles {
 
 impl Handles {
     pub fn new(tab_memory: Arc<TabMemory>, follows_replacements: bool) -> Self {
-        Self { tab_memory, named: Vec::new(), unnamed: Vec::new(), gone: VecDeque::new(), follows_replacements }
+        Self { tab_memory, listed: Vec::new(), unlisted: Vec::new(), gone: VecDeque::new(), follows_replacements }
     }
 
     /// `isolated_owner` is the isolated session whose browser context the tab is in.
-    pub fn add(&mut self, tab: Arc<Tab>, host: Owner) {
+    pub fn add(&mut self, tab: Arc<Tab>, isolated_owner: Owner) {
         self.set_aside_absent();
         if let Some(absent) = self.tab_memory.take(&tab.target_id) {
-            return self.welcome_back(tab, absent);
+            return self.restore(tab, absent);
         }
-        self.unnamed.retain(|tab| !tab.is_closed());
-        self.unnamed.push(Arc::clone(&tab));
-        let opener = self.named.iter().find(|named| Some(&named.tab.target_id) == tab.opener.as_ref());
-        if let Some(owner) = host.or_else(|| opener?.owner.clone()) {
-            self.named.retain(|named| named.owner.is_none() || !named.tab.is_closed());
-            self.name_fresh(&tab, Some(owner));
+        self.unlisted.retain(|tab| !tab.is_closed());
+        self.unlisted.push(Arc::clone(&tab));
+        let opener = self.listed.iter().find(|listed| Some(&listed.tab.target_id) == tab.opener.as_ref());
+        if let Some(owner) = isolated_owner.or_else(|| opener?.owner.clone()) {
+            self.listed.retain(|listed| listed.owner.is_none() || !listed.tab.is_closed());
+            self.list_as_new(&tab, Some(owner));
         }
     }
 
@@ -91,93 +91,93 @@ impl Handles {
     /// Stores the handles of tabs that the extension stopped sharing. They return with the same tab, and never go to
     /// the next tab that is shared.
     pub fn set_aside_absent(&mut self) {
-        let is_absent = |named: &mut ListedTab| named.tab.is_closed() && extension::tab_number(&named.tab).is_some();
-        for ListedTab { tab, number, label, owner } in self.named.extract_if(.., is_absent) {
-            self.tab_memory.keep(Absent {
+        let is_absent = |listed: &mut ListedTab| listed.tab.is_closed() && extension::tab_number(&listed.tab).is_some();
+        for ListedTab { tab, number, label, owner } in self.listed.extract_if(.., is_absent) {
+            self.tab_memory.keep(AbsentTab {
                 target_id: tab.target_id.clone(),
                 number,
                 label,
                 owner,
-                legacy: tab.bequeath(),
+                saved_state: tab.bequeath(),
             });
         }
     }
 
-    fn welcome_back(&mut self, tab: Arc<Tab>, Absent { number, label, owner, legacy, .. }: Absent) {
-        tab.inherit(legacy);
-        let place = self.named.partition_point(|named| named.number < number);
-        self.named.insert(place, ListedTab { tab, number, label, owner });
+    fn restore(&mut self, tab: Arc<Tab>, AbsentTab { number, label, owner, saved_state, .. }: AbsentTab) {
+        tab.inherit(saved_state);
+        let place = self.listed.partition_point(|listed| listed.number < number);
+        self.listed.insert(place, ListedTab { tab, number, label, owner });
     }
 
     /// Every open tab. Assigns no handles.
     pub fn open_tabs(&self) -> impl Iterator<Item = &Arc<Tab>> {
-        self.named.iter().map(|named| &named.tab).chain(&self.unnamed).filter(|tab| !tab.is_closed())
+        self.listed.iter().map(|listed| &listed.tab).chain(&self.unlisted).filter(|tab| !tab.is_closed())
     }
 
     /// Gives the tab a new number, not that of a vanished tab. If it has a number already, only sets its owner.
-    pub fn name_fresh(&mut self, tab: &Arc<Tab>, owner: Owner) {
-        if let Some(index) = self.unnamed.iter().position(|other| Arc::ptr_eq(other, tab)) {
+    pub fn list_as_new(&mut self, tab: &Arc<Tab>, owner: Owner) {
+        if let Some(index) = self.unlisted.iter().position(|other| Arc::ptr_eq(other, tab)) {
             let number = self.tab_memory.next_number();
-            self.named.push(ListedTab { tab: self.unnamed.remove(index), number, label: None, owner });
-        } else if let Some(named) = self.named.iter_mut().find(|named| Arc::ptr_eq(&named.tab, tab)) {
-            named.owner = owner;
+            self.listed.push(ListedTab { tab: self.unlisted.remove(index), number, label: None, owner });
+        } else if let Some(listed) = self.listed.iter_mut().find(|listed| Arc::ptr_eq(&listed.tab, tab)) {
+            listed.owner = owner;
         }
     }
 
     /// Forgets a tab that we are closing, so that no other tab gets its handles.
     pub fn retire(&mut self, tab: &Tab) {
-        self.named.retain(|named| named.tab.target_id != tab.target_id);
-        self.unnamed.retain(|other| other.target_id != tab.target_id);
+        self.listed.retain(|listed| listed.tab.target_id != tab.target_id);
+        self.unlisted.retain(|other| other.target_id != tab.target_id);
         self.tab_memory.current.locked().take_if(|current| *current == tab.target_id);
     }
 
     /// Gives handles to new tabs, and drops closed ones. A tab that clearly replaces a vanished one gets its handles.
-    pub fn look(&mut self) -> &[ListedTab] {
+    pub fn refresh(&mut self) -> &[ListedTab] {
         self.set_aside_absent();
-        self.unnamed.retain(|tab| !tab.is_closed());
+        self.unlisted.retain(|tab| !tab.is_closed());
         // A session must not inherit a tab that someone else opened.
-        self.named.retain(|named| (self.follows_replacements && named.owner.is_none()) || !named.tab.is_closed());
-        let vanished: Vec<usize> = (0..self.named.len()).filter(|index| self.named[*index].tab.is_closed()).collect();
-        let old_urls: Vec<_> = vanished.iter().map(|index| self.named[*index].tab.url()).collect();
-        let appeared = self.unnamed.clone();
+        self.listed.retain(|listed| (self.follows_replacements && listed.owner.is_none()) || !listed.tab.is_closed());
+        let vanished: Vec<usize> = (0..self.listed.len()).filter(|index| self.listed[*index].tab.is_closed()).collect();
+        let old_urls: Vec<_> = vanished.iter().map(|index| self.listed[*index].tab.url()).collect();
+        let appeared = self.unlisted.clone();
         let new_urls: Vec<_> = appeared.iter().map(|tab| tab.url()).collect();
         for (position, tab) in appeared.iter().enumerate() {
             let Some(old) = predecessor(position, &new_urls, &old_urls) else {
-                self.name_fresh(tab, None);
+                self.list_as_new(tab, None);
                 continue;
             };
-            let replaced = std::mem::replace(&mut self.named[vanished[old]].tab, Arc::clone(tab));
+            let replaced = std::mem::replace(&mut self.listed[vanished[old]].tab, Arc::clone(tab));
             if self.is_current(&replaced) {
                 self.make_current(tab);
             }
         }
-        self.unnamed.clear();
-        self.named.retain(|named| !named.tab.is_closed());
-        &self.named
+        self.unlisted.clear();
+        self.listed.retain(|listed| !listed.tab.is_closed());
+        &self.listed
     }
 
     pub fn resolve(&mut self, handle: &str, session: Option<&AgentSession>) -> Result<ListedTab> {
-        let tabs = self.look().iter().filter(|named| session.is_none_or(|session| session.sees(named)));
-        let is_exact = |named: &&ListedTab| {
-            named.tab.target_id.0 == handle || named.tab_id() == handle || named.has_label(handle, session)
+        let tabs = self.refresh().iter().filter(|listed| session.is_none_or(|session| session.sees(listed)));
+        let is_exact = |listed: &&ListedTab| {
+            listed.tab.target_id.0 == handle || listed.tab_id() == handle || listed.has_label(handle, session)
         };
-        let has_prefix = |named: &&ListedTab| {
-            named.tab.target_id.0.get(..handle.len()).is_some_and(|start| start.eq_ignore_ascii_case(handle))
+        let has_prefix = |listed: &&ListedTab| {
+            listed.tab.target_id.0.get(..handle.len()).is_some_and(|start| start.eq_ignore_ascii_case(handle))
         };
         let mut found: Vec<_> = tabs.clone().filter(is_exact).collect();
         if found.is_empty() {
             found = tabs.filter(has_prefix).collect();
         } else {
-            let is_own = |named: &&ListedTab| named.owner_name() == session.map(|session| session.name.as_str());
+            let is_own = |listed: &&ListedTab| listed.owner_name() == session.map(|session| session.name.as_str());
             if found.iter().any(is_own) {
                 found.retain(is_own);
             }
         }
         match found[..] {
-            [named] => Ok(named.clone()),
+            [listed] => Ok(listed.clone()),
             [] => Err(not_found(handle)),
             _ => {
-                let ids: Vec<_> = found.iter().map(|named| named.tab_id()).collect();
+                let ids: Vec<_> = found.iter().map(|listed| listed.tab_id()).collect();
                 Err(Failure::conflict(format!("\"{handle}\" fits several tabs ({})", ids.join(", ")))
                     .advice("use a full target id"))
             }
@@ -185,15 +185,15 @@ impl Handles {
     }
 
     pub fn find(&mut self, target: &TargetId) -> Option<ListedTab> {
-        self.look().iter().find(|named| named.tab.target_id == *target).cloned()
+        self.refresh().iter().find(|listed| listed.tab.target_id == *target).cloned()
     }
 
     /// The tab that a request last opened, focused or named. If that has gone, the first tab that no session owns.
     pub fn current(&mut self) -> Option<ListedTab> {
-        self.look();
-        let current = self.named.iter().find(|named| self.is_current(&named.tab));
-        let is_free = |named: &&ListedTab| named.owner.is_none() && !is_internal(&named.tab.url());
-        current.or_else(|| self.named.iter().find(is_free)).cloned()
+        self.refresh();
+        let current = self.listed.iter().find(|listed| self.is_current(&listed.tab));
+        let is_free = |listed: &&ListedTab| listed.owner.is_none() && !is_internal(&listed.tab.url());
+        current.or_else(|| self.listed.iter().find(is_free)).cloned()
     }
 
     /// Whether the current tab has gone, and it was not we who closed it.
@@ -213,10 +213,10 @@ impl Handles {
     pub fn label(&mut self, tab: &Tab, label: &str) {
         let Some(labelled) = self.find(&tab.target_id) else { return };
         self.tab_memory.free_label(label, labelled.owner_name());
-        for named in self.named.iter_mut().filter(|named| named.owner_name() == labelled.owner_name()) {
-            named.label.take_if(|old| old == label);
-            if named.tab.target_id == tab.target_id {
-                named.label = Some(label.to_owned());
+        for listed in self.listed.iter_mut().filter(|listed| listed.owner_name() == labelled.owner_name()) {
+            listed.label.take_if(|old| old == label);
+            if listed.tab.target_id == tab.target_id {
+                listed.label = Some(label.to_owned());
             }
         }
     }

@@ -1,9 +1,10 @@
 //! A browser's tabs: opening, finding and closing them, their handles and permissions, and the sessions that own them.
 
-pub mod handles;
-pub mod permissions;
-pub mod sessions;
-pub mod tab_memory;
+pub(super) mod handles;
+pub(super) mod isolation;
+mod permissions;
+pub(super) mod sessions;
+pub(super) mod tab_memory;
 
 use std::sync::Arc;
 
@@ -32,7 +33,7 @@ impl Browser {
         tab.make_ours();
         tab.sessions().iter().for_each(|guessed| tab.leave(guessed));
         owner.iter().for_each(|owner| tab.join(&owner.name));
-        self.handles.locked().name_fresh(&tab, owner);
+        self.handles.locked().list_as_new(&tab, owner);
         Ok(tab)
     }
 
@@ -50,13 +51,13 @@ impl Browser {
         self.session().send(target::CloseTarget { target_id: tab.target_id.clone() })
     }
 
-    pub(super) fn named_tabs(&self) -> Vec<ListedTab> {
-        self.handles.locked().look().to_vec()
+    pub(super) fn tabs_with_handles(&self) -> Vec<ListedTab> {
+        self.handles.locked().refresh().to_vec()
     }
 
     /// The tabs without the browser's own pages, oldest first.
     pub fn listed_tabs(&self) -> Vec<ListedTab> {
-        self.handles.locked().look().iter().filter(|named| !is_internal(&named.tab.url())).cloned().collect()
+        self.handles.locked().refresh().iter().filter(|listed| !is_internal(&listed.tab.url())).cloned().collect()
     }
 
     /// The length of `listed_tabs`, but without assigning handles.

@@ -8,13 +8,11 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use tokio::time::Instant;
 
-use super::handles::Owner;
-use crate::api::{Failure, FailureKind, Result, Step};
-use crate::browser::profiles::profile::to_the_end;
-use crate::browser::{Browser, ListedTab};
-use crate::cdp::protocol::browser::{self, BrowserContextId};
+use crate::api::{Failure, Result};
+use crate::browser::{Browser, ListedTab, to_the_end};
+use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::target;
-use crate::page::{Environment, Tab};
+use crate::page::Tab;
 use crate::runtime::sync::Locked;
 
 const MOST_REMEMBERED: usize = 256;
@@ -25,12 +23,12 @@ pub struct AgentSession {
     /// The tabs that it has used, with the current one last. Stored as ids, which stay valid after a reconnect.
     used: Mutex<Vec<target::TargetId>>,
     /// Locked while a tab is being opened, so that ending the session cannot miss that tab.
-    stays: tokio::sync::Mutex<Vec<SessionBrowser>>,
+    browsers: tokio::sync::Mutex<Vec<SessionBrowser>>,
     ended: AtomicBool,
     /// Why its cookies were lost. Cleared once the agent has been told.
-    loss: Mutex<Option<&'static str>>,
+    cookie_loss: Mutex<Option<&'static str>>,
     /// When someone else last worked in one of its tabs.
-    lent: Mutex<Option<Instant>>,
+    last_used_by_others: Mutex<Option<Instant>>,
 }
 
 /// What ending a session did.
@@ -47,54 +45,46 @@ struct SessionBrowser {
     context: Option<BrowserContextId>,
 }
 
-/// The state that belongs to the browser context of an isolated session.
-#[derive(Clone)]
-pub struct Isolated {
-    pub session: Arc<AgentSession>,
-    /// Its tabs use this instead of the browser's environment.
-    pub environment: Arc<Environment>,
-}
-
 impl AgentSession {
     pub fn new(name: String, isolated: bool) -> Arc<Self> {
-        let (used, stays, ended, loss, lent) = Default::default();
-        Arc::new(Self { name, isolated, used, stays, ended, loss, lent })
+        let (used, browsers, ended, cookie_loss, last_used_by_others) = Default::default();
+        Arc::new(Self { name, isolated, used, browsers, ended, cookie_loss, last_used_by_others })
     }
 
     /// Records that the session's cookies were lost. `why` follows "because" in the warning.
     pub fn note_loss(&self, why: &'static str) {
-        *self.loss.locked() = Some(why);
+        *self.cookie_loss.locked() = Some(why);
     }
 
     pub fn take_loss(&self) -> Option<&'static str> {
-        self.loss.locked().take()
+        self.cookie_loss.locked().take()
     }
 
     /// Records that someone else worked in one of its tabs.
     pub fn note_lent(&self) {
-        *self.lent.locked() = Some(Instant::now());
+        *self.last_used_by_others.locked() = Some(Instant::now());
     }
 
     pub fn has_used(&self, target: &str) -> bool {
         self.used.locked().iter().any(|used| used.0 == target)
     }
 
-    pub fn owns(&self, named: &ListedTab) -> bool {
-        named.owner.as_deref().is_some_and(|owner| std::ptr::eq(owner, self))
+    pub fn owns(&self, listed: &ListedTab) -> bool {
+        listed.owner.as_deref().is_some_and(|owner| std::ptr::eq(owner, self))
     }
 
     /// An isolated session sees only its own tabs, since any other has someone else's cookies.
-    pub fn sees(&self, named: &ListedTab) -> bool {
-        !self.isolated || self.owns(named)
+    pub fn sees(&self, listed: &ListedTab) -> bool {
+        !self.isolated || self.owns(listed)
     }
 
     /// The open tab that it used last, or else the newest that it owns. Never a tab that it has neither used nor
     /// opened.
     pub fn current_tab(&self, browser: &Browser) -> Option<ListedTab> {
-        let tabs = browser.named_tabs();
-        let still_open = |used: &target::TargetId| tabs.iter().find(|named| named.tab.target_id == *used);
+        let tabs = browser.tabs_with_handles();
+        let still_open = |used: &target::TargetId| tabs.iter().find(|listed| listed.tab.target_id == *used);
         let last_used = self.used.locked().iter().rev().find_map(still_open);
-        last_used.or_else(|| tabs.iter().rfind(|named| self.owns(named))).cloned()
+        last_used.or_else(|| tabs.iter().rfind(|listed| self.owns(listed))).cloned()
     }
 
     /// Whether the tab that it used last in this browser has gone, and the session did not close it.
@@ -123,8 +113,8 @@ impl AgentSession {
     pub async fn new_tab(self: &Arc<Self>, browser: &Arc<Browser>) -> Result<Arc<Tab>> {
         let (session, browser) = (Arc::clone(self), Arc::clone(browser));
         to_the_end(async move {
-            let mut stays = session.stays.lock().await;
-            let context = session.furnish(&browser, &mut stays).await?;
+            let mut browsers = session.browsers.lock().await;
+            let context = session.ensure_context(&browser, &mut browsers).await?;
             browser.new_tab_for(Some(Arc::clone(&session)), context).await
         })
         .await
@@ -133,93 +123,93 @@ impl AgentSession {
     /// The session's browser context if it is isolated. The first call creates it.
     pub async fn context_in(self: &Arc<Self>, browser: &Arc<Browser>) -> Result<Option<BrowserContextId>> {
         let (session, browser) = (Arc::clone(self), Arc::clone(browser));
-        to_the_end(async move { session.furnish(&browser, &mut *session.stays.lock().await).await }).await
+        to_the_end(async move { session.ensure_context(&browser, &mut *session.browsers.lock().await).await }).await
     }
 
     /// Records that the session uses this browser, so that `end` cleans up there.
     pub async fn arrive_in(&self, browser: &Arc<Browser>) -> Result<()> {
-        self.stay_in(browser, &mut *self.stays.lock().await).map(drop)
+        self.entry_for(browser, &mut *self.browsers.lock().await).map(drop)
     }
 
-    async fn furnish(
+    async fn ensure_context(
         self: &Arc<Self>,
         browser: &Arc<Browser>,
-        stays: &mut Vec<SessionBrowser>,
+        browsers: &mut Vec<SessionBrowser>,
     ) -> Result<Option<BrowserContextId>> {
-        let stay = self.stay_in(browser, stays)?;
-        if self.isolated && stay.context.is_none() {
-            stay.context = Some(browser.new_context(Arc::clone(self)).await?);
+        let entry = self.entry_for(browser, browsers)?;
+        if self.isolated && entry.context.is_none() {
+            entry.context = Some(browser.new_context(Arc::clone(self)).await?);
         }
-        Ok(stay.context.clone())
+        Ok(entry.context.clone())
     }
 
-    fn stay_in<'a>(
+    fn entry_for<'a>(
         &self,
         browser: &Arc<Browser>,
-        stays: &'a mut Vec<SessionBrowser>,
+        browsers: &'a mut Vec<SessionBrowser>,
     ) -> Result<&'a mut SessionBrowser> {
         if self.ended.load(Ordering::Relaxed) {
             return Err(Failure::conflict(format!("session \"{}\" was ended during the call", self.name)));
         }
-        stays.retain(|stay| stay.browser.upgrade().is_some_and(|browser| browser.is_connected()));
-        let index = stays.iter().position(|stay| stay.is_in(browser)).unwrap_or_else(|| {
-            stays.push(SessionBrowser { browser: Arc::downgrade(browser), context: None });
-            stays.len() - 1
+        browsers.retain(|entry| entry.browser.upgrade().is_some_and(|browser| browser.is_connected()));
+        let index = browsers.iter().position(|entry| entry.is_in(browser)).unwrap_or_else(|| {
+            browsers.push(SessionBrowser { browser: Arc::downgrade(browser), context: None });
+            browsers.len() - 1
         });
-        Ok(&mut stays[index])
+        Ok(&mut browsers[index])
     }
 
-    async fn browsers(&self) -> Vec<Arc<Browser>> {
-        self.stays.lock().await.iter().filter_map(|stay| stay.browser.upgrade()).collect()
+    async fn live_browsers(&self) -> Vec<Arc<Browser>> {
+        self.browsers.lock().await.iter().filter_map(|entry| entry.browser.upgrade()).collect()
     }
 
     /// Whether a person is using one of its tabs.
     pub async fn has_held_tab(&self) -> bool {
-        self.browsers().await.iter().any(|browser| self.has_held_tab_in(browser))
+        self.live_browsers().await.iter().any(|browser| self.has_held_tab_in(browser))
     }
 
     pub fn has_held_tab_in(&self, browser: &Browser) -> bool {
-        browser.named_tabs().iter().any(|named| self.owns(named) && named.tab.is_held())
+        browser.tabs_with_handles().iter().any(|listed| self.owns(listed) && listed.tab.is_held())
     }
 
     /// Whether others are using its tabs: another caller within `period`, or a person or a CDP client right now.
-    pub async fn is_needed(&self, spell: Duration) -> bool {
-        let (name, browsers) = (Some(self.name.clone()), self.browsers().await);
-        self.lent.locked().is_some_and(|when| when.elapsed() < spell)
+    pub async fn is_needed(&self, period: Duration) -> bool {
+        let (name, browsers) = (Some(self.name.clone()), self.live_browsers().await);
+        self.last_used_by_others.locked().is_some_and(|when| when.elapsed() < period)
             || browsers.iter().any(|browser| self.has_held_tab_in(browser) || browser.relay_users().contains(&name))
     }
 
     /// Saves its recordings, and closes the tabs that it opened and their popups.
     pub async fn end(&self) -> Left {
         self.ended.store(true, Ordering::Relaxed);
-        let stays = std::mem::take(&mut *self.stays.lock().await);
-        self.end_stays(stays, "its session ended").await
+        let browsers = std::mem::take(&mut *self.browsers.lock().await);
+        self.clean_up_all(browsers, "its session ended").await
     }
 
     /// Like `end`, but only in one browser. The session continues.
     pub async fn leave(&self, browser: &Arc<Browser>) -> Left {
-        let stays = self.stays.lock().await.extract_if(.., |stay| stay.is_in(browser)).collect();
-        self.end_stays(stays, "its session stopped").await
+        let browsers = self.browsers.lock().await.extract_if(.., |entry| entry.is_in(browser)).collect();
+        self.clean_up_all(browsers, "its session stopped").await
     }
 
-    async fn end_stays(&self, stays: Vec<SessionBrowser>, why: &str) -> Left {
-        let all = join_all(stays.into_iter().map(|stay| self.end_stay(stay, why))).await;
+    async fn clean_up_all(&self, browsers: Vec<SessionBrowser>, why: &str) -> Left {
+        let all = join_all(browsers.into_iter().map(|entry| self.clean_up(entry, why))).await;
         Left {
             closed_tabs: all.iter().map(|left| left.closed_tabs).sum(),
             saved: all.into_iter().flat_map(|left| left.saved).collect(),
         }
     }
 
-    async fn end_stay(&self, stay: SessionBrowser, why: &str) -> Left {
-        let Some(browser) = stay.browser.upgrade() else { return Left::default() };
-        let saved = browser.rescue_recordings(Some(self), why).await;
+    async fn clean_up(&self, entry: SessionBrowser, why: &str) -> Left {
+        let Some(browser) = entry.browser.upgrade() else { return Left::default() };
+        let saved = browser.save_running_recordings(Some(self), why).await;
         browser.close_relay(Some(self));
-        let own: Vec<_> = browser.named_tabs().into_iter().filter(|named| self.owns(named)).collect();
-        own.iter().for_each(|named| self.forget(&named.tab));
-        let closed = join_all(own.iter().map(|named| browser.close_tab(&named.tab))).await;
+        let own: Vec<_> = browser.tabs_with_handles().into_iter().filter(|listed| self.owns(listed)).collect();
+        own.iter().for_each(|listed| self.forget(&listed.tab));
+        let closed = join_all(own.iter().map(|listed| browser.close_tab(&listed.tab))).await;
         browser.tabs().iter().for_each(|tab| tab.leave(&self.name));
         browser.environment.emulation.locked().forget(&self.name);
-        if let Some(context) = stay.context {
+        if let Some(context) = entry.context {
             browser.sidecars.end(&Some(context.clone()));
             // Remove the entry only after the context is gone, so that a late popup still counts as isolated.
             let _ = browser.session().send(target::DisposeBrowserContext { browser_context_id: context.clone() }).await;
@@ -236,53 +226,9 @@ impl SessionBrowser {
 }
 
 impl Browser {
-    /// The isolated session whose cookies the tab has.
-    pub fn host_of(&self, tab: &Tab) -> Owner {
-        self.isolated.locked().get(tab.browser_context.as_ref()?).map(|isolated| Arc::clone(&isolated.session))
-    }
-
-    pub fn isolated_context(&self, tab: &Tab) -> Option<BrowserContextId> {
-        tab.browser_context.clone().filter(|context| self.isolated.locked().contains_key(context))
-    }
-
     /// The sessions that may have opened a tab that has no opener, by a middle click or through a relay.
-    pub fn sessions_at_work(&self) -> Vec<String> {
+    pub fn active_sessions(&self) -> Vec<String> {
         let driven = self.tabs().into_iter().filter(|tab| tab.read(|state| !state.watches.is_empty()));
         driven.flat_map(|tab| tab.sessions()).chain(self.relay_users().into_iter().flatten()).collect()
-    }
-
-    /// The names of the isolated sessions that have a context in this browser.
-    pub fn isolated_sessions(&self) -> Vec<String> {
-        self.isolated.locked().values().map(|isolated| isolated.session.name.clone()).collect()
-    }
-
-    /// Creates a context with its own cookies, storage, headers and credentials. It still uses the browser's proxy.
-    async fn new_context(self: &Arc<Self>, session: Arc<AgentSession>) -> Result<BrowserContextId> {
-        let request = target::CreateBrowserContext { dispose_on_detach: Some(true), ..Default::default() };
-        let downloads = self.download_behavior()?;
-        let context = match self.session().send(request).await {
-            Ok(created) => created.browser_context_id,
-            Err(failure) if failure.kind == FailureKind::Protocol => {
-                let message = failure.browser_message();
-                return Err(Failure::unsupported(format!("this browser cannot isolate a session ({message})"))
-                    .suggest(Step::Isolate, "needs a managed profile"));
-            }
-            Err(error) => return Err(error),
-        };
-        self.session().post(browser::SetDownloadBehavior { browser_context_id: Some(context.clone()), ..downloads });
-        let Environment { ownership, is_headless, ref policy_checker, ref home, .. } = *self.environment;
-        let own = Environment {
-            ownership,
-            is_headless,
-            policy_checker: policy_checker.clone(),
-            home: home.clone(),
-            emulation: Mutex::default(),
-        };
-        let own = Arc::new(own);
-        self.tab_memory.heritage.pass_to(&own, Some(&session));
-        self.grant_again(&own, Some(&context));
-        self.isolated.locked().insert(context.clone(), Isolated { session, environment: own });
-        self.end_chrome_traces().await;
-        Ok(context)
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Mutex;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::handles::Owner;
-use crate::browser::profiles::carried_settings::Heritage;
+use crate::browser::profiles::carried_settings::CarriedSettings;
 use crate::cdp::protocol::target::TargetId;
 use crate::page::SavedTabState;
 use crate::runtime::sync::Locked;
@@ -16,19 +16,19 @@ const MOST_ABSENT: usize = 1024;
 #[derive(Default)]
 pub struct TabMemory {
     last_number: AtomicU32,
-    absent: Mutex<VecDeque<Absent>>,
-    pub heritage: Heritage,
+    absent: Mutex<VecDeque<AbsentTab>>,
+    pub carried_settings: CarriedSettings,
     /// The current tab of requests that name no session.
     pub current: Mutex<Option<TargetId>>,
 }
 
 /// A tab that the extension stopped sharing. It may come back, if the user shares it again or the extension reconnects.
-pub struct Absent {
+pub struct AbsentTab {
     pub target_id: TargetId,
     pub number: u32,
     pub label: Option<String>,
     pub owner: Owner,
-    pub legacy: SavedTabState,
+    pub saved_state: SavedTabState,
 }
 
 impl TabMemory {
@@ -37,7 +37,7 @@ impl TabMemory {
         self.last_number.fetch_add(1, Ordering::Relaxed) + 1
     }
 
-    pub fn keep(&self, tab: Absent) {
+    pub fn keep(&self, tab: AbsentTab) {
         let mut absent = self.absent.locked();
         if absent.len() == MOST_ABSENT {
             absent.pop_front();
@@ -46,13 +46,13 @@ impl TabMemory {
     }
 
     pub fn free_label(&self, label: &str, owner: Option<&str>) {
-        let is_owners = |tab: &&mut Absent| tab.owner.as_ref().map(|owner| owner.name.as_str()) == owner;
+        let is_owners = |tab: &&mut AbsentTab| tab.owner.as_ref().map(|owner| owner.name.as_str()) == owner;
         for tab in self.absent.locked().iter_mut().filter(is_owners) {
             tab.label.take_if(|old| old == label);
         }
     }
 
-    pub fn take(&self, target: &TargetId) -> Option<Absent> {
+    pub fn take(&self, target: &TargetId) -> Option<AbsentTab> {
         let mut absent = self.absent.locked();
         let index = absent.iter().position(|tab| tab.target_id == *target)?;
         absent.remove(index)

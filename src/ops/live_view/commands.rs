@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::drafts::{self, Draft};
-use super::overview::{Found, find_tab};
+use super::overview::{FoundTab, find_tab};
 use crate::api::spec::timeouts;
 use crate::api::{Failure, FailureKind, Markup, Result};
 use crate::cdp::protocol::target::TargetId;
@@ -23,7 +23,7 @@ use crate::runtime::deadline::Deadline;
 
 const READING_TIME: Duration = Duration::from_secs(20);
 /// Short, because the view sends a query after each click, and they must not pile up on a busy page.
-const GLANCE_TIME: Duration = Duration::from_secs(5);
+const QUERY_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize)]
 #[serde(tag = "name", rename_all = "camelCase")]
@@ -99,7 +99,7 @@ impl Command {
 }
 
 impl Action {
-    async fn run(self, Found { browser, tab, .. }: Found, last_input: Option<Delivery>) -> Result<Value> {
+    async fn run(self, FoundTab { browser, tab, .. }: FoundTab, last_input: Option<Delivery>) -> Result<Value> {
         let done = match self {
             Self::Close => promptly(browser.close_tab(&tab)).await,
             Self::Navigate { url } => {
@@ -125,9 +125,9 @@ impl Action {
                     .map(drop)
             }
             Self::Survey => return survey(&tab).await,
-            Self::OpenChoices => return glance(&tab, last_input, "survey.openChoices", json!([])).await,
-            Self::Choose { index } => return glance(&tab, last_input, "survey.choose", json!([index])).await,
-            Self::SelectedText => return glance(&tab, last_input, "survey.selectedText", json!([])).await,
+            Self::OpenChoices => return query_page(&tab, last_input, "survey.openChoices", json!([])).await,
+            Self::Choose { index } => return query_page(&tab, last_input, "survey.choose", json!([index])).await,
+            Self::SelectedText => return query_page(&tab, last_input, "survey.selectedText", json!([])).await,
         };
         done.map(|()| Value::Null)
     }
@@ -150,11 +150,11 @@ async fn survey(tab: &Arc<Tab>) -> Result<Value> {
     Ok(json!({ "url": url, "features": features }))
 }
 
-async fn glance(tab: &Arc<Tab>, last_input: Option<Delivery>, function: &str, args: Value) -> Result<Value> {
+async fn query_page(tab: &Arc<Tab>, last_input: Option<Delivery>, function: &str, args: Value) -> Result<Value> {
     let asked = async {
         OptionFuture::from(last_input).await;
         Ok(tab.ask_any_frame(function, args).await.unwrap_or_default())
     };
-    let answer = tab.run(Deadline::after(GLANCE_TIME), "the page to respond", asked).await?;
+    let answer = tab.run(Deadline::after(QUERY_TIME), "the page to respond", asked).await?;
     tab.check_url().await.map(|()| answer)
 }

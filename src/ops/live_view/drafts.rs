@@ -25,38 +25,38 @@ pub struct Draft {
 
 /// Returns false if the draft has no scene, and no earlier copy has one.
 pub(super) fn keep(home: &Home, mut draft: Draft) -> Result<bool> {
-    let place = place_of(home, &draft.id);
+    let path = path_of(home, &draft.id);
     if draft.scene.is_null() {
-        let Some(earlier) = read(&place) else { return Ok(false) };
+        let Some(earlier) = read(&path) else { return Ok(false) };
         draft.scene = earlier.scene;
     }
     make_private(&home.drafts_dir())?;
-    write_atomically(&place, json!(draft).to_string().as_bytes())?;
+    write_atomically(&path, json!(draft).to_string().as_bytes())?;
     newest_first(home).iter().skip(KEPT).for_each(|old| drop(fs::remove_file(old)));
     Ok(true)
 }
 
 /// Returns whether it was there.
 pub(super) fn remove(home: &Home, id: &str) -> bool {
-    fs::remove_file(place_of(home, id)).is_ok()
+    fs::remove_file(path_of(home, id)).is_ok()
 }
 
 pub(super) fn newest(home: &Home) -> Value {
-    json!(newest_first(home).iter().find_map(|place| read(place)))
+    json!(newest_first(home).iter().find_map(|path| read(path)))
 }
 
 /// The id is hex-encoded, because the view's page chooses it and it must not be able to form a path.
-fn place_of(home: &Home, id: &str) -> PathBuf {
+fn path_of(home: &Home, id: &str) -> PathBuf {
     home.drafts_dir().join(hex::encode(id))
 }
 
-fn read(place: &Path) -> Option<Draft> {
-    serde_json::from_slice(&fs::read(place).ok()?).ok()
+fn read(path: &Path) -> Option<Draft> {
+    serde_json::from_slice(&fs::read(path).ok()?).ok()
 }
 
 /// Skips files with an extension, which are left over from interrupted writes.
 fn newest_first(home: &Home) -> Vec<PathBuf> {
-    let mut places: Vec<_> = children(&home.drafts_dir()).filter(|place| place.extension().is_none()).collect();
-    places.sort_by_cached_key(|place| Reverse(place.metadata().and_then(|found| found.modified()).ok()));
-    places
+    let mut paths: Vec<_> = children(&home.drafts_dir()).filter(|path| path.extension().is_none()).collect();
+    paths.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|found| found.modified()).ok()));
+    paths
 }

@@ -22,7 +22,7 @@ const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
 /// One frozen browser must not hide the others.
 const LISTING_LIMIT: Duration = Duration::from_secs(5);
 
-pub struct Found {
+pub struct FoundTab {
     pub profile: Arc<Profile>,
     pub browser: Arc<Browser>,
     pub tab: Arc<Tab>,
@@ -75,10 +75,10 @@ impl Condition {
     }
 }
 
-pub fn find_tab(service: &Service, id: &TargetId) -> Result<Found> {
+pub fn find_tab(service: &Service, id: &TargetId) -> Result<FoundTab> {
     let mut found = running(service).filter_map(|(profile, browser)| {
         let tab = browser.tabs().into_iter().find(|tab| tab.target_id == *id)?;
-        Some(Found { profile, browser, tab })
+        Some(FoundTab { profile, browser, tab })
     });
     found.next().ok_or_else(|| not_found(&id.0))
 }
@@ -87,13 +87,13 @@ pub fn find_tab(service: &Service, id: &TargetId) -> Result<Found> {
 pub fn overviews(service: Arc<Service>) -> impl Stream<Item = String> {
     stream::unfold((service, String::new()), |(service, sent)| async move {
         loop {
-            let (stir, mut feed) = (any_tab_stirs(&service), service.activity.subscribe());
+            let (change, mut feed) = (any_tab_changes(&service), service.activity.subscribe());
             let message = masking::masked(overview(&service).await.to_string());
             if message != sent {
                 return Some((message.clone(), (service, message)));
             }
             sleep(SHORTEST_PAUSE).await;
-            tokio::select! { () = stir => {}, _ = feed.changed() => {} }
+            tokio::select! { () = change => {}, _ = feed.changed() => {} }
         }
     })
 }
@@ -107,15 +107,15 @@ async fn overview(service: &Service) -> Value {
 }
 
 /// Returns when any tab changes, or after `LONGEST_PAUSE`.
-fn any_tab_stirs(service: &Service) -> impl Future<Output = ()> + use<> {
+fn any_tab_changes(service: &Service) -> impl Future<Output = ()> + use<> {
     let look = |state: &State| {
         (Condition::of(state), state.frames.main().url.clone(), state.interruption(), state.dialogs.is_blocking())
     };
-    let stirs = running(service).flat_map(|(_, browser)| browser.tabs()).map(|tab| {
+    let changes = running(service).flat_map(|(_, browser)| browser.tabs()).map(|tab| {
         let before = tab.read(look);
         async move { tab.until(|state| (look(state) != before).then_some(())).await }.boxed()
     });
-    select_all(stirs.chain([sleep(LONGEST_PAUSE).boxed()])).map(drop)
+    select_all(changes.chain([sleep(LONGEST_PAUSE).boxed()])).map(drop)
 }
 
 fn profiles(service: &Service) -> impl Iterator<Item = Arc<Profile>> {
@@ -141,7 +141,7 @@ async fn describe(service: &Service, profile: Arc<Profile>) -> ProfileEntry {
 async fn describe_tabs(browser: &Browser) -> Result<Vec<TabEntry>> {
     let mut described = Vec::new();
     for listed in tabs::entries(browser, browser.listed_tabs()).await? {
-        let Ok(tab) = browser.named(&TargetId(listed.target_id.clone())).map(|named| named.tab) else { continue };
+        let Ok(tab) = browser.named(&TargetId(listed.target_id.clone())).map(|found| found.tab) else { continue };
         let blocked = tab.check_url().await.err().map(|error| error.to_string());
         let dialog = tab.read(|state| state.dialogs.pending().cloned()).filter(|_| blocked.is_none());
         described.push(TabEntry {

@@ -7,7 +7,7 @@ use futures_util::{Stream, stream};
 use serde::Serialize;
 use tokio::time::{sleep, timeout};
 
-use super::overview::{Found, find_tab};
+use super::overview::{FoundTab, find_tab};
 use crate::api::{Failure, ImageType, Rect, Result};
 use crate::cdp::protocol::target::TargetId;
 use crate::formats::framing::screencast::encode;
@@ -45,7 +45,7 @@ struct Source {
 
 /// Yields binary messages in the screencast's format. A picture is made only when the stream is polled.
 pub fn pictures(service: &Service, id: &TargetId) -> Result<impl Stream<Item = Vec<u8>> + use<>> {
-    let Found { profile, tab, .. } = find_tab(service, id)?;
+    let FoundTab { profile, tab, .. } = find_tab(service, id)?;
     tab.claim();
     let source = Source { tab, may_stream: !profile.is_restricted(), viewer: None, is_streaming: false };
     Ok(stream::unfold(source, |mut source| async {

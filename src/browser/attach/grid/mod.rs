@@ -33,10 +33,10 @@ const UNSAFE_IN_PATH: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHA
 /// A Grid may grant a session after the caller has timed out, so we keep the request open. The next caller waits for
 /// that same request, and a session that nobody waits for is released.
 #[derive(Default)]
-pub struct Queue(Mutex<Option<Place>>);
+pub struct Queue(Mutex<Option<OpenRequest>>);
 
-struct Place {
-    asked: (Grid, Value),
+struct OpenRequest {
+    wanted: (Grid, Value),
     /// Empty once the Grid has answered.
     waiter: Arc<Mutex<Option<oneshot::Sender<io::Result<Lease>>>>>,
 }
@@ -63,17 +63,17 @@ impl Queue {
         }
     }
 
-    fn join(&self, hub: Hub, asked: (Grid, Value)) -> oneshot::Receiver<io::Result<Lease>> {
+    fn join(&self, hub: Hub, wanted: (Grid, Value)) -> oneshot::Receiver<io::Result<Lease>> {
         let (sender, granted) = oneshot::channel();
-        let mut place = self.0.locked();
-        if let Some(place) = place.as_ref().filter(|place| place.asked == asked)
-            && let Some(waiter) = place.waiter.locked().as_mut()
+        let mut open = self.0.locked();
+        if let Some(open) = open.as_ref().filter(|open| open.wanted == wanted)
+            && let Some(waiter) = open.waiter.locked().as_mut()
         {
             *waiter = sender;
             return granted;
         }
-        let (waiter, limit, capabilities) = (Arc::new(Mutex::new(Some(sender))), asked.0.wait, asked.1.clone());
-        *place = Some(Place { asked, waiter: Arc::clone(&waiter) });
+        let (waiter, limit, capabilities) = (Arc::new(Mutex::new(Some(sender))), wanted.0.wait, wanted.1.clone());
+        *open = Some(OpenRequest { wanted, waiter: Arc::clone(&waiter) });
         spawn(async move {
             let outcome = within(limit + QUEUE_TIME, Lease::request(hub, capabilities)).await;
             if let Some(waiter) = waiter.locked().take() {

@@ -50,10 +50,10 @@ fn summary(message: &str) -> String {
 }
 
 /// Our default capabilities, overridden by the user's. The user's browser arguments come last, so they win.
-pub fn capabilities(own: &Map<String, Value>, arguments: &[String]) -> Value {
+pub fn capabilities(configured: &Map<String, Value>, arguments: &[String]) -> Value {
     // WebDriver would otherwise wait for loads, and dismiss dialogs.
     let mut all = json!({ "browserName": "chrome", "pageLoadStrategy": "none", "unhandledPromptBehavior": "ignore" });
-    own.iter().for_each(|(name, value)| all[name] = value.clone());
+    configured.iter().for_each(|(name, value)| all[name] = value.clone());
     let vendor = if all["browserName"] == "MicrosoftEdge" { "ms:edgeOptions" } else { "goog:chromeOptions" };
     let mut options = all[vendor].as_object().cloned().unwrap_or_default();
     let given = options.get("args").and_then(Value::as_array).cloned().unwrap_or_default();
@@ -76,7 +76,7 @@ mod tests {
     }
 
     #[test]
-    fn a_message_loses_its_account_of_the_machine() {
+    fn a_summary_leaves_out_the_host_info() {
         assert_eq!(summary("No nodes\n  support it \nHost info: host: 'a'\nDriver info: b"), "No nodes support it");
     }
 }

@@ -4,10 +4,10 @@
 //! behind a proxy. So we have the browser pause each request to a listed host until we know which page made it. Nothing
 //! is paused until the first public page loads.
 
-mod sockets;
+mod navigations;
 mod sources;
 mod verdict;
-mod visits;
+mod websockets;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
@@ -16,8 +16,8 @@ use std::time::Duration;
 use tokio::sync::mpsc::Receiver;
 use tokio::sync::watch;
 
+use self::navigations::Navigations;
 use self::sources::{Source, Sources};
-use self::visits::Visits;
 use crate::api::Result;
 use crate::browser::Browser;
 use crate::cdp::Session;
@@ -34,7 +34,7 @@ use crate::runtime::task::spawn;
 /// it on with this pattern.
 const NO_URL: &str = "none:";
 
-pub struct LocalGuard {
+pub struct PrivateHostGuard {
     policy_checker: PolicyChecker,
     /// The guard has its own CDP session, because a session has only one set of interception patterns.
     link: OnceLock<(Weak<Browser>, Session)>,
@@ -45,8 +45,8 @@ pub struct LocalGuard {
 #[derive(Default)]
 struct State {
     sources: Sources,
-    visits: Visits,
-    has_met_public_page: bool,
+    navigations: Navigations,
+    has_seen_public_page: bool,
     /// The hosts of the policy's exact entries.
     listed: HashSet<Host>,
     /// Listed hosts that turned out to be public, so requests to them need no pause.
@@ -56,7 +56,7 @@ struct State {
     tabs: HashMap<SessionId, (TargetId, Receiver<()>)>,
 }
 
-impl LocalGuard {
+impl PrivateHostGuard {
     pub fn new(policy_checker: PolicyChecker) -> Arc<Self> {
         Arc::new(Self {
             policy_checker,
@@ -107,11 +107,11 @@ impl LocalGuard {
             return true;
         }
         let mut state = self.state.locked();
-        if !state.has_met_public_page {
+        if !state.has_seen_public_page {
             state.opened.insert(host.clone());
         }
         if state.public.remove(host) {
-            self.hold_requests(&state);
+            self.update_patterns(&state);
         }
         state.opened.contains(host)
     }
@@ -125,12 +125,12 @@ impl LocalGuard {
         state.opened.retain(|host| listed.contains(host));
         state.public.clear();
         state.listed = listed;
-        self.hold_requests(&state);
+        self.update_patterns(&state);
     }
 
-    fn hold_requests(&self, state: &State) {
-        let held = state.listed.difference(&state.public).filter(|_| state.has_met_public_page);
-        let urls: HashSet<_> = held.flat_map(url_patterns).collect();
+    fn update_patterns(&self, state: &State) {
+        let paused_site = state.listed.difference(&state.public).filter(|_| state.has_seen_public_page);
+        let urls: HashSet<_> = paused_site.flat_map(url_patterns).collect();
         // A download from anywhere may be redirected to such a host, and counts as a document.
         let downloads = (!urls.is_empty())
             .then(|| fetch::RequestPattern { resource_type: Some(ResourceType::Document), ..Default::default() });
@@ -156,7 +156,7 @@ impl LocalGuard {
                     return;
                 };
                 state.sources.add_tab(&tab);
-                state.visits.add_tab(&tab);
+                state.navigations.add_tab(&tab);
                 let (guard, followed) = (Arc::downgrade(self), Arc::downgrade(&tab));
                 let listening = tab.listeners.subscribe(move |session, event| {
                     guard.upgrade()?.follow_tab(&*followed.upgrade()?, session, event);
@@ -167,12 +167,12 @@ impl LocalGuard {
             Event::TargetDetachedFromTarget(detached) => {
                 if let Some((tab, _)) = state.tabs.remove(&detached.session_id) {
                     state.sources.remove_tab(&tab);
-                    state.visits.remove_tab(&tab);
+                    state.navigations.remove_tab(&tab);
                 }
             }
             Event::TargetTargetCreated(target::TargetCreated { target_info: worker }) => {
                 let source = Source::at(&worker.url).unwrap_or(Source::Unknown);
-                self.meet(&mut state, &source);
+                self.note_source(&mut state, &source);
                 state.sources.set_worker(&worker.target_id, Some(source));
             }
             Event::TargetTargetDestroyed(gone) => state.sources.set_worker(&gone.target_id, None),
@@ -183,18 +183,18 @@ impl LocalGuard {
     fn follow_tab(&self, tab: &Tab, session: &Session, event: &Event) {
         let state = &mut *self.state.locked();
         state.sources.follow(tab, session, event);
-        state.visits.follow(tab, || state.sources.of_session(session), &|host| state.listed.contains(host), event);
-        let held =
-            |url| Host::and_port_at(url).filter(|(host, _)| state.has_met_public_page && state.listed.contains(host));
+        state.navigations.follow(tab, || state.sources.of_session(session), &|host| state.listed.contains(host), event);
+        let paused_site =
+            |url| Host::and_port_at(url).filter(|(host, _)| state.has_seen_public_page && state.listed.contains(host));
         match event {
             Event::NetworkRequestWillBeSent(sent) if sent.is_navigation() => {
-                Source::at(&sent.request.url).inspect(|source| self.meet(state, source));
+                Source::at(&sent.request.url).inspect(|source| self.note_source(state, source));
             }
-            Event::NetworkRequestWillBeSent(sent) if held(&sent.request.url).is_some() => {
+            Event::NetworkRequestWillBeSent(sent) if paused_site(&sent.request.url).is_some() => {
                 state.sources.note_request(session, &sent.request_id);
             }
             Event::NetworkWebSocketCreated(socket) => {
-                held(&socket.url).inspect(|site| state.sources.note_socket(session, site.clone()));
+                paused_site(&socket.url).inspect(|site| state.sources.note_socket(session, site.clone()));
             }
             Event::PageFrameRequestedNavigation(_) | Event::PageWindowOpen(_) => {}
             _ => return,
@@ -204,16 +204,16 @@ impl LocalGuard {
 
     /// Starts pausing requests at the first source that may be public. This runs before that page's document is
     /// requested, so none of the page's requests is missed.
-    fn meet(&self, state: &mut State, source: &Source) {
-        if !state.has_met_public_page && may_be_public(source) {
-            state.has_met_public_page = true;
-            self.hold_requests(state);
+    fn note_source(&self, state: &mut State, source: &Source) {
+        if !state.has_seen_public_page && may_be_public(source) {
+            state.has_seen_public_page = true;
+            self.update_patterns(state);
         }
     }
 
     /// Waits up to `limit` for `look` to find something. A page's process may report an event after its request
     /// arrived.
-    async fn learn<T>(&self, patience: Duration, mut look: impl FnMut(&mut State) -> Option<T>) -> Option<T> {
+    async fn wait_for<T>(&self, limit: Duration, mut look: impl FnMut(&mut State) -> Option<T>) -> Option<T> {
         let mut changes = self.changed.subscribe();
         let search = async {
             loop {
@@ -223,7 +223,7 @@ impl LocalGuard {
                 let _ = changes.changed().await;
             }
         };
-        tokio::time::timeout(patience, search).await.ok()
+        tokio::time::timeout(limit, search).await.ok()
     }
 
     /// Whether the pages of `source` may reach private hosts.

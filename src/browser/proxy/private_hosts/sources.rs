@@ -139,8 +139,8 @@ impl Sources {
 
     /// Removes and returns the source that most recently opened a WebSocket to this host and port.
     pub fn take_socket(&mut self, to: &(Host, u16)) -> Option<Source> {
-        let place = self.sockets.iter().rposition(|(known, _)| known == to)?;
-        self.sockets.remove(place).map(|(_, source)| source)
+        let index = self.sockets.iter().rposition(|(known, _)| known == to)?;
+        self.sockets.remove(index).map(|(_, source)| source)
     }
 
     pub fn in_tab(&self, tab: &TargetId) -> impl Iterator<Item = &Source> {

@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use url::Url;
 
+use super::navigations::Navigation;
 use super::sources::Source;
-use super::visits::Visit;
-use super::{LocalGuard, State, may_be_public};
+use super::{PrivateHostGuard, State, may_be_public};
 use crate::api::{Failure, FailureKind};
 use crate::cdp::protocol::fetch::{self, RequestPaused};
 use crate::cdp::protocol::network::{ErrorReason, ResourceType};
@@ -18,12 +18,12 @@ use crate::runtime::sync::Locked;
 /// How long to wait for a page to report a request. It does so only when its script yields.
 pub const TIME_TO_REPORT: Duration = Duration::from_secs(10);
 /// How much earlier a navigation's request can arrive than the event that says which page started it.
-const HEAD_START: Duration = Duration::from_millis(50);
+const INTENT_DELAY: Duration = Duration::from_millis(50);
 
 /// The error is the source that is not trusted.
 type Verdict = Result<(), Source>;
 
-impl LocalGuard {
+impl PrivateHostGuard {
     pub(super) async fn judge(self: Arc<Self>, paused: RequestPaused) {
         let request_id = paused.request_id.clone();
         let tab = self.tabs().into_iter().find(|tab| tab.frame(&paused.frame_id).is_some());
@@ -56,7 +56,11 @@ impl LocalGuard {
         let location = headers.iter().find(|header| header.name.eq_ignore_ascii_case("location"))?;
         let url = Url::parse(&download.request.url).ok()?.join(&location.value).ok()?;
         let state = &mut *self.state.locked();
-        state.visits.wish(Some(download.frame_id.clone()), url.as_str(), state.sources.of_session(&session));
+        state.navigations.note_intent(
+            Some(download.frame_id.clone()),
+            url.as_str(),
+            state.sources.of_session(&session),
+        );
         Some(())
     }
 
@@ -66,18 +70,18 @@ impl LocalGuard {
         if !self.policy_checker.is_private(&site.0).await {
             let mut state = self.state.locked();
             state.public.insert(site.0);
-            self.hold_requests(&state);
+            self.update_patterns(&state);
             return Ok(());
         }
         let worker = self.state.locked().sources.of_worker(&paused.frame_id);
-        let visit = match (&worker, &paused.network_id) {
+        let navigation = match (&worker, &paused.network_id) {
             // A service worker also fetches for navigations to its site, which any page can start.
-            (Some(_), _) => self.state.locked().visits.heading_for(&paused.request.url),
-            (None, Some(id)) => self.state.locked().visits.with_id(id),
+            (Some(_), _) => self.state.locked().navigations.heading_for(&paused.request.url),
+            (None, Some(id)) => self.state.locked().navigations.with_id(id),
             (None, None) => None,
         };
-        match visit {
-            Some(visit) => self.judge_visit(paused, &site, visit).await,
+        match navigation {
+            Some(navigation) => self.judge_navigation(paused, &site, navigation).await,
             None => self.judge_resource(paused, worker, tab).await,
         }?;
         self.state.locked().opened.insert(site.0);
@@ -97,7 +101,7 @@ impl LocalGuard {
         // A public `Referer` is no reason to refuse: it may be a style sheet that a private page uses.
         let mut source = header_source(paused, "Origin").or(worker);
         if let (None, Some(id)) = (&source, &paused.network_id) {
-            source = self.learn(TIME_TO_REPORT, |state| state.sources.of_request(id)).await;
+            source = self.wait_for(TIME_TO_REPORT, |state| state.sources.of_request(id)).await;
         }
         if let Some(source) = source {
             return self.require_trust(&[source]).await;
@@ -114,46 +118,49 @@ impl LocalGuard {
         }
     }
 
-    async fn judge_visit(&self, paused: &RequestPaused, site: &(Host, u16), visit: Visit) -> Verdict {
-        if self.has_trusted_header(paused).await || visit.is_repeat && visit.hops.len() == 1 {
+    async fn judge_navigation(&self, paused: &RequestPaused, site: &(Host, u16), navigation: Navigation) -> Verdict {
+        if self.has_trusted_header(paused).await || navigation.is_repeat && navigation.hops.len() == 1 {
             return Ok(());
         }
-        let is_plain = visit.is_top && paused.request.method == "GET";
-        let trail = self.state.locked().visits.trail(&visit.tab);
+        let is_top_level_get = navigation.is_top && paused.request.method == "GET";
+        let trail = self.state.locked().navigations.trail(&navigation.tab);
         // Allow what follows a click or a key: a link to a private host, or a sign-in that ends at one.
-        if is_plain && visit.has_gesture {
+        if is_top_level_get && navigation.has_gesture {
             return Ok(());
         }
-        let Some(askers) = self.askers_of(&visit, is_plain).await else {
+        let Some(initiators) = self.initiators_of(&navigation, is_top_level_get).await else {
             // No page started this, so our caller did. After a redirect, the site that the caller asked for must be
             // trusted.
-            let named = visit.hops.first().filter(|_| visit.hops.len() > 1).and_then(|url| Source::at(url));
-            return match is_plain || visit.is_repeat {
-                true => self.require_trust(named.as_slice()).await,
+            let requested =
+                navigation.hops.first().filter(|_| navigation.hops.len() > 1).and_then(|url| Source::at(url));
+            return match is_top_level_get || navigation.is_repeat {
+                true => self.require_trust(requested.as_slice()).await,
                 false => Err(header_source(paused, "Origin").unwrap_or(Source::Unknown)),
             };
         };
-        let Err(refused) = self.require_trust(&askers).await else { return Ok(()) };
-        let shown = self.tabs().into_iter().find(|tab| tab.target_id == visit.tab).map(|tab| tab.url());
+        let Err(refused) = self.require_trust(&initiators).await else { return Ok(()) };
+        let shown = self.tabs().into_iter().find(|tab| tab.target_id == navigation.tab).map(|tab| tab.url());
         // If the tab still shows a trusted page, this is no return from a sign-in: a frame or a popup started it.
-        let has_not_left = self.trusts(&shown.as_deref().and_then(Source::at).unwrap_or(Source::Unknown)).await;
-        let mut is_return = visit.is_top && trail.awaiting.contains(site);
-        for host in trail.hosts.into_iter().filter(|_| is_plain) {
+        let shows_trusted_page = self.trusts(&shown.as_deref().and_then(Source::at).unwrap_or(Source::Unknown)).await;
+        let mut is_return = navigation.is_top && trail.awaiting.contains(site);
+        for host in trail.hosts.into_iter().filter(|_| is_top_level_get) {
             is_return = is_return || self.policy_checker.is_private(&host).await;
         }
-        if is_return && !has_not_left { Ok(()) } else { Err(refused) }
+        if is_return && !shows_trusted_page { Ok(()) } else { Err(refused) }
     }
 
     /// The pages that started a navigation, if any did.
-    async fn askers_of(&self, visit: &Visit, is_plain: bool) -> Option<Vec<Source>> {
-        let may_be_asked = self.state.locked().sources.in_tab(&visit.tab).any(may_be_public);
-        let patience = match is_plain || visit.is_repeat {
-            true if may_be_asked => HEAD_START,
+    async fn initiators_of(&self, navigation: &Navigation, is_top_level_get: bool) -> Option<Vec<Source>> {
+        let may_have_public_initiator = self.state.locked().sources.in_tab(&navigation.tab).any(may_be_public);
+        let limit = match is_top_level_get || navigation.is_repeat {
+            true if may_have_public_initiator => INTENT_DELAY,
             true => Duration::ZERO,
             false => TIME_TO_REPORT,
         };
-        let look = |state: &mut State| Some(state.visits.with_id(&visit.id)?.askers).filter(|found| !found.is_empty());
-        self.learn(patience, look).await
+        let look = |state: &mut State| {
+            Some(state.navigations.with_id(&navigation.id)?.initiators).filter(|found| !found.is_empty())
+        };
+        self.wait_for(limit, look).await
     }
 
     pub(super) async fn require_trust(&self, sources: &[Source]) -> Verdict {

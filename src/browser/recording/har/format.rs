@@ -6,7 +6,7 @@ use data_encoding::BASE64;
 use serde_json::{Value, json};
 use url::Url;
 
-use super::{Exchange, Page};
+use super::request_log::{Exchange, Page};
 use crate::cdp::protocol::network::{Headers, ResourceTiming};
 use crate::mask::{MASK, http};
 use crate::page::network::body::Body;
@@ -64,7 +64,7 @@ impl Writer {
         let headers = lines(exchange.request_headers.as_ref().unwrap_or(&request.headers));
         let url = self.url(&request.url);
         let query = Url::parse(&url).map(|url| url.query_pairs().map(|(name, value)| pair(&name, &value)).collect());
-        let cookies = named(&headers, "cookie").flat_map(|line| line.split(';')).map(|cookie| self.cookie(cookie));
+        let cookies = values_of(&headers, "cookie").flat_map(|line| line.split(';')).map(|cookie| self.cookie(cookie));
         let mut written = json!({
             "method": request.method,
             "url": url,
@@ -76,7 +76,7 @@ impl Writer {
             "bodySize": if request.has_post_data == Some(true) { -1 } else { 0 },
         });
         if let Some(body) = &request.post_data {
-            let mime_type = named(&headers, "content-type").next().unwrap_or_default();
+            let mime_type = values_of(&headers, "content-type").next().unwrap_or_default();
             let text = if self.with_credentials {
                 Some(body.clone())
             } else {
@@ -97,7 +97,8 @@ impl Writer {
     fn response(&self, exchange: &Exchange) -> Value {
         let response = exchange.response.clone().unwrap_or_default();
         let headers = lines(exchange.response_headers.as_ref().unwrap_or(&response.headers));
-        let cookies = named(&headers, "set-cookie").map(|line| self.cookie(line.split(';').next().unwrap_or_default()));
+        let cookies =
+            values_of(&headers, "set-cookie").map(|line| self.cookie(line.split(';').next().unwrap_or_default()));
         let mime_type = if response.mime_type.is_empty() { "x-unknown" } else { &response.mime_type };
         // The browser reports a size of 0 for a body that the page reads as a blob.
         let kept = exchange.body.iter().flatten().next().filter(|_| exchange.decoded_size == 0);
@@ -124,7 +125,7 @@ impl Writer {
             "cookies": cookies.collect::<Vec<_>>(),
             "headers": self.headers(&headers),
             "content": content,
-            "redirectURL": self.url(named(&headers, "location").next().unwrap_or_default()),
+            "redirectURL": self.url(values_of(&headers, "location").next().unwrap_or_default()),
             "headersSize": -1,
             "bodySize": -1,
             "_transferSize": exchange.transfer_size as u64,
@@ -163,7 +164,7 @@ fn lines(headers: &Headers) -> Vec<(&str, &str)> {
     texts.flat_map(|(name, values)| values.split('\n').map(move |value| (name, value))).collect()
 }
 
-fn named<'a>(lines: &'a [(&str, &str)], wanted: &'a str) -> impl Iterator<Item = &'a str> {
+fn values_of<'a>(lines: &'a [(&str, &str)], wanted: &'a str) -> impl Iterator<Item = &'a str> {
     lines.iter().filter(move |(name, _)| name.eq_ignore_ascii_case(wanted)).map(|(_, value)| *value)
 }
 

@@ -10,7 +10,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 
 use super::format::Writer;
-use super::{Har, Log, Refusals};
+use super::request_log::RequestLog;
+use super::{BlockedSites, Har};
 use crate::browser::recording::Draft;
 use crate::host::log;
 use crate::host::policy_checker::PolicyChecker;
@@ -20,15 +21,15 @@ const FILE: &str = "entries.jsonl";
 /// Lets a burst of events be written at once.
 const PAUSE: Duration = Duration::from_millis(50);
 
-pub(super) async fn keep(shared: Arc<Mutex<Log>>, writer: Writer, draft: Draft, policy_checker: PolicyChecker) {
-    let news = Arc::clone(&shared.locked().news);
+pub(super) async fn keep(shared: Arc<Mutex<RequestLog>>, writer: Writer, draft: Draft, policy_checker: PolicyChecker) {
+    let on_change = Arc::clone(&shared.locked().on_change);
     loop {
-        news.notified().await;
+        on_change.notified().await;
         let changed = std::mem::take(&mut shared.locked().changed);
         let sites = changed.iter().map(|index| shared.locked().exchanges[*index].site()).collect();
-        let refusals = Refusals::of(sites, &policy_checker).await;
+        let blocked = BlockedSites::of(sites, &policy_checker).await;
         let lines: String =
-            changed.into_iter().filter_map(|it| line(&mut shared.locked(), it, &writer, &refusals)).collect();
+            changed.into_iter().filter_map(|it| line(&mut shared.locked(), it, &writer, &blocked)).collect();
         if let Err(cause) = draft.append(FILE, lines.as_bytes()) {
             return log::warn(format_args!("a recording goes on in memory alone: {cause}"));
         }
@@ -36,11 +37,11 @@ pub(super) async fn keep(shared: Arc<Mutex<Log>>, writer: Writer, draft: Draft, 
     }
 }
 
-fn line(log: &mut Log, index: usize, writer: &Writer, refusals: &Refusals) -> Option<String> {
+fn line(log: &mut RequestLog, index: usize, writer: &Writer, blocked: &BlockedSites) -> Option<String> {
     if let Some(chain) = log.chains.get_mut(&log.exchanges[index].sent.request_id) {
-        chain.deal_out_headers(&mut log.exchanges, |hop| hop.response.is_some());
+        chain.assign_raw_headers(&mut log.exchanges, |hop| hop.response.is_some());
     }
-    let mut entry = writer.entry(Some(&log.exchanges[index]).filter(|exchange| refusals.allow(exchange))?);
+    let mut entry = writer.entry(Some(&log.exchanges[index]).filter(|exchange| blocked.allow(exchange))?);
     entry.as_object_mut()?.remove("pageref");
     Some(format!("{}\n", json!([index, entry])))
 }

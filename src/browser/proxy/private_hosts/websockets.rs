@@ -6,26 +6,26 @@ use bytes::BytesMut;
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpStream;
 
-use super::LocalGuard;
+use super::PrivateHostGuard;
 use super::sources::Source;
 use super::verdict::TIME_TO_REPORT;
 use crate::formats::http1::RequestReader;
 use crate::policy::Host;
 use crate::runtime::sync::Locked;
 
-impl LocalGuard {
-    pub async fn screens_sockets_to(&self, host: &Host) -> bool {
-        self.guards(host).await && self.state.locked().has_met_public_page
+impl PrivateHostGuard {
+    pub async fn checks_websockets_to(&self, host: &Host) -> bool {
+        self.guards(host).await && self.state.locked().has_seen_public_page
     }
 
     /// Whether a trusted page opened this WebSocket. Bytes that it reads from `client` are appended to `early`.
-    pub async fn admits_socket(&self, host: &Host, port: u16, client: &mut TcpStream, early: &mut Vec<u8>) -> bool {
+    pub async fn admits_websocket(&self, host: &Host, port: u16, client: &mut TcpStream, early: &mut Vec<u8>) -> bool {
         let Ok(origin) = tokio::time::timeout(TIME_TO_REPORT, origin_in(client, early)).await else { return false };
         let everyone: Vec<_> = self.state.locked().sources.all().cloned().collect();
         let is_sure = origin.is_some() || self.require_trust(&everyone).await.is_ok();
         // Consume the page's report even if we don't need it, so that it cannot be matched to a later socket.
-        let (patience, to) = (if is_sure { Duration::ZERO } else { TIME_TO_REPORT }, (host.clone(), port));
-        let reported = self.learn(patience, |state| state.sources.take_socket(&to)).await;
+        let (limit, to) = (if is_sure { Duration::ZERO } else { TIME_TO_REPORT }, (host.clone(), port));
+        let reported = self.wait_for(limit, |state| state.sources.take_socket(&to)).await;
         match origin.or(reported) {
             Some(source) => self.trusts(&source).await,
             None => is_sure,

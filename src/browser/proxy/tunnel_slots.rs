@@ -8,9 +8,9 @@ use tokio::sync::Notify;
 use crate::host::sockets;
 use crate::runtime::sync::Locked;
 
-const MOST_SEATS: usize = 4096;
+const MOST_TUNNELS: usize = 4096;
 
-pub struct Seats {
+pub struct TunnelSlots {
     most: usize,
     table: Mutex<Table>,
 }
@@ -19,12 +19,12 @@ pub struct Seats {
 struct Table {
     /// A counter that orders events without a clock.
     now: u64,
-    taken: HashMap<u64, Sitter>,
+    taken: HashMap<u64, Activity>,
 }
 
-struct Sitter {
-    spoke_last: Side,
-    heard_at: u64,
+struct Activity {
+    last_sender: Side,
+    last_active: u64,
     evicted: Arc<Notify>,
 }
 
@@ -35,56 +35,58 @@ pub enum Side {
     Browser,
 }
 
-pub struct Seat<'a> {
-    seats: &'a Seats,
+pub struct Slot<'a> {
+    slots: &'a TunnelSlots,
     number: u64,
     evicted: Arc<Notify>,
 }
 
-impl Seats {
+impl TunnelSlots {
     pub(super) fn new(most: usize) -> Self {
         Self { most, table: Mutex::default() }
     }
 
     /// A tunnel needs two file descriptors, and we leave a quarter of the limit for the daemon's other work.
     pub fn of_this_process() -> &'static Self {
-        static SEATS: LazyLock<Seats> =
-            LazyLock::new(|| Seats::new(MOST_SEATS.min(sockets::descriptor_limit() / 8 * 3)));
-        &SEATS
+        static SLOTS: LazyLock<TunnelSlots> =
+            LazyLock::new(|| TunnelSlots::new(MOST_TUNNELS.min(sockets::descriptor_limit() / 8 * 3)));
+        &SLOTS
     }
 
-    pub fn take(&self) -> Seat<'_> {
+    pub fn take(&self) -> Slot<'_> {
         let mut table = self.table.locked();
         if table.taken.len() >= self.most {
             let idlest =
-                table.taken.iter().min_by_key(|(_, it)| (it.spoke_last, it.heard_at)).map(|(number, _)| *number);
-            if let Some(sitter) = idlest.and_then(|number| table.taken.remove(&number)) {
-                sitter.evicted.notify_one();
+                table.taken.iter().min_by_key(|(_, it)| (it.last_sender, it.last_active)).map(|(number, _)| *number);
+            if let Some(activity) = idlest.and_then(|number| table.taken.remove(&number)) {
+                activity.evicted.notify_one();
             }
         }
         table.now += 1;
         let (number, evicted) = (table.now, Arc::<Notify>::default());
-        table.taken.insert(number, Sitter { spoke_last: Side::Browser, heard_at: number, evicted: evicted.clone() });
-        Seat { seats: self, number, evicted }
+        table
+            .taken
+            .insert(number, Activity { last_sender: Side::Browser, last_active: number, evicted: evicted.clone() });
+        Slot { slots: self, number, evicted }
     }
 }
 
-impl Seat<'_> {
-    pub fn heard(&self, side: Side) {
-        let Table { now, taken } = &mut *self.seats.table.locked();
+impl Slot<'_> {
+    pub fn note_data(&self, side: Side) {
+        let Table { now, taken } = &mut *self.slots.table.locked();
         *now += 1;
-        if let Some(sitter) = taken.get_mut(&self.number) {
-            (sitter.spoke_last, sitter.heard_at) = (side, *now);
+        if let Some(activity) = taken.get_mut(&self.number) {
+            (activity.last_sender, activity.last_active) = (side, *now);
         }
     }
 
-    pub async fn lost(&self) {
+    pub async fn evicted(&self) {
         self.evicted.notified().await;
     }
 }
 
-impl Drop for Seat<'_> {
+impl Drop for Slot<'_> {
     fn drop(&mut self) {
-        self.seats.table.locked().taken.remove(&self.number);
+        self.slots.table.locked().taken.remove(&self.number);
     }
 }

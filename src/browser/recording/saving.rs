@@ -24,7 +24,7 @@ use crate::runtime::sync::Locked;
 const FINISHING_TIME: Duration = Duration::from_secs(5);
 const WITHOUT_CHROME: &str = "Chrome's performance trace covers the whole browser, so it is left out while an isolated \
                               session or another trace is there";
-const OURS_ALONE: &str = "it lacks the part that Chrome or Playwright was recording";
+const STEPS_ONLY: &str = "it lacks the part that Chrome or Playwright was recording";
 
 impl Browser {
     /// Saves the session's recording, or returns `destination` if it has none. Finishes even if the request is
@@ -49,17 +49,21 @@ impl Browser {
 
     /// Saves the running recordings of one session, or of all, and lists them as unclaimed. `why` completes the
     /// sentence "the recording ended when …".
-    pub(in crate::browser) async fn rescue_recordings(&self, only: Option<&AgentSession>, why: &str) -> Vec<PathBuf> {
-        let _alone = self.recordings.work.write().await;
+    pub(in crate::browser) async fn save_running_recordings(
+        &self,
+        only: Option<&AgentSession>,
+        why: &str,
+    ) -> Vec<PathBuf> {
+        let _exclusive = self.recordings.work.write().await;
         let is_ending = |it: &mut Running| only.is_none() || it.belongs_to(only);
         let ending: Vec<_> = self.recordings.running.locked().extract_if(.., is_ending).collect();
-        let rescues = ending.into_iter().map(async |running| {
+        let saves = ending.into_iter().map(async |running| {
             let (home, kind) = (&self.environment.home, running.kind());
             let key = unclaimed::Key::new(&self.profile, running.owner.as_deref(), kind);
             let saved = async { self.write_out(running, kind.destination(home, None)?).await }.await;
-            list(home, key, saved, SystemTime::now(), why)
+            list_as_unclaimed(home, key, saved, SystemTime::now(), why)
         });
-        join_all(rescues).await.into_iter().flatten().collect()
+        join_all(saves).await.into_iter().flatten().collect()
     }
 
     /// If the browser has gone, this saves what has been received so far.
@@ -76,7 +80,7 @@ impl Browser {
             }
             Content::Own(own) => {
                 let chrome_part = own.end_chrome_part(self, ChromePart::Whole).await;
-                let note = (chrome_part == ChromePart::Yielded).then(|| WITHOUT_CHROME.into());
+                let note = (chrome_part == ChromePart::LeftOut).then(|| WITHOUT_CHROME.into());
                 let truncated = own.trace.is_truncated() || chrome_part == ChromePart::Lost;
                 Ok(SavedRecording { truncated, note, ..save(draft, destination, write_trace).await? })
             }
@@ -111,15 +115,15 @@ pub fn recover(home: &Home) -> impl Future<Output = ()> + use<> {
             let (kind, when) = (key.kind, draft.last_written());
             let write = move |draft: &Draft, path: &Path| match kind {
                 Kind::Har => write_har(har::recover(draft)?, path),
-                Kind::Trace => Ok(SavedRecording { note: Some(OURS_ALONE.into()), ..write_trace(draft, path)? }),
+                Kind::Trace => Ok(SavedRecording { note: Some(STEPS_ONLY.into()), ..write_trace(draft, path)? }),
             };
             let saved = async { save(draft, kind.destination(&home, None)?, write).await }.await;
-            list(&home, key, saved, when, "the daemon was killed or could not save it");
+            list_as_unclaimed(&home, key, saved, when, "the daemon was killed or could not save it");
         }
     }
 }
 
-fn list(
+fn list_as_unclaimed(
     home: &Home,
     key: unclaimed::Key,
     saved: Result<SavedRecording>,

@@ -15,16 +15,16 @@ const KEPT: usize = 1024;
 const SITES_KEPT: usize = 32;
 
 /// A page's report that it wants to load a document. It is matched to its `Navigation` later.
-struct Wish {
+struct Intent {
     /// `None` for a new tab.
     frame: Option<FrameId>,
     url: String,
-    asker: Source,
+    initiator: Source,
 }
 
 /// One navigation, with its redirects.
 #[derive(Clone)]
-pub struct Visit {
+pub struct Navigation {
     pub id: RequestId,
     frame: FrameId,
     pub tab: TargetId,
@@ -32,14 +32,14 @@ pub struct Visit {
     /// The first is the URL that was asked for.
     pub hops: Vec<String>,
     /// The pages that started it. Empty if the browser did, for our caller or for a person at its window.
-    pub askers: Vec<Source>,
+    pub initiators: Vec<Source>,
     /// It follows a click or a key.
     pub has_gesture: bool,
     /// A reload, or a step through the history.
     pub is_repeat: bool,
     is_first_of_tab: bool,
     /// The listed site that it leaves, if it looks like the start of a sign-in.
-    sender: Option<(Host, u16)>,
+    sign_in_from: Option<(Host, u16)>,
 }
 
 /// Where a tab has been since the caller last chose its address.
@@ -62,14 +62,14 @@ impl Trail {
 }
 
 #[derive(Default)]
-pub struct Visits {
-    wishes: VecDeque<Wish>,
-    under_way: VecDeque<Visit>,
+pub struct Navigations {
+    intents: VecDeque<Intent>,
+    under_way: VecDeque<Navigation>,
     repeats: VecDeque<String>,
     trails: HashMap<TargetId, Trail>,
 }
 
-impl Visits {
+impl Navigations {
     /// A popup starts with its opener's trail, because a sign-in often runs in a popup.
     pub fn add_tab(&mut self, tab: &Tab) {
         let trail = tab.opener.as_ref().map(|opener| self.trail(opener)).unwrap_or_default();
@@ -78,7 +78,7 @@ impl Visits {
 
     pub fn remove_tab(&mut self, tab: &TargetId) {
         self.trails.remove(tab);
-        self.under_way.retain(|visit| visit.tab != *tab);
+        self.under_way.retain(|navigation| navigation.tab != *tab);
     }
 
     pub fn trail(&self, tab: &TargetId) -> Trail {
@@ -96,11 +96,11 @@ impl Visits {
     ) {
         use FrameStartedNavigatingNavigationType::{HistoryDifferentDocument, Reload, ReloadBypassingCache};
         match event {
-            Event::PageFrameRequestedNavigation(wish) => {
-                let stays = wish.disposition == ClientNavigationDisposition::CurrentTab;
-                self.wish(stays.then(|| wish.frame_id.clone()), &wish.url, reporter());
+            Event::PageFrameRequestedNavigation(intent) => {
+                let stays = intent.disposition == ClientNavigationDisposition::CurrentTab;
+                self.note_intent(stays.then(|| intent.frame_id.clone()), &intent.url, reporter());
             }
-            Event::PageWindowOpen(window) => self.wish(None, &window.url, reporter()),
+            Event::PageWindowOpen(window) => self.note_intent(None, &window.url, reporter()),
             Event::PageFrameStartedNavigating(started)
                 if matches!(started.navigation_type, Reload | ReloadBypassingCache | HistoryDifferentDocument) =>
             {
@@ -109,102 +109,108 @@ impl Visits {
             Event::NetworkRequestWillBeSent(sent) if sent.is_navigation() => self.advance(tab, sent, is_listed),
             Event::NetworkLoadingFailed(failed) => drop(self.end(&failed.request_id.0)),
             Event::PageFrameNavigated(page::FrameNavigated { frame, .. }) => {
-                if let Some(visit) = self.end(&frame.loader_id.0).filter(|visit| visit.is_top) {
-                    self.arrive(&visit, is_listed);
+                if let Some(navigation) = self.end(&frame.loader_id.0).filter(|navigation| navigation.is_top) {
+                    self.arrive(&navigation, is_listed);
                 }
             }
             _ => {}
         }
     }
 
-    pub fn wish(&mut self, frame: Option<FrameId>, url: &str, asker: Source) {
+    pub fn note_intent(&mut self, frame: Option<FrameId>, url: &str, initiator: Source) {
         if host_of(url).is_some() {
             let url = url.split('#').next().unwrap_or_default().to_owned();
-            push_bounded(&mut self.wishes, Wish { frame, url, asker }, KEPT);
+            push_bounded(&mut self.intents, Intent { frame, url, initiator }, KEPT);
         }
     }
 
     fn advance(&mut self, tab: &Tab, sent: &RequestWillBeSent, is_listed: &dyn Fn(&Host) -> bool) {
         let (Some(frame), url) = (sent.frame_id.clone(), sent.request.url.clone()) else { return };
         let (is_top, trail) = (frame == tab.main_frame().id, self.trails.entry(tab.target_id.clone()).or_default());
-        let is_left =
+        let is_leaving =
             |site: &(Host, u16)| is_top && is_listed(&site.0) && Host::and_port_at(&url).as_ref() != Some(site);
-        if let Some(visit) = self.under_way.iter_mut().rfind(|visit| visit.id == sent.request_id) {
-            if let Some(site) = visit.hops.last().and_then(|hop| Host::and_port_at(hop)).filter(is_left) {
+        if let Some(navigation) = self.under_way.iter_mut().rfind(|navigation| navigation.id == sent.request_id) {
+            if let Some(site) = navigation.hops.last().and_then(|hop| Host::and_port_at(hop)).filter(is_leaving) {
                 trail.await_return(site);
             }
-            return visit.hops.push(url);
+            return navigation.hops.push(url);
         }
-        let sender = trail.shown.clone().filter(is_left).filter(|(host, _)| {
+        let sign_in_from = trail.shown.clone().filter(is_leaving).filter(|(host, _)| {
             sent.request.method != "GET"
                 || url.split_once('?').is_some_and(|(_, query)| query.contains(&host.to_string()))
         });
-        let visit = Visit {
+        let navigation = Navigation {
             id: sent.request_id.clone(),
             frame,
             tab: tab.target_id.clone(),
             is_top,
             hops: vec![url],
-            askers: Vec::new(),
+            initiators: Vec::new(),
             has_gesture: sent.has_user_gesture == Some(true),
             is_repeat: self.repeats.contains(&sent.loader_id.0),
             is_first_of_tab: is_top && !trail.has_page,
-            sender,
+            sign_in_from,
         };
-        push_bounded(&mut self.under_way, visit, KEPT);
+        push_bounded(&mut self.under_way, navigation, KEPT);
     }
 
-    fn end(&mut self, id: &str) -> Option<Visit> {
-        let place = self.under_way.iter().rposition(|visit| visit.id.0 == id)?;
-        self.claim_wishes(place);
-        self.under_way.remove(place)
+    fn end(&mut self, id: &str) -> Option<Navigation> {
+        let index = self.under_way.iter().rposition(|navigation| navigation.id.0 == id)?;
+        self.match_intents(index);
+        self.under_way.remove(index)
     }
 
-    fn arrive(&mut self, visit: &Visit, is_listed: &dyn Fn(&Host) -> bool) {
-        let Some(trail) = self.trails.get_mut(&visit.tab) else { return };
-        let sites: Vec<_> =
-            visit.hops.iter().filter_map(|hop| Host::and_port_at(hop)).filter(|(host, _)| is_listed(host)).collect();
-        if visit.askers.is_empty() && !visit.is_repeat {
+    fn arrive(&mut self, navigation: &Navigation, is_listed: &dyn Fn(&Host) -> bool) {
+        let Some(trail) = self.trails.get_mut(&navigation.tab) else { return };
+        let sites: Vec<_> = navigation
+            .hops
+            .iter()
+            .filter_map(|hop| Host::and_port_at(hop))
+            .filter(|(host, _)| is_listed(host))
+            .collect();
+        if navigation.initiators.is_empty() && !navigation.is_repeat {
             trail.hosts.clear();
             trail.awaiting.retain(|site| sites.contains(site));
         }
         // Only the site itself can start a sign-in. A public frame in its page could otherwise earn itself a way back.
-        let is_own_wish = |(host, _): &(Host, u16)| {
-            !visit.askers.is_empty() && visit.askers.iter().all(|asker| matches!(asker, Source::Site(it) if it == host))
+        let is_started_by = |(host, _): &(Host, u16)| {
+            !navigation.initiators.is_empty()
+                && navigation.initiators.iter().all(|initiator| matches!(initiator, Source::Site(it) if it == host))
         };
-        if let Some(site) = visit.sender.clone().filter(is_own_wish) {
+        if let Some(site) = navigation.sign_in_from.clone().filter(is_started_by) {
             trail.await_return(site);
         }
         // The tab has returned to this site, so its sign-in is over.
-        trail.shown = visit.hops.last().and_then(|hop| Host::and_port_at(hop));
+        trail.shown = navigation.hops.last().and_then(|hop| Host::and_port_at(hop));
         trail.awaiting.retain(|site| Some(site) != trail.shown.as_ref());
         sites.into_iter().for_each(|(host, _)| remember(&mut trail.hosts, host));
         trail.has_page = true;
     }
 
-    pub fn with_id(&mut self, id: &RequestId) -> Option<Visit> {
-        self.find(|visit| visit.id == *id)
+    pub fn with_id(&mut self, id: &RequestId) -> Option<Navigation> {
+        self.find(|navigation| navigation.id == *id)
     }
 
-    pub fn heading_for(&mut self, url: &str) -> Option<Visit> {
-        self.find(|visit| visit.hops.last().is_some_and(|hop| hop == url))
+    pub fn heading_for(&mut self, url: &str) -> Option<Navigation> {
+        self.find(|navigation| navigation.hops.last().is_some_and(|hop| hop == url))
     }
 
-    fn find(&mut self, is_wanted: impl Fn(&Visit) -> bool) -> Option<Visit> {
-        let place = self.under_way.iter().rposition(is_wanted)?;
-        self.claim_wishes(place);
-        self.under_way.get(place).cloned()
+    fn find(&mut self, is_wanted: impl Fn(&Navigation) -> bool) -> Option<Navigation> {
+        let index = self.under_way.iter().rposition(is_wanted)?;
+        self.match_intents(index);
+        self.under_way.get(index).cloned()
     }
 
     /// Matches intents to the navigation at `index`. Two processes report them, so they arrive in either order.
-    fn claim_wishes(&mut self, place: usize) {
-        let Some(visit) = self.under_way.get_mut(place) else { return };
-        for wish in std::mem::take(&mut self.wishes) {
-            let is_for_frame = wish.frame.as_ref().map_or(visit.is_first_of_tab, |frame| *frame == visit.frame);
-            if is_for_frame && visit.hops.first() == Some(&wish.url) {
-                visit.askers.push(wish.asker);
+    fn match_intents(&mut self, index: usize) {
+        let Some(navigation) = self.under_way.get_mut(index) else { return };
+        for intent in std::mem::take(&mut self.intents) {
+            let is_for_frame =
+                intent.frame.as_ref().map_or(navigation.is_first_of_tab, |frame| *frame == navigation.frame);
+            if is_for_frame && navigation.hops.first() == Some(&intent.url) {
+                navigation.initiators.push(intent.initiator);
             } else {
-                self.wishes.push_back(wish);
+                self.intents.push_back(intent);
             }
         }
     }

@@ -1,0 +1,65 @@
+//! The browser contexts that give isolated sessions their own cookies and storage.
+
+use std::sync::{Arc, Mutex};
+
+use super::handles::Owner;
+use crate::api::{Failure, FailureKind, Result, Step};
+use crate::browser::{AgentSession, Browser};
+use crate::cdp::protocol::browser::{self, BrowserContextId};
+use crate::cdp::protocol::target;
+use crate::page::{Environment, Tab};
+use crate::runtime::sync::Locked;
+
+/// The state that belongs to the browser context of an isolated session.
+#[derive(Clone)]
+pub struct Isolated {
+    pub session: Arc<AgentSession>,
+    /// Its tabs use this instead of the browser's environment.
+    pub environment: Arc<Environment>,
+}
+
+impl Browser {
+    /// The isolated session whose cookies the tab has.
+    pub fn host_of(&self, tab: &Tab) -> Owner {
+        self.isolated.locked().get(tab.browser_context.as_ref()?).map(|isolated| Arc::clone(&isolated.session))
+    }
+
+    pub fn isolated_context(&self, tab: &Tab) -> Option<BrowserContextId> {
+        tab.browser_context.clone().filter(|context| self.isolated.locked().contains_key(context))
+    }
+
+    /// The names of the isolated sessions that have a context in this browser.
+    pub fn isolated_sessions(&self) -> Vec<String> {
+        self.isolated.locked().values().map(|isolated| isolated.session.name.clone()).collect()
+    }
+
+    /// Creates a context with its own cookies, storage, headers and credentials. It still uses the browser's proxy.
+    pub(super) async fn new_context(self: &Arc<Self>, session: Arc<AgentSession>) -> Result<BrowserContextId> {
+        let request = target::CreateBrowserContext { dispose_on_detach: Some(true), ..Default::default() };
+        let downloads = self.download_behavior()?;
+        let context = match self.session().send(request).await {
+            Ok(created) => created.browser_context_id,
+            Err(failure) if failure.kind == FailureKind::Protocol => {
+                let message = failure.browser_message();
+                return Err(Failure::unsupported(format!("this browser cannot isolate a session ({message})"))
+                    .suggest(Step::Isolate, "needs a managed profile"));
+            }
+            Err(error) => return Err(error),
+        };
+        self.session().post(browser::SetDownloadBehavior { browser_context_id: Some(context.clone()), ..downloads });
+        let Environment { ownership, is_headless, ref policy_checker, ref home, .. } = *self.environment;
+        let own = Environment {
+            ownership,
+            is_headless,
+            policy_checker: policy_checker.clone(),
+            home: home.clone(),
+            emulation: Mutex::default(),
+        };
+        let own = Arc::new(own);
+        self.tab_memory.carried_settings.move_to(&own, Some(&session));
+        self.grant_again(&own, Some(&context));
+        self.isolated.locked().insert(context.clone(), Isolated { session, environment: own });
+        self.end_chrome_traces().await;
+        Ok(context)
+    }
+}
