@@ -58,18 +58,16 @@ struct Shared {
 
 impl Proxy {
     pub async fn start(policy_checker: PolicyChecker) -> Result<Self> {
-        Self::open(policy_checker).await.map_err(Failure::while_trying("start the policy proxy"))
-    }
-
-    async fn open(policy_checker: PolicyChecker) -> io::Result<Self> {
-        let (requests, websockets) = (listen()?, listen()?);
-        let address = requests.local_addr()?;
-        let ports = Ports { requests: address.port(), websockets: websockets.local_addr()?.port() };
+        let failed = |cause: io::Error| Failure::while_trying("start the policy proxy")(cause);
+        let (requests, websockets) = (listen().map_err(failed)?, listen().map_err(failed)?);
+        let address = requests.local_addr().map_err(failed)?;
+        let ports = Ports { requests: address.port(), websockets: websockets.local_addr().map_err(failed)?.port() };
         let kernel_tells_owners = sockets::kernel_tells_owners(address);
         if !kernel_tells_owners && policy_checker.config().in_force().network.has_login() {
-            let trial = TcpStream::connect(address).await?;
-            if !sockets::is_ours_by_lsof(trial.local_addr()?, address).await.unwrap_or(false) {
-                return Err(io::Error::other("it cannot keep your proxy's password from other users; install lsof"));
+            let trial = TcpStream::connect(address).await.map_err(failed)?;
+            if !sockets::is_ours_by_lsof(trial.local_addr().map_err(failed)?, address).await.unwrap_or(false) {
+                let cause = io::Error::other("it cannot keep your proxy's password from other users");
+                return Err(failed(cause).ask_user("install lsof"));
             }
         }
         let guard = PrivateHostGuard::new(policy_checker.clone());

@@ -160,7 +160,7 @@ fn refused(grid: &Grid, cause: &io::Error) -> Failure {
         io::ErrorKind::PermissionDenied => "check the user and password in gridUrl",
         _ => "check the Grid, and the profile's gridUrl and gridCapabilities",
     };
-    Failure::conflict(format!("could not get a browser from the Grid at {}: {cause}", grid.endpoint)).advice(remedy)
+    Failure::conflict(format!("could not get a browser from the Grid at {}: {cause}", grid.endpoint)).ask_user(remedy)
 }
 
 async fn within<T>(limit: Duration, work: impl Future<Output = io::Result<T>>) -> io::Result<T> {

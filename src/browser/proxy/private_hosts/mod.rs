@@ -129,8 +129,8 @@ impl PrivateHostGuard {
     }
 
     fn update_patterns(&self, state: &State) {
-        let paused_site = state.listed.difference(&state.public).filter(|_| state.has_seen_public_page);
-        let urls: HashSet<_> = paused_site.flat_map(url_patterns).collect();
+        let paused_hosts = state.listed.difference(&state.public).filter(|_| state.has_seen_public_page);
+        let urls: HashSet<_> = paused_hosts.flat_map(url_patterns).collect();
         // A download from anywhere may be redirected to such a host, and counts as a document.
         let downloads = (!urls.is_empty())
             .then(|| fetch::RequestPattern { resource_type: Some(ResourceType::Document), ..Default::default() });
