@@ -11,7 +11,7 @@ use super::playwright::Sidecars;
 use super::recording::Recordings;
 use super::relay::Relays;
 use super::tabs::handles::Handles;
-use super::tabs::sessions::Isolated;
+use super::tabs::isolation::Isolated;
 use super::tabs::tab_memory::TabMemory;
 use crate::api::{Failure, Result, Step};
 use crate::cdp::protocol::browser::{BrowserContextId, GetVersion};
@@ -30,38 +30,40 @@ pub struct Options {
     pub policy_checker: PolicyChecker,
     pub home: Home,
     pub tab_memory: Arc<TabMemory>,
-    pub farewell: Failure,
+    /// What calls on its tabs fail with once the browser is gone.
+    pub disconnect_failure: Failure,
     /// Whether a new tab may get the handles of one that vanished.
     pub follows_replacements: bool,
-    /// Whether we launched it with no window that a person could cover or minimise.
+    /// Whether we launched it without a window.
     pub is_headless: bool,
 }
 
 pub struct Browser {
-    /// Its name.
+    /// The profile's name.
     pub(super) profile: String,
     pub environment: Arc<Environment>,
-    /// Hears the events of the browser's own session.
+    /// Subscribers to the events of the browser's own CDP session.
     pub listeners: Listeners,
     pub(super) recordings: Recordings,
     pub(super) downloads: Mutex<Downloads>,
     session: Session,
     pub(super) relays: Mutex<Relays>,
     pub(super) sidecars: Sidecars,
-    /// What calls on its tabs get once it is gone.
-    farewell: Failure,
+    /// What calls on its tabs fail with once the browser is gone.
+    disconnect_failure: Failure,
     pub(super) isolated: Mutex<HashMap<BrowserContextId, Isolated>>,
     pub(super) tab_memory: Arc<TabMemory>,
     pub(super) handles: Mutex<Handles>,
-    /// Held while grants change. Each takes away all that it does not name, so earlier ones are repeated.
+    /// Held while permissions change. Chromium's grant revokes every permission that it does not name, so each grant
+    /// must repeat the earlier ones.
     pub(super) grants: tokio::sync::Mutex<()>,
-    /// Those not yet detached, which includes tabs that are being closed.
+    /// Every attached tab, including those that are being closed.
     attached: watch::Sender<Vec<Arc<Tab>>>,
     connected: watch::Sender<bool>,
 }
 
 impl Browser {
-    /// Attaches to every tab, without waiting for any: one that is discarded or holds a dialog would never answer.
+    /// Attaches to every tab, but waits for none, because a discarded tab or one with an open dialog never answers.
     pub async fn connect(transport: Transport, options: Options) -> Result<Arc<Self>> {
         let Options {
             profile,
@@ -69,7 +71,7 @@ impl Browser {
             policy_checker,
             home,
             tab_memory,
-            farewell,
+            disconnect_failure,
             follows_replacements,
             is_headless,
         } = options;
@@ -89,7 +91,7 @@ impl Browser {
             session: connection.browser_session(),
             relays: Mutex::default(),
             sidecars: Sidecars::default(),
-            farewell,
+            disconnect_failure,
             isolated: Mutex::default(),
             grants: Default::default(),
             tab_memory: Arc::clone(&tab_memory),
@@ -97,8 +99,8 @@ impl Browser {
             attached: watch::Sender::default(),
             connected: watch::Sender::new(true),
         });
-        browser.tab_memory.heritage.pass_to(&browser.environment, None);
-        spawn(Arc::clone(&browser).follow(events));
+        browser.tab_memory.carried_settings.move_to(&browser.environment, None);
+        spawn(Arc::clone(&browser).dispatch_events(events));
         let unfinished = OnDrop::new(|| browser.disconnect());
         let pages_only = vec![target::FilterEntry { r#type: Some("page".into()), exclude: None }];
         browser.session.send(target::SetAutoAttach { filter: Some(pages_only), ..page::auto_attach() }).await?;
@@ -111,7 +113,7 @@ impl Browser {
         &self.session
     }
 
-    /// Its name and version, as in `Chrome/140.0`.
+    /// The browser's name and version, as in `Chrome/140.0`.
     pub async fn product(&self) -> Result<String> {
         Ok(self.session.send(GetVersion {}).await?.product)
     }
@@ -120,7 +122,7 @@ impl Browser {
         *self.connected.borrow()
     }
 
-    /// No command tells which tabs are in sight. Only the one tab of a headless browser surely is.
+    /// Whether some tab may be hidden. CDP cannot tell, so only the single tab of a headless browser counts as visible.
     pub fn may_hide_tabs(&self) -> bool {
         !self.environment.is_headless || self.attached.borrow().len() > 1
     }
@@ -129,13 +131,13 @@ impl Browser {
         let _ = self.connected.subscribe().wait_for(|connected| !connected).await;
     }
 
-    /// Leaves the browser, which drops our emulation. One on a pipe then exits.
+    /// Closes the connection, which ends our emulation. A browser that is connected by a pipe then exits.
     pub fn disconnect(&self) {
         let was_connected = self.connected.send_replace(false);
         self.session.connection().close();
         for tab in self.attached.send_replace(Vec::new()) {
             tab.mark_cut_off();
-            tab.mark_closed(self.farewell.clone());
+            tab.mark_closed(self.disconnect_failure.clone());
         }
         self.handles.locked().set_aside_absent();
         self.abandon_downloads();
@@ -145,7 +147,7 @@ impl Browser {
         self.listeners.end();
     }
 
-    /// Every tab, the browser's own pages too. Unlike a listing, this gives none a handle.
+    /// Every tab, including the browser's own pages. Unlike `listed_tabs`, this assigns no handles.
     pub fn tabs(&self) -> Vec<Arc<Tab>> {
         self.attached.borrow().clone()
     }
@@ -162,13 +164,13 @@ impl Browser {
         found.ok_or_else(cdp::disconnected)
     }
 
-    async fn follow(self: Arc<Self>, mut events: Events) {
-        // Also on a panic, so that the next call starts afresh.
+    async fn dispatch_events(self: Arc<Self>, mut events: Events) {
+        // Disconnect on a panic too, so that the next call makes a new connection.
         let _finally = OnDrop::new(|| self.disconnect());
         let dispatch = async {
             while let Some((session_id, event)) = events.next().await {
                 let Some(session_id) = session_id else {
-                    self.handle(&event);
+                    self.handle_browser_event(&event);
                     continue;
                 };
                 let session = self.session.connection().session(session_id);
@@ -181,19 +183,20 @@ impl Browser {
         tokio::select! { () = dispatch => {}, () = self.closed() => {} }
     }
 
-    fn handle(self: &Arc<Self>, event: &Event) {
+    fn handle_browser_event(self: &Arc<Self>, event: &Event) {
         match event {
             Event::TargetAttachedToTarget(attached) => self.add_tab(attached),
             Event::BrowserDownloadWillBegin(download) => self.begin_download(download),
             Event::BrowserDownloadProgress(progress) => self.advance_download(progress),
             Event::TargetDetachedFromTarget(detached) => self.attached.send_modify(|tabs| {
                 for tab in tabs.extract_if(.., |tab| tab.session.id() == Some(&detached.session_id)) {
-                    let fate = extension::tab_number(&tab).map_or(
+                    let what_happened = extension::tab_number(&tab).map_or(
                         "was closed",
                         |_| "was closed, is no longer shared, or shows what extensions may not reach, such as a PDF",
                     );
                     tab.mark_closed(
-                        Failure::tab_gone(format!("the tab {fate}")).suggest(Step::ListTabs, "lists the open ones"),
+                        Failure::tab_gone(format!("the tab {what_happened}"))
+                            .suggest(Step::ListTabs, "lists the open ones"),
                     );
                     self.handles.locked().note_gone(&tab);
                 }
@@ -205,7 +208,7 @@ impl Browser {
 
     fn add_tab(&self, target::AttachedToTarget { session_id, target_info: info, .. }: &target::AttachedToTarget) {
         let session = self.session.connection().session(session_id.clone());
-        // These are attached by hand, and whoever did that looks after them.
+        // We attach to these explicitly, and the code that did so manages them.
         if matches!(info.r#type.as_str(), "browser" | "other") {
             return;
         }
@@ -216,7 +219,7 @@ impl Browser {
         let isolated = info.browser_context_id.as_ref().and_then(|id| self.isolated.locked().get(id).cloned());
         let environment = isolated.as_ref().map_or(&self.environment, |isolated| &isolated.environment);
         let opener = self.tabs().into_iter().find(|other| Some(&other.target_id) == info.opener_id.as_ref());
-        let sessions = opener.as_ref().map_or_else(|| self.sessions_at_work(), |opener| opener.sessions());
+        let sessions = opener.as_ref().map_or_else(|| self.active_sessions(), |opener| opener.sessions());
         let tab = Tab::attach(session, info, Arc::clone(environment), sessions);
         if let Some(opener) = opener {
             if opener.read(|state| !state.watches.is_empty()) || opener.is_ours() {

@@ -1,6 +1,6 @@
-//! Has the browser save a file that it would rather show, such as a PDF, while a `download` waits for one.
+//! While a `download` waits, makes the browser save files that it would normally display, such as PDFs.
 //!
-//! The response is marked as an attachment on its way in. So the request is the page's own, and is sent once.
+//! We add `Content-Disposition: attachment` to the response. That way the page makes the request itself, and only once.
 
 use std::collections::HashSet;
 use std::sync::{Arc, Mutex, Weak};
@@ -20,44 +20,47 @@ use crate::runtime::sync::Locked;
 
 const DISPOSITION: &str = "content-disposition";
 
-/// Holds the response to each document of the browser, which is the only way to meet the first one of a new tab.
-pub struct Checkpoint {
+/// Pauses every document response in the browser. Interception on a single tab would miss a new tab's first response.
+pub struct ResponseInterceptor {
     session: Session,
-    wishes: Arc<Mutex<Vec<Weak<Wish>>>>,
+    expected_files: Arc<Mutex<Vec<Weak<ExpectedFile>>>>,
     _listening: Receiver<()>,
 }
 
-struct Wish {
+/// A click that is expected to lead to a file.
+struct ExpectedFile {
     tab: Arc<Tab>,
     /// Tabs that were there before the click, and so are not its popups.
-    earlier: Vec<Arc<Tab>>,
-    /// That of the click, and those that a link sent somewhere. What other frames load may be an advert's pixel.
+    earlier_tabs: Vec<Arc<Tab>>,
+    /// The clicked frame, and frames that a link navigated. Other frames may just be loading an advert's tracking
+    /// pixel.
     frames: Mutex<HashSet<FrameId>>,
     refusals: mpsc::Sender<i64>,
 }
 
-/// While this lives, the files that a tab and its new popups go to are saved.
+/// Until this is dropped, files that the tab and its new popups navigate to are saved, not displayed.
 pub struct Diversion {
     refusals: Receiver<i64>,
-    _held: (Arc<Wish>, Arc<Checkpoint>, Receiver<()>),
+    _held: (Arc<ExpectedFile>, Arc<ResponseInterceptor>, Receiver<()>),
 }
 
 impl Diversion {
-    /// The status with which a server refused to give the file.
+    /// Waits until a server refuses the file, and returns the HTTP status.
     pub async fn refused(&mut self) -> Option<i64> {
         self.refusals.recv().await
     }
 }
 
 impl Browser {
-    /// For a click in `frame`.
+    /// Call this before a click in `frame` that should download a file.
     pub async fn divert_files(self: &Arc<Self>, tab: &Arc<Tab>, frame: &FrameId) -> Result<Diversion> {
         let (sender, refusals) = mpsc::channel(1);
         let frames = Mutex::new(HashSet::from([frame.clone()]));
-        let wish = Arc::new(Wish { tab: Arc::clone(tab), earlier: self.tabs(), frames, refusals: sender });
-        let checkpoint = self.checkpoint();
-        checkpoint.wishes.locked().push(Arc::downgrade(&wish));
-        let followed = Arc::downgrade(&wish);
+        let expected =
+            Arc::new(ExpectedFile { tab: Arc::clone(tab), earlier_tabs: self.tabs(), frames, refusals: sender });
+        let interceptor = self.interceptor();
+        interceptor.expected_files.locked().push(Arc::downgrade(&expected));
+        let followed = Arc::downgrade(&expected);
         let links = tab.listeners.subscribe(move |_, event| {
             if let Event::PageFrameRequestedNavigation(request) = event
                 && request.reason == ClientNavigationReason::AnchorClick
@@ -72,34 +75,35 @@ impl Browser {
             ..Default::default()
         };
         self.session().send(fetch::Enable { patterns: Some(vec![documents]), ..Default::default() }).await?;
-        Ok(Diversion { refusals, _held: (wish, checkpoint, links) })
+        Ok(Diversion { refusals, _held: (expected, interceptor, links) })
     }
 
-    /// All callers share one, since a response can be let through only once.
-    fn checkpoint(self: &Arc<Self>) -> Arc<Checkpoint> {
-        if let Some(checkpoint) = self.downloads.locked().checkpoint.upgrade() {
-            return checkpoint;
+    /// All callers share one interceptor, because a paused response can be continued only once.
+    fn interceptor(self: &Arc<Self>) -> Arc<ResponseInterceptor> {
+        if let Some(interceptor) = self.downloads.locked().interceptor.upgrade() {
+            return interceptor;
         }
-        let wishes = Arc::<Mutex<Vec<Weak<Wish>>>>::default();
-        let (browser, heeded) = (Arc::downgrade(self), Arc::clone(&wishes));
+        let expected_files = Arc::<Mutex<Vec<Weak<ExpectedFile>>>>::default();
+        let (browser, shared) = (Arc::downgrade(self), Arc::clone(&expected_files));
         let listening = self.listeners.subscribe(move |_, event| {
             if let Event::FetchRequestPaused(paused) = event {
-                let mut wishes = heeded.locked();
-                wishes.retain(|wish| wish.strong_count() > 0);
-                browser.upgrade()?.let_through(paused, &wishes);
+                let mut expected_files = shared.locked();
+                expected_files.retain(|expected| expected.strong_count() > 0);
+                browser.upgrade()?.continue_response(paused, &expected_files);
             }
             None
         });
-        let checkpoint = Arc::new(Checkpoint { session: self.session().clone(), wishes, _listening: listening });
-        self.downloads.locked().checkpoint = Arc::downgrade(&checkpoint);
-        checkpoint
+        let interceptor =
+            Arc::new(ResponseInterceptor { session: self.session().clone(), expected_files, _listening: listening });
+        self.downloads.locked().interceptor = Arc::downgrade(&interceptor);
+        interceptor
     }
 
-    fn let_through(&self, paused: &fetch::RequestPaused, wishes: &[Weak<Wish>]) {
+    fn continue_response(&self, paused: &fetch::RequestPaused, expected_files: &[Weak<ExpectedFile>]) {
         let request_id = paused.request_id.clone();
         let source = self.tabs().into_iter().find(|tab| tab.frame(&paused.frame_id).is_some());
-        let mut wishes = wishes.iter().filter_map(Weak::upgrade);
-        if !source.is_some_and(|source| wishes.any(|wish| wish.judge(&source, paused))) {
+        let mut expected_files = expected_files.iter().filter_map(Weak::upgrade);
+        if !source.is_some_and(|source| expected_files.any(|expected| expected.should_save(&source, paused))) {
             return self.session().post(fetch::ContinueRequest { request_id, ..Default::default() });
         }
         self.session().post(fetch::ContinueResponse {
@@ -112,31 +116,33 @@ impl Browser {
     }
 }
 
-impl Drop for Checkpoint {
+impl Drop for ResponseInterceptor {
     fn drop(&mut self) {
-        // This also lets go of what is held.
+        // This also continues the responses that are still paused.
         self.session.post(fetch::Disable {});
     }
 }
 
-impl Wish {
-    /// Returns whether the response is to be saved, and reports one that is a refusal.
-    fn judge(&self, source: &Arc<Tab>, paused: &fetch::RequestPaused) -> bool {
+impl ExpectedFile {
+    /// Whether the response should be saved. Also reports an error status to the `Diversion`.
+    fn should_save(&self, source: &Arc<Tab>, paused: &fetch::RequestPaused) -> bool {
         let is_popup = source.opener.as_ref() == Some(&self.tab.target_id)
-            && !self.earlier.iter().any(|earlier| Arc::ptr_eq(earlier, source));
+            && !self.earlier_tabs.iter().any(|tab| Arc::ptr_eq(tab, source));
         if !is_popup && !Arc::ptr_eq(source, &self.tab) {
             return false;
         }
-        let is_aimed_at = source.main_frame().id == paused.frame_id || self.frames.locked().contains(&paused.frame_id);
+        let is_target_frame =
+            source.main_frame().id == paused.frame_id || self.frames.locked().contains(&paused.frame_id);
         let mut headers = paused.response_headers.iter().flatten();
         let kind = headers.rfind(|it| it.name.eq_ignore_ascii_case("content-type")).map(|it| media_type(&it.value));
-        // A page may be a sign-in or a countdown, and only the browser can tell what an untyped response is.
+        // HTML may be a sign-in or a countdown before the file. A response with no type is left to the browser's
+        // sniffing.
         let is_file = kind.as_deref().is_some_and(|kind| !matches!(kind, "" | "text/html" | "application/xhtml+xml"));
         match paused.response_status_code.unwrap_or_default() {
-            200..=203 => is_file && (is_aimed_at || kind.as_deref() == Some("application/pdf")),
-            // A page with one of these may be a check for robots, which goes on by itself.
+            200..=203 => is_file && (is_target_frame || kind.as_deref() == Some("application/pdf")),
+            // HTML with one of these statuses may be a bot check, which continues to the file by itself.
             403 | 429 | 503 if !is_file => false,
-            status @ 400.. if is_aimed_at => {
+            status @ 400.. if is_target_frame => {
                 let _ = self.refusals.try_send(status);
                 false
             }

@@ -1,4 +1,4 @@
-//! Node and playwright-core on this machine: finding them, installing the pinned release, and starting our scripts.
+//! Finds Node and playwright-core, installs the pinned release, and builds the command that runs our scripts.
 
 use std::fs;
 use std::io::{self, ErrorKind};
@@ -38,21 +38,21 @@ pub struct Playwright {
 }
 
 impl Playwright {
-    /// Whether the user has named or installed one, working or not.
+    /// Whether the user has installed Playwright or set `TABHAND_PLAYWRIGHT`. It may still not work.
     pub fn is_set_up(home: &Home) -> bool {
         env("TABHAND_PLAYWRIGHT").is_some() || folder(home).join(PACKAGE).exists()
     }
 
     pub fn find(home: &Home) -> Result<Self> {
-        let named = env("TABHAND_PLAYWRIGHT").map(|folder| expand_home(&folder, &env));
-        let package = named.clone().unwrap_or_else(|| folder(home).join(PACKAGE));
+        let configured = env("TABHAND_PLAYWRIGHT").map(|folder| expand_home(&folder, &env));
+        let package = configured.clone().unwrap_or_else(|| folder(home).join(PACKAGE));
         let node = on_path("node").ok_or_else(|| {
             Failure::unsupported("this needs Playwright, and there is no `node` on PATH")
                 .ask_user(format!("{GET_NODE}, then run `tabhand playwright install`"))
         })?;
         match package.canonicalize().ok().filter(|package| package.join("package.json").is_file()) {
             Some(package) => Ok(Self { node, package, scripts: folder(home).join("scripts") }),
-            None if named.is_some() => Err(Failure::unsupported(format!(
+            None if configured.is_some() => Err(Failure::unsupported(format!(
                 "TABHAND_PLAYWRIGHT names {}, which is not a playwright-core folder",
                 package.display()
             ))
@@ -61,7 +61,7 @@ impl Playwright {
         }
     }
 
-    /// Runs one of our scripts. Its first argument is the playwright-core folder.
+    /// The command that runs one of our scripts, with the playwright-core folder as its first argument.
     pub fn command(&self, script: &str) -> Result<Command> {
         make_private(&self.scripts)?;
         for (name, source) in SCRIPTS {
@@ -102,9 +102,9 @@ fn fetch(project: &Path) -> Result<()> {
     match npm.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::inherit()).status() {
         Ok(status) if status.success() => Ok(()),
         Ok(_) => Err(Failure::failed(format!("npm could not fetch playwright-core {VERSION}"))
-            .advice("check the network, or set TABHAND_PLAYWRIGHT to a copy of it")),
+            .ask_user("check the network, or set TABHAND_PLAYWRIGHT to a copy of it")),
         Err(cause) if cause.kind() == ErrorKind::NotFound => {
-            Err(Failure::unsupported("there is no `npm` on PATH").advice(GET_NODE))
+            Err(Failure::unsupported("there is no `npm` on PATH").ask_user(GET_NODE))
         }
         Err(cause) => Err(Failure::while_trying("run npm")(cause)),
     }

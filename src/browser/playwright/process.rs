@@ -1,4 +1,4 @@
-//! One run of the sidecar: its process, and the calls that wait for it.
+//! The sidecar's process, and the calls that wait for its replies.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -22,15 +22,16 @@ use crate::host::{log, os, random};
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
-/// The sidecar ends each call itself, a second after its timeout at the latest. One that is this late has hung.
-const OVERTIME: Duration = Duration::from_secs(5);
-const LAST_WORDS_TIME: Duration = Duration::from_secs(1);
+/// The sidecar answers at most a second after a call's timeout. If it is this much later, it has hung.
+const GRACE_TIME: Duration = Duration::from_secs(5);
+/// How long to wait for the stderr of a sidecar that crashed.
+const STDERR_TIME: Duration = Duration::from_secs(1);
 const LONGEST_REPLY: u64 = 1 << 20;
 const UNSENT_REQUESTS: usize = 1024;
 
 pub struct Sidecar {
-    /// Playwright's temporary folder. What is in it is not masked, so the next daemon removes one that is left.
-    scratch: PathBuf,
+    /// Playwright's temporary folder. Its files are not masked, so the next daemon deletes it if it was left behind.
+    temp_dir: PathBuf,
     requests: mpsc::Sender<String>,
     state: Mutex<State>,
 }
@@ -38,7 +39,7 @@ pub struct Sidecar {
 struct State {
     last_id: u64,
     waiting: HashMap<u64, oneshot::Sender<Option<String>>>,
-    /// Or why it ended.
+    /// The process, or the reason why it ended.
     running: Result<Running>,
 }
 
@@ -49,12 +50,12 @@ struct Running {
 
 impl Sidecar {
     pub(super) fn spawn(playwright: &Playwright, home: &Home, relay: Relay) -> Result<Arc<Self>> {
-        let scratch = home.unfinished_dir().join(format!("playwright-{}", random::hex(6)));
+        let temp_dir = home.unfinished_dir().join(format!("playwright-{}", random::hex(6)));
         let mut command = Command::from(playwright.command("sidecar.mjs")?);
-        make_private(&scratch)?;
-        command.arg(&scratch).env("TMPDIR", &scratch).process_group(0);
+        make_private(&temp_dir)?;
+        command.arg(&temp_dir).env("TMPDIR", &temp_dir).process_group(0);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let spawned = command.spawn().inspect_err(|_| drop(std::fs::remove_dir(&scratch)));
+        let spawned = command.spawn().inspect_err(|_| drop(std::fs::remove_dir(&temp_dir)));
         let mut child = spawned.map_err(Failure::while_trying("start node"))?;
         let (Some(input), Some(output), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
@@ -62,27 +63,26 @@ impl Sidecar {
         };
         let (requests, unsent) = mpsc::channel(UNSENT_REQUESTS);
         let state = State { last_id: 0, waiting: HashMap::new(), running: Ok(Running { child, _relay: relay }) };
-        let sidecar = Arc::new(Self { scratch, requests, state: state.into() });
-        let (reader, last_words) = (Arc::downgrade(&sidecar), spawn(last_output(errors)));
+        let sidecar = Arc::new(Self { temp_dir, requests, state: state.into() });
+        let (reader, stderr) = (Arc::downgrade(&sidecar), spawn(last_output(errors)));
         spawn(write(input, unsent));
         spawn(async move {
             let end = |what_it_did: &str| drop(reader.upgrade().inspect(|sidecar| sidecar.end(what_it_did)));
             if Self::read(&reader, output).await {
                 return end("printed something other than a reply");
             }
-            let last_words = timeout(LAST_WORDS_TIME, last_words).await.ok().and_then(Result::ok).unwrap_or_default();
-            let cause =
-                last_words.lines().rfind(|line| line.contains("Error")).map(|line| format!(" ({})", line.trim()));
+            let stderr = timeout(STDERR_TIME, stderr).await.ok().and_then(Result::ok).unwrap_or_default();
+            let cause = stderr.lines().rfind(|line| line.contains("Error")).map(|line| format!(" ({})", line.trim()));
             end(&format!("crashed{}", cause.unwrap_or_default()));
         });
         Ok(sidecar)
     }
 
-    pub fn scratch(&self) -> &Path {
-        &self.scratch
+    pub fn temp_dir(&self) -> &Path {
+        &self.temp_dir
     }
 
-    /// Fails with the reason, once it has ended.
+    /// Fails with the reason if the sidecar has ended.
     pub fn check(&self) -> Result<()> {
         self.state.locked().running.as_ref().map(drop).map_err(Clone::clone)
     }
@@ -92,7 +92,7 @@ impl Sidecar {
         let (sender, reply) = oneshot::channel();
         let id = self.send(request, limit, Some(sender))?;
         let _cancel = CancelOnDrop(self, id);
-        match timeout(limit + OVERTIME, reply).await {
+        match timeout(limit + GRACE_TIME, reply).await {
             Ok(Ok(None)) => return Ok(()),
             Ok(Ok(Some(error))) => return Err(Failure::act_failed(format!("Playwright: {error}"))),
             Ok(Err(_)) => {}
@@ -101,9 +101,9 @@ impl Sidecar {
         self.check()
     }
 
-    /// Sends a request whose outcome changes nothing for us.
+    /// Sends a request without waiting for its reply.
     pub fn post(&self, request: &Request<'_>) {
-        let _ = self.send(request, OVERTIME, None);
+        let _ = self.send(request, GRACE_TIME, None);
     }
 
     fn send(
@@ -124,7 +124,7 @@ impl Sidecar {
         self.check().map(|()| id)
     }
 
-    /// Returns whether it was rubbish that ended the output.
+    /// Hands each reply to its caller until the output ends. Returns true if it stopped at a line that is not a reply.
     async fn read(this: &Weak<Self>, output: ChildStdout) -> bool {
         let (mut output, mut line) = (BufReader::new(output), Vec::new());
         while (&mut output).take(LONGEST_REPLY).read_until(b'\n', &mut line).await.is_ok_and(|count| count > 0) {
@@ -145,7 +145,7 @@ impl Sidecar {
         log::info(&error);
         state.running = Err(error);
         state.waiting.clear();
-        let _ = std::fs::remove_dir_all(&self.scratch);
+        let _ = std::fs::remove_dir_all(&self.temp_dir);
     }
 }
 

@@ -1,4 +1,4 @@
-//! One spell of a profile's browser: from launch or attach until it closes, freezes or outlives its config.
+//! One run of a profile's browser: from launch or attach until it closes, freezes or no longer matches the config.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
@@ -19,11 +19,11 @@ use crate::runtime::sync::Locked;
 
 /// Enough to write cookies and storage on a busy machine.
 const CLOSING_TIME: Duration = Duration::from_secs(12);
-/// For the browser to hand over its part of the recordings, before it is closed.
+/// How long the browser gets to send its part of the running recordings before we close it.
 const SAVING_TIME: Duration = Duration::from_secs(15);
 const TICK: Duration = Duration::from_secs(1);
 const PING_INTERVAL: Duration = Duration::from_secs(5);
-/// Counted in ticks, so that a pause of the whole machine is not blamed on the browser.
+/// Counted in ticks, not by the clock, so that a suspended machine is not mistaken for a frozen browser.
 const TICKS_UNTIL_FROZEN: u32 = 30;
 
 pub struct Connection {
@@ -43,14 +43,14 @@ pub struct LaunchFacts {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ending {
+pub enum EndReason {
     Stopped,
     Lost,
     Frozen,
     ConfigChanged,
 }
 
-impl Ending {
+impl EndReason {
     fn in_words(self) -> &'static str {
         match self {
             Self::Stopped => "the browser was stopped",
@@ -76,28 +76,28 @@ impl Connection {
         Self { lease: Some(lease), ..Self::new(browser, settings, None) }
     }
 
-    /// Whether the config still allows this browser as it is. A proxy cannot be added to one that runs.
-    pub fn suits(&self, config: &Config) -> bool {
-        let is_contained = self.launch.as_ref().is_none_or(|launch| launch.has_proxy || config.policy.is_open());
+    /// Whether the config still allows this browser. A new policy needs the proxy, which only a launch can add.
+    pub fn is_allowed_by(&self, config: &Config) -> bool {
+        let can_enforce_policy = self.launch.as_ref().is_none_or(|launch| launch.has_proxy || config.policy.is_open());
         let old = &self.settings;
         let is_same_browser = config.profile(Some(&old.name)).is_ok_and(|new| {
             (&new.name, new.driver, &new.endpoint, &new.user_data_dir, new.grid_endpoint())
                 == (&old.name, old.driver, &old.endpoint, &old.user_data_dir, old.grid_endpoint())
         });
-        config.enabled && is_contained && is_same_browser
+        config.enabled && can_enforce_policy && is_same_browser
     }
 
-    /// Waits until the browser is of no more use.
-    pub async fn watch(&self, config: &ConfigFile) -> Ending {
+    /// Waits until the browser can no longer be used, and returns why.
+    pub async fn watch(&self, config: &ConfigFile) -> EndReason {
         tokio::select! {
-            () = self.browser.closed() => Ending::Lost,
-            Some(()) = OptionFuture::from(self.lease.as_ref().map(Lease::keep_alive)) => Ending::Lost,
-            () = self.frozen() => Ending::Frozen,
-            () = self.outdated(config) => Ending::ConfigChanged,
+            () = self.browser.closed() => EndReason::Lost,
+            Some(()) = OptionFuture::from(self.lease.as_ref().map(Lease::keep_alive)) => EndReason::Lost,
+            () = self.frozen() => EndReason::Frozen,
+            () = self.outdated(config) => EndReason::ConfigChanged,
         }
     }
 
-    /// The browser process answers this call itself, however busy its pages are.
+    /// Returns when the browser stops answering pings. Its main process answers them, so busy pages do not delay them.
     async fn frozen(&self) {
         loop {
             sleep(PING_INTERVAL).await;
@@ -112,9 +112,9 @@ impl Connection {
         }
     }
 
-    /// Looking at the file also brings a changed policy to the proxy's open tunnels while no request comes.
+    /// Polls the config file. As a side effect, a changed policy reaches the proxy's open tunnels between requests.
     async fn outdated(&self, config: &ConfigFile) {
-        config.until(&|config| !self.suits(config)).await;
+        config.until(&|config| !self.is_allowed_by(config)).await;
     }
 
     /// Whether `end` closes the browser, and with it every tab.
@@ -122,23 +122,23 @@ impl Connection {
         self.launch.is_some() || self.lease.is_some()
     }
 
-    /// Gives the files of the recordings that were running.
-    pub async fn end(&self, why: Ending) -> Vec<PathBuf> {
+    /// Saves the running recordings, closes or leaves the browser, and returns the recordings' files.
+    pub async fn end(&self, why: EndReason) -> Vec<PathBuf> {
         log::info(format_args!("profile {}: browser ended: {why:?}", self.settings.name));
-        let mut rescue = std::pin::pin!(maybe_done(self.browser.rescue_recordings(None, why.in_words())));
-        let _ = timeout(if why == Ending::Frozen { Duration::ZERO } else { SAVING_TIME }, rescue.as_mut()).await;
-        // Closing fails the calls that a rescue still waits for, and it goes on with what it has.
-        tokio::join!(self.close(why), rescue.as_mut());
+        let mut saving = std::pin::pin!(maybe_done(self.browser.save_running_recordings(None, why.in_words())));
+        let _ = timeout(if why == EndReason::Frozen { Duration::ZERO } else { SAVING_TIME }, saving.as_mut()).await;
+        // Closing fails any call that the saving still waits for. It then finishes with the data that it has.
+        tokio::join!(self.close(why), saving.as_mut());
         self.browser.sidecars.end_all();
-        rescue.take_output().unwrap_or_default()
+        saving.take_output().unwrap_or_default()
     }
 
-    /// Closes a browser that we launched or leased, and only leaves any other.
-    async fn close(&self, why: Ending) {
+    /// Closes a browser that we launched or leased. From any other, we only disconnect.
+    async fn close(&self, why: EndReason) {
         let launched = self.launched.locked().take();
         if let Some(launched) = launched {
             self.browser.session().post(browser::Close::default());
-            let grace = if why == Ending::Frozen { Duration::ZERO } else { CLOSING_TIME };
+            let grace = if why == EndReason::Frozen { Duration::ZERO } else { CLOSING_TIME };
             if !launched.process.end(grace).await {
                 log::warn(format_args!("profile {}: the browser did not close, and was killed", self.settings.name));
             }

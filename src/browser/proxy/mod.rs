@@ -1,11 +1,11 @@
 //! The SOCKS5 proxy that carries every connection of a managed browser, and asks the policy checker about each.
 
 mod forward;
-pub mod private_hosts;
-mod seats;
+mod private_hosts;
 #[cfg(test)]
 mod tests;
 mod tunnel;
+mod tunnel_slots;
 
 use std::io;
 use std::net::Ipv4Addr;
@@ -17,15 +17,15 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
-use self::private_hosts::LocalGuard;
-use self::seats::Seats;
-use super::loopback_server::accept_for_ever;
+use self::private_hosts::PrivateHostGuard;
+use self::tunnel_slots::TunnelSlots;
+use super::loopback_server::accept_forever;
 use crate::api::{Failure, Result};
 use crate::host::policy_checker::PolicyChecker;
 use crate::host::{log, sockets};
 use crate::runtime::task::spawn;
 
-/// A page can ask for hundreds of connections at once, and one that finds the queue full waits a second.
+/// A page can open hundreds of connections at once, and TCP retries only after a second if the backlog is full.
 const BACKLOG: u32 = 1024;
 
 /// Dropping it closes the ports and every tunnel.
@@ -50,7 +50,7 @@ enum Purpose {
 
 struct Shared {
     policy_checker: PolicyChecker,
-    guard: Arc<LocalGuard>,
+    guard: Arc<PrivateHostGuard>,
     kernel_tells_owners: bool,
     /// Whether the browser has asked for any connection yet.
     is_used: watch::Sender<bool>,
@@ -58,33 +58,31 @@ struct Shared {
 
 impl Proxy {
     pub async fn start(policy_checker: PolicyChecker) -> Result<Self> {
-        Self::open(policy_checker).await.map_err(Failure::while_trying("start the policy proxy"))
-    }
-
-    async fn open(policy_checker: PolicyChecker) -> io::Result<Self> {
-        let (requests, websockets) = (listen()?, listen()?);
-        let address = requests.local_addr()?;
-        let ports = Ports { requests: address.port(), websockets: websockets.local_addr()?.port() };
+        let failed = |cause: io::Error| Failure::while_trying("start the policy proxy")(cause);
+        let (requests, websockets) = (listen().map_err(failed)?, listen().map_err(failed)?);
+        let address = requests.local_addr().map_err(failed)?;
+        let ports = Ports { requests: address.port(), websockets: websockets.local_addr().map_err(failed)?.port() };
         let kernel_tells_owners = sockets::kernel_tells_owners(address);
         if !kernel_tells_owners && policy_checker.config().in_force().network.has_login() {
-            let trial = TcpStream::connect(address).await?;
-            if !sockets::is_ours_by_lsof(trial.local_addr()?, address).await.unwrap_or(false) {
-                return Err(io::Error::other("it cannot keep your proxy's password from other users; install lsof"));
+            let trial = TcpStream::connect(address).await.map_err(failed)?;
+            if !sockets::is_ours_by_lsof(trial.local_addr().map_err(failed)?, address).await.unwrap_or(false) {
+                let cause = io::Error::other("it cannot keep your proxy's password from other users");
+                return Err(failed(cause).ask_user("install lsof"));
             }
         }
-        let guard = LocalGuard::new(policy_checker.clone());
+        let guard = PrivateHostGuard::new(policy_checker.clone());
         let shared =
             Arc::new(Shared { policy_checker, guard, kernel_tells_owners, is_used: watch::Sender::new(false) });
         let accept = |listener, purpose| {
             let shared = shared.clone();
-            // The seats bound the connections, and none ever waits for one.
-            accept_for_ever(listener, usize::MAX, Box::new(move |client| shared.clone().serve(client, purpose).boxed()))
+            // No limit here: `TunnelSlots` limits the connections, and never makes a new one wait.
+            accept_forever(listener, usize::MAX, Box::new(move |client| shared.clone().serve(client, purpose).boxed()))
         };
         let task = spawn(join(accept(requests, Purpose::Requests), accept(websockets, Purpose::WebSocket)));
         Ok(Self { ports, shared, task })
     }
 
-    pub fn guard(&self) -> &Arc<LocalGuard> {
+    pub fn guard(&self) -> &Arc<PrivateHostGuard> {
         &self.shared.guard
     }
 
@@ -111,20 +109,20 @@ impl Shared {
         if !self.may_serve(&client).await.unwrap_or(false) {
             return log::debug("the proxy refused a connection that is not this user's");
         }
-        let seat = Seats::of_this_process().take();
+        let slot = TunnelSlots::of_this_process().take();
         tokio::select! {
-            _ = tunnel::serve(client, purpose, &self, &seat) => {}
-            () = seat.lost() => log::debug("the proxy closed its idlest connection, to make room"),
+            _ = tunnel::serve(client, purpose, &self, &slot) => {}
+            () = slot.evicted() => log::debug("the proxy closed its idlest connection, to make room"),
         }
     }
 
-    /// The browser cannot sign in to a SOCKS proxy, so we ask the system who is calling.
+    /// Chromium cannot authenticate to a SOCKS proxy, so we ask the OS which user owns the connection.
     async fn may_serve(&self, client: &TcpStream) -> io::Result<bool> {
         let (from, to) = (client.peer_addr()?, client.local_addr()?);
         if self.kernel_tells_owners {
             return sockets::is_ours(from, to);
         }
-        // Without a password to lend, we reach nothing that the caller could not reach alone.
+        // The slow check is needed only if we add a proxy password. Without one, other users gain nothing through us.
         Ok(!self.policy_checker.config().in_force().network.has_login() || sockets::is_ours_by_lsof(from, to).await?)
     }
 }

@@ -8,11 +8,11 @@ use crate::cdp::protocol::target::TargetId;
 use crate::formats::framing::json;
 use crate::host::random::is_same;
 
-/// Between the browser's address and a page's id.
+/// Separates the relay's address from a page's id.
 pub const PAGE: &str = "/page/";
 const DEVTOOLS_ORIGIN: &[u8] = b"devtools://devtools";
-/// Unless they name a browser context, these work on the profile's.
-const ABOUT_A_CONTEXT: [&str; 7] = [
+/// These commands act on the default browser context unless they name another.
+const CONTEXT_COMMANDS: [&str; 7] = [
     "Target.createTarget",
     "Storage.getCookies",
     "Storage.setCookies",
@@ -22,8 +22,9 @@ const ABOUT_A_CONTEXT: [&str; 7] = [
     "Browser.resetPermissions",
 ];
 
+/// What an admitted client connects to: one page, or else the whole browser.
 #[derive(Debug, PartialEq)]
-pub struct Entry {
+pub struct Admission {
     pub page: Option<TargetId>,
 }
 
@@ -35,11 +36,11 @@ pub enum Ruling {
     Refuse(&'static str),
 }
 
-/// Only web pages and DevTools send an origin, and no web page gets in even with the secret.
-pub fn admit(path: &str, origin: Option<&[u8]>, secret_path: &str) -> Option<Entry> {
+/// Only web pages and DevTools send an `Origin`. A web page is refused even if it knows the secret.
+pub fn admit(path: &str, origin: Option<&[u8]>, secret_path: &str) -> Option<Admission> {
     let (given, page) = path.split_once(PAGE).map_or((path, None), |(given, page)| (given, Some(page)));
-    let is_welcome = is_same(given.as_bytes(), secret_path) && origin.is_none_or(|origin| origin == DEVTOOLS_ORIGIN);
-    is_welcome.then(|| Entry { page: page.map(|id| TargetId(id.into())) })
+    let is_allowed = is_same(given.as_bytes(), secret_path) && origin.is_none_or(|origin| origin == DEVTOOLS_ORIGIN);
+    is_allowed.then(|| Admission { page: page.map(|id| TargetId(id.into())) })
 }
 
 pub fn judge(method: &str, params: &str, policy_is_open: bool) -> Ruling {
@@ -58,9 +59,9 @@ pub fn judge(method: &str, params: &str, policy_is_open: bool) -> Ruling {
     }
 }
 
-/// The parameters that keep a call inside `context`, if its own would not.
+/// Adds `context` to the parameters of a call that would otherwise act on the default context. `None` for other calls.
 pub fn in_context(method: &str, params: &str, context: &BrowserContextId) -> Option<Box<RawValue>> {
-    let mut params: Value = json::decode(Some(params).filter(|_| ABOUT_A_CONTEXT.contains(&method))?).ok()?;
+    let mut params: Value = json::decode(Some(params).filter(|_| CONTEXT_COMMANDS.contains(&method))?).ok()?;
     params.as_object_mut()?.entry("browserContextId").or_insert(context.0.as_str().into());
     to_raw_value(&params).ok()
 }
@@ -70,11 +71,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn entry_takes_the_whole_secret_and_no_web_origin() {
+    fn a_client_needs_the_whole_secret_and_no_web_origin() {
         let admit = |path, origin: Option<&str>| admit(path, origin.map(str::as_bytes), "/b/secret");
-        assert_eq!(admit("/b/secret", None), Some(Entry { page: None }));
+        assert_eq!(admit("/b/secret", None), Some(Admission { page: None }));
         let page = Some(TargetId("A1".into()));
-        assert_eq!(admit("/b/secret/page/A1", Some("devtools://devtools")), Some(Entry { page }));
+        assert_eq!(admit("/b/secret/page/A1", Some("devtools://devtools")), Some(Admission { page }));
         for path in ["", "/", "/b/", "/b/secre", "/b/secrets", "/page/A1", "/json/version"] {
             assert_eq!(admit(path, None), None, "{path}");
         }

@@ -1,9 +1,9 @@
-//! The short names of tabs: `t3`, labels and id prefixes.
+//! Handles, which are the short names of tabs: `t3`, labels and id prefixes.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::tab_memory::{Absent, TabMemory};
+use super::tab_memory::{AbsentTab, TabMemory};
 use crate::api::{Failure, Result, Step};
 use crate::browser::{AgentSession, extension};
 use crate::cdp::protocol::target::TargetId;
@@ -22,7 +22,7 @@ pub struct ListedTab {
     pub owner: Owner,
 }
 
-/// The session that opened a tab, or the tab that it is a popup of.
+/// The session that opened a tab. A popup has the owner of its opener.
 pub type Owner = Option<Arc<AgentSession>>;
 
 impl ListedTab {
@@ -30,7 +30,7 @@ impl ListedTab {
         format!("t{}", self.number)
     }
 
-    /// Each session has its own labels. Those of tabs that no session owns are everybody's.
+    /// Each session has its own labels. Every session can use the label of a tab that has no owner.
     fn has_label(&self, label: &str, session: Option<&AgentSession>) -> bool {
         self.label.as_deref() == Some(label) && (self.owner.is_none() || session.is_none_or(|asker| asker.owns(self)))
     }
@@ -42,33 +42,33 @@ impl ListedTab {
 
 pub struct Handles {
     tab_memory: Arc<TabMemory>,
-    /// Oldest first. A tab that went by itself stays until the next look.
-    named: Vec<ListedTab>,
-    /// Tabs that appeared since the last look.
-    unnamed: Vec<Arc<Tab>>,
+    /// Tabs that have handles, oldest first. A tab that we did not close stays here until the next `refresh`.
+    listed: Vec<ListedTab>,
+    /// Tabs that appeared since the last `refresh`, and have no handles yet.
+    unlisted: Vec<Arc<Tab>>,
     /// The tabs that have gone during this connection, the latest last.
     gone: VecDeque<TargetId>,
-    /// Whether a new tab may be taken for one that vanished. In a user's own browser it is just their next tab.
+    /// Whether a new tab may get the handles of one that vanished. In the user's own browser the two are unrelated.
     follows_replacements: bool,
 }
 
 impl Handles {
     pub fn new(tab_memory: Arc<TabMemory>, follows_replacements: bool) -> Self {
-        Self { tab_memory, named: Vec::new(), unnamed: Vec::new(), gone: VecDeque::new(), follows_replacements }
+        Self { tab_memory, listed: Vec::new(), unlisted: Vec::new(), gone: VecDeque::new(), follows_replacements }
     }
 
-    /// `host` is the isolated session whose browser context the tab is in.
-    pub fn add(&mut self, tab: Arc<Tab>, host: Owner) {
+    /// `isolated_owner` is the isolated session whose browser context the tab is in.
+    pub fn add(&mut self, tab: Arc<Tab>, isolated_owner: Owner) {
         self.set_aside_absent();
         if let Some(absent) = self.tab_memory.take(&tab.target_id) {
-            return self.welcome_back(tab, absent);
+            return self.restore(tab, absent);
         }
-        self.unnamed.retain(|tab| !tab.is_closed());
-        self.unnamed.push(Arc::clone(&tab));
-        let opener = self.named.iter().find(|named| Some(&named.tab.target_id) == tab.opener.as_ref());
-        if let Some(owner) = host.or_else(|| opener?.owner.clone()) {
-            self.named.retain(|named| named.owner.is_none() || !named.tab.is_closed());
-            self.name_fresh(&tab, Some(owner));
+        self.unlisted.retain(|tab| !tab.is_closed());
+        self.unlisted.push(Arc::clone(&tab));
+        let opener = self.listed.iter().find(|listed| Some(&listed.tab.target_id) == tab.opener.as_ref());
+        if let Some(owner) = isolated_owner.or_else(|| opener?.owner.clone()) {
+            self.listed.retain(|listed| listed.owner.is_none() || !listed.tab.is_closed());
+            self.list_as_new(&tab, Some(owner));
         }
     }
 
@@ -88,95 +88,96 @@ impl Handles {
         self.open_tabs().any(|tab| tab.target_id == *target)
     }
 
-    /// Keeps the handles of the extension's vanished tabs for those very tabs: the next to be shared replaces none.
+    /// Stores the handles of tabs that the extension stopped sharing. They return with the same tab, and never go to
+    /// the next tab that is shared.
     pub fn set_aside_absent(&mut self) {
-        let is_absent = |named: &mut ListedTab| named.tab.is_closed() && extension::tab_number(&named.tab).is_some();
-        for ListedTab { tab, number, label, owner } in self.named.extract_if(.., is_absent) {
-            self.tab_memory.keep(Absent {
+        let is_absent = |listed: &mut ListedTab| listed.tab.is_closed() && extension::tab_number(&listed.tab).is_some();
+        for ListedTab { tab, number, label, owner } in self.listed.extract_if(.., is_absent) {
+            self.tab_memory.keep(AbsentTab {
                 target_id: tab.target_id.clone(),
                 number,
                 label,
                 owner,
-                legacy: tab.bequeath(),
+                saved_state: tab.bequeath(),
             });
         }
     }
 
-    fn welcome_back(&mut self, tab: Arc<Tab>, Absent { number, label, owner, legacy, .. }: Absent) {
-        tab.inherit(legacy);
-        let place = self.named.partition_point(|named| named.number < number);
-        self.named.insert(place, ListedTab { tab, number, label, owner });
+    fn restore(&mut self, tab: Arc<Tab>, AbsentTab { number, label, owner, saved_state, .. }: AbsentTab) {
+        tab.inherit(saved_state);
+        let place = self.listed.partition_point(|listed| listed.number < number);
+        self.listed.insert(place, ListedTab { tab, number, label, owner });
     }
 
-    /// Every open tab, without naming any.
+    /// Every open tab. Assigns no handles.
     pub fn open_tabs(&self) -> impl Iterator<Item = &Arc<Tab>> {
-        self.named.iter().map(|named| &named.tab).chain(&self.unnamed).filter(|tab| !tab.is_closed())
+        self.listed.iter().map(|listed| &listed.tab).chain(&self.unlisted).filter(|tab| !tab.is_closed())
     }
 
-    /// Names a tab that we opened, which replaces no other.
-    pub fn name_fresh(&mut self, tab: &Arc<Tab>, owner: Owner) {
-        if let Some(index) = self.unnamed.iter().position(|other| Arc::ptr_eq(other, tab)) {
+    /// Gives the tab a new number, not that of a vanished tab. If it has a number already, only sets its owner.
+    pub fn list_as_new(&mut self, tab: &Arc<Tab>, owner: Owner) {
+        if let Some(index) = self.unlisted.iter().position(|other| Arc::ptr_eq(other, tab)) {
             let number = self.tab_memory.next_number();
-            self.named.push(ListedTab { tab: self.unnamed.remove(index), number, label: None, owner });
-        } else if let Some(named) = self.named.iter_mut().find(|named| Arc::ptr_eq(&named.tab, tab)) {
-            named.owner = owner;
+            self.listed.push(ListedTab { tab: self.unlisted.remove(index), number, label: None, owner });
+        } else if let Some(listed) = self.listed.iter_mut().find(|listed| Arc::ptr_eq(&listed.tab, tab)) {
+            listed.owner = owner;
         }
     }
 
-    /// Forgets a tab that we close, whose handles pass to no other.
+    /// Forgets a tab that we are closing, so that no other tab gets its handles.
     pub fn retire(&mut self, tab: &Tab) {
-        self.named.retain(|named| named.tab.target_id != tab.target_id);
-        self.unnamed.retain(|other| other.target_id != tab.target_id);
+        self.listed.retain(|listed| listed.tab.target_id != tab.target_id);
+        self.unlisted.retain(|other| other.target_id != tab.target_id);
         self.tab_memory.current.locked().take_if(|current| *current == tab.target_id);
     }
 
-    /// Names the tabs that appeared. One that provably replaces a vanished tab gets that tab's handles.
-    pub fn look(&mut self) -> &[ListedTab] {
+    /// Gives handles to new tabs, and drops closed ones. A tab that clearly replaces a vanished one gets its handles.
+    pub fn refresh(&mut self) -> &[ListedTab] {
         self.set_aside_absent();
-        self.unnamed.retain(|tab| !tab.is_closed());
+        self.unlisted.retain(|tab| !tab.is_closed());
         // A session must not inherit a tab that someone else opened.
-        self.named.retain(|named| (self.follows_replacements && named.owner.is_none()) || !named.tab.is_closed());
-        let vanished: Vec<usize> = (0..self.named.len()).filter(|index| self.named[*index].tab.is_closed()).collect();
-        let old_urls: Vec<_> = vanished.iter().map(|index| self.named[*index].tab.url()).collect();
-        let appeared = self.unnamed.clone();
+        self.listed.retain(|listed| (self.follows_replacements && listed.owner.is_none()) || !listed.tab.is_closed());
+        let vanished: Vec<usize> = (0..self.listed.len()).filter(|index| self.listed[*index].tab.is_closed()).collect();
+        let old_urls: Vec<_> = vanished.iter().map(|index| self.listed[*index].tab.url()).collect();
+        let appeared = self.unlisted.clone();
         let new_urls: Vec<_> = appeared.iter().map(|tab| tab.url()).collect();
         for (position, tab) in appeared.iter().enumerate() {
             let Some(old) = predecessor(position, &new_urls, &old_urls) else {
-                self.name_fresh(tab, None);
+                self.list_as_new(tab, None);
                 continue;
             };
-            let replaced = std::mem::replace(&mut self.named[vanished[old]].tab, Arc::clone(tab));
+            let replaced = std::mem::replace(&mut self.listed[vanished[old]].tab, Arc::clone(tab));
             if self.is_current(&replaced) {
                 self.make_current(tab);
             }
         }
-        self.unnamed.clear();
-        self.named.retain(|named| !named.tab.is_closed());
-        &self.named
+        self.unlisted.clear();
+        self.listed.retain(|listed| !listed.tab.is_closed());
+        &self.listed
     }
 
     pub fn resolve(&mut self, handle: &str, session: Option<&AgentSession>) -> Result<ListedTab> {
-        let tabs = self.look().iter().filter(|named| session.is_none_or(|session| session.sees(named)));
-        let is_exact = |named: &&ListedTab| {
-            named.tab.target_id.0 == handle || named.tab_id() == handle || named.has_label(handle, session)
+        let tabs = self.refresh().iter().filter(|listed| session.is_none_or(|session| session.sees(listed)));
+        let is_exact = |listed: &&ListedTab| {
+            listed.tab.target_id.0 == handle || listed.tab_id() == handle || listed.has_label(handle, session)
         };
-        let has_prefix = |named: &&ListedTab| {
-            named.tab.target_id.0.get(..handle.len()).is_some_and(|start| start.eq_ignore_ascii_case(handle))
+        let has_prefix = |listed: &&ListedTab| {
+            listed.tab.target_id.0.get(..handle.len()).is_some_and(|start| start.eq_ignore_ascii_case(handle))
         };
         let mut found: Vec<_> = tabs.clone().filter(is_exact).collect();
         if found.is_empty() {
             found = tabs.filter(has_prefix).collect();
         } else {
-            let is_own = |named: &&ListedTab| named.owner_name() == session.map(|session| session.name.as_str());
+            let is_own = |listed: &&ListedTab| listed.owner_name() == session.map(|session| session.name.as_str());
             if found.iter().any(is_own) {
                 found.retain(is_own);
             }
         }
         match found[..] {
-            [named] => Ok(named.clone()),
+            [listed] => Ok(listed.clone()),
             [] => Err(not_found(handle)),
             _ => {
-                let ids: Vec<_> = found.iter().map(|named| named.tab_id()).collect();
+                let ids: Vec<_> = found.iter().map(|listed| listed.tab_id()).collect();
                 Err(Failure::conflict(format!("\"{handle}\" fits several tabs ({})", ids.join(", ")))
                     .advice("use a full target id"))
             }
@@ -184,18 +185,18 @@ impl Handles {
     }
 
     pub fn find(&mut self, target: &TargetId) -> Option<ListedTab> {
-        self.look().iter().find(|named| named.tab.target_id == *target).cloned()
+        self.refresh().iter().find(|listed| listed.tab.target_id == *target).cloned()
     }
 
-    /// The tab last opened, focused or named; failing that, the first that no session owns.
+    /// The tab that a request last opened, focused or named. If that has gone, the first tab that no session owns.
     pub fn current(&mut self) -> Option<ListedTab> {
-        self.look();
-        let current = self.named.iter().find(|named| self.is_current(&named.tab));
-        let is_free = |named: &&ListedTab| named.owner.is_none() && !is_internal(&named.tab.url());
-        current.or_else(|| self.named.iter().find(is_free)).cloned()
+        self.refresh();
+        let current = self.listed.iter().find(|listed| self.is_current(&listed.tab));
+        let is_free = |listed: &&ListedTab| listed.owner.is_none() && !is_internal(&listed.tab.url());
+        current.or_else(|| self.listed.iter().find(is_free)).cloned()
     }
 
-    /// Whether the current tab has gone without our closing it.
+    /// Whether the current tab has gone, and it was not we who closed it.
     pub fn has_lost_current(&self) -> bool {
         self.tab_memory.current.locked().as_ref().is_some_and(|current| self.has_gone(current))
     }
@@ -208,14 +209,14 @@ impl Handles {
         *self.tab_memory.current.locked() = Some(tab.target_id.clone());
     }
 
-    /// Takes the label from any tab of the same owner that has it.
+    /// Labels the tab, and removes that label from the owner's other tabs.
     pub fn label(&mut self, tab: &Tab, label: &str) {
         let Some(labelled) = self.find(&tab.target_id) else { return };
         self.tab_memory.free_label(label, labelled.owner_name());
-        for named in self.named.iter_mut().filter(|named| named.owner_name() == labelled.owner_name()) {
-            named.label.take_if(|old| old == label);
-            if named.tab.target_id == tab.target_id {
-                named.label = Some(label.to_owned());
+        for listed in self.listed.iter_mut().filter(|listed| listed.owner_name() == labelled.owner_name()) {
+            listed.label.take_if(|old| old == label);
+            if listed.tab.target_id == tab.target_id {
+                listed.label = Some(label.to_owned());
             }
         }
     }
@@ -231,14 +232,14 @@ fn predecessor(position: usize, new_urls: &[String], old_urls: &[String]) -> Opt
     old_urls.iter().position(|old| old == url).filter(|_| is_alone_in(new_urls) && is_alone_in(old_urls))
 }
 
-/// The browser's own pages are neither listed nor chosen.
+/// Whether this is one of the browser's own pages, which we neither list nor pick as the current tab.
 pub fn is_internal(url: &str) -> bool {
     ["chrome://", "chrome-untrusted://", "devtools://", "edge://", "brave://"]
         .iter()
         .any(|scheme| url.starts_with(scheme))
 }
 
-/// The rule for labels and for the names of sessions.
+/// Checks a label or a session's name.
 pub fn check_name(what: &str, name: &str) -> Result<()> {
     let is_valid = name.len() <= LONGEST_NAME && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.:-".contains(c));
     is_valid.then_some(()).ok_or_else(|| {

@@ -1,4 +1,4 @@
-//! What a person asks for in the view, beyond input. None of it moves an agent's current tab or shows in the feed.
+//! The live view's commands, other than mouse and key input. None changes an agent's current tab or shows in the feed.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::drafts::{self, Draft};
-use super::overview::{Found, find_tab};
+use super::overview::{FoundTab, find_tab};
 use crate::api::spec::timeouts;
 use crate::api::{Failure, FailureKind, Markup, Result};
 use crate::cdp::protocol::target::TargetId;
@@ -22,8 +22,8 @@ use crate::page::{LoadState, Tab, resend_refusal};
 use crate::runtime::deadline::Deadline;
 
 const READING_TIME: Duration = Duration::from_secs(20);
-/// For what is asked after each click, which must not pile up behind a busy page.
-const GLANCE_TIME: Duration = Duration::from_secs(5);
+/// Short, because the view sends a query after each click, and they must not pile up on a busy page.
+const QUERY_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize)]
 #[serde(tag = "name", rename_all = "camelCase")]
@@ -57,7 +57,7 @@ pub enum Action {
     History {
         step: i8,
     },
-    /// On the answer to a form it does nothing, and says `"asksToResend"`.
+    /// If reloading would submit a form again, it does nothing and replies `"asksToResend"`.
     Reload,
     Resend,
     Dialog {
@@ -76,7 +76,7 @@ pub enum Action {
 
 impl Command {
     pub(super) async fn run(self, service: &Service, last_input: Option<Delivery>) -> Result<Value> {
-        // A person's drawing is not to be lost because the config is being edited.
+        // Annotations and drafts skip this check, so that a broken config cannot lose a person's drawing.
         if matches!(self, Self::NewTab { .. } | Self::OnTab { .. }) {
             service.config.current()?.require_enabled()?;
         }
@@ -99,7 +99,7 @@ impl Command {
 }
 
 impl Action {
-    async fn run(self, Found { browser, tab, .. }: Found, last_input: Option<Delivery>) -> Result<Value> {
+    async fn run(self, FoundTab { browser, tab, .. }: FoundTab, last_input: Option<Delivery>) -> Result<Value> {
         let done = match self {
             Self::Close => promptly(browser.close_tab(&tab)).await,
             Self::Navigate { url } => {
@@ -125,9 +125,9 @@ impl Action {
                     .map(drop)
             }
             Self::Survey => return survey(&tab).await,
-            Self::OpenChoices => return glance(&tab, last_input, "survey.openChoices", json!([])).await,
-            Self::Choose { index } => return glance(&tab, last_input, "survey.choose", json!([index])).await,
-            Self::SelectedText => return glance(&tab, last_input, "survey.selectedText", json!([])).await,
+            Self::OpenChoices => return query_page(&tab, last_input, "survey.openChoices", json!([])).await,
+            Self::Choose { index } => return query_page(&tab, last_input, "survey.choose", json!([index])).await,
+            Self::SelectedText => return query_page(&tab, last_input, "survey.selectedText", json!([])).await,
         };
         done.map(|()| Value::Null)
     }
@@ -150,11 +150,11 @@ async fn survey(tab: &Arc<Tab>) -> Result<Value> {
     Ok(json!({ "url": url, "features": features }))
 }
 
-async fn glance(tab: &Arc<Tab>, last_input: Option<Delivery>, function: &str, args: Value) -> Result<Value> {
+async fn query_page(tab: &Arc<Tab>, last_input: Option<Delivery>, function: &str, args: Value) -> Result<Value> {
     let asked = async {
         OptionFuture::from(last_input).await;
         Ok(tab.ask_any_frame(function, args).await.unwrap_or_default())
     };
-    let answer = tab.run(Deadline::after(GLANCE_TIME), "the page to respond", asked).await?;
+    let answer = tab.run(Deadline::after(QUERY_TIME), "the page to respond", asked).await?;
     tab.check_url().await.map(|()| answer)
 }

@@ -16,13 +16,13 @@ use crate::ops::dispatch::masking;
 use crate::ops::{Service, tabs};
 use crate::page::{LoadState, State, Tab};
 
-/// No event tells of a new title or a new browser.
+/// We also poll, because no event reports a new title or a new browser.
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
 /// One frozen browser must not hide the others.
 const LISTING_LIMIT: Duration = Duration::from_secs(5);
 
-pub struct Found {
+pub struct FoundTab {
     pub profile: Arc<Profile>,
     pub browser: Arc<Browser>,
     pub tab: Arc<Tab>,
@@ -44,7 +44,7 @@ struct TabEntry {
     #[serde(flatten)]
     listed: TabInfo,
     opener: Option<TargetId>,
-    /// Why the policy lets nobody see it.
+    /// Why the policy blocks the tab's page, if it does.
     blocked: Option<String>,
     dialog: Option<Dialog>,
     #[serde(flatten)]
@@ -57,7 +57,7 @@ struct Condition {
     is_loading: bool,
     has_crashed: bool,
     is_held: bool,
-    /// How many navigations the policy has turned back, and why it did the last.
+    /// How many navigations the policy has blocked. `denial` is the reason for the last one.
     denials: u64,
     denial: Option<String>,
 }
@@ -75,25 +75,25 @@ impl Condition {
     }
 }
 
-pub fn find_tab(service: &Service, id: &TargetId) -> Result<Found> {
+pub fn find_tab(service: &Service, id: &TargetId) -> Result<FoundTab> {
     let mut found = running(service).filter_map(|(profile, browser)| {
         let tab = browser.tabs().into_iter().find(|tab| tab.target_id == *id)?;
-        Some(Found { profile, browser, tab })
+        Some(FoundTab { profile, browser, tab })
     });
     found.next().ok_or_else(|| not_found(&id.0))
 }
 
-/// A message at once, and another whenever it would differ.
+/// Yields the overview at once, and again whenever it changes.
 pub fn overviews(service: Arc<Service>) -> impl Stream<Item = String> {
     stream::unfold((service, String::new()), |(service, sent)| async move {
         loop {
-            let (stir, mut feed) = (any_tab_stirs(&service), service.activity.subscribe());
+            let (change, mut feed) = (any_tab_changes(&service), service.activity.subscribe());
             let message = masking::masked(overview(&service).await.to_string());
             if message != sent {
                 return Some((message.clone(), (service, message)));
             }
             sleep(SHORTEST_PAUSE).await;
-            tokio::select! { () = stir => {}, _ = feed.changed() => {} }
+            tokio::select! { () = change => {}, _ = feed.changed() => {} }
         }
     })
 }
@@ -106,16 +106,16 @@ async fn overview(service: &Service) -> Value {
     json!({ "type": "overview", "profiles": profiles })
 }
 
-/// Ends when a tab differs from how it is now, or at the latest after a pause.
-fn any_tab_stirs(service: &Service) -> impl Future<Output = ()> + use<> {
+/// Returns when any tab changes, or after `LONGEST_PAUSE`.
+fn any_tab_changes(service: &Service) -> impl Future<Output = ()> + use<> {
     let look = |state: &State| {
         (Condition::of(state), state.frames.main().url.clone(), state.interruption(), state.dialogs.is_blocking())
     };
-    let stirs = running(service).flat_map(|(_, browser)| browser.tabs()).map(|tab| {
+    let changes = running(service).flat_map(|(_, browser)| browser.tabs()).map(|tab| {
         let before = tab.read(look);
         async move { tab.until(|state| (look(state) != before).then_some(())).await }.boxed()
     });
-    select_all(stirs.chain([sleep(LONGEST_PAUSE).boxed()])).map(drop)
+    select_all(changes.chain([sleep(LONGEST_PAUSE).boxed()])).map(drop)
 }
 
 fn profiles(service: &Service) -> impl Iterator<Item = Arc<Profile>> {
@@ -141,7 +141,7 @@ async fn describe(service: &Service, profile: Arc<Profile>) -> ProfileEntry {
 async fn describe_tabs(browser: &Browser) -> Result<Vec<TabEntry>> {
     let mut described = Vec::new();
     for listed in tabs::entries(browser, browser.listed_tabs()).await? {
-        let Ok(tab) = browser.named(&TargetId(listed.target_id.clone())).map(|named| named.tab) else { continue };
+        let Ok(tab) = browser.named(&TargetId(listed.target_id.clone())).map(|found| found.tab) else { continue };
         let blocked = tab.check_url().await.err().map(|error| error.to_string());
         let dialog = tab.read(|state| state.dialogs.pending().cloned()).filter(|_| blocked.is_none());
         described.push(TabEntry {

@@ -1,12 +1,13 @@
 //! Keeps public pages away from the private hosts that the user has allowed.
 //!
-//! The proxy cannot see who asks, and behind a proxy the browser's own check of local network access is blind. So the
-//! browser holds each request to a listed host until we know whose it is. Nothing is held before a public page has come.
+//! The proxy cannot see which page makes a request, and Chromium's own check of local network access does not work
+//! behind a proxy. So we have the browser pause each request to a listed host until we know which page made it. Nothing
+//! is paused until the first public page loads.
 
-mod sockets;
+mod navigations;
 mod sources;
 mod verdict;
-mod visits;
+mod websockets;
 
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, OnceLock, Weak};
@@ -15,8 +16,8 @@ use std::time::Duration;
 use tokio::sync::mpsc::Receiver;
 use tokio::sync::watch;
 
+use self::navigations::Navigations;
 use self::sources::{Source, Sources};
-use self::visits::Visits;
 use crate::api::Result;
 use crate::browser::Browser;
 use crate::cdp::Session;
@@ -29,12 +30,13 @@ use crate::policy::{Host, Reach};
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
-/// Holding cannot be added to a document later, so it is always on, if need be for no URL.
+/// A pattern that matches no URL. Interception cannot be turned on for a document that has already loaded, so we keep
+/// it on with this pattern.
 const NO_URL: &str = "none:";
 
-pub struct LocalGuard {
+pub struct PrivateHostGuard {
     policy_checker: PolicyChecker,
-    /// A session of its own, as each has one set of patterns.
+    /// The guard has its own CDP session, because a session has only one set of interception patterns.
     link: OnceLock<(Weak<Browser>, Session)>,
     state: Mutex<State>,
     changed: watch::Sender<()>,
@@ -43,18 +45,18 @@ pub struct LocalGuard {
 #[derive(Default)]
 struct State {
     sources: Sources,
-    visits: Visits,
-    has_met_public_page: bool,
+    navigations: Navigations,
+    has_seen_public_page: bool,
     /// The hosts of the policy's exact entries.
     listed: HashSet<Host>,
-    /// Those of them that turned out to be public, and need no holding.
+    /// Listed hosts that turned out to be public, so requests to them need no pause.
     public: HashSet<Host>,
-    /// Those of them that a request was let through to.
+    /// Listed hosts to which we have allowed a request.
     opened: HashSet<Host>,
     tabs: HashMap<SessionId, (TargetId, Receiver<()>)>,
 }
 
-impl LocalGuard {
+impl PrivateHostGuard {
     pub fn new(policy_checker: PolicyChecker) -> Arc<Self> {
         Arc::new(Self {
             policy_checker,
@@ -98,18 +100,18 @@ impl LocalGuard {
         Ok(())
     }
 
-    /// For the proxy: whether a connection can be for a request that was let through. One that set out just before its
-    /// host was listed has not been held.
+    /// Whether the proxy may connect to `host`. A guarded host needs a request that we allowed, because a request that
+    /// started just before the host was listed was never paused.
     pub async fn admits(&self, host: &Host) -> bool {
         if !self.guards(host).await {
             return true;
         }
         let mut state = self.state.locked();
-        if !state.has_met_public_page {
+        if !state.has_seen_public_page {
             state.opened.insert(host.clone());
         }
         if state.public.remove(host) {
-            self.hold_requests(&state);
+            self.update_patterns(&state);
         }
         state.opened.contains(host)
     }
@@ -123,12 +125,12 @@ impl LocalGuard {
         state.opened.retain(|host| listed.contains(host));
         state.public.clear();
         state.listed = listed;
-        self.hold_requests(&state);
+        self.update_patterns(&state);
     }
 
-    fn hold_requests(&self, state: &State) {
-        let held = state.listed.difference(&state.public).filter(|_| state.has_met_public_page);
-        let urls: HashSet<_> = held.flat_map(url_patterns).collect();
+    fn update_patterns(&self, state: &State) {
+        let paused_hosts = state.listed.difference(&state.public).filter(|_| state.has_seen_public_page);
+        let urls: HashSet<_> = paused_hosts.flat_map(url_patterns).collect();
         // A download from anywhere may be redirected to such a host, and counts as a document.
         let downloads = (!urls.is_empty())
             .then(|| fetch::RequestPattern { resource_type: Some(ResourceType::Document), ..Default::default() });
@@ -154,7 +156,7 @@ impl LocalGuard {
                     return;
                 };
                 state.sources.add_tab(&tab);
-                state.visits.add_tab(&tab);
+                state.navigations.add_tab(&tab);
                 let (guard, followed) = (Arc::downgrade(self), Arc::downgrade(&tab));
                 let listening = tab.listeners.subscribe(move |session, event| {
                     guard.upgrade()?.follow_tab(&*followed.upgrade()?, session, event);
@@ -165,12 +167,12 @@ impl LocalGuard {
             Event::TargetDetachedFromTarget(detached) => {
                 if let Some((tab, _)) = state.tabs.remove(&detached.session_id) {
                     state.sources.remove_tab(&tab);
-                    state.visits.remove_tab(&tab);
+                    state.navigations.remove_tab(&tab);
                 }
             }
             Event::TargetTargetCreated(target::TargetCreated { target_info: worker }) => {
                 let source = Source::at(&worker.url).unwrap_or(Source::Unknown);
-                self.meet(&mut state, &source);
+                self.note_source(&mut state, &source);
                 state.sources.set_worker(&worker.target_id, Some(source));
             }
             Event::TargetTargetDestroyed(gone) => state.sources.set_worker(&gone.target_id, None),
@@ -181,18 +183,18 @@ impl LocalGuard {
     fn follow_tab(&self, tab: &Tab, session: &Session, event: &Event) {
         let state = &mut *self.state.locked();
         state.sources.follow(tab, session, event);
-        state.visits.follow(tab, || state.sources.of_session(session), &|host| state.listed.contains(host), event);
-        let held =
-            |url| Host::and_port_at(url).filter(|(host, _)| state.has_met_public_page && state.listed.contains(host));
+        state.navigations.follow(tab, || state.sources.of_session(session), &|host| state.listed.contains(host), event);
+        let paused_site =
+            |url| Host::and_port_at(url).filter(|(host, _)| state.has_seen_public_page && state.listed.contains(host));
         match event {
             Event::NetworkRequestWillBeSent(sent) if sent.is_navigation() => {
-                Source::at(&sent.request.url).inspect(|source| self.meet(state, source));
+                Source::at(&sent.request.url).inspect(|source| self.note_source(state, source));
             }
-            Event::NetworkRequestWillBeSent(sent) if held(&sent.request.url).is_some() => {
+            Event::NetworkRequestWillBeSent(sent) if paused_site(&sent.request.url).is_some() => {
                 state.sources.note_request(session, &sent.request_id);
             }
             Event::NetworkWebSocketCreated(socket) => {
-                held(&socket.url).inspect(|site| state.sources.note_socket(session, site.clone()));
+                paused_site(&socket.url).inspect(|site| state.sources.note_socket(session, site.clone()));
             }
             Event::PageFrameRequestedNavigation(_) | Event::PageWindowOpen(_) => {}
             _ => return,
@@ -200,16 +202,18 @@ impl LocalGuard {
         self.changed.send_replace(());
     }
 
-    /// This comes before the page's document is requested, so the page finds its requests held.
-    fn meet(&self, state: &mut State, source: &Source) {
-        if !state.has_met_public_page && may_be_public(source) {
-            state.has_met_public_page = true;
-            self.hold_requests(state);
+    /// Starts pausing requests at the first source that may be public. This runs before that page's document is
+    /// requested, so none of the page's requests is missed.
+    fn note_source(&self, state: &mut State, source: &Source) {
+        if !state.has_seen_public_page && may_be_public(source) {
+            state.has_seen_public_page = true;
+            self.update_patterns(state);
         }
     }
 
-    /// Waits for an event that a page's process has yet to report.
-    async fn learn<T>(&self, patience: Duration, mut look: impl FnMut(&mut State) -> Option<T>) -> Option<T> {
+    /// Waits up to `limit` for `look` to find something. A page's process may report an event after its request
+    /// arrived.
+    async fn wait_for<T>(&self, limit: Duration, mut look: impl FnMut(&mut State) -> Option<T>) -> Option<T> {
         let mut changes = self.changed.subscribe();
         let search = async {
             loop {
@@ -219,7 +223,7 @@ impl LocalGuard {
                 let _ = changes.changed().await;
             }
         };
-        tokio::time::timeout(patience, search).await.ok()
+        tokio::time::timeout(limit, search).await.ok()
     }
 
     /// Whether the pages of `source` may reach private hosts.
@@ -229,7 +233,7 @@ impl LocalGuard {
         config.policy.trusted.iter().any(|pattern| pattern.matches(host)) || self.guards(host).await
     }
 
-    /// Whether `host` is private, and open only as the user has listed it.
+    /// Whether `host` is private, and is allowed only because the user listed it.
     async fn guards(&self, host: &Host) -> bool {
         let is_listed =
             self.policy_checker.config().in_force().policy.exact_entries().any(|(listed, _)| listed == host);
@@ -237,7 +241,7 @@ impl LocalGuard {
     }
 }
 
-/// What can be said without a lookup.
+/// Judges without a DNS lookup, so a name that resolves to a private address also counts.
 fn may_be_public(source: &Source) -> bool {
     match source {
         Source::Caller => false,
@@ -246,7 +250,7 @@ fn may_be_public(source: &Source) -> bool {
     }
 }
 
-/// They also match a user name or a closing dot, and any spelling of an address as IPv6.
+/// The patterns also match a URL with a user name or a trailing dot, and every IPv6 spelling of an address.
 fn url_patterns(host: &Host) -> Vec<String> {
     let starts = match host {
         Host::Name(name) => vec![name.clone()],
