@@ -11,6 +11,22 @@ pub const OLDER_DRIVER: &str = "clawd";
 /// OpenClaw's earlier names for `dangerouslyAllowPrivateNetwork` and `allowedHostnames`.
 pub const OLDER_PRIVATE_NETWORK_KEY: &str = "allowPrivateNetwork";
 pub const OLDER_ALLOWED_HOSTS_KEY: &str = "hostnameAllowlist";
+/// OpenClaw's name for the default profile.
+pub const DEFAULT_PROFILE_ALIAS: &str = "openclaw";
+/// Keys under `browser` that OpenClaw has or once had, and that change nothing here.
+pub const IGNORED_BROWSER_KEYS: &[&str] = &[
+    "actionTimeoutMs",
+    "allowSystemProfileImport",
+    "cdpPortRangeStart",
+    "color",
+    "extensionRelay",
+    "localCdpReadyTimeoutMs",
+    "localLaunchTimeoutMs",
+    "remoteCdpHandshakeTimeoutMs",
+    "remoteCdpTimeoutMs",
+];
+/// Keys of a profile that OpenClaw has, and that change nothing here.
+pub const IGNORED_PROFILE_KEYS: &[&str] = &["color", "mcpArgs", "mcpCommand"];
 
 /// A flag of the command line that changes nothing.
 pub const IGNORED_FLAG: &str = "--expect-final";

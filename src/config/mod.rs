@@ -44,19 +44,6 @@ pub const DEFAULT_CONTROL_PORT: u16 = DEFAULT_GATEWAY_PORT + CONTROL_PORT_OFFSET
 const DEFAULT_IDLE_MINUTES: f64 = 120.0;
 const CLOSED: &str = "no page can be used until the config is corrected";
 
-/// Keys under `browser` that OpenClaw has or once had, and that change nothing here.
-const IGNORED_KEYS: &[&str] = &[
-    "actionTimeoutMs",
-    "allowSystemProfileImport",
-    "cdpPortRangeStart",
-    "color",
-    "extensionRelay",
-    "localCdpReadyTimeoutMs",
-    "localLaunchTimeoutMs",
-    "remoteCdpHandshakeTimeoutMs",
-    "remoteCdpTimeoutMs",
-];
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
     pub enabled: bool,
@@ -132,7 +119,7 @@ impl Config {
             faults,
             warnings,
         };
-        config.warnings.extend(browser.strays(IGNORED_KEYS));
+        config.warnings.extend(browser.strays(openclaw::IGNORED_BROWSER_KEYS));
         config.warnings.extend(misplaced_keys(&root));
         Ok(config)
     }

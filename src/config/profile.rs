@@ -7,8 +7,6 @@ use super::{Endpoint, Env, Grid, expand_home, grid, substitute};
 use crate::api::{Failure, Result, openclaw};
 
 pub const DEFAULT_PROFILE: &str = "default";
-/// OpenClaw's name for the default profile.
-const DEFAULT_ALIAS: &str = "openclaw";
 pub const NAME_RULE: &str = "1 to 64 lower-case letters, digits and hyphens, not starting with a hyphen";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -94,8 +92,8 @@ pub fn is_profile_name(name: &str) -> bool {
 pub(super) fn find<'a>(profiles: &'a [ProfileConfig], name: &str) -> Option<&'a ProfileConfig> {
     let named = |name: &str| profiles.iter().find(|profile| profile.name == name);
     named(name).or_else(|| match name {
-        DEFAULT_PROFILE => named(DEFAULT_ALIAS),
-        DEFAULT_ALIAS => named(DEFAULT_PROFILE),
+        DEFAULT_PROFILE => named(openclaw::DEFAULT_PROFILE_ALIAS),
+        openclaw::DEFAULT_PROFILE_ALIAS => named(DEFAULT_PROFILE),
         _ => None,
     })
 }
@@ -180,7 +178,7 @@ fn read(section: &Section, base: ProfileConfig, env: Env, warnings: &mut Vec<Str
         full_access: section.flag("fullAccess")?.unwrap_or(false),
         declared: true,
     };
-    warnings.extend(section.strays(&["color", "mcpArgs", "mcpCommand"]));
+    warnings.extend(section.strays(openclaw::IGNORED_PROFILE_KEYS));
     Ok(profile)
 }
 
