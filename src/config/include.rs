@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::document::{Document, parse_value};
-use crate::api::{Failure, Result};
+use crate::api::{Explanation, Failure, Result};
 
 pub(super) const INCLUDE: &str = "$include";
 const DEEPEST: usize = 10;
@@ -15,11 +15,14 @@ const MOST_FILES: usize = 100;
 pub type Load<'a> = &'a mut dyn FnMut(&Path, &str) -> Result<(PathBuf, String)>;
 
 /// Puts each included file's content in its place, and says which could not be used.
-pub fn follow_includes(document: Document, file: &Path, load: Load) -> (Document, Vec<String>) {
+pub fn follow_includes(document: Document, file: &Path, load: Load) -> (Document, Vec<Explanation>) {
     let mut follower = Follower { load, chain: vec![file.to_owned()], files: 0, failures: Vec::new() };
     match follower.follow(document.into(), "") {
         Value::Object(document) => (document, follower.failures),
-        _ => (Document::new(), vec![format!("the file that {INCLUDE} names must hold one object, {{ ... }}")]),
+        _ => {
+            let cause = format!("the file that {INCLUDE} names must hold one object, {{ ... }}");
+            (Document::new(), vec![Explanation::new(cause)])
+        }
     }
 }
 
@@ -28,7 +31,7 @@ struct Follower<'a> {
     /// From the config to the file that is being read.
     chain: Vec<PathBuf>,
     files: usize,
-    failures: Vec<String>,
+    failures: Vec<Explanation>,
 }
 
 impl Follower<'_> {
@@ -47,8 +50,8 @@ impl Follower<'_> {
                     Some(included) if members.is_empty() => included,
                     Some(included) => {
                         if !included.is_object() && !included.is_null() {
-                            self.failures
-                                .push(format!("{place}{INCLUDE} has keys beside it, so it must name an object"));
+                            let cause = format!("{place}{INCLUDE} has keys beside it, so it must name an object");
+                            self.failures.push(Explanation::new(cause));
                         }
                         merged(included, members.into())
                     }
@@ -64,8 +67,9 @@ impl Follower<'_> {
         for name in names {
             match self.read(&name, place) {
                 Ok(content) => whole = merged(whole, content),
-                Err(cause) => {
-                    self.failures.push(format!("{place}{INCLUDE} {name} cannot be used: {cause}"));
+                Err(failure) => {
+                    let failure = failure.about(format_args!("{place}{INCLUDE} {name} cannot be used"));
+                    self.failures.push(failure.explanation().clone());
                     break;
                 }
             }

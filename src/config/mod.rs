@@ -5,44 +5,45 @@ mod bypass;
 mod document;
 mod edit;
 mod endpoint;
+mod environment;
 mod grid;
 mod include;
 mod network;
 mod nodes;
 mod profile;
 mod section;
+mod ssrf_policy;
 #[cfg(test)]
 mod tests;
-mod unread;
+mod unread_rules;
+mod warnings;
 
-use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::Value;
 
+use self::environment::substitute;
 use self::section::Section;
-use crate::api::{Failure, Result, Step, openclaw};
-use crate::policy::{Pattern, Policy, Reach};
+use self::warnings::Warnings;
+use crate::api::{Explanation, Failure, FailureKind, Result, Step, openclaw};
+use crate::policy::Policy;
 use crate::text::spelling::nearest;
 pub use auth::{Auth, Credential};
 pub use document::{Document, parse_document, section_mut};
 pub use edit::{Change, Edit};
 pub use endpoint::Endpoint;
+pub use environment::{Env, expand_home, switch};
 pub use grid::Grid;
 pub use include::follow_includes;
 pub use network::{Choice, Login, Network, PROXY_FLAGS, Protocol, Traffic, Upstream, split_flag};
 pub use nodes::{NodeMode, NodeRouting};
 pub use profile::{Driver, NAME_RULE, ProfileConfig, is_profile_name};
 
-/// Looks up an environment variable.
-pub type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
-
 const DEFAULT_GATEWAY_PORT: u16 = 18789;
 /// As in OpenClaw, the API's port is this far above the gateway's.
 const CONTROL_PORT_OFFSET: u16 = 2;
 pub const DEFAULT_CONTROL_PORT: u16 = DEFAULT_GATEWAY_PORT + CONTROL_PORT_OFFSET;
 const DEFAULT_IDLE_MINUTES: f64 = 120.0;
-const CLOSED: &str = "no page can be used until the config is corrected";
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
@@ -68,9 +69,9 @@ pub struct Config {
     pub gateway_port: u16,
     pub nodes: NodeRouting,
     /// Rules that could not be read. While there is one, no page is used.
-    pub faults: Vec<String>,
+    pub faults: Vec<Explanation>,
     /// The faults and what was ignored, in words for the user.
-    pub warnings: Vec<String>,
+    pub warnings: Vec<Explanation>,
 }
 
 impl Config {
@@ -79,24 +80,25 @@ impl Config {
     }
 
     /// `missing` says why each included file that the document lacks could not be used.
-    pub fn read_in_part(document: &Document, missing: Vec<String>, env: Env) -> Result<Self> {
-        let read = Self::read_known_keys(&document::visible(document), env);
-        // A key that seems wrong may be right with the missing file.
-        let mut config = read.map_err(|error| missing.first().cloned().map_or(error, Failure::config))?;
+    pub fn read_in_part(document: &Document, missing: Vec<Explanation>, env: Env) -> Result<Self> {
+        let (unread_keys, unread): (_, Vec<_>) =
+            unread_rules::find(document).into_iter().map(|rule| (rule.key, rule.explanation)).unzip();
+        let read = Self::read_known_keys(&document::visible(document), env, Warnings::new(unread_keys));
+        // A key that seems wrong may be right once the missing file is there, so blame that file.
+        let blame = |why: &Explanation| Failure::explained(FailureKind::Config, why.clone());
+        let mut config = read.map_err(|failure| missing.first().map_or(failure, blame))?;
         if let (Auth::Missing { .. }, Some(why)) = (&config.auth, missing.first()) {
             config.auth = Auth::Unavailable(format!("the secret may be in an included file, and {why}"));
         }
-        config.faults.extend(missing.into_iter().chain(unread::rules(document)));
-        let is_fault = |warning: &str| config.faults.iter().any(|it| it.split(' ').next() == warning.split(' ').next());
-        config.warnings.retain(|warning| !is_fault(warning));
-        config.warnings.splice(..0, config.faults.iter().map(|fault| format!("{CLOSED}: {fault}")));
+        config.faults.extend(missing.into_iter().chain(unread));
+        config.warnings.splice(..0, config.faults.iter().map(|fault| pages_blocked_by(&[], fault)));
         Ok(config)
     }
 
-    fn read_known_keys(document: &Document, env: Env) -> Result<Self> {
+    fn read_known_keys(document: &Document, env: Env, mut warnings: Warnings) -> Result<Self> {
         let root = Section::root(document);
         let (browser, gateway) = (root.section("browser")?, root.section("gateway")?);
-        let (mut warnings, mut faults) = (Vec::new(), Vec::new());
+        let mut faults = Vec::new();
         let profiles = profile::read_all(&browser, env, &mut warnings)?;
         let port_from_env = env("OPENCLAW_GATEWAY_PORT").and_then(|port| port.trim().parse().ok());
         let mut config = Self {
@@ -111,16 +113,17 @@ impl Config {
             headless_from_env: env("OPENCLAW_BROWSER_HEADLESS").as_deref().and_then(switch),
             default_profile: profile::default_name(&browser, &profiles)?,
             profiles,
-            policy: read_policy(&browser.section("ssrfPolicy")?, env, &mut warnings, &mut faults)?,
+            policy: ssrf_policy::read(&browser.section("ssrfPolicy")?, env, &mut warnings, &mut faults)?,
             network: Network::read(&browser, env, &mut warnings)?,
             auth: Auth::read(&gateway.section("auth")?, env)?,
             gateway_port: port_from_env.or(gateway.port("port")?).unwrap_or(DEFAULT_GATEWAY_PORT),
             nodes: NodeRouting::read(&gateway.section("nodes")?.section("browser")?)?,
             faults,
-            warnings,
+            warnings: Vec::new(),
         };
-        config.warnings.extend(browser.strays(openclaw::IGNORED_BROWSER_KEYS));
-        config.warnings.extend(misplaced_keys(&root));
+        browser.warn_of_unknown_keys(openclaw::IGNORED_BROWSER_KEYS, &mut warnings);
+        warn_of_top_level_keys(&root, &mut warnings);
+        config.warnings = warnings.into_list();
         Ok(config)
     }
 
@@ -145,11 +148,8 @@ impl Config {
     }
 
     pub fn require_sound(&self) -> Result<()> {
-        if self.faults.is_empty() {
-            Ok(())
-        } else {
-            Err(Failure::config(format!("{CLOSED}: {}", self.faults.join(". "))))
-        }
+        let Some((last, earlier)) = self.faults.split_last() else { return Ok(()) };
+        Err(Failure::explained(FailureKind::Config, pages_blocked_by(earlier, last)))
     }
 
     pub fn require_switched_on(&self) -> Result<()> {
@@ -173,80 +173,24 @@ fn session_idle_time(cleanup: &Section) -> Result<Option<Duration>> {
     Ok((cleanup.flag("enabled")?.unwrap_or(true) && !time.is_zero()).then_some(time))
 }
 
-/// Other programs' sections are welcome at the top, but ours there are surely a slip.
-fn misplaced_keys(root: &Section) -> Vec<String> {
+/// The top level may hold other programs' sections, so only keys that look like ours get a warning.
+fn warn_of_top_level_keys(root: &Section, warnings: &mut Warnings) {
     let ours =
         ["ssrfPolicy", "evaluateEnabled", "headless", "executablePath", "profiles", "defaultProfile", "extraArgs"];
-    let warn = |key| match key {
-        "browser" => None,
-        _ if ours.contains(&key) => Some(format!("{key} has no effect at the top level; move it under \"browser\"")),
-        _ => nearest(key, &["browser"])
-            .map(|_| format!("{key} is not a known key and has no effect; did you mean browser?")),
-    };
-    root.keys().filter_map(warn).collect()
-}
-
-fn read_policy(section: &Section, env: Env, warnings: &mut Vec<String>, faults: &mut Vec<String>) -> Result<Policy> {
-    let reach =
-        match section.flag("dangerouslyAllowPrivateNetwork")?.max(section.flag(openclaw::OLDER_PRIVATE_NETWORK_KEY)?) {
-            Some(true) => Reach::Everywhere,
-            Some(false) => Reach::Listed,
-            None => Reach::Public,
-        };
-    let allowed = [
-        patterns(section, "allowedHostnames", env, warnings)?,
-        patterns(section, openclaw::OLDER_ALLOWED_HOSTS_KEY, env, warnings)?,
-    ];
-    let policy = Policy {
-        reach,
-        allowed: allowed.concat(),
-        trusted: patterns(section, "trustedHostnames", env, warnings)?,
-        blocked: patterns(section, "blockedHostnames", env, faults)?,
-        allow_benchmark_range: section.flag("allowRfc2544BenchmarkRange")?.unwrap_or(false),
-        allow_unique_local_range: section.flag("allowIpv6UniqueLocalRange")?.unwrap_or(false),
-    };
-    warnings.extend(section.strays(&[]));
-    Ok(policy)
-}
-
-/// An entry that can match nothing is left out, with a complaint.
-fn patterns(section: &Section, key: &'static str, env: Env, complaints: &mut Vec<String>) -> Result<Vec<Pattern>> {
-    let read = |text: &str| {
-        let entry = substitute(text, env).map_err(|name| format!("refers to the variable {name}, which is not set"));
-        let pattern =
-            entry.and_then(|it| Pattern::parse(&it).ok_or("matches nothing; write a host or *.domain".into()));
-        pattern.map_err(|why| complaints.push(format!("{}: {text:?} {why}", section.name(key)))).ok()
-    };
-    Ok(section.texts(key)?.into_iter().filter_map(read).collect())
-}
-
-/// An environment variable's yes or no.
-pub fn switch(text: &str) -> Option<bool> {
-    match text.trim().to_ascii_lowercase().as_str() {
-        "1" | "true" | "yes" | "on" => Some(true),
-        "0" | "false" | "no" | "off" => Some(false),
-        _ => None,
-    }
-}
-
-/// Expands a leading `~`.
-pub fn expand_home(path: &str, env: Env) -> PathBuf {
-    match (path.strip_prefix('~'), env("HOME")) {
-        (Some(rest), Some(home)) if rest.is_empty() || rest.starts_with('/') => format!("{home}{rest}").into(),
-        _ => path.into(),
-    }
-}
-
-/// Replaces each `${NAME}` with that variable. The error is the name of one that is not set.
-fn substitute(text: &str, env: Env) -> Result<String, String> {
-    let mut pieces = text.split("${");
-    let mut result = pieces.next().unwrap_or_default().to_owned();
-    let is_variable = |name: &str| name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
-    for piece in pieces {
-        match piece.split_once('}').filter(|(name, _)| !name.is_empty() && is_variable(name)) {
-            Some((name, rest)) => result.extend([&env(name).filter(|value| !value.is_empty()).ok_or(name)?, rest]),
-            None => result.extend(["${", piece]),
+    for key in root.keys().filter(|key| *key != "browser") {
+        if ours.contains(&key) {
+            let warning = Explanation::new(format!("{key} has no effect at the top level"));
+            warnings.push_for_key(key, warning.ask_user("move it under \"browser\""));
+        } else if nearest(key, &["browser"]).is_some() {
+            let warning = Explanation::new(format!("{key} is not a known key and has no effect"));
+            warnings.push_for_key(key, warning.ask_user("did you mean browser?"));
         }
     }
-    Ok(result)
+}
+
+/// Says that the `earlier` faults and the `last` stop all use of pages. The remedy is that of `last`.
+fn pages_blocked_by(earlier: &[Explanation], last: &Explanation) -> Explanation {
+    let earlier: String = earlier.iter().map(|fault| format!("{fault}. ")).collect();
+    let cause = format!("no page can be used until the config is corrected: {earlier}{}", last.cause);
+    Explanation { cause, remedy: last.remedy.clone() }
 }

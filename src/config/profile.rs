@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use super::section::Section;
-use super::{Endpoint, Env, Grid, expand_home, grid, substitute};
-use crate::api::{Failure, Result, openclaw};
+use super::{Endpoint, Env, Grid, Warnings, expand_home, grid, substitute};
+use crate::api::{Explanation, Failure, Result, openclaw};
 
 pub const DEFAULT_PROFILE: &str = "default";
 pub const NAME_RULE: &str = "1 to 64 lower-case letters, digits and hyphens, not starting with a hyphen";
@@ -103,7 +103,7 @@ pub(super) fn default_name(browser: &Section, profiles: &[ProfileConfig]) -> Res
     found.map(|profile| profile.name.clone()).ok_or_else(|| browser.must_be("defaultProfile", "the name of a profile"))
 }
 
-pub(super) fn read_all(browser: &Section, env: Env, warnings: &mut Vec<String>) -> Result<Vec<ProfileConfig>> {
+pub(super) fn read_all(browser: &Section, env: Env, warnings: &mut Warnings) -> Result<Vec<ProfileConfig>> {
     let base = ProfileConfig {
         name: String::new(),
         driver: Driver::Direct,
@@ -146,7 +146,7 @@ pub(super) fn read_all(browser: &Section, env: Env, warnings: &mut Vec<String>) 
     Ok(profiles)
 }
 
-fn read(section: &Section, base: ProfileConfig, env: Env, warnings: &mut Vec<String>) -> Result<ProfileConfig> {
+fn read(section: &Section, base: ProfileConfig, env: Env, warnings: &mut Warnings) -> Result<ProfileConfig> {
     let (url, port) = (read_endpoint(section, "cdpUrl", env, warnings)?, section.port("cdpPort")?);
     let grid = grid::read(section, read_endpoint(section, "gridUrl", env, warnings)?)?;
     let driver = match section.text("driver")? {
@@ -178,20 +178,16 @@ fn read(section: &Section, base: ProfileConfig, env: Env, warnings: &mut Vec<Str
         full_access: section.flag("fullAccess")?.unwrap_or(false),
         declared: true,
     };
-    warnings.extend(section.strays(openclaw::IGNORED_PROFILE_KEYS));
+    section.warn_of_unknown_keys(openclaw::IGNORED_PROFILE_KEYS, warnings);
     Ok(profile)
 }
 
 /// An unset variable spoils one profile, so it is a warning and the others work on.
-fn read_endpoint(
-    section: &Section,
-    key: &'static str,
-    env: Env,
-    warnings: &mut Vec<String>,
-) -> Result<Option<Endpoint>> {
+fn read_endpoint(section: &Section, key: &'static str, env: Env, warnings: &mut Warnings) -> Result<Option<Endpoint>> {
     let Some(written) = section.text(key)? else { return Ok(None) };
     let url = substitute(written, env).unwrap_or_else(|variable| {
-        warnings.push(format!("{} refers to the variable {variable}, which is not set", section.name(key)));
+        let cause = format!("{} refers to the variable {variable}, which is not set", section.name(key));
+        warnings.push(Explanation::new(cause));
         written.to_owned()
     });
     Endpoint::parse(&url)

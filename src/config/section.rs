@@ -4,7 +4,8 @@ use std::cell::RefCell;
 
 use serde_json::{Map, Value};
 
-use crate::api::{Failure, Result};
+use super::Warnings;
+use crate::api::{Explanation, Failure, Remedy, Result};
 use crate::text::spelling::nearest;
 
 pub struct Section<'a> {
@@ -65,13 +66,14 @@ impl<'a> Section<'a> {
         format!("{}{key}", self.path)
     }
 
-    /// A warning for each key that was never asked for and is not in `ignored`.
-    pub fn strays(&self, ignored: &[&str]) -> Vec<String> {
+    /// Warns of each key that was never asked for and is not in `ignored`. Call it after reading the section.
+    pub fn warn_of_unknown_keys(&self, ignored: &[&str], warnings: &mut Warnings) {
         let asked = self.asked.borrow();
-        let warn = |key: &str| {
-            let guess = nearest(key, &asked).map(|known| format!("; did you mean {known}?"));
-            format!("{} is not a known key and has no effect{}", self.name(key), guess.unwrap_or_default())
-        };
-        self.keys().filter(|key| !asked.contains(key) && !ignored.contains(key)).map(warn).collect()
+        for key in self.keys().filter(|key| !asked.contains(key) && !ignored.contains(key)) {
+            let name = self.name(key);
+            let guess = nearest(key, &asked).map(|known| Remedy::AskUser { text: format!("did you mean {known}?") });
+            let warning = Explanation::new(format!("{name} is not a known key and has no effect"));
+            warnings.push_for_key(&name, warning.with_remedy(guess));
+        }
     }
 }

@@ -1,4 +1,5 @@
 use super::*;
+use crate::policy::Reach;
 
 fn read(text: &str) -> Result<Config> {
     let env = |name: &str| match name {
@@ -28,7 +29,7 @@ fn a_whole_openclaw_file_is_read_as_an_editor_saved_it() {
         defaultProfile: 'openclaw', profiles: { openclaw: { cdpPort: 18800, color: '#FF4500' }, }, }, }\r\n";
     let config = read(text).unwrap();
     let profile = config.profile(Some("default")).unwrap();
-    assert_eq!(config.warnings, [""; 0]);
+    assert_eq!(config.warnings, []);
     assert_eq!(profile.endpoint, Some(Endpoint::loopback(18800)));
     assert_eq!(profile.executable_path, Some("/home/me/chrome".into()));
     assert!(profile.is_managed());
@@ -47,7 +48,7 @@ fn a_fault_is_named_by_its_line_or_its_key() {
 #[test]
 fn what_has_no_effect_is_warned_of() {
     let text = "{headless: true, browser: {ssrfPolicy: {blockedHostname: [], allowedHostnames: ['*']}}}";
-    let warnings = read(text).unwrap().warnings.join("\n");
+    let warnings = read(text).unwrap().warnings.iter().map(|warning| format!("{warning}\n")).collect::<String>();
     for part in ["blockedHostname is not a known key", "did you mean blockedHostnames?", "\"*\"", "top level"] {
         assert!(warnings.contains(part), "{part} in {warnings}");
     }
@@ -88,12 +89,32 @@ fn a_rule_that_would_be_passed_over_is_a_fault_that_names_it() {
     ] {
         let config = read(&format!("{{{text}}}")).unwrap();
         assert!(config.require_enabled().is_err_and(|fault| fault.to_string().contains(named)), "{text}: {config:?}");
-        assert!(config.warnings[0].contains(named), "{text}");
+        assert!(config.warnings[0].to_string().contains(named), "{text}");
     }
 }
 
 #[test]
-fn a_stray_key_that_holds_no_rule_stops_nothing() {
+fn a_key_that_is_a_fault_gets_no_second_warning() {
+    for text in
+        ["{evaluateEnabled: false}", "{browser: {blockedHosts: ['a']}}", "{browser: {ssrfPolicy: {deny: ['a']}}}"]
+    {
+        assert_eq!(read(text).unwrap().warnings.len(), 1, "{text}");
+    }
+}
+
+#[test]
+fn several_faults_make_one_failure_that_has_every_remedy() {
+    let config = read("{browser: {ssrfPolicy: {blockedHostnames: ['*']}, enbaled: false}}").unwrap();
+    assert_eq!(
+        config.require_enabled().unwrap_err().to_string(),
+        "no page can be used until the config is corrected: browser.ssrfPolicy.blockedHostnames: \"*\" matches nothing; \
+         write a host or *.domain. browser.enbaled is not a known key there, and may hold a rule; did you mean \
+         browser.enabled?"
+    );
+}
+
+#[test]
+fn an_unknown_key_that_holds_no_rule_stops_nothing() {
     for text in [
         "browser: {ssrfPolicy: {'//': 'see a.test', note: 'x', $comment: 'x', _blockedHostnames: ['a'], later: null}}",
         "browser: {ssrfPolicy: {allowedHostname: ['a'], allowedHostnames: ['*', '${UNSET}'], allowPrivateNetworks: true}}",
@@ -106,7 +127,7 @@ fn a_stray_key_that_holds_no_rule_stops_nothing() {
         "tools: {web: {fetch: {ssrfPolicy: {blockedHostnames: ['a']}}}}, broadcast: {enabled: false}, cron: {enabled: false}",
         "gateway: {mode: 'local', bind: 'lan', controlUi: {enabled: false}, trustedProxies: ['a'], allowRealIpFallback: false}",
     ] {
-        assert_eq!(read(&format!("{{{text}}}")).unwrap().faults, [""; 0], "{text}");
+        assert_eq!(read(&format!("{{{text}}}")).unwrap().faults, [], "{text}");
     }
 }
 
@@ -142,7 +163,7 @@ fn includes_are_merged_in_order_and_only_in_our_sections() {
         ("{browser: {ssrfPolicy: {$include: 'slip'}}}", "twice"),
         ("{browser: {ssrfPolicy: {$include: 'list', blockedHostnames: []}}}", "must name an object"),
     ] {
-        assert!(follow(text).faults[0].contains(named), "{text}");
+        assert!(follow(text).faults[0].to_string().contains(named), "{text}");
     }
     assert!(matches!(follow("{gateway: {$include: 'gone'}}").auth, Auth::Unavailable(_)));
 }

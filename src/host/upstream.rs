@@ -9,6 +9,7 @@ use tokio::time::timeout;
 
 use super::net::{self, Stream};
 use super::policy_checker::ConnectError;
+use crate::api::Explanation;
 use crate::config::{Protocol, Upstream};
 use crate::formats::http1::{Headers, RawHead, encode_request};
 use crate::formats::socks::client as socks;
@@ -71,10 +72,10 @@ async fn ask_by_connect(line: &mut Line, upstream: &Upstream, host: &Host, port:
     let head = net::read_head(line).await?;
     Ok(match head.status().ok_or(io::ErrorKind::InvalidData)? {
         200..300 => Ok(()),
-        403 if port != 443 => Err(ConnectError::Upstream(format!(
-            "{upstream} refused a tunnel to port {port} (HTTP 403), and many allow only 443; ask its administrator, \
-             or {GO_ROUND}"
-        ))),
+        403 if port != 443 => Err(failure(
+            format!("{upstream} refused a tunnel to port {port} (HTTP 403), and many allow only 443"),
+            format!("ask its administrator, or {GO_ROUND}"),
+        )),
         status => Err(refusal(upstream, status, &head)),
     })
 }
@@ -100,9 +101,7 @@ async fn ask_by_socks(line: &mut Line, upstream: &Upstream, host: &Host, port: u
     line.read_exact(&mut start).await?;
     Ok(match socks::rest_of_reply(start) {
         Ok(length) => line.read_exact(&mut vec![0; length]).await.map(|_| Ok(()))?,
-        Err(code) => Err(ConnectError::Upstream(format!(
-            "{upstream} did not connect to the host (SOCKS5 reply {code}); {GO_ROUND}"
-        ))),
+        Err(code) => Err(failure(format!("{upstream} did not connect to the host (SOCKS5 reply {code})"), GO_ROUND)),
     })
 }
 
@@ -117,28 +116,38 @@ pub fn refusal(upstream: &Upstream, status: u16, head: &RawHead) -> ConnectError
         let mut offers = head.values("proxy-authenticate").peekable();
         offers.peek().is_none() || offers.any(|offer| offer.to_ascii_lowercase().contains("basic"))
     };
-    ConnectError::Upstream(match status {
-        407 if offers_basic() => return login_failure(upstream, "HTTP 407"),
-        407 => format!(
-            "{upstream} wants a sign-in other than Basic, such as NTLM or Kerberos (HTTP 407); run a local relay \
-             such as px or cntlm, and name that as the proxy"
+    match status {
+        407 if offers_basic() => login_failure(upstream, "HTTP 407"),
+        407 => failure(
+            format!("{upstream} wants a sign-in other than Basic, such as NTLM or Kerberos (HTTP 407)"),
+            "run a local relay such as px or cntlm, and name that as the proxy",
         ),
-        500.. => format!("{upstream} could not reach the host (HTTP {status}); check its spelling, and {GO_ROUND}"),
-        _ => format!("{upstream} refused the request (HTTP {status}); ask its administrator, or {GO_ROUND}"),
-    })
+        500.. => failure(
+            format!("{upstream} could not reach the host (HTTP {status})"),
+            format!("check its spelling, and {GO_ROUND}"),
+        ),
+        _ => failure(
+            format!("{upstream} refused the request (HTTP {status})"),
+            format!("ask its administrator, or {GO_ROUND}"),
+        ),
+    }
 }
 
 fn login_failure(upstream: &Upstream, sign: &str) -> ConnectError {
-    ConnectError::Upstream(match upstream.login {
-        Some(_) => format!("{upstream} refused the user name or password ({sign}); correct them there"),
-        None => format!("{upstream} wants a password ({sign}); put USER:PASSWORD@ before its host there"),
-    })
+    match upstream.login {
+        Some(_) => failure(format!("{upstream} refused the user name or password ({sign})"), "correct them there"),
+        None => failure(format!("{upstream} wants a password ({sign})"), "put USER:PASSWORD@ before its host there"),
+    }
 }
 
 pub fn unreachable(upstream: &Upstream, cause: &dyn fmt::Display) -> ConnectError {
-    ConnectError::Upstream(format!("{upstream} cannot be reached: {cause}; check that address and the network"))
+    failure(format!("{upstream} cannot be reached: {cause}"), "check that address and the network")
 }
 
 pub fn broken_off(upstream: &Upstream, cause: &io::Error) -> ConnectError {
-    ConnectError::Upstream(format!("{upstream} gave no usable answer: {cause}; check its scheme and port"))
+    failure(format!("{upstream} gave no usable answer: {cause}"), "check its scheme and port")
+}
+
+fn failure(cause: String, remedy: impl Into<String>) -> ConnectError {
+    ConnectError::Upstream(Explanation::new(cause).ask_user(remedy))
 }

@@ -5,13 +5,14 @@ use std::time::Duration;
 use super::{Context, Handler};
 use crate::api::spec::timeouts;
 use crate::api::{
-    Check, DaemonInfo, Doctor, DoctorReply, Explanation, ExtensionStatus, Failure, Grade, Remedy, Result, Status,
-    StatusReply, Step,
+    Check, DaemonInfo, Doctor, DoctorReply, Explanation, ExtensionStatus, Failure, Grade, Result, Status, StatusReply,
+    Step,
 };
 use crate::browser::attach;
 use crate::browser::launch::{check_upstream_proxy, discovery, has_display, runs_without_sandbox};
 use crate::config::{Choice, Config, Driver, ProfileConfig};
 use crate::host::env;
+use crate::host::policy_checker::ConnectError;
 use crate::policy::Reach;
 use crate::runtime::deadline::Deadline;
 
@@ -28,7 +29,7 @@ impl Finding {
 
     /// The doctor speaks to the user, so a hint names commands through every door.
     pub fn hint(self, text: impl Into<String>) -> Self {
-        Self(self.0, self.1.with_remedy(Remedy::AskUser { text: text.into() }))
+        Self(self.0, self.1.ask_user(text))
     }
 }
 
@@ -58,12 +59,7 @@ impl Handler for Doctor {
             format!("{}, {}", cx.service.home.uploads_dir().display(), cx.service.home.downloads_dir().display())
         });
         let mut checks = vec![check("config", "Config", graded(enabled))];
-        checks.extend(
-            config
-                .warnings
-                .iter()
-                .map(|text| check("config-key", "Config key", Finding::new(Grade::Warn, text.clone()))),
-        );
+        checks.extend(config.warnings.iter().map(warning_check));
         checks.push(check("temp-root", "Uploads and downloads", graded(folders)));
         if settings.is_managed() {
             checks.extend(launch_checks(config, &settings, &status));
@@ -98,6 +94,10 @@ impl Handler for Doctor {
             daemon,
         })
     }
+}
+
+fn warning_check(warning: &Explanation) -> Check {
+    check("config-key", "Config key", Finding(Grade::Warn, warning.clone()))
 }
 
 fn launch_checks(config: &Config, settings: &ProfileConfig, status: &StatusReply) -> [Check; 3] {
@@ -140,11 +140,12 @@ async fn proxy(cx: &Context, choice: &Choice) -> Finding {
         Err(_) if config.network.is_in_plain_flags && config.policy.is_open() => {
             return Finding::new(Grade::Info, "left to the browser, as browser.extraArgs says");
         }
-        Err(why) => return Finding::new(Grade::Fail, why.clone()),
+        Err(why) => return Finding(Grade::Fail, why.clone()),
     };
     let connecting = async { cx.service.profiles.policy_checker().locate(choice).await?.open().await };
     match Deadline::after(PROXY_TIME).within(connecting).await {
         Some(Ok(_)) => Finding::new(Grade::Pass, format!("{upstream} listens")),
+        Some(Err(ConnectError::Upstream(why))) => Finding(Grade::Fail, why),
         Some(Err(failure)) => Finding::new(Grade::Fail, failure.to_string()),
         None => {
             Finding::new(Grade::Fail, format!("{upstream} does not answer")).hint("check that address and the network")
@@ -178,5 +179,36 @@ async fn live_snapshot(cx: &Context) -> Result<String> {
     match tab.run(timeouts::READING.start(None), "the snapshot", tab.aria_nodes(PROBED_NODES)).await?.len() {
         0 => Err(Failure::failed("the current tab gave an empty snapshot").advice("open another page")),
         nodes => Ok(format!("read {nodes} nodes of the current tab")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::parse_document;
+
+    fn config(browser: &str) -> Config {
+        Config::read(&parse_document(&format!("{{browser: {browser}}}")).unwrap(), &|_| None).unwrap()
+    }
+
+    fn hint_of(outcome: Result<()>) -> String {
+        check("id", "Label", graded(outcome.map(|()| "fine"))).fix_hint.unwrap_or_default()
+    }
+
+    #[test]
+    fn a_warning_has_its_cause_as_summary_and_its_remedy_as_hint() {
+        let check = warning_check(&config("{ssrfPolicy: {allowedHostnames: ['a; b']}}").warnings[0]);
+        assert_eq!(check.summary, "browser.ssrfPolicy.allowedHostnames: \"a; b\" matches nothing");
+        assert_eq!(check.fix_hint.as_deref(), Some("write a host or *.domain"));
+    }
+
+    #[test]
+    fn a_config_that_stops_the_browser_gives_a_hint() {
+        assert_eq!(hint_of(config("{enabled: false}").require_enabled()), "set browser.enabled to true in the config");
+        assert_eq!(hint_of(config("{enbaled: false}").require_enabled()), "did you mean browser.enabled?");
+        let proxy_script = check_upstream_proxy(&config("{extraArgs: ['--proxy-auto-detect']}"));
+        assert_eq!(hint_of(proxy_script), "set browser.proxy to the proxy that the script gives");
+        let missing_browser = discovery::find(Some("/no/such/browser".as_ref()), true, &|_| None);
+        assert_eq!(hint_of(missing_browser.map(drop)), "correct it, or remove it from the config");
     }
 }

@@ -62,7 +62,7 @@ impl Handler for Status {
             no_sandbox: launch::runs_without_sandbox(config),
 
             policy_proxy: launch.is_some_and(|launch| launch.has_proxy),
-            warnings: config.warnings.clone(),
+            warnings: config.warnings.iter().map(ToString::to_string).collect(),
         })
     }
 }

@@ -53,17 +53,16 @@ const BRANDS: [Brand; 5] = [
 
 const SHELL_COMMANDS: &[&str] = &["chrome-headless-shell", "chromium-headless-shell", "headless_shell"];
 
-const NONE_FOUND: &str = "no Chromium-based browser was found; install one (Debian: `sudo apt install chromium`; \
+const HOW_TO_INSTALL: &str = "install one (Debian: `sudo apt install chromium`; \
     elsewhere: Google Chrome, or `npx playwright install chromium`), or set browser.executablePath in the config";
 
 /// The configured browser, or else the best one installed.
 pub fn find(configured: Option<&Path>, headless: bool, env: Env) -> Result<Executable> {
     if let Some(path) = configured {
-        let missing =
-            format!("executablePath {} is not a program; correct it, or remove it from the config", path.display());
+        let missing = format!("executablePath {} is not a program", path.display());
         return is_program(path)
             .then(|| Executable { kind: "custom", path: path.into() })
-            .ok_or(Failure::config(missing));
+            .ok_or(Failure::config(missing).ask_user("correct it, or remove it from the config"));
     }
     let mut brands: Vec<&Brand> = BRANDS.iter().collect();
     let default = default_browser(env).unwrap_or_default();
@@ -81,7 +80,7 @@ pub fn find(configured: Option<&Path>, headless: bool, env: Env) -> Result<Execu
         .or_else(|| first_program("chromium", from_playwright("chromium-", &["chrome"], env)))
         .or_else(|| first_program("headless-shell", headless.then(shells)?))
         .or(first)
-        .ok_or_else(|| Failure::failed(NONE_FOUND))
+        .ok_or_else(|| Failure::failed("no Chromium-based browser was found").ask_user(HOW_TO_INSTALL))
 }
 
 impl Brand {

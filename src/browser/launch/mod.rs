@@ -64,7 +64,7 @@ pub fn runs_without_sandbox(config: &Config) -> bool {
 pub fn check_upstream_proxy(config: &Config) -> Result<()> {
     match config.network.choices().find_map(|choice| choice.as_ref().err()) {
         Some(why) if config.network.is_in_plain_flags && !config.policy.is_open() => {
-            Err(Failure::new(FailureKind::NavigationBlocked, format!("navigation blocked: {why}")))
+            Err(Failure::explained(FailureKind::NavigationBlocked, why.clone()).about("navigation blocked"))
         }
         _ => Ok(()),
     }

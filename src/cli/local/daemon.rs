@@ -47,7 +47,7 @@ impl Local for Serve {
                 .inspect_err(|reason| say(&reason.to_string()));
         }
         let config = ConfigFile::new(&cli.home).current()?;
-        config.warnings.iter().for_each(|warning| tell(warning));
+        config.warnings.iter().for_each(|warning| tell(&warning.to_string()));
         serve_in_foreground(&cli.home, self.port.unwrap_or(config.control_port())).map(|()| Output::default())
     }
 }

@@ -10,8 +10,8 @@ use url::Url;
 
 use super::bypass::Bypass;
 use super::section::Section;
-use super::{Env, substitute};
-use crate::api::Result;
+use super::{Env, Warnings, substitute};
+use crate::api::{Explanation, Result};
 use crate::policy::Host;
 
 const KEY: &str = "browser.proxy";
@@ -32,7 +32,7 @@ pub struct Network {
 }
 
 /// A proxy, or why the one that was named cannot be used. Nothing goes round such a one.
-pub type Choice = Result<Upstream, String>;
+pub type Choice = Result<Upstream, Explanation>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Traffic {
@@ -66,7 +66,7 @@ pub struct Login {
 
 impl Network {
     /// The key beats `extraArgs`, which beats the environment.
-    pub(super) fn read(browser: &Section, env: Env, warnings: &mut Vec<String>) -> Result<Self> {
+    pub(super) fn read(browser: &Section, env: Env, warnings: &mut Warnings) -> Result<Self> {
         let key = browser.typed("proxy", "a URL such as \"http://proxy.example.com:3128\", or false", |value| {
             value.as_str().map(|text| Some(text.trim())).or((value == false).then_some(None))
         })?;
@@ -75,15 +75,15 @@ impl Network {
         let mut network = match key.filter(|key| *key != Some("")) {
             Some(key) => {
                 if ["proxy-server", "proxy-pac-url", "proxy-auto-detect"].into_iter().any(|name| flag(name).is_some()) {
-                    warnings.push(format!("the proxy in browser.extraArgs has no effect beside {KEY}; remove one"));
+                    let cause = format!("the proxy in browser.extraArgs has no effect beside {KEY}");
+                    warnings.push(Explanation::new(cause).ask_user("remove one"));
                 }
                 key.map(|text| Self::from_key(text, env)).unwrap_or_default()
             }
             None if flag("proxy-pac-url").or(flag("proxy-auto-detect")).is_some() => {
-                let script = format!(
-                    "browser.extraArgs names a proxy script (PAC), which tabhand does not run; set {KEY} to the proxy \
-                     that the script gives"
-                );
+                let script =
+                    Explanation::new("browser.extraArgs names a proxy script (PAC), which tabhand does not run")
+                        .ask_user(format!("set {KEY} to the proxy that the script gives"));
                 let has_login = flag("proxy-server").is_some_and(|rules| rules.contains('@'));
                 Self { is_in_plain_flags: !has_login, ..Self::for_all(Some(Err(script))) }
             }
@@ -96,8 +96,8 @@ impl Network {
         network.bypass.add_flag(flag("proxy-bypass-list").unwrap_or_default());
         for entry in browser.texts("proxyBypass")? {
             if !network.bypass.add_list(entry) {
-                let key = browser.name("proxyBypass");
-                warnings.push(format!("{key}: {entry:?} matches nothing; write a domain, an address or a range"));
+                let cause = format!("{}: {entry:?} matches nothing", browser.name("proxyBypass"));
+                warnings.push(Explanation::new(cause).ask_user("write a domain, an address or a range"));
             }
         }
         Ok(network)
@@ -109,7 +109,10 @@ impl Network {
 
     fn from_key(text: &str, env: Env) -> Self {
         let choice = substitute(text, env)
-            .map_err(|name| format!("{KEY} needs the variable {name}; set it, and run `tabhand shutdown`"))
+            .map_err(|name| {
+                Explanation::new(format!("{KEY} needs the variable {name}"))
+                    .ask_user("set it, and run `tabhand shutdown`")
+            })
             .and_then(|text| Upstream::parse(&text, KEY));
         let variables = text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0.to_owned()));
         Self { variables: variables.collect(), ..Self::for_all(Some(choice)) }
@@ -185,17 +188,14 @@ impl Upstream {
             "https" => (Protocol::Https, 443),
             "socks" | "socks5" | "socks5h" => (Protocol::Socks5, 1080),
             _ => {
-                return Err(format!(
-                    "{source} names a kind of proxy that tabhand does not support; give an http://, https:// or \
-                     socks5:// one"
-                ));
+                let cause = format!("{source} names a kind of proxy that tabhand does not support");
+                return Err(Explanation::new(cause).ask_user("give an http://, https:// or socks5:// one"));
             }
         };
         let (login, address) = rest.rsplit_once('@').unwrap_or(("", rest));
         let (host, port) = Host::with_port(address.trim_end_matches('/')).ok_or_else(|| {
-            format!(
-                "{source} is not the address of one proxy; write it as http://USER:PASSWORD@HOST:PORT, since tabhand \
-                 takes no list and runs no proxy script (PAC)"
+            Explanation::new(format!("{source} is not the address of one proxy")).ask_user(
+                "write it as http://USER:PASSWORD@HOST:PORT, since tabhand takes no list and runs no proxy script (PAC)",
             )
         })?;
         let (user, password) = login.split_once(':').unwrap_or((login, ""));

@@ -6,7 +6,7 @@ use super::*;
 
 fn network(browser: Value, variables: &[(&str, &str)]) -> Network {
     let env = |name: &str| variables.iter().find(|it| it.0 == name).map(|it| it.1.to_owned());
-    Network::read(&Section::root(browser.as_object().unwrap()), &env, &mut Vec::new()).unwrap()
+    Network::read(&Section::root(browser.as_object().unwrap()), &env, &mut Warnings::default()).unwrap()
 }
 
 /// The proxy that carries `url`, or `direct`, or the complaint.
@@ -15,7 +15,7 @@ fn way(network: &Network, url: &str) -> String {
     let (host, port) = Host::and_port_of(&url).unwrap();
     match network.choice_for(&host, port, Traffic::of(&url)) {
         None => "direct".into(),
-        Some(choice) => choice.as_ref().map_or_else(Clone::clone, |proxy| proxy.host.authority(proxy.port)),
+        Some(choice) => choice.as_ref().map_or_else(ToString::to_string, |proxy| proxy.host.authority(proxy.port)),
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::{fmt, io};
 
+use crate::api::Explanation;
 use crate::policy::Denial;
 
 /// The browser reports all of these alike.
@@ -10,8 +11,8 @@ pub enum ConnectError {
     Denied(Denial),
     Unresolved,
     Unreachable(io::ErrorKind),
-    /// The user's own proxy stood in the way. The text has the cause and the remedy.
-    Upstream(String),
+    /// The user's own proxy stood in the way.
+    Upstream(Explanation),
 }
 
 /// What the browser reports when our proxy gives up: at its handshake, or after the first bytes of a connection.
@@ -48,7 +49,7 @@ impl fmt::Display for ConnectError {
             }
             Self::Unreachable(io::ErrorKind::TimedOut) => f.write_str("net::ERR_CONNECTION_TIMED_OUT"),
             Self::Unreachable(cause) => write!(f, "net::ERR_CONNECTION_FAILED: {cause}"),
-            Self::Upstream(text) => f.write_str(text),
+            Self::Upstream(explanation) => explanation.fmt(f),
         }
     }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::document::{Document, hidden_key};
 use super::include::INCLUDE;
-use crate::api::openclaw;
+use crate::api::{Explanation, openclaw};
 use crate::text::spelling::{nearest, percent_alike};
 
 const POLICY: &str = "ssrfPolicy";
@@ -25,8 +25,13 @@ const ALIKE: usize = 60;
 /// Closer, for a guess that lets a key pass.
 const SURELY_ALIKE: usize = 75;
 
-/// One complaint for each, with its remedy.
-pub(super) fn rules(document: &Document) -> Vec<String> {
+pub(super) struct UnreadRule {
+    /// The key's full name, such as `browser.blockedHosts`.
+    pub key: String,
+    pub explanation: Explanation,
+}
+
+pub(super) fn find(document: &Document) -> Vec<UnreadRule> {
     let mut found = Vec::new();
     for (key, value) in document {
         match key.as_str() {
@@ -39,7 +44,7 @@ pub(super) fn rules(document: &Document) -> Vec<String> {
     found
 }
 
-fn in_browser(browser: &Value, found: &mut Vec<String>) {
+fn in_browser(browser: &Value, found: &mut Vec<UnreadRule>) {
     let is_read = |key: &str| [POLICY, "enabled", "evaluateEnabled", "profiles"].contains(&key);
     found.extend(strays_in(browser, "browser.", |key, value| !is_read(key) && is_rule_of_browser(key, value)));
     let is_known = |key: &str| key == BLOCKED || SWITCHES.contains(&key) || PERMITS.contains(&key);
@@ -51,7 +56,7 @@ fn in_browser(browser: &Value, found: &mut Vec<String>) {
     }
 }
 
-fn strays_in(object: &Value, place: &str, is_rule: impl Fn(&str, &Value) -> bool) -> Vec<String> {
+fn strays_in(object: &Value, place: &str, is_rule: impl Fn(&str, &Value) -> bool) -> Vec<UnreadRule> {
     members(object).filter(|(key, value)| is_rule(key, value)).map(|(key, _)| complaint(place, key)).collect()
 }
 
@@ -138,9 +143,11 @@ fn members(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
     object.as_object().into_iter().flatten()
 }
 
-fn complaint(place: &str, key: &str) -> String {
+fn complaint(place: &str, key: &str) -> UnreadRule {
     if let Some(key) = hidden_key(key) {
-        return format!("{place}{key} is there twice, and the second hides a rule in the first; merge them");
+        let key = format!("{place}{key}");
+        let cause = format!("{key} is there twice, and the second hides a rule in the first");
+        return UnreadRule { key, explanation: Explanation::new(cause).ask_user("merge them") };
     }
     let outer = [INCLUDE, "browser", POLICY, "enabled", "evaluateEnabled", BLOCKED];
     let remedy = match nearest(word(key), &[&outer[..], &SWITCHES].concat()) {
@@ -149,5 +156,7 @@ fn complaint(place: &str, key: &str) -> String {
         Some(known) if !outer[..2].contains(&known) => format!("did you mean browser.{POLICY}.{known}?"),
         _ => "correct, move or remove it".into(),
     };
-    format!("{place}{key} is not a known key there, and may hold a rule; {remedy}")
+    let key = format!("{place}{key}");
+    let cause = format!("{key} is not a known key there, and may hold a rule");
+    UnreadRule { key, explanation: Explanation::new(cause).ask_user(remedy) }
 }
