@@ -1,4 +1,4 @@
-//! `gateway.auth`: the secret that TCP clients must show.
+//! `gateway.auth`: the secret that TCP clients must send.
 
 use std::fmt;
 
@@ -22,11 +22,11 @@ impl fmt::Debug for Credential {
     }
 }
 
-/// A missing secret is no fault of the config until someone opens a port.
+/// A missing secret is not an error until a TCP port is opened.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Auth {
     Ready(Credential),
-    /// One may be generated, and saved under this key of `gateway.auth`.
+    /// There is none yet. We may generate one, and save it under this key of `gateway.auth`.
     Missing {
         key: &'static str,
     },
@@ -60,7 +60,8 @@ impl Auth {
     }
 }
 
-/// A reference that cannot be followed must never serve as the secret itself: anyone could guess it.
+/// A reference such as `${TOKEN}` that cannot be resolved is an error. Its text must never become the secret, as anyone
+/// could guess that.
 fn secret(section: &Section, key: &'static str, variable: &str, env: Env) -> Result<Option<String>, String> {
     let present = |text: &str| Some(text.trim().to_owned()).filter(|text| !text.is_empty());
     let from_env = env(variable).as_deref().and_then(present);

@@ -1,4 +1,4 @@
-//! The hosts that go round the user's proxy, as `NO_PROXY` and `--proxy-bypass-list` write them.
+//! The hosts that bypass the user's proxy, in the syntax of `NO_PROXY` and of `--proxy-bypass-list`.
 
 use std::net::IpAddr;
 
@@ -9,7 +9,7 @@ use crate::policy::Host;
 pub struct Bypass {
     rules: Vec<Rule>,
     /// `<-loopback>`: this machine is reached through the proxy too, as a debugging proxy wants.
-    pub spares_loopback: bool,
+    pub proxies_loopback: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -24,7 +24,7 @@ enum Hosts {
     /// A name and its subdomains.
     Domain(String),
     /// A host in which `*` stands for any text.
-    Like(String),
+    Wildcard(String),
     /// An address, and how many of its bits count.
     Range(IpAddr, u32),
     /// `<local>`.
@@ -32,33 +32,34 @@ enum Hosts {
 }
 
 impl Bypass {
-    /// In `NO_PROXY`'s way, where a name covers its subdomains. Returns whether every entry could be read.
+    /// Adds a list in the syntax of `NO_PROXY`, where a name covers its subdomains. Returns whether every entry could
+    /// be read.
     pub fn add_list(&mut self, list: &str) -> bool {
         self.add(list, |name| Hosts::Domain(name.trim_start_matches('.').into()))
     }
 
-    /// In the browser's way, where a name is only itself, and `.name` its subdomains.
+    /// Adds a list in the browser's syntax, where `name` covers only itself and `.name` covers its subdomains.
     pub fn add_flag(&mut self, list: &str) {
-        self.add(list, |name| Hosts::Like(if name.starts_with('.') { format!("*{name}") } else { name.into() }));
+        self.add(list, |name| Hosts::Wildcard(if name.starts_with('.') { format!("*{name}") } else { name.into() }));
     }
 
     fn add(&mut self, list: &str, named: fn(&str) -> Hosts) -> bool {
-        let mut is_whole = true;
+        let mut all_valid = true;
         for entry in list.to_lowercase().split([',', ';', ' ']).filter(|entry| !entry.is_empty()) {
             match Rule::parse(entry, named) {
-                _ if entry == "<-loopback>" => self.spares_loopback = true,
+                _ if entry == "<-loopback>" => self.proxies_loopback = true,
                 Some(rule) => self.rules.push(rule),
-                None => is_whole = false,
+                None => all_valid = false,
             }
         }
-        is_whole
+        all_valid
     }
 
     pub fn covers(&self, host: &Host, port: u16, traffic: Traffic) -> bool {
         let applies =
             |rule: &&Rule| rule.port.is_none_or(|it| it == port) && rule.traffic.is_none_or(|it| it == traffic);
-        host.is_loopback() && !self.spares_loopback
-            || self.rules.iter().filter(applies).any(|rule| rule.hosts.has(host))
+        host.is_loopback() && !self.proxies_loopback
+            || self.rules.iter().filter(applies).any(|rule| rule.hosts.matches(host))
     }
 }
 
@@ -76,7 +77,7 @@ impl Rule {
             }
             None => match Host::with_port(entry.trim_end_matches('/'))? {
                 (Host::Address(address), port) => (Hosts::Range(address, u32::MAX), port),
-                (Host::Name(name), port) if name.contains('*') => (Hosts::Like(name), port),
+                (Host::Name(name), port) if name.contains('*') => (Hosts::Wildcard(name), port),
                 (Host::Name(name), port) => (named(&name), port),
             },
         };
@@ -85,12 +86,12 @@ impl Rule {
 }
 
 impl Hosts {
-    fn has(&self, host: &Host) -> bool {
+    fn matches(&self, host: &Host) -> bool {
         match (self, host) {
             (Self::Domain(domain), Host::Name(name)) => {
                 name.strip_suffix(domain).is_some_and(|rest| rest.is_empty() || rest.ends_with('.'))
             }
-            (Self::Like(pattern), _) => is_like(pattern, &host.to_string()),
+            (Self::Wildcard(pattern), _) => matches_wildcard(pattern, &host.to_string()),
             (Self::Range(IpAddr::V4(first), bits), Host::Address(IpAddr::V4(address))) => {
                 (first.to_bits() ^ address.to_bits()).leading_zeros() >= u32::BITS.min(*bits)
             }
@@ -103,7 +104,7 @@ impl Hosts {
     }
 }
 
-fn is_like(pattern: &str, text: &str) -> bool {
+fn matches_wildcard(pattern: &str, text: &str) -> bool {
     let Some((start, rest)) = pattern.split_once('*') else { return pattern == text };
     let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
     let between = text.strip_prefix(start).and_then(|text| text.strip_suffix(end));

@@ -1,4 +1,4 @@
-//! The config's JSON5 as values. What a repeated key hides is kept, since it may be a rule.
+//! Parses the config's JSON5. The earlier value of a repeated key is kept, since it may hold a restriction.
 
 use std::fmt;
 
@@ -8,10 +8,10 @@ use serde_json::{Map, Value};
 
 use crate::api::{Failure, Result};
 
-/// The file as it was written, with the keys that are not ours.
+/// The whole file, including other programs' keys.
 pub type Document = Map<String, Value>;
 
-const DEEPEST: usize = 128;
+const MAX_DEPTH: usize = 128;
 /// An earlier value of a repeated key is kept under that key with this mark and a number after it.
 const HIDDEN: &str = "\0hidden ";
 
@@ -27,10 +27,10 @@ pub fn parse_document(text: &str) -> Result<Document> {
 }
 
 pub(super) fn parse_value(text: &str) -> Result<Value> {
-    json5::from_str(text).map(|Whole(value)| value).map_err(|cause| Failure::config(cause.to_string()))
+    json5::from_str(text).map(|ParsedValue(value)| value).map_err(|cause| Failure::config(cause.to_string()))
 }
 
-/// The key as it was written, if a later one hides its value.
+/// If `key` holds the earlier value of a repeated key, the name that it has in the file.
 pub(super) fn hidden_key(key: &str) -> Option<&str> {
     key.split_once(HIDDEN).map(|(written, _)| written)
 }
@@ -58,22 +58,22 @@ pub fn section_mut<'a>(document: &'a mut Document, path: &[&str]) -> &'a mut Doc
     })
 }
 
-struct Whole(Value);
+struct ParsedValue(Value);
 
-impl<'de> Deserialize<'de> for Whole {
+impl<'de> Deserialize<'de> for ParsedValue {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        AtDepth(0).deserialize(deserializer).map(Self)
+        ValueVisitor(0).deserialize(deserializer).map(Self)
     }
 }
 
-struct AtDepth(usize);
+struct ValueVisitor(usize);
 
-impl<'de> DeserializeSeed<'de> for AtDepth {
+impl<'de> DeserializeSeed<'de> for ValueVisitor {
     type Value = Value;
 
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Value, D::Error> {
-        if self.0 > DEEPEST {
-            return Err(de::Error::custom(format!("it is nested more than {DEEPEST} deep")));
+        if self.0 > MAX_DEPTH {
+            return Err(de::Error::custom(format!("it is nested more than {MAX_DEPTH} deep")));
         }
         deserializer.deserialize_any(self)
     }
@@ -87,7 +87,7 @@ macro_rules! scalars {
     )*};
 }
 
-impl<'de> Visitor<'de> for AtDepth {
+impl<'de> Visitor<'de> for ValueVisitor {
     type Value = Value;
 
     fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {

@@ -8,8 +8,9 @@ use super::document::{Document, parse_document, section_mut, visible};
 use super::include::INCLUDE;
 use crate::api::{Failure, Result};
 
-/// Spaces that a config hardly has, which stand in for what the editor would not leave alone.
-const STAND_INS: std::ops::RangeInclusive<char> = '\u{2000}'..='\u{200a}';
+/// Rare Unicode spaces. During an edit they stand in for the tabs and blank lines that `jsonc_parser` would refuse or
+/// drop.
+const PLACEHOLDERS: std::ops::RangeInclusive<char> = '\u{2000}'..='\u{200a}';
 
 pub struct Edit {
     pub section: [&'static str; 2],
@@ -35,7 +36,8 @@ impl Edit {
         document.get(self.section[0])?.get(self.section[1])?.get(&self.key)
     }
 
-    /// The text with the change made. It is read back by the config's own parser, which is not the editor's.
+    /// The text with the change made. The result is checked with the config's own parser, because the editor uses
+    /// another.
     pub fn applied_to(&self, text: &str) -> Result<String> {
         let before = parse_document(text)?;
         if matches!(self.change, Change::Append(_)) && self.find(&before).is_some_and(Value::is_object) {
@@ -49,7 +51,7 @@ impl Edit {
         }
     }
 
-    /// Whether this change, and nothing else, makes the one document of the other.
+    /// Whether this change is the only difference between the two documents.
     pub fn leads(&self, before: &Document, after: &Document) -> bool {
         let mut wanted = visible(before);
         self.change_values(&mut wanted);
@@ -73,7 +75,7 @@ impl Edit {
     }
 
     fn change_text(&self, text: &str) -> Result<String> {
-        let mut unused = STAND_INS.filter(|space| !text.contains(*space)).map(String::from);
+        let mut unused = PLACEHOLDERS.filter(|space| !text.contains(*space)).map(String::from);
         let (tab, space) =
             unused.next().zip(unused.next()).ok_or_else(|| self.refusal("the file has too many kinds of space"))?;
         // The editor refuses a tab inside a string, which JSON5 allows, and drops the blank lines next to a bracket.
@@ -92,8 +94,8 @@ impl Edit {
         let section =
             self.section.iter().fold(root.object_value_or_set(), |outer, key| entry(&outer, key).object_value_or_set());
         match &self.change {
-            Change::Set(value) | Change::SetSecret(value) => entry(&section, &self.key).set_value(input(value)),
-            Change::Append(item) => drop(entry(&section, &self.key).array_value_or_set().append(input(item))),
+            Change::Set(value) | Change::SetSecret(value) => entry(&section, &self.key).set_value(to_cst(value)),
+            Change::Append(item) => drop(entry(&section, &self.key).array_value_or_set().append(to_cst(item))),
             Change::Remove => entries(&section, &self.key).into_iter().for_each(CstObjectProp::remove),
         }
         Ok(root.to_string().replace(&tab, "\t").replace(&blank, ""))
@@ -104,15 +106,15 @@ fn entries(object: &CstObject, key: &str) -> Vec<CstObjectProp> {
     object.properties().into_iter().filter(|entry| entry.decoded_name().as_deref() == Some(key)).collect()
 }
 
-fn input(value: &Value) -> CstInputValue {
+fn to_cst(value: &Value) -> CstInputValue {
     match value {
         Value::Null => CstInputValue::Null,
         Value::Bool(flag) => CstInputValue::Bool(*flag),
         Value::Number(number) => CstInputValue::Number(number.to_string()),
         Value::String(text) => CstInputValue::String(text.clone()),
-        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
+        Value::Array(items) => CstInputValue::Array(items.iter().map(to_cst).collect()),
         Value::Object(members) => {
-            CstInputValue::Object(members.iter().map(|(key, it)| (key.clone(), input(it))).collect())
+            CstInputValue::Object(members.iter().map(|(key, it)| (key.clone(), to_cst(it))).collect())
         }
     }
 }

@@ -1,4 +1,4 @@
-//! A `cdpUrl`. It may carry secrets, so it prints without them.
+//! A `cdpUrl` or `gridUrl`. It may hold secrets, so it prints without them.
 
 use std::fmt;
 
@@ -32,7 +32,7 @@ impl Endpoint {
         self
     }
 
-    /// With its secrets: for connecting, never for showing.
+    /// The URL with its secrets. Use it to connect, and never show it.
     pub fn url(&self) -> &Url {
         &self.url
     }
@@ -50,7 +50,8 @@ impl Endpoint {
     }
 }
 
-/// Services put keys in the query or the path, and a browser's socket id is itself the key to it.
+/// Hides the query and all but plain words of the path. Services put API keys there, and the id of a browser's socket
+/// is enough to control that browser.
 impl fmt::Display for Endpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}://{}", self.url.scheme(), &self.url[Position::BeforeHost..Position::AfterPort])?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 /// Looks up an environment variable.
 pub type Env<'a> = &'a dyn Fn(&str) -> Option<String>;
 
-/// An environment variable's yes or no.
+/// Reads a yes or a no as environment variables spell it.
 pub fn switch(text: &str) -> Option<bool> {
     match text.trim().to_ascii_lowercase().as_str() {
         "1" | "true" | "yes" | "on" => Some(true),

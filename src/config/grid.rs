@@ -9,12 +9,12 @@ use super::section::Section;
 use crate::api::Result;
 
 const DEFAULT_WAIT_MS: u64 = 30_000;
-const LONGEST_WAIT_MS: u64 = 3_600_000;
+const MAX_WAIT_MS: u64 = 3_600_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Grid {
     pub endpoint: Endpoint,
-    /// Laid over those that we ask for.
+    /// These override the capabilities that we ask for.
     pub capabilities: Map<String, Value>,
     /// How long a call waits for a free browser.
     pub wait: Duration,
@@ -26,8 +26,8 @@ impl Grid {
 
 pub(super) fn read(section: &Section, endpoint: Option<Endpoint>) -> Result<Option<Grid>> {
     let capabilities = section.typed("gridCapabilities", "an object", |value| value.as_object().cloned())?;
-    let wait_ms = section.typed("gridTimeoutMs", &format!("a number from 1 to {LONGEST_WAIT_MS}"), |value| {
-        value.as_u64().filter(|wait| (1..=LONGEST_WAIT_MS).contains(wait))
+    let wait_ms = section.typed("gridTimeoutMs", &format!("a number from 1 to {MAX_WAIT_MS}"), |value| {
+        value.as_u64().filter(|wait| (1..=MAX_WAIT_MS).contains(wait))
     })?;
     let Some(endpoint) = endpoint else { return Ok(None) };
     if !endpoint.is_http() {

@@ -1,4 +1,5 @@
-//! OpenClaw's `$include`, in the sections that we read. Those of other programs may name files that are not here.
+//! Follows OpenClaw's `$include`, but only in the sections that we read. Other programs' sections may name files that
+//! are not on this machine.
 
 use std::path::{Path, PathBuf};
 
@@ -8,17 +9,17 @@ use super::document::{Document, parse_value};
 use crate::api::{Explanation, Failure, Result};
 
 pub(super) const INCLUDE: &str = "$include";
-const DEEPEST: usize = 10;
-const MOST_FILES: usize = 100;
+const MAX_DEPTH: usize = 10;
+const MAX_FILES: usize = 100;
 
-/// Given the file that includes and the name that it gives, finds the included file and its text.
-pub type Load<'a> = &'a mut dyn FnMut(&Path, &str) -> Result<(PathBuf, String)>;
+/// Takes the including file and the name in its `$include`, and returns the included file's path and text.
+pub type LoadFile<'a> = &'a mut dyn FnMut(&Path, &str) -> Result<(PathBuf, String)>;
 
-/// Puts each included file's content in its place, and says which could not be used.
-pub fn follow_includes(document: Document, file: &Path, load: Load) -> (Document, Vec<Explanation>) {
-    let mut follower = Follower { load, chain: vec![file.to_owned()], files: 0, failures: Vec::new() };
-    match follower.follow(document.into(), "") {
-        Value::Object(document) => (document, follower.failures),
+/// Replaces each `$include` with its files' content. Also returns why each file that is left out could not be used.
+pub fn follow_includes(document: Document, file: &Path, load: LoadFile) -> (Document, Vec<Explanation>) {
+    let mut resolver = IncludeResolver { load, chain: vec![file.to_owned()], files: 0, failures: Vec::new() };
+    match resolver.follow(document.into(), "") {
+        Value::Object(document) => (document, resolver.failures),
         _ => {
             let cause = format!("the file that {INCLUDE} names must hold one object, {{ ... }}");
             (Document::new(), vec![Explanation::new(cause)])
@@ -26,31 +27,31 @@ pub fn follow_includes(document: Document, file: &Path, load: Load) -> (Document
     }
 }
 
-struct Follower<'a> {
-    load: Load<'a>,
-    /// From the config to the file that is being read.
+struct IncludeResolver<'a> {
+    load: LoadFile<'a>,
+    /// The files that led here, from the config to the one being read.
     chain: Vec<PathBuf>,
     files: usize,
     failures: Vec<Explanation>,
 }
 
-impl Follower<'_> {
-    /// `place` is the keys that lead to the value, each with a dot after it.
-    fn follow(&mut self, value: Value, place: &str) -> Value {
+impl IncludeResolver<'_> {
+    /// `prefix` is the keys that lead to the value, each with a dot after it.
+    fn follow(&mut self, value: Value, prefix: &str) -> Value {
         match value {
-            _ if !is_ours(place) => value,
-            Value::Array(items) => items.into_iter().map(|item| self.follow(item, place)).collect(),
+            _ if !is_ours(prefix) => value,
+            Value::Array(items) => items.into_iter().map(|item| self.follow(item, prefix)).collect(),
             Value::Object(mut members) => {
                 let names = members.shift_remove(INCLUDE);
                 for (key, member) in &mut members {
-                    *member = self.follow(member.take(), &format!("{place}{key}."));
+                    *member = self.follow(member.take(), &format!("{prefix}{key}."));
                 }
-                match names.map(|names| self.include(names, place)) {
+                match names.map(|names| self.include(names, prefix)) {
                     None => members.into(),
                     Some(included) if members.is_empty() => included,
                     Some(included) => {
                         if !included.is_object() && !included.is_null() {
-                            let cause = format!("{place}{INCLUDE} has keys beside it, so it must name an object");
+                            let cause = format!("{prefix}{INCLUDE} has keys beside it, so it must name an object");
                             self.failures.push(Explanation::new(cause));
                         }
                         merged(included, members.into())
@@ -61,14 +62,14 @@ impl Follower<'_> {
         }
     }
 
-    fn include(&mut self, names: Value, place: &str) -> Value {
+    fn include(&mut self, names: Value, prefix: &str) -> Value {
         let names = if let Value::Array(names) = names { names } else { vec![names] };
-        let mut whole = if place.is_empty() { Document::new().into() } else { Value::Null };
+        let mut whole = if prefix.is_empty() { Document::new().into() } else { Value::Null };
         for name in names {
-            match self.read(&name, place) {
+            match self.read(&name, prefix) {
                 Ok(content) => whole = merged(whole, content),
                 Err(failure) => {
-                    let failure = failure.about(format_args!("{place}{INCLUDE} {name} cannot be used"));
+                    let failure = failure.about(format_args!("{prefix}{INCLUDE} {name} cannot be used"));
                     self.failures.push(failure.explanation().clone());
                     break;
                 }
@@ -77,11 +78,11 @@ impl Follower<'_> {
         whole
     }
 
-    fn read(&mut self, name: &Value, place: &str) -> Result<Value> {
+    fn read(&mut self, name: &Value, prefix: &str) -> Result<Value> {
         let name = name.as_str().ok_or_else(|| Failure::config("it must be a file's name, or a list of them"))?;
         self.files += 1;
-        if self.chain.len() > DEEPEST || self.files > MOST_FILES {
-            return Err(Failure::config(format!("at most {MOST_FILES} files can be included, {DEEPEST} deep")));
+        if self.chain.len() > MAX_DEPTH || self.files > MAX_FILES {
+            return Err(Failure::config(format!("at most {MAX_FILES} files can be included, {MAX_DEPTH} deep")));
         }
         let (file, text) = (self.load)(&self.chain[self.chain.len() - 1], name)?;
         if self.chain.contains(&file) {
@@ -89,17 +90,17 @@ impl Follower<'_> {
         }
         let content = parse_value(&text)?;
         self.chain.push(file);
-        let content = self.follow(content, place);
+        let content = self.follow(content, prefix);
         self.chain.pop();
         Ok(content)
     }
 }
 
-fn is_ours(place: &str) -> bool {
-    ["", "gateway.", "gateway.nodes."].contains(&place)
+fn is_ours(prefix: &str) -> bool {
+    ["", "gateway.", "gateway.nodes."].contains(&prefix)
         || ["browser.", "gateway.auth.", "gateway.port.", "gateway.nodes.browser."]
             .iter()
-            .any(|it| place.starts_with(it))
+            .any(|it| prefix.starts_with(it))
 }
 
 /// Lists are joined, objects merged, and otherwise the later value counts.

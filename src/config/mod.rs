@@ -1,4 +1,4 @@
-//! The meaning of `config.json`. Reading and writing the file is `host::config_file`'s job.
+//! Turns the text of `config.json` into a `Config`. `host::config_file` reads and writes the file.
 
 mod auth;
 mod bypass;
@@ -52,25 +52,25 @@ pub struct Config {
     pub action_selectors: bool,
     /// `snapshotDefaults.mode` is `efficient`.
     pub efficient_snapshots: bool,
-    /// After how long an unused session ends. `None` if `tabCleanup` is off.
+    /// How long a session may be unused before it ends. `None` if `tabCleanup` is off.
     pub session_idle_time: Option<Duration>,
     pub no_sandbox: bool,
     pub extra_args: Vec<String>,
-    /// `headless`, unless a profile has its own.
+    /// `browser.headless`. A profile's own `headless` overrides it.
     pub headless: Option<bool>,
     /// `OPENCLAW_BROWSER_HEADLESS`.
     pub headless_from_env: Option<bool>,
     pub default_profile: String,
-    /// The built-in profiles too.
+    /// Includes the built-in profiles.
     pub profiles: Vec<ProfileConfig>,
     pub policy: Policy,
     pub network: Network,
     pub auth: Auth,
     pub gateway_port: u16,
     pub nodes: NodeRouting,
-    /// Rules that could not be read. While there is one, no page is used.
+    /// Restrictions that could not be read. While there is one, no page may be used.
     pub faults: Vec<Explanation>,
-    /// The faults and what was ignored, in words for the user.
+    /// One for each fault, then one for each setting that was ignored.
     pub warnings: Vec<Explanation>,
 }
 
@@ -79,7 +79,7 @@ impl Config {
         Self::read_in_part(document, Vec::new(), env)
     }
 
-    /// `missing` says why each included file that the document lacks could not be used.
+    /// Reads a document that may lack some of its included files. `missing` says why each could not be used.
     pub fn read_in_part(document: &Document, missing: Vec<Explanation>, env: Env) -> Result<Self> {
         let (unread_keys, unread): (_, Vec<_>) =
             unread_rules::find(document).into_iter().map(|rule| (rule.key, rule.explanation)).unzip();

@@ -6,13 +6,13 @@ use crate::api::Result;
 #[derive(Clone, Debug, PartialEq)]
 pub struct NodeRouting {
     pub mode: NodeMode,
-    /// Takes every call that names no target.
+    /// The node that gets every call that names no target.
     pub pinned: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum NodeMode {
-    /// A node stands in for a host that has no browser.
+    /// Calls go to a node when this machine has no browser.
     Auto,
     Manual,
     Off,

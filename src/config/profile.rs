@@ -88,7 +88,7 @@ pub fn is_profile_name(name: &str) -> bool {
     (1..=64).contains(&name.len()) && !name.starts_with('-') && name.bytes().all(allowed)
 }
 
-/// `default` and `openclaw` stand for each other unless the file defines both.
+/// `default` and `openclaw` name the same profile, unless the file defines both.
 pub(super) fn find<'a>(profiles: &'a [ProfileConfig], name: &str) -> Option<&'a ProfileConfig> {
     let named = |name: &str| profiles.iter().find(|profile| profile.name == name);
     named(name).or_else(|| match name {
@@ -182,7 +182,7 @@ fn read(section: &Section, base: ProfileConfig, env: Env, warnings: &mut Warning
     Ok(profile)
 }
 
-/// An unset variable spoils one profile, so it is a warning and the others work on.
+/// An unset variable breaks only this profile, so it is a warning and the other profiles still work.
 fn read_endpoint(section: &Section, key: &'static str, env: Env, warnings: &mut Warnings) -> Result<Option<Endpoint>> {
     let Some(written) = section.text(key)? else { return Ok(None) };
     let url = substitute(written, env).unwrap_or_else(|variable| {

@@ -1,4 +1,4 @@
-//! Reads typed values out of one object of the config, naming the whole key in every complaint.
+//! Reads typed values out of one object of the config. Every failure gives the key's full name.
 
 use std::cell::RefCell;
 
@@ -11,18 +11,18 @@ use crate::text::spelling::nearest;
 pub struct Section<'a> {
     path: String,
     entries: Option<&'a Map<String, Value>>,
-    asked: RefCell<Vec<&'a str>>,
+    keys_read: RefCell<Vec<&'a str>>,
 }
 
 impl<'a> Section<'a> {
     pub fn root(entries: &'a Map<String, Value>) -> Self {
-        Self { path: String::new(), entries: Some(entries), asked: RefCell::default() }
+        Self { path: String::new(), entries: Some(entries), keys_read: RefCell::default() }
     }
 
     /// An absent section reads as an empty one.
     pub fn section(&self, key: &'a str) -> Result<Self> {
         let entries = self.typed(key, "an object, { ... }", Value::as_object)?;
-        Ok(Self { path: format!("{}{key}.", self.path), entries, asked: RefCell::default() })
+        Ok(Self { path: format!("{}{key}.", self.path), entries, keys_read: RefCell::default() })
     }
 
     pub fn keys(&self) -> impl Iterator<Item = &'a str> + use<'a> {
@@ -30,7 +30,7 @@ impl<'a> Section<'a> {
     }
 
     pub fn value(&self, key: &'a str) -> Option<&'a Value> {
-        self.asked.borrow_mut().push(key);
+        self.keys_read.borrow_mut().push(key);
         self.entries?.get(key).filter(|value| !value.is_null())
     }
 
@@ -68,10 +68,11 @@ impl<'a> Section<'a> {
 
     /// Warns of each key that was never asked for and is not in `ignored`. Call it after reading the section.
     pub fn warn_of_unknown_keys(&self, ignored: &[&str], warnings: &mut Warnings) {
-        let asked = self.asked.borrow();
-        for key in self.keys().filter(|key| !asked.contains(key) && !ignored.contains(key)) {
+        let keys_read = self.keys_read.borrow();
+        for key in self.keys().filter(|key| !keys_read.contains(key) && !ignored.contains(key)) {
             let name = self.name(key);
-            let guess = nearest(key, &asked).map(|known| Remedy::AskUser { text: format!("did you mean {known}?") });
+            let guess =
+                nearest(key, &keys_read).map(|known| Remedy::AskUser { text: format!("did you mean {known}?") });
             let warning = Explanation::new(format!("{name} is not a known key and has no effect"));
             warnings.push_for_key(&name, warning.with_remedy(guess));
         }

@@ -10,7 +10,7 @@ fn read(text: &str) -> Result<Config> {
     Config::read(&parse_document(text)?, &env)
 }
 
-fn complaint(text: &str) -> String {
+fn error_text(text: &str) -> String {
     read(text).unwrap_err().to_string()
 }
 
@@ -37,12 +37,12 @@ fn a_whole_openclaw_file_is_read_as_an_editor_saved_it() {
 
 #[test]
 fn a_fault_is_named_by_its_line_or_its_key() {
-    assert!(complaint("{\n browser: {\n headless true } }").contains("line 3"));
-    assert!(complaint("{browser: {headless: 'no'}}").starts_with("browser.headless must be true or false"));
-    assert!(complaint("{browser: {profiles: {a: {cdpPort: 70000}}}}").starts_with("browser.profiles.a.cdpPort"));
-    assert!(complaint("{browser: {profiles: {'../a': {}}}}").contains("lower-case"));
-    assert!(complaint("{browser: {defaultProfile: 'gone'}}").starts_with("browser.defaultProfile"));
-    assert!(!complaint("{browser: {cdpUrl: 'ftp://me:hunter2@x'}}").contains("hunter2"));
+    assert!(error_text("{\n browser: {\n headless true } }").contains("line 3"));
+    assert!(error_text("{browser: {headless: 'no'}}").starts_with("browser.headless must be true or false"));
+    assert!(error_text("{browser: {profiles: {a: {cdpPort: 70000}}}}").starts_with("browser.profiles.a.cdpPort"));
+    assert!(error_text("{browser: {profiles: {'../a': {}}}}").contains("lower-case"));
+    assert!(error_text("{browser: {defaultProfile: 'gone'}}").starts_with("browser.defaultProfile"));
+    assert!(!error_text("{browser: {cdpUrl: 'ftp://me:hunter2@x'}}").contains("hunter2"));
 }
 
 #[test]
@@ -170,7 +170,7 @@ fn includes_are_merged_in_order_and_only_in_our_sections() {
 
 #[test]
 fn endless_nesting_is_refused() {
-    assert!(complaint(&"[".repeat(100_000)).contains("nested"));
+    assert!(error_text(&"[".repeat(100_000)).contains("nested"));
 }
 
 #[test]

@@ -1,6 +1,7 @@
-//! Finds the rules that a config seems to set and that we would not read: misspelt, misplaced or hidden ones.
+//! Finds restrictions that the user seems to have set, but whose key is misspelt, misplaced or repeated. We would not
+//! read them, and so would allow more than the user meant.
 //!
-//! A stray key that could only permit something is harmless, since what it meant to open stays closed.
+//! An unknown key that could only permit something is harmless: what it was meant to allow stays refused.
 
 use serde_json::Value;
 
@@ -11,19 +12,19 @@ use crate::text::spelling::{nearest, percent_alike};
 
 const POLICY: &str = "ssrfPolicy";
 const BLOCKED: &str = "blockedHostnames";
-const SWITCHES: [&str; 2] = ["dangerouslyAllowPrivateNetwork", openclaw::OLDER_PRIVATE_NETWORK_KEY];
-const PERMITS: [&str; 5] = [
+const PRIVATE_NETWORK_KEYS: [&str; 2] = ["dangerouslyAllowPrivateNetwork", openclaw::OLDER_PRIVATE_NETWORK_KEY];
+const PERMITTING_KEYS: [&str; 5] = [
     "allowedHostnames",
     "trustedHostnames",
     openclaw::OLDER_ALLOWED_HOSTS_KEY,
     "allowRfc2544BenchmarkRange",
     "allowIpv6UniqueLocalRange",
 ];
-const REMARKS: [&str; 6] = ["comment", "comments", "description", "note", "notes", "reason"];
-/// Two swapped letters leave a short word this alike.
-const ALIKE: usize = 60;
-/// Closer, for a guess that lets a key pass.
-const SURELY_ALIKE: usize = 75;
+const COMMENT_KEYS: [&str; 6] = ["comment", "comments", "description", "note", "notes", "reason"];
+/// A short word with two letters swapped is still this similar to the right one.
+const SIMILAR_PERCENT: usize = 60;
+/// A higher bar for taking a key as harmless, because a wrong guess there would hide a restriction.
+const VERY_SIMILAR_PERCENT: usize = 75;
 
 pub(super) struct UnreadRule {
     /// The key's full name, such as `browser.blockedHosts`.
@@ -35,32 +36,33 @@ pub(super) fn find(document: &Document) -> Vec<UnreadRule> {
     let mut found = Vec::new();
     for (key, value) in document {
         match key.as_str() {
-            "browser" => in_browser(value, &mut found),
-            "gateway" => found.extend(strays_in(value, "gateway.", |key, value| is_rule_outside(key, value, false))),
-            _ if is_rule_outside(key, value, true) => found.push(complaint("", key)),
+            "browser" => find_in_browser(value, &mut found),
+            "gateway" => found.extend(find_in(value, "gateway.", |key, value| is_rule_outside(key, value, false))),
+            _ if is_rule_outside(key, value, true) => found.push(unread_rule("", key)),
             _ => {}
         }
     }
     found
 }
 
-fn in_browser(browser: &Value, found: &mut Vec<UnreadRule>) {
+fn find_in_browser(browser: &Value, found: &mut Vec<UnreadRule>) {
     let is_read = |key: &str| [POLICY, "enabled", "evaluateEnabled", "profiles"].contains(&key);
-    found.extend(strays_in(browser, "browser.", |key, value| !is_read(key) && is_rule_of_browser(key, value)));
-    let is_known = |key: &str| key == BLOCKED || SWITCHES.contains(&key) || PERMITS.contains(&key);
-    let place = format!("browser.{POLICY}.");
-    found.extend(strays_in(&browser[POLICY], &place, |key, value| !is_known(key) && may_restrict(key, value)));
+    found.extend(find_in(browser, "browser.", |key, value| !is_read(key) && is_rule_of_browser(key, value)));
+    let is_known = |key: &str| key == BLOCKED || PRIVATE_NETWORK_KEYS.contains(&key) || PERMITTING_KEYS.contains(&key);
+    let prefix = format!("browser.{POLICY}.");
+    found.extend(find_in(&browser[POLICY], &prefix, |key, value| !is_known(key) && may_restrict(key, value)));
     for (name, profile) in members(&browser["profiles"]) {
-        let place = format!("browser.profiles.{}.", word(name));
-        found.extend(strays_in(profile, &place, |key, value| key != "gridCapabilities" && holds_rule(key, value)));
+        let prefix = format!("browser.profiles.{}.", last_part(name));
+        found.extend(find_in(profile, &prefix, |key, value| key != "gridCapabilities" && holds_rule(key, value)));
     }
 }
 
-fn strays_in(object: &Value, place: &str, is_rule: impl Fn(&str, &Value) -> bool) -> Vec<UnreadRule> {
-    members(object).filter(|(key, value)| is_rule(key, value)).map(|(key, _)| complaint(place, key)).collect()
+fn find_in(object: &Value, prefix: &str, is_rule: impl Fn(&str, &Value) -> bool) -> Vec<UnreadRule> {
+    members(object).filter(|(key, value)| is_rule(key, value)).map(|(key, _)| unread_rule(prefix, key)).collect()
 }
 
-/// Other programs' sections may have policies of their own, so only what resembles ours is looked into.
+/// For a key outside `browser`. Other programs may have policies of their own, so we look inside a section only if its
+/// name resembles `browser` or `ssrfPolicy`.
 fn is_rule_outside(key: &str, value: &Value, is_at_top: bool) -> bool {
     if resembles(key, "browser") {
         return members(value).any(|(key, value)| is_rule_of_browser(key, value));
@@ -73,26 +75,26 @@ fn is_rule_of_browser(key: &str, value: &Value) -> bool {
 }
 
 fn turns_off(key: &str, value: &Value) -> bool {
-    if word(key) == "disabled" { *value == true } else { is_enabled(key) && is_no(value) }
+    if last_part(key) == "disabled" { *value == true } else { resembles_enabled(key) && is_no(value) }
 }
 
-/// Not `videoEnabled`, which is about something else.
-fn is_enabled(key: &str) -> bool {
-    resembles(key, "enabled") && word(key).len() <= "isEnabled".len()
+/// The length limit rules out keys such as `videoEnabled`, which are about something else.
+fn resembles_enabled(key: &str) -> bool {
+    resembles(key, "enabled") && last_part(key).len() <= "isEnabled".len()
 }
 
 fn holds_rule(key: &str, value: &Value) -> bool {
-    is_rule(key, value) || !is_remark(key) && members(value).any(|(key, value)| holds_rule(key, value))
+    is_rule(key, value) || !is_comment(key) && members(value).any(|(key, value)| holds_rule(key, value))
 }
 
 fn is_rule(key: &str, value: &Value) -> bool {
     if is_empty(value) {
         false
     } else if resembles(key, POLICY) || resembles(key, "ssrf") {
-        let is_surely_ours = word(key).to_lowercase().contains("srf");
+        let is_surely_ours = last_part(key).to_lowercase().contains("srf");
         is_surely_ours && !value.is_object() || members(value).any(|(key, value)| may_restrict(key, value))
-    } else if resembles(key, "evaluateEnabled") && !is_enabled(key)
-        || SWITCHES.iter().any(|switch| resembles(key, switch))
+    } else if resembles(key, "evaluateEnabled") && !resembles_enabled(key)
+        || PRIVATE_NETWORK_KEYS.iter().any(|switch| resembles(key, switch))
     {
         is_no(value)
     } else {
@@ -100,25 +102,27 @@ fn is_rule(key: &str, value: &Value) -> bool {
     }
 }
 
-/// In a policy, a key that we do not know may mean anything.
+/// Inside a policy, any unknown key may be a restriction.
 fn may_restrict(key: &str, value: &Value) -> bool {
-    !is_empty(value) && !is_remark(key) && !only_permits(key, value)
+    !is_empty(value) && !is_comment(key) && !only_permits(key, value)
 }
 
 fn only_permits(key: &str, value: &Value) -> bool {
-    let key = word(key).to_lowercase();
-    // The start tells `allowedHostname` from `disallowedHostnames`, and the verb `hostnameAllowlist` from its opposite.
-    let is = |known: &&str| {
+    let key = last_part(key).to_lowercase();
+    // The first letters tell `allowedHostname` from `disallowedHostnames`. The verb tells `hostnameAllowlist` from
+    // `hostnameBlocklist`.
+    let resembles_closely = |known: &&str| {
         let has_verb = key.contains("allow") || key.contains("trust");
-        has_verb && key.starts_with(&known[..2]) && percent_alike(&key, known) >= SURELY_ALIKE
+        has_verb && key.starts_with(&known[..2]) && percent_alike(&key, known) >= VERY_SIMILAR_PERCENT
     };
-    PERMITS.iter().any(is) || SWITCHES.iter().any(is) && *value == true
+    PERMITTING_KEYS.iter().any(resembles_closely)
+        || PRIVATE_NETWORK_KEYS.iter().any(resembles_closely) && *value == true
 }
 
 /// Plain JSON has no comments, so people write them as keys, or put a sign before a key to turn it off.
-fn is_remark(key: &str) -> bool {
-    let key = word(key);
-    key.starts_with(['_', '/', '#']) || REMARKS.contains(&key.trim_start_matches('$').to_lowercase().as_str())
+fn is_comment(key: &str) -> bool {
+    let key = last_part(key);
+    key.starts_with(['_', '/', '#']) || COMMENT_KEYS.contains(&key.trim_start_matches('$').to_lowercase().as_str())
 }
 
 fn is_no(value: &Value) -> bool {
@@ -130,11 +134,11 @@ fn is_empty(value: &Value) -> bool {
 }
 
 fn resembles(key: &str, known: &str) -> bool {
-    !is_remark(key) && percent_alike(&word(key).replace('_', ""), known) >= ALIKE
+    !is_comment(key) && percent_alike(&last_part(key).replace('_', ""), known) >= SIMILAR_PERCENT
 }
 
-/// Of `"browser.ssrfPolicy"`, which is one key and not two, the last word.
-fn word(key: &str) -> &str {
+/// The last part of a key that has dots in it, such as `"browser.ssrfPolicy"`.
+fn last_part(key: &str) -> &str {
     let key = hidden_key(key).unwrap_or(key);
     if key.starts_with(['_', '/', '#']) { key } else { key.rsplit('.').next().unwrap_or(key) }
 }
@@ -143,20 +147,20 @@ fn members(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
     object.as_object().into_iter().flatten()
 }
 
-fn complaint(place: &str, key: &str) -> UnreadRule {
+fn unread_rule(prefix: &str, key: &str) -> UnreadRule {
     if let Some(key) = hidden_key(key) {
-        let key = format!("{place}{key}");
+        let key = format!("{prefix}{key}");
         let cause = format!("{key} is there twice, and the second hides a rule in the first");
         return UnreadRule { key, explanation: Explanation::new(cause).ask_user("merge them") };
     }
     let outer = [INCLUDE, "browser", POLICY, "enabled", "evaluateEnabled", BLOCKED];
-    let remedy = match nearest(word(key), &[&outer[..], &SWITCHES].concat()) {
+    let remedy = match nearest(last_part(key), &[&outer[..], &PRIVATE_NETWORK_KEYS].concat()) {
         Some(known @ (INCLUDE | "browser")) if known != key => format!("did you mean {known}?"),
         Some(known @ (POLICY | "enabled" | "evaluateEnabled")) => format!("did you mean browser.{known}?"),
         Some(known) if !outer[..2].contains(&known) => format!("did you mean browser.{POLICY}.{known}?"),
         _ => "correct, move or remove it".into(),
     };
-    let key = format!("{place}{key}");
+    let key = format!("{prefix}{key}");
     let cause = format!("{key} is not a known key there, and may hold a rule");
     UnreadRule { key, explanation: Explanation::new(cause).ask_user(remedy) }
 }

@@ -1,4 +1,4 @@
-//! The special-purpose address ranges, after the IANA registries.
+//! The special-purpose address ranges, from the IANA registries.
 
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
@@ -9,7 +9,7 @@ pub enum Range {
     Loopback,
     /// 198.18.0.0/15, which "fake IP" proxies hand out for public names.
     Benchmark,
-    /// fc00::/7, used likewise.
+    /// fc00::/7, which such proxies hand out too.
     UniqueLocal,
     /// Unspecified, link-local and cloud metadata addresses.
     Reserved,

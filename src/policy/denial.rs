@@ -7,7 +7,7 @@ use url::Url;
 use super::Host;
 use crate::api::{Explanation, Failure, FailureKind, Remedy, Step};
 
-/// The text never repeats the URL, which may hold a secret or a page's words.
+/// Its message never repeats the URL, which may hold a secret or text from a page.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Denial {
     Malformed,
@@ -16,15 +16,15 @@ pub enum Denial {
     Unlisted,
     Blocked,
     Private,
-    /// A name in 198.18.0.0/15.
+    /// A name that resolves into 198.18.0.0/15.
     Benchmark,
-    /// A name in fc00::/7.
+    /// A name that resolves into fc00::/7.
     UniqueLocal,
-    /// A name at the unspecified address, which is how DNS blockers answer.
+    /// A name that resolves to 0.0.0.0 or `::`, which is how DNS blockers answer.
     Sinkholed,
-    /// At an address that no listing opens.
+    /// A link-local, metadata or unspecified address. Listing the host does not allow it.
     Reserved,
-    /// Allowed, but not to the page that asks.
+    /// A private host that is allowed, but a public page asked for it.
     PublicPage,
 }
 
@@ -85,7 +85,7 @@ impl fmt::Display for Denial {
     }
 }
 
-/// Fills in the host of an `AllowHost` remedy, for a door that knows which URL the user typed.
+/// Fills in the host of an `AllowHost` remedy. Only a client that knows which URL the user typed calls this.
 pub fn naming_site(failure: Failure, url: &Url) -> Failure {
     match (failure.remedy().cloned(), Host::and_port_of(url)) {
         (Some(Remedy::AllowHost { with_port, otherwise, .. }), Some((host, port))) => {

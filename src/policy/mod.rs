@@ -11,11 +11,11 @@ use std::net::IpAddr;
 use url::Url;
 
 use self::address::Range;
-use crate::api::Failure;
+use crate::api::{Explanation, Failure, FailureKind};
 pub use denial::{Denial, naming_site};
 pub use pattern::{Host, Pattern};
 
-/// The three values of `dangerouslyAllowPrivateNetwork`.
+/// Which hosts are allowed. It follows the value of `dangerouslyAllowPrivateNetwork`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Reach {
     /// `true`.
@@ -31,9 +31,9 @@ pub enum Reach {
 pub struct Policy {
     pub reach: Reach,
     pub allowed: Vec<Pattern>,
-    /// Each blocks its host on every port.
     /// Public sites whose pages may reach the allowed private hosts.
     pub trusted: Vec<Pattern>,
+    /// Each blocks its host on every port.
     pub blocked: Vec<Pattern>,
     pub allow_benchmark_range: bool,
     pub allow_unique_local_range: bool,
@@ -67,38 +67,39 @@ impl Policy {
         Ok(addresses_matter.then_some((host, port)))
     }
 
-    /// What can be said of any connection before resolving. For an address, that is all there is to say.
+    /// The checks that need no DNS lookup. If the host is an IP address, they are complete.
     pub fn judge_host(&self, host: &Host, port: u16) -> Result<(), Denial> {
         if self.blocks(host) {
             return Err(Denial::Blocked);
         }
         match host {
             Host::Address(address) => self.judge_addresses(host, port, &[*address]),
-            _ if host.is_private_name() && !self.opens(host, port) => Err(Denial::Private),
+            _ if host.is_private_name() && !self.allows_private(host, port) => Err(Denial::Private),
             Host::Name(_) => Ok(()),
         }
     }
 
-    /// One bad address refuses the host, whichever of them a connection would have used. There are none if the name is
-    /// for someone else to resolve.
+    /// One bad address refuses the host, whichever of them a connection would have used. `addresses` is empty if only a
+    /// proxy or a remote browser can resolve the name.
     pub fn judge_addresses(&self, host: &Host, port: u16, addresses: &[IpAddr]) -> Result<(), Denial> {
         if addresses.iter().any(|address| self.blocks(&Host::Address(address.to_canonical()))) {
             return Err(Denial::Blocked);
         }
-        let is_opened = self.opens(host, port);
-        let holds = |denial: &Denial| !is_opened || matches!(denial, Denial::Reserved | Denial::Sinkholed);
-        self.objections(host, addresses).find(holds).map_or(Ok(()), Err)
+        let allows_private = self.allows_private(host, port);
+        let applies = |denial: &Denial| !allows_private || matches!(denial, Denial::Reserved | Denial::Sinkholed);
+        self.address_denials(host, addresses).find(applies).map_or(Ok(()), Err)
     }
 
-    /// Whether only an entry can open the host, which has these addresses.
+    /// Whether the host, with these addresses, is refused unless it is in `allowed`.
     pub fn is_private(&self, host: &Host, addresses: &[IpAddr]) -> bool {
-        self.reach != Reach::Everywhere && host.is_private_name() || self.objections(host, addresses).next().is_some()
+        self.reach != Reach::Everywhere && host.is_private_name()
+            || self.address_denials(host, addresses).next().is_some()
     }
 
-    /// What speaks against the addresses, whatever is listed.
-    fn objections(&self, host: &Host, addresses: &[IpAddr]) -> impl Iterator<Item = Denial> {
+    /// Why these addresses would be refused if the host were not in `allowed`.
+    fn address_denials(&self, host: &Host, addresses: &[IpAddr]) -> impl Iterator<Item = Denial> {
         let is_name = matches!(host, Host::Name(_));
-        let objection = move |address: &IpAddr| match Range::of(*address) {
+        let denial_of = move |address: &IpAddr| match Range::of(*address) {
             Range::Public => None,
             Range::Benchmark if self.allow_benchmark_range => None,
             Range::UniqueLocal if self.allow_unique_local_range => None,
@@ -108,19 +109,23 @@ impl Policy {
             Range::Reserved => Some(Denial::Reserved),
             _ => Some(Denial::Private),
         };
-        let unseen = (addresses.is_empty() && host.is_single_label()).then_some(Denial::Private);
-        addresses.iter().filter_map(objection).chain(unseen).filter(|_| self.reach != Reach::Everywhere)
+        let unresolved_name = (addresses.is_empty() && host.is_single_label()).then_some(Denial::Private);
+        addresses.iter().filter_map(denial_of).chain(unresolved_name).filter(|_| self.reach != Reach::Everywhere)
     }
 
-    /// Refuses a new entry of `allowed` that would have no effect. Returns whether it opens more than the list does.
+    /// Refuses a new entry of `allowed` that would have no effect. Returns whether it allows anything that the list
+    /// does not.
     pub fn vet_entry(&self, entry: &Pattern) -> Result<bool, Failure> {
-        let futile =
-            |why: &dyn std::fmt::Display| Failure::invalid(format!("allowing {entry} would have no effect: {why}"));
+        let no_effect =
+            |why| Failure::explained(FailureKind::Invalid, why).about(format!("allowing {entry} would have no effect"));
         match entry.exact_host().map(|host| self.judge_host(host, entry.port().unwrap_or_default())) {
-            Some(Err(denial @ (Denial::Blocked | Denial::Reserved))) => Err(futile(&denial)),
-            None if self.reach != Reach::Listed => Err(futile(
-                &"a wildcard opens no private host, and public ones need listing only if \
-                  browser.ssrfPolicy.dangerouslyAllowPrivateNetwork is false; allow each host by name",
+            Some(Err(denial @ (Denial::Blocked | Denial::Reserved))) => Err(no_effect(denial.explanation())),
+            None if self.reach != Reach::Listed => Err(no_effect(
+                Explanation::new(
+                    "a wildcard opens no private host, and public ones need listing only if \
+                  browser.ssrfPolicy.dangerouslyAllowPrivateNetwork is false",
+                )
+                .ask_user("allow each host by name"),
             )),
             _ => Ok(!self.allowed.iter().any(|listed| listed.includes(entry))),
         }
@@ -140,7 +145,7 @@ impl Policy {
         self.exact_entries().any(|(listed, only)| listed == host && only.is_none_or(|only| only == port))
     }
 
-    fn opens(&self, host: &Host, port: u16) -> bool {
+    fn allows_private(&self, host: &Host, port: u16) -> bool {
         self.reach == Reach::Everywhere || self.lists(host, port)
     }
 }

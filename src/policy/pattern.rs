@@ -72,7 +72,7 @@ impl Host {
         }
     }
 
-    /// Private as it is written, whatever it resolves to.
+    /// Whether it is known to be private without a DNS lookup.
     pub fn is_plainly_private(&self) -> bool {
         self.is_private_name() || matches!(self, Self::Address(address) if Range::of(*address) != Range::Public)
     }
@@ -101,7 +101,7 @@ pub struct Pattern {
 #[derive(Clone, Debug, PartialEq)]
 enum Hosts {
     Exact(Host),
-    /// `*.example.com`, held as `.example.com`.
+    /// `*.example.com`, stored as `.example.com`.
     Subdomains(String),
 }
 
@@ -111,7 +111,7 @@ impl Pattern {
         let text = text.trim();
         let (host, port) = Host::parse(text).map(|host| (host, None)).or_else(|| {
             let (_, rest) = text.split_once("://").unwrap_or(("", text));
-            // A URL forgets its scheme's usual port, so it is read under two schemes.
+            // `Url` drops a port that is its scheme's default, so we parse under two schemes to keep 80 and 443.
             let [url, other] = ["http", "https"].map(|scheme| Url::parse(&format!("{scheme}://{rest}")).ok());
             let (url, other) = (url?, other?);
             // `10.0.0.0/8` is a range, and reading it as one address would mislead.
@@ -127,7 +127,7 @@ impl Pattern {
         domain.split('.').all(is_label).then_some(Self { hosts, port })
     }
 
-    /// Whatever the port.
+    /// Ignores the entry's port, unlike `covers`.
     pub fn matches(&self, host: &Host) -> bool {
         match &self.hosts {
             Hosts::Exact(exact) => exact == host,

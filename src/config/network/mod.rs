@@ -1,4 +1,4 @@
-//! The user's own proxy: where it is named, and which hosts go round it.
+//! The user's own proxy: where the config or the environment names it, and which hosts bypass it.
 
 #[cfg(test)]
 mod tests;
@@ -25,13 +25,13 @@ pub struct Network {
     plain: Option<Choice>,
     secure: Option<Choice>,
     bypass: Bypass,
-    /// Whether `extraArgs` names the proxy, in flags that the browser may be shown.
+    /// Whether `extraArgs` names the proxy, with no password in it, so that the flags can be passed to the browser.
     pub is_in_plain_flags: bool,
     /// The variables that `browser.proxy` refers to, which may hold its password.
     pub variables: Vec<String>,
 }
 
-/// A proxy, or why the one that was named cannot be used. Nothing goes round such a one.
+/// A proxy, or why the one that was named cannot be used. Its traffic then fails, and is never sent directly.
 pub type Choice = Result<Upstream, Explanation>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -65,7 +65,7 @@ pub struct Login {
 }
 
 impl Network {
-    /// The key beats `extraArgs`, which beats the environment.
+    /// `browser.proxy` overrides `extraArgs`, which overrides the environment.
     pub(super) fn read(browser: &Section, env: Env, warnings: &mut Warnings) -> Result<Self> {
         let key = browser.typed("proxy", "a URL such as \"http://proxy.example.com:3128\", or false", |value| {
             value.as_str().map(|text| Some(text.trim())).or((value == false).then_some(None))
@@ -125,7 +125,7 @@ impl Network {
         let network = match (rule("http="), rule("https="), rule("socks=")) {
             (None, None, None) => Self::for_all(parse(rules)),
             (plain, secure, socks) => {
-                // There, the browser takes a bare address for SOCKS4.
+                // After `socks=`, the browser takes an address without a scheme for SOCKS4.
                 let socks =
                     socks.map(|text| if text.contains("://") { text.into() } else { format!("socks4://{text}") });
                 let [plain, secure] = [plain, secure].map(|own| own.or(socks.as_deref()).and_then(parse));
@@ -135,7 +135,7 @@ impl Network {
         Self { is_in_plain_flags: !rules.contains('@'), ..network }
     }
 
-    /// As curl has it, lower case comes first.
+    /// The lower-case variable wins, as in curl.
     fn from_environment(env: Env) -> Self {
         let choose = |own: [&'static str; 2]| {
             let mut names = own.into_iter().chain(["all_proxy", "ALL_PROXY"]);
@@ -158,13 +158,13 @@ impl Network {
         choice.as_ref().filter(|_| !self.bypass.covers(host, port, traffic))
     }
 
-    /// Whether a proxy carries any traffic to there.
+    /// Whether any traffic to this host and port goes through a proxy.
     pub fn may_carry(&self, host: &Host, port: u16) -> bool {
         [Traffic::Plain, Traffic::Secure].into_iter().any(|traffic| self.choice_for(host, port, traffic).is_some())
     }
 
     pub fn carries_loopback(&self) -> bool {
-        self.bypass.spares_loopback
+        self.bypass.proxies_loopback
     }
 
     pub fn has_login(&self) -> bool {
@@ -179,7 +179,8 @@ impl Traffic {
 }
 
 impl Upstream {
-    /// Not by `Url`, which misreads a password with a bare `#` or `/`. The error never repeats the text.
+    /// `Url` is not used, as it misreads a password with a bare `#` or `/`. The error never repeats the text, which may
+    /// hold that password.
     fn parse(text: &str, source: &'static str) -> Choice {
         let text = text.trim();
         let (scheme, rest) = text.split_once("://").unwrap_or(("http", text));

@@ -9,8 +9,8 @@ fn network(browser: Value, variables: &[(&str, &str)]) -> Network {
     Network::read(&Section::root(browser.as_object().unwrap()), &env, &mut Warnings::default()).unwrap()
 }
 
-/// The proxy that carries `url`, or `direct`, or the complaint.
-fn way(network: &Network, url: &str) -> String {
+/// The proxy that carries `url`, or `direct`, or why the proxy cannot be used.
+fn route(network: &Network, url: &str) -> String {
     let url = Url::parse(url).unwrap();
     let (host, port) = Host::and_port_of(&url).unwrap();
     match network.choice_for(&host, port, Traffic::of(&url)) {
@@ -19,8 +19,8 @@ fn way(network: &Network, url: &str) -> String {
     }
 }
 
-fn ways(network: &Network) -> [String; 2] {
-    ["http://a.test", "https://a.test"].map(|url| way(network, url))
+fn routes(network: &Network) -> [String; 2] {
+    ["http://a.test", "https://a.test"].map(|url| route(network, url))
 }
 
 #[test]
@@ -35,12 +35,12 @@ fn the_key_beats_the_flags_which_beat_the_environment() {
         (json!({ "proxy": "https://key", "extraArgs": ["--proxy-server=flag:3"] }), ["key:443", "key:443"]),
         (json!({ "proxy": false }), ["direct", "direct"]),
     ] {
-        assert_eq!(ways(&network(browser.clone(), &env)), want, "{browser}");
+        assert_eq!(routes(&network(browser.clone(), &env)), want, "{browser}");
     }
 }
 
 #[test]
-fn nothing_goes_round_a_proxy_that_cannot_be_used() {
+fn nothing_bypasses_a_proxy_that_cannot_be_used() {
     for (browser, cause) in [
         (json!({ "proxy": "socks4://ada:tulip@old" }), "kind of proxy"),
         (json!({ "proxy": "http://ada:tulip@wpad/proxy.pac" }), "(PAC)"),
@@ -49,8 +49,8 @@ fn nothing_goes_round_a_proxy_that_cannot_be_used() {
         (json!({ "extraArgs": ["--proxy-server=a:1,b:2"] }), "no list"),
         (json!({ "extraArgs": ["--proxy-auto-detect"] }), "(PAC)"),
     ] {
-        let [complaint, _] = ways(&network(browser, &[]));
-        assert!(complaint.contains(cause) && !complaint.contains("tulip"), "{complaint}");
+        let [message, _] = routes(&network(browser, &[]));
+        assert!(message.contains(cause) && !message.contains("tulip"), "{message}");
     }
 }
 
@@ -77,10 +77,10 @@ fn each_list_of_exceptions_is_read_in_its_own_way() {
         ("only.test", [false, false]),
         ("wiki", [true, true]),
     ] {
-        assert_eq!([&from_env, &from_flag].map(|it| way(it, &format!("http://{host}")) == "direct"), want, "{host}");
+        assert_eq!([&from_env, &from_flag].map(|it| route(it, &format!("http://{host}")) == "direct"), want, "{host}");
     }
     let keyed = network(json!({ "proxy": "key:1", "proxyBypass": ["https://a.test"] }), &[("NO_PROXY", "*")]);
-    assert_eq!(ways(&keyed), ["key:1", "direct"]);
+    assert_eq!(routes(&keyed), ["key:1", "direct"]);
 }
 
 proptest! {
@@ -100,6 +100,6 @@ proptest! {
     #[test]
     fn any_text_can_be_read(text in "[a-c0-2:/@*.,;=<>\\[\\]%é -]{0,24}") {
         let flags = [format!("--proxy-server={text}"), format!("--proxy-bypass-list={text}")];
-        ways(&network(json!({ "extraArgs": flags, "proxyBypass": [text] }), &[]));
+        routes(&network(json!({ "extraArgs": flags, "proxyBypass": [text] }), &[]));
     }
 }
