@@ -1,16 +1,17 @@
-//! Undoes the escapes of URLs, forms, JSON, Markdown and HTML in any mix and depth, and knows where each byte was.
+//! Undoes the escapes of URLs, forms, JSON, Markdown and HTML, however they are nested, and remembers where each byte
+//! came from.
 //!
-//! The result is only compared, never shown. So it may lose backslashes, and take every `+` for a blank.
+//! The result is only searched, never shown. So it is fine that it drops backslashes and turns every `+` into a space.
 
 use super::Span;
 
 const ENTITIES: [(&[u8], char); 5] = [(b"amp", '&'), (b"apos", '\''), (b"gt", '>'), (b"lt", '<'), (b"quot", '"')];
 /// As in `&#x10FFFF;`.
-const LONGEST_ENTITY: usize = 10;
+const MAX_ENTITY_BYTES: usize = 10;
 
 pub struct Unescaped {
     pub bytes: Vec<u8>,
-    /// Where each byte's escape starts, and then the end of the source.
+    /// For each byte, its offset in the source. The last entry is the source's length.
     starts: Vec<u32>,
 }
 
@@ -29,11 +30,11 @@ impl Unescaped {
         self.starts[span.start] as usize..self.starts[span.end] as usize
     }
 
-    /// An escape is undone when its last byte comes, and what it gives may end another.
+    /// An escape is undone when its last byte arrives. The result may complete another escape, hence the loop.
     fn push(&mut self, mut byte: u8, mut start: u32) {
         loop {
             if byte != b'u' && self.bytes.last() == Some(&b'\\') {
-                start = self.take_back(1);
+                start = self.pop_bytes(1);
             }
             self.bytes.push(if byte == b'+' { b' ' } else { byte });
             self.starts.push(start);
@@ -43,11 +44,11 @@ impl Unescaped {
             if let [.., b'%', high, low] = self.bytes[..]
                 && let Some(value) = number(&[high, low], 16)
             {
-                (byte, start) = (value as u8, self.take_back(3));
+                (byte, start) = (value as u8, self.pop_bytes(3));
                 continue;
             }
             let Some((length, letter)) = self.unicode_escape().or_else(|| self.entity()) else { return };
-            start = self.take_back(length);
+            start = self.pop_bytes(length);
             let mut buffer = [0; 4];
             let Some((last, first)) = letter.encode_utf8(&mut buffer).as_bytes().split_last() else { return };
             self.bytes.extend(first);
@@ -56,8 +57,8 @@ impl Unescaped {
         }
     }
 
-    /// Gives where the bytes began.
-    fn take_back(&mut self, count: usize) -> u32 {
+    /// Removes the last `count` bytes, and returns their offset in the source.
+    fn pop_bytes(&mut self, count: usize) -> u32 {
         let kept = self.bytes.len() - count;
         let start = self.starts[kept];
         self.bytes.truncate(kept);
@@ -78,7 +79,7 @@ impl Unescaped {
     }
 
     fn entity(&self) -> Option<(usize, char)> {
-        let tail = self.bytes[self.bytes.len().saturating_sub(LONGEST_ENTITY)..].strip_suffix(b";")?;
+        let tail = self.bytes[self.bytes.len().saturating_sub(MAX_ENTITY_BYTES)..].strip_suffix(b";")?;
         let name = &tail[tail.iter().rposition(|byte| *byte == b'&')? + 1..];
         let letter = match name {
             [b'#', b'x' | b'X', digits @ ..] => char::from_u32(number(digits, 16)?)?,

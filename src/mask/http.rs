@@ -5,8 +5,8 @@ use url::form_urlencoded;
 
 use super::{MASK, Place, json, known, markup, names, text};
 
-/// A shorter password is any other value too.
-const SHORTEST_UNDER_ANY_NAME: usize = 4;
+/// A shorter password would match unrelated values, so it is masked only under its own name.
+const MIN_BYTES_UNDER_ANY_NAME: usize = 4;
 
 pub fn header(name: &str, value: &str) -> String {
     let is_secret = names::is_secret(name) && !name.to_ascii_lowercase().starts_with("access-control-");
@@ -26,7 +26,7 @@ pub fn url(url: &str) -> String {
     text(Place::Recording, without_user.as_deref().unwrap_or(url)).into()
 }
 
-/// The decoded value of a form's field.
+/// Masks the decoded value of a form's field.
 pub fn parameter(name: &str, value: &str) -> String {
     if names::is_secret(name) || is_weak_password(name, value) {
         return MASK.into();
@@ -34,15 +34,15 @@ pub fn parameter(name: &str, value: &str) -> String {
     text(Place::Recording, value).into()
 }
 
-/// A script may send a password under another name than its field has.
+/// A page's script may send a password under a name other than its field's, so most other names count too.
 pub(super) fn is_weak_password(name: &str, value: &str) -> bool {
     known::matcher().filter(|known| known.is_weak_secret(value)).is_some_and(|known| {
-        known.weak_under(name).any(|weak| weak == value)
-            || (value.len() >= SHORTEST_UNDER_ANY_NAME && !names::is_innocent(name))
+        known.weak_secrets_for(name).any(|weak| weak == value)
+            || (value.len() >= MIN_BYTES_UNDER_ANY_NAME && !names::is_harmless(name))
     })
 }
 
-/// `None` for a body that is neither JSON nor a form, in which secrets cannot be told by their names.
+/// `None` if the body is neither JSON nor a form, and so has no names to find secrets by.
 pub fn structured_body(mime_type: &str, body: &str) -> Option<String> {
     if let Ok(sent @ (Value::Object(_) | Value::Array(_))) = serde_json::from_str(body) {
         let mut masked = sent.clone();
@@ -57,14 +57,14 @@ pub fn response_body(mime_type: &str, body: &[u8]) -> Vec<u8> {
     if is(&["image/", "font/", "audio/", "video/", "wasm"]) && !is(&["svg"]) {
         return body.into();
     }
-    // JSON with one stray byte still holds its secrets.
+    // Decoded lossily, because JSON with one invalid byte still holds its secrets.
     if let Some(masked) = structured_body(mime_type, &String::from_utf8_lossy(body)) {
         return masked.into();
     }
     let masked = match str::from_utf8(body) {
         _ if is(&["html", "xml"]) => markup::html(body),
         Ok(_) if !is(&["script"]) => super::bytes(Place::Recording, body),
-        _ => super::code(body),
+        _ => super::script_bytes(body),
     };
     masked.unwrap_or_else(|| body.into())
 }

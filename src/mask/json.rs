@@ -7,11 +7,11 @@ use serde_json::{Deserializer, Value};
 
 use super::{MASK, Place, http, in_place, names, text};
 
-/// Masks the strings in a text of JSON, without building it. `place_of` gets the latest key, and gives `None` for a
-/// member that is to stay as it is, with all that it holds.
+/// Masks the strings in JSON text without parsing it into values. `place_of` gets the latest key. If it returns `None`,
+/// that member and everything in it stay as they are.
 pub fn strings(json: &str, place_of: impl Fn(&str) -> Option<Place>) -> Cow<'_, str> {
     let (mut masked, mut copied, mut at, mut place) = (String::new(), 0, 0, place_of(""));
-    let knows_any = super::affects_pages();
+    let affects_pages = super::affects_pages();
     while let Some(start) = json[at..].find('"').map(|offset| at + offset) {
         let Some(end) = string_end(json, start) else { break };
         let (literal, content) = (&json[start..end], &json[start + 1..end - 1]);
@@ -25,7 +25,7 @@ pub fn strings(json: &str, place_of: impl Fn(&str) -> Option<Place>) -> Cow<'_, 
             }
             continue;
         }
-        let Some(place) = place.filter(|place| knows_any || *place > Place::Page) else { continue };
+        let Some(place) = place.filter(|place| affects_pages || *place > Place::Page) else { continue };
         let decoded =
             content.contains('\\').then(|| crate::formats::framing::json::decode::<String>(literal).ok()).flatten();
         if let Cow::Owned(shown) = text(place, decoded.as_deref().unwrap_or(content)) {
@@ -47,7 +47,7 @@ pub(super) fn string_end(json: &str, start: usize) -> Option<usize> {
     }
 }
 
-/// For what a site sent or got, whose keys say what its values are.
+/// Masks JSON that a site sent or received, where a key tells whether its value is a secret.
 pub fn data(value: &mut Value) {
     data_under("", value);
 }
@@ -56,16 +56,16 @@ fn data_under(name: &str, value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| data_under(name, item)),
         Value::Object(members) => {
-            // As a list of a form's fields has them.
+            // A form's fields are often sent as `{name, value}`. Then `name` is what describes `value`.
             let label = members.get("name").and_then(Value::as_str).map(str::to_owned);
             for (key, member) in members {
                 let name = label.as_deref().filter(|_| key == "value").unwrap_or(key);
-                let says_nothing = member.is_null() || member.is_boolean() || *member == "";
-                if !says_nothing && names::is_secret(name) { *member = MASK.into() } else { data_under(name, member) }
+                let is_trivial = member.is_null() || member.is_boolean() || *member == "";
+                if !is_trivial && names::is_secret(name) { *member = MASK.into() } else { data_under(name, member) }
             }
         }
-        Value::String(held) if http::is_weak_password(name, held) => *held = MASK.into(),
-        Value::String(held) => in_place(Place::Recording, held),
+        Value::String(string) if http::is_weak_password(name, string) => *string = MASK.into(),
+        Value::String(string) => in_place(Place::Recording, string),
         Value::Number(number) => {
             let digits = number.to_string();
             if http::is_weak_password(name, &digits) || text(Place::Recording, &digits) != digits {
@@ -76,7 +76,8 @@ fn data_under(name: &str, value: &mut Value) {
     }
 }
 
-/// For an event of a tracer, whose keys are its own. Its lists of headers, cookies and parameters have a site's names.
+/// Masks an event of a trace. Its keys are the tracer's and say nothing about secrets, but the names in its lists of
+/// headers, cookies and parameters are a site's.
 pub fn event(value: &mut Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(event),
@@ -92,14 +93,14 @@ pub fn event(value: &mut Value) {
                     }
                 };
                 for pair in member.as_array_mut().into_iter().flatten() {
-                    if let (Some(name), Some(held)) = (pair["name"].as_str(), pair["value"].as_str()) {
-                        pair["value"] = mask(name, held).into();
+                    if let (Some(name), Some(string)) = (pair["name"].as_str(), pair["value"].as_str()) {
+                        pair["value"] = mask(name, string).into();
                     }
                 }
                 event(member);
             }
         }
-        Value::String(held) => in_place(Place::Recording, held),
+        Value::String(string) => in_place(Place::Recording, string),
         _ => {}
     }
 }

@@ -8,13 +8,13 @@ use super::{Place, Span, known, names, replaced, run_length, spans, text};
 pub fn is_secret_field<'a>(attribute: impl Fn(&str) -> Option<&'a str>, value: &str) -> bool {
     let kind = attribute("type").unwrap_or_default().to_ascii_lowercase();
     let known = known::matcher();
-    let is_telling = |name: &str| {
-        names::reach(name).is_some_and(|reach| reach <= Place::Log || kind == "hidden")
-            || known.as_ref().is_some_and(|known| known.weak_under(name).any(|weak| weak.starts_with(value)))
+    let suggests_secret = |name: &str| {
+        names::masked_from(name).is_some_and(|masked_from| masked_from <= Place::Log || kind == "hidden")
+            || known.as_ref().is_some_and(|known| known.weak_secrets_for(name).any(|weak| weak.starts_with(value)))
     };
     let is_button = matches!(kind.as_str(), "button" | "checkbox" | "radio" | "reset" | "submit");
-    let has_telling_name = || ["name", "id", "autocomplete"].into_iter().filter_map(&attribute).any(is_telling);
-    !value.is_empty() && !is_button && (kind == "password" || has_telling_name())
+    let has_secret_name = || ["name", "id", "autocomplete"].into_iter().filter_map(&attribute).any(suggests_secret);
+    !value.is_empty() && !is_button && (kind == "password" || has_secret_name())
 }
 
 /// `None` if there is nothing to mask.
@@ -41,11 +41,11 @@ pub fn html(page: &[u8]) -> Option<Vec<u8>> {
     replaced(page, found)
 }
 
-/// The name and the span of the value of each, up to the end of the tag.
+/// Reads to the end of the tag, and returns each attribute's name and the span of its value.
 fn attributes<'a>(page: &'a [u8], at: &mut usize) -> Vec<(&'a [u8], Span)> {
-    let mut take = |wanted: &dyn Fn(u8) -> bool, most: usize| {
+    let mut take = |wanted: &dyn Fn(u8) -> bool, max_bytes: usize| {
         let start = *at;
-        *at += run_length(&page[start..page.len().min(start.saturating_add(most))], wanted);
+        *at += run_length(&page[start..page.len().min(start.saturating_add(max_bytes))], wanted);
         start..*at
     };
     let mut found = Vec::new();
@@ -81,7 +81,7 @@ fn mhtml_part(part: &str) -> String {
     format!("{}\r\n\r\n{}", mhtml_head(head), masked.as_deref().unwrap_or(body))
 }
 
-/// The subject is the page's title, in an encoding of its own.
+/// Drops `Subject`: it holds the page's title in an encoding that we do not search.
 fn mhtml_head(head: &str) -> String {
     let mut is_subject = false;
     let lines = head.split("\r\n").filter(|line| {

@@ -1,12 +1,14 @@
-//! Takes secrets out of what is shown or recorded. `docs/masking.md` has the rule.
+//! Takes secrets out of what is shown or recorded. `docs/masking.md` has the rules.
 //!
-//! Each finder gives the spans that it would mask, in the text as it is and with its escapes undone.
+//! `matcher`, `shapes` and `pairs` each find spans to mask. They search the text twice: as it is, and with its escapes
+//! undone.
 
 mod escapes;
 pub mod http;
 pub mod json;
 mod known;
 pub mod markup;
+mod matcher;
 mod names;
 mod pairs;
 pub mod playwright;
@@ -18,14 +20,14 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use self::escapes::Unescaped;
-use self::known::Matcher;
+use self::matcher::Matcher;
 pub use known::{remember_credentials, remember_header, remember_typed};
 
 pub const MASK: &str = "REDACTED";
 /// How far past a cut a text is read, so that a secret across the cut is found whole. In bytes.
-pub const OVERLAP: usize = 4 * known::LONGEST_SECRET;
+pub const OVERLAP: usize = 4 * known::MAX_SECRET_BYTES;
 
-/// Where a text goes. Each place masks all that the one before it does.
+/// Where a text will be shown. Each place masks everything that the one before it does, and more.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Place {
     /// What a page shows, which the caller works with.
@@ -43,9 +45,9 @@ pub fn affects_pages() -> bool {
     known::matcher().is_some_and(|known| known.affects_pages)
 }
 
-/// Whether a log shows no value under this name.
+/// Whether logs mask every value that has this name.
 pub fn is_name_of_secret(name: &str) -> bool {
-    names::reach(name).is_some_and(|reach| reach <= Place::Log)
+    names::masked_from(name).is_some_and(|masked_from| masked_from <= Place::Log)
 }
 
 pub fn text(place: Place, text: &str) -> Cow<'_, str> {
@@ -69,25 +71,26 @@ pub fn host_and_path(url: &str) -> String {
     }
 }
 
-/// Whether a whole part of the URL is the mask, as in one that a reply gave.
+/// Whether a whole part of the URL is `MASK`, as when a caller sends back a URL from a reply.
 pub fn is_masked_url(url: &str) -> bool {
     url.split(['/', '?', '#', '&', ';', '=', ':', '@']).any(|part| part == MASK)
 }
 
-pub fn in_place<T: AsRef<str> + From<String>>(place: Place, held: &mut T) {
-    if let Cow::Owned(masked) = text(place, held.as_ref()) {
-        *held = masked.into();
+pub fn in_place<T: AsRef<str> + From<String>>(place: Place, value: &mut T) {
+    if let Cow::Owned(masked) = text(place, value.as_ref()) {
+        *value = masked.into();
     }
 }
 
-/// The first `most` characters, with no part of a secret left at the cut.
-pub fn start(whole: &str, most: usize) -> String {
-    let Some((cut, _)) = whole.char_indices().nth(most) else { return whole.into() };
+/// The first `max_chars` characters. A secret that the cut would split is masked, as its first half could not be found
+/// later.
+pub fn start(whole: &str, max_chars: usize) -> String {
+    let Some((cut, _)) = whole.char_indices().nth(max_chars) else { return whole.into() };
     let read = &whole.as_bytes()[..whole.len().min(cut + OVERLAP)];
     let mut found = spans(Place::Log, read, known::matcher().as_deref(), true);
     found.retain(|span| span.contains(&cut) && span.start < cut);
     match found.iter().map(|span| span.start).min().and_then(|start| whole.get(..start)) {
-        Some(before) => before.chars().chain(MASK.chars()).take(most).collect(),
+        Some(before) => before.chars().chain(MASK.chars()).take(max_chars).collect(),
         None => whole[..cut].into(),
     }
 }
@@ -97,8 +100,8 @@ fn bytes(place: Place, text: &[u8]) -> Option<Vec<u8>> {
     replaced(text, spans(place, text, known::matcher().as_deref(), true))
 }
 
-/// For scripts and binary data, in which `token=a` is no pair of a name and its value.
-fn code(text: &[u8]) -> Option<Vec<u8>> {
+/// Masks a script or binary data. There `token=a` is not a name with its value, so names are ignored.
+fn script_bytes(text: &[u8]) -> Option<Vec<u8>> {
     replaced(text, spans(Place::Recording, text, known::matcher().as_deref(), false))
 }
 
@@ -146,7 +149,7 @@ fn run_length(text: &[u8], wanted: impl Fn(u8) -> bool) -> usize {
     text.iter().position(|byte| !wanted(*byte)).unwrap_or(text.len())
 }
 
-/// Whether a word goes on into the byte at `index`.
-fn is_in_word(text: &[u8], index: Option<usize>) -> bool {
+/// Whether the byte at `index` is a letter or a digit.
+fn is_alphanumeric_at(text: &[u8], index: Option<usize>) -> bool {
     index.and_then(|index| text.get(index)).is_some_and(u8::is_ascii_alphanumeric)
 }

@@ -1,8 +1,8 @@
-//! What the name of a parameter, header or member says of its value.
+//! Tells from the name of a parameter, header or JSON member whether its value is a secret.
 
 use super::Place;
 
-/// As the end of a name, or the whole of it.
+/// These count at the end of a name, or as the whole name.
 const PASSWORD_ENDINGS: [&str; 6] = ["passcode", "passphrase", "passwd", "password", "passwort", "pwd"];
 const PASSWORD_WORDS: [&str; 1] = ["pw"];
 const TOKEN_ENDINGS: [&str; 12] = [
@@ -20,9 +20,9 @@ const TOKEN_ENDINGS: [&str; 12] = [
     "token",
 ];
 const TOKEN_WORDS: [&str; 8] = ["bearer", "cvc", "cvv", "jwt", "otp", "pass", "pin", "totp"];
-/// These only say where a list goes on.
+/// These end in `token`, but only mark a position in a paged list.
 const CURSORS: [&str; 4] = ["continuationtoken", "nexttoken", "pagetoken", "synctoken"];
-/// Anywhere in a name, as in `X-CSRFToken-2`.
+/// These count anywhere in a name, as in `X-CSRFToken-2`.
 const DOUBTFUL_PARTS: [&str; 12] = [
     "assertion",
     "authcode",
@@ -37,11 +37,11 @@ const DOUBTFUL_PARTS: [&str; 12] = [
     "wpnonce",
     "xsrf",
 ];
-/// As a whole word of a name: `auth`, but not `author`.
+/// These count only as a whole word of a name: `auth`, but not `author`.
 const DOUBTFUL_WORDS: [&str; 9] =
     ["auth", "authentication", "code", "key", "nonce", "sid", "sig", "ticket", "verifier"];
-/// A weak password under such a name is something else that happens to be the same.
-const INNOCENT_WORDS: [&str; 22] = [
+/// Under such a name, a value that equals a weak password is taken for a coincidence.
+const HARMLESS_WORDS: [&str; 22] = [
     "account", "action", "count", "email", "env", "group", "id", "kind", "limit", "login", "mode", "name", "page", "q",
     "query", "role", "roles", "status", "title", "type", "user", "username",
 ];
@@ -61,8 +61,9 @@ const ORDINARY_HEADERS: [&str; 13] = [
     "x-requested-with",
 ];
 
-/// The first place in which any value under this name is masked. One that looks like a token is a place sooner.
-pub fn reach(name: &str) -> Option<Place> {
+/// The first place in which any value under this name is masked. A value that looks like a token is masked one place
+/// earlier.
+pub fn masked_from(name: &str) -> Option<Place> {
     let spaced = spaced(name);
     let (joined, last) = (spaced.replace(' ', ""), spaced.split_whitespace().next_back()?);
     let ends_in = |endings: &[&str]| endings.iter().any(|ending| joined.ends_with(ending));
@@ -73,16 +74,17 @@ pub fn reach(name: &str) -> Option<Place> {
         return Some(Place::Log);
     }
     let mut parts = PASSWORD_ENDINGS.iter().chain(&TOKEN_ENDINGS).chain(&DOUBTFUL_PARTS);
-    let is_telling = |word| [&PASSWORD_WORDS[..], &TOKEN_WORDS, &DOUBTFUL_WORDS].iter().any(|it| it.contains(&word));
-    (parts.any(|part| joined.contains(part)) || spaced.split(' ').any(is_telling)).then_some(Place::Recording)
+    let suggests_secret =
+        |word| [&PASSWORD_WORDS[..], &TOKEN_WORDS, &DOUBTFUL_WORDS].iter().any(|it| it.contains(&word));
+    (parts.any(|part| joined.contains(part)) || spaced.split(' ').any(suggests_secret)).then_some(Place::Recording)
 }
 
 pub fn is_secret(name: &str) -> bool {
-    reach(name).is_some()
+    masked_from(name).is_some()
 }
 
-pub fn is_innocent(name: &str) -> bool {
-    spaced(name).split_whitespace().next_back().is_some_and(|last| INNOCENT_WORDS.contains(&last))
+pub fn is_harmless(name: &str) -> bool {
+    spaced(name).split_whitespace().next_back().is_some_and(|last| HARMLESS_WORDS.contains(&last))
 }
 
 pub fn is_ordinary_header(name: &str) -> bool {

@@ -1,14 +1,14 @@
-//! Finds values by the name that stands before them: in a URL, and in the loose text of a log.
+//! Finds secrets by the name before them, in a URL or in the running text of a log.
 
-use super::known::Matcher;
+use super::matcher::Matcher;
 use super::{Place, Span, names, run_length};
 
-const LONGEST_NAME: usize = 64;
+const MAX_NAME_BYTES: usize = 64;
 /// How much of a value is looked at before it is judged, which keeps the work linear.
-const SAMPLE: usize = 64;
-const SHORTEST_TOKEN_IN_URL: usize = 12;
-const SHORTEST_TOKEN_IN_TEXT: usize = 16;
-const NO_VALUES: [&[u8]; 4] = [b"false", b"null", b"true", b"undefined"];
+const SAMPLE_BYTES: usize = 64;
+const MIN_TOKEN_IN_URL: usize = 12;
+const MIN_TOKEN_IN_TEXT: usize = 16;
+const NON_SECRET_VALUES: [&[u8]; 4] = [b"false", b"null", b"true", b"undefined"];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Syntax {
@@ -49,14 +49,14 @@ pub fn find(place: Place, text: &[u8], known: Option<&Matcher>, found: &mut Vec<
 impl<'a> Pair<'a> {
     fn around(text: &'a [u8], at: usize) -> Option<Self> {
         let (sign, mut before, after) = (text[at], &text[..at], &text[at + 1..]);
-        if sign == b' ' && !looks_like_token(after, SHORTEST_TOKEN_IN_TEXT) {
+        if sign == b' ' && !looks_like_token(after, MIN_TOKEN_IN_TEXT) {
             return None;
         }
         while before.len() + 2 > at && matches!(before.last(), Some(b' ' | b'"' | b'\'')) {
             before = &before[..before.len() - 1];
         }
         let is_of_name = |byte: &&u8| byte.is_ascii_alphanumeric() || b"_-.[]".contains(byte) || !byte.is_ascii();
-        let length = before.iter().rev().take(LONGEST_NAME).take_while(is_of_name).count();
+        let length = before.iter().rev().take(MAX_NAME_BYTES).take_while(is_of_name).count();
         let (lead, name) = before.split_at(before.len() - length);
         let (name, is_bare) = (str::from_utf8(name).ok().filter(|name| !name.is_empty())?, before.len() == at);
         let gap = run_length(&after[..after.len().min(2)], |byte| byte == b' ' || (byte == b'>' && !is_bare));
@@ -69,7 +69,7 @@ impl<'a> Pair<'a> {
             }
             (b'=', _) if is_bare && matches!(lead.last(), Some(b'?' | b'&' | b'#' | b';')) => (Syntax::Parameter, 0),
             (b'=', _) if is_bare => (Syntax::Assigned, 0),
-            // A port, or a line of a script.
+            // A port, as in `auth:8080`, or a line number, as in `session.js:120`.
             _ if is_bare && gap == 0 => return None,
             _ => (Syntax::Labelled, gap),
         };
@@ -79,29 +79,32 @@ impl<'a> Pair<'a> {
     /// `rest` starts with the value.
     fn secret_length(&self, place: Place, rest: &[u8], known: Option<&Matcher>) -> Option<usize> {
         let is_whole = |weak: &&str| rest.strip_prefix(weak.as_bytes()).is_some_and(|more| self.ends_at(more));
-        let weak = known.and_then(|known| known.weak_under(self.name).find(is_whole));
+        let weak = known.and_then(|known| known.weak_secrets_for(self.name).find(is_whole));
         weak.map(str::len).or_else(|| {
             if self.syntax == Syntax::Labelled && self.name.to_ascii_lowercase().ends_with("cookie") {
-                let lists_cookies = rest.iter().take(SAMPLE).take_while(|byte| **byte != b' ').any(|it| *it == b'=');
+                let lists_cookies =
+                    rest.iter().take(SAMPLE_BYTES).take_while(|byte| **byte != b' ').any(|it| *it == b'=');
                 return lists_cookies.then(|| run_length(rest, |byte| !b"\r\n\"'<".contains(&byte)));
             }
-            let sample = &rest[..self.length(&rest[..rest.len().min(SAMPLE)])];
+            let sample = &rest[..self.length(&rest[..rest.len().min(SAMPLE_BYTES)])];
             self.is_secret(place, sample).then(|| self.length(rest))
         })
     }
 
     fn is_secret(&self, place: Place, value: &[u8]) -> bool {
-        let Some(reach) = names::reach(self.name).filter(|_| !NO_VALUES.contains(&value)) else { return false };
-        let is_token = |shortest| looks_like_token(value, shortest);
+        let Some(masked_from) = names::masked_from(self.name).filter(|_| !NON_SECRET_VALUES.contains(&value)) else {
+            return false;
+        };
+        let is_token = |min_length| looks_like_token(value, min_length);
         match self.syntax {
             Syntax::Parameter => {
-                let is_a_place_early = reach == Place::Log || place == Place::Log;
-                reach <= place || (is_a_place_early && is_token(SHORTEST_TOKEN_IN_URL))
+                let tokens_count = masked_from == Place::Log || place == Place::Log;
+                masked_from <= place || (tokens_count && is_token(MIN_TOKEN_IN_URL))
             }
-            Syntax::Adjacent => reach <= Place::Log,
-            _ if reach > Place::Log => is_token(SHORTEST_TOKEN_IN_TEXT),
+            Syntax::Adjacent => masked_from <= Place::Log,
+            _ if masked_from > Place::Log => is_token(MIN_TOKEN_IN_TEXT),
             Syntax::Labelled => {
-                (value.len() >= 4 && value.iter().any(u8::is_ascii_digit)) || is_token(SHORTEST_TOKEN_IN_TEXT)
+                (value.len() >= 4 && value.iter().any(u8::is_ascii_digit)) || is_token(MIN_TOKEN_IN_TEXT)
             }
             Syntax::Quoted(_) | Syntax::Assigned => value.len() >= 3,
         }
@@ -120,7 +123,7 @@ impl<'a> Pair<'a> {
         let is_break = |byte: &u8| byte.is_ascii_whitespace() || b"\"<>\\&#".contains(byte);
         match self.syntax {
             Syntax::Quoted(quote) => *byte == quote || *byte == b'\n',
-            // A URL may hold these marks, but they also close the text around one.
+            // A URL may hold this punctuation, so it ends the value only where it seems to end the URL.
             Syntax::Parameter => {
                 let is_mark = |byte: &u8| b"'),;]}".contains(byte);
                 is_break(byte) || (is_mark(byte) && next.first().is_none_or(|next| is_mark(next) || is_break(next)))
@@ -137,17 +140,17 @@ fn is_in_opening_tag(lead: &[u8]) -> bool {
 }
 
 /// Whether the text starts with a long run that is neither a word, a number nor the name of a constant.
-fn looks_like_token(text: &[u8], shortest: usize) -> bool {
+fn looks_like_token(text: &[u8], min_length: usize) -> bool {
     let is_of_token = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.~+/=%".contains(&byte);
-    let run = &text[..run_length(&text[..text.len().min(SAMPLE)], is_of_token)];
-    if run.len() < shortest || !run[0].is_ascii_alphanumeric() {
+    let run = &text[..run_length(&text[..text.len().min(SAMPLE_BYTES)], is_of_token)];
+    if run.len() < min_length || !run[0].is_ascii_alphanumeric() {
         return false;
     }
     let count = |kind: fn(&u8) -> bool| run.iter().copied().filter(kind).count();
     let (digits, upper, lower) =
         (count(u8::is_ascii_digit), count(u8::is_ascii_uppercase), count(u8::is_ascii_lowercase));
     let is_constant = lower == 0 && run.contains(&b'_');
-    // One random token in thirty, of twenty characters, has no digit.
-    let is_jumbled = upper.min(lower) * 4 >= run.len();
-    !is_constant && (is_jumbled || (digits > 0 && upper + lower > 0))
+    // Mixed case counts too, because one in thirty random tokens of twenty characters has no digit.
+    let has_mixed_case = upper.min(lower) * 4 >= run.len();
+    !is_constant && (has_mixed_case || (digits > 0 && upper + lower > 0))
 }

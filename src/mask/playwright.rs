@@ -7,33 +7,34 @@ use serde_json::Value;
 use super::{MASK, Place, http, in_place, json, markup};
 
 /// The calls that send text, and the parameters that hold it. As in our own trace, none of it is kept.
-const TYPING: [&str; 6] = ["fill", "keyboardInsertText", "keyboardPress", "keyboardType", "press", "type"];
-const TYPED: [&str; 3] = ["key", "text", "value"];
-/// The attribute in which a copy of the page has what a field holds.
-const HELD: &str = "__playwright_value_";
+const TYPING_METHODS: [&str; 6] = ["fill", "keyboardInsertText", "keyboardPress", "keyboardType", "press", "type"];
+const TEXT_PARAMETERS: [&str; 3] = ["key", "text", "value"];
+/// The attribute in which Playwright's copy of a page stores a field's value.
+const VALUE_ATTRIBUTE: &str = "__playwright_value_";
 
-/// What the events have said of each resource, by the name of its entry.
+/// How the trace's events use each resource, by the name of its entry in the zip.
 #[derive(Default)]
 pub struct Bodies(HashMap<String, Uses>);
 
 #[derive(Default)]
 struct Uses {
-    /// Its new name, and its type. The old name is a hash, against which a password could be guessed.
+    /// As a request's body: its new name and its MIME type. The old name is a hash of the body, which would let someone
+    /// test guesses of a password.
     request: Option<(String, String)>,
     response_type: Option<String>,
 }
 
-/// Takes one line of a list of events.
+/// Masks one line of a trace's events, and notes the resources that it refers to.
 pub fn line(line: &str, bodies: &mut Bodies) -> String {
     let Ok(mut parsed) = crate::formats::framing::json::decode::<Value>(line) else { return deep_event(line) };
     event(&mut parsed, bodies);
     parsed.to_string()
 }
 
-/// A page can be nested deeper than JSON is parsed. Its fields cannot be told apart then, so all lose their values.
+/// For a page that is nested too deep for the JSON parser. We cannot tell its fields apart, so all lose their values.
 fn deep_event(line: &str) -> String {
     let mut line = json::strings(line, |_| Some(Place::Recording)).into_owned();
-    for key in [HELD, "value"].map(|name| format!("\"{name}\":\"")) {
+    for key in [VALUE_ATTRIBUTE, "value"].map(|name| format!("\"{name}\":\"")) {
         let (mut masked, mut rest) = (String::new(), line.as_str());
         while let Some(start) = rest.find(&key).map(|at| at + key.len() - 1) {
             let end = json::string_end(rest, start).unwrap_or(rest.len());
@@ -47,13 +48,16 @@ fn deep_event(line: &str) -> String {
 
 fn event(event: &mut Value, bodies: &mut Bodies) {
     match event["type"].as_str().unwrap_or_default() {
-        "before" if TYPING.iter().any(|method| event["method"] == *method) => {
+        "before" if TYPING_METHODS.iter().any(|method| event["method"] == *method) => {
             let params = event["params"].as_object_mut().into_iter().flatten();
-            params.filter(|(name, _)| TYPED.contains(&name.as_str())).for_each(|(_, text)| *text = MASK.into());
+            params
+                .filter(|(name, _)| TEXT_PARAMETERS.contains(&name.as_str()))
+                .for_each(|(_, text)| *text = MASK.into());
         }
         "log" => {
             let call = event["message"].as_str().and_then(|message| message.split_once("(\""));
-            if let Some((call, _)) = call.filter(|(call, _)| TYPING.iter().any(|method| call.ends_with(method))) {
+            if let Some((call, _)) = call.filter(|(call, _)| TYPING_METHODS.iter().any(|method| call.ends_with(method)))
+            {
                 event["message"] = format!("{call}(\"{MASK}\")").into();
             }
         }
@@ -73,7 +77,7 @@ fn element(node: &mut Value) {
     let Some([name, Value::Object(attributes), children @ ..]) = node.as_array_mut().map(Vec::as_mut_slice) else {
         return;
     };
-    for holder in [HELD, "value", "content"].into_iter().filter(|_| *name == "INPUT" || *name == "META") {
+    for holder in [VALUE_ATTRIBUTE, "value", "content"].into_iter().filter(|_| *name == "INPUT" || *name == "META") {
         let attribute = |name: &str| attributes.get(name)?.as_str();
         if attribute(holder).is_some_and(|value| markup::is_secret_field(attribute, value)) {
             attributes[holder] = MASK.into();
@@ -83,7 +87,7 @@ fn element(node: &mut Value) {
 }
 
 impl Bodies {
-    /// Takes an entry of a HAR file.
+    /// `exchange` is a HAR entry. Notes its bodies, and renames that of the request.
     fn note(&mut self, exchange: &mut Value) {
         if let Some(sent) = exchange.pointer_mut("/request/postData") {
             let (mime_type, number) = (mime_type_of(sent), self.0.len());
@@ -101,7 +105,7 @@ impl Bodies {
         }
     }
 
-    /// The entries that stand for this one.
+    /// The masked entries that replace this one. There are two if it is the body of both a request and a response.
     pub fn masked(&self, name: &str, content: &[u8]) -> Vec<(String, Vec<u8>)> {
         let Some(uses) = self.0.get(name) else {
             let is_picture = [".jpeg", ".png", ".webp"].iter().any(|ending| name.ends_with(ending));
@@ -123,7 +127,8 @@ fn mime_type_of(body: &Value) -> String {
     body["mimeType"].as_str().unwrap_or_default().into()
 }
 
-/// What goes before the name, and the name. Earlier releases of Playwright leave the folder out.
+/// The folder to put before the body's file name, and that name. Earlier releases of Playwright leave the folder out of
+/// the name.
 fn file_of(body: &mut Value) -> Option<(&'static str, &mut String)> {
     let (folder, key) = if body.get("_file").is_some() { ("", "_file") } else { ("resources/", "_sha1") };
     match body.get_mut(key)? {
@@ -132,7 +137,7 @@ fn file_of(body: &mut Value) -> Option<(&'static str, &mut String)> {
     }
 }
 
-/// A WebSocket's messages, one a line.
+/// Masks a WebSocket's messages, which are one to a line.
 fn frames(content: &[u8]) -> Vec<u8> {
     let mask = |mut frame: Value| {
         if let Some(Value::String(data)) = frame.get_mut("data") {

@@ -1,4 +1,5 @@
-//! Finds the secrets that tell what they are: web tokens, credentials with their scheme, and well-known API keys.
+//! Finds secrets by their shape: JSON web tokens, `Basic` and `Bearer` credentials, passwords in URLs and well-known
+//! API keys.
 
 use data_encoding::BASE64;
 
@@ -18,9 +19,9 @@ const KEY_PREFIXES: [&[u8]; 12] = [
     b"xoxb-",
     b"xoxp-",
 ];
-const SHORTEST_KEY: usize = 20;
-const SHORTEST_BEARER: usize = 8;
-const LONGEST_USER_INFO: usize = 512;
+const MIN_KEY_BYTES: usize = 20;
+const MIN_BEARER_BYTES: usize = 8;
+const MAX_USER_INFO_BYTES: usize = 512;
 
 pub fn find(text: &[u8], found: &mut Vec<Span>) {
     let mut at = 0;
@@ -44,7 +45,7 @@ fn is_of_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_'
 }
 
-/// Its first part is JSON in base64. The others may have been cut off.
+/// A JSON web token starts with JSON in base64. Its other parts may have been cut off.
 fn web_token(rest: &[u8], word: &[u8]) -> Option<Span> {
     let is_token = word.starts_with(b"eyJ") && word.len() >= 12 && rest.get(word.len()) == Some(&b'.');
     let run = &rest[..is_token.then(|| run_length(rest, |byte| is_of_word(byte) || byte == b'.'))?];
@@ -60,13 +61,13 @@ fn credential(rest: &[u8], scheme: &[u8]) -> Option<Span> {
     let is_secret = if is_basic {
         BASE64.decode(token).is_ok_and(|pair| pair.is_ascii() && pair.contains(&b':'))
     } else {
-        token.len() >= SHORTEST_BEARER && !token[1..].iter().all(u8::is_ascii_lowercase)
+        token.len() >= MIN_BEARER_BYTES && !token[1..].iter().all(u8::is_ascii_lowercase)
     };
     is_secret.then(|| scheme.len() + 1..scheme.len() + 1 + token.len())
 }
 
 fn is_api_key(word: &[u8]) -> bool {
-    word.len() >= SHORTEST_KEY
+    word.len() >= MIN_KEY_BYTES
         && KEY_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
         && word.iter().any(u8::is_ascii_uppercase)
 }
@@ -74,7 +75,7 @@ fn is_api_key(word: &[u8]) -> bool {
 fn password_in_url(rest: &[u8]) -> Option<Span> {
     let after = rest.strip_prefix(b"://")?;
     let is_of_authority = |byte: u8| !byte.is_ascii_whitespace() && !b"/?#\"<>,".contains(&byte);
-    let authority = &after[..run_length(&after[..after.len().min(LONGEST_USER_INFO)], is_of_authority)];
+    let authority = &after[..run_length(&after[..after.len().min(MAX_USER_INFO_BYTES)], is_of_authority)];
     let user_info = &authority[..authority.iter().rposition(|byte| *byte == b'@')?];
     let start = user_info.iter().position(|byte| *byte == b':')? + 1;
     (start < user_info.len()).then(|| 3 + start..3 + user_info.len())

@@ -6,20 +6,20 @@ use serde_json::{Value, json};
 use url::form_urlencoded;
 
 use super::Place::{Address, Log, Page, Recording};
-use super::known::Known;
+use super::known::KnownSecrets;
 use super::*;
 
 fn report(edit: &str, text: &str) -> String {
     json!({ "edit": edit, "name": "mot", "text": text }).to_string()
 }
 
-fn after_typing(password: &str) -> Known {
-    let mut known = Known::new();
+fn after_typing(password: &str) -> KnownSecrets {
+    let mut known = KnownSecrets::new();
     known.add_typed(&report("1", password));
     known
 }
 
-fn shown(known: &mut Known, place: Place, text: &str) -> String {
+fn shown(known: &mut KnownSecrets, place: Place, text: &str) -> String {
     let found = spans(place, text.as_bytes(), known.matcher().as_deref(), true);
     replaced(text.as_bytes(), found).map_or(text.into(), |masked| String::from_utf8(masked).unwrap())
 }
@@ -59,7 +59,7 @@ fn each_place_masks_more_than_the_one_before() {
     for (given, secret, from) in cases {
         for place in [Page, Address, Log, Recording] {
             let expected = if place >= from { given.replace(secret, MASK) } else { given.into() };
-            assert_eq!(shown(&mut Known::new(), place, given), expected, "{place:?}");
+            assert_eq!(shown(&mut KnownSecrets::new(), place, given), expected, "{place:?}");
         }
     }
 }
@@ -76,7 +76,7 @@ fn ordinary_words_about_secrets_stay() {
         "at http://auth:8080/static/session.js:120:33",
         "/news/sk-telecom-results-for-2031",
     ] {
-        assert_eq!(shown(&mut Known::new(), Recording, given), given);
+        assert_eq!(shown(&mut KnownSecrets::new(), Recording, given), given);
     }
 }
 
@@ -105,18 +105,18 @@ fn a_password_is_found_in_the_encoding_of_an_old_page() {
 
 #[test]
 fn the_drafts_of_an_edit_give_way_to_its_last() {
-    let mut known = Known::new();
+    let mut known = KnownSecrets::new();
     ["plum-7", "plum-77", "plum-77x", "plum-77", "plum-778"].iter().for_each(|it| known.add_typed(&report("1", it)));
     assert_eq!(shown(&mut known, Page, "plum-77x plum-77 plum-778"), "plum-77x plum-77 REDACTED");
     assert_eq!(shown(&mut known, Log, "plum plum-77"), "plum REDACTED");
 }
 
 #[test]
-fn only_a_telling_header_is_masked_in_pages() {
-    let mut known = Known::new();
+fn only_a_header_that_is_surely_secret_is_masked_in_pages() {
+    let mut known = KnownSecrets::new();
     known.add_header("Accept-Language", "de-DE,de;q=0.9");
     known.add_header("X-Build", "nightly-0412");
-    known.add_header("X-PolicyChecker", "Bearer fern-0921");
+    known.add_header("X-Gate", "Bearer fern-0921");
     assert_eq!(
         shown(&mut known, Page, "de-DE,de;q=0.9 nightly-0412 fern-0921"),
         "de-DE,de;q=0.9 nightly-0412 REDACTED"
