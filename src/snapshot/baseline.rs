@@ -6,9 +6,9 @@ use std::sync::Arc;
 use super::{Outline, View};
 use crate::api::values::refs::Ref;
 
-/// The oldest go first. Outlines are large, so fewer of them are kept.
-const MOST_BASELINES: usize = 32;
-const MOST_OUTLINES: usize = 8;
+/// The oldest are dropped first. Outlines are large, so fewer of them are kept.
+const MAX_BASELINES: usize = 32;
+const MAX_OUTLINES: usize = 8;
 
 /// The part of a page that a snapshot is of; by default, all of it.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -43,7 +43,7 @@ impl Baseline {
         self.has_subject_of(other) && (&self.view, self.max_chars) == (&other.view, other.max_chars)
     }
 
-    fn was_reloaded_by(&self, later: &Self) -> bool {
+    fn was_reloaded_before(&self, later: &Self) -> bool {
         let differs =
             |(frame, number): &(String, _)| later.documents.iter().any(|now| now.0 == *frame && now.1 != *number);
         self.documents.iter().any(differs)
@@ -54,7 +54,7 @@ impl Baselines {
     /// The refs of the last snapshot with the same options as `current`, unless a frame was reloaded since.
     pub fn refs_before(&self, current: &Baseline) -> Option<&HashSet<Ref>> {
         let earlier = self.0.iter().find(|earlier| earlier.has_options_of(current))?;
-        (!earlier.was_reloaded_by(current)).then_some(&earlier.refs)
+        (!earlier.was_reloaded_before(current)).then_some(&earlier.refs)
     }
 
     /// The last outline of the same subject, and whether it has nothing but controls.
@@ -67,8 +67,8 @@ impl Baselines {
         self.0.retain(|earlier| !earlier.has_options_of(&current));
         self.0.iter_mut().filter(|earlier| earlier.has_subject_of(&current)).for_each(|earlier| earlier.outline = None);
         self.0.push(current);
-        self.0.drain(..self.0.len().saturating_sub(MOST_BASELINES));
+        self.0.drain(..self.0.len().saturating_sub(MAX_BASELINES));
         let with_outlines = self.0.iter_mut().rev().filter(|baseline| baseline.outline.is_some());
-        with_outlines.skip(MOST_OUTLINES).for_each(|baseline| baseline.outline = None);
+        with_outlines.skip(MAX_OUTLINES).for_each(|baseline| baseline.outline = None);
     }
 }

@@ -8,13 +8,13 @@ use super::select::{Nesting, within_depth};
 use super::{Node, Outline, View};
 use crate::text::quote::abridged;
 
-const MOST_NOTICES: usize = 10;
-const MOST_OPTIONS: usize = 12;
-const MOST_REPEATS: usize = 3;
-const LONGEST_NOTICE: usize = 300;
-const LONGEST_PROSE: usize = 120;
-/// The characters of ordinary text that a modal, or an overview, is given.
-const PROSE_ALLOWANCE: usize = 900;
+const MAX_NOTICES: usize = 10;
+const MAX_OPTIONS: usize = 12;
+const MAX_REPEATS: usize = 3;
+const MAX_NOTICE_CHARS: usize = 300;
+const MAX_PROSE_CHARS: usize = 120;
+/// How much ordinary text one view may show in all.
+const PROSE_BUDGET: usize = 900;
 
 /// What a stretch of the page shows besides its controls and the labels of their groups.
 #[derive(Clone, Copy, PartialEq)]
@@ -23,20 +23,21 @@ enum Extras {
     HeadingsAndProse,
 }
 
-/// An open modal, then alerts, then controls from where the person is looking, then those above that.
+/// An open modal, then alerts, then the controls from the part in view onwards, then the controls above that part.
 pub fn efficient(outline: &Outline, view: &View) -> Vec<Line> {
     let extras = if view.interactive { Extras::None } else { Extras::HeadingsAndProse };
     arrange(outline, view, outline.landmark, extras)
 }
 
-/// As `efficient`, with headings and a little text, and past the page's header.
+/// As `efficient`, with headings and a little text. It starts at `main` if the page is not scrolled.
 pub fn overview(outline: &Outline, view: &View) -> Vec<Line> {
     let main = outline.nodes.iter().position(|node| node.is("main")).unwrap_or(0);
     let start = if outline.landmark > 0 { outline.landmark } else { main };
     without_repeats(outline, arrange(outline, view, start, Extras::HeadingsAndProse))
 }
 
-/// The cells of a heat map, or the author of every row, would fill a short view. Buttons and fields all stay.
+/// Drops lines that repeat, such as the cells of a heat map, which would fill a short view. Buttons and fields all
+/// stay.
 fn without_repeats(outline: &Outline, mut lines: Vec<Line>) -> Vec<Line> {
     let mut counts = HashMap::new();
     let all = lines.len();
@@ -46,7 +47,7 @@ fn without_repeats(outline: &Outline, mut lines: Vec<Line>) -> Vec<Line> {
         let count = counts.entry((&node.role, node.title(), &node.details().hint, &node.url)).or_insert(0);
         *count += 1;
         let may_go = node.is("link") || !(node.has_control_role() || node.is("iframe") || node.is("group"));
-        *count <= MOST_REPEATS || !may_go
+        *count <= MAX_REPEATS || !may_go
     });
     if lines.len() < all {
         lines.push(Line::Note(format!("({} repeated lines left out)", all - lines.len())));
@@ -57,7 +58,7 @@ fn without_repeats(outline: &Outline, mut lines: Vec<Line>) -> Vec<Line> {
 fn arrange(outline: &Outline, view: &View, start: usize, extras: Extras) -> Vec<Line> {
     let mut pending = vec![false; outline.nodes.len()];
     within_depth(outline, view).for_each(|(index, _)| pending[index] = true);
-    let mut brief = Brief { outline, pending, lines: Vec::new(), prose_left: PROSE_ALLOWANCE };
+    let mut brief = Brief { outline, pending, lines: Vec::new(), prose_left: PROSE_BUDGET };
     if let Some(modal) = outline.nodes.iter().rposition(|node| node.details().modal) {
         brief.add(outline.subtree(modal), Extras::HeadingsAndProse);
     }
@@ -81,19 +82,19 @@ struct Brief<'a> {
 }
 
 impl Brief<'_> {
-    /// Those that follow a field stay beside it.
+    /// Lists alerts and status messages up front, except those that follow a field. They stay beside it.
     fn add_notices(&mut self) {
         let nodes = &self.outline.nodes;
         let follows_field = |index: usize| index > 0 && nodes[index - 1].has_value() && !nodes[index].is("alert");
         let notices = (0..nodes.len()).filter(|&index| nodes[index].details().notice && self.pending[index]);
-        let first: Vec<usize> = notices.filter(|&index| !follows_field(index)).take(MOST_NOTICES).collect();
+        let first: Vec<usize> = notices.filter(|&index| !follows_field(index)).take(MAX_NOTICES).collect();
         for index in first {
             self.pending[index] = false;
             let remark = (!nodes[index].is("alert")).then(|| "alert".to_owned());
             self.lines.push(Line::Element(shortened(
                 &nodes[index],
                 Entry { remark, ..Entry::new(index, 0) },
-                LONGEST_NOTICE,
+                MAX_NOTICE_CHARS,
             )));
         }
     }
@@ -102,7 +103,7 @@ impl Brief<'_> {
         let mut nesting = Nesting::default();
         for index in range {
             let node = &self.outline.nodes[index];
-            let entry = Entry::new(index, nesting.reach(node));
+            let entry = Entry::new(index, nesting.indent_for(node));
             if !std::mem::take(&mut self.pending[index]) || node.has_state("offscreen") {
                 continue;
             }
@@ -113,9 +114,12 @@ impl Brief<'_> {
                 let remark = self.drop_surplus_options(index);
                 self.lines.push(Line::Element(Entry { remark, ..entry }));
             } else if node.details().notice {
-                self.lines.push(Line::Element(shortened(node, entry, LONGEST_NOTICE)));
-            } else if extras == Extras::HeadingsAndProse && !self.outline.repeats_label(index) && self.affords(node) {
-                self.lines.push(Line::Element(shortened(node, entry, LONGEST_PROSE)));
+                self.lines.push(Line::Element(shortened(node, entry, MAX_NOTICE_CHARS)));
+            } else if extras == Extras::HeadingsAndProse
+                && !self.outline.repeats_label(index)
+                && self.spend_prose_budget(node)
+            {
+                self.lines.push(Line::Element(shortened(node, entry, MAX_PROSE_CHARS)));
             }
         }
     }
@@ -131,25 +135,25 @@ impl Brief<'_> {
 
     fn drop_surplus_options(&mut self, index: usize) -> Option<String> {
         let options = self.outline.descendants(index).take_while(|&below| self.outline.nodes[below].details().folded);
-        let surplus = options.skip(MOST_OPTIONS).inspect(|&option| self.pending[option] = false).count();
+        let surplus = options.skip(MAX_OPTIONS).inspect(|&option| self.pending[option] = false).count();
         (surplus > 0).then(|| format!("{surplus} more options not listed"))
     }
 
-    fn affords(&mut self, node: &Node) -> bool {
+    fn spend_prose_budget(&mut self, node: &Node) -> bool {
         if node.is("heading") {
             return true;
         }
-        let cost = node.text.len().min(LONGEST_PROSE);
-        let is_worth_it = node.text.chars().any(char::is_alphanumeric) && cost <= self.prose_left;
-        if is_worth_it {
+        let cost = node.text.len().min(MAX_PROSE_CHARS);
+        let is_shown = node.text.chars().any(char::is_alphanumeric) && cost <= self.prose_left;
+        if is_shown {
             self.prose_left -= cost;
         }
-        is_worth_it
+        is_shown
     }
 }
 
-/// Cuts a long text down to `most` characters.
-pub fn shortened(node: &Node, entry: Entry, most: usize) -> Entry {
-    let is_long = node.name.is_empty() && !node.has_value() && node.title().len() > most;
-    Entry { excerpt: is_long.then(|| abridged(node.title(), most).into_owned()), ..entry }
+/// Cuts a long text down to `max_chars` characters.
+pub fn shortened(node: &Node, entry: Entry, max_chars: usize) -> Entry {
+    let is_long = node.name.is_empty() && !node.has_value() && node.title().len() > max_chars;
+    Entry { excerpt: is_long.then(|| abridged(node.title(), max_chars).into_owned()), ..entry }
 }

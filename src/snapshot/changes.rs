@@ -1,11 +1,11 @@
-//! Says what differs between two readings of a page.
+//! Words the differences between two outlines of a page.
 
 use super::brief::{self, shortened};
-use super::cut::Written;
+use super::cut::RenderedLines;
 use super::difference::Difference;
 use super::line::{Entry, Line, Listing, flat_states};
-use super::search::Surroundings;
 use super::select::Nesting;
+use super::surroundings::{MAX_ROW_NODES, Surroundings};
 use super::{Node, Outline, Style, View};
 use crate::api::{Change, OverviewLine};
 use crate::text::quote::{abridged, quoted};
@@ -13,15 +13,14 @@ use crate::text::quote::{abridged, quoted};
 /// The most characters of an action's `changes`, and of the view of a new page.
 const CHANGES_LIMIT: usize = 3000;
 const OVERVIEW_LIMIT: usize = 3000;
-const LONGEST_REMOVED: usize = 60;
+const MAX_TITLE_CHARS: usize = 60;
 const FEW_NODES: usize = 12;
-const ROW_NODES: usize = 40;
-/// Restyled lines are told beside other changes only up to this number, and by themselves up to the next.
+/// Restyled elements are listed beside other changes only if there are this few.
 const FEW_RESTYLED: usize = 2;
-const MOST_RESTYLED: usize = 6;
+const MAX_RESTYLED: usize = 6;
 
 /// How much each kind of change may say.
-struct Allowance {
+struct SectionLimits {
     /// Lines of each kind but `added`, which takes what room is left.
     lines: usize,
     /// Characters of one text.
@@ -30,7 +29,7 @@ struct Allowance {
 
 /// Every change, for `diff`.
 pub fn all(before: &Outline, after: &Outline, view: &View) -> Vec<Line> {
-    // They date from an action, not from the earlier snapshot.
+    // Restyles are left out: they are relative to the last action, not to the earlier snapshot.
     let mut difference = Difference { restyled: Vec::new(), ..Difference::between(before, after) };
     let Difference { added, changed, moved, removed, ticked, .. } = &mut difference;
     if view.interactive {
@@ -39,27 +38,27 @@ pub fn all(before: &Outline, after: &Outline, view: &View) -> Vec<Line> {
         changed.retain(|&(_, index)| is_kept(&after.nodes[index]));
         removed.retain(|&index| is_kept(&before.nodes[index]));
     }
-    let mut report = Report::new(before, after, Allowance { lines: usize::MAX, text: usize::MAX });
-    report.tell(&difference);
+    let mut report = Report::new(before, after, SectionLimits { lines: usize::MAX, text: usize::MAX });
+    report.add_sections(&difference);
     report.section("ticking:", difference.ticked.iter().map(|&index| Line::Element(Entry::new(index, 0))).collect());
     report.lines
 }
 
 /// What an action changed, in short. Clocks that tick do not count.
 pub fn changes(before: &Outline, after: &Outline) -> Vec<Change> {
-    in_short(before, after, &Difference::between(before, after))
+    summarize(before, after, &Difference::between(before, after))
 }
 
-/// As `changes`, but `None` if nothing changed, or so much that it is as good as another page.
+/// As `changes`, but `None` if nothing changed, or if so much did that this is in effect another page.
 pub fn few_changes(before: &Outline, after: &Outline) -> Option<Vec<Change>> {
     let difference = Difference { restyled: Vec::new(), ..Difference::between(before, after) };
     let is_few = difference.added.len().min(difference.removed.len()) <= FEW_NODES;
-    is_few.then(|| in_short(before, after, &difference)).filter(|changes| !changes.is_empty())
+    is_few.then(|| summarize(before, after, &difference)).filter(|changes| !changes.is_empty())
 }
 
-fn in_short(before: &Outline, after: &Outline, difference: &Difference) -> Vec<Change> {
-    let mut report = Report::new(before, after, Allowance { lines: 12, text: 200 });
-    report.tell(difference);
+fn summarize(before: &Outline, after: &Outline, difference: &Difference) -> Vec<Change> {
+    let mut report = Report::new(before, after, SectionLimits { lines: 12, text: 200 });
+    report.add_sections(difference);
     let mut lines = fit(after, report.lines, CHANGES_LIMIT);
     // The cut may have come before the heading, or taken its place.
     let added = report.added_heading.filter(|at| at + 1 < lines.len()).map(|at| lines.drain(at..).skip(1).collect());
@@ -85,30 +84,30 @@ pub fn overview(outline: &Outline) -> Change {
 /// Writes as many lines as fit, and then says how many did not.
 fn fit(outline: &Outline, lines: Vec<Line>, limit: usize) -> Vec<String> {
     let listing = Listing { outline, style: Style::Brief, urls: false, lines };
-    let mut written = Written::up_to(&listing, 0, limit);
-    written.shrink_to(limit);
-    let left = listing.lines.len() - written.count();
+    let mut rendered = RenderedLines::up_to(&listing, 0, limit);
+    rendered.shrink_to(limit);
+    let left = listing.lines.len() - rendered.count();
     let rest = (left > 0).then(|| format!("({left} more lines: use find, or take a snapshot)"));
-    written.lines().map(str::to_owned).chain(rest).collect()
+    rendered.lines().map(str::to_owned).chain(rest).collect()
 }
 
 struct Report<'a> {
     before: &'a Outline,
     after: &'a Outline,
-    around: Surroundings<'a>,
-    allowance: Allowance,
+    surroundings: Surroundings<'a>,
+    limits: SectionLimits,
     lines: Vec<Line>,
     /// The index of the heading of what was added, which is the last section.
     added_heading: Option<usize>,
 }
 
 impl<'a> Report<'a> {
-    fn new(before: &'a Outline, after: &'a Outline, allowance: Allowance) -> Self {
-        Self { before, after, around: Surroundings::of(after), allowance, lines: Vec::new(), added_heading: None }
+    fn new(before: &'a Outline, after: &'a Outline, limits: SectionLimits) -> Self {
+        Self { before, after, surroundings: Surroundings::of(after), limits, lines: Vec::new(), added_heading: None }
     }
 
     /// Alerts and dialogs come first, and what may be long comes last.
-    fn tell(&mut self, difference: &Difference) {
+    fn add_sections(&mut self, difference: &Difference) {
         let nodes = &self.after.nodes;
         let is_alert = |index: usize| nodes[index].details().notice || is_invalid(&nodes[index]);
         let modal = difference.added.iter().rev().find(|&&index| nodes[index].details().modal);
@@ -121,7 +120,10 @@ impl<'a> Report<'a> {
         self.section("alerts:", alerts.iter().map(|&index| Line::Element(self.entry(index, 0))).collect());
         let opened = self.tree(modal.clone());
         self.long_section("dialog opened:", opened);
-        let changed = difference.changed.iter().filter(|pair| !is_alert(pair.1) && !self.is_echo(**pair, difference));
+        let changed = difference
+            .changed
+            .iter()
+            .filter(|pair| !is_alert(pair.1) && !self.changed_only_by_additions(**pair, difference));
         self.section("changed:", changed.map(|&(old, new)| self.changed(old, new)).collect());
         self.section("moved:", topmost(self.after, &difference.moved).map(|index| self.moved(index)).collect());
         self.section("removed:", self.removed(&difference.removed));
@@ -135,8 +137,8 @@ impl<'a> Report<'a> {
         self.long_section(Change::ADDED_HEADING, added);
     }
 
-    /// Whether a box reads otherwise only because of lines that were added in it, which are told anyway.
-    fn is_echo(&self, (old, new): (usize, usize), difference: &Difference) -> bool {
+    /// Whether a container's title changed only because lines were added inside it. Those are listed anyway.
+    fn changed_only_by_additions(&self, (old, new): (usize, usize), difference: &Difference) -> bool {
         let (was, is) = (&self.before.nodes[old], &self.after.nodes[new]);
         let is_added_part = |index: usize| {
             let title = self.after.nodes[index].title();
@@ -144,7 +146,7 @@ impl<'a> Report<'a> {
         };
         is.is("generic")
             && (was.reference(), flat_states(was)) == (is.reference(), flat_states(is))
-            && self.after.descendants(new).take(ROW_NODES).any(is_added_part)
+            && self.after.descendants(new).take(MAX_ROW_NODES).any(is_added_part)
     }
 
     fn restyled(&self, indices: &[usize]) -> Vec<Line> {
@@ -153,26 +155,27 @@ impl<'a> Report<'a> {
             let excerpt = self.own_or_inner_title(index);
             Line::Element(Entry { excerpt, remark, ..Entry::new(index, 0) })
         };
-        let mut lines: Vec<Line> = indices.iter().take(MOST_RESTYLED).map(line).collect();
-        if indices.len() > MOST_RESTYLED {
-            lines.push(Line::Note(format!("({} more)", indices.len() - MOST_RESTYLED)));
+        let mut lines: Vec<Line> = indices.iter().take(MAX_RESTYLED).map(line).collect();
+        if indices.len() > MAX_RESTYLED {
+            lines.push(Line::Note(format!("({} more)", indices.len() - MAX_RESTYLED)));
         }
         lines
     }
 
-    /// A row is known by its first text rather than by its first control, which every row may have.
+    /// The node's title, or else one from inside it. Text is preferred to a control, as every row may have the same
+    /// controls.
     fn own_or_inner_title(&self, index: usize) -> Option<String> {
         let nodes = &self.after.nodes;
-        let inner = || self.after.descendants(index).take(ROW_NODES).map(|at| &nodes[at]);
+        let inner = || self.after.descendants(index).take(MAX_ROW_NODES).map(|at| &nodes[at]);
         let texts = inner().filter(|node| !node.has_control_role() || node.is("link"));
         let mut titles = [&nodes[index]].into_iter().chain(texts).chain(inner()).map(Node::title);
-        titles.find(|title| !title.is_empty()).map(|title| abridged(title, LONGEST_REMOVED).into_owned())
+        titles.find(|title| !title.is_empty()).map(|title| abridged(title, MAX_TITLE_CHARS).into_owned())
     }
 
     fn section(&mut self, heading: &str, mut lines: Vec<Line>) {
-        let surplus = lines.len().saturating_sub(self.allowance.lines);
+        let surplus = lines.len().saturating_sub(self.limits.lines);
         if surplus > 0 {
-            lines.truncate(self.allowance.lines);
+            lines.truncate(self.limits.lines);
             lines.push(Line::Note(format!("({surplus} more)")));
         }
         self.long_section(heading, lines);
@@ -186,10 +189,10 @@ impl<'a> Report<'a> {
     }
 
     fn entry(&self, index: usize, indent: usize) -> Entry {
-        shortened(&self.after.nodes[index], Entry::new(index, indent), self.allowance.text)
+        shortened(&self.after.nodes[index], Entry::new(index, indent), self.limits.text)
     }
 
-    /// Nested as in the page, without the lines that only hold others.
+    /// Lines for these nodes, nested as in the page. Empty wrappers are left out.
     fn tree(&self, indices: impl Iterator<Item = usize>) -> Vec<Line> {
         let mut nesting = Nesting::default();
         let mut lines = Vec::new();
@@ -199,11 +202,11 @@ impl<'a> Report<'a> {
                 nesting = Nesting::default();
             }
             let node = &self.after.nodes[index];
-            let indent = nesting.reach(node);
+            let indent = nesting.indent_for(node);
             if indent > 0 && self.after.repeats_label(index) {
                 continue;
             }
-            if says_something(node) || matches!(&*node.role, "row" | "listitem" | "dialog" | "alertdialog" | "menu") {
+            if has_content(node) || matches!(&*node.role, "row" | "listitem" | "dialog" | "alertdialog" | "menu") {
                 nesting.open(node);
                 lines.push(Line::Element(self.entry(index, indent)));
             }
@@ -217,7 +220,7 @@ impl<'a> Report<'a> {
         let lost: Vec<&str> =
             flat_states(was).into_iter().filter(|old| !states.iter().any(|new| replaces(new, old))).collect();
         let remark = if was.title() != is.title() && !was.title().is_empty() {
-            Some(format!("was {}", quoted(&abridged(was.title(), LONGEST_REMOVED))))
+            Some(format!("was {}", quoted(&abridged(was.title(), MAX_TITLE_CHARS))))
         } else if !lost.is_empty() {
             Some(format!("no longer {}", lost.join(", ")))
         } else if is.is("img") && was.details().hint != is.details().hint {
@@ -228,7 +231,7 @@ impl<'a> Report<'a> {
             (was.reference() != is.reference() && is.is_control()).then(|| "new ref".to_owned())
         };
         let entry = self.entry(new, 0);
-        // A row has no name, and its state is of no use without one.
+        // A row has no name, so give it one. Otherwise nobody could tell which row changed.
         let excerpt =
             if is.title().is_empty() && !is.is_control() { self.own_or_inner_title(new) } else { entry.excerpt };
         Line::Element(Entry { remark, excerpt, ..entry })
@@ -236,7 +239,7 @@ impl<'a> Report<'a> {
 
     fn moved(&self, index: usize) -> Line {
         let nodes = &self.after.nodes;
-        let earlier = || (0..index).rev().take(ROW_NODES);
+        let earlier = || (0..index).rev().take(MAX_ROW_NODES);
         let neighbour = earlier().find(|&at| nodes[at].depth <= nodes[index].depth);
         let sibling =
             neighbour.filter(|&at| nodes[at].depth == nodes[index].depth && nodes[at].role == nodes[index].role);
@@ -244,7 +247,11 @@ impl<'a> Report<'a> {
         let title = sibling.and_then(|at| self.own_or_inner_title(at)).or_else(|| self.own_or_inner_title(previous()?));
         let place = title.map(|title| format!("now after {}", quoted(&title)));
         let excerpt = self.own_or_inner_title(index);
-        Line::Element(Entry { excerpt, remark: place.or_else(|| self.around.remark(index)), ..Entry::new(index, 0) })
+        Line::Element(Entry {
+            excerpt,
+            remark: place.or_else(|| self.surroundings.remark(index)),
+            ..Entry::new(index, 0)
+        })
     }
 
     /// One line for each removed subtree, without refs: they are of no more use.
@@ -255,7 +262,7 @@ impl<'a> Report<'a> {
             let titles = seen.map(title_or_hint).filter(|title| !title.is_empty());
             let text = titles.take(8).collect::<Vec<_>>().join(" ");
             let node = &self.before.nodes[index];
-            let text = (!text.is_empty()).then(|| format!(" {}", quoted(&abridged(&text, LONGEST_REMOVED))));
+            let text = (!text.is_empty()).then(|| format!(" {}", quoted(&abridged(&text, MAX_TITLE_CHARS))));
             (text.is_some() || ((node.has_control_role() || node.is("iframe")) && !node.is_unseen()))
                 .then(|| Line::Note(format!("- {}{}", node.role, text.unwrap_or_default())))
         };
@@ -267,7 +274,7 @@ fn is_invalid(node: &Node) -> bool {
     node.has_state("invalid")
 }
 
-/// Whether the state `new` already tells that `old` has ended, or is the same.
+/// Whether the state `new` is the same as `old`, or already implies that `old` has ended.
 fn replaces(new: &str, old: &str) -> bool {
     let are_opposites = matches!((new, old), ("expanded", "collapsed") | ("collapsed", "expanded"));
     new == old || are_opposites || (new.starts_with("sorted") && old.starts_with("sorted"))
@@ -277,7 +284,7 @@ fn title_or_hint(node: &Node) -> &str {
     if node.title().is_empty() { &node.details().hint } else { node.title() }
 }
 
-fn says_something(node: &Node) -> bool {
+fn has_content(node: &Node) -> bool {
     node.is_actionable()
         || !title_or_hint(node).is_empty()
         || !node.details().states.is_empty()

@@ -1,4 +1,4 @@
-//! Cuts a snapshot to size between lines, and accounts for what is left.
+//! Cuts a snapshot to size at the end of a line, and says how much was left out.
 
 use std::collections::HashSet;
 
@@ -7,8 +7,8 @@ use super::outline::is_control_role;
 use crate::api::values::refs::Ref;
 use crate::api::{LeftOut, SnapshotStats};
 
-/// Under this limit, advice would take the room of the page.
-const LEAST_FOR_ADVICE: usize = 400;
+/// Under this `max_chars`, the advice on how to read on is left out, as it would crowd out the page.
+const MIN_CHARS_FOR_ADVICE: usize = 400;
 
 /// The part of a snapshot that is asked for.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,7 +31,7 @@ pub struct Snapshot {
     pub left_out: Option<LeftOut>,
     pub new_elements: Option<usize>,
     pub match_count: Option<usize>,
-    /// Where a diff was asked for: whether there was an earlier snapshot, without which this one is whole.
+    /// `None` unless a diff was asked for. False if there was no earlier snapshot, so that this one is complete.
     pub diff: Option<bool>,
 }
 
@@ -50,28 +50,28 @@ pub fn units(text: &str) -> usize {
 
 /// Lines that were written, and where each ends.
 #[derive(Default)]
-pub struct Written {
+pub struct RenderedLines {
     pub text: String,
     /// In bytes and in UTF-16 units.
     ends: Vec<(usize, usize)>,
 }
 
-impl Written {
+impl RenderedLines {
     /// Writes from line `first` until the text is longer than `limit` or the lines end.
     pub fn up_to(listing: &Listing, first: usize, limit: usize) -> Self {
-        let mut written = Self::default();
+        let mut rendered = Self::default();
         for index in first..listing.lines.len() {
-            let start = written.text.len();
+            let start = rendered.text.len();
             if index > first {
-                written.text.push('\n');
+                rendered.text.push('\n');
             }
-            listing.write(index, &mut written.text);
-            written.ends.push((written.text.len(), written.units() + units(&written.text[start..])));
-            if written.units() > limit {
+            listing.write(index, &mut rendered.text);
+            rendered.ends.push((rendered.text.len(), rendered.units() + units(&rendered.text[start..])));
+            if rendered.units() > limit {
                 break;
             }
         }
-        written
+        rendered
     }
 
     pub fn units(&self) -> usize {
@@ -97,28 +97,28 @@ pub fn cut(listing: &Listing, window: Window) -> Snapshot {
     let total = listing.lines.len();
     let first = window.offset.min(total);
     let limit = window.max_chars.unwrap_or(usize::MAX);
-    let mut written = Written::up_to(listing, first, limit);
-    let most_lines = window.max_lines.unwrap_or(usize::MAX);
-    let truncated = written.units() > limit || written.count() > most_lines;
-    written.ends.truncate(most_lines);
+    let mut rendered = RenderedLines::up_to(listing, first, limit);
+    let max_lines = window.max_lines.unwrap_or(usize::MAX);
+    let truncated = rendered.units() > limit || rendered.count() > max_lines;
+    rendered.ends.truncate(max_lines);
     if truncated {
         // The advice is longest for the largest numbers.
-        let room =
-            units(&ending(limit, &LeftOut { lines: total, controls: total, after_lines: 0 }, total)) + "\n\n".len();
-        written.shrink_to(limit.saturating_sub(room));
+        let room = units(&truncation_note(limit, &LeftOut { lines: total, controls: total, after_lines: 0 }, total))
+            + "\n\n".len();
+        rendered.shrink_to(limit.saturating_sub(room));
     }
-    let end = first + written.count();
+    let end = first + rendered.count();
     let refs = refs_on(listing, &listing.lines[first..end]);
-    let mut text = written.text;
-    // A line that is too long by itself is passed over, or no offset would ever get beyond it.
+    let mut text = rendered.text;
+    // Skip a line that is too long by itself, or no offset would ever get past it.
     let next = end.max(first + 1);
     let mut left_out = None;
     if truncated {
         let controls = controls_on(listing, &listing.lines[end..]);
         let rest = LeftOut { lines: total - end, controls, after_lines: text.lines().count() };
         text.push_str(if text.is_empty() { "" } else { "\n\n" });
-        text.push_str(&ending(limit, &rest, next));
-        left_out = Some(rest).filter(|_| limit >= LEAST_FOR_ADVICE);
+        text.push_str(&truncation_note(limit, &rest, next));
+        left_out = Some(rest).filter(|_| limit >= MIN_CHARS_FOR_ADVICE);
     } else if first == total {
         text = format!("(nothing at this offset: the snapshot has {total} lines)");
     }
@@ -127,9 +127,9 @@ pub fn cut(listing: &Listing, window: Window) -> Snapshot {
     Snapshot { text, refs, stats, truncated, next_offset: truncated.then_some(next), left_out, ..Snapshot::default() }
 }
 
-fn ending(limit: usize, left_out: &LeftOut, next_offset: usize) -> String {
+fn truncation_note(limit: usize, left_out: &LeftOut, next_offset: usize) -> String {
     match limit {
-        LEAST_FOR_ADVICE.. => left_out.advice(next_offset, ["--offset", "--max-chars"]),
+        MIN_CHARS_FOR_ADVICE.. => left_out.advice(next_offset, ["--offset", "--max-chars"]),
         _ if limit >= LeftOut::MARKER.len() => LeftOut::MARKER.to_owned(),
         _ => "…".to_owned(),
     }

@@ -1,20 +1,21 @@
-//! Pairs the nodes of two readings of a page, and tells what became of each.
+//! Pairs the nodes of two outlines of a page, and finds what became of each.
 
 use std::collections::{HashMap, VecDeque};
 
 use super::line::flat_states;
 use super::{Node, Outline};
 
-/// Indices into the later outline, but for `removed` and the first of each pair in `changed`.
+/// Indices into the later outline. Those in `removed`, and the first of each pair in `changed`, are into the earlier
+/// one.
 #[derive(Debug, Default)]
 pub struct Difference {
     pub added: Vec<usize>,
     pub changed: Vec<(usize, usize)>,
     pub moved: Vec<usize>,
     pub removed: Vec<usize>,
-    /// Clocks and the like, which change whatever anyone does.
+    /// Clocks and the like, which change by themselves.
     pub ticked: Vec<usize>,
-    /// These read the same, but the last observed action has them drawn otherwise.
+    /// Their text is the same, but the last observed action changed how they look.
     pub restyled: Vec<usize>,
 }
 
@@ -44,7 +45,8 @@ impl Difference {
     }
 }
 
-/// For each later node, the earlier one with its ref, or else one that reads the same, or the same but for a tick.
+/// For each node of `after`, its index in `before`. Nodes are paired by ref, then by equal text, then by text that
+/// differs only in its digits.
 fn pair(before: &Outline, after: &Outline) -> Vec<Option<usize>> {
     let mut pairing =
         Pairing { before, after, origins: vec![None; after.nodes.len()], taken: vec![false; before.nodes.len()] };
@@ -73,14 +75,14 @@ impl Pairing<'_> {
         self.taken[origin] = true;
     }
 
-    /// Whether two nodes without refs are still free, and read alike.
+    /// Whether two nodes have no refs, are still unpaired, and have the same role and text.
     fn are_alike(&self, origin: usize, index: usize) -> bool {
         let (old, new) = (&self.before.nodes[origin], &self.after.nodes[index]);
         let are_free = !self.taken[origin] && self.origins[index].is_none() && old.key == 0 && new.key == 0;
         are_free && (&old.role, &old.name, &old.text) == (&new.role, &new.name, &new.text)
     }
 
-    /// Lists all read alike, so each is known by what it holds.
+    /// Containers such as lists have no text of their own, so they are paired through their children.
     fn by_children(&mut self) {
         let (old_parents, parents) = (self.before.parents(), self.after.parents());
         for index in (0..parents.len()).rev() {
@@ -92,7 +94,7 @@ impl Pairing<'_> {
         }
     }
 
-    /// A text that a page has many times, such as "by", is known by the line before it.
+    /// A text that a page has many times, such as "by", is paired through the node before it.
     fn by_predecessors(&mut self) {
         for index in 1..self.origins.len() {
             let next = self.origins[index - 1].map(|origin| origin + 1).filter(|next| *next < self.taken.len());
@@ -146,7 +148,7 @@ fn without_digits(text: &str) -> String {
     text.split(|letter: char| letter.is_ascii_digit()).filter(|part| !part.is_empty()).collect::<Vec<_>>().join("0")
 }
 
-/// The words of `text` but for times of day with seconds, and the numbers in "5 seconds ago".
+/// The words of `text`, without times of day that have seconds, and without the number in "5 seconds ago".
 fn without_times(text: &str) -> Vec<&str> {
     let words: Vec<&str> = text.split(' ').collect();
     let is_time = |at: usize| {
@@ -156,7 +158,8 @@ fn without_times(text: &str) -> Vec<&str> {
     (0..words.len()).filter(|&at| !is_time(at)).map(|at| words[at]).collect()
 }
 
-/// The fewest paired nodes whose moving explains the new order: those outside a longest rising run of origins.
+/// The fewest paired nodes whose moving explains the new order: those outside a longest increasing subsequence of
+/// `origins`.
 fn out_of_order(origins: &[Option<usize>]) -> Vec<usize> {
     let mut tails: Vec<usize> = Vec::new();
     let mut previous = vec![None; origins.len()];

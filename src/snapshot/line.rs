@@ -7,16 +7,16 @@ use super::{Node, Outline, Style};
 use crate::api::values::refs::Ref;
 use crate::text::quote::{inert, protect_key, push_quoted, push_scalar};
 
-/// In UTF-16 units. The ref of an element with a longer name works all the same.
-const LONGEST_NAME: usize = 900;
+/// In UTF-16 units. A longer name is not printed, but the element's ref still works.
+const MAX_NAME_UNITS: usize = 900;
 /// Deeper lines are indented no further, so that the text grows only linearly with the page.
-const DEEPEST_INDENT: usize = 100;
+const MAX_INDENT: usize = 100;
 
 pub enum Line {
     Element(Entry),
-    /// A line under its element, with its indent.
+    /// A line under its element. The numbers are the element's index and the line's indent.
     Part(Part, usize, usize),
-    /// Our own words.
+    /// A line of ours, such as a heading or a count.
     Note(String),
 }
 
@@ -35,7 +35,7 @@ pub struct Entry {
     pub is_text_apart: bool,
     pub nth: Option<usize>,
     pub is_new: bool,
-    /// Stands for a long title.
+    /// Printed in place of a long title.
     pub excerpt: Option<String>,
     /// Follows in parentheses. Page text in it is quoted.
     pub remark: Option<String>,
@@ -148,7 +148,7 @@ impl Listing<'_> {
         }
         match (&details.clues[..], self.style) {
             ([], _) => {}
-            _ if is_grip(node) => {}
+            _ if is_drag_handle(node) => {}
             (_, Style::Brief) => out.push_str(" [clickable]"),
             (clues, _) => out.push_str(&format!(" [{}]", clues.join(", "))),
         }
@@ -165,7 +165,7 @@ pub fn listed_name(node: &Node, style: Style) -> Option<&str> {
 }
 
 fn is_printable(name: &str) -> bool {
-    name.len() <= LONGEST_NAME || name.encode_utf16().count() <= LONGEST_NAME
+    name.len() <= MAX_NAME_UNITS || name.encode_utf16().count() <= MAX_NAME_UNITS
 }
 
 pub fn shown_ref(node: &Node, style: Style) -> Option<Ref> {
@@ -180,8 +180,8 @@ pub fn shown_ref(node: &Node, style: Style) -> Option<Ref> {
     node.reference().filter(|_| is_shown)
 }
 
-/// It is listed with the controls, but is there to be dragged.
-fn is_grip(node: &Node) -> bool {
+/// An icon that is listed with the controls, but is for dragging and not for clicking.
+fn is_drag_handle(node: &Node) -> bool {
     node.is("img") && node.has_state("draggable") && node.details().clues == ["icon"]
 }
 
@@ -202,7 +202,7 @@ pub fn flat_states(node: &Node) -> Vec<&str> {
 }
 
 fn begin(out: &mut String, indent: usize) {
-    out.extend(std::iter::repeat_n("  ", indent.min(DEEPEST_INDENT)));
+    out.extend(std::iter::repeat_n("  ", indent.min(MAX_INDENT)));
     out.push_str("- ");
 }
 
@@ -249,7 +249,7 @@ fn write_yaml(out: &mut String, node: &Node, entry: &Entry, has_children: bool) 
         let _ = write!(out, " [{state}]");
     }
     let has_pointer = details.clues.iter().any(|clue| clue == "cursor:pointer");
-    if !has_pointer && !node.has_control_role() && node.is_control() && !is_grip(node) {
+    if !has_pointer && !node.has_control_role() && node.is_control() && !is_drag_handle(node) {
         out.push_str(" [clickable]");
     }
     if let Some(reference) = shown_ref(node, Style::Ai) {

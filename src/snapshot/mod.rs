@@ -9,6 +9,7 @@ mod line;
 mod outline;
 mod search;
 mod select;
+mod surroundings;
 #[cfg(test)]
 mod tests;
 
@@ -33,7 +34,7 @@ pub enum Style {
     Ai,
     /// One line for each element, with refs on controls and named content.
     Role,
-    /// As `Role`, with every ref: for lines shown out of their place, such as matches and changes.
+    /// As `Role`, with every ref. For lines that are shown out of context, such as search matches and changes.
     Brief,
 }
 
@@ -43,7 +44,7 @@ pub struct View {
     pub style: Style,
     pub interactive: bool,
     pub compact: bool,
-    /// Adds alerts and group labels to `interactive`, and starts where the person is looking.
+    /// Adds alerts and group labels to `interactive`, and starts at the part of the page that is in view.
     pub efficient: bool,
     pub depth: Option<usize>,
     /// Prints each link's address on its line.
@@ -78,14 +79,14 @@ impl<'a> Draft<'a> {
         draft
     }
 
-    /// The elements that hold every word of `query`, each with what tells it from its twins.
+    /// The elements that hold every word of `query`, each with enough context to tell it from similar ones.
     pub fn matching(outline: &'a Outline, view: &View, query: &str) -> Self {
         let (lines, count) = search::matches(outline, view, query);
         let view = View { style: Style::Brief, ..view.clone() };
         Self { match_count: Some(count), ..Self::new(outline, &view, lines, "(no matches)") }
     }
 
-    /// Only what appeared, changed, moved or went since `before`.
+    /// Only what was added, changed, moved or removed since `before`.
     pub fn since(before: &Outline, outline: &'a Outline, view: &View) -> Self {
         let view = View { style: Style::Brief, ..view.clone() };
         Self::new(outline, &view, changes::all(before, outline, &view), "(no changes)")
@@ -104,7 +105,7 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Keeps a page that has yet to draw itself from passing for an empty one.
+    /// If there are no lines, says that the page is still loading, so that nobody takes it for empty.
     pub fn note_loading(&mut self) {
         if self.listing.lines.is_empty() {
             let notes = [self.when_empty, "The page is still loading: wait, then take another snapshot."];

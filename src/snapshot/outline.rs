@@ -15,13 +15,13 @@ pub struct Outline {
     pub title: String,
 }
 
-/// Arrives as an array, in this order, with empty last fields left off.
+/// The page's script sends a node as an array of these fields, in this order, and leaves off empty ones at the end.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 pub struct Node {
     pub depth: usize,
     /// An ARIA role, or `text`.
     pub role: Box<str>,
-    /// Its only text, or a field's value.
+    /// Its text if that is all it holds, or a field's value.
     pub text: Box<str>,
     /// The number of its ref; 0 if it has none.
     #[serde(default)]
@@ -37,7 +37,7 @@ pub struct Node {
     pub frame: Option<u32>,
 }
 
-/// What few nodes have.
+/// The fields that few nodes have. They are boxed to keep `Node` small.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
 #[serde(default)]
 pub struct Details {
@@ -45,7 +45,7 @@ pub struct Details {
     pub states: Vec<String>,
     /// The signs that an element without a control's role takes clicks.
     pub clues: Vec<String>,
-    /// The first text of such an element.
+    /// The first text inside an element that has `clues`.
     pub label: String,
     /// A guess at what an unnamed control is for.
     pub hint: String,
@@ -112,22 +112,22 @@ impl Node {
         self.details().states.iter().any(|each| each == state)
     }
 
-    /// It is laid out, but faded or beside the screen.
+    /// Whether it is laid out, but transparent or off the screen.
     pub fn is_unseen(&self) -> bool {
         self.has_state("transparent") || self.has_state("offscreen")
     }
 
-    /// What `interactive` keeps. A PDF stays, so that it does not pass for an empty page.
+    /// Whether `interactive` keeps it. A PDF is kept, so that its page does not look empty.
     pub fn is_actionable(&self) -> bool {
         self.is_control() || self.is("iframe") || self.is("pdf")
     }
 
-    /// Whether `text` is what the element holds, not what it says.
+    /// Whether `text` is a field's value rather than a caption.
     pub fn has_value(&self) -> bool {
         matches!(&*self.role, "textbox" | "searchbox" | "combobox" | "listbox" | "slider" | "spinbutton")
     }
 
-    /// What to call it on a line of its own.
+    /// Its name, or else its label, or else its text.
     pub fn title(&self) -> &str {
         let text = if self.has_value() { "" } else { &self.text };
         [&*self.name, &self.details().label, text].into_iter().find(|each| !each.is_empty()).unwrap_or_default()
@@ -146,7 +146,7 @@ pub fn is_control_role(role: &str) -> bool {
 }
 
 impl Outline {
-    /// Comes first, so that no cut, search or comparison meets a secret.
+    /// Call this first. A secret that has been cut cannot be found, and a search must not match one.
     pub fn masked(mut self) -> Self {
         if !mask::affects_pages() {
             return self;
@@ -195,7 +195,7 @@ impl Outline {
         self.nodes.iter().enumerate().map(parent_of).collect()
     }
 
-    /// Whether a node only says again what the clickable thing just above it is called.
+    /// Whether a node's text only repeats the label of the clickable element that holds it.
     pub(super) fn repeats_label(&self, index: usize) -> bool {
         let (node, above) = (&self.nodes[index], &self.nodes[index.saturating_sub(1)]);
         above.depth < node.depth && !node.is_control() && !node.text.is_empty() && above.details().label == *node.text

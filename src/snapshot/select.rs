@@ -11,7 +11,7 @@ pub struct Nesting {
 
 impl Nesting {
     /// Closes what `node` is not inside of, and returns its indent. Call it for the nodes left out too.
-    pub fn reach(&mut self, node: &Node) -> usize {
+    pub fn indent_for(&mut self, node: &Node) -> usize {
         while self.depths.pop_if(|depth| *depth >= node.depth).is_some() {}
         self.depths.len()
     }
@@ -27,7 +27,7 @@ pub fn within_depth<'a>(outline: &'a Outline, view: &View) -> impl Iterator<Item
     let mut levels = Nesting::default();
     let deepest = view.depth.unwrap_or(usize::MAX);
     outline.nodes.iter().enumerate().filter(move |(_, node)| {
-        let level = levels.reach(node);
+        let level = levels.indent_for(node);
         if !is_wrapper(node) {
             levels.open(node);
         }
@@ -39,7 +39,7 @@ pub fn lines(outline: &Outline, view: &View) -> Vec<Line> {
     let mut nesting = Nesting::default();
     let mut lines = Vec::with_capacity(outline.nodes.len());
     for (index, node) in within_depth(outline, view) {
-        let indent = nesting.reach(node);
+        let indent = nesting.indent_for(node);
         if !is_kept(node, view) {
             continue;
         }
@@ -61,11 +61,11 @@ fn push_with_parts(lines: &mut Vec<Line>, entry: Entry, node: &Node, style: Styl
     let has_url = is_yaml && !node.url.is_empty();
     let has_placeholder = is_yaml && !node.details().placeholder.is_empty();
     let is_text_apart = if is_yaml {
-        // The options of a select say its value.
         !node.text.is_empty() && (has_url || has_placeholder || has_children)
     } else {
         !node.is_control() && !node.remainder().is_empty()
     };
+    // A select's value gets no line, as its options show which one is selected.
     let repeats_options = has_children && matches!(&*node.role, "combobox" | "listbox") && !has_placeholder;
     let (index, below) = (entry.node, entry.indent + 1);
     lines.push(Line::Element(Entry { is_text_apart, ..entry }));

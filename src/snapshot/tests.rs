@@ -65,7 +65,7 @@ fn the_ai_style_is_yaml() {
 }
 
 #[test]
-fn the_role_style_numbers_twins_and_puts_states_after_the_ref() {
+fn the_role_style_numbers_duplicates_and_puts_states_after_the_ref() {
     let expected = r#"- link "Help: me" [ref=e2]
 - textbox "Name" [ref=e5] value="Ada"
 - combobox "Size" [ref=e6] value="M"
