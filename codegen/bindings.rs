@@ -1,4 +1,4 @@
-//! Rust types for the commands and events that a list names, and for the types that they reach.
+//! Generates Rust types for the CDP commands and events in `used.txt`, and for the types that they use.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,7 +9,7 @@ use super::schema::{Schema, list, string};
 /// Fields of these names need a raw identifier.
 const KEYWORDS: [&str; 9] = ["type", "ref", "override", "static", "match", "in", "final", "loop", "async"];
 
-/// Which way a type travels. Deriving only what is needed halves the compile time.
+/// Whether a type is sent or received. Deriving only what is needed halves the compile time.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Derive {
     Serialize,
@@ -18,22 +18,23 @@ enum Derive {
 
 struct Generator<'a> {
     schema: &'a Schema,
-    /// The only fields wanted of an event, a reply or a type, where the list says so.
-    only: BTreeMap<&'a str, BTreeSet<&'a str>>,
-    reached: BTreeMap<String, BTreeSet<Derive>>,
+    /// The fields to keep of an event, a reply or a type, if `used.txt` lists any.
+    kept_fields: BTreeMap<&'a str, BTreeSet<&'a str>>,
+    used_types: BTreeMap<String, BTreeSet<Derive>>,
     /// Source text by domain.
     modules: BTreeMap<String, String>,
 }
 
 /// `used` has a command, an event or a type on each line, optionally followed by `:` and the fields to keep.
 pub fn generate(schema: &Schema, used: &str) -> String {
-    let mut generator = Generator { schema, only: BTreeMap::new(), reached: BTreeMap::new(), modules: BTreeMap::new() };
+    let mut generator =
+        Generator { schema, kept_fields: BTreeMap::new(), used_types: BTreeMap::new(), modules: BTreeMap::new() };
     let mut names = BTreeSet::new();
     for line in used.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let (name, fields) = line.split_once(':').unwrap_or((line, ""));
         names.insert(name);
         if !fields.is_empty() {
-            generator.only.entry(name).or_default().extend(fields.split_whitespace());
+            generator.kept_fields.entry(name).or_default().extend(fields.split_whitespace());
         }
     }
     let mut events = Vec::new();
@@ -46,7 +47,7 @@ pub fn generate(schema: &Schema, used: &str) -> String {
             assert!(schema.types.contains_key(name), "the protocol has no {name}");
         }
     }
-    for (name, derives) in generator.reached.clone() {
+    for (name, derives) in generator.used_types.clone() {
         generator.named_type(&name, &derives);
     }
     let modules = generator
@@ -62,7 +63,7 @@ impl<'a> Generator<'a> {
         let request = self.free_name(domain, pascal_case(short), "Command");
         let parameters: Vec<_> = list(&command["parameters"]).iter().collect();
         self.message(domain, &request, &parameters, Derive::Serialize);
-        let returns = self.wanted(name, &command["returns"]);
+        let returns = self.kept(name, &command["returns"]);
         let reply = if returns.is_empty() { "binding::Empty".to_owned() } else { format!("{request}Reply") };
         if !returns.is_empty() {
             self.message(domain, &reply, &returns, Derive::Deserialize);
@@ -75,31 +76,34 @@ impl<'a> Generator<'a> {
     fn event(&mut self, name: &str, event: &'a Value) -> String {
         let (domain, short) = split(name);
         let event_type = self.free_name(domain, pascal_case(short), "Event");
-        self.message(domain, &event_type, &self.wanted(name, &event["parameters"]), Derive::Deserialize);
+        self.message(domain, &event_type, &self.kept(name, &event["parameters"]), Derive::Deserialize);
         format!("{}::{event_type}", snake_case(domain))
     }
 
     fn message(&mut self, domain: &str, name: &str, fields: &[&Value], derive: Derive) {
         for field in fields {
-            self.reach(domain, field, derive);
+            self.mark_used(domain, field, derive);
         }
         self.structure(domain, name, fields, &BTreeSet::from([derive]));
     }
 
-    fn wanted(&self, owner: &str, fields: &'a Value) -> Vec<&'a Value> {
-        let only = self.only.get(owner);
-        list(fields).iter().filter(|field| only.is_none_or(|only| only.contains(string(&field["name"])))).collect()
+    fn kept(&self, owner: &str, fields: &'a Value) -> Vec<&'a Value> {
+        let kept_fields = self.kept_fields.get(owner);
+        list(fields)
+            .iter()
+            .filter(|field| kept_fields.is_none_or(|kept_fields| kept_fields.contains(string(&field["name"]))))
+            .collect()
     }
 
-    fn reach(&mut self, domain: &str, shape: &Value, derive: Derive) {
+    fn mark_used(&mut self, domain: &str, shape: &Value, derive: Derive) {
         if shape["items"].is_object() {
-            return self.reach(domain, &shape["items"], derive);
+            return self.mark_used(domain, &shape["items"], derive);
         }
-        let Some(name) = referent(domain, shape) else { return };
-        if self.reached.entry(name.clone()).or_default().insert(derive) {
+        let Some(name) = referenced_type(domain, shape) else { return };
+        if self.used_types.entry(name.clone()).or_default().insert(derive) {
             let definition = &self.schema.types[&name];
-            for inner in self.wanted(&name, &definition["properties"]).into_iter().chain([definition]) {
-                self.reach(split(&name).0, inner, derive);
+            for inner in self.kept(&name, &definition["properties"]).into_iter().chain([definition]) {
+                self.mark_used(split(&name).0, inner, derive);
             }
         }
     }
@@ -109,7 +113,7 @@ impl<'a> Generator<'a> {
         let name = &type_name(name);
         let definition = &self.schema.types[qualified];
         if definition["properties"].is_array() {
-            self.structure(domain, name, &self.wanted(qualified, &definition["properties"]), derives);
+            self.structure(domain, name, &self.kept(qualified, &definition["properties"]), derives);
         } else if definition["enum"].is_array() {
             self.emit(domain, &enumeration(name, definition));
         } else {
@@ -154,18 +158,19 @@ impl<'a> Generator<'a> {
         self.emit(domain, &(text + "}\n"));
     }
 
-    /// Whether a value of this shape holds a `container` in place, which would make that type infinitely large.
+    /// Whether this shape holds a `container` directly. Such a field needs a `Box`, or the type would be infinitely
+    /// large.
     fn contains(&self, domain: &str, shape: &Value, container: &str, seen: &mut BTreeSet<String>) -> bool {
-        let Some(name) = referent(domain, shape) else { return false };
+        let Some(name) = referenced_type(domain, shape) else { return false };
         let fields = list(&self.schema.types[&name]["properties"]);
         name == container
             || (seen.insert(name.clone())
                 && fields.iter().any(|field| self.contains(split(&name).0, field, container, seen)))
     }
 
-    /// An enumeration written in place is emitted too, and called `inline_name`.
+    /// An inline enum is emitted too, under the name `inline_name`.
     fn rust_type(&mut self, domain: &str, inline_name: &str, shape: &Value) -> String {
-        if let Some(name) = referent(domain, shape) {
+        if let Some(name) = referenced_type(domain, shape) {
             let (domain, name) = split(&name);
             return format!("{}::{}", snake_case(domain), type_name(name));
         }
@@ -230,7 +235,7 @@ fn event_enum(events: &[(&str, String)]) -> String {
 }
 
 /// The qualified name of the type that `shape` refers to.
-fn referent(domain: &str, shape: &Value) -> Option<String> {
+fn referenced_type(domain: &str, shape: &Value) -> Option<String> {
     let name = shape["$ref"].as_str()?;
     Some(if name.contains('.') { name.to_owned() } else { format!("{domain}.{name}") })
 }

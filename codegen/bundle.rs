@@ -1,8 +1,8 @@
 //! Turns the page's ES modules into pieces of one script, since an isolated world cannot load modules.
 //!
-//! The result is Rust source for `src/page/script/modules.rs`. Any module with all that it needs, between `OPENING` and `CLOSING`,
-//! makes a function that hands their exports, by path, to `install` in `main.js`.
-//! Modules may use `import { a, b } from './x.js';` and `export` before a declaration, and nothing else.
+//! The result is Rust source for `src/page/script/modules.rs`. A module and its imports, put between `OPENING` and
+//! `CLOSING`, make a function that passes their exports, by path, to `install` in `main.js`. Modules may use `import {
+//! a, b } from './x.js';` and `export` before a declaration, and nothing else.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -11,7 +11,8 @@ use std::path::Path;
 /// Scripts in this folder are sent to the page one by one.
 const STANDALONE: &str = "standalone";
 
-/// The world of an attached browser outlives a connection, so what an earlier owner left in it is dropped.
+/// In an attached browser, the isolated world outlives our connection. So this drops what an earlier connection left
+/// there.
 const OPENING: &str = "function (owner, firstNumber) {
 'use strict';
 if (globalThis.tabhandOwner !== owner) Object.assign(globalThis, { tabhandOwner: owner, tabhandModules: {}, tabhandCall: undefined });
@@ -22,7 +23,7 @@ const CLOSING: &str = "if (!globalThis.tabhandCall) $modules.main.install($modul
 #[derive(Default)]
 struct Bundle {
     started: BTreeSet<String>,
-    /// For each module that is finished, the places in `entries` of itself and of all that it needs.
+    /// For each finished module, the indices in `entries` of itself and of all that it imports.
     needs: BTreeMap<String, BTreeSet<usize>>,
     entries: Vec<String>,
 }
@@ -84,7 +85,7 @@ impl Bundle {
     }
 }
 
-/// A script as it is sent. Its comments would travel to every document, or with every call.
+/// Reads a script without its comments, which would otherwise be sent to every document or with every call.
 pub fn without_comments(script: &Path) -> String {
     let source = fs::read_to_string(script).unwrap_or_else(|error| panic!("cannot read {}: {error}", script.display()));
     let (mut code, mut lines) = (String::new(), source.lines());

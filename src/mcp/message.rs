@@ -20,17 +20,17 @@ pub enum Message {
         method: String,
         params: Fields,
     },
-    /// We ask nothing, so no response means anything.
+    /// We send no requests, so a response is ignored.
     Response,
 }
 
-pub struct Fault {
+pub struct RpcError {
     pub code: i32,
     pub message: String,
     pub data: Option<Value>,
 }
 
-impl Fault {
+impl RpcError {
     pub fn new(code: i32, message: impl Into<String>) -> Self {
         Self { code, message: message.into(), data: None }
     }
@@ -48,7 +48,7 @@ impl Message {
     /// The error is the response to send.
     pub fn read(mut value: Value) -> Result<Self, Value> {
         let id = value.get("id").filter(|id| id.is_string() || id.is_number()).cloned();
-        let refusal = |why| Fault::new(INVALID_REQUEST, why).response(id.clone().unwrap_or_default());
+        let refusal = |why| RpcError::new(INVALID_REQUEST, why).response(id.clone().unwrap_or_default());
         if value.get("result").or(value.get("error")).is_some() && value.get("method").is_none() {
             return Ok(Self::Response);
         }
@@ -69,5 +69,5 @@ impl Message {
 }
 
 pub fn too_long(limit: usize) -> Value {
-    Fault::new(INVALID_REQUEST, format!("a message is at most {limit} bytes")).response(Value::Null)
+    RpcError::new(INVALID_REQUEST, format!("a message is at most {limit} bytes")).response(Value::Null)
 }

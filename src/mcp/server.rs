@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use futures_util::future::{AbortHandle, abortable, join_all};
 use serde_json::{Value, json};
 
-use super::message::{self, Fault, Message};
+use super::message::{self, Message, RpcError};
 use super::schema::TOOL_NAME;
 use super::tool::Tool;
 use crate::api::fields::Fields;
@@ -20,9 +20,9 @@ const HANDSHAKE_VERSIONS: [&str; 4] = ["2025-11-25", "2025-06-18", "2025-03-26",
 const VERSION_KEY: &str = "io.modelcontextprotocol/protocolVersion";
 const CAPABILITIES_KEY: &str = "io.modelcontextprotocol/clientCapabilities";
 const SERVER_INFO_KEY: &str = "io.modelcontextprotocol/serverInfo";
-/// The tool's schema follows the config, which may change.
+/// How long a client may cache the tool's schema. It depends on the config, which may change.
 const CACHE_TIME_MS: u32 = 60_000;
-const MOST_RUNNING: usize = 64;
+const MAX_RUNNING: usize = 64;
 
 pub struct Server<'a> {
     tool: &'a Tool,
@@ -34,7 +34,7 @@ impl<'a> Server<'a> {
         Self { tool, running: RefCell::default() }
     }
 
-    /// The response to a line, if it calls for one.
+    /// The response to one line of input, if it needs one.
     pub async fn answer(&self, line: Vec<u8>) -> Option<Value> {
         let json = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line).trim_ascii();
         match decode_bytes(json) {
@@ -46,7 +46,7 @@ impl<'a> Server<'a> {
             }
             Ok(message) => self.respond(message).await,
             Err(_) if json.is_empty() => None,
-            Err(cause) => Some(Fault::new(message::PARSE_ERROR, format!("not JSON: {cause}")).response(Value::Null)),
+            Err(cause) => Some(RpcError::new(message::PARSE_ERROR, format!("not JSON: {cause}")).response(Value::Null)),
         }
     }
 
@@ -54,7 +54,7 @@ impl<'a> Server<'a> {
         match Message::read(message) {
             Ok(Message::Request { id, method, params }) => Some(match self.run(&id, &method, params).await? {
                 Ok(result) => json!({ "jsonrpc": "2.0", "id": id, "result": result }),
-                Err(fault) => fault.response(id),
+                Err(error) => error.response(id),
             }),
             Ok(Message::Notification { method, params }) if method == "notifications/cancelled" => {
                 self.running.borrow().get(params.get("requestId")?)?.abort();
@@ -66,13 +66,13 @@ impl<'a> Server<'a> {
     }
 
     /// `None` if the request was cancelled, which gets no response.
-    async fn run(&self, id: &Value, method: &str, params: Fields) -> Option<Result<Value, Fault>> {
+    async fn run(&self, id: &Value, method: &str, params: Fields) -> Option<Result<Value, RpcError>> {
         if self.running.borrow().contains_key(id) {
-            return Some(Err(Fault::new(message::INVALID_REQUEST, "a request with this id is still running")));
+            return Some(Err(RpcError::new(message::INVALID_REQUEST, "a request with this id is still running")));
         }
-        if self.running.borrow().len() >= MOST_RUNNING {
-            let advice = format!("{MOST_RUNNING} requests are running; wait for one, or cancel it");
-            return Some(Err(Fault::new(message::INVALID_REQUEST, advice)));
+        if self.running.borrow().len() >= MAX_RUNNING {
+            let advice = format!("{MAX_RUNNING} requests are running; wait for one, or cancel it");
+            return Some(Err(RpcError::new(message::INVALID_REQUEST, advice)));
         }
         let (work, handle) = abortable(self.result(method, params));
         self.running.borrow_mut().insert(id.clone(), handle);
@@ -81,7 +81,7 @@ impl<'a> Server<'a> {
         outcome.ok()
     }
 
-    async fn result(&self, method: &str, params: Fields) -> Result<Value, Fault> {
+    async fn result(&self, method: &str, params: Fields) -> Result<Value, RpcError> {
         let is_stateless = is_stateless(&params)? || method == "server/discover";
         let identity = json!({ "name": "tabhand", "version": VERSION });
         let capabilities = json!({ "tools": {} });
@@ -95,7 +95,7 @@ impl<'a> Server<'a> {
             "ping" => json!({}),
             "tools/list" => json!({ "tools": [self.tool.definition()] }),
             "tools/call" => self.call_tool(params).await?,
-            _ => return Err(Fault::new(message::METHOD_NOT_FOUND, format!("there is no method {method:.100}"))),
+            _ => return Err(RpcError::new(message::METHOD_NOT_FOUND, format!("there is no method {method:.100}"))),
         };
         if is_stateless {
             result["resultType"] = "complete".into();
@@ -108,28 +108,30 @@ impl<'a> Server<'a> {
         Ok(result)
     }
 
-    async fn call_tool(&self, mut params: Fields) -> Result<Value, Fault> {
+    async fn call_tool(&self, mut params: Fields) -> Result<Value, RpcError> {
         if params.get("name").is_none_or(|name| name != TOOL_NAME) {
-            return Err(Fault::new(message::INVALID_PARAMS, format!("unknown tool; the only one is {TOOL_NAME}")));
+            return Err(RpcError::new(message::INVALID_PARAMS, format!("unknown tool; the only one is {TOOL_NAME}")));
         }
         match params.remove("arguments").unwrap_or_default() {
             Value::Object(arguments) => Ok(self.tool.call(arguments).await),
             Value::Null => Ok(self.tool.call(Fields::new()).await),
-            _ => Err(Fault::new(message::INVALID_PARAMS, "arguments must be an object")),
+            _ => Err(RpcError::new(message::INVALID_PARAMS, "arguments must be an object")),
         }
     }
 }
 
-fn is_stateless(params: &Fields) -> Result<bool, Fault> {
+fn is_stateless(params: &Fields) -> Result<bool, RpcError> {
     let meta = params.get("_meta").unwrap_or(&Value::Null);
     match meta[VERSION_KEY].as_str() {
         None => Ok(false),
         Some(version) if HANDSHAKE_VERSIONS.contains(&version) => Ok(false),
         Some(STATELESS_VERSION) if meta[CAPABILITIES_KEY].is_object() => Ok(true),
-        Some(STATELESS_VERSION) => Err(Fault::new(message::INVALID_PARAMS, format!("_meta lacks {CAPABILITIES_KEY}"))),
-        Some(requested) => Err(Fault {
+        Some(STATELESS_VERSION) => {
+            Err(RpcError::new(message::INVALID_PARAMS, format!("_meta lacks {CAPABILITIES_KEY}")))
+        }
+        Some(requested) => Err(RpcError {
             data: Some(json!({ "supported": supported_versions(), "requested": requested })),
-            ..Fault::new(message::UNSUPPORTED_VERSION, "Unsupported protocol version")
+            ..RpcError::new(message::UNSUPPORTED_VERSION, "Unsupported protocol version")
         }),
     }
 }

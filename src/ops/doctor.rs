@@ -17,7 +17,7 @@ use crate::policy::Reach;
 use crate::runtime::deadline::Deadline;
 
 const PROBED_NODES: usize = 25;
-const PROXY_TIME: Duration = Duration::from_secs(3);
+const PROXY_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// How a check went, and why.
 pub(super) struct Finding(Grade, Explanation);
@@ -27,7 +27,7 @@ impl Finding {
         Self(grade, Explanation::new(summary))
     }
 
-    /// The doctor speaks to the user, so a hint names commands through every door.
+    /// Adds the `fixHint`. It is meant for the user, so it may name CLI commands even in a reply over HTTP or MCP.
     pub fn hint(self, text: impl Into<String>) -> Self {
         Self(self.0, self.1.ask_user(text))
     }
@@ -48,8 +48,8 @@ pub(super) fn graded(outcome: Result<impl Into<String>>) -> Finding {
 impl Handler for Doctor {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let (config, settings) = (cx.config(), cx.profile()?.settings()?);
-        // These attach to an extension that is ready, so they come before the status.
-        let extension_steps = match settings.driver == Driver::Extension && config.enabled {
+        // The extension's checks connect to it if it is ready, which changes the status. So they run first.
+        let extension_checks = match settings.driver == Driver::Extension && config.enabled {
             true => Some(ExtensionStatus::default().run(cx).await?.checks),
             false => None,
         };
@@ -68,8 +68,8 @@ impl Handler for Doctor {
         for choice in config.network.choices() {
             checks.push(check("proxy", "Your proxy", proxy(cx, choice).await));
         }
-        match extension_steps {
-            Some(steps) => checks.extend(steps),
+        match extension_checks {
+            Some(extension_checks) => checks.extend(extension_checks),
             None if settings.driver == Driver::Extension => {}
             None => checks.push(check("connection", "Connection", connection(cx, &settings, &status).await)),
         }
@@ -132,7 +132,7 @@ fn policy(config: &Config, settings: &ProfileConfig) -> Finding {
         .hint("a managed profile checks every request")
 }
 
-/// Asks the proxy for no site, so a wrong password shows only when a page is opened.
+/// Only connects to the proxy and requests no site, so a wrong password shows only when a page is opened.
 async fn proxy(cx: &Context, choice: &Choice) -> Finding {
     let config = cx.config();
     let upstream = match choice {
@@ -143,7 +143,7 @@ async fn proxy(cx: &Context, choice: &Choice) -> Finding {
         Err(why) => return Finding(Grade::Fail, why.clone()),
     };
     let connecting = async { cx.service.profiles.policy_checker().locate(choice).await?.open().await };
-    match Deadline::after(PROXY_TIME).within(connecting).await {
+    match Deadline::after(PROXY_TIMEOUT).within(connecting).await {
         Some(Ok(_)) => Finding::new(Grade::Pass, format!("{upstream} listens")),
         Some(Err(ConnectError::Upstream(why))) => Finding(Grade::Fail, why),
         Some(Err(failure)) => Finding::new(Grade::Fail, failure.to_string()),

@@ -1,4 +1,4 @@
-//! An `/act` body is refused as the caller's fault, or else means the same once a client has written it out again.
+//! An `/act` body is either refused as the caller's mistake, or means the same after it is serialized and parsed again.
 
 use serde_json::json;
 

@@ -19,7 +19,7 @@ pub fn check(input: &[u8]) {
     }
 }
 
-/// Keys that exist twice on a keyboard go by their code.
+/// A key that a keyboard has twice, such as Shift, is written by its code.
 fn word_for(key: &Key) -> &str {
     if key.location == 0 { &key.name } else { &key.code }
 }

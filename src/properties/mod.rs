@@ -11,7 +11,8 @@ pub mod refs;
 pub mod screencast;
 pub mod socks;
 
-/// Ways in which a socket could deliver `bytes`: a byte at a time, and in uneven pieces that the bytes themselves choose.
+/// Two ways in which a socket could deliver `bytes`: one at a time, and in uneven pieces whose sizes depend on the
+/// bytes.
 fn deliveries(bytes: &[u8]) -> [Vec<&[u8]>; 2] {
     let mut uneven = Vec::new();
     let mut rest = bytes;

@@ -1,10 +1,10 @@
-//! The pipe's messages are the stretches between NULs however reads split them, and mending changes no valid JSON.
+//! The pipe's messages are the bytes between NULs, however reads split them. Mending surrogates changes no valid JSON.
 
 use serde_json::Value;
 
 use super::deliveries;
 use crate::formats::framing::json::mend_surrogates;
-use crate::formats::framing::pipe::{HELD_REQUEST, Splitter};
+use crate::formats::framing::pipe::{PAUSED_REQUEST, Splitter};
 
 pub const EXAMPLES: &[&[u8]] = &[
     b"{\"id\":1,\"result\":{}}\0{\"method\":\"Page.loadEventFired\"}\0{\"id\":2",
@@ -18,7 +18,7 @@ pub fn check(input: &[u8]) {
     let stretches: Vec<&[u8]> = input.split(|&byte| byte == 0).collect();
     let too_long = stretches.iter().position(|stretch| stretch.len() > LIMIT);
     // Such a message is shortened, not refused.
-    if too_long.is_some_and(|place| stretches[place].starts_with(HELD_REQUEST)) {
+    if too_long.is_some_and(|place| stretches[place].starts_with(PAUSED_REQUEST)) {
         return;
     }
     let expected = &stretches[..too_long.unwrap_or(stretches.len() - 1)];

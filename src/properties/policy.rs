@@ -50,7 +50,7 @@ fn allows(policy: &Policy, url: &str) -> bool {
     policy.judge_document(url).is_ok()
 }
 
-/// A second opinion, from the standard library's tables rather than ours.
+/// An independent check, with the standard library's tables instead of ours.
 fn looks_private(host: &Host) -> bool {
     let text = host.to_string();
     match text.trim_end_matches('.').parse::<IpAddr>().map(|address| address.to_canonical()) {

@@ -1,10 +1,10 @@
-//! Queues that a page cannot grow without end.
+//! Queues with a size limit, so that a page cannot fill our memory.
 
 use std::collections::VecDeque;
 
-/// Adds `entry`, and forgets the oldest past `most`.
-pub fn push_bounded<T>(queue: &mut VecDeque<T>, entry: T, most: usize) {
-    if queue.len() >= most {
+/// Adds `entry`, and drops the oldest one if the queue already has `max_len`.
+pub fn push_bounded<T>(queue: &mut VecDeque<T>, entry: T, max_len: usize) {
+    if queue.len() >= max_len {
         queue.pop_front();
     }
     queue.push_back(entry);

@@ -44,7 +44,7 @@ impl Deadline {
         self.at.saturating_duration_since(Instant::now())
     }
 
-    /// Runs `work`, whose time does not count.
+    /// Runs `work`, and moves the deadline back by the time that it took.
     pub async fn excluding<T>(&mut self, work: impl Future<Output = T>) -> T {
         let began = Instant::now();
         let outcome = work.await;

@@ -1,12 +1,12 @@
-//! Tidying up after work that fails or is cancelled.
+//! Cleans up after work that fails or is cancelled.
 
 /// Runs a closure when it is dropped, unless it was defused.
 #[must_use]
 pub struct OnDrop<F: FnOnce()>(Option<F>);
 
 impl<F: FnOnce()> OnDrop<F> {
-    pub fn new(tidy: F) -> Self {
-        Self(Some(tidy))
+    pub fn new(cleanup: F) -> Self {
+        Self(Some(cleanup))
     }
 
     pub fn defuse(mut self) {
@@ -16,8 +16,8 @@ impl<F: FnOnce()> OnDrop<F> {
 
 impl<F: FnOnce()> Drop for OnDrop<F> {
     fn drop(&mut self) {
-        if let Some(tidy) = self.0.take() {
-            tidy();
+        if let Some(cleanup) = self.0.take() {
+            cleanup();
         }
     }
 }

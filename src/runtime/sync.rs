@@ -3,7 +3,7 @@
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub trait Locked<T> {
-    /// Ignores poisoning: one failed request must not take every later one with it.
+    /// Ignores poisoning, so that a panic in one request does not fail every later one.
     fn locked(&self) -> MutexGuard<'_, T>;
 }
 

@@ -5,7 +5,8 @@ use std::fmt::Write;
 
 use super::{Node, Outline, Style};
 use crate::api::values::refs::Ref;
-use crate::text::quote::{inert, protect_key, push_quoted, push_scalar};
+use crate::text::quote::{inert, push_quoted};
+use crate::text::yaml::{push_scalar, quote_key};
 
 /// In UTF-16 units. A longer name is not printed, but the element's ref still works.
 const MAX_NAME_UNITS: usize = 900;
@@ -261,7 +262,7 @@ fn write_yaml(out: &mut String, node: &Node, entry: &Entry, has_children: bool) 
     push_bracketed(out, "hint", &details.hint);
     push_bracketed(out, "suggests", &details.suggestions);
     push_bracketed(out, "error", &details.error);
-    protect_key(out, start);
+    quote_key(out, start);
     if !entry.is_text_apart && !node.text.is_empty() {
         out.push_str(": ");
         push_scalar(out, &node.text);

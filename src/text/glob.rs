@@ -9,7 +9,7 @@ enum Step {
     Literal(char),
     WithinSegment,
     Anything,
-    /// Goes on at each of these steps without taking a character.
+    /// Continues at each of these steps without consuming a character.
     Branch(Vec<usize>),
 }
 

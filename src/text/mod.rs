@@ -3,3 +3,4 @@
 pub mod glob;
 pub mod quote;
 pub mod spelling;
+pub mod yaml;

@@ -1,11 +1,11 @@
-//! Writes page text so that it can neither start a line nor pass for a ref or a marker.
+//! Quotes a page's text, so that it can neither start a line nor be mistaken for a ref or a marker.
 
 use std::borrow::Cow;
 use std::fmt::Write;
 
 pub const MEDIA: &str = "MEDIA:";
 
-/// Anything that some reader takes for the end of a line, or that turns the text round.
+/// Control characters, anything that some reader takes for a line break, and marks that change the text's direction.
 fn is_unprintable(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{2028}' | '\u{2029}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
@@ -17,7 +17,7 @@ fn opens_ref(before: &str) -> bool {
     word.is_some_and(|(rest, word)| word.eq_ignore_ascii_case("ref") && rest.trim_end().ends_with(['[', '［']))
 }
 
-fn needs_escapes(text: &str) -> bool {
+pub(super) fn needs_escapes(text: &str) -> bool {
     text.char_indices().any(|(at, letter)| is_unprintable(letter) || (letter == '=' && opens_ref(&text[..at])))
 }
 
@@ -54,43 +54,9 @@ pub fn inert(text: &str) -> Cow<'_, str> {
     if needs_escapes(text) { quoted(text).into() } else { text.into() }
 }
 
-/// Appends a YAML value.
-pub fn push_scalar(out: &mut String, text: &str) {
-    if is_plain(text) && !needs_escapes(text) && !text.ends_with("[new]") {
-        out.push_str(text);
-    } else {
-        push_quoted(out, text);
-    }
-}
-
-/// Wraps the YAML key that starts at `start` in single quotes, if it needs them.
-pub fn protect_key(out: &mut String, start: usize) {
-    if has_yaml_syntax(&out[start..]) {
-        let key = out.split_off(start).replace('\'', "''");
-        let _ = write!(out, "'{key}'");
-    }
-}
-
-fn is_plain(text: &str) -> bool {
-    const KEYWORDS: [&str; 10] = ["y", "n", "yes", "no", "true", "false", "on", "off", "null", "~"];
-    !text.is_empty()
-        && text.trim().len() == text.len()
-        && !text.starts_with(|first| "-[]&*,?!>|@\"'#%".contains(first))
-        && !has_yaml_syntax(text)
-        && !KEYWORDS.iter().any(|keyword| text.eq_ignore_ascii_case(keyword))
-        && text.parse::<f64>().is_err()
-        && !text.starts_with("0x")
-}
-
-fn has_yaml_syntax(text: &str) -> bool {
-    text.ends_with(':')
-        || text.bytes().any(|byte| matches!(byte, b'{' | b'}' | b'`'))
-        || text.as_bytes().windows(2).any(|pair| pair == b": " || pair == b" #")
-}
-
-/// At most `most` characters of `text`, with an ellipsis for the rest.
-pub fn abridged(text: &str, most: usize) -> Cow<'_, str> {
-    match text.char_indices().nth(most) {
+/// At most `max_chars` characters of `text`, with an ellipsis for the rest.
+pub fn abridged(text: &str, max_chars: usize) -> Cow<'_, str> {
+    match text.char_indices().nth(max_chars) {
         Some((end, _)) => format!("{}…", text[..end].trim_end()).into(),
         None => text.into(),
     }
@@ -107,7 +73,7 @@ pub fn without_media_lines(text: &str) -> String {
     safe
 }
 
-/// White space, and what takes no room.
+/// White space and invisible characters.
 pub fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{2060}'..='\u{2064}' | '\u{feff}')
 }

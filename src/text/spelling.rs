@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-const LEAST_PERCENT: usize = 50;
+const MIN_PERCENT: usize = 50;
 
 /// The likeliest name, unless even that is far off.
 pub fn nearest<'k>(given: &str, known: &[&'k str]) -> Option<&'k str> {
@@ -10,7 +10,7 @@ pub fn nearest<'k>(given: &str, known: &[&'k str]) -> Option<&'k str> {
         .iter()
         .copied()
         .min_by_key(|name| Reverse(percent_alike(given, name)))
-        .filter(|name| percent_alike(given, name) >= LEAST_PERCENT)
+        .filter(|name| percent_alike(given, name) >= MIN_PERCENT)
 }
 
 /// Ignores case, hyphens and spaces.
@@ -19,7 +19,7 @@ pub fn percent_alike(given: &str, known: &str) -> usize {
     200 * offered.iter().filter(|pair| wanted.contains(pair)).count() / (offered.len() + wanted.len())
 }
 
-/// The ends count as letters, so there is always a pair.
+/// A space is added at each end, so even an empty name has a pair.
 fn pairs(name: &str) -> Vec<[u8; 2]> {
     let letters = format!(" {} ", name.replace(['-', ' '], "").to_lowercase());
     letters.as_bytes().windows(2).map(|pair| [pair[0], pair[1]]).collect()

@@ -1,7 +1,7 @@
-//! Reads a request's fields into its type. Each is obeyed or refused: the type's own names are the known ones.
+//! Reads a request's fields into its type. A field that the type does not have is refused, never ignored.
 //!
-//! Numbers may be numeric strings, and strings numbers. Strings are trimmed, and a blank one is absent.
-//! A boolean may be `1`, `0`, or `true`, `false`, `yes` or `no` as a string.
+//! A numeric string is accepted for a number, and a number for a string. Strings are trimmed, and a blank one is
+//! absent. A boolean may be `1`, `0`, or `true`, `false`, `yes` or `no` as a string.
 
 mod coerced;
 mod names;
@@ -24,39 +24,39 @@ pub fn parse<T: DeserializeOwned>(fields: Fields) -> Result<T> {
     parse_beside(fields, SHARED)
 }
 
-/// Reads an object in which the names `beside` are another reader's.
+/// As `parse`, but the fields named in `beside` are allowed and skipped, because other code reads them.
 pub fn parse_beside<T: DeserializeOwned>(fields: Fields, beside: &[&str]) -> Result<T> {
-    if let Some(unknown) = names::misspelt_switch(&fields, names::of::<T>(), beside, is_switch::<T>) {
-        return Err(Failure::invalid(format!("{} {}", unknown.name, unknown.complaint)));
+    if let Some(unknown) = names::misspelt_boolean(&fields, names::of::<T>(), beside, is_boolean::<T>) {
+        return Err(unknown.to_failure());
     }
     let mut object = Value::Object(fields);
     loop {
         match T::deserialize(Coerced { value: &object, beside }) {
             Ok(read) => return Ok(read),
-            Err(fault) => leave_out_filler(&mut object, &fault)?,
+            Err(error) => leave_out_filler(&mut object, &error)?,
         }
     }
 }
 
 /// Refuses a field that is neither one of `own` nor one of `beside`.
 pub fn check_names(fields: &Fields, own: &[&str], beside: &[&str]) -> Result<()> {
-    let unknown = names::first_unknown(fields, own, beside);
-    unknown.map_or(Ok(()), |field| Err(Failure::invalid(format!("{} {}", field.name, field.complaint))))
+    names::first_unknown(fields, own, beside).map_or(Ok(()), |unknown| Err(unknown.to_failure()))
 }
 
-/// Only a switch asks for true or false in place of a list.
-fn is_switch<T: DeserializeOwned>(name: &str) -> bool {
-    T::deserialize(Coerced { value: &json!({ name: [0] }), beside: &[] }).is_err_and(|fault| fault.is_of_switch())
+/// Whether `T`'s field `name` is a boolean. We give it a list, and see which type the error asks for.
+fn is_boolean<T: DeserializeOwned>(name: &str) -> bool {
+    T::deserialize(Coerced { value: &json!({ name: [0] }), beside: &[] }).is_err_and(|error| error.expected_boolean)
 }
 
-/// A filler that a field's type cannot take, such as `ref: false`, stands for no value. Any other fault is final.
-fn leave_out_filler(object: &mut Value, fault: &coerced::Fault) -> Result<()> {
-    let filler = Some(&fault.path).filter(|name| object.get(name).is_some_and(is_unused));
+/// Removes the field that failed if it holds only a filler (see `is_unused`), as in `ref: false`. Any other error is
+/// final.
+fn leave_out_filler(object: &mut Value, error: &coerced::FieldError) -> Result<()> {
+    let filler = Some(&error.path).filter(|name| object.get(name).is_some_and(is_unused));
     let removed = filler.and_then(|name| object.as_object_mut()?.shift_remove(name));
-    removed.map(drop).ok_or_else(|| Failure::invalid(fault.to_string()))
+    removed.map(drop).ok_or_else(|| error.to_failure())
 }
 
-/// Whether this is what models and generated clients put into a field that they don't use.
+/// Whether this is a filler: what models and generated clients put into a field that they don't use.
 pub fn is_unused(value: &Value) -> bool {
     match value {
         Value::Null | Value::Bool(false) => true,

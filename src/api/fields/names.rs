@@ -1,65 +1,59 @@
-//! Which names a type reads, and what to say of one that it does not.
+//! Finds the fields that a type does not have, and suggests the name that was meant.
 
 use serde::de::value::Error;
 use serde::de::{DeserializeOwned, Deserializer, Error as _, Visitor};
 use serde_json::Value;
 
+use super::coerced::FieldError;
 use super::{Fields, is_unused};
 use crate::text::spelling::nearest;
 
-const LONGEST_NAME: usize = 60;
+const MAX_NAME_CHARS: usize = 60;
 
-pub struct UnknownField {
-    pub name: String,
-    /// Follows the name.
-    pub complaint: String,
-}
-
-/// The first field that nobody would read, although the caller meant something by it.
-pub fn first_unknown(fields: &Fields, own: &[&str], beside: &[&str]) -> Option<UnknownField> {
+/// The first unknown field that holds more than a filler.
+pub fn first_unknown(fields: &Fields, own: &[&str], beside: &[&str]) -> Option<FieldError> {
     let (name, _) = unknown(fields, own, beside).find(|(_, value)| !is_unused(value))?;
-    Some(UnknownField::new(name, own, beside))
+    Some(refusal(name, own, beside))
 }
 
-/// A `false` is no filler if it is meant for a switch, such as `stopOnError`, which may be on without it.
-pub fn misspelt_switch(
+/// Finds a misspelt boolean that is set to `false`. That is not a filler, because a field such as `stopOnError` is true
+/// by default.
+pub fn misspelt_boolean(
     fields: &Fields,
     own: &[&str],
     beside: &[&str],
-    is_switch: fn(&str) -> bool,
-) -> Option<UnknownField> {
+    is_boolean: fn(&str) -> bool,
+) -> Option<FieldError> {
     let mut off = unknown(fields, own, beside).filter(|(_, value)| **value == false);
-    let (name, _) = off.find(|(name, _)| name.len() <= LONGEST_NAME && nearest(name, own).is_some_and(is_switch))?;
-    Some(UnknownField::new(name, own, &[]))
+    let (name, _) = off.find(|(name, _)| name.len() <= MAX_NAME_CHARS && nearest(name, own).is_some_and(is_boolean))?;
+    Some(refusal(name, own, &[]))
 }
 
 fn unknown<'a>(fields: &'a Fields, own: &[&str], beside: &[&str]) -> impl Iterator<Item = (&'a String, &'a Value)> {
     fields.iter().filter(|(name, _)| !own.contains(&name.as_str()) && !beside.contains(&name.as_str()))
 }
 
-impl UnknownField {
-    fn new(name: &str, own: &[&str], beside: &[&str]) -> Self {
-        let name = format!("{name:.LONGEST_NAME$}");
-        let remedy = match nearest(&name, &[own, beside].concat()) {
-            Some(known) => format!("did you mean {known}?"),
-            None if own.is_empty() => "leave it out".to_owned(),
-            None => format!("the known ones are {}", own.join(", ")),
-        };
-        Self { name, complaint: format!("is not a known argument here; {remedy}") }
-    }
+fn refusal(name: &str, own: &[&str], beside: &[&str]) -> FieldError {
+    let name = format!("{name:.MAX_NAME_CHARS$}");
+    let advice = match nearest(&name, &[own, beside].concat()) {
+        Some(known) => format!("did you mean {known}?"),
+        None if own.is_empty() => "leave it out".to_owned(),
+        None => format!("the known ones are {}", own.join(", ")),
+    };
+    FieldError::unknown_name(&name, advice)
 }
 
 /// The names of a struct's fields, as serde reads them.
 pub fn of<T: DeserializeOwned>() -> &'static [&'static str] {
     let mut names: &[&str] = &[];
-    drop(T::deserialize(Probe(&mut names)));
+    drop(T::deserialize(NameRecorder(&mut names)));
     names
 }
 
-/// Notes what it is asked for, and gives nothing.
-struct Probe<'a>(&'a mut &'static [&'static str]);
+/// A deserializer that only records the field names that serde asks it for.
+struct NameRecorder<'a>(&'a mut &'static [&'static str]);
 
-impl<'de> Deserializer<'de> for Probe<'_> {
+impl<'de> Deserializer<'de> for NameRecorder<'_> {
     type Error = Error;
 
     fn deserialize_any<V: Visitor<'de>>(self, _: V) -> Result<V::Value, Error> {

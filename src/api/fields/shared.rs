@@ -52,7 +52,8 @@ pub fn rename(fields: &mut Fields, alias: &str, name: &str) -> Result<()> {
         .map_err(|_| Failure::invalid(format!("{alias} and {name} differ")).advice("give one of them"))
 }
 
-/// Leaves out those that are unused. One of the wrong type must not pass for absent, which means the default.
+/// Removes the unused shared fields, and refuses one of the wrong type. Treating it as absent would silently pick the
+/// default.
 pub fn check_shared(fields: &mut Fields) -> Result<()> {
     fields.retain(|name, value| !(is_unused(value) && SHARED.contains(&name.as_str())));
     let is_wrong = |name: &&&str| match (**name, fields.get(**name)) {
@@ -62,7 +63,7 @@ pub fn check_shared(fields: &mut Fields) -> Result<()> {
     SHARED.iter().find(is_wrong).map_or(Ok(()), |name| Err(Failure::invalid(format!("{name} must be one string"))))
 }
 
-/// A listing calls a tab's handles `tabId` and `label`, so callers do too.
+/// Reads `tabId` and `label` as `targetId`. A list of tabs uses those names, so callers send them back.
 pub fn take_handles(fields: &mut Fields, has_own_label: bool) -> Result<()> {
     rename(fields, "tabId", "targetId")?;
     // `label: true` is a misspelt `labels`.

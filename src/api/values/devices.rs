@@ -1,4 +1,4 @@
-//! The phones, tablets and desktops that a tab can pose as.
+//! The phones, tablets and desktops that a tab can emulate.
 
 use crate::api::{Failure, Result};
 use crate::text::spelling::percent_alike;
@@ -19,18 +19,18 @@ const SUGGESTIONS: usize = 5;
 impl Device {
     /// Ignores case and spacing. `browser_version` goes into the user agent of devices that run Chrome.
     pub fn named(name: &str, browser_version: &str) -> Result<Self> {
-        let wanted = squeezed(name);
-        let (upright, is_landscape) = wanted.strip_suffix("landscape").map_or((&*wanted, false), |rest| (rest, true));
-        let row = rows().find(|row| squeezed(row[0]) == upright);
+        let wanted = normalized(name);
+        let (portrait, is_landscape) = wanted.strip_suffix("landscape").map_or((&*wanted, false), |rest| (rest, true));
+        let row = rows().find(|row| normalized(row[0]) == portrait);
         row.and_then(|row| Self::from_row(&row, is_landscape, browser_version)).ok_or_else(|| unknown(name))
     }
 
     fn from_row(row: &[&str], is_landscape: bool, browser_version: &str) -> Option<Self> {
-        let [_, upright, landscape, screen, scale, user_agent] = row else { return None };
+        let [_, portrait, landscape, screen, scale, user_agent] = row else { return None };
         let size = |text: &str| text.split_once('x').and_then(|(w, h)| Some((w.parse().ok()?, h.parse().ok()?)));
         let (screen_width, screen_height) = size(screen)?;
         Some(Self {
-            viewport: size(if is_landscape { landscape } else { upright })?,
+            viewport: size(if is_landscape { landscape } else { portrait })?,
             screen: if is_landscape { (screen_height, screen_width) } else { (screen_width, screen_height) },
             scale: scale.parse().ok()?,
             is_mobile: size(landscape).is_some(),
@@ -43,7 +43,7 @@ fn rows() -> impl Iterator<Item = Vec<&'static str>> {
     TABLE.lines().filter(|line| !line.starts_with('#')).map(|line| line.split('\t').collect())
 }
 
-fn squeezed(name: &str) -> String {
+fn normalized(name: &str) -> String {
     name.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
 }
 

@@ -33,7 +33,7 @@ pub fn decode<T: serde::de::DeserializeOwned>(json: &str) -> serde_json::Result<
 }
 
 pub fn decode_bytes(json: &[u8]) -> serde_json::Result<serde_json::Value> {
-    // The parser's own complaint says where the bytes stop being UTF-8.
+    // Invalid UTF-8 still goes to the parser, because its error says where the bad byte is.
     std::str::from_utf8(json).map_or_else(|_| serde_json::from_slice(json), decode)
 }
 

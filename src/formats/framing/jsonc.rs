@@ -8,9 +8,9 @@ use super::json::mend_surrogates;
 /// A double holds any number of this many digits.
 const EXACT_DIGITS: usize = 15;
 
-/// The error is the cause.
+/// The error is a message for the user.
 pub fn parse(text: &str) -> Result<Value, String> {
-    // Each of these would turn a slip into another value, as `"\d"` into `"d"` and `[1 2]` into two numbers.
+    // Each of these would read a typo as some other value: `"\d"` as `"d"`, or `[1 2]` as two numbers.
     let options = ParseOptions {
         allow_extended_string_escapes: false,
         allow_missing_commas: false,
@@ -25,7 +25,7 @@ pub fn parse(text: &str) -> Result<Value, String> {
     value_of(parsed.map_err(|cause| cause.to_string())?.value.ok_or("it is empty")?)
 }
 
-/// The parser bounds the depth.
+/// The recursion is safe, because the parser limits the depth.
 fn value_of(node: ast::Value) -> Result<Value, String> {
     Ok(match node {
         ast::Value::NullKeyword(_) => Value::Null,
@@ -47,7 +47,7 @@ fn value_of(node: ast::Value) -> Result<Value, String> {
     })
 }
 
-/// A number that would be rounded stays its digits, as a string. Fields take either for the other.
+/// A number that `f64` would round is kept as a string of its digits. Request fields accept a string for a number.
 fn number_of(written: &str) -> Value {
     let digits = written.bytes().take_while(|byte| !matches!(byte, b'e' | b'E')).filter(u8::is_ascii_digit).count();
     let number = serde_json::from_str::<Value>(written).ok();
@@ -69,7 +69,7 @@ mod tests {
     }
 
     #[test]
-    fn a_slip_is_refused_rather_than_read_as_something_else() {
+    fn a_typo_is_refused_rather_than_read_as_something_else() {
         for text in [r#"["\d+"]"#, "[1 2]", "[007]", "[+46]", "{a: 1, a: 2}", "[1] [2]", "// only", &"[".repeat(9999)] {
             assert!(parse(text).is_err(), "{text}");
         }

@@ -1,4 +1,4 @@
-//! Byte formats, apart from the sockets that carry them.
+//! The formats of messages and files. The sockets and files themselves are handled elsewhere.
 
 pub mod json;
 pub mod jsonc;

@@ -2,13 +2,14 @@
 
 use std::io::BufRead;
 
-/// The most that we take in one message.
+/// The largest message that we accept, in bytes.
 pub const MAX_MESSAGE: usize = 256 << 20;
 
-/// The event of a held request quotes its whole body, in up to seven times as many bytes, between these two.
+/// The event of a paused request quotes its whole body, in up to seven times as many bytes. The body lies between these
+/// two markers.
 const BODY_START: &[u8] = br#","postData"#;
 const AFTER_BODY: &[u8] = br#","initialPriority":"#;
-pub const HELD_REQUEST: &[u8] = br#"{"method":"Fetch."#;
+pub const PAUSED_REQUEST: &[u8] = br#"{"method":"Fetch."#;
 
 #[derive(Debug, PartialEq)]
 pub struct TooLong;
@@ -37,9 +38,10 @@ impl Splitter {
         Ok(complete.then(|| std::mem::take(&mut self.partial)))
     }
 
-    /// A large upload would otherwise end the connection, and with it the browser.
+    /// Drops the body from a paused request's event that is over the limit. A large upload would otherwise end the
+    /// connection, and with it the browser.
     fn leave_out_body(&mut self) {
-        if self.gap.is_none() && self.partial.len() > self.limit && self.partial.starts_with(HELD_REQUEST) {
+        if self.gap.is_none() && self.partial.len() > self.limit && self.partial.starts_with(PAUSED_REQUEST) {
             self.gap = find(&self.partial, BODY_START);
         }
         let Some(gap) = self.gap else { return };
@@ -61,7 +63,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_held_request_that_is_too_long_loses_only_its_body() {
+    fn a_paused_request_that_is_too_long_loses_only_its_body() {
         let event = |method: &str, body: &str| {
             format!(r#"{{"method":"{method}","params":{{"request":{{"url":"u"{body},"initialPriority":"High"}}}}}}"#)
         };

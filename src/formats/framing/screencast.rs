@@ -21,7 +21,7 @@ pub fn encode(header: &impl Serialize, jpeg: &[u8]) -> Option<Vec<u8>> {
     Some([&length.to_be_bytes(), json.as_slice(), jpeg].concat())
 }
 
-/// What a viewer does with a frame. The product only writes them.
+/// Only tests decode a frame. tabhand itself only writes them.
 #[cfg(any(test, fuzzing))]
 pub fn decode(frame: &[u8]) -> Option<(FrameHeader, &[u8])> {
     let (length, rest) = frame.split_first_chunk()?;

@@ -1,4 +1,4 @@
-//! The text of a file that a person or a model saved, and the same file with other text.
+//! Decodes a file that a person or a model saved, and encodes edited text in the same way.
 
 use std::ops::Range;
 
@@ -10,11 +10,11 @@ pub struct Text {
     whole: String,
     body: Range<usize>,
     /// The encoding, if the file has a byte order mark.
-    marked: Option<&'static Encoding>,
+    bom_encoding: Option<&'static Encoding>,
 }
 
 impl Text {
-    /// The error is the cause, with its remedy.
+    /// The error is a message for the user.
     pub fn decode(bytes: &[u8]) -> Result<Self, String> {
         let (whole, encoding, is_malformed) = UTF_8.decode(bytes);
         if is_malformed || whole.contains('\0') {
@@ -23,25 +23,25 @@ impl Text {
             return Err(format!("line {line} is not {} text; save the file as UTF-8", encoding.name()));
         }
         let body = fenced(&whole).unwrap_or(0..whole.len());
-        Ok(Self { whole: whole.into_owned(), body, marked: Encoding::for_bom(bytes).map(|_| encoding) })
+        Ok(Self { whole: whole.into_owned(), body, bom_encoding: Encoding::for_bom(bytes).map(|_| encoding) })
     }
 
-    /// What is inside the fence. It starts with the end of the fence's line, so that lines keep their numbers.
+    /// The text without its fence. It starts with the opening fence's line break, so that lines keep their numbers.
     pub fn body(&self) -> &str {
         &self.whole[self.body.clone()]
     }
 
     /// Whether a program that takes only bare UTF-8 would read the file as we do.
     pub fn is_plain(&self) -> bool {
-        self.body.len() == self.whole.len() && self.marked.is_none_or(|encoding| encoding == UTF_8)
+        self.body.len() == self.whole.len() && self.bom_encoding.is_none_or(|encoding| encoding == UTF_8)
     }
 
     /// The file's bytes with another body, in the same fence and encoding.
     pub fn with_body(&self, body: &str) -> Vec<u8> {
-        let mark = if self.marked.is_some() { "\u{feff}" } else { "" };
+        let mark = if self.bom_encoding.is_some() { "\u{feff}" } else { "" };
         let whole = [mark, &self.whole[..self.body.start], body, &self.whole[self.body.end..]].concat();
-        // The library writes no UTF-16, as browsers never do.
-        match self.marked.filter(|encoding| *encoding != UTF_8) {
+        // `encoding_rs` cannot encode UTF-16.
+        match self.bom_encoding.filter(|encoding| *encoding != UTF_8) {
             Some(order) if order == UTF_16BE => whole.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             Some(_) => whole.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             None => whole.into_bytes(),
@@ -49,7 +49,7 @@ impl Text {
     }
 }
 
-/// Only a fence around the whole file counts: words outside one might be meant too.
+/// Only a fence around the whole file counts, because text outside a fence might be meant as content too.
 fn fenced(text: &str) -> Option<Range<usize>> {
     let block = text.trim();
     let tick = block.chars().next().filter(|tick| matches!(tick, '`' | '~'))?;
@@ -80,10 +80,10 @@ mod tests {
 
     #[test]
     fn malformed_bytes_are_refused_by_their_line() {
-        let complaint = |bytes: &[u8]| Text::decode(bytes).unwrap_err();
-        assert!(complaint(b"[\n'Malm\xf6']").starts_with("line 2 is not UTF-8"));
-        assert!(complaint(b"\xff\xfe[\0\n\0\0\xd8").starts_with("line 2 is not UTF-16LE"));
-        assert!(complaint(b"[\0]\0").starts_with("line 1 is not UTF-8"));
+        let error = |bytes: &[u8]| Text::decode(bytes).unwrap_err();
+        assert!(error(b"[\n'Malm\xf6']").starts_with("line 2 is not UTF-8"));
+        assert!(error(b"\xff\xfe[\0\n\0\0\xd8").starts_with("line 2 is not UTF-16LE"));
+        assert!(error(b"[\0]\0").starts_with("line 1 is not UTF-8"));
     }
 
     proptest! {
@@ -91,12 +91,12 @@ mod tests {
 
         #[test]
         fn the_same_body_gives_the_same_bytes(text in "(```|~~~|\r|\n| |é|😀|\u{feff}|[a-c]){0,12}", form in 0..4) {
-            let marked = format!("\u{feff}{text}");
+            let with_bom = format!("\u{feff}{text}");
             let bytes = match form {
                 0 => text.into_bytes(),
-                1 => marked.into_bytes(),
-                2 => marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-                _ => marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+                1 => with_bom.into_bytes(),
+                2 => with_bom.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+                _ => with_bom.encode_utf16().flat_map(u16::to_be_bytes).collect(),
             };
             let read = Text::decode(&bytes).unwrap();
             prop_assert_eq!(read.with_body(read.body()), bytes);

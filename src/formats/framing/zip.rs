@@ -8,7 +8,7 @@ use zip::write::SimpleFileOptions;
 const COMPRESSED_ALREADY: [&str; 6] = [".gz", ".jpeg", ".jpg", ".png", ".webp", ".woff2"];
 
 pub struct ZipWriter<W: Write + Seek> {
-    /// Until it is finished.
+    /// `None` after `finish`.
     archive: Option<zip::ZipWriter<W>>,
 }
 

@@ -18,7 +18,7 @@ pub enum Framing {
 }
 
 impl Framing {
-    /// What the headers declare. Anything that two readers could take in two ways is refused.
+    /// What the headers declare. Anything that two HTTP parsers could read differently is refused.
     pub(super) fn declared(headers: &Headers) -> Result<Option<Self>, Unreadable> {
         let length = headers.single("content-length", "Content-Length is repeated")?;
         let coding = headers.single("transfer-encoding", "Transfer-Encoding is repeated")?;
@@ -35,7 +35,7 @@ impl Framing {
     }
 }
 
-/// Digits alone, with no sign. A number past `u64` saturates, and so meets the size limit.
+/// Digits only, with no sign. A number too large for `u64` saturates, and then fails the size limit.
 fn number(digits: &[u8], radix: u32) -> Option<u64> {
     if digits.is_empty() {
         return None;
@@ -68,7 +68,7 @@ impl BodyReader {
     pub fn new(framing: Framing, limit: usize) -> Result<Self, Unreadable> {
         let mut reader = Self { expecting: Expecting::Nothing, body: Vec::new(), limit };
         reader.expecting = match framing {
-            Framing::Length(length) => Expecting::Rest(reader.admit(length)?),
+            Framing::Length(length) => Expecting::Rest(reader.check_room(length)?),
             Framing::Chunked => Expecting::ChunkSize,
             Framing::UntilClose => Expecting::Close,
         };
@@ -85,7 +85,7 @@ impl BodyReader {
                 Expecting::Rest(wanted) => Expecting::Rest(self.copy(input, wanted)),
                 Expecting::ChunkData(wanted) => Expecting::ChunkData(self.copy(input, wanted)),
                 Expecting::Close => {
-                    let arrived = self.admit(input.len() as u64)?;
+                    let arrived = self.check_room(input.len() as u64)?;
                     self.copy(input, arrived);
                     Expecting::Close
                 }
@@ -97,7 +97,7 @@ impl BodyReader {
         }
     }
 
-    /// The peer has closed the connection, which only a body framed that way survives.
+    /// Call this when the peer closes the connection. It is an error unless the framing is `UntilClose`.
     pub fn finish(self) -> Result<Vec<u8>, Unreadable> {
         match self.expecting {
             Expecting::Close => Ok(self.body),
@@ -116,14 +116,14 @@ impl BodyReader {
                 let digits = line.split(|&byte| byte == b';').next().unwrap_or_default();
                 match number(digits.trim_ascii_end(), 16) {
                     Some(0) => Ok(Expecting::Trailer { seen: 0 }),
-                    Some(size) => self.admit(size).map(Expecting::ChunkData),
+                    Some(size) => self.check_room(size).map(Expecting::ChunkData),
                     None => Err(Unreadable::Malformed("a chunk's size is not a hexadecimal number")),
                 }
             }
         }
     }
 
-    fn admit(&self, more: u64) -> Result<usize, Unreadable> {
+    fn check_room(&self, more: u64) -> Result<usize, Unreadable> {
         let room = self.limit - self.body.len();
         usize::try_from(more).ok().filter(|&more| more <= room).ok_or(Unreadable::BodyTooLarge { limit: self.limit })
     }

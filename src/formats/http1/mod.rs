@@ -1,5 +1,5 @@
-//! HTTP/1.1 messages, apart from any socket. Readers take bytes off the front of a buffer, and `Ok(None)` asks for more.
-//! However the bytes are split, the result is the same.
+//! Reads and writes HTTP/1.1 messages, with no I/O. A reader takes bytes off the front of a buffer, and `Ok(None)` asks
+//! for more. However the bytes are split, the result is the same.
 
 mod body;
 mod head;

@@ -1,13 +1,13 @@
-//! The head of a message that we only pass on, so all but its hop's own fields stay byte for byte.
+//! The head of a message that we only forward. All but its hop-by-hop headers stay the same, byte for byte.
 
-const OF_ONE_HOP: [&str; 4] = ["connection", "keep-alive", "proxy-connection", "proxy-authorization"];
+const HOP_BY_HOP_HEADERS: [&str; 4] = ["connection", "keep-alive", "proxy-connection", "proxy-authorization"];
 
 /// Its lines, each with its line break, without the empty one at the end.
 #[derive(Debug, PartialEq)]
 pub struct RawHead(pub Vec<u8>);
 
 impl RawHead {
-    /// If it is a response's.
+    /// `None` if this is not a response.
     pub fn status(&self) -> Option<u16> {
         let code = self.first_line().strip_prefix(b"HTTP/1.")?.split(|byte| *byte == b' ').nth(1)?;
         str::from_utf8(code.trim_ascii()).ok()?.parse().ok()
@@ -17,22 +17,25 @@ impl RawHead {
         self.fields().filter_map(move |line| str::from_utf8(value_of(line, name)?).ok())
     }
 
-    /// A request as a proxy takes it: with its whole URL, and the last on its connection. `None` if it is no request.
+    /// The request as a proxy expects it: with an absolute URL and `Connection: close`. `None` if this is not a
+    /// request.
     pub fn for_proxy(&self, authority: &str, authorization: Option<&str>) -> Option<Vec<u8>> {
         let line = self.first_line();
         let (method, rest) = line.split_at(line.iter().position(|byte| *byte == b' ')?);
         let rest = rest.strip_prefix(b" /")?;
         let authorization = authorization.map(|value| format!("Proxy-Authorization: {value}\r\n")).unwrap_or_default();
-        Some(self.closing(&[method, b" http://", authority.as_bytes(), b"/", rest, authorization.as_bytes()].concat()))
+        Some(self.with_connection_close(
+            &[method, b" http://", authority.as_bytes(), b"/", rest, authorization.as_bytes()].concat(),
+        ))
     }
 
-    /// A response that says that it is the last on its connection.
+    /// The response with `Connection: close`.
     pub fn as_last(&self) -> Vec<u8> {
-        self.closing(self.first_line())
+        self.with_connection_close(self.first_line())
     }
 
-    fn closing(&self, start: &[u8]) -> Vec<u8> {
-        let kept = self.fields().filter(|line| OF_ONE_HOP.iter().all(|name| value_of(line, name).is_none()));
+    fn with_connection_close(&self, start: &[u8]) -> Vec<u8> {
+        let kept = self.fields().filter(|line| HOP_BY_HOP_HEADERS.iter().all(|name| value_of(line, name).is_none()));
         [start].into_iter().chain(kept).chain([&b"Connection: close\r\n\r\n"[..]]).flatten().copied().collect()
     }
 

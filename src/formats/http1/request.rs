@@ -1,4 +1,4 @@
-//! Requests. The head is read apart from the body, so that a server can refuse a caller before it holds their bytes.
+//! Requests. The head is read before the body, so that a server can refuse a caller without buffering the body.
 
 use bytes::BytesMut;
 

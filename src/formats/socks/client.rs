@@ -24,7 +24,7 @@ pub fn wants_login(answer: [u8; 2]) -> Result<bool, Unsupported> {
 
 /// `None` if either is too long.
 pub fn login(user: &[u8], password: &[u8]) -> Option<Vec<u8>> {
-    Some([vec![LOGIN_VERSION], counted(user)?, counted(password)?].concat())
+    Some([vec![LOGIN_VERSION], length_prefixed(user)?, length_prefixed(password)?].concat())
 }
 
 pub fn is_signed_in(answer: [u8; 2]) -> bool {
@@ -34,14 +34,14 @@ pub fn is_signed_in(answer: [u8; 2]) -> bool {
 /// `None` if the name is too long.
 pub fn connect(host: &Host, port: u16) -> Option<Vec<u8>> {
     let (kind, field) = match host {
-        Host::Name(name) => (NAME, counted(name.as_bytes())?),
+        Host::Name(name) => (NAME, length_prefixed(name.as_bytes())?),
         Host::Address(IpAddr::V4(address)) => (IPV4, address.octets().into()),
         Host::Address(IpAddr::V6(address)) => (IPV6, address.octets().into()),
     };
     Some([&[VERSION, CONNECT, 0, kind][..], &field, &port.to_be_bytes()].concat())
 }
 
-/// How many bytes follow the start of a reply that says "connected", or else the reply's code.
+/// Takes the first five bytes of a reply. Returns how many more follow if it says "connected", and else its error code.
 pub fn rest_of_reply(start: [u8; 5]) -> Result<usize, u8> {
     match start {
         [VERSION, 0, _, IPV4, _] => Ok(5),
@@ -51,6 +51,6 @@ pub fn rest_of_reply(start: [u8; 5]) -> Result<usize, u8> {
     }
 }
 
-fn counted(field: &[u8]) -> Option<Vec<u8>> {
+fn length_prefixed(field: &[u8]) -> Option<Vec<u8>> {
     Some([&[u8::try_from(field.len()).ok()?], field].concat())
 }
