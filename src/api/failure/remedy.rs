@@ -162,11 +162,6 @@ impl Explanation {
         Self { remedy: remedy.into().map(Box::new), ..self }
     }
 
-    /// As `Failure::advice`.
-    pub(crate) fn advice(self, text: impl Into<String>) -> Self {
-        self.with_remedy(Remedy::Advice { text: text.into() })
-    }
-
     /// As `Failure::ask_user`.
     pub(crate) fn ask_user(self, text: impl Into<String>) -> Self {
         self.with_remedy(Remedy::AskUser { text: text.into() })

@@ -196,7 +196,8 @@ impl Upstream {
         let (login, address) = rest.rsplit_once('@').unwrap_or(("", rest));
         let (host, port) = Host::with_port(address.trim_end_matches('/')).ok_or_else(|| {
             Explanation::new(format!("{source} is not the address of one proxy")).ask_user(
-                "write it as http://USER:PASSWORD@HOST:PORT, since tabhand takes no list and runs no proxy script (PAC)",
+                "write it as http://USER:PASSWORD@HOST:PORT, since tabhand takes no list and runs no proxy script \
+                 (PAC)",
             )
         })?;
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
