@@ -1,4 +1,4 @@
-//! The user's own proxy: where it is named, and which hosts go round it.
+//! The user's own proxy: where the config or the environment names it, and which hosts bypass it.
 
 #[cfg(test)]
 mod tests;
@@ -10,8 +10,8 @@ use url::Url;
 
 use super::bypass::Bypass;
 use super::section::Section;
-use super::{Env, substitute};
-use crate::api::Result;
+use super::{Env, Warnings, substitute};
+use crate::api::{Explanation, Result};
 use crate::policy::Host;
 
 const KEY: &str = "browser.proxy";
@@ -25,14 +25,14 @@ pub struct Network {
     plain: Option<Choice>,
     secure: Option<Choice>,
     bypass: Bypass,
-    /// Whether `extraArgs` names the proxy, in flags that the browser may be shown.
+    /// Whether `extraArgs` names the proxy, with no password in it, so that the flags can be passed to the browser.
     pub is_in_plain_flags: bool,
     /// The variables that `browser.proxy` refers to, which may hold its password.
     pub variables: Vec<String>,
 }
 
-/// A proxy, or why the one that was named cannot be used. Nothing goes round such a one.
-pub type Choice = Result<Upstream, String>;
+/// A proxy, or why the one that was named cannot be used. Its traffic then fails, and is never sent directly.
+pub type Choice = Result<Upstream, Explanation>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Traffic {
@@ -65,8 +65,8 @@ pub struct Login {
 }
 
 impl Network {
-    /// The key beats `extraArgs`, which beats the environment.
-    pub(super) fn read(browser: &Section, env: Env, warnings: &mut Vec<String>) -> Result<Self> {
+    /// `browser.proxy` overrides `extraArgs`, which overrides the environment.
+    pub(super) fn read(browser: &Section, env: Env, warnings: &mut Warnings) -> Result<Self> {
         let key = browser.typed("proxy", "a URL such as \"http://proxy.example.com:3128\", or false", |value| {
             value.as_str().map(|text| Some(text.trim())).or((value == false).then_some(None))
         })?;
@@ -75,15 +75,15 @@ impl Network {
         let mut network = match key.filter(|key| *key != Some("")) {
             Some(key) => {
                 if ["proxy-server", "proxy-pac-url", "proxy-auto-detect"].into_iter().any(|name| flag(name).is_some()) {
-                    warnings.push(format!("the proxy in browser.extraArgs has no effect beside {KEY}; remove one"));
+                    let cause = format!("the proxy in browser.extraArgs has no effect beside {KEY}");
+                    warnings.push(Explanation::new(cause).ask_user("remove one"));
                 }
                 key.map(|text| Self::from_key(text, env)).unwrap_or_default()
             }
             None if flag("proxy-pac-url").or(flag("proxy-auto-detect")).is_some() => {
-                let script = format!(
-                    "browser.extraArgs names a proxy script (PAC), which tabhand does not run; set {KEY} to the proxy \
-                     that the script gives"
-                );
+                let script =
+                    Explanation::new("browser.extraArgs names a proxy script (PAC), which tabhand does not run")
+                        .ask_user(format!("set {KEY} to the proxy that the script gives"));
                 let has_login = flag("proxy-server").is_some_and(|rules| rules.contains('@'));
                 Self { is_in_plain_flags: !has_login, ..Self::for_all(Some(Err(script))) }
             }
@@ -96,8 +96,8 @@ impl Network {
         network.bypass.add_flag(flag("proxy-bypass-list").unwrap_or_default());
         for entry in browser.texts("proxyBypass")? {
             if !network.bypass.add_list(entry) {
-                let key = browser.name("proxyBypass");
-                warnings.push(format!("{key}: {entry:?} matches nothing; write a domain, an address or a range"));
+                let cause = format!("{}: {entry:?} matches nothing", browser.name("proxyBypass"));
+                warnings.push(Explanation::new(cause).ask_user("write a domain, an address or a range"));
             }
         }
         Ok(network)
@@ -109,7 +109,10 @@ impl Network {
 
     fn from_key(text: &str, env: Env) -> Self {
         let choice = substitute(text, env)
-            .map_err(|name| format!("{KEY} needs the variable {name}; set it, and run `tabhand shutdown`"))
+            .map_err(|name| {
+                Explanation::new(format!("{KEY} needs the variable {name}"))
+                    .ask_user("set it, and run `tabhand shutdown`")
+            })
             .and_then(|text| Upstream::parse(&text, KEY));
         let variables = text.split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0.to_owned()));
         Self { variables: variables.collect(), ..Self::for_all(Some(choice)) }
@@ -122,7 +125,7 @@ impl Network {
         let network = match (rule("http="), rule("https="), rule("socks=")) {
             (None, None, None) => Self::for_all(parse(rules)),
             (plain, secure, socks) => {
-                // There, the browser takes a bare address for SOCKS4.
+                // After `socks=`, the browser takes an address without a scheme for SOCKS4.
                 let socks =
                     socks.map(|text| if text.contains("://") { text.into() } else { format!("socks4://{text}") });
                 let [plain, secure] = [plain, secure].map(|own| own.or(socks.as_deref()).and_then(parse));
@@ -132,7 +135,7 @@ impl Network {
         Self { is_in_plain_flags: !rules.contains('@'), ..network }
     }
 
-    /// As curl has it, lower case comes first.
+    /// The lower-case variable wins, as in curl.
     fn from_environment(env: Env) -> Self {
         let choose = |own: [&'static str; 2]| {
             let mut names = own.into_iter().chain(["all_proxy", "ALL_PROXY"]);
@@ -155,13 +158,13 @@ impl Network {
         choice.as_ref().filter(|_| !self.bypass.covers(host, port, traffic))
     }
 
-    /// Whether a proxy carries any traffic to there.
+    /// Whether any traffic to this host and port goes through a proxy.
     pub fn may_carry(&self, host: &Host, port: u16) -> bool {
         [Traffic::Plain, Traffic::Secure].into_iter().any(|traffic| self.choice_for(host, port, traffic).is_some())
     }
 
     pub fn carries_loopback(&self) -> bool {
-        self.bypass.spares_loopback
+        self.bypass.proxies_loopback
     }
 
     pub fn has_login(&self) -> bool {
@@ -176,7 +179,8 @@ impl Traffic {
 }
 
 impl Upstream {
-    /// Not by `Url`, which misreads a password with a bare `#` or `/`. The error never repeats the text.
+    /// `Url` is not used, as it misreads a password with a bare `#` or `/`. The error never repeats the text, which may
+    /// hold that password.
     fn parse(text: &str, source: &'static str) -> Choice {
         let text = text.trim();
         let (scheme, rest) = text.split_once("://").unwrap_or(("http", text));
@@ -185,17 +189,15 @@ impl Upstream {
             "https" => (Protocol::Https, 443),
             "socks" | "socks5" | "socks5h" => (Protocol::Socks5, 1080),
             _ => {
-                return Err(format!(
-                    "{source} names a kind of proxy that tabhand does not support; give an http://, https:// or \
-                     socks5:// one"
-                ));
+                let cause = format!("{source} names a kind of proxy that tabhand does not support");
+                return Err(Explanation::new(cause).ask_user("give an http://, https:// or socks5:// one"));
             }
         };
         let (login, address) = rest.rsplit_once('@').unwrap_or(("", rest));
         let (host, port) = Host::with_port(address.trim_end_matches('/')).ok_or_else(|| {
-            format!(
-                "{source} is not the address of one proxy; write it as http://USER:PASSWORD@HOST:PORT, since tabhand \
-                 takes no list and runs no proxy script (PAC)"
+            Explanation::new(format!("{source} is not the address of one proxy")).ask_user(
+                "write it as http://USER:PASSWORD@HOST:PORT, since tabhand takes no list and runs no proxy script \
+                 (PAC)",
             )
         })?;
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
