@@ -54,7 +54,7 @@ pub enum Gesture {
         text: String,
     },
     /// The person's window lost the focus, and will not hear of keys and buttons coming up.
-    MouseGuard,
+    LetGo,
 }
 
 /// While one lives, a person has control of the tab. Dropping it leaves no key or button down.
@@ -82,7 +82,7 @@ impl Hold {
     /// Sends the gesture at once.
     pub fn pass_on(&mut self, gesture: Gesture, held: Modifiers) -> Option<Delivery> {
         let tab = &self.tab;
-        let is_release = matches!(gesture, Gesture::Release { .. } | Gesture::KeyUp { .. } | Gesture::MouseGuard);
+        let is_release = matches!(gesture, Gesture::Release { .. } | Gesture::KeyUp { .. } | Gesture::LetGo);
         // The browser would keep input until the dialog closes, and then deliver it all.
         if !is_release && tab.read(|state| state.dialogs.is_blocking()) {
             return None;
@@ -117,7 +117,7 @@ impl Hold {
                 delivery(tab.session.send(draft))
             }
             Gesture::Insert { text } => delivery(tab.insert_text(&text)),
-            Gesture::MouseGuard => {
+            Gesture::LetGo => {
                 self.let_go();
                 None
             }
