@@ -10,29 +10,13 @@ use std::task::{Context, Poll};
 use serde::Serialize;
 use tokio::sync::{mpsc, oneshot};
 
+use super::errors::classify;
 use super::protocol::Event;
 use super::protocol::target::SessionId;
 use super::{Command, Events, Transport};
-use crate::api::failure::Facts;
-use crate::api::{Failure, FailureKind, Result, Step};
+use crate::api::{Failure, Result, Step};
 use crate::formats::framing::json;
 use crate::runtime::sync::Locked;
-
-pub(super) const SESSION_NOT_FOUND: i64 = -32001;
-/// Our extension's code for what `chrome.debugger` cannot do. Its message gives the reason.
-const BEYOND_THE_EXTENSION: i64 = -32501;
-/// Most refusals share one code, so only their text tells that the document went away under the call.
-const DOCUMENT_GONE: [&str; 7] = [
-    "Execution context was destroyed",
-    "Cannot find context with specified id",
-    "Cannot find default execution context",
-    "uniqueContextId not found",
-    "Inspected target navigated or closed",
-    "Not attached to an active page",
-    "No frame for given id found",
-];
-/// The browser says this of a time zone or a locale that another tab in the same process has set.
-const SETTING_IN_USE: &str = "already in effect";
 
 pub(super) enum Outcome {
     /// The whole message and where its result lies, so that a large reply is not copied.
@@ -240,19 +224,6 @@ impl<C: Command> Future for Pending<C> {
 impl<C> Drop for Pending<C> {
     fn drop(&mut self) {
         self.connection.0.locked().waiting.remove(&self.id);
-    }
-}
-
-fn classify(method: &'static str, code: i64, message: String) -> Failure {
-    if code == SESSION_NOT_FOUND || DOCUMENT_GONE.iter().any(|text| message.contains(text)) {
-        Failure::document_gone()
-    } else if message.contains(SETTING_IN_USE) {
-        Failure::new(FailureKind::SettingInUse, message)
-    } else if code == BEYOND_THE_EXTENSION {
-        Failure::unsupported(message)
-    } else {
-        Failure::new(FailureKind::Protocol, format!("the browser refused {method}: {message}"))
-            .with_facts(Facts::BrowserMessage(message))
     }
 }
 

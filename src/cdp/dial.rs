@@ -9,6 +9,7 @@ use tokio_tungstenite::tungstenite::{self, http};
 use url::{Position, Url};
 
 use super::Transport;
+use super::errors::is_host_refusal;
 use crate::config::Endpoint;
 use crate::formats::framing::pipe::MAX_MESSAGE;
 use crate::formats::http1::{Headers, Response, encode_request};
@@ -70,7 +71,7 @@ impl<'a> Dialer<'a> {
         let mut host = self.authority();
         let mut reply = self.exchange("GET", &host, &target, "").await?;
         // Chromium itself answers only to an address or to localhost, as when a container is reached by name.
-        if reply.status == 500 && reply.body.starts_with(b"Host header") {
+        if is_host_refusal(reply.status, &reply.body) {
             host = format!("localhost:{}", self.endpoint.port());
             reply = self.exchange("GET", &host, &target, "").await?;
         }

@@ -3,6 +3,7 @@
 mod binding;
 mod connection;
 pub mod dial;
+mod errors;
 mod events;
 mod hidden_targets;
 mod listeners;
@@ -21,6 +22,7 @@ pub mod protocol {
 
 pub use binding::Command;
 pub use connection::{Connection, Pending, Session, disconnected};
+pub use errors::{NetError, is_rejection};
 pub use events::Events;
 pub use hidden_targets::Sight;
 pub use listeners::Listeners;

@@ -14,7 +14,8 @@ use serde_json::value::RawValue;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::Instant;
 
-use super::connection::{Outcome, SESSION_NOT_FOUND};
+use super::connection::Outcome;
+use super::errors::SESSION_NOT_FOUND;
 use super::protocol::target::{self, SessionId, TargetId};
 use super::protocol::{Event, runtime};
 use super::{Command, Session, Sight};

@@ -13,11 +13,11 @@ use self::log::Entry;
 use self::logged::Logged;
 use super::Tab;
 use crate::api::{self, SourceLocation};
-use crate::cdp::Session;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::log::{EntryAdded, LogEntry, LogEntryLevel, LogEntrySource};
 use crate::cdp::protocol::network::{self, RequestId};
 use crate::cdp::protocol::runtime::{self, RemoteObjectSubtype};
+use crate::cdp::{NetError, Session};
 use crate::host::policy_checker::PolicyChecker;
 use crate::mask::{self, Place};
 use crate::runtime::bounded::push_bounded;
@@ -53,6 +53,8 @@ pub struct Request {
     status: Option<i64>,
     ok: Option<bool>,
     failure_text: Option<String>,
+    /// What the browser reported. `failure_text` may have our own words instead.
+    net_error: NetError,
     protocol_id: RequestId,
 }
 
@@ -187,8 +189,9 @@ impl Logs {
         request.is_some_and(|request| request.method == "GET" && request.ok == Some(true))
     }
 
-    pub(super) fn failure_of(&self, id: &str) -> Option<String> {
-        self.requests.entries.iter().rfind(|request| request.protocol_id.0 == id)?.failure_text.clone()
+    pub(super) fn failure_of(&self, id: &str) -> Option<(NetError, String)> {
+        let request = self.requests.entries.iter().rfind(|request| request.protocol_id.0 == id)?;
+        Some((request.net_error, request.failure_text.clone()?))
     }
 
     fn note_request(&mut self, id: &RequestId, method: &str, url: &str, kind: &str) {
@@ -202,6 +205,7 @@ impl Logs {
             status: None,
             ok: None,
             failure_text: None,
+            net_error: NetError::Other,
             protocol_id: id.clone(),
         };
         self.requests.push(request);
@@ -217,7 +221,7 @@ impl Logs {
         let place = self.early_reasons.iter().position(|(known, _)| known == id);
         let early = place.and_then(|place| self.early_reasons.remove(place)).map(|(_, reason)| reason);
         if let Some(request) = self.request(id) {
-            request.ok = Some(false);
+            (request.ok, request.net_error) = (Some(false), NetError::of(cause));
             request.failure_text = request.failure_text.take().or(early);
             request.failure_text.get_or_insert_with(|| clipped(&policy_checker.explain(cause, &request.url)));
         }

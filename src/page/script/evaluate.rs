@@ -79,8 +79,8 @@ async fn stop_if_stuck(tab: Arc<Tab>, session: Session) {
 }
 
 /// The runner is an async function, so whatever goes wrong once it runs comes as a rejection.
-fn is_from_compiler(failure: &ExceptionDetails) -> bool {
-    !failure.text.contains("(in promise)")
+fn is_from_compiler(exception: &ExceptionDetails) -> bool {
+    !cdp::is_rejection(exception)
 }
 
 impl Tab {

@@ -55,7 +55,7 @@ impl Tab {
             let main = state.frames.main();
             state.error_statuses.of(&main.loader).unwrap_or_else(|| {
                 let cause = state.logs.failure_of(&main.loader.0).filter(|_| main.shows_error_page);
-                let load_error = cause.map(|cause| self.environment.policy_checker.explain(&cause, &main.url));
+                let load_error = cause.map(|(_, cause)| self.environment.policy_checker.explain(&cause, &main.url));
                 Landing { load_error, ..Landing::default() }
             })
         })

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::api::{Failure, Remedy, Result, Step};
+use crate::cdp::NetError;
 use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page;
 use crate::page::network::resending;
@@ -13,11 +14,6 @@ use crate::runtime::on_drop::OnDrop;
 use crate::runtime::sync::Locked;
 use crate::text::quote::quoted;
 
-/// The server did answer: with an error status and no body, or by asking for a password.
-const HTTP_ERRORS: [&str; 2] = ["net::ERR_HTTP_RESPONSE_CODE_FAILURE", "net::ERR_INVALID_AUTH_CREDENTIALS"];
-const ABORTED: &str = "net::ERR_ABORTED";
-const CACHE_MISS: &str = "net::ERR_CACHE_MISS";
-const DISCONNECTED: &str = "net::ERR_INTERNET_DISCONNECTED";
 const ERROR_PAGE_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
@@ -107,13 +103,14 @@ impl Tab {
             return Ok(Arrival::Download);
         }
         let outcome = self.until(|state| outcome_of(reply.loader_id.as_ref(), watch, state));
-        match reply.error_text.as_deref().filter(|text| !text.is_empty() && !HTTP_ERRORS.contains(text)) {
-            None => outcome.await.map(|()| Arrival::Page),
-            Some(ABORTED) => Err(watch.app_link().map_or_else(cancelled, |link| led_to_app(&link))),
-            Some(cause) => {
+        let error_text = reply.error_text.as_deref().filter(|text| !text.is_empty());
+        match error_text.map(|text| (NetError::of(text), text)) {
+            None | Some((NetError::HttpStatus, _)) => outcome.await.map(|()| Arrival::Page),
+            Some((NetError::Aborted, _)) => Err(watch.app_link().map_or_else(cancelled, |link| led_to_app(&link))),
+            Some((error, cause)) => {
                 // The error page comes after the reply, and would cut short whatever is done next.
                 let _ = tokio::time::timeout(ERROR_PAGE_TIME, outcome).await;
-                Err(self.network_failure(cause))
+                Err(self.network_failure(error, cause))
             }
         }
     }
@@ -161,21 +158,21 @@ impl Tab {
     fn arrived(&self) -> Result<Arrival> {
         let main = self.main_frame();
         let failure = self.read(|state| state.logs.failure_of(&main.loader.0));
-        match failure.filter(|cause| main.shows_error_page && !HTTP_ERRORS.contains(&&**cause)) {
-            Some(cause) => Err(self.network_failure(&cause)),
+        match failure.filter(|(error, _)| main.shows_error_page && *error != NetError::HttpStatus) {
+            Some((error, cause)) => Err(self.network_failure(error, &cause)),
             None => Ok(Arrival::Page),
         }
     }
 
-    fn network_failure(&self, cause: &str) -> Failure {
+    fn network_failure(&self, error: NetError, cause: &str) -> Failure {
         let cause = self.environment.policy_checker.explain(cause, &self.url());
         let failure = |more: &str| Failure::failed(format!("the page could not be loaded: {cause}{more}"));
-        match &*cause {
-            CACHE_MISS if self.read(|state| state.resending.main_was_posted == Some(true)) => {
+        match error {
+            NetError::CacheMiss if self.read(|state| state.resending.main_was_posted == Some(true)) => {
                 failure("; it was the answer to a form, which the browser has not kept")
                     .with_remedy(resending::how_to_resend())
             }
-            DISCONNECTED if self.environment.emulation.locked().is_offline(self) => {
+            NetError::Offline if self.environment.emulation.locked().is_offline(self) => {
                 failure("; the offline setting is on").suggest(Step::GoOnline, "turns it off")
             }
             _ => failure(""),
@@ -214,7 +211,7 @@ fn led_to_app(link: &str) -> Failure {
 }
 
 fn cancelled() -> Failure {
-    Failure::failed(format!(
-        "the navigation was cancelled, or the server sent no page ({ABORTED}); the tab stays where it was"
-    ))
+    Failure::failed(
+        "the navigation was cancelled, or the server sent no page (net::ERR_ABORTED); the tab stays where it was",
+    )
 }

@@ -1,0 +1,71 @@
+//! The one place where Chromium's error messages are matched by their text.
+//!
+//! Chromium gives most errors the same code, so only the text tells them apart. Other code branches on what these
+//! functions return.
+
+use super::protocol::runtime::ExceptionDetails;
+use crate::api::failure::Facts;
+use crate::api::{Failure, FailureKind};
+
+pub(super) const SESSION_NOT_FOUND: i64 = -32001;
+/// Our extension's code for a call that `chrome.debugger` cannot make. The message gives the reason.
+const UNSUPPORTED_BY_EXTENSION: i64 = -32501;
+
+/// A part of a protocol error's message, and what it means.
+const PROTOCOL_ERRORS: [(&str, FailureKind); 8] = [
+    ("Execution context was destroyed", FailureKind::DocumentGone),
+    ("Cannot find context with specified id", FailureKind::DocumentGone),
+    ("Cannot find default execution context", FailureKind::DocumentGone),
+    ("uniqueContextId not found", FailureKind::DocumentGone),
+    ("Inspected target navigated or closed", FailureKind::DocumentGone),
+    ("Not attached to an active page", FailureKind::DocumentGone),
+    ("No frame for given id found", FailureKind::DocumentGone),
+    // Another tab in the same process has set the time zone or the locale.
+    ("already in effect", FailureKind::SettingInUse),
+];
+
+/// The failure for a call that the browser refused.
+pub(super) fn classify(method: &'static str, code: i64, message: String) -> Failure {
+    let kind = PROTOCOL_ERRORS.iter().find(|(text, _)| message.contains(text)).map(|(_, kind)| *kind);
+    match (code, kind) {
+        (SESSION_NOT_FOUND, _) | (_, Some(FailureKind::DocumentGone)) => Failure::document_gone(),
+        (_, Some(kind)) => Failure::new(kind, message),
+        (UNSUPPORTED_BY_EXTENSION, None) => Failure::unsupported(message),
+        (_, None) => Failure::new(FailureKind::Protocol, format!("the browser refused {method}: {message}"))
+            .with_facts(Facts::BrowserMessage(message)),
+    }
+}
+
+/// Why a request failed, as far as we treat the reasons differently.
+#[derive(Clone, Copy, PartialEq)]
+pub enum NetError {
+    /// The server did answer: with an error status and no body, or by asking for a password.
+    HttpStatus,
+    Aborted,
+    CacheMiss,
+    Offline,
+    Other,
+}
+
+impl NetError {
+    /// `error_text` must be the browser's own, with nothing added.
+    pub fn of(error_text: &str) -> Self {
+        match error_text {
+            "net::ERR_HTTP_RESPONSE_CODE_FAILURE" | "net::ERR_INVALID_AUTH_CREDENTIALS" => Self::HttpStatus,
+            "net::ERR_ABORTED" => Self::Aborted,
+            "net::ERR_CACHE_MISS" => Self::CacheMiss,
+            "net::ERR_INTERNET_DISCONNECTED" => Self::Offline,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// Whether the exception is that of a rejected promise.
+pub fn is_rejection(exception: &ExceptionDetails) -> bool {
+    exception.text.contains("(in promise)")
+}
+
+/// Whether the debugging port refused a request because its `Host` is neither an IP address nor `localhost`.
+pub(super) fn is_host_refusal(status: u16, body: &[u8]) -> bool {
+    status == 500 && body.starts_with(b"Host header")
+}
