@@ -1,74 +1,81 @@
-//! Requests that wait for our word: documents, for the policy and for forms, and those that get headers or a password.
+//! Pauses some of a tab's requests, and runs each paused request through an ordered list of rules.
+//!
+//! To add a check, implement `Rule` and put it in `RULES`.
 
 use std::sync::Arc;
 
-use futures_util::future::join_all;
+use futures_util::future::BoxFuture;
 
-use super::resending::how_to_resend;
-use crate::api::{Explanation, Failure, FailureKind, Result};
+use super::password_prompt::PasswordPromptRule;
+use super::policy::PolicyRule;
+use super::resending::ResendRule;
+use super::site_secrets::SiteSecretsRule;
+use crate::cdp::Session;
+use crate::cdp::protocol::Event;
+use crate::cdp::protocol::fetch::{self, HeaderEntry, RequestPattern, RequestPaused};
 use crate::cdp::protocol::network::{ErrorReason, ResourceType};
-use crate::cdp::protocol::{Event, fetch, page};
-use crate::cdp::{self, Session};
+use crate::page::Tab;
 use crate::page::tab::state::{State, Target, TargetKind};
-use crate::page::{Tab, TabEvent};
-use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
+/// The first refusal ends the run, so the order matters:
+///
+/// - `ResendRule` comes before any rule that waits. It must see the tab as it is when the request is paused, before
+///   later events change it.
+/// - `SiteSecretsRule` comes last, so that only a request which will be sent gets a secret, and no other rule sees one.
+const RULES: &[&dyn Rule] = &[&ResendRule, &PolicyRule, &PasswordPromptRule, &SiteSecretsRule];
+
+/// One check on a tab's requests.
+pub(super) trait Rule: Sync {
+    /// Adds the requests that this rule needs paused. A rule that is not in use must add none.
+    /// The tab's state is locked meanwhile. Call `Tab::refresh_interception` when the answer changes.
+    fn add_needs(&self, tab: &Tab, state: &State, needs: &mut Needs);
+
+    /// Gets every paused request, including those that only another rule asked for.
+    fn judge(&self, tab: &Arc<Tab>, session: &Session, request: &RequestPaused) -> Verdict;
+}
+
+pub(super) enum Verdict {
+    /// Go on to the next rule. After the last one, the request is sent.
+    Pass,
+    /// Go on, and replace all of the request's headers with these.
+    PassWithHeaders(Vec<HeaderEntry>),
+    /// Stop the request. The rule has already recorded why.
+    Refuse,
+    /// The rule has to wait for its verdict. The remaining rules then run in a task, so other requests are not held up.
+    Pending(BoxFuture<'static, Verdict>),
+}
+
+/// Which requests the rules need paused. If there are none, interception is off.
+#[derive(Default)]
+pub(super) struct Needs {
+    pub all_requests: bool,
+    pub kinds: Vec<ResourceType>,
+    pub url_patterns: Vec<String>,
+    /// Whether we answer the HTTP auth challenges of paused requests. This alone pauses nothing.
+    pub auth_challenges: bool,
+}
+
+impl Needs {
+    pub fn add_kind(&mut self, kind: ResourceType) {
+        if !self.kinds.contains(&kind) {
+            self.kinds.push(kind);
+        }
+    }
+
+    fn into_command(self) -> Option<fetch::Enable> {
+        let kinds = if self.all_requests { vec![None] } else { self.kinds.into_iter().map(Some).collect() };
+        let by_kind = kinds.into_iter().map(|resource_type| RequestPattern { resource_type, ..Default::default() });
+        let by_url = |url| RequestPattern { url_pattern: Some(url), ..Default::default() };
+        let patterns: Vec<_> = by_kind.chain(self.url_patterns.into_iter().map(by_url)).collect();
+        let handle_auth_requests = Some(self.auth_challenges);
+        (!patterns.is_empty()).then_some(fetch::Enable { patterns: Some(patterns), handle_auth_requests })
+    }
+}
+
 impl Tab {
-    /// Whether the policy lets the tab be read and driven where it is.
-    pub async fn check_url(&self) -> Result<()> {
-        let (url, shows_error_page) = self.read(|state| {
-            let main = state.frames.main();
-            (main.url.clone(), main.shows_error_page)
-        });
-        match self.check_shown(&url).await {
-            // All that an error page can tell is that the host was not found.
-            Err(Failure { kind: FailureKind::NavigationUnchecked, .. }) if shows_error_page => Ok(()),
-            verdict => verdict,
-        }
-    }
-
-    /// As the gate's check, for a document that is already there: pages make blank and `blob:` ones themselves.
-    pub async fn check_shown(&self, url: &str) -> Result<()> {
-        if url.split(['#', '?']).next() == Some("about:blank") {
-            return Ok(());
-        }
-        self.environment.policy_checker.check(url.strip_prefix("blob:").unwrap_or(url)).await
-    }
-
-    /// Why the policy refuses a document that a page asked for. One that cannot be resolved fails by itself.
-    pub async fn refusal_of(&self, url: &str) -> Option<Failure> {
-        self.environment
-            .policy_checker
-            .check(url)
-            .await
-            .err()
-            .filter(|error| matches!(error, Failure { kind: FailureKind::NavigationBlocked, .. }))
-    }
-
-    /// Catches up with a policy that has changed.
-    pub fn follow_policy(&self) {
-        if self.read(|state| state.intercepts_documents) == self.environment.policy_checker.is_open() {
-            self.refresh_interception();
-        }
-    }
-
-    /// Catches up with headers, credentials or an offline switch that have changed.
-    pub fn follow_settings(&self) {
-        self.refresh_interception();
-        self.refresh_service_workers();
-    }
-
-    /// Waits until the page, and the service workers that it has announced by then, have heard of the settings.
-    pub async fn has_taken_settings(&self) -> Result<()> {
-        self.session.send(cdp::ping()).await?;
-        let asked: Vec<_> =
-            self.read(|state| state.service_workers.sessions().map(|it| it.send(cdp::ping())).collect());
-        join_all(asked).await;
-        Ok(())
-    }
-
-    pub fn refresh_interception(&self) {
+    /// Asks the rules again which requests to pause, for the page and all its frames.
+    pub(in crate::page) fn refresh_interception(&self) {
         self.update(|state| {
             for target in state.targets.values().cloned().collect::<Vec<_>>() {
                 if !self.start_intercepting(state, &target) && target.kind != TargetKind::Worker {
@@ -79,106 +86,61 @@ impl Tab {
     }
 
     /// Returns whether there is anything to intercept.
-    pub fn start_intercepting(&self, state: &mut State, target: &Target) -> bool {
-        state.intercepts_documents = !self.environment.policy_checker.is_open();
-        let secrets = &self.environment.emulation.locked().secrets;
-        let sees_all = secrets.credentials.sites().next().is_some() || state.has_met_challenge;
-        // The prompt for a password takes the tab's input, and without a window nobody can close it.
-        let is_headless = self.environment.is_headless;
-        let kinds = match (sees_all, state.intercepts_documents) {
-            (true, _) => &[None][..],
-            (false, true) if is_headless => &[Some(ResourceType::Document), Some(ResourceType::XHR)],
-            (false, by_policy) if by_policy || state.resending.is_guarded => &[Some(ResourceType::Document)],
-            (false, _) => &[],
-        };
-        let by_kind = kinds.iter().map(|&resource_type| fetch::RequestPattern { resource_type, ..Default::default() });
-        let by_url = |url| fetch::RequestPattern { url_pattern: Some(url), ..Default::default() };
-        let patterns: Vec<_> = by_kind.chain(secrets.url_patterns().into_iter().map(by_url)).collect();
-        let wanted = target.kind != TargetKind::Worker && !patterns.is_empty();
-        if wanted {
-            let handle_auth_requests = Some(sees_all || is_headless);
-            target.session.post(fetch::Enable { patterns: Some(patterns), handle_auth_requests });
+    pub(in crate::page) fn start_intercepting(&self, state: &mut State, target: &Target) -> bool {
+        state.intercepts_for_policy = !self.environment.policy_checker.is_open();
+        if target.kind == TargetKind::Worker {
+            return false;
         }
-        wanted
+        let mut needs = Needs::default();
+        RULES.iter().for_each(|rule| rule.add_needs(self, state, &mut needs));
+        let Some(enable) = needs.into_command() else { return false };
+        target.session.post(enable);
+        true
     }
 
-    /// For input that the page did not hear. A request that we do not intercept may have met a challenge, of whose prompt
-    /// the browser tells nothing. Intercepting them all slows a page's load by a fifth, so that starts only now.
-    pub async fn close_password_prompt(&self) -> Option<Failure> {
-        let is_possible =
-            |state: &State| !state.has_met_challenge && state.traffic.in_flight().any(|it| !it.is_answered);
-        if !self.environment.is_headless || !self.read(is_possible) {
-            return None;
-        }
-        self.update(|state| state.has_met_challenge = true);
-        self.refresh_interception();
-        self.session.send(page::StopLoading {}).await.ok()?;
-        Some(Failure::act_failed(
-            "the page heard none of the input, most likely as the browser was asking for a password for one of the page's \
-             requests (an HTTP 401 challenge); its unanswered requests were stopped, which closes that prompt, so try again",
-        ))
-    }
-
-    pub fn intercept(self: &Arc<Self>, session: &Session, event: &Event) {
+    /// Answers a paused request or an auth challenge. Ignores other events.
+    pub(in crate::page) fn intercept(self: &Arc<Self>, session: &Session, event: &Event) {
         match event {
-            Event::FetchRequestPaused(paused) => {
-                // In someone else's tab, only what our operations start is held to the policy.
-                let is_guarded = self.read(|state| state.ours || !state.watches.is_empty());
-                if !is_guarded || paused.resource_type != ResourceType::Document {
-                    self.let_through(session, paused);
-                } else if !self.stop_resending(session, paused) {
-                    spawn(Arc::clone(self).judge_document(session.clone(), paused.clone()));
-                }
-            }
+            Event::FetchRequestPaused(request) => self.apply_rules(RULES, session, request, Verdict::Pass, None),
             Event::FetchAuthRequired(challenge) => session.post(fetch::ContinueWithAuth {
                 request_id: challenge.request_id.clone(),
-                auth_challenge_response: self.answer(session, challenge),
+                auth_challenge_response: self.answer_challenge(session, challenge),
             }),
             _ => {}
         }
     }
 
-    fn let_through(&self, session: &Session, paused: &fetch::RequestPaused) {
-        let (request_id, headers) = (paused.request_id.clone(), self.headers_for(session, paused));
-        session.post(fetch::ContinueRequest { request_id, headers, ..Default::default() });
-    }
-
-    /// Stops a reload that would send a form again, whoever began it. Returns whether it did.
-    fn stop_resending(&self, session: &Session, paused: &fetch::RequestPaused) -> bool {
-        let is_stopped = self.update(|state| {
-            let in_main_frame = paused.frame_id == state.frames.main().id;
-            // At a window, the browser asks the person who reloads.
-            let is_ours = self.environment.is_headless || state.holds > 0 || !state.watches.is_empty();
-            if !is_ours || !state.resending.forbids(paused) {
-                return false;
+    /// Acts on `verdict`, then on that of each of `rules`. Unless a rule waits, the request is answered before this
+    /// returns, and so before the next event is handled.
+    fn apply_rules(
+        self: &Arc<Self>,
+        mut rules: &'static [&'static dyn Rule],
+        session: &Session,
+        request: &RequestPaused,
+        mut verdict: Verdict,
+        mut headers: Option<Vec<HeaderEntry>>,
+    ) {
+        loop {
+            match verdict {
+                Verdict::Pass => {}
+                Verdict::PassWithHeaders(changed) => headers = Some(changed),
+                Verdict::Refuse => {
+                    // With any other reason, the browser would replace the page with an error page.
+                    let error_reason = ErrorReason::Aborted;
+                    return session.post(fetch::FailRequest { request_id: request.request_id.clone(), error_reason });
+                }
+                Verdict::Pending(verdict) => {
+                    let (tab, session, request) = (Arc::clone(self), session.clone(), request.clone());
+                    spawn(async move {
+                        let verdict = verdict.await;
+                        tab.apply_rules(rules, &session, &request, verdict, headers);
+                    });
+                    return;
+                }
             }
-            state.logs.explain_failure(paused.network_id.as_ref(), "stopped: it would send a form again".into());
-            if in_main_frame {
-                state.watches.record(TabEvent::ResendStopped);
-                state.withhold(
-                    Explanation::new("a reload was stopped, as it would send the page's form again")
-                        .with_remedy(how_to_resend()),
-                );
-            } else {
-                state.withhold(Explanation::new(
-                    "a frame's reload was stopped, as it would send the frame's form again",
-                ));
-            }
-            true
-        });
-        if is_stopped {
-            session
-                .post(fetch::FailRequest { request_id: paused.request_id.clone(), error_reason: ErrorReason::Aborted });
+            let Some((rule, later)) = rules.split_first() else { break };
+            (verdict, rules) = (rule.judge(self, session, request), later);
         }
-        is_stopped
-    }
-
-    async fn judge_document(self: Arc<Self>, session: Session, paused: fetch::RequestPaused) {
-        let Some(error) = self.refusal_of(&paused.request.url).await else {
-            return self.let_through(&session, &paused);
-        };
-        self.note_refusal(&paused, error);
-        // Any other reason would replace the page with an error page.
-        session.post(fetch::FailRequest { request_id: paused.request_id, error_reason: ErrorReason::Aborted });
+        session.post(fetch::ContinueRequest { request_id: request.request_id.clone(), headers, ..Default::default() });
     }
 }

@@ -1,11 +1,12 @@
 //! A tab's requests: following them, holding them, and their cookies, bodies and downloads.
 
-pub mod blocked_requests;
 pub mod body;
 pub mod cookies;
 pub mod download;
 pub mod in_flight;
-pub mod interception;
+mod interception;
+mod password_prompt;
+mod policy;
 pub mod resending;
 pub mod responses;
 pub mod service_workers;

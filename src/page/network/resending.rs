@@ -1,12 +1,16 @@
 //! Keeps a reload from sending a form again, which the browser would do without asking.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
-use crate::api::{Failure, Remedy, Step};
-use crate::cdp::protocol::network::LoaderId;
+use super::interception::{Needs, Rule, Verdict};
+use crate::api::{Explanation, Failure, Remedy, Step};
+use crate::cdp::Session;
+use crate::cdp::protocol::network::{LoaderId, ResourceType};
 use crate::cdp::protocol::page::{FrameStartedNavigatingNavigationType, NavigatedWithinDocumentNavigationType};
 use crate::cdp::protocol::{Event, fetch};
 use crate::page::tab::frames::Frames;
+use crate::page::{State, Tab, TabEvent};
 use crate::runtime::bounded::push_bounded;
 
 /// The main frame's document is known apart from these, however many frames come and go.
@@ -62,10 +66,45 @@ impl Resending {
     }
 
     /// Whether this request for a document repeats a form unasked.
-    pub fn forbids(&self, paused: &fetch::RequestPaused) -> bool {
+    fn forbids(&self, paused: &fetch::RequestPaused) -> bool {
         let is_its = |loader: &LoaderId| paused.network_id.as_ref().is_some_and(|id| id.0 == loader.0);
         paused.request.method != "GET" && self.reloads.iter().any(is_its) && !self.granted.as_ref().is_some_and(is_its)
     }
+}
+
+/// Stops a reload that would send a form again, whoever started it.
+pub(super) struct ResendRule;
+
+impl Rule for ResendRule {
+    fn add_needs(&self, _: &Tab, state: &State, needs: &mut Needs) {
+        if state.resending.is_guarded {
+            needs.add_kind(ResourceType::Document);
+        }
+    }
+
+    fn judge(&self, tab: &Arc<Tab>, _: &Session, request: &fetch::RequestPaused) -> Verdict {
+        let must_stop = |state: &State| {
+            // A person who reloads in the browser's own window is asked by the browser.
+            let is_our_reload = tab.environment.is_headless || state.holds > 0 || !state.watches.is_empty();
+            state.may_refuse_requests() && is_our_reload && state.resending.forbids(request)
+        };
+        if request.resource_type != ResourceType::Document || !tab.read(must_stop) {
+            return Verdict::Pass;
+        }
+        tab.update(|state| note_stopped_reload(state, request));
+        Verdict::Refuse
+    }
+}
+
+fn note_stopped_reload(state: &mut State, request: &fetch::RequestPaused) {
+    state.logs.explain_failure(request.network_id.as_ref(), "stopped: it would send a form again".into());
+    let explanation = if request.frame_id == state.frames.main().id {
+        state.watches.record(TabEvent::ResendStopped);
+        Explanation::new("a reload was stopped, as it would send the page's form again").with_remedy(how_to_resend())
+    } else {
+        Explanation::new("a frame's reload was stopped, as it would send the frame's form again")
+    };
+    state.withhold(explanation);
 }
 
 /// The remedy wherever a form was not sent again.

@@ -1,9 +1,11 @@
 //! Which of a tab's requests get the headers and the password that a caller has set.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use url::{Origin, Url};
 
+use super::interception::{Needs, Rule, Verdict};
 use super::sites::{BySite, Entrusted, Site};
 use crate::api::{Explanation, Remedy};
 use crate::cdp::Session;
@@ -41,7 +43,7 @@ pub struct SiteSecrets {
 
 impl SiteSecrets {
     /// For the requests that may get headers.
-    pub fn url_patterns(&self) -> Vec<String> {
+    fn url_patterns(&self) -> Vec<String> {
         let origins = self.headers.sites().flat_map(Site::origins);
         origins.map(|origin| format!("{}/*", origin.ascii_serialization())).collect()
     }
@@ -68,11 +70,14 @@ impl SiteSecrets {
             Some(401 | 403) => self.headers.get(url, sessions).is_none(),
             _ => self.owes_reminder && !self.headers.trusts(url, sessions),
         };
-        let of_credentials =
-            owners(&self.credentials, sessions).filter(|_| lacks_credentials).map(|it| ("credentials", it));
-        let (what, owners) =
-            of_credentials.or_else(|| Some(("headers", owners(&self.headers, sessions).filter(|_| lacks_headers)?)))?;
-        self.owes_reminder &= what != "headers";
+        let (what, owners) = match site_list(&self.credentials, sessions).filter(|_| lacks_credentials) {
+            Some(owners) => ("credentials", owners),
+            None => {
+                let owners = site_list(&self.headers, sessions).filter(|_| lacks_headers)?;
+                self.owes_reminder = false;
+                ("headers", owners)
+            }
+        };
         let text = format!("if it should, the user can run `tabhand set {what}` with `--site {here}`");
         Some(
             Explanation::new(format!("this site did not get the {what} that are set for {owners}"))
@@ -81,7 +86,7 @@ impl SiteSecrets {
     }
 }
 
-fn owners<T>(values: &BySite<T>, sessions: &[String]) -> Option<String> {
+fn site_list<T>(values: &BySite<T>, sessions: &[String]) -> Option<String> {
     let mut names: Vec<_> = values.sites_for(sessions).take(SITES_TOLD).map(Site::to_string).collect();
     names.extend(values.sites_for(sessions).nth(SITES_TOLD).map(|_| "others".to_owned()));
     (!names.is_empty()).then(|| names.join(", "))
@@ -122,6 +127,24 @@ impl Asking<'_> {
     }
 }
 
+/// Adds the caller's headers to the requests that may have them.
+pub(super) struct SiteSecretsRule;
+
+impl Rule for SiteSecretsRule {
+    fn add_needs(&self, tab: &Tab, _: &State, needs: &mut Needs) {
+        let secrets = &tab.environment.emulation.locked().secrets;
+        needs.url_patterns.extend(secrets.url_patterns());
+        // The browser reports an auth challenge only for a request that it has paused.
+        if secrets.credentials.sites().next().is_some() {
+            (needs.all_requests, needs.auth_challenges) = (true, true);
+        }
+    }
+
+    fn judge(&self, tab: &Arc<Tab>, session: &Session, request: &fetch::RequestPaused) -> Verdict {
+        tab.headers_for(session, request).map_or(Verdict::Pass, Verdict::PassWithHeaders)
+    }
+}
+
 impl Tab {
     /// Gives what waits for a site to the one that a caller opens here. Returns whether there was any.
     pub fn entrust(&self, url: &str, opener: Option<&str>) -> bool {
@@ -131,7 +154,7 @@ impl Tab {
     }
 
     /// All the headers that a request is to have, if it gets any of ours. They hold for this hop of a redirect only.
-    pub fn headers_for(&self, session: &Session, paused: &fetch::RequestPaused) -> Option<Vec<HeaderEntry>> {
+    fn headers_for(&self, session: &Session, paused: &fetch::RequestPaused) -> Option<Vec<HeaderEntry>> {
         let asking = Asking { session, request: &paused.request, frame: &paused.frame_id, kind: paused.resource_type };
         let (ours, login) = self.read(|state| {
             let (secrets, url) = (&self.environment.emulation.locked().secrets, &paused.request.url);
@@ -154,7 +177,11 @@ impl Tab {
     }
 
     /// A password is offered once a request, and never to a proxy.
-    pub fn answer(&self, session: &Session, challenge: &fetch::AuthRequired) -> fetch::AuthChallengeResponse {
+    pub(super) fn answer_challenge(
+        &self,
+        session: &Session,
+        challenge: &fetch::AuthRequired,
+    ) -> fetch::AuthChallengeResponse {
         use fetch::AuthChallengeResponseResponse::{CancelAuth, ProvideCredentials};
         let fetch::AuthRequired { request, frame_id: frame, resource_type: kind, .. } = challenge;
         let asking = Asking { session, request, frame, kind: *kind };

@@ -149,7 +149,7 @@ impl Tab {
     /// A browser that we only attach to may show a denied host in a frame.
     async fn check_frame(&self, frame: &Frame) -> Result<()> {
         let is_judged = frame.parent.is_some() && frame.url.starts_with("http");
-        if is_judged { self.refusal_of(&frame.url).await.map_or(Ok(()), Err) } else { Ok(()) }
+        if is_judged { self.policy_denial(&frame.url).await.map_or(Ok(()), Err) } else { Ok(()) }
     }
 
     /// Waits for the frame to appear.

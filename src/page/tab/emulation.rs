@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, join_all};
 use futures_util::{FutureExt, TryFutureExt};
 
 use super::state::{State, Target, TargetKind};
@@ -193,6 +193,21 @@ impl Tab {
             self.follow_shared_emulation();
             self.follow_settings();
         }
+    }
+
+    /// Applies a change to the headers, the credentials or the offline setting.
+    pub fn follow_settings(&self) {
+        self.refresh_interception();
+        self.refresh_service_workers();
+    }
+
+    /// Waits until the page and its service workers have received the settings.
+    pub async fn has_taken_settings(&self) -> Result<()> {
+        self.session.send(cdp::ping()).await?;
+        let pings: Vec<_> =
+            self.read(|state| state.service_workers.sessions().map(|it| it.send(cdp::ping())).collect());
+        join_all(pings).await;
+        Ok(())
     }
 
     /// It does not wait, as the tab may be frozen. The tab takes them before anything that is sent to it later.

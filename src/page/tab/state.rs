@@ -84,9 +84,10 @@ pub struct State {
     pub claimed: bool,
     /// Whether the policy holds in it even while no operation runs.
     pub ours: bool,
-    pub intercepts_documents: bool,
+    /// Whether the policy could deny a document when interception was last set up.
+    pub intercepts_for_policy: bool,
     /// A password prompt seems to have taken its input once, so all its requests are intercepted.
-    pub has_met_challenge: bool,
+    pub had_password_prompt: bool,
     /// How many have been set. Only the latest holds.
     pub chooser_traps: u64,
     pub awaits_chooser: bool,
@@ -118,11 +119,16 @@ impl State {
             emulation: TabEmulation::default(),
             claimed: false,
             ours: false,
-            intercepts_documents: false,
-            has_met_challenge: false,
+            intercepts_for_policy: false,
+            had_password_prompt: false,
             chooser_traps: 0,
             awaits_chooser: false,
         }
+    }
+
+    /// In someone else's tab, we refuse requests only while one of our operations runs.
+    pub fn may_refuse_requests(&self) -> bool {
+        self.ours || !self.watches.is_empty()
     }
 
     /// Why the tab can answer no more, if that is so.

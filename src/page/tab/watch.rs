@@ -187,7 +187,7 @@ impl Watch {
             match event {
                 TabEvent::Committed { .. } => break,
                 TabEvent::Requested { url } if url.starts_with("http") => {
-                    if let Some(error) = self.tab.refusal_of(&url).await {
+                    if let Some(error) = self.tab.policy_denial(&url).await {
                         // The request is refused only while it is watched, in a tab that is not ours.
                         let stopped = self.tab.until(|state| self.denied_in(state).then_some(()));
                         let _ = timeout(TIME_TO_START, stopped).await;
