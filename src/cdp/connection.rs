@@ -19,7 +19,7 @@ use crate::formats::framing::json;
 use crate::runtime::sync::Locked;
 
 pub(super) enum Outcome {
-    /// The whole message and where its result lies, so that a large reply is not copied.
+    /// The whole message and the range of its result, so that a large reply is not copied.
     Reply {
         message: String,
         result: Range<usize>,
@@ -49,7 +49,7 @@ struct Call {
 
 type Deliver = Box<dyn FnOnce(Outcome) + Send>;
 
-/// Takes an event's session, method and parameters.
+/// Takes an event's session, method and undecoded parameters.
 type Diversion = Arc<dyn Fn(&Session, &str, &str) + Send + Sync>;
 
 struct Calls {
@@ -148,12 +148,12 @@ impl Session {
         Pending { connection: self.connection.clone(), id, outcome, command: PhantomData }
     }
 
-    /// Hands a successful reply to `handle` as if it were an event: before any event that came after it.
+    /// Passes a successful reply to `handle` before any later event is handled.
     pub fn on_reply<C: Command>(&self, command: C, handle: impl FnOnce(C::Reply) + Send + 'static) {
         self.queue(C::METHOD, &command, Box::new(|outcome| drop(outcome.decode::<C>().map(handle))));
     }
 
-    /// Hands this session's events to `handle` alone, each in its place among those of other sessions.
+    /// Passes this session's events to `handle` instead of `Events::next`, in order with other sessions' events.
     pub fn on_events(&self, handle: impl Fn(Event) + Send + Sync + 'static) {
         self.divert(Some(Arc::new(move |_, method, params| {
             if let Ok(Some(event)) = json::decode_with(params, |params| Event::decode(method, params)) {
@@ -162,7 +162,7 @@ impl Session {
         })));
     }
 
-    /// Sends this session's events to `diversion` undecoded, or no longer does.
+    /// Sets or removes the handler that gets this session's events undecoded.
     pub(super) fn divert(&self, diversion: Option<Diversion>) {
         let Some(id) = self.id.clone() else { return };
         let diversions = &mut self.connection.0.locked().diversions;
@@ -185,7 +185,7 @@ impl Session {
         id
     }
 
-    /// Sends a call whose outcome changes nothing for us.
+    /// Sends a call and ignores its reply.
     pub fn post<C: Command>(&self, command: C) {
         drop(self.send(command));
     }
@@ -204,7 +204,7 @@ impl PartialEq for Session {
     }
 }
 
-/// A call that was sent. Dropping it forgets the reply, and does not take the call back.
+/// A call that was sent. Dropping it discards the reply, but does not cancel the call.
 #[must_use = "use `post` for a call whose outcome does not matter"]
 pub struct Pending<C> {
     connection: Connection,

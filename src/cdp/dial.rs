@@ -1,4 +1,4 @@
-//! Reaches a browser by its `cdpUrl`. No error here repeats the URL's secrets, or a reply that might.
+//! Connects to a browser by its `cdpUrl`. The URL may hold secrets, so no error quotes it or the server's reply.
 
 use std::io;
 
@@ -31,7 +31,7 @@ struct Socket {
 }
 
 impl<'a> Dialer<'a> {
-    /// Only `route` is ever taken, whatever the server says about itself.
+    /// Every connection takes `route`, whatever address the server gives for itself.
     pub fn new(endpoint: &'a Endpoint, route: &'a Route) -> Self {
         Self { endpoint, route }
     }
@@ -51,7 +51,7 @@ impl<'a> Dialer<'a> {
         }
     }
 
-    /// Whether something is there. Opens no socket: a hosted service would start a browser for it.
+    /// Checks that the endpoint answers. It opens no WebSocket, because a hosted service would start a browser for one.
     pub async fn probe(&self) -> io::Result<()> {
         if self.is_socket() { self.open().await.map(drop) } else { self.discover().await.map(drop) }
     }
@@ -70,7 +70,7 @@ impl<'a> Dialer<'a> {
         let target = self.target(&format!("{base}/json/version"));
         let mut host = self.authority();
         let mut reply = self.exchange("GET", &host, &target, "").await?;
-        // Chromium itself answers only to an address or to localhost, as when a container is reached by name.
+        // Chromium accepts only an IP address or localhost as the `Host`, so it refuses a container's name.
         if is_host_refusal(reply.status, &reply.body) {
             host = format!("localhost:{}", self.endpoint.port());
             reply = self.exchange("GET", &host, &target, "").await?;

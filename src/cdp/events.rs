@@ -1,4 +1,4 @@
-//! What a browser sends, in the order in which it sent it.
+//! Reads the browser's messages, in the order in which it sent them.
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -10,14 +10,14 @@ use super::protocol::target::SessionId;
 use crate::api::Failure;
 use crate::formats::framing::json;
 
-/// Replies are released here, between events. So whoever gets a reply finds every earlier event already handled,
-/// which the code above relies on. In return, a handler must never await a reply.
+/// Replies are delivered from here too, in order with the events. So when a caller gets a reply, every earlier event
+/// has been handled, and higher layers rely on that. An event handler must therefore never await a reply.
 pub struct Events {
     connection: Connection,
     incoming: Receiver<String>,
 }
 
-/// The payloads stay raw, so that one which we cannot read fails only its own call.
+/// The payloads are parsed later, so an unreadable one fails only its own call.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Envelope<'a> {

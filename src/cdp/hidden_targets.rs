@@ -1,4 +1,4 @@
-//! Hides the targets of some browser contexts from a guest.
+//! Hides the targets of some browser contexts from a relay client.
 
 use std::collections::HashSet;
 
@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::protocol::browser::BrowserContextId;
 use crate::formats::framing::json;
 
-/// A guest sees the contexts that it has made, and those that `shows` accepts.
+/// The client sees the contexts that it created, and those that `shows` accepts.
 pub struct Sight {
     shows: Box<dyn Fn(&BrowserContextId) -> bool + Send + Sync>,
     made: HashSet<BrowserContextId>,
@@ -22,7 +22,7 @@ impl Sight {
         method.starts_with("Target.") && json::decode::<Value>(params).is_ok_and(|it| self.hides(&it["targetInfo"]))
     }
 
-    /// What the guest gets in place of `result`, if that has to change.
+    /// The reply without its hidden targets. `None` if it needs no change.
     pub(super) fn review_reply(&mut self, method: &str, result: &str) -> Option<String> {
         let mut result: Value = json::decode(Some(result).filter(|_| method.starts_with("Target."))?).ok()?;
         if method == "Target.createBrowserContext" {

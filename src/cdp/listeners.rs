@@ -1,4 +1,4 @@
-//! Lets an operation hear chosen events for as long as it runs.
+//! Lets an operation subscribe to events while it runs.
 
 use std::sync::Mutex;
 
@@ -17,8 +17,8 @@ type Listener = Box<dyn FnMut(&Session, &Event) -> bool + Send>;
 pub struct Listeners(Mutex<Vec<Listener>>);
 
 impl Listeners {
-    /// Receives what `pick` makes of each event, until the receiver is dropped.
-    /// A receiver that falls a whole queue behind is ended, so that it never misses an event unawares.
+    /// The receiver gets what `pick` returns for each event, until it is dropped. If its queue fills up it is closed,
+    /// so that it never misses an event without knowing.
     pub fn subscribe<T: Send + 'static>(
         &self,
         mut pick: impl FnMut(&Session, &Event) -> Option<T> + Send + 'static,

@@ -30,7 +30,7 @@ pub use relay_client::{GuestCall, Letter, RelayClient};
 pub use stream::Stream;
 pub use transport::Transport;
 
-/// A call that changes nothing, and that the page's own thread answers, after all that was sent before it.
+/// A call with no effect. The page's main thread answers it, after every call that was sent before it.
 pub fn ping() -> protocol::page::Enable {
     protocol::page::Enable::default()
 }

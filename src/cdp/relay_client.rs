@@ -1,8 +1,8 @@
-//! Another program's share of our connection to a browser.
+//! Lets another program use our connection to a browser.
 //!
-//! A guest gets a browser session of its own, which it takes for the whole connection. Its calls go out under our ids,
-//! because a browser refuses a call to a vanished session without naming the session. Its messages wait in a queue of
-//! their own, so one that stops reading holds up nobody.
+//! Each client gets its own browser session, which looks to it like a whole connection. Its calls are sent with our
+//! ids, because the browser's error for a call to a closed session does not name the session. Each client has its own
+//! message queue, so one that stops reading blocks nobody else.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -25,11 +25,11 @@ use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
 const CALLS_UNDER_WAY: usize = 2048;
-/// A larger message counts as half of this, so that one can always pass.
+/// The size of a client's queue. A message counts as half of this at most, so that one of any size fits.
 const UNREAD_BYTES: usize = 64 << 20;
-/// How long a guest may keep a new target paused, and how long it may be silent and still get to pause one.
+/// How long a client may keep a new target paused. A client that has been silent for longer may pause none.
 const TIME_TO_RESUME: Duration = Duration::from_secs(2);
-/// Only the guest knows how to let a paused request or script go on. So one that stays silent over it has to leave.
+/// Only the client can resume a request or a script that it paused. If it then stays silent this long, we drop it.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(5);
 const HOLDING_EVENTS: [&str; 3] = ["Fetch.requestPaused", "Fetch.authRequired", "Debugger.paused"];
 const SERVER_ERROR: i64 = -32000;
@@ -43,7 +43,7 @@ pub struct GuestCall {
     pub session_id: Option<SessionId>,
 }
 
-/// A message for the guest, which takes up its room until it is dropped.
+/// A message for the client. It counts against the queue's size until it is dropped.
 pub type Letter = (String, OwnedSemaphorePermit);
 
 pub struct RelayClient {
@@ -63,21 +63,21 @@ struct Mailbox {
 
 struct State {
     home: Option<SessionId>,
-    /// Each session of the guest's, with its parent.
+    /// Each of the client's sessions, with its parent.
     sessions: HashMap<SessionId, Option<SessionId>>,
     paused: HashMap<SessionId, Instant>,
-    /// It has left a target paused, and has resumed none since.
+    /// The client left a target paused for too long, and has resumed none since.
     is_late: bool,
     last_heard: Instant,
-    /// Since when it has been silent over a request or a script that it holds.
+    /// When the client paused a request or a script, if it has been silent since.
     holding_since: Option<Instant>,
-    /// Why it has to leave.
+    /// Why the client must be dropped.
     fault: Option<&'static str>,
     sight: Option<Sight>,
 }
 
 impl RelayClient {
-    /// With `page`, the guest's bare calls go to that page, as DevTools expects.
+    /// With `page`, calls that name no session go to that page, as DevTools expects.
     pub async fn admit(
         browser: &Session,
         page: Option<TargetId>,
@@ -139,7 +139,7 @@ impl RelayClient {
         };
     }
 
-    /// Answers a call in the browser's place.
+    /// Answers a call without sending it to the browser.
     pub fn answer(&self, call: &GuestCall, verdict: Result<(), &str>) {
         match verdict {
             Ok(()) => self.mailbox.answer(call, "result", "{}"),
@@ -147,13 +147,13 @@ impl RelayClient {
         }
     }
 
-    /// Notes a sign of life.
+    /// Records that the client has sent something.
     pub fn heard(&self) {
         let mut state = self.mailbox.state.locked();
         (state.last_heard, state.holding_since) = (Instant::now(), None);
     }
 
-    /// Lets targets run that have waited too long for the guest, and says why it has to leave, if it does.
+    /// Resumes the targets that the client has kept paused for too long. Returns a reason if it must be dropped.
     pub fn patrol(&self) -> Option<&'static str> {
         self.resume(TIME_TO_RESUME);
         let state = self.mailbox.state.locked();
@@ -175,7 +175,7 @@ impl RelayClient {
 impl Drop for RelayClient {
     fn drop(&mut self) {
         self.resume(Duration::ZERO);
-        // The sessions stay ours to route until the browser has ended them, with whatever they pause meanwhile.
+        // We keep routing the client's sessions until the browser ends them, and resume any target that they pause.
         self.mailbox.state.locked().is_late = true;
         let leaving = target::DetachFromTarget { session_id: self.root.id().cloned(), target_id: None };
         let (mailbox, root, left) = (Arc::clone(&self.mailbox), self.root.clone(), self.browser.send(leaving));
@@ -218,7 +218,7 @@ impl Mailbox {
         }
     }
 
-    /// A hidden target stays attached, because leaving a page lifts overrides that we have set on it.
+    /// A hidden target stays attached, because detaching from a page clears the overrides that we set on it.
     fn adopt(self: &Arc<Self>, parent: &Session, attached: target::AttachedToTarget, is_hidden: bool) {
         let child = parent.connection().session(attached.session_id.clone());
         self.take_events_of(&child);
@@ -235,7 +235,7 @@ impl Mailbox {
         }
     }
 
-    /// The browser reports only the topmost of the sessions that end together, and answers none of their calls.
+    /// When sessions end together, the browser reports only the topmost, and answers none of their pending calls.
     fn forget(&self, session: &Session) {
         session.divert(None);
         session.fail_pending(&crate::api::Failure::failed("Target closed"));
@@ -272,7 +272,7 @@ impl Mailbox {
         match Arc::clone(&self.room).try_acquire_many_owned(size) {
             Ok(room) => drop(self.letters.send((message, room))),
             Err(_) => {
-                // Nothing may follow a message that was lost.
+                // This message is lost, so the client must get no later ones.
                 self.room.close();
                 self.state.locked().fault = Some("it stopped reading");
             }

@@ -26,7 +26,7 @@ pub struct Transport {
 }
 
 impl Transport {
-    /// Two ends of a line: what one sends, the other receives.
+    /// Two connected transports: what one sends, the other receives.
     pub fn pair() -> (Self, Self) {
         let (to_us, incoming) = channel(INCOMING_QUEUE);
         let (outgoing, from_us) = channel(OUTGOING_QUEUE);

@@ -1,4 +1,4 @@
-//! Readies a page for a picture that reaches beyond the view: panes are unfolded, and what waits to be seen is drawn.
+//! Prepares a page for a picture that is larger than the viewport: expands scrolling panes and loads lazy content.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,7 +21,7 @@ pub enum Medium {
     Paper,
 }
 
-/// The page is put back when this is dropped.
+/// Dropping this restores the page.
 #[derive(Default)]
 pub struct Stage {
     /// What the picture will lack.
@@ -40,7 +40,7 @@ impl Drop for Stage {
 impl Tab {
     pub async fn stage(self: &Arc<Self>, area: &Area, medium: Medium) -> Result<Stage> {
         match self.try_stage(area, medium).await {
-            // The picture is then of the page that took its place.
+            // The picture then shows the new page.
             Err(Failure { kind: FailureKind::DocumentGone, .. }) if matches!(area, Area::Page) => Ok(Stage::default()),
             outcome => outcome,
         }

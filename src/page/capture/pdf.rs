@@ -10,7 +10,7 @@ use crate::cdp::protocol::page;
 use crate::page::Tab;
 
 impl Tab {
-    /// The file, and what it lacks.
+    /// Returns the file, and a note on what it leaves out.
     pub async fn pdf(self: &Arc<Self>) -> Result<(Stream, Option<String>)> {
         let _turn = self.capture_lock.lock().await;
         let stage = self.stage(&Area::Page, Medium::Paper).await?;

@@ -1,4 +1,4 @@
-//! A tab's one capture, shared by all who watch it. Only the newest frame is kept, so a slow viewer skips.
+//! A tab's screencast, shared by all its viewers. Only the newest frame is kept, so a slow viewer skips frames.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Weak};
@@ -19,7 +19,7 @@ use crate::runtime::task::spawn;
 const FRAME_INTERVAL: Duration = Duration::from_millis(50);
 /// A person who scrolls or drags needs more frames than one who watches.
 const HELD_FRAME_INTERVAL: Duration = Duration::from_millis(16);
-/// A browser that knows no `maxFramesInFlight` drops frames while this many are unacknowledged.
+/// A browser without `maxFramesInFlight` drops frames while this many are unacknowledged.
 const FRAMES_IN_FLIGHT: usize = 3;
 
 #[derive(Clone, Copy)]
@@ -29,12 +29,12 @@ pub struct Options {
     pub quality: i64,
 }
 
-/// A page that the policy allows to be shown.
+/// The URL and title of a page that the policy allows to be shown.
 #[derive(Clone, PartialEq)]
 pub struct Caption {
     pub url: String,
     pub title: String,
-    /// Tells a reload, or the end of a load, from no change.
+    /// Makes the caption differ after a reload, and when loading ends.
     place: Place,
 }
 
@@ -76,7 +76,7 @@ pub struct Capture {
 impl Drop for Capture {
     fn drop(&mut self) {
         self.task.abort();
-        // One that has ended may have a successor by now.
+        // If this capture has ended, another may be running by now, and we must not stop that.
         if self.latest.borrow().ending.is_none() {
             self.tab.session.post(page::StopScreencast {});
         }
@@ -161,7 +161,8 @@ impl Tab {
         latest.send_modify(|latest| latest.ending = Some(ending));
     }
 
-    /// Each move stops the capture until the policy has passed the new place, so no frame has the wrong URL.
+    /// Each navigation stops the capture until the policy has allowed the new URL, so no frame is sent with the wrong
+    /// URL.
     async fn capture_each_page(&self, options: Options, latest: &watch::Sender<Latest>) -> Ending {
         let mut policy_changes = self.environment.policy_checker.config().changes();
         loop {
@@ -216,7 +217,8 @@ impl Tab {
                     latest.send_modify(|latest| latest.picture = Picture::of(&frame, url).map(Arc::new));
                 }
                 () = sleep_until(next_turn), if may_have_missed || !unacknowledged.is_empty() => {
-                    // A browser that knows no `sendLastFrame` may have dropped the frame in which the page came to rest.
+                    // A browser without `sendLastFrame` may have dropped the page's final frame, so start again to get
+                    // it.
                     let Some(session_id) = unacknowledged.pop_front() else { return Ok(()) };
                     self.session.post(page::ScreencastFrameAck { session_id });
                     next_turn = Instant::now() + if self.is_held() { HELD_FRAME_INTERVAL } else { FRAME_INTERVAL };
@@ -240,7 +242,7 @@ impl Options {
             quality: Some(self.quality),
             max_width: Some(self.max_width),
             max_height: Some(self.max_height),
-            // More would queue for the encoder on a busy machine, and each show an older past.
+            // With more, frames would queue for the encoder on a busy machine, and the picture would lag.
             max_frames_in_flight: Some(1),
             send_last_frame: Some(true),
             ..Default::default()

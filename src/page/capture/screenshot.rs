@@ -15,7 +15,7 @@ use crate::snapshot::RefInfo;
 const LONGEST_SIDE: f64 = 2000.0;
 const LARGEST_IMAGE: usize = 5 << 20;
 const JPEG_QUALITY: i64 = 80;
-/// A capture waits for a draw, which never comes for a still tab that has gone out of sight.
+/// A screenshot waits for the next frame, which an idle background tab never draws. After this long we make it draw.
 const STALL: Duration = Duration::from_millis(150);
 const CUT: &str = "only a part of the element is shown, as a pane, a frame or the page's edge cuts off the rest";
 /// Losing less of an element than this is not worth a note.
@@ -45,12 +45,12 @@ pub struct Picture {
     /// What it shows, in CSS pixels of the document.
     pub region: Rect,
     pub labels: Option<Labels>,
-    /// What it lacks.
+    /// What the picture leaves out.
     pub note: Option<String>,
 }
 
 impl Rect {
-    /// From the coordinates of `view` to those of the document that it is a part of.
+    /// Converts from the coordinates of `view` to those of the document.
     pub(crate) fn out_of(self, view: Self) -> Self {
         Self { x: view.x + self.x, y: view.y + self.y, ..self }
     }
@@ -103,7 +103,8 @@ impl Tab {
         wanted: ImageType,
         labelled: Option<Vec<RefInfo>>,
     ) -> Result<Picture> {
-        // A clipped capture changes the view for its duration, and labels must not show in another's picture.
+        // One at a time: a clipped screenshot resizes the view, and our labels must not appear in another caller's
+        // picture.
         let _turn = self.capture_lock.lock().await;
         let stage = self.stage(area, Medium::Screen).await?;
         let framing = self.framing(area).await?;
@@ -162,7 +163,7 @@ impl Tab {
         Ok(Framing { view, region, scale, is_shrunk: scale < natural, is_cut, clip })
     }
 
-    /// What is left of the element, and of each frame around it, where they are cut off. In the page's viewport.
+    /// The unclipped parts of the element and of each frame around it, in the page's viewport.
     async fn uncut_parts(self: &Arc<Self>, element: &Element) -> Result<Vec<Rect>> {
         let mut parts = Vec::new();
         for each in [element].into_iter().chain(&self.owners(&element.world).await?) {

@@ -1,4 +1,5 @@
-//! An answer or files that were readied in advance serve one action, in one document, and nothing later.
+//! A dialog answer or an upload that a caller arms in advance. It applies to the next action only, in the same
+//! document.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,7 +12,8 @@ use crate::page::network::sites::Site;
 use crate::page::tab::dialogs::Answer;
 use crate::page::{State, Tab, TabEvent};
 
-/// A page may ask its server before it asks the user. For this long the browser lets a click open a chooser.
+/// How long an armed value outlasts its action, because a page may ask its server before it opens a dialog. The browser
+/// lets a click open a file chooser for the same time.
 const AFTERMATH: Duration = Duration::from_secs(5);
 
 const EXPIRED: &str = "its time ran out";
@@ -22,7 +24,7 @@ pub const PAGE_LEFT: &str = "the tab went to another page";
 /// What is known of where an action's input goes.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Aim {
-    /// Nowhere, unless the page hears the script press something: it may only poll for what a click has done.
+    /// A caller's script. It counts as an action only if it clicks or presses something, since it may just be polling.
     Scripted,
     /// To the main frame, or to the frame of the element that it names.
     Known,
@@ -41,20 +43,20 @@ struct Readied<T> {
     what: T,
     expiry: Instant,
     stage: Stage,
-    /// Of the frame that its action was aimed at, once that action has ended.
+    /// The site of the frame that the action was aimed at. Set when the action ends.
     aimed_site: Option<Site>,
 }
 
 pub struct Slot<T> {
     readied: Option<Readied<T>>,
-    /// Why the last one lapsed, until it is missed.
+    /// Why the last value lapsed. Kept until a dialog or a chooser would have used it.
     lapse: Option<&'static str>,
 }
 
 #[derive(Default)]
 pub struct Armed {
     pub answer: Slot<Answer>,
-    /// The files themselves are with whoever waits for the chooser.
+    /// The files themselves are held by the task that waits for the chooser.
     pub files: Slot<()>,
     /// How many of a caller's scripts are running.
     scripts: usize,
@@ -76,7 +78,7 @@ impl<T> Slot<T> {
         self.readied.as_ref().is_some_and(|readied| Instant::now() < readied.expiry)
     }
 
-    /// Why what was armed last is no more, if it went unused.
+    /// Why the last value lapsed, if it was not used.
     pub fn lapse(&self) -> Option<&'static str> {
         let overdue = self.readied.as_ref().filter(|_| !self.is_armed());
         overdue.map(|readied| if readied.stage == Stage::Aftermath { ACTION_ENDED } else { EXPIRED }).or(self.lapse)
@@ -109,7 +111,7 @@ impl<T> Slot<T> {
         }
     }
 
-    /// Empties the slot. Gives what it had for this asker, or else why that has lapsed.
+    /// Empties the slot. Returns its value if `opener` may use it, and else the reason why not, if there was a value.
     fn take(&mut self, asker: &Asker) -> Result<T, Option<&'static str>> {
         let lapse = self.lapse();
         let readied = std::mem::take(self).readied.filter(|_| lapse.is_none()).ok_or(lapse)?;
@@ -155,7 +157,7 @@ impl State {
         self.armed.files.take(&asker).map_err(|why| self.tell_of_lapse("upload", why)).is_ok()
     }
 
-    /// The page has heard a click, a key or a form's submission that may be the work of a caller's script.
+    /// The page got a click, a key or a form submission, which a caller's script may have caused.
     pub fn note_press(&mut self) {
         self.watches.record(TabEvent::Pressed);
         if self.armed.scripts > 0 {
@@ -164,7 +166,7 @@ impl State {
         }
     }
 
-    /// For a chooser that nothing waited for.
+    /// Call it when a file chooser opens and no upload waits for it.
     pub fn miss_files(&mut self) {
         let why = std::mem::take(&mut self.armed.files).lapse();
         self.tell_of_lapse("upload", why);
@@ -176,7 +178,7 @@ impl State {
         }
     }
 
-    /// Tells the operations that are running, and the console for those that come later.
+    /// Reports something that we withheld from the page: to running operations, and in the console for later ones.
     pub fn withhold(&mut self, what: Explanation) {
         self.logs.note_error(&format!("tabhand: {what}"));
         self.watches.record(TabEvent::Withheld(what));
@@ -197,11 +199,11 @@ impl State {
     }
 }
 
-/// While one lives, the action runs that anything armed before it was for.
+/// Marks an action as running, until it is dropped. Whatever was armed before it applies to that action.
 pub struct Occasion(Arc<Tab>, Aim);
 
 impl Tab {
-    /// Call it as an action begins that could bring up a dialog or a chooser, such as a click or a navigation.
+    /// Call it at the start of an action that could open a dialog or a chooser, such as a click or a navigation.
     pub fn occasion(self: &Arc<Self>, aim: Aim) -> Option<Occasion> {
         if self.read(|state| state.armed.is_empty()) {
             return None;
@@ -216,7 +218,7 @@ impl Tab {
         Some(Occasion(Arc::clone(self), aim))
     }
 
-    /// What an agent has readied is not for a person.
+    /// What an agent has armed must not apply to a person's input.
     pub fn disarm_for_person(&self) {
         self.update(|state| state.armed.end("a person used the tab"));
     }

@@ -33,7 +33,7 @@ impl InputDriver<'_> {
         self.unless_leaving(world, fault).await?.flatten().map_or(Ok(()), |fault| Err(subject.failure(fault)))
     }
 
-    /// Gives the control `value`, in whichever way it takes one. `review` is to follow.
+    /// Sets a control of any kind to `value`. Call `review` afterwards.
     pub async fn fill(&self, subject: &Subject, value: &str) -> Result<Remark> {
         match self.perform(subject.call("act/choice.kindOf", json!([subject.key()]))).await? {
             Control::Select => self.select(subject, &[value], true).await.map(|()| Remark::default()),
@@ -43,8 +43,8 @@ impl InputDriver<'_> {
         }
     }
 
-    /// Lets the page have its say on filled controls, and fails if one has lost its value. Where one has changed but
-    /// still says the same, its remark is replaced.
+    /// Waits for the page to react to the filled controls, and fails if one has lost its value. If a value was only
+    /// reformatted, its remark is replaced.
     pub async fn review(&self, filled: &mut [(Subject, Remark)]) -> Result<()> {
         let mut by_world: Vec<(World, Vec<&mut (Subject, Remark)>)> = Vec::new();
         for control in filled {
@@ -81,7 +81,7 @@ impl InputDriver<'_> {
     pub async fn toggle(&self, subject: &Subject, value: &str) -> Result<Remark> {
         let wanted = matches!(value, "true" | "1");
         let (world, args) = (&subject.element.world, json!([subject.key(), wanted]));
-        // One that starts out mixed may pass through the other state.
+        // A toggle that starts out mixed may need two clicks.
         let clicks: u8 = self.perform(subject.call("act/choice.clicksAllowed", args.clone())).await?;
         for _ in 0..clicks {
             self.click(subject, &Clicking::default()).await?;

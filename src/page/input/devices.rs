@@ -1,4 +1,4 @@
-//! The mouse, the touch screen and the keyboard, unchecked. Every event is sent at once, so several can be under way together.
+//! Raw mouse, touch and key events, with no checks. Each is sent at once, so several can be in flight together.
 
 use futures_util::future::try_join_all;
 
@@ -149,7 +149,7 @@ fn key_event(r#type: DispatchKeyEventType, key: &Key, held: Modifiers) -> Dispat
     }
 }
 
-/// Keys that come up again when this is dropped, so that a cancelled action leaves none down.
+/// Pressed keys. Dropping this releases them, so that a cancelled action leaves none down.
 pub(super) struct HeldKeys<'a> {
     tab: &'a Tab,
     keys: &'a [Key],
@@ -167,7 +167,7 @@ impl<'a> HeldKeys<'a> {
         held
     }
 
-    /// As `press`, once the page has them.
+    /// As `press`, and waits until the page has got the keys.
     pub async fn hold(tab: &'a Tab, keys: &'a [Key]) -> Result<Self> {
         let mut held = Self::press(tab, keys);
         held.delivered().await?;

@@ -1,4 +1,4 @@
-//! Dragging, as a person does it: in steps. The browser turns the same events into HTML drag and drop.
+//! Drags with the mouse in small steps. The browser turns the same events into HTML drag and drop.
 
 use futures_util::FutureExt;
 use serde::de::IgnoredAny;
@@ -12,11 +12,11 @@ use crate::api::Result;
 use crate::api::actions::{Button, Side};
 use crate::api::values::keys::Modifiers;
 
-/// Past the distance at which browsers and libraries take a press for a drag.
+/// More than the distance at which browsers and libraries treat a press as a drag.
 const LIFT_PIXELS: f64 = 12.0;
 const LIFT_STEPS: u32 = 4;
 const CARRY_STEPS: u32 = 8;
-/// A drop zone answers only the move after the one that enters it, and some libraries look only every few frames.
+/// A drop zone reacts only to the second move inside it, and some libraries check only every few frames.
 const DWELL_STEPS: u32 = 5;
 
 pub struct Destination {
@@ -54,7 +54,7 @@ impl InputDriver<'_> {
             })
             .await;
         if outcome.is_err() {
-            // The page is at rest by the time that the failure is told, if the deadline allows.
+            // Let the cancelled drag end before we report the failure, if the deadline allows.
             let _ = self.perform(self.tab.has_let_go().map(Ok)).await;
         }
         outcome
@@ -67,7 +67,7 @@ impl InputDriver<'_> {
         self.drop_point(end, None).await
     }
 
-    /// Presses on the element, and gives the point.
+    /// Presses on the element, and returns the point.
     async fn grab(&self, start: &Subject, approach: &Approach<'_>) -> Result<Point> {
         let world = &start.element.world;
         let attempt = |is_repeat| async move {
@@ -96,7 +96,7 @@ impl InputDriver<'_> {
         points.first().copied().ok_or_else(|| end.failure("has no place to drop on"))
     }
 
-    /// Each step gets a frame.
+    /// Moves in steps, and waits for an animation frame after each.
     async fn glide(&self, from: Point, to: Point, steps: u32) -> Result<()> {
         for step in 1..=steps {
             self.tab.move_mouse(from.towards(to, f64::from(step) / f64::from(steps)), Modifiers::NONE).await?;

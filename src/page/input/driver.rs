@@ -1,4 +1,4 @@
-//! What all actions share: trying until the element is ready, and saying why it never was.
+//! What all actions share: retrying until the element is ready, and reporting why if it never is.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
@@ -19,13 +19,13 @@ use crate::runtime::sync::Locked;
 pub struct InputDriver<'a> {
     pub(super) tab: &'a Arc<Tab>,
     deadline: Deadline,
-    /// What stood in the way of the last try.
+    /// Why the last try was blocked.
     obstacle: Mutex<Option<Failure>>,
     /// How many inputs the action has yet to send.
     inputs_left: AtomicUsize,
 }
 
-/// An element, and what messages call it.
+/// An element, and its name in messages.
 pub struct Subject {
     pub element: Element,
     pub name: String,
@@ -47,7 +47,7 @@ pub(super) enum Attempt<T> {
     Blocked(Refusal),
 }
 
-/// Worlds whose scripts are watching our input. They stop when this is dropped.
+/// The worlds whose guard scripts are watching our input. Dropping this stops them.
 #[derive(Default)]
 pub(super) struct Guards(Mutex<Vec<World>>);
 
@@ -57,7 +57,7 @@ impl Guards {
         self.0.locked().push(world.clone());
     }
 
-    /// Saves the call to a world that stops by itself.
+    /// For a guard that stops by itself, so that we need not call it.
     pub fn forget(&self, stopped: &World) {
         self.0.locked().retain(|world| world != stopped);
     }
@@ -86,7 +86,7 @@ impl Subject {
         self.element.key
     }
 
-    /// Calls a script in the element's world, at once. A refusal is given the element's name.
+    /// Calls a script in the element's world, at once. A failure starts with the element's name.
     pub(super) fn call<T: DeserializeOwned + 'static>(&self, function: &str, args: Value) -> BoxFuture<'_, Result<T>> {
         self.element.world.call(function, args).map(|answer| answer.map_err(|error| named(&self.name, error))).boxed()
     }
@@ -109,7 +109,7 @@ impl Tab {
         InputDriver { tab: self, deadline, obstacle: Mutex::default(), inputs_left: AtomicUsize::new(1) }
     }
 
-    /// What goes wrong in the frame that is acted in is told like the page's own.
+    /// Records which frame the action is aimed at. Its problems are then reported like the main page's.
     pub(super) fn note_aim(&self, world: Option<&World>) {
         let frame = world.filter(|world| world.frame_number().is_some()).map(World::frame_id);
         if frame.is_some() || self.read(|state| state.problems.aimed_frame.is_some()) {
@@ -144,9 +144,9 @@ impl InputDriver<'_> {
         .await
     }
 
-    /// Runs `work` until the deadline, and then reports what last stood in its way.
+    /// Runs `work` until the deadline. A timeout reports what last blocked it.
     pub(super) fn perform<T>(&self, work: impl Future<Output = Result<T>>) -> impl Future<Output = Result<T>> {
-        // Each layer of futures would hold a copy, which is more than the stack of a debug build has room for.
+        // Unboxed, each enclosing future would hold a copy of `work`, which overflows the stack of a debug build.
         self.perform_boxed(Box::pin(work))
     }
 
@@ -197,7 +197,7 @@ impl InputDriver<'_> {
         self.inputs_left.store(count, Ordering::Relaxed);
     }
 
-    /// Whether a dialog that opens now is the action's effect, and keeps nothing of it from event.
+    /// Whether all of the action's input was sent. A dialog that opens after that is its result, not an interruption.
     pub fn has_sent_all(&self) -> bool {
         self.inputs_left.load(Ordering::Relaxed) == 0
     }
@@ -207,7 +207,7 @@ impl InputDriver<'_> {
         *self.obstacle.locked() = None;
     }
 
-    /// For what follows input. `None` if the input took the page away, which then cannot say how it went.
+    /// Runs a check that follows input. `None` if the input made the page navigate or close, so that it cannot answer.
     pub(super) async fn unless_leaving<T>(
         &self,
         world: &World,
@@ -217,7 +217,7 @@ impl InputDriver<'_> {
         let leaving = self.tab.until(|state| {
             let frame = state.frames.get(world.frame_id());
             let is_leaving = frame.is_none_or(|frame| frame.pending.is_some() || frame.world.as_ref() != Some(world));
-            // A call that is sent after the tab has closed is not failed with those that were under way.
+            // Closing a tab fails only the calls that were pending. One sent later would never be answered.
             let is_closed = matches!(state.status, Status::Closed(_));
             (is_leaving || is_closed || state.frames.main().pending.is_some()).then_some(())
         });

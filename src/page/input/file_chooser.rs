@@ -33,9 +33,9 @@ pub struct UploadFiles {
 
 enum Form {
     Bytes,
-    /// Of the staged copies.
+    /// The paths of the staged copies.
     Paths(Vec<String>),
-    /// Only the browser can give a file its path in a folder, so a folder never travels as bytes.
+    /// Only the browser can set a file's path within a folder, so a folder is never sent as bytes.
     Folder(StagedFolder),
 }
 
@@ -46,8 +46,8 @@ struct Content<'a> {
 }
 
 impl UploadFiles {
-    /// An attached browser may be in a container, where a path would give it an empty file. So it gets bytes, and
-    /// paths only for what is too large for that.
+    /// An attached browser may be in a container, where our paths would give it empty files. So it gets the bytes,
+    /// unless they are too large.
     pub async fn pack(sources: Vec<Source>, tab: &Tab) -> Result<Self> {
         let is_for_attached_browser = tab.environment.ownership == Ownership::Attached;
         let (home, page, count) = (tab.environment.home.clone(), tab.session.clone(), sources.len());
@@ -87,7 +87,7 @@ impl UploadFiles {
         }
     }
 
-    /// Whether the files have set out for the page.
+    /// Whether we have started to give the files to the page.
     pub fn was_handed_over(&self) -> bool {
         self.was_handed_over.load(Ordering::Relaxed)
     }
@@ -208,7 +208,7 @@ fn total_size(uploads: &[Upload]) -> u64 {
     uploads.iter().map(|upload| upload.size).sum()
 }
 
-/// Keeps the tab's file choosers from showing, until it is dropped or a newer one is set.
+/// Intercepts the tab's file choosers, until it is dropped or a newer interceptor replaces it.
 pub struct ChooserInterceptor {
     tab: Arc<Tab>,
     number: u64,
@@ -249,12 +249,12 @@ impl ChooserInterceptor {
         }
     }
 
-    /// Makes it hold for the next action only, and for `time` at most.
+    /// Limits it to the next action, and to `time`.
     pub fn arm(&self, time: Duration) {
         self.tab.update(|state| state.armed.files.arm((), time));
     }
 
-    /// The chooser that an armed trap is for, unless it lapses or is replaced first.
+    /// Waits for the chooser of an armed upload. `None` if the upload lapses or is replaced first.
     pub async fn sprung_in_time(&mut self) -> Option<page::FileChooserOpened> {
         let tab = Arc::clone(&self.tab);
         let chooser = tokio::select! {
@@ -278,7 +278,7 @@ impl ChooserInterceptor {
         parcel.fill(&world, &world.resolve(input, world.context().id).await?).await
     }
 
-    /// An armed upload was answered long ago, so its failure goes to the tab's console.
+    /// The call that armed the upload has already returned, so a failure goes to the tab's console.
     pub fn report(&self, failure: &Failure) {
         self.tab.update(|state| state.logs.note_error(&format!("tabhand: the upload failed: {failure}")));
     }

@@ -1,4 +1,4 @@
-//! Places in a frame, as the page's own viewport has them.
+//! Converts positions in a frame to positions in the page's viewport.
 
 use std::sync::Arc;
 
@@ -32,7 +32,7 @@ impl Point {
 }
 
 impl InputDriver<'_> {
-    /// Scrolls the element into view, through every frame, unless it is there; and gives its box as `Tab::box_of` does.
+    /// Scrolls the element into view if needed, through every frame. Returns its box as `Tab::box_of` does.
     pub async fn reveal(&self, subject: &Subject) -> Result<Rect> {
         self.perform(async {
             let is_framed = subject.element.world.frame_number().is_some();
@@ -60,7 +60,7 @@ impl Tab {
         self.box_in_viewport(&element.world, element.world.call("act/scroll.bounds", (element.key,)).await?).await
     }
 
-    /// Carries boxes of the world's viewport out to the page's, through borders and transforms.
+    /// Converts boxes from the frame's viewport to the page's, allowing for borders and transforms.
     pub async fn boxes_in_viewport(self: &Arc<Self>, world: &World, mut boxes: Vec<Rect>) -> Result<Vec<Rect>> {
         for owner in self.owners(world).await? {
             boxes = owner.world.call("act/frames.toParent", (owner.key, boxes)).await?;

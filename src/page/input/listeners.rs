@@ -1,4 +1,4 @@
-//! Asks the browser what no script can see: which events an element listens for.
+//! Asks the browser which events an element listens for, which no script can see.
 
 use crate::api::Result;
 use crate::cdp::protocol::dom_debugger::GetEventListeners;

@@ -1,4 +1,4 @@
-//! Trusted input for one tab, checked against what the page made of it.
+//! Sends trusted input to one tab, and checks its effect on the page.
 
 pub mod armed;
 mod choice;

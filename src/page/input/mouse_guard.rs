@@ -8,7 +8,7 @@ use crate::cdp::protocol::input::CancelDragging;
 use crate::page::Tab;
 use crate::runtime::task::spawn;
 
-/// Gives up any drag and releases any button that is still down when this is dropped.
+/// When dropped, cancels any drag and releases any button that is still down.
 pub(super) struct MouseGuard<'a>(pub &'a Arc<Tab>);
 
 impl Drop for MouseGuard<'_> {
@@ -27,7 +27,7 @@ impl Drop for MouseGuard<'_> {
 }
 
 impl Tab {
-    /// Waits until an earlier action's drag has been given up.
+    /// Waits until an earlier action's drag has been cancelled.
     pub(super) async fn has_let_go(&self) {
         self.until(|state| (!state.mouse.is_letting_go).then_some(())).await;
     }
@@ -44,8 +44,8 @@ impl Tab {
         self.update(|state| state.mouse.is_letting_go = false);
     }
 
-    /// The whole browser crashes if a drag is cancelled before the page has answered its start. So a move flushes the
-    /// earlier ones, a call flushes the start of any drag that they caused, and a second move queues behind that.
+    /// The whole browser crashes if a drag is cancelled before the page has acknowledged its start. So we send a move
+    /// to flush the earlier moves, a ping to flush the start of any drag, and a second move that queues behind that.
     async fn drag_is_answered(&self) {
         let at = self.read(|state| state.mouse.at);
         let _ = self.move_mouse(at, Modifiers::NONE).await;

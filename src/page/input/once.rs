@@ -1,4 +1,4 @@
-//! The one place where input is tried again. It takes the guard's word that the page got none of it.
+//! The only place where input is retried, and only if the page's guard script says that none of it arrived.
 
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use serde::Deserialize;
@@ -12,8 +12,8 @@ use crate::api::{Failure, Result};
 use crate::page::World;
 use crate::page::script::refusal::Refusal;
 
-/// What became of some input, from `js/act/guard.js`. Only this module can open one, and only a guard can write one
-/// that allows another try.
+/// What happened to some input, as `js/act/guard.js` reports it. The field is private, so only this module can read it,
+/// and only a guard can create one that allows a retry.
 #[derive(Deserialize)]
 #[serde(transparent)]
 pub(super) struct Receipt<T>(Fate<T>);
@@ -25,7 +25,7 @@ enum Fate<T> {
     /// None of it got to the page. The reason completes "e12 ...".
     Withheld(Refusal),
     Unheard,
-    /// It took the page away, which then cannot say how it went.
+    /// The input made the page navigate or close, so the guard cannot report.
     #[serde(skip)]
     Left,
 }
@@ -50,8 +50,8 @@ fn unheard(name: &str) -> Failure {
 }
 
 impl InputDriver<'_> {
-    /// Has `attempt` send input to `name` until the page gets it. `attempt` is told whether it has been tried before.
-    /// `None` if the input took the page away.
+    /// Calls `attempt` until the page gets the input for `name`. Its argument says whether this is a retry. `None` if
+    /// the input made the page navigate or close.
     pub(super) async fn once<T, F: Future<Output = Result<Receipt<T>>>>(
         &self,
         name: &str,

@@ -1,4 +1,4 @@
-//! A person's own mouse and keyboard, passed to a tab as they come.
+//! Forwards a person's mouse and keyboard from the live view to a tab.
 
 use std::sync::Arc;
 
@@ -13,10 +13,10 @@ use crate::api::values::keys::{Key, Modifiers};
 use crate::cdp::protocol::input::ImeSetComposition;
 use crate::page::Tab;
 
-/// More than fingers allow.
+/// More than a person can hold down.
 const MOST_KEYS_DOWN: usize = 16;
 
-/// Ends when the page has had the input. A call that is made sooner may overtake it.
+/// Resolves when the page has got the input. A call that is sent sooner may overtake the input.
 pub type Delivery = BoxFuture<'static, ()>;
 
 #[derive(Deserialize)]
@@ -45,7 +45,7 @@ pub enum Gesture {
     KeyUp {
         key: Key,
     },
-    /// Text that an input method is still working on. None ends the composition.
+    /// Text that an input method is still composing. Empty text ends the composition.
     Compose {
         text: String,
     },
@@ -53,11 +53,11 @@ pub enum Gesture {
     Insert {
         text: String,
     },
-    /// The person's window lost the focus, and will not hear of keys and buttons coming up.
+    /// The person's window lost the focus, so it will not see keys and buttons being released.
     LetGo,
 }
 
-/// While one lives, a person has control of the tab. Dropping it leaves no key or button down.
+/// A person's control of the tab. Dropping it ends that, and releases all keys and buttons.
 pub struct Hold {
     pub tab: Arc<Tab>,
     keys_down: Vec<Key>,
@@ -94,7 +94,7 @@ impl Hold {
             Gesture::Wheel { at, by } => delivery(tab.mouse_at(at).turn_wheel(by, held)),
             Gesture::KeyDown { key } => {
                 let is_repeat = self.keys_down.contains(&key);
-                // Repeats that wait behind a busy page would each press the button that made it busy.
+                // While the page is busy, repeats of Enter would queue up, and each would press the same button again.
                 if is_repeat
                     && key.name == "Enter"
                     && self.last_key.clone().is_some_and(|it| it.now_or_never().is_none())

@@ -40,11 +40,11 @@ pub(super) enum Purpose {
     Hover,
     Grab,
     Click,
-    /// The rest of a click. The guard swallows the events that the page has had.
+    /// Completes a partial click. The guard swallows the events that the page already got.
     Finish,
 }
 
-/// How a click went that the page has had some of.
+/// The outcome of a click that reached the page, at least in part.
 #[derive(Deserialize)]
 #[serde(tag = "outcome", content = "reason", rename_all = "camelCase")]
 enum Landing {
@@ -53,9 +53,9 @@ enum Landing {
     Slipped(Refusal),
     /// Only the first click of two landed.
     HalfDone(Refusal),
-    /// What the press did to the element kept the click from it.
+    /// The press changed the element, so no click followed.
     PressOnly(String),
-    /// The press went elsewhere, and yet the page had a part of the click.
+    /// The press went elsewhere, but the page still got a part of the click.
     #[serde(alias = "unseen")]
     Missed(Refusal),
     /// It is an option of a drop-down, and the script chose it.
@@ -63,7 +63,7 @@ enum Landing {
     Chosen,
 }
 
-/// The pointer's way to one element, over as many tries as it takes.
+/// The state of all tries to get the pointer onto one element.
 pub(super) struct Approach<'a> {
     subject: &'a Subject,
     purpose: Purpose,
@@ -117,10 +117,10 @@ impl InputDriver<'_> {
     ) -> Result<Option<Landing>> {
         let (approach, world) = (&Approach::new(subject, purpose), &subject.element.world);
         let attempt = |is_repeat: bool| async move {
-            // A page that the click takes away answers nothing afterwards. Input overtakes calls, so this goes ahead
-            // of the aim, whose answer proves that it has arrived.
+            // A page that the click navigates away cannot answer afterwards, so we ask now. Input can overtake calls,
+            // so we ask before aiming: the answer to the aim proves that this call has arrived.
             let first_press = subject.call("act/pointer.nextPress", json!([]));
-            // A press that strays into another frame is seen by no guard, so a harmless move tests the way.
+            // No guard sees a press that lands in another frame, so we test the point with a harmless move first.
             let is_doubtful = self.tab.frames().len() > 1 || !how.hover.is_zero();
             let point = if is_doubtful { self.arrive(approach).await? } else { self.aim(approach).await? };
             let Some(point) = point else { return Ok(Receipt::heard(Landing::Chosen)) };
@@ -128,7 +128,7 @@ impl InputDriver<'_> {
                 sleep(how.hover).await;
             }
             self.clear_obstacle();
-            // Where a finger has missed, the mouse is the finer tool.
+            // If a tap has missed, retry with the mouse, which is more precise.
             if self.tab.has_touch_screen() && how.suits_a_finger() && purpose == Purpose::Click && !is_repeat {
                 self.delivered(self.tab.tap(point)).await?;
             } else {
@@ -140,7 +140,7 @@ impl InputDriver<'_> {
             match self.unless_leaving(world, conclusion).await? {
                 Some(receipt) => Ok(receipt),
                 None => match first_press.await {
-                    // Through the extension, the news that a tab has closed can overtake its last answer.
+                    // Through the extension, the event that a tab closed can arrive before its last reply.
                     Err(_) if self.tab.is_closed() && self.tab.loss().is_none() => Ok(Receipt::or_left(None)),
                     receipt => receipt,
                 },
@@ -150,7 +150,7 @@ impl InputDriver<'_> {
     }
 
     async fn press_and_release(&self, point: Point, how: &Clicking, held: Modifiers) -> Result<()> {
-        // A move alone waits for the next frame. The press behind it brings it forward.
+        // The browser delays a lone move until the next frame. A press right behind it makes it go at once.
         let mut sent = vec![self.tab.move_mouse(point, held)];
         for count in 1..=1 + i64::from(how.twice) {
             sent.push(self.tab.press_mouse(how.button, count, held));
@@ -169,7 +169,7 @@ impl InputDriver<'_> {
         self.perform(self.once(&subject.name, world, &approach.guards, attempt)).await.map(drop)
     }
 
-    /// Waits for a point of the page's viewport that reaches the element, and has every document on the way watch it.
+    /// Waits until some point of the viewport hits the element, and sets a guard in each document that contains it.
     /// `None` if the page script did the work without the pointer.
     async fn aim(&self, approach: &Approach<'_>) -> Result<Option<Point>> {
         let subject = approach.subject;
@@ -203,7 +203,8 @@ impl InputDriver<'_> {
         }
     }
 
-    /// A button may wait for a field in a frame to be left, as for a card number. The element's own frame has seen to its.
+    /// A button may stay disabled until a field in another frame loses the focus, such as a card number. The script has
+    /// already done this in the element's own frame.
     fn leave_field_in_other_frame(&self, subject: &Subject) {
         let worlds = self.tab.frames().into_iter().filter_map(|frame| frame.world);
         for world in worlds.filter(|world| *world != subject.element.world) {
@@ -211,7 +212,7 @@ impl InputDriver<'_> {
         }
     }
 
-    /// Some controls come out only while the pointer is over their row.
+    /// Some controls appear only while the pointer is over their row.
     async fn coax_out(&self, subject: &Subject) -> Result<()> {
         let place = subject.call("act/pointer.placeToHover", json!([subject.key()])).await?;
         let Some(Point { x, y }) = place else { return Ok(()) };
@@ -220,7 +221,7 @@ impl InputDriver<'_> {
         self.tab.move_mouse(Point { x, y }, Modifiers::NONE).await.map(drop)
     }
 
-    /// As `aim`, and moves the pointer until the element is what it meets.
+    /// As `aim`, and moves the pointer until it is over the element.
     pub(super) async fn arrive(&self, approach: &Approach<'_>) -> Result<Option<Point>> {
         let subject = approach.subject;
         while let Some(point) = self.aim(approach).await? {

@@ -15,7 +15,7 @@ use crate::page::World;
 #[derive(Deserialize)]
 pub struct Scrolled {
     pub moved: bool,
-    /// A page that moves its content itself tells none.
+    /// `None` if the page moves its content itself instead of scrolling.
     pub position: Option<ScrollPosition>,
 }
 
@@ -24,7 +24,7 @@ pub struct Scrolled {
 #[serde(rename_all = "camelCase")]
 enum Step {
     Done(Scrolled),
-    /// What scrolls is the frame that the element of this key holds.
+    /// The element with this key holds a frame, and that frame is what scrolls.
     InFrame(i64),
     Wheel {
         at: Point,

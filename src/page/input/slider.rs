@@ -9,7 +9,7 @@ use crate::api::Result;
 
 /// More keys than this take longer than a drag.
 const MOST_STEPS: f64 = 2000.0;
-/// Keys that are under way outlast a cancelled action.
+/// Keys that were sent cannot be cancelled, so we send only this many at once.
 const LONGEST_BURST: f64 = 100.0;
 /// Steps such as 0.1 do not add up exactly.
 const TOLERANCE: f64 = 1e-6;
@@ -35,7 +35,7 @@ impl InputDriver<'_> {
         }
         self.when_ready::<()>(slider, "act/typing.beginSliding", json!([slider.key()])).await?;
         let (mut up, mut down) = if is_upright { ("ArrowUp", "ArrowDown") } else { ("ArrowRight", "ArrowLeft") };
-        // One key shows the step and the way that the slider runs. Each round after it must get closer.
+        // The first key shows the slider's step and direction. Each later round must get closer to the goal.
         let mut step = None;
         while (goal - now).abs() > TOLERANCE {
             let keys = step.map_or(1.0, |step: f64| ((goal - now).abs() / step).round());

@@ -1,4 +1,4 @@
-//! Typing: text goes to the field that was named or nowhere, and is read back.
+//! Types text into the named field and no other, then reads it back.
 
 use futures_util::FutureExt;
 use futures_util::future::{join, try_join, try_join_all};
@@ -25,7 +25,7 @@ enum Replacement {
     /// The field is the first of a row of code boxes, which take a key each.
     IntoBoxes,
     IntoTerminal,
-    /// It is a drawn slider.
+    /// The control is a custom slider, which is moved with the arrow keys.
     ByArrows,
 }
 
@@ -42,11 +42,11 @@ enum Addition {
 #[derive(Clone, Copy)]
 pub(super) enum Stroke<'a> {
     Chord(&'a str),
-    /// A key, so many times over.
+    /// A key, pressed this many times.
     Burst(&'a str, usize),
     Character(char),
     Text(&'a str),
-    /// Text, and then the release of a key, on which many a filter and counter first reads its field.
+    /// Text followed by a `keyup`, because many filters and counters read their field only on that event.
     TextAndRelease(&'a str),
 }
 
@@ -57,7 +57,7 @@ pub(super) enum Pace {
     AtOnce,
 }
 
-/// Keys for one element, while every other frame is fenced off.
+/// Sends keys to one element, while guards block typing in every other frame.
 pub(super) struct Typist<'a> {
     input: &'a InputDriver<'a>,
     subject: &'a Subject,
@@ -98,7 +98,8 @@ impl InputDriver<'_> {
         .await
     }
 
-    /// A field for amounts that vets each key may keep a number of its own, and put that back when it is left.
+    /// Whether to type an amount key by key. A field that checks each key may track the number itself, and restore it
+    /// on blur.
     async fn counts_keys(&self, subject: &Subject, text: &str) -> bool {
         let is_amount = text.len() <= LONGEST_AMOUNT
             && text.contains(|character: char| character.is_ascii_digit())
@@ -120,7 +121,7 @@ impl InputDriver<'_> {
                 Addition::AsValue => return self.replace_text(subject, text, false).await,
             }
             typist.keys(text, Pace::ByFrames).await?;
-            // A last Enter submits many a field, which then empties itself.
+            // A final Enter often submits and clears the field, so there is nothing to read back.
             if text.is_empty() || text.ends_with('\n') {
                 return Ok(Remark::default());
             }
@@ -139,7 +140,7 @@ impl InputDriver<'_> {
         .await
     }
 
-    /// Any frame can take the focus. None is waited for, as one may be frozen.
+    /// Sets a guard in every other frame, because any frame can take the focus. We wait for none, as one may be frozen.
     fn typist<'a>(&'a self, subject: &'a Subject) -> Typist<'a> {
         let guards = Guards::default();
         guards.add(&subject.element.world);
@@ -154,7 +155,7 @@ impl InputDriver<'_> {
 }
 
 impl Typist<'_> {
-    /// Puts `text` in the place of the selection.
+    /// Replaces the selection with `text`.
     async fn insert(&self, text: &str) -> Result<Option<Verdict>> {
         let stroke = if text.is_empty() { Stroke::Chord("Delete") } else { Stroke::TextAndRelease(text) };
         let verdict: Option<Verdict> = self.send(stroke, "act/typing.afterInserting", json!([text])).await?;
@@ -165,7 +166,7 @@ impl Typist<'_> {
             }
             return Ok(verdict);
         }
-        // The field may listen for the key events, which an insertion lacks. It gets those, and no second insertion.
+        // The field may need key events, which an insertion lacks. Send only those, so the text is not inserted twice.
         self.subject.call::<()>("act/typing.beginKeysAlone", json!([])).await?;
         self.keys(text, Pace::ByFrames).await?;
         self.read_back("act/typing.readBack", text).await
@@ -200,7 +201,7 @@ impl Typist<'_> {
         Ok(())
     }
 
-    /// `None` if the stroke took the page away.
+    /// `None` if the stroke made the page navigate or close.
     pub async fn strike(&self, stroke: Stroke<'_>, pace: Pace) -> Result<Option<()>> {
         self.refocus().await?;
         self.send(stroke, "act/typing.afterKey", json!([pace == Pace::ByFrames])).await
@@ -210,7 +211,7 @@ impl Typist<'_> {
         self.input.when_ready(self.subject, "act/typing.refocus", json!([])).await
     }
 
-    /// Gets one stroke to the field, which has the focus, and gives what the script `then` makes of it.
+    /// Sends one stroke to the focused field, and returns the result of the script `then`.
     async fn send<T: serde::de::DeserializeOwned + 'static>(
         &self,
         stroke: Stroke<'_>,
@@ -242,7 +243,7 @@ impl Typist<'_> {
             }
             Stroke::Text(text) => tab.insert_text(text).await.map(drop),
             Stroke::TextAndRelease(text) => {
-                // The key has no name, as on a phone, so that no shortcut answers to it.
+                // The key is unnamed, as on a phone, so that it triggers no shortcut.
                 let key = Key { name: "Unidentified".into(), code: String::new(), virtual_code: 0, location: 0 };
                 try_join(tab.insert_text(text), tab.key_up(&key, Modifiers::NONE)).await.map(drop)
             }

@@ -69,7 +69,7 @@ impl InputDriver<'_> {
         .await
     }
 
-    /// Has the frame with the focus listen, and gives it.
+    /// Finds the frame that has the focus, and makes it listen for keys.
     async fn listen_for_keys(&self, guards: &Guards) -> Result<Option<(World, Caret)>> {
         let caret = self.tab.ask("act/unaimed.listenForKeys", ()).await?;
         if caret != Caret::Frame {
@@ -152,7 +152,7 @@ impl InputDriver<'_> {
         self.delivered(try_join_all(sent)).await
     }
 
-    /// Waits for one unchecked event to be delivered, and for the page to draw what came of it.
+    /// Waits until one unchecked event is delivered and the page has drawn its next frame.
     pub async fn raw<T>(&self, input: impl Future<Output = Result<T>>) -> Result<()> {
         self.perform(async {
             let world = self.tab.main_world().await?;

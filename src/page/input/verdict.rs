@@ -1,4 +1,4 @@
-//! What a field has made of its text, and how a reply says that.
+//! What a field holds after typing, and how a reply reports it.
 
 use serde::Deserialize;
 
@@ -19,7 +19,7 @@ pub(super) struct Verdict {
 pub(super) enum Outcome {
     Same,
     Reformatted,
-    /// The page has made tags of the text.
+    /// The page turned the text into tags.
     Tagged,
     /// The page took the text from an unseen field, and shows it on a canvas or not at all.
     Unechoed,
@@ -38,7 +38,7 @@ pub(super) enum Outcome {
     Joined,
 }
 
-/// `None` stands for a page that has left.
+/// `verdict` is `None` if the page navigated away.
 pub(super) fn judge(subject: &Subject, verdict: Option<Verdict>) -> Result<Remark> {
     let name = &subject.name;
     let Some(Verdict { outcome, shown, value }) = verdict else {

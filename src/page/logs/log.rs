@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 pub trait Entry {
     const KEPT: usize;
 
-    /// Whether it outlasts the others.
+    /// Whether the entry is kept in preference to others when the log is full.
     fn matters(&self) -> bool;
 }
 
@@ -23,7 +23,7 @@ impl<T> Default for Log<T> {
 }
 
 impl<T: Entry> Log<T> {
-    /// Entries that matter can hold half of the log, so that there is always room for the latest of the others.
+    /// Important entries are protected in half of the log only, so that there is always room for recent ordinary ones.
     pub(super) fn push(&mut self, entry: T) {
         if self.entries.len() == T::KEPT {
             let oldest_chatter = self.entries.iter().take(T::KEPT / 2 + 1).position(|entry| !entry.matters());

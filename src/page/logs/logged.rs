@@ -1,4 +1,4 @@
-//! Completes the entries whose objects their events showed only in part. It happens when a log is read, and only once.
+//! Fetches the rest of the objects that a log entry has only a preview of. This happens once, when the log is read.
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
@@ -14,7 +14,7 @@ use crate::cdp::protocol::runtime::RemoteObject;
 use crate::page::Tab;
 use crate::runtime::deadline::Deadline;
 
-/// A log is wanted most when its page is stuck. What is not read by then is left for the next time.
+/// Short, because logs are often read when the page is stuck. What is not fetched in time is left for the next reading.
 const READING_TIME: Duration = Duration::from_secs(2);
 const CALLS_PER_ENTRY: usize = 100;
 const ENTRIES_AT_ONCE: usize = 16;
@@ -31,7 +31,7 @@ enum Stage {
 }
 
 impl Logged {
-    /// The entry's text so far, and the means to complete it if it is not whole.
+    /// Returns the entry's text so far, and a `Logged` if there is more to fetch.
     pub(super) fn describe(session: &Session, objects: &[RemoteObject], is_format: bool) -> (String, Option<Self>) {
         let mut bytes = 0;
         let has_room = |value: &Value| {
@@ -59,7 +59,7 @@ impl Logged {
 }
 
 impl Tab {
-    /// Puts into each text what its objects hold, the newest entry first.
+    /// Expands the objects in each text, the newest entry first.
     pub(super) async fn complete(&self, mut entries: Vec<(&Logged, &mut String)>) {
         let reading = self.unless_interrupted(async {
             for batch in entries.rchunks_mut(ENTRIES_AT_ONCE) {

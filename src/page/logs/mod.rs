@@ -1,4 +1,5 @@
-//! A tab's console messages, uncaught errors and requests. They are masked when they are read, by what is known then.
+//! A tab's console messages, uncaught errors and requests. They are masked when read, so secrets learned later are
+//! hidden too.
 
 mod log;
 mod logged;
@@ -119,7 +120,7 @@ pub struct Logs {
     pub errors: Log<PageError>,
     pub requests: Log<Request>,
     request_count: u64,
-    /// Why we stopped requests that their page has yet to report.
+    /// Why we stopped requests that the browser has not reported yet.
     early_reasons: VecDeque<(RequestId, String)>,
 }
 
@@ -156,7 +157,7 @@ impl Logs {
         }
     }
 
-    /// For a failure of ours that no request is left to report.
+    /// Logs one of our own failures, when no call is running that could report it.
     pub(super) fn note_error(&mut self, text: &str) {
         let message = Message {
             r#type: "error",
@@ -177,13 +178,13 @@ impl Logs {
         }
     }
 
-    /// A navigation that ends with no document, though its server sent something, became a download.
+    /// Whether the server sent a body. If so, a navigation that ended with no document became a download.
     pub(super) fn was_answered_with_content(&self, id: &str) -> bool {
         let request = self.requests.entries.iter().rfind(|request| request.protocol_id.0 == id);
         request.is_some_and(|request| matches!(request.status, Some(200..=203)))
     }
 
-    /// Whether a request is known to have only asked for something, and to have got it.
+    /// Whether the request is known to be a GET that succeeded.
     pub(super) fn was_plain_success(&self, id: &str) -> bool {
         let request = self.requests.entries.iter().rfind(|request| request.protocol_id.0 == id);
         request.is_some_and(|request| request.method == "GET" && request.ok == Some(true))
@@ -233,13 +234,13 @@ impl Logs {
 }
 
 impl Tab {
-    /// Puts into the messages what their objects hold, as far as the page still has them, and masks them.
+    /// Expands the objects in the messages, if the page still has them, and masks the result.
     pub async fn complete_messages(&self, messages: &mut [Message]) {
         self.complete(messages.iter_mut().filter_map(|it| Some((it.logged.as_ref()?, &mut it.text))).collect()).await;
         mask_all(messages.iter_mut().flat_map(|it| [&mut it.text, &mut it.location.url]));
     }
 
-    /// As `complete_messages`, for what was thrown and is no `Error`.
+    /// As `complete_messages`, for thrown values that are not `Error`s.
     pub async fn complete_errors(&self, errors: &mut [PageError]) {
         self.complete(errors.iter_mut().filter_map(|it| Some((it.logged.as_ref()?, &mut it.message))).collect()).await;
         mask_all(

@@ -1,4 +1,4 @@
-//! Requests that failed and exceptions that were thrown, as far as they are the page's own and no routine of it.
+//! Failed requests and uncaught exceptions that are worth reporting: the page's own, unless they recur on a timer.
 
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
@@ -19,7 +19,7 @@ const MISHAPS_KEPT: usize = 64;
 const REQUESTS_TRACKED: usize = 256;
 const MOST_RHYTHMS: usize = 256;
 const MOST_CODE_HOSTS: usize = 16;
-/// How far a timer may stray, besides a quarter of its period.
+/// How far a timer may drift, in addition to a quarter of its period.
 const JITTER: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -36,7 +36,7 @@ pub enum Problem {
 /// What the tab knows when an event arrives.
 pub struct Scene<'a> {
     pub frames: &'a Frames,
-    /// With the event already in them.
+    /// The event has already been added to them.
     pub logs: &'a Logs,
     pub policy_checker: &'a PolicyChecker,
     /// Whether an operation is under way.
@@ -57,12 +57,12 @@ struct Sent {
     began: Moment,
 }
 
-/// What can take a problem back.
+/// Identifies a problem, so that a later event can withdraw it.
 #[derive(PartialEq)]
 enum Subject {
-    /// A later success, as after the page has renewed a token.
+    /// Withdrawn if the same request succeeds later, for example after the page has renewed a token.
     Request { method: String, url: String },
-    /// A handler that is added to a promise after it was rejected.
+    /// Withdrawn if the rejected promise gets a handler later.
     Exception(i64),
 }
 
@@ -77,9 +77,10 @@ pub struct Problems {
     unanswered: VecDeque<Sent>,
     recent: VecDeque<(Instant, Subject, Problem)>,
     rhythms: HashMap<Problem, Rhythm>,
-    /// Other sites that serve the page's own code. Modules and bundles are fetched with CORS; tags and adverts seldom.
+    /// Other hosts that serve the page's own code. Modules and bundles are fetched with CORS; trackers and adverts
+    /// seldom are.
     code_hosts: VecDeque<String>,
-    /// The frame that the latest action was aimed at, as it was then. It is no third party, whatever its site.
+    /// The frame that the latest action was aimed at, as it was then. It counts as the page's own, whatever its site.
     pub aimed_frame: Option<Frame>,
 }
 
@@ -132,7 +133,7 @@ impl Problems {
         let (kind, main) = (sent.r#type.unwrap_or_default(), frames.main());
         let frame = sent.frame_id.as_ref().and_then(|id| frames.get(id));
         let is_in_main = frame.is_some_and(|frame| frame.id == main.id);
-        // A redirect keeps the name that the page asked by, and the page's own status is told apart.
+        // A redirect keeps the URL that the page first asked for. The main document's status is reported elsewhere.
         if sent.redirect_response.is_some()
             || !matches!(kind, Document | Fetch | Script | Stylesheet | XHR)
             || (kind == Document && is_in_main)
@@ -146,7 +147,7 @@ impl Problems {
             push_bounded(&mut self.code_hosts, host.to_owned(), MOST_CODE_HOSTS);
         }
         let is_own = is_of_site(host, main)
-            // A page signs in to its own API, wherever that is.
+            // A request with an `Authorization` header goes to the page's own API, whatever its host.
             || (is_in_main && has_header("authorization"))
             // Only the frame that got the input, and those around it, have a gesture.
             || (sent.has_user_gesture == Some(true) && frame.is_some_and(|frame| is_of_site(host, frame)));
@@ -178,7 +179,8 @@ impl Problems {
         self.recent.retain(|(_, other, _)| other != subject);
     }
 
-    /// Whether it keeps the beat of a poll or a timer that was failing before. A second try by the caller does not.
+    /// Whether the problem recurs at the interval of a poll or a timer that was already failing. The caller's own
+    /// retries don't count.
     fn is_routine(&mut self, problem: &Problem, Moment { time, is_prompted }: Moment) -> bool {
         let Some(rhythm) = self.rhythms.get_mut(problem) else {
             if !is_prompted && self.rhythms.len() < MOST_RHYTHMS {
@@ -194,7 +196,7 @@ impl Problems {
         is_routine
     }
 
-    /// Whether any script on the stack is the page's. One without an address on the web is taken to be.
+    /// Whether any script on the stack is the page's own. A script without a web URL counts as the page's.
     fn is_own_code(&self, details: &ExceptionDetails, frames: &Frames) -> bool {
         let stack = details.stack_trace.iter().flat_map(|stack| &stack.call_frames).map(|call| &call.url);
         let scripts: Vec<Url> = details.url.iter().chain(stack).filter_map(|url| Url::parse(url).ok()).collect();
@@ -210,7 +212,7 @@ impl Problems {
     }
 }
 
-/// Whether `host` is the frame's, or another under the same registered name.
+/// Whether `host` is the frame's, or has the same registrable domain.
 fn is_of_site(host: &str, frame: &Frame) -> bool {
     if frame.site.is_empty() {
         return Url::parse(&frame.url).is_ok_and(|url| url.host_str() == Some(host));
@@ -222,7 +224,7 @@ fn is_of_site(host: &str, frame: &Frame) -> bool {
 mod tests {
     use super::*;
 
-    /// Which of these failures, each at its millisecond and prompted or not, are routine.
+    /// Which of these failures are routine. Each has its time in milliseconds, and whether an operation was running.
     fn routine(failures: &[(u64, bool)]) -> Vec<bool> {
         let (mut problems, start, problem) = (Problems::default(), Instant::now(), Problem::Exception("lost".into()));
         let moment = |&(at, is_prompted)| Moment { time: start + Duration::from_millis(at), is_prompted };

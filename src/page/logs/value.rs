@@ -1,7 +1,7 @@
-//! What we know of a value that a page logged or threw.
+//! A value that a page logged or threw.
 //!
-//! Its event tells a few members, as they were then. The rest is asked for when somebody reads the log. The browser
-//! answers that without running the page's code: no getter, no proxy trap and no `toString`.
+//! Its event has a preview of a few members, as they were then. We fetch the rest when the log is read. The browser
+//! does that without running the page's code: no getter, no proxy trap and no `toString`.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -23,7 +23,7 @@ pub const PREVIEWED_CHARS: usize = 100;
 #[derive(Clone)]
 pub enum Value {
     String(String),
-    /// Anything that a few words tell in full: a number, a date, an element.
+    /// A value that a short text describes in full: a number, a date, an element.
     Plain(String),
     Object(Box<Object>),
 }
@@ -35,7 +35,7 @@ pub struct Object {
     pub description: String,
     pub members: Vec<(String, Value)>,
     pub has_more: bool,
-    /// Until it has been read.
+    /// `None` once the object has been read.
     id: Option<RemoteObjectId>,
 }
 
@@ -92,7 +92,8 @@ impl Value {
             ("object", Some("map" | "set")) => Kind::Collection,
             ("object", Some("error")) => Kind::Error,
             ("object", Some("proxy")) => Kind::Proxy,
-            // A window leads to all that the page has. Entries are among the subtypes that the schema leaves out.
+            // A window is not expanded, because it refers to everything in the page. A map's entries have the subtype
+            // "other".
             ("object", None | Some("promise" | "other")) if text != "Window" => Kind::Record,
             _ => return Self::Plain(clipped(text)),
         };
@@ -112,7 +113,7 @@ impl Value {
         }
     }
 
-    /// Whether the page could tell more of it.
+    /// Whether we could fetch more of it from the page.
     pub fn can_be_read(&self) -> bool {
         matches!(self, Self::Object(object) if object.id.is_some() && object.is_partial())
     }
@@ -135,7 +136,7 @@ impl Value {
                 object.read_members(session, id).await;
             }
             object.id = None;
-            // An entry is no level to the eye.
+            // A map's or a set's entry is not shown as a level of nesting.
             let levels = levels - usize::from(object.kind != Kind::Entry);
             join_all(object.members.iter_mut().map(|(_, member)| member.read(session, calls, levels))).await;
         })
@@ -147,7 +148,7 @@ impl Object {
         self.has_more || self.kind == Kind::Proxy || self.members.iter().any(|(_, member)| member.is_partial())
     }
 
-    /// The 3 of `Array(3)`.
+    /// The 3 in `Array(3)`.
     pub fn length(&self) -> Option<usize> {
         self.description.strip_suffix(')')?.rsplit_once('(')?.1.parse().ok()
     }
@@ -181,7 +182,7 @@ impl Object {
         }
     }
 
-    /// The page may have dropped it, or gone. Then it stays as it is.
+    /// Leaves the object as it is if the page has released it or is gone.
     async fn read_members(&mut self, session: &Session, id: RemoteObjectId) -> Option<()> {
         let mut reply = properties(session, id).await?;
         for _ in 0..MOST_LEVELS {
@@ -202,7 +203,7 @@ impl Object {
     fn take_entries(&mut self, reply: &GetPropertiesReply) {
         let entries: Vec<_> =
             reply.result.iter().filter(|it| it.enumerable).filter_map(|it| it.value.as_ref()).collect();
-        // Entries have no names, by which those of a collection that has changed could be matched.
+        // The collection has changed since it was logged. Entries have no names to match them by, so keep the preview.
         if Some(entries.len()) != self.length() {
             return;
         }
@@ -217,13 +218,13 @@ impl Object {
         self.members = entries.collect();
     }
 
-    /// What the event showed stays, since the page may have changed the object after it was logged.
+    /// Keeps the values from the preview, because the page may have changed the object after it was logged.
     fn take_properties(&mut self, reply: &GetPropertiesReply) {
         let is_of_error = |name: &str| self.kind == Kind::Error && matches!(name, "cause" | "errors");
         let own = reply.result.iter().filter(|it| (it.enumerable || is_of_error(&it.name)) && self.shows(&it.name));
         let result = internal(reply, "[[PromiseResult]]").map(|result| ("[[PromiseResult]]", Some(result)));
         let found: Vec<_> = own.map(|it| (it.name.as_str(), it.value.as_ref())).chain(result).collect();
-        // A preview also has what the browser's own objects inherit, and the rest of that cannot be had.
+        // A built-in object's preview includes inherited properties, and we cannot fetch the rest of those.
         let inherits = self.members.iter().any(|(known, _)| found.iter().all(|(name, _)| name != known));
         let takes_more = self.has_more;
         self.has_more &= inherits || found.len() > MOST_MEMBERS;

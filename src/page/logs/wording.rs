@@ -1,4 +1,4 @@
-//! Puts logged values into words, as a console does.
+//! Formats logged values, as a console does.
 
 use super::value::{Kind, MOST_LEVELS, MOST_MEMBERS, Object, PREVIEWED_CHARS, Value};
 use super::{LONGEST_TEXT, clipped};
@@ -15,7 +15,7 @@ struct Detail {
     chars: usize,
 }
 
-/// The first that fits is used, so that one large member does not crowd out those after it.
+/// We use the first level of detail that fits, so that one large member does not crowd out those after it.
 const DETAILS: [Detail; 8] = [
     Detail { levels: MOST_LEVELS + 1, items: MOST_MEMBERS, keys: MOST_MEMBERS, chars: LONGEST_TEXT },
     Detail { levels: MOST_LEVELS, items: 20, keys: MOST_MEMBERS, chars: 400 },
@@ -27,7 +27,7 @@ const DETAILS: [Detail; 8] = [
     Detail { levels: 1, items: 3, keys: 5, chars: 50 },
 ];
 
-/// With `is_format`, a first string may have places such as `%s` for the values after it.
+/// With `is_format`, the first string may have placeholders such as `%s` for the values after it.
 pub fn line(values: &[Value], is_format: bool) -> String {
     let mut text = String::new();
     for detail in DETAILS {
@@ -102,7 +102,7 @@ fn object_in(detail: Detail, object: &Object, most_keys: usize) -> String {
     let inner = Detail { levels: detail.levels.saturating_sub(1), ..detail };
     let mut parts = Vec::new();
     for (place, (name, value)) in shown.iter().enumerate() {
-        // A list with holes names its places.
+        // A sparse array shows its indexes.
         let is_bare = object.kind == Kind::Collection || object.kind == Kind::List && *name == place.to_string();
         let text = if is_secret(name, value) { MASK.into() } else { member(value, inner) };
         parts.push(if is_bare { text } else { format!("{}: {text}", key(name)) });
@@ -126,7 +126,8 @@ fn is_secret(name: &str, value: &Value) -> bool {
     matches!(value, Value::String(text) if !text.is_empty()) && mask::is_name_of_secret(name)
 }
 
-/// The browser has cut the middle out of a long string in a preview. What is left of a secret there can't be known.
+/// A preview cuts the middle out of a long string. A cut secret could not be recognised and masked, so drop the cut
+/// words.
 fn without_cut_words(text: &str) -> Option<String> {
     let (head, tail) = text.split_once('…').filter(|_| text.encode_utf16().count() == PREVIEWED_CHARS)?;
     let is_in_word = |letter: char| !letter.is_whitespace() && !"/?&".contains(letter);

@@ -27,7 +27,7 @@ impl From<network::Cookie> for Cookie {
     }
 }
 
-// These go to the tab's session because that picks its browser context. The page itself takes no part.
+// These calls go to the tab's session only because that selects the browser context.
 impl Tab {
     pub async fn cookies(&self) -> Result<Vec<Cookie>> {
         Ok(self.session.send(network::GetAllCookies {}).await?.cookies.into_iter().map(Cookie::from).collect())

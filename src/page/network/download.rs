@@ -1,4 +1,4 @@
-//! A download as an operation sees it.
+//! Downloads, and how an operation waits for them.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -13,22 +13,22 @@ use crate::page::{Frame, LoadState, State, Tab, TabEvent, Watch, World};
 use crate::runtime::deadline::Deadline;
 use crate::runtime::on_drop::OnDrop;
 
-/// A `data:` URL is the whole file.
+/// A download's URL is cut to this length, because a `data:` URL holds the whole file.
 const URL_CHARS: usize = 2048;
-/// From the first sign of a download until the browser announces it.
+/// How long we wait for the browser to announce a download that we expect.
 const TIME_TO_BEGIN: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug)]
 pub struct Download {
     pub url: String,
     suggested_filename: String,
-    /// Nothing is there until the file is whole.
+    /// The file appears here only when it is complete.
     pub path: PathBuf,
     moved_aside: Option<PathBuf>,
     done: watch::Receiver<Option<Arrival>>,
 }
 
-/// The new place of the file that had the download's name, if there was one.
+/// How a download ended. If a file already had its name, this holds the path that file was moved to.
 pub type Arrival = Result<Option<PathBuf>>;
 
 impl From<Download> for DownloadedFile {
@@ -44,7 +44,7 @@ impl PartialEq for Download {
 }
 
 impl Download {
-    /// With the sender for its outcome.
+    /// Also returns the sender for the download's outcome.
     pub fn new(url: &str, suggested_filename: &str, path: &Path) -> (Self, watch::Sender<Option<Arrival>>) {
         let (sender, done) = watch::channel(None);
         let url = url.chars().take(URL_CHARS).collect();
@@ -100,7 +100,7 @@ impl Watch {
 }
 
 impl World {
-    /// Until the result is dropped, a `blob:` or `data:` URL that this frame would go to is saved instead.
+    /// Until the result is dropped, this frame downloads a `blob:` or `data:` URL instead of navigating to it.
     pub fn divert_own_files(&self) -> impl Drop + use<> {
         let world = self.clone();
         let divert = move |is_on: bool| drop(world.call::<()>("saving.divertOwnFiles", (is_on,)));
@@ -110,13 +110,13 @@ impl World {
 }
 
 impl Tab {
-    /// Waits until the tab shows a file and no page, in a document other than `seen`.
+    /// Waits until the tab shows a file rather than a web page, in a document other than `seen`.
     pub async fn shown_file(self: &Arc<Self>, mut seen: Option<u64>) -> Frame {
         loop {
             let is_new = |main: &&Frame| Some(main.document) != seen && main.load_state >= LoadState::DomContentLoaded;
             let main = self.until(|state| Some(state.frames.main()).filter(is_new).cloned()).await;
             let is_file = async { self.world(&main).await?.call("saving.showsFile", ()).await }.await == Ok(true);
-            // The answer may be that of a later document, as when a new tab has left its blank one meanwhile.
+            // The answer may come from a later document, for example if a new tab has left `about:blank` meanwhile.
             let now = self.main_frame();
             if is_file && now.document == main.document {
                 return now;

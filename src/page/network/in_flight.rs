@@ -55,7 +55,7 @@ impl Traffic {
         match event {
             Event::NetworkRequestWillBeSent(sent) => {
                 let kind = sent.r#type.unwrap_or_default();
-                // The page is never told that a shared worker's script has arrived.
+                // No event reports that a shared worker's script has arrived.
                 let is_for_worker = sent.loader_id.0.is_empty() && kind == ResourceType::Script;
                 let is_background =
                     is_for_worker || kind == ResourceType::EventSource || sent.request.url.ends_with("/favicon.ico");
@@ -70,7 +70,7 @@ impl Traffic {
             }
             Event::NetworkLoadingFinished(finished) => drop(self.in_flight.remove(&finished.request_id)),
             Event::NetworkLoadingFailed(failed) => drop(self.in_flight.remove(&failed.request_id)),
-            // The requests of a document that goes are not always reported as ended.
+            // When a document is replaced, the browser does not always report the end of its requests.
             Event::PageFrameNavigated(page::FrameNavigated { frame, .. }) => self.in_flight.retain(|_, request| {
                 request.loader == frame.loader_id || (frame.id != main.id && request.frame.as_ref() != Some(&frame.id))
             }),

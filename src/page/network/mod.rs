@@ -1,4 +1,4 @@
-//! A tab's requests: following them, holding them, and their cookies, bodies and downloads.
+//! A tab's requests: tracking, interception, cookies, response bodies and downloads.
 
 pub mod body;
 pub mod cookies;

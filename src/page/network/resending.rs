@@ -13,21 +13,21 @@ use crate::page::tab::frames::Frames;
 use crate::page::{State, Tab, TabEvent};
 use crate::runtime::bounded::push_bounded;
 
-/// The main frame's document is known apart from these, however many frames come and go.
+/// The main frame's document is tracked separately, so many frame loads cannot push it out.
 const LOADS_KEPT: usize = 64;
 
 #[derive(Default)]
 pub struct Resending {
-    /// Whether the last hop of each recent load had a body to send.
+    /// For each recent load, whether its last redirect hop used a method other than GET.
     loads: VecDeque<(LoaderId, bool)>,
     reloads: VecDeque<LoaderId>,
-    /// `None` for a document whose request we did not see, as one from before we attached.
+    /// `None` if we did not see the document's request, for example because it loaded before we attached.
     pub main_was_posted: Option<bool>,
-    /// Whether requests for documents are held, so that one which repeats a form can be stopped.
+    /// Whether document requests are paused, so that we can stop one that resends a form.
     pub is_guarded: bool,
     /// The caller has asked for the main frame's next reload to send its form again.
     pub is_asked_for: bool,
-    /// That reload. If it comes to nothing, a later one does not inherit the permission.
+    /// The reload that may resend. If it fails, the permission does not pass to a later one.
     granted: Option<LoaderId>,
 }
 
@@ -54,7 +54,7 @@ impl Resending {
                 }
                 self.is_guarded |= was_posted == Some(true);
             }
-            // The browser then forgets the form, which is how some sites make a reload safe.
+            // The History API makes the browser forget the form. Some sites use that to make a reload safe.
             Event::PageNavigatedWithinDocument(moved)
                 if moved.frame_id == frames.main().id
                     && moved.navigation_type == NavigatedWithinDocumentNavigationType::HistoryApi =>
@@ -65,7 +65,7 @@ impl Resending {
         }
     }
 
-    /// Whether this request for a document repeats a form unasked.
+    /// Whether this document request resends a form without the caller's permission.
     fn forbids(&self, paused: &fetch::RequestPaused) -> bool {
         let is_its = |loader: &LoaderId| paused.network_id.as_ref().is_some_and(|id| id.0 == loader.0);
         paused.request.method != "GET" && self.reloads.iter().any(is_its) && !self.granted.as_ref().is_some_and(is_its)

@@ -1,4 +1,4 @@
-//! Catching the body of a response that a tab receives.
+//! Waits for a response that a tab receives, and reads its body.
 
 use data_encoding::BASE64;
 
@@ -11,9 +11,9 @@ use crate::cdp::protocol::target::TargetId;
 use crate::page::Tab;
 
 enum News {
-    /// A frame has come in a process of its own.
+    /// A frame was attached in another process.
     Frame(TargetId),
-    /// With the session that holds its body: a frame's document ends on the frame's own.
+    /// Has the session that holds the body. For a frame's document, that is the frame's own session.
     Ended(Session, RequestId, Box<network::Response>),
     BrokeOff(String),
 }
@@ -72,7 +72,7 @@ fn follower(wanted: impl Fn(&str) -> bool) -> impl FnMut(&Session, &Event) -> Op
         }
         Event::NetworkLoadingFailed(failed) => {
             let (id, response) = followed.take_if(|(id, _)| *id == failed.request_id)?;
-            // The browser calls a request cancelled whose answer can have no body.
+            // The browser reports a request as cancelled if its status allows no body.
             Some(match response.status {
                 204 | 205 => News::Ended(session.clone(), id, Box::new(response)),
                 _ => News::BrokeOff(failed.error_text.clone()),

@@ -1,4 +1,5 @@
-//! A service worker makes its pages' requests itself. We stay attached to one only while a setting bears on those.
+//! A service worker sends requests for its pages, so headers, credentials and the offline setting must reach it too. We
+//! stay attached to a worker only while one of those applies to it.
 
 use std::collections::HashMap;
 
@@ -34,7 +35,7 @@ impl ServiceWorkers {
 }
 
 impl Tab {
-    /// Brings the settings to a worker and lets it run, or leaves it if none concerns it.
+    /// Applies the settings to a worker and resumes it. Detaches from it if none applies.
     pub fn set_up_service_worker(&self, state: &mut State, worker: ServiceWorker) {
         let shared = self.environment.emulation.locked();
         let is_offline = shared.is_offline(self);
@@ -57,12 +58,12 @@ impl Tab {
         state.service_workers.0.insert(session.id().cloned(), worker);
     }
 
-    /// For a change of the settings. Workers that we had left are announced again.
+    /// Call it when the settings change. The browser then announces again the workers that we had detached from.
     pub fn refresh_service_workers(&self) {
         self.update(|state| {
             let is_offline = self.environment.emulation.locked().is_offline(self);
             for (_, worker) in std::mem::take(&mut state.service_workers.0) {
-                // Leaving the worker would lift it too, but only some round trips later.
+                // Detaching would also end offline mode, but only some round trips later.
                 worker.session.post(network_conditions(is_offline));
                 self.set_up_service_worker(state, worker);
             }

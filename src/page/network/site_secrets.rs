@@ -1,4 +1,4 @@
-//! Which of a tab's requests get the headers and the password that a caller has set.
+//! Decides which of a tab's requests get the headers and the password that a caller has set.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -35,14 +35,14 @@ impl Credentials {
 pub struct SiteSecrets {
     pub headers: BySite<Vec<HeaderEntry>>,
     pub credentials: BySite<Credentials>,
-    /// The caller has yet to hear that a page went without the headers.
+    /// We have yet to tell the caller that a page was loaded without the headers.
     pub owes_reminder: bool,
-    /// The answers given to Basic challenges. The browser goes on sending them, and cannot be made to forget.
+    /// Our answers to Basic challenges. The browser keeps sending them, and cannot be made to forget them.
     basic_logins: VecDeque<(Origin, String)>,
 }
 
 impl SiteSecrets {
-    /// For the requests that may get headers.
+    /// Patterns for the requests that may get headers.
     fn url_patterns(&self) -> Vec<String> {
         let origins = self.headers.sites().flat_map(Site::origins);
         origins.map(|origin| format!("{}/*", origin.ascii_serialization())).collect()
@@ -55,14 +55,14 @@ impl SiteSecrets {
         }
     }
 
-    /// A site that has accepted other credentials asks no more, so these have to take their place unasked.
+    /// A site that accepted earlier credentials sends no new challenge, so we must send the new ones in a header.
     fn displacing_header(&self, url: &str, credentials: &Credentials) -> Option<HeaderEntry> {
         let (origin, value) = (Url::parse(url).ok()?.origin(), credentials.basic());
         let has_other = self.basic_logins.iter().any(|(its, earlier)| *its == origin && *earlier != value);
         has_other.then(|| HeaderEntry { name: "Authorization".into(), value })
     }
 
-    /// Why the page at `url`, which came with `status`, may not be what the caller expected.
+    /// Tells the caller if the page at `url` did not get headers or credentials that are set for other sites.
     pub fn reminder(&mut self, url: &str, status: Option<i64>, sessions: &[String]) -> Option<Explanation> {
         let here = Site::of(url)?;
         let lacks_credentials = status == Some(401) && self.credentials.get(url, sessions).is_none();
@@ -92,7 +92,7 @@ fn site_list<T>(values: &BySite<T>, sessions: &[String]) -> Option<String> {
     (!names.is_empty()).then(|| names.join(", "))
 }
 
-/// A request that is held, and what is known of who makes it.
+/// A paused request, and where it comes from.
 struct Asking<'a> {
     session: &'a Session,
     request: &'a Request,
@@ -101,7 +101,8 @@ struct Asking<'a> {
 }
 
 impl Asking<'_> {
-    /// A third party's page must not act on a site with the caller's authority. It can only lead the tab there.
+    /// Whether the request may carry `secret`. A third party's page must not use the caller's secrets on a site. It may
+    /// only navigate the tab there.
     fn is_due<T>(&self, secret: &Entrusted<T>, state: &State) -> bool {
         let header = |name: &str| self.request.headers.iter().find(|(it, _)| it.eq_ignore_ascii_case(name))?.1.as_str();
         let claimed: Vec<_> = ["origin", "referer"].into_iter().filter_map(header).collect();
@@ -117,7 +118,7 @@ impl Asking<'_> {
         let asker = match (self.kind, parent(frame)) {
             (ResourceType::Document, None) if is_get => return true,
             (ResourceType::Document, Some(parent)) if is_get => parent,
-            // A new document's first requests can overtake the news of it.
+            // A new document's first requests can arrive before the event that announces it.
             _ if is_get && claimed.is_empty() && frame.pending.as_ref().is_some_and(|it| it.loader.is_some()) => {
                 return true;
             }
@@ -146,14 +147,14 @@ impl Rule for SiteSecretsRule {
 }
 
 impl Tab {
-    /// Gives what waits for a site to the one that a caller opens here. Returns whether there was any.
+    /// Assigns the secrets that wait for a site to the one that a caller is opening. Returns whether there were any.
     pub fn entrust(&self, url: &str, opener: Option<&str>) -> bool {
         let secrets = &mut self.environment.emulation.locked().secrets;
         Site::of(url)
             .is_some_and(|site| secrets.headers.settle(&site, opener) | secrets.credentials.settle(&site, opener))
     }
 
-    /// All the headers that a request is to have, if it gets any of ours. They hold for this hop of a redirect only.
+    /// The request's full list of headers, if it gets any of ours. They apply only to this hop of a redirect.
     fn headers_for(&self, session: &Session, paused: &fetch::RequestPaused) -> Option<Vec<HeaderEntry>> {
         let asking = Asking { session, request: &paused.request, frame: &paused.frame_id, kind: paused.resource_type };
         let (ours, login) = self.read(|state| {
@@ -176,7 +177,7 @@ impl Tab {
         Some(all)
     }
 
-    /// A password is offered once a request, and never to a proxy.
+    /// Offers the password once for each request, and never to a proxy.
     pub(super) fn answer_challenge(
         &self,
         session: &Session,

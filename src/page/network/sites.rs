@@ -1,4 +1,4 @@
-//! Values that each belong to some sites, such as headers and passwords, and to no other.
+//! Values, such as headers and passwords, that may be sent only to certain sites.
 
 use std::fmt;
 
@@ -6,10 +6,10 @@ use url::{Origin, Url};
 
 use crate::api::{Failure, Result};
 
-/// Each is a pattern that the browser tests every request against.
+/// Each site adds a URL pattern that the browser tests every request against.
 const MOST_SITES: usize = 64;
 
-/// An origin. A plain one includes the HTTPS origin that it may be upgraded to, and never the other way round.
+/// An origin. An HTTP origin includes its HTTPS form, but an HTTPS origin never includes its HTTP form.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Site {
     origin: Origin,
@@ -17,7 +17,7 @@ pub struct Site {
 }
 
 impl Site {
-    /// `None` unless `url` is on the web.
+    /// `None` unless `url` has an HTTP or HTTPS origin.
     pub fn of(url: &str) -> Option<Self> {
         let mut url = Url::parse(url.strip_prefix("blob:").unwrap_or(url)).ok()?;
         let origin = matches!(url.scheme(), "http" | "https").then(|| url.origin())?;
@@ -25,7 +25,7 @@ impl Site {
         Some(Self { origin, upgraded })
     }
 
-    /// As a caller names one: a URL, or a bare host, which stands for both schemes.
+    /// Parses a caller's name for a site: a URL, or a bare host, which stands for both schemes.
     pub fn named(name: &str) -> Result<Self> {
         let url = if name.contains("://") { name.to_owned() } else { format!("http://{name}") };
         let is_plain = |url: Url| url.username().is_empty() && !url.host_str().unwrap_or_default().contains(['*', ',']);
@@ -50,35 +50,36 @@ impl fmt::Display for Site {
     }
 }
 
-/// The session that made a setting for its own tabs. `None` made it for all.
+/// The session that made a setting, which then applies only to its tabs. `None` applies to all tabs.
 #[derive(Clone, Default, PartialEq)]
 pub struct Setter(pub Option<String>);
 
 impl Setter {
-    /// Whether it holds in a tab of these sessions.
+    /// Whether its settings apply in a tab of these sessions.
     pub fn holds_for(&self, sessions: &[String]) -> bool {
         self.0.as_ref().is_none_or(|session| sessions.contains(session))
     }
 
-    /// Whether what it sets takes the place of what `other` has set.
+    /// Whether its settings replace those of `other`.
     pub fn overrules(&self, other: &Self) -> bool {
         self.0.is_none() || self == other
     }
 }
 
-/// What one call set.
+/// A value, and the sites that get it.
 pub struct Entrusted<T> {
     pub value: T,
-    /// Those that get it. Empty while it waits for the next site that is opened.
+    /// Empty while the value waits for the next site that is opened.
     sites: Vec<Site>,
     home: Home,
     setter: Setter,
 }
 
-/// The site that the caller was working on. Its pages may have the value sent to the others too, as an app to its API.
+/// The site that the caller was working on. Its pages may send the value to the other sites too, as an app does to its
+/// API.
 pub enum Home {
     At(Site),
-    /// The next that this session opens, or that anyone does.
+    /// The next site that this session opens. Without a session, the next that anyone opens.
     Next {
         session: Option<String>,
     },
@@ -105,7 +106,8 @@ impl<T> Default for BySite<T> {
 }
 
 impl<T> BySite<T> {
-    /// Gives `value` to the sites that are named, or else to `home`, in place of what they had. Returns those sites.
+    /// Sets `value` for the named sites, or for `home` if none is named, and replaces their old value. Returns those
+    /// sites.
     pub fn set(&mut self, value: T, named: Vec<Site>, home: Home, setter: Setter) -> Result<Vec<Site>> {
         let sites = match &home {
             Home::At(site) if named.is_empty() => vec![site.clone()],
@@ -141,7 +143,7 @@ impl<T> BySite<T> {
         });
     }
 
-    /// A caller is opening `site`. Returns whether anything was waiting for that.
+    /// Assigns to `site` the values that were waiting for the next site to be opened. Returns whether there were any.
     pub fn settle(&mut self, site: &Site, opener: Option<&str>) -> bool {
         let is_due = |entry: &mut Entrusted<T>| matches!(&entry.home, Home::Next { session } if session.is_none() || session.as_deref() == opener);
         let due: Vec<_> = self.0.extract_if(.., is_due).collect();
@@ -156,7 +158,7 @@ impl<T> BySite<T> {
         any
     }
 
-    /// What the site of `url` has, in a tab of these sessions.
+    /// The value for the site of `url`, in a tab of these sessions.
     pub fn get(&self, url: &str, sessions: &[String]) -> Option<&Entrusted<T>> {
         self.0.iter().rfind(|entry| entry.setter.holds_for(sessions) && entry.is_for(url))
     }

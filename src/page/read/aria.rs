@@ -12,7 +12,7 @@ use crate::api::{AriaNode, Failure, FailureKind, Result};
 use crate::cdp::protocol::accessibility::{self, AXNode, AXValue};
 use crate::page::Tab;
 
-/// Of one length, as a password's length is a secret too.
+/// Always the same length, because a password's length is secret too.
 const MASK: &str = "••••••••";
 /// A shorter value would be found in ordinary words.
 const SHORTEST_SECRET: usize = 4;
@@ -36,7 +36,7 @@ impl Tab {
         let secrets: Vec<Described> = world.call_for_nodes("read/page.secretFields").await?;
         let secrets: HashSet<_> = secrets.into_iter().map(|field| field.value.backend_node_id).collect();
         let is_secret = |node: &AXNode| node.backend_dom_node_id.is_some_and(|id| secrets.contains(&id));
-        // A field that is shown in the clear may be part of another element's name.
+        // The value of a revealed password field may be part of another element's name.
         let values = tree.iter().filter(|node| is_secret(node)).map(|node| text_of(node.value.as_ref()));
         let values: Vec<_> = values.filter(|value| value.len() >= SHORTEST_SECRET).collect();
         let masked = |text: String| values.iter().fold(text, |text, value| text.replace(value, MASK));

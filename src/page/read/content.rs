@@ -1,4 +1,4 @@
-//! A page's prose, and the facts of one element.
+//! Reads a page's text, or the details of one element.
 
 use std::sync::Arc;
 
@@ -26,7 +26,7 @@ pub struct Excerpt {
     pub text: String,
     /// The offset that continues a text which was cut.
     pub next_offset: Option<u64>,
-    /// What a person sees there and the text lacks.
+    /// What a person can see there that the text leaves out.
     pub note: Option<String>,
 }
 
@@ -41,7 +41,7 @@ impl Excerpt {
 }
 
 impl Tab {
-    /// While a secret is known the cut is made here, in the masked text, so that no offset reaches a part of one.
+    /// If there are secrets to mask, we mask first and cut afterwards. Otherwise an offset could expose a part of one.
     pub async fn text(self: &Arc<Self>, root: Option<&Ref>, request: &TextRequest) -> Result<Excerpt> {
         if !mask::affects_pages() {
             return self.cut_text(root, request).await;
@@ -75,7 +75,7 @@ impl Tab {
     pub async fn facts(self: &Arc<Self>, reference: &Ref) -> Result<ElementFacts> {
         let element = self.readable_element(reference).await?;
         let mut facts: ElementFacts = element.world.call("read/inspect.inspect", (element.key,)).await?;
-        // Some have names that a reply's masking passes over.
+        // The masking of replies skips some keys, and an attribute may have such a name.
         facts.attributes.values_mut().for_each(|value| mask::in_place(Place::Page, value));
         facts.r#box = self.box_in_viewport(&element.world, facts.r#box).await?;
         Ok(facts)

@@ -1,4 +1,4 @@
-//! Reads one document, and shows the reader what no script can see: listeners and closed shadow roots.
+//! Reads one document. Tells the reader about listeners and closed shadow roots, which no script can see.
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -17,11 +17,11 @@ use crate::page::{ContextKind, Frame, Handle, Tab, World};
 use crate::snapshot::{Baselines, Node, Outline};
 
 const PRESSES: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];
-/// Each costs a call the first time that it is seen.
+/// Each listening node costs one call when we first see it.
 const MOST_LISTENERS: usize = 10_000;
 /// Closed shadow roots inside one another are found one reading at a time.
 const MOST_READINGS: usize = 8;
-/// How long a frame in another process has to give a sign of life.
+/// How long a frame in another process has to answer a ping.
 const TIME_TO_RESPOND: Duration = Duration::from_millis(1500);
 
 /// What is kept from one reading of a document to the next.
@@ -29,11 +29,11 @@ const TIME_TO_RESPOND: Duration = Duration::from_millis(1500);
 pub struct Memory {
     pub(super) baselines: Baselines,
     pub(super) last_look: Option<Look>,
-    /// The document in the page's own world. Asking for listeners from ours crashes the renderer later.
+    /// The document in the page's own world. Asking for listeners from our isolated world crashes the renderer later.
     document: Option<Arc<Handle>>,
     /// The listening nodes that the reader knows by their ids.
     introduced: HashSet<BackendNodeId>,
-    /// Frames in this document that were waited for in vain, and whether each has answered since.
+    /// Frames in this document that did not answer in time, and whether each has answered since.
     silent: Vec<(Session, watch::Receiver<bool>)>,
 }
 
@@ -109,8 +109,8 @@ impl Tab {
         Ok(nodes)
     }
 
-    /// The listing of listeners enters the frames of the same process. A node of theirs that is resolved in `world`
-    /// would keep that world's prototypes, and fail every `instanceof` in its own frame.
+    /// The browser's list of listeners includes frames in the same process, and we must leave their nodes out. A node
+    /// that is resolved in `world` keeps that world's prototypes, and then fails every `instanceof` in its own frame.
     async fn pressable_in_frames(self: &Arc<Self>, world: &World) -> HashSet<BackendNodeId> {
         let mut frames = self.frames();
         frames.retain(|frame| frame.parent.as_ref() == Some(world.frame_id()) && frame.session == *world.session());
@@ -148,7 +148,7 @@ async fn pressable_below(document: &Handle) -> Result<HashSet<BackendNodeId>> {
     let request =
         dom_debugger::GetEventListeners { object_id: document.id.clone(), depth: Some(-1), pierce: Some(true) };
     let listeners = match document.session.send(request).await {
-        // The handle went with its document, which the reading itself is about to report.
+        // The document is gone. The reading that follows will report that.
         Err(Failure { kind: FailureKind::Protocol, .. }) => Vec::new(),
         reply => reply?.listeners,
     };
@@ -156,7 +156,7 @@ async fn pressable_below(document: &Handle) -> Result<HashSet<BackendNodeId>> {
     Ok(presses.filter_map(|listener| listener.backend_node_id).take(MOST_LISTENERS).collect())
 }
 
-/// Returns whether there were any.
+/// Gives the reader access to closed shadow roots. Returns whether there were any.
 pub async fn open_closed_roots(world: &World, suspects: Suspects) -> Result<bool> {
     match suspects {
         Suspects::None => return Ok(false),
@@ -173,7 +173,7 @@ pub async fn open_closed_roots(world: &World, suspects: Suspects) -> Result<bool
     Ok(!roots.is_empty())
 }
 
-/// The markup of a long page costs a fraction of what describing its elements does.
+/// Searches the page's HTML, which on a long page is much faster than describing each element.
 async fn has_closed_roots(world: &World) -> Result<bool> {
     let Some(document) = world.call_for_handle("read/unseen.wholeDocument", ()).await? else { return Ok(false) };
     let request = dom::GetOuterHTML {
@@ -184,7 +184,7 @@ async fn has_closed_roots(world: &World) -> Result<bool> {
     Ok(world.session().send(request).await?.outer_html.contains("shadowrootmode=\"closed\""))
 }
 
-/// Hands nodes to the reader. Those that are gone, or in a frame of another origin, are passed over.
+/// Gives nodes to the reader. Skips those that are gone or in a frame of another origin.
 async fn introduce(world: &World, nodes: &[BackendNodeId]) -> Result<()> {
     for batch in nodes.chunks(500) {
         let resolved = join_all(batch.iter().map(|node| world.resolve(*node, world.context().id))).await;
@@ -195,7 +195,7 @@ async fn introduce(world: &World, nodes: &[BackendNodeId]) -> Result<()> {
     Ok(())
 }
 
-/// Whether the process of `frame` answers. One that did not is not waited for again until it has.
+/// Whether the process of `frame` answers. After one timeout, we don't wait for it again until it has answered.
 pub(super) async fn responds(parent: &World, frame: &Frame) -> bool {
     if parent.memory().silent_sessions().contains(&frame.session) {
         return false;

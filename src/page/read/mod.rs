@@ -30,9 +30,9 @@ use crate::runtime::deadline::Deadline;
 use crate::snapshot::{Baselines, Outline, Subject};
 use crate::text::quote::quoted;
 
-/// Each level of frames gives up this much sooner than the one that holds it, which can then still answer.
+/// A frame times out this much sooner than its parent, so that the parent can still answer.
 const TIME_FOR_PARENT: Duration = Duration::from_millis(250);
-/// A request that is out for longer is a standing one, such as a long poll.
+/// A request that runs for longer is probably a long poll, and not a part of loading.
 const LONGEST_START: Duration = Duration::from_secs(15);
 
 #[derive(Clone, Copy, Default, Serialize)]
@@ -51,15 +51,15 @@ pub struct Request {
 pub enum Purpose {
     #[default]
     Snapshot,
-    /// Its refs stay with their elements, and never pass to a redrawn one.
+    /// A snapshot of a part of the page. Its refs never move to a re-rendered element.
     Scoped,
-    /// Tells clocks from other text, and leaves it to snapshots whether a ref may pass on.
+    /// A reading to compare with another. It marks clocks, and leaves it to snapshots to move refs.
     Comparison,
 }
 
 pub struct Reading {
     pub outline: Outline,
-    /// Of the documents that were read, the outermost first.
+    /// The worlds of the documents that were read, the outermost first.
     worlds: Vec<World>,
 }
 
@@ -74,7 +74,7 @@ impl Reading {
         Ok(links)
     }
 
-    /// Earlier snapshots of the outermost document. They go when it does.
+    /// Gives access to earlier snapshots of the outermost document. They are dropped with it.
     pub fn with_baselines<T>(&self, work: impl FnOnce(&mut Baselines) -> T) -> T {
         work(&mut self.worlds[0].memory().baselines)
     }
@@ -93,7 +93,8 @@ impl Tab {
             match self.read_subject(subject, request, deadline).await {
                 Err(Failure { kind: FailureKind::DocumentGone, .. }) => self.documents_changed(&before).await,
                 result => {
-                    // The page parses these while the caller reads, and so the first action need not wait for them.
+                    // Send the input scripts now. The page parses them while the caller reads, so the first action
+                    // starts sooner.
                     self.main_frame()
                         .world
                         .inspect(|world| ["act/pointer", "act/typing"].iter().for_each(|it| world.prepare(it)));

@@ -1,4 +1,4 @@
-//! Notices that a page showed for a moment, as its script tells of them.
+//! Notices, such as toasts, that a page showed for a moment. Our page script reports them.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -19,7 +19,8 @@ impl Notices {
         push_bounded(&mut self.0, (Instant::now(), clipped(&mask::text(Place::Page, text))), NOTICES_KEPT);
     }
 
-    /// Those since `start` that none of the pages has, each once. An element and its parent tell of the same words.
+    /// The notices since `start` that are in none of `pages`. Repeats are dropped, because an element and its parent
+    /// report the same text.
     pub fn missed_by(&self, start: Instant, pages: &[&Outline]) -> Vec<String> {
         let mut told: Vec<&str> = self.0.iter().filter(|(at, _)| *at >= start).map(|(_, text)| &**text).collect();
         if told.is_empty() {
@@ -33,7 +34,7 @@ impl Notices {
         }
         let mut said = String::new();
         told.retain(|text| {
-            // A notice's buttons and icons are named otherwise in an outline, so its longest line stands for it.
+            // An outline names a notice's buttons and icons differently, so we compare only its longest line.
             let gist = text.lines().map(letters).max_by_key(String::len).unwrap_or_default();
             let is_whole_nodes = |(at, _): (usize, &str)| edges.contains(&at) && edges.contains(&(at + gist.len()));
             let is_new = !said.contains(&gist) && !known.match_indices(&gist).any(is_whole_nodes);
@@ -44,7 +45,7 @@ impl Notices {
     }
 }
 
-/// What is left of a text whatever its spacing, and whatever case a style gives it.
+/// Only the letters and digits, in lower case, so that spacing and `text-transform` don't matter.
 fn letters(text: &str) -> String {
     text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -14,11 +14,11 @@ use crate::runtime::deadline::Deadline;
 use crate::snapshot::{Outline, Subject};
 
 const SETTLE_TIME: Duration = Duration::from_secs(4);
-/// For a page that never stops changing, in all rounds together.
+/// How long we wait in total for a page that never stops changing.
 const CHANGE_TIME: Duration = Duration::from_millis(1500);
 /// A request may lead to another, but a page that polls must not hold us for ever.
 const MOST_ROUNDS: usize = 4;
-/// An app that starts up asks for one thing after another.
+/// An app that is starting up makes many requests in a row.
 const MOST_ROUNDS_OF_NEW_PAGE: usize = 10;
 
 /// What was still under way when waiting ended.
@@ -55,12 +55,12 @@ impl Tab {
         Ok(look)
     }
 
-    /// Of the current document. It costs no call, so it works while a dialog is open.
+    /// The last look at the current document. It makes no call, so it works while a dialog is open.
     pub fn last_look(&self) -> Option<Look> {
         self.main_frame().world?.memory().last_look.clone()
     }
 
-    /// Tells each document that what changes from now on may be an action's doing.
+    /// Tells each document that changes from now on may be caused by an action.
     pub fn begin_action(&self) -> Start {
         self.responsive_worlds().iter().for_each(|world| drop(world.call::<()>("read/activity.beginAction", ())));
         Start(Instant::now())
@@ -83,7 +83,7 @@ impl Tab {
         self.read(|state| state.notices.missed_by(began, &pages))
     }
 
-    /// Of the documents that have been read, but for those known to be frozen.
+    /// The worlds of the documents that have been read, except those known to be frozen.
     fn responsive_worlds(&self) -> Vec<World> {
         let mut worlds: Vec<World> = self.frames().into_iter().filter_map(|frame| frame.world).collect();
         let silent: Vec<_> = worlds.iter().flat_map(|world| world.memory().silent_sessions()).collect();
@@ -91,7 +91,7 @@ impl Tab {
         worlds
     }
 
-    /// Waits briefly for the requests sent since the start, and for the documents to stand still.
+    /// Waits briefly for the requests sent since the start, and for the documents to stop changing.
     pub async fn come_to_rest(self: &Arc<Self>, watch: &Watch, Start(began): Start) -> Unfinished {
         let (mut known_by, mut is_busy) = (Instant::now(), false);
         let rounds = self.unless_interrupted(async {
@@ -105,7 +105,7 @@ impl Tab {
             for round in (0..).take_while(|round| *round < most_rounds()) {
                 let had_requests = self.read(|state| awaited(state, began, known_by)) > 0;
                 self.until(|state| (awaited(state, began, known_by) == 0).then_some(())).await;
-                // A refusal is the action's to report.
+                // The action itself reports a refusal by the policy.
                 let _ = watch.follow(Deadline::after(SETTLE_TIME)).await;
                 let (still_since, document) = (Instant::now(), self.main_frame().document);
                 is_busy = self.stand_still(change_time, round == 0 && !had_requests && watch.seen().is_empty()).await;
@@ -130,7 +130,8 @@ impl Tab {
         })
     }
 
-    /// Returns whether the time ran out on a page that shows a sign of work.
+    /// Waits until the documents stop changing. Returns true if the time ran out and the page shows a spinner or the
+    /// like.
     async fn stand_still(self: &Arc<Self>, limit: Duration, expects_change: bool) -> bool {
         let Ok(main) = self.main_world().await else { return false };
         let began = Instant::now();

@@ -1,4 +1,4 @@
-//! Waiting for text, an element, a URL or a script's word. The caller sets the deadline.
+//! Waits for text, an element, a URL or a script's result. The caller sets the deadline.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -16,11 +16,11 @@ use crate::page::script::evaluate::Script;
 use crate::page::{Frame, LoadState, Tab};
 use crate::text::glob::Glob;
 
-/// A frame that is silent for this long is frozen, and cannot keep text from counting as gone.
+/// A frame that does not answer for this long counts as frozen, and as not showing the text.
 const FRAME_PATIENCE: Duration = Duration::from_secs(3);
 /// A page at the awaited URL gets this long to load. Some never finish.
 const TIME_TO_LOAD: Duration = Duration::from_secs(3);
-/// Between tries at a document that is being replaced.
+/// The pause between tries while a document is being replaced.
 const RETRY_PAUSE: Duration = Duration::from_millis(50);
 
 /// Something that a person could see, in any frame.
@@ -42,13 +42,13 @@ enum Presence {
 /// What is known of one document.
 struct Sighting {
     is_shown: Option<bool>,
-    /// Since when an answer has been awaited.
+    /// When we asked, if we are still waiting for the answer.
     asked: Option<Instant>,
 }
 
 impl Tab {
-    /// Waits until some frame shows `sight`, or, if it is not `wanted`, until none does. Each frame is asked at its
-    /// own pace, so a frozen one holds up no other. `met_unseen` is set if it was found where nobody can see it.
+    /// Waits until some frame shows `sought`, or until none does if `wanted` is false. Frames are asked independently,
+    /// so a frozen one blocks no other. Sets `met_unseen` if it was found but is not visible.
     pub async fn until_shown(self: &Arc<Self>, sight: Sight<'_>, wanted: bool, met_unseen: &AtomicBool) -> Result<()> {
         let mut sightings: HashMap<u64, Sighting> = HashMap::new();
         let mut looks = FuturesUnordered::new();
@@ -79,7 +79,7 @@ impl Tab {
                 }
                 Err(Failure { kind: FailureKind::DocumentGone | FailureKind::Protocol, .. }) => {
                     sleep(RETRY_PAUSE).await;
-                    // A frame that cannot be read shows nothing; the page itself has to answer.
+                    // A child frame that cannot be read counts as showing nothing. The main frame has to answer.
                     (document != self.main_frame().document).then_some(false)
                 }
                 Err(error) => return Err(error),
@@ -124,7 +124,7 @@ impl Tab {
         self.until(|state| glob.matches(&state.frames.main().url).then_some(())).await;
     }
 
-    /// Gives the page that was waited for a fair time to load.
+    /// Waits a short time for the page to load.
     pub async fn let_load(&self) {
         let _ = timeout(TIME_TO_LOAD, self.reached(LoadState::Loaded)).await;
     }
@@ -139,7 +139,7 @@ impl Tab {
         .await;
     }
 
-    /// Runs the script once a frame, across navigations, until it gives something truthy.
+    /// Runs the script on each animation frame, across navigations, until its value is truthy.
     pub async fn until_truthy(self: &Arc<Self>, source: &str) -> Result<()> {
         let mut script = Script::for_truth(source);
         loop {

@@ -1,4 +1,4 @@
-//! From a ref, a node or a frame to an element that our scripts can work on.
+//! Resolves a ref, a node or a frame to an element that our scripts can work on.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use crate::cdp::protocol::dom::{self, BackendNodeId};
 use crate::cdp::protocol::runtime::ExecutionContextId;
 use crate::page::{Frame, Handle, Tab, World};
 
-/// Whether it still exists and still means the same is for `resolve` in `js/refs.js` to say, on each use.
+/// An element in one document. On each use, `resolve` in `js/refs.js` checks that it exists and still means the same.
 #[derive(Clone)]
 pub struct Element {
     pub world: World,

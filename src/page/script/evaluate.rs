@@ -17,19 +17,19 @@ use crate::runtime::task::spawn;
 
 const RUNNER: &str = include_str!(concat!(env!("OUT_DIR"), "/evaluate.js"));
 const LEND: &str = include_str!("../js/standalone/lend.js");
-/// A page that stays silent this long after its script was given up on is taken to be stuck in it.
+/// If the page does not answer for this long after we gave up on a script, we assume that the script is stuck.
 const TIME_TO_YIELD: Duration = Duration::from_secs(1);
-/// Most scripts have answered by then, and are spared the ping that would follow them.
+/// Most scripts finish within this time, and then need no trailing ping.
 const QUICK_SCRIPT_TIME: Duration = Duration::from_millis(2);
 
 /// A function, an expression, or the body of an async function.
 pub struct Script<'a> {
     source: &'a str,
-    /// Until the browser refuses to compile it as one.
+    /// True until the browser fails to compile it as an expression.
     is_expression: bool,
     wants_truth: bool,
     is_sent: bool,
-    /// Follows a slow script, so the page answers it when the script ends or first waits.
+    /// A ping sent after a slow script. The page answers it when the script ends or first awaits.
     trailing_ping: Option<Pending<page::Enable>>,
 }
 
@@ -38,12 +38,13 @@ impl<'a> Script<'a> {
         Self { source, is_expression: true, wants_truth: false, is_sent: false, trailing_ping: None }
     }
 
-    /// Its result is whether it gave something truthy.
+    /// The result says whether the script's value was truthy.
     pub fn for_truth(source: &'a str) -> Self {
         Self { wants_truth: true, ..Self::for_value(source) }
     }
 
-    /// Ask it once a dialog has cut the wait short. If the script still has the page's thread, the dialog is its own.
+    /// Call it after a dialog has interrupted the wait. If the script still holds the page's thread, it opened the
+    /// dialog.
     pub fn holds_thread(self) -> bool {
         self.is_sent && self.trailing_ping.is_none_or(|ping| ping.now_or_never().is_none())
     }
@@ -78,7 +79,7 @@ async fn stop_if_stuck(tab: Arc<Tab>, session: Session) {
     }
 }
 
-/// The runner is an async function, so whatever goes wrong once it runs comes as a rejection.
+/// The runner is an async function, so every error at run time arrives as a rejection.
 fn is_from_compiler(exception: &ExceptionDetails) -> bool {
     !cdp::is_rejection(exception)
 }
@@ -118,7 +119,8 @@ impl Tab {
 }
 
 impl Element {
-    /// Leaves the element on its window for another client of the browser to take, and gives the property's name.
+    /// Stores the element in a property of its window, where another client of the browser can get it. Returns the
+    /// property's name.
     pub async fn lend(&self) -> Result<String> {
         let (object, name) = (in_own_world(self).await?, format!("_{}", crate::host::random::hex(12)));
         let request = runtime::CallFunctionOn {

@@ -1,11 +1,11 @@
-//! Our page scripts, and which of them a document has. Each is sent when it is first needed: all of them together would
-//! hold up the first call on every document by several milliseconds.
+//! Our page scripts, and which of them a document has. Each is sent when it is first needed, because sending them all
+//! would delay the first call in every document by several milliseconds.
 
 /// One file of `js/`.
 struct Module {
     /// Its path, such as `act/pointer`.
     name: &'static str,
-    /// The places in `MODULES` of itself and of all that it needs.
+    /// The indexes in `MODULES` of this module and of all its dependencies.
     needs: &'static [usize],
     code: &'static str,
 }
@@ -21,14 +21,14 @@ impl Default for Sent {
 }
 
 impl Sent {
-    /// A script that installs what `function` needs and has not been sent, which then counts as sent. It takes a name for
-    /// the world's owner and the first ref number, and leaves alone any module that the same owner has installed.
+    /// Returns a script that installs the modules which `function` still needs, and marks them as sent. The script
+    /// takes the world's owner and first ref number, and skips any module that the same owner has already installed.
     pub fn installer(&mut self, function: &str) -> Option<String> {
         let name = function.split_once('.').map_or(function, |(module, _)| module);
         let wanted = MODULES.iter().filter(|module| module.name == name || module.name == "main");
         let mut missing: Vec<usize> = wanted.flat_map(|module| module.needs).copied().collect();
         missing.retain(|&place| !std::mem::replace(&mut self.0[place], true));
-        // A module stands after those that it imports.
+        // `MODULES` lists each module after those that it imports.
         missing.sort_unstable();
         let code: String = missing.iter().map(|&place| MODULES[place].code).collect();
         (!code.is_empty()).then(|| format!("{OPENING}{code}{CLOSING}"))

@@ -59,7 +59,7 @@ impl Drop for Handle {
 }
 
 impl Tab {
-    /// The world of the document that `frame` shows now. It costs a round trip only if the browser made none.
+    /// Our world in the frame's current document. It costs a round trip only if the browser has not created it yet.
     pub async fn world(self: &Arc<Self>, frame: &Frame) -> Result<World> {
         if let Some(world) = self.update(|state| self.install(state, &frame.id)) {
             return Ok(world);
@@ -76,7 +76,8 @@ impl Tab {
         self.world(&self.main_frame()).await
     }
 
-    /// Reads from the main frame, again if its document is replaced meanwhile. Not for input or for user code.
+    /// Calls a script in the main frame, and again if the document is replaced meanwhile. So never use it for input or
+    /// for a caller's script.
     pub async fn ask<T: DeserializeOwned + 'static>(
         self: &Arc<Self>,
         function: &str,
@@ -131,7 +132,7 @@ impl World {
         &self.0.frame
     }
 
-    /// The 3 of `f3e12`; `None` in the main frame.
+    /// The 3 in `f3e12`. `None` in the main frame.
     pub fn frame_number(&self) -> Option<u32> {
         self.0.frame_number
     }
@@ -175,7 +176,7 @@ impl World {
         Ok(result.object_id.map(|id| Handle { session: self.session().clone(), id }))
     }
 
-    /// Calls an export that returns a list of elements, and gives what only the browser knows of each.
+    /// Calls an export that returns a list of elements, and returns the browser's description of each.
     pub async fn call_for_nodes<T: DeserializeOwned>(&self, function: &str) -> Result<Vec<T>> {
         let options = runtime::SerializationOptions {
             serialization: runtime::SerializationOptionsSerialization::Deep,
@@ -191,7 +192,7 @@ impl World {
     }
 
     fn request(&self, form: &str, function: &str, objects: &[&Handle], args: impl Serialize) -> CallFunctionOn {
-        // As text, because `chrome.debugger` drops the nulls in an object.
+        // The arguments go as JSON text, because `chrome.debugger` drops the nulls in an object.
         let values = [form.into(), function.into(), serde_json::to_string(&args).unwrap_or_default().into()];
         let objects =
             objects.iter().map(|handle| CallArgument { object_id: Some(handle.id.clone()), ..Default::default() });
@@ -230,7 +231,8 @@ impl World {
             if result.subtype != Some(runtime::RemoteObjectSubtype::Null) {
                 return Ok(result);
             }
-            // The installation was cut short, as by the termination of a runaway script.
+            // A null result means that the installation was interrupted, for example when a runaway script was
+            // terminated.
             let installer = Sent::default().installer(&function).unwrap_or_default();
             unless_thrown(world.session().send(world.installation(&installer)).await?)?;
             unless_thrown(world.session().send(request).await?)
@@ -245,7 +247,7 @@ impl World {
         }
     }
 
-    /// Keeps the next document from giving numbers that this one has given.
+    /// Records the ref numbers that this document has used, so that the next one does not reuse them.
     fn note_numbers(&self, next_number: u32) -> Result<()> {
         let Some(tab) = self.0.tab.upgrade().filter(|_| self.0.frame_number.is_none()) else { return Ok(()) };
         tab.update(|state| {

@@ -1,4 +1,4 @@
-//! A tab's alerts, confirmations and prompts. None is ever answered unasked.
+//! A tab's alerts, confirmations and prompts. We answer one only when a caller tells us to.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -22,7 +22,7 @@ pub struct Answer {
 #[derive(Default)]
 pub struct Dialogs {
     count: u64,
-    /// Has its `closed_by` from when our answer is sent until the browser confirms it.
+    /// Its `closed_by` is set from when we send an answer until the browser confirms it.
     open: Option<Dialog>,
     recent: VecDeque<Dialog>,
     dropped: usize,
@@ -47,7 +47,7 @@ impl Dialogs {
         self.open.as_ref().is_some_and(|dialog| dialog.r#type == DialogType::Beforeunload.as_str())
     }
 
-    /// Files the open dialog, if there is one, as closed.
+    /// Moves the open dialog, if there is one, to the list of closed ones.
     pub fn abandon(&mut self) {
         if let Some(dialog) = self.open.take() {
             let closed_by = dialog.closed_by.or(Some(Answerer::Remote));

@@ -1,7 +1,7 @@
-//! Keeps a tab that is out of sight drawing while it is in use.
+//! Keeps a background tab rendering at full speed while it is in use.
 //!
-//! The browser gives a page whose frames it does not show one frame a second, whatever its flags. Mouse moves, animations
-//! and screenshots all wait for frames. A screencast counts as showing them, even one that delivers none.
+//! The browser renders a hidden page at one frame a second, whatever its flags. Mouse moves, animations and screenshots
+//! all wait for frames. A page with a screencast counts as visible, even if the screencast delivers no frames.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,7 +13,7 @@ use crate::cdp::protocol::page;
 use crate::page::Tab;
 use crate::runtime::task::spawn;
 
-/// Lets what a call set in motion run to its end.
+/// How long rendering goes on after the last use, so that an animation can finish.
 const LINGER: Duration = Duration::from_secs(3);
 /// The browser copies each frame at the screencast's size, even those that it does not deliver.
 const THUMBNAIL_SIDE: i64 = 16;
@@ -47,8 +47,8 @@ impl Tab {
         Drawing(Arc::clone(self))
     }
 
-    /// For a capture, which gives the view the shape of its clip. A slender view has a thumbnail of no pixels, and
-    /// for that the browser draws nothing.
+    /// For a screenshot, which resizes the view to its clip. The thumbnail of a very narrow view has no pixels, and the
+    /// browser then renders nothing.
     pub fn keep_drawing_any_shape(self: &Arc<Self>) -> Drawing {
         let drawing = self.keep_drawing();
         if self.read(|state| state.drawing.is_met) {
@@ -58,14 +58,14 @@ impl Tab {
         drawing
     }
 
-    /// The browser allows one screencast, so this makes way for a real one.
+    /// The browser allows only one screencast, so call this before starting a real one.
     pub fn stop_drawing(&self) {
         if self.update(|state| std::mem::take(&mut state.drawing.is_met)) {
             self.session.post(page::StopScreencast {});
         }
     }
 
-    /// A start that fails, as it does while the page is between two processes, is left to the next user.
+    /// Starting fails while the page moves between processes. The next user then tries again.
     async fn draw_while_used(self: Arc<Self>, started: Pending<page::StartScreencast>) {
         let unused = async {
             loop {

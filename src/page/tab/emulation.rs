@@ -1,4 +1,4 @@
-//! Emulation, kept as the wanted state and replayed onto each new session: cross-site frames have their own.
+//! Emulation settings. We store them and replay them on each new session, because cross-site frames have their own.
 
 use std::collections::{HashMap, VecDeque};
 
@@ -19,9 +19,9 @@ use crate::runtime::sync::Locked;
 
 const MOST_CUT_OFF: usize = 1024;
 
-/// What holds for every tab of a profile or of an isolated session. It outlives a browser that is lost.
+/// The settings for every tab of a profile or of an isolated session. They survive the loss of the browser.
 ///
-/// What a session has set there holds only in that session's tabs.
+/// A setting that a session made applies only in that session's tabs.
 #[derive(Default)]
 pub struct SharedEmulation {
     /// Oldest first.
@@ -29,7 +29,8 @@ pub struct SharedEmulation {
     pub secrets: SiteSecrets,
     /// By origin.
     pub grants: HashMap<String, Vec<PermissionType>>,
-    /// The settings of tabs that we lost hold of, and may find again in a browser that lives on.
+    /// The settings of tabs that we were disconnected from. If the browser is still running, we may attach to them
+    /// again.
     cut_off: VecDeque<(TargetId, TabEmulation)>,
 }
 
@@ -37,7 +38,8 @@ impl SharedEmulation {
     pub fn store(&mut self, setter: Setter, setting: Setting) {
         self.settings.retain(|(its, kept)| !(kept.is_kind_of(&setting) && setter.overrules(its)));
         let is_position = |setting: &Setting| matches!(setting, Setting::Geolocation(Some(_)));
-        // The permission is the whole profile's, and must not give any tab the real position.
+        // The geolocation permission covers the whole profile. Give every tab a position, so that none sees the real
+        // one.
         if is_position(&setting) && !self.settings.iter().any(|(its, kept)| its.0.is_none() && is_position(kept)) {
             self.settings.retain(|(its, kept)| its.0.is_some() || !kept.is_kind_of(&setting));
             self.settings.insert(0, (Setter(None), setting.clone()));
@@ -89,7 +91,7 @@ impl SharedEmulation {
     }
 }
 
-/// What holds for one tab.
+/// The settings of one tab.
 #[derive(Default)]
 pub struct TabEmulation(Vec<Setting>);
 
@@ -104,7 +106,7 @@ pub enum Setting {
         height: u32,
     },
     Device(Device),
-    /// An empty scheme lifts the override.
+    /// An empty scheme removes the override.
     ColorScheme(&'static str),
     Timezone(String),
     Locale(String),
@@ -149,7 +151,7 @@ impl Setting {
             (Self::Device(device), kind) => {
                 let touch = emulation::SetTouchEmulationEnabled { enabled: device.is_mobile, max_touch_points: None };
                 let mut calls = vec![call(session, identity(Some(device), locale))];
-                // Turning touch off also takes a headless browser's mouse away, until the next page.
+                // Turning touch off also disables a headless browser's mouse, until the next page loads.
                 calls.extend((device.is_mobile || had_touch).then(|| call(session, touch)));
                 calls.extend((kind == TargetKind::Page).then(|| call(session, metrics(device.viewport, Some(device)))));
                 calls
@@ -158,7 +160,7 @@ impl Setting {
                 let feature = emulation::MediaFeature { name: "prefers-color-scheme".into(), value: (*scheme).into() };
                 vec![call(session, emulation::SetEmulatedMedia { media: None, features: Some(vec![feature]) })]
             }
-            // While one zone is in force, the browser accepts an unknown one and does nothing.
+            // While a time zone is set, the browser silently ignores an unknown one. So clear it first.
             (Self::Timezone(id), _) => [String::new(), id.clone()]
                 .map(|timezone_id| call(session, emulation::SetTimezoneOverride { timezone_id }))
                 .into(),
@@ -170,7 +172,7 @@ impl Setting {
 }
 
 impl Tab {
-    /// Those whose settings hold in it.
+    /// The agent sessions whose settings apply in this tab.
     pub fn sessions(&self) -> Vec<String> {
         self.sessions.locked().clone()
     }
@@ -210,14 +212,14 @@ impl Tab {
         Ok(())
     }
 
-    /// It does not wait, as the tab may be frozen. The tab takes them before anything that is sent to it later.
+    /// Does not wait, because the tab may be frozen. The tab handles the settings before any later call.
     pub fn follow_shared_emulation(&self) {
         let mut wanted = vec![Setting::Offline(false)];
         self.environment.emulation.locked().settings_of(self).into_iter().for_each(|it| it.store(&mut wanted));
         wanted.iter().for_each(|setting| drop(self.apply(setting)));
     }
 
-    /// Applies `setting` to this tab from now on. One that the browser refuses changes nothing.
+    /// Applies `setting` to this tab from now on. If the browser refuses it, the old setting stays.
     pub async fn emulate(&self, setting: Setting) -> Result<()> {
         if let Err(refusal) = self.apply(&setting).await {
             let kept = self.read(|state| state.emulation.0.iter().find(|kept| kept.is_kind_of(&setting)).cloned());
@@ -247,7 +249,7 @@ impl Tab {
         self.read(|state| device_and_locale(&state.emulation.0).0.is_some_and(|device| device.is_mobile))
     }
 
-    /// Sets again what another client of the browser may have lifted.
+    /// Applies our overrides again, because another client of the browser may have cleared them.
     pub fn restore_overrides(&self) {
         self.read(|state| {
             state.targets.values().for_each(|target| self.replay_emulation(state, target));

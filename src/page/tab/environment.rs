@@ -8,9 +8,9 @@ use crate::host::policy_checker::PolicyChecker;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ownership {
-    /// We launched the browser, and all that happens in it is ours.
+    /// We launched the browser, so we control all its tabs.
     Managed,
-    /// Someone else may be using it, so tabs are left alone until they are asked for.
+    /// Someone else may be using the browser, so we leave a tab alone until a caller asks for it.
     Attached,
 }
 

@@ -37,7 +37,7 @@ impl Tab {
         let (is_service_worker, was_guarded) =
             self.read(|state| (state.service_workers.url_of(session).is_some(), state.resending.is_guarded));
         if is_service_worker {
-            // The browser starts a stopped worker again on the same session, and holds it as it does a new one.
+            // The browser restarts a stopped worker on the same session, and pauses it like a new one.
             if matches!(event, Event::InspectorTargetReloadedAfterCrash(_)) {
                 session.post(runtime::RunIfWaitingForDebugger {});
             }
@@ -68,7 +68,7 @@ impl Tab {
         self.listeners.notify(session, event);
     }
 
-    /// A paused target may answer nothing until it runs, so all set-up is written first and none is awaited.
+    /// A paused target may not answer until it runs, so we send all the set-up calls and await none.
     pub fn add_target(
         self: &Arc<Self>,
         state: &mut State,
@@ -97,7 +97,8 @@ impl Tab {
             session.post(log::Enable {});
         }
         if kind == TargetKind::Page && self.environment.is_headless {
-            // A passkey's prompt would take the tab's input. With no authenticator added, the request just goes unanswered.
+            // A passkey prompt would block the tab's input. With this and no authenticator, the request just gets no
+            // answer.
             session.post(web_authn::Enable { enable_ui: Some(false) });
         }
         session.post(runtime::Enable {});
@@ -114,7 +115,8 @@ impl Tab {
         let Some(frame) = state.frames.get_mut(id) else { return };
         match &frame.pending {
             Some(pending) if pending.loader.is_some() => abandon(state, id),
-            // `window.stop()` ends a load with no load event. So does a crash, which is only announced afterwards.
+            // `window.stop()` ends a load with no load event. So does a crash, which is reported later. A ping tells
+            // them apart.
             None if frame.load_state < LoadState::Loaded => {
                 let (tab, id, document) = (Arc::clone(self), id.clone(), frame.document);
                 let sign_of_life = frame.session.send(cdp::ping());
@@ -182,7 +184,7 @@ pub fn auto_attach() -> target::SetAutoAttach {
     target::SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: Some(true), filter: None }
 }
 
-/// Lets an unwanted target run and leaves it: staying attached would keep a service worker alive.
+/// Resumes a target that we don't need, and detaches from it. Staying attached would keep a service worker alive.
 pub fn release(parent: &Session, child: &Session) {
     let (parent, session_id) = (parent.clone(), child.id().cloned());
     let resumed = child.send(runtime::RunIfWaitingForDebugger {});
@@ -192,7 +194,7 @@ pub fn release(parent: &Session, child: &Session) {
     });
 }
 
-/// The browser reports only the topmost of the targets that go together.
+/// When targets detach together, the browser reports only the topmost.
 fn remove_target(state: &mut State, session: &Session) {
     state.targets.remove(&session.id().cloned());
     state.service_workers.remove(session);
@@ -210,7 +212,7 @@ fn follow_frames(state: &mut State, session: &Session, event: &Event) {
         Event::PageFrameAttached(attached) => {
             frames.attach(&attached.frame_id, Some(&attached.parent_frame_id), session)
         }
-        // A swap only moves the frame to another process, whose session claims it before or after this.
+        // A swap only moves the frame to another process. Its new session reports it before or after this event.
         Event::PageFrameDetached(detached) if detached.reason != page::FrameDetachedReason::Swap => {
             frames.remove(&detached.frame_id);
         }
@@ -239,7 +241,7 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
         Event::PageFrameRequestedNavigation(request) => {
             state.watches.record(TabEvent::Requested { url: request.url.clone() });
             let frame = state.frames.get_mut(&request.frame_id);
-            // The browser's word that the navigation started can overtake the page's request for it.
+            // The event that the navigation started can arrive before the page's request for it.
             if let Some(frame) = frame.filter(|_| request.disposition == page::ClientNavigationDisposition::CurrentTab)
             {
                 frame.pending.take_if(|pending| pending.loader.is_none());
@@ -307,7 +309,7 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
                 abandon(state, &id);
             }
         }
-        // Staying on the page cancels the navigation with no event of its own.
+        // If the user chooses to stay on the page, no event reports that the navigation was cancelled.
         Event::PageJavascriptDialogClosed(closed) if !closed.result && state.dialogs.is_asking_to_leave() => {
             abandon(state, &main_id);
         }

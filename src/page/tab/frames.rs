@@ -31,11 +31,11 @@ pub struct PendingNavigation {
 pub struct Frame {
     pub id: FrameId,
     pub parent: Option<FrameId>,
-    /// That of the nearest frame, this one included, that is a target of its own.
+    /// The session of the nearest frame, this one included, that is a target of its own.
     pub session: Session,
     /// On an error page, the URL that failed. Empty until the frame has a document.
     pub url: String,
-    /// The registered name that its host is under, such as `example.co.uk`. Empty for an address or a local name.
+    /// The registrable domain, such as `example.co.uk`. Empty for an IP address or a local name.
     pub site: String,
     pub shows_error_page: bool,
     /// Changes with each new document, and never repeats in a tab.
@@ -69,7 +69,7 @@ pub enum ContextKind {
 pub struct Frames {
     main: Frame,
     children: HashMap<FrameId, Frame>,
-    /// Apart from their frames, since a context may be announced before its document or its frame's new session.
+    /// Stored apart from the frames, because a context may be announced before its document or its frame's new session.
     contexts: Vec<Context>,
     last_serial: u64,
 }
@@ -136,7 +136,7 @@ impl Frames {
         frames
     }
 
-    /// The address that `frame` has its origin from: a blank or written frame acts for the one that holds it.
+    /// The URL that gives `frame` its origin. A blank or script-written frame has the origin of its parent.
     pub fn web_address_of<'a>(&'a self, frame: &'a Frame) -> Option<&'a str> {
         let lineage = std::iter::successors(Some(frame), |frame| self.get(frame.parent.as_ref()?));
         let mut addresses = lineage.take(self.children.len() + 1).map(|frame| frame.url.as_str());
@@ -155,7 +155,7 @@ impl Frames {
         self.remove_descendants(id);
         self.last_serial += 1;
         let parent = parent.cloned().or_else(|| self.children.get(id)?.parent.clone());
-        // A frame whose parent is not known yet is put right when its own tree or commit is reported.
+        // If the parent is not known yet, the frame's tree or its commit corrects this later.
         let mut frame =
             Frame::new(id.clone(), parent.or(Some(self.main.id.clone())), session.clone(), self.last_serial);
         if let Some(before) = self.children.remove(id) {
@@ -164,7 +164,7 @@ impl Frames {
         self.children.insert(id.clone(), frame);
     }
 
-    /// Takes in the frames that existed before `session` was attached.
+    /// Adds the frames that existed before `session` was attached.
     pub fn absorb(&mut self, tree: &page::FrameTree, session: &Session) {
         if let Some(frame) = self.place(&tree.frame, session) {
             frame.describe(&tree.frame);

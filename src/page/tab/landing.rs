@@ -1,4 +1,4 @@
-//! What is amiss with the place that a navigation led to. A page's own look often hides it.
+//! Reports what went wrong with a navigation, such as an HTTP error status, which the page itself often does not show.
 
 use crate::api::{Explanation, Landing};
 use crate::cdp::protocol::Event;
@@ -14,7 +14,7 @@ const SHOWN_SCHEMES: [&str; 10] =
 
 const MOST_WITHHELD: usize = 4;
 
-/// The error statuses of a tab's latest documents. A response comes before its document does.
+/// The HTTP error statuses of recent documents. They are stored because a response arrives before its document commits.
 #[derive(Default)]
 pub struct ErrorStatuses(std::collections::VecDeque<(LoaderId, Landing)>);
 
@@ -49,7 +49,7 @@ pub fn is_app_link(url: &str) -> bool {
 }
 
 impl Tab {
-    /// Of the document that the tab shows.
+    /// What is wrong with the current document.
     pub fn landing(&self) -> Landing {
         self.read(|state| {
             let main = state.frames.main();
@@ -63,7 +63,7 @@ impl Tab {
 }
 
 impl Watch {
-    /// Of what has happened since the watch began.
+    /// What went wrong since the watch began.
     pub fn landing(&self) -> Landing {
         let of_page = if self.navigated() { self.tab.landing() } else { self.landing_of_frame().unwrap_or_default() };
         let withheld = self.withheld(of_page.http_status);
@@ -86,7 +86,7 @@ impl Watch {
         })
     }
 
-    /// Of the frame that the action was aimed at, if that has a new document.
+    /// The error status of the frame that the action was aimed at, if it has a new document.
     fn landing_of_frame(&self) -> Option<Landing> {
         self.tab.read(|state| {
             self.seen_in(state).find(|event| **event == TabEvent::FrameNavigated)?;

@@ -38,9 +38,9 @@ pub struct Tab {
     /// The page's own session. Input and captures go here, whichever frame they are for.
     pub session: Session,
     pub environment: Arc<Environment>,
-    /// Hears the events of the page and of its frames and workers, after they have changed the state.
+    /// Gets the events of the page and of its frames and workers, after they have changed the state.
     pub listeners: Listeners,
-    /// The sessions whose settings hold in it, beside the profile's.
+    /// The agent sessions whose settings apply in this tab, in addition to the profile's.
     pub(super) sessions: Mutex<Vec<String>>,
     state: Mutex<State>,
     changed: tokio::sync::watch::Sender<()>,
@@ -79,7 +79,7 @@ impl Tab {
         tab
     }
 
-    /// Holds the tab to the policy at all times, not only during operations.
+    /// Applies the policy to the tab at all times, not only during operations.
     pub fn make_ours(&self) {
         self.update(|state| state.ours = true);
         self.claim();
@@ -93,7 +93,7 @@ impl Tab {
     pub fn claim(&self) {
         if !std::mem::replace(&mut self.state.locked().claimed, true) {
             self.session.post(SetFocusEmulationEnabled { enabled: true });
-            // Activating a prerendered page would swap the target from under us.
+            // Activating a prerendered page would replace the target that we are attached to.
             self.session.post(page::SetPrerenderingAllowed { is_allowed: false });
         }
     }
@@ -120,7 +120,7 @@ impl Tab {
         }
     }
 
-    /// Runs `work` unless a dialog is or gets in the way, or the tab crashes or closes: the page would never answer.
+    /// Runs `work`, but fails if a dialog is open or the tab crashes or closes, because the page would never answer.
     pub async fn unless_interrupted<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         self.unless(State::interruption, work).await
     }
@@ -146,7 +146,7 @@ impl Tab {
         outcome.inspect_err(|_| self.note_crash_reported())
     }
 
-    /// Runs `work` on the page, uninterrupted and in time.
+    /// As `unless_interrupted`, with a deadline.
     pub async fn run<T>(&self, deadline: Deadline, awaited: &str, work: impl Future<Output = Result<T>>) -> Result<T> {
         let outcome = deadline.within(self.unless_interrupted(work)).await;
         outcome.unwrap_or_else(|| Err(self.timed_out(deadline, awaited)))
@@ -162,12 +162,12 @@ impl Tab {
         Failure::timeout(format!("{}: {cause}", deadline.expired(awaited)))
     }
 
-    /// Takes the tab's turn for an action. Listing, closing and answering a dialog need none.
+    /// Takes the tab's action lock. Listing tabs, closing one and answering a dialog don't need it.
     pub async fn turn(&self, deadline: Deadline) -> Result<OwnedMutexGuard<()>> {
         self.unless_interrupted(self.turn_to_leave(deadline)).await
     }
 
-    /// As `turn`, for a navigation, which also gets a crashed tab going.
+    /// As `turn`, for a navigation. It works on a crashed tab too, because a navigation revives that.
     pub async fn turn_to_leave(&self, deadline: Deadline) -> Result<OwnedMutexGuard<()>> {
         let turn = deadline.within(Arc::clone(&self.action_lock).lock_owned()).await;
         turn.ok_or_else(|| deadline.expired("an earlier action on this tab; try again once it has ended"))
@@ -202,12 +202,12 @@ impl Tab {
         self.read(|state| matches!(state.status, Status::Closed(_)))
     }
 
-    /// Why we no longer reach a tab that did not itself close.
+    /// The failure, if we were disconnected from a tab that did not itself close.
     pub fn loss(&self) -> Option<Failure> {
         self.read(|state| state.fatality().filter(|_| state.is_cut_off))
     }
 
-    /// Comes before `mark_closed`, if it is not the target itself that closed.
+    /// Call it before `mark_closed` if we lost the connection and the tab itself may still be open.
     pub fn mark_cut_off(&self) {
         self.update(|state| {
             state.is_cut_off = true;

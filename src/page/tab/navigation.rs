@@ -18,13 +18,13 @@ const ERROR_PAGE_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
 pub enum Destination<'a> {
-    /// Already passed by the policy.
+    /// The caller has already checked it against the policy.
     Url(&'a str),
     /// This many entries forward, or back if negative.
     History(i64),
     /// Refused if it would send a form again.
     Reload,
-    /// A reload that may.
+    /// A reload that may send a form again.
     Resend,
 }
 
@@ -44,7 +44,7 @@ impl Tab {
             matches!(state.status, Status::Crashed { .. }).then(|| std::mem::replace(&mut state.status, Status::Open))
         });
         let watch = self.watch();
-        // A navigation that is refused leaves the tab with no renderer, and calls to it would never be answered.
+        // If the navigation is refused, the tab still has no renderer and would never answer. Mark it as crashed again.
         let _relapse = crash.map(|crash| {
             let watch = &watch;
             OnDrop::new(move || {
@@ -84,9 +84,9 @@ impl Tab {
         main_frame_denial(&watch).map_or(Ok(arrival), Err)
     }
 
-    /// A navigation that its caller gave up on would otherwise hold up every call to the page.
+    /// A navigation that is left running would block every later call to the page.
     fn stop_navigation(&self) {
-        // A prompt to stay on the page is still to be answered.
+        // Leave it alone if a `beforeunload` prompt still waits for an answer.
         if self.read(|state| state.frames.main().pending.is_some() && state.interruption().is_none()) {
             self.session.post(page::StopLoading {});
         }
@@ -108,7 +108,7 @@ impl Tab {
             None | Some((NetError::HttpStatus, _)) => outcome.await.map(|()| Arrival::Page),
             Some((NetError::Aborted, _)) => Err(watch.app_link().map_or_else(cancelled, |link| led_to_app(&link))),
             Some((error, cause)) => {
-                // The error page comes after the reply, and would cut short whatever is done next.
+                // The error page loads after the reply, and would interrupt the caller's next step.
                 let _ = tokio::time::timeout(ERROR_PAGE_TIME, outcome).await;
                 Err(self.network_failure(error, cause))
             }
@@ -135,7 +135,7 @@ impl Tab {
     async fn reload(&self, may_resend: bool, watch: &Watch) -> Result<Arrival> {
         match self.read(|state| state.resending.main_was_posted) {
             Some(true) if !may_resend => return Err(resending::refusal()),
-            // Only the request can tell.
+            // We don't know whether the page came from a form, so we have to inspect the reload's request.
             None if !may_resend => {
                 self.update(|state| state.resending.is_guarded = true);
                 self.refresh_interception();
@@ -154,7 +154,7 @@ impl Tab {
         self.arrived()
     }
 
-    /// Tells an error page from the page that was wanted, where no reply does.
+    /// Fails if the tab shows an error page. For reloads and history, whose replies report no error.
     fn arrived(&self) -> Result<Arrival> {
         let main = self.main_frame();
         let failure = self.read(|state| state.logs.failure_of(&main.loader.0));

@@ -1,4 +1,4 @@
-//! Gets a tab going again whose renderer died, or whose script never yields.
+//! Recovers a tab whose renderer crashed, or whose script never yields.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,13 +13,14 @@ use crate::page::{LoadState, State, Status, Tab};
 use crate::runtime::deadline::Deadline;
 
 const RELOADING_TIME: Duration = Duration::from_secs(20);
-/// How long a page that is being left may keep its thread to itself.
+/// How long a script may block the page before we stop it in order to navigate.
 const TIME_TO_YIELD: Duration = Duration::from_secs(4);
-/// For a timer to start the ended script again. No event tells of that.
+/// How long we wait to see whether a timer restarts the script. No event reports that.
 const TIME_TO_RELAPSE: Duration = Duration::from_millis(250);
 
 impl Tab {
-    /// Loads a crashed tab's page again, once a caller has been told of the crash. A reload could repeat a POST.
+    /// Loads a crashed tab's page again, once a caller has been told of the crash. It navigates, because a reload could
+    /// repeat a POST.
     pub async fn revive(self: &Arc<Self>) -> Result<()> {
         if self.read(|state| state.status == Status::Crashed { is_reported: true }) {
             let deadline = Deadline::after(RELOADING_TIME);
@@ -34,8 +35,8 @@ impl Tab {
         }
     }
 
-    /// A navigation needs the old page's thread, and once it has begun the browser lets nothing else through. So an
-    /// endless script is ended first, and if it starts again, so is its renderer.
+    /// A navigation needs the old page's main thread, and once it has begun the browser blocks all other calls. So we
+    /// first terminate an endless script. If the script restarts, we crash its renderer.
     pub async fn free_thread(&self) {
         if !self.is_stuck().await || !self.ends_script().await {
             return;
@@ -47,13 +48,13 @@ impl Tab {
         }
     }
 
-    /// A renderer that is stopped or starved does not answer even this.
+    /// Returns false if the renderer is suspended or gets no CPU time, and so does not answer.
     async fn ends_script(&self) -> bool {
         matches!(timeout(TIME_TO_YIELD, self.session.send(runtime::TerminateExecution {})).await, Ok(Ok(_)))
     }
 
     async fn is_stuck(&self) -> bool {
-        // A dialog or a navigation that is under way holds calls back too.
+        // A dialog or a pending navigation also blocks calls, and that is not a stuck script.
         let is_held = |state: &State| state.frames.main().pending.is_some() || state.interruption().is_some();
         if self.read(is_held) {
             return false;

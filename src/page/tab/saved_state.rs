@@ -1,11 +1,11 @@
-//! What a tab keeps when we lose our hold on it and get it back.
+//! The state that a tab keeps when we are disconnected from it and attach again.
 
 use super::emulation::TabEmulation;
 use crate::page::Tab;
 use crate::page::script::element::RefNumbers;
 
 pub struct SavedTabState {
-    /// So that a ref from before is refused, and never means another element.
+    /// Kept so that an old ref is refused, and never points to another element.
     refs: RefNumbers,
     emulation: TabEmulation,
     ours: bool,

@@ -1,4 +1,4 @@
-//! All that is known of a tab. Events change it; operations read it and wait on it.
+//! Everything that we know about a tab. Events change it; operations read it and wait on it.
 
 use std::collections::HashMap;
 use std::sync::Weak;
@@ -30,7 +30,7 @@ pub enum Status {
     Crashed {
         is_reported: bool,
     },
-    /// With the error that calls on it get.
+    /// Holds the failure that calls on the tab get.
     Closed(Failure),
 }
 
@@ -49,7 +49,7 @@ pub struct Target {
     pub parent: Option<Session>,
 }
 
-/// Navigations of the main frame that the policy refused, and that so left it where it was.
+/// Navigations of the main frame that the policy refused.
 #[derive(Default)]
 pub struct Denials {
     pub count: u64,
@@ -65,9 +65,9 @@ pub struct State {
     pub traffic: Traffic,
     pub watches: Watches,
     pub denials: Denials,
-    /// How many people have control of it.
+    /// How many people have control of the tab in the live view.
     pub holds: usize,
-    /// The browser went or the user took the tab back, so its end says nothing of what its page did.
+    /// We lost the browser, or the user ended our debugging. So the page did not close the tab itself.
     pub is_cut_off: bool,
     pub error_statuses: ErrorStatuses,
     pub problems: Problems,
@@ -80,15 +80,15 @@ pub struct State {
     pub refs: RefNumbers,
     pub mouse: Mouse,
     pub emulation: TabEmulation,
-    /// Whether it has been asked for, and so has its focus emulated.
+    /// Whether a caller has used the tab, which turns focus emulation on.
     pub claimed: bool,
-    /// Whether the policy holds in it even while no operation runs.
+    /// Whether the policy applies even while no operation runs.
     pub ours: bool,
     /// Whether the policy could deny a document when interception was last set up.
     pub intercepts_for_policy: bool,
-    /// A password prompt seems to have taken its input once, so all its requests are intercepted.
+    /// A password prompt probably blocked the tab's input once, so all its requests are now intercepted.
     pub had_password_prompt: bool,
-    /// How many have been set. Only the latest holds.
+    /// How many `ChooserInterceptor`s have been created. Only the latest is active.
     pub chooser_traps: u64,
     pub awaits_chooser: bool,
 }
@@ -131,7 +131,7 @@ impl State {
         self.ours || !self.watches.is_empty()
     }
 
-    /// Why the tab can answer no more, if that is so.
+    /// The failure for a tab that has crashed or closed.
     pub fn fatality(&self) -> Option<Failure> {
         match &self.status {
             Status::Open => None,
@@ -140,7 +140,7 @@ impl State {
         }
     }
 
-    /// Why the page cannot answer now, if that is so.
+    /// The failure for a tab that has crashed or closed, or that a dialog blocks.
     pub fn interruption(&self) -> Option<Failure> {
         self.fatality().or_else(|| self.dialogs.is_blocking().then_some(Failure::dialog_open()))
     }

@@ -16,11 +16,11 @@ use crate::page::{Frame, LoadState, State, Tab};
 use crate::runtime::deadline::Deadline;
 
 const HAPPENINGS_KEPT: usize = 256;
-/// A page may ask for a navigation that the browser drops without a word.
+/// How long a requested navigation has to start. The browser may drop one without any event.
 const TIME_TO_START: Duration = Duration::from_secs(1);
-/// A page whose parser is held up by a stalled script is shown as far as it has come.
+/// How long we wait for a page to be parsed. If a stalled script blocks the parser, we use what is there.
 const TIME_TO_PARSE: Duration = Duration::from_secs(3);
-/// A frame that sets out during an action may be an advert that has nothing to do with it.
+/// How long we wait for a frame that starts to navigate during an action. It may be an unrelated advert.
 const TIME_FOR_FRAMES: Duration = Duration::from_secs(5);
 const MOST_HOPS: usize = 5;
 
@@ -56,11 +56,11 @@ pub enum TabEvent {
     ChooserMissed,
     /// A reload of the main frame was stopped, as it would have sent a form again.
     ResendStopped,
-    /// Says what was kept from the page, and why.
+    /// We stopped a request or did not use an armed answer or upload. This says which, and why.
     Withheld(Explanation),
 }
 
-/// The happenings of each live `Watch`.
+/// The events that each live `Watch` has seen.
 #[derive(Default)]
 pub struct Watches {
     last_id: u64,
@@ -70,7 +70,7 @@ pub struct Watches {
 impl Watches {
     pub fn record(&mut self, event: TabEvent) {
         for seen in self.seen.values_mut() {
-            // A page can do these without end, and they must not push out what matters.
+            // A page can cause any number of these, and they must not push out more important events.
             if matches!(event, TabEvent::FrameNavigated | TabEvent::Pressed) && seen.contains(&event) {
                 continue;
             }
@@ -86,7 +86,7 @@ impl Watches {
     }
 }
 
-/// Records from its creation until it is dropped.
+/// Records the tab's events from its creation until it is dropped.
 pub struct Watch {
     pub tab: Arc<Tab>,
     id: u64,
@@ -142,8 +142,8 @@ impl Watch {
             .await
     }
 
-    /// Waits until a known navigation has ended and its document is parsed, or until `deadline`, which is no failure.
-    /// Fails if the policy refused a document. Costs nothing if the page asked for none.
+    /// Waits until a known navigation has ended and its document is parsed. Reaching `deadline` is not a failure. Fails
+    /// if the policy refused a document. Costs nothing if the page asked for none.
     pub async fn follow(&self, deadline: Deadline) -> Result<()> {
         let arrival = self.tab.unless_interrupted(async {
             self.check_requests().await?;
@@ -160,7 +160,8 @@ impl Watch {
         self.denial().map_or(Ok(()), Err)
     }
 
-    /// The refusal of a document that was asked for since the watch began. Frames of a new page are its own affair.
+    /// The policy's refusal of a document since the watch began. Once a new page has loaded, its refused frames don't
+    /// count.
     pub fn denial(&self) -> Option<Failure> {
         self.tab.read(|state| self.denial_in(state))
     }
@@ -181,14 +182,16 @@ impl Watch {
         self.tab.until(|state| self.denial_in(state)).await
     }
 
-    /// A frame's or a popup's request is stopped too, but maybe only after the action has been answered.
+    /// Checks the requested URLs now, because interception may stop a frame's or a popup's request only after the
+    /// action has replied.
     async fn check_requests(&self) -> Result<()> {
         for event in self.seen() {
             match event {
                 TabEvent::Committed { .. } => break,
                 TabEvent::Requested { url } if url.starts_with("http") => {
                     if let Some(error) = self.tab.policy_denial(&url).await {
-                        // The request is refused only while it is watched, in a tab that is not ours.
+                        // In a tab that is not ours, requests are refused only while a watch exists. So keep this one
+                        // until that has happened.
                         let stopped = self.tab.until(|state| self.denied_in(state).then_some(()));
                         let _ = timeout(TIME_TO_START, stopped).await;
                         return Err(error);
@@ -204,7 +207,7 @@ impl Watch {
         self.seen_in(state).any(|event| matches!(event, TabEvent::Denied { .. }))
     }
 
-    /// The inner frames that had a document, and have set out for another since the watch began.
+    /// The child frames that had a document, and have started to navigate since the watch began.
     fn leaving_frames(&self) -> Vec<FrameId> {
         let has_set_out = |frame: &Frame| frame.pending.as_ref().is_some_and(|pending| pending.since >= self.began);
         self.tab.read(|state| {

@@ -1,8 +1,9 @@
-//! Gets the bodies of responses from the browser.
+//! Gets response bodies from the browser.
 //!
-//! A page's process keeps them already decoded, by a guess of its own, and keeps none that the page read as a blob. The
-//! network service can keep the bytes instead. A session that asks for that loses the page's copies, which are all that
-//! there is of a service worker's answers and of requests that were under way. So we ask on sessions of its own.
+//! The page's process keeps bodies as text, decoded with a guessed encoding, and drops those that the page read as a
+//! blob. The network service can keep the raw bytes instead. But a session that turns this on loses the page's copies,
+//! which are the only ones for a service worker's responses and for requests that were already running. So we turn it
+//! on in separate sessions.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
@@ -23,10 +24,10 @@ use crate::runtime::sync::Locked;
 const BYTES_KEPT: i64 = 128 << 20;
 const LARGEST_BODY: i64 = 32 << 20;
 
-/// `None` where the browser, or the way to it, does not offer the session.
+/// Holds `None` if the browser, or a relay in front of it, does not allow the session.
 type Attempt = OnceCell<Option<Session>>;
 
-/// Has the browser keep bodies, until it is dropped.
+/// Makes the browser keep response bodies, until it is dropped.
 #[derive(Default)]
 pub struct Keeper {
     root: Attempt,
@@ -94,7 +95,7 @@ impl Keeper {
 
 impl Drop for Keeper {
     fn drop(&mut self) {
-        // The other sessions go with this one.
+        // Detaching the root session ends the others too.
         if let Some(Some(root)) = self.root.get() {
             let detach = target::DetachFromTarget { session_id: root.id().cloned(), target_id: None };
             root.connection().browser_session().post(detach);

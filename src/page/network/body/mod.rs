@@ -12,12 +12,13 @@ const PRELUDE_BYTES: usize = 1024;
 #[derive(Debug, PartialEq)]
 pub enum Body {
     Text(String),
-    /// It is neither UTF-8 nor in an encoding that it names.
+    /// Neither valid UTF-8 nor valid in a declared encoding.
     Binary(Vec<u8>),
 }
 
 impl Body {
-    /// A page's `fetch` reads UTF-8 whatever the server says, so that comes first. Little else is valid as UTF-8.
+    /// Tries UTF-8 first, because a page's `fetch` reads UTF-8 whatever the server declares. Text in another encoding
+    /// is rarely valid UTF-8.
     fn from_bytes(bytes: Vec<u8>, content_type: &str) -> Self {
         let (encoding, mark) =
             Encoding::for_bom(&bytes).unwrap_or_else(|| match named_encoding(&bytes, content_type) {
@@ -30,7 +31,7 @@ impl Body {
         }
     }
 
-    /// Chromium takes plain text that names no encoding for Windows-1252, which loses nothing and so can be undone.
+    /// Chromium decodes plain text that declares no encoding as Windows-1252. That is lossless, so we can undo it.
     fn from_browsers_text(text: String, content_type: &str) -> Self {
         let kind = media_type(content_type);
         let is_guess =
@@ -65,7 +66,7 @@ fn named_encoding(bytes: &[u8], content_type: &str) -> Option<&'static Encoding>
             kind if kind.ends_with("xml") => encoding_after("encoding=", &prelude),
             _ => None,
         };
-        // A name that could be read as ASCII is not in UTF-16, whatever it says.
+        // We could read the declaration as ASCII, so the text is not UTF-16, even if it says so.
         inside.map(Encoding::output_encoding)
     })
 }
