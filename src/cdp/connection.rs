@@ -50,14 +50,14 @@ struct Call {
 type Deliver = Box<dyn FnOnce(Outcome) + Send>;
 
 /// Takes an event's session, method and undecoded parameters.
-type Diversion = Arc<dyn Fn(&Session, &str, &str) + Send + Sync>;
+type EventHandler = Arc<dyn Fn(&Session, &str, &str) + Send + Sync>;
 
 struct Calls {
     /// `None` once the connection is closed.
     outgoing: Option<mpsc::Sender<String>>,
     last_id: i32,
     waiting: HashMap<i32, Call>,
-    diversions: HashMap<SessionId, Diversion>,
+    event_handlers: HashMap<SessionId, EventHandler>,
 }
 
 impl Calls {
@@ -80,7 +80,7 @@ impl Connection {
             outgoing: Some(transport.outgoing),
             last_id: 0,
             waiting: HashMap::new(),
-            diversions: HashMap::new(),
+            event_handlers: HashMap::new(),
         };
         let connection = Self(Arc::new(Mutex::new(calls)));
         (connection.clone(), Events::new(connection, transport.incoming))
@@ -99,15 +99,15 @@ impl Connection {
         let mut calls = self.0.locked();
         calls.outgoing = None;
         calls.waiting.clear();
-        calls.diversions.clear();
+        calls.event_handlers.clear();
     }
 
-    pub(super) fn diversion(&self, session: &SessionId) -> Option<Diversion> {
-        self.0.locked().diversions.get(session).cloned()
+    pub(super) fn event_handler(&self, session: &SessionId) -> Option<EventHandler> {
+        self.0.locked().event_handlers.get(session).cloned()
     }
 
     /// A reply that nobody waits for any more is dropped.
-    pub(super) fn settle(&self, id: i32, outcome: Outcome) {
+    pub(super) fn deliver_reply(&self, id: i32, outcome: Outcome) {
         let call = self.0.locked().waiting.remove(&id);
         if let Some(call) = call {
             (call.deliver)(outcome);
@@ -155,7 +155,7 @@ impl Session {
 
     /// Passes this session's events to `handle` instead of `Events::next`, in order with other sessions' events.
     pub fn on_events(&self, handle: impl Fn(Event) + Send + Sync + 'static) {
-        self.divert(Some(Arc::new(move |_, method, params| {
+        self.set_event_handler(Some(Arc::new(move |_, method, params| {
             if let Ok(Some(event)) = json::decode_with(params, |params| Event::decode(method, params)) {
                 handle(event);
             }
@@ -163,12 +163,12 @@ impl Session {
     }
 
     /// Sets or removes the handler that gets this session's events undecoded.
-    pub(super) fn divert(&self, diversion: Option<Diversion>) {
+    pub(super) fn set_event_handler(&self, event_handler: Option<EventHandler>) {
         let Some(id) = self.id.clone() else { return };
-        let diversions = &mut self.connection.0.locked().diversions;
-        match diversion {
-            Some(diversion) => diversions.insert(id, diversion),
-            None => diversions.remove(&id),
+        let event_handlers = &mut self.connection.0.locked().event_handlers;
+        match event_handler {
+            Some(event_handler) => event_handlers.insert(id, event_handler),
+            None => event_handlers.remove(&id),
         };
     }
 

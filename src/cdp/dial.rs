@@ -113,13 +113,13 @@ impl<'a> Dialer<'a> {
     }
 
     async fn open_socket(&self, place: &Socket) -> io::Result<Transport> {
-        let mut request = format!("ws://{}{}", place.host, place.target).into_client_request().map_err(unshowable)?;
+        let mut request = format!("ws://{}{}", place.host, place.target).into_client_request().map_err(without_url)?;
         if let Some(authorization) = self.authorization() {
             request.headers_mut().insert(http::header::AUTHORIZATION, authorization.parse().map_err(io::Error::other)?);
         }
         let limits = net::websocket_limits(MAX_MESSAGE);
         let (socket, _) =
-            client_async_with_config(request, self.open().await?, Some(limits)).await.map_err(unshowable)?;
+            client_async_with_config(request, self.open().await?, Some(limits)).await.map_err(without_url)?;
         Ok(Transport::websocket(socket))
     }
 
@@ -153,7 +153,7 @@ fn refusal(status: u16) -> io::Error {
 }
 
 /// The library's own messages may quote the URL.
-fn unshowable(error: tungstenite::Error) -> io::Error {
+fn without_url(error: tungstenite::Error) -> io::Error {
     match error {
         tungstenite::Error::Io(cause) => cause,
         tungstenite::Error::Http(response) => refusal(response.status().as_u16()),

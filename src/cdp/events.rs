@@ -34,7 +34,7 @@ struct Envelope<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Refusal {
+struct ProtocolError {
     code: i64,
     message: String,
 }
@@ -59,9 +59,9 @@ impl Events {
         let Some(id) = envelope.id else {
             let (method, params) = (envelope.method?, envelope.params.map_or("{}", RawValue::get));
             if let Some(id) = &envelope.session_id
-                && let Some(diversion) = self.connection.diversion(id)
+                && let Some(event_handler) = self.connection.event_handler(id)
             {
-                diversion(&self.connection.session(id.clone()), method, params);
+                event_handler(&self.connection.session(id.clone()), method, params);
                 return None;
             }
             let event = json::decode_with(params, |params| Event::decode(method, params)).ok()??;
@@ -69,7 +69,7 @@ impl Events {
         };
         let outcome = match (envelope.error, envelope.result) {
             (Some(error), _) => {
-                let Refusal { code, message } = json::decode(error.get()).unwrap_or_default();
+                let ProtocolError { code, message } = json::decode(error.get()).unwrap_or_default();
                 Outcome::Refused { code, message }
             }
             (None, Some(result)) => {
@@ -78,7 +78,7 @@ impl Events {
             }
             (None, None) => Outcome::Failed(Failure::failed("the browser sent a reply with no result")),
         };
-        self.connection.settle(id, outcome);
+        self.connection.deliver_reply(id, outcome);
         None
     }
 }

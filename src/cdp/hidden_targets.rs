@@ -10,12 +10,12 @@ use crate::formats::framing::json;
 /// The client sees the contexts that it created, and those that `shows` accepts.
 pub struct Sight {
     shows: Box<dyn Fn(&BrowserContextId) -> bool + Send + Sync>,
-    made: HashSet<BrowserContextId>,
+    created: HashSet<BrowserContextId>,
 }
 
 impl Sight {
     pub fn new(shows: impl Fn(&BrowserContextId) -> bool + Send + Sync + 'static) -> Self {
-        Self { shows: Box::new(shows), made: HashSet::new() }
+        Self { shows: Box::new(shows), created: HashSet::new() }
     }
 
     pub(super) fn hides_event(&self, method: &str, params: &str) -> bool {
@@ -23,17 +23,17 @@ impl Sight {
     }
 
     /// The reply without its hidden targets. `None` if it needs no change.
-    pub(super) fn review_reply(&mut self, method: &str, result: &str) -> Option<String> {
+    pub(super) fn filter_reply(&mut self, method: &str, result: &str) -> Option<String> {
         let mut result: Value = json::decode(Some(result).filter(|_| method.starts_with("Target."))?).ok()?;
         if method == "Target.createBrowserContext" {
-            self.made.extend(context_of(&result));
+            self.created.extend(context_of(&result));
         }
         result.get_mut("targetInfos")?.as_array_mut()?.retain(|target| !self.hides(target));
         Some(result.to_string())
     }
 
     fn hides(&self, target: &Value) -> bool {
-        context_of(target).is_some_and(|context| !self.made.contains(&context) && !(self.shows)(&context))
+        context_of(target).is_some_and(|context| !self.created.contains(&context) && !(self.shows)(&context))
     }
 }
 

@@ -24,14 +24,14 @@ use crate::formats::framing::json;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
-const CALLS_UNDER_WAY: usize = 2048;
+const MOST_PENDING_CALLS: usize = 2048;
 /// The size of a client's queue. A message counts as half of this at most, so that one of any size fits.
 const UNREAD_BYTES: usize = 64 << 20;
 /// How long a client may keep a new target paused. A client that has been silent for longer may pause none.
 const TIME_TO_RESUME: Duration = Duration::from_secs(2);
 /// Only the client can resume a request or a script that it paused. If it then stays silent this long, we drop it.
 const TIME_TO_ANSWER: Duration = Duration::from_secs(5);
-const HOLDING_EVENTS: [&str; 3] = ["Fetch.requestPaused", "Fetch.authRequired", "Debugger.paused"];
+const PAUSE_EVENTS: [&str; 3] = ["Fetch.requestPaused", "Fetch.authRequired", "Debugger.paused"];
 const SERVER_ERROR: i64 = -32000;
 
 #[derive(Deserialize)]
@@ -50,19 +50,19 @@ pub struct RelayClient {
     browser: Session,
     root: Session,
     /// Where calls without a session go: the root, or one page.
-    home: Session,
+    default_session: Session,
     calls: Arc<Semaphore>,
-    mailbox: Arc<Mailbox>,
+    outbox: Arc<Outbox>,
 }
 
-struct Mailbox {
-    letters: mpsc::UnboundedSender<Letter>,
-    room: Arc<Semaphore>,
+struct Outbox {
+    messages: mpsc::UnboundedSender<Letter>,
+    capacity: Arc<Semaphore>,
     state: Mutex<State>,
 }
 
 struct State {
-    home: Option<SessionId>,
+    default_session: Option<SessionId>,
     /// Each of the client's sessions, with its parent.
     sessions: HashMap<SessionId, Option<SessionId>>,
     paused: HashMap<SessionId, Instant>,
@@ -70,10 +70,10 @@ struct State {
     is_late: bool,
     last_heard: Instant,
     /// When the client paused a request or a script, if it has been silent since.
-    holding_since: Option<Instant>,
+    pausing_since: Option<Instant>,
     /// Why the client must be dropped.
-    fault: Option<&'static str>,
-    sight: Option<Sight>,
+    drop_reason: Option<&'static str>,
+    filter: Option<Sight>,
 }
 
 impl RelayClient {
@@ -81,56 +81,57 @@ impl RelayClient {
     pub async fn admit(
         browser: &Session,
         page: Option<TargetId>,
-        sight: Option<Sight>,
+        filter: Option<Sight>,
     ) -> Result<(Self, mpsc::UnboundedReceiver<Letter>)> {
         let root_id = browser.send(target::AttachToBrowserTarget {}).await?.session_id;
         let root = browser.connection().session(root_id.clone());
-        let (letters, received) = mpsc::unbounded_channel();
+        let (messages, received) = mpsc::unbounded_channel();
         let state = State {
-            home: page.is_none().then(|| root_id.clone()),
+            default_session: page.is_none().then(|| root_id.clone()),
             sessions: HashMap::from([(root_id, None)]),
             paused: HashMap::new(),
             is_late: false,
             last_heard: Instant::now(),
-            holding_since: None,
-            fault: None,
-            sight,
+            pausing_since: None,
+            drop_reason: None,
+            filter,
         };
-        let mailbox = Arc::new(Mailbox { letters, room: Arc::new(Semaphore::new(UNREAD_BYTES)), state: state.into() });
-        mailbox.take_events_of(&root);
-        let calls = Arc::new(Semaphore::new(CALLS_UNDER_WAY));
-        let mut guest = Self { browser: browser.clone(), home: root.clone(), root, calls, mailbox };
+        let outbox =
+            Arc::new(Outbox { messages, capacity: Arc::new(Semaphore::new(UNREAD_BYTES)), state: state.into() });
+        outbox.route_events_of(&root);
+        let calls = Arc::new(Semaphore::new(MOST_PENDING_CALLS));
+        let mut client = Self { browser: browser.clone(), default_session: root.clone(), root, calls, outbox };
         if let Some(target_id) = page {
-            let id = guest.root.send(target::AttachToTarget { target_id, flatten: Some(true) }).await?.session_id;
-            guest.home = browser.connection().session(id.clone());
-            guest.mailbox.state.locked().home = Some(id);
+            let id = client.root.send(target::AttachToTarget { target_id, flatten: Some(true) }).await?.session_id;
+            client.default_session = browser.connection().session(id.clone());
+            client.outbox.state.locked().default_session = Some(id);
         }
-        Ok((guest, received))
+        Ok((client, received))
     }
 
     /// Passes a call on, waiting while too many are under way.
     pub async fn forward(&self, call: GuestCall) {
-        let Ok(place) = Arc::clone(&self.calls).acquire_owned().await else { return };
+        let Ok(permit) = Arc::clone(&self.calls).acquire_owned().await else { return };
         let session = match &call.session_id {
-            Some(id) if self.mailbox.state.locked().sessions.contains_key(id) => {
+            Some(id) if self.outbox.state.locked().sessions.contains_key(id) => {
                 self.browser.connection().session(id.clone())
             }
-            Some(_) => return self.mailbox.refuse(&call, SESSION_NOT_FOUND, "Session with given id not found."),
-            None => self.home.clone(),
+            Some(_) => return self.outbox.refuse(&call, SESSION_NOT_FOUND, "Session with given id not found."),
+            None => self.default_session.clone(),
         };
         if call.method == runtime::RunIfWaitingForDebugger::METHOD {
-            let mut state = self.mailbox.state.locked();
+            let mut state = self.outbox.state.locked();
             state.paused.retain(|id, _| Some(id) != session.id());
             state.is_late = false;
         }
-        let (mailbox, mut call) = (Arc::clone(&self.mailbox), call);
+        let (outbox, mut call) = (Arc::clone(&self.outbox), call);
         let (method, params) = (call.method.clone(), call.params.take());
         let deliver = Box::new(move |outcome| {
-            drop(place);
+            drop(permit);
             match outcome {
-                Outcome::Reply { message, result } => mailbox.deliver(&call, &message[result]),
-                Outcome::Refused { code, message } => mailbox.refuse(&call, code, &message),
-                Outcome::Failed(error) => mailbox.refuse(&call, SERVER_ERROR, &error.to_string()),
+                Outcome::Reply { message, result } => outbox.deliver(&call, &message[result]),
+                Outcome::Refused { code, message } => outbox.refuse(&call, code, &message),
+                Outcome::Failed(error) => outbox.refuse(&call, SERVER_ERROR, &error.to_string()),
             }
         });
         match params {
@@ -142,27 +143,27 @@ impl RelayClient {
     /// Answers a call without sending it to the browser.
     pub fn answer(&self, call: &GuestCall, verdict: Result<(), &str>) {
         match verdict {
-            Ok(()) => self.mailbox.answer(call, "result", "{}"),
-            Err(why) => self.mailbox.refuse(call, SERVER_ERROR, why),
+            Ok(()) => self.outbox.answer(call, "result", "{}"),
+            Err(why) => self.outbox.refuse(call, SERVER_ERROR, why),
         }
     }
 
     /// Records that the client has sent something.
     pub fn heard(&self) {
-        let mut state = self.mailbox.state.locked();
-        (state.last_heard, state.holding_since) = (Instant::now(), None);
+        let mut state = self.outbox.state.locked();
+        (state.last_heard, state.pausing_since) = (Instant::now(), None);
     }
 
     /// Resumes the targets that the client has kept paused for too long. Returns a reason if it must be dropped.
     pub fn patrol(&self) -> Option<&'static str> {
         self.resume(TIME_TO_RESUME);
-        let state = self.mailbox.state.locked();
-        let is_stuck = state.holding_since.is_some_and(|since| since.elapsed() > TIME_TO_ANSWER);
-        state.fault.or(is_stuck.then_some("it held up a page and fell silent"))
+        let state = self.outbox.state.locked();
+        let is_stuck = state.pausing_since.is_some_and(|since| since.elapsed() > TIME_TO_ANSWER);
+        state.drop_reason.or(is_stuck.then_some("it held up a page and fell silent"))
     }
 
     fn resume(&self, paused_for: Duration) {
-        let mut state = self.mailbox.state.locked();
+        let mut state = self.outbox.state.locked();
         let overdue: Vec<_> = state.paused.extract_if(|_, since| since.elapsed() >= paused_for).collect();
         state.is_late |= !overdue.is_empty();
         drop(state);
@@ -176,41 +177,46 @@ impl Drop for RelayClient {
     fn drop(&mut self) {
         self.resume(Duration::ZERO);
         // We keep routing the client's sessions until the browser ends them, and resume any target that they pause.
-        self.mailbox.state.locked().is_late = true;
-        let leaving = target::DetachFromTarget { session_id: self.root.id().cloned(), target_id: None };
-        let (mailbox, root, left) = (Arc::clone(&self.mailbox), self.root.clone(), self.browser.send(leaving));
+        self.outbox.state.locked().is_late = true;
+        let detach = target::DetachFromTarget { session_id: self.root.id().cloned(), target_id: None };
+        let (outbox, root, detached) = (Arc::clone(&self.outbox), self.root.clone(), self.browser.send(detach));
         spawn(async move {
-            let _ = left.await;
-            mailbox.forget(&root);
+            let _ = detached.await;
+            outbox.forget(&root);
         });
     }
 }
 
-impl Mailbox {
-    fn take_events_of(self: &Arc<Self>, session: &Session) {
-        let mailbox = Arc::clone(self);
-        session.divert(Some(Arc::new(move |session, method, params| mailbox.take(session, method, params))));
+impl Outbox {
+    fn route_events_of(self: &Arc<Self>, session: &Session) {
+        let outbox = Arc::clone(self);
+        session.set_event_handler(Some(Arc::new(move |session, method, params| {
+            outbox.route_event(session, method, params)
+        })));
     }
 
-    fn take(self: &Arc<Self>, session: &Session, method: &str, params: &str) {
-        let (is_home, is_hidden) = {
+    fn route_event(self: &Arc<Self>, session: &Session, method: &str, params: &str) {
+        let (is_default, is_hidden) = {
             let mut state = self.state.locked();
-            if HOLDING_EVENTS.contains(&method) {
-                state.holding_since.get_or_insert_with(Instant::now);
+            if PAUSE_EVENTS.contains(&method) {
+                state.pausing_since.get_or_insert_with(Instant::now);
             }
-            let is_home = state.home.as_ref() == session.id();
+            let is_default = state.default_session.as_ref() == session.id();
             let is_root = session.id().and_then(|id| state.sessions.get(id)).is_some_and(Option::is_none);
-            let is_out_of_sight = state.sight.as_ref().is_some_and(|sight| sight.hides_event(method, params));
-            (is_home, is_root && !is_home || is_out_of_sight)
+            let is_filtered_out = state.filter.as_ref().is_some_and(|filter| filter.hides_event(method, params));
+            (is_default, is_root && !is_default || is_filtered_out)
         };
         if !is_hidden {
-            self.post(format!("{{\"method\":{},\"params\":{params}", json!(method)), session.id().filter(|_| !is_home));
+            self.post(
+                format!("{{\"method\":{},\"params\":{params}", json!(method)),
+                session.id().filter(|_| !is_default),
+            );
         }
         if !method.starts_with("Target.") {
             return;
         }
         match json::decode_with(params, |params| Event::decode(method, params)) {
-            Ok(Some(Event::TargetAttachedToTarget(attached))) => self.adopt(session, attached, is_hidden),
+            Ok(Some(Event::TargetAttachedToTarget(attached))) => self.add_session(session, attached, is_hidden),
             Ok(Some(Event::TargetDetachedFromTarget(detached))) => {
                 self.forget(&session.connection().session(detached.session_id));
             }
@@ -219,9 +225,9 @@ impl Mailbox {
     }
 
     /// A hidden target stays attached, because detaching from a page clears the overrides that we set on it.
-    fn adopt(self: &Arc<Self>, parent: &Session, attached: target::AttachedToTarget, is_hidden: bool) {
+    fn add_session(self: &Arc<Self>, parent: &Session, attached: target::AttachedToTarget, is_hidden: bool) {
         let child = parent.connection().session(attached.session_id.clone());
-        self.take_events_of(&child);
+        self.route_events_of(&child);
         let mut state = self.state.locked();
         state.sessions.insert(attached.session_id.clone(), parent.id().cloned());
         if !attached.waiting_for_debugger {
@@ -237,13 +243,13 @@ impl Mailbox {
 
     /// When sessions end together, the browser reports only the topmost, and answers none of their pending calls.
     fn forget(&self, session: &Session) {
-        session.divert(None);
+        session.set_event_handler(None);
         session.fail_pending(&crate::api::Failure::failed("Target closed"));
         let mut state = self.state.locked();
         state.sessions.retain(|id, _| Some(id) != session.id());
         state.paused.retain(|id, _| Some(id) != session.id());
-        if state.home.as_ref() == session.id() {
-            state.fault = Some("its target closed");
+        if state.default_session.as_ref() == session.id() {
+            state.drop_reason = Some("its target closed");
         }
         let children = state.sessions.iter().filter(|(_, parent)| parent.as_ref() == session.id());
         let children: Vec<_> = children.map(|(id, _)| session.connection().session(id.clone())).collect();
@@ -252,7 +258,7 @@ impl Mailbox {
     }
 
     fn deliver(&self, call: &GuestCall, result: &str) {
-        let changed = self.state.locked().sight.as_mut().and_then(|sight| sight.review_reply(&call.method, result));
+        let changed = self.state.locked().filter.as_mut().and_then(|filter| filter.filter_reply(&call.method, result));
         self.answer(call, "result", changed.as_deref().unwrap_or(result));
     }
 
@@ -269,12 +275,12 @@ impl Mailbox {
         message.extend(session.map(|id| format!(",\"sessionId\":{}", json!(id))));
         message.push('}');
         let size = u32::try_from(message.len().min(UNREAD_BYTES / 2)).unwrap_or(u32::MAX);
-        match Arc::clone(&self.room).try_acquire_many_owned(size) {
-            Ok(room) => drop(self.letters.send((message, room))),
+        match Arc::clone(&self.capacity).try_acquire_many_owned(size) {
+            Ok(capacity) => drop(self.messages.send((message, capacity))),
             Err(_) => {
                 // This message is lost, so the client must get no later ones.
-                self.room.close();
-                self.state.locked().fault = Some("it stopped reading");
+                self.capacity.close();
+                self.state.locked().drop_reason = Some("it stopped reading");
             }
         }
     }
@@ -298,42 +304,42 @@ mod tests {
             let call = script.next_call().await;
             script.reply(&call, json!({ "sessionId": "root" })).await;
         });
-        let (guest, letters) = admitted.unwrap();
-        (guest, letters, script)
+        let (client, messages) = admitted.unwrap();
+        (client, messages, script)
     }
 
-    async fn next(letters: &mut mpsc::UnboundedReceiver<Letter>) -> Value {
-        serde_json::from_str(&letters.recv().await.unwrap().0).unwrap()
+    async fn next(messages: &mut mpsc::UnboundedReceiver<Letter>) -> Value {
+        serde_json::from_str(&messages.recv().await.unwrap().0).unwrap()
     }
 
     #[tokio::test]
-    async fn a_refusal_without_a_session_reaches_the_guest_and_not_our_call_of_that_id() {
-        let (guest, mut letters, script) = admitted().await;
-        let ours = guest.browser.send(browser::GetVersion {});
-        guest.forward(json::decode(r#"{"id":2,"method":"A.b"}"#).unwrap()).await;
+    async fn an_error_without_a_session_reaches_the_client_and_not_our_call_of_that_id() {
+        let (client, mut messages, script) = admitted().await;
+        let ours = client.browser.send(browser::GetVersion {});
+        client.forward(json::decode(r#"{"id":2,"method":"A.b"}"#).unwrap()).await;
         script.send(r#"{"id":3,"error":{"code":-32001,"message":"gone"}}"#).await;
         script.send(r#"{"id":2,"result":{"product":"ours"}}"#).await;
-        assert_eq!(next(&mut letters).await, json!({ "id": 2, "error": { "code": -32001, "message": "gone" } }));
+        assert_eq!(next(&mut messages).await, json!({ "id": 2, "error": { "code": -32001, "message": "gone" } }));
         assert_eq!(ours.await.unwrap().product, "ours");
     }
 
     #[tokio::test]
-    async fn a_guest_cannot_call_a_session_that_is_not_its_own() {
-        let (guest, mut letters, _script) = admitted().await;
-        guest.forward(json::decode(r#"{"id":1,"method":"A.b","sessionId":"ours"}"#).unwrap()).await;
-        assert_eq!(next(&mut letters).await["error"]["code"], SESSION_NOT_FOUND);
+    async fn a_client_cannot_call_a_session_that_is_not_its_own() {
+        let (client, mut messages, _script) = admitted().await;
+        client.forward(json::decode(r#"{"id":1,"method":"A.b","sessionId":"ours"}"#).unwrap()).await;
+        assert_eq!(next(&mut messages).await["error"]["code"], SESSION_NOT_FOUND);
     }
 
     #[tokio::test]
-    async fn a_guest_that_does_not_read_has_to_leave_and_our_calls_go_on() {
-        let (guest, _letters, script) = admitted().await;
-        let ours = guest.browser.send(browser::GetVersion {});
+    async fn a_client_that_does_not_read_is_dropped_and_our_calls_go_on() {
+        let (client, _letters, script) = admitted().await;
+        let ours = client.browser.send(browser::GetVersion {});
         let event = format!(r#"{{"method":"A.b","sessionId":"root","params":{{"a":"{}"}}}}"#, "x".repeat(8 << 20));
         for _ in 0..=UNREAD_BYTES / event.len() {
             script.send(&event).await;
         }
         script.send(r#"{"id":2,"result":{}}"#).await;
         ours.await.unwrap();
-        assert_eq!(guest.patrol(), Some("it stopped reading"));
+        assert_eq!(client.patrol(), Some("it stopped reading"));
     }
 }

@@ -12,7 +12,7 @@ use crate::page::{Drawing, State, Tab, World};
 
 /// For the images and data that the page asks for as it is scrolled through.
 const LOADING_TIME: Duration = Duration::from_secs(3);
-const HELD: &str =
+const NOT_SCROLLED: &str =
     "a person has control of the tab, so it was not scrolled; panes and parts that load late may be missing";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -23,13 +23,13 @@ pub enum Medium {
 
 /// Dropping this restores the page.
 #[derive(Default)]
-pub struct Stage {
+pub struct PreparedPage {
     /// What the picture will lack.
-    pub lacks: Vec<String>,
+    pub omissions: Vec<String>,
     changed: Option<(World, Drawing)>,
 }
 
-impl Drop for Stage {
+impl Drop for PreparedPage {
     fn drop(&mut self) {
         if let Some((world, _)) = &self.changed {
             drop(world.call::<()>("stage/stage.restore", ()));
@@ -38,29 +38,33 @@ impl Drop for Stage {
 }
 
 impl Tab {
-    pub async fn stage(self: &Arc<Self>, area: &Area, medium: Medium) -> Result<Stage> {
-        match self.try_stage(area, medium).await {
+    pub async fn prepare_for_capture(self: &Arc<Self>, area: &Area, medium: Medium) -> Result<PreparedPage> {
+        match self.try_prepare(area, medium).await {
             // The picture then shows the new page.
-            Err(Failure { kind: FailureKind::DocumentGone, .. }) if matches!(area, Area::Page) => Ok(Stage::default()),
+            Err(Failure { kind: FailureKind::DocumentGone, .. }) if matches!(area, Area::Page) => {
+                Ok(PreparedPage::default())
+            }
             outcome => outcome,
         }
     }
 
-    async fn try_stage(self: &Arc<Self>, area: &Area, medium: Medium) -> Result<Stage> {
+    async fn try_prepare(self: &Arc<Self>, area: &Area, medium: Medium) -> Result<PreparedPage> {
         let (world, key) = match area {
-            Area::View => return Ok(Stage::default()),
-            Area::Page if self.is_held() => return Ok(Stage { lacks: vec![HELD.to_owned()], changed: None }),
+            Area::View => return Ok(PreparedPage::default()),
+            Area::Page if self.is_held() => {
+                return Ok(PreparedPage { omissions: vec![NOT_SCROLLED.to_owned()], changed: None });
+            }
             Area::Page => (self.main_world().await?, None),
             Area::Element(element) => (element.world.clone(), Some(element.key)),
         };
-        let mut stage = Stage { lacks: Vec::new(), changed: Some((world.clone(), self.keep_drawing())) };
+        let mut prepared = PreparedPage { omissions: Vec::new(), changed: Some((world.clone(), self.keep_drawing())) };
         let began = Instant::now();
         if world.call("stage/stage.prepare", (key, medium == Medium::Paper)).await? {
             let ended = Instant::now();
             let _ = timeout(LOADING_TIME, self.until(|state| (!is_loading(state, began, ended)).then_some(()))).await;
         }
-        stage.lacks = world.call("stage/stage.finish", ()).await?;
-        Ok(stage)
+        prepared.omissions = world.call("stage/stage.finish", ()).await?;
+        Ok(prepared)
     }
 }
 

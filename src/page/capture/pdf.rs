@@ -13,7 +13,7 @@ impl Tab {
     /// Returns the file, and a note on what it leaves out.
     pub async fn pdf(self: &Arc<Self>) -> Result<(Stream, Option<String>)> {
         let _turn = self.capture_lock.lock().await;
-        let stage = self.stage(&Area::Page, Medium::Paper).await?;
+        let prepared = self.prepare_for_capture(&Area::Page, Medium::Paper).await?;
         let request = page::PrintToPDF {
             print_background: Some(true),
             prefer_css_page_size: Some(true),
@@ -22,7 +22,7 @@ impl Tab {
         };
         let handle = self.session.send(request).await?.stream;
         let handle = handle.ok_or_else(|| Failure::failed("the browser printed nothing"))?;
-        let note = (!stage.lacks.is_empty()).then(|| stage.lacks.join("; "));
+        let note = (!prepared.omissions.is_empty()).then(|| prepared.omissions.join("; "));
         Ok((Stream { session: self.session.clone(), handle }, note))
     }
 }

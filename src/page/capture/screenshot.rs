@@ -106,20 +106,21 @@ impl Tab {
         // One at a time: a clipped screenshot resizes the view, and our labels must not appear in another caller's
         // picture.
         let _turn = self.capture_lock.lock().await;
-        let stage = self.stage(area, Medium::Screen).await?;
+        let prepared = self.prepare_for_capture(area, Medium::Screen).await?;
         let framing = self.framing(area).await?;
         let (labels, _drawn) = match labelled {
             Some(candidates) => Some(self.draw_labels(candidates, &framing, area).await?).unzip(),
             None => (None, None),
         };
         let mut image_type = if framing.is_shrunk { ImageType::Jpeg } else { wanted };
-        let mut bytes = self.shoot(&framing, image_type).await?;
+        let mut bytes = self.capture_image(&framing, image_type).await?;
         if bytes.len() > LARGEST_IMAGE && image_type == ImageType::Png {
             image_type = ImageType::Jpeg;
-            bytes = self.shoot(&framing, image_type).await?;
+            bytes = self.capture_image(&framing, image_type).await?;
         }
-        let lacks: Vec<_> = stage.lacks.iter().map(String::as_str).chain(framing.is_cut.then_some(CUT)).collect();
-        let note = (!lacks.is_empty()).then(|| lacks.join("; "));
+        let omissions: Vec<_> =
+            prepared.omissions.iter().map(String::as_str).chain(framing.is_cut.then_some(CUT)).collect();
+        let note = (!omissions.is_empty()).then(|| omissions.join("; "));
         Ok(Picture { bytes, image_type, scale: framing.scale, region: framing.region, labels, note })
     }
 
@@ -174,7 +175,7 @@ impl Tab {
         Ok(parts)
     }
 
-    async fn shoot(self: &Arc<Self>, framing: &Framing, image_type: ImageType) -> Result<Vec<u8>> {
+    async fn capture_image(self: &Arc<Self>, framing: &Framing, image_type: ImageType) -> Result<Vec<u8>> {
         let is_jpeg = image_type == ImageType::Jpeg;
         let request = page::CaptureScreenshot {
             format: Some(if is_jpeg {

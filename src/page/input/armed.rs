@@ -14,7 +14,7 @@ use crate::page::{State, Tab, TabEvent};
 
 /// How long an armed value outlasts its action, because a page may ask its server before it opens a dialog. The browser
 /// lets a click open a file chooser for the same time.
-const AFTERMATH: Duration = Duration::from_secs(5);
+const GRACE_PERIOD: Duration = Duration::from_secs(5);
 
 const EXPIRED: &str = "its time ran out";
 const ACTION_ENDED: &str = "the action that it was for had ended";
@@ -36,10 +36,10 @@ pub enum Aim {
 enum Stage {
     Waiting,
     Acting(Aim),
-    Aftermath,
+    GracePeriod,
 }
 
-struct Readied<T> {
+struct ArmedValue<T> {
     what: T,
     expiry: Instant,
     stage: Stage,
@@ -48,7 +48,7 @@ struct Readied<T> {
 }
 
 pub struct Slot<T> {
-    readied: Option<Readied<T>>,
+    armed: Option<ArmedValue<T>>,
     /// Why the last value lapsed. Kept until a dialog or a chooser would have used it.
     lapse: Option<&'static str>,
 }
@@ -64,69 +64,69 @@ pub struct Armed {
 
 impl<T> Default for Slot<T> {
     fn default() -> Self {
-        Self { readied: None, lapse: None }
+        Self { armed: None, lapse: None }
     }
 }
 
 impl<T> Slot<T> {
     pub fn arm(&mut self, what: T, time: Duration) {
-        let readied = Readied { what, expiry: Instant::now() + time, stage: Stage::Waiting, aimed_site: None };
-        *self = Self { readied: Some(readied), lapse: None };
+        let armed = ArmedValue { what, expiry: Instant::now() + time, stage: Stage::Waiting, aimed_site: None };
+        *self = Self { armed: Some(armed), lapse: None };
     }
 
     pub fn is_armed(&self) -> bool {
-        self.readied.as_ref().is_some_and(|readied| Instant::now() < readied.expiry)
+        self.armed.as_ref().is_some_and(|armed| Instant::now() < armed.expiry)
     }
 
     /// Why the last value lapsed, if it was not used.
     pub fn lapse(&self) -> Option<&'static str> {
-        let overdue = self.readied.as_ref().filter(|_| !self.is_armed());
-        overdue.map(|readied| if readied.stage == Stage::Aftermath { ACTION_ENDED } else { EXPIRED }).or(self.lapse)
+        let overdue = self.armed.as_ref().filter(|_| !self.is_armed());
+        overdue.map(|armed| if armed.stage == Stage::GracePeriod { ACTION_ENDED } else { EXPIRED }).or(self.lapse)
     }
 
     fn end(&mut self, why: &'static str) {
-        if self.readied.is_some() {
-            *self = Self { readied: None, lapse: self.lapse().or(Some(why)) };
+        if self.armed.is_some() {
+            *self = Self { armed: None, lapse: self.lapse().or(Some(why)) };
         }
     }
 
     fn begin_action(&mut self, aim: Aim) {
-        match &mut self.readied {
-            Some(readied) if readied.stage == Stage::Waiting => readied.stage = Stage::Acting(aim),
+        match &mut self.armed {
+            Some(armed) if armed.stage == Stage::Waiting => armed.stage = Stage::Acting(aim),
             _ => self.end(ACTION_ENDED),
         }
     }
 
     fn note_scripted_press(&mut self) {
-        if !self.readied.as_ref().is_some_and(|readied| matches!(readied.stage, Stage::Acting(_))) {
+        if !self.armed.as_ref().is_some_and(|armed| matches!(armed.stage, Stage::Acting(_))) {
             self.begin_action(Aim::Scripted);
         }
     }
 
     fn end_action(&mut self, aim: Aim, aimed_site: Option<Site>) {
         let is_armed = self.is_armed();
-        if let Some(readied) = self.readied.as_mut().filter(|it| is_armed && it.stage == Stage::Acting(aim)) {
-            readied.expiry = readied.expiry.min(Instant::now() + AFTERMATH);
-            (readied.stage, readied.aimed_site) = (Stage::Aftermath, aimed_site);
+        if let Some(armed) = self.armed.as_mut().filter(|it| is_armed && it.stage == Stage::Acting(aim)) {
+            armed.expiry = armed.expiry.min(Instant::now() + GRACE_PERIOD);
+            (armed.stage, armed.aimed_site) = (Stage::GracePeriod, aimed_site);
         }
     }
 
     /// Empties the slot. Returns its value if `opener` may use it, and else the reason why not, if there was a value.
-    fn take(&mut self, asker: &Asker) -> Result<T, Option<&'static str>> {
+    fn take(&mut self, opener: &Opener) -> Result<T, Option<&'static str>> {
         let lapse = self.lapse();
-        let readied = std::mem::take(self).readied.filter(|_| lapse.is_none()).ok_or(lapse)?;
-        let was_aimed_at = match readied.stage {
+        let armed = std::mem::take(self).armed.filter(|_| lapse.is_none()).ok_or(lapse)?;
+        let was_aimed_at = match armed.stage {
             Stage::Acting(Aim::Unknown) => true,
-            Stage::Aftermath => asker.site.is_some() && readied.aimed_site == asker.site,
-            Stage::Waiting => asker.is_aimed_at && asker.interrupts_script,
-            Stage::Acting(Aim::Known | Aim::Scripted) => asker.is_aimed_at,
+            Stage::GracePeriod => opener.site.is_some() && armed.aimed_site == opener.site,
+            Stage::Waiting => opener.is_aimed_at && opener.interrupts_script,
+            Stage::Acting(Aim::Known | Aim::Scripted) => opener.is_aimed_at,
         };
-        if asker.is_of_page || was_aimed_at { Ok(readied.what) } else { Err(Some(OTHER_SITE)) }
+        if opener.is_of_page || was_aimed_at { Ok(armed.what) } else { Err(Some(OTHER_SITE)) }
     }
 }
 
 /// The frame that opens a dialog or a chooser.
-struct Asker {
+struct Opener {
     site: Option<Site>,
     is_of_page: bool,
     is_aimed_at: bool,
@@ -140,21 +140,21 @@ impl Armed {
     }
 
     fn is_empty(&self) -> bool {
-        self.answer.readied.is_none() && self.files.readied.is_none()
+        self.answer.armed.is_none() && self.files.armed.is_none()
     }
 }
 
 impl State {
     /// The armed answer, if it is for a dialog of this frame.
     pub fn take_answer(&mut self, frame: &FrameId) -> Option<Answer> {
-        let asker = self.asker(frame);
-        self.armed.answer.take(&asker).map_err(|why| self.tell_of_lapse("answer", why)).ok()
+        let opener = self.opener(frame);
+        self.armed.answer.take(&opener).map_err(|why| self.report_lapse("answer", why)).ok()
     }
 
     /// Whether the armed files are for a chooser of this frame.
     pub fn take_files(&mut self, frame: &FrameId) -> bool {
-        let asker = self.asker(frame);
-        self.armed.files.take(&asker).map_err(|why| self.tell_of_lapse("upload", why)).is_ok()
+        let opener = self.opener(frame);
+        self.armed.files.take(&opener).map_err(|why| self.report_lapse("upload", why)).is_ok()
     }
 
     /// The page got a click, a key or a form submission, which a caller's script may have caused.
@@ -167,31 +167,31 @@ impl State {
     }
 
     /// Call it when a file chooser opens and no upload waits for it.
-    pub fn miss_files(&mut self) {
+    pub fn note_missed_chooser(&mut self) {
         let why = std::mem::take(&mut self.armed.files).lapse();
-        self.tell_of_lapse("upload", why);
+        self.report_lapse("upload", why);
     }
 
-    fn tell_of_lapse(&mut self, what: &str, why: Option<&str>) {
+    fn report_lapse(&mut self, what: &str, why: Option<&str>) {
         if let Some(why) = why {
-            self.withhold(Explanation::new(format!("the armed {what} was not used, as {why}")));
+            self.report_withheld(Explanation::new(format!("the armed {what} was not used, as {why}")));
         }
     }
 
     /// Reports something that we withheld from the page: to running operations, and in the console for later ones.
-    pub fn withhold(&mut self, what: Explanation) {
+    pub fn report_withheld(&mut self, what: Explanation) {
         self.logs.note_error(&format!("tabhand: {what}"));
         self.watches.record(TabEvent::Withheld(what));
     }
 
-    fn asker(&self, id: &FrameId) -> Asker {
+    fn opener(&self, id: &FrameId) -> Opener {
         let site_of = |frame| self.frames.web_address_of(frame).and_then(Site::of);
         let frame = self.frames.get(id);
         let site = frame.and_then(site_of);
         // Browsers that are too old to name the frame give no id.
         let is_of_page = id.0.is_empty() || (frame.is_some() && site == site_of(self.frames.main()));
         let is_aimed_at = site.is_some() && site == self.aimed_site();
-        Asker { site, is_of_page, is_aimed_at, interrupts_script: self.armed.scripts > 0 }
+        Opener { site, is_of_page, is_aimed_at, interrupts_script: self.armed.scripts > 0 }
     }
 
     fn aimed_site(&self) -> Option<Site> {
@@ -200,11 +200,11 @@ impl State {
 }
 
 /// Marks an action as running, until it is dropped. Whatever was armed before it applies to that action.
-pub struct Occasion(Arc<Tab>, Aim);
+pub struct ActionGuard(Arc<Tab>, Aim);
 
 impl Tab {
     /// Call it at the start of an action that could open a dialog or a chooser, such as a click or a navigation.
-    pub fn occasion(self: &Arc<Self>, aim: Aim) -> Option<Occasion> {
+    pub fn occasion(self: &Arc<Self>, aim: Aim) -> Option<ActionGuard> {
         if self.read(|state| state.armed.is_empty()) {
             return None;
         }
@@ -215,7 +215,7 @@ impl Tab {
                 armed.files.begin_action(aim);
             }
         });
-        Some(Occasion(Arc::clone(self), aim))
+        Some(ActionGuard(Arc::clone(self), aim))
     }
 
     /// What an agent has armed must not apply to a person's input.
@@ -224,7 +224,7 @@ impl Tab {
     }
 
     pub async fn files_lapsed(&self) {
-        let expiry = |state: &State| state.armed.files.readied.as_ref().map(|readied| readied.expiry);
+        let expiry = |state: &State| state.armed.files.armed.as_ref().map(|armed| armed.expiry);
         while let Some(known) = self.read(expiry) {
             tokio::select! {
                 () = sleep_until(known) => return,
@@ -234,7 +234,7 @@ impl Tab {
     }
 }
 
-impl Drop for Occasion {
+impl Drop for ActionGuard {
     fn drop(&mut self) {
         self.0.update(|state| {
             let (aim, site) = (self.1, state.aimed_site());

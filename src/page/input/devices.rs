@@ -19,8 +19,8 @@ pub struct Mouse {
     pub(super) at: Point,
     buttons: i64,
     /// Whether its last move was made with a button down.
-    pub(super) has_carried: bool,
-    pub(super) is_letting_go: bool,
+    pub(super) has_dragged: bool,
+    pub(super) is_cancelling_drag: bool,
 }
 
 impl Button {
@@ -32,7 +32,7 @@ impl Button {
         }
     }
 
-    fn on_the_wire(self) -> MouseButton {
+    fn to_protocol(self) -> MouseButton {
         match self {
             Self::Left => MouseButton::Left,
             Self::Right => MouseButton::Right,
@@ -51,7 +51,7 @@ impl Tab {
     pub fn move_mouse(&self, to: Point, held: Modifiers) -> Pending<DispatchMouseEvent> {
         self.session.send(self.mouse_event(DispatchMouseEventType::MouseMoved, held, |mouse| {
             mouse.at = to;
-            mouse.has_carried = mouse.buttons != 0;
+            mouse.has_dragged = mouse.buttons != 0;
         }))
     }
 
@@ -64,13 +64,13 @@ impl Tab {
     /// `count` is 2 for the second press of a double click.
     pub fn press_mouse(&self, button: Button, count: i64, held: Modifiers) -> Pending<DispatchMouseEvent> {
         let event = self.mouse_event(DispatchMouseEventType::MousePressed, held, |mouse| mouse.buttons |= button.bit());
-        self.session.send(DispatchMouseEvent { button: Some(button.on_the_wire()), click_count: Some(count), ..event })
+        self.session.send(DispatchMouseEvent { button: Some(button.to_protocol()), click_count: Some(count), ..event })
     }
 
     pub fn release_mouse(&self, button: Button, count: i64, held: Modifiers) -> Pending<DispatchMouseEvent> {
         let event =
             self.mouse_event(DispatchMouseEventType::MouseReleased, held, |mouse| mouse.buttons &= !button.bit());
-        self.session.send(DispatchMouseEvent { button: Some(button.on_the_wire()), click_count: Some(count), ..event })
+        self.session.send(DispatchMouseEvent { button: Some(button.to_protocol()), click_count: Some(count), ..event })
     }
 
     pub fn turn_wheel(&self, by: Point, held: Modifiers) -> Pending<DispatchMouseEvent> {
@@ -100,7 +100,7 @@ impl Tab {
             x: mouse.at.x,
             y: mouse.at.y,
             modifiers: Some(held.bits().into()),
-            button: Some(mouse.held().next().map_or(MouseButton::None, Button::on_the_wire)),
+            button: Some(mouse.held().next().map_or(MouseButton::None, Button::to_protocol)),
             buttons: Some(mouse.buttons),
             force: (mouse.buttons != 0).then_some(0.5),
             ..Default::default()
@@ -130,7 +130,7 @@ impl Tab {
     }
 
     /// Presses the keys in order and releases them in reverse.
-    pub(super) async fn strike(&self, keys: &[Key]) -> Result<()> {
+    pub(super) async fn press_keys(&self, keys: &[Key]) -> Result<()> {
         HeldKeys::press(self, keys).release().await
     }
 }

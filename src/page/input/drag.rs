@@ -35,27 +35,27 @@ impl InputDriver<'_> {
                     heading = Some(self.check_end(end).await?);
                 }
                 let approach = Approach::new(start, Purpose::Grab);
-                let _let_go = MouseGuard(self.tab);
+                let _mouse_guard = MouseGuard(self.tab);
                 let origin = self.grab(start, &approach).await?;
                 let heading = heading.unwrap_or(origin).plus(to.offset);
                 let lifted = origin.towards(heading, (LIFT_PIXELS / origin.distance(heading)).min(1.0));
-                self.glide(origin, lifted, LIFT_STEPS).await?;
+                self.move_in_steps(origin, lifted, LIFT_STEPS).await?;
                 // Picking something up can rearrange the page, so the end is only located now.
                 let goal = match &to.end {
                     Some(end) => self.drop_point(end, to.side).await?,
                     None => origin,
                 };
                 let goal = goal.plus(to.offset);
-                self.glide(lifted, goal, CARRY_STEPS).await?;
-                self.glide(goal, goal, DWELL_STEPS).await?;
+                self.move_in_steps(lifted, goal, CARRY_STEPS).await?;
+                self.move_in_steps(goal, goal, DWELL_STEPS).await?;
                 let is_html_drag = start.call("act/pointer.hasStartedDrag", json!([])).await?;
                 drop(approach);
-                self.let_go(start, to, is_html_drag).await
+                self.drop_at(start, to, is_html_drag).await
             })
             .await;
         if outcome.is_err() {
             // Let the cancelled drag end before we report the failure, if the deadline allows.
-            let _ = self.perform(self.tab.has_let_go().map(Ok)).await;
+            let _ = self.perform(self.tab.drag_cancelled().map(Ok)).await;
         }
         outcome
     }
@@ -97,7 +97,7 @@ impl InputDriver<'_> {
     }
 
     /// Moves in steps, and waits for an animation frame after each.
-    async fn glide(&self, from: Point, to: Point, steps: u32) -> Result<()> {
+    async fn move_in_steps(&self, from: Point, to: Point, steps: u32) -> Result<()> {
         for step in 1..=steps {
             self.tab.move_mouse(from.towards(to, f64::from(step) / f64::from(steps)), Modifiers::NONE).await?;
             self.tab.ask::<()>("act/motion.nextFrame", ()).await?;
@@ -105,7 +105,7 @@ impl InputDriver<'_> {
         Ok(())
     }
 
-    async fn let_go(&self, start: &Subject, to: &Destination, is_html_drag: bool) -> Result<()> {
+    async fn drop_at(&self, start: &Subject, to: &Destination, is_html_drag: bool) -> Result<()> {
         let end = to.end.as_ref().unwrap_or(start);
         let world = &end.element.world;
         let guards = Guards::default();

@@ -152,7 +152,7 @@ impl InputDriver<'_> {
 
     async fn perform_boxed<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let work = async {
-            self.tab.has_let_go().await;
+            self.tab.drag_cancelled().await;
             work.await
         };
         let outcome = self.deadline.within(self.tab.unless_interrupted(work)).await;

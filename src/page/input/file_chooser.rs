@@ -51,7 +51,7 @@ impl UploadFiles {
     pub async fn pack(sources: Vec<Source>, tab: &Tab) -> Result<Self> {
         let is_for_attached_browser = tab.environment.ownership == Ownership::Attached;
         let (home, page, count) = (tab.environment.home.clone(), tab.session.clone(), sources.len());
-        copying(move || {
+        run_blocking(move || {
             let (mut uploads, mut folder) = (Vec::new(), None);
             for source in sources {
                 match source {
@@ -117,7 +117,8 @@ impl UploadFiles {
             (Form::Folder(_), false) => Err(Failure::act_failed("this input takes no folder").advice("give its files")),
             (_, true) => {
                 let (uploads, home) = (Arc::clone(&self.uploads), self.home.clone());
-                self.fill_with_folder(world, input, &copying(move || StagedFolder::of(&uploads, &home)).await?).await
+                self.fill_with_folder(world, input, &run_blocking(move || StagedFolder::of(&uploads, &home)).await?)
+                    .await
             }
             (Form::Bytes, false) => world.call_with("files.fill", &[input], (self.contents()?,)).await,
             (Form::Paths(paths), false) => {
@@ -160,7 +161,7 @@ impl UploadFiles {
     }
 }
 
-async fn copying<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+async fn run_blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(Failure::while_trying("copy the files"))?
 }
 
@@ -224,8 +225,8 @@ impl ChooserInterceptor {
         let number = tab.update(|state| {
             state.awaits_chooser = true;
             state.armed.files = Default::default();
-            state.chooser_traps += 1;
-            state.chooser_traps
+            state.chooser_interceptors += 1;
+            state.chooser_interceptors
         });
         let choosers = tab.listeners.subscribe(|session: &Session, event| match event {
             Event::PageFileChooserOpened(chooser) => Some(chooser.clone()),
@@ -235,13 +236,13 @@ impl ChooserInterceptor {
             }
             _ => None,
         });
-        let trap = Self { tab: tab.clone(), number, choosers };
+        let interceptor = Self { tab: tab.clone(), number, choosers };
         join_all(tab.frame_sessions().iter().map(|session| session.send(intercept(true)))).await;
-        trap
+        interceptor
     }
 
     pub async fn sprung(&mut self) -> Result<page::FileChooserOpened> {
-        let replaced = self.tab.until(|state| (state.chooser_traps != self.number).then_some(()));
+        let replaced = self.tab.until(|state| (state.chooser_interceptors != self.number).then_some(()));
         tokio::select! {
             biased;
             () = replaced => Err(Failure::conflict("a newer upload now waits for this tab's file chooser")),
@@ -265,7 +266,7 @@ impl ChooserInterceptor {
         tab.update(|state| state.take_files(&chooser.frame_id)).then_some(chooser)
     }
 
-    pub async fn answer(&self, chooser: &page::FileChooserOpened, parcel: &UploadFiles) -> Result<()> {
+    pub async fn answer(&self, chooser: &page::FileChooserOpened, files: &UploadFiles) -> Result<()> {
         let input = chooser.backend_node_id.ok_or_else(|| {
             let cause = "the page opened a File System Access picker, which cannot be filled";
             Failure::act_failed(cause).advice(
@@ -275,7 +276,7 @@ impl ChooserInterceptor {
         self.tab.check_url().await?;
         let frame = self.tab.frame(&chooser.frame_id).ok_or(Failure::document_gone())?;
         let world = self.tab.world(&frame).await?;
-        parcel.fill(&world, &world.resolve(input, world.context().id).await?).await
+        files.fill(&world, &world.resolve(input, world.context().id).await?).await
     }
 
     /// The call that armed the upload has already returned, so a failure goes to the tab's console.
@@ -286,7 +287,7 @@ impl ChooserInterceptor {
 
 impl Drop for ChooserInterceptor {
     fn drop(&mut self) {
-        if self.tab.read(|state| state.chooser_traps == self.number) {
+        if self.tab.read(|state| state.chooser_interceptors == self.number) {
             self.tab.update(|state| state.awaits_chooser = false);
             self.tab.frame_sessions().iter().for_each(|session| session.post(intercept(false)));
         }

@@ -14,12 +14,12 @@ pub(super) struct MouseGuard<'a>(pub &'a Arc<Tab>);
 impl Drop for MouseGuard<'_> {
     fn drop(&mut self) {
         let mouse = self.0.read(|state| state.mouse);
-        if mouse.is_letting_go || mouse.held().next().is_none() {
+        if mouse.is_cancelling_drag || mouse.held().next().is_none() {
             return;
         }
-        if mouse.has_carried {
-            self.0.update(|state| state.mouse.is_letting_go = true);
-            spawn(Arc::clone(self.0).give_up_drag());
+        if mouse.has_dragged {
+            self.0.update(|state| state.mouse.is_cancelling_drag = true);
+            spawn(Arc::clone(self.0).cancel_drag());
         } else {
             self.0.release_buttons();
         }
@@ -28,25 +28,25 @@ impl Drop for MouseGuard<'_> {
 
 impl Tab {
     /// Waits until an earlier action's drag has been cancelled.
-    pub(super) async fn has_let_go(&self) {
-        self.until(|state| (!state.mouse.is_letting_go).then_some(())).await;
+    pub(super) async fn drag_cancelled(&self) {
+        self.until(|state| (!state.mouse.is_cancelling_drag).then_some(())).await;
     }
 
-    async fn give_up_drag(self: Arc<Self>) {
+    async fn cancel_drag(self: Arc<Self>) {
         let document = self.main_frame().document;
         tokio::select! {
-            () = self.drag_is_answered() => self.session.post(CancelDragging {}),
+            () = self.flush_drag_start() => self.session.post(CancelDragging {}),
             () = self.until(|state| {
                 (state.fatality().is_some() || state.frames.main().document != document).then_some(())
             }) => {}
         }
         self.release_buttons();
-        self.update(|state| state.mouse.is_letting_go = false);
+        self.update(|state| state.mouse.is_cancelling_drag = false);
     }
 
     /// The whole browser crashes if a drag is cancelled before the page has acknowledged its start. So we send a move
     /// to flush the earlier moves, a ping to flush the start of any drag, and a second move that queues behind that.
-    async fn drag_is_answered(&self) {
+    async fn flush_drag_start(&self) {
         let at = self.read(|state| state.mouse.at);
         let _ = self.move_mouse(at, Modifiers::NONE).await;
         let _ = self.session.send(cdp::ping()).await;

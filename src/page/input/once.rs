@@ -16,11 +16,11 @@ use crate::page::script::refusal::Refusal;
 /// and only a guard can create one that allows a retry.
 #[derive(Deserialize)]
 #[serde(transparent)]
-pub(super) struct Receipt<T>(Fate<T>);
+pub(super) struct Receipt<T>(InputOutcome<T>);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Fate<T> {
+enum InputOutcome<T> {
     Heard(T),
     /// None of it got to the page. The reason completes "e12 ...".
     Withheld(Refusal),
@@ -32,11 +32,11 @@ enum Fate<T> {
 
 impl<T> Receipt<T> {
     pub fn heard(result: T) -> Self {
-        Self(Fate::Heard(result))
+        Self(InputOutcome::Heard(result))
     }
 
     pub fn or_left(receipt: Option<Self>) -> Self {
-        receipt.unwrap_or(Self(Fate::Left))
+        receipt.unwrap_or(Self(InputOutcome::Left))
     }
 }
 
@@ -62,11 +62,13 @@ impl InputDriver<'_> {
         let mut is_repeat = false;
         loop {
             let why = match Box::pin(attempt(is_repeat)).await?.0 {
-                Fate::Heard(result) => return Ok(Some(result)),
-                Fate::Left => return Ok(None),
-                Fate::Withheld(why) => why,
-                Fate::Unheard if is_fenced_off(guards, world).await => Refusal::new("loses its input to another frame"),
-                Fate::Unheard => return Err(unheard(name)),
+                InputOutcome::Heard(result) => return Ok(Some(result)),
+                InputOutcome::Left => return Ok(None),
+                InputOutcome::Withheld(why) => why,
+                InputOutcome::Unheard if was_caught_elsewhere(guards, world).await => {
+                    Refusal::new("loses its input to another frame")
+                }
+                InputOutcome::Unheard => return Err(unheard(name)),
             };
             self.note_obstacle(name, &why);
             world.call::<()>("act/motion.nextFrame", ()).await?;
@@ -86,7 +88,7 @@ impl InputDriver<'_> {
 }
 
 /// Whether the guard of another frame swallowed what was meant for `world`.
-async fn is_fenced_off(guards: &Guards, world: &World) -> bool {
+async fn was_caught_elsewhere(guards: &Guards, world: &World) -> bool {
     let others = guards.worlds().into_iter().filter(|other| other != world);
     let mut answers: FuturesUnordered<_> = others.map(|other| other.call("act/guard.hasCaught", ())).collect();
     while let Some(answer) = answers.next().await {

@@ -118,13 +118,13 @@ impl Hold {
             }
             Gesture::Insert { text } => delivery(tab.insert_text(&text)),
             Gesture::LetGo => {
-                self.let_go();
+                self.release_all();
                 None
             }
         }
     }
 
-    fn let_go(&mut self) {
+    fn release_all(&mut self) {
         self.keys_down.drain(..).rev().for_each(|key| drop(self.tab.key_up(&key, Modifiers::NONE)));
         drop(MouseGuard(&self.tab));
     }
@@ -132,7 +132,7 @@ impl Hold {
 
 impl Drop for Hold {
     fn drop(&mut self) {
-        self.let_go();
+        self.release_all();
         self.tab.update(|state| state.holds -= 1);
     }
 }

@@ -29,7 +29,7 @@ pub struct Clicking {
 
 impl Clicking {
     /// A finger has no other buttons, and does not hover.
-    fn suits_a_finger(&self) -> bool {
+    fn can_be_a_tap(&self) -> bool {
         self.button == Button::Left && !self.twice && self.modifiers.is_empty() && self.hover.is_zero()
     }
 }
@@ -121,15 +121,15 @@ impl InputDriver<'_> {
             // so we ask before aiming: the answer to the aim proves that this call has arrived.
             let first_press = subject.call("act/pointer.nextPress", json!([]));
             // No guard sees a press that lands in another frame, so we test the point with a harmless move first.
-            let is_doubtful = self.tab.frames().len() > 1 || !how.hover.is_zero();
-            let point = if is_doubtful { self.arrive(approach).await? } else { self.aim(approach).await? };
+            let must_move_first = self.tab.frames().len() > 1 || !how.hover.is_zero();
+            let point = if must_move_first { self.arrive(approach).await? } else { self.aim(approach).await? };
             let Some(point) = point else { return Ok(Receipt::heard(Landing::Chosen)) };
             if !how.hover.is_zero() {
                 sleep(how.hover).await;
             }
             self.clear_obstacle();
             // If a tap has missed, retry with the mouse, which is more precise.
-            if self.tab.has_touch_screen() && how.suits_a_finger() && purpose == Purpose::Click && !is_repeat {
+            if self.tab.has_touch_screen() && how.can_be_a_tap() && purpose == Purpose::Click && !is_repeat {
                 self.delivered(self.tab.tap(point)).await?;
             } else {
                 let held = keys.get_or_try_init(|| HeldKeys::hold(self.tab, &how.modifiers)).await?;
@@ -196,7 +196,7 @@ impl InputDriver<'_> {
                     if times_blocked == 0 && why.is_disabled {
                         self.leave_field_in_other_frame(subject);
                     }
-                    self.coax_out(subject).await?;
+                    self.hover_to_reveal(subject).await?;
                     self.wait_out(subject, &why).await?;
                 }
             }
@@ -213,7 +213,7 @@ impl InputDriver<'_> {
     }
 
     /// Some controls appear only while the pointer is over their row.
-    async fn coax_out(&self, subject: &Subject) -> Result<()> {
+    async fn hover_to_reveal(&self, subject: &Subject) -> Result<()> {
         let place = subject.call("act/pointer.placeToHover", json!([subject.key()])).await?;
         let Some(Point { x, y }) = place else { return Ok(()) };
         let Rect { x, y, .. } =

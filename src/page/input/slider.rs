@@ -45,7 +45,7 @@ impl InputDriver<'_> {
             let from = now;
             if keys > 0.0 {
                 let burst = Stroke::Burst(if goal > now { up } else { down }, keys.min(LONGEST_BURST) as usize);
-                typist.strike(burst, Pace::ByFrames).await?;
+                typist.send_stroke(burst, Pace::ByFrames).await?;
                 now = read(Some(from)).await?.now;
             }
             if step.is_none() && now == from {

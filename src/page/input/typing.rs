@@ -71,7 +71,7 @@ impl InputDriver<'_> {
             let typist = self.typist(subject);
             let args = json!([subject.key(), text, will_review]);
             let begun = self.when_ready(subject, "act/typing.beginReplacing", args);
-            let (replacement, wants_keys) = join(begun, Box::pin(self.counts_keys(subject, text))).await;
+            let (replacement, wants_keys) = join(begun, Box::pin(self.needs_key_events(subject, text))).await;
             let verdict = match replacement? {
                 Replacement::Done => typist.read_back("act/typing.readBack", text).await?,
                 Replacement::Insert if wants_keys => {
@@ -100,7 +100,7 @@ impl InputDriver<'_> {
 
     /// Whether to type an amount key by key. A field that checks each key may track the number itself, and restore it
     /// on blur.
-    async fn counts_keys(&self, subject: &Subject, text: &str) -> bool {
+    async fn needs_key_events(&self, subject: &Subject, text: &str) -> bool {
         let is_amount = text.len() <= LONGEST_AMOUNT
             && text.contains(|character: char| character.is_ascii_digit())
             && text
@@ -117,7 +117,7 @@ impl InputDriver<'_> {
             let typist = self.typist(subject);
             match self.when_ready(subject, "act/typing.beginAppending", json!([subject.key(), text])).await? {
                 Addition::AtCaret => {}
-                Addition::AfterEnd => drop(typist.strike(Stroke::Chord("End"), Pace::AtOnce).await?),
+                Addition::AfterEnd => drop(typist.send_stroke(Stroke::Chord("End"), Pace::AtOnce).await?),
                 Addition::AsValue => return self.replace_text(subject, text, false).await,
             }
             typist.keys(text, Pace::ByFrames).await?;
@@ -194,7 +194,7 @@ impl Typist<'_> {
     async fn all(&self, strokes: Vec<Stroke<'_>>, pace: Pace) -> Result<()> {
         self.input.expect_inputs(strokes.len());
         for (done, stroke) in strokes.iter().enumerate() {
-            if self.strike(*stroke, pace).await?.is_none() && done + 1 < strokes.len() {
+            if self.send_stroke(*stroke, pace).await?.is_none() && done + 1 < strokes.len() {
                 return Err(self.subject.failure("got only part of the text before the page navigated away"));
             }
         }
@@ -202,7 +202,7 @@ impl Typist<'_> {
     }
 
     /// `None` if the stroke made the page navigate or close.
-    pub async fn strike(&self, stroke: Stroke<'_>, pace: Pace) -> Result<Option<()>> {
+    pub async fn send_stroke(&self, stroke: Stroke<'_>, pace: Pace) -> Result<Option<()>> {
         self.refocus().await?;
         self.send(stroke, "act/typing.afterKey", json!([pace == Pace::ByFrames])).await
     }
@@ -232,7 +232,7 @@ impl Typist<'_> {
     async fn dispatch(&self, stroke: Stroke<'_>) -> Result<()> {
         let tab = self.input.tab;
         match stroke {
-            Stroke::Chord(chord) => tab.strike(Chord::parse(chord, Platform::LOCAL)?.keys()).await,
+            Stroke::Chord(chord) => tab.press_keys(Chord::parse(chord, Platform::LOCAL)?.keys()).await,
             Stroke::Burst(key, times) => {
                 let key = Key::parse(key, Platform::LOCAL)?;
                 let mut sent = Vec::new();
@@ -247,9 +247,9 @@ impl Typist<'_> {
                 let key = Key { name: "Unidentified".into(), code: String::new(), virtual_code: 0, location: 0 };
                 try_join(tab.insert_text(text), tab.key_up(&key, Modifiers::NONE)).await.map(drop)
             }
-            Stroke::Character('\n') => tab.strike(&[Key::parse("Enter", Platform::LOCAL)?]).await,
+            Stroke::Character('\n') => tab.press_keys(&[Key::parse("Enter", Platform::LOCAL)?]).await,
             Stroke::Character(character) => match Key::typing(character) {
-                Some(key) => tab.strike(&[key]).await,
+                Some(key) => tab.press_keys(&[key]).await,
                 None => tab.insert_text(&character.to_string()).await.map(drop),
             },
         }

@@ -31,7 +31,7 @@ enum Caret {
 impl InputDriver<'_> {
     /// Sends a chord to whatever has the focus, holding it for `hold`.
     pub async fn press(&self, chord: &Chord, hold: Duration) -> Result<()> {
-        let strike = || {
+        let press = || {
             self.delivered(async {
                 let mut keys = HeldKeys::press(self.tab, chord.keys());
                 if !hold.is_zero() {
@@ -44,10 +44,10 @@ impl InputDriver<'_> {
         self.perform(async {
             let guards = Guards::default();
             match self.listen_for_keys(&guards).await? {
-                Some((world, _)) => self.send_to_focus(&world, &guards, strike).await,
+                Some((world, _)) => self.send_to_focus(&world, &guards, press).await,
                 // A plug-in or a frame without our scripts has the focus.
                 None => {
-                    strike().await?;
+                    press().await?;
                     self.tab.watch().sync().await
                 }
             }
@@ -139,7 +139,7 @@ impl InputDriver<'_> {
     }
 
     async fn press_at(&self, point: Point, button: Button, twice: bool, hold: Duration) -> Result<()> {
-        let _let_go = MouseGuard(self.tab);
+        let _mouse_guard = MouseGuard(self.tab);
         let mut sent = vec![self.tab.move_mouse(point, Modifiers::NONE)];
         for count in 1..=1 + i64::from(twice) {
             sent.push(self.tab.press_mouse(button, count, Modifiers::NONE));

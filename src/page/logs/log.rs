@@ -6,7 +6,7 @@ pub trait Entry {
     const KEPT: usize;
 
     /// Whether the entry is kept in preference to others when the log is full.
-    fn matters(&self) -> bool;
+    fn is_important(&self) -> bool;
 }
 
 pub struct Log<T> {
@@ -26,8 +26,8 @@ impl<T: Entry> Log<T> {
     /// Important entries are protected in half of the log only, so that there is always room for recent ordinary ones.
     pub(super) fn push(&mut self, entry: T) {
         if self.entries.len() == T::KEPT {
-            let oldest_chatter = self.entries.iter().take(T::KEPT / 2 + 1).position(|entry| !entry.matters());
-            self.entries.remove(oldest_chatter.unwrap_or(0));
+            let oldest_ordinary = self.entries.iter().take(T::KEPT / 2 + 1).position(|entry| !entry.is_important());
+            self.entries.remove(oldest_ordinary.unwrap_or(0));
             self.dropped += 1;
         }
         self.entries.push_back(entry);
@@ -41,7 +41,7 @@ mod tests {
     impl Entry for i32 {
         const KEPT: usize = 4;
 
-        fn matters(&self) -> bool {
+        fn is_important(&self) -> bool {
             *self < 0
         }
     }
@@ -53,7 +53,7 @@ mod tests {
     }
 
     #[test]
-    fn chatter_goes_first_until_it_has_only_half_of_the_room() {
+    fn ordinary_entries_go_first_until_they_have_only_half_of_the_room() {
         assert_eq!(after(&[1, -1, 2, 3, 4, 5]), (vec![-1, 3, 4, 5], 2));
         assert_eq!(after(&[-1, -2, -3, -4, 1, 2, 3]), (vec![-3, -4, 2, 3], 3));
     }

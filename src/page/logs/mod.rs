@@ -62,7 +62,7 @@ pub struct Request {
 impl Entry for Message {
     const KEPT: usize = 500;
 
-    fn matters(&self) -> bool {
+    fn is_important(&self) -> bool {
         matches!(self.r#type, "error" | "assert")
     }
 }
@@ -70,7 +70,7 @@ impl Entry for Message {
 impl Entry for PageError {
     const KEPT: usize = 200;
 
-    fn matters(&self) -> bool {
+    fn is_important(&self) -> bool {
         true
     }
 }
@@ -78,7 +78,7 @@ impl Entry for PageError {
 impl Entry for Request {
     const KEPT: usize = 500;
 
-    fn matters(&self) -> bool {
+    fn is_important(&self) -> bool {
         let has_failed = self.failure_text.is_some() || self.status.is_some_and(|status| status >= 400);
         let is_picture = self.resource_type == "image";
         !matches!(&*self.method, "GET" | "OPTIONS") || self.resource_type == "document" || (has_failed && !is_picture)

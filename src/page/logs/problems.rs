@@ -15,9 +15,9 @@ use crate::page::Frame;
 use crate::page::tab::frames::Frames;
 use crate::runtime::bounded::push_bounded;
 
-const MISHAPS_KEPT: usize = 64;
+const PROBLEMS_KEPT: usize = 64;
 const REQUESTS_TRACKED: usize = 256;
-const MOST_RHYTHMS: usize = 256;
+const MOST_RECURRENCES: usize = 256;
 const MOST_CODE_HOSTS: usize = 16;
 /// How far a timer may drift, in addition to a quarter of its period.
 const JITTER: Duration = Duration::from_millis(200);
@@ -34,19 +34,19 @@ pub enum Problem {
 }
 
 /// What the tab knows when an event arrives.
-pub struct Scene<'a> {
+pub struct EventContext<'a> {
     pub frames: &'a Frames,
     /// The event has already been added to them.
     pub logs: &'a Logs,
     pub policy_checker: &'a PolicyChecker,
     /// Whether an operation is under way.
-    pub is_prompted: bool,
+    pub in_operation: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Moment {
     time: Instant,
-    is_prompted: bool,
+    in_operation: bool,
 }
 
 struct Sent {
@@ -67,7 +67,7 @@ enum Subject {
 }
 
 /// How a problem has recurred with no operation to cause it.
-struct Rhythm {
+struct Recurrence {
     last: Instant,
     period: Option<Duration>,
 }
@@ -76,7 +76,7 @@ struct Rhythm {
 pub struct Problems {
     unanswered: VecDeque<Sent>,
     recent: VecDeque<(Instant, Subject, Problem)>,
-    rhythms: HashMap<Problem, Rhythm>,
+    recurrences: HashMap<Problem, Recurrence>,
     /// Other hosts that serve the page's own code. Modules and bundles are fetched with CORS; trackers and adverts
     /// seldom are.
     code_hosts: VecDeque<String>,
@@ -96,32 +96,32 @@ impl Problems {
         found
     }
 
-    pub fn follow(&mut self, event: &Event, scene: &Scene) {
-        let now = || Moment { time: Instant::now(), is_prompted: scene.is_prompted };
+    pub fn follow(&mut self, event: &Event, context: &EventContext) {
+        let now = || Moment { time: Instant::now(), in_operation: context.in_operation };
         match event {
-            Event::NetworkRequestWillBeSent(sent) => self.note_sent(sent, scene.frames, now()),
+            Event::NetworkRequestWillBeSent(sent) => self.note_sent(sent, context.frames, now()),
             Event::NetworkResponseReceived(received) => {
                 let Some(sent) = self.take(&received.request_id) else { return };
                 if received.response.status >= 400 {
                     self.note_failure(sent, received.response.status.to_string());
                 } else {
-                    self.take_back(&Subject::Request { method: sent.method, url: sent.url });
+                    self.withdraw(&Subject::Request { method: sent.method, url: sent.url });
                 }
             }
             Event::NetworkLoadingFailed(failed) => {
                 if let Some(sent) = self.take(&failed.request_id).filter(|_| failed.canceled != Some(true)) {
-                    let cause = scene.policy_checker.explain(&failed.error_text, &sent.url);
+                    let cause = context.policy_checker.explain(&failed.error_text, &sent.url);
                     self.note_failure(sent, cause);
                 }
             }
-            Event::RuntimeExceptionThrown(thrown) if self.is_own_code(&thrown.exception_details, scene.frames) => {
-                let Some(PageError { name, message, .. }) = scene.logs.errors.entries.back() else { return };
+            Event::RuntimeExceptionThrown(thrown) if self.is_own_code(&thrown.exception_details, context.frames) => {
+                let Some(PageError { name, message, .. }) = context.logs.errors.entries.back() else { return };
                 let text = name.as_ref().map_or_else(|| message.clone(), |name| format!("{name}: {message}"));
                 self.note(now(), Subject::Exception(thrown.exception_details.exception_id), Problem::Exception(text));
             }
-            Event::RuntimeExceptionRevoked(revoked) => self.take_back(&Subject::Exception(revoked.exception_id)),
+            Event::RuntimeExceptionRevoked(revoked) => self.withdraw(&Subject::Exception(revoked.exception_id)),
             Event::PageFrameNavigated(navigated) if navigated.frame.parent_id.is_none() => {
-                self.rhythms.clear();
+                self.recurrences.clear();
                 self.code_hosts.clear();
             }
             _ => {}
@@ -171,27 +171,27 @@ impl Problems {
 
     fn note(&mut self, began: Moment, subject: Subject, problem: Problem) {
         if !self.is_routine(&problem, began) {
-            push_bounded(&mut self.recent, (began.time, subject, problem), MISHAPS_KEPT);
+            push_bounded(&mut self.recent, (began.time, subject, problem), PROBLEMS_KEPT);
         }
     }
 
-    fn take_back(&mut self, subject: &Subject) {
+    fn withdraw(&mut self, subject: &Subject) {
         self.recent.retain(|(_, other, _)| other != subject);
     }
 
     /// Whether the problem recurs at the interval of a poll or a timer that was already failing. The caller's own
     /// retries don't count.
-    fn is_routine(&mut self, problem: &Problem, Moment { time, is_prompted }: Moment) -> bool {
-        let Some(rhythm) = self.rhythms.get_mut(problem) else {
-            if !is_prompted && self.rhythms.len() < MOST_RHYTHMS {
-                self.rhythms.insert(problem.clone(), Rhythm { last: time, period: None });
+    fn is_routine(&mut self, problem: &Problem, Moment { time, in_operation }: Moment) -> bool {
+        let Some(recurrence) = self.recurrences.get_mut(problem) else {
+            if !in_operation && self.recurrences.len() < MOST_RECURRENCES {
+                self.recurrences.insert(problem.clone(), Recurrence { last: time, period: None });
             }
             return false;
         };
-        let gap = time.saturating_duration_since(rhythm.last);
-        let is_routine = rhythm.period.is_some_and(|period| gap.abs_diff(period) <= period / 4 + JITTER);
-        if is_routine || !is_prompted {
-            *rhythm = Rhythm { last: time, period: Some(gap) };
+        let gap = time.saturating_duration_since(recurrence.last);
+        let is_routine = recurrence.period.is_some_and(|period| gap.abs_diff(period) <= period / 4 + JITTER);
+        if is_routine || !in_operation {
+            *recurrence = Recurrence { last: time, period: Some(gap) };
         }
         is_routine
     }
@@ -227,17 +227,17 @@ mod tests {
     /// Which of these failures are routine. Each has its time in milliseconds, and whether an operation was running.
     fn routine(failures: &[(u64, bool)]) -> Vec<bool> {
         let (mut problems, start, problem) = (Problems::default(), Instant::now(), Problem::Exception("lost".into()));
-        let moment = |&(at, is_prompted)| Moment { time: start + Duration::from_millis(at), is_prompted };
+        let moment = |&(at, in_operation)| Moment { time: start + Duration::from_millis(at), in_operation };
         failures.iter().map(|failure| problems.is_routine(&problem, moment(failure))).collect()
     }
 
     #[test]
-    fn a_poll_that_was_failing_before_is_no_news() {
+    fn a_poll_that_was_failing_before_is_not_reported() {
         assert_eq!(routine(&[(0, false), (2000, false), (4050, true), (6000, true)]), [false, false, true, true]);
     }
 
     #[test]
-    fn a_failure_off_the_polls_beat_is_news() {
+    fn a_failure_between_two_polls_is_reported() {
         assert_eq!(routine(&[(0, false), (2000, false), (2700, true), (4000, true)]), [false, false, false, true]);
     }
 

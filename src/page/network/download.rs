@@ -25,11 +25,11 @@ pub struct Download {
     /// The file appears here only when it is complete.
     pub path: PathBuf,
     moved_aside: Option<PathBuf>,
-    done: watch::Receiver<Option<Arrival>>,
+    done: watch::Receiver<Option<DownloadOutcome>>,
 }
 
 /// How a download ended. If a file already had its name, this holds the path that file was moved to.
-pub type Arrival = Result<Option<PathBuf>>;
+pub type DownloadOutcome = Result<Option<PathBuf>>;
 
 impl From<Download> for DownloadedFile {
     fn from(Download { url, suggested_filename, path, moved_aside, .. }: Download) -> Self {
@@ -45,7 +45,7 @@ impl PartialEq for Download {
 
 impl Download {
     /// Also returns the sender for the download's outcome.
-    pub fn new(url: &str, suggested_filename: &str, path: &Path) -> (Self, watch::Sender<Option<Arrival>>) {
+    pub fn new(url: &str, suggested_filename: &str, path: &Path) -> (Self, watch::Sender<Option<DownloadOutcome>>) {
         let (sender, done) = watch::channel(None);
         let url = url.chars().take(URL_CHARS).collect();
         (
@@ -56,7 +56,7 @@ impl Download {
 
     /// `None` while it runs.
     pub fn outcome(&self) -> Option<Result<()>> {
-        self.done.borrow().clone().map(|arrival| arrival.map(drop))
+        self.done.borrow().clone().map(|outcome| outcome.map(drop))
     }
 
     /// Waits until the file is in place. Running out of time does not stop the download.

@@ -26,9 +26,9 @@ pub struct Resending {
     /// Whether document requests are paused, so that we can stop one that resends a form.
     pub is_guarded: bool,
     /// The caller has asked for the main frame's next reload to send its form again.
-    pub is_asked_for: bool,
+    pub is_resend_requested: bool,
     /// The reload that may resend. If it fails, the permission does not pass to a later one.
-    granted: Option<LoaderId>,
+    allowed_reload: Option<LoaderId>,
 }
 
 impl Resending {
@@ -41,8 +41,8 @@ impl Resending {
             Event::PageFrameStartedNavigating(started)
                 if matches!(started.navigation_type, Reload | ReloadBypassingCache) =>
             {
-                if started.frame_id == frames.main().id && std::mem::take(&mut self.is_asked_for) {
-                    self.granted = Some(started.loader_id.clone());
+                if started.frame_id == frames.main().id && std::mem::take(&mut self.is_resend_requested) {
+                    self.allowed_reload = Some(started.loader_id.clone());
                 }
                 push_bounded(&mut self.reloads, started.loader_id.clone(), LOADS_KEPT);
             }
@@ -50,7 +50,7 @@ impl Resending {
                 let load = self.loads.iter().rfind(|(loader, _)| *loader == navigated.frame.loader_id);
                 let was_posted = load.map(|(_, was_posted)| *was_posted);
                 if navigated.frame.id == frames.main().id {
-                    (self.main_was_posted, self.is_guarded, self.is_asked_for) = (was_posted, false, false);
+                    (self.main_was_posted, self.is_guarded, self.is_resend_requested) = (was_posted, false, false);
                 }
                 self.is_guarded |= was_posted == Some(true);
             }
@@ -68,7 +68,9 @@ impl Resending {
     /// Whether this document request resends a form without the caller's permission.
     fn forbids(&self, paused: &fetch::RequestPaused) -> bool {
         let is_its = |loader: &LoaderId| paused.network_id.as_ref().is_some_and(|id| id.0 == loader.0);
-        paused.request.method != "GET" && self.reloads.iter().any(is_its) && !self.granted.as_ref().is_some_and(is_its)
+        paused.request.method != "GET"
+            && self.reloads.iter().any(is_its)
+            && !self.allowed_reload.as_ref().is_some_and(is_its)
     }
 }
 
@@ -104,7 +106,7 @@ fn note_stopped_reload(state: &mut State, request: &fetch::RequestPaused) {
     } else {
         Explanation::new("a frame's reload was stopped, as it would send the frame's form again")
     };
-    state.withhold(explanation);
+    state.report_withheld(explanation);
 }
 
 /// The remedy wherever a form was not sent again.

@@ -10,12 +10,12 @@ use crate::cdp::protocol::network::{self, RequestId, ResourceType};
 use crate::cdp::protocol::target::TargetId;
 use crate::page::Tab;
 
-enum News {
+enum ResponseEvent {
     /// A frame was attached in another process.
     Frame(TargetId),
     /// Has the session that holds the body. For a frame's document, that is the frame's own session.
     Ended(Session, RequestId, Box<network::Response>),
-    BrokeOff(String),
+    Failed(String),
 }
 
 impl Tab {
@@ -25,13 +25,15 @@ impl Tab {
         wanted: impl Fn(&str) -> bool + Send + 'static,
         most_chars: usize,
     ) -> Result<PageResponse> {
-        let (mut news, keeper) = (self.listeners.subscribe(follower(wanted)), Keeper::default());
+        let (mut events, keeper) = (self.listeners.subscribe(response_events(wanted)), Keeper::default());
         keeper.cover_tab(self).await;
         loop {
-            match news.recv().await.ok_or_else(|| Failure::tab_gone("the tab closed before the response came"))? {
-                News::Frame(id) => drop(keeper.cover(self, id).await),
-                News::BrokeOff(cause) => return Err(Failure::failed(format!("the response broke off: {cause}"))),
-                News::Ended(session, id, response) => {
+            match events.recv().await.ok_or_else(|| Failure::tab_gone("the tab closed before the response came"))? {
+                ResponseEvent::Frame(id) => drop(keeper.cover(self, id).await),
+                ResponseEvent::Failed(cause) => {
+                    return Err(Failure::failed(format!("the response broke off: {cause}")));
+                }
+                ResponseEvent::Ended(session, id, response) => {
                     let body = keeper.body(self, &session, id, &response).await?;
                     return Ok(PageResponse::of(*response, body, most_chars));
                 }
@@ -55,11 +57,11 @@ impl PageResponse {
     }
 }
 
-fn follower(wanted: impl Fn(&str) -> bool) -> impl FnMut(&Session, &Event) -> Option<News> {
+fn response_events(wanted: impl Fn(&str) -> bool) -> impl FnMut(&Session, &Event) -> Option<ResponseEvent> {
     let mut followed: Option<(RequestId, network::Response)> = None;
     move |session, event| match event {
         Event::TargetAttachedToTarget(child) if child.target_info.r#type == "iframe" => {
-            Some(News::Frame(child.target_info.target_id.clone()))
+            Some(ResponseEvent::Frame(child.target_info.target_id.clone()))
         }
         Event::NetworkResponseReceived(received) if followed.is_none() => {
             let is_it = received.r#type != ResourceType::Preflight && wanted(&received.response.url);
@@ -68,14 +70,14 @@ fn follower(wanted: impl Fn(&str) -> bool) -> impl FnMut(&Session, &Event) -> Op
         }
         Event::NetworkLoadingFinished(finished) => {
             let (id, response) = followed.take_if(|(id, _)| *id == finished.request_id)?;
-            Some(News::Ended(session.clone(), id, Box::new(response)))
+            Some(ResponseEvent::Ended(session.clone(), id, Box::new(response)))
         }
         Event::NetworkLoadingFailed(failed) => {
             let (id, response) = followed.take_if(|(id, _)| *id == failed.request_id)?;
             // The browser reports a request as cancelled if its status allows no body.
             Some(match response.status {
-                204 | 205 => News::Ended(session.clone(), id, Box::new(response)),
-                _ => News::BrokeOff(failed.error_text.clone()),
+                204 | 205 => ResponseEvent::Ended(session.clone(), id, Box::new(response)),
+                _ => ResponseEvent::Failed(failed.error_text.clone()),
             })
         }
         _ => None,

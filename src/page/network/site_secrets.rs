@@ -6,7 +6,7 @@ use std::sync::Arc;
 use url::{Origin, Url};
 
 use super::interception::{Needs, Rule, Verdict};
-use super::sites::{BySite, Entrusted, Site};
+use super::sites::{BySite, Site, SiteValue};
 use crate::api::{Explanation, Remedy};
 use crate::cdp::Session;
 use crate::cdp::protocol::fetch::{self, HeaderEntry};
@@ -16,7 +16,7 @@ use crate::page::{Frame, State, Tab};
 use crate::runtime::bounded::push_bounded;
 use crate::runtime::sync::Locked;
 
-const SITES_TOLD: usize = 3;
+const SITES_LISTED: usize = 3;
 const LOGINS_KEPT: usize = 256;
 
 #[derive(Clone)]
@@ -56,7 +56,7 @@ impl SiteSecrets {
     }
 
     /// A site that accepted earlier credentials sends no new challenge, so we must send the new ones in a header.
-    fn displacing_header(&self, url: &str, credentials: &Credentials) -> Option<HeaderEntry> {
+    fn replacement_login(&self, url: &str, credentials: &Credentials) -> Option<HeaderEntry> {
         let (origin, value) = (Url::parse(url).ok()?.origin(), credentials.basic());
         let has_other = self.basic_logins.iter().any(|(its, earlier)| *its == origin && *earlier != value);
         has_other.then(|| HeaderEntry { name: "Authorization".into(), value })
@@ -87,23 +87,23 @@ impl SiteSecrets {
 }
 
 fn site_list<T>(values: &BySite<T>, sessions: &[String]) -> Option<String> {
-    let mut names: Vec<_> = values.sites_for(sessions).take(SITES_TOLD).map(Site::to_string).collect();
-    names.extend(values.sites_for(sessions).nth(SITES_TOLD).map(|_| "others".to_owned()));
+    let mut names: Vec<_> = values.sites_for(sessions).take(SITES_LISTED).map(Site::to_string).collect();
+    names.extend(values.sites_for(sessions).nth(SITES_LISTED).map(|_| "others".to_owned()));
     (!names.is_empty()).then(|| names.join(", "))
 }
 
 /// A paused request, and where it comes from.
-struct Asking<'a> {
+struct RequestSource<'a> {
     session: &'a Session,
     request: &'a Request,
     frame: &'a FrameId,
     kind: ResourceType,
 }
 
-impl Asking<'_> {
+impl RequestSource<'_> {
     /// Whether the request may carry `secret`. A third party's page must not use the caller's secrets on a site. It may
     /// only navigate the tab there.
-    fn is_due<T>(&self, secret: &Entrusted<T>, state: &State) -> bool {
+    fn may_carry<T>(&self, secret: &SiteValue<T>, state: &State) -> bool {
         let header = |name: &str| self.request.headers.iter().find(|(it, _)| it.eq_ignore_ascii_case(name))?.1.as_str();
         let claimed: Vec<_> = ["origin", "referer"].into_iter().filter_map(header).collect();
         if claimed.iter().any(|page| secret.trusts(page)) {
@@ -150,19 +150,21 @@ impl Tab {
     /// Assigns the secrets that wait for a site to the one that a caller is opening. Returns whether there were any.
     pub fn entrust(&self, url: &str, opener: Option<&str>) -> bool {
         let secrets = &mut self.environment.emulation.locked().secrets;
-        Site::of(url)
-            .is_some_and(|site| secrets.headers.settle(&site, opener) | secrets.credentials.settle(&site, opener))
+        Site::of(url).is_some_and(|site| {
+            secrets.headers.assign_waiting(&site, opener) | secrets.credentials.assign_waiting(&site, opener)
+        })
     }
 
     /// The request's full list of headers, if it gets any of ours. They apply only to this hop of a redirect.
     fn headers_for(&self, session: &Session, paused: &fetch::RequestPaused) -> Option<Vec<HeaderEntry>> {
-        let asking = Asking { session, request: &paused.request, frame: &paused.frame_id, kind: paused.resource_type };
+        let source =
+            RequestSource { session, request: &paused.request, frame: &paused.frame_id, kind: paused.resource_type };
         let (ours, login) = self.read(|state| {
             let (secrets, url) = (&self.environment.emulation.locked().secrets, &paused.request.url);
             let sessions = self.sessions.locked();
-            let headers = secrets.headers.get(url, &sessions).filter(|secret| asking.is_due(secret, state));
-            let credentials = secrets.credentials.get(url, &sessions).filter(|secret| asking.is_due(secret, state));
-            let login = credentials.and_then(|secret| secrets.displacing_header(url, &secret.value));
+            let headers = secrets.headers.get(url, &sessions).filter(|secret| source.may_carry(secret, state));
+            let credentials = secrets.credentials.get(url, &sessions).filter(|secret| source.may_carry(secret, state));
+            let login = credentials.and_then(|secret| secrets.replacement_login(url, &secret.value));
             (headers.map_or_else(Vec::new, |secret| secret.value.clone()), login)
         });
         if ours.is_empty() && login.is_none() {
@@ -185,14 +187,14 @@ impl Tab {
     ) -> fetch::AuthChallengeResponse {
         use fetch::AuthChallengeResponseResponse::{CancelAuth, ProvideCredentials};
         let fetch::AuthRequired { request, frame_id: frame, resource_type: kind, .. } = challenge;
-        let asking = Asking { session, request, frame, kind: *kind };
+        let source = RequestSource { session, request, frame, kind: *kind };
         let credentials = self.update(|state| {
             let shared = self.environment.emulation.locked();
             let secret = shared.secrets.credentials.get(&request.url, &self.sessions.locked())?;
-            let is_due = challenge.auth_challenge.source != Some(fetch::AuthChallengeSource::Proxy)
-                && asking.is_due(secret, state)
+            let may_carry = challenge.auth_challenge.source != Some(fetch::AuthChallengeSource::Proxy)
+                && source.may_carry(secret, state)
                 && state.traffic.is_first_challenge(&challenge.request_id);
-            is_due.then(|| secret.value.clone())
+            may_carry.then(|| secret.value.clone())
         });
         if let Some(credentials) = &credentials
             && challenge.auth_challenge.scheme.eq_ignore_ascii_case("basic")

@@ -67,7 +67,7 @@ impl Setter {
 }
 
 /// A value, and the sites that get it.
-pub struct Entrusted<T> {
+pub struct SiteValue<T> {
     pub value: T,
     /// Empty while the value waits for the next site that is opened.
     sites: Vec<Site>,
@@ -85,7 +85,7 @@ pub enum Home {
     },
 }
 
-impl<T> Entrusted<T> {
+impl<T> SiteValue<T> {
     /// Whether a request that the page at `url` makes may carry the value.
     pub fn trusts(&self, url: &str) -> bool {
         self.is_for(url) || matches!(&self.home, Home::At(site) if site.includes(url))
@@ -97,7 +97,7 @@ impl<T> Entrusted<T> {
 }
 
 /// Oldest first.
-pub struct BySite<T>(Vec<Entrusted<T>>);
+pub struct BySite<T>(Vec<SiteValue<T>>);
 
 impl<T> Default for BySite<T> {
     fn default() -> Self {
@@ -126,7 +126,7 @@ impl<T> BySite<T> {
                 !it.sites.is_empty() || !matches!(&it.home, Home::Next { session: its } if its == session)
             });
         }
-        self.0.push(Entrusted { value, sites: sites.clone(), home, setter });
+        self.0.push(SiteValue { value, sites: sites.clone(), home, setter });
         Ok(sites)
     }
 
@@ -144,22 +144,22 @@ impl<T> BySite<T> {
     }
 
     /// Assigns to `site` the values that were waiting for the next site to be opened. Returns whether there were any.
-    pub fn settle(&mut self, site: &Site, opener: Option<&str>) -> bool {
-        let is_due = |entry: &mut Entrusted<T>| matches!(&entry.home, Home::Next { session } if session.is_none() || session.as_deref() == opener);
+    pub fn assign_waiting(&mut self, site: &Site, opener: Option<&str>) -> bool {
+        let is_due = |entry: &mut SiteValue<T>| matches!(&entry.home, Home::Next { session } if session.is_none() || session.as_deref() == opener);
         let due: Vec<_> = self.0.extract_if(.., is_due).collect();
         let any = !due.is_empty();
-        for Entrusted { value, mut sites, setter, .. } in due {
+        for SiteValue { value, mut sites, setter, .. } in due {
             if sites.is_empty() {
                 sites.push(site.clone());
                 self.remove(&sites, &setter);
             }
-            self.0.push(Entrusted { value, sites, home: Home::At(site.clone()), setter });
+            self.0.push(SiteValue { value, sites, home: Home::At(site.clone()), setter });
         }
         any
     }
 
     /// The value for the site of `url`, in a tab of these sessions.
-    pub fn get(&self, url: &str, sessions: &[String]) -> Option<&Entrusted<T>> {
+    pub fn get(&self, url: &str, sessions: &[String]) -> Option<&SiteValue<T>> {
         self.0.iter().rfind(|entry| entry.setter.holds_for(sessions) && entry.is_for(url))
     }
 
@@ -217,8 +217,13 @@ mod tests {
         let mut values = BySite::default();
         values.set(1, vec![], Home::Next { session: Some("ada".into()) }, Setter(None)).unwrap();
         values.set(2, vec![], Home::Next { session: Some("ada".into()) }, Setter(None)).unwrap();
-        assert!(!values.settle(&site("a.example"), Some("bob")) && !values.settle(&site("a.example"), None));
-        assert!(values.settle(&site("b.example"), Some("ada")) && !values.settle(&site("c.example"), Some("ada")));
+        assert!(
+            !values.assign_waiting(&site("a.example"), Some("bob")) && !values.assign_waiting(&site("a.example"), None)
+        );
+        assert!(
+            values.assign_waiting(&site("b.example"), Some("ada"))
+                && !values.assign_waiting(&site("c.example"), Some("ada"))
+        );
         let got = ["a", "b", "c"].map(|host| value_at(&values, &format!("https://{host}.example/")));
         assert_eq!(got, [None, Some(2), None]);
     }

@@ -32,7 +32,7 @@ pub struct Memory {
     /// The document in the page's own world. Asking for listeners from our isolated world crashes the renderer later.
     document: Option<Arc<Handle>>,
     /// The listening nodes that the reader knows by their ids.
-    introduced: HashSet<BackendNodeId>,
+    registered: HashSet<BackendNodeId>,
     /// Frames in this document that did not answer in time, and whether each has answered since.
     silent: Vec<(Session, watch::Receiver<bool>)>,
 }
@@ -99,13 +99,13 @@ impl Tab {
     async fn press_listeners(self: &Arc<Self>, world: &World) -> Result<HashSet<BackendNodeId>> {
         let Some(document) = self.document_object(world).await? else { return Ok(HashSet::new()) };
         let nodes = pressable_below(&document).await?;
-        let mut strangers: Vec<_> = nodes.difference(&world.memory().introduced).copied().collect();
-        if !strangers.is_empty() {
+        let mut new_nodes: Vec<_> = nodes.difference(&world.memory().registered).copied().collect();
+        if !new_nodes.is_empty() {
             let framed = self.pressable_in_frames(world).await;
-            strangers.retain(|node| !framed.contains(node));
+            new_nodes.retain(|node| !framed.contains(node));
         }
-        introduce(world, &strangers).await?;
-        world.memory().introduced.clone_from(&nodes);
+        register_nodes(world, &new_nodes).await?;
+        world.memory().registered.clone_from(&nodes);
         Ok(nodes)
     }
 
@@ -168,7 +168,7 @@ pub async fn open_closed_roots(world: &World, suspects: Suspects) -> Result<bool
     let hosts: Vec<Described> = world.call_for_nodes("read/unseen.listSuspects").await?;
     let roots: Vec<_> =
         hosts.into_iter().filter_map(|host| Some(host.value.shadow_root?.value.backend_node_id)).collect();
-    introduce(world, &roots).await?;
+    register_nodes(world, &roots).await?;
     drop(world.call::<()>("read/unseen.clearListedSuspects", ()));
     Ok(!roots.is_empty())
 }
@@ -185,7 +185,7 @@ async fn has_closed_roots(world: &World) -> Result<bool> {
 }
 
 /// Gives nodes to the reader. Skips those that are gone or in a frame of another origin.
-async fn introduce(world: &World, nodes: &[BackendNodeId]) -> Result<()> {
+async fn register_nodes(world: &World, nodes: &[BackendNodeId]) -> Result<()> {
     for batch in nodes.chunks(500) {
         let resolved = join_all(batch.iter().map(|node| world.resolve(*node, world.context().id))).await;
         let found = batch.iter().zip(&resolved).filter_map(|(node, handle)| Some((*node, handle.as_ref().ok()?)));

@@ -22,8 +22,8 @@ impl Notices {
     /// The notices since `start` that are in none of `pages`. Repeats are dropped, because an element and its parent
     /// report the same text.
     pub fn missed_by(&self, start: Instant, pages: &[&Outline]) -> Vec<String> {
-        let mut told: Vec<&str> = self.0.iter().filter(|(at, _)| *at >= start).map(|(_, text)| &**text).collect();
-        if told.is_empty() {
+        let mut notices: Vec<&str> = self.0.iter().filter(|(at, _)| *at >= start).map(|(_, text)| &**text).collect();
+        if notices.is_empty() {
             return Vec::new();
         }
         let (mut known, mut edges) = (String::new(), HashSet::from([0]));
@@ -32,16 +32,17 @@ impl Notices {
             known += &letters(text);
             edges.insert(known.len());
         }
-        let mut said = String::new();
-        told.retain(|text| {
+        let mut reported = String::new();
+        notices.retain(|text| {
             // An outline names a notice's buttons and icons differently, so we compare only its longest line.
-            let gist = text.lines().map(letters).max_by_key(String::len).unwrap_or_default();
-            let is_whole_nodes = |(at, _): (usize, &str)| edges.contains(&at) && edges.contains(&(at + gist.len()));
-            let is_new = !said.contains(&gist) && !known.match_indices(&gist).any(is_whole_nodes);
-            said += &letters(text);
+            let longest_line = text.lines().map(letters).max_by_key(String::len).unwrap_or_default();
+            let is_whole_nodes =
+                |(at, _): (usize, &str)| edges.contains(&at) && edges.contains(&(at + longest_line.len()));
+            let is_new = !reported.contains(&longest_line) && !known.match_indices(&longest_line).any(is_whole_nodes);
+            reported += &letters(text);
             is_new
         });
-        told.iter().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+        notices.iter().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
     }
 }
 

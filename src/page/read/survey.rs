@@ -35,7 +35,7 @@ impl Tab {
         let (exposed, boxes): (Vec<_>, _) =
             nodes.iter().zip(boxes).filter_map(|(node, rect)| Some((node, rect?))).unzip();
         let boxes = self.boxes_in_viewport(&world, boxes).await?;
-        let features = exposed.into_iter().zip(boxes).map(|(&(r#ref, node), bounds)| {
+        let elements = exposed.into_iter().zip(boxes).map(|(&(r#ref, node), bounds)| {
             let name = if node.name.is_empty() && !node.has_value() { &node.text } else { &node.name };
             VisibleElement {
                 r#ref,
@@ -44,7 +44,7 @@ impl Tab {
                 bounds,
             }
         });
-        Ok(features.collect())
+        Ok(elements.collect())
     }
 
     /// Asks every frame at once, and takes the first answer that is not null.

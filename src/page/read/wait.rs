@@ -17,7 +17,7 @@ use crate::page::{Frame, LoadState, Tab};
 use crate::text::glob::Glob;
 
 /// A frame that does not answer for this long counts as frozen, and as not showing the text.
-const FRAME_PATIENCE: Duration = Duration::from_secs(3);
+const FROZEN_AFTER: Duration = Duration::from_secs(3);
 /// A page at the awaited URL gets this long to load. Some never finish.
 const TIME_TO_LOAD: Duration = Duration::from_secs(3);
 /// The pause between tries while a document is being replaced.
@@ -40,31 +40,33 @@ enum Presence {
 }
 
 /// What is known of one document.
-struct Sighting {
+struct DocumentCheck {
     is_shown: Option<bool>,
     /// When we asked, if we are still waiting for the answer.
     asked: Option<Instant>,
 }
 
 impl Tab {
-    /// Waits until some frame shows `sought`, or until none does if `wanted` is false. Frames are asked independently,
+    /// Waits until some frame shows `text`, or until none does if `wanted` is false. Frames are asked independently,
     /// so a frozen one blocks no other. Sets `met_unseen` if it was found but is not visible.
-    pub async fn until_shown(self: &Arc<Self>, sight: Sight<'_>, wanted: bool, met_unseen: &AtomicBool) -> Result<()> {
-        let mut sightings: HashMap<u64, Sighting> = HashMap::new();
+    pub async fn until_shown(self: &Arc<Self>, sought: Sight<'_>, wanted: bool, met_unseen: &AtomicBool) -> Result<()> {
+        let mut checks: HashMap<u64, DocumentCheck> = HashMap::new();
         let mut looks = FuturesUnordered::new();
         loop {
             let mut frames = self.frames();
             frames.retain(|frame| !frame.url.is_empty());
-            sightings.retain(|document, _| frames.iter().any(|frame| frame.document == *document));
+            checks.retain(|document, _| frames.iter().any(|frame| frame.document == *document));
             let mut is_gone = true;
             for frame in frames {
-                let sighting = sightings.entry(frame.document).or_insert(Sighting { is_shown: None, asked: None });
-                let is_frozen = sighting.asked.is_some_and(|asked| asked.elapsed() > FRAME_PATIENCE);
-                is_gone &= sighting.is_shown.map_or(is_frozen && frame.parent.is_some(), |is_shown| !is_shown);
-                if sighting.asked.is_none() {
-                    sighting.asked = Some(Instant::now());
-                    let after_change = sighting.is_shown.is_some();
-                    looks.push(async move { (frame.document, self.look(&frame, sight, wanted, after_change).await) });
+                let check = checks.entry(frame.document).or_insert(DocumentCheck { is_shown: None, asked: None });
+                let is_frozen = check.asked.is_some_and(|asked| asked.elapsed() > FROZEN_AFTER);
+                is_gone &= check.is_shown.map_or(is_frozen && frame.parent.is_some(), |is_shown| !is_shown);
+                if check.asked.is_none() {
+                    check.asked = Some(Instant::now());
+                    let after_change = check.is_shown.is_some();
+                    looks.push(async move {
+                        (frame.document, self.presence_in(&frame, sought, wanted, after_change).await)
+                    });
                 }
             }
             if is_gone && !wanted {
@@ -84,14 +86,14 @@ impl Tab {
                 }
                 Err(error) => return Err(error),
             };
-            sightings.insert(document, Sighting { is_shown, asked: None });
+            checks.insert(document, DocumentCheck { is_shown, asked: None });
         }
     }
 
-    async fn look(
+    async fn presence_in(
         self: &Arc<Self>,
         frame: &Frame,
-        sight: Sight<'_>,
+        sought: Sight<'_>,
         wanted: bool,
         after_change: bool,
     ) -> Result<Presence> {
@@ -99,12 +101,12 @@ impl Tab {
         if after_change {
             world.call::<()>("act/motion.nextChange", ()).await?;
         }
-        let (function, sought) = match sight {
+        let (function, text) = match sought {
             Sight::Text(text) => ("act/wait.showsText", text),
             Sight::Selector(selector) => ("act/wait.showsMatch", selector),
         };
         loop {
-            let presence = world.call(function, (sought, !wanted)).await?;
+            let presence = world.call(function, (text, !wanted)).await?;
             if presence == Presence::Shown {
                 break;
             }

@@ -19,10 +19,10 @@ const LINGER: Duration = Duration::from_secs(3);
 const THUMBNAIL_SIDE: i64 = 16;
 
 #[derive(Default)]
-pub struct Demand {
+pub struct DrawingState {
     users: usize,
     /// Whether our empty screencast runs.
-    is_met: bool,
+    is_running: bool,
 }
 
 #[must_use]
@@ -38,7 +38,7 @@ impl Tab {
     pub fn keep_drawing(self: &Arc<Self>) -> Drawing {
         let must_start = self.update(|state| {
             state.drawing.users += 1;
-            state.capture.strong_count() == 0 && !std::mem::replace(&mut state.drawing.is_met, true)
+            state.capture.strong_count() == 0 && !std::mem::replace(&mut state.drawing.is_running, true)
         });
         if must_start {
             let started = self.session.send(empty_screencast(Some(THUMBNAIL_SIDE)));
@@ -51,7 +51,7 @@ impl Tab {
     /// browser then renders nothing.
     pub fn keep_drawing_any_shape(self: &Arc<Self>) -> Drawing {
         let drawing = self.keep_drawing();
-        if self.read(|state| state.drawing.is_met) {
+        if self.read(|state| state.drawing.is_running) {
             self.session.post(page::StopScreencast {});
             self.session.post(empty_screencast(None));
         }
@@ -60,7 +60,7 @@ impl Tab {
 
     /// The browser allows only one screencast, so call this before starting a real one.
     pub fn stop_drawing(&self) {
-        if self.update(|state| std::mem::take(&mut state.drawing.is_met)) {
+        if self.update(|state| std::mem::take(&mut state.drawing.is_running)) {
             self.session.post(page::StopScreencast {});
         }
     }
@@ -77,7 +77,7 @@ impl Tab {
         };
         tokio::select! {
             biased;
-            () = self.until(|state| (!state.drawing.is_met).then_some(())) => return,
+            () = self.until(|state| (!state.drawing.is_running).then_some(())) => return,
             () = self.closed() => return,
             Err(_) = started => {}
             () = unused => {}

@@ -17,7 +17,7 @@ use crate::page::{SiteSecrets, Tab};
 use crate::runtime::bounded::push_bounded;
 use crate::runtime::sync::Locked;
 
-const MOST_CUT_OFF: usize = 1024;
+const MOST_DISCONNECTED_TABS: usize = 1024;
 
 /// The settings for every tab of a profile or of an isolated session. They survive the loss of the browser.
 ///
@@ -31,7 +31,7 @@ pub struct SharedEmulation {
     pub grants: HashMap<String, Vec<PermissionType>>,
     /// The settings of tabs that we were disconnected from. If the browser is still running, we may attach to them
     /// again.
-    cut_off: VecDeque<(TargetId, TabEmulation)>,
+    disconnected_tabs: VecDeque<(TargetId, TabEmulation)>,
 }
 
 impl SharedEmulation {
@@ -79,15 +79,19 @@ impl SharedEmulation {
         self.secrets.credentials.clear(&setter);
     }
 
-    pub fn set_aside(&mut self, tab: &TargetId, emulation: &TabEmulation) {
+    pub fn save_tab_settings(&mut self, tab: &TargetId, emulation: &TabEmulation) {
         if !emulation.0.is_empty() {
-            push_bounded(&mut self.cut_off, (tab.clone(), TabEmulation(emulation.0.clone())), MOST_CUT_OFF);
+            push_bounded(
+                &mut self.disconnected_tabs,
+                (tab.clone(), TabEmulation(emulation.0.clone())),
+                MOST_DISCONNECTED_TABS,
+            );
         }
     }
 
-    pub fn take_back(&mut self, tab: &TargetId) -> TabEmulation {
-        let place = self.cut_off.iter().position(|(id, _)| id == tab);
-        place.and_then(|place| self.cut_off.remove(place)).map(|(_, emulation)| emulation).unwrap_or_default()
+    pub fn take_tab_settings(&mut self, tab: &TargetId) -> TabEmulation {
+        let place = self.disconnected_tabs.iter().position(|(id, _)| id == tab);
+        place.and_then(|place| self.disconnected_tabs.remove(place)).map(|(_, emulation)| emulation).unwrap_or_default()
     }
 }
 
@@ -150,7 +154,7 @@ impl Setting {
             (Self::Viewport { width, height }, _) => vec![call(session, metrics((*width, *height), device))],
             (Self::Device(device), kind) => {
                 let touch = emulation::SetTouchEmulationEnabled { enabled: device.is_mobile, max_touch_points: None };
-                let mut calls = vec![call(session, identity(Some(device), locale))];
+                let mut calls = vec![call(session, user_agent_override(Some(device), locale))];
                 // Turning touch off also disables a headless browser's mouse, until the next page loads.
                 calls.extend((device.is_mobile || had_touch).then(|| call(session, touch)));
                 calls.extend((kind == TargetKind::Page).then(|| call(session, metrics(device.viewport, Some(device)))));
@@ -280,7 +284,7 @@ pub fn network_conditions(offline: bool) -> network::EmulateNetworkConditions {
 fn send_language(state: &State, target: &Target) {
     let (device, locale) = device_and_locale(&state.emulation.0);
     if locale.is_some() && target.kind != TargetKind::Worker {
-        target.session.post(identity(device, locale));
+        target.session.post(user_agent_override(device, locale));
     }
 }
 
@@ -297,7 +301,7 @@ fn call<C: Command + 'static>(session: &Session, command: C) -> BoxFuture<'stati
 }
 
 /// An empty user agent leaves the browser's own.
-fn identity(device: Option<&Device>, locale: Option<&String>) -> emulation::SetUserAgentOverride {
+fn user_agent_override(device: Option<&Device>, locale: Option<&String>) -> emulation::SetUserAgentOverride {
     let user_agent = device.map(|device| device.user_agent.clone()).unwrap_or_default();
     emulation::SetUserAgentOverride { user_agent, accept_language: locale.cloned(), ..Default::default() }
 }

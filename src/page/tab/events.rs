@@ -14,7 +14,7 @@ use crate::cdp::protocol::page::{self, FrameId};
 use crate::cdp::protocol::{Event, log, runtime, target, web_authn};
 use crate::cdp::{self, Session};
 use crate::page::input::armed::PAGE_LEFT;
-use crate::page::logs::problems::Scene;
+use crate::page::logs::problems::EventContext;
 use crate::page::network::service_workers::ServiceWorker;
 use crate::page::{Tab, TabEvent};
 use crate::runtime::task::spawn;
@@ -53,10 +53,11 @@ impl Tab {
             state.traffic.follow(event, state.frames.main());
             state.logs.follow(session, event, &self.environment.policy_checker);
             state.error_statuses.follow(event);
-            let (policy_checker, is_prompted) = (&self.environment.policy_checker, !state.watches.is_empty());
-            state
-                .problems
-                .follow(event, &Scene { frames: &state.frames, logs: &state.logs, policy_checker, is_prompted });
+            let (policy_checker, in_operation) = (&self.environment.policy_checker, !state.watches.is_empty());
+            state.problems.follow(
+                event,
+                &EventContext { frames: &state.frames, logs: &state.logs, policy_checker, in_operation },
+            );
             dialogs::follow(state, event, &self.session);
             state.resending.follow(event, &state.frames);
             state.resending.is_guarded
@@ -80,7 +81,7 @@ impl Tab {
             session.post(page::Enable::default());
             let (tab, reporter) = (Arc::downgrade(self), session.clone());
             session.on_reply(page::GetFrameTree {}, move |reply| {
-                tab.upgrade().inspect(|tab| tab.update(|state| state.frames.absorb(&reply.frame_tree, &reporter)));
+                tab.upgrade().inspect(|tab| tab.update(|state| state.frames.add_tree(&reply.frame_tree, &reporter)));
             });
             session.post(page::SetLifecycleEventsEnabled { enabled: true });
             session.post(page::AddScriptToEvaluateOnNewDocument {
@@ -119,9 +120,9 @@ impl Tab {
             // them apart.
             None if frame.load_state < LoadState::Loaded => {
                 let (tab, id, document) = (Arc::clone(self), id.clone(), frame.document);
-                let sign_of_life = frame.session.send(cdp::ping());
+                let ping = frame.session.send(cdp::ping());
                 spawn(async move {
-                    if sign_of_life.await.is_ok() {
+                    if ping.await.is_ok() {
                         tab.update(|state| {
                             if let Some(frame) = state.frames.get_mut(&id).filter(|frame| frame.document == document) {
                                 frame.load_state = LoadState::Loaded;
@@ -155,7 +156,7 @@ impl Tab {
             Event::TargetDetachedFromTarget(detached) => {
                 remove_target(state, &session.connection().session(detached.session_id.clone()));
             }
-            Event::InspectorDetached(detached) if detached.reason == "canceled_by_user" => state.is_cut_off = true,
+            Event::InspectorDetached(detached) if detached.reason == "canceled_by_user" => state.is_disconnected = true,
             Event::InspectorTargetCrashed(_) if *session == self.session => {
                 state.status = Status::Crashed { is_reported: false };
                 state.dialogs.abandon();
@@ -252,7 +253,7 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
             "download" => state.watches.record(TabEvent::DownloadAsked),
             "pressed" => state.note_press(),
             "chooser" if !state.awaits_chooser => {
-                state.miss_files();
+                state.note_missed_chooser();
                 state.watches.record(TabEvent::ChooserMissed);
             }
             payload => match payload.split_once(' ') {
@@ -325,7 +326,7 @@ fn abandon(state: &mut State, id: &FrameId) {
     let Some(frame) = state.frames.get_mut(id) else { return };
     let loader = frame.pending.take().and_then(|pending| pending.loader);
     if frame.parent.is_none() {
-        state.resending.is_asked_for = false;
+        state.resending.is_resend_requested = false;
         state.watches.record(TabEvent::Abandoned { loader });
     }
 }

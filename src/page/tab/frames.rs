@@ -165,12 +165,12 @@ impl Frames {
     }
 
     /// Adds the frames that existed before `session` was attached.
-    pub fn absorb(&mut self, tree: &page::FrameTree, session: &Session) {
+    pub fn add_tree(&mut self, tree: &page::FrameTree, session: &Session) {
         if let Some(frame) = self.place(&tree.frame, session) {
             frame.describe(&tree.frame);
         }
         for child in tree.child_frames.iter().flatten() {
-            self.absorb(child, session);
+            self.add_tree(child, session);
         }
     }
 

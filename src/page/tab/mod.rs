@@ -73,7 +73,7 @@ impl Tab {
         });
         tab.update(|state| {
             state.ours = tab.environment.ownership == Ownership::Managed;
-            state.emulation = tab.environment.emulation.locked().take_back(&tab.target_id);
+            state.emulation = tab.environment.emulation.locked().take_tab_settings(&tab.target_id);
             tab.add_target(state, session, TargetKind::Page, None);
         });
         tab
@@ -204,14 +204,14 @@ impl Tab {
 
     /// The failure, if we were disconnected from a tab that did not itself close.
     pub fn loss(&self) -> Option<Failure> {
-        self.read(|state| state.fatality().filter(|_| state.is_cut_off))
+        self.read(|state| state.fatality().filter(|_| state.is_disconnected))
     }
 
     /// Call it before `mark_closed` if we lost the connection and the tab itself may still be open.
     pub fn mark_cut_off(&self) {
         self.update(|state| {
-            state.is_cut_off = true;
-            self.environment.emulation.locked().set_aside(&self.target_id, &state.emulation);
+            state.is_disconnected = true;
+            self.environment.emulation.locked().save_tab_settings(&self.target_id, &state.emulation);
         });
     }
 

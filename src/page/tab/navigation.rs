@@ -38,14 +38,14 @@ pub enum Arrival {
 impl Tab {
     /// Navigates, and waits until the new document has got as far as `until`.
     pub async fn go(self: &Arc<Self>, to: Destination<'_>, until: LoadState, deadline: Deadline) -> Result<Arrival> {
-        let freed = deadline.within(self.free_thread()).await;
+        let freed = deadline.within(self.stop_stuck_script()).await;
         freed.ok_or_else(|| self.timed_out(deadline, "the page to let go"))?;
         let crash = self.update(|state| {
             matches!(state.status, Status::Crashed { .. }).then(|| std::mem::replace(&mut state.status, Status::Open))
         });
         let watch = self.watch();
         // If the navigation is refused, the tab still has no renderer and would never answer. Mark it as crashed again.
-        let _relapse = crash.map(|crash| {
+        let _restore_crash = crash.map(|crash| {
             let watch = &watch;
             OnDrop::new(move || {
                 self.update(|state| {
@@ -142,7 +142,7 @@ impl Tab {
             }
             _ => {}
         }
-        self.update(|state| state.resending.is_asked_for = may_resend);
+        self.update(|state| state.resending.is_resend_requested = may_resend);
         self.session.post(page::Reload::default());
         let ended = |event: &TabEvent| match event {
             TabEvent::Committed { .. } => Some(Ok(())),

@@ -16,7 +16,7 @@ const RELOADING_TIME: Duration = Duration::from_secs(20);
 /// How long a script may block the page before we stop it in order to navigate.
 const TIME_TO_YIELD: Duration = Duration::from_secs(4);
 /// How long we wait to see whether a timer restarts the script. No event reports that.
-const TIME_TO_RELAPSE: Duration = Duration::from_millis(250);
+const TIME_TO_RESTART: Duration = Duration::from_millis(250);
 
 impl Tab {
     /// Loads a crashed tab's page again, once a caller has been told of the crash. It navigates, because a reload could
@@ -37,11 +37,11 @@ impl Tab {
 
     /// A navigation needs the old page's main thread, and once it has begun the browser blocks all other calls. So we
     /// first terminate an endless script. If the script restarts, we crash its renderer.
-    pub async fn free_thread(&self) {
-        if !self.is_stuck().await || !self.ends_script().await {
+    pub async fn stop_stuck_script(&self) {
+        if !self.is_stuck().await || !self.terminate_script().await {
             return;
         }
-        sleep(TIME_TO_RELAPSE).await;
+        sleep(TIME_TO_RESTART).await;
         if self.is_stuck().await {
             self.session.post(page::Crash {});
             self.until(State::fatality).await;
@@ -49,19 +49,19 @@ impl Tab {
     }
 
     /// Returns false if the renderer is suspended or gets no CPU time, and so does not answer.
-    async fn ends_script(&self) -> bool {
+    async fn terminate_script(&self) -> bool {
         matches!(timeout(TIME_TO_YIELD, self.session.send(runtime::TerminateExecution {})).await, Ok(Ok(_)))
     }
 
     async fn is_stuck(&self) -> bool {
         // A dialog or a pending navigation also blocks calls, and that is not a stuck script.
-        let is_held = |state: &State| state.frames.main().pending.is_some() || state.interruption().is_some();
-        if self.read(is_held) {
+        let is_blocked = |state: &State| state.frames.main().pending.is_some() || state.interruption().is_some();
+        if self.read(is_blocked) {
             return false;
         }
         tokio::select! {
             biased;
-            () = self.until(|state| is_held(state).then_some(())) => false,
+            () = self.until(|state| is_blocked(state).then_some(())) => false,
             answer = timeout(TIME_TO_YIELD, self.session.send(cdp::ping())) => answer.is_err(),
         }
     }

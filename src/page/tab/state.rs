@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Weak;
 
 use super::dialogs::Dialogs;
-use super::drawing::Demand;
+use super::drawing::DrawingState;
 use super::emulation::TabEmulation;
 use super::frames::Frames;
 use super::landing::ErrorStatuses;
@@ -68,12 +68,12 @@ pub struct State {
     /// How many people have control of the tab in the live view.
     pub holds: usize,
     /// We lost the browser, or the user ended our debugging. So the page did not close the tab itself.
-    pub is_cut_off: bool,
+    pub is_disconnected: bool,
     pub error_statuses: ErrorStatuses,
     pub problems: Problems,
     pub notices: Notices,
     pub capture: Weak<Capture>,
-    pub drawing: Demand,
+    pub drawing: DrawingState,
     pub targets: HashMap<Option<SessionId>, Target>,
     pub service_workers: ServiceWorkers,
     pub resending: Resending,
@@ -89,7 +89,7 @@ pub struct State {
     /// A password prompt probably blocked the tab's input once, so all its requests are now intercepted.
     pub had_password_prompt: bool,
     /// How many `ChooserInterceptor`s have been created. Only the latest is active.
-    pub chooser_traps: u64,
+    pub chooser_interceptors: u64,
     pub awaits_chooser: bool,
 }
 
@@ -105,12 +105,12 @@ impl State {
             watches: Watches::default(),
             denials: Denials::default(),
             holds: 0,
-            is_cut_off: false,
+            is_disconnected: false,
             error_statuses: ErrorStatuses::default(),
             problems: Problems::default(),
             notices: Notices::default(),
             capture: Weak::new(),
-            drawing: Demand::default(),
+            drawing: DrawingState::default(),
             targets: HashMap::new(),
             service_workers: ServiceWorkers::default(),
             resending: Resending::default(),
@@ -121,7 +121,7 @@ impl State {
             ours: false,
             intercepts_for_policy: false,
             had_password_prompt: false,
-            chooser_traps: 0,
+            chooser_interceptors: 0,
             awaits_chooser: false,
         }
     }

@@ -19,14 +19,14 @@ use crate::page::*;
 type Step = (&'static str, &'static str, Value);
 
 /// A tab whose session is `page`, and whose main frame is `main`.
-struct Stage {
+struct TestTab {
     tab: Arc<Tab>,
     browser: ScriptedBrowser,
     events: Events,
     _scratch: ScratchHome,
 }
 
-impl Stage {
+impl TestTab {
     fn new() -> Self {
         let (transport, browser) = ScriptedBrowser::new();
         let (connection, events) = Connection::open(transport);
@@ -98,59 +98,59 @@ fn both_orders(first: Step, second: Step) -> [[Step; 2]; 2] {
 #[tokio::test]
 async fn a_frame_that_leaves_its_process_is_kept_and_its_children_are_dropped() {
     for order in both_orders(swapped("ad"), went_remote("page", "ad", "main")) {
-        let mut stage = Stage::new();
-        stage.play([attached("page", "ad", "main"), attached("page", "inner", "ad")]).await;
-        stage.play(order).await;
-        assert_eq!(stage.frames(), ["main in page", "ad in ad"]);
+        let mut test = TestTab::new();
+        test.play([attached("page", "ad", "main"), attached("page", "inner", "ad")]).await;
+        test.play(order).await;
+        assert_eq!(test.frames(), ["main in page", "ad in ad"]);
     }
 }
 
 #[tokio::test]
 async fn a_frame_that_returns_to_its_parents_process_is_kept() {
     for order in both_orders(target_detached("ad"), attached("page", "ad", "main")) {
-        let mut stage = Stage::new();
-        stage.play([went_remote("page", "ad", "main")]).await;
-        stage.play(order).await;
-        assert_eq!(stage.frames(), ["main in page", "ad in page"]);
+        let mut test = TestTab::new();
+        test.play([went_remote("page", "ad", "main")]).await;
+        test.play(order).await;
+        assert_eq!(test.frames(), ["main in page", "ad in page"]);
     }
 }
 
 #[tokio::test]
 async fn a_detached_frame_fails_the_calls_of_the_frames_in_it() {
-    let mut stage = Stage::new();
-    stage.play([went_remote("page", "outer", "main"), went_remote("outer", "inner", "outer")]).await;
-    let call = stage.tab.frame(&FrameId("inner".into())).unwrap().session.send(page::Enable::default());
-    stage.play([target_detached("outer")]).await;
+    let mut test = TestTab::new();
+    test.play([went_remote("page", "outer", "main"), went_remote("outer", "inner", "outer")]).await;
+    let call = test.tab.frame(&FrameId("inner".into())).unwrap().session.send(page::Enable::default());
+    test.play([target_detached("outer")]).await;
     assert_eq!(call.now_or_never().unwrap().unwrap_err(), Failure::document_gone());
-    assert_eq!(stage.frames(), ["main in page"]);
+    assert_eq!(test.frames(), ["main in page"]);
 }
 
 #[tokio::test]
 async fn an_earlier_documents_events_neither_end_nor_load_the_next_navigation() {
-    let mut stage = Stage::new();
-    stage.play([started("first"), started("second"), committed("first", "Navigation")]).await;
-    assert!(stage.tab.main_frame().pending.is_some());
+    let mut test = TestTab::new();
+    test.play([started("first"), started("second"), committed("first", "Navigation")]).await;
+    assert!(test.tab.main_frame().pending.is_some());
 
-    stage.play([committed("second", "Navigation"), loaded("first")]).await;
-    let main = stage.tab.main_frame();
+    test.play([committed("second", "Navigation"), loaded("first")]).await;
+    let main = test.tab.main_frame();
     assert_eq!((main.pending.is_none(), main.load_state), (true, LoadState::Committed));
     assert_eq!(main.url, "https://example.com/#top");
 
-    stage.play([loaded("second")]).await;
-    assert_eq!(stage.tab.main_frame().load_state, LoadState::Loaded);
+    test.play([loaded("second")]).await;
+    assert_eq!(test.tab.main_frame().load_state, LoadState::Loaded);
 }
 
 #[tokio::test]
 async fn a_page_from_the_back_forward_cache_is_loaded_without_a_load_event() {
-    let mut stage = Stage::new();
-    stage.play([committed("cached", "BackForwardCacheRestore")]).await;
-    assert_eq!(stage.tab.main_frame().load_state, LoadState::Loaded);
+    let mut test = TestTab::new();
+    test.play([committed("cached", "BackForwardCacheRestore")]).await;
+    assert_eq!(test.tab.main_frame().load_state, LoadState::Loaded);
 }
 
 #[tokio::test]
 async fn a_crash_fails_the_calls_that_are_waiting() {
-    let mut stage = Stage::new();
-    let call = stage.tab.session.send(page::Enable::default());
-    stage.play([("page", "Inspector.targetCrashed", json!({}))]).await;
+    let mut test = TestTab::new();
+    let call = test.tab.session.send(page::Enable::default());
+    test.play([("page", "Inspector.targetCrashed", json!({}))]).await;
     assert!(call.now_or_never().unwrap().unwrap_err().to_string().contains("crashed"));
 }

@@ -15,7 +15,7 @@ use crate::cdp::protocol::target::TargetId;
 use crate::page::{Frame, LoadState, State, Tab};
 use crate::runtime::deadline::Deadline;
 
-const HAPPENINGS_KEPT: usize = 256;
+const EVENTS_KEPT: usize = 256;
 /// How long a requested navigation has to start. The browser may drop one without any event.
 const TIME_TO_START: Duration = Duration::from_secs(1);
 /// How long we wait for a page to be parsed. If a stalled script blocks the parser, we use what is there.
@@ -74,7 +74,7 @@ impl Watches {
             if matches!(event, TabEvent::FrameNavigated | TabEvent::Pressed) && seen.contains(&event) {
                 continue;
             }
-            if seen.len() == HAPPENINGS_KEPT {
+            if seen.len() == EVENTS_KEPT {
                 seen.pop_front();
             }
             seen.push_back(event.clone());
@@ -209,10 +209,10 @@ impl Watch {
 
     /// The child frames that had a document, and have started to navigate since the watch began.
     fn leaving_frames(&self) -> Vec<FrameId> {
-        let has_set_out = |frame: &Frame| frame.pending.as_ref().is_some_and(|pending| pending.since >= self.began);
+        let has_started = |frame: &Frame| frame.pending.as_ref().is_some_and(|pending| pending.since >= self.began);
         self.tab.read(|state| {
             let shown = state.frames.iter().filter(|frame| frame.parent.is_some() && !frame.url.is_empty());
-            shown.filter(|frame| has_set_out(frame)).map(|frame| frame.id.clone()).collect()
+            shown.filter(|frame| has_started(frame)).map(|frame| frame.id.clone()).collect()
         })
     }
 

@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 pub use keeper::Keeper;
 
 /// How far into a document browsers look for the name of its encoding.
-const PRELUDE_BYTES: usize = 1024;
+const SNIFFED_BYTES: usize = 1024;
 
 #[derive(Debug, PartialEq)]
 pub enum Body {
@@ -59,11 +59,11 @@ pub fn media_type(content_type: &str) -> String {
 
 fn named_encoding(bytes: &[u8], content_type: &str) -> Option<&'static Encoding> {
     encoding_after("charset=", content_type).or_else(|| {
-        let prelude = String::from_utf8_lossy(&bytes[..bytes.len().min(PRELUDE_BYTES)]);
+        let start = String::from_utf8_lossy(&bytes[..bytes.len().min(SNIFFED_BYTES)]);
         let inside = match media_type(content_type).as_str() {
-            "text/html" => encoding_after("charset=", &prelude).or(Some(WINDOWS_1252)),
-            "text/css" => encoding_after("@charset ", &prelude),
-            kind if kind.ends_with("xml") => encoding_after("encoding=", &prelude),
+            "text/html" => encoding_after("charset=", &start).or(Some(WINDOWS_1252)),
+            "text/css" => encoding_after("@charset ", &start),
+            kind if kind.ends_with("xml") => encoding_after("encoding=", &start),
             _ => None,
         };
         // We could read the declaration as ASCII, so the text is not UTF-16, even if it says so.
