@@ -39,7 +39,7 @@ impl InputDriver<'_> {
             Control::Select => self.select(subject, &[value], true).await.map(|()| Remark::default()),
             Control::Text => self.replace_text(subject, value, true).await,
             Control::Toggle if ["true", "1", "false", "0", ""].contains(&value) => self.toggle(subject, value).await,
-            Control::Toggle => Err(subject.failure("is a checkbox, radio or switch; give it true or false")),
+            Control::Toggle => Err(subject.failure("is a checkbox, radio or switch").advice("give it true or false")),
         }
     }
 
@@ -94,6 +94,6 @@ impl InputDriver<'_> {
             return Ok(Remark::default());
         }
         let state = if wanted { "checked" } else { "unchecked" };
-        Err(subject.failure(format!("was clicked, but did not become {state}; take a snapshot to see why")))
+        Err(subject.failure(format!("was clicked, but did not become {state}")).advice("take a snapshot to see why"))
     }
 }

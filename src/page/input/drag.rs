@@ -116,13 +116,16 @@ impl InputDriver<'_> {
             let took_drop = !is_html_drag || world.call("act/drag.tookDrop", ()).await?;
             let has_moved: bool = start.element.world.call("act/drag.hasMoved", (start.key(),)).await?;
             if !took_drop && !has_moved {
-                return Err(start.failure("was dragged, but the page did not take the drop there; choose a drop zone"));
+                return Err(start
+                    .failure("was dragged, but the page did not take the drop there")
+                    .advice("choose a drop zone"));
             }
             let Some(side) = to.side.filter(|_| *world == start.element.world) else { return Ok(()) };
             if world.call("act/drag.isMisplaced", (start.key(), end.key(), side)).await? {
                 let side = if side == Side::Before { "before" } else { "after" };
                 let name = &end.name;
-                return Err(start.failure(format!("was dragged, but is not directly {side} {name}; take a snapshot")));
+                let failure = start.failure(format!("was dragged, but is not directly {side} {name}"));
+                return Err(failure.advice("take a snapshot"));
             }
             Ok(())
         };

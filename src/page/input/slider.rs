@@ -40,7 +40,9 @@ impl InputDriver<'_> {
         while (goal - now).abs() > TOLERANCE {
             let keys = step.map_or(1.0, |step: f64| ((goal - now).abs() / step).round());
             if keys > MOST_STEPS {
-                return Err(slider.failure(format!("stands at {now}, too many keys from {goal}; drag it closer first")));
+                return Err(slider
+                    .failure(format!("stands at {now}, too many keys from {goal}"))
+                    .advice("drag it closer first"));
             }
             let from = now;
             if keys > 0.0 {
@@ -49,7 +51,7 @@ impl InputDriver<'_> {
                 now = read(Some(from)).await?.now;
             }
             if step.is_none() && now == from {
-                return Err(slider.failure(format!("stays at {now} on the arrow keys; drag it")));
+                return Err(slider.failure(format!("stays at {now} on the arrow keys")).advice("drag it"));
             }
             if step.is_some() && (goal - now).abs() >= (goal - from).abs() {
                 return Err(slider.failure(format!("stands at {now}, as near to {goal} as the arrow keys take it")));

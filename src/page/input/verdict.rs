@@ -44,7 +44,7 @@ pub(super) fn judge(subject: &Subject, verdict: Option<Verdict>) -> Result<Remar
     let Some(Verdict { outcome, shown, value }) = verdict else {
         return Ok(Remark::noting(format!("the page left before {name} could be read back")));
     };
-    let fault = match outcome {
+    let failure = match outcome {
         Outcome::Same => return Ok(Remark::default()),
         Outcome::Reformatted => return Ok(Remark { note: None, value }),
         Outcome::Tagged => {
@@ -58,19 +58,22 @@ pub(super) fn judge(subject: &Subject, verdict: Option<Verdict>) -> Result<Remar
                 "{name} has suggestions open, and may drop the text unless one is chosen"
             )));
         }
-        Outcome::Different => format!("holds {shown} after typing: the page dropped or changed the text"),
-        Outcome::Declined => {
-            format!("holds {shown} after typing: the page refused the text; if it takes keys one by one, type slowly")
+        Outcome::Different => {
+            subject.failure(format!("holds {shown} after typing: the page dropped or changed the text"))
         }
-        Outcome::Robbed => "does not keep the focus long enough to get the text".into(),
-        Outcome::Moved => {
-            "holds \"\" after typing, and the text shows beside it; take a snapshot to see whether the page took it"
-                .into()
+        Outcome::Declined => subject
+            .failure(format!("holds {shown} after typing: the page refused the text"))
+            .advice("if it takes keys one by one, type slowly"),
+        Outcome::Robbed => subject.failure("does not keep the focus long enough to get the text"),
+        Outcome::Moved => subject
+            .failure("holds \"\" after typing, and the text shows beside it")
+            .advice("take a snapshot to see whether the page took it"),
+        Outcome::Undrawn => subject
+            .failure("is an unseen field, and the page drew nothing for the text")
+            .advice("type slowly, or work the drawn control"),
+        Outcome::Joined => {
+            subject.failure("shows the lines run together").advice("clear it, and type one line at a time with submit")
         }
-        Outcome::Undrawn => {
-            "is an unseen field, and the page drew nothing for the text; type slowly, or work the drawn control".into()
-        }
-        Outcome::Joined => "shows the lines run together; clear it, and type one line at a time with submit".into(),
     };
-    Err(subject.failure(fault))
+    Err(failure)
 }

@@ -41,7 +41,9 @@ impl Tab {
             Err(failure) if failure.kind == FailureKind::Protocol => failure.browser_message().to_owned(),
             Err(error) => return Err(error),
         };
-        Err(Failure::invalid(format!("the browser refused the cookie {name:?} ({cause})")).advice("it needs an http(s) url or a domain, no \";\" or control character, at most 4096 bytes, and secure if it has sameSite None or a __Secure- or __Host- name"))
+        let advice = "it needs an http(s) url or a domain, no \";\" or control character, at most 4096 bytes, and \
+                      secure if it has sameSite None or a __Secure- or __Host- name";
+        Err(Failure::invalid(format!("the browser refused the cookie {name:?} ({cause})")).advice(advice))
     }
 
     pub async fn clear_cookies(&self) -> Result<()> {

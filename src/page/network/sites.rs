@@ -114,9 +114,8 @@ impl<T> BySite<T> {
             _ => named,
         };
         if self.sites().filter(|site| !sites.contains(site)).count() + sites.len() > MOST_SITES {
-            return Err(
-                Failure::conflict(format!("at most {MOST_SITES} sites can have these")).advice("clear some first")
-            );
+            let cause = format!("at most {MOST_SITES} sites can have these");
+            return Err(Failure::conflict(cause).advice("clear some first"));
         }
         self.remove(&sites, &setter);
         if let Home::Next { session } = &home
@@ -145,7 +144,10 @@ impl<T> BySite<T> {
 
     /// Assigns to `site` the values that were waiting for the next site to be opened. Returns whether there were any.
     pub fn assign_waiting(&mut self, site: &Site, opener: Option<&str>) -> bool {
-        let is_due = |entry: &mut SiteValue<T>| matches!(&entry.home, Home::Next { session } if session.is_none() || session.as_deref() == opener);
+        let is_due = |entry: &mut SiteValue<T>| match &entry.home {
+            Home::Next { session } => session.is_none() || session.as_deref() == opener,
+            Home::At(_) => false,
+        };
         let due: Vec<_> = self.0.extract_if(.., is_due).collect();
         let any = !due.is_empty();
         for SiteValue { value, mut sites, setter, .. } in due {

@@ -154,12 +154,12 @@ impl Tab {
 
     /// The error for a page that did not answer, with the likely cause.
     pub fn timed_out(&self, deadline: Deadline, awaited: &str) -> Failure {
-        let cause = if self.read(|state| state.frames.main().pending.is_some()) {
-            "the tab is still waiting for the server of its next page; wait, or navigate elsewhere"
+        let (cause, advice) = if self.read(|state| state.frames.main().pending.is_some()) {
+            ("the tab is still waiting for the server of its next page", "wait, or navigate elsewhere")
         } else {
-            "the page is busy or not responding; try again with a longer timeout, or close the tab"
+            ("the page is busy or not responding", "try again with a longer timeout, or close the tab")
         };
-        Failure::timeout(format!("{}: {cause}", deadline.expired(awaited)))
+        Failure::timeout(cause).about(deadline.expired(awaited)).advice(advice)
     }
 
     /// Takes the tab's action lock. Listing tabs, closing one and answering a dialog don't need it.
@@ -170,7 +170,7 @@ impl Tab {
     /// As `turn`, for a navigation. It works on a crashed tab too, because a navigation revives that.
     pub async fn turn_to_leave(&self, deadline: Deadline) -> Result<OwnedMutexGuard<()>> {
         let turn = deadline.within(Arc::clone(&self.action_lock).lock_owned()).await;
-        turn.ok_or_else(|| deadline.expired("an earlier action on this tab; try again once it has ended"))
+        turn.ok_or_else(|| deadline.expired("an earlier action on this tab").advice("try again once it has ended"))
     }
 
     pub fn url(&self) -> String {
