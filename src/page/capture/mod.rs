@@ -1,7 +1,7 @@
 //! Pictures of a tab: screenshots, PDFs and the screencast.
 
-pub mod full_page;
-pub mod labels;
-pub mod pdf;
+mod full_page;
+mod labels;
+mod pdf;
 pub mod screencast;
 pub mod screenshot;

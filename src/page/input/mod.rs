@@ -1,14 +1,14 @@
 //! Sends trusted input to one tab, and checks its effect on the page.
 
-pub mod armed;
+pub(super) mod armed;
 mod choice;
 mod devices;
 mod drag;
-pub mod driver;
+mod driver;
 pub mod file_chooser;
 mod geometry;
 mod listeners;
-pub mod mouse_guard;
+mod mouse_guard;
 mod once;
 mod person;
 mod pointer;

@@ -3,7 +3,7 @@
 
 mod log;
 mod logged;
-pub mod problems;
+pub(super) mod problems;
 mod value;
 mod wording;
 

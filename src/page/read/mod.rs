@@ -5,7 +5,7 @@ mod content;
 mod document;
 mod notices;
 mod settle;
-pub mod survey;
+mod survey;
 pub mod wait;
 
 use std::sync::Arc;

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use super::emulation::SharedEmulation;
+use super::shared_emulation::SharedEmulation;
 use crate::host::home::Home;
 use crate::host::policy_checker::PolicyChecker;
 

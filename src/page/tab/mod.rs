@@ -1,19 +1,21 @@
 //! A tab: access to its state, and the ways to wait on it.
 
 pub mod dialogs;
-pub mod drawing;
+pub(super) mod drawing;
 pub mod emulation;
-pub mod environment;
-pub mod events;
-pub mod frames;
-pub mod landing;
+pub(super) mod environment;
+mod events;
+pub(super) mod frames;
+mod landing;
 pub mod navigation;
-pub mod recovery;
-pub mod saved_state;
-pub mod state;
+mod recovery;
+pub(super) mod saved_state;
+mod shared_emulation;
+pub(super) mod state;
+pub(super) mod targets;
 #[cfg(test)]
 mod tests;
-pub mod watch;
+pub(super) mod watch;
 
 use std::sync::{Arc, Mutex};
 

@@ -1,18 +1,15 @@
-//! Gets files into a page: through a file input, the chooser that it opens, or a drop.
+//! Gets files into a page: through a file input, or by a drop.
 
 use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
-use futures_util::future::join_all;
 use serde::Serialize;
-use tokio::sync::mpsc::Receiver;
 
 use crate::api::{Failure, Result};
 use crate::cdp::Session;
-use crate::cdp::protocol::{Event, dom, page};
+use crate::cdp::protocol::{dom, page};
 use crate::host::home::Home;
 use crate::host::safe_paths::{Source, StagedFolder, Upload};
 use crate::page::{Element, Handle, Ownership, Tab, World};
@@ -109,7 +106,7 @@ impl UploadFiles {
         self.fill(&input.world, &input.handle().await?).await
     }
 
-    async fn fill(&self, world: &World, input: &Handle) -> Result<()> {
+    pub(super) async fn fill(&self, world: &World, input: &Handle) -> Result<()> {
         let takes_folder = world.call_with("files.checkInput", &[input], (self.uploads.len(),)).await?;
         self.was_handed_over.store(true, Ordering::Relaxed);
         match (&self.form, takes_folder) {
@@ -207,89 +204,4 @@ impl<'a> Content<'a> {
 
 fn total_size(uploads: &[Upload]) -> u64 {
     uploads.iter().map(|upload| upload.size).sum()
-}
-
-/// Intercepts the tab's file choosers, until it is dropped or a newer interceptor replaces it.
-pub struct ChooserInterceptor {
-    tab: Arc<Tab>,
-    number: u64,
-    choosers: Receiver<page::FileChooserOpened>,
-}
-
-fn intercept(enabled: bool) -> page::SetInterceptFileChooserDialog {
-    page::SetInterceptFileChooserDialog { enabled, ..Default::default() }
-}
-
-impl ChooserInterceptor {
-    pub async fn set(tab: &Arc<Tab>) -> Self {
-        let number = tab.update(|state| {
-            state.awaits_chooser = true;
-            state.armed.files = Default::default();
-            state.chooser_interceptors += 1;
-            state.chooser_interceptors
-        });
-        let choosers = tab.listeners.subscribe(|session: &Session, event| match event {
-            Event::PageFileChooserOpened(chooser) => Some(chooser.clone()),
-            Event::TargetAttachedToTarget(child) if child.target_info.r#type == "iframe" => {
-                session.connection().session(child.session_id.clone()).post(intercept(true));
-                None
-            }
-            _ => None,
-        });
-        let interceptor = Self { tab: tab.clone(), number, choosers };
-        join_all(tab.frame_sessions().iter().map(|session| session.send(intercept(true)))).await;
-        interceptor
-    }
-
-    pub async fn sprung(&mut self) -> Result<page::FileChooserOpened> {
-        let replaced = self.tab.until(|state| (state.chooser_interceptors != self.number).then_some(()));
-        tokio::select! {
-            biased;
-            () = replaced => Err(Failure::conflict("a newer upload now waits for this tab's file chooser")),
-            chooser = self.choosers.recv() => chooser.ok_or_else(|| Failure::tab_gone("the tab was closed")),
-        }
-    }
-
-    /// Limits it to the next action, and to `time`.
-    pub fn arm(&self, time: Duration) {
-        self.tab.update(|state| state.armed.files.arm((), time));
-    }
-
-    /// Waits for the chooser of an armed upload. `None` if the upload lapses or is replaced first.
-    pub async fn sprung_in_time(&mut self) -> Option<page::FileChooserOpened> {
-        let tab = Arc::clone(&self.tab);
-        let chooser = tokio::select! {
-            biased;
-            chooser = self.sprung() => chooser.ok()?,
-            () = tab.files_lapsed() => return None,
-        };
-        tab.update(|state| state.take_files(&chooser.frame_id)).then_some(chooser)
-    }
-
-    pub async fn answer(&self, chooser: &page::FileChooserOpened, files: &UploadFiles) -> Result<()> {
-        let input = chooser.backend_node_id.ok_or_else(|| {
-            let cause = "the page opened a File System Access picker, which cannot be filled";
-            Failure::act_failed(cause).advice(
-                "upload to a drop zone, or use a managed profile, whose pages have no such picker and use an input",
-            )
-        })?;
-        self.tab.check_url().await?;
-        let frame = self.tab.frame(&chooser.frame_id).ok_or(Failure::document_gone())?;
-        let world = self.tab.world(&frame).await?;
-        files.fill(&world, &world.resolve(input, world.context().id).await?).await
-    }
-
-    /// The call that armed the upload has already returned, so a failure goes to the tab's console.
-    pub fn report(&self, failure: &Failure) {
-        self.tab.update(|state| state.logs.note_error(&format!("tabhand: the upload failed: {failure}")));
-    }
-}
-
-impl Drop for ChooserInterceptor {
-    fn drop(&mut self) {
-        if self.tab.read(|state| state.chooser_interceptors == self.number) {
-            self.tab.update(|state| state.awaits_chooser = false);
-            self.tab.frame_sessions().iter().for_each(|session| session.post(intercept(false)));
-        }
-    }
 }

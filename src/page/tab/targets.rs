@@ -1,0 +1,143 @@
+//! Sets up and tracks a tab's targets: the page, its cross-process frames and its workers.
+
+use std::sync::Arc;
+
+use super::frames::WORLD_NAME;
+use super::state::{State, Status, Target, TargetKind, crashed};
+use crate::api::Failure;
+use crate::cdp::Session;
+use crate::cdp::protocol::page::{self, FrameId};
+use crate::cdp::protocol::{Event, log, network, runtime, target, web_authn};
+use crate::page::Tab;
+use crate::page::input::armed::PAGE_LEFT;
+use crate::page::network::service_workers::ServiceWorker;
+use crate::runtime::task::spawn;
+
+const BOOT_SCRIPT: &str = include_str!("../js/standalone/boot.js");
+/// Called by our page scripts.
+pub(super) const BOOT_BINDING: &str = "tabhandTell";
+/// Longer request bodies are left out of events, which keeps uploads off the pipe.
+const POST_DATA_IN_EVENTS: i64 = 1024;
+
+impl Tab {
+    /// Whether events of `session` are this tab's.
+    pub fn owns(&self, session: &Session) -> bool {
+        self.read(|state| {
+            state.targets.contains_key(&session.id().cloned()) || state.service_workers.url_of(session).is_some()
+        })
+    }
+
+    /// A paused target may not answer until it runs, so we send all the set-up calls and await none.
+    pub(super) fn add_target(
+        self: &Arc<Self>,
+        state: &mut State,
+        session: Session,
+        kind: TargetKind,
+        parent: Option<Session>,
+    ) {
+        if kind != TargetKind::Worker {
+            session.post(page::Enable::default());
+            let (tab, reporter) = (Arc::downgrade(self), session.clone());
+            session.on_reply(page::GetFrameTree {}, move |reply| {
+                tab.upgrade().inspect(|tab| tab.update(|state| state.frames.add_tree(&reply.frame_tree, &reporter)));
+            });
+            session.post(page::SetLifecycleEventsEnabled { enabled: true });
+            session.post(page::AddScriptToEvaluateOnNewDocument {
+                source: BOOT_SCRIPT.to_owned(),
+                world_name: Some(WORLD_NAME.to_owned()),
+                run_immediately: Some(true),
+                ..Default::default()
+            });
+            session.post(runtime::AddBinding {
+                name: BOOT_BINDING.to_owned(),
+                execution_context_name: Some(WORLD_NAME.to_owned()),
+                ..Default::default()
+            });
+            session.post(log::Enable {});
+        }
+        if kind == TargetKind::Page && self.environment.is_headless {
+            // A passkey prompt would block the tab's input. With this and no authenticator, the request just gets no
+            // answer.
+            session.post(web_authn::Enable { enable_ui: Some(false) });
+        }
+        session.post(runtime::Enable {});
+        session.post(network::Enable { max_post_data_size: Some(POST_DATA_IN_EVENTS), ..Default::default() });
+        session.post(auto_attach());
+        let target = Target { session: session.clone(), kind, parent };
+        self.replay_emulation(state, &target);
+        self.start_intercepting(state, &target);
+        state.targets.insert(session.id().cloned(), target);
+        session.post(runtime::RunIfWaitingForDebugger {});
+    }
+
+    pub(super) fn follow_targets(self: &Arc<Self>, state: &mut State, session: &Session, event: &Event) {
+        match event {
+            Event::TargetAttachedToTarget(attached) => {
+                let (child, info) = (session.connection().session(attached.session_id.clone()), &attached.target_info);
+                let kind = match info.r#type.as_str() {
+                    "iframe" => TargetKind::Frame,
+                    "worker" => TargetKind::Worker,
+                    "service_worker" => {
+                        let worker = ServiceWorker { session: child, parent: session.clone(), url: info.url.clone() };
+                        return self.set_up_service_worker(state, worker);
+                    }
+                    _ => return release(session, &child),
+                };
+                if kind == TargetKind::Frame {
+                    state.frames.attach(&FrameId(info.target_id.0.clone()), info.parent_frame_id.as_ref(), &child);
+                }
+                self.add_target(state, child, kind, Some(session.clone()));
+            }
+            Event::TargetDetachedFromTarget(detached) => {
+                remove_target(state, &session.connection().session(detached.session_id.clone()));
+            }
+            Event::InspectorDetached(detached) if detached.reason == "canceled_by_user" => state.is_disconnected = true,
+            Event::InspectorTargetCrashed(_) if *session == self.session => {
+                state.status = Status::Crashed { is_reported: false };
+                state.dialogs.abandon();
+                state.armed.end(PAGE_LEFT);
+                state.traffic = Default::default();
+                state.frames.remove_session(session);
+                session.fail_pending(&crashed());
+            }
+            Event::InspectorTargetCrashed(_) => {
+                state.frames.remove_session(session);
+                session.fail_pending(&Failure::document_gone());
+            }
+            Event::InspectorTargetReloadedAfterCrash(_) => {
+                if *session == self.session && matches!(state.status, Status::Crashed { .. }) {
+                    state.status = Status::Open;
+                }
+                session.post(runtime::RunIfWaitingForDebugger {});
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Covers one level of children, so it is repeated on each of them.
+pub fn auto_attach() -> target::SetAutoAttach {
+    target::SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: Some(true), filter: None }
+}
+
+/// Resumes a target that we don't need, and detaches from it. Staying attached would keep a service worker alive.
+pub fn release(parent: &Session, child: &Session) {
+    let (parent, session_id) = (parent.clone(), child.id().cloned());
+    let resumed = child.send(runtime::RunIfWaitingForDebugger {});
+    spawn(async move {
+        let _ = tokio::time::timeout(std::time::Duration::from_secs(5), resumed).await;
+        parent.post(target::DetachFromTarget { session_id, target_id: None });
+    });
+}
+
+/// When targets detach together, the browser reports only the topmost.
+fn remove_target(state: &mut State, session: &Session) {
+    state.targets.remove(&session.id().cloned());
+    state.service_workers.remove(session);
+    state.frames.remove_session(session);
+    session.fail_pending(&Failure::document_gone());
+    let children = state.targets.values().filter(|target| target.parent.as_ref() == Some(session));
+    for child in children.map(|target| target.session.clone()).collect::<Vec<_>>() {
+        remove_target(state, &child);
+    }
+}
