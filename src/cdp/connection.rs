@@ -10,32 +10,16 @@ use std::task::{Context, Poll};
 use serde::Serialize;
 use tokio::sync::{mpsc, oneshot};
 
+use super::errors::classify;
 use super::protocol::Event;
 use super::protocol::target::SessionId;
 use super::{Command, Events, Transport};
-use crate::api::failure::Facts;
-use crate::api::{Failure, FailureKind, Result, Step};
+use crate::api::{Failure, Result, Step};
 use crate::formats::framing::json;
 use crate::runtime::sync::Locked;
 
-pub(super) const SESSION_NOT_FOUND: i64 = -32001;
-/// Our extension's code for what `chrome.debugger` cannot do. Its message gives the reason.
-const BEYOND_THE_EXTENSION: i64 = -32501;
-/// Most refusals share one code, so only their text tells that the document went away under the call.
-const DOCUMENT_GONE: [&str; 7] = [
-    "Execution context was destroyed",
-    "Cannot find context with specified id",
-    "Cannot find default execution context",
-    "uniqueContextId not found",
-    "Inspected target navigated or closed",
-    "Not attached to an active page",
-    "No frame for given id found",
-];
-/// The browser says this of a time zone or a locale that another tab in the same process has set.
-const SETTING_IN_USE: &str = "already in effect";
-
 pub(super) enum Outcome {
-    /// The whole message and where its result lies, so that a large reply is not copied.
+    /// The whole message and the range of its result, so that a large reply is not copied.
     Reply {
         message: String,
         result: Range<usize>,
@@ -65,15 +49,15 @@ struct Call {
 
 type Deliver = Box<dyn FnOnce(Outcome) + Send>;
 
-/// Takes an event's session, method and parameters.
-type Diversion = Arc<dyn Fn(&Session, &str, &str) + Send + Sync>;
+/// Takes an event's session, method and undecoded parameters.
+type EventHandler = Arc<dyn Fn(&Session, &str, &str) + Send + Sync>;
 
 struct Calls {
     /// `None` once the connection is closed.
     outgoing: Option<mpsc::Sender<String>>,
     last_id: i32,
     waiting: HashMap<i32, Call>,
-    diversions: HashMap<SessionId, Diversion>,
+    event_handlers: HashMap<SessionId, EventHandler>,
 }
 
 impl Calls {
@@ -96,7 +80,7 @@ impl Connection {
             outgoing: Some(transport.outgoing),
             last_id: 0,
             waiting: HashMap::new(),
-            diversions: HashMap::new(),
+            event_handlers: HashMap::new(),
         };
         let connection = Self(Arc::new(Mutex::new(calls)));
         (connection.clone(), Events::new(connection, transport.incoming))
@@ -115,15 +99,15 @@ impl Connection {
         let mut calls = self.0.locked();
         calls.outgoing = None;
         calls.waiting.clear();
-        calls.diversions.clear();
+        calls.event_handlers.clear();
     }
 
-    pub(super) fn diversion(&self, session: &SessionId) -> Option<Diversion> {
-        self.0.locked().diversions.get(session).cloned()
+    pub(super) fn event_handler(&self, session: &SessionId) -> Option<EventHandler> {
+        self.0.locked().event_handlers.get(session).cloned()
     }
 
     /// A reply that nobody waits for any more is dropped.
-    pub(super) fn settle(&self, id: i32, outcome: Outcome) {
+    pub(super) fn deliver_reply(&self, id: i32, outcome: Outcome) {
         let call = self.0.locked().waiting.remove(&id);
         if let Some(call) = call {
             (call.deliver)(outcome);
@@ -164,27 +148,27 @@ impl Session {
         Pending { connection: self.connection.clone(), id, outcome, command: PhantomData }
     }
 
-    /// Hands a successful reply to `handle` as if it were an event: before any event that came after it.
+    /// Passes a successful reply to `handle` before any later event is handled.
     pub fn on_reply<C: Command>(&self, command: C, handle: impl FnOnce(C::Reply) + Send + 'static) {
         self.queue(C::METHOD, &command, Box::new(|outcome| drop(outcome.decode::<C>().map(handle))));
     }
 
-    /// Hands this session's events to `handle` alone, each in its place among those of other sessions.
+    /// Passes this session's events to `handle` instead of `Events::next`, in order with other sessions' events.
     pub fn on_events(&self, handle: impl Fn(Event) + Send + Sync + 'static) {
-        self.divert(Some(Arc::new(move |_, method, params| {
+        self.set_event_handler(Some(Arc::new(move |_, method, params| {
             if let Ok(Some(event)) = json::decode_with(params, |params| Event::decode(method, params)) {
                 handle(event);
             }
         })));
     }
 
-    /// Sends this session's events to `diversion` undecoded, or no longer does.
-    pub(super) fn divert(&self, diversion: Option<Diversion>) {
+    /// Sets or removes the handler that gets this session's events undecoded.
+    pub(super) fn set_event_handler(&self, event_handler: Option<EventHandler>) {
         let Some(id) = self.id.clone() else { return };
-        let diversions = &mut self.connection.0.locked().diversions;
-        match diversion {
-            Some(diversion) => diversions.insert(id, diversion),
-            None => diversions.remove(&id),
+        let event_handlers = &mut self.connection.0.locked().event_handlers;
+        match event_handler {
+            Some(event_handler) => event_handlers.insert(id, event_handler),
+            None => event_handlers.remove(&id),
         };
     }
 
@@ -201,7 +185,7 @@ impl Session {
         id
     }
 
-    /// Sends a call whose outcome changes nothing for us.
+    /// Sends a call and ignores its reply.
     pub fn post<C: Command>(&self, command: C) {
         drop(self.send(command));
     }
@@ -220,7 +204,7 @@ impl PartialEq for Session {
     }
 }
 
-/// A call that was sent. Dropping it forgets the reply, and does not take the call back.
+/// A call that was sent. Dropping it discards the reply, but does not cancel the call.
 #[must_use = "use `post` for a call whose outcome does not matter"]
 pub struct Pending<C> {
     connection: Connection,
@@ -240,19 +224,6 @@ impl<C: Command> Future for Pending<C> {
 impl<C> Drop for Pending<C> {
     fn drop(&mut self) {
         self.connection.0.locked().waiting.remove(&self.id);
-    }
-}
-
-fn classify(method: &'static str, code: i64, message: String) -> Failure {
-    if code == SESSION_NOT_FOUND || DOCUMENT_GONE.iter().any(|text| message.contains(text)) {
-        Failure::document_gone()
-    } else if message.contains(SETTING_IN_USE) {
-        Failure::new(FailureKind::SettingInUse, message)
-    } else if code == BEYOND_THE_EXTENSION {
-        Failure::unsupported(message)
-    } else {
-        Failure::new(FailureKind::Protocol, format!("the browser refused {method}: {message}"))
-            .with_facts(Facts::BrowserMessage(message))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Reaches a browser by its `cdpUrl`. No error here repeats the URL's secrets, or a reply that might.
+//! Connects to a browser by its `cdpUrl`. The URL may hold secrets, so no error quotes it or the server's reply.
 
 use std::io;
 
@@ -9,6 +9,7 @@ use tokio_tungstenite::tungstenite::{self, http};
 use url::{Position, Url};
 
 use super::Transport;
+use super::errors::is_host_refusal;
 use crate::config::Endpoint;
 use crate::formats::framing::pipe::MAX_MESSAGE;
 use crate::formats::http1::{Headers, Response, encode_request};
@@ -30,7 +31,7 @@ struct Socket {
 }
 
 impl<'a> Dialer<'a> {
-    /// Only `route` is ever taken, whatever the server says about itself.
+    /// Every connection takes `route`, whatever address the server gives for itself.
     pub fn new(endpoint: &'a Endpoint, route: &'a Route) -> Self {
         Self { endpoint, route }
     }
@@ -50,7 +51,7 @@ impl<'a> Dialer<'a> {
         }
     }
 
-    /// Whether something is there. Opens no socket: a hosted service would start a browser for it.
+    /// Checks that the endpoint answers. It opens no WebSocket, because a hosted service would start a browser for one.
     pub async fn probe(&self) -> io::Result<()> {
         if self.is_socket() { self.open().await.map(drop) } else { self.discover().await.map(drop) }
     }
@@ -69,8 +70,8 @@ impl<'a> Dialer<'a> {
         let target = self.target(&format!("{base}/json/version"));
         let mut host = self.authority();
         let mut reply = self.exchange("GET", &host, &target, "").await?;
-        // Chromium itself answers only to an address or to localhost, as when a container is reached by name.
-        if reply.status == 500 && reply.body.starts_with(b"Host header") {
+        // Chromium accepts only an IP address or localhost as the `Host`, so it refuses a container's name.
+        if is_host_refusal(reply.status, &reply.body) {
             host = format!("localhost:{}", self.endpoint.port());
             reply = self.exchange("GET", &host, &target, "").await?;
         }
@@ -112,13 +113,13 @@ impl<'a> Dialer<'a> {
     }
 
     async fn open_socket(&self, place: &Socket) -> io::Result<Transport> {
-        let mut request = format!("ws://{}{}", place.host, place.target).into_client_request().map_err(unshowable)?;
+        let mut request = format!("ws://{}{}", place.host, place.target).into_client_request().map_err(without_url)?;
         if let Some(authorization) = self.authorization() {
             request.headers_mut().insert(http::header::AUTHORIZATION, authorization.parse().map_err(io::Error::other)?);
         }
         let limits = net::websocket_limits(MAX_MESSAGE);
         let (socket, _) =
-            client_async_with_config(request, self.open().await?, Some(limits)).await.map_err(unshowable)?;
+            client_async_with_config(request, self.open().await?, Some(limits)).await.map_err(without_url)?;
         Ok(Transport::websocket(socket))
     }
 
@@ -152,7 +153,7 @@ fn refusal(status: u16) -> io::Error {
 }
 
 /// The library's own messages may quote the URL.
-fn unshowable(error: tungstenite::Error) -> io::Error {
+fn without_url(error: tungstenite::Error) -> io::Error {
     match error {
         tungstenite::Error::Io(cause) => cause,
         tungstenite::Error::Http(response) => refusal(response.status().as_u16()),

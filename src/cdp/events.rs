@@ -1,4 +1,4 @@
-//! What a browser sends, in the order in which it sent it.
+//! Reads the browser's messages, in the order in which it sent them.
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
@@ -10,14 +10,14 @@ use super::protocol::target::SessionId;
 use crate::api::Failure;
 use crate::formats::framing::json;
 
-/// Replies are released here, between events. So whoever gets a reply finds every earlier event already handled,
-/// which the code above relies on. In return, a handler must never await a reply.
+/// Replies are delivered from here too, in order with the events. So when a caller gets a reply, every earlier event
+/// has been handled, and higher layers rely on that. An event handler must therefore never await a reply.
 pub struct Events {
     connection: Connection,
     incoming: Receiver<String>,
 }
 
-/// The payloads stay raw, so that one which we cannot read fails only its own call.
+/// The payloads are parsed later, so an unreadable one fails only its own call.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Envelope<'a> {
@@ -34,7 +34,7 @@ struct Envelope<'a> {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-struct Refusal {
+struct ProtocolError {
     code: i64,
     message: String,
 }
@@ -59,9 +59,9 @@ impl Events {
         let Some(id) = envelope.id else {
             let (method, params) = (envelope.method?, envelope.params.map_or("{}", RawValue::get));
             if let Some(id) = &envelope.session_id
-                && let Some(diversion) = self.connection.diversion(id)
+                && let Some(event_handler) = self.connection.event_handler(id)
             {
-                diversion(&self.connection.session(id.clone()), method, params);
+                event_handler(&self.connection.session(id.clone()), method, params);
                 return None;
             }
             let event = json::decode_with(params, |params| Event::decode(method, params)).ok()??;
@@ -69,7 +69,7 @@ impl Events {
         };
         let outcome = match (envelope.error, envelope.result) {
             (Some(error), _) => {
-                let Refusal { code, message } = json::decode(error.get()).unwrap_or_default();
+                let ProtocolError { code, message } = json::decode(error.get()).unwrap_or_default();
                 Outcome::Refused { code, message }
             }
             (None, Some(result)) => {
@@ -78,7 +78,7 @@ impl Events {
             }
             (None, None) => Outcome::Failed(Failure::failed("the browser sent a reply with no result")),
         };
-        self.connection.settle(id, outcome);
+        self.connection.deliver_reply(id, outcome);
         None
     }
 }

@@ -3,6 +3,7 @@
 mod binding;
 mod connection;
 pub mod dial;
+mod errors;
 mod events;
 mod hidden_targets;
 mod listeners;
@@ -21,6 +22,7 @@ pub mod protocol {
 
 pub use binding::Command;
 pub use connection::{Connection, Pending, Session, disconnected};
+pub use errors::{NetError, is_rejection};
 pub use events::Events;
 pub use hidden_targets::Sight;
 pub use listeners::Listeners;
@@ -28,7 +30,7 @@ pub use relay_client::{GuestCall, Letter, RelayClient};
 pub use stream::Stream;
 pub use transport::Transport;
 
-/// A call that changes nothing, and that the page's own thread answers, after all that was sent before it.
+/// A call with no effect. The page's main thread answers it, after every call that was sent before it.
 pub fn ping() -> protocol::page::Enable {
     protocol::page::Enable::default()
 }

@@ -1,4 +1,4 @@
-//! Dragging, as a person does it: in steps. The browser turns the same events into HTML drag and drop.
+//! Drags with the mouse in small steps. The browser turns the same events into HTML drag and drop.
 
 use futures_util::FutureExt;
 use serde::de::IgnoredAny;
@@ -12,11 +12,11 @@ use crate::api::Result;
 use crate::api::actions::{Button, Side};
 use crate::api::values::keys::Modifiers;
 
-/// Past the distance at which browsers and libraries take a press for a drag.
+/// More than the distance at which browsers and libraries treat a press as a drag.
 const LIFT_PIXELS: f64 = 12.0;
 const LIFT_STEPS: u32 = 4;
 const CARRY_STEPS: u32 = 8;
-/// A drop zone answers only the move after the one that enters it, and some libraries look only every few frames.
+/// A drop zone reacts only to the second move inside it, and some libraries check only every few frames.
 const DWELL_STEPS: u32 = 5;
 
 pub struct Destination {
@@ -35,27 +35,27 @@ impl InputDriver<'_> {
                     heading = Some(self.check_end(end).await?);
                 }
                 let approach = Approach::new(start, Purpose::Grab);
-                let _let_go = MouseGuard(self.tab);
+                let _mouse_guard = MouseGuard(self.tab);
                 let origin = self.grab(start, &approach).await?;
                 let heading = heading.unwrap_or(origin).plus(to.offset);
                 let lifted = origin.towards(heading, (LIFT_PIXELS / origin.distance(heading)).min(1.0));
-                self.glide(origin, lifted, LIFT_STEPS).await?;
+                self.move_in_steps(origin, lifted, LIFT_STEPS).await?;
                 // Picking something up can rearrange the page, so the end is only located now.
                 let goal = match &to.end {
                     Some(end) => self.drop_point(end, to.side).await?,
                     None => origin,
                 };
                 let goal = goal.plus(to.offset);
-                self.glide(lifted, goal, CARRY_STEPS).await?;
-                self.glide(goal, goal, DWELL_STEPS).await?;
+                self.move_in_steps(lifted, goal, CARRY_STEPS).await?;
+                self.move_in_steps(goal, goal, DWELL_STEPS).await?;
                 let is_html_drag = start.call("act/pointer.hasStartedDrag", json!([])).await?;
                 drop(approach);
-                self.let_go(start, to, is_html_drag).await
+                self.drop_at(start, to, is_html_drag).await
             })
             .await;
         if outcome.is_err() {
-            // The page is at rest by the time that the failure is told, if the deadline allows.
-            let _ = self.perform(self.tab.has_let_go().map(Ok)).await;
+            // Let the cancelled drag end before we report the failure, if the deadline allows.
+            let _ = self.perform(self.tab.drag_cancelled().map(Ok)).await;
         }
         outcome
     }
@@ -67,7 +67,7 @@ impl InputDriver<'_> {
         self.drop_point(end, None).await
     }
 
-    /// Presses on the element, and gives the point.
+    /// Presses on the element, and returns the point.
     async fn grab(&self, start: &Subject, approach: &Approach<'_>) -> Result<Point> {
         let world = &start.element.world;
         let attempt = |is_repeat| async move {
@@ -96,8 +96,8 @@ impl InputDriver<'_> {
         points.first().copied().ok_or_else(|| end.failure("has no place to drop on"))
     }
 
-    /// Each step gets a frame.
-    async fn glide(&self, from: Point, to: Point, steps: u32) -> Result<()> {
+    /// Moves in steps, and waits for an animation frame after each.
+    async fn move_in_steps(&self, from: Point, to: Point, steps: u32) -> Result<()> {
         for step in 1..=steps {
             self.tab.move_mouse(from.towards(to, f64::from(step) / f64::from(steps)), Modifiers::NONE).await?;
             self.tab.ask::<()>("act/motion.nextFrame", ()).await?;
@@ -105,7 +105,7 @@ impl InputDriver<'_> {
         Ok(())
     }
 
-    async fn let_go(&self, start: &Subject, to: &Destination, is_html_drag: bool) -> Result<()> {
+    async fn drop_at(&self, start: &Subject, to: &Destination, is_html_drag: bool) -> Result<()> {
         let end = to.end.as_ref().unwrap_or(start);
         let world = &end.element.world;
         let guards = Guards::default();
@@ -116,13 +116,16 @@ impl InputDriver<'_> {
             let took_drop = !is_html_drag || world.call("act/drag.tookDrop", ()).await?;
             let has_moved: bool = start.element.world.call("act/drag.hasMoved", (start.key(),)).await?;
             if !took_drop && !has_moved {
-                return Err(start.failure("was dragged, but the page did not take the drop there; choose a drop zone"));
+                return Err(start
+                    .failure("was dragged, but the page did not take the drop there")
+                    .advice("choose a drop zone"));
             }
             let Some(side) = to.side.filter(|_| *world == start.element.world) else { return Ok(()) };
             if world.call("act/drag.isMisplaced", (start.key(), end.key(), side)).await? {
                 let side = if side == Side::Before { "before" } else { "after" };
                 let name = &end.name;
-                return Err(start.failure(format!("was dragged, but is not directly {side} {name}; take a snapshot")));
+                let failure = start.failure(format!("was dragged, but is not directly {side} {name}"));
+                return Err(failure.advice("take a snapshot"));
             }
             Ok(())
         };

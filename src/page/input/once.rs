@@ -1,4 +1,4 @@
-//! The one place where input is tried again. It takes the guard's word that the page got none of it.
+//! The only place where input is retried, and only if the page's guard script says that none of it arrived.
 
 use futures_util::stream::{FuturesUnordered, StreamExt};
 use serde::Deserialize;
@@ -12,31 +12,31 @@ use crate::api::{Failure, Result};
 use crate::page::World;
 use crate::page::script::refusal::Refusal;
 
-/// What became of some input, from `js/act/guard.js`. Only this module can open one, and only a guard can write one
-/// that allows another try.
+/// What happened to some input, as `js/act/guard.js` reports it. The field is private, so only this module can read it,
+/// and only a guard can create one that allows a retry.
 #[derive(Deserialize)]
 #[serde(transparent)]
-pub(super) struct Receipt<T>(Fate<T>);
+pub(super) struct Receipt<T>(InputOutcome<T>);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Fate<T> {
+enum InputOutcome<T> {
     Heard(T),
     /// None of it got to the page. The reason completes "e12 ...".
     Withheld(Refusal),
     Unheard,
-    /// It took the page away, which then cannot say how it went.
+    /// The input made the page navigate or close, so the guard cannot report.
     #[serde(skip)]
     Left,
 }
 
 impl<T> Receipt<T> {
     pub fn heard(result: T) -> Self {
-        Self(Fate::Heard(result))
+        Self(InputOutcome::Heard(result))
     }
 
     pub fn or_left(receipt: Option<Self>) -> Self {
-        receipt.unwrap_or(Self(Fate::Left))
+        receipt.unwrap_or(Self(InputOutcome::Left))
     }
 }
 
@@ -50,8 +50,8 @@ fn unheard(name: &str) -> Failure {
 }
 
 impl InputDriver<'_> {
-    /// Has `attempt` send input to `name` until the page gets it. `attempt` is told whether it has been tried before.
-    /// `None` if the input took the page away.
+    /// Calls `attempt` until the page gets the input for `name`. Its argument says whether this is a retry. `None` if
+    /// the input made the page navigate or close.
     pub(super) async fn once<T, F: Future<Output = Result<Receipt<T>>>>(
         &self,
         name: &str,
@@ -62,11 +62,13 @@ impl InputDriver<'_> {
         let mut is_repeat = false;
         loop {
             let why = match Box::pin(attempt(is_repeat)).await?.0 {
-                Fate::Heard(result) => return Ok(Some(result)),
-                Fate::Left => return Ok(None),
-                Fate::Withheld(why) => why,
-                Fate::Unheard if is_fenced_off(guards, world).await => Refusal::new("loses its input to another frame"),
-                Fate::Unheard => return Err(unheard(name)),
+                InputOutcome::Heard(result) => return Ok(Some(result)),
+                InputOutcome::Left => return Ok(None),
+                InputOutcome::Withheld(why) => why,
+                InputOutcome::Unheard if was_caught_elsewhere(guards, world).await => {
+                    Refusal::new("loses its input to another frame")
+                }
+                InputOutcome::Unheard => return Err(unheard(name)),
             };
             self.note_obstacle(name, &why);
             world.call::<()>("act/motion.nextFrame", ()).await?;
@@ -86,7 +88,7 @@ impl InputDriver<'_> {
 }
 
 /// Whether the guard of another frame swallowed what was meant for `world`.
-async fn is_fenced_off(guards: &Guards, world: &World) -> bool {
+async fn was_caught_elsewhere(guards: &Guards, world: &World) -> bool {
     let others = guards.worlds().into_iter().filter(|other| other != world);
     let mut answers: FuturesUnordered<_> = others.map(|other| other.call("act/guard.hasCaught", ())).collect();
     while let Some(answer) = answers.next().await {

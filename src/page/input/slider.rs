@@ -9,7 +9,7 @@ use crate::api::Result;
 
 /// More keys than this take longer than a drag.
 const MOST_STEPS: f64 = 2000.0;
-/// Keys that are under way outlast a cancelled action.
+/// Keys that were sent cannot be cancelled, so we send only this many at once.
 const LONGEST_BURST: f64 = 100.0;
 /// Steps such as 0.1 do not add up exactly.
 const TOLERANCE: f64 = 1e-6;
@@ -35,21 +35,23 @@ impl InputDriver<'_> {
         }
         self.when_ready::<()>(slider, "act/typing.beginSliding", json!([slider.key()])).await?;
         let (mut up, mut down) = if is_upright { ("ArrowUp", "ArrowDown") } else { ("ArrowRight", "ArrowLeft") };
-        // One key shows the step and the way that the slider runs. Each round after it must get closer.
+        // The first key shows the slider's step and direction. Each later round must get closer to the goal.
         let mut step = None;
         while (goal - now).abs() > TOLERANCE {
             let keys = step.map_or(1.0, |step: f64| ((goal - now).abs() / step).round());
             if keys > MOST_STEPS {
-                return Err(slider.failure(format!("stands at {now}, too many keys from {goal}; drag it closer first")));
+                return Err(slider
+                    .failure(format!("stands at {now}, too many keys from {goal}"))
+                    .advice("drag it closer first"));
             }
             let from = now;
             if keys > 0.0 {
                 let burst = Stroke::Burst(if goal > now { up } else { down }, keys.min(LONGEST_BURST) as usize);
-                typist.strike(burst, Pace::ByFrames).await?;
+                typist.send_stroke(burst, Pace::ByFrames).await?;
                 now = read(Some(from)).await?.now;
             }
             if step.is_none() && now == from {
-                return Err(slider.failure(format!("stays at {now} on the arrow keys; drag it")));
+                return Err(slider.failure(format!("stays at {now} on the arrow keys")).advice("drag it"));
             }
             if step.is_some() && (goal - now).abs() >= (goal - from).abs() {
                 return Err(slider.failure(format!("stands at {now}, as near to {goal} as the arrow keys take it")));

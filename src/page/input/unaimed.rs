@@ -31,7 +31,7 @@ enum Caret {
 impl InputDriver<'_> {
     /// Sends a chord to whatever has the focus, holding it for `hold`.
     pub async fn press(&self, chord: &Chord, hold: Duration) -> Result<()> {
-        let strike = || {
+        let press = || {
             self.delivered(async {
                 let mut keys = HeldKeys::press(self.tab, chord.keys());
                 if !hold.is_zero() {
@@ -44,10 +44,10 @@ impl InputDriver<'_> {
         self.perform(async {
             let guards = Guards::default();
             match self.listen_for_keys(&guards).await? {
-                Some((world, _)) => self.send_to_focus(&world, &guards, strike).await,
+                Some((world, _)) => self.send_to_focus(&world, &guards, press).await,
                 // A plug-in or a frame without our scripts has the focus.
                 None => {
-                    strike().await?;
+                    press().await?;
                     self.tab.watch().sync().await
                 }
             }
@@ -69,7 +69,7 @@ impl InputDriver<'_> {
         .await
     }
 
-    /// Has the frame with the focus listen, and gives it.
+    /// Finds the frame that has the focus, and makes it listen for keys.
     async fn listen_for_keys(&self, guards: &Guards) -> Result<Option<(World, Caret)>> {
         let caret = self.tab.ask("act/unaimed.listenForKeys", ()).await?;
         if caret != Caret::Frame {
@@ -139,7 +139,7 @@ impl InputDriver<'_> {
     }
 
     async fn press_at(&self, point: Point, button: Button, twice: bool, hold: Duration) -> Result<()> {
-        let _let_go = MouseGuard(self.tab);
+        let _mouse_guard = MouseGuard(self.tab);
         let mut sent = vec![self.tab.move_mouse(point, Modifiers::NONE)];
         for count in 1..=1 + i64::from(twice) {
             sent.push(self.tab.press_mouse(button, count, Modifiers::NONE));
@@ -152,7 +152,7 @@ impl InputDriver<'_> {
         self.delivered(try_join_all(sent)).await
     }
 
-    /// Waits for one unchecked event to be delivered, and for the page to draw what came of it.
+    /// Waits until one unchecked event is delivered and the page has drawn its next frame.
     pub async fn raw<T>(&self, input: impl Future<Output = Result<T>>) -> Result<()> {
         self.perform(async {
             let world = self.tab.main_world().await?;

@@ -1,8 +1,9 @@
-//! A tab's console messages, uncaught errors and requests. They are masked when they are read, by what is known then.
+//! A tab's console messages, uncaught errors and requests. They are masked when read, so secrets learned later are
+//! hidden too.
 
 mod log;
 mod logged;
-pub mod problems;
+pub(super) mod problems;
 mod value;
 mod wording;
 
@@ -13,11 +14,11 @@ use self::log::Entry;
 use self::logged::Logged;
 use super::Tab;
 use crate::api::{self, SourceLocation};
-use crate::cdp::Session;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::log::{EntryAdded, LogEntry, LogEntryLevel, LogEntrySource};
 use crate::cdp::protocol::network::{self, RequestId};
 use crate::cdp::protocol::runtime::{self, RemoteObjectSubtype};
+use crate::cdp::{NetError, Session};
 use crate::host::policy_checker::PolicyChecker;
 use crate::mask::{self, Place};
 use crate::runtime::bounded::push_bounded;
@@ -53,13 +54,15 @@ pub struct Request {
     status: Option<i64>,
     ok: Option<bool>,
     failure_text: Option<String>,
+    /// What the browser reported. `failure_text` may have our own words instead.
+    net_error: NetError,
     protocol_id: RequestId,
 }
 
 impl Entry for Message {
     const KEPT: usize = 500;
 
-    fn matters(&self) -> bool {
+    fn is_important(&self) -> bool {
         matches!(self.r#type, "error" | "assert")
     }
 }
@@ -67,7 +70,7 @@ impl Entry for Message {
 impl Entry for PageError {
     const KEPT: usize = 200;
 
-    fn matters(&self) -> bool {
+    fn is_important(&self) -> bool {
         true
     }
 }
@@ -75,7 +78,7 @@ impl Entry for PageError {
 impl Entry for Request {
     const KEPT: usize = 500;
 
-    fn matters(&self) -> bool {
+    fn is_important(&self) -> bool {
         let has_failed = self.failure_text.is_some() || self.status.is_some_and(|status| status >= 400);
         let is_picture = self.resource_type == "image";
         !matches!(&*self.method, "GET" | "OPTIONS") || self.resource_type == "document" || (has_failed && !is_picture)
@@ -117,7 +120,7 @@ pub struct Logs {
     pub errors: Log<PageError>,
     pub requests: Log<Request>,
     request_count: u64,
-    /// Why we stopped requests that their page has yet to report.
+    /// Why we stopped requests that the browser has not reported yet.
     early_reasons: VecDeque<(RequestId, String)>,
 }
 
@@ -154,7 +157,7 @@ impl Logs {
         }
     }
 
-    /// For a failure of ours that no request is left to report.
+    /// Logs one of our own failures, when no call is running that could report it.
     pub(super) fn note_error(&mut self, text: &str) {
         let message = Message {
             r#type: "error",
@@ -175,20 +178,21 @@ impl Logs {
         }
     }
 
-    /// A navigation that ends with no document, though its server sent something, became a download.
+    /// Whether the server sent a body. If so, a navigation that ended with no document became a download.
     pub(super) fn was_answered_with_content(&self, id: &str) -> bool {
         let request = self.requests.entries.iter().rfind(|request| request.protocol_id.0 == id);
         request.is_some_and(|request| matches!(request.status, Some(200..=203)))
     }
 
-    /// Whether a request is known to have only asked for something, and to have got it.
+    /// Whether the request is known to be a GET that succeeded.
     pub(super) fn was_plain_success(&self, id: &str) -> bool {
         let request = self.requests.entries.iter().rfind(|request| request.protocol_id.0 == id);
         request.is_some_and(|request| request.method == "GET" && request.ok == Some(true))
     }
 
-    pub(super) fn failure_of(&self, id: &str) -> Option<String> {
-        self.requests.entries.iter().rfind(|request| request.protocol_id.0 == id)?.failure_text.clone()
+    pub(super) fn failure_of(&self, id: &str) -> Option<(NetError, String)> {
+        let request = self.requests.entries.iter().rfind(|request| request.protocol_id.0 == id)?;
+        Some((request.net_error, request.failure_text.clone()?))
     }
 
     fn note_request(&mut self, id: &RequestId, method: &str, url: &str, kind: &str) {
@@ -202,6 +206,7 @@ impl Logs {
             status: None,
             ok: None,
             failure_text: None,
+            net_error: NetError::Other,
             protocol_id: id.clone(),
         };
         self.requests.push(request);
@@ -217,7 +222,7 @@ impl Logs {
         let place = self.early_reasons.iter().position(|(known, _)| known == id);
         let early = place.and_then(|place| self.early_reasons.remove(place)).map(|(_, reason)| reason);
         if let Some(request) = self.request(id) {
-            request.ok = Some(false);
+            (request.ok, request.net_error) = (Some(false), NetError::of(cause));
             request.failure_text = request.failure_text.take().or(early);
             request.failure_text.get_or_insert_with(|| clipped(&policy_checker.explain(cause, &request.url)));
         }
@@ -229,13 +234,13 @@ impl Logs {
 }
 
 impl Tab {
-    /// Puts into the messages what their objects hold, as far as the page still has them, and masks them.
+    /// Expands the objects in the messages, if the page still has them, and masks the result.
     pub async fn complete_messages(&self, messages: &mut [Message]) {
         self.complete(messages.iter_mut().filter_map(|it| Some((it.logged.as_ref()?, &mut it.text))).collect()).await;
         mask_all(messages.iter_mut().flat_map(|it| [&mut it.text, &mut it.location.url]));
     }
 
-    /// As `complete_messages`, for what was thrown and is no `Error`.
+    /// As `complete_messages`, for thrown values that are not `Error`s.
     pub async fn complete_errors(&self, errors: &mut [PageError]) {
         self.complete(errors.iter_mut().filter_map(|it| Some((it.logged.as_ref()?, &mut it.message))).collect()).await;
         mask_all(

@@ -1,4 +1,4 @@
-//! Requests that failed and exceptions that were thrown, as far as they are the page's own and no routine of it.
+//! Failed requests and uncaught exceptions that are worth reporting: the page's own, unless they recur on a timer.
 
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
@@ -15,11 +15,11 @@ use crate::page::Frame;
 use crate::page::tab::frames::Frames;
 use crate::runtime::bounded::push_bounded;
 
-const MISHAPS_KEPT: usize = 64;
+const PROBLEMS_KEPT: usize = 64;
 const REQUESTS_TRACKED: usize = 256;
-const MOST_RHYTHMS: usize = 256;
+const MOST_RECURRENCES: usize = 256;
 const MOST_CODE_HOSTS: usize = 16;
-/// How far a timer may stray, besides a quarter of its period.
+/// How far a timer may drift, in addition to a quarter of its period.
 const JITTER: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -34,19 +34,19 @@ pub enum Problem {
 }
 
 /// What the tab knows when an event arrives.
-pub struct Scene<'a> {
+pub struct EventContext<'a> {
     pub frames: &'a Frames,
-    /// With the event already in them.
+    /// The event has already been added to them.
     pub logs: &'a Logs,
     pub policy_checker: &'a PolicyChecker,
     /// Whether an operation is under way.
-    pub is_prompted: bool,
+    pub in_operation: bool,
 }
 
 #[derive(Clone, Copy)]
 struct Moment {
     time: Instant,
-    is_prompted: bool,
+    in_operation: bool,
 }
 
 struct Sent {
@@ -57,17 +57,17 @@ struct Sent {
     began: Moment,
 }
 
-/// What can take a problem back.
+/// Identifies a problem, so that a later event can withdraw it.
 #[derive(PartialEq)]
 enum Subject {
-    /// A later success, as after the page has renewed a token.
+    /// Withdrawn if the same request succeeds later, for example after the page has renewed a token.
     Request { method: String, url: String },
-    /// A handler that is added to a promise after it was rejected.
+    /// Withdrawn if the rejected promise gets a handler later.
     Exception(i64),
 }
 
 /// How a problem has recurred with no operation to cause it.
-struct Rhythm {
+struct Recurrence {
     last: Instant,
     period: Option<Duration>,
 }
@@ -76,10 +76,11 @@ struct Rhythm {
 pub struct Problems {
     unanswered: VecDeque<Sent>,
     recent: VecDeque<(Instant, Subject, Problem)>,
-    rhythms: HashMap<Problem, Rhythm>,
-    /// Other sites that serve the page's own code. Modules and bundles are fetched with CORS; tags and adverts seldom.
+    recurrences: HashMap<Problem, Recurrence>,
+    /// Other hosts that serve the page's own code. Modules and bundles are fetched with CORS; trackers and adverts
+    /// seldom are.
     code_hosts: VecDeque<String>,
-    /// The frame that the latest action was aimed at, as it was then. It is no third party, whatever its site.
+    /// The frame that the latest action was aimed at, as it was then. It counts as the page's own, whatever its site.
     pub aimed_frame: Option<Frame>,
 }
 
@@ -95,32 +96,32 @@ impl Problems {
         found
     }
 
-    pub fn follow(&mut self, event: &Event, scene: &Scene) {
-        let now = || Moment { time: Instant::now(), is_prompted: scene.is_prompted };
+    pub fn follow(&mut self, event: &Event, context: &EventContext) {
+        let now = || Moment { time: Instant::now(), in_operation: context.in_operation };
         match event {
-            Event::NetworkRequestWillBeSent(sent) => self.note_sent(sent, scene.frames, now()),
+            Event::NetworkRequestWillBeSent(sent) => self.note_sent(sent, context.frames, now()),
             Event::NetworkResponseReceived(received) => {
                 let Some(sent) = self.take(&received.request_id) else { return };
                 if received.response.status >= 400 {
                     self.note_failure(sent, received.response.status.to_string());
                 } else {
-                    self.take_back(&Subject::Request { method: sent.method, url: sent.url });
+                    self.withdraw(&Subject::Request { method: sent.method, url: sent.url });
                 }
             }
             Event::NetworkLoadingFailed(failed) => {
                 if let Some(sent) = self.take(&failed.request_id).filter(|_| failed.canceled != Some(true)) {
-                    let cause = scene.policy_checker.explain(&failed.error_text, &sent.url);
+                    let cause = context.policy_checker.explain(&failed.error_text, &sent.url);
                     self.note_failure(sent, cause);
                 }
             }
-            Event::RuntimeExceptionThrown(thrown) if self.is_own_code(&thrown.exception_details, scene.frames) => {
-                let Some(PageError { name, message, .. }) = scene.logs.errors.entries.back() else { return };
+            Event::RuntimeExceptionThrown(thrown) if self.is_own_code(&thrown.exception_details, context.frames) => {
+                let Some(PageError { name, message, .. }) = context.logs.errors.entries.back() else { return };
                 let text = name.as_ref().map_or_else(|| message.clone(), |name| format!("{name}: {message}"));
                 self.note(now(), Subject::Exception(thrown.exception_details.exception_id), Problem::Exception(text));
             }
-            Event::RuntimeExceptionRevoked(revoked) => self.take_back(&Subject::Exception(revoked.exception_id)),
+            Event::RuntimeExceptionRevoked(revoked) => self.withdraw(&Subject::Exception(revoked.exception_id)),
             Event::PageFrameNavigated(navigated) if navigated.frame.parent_id.is_none() => {
-                self.rhythms.clear();
+                self.recurrences.clear();
                 self.code_hosts.clear();
             }
             _ => {}
@@ -132,7 +133,7 @@ impl Problems {
         let (kind, main) = (sent.r#type.unwrap_or_default(), frames.main());
         let frame = sent.frame_id.as_ref().and_then(|id| frames.get(id));
         let is_in_main = frame.is_some_and(|frame| frame.id == main.id);
-        // A redirect keeps the name that the page asked by, and the page's own status is told apart.
+        // A redirect keeps the URL that the page first asked for. The main document's status is reported elsewhere.
         if sent.redirect_response.is_some()
             || !matches!(kind, Document | Fetch | Script | Stylesheet | XHR)
             || (kind == Document && is_in_main)
@@ -146,7 +147,7 @@ impl Problems {
             push_bounded(&mut self.code_hosts, host.to_owned(), MOST_CODE_HOSTS);
         }
         let is_own = is_of_site(host, main)
-            // A page signs in to its own API, wherever that is.
+            // A request with an `Authorization` header goes to the page's own API, whatever its host.
             || (is_in_main && has_header("authorization"))
             // Only the frame that got the input, and those around it, have a gesture.
             || (sent.has_user_gesture == Some(true) && frame.is_some_and(|frame| is_of_site(host, frame)));
@@ -170,31 +171,32 @@ impl Problems {
 
     fn note(&mut self, began: Moment, subject: Subject, problem: Problem) {
         if !self.is_routine(&problem, began) {
-            push_bounded(&mut self.recent, (began.time, subject, problem), MISHAPS_KEPT);
+            push_bounded(&mut self.recent, (began.time, subject, problem), PROBLEMS_KEPT);
         }
     }
 
-    fn take_back(&mut self, subject: &Subject) {
+    fn withdraw(&mut self, subject: &Subject) {
         self.recent.retain(|(_, other, _)| other != subject);
     }
 
-    /// Whether it keeps the beat of a poll or a timer that was failing before. A second try by the caller does not.
-    fn is_routine(&mut self, problem: &Problem, Moment { time, is_prompted }: Moment) -> bool {
-        let Some(rhythm) = self.rhythms.get_mut(problem) else {
-            if !is_prompted && self.rhythms.len() < MOST_RHYTHMS {
-                self.rhythms.insert(problem.clone(), Rhythm { last: time, period: None });
+    /// Whether the problem recurs at the interval of a poll or a timer that was already failing. The caller's own
+    /// retries don't count.
+    fn is_routine(&mut self, problem: &Problem, Moment { time, in_operation }: Moment) -> bool {
+        let Some(recurrence) = self.recurrences.get_mut(problem) else {
+            if !in_operation && self.recurrences.len() < MOST_RECURRENCES {
+                self.recurrences.insert(problem.clone(), Recurrence { last: time, period: None });
             }
             return false;
         };
-        let gap = time.saturating_duration_since(rhythm.last);
-        let is_routine = rhythm.period.is_some_and(|period| gap.abs_diff(period) <= period / 4 + JITTER);
-        if is_routine || !is_prompted {
-            *rhythm = Rhythm { last: time, period: Some(gap) };
+        let gap = time.saturating_duration_since(recurrence.last);
+        let is_routine = recurrence.period.is_some_and(|period| gap.abs_diff(period) <= period / 4 + JITTER);
+        if is_routine || !in_operation {
+            *recurrence = Recurrence { last: time, period: Some(gap) };
         }
         is_routine
     }
 
-    /// Whether any script on the stack is the page's. One without an address on the web is taken to be.
+    /// Whether any script on the stack is the page's own. A script without a web URL counts as the page's.
     fn is_own_code(&self, details: &ExceptionDetails, frames: &Frames) -> bool {
         let stack = details.stack_trace.iter().flat_map(|stack| &stack.call_frames).map(|call| &call.url);
         let scripts: Vec<Url> = details.url.iter().chain(stack).filter_map(|url| Url::parse(url).ok()).collect();
@@ -210,7 +212,7 @@ impl Problems {
     }
 }
 
-/// Whether `host` is the frame's, or another under the same registered name.
+/// Whether `host` is the frame's, or has the same registrable domain.
 fn is_of_site(host: &str, frame: &Frame) -> bool {
     if frame.site.is_empty() {
         return Url::parse(&frame.url).is_ok_and(|url| url.host_str() == Some(host));
@@ -222,20 +224,20 @@ fn is_of_site(host: &str, frame: &Frame) -> bool {
 mod tests {
     use super::*;
 
-    /// Which of these failures, each at its millisecond and prompted or not, are routine.
+    /// Which of these failures are routine. Each has its time in milliseconds, and whether an operation was running.
     fn routine(failures: &[(u64, bool)]) -> Vec<bool> {
         let (mut problems, start, problem) = (Problems::default(), Instant::now(), Problem::Exception("lost".into()));
-        let moment = |&(at, is_prompted)| Moment { time: start + Duration::from_millis(at), is_prompted };
+        let moment = |&(at, in_operation)| Moment { time: start + Duration::from_millis(at), in_operation };
         failures.iter().map(|failure| problems.is_routine(&problem, moment(failure))).collect()
     }
 
     #[test]
-    fn a_poll_that_was_failing_before_is_no_news() {
+    fn a_poll_that_was_failing_before_is_not_reported() {
         assert_eq!(routine(&[(0, false), (2000, false), (4050, true), (6000, true)]), [false, false, true, true]);
     }
 
     #[test]
-    fn a_failure_off_the_polls_beat_is_news() {
+    fn a_failure_between_two_polls_is_reported() {
         assert_eq!(routine(&[(0, false), (2000, false), (2700, true), (4000, true)]), [false, false, false, true]);
     }
 

@@ -1,10 +1,12 @@
-//! Which of a tab's requests get the headers and the password that a caller has set.
+//! Decides which of a tab's requests get the headers and the password that a caller has set.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use url::{Origin, Url};
 
-use super::sites::{BySite, Entrusted, Site};
+use super::interception::{Needs, Rule, Verdict};
+use super::sites::{BySite, Site, SiteValue};
 use crate::api::{Explanation, Remedy};
 use crate::cdp::Session;
 use crate::cdp::protocol::fetch::{self, HeaderEntry};
@@ -14,7 +16,7 @@ use crate::page::{Frame, State, Tab};
 use crate::runtime::bounded::push_bounded;
 use crate::runtime::sync::Locked;
 
-const SITES_TOLD: usize = 3;
+const SITES_LISTED: usize = 3;
 const LOGINS_KEPT: usize = 256;
 
 #[derive(Clone)]
@@ -33,15 +35,15 @@ impl Credentials {
 pub struct SiteSecrets {
     pub headers: BySite<Vec<HeaderEntry>>,
     pub credentials: BySite<Credentials>,
-    /// The caller has yet to hear that a page went without the headers.
+    /// We have yet to tell the caller that a page was loaded without the headers.
     pub owes_reminder: bool,
-    /// The answers given to Basic challenges. The browser goes on sending them, and cannot be made to forget.
+    /// Our answers to Basic challenges. The browser keeps sending them, and cannot be made to forget them.
     basic_logins: VecDeque<(Origin, String)>,
 }
 
 impl SiteSecrets {
-    /// For the requests that may get headers.
-    pub fn url_patterns(&self) -> Vec<String> {
+    /// Patterns for the requests that may get headers.
+    fn url_patterns(&self) -> Vec<String> {
         let origins = self.headers.sites().flat_map(Site::origins);
         origins.map(|origin| format!("{}/*", origin.ascii_serialization())).collect()
     }
@@ -53,14 +55,14 @@ impl SiteSecrets {
         }
     }
 
-    /// A site that has accepted other credentials asks no more, so these have to take their place unasked.
-    fn displacing_header(&self, url: &str, credentials: &Credentials) -> Option<HeaderEntry> {
+    /// A site that accepted earlier credentials sends no new challenge, so we must send the new ones in a header.
+    fn replacement_login(&self, url: &str, credentials: &Credentials) -> Option<HeaderEntry> {
         let (origin, value) = (Url::parse(url).ok()?.origin(), credentials.basic());
         let has_other = self.basic_logins.iter().any(|(its, earlier)| *its == origin && *earlier != value);
         has_other.then(|| HeaderEntry { name: "Authorization".into(), value })
     }
 
-    /// Why the page at `url`, which came with `status`, may not be what the caller expected.
+    /// Tells the caller if the page at `url` did not get headers or credentials that are set for other sites.
     pub fn reminder(&mut self, url: &str, status: Option<i64>, sessions: &[String]) -> Option<Explanation> {
         let here = Site::of(url)?;
         let lacks_credentials = status == Some(401) && self.credentials.get(url, sessions).is_none();
@@ -68,11 +70,14 @@ impl SiteSecrets {
             Some(401 | 403) => self.headers.get(url, sessions).is_none(),
             _ => self.owes_reminder && !self.headers.trusts(url, sessions),
         };
-        let of_credentials =
-            owners(&self.credentials, sessions).filter(|_| lacks_credentials).map(|it| ("credentials", it));
-        let (what, owners) =
-            of_credentials.or_else(|| Some(("headers", owners(&self.headers, sessions).filter(|_| lacks_headers)?)))?;
-        self.owes_reminder &= what != "headers";
+        let (what, owners) = match site_list(&self.credentials, sessions).filter(|_| lacks_credentials) {
+            Some(owners) => ("credentials", owners),
+            None => {
+                let owners = site_list(&self.headers, sessions).filter(|_| lacks_headers)?;
+                self.owes_reminder = false;
+                ("headers", owners)
+            }
+        };
         let text = format!("if it should, the user can run `tabhand set {what}` with `--site {here}`");
         Some(
             Explanation::new(format!("this site did not get the {what} that are set for {owners}"))
@@ -81,23 +86,24 @@ impl SiteSecrets {
     }
 }
 
-fn owners<T>(values: &BySite<T>, sessions: &[String]) -> Option<String> {
-    let mut names: Vec<_> = values.sites_for(sessions).take(SITES_TOLD).map(Site::to_string).collect();
-    names.extend(values.sites_for(sessions).nth(SITES_TOLD).map(|_| "others".to_owned()));
+fn site_list<T>(values: &BySite<T>, sessions: &[String]) -> Option<String> {
+    let mut names: Vec<_> = values.sites_for(sessions).take(SITES_LISTED).map(Site::to_string).collect();
+    names.extend(values.sites_for(sessions).nth(SITES_LISTED).map(|_| "others".to_owned()));
     (!names.is_empty()).then(|| names.join(", "))
 }
 
-/// A request that is held, and what is known of who makes it.
-struct Asking<'a> {
+/// A paused request, and where it comes from.
+struct RequestSource<'a> {
     session: &'a Session,
     request: &'a Request,
     frame: &'a FrameId,
     kind: ResourceType,
 }
 
-impl Asking<'_> {
-    /// A third party's page must not act on a site with the caller's authority. It can only lead the tab there.
-    fn is_due<T>(&self, secret: &Entrusted<T>, state: &State) -> bool {
+impl RequestSource<'_> {
+    /// Whether the request may carry `secret`. A third party's page must not use the caller's secrets on a site. It may
+    /// only navigate the tab there.
+    fn may_carry<T>(&self, secret: &SiteValue<T>, state: &State) -> bool {
         let header = |name: &str| self.request.headers.iter().find(|(it, _)| it.eq_ignore_ascii_case(name))?.1.as_str();
         let claimed: Vec<_> = ["origin", "referer"].into_iter().filter_map(header).collect();
         if claimed.iter().any(|page| secret.trusts(page)) {
@@ -112,7 +118,7 @@ impl Asking<'_> {
         let asker = match (self.kind, parent(frame)) {
             (ResourceType::Document, None) if is_get => return true,
             (ResourceType::Document, Some(parent)) if is_get => parent,
-            // A new document's first requests can overtake the news of it.
+            // A new document's first requests can arrive before the event that announces it.
             _ if is_get && claimed.is_empty() && frame.pending.as_ref().is_some_and(|it| it.loader.is_some()) => {
                 return true;
             }
@@ -122,23 +128,43 @@ impl Asking<'_> {
     }
 }
 
-impl Tab {
-    /// Gives what waits for a site to the one that a caller opens here. Returns whether there was any.
-    pub fn entrust(&self, url: &str, opener: Option<&str>) -> bool {
-        let secrets = &mut self.environment.emulation.locked().secrets;
-        Site::of(url)
-            .is_some_and(|site| secrets.headers.settle(&site, opener) | secrets.credentials.settle(&site, opener))
+/// Adds the caller's headers to the requests that may have them.
+pub(super) struct SiteSecretsRule;
+
+impl Rule for SiteSecretsRule {
+    fn add_needs(&self, tab: &Tab, _: &State, needs: &mut Needs) {
+        let secrets = &tab.environment.emulation.locked().secrets;
+        needs.url_patterns.extend(secrets.url_patterns());
+        // The browser reports an auth challenge only for a request that it has paused.
+        if secrets.credentials.sites().next().is_some() {
+            (needs.all_requests, needs.auth_challenges) = (true, true);
+        }
     }
 
-    /// All the headers that a request is to have, if it gets any of ours. They hold for this hop of a redirect only.
-    pub fn headers_for(&self, session: &Session, paused: &fetch::RequestPaused) -> Option<Vec<HeaderEntry>> {
-        let asking = Asking { session, request: &paused.request, frame: &paused.frame_id, kind: paused.resource_type };
+    fn judge(&self, tab: &Arc<Tab>, session: &Session, request: &fetch::RequestPaused) -> Verdict {
+        tab.headers_for(session, request).map_or(Verdict::Pass, Verdict::PassWithHeaders)
+    }
+}
+
+impl Tab {
+    /// Assigns the secrets that wait for a site to the one that a caller is opening. Returns whether there were any.
+    pub fn entrust(&self, url: &str, opener: Option<&str>) -> bool {
+        let secrets = &mut self.environment.emulation.locked().secrets;
+        Site::of(url).is_some_and(|site| {
+            secrets.headers.assign_waiting(&site, opener) | secrets.credentials.assign_waiting(&site, opener)
+        })
+    }
+
+    /// The request's full list of headers, if it gets any of ours. They apply only to this hop of a redirect.
+    fn headers_for(&self, session: &Session, paused: &fetch::RequestPaused) -> Option<Vec<HeaderEntry>> {
+        let source =
+            RequestSource { session, request: &paused.request, frame: &paused.frame_id, kind: paused.resource_type };
         let (ours, login) = self.read(|state| {
             let (secrets, url) = (&self.environment.emulation.locked().secrets, &paused.request.url);
             let sessions = self.sessions.locked();
-            let headers = secrets.headers.get(url, &sessions).filter(|secret| asking.is_due(secret, state));
-            let credentials = secrets.credentials.get(url, &sessions).filter(|secret| asking.is_due(secret, state));
-            let login = credentials.and_then(|secret| secrets.displacing_header(url, &secret.value));
+            let headers = secrets.headers.get(url, &sessions).filter(|secret| source.may_carry(secret, state));
+            let credentials = secrets.credentials.get(url, &sessions).filter(|secret| source.may_carry(secret, state));
+            let login = credentials.and_then(|secret| secrets.replacement_login(url, &secret.value));
             (headers.map_or_else(Vec::new, |secret| secret.value.clone()), login)
         });
         if ours.is_empty() && login.is_none() {
@@ -153,18 +179,22 @@ impl Tab {
         Some(all)
     }
 
-    /// A password is offered once a request, and never to a proxy.
-    pub fn answer(&self, session: &Session, challenge: &fetch::AuthRequired) -> fetch::AuthChallengeResponse {
+    /// Offers the password once for each request, and never to a proxy.
+    pub(super) fn answer_challenge(
+        &self,
+        session: &Session,
+        challenge: &fetch::AuthRequired,
+    ) -> fetch::AuthChallengeResponse {
         use fetch::AuthChallengeResponseResponse::{CancelAuth, ProvideCredentials};
         let fetch::AuthRequired { request, frame_id: frame, resource_type: kind, .. } = challenge;
-        let asking = Asking { session, request, frame, kind: *kind };
+        let source = RequestSource { session, request, frame, kind: *kind };
         let credentials = self.update(|state| {
             let shared = self.environment.emulation.locked();
             let secret = shared.secrets.credentials.get(&request.url, &self.sessions.locked())?;
-            let is_due = challenge.auth_challenge.source != Some(fetch::AuthChallengeSource::Proxy)
-                && asking.is_due(secret, state)
+            let may_carry = challenge.auth_challenge.source != Some(fetch::AuthChallengeSource::Proxy)
+                && source.may_carry(secret, state)
                 && state.traffic.is_first_challenge(&challenge.request_id);
-            is_due.then(|| secret.value.clone())
+            may_carry.then(|| secret.value.clone())
         });
         if let Some(credentials) = &credentials
             && challenge.auth_challenge.scheme.eq_ignore_ascii_case("basic")

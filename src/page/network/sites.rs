@@ -1,4 +1,4 @@
-//! Values that each belong to some sites, such as headers and passwords, and to no other.
+//! Values, such as headers and passwords, that may be sent only to certain sites.
 
 use std::fmt;
 
@@ -6,10 +6,10 @@ use url::{Origin, Url};
 
 use crate::api::{Failure, Result};
 
-/// Each is a pattern that the browser tests every request against.
+/// Each site adds a URL pattern that the browser tests every request against.
 const MOST_SITES: usize = 64;
 
-/// An origin. A plain one includes the HTTPS origin that it may be upgraded to, and never the other way round.
+/// An origin. An HTTP origin includes its HTTPS form, but an HTTPS origin never includes its HTTP form.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Site {
     origin: Origin,
@@ -17,7 +17,7 @@ pub struct Site {
 }
 
 impl Site {
-    /// `None` unless `url` is on the web.
+    /// `None` unless `url` has an HTTP or HTTPS origin.
     pub fn of(url: &str) -> Option<Self> {
         let mut url = Url::parse(url.strip_prefix("blob:").unwrap_or(url)).ok()?;
         let origin = matches!(url.scheme(), "http" | "https").then(|| url.origin())?;
@@ -25,7 +25,7 @@ impl Site {
         Some(Self { origin, upgraded })
     }
 
-    /// As a caller names one: a URL, or a bare host, which stands for both schemes.
+    /// Parses a caller's name for a site: a URL, or a bare host, which stands for both schemes.
     pub fn named(name: &str) -> Result<Self> {
         let url = if name.contains("://") { name.to_owned() } else { format!("http://{name}") };
         let is_plain = |url: Url| url.username().is_empty() && !url.host_str().unwrap_or_default().contains(['*', ',']);
@@ -50,41 +50,42 @@ impl fmt::Display for Site {
     }
 }
 
-/// The session that made a setting for its own tabs. `None` made it for all.
+/// The session that made a setting, which then applies only to its tabs. `None` applies to all tabs.
 #[derive(Clone, Default, PartialEq)]
 pub struct Setter(pub Option<String>);
 
 impl Setter {
-    /// Whether it holds in a tab of these sessions.
+    /// Whether its settings apply in a tab of these sessions.
     pub fn holds_for(&self, sessions: &[String]) -> bool {
         self.0.as_ref().is_none_or(|session| sessions.contains(session))
     }
 
-    /// Whether what it sets takes the place of what `other` has set.
+    /// Whether its settings replace those of `other`.
     pub fn overrules(&self, other: &Self) -> bool {
         self.0.is_none() || self == other
     }
 }
 
-/// What one call set.
-pub struct Entrusted<T> {
+/// A value, and the sites that get it.
+pub struct SiteValue<T> {
     pub value: T,
-    /// Those that get it. Empty while it waits for the next site that is opened.
+    /// Empty while the value waits for the next site that is opened.
     sites: Vec<Site>,
     home: Home,
     setter: Setter,
 }
 
-/// The site that the caller was working on. Its pages may have the value sent to the others too, as an app to its API.
+/// The site that the caller was working on. Its pages may send the value to the other sites too, as an app does to its
+/// API.
 pub enum Home {
     At(Site),
-    /// The next that this session opens, or that anyone does.
+    /// The next site that this session opens. Without a session, the next that anyone opens.
     Next {
         session: Option<String>,
     },
 }
 
-impl<T> Entrusted<T> {
+impl<T> SiteValue<T> {
     /// Whether a request that the page at `url` makes may carry the value.
     pub fn trusts(&self, url: &str) -> bool {
         self.is_for(url) || matches!(&self.home, Home::At(site) if site.includes(url))
@@ -96,7 +97,7 @@ impl<T> Entrusted<T> {
 }
 
 /// Oldest first.
-pub struct BySite<T>(Vec<Entrusted<T>>);
+pub struct BySite<T>(Vec<SiteValue<T>>);
 
 impl<T> Default for BySite<T> {
     fn default() -> Self {
@@ -105,16 +106,16 @@ impl<T> Default for BySite<T> {
 }
 
 impl<T> BySite<T> {
-    /// Gives `value` to the sites that are named, or else to `home`, in place of what they had. Returns those sites.
+    /// Sets `value` for the named sites, or for `home` if none is named, and replaces their old value. Returns those
+    /// sites.
     pub fn set(&mut self, value: T, named: Vec<Site>, home: Home, setter: Setter) -> Result<Vec<Site>> {
         let sites = match &home {
             Home::At(site) if named.is_empty() => vec![site.clone()],
             _ => named,
         };
         if self.sites().filter(|site| !sites.contains(site)).count() + sites.len() > MOST_SITES {
-            return Err(
-                Failure::conflict(format!("at most {MOST_SITES} sites can have these")).advice("clear some first")
-            );
+            let cause = format!("at most {MOST_SITES} sites can have these");
+            return Err(Failure::conflict(cause).advice("clear some first"));
         }
         self.remove(&sites, &setter);
         if let Home::Next { session } = &home
@@ -124,7 +125,7 @@ impl<T> BySite<T> {
                 !it.sites.is_empty() || !matches!(&it.home, Home::Next { session: its } if its == session)
             });
         }
-        self.0.push(Entrusted { value, sites: sites.clone(), home, setter });
+        self.0.push(SiteValue { value, sites: sites.clone(), home, setter });
         Ok(sites)
     }
 
@@ -141,23 +142,26 @@ impl<T> BySite<T> {
         });
     }
 
-    /// A caller is opening `site`. Returns whether anything was waiting for that.
-    pub fn settle(&mut self, site: &Site, opener: Option<&str>) -> bool {
-        let is_due = |entry: &mut Entrusted<T>| matches!(&entry.home, Home::Next { session } if session.is_none() || session.as_deref() == opener);
+    /// Assigns to `site` the values that were waiting for the next site to be opened. Returns whether there were any.
+    pub fn assign_waiting(&mut self, site: &Site, opener: Option<&str>) -> bool {
+        let is_due = |entry: &mut SiteValue<T>| match &entry.home {
+            Home::Next { session } => session.is_none() || session.as_deref() == opener,
+            Home::At(_) => false,
+        };
         let due: Vec<_> = self.0.extract_if(.., is_due).collect();
         let any = !due.is_empty();
-        for Entrusted { value, mut sites, setter, .. } in due {
+        for SiteValue { value, mut sites, setter, .. } in due {
             if sites.is_empty() {
                 sites.push(site.clone());
                 self.remove(&sites, &setter);
             }
-            self.0.push(Entrusted { value, sites, home: Home::At(site.clone()), setter });
+            self.0.push(SiteValue { value, sites, home: Home::At(site.clone()), setter });
         }
         any
     }
 
-    /// What the site of `url` has, in a tab of these sessions.
-    pub fn get(&self, url: &str, sessions: &[String]) -> Option<&Entrusted<T>> {
+    /// The value for the site of `url`, in a tab of these sessions.
+    pub fn get(&self, url: &str, sessions: &[String]) -> Option<&SiteValue<T>> {
         self.0.iter().rfind(|entry| entry.setter.holds_for(sessions) && entry.is_for(url))
     }
 
@@ -215,8 +219,13 @@ mod tests {
         let mut values = BySite::default();
         values.set(1, vec![], Home::Next { session: Some("ada".into()) }, Setter(None)).unwrap();
         values.set(2, vec![], Home::Next { session: Some("ada".into()) }, Setter(None)).unwrap();
-        assert!(!values.settle(&site("a.example"), Some("bob")) && !values.settle(&site("a.example"), None));
-        assert!(values.settle(&site("b.example"), Some("ada")) && !values.settle(&site("c.example"), Some("ada")));
+        assert!(
+            !values.assign_waiting(&site("a.example"), Some("bob")) && !values.assign_waiting(&site("a.example"), None)
+        );
+        assert!(
+            values.assign_waiting(&site("b.example"), Some("ada"))
+                && !values.assign_waiting(&site("c.example"), Some("ada"))
+        );
         let got = ["a", "b", "c"].map(|host| value_at(&values, &format!("https://{host}.example/")));
         assert_eq!(got, [None, Some(2), None]);
     }

@@ -1,4 +1,4 @@
-//! Notices that a page showed for a moment, as its script tells of them.
+//! Notices, such as toasts, that a page showed for a moment. Our page script reports them.
 
 use std::collections::{HashSet, VecDeque};
 
@@ -19,10 +19,11 @@ impl Notices {
         push_bounded(&mut self.0, (Instant::now(), clipped(&mask::text(Place::Page, text))), NOTICES_KEPT);
     }
 
-    /// Those since `start` that none of the pages has, each once. An element and its parent tell of the same words.
+    /// The notices since `start` that are in none of `pages`. Repeats are dropped, because an element and its parent
+    /// report the same text.
     pub fn missed_by(&self, start: Instant, pages: &[&Outline]) -> Vec<String> {
-        let mut told: Vec<&str> = self.0.iter().filter(|(at, _)| *at >= start).map(|(_, text)| &**text).collect();
-        if told.is_empty() {
+        let mut notices: Vec<&str> = self.0.iter().filter(|(at, _)| *at >= start).map(|(_, text)| &**text).collect();
+        if notices.is_empty() {
             return Vec::new();
         }
         let (mut known, mut edges) = (String::new(), HashSet::from([0]));
@@ -31,20 +32,21 @@ impl Notices {
             known += &letters(text);
             edges.insert(known.len());
         }
-        let mut said = String::new();
-        told.retain(|text| {
-            // A notice's buttons and icons are named otherwise in an outline, so its longest line stands for it.
-            let gist = text.lines().map(letters).max_by_key(String::len).unwrap_or_default();
-            let is_whole_nodes = |(at, _): (usize, &str)| edges.contains(&at) && edges.contains(&(at + gist.len()));
-            let is_new = !said.contains(&gist) && !known.match_indices(&gist).any(is_whole_nodes);
-            said += &letters(text);
+        let mut reported = String::new();
+        notices.retain(|text| {
+            // An outline names a notice's buttons and icons differently, so we compare only its longest line.
+            let longest_line = text.lines().map(letters).max_by_key(String::len).unwrap_or_default();
+            let is_whole_nodes =
+                |(at, _): (usize, &str)| edges.contains(&at) && edges.contains(&(at + longest_line.len()));
+            let is_new = !reported.contains(&longest_line) && !known.match_indices(&longest_line).any(is_whole_nodes);
+            reported += &letters(text);
             is_new
         });
-        told.iter().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+        notices.iter().map(|text| text.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
     }
 }
 
-/// What is left of a text whatever its spacing, and whatever case a style gives it.
+/// Only the letters and digits, in lower case, so that spacing and `text-transform` don't matter.
 fn letters(text: &str) -> String {
     text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -1,7 +1,7 @@
-//! Keeps a tab that is out of sight drawing while it is in use.
+//! Keeps a background tab rendering at full speed while it is in use.
 //!
-//! The browser gives a page whose frames it does not show one frame a second, whatever its flags. Mouse moves, animations
-//! and screenshots all wait for frames. A screencast counts as showing them, even one that delivers none.
+//! The browser renders a hidden page at one frame a second, whatever its flags. Mouse moves, animations and screenshots
+//! all wait for frames. A page with a screencast counts as visible, even if the screencast delivers no frames.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -13,16 +13,16 @@ use crate::cdp::protocol::page;
 use crate::page::Tab;
 use crate::runtime::task::spawn;
 
-/// Lets what a call set in motion run to its end.
+/// How long rendering goes on after the last use, so that an animation can finish.
 const LINGER: Duration = Duration::from_secs(3);
 /// The browser copies each frame at the screencast's size, even those that it does not deliver.
 const THUMBNAIL_SIDE: i64 = 16;
 
 #[derive(Default)]
-pub struct Demand {
+pub struct DrawingState {
     users: usize,
     /// Whether our empty screencast runs.
-    is_met: bool,
+    is_running: bool,
 }
 
 #[must_use]
@@ -38,7 +38,7 @@ impl Tab {
     pub fn keep_drawing(self: &Arc<Self>) -> Drawing {
         let must_start = self.update(|state| {
             state.drawing.users += 1;
-            state.capture.strong_count() == 0 && !std::mem::replace(&mut state.drawing.is_met, true)
+            state.capture.strong_count() == 0 && !std::mem::replace(&mut state.drawing.is_running, true)
         });
         if must_start {
             let started = self.session.send(empty_screencast(Some(THUMBNAIL_SIDE)));
@@ -47,25 +47,25 @@ impl Tab {
         Drawing(Arc::clone(self))
     }
 
-    /// For a capture, which gives the view the shape of its clip. A slender view has a thumbnail of no pixels, and
-    /// for that the browser draws nothing.
+    /// For a screenshot, which resizes the view to its clip. The thumbnail of a very narrow view has no pixels, and the
+    /// browser then renders nothing.
     pub fn keep_drawing_any_shape(self: &Arc<Self>) -> Drawing {
         let drawing = self.keep_drawing();
-        if self.read(|state| state.drawing.is_met) {
+        if self.read(|state| state.drawing.is_running) {
             self.session.post(page::StopScreencast {});
             self.session.post(empty_screencast(None));
         }
         drawing
     }
 
-    /// The browser allows one screencast, so this makes way for a real one.
+    /// The browser allows only one screencast, so call this before starting a real one.
     pub fn stop_drawing(&self) {
-        if self.update(|state| std::mem::take(&mut state.drawing.is_met)) {
+        if self.update(|state| std::mem::take(&mut state.drawing.is_running)) {
             self.session.post(page::StopScreencast {});
         }
     }
 
-    /// A start that fails, as it does while the page is between two processes, is left to the next user.
+    /// Starting fails while the page moves between processes. The next user then tries again.
     async fn draw_while_used(self: Arc<Self>, started: Pending<page::StartScreencast>) {
         let unused = async {
             loop {
@@ -77,7 +77,7 @@ impl Tab {
         };
         tokio::select! {
             biased;
-            () = self.until(|state| (!state.drawing.is_met).then_some(())) => return,
+            () = self.until(|state| (!state.drawing.is_running).then_some(())) => return,
             () = self.closed() => return,
             Err(_) = started => {}
             () = unused => {}

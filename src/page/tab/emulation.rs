@@ -1,97 +1,25 @@
-//! Emulation, kept as the wanted state and replayed onto each new session: cross-site frames have their own.
+//! Emulation settings. We store them and replay them on each new session, because cross-site frames have their own.
 
-use std::collections::{HashMap, VecDeque};
-
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, join_all};
 use futures_util::{FutureExt, TryFutureExt};
 
 use super::state::{State, Target, TargetKind};
 use crate::api::values::devices::Device;
 use crate::api::{Failure, FailureKind, Result};
-use crate::cdp::protocol::browser::PermissionType;
-use crate::cdp::protocol::target::TargetId;
 use crate::cdp::protocol::{emulation, network};
 use crate::cdp::{self, Command, Session};
-use crate::page::network::sites::Setter;
-use crate::page::{SiteSecrets, Tab};
-use crate::runtime::bounded::push_bounded;
+use crate::page::Tab;
 use crate::runtime::sync::Locked;
 
-const MOST_CUT_OFF: usize = 1024;
-
-/// What holds for every tab of a profile or of an isolated session. It outlives a browser that is lost.
-///
-/// What a session has set there holds only in that session's tabs.
-#[derive(Default)]
-pub struct SharedEmulation {
-    /// Oldest first.
-    settings: Vec<(Setter, Setting)>,
-    pub secrets: SiteSecrets,
-    /// By origin.
-    pub grants: HashMap<String, Vec<PermissionType>>,
-    /// The settings of tabs that we lost hold of, and may find again in a browser that lives on.
-    cut_off: VecDeque<(TargetId, TabEmulation)>,
-}
-
-impl SharedEmulation {
-    pub fn store(&mut self, setter: Setter, setting: Setting) {
-        self.settings.retain(|(its, kept)| !(kept.is_kind_of(&setting) && setter.overrules(its)));
-        let is_position = |setting: &Setting| matches!(setting, Setting::Geolocation(Some(_)));
-        // The permission is the whole profile's, and must not give any tab the real position.
-        if is_position(&setting) && !self.settings.iter().any(|(its, kept)| its.0.is_none() && is_position(kept)) {
-            self.settings.retain(|(its, kept)| its.0.is_some() || !kept.is_kind_of(&setting));
-            self.settings.insert(0, (Setter(None), setting.clone()));
-        }
-        self.settings.push((setter, setting));
-    }
-
-    /// The latest of each kind.
-    fn settings_of(&self, tab: &Tab) -> Vec<Setting> {
-        let (mut settings, sessions) = (Vec::new(), tab.sessions.locked());
-        let held = self.settings.iter().filter(|(setter, _)| setter.holds_for(&sessions));
-        held.for_each(|(_, setting)| setting.clone().store(&mut settings));
-        settings
-    }
-
-    pub fn is_offline(&self, tab: &Tab) -> bool {
-        self.settings_of(tab).iter().any(|setting| matches!(setting, Setting::Offline(true)))
-    }
-
-    pub fn bears_on_requests(&self) -> bool {
-        self.settings.iter().any(|(_, setting)| matches!(setting, Setting::Offline(true)))
-            || !self.secrets.headers.is_empty()
-            || !self.secrets.credentials.is_empty()
-    }
-
-    fn has_any_of(&self, session: &str) -> bool {
-        let setters = self.settings.iter().map(|(setter, _)| setter);
-        let mut setters = setters.chain(self.secrets.headers.setters()).chain(self.secrets.credentials.setters());
-        setters.any(|setter| setter.0.as_deref() == Some(session))
-    }
-
-    /// Call it once the session has left its tabs.
-    pub fn forget(&mut self, session: &str) {
-        let setter = Setter(Some(session.into()));
-        self.settings.retain(|(its, _)| *its != setter);
-        self.secrets.headers.clear(&setter);
-        self.secrets.credentials.clear(&setter);
-    }
-
-    pub fn set_aside(&mut self, tab: &TargetId, emulation: &TabEmulation) {
-        if !emulation.0.is_empty() {
-            push_bounded(&mut self.cut_off, (tab.clone(), TabEmulation(emulation.0.clone())), MOST_CUT_OFF);
-        }
-    }
-
-    pub fn take_back(&mut self, tab: &TargetId) -> TabEmulation {
-        let place = self.cut_off.iter().position(|(id, _)| id == tab);
-        place.and_then(|place| self.cut_off.remove(place)).map(|(_, emulation)| emulation).unwrap_or_default()
-    }
-}
-
-/// What holds for one tab.
-#[derive(Default)]
+/// The settings of one tab.
+#[derive(Clone, Default)]
 pub struct TabEmulation(Vec<Setting>);
+
+impl TabEmulation {
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
 
 /// A later setting replaces an earlier one of the same kind.
 #[derive(Clone)]
@@ -104,7 +32,7 @@ pub enum Setting {
         height: u32,
     },
     Device(Device),
-    /// An empty scheme lifts the override.
+    /// An empty scheme removes the override.
     ColorScheme(&'static str),
     Timezone(String),
     Locale(String),
@@ -118,12 +46,12 @@ pub struct Position {
 }
 
 impl Setting {
-    fn store(self, settings: &mut Vec<Self>) {
+    pub(super) fn store(self, settings: &mut Vec<Self>) {
         settings.retain(|kept| !kept.is_kind_of(&self));
         settings.push(self);
     }
 
-    fn is_kind_of(&self, other: &Self) -> bool {
+    pub(super) fn is_kind_of(&self, other: &Self) -> bool {
         std::mem::discriminant(self) == std::mem::discriminant(other)
     }
 
@@ -148,8 +76,8 @@ impl Setting {
             (Self::Viewport { width, height }, _) => vec![call(session, metrics((*width, *height), device))],
             (Self::Device(device), kind) => {
                 let touch = emulation::SetTouchEmulationEnabled { enabled: device.is_mobile, max_touch_points: None };
-                let mut calls = vec![call(session, identity(Some(device), locale))];
-                // Turning touch off also takes a headless browser's mouse away, until the next page.
+                let mut calls = vec![call(session, user_agent_override(Some(device), locale))];
+                // Turning touch off also disables a headless browser's mouse, until the next page loads.
                 calls.extend((device.is_mobile || had_touch).then(|| call(session, touch)));
                 calls.extend((kind == TargetKind::Page).then(|| call(session, metrics(device.viewport, Some(device)))));
                 calls
@@ -158,7 +86,7 @@ impl Setting {
                 let feature = emulation::MediaFeature { name: "prefers-color-scheme".into(), value: (*scheme).into() };
                 vec![call(session, emulation::SetEmulatedMedia { media: None, features: Some(vec![feature]) })]
             }
-            // While one zone is in force, the browser accepts an unknown one and does nothing.
+            // While a time zone is set, the browser silently ignores an unknown one. So clear it first.
             (Self::Timezone(id), _) => [String::new(), id.clone()]
                 .map(|timezone_id| call(session, emulation::SetTimezoneOverride { timezone_id }))
                 .into(),
@@ -170,7 +98,7 @@ impl Setting {
 }
 
 impl Tab {
-    /// Those whose settings hold in it.
+    /// The agent sessions whose settings apply in this tab.
     pub fn sessions(&self) -> Vec<String> {
         self.sessions.locked().clone()
     }
@@ -195,14 +123,29 @@ impl Tab {
         }
     }
 
-    /// It does not wait, as the tab may be frozen. The tab takes them before anything that is sent to it later.
+    /// Applies a change to the headers, the credentials or the offline setting.
+    pub fn follow_settings(&self) {
+        self.refresh_interception();
+        self.refresh_service_workers();
+    }
+
+    /// Waits until the page and its service workers have received the settings.
+    pub async fn has_taken_settings(&self) -> Result<()> {
+        self.session.send(cdp::ping()).await?;
+        let pings: Vec<_> =
+            self.read(|state| state.service_workers.sessions().map(|it| it.send(cdp::ping())).collect());
+        join_all(pings).await;
+        Ok(())
+    }
+
+    /// Does not wait, because the tab may be frozen. The tab handles the settings before any later call.
     pub fn follow_shared_emulation(&self) {
         let mut wanted = vec![Setting::Offline(false)];
         self.environment.emulation.locked().settings_of(self).into_iter().for_each(|it| it.store(&mut wanted));
         wanted.iter().for_each(|setting| drop(self.apply(setting)));
     }
 
-    /// Applies `setting` to this tab from now on. One that the browser refuses changes nothing.
+    /// Applies `setting` to this tab from now on. If the browser refuses it, the old setting stays.
     pub async fn emulate(&self, setting: Setting) -> Result<()> {
         if let Err(refusal) = self.apply(&setting).await {
             let kept = self.read(|state| state.emulation.0.iter().find(|kept| kept.is_kind_of(&setting)).cloned());
@@ -232,7 +175,7 @@ impl Tab {
         self.read(|state| device_and_locale(&state.emulation.0).0.is_some_and(|device| device.is_mobile))
     }
 
-    /// Sets again what another client of the browser may have lifted.
+    /// Applies our overrides again, because another client of the browser may have cleared them.
     pub fn restore_overrides(&self) {
         self.read(|state| {
             state.targets.values().for_each(|target| self.replay_emulation(state, target));
@@ -263,7 +206,7 @@ pub fn network_conditions(offline: bool) -> network::EmulateNetworkConditions {
 fn send_language(state: &State, target: &Target) {
     let (device, locale) = device_and_locale(&state.emulation.0);
     if locale.is_some() && target.kind != TargetKind::Worker {
-        target.session.post(identity(device, locale));
+        target.session.post(user_agent_override(device, locale));
     }
 }
 
@@ -280,7 +223,7 @@ fn call<C: Command + 'static>(session: &Session, command: C) -> BoxFuture<'stati
 }
 
 /// An empty user agent leaves the browser's own.
-fn identity(device: Option<&Device>, locale: Option<&String>) -> emulation::SetUserAgentOverride {
+fn user_agent_override(device: Option<&Device>, locale: Option<&String>) -> emulation::SetUserAgentOverride {
     let user_agent = device.map(|device| device.user_agent.clone()).unwrap_or_default();
     emulation::SetUserAgentOverride { user_agent, accept_language: locale.cloned(), ..Default::default() }
 }

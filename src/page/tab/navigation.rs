@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use crate::api::{Failure, Remedy, Result, Step};
+use crate::cdp::NetError;
 use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page;
 use crate::page::network::resending;
@@ -13,22 +14,17 @@ use crate::runtime::on_drop::OnDrop;
 use crate::runtime::sync::Locked;
 use crate::text::quote::quoted;
 
-/// The server did answer: with an error status and no body, or by asking for a password.
-const HTTP_ERRORS: [&str; 2] = ["net::ERR_HTTP_RESPONSE_CODE_FAILURE", "net::ERR_INVALID_AUTH_CREDENTIALS"];
-const ABORTED: &str = "net::ERR_ABORTED";
-const CACHE_MISS: &str = "net::ERR_CACHE_MISS";
-const DISCONNECTED: &str = "net::ERR_INTERNET_DISCONNECTED";
 const ERROR_PAGE_TIME: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
 pub enum Destination<'a> {
-    /// Already passed by the policy.
+    /// The caller has already checked it against the policy.
     Url(&'a str),
     /// This many entries forward, or back if negative.
     History(i64),
     /// Refused if it would send a form again.
     Reload,
-    /// A reload that may.
+    /// A reload that may send a form again.
     Resend,
 }
 
@@ -42,14 +38,14 @@ pub enum Arrival {
 impl Tab {
     /// Navigates, and waits until the new document has got as far as `until`.
     pub async fn go(self: &Arc<Self>, to: Destination<'_>, until: LoadState, deadline: Deadline) -> Result<Arrival> {
-        let freed = deadline.within(self.free_thread()).await;
+        let freed = deadline.within(self.stop_stuck_script()).await;
         freed.ok_or_else(|| self.timed_out(deadline, "the page to let go"))?;
         let crash = self.update(|state| {
             matches!(state.status, Status::Crashed { .. }).then(|| std::mem::replace(&mut state.status, Status::Open))
         });
         let watch = self.watch();
-        // A navigation that is refused leaves the tab with no renderer, and calls to it would never be answered.
-        let _relapse = crash.map(|crash| {
+        // If the navigation is refused, the tab still has no renderer and would never answer. Mark it as crashed again.
+        let _restore_crash = crash.map(|crash| {
             let watch = &watch;
             OnDrop::new(move || {
                 self.update(|state| {
@@ -88,9 +84,9 @@ impl Tab {
         main_frame_denial(&watch).map_or(Ok(arrival), Err)
     }
 
-    /// A navigation that its caller gave up on would otherwise hold up every call to the page.
+    /// A navigation that is left running would block every later call to the page.
     fn stop_navigation(&self) {
-        // A prompt to stay on the page is still to be answered.
+        // Leave it alone if a `beforeunload` prompt still waits for an answer.
         if self.read(|state| state.frames.main().pending.is_some() && state.interruption().is_none()) {
             self.session.post(page::StopLoading {});
         }
@@ -107,13 +103,14 @@ impl Tab {
             return Ok(Arrival::Download);
         }
         let outcome = self.until(|state| outcome_of(reply.loader_id.as_ref(), watch, state));
-        match reply.error_text.as_deref().filter(|text| !text.is_empty() && !HTTP_ERRORS.contains(text)) {
-            None => outcome.await.map(|()| Arrival::Page),
-            Some(ABORTED) => Err(watch.app_link().map_or_else(cancelled, |link| led_to_app(&link))),
-            Some(cause) => {
-                // The error page comes after the reply, and would cut short whatever is done next.
+        let error_text = reply.error_text.as_deref().filter(|text| !text.is_empty());
+        match error_text.map(|text| (NetError::of(text), text)) {
+            None | Some((NetError::HttpStatus, _)) => outcome.await.map(|()| Arrival::Page),
+            Some((NetError::Aborted, _)) => Err(watch.app_link().map_or_else(cancelled, |link| led_to_app(&link))),
+            Some((error, cause)) => {
+                // The error page loads after the reply, and would interrupt the caller's next step.
                 let _ = tokio::time::timeout(ERROR_PAGE_TIME, outcome).await;
-                Err(self.network_failure(cause))
+                Err(self.network_failure(error, cause))
             }
         }
     }
@@ -138,14 +135,14 @@ impl Tab {
     async fn reload(&self, may_resend: bool, watch: &Watch) -> Result<Arrival> {
         match self.read(|state| state.resending.main_was_posted) {
             Some(true) if !may_resend => return Err(resending::refusal()),
-            // Only the request can tell.
+            // We don't know whether the page came from a form, so we have to inspect the reload's request.
             None if !may_resend => {
                 self.update(|state| state.resending.is_guarded = true);
                 self.refresh_interception();
             }
             _ => {}
         }
-        self.update(|state| state.resending.is_asked_for = may_resend);
+        self.update(|state| state.resending.is_resend_requested = may_resend);
         self.session.post(page::Reload::default());
         let ended = |event: &TabEvent| match event {
             TabEvent::Committed { .. } => Some(Ok(())),
@@ -157,25 +154,25 @@ impl Tab {
         self.arrived()
     }
 
-    /// Tells an error page from the page that was wanted, where no reply does.
+    /// Fails if the tab shows an error page. For reloads and history, whose replies report no error.
     fn arrived(&self) -> Result<Arrival> {
         let main = self.main_frame();
         let failure = self.read(|state| state.logs.failure_of(&main.loader.0));
-        match failure.filter(|cause| main.shows_error_page && !HTTP_ERRORS.contains(&&**cause)) {
-            Some(cause) => Err(self.network_failure(&cause)),
+        match failure.filter(|(error, _)| main.shows_error_page && *error != NetError::HttpStatus) {
+            Some((error, cause)) => Err(self.network_failure(error, &cause)),
             None => Ok(Arrival::Page),
         }
     }
 
-    fn network_failure(&self, cause: &str) -> Failure {
+    fn network_failure(&self, error: NetError, cause: &str) -> Failure {
         let cause = self.environment.policy_checker.explain(cause, &self.url());
         let failure = |more: &str| Failure::failed(format!("the page could not be loaded: {cause}{more}"));
-        match &*cause {
-            CACHE_MISS if self.read(|state| state.resending.main_was_posted == Some(true)) => {
+        match error {
+            NetError::CacheMiss if self.read(|state| state.resending.main_was_posted == Some(true)) => {
                 failure("; it was the answer to a form, which the browser has not kept")
                     .with_remedy(resending::how_to_resend())
             }
-            DISCONNECTED if self.environment.emulation.locked().is_offline(self) => {
+            NetError::Offline if self.environment.emulation.locked().is_offline(self) => {
                 failure("; the offline setting is on").suggest(Step::GoOnline, "turns it off")
             }
             _ => failure(""),
@@ -214,7 +211,7 @@ fn led_to_app(link: &str) -> Failure {
 }
 
 fn cancelled() -> Failure {
-    Failure::failed(format!(
-        "the navigation was cancelled, or the server sent no page ({ABORTED}); the tab stays where it was"
-    ))
+    Failure::failed(
+        "the navigation was cancelled, or the server sent no page (net::ERR_ABORTED); the tab stays where it was",
+    )
 }

@@ -1,10 +1,10 @@
-//! All that is known of a tab. Events change it; operations read it and wait on it.
+//! Everything that we know about a tab. Events change it; operations read it and wait on it.
 
 use std::collections::HashMap;
 use std::sync::Weak;
 
 use super::dialogs::Dialogs;
-use super::drawing::Demand;
+use super::drawing::DrawingState;
 use super::emulation::TabEmulation;
 use super::frames::Frames;
 use super::landing::ErrorStatuses;
@@ -30,7 +30,7 @@ pub enum Status {
     Crashed {
         is_reported: bool,
     },
-    /// With the error that calls on it get.
+    /// Holds the failure that calls on the tab get.
     Closed(Failure),
 }
 
@@ -49,7 +49,7 @@ pub struct Target {
     pub parent: Option<Session>,
 }
 
-/// Navigations of the main frame that the policy refused, and that so left it where it was.
+/// Navigations of the main frame that the policy refused.
 #[derive(Default)]
 pub struct Denials {
     pub count: u64,
@@ -65,30 +65,31 @@ pub struct State {
     pub traffic: Traffic,
     pub watches: Watches,
     pub denials: Denials,
-    /// How many people have control of it.
+    /// How many people have control of the tab in the live view.
     pub holds: usize,
-    /// The browser went or the user took the tab back, so its end says nothing of what its page did.
-    pub is_cut_off: bool,
+    /// We lost the browser, or the user ended our debugging. So the page did not close the tab itself.
+    pub is_disconnected: bool,
     pub error_statuses: ErrorStatuses,
     pub problems: Problems,
     pub notices: Notices,
     pub capture: Weak<Capture>,
-    pub drawing: Demand,
+    pub drawing: DrawingState,
     pub targets: HashMap<Option<SessionId>, Target>,
     pub service_workers: ServiceWorkers,
     pub resending: Resending,
     pub refs: RefNumbers,
     pub mouse: Mouse,
     pub emulation: TabEmulation,
-    /// Whether it has been asked for, and so has its focus emulated.
+    /// Whether a caller has used the tab, which turns focus emulation on.
     pub claimed: bool,
-    /// Whether the policy holds in it even while no operation runs.
+    /// Whether the policy applies even while no operation runs.
     pub ours: bool,
-    pub intercepts_documents: bool,
-    /// A password prompt seems to have taken its input once, so all its requests are intercepted.
-    pub has_met_challenge: bool,
-    /// How many have been set. Only the latest holds.
-    pub chooser_traps: u64,
+    /// Whether the policy could deny a document when interception was last set up.
+    pub intercepts_for_policy: bool,
+    /// A password prompt probably blocked the tab's input once, so all its requests are now intercepted.
+    pub had_password_prompt: bool,
+    /// How many `ChooserInterceptor`s have been created. Only the latest is active.
+    pub chooser_interceptors: u64,
     pub awaits_chooser: bool,
 }
 
@@ -104,12 +105,12 @@ impl State {
             watches: Watches::default(),
             denials: Denials::default(),
             holds: 0,
-            is_cut_off: false,
+            is_disconnected: false,
             error_statuses: ErrorStatuses::default(),
             problems: Problems::default(),
             notices: Notices::default(),
             capture: Weak::new(),
-            drawing: Demand::default(),
+            drawing: DrawingState::default(),
             targets: HashMap::new(),
             service_workers: ServiceWorkers::default(),
             resending: Resending::default(),
@@ -118,14 +119,19 @@ impl State {
             emulation: TabEmulation::default(),
             claimed: false,
             ours: false,
-            intercepts_documents: false,
-            has_met_challenge: false,
-            chooser_traps: 0,
+            intercepts_for_policy: false,
+            had_password_prompt: false,
+            chooser_interceptors: 0,
             awaits_chooser: false,
         }
     }
 
-    /// Why the tab can answer no more, if that is so.
+    /// In someone else's tab, we refuse requests only while one of our operations runs.
+    pub fn may_refuse_requests(&self) -> bool {
+        self.ours || !self.watches.is_empty()
+    }
+
+    /// The failure for a tab that has crashed or closed.
     pub fn fatality(&self) -> Option<Failure> {
         match &self.status {
             Status::Open => None,
@@ -134,7 +140,7 @@ impl State {
         }
     }
 
-    /// Why the page cannot answer now, if that is so.
+    /// The failure for a tab that has crashed or closed, or that a dialog blocks.
     pub fn interruption(&self) -> Option<Failure> {
         self.fatality().or_else(|| self.dialogs.is_blocking().then_some(Failure::dialog_open()))
     }

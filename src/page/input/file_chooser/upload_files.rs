@@ -1,18 +1,15 @@
-//! Gets files into a page: through a file input, the chooser that it opens, or a drop.
+//! Gets files into a page: through a file input, or by a drop.
 
 use std::io::Read;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
 
-use futures_util::future::join_all;
 use serde::Serialize;
-use tokio::sync::mpsc::Receiver;
 
 use crate::api::{Failure, Result};
 use crate::cdp::Session;
-use crate::cdp::protocol::{Event, dom, page};
+use crate::cdp::protocol::{dom, page};
 use crate::host::home::Home;
 use crate::host::safe_paths::{Source, StagedFolder, Upload};
 use crate::page::{Element, Handle, Ownership, Tab, World};
@@ -33,9 +30,9 @@ pub struct UploadFiles {
 
 enum Form {
     Bytes,
-    /// Of the staged copies.
+    /// The paths of the staged copies.
     Paths(Vec<String>),
-    /// Only the browser can give a file its path in a folder, so a folder never travels as bytes.
+    /// Only the browser can set a file's path within a folder, so a folder is never sent as bytes.
     Folder(StagedFolder),
 }
 
@@ -46,12 +43,12 @@ struct Content<'a> {
 }
 
 impl UploadFiles {
-    /// An attached browser may be in a container, where a path would give it an empty file. So it gets bytes, and
-    /// paths only for what is too large for that.
+    /// An attached browser may be in a container, where our paths would give it empty files. So it gets the bytes,
+    /// unless they are too large.
     pub async fn pack(sources: Vec<Source>, tab: &Tab) -> Result<Self> {
         let is_for_attached_browser = tab.environment.ownership == Ownership::Attached;
         let (home, page, count) = (tab.environment.home.clone(), tab.session.clone(), sources.len());
-        copying(move || {
+        run_blocking(move || {
             let (mut uploads, mut folder) = (Vec::new(), None);
             for source in sources {
                 match source {
@@ -87,7 +84,7 @@ impl UploadFiles {
         }
     }
 
-    /// Whether the files have set out for the page.
+    /// Whether we have started to give the files to the page.
     pub fn was_handed_over(&self) -> bool {
         self.was_handed_over.load(Ordering::Relaxed)
     }
@@ -109,7 +106,7 @@ impl UploadFiles {
         self.fill(&input.world, &input.handle().await?).await
     }
 
-    async fn fill(&self, world: &World, input: &Handle) -> Result<()> {
+    pub(super) async fn fill(&self, world: &World, input: &Handle) -> Result<()> {
         let takes_folder = world.call_with("files.checkInput", &[input], (self.uploads.len(),)).await?;
         self.was_handed_over.store(true, Ordering::Relaxed);
         match (&self.form, takes_folder) {
@@ -117,7 +114,8 @@ impl UploadFiles {
             (Form::Folder(_), false) => Err(Failure::act_failed("this input takes no folder").advice("give its files")),
             (_, true) => {
                 let (uploads, home) = (Arc::clone(&self.uploads), self.home.clone());
-                self.fill_with_folder(world, input, &copying(move || StagedFolder::of(&uploads, &home)).await?).await
+                self.fill_with_folder(world, input, &run_blocking(move || StagedFolder::of(&uploads, &home)).await?)
+                    .await
             }
             (Form::Bytes, false) => world.call_with("files.fill", &[input], (self.contents()?,)).await,
             (Form::Paths(paths), false) => {
@@ -160,7 +158,7 @@ impl UploadFiles {
     }
 }
 
-async fn copying<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+async fn run_blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(Failure::while_trying("copy the files"))?
 }
 
@@ -206,89 +204,4 @@ impl<'a> Content<'a> {
 
 fn total_size(uploads: &[Upload]) -> u64 {
     uploads.iter().map(|upload| upload.size).sum()
-}
-
-/// Keeps the tab's file choosers from showing, until it is dropped or a newer one is set.
-pub struct ChooserInterceptor {
-    tab: Arc<Tab>,
-    number: u64,
-    choosers: Receiver<page::FileChooserOpened>,
-}
-
-fn intercept(enabled: bool) -> page::SetInterceptFileChooserDialog {
-    page::SetInterceptFileChooserDialog { enabled, ..Default::default() }
-}
-
-impl ChooserInterceptor {
-    pub async fn set(tab: &Arc<Tab>) -> Self {
-        let number = tab.update(|state| {
-            state.awaits_chooser = true;
-            state.armed.files = Default::default();
-            state.chooser_traps += 1;
-            state.chooser_traps
-        });
-        let choosers = tab.listeners.subscribe(|session: &Session, event| match event {
-            Event::PageFileChooserOpened(chooser) => Some(chooser.clone()),
-            Event::TargetAttachedToTarget(child) if child.target_info.r#type == "iframe" => {
-                session.connection().session(child.session_id.clone()).post(intercept(true));
-                None
-            }
-            _ => None,
-        });
-        let trap = Self { tab: tab.clone(), number, choosers };
-        join_all(tab.frame_sessions().iter().map(|session| session.send(intercept(true)))).await;
-        trap
-    }
-
-    pub async fn sprung(&mut self) -> Result<page::FileChooserOpened> {
-        let replaced = self.tab.until(|state| (state.chooser_traps != self.number).then_some(()));
-        tokio::select! {
-            biased;
-            () = replaced => Err(Failure::conflict("a newer upload now waits for this tab's file chooser")),
-            chooser = self.choosers.recv() => chooser.ok_or_else(|| Failure::tab_gone("the tab was closed")),
-        }
-    }
-
-    /// Makes it hold for the next action only, and for `time` at most.
-    pub fn arm(&self, time: Duration) {
-        self.tab.update(|state| state.armed.files.arm((), time));
-    }
-
-    /// The chooser that an armed trap is for, unless it lapses or is replaced first.
-    pub async fn sprung_in_time(&mut self) -> Option<page::FileChooserOpened> {
-        let tab = Arc::clone(&self.tab);
-        let chooser = tokio::select! {
-            biased;
-            chooser = self.sprung() => chooser.ok()?,
-            () = tab.files_lapsed() => return None,
-        };
-        tab.update(|state| state.take_files(&chooser.frame_id)).then_some(chooser)
-    }
-
-    pub async fn answer(&self, chooser: &page::FileChooserOpened, parcel: &UploadFiles) -> Result<()> {
-        let input = chooser.backend_node_id.ok_or_else(|| {
-            let cause = "the page opened a File System Access picker, which cannot be filled";
-            Failure::act_failed(cause).advice(
-                "upload to a drop zone, or use a managed profile, whose pages have no such picker and use an input",
-            )
-        })?;
-        self.tab.check_url().await?;
-        let frame = self.tab.frame(&chooser.frame_id).ok_or(Failure::document_gone())?;
-        let world = self.tab.world(&frame).await?;
-        parcel.fill(&world, &world.resolve(input, world.context().id).await?).await
-    }
-
-    /// An armed upload was answered long ago, so its failure goes to the tab's console.
-    pub fn report(&self, failure: &Failure) {
-        self.tab.update(|state| state.logs.note_error(&format!("tabhand: the upload failed: {failure}")));
-    }
-}
-
-impl Drop for ChooserInterceptor {
-    fn drop(&mut self) {
-        if self.tab.read(|state| state.chooser_traps == self.number) {
-            self.tab.update(|state| state.awaits_chooser = false);
-            self.tab.frame_sessions().iter().for_each(|session| session.post(intercept(false)));
-        }
-    }
 }
