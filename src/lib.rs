@@ -15,6 +15,7 @@ mod host;
 mod mask;
 mod mcp;
 mod ops;
+mod os;
 mod page;
 mod policy;
 #[cfg(any(test, fuzzing))]

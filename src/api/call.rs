@@ -113,7 +113,7 @@ impl Route {
     /// Gives the shared fields the one name and form under which they are read.
     pub fn normalize(&self, fields: &mut Fields) -> Result<()> {
         if self.spec.class.concerns_page() && self.operation != Operation::OpenTab {
-            fields::take_handles(fields, self.operation == Operation::TabAction)?;
+            fields::read_tab_aliases(fields, self.operation == Operation::TabAction)?;
         }
         fields::check_shared(fields)
     }

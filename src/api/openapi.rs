@@ -117,15 +117,15 @@ fn scope_fields() -> impl Iterator<Item = (&'static str, Value)> {
 
 /// The fields of a `Scope` that go with the request's own.
 fn call_fields(route: &Route) -> Vec<(&'static str, Value)> {
-    let TimeoutRange { default_ms, least_ms, most_ms } = route.spec.timeout_range();
+    let TimeoutRange { default_ms, min_ms, max_ms } = route.spec.timeout_range();
     let limit = match route.spec.timeout {
         _ if route.operation == Operation::Act => {
             "How long to wait. Each kind has its own default and range.".to_owned()
         }
         Some(_) => {
-            format!("How long to wait: {default_ms} by default, and clamped to between {least_ms} and {most_ms}.")
+            format!("How long to wait: {default_ms} by default, and clamped to between {min_ms} and {max_ms}.")
         }
-        None => format!("Limits the whole call. It is clamped to between {least_ms} and {most_ms}."),
+        None => format!("Limits the whole call. It is clamped to between {min_ms} and {max_ms}."),
     };
     let observe = json!({
         "description": "`true` adds `changes` to the reply, and \"list\" adds `changeList`.",

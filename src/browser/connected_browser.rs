@@ -136,13 +136,13 @@ impl Browser {
         let was_connected = self.connected.send_replace(false);
         self.session.connection().close();
         for tab in self.attached.send_replace(Vec::new()) {
-            tab.mark_cut_off();
+            tab.mark_disconnected();
             tab.mark_closed(self.disconnect_failure.clone());
         }
         self.handles.locked().set_aside_absent();
         self.abandon_downloads();
         if was_connected {
-            self.isolated.locked().values().for_each(|isolated| isolated.session.note_loss("its browser ended"));
+            self.isolated.locked().values().for_each(|isolated| isolated.session.note_cookie_loss("its browser ended"));
         }
         self.listeners.end();
     }

@@ -15,6 +15,6 @@ pub mod relay;
 mod tabs;
 
 pub use connected_browser::Browser;
-pub use profiles::{Ended, Profile, Profiles, to_the_end};
+pub use profiles::{Profile, Profiles, StopOutcome, run_to_completion};
 pub use tabs::handles::{ListedTab, check_name, not_found};
-pub use tabs::sessions::{AgentSession, Left};
+pub use tabs::sessions::{AgentSession, SessionCleanup};

@@ -8,12 +8,12 @@ use super::protocol::browser::BrowserContextId;
 use crate::formats::framing::json;
 
 /// The client sees the contexts that it created, and those that `shows` accepts.
-pub struct Sight {
+pub struct TargetFilter {
     shows: Box<dyn Fn(&BrowserContextId) -> bool + Send + Sync>,
     created: HashSet<BrowserContextId>,
 }
 
-impl Sight {
+impl TargetFilter {
     pub fn new(shows: impl Fn(&BrowserContextId) -> bool + Send + Sync + 'static) -> Self {
         Self { shows: Box::new(shows), created: HashSet::new() }
     }

@@ -24,9 +24,9 @@ pub use binding::Command;
 pub use connection::{Connection, Pending, Session, disconnected};
 pub use errors::{NetError, is_rejection};
 pub use events::Events;
-pub use hidden_targets::Sight;
+pub use hidden_targets::TargetFilter;
 pub use listeners::Listeners;
-pub use relay_client::{GuestCall, Letter, RelayClient};
+pub use relay_client::{ClientCall, QueuedMessage, RelayClient};
 pub use stream::Stream;
 pub use transport::Transport;
 

@@ -18,7 +18,7 @@ use super::connection::Outcome;
 use super::errors::SESSION_NOT_FOUND;
 use super::protocol::target::{self, SessionId, TargetId};
 use super::protocol::{Event, runtime};
-use super::{Command, Session, Sight};
+use super::{Command, Session, TargetFilter};
 use crate::api::Result;
 use crate::formats::framing::json;
 use crate::runtime::sync::Locked;
@@ -36,7 +36,7 @@ const SERVER_ERROR: i64 = -32000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct GuestCall {
+pub struct ClientCall {
     id: i64,
     pub method: String,
     pub params: Option<Box<RawValue>>,
@@ -44,7 +44,7 @@ pub struct GuestCall {
 }
 
 /// A message for the client. It counts against the queue's size until it is dropped.
-pub type Letter = (String, OwnedSemaphorePermit);
+pub type QueuedMessage = (String, OwnedSemaphorePermit);
 
 pub struct RelayClient {
     browser: Session,
@@ -56,7 +56,7 @@ pub struct RelayClient {
 }
 
 struct Outbox {
-    messages: mpsc::UnboundedSender<Letter>,
+    messages: mpsc::UnboundedSender<QueuedMessage>,
     capacity: Arc<Semaphore>,
     state: Mutex<State>,
 }
@@ -73,7 +73,7 @@ struct State {
     pausing_since: Option<Instant>,
     /// Why the client must be dropped.
     drop_reason: Option<&'static str>,
-    filter: Option<Sight>,
+    filter: Option<TargetFilter>,
 }
 
 impl RelayClient {
@@ -81,8 +81,8 @@ impl RelayClient {
     pub async fn admit(
         browser: &Session,
         page: Option<TargetId>,
-        filter: Option<Sight>,
-    ) -> Result<(Self, mpsc::UnboundedReceiver<Letter>)> {
+        filter: Option<TargetFilter>,
+    ) -> Result<(Self, mpsc::UnboundedReceiver<QueuedMessage>)> {
         let root_id = browser.send(target::AttachToBrowserTarget {}).await?.session_id;
         let root = browser.connection().session(root_id.clone());
         let (messages, received) = mpsc::unbounded_channel();
@@ -110,7 +110,7 @@ impl RelayClient {
     }
 
     /// Passes a call on, waiting while too many are under way.
-    pub async fn forward(&self, call: GuestCall) {
+    pub async fn forward(&self, call: ClientCall) {
         let Ok(permit) = Arc::clone(&self.calls).acquire_owned().await else { return };
         let session = match &call.session_id {
             Some(id) if self.outbox.state.locked().sessions.contains_key(id) => {
@@ -141,7 +141,7 @@ impl RelayClient {
     }
 
     /// Answers a call without sending it to the browser.
-    pub fn answer(&self, call: &GuestCall, verdict: Result<(), &str>) {
+    pub fn answer(&self, call: &ClientCall, verdict: Result<(), &str>) {
         match verdict {
             Ok(()) => self.outbox.answer(call, "result", "{}"),
             Err(why) => self.outbox.refuse(call, SERVER_ERROR, why),
@@ -155,7 +155,7 @@ impl RelayClient {
     }
 
     /// Resumes the targets that the client has kept paused for too long. Returns a reason if it must be dropped.
-    pub fn patrol(&self) -> Option<&'static str> {
+    pub fn check_health(&self) -> Option<&'static str> {
         self.resume(TIME_TO_RESUME);
         let state = self.outbox.state.locked();
         let is_stuck = state.pausing_since.is_some_and(|since| since.elapsed() > TIME_TO_ANSWER);
@@ -257,16 +257,16 @@ impl Outbox {
         children.iter().for_each(|child| self.forget(child));
     }
 
-    fn deliver(&self, call: &GuestCall, result: &str) {
+    fn deliver(&self, call: &ClientCall, result: &str) {
         let changed = self.state.locked().filter.as_mut().and_then(|filter| filter.filter_reply(&call.method, result));
         self.answer(call, "result", changed.as_deref().unwrap_or(result));
     }
 
-    fn refuse(&self, call: &GuestCall, code: i64, message: &str) {
+    fn refuse(&self, call: &ClientCall, code: i64, message: &str) {
         self.answer(call, "error", &json!({ "code": code, "message": message }).to_string());
     }
 
-    fn answer(&self, call: &GuestCall, key: &str, json: &str) {
+    fn answer(&self, call: &ClientCall, key: &str, json: &str) {
         self.post(format!("{{\"id\":{},\"{key}\":{json}", call.id), call.session_id.as_ref());
     }
 
@@ -295,7 +295,7 @@ mod tests {
     use crate::cdp::protocol::browser;
     use crate::cdp::scripted::ScriptedBrowser;
 
-    async fn admitted() -> (RelayClient, mpsc::UnboundedReceiver<Letter>, ScriptedBrowser) {
+    async fn admitted() -> (RelayClient, mpsc::UnboundedReceiver<QueuedMessage>, ScriptedBrowser) {
         let (transport, mut script) = ScriptedBrowser::new();
         let (connection, mut events) = Connection::open(transport);
         tokio::spawn(async move { while events.next().await.is_some() {} });
@@ -308,7 +308,7 @@ mod tests {
         (client, messages, script)
     }
 
-    async fn next(messages: &mut mpsc::UnboundedReceiver<Letter>) -> Value {
+    async fn next(messages: &mut mpsc::UnboundedReceiver<QueuedMessage>) -> Value {
         serde_json::from_str(&messages.recv().await.unwrap().0).unwrap()
     }
 
@@ -340,6 +340,6 @@ mod tests {
         }
         script.send(r#"{"id":2,"result":{}}"#).await;
         ours.await.unwrap();
-        assert_eq!(client.patrol(), Some("it stopped reading"));
+        assert_eq!(client.check_health(), Some("it stopped reading"));
     }
 }

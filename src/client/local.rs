@@ -1,6 +1,5 @@
 //! The daemon of one home folder on this machine.
 
-use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -9,12 +8,13 @@ use super::{PING_EVERY, Socket, ping, starter};
 use crate::api::{Call, Failure, FailureKind, Result};
 use crate::formats::http1::Headers;
 use crate::host::home::Home;
+use crate::os::LocalStream;
 use crate::runtime::sync::Locked;
 use crate::wire::Outcome;
 use crate::wire::control::{self, Control};
 use crate::wire::http::encode_call;
 
-/// A daemon may be on its way out twice in a row, as when one of another version makes way.
+/// A call may meet a stopping daemon twice in a row, for example while one of another version is being replaced.
 const MAX_ATTEMPTS: usize = 4;
 
 #[derive(Clone, Debug)]
@@ -37,9 +37,9 @@ impl LocalDaemon {
 
     /// Dropping the future cancels the call.
     pub async fn send_async(&self, call: Call) -> Outcome {
-        let hangup = Hangup(Arc::new(Mutex::new(Line::Dialling)));
-        let (daemon, line) = (self.clone(), Arc::clone(&hangup.0));
-        let delivery = move || daemon.deliver(&call, None, |socket| line.locked().connect(socket));
+        let cancel = CancelOnDrop(Arc::new(Mutex::new(CallState::Connecting)));
+        let (daemon, state) = (self.clone(), Arc::clone(&cancel.0));
+        let delivery = move || daemon.deliver(&call, None, |socket| state.locked().set_open(socket));
         tokio::task::spawn_blocking(delivery).await.map_err(Failure::while_trying("reach the daemon"))?
     }
 
@@ -73,7 +73,7 @@ impl LocalDaemon {
             .ask_user("run `tabhand serve` to see why"))
     }
 
-    /// A refusal is an answer too.
+    /// A refusal counts as an answer, since it shows that the daemon is alive.
     fn is_answering(&self) -> bool {
         let Ok(Some(mut socket)) = Socket::connect(&self.home) else { return false };
         !socket.exchange(&encode(&ping()), 2 * PING_EVERY).is_err_and(|failure| failure.kind == FailureKind::NoReply)
@@ -84,29 +84,29 @@ fn encode(call: &Call) -> Vec<u8> {
     encode_call(call, Headers::default().with("Host", "localhost").with(control::VERSION_HEADER, control::VERSION))
 }
 
-/// When dropped, it ends a delivery that blocks another thread.
-struct Hangup(Arc<Mutex<Line>>);
+/// Closes the connection when dropped, which wakes the thread that waits for the reply.
+struct CancelOnDrop(Arc<Mutex<CallState>>);
 
-enum Line {
-    Dialling,
-    Open(UnixStream),
-    HungUp,
+enum CallState {
+    Connecting,
+    Open(LocalStream),
+    Cancelled,
 }
 
-impl Line {
-    fn connect(&mut self, socket: &Socket) -> Result<()> {
-        if matches!(self, Self::HungUp) {
+impl CallState {
+    fn set_open(&mut self, socket: &Socket) -> Result<()> {
+        if matches!(self, Self::Cancelled) {
             return Err(Failure::failed("the call was cancelled"));
         }
-        *self = Self::Open(socket.duplicate()?);
+        *self = Self::Open(socket.clone_stream()?);
         Ok(())
     }
 }
 
-impl Drop for Hangup {
+impl Drop for CancelOnDrop {
     fn drop(&mut self) {
-        if let Line::Open(stream) = std::mem::replace(&mut *self.0.locked(), Line::HungUp) {
-            stream.shutdown(std::net::Shutdown::Both).ok();
+        if let CallState::Open(stream) = std::mem::replace(&mut *self.0.locked(), CallState::Cancelled) {
+            stream.shut_down().ok();
         }
     }
 }

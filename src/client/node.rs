@@ -13,12 +13,12 @@ use crate::api::reply::decode;
 use crate::api::{Call, Failure, FailureKind, Result, Scope, Status, StatusReply};
 use crate::wire::Outcome;
 use crate::wire::gateway::{self, Connect, Frame, Peer, Role};
-use crate::wire::link::{Arrival, Link};
+use crate::wire::link::{Link, LinkEvent};
 use crate::wire::node_protocol::{self, NodeReply, NodeRequest};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
-const JOINING_LIMIT: Duration = Duration::from_secs(20);
+const CONNECT_LIMIT: Duration = Duration::from_secs(20);
 
 pub struct Node {
     pub name: String,
@@ -27,20 +27,22 @@ pub struct Node {
 }
 
 impl Node {
-    /// Reconnects for ever, and ends only with what trying again would not cure. `tell` hears of each change.
-    pub async fn run(&self, tell: impl Fn(&str)) -> Failure {
+    /// Keeps reconnecting, and returns only a failure that retrying cannot fix. `report` is called when the
+    /// connection's state changes.
+    pub async fn run(&self, report: impl Fn(&str)) -> Failure {
         if let Err(failure) = self.status().await {
             return failure;
         }
-        let (mut pause, mut last_trouble) = (FIRST_PAUSE, None);
+        let (mut pause, mut last_problem) = (FIRST_PAUSE, None);
         loop {
-            let offer = self.offer().await;
-            let joined = timeout(JOINING_LIMIT, self.gateway.join(offer, gateway::MAX_NODE_MESSAGE_BYTES)).await;
-            let trouble = match joined {
+            let connect_params = self.connect_params().await;
+            let joined =
+                timeout(CONNECT_LIMIT, self.gateway.join(connect_params, gateway::MAX_NODE_MESSAGE_BYTES)).await;
+            let problem = match joined {
                 Ok(Ok(link)) => {
-                    tell(&format!("connected to {} as {}", self.gateway.authority(), self.name));
-                    (pause, last_trouble) = (FIRST_PAUSE, None);
-                    match self.work(link).await {
+                    report(&format!("connected to {} as {}", self.gateway.authority(), self.name));
+                    (pause, last_problem) = (FIRST_PAUSE, None);
+                    match self.serve(link).await {
                         Ok(()) => "the connection ended".to_owned(),
                         Err(failure) => return failure,
                     }
@@ -49,20 +51,20 @@ impl Node {
                 Ok(Err(refusal)) => return refusal,
                 Err(_) => format!("no answer from {}", self.gateway.authority()),
             };
-            if last_trouble.as_ref() != Some(&trouble) {
-                tell(&format!("retrying: {trouble}"));
+            if last_problem.as_ref() != Some(&problem) {
+                report(&format!("retrying: {problem}"));
             }
             sleep(pause).await;
-            (pause, last_trouble) = (LONGEST_PAUSE.min(pause * 2), Some(trouble));
+            (pause, last_problem) = (LONGEST_PAUSE.min(pause * 2), Some(problem));
         }
     }
 
-    async fn status(&self) -> Result<StatusReply, Failure> {
+    async fn status(&self) -> Result<StatusReply> {
         decode(&self.local.send_async(Call::new(&Status {}, &Scope::on_host())).await?)
     }
 
-    /// A config that is broken for a while does not end a node that has been running.
-    async fn offer(&self) -> Connect {
+    /// Ignores a failed status call, so that a briefly broken config does not end a running node.
+    async fn connect_params(&self) -> Connect {
         let status = self.status().await.unwrap_or_default();
         let (id, mode) = ("node-host".to_owned(), "node".to_owned());
         Connect {
@@ -75,12 +77,12 @@ impl Node {
     }
 
     /// Returning cancels the calls that are running.
-    async fn work(&self, mut link: Link) -> Result<(), Failure> {
+    async fn serve(&self, mut link: Link) -> Result<()> {
         let mut calls = JoinSet::<(String, Outcome)>::new();
         let mut running = HashMap::<String, AbortHandle>::new();
         loop {
             let arrival = tokio::select! {
-                // One reply's files at a time are held in memory.
+                // Waits until the last reply is written, so that the queue holds only one reply's files.
                 Some(ended) = calls.join_next(), if link.is_drained() => {
                     if let Ok((id, outcome)) = ended {
                         running.remove(&id);
@@ -91,9 +93,9 @@ impl Node {
                 arrival = link.next() => arrival,
             };
             let frame = match arrival {
-                Arrival::Ended(_) => return Ok(()),
-                Arrival::Text(text) => serde_json::from_str(&text).ok(),
-                Arrival::Binary | Arrival::Drained => None,
+                LinkEvent::Ended(_) => return Ok(()),
+                LinkEvent::Text(text) => serde_json::from_str(&text).ok(),
+                LinkEvent::Binary | LinkEvent::Drained => None,
             };
             match frame {
                 Some(Frame::Req { id, method, params })
@@ -110,8 +112,8 @@ impl Node {
                     cancel.and_then(|cancel| running.remove(&cancel.id)).inspect(|call| call.abort());
                 }
                 Some(Frame::Event { event, .. }) if event == gateway::REPLACED => {
-                    let message = format!("another node has connected as {}; give each its own --name", self.name);
-                    return Err(Failure::conflict(message));
+                    return Err(Failure::conflict(format!("another node has connected as {}", self.name))
+                        .ask_user("give each its own --name"));
                 }
                 _ => {}
             }
@@ -124,7 +126,7 @@ async fn forward(local: &LocalDaemon, params: Value) -> Outcome {
     local.send_async(request.unpack(&local.home)?).await
 }
 
-/// A reply that the gateway would refuse is replaced, since that would end the connection and every other call.
+/// Replaces a reply that is too large for the gateway, since that would end the connection and every other call.
 fn reply(id: &str, outcome: Outcome) -> String {
     let frame = |outcome| gateway::response(id, Ok(serde_json::json!(NodeReply::pack(outcome)).to_string()));
     let whole = frame(outcome);

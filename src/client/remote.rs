@@ -13,11 +13,11 @@ use crate::formats::http1::Headers;
 use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
 use crate::host::net::{self, Stream};
-use crate::host::{env, run_to_end};
+use crate::host::{block_on, env};
 use crate::wire::control::VERSION;
 use crate::wire::gateway::{self, BrowserRequest, Connect, Frame, Peer, Secrets};
 use crate::wire::http::{MAX_REPLY_BYTES, encode_call};
-use crate::wire::link::{Arrival, CloseReason, Link, limited_to};
+use crate::wire::link::{CloseReason, Link, LinkEvent, limited_to};
 use crate::wire::{Outcome, no_reply_within, outcome_of};
 
 pub struct Remote {
@@ -27,7 +27,7 @@ pub struct Remote {
 
 impl Remote {
     /// This machine's own secret is tried only on loopback, so that a mistyped host never sees it.
-    pub fn new(home: &Home, url: &str, token: Option<&str>) -> Result<Self, Failure> {
+    pub fn new(home: &Home, url: &str, token: Option<&str>) -> Result<Self> {
         let endpoint = Endpoint::parse(url)
             .ok_or_else(|| Failure::invalid("a server's address starts with http://, https://, ws:// or wss://"))?;
         let given = token.map(str::to_owned).or_else(|| env("OPENCLAW_GATEWAY_TOKEN"));
@@ -42,18 +42,18 @@ impl Remote {
         Ok(Self { endpoint, secret: secret.trim().to_owned() })
     }
 
-    /// Blocks until the reply, or for `patience`.
+    /// Blocks until the reply comes or `patience` runs out.
     pub fn send(&self, call: &Call, patience: Option<Duration>) -> Outcome {
-        let giving_up = async {
-            let Some(patience) = patience else { return self.silence().await };
+        let timed_out = async {
+            let Some(patience) = patience else { return self.until_unresponsive().await };
             sleep(patience).await;
             no_reply_within(patience)
         };
-        run_to_end(async {
+        block_on(async {
             tokio::select! {
                 biased;
                 outcome = self.ask(call) => outcome,
-                failure = giving_up => Err(failure),
+                failure = timed_out => Err(failure),
             }
         })?
     }
@@ -62,8 +62,8 @@ impl Remote {
         &self.endpoint.url()[Position::BeforeHost..Position::AfterPort]
     }
 
-    /// Opens the gateway socket and introduces us, adding the version and the secret to `connect`.
-    pub async fn join(&self, connect: Connect, max_message_bytes: usize) -> Result<Link, Failure> {
+    /// Opens the gateway socket and sends `connect`, with our version and the secret added.
+    pub async fn join(&self, connect: Connect, max_message_bytes: usize) -> Result<Link> {
         let url = format!("ws://{}{}", self.authority(), self.endpoint.url().path());
         let opened = client_async_with_config(url, self.open().await?, Some(limited_to(max_message_bytes))).await;
         let mut link = Link::new(opened.map_err(|cause| self.unreachable(cause))?.0);
@@ -85,8 +85,8 @@ impl Remote {
         if is_gateway { self.over_gateway(call).await } else { self.over_http(call).await }
     }
 
-    /// Ends when the server no longer answers. A refusal is an answer too.
-    async fn silence(&self) -> Failure {
+    /// Returns when the server no longer answers pings. A refusal counts as an answer.
+    async fn until_unresponsive(&self) -> Failure {
         loop {
             sleep(PING_EVERY).await;
             match timeout(2 * PING_EVERY, self.ask(&ping())).await {
@@ -118,13 +118,13 @@ impl Remote {
         outcome_of(response.map_err(|cause| self.unreachable(cause))?)
     }
 
-    async fn open(&self) -> Result<Box<dyn Stream>, Failure> {
+    async fn open(&self) -> Result<Box<dyn Stream>> {
         let found = tokio::net::lookup_host((self.endpoint.host().to_string(), 0)).await;
         let addresses: Vec<_> = found.map_err(|cause| self.unreachable(cause))?.map(|found| found.ip()).collect();
         net::open(&self.endpoint, &addresses).await.map_err(|cause| self.unreachable(cause))
     }
 
-    /// Only one request is ever open, so the next response is its.
+    /// Only one request is open at a time, so the next response belongs to it.
     async fn response(&self, link: &mut Link) -> Outcome {
         loop {
             if let Frame::Res { payload, error, .. } = self.next_frame(link).await? {
@@ -133,12 +133,12 @@ impl Remote {
         }
     }
 
-    async fn next_frame(&self, link: &mut Link) -> Result<Frame, Failure> {
+    async fn next_frame(&self, link: &mut Link) -> Result<Frame> {
         loop {
             match link.next().await {
-                Arrival::Text(text) => return serde_json::from_str(&text).map_err(|cause| self.unreachable(cause)),
-                Arrival::Ended(_) => return Err(self.unreachable("it closed the connection")),
-                Arrival::Binary | Arrival::Drained => {}
+                LinkEvent::Text(text) => return serde_json::from_str(&text).map_err(|cause| self.unreachable(cause)),
+                LinkEvent::Ended(_) => return Err(self.unreachable("it closed the connection")),
+                LinkEvent::Binary | LinkEvent::Drained => {}
             }
         }
     }

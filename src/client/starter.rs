@@ -18,19 +18,21 @@ pub fn start_daemon(home: &Home, program: Option<&Path>) -> Result<()> {
     command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::null());
     let mut daemon = command.spawn().map_err(Failure::while_trying(format!("run {}", program.display())))?;
 
-    let mut said = String::new();
+    let mut printed = String::new();
     if let Some(mut output) = daemon.stdout.take().map(BufReader::new) {
-        output.read_line(&mut said).ok();
-        if said.trim_end() == READY {
+        output.read_line(&mut printed).ok();
+        if printed.trim_end() == READY {
             // A long-lived client would otherwise collect a zombie for every daemon that ends.
             std::thread::spawn(move || daemon.wait());
             return Ok(());
         }
-        output.read_to_string(&mut said).ok();
+        output.read_to_string(&mut printed).ok();
     }
     let status = daemon.wait().map_err(Failure::while_trying("start the daemon"))?;
-    Err(Failure::failed(match said.trim() {
-        "" => format!("the daemon did not start ({status}); run `tabhand serve` to see why"),
-        reason => reason.to_owned(),
-    }))
+    Err(match printed.trim() {
+        "" => {
+            Failure::failed(format!("the daemon did not start ({status})")).ask_user("run `tabhand serve` to see why")
+        }
+        reason => Failure::failed(reason),
+    })
 }

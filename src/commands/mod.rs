@@ -138,7 +138,7 @@ impl<'a> Next<'a> {
     pub fn naming_host(self, url: String, cx: &'a Context) -> Self {
         let Self::Send(call, then) = self else { return self };
         let name_host = move |failure| match url::Url::parse(&url) {
-            Ok(parsed) if cx.surroundings.denies(&url) => crate::policy::naming_site(failure, &parsed),
+            Ok(parsed) if cx.surroundings.denies(&url) => crate::policy::with_host_to_allow(failure, &parsed),
             _ => failure,
         };
         Self::Send(call, Box::new(|outcome| then(outcome.map_err(name_host))))

@@ -35,7 +35,7 @@ pub use endpoint::Endpoint;
 pub use environment::{Env, expand_home, switch};
 pub use grid::Grid;
 pub use include::follow_includes;
-pub use network::{Choice, Login, Network, PROXY_FLAGS, Protocol, Traffic, Upstream, split_flag};
+pub use network::{Login, Network, PROXY_FLAGS, Protocol, ProxySetting, Traffic, Upstream, split_flag};
 pub use nodes::{NodeMode, NodeRouting};
 pub use profile::{Driver, NAME_RULE, ProfileConfig, is_profile_name};
 
@@ -76,11 +76,11 @@ pub struct Config {
 
 impl Config {
     pub fn read(document: &Document, env: Env) -> Result<Self> {
-        Self::read_in_part(document, Vec::new(), env)
+        Self::read_with_missing_includes(document, Vec::new(), env)
     }
 
     /// Reads a document that may lack some of its included files. `missing` says why each could not be used.
-    pub fn read_in_part(document: &Document, missing: Vec<Explanation>, env: Env) -> Result<Self> {
+    pub fn read_with_missing_includes(document: &Document, missing: Vec<Explanation>, env: Env) -> Result<Self> {
         let (unread_keys, unread): (_, Vec<_>) =
             unread_rules::find(document).into_iter().map(|rule| (rule.key, rule.explanation)).unzip();
         let read = Self::read_known_keys(&document::visible(document), env, Warnings::new(unread_keys));
@@ -144,10 +144,10 @@ impl Config {
 
     /// Whether pages may be used: control is on, and every rule could be read.
     pub fn require_enabled(&self) -> Result<()> {
-        self.require_switched_on().and_then(|()| self.require_sound())
+        self.require_switched_on().and_then(|()| self.require_no_faults())
     }
 
-    pub fn require_sound(&self) -> Result<()> {
+    pub fn require_no_faults(&self) -> Result<()> {
         let Some((last, earlier)) = self.faults.split_last() else { return Ok(()) };
         Err(Failure::explained(FailureKind::Config, pages_blocked_by(earlier, last)))
     }

@@ -3,7 +3,7 @@
 use super::section::Section;
 use super::{Env, Warnings, substitute};
 use crate::api::{Explanation, Result, openclaw};
-use crate::policy::{Pattern, Policy, Reach};
+use crate::policy::{HostAccess, Pattern, Policy};
 
 /// A bad entry of `blockedHostnames` is a fault, because skipping it would allow more than the user meant. A bad entry
 /// of another list is only a warning.
@@ -15,9 +15,9 @@ pub(super) fn read(
 ) -> Result<Policy> {
     let reach =
         match section.flag("dangerouslyAllowPrivateNetwork")?.max(section.flag(openclaw::OLDER_PRIVATE_NETWORK_KEY)?) {
-            Some(true) => Reach::Everywhere,
-            Some(false) => Reach::Listed,
-            None => Reach::Public,
+            Some(true) => HostAccess::Everywhere,
+            Some(false) => HostAccess::Listed,
+            None => HostAccess::Public,
         };
     let mut permitting = |key| patterns(section, key, env, &mut |warning| warnings.push(warning));
     let policy = Policy {

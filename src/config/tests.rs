@@ -1,5 +1,5 @@
 use super::*;
-use crate::policy::Reach;
+use crate::policy::HostAccess;
 
 fn read(text: &str) -> Result<Config> {
     let env = |name: &str| match name {
@@ -20,7 +20,7 @@ fn an_empty_file_gives_the_built_in_profiles_and_a_closed_policy() {
     let names: Vec<_> = config.profiles.iter().map(|profile| profile.name.as_str()).collect();
     assert_eq!(names, ["default", "user", "chrome"]);
     assert_eq!(config.profile(Some("openclaw")), config.profile(None));
-    assert_eq!((config.policy.reach, config.control_port()), (Reach::Public, 18791));
+    assert_eq!((config.policy.reach, config.control_port()), (HostAccess::Public, 18791));
 }
 
 #[test]
@@ -152,7 +152,7 @@ fn includes_are_merged_in_order_and_only_in_our_sections() {
             _ => Err(Failure::config("no such file")),
         };
         let (document, missing) = follow_includes(parse_document(text).unwrap(), "config".as_ref(), &mut load);
-        Config::read_in_part(&document, missing, &|_| None).unwrap()
+        Config::read_with_missing_includes(&document, missing, &|_| None).unwrap()
     };
     let config = follow("{browser: {extraArgs: ['c']}, $include: ['a', 'b']}");
     assert_eq!((config.headless, config.extra_args.concat(), config.warnings), (Some(false), "abc".into(), vec![]));
@@ -176,9 +176,9 @@ fn endless_nesting_is_refused() {
 #[test]
 fn either_spelling_of_the_private_switch_opens_it() {
     let reach = |keys: &str| read(&format!("{{browser: {{ssrfPolicy: {{{keys}}}}}}}")).unwrap().policy.reach;
-    assert_eq!(reach("dangerouslyAllowPrivateNetwork: false, allowPrivateNetwork: true"), Reach::Everywhere);
-    assert_eq!(reach("allowPrivateNetwork: false"), Reach::Listed);
-    assert_eq!(reach("dangerouslyAllowPrivateNetwork: null"), Reach::Public);
+    assert_eq!(reach("dangerouslyAllowPrivateNetwork: false, allowPrivateNetwork: true"), HostAccess::Everywhere);
+    assert_eq!(reach("allowPrivateNetwork: false"), HostAccess::Listed);
+    assert_eq!(reach("dangerouslyAllowPrivateNetwork: null"), HostAccess::Public);
 }
 
 #[test]

@@ -1,22 +1,19 @@
 //! Where everything is kept. These functions only name paths; `folders::make_private` creates them.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::folders::{make_own, make_private};
-use super::{env, os};
+use super::env;
+use super::folders::{make_private, make_private_and_own};
 use crate::api::{Failure, Result};
 use crate::config::expand_home;
-
-/// `sun_path` holds 104 bytes on macOS and 108 on Linux.
-const LONGEST_SOCKET_PATH: usize = 100;
+use crate::os::{local_socket_path, user_temp_dir};
 
 #[derive(Clone, Debug)]
 pub struct Home {
     root: Arc<Path>,
     temp_root: Arc<Path>,
-    /// The system empties the default one, so only a chosen one holds files that are meant to last.
+    /// The system empties the default temp root, so lasting files go there only if the user chose the folder.
     is_temp_root_chosen: bool,
 }
 
@@ -47,14 +44,14 @@ impl Home {
     /// Creates the home folder and the socket's, private to the user. Call it before using the socket.
     pub fn prepare(&self) -> Result<()> {
         make_private(&self.root)?;
-        if self.socket().starts_with(&self.root) { Ok(()) } else { make_own(&user_temp_dir()) }
+        if self.socket().starts_with(&self.root) { Ok(()) } else { make_private_and_own(&user_temp_dir()) }
     }
 
     /// Creates the temp root and the folders for files, and refuses one that another user could tamper with.
     pub fn prepare_temp_root(&self) -> Result<()> {
         [self.temp_root(), &self.uploads_dir(), &self.downloads_dir(), &self.recordings_dir()]
             .into_iter()
-            .try_for_each(make_own)
+            .try_for_each(make_private_and_own)
     }
 
     pub fn root(&self) -> &Path {
@@ -62,13 +59,7 @@ impl Home {
     }
 
     pub fn socket(&self) -> PathBuf {
-        let socket = self.root.join("daemon.sock");
-        if socket.as_os_str().len() <= LONGEST_SOCKET_PATH {
-            return socket;
-        }
-        let mut hasher = DefaultHasher::new();
-        self.root.hash(&mut hasher);
-        user_temp_dir().join(format!("{:016x}.sock", hasher.finish()))
+        local_socket_path(&self.root)
     }
 
     pub fn config_file(&self) -> PathBuf {
@@ -93,12 +84,13 @@ impl Home {
         self.root.join("staging")
     }
 
-    /// Inside the downloads folder, which may be a mount of its own.
+    /// It is inside the downloads folder so that a rename can finish a download, even if that folder is a separate
+    /// mount.
     pub fn partial_downloads_dir(&self) -> PathBuf {
         self.downloads_dir().join(".partial")
     }
 
-    /// The recordings that run. Not in the temp root, which other daemons may share.
+    /// Recordings in progress. They are not in the temp root, which other daemons may share.
     pub fn unfinished_dir(&self) -> PathBuf {
         self.root.join("unfinished")
     }
@@ -108,7 +100,7 @@ impl Home {
         self.root.join("drafts")
     }
 
-    /// Programs that a browser of ours finds before the system's.
+    /// Programs that come first on a launched browser's `PATH`.
     pub fn browser_tools_dir(&self) -> PathBuf {
         self.root.join("browser-tools")
     }
@@ -143,7 +135,7 @@ impl Home {
         self.root.join("unclaimed.json")
     }
 
-    /// Has an empty file for each isolated session that nobody has ended.
+    /// Holds an empty file for each isolated session that has not been ended.
     pub fn isolated_dir(&self) -> PathBuf {
         self.root.join("isolated")
     }
@@ -151,11 +143,6 @@ impl Home {
     pub fn uploads_dir(&self) -> PathBuf {
         self.temp_root.join("uploads")
     }
-}
-
-/// Not under `TMPDIR`, on which a client and its daemon may disagree.
-fn user_temp_dir() -> PathBuf {
-    format!("/tmp/tabhand-{}", os::user_id()).into()
 }
 
 /// A home that is removed when the test ends.

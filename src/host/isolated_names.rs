@@ -1,4 +1,4 @@
-//! Remembers which sessions are isolated, so that no end of a daemon gives one the profile's cookies.
+//! Records on disk which sessions are isolated, so that none gets the profile's cookies after the daemon restarts.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
@@ -8,39 +8,40 @@ use super::folders::{children, make_private};
 use super::home::Home;
 use crate::api::{Failure, Result};
 
-/// Beyond these, the name that has gone unused longest is forgotten.
-const MOST_NAMES: usize = 10_000;
-/// An MCP server that made up its name asks for isolation in each call, and only one that is killed leaves it behind.
-const MOST_ONE_OFF_NAMES: usize = 32;
+/// Above this many, the least recently used name is forgotten.
+const MAX_NAMES: usize = 10_000;
+/// Names that MCP servers generate have a low limit. Forgetting one is safe, because the server asks for isolation in
+/// every call. Only a server that is killed leaves its name behind.
+const MAX_GENERATED_NAMES: usize = 32;
 
 pub fn contains(home: &Home, name: &str) -> Result<bool> {
-    fs::exists(place(home, name)).map_err(Failure::while_trying("find out whether the session is isolated"))
+    fs::exists(marker_file(home, name)).map_err(Failure::while_trying("find out whether the session is isolated"))
 }
 
 /// Also marks a known name as used now.
 pub fn add(home: &Home, name: &str) -> Result<()> {
-    let place = place(home, name);
-    let folder = place.parent().unwrap_or(home.root());
+    let marker_file = marker_file(home, name);
+    let folder = marker_file.parent().unwrap_or(home.root());
     if !contains(home, name)? {
         make_private(folder)?;
-        make_room(folder, if is_one_off(name) { MOST_ONE_OFF_NAMES } else { MOST_NAMES });
+        make_room(folder, if is_generated(name) { MAX_GENERATED_NAMES } else { MAX_NAMES });
     }
-    let marked = File::create(&place).and_then(|file| file.set_modified(SystemTime::now()));
+    let marked = File::create(&marker_file).and_then(|file| file.set_modified(SystemTime::now()));
     marked.map_err(Failure::while_trying(format!("note in {} that the session is isolated", folder.display())))
 }
 
 /// Returns whether it was known.
 pub fn remove(home: &Home, name: &str) -> bool {
-    fs::remove_file(place(home, name)).is_ok()
+    fs::remove_file(marker_file(home, name)).is_ok()
 }
 
-/// In hex, since some file systems ignore case, and `..` is a valid name.
-fn place(home: &Home, name: &str) -> PathBuf {
-    home.isolated_dir().join(if is_one_off(name) { "mcp" } else { "named" }).join(hex::encode(name))
+/// The name is written in hex, since some file systems ignore case, and `..` is a valid session name.
+fn marker_file(home: &Home, name: &str) -> PathBuf {
+    home.isolated_dir().join(if is_generated(name) { "mcp" } else { "named" }).join(hex::encode(name))
 }
 
-/// `mcp-` and eight hex digits, with `.NAME` for a parallel agent.
-fn is_one_off(name: &str) -> bool {
+/// A generated name is `mcp-` and eight hex digits, followed by `.NAME` for a parallel agent.
+fn is_generated(name: &str) -> bool {
     let random = name.strip_prefix("mcp-").and_then(|rest| rest.split('.').next());
     random.is_some_and(|random| random.len() == 8 && random.bytes().all(|byte| byte.is_ascii_hexdigit()))
 }
@@ -59,16 +60,16 @@ mod tests {
     use crate::host::home::ScratchHome;
 
     #[test]
-    fn one_off_names_do_not_pile_up_or_crowd_out_chosen_ones() {
+    fn generated_names_do_not_pile_up_or_crowd_out_chosen_ones() {
         let ScratchHome(home) = &ScratchHome::new();
-        let one_offs: Vec<_> = (0..100).map(|n| format!("mcp-{n:08x}.helper")).collect();
+        let generated: Vec<_> = (0..100).map(|n| format!("mcp-{n:08x}.helper")).collect();
         ["..", "mcp-audit"]
             .into_iter()
-            .chain(one_offs.iter().map(String::as_str))
+            .chain(generated.iter().map(String::as_str))
             .for_each(|it| add(home, it).unwrap());
         let is_known = |name: &str| contains(home, name).unwrap();
-        assert_eq!(one_offs.iter().filter(|name| is_known(name)).count(), MOST_ONE_OFF_NAMES);
-        assert_eq!(["..", "mcp-audit", "MCP-audit", &one_offs[99]].map(is_known), [true, true, false, true]);
+        assert_eq!(generated.iter().filter(|name| is_known(name)).count(), MAX_GENERATED_NAMES);
+        assert_eq!(["..", "mcp-audit", "MCP-audit", &generated[99]].map(is_known), [true, true, false, true]);
         assert!(remove(home, "..") && !is_known(".."));
     }
 }

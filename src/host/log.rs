@@ -1,17 +1,17 @@
 //! The daemon's log file. Callers pass names, ids and statuses: never a request's fields, a URL or a page's text.
 
 use std::fmt::Display;
-use std::fs::{self, OpenOptions};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::time::SystemTime;
 
 use super::home::Home;
+use crate::os;
 
-const FILE_BYTES: u64 = 1 << 20;
-const LINE_CHARS: usize = 1000;
+const MAX_FILE_BYTES: u64 = 1 << 20;
+const MAX_LINE_CHARS: usize = 1000;
 
 static LOG: OnceLock<Log> = OnceLock::new();
 
@@ -65,11 +65,11 @@ fn record(level: Level, message: &dyn Display) {
 impl Log {
     /// Opens the file anew each time, so that it may be deleted or rotated at any moment.
     fn append(&self, level: Level, message: &dyn Display) -> io::Result<()> {
-        let text: String = message.to_string().replace(char::is_control, " ").chars().take(LINE_CHARS).collect();
+        let text: String = message.to_string().replace(char::is_control, " ").chars().take(MAX_LINE_CHARS).collect();
         let line = format!("{} {level:?} {text}\n", humantime::format_rfc3339_millis(SystemTime::now()));
-        let mut file = OpenOptions::new().append(true).create(true).mode(0o600).open(&self.path)?;
+        let mut file = os::append_private(&self.path)?;
         file.write_all(line.as_bytes())?;
-        if file.metadata()?.len() >= FILE_BYTES {
+        if file.metadata()?.len() >= MAX_FILE_BYTES {
             fs::rename(&self.path, self.path.with_extension("old.log"))?;
         }
         Ok(())
@@ -92,7 +92,7 @@ mod tests {
         let texts: Vec<_> = children(scratch.0.root()).filter_map(|path| fs::read_to_string(path).ok()).collect();
         assert_eq!(texts.len(), 2);
         for text in texts {
-            assert!(text.len() < FILE_BYTES as usize + 2 * LINE_CHARS);
+            assert!(text.len() < MAX_FILE_BYTES as usize + 2 * MAX_LINE_CHARS);
             assert!(text.lines().all(|line| line.contains("Z Warn forged")));
         }
     }

@@ -5,15 +5,14 @@ pub mod folders;
 pub mod home;
 pub mod isolated_names;
 pub mod log;
+pub mod media;
 pub mod net;
-pub mod os;
 pub mod policy_checker;
+pub mod pruning;
 pub mod random;
 pub mod route;
 pub mod safe_paths;
 pub mod saving;
-pub mod signals;
-pub mod sockets;
 pub mod upstream;
 pub mod user_file;
 
@@ -22,13 +21,13 @@ pub fn env(name: &str) -> Option<String> {
     std::env::var(name).ok().filter(|value| !value.trim().is_empty())
 }
 
-/// The time as JavaScript counts it.
+/// Milliseconds since 1970, as JavaScript counts time.
 pub fn epoch_ms() -> u128 {
     std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis()
 }
 
-/// Runs `work` on a runtime of this one thread, and drops any tasks that it leaves.
-pub fn run_to_end<T>(work: impl Future<Output = T>) -> crate::api::Result<T> {
+/// Runs `work` on a single-threaded runtime, and drops any tasks that it leaves.
+pub fn block_on<T>(work: impl Future<Output = T>) -> crate::api::Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
     let runtime = runtime.map_err(crate::api::Failure::while_trying("start the async runtime"))?;
     let outcome = runtime.block_on(work);

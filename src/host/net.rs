@@ -1,4 +1,4 @@
-//! Connections to addresses that the caller has already judged.
+//! Connects to addresses that the caller has already checked against the policy.
 
 use std::io;
 use std::net::IpAddr;
@@ -18,10 +18,10 @@ use crate::formats::http1::{RawHead, Response, ResponseReader};
 /// The browser allows a URL of 2 MiB, and 256 KiB of headers.
 const LONGEST_HEAD: u64 = 3 << 20;
 const CONNECT_TIME: Duration = Duration::from_secs(30);
-/// How long one address may stay silent before the next is tried beside it (RFC 8305).
+/// How long we wait for one address before we also try the next (RFC 8305).
 const HEAD_START: Duration = Duration::from_millis(250);
 
-/// Any open connection: TCP, TLS or a Unix socket.
+/// Any open connection: TCP, TLS or the local socket.
 pub trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
 
 impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
@@ -67,7 +67,7 @@ pub async fn exchange(mut stream: Box<dyn Stream>, request: &[u8], max_reply_byt
     reader.finish().map_err(unreadable)
 }
 
-/// A message may come as one frame, so the two limits go together.
+/// Sets the frame limit too, because a whole message may come as one frame.
 pub fn websocket_limits(message_bytes: usize) -> WebSocketConfig {
     WebSocketConfig::default().max_message_size(Some(message_bytes)).max_frame_size(Some(message_bytes))
 }
@@ -87,7 +87,7 @@ async fn race(mut untried: impl Iterator<Item = IpAddr>, port: u16) -> io::Resul
         tokio::select! {
             outcome = attempts.next() => match outcome {
                 Some(Ok(stream)) => return Ok(stream),
-                // A refusal says more than the "no route" of the other address family.
+                // "Connection refused" is more useful than the "no route" of the other address family.
                 Some(Err(cause)) if cause.kind() == io::ErrorKind::ConnectionRefused => failure = Some(cause),
                 Some(Err(cause)) => failure = failure.or(Some(cause)),
                 None => return Err(failure.unwrap_or_else(|| io::ErrorKind::HostUnreachable.into())),
@@ -97,6 +97,7 @@ async fn race(mut untried: impl Iterator<Item = IpAddr>, port: u16) -> io::Resul
     }
 }
 
+/// Alternates between IPv4 and IPv6, starting with the family of the first address.
 fn alternating(addresses: &[IpAddr]) -> impl Iterator<Item = IpAddr> {
     let (first, other): (Vec<IpAddr>, Vec<IpAddr>) =
         addresses.iter().partition(|address| address.is_ipv4() == addresses[0].is_ipv4());
@@ -109,7 +110,7 @@ pub async fn secure(stream: Box<dyn Stream>, host: String) -> io::Result<Box<dyn
 
     use tokio_rustls::rustls::{ClientConfig, RootCertStore};
 
-    /// Reading the roots takes milliseconds, and a proxy may be dialled for every request.
+    /// Reading the roots takes milliseconds, and a proxy may be connected to for every request.
     static CONFIG: LazyLock<Arc<ClientConfig>> = LazyLock::new(|| {
         let mut roots = RootCertStore::empty();
         roots.add_parsable_certificates(rustls_native_certs::load_native_certs().certs);

@@ -16,7 +16,8 @@ pub fn uuid() -> String {
     format!("{}-{}-4{}-a{}-{}", &digits[..8], &digits[8..12], &digits[12..15], &digits[15..18], &digits[18..])
 }
 
-/// Compares digests, so that its time tells nothing of the secret, not even its length. An empty secret matches nothing.
-pub fn is_same(given: &[u8], secret: &str) -> bool {
+/// Compares digests in constant time, so that timing reveals nothing about the secret, not even its length. An empty
+/// secret matches nothing.
+pub fn matches_secret(given: &[u8], secret: &str) -> bool {
     bool::from(Sha256::digest(given)[..].ct_eq(&Sha256::digest(secret.as_bytes())[..])) && !secret.is_empty()
 }

@@ -1,11 +1,11 @@
-//! The way to a host that has been judged: straight to its addresses, or by name through the user's proxy.
+//! How to reach a host that the policy allows: directly at its addresses, or by name through the user's proxy.
 
 use std::io;
 use std::net::IpAddr;
 
 use super::net::{self, Stream};
 use super::policy_checker::ConnectError;
-use super::upstream::Hop;
+use super::upstream::UpstreamProxy;
 use crate::config::Endpoint;
 use crate::policy::Host;
 
@@ -13,9 +13,9 @@ use crate::policy::Host;
 pub struct Route {
     pub host: Host,
     pub port: u16,
-    /// Those that were judged: the name is never resolved again here. Behind a proxy there may be none.
+    /// The addresses that the policy checked. We never resolve the name again. Behind a proxy there may be none.
     pub addresses: Vec<IpAddr>,
-    pub hop: Option<Hop>,
+    pub hop: Option<UpstreamProxy>,
 }
 
 impl Route {

@@ -1,22 +1,23 @@
-//! Gives a finished file its name, and keeps the file that had that name.
+//! Saves a file under a name. A file that already has that name is renamed, never overwritten.
 
 use std::ffi::{OsStr, OsString};
 use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::FileExt;
 use std::path::{Path, PathBuf};
 
-use super::{os, random};
+use super::random;
 use crate::api::{Failure, Result};
+use crate::os;
 use crate::runtime::on_drop::OnDrop;
 
-/// Leaves room for what `aside_name` adds.
+/// Leaves room for what `backup_name` adds.
 const LONGEST_STEM: usize = 220;
 const CHUNK: usize = 64 << 10;
-/// As many as the kernel follows.
-const MOST_LINKS: usize = 40;
+/// As many links as the kernel follows.
+const MAX_LINKS: usize = 40;
 
-/// Moves `finished` to `name` in `folder`. Gives the new name of the file that was there, unless that held nothing else.
+/// Moves `finished` to `name` in `folder`. Returns the new name of the file that was there. If that had the same
+/// content, it is deleted instead.
 ///
 /// No step can replace a file, so any number of processes may save to one name at once.
 pub fn put(finished: &Path, folder: &File, name: &OsStr) -> io::Result<Option<OsString>> {
@@ -25,7 +26,7 @@ pub fn put(finished: &Path, folder: &File, name: &OsStr) -> io::Result<Option<Os
         Err(cause) if cause.kind() == ErrorKind::CrossesDevices => {
             let draft = draft_name();
             let _unless_moved = OnDrop::new(|| drop(os::remove_in(folder, &draft)));
-            io::copy(&mut &new, &mut os::create_in(folder, &draft)?)?;
+            io::copy(&mut &new, &mut os::create_private_in(folder, &draft)?)?;
             move_in(Some(folder), &draft, &new, folder, name).inspect(|_| drop(fs::remove_file(finished)))
         }
         outcome => outcome,
@@ -45,19 +46,21 @@ fn move_in(at: Option<&File>, from: &OsStr, new: &File, folder: &File, name: &Os
 }
 
 fn move_aside(folder: &File, name: &OsStr, new: &File) -> io::Result<Option<OsString>> {
-    let aside = aside_name(name);
+    let aside = backup_name(name);
     match os::rename_to_free_name(Some(folder), name, folder, &aside) {
-        // Someone else was quicker.
+        // Another process moved it first.
         Err(cause) if matches!(cause.kind(), ErrorKind::NotFound | ErrorKind::AlreadyExists) => return Ok(None),
         outcome => outcome?,
     }
     // A loop that saves the same thing again and again leaves one file.
-    let is_spare = os::open_in(folder, &aside).and_then(|earlier| have_same_content(&earlier, new)).unwrap_or(false);
-    Ok(Some(aside).filter(|aside| !is_spare || os::remove_in(folder, aside).is_err()))
+    let is_duplicate =
+        os::open_in(folder, &aside).and_then(|earlier| have_same_content(&earlier, new)).unwrap_or(false);
+    Ok(Some(aside).filter(|aside| !is_duplicate || os::remove_in(folder, aside).is_err()))
 }
 
-/// It takes no search to find, sorts by time, and has an ending that a script's `*.csv` does not match.
-fn aside_name(name: &OsStr) -> OsString {
+/// The name is random so that we need not search for a free one. It sorts by time, and ends in `.bak` so that a
+/// script's `*.csv` does not match it.
+fn backup_name(name: &OsStr) -> OsString {
     let mut stem = name.to_string_lossy().into_owned();
     while stem.len() > LONGEST_STEM {
         stem.pop();
@@ -78,8 +81,8 @@ fn have_same_content(one: &File, other: &File) -> io::Result<bool> {
     let (mut ones, mut others) = (vec![0; CHUNK], vec![0; CHUNK]);
     for offset in (0..found.len()).step_by(CHUNK) {
         let size = (found.len() - offset).min(CHUNK as u64) as usize;
-        one.read_exact_at(&mut ones[..size], offset)?;
-        other.read_exact_at(&mut others[..size], offset)?;
+        os::read_exact_at(one, &mut ones[..size], offset)?;
+        os::read_exact_at(other, &mut others[..size], offset)?;
         if ones[..size] != others[..size] {
             return Ok(false);
         }
@@ -87,19 +90,20 @@ fn have_same_content(one: &File, other: &File) -> io::Result<bool> {
     Ok(true)
 }
 
-/// Writes a file that the user named on the command line. Gives the place of the file that was there.
+/// Writes a file that the user named on the command line. Returns the new path of the file that was there.
 pub fn save_as(path: &Path, content: &[u8]) -> Result<Option<PathBuf>> {
     write_keeping(path, content).map_err(Failure::while_trying(format!("write {}", path.display())))
 }
 
 fn write_keeping(path: &Path, content: &[u8]) -> io::Result<Option<PathBuf>> {
-    let path = behind_links(path);
+    let path = follow_links(path);
     // Opening it also tells whether we may write there.
     let earlier = match OpenOptions::new().append(true).open(&path) {
         Ok(mut file) => {
             let found = file.metadata()?;
-            // A stream has nothing to keep. Nor has a file from `mktemp`, which its maker may be holding open.
-            if is_descriptor(&path) || !found.is_file() || found.len() == 0 {
+            // A stream or an empty file is written directly. It has nothing to keep, and a script that made it with
+            // `mktemp` may be holding it open.
+            if os::names_open_stream(&path) || !found.is_file() || found.len() == 0 {
                 return file.write_all(content).map(|()| None);
             }
             Some(found.permissions())
@@ -115,33 +119,27 @@ fn write_keeping(path: &Path, content: &[u8]) -> io::Result<Option<PathBuf>> {
     // Some file systems have no permissions.
     let _ = earlier.map(|permissions| file.set_permissions(permissions));
     file.write_all(content)?;
-    let folder = File::open(path.with_file_name("."))?;
+    let folder = os::open_folder(&path.with_file_name("."))?;
     Ok(put(&draft, &folder, name)?.map(|aside| path.with_file_name(aside)))
 }
 
-/// A link stays a link, and the file that it leads to is saved.
-fn behind_links(path: &Path) -> PathBuf {
+/// We save to a link's target, so that the link stays a link.
+fn follow_links(path: &Path) -> PathBuf {
     let follow = |path: &PathBuf| {
-        let target = fs::read_link(path).ok().filter(|_| !is_descriptor(path))?;
+        let target = fs::read_link(path).ok().filter(|_| !os::names_open_stream(path))?;
         Some(path.parent()?.join(target))
     };
-    std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default()
-}
-
-/// Such a path stands for something that is open already, even if that is a file.
-fn is_descriptor(path: &Path) -> bool {
-    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"].iter().any(|start| path.starts_with(start))
+    std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS).last().unwrap_or_default()
 }
 
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeSet;
-    use std::os::fd::AsRawFd;
-    use std::os::unix::fs::{PermissionsExt, symlink};
 
     use super::*;
     use crate::host::folders::children;
     use crate::host::home::ScratchHome;
+    use crate::os::testing::{Audience, NULL_DEVICE, path_of_open, symlink};
 
     fn contents(folder: &Path) -> Vec<String> {
         children(folder).map(|path| fs::read_to_string(path).unwrap()).collect()
@@ -167,10 +165,10 @@ mod tests {
         symlink(&file, &link).unwrap();
         assert_eq!([save_as(&link, b"one"), save_as(&link, b"one")], [Ok(None), Ok(None)]);
         assert_eq!(contents(&scratch.0.uploads_dir()), ["one"]);
-        fs::set_permissions(&file, fs::Permissions::from_mode(0o640)).unwrap();
+        Audience::Owner.set(&file);
         let aside = save_as(&link, b"two").unwrap().unwrap();
         assert_eq!([fs::read(aside).unwrap(), fs::read(&file).unwrap()], [b"one", b"two"]);
-        assert!(link.is_symlink() && file.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
+        assert!(link.is_symlink() && Audience::of(&file) == Some(Audience::Owner));
     }
 
     #[test]
@@ -179,8 +177,8 @@ mod tests {
         let log = scratch.0.uploads_dir().join("log");
         fs::write(&log, "first ").unwrap();
         let open = OpenOptions::new().append(true).open(&log).unwrap();
-        for path in [format!("/dev/fd/{}", open.as_raw_fd()), "/dev/null".into()] {
-            assert_eq!(save_as(Path::new(&path), b"second"), Ok(None));
+        for path in [path_of_open(&open), NULL_DEVICE.into()] {
+            assert_eq!(save_as(&path, b"second"), Ok(None));
         }
         assert_eq!(contents(&scratch.0.uploads_dir()), ["first second"]);
     }

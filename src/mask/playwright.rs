@@ -14,7 +14,7 @@ const VALUE_ATTRIBUTE: &str = "__playwright_value_";
 
 /// How the trace's events use each resource, by the name of its entry in the zip.
 #[derive(Default)]
-pub struct Bodies(HashMap<String, Uses>);
+pub struct TraceResources(HashMap<String, Uses>);
 
 #[derive(Default)]
 struct Uses {
@@ -25,7 +25,7 @@ struct Uses {
 }
 
 /// Masks one line of a trace's events, and notes the resources that it refers to.
-pub fn line(line: &str, bodies: &mut Bodies) -> String {
+pub fn line(line: &str, bodies: &mut TraceResources) -> String {
     let Ok(mut parsed) = crate::formats::framing::json::decode::<Value>(line) else { return deep_event(line) };
     event(&mut parsed, bodies);
     parsed.to_string()
@@ -46,7 +46,7 @@ fn deep_event(line: &str) -> String {
     line
 }
 
-fn event(event: &mut Value, bodies: &mut Bodies) {
+fn event(event: &mut Value, bodies: &mut TraceResources) {
     match event["type"].as_str().unwrap_or_default() {
         "before" if TYPING_METHODS.iter().any(|method| event["method"] == *method) => {
             let params = event["params"].as_object_mut().into_iter().flatten();
@@ -86,7 +86,7 @@ fn element(node: &mut Value) {
     children.iter_mut().for_each(element);
 }
 
-impl Bodies {
+impl TraceResources {
     /// `exchange` is a HAR entry. Notes its bodies, and renames that of the request.
     fn note(&mut self, exchange: &mut Value) {
         if let Some(sent) = exchange.pointer_mut("/request/postData") {

@@ -1,7 +1,7 @@
 //! Wraps a page's text in markers, so that a model cannot take it for the words of the user, the host or the tool.
 
 use crate::host::random;
-use crate::snapshot::units;
+use crate::snapshot::utf16_len;
 use crate::text::quote::{is_blank, without_media_lines};
 
 /// The size limit of one block, with its markers and notice, in UTF-16 units.
@@ -30,19 +30,19 @@ pub fn fence(notice: &str, content: &str) -> Fenced {
     let id = random::hex(8);
     let head = format!("{notice}<<<EXTERNAL_UNTRUSTED_CONTENT id=\"{id}\">>>\nSource: Browser\n---\n");
     let foot = format!("\n<<<END_EXTERNAL_UNTRUSTED_CONTENT id=\"{id}\">>>");
-    let room = BUDGET - units(&head) - units(&foot);
-    let bounded = start_of(content, BUDGET);
-    let content_shown = defused(bounded);
-    let truncated = bounded.len() < content.len() || units(&content_shown) > room;
+    let room = BUDGET - utf16_len(&head) - utf16_len(&foot);
+    let bounded = truncate_utf16(content, BUDGET);
+    let content_shown = sanitized(bounded);
+    let truncated = bounded.len() < content.len() || utf16_len(&content_shown) > room;
     let (shown, cut) = if truncated {
-        (start_of(&content_shown, room - units(TRUNCATION_NOTE)), TRUNCATION_NOTE)
+        (truncate_utf16(&content_shown, room - utf16_len(TRUNCATION_NOTE)), TRUNCATION_NOTE)
     } else {
         (&*content_shown, "")
     };
     Fenced { text: format!("{head}{shown}{cut}{foot}"), truncated }
 }
 
-pub fn start_of(text: &str, max_units: usize) -> &str {
+pub fn truncate_utf16(text: &str, max_units: usize) -> &str {
     let mut used = 0;
     let end = text.char_indices().find(|(_, c)| {
         used += c.len_utf16();
@@ -51,7 +51,7 @@ pub fn start_of(text: &str, max_units: usize) -> &str {
     end.map_or(text, |(index, _)| &text[..index])
 }
 
-pub fn defused(text: &str) -> String {
+pub fn sanitized(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     let mut rest = text;
     while let Some(c) = rest.chars().next() {
@@ -103,7 +103,7 @@ fn fold_to_ascii(c: char) -> char {
 /// If `text` starts with a chat template's token, such as `<|im_start|>`, its length and replacement.
 fn template_token(text: &str) -> Option<(usize, &'static str)> {
     let between_bars = |(open, close): (&str, &str)| {
-        let inside = start_of(text.strip_prefix(open)?, MAX_TOKEN_UNITS).split_once(close)?.0;
+        let inside = truncate_utf16(text.strip_prefix(open)?, MAX_TOKEN_UNITS).split_once(close)?.0;
         (!inside.contains(char::is_whitespace)).then_some(open.len() + inside.len() + close.len())
     };
     let listed = TEMPLATE_TOKENS.iter().find(|token| text.starts_with(**token)).map(|token| token.len());
@@ -125,21 +125,21 @@ mod tests {
             ("MEDIA:/a\n  media:/b MEDIA:/c", "[neutralized] MEDIA:/a\n  [neutralized] media:/b MEDIA:/c"),
         ];
         for (text, expected) in cases {
-            assert_eq!(defused(text), expected);
+            assert_eq!(sanitized(text), expected);
         }
     }
 
     #[test]
     fn ordinary_text_is_left_alone() {
         let text = "f <| x |> g, external content, Достопримечательности и развлечения города, 😀";
-        assert_eq!(defused(text), text);
+        assert_eq!(sanitized(text), text);
     }
 
     #[test]
     fn a_block_keeps_to_the_budget_and_stays_closed() {
         for content in ["😀".repeat(8000), "<s>".repeat(3000), "a".repeat(1 << 20)] {
             let Fenced { text, truncated } = fence(NOTICE, &content);
-            assert!(truncated && units(&text) <= BUDGET && units(&text) > BUDGET - 2);
+            assert!(truncated && utf16_len(&text) <= BUDGET && utf16_len(&text) > BUDGET - 2);
             assert!(text.lines().last().unwrap().starts_with("<<<END_EXTERNAL_UNTRUSTED_CONTENT"));
         }
         assert!(!fence(NOTICE, &"a".repeat(CONTENT_BUDGET)).truncated);

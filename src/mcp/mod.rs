@@ -24,7 +24,7 @@ use self::server::Server;
 use self::tool::Tool;
 use crate::api::{Failure, Result, Scope};
 use crate::host::home::Home;
-use crate::host::signals::Signals;
+use crate::os::Signals;
 
 const MAX_MESSAGE_BYTES: usize = 4 << 20;
 

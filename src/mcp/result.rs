@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::advice;
-use super::fence::{Fenced, defused, fence};
+use super::fence::{Fenced, fence, sanitized};
 use crate::api::{SnapshotFormat, SnapshotStats};
 use crate::commands::action_text::Report;
 
@@ -69,7 +69,7 @@ pub struct BrowserTab {
 impl ToolResult {
     /// Our own words, which may repeat the caller's.
     pub fn say(&mut self, text: &str) {
-        self.blocks.push(json!({ "type": "text", "text": defused(text) }));
+        self.blocks.push(json!({ "type": "text", "text": sanitized(text) }));
     }
 
     /// Text that may come from a page, inside the fence.

@@ -53,7 +53,7 @@ impl Tool {
             Err(failure) => return advice::refusal(&failure).into_json(),
         };
         let scope = self.scope_of(&request);
-        let _turn = self.turn(&request, &scope).await;
+        let _lock = self.turn(&request, &scope).await;
         let mut result = match self.run(&request, &scope).await {
             Ok(result) => result,
             Err(failure) if advice::calls_for_a_snapshot(&failure) => {

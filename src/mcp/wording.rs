@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::advice::in_tool_words;
-use super::fence::{CONTENT_BUDGET, defused, start_of};
+use super::fence::{CONTENT_BUDGET, sanitized, truncate_utf16};
 use crate::api::fields::Fields;
 use crate::api::reply::decode;
 use crate::api::values::choice::word_for;
@@ -12,7 +12,7 @@ use crate::api::{
     Abort, ActReply, Change, Dialog, Effects, ListTabsReply, LogLosses, ReadTextReply, Result, SnapshotReply, TabInfo,
 };
 use crate::commands::action_text::Report;
-use crate::snapshot::units;
+use crate::snapshot::utf16_len;
 use crate::text::quote::{abridged, inert, quoted};
 
 const LONGEST_URL: usize = 300;
@@ -140,7 +140,7 @@ fn listing(name: &str, kept: Vec<Value>, total: usize, was_cut_before: bool, los
 fn within_budget(entries: impl Iterator<Item = impl Serialize>) -> Vec<Value> {
     let mut used = 0;
     let fits = |entry: &Value| {
-        used += units(&defused(&entry.to_string())) + 1;
+        used += utf16_len(&sanitized(&entry.to_string())) + 1;
         used <= CONTENT_BUDGET
     };
     entries.map(|entry| with_short_texts(json!(entry))).take_while(fits).collect()
@@ -149,8 +149,8 @@ fn within_budget(entries: impl Iterator<Item = impl Serialize>) -> Vec<Value> {
 /// So that one huge message cannot push out all the others.
 fn with_short_texts(entry: Value) -> Value {
     match entry {
-        Value::String(text) if units(&text) > LONGEST_LOG_TEXT => {
-            format!("{}…", start_of(&text, LONGEST_LOG_TEXT)).into()
+        Value::String(text) if utf16_len(&text) > LONGEST_LOG_TEXT => {
+            format!("{}…", truncate_utf16(&text, LONGEST_LOG_TEXT)).into()
         }
         Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, with_short_texts(value))).collect(),
         other => other,

@@ -7,8 +7,8 @@ use std::time::SystemTime;
 
 use super::{Context, Handler};
 use crate::api::{Annotation, Done, Failure, ListAnnotations, ListAnnotationsReply, Markup, Result};
-use crate::host::folders::keep_media;
 use crate::host::home::Home;
+use crate::host::media::keep_media;
 use crate::runtime::sync::Locked;
 
 const KEPT: usize = 20;

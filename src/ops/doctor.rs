@@ -9,11 +9,12 @@ use crate::api::{
     Step,
 };
 use crate::browser::attach;
-use crate::browser::launch::{check_upstream_proxy, discovery, has_display, runs_without_sandbox};
-use crate::config::{Choice, Config, Driver, ProfileConfig};
+use crate::browser::launch::{check_upstream_proxy, discovery, runs_without_sandbox};
+use crate::config::{Config, Driver, ProfileConfig, ProxySetting};
 use crate::host::env;
 use crate::host::policy_checker::ConnectError;
-use crate::policy::Reach;
+use crate::os::has_display;
+use crate::policy::HostAccess;
 use crate::runtime::deadline::Deadline;
 
 const PROBED_NODES: usize = 25;
@@ -121,9 +122,9 @@ fn launch_checks(config: &Config, settings: &ProfileConfig, status: &StatusReply
 
 fn policy(config: &Config, settings: &ProfileConfig) -> Finding {
     let hosts = match config.policy.reach {
-        Reach::Everywhere => "all hosts but blocked ones",
-        Reach::Public => "public and allowed hosts",
-        Reach::Listed => "allowed hosts only",
+        HostAccess::Everywhere => "all hosts but blocked ones",
+        HostAccess::Public => "public and allowed hosts",
+        HostAccess::Listed => "allowed hosts only",
     };
     if settings.is_managed() || config.policy.is_open() {
         return graded(check_upstream_proxy(config).map(|()| hosts));
@@ -133,11 +134,11 @@ fn policy(config: &Config, settings: &ProfileConfig) -> Finding {
 }
 
 /// Only connects to the proxy and requests no site, so a wrong password shows only when a page is opened.
-async fn proxy(cx: &Context, choice: &Choice) -> Finding {
+async fn proxy(cx: &Context, choice: &ProxySetting) -> Finding {
     let config = cx.config();
     let upstream = match choice {
         Ok(upstream) => upstream,
-        Err(_) if config.network.is_in_plain_flags && config.policy.is_open() => {
+        Err(_) if config.network.is_in_passable_flags && config.policy.is_open() => {
             return Finding::new(Grade::Info, "left to the browser, as browser.extraArgs says");
         }
         Err(why) => return Finding(Grade::Fail, why.clone()),

@@ -3,7 +3,7 @@
 use super::doctor::{Finding, check, graded};
 use super::{Context, Handler};
 use crate::api::{ExtensionStatus, ExtensionStatusReply, Grade, Result};
-use crate::browser::extension::{Pairing, Patience, bundle};
+use crate::browser::extension::{Pairing, WaitFor, bundle};
 
 impl Handler for ExtensionStatus {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -36,7 +36,7 @@ impl ExtensionStatusReply {
             return Ok(false);
         }
 
-        let version = relay.version(home, &settings, if connects { Patience::Dialling } else { Patience::None }).await;
+        let version = relay.version(home, &settings, if connects { WaitFor::Dialling } else { WaitFor::None }).await;
         (self.connected, self.extension_version) = (version.is_ok(), version.clone().ok());
         let connection = graded(version.clone().map(|_| "the extension is connected"));
         self.checks.push(check("connection", "Connection", connection));
@@ -44,7 +44,7 @@ impl ExtensionStatusReply {
         self.checks.push(check("extension-version", "Extension's version", freshness(version)));
 
         if connects {
-            let count = profile.reach().await?.tab_count();
+            let count = profile.connect_only().await?.tab_count();
             self.shared_tabs = Some(count);
             let tabs = match count {
                 0 => {

@@ -10,7 +10,7 @@ use crate::api::{
     Step, Stop, StopReply,
 };
 use crate::browser::launch::{self, Headless, discovery};
-use crate::browser::{Ended, Left, to_the_end};
+use crate::browser::{SessionCleanup, StopOutcome, run_to_completion};
 use crate::config::{Driver, Endpoint};
 use crate::host::home::Home;
 use crate::host::{env, folders};
@@ -96,16 +96,18 @@ impl Handler for Stop {
                 return Err(Failure::person_has_control("nothing was done"));
             }
             if let Some(other) = sharing::other_user(&cx.service, &profile, &session.name) {
-                let Left { closed_tabs, saved } = match browser {
-                    Some(browser) => promptly(to_the_end(async move { Ok(session.leave(&browser).await) })).await?,
-                    None => Left::default(),
+                let SessionCleanup { closed_tabs, saved } = match browser {
+                    Some(browser) => {
+                        promptly(run_to_completion(async move { Ok(session.leave(&browser).await) })).await?
+                    }
+                    None => SessionCleanup::default(),
                 };
                 let note =
                     format!("{other} is using the browser, so it runs on; your {closed_tabs} tab(s) were closed");
                 return Ok(Done::with(StopReply { closed_tabs: Some(closed_tabs), note: Some(note), saved, ..reply }));
             }
         }
-        let Ended { was_running, saved } = profile.stop().await?;
+        let StopOutcome { was_running, saved } = profile.stop().await?;
         Ok(Done::with(StopReply { stopped: was_running, saved, ..reply }))
     }
 }
@@ -125,7 +127,7 @@ impl Handler for ResetProfile {
                 .suggest(Step::EndSession(session.name.clone()), "drops yours"));
         }
         cx.require_sole_use(&*cx.profile()?, "a reset")?;
-        let reset = async move |Ended { saved, .. }| {
+        let reset = async move |StopOutcome { saved, .. }| {
             let to = trash_data(&home, &settings.name).await?;
             let from = home.user_data_dir(&settings.name);
             Ok(Done::with(ResetProfileReply { profile: settings.name, moved: to.is_some(), from, to, saved }))

@@ -62,8 +62,8 @@ async fn go(cx: &Context, destination: Destination<'_>, wait_until: Option<Stage
     let stays = matches!(destination, Destination::Reload | Destination::Resend);
     let tab = if stays { cx.tab().await? } else { cx.tab_anywhere().await? };
     let deadline = cx.deadline();
-    let _turn = tab.turn_to_leave(deadline).await?;
-    let _occasion = tab.occasion(Aim::Known);
+    let _lock = tab.lock_for_navigation(deadline).await?;
+    let _armed_action = tab.begin_armed_action(Aim::Known);
     let until = wait_until.map_or(LoadState::Loaded, LoadState::from);
     let observer = Observer::begin(cx, &tab, Some(Since::Never)).await;
     let browser = cx.browser().await?;
@@ -79,7 +79,7 @@ pub(super) async fn travel(
     until: LoadState,
     deadline: Deadline,
 ) -> Result<Effects> {
-    let owner = browser.named(&tab.target_id).ok().and_then(|named| named.owner);
+    let owner = browser.listed_tab(&tab.target_id).ok().and_then(|listed| listed.owner);
     travel_for(owner.as_deref(), browser, tab, destination, until, deadline).await
 }
 
@@ -92,7 +92,7 @@ async fn travel_for(
     deadline: Deadline,
 ) -> Result<Effects> {
     if let Destination::Url(url) = destination
-        && tab.entrust(url, session.map(|session| session.name.as_str()))
+        && tab.assign_waiting_secrets(url, session.map(|session| session.name.as_str()))
     {
         apply_to_sharing_tabs(browser, tab).await;
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::snapshot::role_refs;
 use super::{Context, Handler, on_page};
 use crate::api::{Highlight, Locator, Nothing, Pdf, PdfReply, Result, Screenshot, ScreenshotReply};
-use crate::host::folders::{PICTURES_EXPIRE, create_media, save_media};
+use crate::host::media::{PICTURES_EXPIRE, create_media, save_media};
 use crate::page::Tab;
 use crate::page::capture::screenshot::{Area, Picture};
 use crate::page::input::Subject;
@@ -18,7 +18,7 @@ impl Handler for Screenshot {
         let tab = cx.tab().await?;
         let deadline = cx.deadline();
         // An action must not aim at a page that is being scrolled through.
-        let _turn = if self.is_of_view() { None } else { Some(tab.turn(deadline).await?) };
+        let _lock = if self.is_of_view() { None } else { Some(tab.lock_for_action(deadline).await?) };
         let area = self.bring_into_view(&tab, deadline).await?;
         let picture = tab.run(deadline, "the screenshot", async {
             let refs = if self.labels {
@@ -75,7 +75,7 @@ impl Handler for Pdf {
         cx.profile()?.require_full_access("printing to PDF")?;
         let tab = cx.tab().await?;
         let deadline = cx.deadline();
-        let _turn = tab.turn(deadline).await?;
+        let _lock = tab.lock_for_action(deadline).await?;
         let printed = tab.run(deadline, "the PDF", async {
             let (pdf, note) = tab.pdf().await?;
             tab.check_url().await?;

@@ -6,11 +6,11 @@ use serde_json::Value;
 use super::lifecycle::trash_data;
 use super::{Context, Handler};
 use crate::api::{
-    CreateProfile, CreateProfileReply, DeleteProfile, DeleteProfileReply, DismissImport, Done, Failure, ImportProfile,
-    ImportStatus, ListProfiles, ListProfilesReply, OpenClawProfile, ProfileInfo, ProfileSettings, Result, Step,
-    SystemProfiles, openclaw,
+    CreateProfile, CreateProfileReply, DeleteProfile, DeleteProfileReply, DismissImport, Done, Failure, FailureKind,
+    ImportProfile, ImportStatus, ListProfiles, ListProfilesReply, OpenClawProfile, ProfileInfo, ProfileSettings,
+    Result, Step, SystemProfiles, openclaw,
 };
-use crate::browser::Ended;
+use crate::browser::StopOutcome;
 use crate::config::{
     Change, Config, Document, Driver, Edit, Endpoint, Grid, NAME_RULE, ProfileConfig, expand_home, is_profile_name,
 };
@@ -132,10 +132,9 @@ async fn check_endpoint(key: &str, url: &str, policy_checker: &PolicyChecker) ->
         )));
     }
     let endpoint = Endpoint::parse(url).ok_or_else(|| Failure::invalid(format!("{key} must be {}", Endpoint::RULE)))?;
-    policy_checker
-        .denial_of(&endpoint)
-        .await
-        .map_or(Ok(()), |denial| Err(Failure::invalid(format!("{key} is blocked: {denial}"))))
+    policy_checker.denial_of(&endpoint).await.map_or(Ok(()), |denial| {
+        Err(Failure::explained(FailureKind::Invalid, denial.explanation()).about(format!("{key} is blocked")))
+    })
 }
 
 impl Handler for DeleteProfile {
@@ -144,8 +143,8 @@ impl Handler for DeleteProfile {
         let (name, home, file) = (profile.name.clone(), cx.service.home.clone(), cx.service.config.clone());
         check_deletable(&name, cx.config())?;
         cx.require_sole_use(&profile, "deleting the profile")?;
-        file.rehearse(edit_of(&name, Change::Remove))?;
-        let delete = async move |Ended { saved, .. }| {
+        file.validate_edit(edit_of(&name, Change::Remove))?;
+        let delete = async move |StopOutcome { saved, .. }| {
             let to = trash_data(&home, &name).await?;
             let _ = std::fs::remove_dir(home.profile_dir(&name));
             file.edit(|_| Ok(Some(edit_of(&name, Change::Remove))))?;

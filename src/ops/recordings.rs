@@ -69,8 +69,8 @@ async fn stop(cx: &Context, kind: Kind, path: Option<&str>) -> Result<SavedRecor
     if path.is_none() || destination.path() == saved.path {
         return Ok(saved);
     }
-    let stays = |cause| Failure::failed(format!("{cause}; the recording is still at {}", saved.path.display()));
-    let destination = destination.take_in(saved.path.clone()).await.map_err(stays)?;
+    let stays = |failure: Failure| failure.noting(format!("the recording is still at {}", saved.path.display()));
+    let destination = destination.receive_async(saved.path.clone()).await.map_err(stays)?;
     Ok(SavedRecording { path: destination.path().into(), moved_aside: destination.moved_aside(), ..saved })
 }
 
@@ -88,7 +88,7 @@ fn key(cx: &Context, kind: Kind) -> Result<Key> {
 
 fn none_runs(cx: &Context, kind: Kind) -> Failure {
     let browser = cx.profile().ok().and_then(|profile| profile.running());
-    let cause = match (browser.and_then(|browser| browser.recorders(Some(kind)).pop()), kind) {
+    let cause = match (browser.and_then(|browser| browser.recording_sessions(Some(kind)).pop()), kind) {
         (Some(Some(name)), _) => format!("the recording that runs is that of session \"{name}\""),
         (Some(None), _) => "the recording that runs was begun without a session".to_owned(),
         (None, Kind::Har) => "no requests are being recorded".to_owned(),

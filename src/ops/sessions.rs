@@ -2,7 +2,7 @@
 
 use super::{Context, Handler, promptly};
 use crate::api::{Done, EndSession, EndSessionReply, Failure, ListSessions, ListSessionsReply, Result};
-use crate::browser::{Left, to_the_end};
+use crate::browser::{SessionCleanup, run_to_completion};
 use crate::host::isolated_names;
 
 impl Handler for ListSessions {
@@ -22,7 +22,8 @@ impl Handler for EndSession {
         }
         cx.service.sessions.remove(&session);
         isolated_names::remove(&cx.service.home, &self.name);
-        let Left { closed_tabs, saved } = promptly(to_the_end(async move { Ok(session.end().await) })).await?;
+        let SessionCleanup { closed_tabs, saved } =
+            promptly(run_to_completion(async move { Ok(session.end().await) })).await?;
         Ok(Done::with(EndSessionReply { ended: true, closed_tabs, saved }))
     }
 }

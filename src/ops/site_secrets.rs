@@ -27,7 +27,7 @@ impl Handler for SetHeaders {
         headers.iter().for_each(|header| crate::mask::remember_header(&header.name, &header.value));
         let headers = (!headers.is_empty()).then_some(headers);
         set_for_sites(cx, headers, self.site, |secrets| {
-            secrets.owes_reminder = true;
+            secrets.needs_reminder = true;
             &mut secrets.headers
         })
         .await
@@ -97,5 +97,5 @@ async fn set_for_sites<T>(
 pub(super) async fn apply_to_sharing_tabs(browser: &Browser, tab: &Tab) {
     let neighbours = browser.tabs().into_iter().filter(|other| Arc::ptr_eq(&other.environment, &tab.environment));
     neighbours.for_each(|neighbour| neighbour.follow_settings());
-    Deadline::after(TIME_TO_APPLY).within(tab.unless_interrupted(tab.has_taken_settings())).await;
+    Deadline::after(TIME_TO_APPLY).within(tab.unless_interrupted(tab.settings_applied())).await;
 }

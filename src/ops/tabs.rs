@@ -19,19 +19,19 @@ use crate::page::tab::navigation::Destination;
 use crate::page::{LoadState, Tab};
 use crate::runtime::on_drop::OnDrop;
 
-async fn describe(named: ListedTab, title: &str) -> TabInfo {
-    let (url, tab_id) = (named.tab.url(), named.tab_id());
-    let url_unavailable_reason = named.tab.check_url().await.err().map(|error| match error {
+async fn describe(listed: ListedTab, title: &str) -> TabInfo {
+    let (url, tab_id) = (listed.tab.url(), listed.tab_id());
+    let url_unavailable_reason = listed.tab.check_url().await.err().map(|error| match error {
         Failure { kind: FailureKind::NavigationBlocked, .. } => "navigation_blocked",
         _ => "navigation_check_failed",
     });
     TabInfo {
-        target_id: named.tab.target_id.0.clone(),
-        suggested_target_id: named.label.clone().unwrap_or_else(|| tab_id.clone()),
+        target_id: listed.tab.target_id.0.clone(),
+        suggested_target_id: listed.label.clone().unwrap_or_else(|| tab_id.clone()),
         tab_id,
-        label: named.label,
-        session: named.owner.map(|owner| owner.name.clone()),
-        web_extension_tab_id: extension::tab_number(&named.tab),
+        label: listed.label,
+        session: listed.owner.map(|owner| owner.name.clone()),
+        web_extension_tab_id: extension::tab_number(&listed.tab),
         title: if is_url_as_title(&url, title) { String::new() } else { title.to_owned() },
         url: if url_unavailable_reason.is_none() { url } else { String::new() },
         r#type: "page".to_owned(),
@@ -42,7 +42,7 @@ async fn describe(named: ListedTab, title: &str) -> TabInfo {
 async fn look_up(browser: &Browser, tab: &Tab) -> Result<TabInfo> {
     let info =
         promptly(browser.session().send(target::GetTargetInfo { target_id: Some(tab.target_id.clone()) })).await?;
-    Ok(describe(browser.named(&tab.target_id)?, &info.target_info.title).await)
+    Ok(describe(browser.listed_tab(&tab.target_id)?, &info.target_info.title).await)
 }
 
 /// The browser uses the URL as the title of a page that has none. Showing that could reveal a denied URL.
@@ -54,9 +54,9 @@ fn is_url_as_title(url: &str, title: &str) -> bool {
 
 pub async fn entries(browser: &Browser, tabs: Vec<ListedTab>) -> Result<Vec<TabInfo>> {
     let targets = promptly(browser.session().send(target::GetTargets::default())).await?.target_infos;
-    let described = tabs.into_iter().map(|named| {
-        let info = targets.iter().find(|info| info.target_id == named.tab.target_id);
-        describe(named, info.map_or("", |info| &info.title))
+    let described = tabs.into_iter().map(|listed| {
+        let info = targets.iter().find(|info| info.target_id == listed.tab.target_id);
+        describe(listed, info.map_or("", |info| &info.title))
     });
     Ok(join_all(described).await)
 }
@@ -64,9 +64,9 @@ pub async fn entries(browser: &Browser, tabs: Vec<ListedTab>) -> Result<Vec<TabI
 impl Handler for ListTabs {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let profile = cx.profile()?;
-        match profile.reach().await {
+        match profile.connect_only().await {
             Ok(browser) => {
-                let current = cx.session().and_then(|_| cx.current_tab(&browser)).map(|named| named.tab_id());
+                let current = cx.session().and_then(|_| cx.current_tab(&browser)).map(|listed| listed.tab_id());
                 let tabs = entries(&browser, cx.listed_tabs(&browser)).await?;
                 Ok(ListTabsReply { running: true, tabs, current, ..ListTabsReply::default() })
             }
@@ -161,17 +161,17 @@ impl Handler for TabAction {
             }
             TabVerb::Select => {
                 required(self.index.map(drop).or(cx.scope.tab.as_ref().map(drop)), "index")?;
-                let browser = cx.profile()?.reach().await?;
-                let named = required(chosen(cx, &browser, self.index)?, "index")?;
-                chose(focus(cx, &browser, &named.tab).await?)
+                let browser = cx.profile()?.connect_only().await?;
+                let listed = required(chosen(cx, &browser, self.index)?, "index")?;
+                chose(focus(cx, &browser, &listed.tab).await?)
             }
             TabVerb::Close => {
-                let browser = cx.profile()?.reach().await?;
-                let named = chosen(cx, &browser, self.index)?.map_or_else(|| first_own(cx, &browser), Ok)?;
+                let browser = cx.profile()?.connect_only().await?;
+                let listed = chosen(cx, &browser, self.index)?.map_or_else(|| first_own(cx, &browser), Ok)?;
                 if cx.scope.tab.is_none() {
-                    require_known(cx, &named)?;
+                    require_known(cx, &listed)?;
                 }
-                chose(close(cx, &browser, &named.tab).await?)
+                chose(close(cx, &browser, &listed.tab).await?)
             }
         }))
     }
@@ -183,26 +183,26 @@ fn chosen(cx: &Context, browser: &Browser, index: Option<u32>) -> Result<Option<
     let Some(index) = index else { return Ok(by_handle) };
     let tabs = cx.listed_tabs(browser);
     let past_end = || Failure::not_found(format!("there is no tab at that position; {} are open", tabs.len()));
-    let named = tabs.get(index as usize).ok_or_else(past_end)?;
-    if by_handle.is_some_and(|other| !Arc::ptr_eq(&other.tab, &named.tab)) {
+    let listed = tabs.get(index as usize).ok_or_else(past_end)?;
+    if by_handle.is_some_and(|other| !Arc::ptr_eq(&other.tab, &listed.tab)) {
         return Err(Failure::invalid("index and targetId mean different tabs").advice("give one of them"));
     }
-    Ok(Some(named.clone()))
+    Ok(Some(listed.clone()))
 }
 
 /// Without a session, a tab that no session owns is the caller's own.
 fn first_own(cx: &Context, browser: &Browser) -> Result<ListedTab> {
-    let is_own = |named: &ListedTab| named.owner.as_ref().map_or(cx.session().is_none(), |owner| cx.is_in(owner));
+    let is_own = |listed: &ListedTab| listed.owner.as_ref().map_or(cx.session().is_none(), |owner| cx.is_in(owner));
     let none =
         || Failure::not_found("you have no tab of your own to close").suggest(Step::ListTabs, "lists the open ones");
     cx.listed_tabs(browser).into_iter().find(is_own).ok_or_else(none)
 }
 
 /// Positions shift as others open and close tabs, so a session closes by position only a tab that it knows.
-fn require_known(cx: &Context, named: &ListedTab) -> Result<()> {
-    let is_strange = cx.session().is_some_and(|session| !session.has_used(&named.tab.target_id.0));
-    if is_strange && named.owner.is_none() && !sharing::is_blank(named) {
-        let id = named.tab_id();
+fn require_known(cx: &Context, listed: &ListedTab) -> Result<()> {
+    let is_strange = cx.session().is_some_and(|session| !session.has_used(&listed.tab.target_id.0));
+    if is_strange && listed.owner.is_none() && !sharing::is_blank(listed) {
+        let id = listed.tab_id();
         return Err(Failure::conflict(format!("this session has not used tab {id}, which is at that position"))
             .suggest(Step::CloseTab(id), "closes it all the same"));
     }

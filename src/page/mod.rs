@@ -11,7 +11,6 @@ pub mod tab;
 pub use input::armed::Aim;
 pub use logs::problems::Problem;
 pub use network::download::Download;
-pub use network::resending::refusal as resend_refusal;
 pub use network::site_secrets::{Credentials, SiteSecrets};
 pub use script::element::Element;
 pub use script::world::{Handle, World};

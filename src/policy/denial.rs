@@ -86,7 +86,7 @@ impl fmt::Display for Denial {
 }
 
 /// Fills in the host of an `AllowHost` remedy. Only a client that knows which URL the user typed calls this.
-pub fn naming_site(failure: Failure, url: &Url) -> Failure {
+pub fn with_host_to_allow(failure: Failure, url: &Url) -> Failure {
     match (failure.remedy().cloned(), Host::and_port_of(url)) {
         (Some(Remedy::AllowHost { with_port, otherwise, .. }), Some((host, port))) => {
             let host = Some(if with_port { host.authority(port) } else { host.to_string() });

@@ -12,12 +12,12 @@ use url::Url;
 
 use self::address::Range;
 use crate::api::{Explanation, Failure, FailureKind};
-pub use denial::{Denial, naming_site};
+pub use denial::{Denial, with_host_to_allow};
 pub use pattern::{Host, Pattern};
 
 /// Which hosts are allowed. It follows the value of `dangerouslyAllowPrivateNetwork`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Reach {
+pub enum HostAccess {
     /// `true`.
     Everywhere,
     /// Unset.
@@ -29,7 +29,7 @@ pub enum Reach {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Policy {
-    pub reach: Reach,
+    pub reach: HostAccess,
     pub allowed: Vec<Pattern>,
     /// Public sites whose pages may reach the allowed private hosts.
     pub trusted: Vec<Pattern>,
@@ -42,7 +42,7 @@ pub struct Policy {
 impl Policy {
     /// Whether every http(s) host is allowed, so that nothing needs watching.
     pub fn is_open(&self) -> bool {
-        self.reach == Reach::Everywhere && self.blocked.is_empty()
+        self.reach == HostAccess::Everywhere && self.blocked.is_empty()
     }
 
     /// Judges a document's URL. A returned host and port are allowed only if `judge_addresses` agrees.
@@ -60,10 +60,10 @@ impl Policy {
         let (host, port) = Host::and_port_of(&url).ok_or(Denial::Malformed)?;
         self.judge_host(&host, port)?;
         let Host::Name(_) = host else { return Ok(None) };
-        if self.reach == Reach::Listed && !self.allowed.iter().any(|entry| entry.covers(&host, port)) {
+        if self.reach == HostAccess::Listed && !self.allowed.iter().any(|entry| entry.covers(&host, port)) {
             return Err(Denial::Unlisted);
         }
-        let addresses_matter = self.reach != Reach::Everywhere || self.blocked.iter().any(Pattern::is_address);
+        let addresses_matter = self.reach != HostAccess::Everywhere || self.blocked.iter().any(Pattern::is_address);
         Ok(addresses_matter.then_some((host, port)))
     }
 
@@ -92,7 +92,7 @@ impl Policy {
 
     /// Whether the host, with these addresses, is refused unless it is in `allowed`.
     pub fn is_private(&self, host: &Host, addresses: &[IpAddr]) -> bool {
-        self.reach != Reach::Everywhere && host.is_private_name()
+        self.reach != HostAccess::Everywhere && host.is_private_name()
             || self.address_denials(host, addresses).next().is_some()
     }
 
@@ -110,17 +110,17 @@ impl Policy {
             _ => Some(Denial::Private),
         };
         let unresolved_name = (addresses.is_empty() && host.is_single_label()).then_some(Denial::Private);
-        addresses.iter().filter_map(denial_of).chain(unresolved_name).filter(|_| self.reach != Reach::Everywhere)
+        addresses.iter().filter_map(denial_of).chain(unresolved_name).filter(|_| self.reach != HostAccess::Everywhere)
     }
 
     /// Refuses a new entry of `allowed` that would have no effect. Returns whether it allows anything that the list
     /// does not.
-    pub fn vet_entry(&self, entry: &Pattern) -> Result<bool, Failure> {
+    pub fn check_new_entry(&self, entry: &Pattern) -> Result<bool, Failure> {
         let no_effect =
             |why| Failure::explained(FailureKind::Invalid, why).about(format!("allowing {entry} would have no effect"));
         match entry.exact_host().map(|host| self.judge_host(host, entry.port().unwrap_or_default())) {
             Some(Err(denial @ (Denial::Blocked | Denial::Reserved))) => Err(no_effect(denial.explanation())),
-            None if self.reach != Reach::Listed => Err(no_effect(
+            None if self.reach != HostAccess::Listed => Err(no_effect(
                 Explanation::new(
                     "a wildcard opens no private host, and public ones need listing only if \
                   browser.ssrfPolicy.dangerouslyAllowPrivateNetwork is false",
@@ -146,6 +146,6 @@ impl Policy {
     }
 
     fn allows_private(&self, host: &Host, port: u16) -> bool {
-        self.reach == Reach::Everywhere || self.lists(host, port)
+        self.reach == HostAccess::Everywhere || self.lists(host, port)
     }
 }

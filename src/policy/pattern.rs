@@ -40,7 +40,7 @@ impl Host {
     }
 
     /// As `and_port_of`, for a URL that is still text.
-    pub fn and_port_at(url: &str) -> Option<(Self, u16)> {
+    pub fn and_port_of_str(url: &str) -> Option<(Self, u16)> {
         Self::and_port_of(&Url::parse(url).ok()?)
     }
 
@@ -73,7 +73,7 @@ impl Host {
     }
 
     /// Whether it is known to be private without a DNS lookup.
-    pub fn is_plainly_private(&self) -> bool {
+    pub fn is_private_without_dns(&self) -> bool {
         self.is_private_name() || matches!(self, Self::Address(address) if Range::of(*address) != Range::Public)
     }
 

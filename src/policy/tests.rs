@@ -5,7 +5,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-fn policy(reach: Reach, allowed: &[&str], blocked: &[&str]) -> Policy {
+fn policy(reach: HostAccess, allowed: &[&str], blocked: &[&str]) -> Policy {
     let patterns = |texts: &[&str]| texts.iter().map(|text| Pattern::parse(text).unwrap()).collect();
     Policy { reach, allowed: patterns(allowed), blocked: patterns(blocked), ..Policy::default() }
 }
@@ -21,7 +21,7 @@ const PUBLIC: &str = "93.184.216.34";
 
 #[test]
 fn only_web_urls_without_credentials_pass_even_an_open_policy() {
-    let open = policy(Reach::Everywhere, &[], &[]);
+    let open = policy(HostAccess::Everywhere, &[], &[]);
     for (url, want) in [
         ("about:blank", Ok(())),
         ("HTTP://localhost:3000/", Ok(())),
@@ -57,7 +57,7 @@ fn neighbours_of_private_ranges_are_public() {
 
 #[test]
 fn an_exact_entry_opens_private_addresses_but_not_reserved_ones() {
-    let listed = policy(Reach::Public, &["localhost", "wiki.corp", "*.lab.corp"], &[]);
+    let listed = policy(HostAccess::Public, &["localhost", "wiki.corp", "*.lab.corp"], &[]);
     for (url, address, want) in [
         ("http://localhost:1", "127.0.0.1", Ok(())),
         ("http://127.0.0.1:1", "127.0.0.1", Err(Denial::Private)),
@@ -76,7 +76,7 @@ fn an_exact_entry_opens_private_addresses_but_not_reserved_ones() {
 
 #[test]
 fn a_port_narrows_an_allowed_entry_and_never_a_blocked_one() {
-    let narrow = policy(Reach::Public, &["localhost:3000", "[::1]:443", "wiki.corp:80"], &["example.com:8443"]);
+    let narrow = policy(HostAccess::Public, &["localhost:3000", "[::1]:443", "wiki.corp:80"], &["example.com:8443"]);
     for (url, want) in [
         ("http://localhost:3000", Ok(())),
         ("http://localhost:3001", Err(Denial::Private)),
@@ -88,20 +88,21 @@ fn a_port_narrows_an_allowed_entry_and_never_a_blocked_one() {
     ] {
         assert_eq!(verdict(&narrow, url, "10.0.0.5"), want, "{url}");
     }
-    let is_new =
-        |listed, entry| policy(Reach::Public, &[listed], &[]).vet_entry(&Pattern::parse(entry).unwrap()).unwrap();
+    let is_new = |listed, entry| {
+        policy(HostAccess::Public, &[listed], &[]).check_new_entry(&Pattern::parse(entry).unwrap()).unwrap()
+    };
     assert!(is_new("localhost:3000", "localhost") && !is_new("localhost", "localhost:3000"));
 }
 
 #[test]
 fn a_name_that_only_a_proxy_resolves_is_private_if_it_has_no_dot() {
-    let judge = |name| policy(Reach::Public, &["wiki"], &[]).judge_addresses(&Host::parse(name).unwrap(), 80, &[]);
+    let judge = |name| policy(HostAccess::Public, &["wiki"], &[]).judge_addresses(&Host::parse(name).unwrap(), 80, &[]);
     assert_eq!(["example.com", "wiki", "payroll"].map(judge), [Ok(()), Ok(()), Err(Denial::Private)]);
 }
 
 #[test]
 fn the_strict_list_governs_documents_only() {
-    let strict = policy(Reach::Listed, &["*.example.com"], &[]);
+    let strict = policy(HostAccess::Listed, &["*.example.com"], &[]);
     assert_eq!(verdict(&strict, "https://a.b.example.com", PUBLIC), Ok(()));
     assert_eq!(verdict(&strict, &format!("https://{PUBLIC}"), PUBLIC), Ok(()));
     assert_eq!(verdict(&strict, "https://example.com", PUBLIC), Err(Denial::Unlisted));
@@ -111,7 +112,7 @@ fn the_strict_list_governs_documents_only() {
 
 #[test]
 fn a_block_beats_everything() {
-    let open = policy(Reach::Everywhere, &["bücher.example"], &["BÜCHER.example.", "10.0.0.9"]);
+    let open = policy(HostAccess::Everywhere, &["bücher.example"], &["BÜCHER.example.", "10.0.0.9"]);
     assert_eq!(verdict(&open, "https://xn--bcher-kva.example", PUBLIC), Err(Denial::Blocked));
     assert_eq!(verdict(&open, "https://alias.example", "10.0.0.9"), Err(Denial::Blocked));
     assert_eq!(verdict(&open, "https://alias.example", "10.0.0.8"), Ok(()));

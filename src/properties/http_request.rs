@@ -3,7 +3,7 @@
 use bytes::BytesMut;
 
 use super::deliveries;
-use crate::formats::http1::{BodyReader, Headers, RequestHead, RequestReader, Unreadable, encode_request};
+use crate::formats::http1::{BodyReader, Headers, ParseError, RequestHead, RequestReader, encode_request};
 
 pub const EXAMPLES: &[&[u8]] = &[
     b"GET /tabs?profile=a HTTP/1.1\r\nHost: a\r\n\r\n\r\nGET / HTTP/1.0\r\nConnection: keep-alive\r\n\r\n",
@@ -17,7 +17,7 @@ const BODY_LIMIT: usize = 256;
 #[derive(Debug, Default, PartialEq)]
 struct Connection {
     requests: Vec<(RequestHead, Vec<u8>)>,
-    fault: Option<Unreadable>,
+    fault: Option<ParseError>,
 }
 
 pub fn check(input: &[u8]) {
@@ -53,7 +53,7 @@ fn read(pieces: &[&[u8]]) -> Connection {
     Connection { requests, fault }
 }
 
-fn read_into(requests: &mut Vec<(RequestHead, Vec<u8>)>, pieces: &[&[u8]]) -> Result<(), Unreadable> {
+fn read_into(requests: &mut Vec<(RequestHead, Vec<u8>)>, pieces: &[&[u8]]) -> Result<(), ParseError> {
     let (mut buffer, mut heads, mut unfinished) = (BytesMut::new(), RequestReader::default(), None);
     for piece in pieces {
         buffer.extend_from_slice(piece);

@@ -5,7 +5,7 @@ use std::net::IpAddr;
 use url::Url;
 
 use super::two_texts;
-use crate::policy::{Host, Pattern, Policy, Reach};
+use crate::policy::{Host, HostAccess, Pattern, Policy};
 
 /// A host pattern, a line break and a URL.
 pub const EXAMPLES: &[&[u8]] = &[
@@ -26,9 +26,10 @@ pub fn check(input: &[u8]) {
         assert_eq!(Pattern::parse(&pattern.to_string()).as_ref(), Some(pattern));
     }
     let listing = |reach| Policy { reach, allowed: patterns.clone(), ..Policy::default() };
-    let verdicts = [Reach::Listed, Reach::Public, Reach::Everywhere].map(|reach| allows(&listing(reach), &url));
+    let verdicts =
+        [HostAccess::Listed, HostAccess::Public, HostAccess::Everywhere].map(|reach| allows(&listing(reach), &url));
     assert!(verdicts.is_sorted(), "{url:?}: {verdicts:?}");
-    if allows(&listing(Reach::Everywhere), &url) && url != "about:blank" {
+    if allows(&listing(HostAccess::Everywhere), &url) && url != "about:blank" {
         check_allowed_somewhere(&Url::parse(&url).unwrap(), patterns);
     }
 }
@@ -41,7 +42,7 @@ fn check_allowed_somewhere(url: &Url, patterns: Vec<Pattern>) {
 
     let is_blocked = patterns.iter().any(|pattern| pattern.matches(&host));
     let blocking =
-        Policy { reach: Reach::Everywhere, allowed: patterns.clone(), blocked: patterns, ..Policy::default() };
+        Policy { reach: HostAccess::Everywhere, allowed: patterns.clone(), blocked: patterns, ..Policy::default() };
     assert_eq!(allows(&blocking, url.as_str()), !is_blocked);
     assert_eq!(blocking.judge_host(&host, 80).is_ok(), !is_blocked, "the proxy and the document check disagree");
 }

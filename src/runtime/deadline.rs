@@ -11,17 +11,17 @@ use crate::api::{Failure, Result};
 #[derive(Clone, Copy, Debug)]
 pub struct TimeoutRange {
     pub default_ms: u64,
-    pub least_ms: u64,
-    pub most_ms: u64,
+    pub min_ms: u64,
+    pub max_ms: u64,
 }
 
 impl TimeoutRange {
     pub const fn new(default_ms: u64, range_ms: RangeInclusive<u64>) -> Self {
-        Self { default_ms, least_ms: *range_ms.start(), most_ms: *range_ms.end() }
+        Self { default_ms, min_ms: *range_ms.start(), max_ms: *range_ms.end() }
     }
 
     pub fn limit(&self, requested_ms: Option<u64>) -> Duration {
-        Duration::from_millis(requested_ms.unwrap_or(self.default_ms).clamp(self.least_ms, self.most_ms))
+        Duration::from_millis(requested_ms.unwrap_or(self.default_ms).clamp(self.min_ms, self.max_ms))
     }
 
     pub fn start(&self, requested_ms: Option<u64>) -> Deadline {

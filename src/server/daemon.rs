@@ -4,18 +4,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::watch;
-use tokio::time::timeout;
 
-use super::daemon_lock::SocketFile;
 use super::gateway::{self, Nodes};
 use super::live_view::View;
+use super::workload::{Busy, Workload};
 use crate::api::{Call, Door, Failure, FailureKind};
 use crate::ops::Service;
+use crate::os::SocketFile;
 use crate::wire::Outcome;
 
+/// Why the daemon was started.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Origin {
-    /// A command needed it. It ends when it has long been unused.
+    /// Started by a command that needed a daemon. It exits when it has long been unused.
     Automatic,
     /// The user asked for this port to be served.
     Serving { port: u16 },
@@ -31,37 +32,6 @@ pub struct Daemon {
     tasks: Workload,
 }
 
-/// Counts the `Busy` values that it has given out.
-#[derive(Default)]
-pub struct Workload(watch::Sender<usize>);
-
-impl Workload {
-    pub fn busy(&self) -> Busy {
-        self.0.send_modify(|count| *count += 1);
-        Busy(self.0.clone())
-    }
-
-    /// Ends after a whole spell with none.
-    pub async fn idle_for(&self, spell: Duration) {
-        let mut count = self.0.subscribe();
-        loop {
-            count.wait_for(|&count| count == 0).await.ok();
-            if timeout(spell, count.changed()).await.is_err() {
-                return;
-            }
-        }
-    }
-}
-
-/// While one lives the daemon is not idle, and a stopping daemon gives it a moment to say goodbye.
-pub struct Busy(watch::Sender<usize>);
-
-impl Drop for Busy {
-    fn drop(&mut self) {
-        self.0.send_modify(|count| *count -= 1);
-    }
-}
-
 impl Daemon {
     pub fn new(service: Arc<Service>, origin: Origin) -> Arc<Self> {
         Arc::new(Self {
@@ -74,7 +44,7 @@ impl Daemon {
         })
     }
 
-    /// The local socket takes every call. The port and the gateway take only what the tables offer there.
+    /// For the TCP port and the gateway, which may make only the calls that the API tables offer there.
     pub async fn dispatch_from_port(&self, call: Call) -> Outcome {
         if !call.is_offered(Door::Port)? {
             return Err(Failure::new(FailureKind::Forbidden, "only the user's own command line may ask for this"));
@@ -90,13 +60,14 @@ impl Daemon {
         }
     }
 
+    /// While the result lives the daemon is not idle, and a stopping daemon waits briefly for it.
     pub fn busy(&self) -> Busy {
         self.tasks.busy()
     }
 
-    /// Whether stopping would cost nothing, asked by a request that is itself in progress.
-    pub fn is_dispensable(&self) -> bool {
-        self.origin == Origin::Automatic && *self.tasks.0.borrow() <= 1 && !self.service.profiles.any_in_use()
+    /// Whether the daemon was started automatically and has no browser and no work, apart from the request that asks.
+    pub fn is_safe_to_stop(&self) -> bool {
+        self.origin == Origin::Automatic && self.tasks.count() <= 1 && !self.service.profiles.any_in_use()
     }
 
     pub fn stop(&self) {
@@ -111,15 +82,15 @@ impl Daemon {
         self.stopping.subscribe().wait_for(|&stopping| stopping).await.ok();
     }
 
-    pub async fn quiet(&self) {
-        self.tasks.0.subscribe().wait_for(|&count| count == 0).await.ok();
+    pub async fn work_finished(&self) {
+        self.tasks.finished().await;
     }
 
-    /// Ends after a spell with no request, at whose end no browser runs, or no command could reach one. It wakes only
-    /// once a spell.
-    pub async fn unused_for(&self, spell: Duration, socket: &SocketFile) {
+    /// Returns once there has been no request for `limit`, unless a browser is running that commands can still reach
+    /// through the socket file. In that case it waits for another `limit`.
+    pub async fn unused_for(&self, limit: Duration, socket: &SocketFile) {
         loop {
-            self.tasks.idle_for(spell).await;
+            self.tasks.idle_for(limit).await;
             if !(self.service.profiles.any_in_use() && socket.is_in_place()) {
                 return;
             }

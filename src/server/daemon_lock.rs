@@ -1,30 +1,28 @@
-//! Being the one daemon of a home folder.
+//! Ensures that a home folder has only one daemon.
 //!
-//! The kernel's lock on a file decides, and it ends with its process. So whoever holds it knows that a socket file
-//! is stale, and nobody else removes one.
+//! The daemon holds a file lock, which the system releases when the process ends. So the holder knows that any socket
+//! file it finds is stale, and only the holder removes one.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+use std::io::Write;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
-
-use tokio::net::UnixListener;
 
 use crate::api::{Failure, Result};
 use crate::client::Socket;
 use crate::host::home::Home;
-use crate::host::os;
+use crate::os::{self, LocalListener, SocketFile};
 
-/// How long the holder may go without a socket, which it does while it starts and while it stops its browsers.
-const PATIENCE: Duration = Duration::from_secs(60);
-/// Nothing signals that another process has bound a socket.
+/// How long to wait for a holder that is not listening. That is normal while it starts, and while it stops its
+/// browsers.
+const WAIT_LIMIT: Duration = Duration::from_secs(60);
+/// We poll, because no event tells us that another process has started listening.
 const RECHECK_EVERY: Duration = Duration::from_millis(10);
 
 pub enum LockResult {
-    Won(DaemonLock),
+    Acquired(DaemonLock),
     /// A connection to the daemon that runs already.
-    Lost(Socket),
+    AlreadyRunning(Socket),
 }
 
 pub struct DaemonLock {
@@ -33,19 +31,20 @@ pub struct DaemonLock {
 }
 
 impl DaemonLock {
-    pub fn contest(home: &Home) -> Result<LockResult> {
+    /// Takes the lock, or connects to the daemon that holds it.
+    pub fn acquire(home: &Home) -> Result<LockResult> {
         home.prepare()?;
         let path = home.root().join("daemon.lock");
         let failed = |cause| Failure::while_trying(format!("lock {}", path.display()))(cause);
-        let mut lock = File::options().append(true).create(true).mode(0o600).open(&path).map_err(failed)?;
+        let mut lock = os::append_private(&path).map_err(failed)?;
         let began = Instant::now();
-        while began.elapsed() < PATIENCE {
+        while began.elapsed() < WAIT_LIMIT {
             if os::try_lock(&lock).map_err(failed)? {
                 lock.set_len(0).and_then(|()| writeln!(lock, "{}", std::process::id())).map_err(failed)?;
-                return Ok(LockResult::Won(Self { _lock: lock, socket: home.socket() }));
+                return Ok(LockResult::Acquired(Self { _lock: lock, socket: home.socket() }));
             }
             if let Some(socket) = Socket::connect(home)? {
-                return Ok(LockResult::Lost(socket));
+                return Ok(LockResult::AlreadyRunning(socket));
             }
             std::thread::sleep(RECHECK_EVERY);
         }
@@ -58,34 +57,7 @@ impl DaemonLock {
         .advice(format!("end it with `kill {}`", holder.trim())))
     }
 
-    pub fn bind(&self) -> Result<(UnixListener, SocketFile)> {
-        let bind = || -> io::Result<_> {
-            fs::remove_file(&self.socket).ok();
-            let listener = UnixListener::bind(&self.socket)?;
-            fs::set_permissions(&self.socket, fs::Permissions::from_mode(0o600))?;
-            Ok((listener, SocketFile { path: self.socket.clone(), inode: fs::metadata(&self.socket)?.ino() }))
-        };
-        bind().map_err(Failure::while_trying(format!("listen at {}", self.socket.display())))
-    }
-}
-
-/// Removes the socket's file when dropped.
-pub struct SocketFile {
-    path: PathBuf,
-    inode: u64,
-}
-
-impl SocketFile {
-    /// If the home folder was deleted, the path is nobody's or a later daemon's.
-    pub fn is_in_place(&self) -> bool {
-        fs::metadata(&self.path).is_ok_and(|found| found.ino() == self.inode)
-    }
-}
-
-impl Drop for SocketFile {
-    fn drop(&mut self) {
-        if self.is_in_place() {
-            fs::remove_file(&self.path).ok();
-        }
+    pub fn bind(&self) -> Result<(LocalListener, SocketFile)> {
+        LocalListener::bind(&self.socket).map_err(Failure::while_trying(format!("listen at {}", self.socket.display())))
     }
 }

@@ -1,4 +1,4 @@
-//! The daemon: the HTTP API on a Unix socket and, if asked for, on a loopback port.
+//! The daemon: the HTTP API on the local socket and, if asked for, on a loopback port.
 
 mod control;
 mod daemon;
@@ -7,6 +7,7 @@ mod gateway;
 pub mod http;
 pub mod live_view;
 mod screencast;
+mod workload;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -17,29 +18,29 @@ pub use daemon_lock::{DaemonLock, LockResult};
 
 use crate::api::{Failure, Result};
 use crate::host::home::Home;
-use crate::host::signals::Signals;
-use crate::host::{env, log, os, run_to_end};
+use crate::host::{block_on, env, log};
 use crate::ops::Service;
+use crate::os::{self, Signals};
 use crate::runtime::task::spawn;
 
-const DEFAULT_IDLE_SPELL: Duration = Duration::from_secs(30 * 60);
+const DEFAULT_IDLE_LIMIT: Duration = Duration::from_secs(30 * 60);
 /// Covers the connection limits of both listeners and of several policy proxies. macOS starts a process with 256.
-const DESCRIPTORS: u32 = 8192;
-/// For calls to be answered and WebSockets closed, before the browsers are stopped.
-const PARTING_LIMIT: Duration = Duration::from_secs(2);
+const OPEN_FILES: u32 = 8192;
+/// How long a stopping daemon waits for calls to be answered and WebSockets to close, before it stops the browsers.
+const CLOSING_LIMIT: Duration = Duration::from_secs(2);
 
-/// Serves until a signal or `tabhand shutdown`; or, with no port, until it has long been unused.
-/// `on_ready` is told the port once everything listens.
-pub fn run(home: Home, claim: &DaemonLock, port: Option<u16>, on_ready: impl FnOnce(Option<u16>)) -> Result<()> {
-    run_to_end(serve(home, claim, port, on_ready))?
+/// Serves until a signal or `tabhand shutdown`. With no port, it also ends when it has long been unused. `on_ready`
+/// gets the port once all listeners are open.
+pub fn run(home: Home, lock: &DaemonLock, port: Option<u16>, on_ready: impl FnOnce(Option<u16>)) -> Result<()> {
+    block_on(serve(home, lock, port, on_ready))?
 }
 
-async fn serve(home: Home, claim: &DaemonLock, port: Option<u16>, on_ready: impl FnOnce(Option<u16>)) -> Result<()> {
-    let idle_spell = idle_spell()?;
+async fn serve(home: Home, lock: &DaemonLock, port: Option<u16>, on_ready: impl FnOnce(Option<u16>)) -> Result<()> {
+    let idle_limit = idle_limit()?;
     let mut signals = Signals::new()?;
     log::init(&home);
     log_panics();
-    os::allow_descriptors(DESCRIPTORS);
+    os::raise_open_file_limit(OPEN_FILES);
     let service = Service::new(home)?;
     let (port_listener, port) = match port {
         Some(port) => {
@@ -49,7 +50,7 @@ async fn serve(home: Home, claim: &DaemonLock, port: Option<u16>, on_ready: impl
         }
         None => (None, None),
     };
-    let (socket_listener, socket_file) = claim.bind()?;
+    let (socket_listener, socket_file) = lock.bind()?;
     let daemon = Daemon::new(service, port.map_or(Origin::Automatic, |port| Origin::Serving { port }));
     for listener in port_listener.into_iter().chain([Listener::Socket(socket_listener)]) {
         spawn(listener.serve(Arc::clone(&daemon)));
@@ -60,22 +61,22 @@ async fn serve(home: Home, claim: &DaemonLock, port: Option<u16>, on_ready: impl
     let cause = tokio::select! {
         () = signals.next() => "a signal",
         () = daemon.stopped() => "a request",
-        () = daemon.unused_for(idle_spell, &socket_file), if daemon.origin == Origin::Automatic => "being unused",
+        () = daemon.unused_for(idle_limit, &socket_file), if daemon.origin == Origin::Automatic => "being unused",
     };
     log::info(format!("daemon stopping after {cause}"));
     daemon.stop();
     drop(socket_file);
     tokio::select! {
-        () = wind_down(&daemon) => {}
+        () = shut_down(&daemon) => {}
         () = signals.next() => {}
     }
     Ok(())
 }
 
-async fn wind_down(daemon: &Daemon) {
-    // Connections that were made before the socket went are still to be accepted and told.
+async fn shut_down(daemon: &Daemon) {
+    // Lets the listener accept clients that connected before the socket file was removed, so that they get an answer.
     tokio::task::yield_now().await;
-    tokio::time::timeout(PARTING_LIMIT, daemon.quiet()).await.ok();
+    tokio::time::timeout(CLOSING_LIMIT, daemon.work_finished()).await.ok();
     daemon.service.shutdown().await;
 }
 
@@ -88,10 +89,10 @@ fn log_panics() {
     }));
 }
 
-fn idle_spell() -> Result<Duration> {
-    let Some(text) = env("TABHAND_IDLE_EXIT") else { return Ok(DEFAULT_IDLE_SPELL) };
-    let spell = humantime::parse_duration(&text).ok().filter(|spell| *spell >= Duration::from_secs(1));
-    spell.ok_or_else(|| {
+fn idle_limit() -> Result<Duration> {
+    let Some(text) = env("TABHAND_IDLE_EXIT") else { return Ok(DEFAULT_IDLE_LIMIT) };
+    let limit = humantime::parse_duration(&text).ok().filter(|limit| *limit >= Duration::from_secs(1));
+    limit.ok_or_else(|| {
         Failure::invalid(format!("TABHAND_IDLE_EXIT is {text:?}")).advice("give a time from 1s, such as 10m or 2h")
     })
 }

@@ -44,7 +44,7 @@ pub struct RefInfo {
 }
 
 /// The length as JavaScript counts it, in UTF-16 units.
-pub fn units(text: &str) -> usize {
+pub fn utf16_len(text: &str) -> usize {
     if text.is_ascii() { text.len() } else { text.encode_utf16().count() }
 }
 
@@ -66,15 +66,15 @@ impl RenderedLines {
                 rendered.text.push('\n');
             }
             listing.write(index, &mut rendered.text);
-            rendered.ends.push((rendered.text.len(), rendered.units() + units(&rendered.text[start..])));
-            if rendered.units() > limit {
+            rendered.ends.push((rendered.text.len(), rendered.utf16_len() + utf16_len(&rendered.text[start..])));
+            if rendered.utf16_len() > limit {
                 break;
             }
         }
         rendered
     }
 
-    pub fn units(&self) -> usize {
+    pub fn utf16_len(&self) -> usize {
         self.ends.last().map_or(0, |end| end.1)
     }
 
@@ -99,12 +99,13 @@ pub fn cut(listing: &Listing, window: Window) -> Snapshot {
     let limit = window.max_chars.unwrap_or(usize::MAX);
     let mut rendered = RenderedLines::up_to(listing, first, limit);
     let max_lines = window.max_lines.unwrap_or(usize::MAX);
-    let truncated = rendered.units() > limit || rendered.count() > max_lines;
+    let truncated = rendered.utf16_len() > limit || rendered.count() > max_lines;
     rendered.ends.truncate(max_lines);
     if truncated {
         // The advice is longest for the largest numbers.
-        let room = units(&truncation_note(limit, &LeftOut { lines: total, controls: total, after_lines: 0 }, total))
-            + "\n\n".len();
+        let room =
+            utf16_len(&truncation_note(limit, &LeftOut { lines: total, controls: total, after_lines: 0 }, total))
+                + "\n\n".len();
         rendered.shrink_to(limit.saturating_sub(room));
     }
     let end = first + rendered.count();
@@ -123,7 +124,8 @@ pub fn cut(listing: &Listing, window: Window) -> Snapshot {
         text = format!("(nothing at this offset: the snapshot has {total} lines)");
     }
     let interactive = refs.iter().filter(|info| is_control_role(&info.role)).count();
-    let stats = SnapshotStats { lines: text.split('\n').count(), chars: units(&text), refs: refs.len(), interactive };
+    let stats =
+        SnapshotStats { lines: text.split('\n').count(), chars: utf16_len(&text), refs: refs.len(), interactive };
     Snapshot { text, refs, stats, truncated, next_offset: truncated.then_some(next), left_out, ..Snapshot::default() }
 }
 

@@ -18,7 +18,7 @@ use std::collections::HashSet;
 use crate::text::quote::inert;
 pub use baseline::{Baseline, Baselines, Subject};
 pub use changes::{changes, few_changes, overview};
-pub use cut::{RefInfo, Snapshot, Window, units};
+pub use cut::{RefInfo, Snapshot, Window, utf16_len};
 pub use outline::{Node, Outline};
 
 use self::line::{Line, Listing};

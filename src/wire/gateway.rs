@@ -11,9 +11,9 @@ use crate::config::Credential;
 
 pub const PROTOCOL: u32 = 4;
 pub const ADMIN_SCOPE: &str = "operator.admin";
-/// What an operator may send: a body of the HTTP API's size, and its wrapping.
+/// The largest message from an operator: a body of the HTTP API's size, plus the frame around it.
 pub const MAX_REQUEST_BYTES: usize = (1024 + 64) * 1024;
-/// What a node and its gateway may send each other: files in base64, and a reply.
+/// The largest message between a node and its gateway, which may carry files in base64.
 pub const MAX_NODE_MESSAGE_BYTES: usize = 32 * 1024 * 1024;
 
 pub const CHALLENGE: &str = "connect.challenge";
@@ -193,7 +193,7 @@ impl From<Call> for BrowserRequest {
 
 impl BrowserRequest {
     /// `target` and `node` go into the query, where HTTP clients put them.
-    pub fn into_call(self) -> Result<Call, Failure> {
+    pub fn into_call(self) -> Result<Call> {
         let method = Method::named(&self.method.trim().to_ascii_uppercase())
             .ok_or_else(|| Failure::invalid("method must be GET, POST or DELETE"))?;
         let (path, inline_query) = self.path.split_once('?').unwrap_or((&self.path, ""));

@@ -4,11 +4,11 @@ use serde_json::Value;
 use url::form_urlencoded;
 
 use crate::api::fields::Fields;
-use crate::api::{Call, Failure, Method};
+use crate::api::{Call, Failure, Method, Result};
 use crate::formats::framing::json::decode_bytes;
 use crate::formats::http1::{Headers, RequestHead, encode_request};
 
-/// A snapshot with no limit, or a large result of `evaluate`, is the most that a client is sent.
+/// Leaves room for the largest replies: a snapshot with no limit, or a large result of `evaluate`.
 pub const MAX_REPLY_BYTES: usize = 256 * 1024 * 1024;
 
 pub fn encode_call(call: &Call, headers: Headers) -> Vec<u8> {
@@ -25,7 +25,7 @@ pub fn encode_call(call: &Call, headers: Headers) -> Vec<u8> {
     encode_request("POST", target, &headers.with("Content-Type", "application/json"), &body)
 }
 
-pub fn decode_call(head: &RequestHead, body: &[u8]) -> Result<Call, Failure> {
+pub fn decode_call(head: &RequestHead, body: &[u8]) -> Result<Call> {
     let body = fields_of_body(body)?;
     let method = Method::named(&head.method).ok_or_else(|| {
         Failure::not_found(format!("there is no {} route", head.method)).advice("the API takes GET, POST and DELETE")
@@ -33,7 +33,7 @@ pub fn decode_call(head: &RequestHead, body: &[u8]) -> Result<Call, Failure> {
     Ok(Call { method, path: head.path().to_owned(), query: fields_of_query(head.query()), body })
 }
 
-/// A name without `=` is a switch that is on. A name with several values has a list, which a field of one refuses.
+/// A name without `=` is `true`. A name with several values gets a list, so that a field that takes one value fails.
 pub fn fields_of_query(query: &str) -> Fields {
     let mut fields = Fields::new();
     for pair in query.split('&') {
@@ -49,8 +49,8 @@ pub fn fields_of_query(query: &str) -> Fields {
     fields
 }
 
-/// The body is JSON whatever `Content-Type` says, since `curl -d` says otherwise.
-fn fields_of_body(body: &[u8]) -> Result<Fields, Failure> {
+/// Ignores `Content-Type`, because `curl -d` labels JSON as a form.
+fn fields_of_body(body: &[u8]) -> Result<Fields> {
     let json = body.strip_prefix("\u{feff}".as_bytes()).unwrap_or(body);
     if json.trim_ascii().is_empty() {
         return Ok(Fields::new());

@@ -1,4 +1,4 @@
-//! An open WebSocket that is read and written at once, so that two ends with much to say cannot block each other.
+//! A WebSocket that reads while it writes, so that two peers that both send a lot cannot deadlock.
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
@@ -15,7 +15,7 @@ use tokio_tungstenite::tungstenite::{Bytes, Error, Message, Utf8Bytes};
 use crate::host::net::{Stream, websocket_limits};
 
 const PING_EVERY: Duration = Duration::from_secs(15);
-/// A peer that lets this many pings go by in silence is taken for dead.
+/// A peer that sends nothing during this many pings is assumed to be dead.
 const MAX_UNANSWERED_PINGS: u32 = 3;
 pub const MAX_QUEUED_BYTES: usize = 64 * 1024 * 1024;
 const CLOSING_LIMIT: Duration = Duration::from_secs(1);
@@ -31,12 +31,12 @@ impl CloseReason {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Arrival {
+pub enum LinkEvent {
     Text(Utf8Bytes),
     Binary,
     /// Everything that was queued has been written.
     Drained,
-    /// Nothing more will arrive; close with this.
+    /// Nothing more will arrive. The caller should close the link with this reason.
     Ended(CloseReason),
 }
 
@@ -73,17 +73,17 @@ impl<S: Stream> Link<S> {
     }
 
     /// Safe to cancel.
-    pub async fn next(&mut self) -> Arrival {
+    pub async fn next(&mut self) -> LinkEvent {
         poll_fn(|cx| self.poll_next(cx)).await.unwrap_or_else(|error| match error {
-            Error::Capacity(_) => Arrival::Ended(CloseReason::TOO_BIG),
-            _ => Arrival::Ended(CloseReason(1002, "protocol_error")),
+            Error::Capacity(_) => LinkEvent::Ended(CloseReason::TOO_BIG),
+            _ => LinkEvent::Ended(CloseReason(1002, "protocol_error")),
         })
     }
 
     /// Writes what is queued, then the close frame, and gives the peer a moment to answer it.
     pub async fn close(mut self, CloseReason(code, reason): CloseReason) {
         self.queue(Message::Close(Some(CloseFrame { code: code.into(), reason: reason.into() })));
-        let part = async {
+        let closing = async {
             poll_fn(|cx| self.poll_write(cx)).await.ok();
             while let Some(Ok(_)) = self.socket.next().await {}
             // The rest of a message that was too big is still coming. Left unread, it would reset the connection before
@@ -94,43 +94,43 @@ impl<S: Stream> Link<S> {
                 tokio::io::copy(stream, &mut tokio::io::sink()).await.ok();
             }
         };
-        timeout(CLOSING_LIMIT, part).await.ok();
+        timeout(CLOSING_LIMIT, closing).await.ok();
     }
 
-    /// For a server whose peer has proved itself. Only while nothing is queued, and the peer has nothing on the way.
+    /// For a server whose peer has authenticated. Call it only while nothing is queued and the peer is sending nothing.
     pub async fn with_limit_raised(self, message_bytes: usize) -> Self {
         let config = Some(limited_to(message_bytes));
         Self::new(WebSocketStream::from_raw_socket(self.socket.into_inner(), Role::Server, config).await)
     }
 
-    fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Result<Arrival, Error>> {
+    fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Result<LinkEvent, Error>> {
         while self.pings.poll_tick(cx).is_ready() {
             self.unanswered_pings += 1;
             self.queue(Message::Ping(Bytes::new()));
         }
         if !self.is_drained && self.poll_write(cx)?.is_ready() {
             self.is_drained = true;
-            return Poll::Ready(Ok(Arrival::Drained));
+            return Poll::Ready(Ok(LinkEvent::Drained));
         }
         if self.queued_bytes > MAX_QUEUED_BYTES {
-            return Poll::Ready(Ok(Arrival::Ended(CloseReason(1008, "slow_reader"))));
+            return Poll::Ready(Ok(LinkEvent::Ended(CloseReason(1008, "slow_reader"))));
         }
         match self.poll_read(cx) {
             Poll::Pending if self.unanswered_pings > MAX_UNANSWERED_PINGS => {
-                Poll::Ready(Ok(Arrival::Ended(CloseReason(1001, "no_pong"))))
+                Poll::Ready(Ok(LinkEvent::Ended(CloseReason(1001, "no_pong"))))
             }
             read => read,
         }
     }
 
-    fn poll_read(&mut self, cx: &mut Context<'_>) -> Poll<Result<Arrival, Error>> {
+    fn poll_read(&mut self, cx: &mut Context<'_>) -> Poll<Result<LinkEvent, Error>> {
         loop {
             let message = ready!(self.socket.poll_next_unpin(cx)).transpose()?;
             self.unanswered_pings = 0;
             return Poll::Ready(Ok(match message {
-                Some(Message::Text(text)) => Arrival::Text(text),
-                Some(Message::Binary(_)) => Arrival::Binary,
-                Some(Message::Close(_)) | None => Arrival::Ended(CloseReason::DONE),
+                Some(Message::Text(text)) => LinkEvent::Text(text),
+                Some(Message::Binary(_)) => LinkEvent::Binary,
+                Some(Message::Close(_)) | None => LinkEvent::Ended(CloseReason::DONE),
                 Some(_) => continue,
             }));
         }
@@ -158,10 +158,10 @@ mod tests {
         (open(near, Role::Server).await, open(far, Role::Client).await)
     }
 
-    async fn undrained(link: &mut Link<DuplexStream>) -> Arrival {
+    async fn next_except_drained(link: &mut Link<DuplexStream>) -> LinkEvent {
         loop {
             match link.next().await {
-                Arrival::Drained => {}
+                LinkEvent::Drained => {}
                 arrival => return arrival,
             }
         }
@@ -175,7 +175,7 @@ mod tests {
         far.queue(text.as_str());
         let exchange = async |link: &mut Link<_>| [link.next().await, link.next().await];
         let (heard_near, heard_far) = tokio::join!(exchange(&mut near), exchange(&mut far));
-        assert!([heard_near, heard_far].iter().all(|heard| heard.contains(&Arrival::Text(text.as_str().into()))));
+        assert!([heard_near, heard_far].iter().all(|heard| heard.contains(&LinkEvent::Text(text.as_str().into()))));
     }
 
     #[tokio::test(start_paused = true)]
@@ -184,7 +184,7 @@ mod tests {
         let mut near = Link::new(WebSocketStream::from_raw_socket(near, Role::Server, Some(limited_to(100))).await);
         let mut far = WebSocketStream::from_raw_socket(far, Role::Client, None).await;
         let refusing = async move {
-            assert_eq!(near.next().await, Arrival::Ended(CloseReason::TOO_BIG));
+            assert_eq!(near.next().await, LinkEvent::Ended(CloseReason::TOO_BIG));
             near.close(CloseReason::TOO_BIG).await;
         };
         let sending = async move {
@@ -198,8 +198,11 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn a_quiet_peer_stays_and_a_frozen_one_goes() {
         let (mut near, mut far) = pair().await;
-        let both = futures_util::future::select(Box::pin(undrained(&mut near)), Box::pin(undrained(&mut far)));
+        let both = futures_util::future::select(
+            Box::pin(next_except_drained(&mut near)),
+            Box::pin(next_except_drained(&mut far)),
+        );
         assert!(timeout(100 * PING_EVERY, both).await.is_err());
-        assert_eq!(undrained(&mut near).await, Arrival::Ended(CloseReason(1001, "no_pong")));
+        assert_eq!(next_except_drained(&mut near).await, LinkEvent::Ended(CloseReason(1001, "no_pong")));
     }
 }

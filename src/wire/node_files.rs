@@ -7,10 +7,12 @@ use std::time::Duration;
 use data_encoding::BASE64;
 use serde::{Deserialize, Serialize};
 
-use crate::api::{Failure, FailureKind};
-use crate::host::folders::{self, Quota};
+use crate::api::{Failure, FailureKind, Result};
+use crate::host::folders::{self};
+use crate::host::pruning::{self, Quota};
 use crate::host::random;
 use crate::host::safe_paths::safe_file_name;
+use crate::os;
 
 pub const MAX_FILE_BYTES: u64 = 10 << 20;
 const MAX_FILES_BYTES: u64 = 16 << 20;
@@ -22,12 +24,12 @@ pub struct NodeFile {
     base64: String,
 }
 
-/// Counts the bytes of one message's files.
+/// Holds the files of one message to the size limits.
 #[derive(Default)]
 pub struct SizeBudget(u64);
 
 impl SizeBudget {
-    pub fn read(&mut self, path: &str, opened: std::io::Result<impl Read>) -> Result<NodeFile, Failure> {
+    pub fn read(&mut self, path: &str, opened: std::io::Result<impl Read>) -> Result<NodeFile> {
         let mut content = Vec::new();
         let read = opened.and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut content));
         read.map_err(Failure::while_trying(format!("read {path}")))?;
@@ -36,14 +38,14 @@ impl SizeBudget {
     }
 
     /// Counts the file at `path` if there is room for it.
-    pub fn admits(&mut self, path: &str) -> bool {
+    pub fn try_add(&mut self, path: &str) -> bool {
         let room = MAX_FILE_BYTES.min(MAX_FILES_BYTES.saturating_sub(self.0));
         let size = std::fs::metadata(path).ok().map(|found| found.len()).filter(|&size| size <= room);
         self.0 += size.unwrap_or(0);
         size.is_some()
     }
 
-    fn count(&mut self, path: &str, content: &[u8]) -> Result<(), Failure> {
+    fn count(&mut self, path: &str, content: &[u8]) -> Result<()> {
         self.0 += content.len() as u64;
         if content.len() as u64 > MAX_FILE_BYTES || self.0 > MAX_FILES_BYTES {
             let (each, all) = (MAX_FILE_BYTES >> 20, MAX_FILES_BYTES >> 20);
@@ -55,19 +57,19 @@ impl SizeBudget {
     }
 }
 
-/// Each file gets a fresh folder, so that it keeps its name. The oldest are deleted.
-pub fn store(root: &Path, files: Vec<NodeFile>) -> Result<Vec<PathBuf>, Failure> {
+/// Saves each file in a new folder, so that it keeps its name. The oldest folders are deleted in time.
+pub fn store(root: &Path, files: Vec<NodeFile>) -> Result<Vec<PathBuf>> {
     store_where(root, files, |_| true)
 }
 
-/// As `store`, but a file lasts as long as it would have, had this machine's browser made it.
-pub fn keep(root: &Path, files: Vec<NodeFile>) -> Result<Vec<PathBuf>, Failure> {
-    store_where(root, files, folders::is_disposable)
+/// As `store`, but only screenshots are deleted in time, as they would be if this machine's browser had made them.
+pub fn keep(root: &Path, files: Vec<NodeFile>) -> Result<Vec<PathBuf>> {
+    store_where(root, files, pruning::is_disposable)
 }
 
-fn store_where(root: &Path, files: Vec<NodeFile>, expires: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Failure> {
+fn store_where(root: &Path, files: Vec<NodeFile>, expires: fn(&Path) -> bool) -> Result<Vec<PathBuf>> {
     if !files.is_empty() {
-        folders::prune(root, &RECEIVED_QUOTA);
+        pruning::prune(root, &RECEIVED_QUOTA);
     }
     let mut budget = SizeBudget::default();
     let stored = files.into_iter().map(|NodeFile { name, base64 }| {
@@ -77,7 +79,7 @@ fn store_where(root: &Path, files: Vec<NodeFile>, expires: fn(&Path) -> bool) ->
             root.join(if expires(Path::new(&name)) { random::uuid() } else { format!("kept-{}", random::uuid()) });
         folders::make_private(&folder)?;
         let path = folder.join(safe_file_name(&name));
-        let written = folders::create_private(&path).and_then(|mut file| file.write_all(&content));
+        let written = os::create_private(&path).and_then(|mut file| file.write_all(&content));
         written.map_err(Failure::while_trying(format!("write {}", path.display())))?;
         Ok(path)
     });

@@ -180,7 +180,7 @@ impl FilesInReply {
     fn leave_behind_what_cannot_travel(&mut self) {
         let mut budget = SizeBudget::default();
         for file in self.downloads.iter_mut().chain(&mut self.annotations).flatten() {
-            file.node_path = file.path.take_if(|path| !budget.admits(path));
+            file.node_path = file.path.take_if(|path| !budget.try_add(path));
         }
     }
 }

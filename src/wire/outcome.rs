@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::api::{Failure, FailureBody, FailureKind};
-use crate::formats::http1::{Response, Unreadable};
+use crate::formats::http1::{ParseError, Response};
 
 /// The JSON of a reply, or why there is none.
 pub type Outcome = Result<String, Failure>;
@@ -19,8 +19,8 @@ impl From<Failure> for Response {
     }
 }
 
-impl From<Unreadable> for Failure {
-    fn from(fault: Unreadable) -> Self {
+impl From<ParseError> for Failure {
+    fn from(fault: ParseError) -> Self {
         Self::new(FailureKind::of_reply(fault.status(), None, None), fault.to_string())
     }
 }

@@ -87,7 +87,7 @@ impl Reader {
 
     fn step(&mut self, step: Value) -> Result<BatchStep> {
         let Value::Object(mut fields) = step else { return Err(Failure::invalid("must be an object with a kind")) };
-        fields::take_handles(&mut fields, false)?;
+        fields::read_tab_aliases(&mut fields, false)?;
         fields::check_shared(&mut fields)?;
         let (target_id, timeout_ms) = (fields.get("targetId").and_then(fields::trimmed), fields::timeout_ms(&fields)?);
         Ok(BatchStep { action: self.action(fields, &["targetId", "timeoutMs"])?, target_id, timeout_ms })

@@ -35,6 +35,8 @@ pub(crate) enum Facts {
     BrowserMessage(String),
     /// Input was sent, and the page got none of it.
     InputUnheard,
+    /// A reload was refused, as it would send a form again.
+    WouldResend,
 }
 
 /// Why a profile wanted a window on a machine that has no display.

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 pub use names::of as names_of;
-pub use shared::{SHARED, SHARED_AND_OBSERVE, check_shared, merge, rename, take_handles, timeout_ms};
+pub use shared::{SHARED, SHARED_AND_OBSERVE, check_shared, merge, read_tab_aliases, rename, timeout_ms};
 
 use self::coerced::Coerced;
 use super::{Failure, Result};

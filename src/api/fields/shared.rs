@@ -64,7 +64,7 @@ pub fn check_shared(fields: &mut Fields) -> Result<()> {
 }
 
 /// Reads `tabId` and `label` as `targetId`. A list of tabs uses those names, so callers send them back.
-pub fn take_handles(fields: &mut Fields, has_own_label: bool) -> Result<()> {
+pub fn read_tab_aliases(fields: &mut Fields, has_own_label: bool) -> Result<()> {
     rename(fields, "tabId", "targetId")?;
     // `label: true` is a misspelt `labels`.
     if !has_own_label && fields.get("label").is_some_and(|label| boolean(label).is_none()) {

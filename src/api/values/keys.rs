@@ -40,7 +40,7 @@ pub enum Platform {
 }
 
 impl Platform {
-    pub const LOCAL: Self = if cfg!(target_os = "macos") { Self::Mac } else { Self::Other };
+    pub const LOCAL: Self = if matches!(std::env::consts::OS.as_bytes(), b"macos") { Self::Mac } else { Self::Other };
 }
 
 /// One key, as a `KeyboardEvent` describes it.

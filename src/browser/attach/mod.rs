@@ -1,4 +1,4 @@
-//! Reaches a browser that someone else started.
+//! Connects to a browser that tabhand did not start.
 
 pub mod grid;
 
@@ -8,14 +8,14 @@ use std::time::Duration;
 
 use tokio::time::timeout;
 
-use super::launch::discovery::config_folder;
 use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::Transport;
 use crate::cdp::dial::Dialer;
-use crate::config::{Driver, Endpoint, ProfileConfig, Traffic, expand_home};
+use crate::config::{Driver, Endpoint, ProfileConfig, Traffic};
 use crate::host::env;
 use crate::host::policy_checker::{ConnectError, PolicyChecker};
 use crate::host::route::Route;
+use crate::os;
 
 const CONNECT_TIME: Duration = Duration::from_secs(20);
 /// The handshake stays open until the user has answered the browser's prompt.
@@ -32,7 +32,7 @@ pub async fn connect(profile: &ProfileConfig, policy_checker: &PolicyChecker) ->
     connected.unwrap_or_else(|late| Err(late.into())).map_err(|cause| unreachable(profile, &endpoint, &cause))
 }
 
-/// Whether `connect` has a chance, found out without prompting anyone.
+/// Checks that the browser can be reached, without making it show its consent prompt.
 pub async fn probe(profile: &ProfileConfig, policy_checker: &PolicyChecker) -> Result<()> {
     let endpoint = endpoint(profile)?;
     let route = route(&endpoint, policy_checker).await?;
@@ -44,22 +44,23 @@ fn endpoint(profile: &ProfileConfig) -> Result<Endpoint> {
     let name = &profile.name;
     match (profile.driver, &profile.endpoint) {
         (_, Some(endpoint)) => Ok(endpoint.clone()),
-        (Driver::ExistingSession, None) => active_port(profile),
+        (Driver::ExistingSession, None) => endpoint_from_data_folder(profile),
         (_, None) => Err(Failure::conflict(format!("profile \"{name}\" is attach-only, but has no cdpUrl or cdpPort"))
             .advice("give it one")),
     }
 }
 
-/// A loopback endpoint in the config is the user's word. Any other must pass the policy.
+/// Only an endpoint on another machine is checked against the policy. A loopback one is trusted, as it comes from the
+/// user's own config or browser.
 pub(super) async fn route(endpoint: &Endpoint, policy_checker: &PolicyChecker) -> Result<Route> {
     let (host, port, config) = (endpoint.host(), endpoint.port(), policy_checker.config().in_force());
     let found = if host.is_loopback() {
         policy_checker.resolve(host).await.map(|addresses| Route { host: host.clone(), port, addresses, hop: None })
     } else {
-        // Flags that only a browser understands are for the browsers that we launch.
-        let choice = config.network.choice_for(host, port, Traffic::of(endpoint.url()));
+        // A proxy flag that we cannot use ourselves is meant for launched browsers, so it is ignored here.
+        let choice = config.network.proxy_for(host, port, Traffic::of(endpoint.url()));
         policy_checker
-            .admit_by(choice.filter(|choice| choice.is_ok() || !config.network.is_in_plain_flags), host, port)
+            .route_via(choice.filter(|choice| choice.is_ok() || !config.network.is_in_passable_flags), host, port)
             .await
     };
     found.map_err(|failure| match failure {
@@ -72,8 +73,8 @@ pub(super) async fn route(endpoint: &Endpoint, policy_checker: &PolicyChecker) -
 }
 
 /// A browser that allows debugging writes its port and its socket's path into its data folder.
-fn active_port(profile: &ProfileConfig) -> Result<Endpoint> {
-    let folders = profile.user_data_dir.clone().map_or_else(usual_data_folders, |folder| vec![folder]);
+fn endpoint_from_data_folder(profile: &ProfileConfig) -> Result<Endpoint> {
+    let folders = profile.user_data_dir.clone().map_or_else(|| os::default_data_folders(&env), |folder| vec![folder]);
     let read = |folder: &PathBuf| {
         let text = std::fs::read_to_string(folder.join("DevToolsActivePort")).ok()?;
         let mut lines = text.lines().map(str::trim);
@@ -85,13 +86,6 @@ fn active_port(profile: &ProfileConfig) -> Result<Endpoint> {
         Failure::conflict(format!("profile \"{name}\" found no browser that allows debugging in {folder}"))
             .advice(TURN_DEBUGGING_ON)
     })
-}
-
-fn usual_data_folders() -> Vec<PathBuf> {
-    if cfg!(target_os = "macos") {
-        return vec![expand_home("~/Library/Application Support/Google/Chrome", &env)];
-    }
-    ["google-chrome", "chromium"].map(|name| config_folder(&env).join(name)).into()
 }
 
 fn unreachable(profile: &ProfileConfig, endpoint: &Endpoint, cause: &io::Error) -> Failure {

@@ -16,12 +16,14 @@ use tokio::sync::{oneshot, watch};
 
 use self::shown_files::ResponseInterceptor;
 use super::Browser;
-use crate::api::{Failure, Result};
+use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::protocol::browser::{self, BrowserContextId, DownloadProgressState, SetDownloadBehaviorBehavior};
 use crate::cdp::protocol::target::TargetId;
-use crate::host::folders::{LEFTOVER_QUOTA, create_private, make_private, prune};
+use crate::host::folders::make_private;
+use crate::host::pruning::{LEFTOVER_QUOTA, prune};
 use crate::host::safe_paths::{Destination, safe_file_name};
 use crate::host::{log, random};
+use crate::os::create_private;
 use crate::page::{Download, Ownership, Tab, TabEvent};
 use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
@@ -175,7 +177,7 @@ impl Browser {
             }
             Err(cause) => {
                 self.cancel_download(&event.guid, context, "there are too many, or no folder for it");
-                done.send_replace(Some(Err(Failure::failed(format!("the download was cancelled: {cause}")))));
+                done.send_replace(Some(Err(cause.about("the download was cancelled").with_kind(FailureKind::Failed))));
             }
         }
     }
@@ -208,7 +210,9 @@ impl Browser {
         let running = self.downloads.locked().running.remove(&event.guid);
         if let Some(Running { download, destination, done, .. }) = running {
             let outcome = match (event.state, self.environment.ownership) {
-                (DownloadProgressState::Completed, Ownership::Managed) => destination.take_in(saved.clone()).await,
+                (DownloadProgressState::Completed, Ownership::Managed) => {
+                    destination.receive_async(saved.clone()).await
+                }
                 (DownloadProgressState::Completed, _) => self.fetch(&saved, event.received_bytes, destination).await,
                 _ => Err(self.download_failure(&download)),
             };
@@ -227,7 +231,7 @@ impl Browser {
         let mut file = create_private(&partial).map_err(Failure::while_trying("save the download"))?;
         let fetching = remote_download::fetch(self.session(), saved, &mut file);
         let outcome = match Deadline::after(FETCHING_TIME).run("the browser to send the download", fetching).await {
-            Ok(fetched) if fetched as f64 == length => destination.take_in(partial.clone()).await,
+            Ok(fetched) if fetched as f64 == length => destination.receive_async(partial.clone()).await,
             Ok(_) => Err(Failure::failed("the browser sent only a part of the download").advice("try again")),
             Err(error) => Err(error),
         };

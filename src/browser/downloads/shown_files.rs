@@ -53,7 +53,7 @@ impl Diversion {
 
 impl Browser {
     /// Call this before a click in `frame` that should download a file.
-    pub async fn divert_files(self: &Arc<Self>, tab: &Arc<Tab>, frame: &FrameId) -> Result<Diversion> {
+    pub async fn save_shown_files(self: &Arc<Self>, tab: &Arc<Tab>, frame: &FrameId) -> Result<Diversion> {
         let (sender, refusals) = mpsc::channel(1);
         let frames = Mutex::new(HashSet::from([frame.clone()]));
         let expected =

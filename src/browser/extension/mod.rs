@@ -9,7 +9,7 @@ mod pairing;
 mod relay;
 
 pub use pairing::Pairing;
-pub use relay::{ExtensionRelay, Patience};
+pub use relay::{ExtensionRelay, WaitFor};
 
 use crate::page::Tab;
 

@@ -50,26 +50,26 @@ struct Status {
 
 /// How long to wait for an extension that is not connected.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Patience {
+pub enum WaitFor {
     None,
     /// Long enough for a running extension to connect.
     Dialling,
     /// Also long enough for a service worker that the browser just stopped to restart.
-    Waking,
+    WorkerRestart,
 }
 
 impl ExtensionRelay {
     /// Takes the transport to the extension. When it is dropped, the extension detaches from its tabs and reconnects.
     pub async fn connect(&self, home: &Home, profile: &ProfileConfig) -> Result<Transport> {
         let (_, status) = self.ensure_listening(home, profile).await?;
-        wait(&status, Patience::Waking, |status| status.transport.is_some()).await;
+        wait(&status, WaitFor::WorkerRestart, |status| status.transport.is_some()).await;
         let mut taken = None;
         status.send_modify(|status| taken = status.transport.take());
         taken.ok_or_else(|| not_connected(&status.borrow(), home, profile))
     }
 
     /// The version of the extension that is connected.
-    pub async fn version(&self, home: &Home, profile: &ProfileConfig, patience: Patience) -> Result<String> {
+    pub async fn version(&self, home: &Home, profile: &ProfileConfig, patience: WaitFor) -> Result<String> {
         let (_, status) = self.ensure_listening(home, profile).await?;
         wait(&status, patience, |status| status.version.is_some()).await;
         let status = status.borrow();
@@ -118,12 +118,12 @@ impl Listening {
     }
 }
 
-async fn wait(status: &watch::Sender<Status>, patience: Patience, is_ready: impl FnMut(&Status) -> bool) {
+async fn wait(status: &watch::Sender<Status>, patience: WaitFor, is_ready: impl FnMut(&Status) -> bool) {
     let (now, lost_at) = (Instant::now(), status.borrow().lost_at);
     let until = match patience {
-        Patience::None => now,
-        Patience::Dialling => now + CONNECT_TIME,
-        Patience::Waking => lost_at.map_or(now, |lost_at| lost_at + RESTART_TIME).max(now + CONNECT_TIME),
+        WaitFor::None => now,
+        WaitFor::Dialling => now + CONNECT_TIME,
+        WaitFor::WorkerRestart => lost_at.map_or(now, |lost_at| lost_at + RESTART_TIME).max(now + CONNECT_TIME),
     };
     let _ = timeout_at(until, status.subscribe().wait_for(is_ready)).await;
 }

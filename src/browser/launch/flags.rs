@@ -6,11 +6,11 @@ use std::path::Path;
 use crate::browser::proxy::Ports;
 use crate::config::{PROXY_FLAGS, split_flag};
 
-const AS_OUR_CHILD: &[&str] = &[
+const WHEN_WE_LAUNCH: &[&str] = &[
     "--remote-debugging-pipe",
     // The first tab is then the one that was asked for.
     "--no-startup-window",
-    // Keeps the cookies that have no expiry, as many sign-ins' have not. With no startup window, no tab comes back.
+    // Keeps cookies that have no expiry, which many sign-ins use. With no startup window, no old tab is reopened.
     "--restore-last-session",
 ];
 
@@ -36,7 +36,7 @@ const ALWAYS: &[&str] = &[
     "--disable-sync",
     "--metrics-recording-only",
     "--no-pings",
-    // Every tab is being driven, whichever is in front.
+    // Background tabs are driven too, so they must not be slowed down.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
@@ -80,7 +80,7 @@ const WITH_A_MOUSE: &[&str] =
     &["primaryHoverType=2", "availableHoverTypes=2", "primaryPointerType=4", "availablePointerTypes=4"];
 
 const DISABLED_PAGE_FEATURES: &[&str] = &[
-    // No protocol call fills `showOpenFilePicker` and its kin. Without them, pages use an input or a download.
+    // CDP cannot answer `showOpenFilePicker` and similar calls. Without them, pages use a file input or a download.
     "FileSystemAccessLocal",
     // With these the browser fetches a URL of the page's choice, in a request that we can neither see nor hold.
     "BackgroundFetch",
@@ -91,10 +91,10 @@ const DISABLED_PAGE_FEATURES: &[&str] = &[
 const DISABLED_WITHOUT_WINDOW: &[&str] = &["GetDisplayMedia"];
 
 /// Flags whose value is a list, to which we and the user both add.
-const LISTS: [&str; 4] = ["disable-features", "enable-features", "disable-blink-features", "blink-settings"];
+const LIST_FLAGS: [&str; 4] = ["disable-features", "enable-features", "disable-blink-features", "blink-settings"];
 
-/// What would go round a SOCKS proxy: loopback, QUIC and WebRTC's UDP.
-const CONTAINED: &[&str] = &[
+/// Stops the traffic that would bypass a SOCKS proxy: loopback, QUIC and WebRTC's UDP.
+const NO_PROXY_BYPASS: &[&str] = &[
     "--proxy-bypass-list=<-loopback>",
     "--disable-quic",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
@@ -102,10 +102,10 @@ const CONTAINED: &[&str] = &[
 ];
 
 #[derive(Clone, Copy)]
-pub enum WayOut {
+pub enum ProxyMode {
     OurProxy(Ports),
-    /// By the proxy flags of `extra`.
-    AsFlagsSay,
+    /// The proxy flags in `extra` are passed on unchanged.
+    FromUserFlags,
     Direct,
 }
 
@@ -113,12 +113,12 @@ pub struct Flags<'a> {
     pub user_data_dir: &'a Path,
     pub headless: bool,
     pub sandbox: bool,
-    pub way_out: WayOut,
+    pub proxy_mode: ProxyMode,
     pub debugging_port: Option<u16>,
     pub extra: &'a [String],
 }
 
-fn preferences(headless: bool, sandbox: bool) -> Vec<String> {
+fn default_flags(headless: bool, sandbox: bool) -> Vec<String> {
     let mut flags = ALWAYS.to_vec();
     if headless {
         flags.extend(["--headless=new", "--disable-gpu", "--mute-audio"]);
@@ -129,36 +129,38 @@ fn preferences(headless: bool, sandbox: bool) -> Vec<String> {
 
 /// For a browser that a WebDriver server launches on our behalf.
 pub fn driver_flags(headless: bool, sandbox: bool) -> Vec<String> {
-    let mut flags = preferences(headless, sandbox);
+    let mut flags = default_flags(headless, sandbox);
     flags.extend(merged_lists(headless, &[]));
     flags
 }
 
 impl Flags<'_> {
-    /// Of a repeated flag the last counts. So the user's come after our preferences, and before what we rely on.
+    /// When a flag is repeated, the last one wins. So the user's flags come after our defaults, and before the flags
+    /// that we rely on.
     pub fn arguments(&self) -> Vec<OsString> {
-        let mut flags: Vec<String> = AS_OUR_CHILD.iter().map(ToString::to_string).collect();
-        flags.extend(preferences(self.headless, self.sandbox));
-        // They may hold a password, and any user of the machine can read a command line.
-        let hides_proxy = !matches!(self.way_out, WayOut::AsFlagsSay);
+        let mut flags: Vec<String> = WHEN_WE_LAUNCH.iter().map(ToString::to_string).collect();
+        flags.extend(default_flags(self.headless, self.sandbox));
+        // Proxy flags may hold a password, and any user of the machine can read a command line.
+        let hides_proxy = !matches!(self.proxy_mode, ProxyMode::FromUserFlags);
         let is_left_out = |name: &str| {
-            LISTS.contains(&name)
+            LIST_FLAGS.contains(&name)
                 || matches!(name, "no-proxy-server" | "")
                 || hides_proxy && PROXY_FLAGS.contains(&name)
         };
         flags.extend(self.extra.iter().filter(|flag| !is_left_out(split_flag(flag).0)).cloned());
         flags.extend(merged_lists(self.headless, self.extra));
-        match self.way_out {
-            WayOut::OurProxy(Ports { requests, websockets }) => {
+        match self.proxy_mode {
+            ProxyMode::OurProxy(Ports { requests, websockets }) => {
                 let [web, sockets] = [requests, websockets].map(|port| format!("127.0.0.1:{port}"));
                 // WebSockets take the `socks` entry.
                 flags.push(format!("--proxy-server=http=socks5://{web};https=socks5://{web};socks=socks5://{sockets}"));
-                // The browser can dial nothing else, so what an extension or a policy sends round the proxy fails.
+                // No other host resolves, so a request fails if an extension or a browser policy makes it bypass the
+                // proxy.
                 flags.push(format!("--host-resolver-rules=MAP {web} {web}, MAP {sockets} {sockets}, MAP * ~NOTFOUND"));
-                flags.extend(CONTAINED.iter().map(ToString::to_string));
+                flags.extend(NO_PROXY_BYPASS.iter().map(ToString::to_string));
             }
-            WayOut::AsFlagsSay => {}
-            WayOut::Direct => flags.push("--no-proxy-server".into()),
+            ProxyMode::FromUserFlags => {}
+            ProxyMode::Direct => flags.push("--no-proxy-server".into()),
         }
         flags.extend(self.debugging_port.map(|port| format!("--remote-debugging-port={port}")));
         let mut data = OsString::from("--user-data-dir=");
@@ -167,13 +169,13 @@ impl Flags<'_> {
     }
 }
 
-/// Each flag of `LISTS`, with our entries and then the user's. What the user turns on, we do not turn off.
+/// Each flag of `LIST_FLAGS`, with our entries and then the user's. What the user turns on, we do not turn off.
 fn merged_lists(headless: bool, extra: &[String]) -> impl Iterator<Item = String> {
     let theirs = |wanted: &'static str| {
         let values = extra.iter().map(|flag| split_flag(flag)).filter(move |(name, _)| *name == wanted);
         values.flat_map(|(_, value)| value.split(','))
     };
-    LISTS.into_iter().filter_map(move |name| {
+    LIST_FLAGS.into_iter().filter_map(move |name| {
         let (always, if_headless, opposite): (&[&str], &[&str], _) = match name {
             "disable-features" => (DISABLED_FEATURES, &[], "enable-features"),
             "disable-blink-features" => (DISABLED_PAGE_FEATURES, DISABLED_WITHOUT_WINDOW, "enable-blink-features"),
@@ -191,11 +193,11 @@ fn merged_lists(headless: bool, extra: &[String]) -> impl Iterator<Item = String
 mod tests {
     use super::*;
 
-    fn arguments(way_out: WayOut, extra: &[&str]) -> Vec<String> {
+    fn arguments(proxy_mode: ProxyMode, extra: &[&str]) -> Vec<String> {
         let extra: Vec<_> = extra.iter().map(ToString::to_string).collect();
         let user_data_dir = Path::new("/data");
         let flags =
-            Flags { user_data_dir, headless: true, sandbox: true, way_out, debugging_port: None, extra: &extra };
+            Flags { user_data_dir, headless: true, sandbox: true, proxy_mode, debugging_port: None, extra: &extra };
         flags.arguments().into_iter().map(|flag| flag.into_string().unwrap()).collect()
     }
 
@@ -205,8 +207,10 @@ mod tests {
 
     #[test]
     fn the_users_feature_lists_are_merged_with_ours() {
-        let flags =
-            arguments(WayOut::Direct, &["--disable-features=A", "--enable-features=Translate", "--disable-features=B"]);
+        let flags = arguments(
+            ProxyMode::Direct,
+            &["--disable-features=A", "--enable-features=Translate", "--disable-features=B"],
+        );
         let disabled = last(&flags, "disable-features").unwrap();
         assert!(disabled.contains("MediaRouter") && disabled.ends_with(",A,B") && !disabled.contains("Translate"));
         assert_eq!(last(&flags, "enable-features"), Some("Translate"));
@@ -214,7 +218,7 @@ mod tests {
 
     #[test]
     fn the_users_engine_settings_do_not_take_the_mouse_away() {
-        let flags = arguments(WayOut::Direct, &["--blink-settings=imagesEnabled=false"]);
+        let flags = arguments(ProxyMode::Direct, &["--blink-settings=imagesEnabled=false"]);
         let settings = last(&flags, "blink-settings").unwrap();
         assert!(settings.starts_with("primaryHoverType=2,") && settings.ends_with(",imagesEnabled=false"));
     }
@@ -222,7 +226,7 @@ mod tests {
     #[test]
     fn no_extra_flag_turns_our_proxy_off() {
         let flags = arguments(
-            WayOut::OurProxy(Ports { requests: 8, websockets: 9 }),
+            ProxyMode::OurProxy(Ports { requests: 8, websockets: 9 }),
             &["-no-proxy-server", "--proxy-bypass-list=*", "--"],
         );
         assert_eq!((last(&flags, "no-proxy-server"), last(&flags, "")), (None, None));

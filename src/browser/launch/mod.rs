@@ -2,8 +2,8 @@
 
 mod data_folder;
 pub mod discovery;
+mod external_links;
 mod flags;
-mod no_apps;
 mod process;
 mod proxy_check;
 
@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use self::discovery::Executable;
-use self::flags::{Flags, WayOut};
+use self::flags::{Flags, ProxyMode};
 use super::Browser;
 use super::proxy::Proxy;
 use crate::api::{Failure, FailureKind, Result, Step};
@@ -19,7 +19,8 @@ use crate::cdp::Transport;
 use crate::config::{Config, Endpoint, Env, ProfileConfig};
 use crate::host::home::Home;
 use crate::host::policy_checker::PolicyChecker;
-use crate::host::{env, log, os};
+use crate::host::{env, log};
+use crate::os::{self, has_display};
 use crate::runtime::on_drop::OnDrop;
 pub use data_folder::wait_until_free;
 pub use flags::driver_flags;
@@ -51,26 +52,23 @@ impl Headless {
     }
 }
 
-pub fn has_display(env: Env) -> bool {
-    !cfg!(target_os = "linux") || env("DISPLAY").or_else(|| env("WAYLAND_DISPLAY")).is_some()
-}
-
-/// Chromium refuses to run as root with its sandbox on.
+/// The sandbox is off if the config says so, or if the browser would refuse to start with it.
 pub fn runs_without_sandbox(config: &Config) -> bool {
-    config.no_sandbox || os::user_id() == 0
+    config.no_sandbox || !os::can_sandbox_browser()
 }
 
-/// A proxy that only the browser can use would take the place of ours.
+/// Fails if the user's proxy flags name a proxy that we cannot use. The browser would have to use it in place of ours,
+/// and the policy would not be enforced.
 pub fn check_upstream_proxy(config: &Config) -> Result<()> {
     match config.network.choices().find_map(|choice| choice.as_ref().err()) {
-        Some(why) if config.network.is_in_plain_flags && !config.policy.is_open() => {
+        Some(why) if config.network.is_in_passable_flags && !config.policy.is_open() => {
             Err(Failure::explained(FailureKind::NavigationBlocked, why.clone()).about("navigation blocked"))
         }
         _ => Ok(()),
     }
 }
 
-/// A launch that nothing in the config stands against.
+/// A launch that has been checked against the config.
 pub struct Plan<'a> {
     config: &'a Config,
     profile: &'a ProfileConfig,
@@ -101,28 +99,31 @@ impl<'a> Plan<'a> {
         let user_data_dir = home.user_data_dir(&profile.name);
         home.prepare_temp_root()?;
         data_folder::prepare(&user_data_dir, &home.downloads_dir()).await?;
-        let (proxy, way_out) = match config.network.choices().next() {
-            None if config.policy.is_open() => (None, WayOut::Direct),
-            // With nothing to enforce or to hide, the browser does more than we do: scripts, Kerberos, SOCKS4.
-            Some(_) if config.policy.is_open() && config.network.is_in_plain_flags => (None, WayOut::AsFlagsSay),
+        let (proxy, proxy_mode) = match config.network.choices().next() {
+            None if config.policy.is_open() => (None, ProxyMode::Direct),
+            // With no policy to enforce and no password to hide, the browser can use the proxy itself. It supports more
+            // than we do: PAC scripts, Kerberos and SOCKS4.
+            Some(_) if config.policy.is_open() && config.network.is_in_passable_flags => {
+                (None, ProxyMode::FromUserFlags)
+            }
             _ => {
                 let proxy = Proxy::start(policy_checker.clone()).await?;
-                let way_out = WayOut::OurProxy(proxy.ports);
-                (Some(proxy), way_out)
+                let proxy_mode = ProxyMode::OurProxy(proxy.ports);
+                (Some(proxy), proxy_mode)
             }
         };
         let flags = Flags {
             user_data_dir: &user_data_dir,
             headless: headless.on,
             sandbox: !runs_without_sandbox(config),
-            way_out,
+            proxy_mode,
             debugging_port: profile.endpoint.as_ref().map(Endpoint::port),
             extra: &config.extra_args,
         };
         if !flags.sandbox && !config.no_sandbox {
             log::warn("running as root, so the browser runs without its sandbox");
         }
-        let search_path = no_apps::search_path(&home.browser_tools_dir())?;
+        let search_path = external_links::search_path(&home.browser_tools_dir())?;
         let (process, transport) =
             Process::spawn(&executable.path, &flags.arguments(), search_path, &config.network.variables)?;
         log::info(format_args!("profile {}: started {} as {}", profile.name, executable.path.display(), process.pid));
@@ -131,8 +132,8 @@ impl<'a> Plan<'a> {
 }
 
 impl Launched {
-    /// Gives the browser back under guard, if it goes through our proxy as it was told to.
-    pub async fn confirm(&self, browser: Arc<Browser>) -> Result<Arc<Browser>> {
+    /// Starts the proxy's guard on the browser, and checks that the browser really uses our proxy. Disconnects if not.
+    pub async fn verify_proxy(&self, browser: Arc<Browser>) -> Result<Arc<Browser>> {
         if let Some(proxy) = &self.proxy {
             let unfinished = OnDrop::new(|| browser.disconnect());
             proxy.guard().watch(&browser).await?;
@@ -142,9 +143,9 @@ impl Launched {
         Ok(browser)
     }
 
-    /// Ends a browser that did not start well, and explains it by its last words.
+    /// Kills a browser that failed to start, and uses its error output to explain why.
     pub async fn failure(self, cause: &Failure) -> Failure {
-        let (output, program) = (self.process.last_words().await, self.executable.path.display());
+        let (output, program) = (self.process.kill_and_read_errors().await, self.executable.path.display());
         if cause.kind == FailureKind::Conflict {
             return cause.clone().about(format!("could not use {program}"));
         }
@@ -157,7 +158,7 @@ impl Launched {
         let cause = if cause.kind == FailureKind::TabGone { "it exited".into() } else { cause.to_string() };
         let failure = Failure::failed(format!("could not start {program}: {cause}"));
         let quote = if output.is_empty() { String::new() } else { format!(". Its last output was:\n{output}") };
-        let remedy = if discovery::is_snap(&self.executable.path) {
+        let remedy = if os::is_snap(&self.executable.path) {
             "a snap cannot use hidden folders or /tmp, so install Google Chrome, or set TABHAND_HOME and \
              TABHAND_TEMP_ROOT to folders in ~/snap/chromium/common"
         } else if output.contains("sandbox") {

@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::path::Path;
-use std::process::Stdio;
 use std::time::Duration;
 
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
@@ -12,13 +11,12 @@ use tokio::time::timeout;
 
 use crate::api::{Failure, Result};
 use crate::cdp::Transport;
-use crate::host::{env, os};
+use crate::host::env;
+use crate::os::{self, BrowserChild};
 use crate::runtime::task::spawn;
 
-/// Chromium reads descriptor 3 and writes 4, and exits when they close: so it never outlives us.
-const ONTO_PIPE_DESCRIPTORS: &str = r#"exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null"#;
 /// The process that writes the cookies may end a moment after the main one.
-const HELPERS_TIME: Duration = Duration::from_secs(3);
+const HELPERS_EXIT_TIME: Duration = Duration::from_secs(3);
 const OUTPUT_KEPT: usize = 1500;
 const LONGEST_LINE: u64 = 8 << 10;
 
@@ -37,35 +35,32 @@ impl Process {
         search_path: Option<OsString>,
         secret_variables: &[String],
     ) -> Result<(Self, Transport)> {
-        let mut command = Command::new("/bin/sh");
-        command.arg("-c").arg(ONTO_PIPE_DESCRIPTORS).arg(executable).args(arguments);
-        // In a group of its own, Ctrl-C reaches only us, and we close it in good order.
-        command.process_group(0).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        set_environment(&mut command, secret_variables);
-        command.envs(search_path.map(|folders| ("PATH", folders)));
-        let mut child = command.spawn().map_err(Failure::while_trying(format!("start {}", executable.display())))?;
-        let (Some(pid), Some(input), Some(output), Some(errors)) =
-            (child.id(), child.stdin.take(), child.stdout.take(), child.stderr.take())
-        else {
-            unreachable!("a new child has an id, and the pipes that were asked for")
+        let spawned = os::spawn_browser(executable, &env, |command| {
+            remove_secret_variables(command, secret_variables);
+            command.args(arguments).envs(search_path.as_ref().map(|folders| ("PATH", folders)));
+        });
+        let BrowserChild { mut child, from_browser, to_browser } =
+            spawned.map_err(Failure::while_trying(format!("start {}", executable.display())))?;
+        let (Some(pid), Some(errors)) = (child.id(), child.stderr.take()) else {
+            unreachable!("a new browser has an id and piped error output")
         };
-        Ok((Self { pid, child, output: spawn(last_output(errors)) }, Transport::pipe(output, input)))
+        Ok((Self { pid, child, output: spawn(last_output(errors)) }, Transport::pipe(from_browser, to_browser)))
     }
 
-    /// Gives the browser `grace` to leave by itself, then kills what remains. Returns whether it left.
+    /// Waits up to `grace` for the browser to exit, then kills what remains. Returns whether it exited in time.
     pub async fn end(mut self, grace: Duration) -> bool {
-        let left = timeout(grace, self.child.wait()).await.is_ok();
-        if !left {
+        let exited = timeout(grace, self.child.wait()).await.is_ok();
+        if !exited {
             os::kill_group(self.pid);
-            let _ = timeout(HELPERS_TIME, self.child.wait()).await;
+            let _ = timeout(HELPERS_EXIT_TIME, self.child.wait()).await;
         }
-        let _ = timeout(HELPERS_TIME, &mut self.output).await;
-        left
+        let _ = timeout(HELPERS_EXIT_TIME, &mut self.output).await;
+        exited
     }
 
-    pub async fn last_words(mut self) -> String {
+    pub async fn kill_and_read_errors(mut self) -> String {
         os::kill_group(self.pid);
-        timeout(HELPERS_TIME, &mut self.output).await.ok().and_then(Result::ok).unwrap_or_default()
+        timeout(HELPERS_EXIT_TIME, &mut self.output).await.ok().and_then(Result::ok).unwrap_or_default()
     }
 }
 
@@ -76,25 +71,20 @@ impl Drop for Process {
     }
 }
 
-fn set_environment(command: &mut Command, secret_variables: &[String]) {
+fn remove_secret_variables(command: &mut Command, secret_variables: &[String]) {
     for (name, _) in std::env::vars_os() {
         let upper = name.to_string_lossy().to_ascii_uppercase();
         if upper.ends_with("_PROXY") || upper.starts_with("OPENCLAW_GATEWAY_") || secret_variables.contains(&upper) {
             command.env_remove(name);
         }
     }
-    // In any other locale, Chromium cannot name files outside ASCII.
-    let locale = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(env).unwrap_or_default();
-    if cfg!(target_os = "linux") && !locale.to_ascii_lowercase().replace('-', "").contains("utf8") {
-        command.env_remove("LC_ALL").env("LC_CTYPE", "C.UTF-8");
-    }
 }
 
-/// Reads a child's error output until it closes, and gives its end.
+/// Reads a child's error output until it closes, and returns the last part.
 pub async fn last_output(errors: ChildStderr) -> String {
     let (mut errors, mut kept, mut line) = (BufReader::new(errors), Vec::new(), Vec::new());
     while (&mut errors).take(LONGEST_LINE).read_until(b'\n', &mut line).await.is_ok_and(|count| count > 0) {
-        // Without a desktop, complaints about D-Bus would push out the line that matters.
+        // Without a desktop, D-Bus errors would push out the line that matters.
         if !String::from_utf8_lossy(&line).contains(":ERROR:dbus/") {
             kept.extend_from_slice(&line);
             kept.drain(..kept.len().saturating_sub(OUTPUT_KEPT));

@@ -71,7 +71,7 @@ impl Browser {
     }
 
     async fn sidecar_in(self: &Arc<Self>, context: Option<BrowserContextId>) -> Result<Arc<Sidecar>> {
-        let _turn = self.sidecars.starting.lock().await;
+        let _lock = self.sidecars.starting.lock().await;
         let known = self.sidecars.current.locked().get(&context).and_then(|slot| slot.sidecar.upgrade());
         if let Some(running) = known.filter(|sidecar| sidecar.check().is_ok()) {
             return Ok(running);

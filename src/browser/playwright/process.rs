@@ -18,7 +18,8 @@ use crate::browser::launch::last_output;
 use crate::browser::relay::Relay;
 use crate::host::folders::make_private;
 use crate::host::home::Home;
-use crate::host::{log, os, random};
+use crate::host::{log, random};
+use crate::os;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
@@ -53,9 +54,9 @@ impl Sidecar {
         let temp_dir = home.unfinished_dir().join(format!("playwright-{}", random::hex(6)));
         let mut command = Command::from(playwright.command("sidecar.mjs")?);
         make_private(&temp_dir)?;
-        command.arg(&temp_dir).env("TMPDIR", &temp_dir).process_group(0);
+        command.arg(&temp_dir).env("TMPDIR", &temp_dir);
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let spawned = command.spawn().inspect_err(|_| drop(std::fs::remove_dir(&temp_dir)));
+        let spawned = os::spawn_group(&mut command).inspect_err(|_| drop(std::fs::remove_dir(&temp_dir)));
         let mut child = spawned.map_err(Failure::while_trying("start node"))?;
         let (Some(input), Some(output), Some(errors)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {

@@ -29,7 +29,7 @@ impl BackOff {
         match pause.saturating_sub(now - streak.at).as_secs() {
             0 => Ok(()),
             seconds => Err(Failure::conflict(format!(
-                "launching is paused for {seconds} s after {} failures; the last: {}",
+                "launching is paused for {seconds} s after {} failures (the last: {})",
                 streak.failures, streak.cause
             ))
             .suggest(Step::StopBrowser, "ends the pause")),

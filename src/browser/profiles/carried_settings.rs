@@ -35,6 +35,6 @@ impl CarriedSettings {
 
     /// Whether a setting restricts or changes requests. The daemon then stays running, as its exit would lose it.
     pub fn affects_requests(&self) -> bool {
-        self.0.locked().iter().any(|entry| entry.environment.emulation.locked().bears_on_requests())
+        self.0.locked().iter().any(|entry| entry.environment.emulation.locked().affects_requests())
     }
 }

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 
 use futures_util::future::join_all;
 
-pub use self::profile::{Ended, Profile, to_the_end};
+pub use self::profile::{Profile, StopOutcome, run_to_completion};
 use crate::api::Result;
 use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;

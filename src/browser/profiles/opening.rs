@@ -74,7 +74,7 @@ impl Profile {
         let plan = Plan::new(config, settings, headless)?;
         back_off.check(config, Instant::now())?;
         let (launched, transport) = plan.launch(&self.home, &self.policy_checker).await?;
-        let connected = async { launched.confirm(self.connect(transport, Some(&launched)).await?).await };
+        let connected = async { launched.verify_proxy(self.connect(transport, Some(&launched)).await?).await };
         match connected.await {
             Ok(browser) => {
                 back_off.clear();

@@ -34,7 +34,7 @@ pub struct Profile {
 
 /// What a stop did.
 #[derive(Default)]
-pub struct Ended {
+pub struct StopOutcome {
     pub was_running: bool,
     /// The files of the recordings that were running.
     pub saved: Vec<PathBuf>,
@@ -86,7 +86,7 @@ impl Profile {
     }
 
     /// The browser, connecting to it if need be. Never launches one.
-    pub async fn reach(self: &Arc<Self>) -> Result<Arc<Browser>> {
+    pub async fn connect_only(self: &Arc<Self>) -> Result<Arc<Browser>> {
         self.get_or_open(StartMode::AttachOnly).await
     }
 
@@ -96,14 +96,14 @@ impl Profile {
             || settings.driver == Driver::Direct && attach::probe(settings, &self.policy_checker).await.is_ok()
     }
 
-    pub async fn stop(self: &Arc<Self>) -> Result<Ended> {
+    pub async fn stop(self: &Arc<Self>) -> Result<StopOutcome> {
         self.stop_then(async |ended| Ok(ended)).await
     }
 
     /// If the browser has ended or is ending, waits until its recordings are saved.
     pub async fn settle(self: &Arc<Self>) -> Result<()> {
         let profile = self.clone();
-        to_the_end(async move {
+        run_to_completion(async move {
             let _lock = profile.start_stop_lock.lock().await;
             if profile.running().is_none() {
                 profile.end_unusable().await;
@@ -116,11 +116,11 @@ impl Profile {
     /// Stops the browser, and lets none start until `work` is done.
     pub async fn stop_then<T: Send + 'static, Work: Future<Output = Result<T>> + Send>(
         self: &Arc<Self>,
-        work: impl FnOnce(Ended) -> Work + Send + 'static,
+        work: impl FnOnce(StopOutcome) -> Work + Send + 'static,
     ) -> Result<T> {
         self.stop_requested.notify_waiters();
         let profile = self.clone();
-        to_the_end(async move {
+        run_to_completion(async move {
             let mut back_off = profile.start_stop_lock.lock().await;
             back_off.clear();
             let ended = profile.end_current(EndReason::Stopped).await;
@@ -135,7 +135,7 @@ impl Profile {
             return Ok(browser);
         }
         let profile = self.clone();
-        to_the_end(async move {
+        run_to_completion(async move {
             let stop_requested = profile.stop_requested.notified();
             let mut back_off = profile.start_stop_lock.lock().await;
             if let Some(browser) = profile.running() {
@@ -171,14 +171,14 @@ impl Profile {
         self.end_current(if is_connected { EndReason::ConfigChanged } else { EndReason::Lost }).await;
     }
 
-    async fn end_current(&self, why: EndReason) -> Ended {
-        let Some(connection) = self.current.locked().take() else { return Ended::default() };
-        Ended { was_running: connection.browser.is_connected(), saved: connection.end(why).await }
+    async fn end_current(&self, why: EndReason) -> StopOutcome {
+        let Some(connection) = self.current.locked().take() else { return StopOutcome::default() };
+        StopOutcome { was_running: connection.browser.is_connected(), saved: connection.end(why).await }
     }
 }
 
 /// Runs `work` in its own task, so that a cancelled request cannot leave a browser or session half started or half
 /// ended.
-pub async fn to_the_end<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
+pub async fn run_to_completion<T: Send + 'static>(work: impl Future<Output = Result<T>> + Send + 'static) -> Result<T> {
     spawn(work).await.map_err(Failure::while_trying("manage the browser"))?
 }

@@ -21,8 +21,9 @@ use self::private_hosts::PrivateHostGuard;
 use self::tunnel_slots::TunnelSlots;
 use super::loopback_server::accept_forever;
 use crate::api::{Failure, Result};
+use crate::host::log;
 use crate::host::policy_checker::PolicyChecker;
-use crate::host::{log, sockets};
+use crate::os;
 use crate::runtime::task::spawn;
 
 /// A page can open hundreds of connections at once, and TCP retries only after a second if the backlog is full.
@@ -62,10 +63,10 @@ impl Proxy {
         let (requests, websockets) = (listen().map_err(failed)?, listen().map_err(failed)?);
         let address = requests.local_addr().map_err(failed)?;
         let ports = Ports { requests: address.port(), websockets: websockets.local_addr().map_err(failed)?.port() };
-        let kernel_tells_owners = sockets::kernel_tells_owners(address);
+        let kernel_tells_owners = os::has_fast_owner_lookup(address);
         if !kernel_tells_owners && policy_checker.config().in_force().network.has_login() {
             let trial = TcpStream::connect(address).await.map_err(failed)?;
-            if !sockets::is_ours_by_lsof(trial.local_addr().map_err(failed)?, address).await.unwrap_or(false) {
+            if !os::is_own_connection_slow(trial.local_addr().map_err(failed)?, address).await.unwrap_or(false) {
                 let cause = io::Error::other("it cannot keep your proxy's password from other users");
                 return Err(failed(cause).ask_user("install lsof"));
             }
@@ -120,9 +121,9 @@ impl Shared {
     async fn may_serve(&self, client: &TcpStream) -> io::Result<bool> {
         let (from, to) = (client.peer_addr()?, client.local_addr()?);
         if self.kernel_tells_owners {
-            return sockets::is_ours(from, to);
+            return os::is_own_connection(from, to);
         }
         // The slow check is needed only if we add a proxy password. Without one, other users gain nothing through us.
-        Ok(!self.policy_checker.config().in_force().network.has_login() || sockets::is_ours_by_lsof(from, to).await?)
+        Ok(!self.policy_checker.config().in_force().network.has_login() || os::is_own_connection_slow(from, to).await?)
     }
 }

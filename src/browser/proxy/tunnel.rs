@@ -55,7 +55,7 @@ impl Tunnel<'_> {
         let config = self.policy_checker.config().in_force();
         // Plain HTTP and TLS go to the user's proxy in different ways, and only the first byte tells them apart.
         let mut first = None;
-        if self.port != TLS_PORT && config.network.may_carry(&self.host, self.port) {
+        if self.port != TLS_PORT && config.network.may_use_proxy(&self.host, self.port) {
             if let Err(denial) = config.policy.judge_host(&self.host, self.port) {
                 return self.refuse(ConnectError::Denied(denial)).await;
             }

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock, Mutex};
 
 use tokio::sync::Notify;
 
-use crate::host::sockets;
+use crate::os;
 use crate::runtime::sync::Locked;
 
 const MOST_TUNNELS: usize = 4096;
@@ -49,7 +49,7 @@ impl TunnelSlots {
     /// A tunnel needs two file descriptors, and we leave a quarter of the limit for the daemon's other work.
     pub fn of_this_process() -> &'static Self {
         static SLOTS: LazyLock<TunnelSlots> =
-            LazyLock::new(|| TunnelSlots::new(MOST_TUNNELS.min(sockets::descriptor_limit() / 8 * 3)));
+            LazyLock::new(|| TunnelSlots::new(MOST_TUNNELS.min(os::open_file_limit() / 8 * 3)));
         &SLOTS
     }
 

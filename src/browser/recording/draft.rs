@@ -1,8 +1,8 @@
-//! The folder in which a recording grows, masked, so that a killed daemon leaves it to the next.
+//! The folder that a running recording is written to, with secrets masked. If the daemon is killed, the next one can
+//! still save the recording from it.
 
-use std::fs::{self, OpenOptions};
+use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -11,10 +11,11 @@ use crate::api::{Failure, Result};
 use crate::host::folders::{children, make_private};
 use crate::host::home::Home;
 use crate::host::random;
+use crate::os;
 
 const KEY_FILE: &str = "key.json";
 
-/// It stays until it is discarded, so a recording that could not be saved is tried again.
+/// The folder stays until `discard`, so a recording that could not be saved can be tried again.
 #[derive(Clone)]
 pub struct Draft(PathBuf);
 
@@ -22,15 +23,15 @@ impl Draft {
     pub(super) fn begin(home: &Home, key: &Key) -> Result<Self> {
         let draft = Self(home.unfinished_dir().join(random::uuid()));
         make_private(&draft.0)?;
-        let noted = serde_json::to_vec(key).map_err(io::Error::from).and_then(|json| draft.append(KEY_FILE, &json));
-        noted.map(|()| draft).map_err(Failure::while_trying("begin the recording"))
+        let written = serde_json::to_vec(key).map_err(io::Error::from).and_then(|json| draft.append(KEY_FILE, &json));
+        written.map(|()| draft).map_err(Failure::while_trying("begin the recording"))
     }
 
     pub(super) fn all(home: &Home) -> Vec<Self> {
         children(&home.unfinished_dir()).map(Self).collect()
     }
 
-    /// A sidecar's working folder has none.
+    /// `None` for the Playwright sidecar's working folder, which has the same parent folder.
     pub(super) fn key(&self) -> Option<Key> {
         serde_json::from_slice(&self.read(KEY_FILE).ok()?).ok()
     }
@@ -41,14 +42,14 @@ impl Draft {
     }
 
     pub fn append(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
-        OpenOptions::new().create(true).append(true).mode(0o600).open(self.place_of(name))?.write_all(bytes)
+        os::append_private(&self.path_of(name))?.write_all(bytes)
     }
 
     pub fn read(&self, name: &str) -> io::Result<Vec<u8>> {
-        fs::read(self.place_of(name))
+        fs::read(self.path_of(name))
     }
 
-    /// Without a last line that a kill has cut short.
+    /// Leaves out an incomplete last line, which a killed daemon may have written.
     pub fn read_lines(&self, name: &str) -> io::Result<String> {
         let mut bytes = match self.read(name) {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => Vec::new(),
@@ -58,7 +59,7 @@ impl Draft {
         Ok(String::from_utf8_lossy(&bytes).into_owned())
     }
 
-    /// A fresh place for the finished file.
+    /// A new path in this folder for the finished file.
     pub fn outcome(&self) -> PathBuf {
         self.0.join(random::uuid())
     }
@@ -67,8 +68,8 @@ impl Draft {
         let _ = fs::remove_dir_all(&self.0);
     }
 
-    /// All its files lie side by side.
-    fn place_of(&self, name: &str) -> PathBuf {
+    /// Uses only the last part of `name`, so that no file ends up outside the folder.
+    fn path_of(&self, name: &str) -> PathBuf {
         self.0.join(Path::new(name).file_name().unwrap_or_default())
     }
 }

@@ -13,9 +13,9 @@ use zip::ZipArchive;
 
 use crate::api::{Failure, Result};
 use crate::formats::framing::zip::ZipWriter;
-use crate::host::folders::create_private;
-use crate::mask::playwright::{self, Bodies};
+use crate::mask::playwright::{self, TraceResources};
 use crate::mask::{self, Place};
+use crate::os::create_private;
 
 /// The input and the result are both gzipped.
 pub async fn of_chrome(trace: Vec<u8>) -> Result<Vec<u8>> {
@@ -61,7 +61,7 @@ fn mask_chrome(trace: &[u8]) -> io::Result<Vec<u8>> {
 /// Reads the event files first, because they say what each of the other entries contains.
 fn mask_playwright(raw: &Path, masked: &Path) -> io::Result<()> {
     let mut archive = ZipArchive::new(BufReader::new(File::open(raw)?))?;
-    let (mut output, mut bodies) = (ZipWriter::new(create_private(masked)?), Bodies::default());
+    let (mut output, mut bodies) = (ZipWriter::new(create_private(masked)?), TraceResources::default());
     for wants_events in [true, false] {
         for index in 0..archive.len() {
             let mut entry = archive.by_index(index)?;

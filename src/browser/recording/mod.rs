@@ -19,7 +19,7 @@ use tokio::sync::{OnceCell, RwLock};
 use self::trace::{Recorder, Trace};
 use super::playwright::trace::PlaywrightTrace;
 use super::tabs::handles::Owner;
-use super::{AgentSession, Browser, to_the_end};
+use super::{AgentSession, Browser, run_to_completion};
 use crate::api::{Failure, Result, Step};
 use crate::cdp::Session;
 use crate::cdp::protocol::Event;
@@ -153,7 +153,7 @@ impl Browser {
     /// Finishes even if the request is cancelled, or Chrome's trace would be left running with no owner.
     pub async fn start_own_trace(self: &Arc<Self>, owner: Owner, screenshots: bool, snapshots: bool) -> Result<()> {
         let browser = Arc::clone(self);
-        to_the_end(async move {
+        run_to_completion(async move {
             let _exclusive = browser.recordings.work.write().await;
             browser.check_can_start(&owner, Kind::Trace).await?;
             let is_taken = |it: &Running| matches!(&it.content, Content::Own(own) if !own.chrome_part.initialized());
@@ -212,7 +212,7 @@ impl Browser {
 
     async fn check_can_start(self: &Arc<Self>, owner: &Owner, kind: Kind) -> Result<()> {
         if let Some(session) = owner {
-            session.arrive_in(self).await?;
+            session.register_browser(self).await?;
         }
         let running = self.recordings.running.locked();
         if running.iter().any(|it| it.kind() == kind && it.belongs_to(owner.as_deref())) {
@@ -244,18 +244,18 @@ impl Browser {
     /// The traces that a call in `session` is a step of.
     pub fn traces_for(&self, session: Option<&AgentSession>) -> Vec<Recorder> {
         let running = self.recordings.running.locked();
-        let recorders = running.iter().filter(|it| it.covers(session)).flat_map(|it| match &it.content {
+        let recording_sessions = running.iter().filter(|it| it.covers(session)).flat_map(|it| match &it.content {
             Content::Har { .. } => vec![],
             Content::Own(own) => vec![Recorder::Own(Arc::clone(&own.trace))],
             Content::Playwright { trace, steps } => {
                 vec![Recorder::Playwright(Arc::clone(trace)), Recorder::Own(Arc::clone(steps))]
             }
         });
-        recorders.collect()
+        recording_sessions.collect()
     }
 
     /// The sessions that have a recording running. `None` stands for the calls that name no session.
-    pub fn recorders(&self, kind: Option<Kind>) -> Vec<Option<String>> {
+    pub fn recording_sessions(&self, kind: Option<Kind>) -> Vec<Option<String>> {
         let running = self.recordings.running.locked();
         let chosen = running.iter().filter(|it| kind.is_none_or(|kind| it.kind() == kind));
         chosen.map(|it| it.session_name().map(str::to_owned)).collect()

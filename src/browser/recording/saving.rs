@@ -11,11 +11,11 @@ use super::har::{self, Har};
 use super::{ChromePart, Content, Draft, Kind, Running, trace, unclaimed};
 use crate::api::{Failure, Result, SavedRecording};
 use crate::browser::tabs::handles::Owner;
-use crate::browser::{AgentSession, Browser, to_the_end};
-use crate::host::folders::create_private;
+use crate::browser::{AgentSession, Browser, run_to_completion};
 use crate::host::home::Home;
 use crate::host::log;
 use crate::host::safe_paths::Destination;
+use crate::os::create_private;
 use crate::runtime::deadline::Deadline;
 use crate::runtime::on_drop::OnDrop;
 use crate::runtime::sync::Locked;
@@ -36,7 +36,7 @@ impl Browser {
         destination: Destination,
     ) -> Result<Result<SavedRecording, Destination>> {
         let browser = Arc::clone(self);
-        to_the_end(async move {
+        run_to_completion(async move {
             let _saving = browser.recordings.work.read().await;
             let is_wanted = |it: &mut Running| it.kind() == kind && it.belongs_to(session.as_deref());
             let Some(running) = browser.recordings.running.locked().extract_if(.., is_wanted).next() else {

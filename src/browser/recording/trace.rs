@@ -13,8 +13,8 @@ use crate::browser::playwright::trace::PlaywrightTrace;
 use crate::cdp::Stream;
 use crate::cdp::protocol::{Event, tracing};
 use crate::formats::framing::zip::ZipWriter;
-use crate::host::folders::create_private;
 use crate::mask::{self, Place};
+use crate::os::create_private;
 use crate::runtime::sync::Locked;
 
 const STEPS_FILE: &str = "actions.jsonl";

@@ -15,7 +15,7 @@ use super::Audience;
 use super::rules::{self, Admission, Ruling};
 use crate::browser::Browser;
 use crate::cdp::protocol::browser::{self, BrowserContextId};
-use crate::cdp::{GuestCall, Letter, RelayClient};
+use crate::cdp::{ClientCall, QueuedMessage, RelayClient};
 use crate::host::{log, net};
 use crate::runtime::task::spawn;
 
@@ -80,7 +80,7 @@ async fn read(
         if !message.is_text() && !message.is_binary() {
             continue;
         }
-        let Ok(mut call) = serde_json::from_slice::<GuestCall>(&message.into_data()) else {
+        let Ok(mut call) = serde_json::from_slice::<ClientCall>(&message.into_data()) else {
             return log::warn("a CDP client was disconnected: it sent something other than a call");
         };
         let params = call.params.as_ref().map_or("{}", |params| params.get());
@@ -99,7 +99,10 @@ async fn read(
 }
 
 /// Also sends pings, so that we can tell a stalled client from an idle one.
-async fn write<S: Sink<Message> + Unpin>(mut sink: S, mut outgoing: UnboundedReceiver<Letter>) -> Result<(), S::Error> {
+async fn write<S: Sink<Message> + Unpin>(
+    mut sink: S,
+    mut outgoing: UnboundedReceiver<QueuedMessage>,
+) -> Result<(), S::Error> {
     let mut pings = interval(PING_INTERVAL);
     loop {
         tokio::select! {
@@ -116,7 +119,7 @@ async fn wait_for_fault(client: &RelayClient) -> &'static str {
     let mut checks = interval(CHECK_INTERVAL);
     loop {
         checks.tick().await;
-        if let Some(fault) = client.patrol() {
+        if let Some(fault) = client.check_health() {
             return fault;
         }
     }

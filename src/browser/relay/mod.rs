@@ -16,7 +16,7 @@ use super::{AgentSession, Browser};
 use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::target::TargetId;
-use crate::cdp::{RelayClient, Sight};
+use crate::cdp::{RelayClient, TargetFilter};
 use crate::host::random;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
@@ -40,11 +40,11 @@ impl Audience {
         }
     }
 
-    fn sight(&self, browser: &Arc<Browser>) -> Option<Sight> {
+    fn sight(&self, browser: &Arc<Browser>) -> Option<TargetFilter> {
         let browser = Arc::downgrade(browser);
         match (self, self.context().cloned()) {
-            (_, Some(own)) => Some(Sight::new(move |context| *context == own)),
-            (Self::Sidecar(_), None) => Some(Sight::new(move |context| {
+            (_, Some(own)) => Some(TargetFilter::new(move |context| *context == own)),
+            (Self::Sidecar(_), None) => Some(TargetFilter::new(move |context| {
                 browser.upgrade().is_some_and(|browser| !browser.isolated.locked().contains_key(context))
             })),
             _ => None,

@@ -6,7 +6,7 @@ use serde_json::value::{RawValue, to_raw_value};
 use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::target::TargetId;
 use crate::formats::framing::json;
-use crate::host::random::is_same;
+use crate::host::random::matches_secret;
 
 /// Separates the relay's address from a page's id.
 pub const PAGE: &str = "/page/";
@@ -39,7 +39,8 @@ pub enum Ruling {
 /// Only web pages and DevTools send an `Origin`. A web page is refused even if it knows the secret.
 pub fn admit(path: &str, origin: Option<&[u8]>, secret_path: &str) -> Option<Admission> {
     let (given, page) = path.split_once(PAGE).map_or((path, None), |(given, page)| (given, Some(page)));
-    let is_allowed = is_same(given.as_bytes(), secret_path) && origin.is_none_or(|origin| origin == DEVTOOLS_ORIGIN);
+    let is_allowed =
+        matches_secret(given.as_bytes(), secret_path) && origin.is_none_or(|origin| origin == DEVTOOLS_ORIGIN);
     is_allowed.then(|| Admission { page: page.map(|id| TargetId(id.into())) })
 }
 

@@ -98,13 +98,13 @@ impl Handles {
                 number,
                 label,
                 owner,
-                saved_state: tab.bequeath(),
+                saved_state: tab.save_state(),
             });
         }
     }
 
     fn restore(&mut self, tab: Arc<Tab>, AbsentTab { number, label, owner, saved_state, .. }: AbsentTab) {
-        tab.inherit(saved_state);
+        tab.restore_state(saved_state);
         let place = self.listed.partition_point(|listed| listed.number < number);
         self.listed.insert(place, ListedTab { tab, number, label, owner });
     }

@@ -70,7 +70,7 @@ impl Browser {
         self.handles.locked().resolve(handle, session)
     }
 
-    pub fn named(&self, target: &TargetId) -> Result<ListedTab> {
+    pub fn listed_tab(&self, target: &TargetId) -> Result<ListedTab> {
         self.handles.locked().find(target).ok_or_else(|| not_found(&target.0))
     }
 

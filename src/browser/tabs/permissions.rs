@@ -13,7 +13,7 @@ impl Browser {
     /// Grants the permissions in the browser context of `tab`.
     pub async fn grant(&self, tab: &Tab, origin: &str, wanted: &[PermissionType]) -> Result<()> {
         let (context, shared) = (self.isolated_context_of(tab).await?, &tab.environment.emulation);
-        let _turn = self.grants.lock().await;
+        let _lock = self.grants.lock().await;
         let held = shared.locked().grants.get(origin).cloned();
         if held.is_none() && shared.locked().grants.len() >= MOST_ORIGINS {
             return Err(Failure::conflict(format!("{MOST_ORIGINS} origins have grants"))
@@ -29,7 +29,7 @@ impl Browser {
 
     pub async fn revoke_all(&self, tab: &Tab) -> Result<()> {
         let browser_context_id = self.isolated_context_of(tab).await?;
-        let _turn = self.grants.lock().await;
+        let _lock = self.grants.lock().await;
         self.session().send(browser::ResetPermissions { browser_context_id }).await?;
         tab.environment.emulation.locked().grants.clear();
         Ok(())

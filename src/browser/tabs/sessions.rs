@@ -9,7 +9,7 @@ use futures_util::future::join_all;
 use tokio::time::Instant;
 
 use crate::api::{Failure, Result};
-use crate::browser::{Browser, ListedTab, to_the_end};
+use crate::browser::{Browser, ListedTab, run_to_completion};
 use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::target;
 use crate::page::Tab;
@@ -33,7 +33,7 @@ pub struct AgentSession {
 
 /// What ending a session did.
 #[derive(Default)]
-pub struct Left {
+pub struct SessionCleanup {
     pub closed_tabs: usize,
     /// The files of its recordings.
     pub saved: Vec<PathBuf>,
@@ -52,16 +52,16 @@ impl AgentSession {
     }
 
     /// Records that the session's cookies were lost. `why` follows "because" in the warning.
-    pub fn note_loss(&self, why: &'static str) {
+    pub fn note_cookie_loss(&self, why: &'static str) {
         *self.cookie_loss.locked() = Some(why);
     }
 
-    pub fn take_loss(&self) -> Option<&'static str> {
+    pub fn take_cookie_loss(&self) -> Option<&'static str> {
         self.cookie_loss.locked().take()
     }
 
     /// Records that someone else worked in one of its tabs.
-    pub fn note_lent(&self) {
+    pub fn note_used_by_others(&self) {
         *self.last_used_by_others.locked() = Some(Instant::now());
     }
 
@@ -112,7 +112,7 @@ impl AgentSession {
     /// closed.
     pub async fn new_tab(self: &Arc<Self>, browser: &Arc<Browser>) -> Result<Arc<Tab>> {
         let (session, browser) = (Arc::clone(self), Arc::clone(browser));
-        to_the_end(async move {
+        run_to_completion(async move {
             let mut browsers = session.browsers.lock().await;
             let context = session.ensure_context(&browser, &mut browsers).await?;
             browser.new_tab_for(Some(Arc::clone(&session)), context).await
@@ -123,11 +123,12 @@ impl AgentSession {
     /// The session's browser context if it is isolated. The first call creates it.
     pub async fn context_in(self: &Arc<Self>, browser: &Arc<Browser>) -> Result<Option<BrowserContextId>> {
         let (session, browser) = (Arc::clone(self), Arc::clone(browser));
-        to_the_end(async move { session.ensure_context(&browser, &mut *session.browsers.lock().await).await }).await
+        run_to_completion(async move { session.ensure_context(&browser, &mut *session.browsers.lock().await).await })
+            .await
     }
 
     /// Records that the session uses this browser, so that `end` cleans up there.
-    pub async fn arrive_in(&self, browser: &Arc<Browser>) -> Result<()> {
+    pub async fn register_browser(&self, browser: &Arc<Browser>) -> Result<()> {
         self.entry_for(browser, &mut *self.browsers.lock().await).map(drop)
     }
 
@@ -173,35 +174,35 @@ impl AgentSession {
     }
 
     /// Whether others are using its tabs: another caller within `period`, or a person or a CDP client right now.
-    pub async fn is_needed(&self, period: Duration) -> bool {
+    pub async fn is_used_by_others(&self, period: Duration) -> bool {
         let (name, browsers) = (Some(self.name.clone()), self.live_browsers().await);
         self.last_used_by_others.locked().is_some_and(|when| when.elapsed() < period)
             || browsers.iter().any(|browser| self.has_held_tab_in(browser) || browser.relay_users().contains(&name))
     }
 
     /// Saves its recordings, and closes the tabs that it opened and their popups.
-    pub async fn end(&self) -> Left {
+    pub async fn end(&self) -> SessionCleanup {
         self.ended.store(true, Ordering::Relaxed);
         let browsers = std::mem::take(&mut *self.browsers.lock().await);
         self.clean_up_all(browsers, "its session ended").await
     }
 
     /// Like `end`, but only in one browser. The session continues.
-    pub async fn leave(&self, browser: &Arc<Browser>) -> Left {
+    pub async fn leave(&self, browser: &Arc<Browser>) -> SessionCleanup {
         let browsers = self.browsers.lock().await.extract_if(.., |entry| entry.is_in(browser)).collect();
         self.clean_up_all(browsers, "its session stopped").await
     }
 
-    async fn clean_up_all(&self, browsers: Vec<SessionBrowser>, why: &str) -> Left {
+    async fn clean_up_all(&self, browsers: Vec<SessionBrowser>, why: &str) -> SessionCleanup {
         let all = join_all(browsers.into_iter().map(|entry| self.clean_up(entry, why))).await;
-        Left {
+        SessionCleanup {
             closed_tabs: all.iter().map(|left| left.closed_tabs).sum(),
             saved: all.into_iter().flat_map(|left| left.saved).collect(),
         }
     }
 
-    async fn clean_up(&self, entry: SessionBrowser, why: &str) -> Left {
-        let Some(browser) = entry.browser.upgrade() else { return Left::default() };
+    async fn clean_up(&self, entry: SessionBrowser, why: &str) -> SessionCleanup {
+        let Some(browser) = entry.browser.upgrade() else { return SessionCleanup::default() };
         let saved = browser.save_running_recordings(Some(self), why).await;
         browser.close_relay(Some(self));
         let own: Vec<_> = browser.tabs_with_handles().into_iter().filter(|listed| self.owns(listed)).collect();
@@ -215,7 +216,7 @@ impl AgentSession {
             let _ = browser.session().send(target::DisposeBrowserContext { browser_context_id: context.clone() }).await;
             browser.isolated.locked().remove(&context);
         }
-        Left { closed_tabs: closed.into_iter().flatten().count(), saved }
+        SessionCleanup { closed_tabs: closed.into_iter().flatten().count(), saved }
     }
 }
 

@@ -7,7 +7,7 @@ use crate::api::{Failure, Result};
 use crate::browser::check_name;
 use crate::cli::Invocation;
 use crate::commands::{Output, Reach};
-use crate::host::run_to_end;
+use crate::host::block_on;
 use crate::mcp;
 
 /// Serve the `browser` tool over the Model Context Protocol, on stdin and stdout.
@@ -25,7 +25,7 @@ impl Local for Mcp {
         cli.refuse_timeout()?;
         let scope = cli.scope();
         scope.session.as_deref().map_or(Ok(()), |name| check_name("a session's name", name.trim()))?;
-        run_to_end(mcp::serve(cli.home.clone(), scope))??;
+        block_on(mcp::serve(cli.home.clone(), scope))??;
         Ok(Output::default())
     }
 }

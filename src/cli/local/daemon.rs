@@ -16,8 +16,9 @@ use crate::client::Socket;
 use crate::commands::{Output, Reach};
 use crate::config::{self, Credential};
 use crate::host::config_file::ConfigFile;
+use crate::host::env;
 use crate::host::home::Home;
-use crate::host::{env, os};
+use crate::os;
 use crate::server::{self, DaemonLock, LockResult};
 use crate::wire::control::{Control, Listening, READY};
 
@@ -54,26 +55,24 @@ impl Local for Serve {
 
 fn serve_in_background(home: &Home) -> Result<(), Failure> {
     os::detach().map_err(Failure::while_trying("move the daemon to the background"))?;
-    let LockResult::Won(claim) = DaemonLock::contest(home)? else {
+    let LockResult::Acquired(lock) = DaemonLock::acquire(home)? else {
         say(READY);
         return Ok(());
     };
     let is_eager = env("OPENCLAW_EAGER_BROWSER_CONTROL_SERVER").as_deref().and_then(config::switch) == Some(true);
     let port = if is_eager { Some(ConfigFile::new(home).current()?.control_port()) } else { None };
-    Ok(server::run(home.clone(), &claim, port, |_| say(READY))?)
+    server::run(home.clone(), &lock, port, |_| say(READY))
 }
 
 /// Replaces a daemon that a command started, unless that would close the user's tabs. Then it opens a port in that
 /// daemon.
 fn serve_in_foreground(home: &Home, port: u16) -> Result<(), Failure> {
     loop {
-        match DaemonLock::contest(home)? {
-            LockResult::Won(claim) => {
-                return Ok(server::run(home.clone(), &claim, Some(port), |bound| {
-                    announce(home, bound.unwrap_or(port))
-                })?);
+        match DaemonLock::acquire(home)? {
+            LockResult::Acquired(lock) => {
+                return server::run(home.clone(), &lock, Some(port), |bound| announce(home, bound.unwrap_or(port)));
             }
-            LockResult::Lost(mut running) => match running.control(&Control::Retire) {
+            LockResult::AlreadyRunning(mut running) => match running.control(&Control::Retire) {
                 Ok(_) => running.wait_for_close(),
                 Err(_) => return serve_through(running, home, port),
             },

@@ -9,7 +9,7 @@ use crate::cli::print::tell;
 use crate::client::{self, LocalDaemon};
 use crate::commands::{Output, Reach};
 use crate::config::{NAME_RULE, is_profile_name};
-use crate::host::run_to_end;
+use crate::host::block_on;
 
 /// Offer this machine's browser to a gateway, until interrupted.
 #[derive(FromArgs, ArgsInfo)]
@@ -38,6 +38,6 @@ impl Local for Node {
             gateway: cli.remote(&self.gateway)?,
             local: LocalDaemon::new(cli.home.clone()),
         };
-        Err(run_to_end(node.run(tell))?)
+        Err(block_on(node.run(tell))?)
     }
 }

@@ -15,7 +15,8 @@ use crate::browser::playwright::install;
 use crate::cli::invocation::unreadable;
 use crate::cli::{Invocation, subcommands};
 use crate::commands::{Output, Reach};
-use crate::host::{os, user_file};
+use crate::host::user_file;
+use crate::os;
 
 const SCRIPT_TIME: Duration = Duration::from_secs(300);
 const LARGEST_SCRIPT: u64 = 64 << 20;

@@ -1,7 +1,5 @@
 //! `tabhand view`.
 
-use std::process::Stdio;
-
 use argh::{ArgsInfo, FromArgs};
 use serde_json::json;
 
@@ -9,14 +7,12 @@ use super::Local;
 use crate::api::fields::Fields;
 use crate::api::reply::decode;
 use crate::api::{Call, Method, Result};
-use crate::browser::launch::has_display;
 use crate::cli::Invocation;
 use crate::cli::print::tell;
 use crate::commands::{Output, Reach};
 use crate::host::env;
+use crate::os;
 use crate::wire::control::{self, Control, ViewLink};
-
-const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
 
 /// Watch the browser live in a web page, and take over for a login or a captcha.
 #[derive(FromArgs, ArgsInfo)]
@@ -36,7 +32,7 @@ impl Local for View {
 
     fn run(self, cli: &Invocation) -> Result<Output> {
         let link = self.invitation(cli)?;
-        if !self.no_open && !cli.flags.json && has_display(&env) && env("SSH_CONNECTION").is_none() {
+        if !self.no_open && !cli.flags.json && os::has_display(&env) && env("SSH_CONNECTION").is_none() {
             // A link works once, so the desktop gets its own and the printed one stays usable.
             open_on_desktop(&self.invitation(cli)?.url);
         }
@@ -53,8 +49,7 @@ impl View {
 }
 
 fn open_on_desktop(url: &str) {
-    let mut opener = std::process::Command::new(OPENER);
-    if let Err(cause) = opener.arg(url).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn() {
-        tell(&format!("could not run {OPENER} ({cause}); open the link yourself"));
+    if let Err(cause) = os::open_on_desktop(url) {
+        tell(&format!("{cause}; open the link yourself"));
     }
 }

@@ -22,17 +22,17 @@ pub const PROXY_FLAGS: [&str; 5] =
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Network {
-    plain: Option<Choice>,
-    secure: Option<Choice>,
+    plain: Option<ProxySetting>,
+    secure: Option<ProxySetting>,
     bypass: Bypass,
     /// Whether `extraArgs` names the proxy, with no password in it, so that the flags can be passed to the browser.
-    pub is_in_plain_flags: bool,
+    pub is_in_passable_flags: bool,
     /// The variables that `browser.proxy` refers to, which may hold its password.
     pub variables: Vec<String>,
 }
 
 /// A proxy, or why the one that was named cannot be used. Its traffic then fails, and is never sent directly.
-pub type Choice = Result<Upstream, Explanation>;
+pub type ProxySetting = Result<Upstream, Explanation>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Traffic {
@@ -85,7 +85,7 @@ impl Network {
                     Explanation::new("browser.extraArgs names a proxy script (PAC), which tabhand does not run")
                         .ask_user(format!("set {KEY} to the proxy that the script gives"));
                 let has_login = flag("proxy-server").is_some_and(|rules| rules.contains('@'));
-                Self { is_in_plain_flags: !has_login, ..Self::for_all(Some(Err(script))) }
+                Self { is_in_passable_flags: !has_login, ..Self::for_all(Some(Err(script))) }
             }
             None => match flag("proxy-server") {
                 Some(rules) => Self::from_flag(rules),
@@ -103,7 +103,7 @@ impl Network {
         Ok(network)
     }
 
-    fn for_all(choice: Option<Choice>) -> Self {
+    fn for_all(choice: Option<ProxySetting>) -> Self {
         Self { plain: choice.clone(), secure: choice, ..Self::default() }
     }
 
@@ -132,7 +132,7 @@ impl Network {
                 Self { plain, secure, ..Self::default() }
             }
         };
-        Self { is_in_plain_flags: !rules.contains('@'), ..network }
+        Self { is_in_passable_flags: !rules.contains('@'), ..network }
     }
 
     /// The lower-case variable wins, as in curl.
@@ -148,19 +148,19 @@ impl Network {
     }
 
     /// The proxies that are named, each once.
-    pub fn choices(&self) -> impl Iterator<Item = &Choice> {
+    pub fn choices(&self) -> impl Iterator<Item = &ProxySetting> {
         self.plain.iter().chain(self.secure.iter().filter(|_| self.secure != self.plain))
     }
 
     /// The proxy that carries this traffic. `None` means that the host is dialled directly.
-    pub fn choice_for(&self, host: &Host, port: u16, traffic: Traffic) -> Option<&Choice> {
+    pub fn proxy_for(&self, host: &Host, port: u16, traffic: Traffic) -> Option<&ProxySetting> {
         let choice = if traffic == Traffic::Plain { &self.plain } else { &self.secure };
         choice.as_ref().filter(|_| !self.bypass.covers(host, port, traffic))
     }
 
     /// Whether any traffic to this host and port goes through a proxy.
-    pub fn may_carry(&self, host: &Host, port: u16) -> bool {
-        [Traffic::Plain, Traffic::Secure].into_iter().any(|traffic| self.choice_for(host, port, traffic).is_some())
+    pub fn may_use_proxy(&self, host: &Host, port: u16) -> bool {
+        [Traffic::Plain, Traffic::Secure].into_iter().any(|traffic| self.proxy_for(host, port, traffic).is_some())
     }
 
     pub fn carries_loopback(&self) -> bool {
@@ -181,7 +181,7 @@ impl Traffic {
 impl Upstream {
     /// `Url` is not used, as it misreads a password with a bare `#` or `/`. The error never repeats the text, which may
     /// hold that password.
-    fn parse(text: &str, source: &'static str) -> Choice {
+    fn parse(text: &str, source: &'static str) -> ProxySetting {
         let text = text.trim();
         let (scheme, rest) = text.split_once("://").unwrap_or(("http", text));
         let (protocol, usual_port) = match scheme.to_ascii_lowercase().as_str() {
@@ -196,8 +196,8 @@ impl Upstream {
         let (login, address) = rest.rsplit_once('@').unwrap_or(("", rest));
         let (host, port) = Host::with_port(address.trim_end_matches('/')).ok_or_else(|| {
             Explanation::new(format!("{source} is not the address of one proxy")).ask_user(
-                "write it as http://USER:PASSWORD@HOST:PORT, since tabhand takes no list and runs no proxy script \
-                 (PAC)",
+                "write it as http://HOST:PORT, with USER:PASSWORD@ before the host if need be, since tabhand takes no \
+                 list and runs no proxy script (PAC)",
             )
         })?;
         let (user, password) = login.split_once(':').unwrap_or((login, ""));

@@ -13,7 +13,7 @@ fn network(browser: Value, variables: &[(&str, &str)]) -> Network {
 fn route(network: &Network, url: &str) -> String {
     let url = Url::parse(url).unwrap();
     let (host, port) = Host::and_port_of(&url).unwrap();
-    match network.choice_for(&host, port, Traffic::of(&url)) {
+    match network.proxy_for(&host, port, Traffic::of(&url)) {
         None => "direct".into(),
         Some(choice) => choice.as_ref().map_or_else(ToString::to_string, |proxy| proxy.host.authority(proxy.port)),
     }

@@ -54,10 +54,10 @@ mod tests {
 
         #[test]
         fn any_utf16_decodes_as_it_would_lossily(
-            units in prop::collection::vec(prop_oneof![0xD7F0..0xE010_u16, 0..0x80_u16], 0..8)
+            utf16_len in prop::collection::vec(prop_oneof![0xD7F0..0xE010_u16, 0..0x80_u16], 0..8)
         ) {
-            let escaped: String = units.iter().map(|unit| format!("\\u{unit:04x}")).collect();
-            prop_assert_eq!(decode::<String>(&format!("\"{escaped}\"")).unwrap(), String::from_utf16_lossy(&units));
+            let escaped: String = utf16_len.iter().map(|unit| format!("\\u{unit:04x}")).collect();
+            prop_assert_eq!(decode::<String>(&format!("\"{escaped}\"")).unwrap(), String::from_utf16_lossy(&utf16_len));
         }
     }
 }

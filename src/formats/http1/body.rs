@@ -4,7 +4,7 @@ use std::mem;
 
 use bytes::{Buf, BytesMut};
 
-use super::{Headers, Unreadable, head};
+use super::{Headers, ParseError, head};
 
 /// For a chunk's size with its extensions, and for a trailer field.
 const MAX_LINE_BYTES: usize = 1024;
@@ -19,17 +19,17 @@ pub enum Framing {
 
 impl Framing {
     /// What the headers declare. Anything that two HTTP parsers could read differently is refused.
-    pub(super) fn declared(headers: &Headers) -> Result<Option<Self>, Unreadable> {
+    pub(super) fn declared(headers: &Headers) -> Result<Option<Self>, ParseError> {
         let length = headers.single("content-length", "Content-Length is repeated")?;
         let coding = headers.single("transfer-encoding", "Transfer-Encoding is repeated")?;
         match (length, coding) {
             (None, None) => Ok(None),
-            (Some(_), Some(_)) => Err(Unreadable::Malformed("both Content-Length and Transfer-Encoding are given")),
+            (Some(_), Some(_)) => Err(ParseError::Malformed("both Content-Length and Transfer-Encoding are given")),
             (None, Some(coding)) if coding.eq_ignore_ascii_case("chunked") => Ok(Some(Self::Chunked)),
-            (None, Some(_)) => Err(Unreadable::UnknownTransferCoding),
+            (None, Some(_)) => Err(ParseError::UnknownTransferCoding),
             (Some(length), None) => match number(length.as_bytes(), 10) {
                 Some(length) => Ok(Some(Self::Length(length))),
-                None => Err(Unreadable::Malformed("Content-Length is not a number")),
+                None => Err(ParseError::Malformed("Content-Length is not a number")),
             },
         }
     }
@@ -65,7 +65,7 @@ pub struct BodyReader {
 
 impl BodyReader {
     /// Refuses a declared length past `limit` before any of it is read.
-    pub fn new(framing: Framing, limit: usize) -> Result<Self, Unreadable> {
+    pub fn new(framing: Framing, limit: usize) -> Result<Self, ParseError> {
         let mut reader = Self { expecting: Expecting::Nothing, body: Vec::new(), limit };
         reader.expecting = match framing {
             Framing::Length(length) => Expecting::Rest(reader.check_room(length)?),
@@ -76,7 +76,7 @@ impl BodyReader {
     }
 
     /// Takes the body's bytes off `input`, and leaves what follows them.
-    pub fn advance(&mut self, input: &mut BytesMut) -> Result<Option<Vec<u8>>, Unreadable> {
+    pub fn advance(&mut self, input: &mut BytesMut) -> Result<Option<Vec<u8>>, ParseError> {
         loop {
             self.expecting = match self.expecting {
                 Expecting::Nothing | Expecting::Rest(0) => return Ok(Some(mem::take(&mut self.body))),
@@ -98,34 +98,34 @@ impl BodyReader {
     }
 
     /// Call this when the peer closes the connection. It is an error unless the framing is `UntilClose`.
-    pub fn finish(self) -> Result<Vec<u8>, Unreadable> {
+    pub fn finish(self) -> Result<Vec<u8>, ParseError> {
         match self.expecting {
             Expecting::Close => Ok(self.body),
-            _ => Err(Unreadable::Malformed("the connection closed in the middle of the body")),
+            _ => Err(ParseError::Malformed("the connection closed in the middle of the body")),
         }
     }
 
-    fn after_line(&self, line: &[u8]) -> Result<Expecting, Unreadable> {
+    fn after_line(&self, line: &[u8]) -> Result<Expecting, ParseError> {
         match self.expecting {
             Expecting::ChunkEnd if line.is_empty() => Ok(Expecting::ChunkSize),
-            Expecting::ChunkEnd => Err(Unreadable::Malformed("a chunk is longer than its size")),
+            Expecting::ChunkEnd => Err(ParseError::Malformed("a chunk is longer than its size")),
             Expecting::Trailer { .. } if line.is_empty() => Ok(Expecting::Nothing),
-            Expecting::Trailer { seen: head::MAX_HEADERS } => Err(Unreadable::HeadTooLarge),
+            Expecting::Trailer { seen: head::MAX_HEADERS } => Err(ParseError::HeadTooLarge),
             Expecting::Trailer { seen } => Ok(Expecting::Trailer { seen: seen + 1 }),
             _ => {
                 let digits = line.split(|&byte| byte == b';').next().unwrap_or_default();
                 match number(digits.trim_ascii_end(), 16) {
                     Some(0) => Ok(Expecting::Trailer { seen: 0 }),
                     Some(size) => self.check_room(size).map(Expecting::ChunkData),
-                    None => Err(Unreadable::Malformed("a chunk's size is not a hexadecimal number")),
+                    None => Err(ParseError::Malformed("a chunk's size is not a hexadecimal number")),
                 }
             }
         }
     }
 
-    fn check_room(&self, more: u64) -> Result<usize, Unreadable> {
+    fn check_room(&self, more: u64) -> Result<usize, ParseError> {
         let room = self.limit - self.body.len();
-        usize::try_from(more).ok().filter(|&more| more <= room).ok_or(Unreadable::BodyTooLarge { limit: self.limit })
+        usize::try_from(more).ok().filter(|&more| more <= room).ok_or(ParseError::BodyTooLarge { limit: self.limit })
     }
 
     /// Returns how many of the wanted bytes are still to come.
@@ -137,15 +137,15 @@ impl BodyReader {
     }
 }
 
-fn take_line(input: &mut BytesMut) -> Result<Option<BytesMut>, Unreadable> {
+fn take_line(input: &mut BytesMut) -> Result<Option<BytesMut>, ParseError> {
     let Some(end) = input.iter().take(MAX_LINE_BYTES).position(|&byte| byte == b'\n') else {
         let is_overlong = input.len() >= MAX_LINE_BYTES;
-        return if is_overlong { Err(Unreadable::Malformed("a chunk's size line is too long")) } else { Ok(None) };
+        return if is_overlong { Err(ParseError::Malformed("a chunk's size line is too long")) } else { Ok(None) };
     };
     let mut line = input.split_to(end + 1);
     match line.iter().position(|&byte| byte == b'\r') {
         Some(at) if at + 1 == end => line.truncate(at),
-        _ => return Err(Unreadable::Malformed("lines must end in CRLF")),
+        _ => return Err(ParseError::Malformed("lines must end in CRLF")),
     }
     Ok(Some(line))
 }

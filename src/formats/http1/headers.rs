@@ -1,6 +1,6 @@
 //! Header fields, in the order sent.
 
-use super::Unreadable;
+use super::ParseError;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Headers(Vec<(String, String)>);
@@ -30,10 +30,10 @@ impl Headers {
     }
 
     /// The value of a field that would be ambiguous if it were repeated.
-    pub(super) fn single(&self, name: &str, fault: &'static str) -> Result<Option<&str>, Unreadable> {
+    pub(super) fn single(&self, name: &str, fault: &'static str) -> Result<Option<&str>, ParseError> {
         let mut values = self.all(name);
         let first = values.next();
-        if values.next().is_some() { Err(Unreadable::Malformed(fault)) } else { Ok(first) }
+        if values.next().is_some() { Err(ParseError::Malformed(fault)) } else { Ok(first) }
     }
 
     /// Control characters become spaces, so that no value can start another field.

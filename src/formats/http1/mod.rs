@@ -20,14 +20,14 @@ pub use response::{CONTINUE, Response, ResponseReader};
 
 /// Why a message cannot be read. Nothing after it on the connection can be trusted.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Unreadable {
+pub enum ParseError {
     Malformed(&'static str),
     HeadTooLarge,
     BodyTooLarge { limit: usize },
     UnknownTransferCoding,
 }
 
-impl Unreadable {
+impl ParseError {
     pub fn status(&self) -> u16 {
         match self {
             Self::Malformed(_) => 400,
@@ -38,7 +38,7 @@ impl Unreadable {
     }
 }
 
-impl fmt::Display for Unreadable {
+impl fmt::Display for ParseError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Malformed(fault) => write!(f, "malformed HTTP: {fault}"),

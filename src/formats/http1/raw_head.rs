@@ -30,7 +30,7 @@ impl RawHead {
     }
 
     /// The response with `Connection: close`.
-    pub fn as_last(&self) -> Vec<u8> {
+    pub fn as_closing_response(&self) -> Vec<u8> {
         self.with_connection_close(self.first_line())
     }
 
@@ -81,13 +81,13 @@ mod tests {
             let start = format!("HTTP/1.1 {status} Any\r\n");
             let head = RawHead(format!("{start}connection: keep-alive\r\n{fields}").into());
             prop_assert_eq!(head.status(), Some(status));
-            prop_assert_eq!(head.as_last(), format!("{start}{fields}Connection: close\r\n\r\n").into_bytes());
+            prop_assert_eq!(head.as_closing_response(), format!("{start}{fields}Connection: close\r\n\r\n").into_bytes());
         }
 
         #[test]
         fn any_bytes_can_be_read(bytes: Vec<u8>) {
             let head = RawHead(bytes);
-            drop((head.status(), head.values("a").count(), head.for_proxy("a", None), head.as_last()));
+            drop((head.status(), head.values("a").count(), head.for_proxy("a", None), head.as_closing_response()));
         }
     }
 }

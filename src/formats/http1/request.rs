@@ -3,7 +3,7 @@
 use bytes::BytesMut;
 
 use super::head::{self, HeadScanner};
-use super::{Framing, Headers, Unreadable};
+use super::{Framing, Headers, ParseError};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RequestHead {
@@ -40,7 +40,7 @@ impl RequestHead {
             && self.headers.lists("upgrade", "websocket")
     }
 
-    fn parse(bytes: &[u8]) -> Result<Self, Unreadable> {
+    fn parse(bytes: &[u8]) -> Result<Self, ParseError> {
         let mut fields = [httparse::EMPTY_HEADER; head::MAX_HEADERS];
         let mut parsed = httparse::Request::new(&mut fields);
         head::completed(parsed.parse(bytes))?;
@@ -55,15 +55,15 @@ impl RequestHead {
         head.check().map(|()| head)
     }
 
-    fn check(&self) -> Result<(), Unreadable> {
+    fn check(&self) -> Result<(), ParseError> {
         if self.headers.single("host", "Host is repeated")?.is_none() && !self.is_http_1_0 {
-            return Err(Unreadable::Malformed("HTTP/1.1 needs a Host header"));
+            return Err(ParseError::Malformed("HTTP/1.1 needs a Host header"));
         }
         if self.is_http_1_0 && self.framing == Framing::Chunked {
-            return Err(Unreadable::Malformed("HTTP/1.0 has no Transfer-Encoding"));
+            return Err(ParseError::Malformed("HTTP/1.0 has no Transfer-Encoding"));
         }
         if !self.target.starts_with('/') {
-            return Err(Unreadable::Malformed("the request's target must be a path; this server is no proxy"));
+            return Err(ParseError::Malformed("the request's target must be a path; this server is no proxy"));
         }
         Ok(())
     }
@@ -74,7 +74,7 @@ impl RequestHead {
 pub struct RequestReader(HeadScanner);
 
 impl RequestReader {
-    pub fn advance(&mut self, input: &mut BytesMut) -> Result<Option<RequestHead>, Unreadable> {
+    pub fn advance(&mut self, input: &mut BytesMut) -> Result<Option<RequestHead>, ParseError> {
         self.0.take(input)?.map(|bytes| RequestHead::parse(&bytes)).transpose()
     }
 }

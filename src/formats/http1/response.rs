@@ -4,7 +4,7 @@ use bytes::BytesMut;
 use tokio_tungstenite::tungstenite::handshake::derive_accept_key;
 
 use super::head::{self, HeadScanner};
-use super::{BodyReader, Framing, Headers, RequestHead, Unreadable};
+use super::{BodyReader, Framing, Headers, ParseError, RequestHead};
 
 pub const CONTINUE: &[u8] = b"HTTP/1.1 100 Continue\r\n\r\n";
 
@@ -92,7 +92,7 @@ impl ResponseReader {
         Self { body_limit, scanner: HeadScanner::default(), begun: None }
     }
 
-    pub fn advance(&mut self, input: &mut BytesMut) -> Result<Option<Response>, Unreadable> {
+    pub fn advance(&mut self, input: &mut BytesMut) -> Result<Option<Response>, ParseError> {
         loop {
             if let Some((_, reader)) = &mut self.begun {
                 let Some(body) = reader.advance(input)? else { return Ok(None) };
@@ -108,13 +108,13 @@ impl ResponseReader {
     }
 
     /// Call this when the peer closes the connection before `advance` has given a response.
-    pub fn finish(self) -> Result<Response, Unreadable> {
-        let (response, reader) = self.begun.ok_or(Unreadable::Malformed("the connection closed with no response"))?;
+    pub fn finish(self) -> Result<Response, ParseError> {
+        let (response, reader) = self.begun.ok_or(ParseError::Malformed("the connection closed with no response"))?;
         Ok(Response { body: reader.finish()?, ..response })
     }
 }
 
-fn parse_head(bytes: &[u8]) -> Result<(Response, Framing), Unreadable> {
+fn parse_head(bytes: &[u8]) -> Result<(Response, Framing), ParseError> {
     let mut fields = [httparse::EMPTY_HEADER; head::MAX_HEADERS];
     let mut parsed = httparse::Response::new(&mut fields);
     head::completed(parsed.parse(bytes))?;

@@ -7,13 +7,13 @@ use super::*;
 
 const LIMIT: usize = 300;
 
-type Read = Result<(RequestHead, Vec<u8>), Unreadable>;
+type Read = Result<(RequestHead, Vec<u8>), ParseError>;
 
 /// Every request in a stream that arrives `step` bytes at a time, up to the first fault.
 fn requests(stream: &[u8], step: usize) -> Vec<Read> {
     let (mut pieces, mut input) = (stream.chunks(step), BytesMut::new());
     let mut reader = RequestReader::default();
-    let mut next = || -> Result<Option<(RequestHead, Vec<u8>)>, Unreadable> {
+    let mut next = || -> Result<Option<(RequestHead, Vec<u8>)>, ParseError> {
         let Some(head) = feed(&mut pieces, &mut input, |input| reader.advance(input))? else { return Ok(None) };
         let mut body = BodyReader::new(head.framing, LIMIT)?;
         Ok(feed(&mut pieces, &mut input, |input| body.advance(input))?.map(|body| (head, body)))
@@ -31,8 +31,8 @@ fn requests(stream: &[u8], step: usize) -> Vec<Read> {
 fn feed<'a, T>(
     pieces: &mut impl Iterator<Item = &'a [u8]>,
     input: &mut BytesMut,
-    mut advance: impl FnMut(&mut BytesMut) -> Result<Option<T>, Unreadable>,
-) -> Result<Option<T>, Unreadable> {
+    mut advance: impl FnMut(&mut BytesMut) -> Result<Option<T>, ParseError>,
+) -> Result<Option<T>, ParseError> {
     loop {
         if let Some(read) = advance(input)? {
             return Ok(Some(read));
@@ -42,7 +42,7 @@ fn feed<'a, T>(
     }
 }
 
-fn response(stream: &[u8], step: usize) -> Result<Response, Unreadable> {
+fn response(stream: &[u8], step: usize) -> Result<Response, ParseError> {
     let mut reader = ResponseReader::new(LIMIT);
     feed(&mut stream.chunks(step), &mut BytesMut::new(), |input| reader.advance(input))?
         .map_or_else(|| reader.finish(), Ok)

@@ -3,7 +3,6 @@
 mod rewrite;
 mod sources;
 
-use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -14,32 +13,33 @@ use self::rewrite::rewrite;
 use self::sources::Sources;
 use super::folders::{make_private, write_atomically};
 use super::home::Home;
-use super::{env, log, os, random};
+use super::{env, log, random};
 use crate::api::{Failure, Result};
 use crate::config::{Auth, Change, Config, Credential, Document, Edit};
+use crate::os;
 use crate::policy::Pattern;
 use crate::runtime::sync::Locked;
 
-const LOOKING_INTERVAL: Duration = Duration::from_secs(1);
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
 /// Not `.bak`, which people use for copies of their own.
 const BACKUP_ENDING: &str = "json.before-edit";
 
 pub struct ConfigFile {
     home: Home,
     path: PathBuf,
-    cache: Mutex<Option<Reading>>,
+    cache: Mutex<Option<Cached>>,
     last_good: watch::Sender<Arc<Config>>,
 }
 
-struct Reading {
+struct Cached {
     sources: Sources,
-    /// Whether the files were old enough for a later change to show.
+    /// Whether the files were old enough that any later change gives them a new version.
     is_settled: bool,
     config: Result<Arc<Config>>,
 }
 
 /// An edit that has been checked, and not yet written.
-struct Draft {
+struct CheckedEdit {
     before: Vec<u8>,
     after: Vec<u8>,
     adds_secret: bool,
@@ -59,31 +59,31 @@ impl ConfigFile {
     /// The config as it is now. Costs one `stat` for each of its files while those are unchanged.
     pub fn current(&self) -> Result<Arc<Config>> {
         let mut cache = self.cache.locked();
-        if let Some(reading) = cache.as_ref().filter(|reading| reading.is_settled && reading.sources.are_unchanged()) {
-            return reading.config.clone();
+        if let Some(cached) = cache.as_ref().filter(|cached| cached.is_settled && cached.sources.are_unchanged()) {
+            return cached.config.clone();
         }
         let mut sources = Sources::default();
-        let read = sources.text(&self.path).and_then(|text| sources.meaning(&self.path, text.body()));
-        // A file that is empty for a moment is no change of policy.
-        if let Some(reading) = cache.as_ref().filter(|_| sources.are_being_written()) {
-            return reading.config.clone();
+        let read = sources.text(&self.path).and_then(|text| sources.parse(&self.path, text.body()));
+        // An editor is saving the file. Its being empty for a moment must not change the policy.
+        if let Some(cached) = cache.as_ref().filter(|_| sources.are_being_written()) {
+            return cached.config.clone();
         }
         let config = read.map(|(_, config)| Arc::new(config)).map_err(|cause| self.unusable(&cause));
         if let Ok(config) = &config {
-            if cache.as_ref().is_none_or(|reading| reading.config.as_ref() != Ok(config)) {
+            if cache.as_ref().is_none_or(|cached| cached.config.as_ref() != Ok(config)) {
                 config.warnings.iter().for_each(|warning| log::warn(format_args!("config: {warning}")));
             }
             self.publish(config);
         }
-        *cache = Some(Reading { is_settled: sources.are_settled(), sources, config: config.clone() });
+        *cache = Some(Cached { is_settled: sources.are_settled(), sources, config: config.clone() });
         config
     }
 
-    /// As `current`, for work that has nobody to report to: while the file is broken or has a rule that cannot be read,
-    /// the last good config holds.
+    /// As `current`, for callers that cannot report a failure. While the file is broken or has an unreadable rule, it
+    /// returns the last good config.
     pub fn in_force(&self) -> Arc<Config> {
-        let sound = self.current().ok().filter(|config| config.faults.is_empty());
-        sound.unwrap_or_else(|| self.last_good.borrow().clone())
+        let valid = self.current().ok().filter(|config| config.faults.is_empty());
+        valid.unwrap_or_else(|| self.last_good.borrow().clone())
     }
 
     /// Wakes when any reader finds that the config has changed.
@@ -91,11 +91,12 @@ impl ConfigFile {
         self.last_good.subscribe()
     }
 
-    /// Waits until the config in force is as `is_awaited` says. It looks at the file itself, as no request may come.
-    pub async fn until(&self, is_awaited: &(dyn Fn(&Config) -> bool + Sync)) {
+    /// Waits until the config in force meets `condition`. It also polls the file, since no request may come to reread
+    /// it.
+    pub async fn until(&self, condition: &(dyn Fn(&Config) -> bool + Sync)) {
         let mut changes = self.changes();
-        while !is_awaited(&self.in_force()) {
-            let _ = tokio::time::timeout(LOOKING_INTERVAL, changes.changed()).await;
+        while !condition(&self.in_force()) {
+            let _ = tokio::time::timeout(POLL_INTERVAL, changes.changed()).await;
         }
     }
 
@@ -112,10 +113,8 @@ impl ConfigFile {
     /// Makes the edit that `choose` gives, if any, under a lock that other processes respect. Returns whether it did.
     pub fn edit(&self, choose: impl FnOnce(&Config) -> Result<Option<Edit>>) -> Result<bool> {
         make_private(self.home.root())?;
-        let _lock = File::open(self.home.root())
-            .and_then(|folder| os::lock(&folder).map(|()| folder))
-            .map_err(Failure::while_trying("lock the config"))?;
-        let Some(Draft { before, after, adds_secret }) = self.draft(choose)? else { return Ok(false) };
+        let _lock = os::lock_folder(self.home.root()).map_err(Failure::while_trying("lock the config"))?;
+        let Some(CheckedEdit { before, after, adds_secret }) = self.check_edit(choose)? else { return Ok(false) };
         if !before.is_empty() {
             write_atomically(&self.path.with_extension(BACKUP_ENDING), &before)?;
         }
@@ -124,22 +123,22 @@ impl ConfigFile {
     }
 
     /// Fails if the edit would, and writes nothing.
-    pub fn rehearse(&self, edit: Edit) -> Result<()> {
-        self.draft(|_| Ok(Some(edit))).map(drop)
+    pub fn validate_edit(&self, edit: Edit) -> Result<()> {
+        self.check_edit(|_| Ok(Some(edit))).map(drop)
     }
 
     /// Only the config itself is edited. What is added there is merged with the included files.
-    fn draft(&self, choose: impl FnOnce(&Config) -> Result<Option<Edit>>) -> Result<Option<Draft>> {
+    fn check_edit(&self, choose: impl FnOnce(&Config) -> Result<Option<Edit>>) -> Result<Option<CheckedEdit>> {
         let mut sources = Sources::default();
         let text = sources.text(&self.path).map_err(|cause| self.unusable(&cause))?;
-        let (before, config) = sources.meaning(&self.path, text.body()).map_err(|cause| self.unusable(&cause))?;
+        let (before, config) = sources.parse(&self.path, text.body()).map_err(|cause| self.unusable(&cause))?;
         let Some(edit) = choose(&config)? else { return Ok(None) };
         let body = edit.applied_to(text.body())?;
-        if !edit.leads(&before, &sources.meaning(&self.path, &body)?.0) {
+        if !edit.leads(&before, &sources.parse(&self.path, &body)?.0) {
             return Err(edit.refusal("a file that $include names has a say in it"));
         }
         let adds_secret = matches!(edit.change, Change::SetSecret(_));
-        Ok(Some(Draft { before: text.with_body(text.body()), after: text.with_body(&body), adds_secret }))
+        Ok(Some(CheckedEdit { before: text.with_body(text.body()), after: text.with_body(&body), adds_secret }))
     }
 
     /// The secret for TCP clients. If there is none, one is generated and saved.
@@ -167,7 +166,7 @@ impl ConfigFile {
         })?;
         let change = Change::Append(pattern.to_string().into());
         let edit = Edit { section: ["browser", "ssrfPolicy"], key: "allowedHostnames".into(), change };
-        let is_new = self.edit(|config| Ok(config.policy.vet_entry(&pattern)?.then_some(edit)))?;
+        let is_new = self.edit(|config| Ok(config.policy.check_new_entry(&pattern)?.then_some(edit)))?;
         Ok((pattern.to_string(), is_new))
     }
 }

@@ -1,39 +1,43 @@
-//! Gives a file of the user's new content, and keeps its mode, its owner and the links to it.
+//! Changes the content of a user's file, and keeps its permissions, its owner and the links to it.
 
-use std::fs::{self, Metadata, OpenOptions, Permissions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
 use std::path::Path;
 
 use crate::api::{Failure, Result};
-use crate::host::folders::{create_private, write_atomically};
+use crate::host::folders::write_atomically;
 use crate::host::random;
+use crate::os::{self, Access, create_private};
 
 /// With `is_secret`, only the owner can read the file afterwards.
 pub fn rewrite(path: &Path, content: &[u8], is_secret: bool) -> Result<()> {
-    let Ok((path, old)) = path.canonicalize().and_then(|real| real.metadata().map(|old| (real, old))) else {
-        return write_atomically(path, content);
-    };
-    let mode = Permissions::from_mode(old.mode() & if is_secret { 0o700 } else { 0o7777 });
-    // A new file cannot stand in for one that has a second name, is another user's, or is mounted by itself.
+    let Ok(path) = path.canonicalize() else { return write_atomically(path, content) };
+    rewrite_existing(&path, content, is_secret).map_err(Failure::while_trying(format!("write {}", path.display())))
+}
+
+fn rewrite_existing(path: &Path, content: &[u8], is_secret: bool) -> io::Result<()> {
+    let old = File::open(path)?;
+    let (access, has_hard_links) = (Access::of(&old)?, os::has_hard_links(&old)?);
+    drop(old);
+    let access = if is_secret { access.for_owner_only() } else { access };
+    // A file is overwritten in place if it has hard links, belongs to another user, or is a mount point.
     let is_irreplaceable = |cause: &io::Error| {
         matches!(cause.kind(), ErrorKind::PermissionDenied | ErrorKind::ResourceBusy | ErrorKind::ReadOnlyFilesystem)
     };
-    let written = match (old.nlink() == 1).then(|| replace(&path, content, &old, &mode)) {
+    match (!has_hard_links).then(|| replace(path, content, &access)) {
         Some(Err(cause)) if !is_irreplaceable(&cause) => Err(cause),
         Some(Ok(())) => Ok(()),
-        _ => overwrite(&path, content, is_secret.then_some(mode)),
-    };
-    written.map_err(Failure::while_trying(format!("write {}", path.display())))
+        _ => overwrite(path, content, is_secret.then_some(&access)),
+    }
 }
 
-/// In one step, so that a crash leaves the old content or the new.
-fn replace(path: &Path, content: &[u8], old: &Metadata, mode: &Permissions) -> io::Result<()> {
+/// Renames a new file over the old one, so that a crash leaves the old content or the new.
+fn replace(path: &Path, content: &[u8], access: &Access) -> io::Result<()> {
     let draft = path.with_extension(format!("{}.tmp", random::hex(4)));
     let mut file = create_private(&draft)?;
     let mut write = || {
-        fchown(&file, Some(old.uid()), Some(old.gid()))?;
-        file.set_permissions(mode.clone())?;
+        access.set_owner_of(&file)?;
+        access.set_permissions_of(&file)?;
         file.write_all(content)?;
         file.sync_all()?;
         fs::rename(&draft, path)
@@ -41,10 +45,10 @@ fn replace(path: &Path, content: &[u8], old: &Metadata, mode: &Permissions) -> i
     write().inspect_err(|_| drop(fs::remove_file(&draft)))
 }
 
-/// The file is never empty meanwhile, which would read as a config with no rules.
-fn overwrite(path: &Path, content: &[u8], mode: Option<Permissions>) -> io::Result<()> {
+/// Truncates only after writing, because an empty file would read as a config with no rules.
+fn overwrite(path: &Path, content: &[u8], access: Option<&Access>) -> io::Result<()> {
     let mut file = OpenOptions::new().write(true).open(path)?;
-    mode.map(|mode| file.set_permissions(mode)).transpose()?;
+    access.map(|access| access.set_permissions_of(&file)).transpose()?;
     file.write_all(content)?;
     file.set_len(content.len() as u64)?;
     file.sync_all()

@@ -1,60 +1,44 @@
-//! Reads the config with the files that it includes, and remembers how each of them stood.
+//! Reads the config and the files that it includes, and records their versions to detect a change.
 
-use std::fs;
 use std::io::{self, ErrorKind};
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use crate::api::{Failure, Result};
 use crate::config::{Config, Document, follow_includes, parse_document};
 use crate::formats::framing::text::Text;
 use crate::host::{env, user_file};
+use crate::os::FileVersion;
 
 const LARGEST_FILE: u64 = 4 << 20;
-/// File times are coarse, so a file this young may change again without its stamp changing.
+/// File times are coarse, so a file that was modified this recently may change again and keep its version.
 const SETTLING_TIME: Duration = Duration::from_millis(20);
 
-/// Every path that was looked at, those with no file too.
+/// Every path that was read, with `None` if the file was missing.
 #[derive(Default)]
-pub struct Sources(Vec<(PathBuf, Option<Stamp>)>);
-
-#[derive(PartialEq)]
-struct Stamp {
-    inode: u64,
-    size: u64,
-    modified: SystemTime,
-    changed: (i64, i64),
-}
-
-impl Stamp {
-    fn of(path: &Path) -> Option<Self> {
-        let file = fs::metadata(path).ok()?;
-        let changed = (file.ctime(), file.ctime_nsec());
-        Some(Self { inode: file.ino(), size: file.len(), modified: file.modified().ok()?, changed })
-    }
-}
+pub struct Sources(Vec<(PathBuf, Option<FileVersion>)>);
 
 impl Sources {
     pub fn are_unchanged(&self) -> bool {
-        self.0.iter().all(|(path, stamp)| Stamp::of(path) == *stamp)
+        self.0.iter().all(|(path, version)| FileVersion::of(path) == *version)
     }
 
     pub fn are_settled(&self) -> bool {
-        self.young().next().is_none()
+        self.recently_modified().next().is_none()
     }
 
     /// An editor empties a file just before it writes.
     pub fn are_being_written(&self) -> bool {
-        self.young().any(|stamp| stamp.size == 0)
+        self.recently_modified().any(|version| version.size == 0)
     }
 
-    fn young(&self) -> impl Iterator<Item = &Stamp> {
-        let stamps = self.0.iter().filter_map(|(_, stamp)| stamp.as_ref());
-        stamps.filter(|stamp| stamp.modified.elapsed().is_ok_and(|age| age < SETTLING_TIME))
+    fn recently_modified(&self) -> impl Iterator<Item = &FileVersion> {
+        let versions = self.0.iter().filter_map(|(_, version)| version.as_ref());
+        versions.filter(|version| version.modified.elapsed().is_ok_and(|age| age < SETTLING_TIME))
     }
 
-    /// The config's own text. With no file it is empty, but a link that leads nowhere may have led to rules.
+    /// The config's own text. A missing file counts as empty. A broken link is an error, since its target may have had
+    /// rules.
     pub fn text(&mut self, config: &Path) -> Result<Text> {
         match self.read(config) {
             Err(cause) if cause.kind() != ErrorKind::NotFound => Err(Failure::config(cause.to_string())),
@@ -63,15 +47,15 @@ impl Sources {
         }
     }
 
-    /// What `text` means as the content of the file `config`.
-    pub fn meaning(&mut self, config: &Path, text: &str) -> Result<(Document, Config)> {
+    /// Parses `text` as the content of the file `config`, and follows its includes.
+    pub fn parse(&mut self, config: &Path, text: &str) -> Result<(Document, Config)> {
         let (document, failures) =
             follow_includes(parse_document(text)?, config, &mut |from, name| self.included(from, name));
-        let config = Config::read_in_part(&document, failures, &env)?;
+        let config = Config::read_with_missing_includes(&document, failures, &env)?;
         Ok((document, config))
     }
 
-    /// A name is relative to the file that gives it. If that is a link, the file may lie beside either end.
+    /// `name` is relative to the including file. If that is a link, we look beside the link and then beside its target.
     fn included(&mut self, from: &Path, name: &str) -> Result<(PathBuf, String)> {
         let mut path = from.with_file_name("").join(name);
         let mut read = self.read(&path);
@@ -85,7 +69,7 @@ impl Sources {
     }
 
     fn read(&mut self, path: &Path) -> io::Result<Text> {
-        self.0.push((path.to_owned(), Stamp::of(path)));
+        self.0.push((path.to_owned(), FileVersion::of(path)));
         user_file::read(path, LARGEST_FILE)
     }
 }

@@ -5,7 +5,7 @@ use std::{fmt, io};
 use crate::api::Explanation;
 use crate::policy::Denial;
 
-/// The browser reports all of these alike.
+/// The browser shows the same error for all of these.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ConnectError {
     Denied(Denial),
@@ -16,7 +16,7 @@ pub enum ConnectError {
 }
 
 /// What the browser reports when our proxy gives up: at its handshake, or after the first bytes of a connection.
-pub(super) const CUT_SHORT: [&str; 6] = [
+pub(super) const PROXY_CLOSED_ERRORS: [&str; 6] = [
     "ERR_SOCKS_CONNECTION",
     "ERR_UNEXPECTED_PROXY_AUTH",
     "ERR_CONNECTION_CLOSED",
@@ -25,8 +25,8 @@ pub(super) const CUT_SHORT: [&str; 6] = [
     "ERR_SOCKET_NOT_CONNECTED",
 ];
 
-/// What lies behind an error of the browser's own whose name does not tell.
-pub(super) fn remark_on(reported: &str, url: &str) -> Option<&'static str> {
+/// Explains a browser error whose name does not give the cause.
+pub(super) fn hint_for(reported: &str, url: &str) -> Option<&'static str> {
     match reported {
         "net::ERR_BLOCKED_BY_CLIENT" if url.starts_with("http:") => Some(
             "the browser may be set to always use secure connections (its policy HttpsOnlyMode), or an extension \

@@ -1,5 +1,5 @@
-//! The policy in force, joined to name resolution: the one place that says whether a URL or a connection may go, and
-//! by which way.
+//! Resolves names and applies the policy in force. It is the only place that decides whether a URL or a connection is
+//! allowed, and which proxy it goes through.
 
 pub mod connect_error;
 
@@ -14,9 +14,9 @@ use url::Url;
 
 use super::config_file::ConfigFile;
 use super::route::Route;
-use super::upstream::{self, Hop};
+use super::upstream::{self, UpstreamProxy};
 use crate::api::{Failure, FailureKind, Remedy, Result};
-use crate::config::{Choice, Endpoint, Traffic};
+use crate::config::{Endpoint, ProxySetting, Traffic};
 use crate::policy::{Denial, Host};
 use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
@@ -24,11 +24,12 @@ use crate::runtime::task::spawn;
 pub use connect_error::ConnectError;
 
 const LOOKUP_TIME: Duration = Duration::from_secs(10);
-/// For a name that someone else may resolve. Where a proxy is the only way out, DNS often stays silent on outside names.
-const GLANCE_TIME: Duration = Duration::from_secs(1);
+/// For a name that a proxy or a remote browser may resolve instead. On a network where a proxy is the only way out, DNS
+/// often does not answer for outside names.
+const QUICK_LOOKUP_TIME: Duration = Duration::from_secs(1);
 const ANSWER_LIFETIME: Duration = Duration::from_secs(30);
-/// So that a silent DNS is waited for seldom.
-const SILENCE_LIFETIME: Duration = Duration::from_secs(600);
+/// A lookup that timed out is remembered for long, so that we seldom wait for it again.
+const TIMEOUT_LIFETIME: Duration = Duration::from_secs(600);
 const HOSTS_REMEMBERED: usize = 256;
 
 pub type Resolver = Box<dyn Fn(String) -> BoxFuture<'static, io::Result<Vec<IpAddr>>> + Send + Sync>;
@@ -39,10 +40,10 @@ pub struct PolicyChecker(Arc<Shared>);
 struct Shared {
     config: Arc<ConfigFile>,
     resolver: Resolver,
-    /// Each with its expiry. Addresses are remembered, never verdicts, so a change of policy holds at once.
+    /// DNS answers and when they expire. Verdicts are never cached, so a change of policy applies at once.
     answers: Recent<Host, (Instant, Vec<IpAddr>)>,
     failures: Recent<(Host, u16), ConnectError>,
-    /// The live view's, which no policy opens to the browser.
+    /// The live view's port. The browser may never reach it, whatever the policy says.
     reserved_port: Mutex<Option<u16>>,
 }
 
@@ -80,20 +81,20 @@ impl PolicyChecker {
         let Some((host, port)) = config.policy.judge_document(url)? else { return Ok(()) };
         let traffic = Url::parse(url).map_or(Traffic::Plain, |url| Traffic::of(&url));
         // A browser in a container or on a Grid's node knows names that this machine does not.
-        let addresses = if config.policy.lists(&host, port) || config.network.choice_for(&host, port, traffic).is_some()
+        let addresses = if config.policy.lists(&host, port) || config.network.proxy_for(&host, port, traffic).is_some()
         {
-            self.glance(&host).await
+            self.resolve_quickly(&host).await
         } else {
             self.resolve(&host).await.map_err(|failure| unchecked(&host, &failure))?
         };
         Ok(config.policy.judge_addresses(&host, port, &addresses)?)
     }
 
-    /// Whether only an entry of the policy can open `host`.
+    /// Whether `host` is private, and so is denied unless the policy lists it.
     pub async fn is_private(&self, host: &Host) -> bool {
         let config = self.0.config.in_force();
         let addresses = match config.network.choices().next() {
-            Some(_) => self.glance(host).await,
+            Some(_) => self.resolve_quickly(host).await,
             None => self.resolve(host).await.unwrap_or_default(),
         };
         config.policy.is_private(host, &addresses)
@@ -109,22 +110,27 @@ impl PolicyChecker {
 
     async fn leads_to_reserved_port(&self, url: &str) -> bool {
         let Some(reserved) = *self.0.reserved_port.locked() else { return false };
-        let Some((host, port)) = Host::and_port_at(url).filter(|(_, port)| *port == reserved) else { return false };
+        let Some((host, port)) = Host::and_port_of_str(url).filter(|(_, port)| *port == reserved) else { return false };
         self.resolve(&host).await.is_ok_and(|addresses| self.is_reserved(&addresses, port))
     }
 
-    /// The way to `host`, if the policy allows it.
+    /// The route to `host`, if the policy allows it.
     pub async fn admit(&self, host: &Host, port: u16, traffic: Traffic) -> Result<Route, ConnectError> {
-        self.admit_by(self.0.config.in_force().network.choice_for(host, port, traffic), host, port).await
+        self.route_via(self.0.config.in_force().network.proxy_for(host, port, traffic), host, port).await
     }
 
     /// As `admit`, with this proxy or none.
-    pub async fn admit_by(&self, choice: Option<&Choice>, host: &Host, port: u16) -> Result<Route, ConnectError> {
+    pub async fn route_via(
+        &self,
+        choice: Option<&ProxySetting>,
+        host: &Host,
+        port: u16,
+    ) -> Result<Route, ConnectError> {
         let config = self.0.config.in_force();
         config.policy.judge_host(host, port).map_err(ConnectError::Denied)?;
-        let addresses = if choice.is_some() { self.glance(host).await } else { self.resolve(host).await? };
+        let addresses = if choice.is_some() { self.resolve_quickly(host).await } else { self.resolve(host).await? };
         self.0.config.in_force().policy.judge_addresses(host, port, &addresses).map_err(ConnectError::Denied)?;
-        // To a proxy elsewhere, a name for this machine would mean itself.
+        // This machine is reached directly, since a remote proxy would take a loopback name to mean itself.
         let choice = choice.filter(|_| config.network.carries_loopback() || !addresses.iter().any(is_this_machine));
         let hop = match choice {
             Some(choice) => Some(self.locate(choice).await?),
@@ -133,12 +139,12 @@ impl PolicyChecker {
         Ok(Route { host: host.clone(), port, addresses, hop })
     }
 
-    /// Finds the user's proxy.
-    pub async fn locate(&self, choice: &Choice) -> Result<Hop, ConnectError> {
+    /// Resolves the user's proxy.
+    pub async fn locate(&self, choice: &ProxySetting) -> Result<UpstreamProxy, ConnectError> {
         let upstream = choice.clone().map_err(ConnectError::Upstream)?;
         let addresses =
             self.resolve(&upstream.host).await.map_err(|_| upstream::unreachable(&upstream, &"no such host"))?;
-        Ok(Hop { upstream, addresses })
+        Ok(UpstreamProxy { upstream, addresses })
     }
 
     /// Why the policy refuses a browser's endpoint. A name that does not resolve yet is judged at every connection.
@@ -147,41 +153,42 @@ impl PolicyChecker {
         if let Err(ConnectError::Denied(denial)) = admitted { Some(denial) } else { None }
     }
 
-    /// Notes how the proxy's latest connection to there went.
+    /// Records the outcome of our proxy's latest connection to this host and port.
     pub fn record(&self, host: &Host, port: u16, failure: Option<ConnectError>) {
         self.0.failures.set((host.clone(), port), failure);
     }
 
     /// Why the proxy's latest connection to the host and port of `url` failed, if it did.
     pub fn failure_at(&self, url: &str) -> Option<String> {
-        self.0.failures.get(&Host::and_port_at(url)?).map(|failure| failure.to_string())
+        self.0.failures.get(&Host::and_port_of_str(url)?).map(|failure| failure.to_string())
     }
 
-    /// The true cause of what the browser reported for `url`. Behind our proxy it reports every failure to connect alike.
+    /// The real cause of the error that the browser reported for `url`. Behind our proxy, all failures to connect look
+    /// the same to it.
     pub fn explain(&self, reported: &str, url: &str) -> String {
-        let may_be_ours = connect_error::CUT_SHORT.iter().any(|name| reported.contains(name));
-        let remarked = || Some(format!("{reported}: {}", connect_error::remark_on(reported, url)?));
-        may_be_ours.then(|| self.failure_at(url)).flatten().or_else(remarked).unwrap_or_else(|| reported.into())
+        let may_be_ours = connect_error::PROXY_CLOSED_ERRORS.iter().any(|name| reported.contains(name));
+        let with_hint = || Some(format!("{reported}: {}", connect_error::hint_for(reported, url)?));
+        may_be_ours.then(|| self.failure_at(url)).flatten().or_else(with_hint).unwrap_or_else(|| reported.into())
     }
 
-    /// Looks `host` up without judging it.
+    /// Resolves `host` without checking it against the policy.
     pub async fn resolve(&self, host: &Host) -> Result<Vec<IpAddr>, ConnectError> {
-        let addresses = match self.known(host) {
+        let addresses = match self.cached(host) {
             Some(addresses) if !addresses.is_empty() => addresses,
             _ => self.look_up(host, LOOKUP_TIME).await,
         };
         if addresses.is_empty() { Err(ConnectError::Unresolved) } else { Ok(addresses) }
     }
 
-    /// The addresses of a name that need not have any here.
-    async fn glance(&self, host: &Host) -> Vec<IpAddr> {
-        match self.known(host) {
+    /// As `resolve`, for a name that need not resolve here. It waits only briefly, and may return no address.
+    async fn resolve_quickly(&self, host: &Host) -> Vec<IpAddr> {
+        match self.cached(host) {
             Some(addresses) => addresses,
-            None => self.look_up(host, GLANCE_TIME).await,
+            None => self.look_up(host, QUICK_LOOKUP_TIME).await,
         }
     }
 
-    fn known(&self, host: &Host) -> Option<Vec<IpAddr>> {
+    fn cached(&self, host: &Host) -> Option<Vec<IpAddr>> {
         match host {
             Host::Address(address) => Some(vec![*address]),
             // As in browsers, these names never go to DNS.
@@ -190,20 +197,23 @@ impl PolicyChecker {
         }
     }
 
-    /// A lookup goes on when its caller stops waiting, so that a late answer counts from then on.
+    /// The lookup continues after `patience` runs out, so that a late answer is still cached.
     async fn look_up(&self, host: &Host, patience: Duration) -> Vec<IpAddr> {
         let (policy_checker, name) = (self.clone(), host.clone());
         let lookup = spawn(async move {
             let began = Instant::now();
             let found = (policy_checker.0.resolver)(name.to_string()).await.unwrap_or_default();
-            let lifetime =
-                if found.is_empty() && began.elapsed() > GLANCE_TIME { SILENCE_LIFETIME } else { ANSWER_LIFETIME };
+            let lifetime = if found.is_empty() && began.elapsed() > QUICK_LOOKUP_TIME {
+                TIMEOUT_LIFETIME
+            } else {
+                ANSWER_LIFETIME
+            };
             policy_checker.0.answers.set(name, Some((Instant::now() + lifetime, found.clone())));
             found
         });
         let answer = Deadline::after(patience).within(lookup).await.and_then(Result::ok);
-        answer.or_else(|| self.known(host)).unwrap_or_else(|| {
-            self.0.answers.set(host.clone(), Some((Instant::now() + SILENCE_LIFETIME, Vec::new())));
+        answer.or_else(|| self.cached(host)).unwrap_or_else(|| {
+            self.0.answers.set(host.clone(), Some((Instant::now() + TIMEOUT_LIFETIME, Vec::new())));
             Vec::new()
         })
     }
@@ -223,7 +233,7 @@ async fn system_lookup(name: String) -> io::Result<Vec<IpAddr>> {
     Ok(tokio::net::lookup_host((name, 0)).await?.map(|found| found.ip()).collect())
 }
 
-/// A value for each of the keys that were set last.
+/// A map that keeps only the most recently set keys.
 struct Recent<K, T>(Mutex<VecDeque<(K, T)>>);
 
 impl<K: PartialEq, T: Clone> Recent<K, T> {

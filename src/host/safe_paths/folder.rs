@@ -1,17 +1,17 @@
-//! A folder to upload. Each thing in it is held to the rules for a file.
+//! A folder to upload. Each entry in it gets the same checks as a single file.
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use super::{Opened, STAGING_QUOTA, Upload, new_staging_folder, why_unopened};
+use super::upload::{Opened, STAGING_QUOTA, Upload, new_staging_folder, why_unopened};
 use crate::api::{Failure, Result};
 use crate::host::folders::make_private;
 use crate::host::home::Home;
-use crate::host::os;
+use crate::os;
 use crate::runtime::on_drop::OnDrop;
 
-const MOST_ENTRIES: usize = 10_000;
-const MOST_LEVELS: usize = 32;
+const MAX_ENTRIES: usize = 10_000;
+const MAX_LEVELS: usize = 32;
 
 /// A folder in the uploads folder, held open.
 pub struct Folder(pub(super) Opened);
@@ -39,7 +39,7 @@ impl Folder {
 }
 
 impl StagedFolder {
-    /// A folder of just these files, named as the one that the first is in.
+    /// A folder with only these files. It gets the name of the first file's folder.
     pub fn of(files: &[Upload], home: &Home) -> Result<Self> {
         let folder = files.first().and_then(|first| first.path.parent()).unwrap_or(Path::new(""));
         stage_as(home, folder, |copier, copy| {
@@ -63,17 +63,17 @@ fn stage_as(home: &Home, root: &Path, fill: impl FnOnce(&mut Copier, &Path) -> R
 }
 
 impl Copier<'_> {
-    /// Only names come from `path`. What they name is opened in `folder`.
+    /// `path` is used only to list names. Each entry is opened through `folder`, so no link is followed.
     fn copy_folder(&mut self, folder: &File, path: &Path, copy: &Path, level: usize) -> Result<()> {
-        if level > MOST_LEVELS {
-            return Err(refusal(self.root, &format!("it is more than {MOST_LEVELS} folders deep")));
+        if level > MAX_LEVELS {
+            return Err(refusal(self.root, &format!("it is more than {MAX_LEVELS} folders deep")));
         }
         make_private(copy)?;
         let unlisted = |cause| refusal(path, &why_unopened(&cause));
         for entry in fs::read_dir(path).map_err(unlisted)? {
             self.entries += 1;
-            if self.entries > MOST_ENTRIES {
-                return Err(refusal(self.root, &format!("it holds more than {MOST_ENTRIES} files and folders")));
+            if self.entries > MAX_ENTRIES {
+                return Err(refusal(self.root, &format!("it holds more than {MAX_ENTRIES} files and folders")));
             }
             let name = entry.map_err(unlisted)?.file_name();
             let inner = path.join(&name);

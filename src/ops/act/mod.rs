@@ -33,8 +33,8 @@ impl Handler for Act {
         check_same_tab(action, cx, &tab).await?;
         let performer = Performer { cx, tab: &tab, engine, timeout_ms: cx.scope.timeout_ms };
         let mut deadline = performer.start_time(action);
-        let turn = take_turn(action, &tab, deadline).await;
-        let _occasion = aim_of(action, engine).and_then(|aim| tab.occasion(aim));
+        let turn = lock_tab(action, &tab, deadline).await;
+        let _armed_action = aim_of(action, engine).and_then(|aim| tab.begin_armed_action(aim));
         let observer = deadline.excluding(Observer::begin(cx, &tab, compared_with(action))).await;
         let outcome = match (&turn, action) {
             (Err(failure), _) => Err(failure.clone()),
@@ -63,10 +63,10 @@ fn reply_of(Effect { result, scroll, downloads, remark, led_to_dialog }: Effect,
 }
 
 /// An action that sends no input does not wait for the tab's lock, so it can watch or end one that is waiting.
-async fn take_turn(action: &Action, tab: &Tab, deadline: Deadline) -> Result<Option<OwnedMutexGuard<()>>> {
+async fn lock_tab(action: &Action, tab: &Tab, deadline: Deadline) -> Result<Option<OwnedMutexGuard<()>>> {
     match action {
         Action::Wait(_) | Action::Evaluate(_) | Action::Close(_) => Ok(None),
-        _ => tab.turn(deadline).await.map(Some),
+        _ => tab.lock_for_action(deadline).await.map(Some),
     }
 }
 

@@ -8,12 +8,12 @@ use crate::api::actions::{Click, ClickCoords, Drag, Hover, Mouse, MouseEvent};
 use crate::api::values::choice::word_for;
 use crate::api::values::keys::{Key, Modifiers, Platform};
 use crate::page::Aim;
-use crate::page::input::{Clicking, Destination, Point};
+use crate::page::input::{ClickOptions, Destination, Point};
 
 impl Perform for Click {
     async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
         let keys = self.modifiers.iter().map(|modifier| Key::parse(&word_for(modifier), Platform::LOCAL));
-        let how = Clicking {
+        let how = ClickOptions {
             modifiers: keys.collect::<Result<_>>()?,
             button: self.button.unwrap_or_default(),
             twice: self.double_click,

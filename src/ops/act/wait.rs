@@ -9,7 +9,7 @@ use super::perform::{Effect, Perform, Performance};
 use crate::api::actions::{LoadState, Wait};
 use crate::api::{FailureKind, Result};
 use crate::page;
-use crate::page::read::wait::Sight;
+use crate::page::read::wait::Sought;
 use crate::text::glob::Glob;
 
 const UNSEEN: &str =
@@ -22,15 +22,15 @@ impl Perform for Wait {
             tab.unless_interrupted(tokio::time::sleep(Duration::from_millis(time_ms)).map(Ok)).await?;
         }
         if let Some(text) = &self.text {
-            until_seen(on, &format!("the text {text:?} to appear"), Sight::Text(text)).await?;
+            until_seen(on, &format!("the text {text:?} to appear"), Sought::Text(text)).await?;
         }
         if let Some(text) = &self.text_gone {
             let awaited = format!("the text {text:?} to go");
-            until(on, &awaited, tab.until_shown(Sight::Text(text), false, &AtomicBool::default())).await?;
+            until(on, &awaited, tab.until_shown(Sought::Text(text), false, &AtomicBool::default())).await?;
         }
         if let Some(selector) = &self.selector {
             let awaited = format!("a visible match of {selector:?}");
-            until_seen(on, &awaited, Sight::Selector(selector)).await.map_err(|error| match error.kind {
+            until_seen(on, &awaited, Sought::Selector(selector)).await.map_err(|error| match error.kind {
                 FailureKind::ActFailed => error.with_kind(FailureKind::Failed),
                 _ => error,
             })?;
@@ -38,7 +38,7 @@ impl Perform for Wait {
         if let Some(url) = &self.url {
             let awaited = format!("a URL that matches {url:?} as a whole (* stops at /, ** does not)");
             until(on, &awaited, tab.until_url(&Glob::new(url)).map(Ok)).await?;
-            tab.unless_interrupted(tab.let_load().map(Ok)).await?;
+            tab.unless_interrupted(tab.wait_briefly_for_load().map(Ok)).await?;
         }
         if let Some(state) = self.load_state {
             let stage =
@@ -55,7 +55,7 @@ impl Perform for Wait {
     }
 }
 
-async fn until_seen(on: &Performance<'_>, awaited: &str, sight: Sight<'_>) -> Result<()> {
+async fn until_seen(on: &Performance<'_>, awaited: &str, sight: Sought<'_>) -> Result<()> {
     let (deadline, met_unseen) = (on.restart_time(), AtomicBool::default());
     let outcome = deadline.within(on.tab.unless_interrupted(on.tab.until_shown(sight, true, &met_unseen))).await;
     let remark = if met_unseen.into_inner() { UNSEEN } else { "" };

@@ -65,7 +65,7 @@ impl Context {
     /// Tells an isolated session, once, that it has lost its cookies.
     pub fn take_notice(&self) -> Option<String> {
         let session = self.session()?;
-        let (name, why) = (&session.name, session.take_loss()?);
+        let (name, why) = (&session.name, session.take_cookie_loss()?);
         Some(format!(
             "the earlier tabs and cookies of session \"{name}\" have gone, because {why}; it is still isolated, and signed out"
         ))
@@ -86,13 +86,13 @@ impl Context {
     /// Who owns a setting that many tabs share. If a session that is not isolated sets one, it ends with that session.
     pub async fn setter(&self, browser: &Arc<Browser>) -> Result<Setter> {
         let Some(session) = self.session().filter(|session| !session.isolated) else { return Ok(Setter(None)) };
-        promptly(session.arrive_in(browser)).await.map(|()| Setter(Some(session.name.clone())))
+        promptly(session.register_browser(browser)).await.map(|()| Setter(Some(session.name.clone())))
     }
 
     /// Starts the browser if need be, unless the request names a tab, which a new browser could not have.
     pub async fn browser(&self) -> Result<Arc<Browser>> {
         let profile = self.profile()?;
-        if self.scope.tab.is_some() { profile.reach().await } else { profile.start(None).await }
+        if self.scope.tab.is_some() { profile.connect_only().await } else { profile.start(None).await }
     }
 
     /// The request's tab. Fails if the policy denies its address.
@@ -107,7 +107,7 @@ impl Context {
     pub async fn tab_anywhere(&self) -> Result<Arc<Tab>> {
         let browser = self.browser().await?;
         match self.find_tab(&browser)? {
-            Some(named) => self.take_found(&browser, named),
+            Some(listed) => self.take_found(&browser, listed),
             None => {
                 let tab = self.new_tab(&browser).await?;
                 self.make_current(&browser, &tab);
@@ -118,26 +118,26 @@ impl Context {
 
     /// As `tab_anywhere`, but it starts no browser and opens no tab.
     pub async fn open_tab(&self) -> Result<Arc<Tab>> {
-        let browser = self.profile()?.reach().await?;
+        let browser = self.profile()?.connect_only().await?;
         let none = || Failure::not_found("there is no current tab").suggest(Step::ListTabs, "lists the open ones");
         self.take_found(&browser, self.find_tab(&browser)?.ok_or_else(none)?)
     }
 
     /// When the current tab has closed, its refs would mean other elements in the next tab. So the next tab becomes
     /// current only after the caller has been told, has named it, or has taken a snapshot of it.
-    fn take_found(&self, browser: &Browser, named: ListedTab) -> Result<Arc<Tab>> {
+    fn take_found(&self, browser: &Browser, listed: ListedTab) -> Result<Arc<Tab>> {
         let stands_in = self.scope.tab.is_none() && self.has_lost_current_tab(browser);
         if stands_in && self.call.class() == OperationClass::Acting {
-            self.make_current(browser, &named.tab);
+            self.make_current(browser, &listed.tab);
             return Err(Failure::conflict(format!(
                 "the current tab has closed, so nothing was done; {} is the current tab now",
-                named.tab_id()
+                listed.tab_id()
             ))
             .with_remedy(Remedy::NEW_SNAPSHOT));
         }
-        named.owner.iter().filter(|owner| !self.is_in(owner)).for_each(|owner| owner.note_lent());
-        let is_own = named.owner.as_ref().is_some_and(|owner| self.is_in(owner));
-        let tab = self.take(browser, named.tab)?;
+        listed.owner.iter().filter(|owner| !self.is_in(owner)).for_each(|owner| owner.note_used_by_others());
+        let is_own = listed.owner.as_ref().is_some_and(|owner| self.is_in(owner));
+        let tab = self.take(browser, listed.tab)?;
         if let Some(session) = self.session().filter(|_| is_own || self.call.class().changes_tab()) {
             tab.join(&session.name);
         }
@@ -183,7 +183,7 @@ impl Context {
 
     pub fn listed_tabs(&self, browser: &Browser) -> Vec<ListedTab> {
         let mut tabs = browser.listed_tabs();
-        tabs.retain(|named| self.session().is_none_or(|session| session.sees(named)));
+        tabs.retain(|listed| self.session().is_none_or(|session| session.sees(listed)));
         tabs
     }
 
@@ -201,19 +201,19 @@ impl Context {
     }
 
     pub async fn close_tab(&self, browser: &Browser, tab: &Tab) -> Result<()> {
-        browser.named(&tab.target_id).map_or(Ok(()), |named| self.check_closing(&named))?;
+        browser.listed_tab(&tab.target_id).map_or(Ok(()), |listed| self.check_closing(&listed))?;
         self.session().inspect(|session| session.forget(tab));
         promptly(browser.close_tab(tab)).await
     }
 
     /// Another session's tab is closed only by a call that has no session and gives the tab's exact id. A position, a
     /// label, a prefix or "the current tab" could mean it by accident.
-    fn check_closing(&self, named: &ListedTab) -> Result<()> {
-        let Some(owner) = named.owner.as_ref().filter(|owner| !self.is_in(owner)) else { return Ok(()) };
-        let (id, name) = (named.tab_id(), &owner.name);
+    fn check_closing(&self, listed: &ListedTab) -> Result<()> {
+        let Some(owner) = listed.owner.as_ref().filter(|owner| !self.is_in(owner)) else { return Ok(()) };
+        let (id, name) = (listed.tab_id(), &owner.name);
         let refusal = Failure::conflict(format!("tab {id} belongs to session \"{name}\", so it was not closed"));
         match (self.session(), &self.scope.tab) {
-            (None, Some(handle)) if *handle == id || *handle == named.tab.target_id.0 => Ok(()),
+            (None, Some(handle)) if *handle == id || *handle == listed.tab.target_id.0 => Ok(()),
             (None, _) => Err(refusal.suggest(Step::CloseTab(id), "closes it all the same")),
             (Some(_), _) => Err(refusal.advice("close one of your own")),
         }

@@ -105,7 +105,7 @@ fn begin(service: &Arc<Service>, name: &str, asks_for_isolation: bool) -> Result
         isolated_names::add(&service.home, name)?;
     }
     if was_isolated {
-        session.note_loss("it was idle for too long, the daemon ended, or they are on another machine");
+        session.note_cookie_loss("it was idle for too long, the daemon ended, or they are on another machine");
     }
     let (usage, watched) = watch::channel(Usage { calls: 0, last_ended: Instant::now() });
     spawn(expire(Arc::clone(service), Arc::clone(&session), watched));
@@ -142,7 +142,7 @@ async fn expire(service: Arc<Service>, session: Arc<AgentSession>, mut usage: wa
         match timeout(idle_time, usage.changed()).await {
             Ok(Ok(())) => {}
             Ok(Err(_)) => return,
-            Err(_) if session.is_needed(idle_time).await || usage.has_changed().unwrap_or(true) => {}
+            Err(_) if session.is_used_by_others(idle_time).await || usage.has_changed().unwrap_or(true) => {}
             Err(_) => {
                 service.sessions.remove(&session);
                 let closed = session.end().await.closed_tabs;

@@ -13,13 +13,13 @@ pub fn other_user(service: &Service, profile: &Profile, session: &str) -> Option
     if let Some(connection) = profile.connection() {
         let browser = &connection.browser;
         // Stopping an attached browser only disconnects from it, so the tabs that were there before us are safe.
-        let is_at_stake = |named: &ListedTab| {
-            named.owner.is_some() || !is_blank(named) && (connection.is_ours_to_close() || named.tab.is_ours())
+        let is_at_stake = |listed: &ListedTab| {
+            listed.owner.is_some() || !is_blank(listed) && (connection.is_ours_to_close() || listed.tab.is_ours())
         };
         let tabs = browser.listed_tabs().into_iter().filter(is_at_stake);
-        users.extend(tabs.map(|named| named.owner.map(|owner| owner.name.clone())));
+        users.extend(tabs.map(|listed| listed.owner.map(|owner| owner.name.clone())));
         users.extend(browser.isolated_sessions().into_iter().map(Some));
-        users.extend(browser.recorders(None).into_iter().chain(browser.relay_users()));
+        users.extend(browser.recording_sessions(None).into_iter().chain(browser.relay_users()));
     }
     let other = users.into_iter().find(|user| user.as_deref() != Some(session))?;
     Some(in_words(other.as_deref()))
@@ -33,12 +33,12 @@ fn in_words(session: Option<&str>) -> String {
 /// which `counts` holds are considered.
 pub fn neighbour(cx: &Context, browser: &Browser, tab: &Tab, counts: impl Fn(&str) -> bool) -> Option<String> {
     let session = cx.session()?;
-    let is_anothers = |named: &ListedTab| match &named.owner {
+    let is_anothers = |listed: &ListedTab| match &listed.owner {
         Some(owner) => !cx.is_in(owner),
-        None => !is_blank(named) && !named.tab.sessions().contains(&session.name),
+        None => !is_blank(listed) && !listed.tab.sessions().contains(&session.name),
     };
     let shares = |other: &Tab| Arc::ptr_eq(&other.environment, &tab.environment) && counts(&other.url());
-    let other = browser.listed_tabs().into_iter().find(|named| is_anothers(named) && shares(&named.tab))?;
+    let other = browser.listed_tabs().into_iter().find(|listed| is_anothers(listed) && shares(&listed.tab))?;
     Some(in_words(other.owner.as_ref().map(|owner| owner.name.as_str())))
 }
 
@@ -50,8 +50,8 @@ pub async fn check_clearing(cx: &Context, tab: &Tab, what: &str, counts: impl Fn
 }
 
 /// Whether it is empty and unused, like the tab that a browser starts with.
-pub fn is_blank(named: &ListedTab) -> bool {
-    matches!(named.tab.url().as_str(), "about:blank" | "data:,") && !named.tab.is_held()
+pub fn is_blank(listed: &ListedTab) -> bool {
+    matches!(listed.tab.url().as_str(), "about:blank" | "data:,") && !listed.tab.is_held()
 }
 
 pub fn require_sole_use(service: &Service, profile: &Profile, session: &str, what: &str) -> Result<()> {

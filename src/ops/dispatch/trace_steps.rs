@@ -59,12 +59,12 @@ impl TraceStep {
 
     pub async fn end(self, cx: &Context, failure: Option<&Failure>) {
         // Others may drive an isolated session's tab, but their traces don't show it.
-        let is_shown = |named: &ListedTab| self.browser.host_of(&named.tab).is_none_or(|host| cx.is_in(&host));
-        let named = cx.find_tab(&self.browser).ok().flatten().filter(is_shown);
-        let endings = self.parts.into_iter().map(async |part| match (part, &named) {
-            (Part::Own(step), named) => step.end(named.as_ref(), failure).await,
-            (Part::Playwright(step), Some(named)) if named.tab.check_url().await.is_ok() => {
-                step.capture(&named.tab).await;
+        let is_shown = |listed: &ListedTab| self.browser.host_of(&listed.tab).is_none_or(|host| cx.is_in(&host));
+        let listed = cx.find_tab(&self.browser).ok().flatten().filter(is_shown);
+        let endings = self.parts.into_iter().map(async |part| match (part, &listed) {
+            (Part::Own(step), listed) => step.end(listed.as_ref(), failure).await,
+            (Part::Playwright(step), Some(listed)) if listed.tab.check_url().await.is_ok() => {
+                step.capture(&listed.tab).await;
             }
             (Part::Playwright(_), _) => {}
         });
@@ -98,19 +98,19 @@ impl OwnStep {
         Self { trace, entry, began: Instant::now(), may_change_page: route.method == Method::Post }
     }
 
-    async fn end(mut self, named: Option<&ListedTab>, failure: Option<&Failure>) {
+    async fn end(mut self, listed: Option<&ListedTab>, failure: Option<&Failure>) {
         self.entry.insert("ms".into(), Value::from(self.began.elapsed().as_millis() as u64));
         self.entry.insert("status".into(), failure.map_or(200, Failure::status).into());
         self.entry.extend(failure.and_then(|error| Some(("code".into(), error.kind.code()?.into()))));
         let mut attachments = Vec::new();
-        if let Some(named) = named {
-            self.entry.insert("tab".into(), named.tab_id().into());
-            if self.may_change_page && named.tab.check_url().await.is_ok() {
-                attachments = self.capture(&named.tab).await;
+        if let Some(listed) = listed {
+            self.entry.insert("tab".into(), listed.tab_id().into());
+            if self.may_change_page && listed.tab.check_url().await.is_ok() {
+                attachments = self.capture(&listed.tab).await;
             }
             // The page may have gone to a denied host while it was captured.
-            match named.tab.check_url().await {
-                Ok(()) => drop(self.entry.insert("url".into(), clipped(&named.tab.url()).into())),
+            match listed.tab.check_url().await {
+                Ok(()) => drop(self.entry.insert("url".into(), clipped(&listed.tab.url()).into())),
                 Err(_) => attachments.clear(),
             }
         }

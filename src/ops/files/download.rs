@@ -11,7 +11,7 @@ use crate::browser::Browser;
 use crate::host::safe_paths::Destination;
 use crate::ops::dialogs::blocked;
 use crate::ops::{Context, Handler, on_tab};
-use crate::page::input::Clicking;
+use crate::page::input::ClickOptions;
 use crate::page::{self, Frame, Tab};
 
 /// A click may open something unrelated that fails or shows first. Its real download gets this long to begin.
@@ -44,11 +44,11 @@ async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>) -> R
     let _takeover = deadline.run("the browser", browser.take_downloads()).await?;
     let mut note = None;
     let started = async {
-        let _turn = match trigger {
+        let _lock = match trigger {
             None => None,
-            Some(_) => Some(tab.turn(deadline).await?),
+            Some(_) => Some(tab.lock_for_action(deadline).await?),
         };
-        let _occasion = trigger.as_ref().and_then(|_| tab.occasion(page::Aim::Known));
+        let _armed_action = trigger.as_ref().and_then(|_| tab.begin_armed_action(page::Aim::Known));
         let next = browser.next_download(&tab, destination);
         // A plain wait does not hold the tab, so a dialog does not end it: someone else may answer that.
         let Some(trigger) = trigger else {
@@ -65,9 +65,10 @@ async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>) -> R
                 let input = tab.input(deadline);
                 let subject = input.subject(&element).await?;
                 let (world, earlier, document) = (&subject.element.world, browser.tabs(), tab.main_frame().document);
-                let _own_files = world.divert_own_files();
-                let mut diversion = deadline.run("the browser", browser.divert_files(&tab, world.frame_id())).await?;
-                input.click(&subject, &Clicking::default()).await?;
+                let _own_files = world.download_blob_navigations();
+                let mut diversion =
+                    deadline.run("the browser", browser.save_shown_files(&tab, world.frame_id())).await?;
+                input.click(&subject, &ClickOptions::default()).await?;
                 watch.settle(deadline).await?;
                 let rescue = async {
                     let shown = tokio::select! {

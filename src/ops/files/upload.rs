@@ -9,7 +9,7 @@ use crate::host::{log, safe_paths};
 use crate::ops::dialogs::blocked;
 use crate::ops::observe::{Observer, Since};
 use crate::ops::{Context, Handler, on_tab};
-use crate::page::input::Clicking;
+use crate::page::input::ClickOptions;
 use crate::page::input::file_chooser::{ChooserInterceptor, UploadFiles};
 use crate::page::{Aim, Element, Tab};
 use crate::runtime::deadline::Deadline;
@@ -43,8 +43,8 @@ impl Handler for Upload {
 
 impl Upload {
     async fn deliver(&self, tab: &Arc<Tab>, files: &UploadFiles, deadline: Deadline) -> Result<()> {
-        let _turn = tab.turn(deadline).await?;
-        let (watch, _occasion) = (tab.watch(), tab.occasion(Aim::Known));
+        let _lock = tab.lock_for_action(deadline).await?;
+        let (watch, _armed_action) = (tab.watch(), tab.begin_armed_action(Aim::Known));
         let element = match self.trigger.as_ref().or(self.input_ref.as_ref()) {
             Some(locator) => tab.input(deadline).subject(locator).await?.element,
             None => first_match(tab, self.selector.as_deref().unwrap_or_default(), deadline).await?,
@@ -78,14 +78,16 @@ async fn through_trigger(tab: &Arc<Tab>, trigger: &Locator, files: &UploadFiles,
     let mut interceptor = tab.run(deadline, "the page", async { Ok(ChooserInterceptor::set(tab).await) }).await?;
     let input = tab.input(deadline);
     let subject = input.subject(trigger).await?;
-    input.click(&subject, &Clicking::default()).await?;
+    input.click(&subject, &ClickOptions::default()).await?;
     let answered = tab.unless_interrupted(async {
-        let chooser =
-            match Deadline::after(TIME_TO_OPEN.min(deadline.remaining() / 2)).within(interceptor.sprung()).await {
-                Some(chooser) => chooser?,
-                None if files.offer_to(&subject.element).await? => return Ok(()),
-                None => interceptor.sprung().await?,
-            };
+        let chooser = match Deadline::after(TIME_TO_OPEN.min(deadline.remaining() / 2))
+            .within(interceptor.next_chooser())
+            .await
+        {
+            Some(chooser) => chooser?,
+            None if files.offer_to(&subject.element).await? => return Ok(()),
+            None => interceptor.next_chooser().await?,
+        };
         interceptor.answer(&chooser, files).await
     });
     let awaited = format!(
@@ -99,7 +101,7 @@ async fn arm(tab: &Arc<Tab>, files: UploadFiles, deadline: Deadline) -> Result<(
     let mut interceptor = tab.run(deadline, "the page", async { Ok(ChooserInterceptor::set(tab).await) }).await?;
     interceptor.arm(deadline.remaining());
     spawn(async move {
-        if let Some(chooser) = interceptor.sprung_in_time().await
+        if let Some(chooser) = interceptor.next_armed_chooser().await
             && let Err(error) = timeouts::LONG.start(None).run("the page", interceptor.answer(&chooser, &files)).await
         {
             log::warn(format_args!("an armed upload failed with status {}", error.status()));

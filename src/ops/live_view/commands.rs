@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 
 use super::drafts::{self, Draft};
 use super::overview::{FoundTab, find_tab};
+use crate::api::failure::Facts;
 use crate::api::spec::timeouts;
 use crate::api::{Failure, FailureKind, Markup, Result};
 use crate::cdp::protocol::target::TargetId;
@@ -18,7 +19,7 @@ use crate::ops::{Service, promptly};
 use crate::page::input::Delivery;
 use crate::page::tab::dialogs::Answer;
 use crate::page::tab::navigation::Destination;
-use crate::page::{LoadState, Tab, resend_refusal};
+use crate::page::{LoadState, Tab};
 use crate::runtime::deadline::Deadline;
 
 const READING_TIME: Duration = Duration::from_secs(20);
@@ -110,7 +111,7 @@ impl Action {
             Self::Reload => {
                 tab.check_url().await?;
                 match go(&tab, Destination::Reload).await {
-                    Err(error) if error == resend_refusal() => return Ok("asksToResend".into()),
+                    Err(error) if error.facts() == Some(&Facts::WouldResend) => return Ok("asksToResend".into()),
                     reloaded => reloaded,
                 }
             }

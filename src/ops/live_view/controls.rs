@@ -10,7 +10,7 @@ use super::{Command, TargetId};
 use crate::api::Result;
 use crate::api::values::keys::Modifiers;
 use crate::ops::Service;
-use crate::page::input::{Delivery, Gesture, Hold};
+use crate::page::input::{Delivery, Gesture, PersonControl};
 
 #[derive(Deserialize)]
 pub struct Input {
@@ -22,7 +22,7 @@ pub struct Input {
 /// Dropping it hands the tabs back.
 pub struct Controls {
     service: Arc<Service>,
-    holds: Vec<Hold>,
+    holds: Vec<PersonControl>,
     last_input: Option<Delivery>,
 }
 

@@ -99,7 +99,7 @@ pub fn overviews(service: Arc<Service>) -> impl Stream<Item = String> {
 }
 
 async fn overview(service: &Service) -> Value {
-    if let Err(error) = service.config.current().and_then(|config| config.require_sound()) {
+    if let Err(error) = service.config.current().and_then(|config| config.require_no_faults()) {
         return json!({ "type": "trouble", "error": error.to_string() });
     }
     let profiles = join_all(profiles(service).map(|profile| describe(service, profile))).await;
@@ -141,7 +141,7 @@ async fn describe(service: &Service, profile: Arc<Profile>) -> ProfileEntry {
 async fn describe_tabs(browser: &Browser) -> Result<Vec<TabEntry>> {
     let mut described = Vec::new();
     for listed in tabs::entries(browser, browser.listed_tabs()).await? {
-        let Ok(tab) = browser.named(&TargetId(listed.target_id.clone())).map(|found| found.tab) else { continue };
+        let Ok(tab) = browser.listed_tab(&TargetId(listed.target_id.clone())).map(|found| found.tab) else { continue };
         let blocked = tab.check_url().await.err().map(|error| error.to_string());
         let dialog = tab.read(|state| state.dialogs.pending().cloned()).filter(|_| blocked.is_none());
         described.push(TabEntry {

@@ -14,7 +14,7 @@ use crate::formats::framing::screencast::encode;
 use crate::mask;
 use crate::ops::Service;
 use crate::page::Tab;
-use crate::page::capture::screencast::{Ending, Options, Picture, Sight, Viewer};
+use crate::page::capture::screencast::{Ending, Options, Picture, ScreencastUpdate, Viewer};
 use crate::page::capture::screenshot::Area;
 use crate::runtime::deadline::Deadline;
 
@@ -67,12 +67,12 @@ impl Source {
         let viewer = self.viewer.get_or_insert_with(|| self.tab.screencast(OPTIONS));
         let sight =
             if self.is_streaming { Ok(viewer.next().await) } else { timeout(FIRST_FRAME_LIMIT, viewer.next()).await };
-        self.is_streaming = matches!(sight, Ok(Sight::Picture(_)));
+        self.is_streaming = matches!(sight, Ok(ScreencastUpdate::Picture(_)));
         match sight {
             Err(_) => return self.screenshot().await.ok()?,
-            Ok(Sight::Picture(picture)) => return self.framed(&picture),
-            Ok(Sight::Page(_)) => {}
-            Ok(Sight::Ended(ending)) => {
+            Ok(ScreencastUpdate::Picture(picture)) => return self.framed(&picture),
+            Ok(ScreencastUpdate::Page(_)) => {}
+            Ok(ScreencastUpdate::Ended(ending)) => {
                 (self.viewer, self.may_stream) = (None, !matches!(ending, Ending::Unsupported));
                 // A blocked tab may move on, or the policy may change.
                 sleep(SCREENSHOT_PAUSE).await;

@@ -12,7 +12,7 @@ use crate::api::spec::timeouts;
 use crate::api::{Change, Dialog, Effects, FailureKind, Observe, Result};
 use crate::cdp::protocol::target::TargetId;
 use crate::mask::{self, Place};
-use crate::page::read::{Look, Start, Unfinished};
+use crate::page::read::{PageReading, Start, Unfinished};
 use crate::page::{Tab, TabEvent, Watch};
 use crate::snapshot;
 use crate::text::quote::{abridged, inert, quoted};
@@ -64,7 +64,7 @@ struct Observation {
     tab: Arc<Tab>,
     watch: Watch,
     start: Start,
-    before: Option<Look>,
+    before: Option<PageReading>,
     earlier_dialogs: Vec<String>,
 }
 
@@ -86,9 +86,9 @@ impl Observation {
     }
 
     async fn finish(self, cx: &Context) -> Vec<Change> {
-        let unfinished = self.tab.come_to_rest(&self.watch, self.start).await;
+        let unfinished = self.tab.wait_until_settled(&self.watch, self.start).await;
         let after = look(&self.tab).await;
-        let looks: Vec<&Look> = self.before.iter().chain(&after).collect();
+        let looks: Vec<&PageReading> = self.before.iter().chain(&after).collect();
         let mut lines =
             problems::lines(&self.tab.problems_since(self.start), &self.tab.notices_since(self.start, &looks));
         let page = after.map(|after| self.compare(&after));
@@ -106,7 +106,7 @@ impl Observation {
         changes
     }
 
-    fn compare(&self, after: &Look) -> Vec<Change> {
+    fn compare(&self, after: &PageReading) -> Vec<Change> {
         let before = self.before.as_ref().filter(|before| before.document == after.document);
         if let Some(before) = before.filter(|before| before.url == after.url) {
             return snapshot::changes(&before.outline, &after.outline);
@@ -134,7 +134,7 @@ impl Observation {
     }
 }
 
-async fn look(tab: &Arc<Tab>) -> Result<Look> {
+async fn look(tab: &Arc<Tab>) -> Result<PageReading> {
     let deadline = timeouts::READING.start(None);
     let look = tab.run(deadline, "the page's content", tab.take_look(deadline)).await?;
     tab.check_url().await?;
@@ -148,11 +148,11 @@ fn dialogs(tab: &Tab) -> Vec<Dialog> {
 
 /// `None` if it has closed again, as one that only began a download does.
 async fn new_tab_line(cx: &Context, id: TargetId) -> Option<String> {
-    let named = popups::arrived(cx, &id).await?;
-    let url = named.tab.url();
-    let place = if named.tab.check_shown(&url).await.is_ok() { address(&url) } else { "a denied address".into() };
-    let status = named.tab.landing().http_status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
-    (!named.tab.is_closed()).then(|| format!("new tab {} at {}{status}", named.tab_id(), inert(&place)))
+    let listed = popups::arrived(cx, &id).await?;
+    let url = listed.tab.url();
+    let place = if listed.tab.check_shown(&url).await.is_ok() { address(&url) } else { "a denied address".into() };
+    let status = listed.tab.landing().http_status.map(|status| format!(" (HTTP {status})")).unwrap_or_default();
+    (!listed.tab.is_closed()).then(|| format!("new tab {} at {}{status}", listed.tab_id(), inert(&place)))
 }
 
 fn event(text: String) -> Change {

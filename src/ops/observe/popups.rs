@@ -16,13 +16,13 @@ const TIME_TO_ARRIVE: Duration = Duration::from_secs(2);
 
 /// Waits until the new tab has its page, or is known to get none. `None` if the tab is gone.
 pub async fn arrived(cx: &Context, id: &TargetId) -> Option<ListedTab> {
-    let named = cx.profile().ok()?.reach().await.ok()?.named(id).ok()?;
+    let listed = cx.profile().ok()?.connect_only().await.ok()?.listed_tab(id).ok()?;
     let has_arrived = |state: &State| {
-        let is_stopped = state.denials.latest.is_some() || state.fatality().is_some();
+        let is_stopped = state.denials.latest.is_some() || state.fatal_failure().is_some();
         (is_stopped || state.frames.main().url != "about:blank").then_some(())
     };
-    let _ = timeout(TIME_TO_ARRIVE, named.tab.until(has_arrived)).await;
-    Some(named)
+    let _ = timeout(TIME_TO_ARRIVE, listed.tab.until(has_arrived)).await;
+    Some(listed)
 }
 
 /// Why the policy kept a new tab from its page. A redirect or a form is judged only once it is under way.
@@ -34,5 +34,9 @@ pub async fn denial(cx: &Context, watch: &Watch) -> Option<Failure> {
         TabEvent::Popup(id) => Some(arrived(cx, id)),
         _ => None,
     });
-    join_all(popups).await.into_iter().flatten().find_map(|named| named.tab.read(|state| state.denials.latest.clone()))
+    join_all(popups)
+        .await
+        .into_iter()
+        .flatten()
+        .find_map(|listed| listed.tab.read(|state| state.denials.latest.clone()))
 }

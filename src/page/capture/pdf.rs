@@ -12,7 +12,7 @@ use crate::page::Tab;
 impl Tab {
     /// Returns the file, and a note on what it leaves out.
     pub async fn pdf(self: &Arc<Self>) -> Result<(Stream, Option<String>)> {
-        let _turn = self.capture_lock.lock().await;
+        let _lock = self.capture_lock.lock().await;
         let prepared = self.prepare_for_capture(&Area::Page, Medium::Paper).await?;
         let request = page::PrintToPDF {
             print_background: Some(true),

@@ -52,7 +52,7 @@ pub enum Ending {
     Unsupported,
 }
 
-pub enum Sight {
+pub enum ScreencastUpdate {
     /// Comes before any picture of its page.
     Page(Caption),
     Picture(Arc<Picture>),
@@ -92,29 +92,29 @@ pub struct Viewer {
 
 impl Viewer {
     /// Safe to cancel.
-    pub async fn next(&mut self) -> Sight {
+    pub async fn next(&mut self) -> ScreencastUpdate {
         loop {
             if let Some(sight) = self.unseen() {
                 return sight;
             }
             if self.latest.changed().await.is_err() {
-                return Sight::Ended(Ending::Closed);
+                return ScreencastUpdate::Ended(Ending::Closed);
             }
         }
     }
 
-    fn unseen(&mut self) -> Option<Sight> {
+    fn unseen(&mut self) -> Option<ScreencastUpdate> {
         let latest = self.latest.borrow_and_update();
         if latest.caption != self.caption {
             self.caption.clone_from(&latest.caption);
-            return self.caption.clone().map(Sight::Page);
+            return self.caption.clone().map(ScreencastUpdate::Page);
         }
         if let Some(ending) = &latest.ending {
-            return Some(Sight::Ended(ending.clone()));
+            return Some(ScreencastUpdate::Ended(ending.clone()));
         }
         let picture = latest.picture.as_ref().filter(|picture| Arc::as_ptr(picture) != self.picture.as_ptr())?;
         self.picture = Arc::downgrade(picture);
-        Some(Sight::Picture(Arc::clone(picture)))
+        Some(ScreencastUpdate::Picture(Arc::clone(picture)))
     }
 }
 

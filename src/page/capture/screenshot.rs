@@ -105,7 +105,7 @@ impl Tab {
     ) -> Result<Picture> {
         // One at a time: a clipped screenshot resizes the view, and our labels must not appear in another caller's
         // picture.
-        let _turn = self.capture_lock.lock().await;
+        let _lock = self.capture_lock.lock().await;
         let prepared = self.prepare_for_capture(area, Medium::Screen).await?;
         let framing = self.framing(area).await?;
         let (labels, _drawn) = match labelled {
@@ -168,7 +168,7 @@ impl Tab {
     async fn uncut_parts(self: &Arc<Self>, element: &Element) -> Result<Vec<Rect>> {
         let mut parts = Vec::new();
         for each in [element].into_iter().chain(&self.owners(&element.world).await?) {
-            if let Some(part) = each.world.call("capture.uncutPart", (each.key,)).await? {
+            if let Some(part) = each.world.call("capture.unclippedPart", (each.key,)).await? {
                 parts.push(self.box_in_viewport(&each.world, part).await?);
             }
         }

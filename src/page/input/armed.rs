@@ -204,7 +204,7 @@ pub struct ActionGuard(Arc<Tab>, Aim);
 
 impl Tab {
     /// Call it at the start of an action that could open a dialog or a chooser, such as a click or a navigation.
-    pub fn occasion(self: &Arc<Self>, aim: Aim) -> Option<ActionGuard> {
+    pub fn begin_armed_action(self: &Arc<Self>, aim: Aim) -> Option<ActionGuard> {
         if self.read(|state| state.armed.is_empty()) {
             return None;
         }

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::verdict::{Verdict, judge};
-use super::{Clicking, InputDriver, Remark, Subject};
+use super::{ClickOptions, InputDriver, Remark, Subject};
 use crate::api::{Failure, Result};
 use crate::page::World;
 
@@ -29,7 +29,7 @@ impl InputDriver<'_> {
 
     pub(super) async fn check_choice(&self, subject: &Subject, will_review: bool) -> Result<()> {
         let world = &subject.element.world;
-        let fault = world.call::<Option<String>>("act/choice.faultOfChoice", (subject.key(), will_review));
+        let fault = world.call::<Option<String>>("act/choice.selectFailure", (subject.key(), will_review));
         self.unless_leaving(world, fault).await?.flatten().map_or(Ok(()), |fault| Err(subject.failure(fault)))
     }
 
@@ -61,7 +61,7 @@ impl InputDriver<'_> {
             let changes = self.perform(self.unless_leaving(&world, changes)).await?.unwrap_or_default();
             for ((subject, remark), change) in controls.into_iter().zip(changes) {
                 let Some(verdict) = change else { continue };
-                let held = if verdict.shown == "\"\"" { "is empty".into() } else { format!("holds {}", verdict.shown) };
+                let held = if verdict.is_empty { "is empty".into() } else { format!("holds {}", verdict.shown) };
                 match judge(subject, Some(verdict)) {
                     Ok(newer) => *remark = newer,
                     Err(_) => faults.push(format!("{} {held}", subject.name)),
@@ -84,8 +84,9 @@ impl InputDriver<'_> {
         // A toggle that starts out mixed may need two clicks.
         let clicks: u8 = self.perform(subject.call("act/choice.clicksAllowed", args.clone())).await?;
         for _ in 0..clicks {
-            self.click(subject, &Clicking::default()).await?;
-            let settled = self.perform(self.unless_leaving(world, world.call("act/choice.settlesAt", &args))).await?;
+            self.click(subject, &ClickOptions::default()).await?;
+            let settled =
+                self.perform(self.unless_leaving(world, world.call("act/choice.waitForToggle", &args))).await?;
             if settled != Some(false) {
                 return Ok(Remark::default());
             }

@@ -70,7 +70,7 @@ impl Guards {
 impl Drop for Guards {
     fn drop(&mut self) {
         for world in self.worlds() {
-            drop(world.call::<()>("act/guard.standDown", ()));
+            drop(world.call::<()>("act/guard.stopWatching", ()));
         }
     }
 }

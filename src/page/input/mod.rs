@@ -22,5 +22,5 @@ pub use devices::Mouse;
 pub use drag::Destination;
 pub use driver::{InputDriver, Remark, Subject};
 pub use geometry::Point;
-pub use person::{Delivery, Gesture, Hold};
-pub use pointer::Clicking;
+pub use person::{Delivery, Gesture, PersonControl};
+pub use pointer::ClickOptions;

@@ -37,7 +37,7 @@ impl Tab {
         tokio::select! {
             () = self.flush_drag_start() => self.session.post(CancelDragging {}),
             () = self.until(|state| {
-                (state.fatality().is_some() || state.frames.main().document != document).then_some(())
+                (state.fatal_failure().is_some() || state.frames.main().document != document).then_some(())
             }) => {}
         }
         self.release_buttons();

@@ -90,7 +90,7 @@ impl InputDriver<'_> {
 /// Whether the guard of another frame swallowed what was meant for `world`.
 async fn was_caught_elsewhere(guards: &Guards, world: &World) -> bool {
     let others = guards.worlds().into_iter().filter(|other| other != world);
-    let mut answers: FuturesUnordered<_> = others.map(|other| other.call("act/guard.hasCaught", ())).collect();
+    let mut answers: FuturesUnordered<_> = others.map(|other| other.call("act/guard.hasBlockedInput", ())).collect();
     while let Some(answer) = answers.next().await {
         if answer == Ok(true) {
             return true;

@@ -58,19 +58,19 @@ pub enum Gesture {
 }
 
 /// A person's control of the tab. Dropping it ends that, and releases all keys and buttons.
-pub struct Hold {
+pub struct PersonControl {
     pub tab: Arc<Tab>,
     keys_down: Vec<Key>,
     last_key: Option<Shared<Delivery>>,
 }
 
 impl Tab {
-    pub fn hold(self: &Arc<Self>) -> Hold {
+    pub fn hold(self: &Arc<Self>) -> PersonControl {
         self.claim();
         self.follow_policy();
         self.disarm_for_person();
         self.update(|state| state.holds += 1);
-        Hold { tab: Arc::clone(self), keys_down: Vec::new(), last_key: None }
+        PersonControl { tab: Arc::clone(self), keys_down: Vec::new(), last_key: None }
     }
 
     pub fn is_held(&self) -> bool {
@@ -78,7 +78,7 @@ impl Tab {
     }
 }
 
-impl Hold {
+impl PersonControl {
     /// Sends the gesture at once.
     pub fn pass_on(&mut self, gesture: Gesture, held: Modifiers) -> Option<Delivery> {
         let tab = &self.tab;
@@ -130,7 +130,7 @@ impl Hold {
     }
 }
 
-impl Drop for Hold {
+impl Drop for PersonControl {
     fn drop(&mut self) {
         self.release_all();
         self.tab.update(|state| state.holds -= 1);

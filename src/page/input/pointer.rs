@@ -19,7 +19,7 @@ use crate::api::{FailureKind, Rect, Result};
 use crate::page::script::refusal::Refusal;
 
 #[derive(Default)]
-pub struct Clicking {
+pub struct ClickOptions {
     pub button: Button,
     pub twice: bool,
     pub modifiers: Vec<Key>,
@@ -27,7 +27,7 @@ pub struct Clicking {
     pub hover: Duration,
 }
 
-impl Clicking {
+impl ClickOptions {
     /// A finger has no other buttons, and does not hover.
     fn can_be_a_tap(&self) -> bool {
         self.button == Button::Left && !self.twice && self.modifiers.is_empty() && self.hover.is_zero()
@@ -79,7 +79,7 @@ impl<'a> Approach<'a> {
 
 impl InputDriver<'_> {
     /// Clicks the element and nothing else, or says why not. On a still page this takes three round trips.
-    pub async fn click(&self, subject: &Subject, how: &Clicking) -> Result<Remark> {
+    pub async fn click(&self, subject: &Subject, how: &ClickOptions) -> Result<Remark> {
         let keys = OnceCell::new();
         let mut landing = self.perform(self.click_once(subject, Purpose::Click, how, &keys)).await?;
         if let Some(Landing::Slipped(_)) = landing {
@@ -112,7 +112,7 @@ impl InputDriver<'_> {
         &'a self,
         subject: &Subject,
         purpose: Purpose,
-        how: &'a Clicking,
+        how: &'a ClickOptions,
         keys: &OnceCell<HeldKeys<'a>>,
     ) -> Result<Option<Landing>> {
         let (approach, world) = (&Approach::new(subject, purpose), &subject.element.world);
@@ -149,7 +149,7 @@ impl InputDriver<'_> {
         self.once(&subject.name, world, &approach.guards, attempt).await
     }
 
-    async fn press_and_release(&self, point: Point, how: &Clicking, held: Modifiers) -> Result<()> {
+    async fn press_and_release(&self, point: Point, how: &ClickOptions, held: Modifiers) -> Result<()> {
         // The browser delays a lone move until the next frame. A press right behind it makes it go at once.
         let mut sent = vec![self.tab.move_mouse(point, held)];
         for count in 1..=1 + i64::from(how.twice) {

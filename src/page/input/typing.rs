@@ -146,7 +146,7 @@ impl InputDriver<'_> {
         guards.add(&subject.element.world);
         for frame in self.tab.frames().iter().filter(|frame| frame.id != *subject.element.world.frame_id()) {
             if let Some(Ok(world)) = self.tab.world(frame).now_or_never() {
-                drop(world.call::<()>("act/guard.fenceText", ()));
+                drop(world.call::<()>("act/guard.blockText", ()));
                 guards.add(&world);
             }
         }
@@ -167,7 +167,7 @@ impl Typist<'_> {
             return Ok(verdict);
         }
         // The field may need key events, which an insertion lacks. Send only those, so the text is not inserted twice.
-        self.subject.call::<()>("act/typing.beginKeysAlone", json!([])).await?;
+        self.subject.call::<()>("act/typing.beginKeyEventsOnly", json!([])).await?;
         self.keys(text, Pace::ByFrames).await?;
         self.read_back("act/typing.readBack", text).await
     }

@@ -10,6 +10,8 @@ pub(super) struct Verdict {
     pub outcome: Outcome,
     /// What the field holds, for a message.
     pub shown: String,
+    #[serde(default, rename = "isEmpty")]
+    pub is_empty: bool,
     /// The same in full, unless it is secret.
     value: Option<String>,
 }
@@ -22,14 +24,14 @@ pub(super) enum Outcome {
     /// The page turned the text into tags.
     Tagged,
     /// The page took the text from an unseen field, and shows it on a canvas or not at all.
-    Unechoed,
+    NotEchoed,
     /// The field was not left, as that would close its suggestions.
     Suggesting,
     Different,
     /// The page cancelled or undid the insertion, and changed nothing.
     Declined,
     /// The field is as it was, and the page has moved the focus away.
-    Robbed,
+    LostFocus,
     /// The field is empty, and something else on the page quotes the text.
     Moved,
     /// The text has stayed in an unseen field.
@@ -41,7 +43,7 @@ pub(super) enum Outcome {
 /// `verdict` is `None` if the page navigated away.
 pub(super) fn judge(subject: &Subject, verdict: Option<Verdict>) -> Result<Remark> {
     let name = &subject.name;
-    let Some(Verdict { outcome, shown, value }) = verdict else {
+    let Some(Verdict { outcome, shown, value, .. }) = verdict else {
         return Ok(Remark::noting(format!("the page left before {name} could be read back")));
     };
     let failure = match outcome {
@@ -50,7 +52,7 @@ pub(super) fn judge(subject: &Subject, verdict: Option<Verdict>) -> Result<Remar
         Outcome::Tagged => {
             return Ok(Remark::noting(format!("the text became items beside {name}, which holds {shown}")));
         }
-        Outcome::Unechoed => {
+        Outcome::NotEchoed => {
             return Ok(Remark::noting(format!("{name} took the text, but shows none of it that can be read back")));
         }
         Outcome::Suggesting => {
@@ -64,7 +66,7 @@ pub(super) fn judge(subject: &Subject, verdict: Option<Verdict>) -> Result<Remar
         Outcome::Declined => subject
             .failure(format!("holds {shown} after typing: the page refused the text"))
             .advice("if it takes keys one by one, type slowly"),
-        Outcome::Robbed => subject.failure("does not keep the focus long enough to get the text"),
+        Outcome::LostFocus => subject.failure("does not keep the focus long enough to get the text"),
         Outcome::Moved => subject
             .failure("holds \"\" after typing, and the text shows beside it")
             .advice("take a snapshot to see whether the page took it"),

@@ -44,7 +44,7 @@ export async function places(keys) {
  * @param {number} key
  * @returns {Promise<DOMRectInit | null>}
  */
-export async function uncutPart(key) {
+export async function unclippedPart(key) {
   const element = resolve(key);
   if (!mayBeCut(element)) return null;
   const [entry] = await observed([element]);

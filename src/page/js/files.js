@@ -85,7 +85,7 @@ export function checkInput(input, count) {
 }
 
 /** @param {boolean} webkitdirectory */
-export function spareInput(webkitdirectory) {
+export function detachedInput(webkitdirectory) {
   const input = document.createElementNS('http://www.w3.org/1999/xhtml', 'input');
   return Object.assign(input, { type: 'file', multiple: true, webkitdirectory });
 }

@@ -30,7 +30,7 @@ function saveInstead(event) {
  * left.
  * @param {boolean} isOn
  */
-export function divertOwnFiles(isOn) {
+export function downloadBlobNavigations(isOn) {
   if (isOn) globalThis.navigation?.addEventListener('navigate', saveInstead);
   else globalThis.navigation?.removeEventListener('navigate', saveInstead);
 }

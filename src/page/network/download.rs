@@ -101,9 +101,9 @@ impl Watch {
 
 impl World {
     /// Until the result is dropped, this frame downloads a `blob:` or `data:` URL instead of navigating to it.
-    pub fn divert_own_files(&self) -> impl Drop + use<> {
+    pub fn download_blob_navigations(&self) -> impl Drop + use<> {
         let world = self.clone();
-        let divert = move |is_on: bool| drop(world.call::<()>("saving.divertOwnFiles", (is_on,)));
+        let divert = move |is_on: bool| drop(world.call::<()>("saving.downloadBlobNavigations", (is_on,)));
         divert(true);
         OnDrop::new(move || divert(false))
     }

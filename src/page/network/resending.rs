@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::interception::{Needs, Rule, Verdict};
+use crate::api::failure::Facts;
 use crate::api::{Explanation, Failure, Remedy, Step};
 use crate::cdp::Session;
 use crate::cdp::protocol::network::{LoaderId, ResourceType};
@@ -118,4 +119,5 @@ pub fn how_to_resend() -> Remedy {
 pub fn refusal() -> Failure {
     Failure::conflict("this page is the answer to a form, and a reload would repeat what that did, such as an order")
         .with_remedy(how_to_resend())
+        .with_facts(Facts::WouldResend)
 }

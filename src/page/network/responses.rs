@@ -2,7 +2,7 @@
 
 use data_encoding::BASE64;
 
-use super::body::{Body, Keeper};
+use super::body::{Body, BodyKeeper};
 use crate::api::{Failure, PageResponse, Result};
 use crate::cdp::Session;
 use crate::cdp::protocol::Event;
@@ -25,7 +25,7 @@ impl Tab {
         wanted: impl Fn(&str) -> bool + Send + 'static,
         most_chars: usize,
     ) -> Result<PageResponse> {
-        let (mut events, keeper) = (self.listeners.subscribe(response_events(wanted)), Keeper::default());
+        let (mut events, keeper) = (self.listeners.subscribe(response_events(wanted)), BodyKeeper::default());
         keeper.cover_tab(self).await;
         loop {
             match events.recv().await.ok_or_else(|| Failure::tab_gone("the tab closed before the response came"))? {

@@ -36,7 +36,7 @@ pub struct SiteSecrets {
     pub headers: BySite<Vec<HeaderEntry>>,
     pub credentials: BySite<Credentials>,
     /// We have yet to tell the caller that a page was loaded without the headers.
-    pub owes_reminder: bool,
+    pub needs_reminder: bool,
     /// Our answers to Basic challenges. The browser keeps sending them, and cannot be made to forget them.
     basic_logins: VecDeque<(Origin, String)>,
 }
@@ -68,13 +68,13 @@ impl SiteSecrets {
         let lacks_credentials = status == Some(401) && self.credentials.get(url, sessions).is_none();
         let lacks_headers = match status {
             Some(401 | 403) => self.headers.get(url, sessions).is_none(),
-            _ => self.owes_reminder && !self.headers.trusts(url, sessions),
+            _ => self.needs_reminder && !self.headers.trusts(url, sessions),
         };
         let (what, owners) = match site_list(&self.credentials, sessions).filter(|_| lacks_credentials) {
             Some(owners) => ("credentials", owners),
             None => {
                 let owners = site_list(&self.headers, sessions).filter(|_| lacks_headers)?;
-                self.owes_reminder = false;
+                self.needs_reminder = false;
                 ("headers", owners)
             }
         };
@@ -103,7 +103,7 @@ struct RequestSource<'a> {
 impl RequestSource<'_> {
     /// Whether the request may carry `secret`. A third party's page must not use the caller's secrets on a site. It may
     /// only navigate the tab there.
-    fn may_carry<T>(&self, secret: &SiteValue<T>, state: &State) -> bool {
+    fn may_use_proxy<T>(&self, secret: &SiteValue<T>, state: &State) -> bool {
         let header = |name: &str| self.request.headers.iter().find(|(it, _)| it.eq_ignore_ascii_case(name))?.1.as_str();
         let claimed: Vec<_> = ["origin", "referer"].into_iter().filter_map(header).collect();
         if claimed.iter().any(|page| secret.trusts(page)) {
@@ -148,7 +148,7 @@ impl Rule for SiteSecretsRule {
 
 impl Tab {
     /// Assigns the secrets that wait for a site to the one that a caller is opening. Returns whether there were any.
-    pub fn entrust(&self, url: &str, opener: Option<&str>) -> bool {
+    pub fn assign_waiting_secrets(&self, url: &str, opener: Option<&str>) -> bool {
         let secrets = &mut self.environment.emulation.locked().secrets;
         Site::of(url).is_some_and(|site| {
             secrets.headers.assign_waiting(&site, opener) | secrets.credentials.assign_waiting(&site, opener)
@@ -162,8 +162,9 @@ impl Tab {
         let (ours, login) = self.read(|state| {
             let (secrets, url) = (&self.environment.emulation.locked().secrets, &paused.request.url);
             let sessions = self.sessions.locked();
-            let headers = secrets.headers.get(url, &sessions).filter(|secret| source.may_carry(secret, state));
-            let credentials = secrets.credentials.get(url, &sessions).filter(|secret| source.may_carry(secret, state));
+            let headers = secrets.headers.get(url, &sessions).filter(|secret| source.may_use_proxy(secret, state));
+            let credentials =
+                secrets.credentials.get(url, &sessions).filter(|secret| source.may_use_proxy(secret, state));
             let login = credentials.and_then(|secret| secrets.replacement_login(url, &secret.value));
             (headers.map_or_else(Vec::new, |secret| secret.value.clone()), login)
         });
@@ -191,10 +192,10 @@ impl Tab {
         let credentials = self.update(|state| {
             let shared = self.environment.emulation.locked();
             let secret = shared.secrets.credentials.get(&request.url, &self.sessions.locked())?;
-            let may_carry = challenge.auth_challenge.source != Some(fetch::AuthChallengeSource::Proxy)
-                && source.may_carry(secret, state)
+            let may_use_proxy = challenge.auth_challenge.source != Some(fetch::AuthChallengeSource::Proxy)
+                && source.may_use_proxy(secret, state)
                 && state.traffic.is_first_challenge(&challenge.request_id);
-            may_carry.then(|| secret.value.clone())
+            may_use_proxy.then(|| secret.value.clone())
         });
         if let Some(credentials) = &credentials
             && challenge.auth_challenge.scheme.eq_ignore_ascii_case("basic")

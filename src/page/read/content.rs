@@ -31,12 +31,12 @@ pub struct Excerpt {
 }
 
 impl Excerpt {
-    fn of(units: &[u16], &TextRequest { offset, max_chars, .. }: &TextRequest) -> Self {
-        let [start, mut end] = [offset, offset.saturating_add(max_chars)].map(|at| units.len().min(at as usize));
-        let splits_pair = units.get(end).is_some_and(|unit| (0xdc00..0xe000).contains(unit));
+    fn of(utf16_len: &[u16], &TextRequest { offset, max_chars, .. }: &TextRequest) -> Self {
+        let [start, mut end] = [offset, offset.saturating_add(max_chars)].map(|at| utf16_len.len().min(at as usize));
+        let splits_pair = utf16_len.get(end).is_some_and(|unit| (0xdc00..0xe000).contains(unit));
         end -= usize::from(splits_pair && end > start + 1);
-        let next_offset = (end < units.len()).then_some(end as u64);
-        Self { text: String::from_utf16_lossy(&units[start..end]), next_offset, note: None }
+        let next_offset = (end < utf16_len.len()).then_some(end as u64);
+        Self { text: String::from_utf16_lossy(&utf16_len[start..end]), next_offset, note: None }
     }
 }
 
@@ -50,9 +50,9 @@ impl Tab {
         let mut start = TextRequest { selector: request.selector.clone(), offset: 0, max_chars: wanted, ..*request };
         loop {
             let Excerpt { text, next_offset, note } = self.cut_text(root, &start).await?;
-            let units: Vec<u16> = mask::text(Place::Page, &text).encode_utf16().collect();
-            if next_offset.is_none() || units.len() as u64 >= wanted {
-                return Ok(Excerpt { note: note.filter(|_| request.offset == 0), ..Excerpt::of(&units, request) });
+            let utf16_len: Vec<u16> = mask::text(Place::Page, &text).encode_utf16().collect();
+            if next_offset.is_none() || utf16_len.len() as u64 >= wanted {
+                return Ok(Excerpt { note: note.filter(|_| request.offset == 0), ..Excerpt::of(&utf16_len, request) });
             }
             start.max_chars = start.max_chars.saturating_mul(2);
         }
@@ -63,7 +63,7 @@ impl Tab {
             let read = || self.ask("read/text.text", (request, ()));
             let opened = async {
                 let world = self.main_world().await?;
-                open_closed_roots(&world, world.call("read/text.suspectHosts", ()).await?).await
+                open_closed_roots(&world, world.call("read/text.findPossibleShadowHosts", ()).await?).await
             };
             let (excerpt, opened) = tokio::join!(read(), opened);
             return if opened.unwrap_or(false) { read().await } else { excerpt };

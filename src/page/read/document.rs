@@ -8,7 +8,7 @@ use futures_util::future::join_all;
 use serde::Deserialize;
 use tokio::sync::watch;
 
-use super::{Look, Request};
+use super::{PageReading, Request};
 use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::protocol::dom::{self, BackendNodeId};
 use crate::cdp::protocol::{dom_debugger, runtime};
@@ -28,7 +28,7 @@ const TIME_TO_RESPOND: Duration = Duration::from_millis(1500);
 #[derive(Default)]
 pub struct Memory {
     pub(super) baselines: Baselines,
-    pub(super) last_look: Option<Look>,
+    pub(super) last_look: Option<PageReading>,
     /// The document in the page's own world. Asking for listeners from our isolated world crashes the renderer later.
     document: Option<Arc<Handle>>,
     /// The listening nodes that the reader knows by their ids.

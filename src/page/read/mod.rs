@@ -17,7 +17,7 @@ use serde::Serialize;
 pub use content::{Excerpt, TextRequest};
 pub(super) use document::{Memory, open_closed_roots};
 pub(super) use notices::Notices;
-pub use settle::{Look, Start, Unfinished};
+pub use settle::{PageReading, Start, Unfinished};
 
 use super::tab::frames::LoadState;
 use super::{Element, Frame, State, Tab, World};

@@ -32,7 +32,7 @@ pub struct Unfinished {
 
 /// The whole page at one moment, for comparison with another.
 #[derive(Clone)]
-pub struct Look {
+pub struct PageReading {
     pub outline: Arc<Outline>,
     pub url: String,
     pub document: u64,
@@ -43,20 +43,20 @@ pub struct Look {
 pub struct Start(Instant);
 
 impl Tab {
-    pub async fn take_look(self: &Arc<Self>, deadline: Deadline) -> Result<Look> {
+    pub async fn take_look(self: &Arc<Self>, deadline: Deadline) -> Result<PageReading> {
         let request = Request { purpose: Purpose::Comparison, finds_landmark: true, ..Request::default() };
         let Reading { outline, worlds } = self.outline(&Subject::default(), request, deadline).await?;
         let main = self.main_frame();
         if main.world.as_ref() != worlds.first() {
             return Box::pin(self.take_look(deadline)).await;
         }
-        let look = Look { outline: Arc::new(outline), url: main.url, document: main.document };
+        let look = PageReading { outline: Arc::new(outline), url: main.url, document: main.document };
         worlds[0].memory().last_look = Some(look.clone());
         Ok(look)
     }
 
     /// The last look at the current document. It makes no call, so it works while a dialog is open.
-    pub fn last_look(&self) -> Option<Look> {
+    pub fn last_look(&self) -> Option<PageReading> {
         self.main_frame().world?.memory().last_look.clone()
     }
 
@@ -78,7 +78,7 @@ impl Tab {
     }
 
     /// The notices that came and went, and so are in none of `looks`.
-    pub fn notices_since(&self, Start(began): Start, looks: &[&Look]) -> Vec<String> {
+    pub fn notices_since(&self, Start(began): Start, looks: &[&PageReading]) -> Vec<String> {
         let pages: Vec<&Outline> = looks.iter().map(|look| &*look.outline).collect();
         self.read(|state| state.notices.missed_by(began, &pages))
     }
@@ -92,7 +92,7 @@ impl Tab {
     }
 
     /// Waits briefly for the requests sent since the start, and for the documents to stop changing.
-    pub async fn come_to_rest(self: &Arc<Self>, watch: &Watch, Start(began): Start) -> Unfinished {
+    pub async fn wait_until_settled(self: &Arc<Self>, watch: &Watch, Start(began): Start) -> Unfinished {
         let (mut known_by, mut is_busy) = (Instant::now(), false);
         let rounds = self.unless_interrupted(async {
             let mut change_time = CHANGE_TIME;

@@ -25,7 +25,7 @@ const RETRY_PAUSE: Duration = Duration::from_millis(50);
 
 /// Something that a person could see, in any frame.
 #[derive(Clone, Copy)]
-pub enum Sight<'a> {
+pub enum Sought<'a> {
     Text(&'a str),
     Selector(&'a str),
 }
@@ -49,7 +49,12 @@ struct DocumentCheck {
 impl Tab {
     /// Waits until some frame shows `text`, or until none does if `wanted` is false. Frames are asked independently,
     /// so a frozen one blocks no other. Sets `met_unseen` if it was found but is not visible.
-    pub async fn until_shown(self: &Arc<Self>, sought: Sight<'_>, wanted: bool, met_unseen: &AtomicBool) -> Result<()> {
+    pub async fn until_shown(
+        self: &Arc<Self>,
+        sought: Sought<'_>,
+        wanted: bool,
+        met_unseen: &AtomicBool,
+    ) -> Result<()> {
         let mut checks: HashMap<u64, DocumentCheck> = HashMap::new();
         let mut looks = FuturesUnordered::new();
         loop {
@@ -93,7 +98,7 @@ impl Tab {
     async fn presence_in(
         self: &Arc<Self>,
         frame: &Frame,
-        sought: Sight<'_>,
+        sought: Sought<'_>,
         wanted: bool,
         after_change: bool,
     ) -> Result<Presence> {
@@ -102,15 +107,15 @@ impl Tab {
             world.call::<()>("act/motion.nextChange", ()).await?;
         }
         let (function, text) = match sought {
-            Sight::Text(text) => ("act/wait.showsText", text),
-            Sight::Selector(selector) => ("act/wait.showsMatch", selector),
+            Sought::Text(text) => ("act/wait.showsText", text),
+            Sought::Selector(selector) => ("act/wait.showsMatch", selector),
         };
         loop {
             let presence = world.call(function, (text, !wanted)).await?;
             if presence == Presence::Shown {
                 break;
             }
-            if !open_closed_roots(&world, world.call("act/wait.suspectHosts", ()).await?).await? {
+            if !open_closed_roots(&world, world.call("act/wait.findPossibleShadowHosts", ()).await?).await? {
                 return Ok(presence);
             }
         }
@@ -127,7 +132,7 @@ impl Tab {
     }
 
     /// Waits a short time for the page to load.
-    pub async fn let_load(&self) {
+    pub async fn wait_briefly_for_load(&self) {
         let _ = timeout(TIME_TO_LOAD, self.reached(LoadState::Loaded)).await;
     }
 

@@ -130,7 +130,7 @@ impl Tab {
     }
 
     /// Waits until the page and its service workers have received the settings.
-    pub async fn has_taken_settings(&self) -> Result<()> {
+    pub async fn settings_applied(&self) -> Result<()> {
         self.session.send(cdp::ping()).await?;
         let pings: Vec<_> =
             self.read(|state| state.service_workers.sessions().map(|it| it.send(cdp::ping())).collect());

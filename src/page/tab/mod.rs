@@ -129,7 +129,7 @@ impl Tab {
 
     /// As `unless_interrupted`, for work that a dialog does not hold up.
     pub async fn unless_gone<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        self.unless(State::fatality, work).await
+        self.unless(State::fatal_failure, work).await
     }
 
     async fn unless<T>(
@@ -141,7 +141,7 @@ impl Tab {
             Some(error) => Err(error),
             None => tokio::select! {
                 biased;
-                result = work => result.map_err(|error| self.read(State::fatality).unwrap_or(error)),
+                result = work => result.map_err(|error| self.read(State::fatal_failure).unwrap_or(error)),
                 error = self.until(obstacle) => Err(error),
             },
         };
@@ -165,12 +165,12 @@ impl Tab {
     }
 
     /// Takes the tab's action lock. Listing tabs, closing one and answering a dialog don't need it.
-    pub async fn turn(&self, deadline: Deadline) -> Result<OwnedMutexGuard<()>> {
-        self.unless_interrupted(self.turn_to_leave(deadline)).await
+    pub async fn lock_for_action(&self, deadline: Deadline) -> Result<OwnedMutexGuard<()>> {
+        self.unless_interrupted(self.lock_for_navigation(deadline)).await
     }
 
     /// As `turn`, for a navigation. It works on a crashed tab too, because a navigation revives that.
-    pub async fn turn_to_leave(&self, deadline: Deadline) -> Result<OwnedMutexGuard<()>> {
+    pub async fn lock_for_navigation(&self, deadline: Deadline) -> Result<OwnedMutexGuard<()>> {
         let turn = deadline.within(Arc::clone(&self.action_lock).lock_owned()).await;
         turn.ok_or_else(|| deadline.expired("an earlier action on this tab").advice("try again once it has ended"))
     }
@@ -206,11 +206,11 @@ impl Tab {
 
     /// The failure, if we were disconnected from a tab that did not itself close.
     pub fn loss(&self) -> Option<Failure> {
-        self.read(|state| state.fatality().filter(|_| state.is_disconnected))
+        self.read(|state| state.fatal_failure().filter(|_| state.is_disconnected))
     }
 
     /// Call it before `mark_closed` if we lost the connection and the tab itself may still be open.
-    pub fn mark_cut_off(&self) {
+    pub fn mark_disconnected(&self) {
         self.update(|state| {
             state.is_disconnected = true;
             self.environment.emulation.locked().save_tab_settings(&self.target_id, &state.emulation);

@@ -44,7 +44,7 @@ impl Tab {
         sleep(TIME_TO_RESTART).await;
         if self.is_stuck().await {
             self.session.post(page::Crash {});
-            self.until(State::fatality).await;
+            self.until(State::fatal_failure).await;
         }
     }
 

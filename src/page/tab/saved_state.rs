@@ -12,7 +12,7 @@ pub struct SavedTabState {
 }
 
 impl Tab {
-    pub fn bequeath(&self) -> SavedTabState {
+    pub fn save_state(&self) -> SavedTabState {
         self.update(|state| {
             state.refs.forget_document();
             let (refs, emulation) = (std::mem::take(&mut state.refs), std::mem::take(&mut state.emulation));
@@ -21,7 +21,7 @@ impl Tab {
     }
 
     /// Call it before anything has read the tab.
-    pub fn inherit(&self, SavedTabState { refs, emulation, ours }: SavedTabState) {
+    pub fn restore_state(&self, SavedTabState { refs, emulation, ours }: SavedTabState) {
         self.update(|state| {
             (state.refs, state.emulation) = (refs, emulation);
             state.targets.values().for_each(|target| self.replay_emulation(state, target));

@@ -52,7 +52,7 @@ impl SharedEmulation {
         self.settings_of(tab).iter().any(|setting| matches!(setting, Setting::Offline(true)))
     }
 
-    pub fn bears_on_requests(&self) -> bool {
+    pub fn affects_requests(&self) -> bool {
         self.settings.iter().any(|(_, setting)| matches!(setting, Setting::Offline(true)))
             || !self.secrets.headers.is_empty()
             || !self.secrets.credentials.is_empty()

@@ -132,7 +132,7 @@ impl State {
     }
 
     /// The failure for a tab that has crashed or closed.
-    pub fn fatality(&self) -> Option<Failure> {
+    pub fn fatal_failure(&self) -> Option<Failure> {
         match &self.status {
             Status::Open => None,
             Status::Crashed { .. } => Some(crashed()),
@@ -142,7 +142,7 @@ impl State {
 
     /// The failure for a tab that has crashed or closed, or that a dialog blocks.
     pub fn interruption(&self) -> Option<Failure> {
-        self.fatality().or_else(|| self.dialogs.is_blocking().then_some(Failure::dialog_open()))
+        self.fatal_failure().or_else(|| self.dialogs.is_blocking().then_some(Failure::dialog_open()))
     }
 }
 

@@ -1,4 +1,4 @@
-//! The gateway socket: a WebSocket at `/` whose peer proves the secret, and then is an operator or a node.
+//! The gateway socket: a WebSocket at `/`. A peer sends the secret, and then acts as an operator or a node.
 
 mod nodes;
 mod operator;
@@ -16,46 +16,47 @@ use super::daemon::Daemon;
 use super::http::exchange::Answer;
 use super::http::listener::ListenerKind;
 use super::http::{auth, websocket};
-use crate::api::Failure;
+use crate::api::Result;
 use crate::config::Credential;
 use crate::formats::framing::json::decode;
 use crate::formats::http1::RequestHead;
 use crate::host::{epoch_ms, random};
 use crate::wire::control::VERSION;
 use crate::wire::gateway::{self, Connect, Frame, Refusal, Role, Secrets};
-use crate::wire::link::{self, Arrival, CloseReason, Link};
+use crate::wire::link::{self, CloseReason, Link, LinkEvent};
 
 const HANDSHAKE_LIMIT: Duration = Duration::from_secs(10);
 const REFUSED: CloseReason = CloseReason(1008, "connect_refused");
 const REVOKED: CloseReason = CloseReason(4001, "authority_revoked");
 
-/// A peer that has shown the secret.
+/// One connection to the gateway, with the secret that was required when it opened.
 struct GatewayPeer {
     daemon: Arc<Daemon>,
-    door: ListenerKind,
+    listener: ListenerKind,
     secret: Option<Credential>,
 }
 
 impl GatewayPeer {
-    /// Whether the config has changed the secret since.
+    /// Whether the required secret has changed since the connection opened.
     fn is_revoked(&self) -> bool {
-        !self.door.secret(&self.daemon).is_ok_and(|secret| secret == self.secret)
+        !self.listener.secret(&self.daemon).is_ok_and(|secret| secret == self.secret)
     }
 }
 
-/// `Host` is not checked, so that a tunnel's name will do: a page always sends `Origin` with a WebSocket.
-pub fn upgrade(daemon: &Arc<Daemon>, door: &ListenerKind, head: &RequestHead) -> Result<Answer, Failure> {
+/// `Host` is not checked, so that a tunnel's host name works. That is safe, because a page always sends `Origin` with a
+/// WebSocket.
+pub fn upgrade(daemon: &Arc<Daemon>, listener: &ListenerKind, head: &RequestHead) -> Result<Answer> {
     auth::check_site(head)?;
-    let peer = GatewayPeer { daemon: Arc::clone(daemon), door: door.clone(), secret: door.secret(daemon)? };
-    websocket::accept(head, gateway::MAX_REQUEST_BYTES, |link| receive(peer, link))
+    let peer = GatewayPeer { daemon: Arc::clone(daemon), listener: listener.clone(), secret: listener.secret(daemon)? };
+    websocket::accept(head, gateway::MAX_REQUEST_BYTES, |link| serve(peer, link))
 }
 
-async fn receive(peer: GatewayPeer, mut link: Link) {
+async fn serve(peer: GatewayPeer, mut link: Link) {
     link.queue(gateway::event(gateway::CHALLENGE, json!({ "nonce": random::uuid(), "ts": epoch_ms() })));
     let Ok(Some(Frame::Req { id, method, params })) = timeout(HANDSHAKE_LIMIT, first_frame(&mut link)).await else {
         return link.close(REFUSED).await;
     };
-    let connect = match admit(&peer, &method, params) {
+    let connect = match check_connect(&peer, &method, params) {
         Ok(connect) => connect,
         Err(refusal) => {
             link.queue(gateway::response(&id, Err(refusal)));
@@ -66,30 +67,30 @@ async fn receive(peer: GatewayPeer, mut link: Link) {
         link = link.with_limit_raised(gateway::MAX_NODE_MESSAGE_BYTES).await;
     }
     link.queue(gateway::response(&id, Ok(hello(&connect))));
-    let farewell = match connect.role {
+    let reason = match connect.role {
         Role::Operator => operator::serve(&peer, &mut link, &connect).await,
-        Role::Node => nodes::attend(&peer, &mut link, connect).await,
+        Role::Node => nodes::serve(&peer, &mut link, connect).await,
     };
-    link.close(farewell).await;
+    link.close(reason).await;
 }
 
 async fn first_frame(link: &mut Link) -> Option<Frame> {
     loop {
         match link.next().await {
-            Arrival::Drained => {}
-            Arrival::Text(text) => return decode(&text).ok(),
-            Arrival::Binary | Arrival::Ended(_) => return None,
+            LinkEvent::Drained => {}
+            LinkEvent::Text(text) => return decode(&text).ok(),
+            LinkEvent::Binary | LinkEvent::Ended(_) => return None,
         }
     }
 }
 
-fn admit(peer: &GatewayPeer, method: &str, params: serde_json::Value) -> Result<Connect, Refusal> {
+fn check_connect(peer: &GatewayPeer, method: &str, params: serde_json::Value) -> Result<Connect, Refusal> {
     if method != gateway::CONNECT {
         return Err(Refusal::invalid("the first request must be connect"));
     }
     // Serde's message would quote the value, which may be the secret.
     let connect: Connect = serde_json::from_value(params).map_err(|_| Refusal::invalid("invalid connect params"))?;
-    if !peer.secret.as_ref().is_none_or(|secret| proves(&connect.auth, secret)) {
+    if !peer.secret.as_ref().is_none_or(|secret| has_secret(&connect.auth, secret)) {
         return Err(Refusal::invalid(
             "unauthorized: the secret is missing, or is not that of the gateway's gateway.auth",
         ));
@@ -98,17 +99,17 @@ fn admit(peer: &GatewayPeer, method: &str, params: serde_json::Value) -> Result<
         return Err(Refusal::invalid(format!("protocol mismatch: this gateway speaks {}", gateway::PROTOCOL)));
     }
     if connect.role == Role::Node {
-        nodes::check_offer(&connect)?;
+        nodes::check_connect(&connect)?;
     }
     Ok(connect)
 }
 
-fn proves(given: &Secrets, secret: &Credential) -> bool {
+fn has_secret(given: &Secrets, secret: &Credential) -> bool {
     let (given, secret) = match secret {
         Credential::Token(token) => (&given.token, token),
         Credential::Password(password) => (&given.password, password),
     };
-    given.as_ref().is_some_and(|given| auth::is_same(given.as_bytes(), secret))
+    given.as_ref().is_some_and(|given| auth::matches_secret(given.as_bytes(), secret))
 }
 
 fn hello(connect: &Connect) -> String {

@@ -15,7 +15,7 @@ use crate::host::log;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 use crate::wire::gateway::{self, Connect, Frame, Refusal};
-use crate::wire::link::{Arrival, CloseReason, Link};
+use crate::wire::link::{CloseReason, Link, LinkEvent};
 use crate::wire::node_protocol::{HAS_BROWSER, MAX_IN_FLIGHT, NodeReply, NodeRequest};
 
 #[derive(Default)]
@@ -24,13 +24,13 @@ pub struct Nodes(Mutex<BTreeMap<String, Node>>);
 #[derive(Clone)]
 pub struct Node {
     pub info: NodeInfo,
-    orders: mpsc::Sender<Order>,
+    commands: mpsc::Sender<Command>,
 }
 
-enum Order {
+enum Command {
     Call(Box<NodeRequest>, oneshot::Sender<NodeReply>),
     /// Another connection has taken the name.
-    MakeWay,
+    Replaced,
 }
 
 impl Nodes {
@@ -38,15 +38,15 @@ impl Nodes {
         self.0.locked().values().cloned().collect()
     }
 
-    pub fn named(&self, name: &str) -> Result<Node, Failure> {
+    pub fn named(&self, name: &str) -> Result<Node> {
         let found = self.0.locked().get(name).cloned();
         found.ok_or_else(|| {
             Failure::new(FailureKind::Unavailable, format!("node {name:?} is not connected"))
-                .advice(format!("{}", self.roll_call()))
+                .advice(self.describe_connected())
         })
     }
 
-    pub fn roll_call(&self) -> String {
+    pub fn describe_connected(&self) -> String {
         match self.0.locked().keys().cloned().collect::<Vec<_>>() {
             names if names.is_empty() => "none is, and `tabhand node` connects one".to_owned(),
             names => format!("connected: {}", names.join(", ")),
@@ -56,9 +56,9 @@ impl Nodes {
 
 impl Node {
     /// Dropping the future cancels the call on the node.
-    pub async fn call(&self, request: NodeRequest) -> Result<NodeReply, Failure> {
+    pub async fn call(&self, request: NodeRequest) -> Result<NodeReply> {
         let (reply, replied) = oneshot::channel();
-        self.orders.send(Order::Call(Box::new(request), reply)).await.ok();
+        self.commands.send(Command::Call(Box::new(request), reply)).await.ok();
         replied.await.map_err(|_| {
             let name = &self.info.name;
             Failure::new(
@@ -69,20 +69,20 @@ impl Node {
     }
 }
 
-pub fn check_offer(connect: &Connect) -> Result<(), Refusal> {
+pub fn check_connect(connect: &Connect) -> Result<(), Refusal> {
     if !connect.client.display_name.as_deref().is_some_and(is_profile_name) {
         return Err(Refusal::invalid(format!("invalid node name: {NAME_RULE}")));
     }
-    if !connect.commands.iter().any(|command| command == gateway::BROWSER_PROXY) {
+    if !connect.commands.iter().any(|offered| offered == gateway::BROWSER_PROXY) {
         return Err(Refusal::invalid("a node must offer the command browser.proxy"));
     }
     Ok(())
 }
 
-/// Lists the node for as long as its connection lasts. The newer of two with one name wins: after a network fault,
-/// the old connection can seem alive for a minute.
-pub async fn attend(peer: &GatewayPeer, link: &mut Link, connect: Connect) -> CloseReason {
-    let (orders, inbox) = mpsc::channel(1);
+/// Registers the node for as long as its connection lasts. A new connection replaces an old one of the same name,
+/// because after a network fault the old one can seem alive for a minute.
+pub async fn serve(peer: &GatewayPeer, link: &mut Link, connect: Connect) -> CloseReason {
+    let (commands, inbox) = mpsc::channel(1);
     let name = connect.client.display_name.unwrap_or_default();
     let node = Node {
         info: NodeInfo {
@@ -91,69 +91,73 @@ pub async fn attend(peer: &GatewayPeer, link: &mut Link, connect: Connect) -> Cl
             platform: format!("{:.64}", connect.client.platform),
             version: format!("{:.64}", connect.client.version),
         },
-        orders,
+        commands,
     };
     let nodes = &peer.daemon.nodes;
-    let _listing = Listing(nodes, node.clone());
+    let _registration = Registration { nodes, node: node.clone() };
     if let Some(former) = nodes.0.locked().insert(name.clone(), node) {
-        spawn(async move { former.orders.send(Order::MakeWay).await.ok() });
+        spawn(async move { former.commands.send(Command::Replaced).await.ok() });
     }
     log::info(format_args!("node {name} connected"));
     relay(peer, link, inbox).await
 }
 
-struct Listing<'a>(&'a Nodes, Node);
+/// Removes the node from the list when dropped, unless a newer connection has replaced it.
+struct Registration<'a> {
+    nodes: &'a Nodes,
+    node: Node,
+}
 
-impl Drop for Listing<'_> {
+impl Drop for Registration<'_> {
     fn drop(&mut self) {
-        self.0.0.locked().retain(|_, node| !node.orders.same_channel(&self.1.orders));
-        log::info(format_args!("node {} left", self.1.info.name));
+        self.nodes.0.locked().retain(|_, node| !node.commands.same_channel(&self.node.commands));
+        log::info(format_args!("node {} left", self.node.info.name));
     }
 }
 
-async fn relay(peer: &GatewayPeer, link: &mut Link, mut inbox: mpsc::Receiver<Order>) -> CloseReason {
-    let mut awaited = HashMap::<String, _>::new();
+async fn relay(peer: &GatewayPeer, link: &mut Link, mut inbox: mpsc::Receiver<Command>) -> CloseReason {
+    let mut pending = HashMap::<String, _>::new();
     let mut calls = FuturesUnordered::new();
     let mut sent = 0_u64;
     loop {
-        // Taking a call only when the last has been written keeps at most one call's files in the queue.
+        // A call is taken only when the last one has been written, so the queue holds at most one call's files.
         let has_room = calls.len() < MAX_IN_FLIGHT && link.is_drained();
         tokio::select! {
             () = peer.daemon.stopped() => return CloseReason::SHUTTING_DOWN,
             Some(id) = calls.next() => {
-                if awaited.remove(&id).is_some() {
+                if pending.remove(&id).is_some() {
                     link.queue(gateway::event(gateway::CANCEL, json!(gateway::Cancel { id })));
                 }
             }
-            Some(order) = inbox.recv(), if has_room => match order {
+            Some(command) = inbox.recv(), if has_room => match command {
                 _ if peer.is_revoked() => return REVOKED,
-                Order::Call(request, caller) => {
+                Command::Call(request, caller) => {
                     sent += 1;
                     let (id, (reply, replied)) = (sent.to_string(), oneshot::channel());
                     link.queue(gateway::request(&id, gateway::BROWSER_PROXY, &request));
-                    awaited.insert(id.clone(), reply);
-                    calls.push(pass_back(id, replied, caller));
+                    pending.insert(id.clone(), reply);
+                    calls.push(forward_reply(id, replied, caller));
                 }
-                Order::MakeWay => {
+                Command::Replaced => {
                     link.queue(gateway::event(gateway::REPLACED, json!({})));
                     return CloseReason::DONE;
                 }
             },
             arrival = link.next() => match arrival {
-                Arrival::Ended(farewell) => return farewell,
+                LinkEvent::Ended(reason) => return reason,
                 _ if peer.is_revoked() => return REVOKED,
-                Arrival::Text(text) => {
+                LinkEvent::Text(text) => {
                     let Some((id, reply)) = read_reply(&text) else { return CloseReason(1008, "invalid_frame") };
-                    awaited.remove(&id).map(|waiter| waiter.send(reply));
+                    pending.remove(&id).map(|waiter| waiter.send(reply));
                 }
-                Arrival::Drained | Arrival::Binary => {}
+                LinkEvent::Drained | LinkEvent::Binary => {}
             },
         }
     }
 }
 
-/// Ends, with the call's id, when the reply is passed on or the caller has gone.
-async fn pass_back(
+/// Returns the call's id once the reply has been passed on or the caller has gone.
+async fn forward_reply(
     id: String,
     replied: oneshot::Receiver<NodeReply>,
     mut caller: oneshot::Sender<NodeReply>,

@@ -1,4 +1,4 @@
-//! Answers an operator's `browser.request`s, side by side. They end with its connection.
+//! Runs an operator's `browser.request`s concurrently. They are cancelled when its connection ends.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -16,16 +16,16 @@ use crate::host::epoch_ms;
 use crate::server::daemon::Daemon;
 use crate::server::screencast;
 use crate::wire::gateway::{self, BrowserRequest, Connect, Frame, Refusal};
-use crate::wire::link::{Arrival, CloseReason, Link};
+use crate::wire::link::{CloseReason, Link, LinkEvent};
 
-/// OpenClaw's clients take a gateway that sends no ticks for dead.
+/// OpenClaw's clients assume that a gateway is dead if it sends no ticks.
 pub const TICK: &str = "tick";
 pub const TICK_EVERY: Duration = Duration::from_secs(30);
 const MAX_IN_FLIGHT: usize = 64;
 
 pub async fn serve(peer: &GatewayPeer, link: &mut Link, connect: &Connect) -> CloseReason {
     let mut requests = JoinSet::new();
-    // Screencast tickets that this connection asks for last as long as this.
+    // Dropping this revokes the screencast tickets that this connection asked for.
     let authority = watch::Sender::new(());
     let mut ticks = interval_at(Instant::now() + TICK_EVERY, TICK_EVERY);
     loop {
@@ -43,11 +43,11 @@ pub async fn serve(peer: &GatewayPeer, link: &mut Link, connect: &Connect) -> Cl
             arrival = link.next() => arrival,
         };
         let frame = match arrival {
-            Arrival::Ended(farewell) => return farewell,
+            LinkEvent::Ended(reason) => return reason,
             _ if peer.is_revoked() => return REVOKED,
-            Arrival::Drained => continue,
-            Arrival::Binary => None,
-            Arrival::Text(text) => decode(&text).ok(),
+            LinkEvent::Drained => continue,
+            LinkEvent::Binary => None,
+            LinkEvent::Text(text) => decode(&text).ok(),
         };
         let Some(Frame::Req { id, method, params }) = frame else {
             link.queue(gateway::response(
@@ -83,10 +83,9 @@ fn check(connect: &Connect, method: &str, in_flight: usize) -> Result<(), Refusa
     Ok(())
 }
 
-async fn run(daemon: &Daemon, params: Value, authority: watch::Receiver<()>) -> Result<String, Failure> {
+async fn run(daemon: &Daemon, params: Value, authority: watch::Receiver<()>) -> Result<String> {
     let params = if let Value::Object(params) = params { params } else { Fields::new() };
-    let request: BrowserRequest =
-        fields::parse_beside(params, &[]).map_err(|cause| Failure::invalid(format!("invalid params: {cause}")))?;
+    let request: BrowserRequest = fields::parse_beside(params, &[]).map_err(|cause| cause.about("invalid params"))?;
     let limit = request.timeout_ms.filter(|&limit| limit > 0).map_or(Duration::MAX, Duration::from_millis);
     let call = request.into_call()?;
     let asks_for_ticket = call.route().is_ok_and(|route| route.operation == Operation::Screencast);
@@ -94,7 +93,7 @@ async fn run(daemon: &Daemon, params: Value, authority: watch::Receiver<()>) -> 
         Err(Failure::new(FailureKind::NoReply, format!("timed out after {} ms (timeoutMs)", limit.as_millis())))
     })?;
     if asks_for_ticket {
-        screencast::tie_ticket(daemon, &reply, authority);
+        screencast::limit_ticket_to(daemon, &reply, authority);
     }
     Ok(reply)
 }

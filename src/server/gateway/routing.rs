@@ -21,7 +21,7 @@ pub async fn route(daemon: &Daemon, mut call: Call) -> Outcome {
         let nodes = daemon.nodes.list().into_iter().map(|node| node.info).collect();
         return Ok(json!(ListNodesReply { nodes }).to_string());
     }
-    let Some(node) = choose(daemon, &mut call).await? else { return daemon.service.dispatch(call).await };
+    let Some(node) = choose_node(daemon, &mut call).await? else { return daemon.service.dispatch(call).await };
     let config = daemon.service.config.current()?;
     config.require_enabled()?;
     if !config.evaluate_enabled
@@ -36,8 +36,8 @@ pub async fn route(daemon: &Daemon, mut call: Call) -> Outcome {
     node.call(NodeRequest::pack(home, call, observe)?).await?.unpack(home, observe)
 }
 
-/// `None` is the host. A node that was asked for is used or the call fails: the host has other tabs and logins.
-async fn choose(daemon: &Daemon, call: &mut Call) -> Result<Option<Node>, Failure> {
+/// `None` means this host. A call for a node never falls back to the host, which has other tabs and logins.
+async fn choose_node(daemon: &Daemon, call: &mut Call) -> Result<Option<Node>> {
     let mut machine = Fields::new();
     for name in ["target", "node"] {
         for value in call.query.shift_remove(name).into_iter().chain(call.body.shift_remove(name)) {
@@ -59,15 +59,15 @@ async fn choose(daemon: &Daemon, call: &mut Call) -> Result<Option<Node>, Failur
         (_, Some(name)) => daemon.nodes.named(name).map(Some),
         (_, None) if wants_node => only(daemon.nodes.list()).map(Some).ok_or_else(|| {
             Failure::new(FailureKind::Unavailable, "with no node named, exactly one must be connected")
-                .advice(format!("{}", daemon.nodes.roll_call()))
+                .advice(daemon.nodes.describe_connected())
         }),
         (NodeMode::Manual, None) => Ok(None),
-        (NodeMode::Auto, None) => Ok(stand_in(daemon, call).await),
+        (NodeMode::Auto, None) => Ok(fallback_node(daemon, call).await),
     }
 }
 
 /// The one node that has a browser, if this host has none.
-async fn stand_in(daemon: &Daemon, call: &Call) -> Option<Node> {
+async fn fallback_node(daemon: &Daemon, call: &Call) -> Option<Node> {
     let node = only(daemon.nodes.list().into_iter().filter(|node| node.info.has_browser).collect())?;
     // Profiles are managed on the machine that has them.
     if node_protocol::check_offered(call).is_err_and(|refusal| refusal.kind == FailureKind::Forbidden) {

@@ -1,14 +1,14 @@
-//! Who may use the port: no other site, no rebound name, and nobody without the secret.
+//! Keeps other sites, DNS rebinding and callers without the secret away from the TCP port.
 
 use url::{Host, Url};
 
-use crate::api::{Failure, FailureKind};
+use crate::api::{Failure, FailureKind, Result};
 use crate::config::Credential;
 use crate::formats::http1::{Headers, RequestHead};
-pub use crate::host::random::is_same;
+pub use crate::host::random::matches_secret;
 
-/// A page whose own name was pointed at loopback still sends that name.
-pub fn check_host(headers: &Headers) -> Result<(), Failure> {
+/// Stops DNS rebinding: a page whose host name was pointed at loopback still sends that name.
+pub fn check_host(headers: &Headers) -> Result<()> {
     match headers.get("host") {
         Some(host) if host.contains(['@', '/', '\\', '?', '#']) || !is_loopback_url(&format!("http://{host}")) => {
             Err(Failure::new(FailureKind::Forbidden, "Forbidden: the Host header must be 127.0.0.1 or localhost"))
@@ -17,8 +17,9 @@ pub fn check_host(headers: &Headers) -> Result<(), Failure> {
     }
 }
 
-/// Reads are harmless, because no CORS header ever lets a page see a reply. A WebSocket has no such protection.
-pub fn check_site(head: &RequestHead) -> Result<(), Failure> {
+/// Refuses writes and WebSockets from other sites. Reads are harmless: we send no CORS header, so a page cannot see
+/// the reply.
+pub fn check_site(head: &RequestHead) -> Result<()> {
     if matches!(head.method.as_str(), "GET" | "HEAD" | "OPTIONS") && !head.wants_websocket() {
         return Ok(());
     }
@@ -29,19 +30,19 @@ pub fn check_site(head: &RequestHead) -> Result<(), Failure> {
     Ok(())
 }
 
-pub fn check_secret(headers: &Headers, secret: &Credential) -> Result<(), Failure> {
-    let (is_known, remedy) = match secret {
+pub fn check_secret(headers: &Headers, secret: &Credential) -> Result<()> {
+    let (is_correct, remedy) = match secret {
         Credential::Token(token) => (
-            credentials(headers, "bearer").is_some_and(|given| is_same(given.as_bytes(), token)),
+            credentials(headers, "bearer").is_some_and(|given| matches_secret(given.as_bytes(), token)),
             "send `Authorization: Bearer TOKEN`, with gateway.auth.token from the config",
         ),
         Credential::Password(password) => (
-            headers.get("x-openclaw-password").is_some_and(|given| is_same(given.as_bytes(), password))
-                || basic_password(headers).is_some_and(|given| is_same(&given, password)),
+            headers.get("x-openclaw-password").is_some_and(|given| matches_secret(given.as_bytes(), password))
+                || basic_password(headers).is_some_and(|given| matches_secret(&given, password)),
             "send gateway.auth.password from the config as `x-openclaw-password`, or by Basic auth",
         ),
     };
-    if is_known { Ok(()) } else { Err(Failure::new(FailureKind::Unauthorized, format!("Unauthorized: {remedy}"))) }
+    if is_correct { Ok(()) } else { Err(Failure::new(FailureKind::Unauthorized, format!("Unauthorized: {remedy}"))) }
 }
 
 fn credentials<'a>(headers: &'a Headers, scheme: &str) -> Option<&'a str> {
@@ -77,8 +78,8 @@ mod tests {
 
     #[test]
     fn a_secret_matches_only_itself() {
-        assert!(is_same(b"abab", "abab"));
-        assert!(!["", "ab", "ababab", "abaB"].iter().any(|given| is_same(given.as_bytes(), "abab")));
-        assert!(!is_same(b"", ""));
+        assert!(matches_secret(b"abab", "abab"));
+        assert!(!["", "ab", "ababab", "abaB"].iter().any(|given| matches_secret(given.as_bytes(), "abab")));
+        assert!(!matches_secret(b"", ""));
     }
 }

@@ -8,29 +8,29 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::timeout;
 
 use crate::api::{Failure, FailureKind};
-use crate::formats::http1::{BodyReader, CONTINUE, RequestHead, RequestReader, Unreadable};
+use crate::formats::http1::{BodyReader, CONTINUE, ParseError, RequestHead, RequestReader};
 use crate::host::net::Stream;
 
 pub const MAX_BODY_BYTES: usize = 1024 * 1024;
-/// Pipelined requests that are read while an earlier one runs.
+/// How many bytes of pipelined requests are read while an earlier request runs.
 const MAX_READ_AHEAD: usize = 2 * MAX_BODY_BYTES;
 const READ_SIZE: usize = 16 * 1024;
-/// Between requests.
+/// How long a connection may be idle between requests.
 const IDLE_LIMIT: Duration = Duration::from_secs(300);
-/// For a whole head, for a whole body, and for a write to make any progress.
+/// How long a whole head or a whole body may take to arrive, and how long a write may make no progress.
 const STALL_LIMIT: Duration = Duration::from_secs(30);
 
 /// Why a connection serves no further request.
 #[derive(Debug)]
-pub enum Broken {
-    Gone,
-    /// The client is still there, and is owed this answer.
-    Faulty(Failure),
+pub enum ConnectionError {
+    Closed,
+    /// The client is still connected, and should be sent this failure.
+    Refused(Failure),
 }
 
-impl From<Unreadable> for Broken {
-    fn from(fault: Unreadable) -> Self {
-        Self::Faulty(fault.into())
+impl From<ParseError> for ConnectionError {
+    fn from(fault: ParseError) -> Self {
+        Self::Refused(fault.into())
     }
 }
 
@@ -44,15 +44,15 @@ impl Connection {
         Self { stream: Box::new(stream), input: BytesMut::new() }
     }
 
-    pub async fn read_head(&mut self) -> Result<RequestHead, Broken> {
+    pub async fn read_head(&mut self) -> Result<RequestHead, ConnectionError> {
         if self.input.is_empty() {
-            timeout(IDLE_LIMIT, self.fill()).await.map_err(|_| Broken::Gone)??;
+            timeout(IDLE_LIMIT, self.fill()).await.map_err(|_| ConnectionError::Closed)??;
         }
         let mut reader = RequestReader::default();
         self.read(|input| reader.advance(input)).await
     }
 
-    pub async fn read_body(&mut self, head: &RequestHead) -> Result<Vec<u8>, Broken> {
+    pub async fn read_body(&mut self, head: &RequestHead) -> Result<Vec<u8>, ConnectionError> {
         let mut reader = BodyReader::new(head.framing, MAX_BODY_BYTES)?;
         if head.expects_continue() {
             self.write(CONTINUE).await?;
@@ -60,7 +60,7 @@ impl Connection {
         self.read(|input| reader.advance(input)).await
     }
 
-    /// Ends when the client closes its side. What it sends meanwhile is kept for the next request.
+    /// Returns when the client closes its side. What it sends meanwhile is kept for the next request.
     pub async fn hung_up(&mut self) {
         while self.input.len() < MAX_READ_AHEAD {
             if self.fill().await.is_err() {
@@ -70,18 +70,18 @@ impl Connection {
         pending().await
     }
 
-    pub async fn write(&mut self, mut bytes: &[u8]) -> Result<(), Broken> {
+    pub async fn write(&mut self, mut bytes: &[u8]) -> Result<(), ConnectionError> {
         while !bytes.is_empty() {
             match timeout(STALL_LIMIT, self.stream.write(bytes)).await {
                 Ok(Ok(written @ 1..)) => bytes = &bytes[written..],
-                _ => return Err(Broken::Gone),
+                _ => return Err(ConnectionError::Closed),
             }
         }
         Ok(())
     }
 
-    /// Closing with input unread resets the connection, and most clients read our answer only after they have written
-    /// everything. So the rest of their request is read and dropped.
+    /// Reads and discards the rest of the request before closing. Closing with unread input resets the connection, and
+    /// the client would then miss our answer.
     pub async fn close_gently(mut self) {
         let drain = async {
             self.stream.shutdown().await?;
@@ -102,8 +102,8 @@ impl Connection {
 
     async fn read<T>(
         &mut self,
-        mut advance: impl FnMut(&mut BytesMut) -> Result<Option<T>, Unreadable>,
-    ) -> Result<T, Broken> {
+        mut advance: impl FnMut(&mut BytesMut) -> Result<Option<T>, ParseError>,
+    ) -> Result<T, ConnectionError> {
         let whole = async {
             loop {
                 match advance(&mut self.input)? {
@@ -114,15 +114,15 @@ impl Connection {
         };
         timeout(STALL_LIMIT, whole).await.unwrap_or_else(|_| {
             let message = format!("the request did not arrive whole within {} s", STALL_LIMIT.as_secs());
-            Err(Broken::Faulty(Failure::new(FailureKind::RequestTooSlow, message)))
+            Err(ConnectionError::Refused(Failure::new(FailureKind::RequestTooSlow, message)))
         })
     }
 
-    async fn fill(&mut self) -> Result<(), Broken> {
+    async fn fill(&mut self) -> Result<(), ConnectionError> {
         self.input.reserve(READ_SIZE);
         match self.stream.read_buf(&mut self.input).await {
             Ok(1..) => Ok(()),
-            _ => Err(Broken::Gone),
+            _ => Err(ConnectionError::Closed),
         }
     }
 }
@@ -137,17 +137,17 @@ mod tests {
     async fn a_silent_client_is_dropped_and_a_stalled_one_is_told() {
         let (ours, mut theirs) = duplex(64);
         let mut connection = Connection::new(ours);
-        assert!(matches!(connection.read_head().await, Err(Broken::Gone)));
+        assert!(matches!(connection.read_head().await, Err(ConnectionError::Closed)));
         theirs.write_all(b"GET / HT").await.unwrap();
         assert!(matches!(
             connection.read_head().await,
-            Err(Broken::Faulty(Failure { kind: FailureKind::RequestTooSlow, .. }))
+            Err(ConnectionError::Refused(Failure { kind: FailureKind::RequestTooSlow, .. }))
         ));
     }
 
     #[tokio::test(start_paused = true)]
     async fn a_client_that_never_reads_is_dropped() {
         let (ours, _theirs) = duplex(64);
-        assert!(matches!(Connection::new(ours).write(&[0; 100]).await, Err(Broken::Gone)));
+        assert!(matches!(Connection::new(ours).write(&[0; 100]).await, Err(ConnectionError::Closed)));
     }
 }

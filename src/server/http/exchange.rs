@@ -1,4 +1,4 @@
-//! Takes a connection's requests in order, each through the gates to whatever answers it.
+//! Reads a connection's requests in order, checks that each is allowed, and passes it to its handler.
 
 use std::sync::Arc;
 
@@ -6,9 +6,9 @@ use futures_util::future::BoxFuture;
 use tokio::sync::Notify;
 
 use super::auth;
-use super::connection::{Broken, Connection};
+use super::connection::{Connection, ConnectionError};
 use super::listener::ListenerKind;
-use crate::api::{Failure, FailureKind};
+use crate::api::{Failure, FailureKind, Result};
 use crate::formats::http1::{Framing, RequestHead, Response};
 use crate::ops::screencast::SOCKET_PATH;
 use crate::server::daemon::Daemon;
@@ -17,10 +17,10 @@ use crate::wire;
 use crate::wire::control::{VERSION, VERSION_HEADER};
 use crate::wire::http::decode_call;
 
-/// What a request comes to.
+/// A handler's result.
 pub enum Answer {
     Reply(Response),
-    /// The connection carries no more requests after the response, and goes to this function.
+    /// After the response, the connection stops serving HTTP and is given to this function.
     Handover(Response, Box<dyn FnOnce(Connection) -> BoxFuture<'static, ()> + Send>),
 }
 
@@ -39,9 +39,9 @@ impl From<Failure> for Answer {
     }
 }
 
-/// `make_room` ends the connection, but only while no request of its is being answered.
-pub async fn serve(daemon: Arc<Daemon>, door: ListenerKind, connection: Connection, make_room: Arc<Notify>) {
-    let Some(connection) = converse(&daemon, &door, connection, &make_room).await else { return };
+/// `make_room` closes the connection to free its slot, but never while one of its requests is being answered.
+pub async fn serve(daemon: Arc<Daemon>, listener: ListenerKind, connection: Connection, make_room: Arc<Notify>) {
+    let Some(connection) = serve_requests(&daemon, &listener, connection, &make_room).await else { return };
     tokio::select! {
         () = connection.close_gently() => {}
         () = make_room.notified() => {}
@@ -49,9 +49,9 @@ pub async fn serve(daemon: Arc<Daemon>, door: ListenerKind, connection: Connecti
 }
 
 /// Gives the connection back if the client may not yet have read the last response.
-async fn converse(
+async fn serve_requests(
     daemon: &Arc<Daemon>,
-    door: &ListenerKind,
+    listener: &ListenerKind,
     mut connection: Connection,
     make_room: &Notify,
 ) -> Option<Connection> {
@@ -64,16 +64,16 @@ async fn converse(
         let _busy = daemon.busy();
         let head = match head {
             Ok(head) => head,
-            Err(broken) => return give_up(connection, broken).await,
+            Err(error) => return report_and_stop(connection, error).await,
         };
-        match answer(daemon, door, &head, &mut connection).await {
+        match answer(daemon, listener, &head, &mut connection).await {
             Ok(Answer::Reply(response)) => connection.write(&encode(response, &head)).await.ok()?,
             Ok(Answer::Handover(response, take)) => {
                 connection.write(&response.encode()).await.ok()?;
                 take(connection).await;
                 return None;
             }
-            Err(broken) => return give_up(connection, broken).await,
+            Err(error) => return report_and_stop(connection, error).await,
         }
         if !head.keeps_alive() {
             return Some(connection);
@@ -81,8 +81,8 @@ async fn converse(
     }
 }
 
-async fn give_up(mut connection: Connection, broken: Broken) -> Option<Connection> {
-    let Broken::Faulty(failure) = broken else { return None };
+async fn report_and_stop(mut connection: Connection, error: ConnectionError) -> Option<Connection> {
+    let ConnectionError::Refused(failure) = error else { return None };
     connection.write(&Response::from(failure).with_header("Connection", "close").encode()).await.ok()?;
     Some(connection)
 }
@@ -94,58 +94,68 @@ fn encode(response: Response, head: &RequestHead) -> Vec<u8> {
 
 async fn answer(
     daemon: &Arc<Daemon>,
-    door: &ListenerKind,
+    listener: &ListenerKind,
     head: &RequestHead,
     connection: &mut Connection,
-) -> Result<Answer, Broken> {
-    if *door == ListenerKind::View {
-        return live_view::answer(daemon, head).map_err(Broken::Faulty);
+) -> Result<Answer, ConnectionError> {
+    if *listener == ListenerKind::View {
+        return live_view::answer(daemon, head).map_err(ConnectionError::Refused);
     }
     if head.wants_websocket()
         && head.framing == Framing::Length(0)
-        && let Some(upgraded) = upgrade(daemon, door, head)
+        && let Some(upgraded) = upgrade(daemon, listener, head)
     {
         return Ok(upgraded.unwrap_or_else(Answer::from));
     }
-    if let Err(refusal) = admit(daemon, door, head) {
-        // A stranger's body is never stored, so it stands in the way of any further request.
-        return if head.framing == Framing::Length(0) { Ok(refusal.into()) } else { Err(Broken::Faulty(refusal)) };
+    if let Err(refusal) = check_access(daemon, listener, head) {
+        // The body of an unauthorized request is not read. If there is one, the connection must close, because the next
+        // request starts somewhere behind it.
+        return if head.framing == Framing::Length(0) {
+            Ok(refusal.into())
+        } else {
+            Err(ConnectionError::Refused(refusal))
+        };
     }
     let body = connection.read_body(head).await?;
-    if *door == ListenerKind::Socket && head.path() == wire::control::PATH {
+    if *listener == ListenerKind::Socket && head.path() == wire::control::PATH {
         return Ok(control::answer(daemon, &body).await.unwrap_or_else(Answer::from));
     }
     if daemon.is_stopping() {
-        return Err(Broken::Faulty(Failure::new(FailureKind::ShuttingDown, "the daemon is shutting down")));
+        return Err(ConnectionError::Refused(Failure::new(FailureKind::ShuttingDown, "the daemon is shutting down")));
     }
     let call = async {
         let call = check_version(head).and_then(|()| decode_call(head, &body))?;
-        if *door == ListenerKind::Socket { daemon.dispatch(call).await } else { daemon.dispatch_from_port(call).await }
+        if *listener == ListenerKind::Socket {
+            daemon.dispatch(call).await
+        } else {
+            daemon.dispatch_from_port(call).await
+        }
     };
     tokio::select! {
         biased;
         outcome = call => Ok(outcome.map_or_else(Answer::from, |json| Answer::Reply(Response::json(200, json)))),
-        () = connection.hung_up() => Err(Broken::Gone),
+        () = connection.hung_up() => Err(ConnectionError::Closed),
     }
 }
 
-/// A page cannot put a header on a WebSocket, so each of these has a proof of its own in place of the secret's gate.
-fn upgrade(daemon: &Arc<Daemon>, door: &ListenerKind, head: &RequestHead) -> Option<Result<Answer, Failure>> {
+/// These paths skip `check_access` and authenticate the client themselves, because a page cannot add a header to a
+/// WebSocket.
+fn upgrade(daemon: &Arc<Daemon>, listener: &ListenerKind, head: &RequestHead) -> Option<Result<Answer>> {
     match head.path() {
-        "/" => Some(gateway::upgrade(daemon, door, head)),
+        "/" => Some(gateway::upgrade(daemon, listener, head)),
         SOCKET_PATH => Some(screencast::upgrade(daemon, head)),
         _ => None,
     }
 }
 
-fn admit(daemon: &Daemon, door: &ListenerKind, head: &RequestHead) -> Result<(), Failure> {
-    let Some(secret) = door.secret(daemon)? else { return Ok(()) };
+fn check_access(daemon: &Daemon, listener: &ListenerKind, head: &RequestHead) -> Result<()> {
+    let Some(secret) = listener.secret(daemon)? else { return Ok(()) };
     auth::check_host(&head.headers)?;
     auth::check_site(head)?;
     auth::check_secret(&head.headers, &secret)
 }
 
-fn check_version(head: &RequestHead) -> Result<(), Failure> {
+fn check_version(head: &RequestHead) -> Result<()> {
     match head.headers.get(VERSION_HEADER) {
         Some(theirs) if theirs != VERSION => {
             let cause = format!("this is tabhand {theirs}, but the daemon that runs is {VERSION}");

@@ -1,4 +1,4 @@
-//! Accepts connections, up to a limit for each door, so that a crowd on the port cannot shut the command line out.
+//! Accepts connections. Each listener has its own limit, so that a busy port cannot lock out the command line.
 
 use std::io;
 use std::net::Ipv4Addr;
@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
-use tokio::net::{TcpListener, UnixListener};
+use tokio::net::TcpListener;
 use tokio::sync::Notify;
 use tokio::task::JoinSet;
 
@@ -17,24 +17,27 @@ use crate::api::{Failure, FailureKind, Result};
 use crate::config::Credential;
 use crate::formats::http1::Response;
 use crate::host::log;
+use crate::os::LocalListener;
 use crate::server::daemon::Daemon;
 
 const MAX_CONNECTIONS: usize = 384;
-/// After a failed accept, which means that descriptors or memory ran out.
-const RESPITE: Duration = Duration::from_millis(100);
+/// The pause after a failed accept, which means that descriptors or memory ran out.
+const RETRY_PAUSE: Duration = Duration::from_millis(100);
+/// How long a refused client gets to read why.
+const REFUSAL_LIMIT: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ListenerKind {
     /// Only the user can open it, so it needs no secret.
     Socket,
-    /// With a secret of its own, or else the config's.
+    /// The API on a TCP port. With no secret of its own, it uses the config's.
     Port(Option<Credential>),
-    /// Leads to the live view and nowhere else.
+    /// Serves only the live view.
     View,
 }
 
 impl ListenerKind {
-    /// What a caller must show just now. While the config is broken, that is the last good one's secret.
+    /// The secret that a caller needs now. While the config is broken, the last good config's secret applies.
     pub fn secret(&self, daemon: &Daemon) -> Result<Option<Credential>> {
         let config = &daemon.service.config;
         match self {
@@ -49,19 +52,19 @@ impl ListenerKind {
 }
 
 pub enum Listener {
-    Socket(UnixListener),
+    Socket(LocalListener),
     Port(TcpListener, ListenerKind),
 }
 
 impl Listener {
     /// Also gives the port, which the system picks if it is 0.
-    pub async fn on_port(port: u16, door: ListenerKind) -> Result<(Self, u16)> {
+    pub async fn on_port(port: u16, kind: ListenerKind) -> Result<(Self, u16)> {
         let failed = |cause| {
             Failure::conflict(format!("could not listen on 127.0.0.1:{port}: {cause}")).advice("try another --port")
         };
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(failed)?;
         let port = listener.local_addr().map_err(failed)?.port();
-        Ok((Self::Port(listener, door), port))
+        Ok((Self::Port(listener, kind), port))
     }
 
     /// Never ends. Dropping it closes the listener and every connection.
@@ -80,15 +83,15 @@ impl Listener {
                 accepted = self.accept() => accepted,
             };
             match accepted {
-                Ok((connection, door)) if connections.len() < MAX_CONNECTIONS || evict_one(&make_room) => {
-                    connections.spawn(exchange::serve(Arc::clone(&daemon), door, connection, Arc::clone(&make_room)));
+                Ok((connection, kind)) if connections.len() < MAX_CONNECTIONS || evict_one(&make_room) => {
+                    connections.spawn(exchange::serve(Arc::clone(&daemon), kind, connection, Arc::clone(&make_room)));
                     // Lets an evicted connection end, and this one be read, before the next is counted.
                     tokio::task::yield_now().await;
                 }
-                Ok((connection, _)) => turn_away(connection).await,
+                Ok((connection, _)) => refuse_as_full(connection).await,
                 Err(cause) => {
                     log::warn(format!("could not accept a connection: {cause}"));
-                    tokio::time::sleep(RESPITE).await;
+                    tokio::time::sleep(RETRY_PAUSE).await;
                 }
             }
         }
@@ -96,26 +99,26 @@ impl Listener {
 
     async fn accept(&self) -> io::Result<(Connection, ListenerKind)> {
         match self {
-            Self::Socket(listener) => Ok((Connection::new(listener.accept().await?.0), ListenerKind::Socket)),
-            Self::Port(listener, door) => {
+            Self::Socket(listener) => Ok((Connection::new(listener.accept().await?), ListenerKind::Socket)),
+            Self::Port(listener, kind) => {
                 let (stream, _) = listener.accept().await?;
                 stream.set_nodelay(true).ok();
-                Ok((Connection::new(stream), door.clone()))
+                Ok((Connection::new(stream), kind.clone()))
             }
         }
     }
 }
 
-/// Closes the connection that has waited longest for a request. False if all are at work.
+/// Closes the connection that has waited longest for a request. False if all are busy with one.
 fn evict_one(make_room: &Notify) -> bool {
     make_room.notify_one();
     // With nobody waiting the notification is stored, and this takes it back.
     make_room.notified().now_or_never().is_none()
 }
 
-async fn turn_away(mut connection: Connection) {
+async fn refuse_as_full(mut connection: Connection) {
     let failure = Failure::new(FailureKind::Unavailable, format!("{MAX_CONNECTIONS} connections are at work"))
         .advice("try again when one has ended");
     connection.write(&Response::from(failure).with_header("Connection", "close").encode()).await.ok();
-    tokio::time::timeout(RESPITE, connection.close_gently()).await.ok();
+    tokio::time::timeout(REFUSAL_LIMIT, connection.close_gently()).await.ok();
 }

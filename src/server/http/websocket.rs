@@ -4,7 +4,7 @@ use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::protocol::Role;
 
 use super::exchange::Answer;
-use crate::api::Failure;
+use crate::api::{Failure, Result};
 use crate::formats::http1::{RequestHead, Response};
 use crate::wire::link::{Link, limited_to};
 
@@ -13,7 +13,7 @@ pub fn accept<F>(
     head: &RequestHead,
     max_message_bytes: usize,
     serve: impl FnOnce(Link) -> F + Send + 'static,
-) -> Result<Answer, Failure>
+) -> Result<Answer>
 where
     F: Future<Output = ()> + Send,
 {

@@ -9,9 +9,10 @@ use std::time::Duration;
 
 pub use site::answer;
 
-use super::daemon::{Daemon, Workload};
+use super::daemon::Daemon;
 use super::http::auth;
 use super::http::listener::{Listener, ListenerKind};
+use super::workload::Workload;
 use crate::api::{Failure, Result};
 use crate::host::random;
 use crate::ops::dispatch::tickets::Tickets;
@@ -21,13 +22,13 @@ use crate::runtime::task::spawn;
 /// Time enough to set up a tunnel.
 const TICKET_LIFETIME: Duration = Duration::from_secs(10 * 60);
 /// The port closes when nobody has been connected for this long.
-const LINGERING: Duration = Duration::from_secs(30 * 60);
-const MOST_KEYS: usize = 64;
+const IDLE_LIMIT: Duration = Duration::from_secs(30 * 60);
+const MAX_KEYS: usize = 64;
 
 pub struct View {
     port: tokio::sync::Mutex<Option<u16>>,
     tickets: Tickets<()>,
-    /// Each was given for a ticket, and lets one browser tab connect again and again.
+    /// A ticket works once, and is exchanged for a key with which the viewer's tab can reconnect.
     keys: Mutex<VecDeque<String>>,
     viewers: Workload,
 }
@@ -40,21 +41,21 @@ impl Default for View {
 }
 
 impl View {
-    fn key_for(&self, ticket: &str) -> Option<String> {
+    fn redeem_ticket(&self, ticket: &str) -> Option<String> {
         self.tickets.redeem(ticket)?;
         let (key, mut keys) = (random::hex(24), self.keys.locked());
         keys.push_front(key.clone());
-        keys.truncate(MOST_KEYS);
+        keys.truncate(MAX_KEYS);
         Some(key)
     }
 
-    fn knows(&self, given: &str) -> bool {
-        self.keys.locked().iter().any(|key| auth::is_same(given.as_bytes(), key))
+    fn has_key(&self, given: &str) -> bool {
+        self.keys.locked().iter().any(|key| auth::matches_secret(given.as_bytes(), key))
     }
 }
 
 /// Opens the view's port unless it is open, and gives a URL that works once.
-pub async fn invite(daemon: &Arc<Daemon>, wanted_port: Option<u16>) -> Result<String> {
+pub async fn new_link(daemon: &Arc<Daemon>, wanted_port: Option<u16>) -> Result<String> {
     daemon.service.config.current()?.require_enabled()?;
     let view = &daemon.view;
     let _postpones_closing = view.viewers.busy();
@@ -78,7 +79,7 @@ pub async fn invite(daemon: &Arc<Daemon>, wanted_port: Option<u16>) -> Result<St
 async fn serve_while_used(daemon: Arc<Daemon>, listener: Listener) {
     tokio::select! {
         () = listener.serve(Arc::clone(&daemon)) => {}
-        () = daemon.view.viewers.idle_for(LINGERING) => {}
+        () = daemon.view.viewers.idle_for(IDLE_LIMIT) => {}
     }
     *daemon.view.port.lock().await = None;
     daemon.view.keys.locked().clear();

@@ -1,4 +1,5 @@
-//! One open view's WebSocket. The page decides what it shows and holds, and says so again when it reconnects.
+//! The WebSocket of one open view. The page says which tab it shows and which tabs the person controls, and repeats
+//! that when it reconnects.
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -15,15 +16,15 @@ use crate::api::values::keys::Platform;
 use crate::ops::Service;
 use crate::ops::live_view::{self, Command, Controls, Input, TargetId};
 use crate::server::daemon::Daemon;
-use crate::wire::link::{Arrival, CloseReason, Link};
+use crate::wire::link::{CloseReason, Link, LinkEvent};
 
-pub const MAX_GREETING_BYTES: usize = 1024;
-/// An annotation's picture is the largest.
+pub const MAX_KEY_BYTES: usize = 1024;
+/// The largest message is an annotation's picture.
 const MAX_MESSAGE_BYTES: usize = 32 * 1024 * 1024;
-const GREETING_LIMIT: Duration = Duration::from_secs(10);
-/// More would only wait in the buffers of a slow tunnel, and show the past.
-const MOST_UNDRAWN: usize = 2;
-const MOST_COMMANDS: usize = 16;
+const KEY_WAIT_LIMIT: Duration = Duration::from_secs(10);
+/// How many pictures may be on their way. More would only queue up in a slow tunnel, and arrive out of date.
+const MAX_UNDRAWN: usize = 2;
+const MAX_COMMANDS: usize = 16;
 const UNKNOWN_KEY: CloseReason = CloseReason(4001, "unknown_key");
 const UNREADABLE: CloseReason = CloseReason(1003, "unreadable");
 
@@ -50,13 +51,13 @@ struct Session {
     controls: Controls,
     pictures: BoxStream<'static, Vec<u8>>,
     undrawn: usize,
-    /// Each ends in its reply.
+    /// The running commands. Each returns its reply.
     commands: JoinSet<String>,
 }
 
-pub async fn attend(daemon: Arc<Daemon>, mut link: Link) {
-    match timeout(GREETING_LIMIT, link.next()).await {
-        Ok(Arrival::Text(key)) if daemon.view.knows(&key) => {}
+pub async fn serve(daemon: Arc<Daemon>, mut link: Link) {
+    match timeout(KEY_WAIT_LIMIT, link.next()).await {
+        Ok(LinkEvent::Text(key)) if daemon.view.has_key(&key) => {}
         _ => return link.close(UNKNOWN_KEY).await,
     }
     let _viewing = daemon.view.viewers.busy();
@@ -69,11 +70,11 @@ pub async fn attend(daemon: Arc<Daemon>, mut link: Link) {
         undrawn: 0,
         commands: JoinSet::new(),
     };
-    let farewell = tokio::select! {
+    let reason = tokio::select! {
         () = daemon.stopped() => CloseReason::SHUTTING_DOWN,
-        farewell = session.run(&mut link) => farewell,
+        reason = session.run(&mut link) => reason,
     };
-    link.close(farewell).await;
+    link.close(reason).await;
 }
 
 impl Session {
@@ -84,16 +85,16 @@ impl Session {
         loop {
             tokio::select! {
                 arrival = link.next() => match arrival {
-                    Arrival::Ended(farewell) => return farewell,
-                    Arrival::Drained => {}
-                    Arrival::Binary => return UNREADABLE,
-                    Arrival::Text(text) => match crate::formats::framing::json::decode(&text) {
-                        Ok(message) => self.obey(message, link),
+                    LinkEvent::Ended(reason) => return reason,
+                    LinkEvent::Drained => {}
+                    LinkEvent::Binary => return UNREADABLE,
+                    LinkEvent::Text(text) => match crate::formats::framing::json::decode(&text) {
+                        Ok(message) => self.handle(message, link),
                         Err(_) => return UNREADABLE,
                     },
                 },
                 Some(Ok(reply)) = self.commands.join_next() => link.queue(reply),
-                Some(picture) = self.pictures.next(), if self.undrawn < MOST_UNDRAWN => {
+                Some(picture) = self.pictures.next(), if self.undrawn < MAX_UNDRAWN => {
                     self.undrawn += 1;
                     link.queue(picture);
                 }
@@ -105,7 +106,7 @@ impl Session {
         }
     }
 
-    fn obey(&mut self, message: Message, link: &mut Link) {
+    fn handle(&mut self, message: Message, link: &mut Link) {
         match message {
             Message::Show { tab } => {
                 let pictures = tab.and_then(|id| live_view::pictures(&self.service, &id).ok());
@@ -114,7 +115,7 @@ impl Session {
             Message::Hold { tabs } => self.controls.hold(&tabs),
             Message::Input(input) => self.controls.pass_on(input),
             Message::Drawn => self.undrawn = self.undrawn.saturating_sub(1),
-            Message::Ask { id, .. } if self.commands.len() >= MOST_COMMANDS => {
+            Message::Ask { id, .. } if self.commands.len() >= MAX_COMMANDS => {
                 link.queue(
                     json!({ "type": "reply", "id": id, "error": "the tab is still busy; wait a moment" }).to_string(),
                 );

@@ -1,9 +1,9 @@
-//! The view's files, and who may have them.
+//! Serves the live view's files, and refuses requests from other origins.
 
 use std::sync::Arc;
 
 use super::session;
-use crate::api::{Failure, FailureKind};
+use crate::api::{Failure, FailureKind, Result};
 use crate::formats::http1::{Framing, Headers, RequestHead, Response};
 use crate::server::daemon::Daemon;
 use crate::server::http::exchange::Answer;
@@ -42,7 +42,7 @@ const ASSETS: &[(&str, &str)] = assets![
     "view.css",
 ];
 
-const PROTECTIONS: [(&str, &str); 6] = [
+const SECURITY_HEADERS: [(&str, &str); 6] = [
     (
         "Content-Security-Policy",
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; \
@@ -55,7 +55,7 @@ const PROTECTIONS: [(&str, &str); 6] = [
     ("Cache-Control", "no-store"),
 ];
 
-pub fn answer(daemon: &Arc<Daemon>, head: &RequestHead) -> Result<Answer, Failure> {
+pub fn answer(daemon: &Arc<Daemon>, head: &RequestHead) -> Result<Answer> {
     auth::check_host(&head.headers)?;
     if head.method != "GET" || head.framing != Framing::Length(0) {
         return Err(Failure::not_found("this port serves only the live view").ask_user("`tabhand serve` has the API"));
@@ -63,16 +63,16 @@ pub fn answer(daemon: &Arc<Daemon>, head: &RequestHead) -> Result<Answer, Failur
     let query = fields_of_query(head.query());
     let response = match (head.path(), query.get(TICKET_FIELD).and_then(|ticket| ticket.as_str())) {
         // The link may be followed from anywhere, such as a terminal in a web page.
-        ("/", Some(ticket)) if is_top_level(&head.headers) => match daemon.view.key_for(ticket) {
+        ("/", Some(ticket)) if is_top_level(&head.headers) => match daemon.view.redeem_ticket(ticket) {
             Some(key) => Response::new(200, HTML, ENTRANCE.replace("{key}", &key)),
             None => Response::new(401, HTML, ENTRANCE.replace("{key}", "")),
         },
-        _ if is_from_elsewhere(&head.headers) => {
+        _ if is_cross_origin(&head.headers) => {
             return Err(Failure::new(FailureKind::Forbidden, "Forbidden: the request comes from another site"));
         }
         (SOCKET_PATH, _) => {
             let daemon = Arc::clone(daemon);
-            return websocket::accept(head, session::MAX_GREETING_BYTES, |link| session::attend(daemon, link));
+            return websocket::accept(head, session::MAX_KEY_BYTES, |link| session::serve(daemon, link));
         }
         ("/", _) => Response::new(200, HTML, PAGE),
         (path, _) => {
@@ -84,15 +84,17 @@ pub fn answer(daemon: &Arc<Daemon>, head: &RequestHead) -> Result<Answer, Failur
             )
         }
     };
-    Ok(Answer::Reply(PROTECTIONS.iter().fold(response, |response, (name, value)| response.with_header(name, *value))))
+    Ok(Answer::Reply(
+        SECURITY_HEADERS.iter().fold(response, |response, (name, value)| response.with_header(name, *value)),
+    ))
 }
 
 fn is_top_level(headers: &Headers) -> bool {
     headers.get("sec-fetch-dest").is_none_or(|destination| destination == "document")
 }
 
-/// Another port of this host counts as elsewhere: it may be the site that the agent is working on.
-fn is_from_elsewhere(headers: &Headers) -> bool {
+/// Another port of this host is refused too, since it may be the site that the agent is working on.
+fn is_cross_origin(headers: &Headers) -> bool {
     headers.get("sec-fetch-site").is_some_and(|site| !matches!(site, "none" | "same-origin"))
         || headers.get("origin").is_some_and(|origin| origin.strip_prefix("http://") != headers.get("host"))
 }
@@ -110,9 +112,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_the_views_own_origin_is_not_elsewhere() {
+    fn only_the_views_own_origin_is_accepted() {
         let is_foreign =
-            |(name, value)| is_from_elsewhere(&Headers::default().with("Host", "localhost:9").with(name, value));
+            |(name, value)| is_cross_origin(&Headers::default().with("Host", "localhost:9").with(name, value));
         let own = [("Origin", "http://localhost:9"), ("Sec-Fetch-Site", "same-origin"), ("Sec-Fetch-Site", "none")];
         assert!(!own.into_iter().any(is_foreign));
         let foreign = [

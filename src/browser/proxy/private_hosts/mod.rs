@@ -26,7 +26,7 @@ use crate::cdp::protocol::target::{self, SessionId, TargetId};
 use crate::cdp::protocol::{Event, fetch};
 use crate::host::policy_checker::PolicyChecker;
 use crate::page::Tab;
-use crate::policy::{Host, Reach};
+use crate::policy::{Host, HostAccess};
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
@@ -120,7 +120,7 @@ impl PrivateHostGuard {
         let config = self.policy_checker.config().in_force();
         let policy = &config.policy;
         let mut state = self.state.locked();
-        let entries = policy.exact_entries().filter(|_| policy.reach != Reach::Everywhere);
+        let entries = policy.exact_entries().filter(|_| policy.reach != HostAccess::Everywhere);
         let listed: HashSet<_> = entries.map(|(host, _)| host.clone()).collect();
         state.opened.retain(|host| listed.contains(host));
         state.public.clear();
@@ -184,8 +184,9 @@ impl PrivateHostGuard {
         let state = &mut *self.state.locked();
         state.sources.follow(tab, session, event);
         state.navigations.follow(tab, || state.sources.of_session(session), &|host| state.listed.contains(host), event);
-        let paused_site =
-            |url| Host::and_port_at(url).filter(|(host, _)| state.has_seen_public_page && state.listed.contains(host));
+        let paused_site = |url| {
+            Host::and_port_of_str(url).filter(|(host, _)| state.has_seen_public_page && state.listed.contains(host))
+        };
         match event {
             Event::NetworkRequestWillBeSent(sent) if sent.is_navigation() => {
                 Source::at(&sent.request.url).inspect(|source| self.note_source(state, source));
@@ -245,7 +246,7 @@ impl PrivateHostGuard {
 fn may_be_public(source: &Source) -> bool {
     match source {
         Source::Caller => false,
-        Source::Site(host) => !host.is_plainly_private(),
+        Source::Site(host) => !host.is_private_without_dns(),
         Source::Unknown => true,
     }
 }

@@ -128,9 +128,9 @@ impl Navigations {
         let (Some(frame), url) = (sent.frame_id.clone(), sent.request.url.clone()) else { return };
         let (is_top, trail) = (frame == tab.main_frame().id, self.trails.entry(tab.target_id.clone()).or_default());
         let is_leaving =
-            |site: &(Host, u16)| is_top && is_listed(&site.0) && Host::and_port_at(&url).as_ref() != Some(site);
+            |site: &(Host, u16)| is_top && is_listed(&site.0) && Host::and_port_of_str(&url).as_ref() != Some(site);
         if let Some(navigation) = self.under_way.iter_mut().rfind(|navigation| navigation.id == sent.request_id) {
-            if let Some(site) = navigation.hops.last().and_then(|hop| Host::and_port_at(hop)).filter(is_leaving) {
+            if let Some(site) = navigation.hops.last().and_then(|hop| Host::and_port_of_str(hop)).filter(is_leaving) {
                 trail.await_return(site);
             }
             return navigation.hops.push(url);
@@ -165,7 +165,7 @@ impl Navigations {
         let sites: Vec<_> = navigation
             .hops
             .iter()
-            .filter_map(|hop| Host::and_port_at(hop))
+            .filter_map(|hop| Host::and_port_of_str(hop))
             .filter(|(host, _)| is_listed(host))
             .collect();
         if navigation.initiators.is_empty() && !navigation.is_repeat {
@@ -181,7 +181,7 @@ impl Navigations {
             trail.await_return(site);
         }
         // The tab has returned to this site, so its sign-in is over.
-        trail.shown = navigation.hops.last().and_then(|hop| Host::and_port_at(hop));
+        trail.shown = navigation.hops.last().and_then(|hop| Host::and_port_of_str(hop));
         trail.awaiting.retain(|site| Some(site) != trail.shown.as_ref());
         sites.into_iter().for_each(|(host, _)| remember(&mut trail.hosts, host));
         trail.has_page = true;

@@ -66,7 +66,7 @@ impl PrivateHostGuard {
 
     async fn verdict(&self, paused: &RequestPaused, tab: Option<&Tab>) -> Verdict {
         let listed = |(host, _): &(Host, u16)| self.state.locked().listed.contains(host);
-        let Some(site) = Host::and_port_at(&paused.request.url).filter(listed) else { return Ok(()) };
+        let Some(site) = Host::and_port_of_str(&paused.request.url).filter(listed) else { return Ok(()) };
         if !self.policy_checker.is_private(&site.0).await {
             let mut state = self.state.locked();
             state.public.insert(site.0);

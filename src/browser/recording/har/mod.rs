@@ -20,14 +20,14 @@ use crate::cdp::protocol::network::{self, ResourceType};
 use crate::cdp::protocol::target::TargetId;
 use crate::host::policy_checker::PolicyChecker;
 use crate::page::Tab;
-use crate::page::network::body::Keeper;
+use crate::page::network::body::BodyKeeper;
 use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
 pub use journal::recover;
 
 pub struct Recording {
     /// Only if bodies are recorded.
-    keeper: Option<Arc<Keeper>>,
+    keeper: Option<Arc<BodyKeeper>>,
     covered_tabs: HashSet<TargetId>,
     with_credentials: bool,
     log: Arc<Mutex<RequestLog>>,

@@ -47,7 +47,7 @@ impl ChooserInterceptor {
         interceptor
     }
 
-    pub async fn sprung(&mut self) -> Result<page::FileChooserOpened> {
+    pub async fn next_chooser(&mut self) -> Result<page::FileChooserOpened> {
         let replaced = self.tab.until(|state| (state.chooser_interceptors != self.number).then_some(()));
         tokio::select! {
             biased;
@@ -62,11 +62,11 @@ impl ChooserInterceptor {
     }
 
     /// Waits for the chooser of an armed upload. `None` if the upload lapses or is replaced first.
-    pub async fn sprung_in_time(&mut self) -> Option<page::FileChooserOpened> {
+    pub async fn next_armed_chooser(&mut self) -> Option<page::FileChooserOpened> {
         let tab = Arc::clone(&self.tab);
         let chooser = tokio::select! {
             biased;
-            chooser = self.sprung() => chooser.ok()?,
+            chooser = self.next_chooser() => chooser.ok()?,
             () = tab.files_lapsed() => return None,
         };
         tab.update(|state| state.take_files(&chooser.frame_id)).then_some(chooser)

@@ -180,7 +180,7 @@ async fn choose_and_wait(world: &World, input: &Handle, files: Vec<String>) -> R
 
 /// Tries the paths on a spare input, so that the page never sees empty files. `expected` is their number and size.
 async fn can_read(world: &World, paths: Vec<String>, is_folder: bool, expected: (usize, u64)) -> Result<bool> {
-    let spare = world.call_for_handle("files.spareInput", (is_folder,)).await?.ok_or(Failure::document_gone())?;
+    let spare = world.call_for_handle("files.detachedInput", (is_folder,)).await?.ok_or(Failure::document_gone())?;
     choose_and_wait(world, &spare, paths).await?;
     Ok(world.call_with::<(usize, u64)>("files.tally", &[&spare], ()).await? == expected)
 }

@@ -75,7 +75,7 @@ function notReady(why) {
  * Why the last `select` did not take effect, worded to follow a ref ("e12 ..."). Null if it did.
  * @param {number} key @param {boolean} willReview
  */
-export async function faultOfChoice(key, willReview) {
+export async function selectFailure(key, willReview) {
   if (!choice) return null;
   const { list, values, before, hasDropdownUpdated, reaction } = choice;
   await reaction();
@@ -203,7 +203,7 @@ export function clicksAllowed(key, wanted) {
  * Waits for the toggle to reach this state, and says whether it did. A toggle that its click removed counts as set.
  * @param {number} key @param {boolean} wanted
  */
-export function settlesAt(key, wanted) {
+export function waitForToggle(key, wanted) {
   return waitUntil(() => (stateByKey(key) ?? wanted) === wanted, TOGGLE_WAIT_MS);
 }
 

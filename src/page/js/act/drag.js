@@ -4,7 +4,7 @@ import { boxOf, isMatch, parentOf } from '../dom.js';
 import { refreshRef, resolve } from '../refs.js';
 import { align, reach } from './aim.js';
 import { selfAndAncestors, resolveOrNull } from './elements.js';
-import { standDown, watch } from './guard.js';
+import { stopWatching, watch } from './guard.js';
 import { elementAt } from './hit.js';
 import { waitUntil, nextFrame } from './motion.js';
 import { HIDDEN, drawnParts, intersection, onScreen, pointIn, viewport } from './points.js';
@@ -87,7 +87,7 @@ export function watchDrop() {
 /** Whether the page took an HTML drop. */
 export async function tookDrop() {
   const took = await waitUntil(() => drops.length > 0, DROP_WAIT_MS);
-  standDown();
+  stopWatching();
   return took;
 }
 

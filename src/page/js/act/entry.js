@@ -13,8 +13,9 @@ import { Surroundings } from './surroundings.js';
 
 /**
  * @typedef {object} Verdict
- * @property {import('./verdict.js').Outcome | 'robbed' | 'declined' | 'suggesting'} outcome
+ * @property {import('./verdict.js').Outcome | 'lostFocus' | 'declined' | 'suggesting'} outcome
  * @property {string} shown What the field holds, for a message.
+ * @property {boolean} [isEmpty]
  * @property {string | null} value The full text of the field, unless it is secret.
  */
 
@@ -112,7 +113,8 @@ export class Entry {
   verdict(outcome) {
     const { field } = this;
     if (outcome === 'same') return { outcome, shown: '', value: null };
-    return { outcome, shown: quoteValue(field), value: isSecret(field) ? null : textOf(field).slice(0, LONGEST_VALUE).toWellFormed() };
+    const value = isSecret(field) ? null : textOf(field).slice(0, LONGEST_VALUE).toWellFormed();
+    return { outcome, shown: quoteValue(field), isEmpty: value === '', value };
   }
 }
 

@@ -29,11 +29,11 @@ let hasSwallowed = false;
 let wasBeforeFirstPaint = false;
 
 /**
- * Passes every trusted event of these types to `inspect`, until `standDown` or the next `watch`.
+ * Passes every trusted event of these types to `inspect`, until `stopWatching` or the next `watch`.
  * @param {string[]} types @param {(event: Event) => void} inspect
  */
 export function watch(types, inspect) {
-  standDown();
+  stopWatching();
   [passed, hasSwallowed, wasBeforeFirstPaint] = [new Map(), false, isBeforeFirstPaint()];
   const end = performance.now() + LONGEST_WATCH_MS;
   const seen = new WeakSet();
@@ -56,7 +56,7 @@ export function watch(types, inspect) {
   for (const type of possible) addEventListener(type, guard, { capture: true, passive: false, signal: listening.signal });
 }
 
-export function standDown() {
+export function stopWatching() {
   scope.tabhandGuard = undefined;
   listening.abort();
   listening = new AbortController();
@@ -94,12 +94,12 @@ export function blockClicks() {
 }
 
 /** Keeps text that is meant for another frame out of this one. */
-export function fenceText() {
+export function blockText() {
   watch(TEXT_EVENTS, swallow);
 }
 
 /** Whether any event was swallowed since the last call. */
-export function hasCaught() {
+export function hasBlockedInput() {
   const has = hasSwallowed;
   hasSwallowed = false;
   return has;

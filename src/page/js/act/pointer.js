@@ -8,7 +8,7 @@ import { dropdownOf, pickOption } from './choice.js';
 import { isDisabled, selfAndAncestors } from './elements.js';
 import { DISABLED, Gesture } from './gesture.js';
 import { dragHandleOf } from './grip.js';
-import { BUTTON_EVENTS, MOVE_EVENTS, PRESS_EVENTS, passedEvents, receipt, standDown, watch } from './guard.js';
+import { BUTTON_EVENTS, MOVE_EVENTS, PRESS_EVENTS, passedEvents, receipt, stopWatching, watch } from './guard.js';
 import { FRAMES, elementAt } from './hit.js';
 import { leaveFocusedField } from './leaving.js';
 import { onScreen, pointIn } from './points.js';
@@ -113,7 +113,7 @@ export function hasStartedDrag() {
 export async function concludeClick() {
   const ended = current();
   if (ended.isTap) await tapEnd.passed();
-  standDown();
+  stopWatching();
   const result = pressReceipt();
   reportPress(result);
   await ended.reaction();
@@ -124,7 +124,7 @@ export async function concludeClick() {
 /** Stops watching, and says whether the pointer reached the element, even if the element then moved or changed. */
 export async function concludeHover() {
   const { key, move, hasEntered, reaction } = current();
-  standDown();
+  stopWatching();
   const hadEffect = hasEntered || move.outcome === 'landed';
   const result = receipt(null, move.reason || UNREACHED, { hadEffect, wentNowhere: true });
   await reaction();

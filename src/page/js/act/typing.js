@@ -9,7 +9,7 @@ import { isNextBox, spillsIntoBoxes } from './codes.js';
 import { describe, isDisabled } from './elements.js';
 import { Entry, editingHost, focusedNear } from './entry.js';
 import { checkFit, fieldFor, isEditor, isNative, isPicker, isValueOf, textOf } from './fields.js';
-import { standDown } from './guard.js';
+import { stopWatching } from './guard.js';
 import { keepForReview, leaveFocusedField, noteEntering } from './leaving.js';
 import { REDRAW_WAIT_MS, REVERT_WAIT_MS, waitUntil, nextFrame } from './motion.js';
 import { HIDDEN } from './points.js';
@@ -163,7 +163,7 @@ export function refocus() {
 }
 
 /** After the field rejected an insertion, prepares to send only key events. The text events are not repeated. */
-export function beginKeysAlone() {
+export function beginKeyEventsOnly() {
   current().had = ['beforeinput', 'textInput'];
   current().replacesAll = true;
 }
@@ -214,7 +214,7 @@ async function settle(look) {
   const outcome = look();
   finish();
   if (outcome !== 'different') return typing.verdict(outcome);
-  if (textOf(typing.field) === typing.before && !typing.hasFocus()) return typing.verdict('robbed');
+  if (textOf(typing.field) === typing.before && !typing.hasFocus()) return typing.verdict('lostFocus');
   return typing.verdict(typing.hasDeclined() ? 'declined' : outcome);
 }
 
@@ -235,7 +235,7 @@ function reviewOf(typing, text) {
 
 /** Stops watching, and says whether the last key arrived. */
 export function finish() {
-  standDown();
+  stopWatching();
   if (!isForReview) current().surroundings.stop();
   refreshRef(current().key);
   return current().receipt(null);

@@ -2,7 +2,7 @@
 
 import { focusedElement, isMatch } from '../dom.js';
 import { isSecret } from '../read/values.js';
-import { BUTTON_EVENTS, receipt, standDown, watch } from './guard.js';
+import { BUTTON_EVENTS, receipt, stopWatching, watch } from './guard.js';
 import { FRAMES, elementAt } from './hit.js';
 import { viewport } from './points.js';
 import { hasEditContext } from './standins.js';
@@ -64,7 +64,7 @@ export function listenAt({ x, y }, isTap) {
 
 export async function conclude() {
   await tapEnd?.passed();
-  standDown();
+  stopWatching();
   if (shadowPassword?.field.value) globalThis.tabhandTyped?.(shadowPassword.field, shadowPassword.field.value, shadowPassword.edit);
   return receipt(null, '', { hadEffect: countsAsHeard });
 }

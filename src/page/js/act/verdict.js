@@ -9,7 +9,7 @@ import { isStandIn, widgetAround } from './standins.js';
 
 /**
  * `page/input/verdict.rs` describes each.
- * @typedef {'same' | 'reformatted' | 'tagged' | 'unechoed' | 'different' | 'moved' | 'undrawn' | 'joined'} Outcome
+ * @typedef {'same' | 'reformatted' | 'tagged' | 'notEchoed' | 'different' | 'moved' | 'undrawn' | 'joined'} Outcome
  */
 /** @typedef {import('./entry.js').Entry} Entry */
 
@@ -64,7 +64,7 @@ function judgeStandIn({ field, surroundings, drawnBefore, before }, typed, asHel
     if (isDrawn) return asHeld;
   } else if (surroundings.hasTagsFor(typed, textOf(field))) return 'same';
   if (surroundings.shows(typed)) return 'same';
-  if (firstMatch(widgetAround(field), 'canvas')) return 'unechoed';
+  if (firstMatch(widgetAround(field), 'canvas')) return 'notEchoed';
   return isLeftIn(field, typed) ? 'undrawn' : 'different';
 }
 
@@ -75,7 +75,7 @@ function judgeEcho({ field, surroundings, drawnBefore }, typed) {
   const line = unspaced(typed.split('\n').at(-1) ?? '');
   const timesIn = (/** @type {string} */ screen) => unspaced(screen).split(line).length;
   if (!line || timesIn(drawnTextOf(field)) > timesIn(drawnBefore) || surroundings.shows(line)) return 'same';
-  return isLeftIn(field, typed) && !firstMatch(widgetAround(field), 'canvas') ? 'undrawn' : 'unechoed';
+  return isLeftIn(field, typed) && !firstMatch(widgetAround(field), 'canvas') ? 'undrawn' : 'notEchoed';
 }
 
 /** @param {HTMLElement} field @param {string} typed */

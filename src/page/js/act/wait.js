@@ -43,7 +43,7 @@ export function showsMatch(selector) {
 }
 
 /** Picks elements for the daemon to check for closed shadow roots, where the awaited text or element may be. */
-export function suspectHosts() {
+export function findPossibleShadowHosts() {
   /** @type {import('../read/unseen.js').Hosts} */
   const hosts = { likely: [], possible: [] };
   for (const element of deepQuery(document, '*')) {

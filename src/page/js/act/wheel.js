@@ -3,7 +3,7 @@
 import { isMatch, isWithin, rootOf } from '../dom.js';
 import { adopt, resolve } from '../refs.js';
 import { align } from './aim.js';
-import { passedEvents, receipt, standDown, watch } from './guard.js';
+import { passedEvents, receipt, stopWatching, watch } from './guard.js';
 import { FRAMES, elementAt } from './hit.js';
 import { REDRAW_WAIT_MS, waitUntil, nextFrame } from './motion.js';
 import {
@@ -147,7 +147,7 @@ export async function afterTurn() {
     last = scrollKeyOf(pane);
     await nextFrame();
   }
-  standDown();
+  stopWatching();
   removeEventListener('wheel', cancelWheel);
   ended.changes.disconnect();
   const isOwn = scrollKeyOf(pane) === from && (moved || isHandledByPage());

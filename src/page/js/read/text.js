@@ -41,7 +41,7 @@ export function text({ selector, markdown, offset, maxChars }, key) {
 }
 
 /** Picks custom elements for the daemon to check for closed shadow roots. Other hosts are too rare to be worth it. */
-export function suspectHosts() {
+export function findPossibleShadowHosts() {
   const likely = [...document.querySelectorAll(`:defined:not(${COMMONEST})`)].filter((element) => tagOf(element).includes('-'));
   return chooseSuspects({ likely, possible: [] });
 }

@@ -29,12 +29,12 @@ type Attempt = OnceCell<Option<Session>>;
 
 /// Makes the browser keep response bodies, until it is dropped.
 #[derive(Default)]
-pub struct Keeper {
+pub struct BodyKeeper {
     root: Attempt,
     targets: Mutex<HashMap<TargetId, Arc<Attempt>>>,
 }
 
-impl Keeper {
+impl BodyKeeper {
     /// Covers the tab's page, and the frames that it has in other processes.
     pub async fn cover_tab(&self, tab: &Tab) {
         let mut frames = tab.frames();
@@ -93,7 +93,7 @@ impl Keeper {
     }
 }
 
-impl Drop for Keeper {
+impl Drop for BodyKeeper {
     fn drop(&mut self) {
         // Detaching the root session ends the others too.
         if let Some(Some(root)) = self.root.get() {

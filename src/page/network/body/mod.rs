@@ -4,7 +4,7 @@ mod keeper;
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
 
-pub use keeper::Keeper;
+pub use keeper::BodyKeeper;
 
 /// How far into a document browsers look for the name of its encoding.
 const SNIFFED_BYTES: usize = 1024;

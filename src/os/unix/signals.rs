@@ -4,6 +4,7 @@ use tokio::signal::unix::{Signal, SignalKind, signal};
 
 use crate::api::{Failure, Result};
 
+/// While this exists, a request to end no longer kills the process, and `next` reports it instead.
 pub struct Signals {
     terminate: Signal,
     interrupt: Signal,

@@ -1,4 +1,4 @@
-//! What the system knows of sockets: whose they are, and how many we may have.
+//! Finds out which user holds the other end of a loopback TCP connection.
 
 use std::io;
 use std::net::SocketAddr;
@@ -7,33 +7,28 @@ use std::process::Stdio;
 use tokio::process::Command;
 use tokio::sync::Semaphore;
 
-use super::os;
+use super::user_id;
 
-/// A page opens dozens of connections at once.
-static LSOF_TURNS: Semaphore = Semaphore::const_new(4);
+/// Limits how many `lsof` processes run at once, since a page opens dozens of connections together.
+static LSOF_SLOTS: Semaphore = Semaphore::const_new(4);
 
-pub fn descriptor_limit() -> usize {
-    // SAFETY: takes only a number.
-    usize::try_from(unsafe { libc::sysconf(libc::_SC_OPEN_MAX) }).unwrap_or(usize::MAX)
-}
-
-/// Whether the kernel tells whose a socket is, as found by asking about `listener`, which is ours.
-pub fn kernel_tells_owners(listener: SocketAddr) -> bool {
+/// Whether `is_own_connection` works here. It finds out by asking the kernel about `listener`, which must be ours.
+pub fn has_fast_owner_lookup(listener: SocketAddr) -> bool {
     let nowhere = SocketAddr::from(([0; 4], 0));
-    kernel::describe(listener, nowhere).is_ok_and(|socket| socket.owner == os::user_id())
+    kernel::describe(listener, nowhere).is_ok_and(|socket| socket.owner == user_id())
 }
 
-/// Whether our own user holds the socket that is connected `from` one address `to` another, by the kernel's word.
-pub fn is_ours(from: SocketAddr, to: SocketAddr) -> io::Result<bool> {
-    // A socket that has been closed belongs to nobody, which reads as root.
-    kernel::describe(from, to).map(|socket| socket.is_connected && socket.owner == os::user_id())
+/// Whether our user holds the socket that is connected `from` one address `to` another.
+pub fn is_own_connection(from: SocketAddr, to: SocketAddr) -> io::Result<bool> {
+    // The kernel reports a closed socket as root's, so the state is checked too.
+    kernel::describe(from, to).map(|socket| socket.is_connected && socket.owner == user_id())
 }
 
-/// As `is_ours`, where the kernel does not tell. It takes tens of milliseconds.
-pub async fn is_ours_by_lsof(from: SocketAddr, to: SocketAddr) -> io::Result<bool> {
-    let _turn = LSOF_TURNS.acquire().await;
+/// As `is_own_connection`, for systems with no fast lookup. It runs `lsof`, which takes tens of milliseconds.
+pub async fn is_own_connection_slow(from: SocketAddr, to: SocketAddr) -> io::Result<bool> {
+    let _slot = LSOF_SLOTS.acquire().await;
     let mut lsof = Command::new(if cfg!(target_os = "macos") { "/usr/sbin/lsof" } else { "lsof" });
-    lsof.args(["-nP", "-Fn", "-a", &format!("-u{}", os::user_id()), &format!("-iTCP@{from}")]);
+    lsof.args(["-nP", "-Fn", "-a", &format!("-u{}", user_id()), &format!("-iTCP@{from}")]);
     let listing = lsof.stdin(Stdio::null()).kill_on_drop(true).output().await?.stdout;
     Ok(String::from_utf8_lossy(&listing).lines().any(|line| line == format!("n{from}->{to}")))
 }
@@ -56,7 +51,7 @@ mod kernel {
     const BY_FAMILY: u16 = 20;
     const ESTABLISHED: u8 = 1;
     const REQUEST_BYTES: u32 = 72;
-    /// Places in the reply: a `nlmsghdr`, then an `inet_diag_msg`.
+    /// Offsets in the reply: a `nlmsghdr`, then an `inet_diag_msg`.
     const KIND_AT: usize = 4;
     const STATE_AT: usize = 17;
     const OWNER_AT: usize = 80;
@@ -84,10 +79,10 @@ mod kernel {
             &[0; 4],
             &[0xff; 8],
         ];
-        let mut line = open()?;
-        line.write_all(&request.concat())?;
+        let mut netlink = open()?;
+        netlink.write_all(&request.concat())?;
         let mut reply = [0; 512];
-        let length = line.read(&mut reply)?;
+        let length = netlink.read(&mut reply)?;
         match reply[..length].get(OWNER_AT..).and_then(<[u8]>::first_chunk) {
             Some(owner) if reply[KIND_AT..].starts_with(&BY_FAMILY.to_ne_bytes()) => {
                 Ok(Description { owner: u32::from_ne_bytes(*owner), is_connected: reply[STATE_AT] == ESTABLISHED })
@@ -130,8 +125,9 @@ mod tests {
         let to = listener.local_addr().unwrap();
         let client = TcpStream::connect(to).unwrap();
         let (_accepted, from) = listener.accept().unwrap();
-        let verdicts = async || [is_ours(from, to).unwrap_or(false), is_ours_by_lsof(from, to).await.unwrap()];
-        assert_eq!(verdicts().await, [kernel_tells_owners(to), true]);
+        let verdicts =
+            async || [is_own_connection(from, to).unwrap_or(false), is_own_connection_slow(from, to).await.unwrap()];
+        assert_eq!(verdicts().await, [has_fast_owner_lookup(to), true]);
         drop(client);
         assert_eq!(verdicts().await, [false, false]);
     }
