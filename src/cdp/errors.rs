@@ -44,6 +44,8 @@ pub enum NetError {
     Aborted,
     CacheMiss,
     Offline,
+    BlockedByClient,
+    BlockedByAdministrator,
     Other,
 }
 
@@ -55,9 +57,24 @@ impl NetError {
             "net::ERR_ABORTED" => Self::Aborted,
             "net::ERR_CACHE_MISS" => Self::CacheMiss,
             "net::ERR_INTERNET_DISCONNECTED" => Self::Offline,
+            "net::ERR_BLOCKED_BY_CLIENT" => Self::BlockedByClient,
+            "net::ERR_BLOCKED_BY_ADMINISTRATOR" => Self::BlockedByAdministrator,
             _ => Self::Other,
         }
     }
+}
+
+/// Whether this is what the browser reports when a proxy gives up: at its handshake, or after the first bytes.
+pub fn may_be_closed_by_proxy(error_text: &str) -> bool {
+    const NAMES: [&str; 6] = [
+        "ERR_SOCKS_CONNECTION",
+        "ERR_UNEXPECTED_PROXY_AUTH",
+        "ERR_CONNECTION_CLOSED",
+        "ERR_CONNECTION_RESET",
+        "ERR_EMPTY_RESPONSE",
+        "ERR_SOCKET_NOT_CONNECTED",
+    ];
+    NAMES.iter().any(|name| error_text.contains(name))
 }
 
 /// Whether the exception is that of a rejected promise.

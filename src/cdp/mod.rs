@@ -22,7 +22,7 @@ pub mod protocol {
 
 pub use binding::Command;
 pub use connection::{Connection, Pending, Session, disconnected};
-pub use errors::{NetError, is_rejection};
+pub use errors::{NetError, is_rejection, may_be_closed_by_proxy};
 pub use events::Events;
 pub use hidden_targets::TargetFilter;
 pub use listeners::Listeners;

@@ -3,6 +3,7 @@
 use std::{fmt, io};
 
 use crate::api::Explanation;
+use crate::cdp::NetError;
 use crate::policy::Denial;
 
 /// The browser shows the same error for all of these.
@@ -15,24 +16,14 @@ pub enum ConnectError {
     Upstream(Explanation),
 }
 
-/// What the browser reports when our proxy gives up: at its handshake, or after the first bytes of a connection.
-pub(super) const PROXY_CLOSED_ERRORS: [&str; 6] = [
-    "ERR_SOCKS_CONNECTION",
-    "ERR_UNEXPECTED_PROXY_AUTH",
-    "ERR_CONNECTION_CLOSED",
-    "ERR_CONNECTION_RESET",
-    "ERR_EMPTY_RESPONSE",
-    "ERR_SOCKET_NOT_CONNECTED",
-];
-
 /// Explains a browser error whose name does not give the cause.
 pub(super) fn hint_for(reported: &str, url: &str) -> Option<&'static str> {
-    match reported {
-        "net::ERR_BLOCKED_BY_CLIENT" if url.starts_with("http:") => Some(
+    match NetError::of(reported) {
+        NetError::BlockedByClient if url.starts_with("http:") => Some(
             "the browser may be set to always use secure connections (its policy HttpsOnlyMode), or an extension \
              blocks this; try https://",
         ),
-        "net::ERR_BLOCKED_BY_ADMINISTRATOR" => Some("the browser's policy URLBlocklist forbids this address"),
+        NetError::BlockedByAdministrator => Some("the browser's policy URLBlocklist forbids this address"),
         _ => None,
     }
 }

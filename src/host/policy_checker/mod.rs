@@ -1,7 +1,7 @@
 //! Resolves names and applies the policy in force. It is the only place that decides whether a URL or a connection is
 //! allowed, and which proxy it goes through.
 
-pub mod connect_error;
+mod connect_error;
 
 use std::collections::VecDeque;
 use std::io;
@@ -16,6 +16,7 @@ use super::config_file::ConfigFile;
 use super::route::Route;
 use super::upstream::{self, UpstreamProxy};
 use crate::api::{Failure, FailureKind, Remedy, Result};
+use crate::cdp::may_be_closed_by_proxy;
 use crate::config::{Endpoint, ProxySetting, Traffic};
 use crate::policy::{Denial, Host};
 use crate::runtime::deadline::Deadline;
@@ -166,7 +167,7 @@ impl PolicyChecker {
     /// The real cause of the error that the browser reported for `url`. Behind our proxy, all failures to connect look
     /// the same to it.
     pub fn explain(&self, reported: &str, url: &str) -> String {
-        let may_be_ours = connect_error::PROXY_CLOSED_ERRORS.iter().any(|name| reported.contains(name));
+        let may_be_ours = may_be_closed_by_proxy(reported);
         let with_hint = || Some(format!("{reported}: {}", connect_error::hint_for(reported, url)?));
         may_be_ours.then(|| self.failure_at(url)).flatten().or_else(with_hint).unwrap_or_else(|| reported.into())
     }
