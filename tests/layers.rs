@@ -167,7 +167,9 @@ fn reads_by_key_are_told_from_lists() {
 fn no_door_reads_a_reply_by_a_string_key() {
     let mut faults = Vec::new();
     let is_checked = |module: &str| DOORS.contains(&module) || ["api", "cli", "ops", "server"].contains(&module);
-    for source in sources().iter().filter(|source| is_checked(&source.module)) {
+    // These two handle JSON-RPC's envelope, and never see a reply of the daemon.
+    let is_envelope = |path: &Path| path.ends_with("mcp/message.rs") || path.ends_with("mcp/server.rs");
+    for source in sources().iter().filter(|source| is_checked(&source.module) && !is_envelope(&source.path)) {
         let lines = source.product_code().lines().filter(|line| reads_by_key(line));
         faults.extend(lines.map(|line| format!("{}: {}", source.path.display(), line.trim())));
     }

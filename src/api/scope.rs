@@ -53,19 +53,31 @@ pub enum Observe {
 impl Scope {
     /// Takes the fields as `Route::normalize` leaves them.
     pub(crate) fn read(fields: &Fields, route: &Route) -> Result<Self> {
+        let mut scope = Self::read_place(fields)?;
+        scope.read_options(fields, route)?;
+        Ok(scope)
+    }
+
+    /// Reads where the call runs: all but `timeoutMs` and `observe`.
+    pub(crate) fn read_place(fields: &Fields) -> Result<Self> {
         let text = |name| fields.get(name).and_then(fields::trimmed);
         let isolated = fields.get("isolated").map_or(Some(false), fields::boolean);
-        let kind = if route.operation == Operation::Act { FailureKind::ActInvalid } else { FailureKind::Invalid };
-        let observe = fields.get("observe").filter(|_| route.spec.observes);
         Ok(Self {
             profile: text("profile"),
             session: text("session"),
             isolated: isolated.ok_or_else(|| Failure::invalid("isolated must be true or false"))?,
             tab: text("targetId"),
             machine: Machine::read(fields)?,
-            timeout_ms: fields::timeout_ms(fields).map_err(|failure| failure.with_kind(kind))?,
-            observe: Observe::read(observe).map_err(|failure| failure.with_kind(kind))?,
+            ..Self::default()
         })
+    }
+
+    pub(crate) fn read_options(&mut self, fields: &Fields, route: &Route) -> Result<()> {
+        let kind = if route.operation == Operation::Act { FailureKind::ActInvalid } else { FailureKind::Invalid };
+        let observe = fields.get("observe").filter(|_| route.spec.observes);
+        self.timeout_ms = fields::timeout_ms(fields).map_err(|failure| failure.with_kind(kind))?;
+        self.observe = Observe::read(observe).map_err(|failure| failure.with_kind(kind))?;
+        Ok(())
     }
 
     pub(crate) fn write_to(&self, call: &mut Call) {

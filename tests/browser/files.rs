@@ -272,6 +272,7 @@ fn a_trace_holds_each_step_and_the_page_after_it_but_no_typed_text() {
     tab.act("type", json!({ "ref": key, "text": "hunter2" }));
     tab.act("click", json!({ "ref": go }));
     tab.try_act("click", json!({ "ref": "e999999" })).error(500);
+    tab.try_act("hover", json!({ "ref": go, "timeoutMs": "soon" })).error(400);
     tab.request("POST", "/trace/stop", json!({ "path": "../out.zip" })).error(400);
     assert!(tab.request("POST", "/trace/stop", json!({ "path": "./uploads/a.zip" })).error(400).contains("to upload"));
     let saved = tab.post("/trace/stop", json!({}));
@@ -281,7 +282,15 @@ fn a_trace_holds_each_step_and_the_page_after_it_but_no_typed_text() {
     let actions = String::from_utf8(unzipped(zip, "actions.jsonl")).unwrap();
     let steps: Vec<Value> = actions.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     let told: Vec<_> = steps.iter().map(|step| json!([step["kind"], step["ref"], step["status"]])).collect();
-    assert_eq!(told, [json!(["type", key, 200]), json!(["click", go, 200]), json!(["click", "e999999", 500])]);
+    assert_eq!(
+        told,
+        [
+            json!(["type", key, 200]),
+            json!(["click", go, 200]),
+            json!(["click", "e999999", 500]),
+            json!(["hover", go, 400])
+        ]
+    );
     assert!(unzipped(zip, steps[1]["screenshot"].as_str().unwrap()).starts_with(b"\xff\xd8"));
     let page = String::from_utf8(unzipped(zip, steps[1]["snapshot"].as_str().unwrap())).unwrap().replace("=\r\n", "");
     assert!(page.contains(">Gone<") && !page.contains("hunter2") && !actions.contains("hunter2"));

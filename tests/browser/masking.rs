@@ -89,6 +89,17 @@ fn a_password_is_masked_in_logs_addresses_and_errors() {
 }
 
 #[test]
+fn both_forms_of_changes_mask_a_password_in_a_downloads_name() {
+    let (_fixture, tab) = at_sign_in();
+    enter(&tab, "Secret", "heron-11");
+    tab.eval("out.innerHTML = `<a href='data:,rows' download='export-${mot.value}.csv'>Export</a>`");
+    for (observe, member) in [(json!(true), "changes"), (json!("list"), "changeList")] {
+        let changes = tab.act("click", json!({ "ref": tab.ref_of("Export"), "observe": observe }))[member].to_string();
+        assert!(changes.contains("export-REDACTED") && !changes.contains("heron"), "{changes}");
+    }
+}
+
+#[test]
 fn no_cut_or_search_reaches_a_part_of_a_password() {
     let (_fixture, tab) = at_sign_in();
     enter(&tab, "Secret", "otter-9-fjord");

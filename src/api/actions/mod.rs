@@ -7,6 +7,7 @@ mod pointer;
 mod reader;
 mod scrolling;
 mod tab;
+mod wait;
 
 pub use batch::*;
 pub use forms::*;
@@ -15,6 +16,7 @@ pub use pointer::*;
 pub(crate) use reader::{kind_in, read_action};
 pub use scrolling::*;
 pub use tab::*;
+pub use wait::*;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde_json::{Value, json};

@@ -1,4 +1,4 @@
-//! Running a script in a tab, resizing it and closing it. `wait.rs` has the conditions of `wait`.
+//! Running a script in a tab, resizing it and closing it.
 
 use super::perform::{Effect, Perform, Performance};
 use crate::api::actions::{Close, Evaluate, Resize};

@@ -5,7 +5,7 @@ use futures_util::future::BoxFuture;
 use crate::api::fields::Fields;
 use crate::api::reply::WithNotice;
 use crate::api::routes::{self, with_routes};
-use crate::api::{Failure, Operation, OperationClass, Result, Route, Shortfall};
+use crate::api::{Failure, Operation, OperationClass, Result, Shortfall, Spec};
 use crate::ops::{Context, Handler};
 
 /// A request that has been read and checked, whatever its type.
@@ -43,9 +43,9 @@ impl Job {
     }
 
     /// An operation with no timeout of its own is cut off by the caller's, if there is one.
-    pub async fn run(self, cx: &Context, route: &Route) -> Result<Answer> {
+    pub async fn run(self, cx: &Context, spec: &Spec) -> Result<Answer> {
         let work = (self.work)(cx);
-        match (route.spec.timeout, cx.scope.timeout_ms) {
+        match (spec.timeout, cx.scope.timeout_ms) {
             (None, Some(_)) => cx.deadline().run("the call to end", work).await,
             _ => work.await,
         }

@@ -61,16 +61,17 @@ impl Service {
             OperationClass::Management => config.require_switched_on()?,
             _ => config.require_enabled()?,
         }
-        let scope = Scope::read(&fields, route)?;
+        let mut scope = Scope::read_place(&fields)?;
         let session_use = if spec.class.enters_session() { sessions::enter(self, &scope)? } else { None };
         let (summary, logged) = (Summary::of(route, &fields), trace_steps::logged_fields(route, &fields));
-        let job = handlers::prepare(route.operation, fields);
+        // A refusal from here on shows in the feed and in a trace.
+        let job = scope.read_options(&fields, route).and_then(|()| handlers::prepare(route.operation, fields));
         let (class, detail) = job.as_ref().map_or((spec.class, None), |job| (job.class, job.feed_detail.clone()));
         let active = self.activity.begin(summary.map(|summary| summary.with_detail(detail)), class);
         let cx = Context::new(Arc::clone(self), config, scope, spec, session_use, active);
 
         let (step, began) = (TraceStep::begin(&cx, route, logged).await, Instant::now());
-        let outcome = cx.call.run(async { job?.run(&cx, route).await }).await;
+        let outcome = cx.call.run(async { job?.run(&cx, spec).await }).await;
         let (method, status) = (route.method.as_str(), outcome.as_ref().map_or_else(Failure::status, |_| 200));
         log::debug(format_args!("{method} {} {status} in {} ms", route.path, began.elapsed().as_millis()));
         if let Some(step) = step {

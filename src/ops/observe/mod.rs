@@ -161,7 +161,8 @@ fn event(text: String) -> Change {
 
 fn download(seen: &TabEvent) -> Option<Change> {
     let TabEvent::Download(download) = seen else { return None };
-    let path = download.path.to_string_lossy().into_owned();
+    // The page names the file, and a reply's `path` members are not masked later.
+    let path = mask::text(Place::Page, &download.path.to_string_lossy()).into_owned();
     Some(match download.outcome() {
         Some(Ok(())) => Change::Downloaded { path, on_node: false },
         Some(Err(failure)) => event(failure.to_string()),
