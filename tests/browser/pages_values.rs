@@ -71,6 +71,9 @@ fn fill_fails_for_a_value_that_is_lost_later_in_it() {
         "<select id=s aria-label=Size><option>S<option>L</select><input aria-label=Last onchange='s.value = `S`'>",
     );
     tab.refuses("fill", filling(&tab, &[("Size", "L"), ("Last", "34")]), "holds \"S\"");
+    tab.eval("s.options[0].label = s.options[0].text = ''");
+    tab.eval("document.querySelector('input').onchange = () => s.selectedIndex = 0");
+    tab.refuses("fill", filling(&tab, &[("Size", "L"), ("Last", "56")]), "is empty");
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! Every action, with every argument that the tool offers.
 
+use schemars::SchemaGenerator;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::api::actions::KINDS;
 use crate::mcp::schema;
 
 fn read(arguments: Value) -> Result<ToolRequest> {
@@ -22,28 +24,40 @@ fn plain_call(action: &str) -> Value {
         "navigate" | "open" => json!({ "url": "about:blank" }),
         "focus" => json!({ "targetId": "t1" }),
         "find" => json!({ "query": "save" }),
-        "get" | "click" | "hover" | "scrollIntoView" => json!({ "ref": "e1" }),
+        "get" => json!({ "ref": "e1" }),
         "act" => json!({ "kind": "close" }),
         "upload" => json!({ "paths": ["a"] }),
         "download" => json!({ "ref": "e1", "path": "a" }),
         "emulate" => json!({ "locale": "fr" }),
-        "type" => json!({ "ref": "e1", "text": "a" }),
-        "insertText" => json!({ "text": "a" }),
         "fill" => json!({ "fields": [{ "ref": "e1" }] }),
-        "select" => json!({ "ref": "e1", "values": ["a"] }),
         "press" => json!({ "key": "a" }),
-        "scroll" => json!({ "direction": "down" }),
         "drag" => json!({ "startRef": "e1", "endRef": "e2" }),
-        "clickCoords" => json!({ "x": 1, "y": 1 }),
         "mouse" => json!({ "event": "down" }),
         "wait" => json!({ "timeMs": 1 }),
-        "resize" => json!({ "width": 1, "height": 1 }),
         "batch" => json!({ "actions": [{ "kind": "close" }] }),
-        "evaluate" => json!({ "fn": "1" }),
-        _ => json!({}),
+        _ => required_fields(action),
     };
     call["action"] = action.into();
     call
+}
+
+/// A value for each field that a kind of action requires, so that a new kind is tested with no entry above.
+fn required_fields(action: &str) -> Value {
+    let Some(kind) = KINDS.iter().find(|kind| kind.name == action) else { return json!({}) };
+    let schema = (kind.schema)(&mut SchemaGenerator::default());
+    let required = schema.get("required").and_then(Value::as_array).into_iter().flatten().filter_map(Value::as_str);
+    let names = required.chain(kind.spec.selectors.iter().map(|(name, _)| *name)).filter(|name| *name != "kind");
+    names.map(|name| (name, sample(&CATALOG.listed[name], 1))).collect()
+}
+
+fn sample(schema: &Value, number: u32) -> Value {
+    let text = format!("e{number}");
+    match schema["type"].as_str().unwrap() {
+        "string" => schema["enum"].get(0).cloned().unwrap_or(json!(text)),
+        "number" => json!(number),
+        "boolean" => json!(true),
+        _ => json!([text]),
+    }
 }
 
 fn offered() -> Fields {
@@ -62,12 +76,11 @@ fn an_argument_changes_the_call_or_is_refused() {
                 continue;
             }
             let mut call = plain_call(action);
-            call[&name] = match schema["type"].as_str().unwrap() {
-                "string" => schema["enum"].get(0).cloned().unwrap_or(json!("e7")),
-                "number" => json!(7),
-                "boolean" => json!(true),
-                _ => json!(["e7"]),
-            };
+            call[&name] = sample(&schema, 7);
+            // A required choice has this value already.
+            if call == plain_call(action) {
+                continue;
+            }
             assert_ne!(meaning(call).as_ref(), Ok(&plain), "{action} drops {name}");
         }
     }

@@ -103,7 +103,7 @@ struct RequestSource<'a> {
 impl RequestSource<'_> {
     /// Whether the request may carry `secret`. A third party's page must not use the caller's secrets on a site. It may
     /// only navigate the tab there.
-    fn may_use_proxy<T>(&self, secret: &SiteValue<T>, state: &State) -> bool {
+    fn may_carry<T>(&self, secret: &SiteValue<T>, state: &State) -> bool {
         let header = |name: &str| self.request.headers.iter().find(|(it, _)| it.eq_ignore_ascii_case(name))?.1.as_str();
         let claimed: Vec<_> = ["origin", "referer"].into_iter().filter_map(header).collect();
         if claimed.iter().any(|page| secret.trusts(page)) {
@@ -162,9 +162,8 @@ impl Tab {
         let (ours, login) = self.read(|state| {
             let (secrets, url) = (&self.environment.emulation.locked().secrets, &paused.request.url);
             let sessions = self.sessions.locked();
-            let headers = secrets.headers.get(url, &sessions).filter(|secret| source.may_use_proxy(secret, state));
-            let credentials =
-                secrets.credentials.get(url, &sessions).filter(|secret| source.may_use_proxy(secret, state));
+            let headers = secrets.headers.get(url, &sessions).filter(|secret| source.may_carry(secret, state));
+            let credentials = secrets.credentials.get(url, &sessions).filter(|secret| source.may_carry(secret, state));
             let login = credentials.and_then(|secret| secrets.replacement_login(url, &secret.value));
             (headers.map_or_else(Vec::new, |secret| secret.value.clone()), login)
         });
@@ -192,10 +191,10 @@ impl Tab {
         let credentials = self.update(|state| {
             let shared = self.environment.emulation.locked();
             let secret = shared.secrets.credentials.get(&request.url, &self.sessions.locked())?;
-            let may_use_proxy = challenge.auth_challenge.source != Some(fetch::AuthChallengeSource::Proxy)
-                && source.may_use_proxy(secret, state)
+            let may_answer = challenge.auth_challenge.source != Some(fetch::AuthChallengeSource::Proxy)
+                && source.may_carry(secret, state)
                 && state.traffic.is_first_challenge(&challenge.request_id);
-            may_use_proxy.then(|| secret.value.clone())
+            may_answer.then(|| secret.value.clone())
         });
         if let Some(credentials) = &credentials
             && challenge.auth_challenge.scheme.eq_ignore_ascii_case("basic")

@@ -4,7 +4,7 @@ import { deepQuery, isMatch, isVisible } from '../dom.js';
 import { roleOf } from '../read/roles.js';
 import { refreshRef, resolve } from '../refs.js';
 import { Refusal, advice } from '../refusal.js';
-import { collapse, isDisabled, selfAndAncestors, quote, resolveOrNull } from './elements.js';
+import { DISABLED, collapse, isDisabled, selfAndAncestors, quote, resolveOrNull } from './elements.js';
 import { keepForReview, leaveFocusedField } from './leaving.js';
 import { REDRAW_WAIT_MS, waitUntil, expectReaction } from './motion.js';
 import { HIDDEN } from './points.js';
@@ -65,7 +65,7 @@ export function select(key, values) {
   return choose(list, new Set(options));
 }
 
-/** @param {string} why */
+/** @param {import('../refusal.js').Obstacle} why */
 function notReady(why) {
   leaveFocusedField();
   return { blocked: why };
@@ -90,7 +90,11 @@ export async function selectFailure(key, willReview) {
       'click the drawn one, and then its option';
   }
   refreshRef(key);
-  const change = () => (isKept() ? null : { outcome: /** @type {const} */ ('different'), shown: labelsOf(list), value: null });
+  const change = () => {
+    if (isKept()) return null;
+    const isEmpty = list.selectedOptions.length === 1 && list.selectedOptions[0].label === '';
+    return { outcome: /** @type {const} */ ('different'), shown: labelsOf(list), isEmpty, value: null };
+  };
   if (willReview) keepForReview(key, { control: () => list, change, end() {} });
   return fault;
 }
@@ -130,7 +134,7 @@ export function pickOption(option) {
 function choose(list, options) {
   if (options.size > 1 && !list.multiple) throw new Refusal(`it takes one value, not ${options.size}`);
   if (!isVisible(list)) return { blocked: HIDDEN };
-  if (isDisabled(list)) return notReady('is disabled');
+  if (isDisabled(list)) return notReady(DISABLED);
   if (isInertOrBehindModal(list)) return { blocked: INERT_OR_BEHIND_MODAL };
   const disabled = [...options].find(option => isMatch(option, ':disabled'));
   if (disabled) return { blocked: `has the option ${quote(disabled.label)} disabled` };

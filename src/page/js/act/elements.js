@@ -10,6 +10,8 @@ import { Refusal } from '../refusal.js';
  * @typedef {{ ready: T } | { blocked: import('../refusal.js').Obstacle }} Attempt
  */
 
+export const DISABLED = { cause: 'is disabled', isDisabled: true };
+
 /**
  * The element and its ancestors as they are drawn, through slots and shadow roots.
  * @param {Element} element

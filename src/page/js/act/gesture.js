@@ -2,7 +2,7 @@
 
 import { isConnected, isMatch, isVisible, isWithin } from '../dom.js';
 import { ownBoxes } from './boxes.js';
-import { describe, isDisabled, selfAndAncestors, resolveOrNull } from './elements.js';
+import { DISABLED, describe, isDisabled, selfAndAncestors, resolveOrNull } from './elements.js';
 import { BUTTON_EVENTS, CLICK_EVENTS, PRESS_EVENTS, RELEASE_EVENTS, swallow } from './guard.js';
 import { elementAt, explain, obstacleAt, isControl } from './hit.js';
 import { expectEffect, expectReaction } from './motion.js';
@@ -19,7 +19,6 @@ import { expectEffect, expectReaction } from './motion.js';
 
 /** Elements whose click is expected to have a visible effect. */
 const ACTION_CONTROLS = 'a, button, input:is([type=button], [type=submit]), [role=button], [role=link], [role=menuitem], [onclick]';
-export const DISABLED = { cause: 'is disabled', isDisabled: true };
 const MOVED = 'moved away from the pointer';
 
 export class Gesture {
