@@ -11,7 +11,7 @@ use super::gateway::BrowserRequest;
 use super::node_files::{NodeFile, SizeBudget, keep, store};
 use crate::api::fields::{self, Fields};
 use crate::api::reply::decode;
-use crate::api::{Call, Change, Door, Failure, FailureBody, FailureKind, Observe, Operation, Result, Scope, Step};
+use crate::api::{Call, Change, Door, Failure, FailureBody, FailureKind, Observe, Operation, Remedy, Result, Scope};
 use crate::host::home::Home;
 use crate::host::safe_paths::Upload;
 
@@ -86,14 +86,18 @@ pub fn check_offered(call: &Call) -> Result<()> {
     if call.is_offered(Door::Node)? {
         return Ok(());
     }
-    let refusal = match call.route()?.operation {
+    let forbidden = |cause| (Failure::new(FailureKind::Forbidden, cause), "do that on the node");
+    let (refusal, otherwise) = match call.route()?.operation {
         Operation::Screencast => return Err(Failure::no_screencast(FailureKind::ScreencastOnNode)),
         Operation::OpenRelay | Operation::CloseRelay => {
-            Failure::invalid("a relay's address works only beside its browser")
+            (Failure::invalid("a relay's address works only beside its browser"), "ask on the node")
         }
-        _ => Failure::new(FailureKind::Forbidden, "a node does not take this call from afar"),
+        Operation::CreateProfile | Operation::DeleteProfile | Operation::ResetProfile | Operation::ImportProfile => {
+            forbidden("a node's profiles cannot be created, deleted or reset from afar")
+        }
+        _ => forbidden("a node does not take this call from afar"),
     };
-    Err(refusal.suggest(Step::UseHost, "means the gateway's own browser; or do this on the node"))
+    Err(refusal.with_remedy(Remedy::UseHost { otherwise: otherwise.to_owned() }))
 }
 
 impl NodeRequest {

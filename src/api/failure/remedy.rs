@@ -43,6 +43,11 @@ pub enum Remedy {
         #[serde(skip_serializing_if = "Option::is_none")]
         otherwise: Option<String>,
     },
+    /// The node refuses this call, but the gateway's own browser takes it.
+    UseHost {
+        /// The way to do it with the node's browser.
+        otherwise: String,
+    },
     /// The caller can take this step through the door that it used.
     Run {
         step: Step,
@@ -147,6 +152,9 @@ impl Remedy {
                 let host = host.as_deref().unwrap_or(placeholder);
                 format!("the user can {verb} it with `tabhand allow {host}`{otherwise}")
             }
+            Self::UseHost { otherwise } => {
+                format!("{}, or give {} for the gateway's own browser", masked(otherwise), name(&Step::UseHost))
+            }
             Self::Run { step, effect } => format!("{} {}", name(step), masked(effect)),
             Self::AskUser { text } | Self::Advice { text } => masked(text).into_owned(),
         }
@@ -183,6 +191,7 @@ impl Explanation {
         if let Some(
             Remedy::Advice { text }
             | Remedy::AskUser { text }
+            | Remedy::UseHost { otherwise: text }
             | Remedy::Run { effect: text, .. }
             | Remedy::NewSnapshot { first: Some(text) },
         ) = remedy.as_deref_mut()
