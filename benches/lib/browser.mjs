@@ -48,6 +48,6 @@ function script(path, lines) {
 }
 
 /** @param {string} text */
-function quoted(text) {
+export function quoted(text) {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }

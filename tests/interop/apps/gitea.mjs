@@ -10,8 +10,8 @@ import { the, words } from './agent.mjs';
 import { AppServer } from './server.mjs';
 
 const PROGRAM = process.env.GITEA ?? join(ROOT, 'target/gitea/bin/gitea');
-const [USER, PASSWORD] = ['tester', 'a-password-for-tests'];
-const REPO = `/api/v1/repos/${USER}/shop`;
+export const [USER, PASSWORD] = ['tester', 'a-password-for-tests'];
+export const REPO = `/api/v1/repos/${USER}/shop`;
 
 /** @param {AppServer} app */
 const settings = (app) => `
@@ -37,9 +37,12 @@ ISSUE_INDEXER_TYPE = db
 LEVEL = error
 `;
 
-/** With two repositories, three labels and 25 issues, which is more than a page. */
-export async function start() {
-  const app = await AppServer.onFreePort();
+/**
+ * With two repositories, three labels and 25 issues, which is more than a page.
+ * @param {AppServer} [app] where to run it
+ */
+export async function start(app) {
+  app ??= await AppServer.onFreePort();
   const config = ['--config', join(app.folder, 'app.ini')];
   writeFileSync(config[1], settings(app));
   await app.run(PROGRAM, ['web', ...config]);

@@ -10,13 +10,12 @@ import { join } from 'node:path';
 import { eventually } from '../support/index.mjs';
 
 export class AppServer {
-  folder = mkdtempSync(join(tmpdir(), 'tabhand-app-'));
   /** @type {Record<string, string>} For the app's own API. */
   headers = {};
   /** @type {import('node:child_process').ChildProcess | undefined} */
   #process;
 
-  /** Neither app can be given port 0 and then asked for its address. */
+  /** Not every app can be given port 0 and then asked for its address. */
   static async onFreePort() {
     const probe = createServer().listen(0, '127.0.0.1');
     await once(probe, 'listening');
@@ -25,9 +24,13 @@ export class AppServer {
     return new AppServer(port);
   }
 
-  /** @param {number} port */
-  constructor(port) {
+  /**
+   * @param {number} port
+   * @param {string} [folder] that of a server that already runs
+   */
+  constructor(port, folder = mkdtempSync(join(tmpdir(), 'tabhand-app-'))) {
     this.port = port;
+    this.folder = folder;
     this.url = `http://127.0.0.1:${port}`;
   }
 

@@ -14,10 +14,11 @@ const NOTES = {
 };
 
 /** @param {string} title */
-const pathOf = (title) => `/recipes/default/tiddlers/${encodeURIComponent(title)}`;
+export const pathOf = (title) => `/recipes/default/tiddlers/${encodeURIComponent(title)}`;
 
-export async function start() {
-  const app = await AppServer.onFreePort();
+/** @param {AppServer} [app] where to run it */
+export async function start(app) {
+  app ??= await AppServer.onFreePort();
   const edition = { plugins: ['tiddlywiki/tiddlyweb', 'tiddlywiki/filesystem'], themes: ['tiddlywiki/vanilla'] };
   writeFileSync(join(app.folder, 'tiddlywiki.info'), JSON.stringify(edition));
   await app.run(process.execPath, [join(ROOT, 'node_modules/tiddlywiki/tiddlywiki.js'), '--listen', `port=${app.port}`]);
