@@ -26,6 +26,9 @@ import { end, identify } from './processes.mjs';
 /** @param {string} home */
 const baseEnv = (home) => ({ PATH: process.env.PATH, HOME: home, TMPDIR: home });
 
+/** @param {...RegExp} words each between spaces or quotes, as in a command line, a flow or JSON */
+const anyWordOf = (...words) => new RegExp(`(?<![^\\s"'])(${words.map(({ source }) => source).join('|')})(?![^\\s"'=])`);
+
 /** @param {number} port */
 export const tabhandConfig = (port) => ({
   browser: { headless: true, evaluateEnabled: false, ssrfPolicy: { allowedHostnames: [`127.0.0.1:${port}`] } },
@@ -44,7 +47,7 @@ const TABHAND = {
     if (args.includes('-') || args.includes('/dev/stdin')) return '-';
     return args.find((_, index) => /^(run|--\w+-file)$/.test(args[index - 1]));
   },
-  forbidden: /(?<![^\s"'])(evaluate|--fn|fn(?="\s*:)|playwright|cdp-url|allow|javascript:\S*)(?![^\s"'=])/,
+  forbidden: anyWordOf(/evaluate|--fn|fn(?="\s*:)/, /playwright|cdp-url|allow|javascript:\S*/),
   async stop({ binary, env }) {
     // It reaches only the daemon on this home's socket, which ends its own browser.
     spawnSync(binary, ['shutdown'], { env });
@@ -72,11 +75,14 @@ const AGENT_BROWSER = {
   },
   inputOf(args) {
     if (args.some((arg) => /^--(\w+-)?stdin$/.test(arg))) return '-';
-    const commands = args.slice(args.indexOf('batch') + 1).filter((_, i, rest) => ![rest[i - 1], rest[i]].includes('--session'));
-    return args.includes('batch') && commands.every((arg) => /^--(?!help)/.test(arg)) ? '-' : undefined;
+    // A batch with only options after it takes its commands from stdin.
+    return /(^| )batch( --session \S+| --(?!help)\S+)*$/.test(args.join(' ')) ? '-' : undefined;
   },
-  forbidden:
-    /(?<![^\s"'])(eval|(--[\w-]+)?-?-fn|wait\W+-f|addinitscript|addscript|--init-script|--extension|--cdp|--auto-connect|connect|cdp-url|javascript:\S*)(?![^\s"'=])/,
+  forbidden: anyWordOf(
+    /eval|addinitscript|addscript|--init-script|--extension/,
+    /--([\w-]+-)?fn|wait\W+-f/,
+    /connect|--auto-connect|--cdp|cdp-url|javascript:\S*/,
+  ),
   async stop({ home }) {
     // Each session's daemon records its id here.
     for (const file of readdirSync(home).filter((name) => name.endsWith('.pid'))) {

@@ -17,7 +17,7 @@ const SETTINGS = {
   // The catalogue of nodes and the check for updates are on the internet.
   telemetry: { enabled: false, updateNotification: false },
   externalModules: { palette: { allowInstall: false } },
-  editorTheme: { tours: false, palette: { catalogues: [] } },
+  editorTheme: { tours: false, tips: false, palette: { catalogues: [] } },
   logging: { console: { level: 'off' } },
 };
 
