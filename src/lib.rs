@@ -11,6 +11,7 @@ mod client;
 mod commands;
 mod config;
 mod formats;
+mod history;
 mod host;
 mod mask;
 mod mcp;

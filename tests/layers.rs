@@ -17,7 +17,8 @@ const LAYERS: &[&[&str]] = &[
     &["lib", "main", "properties"],
 ];
 
-const PURE: &[&str] = &["api", "commands", "config", "formats", "mask", "policy", "runtime", "snapshot", "text"];
+const PURE: &[&str] =
+    &["api", "commands", "config", "formats", "history", "mask", "policy", "runtime", "snapshot", "text"];
 
 /// These carry requests and replies, and must not know how an operation is done.
 const DOORS: &[&str] = &["client", "commands", "mcp", "wire"];

@@ -10,8 +10,14 @@ use crate::text::quote::{inert, quoted};
 #[serde(tag = "type", rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[non_exhaustive]
 pub enum Change {
-    /// Something that the page itself does not show, such as a failed request, a dialog or a new tab.
+    /// Something that the page itself does not show, such as a failed request or a new tab.
     Event { text: String },
+    /// An alert, a confirm or a prompt came up.
+    Dialog {
+        text: String,
+        /// It waits for an answer.
+        is_open: bool,
+    },
     /// A file was saved.
     Downloaded {
         path: String,
@@ -21,7 +27,9 @@ pub enum Change {
     },
     /// The tab is at another address.
     Page { title: String, url: String },
-    /// Elements that alert, changed, moved or went, under a heading for each.
+    /// Alerts, notices and fields with an error that came or changed.
+    Alerts { lines: Vec<String> },
+    /// Elements that changed, moved or went, under a heading for each.
     Differences { lines: Vec<String> },
     /// Elements that came.
     Added { lines: Vec<String> },
@@ -48,7 +56,8 @@ impl Change {
 
     pub(crate) fn text(&self) -> String {
         match self {
-            Self::Event { text } => text.clone(),
+            Self::Event { text } | Self::Dialog { text, .. } => text.clone(),
+            Self::Alerts { lines } => format!("{}\n{}", Self::ALERTS_HEADING, lines.join("\n")),
             Self::Downloaded { path, on_node } => {
                 format!("downloaded: {}{}", inert(path), if *on_node { " (on the node)" } else { "" })
             }
@@ -59,5 +68,19 @@ impl Change {
         }
     }
 
+    /// What must be told even to a caller who does not ask what changed.
+    pub(crate) fn news(&self) -> Vec<String> {
+        let alert = |line: &String| format!("alert: {}", line.trim_start().trim_start_matches("- "));
+        match self {
+            Self::Event { .. } | Self::Dialog { .. } | Self::Downloaded { .. } => vec![self.text()],
+            Self::Alerts { lines } => lines.iter().map(alert).collect(),
+            Self::Overview { lines } => {
+                lines.iter().filter(|line| line.is_alert).map(|line| alert(&line.text)).collect()
+            }
+            Self::Page { .. } | Self::Differences { .. } | Self::Added { .. } => Vec::new(),
+        }
+    }
+
+    pub(crate) const ALERTS_HEADING: &str = "alerts:";
     pub(crate) const ADDED_HEADING: &str = "added:";
 }

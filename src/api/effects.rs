@@ -5,12 +5,14 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{BrowserState, Change, Dialog, Explanation, Shortfall, Step};
+use super::{BrowserState, Change, Dialog, Explanation, Found, Shortfall, Step};
 
 /// What a person would have noticed. Every field is left out unless there is something to say.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Effects {
+    #[serde(flatten)]
+    pub found: Found,
     /// Something unusual about work that succeeded.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,

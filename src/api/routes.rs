@@ -15,6 +15,10 @@ macro_rules! with_routes {
     ($then:ident) => {
         $then! {
             ops {
+                // Its timeout is that of each line.
+                RunFlow: Post "/run" => Spec::new(Reading, &[Port, Node, Mcp("run")]).timeout(WAITING).observes(),
+                GetHistory: Get "/history" => Spec::new(Enquiry, &[Port, Node, Mcp("history")]),
+
                 Navigate: Post "/navigate" => Spec::new(Acting, &[Port, Node, Mcp("navigate")])
                     .timeout(NAVIGATION).observes().logs(&["url"]).shows_failures(),
                 OpenTab: Post "/tabs/open" => Spec::new(Reading, &[Port, Node, Mcp("open")])

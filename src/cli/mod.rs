@@ -1,6 +1,5 @@
 //! The command line: parse, send an operation to the daemon, print.
 
-mod arguments;
 #[cfg(test)]
 mod docs_tests;
 mod invocation;
@@ -11,15 +10,15 @@ use std::process::ExitCode;
 
 use argh::{ArgsInfo, FromArgs};
 
-use self::arguments::Arranged;
 use self::invocation::Invocation;
 use self::local::{agents, completions, daemon, extension, node, playwright, view};
 use self::print::{Format, print};
 use crate::api::actions::with_actions;
 use crate::api::{self, Failure, Result};
+use crate::commands::arguments::Arranged;
 use crate::commands::{
-    Command, Output, actions, cookies, files, lifecycle, navigation, pictures, profiles, recordings, relay, sessions,
-    settings, snapshot, storage, tabs,
+    Command, Output, actions, cookies, files, flow, lifecycle, navigation, pictures, profiles, recordings, relay,
+    sessions, settings, snapshot, storage, tabs,
 };
 use crate::wire::control::VERSION;
 
@@ -60,6 +59,7 @@ use subcommands;
 macro_rules! define_top_level {
     ($($_kind:ident $_name:literal [$($action:ident)?] => $_spec:expr,)+) => {
         subcommands! { TopLevel:
+            flow.RunCommand, api.GetHistory,
             api.OpenTab, snapshot.SnapshotCommand, snapshot.FindCommand, api.ReadText, api.GetElement,
             $($(actions.$action,)?)+
             api.Navigate, api.Back, api.Forward, api.Reload, navigation.DialogCommand,
@@ -85,13 +85,13 @@ macro_rules! define_top_level {
 }
 with_actions!(define_top_level);
 
-/// Drive Chromium: take a snapshot, get refs, act on them.
+/// Drive Chromium: name what to click and type, one command at a time or in a flow.
 #[derive(FromArgs, ArgsInfo)]
 #[argh(usage = "<command> [<args>] [<options>]")]
 #[argh(example = "tabhand open https://docs.python.org/3/
-tabhand snapshot --interactive
-tabhand type e3 json --submit
-tabhand click e41
+tabhand snapshot --efficient
+tabhand click 'Library reference' --observe
+tabhand history
 tabhand screenshot")]
 #[argh(note = "The options above may stand anywhere. `tabhand COMMAND --help` gives a command's own, with examples.")]
 struct Arguments {
@@ -167,10 +167,7 @@ fn parse(words: &[String]) -> Result<Arguments, Box<Output>> {
         Box::new(match exit.status {
             Ok(()) if arranged.path.is_empty() => Output::plain(text),
             Ok(()) => Output::plain(format!("{text}\n\n`tabhand --help` lists shared options, such as --target-id.")),
-            Err(()) => {
-                let complaint = text.split_whitespace().collect::<Vec<_>>().join(" ");
-                usage_error(format!("{}; {}", complaint.trim_end_matches('.'), arranged.advice()))
-            }
+            Err(()) => usage_error(arranged.complaint(text)),
         })
     })
 }
@@ -186,4 +183,44 @@ fn run(mut arguments: Arguments) -> Result<Output> {
 
 fn usage_error(message: String) -> Output {
     Output::failed(&Failure::invalid(message))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn arranged(line: &str) -> String {
+        let words: Vec<String> = line.split('|').map(String::from).collect();
+        Arranged::new(&Arguments::get_args_info(), &words).map_or_else(|e| e.to_string(), |a| a.for_argh().join("|"))
+    }
+
+    #[test]
+    fn flags_and_positionals_mix_freely() {
+        for (given, expected) in [
+            ("type|e1|--json|help|--submit", "--json|type|--submit|--|e1|help"),
+            ("set|geo|-1.5|--origin=a=b|-.5", "set|geo|--origin|a=b|--|-1.5|-.5"),
+            ("select|e2||-|- item|--|--json", "select|--|e2||-|- item|--json"),
+            ("--url|server|wait|--url|glob|--text|--json", "--url|server|wait|--url|glob|--text|--json|--"),
+            ("tabs|--url|server", "--url|server|tabs|--"),
+            ("cookies|--target-id|t1|set|a|b|--url|u", "--target-id|t1|cookies|set|--url|u|--|a|b"),
+            ("storage|local|set|get|set", "storage|local|set|--|get|set"),
+            ("tab|-h|new", "tab|new|--help"),
+            ("help|click", "click|--help"),
+        ] {
+            assert_eq!(arranged(given), expected);
+        }
+    }
+
+    #[test]
+    fn a_mistake_is_named_with_its_likely_fix() {
+        for (given, expected) in [
+            ("snapshto", "unknown command snapshto; did you mean snapshot? see `tabhand --help`"),
+            ("click|e1|--dubble|--x", "unknown flag --dubble; did you mean --double? see `tabhand click --help`"),
+            ("tab|new|-z", "unknown flag -z; see `tabhand tab new --help`"),
+            ("status|--json=yes", "--json takes no value"),
+            ("open|u|--label", "--label needs a value"),
+        ] {
+            assert_eq!(arranged(given), expected);
+        }
+    }
 }

@@ -7,7 +7,7 @@ use super::action_text::Report;
 use super::{Command, Context, Next, Output, Reach, json_input};
 pub use crate::api::actions::*;
 use crate::api::values::choice::choice;
-use crate::api::{Act, CloseTab, Done, Failure, Nothing, Result};
+use crate::api::{Act, CloseTab, Done, Failure, Locator, Nothing, Result};
 
 macro_rules! define_commands {
     ($($kind:ident $_name:literal $_command:tt => $_spec:expr,)+) => {$(
@@ -30,7 +30,9 @@ fn act<'a>(cx: &Context, action: Action) -> Result<Next<'a>> {
 
 /// Reads an action as the daemon would, so that JSON from the user is checked before anything is sent.
 fn read<const N: usize>(fields: [(&str, Value); N]) -> Result<Action> {
-    read_action(fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect(), &[])
+    let mut fields = fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect();
+    Locator::quote_bare_words(&mut fields);
+    read_action(fields, &[])
 }
 
 /// Fill several fields, in order.

@@ -21,7 +21,7 @@ impl Simple for Upload {
 #[argh(subcommand, name = "download", example = "tabhand download e12 invoices/march.pdf")]
 pub struct DownloadCommand {
     /// the link or button
-    #[argh(positional, arg_name = "ref")]
+    #[argh(positional, arg_name = "target")]
     element: Locator,
     /// where to put it, inside the downloads folder
     #[argh(positional)]

@@ -6,8 +6,10 @@
 pub mod action_text;
 pub mod actions;
 pub mod annotations;
+pub mod arguments;
 pub mod cookies;
 pub mod files;
+pub mod flow;
 pub mod json_input;
 pub mod lifecycle;
 pub mod logs;
@@ -66,14 +68,18 @@ pub enum Reach {
 /// What a command needs done next.
 pub enum Next<'a> {
     /// Send the call, and hand its outcome to the function.
-    Send(Call, Box<dyn FnOnce(Result<String>) -> Result<Next<'a>> + 'a>),
+    Send(Call, Box<dyn FnOnce(Result<String>) -> Result<Next<'a>> + Send + 'a>),
     Print(Output),
 }
 
 /// What a command may ask of the machine that it runs on. Whoever runs it decides which paths are allowed.
-pub trait Surroundings {
+pub trait Surroundings: Sync {
     /// Reads a file, or stdin for `-`.
     fn read(&self, path: &str) -> Result<Text>;
+    /// Fails if `save` would refuse any path, so that a command can be refused before it is sent.
+    fn check_saving(&self) -> Result<()> {
+        Ok(())
+    }
     /// Writes a file. If another had its name, this gives where that one went.
     fn save(&self, path: &Path, content: &[u8]) -> Result<Option<PathBuf>>;
     fn absolute(&self, path: &str) -> Result<PathBuf>;
@@ -94,7 +100,11 @@ pub struct Context<'a> {
 
 impl Context<'_> {
     /// Sends one request, and words its reply. `--json` prints the reply as it came, unless the output has its own.
-    pub fn send<'a, R: Request>(&self, request: R, word: impl FnOnce(R, R::Reply) -> Output + 'a) -> Result<Next<'a>> {
+    pub fn send<'a, R: Request>(
+        &self,
+        request: R,
+        word: impl FnOnce(R, R::Reply) -> Output + Send + 'a,
+    ) -> Result<Next<'a>> {
         self.send_then(request, |request, reply, json| Ok(Next::Print(word(request, reply).or_json(json))))
     }
 
@@ -102,7 +112,7 @@ impl Context<'_> {
     pub fn send_then<'a, R: Request>(
         &self,
         request: R,
-        then: impl FnOnce(R, R::Reply, String) -> Result<Next<'a>> + 'a,
+        then: impl FnOnce(R, R::Reply, String) -> Result<Next<'a>> + Send + 'a,
     ) -> Result<Next<'a>> {
         let call = Call::new(&request, &self.scope);
         // The API would take it as a limit on the whole call, but on the command line that is `--timeout`.

@@ -18,7 +18,7 @@ pub struct ScreenshotCommand {
     #[argh(switch)]
     full_page: bool,
     /// capture this element
-    #[argh(option, long = "ref")]
+    #[argh(option, long = "ref", arg_name = "target")]
     element: Option<Locator>,
     /// capture the first match of this selector
     #[argh(option, long = "element", arg_name = "css")]
@@ -56,7 +56,7 @@ impl Simple for Pdf {
 impl Simple for Highlight {
     const REACH: Reach = Reach::Tab;
 
-    fn output(&self, _: Self::Reply) -> Output {
-        Output::new(format!("highlighted {}", self.element))
+    fn output(&self, reply: Self::Reply) -> Output {
+        Output::new(format!("highlighted {}", reply.line().unwrap_or_else(|| self.element.to_string())))
     }
 }

@@ -38,7 +38,7 @@ pub struct SnapshotCommand {
     #[argh(option, arg_name = "n")]
     depth: Option<u64>,
     /// only this element and what is in it
-    #[argh(option, long = "ref", arg_name = "ref")]
+    #[argh(option, long = "ref", arg_name = "target")]
     element: Option<Locator>,
     /// as --ref, for the one element that matches
     #[argh(option, arg_name = "css")]
@@ -82,6 +82,7 @@ impl Command for SnapshotCommand {
 
     fn start<'a>(self, cx: &'a Context) -> Result<Next<'a>> {
         require(self.limit != Some(0), "--limit is a number of lines or nodes, from 1")?;
+        self.out.iter().try_for_each(|_| cx.surroundings.check_saving())?;
         let is_efficient = self.efficient
             || self.mode.is_some()
             || (self.format.is_none() && cx.surroundings.prefers_efficient_snapshots()?);
@@ -168,7 +169,7 @@ pub struct FindCommand {
     #[argh(switch)]
     interactive: bool,
     /// search only inside this element
-    #[argh(option, long = "ref", arg_name = "ref")]
+    #[argh(option, long = "ref", arg_name = "target")]
     element: Option<Locator>,
     /// add the addresses of links
     #[argh(switch)]

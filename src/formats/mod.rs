@@ -1,5 +1,6 @@
 //! Byte formats that we read and write. No I/O.
 
+pub mod flow;
 pub mod framing;
 pub mod http1;
 pub mod socks;

@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::catalog::CATALOG;
 use super::schema;
 use crate::api::fields::{self, Fields};
-use crate::api::{Failure, Operation, Result, openclaw};
+use crate::api::{Failure, Locator, Operation, Result, openclaw};
 
 /// Deeper than batches may nest.
 const DEEPEST: usize = 8;
@@ -41,6 +41,7 @@ pub fn tidied(mut arguments: Fields) -> Result<(String, Fields)> {
     let action = arguments.shift_remove("action").as_ref().and_then(fields::trimmed).unwrap_or_default();
     let kind = arguments.get("kind").and_then(fields::trimmed).filter(|_| action == "act");
     tidy(kind.as_ref().unwrap_or(&action), &mut arguments, 0)?;
+    Locator::quote_bare_words(&mut arguments);
     Ok((action, arguments))
 }
 

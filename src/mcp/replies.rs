@@ -2,22 +2,23 @@
 
 use serde_json::json;
 
-use super::fence::NOTICE;
+use super::fence::{CONTENT_BUDGET, NOTICE};
 use super::request::ToolRequest;
 use super::result::{BrowserTab, ToolResult};
 use super::{advice, wording};
 use crate::api::reply::{Common, decode};
 use crate::api::{
-    ActReply, Annotation, AnswerDialogReply, Change, ConsoleReply, Done, Effects, ErrorsReply, ListAnnotationsReply,
-    Machine, OnPage, OnTab, OpenTabReply, Operation, PdfReply, ReadTextReply, RequestsReply, Result, Scope,
-    ScreenshotReply, Snapshot, SnapshotMode, SnapshotReply, UploadReply,
+    ActReply, Annotation, AnswerDialogReply, Change, ConsoleReply, Done, Effects, ErrorsReply, GetHistoryReply,
+    ListAnnotationsReply, Machine, OnPage, OnTab, OpenTabReply, Operation, PdfReply, ReadTextReply, RequestsReply,
+    Result, RunFlowReply, Scope, ScreenshotReply, Snapshot, SnapshotMode, SnapshotReply, UploadReply,
 };
 use crate::client::Client;
 use crate::commands::action_text::Report;
+use crate::commands::flow;
 
 const LOG_ENTRIES: usize = 50;
 const VIEW_CHARS: u64 = 3000;
-const MOST_ANNOTATIONS: usize = 3;
+const MOST_PICTURES: usize = 3;
 
 pub async fn result_of(
     request: &ToolRequest,
@@ -33,6 +34,8 @@ pub async fn result_of(
     (result.details.target_id, result.details.url) = (common.target_id.clone(), common.url.clone());
     let limit = request.limit.unwrap_or(LOG_ENTRIES);
     match request.operation {
+        Operation::RunFlow => tell_flow(kind, &decode(json)?, &mut result),
+        Operation::GetHistory => result.quote(kind, "", &decode::<GetHistoryReply>(json)?.script),
         _ if request.has_effects() => {
             let scope = Scope { tab: common.target_id.or(scope.tab.clone()), ..scope.clone() };
             let outcome = Outcome::read(request.operation, json)?;
@@ -163,6 +166,25 @@ async fn tell_effects(
     }
 }
 
+/// What was read has a block of its own, so that its length cannot push out how the flow ended.
+fn tell_flow(kind: &str, reply: &RunFlowReply, result: &mut ToolResult) {
+    let page = reply.change_list.as_deref().map(Change::text_of).or(reply.changes.clone());
+    let why = reply.stopped.as_ref().map(|stop| flow::why_stopped(stop, advice::in_tool_words));
+    let [told, ending] = [flow::told(reply).collect(), Vec::from_iter(why.into_iter().chain(page))]
+        .map(|lines: Vec<_>| lines.join("\n"));
+    let blocks =
+        if told.len() + ending.len() < CONTENT_BUDGET { vec![format!("{told}\n{ending}")] } else { vec![told, ending] };
+    blocks.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).for_each(|text| result.quote(kind, "", text));
+    let pictures: Vec<_> = reply.output.iter().filter_map(|output| output.path.as_ref()).collect();
+    pictures[pictures.len().saturating_sub(MOST_PICTURES)..].iter().for_each(|path| result.show(path));
+    result.is_error = !reply.ok;
+    result.say(&if reply.ok {
+        "ok".to_owned()
+    } else {
+        format!("Stopped: {}. Send only what is left.", flow::progress(reply))
+    });
+}
+
 fn tell_snapshot(kind: &str, reply: SnapshotReply, result: &mut ToolResult) {
     let details = &mut result.details;
     (details.format, details.stats, details.truncated) =
@@ -184,7 +206,7 @@ fn tell_hold_up(kind: &str, effects: &Effects, result: &mut ToolResult) {
 }
 
 fn tell_annotations(kind: &str, annotations: &[Annotation], result: &mut ToolResult) {
-    let (newest, older) = annotations.split_at(annotations.len().min(MOST_ANNOTATIONS));
+    let (newest, older) = annotations.split_at(annotations.len().min(MOST_PICTURES));
     result.quote(kind, "", &json!(newest).to_string());
     if !older.is_empty() {
         result.say(&format!("{} older ones were left out", older.len()));

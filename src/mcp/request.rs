@@ -61,6 +61,7 @@ impl ToolRequest {
         let can_observe = has_effects(operation) && action != "close";
         let extra_names: &[&str] = match operation {
             Operation::Console | Operation::Errors | Operation::Requests => &["limit"],
+            Operation::RunFlow => &["observe"],
             _ if can_observe => &["observe", "query"],
             _ => &[],
         };
@@ -130,7 +131,6 @@ fn text(arguments: &Fields, name: &str) -> Option<String> {
 fn check(action: &str, arguments: &Fields) -> Result<()> {
     let is_given = |name| arguments.get(name).is_some_and(|value| !fields::is_unused(value));
     let complaint = match action {
-        "press" if is_given("ref") => "press takes no ref: the key goes where the focus is, so click or type first",
         "open" if is_given("targetId") => "open makes a new tab and takes no targetId; navigate uses that one",
         "stop" if is_given("targetId") => "stop ends the browser and takes no targetId; close ends one tab",
         "find" if !is_given("query") => "query is required: the words to look for",

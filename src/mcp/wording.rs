@@ -56,9 +56,11 @@ pub fn effects(report: Report<'_>) -> Vec<String> {
             word_for(reason)
         ));
     }
+    lines.extend(report.effects.found.line().map(|found| format!("target: {found}")));
     lines.extend(report.hold_up());
     lines.extend(report.remarks(in_tool_words));
-    if let Some(ActReply { result, scroll, .. }) = report.action {
+    if let Some(ActReply { result, scroll, selected, .. }) = report.action {
+        lines.extend(selected.as_ref().map(|text| format!("selected: {}", quoted(text))));
         lines.extend(result.as_ref().map(|result| format!("result: {result}")));
         lines.extend(scroll.as_ref().map(|scroll| format!("scroll: {}", json!(scroll))));
     }

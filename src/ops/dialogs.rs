@@ -1,8 +1,10 @@
 //! Seeing and answering a tab's dialogs.
 
+use super::history::Before;
 use super::observe::{Observer, Since};
 use super::{Context, Handler, on_page, promptly};
 use crate::api::{AnswerDialog, AnswerDialogReply, Done, Effects, ListDialogs, ListDialogsReply, Result};
+use crate::history::Deed;
 use crate::page::Tab;
 use crate::page::tab::dialogs::Answer;
 
@@ -13,11 +15,13 @@ pub(super) fn blocked(tab: &Tab, performed: Option<bool>) -> Effects {
 
 impl Handler for AnswerDialog {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
-        let answer = Answer { accept: self.accept, prompt_text: self.prompt_text.map(|text| text.0) };
+        let answer = Answer { accept: self.accept, prompt_text: self.prompt_text.clone().map(|text| text.0) };
         let tab = cx.tab().await?;
         let is_pending = tab.read(|state| state.dialogs.is_blocking());
         let observer = Observer::begin(cx, &tab, is_pending.then_some(Since::LastLook)).await;
+        let before = Before::of(&tab);
         let answered = promptly(tab.answer_dialog(answer, self.dialog_id.as_deref(), cx.time_limit())).await?;
+        cx.record_input(&tab, before, Deed::Dialog { answer: &self, was_open: answered.is_some() });
         Ok(Done::with(AnswerDialogReply { answered, effects: observer.finish(cx, Effects::default()).await }))
     }
 }

@@ -6,12 +6,14 @@ use super::dispatch::sharing;
 use super::permissions::{required_origin, web_origin};
 use super::site_secrets::apply_to_sharing_tabs;
 use super::{Context, Handler, on_tab, promptly};
+use crate::api::values::choice::word_for;
 use crate::api::values::devices::Device;
 use crate::api::{
     ColorScheme, Failure, FailureKind, Nothing, OnTab, Result, SetDevice, SetGeolocation, SetGeolocationReply,
     SetLocale, SetMedia, SetOffline, SetTimezone,
 };
 use crate::cdp::protocol::browser::PermissionType;
+use crate::history::Deed;
 use crate::page::Tab;
 use crate::page::network::sites::Setter;
 use crate::page::tab::emulation::{Position, Setting};
@@ -71,19 +73,19 @@ impl Handler for SetMedia {
             ColorScheme::Light | ColorScheme::NoPreference => "light",
             ColorScheme::None => "",
         };
-        for_tab(cx, Setting::ColorScheme(scheme)).await
+        for_tab(cx, Setting::ColorScheme(scheme), Deed::Emulate("media", &word_for(&self.color_scheme))).await
     }
 }
 
 impl Handler for SetTimezone {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
-        for_tab(cx, Setting::Timezone(self.timezone_id)).await
+        for_tab(cx, Setting::Timezone(self.timezone_id.clone()), Deed::Emulate("timezone", &self.timezone_id)).await
     }
 }
 
 impl Handler for SetLocale {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
-        for_tab(cx, Setting::Locale(self.locale)).await
+        for_tab(cx, Setting::Locale(self.locale.clone()), Deed::Emulate("locale", &self.locale)).await
     }
 }
 
@@ -91,13 +93,14 @@ impl Handler for SetDevice {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let product = promptly(cx.browser().await?.product()).await?;
         let version = product.rsplit('/').next().unwrap_or_default();
-        for_tab(cx, Setting::Device(Device::named(&self.name, version)?)).await
+        for_tab(cx, Setting::Device(Device::named(&self.name, version)?), Deed::Emulate("device", &self.name)).await
     }
 }
 
-async fn for_tab(cx: &Context, setting: Setting) -> Result<OnTab> {
+async fn for_tab(cx: &Context, setting: Setting, deed: Deed<'_>) -> Result<OnTab> {
     let tab = cx.tab_anywhere().await?;
     tab.run(SETTING_TIME.start(None), AWAITED, tab.emulate(setting)).await?;
+    cx.record(&tab, deed);
     Ok(on_tab(&tab, Nothing {}))
 }
 

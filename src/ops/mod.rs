@@ -14,6 +14,8 @@ mod doctor;
 mod emulation;
 mod extension;
 mod files;
+mod flows;
+mod history;
 mod lifecycle;
 pub mod live_view;
 mod logs;
@@ -31,6 +33,7 @@ mod site_secrets;
 mod snapshot;
 mod storage;
 mod tabs;
+mod targets;
 
 pub use dispatch::context::{Context, promptly};
 pub use dispatch::service::Service;

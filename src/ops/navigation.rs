@@ -3,11 +3,13 @@
 use std::sync::Arc;
 
 use super::dialogs::blocked;
+use super::history::Before;
 use super::observe::{Observer, Since};
 use super::site_secrets::apply_to_sharing_tabs;
 use super::{Context, Handler, on_page};
 use crate::api::{Back, Effects, Failure, FailureKind, Forward, Navigate, OnPage, Reload, Result, Stage};
 use crate::browser::{AgentSession, Browser};
+use crate::history::Deed;
 use crate::host::policy_checker::PolicyChecker;
 use crate::mask::{self, MASK};
 use crate::page::tab::navigation::{Arrival, Destination};
@@ -67,7 +69,16 @@ async fn go(cx: &Context, destination: Destination<'_>, wait_until: Option<Stage
     let until = wait_until.map_or(LoadState::Loaded, LoadState::from);
     let observer = Observer::begin(cx, &tab, Some(Since::Never)).await;
     let browser = cx.browser().await?;
+    let before = Before::of(&tab);
+    let deed = match destination {
+        Destination::Url(url) => Deed::Navigate(url),
+        Destination::History(..0) => Deed::Back,
+        Destination::History(_) => Deed::Forward,
+        Destination::Reload => Deed::Reload { resend: false },
+        Destination::Resend => Deed::Reload { resend: true },
+    };
     let effects = travel_for(cx.session().map(Arc::as_ref), &browser, &tab, destination, until, deadline).await?;
+    cx.record_input(&tab, before, deed);
     on_page(&tab, observer.finish(cx, effects).await).await
 }
 

@@ -5,13 +5,15 @@ use std::sync::Arc;
 
 use super::snapshot::role_refs;
 use super::{Context, Handler, on_page};
-use crate::api::{Highlight, Locator, Nothing, Pdf, PdfReply, Result, Screenshot, ScreenshotReply};
+use crate::api::{Highlight, Pdf, PdfReply, Ref, Result, Screenshot, ScreenshotReply};
+use crate::history::Deed;
 use crate::host::media::{PICTURES_EXPIRE, create_media, save_media};
 use crate::page::Tab;
 use crate::page::capture::screenshot::{Area, Picture};
 use crate::page::input::Subject;
 use crate::runtime::deadline::Deadline;
 use crate::runtime::on_drop::OnDrop;
+use crate::snapshot::naming::Use;
 
 impl Handler for Screenshot {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -19,13 +21,10 @@ impl Handler for Screenshot {
         let deadline = cx.deadline();
         // An action must not aim at a page that is being scrolled through.
         let _lock = if self.is_of_view() { None } else { Some(tab.lock_for_action(deadline).await?) };
-        let area = self.bring_into_view(&tab, deadline).await?;
+        let root = cx.locate_optional(&tab, self.element.as_ref(), deadline).await?;
+        let area = self.bring_into_view(&tab, root, deadline).await?;
         let picture = tab.run(deadline, "the screenshot", async {
-            let refs = if self.labels {
-                Some(role_refs(&tab, self.element.as_ref().map(Locator::reference), deadline).await?)
-            } else {
-                None
-            };
+            let refs = if self.labels { Some(role_refs(&tab, root, deadline).await?) } else { None };
             tab.screenshot(&area, self.image_type.unwrap_or_default(), refs).await
         });
         let Picture { bytes, image_type, scale, labels, note, .. } = picture.await?;
@@ -38,6 +37,7 @@ impl Handler for Screenshot {
                 scale: (scale != 1.0).then_some(scale),
                 note,
                 labels,
+                found: cx.record(&tab, Deed::Screenshot(&self)),
             },
         )
         .await
@@ -49,10 +49,10 @@ impl Screenshot {
         !self.full_page && !self.is_of_element()
     }
 
-    async fn bring_into_view(&self, tab: &Arc<Tab>, deadline: Deadline) -> Result<Area> {
+    async fn bring_into_view(&self, tab: &Arc<Tab>, root: Option<Ref>, deadline: Deadline) -> Result<Area> {
         let input = tab.input(deadline);
-        let subject = match (&self.element, &self.selector) {
-            (Some(element), _) => input.subject(element).await?,
+        let subject = match (root, &self.selector) {
+            (Some(root), _) => input.subject(root, root.to_string()).await?,
             (None, Some(selector)) => Subject {
                 element: tab.run(deadline, "the element", tab.first_matching(selector)).await?,
                 name: format!("{selector:?}"),
@@ -86,6 +86,7 @@ impl Handler for Pdf {
             Ok((path, note))
         });
         let (path, note) = printed.await?;
+        cx.record(&tab, Deed::Pdf);
         on_page(&tab, PdfReply { path, note }).await
     }
 }
@@ -94,11 +95,12 @@ impl Handler for Highlight {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let (tab, deadline) = (cx.tab().await?, cx.deadline());
         let input = tab.input(deadline);
-        let subject = input.subject(&self.element).await?;
+        let reference = cx.locate(&tab, &self.element, Use::Read, deadline).await?;
+        let subject = input.subject(reference, reference.to_string()).await?;
         input.reveal(&subject).await?;
         let element = subject.element;
-        tab.run(deadline, "the highlight", element.world.call::<()>("capture.highlight", (element.key, &self.element)))
+        tab.run(deadline, "the highlight", element.world.call::<()>("capture.highlight", (element.key, reference)))
             .await?;
-        on_page(&tab, Nothing {}).await
+        on_page(&tab, cx.found()).await
     }
 }

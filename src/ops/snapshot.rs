@@ -5,14 +5,14 @@ use std::sync::Arc;
 use super::{Context, Handler, on_page};
 use crate::api::spec::timeouts;
 use crate::api::{
-    self, Failure, FailureKind, ImageType, Locator, Nothing, OnPage, Ref, RefStyle, Result, Snapshot, SnapshotFormat,
+    self, Failure, FailureKind, ImageType, Nothing, OnPage, Ref, RefStyle, Result, Snapshot, SnapshotFormat,
     SnapshotReply,
 };
 use crate::page::Tab;
 use crate::page::capture::screenshot::{Area, Picture};
 use crate::page::read::{Purpose, Reading, Request};
 use crate::runtime::deadline::Deadline;
-use crate::snapshot::{self, Baseline, Draft, RefInfo, Style, Subject, View, Window};
+use crate::snapshot::{self, Baseline, Draft, Outline, RefInfo, Style, Subject, View, Window};
 
 const MAX_CHARS: u64 = 40_000;
 /// For efficient snapshots and for matches.
@@ -28,6 +28,12 @@ impl Handler for Snapshot {
         let (deadline, format) = (cx.deadline(), self.format.unwrap_or_default());
         let awaited = if self.frame.is_some() { "the frame to appear and be read" } else { "the snapshot" };
         let is_dialog = |failure: &Failure| failure.kind == FailureKind::DialogOpen;
+        let root = match cx.locate_optional(&tab, self.element.as_ref(), deadline).await {
+            // The reading is held up too, and says so.
+            Err(failure) if is_dialog(&failure) => None,
+            root => root?,
+        };
+        let subject = Subject { reference: root, selector: self.selector.clone(), frame: self.frame.clone() };
         let reply = match format {
             SnapshotFormat::Aria => match tab.run(deadline, awaited, self.tree(&tab)).await {
                 Err(failure) if is_dialog(&failure) => {
@@ -35,7 +41,7 @@ impl Handler for Snapshot {
                 }
                 tree => tree?,
             },
-            SnapshotFormat::Ai => match tab.run(deadline, awaited, self.text(cx, &tab, deadline)).await {
+            SnapshotFormat::Ai => match tab.run(deadline, awaited, self.text(cx, &tab, subject, deadline)).await {
                 Err(failure) if is_dialog(&failure) => {
                     SnapshotReply { blocked_by_dialog: true, ..reply_of(snapshot::Snapshot::default()) }
                 }
@@ -45,7 +51,7 @@ impl Handler for Snapshot {
         };
         let browser_state = Some(tab.browser_state()).filter(|state| !state.is_empty());
         let OnPage { ok, target_id, url, .. } = on_page(&tab, Nothing {}).await?;
-        Ok(SnapshotReply { ok, target_id, url, format, browser_state, ..reply })
+        Ok(SnapshotReply { ok, target_id, url, format, browser_state, found: cx.found(), ..reply })
     }
 }
 
@@ -93,23 +99,25 @@ impl Snapshot {
         Ok(SnapshotReply { nodes: Some(nodes), truncated, ..SnapshotReply::default() })
     }
 
-    async fn text(&self, cx: &Context, tab: &Arc<Tab>, deadline: Deadline) -> Result<snapshot::Snapshot> {
+    async fn text(
+        &self,
+        cx: &Context,
+        tab: &Arc<Tab>,
+        subject: Subject,
+        deadline: Deadline,
+    ) -> Result<snapshot::Snapshot> {
         let view = self.view();
         let request = self.request(&view);
-        let reading = tab.outline(&self.subject(), request, deadline).await?;
+        let mut reading = tab.outline(&subject, request, deadline).await?;
         let links = if self.urls && !view.urls { reading.links().await? } else { Vec::new() };
-        Ok(match &self.query {
-            Some(query) => Draft::matching(&reading.outline, &view, query).finish(self.window()),
-            None => self.write(cx, reading, view, request, &links, tab.is_still_loading()),
-        })
-    }
-
-    fn subject(&self) -> Subject {
-        Subject {
-            reference: self.element.as_ref().map(Locator::reference),
-            selector: self.selector.clone(),
-            frame: self.frame.clone(),
+        let outline = Arc::new(std::mem::take(&mut reading.outline));
+        if subject == Subject::default() {
+            tab.keep_outline(&outline);
         }
+        Ok(match &self.query {
+            Some(query) => Draft::matching(&outline, &view, query).finish(self.window()),
+            None => self.write(cx, &reading, outline, subject, &links, tab.is_still_loading()),
+        })
     }
 
     fn view(&self) -> View {
@@ -146,6 +154,7 @@ impl Snapshot {
             controls_only: view.interactive && !view.efficient && view.depth.is_none() && self.query.is_none(),
             finds_landmark: view.efficient && !view.scoped,
             resolves_urls: view.urls,
+            is_for_names: false,
         }
     }
 
@@ -160,21 +169,21 @@ impl Snapshot {
     fn write(
         &self,
         cx: &Context,
-        mut reading: Reading,
-        view: View,
-        request: Request,
+        reading: &Reading,
+        outline: Arc<Outline>,
+        subject: Subject,
         links: &[(String, String)],
         is_loading: bool,
     ) -> snapshot::Snapshot {
-        let outline = Arc::new(std::mem::take(&mut reading.outline));
+        let view = self.view();
         let mut draft = Draft::of(&outline, &view);
         let current = Baseline {
             session: cx.scope.session.clone(),
-            subject: self.subject(),
+            subject,
             view: view.clone(),
             max_chars: self.window().max_chars,
             documents: reading.documents(),
-            controls_only: request.controls_only,
+            controls_only: self.request(&view).controls_only,
             outline: Some(Arc::clone(&outline)),
             refs: draft.refs(),
         };

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use futures_util::future::join_all;
 
 use super::dispatch::sharing;
+use super::history::Before;
 use super::navigation::{check_destination, travel};
 use super::observe::{Observer, Since};
 use super::{Context, Handler, on_tab, promptly};
@@ -15,6 +16,7 @@ use crate::api::{
 };
 use crate::browser::{Browser, ListedTab, check_name, extension, not_found};
 use crate::cdp::protocol::target;
+use crate::history::Deed;
 use crate::page::tab::navigation::Destination;
 use crate::page::{LoadState, Tab};
 use crate::runtime::on_drop::OnDrop;
@@ -92,7 +94,7 @@ impl Handler for OpenTab {
         // An open that fails or is cancelled leaves no tab behind.
         let unfinished = OnDrop::new(|| drop(browser.start_closing(&tab)));
         let observer = Observer::begin(cx, &tab, Some(Since::Never)).await;
-        let mut effects = Effects::default();
+        let (mut effects, before) = (Effects::default(), Before::of(&tab));
         if self.url != "about:blank" {
             let until = self.wait_until.map_or(LoadState::Committed, LoadState::from);
             let deadline = cx.deadline();
@@ -105,6 +107,7 @@ impl Handler for OpenTab {
         }
         unfinished.defuse();
         cx.make_current(&browser, &tab);
+        cx.record_input(&tab, before, Deed::Open(&self.url));
         self.label.inspect(|label| browser.label(&tab, label));
         let effects = observer.finish(cx, effects).await;
         Ok(OpenTabReply { tab: look_up(&browser, &tab).await?, resolved_profile: profile.name.clone(), effects })

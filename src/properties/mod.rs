@@ -3,8 +3,10 @@
 
 pub mod act_body;
 pub mod chord;
+pub mod flow;
 pub mod glob;
 pub mod http_request;
+pub mod name;
 pub mod pipe;
 pub mod policy;
 pub mod refs;
@@ -77,5 +79,5 @@ mod tests {
         )*};
     }
 
-    a_test_for_each!(act_body, chord, glob, http_request, pipe, policy, refs, screencast, socks);
+    a_test_for_each!(act_body, chord, flow, glob, http_request, name, pipe, policy, refs, screencast, socks);
 }

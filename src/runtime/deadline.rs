@@ -40,6 +40,11 @@ impl Deadline {
         Self { at: Instant::now() + limit, limit }
     }
 
+    /// The same limit, from now.
+    pub fn restarted(&self) -> Self {
+        Self::after(self.limit)
+    }
+
     pub fn remaining(&self) -> Duration {
         self.at.saturating_duration_since(Instant::now())
     }

@@ -62,8 +62,11 @@ fn summarize(before: &Outline, after: &Outline, difference: &Difference) -> Vec<
     let mut lines = fit(after, report.lines, CHANGES_LIMIT);
     // The cut may have come before the heading, or taken its place.
     let added = report.added_heading.filter(|at| at + 1 < lines.len()).map(|at| lines.drain(at..).skip(1).collect());
+    let alerts =
+        (report.alert_lines > 0 && lines.len() > 1).then(|| lines.drain(..report.alert_lines.min(lines.len())));
+    let alerts = alerts.map(|lines| Change::Alerts { lines: lines.skip(1).collect() });
     let differences = (!lines.is_empty()).then_some(Change::Differences { lines });
-    differences.into_iter().chain(added.map(|lines| Change::Added { lines })).collect()
+    alerts.into_iter().chain(differences).chain(added.map(|lines| Change::Added { lines })).collect()
 }
 
 /// A short view of a page that was just reached.
@@ -99,11 +102,21 @@ struct Report<'a> {
     lines: Vec<Line>,
     /// The index of the heading of what was added, which is the last section.
     added_heading: Option<usize>,
+    /// How many lines the alerts have, which are the first section.
+    alert_lines: usize,
 }
 
 impl<'a> Report<'a> {
     fn new(before: &'a Outline, after: &'a Outline, limits: SectionLimits) -> Self {
-        Self { before, after, surroundings: Surroundings::of(after), limits, lines: Vec::new(), added_heading: None }
+        Self {
+            before,
+            after,
+            surroundings: Surroundings::of(after),
+            limits,
+            lines: Vec::new(),
+            added_heading: None,
+            alert_lines: 0,
+        }
     }
 
     /// Alerts and dialogs come first, and what may be long comes last.
@@ -117,7 +130,8 @@ impl<'a> Report<'a> {
         alerts.retain(|&index| is_alert(index));
         alerts.sort_unstable();
 
-        self.section("alerts:", alerts.iter().map(|&index| Line::Element(self.entry(index, 0))).collect());
+        self.section(Change::ALERTS_HEADING, alerts.iter().map(|&index| Line::Element(self.entry(index, 0))).collect());
+        self.alert_lines = self.lines.len();
         let opened = self.tree(modal.clone());
         self.long_section("dialog opened:", opened);
         let changed = difference

@@ -6,6 +6,7 @@ mod changes;
 mod cut;
 mod difference;
 mod line;
+pub mod naming;
 mod outline;
 mod search;
 mod select;

@@ -39,7 +39,7 @@ pub struct Node {
 
 /// The fields that few nodes have. They are boxed to keep `Node` small.
 #[derive(Clone, Debug, Default, Deserialize, PartialEq)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub struct Details {
     /// As printed, in the order of the AI style.
     pub states: Vec<String>,
@@ -65,6 +65,16 @@ pub struct Details {
     pub folded: bool,
     /// The part of its title that changes again and again by itself.
     pub ticking: String,
+    // Only a reading for names has the rest.
+    /// The tag and the first class of a wrapper or a field, as in `div.card`.
+    pub kind: String,
+    /// The words that a person reads in a control, without icons and a count, if they are not its name.
+    pub wording: String,
+    pub has_badge: bool,
+    /// The title of an option or a card, which has a description under it.
+    pub first_line: String,
+    /// What its text was joined from, and whether each piece is an element's whole text.
+    pub pieces: Vec<(String, bool)>,
 }
 
 static NO_DETAILS: Details = Details {
@@ -81,6 +91,11 @@ static NO_DETAILS: Details = Details {
     modal: false,
     folded: false,
     ticking: String::new(),
+    kind: String::new(),
+    wording: String::new(),
+    has_badge: false,
+    first_line: String::new(),
+    pieces: Vec::new(),
 };
 
 impl Node {
@@ -153,12 +168,15 @@ impl Outline {
         }
         mask::in_place(Place::Page, &mut self.title);
         for Node { text, name, url, details, .. } in &mut self.nodes {
-            [text, name, url].into_iter().for_each(|text| mask::in_place(Place::Page, text));
-            if let Some(Details { label, hint, placeholder, suggestions, restyled, error, ticking, .. }) =
-                details.as_deref_mut()
-            {
-                let texts = [label, hint, placeholder, suggestions, restyled, error, ticking];
-                texts.into_iter().for_each(|text| mask::in_place(Place::Page, text));
+            [&mut *text, &mut *name, url].into_iter().for_each(|text| mask::in_place(Place::Page, text));
+            if let Some(details) = details.as_deref_mut() {
+                // A secret may span several pieces, none of which would be masked.
+                if text.contains(mask::MASK) || name.contains(mask::MASK) {
+                    (details.pieces, details.wording, details.first_line) = Default::default();
+                }
+                let Details { label, hint, placeholder, suggestions, restyled, error, ticking, wording, .. } = details;
+                let texts = [label, hint, placeholder, suggestions, restyled, error, ticking, wording];
+                texts.into_iter().chain([&mut details.first_line]).for_each(|text| mask::in_place(Place::Page, text));
             }
         }
         self

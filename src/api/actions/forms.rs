@@ -4,16 +4,16 @@ use argh::{ArgsInfo, FromArgs};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, UnderPlaywright};
+use super::{Kind, UnderPlaywright, aside};
 use crate::api::request::require;
 use crate::api::{ActReply, Failure, Locator, LocatorOrSelector, Result, Verbatim, fields};
 
-/// Choose options of a list.
+/// Choose options of a select, or of a list that a script draws.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
-#[argh(subcommand, name = "select", example = "tabhand select e5 Small Large")]
+#[argh(subcommand, name = "select", example = "tabhand select Country Norway\ntabhand select e5 Small Large")]
 pub struct Select {
-    /// the element, as a snapshot names it: e12, or just 12
-    #[argh(positional, arg_name = "ref")]
+    /// a ref such as e12, or a name such as Save or 'button "Save"'
+    #[argh(positional, arg_name = "target")]
     #[serde(rename = "ref")]
     pub element: LocatorOrSelector,
     /// the value or label of each option
@@ -28,12 +28,60 @@ impl Select {
 }
 
 impl Kind for Select {
-    fn success_line(&self, _: &ActReply) -> String {
-        format!("selected {}", self.texts().join(", "))
+    fn success_line(&self, reply: &ActReply) -> String {
+        format!("selected {}{}", self.texts().join(", "), aside(reply))
     }
 
     fn check(&self) -> Result<()> {
         require(!self.values.is_empty(), "values must list at least one value or label")
+    }
+
+    fn elements(&self) -> Vec<LocatorOrSelector> {
+        vec![self.element.clone()]
+    }
+
+    fn under_playwright(&self) -> UnderPlaywright {
+        UnderPlaywright::SentByPlaywright
+    }
+}
+
+/// Check a checkbox, radio or switch, unless it is checked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
+#[argh(subcommand, name = "check", example = "tabhand check 'Gift wrap'")]
+pub struct Check {
+    /// a ref or a name
+    #[argh(positional, arg_name = "target")]
+    #[serde(rename = "ref")]
+    pub element: LocatorOrSelector,
+}
+
+impl Kind for Check {
+    fn success_line(&self, reply: &ActReply) -> String {
+        format!("checked {}", self.element.described(&reply.effects.found))
+    }
+
+    fn elements(&self) -> Vec<LocatorOrSelector> {
+        vec![self.element.clone()]
+    }
+
+    fn under_playwright(&self) -> UnderPlaywright {
+        UnderPlaywright::SentByPlaywright
+    }
+}
+
+/// Uncheck a checkbox or switch, if it is checked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
+#[argh(subcommand, name = "uncheck", example = "tabhand uncheck 'Gift wrap'")]
+pub struct Uncheck {
+    /// a ref or a name
+    #[argh(positional, arg_name = "target")]
+    #[serde(rename = "ref")]
+    pub element: LocatorOrSelector,
+}
+
+impl Kind for Uncheck {
+    fn success_line(&self, reply: &ActReply) -> String {
+        format!("unchecked {}", self.element.described(&reply.effects.found))
     }
 
     fn elements(&self) -> Vec<LocatorOrSelector> {
@@ -78,8 +126,8 @@ impl FillField {
 }
 
 impl Kind for Fill {
-    fn success_line(&self, _: &ActReply) -> String {
-        format!("filled {} field(s)", self.fields.len())
+    fn success_line(&self, reply: &ActReply) -> String {
+        format!("filled {} field(s){}", self.fields.len(), aside(reply))
     }
 
     fn check(&self) -> Result<()> {

@@ -4,20 +4,23 @@ use argh::{ArgsInfo, FromArgs};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, LONGEST_PAUSE_MS, UnderPlaywright, check_at_most};
+use super::{Kind, LONGEST_PAUSE_MS, UnderPlaywright, aside, check_at_most};
+use crate::api::request::require;
 use crate::api::values::keys::{Chord, Modifiers, Platform};
-use crate::api::{ActReply, LocatorOrSelector, Result, Verbatim};
+use crate::api::{ActReply, Locator, LocatorOrSelector, Result, Verbatim};
 use crate::mask::HIDDEN;
+use crate::text::quote::quoted;
 
 /// Slow typing gets this much on top of its timeout for each character.
 const TIME_PER_KEY_MS: u64 = 100;
+const LONGEST_SELECTION: usize = 5000;
 
 /// Replace a field's text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
-#[argh(subcommand, name = "type", example = "tabhand type e3 \"hello world\" --submit")]
+#[argh(subcommand, name = "type", example = "tabhand type Search \"hello world\" --submit")]
 pub struct Type {
-    /// the element, as a snapshot names it: e12, or just 12
-    #[argh(positional, arg_name = "ref")]
+    /// a ref such as e12, or a name such as Save or 'button "Save"'
+    #[argh(positional, arg_name = "target")]
     #[serde(rename = "ref")]
     pub element: LocatorOrSelector,
     /// the new text; it may be empty
@@ -41,8 +44,8 @@ impl Type {
 }
 
 impl Kind for Type {
-    fn success_line(&self, _: &ActReply) -> String {
-        format!("typed into ref {}", self.element)
+    fn success_line(&self, reply: &ActReply) -> String {
+        format!("typed into {}", self.element.described(&reply.effects.found))
     }
 
     fn elements(&self) -> Vec<LocatorOrSelector> {
@@ -63,8 +66,11 @@ impl Kind for Type {
 }
 
 /// Insert text where the focus is.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
+#[argh(subcommand, name = "insert-text", example = "tabhand insert-text ' and more'")]
 pub struct InsertText {
+    /// it replaces whatever is selected
+    #[argh(positional)]
     pub text: Verbatim,
 }
 
@@ -82,10 +88,43 @@ impl Kind for InsertText {
     }
 }
 
+/// Select words in a field or an editor.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
+#[argh(subcommand, name = "select-text", example = "tabhand select-text Body 'next Monday'")]
+pub struct SelectText {
+    /// a ref or a name
+    #[argh(positional, arg_name = "target")]
+    #[serde(rename = "ref")]
+    pub element: LocatorOrSelector,
+    /// words that it holds once
+    #[argh(positional)]
+    pub text: Verbatim,
+}
+
+impl Kind for SelectText {
+    fn success_line(&self, reply: &ActReply) -> String {
+        let selected = quoted(reply.selected.as_deref().unwrap_or_default());
+        format!("selected {selected} in {}", self.element.described(&reply.effects.found))
+    }
+
+    fn check(&self) -> Result<()> {
+        require(!self.text.0.trim().is_empty(), "text must hold the words to select")?;
+        require(self.text.0.len() <= LONGEST_SELECTION, format!("text must be at most {LONGEST_SELECTION} bytes"))
+    }
+
+    fn elements(&self) -> Vec<LocatorOrSelector> {
+        vec![self.element.clone()]
+    }
+}
+
 /// Press a key or a chord.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
 #[serde(rename_all = "camelCase")]
-#[argh(subcommand, name = "press", example = "tabhand press Enter\ntabhand press Control+Shift+T")]
+#[argh(
+    subcommand,
+    name = "press",
+    example = "tabhand press Enter\ntabhand press ArrowDown --ref Country\ntabhand press Control+Shift+T"
+)]
 pub struct Press {
     /// a key's name or a character, after any modifiers joined by +
     #[argh(positional)]
@@ -93,6 +132,10 @@ pub struct Press {
     /// how long to hold the keys
     #[argh(option, arg_name = "ms")]
     pub delay_ms: Option<u64>,
+    /// give this element the focus first
+    #[argh(option, long = "ref", arg_name = "target")]
+    #[serde(rename = "ref")]
+    pub element: Option<Locator>,
 }
 
 impl Press {
@@ -108,8 +151,12 @@ impl Press {
 }
 
 impl Kind for Press {
-    fn success_line(&self, _: &ActReply) -> String {
-        format!("pressed {}", self.key.0)
+    fn success_line(&self, reply: &ActReply) -> String {
+        format!("pressed {}{}", self.key.0, aside(reply))
+    }
+
+    fn elements(&self) -> Vec<LocatorOrSelector> {
+        self.element.iter().cloned().map(Into::into).collect()
     }
 
     fn check(&self) -> Result<()> {
@@ -137,7 +184,7 @@ mod tests {
 
     #[test]
     fn only_keys_that_type_nothing_are_named() {
-        let is_named = |key: &str| Press { key: key.into(), delay_ms: None }.feed_detail().as_deref() == Some(key);
+        let is_named = |key: &str| Press { key: key.into(), ..Press::default() }.feed_detail().as_deref() == Some(key);
         assert!(["Enter", "Tab", "Control+a", "Shift+Tab"].into_iter().all(is_named));
         assert!(!["a", "Shift+a", "KeyA", "Space", "Numpad1"].into_iter().any(is_named));
     }

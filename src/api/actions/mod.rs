@@ -40,10 +40,16 @@ macro_rules! with_actions {
                 .timeout(INPUT).selectors(REF_OR_SELECTOR).logs(&["ref", "selector"]).shows_failures(),
             Type "type" [Type] => Spec::new(Acting, &[Port, Node, Mcp("type ref text submit? (replaces the text)")])
                 .timeout(INPUT).selectors(REF_OR_SELECTOR).logs(&["ref", "selector"]),
-            InsertText "insertText" [] => Spec::new(Acting, &[Port, Node, Mcp("insertText")]).timeout(WAITING),
-            Press "press" [Press] => Spec::new(Acting, &[Port, Node, Mcp("press key")]).timeout(INPUT),
+            InsertText "insertText" [InsertText] => Spec::new(Acting, &[Port, Node, Mcp("insertText")]).timeout(WAITING),
+            SelectText "selectText" [SelectText] => Spec::new(Acting, &[Port, Node, Mcp("selectText ref text")])
+                .timeout(INPUT).selectors(REF_OR_SELECTOR).logs(&["ref", "selector"]),
+            Press "press" [Press] => Spec::new(Acting, &[Port, Node, Mcp("press key ref?")]).timeout(INPUT).logs(&["ref"]),
             Select "select" [Select] => Spec::new(Acting, &[Port, Node, Mcp("select ref values")])
                 .timeout(INPUT).selectors(REF_OR_SELECTOR).logs(&["ref", "selector"]),
+            Check "check" [Check] => Spec::new(Acting, &[Port, Node, Mcp("check ref")])
+                .timeout(INPUT).selectors(REF_OR_SELECTOR).logs(&["ref", "selector"]).shows_failures(),
+            Uncheck "uncheck" [Uncheck] => Spec::new(Acting, &[Port, Node, Mcp("uncheck ref")])
+                .timeout(INPUT).selectors(REF_OR_SELECTOR).logs(&["ref", "selector"]).shows_failures(),
             Fill "fill" [FillCommand] => Spec::new(Acting, &[Port, Node, Mcp("fill fields (checkbox: value \"true\")")])
                 .timeout(INPUT),
             Hover "hover" [Hover] => Spec::new(Acting, &[Port, Node, Mcp("hover ref")])
@@ -59,8 +65,8 @@ macro_rules! with_actions {
                 .timeout(INPUT).logs(&["x", "y"]).shows_failures(),
             Mouse "mouse" [MouseCommand] => Spec::new(Acting, &[Port, Node, Mcp("mouse event x y")])
                 .timeout(WAITING).logs(&["x", "y"]),
-            Wait "wait" [Wait] => Spec::new(Acting, &[Port, Node, Mcp("wait text/textGone/url/selector/timeMs")])
-                .timeout(WAITING).logs(&["selector", "url"]),
+            Wait "wait" [Wait] => Spec::new(Acting, &[Port, Node, Mcp("wait text/textGone/url/timeMs or ref state? value?")])
+                .timeout(WAITING).logs(&["ref", "selector", "url"]),
             Evaluate "evaluate" [Evaluate] => Spec::new(Acting, &[Port, Node, Mcp("evaluate")])
                 .timeout(WAITING).logs(&["ref"]),
             Batch "batch" [BatchCommand] => Spec::new(Acting, &[Port, Node, Mcp("batch")]).timeout(WAITING),
@@ -81,7 +87,7 @@ pub(crate) trait Kind {
         Ok(())
     }
 
-    /// The elements that it sends input to, in order.
+    /// The elements that it works on, in order.
     fn elements(&self) -> Vec<LocatorOrSelector> {
         Vec::new()
     }
@@ -189,10 +195,19 @@ impl Action {
         batch.actions.iter().flat_map(|step| [step].into_iter().chain(step.action.steps())).collect()
     }
 
+    pub(crate) fn has_names(&self) -> bool {
+        self.kind().elements().iter().any(LocatorOrSelector::is_name)
+    }
+
     /// The action itself, and then its steps.
     pub(crate) fn with_steps(&self) -> impl Iterator<Item = &Self> {
         [self].into_iter().chain(self.steps().into_iter().map(|step| &step.action))
     }
+}
+
+/// Ends a line of success with the elements that names meant, if there were any.
+fn aside(reply: &ActReply) -> String {
+    reply.effects.found.line().map(|line| format!(": {line}")).unwrap_or_default()
 }
 
 const LONGEST_PAUSE_MS: u64 = 30_000;

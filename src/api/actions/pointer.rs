@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::reader::missing_element;
-use super::{Kind, UnderPlaywright, check_at_most};
+use super::{Kind, UnderPlaywright, aside, check_at_most};
 use crate::api::request::{require, require_or};
 use crate::api::values::choice::{choice, word_for};
 use crate::api::{ActReply, Failure, LocatorOrSelector, Result};
@@ -46,10 +46,12 @@ fn modifiers(list: &str) -> Result<Modifiers, String> {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
 #[serde(rename_all = "camelCase")]
 #[argh(subcommand, name = "click")]
-#[argh(example = "tabhand click e12\ntabhand click e12 --button right --modifiers Shift,Alt")]
+#[argh(
+    example = "tabhand click Save\ntabhand click 'button \"Cancel\" in \"Grace Desk\"'\ntabhand click e12 --button right --modifiers Shift,Alt"
+)]
 pub struct Click {
-    /// the element, as a snapshot names it: e12, or just 12
-    #[argh(positional, arg_name = "ref")]
+    /// a ref such as e12, or a name such as Save or 'button "Save"'
+    #[argh(positional, arg_name = "target")]
     #[serde(rename = "ref")]
     pub element: LocatorOrSelector,
     /// click twice
@@ -78,7 +80,7 @@ impl Click {
 
 impl Kind for Click {
     fn success_line(&self, reply: &ActReply) -> String {
-        format!("clicked ref {}{}", self.element, on_page(reply))
+        format!("clicked {}{}", self.element.described(&reply.effects.found), on_page(reply))
     }
 
     fn check(&self) -> Result<()> {
@@ -145,15 +147,15 @@ impl Kind for ClickCoords {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "hover", example = "tabhand hover e12")]
 pub struct Hover {
-    /// the element, as a snapshot names it: e12, or just 12
-    #[argh(positional, arg_name = "ref")]
+    /// a ref such as e12, or a name such as Save or 'button "Save"'
+    #[argh(positional, arg_name = "target")]
     #[serde(rename = "ref")]
     pub element: LocatorOrSelector,
 }
 
 impl Kind for Hover {
-    fn success_line(&self, _: &ActReply) -> String {
-        format!("hovered ref {}", self.element)
+    fn success_line(&self, reply: &ActReply) -> String {
+        format!("hovered {}", self.element.described(&reply.effects.found))
     }
 
     fn elements(&self) -> Vec<LocatorOrSelector> {
@@ -231,11 +233,11 @@ impl Kind for Mouse {
 #[argh(example = "tabhand drag e4 e9\ntabhand drag e4 e9 --position after\ntabhand drag e4 --offset-x 80")]
 pub struct Drag {
     /// the element to drag
-    #[argh(positional)]
+    #[argh(positional, arg_name = "target")]
     #[serde(rename = "startRef")]
     pub from: LocatorOrSelector,
     /// the element to drop it on
-    #[argh(positional)]
+    #[argh(positional, arg_name = "end-target")]
     #[serde(rename = "endRef")]
     pub to: Option<LocatorOrSelector>,
     /// before or after: drop it on that side, as in a list
@@ -264,9 +266,9 @@ impl Drag {
 }
 
 impl Kind for Drag {
-    fn success_line(&self, _: &ActReply) -> String {
+    fn success_line(&self, reply: &ActReply) -> String {
         let end = self.to.as_ref().map(|to| format!(" → {to}"));
-        format!("dragged {}{}", self.from, end.unwrap_or_default())
+        format!("dragged {}{}{}", self.from, end.unwrap_or_default(), aside(reply))
     }
 
     fn check(&self) -> Result<()> {

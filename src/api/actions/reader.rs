@@ -95,7 +95,7 @@ impl Reader {
 }
 
 pub(super) fn missing_element(field: &str) -> Failure {
-    Failure::invalid(format!("{field} is required")).advice("take a snapshot to get one")
+    Failure::invalid(format!("{field} is required")).advice("give a name in double quotes, or a ref from a snapshot")
 }
 
 fn unknown_kind(fields: &Fields) -> Failure {

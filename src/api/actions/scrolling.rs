@@ -20,7 +20,7 @@ pub struct Scroll {
     #[argh(positional)]
     pub amount: Option<f64>,
     /// the pane, or anything in it
-    #[argh(option, long = "ref", arg_name = "ref")]
+    #[argh(option, long = "ref", arg_name = "target")]
     #[serde(rename = "ref")]
     pub pane: Option<Locator>,
 }
@@ -56,6 +56,10 @@ impl Kind for Scroll {
         require_or(self.amount.is_none() || !goes_to_end, "amount does not go with top or bottom", "use up or down")
     }
 
+    fn elements(&self) -> Vec<LocatorOrSelector> {
+        self.pane.iter().cloned().map(Into::into).collect()
+    }
+
     fn feed_detail(&self) -> Option<String> {
         Some(word_for(&self.direction))
     }
@@ -65,15 +69,15 @@ impl Kind for Scroll {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "scrollintoview", example = "tabhand scrollintoview e12")]
 pub struct ScrollIntoView {
-    /// the element, as a snapshot names it: e12, or just 12
-    #[argh(positional, arg_name = "ref")]
+    /// a ref such as e12, or a name such as Save or 'button "Save"'
+    #[argh(positional, arg_name = "target")]
     #[serde(rename = "ref")]
     pub element: LocatorOrSelector,
 }
 
 impl Kind for ScrollIntoView {
-    fn success_line(&self, _: &ActReply) -> String {
-        format!("scrolled into view: {}", self.element)
+    fn success_line(&self, reply: &ActReply) -> String {
+        format!("scrolled into view: {}", reply.effects.found.line().unwrap_or_else(|| self.element.to_string()))
     }
 
     fn elements(&self) -> Vec<LocatorOrSelector> {

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::{Kind, UnderPlaywright};
 use crate::api::request::require;
-use crate::api::{ActReply, Locator, Result};
+use crate::api::{ActReply, Locator, LocatorOrSelector, Result};
 
 const LARGEST_VIEWPORT: u32 = 8192;
 
@@ -21,7 +21,7 @@ pub struct Evaluate {
     #[serde(rename = "fn")]
     pub script: String,
     /// an element to pass to it
-    #[argh(option, long = "ref", arg_name = "ref")]
+    #[argh(option, long = "ref", arg_name = "target")]
     #[serde(rename = "ref")]
     pub element: Option<Locator>,
 }
@@ -29,6 +29,10 @@ pub struct Evaluate {
 impl Kind for Evaluate {
     fn success_line(&self, reply: &ActReply) -> String {
         format!("{:#}", reply.result.as_ref().unwrap_or(&Value::Null))
+    }
+
+    fn elements(&self) -> Vec<LocatorOrSelector> {
+        self.element.iter().cloned().map(Into::into).collect()
     }
 
     fn runs_script(&self) -> bool {

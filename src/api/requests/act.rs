@@ -6,7 +6,9 @@ use serde_json::Value;
 
 use crate::api::actions::{Action, UnderPlaywright, Wait, read_action};
 use crate::api::fields::{self, Fields};
-use crate::api::{Effects, Failure, FailureData, FailureKind, OnTab, OperationClass, Request, Result, Shortfall};
+use crate::api::{
+    Effects, Failure, FailureData, FailureKind, Found, OnTab, OperationClass, Request, Result, Shortfall,
+};
 
 /// Act on the page.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -40,6 +42,9 @@ pub struct ActReply {
     /// Where `scroll` got to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub scroll: Option<ScrollPosition>,
+    /// What `selectText` selected.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub selected: Option<String>,
     /// Of each step of a batch that ran.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub results: Option<Vec<StepResult>>,
@@ -66,6 +71,8 @@ pub struct ScrollPosition {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct StepResult {
     pub ok: bool,
+    #[serde(flatten)]
+    pub found: Found,
     /// Why it failed, in the words of the HTTP API.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,

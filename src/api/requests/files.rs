@@ -20,11 +20,11 @@ pub struct Upload {
     #[argh(positional, arg_name = "path")]
     pub paths: Vec<String>,
     /// a file input, a drop zone, or whatever opens a chooser when it is clicked
-    #[argh(option, long = "ref", arg_name = "ref")]
+    #[argh(option, long = "ref", arg_name = "target")]
     #[serde(rename = "ref")]
     pub trigger: Option<Locator>,
     /// a file input, which is set without a click
-    #[argh(option, arg_name = "ref")]
+    #[argh(option, arg_name = "target")]
     pub input_ref: Option<Locator>,
     /// a file input by CSS selector, even a hidden one
     #[argh(option, long = "element", arg_name = "css")]

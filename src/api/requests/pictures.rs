@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::api::request::require;
-use crate::api::{Locator, OnPage, OperationClass, Rect, Ref, Request, Result};
+use crate::api::{Found, Locator, OnPage, OperationClass, Rect, Ref, Request, Result};
 
 /// Save a picture of the viewport, the page or one element.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -50,6 +50,8 @@ pub struct ScreenshotReply {
     pub note: Option<String>,
     #[serde(flatten)]
     pub labels: Option<Labels>,
+    #[serde(flatten)]
+    pub found: Found,
 }
 
 /// The refs that are drawn on a picture.
@@ -118,11 +120,11 @@ impl Request for Pdf {
 #[argh(subcommand, name = "highlight", example = "tabhand highlight e12")]
 pub struct Highlight {
     /// the element
-    #[argh(positional, arg_name = "ref")]
+    #[argh(positional, arg_name = "target")]
     #[serde(rename = "ref")]
     pub element: Locator,
 }
 
 impl Request for Highlight {
-    type Reply = OnPage;
+    type Reply = OnPage<Found>;
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::api::request::require_or;
-use crate::api::{Locator, OnPage, Ref, Request, Result};
+use crate::api::{Found, Locator, OnPage, Ref, Request, Result};
 
 /// Read the page's article, or else its main part or all of it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
@@ -18,7 +18,7 @@ pub struct ReadText {
     #[serde(default)]
     pub markdown: bool,
     /// read this element instead
-    #[argh(option, long = "ref", arg_name = "ref")]
+    #[argh(option, long = "ref", arg_name = "target")]
     #[serde(rename = "ref")]
     pub element: Option<Locator>,
     /// read the first element that matches instead
@@ -44,6 +44,8 @@ pub struct ReadTextReply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
     pub truncated: bool,
+    #[serde(flatten)]
+    pub found: Found,
 }
 
 impl Request for ReadText {
@@ -62,8 +64,8 @@ impl Request for ReadText {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "get", example = "tabhand get e12")]
 pub struct GetElement {
-    /// a ref from a snapshot
-    #[argh(positional, arg_name = "ref")]
+    /// a ref or a name
+    #[argh(positional, arg_name = "target")]
     #[serde(rename = "ref")]
     pub element: Locator,
 }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::api::request::require_or;
-use crate::api::{BrowserState, Effects, ImageType, Labels, Locator, Ref, Request, Result, Shortfall};
+use crate::api::{BrowserState, Effects, Found, ImageType, Labels, Locator, Ref, Request, Result, Shortfall};
 
 const LONGEST_QUERY: usize = 1000;
 
@@ -85,6 +85,8 @@ pub struct SnapshotReply {
     pub target_id: String,
     pub url: String,
     pub format: SnapshotFormat,
+    #[serde(flatten)]
+    pub found: Found,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub snapshot: Option<String>,
     /// The elements that `snapshot` shows, in its order.

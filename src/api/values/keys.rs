@@ -233,6 +233,11 @@ impl Key {
         MODIFIER_KEYS.iter().find(|(name, ..)| *name == self.name).map_or(Modifiers::NONE, |&(.., bit)| bit)
     }
 
+    /// Playwright knows none of our aliases, such as `Ctrl` and `Esc`.
+    pub fn name_in_playwright(&self) -> &str {
+        if self.is_on_numpad() { &self.code } else { &self.name }
+    }
+
     pub fn is_on_numpad(&self) -> bool {
         self.location == NUMPAD
     }

@@ -4,5 +4,6 @@ pub mod choice;
 pub mod devices;
 pub mod keys;
 pub mod locator;
+pub mod name;
 pub mod refs;
 pub mod verbatim;

@@ -66,14 +66,17 @@ fn run_steps<'a>(batch: &'a Batch, performer: Performer<'a>, watch: &'a Watch) -
                 Err(failure) => match failure.kind {
                     FailureKind::DialogOpen => return Ok(Progress { left_by_dialog: Some(rest + 1), ..progress }),
                     FailureKind::NavigationBlocked | FailureKind::Unsupported => return Err(failure),
-                    _ => StepOutcome { failure: Some((&failure).into()), ..StepOutcome::default() },
+                    _ => {
+                        let failure = performer.cx.with_successor(failure).await;
+                        StepOutcome { failure: Some((&failure).into()), ..StepOutcome::default() }
+                    }
                 },
             };
-            let Effect { scroll, downloads, remark, led_to_dialog, .. } = effect;
+            let Effect { scroll, downloads, remark, found, led_to_dialog, .. } = effect;
             progress.downloads.extend(downloads);
             let error = failure.as_ref().map(|failure| failure.explanation.worded(Step::in_http_words));
             let (ok, note, value) = (failure.is_none(), remark.note, remark.value);
-            let mut result = StepResult { ok, error, failure, scroll, note, value, ..StepResult::default() };
+            let mut result = StepResult { ok, found, error, failure, scroll, note, value, ..StepResult::default() };
             if led_to_dialog {
                 progress.results.push(result);
                 return Ok(Progress { left_by_dialog: Some(rest), ..progress });
@@ -104,6 +107,9 @@ async fn run_step(action: &Action, performer: Performer<'_>, watch: &Watch) -> R
         return run_steps(nested, performer, watch).await?.into_step();
     }
     check_script_allowed(action, performer.cx)?;
+    if action.has_names() {
+        performer.tab.settle_last_action().await;
+    }
     let effect = performer.perform(action, performer.start_time(action)).await?;
     Ok(StepOutcome { effect, ..StepOutcome::default() })
 }

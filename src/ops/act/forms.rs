@@ -1,19 +1,50 @@
 //! Setting the controls of a form.
 
 use super::perform::{Effect, Perform, Performance, counting_dialog};
-use crate::api::actions::{Fill, FillField, Select};
-use crate::api::{FailureKind, Result};
+use crate::api::actions::{Check, Fill, FillField, Select, Uncheck};
+use crate::api::{FailureKind, LocatorOrSelector, Result};
+use crate::ops::Context;
 use crate::page::Aim;
 use crate::page::input::{InputDriver, Remark, Subject};
+use crate::snapshot::naming::Use;
 
 impl Perform for Select {
     async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
-        Ok(on.input.select(&on.subject(&self.element).await?, &self.texts(), false).await?.into())
+        Ok(on.input.select(&on.subject(&self.element, Use::Choose).await?, &self.texts(), false).await?.into())
     }
 
     fn presses(&self) -> Option<Aim> {
         Some(Aim::Known)
     }
+}
+
+impl Perform for Check {
+    async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
+        set_toggle(on, &self.element, true).await
+    }
+
+    fn presses(&self) -> Option<Aim> {
+        Some(Aim::Known)
+    }
+}
+
+impl Perform for Uncheck {
+    async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
+        set_toggle(on, &self.element, false).await
+    }
+
+    fn presses(&self) -> Option<Aim> {
+        Some(Aim::Known)
+    }
+}
+
+async fn set_toggle(on: &Performance<'_>, element: &LocatorOrSelector, is_checked: bool) -> Result<Effect> {
+    let toggle = on.subject(element, Use::Toggle).await?;
+    let remark = on.input.toggle(&toggle, &is_checked.to_string()).await?;
+    let mut set = [(toggle, remark)];
+    on.input.review(&mut set).await?;
+    let [(_, remark)] = set;
+    Ok(remark.into())
 }
 
 impl Perform for Fill {
@@ -22,7 +53,7 @@ impl Perform for Fill {
         let mut filled = Vec::new();
         for field in &self.fields {
             let (input, is_last) = (new_input(), filled.len() + 1 == self.fields.len());
-            match set(field, &input).await {
+            match set(on.cx, field, &input).await {
                 Ok(control) => filled.push(control),
                 Err(failure) if failure.kind == FailureKind::ActFailed && !filled.is_empty() => {
                     return Err(failure.noting("the fields before it were set"));
@@ -44,8 +75,8 @@ impl Perform for Fill {
     }
 }
 
-async fn set(field: &FillField, input: &InputDriver<'_>) -> Result<(Subject, Remark)> {
-    let control = input.subject(&field.element).await?;
+async fn set(cx: &Context, field: &FillField, input: &InputDriver<'_>) -> Result<(Subject, Remark)> {
+    let control = cx.subject(input, &field.element, if field.is_toggle() { Use::Toggle } else { Use::Fill }).await?;
     let remark = match field.is_checked().filter(|_| field.is_toggle()) {
         Some(is_checked) => input.toggle(&control, &is_checked.to_string()).await?,
         None => input.fill(&control, field.text()).await?,

@@ -2,12 +2,13 @@
 
 use super::perform::{Effect, Perform, Performance, pause};
 use crate::api::Result;
-use crate::api::actions::{InsertText, Press, Type};
+use crate::api::actions::{InsertText, Press, SelectText, Type};
 use crate::page::Aim;
+use crate::snapshot::naming::Use;
 
 impl Perform for Type {
     async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
-        let (input, field, text) = (&on.input, on.subject(&self.element).await?, &self.text.0);
+        let (input, field, text) = (&on.input, on.subject(&self.element, Use::Type).await?, &self.text.0);
         let remark = if self.slowly {
             input.type_keys(&field, text).await
         } else {
@@ -34,8 +35,18 @@ impl Perform for InsertText {
     }
 }
 
+impl Perform for SelectText {
+    async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
+        let field = on.subject(&self.element, Use::Type).await?;
+        Ok(Effect { selected: Some(on.input.select_text(&field, &self.text.0).await?), ..Effect::default() })
+    }
+}
+
 impl Perform for Press {
     async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
+        if let Some(subject) = on.optional_subject(self.element.clone(), Use::Press).await? {
+            on.input.focus(&subject).await?;
+        }
         Ok(on.input.press(&self.chord()?, pause(self.delay_ms)).await?.into())
     }
 

@@ -9,6 +9,7 @@ mod pointer;
 mod scrolling;
 mod tab;
 mod wait;
+mod wait_for_element;
 
 use tokio::sync::OwnedMutexGuard;
 
@@ -32,6 +33,10 @@ impl Handler for Act {
         };
         check_same_tab(action, cx, &tab).await?;
         let performer = Performer { cx, tab: &tab, engine, timeout_ms: cx.scope.timeout_ms };
+        // What the step before does to the page is no part of this one's changes, or of its time.
+        if action.with_steps().any(Action::has_names) {
+            tab.settle_last_action().await;
+        }
         let mut deadline = performer.start_time(action);
         let turn = lock_tab(action, &tab, deadline).await;
         let _armed_action = aim_of(action, engine).and_then(|aim| tab.begin_armed_action(aim));
@@ -54,12 +59,15 @@ impl Handler for Act {
     }
 }
 
-fn reply_of(Effect { result, scroll, downloads, remark, led_to_dialog }: Effect, tab: &Tab) -> ActReply {
+fn reply_of(
+    Effect { result, scroll, selected, downloads, remark, found, led_to_dialog }: Effect,
+    tab: &Tab,
+) -> ActReply {
     if led_to_dialog {
-        return ActReply { effects: blocked(tab, Some(true)), ..ActReply::default() };
+        return ActReply { effects: Effects { found, ..blocked(tab, Some(true)) }, ..ActReply::default() };
     }
-    let effects = Effects { downloads, note: remark.note, value: remark.value, ..Effects::default() };
-    ActReply { result, scroll, effects, ..ActReply::default() }
+    let effects = Effects { found, downloads, note: remark.note, value: remark.value, ..Effects::default() };
+    ActReply { result, scroll, selected, effects, ..ActReply::default() }
 }
 
 /// An action that sends no input does not wait for the tab's lock, so it can watch or end one that is waiting.
@@ -84,7 +92,7 @@ fn compared_with(action: &Action) -> Option<Since> {
     }
 }
 
-fn check_allowed(action: &Action, cx: &Context) -> Result<()> {
+pub(super) fn check_allowed(action: &Action, cx: &Context) -> Result<()> {
     action
         .with_steps()
         .flat_map(|action| action.kind().elements())

@@ -8,12 +8,15 @@ use serde_json::Value;
 use super::playwright;
 use crate::api::actions::{Action, Evaluate, UnderPlaywright, Wait, with_actions};
 use crate::api::failure::Facts;
-use crate::api::{DownloadedFile, Engine, Failure, FailureKind, LocatorOrSelector, Result, ScrollPosition};
+use crate::api::{DownloadedFile, Engine, Failure, FailureKind, Found, LocatorOrSelector, Result, ScrollPosition};
+use crate::history::Deed;
 use crate::ops::Context;
+use crate::ops::history::Before;
 use crate::ops::observe::popups;
 use crate::page::input::{InputDriver, Remark, Subject};
 use crate::page::{Aim, Tab, TabEvent};
 use crate::runtime::deadline::Deadline;
+use crate::snapshot::naming::Use;
 
 /// The work of one kind of action in the page.
 pub trait Perform {
@@ -52,13 +55,17 @@ pub struct Performance<'a> {
 }
 
 impl Performance<'_> {
-    pub async fn subject(&self, element: &LocatorOrSelector) -> Result<Subject> {
-        subject(self.cx, &self.input, element).await
+    pub async fn subject(&self, element: &LocatorOrSelector, usage: Use) -> Result<Subject> {
+        subject(self.cx, &self.input, element, usage).await
     }
 
-    pub async fn optional_subject(&self, element: Option<impl Into<LocatorOrSelector>>) -> Result<Option<Subject>> {
+    pub async fn optional_subject(
+        &self,
+        element: Option<impl Into<LocatorOrSelector>>,
+        usage: Use,
+    ) -> Result<Option<Subject>> {
         match element.map(Into::into) {
-            Some(element) => self.subject(&element).await.map(Some),
+            Some(element) => self.subject(&element, usage).await.map(Some),
             None => Ok(None),
         }
     }
@@ -77,11 +84,16 @@ pub fn check_selector_allowed(element: &LocatorOrSelector, cx: &Context) -> Resu
         .ask_user("browser.actionSelectors: true allows both"))
 }
 
-pub async fn subject(cx: &Context, input: &InputDriver<'_>, element: &LocatorOrSelector) -> Result<Subject> {
+pub async fn subject(
+    cx: &Context,
+    input: &InputDriver<'_>,
+    element: &LocatorOrSelector,
+    usage: Use,
+) -> Result<Subject> {
     // A call is checked as a whole before it starts, but only for the elements that its kinds list.
     check_selector_allowed(element, cx)?;
     match element {
-        LocatorOrSelector::Locator(locator) => input.subject(locator).await,
+        LocatorOrSelector::Locator(locator) => cx.subject(input, locator, usage).await,
         LocatorOrSelector::Selector { selector } => input.only_match(selector).await,
     }
 }
@@ -95,6 +107,8 @@ pub fn pause(milliseconds: Option<u64>) -> Duration {
 pub struct Effect {
     pub result: Option<Value>,
     pub scroll: Option<ScrollPosition>,
+    pub selected: Option<String>,
+    pub found: Found,
     pub downloads: Vec<DownloadedFile>,
     pub remark: Remark,
     /// The action was made, and a dialog now holds the page.
@@ -151,7 +165,19 @@ impl Performer<'_> {
     }
 
     /// Fails with `DialogOpen` only if the action, or a part of it, was not made.
-    pub async fn perform(&self, action: &Action, mut deadline: Deadline) -> Result<Effect> {
+    pub async fn perform(&self, action: &Action, deadline: Deadline) -> Result<Effect> {
+        let before = Before::of(self.tab);
+        let effect = self.perform_and_follow(action, deadline).await?;
+        let found = match action {
+            Action::Wait(_) => self.cx.record(self.tab, Deed::Act(action)),
+            // Every way to close a tab is recorded where the tab is closed.
+            Action::Close(_) => Found::default(),
+            _ => self.cx.record_input(self.tab, before, Deed::Act(action)),
+        };
+        Ok(Effect { found, ..effect })
+    }
+
+    async fn perform_and_follow(&self, action: &Action, mut deadline: Deadline) -> Result<Effect> {
         let Self { cx, tab, .. } = *self;
         if !matches!(action, Action::Close(_)) && tab.read(|state| state.dialogs.is_blocking()) {
             return Err(Failure::dialog_open());
@@ -175,7 +201,7 @@ impl Performer<'_> {
             Ok(effect) => effect,
         };
         // Each field or condition has had the whole timeout, and so does what follows them.
-        if matches!(action, Action::Fill(_) | Action::Wait(_)) {
+        if matches!(action, Action::Fill(_) | Action::Select(_) | Action::Wait(_)) {
             deadline = self.start_time(action);
         }
         let followed = match action {

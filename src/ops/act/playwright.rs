@@ -12,14 +12,22 @@ use crate::browser::playwright::Request;
 use crate::ops::Context;
 use crate::page::Tab;
 use crate::runtime::deadline::Deadline;
+use crate::snapshot::naming::Use;
 
 pub async fn perform(action: &Action, cx: &Context, tab: &Arc<Tab>, deadline: &mut Deadline) -> Result<Effect> {
     let browser = cx.browser().await?;
     let sidecar = deadline.excluding(tab.unless_interrupted(browser.sidecar_for(tab))).await?;
     let deadline = *deadline;
     let (input, mut elements) = (tab.input(deadline), Vec::new());
+    let usage = match action {
+        Action::Type(_) => Use::Type,
+        Action::Check(_) | Action::Uncheck(_) => Use::Toggle,
+        Action::Select(_) => Use::Choose,
+        Action::Fill(_) => Use::Fill,
+        _ => Use::Press,
+    };
     for element in action.kind().elements() {
-        let element = subject(cx, &input, &element).await?.element;
+        let element = subject(cx, &input, &element, usage).await?.element;
         elements.push(tab.run(deadline, "the element", element.lend()).await?);
     }
     let written = match action {
@@ -38,8 +46,6 @@ pub async fn perform(action: &Action, cx: &Context, tab: &Arc<Tab>, deadline: &m
     counting_dialog(&input, outcome.map(Effect::from))
 }
 
-/// Playwright knows none of our aliases, such as `Ctrl` and `Esc`.
 fn chord_for_playwright(chord: &Chord) -> Verbatim {
-    let name = |key: &Key| if key.is_on_numpad() { key.code.clone() } else { key.name.clone() };
-    Verbatim(chord.keys().iter().map(name).collect::<Vec<_>>().join("+"))
+    Verbatim(chord.keys().iter().map(Key::name_in_playwright).collect::<Vec<_>>().join("+"))
 }

@@ -9,6 +9,7 @@ use crate::api::values::choice::word_for;
 use crate::api::values::keys::{Key, Modifiers, Platform};
 use crate::page::Aim;
 use crate::page::input::{ClickOptions, Destination, Point};
+use crate::snapshot::naming::Use;
 
 impl Perform for Click {
     async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
@@ -19,7 +20,7 @@ impl Perform for Click {
             twice: self.double_click,
             hover: pause(self.delay_ms),
         };
-        Ok(on.input.click(&on.subject(&self.element).await?, &how).await?.into())
+        Ok(on.input.click(&on.subject(&self.element, Use::Press).await?, &how).await?.into())
     }
 
     fn presses(&self) -> Option<Aim> {
@@ -42,7 +43,7 @@ impl Perform for Hover {
     async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
         // Any dialog from here on is the hover's effect.
         on.input.expect_inputs(0);
-        Ok(on.input.hover(&on.subject(&self.element).await?).await?.into())
+        Ok(on.input.hover(&on.subject(&self.element, Use::Press).await?).await?.into())
     }
 }
 
@@ -69,8 +70,8 @@ impl Perform for Mouse {
 
 impl Perform for Drag {
     async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
-        let start = on.subject(&self.from).await?;
-        let end = on.optional_subject(self.to.clone()).await?;
+        let start = on.subject(&self.from, Use::Press).await?;
+        let end = on.optional_subject(self.to.clone(), Use::Press).await?;
         let destination = Destination { end, side: self.position, offset: offset(self.offset_x, self.offset_y) };
         Ok(on.input.drag(&start, &destination).await?.into())
     }

@@ -4,11 +4,12 @@ use super::perform::{Effect, Perform, Performance};
 use crate::api::Result;
 use crate::api::actions::{Scroll, ScrollIntoView};
 use crate::page::input::Remark;
+use crate::snapshot::naming::Use;
 
 impl Perform for Scroll {
     async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
         on.input.expect_inputs(0);
-        let near = on.optional_subject(self.pane.clone()).await?;
+        let near = on.optional_subject(self.pane.clone(), Use::Read).await?;
         let scrolled = on.input.scroll(near.as_ref(), self.direction, self.amount).await?;
         let remark = match (scrolled.moved, &scrolled.position) {
             (true, Some(_)) => Remark::default(),
@@ -22,6 +23,6 @@ impl Perform for Scroll {
 impl Perform for ScrollIntoView {
     async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
         on.input.expect_inputs(0);
-        Ok(on.input.scroll_into_view(&on.subject(&self.element).await?).await?.into())
+        Ok(on.input.scroll_into_view(&on.subject(&self.element, Use::Read).await?).await?.into())
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures_util::FutureExt;
 
 use super::perform::{Effect, Perform, Performance};
+use super::wait_for_element::Condition;
 use crate::api::actions::{LoadState, Wait};
 use crate::api::{FailureKind, Result};
 use crate::page;
@@ -34,6 +35,12 @@ impl Perform for Wait {
                 FailureKind::ActFailed => error.with_kind(FailureKind::Failed),
                 _ => error,
             })?;
+        }
+        if let Some(element) = &self.element {
+            // A caller that fills in every field leaves a blank value beside its state.
+            let value =
+                self.value.as_ref().map(|value| &*value.0).filter(|value| !value.is_empty() || self.state.is_none());
+            Box::pin(Condition { state: self.state.unwrap_or_default(), value }.wait(on, element)).await?;
         }
         if let Some(url) = &self.url {
             let awaited = format!("a URL that matches {url:?} as a whole (* stops at /, ** does not)");

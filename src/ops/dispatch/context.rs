@@ -9,7 +9,10 @@ use super::sharing;
 use crate::api::{Failure, OperationClass, Remedy, Result, Scope, Spec, Step};
 use crate::browser::{AgentSession, Browser, ListedTab, Profile};
 use crate::config::Config;
+use crate::history::Deed;
 use crate::ops::Service;
+use crate::ops::history::Histories;
+use crate::ops::targets::Aimed;
 use crate::page::network::sites::Setter;
 use crate::page::{Drawing, Tab};
 use crate::runtime::deadline::Deadline;
@@ -25,6 +28,8 @@ pub struct Context {
     session_use: Option<SessionUse>,
     pub call: ActiveCall,
     drawing: Mutex<Option<Drawing>>,
+    /// The elements of the step that is under way.
+    pub(in crate::ops) aimed: Mutex<Vec<Aimed>>,
 }
 
 impl Context {
@@ -36,7 +41,7 @@ impl Context {
         session_use: Option<SessionUse>,
         call: ActiveCall,
     ) -> Self {
-        Self { service, config, scope, spec, session_use, call, drawing: Mutex::default() }
+        Self { service, config, scope, spec, session_use, call, drawing: Mutex::default(), aimed: Mutex::default() }
     }
 
     /// The call's `timeoutMs` within the operation's range, or else the operation's default.
@@ -60,6 +65,11 @@ impl Context {
 
     pub fn session(&self) -> Option<&Arc<AgentSession>> {
         self.session_use.as_ref().map(|it| &it.session)
+    }
+
+    /// The session's, or else those that callers without a session share.
+    pub(in crate::ops) fn histories(&self) -> &Histories {
+        self.session_use.as_ref().map_or(&self.service.histories, |it| &it.histories)
     }
 
     /// Tells an isolated session, once, that it has lost its cookies.
@@ -161,7 +171,7 @@ impl Context {
         }
     }
 
-    fn has_lost_current_tab(&self, browser: &Browser) -> bool {
+    pub fn has_lost_current_tab(&self, browser: &Browser) -> bool {
         self.session().map_or_else(|| browser.has_lost_current_tab(), |session| session.has_lost_current_tab(browser))
     }
 
@@ -203,7 +213,9 @@ impl Context {
     pub async fn close_tab(&self, browser: &Browser, tab: &Tab) -> Result<()> {
         browser.listed_tab(&tab.target_id).map_or(Ok(()), |listed| self.check_closing(&listed))?;
         self.session().inspect(|session| session.forget(tab));
-        promptly(browser.close_tab(tab)).await
+        promptly(browser.close_tab(tab)).await?;
+        self.record(tab, Deed::Close);
+        Ok(())
     }
 
     /// Another session's tab is closed only by a call that has no session and gives the tab's exact id. A position, a

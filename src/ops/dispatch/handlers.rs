@@ -53,7 +53,11 @@ impl Job {
 }
 
 async fn answer<R: Handler>(request: R, cx: &Context) -> Result<Answer> {
-    let reply = request.run(cx).await?;
+    let reply = match request.run(cx).await {
+        Ok(reply) => reply,
+        Err(failure) => return Err(cx.with_successor(failure).await),
+    };
+    cx.record_unrepeatable(R::OPERATION);
     let shortfall = R::shortfall(&reply);
     let json = serde_json::to_string(&WithNotice { reply, session_notice: cx.take_notice() });
     Ok(Answer { json: json.map_err(Failure::while_trying("encode the reply"))?, shortfall })

@@ -18,6 +18,7 @@ use crate::host::home::Home;
 use crate::host::log;
 use crate::ops::Context;
 use crate::ops::annotations::Annotations;
+use crate::ops::history::Histories;
 use crate::ops::screencast::{Admission, TICKET_LIFETIME};
 use crate::runtime::task::spawn;
 
@@ -29,6 +30,8 @@ pub struct Service {
     pub screencasts: Tickets<Admission>,
     pub activity: Activity,
     pub annotations: Annotations,
+    /// Of the calls that have no session.
+    pub histories: Histories,
     /// Ends once the recordings that a killed daemon left have been saved.
     pub recovery: Shared<BoxFuture<'static, ()>>,
 }
@@ -47,6 +50,7 @@ impl Service {
             screencasts: Tickets::lasting(TICKET_LIFETIME),
             activity: Activity::default(),
             annotations: Annotations::default(),
+            histories: Histories::default(),
             profiles,
         }))
     }

@@ -11,6 +11,7 @@ use crate::api::{Call, Failure, Operation, Result, Scope, SessionInfo, Step, fie
 use crate::browser::{AgentSession, check_name};
 use crate::host::{isolated_names, log};
 use crate::ops::Service;
+use crate::ops::history::Histories;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
@@ -24,6 +25,7 @@ struct Live {
     usage: watch::Sender<Usage>,
     /// The profile of its latest call.
     profile: Option<String>,
+    histories: Arc<Histories>,
 }
 
 impl Sessions {
@@ -60,6 +62,7 @@ struct Usage {
 
 /// One call's use of a session. The session is not idle while this exists.
 pub struct SessionUse {
+    pub histories: Arc<Histories>,
     pub session: Arc<AgentSession>,
     usage: watch::Sender<Usage>,
 }
@@ -84,7 +87,7 @@ pub fn enter(service: &Arc<Service>, scope: &Scope) -> Result<Option<SessionUse>
         return Err(Failure::conflict(format!("there are {MOST_SESSIONS} sessions already"))
             .suggest(Step::ListSessions, "lists them, so that one can be ended"));
     }
-    let Live { session, usage, profile } = match sessions.entry(name.clone()) {
+    let Live { session, usage, profile, histories } = match sessions.entry(name.clone()) {
         btree_map::Entry::Occupied(live) => live.into_mut(),
         btree_map::Entry::Vacant(place) => place.insert(begin(service, &name, isolated)?),
     };
@@ -94,7 +97,7 @@ pub fn enter(service: &Arc<Service>, scope: &Scope) -> Result<Option<SessionUse>
     }
     *profile = service.config.in_force().profile(scope.profile.as_deref()).ok().map(|settings| settings.name.clone());
     usage.send_modify(|usage| usage.calls += 1);
-    Ok(Some(SessionUse { session: Arc::clone(session), usage: usage.clone() }))
+    Ok(Some(SessionUse { session: Arc::clone(session), usage: usage.clone(), histories: Arc::clone(histories) }))
 }
 
 /// A name that was isolated stays isolated until a request ends its session.
@@ -109,7 +112,7 @@ fn begin(service: &Arc<Service>, name: &str, asks_for_isolation: bool) -> Result
     }
     let (usage, watched) = watch::channel(Usage { calls: 0, last_ended: Instant::now() });
     spawn(expire(Arc::clone(service), Arc::clone(&session), watched));
-    Ok(Live { session, usage, profile: None })
+    Ok(Live { session, usage, profile: None, histories: Arc::default() })
 }
 
 /// For a call that goes to a node. A name that is isolated on one machine must not get the cookies of another.

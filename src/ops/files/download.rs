@@ -8,11 +8,14 @@ use tokio::time::sleep;
 
 use crate::api::{Download, Effects, Failure, FailureKind, Locator, OnTab, Result, WaitForDownload};
 use crate::browser::Browser;
+use crate::history::Deed;
 use crate::host::safe_paths::Destination;
 use crate::ops::dialogs::blocked;
+use crate::ops::history::Before;
 use crate::ops::{Context, Handler, on_tab};
 use crate::page::input::ClickOptions;
 use crate::page::{self, Frame, Tab};
+use crate::snapshot::naming::Use;
 
 /// A click may open something unrelated that fails or shows first. Its real download gets this long to begin.
 const TIME_FOR_ANOTHER: Duration = Duration::from_millis(500);
@@ -38,11 +41,12 @@ impl Handler for WaitForDownload {
 
 async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>) -> Result<OnTab<Effects>> {
     cx.profile()?.require_full_access("downloading")?;
-    let destination = path.map(|path| Destination::for_download(&cx.service.home, &path)).transpose()?;
+    let destination = path.as_ref().map(|path| Destination::for_download(&cx.service.home, path)).transpose()?;
     let (tab, browser) = (cx.tab().await?, cx.browser().await?);
     let deadline = cx.deadline();
     let _takeover = deadline.run("the browser", browser.take_downloads()).await?;
-    let mut note = None;
+    let (mut note, before) = (None, Before::of(&tab));
+    let is_of_document = matches!(trigger, Some(Trigger::CurrentDocument(_)));
     let started = async {
         let _lock = match trigger {
             None => None,
@@ -63,7 +67,7 @@ async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>) -> R
         match trigger {
             Trigger::Click(element) => {
                 let input = tab.input(deadline);
-                let subject = input.subject(&element).await?;
+                let subject = cx.subject(&input, &element, Use::Press).await?;
                 let (world, earlier, document) = (&subject.element.world, browser.tabs(), tab.main_frame().document);
                 let _own_files = world.download_blob_navigations();
                 let mut diversion =
@@ -100,7 +104,12 @@ async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>) -> R
     };
     let saved = match started.await {
         Err(Failure { kind: FailureKind::DialogOpen, .. }) => blocked(&tab, None),
-        started => Effects { download: Some(started?.saved(deadline).await?.into()), note, ..Effects::default() },
+        started => {
+            let download = Some(started?.saved(deadline).await?.into());
+            let deed =
+                if is_of_document { Deed::Other("saving the document") } else { Deed::Download(path.as_deref()) };
+            Effects { download, note, found: cx.record_input(&tab, before, deed), ..Effects::default() }
+        }
     };
     Ok(on_tab(&tab, saved))
 }

@@ -89,12 +89,10 @@ impl Observation {
         let unfinished = self.tab.wait_until_settled(&self.watch, self.start).await;
         let after = look(&self.tab).await;
         let looks: Vec<&PageReading> = self.before.iter().chain(&after).collect();
-        let mut lines =
-            problems::lines(&self.tab.problems_since(self.start), &self.tab.notices_since(self.start, &looks));
-        let page = after.map(|after| self.compare(&after));
-        lines.extend(self.dialog_lines());
-        lines.extend(self.new_tab_lines(cx).await);
-        let mut changes: Vec<_> = lines.into_iter().map(event).collect();
+        let lines = problems::lines(&self.tab.problems_since(self.start), &self.tab.notices_since(self.start, &looks));
+        let page = after.map(|after| compare(self.before.as_ref(), &after));
+        let mut changes: Vec<_> = lines.into_iter().map(event).chain(self.new_dialogs()).collect();
+        changes.extend(self.new_tab_lines(cx).await.into_iter().map(event));
         changes.extend(self.watch.seen().iter().filter_map(download).take(MOST_DOWNLOADS));
         changes.extend(left_out_lines(&self.watch.seen()).into_iter().chain(unfinished_line(&unfinished)).map(event));
         match page {
@@ -106,21 +104,13 @@ impl Observation {
         changes
     }
 
-    fn compare(&self, after: &PageReading) -> Vec<Change> {
-        let before = self.before.as_ref().filter(|before| before.document == after.document);
-        if let Some(before) = before.filter(|before| before.url == after.url) {
-            return snapshot::changes(&before.outline, &after.outline);
-        }
-        let heading = Change::Page { title: short(&after.outline.title), url: address(&after.url) };
-        let few = before.and_then(|before| snapshot::few_changes(&before.outline, &after.outline));
-        [heading].into_iter().chain(few.unwrap_or_else(|| vec![snapshot::overview(&after.outline)])).collect()
-    }
-
-    fn dialog_lines(&self) -> Vec<String> {
+    fn new_dialogs(&self) -> Vec<Change> {
         let is_news = |dialog: &Dialog| dialog.closed_by.is_none() || !self.earlier_dialogs.contains(&dialog.id);
         let line = |dialog: Dialog| {
-            let state = if dialog.closed_by.is_none() { "waits to be accepted or dismissed" } else { "was answered" };
-            format!("{} dialog {} {state}: {}", dialog.r#type, dialog.id, quoted(&short(&dialog.message)))
+            let is_open = dialog.closed_by.is_none();
+            let state = if is_open { "waits to be accepted or dismissed" } else { "was answered" };
+            let text = format!("{} dialog {} {state}: {}", dialog.r#type, dialog.id, quoted(&short(&dialog.message)));
+            Change::Dialog { text, is_open }
         };
         dialogs(&self.tab).into_iter().filter(is_news).map(line).collect()
     }
@@ -134,7 +124,22 @@ impl Observation {
     }
 }
 
-async fn look(tab: &Arc<Tab>) -> Result<PageReading> {
+/// What has changed since `before`, or else a view of the page. `None` if it cannot be read.
+pub async fn page_since(tab: &Arc<Tab>, before: Option<&PageReading>) -> Option<Vec<Change>> {
+    Some(compare(before, &look(tab).await.ok()?))
+}
+
+fn compare(before: Option<&PageReading>, after: &PageReading) -> Vec<Change> {
+    let before = before.filter(|before| before.document == after.document);
+    if let Some(before) = before.filter(|before| before.url == after.url) {
+        return snapshot::changes(&before.outline, &after.outline);
+    }
+    let heading = Change::Page { title: short(&after.outline.title), url: address(&after.url) };
+    let few = before.and_then(|before| snapshot::few_changes(&before.outline, &after.outline));
+    [heading].into_iter().chain(few.unwrap_or_else(|| vec![snapshot::overview(&after.outline)])).collect()
+}
+
+pub async fn look(tab: &Arc<Tab>) -> Result<PageReading> {
     let deadline = timeouts::READING.start(None);
     let look = tab.run(deadline, "the page's content", tab.take_look(deadline)).await?;
     tab.check_url().await?;

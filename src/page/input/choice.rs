@@ -16,27 +16,54 @@ enum Control {
     Text,
 }
 
+/// The list is no `<select>` that can be set, and has to be worked as it is drawn.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Refusal {
+    Drawn,
+}
+
+/// Why a `<select>` did not keep its choice.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Fault {
+    fault: String,
+    /// It is unseen, and the list that the page draws for it did not follow it.
+    is_unfollowed: bool,
+}
+
 impl InputDriver<'_> {
-    /// Replaces the choice of a `<select>` with the options of these values or labels.
-    pub async fn select(&self, subject: &Subject, values: &[&str], will_review: bool) -> Result<()> {
+    /// Replaces the choice of a `<select>` with the options of these values or labels, or picks them in a drawn list.
+    pub async fn select(&self, subject: &Subject, values: &[&str], will_review: bool) -> Result<Remark> {
         self.expect_inputs(0);
-        self.perform(async {
-            self.when_ready::<()>(subject, "act/choice.select", json!([subject.key(), values])).await?;
-            self.check_choice(subject, will_review).await
-        })
-        .await
+        let is_drawn = self.perform(async {
+            if let Some(Refusal::Drawn) =
+                self.when_ready(subject, "act/choice.select", json!([subject.key(), values])).await?
+            {
+                return Ok(true);
+            }
+            match self.fault_of_choice(subject, will_review).await? {
+                Some(Fault { fault, is_unfollowed: false }) => Err(subject.failure(fault)),
+                fault => Ok(fault.is_some()),
+            }
+        });
+        if is_drawn.await? { Box::pin(self.select_drawn(subject, values)).await } else { Ok(Remark::default()) }
     }
 
-    pub(super) async fn check_choice(&self, subject: &Subject, will_review: bool) -> Result<()> {
+    pub(super) async fn check_choice(&self, subject: &Subject) -> Result<()> {
+        self.fault_of_choice(subject, false).await?.map_or(Ok(()), |Fault { fault, .. }| Err(subject.failure(fault)))
+    }
+
+    async fn fault_of_choice(&self, subject: &Subject, will_review: bool) -> Result<Option<Fault>> {
         let world = &subject.element.world;
-        let fault = world.call::<Option<String>>("act/choice.selectFailure", (subject.key(), will_review));
-        self.unless_leaving(world, fault).await?.flatten().map_or(Ok(()), |fault| Err(subject.failure(fault)))
+        let fault = world.call::<Option<Fault>>("act/choice.selectFailure", (subject.key(), will_review));
+        Ok(self.unless_leaving(world, fault).await?.flatten())
     }
 
     /// Sets a control of any kind to `value`. Call `review` afterwards.
     pub async fn fill(&self, subject: &Subject, value: &str) -> Result<Remark> {
         match self.perform(subject.call("act/choice.kindOf", json!([subject.key()]))).await? {
-            Control::Select => self.select(subject, &[value], true).await.map(|()| Remark::default()),
+            Control::Select => self.select(subject, &[value], true).await,
             Control::Text => self.replace_text(subject, value, true).await,
             Control::Toggle if ["true", "1", "false", "0", ""].contains(&value) => self.toggle(subject, value).await,
             Control::Toggle => Err(subject.failure("is a checkbox, radio or switch").advice("give it true or false")),

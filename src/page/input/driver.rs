@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::api::{Failure, FailureKind, Locator, Result};
+use crate::api::{Failure, FailureKind, Ref, Result};
 use crate::page::script::refusal::Refusal;
 use crate::page::{Element, Status, Tab, World};
 use crate::runtime::deadline::Deadline;
@@ -17,8 +17,8 @@ use crate::runtime::sync::Locked;
 
 /// Acts on one tab, within one deadline. The caller holds the tab's lock.
 pub struct InputDriver<'a> {
-    pub(super) tab: &'a Arc<Tab>,
-    deadline: Deadline,
+    pub tab: &'a Arc<Tab>,
+    pub deadline: Deadline,
     /// Why the last try was blocked.
     obstacle: Mutex<Option<Failure>>,
     /// How many inputs the action has yet to send.
@@ -119,10 +119,10 @@ impl Tab {
 }
 
 impl InputDriver<'_> {
-    pub async fn subject(&self, locator: &Locator) -> Result<Subject> {
-        let element = self.perform(self.tab.element(&locator.reference())).await?;
+    pub async fn subject(&self, reference: Ref, name: String) -> Result<Subject> {
+        let element = self.perform(self.tab.element(&reference)).await?;
         self.tab.note_aim(Some(&element.world));
-        Ok(Subject { element, name: locator.to_string() })
+        Ok(Subject { element, name })
     }
 
     /// The one element of the main frame that a CSS selector matches, once there is one.

@@ -94,7 +94,7 @@ impl InputDriver<'_> {
         }
         match landing {
             None | Some(Landing::Landed(_)) => Ok(Remark::default()),
-            Some(Landing::Chosen) => self.perform(self.check_choice(subject, false)).await.map(|()| Remark::default()),
+            Some(Landing::Chosen) => self.perform(self.check_choice(subject)).await.map(|()| Remark::default()),
             Some(Landing::PressOnly(effect)) => {
                 Ok(Remark::noting(format!("pressing {} {effect}, so no click followed the press", subject.name)))
             }

@@ -79,6 +79,20 @@ export function resolve(key) {
   return element;
 }
 
+/** @type {(element: Element) => number | undefined} The ref that a reading last gave it. */
+export const keyOf = (element) => latest.get(element)?.key;
+
+/**
+ * What a dead ref stood for, and the ref that its element has now if that is still in the page. Null if it works.
+ * @param {number} key
+ */
+export function formerly(key) {
+  const binding = bindings.get(key);
+  const element = inPage(binding?.element);
+  if (!binding || (element && keyOf(element) === key)) return null;
+  return { role: binding.identity.role, name: binding.identity.name || binding.identity.mark, successor: element && keyOf(element) };
+}
+
 /**
  * Updates a ref after our own action changed its element, as when "Play" becomes "Pause". The ref is not updated if the
  * element now shows another one's record, as when a list closes up after "Delete".

@@ -44,6 +44,11 @@ impl Traffic {
         self.in_flight.values()
     }
 
+    /// For how long no request has begun or ended.
+    pub fn quiet_for(&self) -> Duration {
+        self.last_change.map_or(Duration::MAX, |at| at.elapsed())
+    }
+
     pub fn is_first_challenge(&mut self, id: &fetch::RequestId) -> bool {
         let is_first = !self.challenged.contains(id);
         push_bounded(&mut self.challenged, id.clone(), CHALLENGES_KEPT);

@@ -3,6 +3,7 @@
 mod aria;
 mod content;
 mod document;
+mod naming;
 mod notices;
 mod settle;
 mod survey;
@@ -16,7 +17,9 @@ use serde::Serialize;
 
 pub use content::{Excerpt, TextRequest};
 pub(super) use document::{Memory, open_closed_roots};
+pub use naming::{Located, Search};
 pub(super) use notices::Notices;
+pub(super) use settle::LastAction;
 pub use settle::{PageReading, Start, Unfinished};
 
 use super::tab::frames::LoadState;
@@ -44,6 +47,8 @@ pub struct Request {
     pub finds_landmark: bool,
     /// Makes the addresses of links absolute.
     pub resolves_urls: bool,
+    /// Keeps the wrappers and the wording by which `snapshot::naming` finds an element.
+    pub is_for_names: bool,
 }
 
 #[derive(Clone, Copy, Default, Serialize)]

@@ -7,7 +7,7 @@ use crate::api::values::refs::Ref;
 use crate::api::{Failure, FailureKind, Remedy, Result};
 use crate::cdp::protocol::dom::{self, BackendNodeId};
 use crate::cdp::protocol::runtime::ExecutionContextId;
-use crate::page::{Frame, Handle, Tab, World};
+use crate::page::{Frame, Handle, State, Tab, World};
 
 /// An element in one document. On each use, `resolve` in `js/refs.js` checks that it exists and still means the same.
 #[derive(Clone)]
@@ -63,11 +63,7 @@ impl Tab {
         };
         match *reference {
             Ref::Element { frame, number } => {
-                let world = self.read(|state| {
-                    let mut worlds = state.frames.iter().filter_map(|frame| frame.world.as_ref());
-                    worlds.find(|world| world.frame_number() == frame && number >= world.first_number()).cloned()
-                });
-                Ok(Element { world: world.ok_or_else(stale)?, key: number.into() })
+                Ok(Element { world: self.world_of(frame, number).ok_or_else(stale)?, key: number.into() })
             }
             Ref::Ax(number) => {
                 let node =
@@ -79,6 +75,28 @@ impl Tab {
                 })
             }
         }
+    }
+
+    /// Whether the ref is one of the reader's, in a document that the tab still shows.
+    pub fn knows(&self, reference: Ref) -> bool {
+        let Ref::Element { frame, number } = reference else { return false };
+        self.world_of(frame, number).is_some() && self.has_given(reference)
+    }
+
+    /// Whether a reading may have given this ref, now or earlier.
+    pub fn has_given(&self, reference: Ref) -> bool {
+        self.read(|State { refs, .. }| match reference {
+            Ref::Element { frame: None, number } => number < refs.next_element,
+            Ref::Element { frame: Some(frame), .. } => frame <= refs.last_frame,
+            Ref::Ax(number) => number <= refs.last_ax,
+        })
+    }
+
+    fn world_of(&self, frame: Option<u32>, number: u32) -> Option<World> {
+        self.read(|state| {
+            let mut worlds = state.frames.iter().filter_map(|frame| frame.world.as_ref());
+            worlds.find(|world| world.frame_number() == frame && number >= world.first_number()).cloned()
+        })
     }
 
     /// Refs for nodes of the browser's accessibility tree of `document`, the main frame's. A node keeps its ref.

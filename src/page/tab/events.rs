@@ -130,7 +130,10 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
             }
             payload => match payload.split_once(' ') {
                 Some(("app", url)) => state.watches.record(TabEvent::Requested { url: url.to_owned() }),
-                Some(("typed", report)) => crate::mask::remember_typed(report),
+                Some(("typed", report)) => {
+                    state.secret_edits += 1;
+                    crate::mask::remember_typed(report)
+                }
                 Some(("notice", text)) => state.notices.note(text),
                 _ => {}
             },

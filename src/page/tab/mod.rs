@@ -36,6 +36,7 @@ use crate::runtime::sync::Locked;
 pub struct Tab {
     pub target_id: TargetId,
     pub opener: Option<TargetId>,
+    pub attached_at: tokio::time::Instant,
     pub browser_context: Option<BrowserContextId>,
     /// The page's own session. Input and captures go here, whichever frame they are for.
     pub session: Session,
@@ -63,6 +64,7 @@ impl Tab {
         let tab = Arc::new(Self {
             target_id: info.target_id.clone(),
             opener: info.opener_id.clone(),
+            attached_at: tokio::time::Instant::now(),
             browser_context: info.browser_context_id.clone(),
             session: session.clone(),
             environment,

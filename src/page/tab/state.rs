@@ -1,7 +1,7 @@
 //! Everything that we know about a tab. Events change it; operations read it and wait on it.
 
 use std::collections::HashMap;
-use std::sync::Weak;
+use std::sync::{Arc, Weak};
 
 use super::dialogs::Dialogs;
 use super::drawing::DrawingState;
@@ -20,8 +20,9 @@ use crate::page::logs::problems::Problems;
 use crate::page::network::in_flight::Traffic;
 use crate::page::network::resending::Resending;
 use crate::page::network::service_workers::ServiceWorkers;
-use crate::page::read::Notices;
+use crate::page::read::{LastAction, Notices};
 use crate::page::script::element::RefNumbers;
+use crate::snapshot::Outline;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -78,6 +79,11 @@ pub struct State {
     pub service_workers: ServiceWorkers,
     pub resending: Resending,
     pub refs: RefNumbers,
+    /// The last reading of the whole page, which may be of an earlier document.
+    pub latest_outline: Option<Arc<Outline>>,
+    pub last_action: Option<LastAction>,
+    /// How often text has gone into a password field.
+    pub secret_edits: u64,
     pub mouse: Mouse,
     pub emulation: TabEmulation,
     /// Whether a caller has used the tab, which turns focus emulation on.
@@ -109,6 +115,9 @@ impl State {
             error_statuses: ErrorStatuses::default(),
             problems: Problems::default(),
             notices: Notices::default(),
+            latest_outline: None,
+            last_action: None,
+            secret_edits: 0,
             capture: Weak::new(),
             drawing: DrawingState::default(),
             targets: HashMap::new(),

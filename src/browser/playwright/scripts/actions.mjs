@@ -21,7 +21,8 @@ const HANDLERS = {
     if (submit) await element.press('Enter', limits);
   },
   insertText: (page, { text }) => page.keyboard.insertText(text),
-  press: (page, { key, delayMs }) => page.keyboard.press(key, { delay: delayMs }),
+  press: (page, { key, delayMs: delay }, [element], limits) =>
+    element ? element.press(key, { delay, ...limits }) : page.keyboard.press(key, { delay }),
   hover: (_, __, [element], limits) => element.hover(limits),
   scrollIntoView: (_, __, [element], limits) => element.scrollIntoViewIfNeeded(limits),
   async mouse({ mouse }, { event, x, y, button, deltaX = 0, deltaY = 0 }) {
@@ -39,6 +40,8 @@ const HANDLERS = {
       .finally(() => mouse.up());
   },
   select: (_, { values }, [element], limits) => element.selectOption(values, limits),
+  check: (_, __, [element], limits) => element.check(limits),
+  uncheck: (_, __, [element], limits) => element.uncheck(limits),
   async fill(_, { fields }, elements, limits) {
     for (const [index, element] of elements.entries()) await fill(element, fields[index], limits);
   },

@@ -8,7 +8,7 @@ import { DISABLED, collapse, isDisabled, selfAndAncestors, quote, resolveOrNull 
 import { keepForReview, leaveFocusedField } from './leaving.js';
 import { REDRAW_WAIT_MS, waitUntil, expectReaction } from './motion.js';
 import { HIDDEN } from './points.js';
-import { watchCustomDropdown } from './twin.js';
+import { customDropdownFor, watchCustomDropdown } from './twin.js';
 
 const TOGGLES = 'input[type=checkbox], input[type=radio], [aria-checked], [aria-pressed]';
 const MOST_OPTIONS_LISTED = 12;
@@ -48,14 +48,15 @@ export function fireChangeEvents(control) {
 }
 
 /**
+ * Sets a `select`, or says that the list has to be worked as it is drawn.
  * @param {number} key @param {string[]} values
- * @returns {import('./elements.js').Attempt<null>}
+ * @returns {import('./elements.js').Attempt<'drawn' | null>}
  */
 export function select(key, values) {
   const list = controlFor(resolve(key), 'select');
-  if (!(list instanceof HTMLSelectElement)) {
-    throw new Refusal('it is not a <select>', advice('click it, take a snapshot, and click the option'));
-  }
+  if (!(list instanceof HTMLSelectElement)) return { ready: 'drawn' };
+  // A list that loads its options as one types keeps only the chosen ones in its `select`.
+  if (customDropdownFor(list) && values.some(value => !findOption(list, value))) return { ready: 'drawn' };
   const options = [];
   for (const value of values) {
     const option = findOption(list, value);
@@ -82,7 +83,8 @@ export async function selectFailure(key, willReview) {
   const isKept = () => !list.isConnected || valuesOf(list) === values;
   await waitUntil(() => isKept() && hasDropdownUpdated?.() !== false, REDRAW_WAIT_MS);
   let fault = isKept() ? null : `was set, but the page then changed it to ${labelsOf(list)}`;
-  if (!fault && hasDropdownUpdated?.() === false) {
+  const isUnfollowed = !fault && hasDropdownUpdated?.() === false;
+  if (isUnfollowed) {
     // Undo it, or the form would submit a value that the page does not show.
     setOptions(list, before);
     fireChangeEvents(list);
@@ -95,8 +97,8 @@ export async function selectFailure(key, willReview) {
     const isEmpty = list.selectedOptions.length === 1 && list.selectedOptions[0].label === '';
     return { outcome: /** @type {const} */ ('different'), shown: labelsOf(list), isEmpty, value: null };
   };
-  if (willReview) keepForReview(key, { control: () => list, change, end() {} });
-  return fault;
+  if (willReview && !isUnfollowed) keepForReview(key, { control: () => list, change, end() {} });
+  return fault && { fault, isUnfollowed };
 }
 
 /** @param {HTMLSelectElement} list */
@@ -185,6 +187,7 @@ export function kindOf(key) {
   const element = resolve(key);
   const control = element instanceof HTMLLabelElement ? (element.control ?? element) : element;
   if (control instanceof HTMLSelectElement) return 'select';
+  if (isMatch(control, '[role=combobox]:not(input, textarea, [contenteditable], :has(input))')) return 'select';
   return isMatch(control, TOGGLES) ? 'toggle' : 'text';
 }
 

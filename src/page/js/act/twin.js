@@ -14,10 +14,15 @@ const LARGEST_GROUP = 8;
  * @param {HTMLSelectElement} list
  */
 export function watchCustomDropdown(list) {
-  const dropdown = isUnseen(list) || getComputedStyle(list).clipPath !== 'none' ? customDropdownOf(list) : undefined;
+  const dropdown = customDropdownFor(list);
   if (!dropdown) return null;
   const before = appearanceOf(dropdown);
   return () => !isVisible(dropdown) || appearanceOf(dropdown) !== before;
+}
+
+/** @param {HTMLSelectElement} list */
+export function customDropdownFor(list) {
+  return isUnseen(list) || getComputedStyle(list).clipPath !== 'none' ? customDropdownOf(list) : undefined;
 }
 
 /** @param {HTMLSelectElement} list */

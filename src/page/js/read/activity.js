@@ -78,6 +78,14 @@ export function beginAction() {
   watchNotices(false);
 }
 
+/** @param {number} ago Marks the start of an action that nobody observed, once something has to wait for it. */
+export function recallAction(ago) {
+  actionBegan = Math.max(actionBegan, performance.now() - ago, Number.MIN_VALUE);
+}
+
+/** For how long nothing but clocks has changed, and nothing has shown that the page is at work. */
+export const stillFor = () => (isBusy() ? 0 : Math.round(performance.now() - Math.max(lastChange, watchedSince)));
+
 /** Marks the document that an observed action has led to. */
 export function beginPage() {
   watchActivity(document);
@@ -140,23 +148,26 @@ const untilChange = (milliseconds) =>
     onChange = () => resume(clearTimeout(timer));
   });
 
-/** Resolves once the content has changed since the action began, or after `TIME_TO_REACT`. */
-export async function reaction() {
-  const end = performance.now() + TIME_TO_REACT;
+/**
+ * Resolves once the content has changed since the action began, or after `TIME_TO_REACT`.
+ * @param {number} waited How long the page has had already.
+ */
+export async function reaction(waited) {
+  const end = performance.now() + TIME_TO_REACT - waited;
   while (lastContentChange < actionBegan && performance.now() < end) await untilChange(end - performance.now());
 }
 
 /**
  * Resolves once nothing but clocks has changed for a moment.
- * @param {number} limit
+ * @param {number} limit @param {number} waited
  */
-export async function quiet(limit) {
+export async function quiet(limit, waited) {
   watchActivity(document);
   const began = performance.now();
   for (let now = began; now < began + limit; now = performance.now()) {
     const running = runningAnimations();
     const needed = isBusy(running) ? QUIET_IF_BUSY : QUIET;
-    const left = Math.max(Math.max(lastChange, began) + needed - now, lastTyping + TIME_TO_REACT - now, animationTimeLeft(running));
+    const left = Math.max(Math.max(lastChange, began - waited) + needed - now, lastTyping + TIME_TO_REACT - now, animationTimeLeft(running));
     if (left <= 0) return;
     await untilChange(left);
   }

@@ -29,6 +29,8 @@ export class Item {
   prose = 0;
   /** @type {Details | null} */
   details = null;
+  /** @type {[text: string, isSpan: boolean][] | null} What its text was joined from. Only a reading for names has it. */
+  pieces = null;
 
   /**
    * @param {Element} element For bare text, the element that it is in.
@@ -67,4 +69,9 @@ export class Item {
  * @property {boolean} [modal]
  * @property {boolean} [folded]
  * @property {string} [ticking]
+ * @property {string} [kind]
+ * @property {string} [wording]
+ * @property {boolean} [hasBadge]
+ * @property {string} [firstLine]
+ * @property {[string, boolean][]} [pieces]
  */

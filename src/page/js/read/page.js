@@ -8,6 +8,7 @@ import { mediumOfDocument, nameOfFile, unreadableNote } from './documents.js';
 import { Item } from './item.js';
 import { landmark } from './landmark.js';
 import { contentName } from './names.js';
+import { describeForNames, isGrouping } from './naming.js';
 import { restyled } from './restyles.js';
 import { roleOf } from './roles.js';
 import { addDistinguishingHints } from './twins.js';
@@ -28,6 +29,7 @@ const LONGEST_LINK_TEXT = 120;
  * @property {boolean} controlsOnly
  * @property {boolean} findsLandmark
  * @property {boolean} resolvesUrls
+ * @property {boolean} isForNames
  */
 
 /**
@@ -40,16 +42,17 @@ export function read(request, rootKey, listeners) {
   setClickListeners(listeners);
   watchActivity(document);
   const root = rootKey === null ? document.documentElement : resolve(rootKey);
-  const walk = new Walk(request.findsLandmark ? landmark() : null);
+  const walk = new Walk(request.findsLandmark ? landmark() : null, request.isForNames);
   if (root && mediumOfDocument()) walk.items.push(mediumItem(root));
   else if (root) walk.read(root);
   addDistinguishingHints(walk.items.filter((item) => item.isControl && !item.isDropped));
   if (request.controlsOnly) hintAtStruckWords(walk.items);
-  const isKept = request.controlsOnly ? isActionable : (/** @type {Item} */ item) => !item.isDropped;
+  const isKept = request.controlsOnly ? isActionable : (/** @type {Item} */ item) => !item.isDropped || (request.isForNames && isGrouping(item));
   const items = walk.items.filter(isKept);
   setDepths(walk.items, isKept);
   assignKeys(items.filter(isKeyed), request.purpose);
-  if (request.purpose === 'comparison') {
+  if (request.isForNames) describeForNames(items);
+  else if (request.purpose === 'comparison') {
     markTickers(items);
     markRestyled(walk.items);
   }
@@ -137,7 +140,7 @@ const isActionable = (item) => !item.isDropped && (item.isControl || item.role =
 
 /** @type {(item: Item) => boolean} */
 const isKeyed = (item) =>
-  item.role !== 'text' && (!UNKEYED.has(item.role) || item.isControl || item.name !== '' || Boolean(item.details?.states));
+  item.role !== 'text' && !item.isDropped && (!UNKEYED.has(item.role) || item.isControl || item.name !== '' || Boolean(item.details?.states));
 
 /** @type {(items: Item[], isKept: (item: Item) => boolean) => void} */
 function setDepths(items, isKept) {

@@ -44,6 +44,7 @@ function absorbOnlyText(item) {
   if (only.role !== 'text' && !isBlock) return;
   only.isDropped = true;
   item.text = only.text === item.name ? '' : only.text;
+  item.pieces = only.pieces;
   item.lines = only.lines;
   item.texts = only.texts;
   item.last = only.last;

@@ -5,21 +5,27 @@ import { tidy } from './words.js';
 
 /** Longer text is split over several lines, as a snapshot is cut between lines. */
 const LONGEST_TEXT = 2000;
+/** A run of more pieces is prose or code, and not the facts of a record. */
+const MOST_PIECES = 12;
 
 export class Run {
   #text = '';
   /** The last piece added. It is kept because reading the end of the joined string is slow. */
   last = '';
   #items;
+  /** @type {[string, boolean][] | null} */
+  #pieces;
 
-  /** @param {Item[]} items Where its lines go. */
-  constructor(items) {
+  /** @param {Item[]} items Where its lines go. @param {boolean} keepsPieces */
+  constructor(items, keepsPieces) {
     this.#items = items;
+    this.#pieces = keepsPieces ? [] : null;
   }
 
-  /** @param {string} text */
-  add(text) {
+  /** @param {string} text @param {boolean} isSpan Whether it is the whole text of an element. */
+  add(text, isSpan = false) {
     if (text) this.#text += this.last = text;
+    if (this.#pieces && this.#pieces.length <= MOST_PIECES && text.trim()) this.#pieces.push([tidy(text), isSpan]);
   }
 
   endsInDigit() {
@@ -32,10 +38,12 @@ export class Run {
     if (!this.#text) return;
     let rest = tidy(this.#text);
     this.#text = this.last = '';
+    const pieces = this.#pieces?.splice(0);
     while (rest) {
       const end = rest.length > LONGEST_TEXT ? Math.max(rest.lastIndexOf(' ', LONGEST_TEXT), 0) || LONGEST_TEXT : rest.length;
       const item = new Item(parent.element, 'text', parent);
       item.text = end < rest.length ? rest.slice(0, end).toWellFormed() : rest;
+      if (pieces && pieces.length > 1 && pieces.length <= MOST_PIECES && end === rest.length) item.pieces = pieces;
       if (absence) item.absence = absence;
       else if (isNotice) item.describe({ notice: true });
       rest = end < rest.length ? rest.slice(end).trimStart().toWellFormed() : '';

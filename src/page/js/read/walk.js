@@ -72,7 +72,7 @@ export class Walk {
 
   /** @type {Level[]} An explicit stack, so that a deep page cannot overflow the call stack. */
   #levels = [];
-  #run = new Run(this.items);
+  #run;
   #words = new CodeWords((span, block) => styleOf(span).cursor !== 'pointer' || styleOf(block).cursor === 'pointer');
   #decorations = new Decorations();
   /** @type {Set<Element>} Elements with an id that were read, or are claimed by `aria-owns`. */
@@ -80,8 +80,9 @@ export class Walk {
   #focused = focusedElement();
   #landmark;
 
-  /** @param {Element | null} landmark */
-  constructor(landmark) {
+  /** @param {Element | null} landmark @param {boolean} isForNames */
+  constructor(landmark, isForNames) {
+    this.#run = new Run(this.items, isForNames);
     this.#landmark = landmark;
   }
 
@@ -152,7 +153,7 @@ export class Walk {
       const decoration = isPlain ? null : this.#decorations.of(element, tag, outer.element);
       if (decoration) this.#run.add(decoration[0]);
       if (decoration) level.after = decoration[1];
-      if (text !== null) this.#run.add(text);
+      if (text !== null) this.#run.add(text, true);
     }
     if (text !== null || addsNothingToName(level)) return text !== '';
     level.children = tag === 'slot' ? childrenOf(element) : nodesIn(shadow ?? element);

@@ -15,10 +15,13 @@ pub struct Arranged<'a> {
     pub wants_help: bool,
     /// The command's first example.
     example: Option<&'static str>,
-    shared: Vec<&'a str>,
-    own: Vec<&'a str>,
-    positionals: Vec<&'a str>,
+    shared: Vec<Word<'a>>,
+    own: Vec<Word<'a>>,
+    positionals: Vec<Word<'a>>,
 }
+
+/// A word, and what the help calls the argument that it is. That is blank for a command and for a flag.
+pub type Word<'a> = (&'a str, &'static str);
 
 impl<'a> Arranged<'a> {
     pub fn new(root: &CommandInfoWithArgs, arguments: &'a [String]) -> Result<Self> {
@@ -43,10 +46,14 @@ impl<'a> Arranged<'a> {
     }
 
     pub fn for_argh(&self) -> Vec<&'a str> {
+        self.named_words().into_iter().map(|(word, _)| word).collect()
+    }
+
+    pub fn named_words(&self) -> Vec<Word<'a>> {
         if self.wants_help {
-            return [&self.path[..], &["--help"]].concat();
+            return self.path.iter().chain(&["--help"]).map(|word| (*word, "")).collect();
         }
-        [&self.shared[..], &self.own, &["--"], &self.positionals].concat()
+        [&self.shared[..], &self.own, &[("--", "")], &self.positionals].concat()
     }
 
     /// Such a command has one answer, whatever comes with it.
@@ -57,10 +64,11 @@ impl<'a> Arranged<'a> {
     /// Returns the command that the words after this one belong to.
     fn take_word<'c>(&mut self, command: &'c CommandInfoWithArgs, word: &'a str) -> Result<&'c CommandInfoWithArgs> {
         if command.commands.is_empty() {
-            self.positionals.extend((!self.is_refused_anyway()).then_some(word));
+            let argument = command.positionals.get(self.positionals.len()).or(command.positionals.last());
+            self.positionals.extend((!self.is_refused_anyway()).then_some((word, argument.map_or("", |it| it.name))));
         } else if let Some(subcommand) = command.commands.iter().find(|subcommand| subcommand.name == word) {
             self.path.push(word);
-            self.own.push(word);
+            self.own.push((word, ""));
             self.example = subcommand.command.examples.first().and_then(|examples| examples.lines().next());
             return Ok(&subcommand.command);
         } else if word == "help" {
@@ -69,7 +77,7 @@ impl<'a> Arranged<'a> {
             let names = command.commands.iter().map(|subcommand| subcommand.name);
             return Err(self.unknown("command", word, names));
         } else {
-            self.own.push(word);
+            self.own.push((word, ""));
         }
         Ok(command)
     }
@@ -90,11 +98,14 @@ impl<'a> Arranged<'a> {
             _ => return Err(self.unknown("flag", name, command.flags.iter().chain(root.flags).map(|flag| flag.long))),
         };
         match (&flag.kind, attached) {
-            (FlagInfoKind::Switch, None) => list.push(name),
+            (FlagInfoKind::Switch, None) => list.push((name, "")),
             (FlagInfoKind::Switch, Some(_)) => return Err(Failure::invalid(format!("{name} takes no value"))),
-            (FlagInfoKind::Option { .. }, _) => {
+            (FlagInfoKind::Option { arg_name }, _) => {
                 let value = attached.or_else(|| rest.next());
-                list.extend([name, value.ok_or_else(|| Failure::invalid(format!("{name} needs a value")))?]);
+                list.extend([
+                    (name, ""),
+                    (value.ok_or_else(|| Failure::invalid(format!("{name} needs a value")))?, *arg_name),
+                ]);
             }
         }
         Ok(())
@@ -106,8 +117,13 @@ impl<'a> Arranged<'a> {
         Failure::invalid(format!("unknown {kind} {given}")).advice(format!("{guess}{}", self.pointer_to_help()))
     }
 
-    /// What follows a complaint about the command's own arguments.
-    pub fn advice(&self) -> String {
+    /// Puts what argh says of the command's own arguments on one line, with advice.
+    pub fn complaint(&self, from_argh: &str) -> String {
+        let complaint = from_argh.split_whitespace().collect::<Vec<_>>().join(" ");
+        format!("{}; {}", complaint.trim_end_matches('.'), self.advice())
+    }
+
+    fn advice(&self) -> String {
         // An example is a format string, in which braces are doubled.
         let example =
             self.example.map(|line| format!("an example is `{}`; ", line.replace("{{", "{").replace("}}", "}")));
@@ -124,47 +140,4 @@ fn is_flag(word: &str) -> bool {
     let name = word.split('=').next().unwrap_or(word);
     let starts_as_a_name = name.trim_start_matches('-').starts_with(char::is_alphabetic);
     word == "--" || (name.starts_with('-') && starts_as_a_name && !name.contains(char::is_whitespace))
-}
-
-#[cfg(test)]
-mod tests {
-    use argh::ArgsInfo;
-
-    use super::*;
-    use crate::cli::Arguments;
-
-    fn arranged(line: &str) -> String {
-        let words: Vec<String> = line.split('|').map(String::from).collect();
-        Arranged::new(&Arguments::get_args_info(), &words).map_or_else(|e| e.to_string(), |a| a.for_argh().join("|"))
-    }
-
-    #[test]
-    fn flags_and_positionals_mix_freely() {
-        for (given, expected) in [
-            ("type|e1|--json|help|--submit", "--json|type|--submit|--|e1|help"),
-            ("set|geo|-1.5|--origin=a=b|-.5", "set|geo|--origin|a=b|--|-1.5|-.5"),
-            ("select|e2||-|- item|--|--json", "select|--|e2||-|- item|--json"),
-            ("--url|server|wait|--url|glob|--text|--json", "--url|server|wait|--url|glob|--text|--json|--"),
-            ("tabs|--url|server", "--url|server|tabs|--"),
-            ("cookies|--target-id|t1|set|a|b|--url|u", "--target-id|t1|cookies|set|--url|u|--|a|b"),
-            ("storage|local|set|get|set", "storage|local|set|--|get|set"),
-            ("tab|-h|new", "tab|new|--help"),
-            ("help|click", "click|--help"),
-        ] {
-            assert_eq!(arranged(given), expected);
-        }
-    }
-
-    #[test]
-    fn a_mistake_is_named_with_its_likely_fix() {
-        for (given, expected) in [
-            ("snapshto", "unknown command snapshto; did you mean snapshot? see `tabhand --help`"),
-            ("click|e1|--dubble|--x", "unknown flag --dubble; did you mean --double? see `tabhand click --help`"),
-            ("tab|new|-z", "unknown flag -z; see `tabhand tab new --help`"),
-            ("status|--json=yes", "--json takes no value"),
-            ("open|u|--label", "--label needs a value"),
-        ] {
-            assert_eq!(arranged(given), expected);
-        }
-    }
 }

@@ -1,0 +1,2 @@
+#![no_main]
+tabhand_fuzz::target!(flow);

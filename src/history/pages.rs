@@ -1,0 +1,113 @@
+//! Adds to the steps what a replay needs between them: the moves from tab to tab, and a wait for each new page.
+
+use std::collections::{HashMap, VecDeque};
+
+use url::{Position, Url};
+
+use super::{Sort, Step};
+use crate::mask::MASK;
+
+/// A page's address, without what may differ from run to run.
+#[derive(PartialEq)]
+pub struct Address {
+    /// `None` stands for a segment that looks like an id.
+    pub parts: Vec<Option<String>>,
+    /// Whether a query or a fragment may follow.
+    pub is_open_ended: bool,
+}
+
+pub enum Move<'a> {
+    /// Opens a tab at this address. It has a label if the replay comes back to it.
+    Open {
+        url: &'a str,
+        label: Option<String>,
+    },
+    Focus(String),
+    /// The labels are those that a flow gives to the tabs that the step opens.
+    Step {
+        step: &'a Step,
+        popups: Vec<String>,
+    },
+    Arrive(Address),
+}
+
+pub fn route(steps: &VecDeque<Step>) -> Vec<Move<'_>> {
+    let mut moves = Vec::new();
+    // Each tab's label, and the move that opened it.
+    let mut tabs: HashMap<&str, (String, Option<usize>)> = HashMap::new();
+    let (mut current, mut opened, mut popups) = (None, 0, 0);
+    for step in steps {
+        let Some(tab) = step.tab.as_deref() else {
+            moves.push(Move::Step { step, popups: Vec::new() });
+            continue;
+        };
+        let is_new = !tabs.contains_key(tab);
+        match tabs.get(tab) {
+            None if step.sort == Sort::Close => continue,
+            None => {
+                opened += 1;
+                tabs.insert(tab, (format!("tab{opened}"), Some(moves.len())));
+                moves.push(Move::Open { url: &step.from, label: None });
+            }
+            Some((name, opening)) if current != Some(tab) => {
+                if let Some(Move::Open { label, .. }) = opening.and_then(|at| moves.get_mut(at)) {
+                    *label = Some(name.clone());
+                }
+                moves.push(Move::Focus(name.clone()));
+            }
+            Some(_) => {}
+        }
+        let mut labels = Vec::new();
+        for popup in &step.popups {
+            popups += 1;
+            labels.push(format!("popup{popups}"));
+            tabs.insert(popup, (format!("popup{popups}"), None));
+        }
+        if !(is_new && matches!(step.sort, Sort::Open | Sort::Navigation)) {
+            moves.push(Move::Step { step, popups: labels });
+        }
+        current = step.popups.last().map(String::as_str).or((step.sort != Sort::Close).then_some(tab));
+        let has_moved =
+            page_of(&step.led_to) != page_of(&step.from) && current == Some(tab) && step.sort != Sort::Aside;
+        moves.extend(Address::of(&step.led_to).filter(|_| has_moved).map(Move::Arrive));
+    }
+    // A dialog has to be answered by the very next line, and a page comes only after that.
+    let is_answer = |next: Option<&Move>| matches!(next, Some(Move::Step { step, .. }) if step.sort == Sort::Answer);
+    let is_early: Vec<_> =
+        (0..moves.len()).map(|at| matches!(moves[at], Move::Arrive(_)) && is_answer(moves.get(at + 1))).collect();
+    moves.into_iter().zip(is_early).filter_map(|(each, is_early)| (!is_early).then_some(each)).collect()
+}
+
+/// A fragment counts only where an app routes by it.
+fn page_of(url: &str) -> Option<String> {
+    let url = Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https"))?;
+    let route = url.fragment().filter(|fragment| fragment.starts_with(['/', '!']) && url.query().is_none());
+    let route = route.map(|route| format!("#{}", route.split('?').next().unwrap_or(route)));
+    Some(format!(
+        "{}{}{}",
+        url.origin().ascii_serialization(),
+        &url[Position::BeforePath..Position::AfterPath],
+        route.unwrap_or_default()
+    ))
+}
+
+impl Address {
+    fn of(url: &str) -> Option<Self> {
+        let page = page_of(url)?;
+        let is_id = |segment: &str| segment.contains(|c: char| c.is_ascii_digit()) || segment.contains(MASK);
+        // The first three are the scheme, nothing, and the host.
+        let parts = page.split('/').enumerate().map(|(at, part)| (at < 3 || !is_id(part)).then(|| part.to_owned()));
+        Some(Self { parts: parts.collect(), is_open_ended: page != url })
+    }
+
+    /// `literal` escapes a part, and `id` and `rest` stand for an id and for whatever follows.
+    pub fn pattern(&self, literal: impl Fn(&str) -> String, slash: &str, id: &str, rest: &str) -> String {
+        let parts: Vec<_> = self.parts.iter().map(|part| part.as_deref().map_or(id.to_owned(), &literal)).collect();
+        parts.join(slash) + if self.is_open_ended { rest } else { "" }
+    }
+}
+
+/// Puts a backslash before each of `special`.
+pub fn escaped(text: &str, special: &str) -> String {
+    text.chars().flat_map(|letter| special.contains(letter).then_some('\\').into_iter().chain([letter])).collect()
+}

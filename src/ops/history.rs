@@ -1,0 +1,118 @@
+//! Records each successful step of a session, and prints them.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use tokio::time::Instant;
+
+use super::{Context, Handler};
+use crate::api::{Found, GetHistory, GetHistoryReply, Operation, OperationClass, Result};
+use crate::history::{Deed, History, Record};
+use crate::page::Tab;
+use crate::runtime::sync::Locked;
+
+/// By profile. They are never written to disk.
+#[derive(Default)]
+pub struct Histories(Mutex<HashMap<String, History>>);
+
+/// How a tab stood when a step began.
+pub struct Before {
+    at: Instant,
+    url: String,
+    secret_edits: u64,
+}
+
+impl Before {
+    pub fn of(tab: &Tab) -> Self {
+        Self { at: Instant::now(), url: tab.url(), secret_edits: tab.read(|state| state.secret_edits) }
+    }
+}
+
+impl Context {
+    /// Ends a step that leaves the page as it is. Gives the elements that its names meant.
+    pub fn record(&self, tab: &Tab, deed: Deed<'_>) -> Found {
+        self.record_since(tab, &Before::of(tab), deed)
+    }
+
+    /// As `record`, for a step that the page may still be reacting to.
+    pub fn record_input(&self, tab: &Tab, before: Before, deed: Deed<'_>) -> Found {
+        tab.note_action(before.at, self.aimed.locked().first().map(|aimed| aimed.reference));
+        self.record_since(tab, &before, deed)
+    }
+
+    /// A replay cannot set cookies or the like, so its reader is told that the session did.
+    pub fn record_unrepeatable(&self, operation: Operation) {
+        let route = operation.route();
+        let is_setting = route.spec.class == OperationClass::Setting && route.spec.mcp_names().next().is_none();
+        let is_storing = matches!(operation, Operation::WriteStorage | Operation::ClearStorage);
+        if is_storing || (is_setting && operation != Operation::TabAction) {
+            let words: Vec<_> =
+                route.path.split('/').filter(|word| !word.is_empty() && !word.starts_with(':')).collect();
+            let deed = Deed::Other(&words.join(" "));
+            self.with_history(None, |history| {
+                history.record(&Record { deed, targets: Vec::new(), is_secret: false, tab: "", urls: ("", "") })
+            });
+        }
+    }
+
+    fn record_since(&self, tab: &Tab, before: &Before, deed: Deed<'_>) -> Found {
+        let found = self.found();
+        let (aimed, edits) = (std::mem::take(&mut *self.aimed.locked()), tab.read(|state| state.secret_edits));
+        let edits_after = aimed.iter().skip(1).map(|next| next.secret_edits).chain([edits]);
+        let targets =
+            aimed.iter().zip(edits_after).map(|(each, after)| (each.target.clone(), after > each.secret_edits));
+        let (from, to) = (self.shown(&before.url), tab.url());
+        let (id, is_secret) = (&tab.target_id.0, edits > before.secret_edits);
+        let record = Record { deed, targets: targets.collect(), is_secret, tab: id, urls: (from, self.shown(&to)) };
+        self.with_history(Some((tab, before)), |history| history.record(&record));
+        found
+    }
+
+    /// A tab may be at an address that the policy keeps from callers.
+    fn shown<'u>(&self, url: &'u str) -> &'u str {
+        if self.config().policy.judge_document(url).is_ok() { url } else { "about:blank" }
+    }
+
+    /// First tells the history what its last step has led to since. `next` is the step that comes now.
+    fn with_history<T>(&self, next: Option<(&Tab, &Before)>, work: impl FnOnce(&mut History) -> T) -> Option<T> {
+        let profile = self.profile().ok()?;
+        let tabs = profile.running().map(|browser| browser.tabs()).unwrap_or_default();
+        let popups_of = |id: &str, until: Option<Instant>| -> Vec<String> {
+            let is_popup = |tab: &Tab| tab.opener.as_ref().is_some_and(|opener| opener.0 == id);
+            let earlier = tabs.iter().filter(|tab| is_popup(tab) && until.is_none_or(|until| tab.attached_at < until));
+            earlier.map(|tab| tab.target_id.0.clone()).collect()
+        };
+        let mut histories = self.histories().0.locked();
+        let history = histories.entry(profile.name.clone()).or_default();
+        if let Some(last) = history.last_tab().map(str::to_owned) {
+            let url = match next.filter(|(tab, _)| tab.target_id.0 == last) {
+                Some((_, before)) => Some(before.url.clone()),
+                None => tabs.iter().find(|tab| tab.target_id.0 == last).map(|tab| tab.url()),
+            };
+            history.catch_up(
+                url.as_deref().map(|url| self.shown(url)),
+                popups_of(&last, next.map(|(_, before)| before.at)),
+            );
+        }
+        // The tabs that were open before a step are none of its doing.
+        for popup in next.iter().flat_map(|(tab, before)| popups_of(&tab.target_id.0, Some(before.at))) {
+            history.know(&popup);
+        }
+        Some(work(history))
+    }
+}
+
+impl Handler for GetHistory {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        cx.profile()?;
+        let reply = cx.with_history(None, |history| {
+            let script = if self.playwright { history.as_playwright_test() } else { history.as_flow() };
+            let steps = history.len();
+            if self.clear {
+                *history = History::default();
+            }
+            GetHistoryReply { script, steps }
+        });
+        Ok(reply.unwrap_or_default())
+    }
+}

@@ -1,0 +1,119 @@
+// What a reading adds so that elements can be found by name. `snapshot/naming` in Rust does the finding.
+
+import { attributeOf, childrenOf, firstElementOf, isElement, isMatch, isText, isVisible, propertyOf, tagOf, textContentOf } from '../dom.js';
+import { assignKeys, resolve } from '../refs.js';
+import { roleOf } from './roles.js';
+import { styleOf } from './styles.js';
+import { clip, setOf, tidy } from './words.js';
+
+/** @typedef {import('./item.js').Item} Item */
+
+const PICTURES = 'svg, img, [role=img], [class~=sr-only], [class*=visually-hidden]';
+const BADGES = 'sup, [class*=badge i], [class*=count i], [class*=pill i], [class*=chip i], [class*=label i]';
+const ICON_FONT = /icon|symbols|awesome/i;
+const COUNT = /^\(?\d[\d,.]*[+k]?\)?$/i;
+/** Elements of these roles are of many sorts, which their tags tell apart. */
+const KINDED = setOf('generic paragraph textbox combobox listbox');
+const LONGEST_NAME = 300;
+const MOST_PARTS = 40;
+
+/** @type {(item: Item) => boolean} A wrapper that a snapshot leaves out, but that tells which lines belong together. */
+export const isGrouping = (item) => item.isDropped && item.role !== 'text' && item.lines > 1;
+
+/** @param {Item[]} items */
+export function describeForNames(items) {
+  for (const item of items) {
+    const { element, role, pieces } = item;
+    if (item.isDropped) item.text = '';
+    else if (pieces) item.describe({ pieces });
+    if (KINDED.has(role)) item.describe({ kind: kindOf(element) });
+    const isCaptioned = (item.isControl || role === 'heading') && !isMatch(element, 'select, textarea, [contenteditable], [role=listbox]');
+    const name = item.name || item.details?.label;
+    if (isCaptioned && name && name.length <= LONGEST_NAME && firstElementOf(element)) describeCaption(item, name);
+  }
+}
+
+/** @type {(element: Element) => string} */
+const kindOf = (element) => `${tagOf(element)}.${clip(attributeOf(element, 'class')?.trim().split(/\s/, 1)[0] ?? '', 40)}`;
+
+/** @type {(item: Item, name: string) => void} */
+function describeCaption(item, name) {
+  const caption = { text: '', hasBadge: false, parts: 0 };
+  collect(item.element, caption);
+  const wording = tidy(caption.text);
+  if (wording && wording !== name && caption.parts <= MOST_PARTS) item.describe({ wording, hasBadge: caption.hasBadge });
+  if (item.role === 'button' || !(item.element instanceof HTMLElement) || !name.includes(' ')) return;
+  // An option or a card has its title on a line of its own, above a description.
+  const [first, ...rest] = propertyOf(item.element, 'innerText').split('\n').map(tidy).filter(Boolean);
+  if (rest.join(' ').includes(' ')) item.describe({ firstLine: first });
+}
+
+/**
+ * Collects the words that a person reads in a control, without its icons and its count.
+ * @type {(element: Element, caption: { text: string, hasBadge: boolean, parts: number }) => void}
+ */
+function collect(element, caption) {
+  for (const child of childrenOf(element)) {
+    if (isText(child)) caption.text += child.data;
+    if (!isElement(child) || ++caption.parts > MOST_PARTS || isMatch(child, PICTURES)) continue;
+    const style = styleOf(child);
+    if (style.display === 'none' || style.visibility !== 'visible' || ICON_FONT.test(style.fontFamily.split(',', 1)[0])) continue;
+    if (isBadge(child, style)) {
+      caption.hasBadge = true;
+      continue;
+    }
+    const gap = style.display === 'inline' && tagOf(child) !== 'br' ? '' : ' ';
+    caption.text += gap;
+    collect(child, caption);
+    caption.text += gap;
+  }
+}
+
+/** @type {(part: Element, style: CSSStyleDeclaration) => boolean} A number that is only bold is one of the words. */
+const isBadge = (part, style) =>
+  COUNT.test(textContentOf(part).trim()) && (isMatch(part, BADGES) || style.backgroundColor !== 'rgba(0, 0, 0, 0)');
+
+/**
+ * Gives a ref to the innermost element that holds a text which has no line of its own.
+ * @param {number} key An element around it.
+ * @param {string} text
+ * @param {number} earlier How many times the same text comes before it in that element.
+ * @returns {number}
+ */
+export function holderOf(key, text, earlier) {
+  const letters = (/** @type {string} */ words) => words.replace(/\s+/g, '').toLowerCase();
+  const wanted = letters(text);
+  /** @type {(element: Element) => Element[]} */
+  const holdersIn = (element) => {
+    const children = childrenOf(element).filter(isElement);
+    const inner = children.filter((child) => isVisible(child) && letters(textContentOf(child)).includes(wanted)).flatMap(holdersIn);
+    return inner.length ? inner : [element];
+  };
+  const around = resolve(key);
+  const holders = holdersIn(around).filter((each) => roleOf(each) === 'generic' || letters(textContentOf(each)) === wanted);
+  const whole = holders.filter((each) => letters(textContentOf(each)) === wanted);
+  const element = (whole.length ? whole : holders)[earlier] ?? around;
+  if (element === around) return key;
+  const shown = { element, role: roleOf(element), isControl: false, key: 0 };
+  assignKeys([shown], 'comparison');
+  return shown.key;
+}
+
+/**
+ * A selector for a test that has no other way to name the element.
+ * @param {number} key
+ * @returns {string}
+ */
+export function selectorOf(key) {
+  const steps = [];
+  for (let at = /** @type {Element | null} */ (resolve(key)); at && tagOf(at) !== 'html'; ) {
+    const [id, parent] = [attributeOf(at, 'id'), /** @type {Node | null} */ (propertyOf(at, 'parentNode'))];
+    // An id with a digit or a colon may be made anew for each load.
+    if (id && /^[a-z][a-z_-]*$/i.test(id) && document.querySelectorAll(`#${id}`).length === 1) return [`#${id}`, ...steps].join(' > ');
+    const siblings = parent instanceof Element || parent instanceof ShadowRoot ? [...parent.children] : [];
+    const alike = siblings.filter((each) => tagOf(each) === tagOf(/** @type {Element} */ (at)));
+    steps.unshift(CSS.escape(tagOf(at)) + (alike.length > 1 ? `:nth-of-type(${alike.indexOf(at) + 1})` : ''));
+    at = parent instanceof ShadowRoot ? parent.host : parent instanceof Element ? parent : null;
+  }
+  return steps.join(' > ');
+}

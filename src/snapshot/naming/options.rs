@@ -1,0 +1,73 @@
+//! Finds an option in a list that a script draws, and sees whether the page shows it as chosen.
+
+use std::collections::HashSet;
+
+use super::wording::Pattern;
+use super::{Finder, Node, Source, Use};
+use crate::api::values::name::{Name, Part};
+use crate::api::values::refs::Ref;
+
+fn has_option_role(node: &Node) -> bool {
+    matches!(&*node.role, "option" | "menuitem" | "menuitemradio" | "menuitemcheckbox" | "treeitem" | "radio")
+}
+
+impl Finder<'_> {
+    /// The elements that a person can see now.
+    pub fn seen(&self) -> HashSet<Ref> {
+        self.nodes.iter().filter(|node| !node.is_unseen()).filter_map(Node::reference).collect()
+    }
+
+    /// For a list that is open already.
+    pub fn seen_but_options(&self) -> HashSet<Ref> {
+        self.nodes.iter().filter(|node| !node.is("option")).filter_map(Node::reference).collect()
+    }
+
+    /// What a list offers, and which of that has the label. Its options are those in `owned`, which the page says are
+    /// the list's, or else among what came since `before`. Without roles, any new line may be an option.
+    pub fn offered(&self, owned: &[Ref], before: &HashSet<Ref>, label: &str) -> (Vec<usize>, Vec<usize>) {
+        let lists: Vec<_> = owned.iter().filter_map(|list| self.index_of(*list)).map(|at| self.below(at)).collect();
+        let is_shown = |&at: &usize| {
+            let node = &self.nodes[at];
+            !node.is_unseen() && !node.details().folded && !node.has_value() && !node.title().is_empty()
+        };
+        let shown = (0..self.nodes.len()).filter(is_shown);
+        let listed = shown.clone().filter(|at| lists.iter().any(|list| list.contains(at)));
+        let new = shown.filter(|&at| self.keyed(at).is_some_and(|reference| !before.contains(&reference)));
+        let with_role = |at: &usize| has_option_role(&self.nodes[*at]);
+        let is_line = |at: &usize| !self.nodes[*at].details().notice;
+        let choices: [Vec<usize>; 4] = [
+            listed.clone().filter(with_role).collect(),
+            new.clone().filter(with_role).collect(),
+            new.filter(is_line).collect(),
+            listed.collect(),
+        ];
+        let mut offers = choices.into_iter().filter(|options| !options.is_empty());
+        let first = offers.next().unwrap_or_default();
+        // A widget may keep a few options with roles for screen readers, and draw the real ones without.
+        let mut named = [first.clone()].into_iter().chain(offers).map(|options| self.options_named(&options, label));
+        let wanted = named.find(|wanted| !wanted.is_empty());
+        (first, wanted.unwrap_or_default())
+    }
+
+    fn options_named(&self, offered: &[usize], label: &str) -> Vec<usize> {
+        let name = Name::from(Part::literal(None, label));
+        let mut matches = self.matches(&name, Use::Press);
+        // A span of an option is often just the letters that were typed.
+        let is_span =
+            |index: usize, source| source == Source::Part && self.nodes[index].details().first_line.is_empty();
+        matches.retain(|each| offered.binary_search(&each.index).is_ok() && !is_span(each.index, each.source));
+        self.best(matches, &name, Use::Press)
+    }
+
+    /// How often the page shows the label outside a list of options.
+    pub fn times_shown(&self, label: &str) -> usize {
+        let pattern = Pattern::of(&Part::literal(None, label));
+        let is_offer = |at: usize| self.line(at).any(|up| has_option_role(&self.nodes[up]));
+        (0..self.nodes.len()).filter(|&at| self.holds_text(at, &pattern) && !is_offer(at)).count()
+    }
+}
+
+/// Whether `text` has the words of `label`.
+pub fn reads_as(label: &str, text: &str) -> bool {
+    Pattern::of(&Part::literal(None, label)).fit(text).is_some()
+}
