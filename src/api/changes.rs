@@ -70,7 +70,10 @@ impl Change {
 
     /// What must be told even to a caller who does not ask what changed.
     pub(crate) fn news(&self) -> Vec<String> {
-        let alert = |line: &String| format!("alert: {}", line.trim_start().trim_start_matches("- "));
+        let alert = |line: &String| {
+            let line = line.trim_start().trim_start_matches("- ").trim_end_matches(" (alert)");
+            format!("alert: {}", line.strip_prefix("alert ").unwrap_or(line))
+        };
         match self {
             Self::Event { .. } | Self::Dialog { .. } | Self::Downloaded { .. } => vec![self.text()],
             Self::Alerts { lines } => lines.iter().map(alert).collect(),

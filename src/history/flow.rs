@@ -87,7 +87,7 @@ pub fn text(dropped: usize, moves: &[Move<'_>]) -> String {
             Move::Step { step, .. } => lines.extend(step.lines.iter().cloned()),
             Move::Arrive(address) => {
                 let glob = address.pattern(|part| escaped(part, "\\*{},"), "/", "*", "**");
-                lines.push(Line::new("wait").option("url", Some(glob)).finish());
+                lines.push(Line::new("wait").option("url", Some(glob.replace("/***", "/**"))).finish());
             }
         }
     }

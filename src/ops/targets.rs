@@ -15,7 +15,7 @@ use crate::page::read::Located;
 use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
 use crate::snapshot::Outline;
-use crate::snapshot::naming::{Finder, Use, described};
+use crate::snapshot::naming::{Finder, Use};
 
 /// A reading that only serves the history or a message must not hold up the call for longer.
 const TIME_TO_NAME: Duration = Duration::from_millis(1500);
@@ -51,8 +51,8 @@ impl Context {
             Locator::Ref(reference) => (*reference, None, target_of_ref(tab, *reference, usage, deadline).await),
             Locator::Name(name) => {
                 let located = Box::pin(find(tab, name, usage, deadline)).await?;
-                let (node, reference) = (&located.outline.nodes[located.index], located.reference);
-                (reference, Some(described(node)), target_of(tab, &located, Some(name.clone())).await)
+                let element = Finder::new(&located.outline).described(located.index, usage);
+                (located.reference, Some(element), target_of(tab, &located, Some(name), usage).await)
             }
         };
         let secret_edits = tab.read(|state| state.secret_edits);
@@ -88,8 +88,8 @@ impl Context {
 
     /// For an element that was found otherwise than by `locate`.
     pub async fn note_found(&self, tab: &Arc<Tab>, located: &Located, name: &Name) {
-        let element = Some(described(&located.outline.nodes[located.index]));
-        let (target, tab) = (target_of(tab, located, Some(name.clone())).await, Arc::clone(tab));
+        let element = Some(Finder::new(&located.outline).described(located.index, Use::Read));
+        let (target, tab) = (target_of(tab, located, Some(name), Use::Read).await, Arc::clone(tab));
         let reference = located.reference;
         self.aimed.locked().push(Aimed {
             reference,
@@ -151,13 +151,16 @@ async fn target_of_ref(tab: &Arc<Tab>, reference: Ref, usage: Use, deadline: Dea
         let outline = tab.read_for_names(deadline).await?;
         let index = outline.nodes.iter().position(|node| node.reference() == Some(reference));
         let index = index.ok_or(Failure::document_gone())?;
-        let name = tab.judge(&outline, |finder| finder.unique_name(index, usage)).await;
-        Ok(target_of(tab, &Located { reference, outline, index }, name).await)
+        Ok(target_of(tab, &Located { reference, outline, index }, None, usage).await)
     };
     tab.run(deadline, "the page", Box::pin(named)).await.unwrap_or_default()
 }
 
-async fn target_of(tab: &Arc<Tab>, located: &Located, name: Option<Name>) -> Target {
+async fn target_of(tab: &Arc<Tab>, located: &Located, given: Option<&Name>, usage: Use) -> Target {
+    let name = match given.filter(|name| !name.has_ref()) {
+        Some(name) => Some(name.clone()),
+        None => tab.judge(&located.outline, |finder| finder.unique_name(located.index, usage)).await,
+    };
     let target = Target::of(&Finder::new(&located.outline), located.index, name);
     if target.is_complete() {
         return target;
@@ -179,7 +182,10 @@ impl Aimed {
             Err(_) => (self.in_earlier_document(), None),
         };
         let Some(Formerly { role, name, successor }) = formerly else { return Ok(None) };
-        let name = Name::from(Part::literal(known_role(&role), &name));
+        let name = Name::from(match known_role(&role) {
+            Some(role) if name.is_empty() => Part::any(role),
+            role => Part::literal(role, &name),
+        });
         let offers = |finder: &Finder| {
             let same_element = successor.and_then(|number| finder.index_of(Ref::Element { frame, number }));
             let mut found =

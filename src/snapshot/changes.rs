@@ -10,9 +10,6 @@ use super::{Node, Outline, Style, View};
 use crate::api::{Change, OverviewLine};
 use crate::text::quote::{abridged, quoted};
 
-/// The most characters of an action's `changes`, and of the view of a new page.
-const CHANGES_LIMIT: usize = 3000;
-const OVERVIEW_LIMIT: usize = 3000;
 const MAX_TITLE_CHARS: usize = 60;
 const FEW_NODES: usize = 12;
 /// Restyled elements are listed beside other changes only if there are this few.
@@ -45,21 +42,21 @@ pub fn all(before: &Outline, after: &Outline, view: &View) -> Vec<Line> {
 }
 
 /// What an action changed, in short. Clocks that tick do not count.
-pub fn changes(before: &Outline, after: &Outline) -> Vec<Change> {
-    summarize(before, after, &Difference::between(before, after))
+pub fn changes(before: &Outline, after: &Outline, max_chars: usize) -> Vec<Change> {
+    summarize(before, after, &Difference::between(before, after), max_chars)
 }
 
 /// As `changes`, but `None` if nothing changed, or if so much did that this is in effect another page.
-pub fn few_changes(before: &Outline, after: &Outline) -> Option<Vec<Change>> {
+pub fn few_changes(before: &Outline, after: &Outline, max_chars: usize) -> Option<Vec<Change>> {
     let difference = Difference { restyled: Vec::new(), ..Difference::between(before, after) };
     let is_few = difference.added.len().min(difference.removed.len()) <= FEW_NODES;
-    is_few.then(|| summarize(before, after, &difference)).filter(|changes| !changes.is_empty())
+    is_few.then(|| summarize(before, after, &difference, max_chars)).filter(|changes| !changes.is_empty())
 }
 
-fn summarize(before: &Outline, after: &Outline, difference: &Difference) -> Vec<Change> {
+fn summarize(before: &Outline, after: &Outline, difference: &Difference, max_chars: usize) -> Vec<Change> {
     let mut report = Report::new(before, after, SectionLimits { lines: 12, text: 200 });
     report.add_sections(difference);
-    let mut lines = fit(after, report.lines, CHANGES_LIMIT);
+    let mut lines = fit(after, report.lines, max_chars);
     // The cut may have come before the heading, or taken its place.
     let added = report.added_heading.filter(|at| at + 1 < lines.len()).map(|at| lines.drain(at..).skip(1).collect());
     let alerts =
@@ -70,7 +67,7 @@ fn summarize(before: &Outline, after: &Outline, difference: &Difference) -> Vec<
 }
 
 /// A short view of a page that was just reached.
-pub fn overview(outline: &Outline) -> Change {
+pub fn overview(outline: &Outline, max_chars: usize) -> Change {
     let lines = brief::overview(outline, &View::default());
     let is_alert = |line: &Line| {
         let Line::Element(Entry { node, .. }) = line else { return false };
@@ -78,7 +75,7 @@ pub fn overview(outline: &Outline) -> Change {
         node.details().notice || node.is("alertdialog") || is_invalid(node)
     };
     let alerts: Vec<_> = lines.iter().map(is_alert).collect();
-    let texts = if lines.is_empty() { vec!["(empty page)".to_owned()] } else { fit(outline, lines, OVERVIEW_LIMIT) };
+    let texts = if lines.is_empty() { vec!["(empty page)".to_owned()] } else { fit(outline, lines, max_chars) };
     let marked =
         texts.into_iter().enumerate().map(|(at, text)| OverviewLine { text, is_alert: alerts.get(at) == Some(&true) });
     Change::Overview { lines: marked.collect() }

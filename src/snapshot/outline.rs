@@ -71,6 +71,10 @@ pub struct Details {
     /// The words that a person reads in a control, without icons and a count, if they are not its name.
     pub wording: String,
     pub has_badge: bool,
+    /// The page ties a label to it.
+    pub is_labelled: bool,
+    /// It is drawn inside the list that follows it, as a choice or a placeholder.
+    pub is_in_list: bool,
     /// The title of an option or a card, which has a description under it.
     pub first_line: String,
     /// What its text was joined from, and whether each piece is an element's whole text.
@@ -94,6 +98,8 @@ static NO_DETAILS: Details = Details {
     kind: String::new(),
     wording: String::new(),
     has_badge: false,
+    is_labelled: false,
+    is_in_list: false,
     first_line: String::new(),
     pieces: Vec::new(),
 };

@@ -118,14 +118,14 @@ fn changes_put_alerts_first_and_give_no_ref_for_what_went() {
     );
     let expected =
         "alerts:\n- status \"Gone\" [ref=e9]\nremoved:\n- row \"Ada Delete\"\nadded:\n- link \"Undo\" [ref=e8]";
-    assert_eq!(Change::text_of(&changes(&people(), &after)), expected);
+    assert_eq!(Change::text_of(&changes(&people(), &after, 3000)), expected);
 }
 
 #[test]
 fn a_reordered_row_is_one_move() {
     let mut after = people();
     after.nodes[1..].rotate_left(3);
-    let text = Change::text_of(&changes(&people(), &after));
+    let text = Change::text_of(&changes(&people(), &after, 3000));
     assert!(text.starts_with("moved:\n- row ") && text.lines().count() == 2, "{text}");
 }
 
@@ -133,8 +133,8 @@ fn a_reordered_row_is_one_move() {
 fn a_clock_is_no_change_but_a_count_is() {
     let page = |clock: &str, count: &str| outline(json!([[0, "text", clock], [0, "paragraph", count, 1]]));
     let before = page("Now 10:00:59", "1 item");
-    assert_eq!(changes(&before, &page("Now 10:01:00", "1 item")), []);
-    let text = Change::text_of(&changes(&before, &page("Now 10:01:00", "2 item")));
+    assert_eq!(changes(&before, &page("Now 10:01:00", "1 item"), 3000), []);
+    let text = Change::text_of(&changes(&before, &page("Now 10:01:00", "2 item"), 3000));
     assert_eq!(text, "changed:\n- paragraph \"2 item\" [ref=e1] (was \"1 item\")");
 }
 

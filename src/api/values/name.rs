@@ -3,6 +3,7 @@
 use std::fmt;
 use std::num::NonZeroU32;
 
+use crate::api::Ref;
 use crate::text::quote::quoted;
 
 pub const MOST_BYTES: usize = 2000;
@@ -21,8 +22,16 @@ const ROLES: &str = "alert alertdialog application article audio banner blockquo
 pub struct Name {
     pub(crate) own: Part,
     /// What follows each `in`, from the innermost outwards.
-    pub(crate) places: Vec<Part>,
+    pub(crate) places: Vec<Place>,
     pub(crate) nth: Option<NonZeroU32>,
+}
+
+/// What follows an `in`.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Place {
+    Words(Part),
+    /// A row or the like that has no words of its own.
+    Ref(Ref),
 }
 
 /// `[ROLE] "TEXT"`.
@@ -79,14 +88,19 @@ impl Name {
         if starts_quoted(text) {
             return Self::parse(text);
         }
-        let starts_tail = |rest: &str| match word(rest) {
-            ("in", place) => starts_quoted(place),
+        let starts_place = |place: &str| starts_quoted(place) || ref_at(place).is_some();
+        let starts_tail = |before: &str, rest: &str| match word(rest) {
+            ("in", place) if is_only_a_role(before) || before == "button" => {
+                known_role(word(place).0).is_some() || starts_place(place)
+            }
+            ("in", place) => starts_place(place),
             ("nth", number) => !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()),
             _ => false,
         };
-        let end = text.match_indices(' ').map(|(at, _)| at).find(|at| starts_tail(text[*at..].trim_start()));
+        let end =
+            text.match_indices(' ').map(|(at, _)| at).find(|at| starts_tail(&text[..*at], text[*at..].trim_start()));
         let (words, rest) = text.split_at(end.unwrap_or(text.len()));
-        let own = match known_role(words.trim()).filter(|_| end.is_some()) {
+        let own = match known_role(words.trim()).filter(|role| end.is_some() || is_only_a_role(role)) {
             Some(role) => Part::any(role),
             None => Part { role: None, stretches: bare_stretches(words.trim()) },
         };
@@ -96,7 +110,13 @@ impl Name {
     fn followed_by(mut self, mut rest: &str) -> Result<Self, String> {
         while let ("in", after) = word(rest) {
             rest = after;
-            self.places.push(part(&mut rest)?);
+            self.places.push(match ref_at(rest) {
+                Some(reference) => {
+                    rest = word(rest).1;
+                    Place::Ref(reference)
+                }
+                None => Place::Words(part(&mut rest)?),
+            });
         }
         if let ("nth", after) = word(rest) {
             let (number, after) = word(after);
@@ -111,9 +131,16 @@ impl Name {
 
     /// Changes each literal stretch. What it puts in stays plain text.
     pub(crate) fn map_text(mut self, change: impl Fn(&str) -> String) -> Result<Self, String> {
-        let parts = [&mut self.own].into_iter().chain(&mut self.places);
+        let places =
+            self.places.iter_mut().filter_map(|place| if let Place::Words(part) = place { Some(part) } else { None });
+        let parts = [&mut self.own].into_iter().chain(places);
         parts.flat_map(|part| &mut part.stretches).for_each(|stretch| *stretch = change(stretch));
         self.checked()
+    }
+
+    /// Such a name lasts no longer than its ref.
+    pub(crate) fn has_ref(&self) -> bool {
+        self.places.iter().any(|place| matches!(place, Place::Ref(_)))
     }
 
     fn checked(self) -> Result<Self, String> {
@@ -121,7 +148,8 @@ impl Name {
         if self.places.len() > MOST_PLACES {
             return Err(format!("can have in at most {MOST_PLACES} times"));
         }
-        if [&self.own].into_iter().chain(&self.places).any(is_blank) {
+        if is_blank(&self.own) || self.places.iter().any(|place| matches!(place, Place::Words(part) if is_blank(part)))
+        {
             return Err(r#"has a blank TEXT; "*" stands for any"#.to_owned());
         }
         check_length(&self.to_string()).map(|()| self)
@@ -132,8 +160,19 @@ fn check_length(text: &str) -> Result<(), String> {
     if text.len() <= MOST_BYTES { Ok(()) } else { Err(format!("is longer than {MOST_BYTES} bytes")) }
 }
 
+/// Nobody labels a control with these words, unlike `search` or `menu`.
+fn is_only_a_role(word: &str) -> bool {
+    matches!(word, "textbox" | "searchbox" | "combobox" | "listbox" | "spinbutton" | "checkbox" | "radiogroup")
+        || matches!(word, "dialog" | "alertdialog" | "tablist" | "tabpanel" | "listitem" | "iframe")
+}
+
+/// A bare number is no ref here, as in `Sold in 2024`.
+fn ref_at(text: &str) -> Option<Ref> {
+    Some(word(text).0).filter(|word| word.starts_with(['e', 'f']))?.parse().ok()
+}
+
 /// Whether it starts as `"TEXT"` or `ROLE "TEXT"` does.
-pub fn starts_quoted(text: &str) -> bool {
+fn starts_quoted(text: &str) -> bool {
     let (first, rest) = word(text);
     rest.starts_with('"') && (first.is_empty() || known_role(first).is_some())
 }
@@ -218,6 +257,16 @@ impl fmt::Display for Part {
     }
 }
 
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Words(part @ Part { role: Some(role), .. }) if *part == Part::any(role) => role.fmt(f),
+            Self::Words(part) => part.fmt(f),
+            Self::Ref(reference) => reference.fmt(f),
+        }
+    }
+}
+
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.own.fmt(f)?;
@@ -235,13 +284,18 @@ mod tests {
         for (typed, whole) in [
             ("Save", r#""Save""#),
             ("  Next step ", r#""Next step""#),
-            ("dialog", r#""dialog""#),
+            ("dialog", r#"dialog "*""#),
+            ("search", r#""search""#),
+            ("Sold in 2024", r#""Sold in 2024""#),
+            ("textbox in e12 nth 2", r#"textbox "*" in e12 nth 2"#),
+            ("Open in dialog", r#""Open in dialog""#),
+            ("textbox in dialog", r#"textbox "*" in dialog"#),
             ("Sign in now", r#""Sign in now""#),
             (r#"Say "hi""#, r#""Say \"hi\"""#),
             (r#"Edit in row "Ada" nth 2"#, r#""Edit" in row "Ada" nth 2"#),
             (r#"checkbox in "Ada""#, r#"checkbox "*" in "Ada""#),
             ("textbox nth 2", r#"textbox "*" nth 2"#),
-            (r#"button"OK"in dialog"#, r#"button "OK" in dialog "*""#),
+            (r#"button"OK"in dialog"#, r#"button "OK" in dialog"#),
             (r"C:\new 2\*3*", r#""C:\\new 2\*3*""#),
             (r#"link "a\u003db\q""#, r#"link "a=b\\q""#),
         ] {

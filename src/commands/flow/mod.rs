@@ -38,7 +38,11 @@ impl Command for RunCommand {
         let script = cx.surroundings.read(&self.file)?.body().into();
         cx.send(RunFlow { script, vars: self.var.into_iter().collect(), from: self.from }, |_, reply| {
             let failure = reply.stopped.as_ref().map(|stop| {
-                let way_on = stop.next.map(|next| format!("; --from {next} goes on")).unwrap_or_default();
+                let way_on = stop
+                    .next
+                    .filter(|_| !reply.done.is_empty())
+                    .map(|next| format!("; --from {next} goes on"))
+                    .unwrap_or_default();
                 format!("{}\n{}{way_on}", why_stopped(stop, Step::in_cli_words), progress(&reply))
             });
             let lines: Vec<_> = told(&reply).chain(reply.changes.clone()).collect();

@@ -22,6 +22,7 @@ fn meaning(arguments: Value) -> Result<String> {
 fn plain_call(action: &str) -> Value {
     let mut call = match action {
         "navigate" | "open" => json!({ "url": "about:blank" }),
+        "run" => json!({ "script": "back" }),
         "focus" => json!({ "targetId": "t1" }),
         "find" => json!({ "query": "save" }),
         "get" => json!({ "ref": "e1" }),

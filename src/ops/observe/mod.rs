@@ -18,6 +18,10 @@ use crate::snapshot;
 use crate::text::quote::{abridged, inert, quoted};
 
 const LONGEST_TEXT: usize = 300;
+/// The most characters of a step's changes, or of its view of a new page.
+const STEP_CHARS: usize = 3000;
+/// The next plan is written from what a flow ends with, and a cut there costs the caller a turn.
+const FLOW_CHARS: usize = 9000;
 const MOST_NEW_TABS: usize = 10;
 const MOST_DOWNLOADS: usize = 10;
 
@@ -90,7 +94,7 @@ impl Observation {
         let after = look(&self.tab).await;
         let looks: Vec<&PageReading> = self.before.iter().chain(&after).collect();
         let lines = problems::lines(&self.tab.problems_since(self.start), &self.tab.notices_since(self.start, &looks));
-        let page = after.map(|after| compare(self.before.as_ref(), &after));
+        let page = after.map(|after| compare(self.before.as_ref(), &after, STEP_CHARS));
         let mut changes: Vec<_> = lines.into_iter().map(event).chain(self.new_dialogs()).collect();
         changes.extend(self.new_tab_lines(cx).await.into_iter().map(event));
         changes.extend(self.watch.seen().iter().filter_map(download).take(MOST_DOWNLOADS));
@@ -125,18 +129,21 @@ impl Observation {
 }
 
 /// What has changed since `before`, or else a view of the page. `None` if it cannot be read.
-pub async fn page_since(tab: &Arc<Tab>, before: Option<&PageReading>) -> Option<Vec<Change>> {
-    Some(compare(before, &look(tab).await.ok()?))
+pub async fn page_since(tab: &Arc<Tab>, before: Option<&PageReading>, must_show: bool) -> Option<Vec<Change>> {
+    let after = look(tab).await.ok()?;
+    let changes = compare(before, &after, FLOW_CHARS);
+    let has_shown = changes.iter().any(|change| matches!(change, Change::Added { .. } | Change::Overview { .. }));
+    Some(if must_show && !has_shown { compare(None, &after, FLOW_CHARS) } else { changes })
 }
 
-fn compare(before: Option<&PageReading>, after: &PageReading) -> Vec<Change> {
+fn compare(before: Option<&PageReading>, after: &PageReading, max_chars: usize) -> Vec<Change> {
     let before = before.filter(|before| before.document == after.document);
     if let Some(before) = before.filter(|before| before.url == after.url) {
-        return snapshot::changes(&before.outline, &after.outline);
+        return snapshot::changes(&before.outline, &after.outline, max_chars);
     }
     let heading = Change::Page { title: short(&after.outline.title), url: address(&after.url) };
-    let few = before.and_then(|before| snapshot::few_changes(&before.outline, &after.outline));
-    [heading].into_iter().chain(few.unwrap_or_else(|| vec![snapshot::overview(&after.outline)])).collect()
+    let few = before.and_then(|before| snapshot::few_changes(&before.outline, &after.outline, max_chars));
+    [heading].into_iter().chain(few.unwrap_or_else(|| vec![snapshot::overview(&after.outline, max_chars)])).collect()
 }
 
 pub async fn look(tab: &Arc<Tab>) -> Result<PageReading> {

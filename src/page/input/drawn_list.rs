@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
+use indexmap::IndexSet;
 use serde::Deserialize;
 use serde_json::json;
 use tokio::time::Instant;
@@ -11,7 +13,7 @@ use tokio::time::Instant;
 use super::{ClickOptions, InputDriver, Remark, Subject};
 use crate::api::values::keys::{Chord, Platform};
 use crate::api::values::name::Part;
-use crate::api::{Failure, Ref, Result};
+use crate::api::{Ref, Result};
 use crate::page::Element;
 use crate::runtime::deadline::Deadline;
 use crate::snapshot::Outline;
@@ -22,6 +24,7 @@ use crate::text::quote::{abridged, quoted};
 const TIME_TO_FILL: Duration = Duration::from_millis(1200);
 const TIME_TO_SHOW_CHOICE: Duration = Duration::from_millis(1000);
 const MOST_LISTED: usize = 12;
+const MOST_REMEMBERED: usize = 1000;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -43,6 +46,8 @@ struct Shown {
 struct OptionState {
     is_shown: bool,
     is_chosen: bool,
+    /// The list takes several, so a click on a chosen option takes it back.
+    is_one_of_many: bool,
 }
 
 /// The options that show at one moment.
@@ -60,8 +65,8 @@ struct Picking<'a> {
     label: &'a str,
     /// The elements that showed before the list opened.
     before: HashSet<Ref>,
-    /// The first labels that the list has offered.
-    labels: Vec<String>,
+    /// The labels that the list has offered.
+    labels: IndexSet<String>,
     /// The field that the label was typed into.
     search: Option<Subject>,
 }
@@ -79,10 +84,12 @@ impl InputDriver<'_> {
                 control: &control,
                 label,
                 before: HashSet::new(),
-                labels: Vec::new(),
+                labels: IndexSet::new(),
                 search: None,
             };
             let picked = input.perform(picking.pick()).await;
+            let offered: Vec<_> = picking.labels.iter().take(MOST_LISTED).map(String::as_str).collect();
+            self.tab.update(|state| state.notices.forget_list(&offered));
             self.expect_inputs(labels.len() - done - usize::from(input.has_sent_all()));
             drop(control.call::<()>("act/lists.end", json!([subject.key()])));
             remark =
@@ -103,25 +110,40 @@ impl Picking<'_> {
         if !is_always_open && at_first.as_ref().is_some_and(|shown| self.is_among(&shown.texts)) {
             return Ok(Remark::default());
         }
-        let page = input.tab.read_for_names(input.deadline).await?;
-        let times_shown = Finder::new(&page).times_shown(self.label);
-        if is_open {
-            self.before = Finder::new(&page).seen_but_options();
-        } else {
-            self.before = Finder::new(&page).seen();
-            input.expect_inputs(2);
-            input.click(control, &ClickOptions::default()).await?;
+        let times_shown = self.note_page().await?;
+        if !is_open {
+            self.click_control().await?;
+        } else if !is_always_open && self.offer().await?.options.is_empty() {
+            // The page does not say where the options are. They show themselves when the list opens again.
+            self.settled(self.click_control()).await?;
+            self.note_page().await?;
+            self.click_control().await?;
         }
         let option = match self.find_option().await? {
             Ok(option) => option,
-            Err(failure) => return self.give_up(failure, is_always_open).await,
+            Err(failure) => return self.leave(is_always_open).await.and(Err(failure)),
         };
-        if !(is_always_open && self.state_of(&option).await?.is_chosen) {
-            input.expect_inputs(1);
-            input.click(&option, &ClickOptions::default()).await?;
+        let state = self.state_of(&option.element).await?;
+        if state.is_chosen && (is_always_open || state.is_one_of_many) {
+            return self.leave(is_always_open).await.map(|()| Remark::default());
         }
+        input.expect_inputs(1);
+        input.click(&option, &ClickOptions::default()).await?;
         let checked = self.check(&option, at_first, times_shown, is_always_open);
         Ok(input.unless_leaving(&control.element.world, checked).await?.unwrap_or_default())
+    }
+
+    /// Notes what shows while the list is closed. Gives how often the label does.
+    async fn note_page(&mut self) -> Result<usize> {
+        let page = self.input.tab.read_for_names(self.input.deadline).await?;
+        let finder = Finder::new(&page);
+        self.before = finder.seen();
+        Ok(finder.times_shown(self.label))
+    }
+
+    async fn click_control(&self) -> Result<()> {
+        self.input.expect_inputs(2);
+        self.input.click(self.control, &ClickOptions::default()).await.map(drop)
     }
 
     /// The inner error says why the open list has no such option.
@@ -149,13 +171,17 @@ impl Picking<'_> {
                 let reference = self.input.tab.reference_of(&offer.outline, index, &name, Use::Press).await?;
                 Ok(Subject { element: self.input.tab.element(&reference).await?, name: format!("the option {wanted}") })
             }
+            [] if self.labels.is_empty() && self.search.is_some() => {
+                Err(self.control.failure(format!("finds no option {wanted}")))
+            }
             [] if self.labels.is_empty() => Err(self
                 .control
                 .failure("was clicked, but showed no options")
                 .advice("take a snapshot to see what it did")),
             [] => {
-                let more = if self.labels.len() == MOST_LISTED { " and perhaps more" } else { "" };
-                let labels: Vec<_> = self.labels.iter().map(|label| quoted(&abridged(label, 40))).collect();
+                let more = if self.labels.len() > MOST_LISTED { " and more" } else { "" };
+                let labels: Vec<_> =
+                    self.labels.iter().take(MOST_LISTED).map(|label| quoted(&abridged(label, 40))).collect();
                 Err(self.control.failure(format!("has no option {wanted}; it offers {}{more}", labels.join(", "))))
             }
             ref several => Err(self
@@ -169,9 +195,7 @@ impl Picking<'_> {
     async fn scroll_through(&mut self, mut offer: Offer) -> Result<Offer> {
         let mut to_top = true;
         while offer.wanted.is_empty() {
-            let keyed = offer.options.last().and_then(|&last| Finder::new(&offer.outline).keyed(last));
-            let Some(reference) = keyed else { break };
-            let option = self.input.tab.element(&reference).await?;
+            let Some(option) = self.last_option(&offer).await? else { break };
             let has_moved: bool = option.world.call("act/lists.scrollOptions", (option.key, to_top)).await?;
             // At its end, a list may load more.
             if !has_moved && !std::mem::take(&mut to_top) && !self.input.tab.is_still_loading() {
@@ -208,26 +232,47 @@ impl Picking<'_> {
         let owned: Vec<_> = owned.into_iter().map(|number| Ref::Element { frame, number }).collect();
         let finder = Finder::new(&outline);
         let (options, wanted) = finder.offered(&owned, &self.before, self.label);
-        for label in options.iter().map(|&at| outline.nodes[at].title().to_owned()) {
-            self.labels.extend((self.labels.len() < MOST_LISTED && !self.labels.contains(&label)).then_some(label));
-        }
+        let room = MOST_REMEMBERED.saturating_sub(self.labels.len());
+        self.labels.extend(options.iter().take(room).map(|&at| outline.nodes[at].title().to_owned()));
         Ok(Offer { outline, options, wanted })
     }
 
     /// Leaves the widget as it was found.
-    async fn give_up(&mut self, failure: Failure, is_always_open: bool) -> Result<Remark> {
+    async fn leave(&mut self, is_always_open: bool) -> Result<()> {
         if let Some(field) = &self.search {
             drop(self.input.replace_text(field, "", false).await);
         }
-        if !is_always_open && !self.offer().await?.options.is_empty() {
-            self.close().await?;
+        let offer = self.offer().await?;
+        match self.last_option(&offer).await?.filter(|_| !is_always_open) {
+            Some(option) => self.close(&option).await,
+            None => Ok(()),
         }
-        Err(failure)
     }
 
-    /// Call it only while options show, or the key would close the dialog that the list is in.
-    async fn close(&self) -> Result<()> {
-        self.input.press(&Chord::parse("Escape", Platform::LOCAL)?, Duration::ZERO).await
+    async fn last_option(&self, offer: &Offer) -> Result<Option<Element>> {
+        let keyed = offer.options.last().and_then(|&last| Finder::new(&offer.outline).keyed(last));
+        OptionFuture::from(keyed.map(async |reference| self.input.tab.element(&reference).await)).await.transpose()
+    }
+
+    /// Call it only while `option` shows, or the key would close the dialog that the list is in.
+    async fn close(&self, option: &Element) -> Result<()> {
+        self.settled(self.input.press(&Chord::parse("Escape", Platform::LOCAL)?, Duration::ZERO)).await?;
+        if !self.state_of(option).await?.is_shown {
+            return Ok(());
+        }
+        // Many lists take no keys once an option has been clicked. One that cannot be closed is still set.
+        let input = self.input.tab.input(Deadline::after(TIME_TO_SHOW_CHOICE));
+        drop(self.settled(async { input.click(self.control, &ClickOptions::default()).await.map(drop) }).await);
+        Ok(())
+    }
+
+    /// A list that is still fading out would pass for open.
+    async fn settled(&self, input: impl Future<Output = Result<()>>) -> Result<()> {
+        let began = Instant::now();
+        input.await?;
+        self.input.tab.note_action(began, None);
+        self.input.tab.settle_last_action().await;
+        Ok(())
     }
 
     /// Waits until the page shows the choice, and closes a list that stays open.
@@ -243,7 +288,7 @@ impl Picking<'_> {
         let mut was_ticked = false;
         loop {
             let asked = Instant::now();
-            let (state, shown) = (self.state_of(option).await?, self.shown().await?);
+            let (state, shown) = (self.state_of(&option.element).await?, self.shown().await?);
             was_ticked |= state.is_chosen && state.is_shown;
             let Some(shown) = shown else { return Ok(Remark::default()) };
             // What we typed proves nothing while the list is still open.
@@ -251,7 +296,7 @@ impl Picking<'_> {
             let has_taken = self.is_among(&shown.texts) || is_in_field || (is_always_open && state.is_chosen);
             let has_waited = patience.remaining() < TIME_TO_SHOW_CHOICE / 2;
             if state.is_shown && may_close && has_waited {
-                self.close().await?;
+                self.close(&option.element).await?;
                 (may_close, patience) = (false, patience.restarted());
                 continue;
             }
@@ -291,14 +336,19 @@ impl Picking<'_> {
     }
 
     fn is_among(&self, texts: &[String]) -> bool {
-        texts.iter().any(|text| reads_as(self.label, text)) || reads_as(self.label, &texts.join(" "))
+        // "Paris, Texas" is one option, where "Niger, Norway" is two.
+        let is_list = |text: &str| text.split(", ").all(|part| self.labels.iter().any(|label| reads_as(label, part)));
+        let lists =
+            texts.iter().filter(|text| !self.labels.is_empty() && is_list(text)).flat_map(|text| text.split(", "));
+        let mut parts = texts.iter().map(String::as_str).chain(lists);
+        parts.any(|text| reads_as(self.label, text)) || reads_as(self.label, &texts.join(" "))
     }
 
     async fn shown(&self) -> Result<Option<Shown>> {
         self.control.element.world.call("act/lists.shown", ()).await
     }
 
-    async fn state_of(&self, option: &Subject) -> Result<OptionState> {
-        option.element.world.call("act/lists.stateOfOption", (option.key(),)).await
+    async fn state_of(&self, option: &Element) -> Result<OptionState> {
+        option.world.call("act/lists.stateOfOption", (option.key,)).await
     }
 }

@@ -123,7 +123,10 @@ impl InputDriver<'_> {
             // No guard sees a press that lands in another frame, so we test the point with a harmless move first.
             let must_move_first = self.tab.frames().len() > 1 || !how.hover.is_zero();
             let point = if must_move_first { self.arrive(approach).await? } else { self.aim(approach).await? };
-            let Some(point) = point else { return Ok(Receipt::heard(Landing::Chosen)) };
+            let Some(point) = point else {
+                let hidden = (purpose == Purpose::Finish).then(|| Landing::PressOnly("hid it".to_owned()));
+                return Ok(Receipt::heard(hidden.unwrap_or(Landing::Chosen)));
+            };
             if !how.hover.is_zero() {
                 sleep(how.hover).await;
             }

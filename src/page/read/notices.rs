@@ -19,6 +19,11 @@ impl Notices {
         push_bounded(&mut self.0, (Instant::now(), clipped(&mask::text(Place::Page, text))), NOTICES_KEPT);
     }
 
+    /// A list that we opened and closed again is no notice. It is known by the labels that it holds.
+    pub fn forget_list(&mut self, labels: &[&str]) {
+        self.0.retain(|(_, text)| labels.iter().filter(|label| text.contains(**label)).count() < 2);
+    }
+
     /// The notices since `start` that are in none of `pages`. Repeats are dropped, because an element and its parent
     /// report the same text.
     pub fn missed_by(&self, start: Instant, pages: &[&Outline]) -> Vec<String> {

@@ -17,7 +17,6 @@ use crate::api::values::refs::Ref;
 use crate::runtime::sync::Locked;
 pub use options::reads_as;
 pub use places::is_record;
-pub use suggestions::described;
 
 /// What the caller will do with the element. Of several matches, one that can take it wins.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -115,13 +114,18 @@ impl<'a> Finder<'a> {
     pub fn best(&self, mut matches: Vec<Match>, name: &Name, usage: Use) -> Vec<usize> {
         let rank = |each: &Match| {
             let node = &self.nodes[each.index];
+            let is_plain = (!node.is_control(), !self.is_in_control(each.index));
             // A person who counts counts the disabled ones too.
             let is_disabled = usage != Use::Read && name.nth.is_none() && node.has_state("disabled");
             let closeness = (each.is_of_kindred_role, each.source, each.fit);
-            (each.is_out_of_reach, !can_take(node, usage), !node.is_control(), closeness, is_disabled)
+            (each.is_out_of_reach, !can_take(node, usage), is_plain, closeness, is_disabled)
         };
         let top = matches.iter().map(rank).min();
         matches.retain(|each| Some(rank(each)) == top);
+        // An open list has the name of the control that it drops from.
+        if matches.iter().any(|each| self.nodes[each.index].is("combobox")) {
+            matches.retain(|each| !self.nodes[each.index].is("listbox"));
+        }
         self.one_of_each_nest(matches.into_iter().map(|each| each.index), usage)
     }
 
@@ -190,6 +194,7 @@ impl<'a> Finder<'a> {
         from(Source::Name, node.title())
             .or_else(|| from(Source::OwnText, if node.has_value() { "" } else { &node.text }))
             .or_else(|| from(Source::OwnText, &details.wording))
+            .or_else(|| from(Source::OwnText, self.caption_inside(index)?))
             .or_else(|| {
                 Some((Source::OwnText, details.has_badge.then(|| pattern.fit_beside_badge(&details.wording))??))
             })
@@ -198,6 +203,7 @@ impl<'a> Finder<'a> {
             .or_else(|| from(Source::Label, &details.hint))
             .or_else(|| from(Source::Part, &details.first_line))
             .or_else(|| from(Source::Part, if node.is("combobox") { &node.text } else { "" }))
+            .or_else(|| from(Source::Part, self.shown_in_list(index)?))
             .or_else(span)
     }
 

@@ -17,29 +17,36 @@ impl Finder<'_> {
         self.nodes.iter().filter(|node| !node.is_unseen()).filter_map(Node::reference).collect()
     }
 
-    /// For a list that is open already.
-    pub fn seen_but_options(&self) -> HashSet<Ref> {
-        self.nodes.iter().filter(|node| !node.is("option")).filter_map(Node::reference).collect()
-    }
-
-    /// What a list offers, and which of that has the label. Its options are those in `owned`, which the page says are
-    /// the list's, or else among what came since `before`. Without roles, any new line may be an option.
+    /// What a list offers, and which of that has the label. Its options are those in `owned`, which are the control
+    /// and what the page says are its lists, or else among what came since `before`. Without roles, any new line may be an option.
     pub fn offered(&self, owned: &[Ref], before: &HashSet<Ref>, label: &str) -> (Vec<usize>, Vec<usize>) {
         let lists: Vec<_> = owned.iter().filter_map(|list| self.index_of(*list)).map(|at| self.below(at)).collect();
         let is_shown = |&at: &usize| {
             let node = &self.nodes[at];
-            !node.is_unseen() && !node.details().folded && !node.has_value() && !node.title().is_empty()
+            let is_native = || self.line(at).take(3).any(|up| self.nodes[up].details().kind.starts_with("select."));
+            !node.is_unseen() && !is_native() && !node.has_value() && !node.title().is_empty()
         };
         let shown = (0..self.nodes.len()).filter(is_shown);
         let listed = shown.clone().filter(|at| lists.iter().any(|list| list.contains(at)));
         let new = shown.filter(|&at| self.keyed(at).is_some_and(|reference| !before.contains(&reference)));
         let with_role = |at: &usize| has_option_role(&self.nodes[*at]);
-        let is_line = |at: &usize| !self.nodes[*at].details().notice;
+        // The widget's own words pass for new if it is redrawn, and a pane of options has all of theirs.
+        let control = owned.first().and_then(|control| self.index_of(*control));
+        let is_around = |at: usize| control.is_some_and(|control| self.below(at).contains(&control));
+        let is_line = |&at: &usize| {
+            let (node, details) = (&self.nodes[at], self.nodes[at].details());
+            let is_own =
+                details.is_in_list || is_around(at) || (node.key == 0 && self.parents[at].is_some_and(is_around));
+            let is_pane = self.below(at).filter(|&it| self.parents[it] == Some(at)).nth(2).is_some();
+            !details.notice && !is_own && !is_pane
+        };
+        let is_in_listbox =
+            |&at: &usize| self.line(at).skip(1).any(|up| self.nodes[up].is("listbox") || self.nodes[up].is("menu"));
         let choices: [Vec<usize>; 4] = [
             listed.clone().filter(with_role).collect(),
             new.clone().filter(with_role).collect(),
             new.filter(is_line).collect(),
-            listed.collect(),
+            listed.filter(is_in_listbox).filter(is_line).collect(),
         ];
         let mut offers = choices.into_iter().filter(|options| !options.is_empty());
         let first = offers.next().unwrap_or_default();

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::wording::Pattern;
 use super::{Finder, Node, Source, Use, role_fit};
-use crate::api::values::name::Part;
+use crate::api::values::name::Place;
 
 /// How many siblings on each side are compared with a wrapper, to tell whether it is one record of several.
 const NEAR_SIBLINGS: usize = 3;
@@ -43,12 +43,13 @@ struct Catch {
 
 impl Finder<'_> {
     /// Those of `wanted` that are in the first place, which is in the second, and so on. All lists are in order.
-    pub(super) fn within(&self, wanted: Vec<usize>, places: &[Part]) -> Vec<usize> {
+    pub(super) fn within(&self, wanted: Vec<usize>, places: &[Place]) -> Vec<usize> {
         let Some((place, outer)) = places.split_first() else { return wanted };
         let anchors = self.within(self.anchors(place), outer);
-        let is_given = place.role.is_some_and(|_| anchors.iter().all(|&at| is_container(&self.nodes[at])));
         let mut climbed = HashSet::new();
-        let catch = |&anchor: &usize| match is_given || is_container(&self.nodes[anchor]) {
+        let catch = |&anchor: &usize| match is_container(&self.nodes[anchor])
+            || (matches!(place, Place::Ref(_)) && !self.below(anchor).is_empty())
+        {
             true => Some(self.catch_in(anchor, &wanted)),
             false => self.catch_around(anchor, &wanted, &mut climbed),
         };
@@ -68,7 +69,11 @@ impl Finder<'_> {
         found
     }
 
-    pub(super) fn anchors(&self, place: &Part) -> Vec<usize> {
+    pub(super) fn anchors(&self, place: &Place) -> Vec<usize> {
+        let place = match place {
+            Place::Words(part) => part,
+            Place::Ref(reference) => return Vec::from_iter(self.index_of(*reference)),
+        };
         let pattern = Pattern::of(place);
         let is_anchor = |&at: &usize| match place.role {
             Some(role) if role_fit(role, &self.nodes[at]).is_none() => false,

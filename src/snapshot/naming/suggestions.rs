@@ -5,7 +5,7 @@ use std::num::NonZeroU32;
 
 use super::places::{is_container, is_record};
 use super::{Finder, Node, Use, can_take, folded};
-use crate::api::values::name::{Name, Part, known_role};
+use crate::api::values::name::{Name, Part, Place, known_role};
 use crate::text::quote::{abridged, quoted};
 use crate::text::spelling::percent_alike;
 
@@ -16,14 +16,16 @@ const LEAST_PERCENT_ALIKE: usize = 35;
 const LONGEST_TEXT: usize = 80;
 const MOST_PLACES_TRIED: usize = 8;
 
-/// Its role and its words, as a snapshot shows them.
-pub fn described(node: &Node) -> String {
-    let words = [node.title(), &node.details().hint].into_iter().find(|words| !words.is_empty());
-    let words = words.map(|words| format!(" {}", quoted(&abridged(words, LONGEST_TEXT))));
-    format!("{}{}", node.role, words.unwrap_or_default())
-}
-
 impl Finder<'_> {
+    /// Its role and its words.
+    pub fn described(&self, index: usize, usage: Use) -> String {
+        let node = &self.nodes[index];
+        let label = self.caption_inside(index).or_else(|| self.label_beside(index, usage)).unwrap_or_default();
+        let words = [node.title(), label, &node.details().hint].into_iter().find(|words| !words.is_empty());
+        let words = words.map(|words| format!(" {}", quoted(&abridged(words, LONGEST_TEXT))));
+        format!("{}{}", node.role, words.unwrap_or_default())
+    }
+
     /// A name of a few words that means the node and nothing else. It needs no `in` and no `nth`.
     pub fn simple_name(&self, index: usize, usage: Use) -> Option<Name> {
         let title = Some(self.nodes[index].title()).filter(|title| !title.is_empty())?;
@@ -35,14 +37,18 @@ impl Finder<'_> {
     pub fn unique_name(&self, index: usize, usage: Use) -> Option<Name> {
         let (node, details) = (&self.nodes[index], self.nodes[index].details());
         let role = known_role(&node.role);
-        let beside = self.label_beside(index, usage).unwrap_or_default();
+        let beside = self.caption_inside(index).or(self.label_beside(index, usage)).unwrap_or_default();
         let texts = [&*details.wording, node.title(), beside, &details.placeholder, &details.hint];
         let texts = texts.into_iter().filter(|text| !text.is_empty());
         let mut parts: Vec<Part> = texts.flat_map(|text| [part(None, text), part(role, text)]).collect();
         parts.extend(role.filter(|_| parts.is_empty()).map(Part::any));
         let is_unique = |name: &Name| self.only(name, usage) == Some(index);
         let placed = |place: Part| {
-            parts.iter().take(2).map(move |own| Name { own: own.clone(), places: vec![place.clone()], nth: None })
+            parts.iter().take(2).map(move |own| Name {
+                own: own.clone(),
+                places: vec![Place::Words(place.clone())],
+                nth: None,
+            })
         };
         let counted = |own: &Part| {
             let name = Name { own: own.clone(), places: Vec::new(), nth: Some(NonZeroU32::MIN) };
@@ -98,7 +104,7 @@ impl Finder<'_> {
         let elsewhere = self.best(self.matches(&anywhere, usage), &anywhere, usage);
         if !elsewhere.is_empty() {
             let absent = name.places.iter().find(|place| self.anchors(place).is_empty());
-            let why = absent.map(|place| format!(", as no whole text there is {place}")).unwrap_or_default();
+            let why = absent.map(|place| format!(", as nothing is {place}")).unwrap_or_default();
             return format!("nothing on the page is {name}{why}. Elsewhere:{}", self.listing(&elsewhere, usage));
         }
         match &self.nearest(&name.own, usage)[..] {
@@ -123,7 +129,7 @@ impl Finder<'_> {
             name.own.role = name.own.role.or(known_role(&node.role));
             name.to_string()
         };
-        let name = self.unique_name(index, usage).map_or_else(|| described(node), with_role);
+        let name = self.unique_name(index, usage).map_or_else(|| self.described(index, usage), with_role);
         let reference = node.reference().map(|reference| format!(" [ref={reference}]")).unwrap_or_default();
         let state = ["disabled", "offscreen", "transparent"].into_iter().find(|state| node.has_state(state));
         format!("{name}{reference}{}", state.map(|state| format!(" [{state}]")).unwrap_or_default())
@@ -143,6 +149,7 @@ impl Finder<'_> {
             let alike = words.into_iter().filter(|words| !words.is_empty()).map(likeness).max().unwrap_or(0);
             let is_apt = !matches!(usage, Use::Press | Use::Read) && can_take(node, usage);
             let is_of_role = wanted.role.is_some_and(|role| node.is(role));
+            let alike = if node.is(&text) { 50 } else { alike };
             let is_repeat = !node.is_control() && self.is_in_control(index);
             let bonus = 15 * [node.is_control(), is_apt, is_of_role].into_iter().filter(|it| *it).count();
             ((alike >= LEAST_PERCENT_ALIKE || is_apt) && !is_repeat).then_some((Reverse(alike + bonus), index))

@@ -1,6 +1,6 @@
 // Looks at a list that a script draws: where its options are, how to reach more of them, and what it shows as chosen.
 
-import { boxOf, deepQuery, focusedElement, isConnected, isMatch, isVisible, isWithin, parentOf, propertyOf, referencedBy } from '../dom.js';
+import { boxOf, closestMatch, deepQuery, focusedElement, isConnected, isMatch, isVisible, isWithin, propertyOf, referencedBy } from '../dom.js';
 import { isSecret } from '../read/values.js';
 import { adopt, keyOf, refreshRef, resolve } from '../refs.js';
 import { Refusal, advice } from '../refusal.js';
@@ -14,7 +14,7 @@ const LISTS = '[role=combobox], [role=listbox], [role=radiogroup], [aria-haspopu
 const LIST_NAMES = ['select', 'dropdown', 'combo', 'picker', 'chosen', 'choices', 'autocomplete', 'typeahead']
   .map((word) => `[class*=${word} i]:not(.selected, .select-none)`).join();
 const OPTIONS = '[role=listbox], [role=menu], [role=option], [role=tree]';
-const CHOSEN = '[aria-selected=true], [aria-checked=true], :checked, .selected, .checked';
+const CHOSEN = '[aria-selected=true], [aria-checked=true], :checked, .checked';
 const MOST_LEVELS = 5;
 /** How much larger than its control the box may be that shows the choice. */
 const MOST_EXTRA_HEIGHT = 40;
@@ -30,8 +30,10 @@ export function drawnFor(key) {
   const element = resolve(key);
   const select = controlFor(element, 'select');
   const drawn = select instanceof HTMLSelectElement && customDropdownFor(select);
-  if (drawn) return adopt(drawn);
-  const around = selfAndAncestors(element).slice(0, MOST_LEVELS).filter((each) => !isMatch(each, 'body, html'));
+  if (drawn) return adopt(closestMatch(drawn, '[role=combobox]') ?? drawn);
+  // A button or a link has to say so itself, as a wrapper's class may be about something else.
+  const levels = isMatch(element, 'button, a, input[type=submit], [role=button]') ? 1 : MOST_LEVELS;
+  const around = selfAndAncestors(element).slice(0, levels).filter((each) => !isMatch(each, 'body, html'));
   const isLink = isMatch(element, `a[href]:not([href^="#"], ${LISTS}), [role=option], [role=menuitem]`);
   const isList = isMatch(element, 'input[readonly]') || controlFor(element, LISTS) || around.some((each) => isMatch(each, `[role=combobox], ${LIST_NAMES}`));
   // Opening it means clicking it, which must not press an ordinary button.
@@ -122,9 +124,10 @@ export function shown() {
  */
 export function stateOfOption(key) {
   const option = resolveOrNull(key);
-  if (!option || !isVisible(option)) return { isShown: false, isChosen: false };
-  const parent = parentOf(option);
-  return { isShown: true, isChosen: isMatch(option, `${CHOSEN}, :has(${CHOSEN})`) || (parent !== null && isMatch(parent, `[role=option]:is(${CHOSEN})`)) };
+  if (!option || !isVisible(option)) return { isShown: false, isChosen: false, isOneOfMany: false };
+  const entry = closestMatch(option, '[role=option]') ?? option;
+  const isOneOfMany = isMatch(entry, '[aria-multiselectable=true] *, [aria-checked], :has([type=checkbox])');
+  return { isShown: true, isChosen: isMatch(entry, `${CHOSEN}, :has(${CHOSEN})`), isOneOfMany };
 }
 
 /** @param {number} key The control's name may hold the choice. */

@@ -9,7 +9,7 @@ import { DISABLED, isDisabled, selfAndAncestors } from './elements.js';
 import { Gesture } from './gesture.js';
 import { dragHandleOf } from './grip.js';
 import { BUTTON_EVENTS, MOVE_EVENTS, PRESS_EVENTS, passedEvents, receipt, stopWatching, watch } from './guard.js';
-import { FRAMES, elementAt } from './hit.js';
+import { FRAMES, elementAt, pressTargetsOf } from './hit.js';
 import { leaveFocusedField } from './leaving.js';
 import { onScreen, pointIn } from './points.js';
 import { TapEnd } from './tap.js';
@@ -38,6 +38,8 @@ export async function aim(key, purpose, how) {
     leaveFocusedField();
     return { blocked: DISABLED };
   }
+  // Some lists take their option on the press, and close.
+  if (purpose === 'finish' && !pressTargetsOf(element).some(isVisible)) return { ready: [] };
   // The list of a drop-down is drawn by the browser, outside the page.
   if (purpose === 'click' && element instanceof HTMLOptionElement && dropdownOf(element)) {
     const picked = pickOption(element);

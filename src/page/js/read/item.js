@@ -72,6 +72,8 @@ export class Item {
  * @property {string} [kind]
  * @property {string} [wording]
  * @property {boolean} [hasBadge]
+ * @property {boolean} [isLabelled]
+ * @property {boolean} [isInList]
  * @property {string} [firstLine]
  * @property {[string, boolean][]} [pieces]
  */

@@ -1,7 +1,12 @@
 // What a reading adds so that elements can be found by name. `snapshot/naming` in Rust does the finding.
 
-import { attributeOf, childrenOf, firstElementOf, isElement, isMatch, isText, isVisible, propertyOf, tagOf, textContentOf } from '../dom.js';
+import { selfAndAncestors } from '../act/elements.js';
+import {
+  attributeOf, boxOf, childrenOf, firstElementOf, isElement, isMatch, isText, isVisible, isWithin, propertyOf, tagOf, textContentOf,
+} from '../dom.js';
 import { assignKeys, resolve } from '../refs.js';
+import { tooltipHint } from './hints.js';
+import { labelsOf } from './labels.js';
 import { roleOf } from './roles.js';
 import { styleOf } from './styles.js';
 import { clip, setOf, tidy } from './words.js';
@@ -14,6 +19,9 @@ const ICON_FONT = /icon|symbols|awesome/i;
 const COUNT = /^\(?\d[\d,.]*[+k]?\)?$/i;
 /** Elements of these roles are of many sorts, which their tags tell apart. */
 const KINDED = setOf('generic paragraph textbox combobox listbox');
+const FIELDS = 'input, select, textarea, [role]';
+const MOST_LEVELS = 6;
+const MOST_EXTRA_HEIGHT = 70;
 const LONGEST_NAME = 300;
 const MOST_PARTS = 40;
 
@@ -22,15 +30,35 @@ export const isGrouping = (item) => item.isDropped && item.role !== 'text' && it
 
 /** @param {Item[]} items */
 export function describeForNames(items) {
-  for (const item of items) {
+  for (const [index, item] of items.entries()) {
     const { element, role, pieces } = item;
+    if (item.isControl && item.name && isMatch(element, FIELDS) && hasLabel(element)) item.describe({ isLabelled: true });
+    if (role === 'combobox' && element instanceof HTMLInputElement) markChoices(items, index);
     if (item.isDropped) item.text = '';
     else if (pieces) item.describe({ pieces });
     if (KINDED.has(role)) item.describe({ kind: kindOf(element) });
+    const tooltip = item.hasTooltip && !item.details?.hint && tooltipHint(element, item.name);
+    if (tooltip) item.describe({ hint: tooltip });
     const isCaptioned = (item.isControl || role === 'heading') && !isMatch(element, 'select, textarea, [contenteditable], [role=listbox]');
     const name = item.name || item.details?.label;
     if (isCaptioned && name && name.length <= LONGEST_NAME && firstElementOf(element)) describeCaption(item, name);
   }
+}
+
+/** @type {(field: Element) => boolean} */
+const hasLabel = (field) => attributeOf(field, 'aria-labelledby') !== null || labelsOf(field).some(isVisible);
+
+/**
+ * A drawn list shows its choice beside its caret, inside one border. That text is not the list's label.
+ * @type {(items: Item[], index: number) => void}
+ */
+function markChoices(items, index) {
+  const { element } = items[index];
+  const box = selfAndAncestors(element).slice(0, MOST_LEVELS).find((each) => parseFloat(styleOf(each).borderBottomWidth) > 0);
+  if (!box || boxOf(box).height > boxOf(element).height + MOST_EXTRA_HEIGHT) return;
+  // It also tells a screen reader of each choice, in a box too small to see.
+  const isOfList = (/** @type {Item} */ item) => isWithin(item.element, box) || boxOf(item.element).width <= 1;
+  for (let at = index - 1; at >= 0 && isOfList(items[at]); at--) items[at].describe({ isInList: true });
 }
 
 /** @type {(element: Element) => string} */
@@ -42,7 +70,8 @@ function describeCaption(item, name) {
   collect(item.element, caption);
   const wording = tidy(caption.text);
   if (wording && wording !== name && caption.parts <= MOST_PARTS) item.describe({ wording, hasBadge: caption.hasBadge });
-  if (item.role === 'button' || !(item.element instanceof HTMLElement) || !name.includes(' ')) return;
+  // Where its lines are listed, each is found by itself.
+  if (item.role === 'button' || (!item.name && item.lines > 0) || !(item.element instanceof HTMLElement) || !name.includes(' ')) return;
   // An option or a card has its title on a line of its own, above a description.
   const [first, ...rest] = propertyOf(item.element, 'innerText').split('\n').map(tidy).filter(Boolean);
   if (rest.join(' ').includes(' ')) item.describe({ firstLine: first });
