@@ -89,8 +89,8 @@ with_actions!(define_top_level);
 #[derive(FromArgs, ArgsInfo)]
 #[argh(usage = "<command> [<args>] [<options>]")]
 #[argh(example = "tabhand open https://docs.python.org/3/
-tabhand snapshot --efficient
 tabhand click 'Library reference' --observe
+tabhand find json
 tabhand history
 tabhand screenshot")]
 #[argh(note = "The options above may stand anywhere. `tabhand COMMAND --help` gives a command's own, with examples.")]

@@ -1,5 +1,7 @@
 //! Turns the daemon's reply into the tool's result.
 
+use std::path::Path;
+
 use serde_json::json;
 
 use super::fence::{CONTENT_BUDGET, NOTICE};
@@ -175,7 +177,8 @@ fn tell_flow(kind: &str, reply: &RunFlowReply, result: &mut ToolResult) {
     let blocks =
         if told.len() + ending.len() < CONTENT_BUDGET { vec![format!("{told}\n{ending}")] } else { vec![told, ending] };
     blocks.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).for_each(|text| result.quote(kind, "", text));
-    let pictures: Vec<_> = reply.output.iter().filter_map(|output| output.path.as_ref()).collect();
+    let pictures: Vec<_> =
+        reply.output.iter().filter_map(|output| output.path.as_ref()).filter(|path| is_screenshot(path)).collect();
     pictures[pictures.len().saturating_sub(MOST_PICTURES)..].iter().for_each(|path| result.show(path));
     result.is_error = !reply.ok;
     result.say(&if reply.ok {
@@ -183,6 +186,10 @@ fn tell_flow(kind: &str, reply: &RunFlowReply, result: &mut ToolResult) {
     } else {
         format!("Stopped: {}. Send only what is left.", flow::progress(reply))
     });
+}
+
+fn is_screenshot(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "png" || ending == "jpg")
 }
 
 fn tell_snapshot(kind: &str, reply: SnapshotReply, result: &mut ToolResult) {

@@ -12,6 +12,7 @@ use super::node_files::{NodeFile, SizeBudget, keep, store};
 use crate::api::fields::{self, Fields};
 use crate::api::reply::decode;
 use crate::api::{Call, Change, Door, Failure, FailureBody, FailureKind, Observe, Operation, Remedy, Result, Scope};
+use crate::commands::flow::plan;
 use crate::host::home::Home;
 use crate::host::safe_paths::Upload;
 
@@ -64,6 +65,9 @@ pub struct FilesInReply {
     pub annotations: Option<Vec<FileInReply>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change_list: Option<Vec<Change>>,
+    /// The lines of a flow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub output: Option<Vec<FileInReply>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub changes: Option<String>,
     #[serde(flatten)]
@@ -84,7 +88,13 @@ pub struct FileInReply {
 /// Both ends ask this, as neither has to trust the other.
 pub fn check_offered(call: &Call) -> Result<()> {
     if call.is_offered(Door::Node)? {
-        return Ok(());
+        return plan::check_lines(call, |line| match line.route()?.operation {
+            // Its files would be the node's own.
+            Operation::Upload => {
+                Err(Failure::invalid("a flow on a node cannot upload").advice("send that as a command of its own"))
+            }
+            _ => check_offered(line),
+        });
     }
     let forbidden = |cause| (Failure::new(FailureKind::Forbidden, cause), "do that on the node");
     let (refusal, otherwise) = match call.route()?.operation {
@@ -169,21 +179,28 @@ impl NodeReply {
                 *on_node = moves.get(path).map(|copy| path.clone_from(copy)).is_none();
             }
         }
-        result.changes = result.change_list.take_if(|_| observe == Observe::Text).map(|list| Change::text_of(&list));
+        let written = result.change_list.take_if(|_| observe == Observe::Text).map(|list| Change::text_of(&list));
+        result.changes = written.or(result.changes.take());
         Ok(json!(result).to_string())
     }
 }
 
 impl FilesInReply {
     fn paths(&mut self) -> Vec<&mut String> {
-        let listed = self.downloads.iter_mut().chain(&mut self.annotations).flatten().chain(&mut self.download);
+        let listed = self
+            .downloads
+            .iter_mut()
+            .chain(&mut self.annotations)
+            .chain(&mut self.output)
+            .flatten()
+            .chain(&mut self.download);
         self.path.iter_mut().chain(&mut self.image_path).chain(listed.filter_map(|file| file.path.as_mut())).collect()
     }
 
     /// A click has happened even if its download is too large or unfinished. Such a file's `path` becomes `nodePath`.
     fn leave_behind_what_cannot_travel(&mut self) {
         let mut budget = SizeBudget::default();
-        for file in self.downloads.iter_mut().chain(&mut self.annotations).flatten() {
+        for file in self.downloads.iter_mut().chain(&mut self.annotations).chain(&mut self.output).flatten() {
             file.node_path = file.path.take_if(|path| !budget.try_add(path));
         }
     }
@@ -223,6 +240,16 @@ mod tests {
         let request = json!({ "method": "POST", "path": "/hooks/file-chooser/", "query": own, "body": own });
         let call = serde_json::from_value::<NodeRequest>(request).unwrap().unpack(&ScratchHome::new().0).unwrap();
         assert_eq!((call.query.get("paths"), &call.body["paths"]), (None, &json!([])));
+    }
+
+    #[test]
+    fn a_flow_is_no_way_round_either_rule() {
+        let scratch = ScratchHome::new();
+        let request = json!({ "method": "POST", "path": "/run", "body": { "script": "back\nupload own.txt" } });
+        let refusal = serde_json::from_value::<NodeRequest>(request).unwrap().unpack(&scratch.0).unwrap_err();
+        assert!(refusal.cause().starts_with("line 2: a flow on a node cannot upload"), "{refusal}");
+        let result = json!({ "output": [{ "line": 1, "path": scratch.0.config_file() }] });
+        assert_eq!(unpacked(&scratch.0, json!({ "result": result, "files": [] })).unwrap_err().status(), 502);
     }
 
     #[test]

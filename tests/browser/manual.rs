@@ -26,3 +26,20 @@ fn the_command_line_searches_the_manual_and_reads_a_result() {
     let screenshot = std::fs::read(home.cli(&["screenshot"]).trim()).unwrap();
     assert!(screenshot.starts_with(b"\x89PNG"));
 }
+
+#[test]
+fn the_readmes_first_example_works_and_replays() {
+    let site = Site::start();
+    site.serve_folder(python_manual());
+    let (home, start) = (Home::new(json!({ "gateway": null })), site.url("/index.html"));
+    let example = include_str!("../../README.md").lines().skip_while(|line| !line.starts_with("tabhand open")).take(4);
+    let flow = example.collect::<Vec<_>>().join("\n").replace("https://docs.python.org/3/", &start);
+    let run = |flow: &str| {
+        let outcome = home.try_cli_with_input(&["run", "-", "--timeout-ms", "60000"], flow.as_bytes());
+        assert_eq!(outcome.code, Some(0), "{flow}\n{}", outcome.stderr);
+    };
+    run(&flow);
+    let history = home.cli(&["history"]);
+    assert!(history.contains("/library/json.html**"), "{history}");
+    run(&history);
+}

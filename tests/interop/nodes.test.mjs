@@ -102,7 +102,10 @@ test('a gateway that forbids scripts passes none on', async (t) => {
   for (const action of [script, { kind: 'wait', fn: '1' }, nested]) {
     assert.equal((await api.request('POST', '/act', { ...action, node: 'far' })).body.code, 'ACT_EVALUATE_DISABLED');
   }
-  await on('far', 'press', 'a');
+  const flow = await api.request('POST', '/run', { script: 'press a\nevaluate --fn 1', node: 'far' });
+  assert.equal(flow.body.code, 'ACT_EVALUATE_DISABLED');
+  const { output } = await api.post('/run', { script: 'press a\nscreenshot', node: 'far' });
+  assert.ok(output[0].path.startsWith(gateway.path), output[0].path);
 });
 
 test('a node keeps its own policy and profiles, and streams nothing', async (t) => {

@@ -72,7 +72,7 @@ function act(kind, fields, expectedStatus) {
 const file = site.route('/file', (_, response) => response.writeHead(200, { 'content-disposition': 'attachment; filename=a.txt' }).end('a'));
 const guarded = site.route('/guarded', (_, response) => response.writeHead(401, { 'www-authenticate': 'Basic', 'content-type': 'text/html' }).end('No'));
 const url = site.page(`
-  <title>Form</title><h1>Form</h1><input aria-label=Name><input type=file aria-label=Picture>
+  <title>Form</title><h1>Form</h1><input aria-label=Name><input type=checkbox aria-label=Gift><input type=file aria-label=Picture>
   <select aria-label=Size><option>S<option>M</select><button onclick="confirm('Sure?')">Ask</button>
   <button onclick="this.after('More'); console.log('said'); fetch('/none'); null.x">Add</button>
   <a href="${file}">File</a><a href="${guarded}">Away</a><div style="height: 3000px"></div>`);
@@ -101,11 +101,23 @@ test('a reply that differs from the document is noticed', async () => {
   }
 });
 
+test('flows match it', async () => {
+  const script = 'open ${url}\nclick Add\ntext\nscreenshot\nclick Ask\ndialog --accept';
+  assert.equal((await call('runFlow', { script, vars: { url }, observe: 'list' })).output.length, 4);
+  assert.equal((await call('runFlow', { script: 'click Nothing' })).stopped.line, 1);
+  assert.match((await call('getHistory', { clear: true })).script, /^click Add$/m);
+  await call('runFlow', { script: 'close' });
+});
+
 test('actions match it', async () => {
   const { ref } = await openForm();
   await act('type', { ref: ref('Name'), text: 'Ada', observe: true });
   await act('insertText', { text: '!' });
-  await act('press', { key: 'End' });
+  await act('press', { key: 'End', ref: '"Name"' });
+  assert.equal((await act('selectText', { ref: '"Name"', text: 'Ada' })).selected, 'Ada');
+  await act('check', { ref: '"Gift"' });
+  await act('uncheck', { ref: '"Gift"' });
+  await act('wait', { ref: '"Gift"', state: 'unchecked' });
   await act('select', { ref: ref('Size'), values: ['M'] });
   await act('fill', { fields: [{ ref: ref('Name'), value: 'Grace' }] });
   await act('hover', { ref: ref('Add') });

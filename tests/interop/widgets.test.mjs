@@ -28,6 +28,23 @@ test('react-select, by clicks and by search', async (t) => {
   await holds({ from: 31, stops: [17, 29] });
 });
 
+test('select works the drawn lists of three libraries, by name', async (t) => {
+  const choose = (tab, name, ...values) => tab.act('select', { ref: `"${name}"`, values, timeoutMs: PATIENCE_MS });
+  const ports = await open(t, 'react-select');
+  await choose(ports.tab, 'From', 'Port 31');
+  await choose(ports.tab, 'Stops', 'Port 2', 'Port 29', 'Port 2');
+  await assert.rejects(choose(ports.tab, 'Stops', 'Port'), /no option "Port"/);
+  await ports.holds({ from: 31, stops: [2, 29] });
+
+  const woods = await open(t, 'tom-select');
+  await choose(woods.tab, 'Wood', 'Walnut');
+  await woods.holds({ drawn: 'Walnut', sent: 'Walnut', uses: [] });
+
+  const rooms = await open(t, 'shoelace');
+  await rooms.tab.post('/run', { script: 'click Book\ntype Guest Ada\nselect Room Double\ncheck Cot\nclick Confirm', timeoutMs: PATIENCE_MS });
+  await rooms.holds({ guest: 'Ada', room: 'two', cot: 'on' });
+});
+
 test('react-datepicker, by its calendar and by text', async (t) => {
   const { act, holds } = await open(t, 'react-datepicker');
   await act('click', 'Arrival');

@@ -48,14 +48,18 @@ pub struct RunFlowReply {
 
 /// What one line read, or a person would have noticed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 pub struct LineOutput {
     pub line: usize,
     /// What it read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
-    /// The screenshot that it saved.
+    /// The screenshot, the PDF or the download that it saved.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<PathBuf>,
+    /// In place of `path`, for a file that stayed on a node.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub node_path: Option<PathBuf>,
     /// Alerts, notes, failed requests, new tabs and downloads.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<String>,

@@ -6,8 +6,8 @@ use serde_json::Value;
 
 use crate::api::actions::with_actions;
 use crate::api::{
-    Back, Call, Console, Errors, Failure, FocusTab, Forward, GetElement, ListAnnotations, ListTabs, Locator, Navigate,
-    OpenTab, Operation, Pdf, ReadText, Reload, Requests, Result, Upload, Verbatim, WaitForDownload,
+    Back, Console, Errors, Failure, FocusTab, Forward, GetElement, ListAnnotations, ListTabs, Locator, Navigate,
+    OpenTab, Pdf, ReadText, Reload, Requests, Result, Upload, Verbatim, WaitForDownload,
 };
 use crate::commands::actions::*;
 use crate::commands::arguments::Arranged;
@@ -55,7 +55,7 @@ impl Line {
     pub fn read(grammar: &CommandInfoWithArgs, statement: &Statement, values: &Variables) -> Result<Self> {
         let names: Vec<_> = grammar.commands.iter().map(|command| command.name).collect();
         let first = &statement.words[0];
-        if !first.starts_with('-') && !names.contains(&&**first) {
+        if !names.contains(&&**first) {
             let guess = nearest(first, &names).map(|name| format!("did you mean {name}? ")).unwrap_or_default();
             let cause = format!("a flow has no command {:.60}", unfilled(first));
             return Err(Failure::invalid(cause).advice(format!("{guess}it has {}", names.join(", "))));
@@ -73,19 +73,6 @@ impl Line {
 
     pub fn into_command(self) -> impl Command {
         self.command
-    }
-}
-
-/// Reads and checks the call as the daemon will. A flow can do only what the MCP tool can.
-pub fn check_call(call: &Call) -> Result<()> {
-    let (route, fields) = call.clone().into_fields()?;
-    (route.rewrite)(fields, &Default::default())?;
-    let action = call.action()?;
-    let specs = action.iter().flat_map(|action| action.with_steps().map(|step| step.spec())).chain([&route.spec]);
-    // The tool closes a tab by an action.
-    match route.operation == Operation::CloseTab || specs.into_iter().all(|spec| spec.mcp_names().next().is_some()) {
-        true => Ok(()),
-        false => Err(Failure::invalid("a flow may not do that").ask_user("it is a command of its own")),
     }
 }
 
@@ -108,7 +95,7 @@ fn fill(word: &str, name: &str, values: &Variables) -> Result<String> {
         Ok(Locator::Name(name)) => name.map_text(plain).map(|name| name.to_string()),
         other => other.map(|locator| locator.to_string()),
     };
-    let unusable = |cause| Failure::invalid(format!("the {name} with ${{{first}}} {}", unfilled(&format!("{cause}"))));
+    let unusable = |cause: String| Failure::invalid(format!("the {name} with ${{{first}}} {}", unfilled(&cause)));
     match name {
         "target" | "end-target" => target(word).map_err(unusable),
         "json" => {

@@ -1,10 +1,11 @@
-//! `run` and `history`. The daemon runs a flow, and reads its lines with `line`.
+//! `run` and `history`. The daemon runs a flow, and reads it with `plan`.
 
 pub mod line;
+pub mod plan;
 
 use argh::{ArgsInfo, FromArgs};
 
-use super::{Command, Context, Next, Output, Reach, Simple};
+use super::{Command, Context, Next, Output, Reach, Simple, path_line};
 use crate::api::failure::remedy::Vocabulary;
 use crate::api::{FlowStop, GetHistory, LineOutput, Result, RunFlow, RunFlowReply, Step, Verbatim};
 
@@ -53,8 +54,13 @@ impl Command for RunCommand {
 
 /// What the lines read, as they would print it, and their notes, each with its line's number.
 pub fn told(reply: &RunFlowReply) -> impl Iterator<Item = String> {
-    reply.output.iter().flat_map(|LineOutput { line, text, notes, .. }| {
-        text.iter().cloned().chain(notes.iter().map(move |note| format!("line {line}: {note}")))
+    reply.output.iter().flat_map(|LineOutput { line, text, path, node_path, notes }| {
+        let left_behind = node_path.as_deref().map(|path| format!("{} (on the node)", path_line(path)));
+        text.iter()
+            .cloned()
+            .chain(path.as_deref().map(path_line))
+            .chain(left_behind)
+            .chain(notes.iter().map(move |note| format!("line {line}: {note}")))
     })
 }
 

@@ -9,10 +9,13 @@ use super::perform::{Effect, Perform, Performance};
 use super::wait_for_element::Condition;
 use crate::api::actions::{LoadState, Wait};
 use crate::api::{FailureKind, Result};
+use crate::mask;
 use crate::page;
 use crate::page::read::wait::Sought;
 use crate::text::glob::Glob;
+use crate::text::quote::quoted;
 
+const LONGEST_URL: usize = 300;
 const UNSEEN: &str =
     "; it is in the page, but transparent, cut off or hidden. If the page shows it on scrolling, scroll to it first";
 
@@ -44,7 +47,15 @@ impl Perform for Wait {
         }
         if let Some(url) = &self.url {
             let awaited = format!("a URL that matches {url:?} as a whole (* stops at /, ** does not)");
-            until(on, &awaited, tab.until_url(&Glob::new(url)).map(Ok)).await?;
+            if let Err(failure) = until(on, &awaited, tab.until_url(&Glob::new(url)).map(Ok)).await {
+                let now = tab.url();
+                let may_tell = failure.kind == FailureKind::Timeout && tab.check_shown(&now).await.is_ok();
+                return Err(if may_tell {
+                    failure.noting(format!("it is {}", quoted(&mask::start(&now, LONGEST_URL))))
+                } else {
+                    failure
+                });
+            }
             tab.unless_interrupted(tab.wait_briefly_for_load().map(Ok)).await?;
         }
         if let Some(state) = self.load_state {

@@ -1,20 +1,20 @@
 //! `POST /run`. Each line passes the daemon's one entrance, and so is checked as if it stood alone.
 
-mod plan;
 mod tabs;
 
+use futures_util::future::BoxFuture;
 use serde::Deserialize;
 
-use self::plan::{Confinement, Planned};
 use self::tabs::FlowTabs;
-use super::{Context, Handler, observe};
+use super::{Context, Handler, act, observe};
 use crate::api::actions::Action;
 use crate::api::reply::{Common, decode};
 use crate::api::{
-    ActReply, Call, Change, Effects, Failure, FailureData, FlowStop, LineOutput, Observe, OnPage, Operation, Result,
-    RunFlow, RunFlowReply, ScreenshotReply, Step,
+    ActReply, Call, Change, Effects, Failure, FailureData, FlowStop, Landing, LineOutput, Observe, OnPage, OnTab,
+    Operation, OperationClass, PdfReply, Result, RunFlow, RunFlowReply, ScreenshotReply, Step,
 };
 use crate::commands::action_text::Report;
+use crate::commands::flow::plan::{self, Confinement, Planned};
 use crate::commands::{Next, Output};
 use crate::text::quote::quoted;
 
@@ -32,10 +32,11 @@ struct Outcome {
 
 impl Handler for RunFlow {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
-        let around = Confinement(cx.config());
-        let (plan, lines) = plan::read(&self, cx, &around)?;
+        let around = Confinement { efficient_snapshots: cx.config().efficient_snapshots };
+        let (plan, lines) = plan::read(&self, &cx.scope, &around)?;
+        let is_allowed = |call: &Call| call.action()?.map_or(Ok(()), |action| act::check_allowed(&action, cx));
         let started: Vec<_> =
-            plan.iter().zip(lines).map(|(planned, line)| planned.start(line, cx)).collect::<Result<_>>()?;
+            plan.iter().zip(lines).map(|(planned, line)| planned.start(line, &is_allowed)).collect::<Result<_>>()?;
         let mut tabs = FlowTabs::new(cx).await?;
         let is_observed = cx.scope.observe != Observe::Off;
         let before = match tabs.current().filter(|_| is_observed && !matches!(&*plan[0].command, "open" | "navigate")) {
@@ -112,16 +113,25 @@ async fn run_line(
 }
 
 /// Boxed, as a flow is itself a call.
-fn dispatch(cx: &Context, call: Call) -> futures_util::future::BoxFuture<'_, Result<String>> {
+fn dispatch(cx: &Context, call: Call) -> BoxFuture<'_, Result<String>> {
     Box::pin(cx.service.dispatch(call))
 }
 
-fn of_reading(operation: Operation, json: &str, printed: Output) -> Result<Outcome> {
+fn of_reading(operation: Operation, json: &str, mut printed: Output) -> Result<Outcome> {
     let is_silent = matches!(operation, Operation::FocusTab | Operation::CloseTab)
-        || operation.route().spec.class == crate::api::OperationClass::Setting;
-    let path = (operation == Operation::Screenshot).then(|| decode::<OnPage<ScreenshotReply>>(json)).transpose()?;
-    let text = Some(printed.text).filter(|_| !is_silent && printed.failure.is_none());
-    let output = LineOutput { line: 0, text, path: path.map(|reply| reply.rest.path), notes: printed.warnings };
+        || operation.route().spec.class == OperationClass::Setting;
+    let path = match operation {
+        Operation::Screenshot => Some(decode::<OnPage<ScreenshotReply>>(json)?.rest.path),
+        Operation::Pdf => Some(decode::<OnPage<PdfReply>>(json)?.rest.path),
+        Operation::Download | Operation::WaitForDownload => {
+            let effects = decode::<OnTab<Effects>>(json)?.rest;
+            printed.warnings.extend(Report::from(&effects).remarks(Step::in_cli_words));
+            effects.download.and_then(|file| file.path)
+        }
+        _ => None,
+    };
+    let text = Some(printed.text).filter(|_| !is_silent && path.is_none() && printed.failure.is_none());
+    let output = LineOutput { text, path, notes: printed.warnings, ..LineOutput::default() };
     Ok(Outcome { output, performed: printed.failure.is_none(), failure: printed.failure.map(Failure::act_failed) })
 }
 
@@ -162,7 +172,7 @@ fn of_action(
     Ok(Outcome { output: LineOutput { text, notes, ..LineOutput::default() }, failure, performed })
 }
 
-fn landing_failure(landing: &crate::api::Landing) -> Option<Failure> {
+fn landing_failure(landing: &Landing) -> Option<Failure> {
     let status = landing.http_status.map(|status| format!("the server answered with HTTP {status}"));
     status
         .or(landing.load_error.as_ref().map(|cause| format!("the page could not be loaded: {}", quoted(cause))))

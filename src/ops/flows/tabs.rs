@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::api::{Call, Failure, Operation, Result};
+use crate::api::{Call, Failure, Operation, Result, Scope};
 use crate::cdp::protocol::target::TargetId;
 use crate::ops::Context;
 use crate::ops::observe::popups;
@@ -42,7 +42,7 @@ impl<'a> FlowTabs<'a> {
         if !route.spec.class.concerns_page() || route.operation == Operation::OpenTab {
             return Ok(None);
         }
-        let tab = match crate::api::Scope::read_place(&fields)?.tab {
+        let tab = match Scope::read_place(&fields)?.tab {
             Some(handle) => self.find(&handle),
             None => self
                 .current()

@@ -9,6 +9,7 @@ use crate::api::{
     Call, Failure, FailureKind, ListNodes, ListNodesReply, Machine, Operation, Result, Scope, Status, StatusReply,
     routes,
 };
+use crate::commands::flow::plan;
 use crate::config::NodeMode;
 use crate::ops::dispatch::sessions;
 use crate::server::daemon::Daemon;
@@ -24,16 +25,21 @@ pub async fn route(daemon: &Daemon, mut call: Call) -> Outcome {
     let Some(node) = choose_node(daemon, &mut call).await? else { return daemon.service.dispatch(call).await };
     let config = daemon.service.config.current()?;
     config.require_enabled()?;
-    if !config.evaluate_enabled
-        && call.action()?.is_some_and(|action| action.with_steps().any(|it| it.kind().runs_script()))
-    {
-        return Err(Failure::scripts_disabled());
+    if !config.evaluate_enabled {
+        refuse_scripts(&call).and_then(|()| plan::check_lines(&call, refuse_scripts))?;
     }
     sessions::carry_isolation(&daemon.service, &mut call)?;
     node_protocol::check_offered(&call)?;
     let (home, (route, fields)) = (&daemon.service.home, call.clone().into_fields()?);
     let observe = Scope::read(&fields, route)?.observe;
     node.call(NodeRequest::pack(home, call, observe)?).await?.unpack(home, observe)
+}
+
+fn refuse_scripts(call: &Call) -> Result<()> {
+    match call.action()?.is_some_and(|action| action.with_steps().any(|it| it.kind().runs_script())) {
+        true => Err(Failure::scripts_disabled()),
+        false => Ok(()),
+    }
 }
 
 /// `None` means this host. A call for a node never falls back to the host, which has other tabs and logins.

@@ -70,9 +70,9 @@ impl<'a> Finder<'a> {
         {
             return None;
         }
-        // The link of a row names the row's box only for `check`, as a click is meant for the link.
+        // A link beside a field is its label only where it can't be meant itself.
         let first = parts.clone().find(|&at| self.has_words(at)).map(|at| &self.nodes[at])?;
-        let is_label = !first.has_control_role() || (usage == Use::Toggle && first.is("link"));
+        let is_label = !first.has_control_role() || (first.is("link") && !matches!(usage, Use::Press | Use::Read));
         Some(first.title()).filter(|text| is_label && text.len() <= LONGEST_LABEL)
     }
 

@@ -202,7 +202,7 @@ impl<'a> Finder<'a> {
             .or_else(|| from(Source::Label, self.label_beside(index, usage)?))
             .or_else(|| from(Source::Label, &details.hint))
             .or_else(|| from(Source::Part, &details.first_line))
-            .or_else(|| from(Source::Part, if node.is("combobox") { &node.text } else { "" }))
+            .or_else(|| from(Source::Part, if node.is("combobox") && usage != Use::Type { &node.text } else { "" }))
             .or_else(|| from(Source::Part, self.shown_in_list(index)?))
             .or_else(span)
     }
@@ -264,7 +264,7 @@ pub fn is_toggle(node: &Node) -> bool {
 fn can_take(node: &Node, usage: Use) -> bool {
     match usage {
         Use::Press | Use::Read => true,
-        Use::Type => node.has_value() && !node.is("listbox"),
+        Use::Type => node.has_value() && !node.is("listbox") && !node.details().kind.starts_with("select."),
         Use::Toggle => is_toggle(node),
         Use::Choose => matches!(&*node.role, "combobox" | "listbox" | "radiogroup"),
         Use::Fill => node.has_value() || is_toggle(node),

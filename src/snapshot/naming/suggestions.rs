@@ -161,6 +161,7 @@ impl Finder<'_> {
 }
 
 fn part(role: Option<&'static str>, text: &str) -> Part {
+    let text = Some(text.trim_end_matches([':', '*', ' '])).filter(|bare| !bare.is_empty()).unwrap_or(text);
     match text.char_indices().nth(LONGEST_TEXT) {
         Some((end, _)) => Part { role, stretches: vec![text[..end].trim_end().to_owned(), String::new()] },
         None => Part::literal(role, text),
