@@ -133,9 +133,12 @@ fn only_the_daemon_knows_how_an_operation_is_done() {
 }
 
 #[test]
-fn only_doors_use_commands() {
+fn only_doors_and_flows_use_commands() {
+    // A flow's lines are commands, so the daemon runs them and a gateway reads them.
     let is_at_fault = |source: &Source| {
-        !["cli", "commands", "mcp"].contains(&source.module.as_str()) && imports(&source.code).contains(&"commands")
+        let may =
+            ["cli", "commands", "mcp"].contains(&source.module.as_str()) || source.path.ends_with("ops/flows/mod.rs");
+        !may && imports(&source.code.replace("crate::commands::flow::", "")).contains(&"commands")
     };
     let faults: Vec<_> = sources().into_iter().filter(is_at_fault).map(|source| source.path).collect();
     assert!(faults.is_empty(), "{faults:#?}");

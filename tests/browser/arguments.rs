@@ -24,7 +24,11 @@ fn a_field_that_would_be_dropped_is_refused_before_anything_is_done() {
         ("fill", json!({ "fields": [{ "ref": city, "valeu": "Rome" }] }), "fields[0].valeu"),
         ("fill", json!({ "fields": [{ "ref": post, "type": "checkbox", "value": "ticked" }] }), "true or false"),
         ("batch", json!({ "actions": [click], "stoponerror": false }), "did you mean stopOnError?"),
-        ("batch", nested(json!({ "kind": "press", "key": "a", "ref": city })), "actions[1]: actions[0]: ref is not"),
+        (
+            "batch",
+            nested(json!({ "kind": "insertText", "text": "a", "ref": city })),
+            "actions[1]: actions[0]: ref is not",
+        ),
         ("batch", nested(json!({ "kind": "close", "profile": "work" })), "profile is not a known argument"),
         ("close", json!({ "index": 0 }), "index is not a known argument"),
         ("close", json!({ "tabId": "t999" }), "tabId and targetId differ"),

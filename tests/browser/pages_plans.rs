@@ -55,6 +55,17 @@ fn select_says_what_a_drawn_list_offers_or_shows_instead() {
 }
 
 #[test]
+fn select_turns_to_the_drawn_list_if_it_does_not_follow_its_select() {
+    let fixture = Fixture::shared();
+    let select = "<select style='position: absolute; opacity: 0; width: 1px'><option>Choose<option>Niger</select>";
+    // This one also takes its option on the press, and hides before the click.
+    let script = "list.onmousedown = (event) => { list.onclick(event); draw() }";
+    let tab = fixture.open(&drawn_list(&format!("{select}{BOX}"), script));
+    tab.act("select", choose("Niger"));
+    assert_eq!((fixture.site.reports(), tab.eval("box.textContent")), (vec![json!("Niger")], json!("Niger")));
+}
+
+#[test]
 fn select_presses_no_ordinary_button() {
     let fixture = Fixture::shared();
     let tab = fixture.open("<div class=dropdown-area><p>Country</p><button onclick=report()>Delete</button></div>");

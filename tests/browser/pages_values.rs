@@ -264,7 +264,8 @@ fn a_control_is_unseen_however_it_is_put_away() {
             "<div><select aria-label=Size style='position:absolute;{style}'><option>Small<option>Large</select>
             <i></i><small>Choose</small><button aria-haspopup=listbox>Small</button></div>"
         ));
-        tab.refuses("select", json!({ "ref": tab.ref_of("combobox"), "values": ["Large"] }), "does not follow");
+        tab.refuses("select", json!({ "ref": tab.ref_of("combobox"), "values": ["Large"] }), "showed no options");
+        assert_eq!(tab.eval("document.querySelector('select').value"), "Small");
     }
     let tab = fx.open("<div><pre>></pre><input aria-label=Line style='opacity:0'></div>");
     tab.refuses("type", typing(&tab, "pwd"), "drew nothing");
