@@ -12,7 +12,7 @@ import { tabhandConfig } from './tools.mjs';
 export const flowOf = (folder, { id }) => [join(folder, `${id}.flow`), join(folder, id, 'history.flow')].find(existsSync);
 
 /** @type {(text: string, port: number) => string} Points a recording at the app on this port. */
-export const movedTo = (text, port) => text.replace(/(127\.0\.0\.1(?::|%3A))\d+/gi, `$1${port}`);
+export const movedTo = (text, port) => text.replace(/(127(?:\\?\.[01]){3}(?::|%3A))\d+/gi, `$1${port}`);
 
 /**
  * The values of a flow's `${password}`, `${password2}` and so on. Any beyond the job's last confirm that one.
@@ -25,6 +25,7 @@ export function variablesOf(flow, { passwords }) {
 
 /**
  * The flow passed if `code` is 0 and `fault` is null. `ms` is the time of the flow alone, with the browser's start.
+ * `exported` is the replay's own history as a Playwright test.
  * @param {Job} job
  * @param {string} file
  */
@@ -39,9 +40,10 @@ export async function replay(job, file) {
     writeFileSync(copy, flow);
     const variables = Object.entries(variablesOf(flow, job)).flatMap(([name, value]) => ['--var', `${name}=${value}`]);
     const began = performance.now();
-    const { code, stdout, stderr } = await home.tryCli('run', copy, ...variables);
+    const { code, stdout, stderr } = await home.tryCli('run', copy, '--timeout-ms', '60000', ...variables);
     const ms = performance.now() - began;
-    return { code, output: stdout + stderr, ms, fault: await faultIn(job, app) };
+    const fault = await faultIn(job, app);
+    return { code, output: stdout + stderr, ms, fault, exported: await home.cli('history', '--playwright') };
   } finally {
     await home.close();
     await app.close();

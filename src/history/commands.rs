@@ -152,7 +152,7 @@ fn of_action(
             (line.switch("slowly", typing.slowly), [entry].into_iter().chain(submit).collect())
         }
         Action::InsertText(insertion) => of_insertion(&typed(&insertion.text.0, record.is_secret)),
-        Action::Press(press) if record.is_secret => {
+        Action::Press(press) if record.is_secret && !press.types_nothing() => {
             let focus = first.map(|field| (Line::new("click").with(&field.name), vec![field.call("focus", "")]));
             return Some(focus.into_iter().chain([of_insertion(&typed(&press.key.0, true))]).collect());
         }

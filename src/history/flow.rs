@@ -1,8 +1,9 @@
 //! Writes steps as the lines of a flow.
 
 use super::Typed;
-use super::pages::{Move, escaped};
+use super::pages::Move;
 use crate::api::{Locator, Name};
+use crate::text::glob::Glob;
 
 /// One command, as it is put together.
 pub struct Line {
@@ -86,7 +87,7 @@ pub fn text(dropped: usize, moves: &[Move<'_>]) -> String {
             Move::Focus(label) => lines.push(format!("focus {label}")),
             Move::Step { step, .. } => lines.extend(step.lines.iter().cloned()),
             Move::Arrive(address) => {
-                let glob = address.pattern(|part| escaped(part, "\\*{},"), "/", "*", "**");
+                let glob = address.pattern(Glob::escaped, "/", "*", "**");
                 lines.push(Line::new("wait").option("url", Some(glob.replace("/***", "/**"))).finish());
             }
         }

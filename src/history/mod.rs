@@ -107,7 +107,8 @@ pub struct History {
 
 impl History {
     pub fn record(&mut self, record: &Record<'_>) {
-        let is_key = matches!(record.deed, Deed::Act(Action::Press(_))) && record.is_secret;
+        let is_key =
+            matches!(record.deed, Deed::Act(Action::Press(press)) if !press.types_nothing()) && record.is_secret;
         let sort = match record.deed {
             Deed::Open(_) => Sort::Open,
             Deed::Navigate(_) => Sort::Navigation,

@@ -106,8 +106,3 @@ impl Address {
         parts.join(slash) + if self.is_open_ended { rest } else { "" }
     }
 }
-
-/// Puts a backslash before each of `special`.
-pub fn escaped(text: &str, special: &str) -> String {
-    text.chars().flat_map(|letter| special.contains(letter).then_some('\\').into_iter().chain([letter])).collect()
-}

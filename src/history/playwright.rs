@@ -1,7 +1,8 @@
 //! Writes steps as a test for `@playwright/test`.
 
-use super::pages::{Move, escaped};
+use super::pages::Move;
 use super::{Sort, Typed};
+use crate::text::quote::backslashed;
 
 /// A JavaScript string.
 pub fn string(text: &str) -> String {
@@ -45,7 +46,7 @@ pub fn test(dropped: usize, moves: &[Move<'_>]) -> String {
                 body.extend(popups.last().map(|label| format!("const {label} = (page = await {label}Opens);")));
             }
             Move::Arrive(address) => {
-                let pattern = address.pattern(|part| escaped(part, "\\^$.*+?()[]{}|"), "\\/", "[^/]*", ".*");
+                let pattern = address.pattern(|part| backslashed(part, "\\^$.*+?()[]{}|"), "\\/", "[^/]*", ".*");
                 body.push(format!("await page.waitForURL(/^{pattern}$/);"));
             }
         }

@@ -137,17 +137,22 @@ async fn find(tab: &Arc<Tab>, name: &Name, usage: Use, mut deadline: Deadline) -
 
 /// Most refs get their name from the reading that gave them. Only a twin or a nameless element costs another.
 async fn target_of_ref(tab: &Arc<Tab>, reference: Ref, usage: Use, deadline: Deadline) -> Target {
-    let is_live = tab.knows(reference);
-    let simple = tab.latest_outline().filter(|_| is_live).and_then(|outline| {
+    if !tab.knows(reference) {
+        return Target::default();
+    }
+    let simple = tab.latest_outline().and_then(|outline| {
         let finder = Finder::new(&outline);
         let index = finder.index_of(reference)?;
-        Some(Target::of(&finder, index, Some(finder.simple_name(index, usage)?))).filter(Target::is_complete)
+        let name = finder.simple_name(index, usage)?;
+        Some((name.own.stretches[0].clone(), Target::of(&finder, index, Some(name))))
     });
-    if simple.is_some() || !is_live {
-        return simple.unwrap_or_default();
-    }
     let deadline = Deadline::after(TIME_TO_NAME.min(deadline.remaining() / 3));
     let named = async {
+        if let Some((words, target)) = simple.filter(|(_, target)| target.is_complete())
+            && !tab.may_have_new_twin(reference, &words).await?
+        {
+            return Ok(target);
+        }
         let outline = tab.read_for_names(deadline).await?;
         let index = outline.nodes.iter().position(|node| node.reference() == Some(reference));
         let index = index.ok_or(Failure::document_gone())?;

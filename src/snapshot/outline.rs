@@ -75,6 +75,8 @@ pub struct Details {
     pub is_labelled: bool,
     /// It is drawn inside the list that follows it, as a choice or a placeholder.
     pub is_in_list: bool,
+    /// The label that the layout gives a field, where the order of the text does not.
+    pub placed_label: String,
     /// The title of an option or a card, which has a description under it.
     pub first_line: String,
     /// What its text was joined from, and whether each piece is an element's whole text.
@@ -100,6 +102,7 @@ static NO_DETAILS: Details = Details {
     has_badge: false,
     is_labelled: false,
     is_in_list: false,
+    placed_label: String::new(),
     first_line: String::new(),
     pieces: Vec::new(),
 };
@@ -182,7 +185,10 @@ impl Outline {
                 }
                 let Details { label, hint, placeholder, suggestions, restyled, error, ticking, wording, .. } = details;
                 let texts = [label, hint, placeholder, suggestions, restyled, error, ticking, wording];
-                texts.into_iter().chain([&mut details.first_line]).for_each(|text| mask::in_place(Place::Page, text));
+                texts
+                    .into_iter()
+                    .chain([&mut details.first_line, &mut details.placed_label])
+                    .for_each(|text| mask::in_place(Place::Page, text));
             }
         }
         self

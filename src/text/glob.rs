@@ -1,5 +1,7 @@
 //! URL globs: `*` stops at `/`, `**` does not, `{a,b}` is either, `\` escapes, and all else is literal.
 
+use super::quote::backslashed;
+
 /// A pattern as a small automaton, so that matching takes pattern length times URL length at worst.
 #[derive(Clone, Debug)]
 pub struct Glob(Vec<Step>);
@@ -51,6 +53,11 @@ impl Glob {
             steps.push(step);
         }
         Self(steps)
+    }
+
+    /// A pattern for exactly this text.
+    pub fn escaped(text: &str) -> String {
+        backslashed(text, "\\*{},")
     }
 
     /// Whether the pattern covers the whole of `url`.

@@ -38,6 +38,11 @@ pub fn push_quoted(out: &mut String, text: &str) {
     out.push('"');
 }
 
+/// Puts a backslash before each of `special`.
+pub fn backslashed(text: &str, special: &str) -> String {
+    text.chars().flat_map(|letter| special.contains(letter).then_some('\\').into_iter().chain([letter])).collect()
+}
+
 /// Replaces line breaks by spaces, so that a page's text cannot pose as a line of ours.
 pub fn one_line(text: &str) -> String {
     text.replace(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}'], " ")

@@ -152,6 +152,24 @@ fn http_and_the_tool_say_where_a_flow_stopped_and_show_the_page() {
 }
 
 #[test]
+fn a_history_names_a_ref_as_the_page_then_was() {
+    let fixture = Fixture::shared();
+    let session = Session::new(&fixture);
+    session.cli(&[
+        "open",
+        &fixture.site.page(
+            "<p>Oak <button onclick=report(1)>Edit</button></p><p id=more hidden>Elm <button>Edit</button></p>
+        <button onclick='more.hidden = false'>More</button><input type=password aria-label=Key value=x>",
+        ),
+    ]);
+    let page = session.cli(&["snapshot"]);
+    ["More", "Edit"].iter().for_each(|name| drop(session.cli(&["click", &ref_in(&page, name)])));
+    session.cli(&["press", "Delete", "--ref", "Key"]);
+    let flow = session.cli(&["history"]);
+    assert!(flow.ends_with("click More\nclick '\"Edit\" in \"Oak\"'\npress Delete --ref Key\n"), "{flow}");
+}
+
+#[test]
 fn a_history_replays_refs_tabs_and_dialogs_and_holds_no_secret() {
     let fixture = Fixture::shared();
     let help = fixture.site.page_at("/help", "<button onclick=\"report('help')\">Thanks</button>");

@@ -66,6 +66,17 @@ fn select_turns_to_the_drawn_list_if_it_does_not_follow_its_select() {
 }
 
 #[test]
+fn select_tells_apart_labels_that_differ_only_in_case_or_number() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(&drawn_list(BOX, "options = () => ['Ada', 'ada', 'Plan (1)', 'Plan (2)']"));
+    let labels = ["Ada", "ada", "Plan (1)", "Plan (2)"];
+    labels.iter().for_each(|label| drop(tab.act("select", choose(label))));
+    tab.act("wait", json!({ "ref": "\"Country\"", "value": "Plan (2)" }));
+    assert!(tab.try_act("select", choose("Plan (3)")).error(500).contains("has no option"));
+    assert_eq!(fixture.site.reports(), labels);
+}
+
+#[test]
 fn select_presses_no_ordinary_button() {
     let fixture = Fixture::shared();
     let tab = fixture.open("<div class=dropdown-area><p>Country</p><button onclick=report()>Delete</button></div>");

@@ -83,6 +83,10 @@ fn in_means_the_record_that_holds_the_text_however_it_is_built() {
         "<div class=card><div class=head><h3>NAME</h3><small>today</small></div><div class=foot><p>40 kg</p>ACTION</div></div>",
         "<h2>NAME</h2><p>40 kg</p>ACTION",
         "<dl><dt>NAME<dd>40 kg ACTION</dl>",
+        "<div class=row><span>NAME</span> ACTION</div>",
+        "<p>NAME ACTION</p>",
+        "<div class=css-NAME1><p class=css-NAME2>NAME</p><p>40 kg</p>ACTION</div>",
+        "<ul><li><a href=#><div>NAME</div><div>Owner</div></a> ACTION</ul>",
         "<fieldset><legend>NAME</legend>ACTION</fieldset>",
         "<div><input value=NAME aria-label=Tree> ACTION</div>",
     ] {
@@ -90,6 +94,77 @@ fn in_means_the_record_that_holds_the_text_however_it_is_built() {
         assert_eq!(clicked(&fixture, &html, r#""Cancel" in "Ash""#), Ok(json!("Ash")), "{record}");
         let refusal = clicked(&fixture, &html, r#""Cancel" in "Elm""#).unwrap_err();
         assert!(refusal.contains(r#"button "Cancel" in "Oak"#), "{record}: {refusal}");
+    }
+}
+
+#[test]
+fn a_grid_needs_no_wrappers_for_its_rows() {
+    let rows = ["Oak", "Elm", "Ash"].map(|id| format!("<i>{id}</i><i>40 kg</i><button id={id} $>Cancel</button>"));
+    let html = handled(&format!("<div style='display: grid'>{}</div>", rows.concat()));
+    for id in ["Oak", "Elm", "Ash"] {
+        assert_eq!(clicked(&Fixture::shared(), &html, &format!(r#""Cancel" in "{id}""#)), Ok(json!(id)));
+    }
+}
+
+#[test]
+fn in_takes_no_record_that_only_resembles_or_lies_under_the_named_one() {
+    let fixture = Fixture::shared();
+    for (html, place) in [
+        ("<ul><li>Smith, John <button $>Delete</button><li>Smith <button>Edit</button></ul>", "Smith"),
+        ("<ul><li>Paris – Texas <button $>Delete</button><li>Paris <button>Edit</button></ul>", "Paris"),
+        ("<ul><li>Report (2) <button $>Delete</button><li>Plan <button>Edit</button></ul>", "Report"),
+        ("<ul><li>Report (2) <button $>Delete</button><li>Plan <button>Edit</button></ul>", "Report (3)"),
+        ("<ul><li>Ada<p>Hello</p><ul><li>Bob<p>A reply</p><button $>Delete</button></ul></ul>", "Ada"),
+        (
+            "<div><div class=row><b>Ada</b> owner</div><div class=row><b>Bob</b> guest <button $>Delete</button></div></div>",
+            "Ada",
+        ),
+        ("<div style='display: grid'><button>Edit</button><i>Ada</i><button $>Delete</button><i>Bob</i></div>", "Ada"),
+        ("<div><i>Cy</i><button $>Delete</button><i>Ada</i> <i>Bob</i><button $>Delete</button></div>", "Ada"),
+        (
+            "<div style='display: grid'><i>Ada</i><i></i><i>Bob</i><button $>Delete</button><i>Cy</i><button $>Delete</button></div>",
+            "Ada",
+        ),
+        ("<table><tr><td rowspan=2>Ada<td><button $>Delete</button><tr><td><button $>Delete</button></table>", "Ada"),
+    ] {
+        assert!(clicked(&fixture, &handled(html), &format!(r#""Delete" in "{place}""#)).is_err(), "{html}");
+    }
+}
+
+#[test]
+fn a_field_never_gets_its_neighbours_label() {
+    let fixture = Fixture::shared();
+    let grid = "<div style='display: grid; grid-template-columns: 1fr 1fr'>";
+    for html in [
+        "<div>Red <input type=checkbox> Green <input type=checkbox id=it> Blue <input type=checkbox></div>",
+        "<div>Colours: <input type=checkbox> Red <input type=checkbox id=it> Green</div>",
+        "<div><input><label>Red</label><input id=it><label>Green</label><input><label>Blue</label></div>",
+        "<h2>Mix</h2><div><input id=it><label>Green</label></div><div><input><label>Blue</label></div>",
+        "<div>Red <input> px</div><div>Green <span><input id=it> px</span></div>",
+        &format!("{grid}<div>Red</div><div>Green</div><input><input id=it></div>"),
+        "<table><tr><td>Green<td>Red<tr><td><input id=it><td><input></table>",
+        "<table><tr><td><input type=checkbox id=it><td>Green<tr><td><input type=checkbox><td>Red</table>",
+        "<label>Green</label><div><div><button>Bold</button><button>Link</button></div><div contenteditable id=it></div></div>",
+    ] {
+        let tab = fixture.open(html);
+        tab.act("fill", json!({ "fields": [{ "ref": "\"Green\"", "value": "1" }] }));
+        assert_eq!(
+            tab.eval("it.type === 'checkbox' ? it.checked : (it.value ?? it.textContent) === '1'"),
+            true,
+            "{html}"
+        );
+    }
+}
+
+#[test]
+fn a_click_on_a_rows_text_leaves_its_checkbox_alone() {
+    let fixture = Fixture::shared();
+    for row in [
+        "<ul><li><input type=checkbox $><label id=it>Milk</label></ul>",
+        "<table><tr><td id=it>Milk<td><input type=checkbox $></table>",
+    ] {
+        let html = handled(&format!("{row}<script>onclick = (event) => report(event.target.id)</script>"));
+        assert_eq!(clicked(&fixture, &html, r#""Milk""#), Ok(json!("it")), "{row}");
     }
 }
 

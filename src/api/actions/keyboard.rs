@@ -143,7 +143,7 @@ impl Press {
         Chord::parse(&self.key.0, Platform::LOCAL)
     }
 
-    fn types_nothing(&self) -> bool {
+    pub(crate) fn types_nothing(&self) -> bool {
         let Ok(chord) = self.chord() else { return false };
         let held = chord.keys().iter().fold(Modifiers::NONE, |held, key| held.with(key.modifier()));
         chord.keys().iter().all(|key| key.text(held).is_none_or(|text| text == "\r"))

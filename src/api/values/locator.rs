@@ -33,7 +33,10 @@ impl Locator {
         match text.parse() {
             Ok(reference) => Ok(Self::Ref(reference)),
             Err(_) if text.contains('"') => Name::parse(text).map(Self::Name),
-            Err(_) => Err(NEITHER.to_owned()),
+            // As in `textbox nth 2`, which has no text.
+            Err(_) => {
+                Name::parse(text).ok().filter(|_| text.trim().contains(' ')).map(Self::Name).ok_or(NEITHER.to_owned())
+            }
         }
     }
 

@@ -90,9 +90,7 @@ impl Name {
         }
         let starts_place = |place: &str| starts_quoted(place) || ref_at(place).is_some();
         let starts_tail = |before: &str, rest: &str| match word(rest) {
-            ("in", place) if is_only_a_role(before) || before == "button" => {
-                known_role(word(place).0).is_some() || starts_place(place)
-            }
+            ("in", _) if is_only_a_role(before) || before == "button" => true,
             ("in", place) => starts_place(place),
             ("nth", number) => !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()),
             _ => false,
@@ -163,7 +161,7 @@ fn check_length(text: &str) -> Result<(), String> {
 /// Nobody labels a control with these words, unlike `search` or `menu`.
 fn is_only_a_role(word: &str) -> bool {
     matches!(word, "textbox" | "searchbox" | "combobox" | "listbox" | "spinbutton" | "checkbox" | "radiogroup")
-        || matches!(word, "dialog" | "alertdialog" | "tablist" | "tabpanel" | "listitem" | "iframe")
+        || matches!(word, "dialog" | "alertdialog" | "tablist" | "tabpanel" | "listitem" | "iframe" | "slider")
 }
 
 /// A bare number is no ref here, as in `Sold in 2024`.
@@ -269,7 +267,12 @@ impl fmt::Display for Place {
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.own.fmt(f)?;
+        match self.own.role.filter(|role| {
+            self.own == Part::any(role) && is_only_a_role(role) && (self.nth.is_some() || !self.places.is_empty())
+        }) {
+            Some(role) => role.fmt(f)?,
+            None => self.own.fmt(f)?,
+        }
         self.places.iter().try_for_each(|place| write!(f, " in {place}"))?;
         self.nth.iter().try_for_each(|nth| write!(f, " nth {nth}"))
     }
@@ -287,14 +290,14 @@ mod tests {
             ("dialog", r#"dialog "*""#),
             ("search", r#""search""#),
             ("Sold in 2024", r#""Sold in 2024""#),
-            ("textbox in e12 nth 2", r#"textbox "*" in e12 nth 2"#),
+            ("textbox in e12 nth 2", "textbox in e12 nth 2"),
             ("Open in dialog", r#""Open in dialog""#),
-            ("textbox in dialog", r#"textbox "*" in dialog"#),
+            ("textbox in dialog", "textbox in dialog"),
             ("Sign in now", r#""Sign in now""#),
             (r#"Say "hi""#, r#""Say \"hi\"""#),
             (r#"Edit in row "Ada" nth 2"#, r#""Edit" in row "Ada" nth 2"#),
-            (r#"checkbox in "Ada""#, r#"checkbox "*" in "Ada""#),
-            ("textbox nth 2", r#"textbox "*" nth 2"#),
+            (r#"checkbox in "Ada""#, r#"checkbox in "Ada""#),
+            ("textbox nth 2", "textbox nth 2"),
             (r#"button"OK"in dialog"#, r#"button "OK" in dialog"#),
             (r"C:\new 2\*3*", r#""C:\\new 2\*3*""#),
             (r#"link "a\u003db\q""#, r#"link "a=b\\q""#),

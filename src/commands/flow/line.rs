@@ -19,6 +19,7 @@ use crate::commands::snapshot::{FindCommand, SnapshotCommand};
 use crate::commands::{Command, subcommands};
 use crate::formats::flow::{Statement, filled, unfilled, variables};
 use crate::formats::framing::jsonc;
+use crate::text::glob::Glob;
 use crate::text::spelling::nearest;
 
 pub type Variables = IndexMap<String, Verbatim>;
@@ -61,7 +62,8 @@ impl Line {
             return Err(Failure::invalid(cause).advice(format!("{guess}it has {}", names.join(", "))));
         }
         // The flags are told from the arguments first, so that no value can turn into one.
-        let arranged = Arranged::new(grammar, &statement.words)?;
+        let arranged = Arranged::new(grammar, &statement.words)
+            .map_err(|failure| Failure::invalid(unfilled(&failure.to_string())))?;
         let words = arranged.named_words().into_iter().map(|(word, name)| fill(word, name, values));
         let words = words.collect::<Result<Vec<_>>>()?;
         let parsed = Self::from_args(&["tabhand"], &words.iter().map(String::as_str).collect::<Vec<_>>());
@@ -105,6 +107,7 @@ fn fill(word: &str, name: &str, values: &Variables) -> Result<String> {
                 .map_err(unusable)?;
             Ok(json.to_string())
         }
+        "glob" => Ok(filled(word, |name| values.get(name).map(|value| Glob::escaped(&value.0)).unwrap_or_default())),
         _ => Ok(plain(word)),
     }
 }

@@ -8,6 +8,7 @@ use super::perform::Performance;
 use crate::api::actions::ElementState;
 use crate::api::values::choice::word_for;
 use crate::api::{ElementFacts, Failure, FailureKind, Locator, Name, Ref, Result};
+use crate::mask::{self, Place};
 use crate::page::read::{Located, Search};
 use crate::runtime::deadline::Deadline;
 use crate::snapshot::naming::{Use, is_toggle, pick};
@@ -63,7 +64,7 @@ impl Condition<'_> {
     fn usage(&self) -> Use {
         match (self.state, self.value) {
             (ElementState::Checked | ElementState::Unchecked, _) => Use::Toggle,
-            (_, Some(_)) => Use::Fill,
+            (_, Some(_)) => Use::Compare,
             _ => Use::Read,
         }
     }
@@ -109,7 +110,12 @@ impl Condition<'_> {
 
     async fn miss_of(&self, on: &Performance<'_>, reference: Ref) -> Result<Option<Miss>> {
         match on.tab.facts(&reference).await {
-            Ok(facts) => Ok(self.unmet(&facts)?.map(Miss::Fact)),
+            Ok(mut facts) => {
+                if self.value.is_some() && (facts.role == "combobox" || facts.value.is_none()) {
+                    self.read_choice(on, reference, &mut facts).await?;
+                }
+                Ok(self.unmet(&facts)?.map(Miss::Fact))
+            }
             Err(Failure { kind: FailureKind::ActFailed | FailureKind::DocumentGone, .. })
                 if self.state == ElementState::Gone && on.tab.has_given(reference) =>
             {
@@ -117,6 +123,18 @@ impl Condition<'_> {
             }
             Err(failure) => Err(failure),
         }
+    }
+
+    /// A drawn list shows its choices beside its field, and may hold its options too.
+    async fn read_choice(&self, on: &Performance<'_>, reference: Ref, facts: &mut ElementFacts) -> Result<()> {
+        let element = on.tab.element(&reference).await?;
+        let is_list =
+            facts.role == "combobox" || facts.attributes.get("class").is_some_and(|it| it.contains("dropdown"));
+        if is_list && facts.tag != "select" && facts.value.as_ref().is_none_or(String::is_empty) {
+            let shown: Vec<String> = element.world.call("act/lists.choiceOf", (element.key,)).await?;
+            facts.value = shown.iter().find(|text| Some(&***text) == self.value).cloned().or(Some(shown.join(", ")));
+        }
+        Ok(())
     }
 
     /// Completes "it ...".
@@ -143,8 +161,9 @@ impl Condition<'_> {
             return Err(Failure::invalid("a password field's value is never compared")
                 .advice("wait for what the page does with it"));
         }
-        let held = facts.value.as_deref().unwrap_or(&facts.text);
+        // What is compared is what a reply would show, so that a guess at a secret is never confirmed.
+        let held = mask::text(Place::Page, facts.value.as_deref().unwrap_or(&facts.text));
         let is_same = held.split_whitespace().eq(wanted.split_whitespace());
-        Ok((!is_same).then(|| format!("holds {}", quoted(&abridged(held, LONGEST_VALUE)))))
+        Ok((!is_same).then(|| format!("holds {}", quoted(&abridged(&held, LONGEST_VALUE)))))
     }
 }

@@ -163,6 +163,7 @@ fn of_action(
         _ => None,
     };
     notes.extend(changes.iter().filter(|_| !planned.observes).flat_map(Change::news));
+    notes.dedup();
     // Leaving a page goes on once its question is answered.
     let is_leaving = is_answered && effects.pending_dialogs().iter().any(|dialog| dialog.r#type == "beforeunload");
     let undone = reply.failure().filter(|_| !is_leaving);

@@ -107,7 +107,7 @@ impl Picking<'_> {
         let Opening { is_open, is_always_open } = control.call("act/lists.begin", json!([control.key()])).await?;
         let at_first = self.shown().await?;
         // A second click on a chosen option may take it back.
-        if !is_always_open && at_first.as_ref().is_some_and(|shown| self.is_among(&shown.texts)) {
+        if !is_always_open && at_first.as_ref().is_some_and(|shown| shown.texts.iter().any(|text| text == self.label)) {
             return Ok(Remark::default());
         }
         let times_shown = self.note_page().await?;
@@ -149,13 +149,18 @@ impl Picking<'_> {
     /// The inner error says why the open list has no such option.
     async fn find_option(&mut self) -> Result<Result<Subject>> {
         let mut offer = self.until_offer(|offer| !offer.options.is_empty()).await?;
-        if offer.wanted.is_empty()
-            && let Some(key) = self.control.call("act/lists.searchField", json!([])).await?
-        {
+        // "ada" may be further down a list that starts with "Ada".
+        let is_exact = offer.wanted.iter().any(|&at| offer.outline.nodes[at].title().contains(self.label));
+        if !is_exact && let Some(key) = self.control.call("act/lists.searchField", json!([])).await? {
             let name = format!("the search field of {}", self.control.name);
             let field = self.search.insert(Subject { element: Element { key, ..self.control.element.clone() }, name });
-            self.input.replace_text(field, self.label, false).await?;
-            self.input.expect_inputs(1);
+            let (input, label, began) = (self.input, self.label, Instant::now());
+            input.replace_text(field, label, false).await?;
+            input.expect_inputs(1);
+            if !offer.wanted.is_empty() {
+                input.tab.note_action(began, None);
+                input.tab.settle_last_action().await;
+            }
             offer = self.until_offer(|offer| !offer.wanted.is_empty()).await?;
         }
         if offer.wanted.is_empty() {
@@ -228,8 +233,8 @@ impl Picking<'_> {
     async fn offer(&mut self) -> Result<Offer> {
         let outline = self.input.tab.read_for_names(self.input.deadline).await?;
         let frame = self.control.element.world.frame_number();
-        let owned: Vec<u32> = self.control.call("act/lists.owned", json!([])).await?;
-        let owned: Vec<_> = owned.into_iter().map(|number| Ref::Element { frame, number }).collect();
+        let keys: [Vec<u32>; 2] = self.control.call("act/lists.owned", json!([])).await?;
+        let owned = keys.map(|keys| keys.into_iter().map(|number| Ref::Element { frame, number }).collect()).into();
         let finder = Finder::new(&outline);
         let (options, wanted) = finder.offered(&owned, &self.before, self.label);
         let room = MOST_REMEMBERED.saturating_sub(self.labels.len());
@@ -257,6 +262,10 @@ impl Picking<'_> {
     /// Call it only while `option` shows, or the key would close the dialog that the list is in.
     async fn close(&self, option: &Element) -> Result<()> {
         self.settled(self.input.press(&Chord::parse("Escape", Platform::LOCAL)?, Duration::ZERO)).await?;
+        if !self.state_of(option).await?.is_shown {
+            return Ok(());
+        }
+        self.settled(self.control.call("act/lists.blur", json!([]))).await?;
         if !self.state_of(option).await?.is_shown {
             return Ok(());
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use tokio::time::{Instant, sleep};
+use tokio::time::{Instant, sleep, timeout};
 
 use super::{Purpose, Request};
 use crate::api::{Failure, FailureKind, Name, Ref, Result};
@@ -18,6 +18,7 @@ use crate::snapshot::{Outline, Subject};
 const TIME_TO_APPEAR: Duration = Duration::from_millis(1500);
 /// How long a page that is loading gets to come up with a control, where plain text already has the name.
 const TIME_FOR_BETTER: Duration = Duration::from_secs(2);
+const TIME_TO_HIT_TEST: Duration = Duration::from_secs(3);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(50);
 /// Of more matches than twice this, only the first and the last are hit-tested.
 const MOST_TESTED: usize = 150;
@@ -46,11 +47,21 @@ impl Tab {
 
     /// Keeps a reading of the whole page. It gives most refs a name without another reading.
     pub fn keep_outline(&self, outline: &Arc<Outline>) {
-        self.update(|state| state.latest_outline = Some(Arc::clone(outline)));
+        self.update(|state| state.latest_outline = Some((Arc::clone(outline), Instant::now())));
     }
 
     pub fn latest_outline(&self) -> Option<Arc<Outline>> {
-        self.read(|state| state.latest_outline.clone())
+        self.read(|state| state.latest_outline.as_ref().map(|(outline, _)| Arc::clone(outline)))
+    }
+
+    /// Whether an action since `latest_outline` may have brought up another element with these words.
+    pub async fn may_have_new_twin(self: &Arc<Self>, reference: Ref, words: &str) -> Result<bool> {
+        let read_at = self.read(|state| state.latest_outline.as_ref().map(|(_, at)| *at));
+        if read_at.is_some_and(|at| !self.has_acted_since(at)) {
+            return Ok(false);
+        }
+        let element = self.element(&reference).await?;
+        element.world.call("read/naming.isReadingStale", (element.key, words)).await
     }
 
     pub async fn search(self: &Arc<Self>, name: &Name, usage: Use, deadline: Deadline) -> Result<Search> {
@@ -115,9 +126,7 @@ impl Tab {
 
     /// Why the search found no one element.
     pub async fn explain(self: &Arc<Self>, search: &Search, name: &Name, usage: Use) -> Failure {
-        let explain = |finder: &Finder| finder.explain(name, &search.best, usage);
-        let judged = Deadline::after(TIME_TO_APPEAR / 4).within(self.judge(&search.outline, explain)).await;
-        Failure::act_failed(judged.unwrap_or_else(|| explain(&Finder::new(&search.outline))))
+        Failure::act_failed(self.judge(&search.outline, |finder| finder.explain(name, &search.best, usage)).await)
     }
 
     /// Plain text is pressed where it stands, and not in the middle of the block around it.
@@ -171,7 +180,8 @@ impl Tab {
         }
         let answers = by_frame.into_values().map(|(refs, keys)| async move {
             let world = self.element(refs.first()?).await.ok()?.world;
-            let verdicts: Vec<bool> = world.call("act/veil.behindModal", (keys,)).await.ok()?;
+            let verdicts: Vec<bool> =
+                timeout(TIME_TO_HIT_TEST, world.call("act/veil.behindModal", (keys,))).await.ok()?.ok()?;
             Some(refs.into_iter().zip(verdicts).filter_map(|(reference, is_behind)| is_behind.then_some(reference)))
         });
         join_all(answers).await.into_iter().flatten().flatten().collect()

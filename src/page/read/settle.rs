@@ -109,6 +109,10 @@ impl Tab {
         });
     }
 
+    pub(super) fn has_acted_since(&self, time: Instant) -> bool {
+        self.read(|state| state.last_action.is_some_and(|last| last.ended > time))
+    }
+
     /// Gives the page the time to react that an observed action would have given it. What has passed since counts.
     pub async fn settle_last_action(self: &Arc<Self>) {
         let is_recent = |last: &LastAction| !last.is_settled && last.ended.elapsed() < super::LONGEST_START;

@@ -79,8 +79,8 @@ pub struct State {
     pub service_workers: ServiceWorkers,
     pub resending: Resending,
     pub refs: RefNumbers,
-    /// The last reading of the whole page, which may be of an earlier document.
-    pub latest_outline: Option<Arc<Outline>>,
+    /// The last reading of the whole page, which may be of an earlier document, and when it was made.
+    pub latest_outline: Option<(Arc<Outline>, tokio::time::Instant)>,
     pub last_action: Option<LastAction>,
     /// How often text has gone into a password field.
     pub secret_edits: u64,

@@ -9,6 +9,7 @@ mod wording;
 use std::collections::{BTreeSet, HashSet};
 use std::ops::Range;
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use self::wording::{Fit, Pattern, folded};
 use super::{Node, Outline};
@@ -27,6 +28,8 @@ pub enum Use {
     Choose,
     /// Type, toggle or choose.
     Fill,
+    /// Compare its value, or the choice that it shows.
+    Compare,
     Read,
 }
 
@@ -65,6 +68,7 @@ pub struct Finder<'a> {
     /// The nodes that the page says are behind a modal. Only a hit test can tell, so it is asked just about ties.
     pub behind_modal: HashSet<usize>,
     tied: Mutex<BTreeSet<usize>>,
+    nodes_searched: AtomicUsize,
 }
 
 impl<'a> Finder<'a> {
@@ -80,11 +84,20 @@ impl<'a> Finder<'a> {
                 previous[next] = Some(index);
             }
         }
-        Self { nodes, parents, ends, previous, behind_modal: HashSet::new(), tied: Mutex::default() }
+        Self {
+            nodes,
+            parents,
+            ends,
+            previous,
+            behind_modal: HashSet::new(),
+            tied: Mutex::default(),
+            nodes_searched: AtomicUsize::new(0),
+        }
     }
 
-    /// The nodes that have so far shared a name with another.
+    /// The nodes that have so far shared a name with another. The work then starts afresh.
     pub fn take_tied(&self) -> BTreeSet<usize> {
+        self.nodes_searched.store(0, Ordering::Relaxed);
         std::mem::take(&mut self.tied.locked())
     }
 
@@ -168,7 +181,10 @@ impl<'a> Finder<'a> {
     }
 
     fn matching(&self, part: &Part, usage: Use) -> Vec<Match> {
+        self.nodes_searched.fetch_add(self.nodes.len(), Ordering::Relaxed);
         let pattern = Pattern::of(part);
+        // A role says that the field is meant, and not the text beside it.
+        let usage = if part.role.is_some() && matches!(usage, Use::Press | Use::Read) { Use::Fill } else { usage };
         let judge = |(index, node): (usize, &Node)| {
             let is_of_kindred_role = part.role.map_or(Some(false), |role| role_fit(role, node))?;
             let (source, fit) = match part.role {
@@ -200,7 +216,7 @@ impl<'a> Finder<'a> {
             })
             .or_else(|| from(Source::Label, &details.placeholder))
             .or_else(|| from(Source::Label, self.label_beside(index, usage)?))
-            .or_else(|| from(Source::Label, &details.hint))
+            .or_else(|| from(Source::Label, &details.hint).filter(|_| !self.leaves_row_text(index, usage)))
             .or_else(|| from(Source::Part, &details.first_line))
             .or_else(|| from(Source::Part, if node.is("combobox") && usage != Use::Type { &node.text } else { "" }))
             .or_else(|| from(Source::Part, self.shown_in_list(index)?))
@@ -209,7 +225,7 @@ impl<'a> Finder<'a> {
 
     /// `dialog "Summary"` is also a dialog whose heading says so, and `row "Ada"` the row with that cell.
     fn content_fit(&self, index: usize, pattern: &Pattern) -> Option<(Source, Fit)> {
-        let holds_it = || self.below(index).any(|below| self.holds_text(below, pattern));
+        let holds_it = || self.below(index).any(|below| self.hold(below, pattern).is_some());
         (places::is_container(&self.nodes[index]) && holds_it()).then_some((Source::Content, Fit::Words))
     }
 
@@ -267,6 +283,6 @@ fn can_take(node: &Node, usage: Use) -> bool {
         Use::Type => node.has_value() && !node.is("listbox") && !node.details().kind.starts_with("select."),
         Use::Toggle => is_toggle(node),
         Use::Choose => matches!(&*node.role, "combobox" | "listbox" | "radiogroup"),
-        Use::Fill => node.has_value() || is_toggle(node),
+        Use::Fill | Use::Compare => node.has_value() || is_toggle(node),
     }
 }

@@ -19,7 +19,12 @@ impl Finder<'_> {
 
     /// What a list offers, and which of that has the label. Its options are those in `owned`, which are the control
     /// and what the page says are its lists, or else among what came since `before`. Without roles, any new line may be an option.
-    pub fn offered(&self, owned: &[Ref], before: &HashSet<Ref>, label: &str) -> (Vec<usize>, Vec<usize>) {
+    pub fn offered(
+        &self,
+        (owned, in_panes): &(Vec<Ref>, Vec<Ref>),
+        before: &HashSet<Ref>,
+        label: &str,
+    ) -> (Vec<usize>, Vec<usize>) {
         let lists: Vec<_> = owned.iter().filter_map(|list| self.index_of(*list)).map(|at| self.below(at)).collect();
         let is_shown = |&at: &usize| {
             let node = &self.nodes[at];
@@ -28,7 +33,7 @@ impl Finder<'_> {
         };
         let shown = (0..self.nodes.len()).filter(is_shown);
         let listed = shown.clone().filter(|at| lists.iter().any(|list| list.contains(at)));
-        let new = shown.filter(|&at| self.keyed(at).is_some_and(|reference| !before.contains(&reference)));
+        let new = shown.clone().filter(|&at| self.keyed(at).is_some_and(|reference| !before.contains(&reference)));
         let with_role = |at: &usize| has_option_role(&self.nodes[*at]);
         // The widget's own words pass for new if it is redrawn, and a pane of options has all of theirs.
         let control = owned.first().and_then(|control| self.index_of(*control));
@@ -42,10 +47,13 @@ impl Finder<'_> {
         };
         let is_in_listbox =
             |&at: &usize| self.line(at).skip(1).any(|up| self.nodes[up].is("listbox") || self.nodes[up].is("menu"));
-        let choices: [Vec<usize>; 4] = [
+        let in_panes: HashSet<_> = in_panes.iter().collect();
+        let in_panes = shown.filter(|&at| self.keyed(at).is_some_and(|it| in_panes.contains(&it))).filter(is_line);
+        let choices: [Vec<usize>; 5] = [
             listed.clone().filter(with_role).collect(),
             new.clone().filter(with_role).collect(),
             new.filter(is_line).collect(),
+            in_panes.collect(),
             listed.filter(is_in_listbox).filter(is_line).collect(),
         ];
         let mut offers = choices.into_iter().filter(|options| !options.is_empty());
@@ -63,18 +71,23 @@ impl Finder<'_> {
         let is_span =
             |index: usize, source| source == Source::Part && self.nodes[index].details().first_line.is_empty();
         matches.retain(|each| offered.binary_search(&each.index).is_ok() && !is_span(each.index, each.source));
-        self.best(matches, &name, Use::Press)
+        matches.retain(|each| Pattern::of(&name.own).allows(each.fit));
+        let mut best = self.best(matches, &name, Use::Press);
+        if best.iter().any(|&at| self.nodes[at].title() == label) {
+            best.retain(|&at| self.nodes[at].title() == label);
+        }
+        best
     }
 
     /// How often the page shows the label outside a list of options.
     pub fn times_shown(&self, label: &str) -> usize {
         let pattern = Pattern::of(&Part::literal(None, label));
         let is_offer = |at: usize| self.line(at).any(|up| has_option_role(&self.nodes[up]));
-        (0..self.nodes.len()).filter(|&at| self.holds_text(at, &pattern) && !is_offer(at)).count()
+        (0..self.nodes.len()).filter(|&at| self.hold(at, &pattern).is_some() && !is_offer(at)).count()
     }
 }
 
 /// Whether `text` has the words of `label`.
 pub fn reads_as(label: &str, text: &str) -> bool {
-    Pattern::of(&Part::literal(None, label)).fit(text).is_some()
+    Pattern::of(&Part::literal(None, label)).fit_keeping_count(text).is_some()
 }

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 use std::iter::successors;
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 
-use super::wording::Pattern;
+use super::wording::{Fit, Pattern};
 use super::{Finder, Node, Source, Use, role_fit};
 use crate::api::values::name::Place;
 
@@ -13,7 +14,7 @@ const NEAR_SIBLINGS: usize = 3;
 /// A larger sibling is a part of the page, and no record.
 const LARGEST_RECORD: usize = 300;
 /// What stands between the facts of one line, as in "Grace Desk – $40".
-const SEPARATORS: [&str; 9] = [" - ", "–", "—", "·", "•", "|", ": ", " (", ", "];
+const SEPARATORS: [&str; 7] = [" - ", "–", "—", "·", "•", "|", ": "];
 
 pub fn is_container(node: &Node) -> bool {
     is_record(node)
@@ -31,6 +32,14 @@ pub fn is_record(node: &Node) -> bool {
 fn is_boundary(node: &Node) -> bool {
     let is_part_of_page = matches!(node.details().kind.split('.').next(), Some("section" | "form"));
     is_part_of_page || (is_container(node) && !matches!(&*node.role, "toolbar" | "figure" | "list" | "banner"))
+}
+
+/// How surely a node shows a text. The better is the smaller.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Hold {
+    Whole,
+    /// Between separators, or before a count.
+    Loosely,
 }
 
 /// What one text's place holds.
@@ -74,61 +83,76 @@ impl Finder<'_> {
             Place::Words(part) => part,
             Place::Ref(reference) => return Vec::from_iter(self.index_of(*reference)),
         };
+        self.nodes_searched.fetch_add(self.nodes.len(), Ordering::Relaxed);
         let pattern = Pattern::of(place);
-        let is_anchor = |&at: &usize| match place.role {
-            Some(role) if role_fit(role, &self.nodes[at]).is_none() => false,
-            Some(_) if place.is_any_text() || self.content_fit(at, &pattern).is_some() => true,
-            _ => self.holds_text(at, &pattern),
+        let hold = |at: usize| match place.role {
+            Some(role) if role_fit(role, &self.nodes[at]).is_none() => None,
+            Some(_) if place.is_any_text() => Some(Hold::Whole),
+            Some(_) if is_container(&self.nodes[at]) => self.subtree(at).filter_map(|it| self.hold(it, &pattern)).min(),
+            _ => self.hold(at, &pattern),
         };
-        let mut anchors: Vec<_> = (0..self.nodes.len()).filter(is_anchor).collect();
-        if anchors.iter().any(|&at| !self.nodes[at].is_unseen()) {
-            anchors.retain(|&at| !self.nodes[at].is_unseen());
+        let mut anchors: Vec<_> = (0..self.nodes.len()).filter_map(|at| Some((at, hold(at)?))).collect();
+        if anchors.iter().any(|&(at, _)| !self.nodes[at].is_unseen()) {
+            anchors.retain(|&(at, _)| !self.nodes[at].is_unseen());
         }
-        anchors
+        // The row "Paris" wins over the row "Paris – Texas". A page's title wins over no row.
+        if anchors.iter().any(|&(at, hold)| {
+            hold == Hold::Whole && self.level(at).is_none_or(|level| level > 1) && self.is_in_record(at)
+        }) {
+            anchors.retain(|(_, hold)| *hold == Hold::Whole);
+        }
+        anchors.into_iter().map(|(at, _)| at).collect()
     }
 
-    /// Whether the node shows the text: as its name or its value, or as one of the facts of its line.
-    pub(super) fn holds_text(&self, index: usize, pattern: &Pattern) -> bool {
-        let node = &self.nodes[index];
-        let fits = |text: &str| !text.is_empty() && pattern.fit(text).is_some();
-        let is_prose = !node.has_control_role();
-        let is_named = self.words_fit(index, pattern, Use::Read).is_some_and(|(source, _)| source != Source::Label);
-        let is_shown = is_named
-            || fits(&node.text)
-            || (is_prose && node.details().pieces.iter().any(|(piece, _)| fits(piece)))
-            || (is_prose && SEPARATORS.iter().any(|mark| node.text.contains(mark) && node.text.split(mark).any(fits)));
-        is_shown && !node.details().folded
+    /// How the node shows the text: as its name or its value, or as one of the facts of its line.
+    pub(super) fn hold(&self, index: usize, pattern: &Pattern) -> Option<Hold> {
+        let node = Some(&self.nodes[index]).filter(|node| !node.details().folded)?;
+        let fit = |text: &str| Some(text).filter(|text| !text.is_empty()).and_then(|text| pattern.fit(text));
+        let named = self.words_fit(index, pattern, Use::Read).filter(|(source, _)| *source != Source::Label);
+        let pieces = node.details().pieces.iter().filter_map(|(piece, _)| fit(piece));
+        let is_fragment = || {
+            let marks = SEPARATORS.iter().filter(|mark| !node.has_control_role() && node.text.contains(**mark));
+            marks.flat_map(|mark| node.text.split(*mark)).any(|part| fit(part).is_some_and(|fit| fit != Fit::Count))
+        };
+        match named.map(|(_, fit)| fit).into_iter().chain(fit(&node.text)).chain(pieces).min() {
+            Some(Fit::Marks | Fit::Words) => Some(Hold::Whole),
+            // A section has a count, where a record has a number.
+            Some(Fit::Count) => (self.level(index).is_some() || !self.is_in_record(index)).then_some(Hold::Loosely),
+            None => is_fragment().then_some(Hold::Loosely),
+        }
     }
 
-    /// For a place that is named itself, such as a dialog.
+    fn is_in_record(&self, index: usize) -> bool {
+        self.line(index).any(|at| is_record(&self.nodes[at]) || self.has_like_sibling(at, index))
+    }
+
+    /// For a place that is named itself, such as a dialog. An item does not own the controls of the items below it.
     fn catch_in(&self, container: usize, wanted: &[usize]) -> Catch {
         let place = self.subtree(container);
-        let inside = part_in(wanted, &place);
-        // An item of a tree or a list has its own controls, and those of the items below it.
-        let is_own =
-            |&at: &usize| !self.line(at).take_while(|&up| up != container).any(|up| is_record(&self.nodes[up]));
-        let own: Vec<_> = inside.iter().copied().filter(is_own).collect();
-        let prefers_own = is_record(&self.nodes[container]) && !own.is_empty();
-        Catch { place, found: if prefers_own { own } else { inside.to_vec() }, is_nested: false }
+        let is_own = |&at: &usize| !is_record(&self.nodes[container]) || !self.is_in_nested_record(at, container);
+        Catch { found: part_in(wanted, &place).iter().copied().filter(is_own).collect(), place, is_nested: false }
     }
 
     /// Widens the place around a text until it holds something wanted, or is a whole record or section.
     fn catch_around(&self, anchor: usize, wanted: &[usize], climbed: &mut HashSet<(usize, usize)>) -> Option<Catch> {
         let mut inner = anchor;
         for outer in self.line(anchor) {
-            let place = self.section_in(outer, inner, anchor);
-            let is_last = is_boundary(&self.nodes[outer])
-                || place != self.subtree(outer)
-                || (outer != anchor && self.has_like_sibling(outer, anchor));
+            let is_whole = is_boundary(&self.nodes[outer]) || self.has_like_sibling(outer, anchor);
+            let place = self.section_in(outer, inner, anchor, is_whole);
             // Another anchor has been this way.
-            if !climbed.insert((place.start, place.end)) && outer != anchor && place != self.subtree(inner) {
+            if outer != anchor && !climbed.insert((place.start, place.end)) {
                 return None;
             }
             let inside = part_in(wanted, &place);
-            let is_own = |&at: &usize| !self.is_in_other_record(at, outer, anchor);
+            let is_own = |&at: &usize| match is_record(&self.nodes[outer]) {
+                true => !self.is_in_nested_record(at, outer) || !self.subtree(outer).contains(&at),
+                false => !self.is_in_other_record(at, outer, anchor),
+            };
             let own: Vec<_> = inside.iter().copied().filter(is_own).collect();
-            let is_nested = own.is_empty() && !inside.is_empty() && self.is_title_of(anchor, inner, outer);
-            if is_nested || !own.is_empty() || is_last {
+            let may_nest = own.is_empty() && !inside.is_empty() && !is_record(&self.nodes[outer]);
+            let is_nested = may_nest && self.is_title_of(anchor, inner, outer);
+            // What is wanted is here, but a neighbour's, or this is all that belongs to the text.
+            if !inside.is_empty() || is_whole || place != self.subtree(outer) {
                 return Some(Catch { found: if is_nested { inside.to_vec() } else { own }, place, is_nested });
             }
             inner = outer;
@@ -138,17 +162,62 @@ impl Finder<'_> {
 
     /// The part of `outer` that belongs to the anchor, which is in its child `inner`. A heading's ends at the next
     /// heading. Loose text owns little of a whole page.
-    fn section_in(&self, outer: usize, inner: usize, anchor: usize) -> Range<usize> {
+    fn section_in(&self, outer: usize, inner: usize, anchor: usize, is_whole: bool) -> Range<usize> {
         let whole = self.subtree(outer);
+        if outer == anchor {
+            return whole;
+        }
+        let spanned =
+            self.nodes[inner].details().states.iter().find_map(|it| it.strip_prefix("rowspan=")?.parse().ok());
+        if let Some(last) = spanned.and_then(|rows| successors(Some(outer), |&row| self.next(row)).take(rows).last()) {
+            return outer..self.ends[last];
+        }
         let Some(level) = self.level(anchor) else {
-            let is_page = outer != anchor && (self.parents[outer].is_none() || self.nodes[outer].is("main"));
-            return if is_page { inner..self.ends[self.next(inner).unwrap_or(inner)] } else { whole };
+            return match self.run_around(anchor).filter(|_| inner == anchor && !is_whole) {
+                Some(run) => run,
+                None if self.is_page(outer) => inner..self.ends[self.next(inner).unwrap_or(inner)],
+                None => whole,
+            };
         };
         let is_peer = |&at: &usize| self.level(at).is_some_and(|other| other <= level);
         let start = if (whole.start..inner).rev().any(|at| is_peer(&at)) { inner } else { whole.start };
         let next = (self.ends[inner]..whole.end).find(is_peer);
         let next = next.and_then(|peer| self.line(peer).find(|&at| self.parents[at] == Some(outer)));
         start..next.unwrap_or(whole.end)
+    }
+
+    /// The anchor's row, in a grid that has no wrappers for its rows: texts and controls take turns there.
+    fn run_around(&self, anchor: usize) -> Option<Range<usize>> {
+        let cells = self.below(self.parents[anchor]?);
+        let is_action = |at: usize| self.nodes[at].is_control() && !self.nodes[at].is("link");
+        let leads = is_action(cells.start);
+        let starts_row =
+            |&at: &usize| self.previous[at].is_some_and(|before| is_action(at) == leads && is_action(before) != leads);
+        let start_of = |at: usize| successors(Some(at), |&at| self.previous[at]).take(LARGEST_RECORD).find(starts_row);
+        let end_of = |at: usize| successors(self.next(at), |&at| self.next(at)).take(LARGEST_RECORD).find(starts_row);
+        let (start, end) = (start_of(anchor), end_of(anchor));
+        let has_both = |row: Range<usize>| {
+            row.take(LARGEST_RECORD).any(|at| self.parents[at] == self.parents[anchor] && is_action(at) != leads)
+        };
+        let run = start.unwrap_or(cells.start)..end.unwrap_or(cells.end);
+        let has_other_row = start.is_some() || end.is_some_and(|end| has_both(end..cells.end));
+        let texts = |row: Range<usize>| -> usize {
+            let texts = row.take(LARGEST_RECORD).filter(|&at| self.has_words(at) && !is_action(at));
+            texts.map(|at| self.nodes[at].details().pieces.len().max(1)).sum()
+        };
+        let before = start.and_then(|start| Some(start_of(self.previous[start]?).unwrap_or(cells.start)..start));
+        let after = end.map(|end| end..end_of(end).unwrap_or(cells.end));
+        // A row that has no control runs into the next, and then neither can be told.
+        let others = before.into_iter().chain(after).filter(|row| has_both(row.clone()));
+        if others.map(texts).any(|count| texts(run.clone()) >= 2 * count.max(1)) {
+            return Some(self.subtree(anchor));
+        }
+        (has_other_row && (has_both(run.clone()) || start.is_some())).then_some(run)
+    }
+
+    fn is_page(&self, index: usize) -> bool {
+        let node = &self.nodes[index];
+        self.parents[index].is_none() || node.is("main") || node.details().kind.starts_with("body.")
     }
 
     /// Of a heading. The term of a definition counts as the lowest.
@@ -158,17 +227,17 @@ impl Finder<'_> {
         node.is("heading").then(|| stated().unwrap_or(2)).or(node.is("term").then_some(u32::MAX))
     }
 
-    /// Whether a sibling has a text of its own at the very spot where `wrapper` has the anchor.
+    /// Whether a sibling has a text of its own at the very spot where `wrapper` has the anchor. The cells of a row are
+    /// alike too, and are one record.
     fn has_like_sibling(&self, wrapper: usize, anchor: usize) -> bool {
         let shape = |at: usize| (&self.nodes[at].role, &self.nodes[at].details().kind);
         let route = |from: usize, to: usize| self.line(from).take_while(move |&at| at != to).map(shape);
         let is_like = |other: usize| {
-            let has_same_spot =
-                |at: usize| !self.nodes[at].title().is_empty() && route(at, other).eq(route(anchor, wrapper));
+            let has_same_spot = |at: usize| self.has_words(at) && route(at, other).eq(route(anchor, wrapper));
             self.is_same_sort(wrapper, other) && self.below(other).take(LARGEST_RECORD).any(has_same_spot)
         };
-        // The cells of a row are alike, and are one record.
-        self.nodes[wrapper].is("generic") && self.near_siblings(wrapper).any(is_like)
+        let is_wrapper = wrapper != anchor && matches!(&*self.nodes[wrapper].role, "generic" | "paragraph");
+        is_wrapper && self.near_siblings(wrapper).any(is_like)
     }
 
     fn near_siblings(&self, index: usize) -> impl Iterator<Item = usize> {
@@ -181,6 +250,21 @@ impl Finder<'_> {
         self.nodes[one].role == self.nodes[other].role && tag(one) == tag(other)
     }
 
+    /// A list of actions is made of items too, which have no words besides.
+    fn is_in_nested_record(&self, index: usize, record: usize) -> bool {
+        let mut around = self.line(index).skip(1).take_while(|&at| at > record);
+        around
+            .any(|at| is_record(&self.nodes[at]) && (self.nodes[at].is("treeitem") || self.says_more(at, index, true)))
+    }
+
+    /// Whether `outer` has words besides those of its controls and of `index`.
+    fn says_more(&self, outer: usize, index: usize, counts_links: bool) -> bool {
+        self.below(outer).take(LARGEST_RECORD).any(|at| {
+            let is_caption = !self.nodes[at].is_control() || (counts_links && self.nodes[at].is("link"));
+            is_caption && !self.subtree(index).contains(&at) && self.has_words(at)
+        })
+    }
+
     /// Whether, below `outer`, a record or a section with words of its own holds the node and not the anchor.
     fn is_in_other_record(&self, index: usize, outer: usize, anchor: usize) -> bool {
         let mut around = self.line(index).take_while(|&at| at != outer && !self.subtree(at).contains(&anchor)).skip(1);
@@ -189,12 +273,7 @@ impl Finder<'_> {
             let is_twin = |other: usize| self.nodes[other].details().kind == *kind;
             let is_repeated = matches!(&*node.role, "generic" | "paragraph") && self.near_siblings(at).any(is_twin);
             let is_apart = is_record(node) || matches!(&*node.role, "dialog" | "alertdialog" | "region");
-            let says_more = |other: usize| {
-                let part = &self.nodes[other];
-                let is_caption = !part.is_control() || (part.is("link") && is_apart);
-                is_caption && !self.subtree(index).contains(&other) && part.title().contains(char::is_alphanumeric)
-            };
-            (is_apart || is_repeated) && self.below(at).take(LARGEST_RECORD).any(says_more)
+            (is_apart || is_repeated) && self.says_more(at, index, is_apart)
         })
     }
 
@@ -207,10 +286,9 @@ impl Finder<'_> {
             self.next(inner)
                 .is_some_and(|next| self.is_same_sort(inner, next) && self.nodes[next].details().kind == *kind)
         };
-        let is_page = self.parents[outer].is_none() || self.nodes[outer].is("main");
         self.level(anchor).is_some()
             || node.is("caption")
-            || (!is_page && !node.details().notice && is_first() && !is_one_of_many())
+            || (!self.is_page(outer) && !node.details().notice && is_first() && !is_one_of_many())
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::num::NonZeroU32;
+use std::sync::atomic::Ordering;
 
 use super::places::{is_container, is_record};
 use super::{Finder, Node, Use, can_take, folded};
@@ -15,13 +16,17 @@ const LEAST_PERCENT_ALIKE: usize = 35;
 /// A longer text is named by its start and a star.
 const LONGEST_TEXT: usize = 80;
 const MOST_PLACES_TRIED: usize = 8;
+/// Each name that is tried searches the whole page. After this many nodes in all, a count has to do.
+const MOST_NODES_SEARCHED: usize = 600_000;
 
 impl Finder<'_> {
     /// Its role and its words.
     pub fn described(&self, index: usize, usage: Use) -> String {
         let node = &self.nodes[index];
         let label = self.caption_inside(index).or_else(|| self.label_beside(index, usage)).unwrap_or_default();
-        let words = [node.title(), label, &node.details().hint].into_iter().find(|words| !words.is_empty());
+        // The words of a drawn list are its choice.
+        let own = if node.name.is_empty() || usage == Use::Choose { "" } else { node.title() };
+        let words = [own, label, node.title(), &node.details().hint].into_iter().find(|words| !words.is_empty());
         let words = words.map(|words| format!(" {}", quoted(&abridged(words, LONGEST_TEXT))));
         format!("{}{}", node.role, words.unwrap_or_default())
     }
@@ -42,7 +47,7 @@ impl Finder<'_> {
         let texts = texts.into_iter().filter(|text| !text.is_empty());
         let mut parts: Vec<Part> = texts.flat_map(|text| [part(None, text), part(role, text)]).collect();
         parts.extend(role.filter(|_| parts.is_empty()).map(Part::any));
-        let is_unique = |name: &Name| self.only(name, usage) == Some(index);
+        let is_unique = |name: &Name| self.has_time() && self.only(name, usage) == Some(index);
         let placed = |place: Part| {
             parts.iter().take(2).map(move |own| Name {
                 own: own.clone(),
@@ -59,6 +64,10 @@ impl Finder<'_> {
         plain
             .or_else(|| self.places_of(index).into_iter().flat_map(placed).find(is_unique))
             .or_else(|| parts.iter().skip(1).chain(&parts).find_map(counted))
+    }
+
+    fn has_time(&self) -> bool {
+        self.nodes_searched.load(Ordering::Relaxed) < MOST_NODES_SEARCHED
     }
 
     /// What might tell the node from its twins: the texts of its record, and the names and headings around it.

@@ -8,6 +8,8 @@ pub enum Fit {
     /// TEXT has icons, a count or a star, and the page's text has the very same.
     Marks,
     Words,
+    /// The page's text has a count in brackets that TEXT lacks, or another one.
+    Count,
 }
 
 pub struct Pattern {
@@ -16,6 +18,7 @@ pub struct Pattern {
     /// TEXT in lower case, if more than its words is in it.
     marked: Option<String>,
     icons: String,
+    count: Option<String>,
     /// A word that every match holds. It spares most of a page from being taken apart.
     clue: String,
 }
@@ -24,12 +27,18 @@ impl Pattern {
     pub fn of(part: &Part) -> Self {
         let whole = folded(&part.text());
         let stretches = match &part.stretches[..] {
-            [only] => vec![words(&folded(only))],
+            [only] => vec![words(&folded(only)).0],
             _ => starred(part),
         };
         let runs = stretches.iter().flat_map(|it| it.split(|c: char| !c.is_ascii_alphabetic()));
         let clue = runs.max_by_key(|run| run.len()).unwrap_or_default().to_owned();
-        Self { icons: icons(&whole), marked: (stretches[..] != [&*whole]).then_some(whole), stretches, clue }
+        Self {
+            count: words(&whole).1,
+            icons: icons(&whole),
+            marked: (stretches[..] != [&*whole]).then_some(whole),
+            stretches,
+            clue,
+        }
     }
 
     pub fn fit(&self, text: &str) -> Option<Fit> {
@@ -44,15 +53,29 @@ impl Pattern {
         // Icons are no words, but a thumb up is never a thumb down.
         let own_icons = icons(&whole);
         let has_other_icons = !self.icons.is_empty() && !own_icons.is_empty() && own_icons != self.icons;
-        let is_match = self.covers(&words(&whole)) || (self.stretches.len() > 1 && self.covers(&whole));
-        (is_match && !has_other_icons).then_some(Fit::Words)
+        let (words, count) = words(&whole);
+        let fit = match self.covers(&words) {
+            _ if self.stretches.len() > 1 && self.covers(&whole) => Some(Fit::Words),
+            true if count != self.count => Some(Fit::Count),
+            is_covered => is_covered.then_some(Fit::Words),
+        };
+        fit.filter(|_| !has_other_icons)
+    }
+
+    /// Among records and options a number tells one from another, as in "Report (2)". So TEXT's own has to be there.
+    pub fn fit_keeping_count(&self, text: &str) -> Option<Fit> {
+        self.fit(text).filter(|fit| self.allows(*fit))
+    }
+
+    pub fn allows(&self, fit: Fit) -> bool {
+        fit != Fit::Count || self.count.is_none()
     }
 
     /// For the words of an element whose count is drawn as a badge. TEXT may hold an earlier count.
     pub fn fit_beside_badge(&self, text: &str) -> Option<Fit> {
         let [wanted] = &self.stretches[..] else { return None };
         let uncounted = wanted.trim_matches(|c: char| c.is_ascii_digit() || c == ' ');
-        (uncounted == words(&folded(text))).then_some(Fit::Words)
+        (uncounted == words(&folded(text)).0).then_some(Fit::Words)
     }
 
     fn covers(&self, text: &str) -> bool {
@@ -107,18 +130,28 @@ fn icons(folded: &str) -> String {
     folded.chars().filter(|letter| is_icon(*letter)).chain(drawn).collect()
 }
 
-/// What is left without the marks that don't matter. A text of nothing but marks stays whole.
-fn words(folded: &str) -> String {
+/// What is left without the marks that don't matter, and the count among those. A text of only marks stays whole.
+fn words(folded: &str) -> (String, Option<String>) {
     let mut kept: Vec<_> = folded.split(|c| c == ' ' || is_icon(c)).filter(|word| !word.is_empty()).collect();
     kept.pop_if(|last| is_drawn_in_ascii(last, folded));
     let start = usize::from(kept.first().is_some_and(|first| is_drawn_in_ascii(first, folded)));
     let joined = kept[start..].join(" ");
     let is_mark = |c| matches!(c, ':' | '：' | '*' | '…' | ' ');
     let bare = joined.trim_start_matches("* ").trim_end_matches(is_mark).trim_end_matches("...").trim_end();
-    let is_count = |count: &str| count.chars().all(|c| c.is_ascii_digit() || matches!(c, ',' | '+'));
+    // Four digits in a row are more likely a year.
+    let is_count = |count: &str| {
+        count
+            .trim_end_matches('+')
+            .split(',')
+            .all(|group| (1..=3).contains(&group.len()) && group.bytes().all(|it| it.is_ascii_digit()))
+    };
     let counted = bare.strip_suffix(')').and_then(|rest| rest.rsplit_once('(')).filter(|(_, count)| is_count(count));
-    let bare = counted.filter(|(_, count)| !count.is_empty()).map_or(bare, |(before, _)| before.trim_end());
-    if bare.is_empty() { folded } else { bare }.to_owned()
+    let bare = counted.map_or(bare, |(before, _)| before.trim_end());
+    if bare.is_empty() {
+        (folded.to_owned(), None)
+    } else {
+        (bare.to_owned(), counted.map(|(_, count)| count.to_owned()))
+    }
 }
 
 #[cfg(test)]
@@ -157,6 +190,7 @@ mod tests {
             ("Delete", "Delete all"),
             ("Invoice", "Invoice 41"),
             ("Invoice 4 *", "Invoice 41 paid"),
+            ("Budget (2024)", "Budget (2023)"),
             ("C", "C++"),
             ("5", "+ 5"),
             ("👍 3", "👎 3"),

@@ -41,7 +41,9 @@ export class AppServer {
   async run(command, args) {
     const child = spawn(command, args, { cwd: this.folder, stdio: ['ignore', 'ignore', 'inherit'] });
     this.#process = child;
-    process.once('exit', () => child.kill('SIGKILL'));
+    const kill = () => child.kill('SIGKILL');
+    process.once('exit', kill);
+    child.once('exit', () => process.off('exit', kill));
     await eventually(`${command} answers`, () => {
       assert.equal(child.exitCode, null, `${command} ended`);
       return fetch(this.url, { method: 'HEAD' }).catch(() => false);

@@ -30,7 +30,7 @@ export function drawnFor(key) {
   const element = resolve(key);
   const select = controlFor(element, 'select');
   const drawn = select instanceof HTMLSelectElement && customDropdownFor(select);
-  if (drawn) return adopt(closestMatch(drawn, '[role=combobox]') ?? drawn);
+  if (drawn) return adopt(closestMatch(drawn, '[role=combobox]') ?? controlFor(drawn, '[role=combobox]:not(input)') ?? drawn);
   // A button or a link has to say so itself, as a wrapper's class may be about something else.
   const levels = isMatch(element, 'button, a, input[type=submit], [role=button]') ? 1 : MOST_LEVELS;
   const around = selfAndAncestors(element).slice(0, levels).filter((each) => !isMatch(each, 'body, html'));
@@ -49,7 +49,7 @@ export function begin(key) {
   const control = resolve(key);
   list = { control, box: boxAround(control), focused: focusedElement() };
   const isAlwaysOpen = isMatch(control, '[role=listbox], [role=radiogroup]') && deepQuery(control, '[role=option], [role=radio], input[type=radio]').some(isVisible);
-  return { isOpen: isAlwaysOpen || stated().some((each) => isMatch(each, '[aria-expanded=true]')), isAlwaysOpen };
+  return { isOpen: isAlwaysOpen || panes().length > 0 || stated().some((each) => isMatch(each, '[aria-expanded=true]')), isAlwaysOpen };
 }
 
 /** @param {Element} control A field is often only the caret of its widget, which draws the choice beside it. */
@@ -72,10 +72,19 @@ function current() {
 /** The parts of the widget that may carry its ARIA. */
 const stated = () => [current().box, ...deepQuery(current().box, LISTS)];
 
-/** The keys of the elements that the page says hold the options. */
+/** What drops from the control and lies outside its box, in a widget that has no ARIA. */
+function panes() {
+  const { control } = current();
+  const own = boxOf(control);
+  const dropsOut = (/** @type {DOMRect} */ box) => box.height > own.height / 2 && (box.top >= own.bottom - 2 || box.bottom <= own.top + 2);
+  return [...propertyOf(control, 'children')].filter((each) => isVisible(each) && getComputedStyle(each).position === 'absolute' && dropsOut(boxOf(each)));
+}
+
+/** The keys of the control and of its lists, and of the lines in its own panes. */
 export function owned() {
   const named = stated().flatMap((each) => [...referencedBy(each, 'aria-controls'), ...referencedBy(each, 'aria-owns')]);
-  return [current().control, ...[current().box, ...named].flatMap((each) => [each, ...deepQuery(each, '[role=listbox]')])].flatMap((each) => keyOf(each) ?? []);
+  const lists = [current().control, ...[current().box, ...named].flatMap((each) => [each, ...deepQuery(each, '[role=listbox]')])];
+  return [lists, panes().flatMap((pane) => deepQuery(pane, '*'))].map((elements) => elements.flatMap((each) => keyOf(each) ?? []));
 }
 
 /** The key of the field that filters the options: the widget's own, or one that took the focus when it opened. */
@@ -107,8 +116,13 @@ export async function scrollOptions(optionKey, toTop) {
  * What the widget shows, without its options. `typed` is the text in its field, which may be a mere search.
  * @returns {{ texts: string[], typed: string } | null} Null if the page has removed it.
  */
-export function shown() {
-  const { box } = current();
+export const shown = () => shownIn(current().box);
+
+/** @param {number} key What a list shows while nobody works it. */
+export const choiceOf = (key) => shownIn(boxAround(resolve(key)))?.texts ?? [];
+
+/** @param {Element} box */
+function shownIn(box) {
   if (!isConnected(box) || !isVisible(box)) return null;
   const fields = [box, ...deepQuery(box, 'input')].filter((each) => each instanceof HTMLInputElement).filter((each) => isVisible(each) && !isSecret(each));
   const isOffer = (/** @type {Element} */ part) =>
@@ -116,6 +130,12 @@ export function shown() {
   const parts = [box, ...deepQuery(box, '*')].filter((part) => isVisible(part) && !isOffer(part) && !isMatch(part, 'select, option'));
   const ownText = (/** @type {Element} */ part) => [...propertyOf(part, 'childNodes')].map((node) => (node instanceof Text ? node.data : '')).join('');
   return { texts: parts.map(ownText).map(collapse).filter(Boolean), typed: fields.map(({ value }) => value).join('') };
+}
+
+/** Many lists close when they lose the focus. */
+export function blur() {
+  const focused = focusedElement();
+  if (focused instanceof HTMLElement && isWithin(focused, current().box)) focused.blur();
 }
 
 /**

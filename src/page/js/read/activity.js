@@ -2,6 +2,7 @@
 
 import { closestMatch, isConnected, isElement, isMatch, parentOf, textContentOf } from '../dom.js';
 import { BUSY_TEXT, noticeChanges, watchNotices } from './notices.js';
+import { forgetChanges, noteNovelty } from './novelty.js';
 import { forgetRestyles, noteRestyles } from './restyles.js';
 
 /**
@@ -62,6 +63,7 @@ function stopWatching() {
   observer.disconnect();
   watched = new WeakSet();
   streaks.clear();
+  forgetChanges();
 }
 
 /** @param {Event} event */
@@ -97,6 +99,7 @@ function noteChanges(records) {
   const now = performance.now();
   if (now - lastReading > WATCHED_FOR) return stopWatching();
   noteRestyles(records);
+  noteNovelty(records);
   noticeChanges(records);
   if (records.length > MOST_STREAKS) lastChange = now;
   const targets = records.slice(-MOST_STREAKS).map(({ target }) => (isElement(target) ? target : parentOf(target)));

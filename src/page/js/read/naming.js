@@ -7,6 +7,8 @@ import {
 import { assignKeys, resolve } from '../refs.js';
 import { tooltipHint } from './hints.js';
 import { labelsOf } from './labels.js';
+import { mayHaveNewTwin } from './novelty.js';
+import { placedLabelOf } from './placed.js';
 import { roleOf } from './roles.js';
 import { styleOf } from './styles.js';
 import { clip, setOf, tidy } from './words.js';
@@ -22,6 +24,8 @@ const KINDED = setOf('generic paragraph textbox combobox listbox');
 const FIELDS = 'input, select, textarea, [role]';
 const MOST_LEVELS = 6;
 const MOST_EXTRA_HEIGHT = 70;
+/** A class that a tool made up differs between two cards of one sort. */
+const GENERATED = /^(css|sc|jsx|emotion|svelte)-|\d/;
 const LONGEST_NAME = 300;
 const MOST_PARTS = 40;
 
@@ -33,6 +37,7 @@ export function describeForNames(items) {
   for (const [index, item] of items.entries()) {
     const { element, role, pieces } = item;
     if (item.isControl && item.name && isMatch(element, FIELDS) && hasLabel(element)) item.describe({ isLabelled: true });
+    else if (item.isControl && isMatch(element, 'input, select, textarea')) describeField(item);
     if (role === 'combobox' && element instanceof HTMLInputElement) markChoices(items, index);
     if (item.isDropped) item.text = '';
     else if (pieces) item.describe({ pieces });
@@ -43,6 +48,12 @@ export function describeForNames(items) {
     const name = item.name || item.details?.label;
     if (isCaptioned && name && name.length <= LONGEST_NAME && firstElementOf(element)) describeCaption(item, name);
   }
+}
+
+/** @param {Item} item */
+function describeField(item) {
+  const placedLabel = placedLabelOf(item.element);
+  if (placedLabel) item.describe({ placedLabel });
 }
 
 /** @type {(field: Element) => boolean} */
@@ -62,7 +73,10 @@ function markChoices(items, index) {
 }
 
 /** @type {(element: Element) => string} */
-const kindOf = (element) => `${tagOf(element)}.${clip(attributeOf(element, 'class')?.trim().split(/\s/, 1)[0] ?? '', 40)}`;
+function kindOf(element) {
+  const [first] = (attributeOf(element, 'class') ?? '').trim().split(/\s/, 1);
+  return `${tagOf(element)}.${GENERATED.test(first) ? '' : clip(first, 40)}`;
+}
 
 /** @type {(item: Item, name: string) => void} */
 function describeCaption(item, name) {
@@ -75,6 +89,7 @@ function describeCaption(item, name) {
   // An option or a card has its title on a line of its own, above a description.
   const [first, ...rest] = propertyOf(item.element, 'innerText').split('\n').map(tidy).filter(Boolean);
   if (rest.join(' ').includes(' ')) item.describe({ firstLine: first });
+  if (rest.length) item.describe({ pieces: [first, ...rest].slice(0, MOST_PARTS).map((line) => [line, false]) });
 }
 
 /**
@@ -127,6 +142,9 @@ export function holderOf(key, text, earlier) {
   assignKeys([shown], 'comparison');
   return shown.key;
 }
+
+/** @type {(key: number, words: string) => boolean} Whether the last reading may no longer show all that has these words. */
+export const isReadingStale = (key, words) => mayHaveNewTwin(resolve(key), words);
 
 /**
  * A selector for a test that has no other way to name the element.

@@ -9,6 +9,7 @@ import { Item } from './item.js';
 import { landmark } from './landmark.js';
 import { contentName } from './names.js';
 import { describeForNames, isGrouping } from './naming.js';
+import { noteReading } from './novelty.js';
 import { restyled } from './restyles.js';
 import { roleOf } from './roles.js';
 import { addDistinguishingHints } from './twins.js';
@@ -41,6 +42,7 @@ const LONGEST_LINK_TEXT = 120;
 export function read(request, rootKey, listeners) {
   setClickListeners(listeners);
   watchActivity(document);
+  if (rootKey === null) noteReading();
   const root = rootKey === null ? document.documentElement : resolve(rootKey);
   const walk = new Walk(request.findsLandmark ? landmark() : null, request.isForNames);
   if (root && mediumOfDocument()) walk.items.push(mediumItem(root));
