@@ -97,6 +97,17 @@ fn check_and_uncheck_set_a_state_and_see_that_it_holds() {
 }
 
 #[test]
+fn a_hidden_box_is_checked_through_the_label_that_draws_it() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<div onclick='report(box.checked = !box.checked)'>
+        <input type=checkbox id=box style='position: absolute; opacity: 0; z-index: -1'><label>Gift wrap</label></div>",
+    );
+    tab.act("check", json!({ "ref": "\"Gift wrap\"" }));
+    assert_eq!(fixture.site.reports(), [true]);
+}
+
+#[test]
 fn a_key_goes_to_the_element_that_is_named() {
     let fixture = Fixture::shared();
     let tab =

@@ -1,12 +1,12 @@
 // Hit testing: finds what is at a point, and whether a press there reaches a given element.
 
-import { boxOf, deepQuery, isMatch, rootOf, shadowRootOf } from '../dom.js';
+import { boxOf, deepQuery, isMatch, nextElementOf, rootOf, shadowRootOf } from '../dom.js';
 import { nameOf } from '../read/names.js';
 import { CONTROL_ROLES, roleOf } from '../read/roles.js';
 import { listensForClicks } from '../read/unseen.js';
 import { advice, newSnapshot } from '../refusal.js';
 import { collapse, describe, selfAndAncestors } from './elements.js';
-import { TEXT_FIELDS, isStandIn, widgetAround } from './standins.js';
+import { TEXT_FIELDS, isStandIn, isUnseen, widgetAround } from './standins.js';
 
 /** @typedef {{ x: number, y: number }} Point */
 
@@ -54,7 +54,13 @@ export function pressTargetsOf(element) {
   if (element instanceof HTMLLabelElement) return element.control ? [element, element.control] : [element];
   const labels = 'labels' in element && element.labels instanceof NodeList ? [...element.labels] : [];
   const widget = isStandIn(element) ? [widgetAround(element)] : [];
-  return [element, ...widget, ...labels.filter(label => label instanceof Element)];
+  return [element, ...widget, ...labels.filter(label => label instanceof Element), ...scriptedLabelOf(element)];
+}
+
+/** @param {Element} element A hidden box may be drawn by the label after it, which only a script ties to it. */
+function scriptedLabelOf(element) {
+  const next = isMatch(element, 'input:is([type=checkbox], [type=radio])') ? nextElementOf(element) : null;
+  return next instanceof HTMLLabelElement && !next.control && isUnseen(element) ? [next] : [];
 }
 
 /**
