@@ -23,8 +23,14 @@ pub type Result<T, E = Failure> = std::result::Result<T, E>;
 pub struct Failure {
     /// Decides the HTTP status, the `code` and the `reason`.
     pub kind: FailureKind,
+    /// Boxed, since every `?` in the program moves a failure.
+    body: Box<Body>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+struct Body {
     explanation: Explanation,
-    facts: Option<Box<Facts>>,
+    facts: Option<Facts>,
 }
 
 /// What some failures know besides their cause.
@@ -65,7 +71,7 @@ impl Failure {
     }
 
     pub(crate) fn explained(kind: FailureKind, explanation: Explanation) -> Self {
-        Self { kind, explanation, facts: None }
+        Self { kind, body: Box::new(Body { explanation, facts: None }) }
     }
 
     constructors! {
@@ -119,7 +125,7 @@ impl Failure {
     }
 
     pub(crate) fn with_remedy(mut self, remedy: impl Into<Option<Remedy>>) -> Self {
-        self.explanation = self.explanation.with_remedy(remedy);
+        self.body.explanation = self.body.explanation.with_remedy(remedy);
         self
     }
 
@@ -138,8 +144,9 @@ impl Failure {
         self.with_remedy(Remedy::Run { step, effect: effect.into() })
     }
 
-    pub(crate) fn with_facts(self, facts: Facts) -> Self {
-        Self { facts: Some(Box::new(facts)), ..self }
+    pub(crate) fn with_facts(mut self, facts: Facts) -> Self {
+        self.body.facts = Some(facts);
+        self
     }
 
     pub(crate) fn with_kind(self, kind: FailureKind) -> Self {
@@ -148,39 +155,39 @@ impl Failure {
 
     /// Says what the cause is about, as in "e12: CAUSE".
     pub(crate) fn about(mut self, subject: impl fmt::Display) -> Self {
-        self.explanation.cause = format!("{subject}: {}", self.explanation.cause);
+        self.body.explanation.cause = format!("{subject}: {}", self.body.explanation.cause);
         self
     }
 
     /// Adds a remark in brackets to the cause.
     pub(crate) fn noting(mut self, remark: impl fmt::Display) -> Self {
-        self.explanation.cause = format!("{} ({remark})", self.explanation.cause);
+        self.body.explanation.cause = format!("{} ({remark})", self.body.explanation.cause);
         self
     }
 
     /// What went wrong, with secrets masked.
     pub fn cause(&self) -> Cow<'_, str> {
-        self.explanation.masked_cause()
+        self.body.explanation.masked_cause()
     }
 
     /// What to do next, if anything helps.
     pub fn remedy(&self) -> Option<&Remedy> {
-        self.explanation.remedy.as_deref()
+        self.body.explanation.remedy.as_deref()
     }
 
     pub(crate) fn explanation(&self) -> &Explanation {
-        &self.explanation
+        &self.body.explanation
     }
 
     pub(crate) fn facts(&self) -> Option<&Facts> {
-        self.facts.as_deref()
+        self.body.facts.as_ref()
     }
 
     /// The browser's own words if it refused a protocol call, and else the cause.
     pub(crate) fn browser_message(&self) -> &str {
         match self.facts() {
             Some(Facts::BrowserMessage(message)) => message,
-            _ => &self.explanation.cause,
+            _ => &self.body.explanation.cause,
         }
     }
 
@@ -192,7 +199,7 @@ impl Failure {
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.explanation.fmt(f)
+        self.body.explanation.fmt(f)
     }
 }
 
@@ -224,7 +231,7 @@ pub struct FailureData {
 
 impl From<&Failure> for FailureData {
     fn from(failure: &Failure) -> Self {
-        Self { kind: failure.kind, explanation: failure.explanation.masked() }
+        Self { kind: failure.kind, explanation: failure.body.explanation.masked() }
     }
 }
 
@@ -232,7 +239,7 @@ impl From<&Failure> for FailureBody {
     fn from(failure: &Failure) -> Self {
         let kind = failure.kind;
         Self {
-            error: failure.explanation.worded(Step::in_http_words),
+            error: failure.body.explanation.worded(Step::in_http_words),
             code: kind.code().map(str::to_owned),
             reason: kind.reason().map(str::to_owned),
             details: if let Some(Facts::NoDisplay(details)) = failure.facts() { Some(details.clone()) } else { None },
@@ -248,7 +255,7 @@ impl FailureBody {
             kind: FailureKind::of_reply(status, self.code.as_deref(), self.reason.as_deref()),
             explanation: Explanation::new(self.error),
         });
-        Failure { kind, explanation, facts: self.details.map(Facts::NoDisplay).map(Box::new) }
+        Failure { kind, body: Box::new(Body { explanation, facts: self.details.map(Facts::NoDisplay) }) }
     }
 }
 

@@ -44,7 +44,12 @@ impl Job {
 
     /// An operation with no timeout of its own is cut off by the caller's, if there is one.
     pub async fn run(self, cx: &Context, spec: &Spec) -> Result<Answer> {
-        let work = (self.work)(cx);
+        let work = async {
+            match (self.work)(cx).await {
+                Err(failure) => Err(cx.with_successor(failure).await),
+                answer => answer,
+            }
+        };
         match (spec.timeout, cx.scope.timeout_ms) {
             (None, Some(_)) => cx.deadline().run("the call to end", work).await,
             _ => work.await,
@@ -53,10 +58,7 @@ impl Job {
 }
 
 async fn answer<R: Handler>(request: R, cx: &Context) -> Result<Answer> {
-    let reply = match request.run(cx).await {
-        Ok(reply) => reply,
-        Err(failure) => return Err(cx.with_successor(failure).await),
-    };
+    let reply = request.run(cx).await?;
     cx.record_unrepeatable(R::OPERATION);
     let shortfall = R::shortfall(&reply);
     let json = serde_json::to_string(&WithNotice { reply, session_notice: cx.take_notice() });
