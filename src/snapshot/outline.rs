@@ -75,6 +75,8 @@ pub struct Details {
     pub is_labelled: bool,
     /// It is drawn inside the list that follows it, as a choice or a placeholder.
     pub is_in_list: bool,
+    /// It is out of sight, and a list is drawn right after it.
+    pub is_replaced: bool,
     /// The label that the layout gives a field, where the order of the text does not.
     pub placed_label: String,
     /// The title of an option or a card, which has a description under it.
@@ -102,6 +104,7 @@ static NO_DETAILS: Details = Details {
     has_badge: false,
     is_labelled: false,
     is_in_list: false,
+    is_replaced: false,
     placed_label: String::new(),
     first_line: String::new(),
     pieces: Vec::new(),

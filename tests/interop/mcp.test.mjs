@@ -166,7 +166,7 @@ test('failures are tool errors that say what to do next', async () => {
   assert.equal(site.reports.at(-1), 'after');
   assert.match(await tool.fail('click'), /ref is required.*Nothing was done/);
   assert.match(await tool.fail('click', { reference: 'e1' }), /no argument reference/);
-  assert.match(await tool.fail('press', { key: 'Enter', ref: 'e1' }), /press takes no ref/);
+  assert.match(await tool.fail('press', { key: 'Enter', submit: true }), /submit is not a known argument/);
   assert.match(await tool.fail('focus', { targetId: 't999' }), /action tabs lists/);
   assert.match(await tool.fail('navigate', { url: 'file:///tabhand-test' }), /only the user/);
   assert.match(await tool.fail('tabs', { node: 'absent' }), /absent/);

@@ -33,7 +33,7 @@ test('select works the drawn lists of three libraries, by name', async (t) => {
   const ports = await open(t, 'react-select');
   await choose(ports.tab, 'From', 'Port 31');
   await choose(ports.tab, 'Stops', 'Port 2', 'Port 29', 'Port 2');
-  await assert.rejects(choose(ports.tab, 'Stops', 'Port'), /no option "Port"/);
+  await assert.rejects(choose(ports.tab, 'Stops', 'Port'), /no option \\"Port\\"/);
   await ports.holds({ from: 31, stops: [2, 29] });
 
   const woods = await open(t, 'tom-select');
@@ -132,10 +132,15 @@ test('flatpickr has its say on a field that is left', async (t) => {
 
 test('Tom Select never sends what it does not show', async (t) => {
   const { tab, act, holds } = await open(t, 'tom-select');
-  for (const [, ref] of (await tab.snapshot()).matchAll(/combobox "Wood".*?\[ref=(\w+)\]/g)) {
-    assert.equal((await tab.tryAct('select', { ref, values: ['Walnut'] })).status, 500);
+  // The hidden select and the drawn one both lead to the drawn list.
+  const refs = [...(await tab.snapshot()).matchAll(/combobox "Wood".*?\[ref=(\w+)\]/g)].map(([, ref]) => ref);
+  assert.notEqual(refs.length, 0);
+  for (const ref of refs) {
+    for (const wood of ['Walnut', 'Larch']) {
+      await tab.act('select', { ref, values: [wood], timeoutMs: PATIENCE_MS });
+      await holds({ drawn: wood, sent: wood, uses: [] });
+    }
   }
-  await holds({ drawn: 'Larch', sent: 'Larch', uses: [] });
   await act('type', 'combobox "Uses"', { text: 'oars', submit: true });
   await act('type', 'combobox "Uses"', { text: 'masts,', slowly: true });
   await holds({ drawn: 'Larch', sent: 'Larch', uses: ['oars', 'masts'] });

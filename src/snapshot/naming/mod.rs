@@ -139,7 +139,12 @@ impl<'a> Finder<'a> {
         if matches.iter().any(|each| self.nodes[each.index].is("combobox")) {
             matches.retain(|each| !self.nodes[each.index].is("listbox"));
         }
-        self.one_of_each_nest(matches.into_iter().map(|each| each.index), usage)
+        // A hidden field and the list that is drawn for it are one thing.
+        let has_drawn_twin = |at: usize| {
+            let (Some(next), Some(twin)) = (self.next(matches[at].index), matches.get(at + 1)) else { return false };
+            self.nodes[matches[at].index].details().is_replaced && self.subtree(next).contains(&twin.index)
+        };
+        self.one_of_each_nest((0..matches.len()).filter(|&at| !has_drawn_twin(at)).map(|at| matches[at].index), usage)
     }
 
     /// The one element that the name means, if the outline alone can tell.

@@ -74,6 +74,7 @@ export class Item {
  * @property {boolean} [hasBadge]
  * @property {boolean} [isLabelled]
  * @property {boolean} [isInList]
+ * @property {boolean} [isReplaced]
  * @property {string} [placedLabel]
  * @property {string} [firstLine]
  * @property {[string, boolean][]} [pieces]

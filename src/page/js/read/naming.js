@@ -1,9 +1,8 @@
 // What a reading adds so that elements can be found by name. `snapshot/naming` in Rust does the finding.
 
 import { selfAndAncestors } from '../act/elements.js';
-import {
-  attributeOf, boxOf, childrenOf, firstElementOf, isElement, isMatch, isText, isVisible, isWithin, propertyOf, tagOf, textContentOf,
-} from '../dom.js';
+import { attributeOf, boxOf, childrenOf, firstElementOf, firstMatch, isElement, isMatch, isText, isVisible, isWithin, nextElementOf, propertyOf, tagOf, textContentOf } from '../dom.js';
+import { TEXT_FIELDS, isUnseen } from '../act/standins.js';
 import { assignKeys, resolve } from '../refs.js';
 import { tooltipHint } from './hints.js';
 import { labelsOf } from './labels.js';
@@ -39,6 +38,7 @@ export function describeForNames(items) {
     if (item.isControl && item.name && isMatch(element, FIELDS) && hasLabel(element)) item.describe({ isLabelled: true });
     else if (item.isControl && isMatch(element, 'input, select, textarea')) describeField(item);
     if (role === 'combobox' && element instanceof HTMLInputElement) markChoices(items, index);
+    if (item.isControl && isReplaced(element)) item.describe({ isReplaced: true });
     if (item.isDropped) item.text = '';
     else if (pieces) item.describe({ pieces });
     if (KINDED.has(role)) item.describe({ kind: kindOf(element) });
@@ -48,6 +48,12 @@ export function describeForNames(items) {
     const name = item.name || item.details?.label;
     if (isCaptioned && name && name.length <= LONGEST_NAME && firstElementOf(element)) describeCaption(item, name);
   }
+}
+
+/** @param {Element} field A library hides the page's own field, and draws a list right after it. */
+function isReplaced(field) {
+  const next = isMatch(field, `select, ${TEXT_FIELDS}`) && nextElementOf(field);
+  return next && firstMatch(next, '[role=combobox]') && isUnseen(field);
 }
 
 /** @param {Item} item */
