@@ -1,5 +1,7 @@
 //! Emulation settings. We store them and replay them on each new session, because cross-site frames have their own.
 
+use std::sync::Arc;
+
 use futures_util::future::{BoxFuture, join_all};
 use futures_util::{FutureExt, TryFutureExt};
 
@@ -103,20 +105,20 @@ impl Tab {
         self.sessions.locked().clone()
     }
 
-    pub fn join(&self, session: &str) {
+    pub fn join(self: &Arc<Self>, session: &str) {
         if !self.sessions.locked().iter().any(|joined| joined == session) {
             self.sessions.locked().push(session.into());
             self.follow_change_of(session);
         }
     }
 
-    pub fn leave(&self, session: &str) {
+    pub fn leave(self: &Arc<Self>, session: &str) {
         if self.sessions.locked().extract_if(.., |joined| joined == session).count() > 0 {
             self.follow_change_of(session);
         }
     }
 
-    fn follow_change_of(&self, session: &str) {
+    fn follow_change_of(self: &Arc<Self>, session: &str) {
         if self.environment.emulation.locked().has_any_of(session) {
             self.follow_shared_emulation();
             self.follow_settings();
@@ -124,7 +126,7 @@ impl Tab {
     }
 
     /// Applies a change to the headers, the credentials or the offline setting.
-    pub fn follow_settings(&self) {
+    pub fn follow_settings(self: &Arc<Self>) {
         self.refresh_interception();
         self.refresh_service_workers();
     }

@@ -1,6 +1,9 @@
 //! Sets up and tracks a tab's targets: the page, its cross-process frames and its workers.
 
 use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::FutureExt;
 
 use super::frames::WORLD_NAME;
 use super::state::{State, Status, Target, TargetKind, crashed};
@@ -18,6 +21,7 @@ const BOOT_SCRIPT: &str = include_str!("../js/standalone/boot.js");
 pub(super) const BOOT_BINDING: &str = "tabhandTell";
 /// Longer request bodies are left out of events, which keeps uploads off the pipe.
 const POST_DATA_IN_EVENTS: i64 = 1024;
+const TIME_TO_RESUME: Duration = Duration::from_secs(5);
 
 impl Tab {
     /// Whether events of `session` are this tab's.
@@ -120,14 +124,22 @@ pub fn auto_attach() -> target::SetAutoAttach {
     target::SetAutoAttach { auto_attach: true, wait_for_debugger_on_start: true, flatten: Some(true), filter: None }
 }
 
-/// Resumes a target that we don't need, and detaches from it. Staying attached would keep a service worker alive.
+/// Resumes a target that we don't need, and detaches from it.
 pub fn release(parent: &Session, child: &Session) {
-    let (parent, session_id) = (parent.clone(), child.id().cloned());
-    let resumed = child.send(runtime::RunIfWaitingForDebugger {});
+    let (parent, child, resumed) = (parent.clone(), child.clone(), resume(child));
     spawn(async move {
-        let _ = tokio::time::timeout(std::time::Duration::from_secs(5), resumed).await;
-        parent.post(target::DetachFromTarget { session_id, target_id: None });
+        resumed.await;
+        detach(&parent, &child);
     });
+}
+
+/// Resolves when the target runs. One that is frozen is given up on.
+pub(in crate::page) fn resume(target: &Session) -> impl Future<Output = ()> + use<> {
+    tokio::time::timeout(TIME_TO_RESUME, target.send(runtime::RunIfWaitingForDebugger {})).map(drop)
+}
+
+pub(in crate::page) fn detach(parent: &Session, child: &Session) {
+    parent.post(target::DetachFromTarget { session_id: child.id().cloned(), target_id: None });
 }
 
 /// When targets detach together, the browser reports only the topmost.

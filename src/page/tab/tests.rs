@@ -13,7 +13,10 @@ use crate::cdp::{Connection, Events};
 use crate::host::config_file::ConfigFile;
 use crate::host::home::ScratchHome;
 use crate::host::policy_checker::PolicyChecker;
+use crate::page::network::sites::Setter;
+use crate::page::tab::emulation::Setting;
 use crate::page::*;
+use crate::runtime::sync::Locked;
 
 /// A session, a method and its parameters.
 type Step = (&'static str, &'static str, Value);
@@ -51,6 +54,25 @@ impl TestTab {
             let (session, event) = self.events.next().await.unwrap();
             self.tab.handle(&self.tab.session.connection().session(session.unwrap()), &event);
         }
+    }
+
+    /// Takes the calls that the tab has sent. A call to the browser itself marks their end.
+    async fn calls_so_far(&mut self) -> Vec<Value> {
+        self.tab.session.connection().browser_session().post(crate::cdp::ping());
+        let mut calls = Vec::new();
+        loop {
+            match self.browser.next_call().await {
+                mark if mark["sessionId"].is_null() => return calls,
+                call => calls.push(call),
+            }
+        }
+    }
+
+    /// Answers `call`, and lets the task that waits for it run. Replies are read only on the way to an event.
+    async fn answer(&mut self, call: &Value) {
+        self.browser.reply(call, json!({})).await;
+        self.play([loaded("earlier")]).await;
+        tokio::task::yield_now().await;
     }
 
     /// Each frame as `id in session`.
@@ -153,4 +175,25 @@ async fn a_crash_fails_the_calls_that_are_waiting() {
     let call = test.tab.session.send(page::Enable::default());
     test.play([("page", "Inspector.targetCrashed", json!({}))]).await;
     assert!(call.now_or_never().unwrap().unwrap_err().to_string().contains("crashed"));
+}
+
+#[tokio::test]
+async fn a_service_worker_that_we_are_leaving_still_gets_a_new_setting() {
+    let mut test = TestTab::new();
+    let info = json!({ "targetId": "worker", "type": "service_worker", "url": "https://example.com/worker.js" });
+    test.play([("page", "Target.attachedToTarget", json!({ "sessionId": "worker", "targetInfo": info }))]).await;
+    let resume = test.calls_so_far().await.into_iter().find(|call| call["sessionId"] == "worker").unwrap();
+
+    test.tab.environment.emulation.locked().store(Setter(None), Setting::Offline(true));
+    test.tab.follow_settings();
+    test.answer(&resume).await;
+    let calls = test.calls_so_far().await;
+    assert!(calls.iter().any(|call| call["sessionId"] == "worker" && call["params"]["offline"] == true));
+    assert!(calls.iter().all(|call| call["method"] != "Target.detachFromTarget"));
+
+    test.tab.environment.emulation.locked().store(Setter(None), Setting::Offline(false));
+    test.tab.follow_settings();
+    let resume = test.calls_so_far().await.into_iter().rfind(|call| call["sessionId"] == "worker").unwrap();
+    test.answer(&resume).await;
+    assert_eq!(test.calls_so_far().await[0]["method"], "Target.detachFromTarget");
 }
