@@ -91,14 +91,58 @@ fn headers_go_to_the_next_site_opened_or_to_those_named() {
     }
 }
 
-#[test]
-fn a_service_worker_sends_the_headers_and_obeys_offline() {
-    let fixture = Fixture::with_config(json!({}));
-    let (site, tab) = (&fixture.site, fixture.open("<p>x"));
+/// From now on, a service worker makes all of the site's requests.
+fn install_worker(site: &Site, tab: &Tab) {
     let script = "onactivate = () => clients.claim(); onfetch = (event) => event.respondWith(fetch(event.request))";
     site.route("/worker.js", move |_| Response::new(200, script).header("Content-Type", "text/javascript"));
     tab.eval("navigator.serviceWorker.register('/worker.js').then(() => 1)");
     tab.eventually("navigator.serviceWorker.controller");
+}
+
+#[test]
+fn a_service_worker_that_runs_while_no_tab_shows_its_site_sends_the_headers() {
+    let (fixture, other) = (Fixture::with_config(json!({})), Site::start());
+    let (site, tab) = (&fixture.site, fixture.open("<p>x"));
+    install_worker(site, &tab);
+    let away = other.cross_site(&other.page(&format!("<a href={}>Back</a>", site.page_at("/back", "<img src=/logo>"))));
+    tab.post("/navigate", json!({ "url": away }));
+    set_key(&tab, "1", json!(site.url("")));
+    tab.click("Back");
+    eventually("the picture is asked for", || !keys(site, "/logo").is_empty());
+    assert_eq!([keys(site, "/back"), keys(site, "/logo")], [["1"], ["1"]]);
+
+    // Now the browser has attached us to the worker, and detaches us as the tab leaves.
+    tab.post("/set/headers", json!({ "headers": {} }));
+    set_key(&tab, "2", json!(null));
+    tab.post("/navigate", json!({ "url": away }));
+    tab.click("Back");
+    assert_eq!(keys(site, "/back"), ["1", "2"]);
+
+    let _blank = fixture.api.open("about:blank");
+    tab.act("close", json!({}));
+    fixture.api.open(&site.page_at("/in-new-tab", "x"));
+    assert_eq!(keys(site, "/in-new-tab"), ["2"]);
+}
+
+#[test]
+fn a_service_worker_that_runs_while_no_tab_shows_its_site_obeys_offline() {
+    let fixture = Fixture::with_config(json!({}));
+    let (site, tab) = (&fixture.site, fixture.open("<p>x"));
+    install_worker(site, &tab);
+    tab.post("/navigate", json!({ "url": "about:blank" }));
+    tab.post("/set/offline", json!({ "offline": true }));
+    tab.request("POST", "/navigate", json!({ "url": site.page_at("/back", "x") }));
+    assert!(site.requests("/back").is_empty());
+    tab.post("/set/offline", json!({ "offline": false }));
+    tab.post("/navigate", json!({ "url": site.url("/back") }));
+    assert_eq!(site.requests("/back").len(), 1);
+}
+
+#[test]
+fn a_service_worker_sends_the_headers_and_obeys_offline() {
+    let fixture = Fixture::with_config(json!({}));
+    let (site, tab) = (&fixture.site, fixture.open("<p>x"));
+    install_worker(site, &tab);
     tab.post("/set/offline", json!({ "offline": true }));
     assert_eq!(tab.eval("fetch('/data').then(() => 'sent', () => 'kept in')"), "kept in");
     tab.post("/set/offline", json!({ "offline": false }));

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use futures_util::future::{BoxFuture, join_all};
+use futures_util::future::BoxFuture;
 use futures_util::{FutureExt, TryFutureExt};
 
 use super::state::{State, Target, TargetKind};
@@ -134,9 +134,8 @@ impl Tab {
     /// Waits until the page and its service workers have received the settings.
     pub async fn settings_applied(&self) -> Result<()> {
         self.session.send(cdp::ping()).await?;
-        let pings: Vec<_> =
-            self.read(|state| state.service_workers.sessions().map(|it| it.send(cdp::ping())).collect());
-        join_all(pings).await;
+        self.attach_running_workers(None).await;
+        self.workers_have_settings().await;
         Ok(())
     }
 

@@ -60,6 +60,7 @@ impl Tab {
         });
         let stopper = OnDrop::new(|| self.stop_navigation());
         let departure = self.unless_interrupted(async {
+            self.attach_running_workers(if let Destination::Url(url) = to { Some(url) } else { None }).await;
             match to {
                 Destination::Url(url) => self.go_to_url(url, &watch).await,
                 Destination::History(steps) => self.go_through_history(steps, &watch).await,

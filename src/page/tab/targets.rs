@@ -81,8 +81,9 @@ impl Tab {
                 let kind = match info.r#type.as_str() {
                     "iframe" => TargetKind::Frame,
                     "worker" => TargetKind::Worker,
-                    "service_worker" => {
-                        let worker = ServiceWorker { session: child, parent: session.clone(), url: info.url.clone() };
+                    "service_worker" if !state.service_workers.has(session, &info.target_id) => {
+                        let (target_id, url) = (info.target_id.clone(), info.url.clone());
+                        let worker = ServiceWorker { session: child, parent: session.clone(), target_id, url };
                         return self.set_up_service_worker(state, worker);
                     }
                     _ => return release(session, &child),
@@ -93,7 +94,9 @@ impl Tab {
                 self.add_target(state, child, kind, Some(session.clone()));
             }
             Event::TargetDetachedFromTarget(detached) => {
-                remove_target(state, &session.connection().session(detached.session_id.clone()));
+                let child = session.connection().session(detached.session_id.clone());
+                self.keep_worker_with_secrets(state, &child);
+                remove_target(state, &child);
             }
             Event::InspectorDetached(detached) if detached.reason == "canceled_by_user" => state.is_disconnected = true,
             Event::InspectorTargetCrashed(_) if *session == self.session => {
