@@ -56,8 +56,16 @@ pub struct Record<'a> {
     /// Whether any of its text went into a password field.
     pub is_secret: bool,
     pub tab: &'a str,
-    /// Where the tab was before, and is now.
-    pub urls: (&'a str, &'a str),
+    pub before: Location,
+    pub now: Location,
+}
+
+/// Where a tab is.
+#[derive(Clone, Default)]
+pub struct Location {
+    pub url: String,
+    /// It stays the same if a page only rewrites its address.
+    pub pages_visited: u64,
 }
 
 /// What a step typed.
@@ -90,6 +98,9 @@ struct Step {
     /// The address that it went to, or else the one that it started from. Both are masked.
     from: String,
     led_to: String,
+    /// The tab's count before the step, and at `led_to`.
+    pages_visited: (u64, u64),
+    waits_for_url: bool,
     /// The tabs that its page opened.
     popups: Vec<String>,
 }
@@ -124,10 +135,22 @@ impl History {
         }
         let mut typed = |text: &str, is_secret: bool| self.typed(text, is_secret, is_key);
         let (lines, statements) = commands::written(record, &mut typed);
-        let from = if let Deed::Open(url) | Deed::Navigate(url) = record.deed { url } else { record.urls.0 };
-        let (from, led_to) = (masked_url(from), masked_url(record.urls.1));
+        let from = if let Deed::Open(url) | Deed::Navigate(url) = record.deed { url } else { &record.before.url };
+        let (from, led_to) = (masked_url(from), masked_url(&record.now.url));
         let tab = Some(record.tab.to_owned()).filter(|tab| !tab.is_empty());
-        self.push(Step { sort, tab, lines, statements, from, led_to, popups: Vec::new() });
+        let pages_visited = (record.before.pages_visited, record.now.pages_visited);
+        let waits_for_url = matches!(record.deed, Deed::Act(Action::Wait(wait)) if wait.url.is_some());
+        self.push(Step {
+            sort,
+            tab,
+            lines,
+            statements,
+            from,
+            led_to,
+            pages_visited,
+            waits_for_url,
+            popups: Vec::new(),
+        });
     }
 
     /// A page often moves on, or opens a tab, only after its step has ended. So this is asked before the next.
@@ -136,11 +159,13 @@ impl History {
     }
 
     /// Says where the tab of `last_tab` is now, and which tabs it has opened so far.
-    pub fn catch_up(&mut self, url: Option<&str>, popups: Vec<String>) {
+    pub fn catch_up(&mut self, now: Option<Location>, popups: Vec<String>) {
         let new: Vec<_> = popups.into_iter().filter(|popup| self.know(popup)).collect();
         let Some(last) = self.steps.iter_mut().rev().find(|step| step.sort != Sort::Aside) else { return };
         last.popups.extend(new);
-        url.inspect(|url| last.led_to = masked_url(url));
+        if let Some(now) = now {
+            (last.led_to, last.pages_visited.1) = (masked_url(&now.url), now.pages_visited);
+        }
     }
 
     /// Whether the tab is new to this history.

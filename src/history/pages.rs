@@ -67,15 +67,23 @@ pub fn route(steps: &VecDeque<Step>) -> Vec<Move<'_>> {
             moves.push(Move::Step { step, popups: labels });
         }
         current = step.popups.last().map(String::as_str).or((step.sort != Sort::Close).then_some(tab));
-        let has_moved =
-            page_of(&step.led_to) != page_of(&step.from) && current == Some(tab) && step.sort != Sort::Aside;
+        let has_moved = step.reached_another_page() && current == Some(tab) && step.sort != Sort::Aside;
         moves.extend(Address::of(&step.led_to).filter(|_| has_moved).map(Move::Arrive));
     }
-    // A dialog has to be answered by the very next line, and a page comes only after that.
-    let is_answer = |next: Option<&Move>| matches!(next, Some(Move::Step { step, .. }) if step.sort == Sort::Answer);
-    let is_early: Vec<_> =
-        (0..moves.len()).map(|at| matches!(moves[at], Move::Arrive(_)) && is_answer(moves.get(at + 1))).collect();
-    moves.into_iter().zip(is_early).filter_map(|(each, is_early)| (!is_early).then_some(each)).collect()
+    // A dialog has to be answered by the very next line, and a page comes only after that. The caller's own wait
+    // for the address needs no second one.
+    let displaces_wait = |next: Option<&Move>| matches!(next, Some(Move::Step { step, .. }) if step.sort == Sort::Answer || step.waits_for_url);
+    let is_dropped: Vec<_> =
+        (0..moves.len()).map(|at| matches!(moves[at], Move::Arrive(_)) && displaces_wait(moves.get(at + 1))).collect();
+    moves.into_iter().zip(is_dropped).filter_map(|(each, is_dropped)| (!is_dropped).then_some(each)).collect()
+}
+
+impl Step {
+    /// An address that a page only rewrites, as on an autosave, may not come at the same step again.
+    fn reached_another_page(&self) -> bool {
+        let is_new_tab = self.sort == Sort::Open;
+        (is_new_tab || self.pages_visited.0 != self.pages_visited.1) && page_of(&self.led_to) != page_of(&self.from)
+    }
 }
 
 /// A fragment counts only where an app routes by it.

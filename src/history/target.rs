@@ -101,6 +101,11 @@ fn locator(finder: &Finder<'_>, index: usize) -> Option<String> {
     if kin(nodes, &is_twin) == 1 {
         return Some(own);
     }
+    // Any of the links to one page will do. A CSS path would break if a feed came in another order.
+    let has_whole_address = ["/", "http"].iter().any(|start| node.url.starts_with(start)) && !node.url.contains('…');
+    if has_whole_address && kin(nodes, &|other| is_twin(other) && other.url != node.url) == 0 {
+        return Some(own + ".first()");
+    }
     let row = finder.line(index).skip(1).find(|&at| is_record(&nodes[at]))?;
     let parts = &nodes[finder.subtree(row)];
     let is_only_here =

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::{Context, Handler};
 use crate::api::{Found, GetHistory, GetHistoryReply, Operation, OperationClass, Result};
-use crate::history::{Deed, History, Record};
+use crate::history::{Deed, History, Location, Record};
 use crate::page::Tab;
 use crate::runtime::sync::Locked;
 
@@ -18,14 +18,18 @@ pub struct Histories(Mutex<HashMap<String, History>>);
 /// How a tab stood when a step began.
 pub struct Before {
     at: Instant,
-    url: String,
+    location: Location,
     secret_edits: u64,
 }
 
 impl Before {
     pub fn of(tab: &Tab) -> Self {
-        Self { at: Instant::now(), url: tab.url(), secret_edits: tab.read(|state| state.secret_edits) }
+        Self { at: Instant::now(), location: location_of(tab), secret_edits: tab.read(|state| state.secret_edits) }
     }
+}
+
+fn location_of(tab: &Tab) -> Location {
+    Location { url: tab.url(), pages_visited: tab.read(|state| state.pages_visited) }
 }
 
 impl Context {
@@ -50,7 +54,8 @@ impl Context {
                 route.path.split('/').filter(|word| !word.is_empty() && !word.starts_with(':')).collect();
             let deed = Deed::Other(&words.join(" "));
             self.with_history(None, |history| {
-                history.record(&Record { deed, targets: Vec::new(), is_secret: false, tab: "", urls: ("", "") })
+                let (before, now) = Default::default();
+                history.record(&Record { deed, targets: Vec::new(), is_secret: false, tab: "", before, now })
             });
         }
     }
@@ -61,16 +66,19 @@ impl Context {
         let edits_after = aimed.iter().skip(1).map(|next| next.secret_edits).chain([edits]);
         let targets =
             aimed.iter().zip(edits_after).map(|(each, after)| (each.target.clone(), after > each.secret_edits));
-        let (from, to) = (self.shown(&before.url), tab.url());
+        let (from, now) = (self.shown(before.location.clone()), self.shown(location_of(tab)));
         let (id, is_secret) = (&tab.target_id.0, edits > before.secret_edits);
-        let record = Record { deed, targets: targets.collect(), is_secret, tab: id, urls: (from, self.shown(&to)) };
+        let record = Record { deed, targets: targets.collect(), is_secret, tab: id, before: from, now };
         self.with_history(Some((tab, before)), |history| history.record(&record));
         found
     }
 
     /// A tab may be at an address that the policy keeps from callers.
-    fn shown<'u>(&self, url: &'u str) -> &'u str {
-        if self.config().policy.judge_document(url).is_ok() { url } else { "about:blank" }
+    fn shown(&self, location: Location) -> Location {
+        match self.config().policy.judge_document(&location.url) {
+            Ok(_) => location,
+            Err(_) => Location { url: "about:blank".into(), ..location },
+        }
     }
 
     /// First tells the history what its last step has led to since. `next` is the step that comes now.
@@ -85,14 +93,11 @@ impl Context {
         let mut histories = self.histories().0.locked();
         let history = histories.entry(profile.name.clone()).or_default();
         if let Some(last) = history.last_tab().map(str::to_owned) {
-            let url = match next.filter(|(tab, _)| tab.target_id.0 == last) {
-                Some((_, before)) => Some(before.url.clone()),
-                None => tabs.iter().find(|tab| tab.target_id.0 == last).map(|tab| tab.url()),
+            let now = match next.filter(|(tab, _)| tab.target_id.0 == last) {
+                Some((_, before)) => Some(before.location.clone()),
+                None => tabs.iter().find(|tab| tab.target_id.0 == last).map(|tab| location_of(tab)),
             };
-            history.catch_up(
-                url.as_deref().map(|url| self.shown(url)),
-                popups_of(&last, next.map(|(_, before)| before.at)),
-            );
+            history.catch_up(now.map(|now| self.shown(now)), popups_of(&last, next.map(|(_, before)| before.at)));
         }
         // The tabs that were open before a step are none of its doing.
         for popup in next.iter().flat_map(|(tab, before)| popups_of(&tab.target_id.0, Some(before.at))) {

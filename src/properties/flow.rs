@@ -41,7 +41,8 @@ fn reads_back_from_history(text: &str) {
         targets: Vec::new(),
         is_secret: false,
         tab: "",
-        urls: ("", ""),
+        before: Default::default(),
+        now: Default::default(),
     });
     // Some characters are no text, and a text may have too many lines with quotes.
     let Ok([Statement { words, .. }]) =

@@ -224,3 +224,23 @@ fn a_history_replays_refs_tabs_and_dialogs_and_holds_no_secret() {
     Session::new(&fixture).run(&flow, &["--var", "password=x", "--var", "password2=12"]);
     assert_eq!(fixture.site.reports(), [&first[..], &first].concat());
 }
+
+#[test]
+fn a_history_waits_once_for_each_page_and_not_for_a_rewritten_address() {
+    let fixture = Fixture::with_config(json!({}));
+    let editor = fixture.site.page_at(
+        "/new",
+        "<button onclick=\"history.replaceState(null, '', '/draft')\">Keep</button>
+         <button onclick=\"history.pushState(null, '', '/check'); history.replaceState(null, '', '/done')\">Send</button>
+         <p><a href=/home>Home</a> and <a href=/home>Home</a>",
+    );
+    let (home, site) = (fixture.site.page_at("/home", "x"), fixture.site.url(""));
+    let session = Session::new(&fixture);
+    session.run(&format!("open {editor}\nclick Keep\nclick Send\nclick '\"Home\" nth 2'\nwait --url {home}"), &[]);
+    let expected = format!(
+        "open {editor}\nclick Keep\nclick Send\nwait --url {site}/done\nclick '\"Home\" nth 2'\nwait --url {home}"
+    );
+    assert_eq!(session.cli(&["history"]).trim(), expected);
+    let test = session.cli(&["history", "--playwright"]);
+    assert!(test.contains(r#"getByRole('link', { name: "Home", exact: true }).first().click()"#), "{test}");
+}

@@ -123,6 +123,7 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
         }
         Event::RuntimeBindingCalled(call) if call.name == BOOT_BINDING => match call.payload.as_str() {
             "download" => state.watches.record(TabEvent::DownloadAsked),
+            "moved" => state.pages_visited += 1,
             "pressed" => state.note_press(),
             "chooser" if !state.awaits_chooser => {
                 state.note_missed_chooser();
@@ -162,6 +163,7 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
             let main = state.frames.main();
             if frame.id == main.id {
                 state.watches.record(TabEvent::Committed { loader: frame.loader_id.clone(), url: main.url.clone() });
+                state.pages_visited += 1;
                 state.refs.forget_document();
                 state.armed.end(PAGE_LEFT);
             } else {

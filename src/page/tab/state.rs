@@ -84,6 +84,8 @@ pub struct State {
     pub last_action: Option<LastAction>,
     /// How often text has gone into a password field.
     pub secret_edits: u64,
+    /// Counts documents, and the moves within one. A `replaceState` is no move.
+    pub pages_visited: u64,
     pub mouse: Mouse,
     pub emulation: TabEmulation,
     /// Whether a caller has used the tab, which turns focus emulation on.
@@ -118,6 +120,7 @@ impl State {
             latest_outline: None,
             last_action: None,
             secret_edits: 0,
+            pages_visited: 0,
             capture: Weak::new(),
             drawing: DrawingState::default(),
             targets: HashMap::new(),

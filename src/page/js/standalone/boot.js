@@ -17,6 +17,10 @@ globalThis.navigation?.addEventListener('navigate', (event) => {
   event.preventDefault();
   globalThis.tabhandTell?.(`app ${url}`);
 });
+// CDP does not tell a move to another page of an app from an address that is only rewritten.
+globalThis.navigation?.addEventListener('currententrychange', ({ navigationType }) => {
+  if (self === top && (navigationType === 'push' || navigationType === 'traverse')) globalThis.tabhandTell?.('moved');
+});
 addEventListener('click', ({ target, defaultPrevented }) => {
   const opensChooser = target instanceof HTMLInputElement && target.type === 'file' && !defaultPrevented;
   if (opensChooser) globalThis.tabhandTell?.('chooser');
