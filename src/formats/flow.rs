@@ -41,17 +41,26 @@ pub fn statements(script: &str) -> Result<Vec<Statement>, String> {
     Ok(found)
 }
 
-/// A quoted word may go on over more lines.
-fn words_of<'a>(first: &str, rest: impl Iterator<Item = &'a str>) -> Result<Vec<String>, &'static str> {
+/// A command goes on after a backslash, and a quoted word may go on over more lines.
+fn words_of<'a>(first: &str, mut rest: impl Iterator<Item = &'a str>) -> Result<Vec<String>, &'static str> {
     let mut text = marked(first);
+    let goes_on = |text: &str| shlex::split(text).is_none() && text.strip_suffix('\\').and_then(shlex::split).is_some();
+    for joined in 0.. {
+        if !goes_on(&text) {
+            break;
+        }
+        if joined == MOST_QUOTED_LINES {
+            return Err("backslashes join more than 100 lines");
+        }
+        text.pop();
+        text += &marked(rest.next().ok_or("a backslash ends the last line")?);
+    }
     if let Some(words) = shlex::split(&text) {
         return Ok(words);
     }
     // Two apostrophes on different lines must not swallow what lies between them.
     if !opens_quoted_word(&text) {
-        return Err(
-            "a quote is not closed, or a backslash ends the line; put a word with an apostrophe in double quotes",
-        );
+        return Err("a quote is not closed; put a word with an apostrophe in double quotes");
     }
     let mut tries = 0;
     for more in rest {
@@ -123,6 +132,8 @@ mod tests {
     fn words_are_split_as_a_shell_splits_them() {
         let script = "\u{feff}# it's a ${note}\r\n\r\ntabhand click 'a \"${b}\"' x#y # z\rtype \"1\n\n2\" \\${c} '$''{d}' ${} ''\nback";
         assert_eq!(read(script).unwrap(), ["3:click|a \"B\"|x#y", "4:type|1\n\n2|${c}|${d}|${}|", "7:back"]);
+        let joined = "type a \\\r\n  b\\\nc # d\\\ntype e f\\\\\nback";
+        assert_eq!(read(joined).unwrap(), ["1:type|a|bc", "4:type|e|f\\", "5:back"]);
     }
 
     #[test]
@@ -130,6 +141,8 @@ mod tests {
         for (script, cause) in [
             ("back\ntype Name O'Brien\nclick x\ntype Town L'Aquila", "line 2: a quote is not closed"),
             ("click 'Sign in\nclick 'Next'", "line 1: a quote is not closed"),
+            ("back\nclick x \\", "line 2: a backslash ends the last line"),
+            (&"a \\\n".repeat(200), "line 1: backslashes join more than 100"),
             ("back\n\nclick \u{fdd0}x\u{fdd1}", "line 3: it holds"),
             (&"back\n".repeat(MOST_COMMANDS + 1), "a flow has at most 2000"),
             (&" ".repeat(MOST_BYTES + 1), "a flow is at most 512 KiB"),

@@ -167,16 +167,18 @@ fn of_action(
         Action::ScrollIntoView(_) => simple("scrollintoview", "scrollIntoViewIfNeeded")?,
         Action::Fill(fill) => {
             let fields = fill.fields.iter().zip(elements).zip(&record.targets);
-            let lines = fields.map(|((field, element), (target, is_secret))| match target.control {
+            let lines = (1..).zip(fields).map(|(nth, ((field, element), (target, is_secret)))| match target.control {
                 _ if field.is_toggle() || target.control == Control::Toggle => {
                     let verb = if field.is_checked() == Some(true) { "check" } else { "uncheck" };
                     (Line::new(verb).with(&element.name), vec![element.call(verb, "")])
                 }
                 Control::NativeList | Control::DrawnList => of_choice(element, &[field.text()]),
-                _ => {
-                    let text = typed(field.text(), *is_secret);
-                    (Line::new("type").with(&element.name).typing(&text), vec![element.call("fill", &value(&text))])
-                }
+                _ => match typed(field.text(), *is_secret) {
+                    Typed::Plain(text) if nth == fill.fields.len() => of_last_field(element, &text),
+                    text => {
+                        (Line::new("type").with(&element.name).typing(&text), vec![element.call("fill", &value(&text))])
+                    }
+                },
             });
             return Some(lines.collect());
         }
@@ -221,6 +223,13 @@ fn of_click(click: &Click, element: &Element<'_>) -> Command {
     let line = Line::new("click").with(&element.name).switch("double", click.double_click).option("button", button);
     let line = line.option("modifiers", held.map(|held| held.join(","))).option("delay-ms", click.delay_ms);
     (line, vec![element.call(if click.double_click { "dblclick" } else { "click" }, &how)])
+}
+
+/// Only `fill` leaves its field, and a page may save only then.
+fn of_last_field(field: &Element<'_>, text: &str) -> Command {
+    let fields = serde_json::json!([{ "ref": field.name, "value": text }]);
+    let statements = vec![field.call("fill", &string(text)), field.call("blur", ""), field.call("focus", "")];
+    (Line::new("fill").option("fields", Some(fields)), statements)
 }
 
 fn of_insertion(text: &Typed) -> Command {
@@ -312,8 +321,13 @@ fn of_wait(wait: &Wait, found: Option<&Element<'_>>, typed: Typist<'_>) -> Optio
         ElementState::Checked => "toBeChecked()",
         ElementState::Unchecked => "not.toBeChecked()",
     };
-    let reading =
-        |it: &Element| format!("expect.poll(() => {0}.inputValue().catch(() => {0}.innerText()))", it.locator);
+    let reading = |it: &Element| match it.target.control {
+        Control::NativeList => {
+            let labels = "(list) => [...list.selectedOptions].map((option) => option.label).join(', ')";
+            format!("expect.poll(() => {}.evaluate({labels}))", it.locator)
+        }
+        _ => format!("expect.poll(() => {0}.inputValue().catch(() => {0}.innerText()))", it.locator),
+    };
     let statements = [
         wait.time_ms.map(|time| format!("page.waitForTimeout({time})")),
         text.map(|text| shown(format!("page.getByText({})", value(&text))) + ".toBeVisible()"),

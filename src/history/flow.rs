@@ -29,7 +29,7 @@ impl Line {
     pub fn typing(mut self, typed: &Typed) -> Self {
         match typed {
             Typed::Plain(text) => return self.with(text),
-            Typed::Variable(name) => self.positionals.push(format!("${{{name}}}")),
+            Typed::Variable(_) => self.positionals.push(typed_word(typed)),
         }
         self
     }
@@ -47,7 +47,7 @@ impl Line {
     pub fn typed_option(mut self, flag: &str, typed: Option<&Typed>) -> Self {
         match typed {
             Some(Typed::Plain(text)) => return self.option(flag, Some(text)),
-            Some(Typed::Variable(name)) => self.flags.push(format!("--{flag} ${{{name}}}")),
+            Some(variable) => self.flags.push(format!("--{flag} {}", typed_word(variable))),
             None => {}
         }
         self
@@ -59,6 +59,23 @@ impl Line {
             true => [&command[..], &self.flags, &dashes, &self.positionals].concat().join(" "),
             false => [&command[..], &self.positionals, &self.flags].concat().join(" "),
         }
+    }
+}
+
+fn typed_word(typed: &Typed) -> String {
+    match typed {
+        Typed::Plain(text) => word(text),
+        Typed::Variable(name) => format!("${{{name}}}"),
+    }
+}
+
+/// Changes what a finished line types.
+pub fn retype(line: &mut String, old: &Typed, new: &Typed) {
+    let flags = line.len() - line.trim_end_matches(" --slowly").trim_end_matches(" --submit").len();
+    let (command, flags) = line.split_at(line.len() - flags);
+    let is_typing = command.starts_with("type ") || command.starts_with("insert-text ");
+    if let Some(start) = command.strip_suffix(&typed_word(old)).filter(|start| is_typing && start.ends_with(' ')) {
+        *line = format!("{start}{}{flags}", typed_word(new));
     }
 }
 

@@ -9,6 +9,8 @@ mod target;
 use std::collections::{HashSet, VecDeque};
 use std::hash::{BuildHasher, RandomState};
 
+use tokio::time::Instant;
+
 use crate::api::actions::Action;
 use crate::api::{AnswerDialog, ReadText, Screenshot, Upload};
 use crate::mask::{self, Place};
@@ -102,7 +104,14 @@ struct Step {
     pages_visited: (u64, u64),
     waits_for_url: bool,
     /// The tabs that its page opened.
-    popups: Vec<String>,
+    popups: Vec<Popup>,
+    ended: Instant,
+}
+
+/// A tab that a page opened.
+pub struct Popup {
+    pub id: String,
+    pub opened: Instant,
 }
 
 #[derive(Default)]
@@ -150,6 +159,7 @@ impl History {
             pages_visited,
             waits_for_url,
             popups: Vec::new(),
+            ended: Instant::now(),
         });
     }
 
@@ -159,8 +169,8 @@ impl History {
     }
 
     /// Says where the tab of `last_tab` is now, and which tabs it has opened so far.
-    pub fn catch_up(&mut self, now: Option<Location>, popups: Vec<String>) {
-        let new: Vec<_> = popups.into_iter().filter(|popup| self.know(popup)).collect();
+    pub fn catch_up(&mut self, now: Option<Location>, popups: Vec<Popup>) {
+        let new: Vec<_> = popups.into_iter().filter(|popup| self.know(&popup.id)).collect();
         let Some(last) = self.steps.iter_mut().rev().find(|step| step.sort != Sort::Aside) else { return };
         last.popups.extend(new);
         if let Some(now) = now {
@@ -196,17 +206,34 @@ impl History {
 
     /// A password that is known from another field is no less a secret here.
     fn typed(&mut self, text: &str, is_secret: bool, is_key: bool) -> Typed {
-        if text.is_empty() || (!is_secret && mask::text(Place::Page, text) == text) {
+        let is_masked = mask::text(Place::Page, text) != text;
+        if text.is_empty() || (!is_secret && !is_masked) {
             return Typed::Plain(text.to_owned());
         }
         // The first key says nothing of which password it starts.
         let hash = self.salt.hash_one((text, is_key.then_some(self.steps.len() + self.dropped)));
         let known = self.passwords.iter().position(|known| *known == hash);
         self.passwords.extend((known.is_none() && self.passwords.len() < MOST_STEPS).then_some(hash));
-        Typed::Variable(match known.map_or(self.passwords.len(), |at| at + 1) {
+        let variable = Typed::Variable(match known.map_or(self.passwords.len(), |at| at + 1) {
             1 => "password".to_owned(),
             number => format!("password{number}"),
-        })
+        });
+        if is_masked && known.is_none() {
+            self.replace_earlier(text, &variable);
+        }
+        variable
+    }
+
+    /// The text may have gone into another field before it was known as a password. Left there, it would be masked,
+    /// and a replay would type the mask.
+    fn replace_earlier(&mut self, text: &str, variable: &Typed) {
+        let plain = Typed::Plain(text.to_owned());
+        let argument = |typed: &Typed| format!("({})", playwright::value(typed));
+        for step in &mut self.steps {
+            step.lines.iter_mut().for_each(|line| flow::retype(line, &plain, variable));
+            step.statements.iter_mut().for_each(|it| *it = it.replace(&argument(&plain), &argument(variable)));
+        }
+        self.bytes = self.steps.iter().map(Step::size).sum();
     }
 }
 

@@ -1,11 +1,15 @@
 //! Adds to the steps what a replay needs between them: the moves from tab to tab, and a wait for each new page.
 
 use std::collections::{HashMap, VecDeque};
+use std::time::Duration;
 
 use url::{Position, Url};
 
 use super::{Sort, Step};
 use crate::mask::MASK;
+
+/// A flow follows a tab that opens so soon after its step. It has to be told to wait for a later one.
+const SURELY_FOLLOWED: Duration = Duration::from_millis(100);
 
 /// A page's address, without what may differ from run to run.
 #[derive(PartialEq)]
@@ -61,12 +65,15 @@ pub fn route(steps: &VecDeque<Step>) -> Vec<Move<'_>> {
         for popup in &step.popups {
             popups += 1;
             labels.push(format!("popup{popups}"));
-            tabs.insert(popup, (format!("popup{popups}"), None));
+            tabs.insert(&popup.id, (format!("popup{popups}"), None));
         }
+        let is_late = step.popups.last().is_some_and(|popup| popup.opened > step.ended + SURELY_FOLLOWED);
+        let awaited = labels.last().filter(|_| is_late).cloned();
         if !(is_new && matches!(step.sort, Sort::Open | Sort::Navigation)) {
             moves.push(Move::Step { step, popups: labels });
         }
-        current = step.popups.last().map(String::as_str).or((step.sort != Sort::Close).then_some(tab));
+        moves.extend(awaited.map(Move::Focus));
+        current = step.popups.last().map(|popup| popup.id.as_str()).or((step.sort != Sort::Close).then_some(tab));
         let has_moved = step.reached_another_page() && current == Some(tab) && step.sort != Sort::Aside;
         moves.extend(Address::of(&step.led_to).filter(|_| has_moved).map(Move::Arrive));
     }

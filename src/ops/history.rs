@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use super::{Context, Handler};
 use crate::api::{Found, GetHistory, GetHistoryReply, Operation, OperationClass, Result};
-use crate::history::{Deed, History, Location, Record};
+use crate::history::{Deed, History, Location, Popup, Record};
 use crate::page::Tab;
 use crate::runtime::sync::Locked;
 
@@ -85,10 +85,10 @@ impl Context {
     fn with_history<T>(&self, next: Option<(&Tab, &Before)>, work: impl FnOnce(&mut History) -> T) -> Option<T> {
         let profile = self.profile().ok()?;
         let tabs = profile.running().map(|browser| browser.tabs()).unwrap_or_default();
-        let popups_of = |id: &str, until: Option<Instant>| -> Vec<String> {
+        let popups_of = |id: &str, until: Option<Instant>| -> Vec<Popup> {
             let is_popup = |tab: &Tab| tab.opener.as_ref().is_some_and(|opener| opener.0 == id);
             let earlier = tabs.iter().filter(|tab| is_popup(tab) && until.is_none_or(|until| tab.attached_at < until));
-            earlier.map(|tab| tab.target_id.0.clone()).collect()
+            earlier.map(|tab| Popup { id: tab.target_id.0.clone(), opened: tab.attached_at }).collect()
         };
         let mut histories = self.histories().0.locked();
         let history = histories.entry(profile.name.clone()).or_default();
@@ -101,7 +101,7 @@ impl Context {
         }
         // The tabs that were open before a step are none of its doing.
         for popup in next.iter().flat_map(|(tab, before)| popups_of(&tab.target_id.0, Some(before.at))) {
-            history.know(&popup);
+            history.know(&popup.id);
         }
         Some(work(history))
     }

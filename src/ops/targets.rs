@@ -15,7 +15,7 @@ use crate::page::read::Located;
 use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
 use crate::snapshot::Outline;
-use crate::snapshot::naming::{Finder, Use};
+use crate::snapshot::naming::{Finder, Use, is_record};
 
 /// A reading that only serves the history or a message must not hold up the call for longer.
 const TIME_TO_NAME: Duration = Duration::from_millis(1500);
@@ -37,10 +37,12 @@ pub struct Aimed {
 
 /// What `refs.js` remembers of a dead ref.
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Formerly {
     role: String,
     name: String,
     successor: Option<u32>,
+    was_in_row: bool,
 }
 
 impl Context {
@@ -166,7 +168,9 @@ async fn target_of(tab: &Arc<Tab>, located: &Located, given: Option<&Name>, usag
         Some(name) => Some(name.clone()),
         None => tab.judge(&located.outline, |finder| finder.unique_name(located.index, usage)).await,
     };
-    let target = Target::of(&Finder::new(&located.outline), located.index, name);
+    let finder = Finder::new(&located.outline);
+    let name = name.map(|name| finder.kept_to_dialog(name, located.index, usage));
+    let target = Target::of(&finder, located.index, name);
     if target.is_complete() {
         return target;
     }
@@ -186,7 +190,7 @@ impl Aimed {
             Ok(element) => (element.world.call("refs.formerly", (element.key,)).await?, element.world.frame_number()),
             Err(_) => (self.in_earlier_document(), None),
         };
-        let Some(Formerly { role, name, successor }) = formerly else { return Ok(None) };
+        let Some(Formerly { role, name, successor, was_in_row }) = formerly else { return Ok(None) };
         let name = Name::from(match known_role(&role) {
             Some(role) if name.is_empty() => Part::any(role),
             role => Part::literal(role, &name),
@@ -198,13 +202,18 @@ impl Aimed {
             found.retain(|&at| outline.nodes[at].reference() != Some(self.reference));
             // Of many namesakes, none is more in its place than another.
             let few = found.iter().filter(|_| found.len() <= MOST_SUCCESSORS);
-            few.map(|&at| finder.offer(at, usage)).reduce(|all, next| format!("{all}, or {next}"))
+            // The last row that has such a button may be another row than the caller meant.
+            let offer =
+                |&at: &usize| if was_in_row { finder.offer_with_row(at, usage) } else { finder.offer(at, usage) };
+            few.map(offer).reduce(|all, next| format!("{all}, or {next}"))
         };
         Ok(tab.judge(&outline, offers).await)
     }
 
     fn in_earlier_document(&self) -> Option<Formerly> {
-        let node = self.earlier.as_ref()?.nodes.iter().find(|node| node.reference() == Some(self.reference))?;
-        Some(Formerly { role: node.role.to_string(), name: node.title().to_owned(), successor: None })
+        let finder = Finder::new(self.earlier.as_ref()?);
+        let index = finder.index_of(self.reference)?;
+        let (node, was_in_row) = (&finder.nodes[index], finder.line(index).any(|at| is_record(&finder.nodes[at])));
+        Some(Formerly { role: node.role.to_string(), name: node.title().to_owned(), successor: None, was_in_row })
     }
 }

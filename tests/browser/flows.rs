@@ -244,3 +244,58 @@ fn a_history_waits_once_for_each_page_and_not_for_a_rewritten_address() {
     let test = session.cli(&["history", "--playwright"]);
     assert!(test.contains(r#"getByRole('link', { name: "Home", exact: true }).first().click()"#), "{test}");
 }
+
+/// Does `steps` by single commands, and then again by their history. Gives the history.
+fn replays_alike(fixture: &Fixture, html: &str, vars: &[&str], steps: impl Fn(&Session)) -> String {
+    let (session, earlier) = (Session::new(fixture), fixture.site.reports().len());
+    session.cli(&["open", &fixture.site.page(html)]);
+    steps(&session);
+    let (flow, first) = (session.cli(&["history"]), fixture.site.reports().split_off(earlier));
+    Session::new(fixture).run(&flow, vars);
+    assert!(!first.is_empty(), "{flow}");
+    assert_eq!(fixture.site.reports()[earlier + first.len()..], first, "{flow}");
+    flow
+}
+
+#[test]
+fn a_replay_waits_for_a_tab_or_a_dialog_that_comes_late() {
+    let fixture = Fixture::with_config(json!({}));
+    let popup = fixture.site.page("<button onclick=report('popup')>OK</button>");
+    let html = format!(
+        "<button onclick=\"setTimeout(() => window.open('{popup}'), 900)\">Pay</button><button onclick=report('page')>OK</button>"
+    );
+    replays_alike(&fixture, &html, &[], |session| {
+        session.cli(&["click", "Pay"]);
+        let find_popup = || {
+            let tabs = fixture.api.get("/tabs", json!({}));
+            tabs["tabs"].as_array()?.iter().find(|tab| tab["url"] == popup)?["tabId"].as_str().map(str::to_owned)
+        };
+        eventually("the popup is there", || find_popup().is_some());
+        session.cli(&["click", "OK", "--target-id", &find_popup().unwrap()]);
+    });
+
+    let html = "<button onclick=report('page')>Delete</button><button onclick=ask.showModal()>More</button>
+        <dialog id=ask><button onclick=report('dialog')>Delete</button></dialog>";
+    let flow = replays_alike(&fixture, html, &[], |session| drop(session.run("click More\nclick Delete", &[])));
+    assert!(flow.contains("click '\"Delete\" in dialog'"), "{flow}");
+}
+
+#[test]
+fn a_replay_leaves_the_field_that_fill_left_and_chooses_the_same_option() {
+    let html = "<input aria-label=Title onchange=report(value)>
+        <select aria-label=Month onchange=report(value)><option value=0>1<option value=1>2<option value=2>3</select>";
+    replays_alike(&Fixture::with_config(json!({})), html, &[], |session| {
+        session.cli(&["select", &ref_in(&session.cli(&["snapshot"]), "Month"), "2"]);
+        session.cli(&["fill", "--fields", r#"[{"ref": "Title", "value": "it's ${due}"}]"#]);
+    });
+}
+
+#[test]
+fn a_text_that_only_later_shows_as_a_password_becomes_a_variable() {
+    let html = "<input id=user aria-label=User><input id=key aria-label=Key oninput=\"type = 'password'\">
+        <button onclick='report(user.value === key.value && key.value.length)'>Go</button>";
+    let flow = replays_alike(&Fixture::with_config(json!({})), html, &["--var", "password=other-key1"], |session| {
+        session.run("type User same-key-7\ntype Key same-key-7\nclick Go", &[]);
+    });
+    assert!(flow.contains("type User ${password}\ntype Key ${password}\n"), "{flow}");
+}

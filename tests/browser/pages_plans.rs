@@ -97,6 +97,50 @@ fn check_and_uncheck_set_a_state_and_see_that_it_holds() {
 }
 
 #[test]
+fn an_observed_check_fails_if_the_page_takes_it_back() {
+    let fixture = Fixture::shared();
+    fixture.site.route("/late-refusal", |_| {
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        Response::new(200, "full")
+    });
+    let tab = fixture.open(
+        "<label><input type=checkbox onchange=\"fetch('/late-refusal').then(() => checked = false)\"> Sync</label>",
+    );
+    let reply = tab.try_act("check", json!({ "ref": "\"Sync\"", "observe": true }));
+    assert!(reply.error(500).contains("checkbox \"Sync\""), "{}", reply.error(500));
+}
+
+#[test]
+fn a_named_list_goes_by_labels_and_a_ref_says_where_its_value_led() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<select id=month aria-label=Month><option value=0>1<option value=1>2<option value=2>3</select>
+         <select aria-label=Town><option>-<optgroup label=Texas><option value=us>Paris<optgroup label=France><option value=fr>Paris</select>",
+    );
+    let reply = tab.act("select", json!({ "ref": "\"Month\"", "values": ["2"] }));
+    assert_eq!(tab.eval("month.value"), "1");
+    assert_eq!(tab.act("select", json!({ "ref": reply["ref"], "values": ["2"] }))["value"], "3");
+    tab.refuses("select", json!({ "ref": "\"Town\"", "values": ["Paris"] }), r#""us" in "Texas", "fr" in "France""#);
+    tab.act("select", json!({ "ref": "\"Town\"", "values": ["fr"] }));
+}
+
+#[test]
+fn a_wait_insists_on_a_count_that_it_is_given() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open("<button>Cart (2)</button><a href=#>Inbox <span class=badge>7</span></a>");
+    for (name, is_met) in [
+        ("Cart", true),
+        ("Cart (2)", true),
+        ("Cart (3)", false),
+        ("Inbox", true),
+        ("Inbox 7", true),
+        ("Inbox 8", false),
+    ] {
+        tab.act("wait", json!({ "ref": format!("{name:?}"), "state": if is_met { "visible" } else { "gone" } }));
+    }
+}
+
+#[test]
 fn a_hidden_box_is_checked_through_the_label_that_draws_it() {
     let fixture = Fixture::shared();
     let tab = fixture.open(

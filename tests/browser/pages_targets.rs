@@ -137,6 +137,8 @@ fn a_field_never_gets_its_neighbours_label() {
     let grid = "<div style='display: grid; grid-template-columns: 1fr 1fr'>";
     for html in [
         "<div>Red <input type=checkbox> Green <input type=checkbox id=it> Blue <input type=checkbox></div>",
+        "<div>Red <input type=checkbox> Green <input type=checkbox id=it> (optional)</div>",
+        "<div>Colours: <input type=checkbox> Red <input type=checkbox id=it> Green <input type=checkbox> (other)</div>",
         "<div>Colours: <input type=checkbox> Red <input type=checkbox id=it> Green</div>",
         "<div><input><label>Red</label><input id=it><label>Green</label><input><label>Blue</label></div>",
         "<h2>Mix</h2><div><input id=it><label>Green</label></div><div><input><label>Blue</label></div>",
@@ -276,6 +278,11 @@ fn a_dead_ref_offers_what_stands_in_its_place() {
     tab.refuses("click", json!({ "ref": play }), "in its place: button \"Delete\" [ref=");
     tab.post("/reload", json!({}));
     tab.refuses("click", json!({ "ref": stop }), "in its place: button \"Stop\" [ref=");
+
+    let tab = fixture.open("<ul><li id=bob>Bob <button>Delete</button><li>Cy <button>Delete</button></ul>");
+    let of_bob = tab.act("hover", json!({ "ref": r#""Delete" in "Bob""# }))["ref"].take();
+    tab.eval("bob.remove()");
+    tab.refuses("click", json!({ "ref": of_bob }), r#"in its place: button "Delete" in "Cy" [ref="#);
     assert!(fixture.site.reports().is_empty());
 }
 

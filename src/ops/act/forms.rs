@@ -2,15 +2,16 @@
 
 use super::perform::{Effect, Perform, Performance, counting_dialog};
 use crate::api::actions::{Check, Fill, FillField, Select, Uncheck};
-use crate::api::{FailureKind, LocatorOrSelector, Result};
+use crate::api::{Change, Effects, Failure, FailureKind, Locator, LocatorOrSelector, Result};
 use crate::ops::Context;
 use crate::page::Aim;
-use crate::page::input::{InputDriver, Remark, Subject};
+use crate::page::input::{ChoiceOptions, InputDriver, Remark, Subject};
 use crate::snapshot::naming::Use;
 
 impl Perform for Select {
     async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
-        Ok(on.input.select(&on.subject(&self.element, Use::Choose).await?, &self.texts(), false).await?.into())
+        let how = ChoiceOptions { is_by_words: self.element.is_name(), will_review: false };
+        Ok(on.input.select(&on.subject(&self.element, Use::Choose).await?, &self.texts(), how).await?.into())
     }
 
     fn presses(&self) -> Option<Aim> {
@@ -43,8 +44,19 @@ async fn set_toggle(on: &Performance<'_>, element: &LocatorOrSelector, is_checke
     let remark = on.input.toggle(&toggle, &is_checked.to_string()).await?;
     let mut set = [(toggle, remark)];
     on.input.review(&mut set).await?;
-    let [(_, remark)] = set;
-    Ok(remark.into())
+    let [(toggle, remark)] = set;
+    Ok(Effect { toggled: Some((toggle, is_checked)), ..remark.into() })
+}
+
+/// A page may show a new state at once, and take it back when its server refuses. `seen` is what has happened since.
+pub async fn check_kept(input: &InputDriver<'_>, toggle: &Subject, is_checked: bool, seen: &Effects) -> Result<()> {
+    if !input.is_undone(toggle, is_checked).await {
+        return Ok(());
+    }
+    let state = if is_checked { "checked" } else { "unchecked" };
+    let failure = toggle.failure(format!("was {state}, but the page then changed it back"));
+    let news = seen.change_list.iter().flatten().flat_map(Change::news).chain(seen.changes.clone());
+    Err(news.fold(failure, Failure::noting))
 }
 
 impl Perform for Fill {
@@ -79,7 +91,7 @@ async fn set(cx: &Context, field: &FillField, input: &InputDriver<'_>) -> Result
     let control = cx.subject(input, &field.element, if field.is_toggle() { Use::Toggle } else { Use::Fill }).await?;
     let remark = match field.is_checked().filter(|_| field.is_toggle()) {
         Some(is_checked) => input.toggle(&control, &is_checked.to_string()).await?,
-        None => input.fill(&control, field.text()).await?,
+        None => input.fill(&control, field.text(), matches!(field.element, Locator::Name(_))).await?,
     };
     Ok((control, remark))
 }

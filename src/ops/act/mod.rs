@@ -18,7 +18,7 @@ use super::dialogs::blocked;
 use super::observe::{Observer, Since};
 use super::{Context, Handler, on_tab};
 use crate::api::actions::{Action, LoadState, Wait};
-use crate::api::{Act, ActReply, Effects, Engine, Failure, FailureKind, Result};
+use crate::api::{Act, ActReply, Effects, Engine, Failure, FailureKind, Observe, Result};
 use crate::page::{Aim, Tab};
 use crate::runtime::deadline::Deadline;
 
@@ -41,10 +41,14 @@ impl Handler for Act {
         let turn = lock_tab(action, &tab, deadline).await;
         let _armed_action = aim_of(action, engine).and_then(|aim| tab.begin_armed_action(aim));
         let observer = deadline.excluding(Observer::begin(cx, &tab, compared_with(action))).await;
+        let mut toggled = None;
         let outcome = match (&turn, action) {
             (Err(failure), _) => Err(failure.clone()),
             (Ok(_), Action::Batch(batch)) => batch::run(batch, performer).await,
-            (Ok(_), single) => performer.perform(single, deadline).await.map(|effect| reply_of(effect, &tab)),
+            (Ok(_), single) => performer.perform(single, deadline).await.map(|mut effect| {
+                toggled = effect.toggled.take();
+                reply_of(effect, &tab)
+            }),
         };
         let reply = match outcome {
             Err(failure) if failure.kind == FailureKind::DialogOpen => {
@@ -53,6 +57,9 @@ impl Handler for Act {
             outcome => outcome?,
         };
         let effects = observer.finish(cx, reply.effects).await;
+        if let Some((toggle, is_checked)) = toggled.filter(|_| cx.scope.observe != Observe::Off) {
+            forms::check_kept(&tab.input(performer.start_time(action)), &toggle, is_checked, &effects).await?;
+        }
         let url = tab.url();
         let url = tab.check_shown(&url).await.is_ok().then_some(url);
         Ok(on_tab(&tab, ActReply { url, effects, ..reply }))
@@ -60,7 +67,7 @@ impl Handler for Act {
 }
 
 fn reply_of(
-    Effect { result, scroll, selected, downloads, remark, found, led_to_dialog }: Effect,
+    Effect { result, scroll, selected, downloads, remark, found, led_to_dialog, .. }: Effect,
     tab: &Tab,
 ) -> ActReply {
     if led_to_dialog {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use serde_json::Value;
 
 use super::playwright;
-use crate::api::actions::{Action, Evaluate, UnderPlaywright, Wait, with_actions};
+use crate::api::actions::{Action, Evaluate, Select, UnderPlaywright, Wait, with_actions};
 use crate::api::failure::Facts;
 use crate::api::{DownloadedFile, Engine, Failure, FailureKind, Found, LocatorOrSelector, Result, ScrollPosition};
 use crate::history::Deed;
@@ -111,6 +111,8 @@ pub struct Effect {
     pub found: Found,
     pub downloads: Vec<DownloadedFile>,
     pub remark: Remark,
+    /// A box and the state that it was given, to look at again once the page has settled.
+    pub toggled: Option<(Subject, bool)>,
     /// The action was made, and a dialog now holds the page.
     pub led_to_dialog: bool,
 }
@@ -172,6 +174,12 @@ impl Performer<'_> {
             Action::Wait(_) => self.cx.record(self.tab, Deed::Act(action)),
             // Every way to close a tab is recorded where the tab is closed.
             Action::Close(_) => Found::default(),
+            // A history names the list, and a name goes by labels.
+            Action::Select(select) if !effect.remark.labels.is_empty() => {
+                let values = effect.remark.labels.iter().map(|label| label.as_str().into()).collect();
+                let by_label = Select { element: select.element.clone(), values };
+                self.cx.record_input(self.tab, before, Deed::Act(&by_label.into()))
+            }
             _ => self.cx.record_input(self.tab, before, Deed::Act(action)),
         };
         Ok(Effect { found, ..effect })

@@ -11,7 +11,7 @@ use crate::api::{ElementFacts, Failure, FailureKind, Locator, Name, Ref, Result}
 use crate::mask::{self, Place};
 use crate::page::read::{Located, Search};
 use crate::runtime::deadline::Deadline;
-use crate::snapshot::naming::{Use, is_toggle, pick};
+use crate::snapshot::naming::{Finder, Use, is_toggle, pick};
 use crate::text::quote::{abridged, quoted};
 
 const LONGEST_VALUE: usize = 200;
@@ -71,7 +71,12 @@ impl Condition<'_> {
 
     /// That something shows or has gone can be said of several. Anything else needs the one element.
     async fn miss_by_name(&self, on: &Performance<'_>, name: &Name, deadline: Deadline) -> Result<Option<Miss>> {
-        let search = on.tab.search(name, self.usage(), deadline).await?;
+        let mut search = on.tab.search(name, self.usage(), deadline).await?;
+        // `Cart (3)` may be pressed while it reads `Cart (2)`, but a wait for it is about that count.
+        let miscounted = search.best.iter().map(|&at| &search.outline.nodes[at]);
+        let miscounted = miscounted.filter(|node| Finder::has_other_count(node, name)).map(|node| node.title());
+        let other_count = miscounted.map(|title| format!("reads {}", quoted(&abridged(title, LONGEST_VALUE)))).next();
+        search.best.retain(|&at| !Finder::has_other_count(&search.outline.nodes[at], name));
         let is_about_presence =
             matches!(self.state, ElementState::Visible | ElementState::Gone) && self.value.is_none();
         let any = search.best.first().copied().filter(|_| is_about_presence && name.nth.is_none());
@@ -82,7 +87,7 @@ impl Condition<'_> {
         let index = match (index, self.state) {
             (None, ElementState::Gone) => return Ok(None),
             (Some(_), ElementState::Gone) => return Ok(Some(Miss::Fact("still shows".to_owned()))),
-            (None, _) => return Ok(Some(Miss::NoOne(search))),
+            (None, _) => return Ok(Some(other_count.map_or(Miss::NoOne(search), Miss::Fact))),
             (Some(index), _) => index,
         };
         let node = &search.outline.nodes[index];

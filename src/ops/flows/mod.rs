@@ -93,6 +93,7 @@ async fn run_line(
     is_answered: bool,
 ) -> Result<Outcome> {
     let Next::Send(mut call, then) = next else { return Ok(Outcome::default()) };
+    let late_popup = tabs.await_popup(&call).await;
     let watch = tabs.aim(&mut call)?;
     let (operation, action) = (call.route()?.operation, call.action()?);
     let json = dispatch(cx, call).await?;
@@ -105,7 +106,7 @@ async fn run_line(
         false => of_reading(operation, &json, printed)?,
     };
     outcome.output.notes.extend(session_notice);
-    if let Some(popup) = tabs.follow(target_id, watch).await {
+    if let Some(popup) = tabs.follow(target_id, watch).await.or(late_popup) {
         outcome.output.notes.push(format!("the flow goes on in the new tab, labelled {}", popup.label));
         outcome.failure = outcome.failure.or(popup.failure);
     }

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use tokio::time::Instant;
+
+use crate::api::spec::timeouts;
 use crate::api::{Call, Failure, Operation, Result, Scope};
 use crate::cdp::protocol::target::TargetId;
 use crate::ops::Context;
@@ -13,6 +16,7 @@ pub struct FlowTabs<'a> {
     /// The tabs that it has been in, with the current one last.
     visited: Vec<Arc<Tab>>,
     popups: usize,
+    began: Instant,
 }
 
 /// A tab that a step's page opened.
@@ -28,7 +32,7 @@ impl<'a> FlowTabs<'a> {
             None => cx.profile()?.running().filter(|browser| !cx.has_lost_current_tab(browser)),
         };
         let first = browser.map(|browser| cx.find_tab(&browser)).transpose()?.flatten();
-        Ok(Self { cx, visited: Vec::from_iter(first.map(|listed| listed.tab)), popups: 0 })
+        Ok(Self { cx, visited: Vec::from_iter(first.map(|listed| listed.tab)), popups: 0, began: Instant::now() })
     }
 
     pub fn current(&self) -> Option<Arc<Tab>> {
@@ -65,6 +69,26 @@ impl<'a> FlowTabs<'a> {
         let (browser, tab) = self.cx.profile().ok()?.running().zip(self.current())?;
         self.cx.make_current(&browser, &tab);
         last
+    }
+
+    /// A `focus` on the next popup's label waits for a tab that had not opened when its step settled.
+    pub async fn await_popup(&mut self, call: &Call) -> Option<Popup> {
+        let (route, fields) = call.clone().into_fields().ok()?;
+        let label = format!("popup{}", self.popups + 1);
+        if route.operation != Operation::FocusTab || fields.get("targetId")? != &label {
+            return None;
+        }
+        let is_visited = |id: &TargetId| self.visited.iter().any(|tab| tab.target_id == *id);
+        let is_opened_here = |tab: &Tab| tab.opener.as_ref().is_some_and(is_visited);
+        // An earlier flow in these tabs has given that label.
+        if self.find(&label).is_some_and(|tab| is_opened_here(&tab) || is_visited(&tab.target_id)) {
+            return None;
+        }
+        let browser = self.cx.profile().ok()?.running()?;
+        let is_new = |tab: &Tab| is_opened_here(tab) && tab.attached_at > self.began && !is_visited(&tab.target_id);
+        let deadline = timeouts::INPUT.start(self.cx.scope.timeout_ms);
+        let id = deadline.within(browser.attached(is_new)).await?.ok()?.target_id.clone();
+        self.enter(&id).await
     }
 
     async fn enter(&mut self, id: &TargetId) -> Option<Popup> {

@@ -16,11 +16,21 @@ enum Control {
     Text,
 }
 
-/// The list is no `<select>` that can be set, and has to be worked as it is drawn.
+/// What there is to say of a try to set a `<select>`.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Refusal {
+enum Setting {
+    /// The list is no `<select>` that can be set, and has to be worked as it is drawn.
     Drawn,
+    /// What was chosen, where a value is also the label of another option.
+    Labels(Vec<String>),
+}
+
+#[derive(Clone, Copy)]
+pub struct ChoiceOptions {
+    /// The caller named the list, and so goes by the page's words: a label wins over another option's value.
+    pub is_by_words: bool,
+    pub will_review: bool,
 }
 
 /// Why a `<select>` did not keep its choice.
@@ -34,20 +44,25 @@ struct Fault {
 
 impl InputDriver<'_> {
     /// Replaces the choice of a `<select>` with the options of these values or labels, or picks them in a drawn list.
-    pub async fn select(&self, subject: &Subject, values: &[&str], will_review: bool) -> Result<Remark> {
+    pub async fn select(&self, subject: &Subject, values: &[&str], how: ChoiceOptions) -> Result<Remark> {
         self.expect_inputs(0);
-        let is_drawn = self.perform(async {
-            if let Some(Refusal::Drawn) =
-                self.when_ready(subject, "act/choice.select", json!([subject.key(), values])).await?
-            {
-                return Ok(true);
+        let setting = self.perform(async {
+            let args = json!([subject.key(), values, how.is_by_words]);
+            let setting = self.when_ready(subject, "act/choice.select", args).await?;
+            if let Some(Setting::Drawn) = setting {
+                return Ok(setting);
             }
-            match self.fault_of_choice(subject, will_review).await? {
+            match self.fault_of_choice(subject, how.will_review).await? {
                 Some(Fault { fault, is_unfollowed: false }) => Err(subject.failure(fault)),
-                fault => Ok(fault.is_some()),
+                Some(_) => Ok(Some(Setting::Drawn)),
+                None => Ok(setting),
             }
         });
-        if is_drawn.await? { Box::pin(self.select_drawn(subject, values)).await } else { Ok(Remark::default()) }
+        Ok(match setting.await? {
+            Some(Setting::Drawn) => Box::pin(self.select_drawn(subject, values)).await?,
+            Some(Setting::Labels(labels)) => Remark { value: Some(labels.join(", ")), labels, ..Remark::default() },
+            None => Remark::default(),
+        })
     }
 
     pub(super) async fn check_choice(&self, subject: &Subject) -> Result<()> {
@@ -61,9 +76,9 @@ impl InputDriver<'_> {
     }
 
     /// Sets a control of any kind to `value`. Call `review` afterwards.
-    pub async fn fill(&self, subject: &Subject, value: &str) -> Result<Remark> {
+    pub async fn fill(&self, subject: &Subject, value: &str, is_by_words: bool) -> Result<Remark> {
         match self.perform(subject.call("act/choice.kindOf", json!([subject.key()]))).await? {
-            Control::Select => self.select(subject, &[value], true).await,
+            Control::Select => self.select(subject, &[value], ChoiceOptions { is_by_words, will_review: true }).await,
             Control::Text => self.replace_text(subject, value, true).await,
             Control::Toggle if ["true", "1", "false", "0", ""].contains(&value) => self.toggle(subject, value).await,
             Control::Toggle => Err(subject.failure("is a checkbox, radio or switch").advice("give it true or false")),
@@ -102,6 +117,11 @@ impl InputDriver<'_> {
         Err(Failure::act_failed(format!(
             "{faults}: the page changed that after it was set and left (any other fields are set)"
         )))
+    }
+
+    /// Whether the page has taken back what `toggle` did.
+    pub async fn is_undone(&self, subject: &Subject, wanted: bool) -> bool {
+        self.perform(subject.call("act/choice.isUndone", json!([subject.key(), wanted]))).await.unwrap_or(false)
     }
 
     /// Checks the toggle if `value` is `true` or `1`, and unchecks it otherwise.

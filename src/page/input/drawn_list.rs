@@ -335,7 +335,7 @@ impl Picking<'_> {
         let is_other_option = self.labels.iter().any(|label| texts.iter().any(|text| reads_as(label, text)));
         let (text, label) = (texts.join(" "), quoted(self.label));
         if has_changed && !is_other_option && !text.is_empty() {
-            return Ok(Remark { value: Some(text), note: None });
+            return Ok(Remark { value: Some(text), ..Remark::default() });
         }
         if was_ticked && !is_other_option {
             return Ok(Remark::noting(format!("{label} is ticked in the list, which does not show it when closed")));

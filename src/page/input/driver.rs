@@ -37,6 +37,8 @@ pub struct Remark {
     pub note: Option<String>,
     /// What a field holds, where the page has reformatted the text.
     pub value: Option<String>,
+    /// The labels of the options that were chosen, where the caller's values would mean others as labels.
+    pub labels: Vec<String>,
 }
 
 /// A page script's answer to one try. The reason completes "e12 ...".
@@ -77,7 +79,7 @@ impl Drop for Guards {
 
 impl Remark {
     pub fn noting(note: impl Into<String>) -> Self {
-        Self { note: Some(note.into()), value: None }
+        Self { note: Some(note.into()), ..Self::default() }
     }
 }
 
@@ -91,7 +93,7 @@ impl Subject {
         self.element.world.call(function, args).map(|answer| answer.map_err(|error| named(&self.name, error))).boxed()
     }
 
-    pub(super) fn failure(&self, predicate: impl std::fmt::Display) -> Failure {
+    pub fn failure(&self, predicate: impl std::fmt::Display) -> Failure {
         Failure::act_failed(format!("{} {predicate}", self.name))
     }
 }

@@ -20,6 +20,7 @@ mod typing;
 mod unaimed;
 mod verdict;
 
+pub use choice::ChoiceOptions;
 pub use devices::Mouse;
 pub use drag::Destination;
 pub use driver::{InputDriver, Remark, Subject};

@@ -48,7 +48,7 @@ pub(super) fn judge(subject: &Subject, verdict: Option<Verdict>) -> Result<Remar
     };
     let failure = match outcome {
         Outcome::Same => return Ok(Remark::default()),
-        Outcome::Reformatted => return Ok(Remark { note: None, value }),
+        Outcome::Reformatted => return Ok(Remark { value, ..Remark::default() }),
         Outcome::Tagged => {
             return Ok(Remark::noting(format!("the text became items beside {name}, which holds {shown}")));
         }

@@ -90,7 +90,8 @@ export function formerly(key) {
   const binding = bindings.get(key);
   const element = inPage(binding?.element);
   if (!binding || (element && keyOf(element) === key)) return null;
-  return { role: binding.identity.role, name: binding.identity.name || binding.identity.mark, successor: element && keyOf(element) };
+  const { role, name, mark, records } = binding.identity;
+  return { role, name: name || mark, successor: element && keyOf(element), wasInRow: records.length > 0 };
 }
 
 /**

@@ -58,7 +58,13 @@ impl<'a> Finder<'a> {
         let whole = self.below(self.parents[index]?);
         let near = index.saturating_sub(MOST_NODES * 10).max(whole.start)..(index + MOST_NODES * 10).min(whole.end);
         let is_part = |&at: &usize| is_field(&self.nodes[at]) || (self.has_words(at) && !self.is_in_control(at));
-        let parts: Vec<bool> = near.clone().filter(is_part).map(|at| is_field(&self.nodes[at])).collect();
+        let mut parts: Vec<usize> = near.clone().filter(is_part).collect();
+        // A closing remark such as "(optional)" is about all of the fields.
+        let is_remark = |node: &Node| !is_field(node) && node.title().starts_with(['(', '[', '（']);
+        let opens_with_question = parts.first().is_some_and(|&at| self.nodes[at].title().ends_with([':', '?']))
+            && !parts.get(2).is_some_and(|&at| self.nodes[at].title().ends_with([':', '?']));
+        parts.pop_if(|last| is_remark(&self.nodes[*last]) && !opens_with_question);
+        let parts: Vec<bool> = parts.into_iter().map(|at| is_field(&self.nodes[at])).collect();
         let has_several = near == whole && parts.iter().filter(|is_field| **is_field).count() > 1;
         let (first, last) = (*parts.first()?, *parts.last()?);
         (has_several && first != last && parts.is_sorted_by(|one, next| one != next)).then_some(first)

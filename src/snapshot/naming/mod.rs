@@ -152,6 +152,20 @@ impl<'a> Finder<'a> {
         pick(&self.best(self.matches(name, usage), name, usage), name)
     }
 
+    /// Whether the name gives a count, and the node shows another.
+    pub fn has_other_count(node: &Node, name: &Name) -> bool {
+        let pattern = Pattern::of(&name.own);
+        match pattern.fit(node.title()) {
+            Some(fit) => !pattern.allows(fit),
+            None => {
+                let wording = &node.details().wording;
+                node.details().has_badge
+                    && pattern.fit(wording).is_none()
+                    && pattern.fit_beside_badge(wording).is_some()
+            }
+        }
+    }
+
     /// Whether a better match may be yet to come on a page that is loading.
     pub fn is_makeshift(node: &Node, usage: Use) -> bool {
         usage != Use::Read && (!node.is_control() || !can_take(node, usage))

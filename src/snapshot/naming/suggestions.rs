@@ -66,6 +66,16 @@ impl Finder<'_> {
             .or_else(|| parts.iter().skip(1).chain(&parts).find_map(counted))
     }
 
+    /// Adds `in dialog` if the page behind has a namesake, which a replay would take while the dialog is yet to open.
+    pub fn kept_to_dialog(&self, name: Name, index: usize, usage: Use) -> Name {
+        let is_dialog = |&at: &usize| self.nodes[at].is("dialog") || self.nodes[at].is("alertdialog");
+        let Some(dialog) = self.line(index).skip(1).find(is_dialog) else { return name };
+        let has_namesake = self.matches(&name, usage).iter().any(|each| !self.subtree(dialog).contains(&each.index));
+        let mut placed = name.clone();
+        placed.places.push(Place::Words(Part::any("dialog")));
+        if has_namesake && self.only(&placed, usage) == Some(index) { placed } else { name }
+    }
+
     fn has_time(&self) -> bool {
         self.nodes_searched.load(Ordering::Relaxed) < MOST_NODES_SEARCHED
     }
@@ -133,12 +143,26 @@ impl Finder<'_> {
 
     /// A name for the node, with its role and its ref.
     pub fn offer(&self, index: usize, usage: Use) -> String {
+        self.offer_as(self.unique_name(index, usage), index, usage)
+    }
+
+    /// As `offer`, but it says which row the node is in even if no other row has one like it.
+    pub fn offer_with_row(&self, index: usize, usage: Use) -> String {
+        let name = self.unique_name(index, usage).map(|name| {
+            let placed = |place| Name { places: vec![Place::Words(place)], nth: None, ..name.clone() };
+            let mut names = self.places_of(index).into_iter().filter(|_| name.places.is_empty()).map(placed);
+            names.find(|placed| self.has_time() && self.only(placed, usage) == Some(index)).unwrap_or(name.clone())
+        });
+        self.offer_as(name, index, usage)
+    }
+
+    fn offer_as(&self, name: Option<Name>, index: usize, usage: Use) -> String {
         let node = &self.nodes[index];
         let with_role = |mut name: Name| {
             name.own.role = name.own.role.or(known_role(&node.role));
             name.to_string()
         };
-        let name = self.unique_name(index, usage).map_or_else(|| self.described(index, usage), with_role);
+        let name = name.map_or_else(|| self.described(index, usage), with_role);
         let reference = node.reference().map(|reference| format!(" [ref={reference}]")).unwrap_or_default();
         let state = ["disabled", "offscreen", "transparent"].into_iter().find(|state| node.has_state(state));
         format!("{name}{reference}{}", state.map(|state| format!(" [{state}]")).unwrap_or_default())

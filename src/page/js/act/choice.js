@@ -50,20 +50,23 @@ export function fireChangeEvents(control) {
 /**
  * Sets a `select`, or says that the list has to be worked as it is drawn.
  * @param {number} key @param {string[]} values
- * @returns {import('./elements.js').Attempt<'drawn' | null>}
+ * @param {boolean} isByWords The caller goes by the page's words, and may never have seen the options' values.
+ * @returns {import('./elements.js').Attempt<'drawn' | { labels: string[] } | null>} `labels` if a value was another's label.
  */
-export function select(key, values) {
+export function select(key, values, isByWords) {
   const list = controlFor(resolve(key), 'select');
   if (!(list instanceof HTMLSelectElement)) return { ready: 'drawn' };
   // A list that loads its options as one types keeps only the chosen ones in its `select`.
-  if (customDropdownFor(list) && values.some(value => !findOption(list, value))) return { ready: 'drawn' };
+  if (customDropdownFor(list) && values.some(value => !findOption(list, value, isByWords))) return { ready: 'drawn' };
   const options = [];
   for (const value of values) {
-    const option = findOption(list, value);
+    const option = findOption(list, value, isByWords);
     if (!option) return notReady(`has no option ${quote(value)}; it offers ${listing(list)}`);
     options.push(option);
   }
-  return choose(list, new Set(options));
+  const attempt = choose(list, new Set(options));
+  const isOthersLabel = options.some((option, at) => !isLabelled(option, values[at]) && [...list.options].some(other => isLabelled(other, values[at])));
+  return 'ready' in attempt && isOthersLabel ? { ready: { labels: options.map(option => collapse(option.label)) } } : attempt;
 }
 
 /** @param {import('../refusal.js').Obstacle} why */
@@ -159,17 +162,29 @@ export function isInertOrBehindModal(control) {
   return document.querySelector('dialog:modal') !== null || line.some(ancestor => isMatch(ancestor, '[inert]'));
 }
 
-/** @param {HTMLSelectElement} list @param {string} wanted */
-function findOption(list, wanted) {
-  const label = collapse(wanted);
+/** @type {(option: HTMLOptionElement, wanted: string) => boolean} */
+const isLabelled = (option, wanted) => collapse(option.label) === collapse(wanted);
+
+/** @param {HTMLSelectElement} list @param {string} wanted @param {boolean} isByWords */
+function findOption(list, wanted, isByWords) {
   /** @type {((option: HTMLOptionElement) => boolean)[]} */
   const tests = [
+    option => option.value === wanted && (!isByWords || isLabelled(option, wanted)),
+    option => isLabelled(option, wanted),
     option => option.value === wanted,
-    option => collapse(option.label) === label,
-    option => collapse(option.label).toLowerCase() === label.toLowerCase(),
+    option => collapse(option.label).toLowerCase() === collapse(wanted).toLowerCase(),
   ];
   const matches = tests.map(test => [...list.options].filter(test)).find(found => found.length) ?? [];
-  return matches.find(option => !isMatch(option, ':disabled')) ?? matches.at(0);
+  const enabled = matches.filter(option => !isMatch(option, ':disabled'));
+  const values = [...new Set(enabled.map(option => option.value))];
+  if (isByWords && values.length > 1) {
+    const groups = enabled.slice(0, MOST_OPTIONS_LISTED).map(option => {
+      const group = option.closest('optgroup');
+      return quote(option.value, 30) + (group ? ` in ${quote(group.label, 30)}` : '');
+    });
+    throw new Refusal(`it has ${values.length} options ${quote(wanted)}`, advice(`give the value of one: ${groups.join(', ')}`));
+  }
+  return enabled.at(0) ?? matches.at(0);
 }
 
 /** @param {HTMLSelectElement} list */
@@ -221,6 +236,16 @@ export function waitForToggle(key, wanted) {
  */
 function changeOfToggle(key, wanted) {
   return stateByKey(key) === !wanted ? { outcome: 'different', shown: String(!wanted), value: null } : null;
+}
+
+/**
+ * Whether a box has lost the state that it was just given. A radio may by now belong to the next question.
+ * @param {number} key @param {boolean} wanted
+ */
+export function isUndone(key, wanted) {
+  const element = resolveOrNull(key);
+  const toggle = element && controlFor(element, TOGGLES);
+  return Boolean(toggle && !/radio/.test(roleOf(toggle)) && stateOf(toggle) === !wanted);
 }
 
 /** @param {number} key */

@@ -41,6 +41,8 @@ for (const type of ['click', 'keydown', 'submit']) {
   /** @type {{ field: HTMLInputElement | HTMLTextAreaElement, number: number, text: string } | null} */
   let edit = null;
   let isAwaitingInput = false;
+  /** @type {{ field: HTMLInputElement, text: string | null } | null} The page may yet turn it into a password field. */
+  let plainEdit = null;
 
   /** @type {(field: Element) => boolean} */
   const isSecret = (field) =>
@@ -56,6 +58,7 @@ for (const type of ['click', 'keydown', 'submit']) {
     const [field] = event.composedPath();
     const isField = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement;
     isAwaitingInput = event.isTrusted && isField && isSecret(field);
+    plainEdit = event.isTrusted && field instanceof HTMLInputElement && !isAwaitingInput ? { field, text: null } : null;
     if (!isField || !isAwaitingInput) return;
     passwords.add(field);
     const replacesAll = field.selectionStart === 0 && field.selectionEnd === field.value.length;
@@ -64,7 +67,17 @@ for (const type of ['click', 'keydown', 'submit']) {
   addEventListener('input', () => {
     if (edit && isAwaitingInput) globalThis.tabhandTyped?.(edit.field, (edit.text = edit.field.value), edit.number);
     isAwaitingInput = false;
+    if (plainEdit) plainEdit.text ??= plainEdit.field.value;
   }, true);
+  // This one comes after the page's own listeners.
+  addEventListener('input', () => {
+    if (plainEdit?.text && plainEdit.field.type === 'password') {
+      edit = { field: plainEdit.field, number: Math.random(), text: plainEdit.text };
+      passwords.add(edit.field);
+      globalThis.tabhandTyped?.(edit.field, edit.text, edit.number);
+    }
+    plainEdit = null;
+  });
   // Enter may submit the password, so later typing counts as a new one.
   addEventListener('keydown', ({ key }) => void (key === 'Enter' && (edit = null)), true);
   addEventListener('focusout', ({ target }) => {
