@@ -1,6 +1,6 @@
 //! A web server on loopback. `127.0.0.1` and `localhost` reach it as two sites, which Chromium keeps in two processes.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::path::{Path, PathBuf};
@@ -31,7 +31,7 @@ pub struct Site {
 
 impl Site {
     pub fn start() -> Site {
-        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let listener = listen_on_unused_port();
         let site = Site { port: listener.local_addr().unwrap().port(), state: Arc::default() };
         let state = site.state.clone();
         thread::spawn(move || {
@@ -91,6 +91,14 @@ impl Site {
             Some(self.reports()).filter(|reports| reports.len() >= count)
         })
     }
+}
+
+/// The system hands out a port again. In a shared browser, the new site would then get the earlier one's service
+/// worker, storage and cache.
+fn listen_on_unused_port() -> TcpListener {
+    static USED: Mutex<BTreeSet<u16>> = Mutex::new(BTreeSet::new());
+    let mut listeners = std::iter::repeat_with(|| TcpListener::bind("127.0.0.1:0").unwrap());
+    listeners.find(|listener| USED.lock().unwrap().insert(listener.local_addr().unwrap().port())).unwrap()
 }
 
 impl Drop for Site {
