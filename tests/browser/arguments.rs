@@ -138,7 +138,7 @@ fn the_tool_answers_a_prompt_with_text_and_refuses_what_it_would_drop() {
 
 #[test]
 fn the_timeout_of_a_close_covers_reaching_the_browser() {
-    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let silent = listen_on_unused_port();
     let profile = json!({ "cdpUrl": format!("ws://{}/devtools", silent.local_addr().unwrap()), "attachOnly": true });
     let fixture = Fixture::with_config(json!({ "browser": { "profiles": { "silent": profile } } }));
     let reply = fixture.api.in_profile("silent").request("POST", "/act", json!({ "kind": "close", "timeoutMs": 1000 }));

@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::io::Write;
-use std::net::TcpListener;
 use std::path::Path;
 use std::process::Command;
 
@@ -236,7 +235,7 @@ fn files_go_in_and_out_of_an_attached_browser() {
 #[test]
 fn a_download_that_is_refused_is_stopped_and_says_why_in_an_isolated_session_too() {
     let fixture = Fixture::with_config(json!({}));
-    let server = TcpListener::bind("127.0.0.1:0").unwrap();
+    let server = listen_on_unused_port();
     let url = fixture.site.page(&format!("<a href='http://{}/'>Endless</a>", server.local_addr().unwrap()));
     let opened =
         fixture.api.post("/tabs/open", json!({ "url": url, "session": "s", "isolated": true, "waitUntil": "load" }));

@@ -150,7 +150,7 @@ fn a_click_in_a_frame_is_followed_there_and_in_the_page() {
 #[test]
 fn an_action_and_the_navigation_that_it_starts_share_one_timeout() {
     let fx = Fixture::shared();
-    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let silent = listen_on_unused_port();
     let (tab, address) = (fx.open("<p>"), silent.local_addr().unwrap());
     let script = format!("await new Promise((done) => setTimeout(done, 2500)); location = 'http://{address}/'");
     let began = std::time::Instant::now();

@@ -1,7 +1,6 @@
 //! Which tab a call lands on, and what opening, listing and closing say.
 
 use std::fs;
-use std::net::TcpListener;
 
 use crate::support::*;
 
@@ -64,7 +63,7 @@ fn asking_after_a_stopped_browser_starts_none() {
 #[test]
 fn a_listing_says_why_a_browser_cannot_be_reached() {
     let f = Fixture::with_config(json!({}));
-    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let listener = listen_on_unused_port();
     let url = format!("http://{}", listener.local_addr().unwrap());
     f.home().configure(json!({ "browser": { "profiles": { "far": { "cdpUrl": url, "attachOnly": true } } } }));
     std::thread::spawn(move || listener.incoming().for_each(drop));

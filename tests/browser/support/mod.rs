@@ -20,7 +20,7 @@ pub use home::{BINARY, Home, Outcome};
 pub use office_proxy::OfficeProxy;
 pub use outside::OutsideBrowser;
 pub use serde_json::{Value, json};
-pub use site::{Request, Response, Site};
+pub use site::{Request, Response, Site, listen_on_unused_port};
 pub use tab::{Tab, ref_in};
 pub use user_browser::{UserBrowser, UserPage};
 

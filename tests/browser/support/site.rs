@@ -95,7 +95,7 @@ impl Site {
 
 /// The system hands out a port again. In a shared browser, the new site would then get the earlier one's service
 /// worker, storage and cache.
-fn listen_on_unused_port() -> TcpListener {
+pub fn listen_on_unused_port() -> TcpListener {
     static USED: Mutex<BTreeSet<u16>> = Mutex::new(BTreeSet::new());
     let mut listeners = std::iter::repeat_with(|| TcpListener::bind("127.0.0.1:0").unwrap());
     listeners.find(|listener| USED.lock().unwrap().insert(listener.local_addr().unwrap().port())).unwrap()
