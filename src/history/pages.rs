@@ -79,7 +79,10 @@ pub fn route(steps: &VecDeque<Step>) -> Vec<Move<'_>> {
     }
     // A dialog has to be answered by the very next line, and a page comes only after that. The caller's own wait
     // for the address needs no second one.
-    let displaces_wait = |next: Option<&Move>| matches!(next, Some(Move::Step { step, .. }) if step.sort == Sort::Answer || step.waits_for_url);
+    let displaces_wait = |next: Option<&Move>| match next {
+        Some(Move::Step { step, .. }) => step.sort == Sort::Answer || step.waits_for_url,
+        _ => false,
+    };
     let is_dropped: Vec<_> =
         (0..moves.len()).map(|at| matches!(moves[at], Move::Arrive(_)) && displaces_wait(moves.get(at + 1))).collect();
     moves.into_iter().zip(is_dropped).filter_map(|(each, is_dropped)| (!is_dropped).then_some(each)).collect()
@@ -88,8 +91,7 @@ pub fn route(steps: &VecDeque<Step>) -> Vec<Move<'_>> {
 impl Step {
     /// An address that a page only rewrites, as on an autosave, may not come at the same step again.
     fn reached_another_page(&self) -> bool {
-        let is_new_tab = self.sort == Sort::Open;
-        (is_new_tab || self.pages_visited.0 != self.pages_visited.1) && page_of(&self.led_to) != page_of(&self.from)
+        self.pages_visited.0 != self.pages_visited.1 && page_of(&self.led_to) != page_of(&self.from)
     }
 }
 

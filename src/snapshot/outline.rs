@@ -79,6 +79,8 @@ pub struct Details {
     pub is_replaced: bool,
     /// The label that the layout gives a field, where the order of the text does not.
     pub placed_label: String,
+    /// The words before a control on its line, where its parent has several lines.
+    pub own_line: String,
     /// The title of an option or a card, which has a description under it.
     pub first_line: String,
     /// What its text was joined from, and whether each piece is an element's whole text.
@@ -106,6 +108,7 @@ static NO_DETAILS: Details = Details {
     is_in_list: false,
     is_replaced: false,
     placed_label: String::new(),
+    own_line: String::new(),
     first_line: String::new(),
     pieces: Vec::new(),
 };
@@ -190,7 +193,7 @@ impl Outline {
                 let texts = [label, hint, placeholder, suggestions, restyled, error, ticking, wording];
                 texts
                     .into_iter()
-                    .chain([&mut details.first_line, &mut details.placed_label])
+                    .chain([&mut details.first_line, &mut details.placed_label, &mut details.own_line])
                     .for_each(|text| mask::in_place(Place::Page, text));
             }
         }

@@ -107,6 +107,20 @@ fn a_grid_needs_no_wrappers_for_its_rows() {
 }
 
 #[test]
+fn a_lone_control_among_rows_with_no_wrappers_belongs_to_its_line() {
+    let fixture = Fixture::shared();
+    for html in [
+        "<div style='display: grid; grid-template-columns: 1fr 1fr'><i>Order 1</i><i>locked</i><i>Order 12</i>BUTTON</div>",
+        "<div>Order 1<br>Order 12 BUTTON</div>",
+        "<div><b>Order 1</b> shipped<hr><b>Order 12</b> pending BUTTON</div>",
+    ] {
+        let html = handled(&html.replace("BUTTON", "<button id=it $>Cancel</button>"));
+        assert!(clicked(&fixture, &html, r#""Cancel" in "Order 1""#).is_err(), "{html}");
+        assert_eq!(clicked(&fixture, &html, r#""Cancel" in "Order 12""#), Ok(json!("it")), "{html}");
+    }
+}
+
+#[test]
 fn in_takes_no_record_that_only_resembles_or_lies_under_the_named_one() {
     let fixture = Fixture::shared();
     for (html, place) in [

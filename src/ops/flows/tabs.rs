@@ -73,11 +73,9 @@ impl<'a> FlowTabs<'a> {
 
     /// A `focus` on the next popup's label waits for a tab that had not opened when its step settled.
     pub async fn await_popup(&mut self, call: &Call) -> Option<Popup> {
-        let (route, fields) = call.clone().into_fields().ok()?;
+        call.route().ok().filter(|route| route.operation == Operation::FocusTab)?;
         let label = format!("popup{}", self.popups + 1);
-        if route.operation != Operation::FocusTab || fields.get("targetId")? != &label {
-            return None;
-        }
+        call.clone().into_fields().ok()?.1.get("targetId").filter(|wanted| **wanted == label)?;
         let is_visited = |id: &TargetId| self.visited.iter().any(|tab| tab.target_id == *id);
         let is_opened_here = |tab: &Tab| tab.opener.as_ref().is_some_and(is_visited);
         // An earlier flow in these tabs has given that label.

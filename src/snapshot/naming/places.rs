@@ -5,7 +5,7 @@ use std::iter::successors;
 use std::ops::Range;
 use std::sync::atomic::Ordering;
 
-use super::wording::{Fit, Pattern};
+use super::wording::{Fit, Pattern, folded};
 use super::{Finder, Node, Source, Use, role_fit};
 use crate::api::values::name::Place;
 
@@ -60,7 +60,10 @@ impl Finder<'_> {
             || (matches!(place, Place::Ref(_)) && !self.below(anchor).is_empty())
         {
             true => Some(self.catch_in(anchor, &wanted)),
-            false => self.catch_around(anchor, &wanted, &mut climbed),
+            false => self.catch_around(anchor, &wanted, &mut climbed).map(|mut catch| {
+                catch.found.retain(|&at| !self.is_on_another_line(at, anchor, place));
+                catch
+            }),
         };
         let mut catches: Vec<Catch> = anchors.iter().filter_map(catch).collect();
         // A heading that repeats the name of a row must not bring in the other rows.
@@ -131,6 +134,22 @@ impl Finder<'_> {
         let place = self.subtree(container);
         let is_own = |&at: &usize| !is_record(&self.nodes[container]) || !self.is_in_nested_record(at, container);
         Catch { found: part_in(wanted, &place).iter().copied().filter(is_own).collect(), place, is_nested: false }
+    }
+
+    /// Rows with no wrappers can be told by their lines alone, where too few have a control to show a pattern.
+    fn is_on_another_line(&self, control: usize, anchor: usize, place: &Place) -> bool {
+        let line = &self.nodes[control].details().own_line;
+        let (Place::Words(part), Some(outer), false) = (place, self.parents[anchor], line.is_empty()) else {
+            return false;
+        };
+        let spaced = |text: &str| format!(" {} ", folded(text).replace(|c: char| !c.is_alphanumeric(), " ").trim());
+        let words = spaced(&part.stretches[0]);
+        self.parents[control] == Some(outer)
+            && self.level(anchor).is_none()
+            && !is_boundary(&self.nodes[outer])
+            && !self.has_like_sibling(outer, anchor)
+            && self.run_around(anchor).is_none()
+            && !spaced(line).contains(if part.stretches.len() > 1 { words.trim_end() } else { &words })
     }
 
     /// Widens the place around a text until it holds something wanted, or is a whole record or section.

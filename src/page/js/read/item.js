@@ -77,5 +77,6 @@ export class Item {
  * @property {boolean} [isReplaced]
  * @property {string} [placedLabel]
  * @property {string} [firstLine]
+ * @property {string} [ownLine]
  * @property {[string, boolean][]} [pieces]
  */

@@ -7,7 +7,7 @@ import { assignKeys, resolve } from '../refs.js';
 import { tooltipHint } from './hints.js';
 import { labelsOf } from './labels.js';
 import { mayHaveNewTwin } from './novelty.js';
-import { placedLabelOf } from './placed.js';
+import { ownLineOf, placedLabelOf } from './placed.js';
 import { roleOf } from './roles.js';
 import { styleOf } from './styles.js';
 import { clip, setOf, tidy } from './words.js';
@@ -38,6 +38,8 @@ export function describeForNames(items) {
     if (item.isControl && item.name && isMatch(element, FIELDS) && hasLabel(element)) item.describe({ isLabelled: true });
     else if (item.isControl && isMatch(element, 'input, select, textarea')) describeField(item);
     if (role === 'combobox' && element instanceof HTMLInputElement) markChoices(items, index);
+    const ownLine = item.isControl && role !== 'link' && ownLineOf(element);
+    if (ownLine) item.describe({ ownLine });
     if (item.isControl && isReplaced(element)) item.describe({ isReplaced: true });
     if (item.isDropped) item.text = '';
     else if (pieces) item.describe({ pieces });

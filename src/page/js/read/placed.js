@@ -1,11 +1,13 @@
-// Finds the label of a field where the order of the text would give it another's.
+// Finds the words that belong to a control, where the order of the text would give it another's.
 
 import { selfAndAncestors } from '../act/elements.js';
-import { allMatches, boxOf, firstMatch, isMatch, isVisible, nextElementOf, previousElementOf, propertyOf } from '../dom.js';
+import { allMatches, boxOf, firstMatch, isElement, isMatch, isText, isVisible, nextElementOf, previousElementOf, propertyOf, textContentOf } from '../dom.js';
+import { styleOf } from './styles.js';
 import { tidy } from './words.js';
 
 const FIELDS = 'input:not([type=hidden], [type=submit], [type=button]), select, textarea';
 const LONGEST_LABEL = 100;
+const LONGEST_LINE = 300;
 const MOST_LEVELS = 3;
 const MOST_SIBLINGS = 12;
 const WIDEST_GAP_PIXELS = 24;
@@ -16,6 +18,25 @@ export function placedLabelOf(field) {
   const label = looseLabel(line) ?? line.map((holder) => labelAbove(holder, field)).find(Boolean);
   const text = label instanceof HTMLElement ? tidy(propertyOf(label, 'innerText')) : '';
   return text.length <= LONGEST_LABEL ? text : '';
+}
+
+/**
+ * The words before a control on its line, if its parent has an earlier line: after a `br`, an `hr` or a row of a grid.
+ * @type {(control: Element) => string}
+ */
+export function ownLineOf(control) {
+  /** @type {(node: Node) => Node | null} */
+  const before = (node) => Reflect.get(Node.prototype, 'previousSibling', node);
+  const parent = /** @type {Element | null} */ (propertyOf(control, 'parentElement'));
+  const isInGrid = () => parent !== null && styleOf(parent).display.endsWith('grid');
+  let words = '';
+  for (let at = before(control), count = 0; at && count < 2 * MOST_SIBLINGS; at = before(at), count++) {
+    if (isText(at)) words = `${at.data} ${words}`;
+    if (!isElement(at)) continue;
+    if (isMatch(at, 'br, hr') || (isInGrid() && isVisible(at) && boxOf(at).bottom <= boxOf(control).top)) return tidy(words);
+    if (isMatch(at, 'a, button, input, select, textarea') || (words = `${textContentOf(at)} ${words}`).length > LONGEST_LINE) break;
+  }
+  return '';
 }
 
 /**
