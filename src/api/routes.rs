@@ -36,6 +36,8 @@ macro_rules! with_routes {
 
                 Snapshot: Get "/snapshot" => Spec::new(Reading, &[Port, Node, Mcp("find"), Mcp("snapshot")])
                     .timeout(READING).logs(&["ref", "selector"]).shows_failures(),
+                Look: Get "/look" => Spec::new(Reading, &[Port, Node, Mcp("look")])
+                    .timeout(READING).logs(&["ref"]).shows_failures(),
                 ReadText: Get "/text" => Spec::new(Reading, &[Port, Node, Mcp("text")])
                     .timeout(READING).logs(&["ref", "selector"]),
                 GetElement: Get "/get" => Spec::new(Reading, &[Port, Node, Mcp("get")]).timeout(READING).logs(&["ref"]),

@@ -60,7 +60,7 @@ macro_rules! define_top_level {
     ($($_kind:ident $_name:literal [$($action:ident)?] => $_spec:expr,)+) => {
         subcommands! { TopLevel:
             flow.RunCommand, api.GetHistory,
-            api.OpenTab, snapshot.SnapshotCommand, snapshot.FindCommand, api.ReadText, api.GetElement,
+            api.OpenTab, api.Look, snapshot.SnapshotCommand, snapshot.FindCommand, api.ReadText, api.GetElement,
             $($(actions.$action,)?)+
             api.Navigate, api.Back, api.Forward, api.Reload, navigation.DialogCommand,
             api.ListTabs, tabs.TabCommand, api.FocusTab,

@@ -1,8 +1,16 @@
-//! `text` and `get`.
+//! `look`, `text` and `get`.
 
 use super::{Output, Reach, Simple};
-use crate::api::{ElementFacts, GetElement, ReadText, ReadTextReply, Rect};
+use crate::api::{ElementFacts, GetElement, Look, ReadText, ReadTextReply, Rect};
 use crate::text::quote::{inert, one_line, quoted};
+
+impl Simple for Look {
+    const REACH: Reach = Reach::Tab;
+
+    fn output(&self, reply: Self::Reply) -> Output {
+        Output::new(reply.rest.view)
+    }
+}
 
 impl Simple for ReadText {
     const REACH: Reach = Reach::Tab;

@@ -19,6 +19,7 @@ mod history;
 mod lifecycle;
 pub mod live_view;
 mod logs;
+mod look;
 mod navigation;
 mod observe;
 mod permissions;

@@ -155,6 +155,7 @@ impl Snapshot {
             finds_landmark: view.efficient && !view.scoped,
             resolves_urls: view.urls,
             is_for_names: false,
+            is_for_view: self.query.is_some(),
         }
     }
 

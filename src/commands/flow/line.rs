@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use crate::api::actions::with_actions;
 use crate::api::{
-    Back, Console, Errors, Failure, FocusTab, Forward, GetElement, ListAnnotations, ListTabs, Locator, Navigate,
+    Back, Console, Errors, Failure, FocusTab, Forward, GetElement, ListAnnotations, ListTabs, Locator, Look, Navigate,
     OpenTab, Pdf, ReadText, Reload, Requests, Result, Upload, Verbatim, WaitForDownload,
 };
 use crate::commands::actions::*;
@@ -28,7 +28,7 @@ macro_rules! define_flow_commands {
     ($($_kind:ident $_name:literal [$($action:ident)?] => $_spec:expr,)+) => {
         subcommands! { FlowCommand:
             OpenTab, Navigate, Back, Forward, Reload, $($($action,)?)+ DialogCommand, Upload, DownloadCommand,
-            WaitForDownload, SnapshotCommand, FindCommand, ReadText, GetElement, ScreenshotCommand, Pdf, ListTabs,
+            WaitForDownload, Look, SnapshotCommand, FindCommand, ReadText, GetElement, ScreenshotCommand, Pdf, ListTabs,
             FocusTab, Console, Errors, Requests, ListAnnotations, SetCommand,
         }
     };

@@ -49,6 +49,8 @@ pub struct Request {
     pub resolves_urls: bool,
     /// Keeps the wrappers and the wording by which `snapshot::naming` finds an element.
     pub is_for_names: bool,
+    /// Adds the layout and the drawn states that `snapshot::view` needs.
+    pub is_for_view: bool,
 }
 
 #[derive(Clone, Copy, Default, Serialize)]

@@ -55,7 +55,8 @@ pub struct Start(Instant);
 
 impl Tab {
     pub async fn take_look(self: &Arc<Self>, deadline: Deadline) -> Result<PageReading> {
-        let request = Request { purpose: Purpose::Comparison, finds_landmark: true, ..Request::default() };
+        let request =
+            Request { purpose: Purpose::Comparison, finds_landmark: true, is_for_view: true, ..Request::default() };
         let Reading { outline, worlds } = self.outline(&Subject::default(), request, deadline).await?;
         let main = self.main_frame();
         if main.world.as_ref() != worlds.first() {
