@@ -71,7 +71,7 @@ impl Change {
     /// What must be told even to a caller who does not ask what changed.
     pub(crate) fn news(&self) -> Vec<String> {
         let alert = |line: &String| {
-            let line = line.trim_start().trim_start_matches("- ").trim_end_matches(" (alert)");
+            let line = line.trim_start().trim_start_matches("- ");
             format!("alert: {}", line.strip_prefix("alert ").unwrap_or(line))
         };
         match self {

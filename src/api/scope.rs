@@ -48,6 +48,8 @@ pub enum Observe {
     Text,
     /// In `changeList`, as data.
     List,
+    /// As `List`, for a caller that may not pass a new page's view on. So the next view leaves out nothing of it.
+    Aside,
 }
 
 impl Scope {
@@ -126,6 +128,7 @@ impl Observe {
             Some(true) => Ok(Self::Text),
             Some(false) => Ok(Self::Off),
             None if *value == Self::List.value() => Ok(Self::List),
+            None if *value == Self::Aside.value() => Ok(Self::Aside),
             None => Err(Failure::invalid("observe must be true or false, or \"list\"")),
         }
     }
@@ -133,6 +136,7 @@ impl Observe {
     pub(crate) fn value(self) -> Value {
         match self {
             Self::Off => Value::Null,
+            Self::Aside => "aside".into(),
             Self::Text => true.into(),
             Self::List => "list".into(),
         }

@@ -12,7 +12,7 @@ use crate::page::Tab;
 use crate::page::capture::screenshot::{Area, Picture};
 use crate::page::read::{Purpose, Reading, Request};
 use crate::runtime::deadline::Deadline;
-use crate::snapshot::{self, Baseline, Draft, Outline, RefInfo, Style, Subject, View, Window};
+use crate::snapshot::{self, Baseline, Draft, Options, Outline, RefInfo, Style, Subject, Window};
 
 const MAX_CHARS: u64 = 40_000;
 /// For efficient snapshots and for matches.
@@ -86,8 +86,8 @@ async fn with_labelled_picture(tab: &Arc<Tab>, text: snapshot::Snapshot) -> Resu
 pub async fn role_refs(tab: &Arc<Tab>, reference: Option<Ref>, deadline: Deadline) -> Result<Vec<RefInfo>> {
     let request = Request { purpose: Purpose::Comparison, ..Request::default() };
     let reading = tab.outline(&Subject { reference, ..Subject::default() }, request, deadline).await?;
-    let view = View { style: Style::Role, ..View::default() };
-    Ok(Draft::of(&reading.outline, &view).finish(Window::default()).refs)
+    let options = Options { style: Style::Role, ..Options::default() };
+    Ok(Draft::of(&reading.outline, &options).finish(Window::default()).refs)
 }
 
 impl Snapshot {
@@ -106,21 +106,21 @@ impl Snapshot {
         subject: Subject,
         deadline: Deadline,
     ) -> Result<snapshot::Snapshot> {
-        let view = self.view();
-        let request = self.request(&view);
+        let options = self.options();
+        let request = self.request(&options);
         let mut reading = tab.outline(&subject, request, deadline).await?;
-        let links = if self.urls && !view.urls { reading.links().await? } else { Vec::new() };
+        let links = if self.urls && !options.urls { reading.links().await? } else { Vec::new() };
         let outline = Arc::new(std::mem::take(&mut reading.outline));
         if subject == Subject::default() {
             tab.keep_outline(&outline);
         }
         Ok(match &self.query {
-            Some(query) => Draft::matching(&outline, &view, query).finish(self.window()),
+            Some(query) => Draft::matching(&outline, &options, query).finish(self.window()),
             None => self.write(cx, &reading, outline, subject, &links, tab.is_still_loading()),
         })
     }
 
-    fn view(&self) -> View {
+    fn options(&self) -> Options {
         let efficient = self.mode.is_some();
         // A search is for anything on the page, whatever the mode.
         let interactive = self.interactive.unwrap_or(efficient && self.query.is_none());
@@ -130,7 +130,7 @@ impl Snapshot {
         let keeps_ai_style = self.refs == Some(RefStyle::Aria);
         let has_role_option = compact || depth.is_some() || has_css_scope || self.urls || self.labels;
         let is_role = interactive || efficient || (has_role_option && !keeps_ai_style);
-        View {
+        Options {
             style: if is_role { Style::Role } else { Style::Ai },
             interactive,
             compact,
@@ -141,7 +141,7 @@ impl Snapshot {
         }
     }
 
-    fn request(&self, view: &View) -> Request {
+    fn request(&self, options: &Options) -> Request {
         let purpose = if self.has_css_scope() {
             Purpose::Scoped
         } else if self.diff {
@@ -151,9 +151,9 @@ impl Snapshot {
         };
         Request {
             purpose,
-            controls_only: view.interactive && !view.efficient && view.depth.is_none() && self.query.is_none(),
-            finds_landmark: view.efficient && !view.scoped,
-            resolves_urls: view.urls,
+            controls_only: options.interactive && !options.efficient && options.depth.is_none() && self.query.is_none(),
+            finds_landmark: options.efficient && !options.scoped,
+            resolves_urls: options.urls,
             is_for_names: false,
             is_for_view: self.query.is_some(),
         }
@@ -176,15 +176,15 @@ impl Snapshot {
         links: &[(String, String)],
         is_loading: bool,
     ) -> snapshot::Snapshot {
-        let view = self.view();
-        let mut draft = Draft::of(&outline, &view);
+        let options = self.options();
+        let mut draft = Draft::of(&outline, &options);
         let current = Baseline {
             session: cx.scope.session.clone(),
             subject,
-            view: view.clone(),
+            options: options.clone(),
             max_chars: self.window().max_chars,
             documents: reading.documents(),
-            controls_only: self.request(&view).controls_only,
+            controls_only: self.request(&options).controls_only,
             outline: Some(Arc::clone(&outline)),
             refs: draft.refs(),
         };
@@ -192,12 +192,12 @@ impl Snapshot {
             let earlier = baselines.outline_before(&current).filter(|_| self.diff);
             if let Some((before, controls_only)) = &earlier {
                 // What the last snapshot did not read cannot be compared.
-                let view = View {
-                    interactive: view.interactive || *controls_only,
-                    efficient: view.efficient && !controls_only,
-                    ..view
+                let options = Options {
+                    interactive: options.interactive || *controls_only,
+                    efficient: options.efficient && !controls_only,
+                    ..options
                 };
-                draft = Draft::since(before, &outline, &view);
+                draft = Draft::since(before, &outline, &options);
             } else if let Some(known) = baselines.refs_before(&current) {
                 draft.mark_new(known);
             }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::{Outline, View};
+use super::{Options, Outline};
 use crate::api::values::refs::Ref;
 
 /// The oldest are dropped first. Outlines are large, so fewer of them are kept.
@@ -21,7 +21,7 @@ pub struct Subject {
 pub struct Baseline {
     pub session: Option<String>,
     pub subject: Subject,
-    pub view: View,
+    pub options: Options,
     pub max_chars: Option<usize>,
     /// Each frame that was read, with a number that changes with its document.
     pub documents: Vec<(String, Option<u32>)>,
@@ -40,7 +40,7 @@ impl Baseline {
     }
 
     fn has_options_of(&self, other: &Self) -> bool {
-        self.has_subject_of(other) && (&self.view, self.max_chars) == (&other.view, other.max_chars)
+        self.has_subject_of(other) && (&self.options, self.max_chars) == (&other.options, other.max_chars)
     }
 
     fn was_reloaded_before(&self, later: &Self) -> bool {

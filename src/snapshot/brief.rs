@@ -1,19 +1,17 @@
-//! Short views of a page, with what matters most first, as they are likely to be cut.
+//! The efficient snapshot, with what matters most first, as it is likely to be cut.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use super::line::{Entry, Line};
 use super::select::{Nesting, within_depth};
-use super::{Node, Outline, View};
+use super::{Node, Options, Outline};
 use crate::text::quote::abridged;
 
 const MAX_NOTICES: usize = 10;
 const MAX_OPTIONS: usize = 12;
-const MAX_REPEATS: usize = 3;
 const MAX_NOTICE_CHARS: usize = 300;
 const MAX_PROSE_CHARS: usize = 120;
-/// How much ordinary text one view may show in all.
+/// How much ordinary text one snapshot may show in all.
 const PROSE_BUDGET: usize = 900;
 
 /// What a stretch of the page shows besides its controls and the labels of their groups.
@@ -24,46 +22,16 @@ enum Extras {
 }
 
 /// An open modal, then alerts, then the controls from the part in view onwards, then the controls above that part.
-pub fn efficient(outline: &Outline, view: &View) -> Vec<Line> {
-    let extras = if view.interactive { Extras::None } else { Extras::HeadingsAndProse };
-    arrange(outline, view, outline.landmark, extras)
-}
-
-/// As `efficient`, with headings and a little text. It starts at `main` if the page is not scrolled.
-pub fn overview(outline: &Outline, view: &View) -> Vec<Line> {
-    let main = outline.nodes.iter().position(|node| node.is("main")).unwrap_or(0);
-    let start = if outline.landmark > 0 { outline.landmark } else { main };
-    without_repeats(outline, arrange(outline, view, start, Extras::HeadingsAndProse))
-}
-
-/// Drops lines that repeat, such as the cells of a heat map, which would fill a short view. Buttons and fields all
-/// stay.
-fn without_repeats(outline: &Outline, mut lines: Vec<Line>) -> Vec<Line> {
-    let mut counts = HashMap::new();
-    let all = lines.len();
-    lines.retain(|line| {
-        let Line::Element(entry) = line else { return true };
-        let node = &outline.nodes[entry.node];
-        let count = counts.entry((&node.role, node.title(), &node.details().hint, &node.url)).or_insert(0);
-        *count += 1;
-        let may_go = node.is("link") || !(node.has_control_role() || node.is("iframe") || node.is("group"));
-        *count <= MAX_REPEATS || !may_go
-    });
-    if lines.len() < all {
-        lines.push(Line::Note(format!("({} repeated lines left out)", all - lines.len())));
-    }
-    lines
-}
-
-fn arrange(outline: &Outline, view: &View, start: usize, extras: Extras) -> Vec<Line> {
+pub fn efficient(outline: &Outline, options: &Options) -> Vec<Line> {
+    let extras = if options.interactive { Extras::None } else { Extras::HeadingsAndProse };
     let mut pending = vec![false; outline.nodes.len()];
-    within_depth(outline, view).for_each(|(index, _)| pending[index] = true);
+    within_depth(outline, options).for_each(|(index, _)| pending[index] = true);
     let mut brief = Brief { outline, pending, lines: Vec::new(), prose_left: PROSE_BUDGET };
     if let Some(modal) = outline.nodes.iter().rposition(|node| node.details().modal) {
         brief.add(outline.subtree(modal), Extras::HeadingsAndProse);
     }
     brief.add_notices();
-    let start = start.min(outline.nodes.len());
+    let start = outline.landmark.min(outline.nodes.len());
     brief.add(start..outline.nodes.len(), extras);
     let wrap = brief.lines.len();
     brief.add(0..start, extras);
@@ -153,7 +121,7 @@ impl Brief<'_> {
 }
 
 /// Cuts a long text down to `max_chars` characters.
-pub fn shortened(node: &Node, entry: Entry, max_chars: usize) -> Entry {
+fn shortened(node: &Node, entry: Entry, max_chars: usize) -> Entry {
     let is_long = node.name.is_empty() && !node.has_value() && node.title().len() > max_chars;
     Entry { excerpt: is_long.then(|| abridged(node.title(), max_chars).into_owned()), ..entry }
 }

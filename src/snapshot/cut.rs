@@ -50,15 +50,15 @@ pub fn utf16_len(text: &str) -> usize {
 
 /// Lines that were written, and where each ends.
 #[derive(Default)]
-pub struct RenderedLines {
-    pub text: String,
+struct RenderedLines {
+    text: String,
     /// In bytes and in UTF-16 units.
     ends: Vec<(usize, usize)>,
 }
 
 impl RenderedLines {
     /// Writes from line `first` until the text is longer than `limit` or the lines end.
-    pub fn up_to(listing: &Listing, first: usize, limit: usize) -> Self {
+    fn up_to(listing: &Listing, first: usize, limit: usize) -> Self {
         let mut rendered = Self::default();
         for index in first..listing.lines.len() {
             let start = rendered.text.len();
@@ -74,20 +74,15 @@ impl RenderedLines {
         rendered
     }
 
-    pub fn utf16_len(&self) -> usize {
+    fn utf16_len(&self) -> usize {
         self.ends.last().map_or(0, |end| end.1)
     }
 
-    pub fn count(&self) -> usize {
+    fn count(&self) -> usize {
         self.ends.len()
     }
 
-    pub fn lines(&self) -> impl Iterator<Item = &str> {
-        let starts = [0].into_iter().chain(self.ends.iter().map(|end| end.0 + "\n".len()));
-        starts.zip(&self.ends).map(|(start, end)| &self.text[start..end.0])
-    }
-
-    pub fn shrink_to(&mut self, limit: usize) {
+    fn shrink_to(&mut self, limit: usize) {
         while self.ends.pop_if(|end| end.1 > limit).is_some() {}
         self.text.truncate(self.ends.last().map_or(0, |end| end.0));
     }
@@ -138,19 +133,26 @@ fn truncation_note(limit: usize, left_out: &LeftOut, next_offset: usize) -> Stri
 }
 
 fn controls_on(listing: &Listing, lines: &[Line]) -> usize {
-    let is_control =
-        |line: &&Line| matches!(line, Line::Element(entry) if listing.outline.nodes[entry.node].is_control());
-    lines.iter().filter(is_control).count()
+    let nodes = lines.iter().flat_map(|line| match line {
+        Line::Element(entry) => std::slice::from_ref(&entry.node),
+        Line::Written(written) => &written.nodes,
+        Line::Part(..) | Line::Note(_) => &[],
+    });
+    nodes.filter(|&&node| listing.outline.nodes[node].is_control()).count()
 }
 
 fn refs_on(listing: &Listing, lines: &[Line]) -> Vec<RefInfo> {
     let mut seen = HashSet::new();
-    let info = |line: &Line| {
-        let Line::Element(entry) = line else { return None };
-        let reference = listing.ref_on(line).filter(|reference| seen.insert(*reference))?;
-        let node = &listing.outline.nodes[entry.node];
+    let info = |(index, nth): (usize, Option<usize>)| {
+        let node = &listing.outline.nodes[index];
+        let reference = node.reference().filter(|reference| seen.insert(*reference))?;
         let name = listed_name(node, listing.style).map(str::to_owned);
-        Some(RefInfo { reference, role: node.role.to_string(), name, nth: entry.nth })
+        Some(RefInfo { reference, role: node.role.to_string(), name, nth })
     };
-    lines.iter().filter_map(info).collect()
+    let shown = lines.iter().flat_map(|line| match line {
+        Line::Element(entry) if listing.ref_on(line).is_some() => vec![(entry.node, entry.nth)],
+        Line::Written(written) => written.nodes.iter().map(|&node| (node, None)).collect(),
+        _ => Vec::new(),
+    });
+    shown.filter_map(info).collect()
 }

@@ -19,6 +19,20 @@ pub enum Line {
     Part(Part, usize, usize),
     /// A line of ours, such as a heading or a count.
     Note(String),
+    /// A line of a view.
+    Written(Written),
+}
+
+pub struct Written {
+    pub text: String,
+    /// Those whose refs it shows.
+    pub nodes: Vec<usize>,
+}
+
+impl Written {
+    pub fn note(text: String) -> Self {
+        Self { text, nodes: Vec::new() }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -93,7 +107,7 @@ impl Listing<'_> {
 
     pub fn write(&self, index: usize, out: &mut String) {
         match &self.lines[index] {
-            Line::Note(text) => out.push_str(text),
+            Line::Note(text) | Line::Written(Written { text, .. }) => out.push_str(text),
             Line::Part(part, node, indent) => {
                 begin(out, *indent);
                 write_part(out, *part, &self.outline.nodes[*node], self.style);
@@ -103,7 +117,7 @@ impl Listing<'_> {
                 let node = &self.outline.nodes[entry.node];
                 match self.style {
                     Style::Ai => write_yaml(out, node, entry, self.indent_of(index + 1) > entry.indent),
-                    Style::Role | Style::Brief => self.write_flat(out, node, entry),
+                    Style::Role => self.write_flat(out, node, entry),
                 }
                 if let Some(remark) = &entry.remark {
                     let _ = write!(out, "{} ({remark})", if self.style == Style::Ai { " #" } else { "" });
@@ -147,11 +161,8 @@ impl Listing<'_> {
         if self.urls && !node.url.is_empty() {
             let _ = write!(out, " [url={}]", inert(&node.url));
         }
-        match (&details.clues[..], self.style) {
-            ([], _) => {}
-            _ if is_drag_handle(node) => {}
-            (_, Style::Brief) => out.push_str(" [clickable]"),
-            (clues, _) => out.push_str(&format!(" [{}]", clues.join(", "))),
+        if !details.clues.is_empty() && !is_drag_handle(node) {
+            let _ = write!(out, " [{}]", details.clues.join(", "));
         }
         push_bracketed(out, "hint", &details.hint);
         push_bracketed(out, "suggests", &details.suggestions);
@@ -176,7 +187,6 @@ pub fn shown_ref(node: &Node, style: Style) -> Option<Ref> {
             let details = node.details();
             node.is_actionable() || is_named_content(node) || !details.states.is_empty() || !details.hint.is_empty()
         }
-        Style::Brief => true,
     };
     node.reference().filter(|_| is_shown)
 }
@@ -207,14 +217,14 @@ fn begin(out: &mut String, indent: usize) {
     out.push_str("- ");
 }
 
-fn push_field(out: &mut String, field: &str, text: &str) {
+pub fn push_field(out: &mut String, field: &str, text: &str) {
     if !text.is_empty() {
         let _ = write!(out, " {field}=");
         push_quoted(out, text);
     }
 }
 
-fn push_bracketed(out: &mut String, field: &str, text: &str) {
+pub fn push_bracketed(out: &mut String, field: &str, text: &str) {
     if !text.is_empty() {
         let _ = write!(out, " [{field}=");
         push_quoted(out, text);

@@ -1,24 +1,20 @@
-//! Turns what the reader found in a page into snapshot text. No I/O.
+//! Turns what the reader found in a page into snapshot text, or into a view. No I/O.
 
 mod baseline;
 mod brief;
-mod changes;
 mod cut;
-mod difference;
 mod line;
 pub mod naming;
 mod outline;
-mod search;
 mod select;
-mod surroundings;
 #[cfg(test)]
 mod tests;
+pub mod view;
 
 use std::collections::HashSet;
 
 use crate::text::quote::inert;
 pub use baseline::{Baseline, Baselines, Subject};
-pub use changes::{changes, few_changes, overview};
 pub use cut::{RefInfo, Snapshot, Window, utf16_len};
 pub use outline::{Node, Outline};
 
@@ -35,13 +31,11 @@ pub enum Style {
     Ai,
     /// One line for each element, with refs on controls and named content.
     Role,
-    /// As `Role`, with every ref. For lines that are shown out of context, such as search matches and changes.
-    Brief,
 }
 
 /// Which elements a snapshot shows, and how.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct View {
+pub struct Options {
     pub style: Style,
     pub interactive: bool,
     pub compact: bool,
@@ -63,34 +57,40 @@ pub struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    fn new(outline: &'a Outline, view: &View, lines: Vec<Line>, when_empty: &'static str) -> Self {
-        let listing = Listing { outline, style: view.style, urls: view.urls, lines };
+    fn new(outline: &'a Outline, options: &Options, lines: Vec<Line>, when_empty: &'static str) -> Self {
+        let listing = Listing { outline, style: options.style, urls: options.urls, lines };
         Self { listing, when_empty, new_elements: None, match_count: None }
     }
 
-    pub fn of(outline: &'a Outline, view: &View) -> Self {
-        let when_empty = match view {
-            View { interactive: true, .. } => "(no interactive elements)",
-            View { scoped: true, .. } => "(empty)",
+    pub fn of(outline: &'a Outline, options: &Options) -> Self {
+        let when_empty = match options {
+            Options { interactive: true, .. } => "(no interactive elements)",
+            Options { scoped: true, .. } => "(empty)",
             _ => "(empty page)",
         };
-        let lines = if view.efficient { brief::efficient(outline, view) } else { select::lines(outline, view) };
-        let mut draft = Self::new(outline, view, lines, when_empty);
+        let lines =
+            if options.efficient { brief::efficient(outline, options) } else { select::lines(outline, options) };
+        let mut draft = Self::new(outline, options, lines, when_empty);
         draft.listing.number_duplicates();
         draft
     }
 
-    /// The elements that hold every word of `query`, each with enough context to tell it from similar ones.
-    pub fn matching(outline: &'a Outline, view: &View, query: &str) -> Self {
-        let (lines, count) = search::matches(outline, view, query);
-        let view = View { style: Style::Brief, ..view.clone() };
-        Self { match_count: Some(count), ..Self::new(outline, &view, lines, "(no matches)") }
+    /// The lines of the page's view that hold every word of `query`.
+    pub fn matching(outline: &'a Outline, options: &Options, query: &str) -> Self {
+        let (lines, count) = view::matches(outline, options, query);
+        let options = Options { style: Style::Role, ..options.clone() };
+        Self { match_count: Some(count), ..Self::new(outline, &options, lines, "(no matches)") }
     }
 
     /// Only what was added, changed, moved or removed since `before`.
-    pub fn since(before: &Outline, outline: &'a Outline, view: &View) -> Self {
-        let view = View { style: Style::Brief, ..view.clone() };
-        Self::new(outline, &view, changes::all(before, outline, &view), "(no changes)")
+    pub fn since(before: &Outline, outline: &'a Outline, options: &Options) -> Self {
+        let options = Options { style: Style::Role, ..options.clone() };
+        let is_kept = |node: &Node| node.is_actionable() || (options.efficient && node.details().notice);
+        let lines = match options.interactive {
+            true => view::every_change(&before.with_only(is_kept), &outline.with_only(is_kept)),
+            false => view::every_change(before, outline),
+        };
+        Self::new(outline, &options, lines, "(no changes)")
     }
 
     /// Every ref that it shows before any cut.

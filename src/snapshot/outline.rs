@@ -32,9 +32,34 @@ pub struct Node {
     pub url: Box<str>,
     #[serde(default)]
     details: Option<Box<Details>>,
+    /// Only a reading for a view has it.
+    #[serde(default)]
+    pub gap: Gap,
     /// The prefix of refs in its frame.
     #[serde(skip)]
     pub frame: Option<u32>,
+}
+
+/// Where a node is drawn, after the one before it.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, PartialOrd, Eq, Ord)]
+#[serde(from = "u8")]
+pub enum Gap {
+    /// In the same run of text.
+    Inline,
+    /// In a box of its own, at the same height.
+    Beside,
+    #[default]
+    Below,
+}
+
+impl From<u8> for Gap {
+    fn from(code: u8) -> Self {
+        match code {
+            1 => Self::Beside,
+            2 => Self::Inline,
+            _ => Self::Below,
+        }
+    }
 }
 
 /// The fields that few nodes have. They are boxed to keep `Node` small.
@@ -65,9 +90,18 @@ pub struct Details {
     pub folded: bool,
     /// The part of its title that changes again and again by itself.
     pub ticking: String,
-    // Only a reading for names has the rest.
-    /// The tag and the first class of a wrapper or a field, as in `div.card`.
+    /// Those of `states` that only its looks or its classes suggest.
+    pub inferred: Vec<String>,
+    // Only a reading for a view has the next three.
+    /// It is written for screen readers, and nobody sees it.
+    pub is_only_spoken: bool,
+    /// A row that has no role, and whose children are columns.
+    pub has_cells: bool,
+    /// An editor's text, with marks for bold and the like.
+    pub formatted: String,
+    /// The tag and the first class of a wrapper or a field, as in `div.card`. Snapshots have none.
     pub kind: String,
+    // Only a reading for names has the rest.
     /// The words that a person reads in a control, without icons and a count, if they are not its name.
     pub wording: String,
     pub has_badge: bool,
@@ -101,6 +135,10 @@ static NO_DETAILS: Details = Details {
     modal: false,
     folded: false,
     ticking: String::new(),
+    inferred: Vec::new(),
+    is_only_spoken: false,
+    has_cells: false,
+    formatted: String::new(),
     kind: String::new(),
     wording: String::new(),
     has_badge: false,
@@ -187,7 +225,7 @@ impl Outline {
             if let Some(details) = details.as_deref_mut() {
                 // A secret may span several pieces, none of which would be masked.
                 if text.contains(mask::MASK) || name.contains(mask::MASK) {
-                    (details.pieces, details.wording, details.first_line) = Default::default();
+                    (details.pieces, details.wording, details.first_line, details.formatted) = Default::default();
                 }
                 let Details { label, hint, placeholder, suggestions, restyled, error, ticking, wording, .. } = details;
                 let texts = [label, hint, placeholder, suggestions, restyled, error, ticking, wording];
@@ -218,6 +256,15 @@ impl Outline {
             }
         }
         whole
+    }
+
+    /// The nodes that are kept, side by side at their indices. The others are blank.
+    pub(super) fn with_only(&self, is_kept: impl Fn(&Node) -> bool) -> Self {
+        let keep = |node: &Node| match is_kept(node) {
+            true => Node { depth: usize::from(node.details().folded), ..node.clone() },
+            false => Node::default(),
+        };
+        Self { nodes: self.nodes.iter().map(keep).collect(), ..Self::default() }
     }
 
     pub(super) fn parents(&self) -> Vec<Option<usize>> {

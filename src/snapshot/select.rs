@@ -1,7 +1,7 @@
 //! Which nodes get a line, and how far each is indented.
 
 use super::line::{Entry, Line, Part, shown_ref};
-use super::{Node, Outline, Style, View};
+use super::{Node, Options, Outline, Style};
 
 /// Gives each kept node, in document order, one more indent than the kept node above it.
 #[derive(Default)]
@@ -22,10 +22,10 @@ impl Nesting {
     }
 }
 
-/// The nodes within `view.depth`. Unnamed wrappers don't count as a level.
-pub fn within_depth<'a>(outline: &'a Outline, view: &View) -> impl Iterator<Item = (usize, &'a Node)> {
+/// The nodes within `options.depth`. Unnamed wrappers don't count as a level.
+pub fn within_depth<'a>(outline: &'a Outline, options: &Options) -> impl Iterator<Item = (usize, &'a Node)> {
     let mut levels = Nesting::default();
-    let deepest = view.depth.unwrap_or(usize::MAX);
+    let deepest = options.depth.unwrap_or(usize::MAX);
     outline.nodes.iter().enumerate().filter(move |(_, node)| {
         let level = levels.indent_for(node);
         if !is_wrapper(node) {
@@ -35,21 +35,21 @@ pub fn within_depth<'a>(outline: &'a Outline, view: &View) -> impl Iterator<Item
     })
 }
 
-pub fn lines(outline: &Outline, view: &View) -> Vec<Line> {
+pub fn lines(outline: &Outline, options: &Options) -> Vec<Line> {
     let mut nesting = Nesting::default();
     let mut lines = Vec::with_capacity(outline.nodes.len());
-    for (index, node) in within_depth(outline, view) {
+    for (index, node) in within_depth(outline, options) {
         let indent = nesting.indent_for(node);
-        if !is_kept(node, view) {
+        if !is_kept(node, options) {
             continue;
         }
-        if view.interactive {
+        if options.interactive {
             lines.push(Line::Element(Entry::new(index, indent)));
         } else {
             let has_children = outline.descendants(index).next().is_some();
-            push_with_parts(&mut lines, Entry::new(index, indent), node, view.style, has_children);
+            push_with_parts(&mut lines, Entry::new(index, indent), node, options.style, has_children);
         }
-        if !view.interactive || node.is("iframe") {
+        if !options.interactive || node.is("iframe") {
             nesting.open(node);
         }
     }
@@ -74,11 +74,11 @@ fn push_with_parts(lines: &mut Vec<Line>, entry: Entry, node: &Node, style: Styl
     lines.extend(parts.into_iter().filter(|(has, _)| *has).map(|(_, part)| Line::Part(part, index, below)));
 }
 
-fn is_kept(node: &Node, view: &View) -> bool {
-    if view.interactive {
-        return node.is_actionable() && !node.has_state("offscreen") && shown_ref(node, view.style).is_some();
+fn is_kept(node: &Node, options: &Options) -> bool {
+    if options.interactive {
+        return node.is_actionable() && !node.has_state("offscreen") && shown_ref(node, options.style).is_some();
     }
-    let is_dropped = (view.style == Style::Role && is_wrapper(node)) || (view.compact && is_bare_structure(node));
+    let is_dropped = (options.style == Style::Role && is_wrapper(node)) || (options.compact && is_bare_structure(node));
     !is_dropped
 }
 

@@ -9,12 +9,12 @@ fn outline(nodes: Value) -> Outline {
     Outline { nodes: serde_json::from_value(nodes).unwrap(), landmark: 0, title: Default::default() }
 }
 
-fn role() -> View {
-    View { style: Style::Role, ..View::default() }
+fn role() -> Options {
+    Options { style: Style::Role, ..Options::default() }
 }
 
-fn text_of(outline: &Outline, view: &View) -> String {
-    Draft::of(outline, view).finish(Window::default()).text
+fn text_of(outline: &Outline, options: &Options) -> String {
+    Draft::of(outline, options).finish(Window::default()).text
 }
 
 fn shop() -> Outline {
@@ -61,7 +61,7 @@ fn the_ai_style_is_yaml() {
   - button "Buy" [ref=e9]
   - button "Buy" [ref=e10]
 - generic [ref=e11] [cursor=pointer]: Card"#;
-    assert_eq!(text_of(&shop(), &View::default()), expected);
+    assert_eq!(text_of(&shop(), &Options::default()), expected);
 }
 
 #[test]
@@ -73,7 +73,7 @@ fn the_role_style_numbers_duplicates_and_puts_states_after_the_ref() {
 - button "Buy" [ref=e9]
 - button "Buy" [ref=e10] [nth=1]
 - generic "Card" [ref=e11] [cursor:pointer, onclick]"#;
-    assert_eq!(text_of(&shop(), &View { interactive: true, ..role() }), expected);
+    assert_eq!(text_of(&shop(), &Options { interactive: true, ..role() }), expected);
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn an_efficient_snapshot_starts_with_the_modal_then_alerts_then_the_landmark() {
   - textbox "Street" [ref=e5]
 (from the top of the page)
 - link "Home" [ref=e1]"#;
-    assert_eq!(text_of(&page, &View { interactive: true, efficient: true, ..role() }), expected);
+    assert_eq!(text_of(&page, &Options { interactive: true, efficient: true, ..role() }), expected);
 }
 
 #[test]
@@ -150,8 +150,8 @@ proptest! {
     fn page_text_neither_starts_a_line_nor_passes_for_a_ref(text in r#"(\[ref=e9\]|[\n\r\u{85}\u{2028}"'\\: -]|\PC){1,12}"#) {
         let details = json!({ "hint": text, "error": text, "placeholder": text });
         let page = outline(json!([[0, "link", text, 1, text, text, details], [0, "text", text]]));
-        for (view, lines) in [(View::default(), 5), (View { urls: true, ..role() }, 2)] {
-            let shown = text_of(&page, &view);
+        for (options, lines) in [(Options::default(), 5), (Options { urls: true, ..role() }, 2)] {
+            let shown = text_of(&page, &options);
             prop_assert_eq!(shown.split(['\n', '\r', '\u{85}', '\u{2028}']).count(), lines);
             prop_assert_eq!(shown.matches("[ref=").count(), 1);
         }

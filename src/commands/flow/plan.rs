@@ -124,7 +124,7 @@ impl Planned<'_> {
         let has_timeout = route.spec_for(&call.body).timeout.is_some();
         let fields = call.own_fields();
         if route.spec.observes {
-            fields.insert("observe".into(), Observe::List.value());
+            fields.insert("observe".into(), if self.observes { Observe::List } else { Observe::Aside }.value());
         }
         if let Some(timeout_ms) = self.default_timeout_ms.filter(|_| has_timeout) {
             fields.entry("timeoutMs").or_insert(timeout_ms.into());

@@ -74,9 +74,9 @@ impl Handler for RunFlow {
         let has_shown_page = plan.last().is_some_and(|last| last.observes || last.command == "snapshot");
         if !reply.ok || (is_observed && !has_shown_page) {
             let before = before.filter(|(first, _)| first.target_id == tab.target_id).map(|(_, look)| look);
-            match (observe::page_since(&tab, before.as_ref(), !reply.ok).await, cx.scope.observe) {
+            match (observe::page_since(cx, &tab, before.as_ref(), !reply.ok).await, cx.scope.observe) {
                 (None, _) => {}
-                (Some(changes), Observe::List) => reply.change_list = Some(changes),
+                (Some(changes), Observe::List | Observe::Aside) => reply.change_list = Some(changes),
                 (Some(changes), _) => reply.changes = Some(Change::text_of(&changes)),
             }
         }

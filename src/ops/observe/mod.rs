@@ -8,13 +8,14 @@ use std::sync::Arc;
 use futures_util::future::{OptionFuture, join_all};
 
 use super::Context;
+use super::look::with_seen;
 use crate::api::spec::timeouts;
 use crate::api::{Change, Dialog, Effects, FailureKind, Observe, Result};
 use crate::cdp::protocol::target::TargetId;
 use crate::mask::{self, Place};
 use crate::page::read::{PageReading, Start, Unfinished};
 use crate::page::{Tab, TabEvent, Watch};
-use crate::snapshot;
+use crate::snapshot::view::{self, View};
 use crate::text::quote::{abridged, inert, quoted};
 
 const LONGEST_TEXT: usize = 300;
@@ -56,7 +57,7 @@ impl Observer {
             let changes = Box::pin(observation.finish(cx)).await;
             effects.navigated = matches!(changes.last(), Some(Change::Overview { .. }));
             match cx.scope.observe {
-                Observe::List => effects.change_list = Some(changes),
+                Observe::List | Observe::Aside => effects.change_list = Some(changes),
                 _ => effects.changes = Some(Change::text_of(&changes)),
             }
         }
@@ -94,7 +95,7 @@ impl Observation {
         let after = look(&self.tab).await;
         let looks: Vec<&PageReading> = self.before.iter().chain(&after).collect();
         let lines = problems::lines(&self.tab.problems_since(self.start), &self.tab.notices_since(self.start, &looks));
-        let page = after.map(|after| compare(self.before.as_ref(), &after, STEP_CHARS));
+        let page = after.map(|after| compare(cx, &self.tab, self.before.as_ref(), &after, STEP_CHARS));
         let mut changes: Vec<_> = lines.into_iter().map(event).chain(self.new_dialogs()).collect();
         changes.extend(self.new_tab_lines(cx).await.into_iter().map(event));
         changes.extend(self.watch.seen().iter().filter_map(download).take(MOST_DOWNLOADS));
@@ -129,21 +130,33 @@ impl Observation {
 }
 
 /// What has changed since `before`, or else a view of the page. `None` if it cannot be read.
-pub async fn page_since(tab: &Arc<Tab>, before: Option<&PageReading>, must_show: bool) -> Option<Vec<Change>> {
+pub async fn page_since(
+    cx: &Context,
+    tab: &Arc<Tab>,
+    before: Option<&PageReading>,
+    must_show: bool,
+) -> Option<Vec<Change>> {
     let after = look(tab).await.ok()?;
-    let changes = compare(before, &after, FLOW_CHARS);
+    let changes = compare(cx, tab, before, &after, FLOW_CHARS);
     let has_shown = changes.iter().any(|change| matches!(change, Change::Added { .. } | Change::Overview { .. }));
-    Some(if must_show && !has_shown { compare(None, &after, FLOW_CHARS) } else { changes })
+    Some(if must_show && !has_shown { compare(cx, tab, None, &after, FLOW_CHARS) } else { changes })
 }
 
-fn compare(before: Option<&PageReading>, after: &PageReading, max_chars: usize) -> Vec<Change> {
+fn compare(
+    cx: &Context,
+    tab: &Tab,
+    before: Option<&PageReading>,
+    after: &PageReading,
+    max_chars: usize,
+) -> Vec<Change> {
     let before = before.filter(|before| before.document == after.document);
     if let Some(before) = before.filter(|before| before.url == after.url) {
-        return snapshot::changes(&before.outline, &after.outline, max_chars);
+        return view::changes(&before.outline, &after.outline, max_chars);
     }
     let heading = Change::Page { title: short(&after.outline.title), url: address(&after.url) };
-    let few = before.and_then(|before| snapshot::few_changes(&before.outline, &after.outline, max_chars));
-    [heading].into_iter().chain(few.unwrap_or_else(|| vec![snapshot::overview(&after.outline, max_chars)])).collect()
+    let few = before.and_then(|before| view::few_changes(&before.outline, &after.outline, max_chars));
+    let overview = || vec![with_seen(cx, tab, |seen| View::of(&after.outline).overview(max_chars, seen))];
+    [heading].into_iter().chain(few.unwrap_or_else(overview)).collect()
 }
 
 pub async fn look(tab: &Arc<Tab>) -> Result<PageReading> {

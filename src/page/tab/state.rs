@@ -23,6 +23,7 @@ use crate::page::network::service_workers::ServiceWorkers;
 use crate::page::read::{LastAction, Notices};
 use crate::page::script::element::RefNumbers;
 use crate::snapshot::Outline;
+use crate::snapshot::view::Seen;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Status {
@@ -81,6 +82,8 @@ pub struct State {
     pub refs: RefNumbers,
     /// The last reading of the whole page, which may be of an earlier document, and when it was made.
     pub latest_outline: Option<(Arc<Outline>, tokio::time::Instant)>,
+    /// The menus that were last shown of this tab: to which session, and when.
+    pub seen: Option<(Seen, Option<String>, tokio::time::Instant)>,
     pub last_action: Option<LastAction>,
     /// How often text has gone into a password field.
     pub secret_edits: u64,
@@ -118,6 +121,7 @@ impl State {
             problems: Problems::default(),
             notices: Notices::default(),
             latest_outline: None,
+            seen: None,
             last_action: None,
             secret_edits: 0,
             pages_visited: 0,

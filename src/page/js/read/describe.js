@@ -8,7 +8,7 @@ import { contentName, fallbackName, givenName, NAMED_BY_CONTENT } from './names.
 import { suggestionsOf } from './options.js';
 import { isBesideScreen } from './presence.js';
 import { CONTROL_ROLES, isEditingHost } from './roles.js';
-import { classStateOf, dataStateOf, errorOf, isDataState, statesOf } from './states.js';
+import { CHECKABLE, classStateOf, dataStateOf, errorOf, isDataState, statesOf } from './states.js';
 import { styleOf } from './styles.js';
 import { masked, valueOf } from './values.js';
 import { abridged, setOf, tidy } from './words.js';
@@ -53,6 +53,7 @@ export function addStates(item, surroundings) {
   const { element, role, name } = item;
   const states = statesOf(element, role, surroundings);
   if (states.length) item.describe({ states });
+  if (states.includes('checked') && !CHECKABLE.has(role)) item.describe({ inferred: ['checked'] });
   if (role === 'dialog' || role === 'alertdialog') {
     item.describe({ modal: isMatch(element, ':modal, [aria-modal=true], :not(dialog, [aria-modal=false])') });
   }
@@ -84,7 +85,7 @@ export function addClassState(item, attributes) {
   const state = (attributes.includes('class') && classStateOf(element, role)) || (attributes.some(isDataState) && dataStateOf(element));
   if (!state) return;
   const only = !item.isControl && item.lines === 1 && item.prose === 0 && item.last?.isControl ? item.last : item;
-  if (!only.details?.states?.includes(state)) only.addStates([state]);
+  only.infer(state);
 }
 
 /** @type {(item: Item, icon: import('./icons.js').Icon) => void} */

@@ -1,5 +1,10 @@
 // One line of a snapshot, while the page is being read.
 
+/** Where an item is drawn, after the one before it. `Gap` in `snapshot/outline.rs` describes each. */
+export const BELOW = 0;
+export const BESIDE = 1;
+export const INLINE = 2;
+
 export class Item {
   name = '';
   /** Its only text, or a field's value. */
@@ -18,6 +23,9 @@ export class Item {
   absence = '';
   /** Left out; its children take its place. */
   isDropped = false;
+  /** A view keeps it though it is dropped, to hold a column. */
+  keepsPlace = false;
+  gap = BELOW;
   /** The number of lines directly under it, how many of those are plain text, and the last line. */
   lines = 0;
   texts = 0;
@@ -48,6 +56,13 @@ export class Item {
     this.details = Object.assign(this.details ?? {}, more);
   }
 
+  /** @param {string} state One that only its looks or its classes suggest. */
+  infer(state) {
+    if (this.details?.states?.includes(state)) return;
+    this.addStates([state]);
+    this.describe({ inferred: [...(this.details?.inferred ?? []), state] });
+  }
+
   /** @param {string[]} added */
   addStates(added) {
     if (added.length) this.describe({ states: [...(this.details?.states ?? []), ...added] });
@@ -69,6 +84,10 @@ export class Item {
  * @property {boolean} [modal]
  * @property {boolean} [folded]
  * @property {string} [ticking]
+ * @property {string[]} [inferred]
+ * @property {boolean} [isOnlySpoken]
+ * @property {boolean} [hasCells]
+ * @property {string} [formatted]
  * @property {string} [kind]
  * @property {string} [wording]
  * @property {boolean} [hasBadge]

@@ -8,6 +8,7 @@ import { Item } from './item.js';
  * @typedef {object} Level
  * @property {Element} element
  * @property {string[]} attributes Their names.
+ * @property {string} display
  * @property {string} overflowY
  * @property {Node[]} children
  * @property {number} next
@@ -44,7 +45,7 @@ export function outermost(root) {
   item.isDropped = true;
   const isRendered = isVisible(root) || getComputedStyle(root).visibility !== 'visible';
   return {
-    element: root, attributes: [], overflowY: 'visible', children: isRendered ? [root] : [], next: 0, item, ownsItem: false,
+    element: root, attributes: [], display: 'block', overflowY: 'visible', children: isRendered ? [root] : [], next: 0, item, ownsItem: false,
     gap: '', after: '', clues: NO_CLUES, absence: '', controlRole: '', hasPrice: false, inClickable: false, inRow: false, inCode: false,
     isShown: true, isClipped: false, isTextInName: false, inControl: false, isDisabled: false, isNotice: false,
     hasPointer: false, listensForEntries: false,
@@ -60,7 +61,7 @@ export function within(outer, element, style, display, attributes) {
     attributes.includes('inert') ||
     (attributes.includes('aria-disabled') && attributeOf(element, 'aria-disabled') === 'true');
   return {
-    element, attributes, overflowY, children: NO_NODES, next: 0, item: outer.item, ownsItem: false, gap: '', after: '', clues: NO_CLUES,
+    element, attributes, display, overflowY, children: NO_NODES, next: 0, item: outer.item, ownsItem: false, gap: '', after: '', clues: NO_CLUES,
     absence: outer.absence, controlRole: outer.controlRole, hasPrice: outer.hasPrice,
     inClickable: outer.inClickable, inRow: outer.inRow, inCode: outer.inCode,
     isShown: !isClipped && style.visibility === 'visible', isClipped, isTextInName: outer.isTextInName, inControl: outer.inControl,

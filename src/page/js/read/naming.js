@@ -81,7 +81,7 @@ function markChoices(items, index) {
 }
 
 /** @type {(element: Element) => string} */
-function kindOf(element) {
+export function kindOf(element) {
   const [first] = (attributeOf(element, 'class') ?? '').trim().split(/\s/, 1);
   return `${tagOf(element)}.${GENERATED.test(first) ? '' : clip(first, 40)}`;
 }

@@ -5,13 +5,17 @@ import { Refusal, advice } from '../refusal.js';
 import { adopt, assignKeys, resolve } from '../refs.js';
 import { tickingElements, watchActivity } from './activity.js';
 import { mediumOfDocument, nameOfFile, unreadableNote } from './documents.js';
+import { markEmphasis } from './emphasis.js';
+import { describeFormatting } from './formatting.js';
 import { Item } from './item.js';
 import { landmark } from './landmark.js';
+import { describeLayout, isInView } from './layout.js';
 import { contentName } from './names.js';
 import { describeForNames, isGrouping } from './naming.js';
 import { noteReading } from './novelty.js';
 import { restyled } from './restyles.js';
 import { roleOf } from './roles.js';
+import { markTicks } from './ticks.js';
 import { addDistinguishingHints } from './twins.js';
 import { chooseSuspects, setClickListeners } from './unseen.js';
 import { isSecret } from './values.js';
@@ -31,6 +35,7 @@ const LONGEST_LINK_TEXT = 120;
  * @property {boolean} findsLandmark
  * @property {boolean} resolvesUrls
  * @property {boolean} isForNames
+ * @property {boolean} isForView
  */
 
 /**
@@ -49,7 +54,8 @@ export function read(request, rootKey, listeners) {
   else if (root) walk.read(root);
   addDistinguishingHints(walk.items.filter((item) => item.isControl && !item.isDropped));
   if (request.controlsOnly) hintAtStruckWords(walk.items);
-  const isKept = request.controlsOnly ? isActionable : (/** @type {Item} */ item) => !item.isDropped || (request.isForNames && isGrouping(item));
+  if (request.isForView) describeForView(walk.items);
+  const isKept = filterFor(request);
   const items = walk.items.filter(isKept);
   setDepths(walk.items, isKept);
   assignKeys(items.filter(isKeyed), request.purpose);
@@ -59,11 +65,26 @@ export function read(request, rootKey, listeners) {
     markRestyled(walk.items);
   }
   return {
-    nodes: items.map((item) => encode(item, request.resolvesUrls)),
+    nodes: items.map((item) => encode(item, request)),
     landmark: walk.landmarkAt && walk.items.slice(0, walk.landmarkAt).filter(isKept).length,
     title: tidy(document.title),
     suspects: chooseSuspects(walk.hosts),
   };
+}
+
+/** @type {(request: Request) => (item: Item) => boolean} */
+function filterFor({ controlsOnly, isForView, isForNames }) {
+  if (controlsOnly) return isActionable;
+  return isForView ? isInView : (item) => !item.isDropped || (isForNames && isGrouping(item));
+}
+
+/** @param {Item[]} items */
+function describeForView(items) {
+  describeLayout(items);
+  const shown = items.filter(({ isDropped, role }) => !isDropped && role !== 'text');
+  markTicks(shown);
+  markEmphasis(shown);
+  describeFormatting(shown);
 }
 
 /**
@@ -149,12 +170,13 @@ function setDepths(items, isKept) {
   for (const item of items) item.depth = item.parent ? item.parent.depth + Number(isKept(item.parent)) : 0;
 }
 
-/** @type {(item: Item, resolvesUrls: boolean) => unknown[]} The fields of `snapshot::Node`, without empty last ones. */
-function encode(item, resolvesUrls) {
+/** @type {(item: Item, request: Request) => unknown[]} The fields of `snapshot::Node`, without empty last ones. */
+function encode(item, { resolvesUrls, isForView }) {
   if (item.absence) item.addStates([item.absence]);
   const { depth, text, key, name, url, details, element } = item;
   const role = item.shownAs || item.role;
   const address = resolvesUrls && url ? (URL.parse(url, element.baseURI)?.href ?? url) : url;
+  if (isForView && item.gap) return [depth, role, text, key, name, address, details, item.gap];
   if (details) return [depth, role, text, key, name, address, details];
   if (name || url) return [depth, role, text, key, name, address];
   return key ? [depth, role, text, key] : [depth, role, text];

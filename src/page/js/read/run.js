@@ -1,6 +1,6 @@
 // Collects the loose text between two lines of a snapshot.
 
-import { Item } from './item.js';
+import { BELOW, INLINE, Item } from './item.js';
 import { tidy } from './words.js';
 
 /** Longer text is split over several lines, as a snapshot is cut between lines. */
@@ -12,6 +12,9 @@ export class Run {
   #text = '';
   /** The last piece added. It is kept because reading the end of the joined string is slow. */
   last = '';
+  /** A block or a `br` has come since the last word or item. */
+  isBroken = false;
+  #startsLine = false;
   #items;
   /** @type {[string, boolean][] | null} */
   #pieces;
@@ -24,6 +27,10 @@ export class Run {
 
   /** @param {string} text @param {boolean} isSpan Whether it is the whole text of an element. */
   add(text, isSpan = false) {
+    if (this.isBroken && text.trim()) {
+      this.#startsLine ||= !this.#text.trim();
+      this.isBroken = false;
+    }
     if (text) this.#text += this.last = text;
     if (this.#pieces && this.#pieces.length <= MOST_PIECES && text.trim()) this.#pieces.push([tidy(text), isSpan]);
   }
@@ -44,6 +51,8 @@ export class Run {
       const item = new Item(parent.element, 'text', parent);
       item.text = end < rest.length ? rest.slice(0, end).toWellFormed() : rest;
       if (pieces && pieces.length > 1 && pieces.length <= MOST_PIECES && end === rest.length) item.pieces = pieces;
+      item.gap = this.#startsLine ? BELOW : INLINE;
+      this.#startsLine = false;
       if (absence) item.absence = absence;
       else if (isNotice) item.describe({ notice: true });
       rest = end < rest.length ? rest.slice(end).trimStart().toWellFormed() : '';

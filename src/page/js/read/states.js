@@ -4,7 +4,7 @@ import { attributeNamesOf, attributeOf, isMatch, isVisible, propertyOf, referenc
 import { contentName } from './names.js';
 import { clip, setOf, tidy } from './words.js';
 
-const CHECKABLE = setOf('checkbox menuitemcheckbox menuitemradio option radio switch treeitem');
+export const CHECKABLE = setOf('checkbox menuitemcheckbox menuitemradio option radio switch treeitem');
 /** Inputs that take something other than free text. */
 const SHOWN_INPUT_TYPES = setOf('color date datetime-local file month password time week');
 const LONGEST_ERROR = 200;

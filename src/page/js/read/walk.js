@@ -12,7 +12,7 @@ import { Decorations } from './decorations.js';
 import { addDragAndScrollStates, addClassState, addStates, describeIcon, markAbsent, nameItem, strike } from './describe.js';
 import { isTooltip } from './hints.js';
 import { iconAt, mayBeIcon } from './icons.js';
-import { Item } from './item.js';
+import { BELOW, INLINE, Item } from './item.js';
 import { labelsOf } from './labels.js';
 import { NO_CLUES, outermost, within } from './level.js';
 import { LONGEST_NAME, nameOf } from './names.js';
@@ -103,7 +103,10 @@ export class Walk {
   /** @type {(element: Element, outer: Level) => void} */
   #enter(element, outer) {
     const tag = tagOf(element);
-    if (tag === 'br') this.#run.add(' ');
+    if (tag === 'br') {
+      this.#run.add(' ');
+      this.#run.isBroken = true;
+    }
     if (tag === 'br' || UNREAD.has(tag)) return;
     const isPlain = outer.inCode && tag === 'span';
     if (isPlain && this.#readWord(element, outer)) return;
@@ -128,6 +131,7 @@ export class Walk {
     if (absence === 'closed') return;
     if (absence) this.#run.end(outer);
     level.absence ||= absence;
+    this.#run.isBroken ||= isBlock(display);
     const facts = { tag, style, display, attributes, shadow, text, isInline, isPlain };
     if (level.isShown) this.#show(level, outer, facts);
     const { item } = level;
@@ -297,6 +301,8 @@ export class Walk {
   #open(level, outer, element, role) {
     this.#run.end(outer);
     level.item = new Item(element, role, outer.item);
+    level.item.gap = this.#run.isBroken ? BELOW : INLINE;
+    this.#run.isBroken = false;
     level.ownsItem = true;
     this.items.push(level.item);
     return level.item;
@@ -309,6 +315,8 @@ export class Walk {
     const { item, clues } = level;
     if (level.absence && !this.#levels.at(-1)?.absence) this.#run.end(level);
     this.#run.add(level.gap);
+    // The blocks inside an inline box break no line outside it.
+    if (level.display !== 'inline' && level.display !== 'contents') this.#run.isBroken = isBlock(level.display);
     if (!level.ownsItem || !item.parent) return;
     this.#run.end(level);
     if (clues.length) judgeClickable(item, clues);
@@ -317,6 +325,9 @@ export class Walk {
     settle(item, item.parent);
   }
 }
+
+/** @type {(display: string) => boolean} */
+const isBlock = (display) => display !== 'contents' && !display.startsWith('inline');
 
 /** @type {(name: string) => boolean} */
 const isAria = (name) => name.startsWith('aria-');

@@ -1,0 +1,139 @@
+// Finds the entries that are drawn unlike their siblings: the current tab, the chosen swatch, an unread row.
+
+import { attributeNamesOf, attributeOf, boxOf, firstElementOf, isMatch, parentOf, tagOf } from '../dom.js';
+import { outermostOf } from './layout.js';
+import { pseudoStyleOf, styleOf } from './styles.js';
+import { setOf } from './words.js';
+
+/** @typedef {import('./item.js').Item} Item */
+/** @typedef {Record<string, string[]>} Look For each aspect, what is drawn. An empty list is plain. */
+
+const ENTRIES = setOf('generic link button tab option menuitem treeitem listitem row cell gridcell img');
+const ROWS = setOf('listitem row');
+const TOLD = /^(?:current|selected|checked|pressed|highlighted|expanded)/;
+const CLEAR = /^rgba\(.*, 0\)$|^transparent$/;
+const COLOUR = /^rgba?\((\d+), (\d+), (\d+)/;
+const STRIPES = /\b(?:odd|even)\b|Odd|Even/;
+/** Siblings of more makes than this have no common look. */
+const MOST_MAKES = 40;
+const BOLD = 600;
+
+/** @param {Item[]} items Those that are not dropped. */
+export function markEmphasis(items) {
+  const entries = items.filter((item) => ENTRIES.has(item.role) && (item.isControl || ROWS.has(item.role)) && !item.absence && !isInProse(item));
+  for (const siblings of Map.groupBy(entries, (item) => parentOf(outermostOf(item).element)).values()) {
+    if (siblings.length < 2 || siblings.some(({ details }) => details?.states?.some((state) => TOLD.test(state)))) continue;
+    const usable = siblings.filter(({ details }) => !details?.states?.includes('disabled'));
+    for (const group of Map.groupBy(usable, (item) => `${item.role} ${tagOf(outermostOf(item).element)}`).values()) {
+      const members = group.filter(({ element }) => !isHeaderRow(element));
+      if (members.length < 2) continue;
+      for (const item of emphasised(members)) item.infer('marked');
+      nameSwatches(members);
+    }
+  }
+}
+
+/** @type {(item: Item) => boolean} */
+const isInProse = ({ role, parent }) => role === 'link' && parent !== null && parent.texts > 0 && parent.prose > 40;
+
+/** @type {(element: Element) => boolean} */
+const isHeaderRow = (element) => isMatch(element, 'tr:not(:has(> td)), [role=row]:has(> [role=columnheader])');
+
+/** @type {(item: Item) => Element[]} Its wrapper, itself and what it begins with. */
+function partsOf(item) {
+  return [outermostOf(item).element, item.element, firstElementOf(item.element) ?? item.element];
+}
+
+/** @type {(element: Element, hasValues: boolean) => string} What a style sheet could tell it by. */
+function makeOf(element, hasValues) {
+  const describe = (/** @type {string} */ name) => {
+    if (name !== 'class' && name !== 'style' && !name.startsWith('data-')) return name.startsWith('aria-') ? '' : name;
+    const value = attributeOf(element, name) ?? '';
+    if (name === 'class') return value;
+    // Rows of a virtual list differ in where their styles put them.
+    if (name === 'style') return value.replace(hasValues ? /-?[\d.]+px/g : /:[^;]*/g, '');
+    return /^[a-z]{2,10}$/.test(value) && (hasValues || /^(?:true|false|on|off)$/.test(value)) ? `${name}=${value}` : name;
+  };
+  return attributeNamesOf(element).map(describe).join();
+}
+
+/** @type {(members: Item[]) => Item[]} */
+function emphasised(members) {
+  const makes = Map.groupBy(members, (item) => [...new Set(partsOf(item))].map((part) => makeOf(part, true)).join('>'));
+  if (makes.size < 2 || makes.size > MOST_MAKES || [...makes.keys()].some((make) => STRIPES.test(make))) return [];
+  const isTouched = (/** @type {Item} */ item) => isMatch(outermostOf(item).element, ':hover, :focus-within');
+  // Members of one make look alike but for the pointer and the focus, so one that has neither speaks for all.
+  const sorts = [...makes.values()].map((alike) => ({ alike, sample: alike.find((item) => !isTouched(item)) ?? alike[0] }));
+  const looks = sorts.map(({ sample }) => partsOf(sample).map(lookOf));
+  const bareMakes = () => new Set(members.map((item) => partsOf(item).slice(0, 2).map((part) => makeOf(part, false)).join('>')));
+  for (const part of [0, 1, 2]) {
+    for (const aspect of Object.keys(looks[0][part])) {
+      const sides = [...Map.groupBy(sorts, (_, at) => looks[at][part][aspect].join()).values()];
+      if (sides.length !== 2) continue;
+      const [one, other] = sides.map((side) => ({ items: side.flatMap(({ alike }) => alike), drawn: looks[sorts.indexOf(side[0])][part][aspect] }));
+      const chosen = standingOut(one, other, aspect) ?? standingOut(other, one, aspect);
+      if (chosen && !(chosen.length === 1 && isTouched(chosen[0]) && bareMakes().size !== 2)) return chosen;
+    }
+  }
+  return [];
+}
+
+/**
+ * The items of `one`, if they are the ones that catch the eye.
+ * @type {(one: { items: Item[], drawn: string[] }, other: { items: Item[], drawn: string[] }, aspect: string) => Item[] | null}
+ */
+function standingOut(one, other, aspect) {
+  if (one.drawn.every((each) => other.drawn.includes(each))) return null;
+  if (one.items.length < other.items.length) return one.items.length === 1 || aspect !== 'ink' ? one.items : null;
+  // Of two buttons, one is usually just the main one. Those of a switch touch.
+  const mayBeMain = one.items[0].role === 'button' && !touch(one.items[0].element, other.items[0].element);
+  return other.drawn.length === 0 && !mayBeMain ? one.items : null;
+}
+
+/** @type {(one: Element, other: Element) => boolean} */
+function touch(one, other) {
+  const [first, second] = [boxOf(one), boxOf(other)];
+  return Math.min(Math.abs(first.right - second.left), Math.abs(second.right - first.left)) <= 2;
+}
+
+/** @type {(element: Element) => Look} */
+function lookOf(element) {
+  const style = styleOf(element);
+  const edges = ['bottom', 'left'].map((side) => {
+    const width = parseFloat(style.getPropertyValue(`border-${side}-width`));
+    const colour = style.getPropertyValue(`border-${side}-color`);
+    return width > 0 && !CLEAR.test(colour) && `${Math.round(width)} ${colour}`;
+  });
+  const hasOutline = style.outlineStyle !== 'none' && style.outlineStyle !== 'auto' && !CLEAR.test(style.outlineColor);
+  const drawn = {
+    fill: [!CLEAR.test(style.backgroundColor) && style.backgroundColor],
+    ring: [style.boxShadow !== 'none' && style.boxShadow, hasOutline && style.outlineColor],
+    edge: edges,
+    weight: [Number(style.fontWeight) >= BOLD && 'bold', style.textDecorationLine.includes('underline') && 'underline'],
+    mark: [drawsMark(element) && 'mark'],
+    ink: [style.color],
+  };
+  return Object.fromEntries(Object.entries(drawn).map(([aspect, values]) => [aspect, values.flatMap((value) => value || [])]));
+}
+
+/** @type {(element: Element) => boolean} Whether `::before` or `::after` draws a tick, a dot or a bar. */
+export function drawsMark(element) {
+  return /** @type {const} */ (['::before', '::after']).some((side) => {
+    const style = pseudoStyleOf(element, side);
+    if (style.content === 'none' || style.display === 'none' || style.opacity === '0' || style.visibility !== 'visible') return false;
+    const isPainted = !CLEAR.test(style.backgroundColor) || style.backgroundImage !== 'none' || parseFloat(style.borderBottomWidth) > 0;
+    return !style.transform.startsWith('matrix(0, 0,') && (/[^"\s]/.test(style.content) || (isPainted && style.width !== '0px'));
+  });
+}
+
+/** @param {Item[]} members Blank boxes that differ in colour are known by it. */
+function nameSwatches(members) {
+  if (members.some(({ isControl, name, text, lines, details, element }) => !isControl || name || text || lines || details?.label || firstElementOf(element))) return;
+  const colours = members.map(({ element }) => styleOf(element).backgroundColor);
+  const hints = new Set(members.map(({ details }) => details?.hint));
+  if (new Set(colours).size < members.length || hints.size === members.length || colours.some((colour) => CLEAR.test(colour))) return;
+  members.forEach((item, at) => {
+    const channels = COLOUR.exec(colours[at])?.slice(1).map((channel) => Number(channel).toString(16).padStart(2, '0'));
+    item.describe({ hint: channels ? `#${channels.join('')}` : colours[at] });
+  });
+}

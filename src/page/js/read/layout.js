@@ -1,0 +1,128 @@
+// What a reading adds for a view: which items share a line, and which a person cannot see. `snapshot/view` in Rust
+// makes the lines.
+
+import { boxOf, isMatch, parentOf, propertyOf } from '../dom.js';
+import { BELOW, BESIDE } from './item.js';
+import { isGrouping, kindOf } from './naming.js';
+import { isHiddenFromText } from './presence.js';
+import { styleOf } from './styles.js';
+import { setOf } from './words.js';
+
+/** @typedef {import('./item.js').Item} Item */
+
+/** Where these are drawn is known without measuring them. */
+const STACKED = setOf('paragraph row cell gridcell columnheader rowheader rowgroup table blockquote');
+/** What pages write for screen readers alone. A hidden field is left in, as its drawing stands for it. */
+const SPOKEN = setOf('generic paragraph heading link status alert log caption');
+const TINY_PIXELS = 2;
+const FAR_OFF = -900;
+const MOST_COLUMNS = 40;
+const MOST_LEVELS = 30;
+
+/** @type {(item: Item) => boolean} */
+export const isInView = (item) => !item.isDropped || item.keepsPlace || isGrouping(item);
+
+/** @param {Item[]} items All of them, dropped ones too. */
+export function describeLayout(items) {
+  keepEmptyCells(items);
+  /** @type {Map<Item | null, Item>} The last item so far under each parent. */
+  const latest = new Map();
+  let isBroken = false;
+  for (const item of items) {
+    if (item.absence === 'transparent' && fadesInLater(item.element)) item.absence = '';
+    if (!isInView(item)) {
+      isBroken ||= item.gap === BELOW && item.role !== 'text' && item.lines > 0;
+      continue;
+    }
+    if (item.isDropped) item.text = '';
+    const parent = keptParentOf(item);
+    const previous = latest.get(parent);
+    if (isBroken) item.gap = BELOW;
+    isBroken = false;
+    if (item.lines > 1 && item.role === 'generic') item.describe({ kind: kindOf(item.element) });
+    if (isOnlySpoken(item)) {
+      item.describe({ isOnlySpoken: true });
+      continue;
+    }
+    if (item.gap === BELOW && previous && isBeside(previous, item)) item.gap = BESIDE;
+    latest.set(parent, item);
+  }
+}
+
+/** @param {Item} item */
+function keptParentOf({ parent }) {
+  while (parent && !isInView(parent)) parent = parent.parent;
+  return parent;
+}
+
+/** @type {(item: Item) => Item} The item, or the outermost wrapper that holds nothing else. */
+export function outermostOf(item) {
+  while (item.parent?.parent && item.parent.isDropped && item.parent.lines === 1) item = item.parent;
+  return item;
+}
+
+/** @type {(previous: Item, item: Item) => boolean} */
+function isBeside(previous, item) {
+  if (STACKED.has(item.role) && (item.role !== 'paragraph' || previous.role === 'paragraph')) return false;
+  if (previous.role !== 'text' && item.role !== 'text') return overlapInHeight(outermostOf(previous).element, outermostOf(item).element);
+  // Bare text has no box.
+  const holder = parentOf(outermostOf(item.role === 'text' ? previous : item).element);
+  const style = holder && previous.role !== item.role ? styleOf(holder) : null;
+  return style !== null && style.display.endsWith('flex') && style.flexDirection.startsWith('row');
+}
+
+/** @type {(one: Element, other: Element) => boolean} */
+function overlapInHeight(one, other) {
+  const [first, second] = [boxOf(one), boxOf(other)];
+  const shared = Math.min(first.bottom, second.bottom) - Math.max(first.top, second.top);
+  return shared > Math.min(first.height, second.height) / 2;
+}
+
+/** @type {(item: Item) => boolean} */
+function isOnlySpoken({ element, role, gap, parent }) {
+  if (gap !== BELOW || !SPOKEN.has(role) || styleOf(element).position !== 'absolute') return false;
+  const { width, height, right } = boxOf(element);
+  const isTiny = Math.max(width, height) <= TINY_PIXELS && (styleOf(element).overflowY !== 'visible' || styleOf(element).clip !== 'auto');
+  // Alone with a picture, it says what the picture shows.
+  const explainsPicture = role === 'generic' && parent?.lines === 1 && isMatch(parent.element, ':has(> svg, > img, > i)');
+  return (isTiny && innerWidth > 0 && !explainsPicture) || (right + scrollX < FAR_OFF && styleOf(element).direction === 'ltr');
+}
+
+/** @type {(element: Element | null) => boolean} Whether it is transparent only until it is scrolled to. */
+function fadesInLater(element) {
+  for (let level = 0; element && level < MOST_LEVELS; level++, element = parentOf(element)) {
+    if (styleOf(element).opacity === '0') return !isHiddenFromText(element, styleOf(element), false);
+  }
+  return false;
+}
+
+/**
+ * In rows of `div`s, an empty cell has no line, so the cells after it would seem to move up a column.
+ * @param {Item[]} items
+ */
+function keepEmptyCells(items) {
+  const isBlank = (/** @type {Item} */ item) => item.isDropped && !item.lines && !item.text;
+  const lists = new Set(items.flatMap((item) => (item.role === 'generic' && isBlank(item) && item.parent?.lines && item.parent.parent) || []));
+  const rows = items.filter((item) => item.parent && lists.has(item.parent) && item.lines > 0 && /^(?:generic|listitem|row)$/.test(item.role));
+  const isRow = new Set(rows);
+  const cellsOf = Map.groupBy(items.filter(({ parent }) => parent && isRow.has(parent)), ({ parent }) => parent);
+  for (const siblings of Map.groupBy(rows, ({ parent }) => parent).values()) {
+    const shape = (/** @type {Item} */ row) => `${kindOf(row.element)} ${propertyOf(row.element, 'childElementCount')}`;
+    for (const alike of Map.groupBy(siblings, shape).values()) {
+      const table = alike.map((row) => cellsOf.get(row) ?? []);
+      const [first] = table;
+      if (alike.length < 2 || first.length < 2 || first.length > MOST_COLUMNS || table.some(({ length }) => length !== first.length)) continue;
+      const isUsed = first.map((_, column) => table.some((cells) => !isBlank(cells[column])));
+      const hasHole = table.some((cells) => cells.some((cell, column) => isUsed[column] && isBlank(cell)));
+      if (!hasHole || !areSideBySide(first)) continue;
+      for (const row of alike) Object.assign(row, { keepsPlace: true }).describe({ hasCells: true });
+      for (const cells of table) cells.forEach((cell, column) => (cell.keepsPlace = isUsed[column] && (isBlank(cell) || cell.lines > 0)));
+    }
+  }
+}
+
+/** @type {(cells: Item[]) => boolean} */
+function areSideBySide(cells) {
+  const edges = cells.map(({ element }) => boxOf(element).left);
+  return new Set(edges).size > cells.length / 2 && cells.every(({ role }) => role !== 'text');
+}
