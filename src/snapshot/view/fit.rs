@@ -12,8 +12,8 @@ const FIRST_ROWS: usize = 3;
 /// From this row on, a list waits for all the rest of the page.
 const LATE_ROW: usize = 19;
 const LATE: usize = usize::MAX / 2;
-/// What one further row of a list weighs, in characters of the rest of the page.
-const ROW_WEIGHT: usize = 120;
+/// The least that a row weighs, in characters of the rest of the page.
+const ROW_WEIGHT: usize = 100;
 /// A manual has hundreds of short lists, whose first rows would be scattered all over it.
 const MOST_LISTS_AHEAD: usize = 6;
 const MOST_ALERTS_AHEAD: usize = 10;
@@ -130,7 +130,7 @@ impl View<'_> {
     fn ranks(&self, entries: &[Entry], sizes: &[usize]) -> Vec<usize> {
         let mut ranks = vec![0; entries.len()];
         let mut used: HashMap<Share, usize> = HashMap::new();
-        // For each list, the rank of its first row and how many rows have been met.
+        // For each list, the rank that its rows have reached and how many rows have been met.
         let mut lists: HashMap<usize, (usize, usize)> = HashMap::new();
         let mut entry_of = vec![None; self.lines.len()];
         let mut alerts = 0;
@@ -157,14 +157,15 @@ impl View<'_> {
             let rank = match row.and_then(|row| Some((row, self.lines[row].list?))) {
                 Some((row, list)) => {
                     let is_ahead = lists.len() < MOST_LISTS_AHEAD;
-                    let (base, met) = lists.entry(list).or_insert((if is_ahead { *used / 4 } else { *used }, 0));
+                    let (reached, met) = lists.entry(list).or_insert((if is_ahead { *used / 4 } else { *used }, 0));
                     *met += usize::from(row == index);
                     let place = met.saturating_sub(1);
+                    *reached += if row == index { sizes[at].max(ROW_WEIGHT) } else { sizes[at] };
                     *used += if place < FIRST_ROWS { sizes[at] * weight } else { 0 };
                     match place {
                         _ if row != index && place < FIRST_ROWS => *used,
-                        ..FIRST_ROWS => *base + place * ROW_WEIGHT,
-                        FIRST_ROWS..LATE_ROW => (*base + place * ROW_WEIGHT).max(*used),
+                        ..FIRST_ROWS => *reached,
+                        FIRST_ROWS..LATE_ROW => (*reached).max(*used),
                         _ => LATE + place,
                     }
                 }

@@ -1,20 +1,33 @@
 //! Turns a node and all that is in it into the parts of one line, with each word once.
 
+use std::collections::{HashMap, HashSet};
+
 use super::part::{Detail, Joint, Part, is_gauge, push_states, shown_states};
 use super::shape::{Shapes, is_cell, is_hidden};
-use crate::snapshot::Node;
 use crate::snapshot::line::push_bracketed;
 use crate::snapshot::outline::Gap;
+use crate::snapshot::{Node, Outline};
 
 /// How many of the elements around a text are asked whether their name has it.
 const MOST_OWNERS: usize = 3;
+/// More equal controls in a row than this are the cells of a chart or the like.
+const MOST_EQUAL: usize = 10;
 
 pub struct Flattener<'a> {
     pub shapes: Shapes<'a>,
-    pub detail: Detail,
+    detail: Detail,
+    /// The names that several controls have, and that their tooltips tell apart.
+    twins: HashSet<&'a str>,
 }
 
 impl<'a> Flattener<'a> {
+    pub fn new(outline: &'a Outline, detail: Detail) -> Self {
+        let mut hints: HashMap<&str, &str> = HashMap::new();
+        let controls = outline.nodes.iter().filter(|node| node.is_control() && !node.name.is_empty());
+        let differs = |node: &&'a Node| *hints.entry(&node.name).or_insert(&node.details().hint) != node.details().hint;
+        Self { shapes: Shapes::new(outline), detail, twins: controls.filter(differs).map(|node| &*node.name).collect() }
+    }
+
     fn node(&self, index: usize) -> &'a Node {
         &self.shapes.outline.nodes[index]
     }
@@ -79,7 +92,10 @@ impl<'a> Flattener<'a> {
     }
 
     pub fn element(&self, index: usize, name: &str) -> Part {
-        Part::element(self.shapes.outline, index, name, self.detail)
+        let node = self.node(index);
+        let needs_hint =
+            node.name.is_empty() || self.twins.contains(&*node.name) || matches!(self.detail, Detail::Match { .. });
+        Part::element(self.shapes.outline, index, name, if needs_hint { &node.details().hint } else { "" }, self.detail)
     }
 
     /// The plain text that a node begins with, if only wrappers come before it.
@@ -154,6 +170,30 @@ impl<'a> Flattener<'a> {
         if let Some(first) = parts.get_mut(count) {
             first.prefix(&("#".repeat(level.unwrap_or(2_usize).min(6)) + " "));
         }
+    }
+
+    /// Counts equal pictures in a row, and a long run of equal controls.
+    pub fn count_equals(&self, parts: &mut Vec<Part>) {
+        let is_alike = |one: &Part, other: &Part| one.text == other.text && other.joint < Joint::Colon;
+        let is_counted = |run: &[Part]| match self.node(run[0].node) {
+            node if node.is_control() => run.len() > MOST_EQUAL && self.detail != Detail::Whole,
+            node => node.is("img") && run.len() > 1 && run[0].ref_at.is_none(),
+        };
+        let count = |run: &[Part]| match is_counted(run) {
+            true => vec![Part { text: format!("{} ×{}", run[0].text, run.len()), ..run[0].clone() }],
+            false => run.to_vec(),
+        };
+        if parts.chunk_by(is_alike).any(is_counted) {
+            *parts = parts.chunk_by(is_alike).flat_map(count).collect();
+        }
+    }
+
+    /// Whether these parts only make longer a run that will be counted.
+    pub fn prolongs_count(&self, line: &[Part], parts: &[Part]) -> bool {
+        let is_equal = |part: &Part| part.text == parts[0].text;
+        let is_run =
+            line.len() >= MOST_EQUAL && line.iter().rev().take(MOST_EQUAL).all(is_equal) && parts.iter().all(is_equal);
+        is_run && self.detail != Detail::Whole && self.node(parts[0].node).is_control()
     }
 
     /// Drops a text or a picture that only repeats the name of the field or the words beside it.

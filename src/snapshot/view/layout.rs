@@ -41,7 +41,7 @@ struct Layout<'a> {
 }
 
 pub fn lay_out(outline: &Outline, detail: Detail) -> View<'_> {
-    let flattener = Flattener { shapes: Shapes::new(outline), detail };
+    let flattener = Flattener::new(outline, detail);
     let mut layout =
         Layout { flattener, lines: Vec::new(), blocks: Vec::new(), is_open: false, covered: Vec::new(), modal: None };
     let modal = outline.nodes.iter().rposition(|node| node.details().modal && !is_hidden(node));
@@ -54,7 +54,10 @@ pub fn lay_out(outline: &Outline, detail: Detail) -> View<'_> {
     }
     layout.mark_lists();
     let Layout { flattener, mut lines, mut blocks, .. } = layout;
-    lines.iter_mut().for_each(|line| flattener.drop_repeats(&mut line.parts));
+    for line in &mut lines {
+        flattener.drop_repeats(&mut line.parts);
+        flattener.count_equals(&mut line.parts);
+    }
     blocks.sort_unstable_by_key(|block| (block.start, std::cmp::Reverse(block.end)));
     blocks.dedup();
     View { outline, lines, blocks }
@@ -140,6 +143,9 @@ impl<'a> Layout<'a> {
         let Some(line) = self.lines.last().filter(|line| self.is_open && line.parent == place.parent) else {
             return false;
         };
+        if self.flattener.prolongs_count(&line.parts, parts) {
+            return true;
+        }
         let chars = |parts: &[Part]| parts.iter().map(|part| part.text.len()).sum::<usize>();
         if chars(&line.parts) + chars(parts) > LINE_CHARS {
             return false;

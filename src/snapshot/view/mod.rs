@@ -19,12 +19,10 @@ pub use search::matches;
 pub use seen::Seen;
 
 use self::fit::Entry;
-use self::part::{Joint, Part};
+use self::part::{Detail, Joint, Part};
 use super::{Node, Outline};
 use crate::api::{Change, OverviewLine};
 
-/// How many of a closed list's other options a view names, unless it is whole.
-const MOST_OPTIONS: usize = 8;
 /// Deeper lines are indented no further.
 const MAX_INDENT: usize = 8;
 
@@ -71,12 +69,12 @@ pub struct Shown {
 
 impl<'a> View<'a> {
     pub fn of(outline: &'a Outline) -> Self {
-        layout::lay_out(outline, part::Detail { most_options: MOST_OPTIONS, urls: false })
+        layout::lay_out(outline, Detail::Short)
     }
 
-    /// With every option of each closed list.
+    /// With every option of each closed list, and each of many equal controls.
     pub fn whole(outline: &'a Outline) -> Self {
-        layout::lay_out(outline, part::Detail { most_options: usize::MAX, urls: false })
+        layout::lay_out(outline, Detail::Whole)
     }
 
     /// What matters most, or with an `offset` the lines from there on. What it shows is added to `seen`.

@@ -7,11 +7,18 @@ use crate::snapshot::{Node, Outline};
 use crate::text::quote::{abridged, inert, push_quoted};
 
 const MAX_NAME_CHARS: usize = 2000;
+const MOST_OPTIONS: usize = 8;
 
-#[derive(Clone, Copy)]
-pub struct Detail {
-    pub most_options: usize,
-    pub urls: bool,
+/// How much is said of each element.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    /// Only the first options of a closed list, and the first of many equal controls.
+    Short,
+    Whole,
+    /// For a search: as `Short`, with every tooltip, and perhaps with the addresses of links.
+    Match {
+        urls: bool,
+    },
 }
 
 /// What stands between a part and the one before it.
@@ -39,12 +46,14 @@ impl Part {
         Self { node, joint: Joint::Space, text: sign.to_owned(), ref_at: None }
     }
 
-    /// Words of the page. They are quoted only if they could pass for a state or a cell's end.
+    /// Words of the page. They are quoted only if they could pass for a state, a heading or a cell's end.
     pub fn words(index: usize, node: &Node, words: &str) -> Self {
         let mut text = String::new();
         let is_struck = node.is("deletion") || node.has_state("struck");
         text.extend(is_struck.then_some("~~"));
-        let may_mislead = words.starts_with('[') && words[1..].starts_with(char::is_alphabetic);
+        let may_mislead = (words.starts_with('[') && words[1..].starts_with(char::is_alphabetic))
+            || words.starts_with("value=")
+            || words.split(' ').next().is_some_and(|first| first.trim_start_matches('#').is_empty());
         if may_mislead || words.contains('|') || matches!(words, "<" | "^") {
             push_quoted(&mut text, words);
         } else {
@@ -55,7 +64,7 @@ impl Part {
     }
 
     /// `role "name"` and its states. A container that is no control has a ref only where one is of use.
-    pub fn element(outline: &Outline, index: usize, name: &str, detail: Detail) -> Self {
+    pub fn element(outline: &Outline, index: usize, name: &str, hint: &str, detail: Detail) -> Self {
         let node = &outline.nodes[index];
         let details = node.details();
         let mut text = node.role.to_string();
@@ -70,12 +79,16 @@ impl Part {
             ("", own) if !name.contains(own) => push_field(&mut text, "text", own),
             (formatted, _) => push_field(&mut text, "formatted", formatted),
         }
-        if detail.urls && !node.url.is_empty() {
+        if detail == (Detail::Match { urls: true }) && !node.url.is_empty() {
             let _ = write!(text, " [url={}]", inert(&node.url));
         }
         push_bracketed(&mut text, "placeholder", if node.text.is_empty() { &details.placeholder } else { "" });
-        push_bracketed(&mut text, "hint", &details.hint);
-        push_bracketed(&mut text, "others", &other_options(outline, index, detail.most_options));
+        push_bracketed(&mut text, "hint", hint);
+        push_bracketed(
+            &mut text,
+            "others",
+            &other_options(outline, index, if detail == Detail::Whole { usize::MAX } else { MOST_OPTIONS }),
+        );
         push_bracketed(&mut text, "suggests", &details.suggestions);
         push_bracketed(&mut text, "error", &details.error);
         Self { node: index, joint: Joint::Space, text, ref_at }
@@ -157,8 +170,9 @@ fn separator(outline: &Outline, previous: &Part, part: &Part) -> &'static str {
         Joint::Cell if previous.text.is_empty() => "| ",
         Joint::Cell => " | ",
         Joint::Colon => ": ",
+        _ if part.text.starts_with("# ") || part.text.starts_with("##") => " · ",
         // A ref ends a control plainly enough.
-        _ if is_control(previous) && is_control(part) => " ",
+        _ if is_control(previous) => " ",
         // Two texts must not make up a ref or a state between them.
         Joint::Space if previous.ref_at.is_none() && part.ref_at.is_none() && ends_in_bracket(&previous.text) => " · ",
         Joint::Space => " ",

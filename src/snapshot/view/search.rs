@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::changes::apart;
 use super::part::{self, Detail, Joint, Part};
 use super::shape::is_hidden;
-use super::{Line, MOST_OPTIONS, Sort, View, layout};
+use super::{Line, Sort, View, layout};
 use crate::snapshot::line;
 use crate::snapshot::{Node, Options, Outline};
 use crate::text::quote::{abridged, quoted};
@@ -25,7 +25,7 @@ pub fn matches(outline: &Outline, options: &Options, query: &str) -> (Vec<line::
     if alternatives.is_empty() {
         alternatives.push(query.split_whitespace().collect());
     }
-    let detail = Detail { most_options: MOST_OPTIONS, urls: options.urls };
+    let detail = Detail::Match { urls: options.urls };
     let view = layout::lay_out(outline, detail);
     let search = Search::new(&view, detail, options.interactive, alternatives.concat());
     let mut found: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
@@ -153,7 +153,7 @@ impl<'a> Search<'a> {
             part.ref_at = (node.key != 0 && !part.text.is_empty()).then_some(part.text.len());
         }
         let options = nodes.iter().filter(|&&at| view.node(at).details().folded);
-        parts.extend(options.map(|&at| Part::element(view.outline, at, view.node(at).title(), self.detail)));
+        parts.extend(options.map(|&at| Part::element(view.outline, at, view.node(at).title(), "", self.detail)));
         parts.extend(self.value_under(index).into_iter().flatten());
         parts
     }

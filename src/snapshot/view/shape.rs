@@ -123,7 +123,9 @@ impl<'a> Shapes<'a> {
                 second.controls > 0 && (second.leaves > 1 || is_entry(&self.outline.nodes[pair[1]]) || node.is("list"));
             let are_alike =
                 first.pattern == second.pattern && (node.is("list") || (first.is_record && second.is_record));
-            is_stacked(pair[1]) && are_alike && has_own_controls
+            // Side by side, groups of buttons are parts of one record, and cards with words of their own are not.
+            let is_card = second.leaves > second.controls + 1;
+            (is_stacked(pair[1]) || is_card) && are_alike && has_own_controls
         };
         children.iter().filter(|&&at| is_stacked(at)).count() > MOST_INNER_ENTRIES * if node.is("list") { 1 } else { 2 }
             || children.iter().filter(|&&at| is_stacked(at) && self.of[at].is_record).count() > MOST_INNER_ENTRIES
@@ -161,7 +163,12 @@ pub fn is_hidden(node: &Node) -> bool {
 fn shows_alone(node: &Node) -> bool {
     let details = node.details();
     let is_evident = matches!(&*node.role, "canvas" | "video" | "audio" | "meter" | "progressbar");
-    is_evident || !node.name.is_empty() || !details.hint.is_empty() || super::part::shown_states(node).next().is_some()
+    let is_empty_box = is_surround(node)
+        || matches!(&*node.role, "region" | "list" | "status" | "alert" | "log" | "toolbar" | "tabpanel");
+    is_evident
+        || (!node.name.is_empty() && !is_empty_box)
+        || !details.hint.is_empty()
+        || super::part::shown_states(node).next().is_some()
 }
 
 fn is_entry(node: &Node) -> bool {

@@ -17,6 +17,11 @@ const STRIPES = /\b(?:odd|even)\b|Odd|Even/;
 /** Siblings of more makes than this have no common look. */
 const MOST_MAKES = 40;
 const BOLD = 600;
+const LONGEST_SEPARATOR = 3;
+/** In pixels: the parts of a switch touch, and tabs are near. */
+const [TOUCHING, NEAR] = [2, 24];
+/** What a button is for, as its class says. It is drawn so whatever was chosen. */
+const PURPOSE = /primary|danger|destructive|success|\bcta\b/i;
 
 /** @param {Item[]} items Those that are not dropped. */
 export function markEmphasis(items) {
@@ -34,7 +39,7 @@ export function markEmphasis(items) {
 }
 
 /** @type {(item: Item) => boolean} */
-const isInProse = ({ role, parent }) => role === 'link' && parent !== null && parent.texts > 0 && parent.prose > 40;
+const isInProse = ({ role, parent }) => role === 'link' && parent !== null && parent.texts > 0 && parent.prose > parent.controls * LONGEST_SEPARATOR;
 
 /** @type {(element: Element) => boolean} */
 const isHeaderRow = (element) => isMatch(element, 'tr:not(:has(> td)), [role=row]:has(> [role=columnheader])');
@@ -84,16 +89,18 @@ function emphasised(members) {
  */
 function standingOut(one, other, aspect) {
   if (one.drawn.every((each) => other.drawn.includes(each))) return null;
+  const [{ element, role, isControl }] = one.items;
+  const distance = () => Math.min(...other.items.slice(0, MOST_MAKES).map((item) => distanceOf(outermostOf(one.items[0]).element, outermostOf(item).element)));
+  if (isControl && PURPOSE.test(attributeOf(element, 'class') ?? '') && distance() > TOUCHING) return null;
   if (one.items.length < other.items.length) return one.items.length === 1 || aspect !== 'ink' ? one.items : null;
-  // Of two buttons, one is usually just the main one. Those of a switch touch.
-  const mayBeMain = one.items[0].role === 'button' && !touch(one.items[0].element, other.items[0].element);
-  return other.drawn.length === 0 && !mayBeMain ? one.items : null;
+  // Of two buttons, one is usually just the main one.
+  return other.drawn.length === 0 && isControl && distance() <= (role === 'button' ? TOUCHING : NEAR) ? one.items : null;
 }
 
-/** @type {(one: Element, other: Element) => boolean} */
-function touch(one, other) {
+/** @type {(one: Element, other: Element) => number} */
+function distanceOf(one, other) {
   const [first, second] = [boxOf(one), boxOf(other)];
-  return Math.min(Math.abs(first.right - second.left), Math.abs(second.right - first.left)) <= 2;
+  return Math.max(first.left - second.right, second.left - first.right, first.top - second.bottom, second.top - first.bottom);
 }
 
 /** @type {(element: Element) => Look} */

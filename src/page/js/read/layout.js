@@ -1,8 +1,8 @@
 // What a reading adds for a view: which items share a line, and which a person cannot see. `snapshot/view` in Rust
 // makes the lines.
 
-import { boxOf, isMatch, parentOf, propertyOf } from '../dom.js';
-import { BELOW, BESIDE } from './item.js';
+import { boxOf, firstMatch, isMatch, parentOf, propertyOf } from '../dom.js';
+import { BELOW, BESIDE, INLINE } from './item.js';
 import { isGrouping, kindOf } from './naming.js';
 import { isHiddenFromText } from './presence.js';
 import { styleOf } from './styles.js';
@@ -44,7 +44,8 @@ export function describeLayout(items) {
       item.describe({ isOnlySpoken: true });
       continue;
     }
-    if (item.gap === BELOW && previous && isBeside(previous, item)) item.gap = BESIDE;
+    // Bare words and a box beside them are one phrase.
+    if (item.gap === BELOW && previous && isBeside(previous, item)) item.gap = [previous.role, item.role].includes('text') ? INLINE : BESIDE;
     latest.set(parent, item);
   }
 }
@@ -79,8 +80,9 @@ function overlapInHeight(one, other) {
 }
 
 /** @type {(item: Item) => boolean} */
-function isOnlySpoken({ element, role, gap, parent }) {
+function isOnlySpoken({ element, role, gap, parent, controls }) {
   if (gap !== BELOW || !SPOKEN.has(role) || styleOf(element).position !== 'absolute') return false;
+  if (controls > 0 && firstMatch(element, 'input, select, textarea, button')) return false;
   const { width, height, right } = boxOf(element);
   const isTiny = Math.max(width, height) <= TINY_PIXELS && (styleOf(element).overflowY !== 'visible' || styleOf(element).clip !== 'auto');
   // Alone with a picture, it says what the picture shows.
