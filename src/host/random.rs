@@ -5,9 +5,18 @@ use subtle::ConstantTimeEq;
 
 /// `bytes` random bytes, as twice as many hex digits.
 pub fn hex(bytes: usize) -> String {
-    let mut buffer = vec![0; bytes];
+    hex::encode(random_bytes(bytes))
+}
+
+/// Decimal digits. Some come a little more often than others, so this is not for keys.
+pub fn digits(count: usize) -> String {
+    random_bytes(count).into_iter().map(|byte| char::from(b'0' + byte % 10)).collect()
+}
+
+fn random_bytes(count: usize) -> Vec<u8> {
+    let mut buffer = vec![0; count];
     getrandom::fill(&mut buffer).expect("the system has a random number generator");
-    hex::encode(buffer)
+    buffer
 }
 
 /// A version 4 UUID.

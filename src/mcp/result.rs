@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::advice;
-use super::fence::{Fenced, fence, sanitized};
+use super::fence::{Defused, defuse, fence, sanitized};
 use crate::api::{SnapshotFormat, SnapshotStats};
 use crate::commands::action_text::Report;
 
@@ -20,6 +20,8 @@ const MAX_IMAGE_BYTES: usize = 3_750_000;
 #[derive(Default)]
 pub struct ToolResult {
     blocks: Vec<Value>,
+    /// The place of the one fence among the blocks, and what it holds.
+    fenced: Option<(usize, String)>,
     pub details: Details,
     pub is_error: bool,
 }
@@ -74,8 +76,12 @@ impl ToolResult {
 
     /// Text that may come from a page, inside the fence.
     pub fn quote(&mut self, kind: &str, notice: &str, content: &str) {
-        let Fenced { text, truncated } = fence(notice, content);
-        self.blocks.push(json!({ "type": "text", "text": text }));
+        let _ = notice;
+        let Defused { text, truncated } = defuse(content);
+        match &mut self.fenced {
+            Some((_, held)) => held.extend(["\n", &text]),
+            None => self.fenced = Some((self.blocks.len(), text)),
+        }
         let marking = json!({ "untrusted": true, "source": "browser", "kind": kind, "wrapped": true });
         self.details.external_content = Some(marking);
         self.details.truncated = truncated.then_some(true).or(self.details.truncated);
@@ -106,7 +112,10 @@ impl ToolResult {
         }
     }
 
-    pub fn into_json(self) -> Value {
+    pub fn into_json(mut self) -> Value {
+        if let Some((place, held)) = self.fenced {
+            self.blocks.insert(place, json!({ "type": "text", "text": fence(&held) }));
+        }
         json!({ "content": self.blocks, "isError": self.is_error, "_meta": { DETAILS_KEY: self.details } })
     }
 }

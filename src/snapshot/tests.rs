@@ -2,10 +2,9 @@ use proptest::prelude::*;
 use serde_json::{Value, json};
 
 use super::*;
-use crate::api::Change;
 use crate::text::quote::quoted;
 
-fn outline(nodes: Value) -> Outline {
+pub fn outline(nodes: Value) -> Outline {
     Outline { nodes: serde_json::from_value(nodes).unwrap(), landmark: 0, title: Default::default() }
 }
 
@@ -30,18 +29,6 @@ fn shop() -> Outline {
         [1, "button", "", 9, "Buy"],
         [1, "button", "", 10, "Buy"],
         [0, "generic", "Card", 11, "", "", { "clues": ["cursor:pointer", "onclick"], "label": "Card" }],
-    ]))
-}
-
-fn people() -> Outline {
-    outline(json!([
-        [0, "heading", "", 1, "People"],
-        [0, "row", "", 2],
-        [1, "cell", "Ada", 3],
-        [1, "button", "", 4, "Delete"],
-        [0, "row", "", 5],
-        [1, "cell", "Grace", 6],
-        [1, "button", "", 7, "Delete"],
     ]))
 }
 
@@ -96,46 +83,6 @@ fn an_efficient_snapshot_starts_with_the_modal_then_alerts_then_the_landmark() {
 (from the top of the page)
 - link "Home" [ref=e1]"#;
     assert_eq!(text_of(&page, &Options { interactive: true, efficient: true, ..role() }), expected);
-}
-
-#[test]
-fn a_match_comes_with_its_row_and_heading() {
-    let find = |query| Draft::matching(&people(), &role(), query).finish(Window::default());
-    let expected = r#"- button "Delete" [ref=e4] (beside "Ada", under "People")
-- button "Delete" [ref=e7] (beside "Grace", under "People")"#;
-    assert_eq!((find("DELETE").text.as_str(), find("DELETE").match_count), (expected, Some(2)));
-    assert_eq!(find("grace").text, "- cell \"Grace\" [ref=e6] (under \"People\")\n  - button \"Delete\" [ref=e7]");
-    assert_eq!(find("grace button").match_count, Some(1));
-    assert_eq!(find("linus").text, "(no matches)");
-}
-
-#[test]
-fn changes_put_alerts_first_and_give_no_ref_for_what_went() {
-    let mut after = people();
-    after.nodes.drain(1..4);
-    after.nodes.extend(
-        outline(json!([[0, "link", "", 8, "Undo"], [0, "status", "Gone", 9, "", "", { "notice": true }]])).nodes,
-    );
-    let expected =
-        "alerts:\n- status \"Gone\" [ref=e9]\nremoved:\n- row \"Ada Delete\"\nadded:\n- link \"Undo\" [ref=e8]";
-    assert_eq!(Change::text_of(&changes(&people(), &after, 3000)), expected);
-}
-
-#[test]
-fn a_reordered_row_is_one_move() {
-    let mut after = people();
-    after.nodes[1..].rotate_left(3);
-    let text = Change::text_of(&changes(&people(), &after, 3000));
-    assert!(text.starts_with("moved:\n- row ") && text.lines().count() == 2, "{text}");
-}
-
-#[test]
-fn a_clock_is_no_change_but_a_count_is() {
-    let page = |clock: &str, count: &str| outline(json!([[0, "text", clock], [0, "paragraph", count, 1]]));
-    let before = page("Now 10:00:59", "1 item");
-    assert_eq!(changes(&before, &page("Now 10:01:00", "1 item"), 3000), []);
-    let text = Change::text_of(&changes(&before, &page("Now 10:01:00", "2 item"), 3000));
-    assert_eq!(text, "changed:\n- paragraph \"2 item\" [ref=e1] (was \"1 item\")");
 }
 
 proptest! {

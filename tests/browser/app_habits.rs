@@ -42,7 +42,7 @@ fn a_heat_map_does_not_crowd_out_the_page() {
     let cells =
         "<div class=day onclick='void 0' style='width:9px;height:9px;float:left;background:red'></div>".repeat(365);
     let (_, view) = arrive(&f, &format!("{cells}{}<a href=/new>New repository</a>", "<button>Buy</button>".repeat(5)));
-    assert!(view.contains("New repository") && view.contains("repeated lines left out"), "{view}");
+    assert!(view.contains("New repository") && view.contains("×365"), "{view}");
     assert_eq!(view.matches("\"Buy\"").count(), 5);
 }
 
@@ -51,7 +51,7 @@ fn an_item_that_is_ticked_by_its_class_alone_is_seen_to_change() {
     let f = Fixture::shared();
     let tab = f.open("<a href=# class=item onclick=\"this.classList.toggle('checked'); return false\">bug</a>");
     let reply = tab.act("click", json!({ "ref": tab.ref_of("bug"), "observe": true }));
-    assert!(reply["changes"].as_str().unwrap().contains("[checked]"), "{reply}");
+    assert!(reply["changes"].as_str().unwrap().contains("[looks checked]"), "{reply}");
 }
 
 #[test]
@@ -61,5 +61,4 @@ fn one_search_finds_several_things() {
     let found = tab.snapshot_with(json!({ "query": "button go | textbox email |" }));
     let expected = ["- textbox \"Email\"", "- button \"Go\""];
     assert_eq!(found.lines().map(|line| line.split(" [").next().unwrap()).collect::<Vec<_>>(), expected);
-    assert!(found.ends_with("(as above)"), "{found}");
 }

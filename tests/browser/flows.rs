@@ -144,7 +144,7 @@ fn http_and_the_tool_say_where_a_flow_stopped_and_show_the_page() {
     assert!(reply["changes"].as_str().unwrap().contains("button \"Save all\" [ref="));
     let told =
         call_tool(fixture.home(), json!({ "action": "run", "script": format!("open {url}\nclick Save") })).unwrap_err();
-    let (fenced, own_words) = told.rsplit_once(">>>").unwrap();
+    let (fenced, own_words) = told.rsplit_once("</untrusted-page").unwrap();
     assert!(
         fenced.contains("The nearest") && own_words.contains("line 1 was done") && !own_words.contains("Save"),
         "{told}"

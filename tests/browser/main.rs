@@ -38,6 +38,7 @@ mod pages_targets;
 mod pages_text;
 mod pages_typing;
 mod pages_values;
+mod pages_views;
 mod pages_waits;
 mod pictures;
 mod profiles;

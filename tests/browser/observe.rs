@@ -47,7 +47,7 @@ fn requests_that_the_action_started_are_waited_for() {
         r#"<button onclick="fetch('/slow').then(() => fetch('/slow')).then((r) => r.text()).then((text) => out.textContent = text)">Save</button><p id=out>"#,
     );
     let changes = click(&tab, "Save");
-    assert!(changes.starts_with("added:\n- paragraph \"Saved\""), "{changes}");
+    assert!(changes.starts_with("added:\n- Saved"), "{changes}");
 }
 
 #[test]
@@ -76,10 +76,10 @@ fn a_navigation_gives_a_short_view_of_the_new_page() {
     let opened = fixture.api.post("/tabs/open", json!({ "url": long, "observe": true }));
     for reply in [clicked, reloaded, opened] {
         let changes = changes_of(&reply);
-        assert!(changes.starts_with(&format!("page \"Prices\" at {long}\n- heading \"Plans\"")), "{changes}");
-        assert!(changes.len() < 4200 && changes.contains("more lines") && reply["navigated"] == true, "{reply}");
+        assert!(changes.starts_with(&format!("page \"Prices\" at {long}\n- # Plans")), "{changes}");
+        assert!(changes.len() < 4200 && changes.contains("more rows") && reply["navigated"] == true, "{reply}");
     }
-    assert!(fixture.cli(&["navigate", &long, "--observe"]).contains("- heading \"Plans\""));
+    assert!(fixture.cli(&["navigate", &long, "--observe"]).contains("- # Plans"));
     assert!(tab.post("/reload", json!({})).get("changes").is_none());
 }
 
@@ -105,7 +105,7 @@ fn changes_in_frames_and_modals_are_seen() {
     ));
     let changes = click(&fixture.open(&format!("<iframe src={inner}></iframe>")), "Pay");
     assert!(
-        changes.starts_with("dialog opened:\n- dialog \"Confirm\"") && changes.contains("\n  - button \"Yes\" [ref=f"),
+        changes.starts_with("dialog opened:\n- dialog \"Confirm\"") && changes.contains(": button \"Yes\" [ref=f"),
         "{changes}"
     );
 }
@@ -117,7 +117,7 @@ fn a_wait_tells_what_came_since_the_last_action() {
     click(&tab, "Start");
     tab.eval("out.textContent = 'Finished'");
     let changes = changes_of(&tab.act("wait", json!({ "text": "Finished", "observe": true })));
-    assert!(changes.starts_with("added:\n- paragraph \"Finished\""), "{changes}");
+    assert!(changes.starts_with("added:\n- Finished"), "{changes}");
 }
 
 #[test]

@@ -93,7 +93,7 @@ fn what_is_faded_or_parked_is_left_out_or_marked() {
     );
     assert!(!tab.snapshot().contains("Yes"));
     assert_shows(&tab, &["paragraph [transparent]: Saved", "button \"Revealed\"", "button \"Drawer\" [offscreen]"]);
-    assert_eq!(click(&tab, "Save"), "changed:\n- paragraph \"Saved\" (no longer transparent)");
+    assert_eq!(click(&tab, "Save"), "added:\n- Saved");
     assert!(click(&tab, "Ask").starts_with("dialog opened:\n- dialog \"Sure\""));
 }
 
@@ -135,8 +135,8 @@ fn a_change_of_looks_alone_is_told() {
         ("Style", "button \"Style\" (\"color: red\")"),
         ("Shape", "button \"Shape\" (\"another picture\")"),
         ("Tick", "button \"Tick\" (\"icon added\")"),
-        ("Redraw", "listitem \"Two\" (\"+lit\")"),
-        ("Wrapper", "heading \"Title\" [level=2] (\"around it: data-mode=night\")"),
+        ("Redraw", "Two (\"+lit\")"),
+        ("Wrapper", "## Title · Body (\"around it: data-mode=night\")"),
     ] {
         assert_eq!(click(&tab, name), format!("restyled:\n- {line}"));
     }
@@ -174,7 +174,7 @@ fn what_appears_moves_no_look_alike_further_down() {
         "<button onclick='extra.hidden = false'>Show</button><ol id=extra hidden><li>Zero<li>Half</ol>
         <ol><li>One<li>Two</ol><ol><li>Three<li>Four</ol>",
     );
-    assert_eq!(click(&tab, "Show"), "added:\n- listitem \"Zero\"\n- listitem \"Half\"");
+    assert_eq!(click(&tab, "Show"), "added:\n- Zero\n- Half");
 }
 
 #[test]
@@ -185,7 +185,7 @@ fn a_card_that_comes_and_goes_is_told_once_and_by_name() {
         <div id=card hidden onclick=0><p>Kettle</p><i class=fa-star></i></div>"
     ));
     assert_eq!(click(&tab, "Show").matches("Kettle").count(), 1);
-    assert_eq!(click(&tab, "bell"), "removed:\n- button \"bell\"");
+    assert_eq!(click(&tab, "bell"), "removed:\n- button [hint=\"bell\"]");
 }
 
 #[test]

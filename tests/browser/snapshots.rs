@@ -101,7 +101,7 @@ fn find_searches_past_any_cut_and_tells_twins_apart() {
     let tab = fixture.open(&(buttons(2000) + ORDERS));
     let found = tab.snapshot_with(json!({ "query": "cancel" }));
     let lines: Vec<_> = found.lines().collect();
-    assert!(lines.len() == 2 && lines[1].ends_with(r#"(beside "Grace Desk", under "Open orders")"#), "{found}");
+    assert!(lines.len() == 2 && lines[1].starts_with("- Grace | Desk | button \"Cancel\""), "{found}");
 
     let by_row = fixture.cli(&["find", "cancel", "grace", "--timeout-ms", "60000"]);
     assert_eq!(by_row.trim_end(), lines[1]);
@@ -120,7 +120,7 @@ fn a_diff_has_only_what_changed_and_each_session_has_its_own() {
         "(document.querySelector('tr').remove(), document.body.insertAdjacentHTML('beforeend', '<a href=/>Undo</a>'))",
     );
     let diff = tab.snapshot_with(json!({ "diff": true }));
-    assert!(diff.starts_with("removed:\n- row \"Ada Lamp Cancel\"\nadded:\n- link \"Undo\" [ref="), "{diff}");
+    assert!(diff.starts_with("removed:\n- Ada | Lamp | button \"Cancel\"\nadded:\n- link \"Undo\" [ref="), "{diff}");
     assert_eq!(tab.snapshot_with(json!({ "diff": true })), "(no changes)");
     assert!(!tab.snapshot().contains("[new]"));
     assert!(tab.snapshot_with(json!({ "session": "other" })).ends_with("1 new element(s) since last snapshot"));

@@ -77,6 +77,7 @@ impl<'a> Layout<'a> {
         let (shape, has_children) = (&shapes.of[index], shapes.children(index).next().is_some());
         let holds_modal = self.modal.is_some_and(|modal| (index..shape.end).contains(&modal));
         if self.modal == Some(index) {
+            self.is_open = false;
         } else if holds_modal && place.depth < MAX_DEPTH {
             self.add_block(index, place);
         } else if !has_children || place.depth >= MAX_DEPTH {

@@ -16,6 +16,8 @@ const MAX_CONTEXT_CHARS: usize = 80;
 const MAX_COLUMNS_CHARS: usize = 200;
 /// A text this short beside a match is its label or its value.
 const LABEL_CHARS: usize = 80;
+/// How far into an element its match is looked for.
+const MOST_INNER: usize = 1000;
 
 /// The lines that show the matches, and how many matches there are. A `|` separates alternatives.
 pub fn matches(outline: &Outline, options: &Options, query: &str) -> (Vec<line::Line>, usize) {
@@ -32,11 +34,13 @@ pub fn matches(outline: &Outline, options: &Options, query: &str) -> (Vec<line::
     for (line, node) in alternatives.iter().flat_map(|words| search.find(words)) {
         found.entry(line).or_default().push(node);
     }
-    let (mut count, mut last_table, mut last_place) = (0, None, None);
-    let written = found.into_iter().map(|(line, mut nodes)| {
+    for nodes in found.values_mut() {
         nodes.sort_unstable();
         nodes.dedup();
-        count += nodes.len();
+    }
+    let count = found.values().map(Vec::len).sum();
+    let (mut last_table, mut last_place) = (None, None);
+    let written = found.into_iter().flat_map(|(line, nodes)| search.split(line, nodes)).map(|(line, nodes)| {
         let parts = search.parts_for(line, &nodes);
         let table = view.lines[line].parent.filter(|_| view.lines[line].sort == Sort::Row).unwrap_or(line);
         let columns = (last_table.replace(table) != Some(table) && table != line).then(|| search.columns(table));
@@ -44,14 +48,10 @@ pub fn matches(outline: &Outline, options: &Options, query: &str) -> (Vec<line::
         let is_as_above = std::mem::replace(&mut last_place, place.clone()) == place;
         let place = place.map(|place| if is_as_above { "as above".to_owned() } else { place });
         let remark = place.into_iter().chain(columns.flatten()).reduce(|one, other| format!("{one}; {other}"));
-        let mut written =
-            view.written(view.write_parts(&parts) + &remark.map(|it| format!(" ({it})")).unwrap_or_default(), &parts);
-        // A caller that takes the first of the reply's `refs` gets the match.
-        written.nodes.sort_by_key(|node| nodes.binary_search(node).is_err());
-        line::Line::Written(written)
+        let remark = remark.map(|it| format!(" ({it})")).unwrap_or_default();
+        line::Line::Written(view.written(view.write_parts(&parts) + &remark, &parts))
     });
-    let lines = written.collect::<Vec<line::Line>>();
-    (lines, count)
+    (written.collect(), count)
 }
 
 struct Search<'a> {
@@ -126,12 +126,26 @@ impl<'a> Search<'a> {
         Some(with(&in_line)).filter(|found| !found.is_empty()).unwrap_or_else(|| with(&around))
     }
 
+    /// Controls that only happen to share a line get one each.
+    fn split(&self, line: usize, nodes: Vec<usize>) -> Vec<(usize, Vec<usize>)> {
+        if !matches!(self.view.lines[line].sort, Sort::Plain | Sort::Head) {
+            return vec![(line, nodes)];
+        }
+        let is_apart = |at: &usize| self.view.node(*at).is_control() && !self.view.node(*at).details().folded;
+        nodes.chunk_by(|one, other| !is_apart(one) && !is_apart(other)).map(|nodes| (line, nodes.to_vec())).collect()
+    }
+
     /// A record whole. Of any other line, the matches and the short texts beside them.
     fn parts_for(&self, index: usize, nodes: &[usize]) -> Vec<Part> {
         let (view, line) = (self.view, &self.view.lines[index]);
         let is_match = |part: &Part| {
-            let inner = view.outline.subtree(part.node);
-            nodes.iter().any(|node| inner.contains(node) || view.outline.subtree(*node).contains(&part.node))
+            let holds = |outer: usize, inner| {
+                outer < inner && view.outline.descendants(outer).take(MOST_INNER).any(|at| at == inner)
+            };
+            let has_own_part = |node: usize| line.parts.iter().any(|part| part.node == node);
+            nodes.iter().any(|&node| {
+                node == part.node || holds(node, part.node) || (holds(part.node, node) && !has_own_part(node))
+            })
         };
         let is_text = |part: &Part| !view.node(part.node).is_control() && part.text.len() <= LABEL_CHARS;
         let is_whole = line.is_record() || matches!(line.sort, Sort::Table { .. }) || !line.parts.iter().any(is_match);
@@ -145,12 +159,20 @@ impl<'a> Search<'a> {
         };
         let kept: Vec<&Part> = (0..line.parts.len()).filter(|&at| is_kept(at)).map(|at| &line.parts[at]).collect();
         let mut parts = if kept.len() == line.parts.len() { line.parts.clone() } else { apart(&kept) };
+        let control = parts.iter().position(|part| view.node(part.node).is_control() && nodes.contains(&part.node));
         for part in parts.iter_mut().filter(|part| part.ref_at.is_none() && nodes.binary_search(&part.node).is_ok()) {
             let node = view.node(part.node);
             if let Some(excerpt) = excerpt(node, &self.words).filter(|_| !line.is_record()) {
                 part.text = Part::words(part.node, node, &excerpt).text;
             }
-            part.ref_at = (node.key != 0 && !part.text.is_empty()).then_some(part.text.len());
+            part.ref_at = (node.key != 0 && !part.text.is_empty() && control.is_none()).then_some(part.text.len());
+        }
+        // A script takes a line's first ref for that of the match.
+        if let Some(at) = control.filter(|&at| parts[..at].iter().any(|part| part.ref_at.is_some())) {
+            let place = Part { joint: parts[at].joint, ..Part::sign(parts[at].node, "_") };
+            let found = std::mem::replace(&mut parts[at], place);
+            parts[0].joint = Joint::Colon;
+            parts.insert(0, Part { text: found.text + " in", ..found });
         }
         let options = nodes.iter().filter(|&&at| view.node(at).details().folded);
         parts.extend(options.map(|&at| Part::element(view.outline, at, view.node(at).title(), "", self.detail)));

@@ -1,7 +1,7 @@
 // What a reading adds for a view: which items share a line, and which a person cannot see. `snapshot/view` in Rust
 // makes the lines.
 
-import { boxOf, firstMatch, isMatch, parentOf, propertyOf } from '../dom.js';
+import { boxOf, firstMatch, isMatch, parentOf, propertyOf, tagOf } from '../dom.js';
 import { BELOW, BESIDE, INLINE } from './item.js';
 import { isGrouping, kindOf } from './naming.js';
 import { isHiddenFromText } from './presence.js';
@@ -28,6 +28,8 @@ export function describeLayout(items) {
   /** @type {Map<Item | null, Item>} The last item so far under each parent. */
   const latest = new Map();
   let isBroken = false;
+  /** @type {Item | null} */
+  let aside = null;
   for (const item of items) {
     if (item.absence === 'transparent' && fadesInLater(item.element)) item.absence = '';
     if (!isInView(item)) {
@@ -42,8 +44,13 @@ export function describeLayout(items) {
     if (item.lines > 1 && item.role === 'generic') item.describe({ kind: kindOf(item.element) });
     if (isOnlySpoken(item)) {
       item.describe({ isOnlySpoken: true });
+      aside = tagOf(item.element) === 'span' ? item : null;
       continue;
     }
+    if (item.absence) continue;
+    // Words for screen readers are a block, but break no sentence.
+    if (aside?.parent === item.parent && previous && (item.role === 'text' || styleOf(item.element).display === 'inline')) item.gap = INLINE;
+    aside = null;
     // Bare words and a box beside them are one phrase.
     if (item.gap === BELOW && previous && isBeside(previous, item)) item.gap = [previous.role, item.role].includes('text') ? INLINE : BESIDE;
     latest.set(parent, item);
