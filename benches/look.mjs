@@ -1,5 +1,5 @@
 // Whole views against default snapshots, on pages that others wrote. Prints a Markdown table.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 
@@ -9,7 +9,6 @@ import { Daemon, ROOT, Site, pythonManual } from '../tests/interop/support/index
 import { figure, markdownTable, median } from './lib/figures.mjs';
 import { PAGES } from './lib/operations.mjs';
 import { jobNamed, startApp } from './model/jobs.mjs';
-import { visibleWords } from './pages/visible-words.js';
 
 /** Each app is that of a model's job, or a folder of pages. A page is a path, and the steps of a flow after `;`. */
 const APPS = [
@@ -41,6 +40,7 @@ const APPS = [
   { name: 'SB Admin 2', folder: join(ROOT, 'target/pages/startbootstrap-sb-admin-2'), pages: ['/index.html', '/tables.html', '/cards.html'] },
 ];
 const CONTROL = /^\s*- '?(?:button|checkbox|combobox|link|listbox|menuitem\w*|option|radio|searchbox|slider|spinbutton|switch|tab|textbox|treeitem)\b|\[(?:clickable|cursor=pointer)\]/;
+const VISIBLE_WORDS = readFileSync(new URL('pages/visible-words.js', import.meta.url), 'utf8').replace('export ', '');
 const TIMED_RUNS = 31;
 
 const { values: options } = parseArgs({ options: { only: { type: 'string', default: '' }, save: { type: 'string' } } });
@@ -52,7 +52,7 @@ async function compare(tab) {
   const { snapshot } = await tab.get('/snapshot', { maxChars: 0 });
   const { view } = await tab.get('/look', { maxChars: 0 });
   /** @type {string[]} */
-  const words = (await tab.post('/act', { kind: 'evaluate', fn: String(visibleWords) })).result;
+  const words = (await tab.post('/act', { kind: 'evaluate', fn: VISIBLE_WORDS })).result;
   const controls = /** @type {string} */ (snapshot).split('\n').filter((line) => CONTROL.test(line) && !/\[(?:transparent|offscreen)\]/.test(line));
   const lowered = view.toLowerCase();
   return {
@@ -105,7 +105,7 @@ function rowOf(name, results) {
     figure(view),
     `${Math.round((view / snapshot) * 100)}%`,
     `${sum(({ missingWords }) => missingWords.length)} of ${figure(sum(({ words }) => words))}`,
-    `${sum(({ missingControls }) => missingControls.length)} of ${figure(sum(({ controls }) => controls))}`,
+    `${sum(({ missingControls }) => missingControls.length)} of ${sum(({ controls }) => controls).toLocaleString('en')}`,
   ];
 }
 

@@ -136,7 +136,7 @@ fn a_change_of_looks_alone_is_told() {
         ("Shape", "button \"Shape\" (\"another picture\")"),
         ("Tick", "button \"Tick\" (\"icon added\")"),
         ("Redraw", "Two (\"+lit\")"),
-        ("Wrapper", "## Title · Body (\"around it: data-mode=night\")"),
+        ("Wrapper", "## Title (\"around it: data-mode=night\")"),
     ] {
         assert_eq!(click(&tab, name), format!("restyled:\n- {line}"));
     }

@@ -148,7 +148,7 @@ fn a_cut_takes_from_the_longest_list_and_says_how_to_read_on() {
         "{more}"
     );
     assert!(look_with(&tab, json!({ "maxChars": 0 })).contains("Order 499"));
-    assert_eq!(without_refs(&look_with(&tab, json!({ "ref": "navigation" }))), "- navigation: link \"Settings\"");
+    assert_eq!(without_refs(&look_with(&tab, json!({ "ref": "navigation \"*\"" }))), "- navigation: link \"Settings\"");
 }
 
 #[test]

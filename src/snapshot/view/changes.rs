@@ -1,6 +1,6 @@
 //! Words what differs between two views of a page. A record is told whole, and any other line by its parts.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use super::fit::Entry;
 use super::pairing::{Edit, Pairing};
@@ -8,6 +8,7 @@ use super::part::{self, Joint, Part, shown_states};
 use super::{Sort, View};
 use crate::api::Change;
 use crate::snapshot::line::{Line, Written};
+use crate::snapshot::naming::is_toggle;
 use crate::snapshot::{Node, Outline, utf16_len};
 use crate::text::quote::{abridged, quoted};
 
@@ -79,6 +80,8 @@ struct Report<'a> {
     ticking: Vec<Written>,
     /// The later lines that some section tells of.
     is_told: Vec<bool>,
+    /// How many controls have each name.
+    names: HashMap<&'a str, usize>,
     fresh_parts: usize,
     lost_parts: usize,
 }
@@ -97,9 +100,12 @@ impl<'a> Report<'a> {
             added: Vec::new(),
             ticking: Vec::new(),
             is_told: vec![false; after.lines.len()],
+            names: HashMap::new(),
             fresh_parts: 0,
             lost_parts: 0,
         };
+        let named = after.outline.nodes.iter().filter(|node| node.is_control() && !node.name.is_empty());
+        named.for_each(|node| *report.names.entry(&node.name).or_default() += 1);
         let [was_modal, is_modal] = [before, after].map(|view| view.modal().map(Node::reference));
         let opened = if is_modal.is_some() && is_modal != was_modal { after.lines_under(0) } else { 0 };
         report.dialog = after.entries(0..opened);
@@ -156,7 +162,17 @@ impl<'a> Report<'a> {
         self.fresh_parts += edit.fresh.len();
         self.lost_parts += edit.lost.len();
         let is_alert = edit.fresh.iter().any(|part| after.alerts(line, part));
-        let is_new = origins[index].is_none() && (line.is_record() || edit.fresh.len() == line.parts.len());
+        let is_new = origins[index].is_none()
+            && (line.is_record() || (edit.fresh.len() == line.parts.len() && edit.lost.is_empty()));
+        // A field with a name of its own needs no help text around it to say which it is.
+        let is_own_field = |part: &&Part| {
+            let node = after.node(part.node);
+            (node.has_value() || is_toggle(node)) && self.names.get(&*node.name) == Some(&1)
+        };
+        let is_field_edit = line.sort == Sort::Record
+            && line.list.is_none()
+            && edit.fresh.len() == edit.lost.len()
+            && edit.fresh.iter().all(is_own_field);
         let is_text = |view: &View, part: &&Part| !view.node(part.node).is_actionable();
         let is_new_value = edit.lost.iter().all(|part| is_text(before, part))
             && edit.fresh.iter().all(|part| is_text(after, part))
@@ -166,7 +182,7 @@ impl<'a> Report<'a> {
             return true;
         }
         if is_new
-            || line.is_record()
+            || (line.is_record() && !is_field_edit)
             || matches!(line.sort, Sort::Table { .. })
             || (is_new_value && after.wording(index).len() <= SHORT_LINE_CHARS)
         {
@@ -371,7 +387,7 @@ impl View<'_> {
 /// The pairs of parts that differ only in being disabled.
 fn toggled_in<'a>(edit: &Edit<'a>) -> Vec<(&'a Part, &'a Part)> {
     let enabled = |part: &Part| part.text.replace(" [disabled]", "");
-    let lost: std::collections::HashMap<_, _> = edit.lost.iter().map(|old| (enabled(old), *old)).collect();
+    let lost: HashMap<_, _> = edit.lost.iter().map(|old| (enabled(old), *old)).collect();
     edit.fresh.iter().filter_map(|new| Some((*lost.get(&enabled(new))?, *new))).collect()
 }
 

@@ -37,7 +37,7 @@ impl<'a> Flattener<'a> {
         let (mut index, end) = (root, self.shapes.of[root].end);
         while index < end {
             let (node, count) = (self.node(index), parts.len());
-            joint = joint.max(if node.gap == Gap::Inline { Joint::Space } else { Joint::Dot });
+            joint = joint.max(if node.gap == Gap::Inline || is_hidden(node) { Joint::Space } else { Joint::Dot });
             let (is_label, next) = if self.shapes.of[index].leaves == 0 {
                 (false, self.shapes.of[index].end)
             } else if node.is("heading") && !node.is_control() && !node.name.is_empty() {

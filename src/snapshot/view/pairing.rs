@@ -21,6 +21,8 @@ pub struct Pairing<'a> {
     pub is_unique: Vec<bool>,
     /// The parts of the earlier and the later lines that differ. A part that is in both has only been regrouped.
     loose: [HashSet<(Option<Ref>, &'a str)>; 2],
+    /// Of those, each control that is in no record, with its line. It may change and be regrouped at once.
+    homes: [HashMap<Ref, (usize, &'a Part)>; 2],
 }
 
 /// How a line differs from its origin.
@@ -46,6 +48,7 @@ impl<'a> Pairing<'a> {
             is_same: Vec::new(),
             is_unique: wordings[1].iter().map(|wording| counts[&**wording] == 1).collect(),
             loose: Default::default(),
+            homes: Default::default(),
         };
         let views = [before, after];
         let first_ref = |side: usize, line: usize| {
@@ -57,6 +60,15 @@ impl<'a> Pairing<'a> {
         pairing.loose = [0, 1].map(|side| {
             let parts = pairing.free(side).flat_map(|line| &views[side].lines[line].parts);
             parts.map(|part| identity(views[side], part)).collect()
+        });
+        pairing.homes = [0, 1].map(|side| {
+            let lines = pairing.free(side).map(|at| (at, &views[side].lines[at])).filter(|(_, line)| !line.is_record());
+            let parts = lines.flat_map(|(at, line)| line.parts.iter().map(move |part| (at, part)));
+            parts
+                .filter_map(|home| {
+                    Some((views[side].node(home.1.node).reference().filter(|_| home.1.ref_at.is_some())?, home))
+                })
+                .collect()
         });
         pairing.by_parts(|view, part| view.node(part.node).reference());
         pairing.by_parts(|_, part| Some(&part.text));
@@ -133,6 +145,11 @@ impl<'a> Pairing<'a> {
             lost: self.only_in(0, old_parts, &new.parts, may_regroup),
             has_ticked: false,
         };
+        edit.lost.retain(|part| self.other_home(0, part).is_none_or(|(home, _)| home == line));
+        let earlier = edit.fresh.iter().filter_map(|part| self.other_home(1, part));
+        edit.lost.extend(
+            earlier.filter(|(home, _)| Some(*home) != self.origins[line]).map(|(_, part)| part).collect::<Vec<_>>(),
+        );
         if edit.fresh.len() == edit.lost.len() {
             let ticks = |&(old, new): &(&Part, &Part)| is_tick(self.before.node(old.node), self.after.node(new.node));
             let count = edit.fresh.len();
@@ -144,7 +161,14 @@ impl<'a> Pairing<'a> {
 
     /// What is nowhere any more of an earlier line that is no line's origin.
     pub fn lost_of(&self, origin: usize) -> Vec<&'a Part> {
-        self.only_in(0, &self.before.lines[origin].parts, &[], true)
+        let lost = self.only_in(0, &self.before.lines[origin].parts, &[], true);
+        lost.into_iter().filter(|part| self.other_home(0, part).is_none()).collect()
+    }
+
+    /// The same control in the other view, and its line there.
+    fn other_home(&self, side: usize, part: &Part) -> Option<(usize, &'a Part)> {
+        let reference = [self.before, self.after][side].node(part.node).reference()?;
+        self.homes[1 - side].get(&reference).filter(|_| self.homes[side].contains_key(&reference)).copied()
     }
 
     fn only_in(&self, side: usize, parts: &'a [Part], others: &[Part], may_regroup: bool) -> Vec<&'a Part> {

@@ -23,6 +23,7 @@ pub struct Shape {
     pub leaves: usize,
     pub chars: usize,
     pub controls: usize,
+    fields: usize,
     /// It is a list item by its role, or has a sibling like it.
     pub is_record: bool,
     /// Something in it is drawn under something else.
@@ -77,6 +78,7 @@ impl<'a> Shapes<'a> {
             leaves: usize::from(is_leaf && (children.is_empty() || node.has_control_role())),
             chars: if is_leaf && children.is_empty() { node.title().len() + node.remainder().len() } else { 0 },
             controls: usize::from(node.is_control()),
+            fields: usize::from(node.has_value() && !node.name.is_empty()),
             has_lines: self.is_list(node, &children),
             ..self.of[index].clone()
         };
@@ -87,6 +89,7 @@ impl<'a> Shapes<'a> {
             shape.leaves += inner.leaves;
             shape.chars += inner.chars;
             shape.controls += inner.controls;
+            shape.fields += inner.fields;
             shape.is_stacked |= inner.is_stacked || (place > 0 && below.gap == Gap::Below);
             shape.has_records |= inner.has_records || (inner.is_record && inner.leaves > 1);
             shape.has_table |= inner.has_table || is_table(below);
@@ -101,7 +104,10 @@ impl<'a> Shapes<'a> {
             let node = &self.outline.nodes[index];
             let is_like = |&other: &usize| {
                 let (sibling, kind) = (&self.outline.nodes[other], &node.details().kind);
+                // A form is no record just because the box beside it has the same class.
+                let is_form = self.of[index].fields > 1 && self.of[index].is_stacked;
                 other != index
+                    && (!is_form || self.of[other].pattern == self.of[index].pattern)
                     && sibling.role == node.role
                     && sibling.details().kind == *kind
                     && self.of[other].leaves > 1

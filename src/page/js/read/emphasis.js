@@ -72,15 +72,25 @@ function emphasised(members) {
   const looks = sorts.map(({ sample }) => partsOf(sample).map(lookOf));
   const bareMakes = () => new Set(members.map((item) => partsOf(item).slice(0, 2).map((part) => makeOf(part, false)).join('>')));
   for (const part of [0, 1, 2]) {
+    // A look that is not in the markup comes from being first or last.
+    const makeUpTo = (/** @type {Item} */ item) => partsOf(item).slice(0, Math.max(part, 1) + 1).map((each) => makeOf(each, true)).join('>');
     for (const aspect of Object.keys(looks[0][part])) {
       const sides = [...Map.groupBy(sorts, (_, at) => looks[at][part][aspect].join()).values()];
-      if (sides.length !== 2) continue;
+      if (sides.length !== 2 || sides[0].some(({ sample }) => sides[1].some((other) => makeUpTo(other.sample) === makeUpTo(sample)))) continue;
       const [one, other] = sides.map((side) => ({ items: side.flatMap(({ alike }) => alike), drawn: looks[sorts.indexOf(side[0])][part][aspect] }));
       const chosen = standingOut(one, other, aspect) ?? standingOut(other, one, aspect);
-      if (chosen && !(chosen.length === 1 && isTouched(chosen[0]) && bareMakes().size !== 2)) return chosen;
+      const isDoubtful = chosen && (chosen.length === 1 ? isTouched(chosen[0]) && bareMakes().size !== 2 : chosen.length * 2 > members.length && makes.size > 2);
+      if (chosen && !isDoubtful && areOfOneSort(one.items[0], other.items[0])) return chosen;
     }
   }
   return [];
+}
+
+/** @type {(one: Item, other: Item) => boolean} Two entries of one widget share a class, or have hardly any. */
+function areOfOneSort(one, other) {
+  const [own, others] = [one, other].map(({ element }) => attributeOf(element, 'class')?.split(/\s+/).filter(Boolean) ?? []);
+  const hasWords = (/** @type {Item} */ { name, text, prose }) => name !== '' || text !== '' || prose > 0;
+  return hasWords(one) === hasWords(other) && (Math.min(own.length, others.length) <= 1 || own.some((name) => others.includes(name)));
 }
 
 /**
@@ -93,8 +103,9 @@ function standingOut(one, other, aspect) {
   const distance = () => Math.min(...other.items.slice(0, MOST_MAKES).map((item) => distanceOf(outermostOf(one.items[0]).element, outermostOf(item).element)));
   if (isControl && PURPOSE.test(attributeOf(element, 'class') ?? '') && distance() > TOUCHING) return null;
   if (one.items.length < other.items.length) return one.items.length === 1 || aspect !== 'ink' ? one.items : null;
-  // Of two buttons, one is usually just the main one.
-  return other.drawn.length === 0 && isControl && distance() <= (role === 'button' ? TOUCHING : NEAR) ? one.items : null;
+  // Of two buttons, one is usually just the main one. The last link of a trail is bold by custom.
+  const isInTrail = one.items[0].parent?.texts;
+  return other.drawn.length === 0 && isControl && !isInTrail && distance() <= (role === 'button' ? TOUCHING : NEAR) ? one.items : null;
 }
 
 /** @type {(one: Element, other: Element) => number} */
