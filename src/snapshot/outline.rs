@@ -92,9 +92,11 @@ pub struct Details {
     pub ticking: String,
     /// Those of `states` that only its looks or its classes suggest.
     pub inferred: Vec<String>,
-    // Only a reading for a view has the next three.
+    // Only a reading for a view has the next four.
     /// It is written for screen readers, and nobody sees it.
     pub is_only_spoken: bool,
+    /// How many rows of data a grid says that it has, drawn or not.
+    pub row_count: usize,
     /// A row that has no role, and whose children are columns.
     pub has_cells: bool,
     /// An editor's text, with marks for bold and the like.
@@ -137,6 +139,7 @@ static NO_DETAILS: Details = Details {
     ticking: String::new(),
     inferred: Vec::new(),
     is_only_spoken: false,
+    row_count: 0,
     has_cells: false,
     formatted: String::new(),
     kind: String::new(),

@@ -17,7 +17,8 @@ const ROW_WEIGHT: usize = 100;
 /// A manual has hundreds of short lists, whose first rows would be scattered all over it.
 const MOST_LISTS_AHEAD: usize = 6;
 const MOST_ALERTS_AHEAD: usize = 10;
-const FOOTER_WEIGHT: usize = 4;
+const MOST_WEIGHT: usize = 3;
+const FOOTER_WEIGHT: usize = 5;
 
 /// What is written for some lines of a view. A note on what is left out has no lines.
 pub struct Entry {
@@ -134,6 +135,13 @@ impl View<'_> {
         let mut lists: HashMap<usize, (usize, usize)> = HashMap::new();
         let mut entry_of = vec![None; self.lines.len()];
         let mut alerts = 0;
+        // Together they get about as much room as the page's own content.
+        let surrounds = self
+            .lines
+            .iter()
+            .filter(|line| line.parent.is_none() && is_surround(self.node(line.origin)))
+            .count()
+            .max(1);
         for at in self.reading_order(entries) {
             let index = entries[at].lines.start;
             let line = &self.lines[index];
@@ -147,10 +155,10 @@ impl View<'_> {
                 None if line.list.is_none() && line.parts.iter().any(is_field) => Share::Fields,
                 None => Share::Reading,
             };
-            let weight = if surround.is_some_and(|head| self.node(self.lines[head].origin).is("contentinfo")) {
-                FOOTER_WEIGHT
-            } else {
-                1
+            let weight = match surround {
+                Some(head) if self.node(self.lines[head].origin).is("contentinfo") => FOOTER_WEIGHT,
+                Some(_) => surrounds.min(MOST_WEIGHT),
+                None => 1,
             };
             let used = used.entry(share).or_default();
             let row = heads().find(|&head| self.lines[head].list.is_some());

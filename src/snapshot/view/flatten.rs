@@ -58,6 +58,17 @@ impl<'a> Flattener<'a> {
     fn push_own(&self, index: usize, parts: &mut Vec<Part>) -> (bool, usize) {
         let node = self.node(index);
         let first_child = self.shapes.children(index).next();
+        if self.detail == Detail::Short && first_child.is_none() && is_resize_handle(node) {
+            return (false, index + 1);
+        }
+        // In many grids every cell takes clicks, and its place in the row says what it is.
+        if is_cell(node) && node.is_control() && first_child.is_none() && node.name.is_empty() {
+            let mut part = Part::words(index, node, &node.text);
+            part.ref_at = Some(part.text.len());
+            push_states(&mut part.text, node);
+            parts.push(part);
+            return (false, index + 1);
+        }
         if node.is_actionable() || is_gauge(node) {
             // The label of a thing that only takes clicks is all its text. Its first text is name enough.
             let caption =
@@ -217,4 +228,11 @@ impl<'a> Flattener<'a> {
             }
         }
     }
+}
+
+/// A grid has one at the edge of each column, or even of each cell.
+fn is_resize_handle(node: &Node) -> bool {
+    node.is("generic")
+        && node.title().is_empty()
+        && node.details().hint.split(' ').any(|word| word.starts_with("resize"))
 }

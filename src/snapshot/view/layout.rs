@@ -159,7 +159,12 @@ impl<'a> Layout<'a> {
             next.has_value() && !label.is("heading") && (next.name.is_empty() || *next.name == *label.title());
         let has_definition =
             first.is("term") && !self.node(index).is("term") && line.nodes.end == self.shapes().of[line.origin].end;
+        let number = |part: &Part| part.text.parse::<u32>().ok().map(u64::from);
+        // As in the margin of a code editor.
+        let counts_on =
+            number(&parts[0]).zip(line.parts.last().and_then(number)).is_some_and(|(now, last)| now == last + 1);
         self.node(index).gap != Gap::Below
+            || (counts_on && parts.len() == 1 && !self.shapes().of[index].is_record)
             || has_definition
             || (is_label
                 && (labels_field

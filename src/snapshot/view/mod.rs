@@ -131,12 +131,14 @@ impl<'a> View<'a> {
     }
 
     fn write(&self, line: usize, indent: usize) -> String {
-        let Line { sort, parts, .. } = &self.lines[line];
+        let Line { sort, parts, origin, .. } = &self.lines[line];
         let mut text = bullet(indent);
         let (head, rest) = parts.split_at(parts.len().min(1));
         part::write(&mut text, self.outline, head, true);
-        if let Sort::Table { rows: rows @ 2.. } = sort {
-            text.push_str(&format!(", {rows} rows"));
+        match (*sort, self.node(*origin).details().row_count) {
+            (Sort::Table { rows }, all) if all > rows + 1 => text.push_str(&format!(", {rows} of {all} rows")),
+            (Sort::Table { rows: rows @ 2.. }, _) => text.push_str(&format!(", {rows} rows")),
+            _ => {}
         }
         part::write_on(&mut text, self.outline, rest, head.first(), true);
         text

@@ -53,7 +53,10 @@ impl Part {
         text.extend(is_struck.then_some("~~"));
         let may_mislead = (words.starts_with('[') && words[1..].starts_with(char::is_alphabetic))
             || words.starts_with("value=")
-            || words.split(' ').next().is_some_and(|first| first.trim_start_matches('#').is_empty());
+            || words
+                .split(' ')
+                .next()
+                .is_some_and(|first| !first.is_empty() && first.trim_start_matches('#').is_empty());
         if may_mislead || words.contains('|') || matches!(words, "<" | "^") {
             push_quoted(&mut text, words);
         } else {
@@ -156,6 +159,7 @@ pub fn write_on<'a>(
     for part in parts {
         out.push_str(previous.map_or("", |previous| separator(outline, previous, part)));
         match outline.nodes[part.node].reference().zip(part.ref_at).filter(|_| with_refs) {
+            Some((reference, 0)) => _ = write!(out, "[ref={reference}]{}", part.text),
             Some((reference, at)) => _ = write!(out, "{} [ref={reference}]{}", &part.text[..at], &part.text[at..]),
             None => out.push_str(&part.text),
         }
@@ -167,10 +171,11 @@ pub fn write_on<'a>(
 fn separator(outline: &Outline, previous: &Part, part: &Part) -> &'static str {
     let is_control = |part: &Part| part.ref_at.is_some() && outline.nodes[part.node].is_control();
     match part.joint {
-        Joint::Cell if previous.text.is_empty() => "| ",
+        Joint::Cell if previous.text.is_empty() && previous.ref_at.is_none() => "| ",
         Joint::Cell => " | ",
         Joint::Colon => ": ",
         _ if part.text.starts_with("# ") || part.text.starts_with("##") => " · ",
+        Joint::Space if is_control(previous) && part.text.starts_with([',', '.', ';', ')']) => "",
         // A ref ends a control plainly enough.
         _ if is_control(previous) => " ",
         // Two texts must not make up a ref or a state between them.

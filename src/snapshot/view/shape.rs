@@ -160,9 +160,11 @@ impl<'a> Shapes<'a> {
     }
 }
 
+/// Whether a view leaves it out, with all that is in it.
 pub fn is_hidden(node: &Node) -> bool {
     let details = node.details();
-    node.is_unseen() || details.is_only_spoken || details.folded
+    let only_separates = node.is("text") && matches!(&*node.text, "|" | "·" | "•" | "»" | "›");
+    node.is_unseen() || details.is_only_spoken || details.folded || only_separates
 }
 
 /// Whether it is worth a part with no text and nothing in it.

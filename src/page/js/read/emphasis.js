@@ -80,7 +80,8 @@ function emphasised(members) {
       const [one, other] = sides.map((side) => ({ items: side.flatMap(({ alike }) => alike), drawn: looks[sorts.indexOf(side[0])][part][aspect] }));
       const chosen = standingOut(one, other, aspect) ?? standingOut(other, one, aspect);
       const isDoubtful = chosen && (chosen.length === 1 ? isTouched(chosen[0]) && bareMakes().size !== 2 : chosen.length * 2 > members.length && makes.size > 2);
-      if (chosen && !isDoubtful && areOfOneSort(one.items[0], other.items[0])) return chosen;
+      const isOtherPart = part === 2 && new Set([one, other].map(({ items }) => tagOf(partsOf(items[0])[2]))).size > 1;
+      if (chosen && !isDoubtful && !isOtherPart && areOfOneSort(one.items[0], other.items[0])) return chosen;
     }
   }
   return [];

@@ -86,6 +86,7 @@ export class Item {
  * @property {string} [ticking]
  * @property {string[]} [inferred]
  * @property {boolean} [isOnlySpoken]
+ * @property {number} [rowCount]
  * @property {boolean} [hasCells]
  * @property {string} [formatted]
  * @property {string} [kind]

@@ -1,7 +1,7 @@
 // What a reading adds for a view: which items share a line, and which a person cannot see. `snapshot/view` in Rust
 // makes the lines.
 
-import { boxOf, firstMatch, isMatch, parentOf, propertyOf, tagOf } from '../dom.js';
+import { allMatches, attributeOf, boxOf, firstMatch, isMatch, parentOf, propertyOf, tagOf } from '../dom.js';
 import { BELOW, BESIDE, INLINE } from './item.js';
 import { isGrouping, kindOf } from './naming.js';
 import { isHiddenFromText } from './presence.js';
@@ -14,6 +14,7 @@ import { setOf } from './words.js';
 const STACKED = setOf('paragraph row cell gridcell columnheader rowheader rowgroup table blockquote');
 /** What pages write for screen readers alone. A hidden field is left in, as its drawing stands for it. */
 const SPOKEN = setOf('generic paragraph heading link status alert log caption');
+const TABLES = setOf('table grid treegrid');
 const TINY_PIXELS = 2;
 const FAR_OFF = -900;
 const MOST_COLUMNS = 40;
@@ -42,6 +43,7 @@ export function describeLayout(items) {
     if (isBroken) item.gap = BELOW;
     isBroken = false;
     if (item.lines > 1 && item.role === 'generic') item.describe({ kind: kindOf(item.element) });
+    if (TABLES.has(item.role)) countRows(item);
     if (isOnlySpoken(item)) {
       item.describe({ isOnlySpoken: true });
       aside = tagOf(item.element) === 'span' ? item : null;
@@ -55,6 +57,14 @@ export function describeLayout(items) {
     if (item.gap === BELOW && previous && isBeside(previous, item)) item.gap = [previous.role, item.role].includes('text') ? INLINE : BESIDE;
     latest.set(parent, item);
   }
+}
+
+/** @param {Item} table */
+function countRows(table) {
+  const stated = Number(attributeOf(table.element, 'aria-rowcount'));
+  if (!Number.isSafeInteger(stated) || stated <= 0) return;
+  const headers = allMatches(table.element, '[role=row]:has([role=columnheader]), thead tr').map((row) => attributeOf(row, 'aria-rowindex') ?? row);
+  table.describe({ rowCount: Math.max(stated - new Set(headers).size, 0) });
 }
 
 /** @param {Item} item */
