@@ -24,7 +24,7 @@ for (const [name, editing] of [['ag-grid', { doubleClick: true }], ['tabulator-g
   test(`${name}: a selected row is told`, async (t) => {
     const { act, holds } = await open(t, name);
     const { changes } = await act('click', 'Alder', { observe: true });
-    assert.match(changes, /- row "Alder.*\[selected\]/);
+    assert.match(changes, /- row .*\[(looks )?selected\].*: Alder/);
     await holds({ rows: ROWS, selected: ['Alder'] });
   });
 

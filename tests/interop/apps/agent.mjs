@@ -40,6 +40,9 @@ export const escaped = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, '\\$&');
 /** @type {(role: string, name: string) => Sought} An element by its role and its whole name. */
 export const the = (role, name) => ({ role, words: name, line: new RegExp(`${role} "\\W*${escaped(name)}\\W*"`) });
 
+/** @type {(title: string) => Sought} As a snapshot writes it, or a view. */
+export const heading = (title) => ({ role: 'heading', words: title, line: new RegExp(`(heading "\\W*|# )${escaped(title)}\\b`) });
+
 /** @type {(words: string, line?: RegExp) => Sought} */
 export const words = (words, line = new RegExp(escaped(words))) => ({ role: '', words, line });
 
@@ -88,8 +91,11 @@ export class Agent {
   #callsFor({ go, moves, accept }, origin, next) {
     if (go) return [this.dialect.go(origin + go, next)];
     if (accept) return [this.dialect.accept(next)];
-    const refOf = (/** @type {Sought} */ on) =>
-      /\[ref=(\w+)/.exec(this.#lineOf(on) ?? '')?.[1] ?? assert.fail(`no ref on: ${this.#lineOf(on)}`);
+    const refOf = (/** @type {Sought} */ on) => {
+      const line = this.#lineOf(on) ?? '';
+      // A line of a view may have several controls.
+      return /\[ref=(\w+)/.exec(line.slice(line.search(on.line)))?.[1] ?? assert.fail(`no ref on: ${line}`);
+    };
     return moves ? this.dialect.act(moves.map((move) => ({ ...move, ref: refOf(move.on) })), next) : [];
   }
 

@@ -62,7 +62,7 @@ export async function start(app) {
 }
 
 /** @type {(name: string) => import('./agent.mjs').Sought} A dropdown shows its name as its value or its text. */
-const dropdown = (name) => words(name, new RegExp(`- (combobox|menu|generic|strong)\\b.*(?:"|: )${name}\\b`));
+const dropdown = (name) => words(name, new RegExp(`- (combobox|menu|generic|strong)\\b.*(?:"|: )${name}\\b|\\b${name} \\[ref=`));
 
 /** @type {import('./agent.mjs').Job[]} The first signs in for the others. */
 export const jobs = [

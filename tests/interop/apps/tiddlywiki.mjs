@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 import { ROOT, eventually } from '../support/index.mjs';
-import { the, words } from './agent.mjs';
+import { heading, the, words } from './agent.mjs';
 import { AppServer } from './server.mjs';
 
 const NOTES = {
@@ -59,7 +59,7 @@ export const jobs = [
           CONFIRM,
         ],
       },
-      { see: the('heading', 'Trip') },
+      { see: heading('Trip') },
     ],
     check: (app) => saved(app, 'Trip', (note) => note?.text === 'Pack the tent.' && note.tags === 'Travel'),
   },
@@ -79,7 +79,7 @@ export const jobs = [
       visit('Meeting notes'),
       { moves: [EDIT] },
       { moves: [{ on: holding('Meeting notes'), text: 'Launch' }, { on: BODY, text: 'The launch is in May.' }, CONFIRM] },
-      { see: the('heading', 'Launch') },
+      { see: heading('Launch') },
     ],
     async check(app) {
       await saved(app, 'Launch', (note) => note?.text === 'The launch is in May.');
@@ -97,7 +97,7 @@ export const jobs = [
       { go: '/?settings' },
       { moves: [{ on: the('button', 'control panel') }] },
       { moves: [{ on: holding('My TiddlyWiki'), text: 'Field notes' }] },
-      { see: the('heading', 'Field notes') },
+      { see: heading('Field notes') },
     ],
     check: (app) => saved(app, '$:/SiteTitle', (note) => note?.text === 'Field notes'),
   },
