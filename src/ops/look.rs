@@ -34,7 +34,7 @@ impl Handler for Look {
             most if reference.is_some() => (View::whole(&outline), most as usize),
             most => (View::of(&outline), most as usize),
         };
-        let offset = self.offset.unwrap_or(0) as usize;
+        let offset = self.offset.map(|offset| offset as usize);
         let Shown { mut text, truncated } = with_seen(cx, &tab, |seen| view.look(max_chars, offset, seen));
         if outline.nodes.is_empty() && tab.is_still_loading() {
             text.push_str("\n(the page is still loading)");

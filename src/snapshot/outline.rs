@@ -92,9 +92,13 @@ pub struct Details {
     pub ticking: String,
     /// Those of `states` that only its looks or its classes suggest.
     pub inferred: Vec<String>,
-    // Only a reading for a view has the next four.
-    /// It is written for screen readers, and nobody sees it.
-    pub is_only_spoken: bool,
+    // Only a reading for a view has the next six.
+    /// Nobody sees it, though it is laid out. Most often it is for screen readers.
+    pub is_undrawn: bool,
+    /// A wrapper with a background, a border or a shadow.
+    pub is_boxed: bool,
+    /// An empty place in a grid that has no rows.
+    pub is_empty_cell: bool,
     /// How many rows of data a grid says that it has, drawn or not.
     pub row_count: usize,
     /// A row that has no role, and whose children are columns.
@@ -138,7 +142,9 @@ static NO_DETAILS: Details = Details {
     folded: false,
     ticking: String::new(),
     inferred: Vec::new(),
-    is_only_spoken: false,
+    is_undrawn: false,
+    is_boxed: false,
+    is_empty_cell: false,
     row_count: 0,
     has_cells: false,
     formatted: String::new(),
@@ -186,6 +192,11 @@ impl Node {
     /// Whether it is laid out, but transparent or off the screen.
     pub fn is_unseen(&self) -> bool {
         self.has_state("transparent") || self.has_state("offscreen")
+    }
+
+    /// By its role, or in a reading for a view by its looks.
+    pub fn is_modal(&self) -> bool {
+        self.details().modal || self.has_state("modal")
     }
 
     /// Whether `interactive` keeps it. A PDF is kept, so that its page does not look empty.

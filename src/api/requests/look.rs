@@ -19,8 +19,9 @@ pub struct Look {
     #[argh(option, arg_name = "n")]
     #[schemars(extend("x-mcp" = "offIsMeant"))]
     pub max_chars: Option<u64>,
-    /// lines to skip, to read on from where the view says that some are left out
+    /// read on from this line, in the page's order; a cut view says which
     #[argh(option, arg_name = "n")]
+    #[schemars(extend("x-mcp" = "offIsMeant"))]
     pub offset: Option<u64>,
 }
 

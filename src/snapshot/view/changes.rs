@@ -315,7 +315,10 @@ impl<'a> Report<'a> {
             };
             let Some(at) = after.lines.iter().position(holds) else { continue };
             let line = &after.lines[at];
-            let own = line.parts.iter().filter(|part| part.node == index && !line.is_record());
+            let own = line.parts.iter().filter(|part| {
+                part.node == index
+                    && (!line.is_record() || (node.is_control() && line.sort != Sort::Row && index != line.origin))
+            });
             let parts: Vec<&Part> = Some(own.collect::<Vec<_>>())
                 .filter(|own| !own.is_empty())
                 .unwrap_or_else(|| line.parts.iter().collect());
@@ -362,7 +365,7 @@ impl<'a> Report<'a> {
 impl View<'_> {
     /// An open modal comes first.
     fn modal(&self) -> Option<&Node> {
-        self.lines.first().map(|line| self.node(line.origin)).filter(|node| node.details().modal)
+        self.lines.first().map(|line| self.node(line.origin)).filter(|node| node.is_modal())
     }
 
     /// How many lines a head has, with itself.

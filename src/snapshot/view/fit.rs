@@ -17,7 +17,12 @@ const ROW_WEIGHT: usize = 100;
 /// A manual has hundreds of short lists, whose first rows would be scattered all over it.
 const MOST_LISTS_AHEAD: usize = 6;
 const MOST_ALERTS_AHEAD: usize = 10;
+/// How much longer a note may get when its first line is shown after all.
+const NOTE_GROWTH: usize = 2 * MAX_INDENT + 2;
+/// A text this short before a field is its label, its hint or its error.
+const REMARK_CHARS: usize = 100;
 const MOST_WEIGHT: usize = 3;
+const MOST_MENU_LINES: usize = 60;
 const FOOTER_WEIGHT: usize = 5;
 
 /// What is written for some lines of a view. A note on what is left out has no lines.
@@ -32,6 +37,8 @@ enum Share {
     /// A navigation or the like, by its head.
     Surround(usize),
     Fields,
+    /// Links that are in no navigation by its role.
+    Links,
     Reading,
 }
 
@@ -45,18 +52,37 @@ impl View<'_> {
         // A line that could never fit must not keep the lines after it out.
         let mut order: Vec<usize> = (0..entries.len()).filter(|&at| sizes[at] <= max_chars).collect();
         order.sort_by_key(|&at| ranks[at]);
-        let choose = |count: usize| {
+        let first = |count: usize| {
             let mut is_kept = vec![false; entries.len()];
             order[..count].iter().for_each(|&at| is_kept[at] = true);
-            self.with_notes(&entries, &is_kept)
+            is_kept
         };
+        let size_with = |is_kept: &[bool]| size_of(&self.with_notes(&entries, is_kept));
         // The lines alone bound how many can fit, which keeps the search short on a long page.
         let totals = order.iter().scan(0, |total, &at| Some(*total + sizes[at]).inspect(|sum| *total = *sum));
         let counts: Vec<usize> = (0..=totals.take_while(|total| *total <= max_chars).count()).collect();
-        match counts.partition_point(|&count| size_of(&choose(count)) <= max_chars) {
-            0 => vec![Entry { lines: 0..0, text: "…".to_owned() }],
-            count => choose(count - 1),
+        let Some(count) = counts.partition_point(|&count| size_with(&first(count)) <= max_chars).checked_sub(1) else {
+            return vec![Entry { lines: 0..0, text: "…".to_owned() }];
+        };
+        // A long line may have left room for shorter ones. Only a line that follows a kept one needs no new note.
+        let mut is_kept = first(count);
+        let mut spare = max_chars - size_with(&is_kept);
+        for &at in &order[count..] {
+            if (at == 0 || is_kept[at - 1])
+                && sizes[at] + NOTE_GROWTH <= spare
+                && self.has_head_in(&entries, &is_kept, at)
+            {
+                is_kept[at] = true;
+                spare -= sizes[at] + NOTE_GROWTH;
+            }
         }
+        self.with_notes(&entries, &is_kept)
+    }
+
+    fn has_head_in(&self, entries: &[Entry], is_kept: &[bool], at: usize) -> bool {
+        let head = self.lines[entries[at].lines.start].parent;
+        head.and_then(|head| entries.binary_search_by_key(&head, |entry| entry.lines.start).ok())
+            .is_none_or(|head| is_kept[head])
     }
 
     /// The lines from `offset` on, in their order, under their heads.
@@ -114,10 +140,7 @@ impl View<'_> {
         let list = self.lines[left_out[0]].list;
         let are_rows = list.is_some() && left_out.iter().all(|&line| self.lines[line].list == list);
         let (count, noun) = (left_out.len(), if are_rows { "row" } else { "line" });
-        let way = match left_out[0] {
-            0 => "ask for more characters".to_owned(),
-            offset => format!("look with offset {offset}"),
-        };
+        let way = format!("look with offset {}", left_out[0]);
         let text = format!(
             "{}({count} more {noun}{}: {way})",
             "  ".repeat(indent.min(MAX_INDENT)),
@@ -147,21 +170,16 @@ impl View<'_> {
             let line = &self.lines[index];
             entry_of[index] = Some(at);
             let heads = || [index].into_iter().chain(self.ancestors(index));
-            let is_modal = heads().any(|head| self.node(self.lines[head].origin).details().modal);
+            let is_modal = heads().any(|head| self.node(self.lines[head].origin).is_modal());
             let surround = heads().filter(|&head| is_surround(self.node(self.lines[head].origin))).last();
-            let is_field = |part: &super::Part| self.node(part.node).has_value() || self.node(part.node).is("button");
-            let share = match surround {
-                Some(head) => Share::Surround(head),
-                None if line.list.is_none() && line.parts.iter().any(is_field) => Share::Fields,
-                None => Share::Reading,
-            };
+            let share = surround.map_or_else(|| self.share_of(index), Share::Surround);
             let weight = match surround {
                 Some(head) if self.node(self.lines[head].origin).is("contentinfo") => FOOTER_WEIGHT,
                 Some(_) => surrounds.min(MOST_WEIGHT),
                 None => 1,
             };
             let used = used.entry(share).or_default();
-            let row = heads().find(|&head| self.lines[head].list.is_some());
+            let row = heads().find(|&head| self.lines[head].list.is_some() && !self.is_in_menu(head));
             let rank = match row.and_then(|row| Some((row, self.lines[row].list?))) {
                 Some((row, list)) => {
                     let is_ahead = lists.len() < MOST_LISTS_AHEAD;
@@ -199,6 +217,31 @@ impl View<'_> {
         ranks
     }
 
+    fn share_of(&self, index: usize) -> Share {
+        let nodes = |line: usize| self.lines[line].parts.iter().map(|part| self.node(part.node));
+        let is_field = |line: usize| {
+            self.lines[line].list.is_none() && nodes(line).any(|node| node.has_value() || node.is("button"))
+        };
+        let is_remark = nodes(index).map(|node| node.title().len()).sum::<usize>() <= REMARK_CHARS;
+        if is_field(index) || (is_remark && index + 1 < self.lines.len() && is_field(index + 1)) {
+            Share::Fields
+        } else if nodes(index).all(|node| node.is_control())
+            && (self.lines[index].list.is_none() || self.is_in_menu(index))
+        {
+            Share::Links
+        } else {
+            Share::Reading
+        }
+    }
+
+    /// Whether a row is one of a short list of bare links.
+    fn is_in_menu(&self, row: usize) -> bool {
+        let Some(list) = self.lines[row].list else { return false };
+        let rows = self.lines[list..].iter().take(MOST_MENU_LINES).filter(|line| line.list == Some(list));
+        let is_link = |line: &super::Line| line.parts.len() == 1 && self.node(line.parts[0].node).is_control();
+        row < list + MOST_MENU_LINES && rows.clone().all(is_link) && rows.count() <= LATE_ROW
+    }
+
     /// From the part of the page that is in view, or else from its main part, round to the top.
     fn reading_order(&self, entries: &[Entry]) -> impl Iterator<Item = usize> {
         let nodes = &self.outline.nodes;
@@ -208,7 +251,7 @@ impl View<'_> {
             !self
                 .ancestors(entry.lines.start)
                 .chain([entry.lines.start])
-                .any(|head| self.node(self.lines[head].origin).details().modal)
+                .any(|head| self.node(self.lines[head].origin).is_modal())
         };
         let modal = entries.iter().take_while(|entry| !is_in_order(entry)).count();
         let start =

@@ -91,7 +91,9 @@ impl<'a> Flattener<'a> {
         if node.is("deletion") && self.tell_control_of_strike(index, parts) {
             return (false, index + 1);
         }
-        if !node.text.is_empty() {
+        if node.details().is_empty_cell {
+            parts.push(Part::sign(index, "(empty)"));
+        } else if !node.text.is_empty() {
             parts.extend(self.text_part(index));
         } else if first_child.is_none() {
             parts.extend((!self.is_said_above(index, &node.name)).then(|| self.element(index, &node.name)));
@@ -155,7 +157,8 @@ impl<'a> Flattener<'a> {
     /// A heading's name has the words of its links too, so each link takes the place of its words.
     fn weave_heading(&self, index: usize, parts: &mut Vec<Part>) {
         let (heading, count) = (self.node(index), parts.len());
-        let mut rest = &*heading.name;
+        // A heading with a text has its name from a label, which nobody sees.
+        let mut rest = if heading.text.is_empty() { &*heading.name } else { "" };
         let push_words = |words: &str, parts: &mut Vec<Part>| {
             parts.extend(Some(words.trim()).filter(|it| !it.is_empty()).map(|it| Part::words(index, heading, it)));
         };

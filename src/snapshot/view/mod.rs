@@ -78,9 +78,9 @@ impl<'a> View<'a> {
     }
 
     /// What matters most, or with an `offset` the lines from there on. What it shows is added to `seen`.
-    pub fn look(&self, max_chars: usize, offset: usize, seen: &mut Seen) -> Shown {
+    pub fn look(&self, max_chars: usize, offset: Option<usize>, seen: &mut Seen) -> Shown {
         let total = self.lines.len();
-        if offset >= total {
+        if offset.unwrap_or(0) >= total {
             let text = match total {
                 0 => "(empty)".to_owned(),
                 _ => format!("(nothing at this offset: the view has {total} lines)"),
@@ -88,8 +88,8 @@ impl<'a> View<'a> {
             return Shown { text, truncated: false };
         }
         let entries = match offset {
-            0 => self.fit(self.entries(0..total), max_chars),
-            _ => self.page_from(offset, max_chars),
+            None => self.fit(self.entries(0..total), max_chars),
+            Some(offset) => self.page_from(offset, max_chars),
         };
         seen.note(self, &entries);
         Shown {

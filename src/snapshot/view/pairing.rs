@@ -38,15 +38,17 @@ impl<'a> Pairing<'a> {
     pub fn new(before: &'a View<'a>, after: &'a View<'a>) -> Self {
         let wordings =
             [before, after].map(|view| (0..view.lines.len()).map(|line| view.wording(line)).collect::<Vec<_>>());
-        let mut counts: HashMap<&str, usize> = HashMap::new();
-        wordings[1].iter().for_each(|wording| *counts.entry(wording).or_default() += 1);
+        let mut counts: HashMap<&str, [usize; 2]> = HashMap::new();
+        for (side, wordings) in wordings.iter().enumerate() {
+            wordings.iter().for_each(|wording| counts.entry(wording).or_default()[side] += 1);
+        }
         let mut pairing = Self {
             before,
             after,
             origins: vec![None; after.lines.len()],
             is_taken: vec![false; before.lines.len()],
             is_same: Vec::new(),
-            is_unique: wordings[1].iter().map(|wording| counts[&**wording] == 1).collect(),
+            is_unique: wordings[1].iter().map(|wording| counts[&**wording] == [1, 1]).collect(),
             loose: Default::default(),
             homes: Default::default(),
         };

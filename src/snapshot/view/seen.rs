@@ -1,25 +1,25 @@
 //! Remembers the menus that a session was shown, so that the view of its next page need not repeat them.
 
-use std::collections::{HashSet, VecDeque};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::{HashMap, VecDeque};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::Range;
 
+use super::changes::apart;
 use super::fit::Entry;
 use super::part::{self, Part};
 use super::shape::is_surround;
 use super::{Sort, View, bullet};
+use crate::snapshot::Node;
 
 /// An older view may have left a model's context.
 const MOST_VIEWS: usize = 5;
 /// A block with fewer controls costs less than saying that it is left out.
 const LEAST_CONTROLS: usize = 4;
 const MOST_LINES: usize = 300;
-/// These move along a menu without making it another.
-const MARKS: [&str; 3] = ["current", "selected", "marked"];
 
-/// The fingerprints of the menus in each of the last views.
+/// For each of the last views, the fingerprint of each menu and a hash of each of its parts.
 #[derive(Clone, Default)]
-pub struct Seen(VecDeque<HashSet<u64>>);
+pub struct Seen(VecDeque<HashMap<u64, Vec<u64>>>);
 
 impl Seen {
     /// Adds the menus that `entries` show whole.
@@ -27,34 +27,57 @@ impl Seen {
         let mut is_shown = vec![false; view.lines.len()];
         entries.iter().for_each(|entry| is_shown[entry.lines.clone()].fill(true));
         let shown = view.candidates().filter(|block| is_shown[block.clone()].iter().all(|is| *is));
-        self.0.push_front(shown.filter_map(|block| view.fingerprint(block)).collect());
+        self.0.push_front(
+            shown
+                .filter_map(|block| {
+                    Some((view.fingerprint(block.clone())?, view.parts_in(block).map(part_hash).collect()))
+                })
+                .collect(),
+        );
         self.0.truncate(MOST_VIEWS);
     }
 
     /// The view's lines, with one for each menu that was seen.
     pub(super) fn abridge(&self, view: &View) -> Vec<Entry> {
         let mut entries = view.entries(0..view.lines.len());
-        let is_seen = |block: &Range<usize>| {
-            !self.0.is_empty()
-                && view.fingerprint(block.clone()).is_some_and(|print| self.0.iter().any(|seen| seen.contains(&print)))
-        };
         let mut blocks: Vec<_> = view.candidates().collect();
         blocks.sort_by_key(|block| (block.start, std::cmp::Reverse(block.end)));
         let mut next = 0;
         for block in blocks {
-            if block.start >= next && is_seen(&block) {
+            if let Some(news) = (block.start >= next).then(|| self.news_in(view, block.clone())).flatten() {
                 next = block.end;
                 let indent = entries[block.start].text.find('-').unwrap_or(0) / 2;
                 entries[block.clone()].iter_mut().for_each(|entry| entry.lines = 0..0);
-                entries[block.start] = Entry { text: view.as_before(block.clone(), indent), lines: block.clone() };
+                entries[block.start] =
+                    Entry { text: view.as_before(block.clone(), &news, indent), lines: block.clone() };
             }
         }
         entries.retain(|entry| !entry.lines.is_empty());
         entries
     }
+
+    /// If the menu was seen, its entries that are current or read differently now.
+    fn news_in<'a>(&self, view: &'a View, block: Range<usize>) -> Option<Vec<&'a Part>> {
+        let print = view.fingerprint(block.clone()).filter(|_| !self.0.is_empty())?;
+        let hashes = self.0.iter().find_map(|menus| menus.get(&print))?;
+        let is_current = |part: &Part| view.node(part.node).has_state("current");
+        let parts = view.parts_in(block).zip(hashes).skip(1);
+        let news: Vec<_> =
+            parts.filter(|(part, hash)| is_current(part) || part_hash(part) != **hash).map(|(part, _)| part).collect();
+        (news.len() * 2 < hashes.len()).then_some(news)
+    }
 }
 
-impl View<'_> {
+/// It is no news that an entry is no longer the current one.
+fn part_hash(part: &Part) -> u64 {
+    hash_of(part.text.replace(" [current]", "").replace(" [looks current]", ""))
+}
+
+fn hash_of(value: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(value)
+}
+
+impl<'a> View<'a> {
     /// Each container, and each line that has none under it.
     fn candidates(&self) -> impl Iterator<Item = Range<usize>> {
         let is_childless = |&line: &usize| self.lines.get(line + 1).is_none_or(|next| next.parent != Some(line));
@@ -83,34 +106,17 @@ impl View<'_> {
             || nodes().any(|node| node.has_value() || node.is("heading"));
         let is_menu = is_around || (controls * 4 >= nodes().count() * 3 && !is_data);
         let is_urgent =
-            lines.iter().any(|line| self.is_alert(line)) || heads().chain(nodes()).any(|node| node.details().modal);
-        (is_menu && !is_urgent).then(|| {
-            let mut hasher = DefaultHasher::new();
-            for part in self.parts_in(block.clone()) {
-                let unmarked = |text: String, mark| {
-                    text.replace(&format!(" [{mark}]"), "").replace(&format!(" [looks {mark}]"), "")
-                };
-                let has_states = !self.node(part.node).details().states.is_empty();
-                if has_states {
-                    MARKS.into_iter().fold(part.text.clone(), unmarked).hash(&mut hasher)
-                } else {
-                    part.text.hash(&mut hasher)
-                }
-            }
-            hasher.finish()
-        })
+            lines.iter().any(|line| self.is_alert(line)) || heads().chain(nodes()).any(|node| node.is_modal());
+        // Counts and states change without making it another menu.
+        let words = |node: &'a Node| {
+            (&node.role, node.title().split(|letter: char| letter.is_ascii_digit()).collect::<String>())
+        };
+        (is_menu && !is_urgent).then(|| hash_of(nodes().map(words).collect::<Vec<_>>()))
     }
 
-    /// Names the block by its head or its first control, and gives the entries that are marked now.
-    fn as_before(&self, block: Range<usize>, indent: usize) -> String {
-        let first = &self.lines[block.start].parts[0];
-        let is_marked = |part: &&Part| MARKS.iter().any(|mark| self.node(part.node).has_state(mark));
-        let marked: Vec<Part> = self
-            .parts_in(block.clone())
-            .skip(1)
-            .filter(is_marked)
-            .map(|part| Part { joint: part::Joint::Dot, ..part.clone() })
-            .collect();
+    /// Names the block by its head or its first control.
+    fn as_before(&self, block: Range<usize>, news: &[&Part], indent: usize) -> String {
+        let (first, marked) = (&self.lines[block.start].parts[0], apart(news));
         let mut text = bullet(indent);
         part::write(&mut text, self.outline, std::slice::from_ref(first), true);
         let more = self.parts_in(block).skip(1).filter(|part| self.node(part.node).is_control()).count();

@@ -11,6 +11,8 @@ const RECORD_CONTROLS: usize = 16;
 const ROW_CHARS: usize = 2000;
 /// A record may hold this many stacked entries, such as its tags, and still be one line.
 const MOST_INNER_ENTRIES: usize = 5;
+/// The same for entries of several texts, such as figures with their labels.
+const MOST_INNER_RECORDS: usize = 4;
 /// For a label with its value under it.
 const PAIR_CHARS: usize = 100;
 
@@ -122,20 +124,34 @@ impl<'a> Shapes<'a> {
 
     /// Whether the children are rows that need a line each, even inside a record.
     fn is_list(&self, node: &Node, children: &[usize]) -> bool {
-        let is_stacked = |at: usize| self.outline.nodes[at].gap == Gap::Below;
-        let is_row_after = |pair: &[usize]| {
+        let nodes = &self.outline.nodes;
+        let is_stacked = |at: usize| nodes[at].gap == Gap::Below;
+        let are_alike = |pair: &[usize]| {
             let (first, second) = (&self.of[pair[0]], &self.of[pair[1]]);
-            let has_own_controls =
-                second.controls > 0 && (second.leaves > 1 || is_entry(&self.outline.nodes[pair[1]]) || node.is("list"));
-            let are_alike =
-                first.pattern == second.pattern && (node.is("list") || (first.is_record && second.is_record));
-            // Side by side, groups of buttons are parts of one record, and cards with words of their own are not.
-            let is_card = second.leaves > second.controls + 1;
-            (is_stacked(pair[1]) || is_card) && are_alike && has_own_controls
+            first.pattern == second.pattern && (node.is("list") || (first.is_record && second.is_record))
         };
-        children.iter().filter(|&&at| is_stacked(at)).count() > MOST_INNER_ENTRIES * if node.is("list") { 1 } else { 2 }
-            || children.iter().filter(|&&at| is_stacked(at) && self.of[at].is_record).count() > MOST_INNER_ENTRIES
-            || children.windows(2).any(is_row_after)
+        // A record may well hold a few labels with their values, or some groups of buttons side by side.
+        let is_row = |at: usize| {
+            let Shape { leaves, controls, .. } = self.of[at];
+            let is_card = nodes[at].details().is_boxed || nodes[at].has_state("draggable");
+            let has_controls = controls > 0 && (leaves > 1 || is_entry(&nodes[at]) || node.is("list"));
+            match is_stacked(at) {
+                true => has_controls || leaves > 2 || (is_card && leaves > 1),
+                false => (controls > 0 || is_card) && leaves > controls + 1,
+            }
+        };
+        let count = |is_counted: &dyn Fn(usize) -> bool| children.iter().filter(|&&at| is_counted(at)).count();
+        let is_branch = is_entry(node)
+            && children.len() == 2
+            && nodes[children[1]].is("list")
+            && is_stacked(children[1])
+            && self.children(children[1]).all(is_stacked);
+        is_branch
+            || count(&is_stacked) > MOST_INNER_ENTRIES * if node.is("list") { 1 } else { 2 }
+            || count(&|at| self.of[at].is_record && is_stacked(at)) > MOST_INNER_ENTRIES
+            || count(&|at| self.of[at].is_record && self.of[at].leaves > self.of[at].controls + 1) > MOST_INNER_RECORDS
+            || count(&|at| nodes[at].details().has_cells) > 1
+            || children.windows(2).any(|pair| are_alike(pair) && is_row(pair[1]))
     }
 
     pub fn fits_as_record(&self, index: usize) -> bool {
@@ -164,7 +180,7 @@ impl<'a> Shapes<'a> {
 pub fn is_hidden(node: &Node) -> bool {
     let details = node.details();
     let only_separates = node.is("text") && matches!(&*node.text, "|" | "·" | "•" | "»" | "›");
-    node.is_unseen() || details.is_only_spoken || details.folded || only_separates
+    node.is_unseen() || details.is_undrawn || details.folded || only_separates
 }
 
 /// Whether it is worth a part with no text and nothing in it.
@@ -174,6 +190,7 @@ fn shows_alone(node: &Node) -> bool {
     let is_empty_box = is_surround(node)
         || matches!(&*node.role, "region" | "list" | "status" | "alert" | "log" | "toolbar" | "tabpanel");
     is_evident
+        || details.is_empty_cell
         || (!node.name.is_empty() && !is_empty_box)
         || !details.hint.is_empty()
         || super::part::shown_states(node).next().is_some()
@@ -193,7 +210,7 @@ pub fn is_surround(node: &Node) -> bool {
 }
 
 pub fn is_region(node: &Node) -> bool {
-    is_surround(node) || matches!(&*node.role, "main" | "dialog" | "alertdialog" | "iframe" | "pdf")
+    is_surround(node) || node.is_modal() || matches!(&*node.role, "main" | "dialog" | "alertdialog" | "iframe" | "pdf")
 }
 
 pub fn is_cell(node: &Node) -> bool {

@@ -6,7 +6,7 @@ use crate::snapshot::tests::outline;
 use crate::snapshot::{Draft, Options, Window};
 
 fn look(page: &Outline, max_chars: usize, offset: usize) -> String {
-    View::of(page).look(max_chars, offset, &mut Seen::default()).text
+    View::of(page).look(max_chars, (offset > 0).then_some(offset), &mut Seen::default()).text
 }
 
 fn told(before: &Outline, after: &Outline) -> String {
@@ -134,7 +134,7 @@ proptest! {
 
     #[test]
     fn each_word_and_control_stands_once(page in any_page()) {
-        let view = View::whole(&page).look(usize::MAX, 0, &mut Seen::default()).text;
+        let view = View::whole(&page).look(usize::MAX, None, &mut Seen::default()).text;
         for node in page.nodes.iter().filter(|node| !node.title().is_empty()) {
             prop_assert_eq!(view.matches(node.title()).count(), 1, "{} in\n{}", node.title(), view);
             prop_assert!(!node.is_control() || view.contains(&format!("[ref=e{}]", node.key)), "{}", view);

@@ -1,7 +1,11 @@
 // Finds the entries that are drawn unlike their siblings: the current tab, the chosen swatch, an unread row.
 
 import { attributeNamesOf, attributeOf, boxOf, firstElementOf, isMatch, parentOf, tagOf } from '../dom.js';
+import { alphaOf, channelsOf, isVivid } from './colours.js';
+import { INLINE } from './item.js';
 import { outermostOf } from './layout.js';
+import { kindOf } from './naming.js';
+import { isRow } from './records.js';
 import { pseudoStyleOf, styleOf } from './styles.js';
 import { setOf } from './words.js';
 
@@ -11,11 +15,13 @@ import { setOf } from './words.js';
 const ENTRIES = setOf('generic link button tab option menuitem treeitem listitem row cell gridcell img');
 const ROWS = setOf('listitem row');
 const TOLD = /^(?:current|selected|checked|pressed|highlighted|expanded)/;
-const CLEAR = /^rgba\(.*, 0\)$|^transparent$/;
-const COLOUR = /^rgba?\((\d+), (\d+), (\d+)/;
+/** Beside these, a button that stands out is the main one or the dangerous one, and not the chosen one. */
+const VERBS = /^(?:cancel|close|save|submit|ok|delete|remove|edit|back|next|reset|send|apply|done|confirm|sign)\b/i;
 const STRIPES = /\b(?:odd|even)\b|Odd|Even/;
 /** Siblings of more makes than this have no common look. */
 const MOST_MAKES = 40;
+const MOST_STEPS = 12;
+const LONGEST_STEP = 40;
 const BOLD = 600;
 const LONGEST_SEPARATOR = 3;
 /** In pixels: the parts of a switch touch, and tabs are near. */
@@ -25,17 +31,34 @@ const PURPOSE = /primary|danger|destructive|success|\bcta\b/i;
 
 /** @param {Item[]} items Those that are not dropped. */
 export function markEmphasis(items) {
-  const entries = items.filter((item) => ENTRIES.has(item.role) && (item.isControl || ROWS.has(item.role)) && !item.absence && !isInProse(item));
+  const entries = items.filter((item) => ENTRIES.has(item.role) && (item.isControl || ROWS.has(item.role) || mayBeStep(item)) && !item.absence && !isInProse(item));
   for (const siblings of Map.groupBy(entries, (item) => parentOf(outermostOf(item).element)).values()) {
+    if (siblings.length > 1 && siblings.every(({ details }) => details?.inferred?.includes('current'))) siblings.forEach(forgetCurrent);
     if (siblings.length < 2 || siblings.some(({ details }) => details?.states?.some((state) => TOLD.test(state)))) continue;
     const usable = siblings.filter(({ details }) => !details?.states?.includes('disabled'));
     for (const group of Map.groupBy(usable, (item) => `${item.role} ${tagOf(outermostOf(item).element)}`).values()) {
       const members = group.filter(({ element }) => !isHeaderRow(element));
-      if (members.length < 2) continue;
+      if (members.length < 2 || members.some(({ role, name }) => role !== 'tab' && VERBS.test(name))) continue;
+      if (members.some(mayBeStep) && !areSteps(members)) continue;
       for (const item of emphasised(members)) item.infer('marked');
       nameSwatches(members);
     }
   }
+}
+
+/** @param {Item} item What every entry has says something else, such as that a user is active. */
+function forgetCurrent(item) {
+  item.describe({ states: item.details?.states?.filter((state) => state !== 'current') });
+}
+
+/** @type {(item: Item) => boolean} */
+const mayBeStep = ({ role, isControl, text, gap }) => role === 'generic' && !isControl && text !== '' && text.length < LONGEST_STEP && gap !== INLINE;
+
+/** @type {(members: Item[]) => boolean} Texts of one class, which are not the cells of a row. */
+function areSteps(members) {
+  const [kind, holder] = [kindOf(members[0].element), parentOf(outermostOf(members[0]).element)];
+  const areAlike = !kind.endsWith('.') && members.every(({ element }) => kindOf(element) === kind);
+  return members.length > 2 && members.length <= MOST_STEPS && areAlike && holder !== null && !(isRow(holder) && !kindOf(holder).endsWith('.')) && !/cell|col/i.test(kind);
 }
 
 /** @type {(item: Item) => boolean} */
@@ -100,13 +123,18 @@ function areOfOneSort(one, other) {
  */
 function standingOut(one, other, aspect) {
   if (one.drawn.every((each) => other.drawn.includes(each))) return null;
-  const [{ element, role, isControl }] = one.items;
+  const [{ element, isControl }] = one.items;
   const distance = () => Math.min(...other.items.slice(0, MOST_MAKES).map((item) => distanceOf(outermostOf(one.items[0]).element, outermostOf(item).element)));
   if (isControl && PURPOSE.test(attributeOf(element, 'class') ?? '') && distance() > TOUCHING) return null;
-  if (one.items.length < other.items.length) return one.items.length === 1 || aspect !== 'ink' ? one.items : null;
-  // Of two buttons, one is usually just the main one. The last link of a trail is bold by custom.
+  const [isOwnVivid, isOtherVivid] = [one, other].map(({ drawn }) => (aspect === 'ink' || aspect === 'fill') && drawn.some(isVivid));
+  const title = (/** @type {Item} */ item) => item.name || item.text;
+  // Stars, or the like.
+  if (isOwnVivid !== isOtherVivid && title(one.items[0]) && [...one.items, ...other.items].every((item) => title(item) === title(one.items[0]))) return isOwnVivid ? one.items : null;
+  if (aspect === 'ink') return one.items.length === 1 && other.items.length > 1 && isControl ? one.items : null;
+  if (one.items.length < other.items.length) return one.items;
+  // The last link of a trail is bold by custom.
   const isInTrail = one.items[0].parent?.texts;
-  return other.drawn.length === 0 && isControl && !isInTrail && distance() <= (role === 'button' ? TOUCHING : NEAR) ? one.items : null;
+  return (other.drawn.length === 0 || (isOwnVivid && !isOtherVivid)) && isControl && !isInTrail && distance() <= NEAR ? one.items : null;
 }
 
 /** @type {(one: Element, other: Element) => number} */
@@ -121,11 +149,11 @@ function lookOf(element) {
   const edges = ['bottom', 'left'].map((side) => {
     const width = parseFloat(style.getPropertyValue(`border-${side}-width`));
     const colour = style.getPropertyValue(`border-${side}-color`);
-    return width > 0 && !CLEAR.test(colour) && `${Math.round(width)} ${colour}`;
+    return width > 0 && alphaOf(colour) > 0 && `${Math.round(width)} ${colour}`;
   });
-  const hasOutline = style.outlineStyle !== 'none' && style.outlineStyle !== 'auto' && !CLEAR.test(style.outlineColor);
+  const hasOutline = style.outlineStyle !== 'none' && style.outlineStyle !== 'auto' && alphaOf(style.outlineColor) > 0;
   const drawn = {
-    fill: [!CLEAR.test(style.backgroundColor) && style.backgroundColor],
+    fill: [alphaOf(style.backgroundColor) > 0 && style.backgroundColor],
     ring: [style.boxShadow !== 'none' && style.boxShadow, hasOutline && style.outlineColor],
     edge: edges,
     weight: [Number(style.fontWeight) >= BOLD && 'bold', style.textDecorationLine.includes('underline') && 'underline'],
@@ -140,7 +168,7 @@ export function drawsMark(element) {
   return /** @type {const} */ (['::before', '::after']).some((side) => {
     const style = pseudoStyleOf(element, side);
     if (style.content === 'none' || style.display === 'none' || style.opacity === '0' || style.visibility !== 'visible') return false;
-    const isPainted = !CLEAR.test(style.backgroundColor) || style.backgroundImage !== 'none' || parseFloat(style.borderBottomWidth) > 0;
+    const isPainted = alphaOf(style.backgroundColor) > 0 || style.backgroundImage !== 'none' || parseFloat(style.borderBottomWidth) > 0;
     return !style.transform.startsWith('matrix(0, 0,') && (/[^"\s]/.test(style.content) || (isPainted && style.width !== '0px'));
   });
 }
@@ -150,9 +178,9 @@ function nameSwatches(members) {
   if (members.some(({ isControl, name, text, lines, details, element }) => !isControl || name || text || lines || details?.label || firstElementOf(element))) return;
   const colours = members.map(({ element }) => styleOf(element).backgroundColor);
   const hints = new Set(members.map(({ details }) => details?.hint));
-  if (new Set(colours).size < members.length || hints.size === members.length || colours.some((colour) => CLEAR.test(colour))) return;
+  if (new Set(colours).size < members.length || hints.size === members.length || colours.some((colour) => alphaOf(colour) === 0)) return;
   members.forEach((item, at) => {
-    const channels = COLOUR.exec(colours[at])?.slice(1).map((channel) => Number(channel).toString(16).padStart(2, '0'));
-    item.describe({ hint: channels ? `#${channels.join('')}` : colours[at] });
+    const channels = channelsOf(colours[at]).slice(0, 3).map((channel) => channel.toString(16).padStart(2, '0'));
+    item.describe({ hint: channels.length ? `#${channels.join('')}` : colours[at] });
   });
 }

@@ -1,6 +1,6 @@
 // Finds the `label` elements of a field.
 
-import { rootOf } from '../dom.js';
+import { firstMatch, isMatch, isWithin, nextElementOf, rootOf } from '../dom.js';
 
 /**
  * `field.labels` searches the whole tree, which is quadratic over a long form, so each tree is indexed once. The
@@ -30,4 +30,15 @@ function indexLabels(root) {
     if (field && !index.get(field)?.push(label)) index.set(field, [label]);
   }
   return index;
+}
+
+/**
+ * Whether a person would take the label for that of another field than its own, as where a page repeats an id.
+ * @type {(label: Element, field: HTMLElement) => boolean}
+ */
+export function labelsAnother(label, field) {
+  const fields = 'input:not([type=hidden]), select, textarea';
+  const next = labelsOf(field).length > 1 && !isWithin(field, label) ? nextElementOf(label) : null;
+  const beside = next && (isMatch(next, fields) ? next : firstMatch(next, fields));
+  return beside !== null && beside !== field && !labelsOf(beside).length;
 }

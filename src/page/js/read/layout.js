@@ -1,12 +1,15 @@
 // What a reading adds for a view: which items share a line, and which a person cannot see. `snapshot/view` in Rust
 // makes the lines.
 
-import { allMatches, attributeOf, boxOf, firstMatch, isMatch, parentOf, propertyOf, tagOf } from '../dom.js';
+import { allMatches, attributeOf, boxOf, firstElementOf, firstMatch, isMatch, parentOf, propertyOf, tagOf } from '../dom.js';
+import { keepEmptyCells } from './cells.js';
+import { hasEmptyShape, isClippedAway, isScaledAway } from './clipping.js';
+import { alphaOf } from './colours.js';
 import { BELOW, BESIDE, INLINE } from './item.js';
 import { isGrouping, kindOf } from './naming.js';
 import { isHiddenFromText } from './presence.js';
 import { styleOf } from './styles.js';
-import { setOf } from './words.js';
+import { abridged, setOf, tidy } from './words.js';
 
 /** @typedef {import('./item.js').Item} Item */
 
@@ -17,7 +20,7 @@ const SPOKEN = setOf('generic paragraph heading link status alert log caption');
 const TABLES = setOf('table grid treegrid');
 const TINY_PIXELS = 2;
 const FAR_OFF = -900;
-const MOST_COLUMNS = 40;
+const LONGEST_WORDS = 500;
 const MOST_LEVELS = 30;
 
 /** @type {(item: Item) => boolean} */
@@ -42,10 +45,11 @@ export function describeLayout(items) {
     const previous = latest.get(parent);
     if (isBroken) item.gap = BELOW;
     isBroken = false;
-    if (item.lines > 1 && item.role === 'generic') item.describe({ kind: kindOf(item.element) });
+    if (item.lines > 1 && item.role === 'generic') describeBox(item);
     if (TABLES.has(item.role)) countRows(item);
-    if (isOnlySpoken(item)) {
-      item.describe({ isOnlySpoken: true });
+    if (item.role === 'img' && item.name && !item.lines) readWordsOf(item);
+    if (isUndrawn(item)) {
+      item.describe({ isUndrawn: true });
       aside = tagOf(item.element) === 'span' ? item : null;
       continue;
     }
@@ -97,14 +101,32 @@ function overlapInHeight(one, other) {
 }
 
 /** @type {(item: Item) => boolean} */
-function isOnlySpoken({ element, role, gap, parent, controls }) {
-  if (gap !== BELOW || !SPOKEN.has(role) || styleOf(element).position !== 'absolute') return false;
+function isUndrawn({ element, role, gap, parent, controls, text }) {
+  if (gap !== BELOW || !SPOKEN.has(role) || !isMatch(element, '[class], [id], [style]')) return false;
+  const style = styleOf(element);
+  if (role === 'generic' && isScaledAway(element) && style.transform !== 'none') return true;
   if (controls > 0 && firstMatch(element, 'input, select, textarea, button')) return false;
+  const hasOnlyWords = text !== '' && !firstElementOf(element);
+  if (hasOnlyWords && (style.fontSize === '0px' || (alphaOf(style.color) === 0 && style.backgroundClip !== 'text'))) return true;
+  if (style.position !== 'absolute') return hasOnlyWords && hasEmptyShape(element, style);
   const { width, height, right } = boxOf(element);
-  const isTiny = Math.max(width, height) <= TINY_PIXELS && (styleOf(element).overflowY !== 'visible' || styleOf(element).clip !== 'auto');
+  const isTiny = Math.max(width, height) <= TINY_PIXELS && style.overflowY !== 'visible' && innerWidth > 0;
   // Alone with a picture, it says what the picture shows.
   const explainsPicture = role === 'generic' && parent?.lines === 1 && isMatch(parent.element, ':has(> svg, > img, > i)');
-  return (isTiny && innerWidth > 0 && !explainsPicture) || (right + scrollX < FAR_OFF && styleOf(element).direction === 'ltr');
+  return ((isTiny || isClippedAway(style)) && !explainsPicture) || (right + scrollX < FAR_OFF && style.direction === 'ltr');
+}
+
+/** @param {Item} item */
+function describeBox(item) {
+  const { backgroundColor, borderBottomWidth, boxShadow } = styleOf(item.element);
+  const isBoxed = alphaOf(backgroundColor) > 0 || borderBottomWidth !== '0px' || boxShadow !== 'none';
+  item.describe({ kind: kindOf(item.element), isBoxed });
+}
+
+/** @param {Item} picture A role hides what is in it from screen readers, and not from the eye. */
+function readWordsOf(picture) {
+  const words = picture.element instanceof HTMLElement && !picture.text ? tidy(propertyOf(picture.element, 'innerText')) : '';
+  if (/[\p{L}\p{N}]/u.test(words) && !/icon|symbols/i.test(styleOf(picture.element).fontFamily)) picture.text = abridged(words, LONGEST_WORDS);
 }
 
 /** @type {(element: Element | null) => boolean} Whether it is transparent only until it is scrolled to. */
@@ -113,35 +135,4 @@ function fadesInLater(element) {
     if (styleOf(element).opacity === '0') return !isHiddenFromText(element, styleOf(element), false);
   }
   return false;
-}
-
-/**
- * In rows of `div`s, an empty cell has no line, so the cells after it would seem to move up a column.
- * @param {Item[]} items
- */
-function keepEmptyCells(items) {
-  const isBlank = (/** @type {Item} */ item) => item.isDropped && !item.lines && !item.text;
-  const lists = new Set(items.flatMap((item) => (item.role === 'generic' && isBlank(item) && item.parent?.lines && item.parent.parent) || []));
-  const rows = items.filter((item) => item.parent && lists.has(item.parent) && item.lines > 0 && /^(?:generic|listitem|row)$/.test(item.role));
-  const isRow = new Set(rows);
-  const cellsOf = Map.groupBy(items.filter(({ parent }) => parent && isRow.has(parent)), ({ parent }) => parent);
-  for (const siblings of Map.groupBy(rows, ({ parent }) => parent).values()) {
-    const shape = (/** @type {Item} */ row) => `${kindOf(row.element)} ${propertyOf(row.element, 'childElementCount')}`;
-    for (const alike of Map.groupBy(siblings, shape).values()) {
-      const table = alike.map((row) => cellsOf.get(row) ?? []);
-      const [first] = table;
-      if (alike.length < 2 || first.length < 2 || first.length > MOST_COLUMNS || table.some(({ length }) => length !== first.length)) continue;
-      const isUsed = first.map((_, column) => table.some((cells) => !isBlank(cells[column])));
-      const hasHole = table.some((cells) => cells.some((cell, column) => isUsed[column] && isBlank(cell)));
-      if (!hasHole || !areSideBySide(first)) continue;
-      for (const row of alike) Object.assign(row, { keepsPlace: true }).describe({ hasCells: true });
-      for (const cells of table) cells.forEach((cell, column) => (cell.keepsPlace = isUsed[column] && (isBlank(cell) || cell.lines > 0)));
-    }
-  }
-}
-
-/** @type {(cells: Item[]) => boolean} */
-function areSideBySide(cells) {
-  const edges = cells.map(({ element }) => boxOf(element).left);
-  return new Set(edges).size > cells.length / 2 && cells.every(({ role }) => role !== 'text');
 }

@@ -10,11 +10,13 @@ import { describeFormatting } from './formatting.js';
 import { Item } from './item.js';
 import { landmark } from './landmark.js';
 import { describeLayout, isInView } from './layout.js';
+import { markDrawnModal } from './modals.js';
 import { contentName } from './names.js';
 import { describeForNames, isGrouping } from './naming.js';
 import { noteReading } from './novelty.js';
 import { restyled } from './restyles.js';
 import { roleOf } from './roles.js';
+import { emptyGreyStars } from './stars.js';
 import { markTicks } from './ticks.js';
 import { addDistinguishingHints } from './twins.js';
 import { chooseSuspects, setClickListeners } from './unseen.js';
@@ -49,7 +51,7 @@ export function read(request, rootKey, listeners) {
   watchActivity(document);
   if (rootKey === null) noteReading();
   const root = rootKey === null ? document.documentElement : resolve(rootKey);
-  const walk = new Walk(request.findsLandmark ? landmark() : null, request.isForNames);
+  const walk = new Walk(request.findsLandmark ? landmark() : null, request);
   if (root && mediumOfDocument()) walk.items.push(mediumItem(root));
   else if (root) walk.read(root);
   addDistinguishingHints(walk.items.filter((item) => item.isControl && !item.isDropped));
@@ -80,7 +82,9 @@ function filterFor({ controlsOnly, isForView, isForNames }) {
 
 /** @param {Item[]} items */
 function describeForView(items) {
+  markDrawnModal(items);
   describeLayout(items);
+  emptyGreyStars(items);
   const shown = items.filter(({ isDropped, role }) => !isDropped && role !== 'text');
   markTicks(shown);
   markEmphasis(shown);

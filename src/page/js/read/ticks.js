@@ -3,7 +3,7 @@
 import { attributeOf, boxOf, firstElementOf, isMatch, isVisible, tagOf, textContentOf } from '../dom.js';
 import { drawsMark } from './emphasis.js';
 import { kindOf } from './naming.js';
-import { styleOf } from './styles.js';
+import { pseudoStyleOf, styleOf } from './styles.js';
 import { setOf } from './words.js';
 
 /** @typedef {import('./item.js').Item} Item */
@@ -14,6 +14,7 @@ const ON_DATA = '[data-checked]:not([data-checked=false]), [data-state=checked]'
 const BOX_CLASS = /check|tick|radio/i;
 const BLANK = /^rgba\(.*, 0\)$|^rgb\(2[3-5]\d, 2[3-5]\d, 2[3-5]\d\)$/;
 const [SMALLEST, LARGEST] = [10, 28];
+const TALLEST_SWITCH = 44;
 const MOST_LEVELS = 3;
 
 /** @param {Item[]} items Those that are not dropped. */
@@ -29,7 +30,7 @@ export function markTicks(items) {
     const box = boxIn(item.element);
     if (box && taken.has(box)) continue;
     if (box) taken.add(box);
-    if ([item.element, box].some((each) => each && isSetOn(each))) item.infer('checked');
+    if ([item.element, box].some((each) => each && isSetOn(each)) || (item.isControl && isSwitchedOn(item))) item.infer('checked');
     else if (box) found.push({ item, box, isFilled: isFilled(box) });
   }
   for (const alike of Map.groupBy(found, ({ box }) => kindOf(box)).values()) {
@@ -52,6 +53,20 @@ function boxIn(element) {
     if (isSquare && parseFloat(styleOf(element).borderTopWidth) > 0) return isMatch(element, ':has(input), input + *') ? null : element;
   }
   return null;
+}
+
+/** @type {(item: Item) => boolean} A pill with no words, whose knob is at its far end. */
+function isSwitchedOn({ element }) {
+  if (textContentOf(element).trim()) return false;
+  const track = boxOf(element);
+  const { borderTopLeftRadius, direction } = styleOf(element);
+  const isPill = track.width >= track.height * 1.4 && track.width <= track.height * 2.8 && track.height <= TALLEST_SWITCH;
+  if (!isPill || parseFloat(borderTopLeftRadius) < track.height / 3 || isMatch(element, ':has(input), input + *')) return false;
+  const knob = firstElementOf(element);
+  const drawn = /** @type {const} */ (['::after', '::before']).map((side) => pseudoStyleOf(element, side)).find(({ content }) => content !== 'none');
+  const leftOf = (/** @type {CSSStyleDeclaration} */ style) => [style.left, style.marginLeft, style.translate].reduce((sum, length) => sum + (parseFloat(length) || 0), new DOMMatrix(style.transform).e);
+  const middle = knob ? boxOf(knob).left + boxOf(knob).width / 2 - track.left : drawn ? leftOf(drawn) + parseFloat(drawn.width) / 2 : NaN;
+  return (middle - track.width / 2) * (direction === 'rtl' ? -1 : 1) > track.width / 10;
 }
 
 /** @type {(box: Element) => boolean} */

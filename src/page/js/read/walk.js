@@ -13,7 +13,7 @@ import { addDragAndScrollStates, addClassState, addStates, describeIcon, markAbs
 import { isTooltip } from './hints.js';
 import { iconAt, mayBeIcon } from './icons.js';
 import { BELOW, INLINE, Item } from './item.js';
-import { labelsOf } from './labels.js';
+import { labelsAnother, labelsOf } from './labels.js';
 import { NO_CLUES, outermost, within } from './level.js';
 import { LONGEST_NAME, nameOf } from './names.js';
 import { optionsOf } from './options.js';
@@ -79,9 +79,11 @@ export class Walk {
   #taken = new Set();
   #focused = focusedElement();
   #landmark;
+  #isForView;
 
-  /** @param {Element | null} landmark @param {boolean} isForNames */
-  constructor(landmark, isForNames) {
+  /** @param {Element | null} landmark @param {{ isForNames: boolean, isForView: boolean }} request */
+  constructor(landmark, { isForNames, isForView }) {
+    this.#isForView = isForView;
     this.#run = new Run(this.items, isForNames);
     this.#landmark = landmark;
   }
@@ -290,7 +292,7 @@ export class Walk {
       if (role !== 'button') level.item.describe({ clues: [`hidden-${attributeOf(field, 'type')?.toLowerCase()}`] });
     } else {
       this.#run.add((level.gap = ' '));
-      if (!isVisible(field)) return;
+      if (!isVisible(field) || (this.#isForView && labelsAnother(level.element, field))) return;
     }
     const name = nameOf(field, role);
     const isTheName = !isMatch(field, '[aria-label], [aria-labelledby]') || name === tidy(/** @type {HTMLElement} */ (level.element).innerText);

@@ -1,23 +1,20 @@
 //! Decides which nodes share a line, and which lines stand under which.
 
+mod flow;
+mod lists;
+mod rows;
+
 use std::ops::Range;
 
 use super::flatten::Flattener;
-use super::part::{Detail, Joint, Part, shown_states};
+use super::part::{Detail, Joint, Part};
 use super::shape::{Shapes, is_cell, is_hidden, is_region, is_table};
 use super::{Line, Sort, View};
 use crate::snapshot::outline::Gap;
 use crate::snapshot::{Node, Outline};
 
-/// Text and controls that flow on are broken near here, as a view is cut between lines.
-const LINE_CHARS: usize = 700;
-const LABEL_CHARS: usize = 60;
 /// What is nested deeper is one line, so that no page can overflow the stack.
 const MAX_DEPTH: usize = 120;
-/// Spans are drawn out no further.
-const MAX_COLUMNS: usize = 100;
-/// Fewer lines of one sort are no list.
-const LEAST_ROWS: usize = 4;
 
 /// Where the next lines go.
 #[derive(Clone, Copy, Default)]
@@ -44,7 +41,7 @@ pub fn lay_out(outline: &Outline, detail: Detail) -> View<'_> {
     let flattener = Flattener::new(outline, detail);
     let mut layout =
         Layout { flattener, lines: Vec::new(), blocks: Vec::new(), is_open: false, covered: Vec::new(), modal: None };
-    let modal = outline.nodes.iter().rposition(|node| node.details().modal && !is_hidden(node));
+    let modal = outline.nodes.iter().rposition(|node| node.is_modal() && !is_hidden(node));
     if let Some(modal) = modal.filter(|&modal| layout.shapes().of[modal].leaves > 0) {
         layout.add(modal, Place::default());
         (layout.modal, layout.is_open) = (Some(modal), false);
@@ -52,6 +49,7 @@ pub fn lay_out(outline: &Outline, detail: Detail) -> View<'_> {
     for index in layout.shapes().within(0, outline.nodes.len()).collect::<Vec<_>>() {
         layout.add(index, Place::default());
     }
+    layout.mark_flat_rows();
     layout.mark_lists();
     let Layout { flattener, mut lines, mut blocks, .. } = layout;
     for line in &mut lines {
@@ -139,116 +137,9 @@ impl<'a> Layout<'a> {
         is_near && !node.is_actionable() && !node.title().is_empty() && *self.node(line.origin).name == *node.title()
     }
 
-    /// Whether these parts of a node join the last line.
-    fn goes_on(&self, index: usize, parts: &[Part], place: Place) -> bool {
-        let Some(line) = self.lines.last().filter(|line| self.is_open && line.parent == place.parent) else {
-            return false;
-        };
-        if self.flattener.prolongs_count(&line.parts, parts) {
-            return true;
-        }
-        let chars = |parts: &[Part]| parts.iter().map(|part| part.text.len()).sum::<usize>();
-        if chars(&line.parts) + chars(parts) > LINE_CHARS {
-            return false;
-        }
-        let is_control = |part: &Part| self.node(part.node).is_control();
-        let (first, next) = (self.node(line.origin), self.node(parts[0].node));
-        let is_label = line.parts.len() == 1 && !is_control(&line.parts[0]) && chars(&line.parts) <= LABEL_CHARS;
-        let label = self.node(line.parts[0].node);
-        let labels_field =
-            next.has_value() && !label.is("heading") && (next.name.is_empty() || *next.name == *label.title());
-        let has_definition =
-            first.is("term") && !self.node(index).is("term") && line.nodes.end == self.shapes().of[line.origin].end;
-        let number = |part: &Part| part.text.parse::<u32>().ok().map(u64::from);
-        // As in the margin of a code editor.
-        let counts_on =
-            number(&parts[0]).zip(line.parts.last().and_then(number)).is_some_and(|(now, last)| now == last + 1);
-        self.node(index).gap != Gap::Below
-            || (counts_on && parts.len() == 1 && !self.shapes().of[index].is_record)
-            || has_definition
-            || (is_label
-                && (labels_field
-                    || (label.title().ends_with(':') && !next.is("heading") && !self.shapes().of[index].is_record)))
-            || (place.is_menu && line.parts.last().is_some_and(is_control) && parts.iter().all(is_control))
-    }
-
     fn add_record(&mut self, index: usize, place: Place) {
         let parts = self.parts_of(index);
         self.push(Sort::Record, index, parts, place);
-    }
-
-    fn add_row(&mut self, index: usize, place: Place) {
-        let (row, end) = (self.node(index), self.shapes().of[index].end);
-        let mut parts = Vec::new();
-        let has_prefix = row.is_control() || shown_states(row).next().is_some();
-        let mut covered = if row.is("row") { std::mem::take(&mut self.covered) } else { Vec::new() };
-        let (mut column, mut at) = (0, index + 1);
-        let fill = |parts: &mut Vec<Part>, sign| parts.push(Part { joint: Joint::Cell, ..Part::sign(index, sign) });
-        loop {
-            while let Some(rows @ 1..) = covered.get_mut(column) {
-                *rows -= 1;
-                column += 1;
-                fill(&mut parts, "^");
-            }
-            if at >= end {
-                break;
-            }
-            let (node, inner_end) = (self.node(at), self.shapes().of[at].end);
-            // A grid may keep its pinned cells in a wrapper of their own.
-            if !is_cell(node) && !node.is_control() && at + 1 < inner_end && is_cell(self.node(at + 1)) {
-                at += 1;
-                continue;
-            }
-            let count = parts.len();
-            self.flattener.flatten(at, Joint::Cell, &mut parts);
-            at = inner_end;
-            if parts.len() == count && !is_hidden(node) && (is_cell(node) || row.details().has_cells) {
-                fill(&mut parts, "");
-            }
-            if !is_cell(node)
-                && !row.details().has_cells
-                && count > 0
-                && parts.len() > count
-                && row.is("row")
-                && self.has_cells(index)
-            {
-                parts[count].joint = Joint::Dot;
-            } else if parts.len() > count {
-                let width = span(node, "colspan=").min(MAX_COLUMNS.saturating_sub(column)).max(1);
-                (1..width).for_each(|_| fill(&mut parts, "<"));
-                covered.resize(covered.len().max(column + width), 0);
-                covered[column..column + width].fill(span(node, "rowspan=") - 1);
-                column += width;
-            }
-        }
-        covered.iter_mut().skip(column).for_each(|rows| *rows = rows.saturating_sub(1));
-        if row.is("row") {
-            self.covered = covered;
-        }
-        while parts.pop_if(|part| part.text == "<" && part.node == index).is_some() {}
-        if has_prefix {
-            parts.first_mut().into_iter().for_each(|first| first.joint = Joint::Colon);
-            parts.insert(0, self.flattener.element(index, ""));
-        }
-        let is_header = |at: usize| self.node(at).is("columnheader");
-        let is_first =
-            place.parent.is_some_and(|head| head + 1 == self.lines.len() && self.lines[head].parts.len() == 1);
-        let is_columns = is_first
-            && (index..end).any(is_header)
-            && !(index..end).any(|at| is_cell(self.node(at)) && !is_header(at) && self.shapes().of[at].chars > 0);
-        match self.lines.last_mut().filter(|head| is_columns && matches!(head.sort, Sort::Table { .. })) {
-            Some(head) => {
-                parts.drain(..usize::from(has_prefix));
-                parts.first_mut().into_iter().for_each(|first| first.joint = Joint::Colon);
-                head.parts.append(&mut parts);
-                head.nodes.end = end;
-            }
-            None => self.push(Sort::Row, index, parts, place),
-        }
-    }
-
-    fn has_cells(&self, row: usize) -> bool {
-        (row + 1..self.shapes().of[row].end).any(|at| is_cell(self.node(at)))
     }
 
     /// A container whose content may take several lines.
@@ -306,35 +197,6 @@ impl<'a> Layout<'a> {
         self.lines[head].parts.append(&mut line.parts);
         self.lines[head].nodes.end = line.nodes.end;
     }
-
-    /// Finds the runs of like lines, which a short view cuts first.
-    fn mark_lists(&mut self) {
-        let sort_of = |line: &Line| {
-            let node = self.node(line.origin);
-            let is_form = !matches!(&*node.role, "row" | "listitem")
-                && line.parts.iter().any(|part| self.node(part.node).has_value());
-            let is_prose = matches!(&*node.role, "paragraph" | "text" | "heading")
-                && line.parts.iter().map(|part| part.text.len()).sum::<usize>() > LABEL_CHARS * 2;
-            let owner = if line.sort == Sort::Row && node.is("row") {
-                line.parent
-            } else {
-                self.shapes().of[line.origin].parent
-            };
-            let is_in_document = self.shapes().of[line.origin].parent.is_some_and(|parent| self.node(parent).is("pdf"));
-            (!is_form && !is_prose && !is_in_document && !node.is("heading")).then_some((owner, &node.role))
-        };
-        let mut lists: std::collections::HashMap<_, Vec<usize>> = std::collections::HashMap::new();
-        for (at, line) in self.lines.iter().enumerate() {
-            sort_of(line).into_iter().for_each(|sort| lists.entry(sort).or_default().push(at));
-        }
-        let is_list = |rows: &Vec<usize>| {
-            let are_adjacent = rows.windows(2).filter(|pair| pair[0] + 1 == pair[1]).count() * 2 >= rows.len();
-            rows.len() >= LEAST_ROWS && (are_adjacent || self.shapes().of[self.lines[rows[0]].origin].is_record)
-        };
-        for rows in lists.into_values().filter(is_list).collect::<Vec<_>>() {
-            rows.iter().for_each(|&row| self.lines[row].list = Some(rows[0]));
-        }
-    }
 }
 
 /// Whether a container gets a line that names it.
@@ -348,8 +210,4 @@ fn has_head(node: &Node) -> bool {
 /// Whether it reads as one thing, however its parts are stacked.
 fn is_whole(node: &Node, is_small: bool) -> bool {
     node.is("heading") || (is_small && (node.is_control() || node.is("alert")))
-}
-
-fn span(cell: &Node, state: &str) -> usize {
-    cell.details().states.iter().find_map(|each| each.strip_prefix(state)?.parse().ok()).unwrap_or(1_usize).max(1)
 }
