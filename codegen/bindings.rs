@@ -133,11 +133,8 @@ impl<'a> Generator<'a> {
         if sent {
             text += "#[derive(serde::Serialize)]\n";
         }
-        if received {
-            // Browser versions leave out fields that the schema calls required.
-            text += "#[derive(serde::Deserialize)]\n#[serde(default)]\n";
-        }
         text += &format!("pub struct {name} {{\n");
+        let mut slots = String::new();
         for field in fields {
             let wire_name = string(&field["name"]);
             let mut kind = self.rust_type(domain, &format!("{name}{}", pascal_case(wire_name)), field);
@@ -147,15 +144,21 @@ impl<'a> Generator<'a> {
             let mut options = String::new();
             if field["optional"] == true {
                 kind = format!("Option<{kind}>");
-                options += if sent { r#", skip_serializing_if = "Option::is_none""# } else { "" };
-            } else if received && kind == "f64" {
-                options += r#", deserialize_with = "binding::null_as_default""#;
+                options += r#", skip_serializing_if = "Option::is_none""#;
             }
             let rust_name = snake_case(wire_name);
             let raw = if KEYWORDS.contains(&rust_name.as_str()) { "r#" } else { "" };
-            text += &format!("#[serde(rename = {wire_name:?}{options})] pub {raw}{rust_name}: {kind},\n");
+            if sent {
+                text += &format!("#[serde(rename = {wire_name:?}{options})] ");
+            }
+            text += &format!("pub {raw}{rust_name}: {kind},\n");
+            slots += &format!("{raw}{rust_name} = {wire_name:?}, ");
         }
-        self.emit(domain, &(text + "}\n"));
+        text += "}\n";
+        if received {
+            text += &format!("slots::object!({name} {{ {slots}}});\n");
+        }
+        self.emit(domain, &text);
     }
 
     /// Whether this shape holds a `container` directly. Such a field needs a `Box`, or the type would be infinitely

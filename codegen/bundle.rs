@@ -8,6 +8,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::Path;
 
+use super::packing::deflate;
+
 /// Scripts in this folder are sent to the page one by one.
 const STANDALONE: &str = "standalone";
 
@@ -79,8 +81,9 @@ impl Bundle {
         }
         let code = format!("$modules[{module:?}] ??= (() => {{\n{body}return {{ {} }};\n}})();\n", exports.join(", "));
         needs.insert(self.entries.len());
+        let code = format!("Packed(b\"{}\")", deflate(code.as_bytes()).escape_ascii());
         self.entries
-            .push(format!("Module {{ name: {module:?}, needs: &{:?}, code: {code:?} }},\n", Vec::from_iter(&needs)));
+            .push(format!("Module {{ name: {module:?}, needs: &{:?}, code: {code} }},\n", Vec::from_iter(&needs)));
         self.needs.insert(module.to_owned(), needs);
     }
 }

@@ -1,16 +1,26 @@
 //! Our page scripts, and which of them a document has. Each is sent when it is first needed, because sending them all
 //! would delay the first call in every document by several milliseconds.
 
+use std::sync::OnceLock;
+
+use crate::formats::packed::Packed;
+
 /// One file of `js/`.
 struct Module {
     /// Its path, such as `act/pointer`.
     name: &'static str,
     /// The indexes in `MODULES` of this module and of all its dependencies.
     needs: &'static [usize],
-    code: &'static str,
+    code: Packed,
 }
 
 include!(concat!(env!("OUT_DIR"), "/modules.rs"));
+
+/// A module is inflated once, when the first document needs it.
+fn code_of(place: usize) -> &'static str {
+    static INFLATED: [OnceLock<String>; MODULES.len()] = [const { OnceLock::new() }; MODULES.len()];
+    INFLATED[place].get_or_init(|| MODULES[place].code.text())
+}
 
 pub struct Sent([bool; MODULES.len()]);
 
@@ -30,7 +40,7 @@ impl Sent {
         missing.retain(|&place| !std::mem::replace(&mut self.0[place], true));
         // `MODULES` lists each module after those that it imports.
         missing.sort_unstable();
-        let code: String = missing.iter().map(|&place| MODULES[place].code).collect();
+        let code: String = missing.into_iter().map(code_of).collect();
         (!code.is_empty()).then(|| format!("{OPENING}{code}{CLOSING}"))
     }
 }
