@@ -125,7 +125,8 @@ pub struct ClickCoords {
 
 impl Kind for ClickCoords {
     fn success_line(&self, reply: &ActReply) -> String {
-        format!("clicked {},{}{}", self.x, self.y, on_page(reply))
+        let hit = reply.effects.found.line().map(|element| format!("\nhit {element}"));
+        format!("clicked {},{}{}{}", self.x, self.y, on_page(reply), hit.unwrap_or_default())
     }
 
     fn check(&self) -> Result<()> {

@@ -167,7 +167,11 @@ impl Performer<'_> {
     }
 
     /// Fails with `DialogOpen` only if the action, or a part of it, was not made.
-    pub async fn perform(&self, action: &Action, deadline: Deadline) -> Result<Effect> {
+    pub async fn perform(&self, action: &Action, mut deadline: Deadline) -> Result<Effect> {
+        let hit = match action {
+            Action::ClickCoords(click) => Some(deadline.excluding(click.target(self.tab)).await),
+            _ => None,
+        };
         let before = Before::of(self.tab);
         let effect = self.perform_and_follow(action, deadline).await?;
         let found = match action {
@@ -182,7 +186,7 @@ impl Performer<'_> {
             }
             _ => self.cx.record_input(self.tab, before, Deed::Act(action)),
         };
-        Ok(Effect { found, ..effect })
+        Ok(Effect { found: hit.unwrap_or(found), ..effect })
     }
 
     async fn perform_and_follow(&self, action: &Action, mut deadline: Deadline) -> Result<Effect> {

@@ -1,15 +1,21 @@
 //! Clicking, hovering, dragging and raw mouse events.
 
+use std::sync::Arc;
+use std::time::Duration;
+
 use futures_util::future::try_join_all;
 
 use super::perform::{Effect, Perform, Performance, pause};
-use crate::api::Result;
 use crate::api::actions::{Click, ClickCoords, Drag, Hover, Mouse, MouseEvent};
 use crate::api::values::choice::word_for;
 use crate::api::values::keys::{Key, Modifiers, Platform};
-use crate::page::Aim;
+use crate::api::{Found, FoundElement, Result};
 use crate::page::input::{ClickOptions, Destination, Point};
-use crate::snapshot::naming::Use;
+use crate::page::{Aim, Tab};
+use crate::runtime::deadline::Deadline;
+use crate::snapshot::naming::{Finder, Use};
+
+const TIME_TO_FIND_TARGET: Duration = Duration::from_millis(1500);
 
 impl Perform for Click {
     async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
@@ -36,6 +42,17 @@ impl Perform for ClickCoords {
 
     fn presses(&self) -> Option<Aim> {
         Some(Aim::Unknown)
+    }
+}
+
+impl ClickCoords {
+    /// What the click is about to hit. A page that cannot be read in time is clicked all the same.
+    pub(super) async fn target(&self, tab: &Arc<Tab>) -> Found {
+        let deadline = Deadline::after(TIME_TO_FIND_TARGET);
+        let search = Box::pin(tab.element_at(Point { x: self.x, y: self.y }, deadline));
+        let Ok(Some(located)) = tab.run(deadline, "the page", search).await else { return Found::default() };
+        let element = Finder::new(&located.outline).described(located.index, Use::Read);
+        Found::of(vec![FoundElement { reference: located.reference, element }])
     }
 }
 

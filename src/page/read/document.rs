@@ -8,6 +8,7 @@ use futures_util::future::join_all;
 use serde::Deserialize;
 use tokio::sync::watch;
 
+use super::pdf::Extraction;
 use super::{PageReading, Request};
 use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::protocol::dom::{self, BackendNodeId};
@@ -29,6 +30,7 @@ const TIME_TO_RESPOND: Duration = Duration::from_millis(1500);
 pub struct Memory {
     pub(super) baselines: Baselines,
     pub(super) last_look: Option<PageReading>,
+    pub(super) pdf: Option<Extraction>,
     /// The document in the page's own world. Asking for listeners from our isolated world crashes the renderer later.
     document: Option<Arc<Handle>>,
     /// The listening nodes that the reader knows by their ids.

@@ -5,7 +5,9 @@ mod content;
 mod document;
 mod naming;
 mod notices;
+mod pdf;
 mod settle;
+mod spot;
 mod survey;
 pub mod wait;
 
@@ -197,6 +199,9 @@ impl Tab {
     ) -> BoxFuture<'_, Result<Reading>> {
         Box::pin(async move {
             let mut outline = self.read_document(&world, root, request).await?;
+            if request.is_for_view && self.shows_pdf(&world) {
+                self.add_pdf_lines(&world, &mut outline, request.purpose, deadline).await;
+            }
             let owners = outline.nodes.iter().enumerate();
             let owners: Vec<_> = owners.filter_map(|(index, node)| Some((index, node.details().owner?))).collect();
             let frames = if owners.is_empty() { Vec::new() } else { self.frames_in(&world).await };

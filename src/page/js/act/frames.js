@@ -24,6 +24,18 @@ export function toParent(ownerKey, boxes) {
 }
 
 /**
+ * Converts a point from this viewport to the frame's. Null if the frame is drawn with no area.
+ * @param {Element} owner @param {Point} point
+ * @returns {Point | null}
+ */
+export function toChild(owner, point) {
+  const [corner, right, down] = [{ x: 0, y: 0 }, { x: 1, y: 0 }, { x: 0, y: 1 }].map(projection(owner));
+  const matrix = new DOMMatrix([right.x - corner.x, right.y - corner.y, down.x - corner.x, down.y - corner.y, corner.x, corner.y]);
+  const { x, y } = matrix.inverse().transformPoint(point);
+  return Number.isFinite(x + y) ? { x, y } : null;
+}
+
+/**
  * Converts points from the frame's viewport to this one, and keeps those that are not covered. Scrolls if needed.
  * @param {number} ownerKey @param {Point[]} points
  * @returns {Promise<import('./elements.js').Attempt<Point[]>>}

@@ -1,9 +1,9 @@
-// Recognises documents that have no text of their own: a PDF, an image, a video or a sound.
+// Recognises documents that have no text in their markup: a PDF, an image, a video or a sound.
 
 import { tidy } from './words.js';
 
 const NOTES = new Map([
-  ['pdf', 'This is a PDF, whose pages cannot be read as text; take a screenshot, or fetch the file from its URL'],
+  ['pdf', 'This is a PDF; `text` reads it'],
   ['image', 'This is an image; take a screenshot to see it'],
   ['video', 'This is a video or a sound, and has no text'],
   ['audio', 'This is a sound, and has no text'],
@@ -18,7 +18,7 @@ export function mediumOfDocument() {
   return NOTES.has(family) ? family : '';
 }
 
-/** @returns {string} Why the document has no text; empty if it may have some. */
+/** @returns {string} Why the reader finds no text in the document; empty if it may find some. */
 export function unreadableNote() {
   return NOTES.get(mediumOfDocument()) ?? '';
 }

@@ -23,21 +23,34 @@ const LEAST_FRAME_SHARE = 0.25;
 /**
  * @param {{ selector: string | null, markdown: boolean, offset: number, maxChars: number }} request
  * @param {number | null} key The element to read, if there is no selector.
+ * @param {number[]} pdfOwners The frames whose PDFs the daemon adds to this text.
  * @returns {{ text: string, nextOffset: number | null, note: string | null }}
  */
-export function text({ selector, markdown, offset, maxChars }, key) {
+export function text({ selector, markdown, offset, maxChars }, key, pdfOwners) {
   const isWholePage = key === null && selector === null;
   if (isWholePage && unreadableNote()) return { text: '', nextOffset: null, note: unreadableNote() };
   const root = key !== null ? resolve(key) : selector !== null ? firstMatching(selector) : mainPart();
   let end = offset + maxChars;
   const whole = !root ? '' : markdown ? markdownOf(root, end + 1) : plainText(root, { leavesOut: isHiddenFromText, addsMarks: true, most: end + 1 });
   if (maxChars > 1 && (whole.codePointAt(end - 1) ?? 0) > 0xffff) end--;
-  const notes = !root || offset ? [] : [isWholePage && dialogNote(root), frameNote(root, whole === '')];
+  const notes = !root || offset ? [] : [isWholePage && dialogNote(root), frameNote(root, whole === '' && !pdfOwners.length, pdfOwners.map(resolve))];
   return {
     text: whole.slice(offset, end).toWellFormed(),
     nextOffset: end < whole.length ? end : null,
     note: notes.filter(Boolean).join('; ') || null,
   };
+}
+
+/**
+ * Of the frames that hold a PDF, those that show in the part that is read, in the page's order.
+ * @param {string | null} selector @param {number | null} key @param {number[]} owners
+ */
+export function shownFrames(selector, key, owners) {
+  const root = key !== null ? resolve(key) : selector !== null ? firstMatching(selector) : document.documentElement;
+  const isShown = (/** @type {Element} */ frame) => isWithin(frame, root) && isVisible(frame) && isSeen(frame);
+  const precedes = (/** @type {number} */ one, /** @type {number} */ other) =>
+    resolve(one).compareDocumentPosition(resolve(other)) & Node.DOCUMENT_POSITION_FOLLOWING;
+  return owners.filter((owner) => isShown(resolve(owner))).sort((one, other) => (precedes(one, other) ? -1 : 1));
 }
 
 /** Picks custom elements for the daemon to check for closed shadow roots. Other hosts are too rare to be worth it. */
@@ -84,9 +97,10 @@ function dialogNote(root) {
   return isLeftOut ? 'a dialog is open in front of this text, and a snapshot shows it' : '';
 }
 
-/** @type {(root: Element, isEmpty: boolean) => string} */
-function frameNote(root, isEmpty) {
+/** @type {(root: Element, isEmpty: boolean, read: Element[]) => string} */
+function frameNote(root, isEmpty, read) {
   const frames = [...document.querySelectorAll('iframe, frame')].filter((frame) => {
+    if (read.includes(frame)) return false;
     const { width, height } = boxOf(frame);
     return width * height > (isEmpty ? 0 : innerWidth * innerHeight * LEAST_FRAME_SHARE) && isWithin(frame, root) && isVisible(frame);
   });
