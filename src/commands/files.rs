@@ -4,7 +4,7 @@ use argh::{ArgsInfo, FromArgs};
 
 use super::action_text::Report;
 use super::{Command, Context, Next, Output, Reach, Simple};
-use crate::api::{Download, Effects, Locator, Result, Step, Upload, WaitForDownload};
+use crate::api::{Download, Effects, Failure, Locator, Result, Step, Upload, WaitForDownload};
 
 impl Simple for Upload {
     const REACH: Reach = Reach::Action;
@@ -16,16 +16,20 @@ impl Simple for Upload {
     }
 }
 
-/// Click an element, and save the download that it starts.
+/// Click an element and save the download that it starts, or save the document that the tab shows.
 #[derive(FromArgs, ArgsInfo)]
-#[argh(subcommand, name = "download", example = "tabhand download e12 invoices/march.pdf")]
+#[argh(
+    subcommand,
+    name = "download",
+    example = "tabhand download e12 invoices/march.pdf\ntabhand download --as bill.pdf"
+)]
 pub struct DownloadCommand {
-    /// the link or button
-    #[argh(positional, arg_name = "target")]
-    element: Locator,
-    /// where to put it, inside the downloads folder
-    #[argh(positional)]
-    path: String,
+    /// the link or button, and then where to put its file, inside the downloads folder
+    #[argh(positional, arg_name = "target path")]
+    words: Vec<String>,
+    /// without a target, where to put the tab's document (default: a fresh name)
+    #[argh(option, long = "as", arg_name = "path")]
+    document_path: Option<String>,
 }
 
 impl Command for DownloadCommand {
@@ -34,7 +38,17 @@ impl Command for DownloadCommand {
     }
 
     fn start<'a>(self, cx: &'a Context) -> Result<Next<'a>> {
-        let request = Download { element: Some(self.element), path: Some(self.path), ..Download::default() };
+        let request = match (&self.words[..], self.document_path) {
+            ([], path) => Download::of_document(path),
+            ([target, path], None) => {
+                let element = target.parse::<Locator>().map_err(|cause| Failure::invalid(cause.to_string()))?;
+                Download { element: Some(element), path: Some(path.clone()), ..Download::default() }
+            }
+            _ => {
+                return Err(Failure::invalid("download takes a target and a path, or neither")
+                    .advice("`download TARGET PATH` clicks, and `download --as PATH` saves what the tab shows"));
+            }
+        };
         cx.send(request, |_, reply| saved(&reply))
     }
 }

@@ -4,11 +4,16 @@ use argh::{ArgsInfo, FromArgs};
 
 use super::{Command, Context, Next, Output, Reach, Simple, path_line};
 use crate::api::values::choice::choice;
+use crate::api::values::clip::Clip;
 use crate::api::{Highlight, ImageType, Locator, Pdf, Result, Screenshot};
 
-/// Save a picture of the viewport, the page or one element, and print its path.
+/// Save a picture of the viewport, the page, a region or one element, and print its path.
 #[derive(FromArgs, ArgsInfo)]
-#[argh(subcommand, name = "screenshot", example = "tabhand screenshot --labels\ntabhand screenshot --ref e12")]
+#[argh(
+    subcommand,
+    name = "screenshot",
+    example = "tabhand screenshot --labels\ntabhand screenshot --ref e12\ntabhand screenshot --clip 0,0,400,300"
+)]
 #[argh(note = "The file is deleted after 7 days, or sooner among thousands. Copy one that you want to keep.")]
 pub struct ScreenshotCommand {
     /// the tab, not a file to write (default: the current tab)
@@ -23,6 +28,9 @@ pub struct ScreenshotCommand {
     /// capture the first match of this selector
     #[argh(option, long = "element", arg_name = "css")]
     selector: Option<String>,
+    /// capture this region, in the pixels of click-coords
+    #[argh(option, arg_name = "x,y,w,h")]
+    clip: Option<Clip>,
     /// draw each ref on the picture
     #[argh(switch)]
     labels: bool,
@@ -37,11 +45,11 @@ impl Command for ScreenshotCommand {
     }
 
     fn start<'a>(self, cx: &'a Context) -> Result<Next<'a>> {
-        let Self { tab, full_page, element, selector, labels, image_type } = self;
-        let request = Screenshot { full_page, element, selector, labels, image_type };
-        cx.with_tab(tab)?
-            .with_patience_as_timeout()
-            .send(request, |_, reply| Output::new(path_line(&reply.path)).warning(&reply.note))
+        let Self { tab, full_page, element, selector, clip, labels, image_type } = self;
+        let request = Screenshot { full_page, element, selector, clip, labels, image_type };
+        cx.with_tab(tab)?.with_patience_as_timeout().send(request, |_, reply| {
+            Output::new(path_line(&reply.path)).warning([reply.scale_line()]).warning(&reply.note)
+        })
     }
 }
 

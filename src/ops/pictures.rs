@@ -19,7 +19,7 @@ impl Handler for Screenshot {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let tab = cx.tab().await?;
         let deadline = cx.deadline();
-        // An action must not aim at a page that is being scrolled through.
+        // An action must not aim at a page that is being scrolled through, or that a clip has moved.
         let _lock = if self.is_of_view() { None } else { Some(tab.lock_for_action(deadline).await?) };
         let root = cx.locate_optional(&tab, self.element.as_ref(), deadline).await?;
         let area = self.bring_into_view(&tab, root, deadline).await?;
@@ -27,14 +27,15 @@ impl Handler for Screenshot {
             let refs = if self.labels { Some(role_refs(&tab, root, deadline).await?) } else { None };
             tab.screenshot(&area, self.image_type.unwrap_or_default(), refs).await
         });
-        let Picture { bytes, image_type, scale, labels, note, .. } = picture.await?;
+        let Picture { bytes, image_type, scale, origin, labels, note, .. } = picture.await?;
         let path = save(&tab, image_type.extension(), &bytes).await?;
         on_page(
             &tab,
             ScreenshotReply {
                 path,
                 expires: PICTURES_EXPIRE.to_owned(),
-                scale: (scale != 1.0).then_some(scale),
+                scale,
+                origin,
                 note,
                 labels,
                 found: cx.record(&tab, Deed::Screenshot(&self)),
@@ -46,7 +47,7 @@ impl Handler for Screenshot {
 
 impl Screenshot {
     fn is_of_view(&self) -> bool {
-        !self.full_page && !self.is_of_element()
+        !self.full_page && !self.is_of_element() && self.clip.is_none()
     }
 
     async fn bring_into_view(&self, tab: &Arc<Tab>, root: Option<Ref>, deadline: Deadline) -> Result<Area> {
@@ -57,7 +58,8 @@ impl Screenshot {
                 element: tab.run(deadline, "the element", tab.first_matching(selector)).await?,
                 name: format!("{selector:?}"),
             },
-            (None, None) => return Ok(if self.full_page { Area::Page } else { Area::View }),
+            (None, None) if self.full_page => return Ok(Area::Page),
+            (None, None) => return Ok(self.clip.map_or(Area::View, |clip| Area::Region(clip.0))),
         };
         input.reveal(&subject).await?;
         Ok(Area::Element(subject.element))

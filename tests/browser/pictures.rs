@@ -346,3 +346,67 @@ fn a_bar_over_an_element_is_told_of() {
     assert_eq!(note_on("#under"), "something that is fixed to the view covers a part of the element");
     assert_eq!(note_on("#clear"), Value::Null);
 }
+
+#[test]
+fn a_clip_shows_what_a_click_at_its_pixels_hits() {
+    let fixture = Fixture::shared();
+    let fitted = "<meta name=viewport content='width=device-width'>";
+    for (device, head) in [(None, ""), (Some("iPhone 13"), fitted), (Some("iPhone 13"), "")] {
+        let tab = fixture.open("<p>");
+        device.inspect(|name| drop(tab.post("/set/device", json!({ "name": name }))));
+        let html = format!(
+            "{head}{PLAIN}<div style='height: 9000px'></div><button style='top: 3100px; left: 60px'>Red</button>"
+        );
+        tab.post("/navigate", json!({ "url": fixture.site.page(&html) }));
+        tab.eval("scrollTo(0, 3000)");
+        let image = shoot(&fixture, &tab, json!({ "clip": "50,90,120,60" }));
+        let scale = if device.is_some() { 3 } else { 1 };
+        assert_eq!(image.reply["scale"], f64::from(scale));
+        assert_eq!(image.reply["origin"], json!({ "x": 50.0, "y": 90.0 }));
+        for (inset, colour) in [(9, [255, 255, 255]), (11, [255, 0, 0])] {
+            assert_eq!(
+                image.look(&tab, (inset * scale, inset * scale)),
+                json!([120 * scale, 60 * scale, colour]),
+                "{html}"
+            );
+        }
+        assert_eq!(tab.act("clickCoords", json!({ "x": 70, "y": 110 }))["element"], "button \"Red\"");
+    }
+}
+
+#[test]
+fn a_clip_may_be_a_box_out_of_view_but_not_out_of_the_page() {
+    let fixture = Fixture::shared();
+    let tab = small(&fixture, &format!("<button style='top: 20px'>Red</button>{LONG}"));
+    tab.eval("scrollTo(0, 500)");
+    let place = tab.get("/get", json!({ "ref": tab.ref_of("Red") }))["box"].take();
+    assert_eq!(shoot(&fixture, &tab, json!({ "clip": place })).look(&tab, (0, 0)), json!([100, 40, [255, 0, 0]]));
+    let cut = shoot(&fixture, &tab, json!({ "clip": "-10,550,60,500" }));
+    assert_eq!(cut.look(&tab, (0, 49)), json!([50, 50, [0, 0, 255]]));
+    assert!(cut.reply["note"].to_string().contains("edge") && cut.reply["origin"]["x"] == 0.0, "{}", cut.reply);
+    assert_eq!(shoot(&fixture, &tab, json!({ "fullPage": true })).reply["origin"], json!({ "x": 0.0, "y": -500.0 }));
+    for (request, cause) in [
+        (json!({ "clip": "0,700,9,9" }), "outside the page"),
+        (json!({ "clip": "0,0,9" }), "four numbers"),
+        (json!({ "clip": "0,0,9,9", "fullPage": true }), "clip goes with none"),
+    ] {
+        assert!(tab.request("POST", "/screenshot", request).error(400).contains(cause), "{cause}");
+    }
+}
+
+#[test]
+fn every_door_takes_a_clip_and_says_how_its_pixels_become_points() {
+    let fixture = Fixture::with_config(json!({}));
+    let tab = fixture.open("<p>");
+    tab.post("/set/device", json!({ "name": "iPhone 13" }));
+    let flow = fixture.home().try_cli_with_input(&["run", "-"], b"screenshot --clip 10,20,30,40");
+    let call = json!({ "action": "screenshot", "clip": "10,20,30,40", "targetId": tab.id });
+    for said in [
+        fixture.try_cli(&["screenshot", "--clip", "10,20,30,40"]).stderr,
+        flow.stdout + &flow.stderr,
+        crate::mcp::call_tool(fixture.home(), call).unwrap(),
+    ] {
+        assert!(said.contains("divide image pixels by 3, then add 10,20"), "{said}");
+    }
+    assert!(fixture.cli(&["history"]).contains("screenshot --clip '10,20,30,40'"));
+}

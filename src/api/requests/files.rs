@@ -73,11 +73,20 @@ pub struct Download {
     pub element: Option<Locator>,
     /// Where to put the file, inside the downloads folder. Required with `ref`.
     pub path: Option<String>,
-    /// Saves what the tab shows, if it is at `expectedUrl`.
+    /// Saves what the tab shows, if it is at `expectedUrl`. There, `*` stands for any address.
     #[schemars(extend("x-mcp" = "refused"))]
     pub current_document: bool,
     #[schemars(extend("x-mcp" = "refused"))]
     pub expected_url: Option<String>,
+}
+
+impl Download {
+    pub(crate) const ANY_URL: &str = "*";
+
+    /// Saves the document that the tab shows, wherever that is.
+    pub fn of_document(path: Option<String>) -> Self {
+        Self { element: None, path, current_document: true, expected_url: Some(Self::ANY_URL.to_owned()) }
+    }
 }
 
 impl Request for Download {

@@ -7,9 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::api::request::require;
+use crate::api::values::clip::Clip;
 use crate::api::{Found, Locator, OnPage, OperationClass, Rect, Ref, Request, Result};
 
-/// Save a picture of the viewport, the page or one element.
+/// Save a picture of the viewport, the page, a region or one element.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase", default)]
 pub struct Screenshot {
@@ -20,6 +21,8 @@ pub struct Screenshot {
     /// Only the first element that this CSS selector matches.
     #[serde(rename = "element")]
     pub selector: Option<String>,
+    /// Only this region, in CSS pixels from the viewport's corner.
+    pub clip: Option<Clip>,
     /// Draws each ref on the picture.
     pub labels: bool,
     #[serde(rename = "type")]
@@ -42,9 +45,12 @@ pub struct ScreenshotReply {
     pub path: PathBuf,
     /// When the file is deleted, in words.
     pub expires: String,
-    /// Pixels of the image for each CSS pixel, unless that is 1.
+    /// Pixels of the image for each CSS pixel.
+    #[serde(default = "unscaled")]
+    pub scale: f64,
+    /// Where the image's top left corner is in the viewport. Absent if the page had to be unfolded for it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub scale: Option<f64>,
+    pub origin: Option<Origin>,
     /// What the picture lacks.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
@@ -52,6 +58,39 @@ pub struct ScreenshotReply {
     pub labels: Option<Labels>,
     #[serde(flatten)]
     pub found: Found,
+}
+
+/// A node of an earlier version leaves out a scale of 1.
+fn unscaled() -> f64 {
+    1.0
+}
+
+/// A point, in CSS pixels from the viewport's corner.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Origin {
+    pub x: f64,
+    pub y: f64,
+}
+
+impl ScreenshotReply {
+    pub(crate) fn scale_line_of_view(scale: f64) -> String {
+        Self { scale, origin: Some(Origin::default()), ..Self::default() }.scale_line()
+    }
+
+    /// Says how a pixel of the image becomes a point to click.
+    pub(crate) fn scale_line(&self) -> String {
+        let rounded = |number: f64| (number * 1e4).round() / 1e4 + 0.0;
+        let scale = rounded(self.scale);
+        let Some(Origin { x, y }) = self.origin else { return format!("scale {scale}") };
+        let steps = [
+            (scale != 1.0).then(|| format!("divide image pixels by {scale}")),
+            ((x, y) != (0.0, 0.0)).then(|| format!("add {},{}", rounded(x), rounded(y))),
+        ];
+        match steps.into_iter().flatten().reduce(|first, second| format!("{first}, then {second}")) {
+            Some(steps) => format!("scale {scale}: for x and y, {steps}"),
+            None => "scale 1: image pixels are x and y".to_owned(),
+        }
+    }
 }
 
 /// The refs that are drawn on a picture.
@@ -88,6 +127,8 @@ impl Request for Screenshot {
     type Reply = OnPage<ScreenshotReply>;
 
     fn check(&self) -> Result<()> {
+        let has_other_area = self.full_page || self.is_of_element();
+        require(self.clip.is_none() || !has_other_area, "clip goes with none of fullPage, ref and element")?;
         require(!(self.full_page && self.is_of_element()), "fullPage is not supported for element screenshots")
     }
 

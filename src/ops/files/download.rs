@@ -95,6 +95,8 @@ async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>) -> R
                 deadline.run(&awaited, tab.unless_interrupted(begun)).await
             }
             Trigger::CurrentDocument(url) => {
+                let url = Some(url).filter(|url| url != Download::ANY_URL);
+                note = (url.is_none() && tab.url().starts_with("http")).then(|| ASKED_AGAIN.to_owned());
                 let ask = async { tab.main_world().await?.call::<()>("saving.saveDocument", (url,)).await };
                 tab.run(deadline, "the page", ask).await?;
                 watch.settle(deadline).await?;
@@ -107,7 +109,7 @@ async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>) -> R
         started => {
             let download = Some(started?.saved(deadline).await?.into());
             let deed =
-                if is_of_document { Deed::Other("saving the document") } else { Deed::Download(path.as_deref()) };
+                if is_of_document { Deed::SaveDocument(path.as_deref()) } else { Deed::Download(path.as_deref()) };
             Effects { download, note, found: cx.record_input(&tab, before, deed), ..Effects::default() }
         }
     };

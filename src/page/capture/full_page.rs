@@ -50,7 +50,7 @@ impl Tab {
 
     async fn try_prepare(self: &Arc<Self>, area: &Area, medium: Medium) -> Result<PreparedPage> {
         let (world, key) = match area {
-            Area::View => return Ok(PreparedPage::default()),
+            Area::View | Area::Region(_) => return Ok(PreparedPage::default()),
             Area::Page if self.is_held() => {
                 return Ok(PreparedPage { omissions: vec![NOT_SCROLLED.to_owned()], changed: None });
             }

@@ -11,6 +11,7 @@ use tokio::time::{Instant, sleep_until};
 use crate::api::{Failure, FailureKind};
 use crate::cdp::protocol::{Event, page};
 use crate::formats::framing::screencast::FrameHeader;
+use crate::formats::jpeg;
 use crate::mask;
 use crate::page::{LoadState, State, Status, Tab};
 use crate::runtime::task::spawn;
@@ -21,6 +22,8 @@ const FRAME_INTERVAL: Duration = Duration::from_millis(50);
 const HELD_FRAME_INTERVAL: Duration = Duration::from_millis(16);
 /// A browser without `maxFramesInFlight` drops frames while this many are unacknowledged.
 const FRAMES_IN_FLIGHT: usize = 3;
+/// How long a frame of the wrong shape is held back. If no other follows, it is better than none.
+const TIME_TO_REDRAW: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -208,13 +211,24 @@ impl Tab {
         });
         self.session.send(options.start()).await?;
         let (mut unacknowledged, mut next_turn, mut may_have_missed) = (VecDeque::new(), Instant::now(), false);
+        let (mut misshapen, mut held_until) = (None, Instant::now());
         loop {
             tokio::select! {
                 frame = frames.recv() => {
                     let frame = frame.ok_or(Failure::document_gone())?;
                     unacknowledged.push_back(frame.session_id);
                     may_have_missed |= unacknowledged.len() >= FRAMES_IN_FLIGHT;
-                    latest.send_modify(|latest| latest.picture = Picture::of(&frame, url).map(Arc::new));
+                    let picture = Picture::of(&frame, url).map(Arc::new);
+                    if misshapen.is_none() {
+                        held_until = Instant::now() + TIME_TO_REDRAW;
+                    }
+                    misshapen = picture.clone().filter(|picture| !picture.has_shape_of_view());
+                    if misshapen.is_none() {
+                        latest.send_modify(|latest| latest.picture = picture);
+                    }
+                }
+                () = sleep_until(held_until), if misshapen.is_some() => {
+                    latest.send_modify(|latest| latest.picture = misshapen.take());
                 }
                 () = sleep_until(next_turn), if may_have_missed || !unacknowledged.is_empty() => {
                     // A browser without `sendLastFrame` may have dropped the page's final frame, so start again to get
@@ -251,6 +265,15 @@ impl Options {
 }
 
 impl Picture {
+    /// The browser labels a frame with the view's size of now. Until the page has drawn itself after a resize, the frame
+    /// still has the old shape.
+    fn has_shape_of_view(&self) -> bool {
+        let ratio = self.header.css_width / self.header.css_height;
+        // Each side is rounded to whole pixels.
+        jpeg::size(&self.jpeg)
+            .is_none_or(|(width, height)| (f64::from(width) - f64::from(height) * ratio).abs() <= 1.0 + ratio)
+    }
+
     fn of(page::ScreencastFrame { data, metadata, .. }: &page::ScreencastFrame, url: &str) -> Option<Self> {
         let now = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64();
         let header = FrameHeader {

@@ -1,4 +1,4 @@
-//! Screenshots of the view, the whole page or one element.
+//! Screenshots of the view, the whole page, a region or one element.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -7,7 +7,7 @@ use data_encoding::BASE64;
 use serde::Deserialize;
 
 use super::full_page::Medium;
-use crate::api::{Failure, ImageType, Labels, Rect, Result};
+use crate::api::{Failure, ImageType, Labels, Origin, Rect, Result};
 use crate::cdp::protocol::page;
 use crate::page::{Element, Tab};
 use crate::snapshot::RefInfo;
@@ -18,6 +18,7 @@ const JPEG_QUALITY: i64 = 80;
 /// A screenshot waits for the next frame, which an idle background tab never draws. After this long we make it draw.
 const STALL: Duration = Duration::from_millis(150);
 const CUT: &str = "only a part of the element is shown, as a pane, a frame or the page's edge cuts off the rest";
+const PAST_EDGE: &str = "the clip reaches past the page's edge, and was cut there";
 /// Losing less of an element than this is not worth a note.
 const NOTICED_LOSS: f64 = 0.03;
 
@@ -33,6 +34,8 @@ impl ImageType {
 pub enum Area {
     View,
     Page,
+    /// In CSS pixels from the view's corner. It may reach past the view.
+    Region(Rect),
     /// It must already be scrolled into view: a frame draws nothing else.
     Element(Element),
 }
@@ -44,6 +47,8 @@ pub struct Picture {
     pub scale: f64,
     /// What it shows, in CSS pixels of the document.
     pub region: Rect,
+    /// Where its corner is in the view, if the page still looks as it does in the picture.
+    pub origin: Option<Origin>,
     pub labels: Option<Labels>,
     /// What the picture leaves out.
     pub note: Option<String>,
@@ -90,8 +95,8 @@ pub struct Framing {
     /// Pixels of the image for each CSS pixel.
     pub scale: f64,
     is_shrunk: bool,
-    /// Whether something around the element hides a part of it.
-    is_cut: bool,
+    /// Why a part of what was asked for is missing.
+    cut: Option<&'static str>,
     /// None for the view as it is, which is the quickest to get.
     clip: Option<page::Viewport>,
 }
@@ -118,10 +123,21 @@ impl Tab {
             image_type = ImageType::Jpeg;
             bytes = self.capture_image(&framing, image_type).await?;
         }
-        let omissions: Vec<_> =
-            prepared.omissions.iter().map(String::as_str).chain(framing.is_cut.then_some(CUT)).collect();
+        let omissions: Vec<_> = prepared.omissions.iter().map(String::as_str).chain(framing.cut).collect();
         let note = (!omissions.is_empty()).then(|| omissions.join("; "));
-        Ok(Picture { bytes, image_type, scale: framing.scale, region: framing.region, labels, note })
+        drop(prepared);
+        let origin = self.origin_of(&framing, area).await;
+        Ok(Picture { bytes, image_type, scale: framing.scale, region: framing.region, origin, labels, note })
+    }
+
+    /// A page that was prepared for the picture has been restored since, so it is measured again.
+    async fn origin_of(self: &Arc<Self>, taken: &Framing, area: &Area) -> Option<Origin> {
+        let (region, view) = match area {
+            Area::View | Area::Region(_) => (taken.region, taken.view),
+            Area::Page | Area::Element(_) => self.framing(area).await.map(|now| (now.region, now.view)).ok()?,
+        };
+        let is_same_size = (region.width, region.height) == (taken.region.width, taken.region.height);
+        is_same_size.then_some(Origin { x: region.x - view.x, y: region.y - view.y })
     }
 
     /// The first element of the main frame that a CSS selector matches.
@@ -136,16 +152,25 @@ impl Tab {
         let page::GetLayoutMetricsReply { css_visual_viewport: visual, css_content_size: content } = metrics.await?;
         let view = Rect { x: visual.page_x, y: visual.page_y, width: size.width, height: size.height };
         let document = Rect { x: 0.0, y: 0.0, width: content.width, height: content.height }.whole();
-        let mut is_cut = false;
+        let mut cut = None;
         let (region, magnification) = match area {
             Area::View => (view, visual.scale),
             Area::Page => (document, 1.0),
+            Area::Region(wanted) => {
+                // The view includes the scroll bars, which the document does not.
+                let (width, height) =
+                    (document.width.max(view.x + view.width), document.height.max(view.y + view.height));
+                let region = wanted.out_of(view).intersection(Rect { width, height, ..document });
+                let region = region.ok_or_else(|| outside_page(view, width, height))?;
+                cut = (wanted.width - region.width >= 1.0 || wanted.height - region.height >= 1.0).then_some(PAST_EDGE);
+                (region.whole(), visual.scale.max(1.0))
+            }
             Area::Element(element) => {
                 let (whole, parts) = tokio::try_join!(self.box_of(element), self.uncut_parts(element))?;
                 let shown = parts.iter().try_fold(whole, |shown, part| shown.intersection(*part)).unwrap_or(whole);
                 let region = shown.out_of(view).intersection(document);
                 let region = region.ok_or_else(|| Failure::act_failed("the element has no area on the page"))?;
-                is_cut = region.width * region.height < whole.width * whole.height * (1.0 - NOTICED_LOSS);
+                cut = (region.width * region.height < whole.width * whole.height * (1.0 - NOTICED_LOSS)).then_some(CUT);
                 (region.whole(), 1.0)
             }
         };
@@ -161,7 +186,7 @@ impl Tab {
             height: region.height.max(1.0 / scale).ceil() * zoom,
             scale: scale / size.pixel_ratio,
         });
-        Ok(Framing { view, region, scale, is_shrunk: scale < natural, is_cut, clip })
+        Ok(Framing { view, region, scale, is_shrunk: scale < natural, cut, clip })
     }
 
     /// The unclipped parts of the element and of each frame around it, in the page's viewport.
@@ -199,6 +224,12 @@ impl Tab {
         };
         BASE64.decode(image.as_bytes()).map_err(Failure::while_trying("decode the screenshot"))
     }
+}
+
+fn outside_page(view: Rect, width: f64, height: f64) -> Failure {
+    let [left, top, right, bottom] = [0.0 - view.x, 0.0 - view.y, width - view.x, height - view.y].map(f64::round);
+    Failure::invalid(format!("the clip is outside the page, which reaches from {left},{top} to {right},{bottom}"))
+        .advice("x and y count from the viewport's corner")
 }
 
 #[cfg(test)]
