@@ -50,6 +50,8 @@ fn every_page_of_a_pdf_is_read_searched_and_paged() {
     let found = tab.snapshot_with(json!({ "query": "Счёт 17" }));
     assert!(found.contains("Счёт 17 paid") && !found.contains("Счёт 3 paid"), "{found}");
     assert_eq!(tab.snapshot().lines().count(), 1);
+    assert_eq!(tab.act("clickCoords", json!({ "x": 600, "y": 300 }))["element"], "pdf \"bills.pdf\"");
+    tab.act("press", json!({ "key": "PageDown" }));
 }
 
 #[test]

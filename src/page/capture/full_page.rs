@@ -26,6 +26,8 @@ pub enum Medium {
 pub struct PreparedPage {
     /// What the picture will lack.
     pub omissions: Vec<String>,
+    /// Whether panes were expanded, or the page was scrolled through.
+    pub was_moved: bool,
     changed: Option<(World, Drawing)>,
 }
 
@@ -52,14 +54,19 @@ impl Tab {
         let (world, key) = match area {
             Area::View | Area::Region(_) => return Ok(PreparedPage::default()),
             Area::Page if self.is_held() => {
-                return Ok(PreparedPage { omissions: vec![NOT_SCROLLED.to_owned()], changed: None });
+                return Ok(PreparedPage { omissions: vec![NOT_SCROLLED.to_owned()], was_moved: false, changed: None });
             }
             Area::Page => (self.main_world().await?, None),
             Area::Element(element) => (element.world.clone(), Some(element.key)),
         };
-        let mut prepared = PreparedPage { omissions: Vec::new(), changed: Some((world.clone(), self.keep_drawing())) };
+        let mut prepared = PreparedPage {
+            omissions: Vec::new(),
+            was_moved: false,
+            changed: Some((world.clone(), self.keep_drawing())),
+        };
         let began = Instant::now();
-        if world.call("stage/stage.prepare", (key, medium == Medium::Paper)).await? {
+        prepared.was_moved = world.call("stage/stage.prepare", (key, medium == Medium::Paper)).await?;
+        if prepared.was_moved {
             let ended = Instant::now();
             let _ = timeout(LOADING_TIME, self.until(|state| (!is_loading(state, began, ended)).then_some(()))).await;
         }

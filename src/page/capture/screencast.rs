@@ -288,3 +288,21 @@ impl Picture {
         Some(Self { header, page_scale: metadata.page_scale_factor, jpeg })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_frame_of_the_old_shape_is_told_from_one_that_is_only_rounded() {
+        let fits = |width: u16, height: u16| {
+            let jpeg = [&b"\xff\xd8\xff\xc0\0\x11\x08"[..], &height.to_be_bytes(), &width.to_be_bytes()].concat();
+            let metadata =
+                page::ScreencastFrameMetadata { device_width: 640.0, device_height: 400.0, ..Default::default() };
+            let frame = page::ScreencastFrame { data: data_encoding::BASE64.encode(&jpeg), metadata, session_id: 1 };
+            Picture::of(&frame, "").unwrap().has_shape_of_view()
+        };
+        assert!(fits(320, 200) && fits(333, 208) && fits(1280, 800));
+        assert!(!fits(315, 200) && !fits(320, 180));
+    }
+}

@@ -119,6 +119,14 @@ impl Tab {
         };
         let mut image_type = if framing.is_shrunk { ImageType::Jpeg } else { wanted };
         let mut bytes = self.capture_image(&framing, image_type).await?;
+        // A starved browser now and then answers with a frame from before the element was unfolded, and gives no sign of
+        // it. So the picture has to come twice. If it does not, the page may be animated, and a third one stands.
+        if prepared.was_moved
+            && matches!(area, Area::Element(_))
+            && bytes != self.capture_image(&framing, image_type).await?
+        {
+            bytes = self.capture_image(&framing, image_type).await?;
+        }
         if bytes.len() > LARGEST_IMAGE && image_type == ImageType::Png {
             image_type = ImageType::Jpeg;
             bytes = self.capture_image(&framing, image_type).await?;

@@ -1,6 +1,7 @@
 // Checks that the page got input that names no element: a key for whatever has the focus, or a click at a point.
 
 import { focusedElement, isMatch } from '../dom.js';
+import { mediumOfDocument } from '../read/documents.js';
 import { isSecret } from '../read/values.js';
 import { BUTTON_EVENTS, receipt, stopWatching, watch } from './guard.js';
 import { FRAMES, elementAt } from './hit.js';
@@ -20,10 +21,14 @@ let tapEnd = null;
  */
 let shadowPassword = null;
 
+/** A PDF's viewer is a frame that fills the document, and that no script can see. */
+const showsPdf = () => mediumOfDocument() === 'pdf';
+
 /** Where text would go if it were inserted in this frame now. */
 function caretState() {
   const focused = focusedElement();
   if (!document.hasFocus()) return 'elsewhere';
+  if (showsPdf()) return 'frame';
   if (!focused) return 'none';
   if (isMatch(focused, FRAMES)) return 'frame';
   const isEditable = isMatch(focused, ':read-write') || hasEditContext(focused);
@@ -55,7 +60,7 @@ export function listenAt({ x, y }, isTap) {
   const { left, top } = viewport();
   const hit = elementAt({ x: x + left, y: y + top }, document.documentElement);
   // A click on a frame or a scroll bar raises no event here.
-  countsAsHeard = hit ? isMatch(hit, FRAMES) : x < innerWidth && y < innerHeight;
+  countsAsHeard = hit ? isMatch(hit, FRAMES) || showsPdf() : x < innerWidth && y < innerHeight;
   tapEnd = isTap && !countsAsHeard ? new TapEnd() : null;
   if (!hit && !countsAsHeard) return false;
   watch(BUTTON_EVENTS, event => tapEnd?.inspect(event));
