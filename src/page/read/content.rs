@@ -55,8 +55,13 @@ impl Tab {
         request: &TextRequest,
         deadline: Deadline,
     ) -> Result<Excerpt> {
-        if !self.read(|state| state.frames.iter().any(|frame| frame.is_pdf)) {
-            return self.masked_text(root, request, &[]).await;
+        let has_pdf = || self.read(|state| state.frames.iter().any(|frame| frame.is_pdf));
+        if !has_pdf() {
+            let excerpt = self.masked_text(root, request, &[]).await;
+            // In a tab that was just attached, the frames become known only now.
+            if !has_pdf() {
+                return excerpt;
+            }
         }
         let (world, key) = match root {
             Some(reference) => self.readable_element(reference).await.map(|it| (it.world, Some(it.key)))?,
