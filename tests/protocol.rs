@@ -36,8 +36,9 @@ fn the_whole_protocol_generates_and_compiles() {
     let package = Path::new(env!("CARGO_TARGET_TMPDIR")).join("whole-protocol");
     fs::create_dir_all(&package).unwrap();
     fs::write(package.join("Cargo.toml"), MANIFEST).unwrap();
-    fs::write(package.join("lib.rs"), format!("#![allow(warnings)]\nmod binding;\n{generated}")).unwrap();
+    fs::write(package.join("lib.rs"), format!("#![allow(warnings)]\nmod binding;\nmod slots;\n{generated}")).unwrap();
     fs::copy(project.join("src/cdp/binding.rs"), package.join("binding.rs")).unwrap();
+    fs::copy(project.join("src/cdp/slots.rs"), package.join("slots.rs")).unwrap();
     fs::copy(project.join("Cargo.lock"), package.join("Cargo.lock")).unwrap();
     let mut check = Command::new(env!("CARGO"));
     // The folder of the build that runs this test may be locked.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Ref;
 
-/// The element that a name meant. It is left out where the request gave a ref.
+/// The element that a name meant, or that a click at a point hit. It is left out where the request gave a ref.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Found {
     #[serde(rename = "ref", skip_serializing_if = "Option::is_none")]

@@ -1,7 +1,7 @@
 //! What the generated bindings are built from.
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 
 pub trait Command: Serialize {
     const METHOD: &'static str;
@@ -12,15 +12,16 @@ pub trait Command: Serialize {
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub struct Empty {}
 
-/// Chromium writes a number that is not finite, such as a cookie's `expires`, as `null`.
-pub fn null_as_default<'de, D: Deserializer<'de>>(deserializer: D) -> Result<f64, D::Error> {
-    Option::deserialize(deserializer).map(Option::unwrap_or_default)
-}
-
 macro_rules! text_id {
     ($name:ident) => {
         #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         pub struct $name(pub String);
+
+        impl slots::Slot for $name {
+            fn shape(&mut self) -> slots::Shape<'_> {
+                slots::Shape::Text(&mut self.0)
+            }
+        }
     };
 }
 
@@ -28,6 +29,12 @@ macro_rules! number_id {
     ($name:ident) => {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
         pub struct $name(pub i64);
+
+        impl slots::Slot for $name {
+            fn shape(&mut self) -> slots::Shape<'_> {
+                slots::Shape::Integer(&mut self.0)
+            }
+        }
     };
 }
 
@@ -54,6 +61,18 @@ macro_rules! open_enum {
                     $(Self::$variant => $text,)*
                     Self::Unlisted => "other",
                 }
+            }
+        }
+
+        impl slots::Word for $name {
+            fn set(&mut self, text: &str) {
+                *self = Self::named(text);
+            }
+        }
+
+        impl slots::Slot for $name {
+            fn shape(&mut self) -> slots::Shape<'_> {
+                slots::Shape::Word(self)
             }
         }
 

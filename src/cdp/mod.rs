@@ -10,13 +10,14 @@ mod listeners;
 mod relay_client;
 #[cfg(test)]
 pub mod scripted;
+mod slots;
 mod stream;
 mod transport;
 
 /// Generated from `codegen/used.txt`. A type has fields and variants that we never read.
 #[allow(unused, clippy::all)]
 pub mod protocol {
-    use super::binding;
+    use super::{binding, slots};
     include!(concat!(env!("OUT_DIR"), "/protocol.rs"));
 }
 

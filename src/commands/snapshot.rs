@@ -9,7 +9,9 @@ use super::action_text::Report;
 use super::{Command, Context, Next, Output, Reach, listing, path_line};
 use crate::api::request::require;
 use crate::api::values::choice::choice;
-use crate::api::{AriaNode, Done, Locator, RefStyle, Result, Snapshot, SnapshotFormat, SnapshotMode, SnapshotReply};
+use crate::api::{
+    AriaNode, Done, Locator, RefStyle, Result, ScreenshotReply, Snapshot, SnapshotFormat, SnapshotMode, SnapshotReply,
+};
 use crate::text::quote::{one_line, quoted};
 
 const DEEPEST_ARIA_INDENT: usize = 20;
@@ -106,11 +108,12 @@ impl Command for SnapshotCommand {
         };
         cx.with_patience_as_timeout().send_then(request, move |_, reply, json| {
             let media = reply.image_path.as_deref().map(path_line);
+            let scale = reply.scale.map(ScreenshotReply::scale_line_of_view);
             let output = match self.out.filter(|_| !reply.blocked_by_dialog) {
                 Some(path) => save(cx, reply, path)?,
                 None => shown(reply).or_json(json),
             };
-            Ok(Next::Print(Output { media, ..output }))
+            Ok(Next::Print(Output { media, ..output.warning(scale) }))
         })
     }
 }

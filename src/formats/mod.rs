@@ -3,4 +3,6 @@
 pub mod flow;
 pub mod framing;
 pub mod http1;
+pub mod jpeg;
+pub mod packed;
 pub mod socks;

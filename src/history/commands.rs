@@ -105,6 +105,7 @@ fn commands(record: &Record<'_>, elements: &[Element<'_>], typed: Typist<'_>) ->
                 vec![format!("await Promise.all([{save}, {}.click()]);", link.locator)],
             )
         }
+        Deed::SaveDocument(path) => (Line::new("download").option("as", path), Vec::new()),
         Deed::Text(read) => {
             let line = Line::new("text")
                 .option("ref", name)
@@ -118,8 +119,10 @@ fn commands(record: &Record<'_>, elements: &[Element<'_>], typed: Typist<'_>) ->
         Deed::Screenshot(shot) => {
             let line = Line::new("screenshot").option("ref", name).option("element", shot.selector.as_ref());
             let line = line.switch("full-page", shot.full_page).option("type", shot.image_type.as_ref().map(word_for));
-            let body =
-                format!("await {root}.screenshot({})", options([("fullPage", shot.full_page.then(|| "true".into()))]));
+            let line = line.option("clip", shot.clip);
+            let clip = shot.clip.map(|clip| serde_json::json!(clip.0).to_string());
+            let how = options([("fullPage", shot.full_page.then(|| "true".into())), ("clip", clip)]);
+            let body = format!("await {root}.screenshot({how})");
             (
                 line,
                 vec![format!("await test.info().attach('screenshot', {{ body: {body}, contentType: 'image/png' }});")],

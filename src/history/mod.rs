@@ -40,6 +40,7 @@ pub enum Deed<'a> {
     Upload(&'a Upload),
     /// With a target it clicks that, and else it only waits.
     Download(Option<&'a str>),
+    SaveDocument(Option<&'a str>),
     Text(&'a ReadText),
     Get,
     Screenshot(&'a Screenshot),

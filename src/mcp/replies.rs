@@ -52,10 +52,11 @@ pub async fn result_of(
             reply.note.inspect(|note| result.say(note));
         }
         Operation::Screenshot => {
-            let ScreenshotReply { path, expires, scale, note, .. } = decode::<OnPage<_>>(json)?.rest;
+            let reply = decode::<OnPage<ScreenshotReply>>(json)?.rest;
+            let (scale, ScreenshotReply { path, expires, note, .. }) = (reply.scale_line(), reply);
             result.show(&path);
             result.say(&format!("the file is deleted {expires}"));
-            scale.inspect(|scale| result.say(&format!("divide image pixels by {scale:?} for x and y")));
+            result.say(&scale);
             note.inspect(|note| result.say(note));
             result.details.path = Some(path);
         }
@@ -204,6 +205,7 @@ fn tell_snapshot(kind: &str, reply: SnapshotReply, result: &mut ToolResult) {
     } else {
         result.quote(kind, NOTICE, &format!("{}\n{}", wording::place(&reply.url), wording::snapshot(&reply)));
         reply.image_path.inspect(|path| result.show(path));
+        reply.scale.inspect(|scale| result.say(&ScreenshotReply::scale_line_of_view(*scale)));
     }
 }
 

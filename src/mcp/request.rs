@@ -7,7 +7,7 @@ use super::catalog::CATALOG;
 use super::fence::CONTENT_BUDGET;
 use crate::api::fields::{self, Fields};
 use crate::api::request::require;
-use crate::api::{Call, Failure, Observe, Operation, Result, Scope};
+use crate::api::{Call, Download, Failure, Observe, Operation, Result, Scope};
 
 /// Each argument of `emulate`, its route, and its name there. They are applied in this order.
 const EMULATIONS: [(&str, Operation, &str); 4] = [
@@ -149,6 +149,9 @@ fn add_defaults(action: &str, arguments: &mut Fields, efficient_snapshots: bool)
     };
     if let Some((name, value)) = default.filter(|(name, _)| arguments.get(*name).is_none_or(fields::is_unused)) {
         arguments.insert(name.into(), value);
+    }
+    if action == "download" && text(arguments, "ref").is_none() {
+        arguments.extend([("currentDocument".into(), true.into()), ("expectedUrl".into(), Download::ANY_URL.into())]);
     }
     if matches!(action, "find" | "snapshot" | "text") && text(arguments, "format").as_deref() != Some("aria") {
         keep_within_budget(arguments)?;

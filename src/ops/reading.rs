@@ -19,7 +19,7 @@ impl Handler for ReadText {
         let (tab, deadline) = (cx.tab().await?, cx.deadline());
         let reference = cx.locate_optional(&tab, self.element.as_ref(), deadline).await?;
         let Excerpt { text, next_offset, note } =
-            tab.run(deadline, "the page's text", tab.text(reference.as_ref(), &request)).await?;
+            tab.run(deadline, "the page's text", tab.text(reference.as_ref(), &request, deadline)).await?;
         let found = cx.record(&tab, Deed::Text(&self));
         on_page(&tab, ReadTextReply { text, next_offset, note, truncated: next_offset.is_some(), found }).await
     }

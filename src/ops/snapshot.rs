@@ -76,10 +76,10 @@ fn reply_of(text: snapshot::Snapshot) -> SnapshotReply {
 
 async fn with_labelled_picture(tab: &Arc<Tab>, text: snapshot::Snapshot) -> Result<SnapshotReply> {
     let picture = tab.screenshot(&Area::View, ImageType::Png, Some(text.refs.clone()));
-    let Picture { bytes, image_type, labels, .. } =
+    let Picture { bytes, image_type, scale, labels, .. } =
         tab.run(timeouts::WAITING.start(None), "the screenshot", picture).await?;
     let image_path = Some(super::pictures::save(tab, image_type.extension(), &bytes).await?);
-    Ok(SnapshotReply { image_path, image_type: Some(image_type), labels, ..reply_of(text) })
+    Ok(SnapshotReply { image_path, image_type: Some(image_type), scale: Some(scale), labels, ..reply_of(text) })
 }
 
 /// The refs of an uncut role snapshot of the page or of one element. Call it inside `Tab::run`.

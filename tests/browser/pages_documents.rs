@@ -72,7 +72,7 @@ fn a_pdf_does_not_pass_for_an_empty_page() {
     tab.post("/navigate", json!({ "url": bill }));
     for options in [json!({}), json!({ "interactive": true }), json!({ "mode": "efficient" })] {
         let text = tab.snapshot_with(options);
-        assert!(text.starts_with("- pdf \"bill.pdf\"") && text.contains("screenshot"), "{text}");
+        assert!(text.starts_with("- pdf \"bill.pdf\"") && text.contains("`text`"), "{text}");
     }
 }
 

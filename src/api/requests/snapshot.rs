@@ -118,6 +118,9 @@ pub struct SnapshotReply {
     pub image_path: Option<PathBuf>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub image_type: Option<ImageType>,
+    /// Pixels of the image for each CSS pixel.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub scale: Option<f64>,
     #[serde(flatten)]
     pub labels: Option<Labels>,
     /// A dialog holds the page, so nothing was read.

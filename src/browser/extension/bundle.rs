@@ -4,16 +4,17 @@ use std::fs;
 use std::path::PathBuf;
 
 use crate::api::Result;
+use crate::formats::packed::{Packed, packed_file};
 use crate::host::folders::{make_private, write_atomically};
 use crate::host::home::Home;
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 macro_rules! embedded {
-    ($($name:literal)+) => { &[$(($name, include_str!(concat!("web/", $name)))),+] };
+    ($($name:literal)+) => { &[$(($name, packed_file!("src/browser/extension/web", $name))),+] };
 }
 
-const FILES: &[(&str, &str)] = embedded!(
+const FILES: &[(&str, Packed)] = embedded!(
     "commands.js" "consent.js" "cover.js" "debuggees.js" "group.js" "link.js" "manifest.json" "pairing.js" "popup.html"
     "popup.js" "rules.js" "settings.html" "settings.js" "style.css" "ui.js" "worker.js"
 );
@@ -31,9 +32,9 @@ pub fn is_unpacked(home: &Home) -> bool {
 pub fn unpack(home: &Home) -> Result<PathBuf> {
     let folder = folder(home);
     make_private(&folder)?;
-    for (name, text) in FILES {
+    for (name, file) in FILES {
         let (path, text) =
-            (folder.join(name), text.replace(r#""version": "0""#, &format!(r#""version": "{VERSION}""#)));
+            (folder.join(name), file.text().replace(r#""version": "0""#, &format!(r#""version": "{VERSION}""#)));
         if fs::read_to_string(&path).ok().as_ref() != Some(&text) {
             write_atomically(&path, text.as_bytes())?;
         }

@@ -163,6 +163,9 @@ fn of_action(
         Some(evaluate @ Action::Evaluate(_)) if printed.failure.is_none() => Some(evaluate.kind().success_line(&reply)),
         _ => None,
     };
+    if let Some(Action::ClickCoords(_)) = action {
+        notes.extend(effects.found.line().map(|element| format!("hit {element}")));
+    }
     notes.extend(changes.iter().filter(|_| !planned.observes).flat_map(Change::news));
     notes.dedup();
     // Leaving a page goes on once its question is answered.

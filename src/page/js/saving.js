@@ -11,10 +11,18 @@ function save(href, name) {
   Object.assign(link, { href, download: name }).click();
 }
 
-/** @param {string} expectedUrl */
-export function saveDocument(expectedUrl) {
-  if (location.href !== expectedUrl) throw new Refusal('the tab is not at expectedUrl', advice('check where it is'));
-  save(expectedUrl, '');
+/** @param {string | null} expectedUrl Null for whatever the tab shows. */
+export async function saveDocument(expectedUrl) {
+  if (expectedUrl !== null) {
+    if (location.href !== expectedUrl) throw new Refusal('the tab is not at expectedUrl', advice('check where it is'));
+  } else if (!/^(https?|blob|data|file):$/.test(location.protocol)) {
+    throw new Refusal('the tab shows no document that can be saved', advice('name a link or a button'));
+  } else if (showsFile() && /^(https?|blob):/.test(location.protocol)) {
+    // A server's policy for the file may forbid the fetch, but not the link.
+    const response = await fetchAgain();
+    if (response || location.protocol === 'blob:') return saveResponse(response);
+  }
+  return save(location.href, '');
 }
 
 /** @param {NavigateEvent} event */
@@ -41,7 +49,13 @@ export function showsFile() {
 
 /** Fetches the file first. Unlike a download link, this notices when a one-time URL now leads to an HTML page. */
 export async function saveShownFile() {
-  const response = await fetch(location.href, { cache: 'force-cache' }).catch(() => undefined);
+  await saveResponse(await fetchAgain());
+}
+
+const fetchAgain = () => fetch(location.href, { cache: 'force-cache' }).catch(() => undefined);
+
+/** @param {Response | undefined} response */
+async function saveResponse(response) {
   if (!response?.ok || response.headers.get('content-type')?.includes('html')) {
     throw new Refusal('the browser showed the file instead of saving it, and its address no longer gives it');
   }

@@ -38,6 +38,7 @@ pub struct Frame {
     /// The registrable domain, such as `example.co.uk`. Empty for an IP address or a local name.
     pub site: String,
     pub shows_error_page: bool,
+    pub is_pdf: bool,
     /// Changes with each new document, and never repeats in a tab.
     pub document: u64,
     pub loader: LoaderId,
@@ -83,6 +84,7 @@ impl Frame {
             url: String::new(),
             site: String::new(),
             shows_error_page: false,
+            is_pdf: false,
             document: serial,
             loader: LoaderId::default(),
             load_state: LoadState::Committed,
@@ -95,6 +97,7 @@ impl Frame {
 
     fn describe(&mut self, frame: &page::Frame) {
         self.shows_error_page = frame.unreachable_url.is_some();
+        self.is_pdf = frame.mime_type.ends_with("/pdf");
         self.loader = frame.loader_id.clone();
         self.site = frame.domain_and_registry.clone();
         self.url = match (&frame.unreachable_url, frame.url.as_str()) {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::session;
 use crate::api::{Failure, FailureKind, Result};
 use crate::formats::http1::{Framing, Headers, RequestHead, Response};
+use crate::formats::packed::{Packed, packed_file};
 use crate::server::daemon::Daemon;
 use crate::server::http::exchange::Answer;
 use crate::server::http::{auth, websocket};
@@ -18,11 +19,11 @@ const ENTRANCE: &str = include_str!("assets/entrance.html");
 
 macro_rules! assets {
     ($($name:literal),+ $(,)?) => {
-        &[$((concat!("/", $name), include_str!(concat!("assets/", $name)))),+]
+        &[$((concat!("/", $name), packed_file!("src/server/live_view/assets", $name))),+]
     };
 }
 
-const ASSETS: &[(&str, &str)] = assets![
+const ASSETS: &[(&str, Packed)] = assets![
     "address.js",
     "connection.js",
     "dom.js",
@@ -80,7 +81,7 @@ pub fn answer(daemon: &Arc<Daemon>, head: &RequestHead) -> Result<Answer> {
             Response::new(
                 200,
                 content_type(path),
-                asset.ok_or_else(|| Failure::not_found("the view has no such file"))?.1,
+                asset.ok_or_else(|| Failure::not_found("the view has no such file"))?.1.text(),
             )
         }
     };
