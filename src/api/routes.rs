@@ -41,6 +41,9 @@ macro_rules! with_routes {
                 ReadText: Get "/text" => Spec::new(Reading, &[Port, Node, Mcp("text")])
                     .timeout(READING).logs(&["ref", "selector"]),
                 GetElement: Get "/get" => Spec::new(Reading, &[Port, Node, Mcp("get")]).timeout(READING).logs(&["ref"]),
+                ReadTable: Get "/table" => Spec::new(Reading, &[Port, Node, Mcp("table")]).timeout(WAITING).logs(&["ref"]),
+                CollectTable: Post "/table" => Spec::new(Acting, &[Port, Node, Mcp("table")])
+                    .timeout(COLLECTING).logs(&["ref", "next"]),
                 Screenshot: Post "/screenshot" => Spec::new(Reading, &[Port, Node, Mcp("screenshot")])
                     .timeout(WAITING).logs(&["ref", "element"]).shows_failures(),
                 Highlight: Post "/highlight" => Spec::new(Acting, &[Port, Node]).timeout(INPUT).logs(&["ref"]),

@@ -103,6 +103,8 @@ pub mod timeouts {
     pub const PRINTING: TimeoutRange = TimeoutRange::new(40_000, 500..=120_000);
     /// For moving a file, and for an answer or files that wait for a page to ask.
     pub const LONG: TimeoutRange = TimeoutRange::new(120_000, 500..=120_000);
+    /// For scrolling through a long table, or turning all its pages.
+    pub const COLLECTING: TimeoutRange = TimeoutRange::new(120_000, 500..=600_000);
     /// For an operation whose steps have limits of their own.
     pub const WHOLE_CALL: TimeoutRange = TimeoutRange::new(120_000, 1000..=120_000);
 }

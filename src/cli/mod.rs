@@ -18,7 +18,7 @@ use crate::api::{self, Failure, Result};
 use crate::commands::arguments::Arranged;
 use crate::commands::{
     Command, Output, actions, cookies, files, flow, lifecycle, navigation, pictures, profiles, recordings, relay,
-    sessions, settings, snapshot, storage, tabs,
+    sessions, settings, snapshot, storage, tables, tabs,
 };
 use crate::wire::control::VERSION;
 
@@ -61,6 +61,7 @@ macro_rules! define_top_level {
         subcommands! { TopLevel:
             flow.RunCommand, api.GetHistory,
             api.OpenTab, api.Look, snapshot.SnapshotCommand, snapshot.FindCommand, api.ReadText, api.GetElement,
+            tables.TableCommand,
             $($(actions.$action,)?)+
             api.Navigate, api.Back, api.Forward, api.Reload, navigation.DialogCommand,
             api.ListTabs, tabs.TabCommand, api.FocusTab,

@@ -25,6 +25,7 @@ pub mod sessions;
 pub mod settings;
 pub mod snapshot;
 pub mod storage;
+pub mod tables;
 pub mod tabs;
 
 pub use output::{Output, listing, path_line};

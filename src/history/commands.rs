@@ -115,6 +115,11 @@ fn commands(record: &Record<'_>, elements: &[Element<'_>], typed: Typist<'_>) ->
             (line.option("max-chars", read.max_chars).option("offset", read.offset), vec![statement])
         }
         Deed::Get => (Line::new("get").with(name?), vec![format!("await expect({root}).toBeAttached();")]),
+        Deed::Table(table) => {
+            let line = name.iter().filter(|_| table.element.is_some()).fold(Line::new("table"), Line::with);
+            let next = elements.last().filter(|_| table.next.is_some()).map(|it| &it.name);
+            (line.switch("all", table.all).option("next", next).option("max-rows", table.max_rows), Vec::new())
+        }
         Deed::Screenshot(shot) => {
             let line = Line::new("screenshot").option("ref", name).option("element", shot.selector.as_ref());
             let line = line.switch("full-page", shot.full_page).option("type", shot.image_type.as_ref().map(word_for));

@@ -12,7 +12,7 @@ use std::hash::{BuildHasher, RandomState};
 use tokio::time::Instant;
 
 use crate::api::actions::Action;
-use crate::api::{AnswerDialog, ReadText, Screenshot, Upload};
+use crate::api::{AnswerDialog, CollectTable, ReadText, Screenshot, Upload};
 use crate::mask::{self, Place};
 pub use target::Target;
 
@@ -42,6 +42,8 @@ pub enum Deed<'a> {
     Download(Option<&'a str>),
     Text(&'a ReadText),
     Get,
+    /// Without `all` or `next` it only reads.
+    Table(&'a CollectTable),
     Screenshot(&'a Screenshot),
     Pdf,
     /// `set SETTING VALUE`.
@@ -137,6 +139,7 @@ impl History {
             Deed::Act(Action::Wait(_)) => Sort::Aside,
             Deed::Act(_) if is_key => Sort::SecretKey,
             Deed::Act(_) | Deed::Back | Deed::Forward | Deed::Reload { .. } | Deed::Upload(_) => Sort::Input,
+            Deed::Table(table) if table.all || table.next.is_some() => Sort::Input,
             _ => Sort::Aside,
         };
         if is_key && self.steps.back().is_some_and(|last| last.sort == Sort::SecretKey) {

@@ -25,6 +25,10 @@ pub struct Target {
 }
 
 impl Target {
+    pub fn name(&self) -> Option<&Name> {
+        self.name.as_ref()
+    }
+
     pub fn of(finder: &Finder<'_>, index: usize, name: Option<Name>) -> Self {
         let node = &finder.nodes[index];
         let has_own_options = finder.nodes[finder.subtree(index)].iter().any(|below| below.details().folded);

@@ -57,7 +57,7 @@ fn merge_request(arguments: &mut Fields, request: Fields) -> Result<()> {
     Ok(())
 }
 
-fn is_off(value: &Value) -> bool {
+pub fn is_off(value: &Value) -> bool {
     fields::is_unused(value) || value.as_f64() == Some(0.0)
 }
 

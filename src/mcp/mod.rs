@@ -10,6 +10,7 @@ mod request;
 mod result;
 mod schema;
 mod server;
+mod tables;
 mod tool;
 mod wording;
 

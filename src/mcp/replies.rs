@@ -7,7 +7,7 @@ use serde_json::json;
 use super::fence::{CONTENT_BUDGET, NOTICE};
 use super::request::ToolRequest;
 use super::result::{BrowserTab, ToolResult};
-use super::{advice, wording};
+use super::{advice, tables, wording};
 use crate::api::reply::{Common, decode};
 use crate::api::{
     ActReply, Annotation, AnswerDialogReply, Change, ConsoleReply, Done, Effects, ErrorsReply, GetHistoryReply,
@@ -50,6 +50,10 @@ pub async fn result_of(
             result.details.truncated = Some(reply.truncated);
             result.quote(kind, NOTICE, &wording::text(&reply));
             reply.note.inspect(|note| result.say(note));
+        }
+        Operation::ReadTable | Operation::CollectTable => {
+            let has_turned_pages = request.calls.iter().any(|call| call.body.contains_key("next"));
+            tables::tell(&decode::<OnPage<_>>(json)?.rest, request.offset, has_turned_pages, &mut result)
         }
         Operation::Screenshot => {
             let ScreenshotReply { path, expires, scale, note, .. } = decode::<OnPage<_>>(json)?.rest;

@@ -7,7 +7,7 @@ use super::catalog::CATALOG;
 use super::fence::CONTENT_BUDGET;
 use crate::api::fields::{self, Fields};
 use crate::api::request::require;
-use crate::api::{Call, Failure, Observe, Operation, Result, Scope};
+use crate::api::{Call, Failure, Observe, Operation, Result, Route, Scope};
 
 /// Each argument of `emulate`, its route, and its name there. They are applied in this order.
 const EMULATIONS: [(&str, Operation, &str); 4] = [
@@ -30,6 +30,8 @@ pub struct ToolRequest {
     pub query: Option<String>,
     /// The most entries of a log.
     pub limit: Option<usize>,
+    /// How many rows of a table to skip.
+    pub offset: usize,
     /// The arguments of `emulate` that were given.
     pub emulated: Vec<&'static str>,
 }
@@ -40,6 +42,7 @@ struct Extras {
     observe: Option<bool>,
     query: Option<String>,
     limit: Option<u64>,
+    offset: Option<u64>,
 }
 
 impl ToolRequest {
@@ -53,7 +56,8 @@ impl ToolRequest {
             fields::merge(&mut arguments, "kind", named.as_str().into())
                 .map_err(|_| Failure::invalid("action and kind differ").advice("leave kind out"))?;
         }
-        let (route, operation) = (entry.route, entry.route.operation);
+        let route = if named == "table" { table_route(&mut arguments) } else { entry.route };
+        let operation = route.operation;
         let action = if operation == Operation::Act { text(&arguments, "kind").unwrap_or_default() } else { named };
         fields::check_shared(&mut arguments)?;
         check(&action, &arguments)?;
@@ -62,11 +66,12 @@ impl ToolRequest {
         let extra_names: &[&str] = match operation {
             Operation::Console | Operation::Errors | Operation::Requests => &["limit"],
             Operation::RunFlow => &["observe"],
+            Operation::ReadTable | Operation::CollectTable => &["offset"],
             _ if can_observe => &["observe", "query"],
             _ => &[],
         };
         let extras = extra_names.iter().filter_map(|name| arguments.shift_remove_entry(*name));
-        let Extras { observe, query, limit } = fields::parse(extras.collect())?;
+        let Extras { observe, query, limit, offset } = fields::parse(extras.collect())?;
         let observes = can_observe && observe.unwrap_or(true);
         add_defaults(&action, &mut arguments, efficient_snapshots)?;
         route.normalize(&mut arguments)?;
@@ -80,7 +85,8 @@ impl ToolRequest {
         };
         calls.iter().try_for_each(check_kinds)?;
         let limit = limit.filter(|most| *most > 0).map(|most| most as usize);
-        Ok(Self { action, operation, calls, scope, observes, query, limit, emulated })
+        let offset = offset.unwrap_or(0) as usize;
+        Ok(Self { action, operation, calls, scope, observes, query, limit, offset, emulated })
     }
 
     /// Whether the result tells what it led to on the page.
@@ -108,6 +114,13 @@ impl ToolRequest {
     pub fn holds_its_turn(&self) -> bool {
         !matches!(&*self.action, "wait" | "waitfordownload")
     }
+}
+
+/// Only scrolling and paging count as acting.
+fn table_route(arguments: &mut Fields) -> &'static Route {
+    arguments.retain(|name, value| !matches!(name.as_str(), "all" | "next" | "maxRows") || !arguments::is_off(value));
+    let acts = arguments.contains_key("all") || arguments.contains_key("next");
+    if acts { Operation::CollectTable.route() } else { Operation::ReadTable.route() }
 }
 
 fn has_effects(operation: Operation) -> bool {

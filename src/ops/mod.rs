@@ -33,6 +33,7 @@ mod sessions;
 mod site_secrets;
 mod snapshot;
 mod storage;
+mod tables;
 mod tabs;
 mod targets;
 

@@ -7,6 +7,7 @@ pub mod network;
 pub mod read;
 pub mod script;
 pub mod tab;
+pub mod table;
 
 pub use input::armed::Aim;
 pub use logs::problems::Problem;

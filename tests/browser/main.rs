@@ -49,6 +49,7 @@ mod sessions;
 mod site_secrets;
 mod snapshots;
 mod state;
+mod tables;
 mod tabs;
 mod undone;
 mod user_files;

@@ -75,7 +75,7 @@ const url = site.page(`
   <title>Form</title><h1>Form</h1><input aria-label=Name><input type=checkbox aria-label=Gift><input type=file aria-label=Picture>
   <select aria-label=Size><option>S<option>M</select><button onclick="confirm('Sure?')">Ask</button>
   <button onclick="this.after('More'); console.log('said'); fetch('/none'); null.x">Add</button>
-  <a href="${file}">File</a><a href="${guarded}">Away</a><div style="height: 3000px"></div>`);
+  <a href="${file}">File</a><a href="${guarded}">Away</a><table><tr><th>Tree<tr><td>Oak<tr><td>Ash</table><div style="height: 3000px"></div>`);
 
 async function openForm() {
   const { tabId } = await call('openTab', { url, waitUntil: 'load', label: 'form' });
@@ -149,7 +149,10 @@ test('reading, pictures, logs and files match it', async () => {
   await call('snapshot', { labels: true, interactive: true });
   assert.ok((await call('snapshot', { limit: 2 })).leftOut);
   for (const fields of [{ format: 'aria' }, { query: 'Add' }, { diff: true }]) await call('snapshot', fields);
+  await call('look', { maxChars: 100 });
   await call('readText', { maxChars: 3 });
+  assert.ok((await call('readTable', { ref: '"Oak"', maxRows: 1 })).note);
+  assert.ok((await call('collectTable', { all: true })).complete);
   await call('getElement', { ref: ref('Name') });
   await call('screenshot', { labels: true, type: 'jpeg' });
   await call('pdf');

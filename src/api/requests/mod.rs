@@ -25,6 +25,7 @@ mod sessions;
 mod site_secrets;
 mod snapshot;
 mod storage;
+mod tables;
 mod tabs;
 
 pub use act::*;
@@ -52,4 +53,5 @@ pub use sessions::*;
 pub use site_secrets::*;
 pub use snapshot::*;
 pub use storage::*;
+pub use tables::*;
 pub use tabs::*;

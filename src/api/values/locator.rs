@@ -42,7 +42,7 @@ impl Locator {
 
     /// Whether a field of this name takes a locator, in a request or anywhere inside one.
     pub(crate) fn is_field(name: &str) -> bool {
-        matches!(name, "ref" | "startRef" | "endRef" | "inputRef")
+        matches!(name, "ref" | "startRef" | "endRef" | "inputRef" | "next")
     }
 
     /// Gives bare words their quotes, at any depth. What is no locator is left for the request's reader to refuse.

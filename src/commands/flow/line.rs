@@ -16,6 +16,7 @@ use crate::commands::navigation::DialogCommand;
 use crate::commands::pictures::ScreenshotCommand;
 use crate::commands::settings::SetCommand;
 use crate::commands::snapshot::{FindCommand, SnapshotCommand};
+use crate::commands::tables::TableCommand;
 use crate::commands::{Command, subcommands};
 use crate::formats::flow::{Statement, filled, unfilled, variables};
 use crate::formats::framing::jsonc;
@@ -29,7 +30,7 @@ macro_rules! define_flow_commands {
         subcommands! { FlowCommand:
             OpenTab, Navigate, Back, Forward, Reload, $($($action,)?)+ DialogCommand, Upload, DownloadCommand,
             WaitForDownload, Look, SnapshotCommand, FindCommand, ReadText, GetElement, ScreenshotCommand, Pdf, ListTabs,
-            FocusTab, Console, Errors, Requests, ListAnnotations, SetCommand,
+            FocusTab, Console, Errors, Requests, ListAnnotations, SetCommand, TableCommand,
         }
     };
 }

@@ -1,0 +1,65 @@
+// Reads what stands around a table: whether a pager says that there is more, and which page it is on.
+
+import { isDisabled, selfAndAncestors } from '../act/elements.js';
+import { attributeOf, deepQuery, isMatch, isVisible, isWithin, textContentOf } from '../dom.js';
+import { flowText } from '../read/flow.js';
+import { nameOf } from '../read/names.js';
+import { styleOf } from '../read/styles.js';
+import { TABLES } from './grids.js';
+
+/**
+ * @typedef {object} Pager
+ * @property {string} mark The numbers that it shows. They tell two pages with equal rows apart.
+ * @property {boolean} hasEarlier Its numbers say so.
+ * @property {boolean} hasLater Its numbers say so.
+ * @property {string} next The name of a control that seems to bring more rows, if there is one.
+ */
+
+const CONTROLS = 'a, button, input[type=button], input[type=submit], [role=button], [role=link]';
+const MORE = /^\W*(?:(?:go to )?(?:the )?next(?: page| \d+)?|older(?: \w+)?|(?:load|show|view|see) (?:\d+ )?more\b.{0,20}|more results)\W*$|^[›»>→]$/i;
+const CURRENT = '[aria-current]:not([aria-current=false]), .active, .current, .selected';
+const PAGE_OF = /\bpage:? (\d+) ?(?:of|\/) ?(\d+)/i;
+const ROWS_OF = /(\d[\d,]*) ?(?:-|–|to) ?(\d[\d,]*) of (\d[\d,]*)/i;
+const CLOCKS = /\d+:\d\d(?::\d\d)?/g;
+const OFF_CLASS = /(?:^|[\s_-])disabled(?:$|\s)/i;
+const MOST_LEVELS = 6;
+const MOST_TEXT = 20_000;
+
+/** @type {(control: Element) => boolean} Many pagers disable a link only by a class, on it or on its list item. */
+export function isOff(control) {
+  const isMarked = selfAndAncestors(control).slice(0, 3).some((each) => OFF_CLASS.test(attributeOf(each, 'class') ?? ''));
+  return isMarked || isDisabled(control) || !isVisible(control) || styleOf(control).pointerEvents === 'none';
+}
+
+/** @type {(source: import('./shapes.js').Source) => Element} The most that is around it and has no other table. */
+export function surroundingsOf({ root, head }) {
+  const line = selfAndAncestors(root).slice(0, MOST_LEVELS);
+  const isOther = (/** @type {Element} */ table) => ![root, head].some((own) => own && (isWithin(table, own) || isWithin(own, table))) && isVisible(table);
+  const shared = line.findIndex((around, at) => at > 0 && (isMatch(around, 'html') || deepQuery(around, TABLES).some(isOther)));
+  return line[(shared < 0 ? line.length : shared) - 1];
+}
+
+/** @type {(source: import('./shapes.js').Source, lines: import('./shapes.js').Line[]) => Pager} */
+export function pagerOf(source, lines) {
+  const scope = surroundingsOf(source);
+  const rows = new Set(lines.flatMap(({ elements, isFooter }) => (isFooter ? [] : elements)));
+  const outside = (/** @type {string} */ selector) =>
+    deepQuery(scope, selector).filter((element) => !selfAndAncestors(element).some((around) => rows.has(around)) && isVisible(element));
+  const text = flowText(scope, { leavesOut: (element) => rows.has(element), most: MOST_TEXT }).replace(/\s+/g, ' ');
+  const current = outside(CURRENT).map((element) => textContentOf(element).trim()).find((words) => /^\d+$/.test(words));
+  const numbers = (/** @type {RegExp} */ pattern) => pattern.exec(text)?.slice(1).map((digits) => Number(digits.replaceAll(',', ''))) ?? [];
+  const [[page, pages], [from, to, total]] = [numbers(PAGE_OF), numbers(ROWS_OF)];
+  const controls = outside(CONTROLS).filter((control) => textContentOf(control).length < 80).map((control) => ({ control, name: nameOf(control) }));
+  const isLive = (/** @type {Element} */ control) => !isOff(control) && !isMatch(control, 'a:not([href], [role], [tabindex], [onclick])');
+  const next = controls.find(({ control, name }) => (MORE.test(name) || isMatch(control, '[rel~=next]')) && isLive(control));
+  const following = controls.find(({ control, name }) => current && name === String(Number(current) + 1) && isLive(control));
+  // A range that does not count these rows is about something else.
+  const isOwnRange = to - from + 1 >= rows.size / Math.max(1, lines[0]?.elements.length ?? 1);
+  const typed = outside('input:not([type=password])').map((field) => /** @type {HTMLInputElement} */ (field).value).filter((value) => /^\d{1,5}$/.test(value));
+  return {
+    mark: [current, typed, text.replace(CLOCKS, '').match(/\d+/g)].join(' '),
+    hasEarlier: page > 1 || (isOwnRange && from > 1) || Number(current) > 1,
+    hasLater: page < pages || (isOwnRange && to < total),
+    next: (next ?? following)?.name ?? '',
+  };
+}

@@ -1,0 +1,229 @@
+// What the daemon calls to choose a table, to read it, and to follow it from page to page.
+
+import { selfAndAncestors } from '../act/elements.js';
+import { pageScroller } from '../act/panes.js';
+import { boxOf, firstMatch, isConnected, isMatch, isVisible, isWithin, previousElementOf, tagOf, textContentOf } from '../dom.js';
+import { givenName } from '../read/names.js';
+import { roleOf } from '../read/roles.js';
+import { isSeen } from '../read/sight.js';
+import { canHost, chooseSuspects } from '../read/unseen.js';
+import { adopt, assignKeys, keyOf, resolve } from '../refs.js';
+import { Refusal } from '../refusal.js';
+import { headerText } from './cells.js';
+import { hasUndrawnRows, paneFor, paneOfUndrawnColumns } from './extent.js';
+import { isOff, pagerOf, surroundingsOf } from './pagers.js';
+import { Sheet, joinPages, textOf } from './sheet.js';
+import { HEADINGS, draw, recipeOf, sourceAgain, sourcesFor } from './sources.js';
+import { Sweep } from './sweep.js';
+import { isPlaceholder, saysLoading, showsLoading } from './waiting.js';
+
+/** @typedef {import('./shapes.js').Source} Source */
+/** @typedef {import('./sources.js').Recipe} Recipe */
+/** @typedef {import('./sheet.js').Limits} Limits */
+
+/**
+ * The table that is being collected. The tab's lock lets only one be.
+ * @typedef {object} Job
+ * @property {Recipe} recipe
+ * @property {Source | null} source
+ * @property {Sweep} [sweep]
+ * @property {Sheet} [sheet]
+ * @property {{ control: Element | null, rows: Element[], contents: (Node | null)[] }} [pressed] How things stood before the last press.
+ */
+
+/** @type {Job | null} */
+let job = null;
+/** @type {WeakMap<Element, Source>} What the last survey found, by root. */
+const surveyed = new WeakMap();
+const MOST_LISTED = 20;
+const SMALLEST_TABLE = 30;
+
+/** Shows that the document is not frozen. */
+export function answer() {}
+
+/** Picks the elements that may have a closed shadow root, for the daemon to open. */
+export function findPossibleShadowHosts() {
+  const childless = [...document.querySelectorAll(':defined:not(:has(*), span, td, th, a, svg *)')];
+  const custom = [...document.querySelectorAll(':defined:not(div, span, a, tr, td, svg *)')].filter((element) => tagOf(element).includes('-'));
+  const empty = childless.filter((element) => canHost(tagOf(element)) && !textContentOf(element).trim() && boxOf(element).height > SMALLEST_TABLE);
+  return chooseSuspects({ likely: [...custom, ...empty], possible: [] });
+}
+
+/** @param {number | null} key The target. */
+export function survey(key) {
+  const sources = sourcesFor(key === null ? null : resolve(key));
+  return sources.map((source) => {
+    surveyed.set(source.root, source);
+    return { key: adopt(source.root), rank: source.rank };
+  });
+}
+
+/** @type {(owner: number, key: number | null) => boolean} Whether a frame can be seen, and is in the target. */
+export function showsFrame(owner, key) {
+  const frame = resolve(owner);
+  return isVisible(frame) && boxOf(frame).height > 2 && isSeen(frame) && (key === null || isWithin(frame, resolve(key)));
+}
+
+/** @type {(key: number) => Source} */
+function surveyedAt(key) {
+  const source = surveyed.get(resolve(key));
+  if (!source) throw new Refusal('the table is no longer in the page');
+  return source;
+}
+
+/** @param {number} key Gives the table a ref, and says enough of it to choose by. */
+export function introduce(key) {
+  const source = surveyedAt(key);
+  const { root, head, likeness } = source;
+  const shown = { element: root, role: roleOf(root), isControl: false, key: 0 };
+  assignKeys([shown], 'comparison');
+  const { names, lines } = draw(source);
+  const above = selfAndAncestors(head ?? root).slice(0, 3).map(previousElementOf).find(Boolean);
+  const caption = firstMatch(root, ':scope > caption') ?? (above && isMatch(above, HEADINGS) ? above : null);
+  const words = names.some(Boolean) ? names : (lines[0]?.read().cells ?? []);
+  return {
+    number: keyOf(root),
+    kind: likeness ? 'list' : 'table',
+    title: caption ? headerText(caption) : givenName(root),
+    words: words.filter(Boolean).slice(0, MOST_LISTED).join(' | '),
+    rows: lines.length,
+  };
+}
+
+/** @type {(source: Source, limits: Limits) => { sheet: Sheet, isVirtual: boolean, isLoading: boolean }} Without scrolling. */
+function readAsDrawn(source, limits) {
+  const drawing = draw(source);
+  const sheet = new Sheet(source, limits);
+  sheet.describe(source, drawing);
+  let isLoading = saysLoading(drawing.notice) || isMatch(source.root, '[aria-busy=true]');
+  for (const line of drawing.lines) {
+    if (sheet.isCut) break;
+    if (isPlaceholder(line, line.read())) isLoading = true;
+    else if (line.isFooter) sheet.footers.push(line.read());
+    else sheet.add(line.read());
+  }
+  isLoading ||= showsLoading(drawing.lines.length ? source.root : surroundingsOf(source), drawing.lines);
+  const body = drawing.lines.filter(({ isFooter }) => !isFooter);
+  const isVirtual = hasUndrawnRows(body, paneFor(source, body, 'y') ?? pageScroller()) || paneOfUndrawnColumns(source, drawing) !== undefined;
+  return { sheet, isVirtual, isLoading };
+}
+
+/** @type {(text: string) => number} */
+function hashOf(text) {
+  let [low, high] = [0, 0];
+  for (let at = 0; at < text.length; at++) {
+    low = Math.imul(low ^ text.charCodeAt(at), 16_777_619);
+    high = (Math.imul(high, 31) + text.charCodeAt(at)) | 0;
+  }
+  return (high >>> 12) * 2 ** 32 + (low >>> 0);
+}
+
+/** @type {(source: Source, sheet: Sheet) => object} `Page` in `page/table/mod.rs` describes it. */
+function summaryOf(source, sheet) {
+  const { entries, footers, names, stated, otherRows, isCut, chars, notice } = sheet;
+  return {
+    rows: entries.length,
+    otherRows: otherRows + footers.length,
+    chars,
+    stated,
+    isCut,
+    hasBlankRows: entries.some(({ cells }) => !cells.some(Boolean)),
+    notice,
+    names: source.likeness ? '' : names.filter(Boolean).join(' | '),
+    hash: hashOf(textOf(entries)),
+    firstHash: hashOf(textOf(entries.slice(0, 1))),
+    pager: pagerOf(source, draw(source).lines),
+  };
+}
+
+/** @param {number} key @param {Limits} limits */
+export function read(key, limits) {
+  const source = surveyedAt(key);
+  const { sheet, isVirtual, isLoading } = readAsDrawn(source, limits);
+  return [{ ...summaryOf(source, sheet), isVirtual, isLoading }, joinPages([sheet.kept()])];
+}
+
+/** @type {(key: number) => Recipe} Starts to collect a table. */
+export function begin(key) {
+  end();
+  const source = surveyedAt(key);
+  job = { recipe: recipeOf(source), source };
+  return job.recipe;
+}
+
+export function end() {
+  job?.sweep?.stop();
+  job = null;
+}
+
+/** @returns {Job & { source: Source }} */
+function current() {
+  const source = job && sourceAgain(job.recipe, job.source);
+  if (!job || !source) throw new Refusal('the table is no longer in the page');
+  return Object.assign(job, { source });
+}
+
+/**
+ * Does a slice of the work of reading the current page. A virtual list is scrolled even if that was not asked for.
+ * @param {boolean} scrolls @param {Limits} limits @param {boolean} isFetching
+ */
+export async function advance(scrolls, limits, isFetching) {
+  const own = current();
+  if (!own.sweep && !scrolls) {
+    const { sheet, isVirtual, isLoading } = readAsDrawn(own.source, limits);
+    own.sheet = sheet;
+    if (!isVirtual && !isLoading) return { done: summaryOf(own.source, sheet) };
+  }
+  const sweep = (own.sweep ??= new Sweep(() => current().source, limits));
+  const state = await sweep.advance(isFetching);
+  if (state !== 'done') return { [state]: sweep.sheet.entries.length };
+  sweep.stop();
+  Object.assign(own, { sweep: undefined, sheet: sweep.sheet });
+  return { done: summaryOf(current().source, sweep.sheet) };
+}
+
+/** @type {(key: number) => boolean} */
+export const isUsable = (key) => !isOff(resolve(key));
+
+/**
+ * Gives the page's rows, for the daemon to keep.
+ * @param {number | null} key The control that is about to be pressed, if it is in this document.
+ */
+export function leave(key) {
+  const own = current();
+  const rows = draw(own.source).lines.map(({ elements }) => elements[0]);
+  own.pressed = { control: key === null ? null : resolve(key), rows, contents: rows.map(firstTextIn) };
+  return JSON.stringify(own.sheet?.kept());
+}
+
+/** @type {(row: Element) => Node | null} */
+const firstTextIn = (row) => document.createTreeWalker(row, NodeFilter.SHOW_TEXT).nextNode();
+
+/**
+ * How the table stands, or null if this document has none like it.
+ * @param {Recipe} recipe
+ */
+export function glance(recipe) {
+  job ??= { recipe, source: null };
+  const { pressed } = job;
+  const source = (job.source = sourceAgain(recipe, job.source));
+  if (!source) return null;
+  const { lines, notice } = draw(source);
+  // A long list that only grows is not read whole each time.
+  const ends = lines.length > 100 ? [...lines.slice(0, 50), ...lines.slice(-50)] : lines;
+  const isControlBusy = Boolean(pressed?.control && isConnected(pressed.control) && isVisible(pressed.control) && saysLoading(textContentOf(pressed.control)));
+  return {
+    rows: lines.filter(({ isFooter }) => !isFooter).length,
+    hash: hashOf(lines.length + textOf(ends.map((line) => line.read()))),
+    isLoading: isControlBusy || saysLoading(notice) || ends.some((line) => isPlaceholder(line, line.read())),
+    showsSpinner: showsLoading(surroundingsOf(source), lines),
+    isRedrawn: !pressed || pressed.rows.some((row, at) => !isConnected(row) || firstTextIn(row) !== pressed.contents[at]),
+  };
+}
+
+/** @param {string[]} earlier What `leave` gave for each page before the current one. */
+export function finish(earlier) {
+  const last = job?.sheet?.kept();
+  if (!last) throw new Refusal('the table is no longer in the page');
+  return joinPages([...earlier.map((page) => JSON.parse(page)), last]);
+}

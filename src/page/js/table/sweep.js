@@ -1,0 +1,261 @@
+// Scrolls through a virtual or endless list from its top, and keeps each row once.
+//
+// Each step leaves the last kept row in view. That row is then found again, and those after it are new. So no row is
+// skipped, and equal rows are told apart by their number or their position.
+
+import { nextFrame } from '../act/motion.js';
+import { pageScroller, range } from '../act/panes.js';
+import { isConnected, isWithin } from '../dom.js';
+import { Refusal, advice } from '../refusal.js';
+import { fillsWidth, hasUndrawnRows, isPinned, paneFor, paneOfUndrawnColumns, roomAround, viewOf } from './extent.js';
+import { numberIn } from './grids.js';
+import { surroundingsOf } from './pagers.js';
+import { Sheet } from './sheet.js';
+import { draw } from './sources.js';
+import { Changes, isPlaceholder, saysLoading, showsLoading } from './waiting.js';
+
+/** @typedef {import('./shapes.js').Line} Line */
+/** @typedef {import('./shapes.js').Entry} Entry */
+/** @typedef {{ index: number | null, y: number, left: number, height: number, cells: string[] }} Anchor `y` is in the pane's content. */
+/** @typedef {'top' | 'lost' | 'undrawn' | 'placeholder' | 'blank' | 'spinner' | 'end'} Hitch */
+
+/** All times are in milliseconds. The daemon looks at the network between two slices of work. */
+const SLICE = 400;
+const LONGEST_PAUSE = 150;
+/** How long each hitch may last while no request is under way. @type {Record<Hitch, number>} */
+const PATIENCE = { top: 1000, lost: 50, undrawn: 5000, placeholder: 8000, blank: 1500, spinner: 8000, end: 1200 };
+const MOST_RETREATS = 6;
+const RECENT_ROWS = 50;
+
+/** @type {(one: string[], other: string[]) => boolean} A cell that one of them has not drawn is no difference. */
+const agree = (one, other) => one.every((text, column) => text === (other[column] ?? text));
+
+export class Sweep {
+  sheet;
+  #find;
+  #changes;
+  #patience = { ...PATIENCE };
+  #pane = pageScroller();
+  /** @type {Element | undefined} */
+  #sidePane;
+  /** @type {Anchor | null} */
+  #anchor = null;
+  /** @type {Hitch | null} */
+  #hitch = null;
+  #waited = 0;
+  #hasBegun = false;
+  #isVirtual = false;
+  #isStopped = false;
+  /** How far below the pane's top the last row is put. It grows if the list lets go of rows early. */
+  #margin = 0;
+  #retreats = 0;
+  #takesBlanks = false;
+  #firstStated;
+
+  /** @param {() => import('./shapes.js').Source} find @param {import('./sheet.js').Limits} limits */
+  constructor(find, limits) {
+    this.#find = find;
+    this.sheet = new Sheet(find(), limits);
+    this.#firstStated = this.sheet.stated;
+    this.#changes = new Changes(find().root);
+  }
+
+  stop() {
+    this.#isStopped = true;
+    this.#changes.stop();
+  }
+
+  /** @type {(isFetching: boolean) => Promise<'moving' | 'waiting' | 'done'>} */
+  async advance(isFetching) {
+    if (!this.#hasBegun) await this.#begin();
+    if (this.#hitch && !isFetching && this.#waited >= this.#patience[this.#hitch] && (await this.#giveUp(this.#hitch))) return 'done';
+    for (const end = performance.now() + SLICE; performance.now() < end && !this.#isStopped; ) {
+      const began = performance.now();
+      const hitch = await this.#step();
+      if (this.sheet.isCut || hitch === 'done') return 'done';
+      if (hitch !== this.#hitch) this.#waited = 0;
+      this.#hitch = hitch;
+      if (!hitch) continue;
+      await this.#changes.next(LONGEST_PAUSE);
+      // A page that never stops changing must not be read in a tight loop.
+      if (this.#waited > LONGEST_PAUSE) await nextFrame();
+      if (!isFetching) this.#waited += performance.now() - began;
+      if (this.#waited >= this.#patience[hitch]) break;
+    }
+    return this.#hitch ? 'waiting' : 'moving';
+  }
+
+  async #begin() {
+    this.#hasBegun = true;
+    const source = this.#find();
+    const { lines } = draw(source);
+    this.#pane = paneFor(source, lines, 'y') ?? pageScroller();
+    if (this.#pane !== pageScroller()) this.#pane.scrollIntoView({ block: 'nearest', behavior: 'instant' });
+    const before = this.#pane.scrollTop;
+    await this.#scrollTo(-this.#pane.scrollHeight);
+    if (before !== this.#pane.scrollTop) await this.#changes.next(LONGEST_PAUSE);
+    if (!draw(this.#find()).lines.length) source.root.scrollIntoView({ block: 'start', behavior: 'instant' });
+    await this.#changes.lull();
+  }
+
+  /** @type {(top: number) => Promise<boolean>} Whether it moved. */
+  async #scrollTo(top) {
+    const before = this.#pane.scrollTop;
+    this.#pane.scrollTo({ top, behavior: 'instant' });
+    const hasMoved = Math.abs(this.#pane.scrollTop - before) >= 1;
+    if (hasMoved) await nextFrame();
+    return hasMoved;
+  }
+
+  /** @type {(line: Line) => number} */
+  #yOf = ({ box }) => box.top - viewOf(this.#pane).top + this.#pane.scrollTop;
+
+  /** @type {(anchor: Anchor) => number} */
+  #placeFor = ({ y, height }) => y + Math.max(0, height - this.#pane.clientHeight / 2) - this.#margin;
+
+  /** Draws the table, and sets the rows that scroll apart from those that are pinned. */
+  #look() {
+    const source = this.#find();
+    const drawing = draw(source);
+    if (!isConnected(this.#pane) || this.#pane === pageScroller()) this.#pane = paneFor(source, drawing.lines, 'y') ?? pageScroller();
+    const isInPane = drawing.lines.some(({ elements }) => elements.some((row) => isWithin(row, this.#pane)));
+    const { pinned = [], lines = [] } = Object.groupBy(drawing.lines, (line) =>
+      line.isFooter || (this.#isVirtual && isInPane && isPinned(line, this.#pane)) ? 'pinned' : 'lines');
+    this.sheet.describe(source, drawing);
+    return { source, drawing, pinned, lines };
+  }
+
+  /** @returns {Promise<Hitch | 'done' | null>} Null if it got on. */
+  async #step() {
+    let seen = this.#look();
+    if (!this.#isVirtual && (hasUndrawnRows(seen.lines, this.#pane) || (this.sheet.stated ?? 0) > seen.lines.length + seen.drawing.otherRows)) {
+      this.#isVirtual = true;
+      seen = this.#look();
+    }
+    this.#sidePane ??= paneOfUndrawnColumns(seen.source, seen.drawing);
+    const { source, drawing, lines, pinned } = seen;
+    const view = viewOf(this.#pane);
+    if (!this.#anchor && this.#isVirtual && this.#patience.top && roomAround(lines, this.#pane).above > view.height / 2) return 'top';
+    const from = this.#anchor ? this.#indexOf(this.#anchor, lines) + 1 : 0;
+    if (this.#anchor && !from) return lines.length ? 'lost' : 'undrawn';
+    // A grid keeps the row with the focus drawn, however far away it is.
+    const apart = lines.findIndex(({ box }, at) => at >= Math.max(from, 1) && box.top > view.bottom && box.top - lines[at - 1].box.bottom > box.height);
+    const fresh = lines.slice(from, apart < 0 || !this.#isVirtual ? undefined : apart);
+    const places = fresh.map(this.#yOf);
+    const entries = await this.#read([...fresh, ...pinned], fresh.length > 0);
+    if (!entries) return null;
+
+    const hitches = fresh.map((line, at) => this.#hitchOf(line, entries[at]));
+    const count = hitches.some(Boolean) ? hitches.findIndex(Boolean) : fresh.length;
+    const isAbove = (/** @type {Line} */ line) => !line.isFooter && line.box.top < view.top + view.height / 2;
+    if (!this.#anchor && count) pinned.forEach((line, at) => isAbove(line) && this.sheet.add(entries[fresh.length + at]));
+    if (count) this.sheet.footers = entries.slice(fresh.length).filter((_, at) => !isAbove(pinned[at]));
+    entries.slice(0, count).forEach((entry) => this.sheet.add(entry));
+    if (count) {
+      const { index, box } = fresh[count - 1];
+      this.#anchor = { index, y: places[count - 1], left: box.left, height: box.height, cells: entries[count - 1].cells };
+      this.#retreats = 0;
+      this.#takesBlanks = false;
+      if (this.#hitch === 'end') this.#patience.end = Math.max(this.#patience.end, this.#waited * 2);
+      await this.#scrollTo(this.#placeFor(this.#anchor));
+      return null;
+    }
+    if (fresh.length) return hitches[0];
+    const isAtEnd = this.#pane.scrollTop >= range(this.#pane, 'y') - 1;
+    if (this.#isVirtual && !(isAtEnd && apart < 0) && (apart >= 0 || roomAround(lines, this.#pane).below > (this.#anchor?.height ?? 0))) {
+      if (!this.#hitch || this.#waited < 4 * LONGEST_PAUSE || apart >= 0) return 'undrawn';
+      // The room may be a margin. If rows come instead, the last one is lost, and the list is scrolled back to it.
+      await this.#scrollTo(this.#pane.scrollTop + view.height / 2);
+      return 'undrawn';
+    }
+    // What loads more rows may watch the end of the list, or the end of the page.
+    if (!isAtEnd && this.#hitch) await this.#scrollTo(this.#pane.scrollHeight);
+    if (this.#isVirtual && lines.length && roomAround(lines, this.#pane).below > view.height) return 'undrawn';
+    if (saysLoading(drawing.notice) || showsLoading(surroundingsOf(source), drawing.lines)) return 'spinner';
+    return this.#isVirtual && this.sheet.isAsStated && this.sheet.stated === this.#firstStated ? 'done' : 'end';
+  }
+
+  /** @type {(line: Line, entry: Entry) => Hitch | null} */
+  #hitchOf(line, entry) {
+    if (isPlaceholder(line, entry)) return 'placeholder';
+    const isThin = this.#isVirtual && !entry.part && this.sheet.names.some((_, column) => entry.cells[column] === undefined);
+    return !this.#takesBlanks && (isThin || !entry.cells.some(Boolean)) ? 'blank' : null;
+  }
+
+  /** @type {(lines: Line[], areNew: boolean) => Promise<Entry[] | null>} Null if the rows changed meanwhile. */
+  async #read(lines, areNew) {
+    const entries = lines.map((line) => line.read());
+    if (areNew && this.#sidePane) return this.#readAcross(this.#sidePane, lines, entries);
+    // A cell's content may be drawn a frame after its row.
+    if (!areNew || !this.#isVirtual || this.#retreats || entries.every(({ cells }) => cells.every(Boolean))) return entries;
+    const texts = () => lines.map(({ elements }) => elements.map((row) => row.textContent)).join();
+    const before = texts();
+    await nextFrame();
+    return texts() === before ? entries : null;
+  }
+
+  /** @type {(pane: Element, lines: Line[], entries: Entry[]) => Promise<Entry[]>} Scrolls sideways for the other columns. */
+  async #readAcross(pane, lines, entries) {
+    const isPlaced = lines[0].cells.every((cell) => numberIn(cell, 'aria-colindex')) || lines[0].cells.length < this.sheet.names.length;
+    if (!isPlaced) throw new Refusal('the grid draws only some of its columns, and does not number them', advice('widen the window with resize'));
+    const keyOf = (/** @type {Line} */ line) => line.index ?? Math.round(this.#yOf(line));
+    const wanted = new Map(lines.map((line, at) => [keyOf(line), entries[at].cells]));
+    const [width, step] = [range(pane, 'x'), Math.max(pane.clientWidth / 2, 50)];
+    const sign = getComputedStyle(pane).direction === 'rtl' ? -1 : 1;
+    const stops = Array.from({ length: Math.ceil(width / step) + 1 }, (_, at) => sign * Math.min(at * step, width));
+    for (const left of Math.abs(pane.scrollLeft) > width / 2 ? stops.reverse() : stops) {
+      pane.scrollTo({ left, behavior: 'instant' });
+      await nextFrame();
+      const drawn = () => {
+        const { lines: moving, pinned } = this.#look();
+        return [...moving, ...pinned].filter((line) => wanted.has(keyOf(line)));
+      };
+      let now = drawn();
+      for (const end = performance.now() + 2 * LONGEST_PAUSE; !now.every((line) => fillsWidth(line, pane)) && performance.now() < end; now = drawn()) {
+        await this.#changes.next(LONGEST_PAUSE);
+      }
+      for (const line of now) {
+        const cells = wanted.get(keyOf(line)) ?? [];
+        line.read().cells.forEach((text, column) => (cells[column] = text || (cells[column] ?? '')));
+      }
+    }
+    return entries;
+  }
+
+  /** @type {(anchor: Anchor, lines: Line[]) => number} Where the last kept row is now, or -1. */
+  #indexOf(anchor, lines) {
+    if (anchor.index !== null && lines.every(({ index }) => index !== null)) return lines.findIndex(({ index }) => index === anchor.index);
+    const offset = this.#pane.scrollTop - viewOf(this.#pane).top;
+    const isTiled = lines.some(({ box }, at) => at > 0 && box.top < lines[at - 1].box.bottom - box.height / 2 && box.left !== lines[at - 1].box.left);
+    const there = lines.findIndex(({ box }) => Math.abs(box.top + offset - anchor.y) < anchor.height / 2 && (!isTiled || Math.abs(box.left - anchor.left) < box.width / 2));
+    const isSame = (/** @type {Line} */ line) => agree(line.read().cells, anchor.cells);
+    if (there >= 0 && isSame(lines[there])) return there;
+    // Rows shift when a list measures them, or drops earlier ones. Then the texts have to tell.
+    const recent = this.sheet.entries.slice(-RECENT_ROWS).reverse();
+    const ends = [...lines.keys()].filter((at) => recent.every(({ cells }, back) => back > at || agree(lines[at - back].read().cells, cells)));
+    const isUnique = recent.filter(({ cells }) => agree(cells, anchor.cells)).length === 1;
+    if (ends.length === 1 && (isUnique || ends[0] > 0)) return ends[0];
+    // A live figure in the row may have changed.
+    const same = there < 0 ? 0 : lines[there].read().cells.filter((text, column) => text === anchor.cells[column]).length;
+    return there >= 0 && same * 2 >= anchor.cells.length && lines[there].read().cells[0] === anchor.cells[0] ? there : -1;
+  }
+
+  /** @type {(hitch: Hitch) => Promise<boolean>} Whether the list has ended. */
+  async #giveUp(hitch) {
+    const after = `after ${this.sheet.entries.length} rows`;
+    this.#waited = 0;
+    if (hitch === 'end') return true;
+    if (hitch === 'top') this.#patience.top = 0;
+    else if (hitch === 'blank') {
+      // This table has rows that stay empty, so the next ones get less time.
+      this.#takesBlanks = true;
+      this.#patience.blank = LONGEST_PAUSE;
+    } else if (hitch === 'lost') {
+      if (!this.#anchor || ++this.#retreats > MOST_RETREATS) throw new Refusal(`the rows changed while they were being read, ${after}`);
+      this.#margin = Math.min(this.#margin + this.#anchor.height, this.#pane.clientHeight / 2);
+      this.#patience.lost *= this.#retreats > 1 ? 2 : 1;
+      await this.#scrollTo(this.#placeFor(this.#anchor));
+    } else throw new Refusal(hitch === 'undrawn' ? `the list has room for more rows, but drew none ${after}` : `the list is still loading ${after}`);
+    return false;
+  }
+}
