@@ -49,7 +49,8 @@ impl Command for TableCommand {
                 Some(path) => save(cx, &table, &text, &path)?,
                 None => Output::new(text).or_json(json),
             };
-            Ok(Next::Print(output.warning(table.note)))
+            let note = table.note.map(|note| note.replace("`all`", "--all").replace("`next`", "--next"));
+            Ok(Next::Print(output.warning(note)))
         };
         if all || next.is_some() {
             cx.send_then(CollectTable { element, all, next, max_rows }, |_, reply, json| print(reply, json))

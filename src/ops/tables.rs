@@ -79,7 +79,7 @@ fn reply(
     let most = asked.max_rows.map_or(usize::MAX, |most| most as usize);
     let gap = match has_more || pages.is_cut() || rows.len() > most {
         true => Some(format!("only the first {most} rows were asked for")),
-        false => pages.gap(asked.next.is_some(), !asked.all && asked.next.is_none()),
+        false => pages.gap(!asked.all && asked.next.is_none()),
     };
     rows.truncate(most);
     let note = gap.as_ref().map(|gap| format!("not complete: {gap}")).or(pages.notice());
@@ -88,6 +88,18 @@ fn reply(
 
 fn step(deadline: Deadline) -> Deadline {
     Deadline::after(TIME_FOR_STEP.min(deadline.remaining()))
+}
+
+/// "Show 20 more" may become "Show 7 more".
+fn with_any_count(name: &Name) -> Option<Name> {
+    let written = name.to_string();
+    let [role, text, rest] = written.splitn(3, '"').collect::<Vec<_>>()[..] else { return None };
+    let words: Vec<_> = text.split(|c: char| c.is_ascii_digit()).filter(|words| !words.is_empty()).collect();
+    let ends = [text.chars().next(), text.chars().last()]
+        .map(|end| if end.is_some_and(|c| c.is_ascii_digit()) { "*" } else { "" });
+    let wider = format!("{}{}{}", ends[0], words.join("*"), ends[1]);
+    let is_worded = wider != text && text.contains(char::is_alphabetic);
+    Name::parse(&format!("{role}\"{wider}\"{rest}")).ok().filter(|_| is_worded)
 }
 
 /// One collection, while it is under way.
@@ -163,7 +175,10 @@ impl Run<'_> {
     async fn find_next(&self, next: &mut Next) -> Result<bool> {
         let tab = self.tab;
         if let Some(name) = &next.name {
-            let search = tab.search(name, Use::Press, self.deadline).await?;
+            let mut search = tab.search(name, Use::Press, self.deadline).await?;
+            if let Some(wider) = with_any_count(name).filter(|_| search.best.is_empty()) {
+                search = tab.search(&wider, Use::Press, self.deadline).await?;
+            }
             let is_control = |at: usize| search.outline.nodes[at].is_control();
             if next.is_control && !search.best.iter().any(|&at| is_control(at)) {
                 return Ok(false);

@@ -157,8 +157,9 @@ fn several_tables_are_listed_and_a_target_picks_one_in_any_frame_or_shadow_root(
 
 #[test]
 fn a_virtual_list_is_whole_only_with_all_and_keeps_its_equal_rows() {
+    let fixture = Fixture::shared();
     for attributes in ["role=grid", ""] {
-        let tab = Fixture::shared().open(&virtual_list(attributes, 200, "(n) => ['lot', Math.floor(n / 70)]"));
+        let tab = fixture.open(&virtual_list(attributes, 200, "(n) => ['lot', Math.floor(n / 70)]"));
         tab.eval("pane.scrollTop = 900");
         assert_eq!(tab.get("/table", json!({}))["complete"], false);
         let expected: Vec<_> = (0..200).map(|n| format!("lot|{}", n / 70)).collect();
@@ -171,7 +172,8 @@ fn a_virtual_list_is_whole_only_with_all_and_keeps_its_equal_rows() {
 #[test]
 fn placeholders_are_waited_for_and_a_wrong_count_fails() {
     let late = "(n) => (window.ready ??= 30) > n ? [n, 'x'] : (setTimeout(() => draw(ready = Math.max(ready, n + 20)), 200), ['Loading…', ''])";
-    let tab = Fixture::shared().open(&virtual_list("role=grid aria-rowcount=90", 90, late));
+    let fixture = Fixture::shared();
+    let tab = fixture.open(&virtual_list("role=grid aria-rowcount=90", 90, late));
     assert_eq!(
         whole(tab.post("/table", json!({ "all": true })))[1..],
         (0..90).map(|n| format!("{n}|x")).collect::<Vec<_>>()
@@ -230,6 +232,14 @@ fn next_waits_for_slow_rows_and_takes_appended_ones_once() {
 }
 
 #[test]
+fn next_is_still_found_when_the_count_in_its_name_changes() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(&pager("show([page]); more.textContent = `Show ${9 - page} more`; more.hidden = page > 3"));
+    tab.eval("more.textContent = 'Show 20 more'");
+    assert_eq!(whole(tab.post("/table", json!({ "next": "\"Show 20 more\"" }))), ["Id", "a", "b", "2", "3", "4"]);
+}
+
+#[test]
 fn a_pager_that_goes_wrong_fails() {
     let fixture = Fixture::shared();
     for (turn, reason) in [
@@ -268,11 +278,14 @@ fn the_command_prints_or_saves_csv_and_its_history_replays() {
 fn the_tool_cuts_at_whole_rows_and_says_how_to_go_on() {
     let fixture = Fixture::with_config(json!({}));
     let rows: String = (0..400).map(|n| format!("<tr><td>{n}<td>{}.", "x".repeat(50))).collect();
-    fixture.open(&format!("<table><tr><th>Id<th>Text{rows}</table>"));
-    let first = call_tool(fixture.home(), json!({ "action": "table", "all": false, "next": "" })).unwrap();
+    let tab = fixture.open(&format!("<table><tr><th>Id<th>Text{rows}</table>"));
+    let first =
+        call_tool(fixture.home(), json!({ "action": "table", "targetId": tab.id, "all": false, "next": "" })).unwrap();
     assert!(first.contains("Id,Text\n0,x") && first.contains("x.\n<<<END"), "{first}");
     let offset: usize = first.split("offset ").nth(1).unwrap().split('.').next().unwrap().parse().unwrap();
     assert!(first.contains(&format!("\n{},x", offset - 1)) && first.contains("of 400"), "{first}");
-    let rest = call_tool(fixture.home(), json!({ "action": "table", "all": true, "offset": offset })).unwrap();
+    let rest =
+        call_tool(fixture.home(), json!({ "action": "table", "targetId": tab.id, "all": true, "offset": offset }))
+            .unwrap();
     assert!(rest.contains(&format!("Id,Text\n{offset},x")) && rest.contains("\n399,x"), "{rest}");
 }

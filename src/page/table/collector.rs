@@ -32,6 +32,7 @@ pub struct Collector<'a> {
     limits: Limits,
     /// How many rows of the current page have been read.
     pub rows_read: usize,
+    rows_before: usize,
 }
 
 #[derive(Deserialize)]
@@ -57,13 +58,13 @@ pub struct Glance {
 impl<'a> Collector<'a> {
     pub async fn begin(tab: &'a Arc<Tab>, Chosen(table): Chosen, wanted: Option<u64>) -> Result<Self> {
         let recipe = table.world.call("table/reader.begin", (table.key,)).await?;
-        Ok(Self { tab, world: table.world, recipe, limits: Limits::wanting(wanted), rows_read: 0 })
+        Ok(Self { tab, world: table.world, recipe, limits: Limits::wanting(wanted), rows_read: 0, rows_before: 0 })
     }
 
     pub async fn read_page(&mut self, scrolls: bool) -> Result<Page> {
         let (began, mut moved) = (Instant::now(), Instant::now());
         let outcome = loop {
-            let arguments = (scrolls, self.limits, self.is_fetching(began, moved));
+            let arguments = (scrolls, self.limits, self.is_fetching(began, moved), self.rows_before);
             match self.world.call("table/reader.advance", arguments).await {
                 Ok(Progress::Moving(rows)) => (self.rows_read, moved) = (rows, Instant::now()),
                 Ok(Progress::Waiting(rows)) if rows != self.rows_read => {
@@ -74,6 +75,7 @@ impl<'a> Collector<'a> {
                 Err(failure) => break Err(failure),
             }
         };
+        self.rows_before = outcome.as_ref().map_or(0, |page| page.rows);
         // Only the table's own count can show that a failed request has cost no rows.
         let is_proven = |page: &Page| page.is_cut || (page.is_as_stated() && !page.has_blank_rows);
         match self.failed_requests(began).first() {

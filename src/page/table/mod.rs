@@ -38,9 +38,9 @@ pub struct Page {
     notice: String,
     /// Its headers, on one line.
     names: String,
-    /// Of all of its rows, and of the first.
+    /// Of all of its rows, and of as many from its start as the page before had.
     hash: u64,
-    first_hash: u64,
+    start_hash: u64,
     pager: Pager,
     /// It has rows or columns that it has not drawn.
     is_virtual: bool,

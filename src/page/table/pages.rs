@@ -74,8 +74,7 @@ impl Pages {
         let (before, before_url) = &self.read[self.read.len() - 1];
         let is_equal = page.hash == before.hash;
         let has_moved = url != *before_url || page.pager.mark != before.pager.mark;
-        let has_grown =
-            page.rows > before.rows && (before.rows == 0 || !is_redrawn || page.first_hash == before.first_hash);
+        let has_grown = page.rows > before.rows && (before.rows == 0 || !is_redrawn || page.start_hash == before.hash);
         let gain = if is_equal { 0 } else { page.rows - if has_grown { before.rows } else { 0 } };
         let failed = failed_requests.iter().find(|request| gain == 0 || !self.harmless.contains(request));
         let is_known = |(earlier, at): &(Page, String)| {
@@ -143,29 +142,28 @@ impl Pages {
         let advice = match &*last.pager.next {
             _ if self.read[0].0.pager.has_earlier => "start from its first page".to_owned(),
             "" => "scroll it or turn its pages by hand, and read each part".to_owned(),
-            name => format!("give {} as next", short(name)),
+            name => format!("`next` {} turns its pages", short(name)),
         };
         let cause = format!("{rows} rows were read, but the table says that it has {count}, headers included");
         Err(Failure::act_failed(cause).advice(advice))
     }
 
-    /// What the page shows to be missing. `has_paged` says that the caller's control was pressed for as long as it
-    /// could be, and `is_drawn_only` that nothing was scrolled or pressed.
-    pub fn gap(&self, has_paged: bool, is_drawn_only: bool) -> Option<String> {
+    /// What the page shows to be missing. `is_drawn_only` says that nothing was scrolled or pressed.
+    pub fn gap(&self, is_drawn_only: bool) -> Option<String> {
         let (last, rows) = (self.last(), self.rows());
         let pager = &last.pager;
         let is_short = is_drawn_only
             && (last.stated == Some(-1) || last.count().is_some_and(|count| count > rows + last.other_rows));
-        Some(if !pager.next.is_empty() && !has_paged {
-            format!("the table has more pages; give {} as next to read them", short(&pager.next))
+        Some(if !pager.next.is_empty() {
+            format!("the table has more pages; `next` {} reads them", short(&pager.next))
         } else if pager.has_later {
             "the pager shows that more pages follow".into()
         } else if self.read[0].0.pager.has_earlier {
             "the pager shows that earlier pages were not read".into()
         } else if last.is_virtual || is_short {
-            "the table draws only a part of itself at a time; ask for all to scroll through it".into()
+            "the table draws only a part of itself at a time; `all` scrolls through it".into()
         } else if last.is_loading {
-            "some rows are still loading; ask for all to wait for them".into()
+            "some rows are still loading; `all` waits for them".into()
         } else {
             return None;
         })
@@ -186,10 +184,15 @@ fn short(text: &str) -> String {
 mod tests {
     use super::*;
 
-    /// Each letter is a row.
+    /// Each letter is a row, and the page before had two.
     fn page(rows: &str, mark: &str) -> Page {
         let hash = |text: &str| text.bytes().fold(0, |hash, byte| hash * 256 + u64::from(byte));
-        let mut page = Page { rows: rows.len(), hash: hash(rows), first_hash: hash(&rows[..1]), ..Page::default() };
+        let mut page = Page {
+            rows: rows.len(),
+            hash: hash(rows),
+            start_hash: hash(&rows[..rows.len().min(2)]),
+            ..Page::default()
+        };
         page.pager.mark = mark.into();
         page
     }
@@ -207,7 +210,8 @@ mod tests {
 
     #[test]
     fn a_list_that_grows_counts_once() {
-        assert_eq!(rows_of(&[("ab", ""), ("abab", ""), ("ababc", "")]), Ok(5));
+        assert_eq!(rows_of(&[("ab", ""), ("abab", "")]), Ok(4));
+        assert_eq!(rows_of(&[("ab", ""), ("acd", "")]), Ok(5));
     }
 
     #[test]

@@ -7,7 +7,7 @@ import { FIELDS, cellText, headerText } from './cells.js';
 import { elementsIn, extentOf } from './shapes.js';
 
 /** @typedef {import('./shapes.js').Line} Line */
-/** @typedef {{ elements: Element[], cells: Element[], box: DOMRect, index: number | null, slots: Element[] }} Row */
+/** @typedef {{ elements: Element[], cells: Element[], box: DOMRect, index: number | null, slots: Element[], numbers?: Map<Element, number | null> }} Row */
 
 export const GRIDS = '[role=table], [role=grid], [role=treegrid]';
 export const TABLES = `table, ${GRIDS}`;
@@ -28,8 +28,9 @@ export function numberIn(element, name) {
 export function drawGrid({ root, head }) {
   const all = [...(head ? rowsIn(head) : []), ...rowsIn(root)];
   const isHeader = headerTest(all);
-  const headers = joined(all.filter(isHeader));
-  const body = joined(all.filter((row) => !isHeader(row)));
+  const [titles, data] = [all.filter(isHeader), all.filter((row) => !isHeader(row))];
+  const headers = joined(renumbered(titles, data));
+  const body = joined(data);
   /** @type {string[]} */
   const names = [];
   place(headers, names, []);
@@ -53,8 +54,31 @@ export function drawGrid({ root, head }) {
   return { lines: rows.map(lineOf), names, otherRows: headers.length + body.length - rows.length, notice };
 }
 
+/** @type {(row: Row) => Element} */
+const groupOf = ({ elements }) => parentOf(elements[0]) ?? elements[0];
+
 /** @type {(row: Row) => boolean} */
-const isFooter = ({ elements }) => tagOf(parentOf(elements[0]) ?? elements[0]) === 'tfoot';
+const isFooter = (row) => tagOf(groupOf(row)) === 'tfoot';
+
+/** @type {(row: Row) => Element | null} */
+const tableOf = ({ elements }) => closestMatch(elements[0], 'table');
+
+/** @type {(cell: Element) => number | null} */
+const columnNumberOf = (cell) => numberIn(cell, 'aria-colindex');
+
+/**
+ * Some grids number the headers that they have drawn from 1, wherever they are scrolled. In a real table the cells
+ * under the headers tell better.
+ * @type {(headers: Row[], body: Row[]) => Row[]}
+ */
+function renumbered(headers, body) {
+  const pairs = headers.map((row) => ({ row, under: body.find((other) => tableOf(row) && tableOf(other) === tableOf(row))?.cells ?? [] }));
+  const isOff = pairs.some(({ row: { cells }, under }) => cells.length === under.length && cells.some((cell, at) => (columnNumberOf(under[at]) ?? 0) > (columnNumberOf(cell) ?? Infinity)));
+  if (!isOff) return headers;
+  const even = pairs.filter(({ row, under }) => row.cells.length === under.length);
+  const numbers = new Map(even.flatMap(({ row, under }) => row.cells.map((cell, at) => [cell, columnNumberOf(under[at])])));
+  return even.map(({ row }) => ({ ...row, numbers }));
+}
 
 /** @type {(row: Row) => Line} */
 function lineOf(row) {
@@ -81,7 +105,8 @@ function rowsIn(root) {
       if (!isMatch(child, ROWS)) visit(child);
       else {
         const cells = cellsIn(child);
-        add(child, cells.length || !textContentOf(child).trim() && !attributeOf(child, 'aria-rowindex') ? cells : plainCellsIn(child));
+        const isSpacer = !cells.length && !textContentOf(child).trim() && !attributeOf(child, 'aria-rowindex');
+        if (!isSpacer) add(child, cells.length ? cells : plainCellsIn(child));
         // A tree grid may put a row's children inside it.
         if (tagOf(child) !== 'tr') elementsIn(child).filter((inner) => isMatch(inner, '[role=rowgroup], [role=group]')).forEach(visit);
       }
@@ -106,7 +131,7 @@ function plainCellsIn(row) {
 
 /** @type {(rows: Row[]) => (row: Row) => boolean} */
 function headerTest(rows) {
-  const marked = rows.filter(({ elements, cells }) => tagOf(parentOf(elements[0]) ?? elements[0]) === 'thead' || cells.some((cell) => isMatch(cell, COLUMN_HEADER)));
+  const marked = rows.filter((row) => tagOf(groupOf(row)) === 'thead' || row.cells.some((cell) => isMatch(cell, COLUMN_HEADER)));
   const headers = new Set(marked.filter((row) => !isFooter(row)));
   for (const row of headers.size ? [] : rows) {
     const { cells } = row;
@@ -114,6 +139,11 @@ function headerTest(rows) {
     const startsGroup = cells.length === 1 && [...headers].some((above) => above.cells.length > 1 || spanOf(above.cells[0], 'colspan') === 1);
     if (!isTitles || startsGroup) break;
     headers.add(row);
+  }
+  // A row of filters is in the group of the headers, apart from the data.
+  const groups = new Set(marked.map(groupOf));
+  if (rows.some((row) => !groups.has(groupOf(row))) && marked.every((row) => !isFooter(row))) {
+    for (const row of rows) if (groups.has(groupOf(row)) && row.cells.every((cell) => !headerText(cell))) headers.add(row);
   }
   if (!headers.size && rows.length > 1 && isBold(rows[0]) && !isBold(rows[1])) headers.add(rows[0]);
   return (row) => headers.has(row);
@@ -131,7 +161,7 @@ export function hasBoldText(element) {
 /** @type {(rows: Row[]) => Row[]} Puts rows in their drawn order, and joins the parts of one that pinning has split. */
 function joined(rows) {
   const isPlain = rows.every(({ elements: [row] }) => tagOf(row) === 'tr' && !/top|trans|order/.test(attributeOf(row, 'style') ?? ''));
-  if (isPlain && new Set(rows.map(({ elements }) => closestMatch(elements[0], 'table'))).size < 2) return rows;
+  if (isPlain && new Set(rows.map(tableOf)).size < 2) return rows;
   const isIndexed = rows.every(({ index }) => index !== null);
   const sorted = rows.toSorted((one, other) => (isIndexed && Number(one.index) - Number(other.index)) || Math.round(one.box.top - other.box.top) || one.box.left - other.box.left);
   /** @type {Row[]} */
@@ -139,14 +169,18 @@ function joined(rows) {
   for (const row of sorted) {
     const last = whole.at(-1);
     const isBeside = last && (isIndexed ? last.index === row.index : Math.abs(last.box.top - row.box.top) < 2 && last.box.left !== row.box.left);
-    if (!last || !isBeside || parentOf(last.elements[0]) === parentOf(row.elements[0])) whole.push(row);
+    if (!last || !isBeside || groupOf(last) === groupOf(row)) whole.push(row);
     else {
       last.elements.push(...row.elements);
-      last.cells.push(...row.cells);
+      // A part without cells stands in for them only while the row has none.
+      last.cells = [...last.cells, ...row.cells].filter((cell, at, all) => isCell(cell) || (at === 0 && !all.some(isCell)));
     }
   }
   return whole;
 }
+
+/** @type {(element: Element) => boolean} */
+const isCell = (element) => isMatch(element, CELLS) || textContentOf(element).trim() !== '';
 
 /** @type {(cell: Element, name: string) => number} */
 function spanOf(cell, name) {
@@ -162,21 +196,21 @@ function place(rows, names, headers) {
   const headerBoxes = headers.map(boxOf);
   rows.forEach((row, at) => {
     const isNative = tagOf(row.elements[0]) === 'tr';
-    const isNumbered = row.cells.every((cell) => numberIn(cell, 'aria-colindex'));
+    const isNumbered = row.cells.every(columnNumberOf);
     // Without numbers, only its position tells the column of a cell whose neighbours are not drawn.
     const isSparse = !isNative && !isNumbered && row.cells.length < headers.length && !row.slots.length;
     let column = (numberIn(row.elements[0], 'aria-colindex') || 1) - 1;
     for (const cell of row.cells) {
       const box = boxOf(cell);
       const above = isSparse ? headerBoxes.findIndex((header) => header && Math.abs(header.left - box.left) < Math.min(header.width, box.width) / 2) : -1;
-      const given = (numberIn(cell, 'aria-colindex') ?? 0) - 1;
+      const given = (row.numbers?.get(cell) ?? columnNumberOf(cell) ?? 0) - 1;
       if (given >= 0 || above >= 0) column = Math.max(given, above);
       else while (row.slots[column]) column++;
       if (column >= MOST_COLUMNS) throw new Refusal(`the table has more than ${MOST_COLUMNS} columns`);
       const end = Math.min(column + spanOf(cell, 'colspan'), MOST_COLUMNS);
       if (box.width > 0 || styleOf(cell).display === 'contents') names[column] ??= '';
       for (const covered of rows.slice(at, at + spanOf(cell, 'rowspan'))) {
-        if (isNative && parentOf(covered.elements[0]) !== parentOf(row.elements[0])) break;
+        if (isNative && groupOf(covered) !== groupOf(row)) break;
         for (let slot = column; slot < end; slot++) covered.slots[slot] ??= cell;
       }
       column = end;

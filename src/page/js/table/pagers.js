@@ -1,7 +1,7 @@
 // Reads what stands around a table: whether a pager says that there is more, and which page it is on.
 
 import { isDisabled, selfAndAncestors } from '../act/elements.js';
-import { attributeOf, deepQuery, isMatch, isVisible, isWithin, textContentOf } from '../dom.js';
+import { attributeOf, boxOf, deepQuery, isMatch, isVisible, isWithin, textContentOf } from '../dom.js';
 import { flowText } from '../read/flow.js';
 import { nameOf } from '../read/names.js';
 import { styleOf } from '../read/styles.js';
@@ -16,12 +16,14 @@ import { TABLES } from './grids.js';
  */
 
 const CONTROLS = 'a, button, input[type=button], input[type=submit], [role=button], [role=link]';
-const MORE = /^\W*(?:(?:go to )?(?:the )?next(?: page| \d+)?|older(?: \w+)?|(?:load|show|view|see) (?:\d+ )?more\b.{0,20}|more results)\W*$|^[›»>→]$/i;
+const NEXT = /^\W*(?:(?:go to )?(?:the )?next(?: page| \d+)?|older(?: \w+)?)\W*$|^[›»>→]$/i;
+const MORE = /^\W*(?:(?:load|show|view|see) (?:\d+ )?more\b.{0,20}|more results\W*)$/i;
 const CURRENT = '[aria-current]:not([aria-current=false]), .active, .current, .selected';
 const PAGE_OF = /\bpage:? (\d+) ?(?:of|\/) ?(\d+)/i;
 const ROWS_OF = /(\d[\d,]*) ?(?:-|–|to) ?(\d[\d,]*) of (\d[\d,]*)/i;
 const CLOCKS = /\d+:\d\d(?::\d\d)?/g;
 const OFF_CLASS = /(?:^|[\s_-])disabled(?:$|\s)/i;
+const NEAR = 200;
 const MOST_LEVELS = 6;
 const MOST_TEXT = 20_000;
 
@@ -51,7 +53,11 @@ export function pagerOf(source, lines) {
   const [[page, pages], [from, to, total]] = [numbers(PAGE_OF), numbers(ROWS_OF)];
   const controls = outside(CONTROLS).filter((control) => textContentOf(control).length < 80).map((control) => ({ control, name: nameOf(control) }));
   const isLive = (/** @type {Element} */ control) => !isOff(control) && !isMatch(control, 'a:not([href], [role], [tabindex], [onclick])');
-  const next = controls.find(({ control, name }) => (MORE.test(name) || isMatch(control, '[rel~=next]')) && isLive(control));
+  const isUnder = (/** @type {Element} */ control) => {
+    const [box, own] = [boxOf(control), boxOf(source.root)];
+    return box.top >= Math.min(own.bottom, lines.at(-1)?.box.top ?? 0) - 1 && box.top < own.bottom + NEAR && box.right > own.left && box.left < own.right;
+  };
+  const next = controls.find(({ control, name }) => (NEXT.test(name) || isMatch(control, '[rel~=next]') || (MORE.test(name) && isUnder(control))) && isLive(control));
   const following = controls.find(({ control, name }) => current && name === String(Number(current) + 1) && isLive(control));
   // A range that does not count these rows is about something else.
   const isOwnRange = to - from + 1 >= rows.size / Math.max(1, lines[0]?.elements.length ?? 1);

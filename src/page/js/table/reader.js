@@ -2,7 +2,7 @@
 
 import { selfAndAncestors } from '../act/elements.js';
 import { pageScroller } from '../act/panes.js';
-import { boxOf, firstMatch, isConnected, isMatch, isVisible, isWithin, previousElementOf, tagOf, textContentOf } from '../dom.js';
+import { boxOf, firstElementOf, firstMatch, isConnected, isMatch, isVisible, isWithin, previousElementOf, tagOf, textContentOf } from '../dom.js';
 import { givenName } from '../read/names.js';
 import { roleOf } from '../read/roles.js';
 import { isSeen } from '../read/sight.js';
@@ -28,7 +28,7 @@ import { isPlaceholder, saysLoading, showsLoading } from './waiting.js';
  * @property {Source | null} source
  * @property {Sweep} [sweep]
  * @property {Sheet} [sheet]
- * @property {{ control: Element | null, rows: Element[], contents: (Node | null)[] }} [pressed] How things stood before the last press.
+ * @property {{ control: Element | null, rows: { row: Element, node: Node | null, text?: string | null }[] }} [pressed] How things stood before the last press.
  */
 
 /** @type {Job | null} */
@@ -37,16 +37,17 @@ let job = null;
 const surveyed = new WeakMap();
 const MOST_LISTED = 20;
 const SMALLEST_TABLE = 30;
+/** A list that grows may still redraw a few of its rows. */
+const MOST_OF_ROWS = 0.8;
 
 /** Shows that the document is not frozen. */
 export function answer() {}
 
 /** Picks the elements that may have a closed shadow root, for the daemon to open. */
 export function findPossibleShadowHosts() {
-  const childless = [...document.querySelectorAll(':defined:not(:has(*), span, td, th, a, svg *)')];
-  const custom = [...document.querySelectorAll(':defined:not(div, span, a, tr, td, svg *)')].filter((element) => tagOf(element).includes('-'));
-  const empty = childless.filter((element) => canHost(tagOf(element)) && !textContentOf(element).trim() && boxOf(element).height > SMALLEST_TABLE);
-  return chooseSuspects({ likely: [...custom, ...empty], possible: [] });
+  const isHollow = (/** @type {Element} */ element) => !firstElementOf(element) && !textContentOf(element).trim() && boxOf(element).height > SMALLEST_TABLE;
+  const hosts = [...document.querySelectorAll(':not(span, a, tr, td, svg *)')].filter((element) => canHost(tagOf(element)));
+  return chooseSuspects({ likely: hosts.filter((element) => tagOf(element).includes('-') || isHollow(element)), possible: [] });
 }
 
 /** @param {number | null} key The target. */
@@ -118,8 +119,8 @@ function hashOf(text) {
   return (high >>> 12) * 2 ** 32 + (low >>> 0);
 }
 
-/** @type {(source: Source, sheet: Sheet) => object} `Page` in `page/table/mod.rs` describes it. */
-function summaryOf(source, sheet) {
+/** @type {(source: Source, sheet: Sheet, rowsBefore?: number) => object} `Page` in `page/table/mod.rs` describes it. */
+function summaryOf(source, sheet, rowsBefore = 0) {
   const { entries, footers, names, stated, otherRows, isCut, chars, notice } = sheet;
   return {
     rows: entries.length,
@@ -131,7 +132,7 @@ function summaryOf(source, sheet) {
     notice,
     names: source.likeness ? '' : names.filter(Boolean).join(' | '),
     hash: hashOf(textOf(entries)),
-    firstHash: hashOf(textOf(entries.slice(0, 1))),
+    startHash: hashOf(textOf(entries.slice(0, rowsBefore))),
     pager: pagerOf(source, draw(source).lines),
   };
 }
@@ -166,20 +167,21 @@ function current() {
 /**
  * Does a slice of the work of reading the current page. A virtual list is scrolled even if that was not asked for.
  * @param {boolean} scrolls @param {Limits} limits @param {boolean} isFetching
+ * @param {number} rowsBefore How many the page before it had.
  */
-export async function advance(scrolls, limits, isFetching) {
+export async function advance(scrolls, limits, isFetching, rowsBefore) {
   const own = current();
   if (!own.sweep && !scrolls) {
     const { sheet, isVirtual, isLoading } = readAsDrawn(own.source, limits);
     own.sheet = sheet;
-    if (!isVirtual && !isLoading) return { done: summaryOf(own.source, sheet) };
+    if (!isVirtual && !isLoading) return { done: summaryOf(own.source, sheet, rowsBefore) };
   }
   const sweep = (own.sweep ??= new Sweep(() => current().source, limits));
   const state = await sweep.advance(isFetching);
   if (state !== 'done') return { [state]: sweep.sheet.entries.length };
   sweep.stop();
   Object.assign(own, { sweep: undefined, sheet: sweep.sheet });
-  return { done: summaryOf(current().source, sweep.sheet) };
+  return { done: summaryOf(current().source, sweep.sheet, rowsBefore) };
 }
 
 /** @type {(key: number) => boolean} */
@@ -192,12 +194,12 @@ export const isUsable = (key) => !isOff(resolve(key));
 export function leave(key) {
   const own = current();
   const rows = draw(own.source).lines.map(({ elements }) => elements[0]);
-  own.pressed = { control: key === null ? null : resolve(key), rows, contents: rows.map(firstTextIn) };
+  own.pressed = { control: key === null ? null : resolve(key), rows: rows.map((row) => ({ row, node: firstTextIn(row), text: firstTextIn(row)?.nodeValue })) };
   return JSON.stringify(own.sheet?.kept());
 }
 
 /** @type {(row: Element) => Node | null} */
-const firstTextIn = (row) => document.createTreeWalker(row, NodeFilter.SHOW_TEXT).nextNode();
+const firstTextIn = (row) => document.createTreeWalker(row, NodeFilter.SHOW_TEXT, (node) => (node.nodeValue?.trim() ? NodeFilter.FILTER_ACCEPT : NodeFilter.FILTER_SKIP)).nextNode();
 
 /**
  * How the table stands, or null if this document has none like it.
@@ -212,12 +214,13 @@ export function glance(recipe) {
   // A long list that only grows is not read whole each time.
   const ends = lines.length > 100 ? [...lines.slice(0, 50), ...lines.slice(-50)] : lines;
   const isControlBusy = Boolean(pressed?.control && isConnected(pressed.control) && isVisible(pressed.control) && saysLoading(textContentOf(pressed.control)));
+  const kept = pressed?.rows.filter(({ row, node, text }) => isConnected(row) && firstTextIn(row) === node && node?.nodeValue === text);
   return {
     rows: lines.filter(({ isFooter }) => !isFooter).length,
     hash: hashOf(lines.length + textOf(ends.map((line) => line.read()))),
     isLoading: isControlBusy || saysLoading(notice) || ends.some((line) => isPlaceholder(line, line.read())),
     showsSpinner: showsLoading(surroundingsOf(source), lines),
-    isRedrawn: !pressed || pressed.rows.some((row, at) => !isConnected(row) || firstTextIn(row) !== pressed.contents[at]),
+    isRedrawn: !pressed || (kept?.length ?? 0) < pressed.rows.length * MOST_OF_ROWS,
   };
 }
 

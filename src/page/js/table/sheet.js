@@ -75,7 +75,9 @@ export function joinPages(pages) {
   const entries = pages.flatMap((page, at) => [...page.entries, ...(pages[at + 1] && textOf(pages[at + 1].footers) === textOf(page.footers) ? [] : page.footers)]);
   const { isCards, names } = pages.find((page) => page.entries.length) ?? pages[0];
   if (isCards) return aligned(entries.flatMap(({ part }) => part ?? []), names.map((name) => name ?? ''));
-  const drawn = [...new Set(pages.flatMap((page) => page.names.flatMap((name, column) => (name === null ? [] : column))))].sort((one, other) => one - other);
+  const started = new Set(pages.flatMap((page) => page.names.flatMap((name, column) => (name === null ? [] : column))));
+  // A blank header with no cell under it only makes room for a scroll bar.
+  const drawn = [...started].filter((column) => names[column] || entries.some(({ cells }) => typeof cells[column] === 'string')).sort((one, other) => one - other);
   const hasHeader = names.some(Boolean);
   return {
     columns: drawn.map((column, at) => (hasHeader ? (names[column] ?? '') : `Column ${at + 1}`)),

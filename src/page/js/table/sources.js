@@ -79,7 +79,7 @@ function tableAt(root) {
   if (isMatch(root, '[role=presentation], [role=none]')) return { ...source, rank: 3 };
   if (firstMatch(root, ':scope > :is(thead, caption), :scope > * > tr > th, :scope > tr > th')) return source;
   const rows = root instanceof HTMLTableElement ? [...root.rows] : [];
-  const isLayout = firstMatch(root, 'table, h1, h2, nav, form') !== null;
+  const isLayout = firstMatch(root, 'table, h1, h2, nav') !== null;
   return { ...source, rank: isLayout ? 3 : rows.length > 1 && rows.some(({ cells }) => cells.length > 1) ? 0 : 2 };
 }
 

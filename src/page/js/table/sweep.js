@@ -23,8 +23,11 @@ import { Changes, isPlaceholder, saysLoading, showsLoading } from './waiting.js'
 const SLICE = 400;
 const LONGEST_PAUSE = 150;
 /** How long each hitch may last while no request is under way. @type {Record<Hitch, number>} */
-const PATIENCE = { top: 1000, lost: 50, undrawn: 5000, placeholder: 8000, blank: 1500, spinner: 8000, end: 1200 };
-const MOST_RETREATS = 6;
+const PATIENCE = { top: 1000, lost: 100, undrawn: 5000, placeholder: 8000, blank: 1500, spinner: 8000, end: 1200 };
+/** A list that has as many rows as it says gets only the time to ask for more. */
+const PATIENCE_IF_COUNTED = 300;
+const MOST_RETREATS = 10;
+const MOST_REREADINGS = 3;
 const RECENT_ROWS = 50;
 
 /** @type {(one: string[], other: string[]) => boolean} A cell that one of them has not drawn is no difference. */
@@ -49,14 +52,15 @@ export class Sweep {
   /** How far below the pane's top the last row is put. It grows if the list lets go of rows early. */
   #margin = 0;
   #retreats = 0;
+  #rereadings = 0;
   #takesBlanks = false;
-  #firstStated;
+  #hasNudged = false;
+  #hasGrown = false;
 
   /** @param {() => import('./shapes.js').Source} find @param {import('./sheet.js').Limits} limits */
   constructor(find, limits) {
     this.#find = find;
     this.sheet = new Sheet(find(), limits);
-    this.#firstStated = this.sheet.stated;
     this.#changes = new Changes(find().root);
   }
 
@@ -68,11 +72,11 @@ export class Sweep {
   /** @type {(isFetching: boolean) => Promise<'moving' | 'waiting' | 'done'>} */
   async advance(isFetching) {
     if (!this.#hasBegun) await this.#begin();
-    if (this.#hitch && !isFetching && this.#waited >= this.#patience[this.#hitch] && (await this.#giveUp(this.#hitch))) return 'done';
+    if (this.#hitch && !isFetching && this.#isOutOfPatience() && (await this.#giveUp(this.#hitch))) return 'done';
     for (const end = performance.now() + SLICE; performance.now() < end && !this.#isStopped; ) {
       const began = performance.now();
       const hitch = await this.#step();
-      if (this.sheet.isCut || hitch === 'done') return 'done';
+      if (this.sheet.isCut) return 'done';
       if (hitch !== this.#hitch) this.#waited = 0;
       this.#hitch = hitch;
       if (!hitch) continue;
@@ -80,9 +84,14 @@ export class Sweep {
       // A page that never stops changing must not be read in a tight loop.
       if (this.#waited > LONGEST_PAUSE) await nextFrame();
       if (!isFetching) this.#waited += performance.now() - began;
-      if (this.#waited >= this.#patience[hitch]) break;
+      if (!isFetching && this.#isOutOfPatience()) break;
     }
     return this.#hitch ? 'waiting' : 'moving';
+  }
+
+  #isOutOfPatience() {
+    const isCounted = this.#hitch === 'end' && this.sheet.isAsStated && !this.#hasGrown;
+    return this.#hitch !== null && this.#waited >= (isCounted ? PATIENCE_IF_COUNTED : this.#patience[this.#hitch]);
   }
 
   async #begin() {
@@ -125,7 +134,7 @@ export class Sweep {
     return { source, drawing, pinned, lines };
   }
 
-  /** @returns {Promise<Hitch | 'done' | null>} Null if it got on. */
+  /** @returns {Promise<Hitch | null>} Null if it got on. */
   async #step() {
     let seen = this.#look();
     if (!this.#isVirtual && (hasUndrawnRows(seen.lines, this.#pane) || (this.sheet.stated ?? 0) > seen.lines.length + seen.drawing.otherRows)) {
@@ -138,6 +147,7 @@ export class Sweep {
     if (!this.#anchor && this.#isVirtual && this.#patience.top && roomAround(lines, this.#pane).above > view.height / 2) return 'top';
     const from = this.#anchor ? this.#indexOf(this.#anchor, lines) + 1 : 0;
     if (this.#anchor && !from) return lines.length ? 'lost' : 'undrawn';
+    if (this.#anchor) this.#anchor.y = this.#yOf(lines[from - 1]);
     // A grid keeps the row with the focus drawn, however far away it is.
     const apart = lines.findIndex(({ box }, at) => at >= Math.max(from, 1) && box.top > view.bottom && box.top - lines[at - 1].box.bottom > box.height);
     const fresh = lines.slice(from, apart < 0 || !this.#isVirtual ? undefined : apart);
@@ -155,12 +165,18 @@ export class Sweep {
       const { index, box } = fresh[count - 1];
       this.#anchor = { index, y: places[count - 1], left: box.left, height: box.height, cells: entries[count - 1].cells };
       this.#retreats = 0;
-      this.#takesBlanks = false;
+      this.#takesBlanks = this.#hasNudged = false;
       if (this.#hitch === 'end') this.#patience.end = Math.max(this.#patience.end, this.#waited * 2);
+      if (this.#hitch === 'end' || this.#hitch === 'spinner') {
+        this.#hasGrown = true;
+        // The page has to see its end leave the view.
+        await nextFrame();
+      }
       await this.#scrollTo(this.#placeFor(this.#anchor));
       return null;
     }
     if (fresh.length) return hitches[0];
+    if (this.#anchor && this.#hitch === 'lost' && (await this.#scrollTo(this.#placeFor(this.#anchor)))) return null;
     const isAtEnd = this.#pane.scrollTop >= range(this.#pane, 'y') - 1;
     if (this.#isVirtual && !(isAtEnd && apart < 0) && (apart >= 0 || roomAround(lines, this.#pane).below > (this.#anchor?.height ?? 0))) {
       if (!this.#hitch || this.#waited < 4 * LONGEST_PAUSE || apart >= 0) return 'undrawn';
@@ -171,8 +187,18 @@ export class Sweep {
     // What loads more rows may watch the end of the list, or the end of the page.
     if (!isAtEnd && this.#hitch) await this.#scrollTo(this.#pane.scrollHeight);
     if (this.#isVirtual && lines.length && roomAround(lines, this.#pane).below > view.height) return 'undrawn';
+    if (isAtEnd && this.#hasGrown && !this.#hasNudged && this.#waited > 2 * LONGEST_PAUSE) await this.#nudge();
     if (saysLoading(drawing.notice) || showsLoading(surroundingsOf(source), drawing.lines)) return 'spinner';
-    return this.#isVirtual && this.sheet.isAsStated && this.sheet.stated === this.#firstStated ? 'done' : 'end';
+    return 'end';
+  }
+
+  /** A page hears of its end only when that comes into view, and it may never have left. */
+  async #nudge() {
+    this.#hasNudged = true;
+    const top = this.#pane.scrollTop;
+    if (await this.#scrollTo(top - this.#pane.clientHeight * 2)) await nextFrame();
+    await this.#scrollTo(top);
+    await this.#changes.lull();
   }
 
   /** @type {(line: Line, entry: Entry) => Hitch | null} */
@@ -187,11 +213,12 @@ export class Sweep {
     const entries = lines.map((line) => line.read());
     if (areNew && this.#sidePane) return this.#readAcross(this.#sidePane, lines, entries);
     // A cell's content may be drawn a frame after its row.
-    if (!areNew || !this.#isVirtual || this.#retreats || entries.every(({ cells }) => cells.every(Boolean))) return entries;
+    if (!areNew || !this.#isVirtual || entries.every(({ cells }) => cells.every(Boolean))) return entries;
     const texts = () => lines.map(({ elements }) => elements.map((row) => row.textContent)).join();
     const before = texts();
     await nextFrame();
-    return texts() === before ? entries : null;
+    this.#rereadings = texts() === before ? 0 : (this.#rereadings + 1) % (MOST_REREADINGS + 1);
+    return this.#rereadings ? null : entries;
   }
 
   /** @type {(pane: Element, lines: Line[], entries: Entry[]) => Promise<Entry[]>} Scrolls sideways for the other columns. */
@@ -252,9 +279,11 @@ export class Sweep {
       this.#patience.blank = LONGEST_PAUSE;
     } else if (hitch === 'lost') {
       if (!this.#anchor || ++this.#retreats > MOST_RETREATS) throw new Refusal(`the rows changed while they were being read, ${after}`);
-      this.#margin = Math.min(this.#margin + this.#anchor.height, this.#pane.clientHeight / 2);
-      this.#patience.lost *= this.#retreats > 1 ? 2 : 1;
-      await this.#scrollTo(this.#placeFor(this.#anchor));
+      // A list that guessed its rows' heights may have gone far past it. No step is so long as to miss it.
+      const [{ height }, { clientHeight, scrollTop }] = [this.#anchor, this.#pane];
+      if (this.#retreats === 1) this.#margin = Math.min(this.#margin + height, clientHeight / 2);
+      const back = scrollTop - Math.min(height * 2 ** (this.#retreats - 1), clientHeight * 0.75);
+      await this.#scrollTo(this.#retreats === 1 ? Math.min(back, this.#placeFor(this.#anchor)) : back);
     } else throw new Refusal(hitch === 'undrawn' ? `the list has room for more rows, but drew none ${after}` : `the list is still loading ${after}`);
     return false;
   }
