@@ -136,6 +136,17 @@ fn a_field_that_a_card_lacks_leaves_an_empty_cell() {
 }
 
 #[test]
+fn classes_that_give_a_state_share_a_column_and_those_that_name_a_field_do_not() {
+    assert_reads(
+        "<aside><ul><li><b>Red</b> <i>3</i><li><b>Blue</b> <i>4</i><li><b>Grey</b> <i>1</i></ul></aside><ul>
+        <li><b class=id>1</b> <span class=paid>Paid</span> <i class=note>Fragile</i>
+        <li><b class=id>2</b> <span class=late>3 days late</span> <i class=town>Oslo</i>
+        <li><b class=id>3</b> <span class=paid>Paid</span></ul>",
+        &["id|Column 2|town|note", "1|Paid||Fragile", "2|3 days late|Oslo|", "3|Paid||"],
+    );
+}
+
+#[test]
 fn several_tables_are_listed_and_a_target_picks_one_in_any_frame_or_shadow_root() {
     let fixture = Fixture::shared();
     let framed = fixture.site.cross_site(&fixture.site.page("<table><tr><th>Bird<tr><td>Wren</table>"));
@@ -146,7 +157,7 @@ fn several_tables_are_listed_and_a_target_picks_one_in_any_frame_or_shadow_root(
     let reply = tab.request("GET", "/table", json!({}));
     let listing = reply.body["error"].as_str().unwrap();
     assert!(
-        listing.contains("3 tables: table \"Trees\" [ref=") && listing.contains("2 rows, \"Tree | Height\""),
+        listing.contains("3 tables: table \"Trees\" [ref=") && listing.contains("2 row(s), \"Tree | Height\""),
         "{listing}"
     );
     let first_row = |target: &str| whole(tab.get("/table", json!({ "ref": target })))[1].clone();

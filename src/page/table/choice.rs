@@ -134,7 +134,7 @@ async fn list(tables: &[(u8, Element)]) -> Result<Failure> {
         let title = if title == "\"\"" { String::new() } else { format!(" {title}") };
         let (reference, before) =
             (Ref::Element { frame: world.frame_number(), number }, if at == 0 { ':' } else { ';' });
-        cause += &format!("{before} {kind}{title} [ref={reference}], {rows} rows, {words}");
+        cause += &format!("{before} {kind}{title} [ref={reference}], {rows} row(s), {words}");
     }
     Ok(Failure::act_failed(cause).advice("give the ref of one, or a text in it"))
 }

@@ -13,7 +13,8 @@ import { leavesOf } from './parts.js';
  */
 
 /** Class names that say how a field looks, and not what it is. */
-const STYLING = /^(?:[a-z]{1,2}|text|font|bg|col|row|cell|item|flex|grid|block|inline|bold|small|muted|left|right|center|truncate|css|sc|gap|rounded|border|items|justify|leading|tracking|line|min|max)(?:-|$)|[\d:[]|^Mui/;
+const STYLING = /^(?:(?!id$)[a-z]{1,2}|text|font|bg|col|row|cell|item|flex|grid|block|inline|bold|small|muted|left|right|center|truncate|css|sc|gap|rounded|border|items|justify|leading|tracking|line|min|max)(?:-|$)|[\d:[]|^Mui/;
+const STATES = /(?:^|[_-])(?:red|green|amber|yellow|orange|blue|gr[ae]y|success|warning|danger|good|bad|positive|negative|up|down|yes|no|on|off)$/;
 /** Aligning takes time by the square of this. */
 const MOST_ALIGNED = 200;
 
@@ -87,10 +88,12 @@ function fit(part, { model, marks }) {
   const looks = text === example ? 1 : formOf(text) === formOf(example) ? 0.75 : 0;
   if (shared) return 1 + (4 * shared) / Math.max(marks.length, part.marks.length) + looks;
   const [name, other] = [nameFrom(part.marks), nameFrom(model.marks)];
-  // Classes such as "paid" and "due" may be two states of one field, but then only one of them is ever there.
-  if (name && other && name !== other) return part.tag === model.tag && looks ? 0.25 : 0;
+  if (name && other && name !== other) return part.tag === model.tag && isState(name, text) && isState(other, example) ? 1 : 0;
   return part.tag === model.tag ? (part.marks.length === marks.length ? 1.5 : 1) + looks : 0;
 }
+
+/** @type {(name: string, text: string) => boolean} A class such as "paid" or "red" gives the state of a field, and not its name. */
+const isState = (name, text) => text.toLowerCase().replace(/\W/g, '').includes(name.toLowerCase().replace(/[\W_]/g, '')) || STATES.test(name);
 
 /** @type {(text: string) => string} Tells a price from a date and from words. */
 const formOf = (text) => text.slice(0, 40).replace(/\p{L}[\p{L}\s]*/gu, 'a').replace(/\d[\d.,]*/g, '0');

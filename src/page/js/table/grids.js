@@ -72,7 +72,11 @@ const columnNumberOf = (cell) => numberIn(cell, 'aria-colindex');
  * @type {(headers: Row[], body: Row[]) => Row[]}
  */
 function renumbered(headers, body) {
-  const pairs = headers.map((row) => ({ row, under: body.find((other) => tableOf(row) && tableOf(other) === tableOf(row))?.cells ?? [] }));
+  if (!headers.some((row) => tableOf(row) && columnNumberOf(row.cells[0]))) return headers;
+  const firsts = [...Map.groupBy(body, tableOf).values()].map(([{ cells }]) => cells);
+  const isUnder = (/** @type {Element[]} */ cells, /** @type {Element[]} */ titles) =>
+    cells.length === titles.length && cells.every((cell, at) => Math.abs(boxOf(cell).left - boxOf(titles[at]).left) < 2);
+  const pairs = headers.map((row) => ({ row, under: firsts.find((cells) => isUnder(cells, row.cells)) ?? [] }));
   const isOff = pairs.some(({ row: { cells }, under }) => cells.length === under.length && cells.some((cell, at) => (columnNumberOf(under[at]) ?? 0) > (columnNumberOf(cell) ?? Infinity)));
   if (!isOff) return headers;
   const even = pairs.filter(({ row, under }) => row.cells.length === under.length);

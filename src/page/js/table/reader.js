@@ -17,6 +17,7 @@ import { HEADINGS, draw, recipeOf, sourceAgain, sourcesFor } from './sources.js'
 import { Sweep } from './sweep.js';
 import { isPlaceholder, saysLoading, showsLoading } from './waiting.js';
 
+/** @typedef {import('./shapes.js').Line} Line */
 /** @typedef {import('./shapes.js').Source} Source */
 /** @typedef {import('./sources.js').Recipe} Recipe */
 /** @typedef {import('./sheet.js').Limits} Limits */
@@ -91,22 +92,22 @@ export function introduce(key) {
   };
 }
 
-/** @type {(source: Source, limits: Limits) => { sheet: Sheet, isVirtual: boolean, isLoading: boolean }} Without scrolling. */
+/** @type {(source: Source, limits: Limits) => { sheet: Sheet, lines: Line[], isVirtual: boolean, isLoading: boolean }} Without scrolling. */
 function readAsDrawn(source, limits) {
   const drawing = draw(source);
   const sheet = new Sheet(source, limits);
   sheet.describe(source, drawing);
+  const body = drawing.lines.filter(({ isFooter }) => !isFooter);
+  const isVirtual = hasUndrawnRows(body, paneFor(source, body, 'y') ?? pageScroller()) || paneOfUndrawnColumns(source, drawing) !== undefined;
   let isLoading = saysLoading(drawing.notice) || isMatch(source.root, '[aria-busy=true]');
   for (const line of drawing.lines) {
     if (sheet.isCut) break;
-    if (isPlaceholder(line, line.read())) isLoading = true;
+    if (isPlaceholder(line, line.read(), isVirtual)) isLoading = true;
     else if (line.isFooter) sheet.footers.push(line.read());
     else sheet.add(line.read());
   }
   isLoading ||= showsLoading(drawing.lines.length ? source.root : surroundingsOf(source), drawing.lines);
-  const body = drawing.lines.filter(({ isFooter }) => !isFooter);
-  const isVirtual = hasUndrawnRows(body, paneFor(source, body, 'y') ?? pageScroller()) || paneOfUndrawnColumns(source, drawing) !== undefined;
-  return { sheet, isVirtual, isLoading };
+  return { sheet, lines: drawing.lines, isVirtual, isLoading };
 }
 
 /** @type {(text: string) => number} */
@@ -119,8 +120,8 @@ function hashOf(text) {
   return (high >>> 12) * 2 ** 32 + (low >>> 0);
 }
 
-/** @type {(source: Source, sheet: Sheet, rowsBefore?: number) => object} `Page` in `page/table/mod.rs` describes it. */
-function summaryOf(source, sheet, rowsBefore = 0) {
+/** @type {(source: Source, lines: Line[], sheet: Sheet, rowsBefore?: number) => object} `Page` in `page/table/mod.rs` describes it. */
+function summaryOf(source, lines, sheet, rowsBefore = 0) {
   const { entries, footers, names, stated, otherRows, isCut, chars, notice } = sheet;
   return {
     rows: entries.length,
@@ -133,15 +134,15 @@ function summaryOf(source, sheet, rowsBefore = 0) {
     names: source.likeness ? '' : names.filter(Boolean).join(' | '),
     hash: hashOf(textOf(entries)),
     startHash: hashOf(textOf(entries.slice(0, rowsBefore))),
-    pager: pagerOf(source, draw(source).lines),
+    pager: pagerOf(source, lines),
   };
 }
 
 /** @param {number} key @param {Limits} limits */
 export function read(key, limits) {
   const source = surveyedAt(key);
-  const { sheet, isVirtual, isLoading } = readAsDrawn(source, limits);
-  return [{ ...summaryOf(source, sheet), isVirtual, isLoading }, joinPages([sheet.kept()])];
+  const { sheet, lines, isVirtual, isLoading } = readAsDrawn(source, limits);
+  return [{ ...summaryOf(source, lines, sheet), isVirtual, isLoading }, joinPages([sheet.kept()])];
 }
 
 /** @type {(key: number) => Recipe} Starts to collect a table. */
@@ -172,16 +173,17 @@ function current() {
 export async function advance(scrolls, limits, isFetching, rowsBefore) {
   const own = current();
   if (!own.sweep && !scrolls) {
-    const { sheet, isVirtual, isLoading } = readAsDrawn(own.source, limits);
+    const { sheet, lines, isVirtual, isLoading } = readAsDrawn(own.source, limits);
     own.sheet = sheet;
-    if (!isVirtual && !isLoading) return { done: summaryOf(own.source, sheet, rowsBefore) };
+    if (!isVirtual && !isLoading) return { done: summaryOf(own.source, lines, sheet, rowsBefore) };
   }
   const sweep = (own.sweep ??= new Sweep(() => current().source, limits));
   const state = await sweep.advance(isFetching);
   if (state !== 'done') return { [state]: sweep.sheet.entries.length };
   sweep.stop();
   Object.assign(own, { sweep: undefined, sheet: sweep.sheet });
-  return { done: summaryOf(current().source, sweep.sheet, rowsBefore) };
+  const { source } = current();
+  return { done: summaryOf(source, draw(source).lines, sweep.sheet, rowsBefore) };
 }
 
 /** @type {(key: number) => boolean} */
@@ -218,7 +220,7 @@ export function glance(recipe) {
   return {
     rows: lines.filter(({ isFooter }) => !isFooter).length,
     hash: hashOf(lines.length + textOf(ends.map((line) => line.read()))),
-    isLoading: isControlBusy || saysLoading(notice) || ends.some((line) => isPlaceholder(line, line.read())),
+    isLoading: isControlBusy || saysLoading(notice) || ends.some((line) => isPlaceholder(line, line.read(), false)),
     showsSpinner: showsLoading(surroundingsOf(source), lines),
     isRedrawn: !pressed || (kept?.length ?? 0) < pressed.rows.length * MOST_OF_ROWS,
   };

@@ -19,7 +19,7 @@ import { SKELETONS } from './waiting.js';
  * @property {boolean} isInRows The cards are dealt into wrappers, a few to each.
  */
 
-const SITE_PARTS = 'nav, footer, body > header, [role=navigation], [role=banner], [role=contentinfo], [role=menu], [role=menubar], [role=tablist], [role=toolbar]';
+const SITE_PARTS = 'nav, aside, footer, body > header, [role=complementary], [role=navigation], [role=banner], [role=contentinfo], [role=menu], [role=menubar], [role=tablist], [role=toolbar]';
 const NO_RECORDS = 'script, style, option, optgroup, br, svg, svg *, h1, h2, h3, h4, h5, h6, tr, td, th, tbody, input';
 const ALWAYS_RECORDS = 'li, article, [role=listitem], [role=article], [role=option], [role=row]';
 const HEADER_CLASS = /(?:^|[\s_-])(?:t?head(?:er|ers|ing)?|hdr)(?:$|[\s_-])/i;
@@ -59,7 +59,7 @@ const childHasText = (element) => textContentOf(element).trim() !== '' || elemen
 export function runIn(container, children) {
   const [tag, count] = commonest(children.filter((child) => !isMatch(child, NO_RECORDS)).map(tagOf));
   const kin = count < 2 ? [] : children.filter((child) => tagOf(child) === tag && hasContent(child));
-  if (kin.length < 2) return null;
+  if (kin.length < 2 || isMatch(container, 'p, pre, code')) return null;
   const [common, marked] = commonest(kin.flatMap(classesOf));
   const mark = marked * 2 > kin.length ? common : '';
   const typical = kin.filter((each) => !mark || classesOf(each).includes(mark));
@@ -74,8 +74,9 @@ export function runIn(container, children) {
   if (!isRegular && !isMatch(items[0], ALWAYS_RECORDS)) return null;
   const hasFields = samples.filter((sample) => fieldCount(sample) > 1).length * 2 > samples.length;
   const isForm = samples.every((sample) => firstMatch(sample, 'label') && firstMatch(sample, 'input:not([type=checkbox]), select, textarea'));
-  const isProse = isMatch(items[0], 'p') || styleOf(items[0]).display === 'inline' && !firstMatch(items[0], 'div, p, h2, h3, h4');
-  const rank = closestMatch(container, SITE_PARTS) || isForm || (isProse && !mark) ? 3 : !hasFields ? 2 : items.length > 2 && isRegular ? 0 : 1;
+  const isInLine = styleOf(items[0]).display === 'inline' && elementsIn(items[0]).every((child) => styleOf(child).display === 'inline');
+  const isProse = (isInLine && !tag.includes('-')) || (isMatch(items[0], 'p, dd') && !mark) || samples.some((sample) => firstMatch(sample, 'pre'));
+  const rank = closestMatch(container, SITE_PARTS) || isForm || isProse ? 3 : !hasFields ? 2 : items.length > 2 && isRegular ? 0 : 1;
   return { root: container, head: rank < 2 ? headerOf(container, items) : null, likeness, rank };
 }
 
@@ -105,7 +106,8 @@ export function headerOf(container, [first, second]) {
   const isMarked = (element) => isMatch(element, 'header') || HEADER_CLASS.test(attributeOf(element, 'class') ?? '') || firstMatch(element, 'th, [role=columnheader]') !== null;
   /** @type {(element: Element) => boolean} */
   const isBold = (element) => boxedLeaves(element).every(({ element: leaf }) => hasBoldText(leaf));
-  if (second && isOnOneLine(first) && ((isMarked(first) && !isMarked(second)) || (isBold(first) && !isBold(second)))) return first;
+  if (second && isMarked(first) && !isMarked(second) && (isOnOneLine(first) || fieldCount(first) === fieldCount(second))) return first;
+  if (second && isOnOneLine(first) && isBold(first) && !isBold(second)) return first;
   const fields = boxedLeaves(first);
   /** @type {Element | null} */
   let at = first;
@@ -117,6 +119,7 @@ export function headerOf(container, [first, second]) {
     const lined = titles.filter((title) => fields.some(({ box }) => Math.min(Math.abs(box.left - title.box.left), Math.abs(box.right - title.box.right)) < 20));
     const fitsFields = lined.length >= Math.max(titles.length, fields.length) * 0.6 || (isMarked(above) && titles.length === fields.length);
     if (titles.length > 1 && fitsFields && isOnOneLine(first)) return above;
+    if (!titles.length && isMarked(above) && !firstMatch(above, 'h1, h2, h3, a, button') && fields.length > 1 && fieldCount(above) === fields.length) return above;
     if (level > 0) return null;
   }
   return null;

@@ -33,7 +33,8 @@ function best(sources) {
 /** @type {(target: Element | null) => Source[]} More than one if the target leaves the choice open. */
 export function sourcesFor(target) {
   const all = sourcesIn(document.documentElement);
-  if (!target) return best(all.filter(({ rank }) => rank < 3));
+  // Real tables come first, as a long listing is cut.
+  if (!target) return best(all.filter(({ rank }) => rank < 3)).sort((one, other) => Number(Boolean(one.likeness)) - Number(Boolean(other.likeness)));
   const exact = all.find(({ root, head }) => root === target || head === target);
   if (exact && (exact.rank === 0 || !exact.likeness || isMatch(target, 'ul, ol, [role=list], [role=feed]'))) return [exact];
   const table = tableAround(target);

@@ -16,7 +16,10 @@ import { Changes, isPlaceholder, saysLoading, showsLoading } from './waiting.js'
 
 /** @typedef {import('./shapes.js').Line} Line */
 /** @typedef {import('./shapes.js').Entry} Entry */
-/** @typedef {{ index: number | null, y: number, left: number, height: number, cells: string[] }} Anchor `y` is in the pane's content. */
+/**
+ * The last row that was kept. `y` is its place in the pane's content, as seen at `scrollTop`.
+ * @typedef {{ element: Element, index: number | null, y: number, scrollTop: number, left: number, height: number, cells: string[] }} Anchor
+ */
 /** @typedef {'top' | 'lost' | 'undrawn' | 'placeholder' | 'blank' | 'spinner' | 'end'} Hitch */
 
 /** All times are in milliseconds. The daemon looks at the network between two slices of work. */
@@ -28,7 +31,7 @@ const PATIENCE = { top: 1000, lost: 100, undrawn: 5000, placeholder: 8000, blank
 const PATIENCE_IF_COUNTED = 300;
 const MOST_RETREATS = 10;
 const MOST_REREADINGS = 3;
-const RECENT_ROWS = 50;
+const RECENT_ROWS = 12;
 
 /** @type {(one: string[], other: string[]) => boolean} A cell that one of them has not drawn is no difference. */
 const agree = (one, other) => one.every((text, column) => text === (other[column] ?? text));
@@ -147,7 +150,7 @@ export class Sweep {
     if (!this.#anchor && this.#isVirtual && this.#patience.top && roomAround(lines, this.#pane).above > view.height / 2) return 'top';
     const from = this.#anchor ? this.#indexOf(this.#anchor, lines) + 1 : 0;
     if (this.#anchor && !from) return lines.length ? 'lost' : 'undrawn';
-    if (this.#anchor) this.#anchor.y = this.#yOf(lines[from - 1]);
+    if (this.#anchor) Object.assign(this.#anchor, { element: lines[from - 1].elements[0], y: this.#yOf(lines[from - 1]) });
     // A grid keeps the row with the focus drawn, however far away it is.
     const apart = lines.findIndex(({ box }, at) => at >= Math.max(from, 1) && box.top > view.bottom && box.top - lines[at - 1].box.bottom > box.height);
     const fresh = lines.slice(from, apart < 0 || !this.#isVirtual ? undefined : apart);
@@ -162,8 +165,8 @@ export class Sweep {
     if (count) this.sheet.footers = entries.slice(fresh.length).filter((_, at) => !isAbove(pinned[at]));
     entries.slice(0, count).forEach((entry) => this.sheet.add(entry));
     if (count) {
-      const { index, box } = fresh[count - 1];
-      this.#anchor = { index, y: places[count - 1], left: box.left, height: box.height, cells: entries[count - 1].cells };
+      const { elements: [element], index, box: { left, height } } = fresh[count - 1];
+      this.#anchor = { element, index, y: places[count - 1], scrollTop: this.#pane.scrollTop, left, height, cells: entries[count - 1].cells };
       this.#retreats = 0;
       this.#takesBlanks = this.#hasNudged = false;
       if (this.#hitch === 'end') this.#patience.end = Math.max(this.#patience.end, this.#waited * 2);
@@ -203,7 +206,7 @@ export class Sweep {
 
   /** @type {(line: Line, entry: Entry) => Hitch | null} */
   #hitchOf(line, entry) {
-    if (isPlaceholder(line, entry)) return 'placeholder';
+    if (isPlaceholder(line, entry, this.#isVirtual)) return 'placeholder';
     const isThin = this.#isVirtual && !entry.part && this.sheet.names.some((_, column) => entry.cells[column] === undefined);
     return !this.#takesBlanks && (isThin || !entry.cells.some(Boolean)) ? 'blank' : null;
   }
@@ -255,13 +258,19 @@ export class Sweep {
     const offset = this.#pane.scrollTop - viewOf(this.#pane).top;
     const isTiled = lines.some(({ box }, at) => at > 0 && box.top < lines[at - 1].box.bottom - box.height / 2 && box.left !== lines[at - 1].box.left);
     const there = lines.findIndex(({ box }) => Math.abs(box.top + offset - anchor.y) < anchor.height / 2 && (!isTiled || Math.abs(box.left - anchor.left) < box.width / 2));
-    const isSame = (/** @type {Line} */ line) => agree(line.read().cells, anchor.cells);
-    if (there >= 0 && isSame(lines[there])) return there;
-    // Rows shift when a list measures them, or drops earlier ones. Then the texts have to tell.
     const recent = this.sheet.entries.slice(-RECENT_ROWS).reverse();
-    const ends = [...lines.keys()].filter((at) => recent.every(({ cells }, back) => back > at || agree(lines[at - back].read().cells, cells)));
+    /** @type {(at: number) => boolean} Whether the rows up to this one are those that were kept last. */
+    const fits = (at) => at >= 0 && recent.every(({ cells }, back) => back > at || agree(lines[at - back].read().cells, cells));
+    /** @type {(at: number) => number} */
+    const driftOf = (at) => Math.abs(lines[at].box.top + offset - anchor.y);
+    // Rows shift a little when a list measures them. An element that now shows another row has moved with the scrolling.
+    const own = lines.findIndex(({ elements }) => elements[0] === anchor.element);
+    if (fits(own) && driftOf(own) < Math.abs(this.#pane.scrollTop - anchor.scrollTop) / 2) return own;
+    if (fits(there)) return there;
+    const [nearest, rival] = [...lines.keys()].filter(fits).sort((one, other) => driftOf(one) - driftOf(other));
     const isUnique = recent.filter(({ cells }) => agree(cells, anchor.cells)).length === 1;
-    if (ends.length === 1 && (isUnique || ends[0] > 0)) return ends[0];
+    const isVaried = recent.slice(0, nearest + 1).some(({ cells }) => !agree(cells, anchor.cells));
+    if (nearest !== undefined && rival === undefined && (isUnique || isVaried)) return nearest;
     // A live figure in the row may have changed.
     const same = there < 0 ? 0 : lines[there].read().cells.filter((text, column) => text === anchor.cells[column]).length;
     return there >= 0 && same * 2 >= anchor.cells.length && lines[there].read().cells[0] === anchor.cells[0] ? there : -1;

@@ -6,18 +6,23 @@ import { isSeen } from '../read/sight.js';
 
 export const SKELETONS = '[aria-busy=true], [class*=skeleton i], [class*=shimmer i]';
 const SPINNERS = `${SKELETONS}, [role=progressbar]:not([aria-valuenow]), progress:not([value]), [class*=spinner i]`;
-const LOADING = /^(?:(?:loading|fetching|please wait)\b.{0,30}(?:…|\.\.\.)|loading(?: more)?|please wait|…|\.\.\.)$/i;
+const LOADING = /^(?:(?:loading|fetching|please wait)\b.{0,30}(?:…|\.\.\.)|loading(?: more)?|please wait)$/i;
+const ELLIPSIS = /^(?:…|\.\.\.)$/;
 const SURELY_LOADING = /^loading(?:…|\.\.\.)$/i;
 const MOST_SEARCHED = 5000;
 
 /** @type {(text: string) => boolean} */
 export const saysLoading = (text) => LOADING.test(text.trim());
 
-/** @type {(line: import('./shapes.js').Line, entry: import('./shapes.js').Entry) => boolean} */
-export function isPlaceholder({ elements }, { cells }) {
+/**
+ * In a table that is not virtual, a row of dots is only a row, and so is one with other texts beside "Loading…".
+ * @type {(line: import('./shapes.js').Line, entry: import('./shapes.js').Entry, isVirtual: boolean) => boolean}
+ */
+export function isPlaceholder({ elements }, { cells }, isVirtual) {
   const texts = cells.filter(Boolean);
-  if (elements.some((element) => isMatch(element, '[aria-busy=true]')) || texts.some((text) => SURELY_LOADING.test(text))) return true;
-  if (texts.length) return texts.every(saysLoading);
+  if (elements.some((element) => isMatch(element, '[aria-busy=true]'))) return true;
+  if (isVirtual && texts.some((text) => SURELY_LOADING.test(text))) return true;
+  if (texts.length) return texts.every((text) => saysLoading(text) || (isVirtual && ELLIPSIS.test(text)));
   return elements.some((element) => isMatch(element, SKELETONS) || firstMatch(element, SPINNERS) !== null);
 }
 
