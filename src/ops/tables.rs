@@ -53,7 +53,8 @@ impl Handler for CollectTable {
         let deadline = cx.deadline();
         let _lock = tab.lock_for_action(deadline).await?;
         let _armed_action = self.next.as_ref().and_then(|_| tab.begin_armed_action(Aim::Known));
-        let before = Before::of(&tab);
+        // While there is a watch, a request that fails again and again is not taken for a routine poll.
+        let (before, _watch) = (Before::of(&tab), tab.watch());
         let target = cx.locate_optional(&tab, self.element.as_ref(), step(deadline)).await?;
         let begin = async { Collector::begin(&tab, tab.choose_table(target).await?, self.max_rows).await };
         let collector = tab.run(deadline, "the table", Box::pin(begin)).await?;

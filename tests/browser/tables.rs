@@ -96,6 +96,17 @@ fn fields_give_their_values_and_passwords_stay_masked() {
 }
 
 #[test]
+fn a_known_secret_is_masked_in_a_cell() {
+    let fixture = Fixture::with_config(json!({}));
+    let tab = fixture.open(
+        "<input type=password aria-label=Key oninput='echo.textContent = value'><table><tr><th>Shown<tr><td id=echo></table>",
+    );
+    tab.act("type", json!({ "ref": "\"Key\"", "text": "quince-Harbour-91" }));
+    let cell = whole(tab.get("/table", json!({}))).remove(1);
+    assert!(!cell.is_empty() && !cell.contains("quince"), "{cell}");
+}
+
+#[test]
 fn layout_tables_nested_tables_and_split_headers_leave_one_table() {
     assert_reads(&format!("<table><tr><td>Menu<td>{TREES}</table>"), &["Tree|Height", "Oak|30", "Yew|10"]);
     assert_reads("<table><tr><th>A<th>B<tr><td>1<td><table><tr><td>x<td>y</table></table>", &["A|B", "1|x y"]);
@@ -240,6 +251,13 @@ fn next_waits_for_slow_rows_and_takes_appended_ones_once() {
         whole(Fixture::shared().open(&pager(appending)).post("/table", next())),
         ["Id", "a", "b", "a", "b", "a", "b"]
     );
+}
+
+#[test]
+fn a_live_figure_does_not_pass_for_the_next_page() {
+    let fixture = Fixture::shared();
+    let turn = "rows.rows[0].cells[0].append('!'); setTimeout(() => show(['c'], more.disabled = true), 800)";
+    assert_eq!(whole(fixture.open(&pager(turn)).post("/table", next())), ["Id", "a", "b", "c"]);
 }
 
 #[test]

@@ -149,6 +149,7 @@ impl<'a> Collector<'a> {
     /// Waits until other rows than those of `before` stand, or until the page has had its time.
     pub async fn await_rows(&mut self, before: Option<Glance>, pressed: Instant) -> Result<Glance> {
         let (mut last, mut stood_since, mut arrived, mut idle) = (None, Instant::now(), None, Duration::ZERO);
+        let mut has_fetched = false;
         loop {
             let asked = Instant::now();
             let now = self.glance().await?;
@@ -159,9 +160,12 @@ impl<'a> Collector<'a> {
             }
             let had_spinner = before.is_some_and(|before| before.shows_spinner);
             let is_busy = now.is_some_and(|now| now.is_loading || (now.shows_spinner && !had_spinner));
-            match now
-                .filter(|now| now.rows > 0 && !is_busy && !is_leaving && Some(now.hash) != before.map(|it| it.hash))
-            {
+            has_fetched |= is_fetching;
+            // A live figure in the old rows is no new page.
+            let is_new = |now: &Glance| {
+                before.is_none_or(|old| now.hash != old.hash && (now.is_redrawn || has_fetched || now.rows != old.rows))
+            };
+            match now.filter(|now| now.rows > 0 && !is_busy && !is_leaving && is_new(now)) {
                 Some(now) if !is_fetching && stood_since.elapsed() >= TIME_TO_STAND => return Ok(now),
                 Some(now) if arrived.get_or_insert(asked).elapsed() >= LONGEST_UNREST => return Ok(now),
                 Some(_) => {}

@@ -4,8 +4,7 @@ import { selfAndAncestors } from '../act/elements.js';
 import { isPane, pageScroller, range } from '../act/panes.js';
 import { boxOf, deepQuery, isWithin, parentOf, textContentOf } from '../dom.js';
 import { styleOf } from '../read/styles.js';
-import { numberIn } from './grids.js';
-import { elementsIn } from './shapes.js';
+import { elementsIn, numberIn } from './shapes.js';
 
 /** @typedef {import('./shapes.js').Line} Line */
 /** @typedef {import('./shapes.js').Source} Source */

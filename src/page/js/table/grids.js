@@ -4,7 +4,7 @@ import { attributeOf, boxOf, closestMatch, firstMatch, isMatch, isVisible, paren
 import { styleOf } from '../read/styles.js';
 import { Refusal } from '../refusal.js';
 import { FIELDS, cellText, headerText } from './cells.js';
-import { elementsIn, extentOf } from './shapes.js';
+import { elementsIn, extentOf, indexesOf, numberIn } from './shapes.js';
 
 /** @typedef {import('./shapes.js').Line} Line */
 /** @typedef {{ elements: Element[], cells: Element[], box: DOMRect, index: number | null, slots: Element[], numbers?: Map<Element, number | null> }} Row */
@@ -17,12 +17,6 @@ const COLUMN_HEADER = '[role=columnheader]';
 const HEADERS = `th:not([scope^=row i], [role=rowheader]), ${COLUMN_HEADER}`;
 const MOST_COLUMNS = 2000;
 const BOLD = 600;
-
-/** @type {(element: Element, name: string) => number | null} */
-export function numberIn(element, name) {
-  const number = Number.parseInt(attributeOf(element, name) ?? '', 10);
-  return Number.isNaN(number) ? null : number;
-}
 
 /** @type {(source: import('./shapes.js').Source) => import('./shapes.js').Drawing} */
 export function drawGrid({ root, head }) {
@@ -51,7 +45,10 @@ export function drawGrid({ root, head }) {
   };
   const rows = body.filter((row) => !isFiller(row));
   const notice = rows.length === 1 && isAcross(rows[0]) && headers.length ? cellText(rows.splice(0)[0].cells[0]) : '';
-  return { lines: rows.map(lineOf), names, otherRows: headers.length + body.length - rows.length, notice };
+  const indexes = indexesOf(rows.filter((row) => !isFooter(row)).map(({ elements }) => elements[0]));
+  const lines = rows.map(lineOf);
+  lines.filter((line) => !line.isFooter).forEach((line, at) => (line.index ??= indexes[at]));
+  return { lines, names, otherRows: headers.length + body.length - rows.length, notice };
 }
 
 /** @type {(row: Row) => Element} */

@@ -4,9 +4,9 @@ import { attributeOf, boxOf, closestMatch, firstMatch, isMatch, isVisible, paren
 import { inDrawnOrder } from '../read/order.js';
 import { styleOf } from '../read/styles.js';
 import { headerText } from './cells.js';
-import { hasBoldText, numberIn } from './grids.js';
+import { hasBoldText } from './grids.js';
 import { cardOf, elementOfPart, leavesOf } from './parts.js';
-import { elementsIn, extentOf } from './shapes.js';
+import { elementsIn, extentOf, indexOf, indexesOf } from './shapes.js';
 import { SKELETONS } from './waiting.js';
 
 /** @typedef {import('./shapes.js').Source} Source */
@@ -23,7 +23,6 @@ const SITE_PARTS = 'nav, aside, footer, body > header, [role=complementary], [ro
 const NO_RECORDS = 'script, style, option, optgroup, br, svg, svg *, h1, h2, h3, h4, h5, h6, tr, td, th, tbody, input';
 const ALWAYS_RECORDS = 'li, article, [role=listitem], [role=article], [role=option], [role=row]';
 const HEADER_CLASS = /(?:^|[\s_-])(?:t?head(?:er|ers|ing)?|hdr)(?:$|[\s_-])/i;
-const INDEXES = ['aria-rowindex', 'aria-posinset', 'data-index', 'data-row-index'];
 const SAMPLES = 7;
 const LONGEST_CARD = 5000;
 const LEVELS_TO_HEADER = 5;
@@ -96,9 +95,6 @@ export function itemsIn(container, likeness) {
   });
 }
 
-/** @type {(item: Element) => number | null} */
-const indexOf = (item) => INDEXES.map((name) => numberIn(item, name)).find((index) => index !== null) ?? null;
-
 /** @type {(container: Element, items: Element[]) => Element | null} The first of the items, or something just above them. */
 export function headerOf(container, [first, second]) {
   if (!first) return null;
@@ -115,11 +111,12 @@ export function headerOf(container, [first, second]) {
     let above = previousElementOf(at);
     while (above && (!isVisible(above) || !textContentOf(above).trim())) above = previousElementOf(above);
     if (!above || (level === 0 && !isMarked(above) && tagOf(above) === tagOf(first) && !isBold(above) && attributeOf(above, 'class') === attributeOf(first, 'class'))) continue;
-    const titles = textContentOf(above).length < LONGEST_CARD && isOnOneLine(above) ? boxedLeaves(above) : [];
+    const leaves = textContentOf(above).length < LONGEST_CARD && !isMatch(above, SITE_PARTS) ? boxedLeaves(above) : [];
+    const titles = leaves.every(({ box }) => box.top < leaves[0].box.bottom && box.bottom > leaves[0].box.top) ? leaves : [];
     const lined = titles.filter((title) => fields.some(({ box }) => Math.min(Math.abs(box.left - title.box.left), Math.abs(box.right - title.box.right)) < 20));
     const fitsFields = lined.length >= Math.max(titles.length, fields.length) * 0.6 || (isMarked(above) && titles.length === fields.length);
     if (titles.length > 1 && fitsFields && isOnOneLine(first)) return above;
-    if (!titles.length && isMarked(above) && !firstMatch(above, 'h1, h2, h3, a, button') && fields.length > 1 && fieldCount(above) === fields.length) return above;
+    if (leaves.length > titles.length && isMarked(above) && !firstMatch(above, 'h1, h2, h3, a, button') && fields.length > 1 && leaves.length === fields.length) return above;
     if (level > 0) return null;
   }
   return null;
@@ -143,13 +140,12 @@ function isOnOneLine(row) {
 export function drawRun({ root, head }, likeness) {
   const titles = head ? boxedLeaves(head).map(({ element, box }) => ({ name: headerText(element), box })) : [];
   const items = itemsIn(root, likeness).filter((item) => item !== head);
-  const indexes = items.map(indexOf);
-  const isIndexed = indexes.every((index, at) => index !== null && (at === 0 || index > Number(indexes[at - 1])));
+  const indexes = indexesOf(items);
   const lines = items.map((item, at) => {
     /** @type {import('./shapes.js').Entry | undefined} */
     let entry;
     const read = () => (entry ??= entryOf(item, titles));
-    return { elements: [item], cells: [], box: extentOf(item), index: isIndexed ? indexes[at] : null, isFooter: false, read };
+    return { elements: [item], cells: [], box: extentOf(item), index: indexes[at], isFooter: false, read };
   });
   return { lines, names: titles.map(({ name }) => name), otherRows: Number(head !== null), notice: '' };
 }

@@ -1,6 +1,6 @@
-// The types that the table scripts share, and two small measures.
+// The types that the table scripts share, and small helpers for their elements.
 
-import { boxOf, childrenOf, isElement } from '../dom.js';
+import { attributeOf, boxOf, childrenOf, isElement } from '../dom.js';
 import { styleOf } from '../read/styles.js';
 
 /**
@@ -29,6 +29,8 @@ import { styleOf } from '../read/styles.js';
  * @property {string} notice What it says in place of rows, such as "No results".
  */
 
+const INDEXES = ['aria-rowindex', 'aria-posinset', 'data-index', 'data-row-index'];
+
 /** @type {(element: Element) => Element[]} Those that may be drawn. A slot is replaced by what it shows. */
 export const elementsIn = (element) =>
   childrenOf(element).filter(isElement).flatMap((child) => {
@@ -41,4 +43,19 @@ export function extentOf(element, parts) {
   const own = boxOf(element);
   if (own.height > 0 || (styleOf(element).overflowY !== 'visible' && styleOf(element).display !== 'contents')) return own;
   return (parts ?? elementsIn(element)).map(boxOf).find(({ height }) => height > 0) ?? own;
+}
+
+/** @type {(element: Element, name: string) => number | null} */
+export function numberIn(element, name) {
+  const number = Number.parseInt(attributeOf(element, name) ?? '', 10);
+  return Number.isNaN(number) ? null : number;
+}
+
+/** @type {(row: Element) => number | null} */
+export const indexOf = (row) => INDEXES.map((name) => numberIn(row, name)).find((index) => index !== null) ?? null;
+
+/** @type {(rows: Element[]) => (number | null)[]} The rows' own numbers, if each has one and they rise. */
+export function indexesOf(rows) {
+  const indexes = rows.map(indexOf);
+  return indexes.every((index, at) => index !== null && (at === 0 || index > Number(indexes[at - 1]))) ? indexes : rows.map(() => null);
 }

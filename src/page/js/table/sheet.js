@@ -2,7 +2,7 @@
 
 import { Refusal, advice } from '../refusal.js';
 import { aligned } from './alignment.js';
-import { numberIn } from './grids.js';
+import { numberIn } from './shapes.js';
 
 /** @typedef {import('./shapes.js').Entry} Entry */
 /** @typedef {{ wanted: number | null, mostRows: number, mostChars: number }} Limits More than the most is refused. */

@@ -8,8 +8,8 @@ import { pageScroller, range } from '../act/panes.js';
 import { isConnected, isWithin } from '../dom.js';
 import { Refusal, advice } from '../refusal.js';
 import { fillsWidth, hasUndrawnRows, isPinned, paneFor, paneOfUndrawnColumns, roomAround, viewOf } from './extent.js';
-import { numberIn } from './grids.js';
 import { surroundingsOf } from './pagers.js';
+import { numberIn } from './shapes.js';
 import { Sheet } from './sheet.js';
 import { draw } from './sources.js';
 import { Changes, isPlaceholder, saysLoading, showsLoading } from './waiting.js';
@@ -17,8 +17,10 @@ import { Changes, isPlaceholder, saysLoading, showsLoading } from './waiting.js'
 /** @typedef {import('./shapes.js').Line} Line */
 /** @typedef {import('./shapes.js').Entry} Entry */
 /**
- * The last row that was kept. `y` is its place in the pane's content, as seen at `scrollTop`.
- * @typedef {{ element: Element, index: number | null, y: number, scrollTop: number, left: number, height: number, cells: string[] }} Anchor
+ * The last row that was kept. `y` is its place in the pane's content, as seen at `scrollTop`. `witnesses` is how many
+ * rows before it must stay drawn to tell it from an equal one, and `reach` is their height.
+ * @typedef {{ element: Element, index: number | null, y: number, scrollTop: number, left: number, height: number, cells: string[],
+ *   witnesses: number, reach: number }} Anchor
  */
 /** @typedef {'top' | 'lost' | 'undrawn' | 'placeholder' | 'blank' | 'spinner' | 'end'} Hitch */
 
@@ -123,7 +125,18 @@ export class Sweep {
   #yOf = ({ box }) => box.top - viewOf(this.#pane).top + this.#pane.scrollTop;
 
   /** @type {(anchor: Anchor) => number} */
-  #placeFor = ({ y, height }) => y + Math.max(0, height - this.#pane.clientHeight / 2) - this.#margin;
+  #placeFor = ({ y, height, reach }) => y + Math.max(0, height - this.#pane.clientHeight / 2) - Math.min(this.#margin + reach, this.#pane.clientHeight * 0.6);
+
+  /** @type {(lines: Line[], last: number) => { witnesses: number, reach: number }} Up to the first row that differs. */
+  #witnessesOf(lines, last) {
+    const reachOf = (/** @type {number} */ count) => lines[last].box.top - lines[last - count].box.top;
+    const isNeeded = this.#isVirtual && lines[last].index === null;
+    let witnesses = 0;
+    while (isNeeded && witnesses < Math.min(last, RECENT_ROWS - 1) && reachOf(witnesses + 1) < this.#pane.clientHeight * 0.4) {
+      if (!agree(lines[last - ++witnesses].read().cells, lines[last].read().cells)) break;
+    }
+    return { witnesses, reach: reachOf(witnesses) };
+  }
 
   /** Draws the table, and sets the rows that scroll apart from those that are pinned. */
   #look() {
@@ -166,11 +179,13 @@ export class Sweep {
     entries.slice(0, count).forEach((entry) => this.sheet.add(entry));
     if (count) {
       const { elements: [element], index, box: { left, height } } = fresh[count - 1];
-      this.#anchor = { element, index, y: places[count - 1], scrollTop: this.#pane.scrollTop, left, height, cells: entries[count - 1].cells };
+      const witnesses = this.#witnessesOf(lines, from + count - 1);
+      const isLater = this.#anchor !== null && !this.#isVirtual;
+      this.#anchor = { element, index, y: places[count - 1], scrollTop: this.#pane.scrollTop, left, height, cells: entries[count - 1].cells, ...witnesses };
       this.#retreats = 0;
       this.#takesBlanks = this.#hasNudged = false;
       if (this.#hitch === 'end') this.#patience.end = Math.max(this.#patience.end, this.#waited * 2);
-      if (this.#hitch === 'end' || this.#hitch === 'spinner') {
+      if (isLater || this.#hitch === 'end' || this.#hitch === 'spinner') {
         this.#hasGrown = true;
         // The page has to see its end leave the view.
         await nextFrame();
@@ -190,7 +205,7 @@ export class Sweep {
     // What loads more rows may watch the end of the list, or the end of the page.
     if (!isAtEnd && this.#hitch) await this.#scrollTo(this.#pane.scrollHeight);
     if (this.#isVirtual && lines.length && roomAround(lines, this.#pane).below > view.height) return 'undrawn';
-    if (isAtEnd && this.#hasGrown && !this.#hasNudged && this.#waited > 2 * LONGEST_PAUSE) await this.#nudge();
+    if (isAtEnd && (this.#hasGrown || !this.#isVirtual) && !this.#hasNudged && this.#waited > 2 * LONGEST_PAUSE) await this.#nudge();
     if (saysLoading(drawing.notice) || showsLoading(surroundingsOf(source), drawing.lines)) return 'spinner';
     return 'end';
   }
@@ -254,7 +269,12 @@ export class Sweep {
 
   /** @type {(anchor: Anchor, lines: Line[]) => number} Where the last kept row is now, or -1. */
   #indexOf(anchor, lines) {
-    if (anchor.index !== null && lines.every(({ index }) => index !== null)) return lines.findIndex(({ index }) => index === anchor.index);
+    if (anchor.index !== null && lines.every(({ index }) => index !== null)) {
+      const at = lines.findIndex(({ index }) => index === anchor.index);
+      // The numbers may count only the rows that are drawn.
+      const entry = lines[at]?.read();
+      if (!entry || isPlaceholder(lines[at], entry, true) || !entry.cells.some(Boolean) || entry.cells.some((text, column) => text === anchor.cells[column])) return at;
+    }
     const offset = this.#pane.scrollTop - viewOf(this.#pane).top;
     const isTiled = lines.some(({ box }, at) => at > 0 && box.top < lines[at - 1].box.bottom - box.height / 2 && box.left !== lines[at - 1].box.left);
     const there = lines.findIndex(({ box }) => Math.abs(box.top + offset - anchor.y) < anchor.height / 2 && (!isTiled || Math.abs(box.left - anchor.left) < box.width / 2));
@@ -266,14 +286,16 @@ export class Sweep {
     // Rows shift a little when a list measures them. An element that now shows another row has moved with the scrolling.
     const own = lines.findIndex(({ elements }) => elements[0] === anchor.element);
     if (fits(own) && driftOf(own) < Math.abs(this.#pane.scrollTop - anchor.scrollTop) / 2) return own;
-    if (fits(there)) return there;
-    const [nearest, rival] = [...lines.keys()].filter(fits).sort((one, other) => driftOf(one) - driftOf(other));
+    const isWitnessed = (/** @type {number} */ at) => at >= anchor.witnesses && fits(at);
+    if (isWitnessed(there)) return there;
+    const [nearest, rival] = [...lines.keys()].filter(isWitnessed).sort((one, other) => driftOf(one) - driftOf(other));
     const isUnique = recent.filter(({ cells }) => agree(cells, anchor.cells)).length === 1;
     const isVaried = recent.slice(0, nearest + 1).some(({ cells }) => !agree(cells, anchor.cells));
     if (nearest !== undefined && rival === undefined && (isUnique || isVaried)) return nearest;
-    // A live figure in the row may have changed.
+    // Live figures may have changed.
+    const startsAlike = (/** @type {number} */ at) => recent.every(({ cells }, back) => back > at || lines[at - back].read().cells[0] === cells[0]);
     const same = there < 0 ? 0 : lines[there].read().cells.filter((text, column) => text === anchor.cells[column]).length;
-    return there >= 0 && same * 2 >= anchor.cells.length && lines[there].read().cells[0] === anchor.cells[0] ? there : -1;
+    return same * 2 >= anchor.cells.length && there >= anchor.witnesses && startsAlike(there) ? there : -1;
   }
 
   /** @type {(hitch: Hitch) => Promise<boolean>} Whether the list has ended. */
@@ -291,8 +313,11 @@ export class Sweep {
       // A list that guessed its rows' heights may have gone far past it. No step is so long as to miss it.
       const [{ height }, { clientHeight, scrollTop }] = [this.#anchor, this.#pane];
       if (this.#retreats === 1) this.#margin = Math.min(this.#margin + height, clientHeight / 2);
-      const back = scrollTop - Math.min(height * 2 ** (this.#retreats - 1), clientHeight * 0.75);
-      await this.#scrollTo(this.#retreats === 1 ? Math.min(back, this.#placeFor(this.#anchor)) : back);
+      const step = Math.min(height * 2 ** (this.#retreats - 1), clientHeight * 0.75);
+      // Or its rows have turned out taller, and pushed it out below.
+      const isAhead = (this.#look().lines.at(-1)?.index ?? Infinity) < (this.#anchor.index ?? -1);
+      const back = this.#retreats === 1 ? Math.min(scrollTop - step, this.#placeFor(this.#anchor)) : scrollTop - step;
+      await this.#scrollTo(isAhead ? scrollTop + clientHeight * 0.75 : back);
     } else throw new Refusal(hitch === 'undrawn' ? `the list has room for more rows, but drew none ${after}` : `the list is still loading ${after}`);
     return false;
   }
