@@ -14,8 +14,8 @@ fn read(arguments: Value) -> Result<ToolRequest> {
 /// All that a call comes to.
 fn meaning(arguments: Value) -> Result<String> {
     let request = read(arguments)?;
-    let ToolRequest { calls, observes, query, limit, scope, .. } = request;
-    Ok(format!("{:?}", (calls, observes, query, limit, scope)))
+    let ToolRequest { calls, observes, query, limit, offset, scope, .. } = request;
+    Ok(format!("{:?}", (calls, observes, query, limit, offset, scope)))
 }
 
 /// The least that each action needs.
