@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use argh::{ArgsInfo, FromArgs};
-use serde_json::json;
+use serde::Serialize;
 
 use super::{Command, Context, Next, Output, Reach, path_line};
-use crate::api::{CollectTable, Locator, OnPage, ReadTable, Result, TableReply};
+use crate::api::{CollectTable, Done, Locator, OnPage, ReadTable, Result, TableReply};
 use crate::formats::csv;
 
 /// Print a table, a grid or a run of cards as CSV.
@@ -60,12 +60,22 @@ impl Command for TableCommand {
     }
 }
 
+/// What `--json` prints with `--out`.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SavedTable {
+    out: String,
+    row_count: usize,
+    complete: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    moved_aside: Option<String>,
+}
+
 fn save(cx: &Context, table: &TableReply, text: &str, path: &Path) -> Result<Output> {
     // Excel reads a file as UTF-8 only if it starts with a byte order mark.
     let mark = if text.is_ascii() { "" } else { "\u{feff}" };
     let aside = cx.surroundings.save(path, format!("{mark}{text}\n").as_bytes())?;
-    let out = path.display().to_string();
-    let mut summary = json!({ "ok": true, "out": out, "rowCount": table.rows.len(), "complete": table.complete });
-    aside.iter().for_each(|aside| summary["movedAside"] = aside.display().to_string().into());
+    let (out, moved_aside) = (path.display().to_string(), aside.as_ref().map(|aside| aside.display().to_string()));
+    let summary = Done::with(SavedTable { out, row_count: table.rows.len(), complete: table.complete, moved_aside });
     Ok(Output::new(path_line(path)).moved_aside(aside.as_ref()).with_json(&summary))
 }
