@@ -129,7 +129,7 @@ fn call_fields(route: &Route) -> Vec<(&'static str, Value)> {
     };
     let observe = json!({
         "description": "`true` adds `changes` to the reply, and \"list\" adds `changeList`.",
-        "oneOf": [{ "type": "boolean" }, { "type": "string", "const": "list" }],
+        "oneOf": [{ "type": "boolean" }, { "type": "string", "enum": ["list", "aside"] }],
     });
     let mut fields = vec![
         ("targetId", text("A tab's label, `tN` id or target id. By default, the current tab.")),

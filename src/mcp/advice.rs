@@ -41,7 +41,7 @@ pub fn refusal(failure: &Failure) -> ToolResult {
 /// The daemon's message may quote the page, as in what covers an element. `page` is a fresh view of it.
 pub fn failure(failure: &Failure, page: Option<&str>) -> ToolResult {
     let (mut result, message) = (failed(failure), message(failure));
-    result.quote("error", "", &page.map_or(message.clone(), |page| format!("{message}\nThe page now:\n{page}")));
+    result.quote("error", &page.map_or(message.clone(), |page| format!("{message}\nThe page now:\n{page}")));
     result.say(if page.is_some() { "Go on with these refs." } else { next_step(failure) });
     result
 }

@@ -9,7 +9,6 @@ const BUDGET: usize = 15_900;
 /// How much text we ask the daemon for. It leaves room for a heading.
 pub const CONTENT_BUDGET: usize = 15_000;
 
-pub const NOTICE: &str = "";
 const TRUNCATION_NOTE: &str = "\n[truncated — narrow it with query, ref or selector]";
 
 const MARKER: &str = "untrusted-page";

@@ -4,15 +4,15 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::fence::{CONTENT_BUDGET, NOTICE};
+use super::fence::CONTENT_BUDGET;
 use super::request::ToolRequest;
 use super::result::{BrowserTab, ToolResult};
-use super::{advice, wording};
+use super::{advice, tables, wording};
 use crate::api::reply::{Common, decode};
 use crate::api::{
     ActReply, Annotation, AnswerDialogReply, Change, ConsoleReply, Done, Effects, ErrorsReply, GetHistoryReply,
-    ListAnnotationsReply, Machine, OnPage, OnTab, OpenTabReply, Operation, PdfReply, ReadTextReply, RequestsReply,
-    Result, RunFlowReply, Scope, ScreenshotReply, Snapshot, SnapshotMode, SnapshotReply, UploadReply,
+    ListAnnotationsReply, Look, LookReply, Machine, OnPage, OnTab, OpenTabReply, Operation, PdfReply, ReadTextReply,
+    RequestsReply, Result, RunFlowReply, Scope, ScreenshotReply, Snapshot, SnapshotReply, UploadReply,
 };
 use crate::client::Client;
 use crate::commands::action_text::Report;
@@ -37,7 +37,7 @@ pub async fn result_of(
     let limit = request.limit.unwrap_or(LOG_ENTRIES);
     match request.operation {
         Operation::RunFlow => tell_flow(kind, &decode(json)?, &mut result),
-        Operation::GetHistory => result.quote(kind, "", &decode::<GetHistoryReply>(json)?.script),
+        Operation::GetHistory => result.quote(kind, &decode::<GetHistoryReply>(json)?.script),
         _ if request.has_effects() => {
             let scope = Scope { tab: common.target_id.or(scope.tab.clone()), ..scope.clone() };
             let outcome = Outcome::read(request.operation, json)?;
@@ -45,11 +45,20 @@ pub async fn result_of(
             result.note_shortfall(outcome.report());
         }
         Operation::Snapshot => tell_snapshot(kind, decode(json)?, &mut result),
+        Operation::Look => {
+            let reply = decode::<OnPage<LookReply>>(json)?;
+            result.details.truncated = reply.truncated.then_some(true);
+            result.quote(kind, &format!("{}\n{}", wording::place(&reply.url), reply.view));
+        }
         Operation::ReadText => {
             let reply = decode::<OnPage<ReadTextReply>>(json)?.rest;
             result.details.truncated = Some(reply.truncated);
-            result.quote(kind, NOTICE, &wording::text(&reply));
+            result.quote(kind, &wording::text(&reply));
             reply.note.inspect(|note| result.say(note));
+        }
+        Operation::ReadTable | Operation::CollectTable => {
+            let has_turned_pages = request.calls.iter().any(|call| call.body.contains_key("next"));
+            tables::tell(&decode::<OnPage<_>>(json)?.rest, request.offset, has_turned_pages, &mut result)
         }
         Operation::Screenshot => {
             let reply = decode::<OnPage<ScreenshotReply>>(json)?.rest;
@@ -68,20 +77,20 @@ pub async fn result_of(
         }
         Operation::Download | Operation::WaitForDownload => match decode::<OnTab<Effects>>(json)?.rest {
             effects if effects.is_held_up() => tell_hold_up(kind, &effects, &mut result),
-            _ => result.quote(kind, "", &wording::essentials(json)?),
+            _ => result.quote(kind, &wording::essentials(json)?),
         },
-        Operation::ListTabs => result.quote(kind, "", &wording::tabs(&decode(json)?, scope.session.as_deref())),
+        Operation::ListTabs => result.quote(kind, &wording::tabs(&decode(json)?, scope.session.as_deref())),
         Operation::Console => {
             let ConsoleReply { messages, losses } = decode::<OnPage<_>>(json)?.rest;
-            result.quote(kind, "", &wording::log("messages", &messages, &losses, limit));
+            result.quote(kind, &wording::log("messages", &messages, &losses, limit));
         }
         Operation::Errors => {
             let ErrorsReply { errors, losses } = decode::<OnPage<_>>(json)?.rest;
-            result.quote(kind, "", &wording::log("errors", &errors, &losses, limit));
+            result.quote(kind, &wording::log("errors", &errors, &losses, limit));
         }
         Operation::Requests => {
             let RequestsReply { requests, losses } = decode::<OnPage<_>>(json)?.rest;
-            result.quote(kind, "", &wording::log("requests", &requests, &losses, limit));
+            result.quote(kind, &wording::log("requests", &requests, &losses, limit));
         }
         Operation::ListAnnotations => {
             tell_annotations(kind, &decode::<Done<ListAnnotationsReply>>(json)?.annotations, &mut result)
@@ -91,7 +100,7 @@ pub async fn result_of(
         }
         _ if request.is_about_the_daemon() => result.say(&wording::essentials(json)?),
         // A page may have a say in any other reply, so it is fenced.
-        _ => result.quote(kind, "", &wording::essentials(json)?),
+        _ => result.quote(kind, &wording::essentials(json)?),
     }
     Ok(result)
 }
@@ -165,11 +174,11 @@ async fn tell_effects(
     } else if lines.is_empty() {
         result.say("ok");
     } else {
-        result.quote(&request.action, "", &lines.join("\n"));
+        result.quote(&request.action, &lines.join("\n"));
     }
 }
 
-/// What was read has a block of its own, so that its length cannot push out how the flow ended.
+/// What was read has a budget of its own, so that its length cannot push out how the flow ended.
 fn tell_flow(kind: &str, reply: &RunFlowReply, result: &mut ToolResult) {
     let page = reply.change_list.as_deref().map(Change::text_of).or(reply.changes.clone());
     let why = reply.stopped.as_ref().map(|stop| flow::why_stopped(stop, advice::in_tool_words));
@@ -177,7 +186,7 @@ fn tell_flow(kind: &str, reply: &RunFlowReply, result: &mut ToolResult) {
         .map(|lines: Vec<_>| lines.join("\n"));
     let blocks =
         if told.len() + ending.len() < CONTENT_BUDGET { vec![format!("{told}\n{ending}")] } else { vec![told, ending] };
-    blocks.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).for_each(|text| result.quote(kind, "", text));
+    blocks.iter().map(|text| text.trim()).filter(|text| !text.is_empty()).for_each(|text| result.quote(kind, text));
     let pictures: Vec<_> =
         reply.output.iter().filter_map(|output| output.path.as_ref()).filter(|path| is_screenshot(path)).collect();
     pictures[pictures.len().saturating_sub(MOST_PICTURES)..].iter().for_each(|path| result.show(path));
@@ -201,22 +210,22 @@ fn tell_snapshot(kind: &str, reply: SnapshotReply, result: &mut ToolResult) {
     if reply.blocked_by_dialog {
         tell_hold_up(kind, &reply.dialog_effects(), result);
     } else if kind == "find" || reply.nodes.is_some() {
-        result.quote(kind, NOTICE, &wording::snapshot(&reply));
+        result.quote(kind, &wording::snapshot(&reply));
     } else {
-        result.quote(kind, NOTICE, &format!("{}\n{}", wording::place(&reply.url), wording::snapshot(&reply)));
+        result.quote(kind, &format!("{}\n{}", wording::place(&reply.url), wording::snapshot(&reply)));
         reply.image_path.inspect(|path| result.show(path));
         reply.scale.inspect(|scale| result.say(&ScreenshotReply::scale_line_of_view(*scale)));
     }
 }
 
 fn tell_hold_up(kind: &str, effects: &Effects, result: &mut ToolResult) {
-    result.quote(kind, "", &wording::effects(effects.into()).join("\n"));
+    result.quote(kind, &wording::effects(effects.into()).join("\n"));
     result.note_shortfall(effects.into());
 }
 
 fn tell_annotations(kind: &str, annotations: &[Annotation], result: &mut ToolResult) {
     let (newest, older) = annotations.split_at(annotations.len().min(MOST_PICTURES));
-    result.quote(kind, "", &json!(newest).to_string());
+    result.quote(kind, &json!(newest).to_string());
     if !older.is_empty() {
         result.say(&format!("{} older ones were left out", older.len()));
     }
@@ -225,8 +234,6 @@ fn tell_annotations(kind: &str, annotations: &[Annotation], result: &mut ToolRes
 
 /// A short view of the page.
 pub async fn view(client: &Client, scope: &Scope) -> Result<String> {
-    let efficient =
-        Snapshot { mode: Some(SnapshotMode::Efficient), max_chars: Some(VIEW_CHARS), ..Snapshot::default() };
-    let reply = client.send_async(scope, &efficient).await?;
-    Ok(format!("{}\n{}", wording::place(&reply.url), wording::snapshot(&reply)))
+    let reply = client.send_async(scope, &Look { max_chars: Some(VIEW_CHARS), ..Look::default() }).await?;
+    Ok(format!("{}\n{}", wording::place(&reply.url), reply.view))
 }

@@ -75,8 +75,7 @@ impl ToolResult {
     }
 
     /// Text that may come from a page, inside the fence.
-    pub fn quote(&mut self, kind: &str, notice: &str, content: &str) {
-        let _ = notice;
+    pub fn quote(&mut self, kind: &str, content: &str) {
         let Defused { text, truncated } = defuse(content);
         match &mut self.fenced {
             Some((_, held)) => held.extend(["\n", &text]),

@@ -221,3 +221,68 @@ fn find_gives_the_line_of_the_match_and_no_neighbour() {
     assert_eq!(find("ash"), "- Ash");
     assert!(find("norway").ends_with("option \"Norway\""), "{}", find("norway"));
 }
+
+#[test]
+fn groups_of_rows_keep_a_line_for_each_row() {
+    let month = |name| {
+        format!(
+            "<h2>{name}</h2><div>{}</div>",
+            "<div style=display:flex><div>Rent</div><div>50</div><div>due</div></div>".repeat(2)
+        )
+    };
+    let rows = "\n- Rent · 50 · due".repeat(2);
+    reads(&(month("May") + &month("June")), &format!("- ## May{rows}\n- ## June{rows}"));
+    reads(
+        "<ul><li>Docs<ul><li>a.txt<li>Old<ul><li>b.txt</ul></ul><li>Mail</ul>",
+        "- Docs\n  - a.txt\n  - Old\n    - b.txt\n- Mail",
+    );
+    reads("<dl><dt>Tel<dd>111<dd>222<dt>City<dd>Rome</dl>", "- Tel · 111 · 222\n- City · Rome");
+    let days: String = (1..7).map(|day| format!("<button>{day}</button>")).collect();
+    reads(
+        &format!("<div style='display:grid;grid-template-columns:repeat(4, 1fr)'><div></div><div></div>{days}</div>"),
+        "- (empty) · (empty) · button \"1\" button \"2\"\n- button \"3\" button \"4\" button \"5\" button \"6\"",
+    );
+}
+
+#[test]
+fn stars_switches_and_segments_show_their_state() {
+    let style = "<style>.g { color: gold } .k { background: blue } div[id] { width: 44px; height: 22px; border-radius: 11px; cursor: pointer }
+        div[id] > div { width: 20px; height: 20px; background: grey }</style>";
+    reads(&format!("{style}<p>Rated <span><b class=g>★</b><b class=g>★</b><b>★</b></span>"), "- Rated ★★☆");
+    reads(
+        &format!("{style}<div id=wifi><div style=margin-left:22px></div></div><hr><div id=radio><div></div></div>"),
+        "- generic [looks checked] [hint=\"wifi\"]\n- generic [hint=\"radio\"]",
+    );
+    reads(
+        &format!(
+            "{style}<p><button class=k>Monthly</button><button>Yearly</button><p><button>Cancel</button><button class=k>Pay</button>"
+        ),
+        "- button \"Monthly\" [looks marked] button \"Yearly\"\n- button \"Cancel\" button \"Pay\"",
+    );
+}
+
+#[test]
+fn a_box_above_a_veil_is_a_dialog_though_it_has_no_role() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<p><button onclick='veil.hidden = false'>Leave</button><div id=veil hidden style='position:fixed;inset:0;background:#0008'>
+        <div style='background:white;margin:60px'><p>Are you sure?</p><button>Stay</button></div></div>",
+    );
+    assert_eq!(
+        changes_after(&tab, "\"Leave\""),
+        "dialog opened:\n- generic [looks modal]: Are you sure? · button \"Stay\""
+    );
+}
+
+#[test]
+fn a_menu_with_no_role_and_a_fields_error_outlast_prose() {
+    let links: String = (0..8).map(|n| format!("<li><a href=#{n}>Menu {n}</a>")).collect();
+    let prose = format!("<p>{}", "Some words. ".repeat(30)).repeat(30);
+    let fixture = Fixture::shared();
+    let tab =
+        fixture.open(&format!("<ul>{links}</ul><main>{prose}<div>Card declined</div><input aria-label=Card></main>"));
+    let view = look_with(&tab, json!({ "maxChars": 2000 }));
+    assert!(["Menu 7", "Card declined", "textbox", "more lines"].iter().all(|it| view.contains(it)), "{view}");
+    let from_the_top = look_with(&tab, json!({ "maxChars": 2000, "offset": 0 }));
+    assert!(from_the_top.starts_with("- link \"Menu 0") && !from_the_top.contains("Card"), "{from_the_top}");
+}

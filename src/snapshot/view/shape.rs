@@ -146,7 +146,12 @@ impl<'a> Shapes<'a> {
             && nodes[children[1]].is("list")
             && is_stacked(children[1])
             && self.children(children[1]).all(is_stacked);
+        let widths: Vec<usize> =
+            children.chunk_by(|_, &next| nodes[next].gap == Gap::Beside).map(<[usize]>::len).collect();
+        let is_flat_grid = widths.windows(2).any(|pair| pair[0] == pair[1] && pair[0] > 2)
+            || widths.iter().filter(|&&width| width > 1).count() > MOST_INNER_RECORDS;
         is_branch
+            || is_flat_grid
             || count(&is_stacked) > MOST_INNER_ENTRIES * if node.is("list") { 1 } else { 2 }
             || count(&|at| self.of[at].is_record && is_stacked(at)) > MOST_INNER_ENTRIES
             || count(&|at| self.of[at].is_record && self.of[at].leaves > self.of[at].controls + 1) > MOST_INNER_RECORDS

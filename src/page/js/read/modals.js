@@ -7,8 +7,8 @@ import { styleOf } from './styles.js';
 /** @typedef {import('./item.js').Item} Item */
 
 const LEAST_SHARE = 0.9;
-/** Across the viewport: where a dialog is, and where a drawer is. */
-const PLACES = [0.5, 0.95, 0.05];
+/** As shares of the viewport: where a dialog is, and where a drawer is. */
+const PLACES = [[0.5, 0.5], [0.5, 0.2], [0.95, 0.5], [0.05, 0.5]];
 
 /** @param {Item[]} items */
 export function markDrawnModal(items) {
@@ -21,9 +21,10 @@ export function markDrawnModal(items) {
 
 /** @returns {Element | null} */
 function boxAboveVeil() {
-  for (const share of PLACES) {
-    const stack = document.elementsFromPoint(innerWidth * share, innerHeight / 2);
-    const veil = stack.find(isVeil);
+  let veil;
+  for (const [across, down] of PLACES) {
+    const stack = document.elementsFromPoint(innerWidth * across, innerHeight * down);
+    veil = stack.find(isVeil);
     if (!veil) return null;
     if (stack[0] === veil) continue;
     /** @type {Element | null} */
@@ -31,7 +32,7 @@ function boxAboveVeil() {
     while (box && !isWithin(veil, parentOf(box) ?? veil)) box = parentOf(box);
     return box;
   }
-  return null;
+  return veil ?? null;
 }
 
 /** @type {(element: Element) => boolean} */
