@@ -286,3 +286,20 @@ fn a_menu_with_no_role_and_a_fields_error_outlast_prose() {
     let from_the_top = look_with(&tab, json!({ "maxChars": 2000, "offset": 0 }));
     assert!(from_the_top.starts_with("- link \"Menu 0") && !from_the_top.contains("Card"), "{from_the_top}");
 }
+
+#[test]
+fn text_that_is_drawn_as_dots_is_read_as_dots() {
+    let fixture = Fixture::shared();
+    // A long page is searched by its style sheets, and not element by element.
+    for filler in [0, 400] {
+        let tab = fixture.open(&format!(
+            "<style>.key {{ -webkit-text-security: disc }}</style>{}<p>Key <span class=key>hunter1</span>
+            <button>Copy <b class=key>hunter2</b></button><pre><span class=key>hunter3</span></pre>
+            <div role=img aria-label=Card><p class=key>hunter4 <i>hunter5</i></div><p class=key>hunter6 <i>hunter7</i>",
+            "<div class=row>Row</div>".repeat(filler)
+        ));
+        for read in [look_with(&tab, json!({ "maxChars": 0 })), tab.snapshot()] {
+            assert!(read.contains("Key ••••••••") && !read.contains("hunter"), "{read}");
+        }
+    }
+}

@@ -50,3 +50,13 @@ fn every_door_says_what_was_hit() {
         assert!(said.contains("button \"Send\" [ref=e1]"), "{said}");
     }
 }
+
+#[test]
+fn a_click_names_the_control_that_its_hover_brings_up() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(&format!(
+        "<style>.late {{ display: none }} div:hover .late {{ display: block }}</style>
+        <div><button style='{AT_CORNER}'>Open</button><button class=late style='{AT_CORNER}'>Delete</button></div>"
+    ));
+    assert_eq!(click_at(&tab, 50, 20).0, "button \"Delete\"");
+}

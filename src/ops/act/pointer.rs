@@ -49,7 +49,14 @@ impl ClickCoords {
     /// What the click is about to hit. A page that cannot be read in time is clicked all the same.
     pub(super) async fn target(&self, tab: &Arc<Tab>) -> Found {
         let deadline = Deadline::after(TIME_TO_FIND_TARGET);
-        let search = Box::pin(tab.element_at(Point { x: self.x, y: self.y }, deadline));
+        let point = Point { x: self.x, y: self.y };
+        let search = Box::pin(async {
+            // A hover may bring up another control in that place.
+            if !tab.has_touch_screen() {
+                tab.move_mouse(point, Modifiers::NONE).await?;
+            }
+            tab.element_at(point, deadline).await
+        });
         let Ok(Some(located)) = tab.run(deadline, "the page", search).await else { return Found::default() };
         let element = Finder::new(&located.outline).described(located.index, Use::Read);
         Found::of(vec![FoundElement { reference: located.reference, element }])

@@ -173,7 +173,7 @@ impl<'a> Shapes<'a> {
     /// Whether all of it goes on in the line that it begins in.
     pub fn is_phrase(&self, index: usize) -> bool {
         let Shape { chars, leaves, is_stacked, has_records, has_lines, end, .. } = self.of[index];
-        let is_whole_page = self.outline.nodes[index].details().kind.starts_with("body.");
+        let is_whole_page = matches!(self.outline.nodes[index].details().kind.split('.').next(), Some("html" | "body"));
         let is_pair = leaves == 2 && chars <= PAIR_CHARS && !is_whole_page && !self.outline.nodes[index].is("list");
         end == index + 1
             || leaves <= 1

@@ -9,7 +9,7 @@ import { withGeneratedText } from './generated.js';
 import { labelsOf } from './labels.js';
 import { isPlainInline, isEditingHost, roleOf } from './roles.js';
 import { styleOf } from './styles.js';
-import { isSecret, masked, valueOf } from './values.js';
+import { asDrawn, isSecret, masked, valueOf } from './values.js';
 import { setOf, tidy } from './words.js';
 
 export const NAMED_BY_CONTENT = setOf(`button cell checkbox columnheader gridcell heading link menuitem menuitemcheckbox
@@ -107,11 +107,11 @@ function contentText(element, search, before = '') {
   if (search.path.length >= DEEPEST) return '';
   const own = onlyTextOf(element);
   let transform = search.readsHidden ? 'none' : '';
-  if (own !== null) return withGeneratedText(element, own && cased(own, transform || styleOf(element).textTransform, before));
+  if (own !== null) return withGeneratedText(element, own && cased(asDrawn(element, own), transform || styleOf(element).textTransform, before));
   search.path.push(element);
   let text = '';
   for (const child of childrenOf(element)) {
-    if (isText(child)) text += cased(child.data, (transform ||= styleOf(element).textTransform), text || before);
+    if (isText(child)) text += cased(asDrawn(element, child.data), (transform ||= styleOf(element).textTransform), text || before);
     else if (isElement(child)) text += childText(child, search, text || before);
     if (text.length > LONGEST_NAME * 4) text = text.replace(/\s+/g, ' ');
     if (text.length > LONGEST_NAME * 3) break;

@@ -8,6 +8,7 @@ import { tidy } from './words.js';
  * @property {string[]} selectors The selectors of elements that have generated content.
  * @property {boolean} strikes Whether any rule could draw a line through text.
  * @property {boolean} skips Whether any sets `content-visibility`.
+ * @property {boolean} masks Whether any could draw dots in place of letters.
  */
 
 /** Asking an element for generated content is slow; past this many, searching the style sheets is faster. */
@@ -17,14 +18,15 @@ const MOST_SELECTORS = 150;
 const PSEUDO = /::(before|after)\b/g;
 const STRIKING_MARKUP = 's, del, strike, [style*=decoration i]';
 const SKIPPING_MARKUP = '[hidden=until-found i], [style*=content-visibility i]';
-/** Matches everything that the two above do, and is faster to query. */
+const MASKING_MARKUP = '[style*=text-security i]';
+/** Matches everything that the three above do, and is faster to query. */
 const RARE_MARKUP = 's, del, strike, [style], [hidden]';
 
 /** @type {WeakMap<CSSStyleSheet, { length: number, findings: Findings }>} */
 const searchedSheets = new WeakMap();
 /** Both are reset when the running script ends. The page cannot change before then. */
 let asked = 0;
-/** @type {{ decorated: Set<Element> | null, strikes: boolean, skips: boolean } | null} */
+/** @type {{ decorated: Set<Element> | null, strikes: boolean, skips: boolean, masks: boolean } | null} */
 let known = null;
 
 /** @type {(element: Element) => boolean} False only if no rule gives it a `::before` or an `::after` to read. */
@@ -45,6 +47,9 @@ export const mayBeStruck = () => !known || known.strikes || hasShadowTrees();
 /** @type {() => boolean} False only if nothing in the page has `content-visibility: hidden`. */
 export const maySkipContent = () => !known || known.skips || hasShadowTrees();
 
+/** @type {() => boolean} False only if nothing in the page has `-webkit-text-security`. */
+export const mayBeMasked = () => !known || known.masks || hasShadowTrees();
+
 /** @returns {typeof known} Null if the rules cannot be read, as with a cross-origin sheet, or are too many. */
 function survey() {
   try {
@@ -59,6 +64,7 @@ function survey() {
       decorated: selectors.length <= MOST_SELECTORS ? new Set(document.querySelectorAll(`:is(${selectors.join()})`)) : null,
       strikes: found.some(({ strikes }) => strikes) || marked.some((element) => isMatch(element, STRIKING_MARKUP)),
       skips: found.some(({ skips }) => skips) || marked.some((element) => isMatch(element, SKIPPING_MARKUP)),
+      masks: found.some(({ masks }) => masks) || marked.some((element) => isMatch(element, MASKING_MARKUP)),
     };
   } catch {
     return null;
@@ -70,7 +76,7 @@ function findingsOf(sheet) {
   const { length } = sheet.cssRules;
   let searched = searchedSheets.get(sheet);
   if (searched?.length !== length) {
-    searched = { length, findings: { selectors: [], strikes: false, skips: false } };
+    searched = { length, findings: { selectors: [], strikes: false, skips: false, masks: false } };
     search(sheet, searched.findings);
     searchedSheets.set(sheet, searched);
   }
@@ -86,6 +92,7 @@ function search(holder, findings) {
     const { content, contentVisibility, textDecoration, textDecorationLine } = /** @type {CSSStyleRule} */ (rule).style;
     findings.strikes ||= /line-through|var\(/.test(textDecorationLine || textDecoration || '');
     findings.skips ||= Boolean(contentVisibility);
+    findings.masks ||= /** @type {CSSStyleRule} */ (rule).style.getPropertyValue('-webkit-text-security') !== '';
     if (!(rule instanceof CSSStyleRule) || !(isReadable(content) || rule.cssRules.length)) continue;
     const selector = rule.selectorText.replace(PSEUDO, ':is(*)');
     // A nested or scoped selector means nothing by itself.

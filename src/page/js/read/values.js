@@ -1,6 +1,7 @@
 // Reads a field's value. All of the reader's values come through here, so that no password gets out unmasked.
 
 import { attributeOf, isMatch, tagOf } from '../dom.js';
+import { mayBeMasked } from './sheets.js';
 import { styleOf } from './styles.js';
 import { setOf } from './words.js';
 
@@ -24,6 +25,12 @@ export function isSecret(element) {
 
 /** @type {(field: Element, value: string) => string} */
 export const masked = (field, value) => (isSecret(field) && value ? MASK : value);
+
+/** @type {(holder: Element, text: string) => string} A text of the page, or dots if it is drawn as dots. */
+export function asDrawn(holder, text) {
+  const isDotted = mayBeMasked() && text.trim() && !['', 'none'].includes(styleOf(holder).getPropertyValue('-webkit-text-security'));
+  return isDotted ? MASK : text;
+}
 
 /**
  * The value of a native field or an ARIA range; empty for anything else.

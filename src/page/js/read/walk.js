@@ -26,7 +26,7 @@ import { mayBeStruck, maySkipContent } from './sheets.js';
 import { spansOf } from './states.js';
 import { styleOf } from './styles.js';
 import { canHost, listensForClicks, looksLikeHost } from './unseen.js';
-import { isSecret } from './values.js';
+import { asDrawn, isSecret } from './values.js';
 import { NO_KIND, kindFromClasses } from './vocabulary.js';
 import { setOf, tidy } from './words.js';
 
@@ -96,7 +96,7 @@ export class Walk {
       const level = levels[levels.length - 1];
       const node = level.children[level.next++];
       if (!node) this.#leave(level);
-      else if (isText(node)) this.#run.add(level.isShown && !level.isTextInName ? node.data : '');
+      else if (isText(node)) this.#run.add(level.isShown && !level.isTextInName ? asDrawn(level.element, node.data) : '');
       else if (isElement(node)) this.#enter(node, level);
     }
     this.#run.end(top);
@@ -159,7 +159,7 @@ export class Walk {
       const decoration = isPlain ? null : this.#decorations.of(element, tag, outer.element);
       if (decoration) this.#run.add(decoration[0]);
       if (decoration) level.after = decoration[1];
-      if (text !== null) this.#run.add(text, true);
+      if (text !== null) this.#run.add(asDrawn(element, text), true);
     }
     if (text !== null || addsNothingToName(level)) return text !== '';
     level.children = tag === 'slot' ? childrenOf(element) : nodesIn(shadow ?? element);
@@ -173,7 +173,7 @@ export class Walk {
    */
   #readWord(span, outer) {
     const text = outer.listensForEntries || listensForClicks(span) ? '' : this.#words.textOf(span, outer.element);
-    if (!outer.isClipped && !outer.isTextInName) this.#run.add(text);
+    if (!outer.isClipped && !outer.isTextInName) this.#run.add(asDrawn(span, text));
     return text !== '';
   }
 

@@ -73,10 +73,9 @@ impl<'a> Layout<'a> {
     fn add(&mut self, index: usize, place: Place) {
         let (node, shapes) = (self.node(index), self.shapes());
         let (shape, has_children) = (&shapes.of[index], shapes.children(index).next().is_some());
-        let holds_modal = self.modal.is_some_and(|modal| (index..shape.end).contains(&modal));
         if self.modal == Some(index) {
             self.is_open = false;
-        } else if holds_modal && place.depth < MAX_DEPTH {
+        } else if self.holds_modal(index) && place.depth < MAX_DEPTH {
             self.add_block(index, place);
         } else if !has_children || place.depth >= MAX_DEPTH {
             self.add_phrase(index, place);
@@ -94,6 +93,10 @@ impl<'a> Layout<'a> {
         } else {
             self.add_block(index, place);
         }
+    }
+
+    fn holds_modal(&self, index: usize) -> bool {
+        self.modal.is_some_and(|modal| (index..self.shapes().of[index].end).contains(&modal))
     }
 
     fn push(&mut self, sort: Sort, origin: usize, parts: Vec<Part>, place: Place) {
@@ -177,7 +180,7 @@ impl<'a> Layout<'a> {
         if is_table {
             let rows = self.lines[first..].iter().filter(|line| line.sort == Sort::Row && line.parent == Some(first));
             self.lines[first].sort = Sort::Table { rows: rows.count() };
-        } else if is_headed && self.lines.len() == first + 2 {
+        } else if is_headed && self.lines.len() == first + 2 && !self.holds_modal(index) {
             self.join_to_head(first);
         }
         self.is_open &= is_in_flow;
