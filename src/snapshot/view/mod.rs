@@ -4,7 +4,6 @@ mod changes;
 mod fit;
 mod flatten;
 mod layout;
-mod pairing;
 mod part;
 mod search;
 mod seen;
@@ -20,6 +19,7 @@ pub use seen::Seen;
 
 use self::fit::Entry;
 use self::part::{Detail, Joint, Part};
+use super::line::Written;
 use super::{Node, Outline};
 use crate::api::{Change, OverviewLine};
 
@@ -149,6 +149,10 @@ impl<'a> View<'a> {
         let mut text = bullet(0);
         part::write(&mut text, self.outline, parts, true);
         text
+    }
+
+    fn written<'p>(&self, text: String, parts: impl IntoIterator<Item = &'p Part>) -> Written {
+        Written { text, nodes: parts.into_iter().filter(|part| part.ref_at.is_some()).map(|part| part.node).collect() }
     }
 
     /// The line without its refs, which a redrawn page changes.

@@ -188,3 +188,8 @@ fn separator(outline: &Outline, previous: &Part, part: &Part) -> &'static str {
 fn ends_in_bracket(text: &str) -> bool {
     text.rfind(['[', '［']).is_some_and(|at| !text[at..].contains(']'))
 }
+
+/// Parts that were picked out of a line.
+pub fn apart(parts: &[&Part]) -> Vec<Part> {
+    parts.iter().map(|&part| Part { joint: part.joint.min(Joint::Dot), ..part.clone() }).collect()
+}

@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::changes::apart;
-use super::part::{self, Detail, Joint, Part};
+use super::part::{self, Detail, Joint, Part, apart};
 use super::shape::is_hidden;
 use super::{Line, Sort, View, layout};
 use crate::snapshot::line;

@@ -4,9 +4,8 @@ use std::collections::{HashMap, VecDeque};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 use std::ops::Range;
 
-use super::changes::apart;
 use super::fit::Entry;
-use super::part::{self, Part};
+use super::part::{self, Part, apart};
 use super::shape::is_surround;
 use super::{Sort, View, bullet};
 use crate::snapshot::Node;

@@ -4,25 +4,26 @@ import { attributeNamesOf, attributeOf, boxOf, firstElementOf, isMatch, parentOf
 import { alphaOf, channelsOf, isVivid } from './colours.js';
 import { INLINE } from './item.js';
 import { outermostOf } from './layout.js';
+import { lookOf } from './looks.js';
 import { kindOf } from './naming.js';
 import { isRow } from './records.js';
-import { pseudoStyleOf, styleOf } from './styles.js';
+import { styleOf } from './styles.js';
 import { setOf } from './words.js';
 
 /** @typedef {import('./item.js').Item} Item */
-/** @typedef {Record<string, string[]>} Look For each aspect, what is drawn. An empty list is plain. */
 
 const ENTRIES = setOf('generic link button tab option menuitem treeitem listitem row cell gridcell img');
 const ROWS = setOf('listitem row');
 const TOLD = /^(?:current|selected|checked|pressed|highlighted|expanded)/;
 /** Beside these, a button that stands out is the main one or the dangerous one, and not the chosen one. */
-const VERBS = /^(?:cancel|close|save|submit|ok|delete|remove|edit|back|next|reset|send|apply|done|confirm|sign)\b/i;
+const VERBS = /^(?:cancel|save|submit|ok|delete|remove|reset|apply|confirm|sign)\b/i;
+/** These stand beside the entries of a pager or a wizard, and are none of them. */
+const MOVES = /^\W*(?:back|next|prev(?:ious)?|first|last|continue|close)\b/i;
 const STRIPES = /\b(?:odd|even)\b|Odd|Even/;
 /** Siblings of more makes than this have no common look. */
 const MOST_MAKES = 40;
 const MOST_STEPS = 12;
 const LONGEST_STEP = 40;
-const BOLD = 600;
 const LONGEST_SEPARATOR = 3;
 /** In pixels: the parts of a switch touch, and tabs are near. */
 const [TOUCHING, NEAR] = [2, 24];
@@ -37,7 +38,7 @@ export function markEmphasis(items) {
     if (siblings.length < 2 || siblings.some(({ details }) => details?.states?.some((state) => TOLD.test(state)))) continue;
     const usable = siblings.filter(({ details }) => !details?.states?.includes('disabled'));
     for (const group of Map.groupBy(usable, (item) => `${item.role} ${tagOf(outermostOf(item).element)}`).values()) {
-      const members = group.filter(({ element }) => !isHeaderRow(element));
+      const members = group.filter(({ element, name }) => !isHeaderRow(element) && !MOVES.test(name));
       if (members.length < 2 || members.some(({ role, name }) => role !== 'tab' && VERBS.test(name))) continue;
       if (members.some(mayBeStep) && !areSteps(members)) continue;
       for (const item of emphasised(members)) item.infer('marked');
@@ -141,36 +142,6 @@ function standingOut(one, other, aspect) {
 function distanceOf(one, other) {
   const [first, second] = [boxOf(one), boxOf(other)];
   return Math.max(first.left - second.right, second.left - first.right, first.top - second.bottom, second.top - first.bottom);
-}
-
-/** @type {(element: Element) => Look} */
-function lookOf(element) {
-  const style = styleOf(element);
-  const edges = ['bottom', 'left'].map((side) => {
-    const width = parseFloat(style.getPropertyValue(`border-${side}-width`));
-    const colour = style.getPropertyValue(`border-${side}-color`);
-    return width > 0 && alphaOf(colour) > 0 && `${Math.round(width)} ${colour}`;
-  });
-  const hasOutline = style.outlineStyle !== 'none' && style.outlineStyle !== 'auto' && alphaOf(style.outlineColor) > 0;
-  const drawn = {
-    fill: [alphaOf(style.backgroundColor) > 0 && style.backgroundColor],
-    ring: [style.boxShadow !== 'none' && style.boxShadow, hasOutline && style.outlineColor],
-    edge: edges,
-    weight: [Number(style.fontWeight) >= BOLD && 'bold', style.textDecorationLine.includes('underline') && 'underline'],
-    mark: [drawsMark(element) && 'mark'],
-    ink: [style.color],
-  };
-  return Object.fromEntries(Object.entries(drawn).map(([aspect, values]) => [aspect, values.flatMap((value) => value || [])]));
-}
-
-/** @type {(element: Element) => boolean} Whether `::before` or `::after` draws a tick, a dot or a bar. */
-export function drawsMark(element) {
-  return /** @type {const} */ (['::before', '::after']).some((side) => {
-    const style = pseudoStyleOf(element, side);
-    if (style.content === 'none' || style.display === 'none' || style.opacity === '0' || style.visibility !== 'visible') return false;
-    const isPainted = alphaOf(style.backgroundColor) > 0 || style.backgroundImage !== 'none' || parseFloat(style.borderBottomWidth) > 0;
-    return !style.transform.startsWith('matrix(0, 0,') && (/[^"\s]/.test(style.content) || (isPainted && style.width !== '0px'));
-  });
 }
 
 /** @param {Item[]} members Blank boxes that differ in colour are known by it. */

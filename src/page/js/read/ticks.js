@@ -1,7 +1,7 @@
 // Finds tick boxes and switches that are only drawn, and have no field or role behind them.
 
 import { attributeOf, boxOf, firstElementOf, isMatch, isVisible, tagOf, textContentOf } from '../dom.js';
-import { drawsMark } from './emphasis.js';
+import { drawsMark } from './looks.js';
 import { kindOf } from './naming.js';
 import { pseudoStyleOf, styleOf } from './styles.js';
 import { setOf } from './words.js';

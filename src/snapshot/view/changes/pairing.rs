@@ -3,10 +3,10 @@
 use std::collections::{HashMap, HashSet, VecDeque};
 use std::hash::Hash;
 
-use super::View;
-use super::part::{Part, shown_states};
 use crate::api::values::refs::Ref;
 use crate::snapshot::Node;
+use crate::snapshot::view::View;
+use crate::snapshot::view::part::{Part, shown_states};
 
 pub struct Pairing<'a> {
     pub before: &'a View<'a>,

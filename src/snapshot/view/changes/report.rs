@@ -1,93 +1,46 @@
-//! Words what differs between two views of a page. A record is told whole, and any other line by its parts.
+//! Words each difference between two views. A record is told whole, and any other line by its parts.
 
 use std::collections::{HashMap, HashSet};
 
-use super::fit::Entry;
 use super::pairing::{Edit, Pairing};
-use super::part::{self, Joint, Part, shown_states};
-use super::{Sort, View};
-use crate::api::Change;
-use crate::snapshot::line::{Line, Written};
+use crate::snapshot::Node;
+use crate::snapshot::line::Written;
 use crate::snapshot::naming::is_toggle;
-use crate::snapshot::{Node, Outline, utf16_len};
+use crate::snapshot::view::fit::Entry;
+use crate::snapshot::view::part::{self, Part, apart, shown_states};
+use crate::snapshot::view::{Line, Sort, View};
 use crate::text::quote::{abridged, quoted};
 
 const MAX_TITLE_CHARS: usize = 60;
 /// A line this short is told whole, so that a value comes with its label.
 const SHORT_LINE_CHARS: usize = 100;
-/// With more parts than this both new and gone, it is in effect another page.
-const FEW_PARTS: usize = 12;
-const MOST_CHANGED: usize = 12;
-const MOST_REMOVED: usize = 5;
 /// With more moves than this, the new order says more than each move.
 const FEW_MOVED: usize = 3;
 /// Restyled elements are listed beside other changes only if there are this few.
 const FEW_RESTYLED: usize = 2;
-const MOST_RESTYLED: usize = 6;
 /// More controls than this that are only disabled or enabled are counted.
 const FEW_DISABLED: usize = 5;
 
-/// What an action changed, in short. Clocks that tick do not count.
-pub fn changes(before: &Outline, after: &Outline, max_chars: usize) -> Vec<Change> {
-    let (before, after) = (View::of(before), View::of(after));
-    Report::new(&Pairing::new(&before, &after)).with_restyles().in_short(max_chars)
-}
-
-/// As `changes`, but `None` if nothing changed, or if so much did that this is in effect another page.
-pub fn few_changes(before: &Outline, after: &Outline, max_chars: usize) -> Option<Vec<Change>> {
-    let (before, after) = (View::of(before), View::of(after));
-    let pairing = Pairing::new(&before, &after);
-    let report = Report::new(&pairing);
-    let is_few = report.fresh_parts.min(report.lost_parts) <= FEW_PARTS;
-    is_few.then(|| report.in_short(max_chars)).filter(|changes| !changes.is_empty())
-}
-
-/// Every change, for `diff`. Restyles are left out: they are relative to the last action, not to the earlier snapshot.
-pub fn every_change(before: &Outline, after: &Outline) -> Vec<Line> {
-    let (before, after) = (View::whole(before), View::whole(after));
-    let pairing = Pairing::new(&before, &after);
-    let Report { alerts, dialog, changed, moved, removed, added, ticking, .. } = Report::new(&pairing);
-    let written = |entries: Vec<Entry>| {
-        entries
-            .into_iter()
-            .map(|entry| after.written(entry.text, entry.lines.flat_map(|line| &after.lines[line].parts)))
-            .collect()
-    };
-    let sections = [
-        (Change::ALERTS_HEADING, alerts),
-        ("dialog opened:", written(dialog)),
-        ("changed:", changed),
-        ("moved:", moved),
-        ("removed:", removed),
-        (Change::ADDED_HEADING, written(added)),
-        ("ticking:", ticking),
-    ];
-    let lines = |(heading, lines): (&str, Vec<Written>)| {
-        [Line::Note(heading.to_owned())].into_iter().chain(lines.into_iter().map(Line::Written))
-    };
-    sections.into_iter().filter(|(_, lines)| !lines.is_empty()).flat_map(lines).collect()
-}
-
-struct Report<'a> {
-    pairing: &'a Pairing<'a>,
-    alerts: Vec<Written>,
-    dialog: Vec<Entry>,
-    changed: Vec<Written>,
-    moved: Vec<Written>,
-    removed: Vec<Written>,
-    restyled: Vec<Written>,
-    added: Vec<Entry>,
-    ticking: Vec<Written>,
+pub struct Report<'a> {
+    pub pairing: &'a Pairing<'a>,
+    pub alerts: Vec<Written>,
+    pub dialog: Vec<Entry>,
+    pub changed: Vec<Written>,
+    pub moved: Vec<Written>,
+    pub removed: Vec<Written>,
+    pub restyled: Vec<Written>,
+    pub added: Vec<Entry>,
+    pub ticking: Vec<Written>,
     /// The later lines that some section tells of.
     is_told: Vec<bool>,
     /// How many controls have each name.
     names: HashMap<&'a str, usize>,
-    fresh_parts: usize,
-    lost_parts: usize,
+    pub fresh_parts: usize,
+    pub lost_parts: usize,
 }
 
 impl<'a> Report<'a> {
-    fn new(pairing: &'a Pairing<'a>) -> Self {
+    pub fn new(pairing: &'a Pairing<'a>) -> Self {
         let (before, after) = (pairing.before, pairing.after);
         let mut report = Self {
             pairing,
@@ -300,7 +253,7 @@ impl<'a> Report<'a> {
     }
 
     /// Adds the lines that read as before but look different, unless other changes say more.
-    fn with_restyles(mut self) -> Self {
+    pub fn with_restyles(mut self) -> Self {
         let after = self.pairing.after;
         let nodes = after.outline.nodes.iter().enumerate();
         let restyled: Vec<_> = nodes.filter(|(_, node)| !node.details().restyled.is_empty()).collect();
@@ -309,7 +262,7 @@ impl<'a> Report<'a> {
             return self;
         }
         for (index, node) in restyled {
-            let holds = |line: &super::Line| {
+            let holds = |line: &Line| {
                 line.nodes.contains(&index)
                     || (line.origin > index && after.outline.subtree(index).contains(&line.origin))
             };
@@ -332,34 +285,6 @@ impl<'a> Report<'a> {
         }
         self
     }
-
-    /// Alerts and dialogs come first, and what may be long comes last.
-    fn in_short(self, max_chars: usize) -> Vec<Change> {
-        let after = self.pairing.after;
-        let mut room = max_chars;
-        let alerts = first_of(self.alerts, MOST_CHANGED, &mut room);
-        let dialog = fitted(after, self.dialog, &mut room);
-        // What was added is most often what the caller wants.
-        let kept_back = if self.added.is_empty() { 0 } else { room / 2 };
-        room -= kept_back;
-        let sections = [
-            ("dialog opened:", dialog),
-            ("changed:", first_of(self.changed, MOST_CHANGED, &mut room)),
-            ("moved:", first_of(self.moved, MOST_CHANGED, &mut room)),
-            ("removed:", first_of(self.removed, MOST_REMOVED, &mut room)),
-            ("restyled:", first_of(self.restyled, MOST_RESTYLED, &mut room)),
-        ];
-        let added = fitted(after, self.added, &mut (room + kept_back));
-        let sections = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
-        let lines: Vec<_> =
-            sections.flat_map(|(heading, lines)| [heading.to_owned()].into_iter().chain(lines)).collect();
-        let changes = [
-            (!alerts.is_empty()).then_some(Change::Alerts { lines: alerts }),
-            (!lines.is_empty()).then_some(Change::Differences { lines }),
-            (!added.is_empty()).then_some(Change::Added { lines: added }),
-        ];
-        changes.into_iter().flatten().collect()
-    }
 }
 
 impl View<'_> {
@@ -371,10 +296,6 @@ impl View<'_> {
     /// How many lines a head has, with itself.
     fn lines_under(&self, head: usize) -> usize {
         1 + self.lines[head + 1..].iter().take_while(|line| line.parent >= Some(head)).count()
-    }
-
-    pub(super) fn written<'p>(&self, text: String, parts: impl IntoIterator<Item = &'p Part>) -> Written {
-        Written { text, nodes: parts.into_iter().filter(|part| part.ref_at.is_some()).map(|part| part.node).collect() }
     }
 
     /// Its first words. Those of a button come last, as every row may have the same.
@@ -394,11 +315,6 @@ fn toggled_in<'a>(edit: &Edit<'a>) -> Vec<(&'a Part, &'a Part)> {
     edit.fresh.iter().filter_map(|new| Some((*lost.get(&enabled(new))?, *new))).collect()
 }
 
-/// Parts that were picked out of a line.
-pub(super) fn apart(parts: &[&Part]) -> Vec<Part> {
-    parts.iter().map(|&part| Part { joint: part.joint.max(Joint::Space).min(Joint::Dot), ..part.clone() }).collect()
-}
-
 /// Without refs: they are of no more use.
 fn removal(view: &View, parts: &[&Part]) -> Option<Written> {
     let mut text = String::new();
@@ -408,21 +324,6 @@ fn removal(view: &View, parts: &[&Part]) -> Option<Written> {
 
 fn bracketed(remark: Option<String>) -> String {
     remark.map(|remark| format!(" ({remark})")).unwrap_or_default()
-}
-
-/// As many lines as fit, and then how many did not.
-fn first_of(lines: Vec<Written>, most: usize, room: &mut usize) -> Vec<String> {
-    let all = lines.len();
-    let fits = |text: &String| room.checked_sub(utf16_len(text) + 1).inspect(|left| *room = *left).is_some();
-    let mut kept: Vec<_> = lines.into_iter().take(most).map(|line| line.text).take_while(fits).collect();
-    kept.extend((kept.len() < all).then(|| format!("({} more)", all - kept.len())));
-    kept
-}
-
-fn fitted(view: &View, entries: Vec<Entry>, room: &mut usize) -> Vec<String> {
-    let lines: Vec<_> = view.fit(entries, *room).into_iter().map(|entry| entry.text).collect();
-    *room = room.saturating_sub(lines.iter().map(|text| utf16_len(text) + 1).sum());
-    lines
 }
 
 /// Whether the state `new` is the same as `old`, or already implies that `old` has ended.
