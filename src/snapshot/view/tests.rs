@@ -104,6 +104,15 @@ fn a_page_that_is_nested_very_deeply_is_read() {
     assert_eq!(view.matches("words").count(), 20_000);
 }
 
+#[test]
+fn a_heading_with_thousands_of_links_is_cut_like_any_text() {
+    let links = (0..3000).map(|number| json!([1, "link", "", number + 2, format!("w{number}w")]));
+    let page = outline([json!([0, "heading", "", 1, "All"])].into_iter().chain(links).collect());
+    assert!(look(&page, 3000, 0).contains("w0w"));
+    let found = Draft::matching(&page, &Options::default(), "w2999w").finish(Window::default());
+    assert!(found.match_count == Some(1) && found.text.contains("[ref=e3001]"), "{}", found.text);
+}
+
 /// Any tree of any roles. A node's words are `w` and its index, so that each can be looked for.
 fn any_page() -> impl Strategy<Value = Outline> {
     let roles = "generic generic generic text text link button textbox list listitem table row row cell cell columnheader \

@@ -13,8 +13,10 @@ use super::{Line, Sort, View};
 use crate::snapshot::outline::Gap;
 use crate::snapshot::{Node, Outline};
 
-/// What is nested deeper is one line, so that no page can overflow the stack.
+/// What is nested deeper is laid out flat, so that no page can overflow the stack.
 const MAX_DEPTH: usize = 120;
+/// Searching and comparing a line take time by the square of its parts.
+const MOST_PARTS: usize = 60;
 
 /// Where the next lines go.
 #[derive(Clone, Copy, Default)]
@@ -122,6 +124,9 @@ impl<'a> Layout<'a> {
         if parts.is_empty() || self.repeats_head(&parts, place) {
             return;
         }
+        if parts.len() > MOST_PARTS {
+            return self.add_in_pieces(index, &parts, place);
+        }
         let (goes_on, end) = (self.goes_on(index, &parts, place), self.shapes().of[index].end);
         match self.lines.last_mut().filter(|_| goes_on) {
             Some(line) => {
@@ -130,6 +135,26 @@ impl<'a> Layout<'a> {
             }
             None => self.push(Sort::Plain, index, parts, place),
         }
+    }
+
+    fn add_in_pieces(&mut self, index: usize, parts: &[Part], place: Place) {
+        let (mut start, end) = (index, self.shapes().of[index].end);
+        let count = parts.len().div_ceil(MOST_PARTS);
+        for (number, piece) in (1..).zip(parts.chunks(MOST_PARTS)) {
+            let next =
+                if number == count { end } else { piece.iter().map(|part| part.node + 1).fold(start, usize::max) };
+            let (parts, parent) = (piece.to_vec(), place.parent);
+            self.lines.push(Line {
+                sort: Sort::Plain,
+                parts,
+                parent,
+                origin: piece[0].node,
+                nodes: start..next,
+                list: None,
+            });
+            start = next;
+        }
+        self.is_open = false;
     }
 
     /// A dialog or a group takes its name from its title.
