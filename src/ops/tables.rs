@@ -1,5 +1,6 @@
 //! A table as data: what is drawn of it, or all of it by scrolling and by turning its pages.
 
+use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,8 +20,11 @@ use crate::text::quote::quoted;
 
 /// Finding an element, or pressing one, may take this much of the whole time.
 const TIME_FOR_STEP: Duration = Duration::from_secs(10);
-/// A pager may be drawn, or enabled again, after its rows. It gets longer if its numbers promise more.
+/// A pager may be drawn, or enabled again, after its rows.
 const TIME_FOR_PAGER: Duration = Duration::from_millis(700);
+/// Unless the numbers say so, a control has to stay off for this long to mean the end.
+const TIME_FOR_END: Duration = Duration::from_millis(2500);
+/// It gets longer if they promise more.
 const TIME_FOR_PROMISE: Duration = Duration::from_secs(5);
 
 impl Handler for ReadTable {
@@ -98,6 +102,10 @@ fn step(deadline: Deadline) -> Deadline {
     Deadline::after(TIME_FOR_STEP.min(deadline.remaining()))
 }
 
+fn patience_after(pages: &Pages) -> Duration {
+    if pages.promises_more() { TIME_FOR_PROMISE } else { TIME_FOR_END }
+}
+
 /// "Show 20 more" may become "Show 7 more".
 fn with_any_count(name: &Name) -> Option<Name> {
     let written = name.to_string();
@@ -127,6 +135,8 @@ struct Next {
     reference: Ref,
     /// If so, plain text with its name is the pager's way to disable it.
     is_control: bool,
+    /// The page that comes next, if the pager is turned by its numbers.
+    number: Option<u32>,
 }
 
 impl Run<'_> {
@@ -139,13 +149,15 @@ impl Run<'_> {
         let mut has_more = false;
         if let Some(locator) = &self.request.next {
             let mut next = self.locate_next(locator).await?;
-            let mut is_usable = self.await_next(&mut next, pages.promises_more()).await?;
+            let mut is_usable = self.await_next(&mut next, patience_after(&pages)).await?;
             while is_usable && self.request.max_rows.is_none_or(|most| (pages.rows() as u64) < most) {
                 let turn = self.turn(&mut next).await?;
                 is_usable = !turn.is_last;
                 pages.add(turn)?;
-                if !is_usable && pages.promises_more() && !pages.is_cut() {
-                    is_usable = self.await_next(&mut next, true).await?;
+                if pages.has_reached_last() {
+                    is_usable = false;
+                } else if !is_usable && !pages.is_cut() {
+                    is_usable = self.await_next(&mut next, patience_after(&pages)).await?;
                 }
             }
             has_more = is_usable;
@@ -158,18 +170,37 @@ impl Run<'_> {
 
     /// A control that is not there at the start is a mistake, and must not pass for a table of one page.
     async fn locate_next(&self, locator: &Locator) -> Result<Next> {
+        let twin = self.first_twin(locator).await.ok().flatten().map(Locator::Name);
+        let locator = twin.as_ref().unwrap_or(locator);
         let reference = self.cx.locate(self.tab, locator, Use::Press, step(self.deadline)).await?;
         let name = self.cx.aimed.locked().last().and_then(|aimed| aimed.target.name().cloned());
         let name = match locator {
             Locator::Name(given) if !given.has_ref() => Some(given.clone()),
             _ => name,
         };
-        Ok(Next { name, reference, is_control: false })
+        let number = name.as_ref().and_then(|name| name.own.stretches.join("*").parse().ok());
+        let mut next = Next { name, reference, is_control: false, number };
+        if let Some(number) = number
+            && !self.find_next(&mut next).await?
+        {
+            return Err(Failure::act_failed(format!("the table's pager has no page {number} after the current one")));
+        }
+        Ok(next)
+    }
+
+    /// A pager may stand both above the table and below it.
+    async fn first_twin(&self, locator: &Locator) -> Result<Option<Name>> {
+        let (tab, Locator::Name(name @ Name { nth: None, .. })) = (self.tab, locator) else { return Ok(None) };
+        let search = tab.search(name, Use::Press, self.deadline).await?;
+        let [one, other] = search.best[..] else { return Ok(None) };
+        let one = tab.element(&tab.reference_of(&search.outline, one, name, Use::Press).await?).await?;
+        let other = tab.element(&tab.reference_of(&search.outline, other, name, Use::Press).await?).await?;
+        Ok(self.collector.do_the_same(&one, &other).await?.then(|| Name { nth: Some(NonZeroU32::MIN), ..name.clone() }))
     }
 
     /// Whether the control can be pressed, now or in a moment.
-    async fn await_next(&self, next: &mut Next, is_promised: bool) -> Result<bool> {
-        let patience = Deadline::after(if is_promised { TIME_FOR_PROMISE } else { TIME_FOR_PAGER });
+    async fn await_next(&self, next: &mut Next, patience: Duration) -> Result<bool> {
+        let patience = Deadline::after(patience);
         loop {
             let asked = Instant::now();
             match self.find_next(next).await {
@@ -182,6 +213,11 @@ impl Run<'_> {
 
     async fn find_next(&self, next: &mut Next) -> Result<bool> {
         let tab = self.tab;
+        if let Some(number) = next.number {
+            let found = self.collector.find_page(number).await?;
+            next.reference = found.unwrap_or(next.reference);
+            return Ok(found.is_some());
+        }
         if let Some(name) = &next.name {
             let mut search = tab.search(name, Use::Press, self.deadline).await?;
             if let Some(wider) = with_any_count(name).filter(|_| search.best.is_empty()) {
@@ -205,13 +241,15 @@ impl Run<'_> {
     async fn turn(&mut self, next: &mut Next) -> Result<Turn> {
         let tab = self.tab;
         let input = tab.input(step(self.deadline));
-        let label = next.name.as_ref().map_or(next.reference.to_string(), Name::to_string);
+        let label =
+            next.name.as_ref().filter(|_| next.number.is_none()).map_or(next.reference.to_string(), Name::to_string);
         let subject = input.subject(next.reference, label).await?;
         let left_rows = self.collector.leave_page(&subject.element).await?;
         let before = self.collector.glance().await?;
         let (watch, pressed) = (tab.watch(), Instant::now());
         input.click(&subject, &ClickOptions::default()).await.map_err(|failure| watch.denial().unwrap_or(failure))?;
         self.page_number += 1;
+        next.number = next.number.map(|number| number.saturating_add(1));
         watch.settle(self.deadline).await?;
         let check_landing = || {
             let landing = watch.landing();
@@ -231,7 +269,7 @@ impl Run<'_> {
             _ => failure,
         })?;
         let page = self.collector.read_page(self.request.all).await?;
-        let is_last = !self.await_next(next, false).await?;
+        let is_last = !self.await_next(next, TIME_FOR_PAGER).await?;
         Ok(Turn { page, url: self.collector.url(), left_rows, is_redrawn: glance.is_redrawn, is_last, failed_requests })
     }
 

@@ -56,6 +56,12 @@ impl Tab {
             };
             match &found[..] {
                 _ if may_improve => self.pause_after_reading(asked).await?,
+                [] if self.frames().iter().any(|frame| frame.is_pdf) => {
+                    return Err(Failure::act_failed(
+                        "found no table or list, and those in a PDF cannot be read as data",
+                    )
+                    .advice("text reads a PDF"));
+                }
                 [] => return Err(none_found(target, silent)),
                 [(_, only)] => return Ok(Chosen(only.clone())),
                 several => return Err(list(several).await?),
@@ -75,10 +81,15 @@ impl Tab {
             None => (self.main_world().await?, None),
         };
         self.allows_reading(&self.frame(world.frame_id()).ok_or(Failure::document_gone())?).await?;
+        if self.is_in_pdf(&world) {
+            return Ok(());
+        }
         found.extend(survey(&world, key).await?);
         let mut outer = vec![(world, key)];
         while let Some((world, key)) = outer.pop() {
-            for frame in self.frames().iter().filter(|frame| frame.parent.as_ref() == Some(world.frame_id())) {
+            for frame in
+                self.frames().iter().filter(|frame| frame.parent.as_ref() == Some(world.frame_id()) && !frame.is_pdf)
+            {
                 let shown = async {
                     let owner = self.frame_owner(frame).await?;
                     if !world.call::<bool>("table/reader.showsFrame", (owner.key, key)).await? {
@@ -99,6 +110,12 @@ impl Tab {
             }
         }
         Ok(())
+    }
+
+    /// All that scripts can see of a PDF is its viewer.
+    fn is_in_pdf(&self, world: &World) -> bool {
+        let lineage = std::iter::successors(self.frame(world.frame_id()), |frame| self.frame(frame.parent.as_ref()?));
+        lineage.take(self.frames().len()).any(|frame| frame.is_pdf)
     }
 
     /// A browser that we only attach to may show a denied host in a frame.

@@ -8,13 +8,18 @@ use serde_json::Value;
 use tokio::time::{Instant, timeout};
 
 use super::choice::open_shadow_roots;
+use super::pages::short;
 use super::{Chosen, Limits, Page, Table};
-use crate::api::{Failure, FailureKind, Result};
+use crate::api::{Failure, FailureKind, Ref, Result};
 use crate::cdp::protocol::network::ResourceType::{Document, Fetch, Script, XHR};
 use crate::page::{Element, LoadState, Problem, Tab, World};
 
 /// New rows have to stand this long, as a page may draw them in several goes.
 const TIME_TO_STAND: Duration = Duration::from_millis(120);
+/// A page with fewer rows than the one before may be half drawn.
+const TIME_TO_FILL: Duration = Duration::from_millis(1500);
+/// The scripts report new rows up to this long after they came.
+const TIME_TO_REPORT: Duration = Duration::from_secs(1);
 /// Rows with live figures never stand, and some requests never end.
 const LONGEST_UNREST: Duration = Duration::from_secs(4);
 /// How long a page that fetches nothing may take to bring rows, without and with a sign that it is at work.
@@ -82,14 +87,41 @@ impl<'a> Collector<'a> {
             Some(request) if !outcome.as_ref().is_ok_and(is_proven) && (scrolls || outcome.is_err()) => {
                 Err(Failure::act_failed(format!("a request failed while the rows were read: {request}")))
             }
-            _ => outcome,
+            _ => outcome.map(|page| {
+                let since = moved.checked_sub(TIME_TO_REPORT).map_or(began, |since| since.max(began));
+                Page { exception: self.exception(since).filter(|_| scrolls && !is_proven(&page)), ..page }
+            }),
         }
+    }
+
+    fn exception(&self, since: Instant) -> Option<String> {
+        self.tab.read(|state| state.problems.since(since)).into_iter().find_map(|problem| match problem {
+            Problem::Exception(text) => Some(text),
+            Problem::Request { .. } => None,
+        })
+    }
+
+    /// Whether two controls belong to the table, and seem to do the same.
+    pub async fn do_the_same(&self, one: &Element, other: &Element) -> Result<bool> {
+        Ok(one.world == self.world
+            && other.world == self.world
+            && self.world.call("table/reader.doTheSame", (one.key, other.key)).await?)
+    }
+
+    /// The pager's control for a page, by its number.
+    pub async fn find_page(&self, page: u32) -> Result<Option<Ref>> {
+        let number: Option<u32> = self.world.call("table/reader.findPage", (page,)).await?;
+        Ok(number.map(|number| Ref::Element { frame: self.world.frame_number(), number }))
     }
 
     /// The page's own requests that have failed, in words.
     pub fn failed_requests(&self, since: Instant) -> Vec<String> {
         let worded = |problem| match problem {
             Problem::Request { method, place, outcome } => Some(format!("{method} {place} {outcome}")),
+            // A login page in place of data comes with the status 200.
+            Problem::Exception(text) if text.starts_with("SyntaxError") && text.contains("JSON") => {
+                Some(format!("its answer was not data, {}", short(&text)))
+            }
             Problem::Exception(_) => None,
         };
         self.tab.read(|state| state.problems.since(since)).into_iter().filter_map(worded).collect()
@@ -165,8 +197,10 @@ impl<'a> Collector<'a> {
             let is_new = |now: &Glance| {
                 before.is_none_or(|old| now.hash != old.hash && (now.is_redrawn || has_fetched || now.rows != old.rows))
             };
+            let is_shorter = now.zip(before).is_some_and(|(now, old)| now.rows < old.rows);
+            let time_to_stand = if is_shorter { TIME_TO_FILL } else { TIME_TO_STAND };
             match now.filter(|now| now.rows > 0 && !is_busy && !is_leaving && is_new(now)) {
-                Some(now) if !is_fetching && stood_since.elapsed() >= TIME_TO_STAND => return Ok(now),
+                Some(now) if !is_fetching && stood_since.elapsed() >= time_to_stand => return Ok(now),
                 Some(now) if arrived.get_or_insert(asked).elapsed() >= LONGEST_UNREST => return Ok(now),
                 Some(_) => {}
                 None if is_busy && idle >= TIME_TO_LOAD => {

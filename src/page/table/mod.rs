@@ -45,6 +45,9 @@ pub struct Page {
     /// It has rows or columns that it has not drawn.
     is_virtual: bool,
     is_loading: bool,
+    /// What the page threw when the rows stopped coming.
+    #[serde(skip)]
+    exception: Option<String>,
 }
 
 /// `js/table/pagers.js` describes it.
@@ -54,7 +57,9 @@ struct Pager {
     mark: String,
     has_earlier: bool,
     has_later: bool,
+    is_last: bool,
     next: String,
+    number_role: String,
 }
 
 /// Reading stops at the rows that are wanted, and fails past the most.

@@ -1,6 +1,6 @@
 //! Judges the pages of a table as they come: whether each is a new one, and whether together they are the whole. No I/O.
 
-use super::{MOST_CHARS, MOST_ROWS, Page};
+use super::{MOST_CHARS, MOST_ROWS, Page, Pager};
 use crate::api::{Failure, Result};
 use crate::mask;
 use crate::text::quote::quoted;
@@ -21,6 +21,8 @@ pub struct Pages {
     last_gain: usize,
     /// Requests that failed while a full page came all the same.
     harmless: Vec<String>,
+    /// The pager's numbers have said at some time that a page follows.
+    was_promised: bool,
 }
 
 /// What a press of the pager's control led to.
@@ -49,9 +51,24 @@ impl Page {
     }
 }
 
+impl Pager {
+    /// How to name its control. A bare number would be read as a ref.
+    fn target(&self) -> Option<String> {
+        let name = short(&self.next);
+        let target = if self.number_role.is_empty() { name } else { format!("'{} {name}'", self.number_role) };
+        (!self.next.is_empty()).then_some(target)
+    }
+}
+
 impl Pages {
     pub fn starting_with(page: Page, url: String) -> Self {
-        Self { last_gain: page.rows, read: vec![(page, url)], earlier_rows: Vec::new(), harmless: Vec::new() }
+        Self {
+            was_promised: page.pager.has_later,
+            last_gain: page.rows,
+            read: vec![(page, url)],
+            earlier_rows: Vec::new(),
+            harmless: Vec::new(),
+        }
     }
 
     pub fn rows(&self) -> usize {
@@ -66,6 +83,11 @@ impl Pages {
     pub fn promises_more(&self) -> bool {
         self.last().pager.has_later
             || self.last().count().is_some_and(|count| count > self.rows() + self.last().other_rows)
+    }
+
+    /// Whether the pager's numbers have counted up to their end. A total that only keeps step with the pages is no end.
+    pub fn has_reached_last(&self) -> bool {
+        self.was_promised && self.last().pager.is_last && !self.promises_more()
     }
 
     /// Fails if the turn may have lost rows, or brought the same ones again.
@@ -139,10 +161,10 @@ impl Pages {
         }
         let agrees = last.states(rows) || self.read.iter().all(|(page, _)| page.is_as_stated());
         let Some(count) = last.count().filter(|_| !agrees) else { return Ok(()) };
-        let advice = match &*last.pager.next {
+        let advice = match last.pager.target() {
             _ if self.read[0].0.pager.has_earlier => "start from its first page".to_owned(),
-            "" => "scroll it or turn its pages by hand, and read each part".to_owned(),
-            name => format!("`next` {} turns its pages", short(name)),
+            None => "scroll it or turn its pages by hand, and read each part".to_owned(),
+            Some(target) => format!("`next` {target} turns its pages"),
         };
         let cause = format!("{rows} rows were read, but the table says that it has {count}, headers included");
         Err(Failure::act_failed(cause).advice(advice))
@@ -154,8 +176,8 @@ impl Pages {
         let pager = &last.pager;
         let is_short = is_drawn_only
             && (last.stated == Some(-1) || last.count().is_some_and(|count| count > rows + last.other_rows));
-        Some(if !pager.next.is_empty() {
-            format!("the table has more pages; `next` {} reads them", short(&pager.next))
+        Some(if let Some(target) = pager.target().filter(|_| !self.has_reached_last()) {
+            format!("the table has more pages; `next` {target} reads them")
         } else if pager.has_later {
             "the pager shows that more pages follow".into()
         } else if self.read[0].0.pager.has_earlier {
@@ -164,6 +186,8 @@ impl Pages {
             "the table draws only a part of itself at a time; `all` scrolls through it".into()
         } else if last.is_loading {
             "some rows are still loading; `all` waits for them".into()
+        } else if let Some(exception) = self.read.iter().find_map(|(page, _)| page.exception.as_ref()) {
+            format!("the page threw an error where the rows end: {}", short(exception))
         } else {
             return None;
         })
@@ -181,7 +205,7 @@ impl Pages {
     }
 }
 
-fn short(text: &str) -> String {
+pub(super) fn short(text: &str) -> String {
     quoted(&mask::start(text, LONGEST_QUOTE))
 }
 

@@ -1,6 +1,6 @@
 // Puts the fields of many cards into columns by their structure, so that a field which one card lacks leaves a gap.
 
-import { leavesOf } from './parts.js';
+import { halvesOf, leavesOf } from './parts.js';
 
 /** @typedef {import('./parts.js').Part} Part */
 
@@ -25,6 +25,7 @@ const MOST_ALIGNED = 200;
  */
 export function aligned(cards, titles) {
   if (!cards.length) return { columns: titles.filter(Boolean), rows: [] };
+  labelByText(cards);
   const sizes = cards.map((card) => leavesOf(card).length);
   // The fullest cards go first, so that the others find their slots there.
   const order = [...cards.keys()].sort((one, other) => sizes[other] - sizes[one]);
@@ -34,12 +35,30 @@ export function aligned(cards, titles) {
     const [first] = [...slot.parts.values()].flatMap((part) => leavesOf(part).find(({ label }) => label) ?? []);
     return { slot, title: slot.model.label ?? first?.label, texts: cards.map((_, number) => textOf(slot.parts.get(number))) };
   });
-  const kept = columns.filter(({ title, texts }) => titles.includes(title ?? '\n') || texts.some(Boolean));
+  const kept = columns.filter(({ slot, title, texts }) => titles.includes(title ?? '\n') || texts.some(Boolean) || halvesOf(slot.model));
   const names = kept.map(({ slot, title }) => title ?? nameFrom(slot.marks));
   return {
     columns: names.map((name, at) => (name && names.indexOf(name) === names.lastIndexOf(name) ? name : kept[at].title ?? `Column ${at + 1}`)),
     rows: cards.map((_, number) => kept.map(({ texts }) => texts[number])),
   };
+}
+
+/**
+ * Texts such as "Beds: 2" go by their labels if a card has several that recur. One alone may be a speaker and a message.
+ * @type {(cards: Part[]) => void}
+ */
+function labelByText(cards) {
+  /** @type {(part: Part) => { part: Part, label: string }[]} */
+  const leadsIn = (part) => {
+    const halves = halvesOf(part);
+    return part.label ? [] : (part.parts?.flatMap(leadsIn) ?? (halves ? [{ part, label: halves.label }] : []));
+  };
+  const leads = cards.map(leadsIn);
+  const byLabel = Map.groupBy(leads.flat(), ({ label }) => label);
+  const recurring = leads.map((own) => own.filter(({ label }) => Number(byLabel.get(label)?.length) > 1));
+  if (!recurring.some((own) => own.length > 1)) return;
+  const tags = new Set(recurring.flat().map(({ part }) => part.tag));
+  for (const { part, label } of leads.flat()) if (tags.has(part.tag)) part.label = label;
 }
 
 /** @type {(model: Part) => Slot} */
@@ -66,6 +85,10 @@ function matched(parts, slots) {
   const fits = parts.map((part) => slots.map((slot) => fit(part, slot)));
   // A row with as many cells as the others has no gap, whatever its cells hold.
   if (parts.length === slots.length && fits.every((row, at) => row[at] >= 1)) return [...slots];
+  // A featured card may have the same fields in other tags.
+  const isRestyled = (/** @type {Part} */ part, /** @type {number} */ at) =>
+    isHeading(part) === isHeading(slots[at].model) && !part.label && !slots[at].model.label && !(nameFrom(part.marks) && nameFrom(slots[at].marks));
+  if (parts.length === slots.length && parts.length > 1 && fits.flat().every((each) => each < 1) && parts.every(isRestyled)) return [...slots];
   const best = Array.from({ length: parts.length + 1 }, () => new Array(slots.length + 1).fill(0));
   for (let p = parts.length - 1; p >= 0; p--) {
     for (let s = slots.length - 1; s >= 0; s--) best[p][s] = Math.max(fits[p][s] + best[p + 1][s + 1], best[p + 1][s], best[p][s + 1]);
@@ -89,8 +112,14 @@ function fit(part, { model, marks }) {
   if (shared) return 1 + (4 * shared) / Math.max(marks.length, part.marks.length) + looks;
   const [name, other] = [nameFrom(part.marks), nameFrom(model.marks)];
   if (name && other && name !== other) return part.tag === model.tag && isState(name, text) && isState(other, example) ? 1 : 0;
-  return part.tag === model.tag ? (part.marks.length === marks.length ? 1.5 : 1) + looks : 0;
+  if (part.tag === model.tag) return (part.marks.length === marks.length ? 1.5 : 1) + looks;
+  // The price of an offer has another tag than a plain one.
+  const isSamePrice = looks > 0 && /\p{Sc}/u.test(text) && !part.parts && !model.parts;
+  return isSamePrice || (isHeading(part) && isHeading(model)) ? 0.5 : 0;
 }
+
+/** @type {(part: Part) => boolean} */
+const isHeading = ({ tag }) => /^h\d$/.test(tag);
 
 /** @type {(name: string, text: string) => boolean} A class such as "paid" or "red" gives the state of a field, and not its name. */
 const isState = (name, text) => text.toLowerCase().replace(/\W/g, '').includes(name.toLowerCase().replace(/[\W_]/g, '')) || STATES.test(name);
@@ -110,7 +139,11 @@ function columnsOf(slot) {
 }
 
 /** @type {(part: Part | undefined) => string} */
-const textOf = (part) => (part ? leavesOf(part).map(({ text }) => text).filter(Boolean).join('\n') : '');
+function textOf(part) {
+  if (!part) return '';
+  const halves = halvesOf(part);
+  return halves && halves.label === part.label ? halves.value : leavesOf(part).map(({ text }) => text).filter(Boolean).join('\n');
+}
 
 /** @type {(marks: string[]) => string} As "price" from `card__price`. */
 function nameFrom(marks) {

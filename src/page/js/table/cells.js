@@ -9,6 +9,7 @@ import { isSecret, masked, valueOf } from '../read/values.js';
 
 const BOXES = 'input[type=checkbox i], input[type=radio i], [role=checkbox], [role=switch], [role=radio]';
 export const FIELDS = `${BOXES}, input:not([type=button i], [type=submit i], [type=reset i], [type=image i]), textarea, select, progress, meter`;
+const RADIOS = 'input[type=radio i], [role=radio]';
 const GAUGES = '[role=progressbar], [role=meter], [role=slider]';
 const PICTURES = 'img[alt], [role=img][aria-label], svg[aria-label], [title]';
 /** Icon fonts draw their pictures for characters that mean nothing elsewhere. */
@@ -26,9 +27,12 @@ export function isUnseen(element, style = styleOf(element)) {
   return width <= 2 && height <= 2;
 }
 
+/** @type {(cell: Element) => boolean} One that is animated may be about to appear. */
+export const isFaded = (cell) => styleOf(cell).opacity === '0' && !cell.getAnimations().length;
+
 /** @type {(cell: Element) => string} */
 export function cellText(cell) {
-  return tidied(withFields(cell)) || (firstElementOf(cell) && isVisible(cell) ? tidied(drawnValue(cell)) : '');
+  return tidied(withFields(cell)) || (firstElementOf(cell) && isVisible(cell) && !choicesIn(cell).size ? tidied(drawnValue(cell)) : '');
 }
 
 /** @type {(header: Element, leavesOut?: string) => string} A filter's field is no part of a column's name. */
@@ -38,8 +42,23 @@ export function headerText(header, leavesOut = FIELDS) {
   return name.replace(SORT_ARROWS, '') || name;
 }
 
-/** @type {(element: Element) => string} */
-function withFields(element) {
+/** @type {(element: Element) => Map<Element, string>} What each button and label of a radio group adds: only the choice has words. */
+export function choicesIn(element) {
+  const radios = deepQuery(element, RADIOS);
+  const choices = new Map();
+  for (const radio of radios.length > 1 ? radios : []) {
+    const label = radio instanceof HTMLInputElement ? radio.labels?.[0] : radio;
+    const words = label ? headerText(label, 'input') : '';
+    if (!label || !words || deepQuery(label, FIELDS).some((field) => field !== radio)) return new Map();
+    choices.set(radio, '').set(label, isMatch(radio, ':checked, [aria-checked=true]') ? words : '');
+  }
+  return choices;
+}
+
+/** @type {(element: Element, known?: Map<Element, string>) => string} */
+function withFields(element, known) {
+  const choice = known?.get(element);
+  if (choice !== undefined) return choice;
   if (isMatch(element, FIELDS)) return isVisible(element) ? fieldText(element) : '';
   let hasField = false;
   const text = flowText(element, {
@@ -52,9 +71,10 @@ function withFields(element) {
     },
   });
   if (!hasField || isSecret(element)) return text;
+  const choices = known?.size ? known : choicesIn(element);
   const parts = childrenOf(element).map((child) => {
     if (isText(child)) return ownText(child, element);
-    return isElement(child) && !isUnseen(child) ? withFields(child) : '';
+    return isElement(child) && !isUnseen(child) ? withFields(child, choices) : '';
   });
   return parts.join(' ');
 }

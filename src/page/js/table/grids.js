@@ -3,7 +3,7 @@
 import { attributeOf, boxOf, closestMatch, firstMatch, isMatch, isVisible, parentOf, tagOf, textContentOf } from '../dom.js';
 import { styleOf } from '../read/styles.js';
 import { Refusal } from '../refusal.js';
-import { FIELDS, cellText, headerText } from './cells.js';
+import { FIELDS, cellText, headerText, isFaded } from './cells.js';
 import { elementsIn, extentOf, indexesOf, numberIn } from './shapes.js';
 
 /** @typedef {import('./shapes.js').Line} Line */
@@ -85,7 +85,7 @@ function renumbered(headers, body) {
 function lineOf(row) {
   /** @type {import('./shapes.js').Entry | undefined} */
   let entry;
-  return { ...row, isFooter: isFooter(row), read: () => (entry ??= { cells: row.slots.map(cellText) }) };
+  return { ...row, isFooter: isFooter(row), read: () => (entry ??= { cells: row.slots.map((cell) => (isFaded(cell) ? '' : cellText(cell))) }) };
 }
 
 /** @type {(root: Element) => Row[]} The rows of a table in one of its cells are not among them. */

@@ -11,7 +11,7 @@ import { adopt, assignKeys, keyOf, resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 import { headerText } from './cells.js';
 import { hasUndrawnRows, paneFor, paneOfUndrawnColumns } from './extent.js';
-import { isOff, pagerOf, surroundingsOf } from './pagers.js';
+import { areTwins, controlForPage, isOff, pagerOf, surroundingsOf } from './pagers.js';
 import { Sheet, joinPages, textOf } from './sheet.js';
 import { HEADINGS, draw, recipeOf, sourceAgain, sourcesFor } from './sources.js';
 import { Sweep } from './sweep.js';
@@ -73,18 +73,22 @@ function surveyedAt(key) {
   return source;
 }
 
+/** @type {(element: Element, isControl: boolean) => ReturnType<typeof keyOf>} Gives it a ref. */
+function numberFor(element, isControl) {
+  assignKeys([{ element, role: roleOf(element), isControl, key: 0 }], 'comparison');
+  return keyOf(element);
+}
+
 /** @param {number} key Gives the table a ref, and says enough of it to choose by. */
 export function introduce(key) {
   const source = surveyedAt(key);
   const { root, head, likeness } = source;
-  const shown = { element: root, role: roleOf(root), isControl: false, key: 0 };
-  assignKeys([shown], 'comparison');
   const { names, lines } = draw(source);
   const above = selfAndAncestors(head ?? root).slice(0, 3).map(previousElementOf).find(Boolean);
   const caption = firstMatch(root, ':scope > caption') ?? (above && isMatch(above, HEADINGS) ? above : null);
   const words = names.some(Boolean) ? names : (lines[0]?.read().cells ?? []);
   return {
-    number: keyOf(root),
+    number: numberFor(root, false),
     kind: likeness ? 'list' : 'table',
     title: caption ? headerText(caption) : givenName(root),
     words: words.filter(Boolean).slice(0, MOST_LISTED).join(' | '),
@@ -188,6 +192,16 @@ export async function advance(scrolls, limits, isFetching, rowsBefore) {
 
 /** @type {(key: number) => boolean} */
 export const isUsable = (key) => !isOff(resolve(key));
+
+/** @type {(one: number, other: number) => boolean} */
+export const doTheSame = (one, other) => areTwins(current().source, resolve(one), resolve(other));
+
+/** @param {number} page Gives the number of the ref of its control, if the pager has one. */
+export function findPage(page) {
+  const { source } = current();
+  const control = controlForPage(source, draw(source).lines, page);
+  return control && numberFor(control, true);
+}
 
 /**
  * Gives the page's rows, for the daemon to keep.

@@ -16,13 +16,17 @@ import { SKELETONS } from './waiting.js';
  * @property {string} tag
  * @property {string} mark The class that most of them have, if there is one.
  * @property {string[]} outline What a typical one is made of.
+ * @property {string[]} core The same, without the wrappers around all of it.
  * @property {boolean} isInRows The cards are dealt into wrappers, a few to each.
  */
 
-const SITE_PARTS = 'nav, aside, footer, body > header, [role=complementary], [role=navigation], [role=banner], [role=contentinfo], [role=menu], [role=menubar], [role=tablist], [role=toolbar]';
+export const SITE_PARTS = 'nav, aside, footer, body > header, [role=complementary], [role=navigation], [role=banner], [role=contentinfo], [role=menu], [role=menubar], [role=tablist], [role=toolbar]';
 const NO_RECORDS = 'script, style, option, optgroup, br, svg, svg *, h1, h2, h3, h4, h5, h6, tr, td, th, tbody, input';
 const ALWAYS_RECORDS = 'li, article, [role=listitem], [role=article], [role=option], [role=row]';
 const HEADER_CLASS = /(?:^|[\s_-])(?:t?head(?:er|ers|ing)?|hdr)(?:$|[\s_-])/i;
+const GROUP_CLASS = /(?:^|[\s_-])(?:date|day|month|group|section|divider|separator|subheader|heading)(?:$|[\s_-])/i;
+const TITLES = 'h1, h2, h3, h4, h5, h6, [role=heading]';
+const LONGEST_GROUP = 80;
 const SAMPLES = 7;
 const LONGEST_CARD = 5000;
 const LEVELS_TO_HEADER = 5;
@@ -42,6 +46,19 @@ const outlineOf = (element, depth = 3) => [
 function areAlike(one, other) {
   const shared = one.filter((kind) => other.includes(kind)).length;
   return shared * 2 >= Math.max(one.length, other.length) || (shared > 0 && shared === Math.min(one.length, other.length));
+}
+
+/** @type {(card: Element) => string[]} */
+function coreOf(card) {
+  const [only, ...others] = elementsIn(card);
+  return only && !others.length && elementsIn(only).length ? coreOf(only) : outlineOf(card);
+}
+
+/** @type {(element: Element, likeness: Likeness) => boolean} Whether it holds what the cards do, whatever is around that. */
+export function hasCore(element, { core }) {
+  const own = coreOf(element);
+  const shared = own.filter((kind) => core.includes(kind)).length;
+  return shared > 1 && shared * 2 >= Math.max(own.length, core.length) && fieldCount(element) > 1;
 }
 
 /** @type {(words: string[]) => [word: string, count: number]} */
@@ -66,7 +83,7 @@ export function runIn(container, children) {
   const outlines = samples.map((sample) => outlineOf(sample));
   const votes = outlines.map((outline) => outlines.filter((other) => areAlike(outline, other)).length);
   const most = Math.max(...votes);
-  const likeness = { tag, mark, outline: outlines[votes.lastIndexOf(most)], isInRows: false };
+  const likeness = { tag, mark, outline: outlines[votes.lastIndexOf(most)], core: coreOf(samples[votes.lastIndexOf(most)]), isInRows: false };
   const items = itemsIn(container, likeness);
   if (items.length < 2) return null;
   const isRegular = most >= samples.length * 0.7 && samples.every((sample) => textContentOf(sample).length < LONGEST_CARD);
@@ -88,10 +105,13 @@ export function itemsIn(container, likeness) {
   const children = /** @type {Element[]} */ (inDrawnOrder(elementsIn(container), styleOf(container)));
   if (isInRows) return children.flatMap((row) => itemsIn(row, { ...likeness, isInRows: false }));
   return children.filter((child) => {
-    if (tagOf(child) !== tag || !isVisible(child) || !(hasContent(child) || indexOf(child) !== null) || extentOf(child).height === 0) return false;
+    if (!isVisible(child) || !(hasContent(child) || indexOf(child) !== null) || extentOf(child).height === 0) return false;
+    if (tagOf(child) !== tag) {
+      return !isMatch(child, `${NO_RECORDS}, ${SITE_PARTS}, header, table`) && (hasCore(child, likeness) || (classesOf(child).includes(mark) && fieldCount(child) > 1));
+    }
     // A row of a virtual list may be a bare placeholder, which only its position tells from a message.
     const isPlaced = /top|transform/.test(attributeOf(child, 'style') ?? '') && styleOf(child).position === 'absolute';
-    return classesOf(child).includes(mark) || isMatch(child, ALWAYS_RECORDS) || isPlaced || areAlike(outlineOf(child), outline);
+    return classesOf(child).includes(mark) || isMatch(child, ALWAYS_RECORDS) || isPlaced || areAlike(outlineOf(child), outline) || hasCore(child, likeness);
   });
 }
 
@@ -141,13 +161,28 @@ export function drawRun({ root, head }, likeness) {
   const titles = head ? boxedLeaves(head).map(({ element, box }) => ({ name: headerText(element), box })) : [];
   const items = itemsIn(root, likeness).filter((item) => item !== head);
   const indexes = indexesOf(items);
+  const groups = groupsOf(root, items, head);
   const lines = items.map((item, at) => {
     /** @type {import('./shapes.js').Entry | undefined} */
     let entry;
-    const read = () => (entry ??= entryOf(item, titles));
+    const read = () => (entry ??= { ...entryOf(item, titles), group: groups.get(item) });
     return { elements: [item], cells: [], box: extentOf(item), index: indexes[at], isFooter: false, read };
   });
   return { lines, names: titles.map(({ name }) => name), otherRows: Number(head !== null), notice: '' };
+}
+
+/** @type {(root: Element, items: Element[], head: Element | null) => Map<Element, string>} The heading that each item stands under. */
+function groupsOf(root, items, head) {
+  const [groups, cards] = [new Map(), new Set(items)];
+  let group = '';
+  for (const child of /** @type {Element[]} */ (inDrawnOrder(elementsIn(root), styleOf(root)))) {
+    if (cards.has(child)) groups.set(child, group);
+    else if (child !== head && isVisible(child) && textContentOf(child).trim().length <= LONGEST_GROUP) {
+      const isTitle = isMatch(child, TITLES) || firstMatch(child, TITLES) || GROUP_CLASS.test(attributeOf(child, 'class') ?? '');
+      if (isTitle) group = headerText(child) || group;
+    }
+  }
+  return groups;
 }
 
 /** @type {(item: Element, titles: { name: string, box: DOMRect }[]) => import('./shapes.js').Entry} */

@@ -9,10 +9,12 @@ import { styleOf } from '../read/styles.js';
  * @property {Element | null} head A header that stands apart from the rows.
  * @property {import('./runs.js').Likeness | null} likeness What its cards have in common. Null for a table or a grid.
  * @property {number} rank 0 if it is surely data. The higher, the likelier that it is only layout.
+ * @property {boolean} [isFlat] Its rows have no elements of their own.
  *
  * @typedef {object} Entry What one row holds.
  * @property {string[]} cells By column, with holes where none is drawn. For a card, its texts in order.
  * @property {import('./parts.js').Part} [part] A card's structure.
+ * @property {string} [group] The heading that stands before a card in its list.
  *
  * @typedef {object} Line A row as it is drawn now.
  * @property {Element[]} elements More than one if pinned columns have a container of their own.

@@ -52,6 +52,8 @@ export class Sheet {
     const { wanted, mostRows, mostChars } = this.#limits;
     this.isCut ||= wanted !== null && this.entries.length >= wanted;
     if (this.isCut) return;
+    // A virtual list lets go of a heading before the last of its rows.
+    if (entry.part) entry.group ||= this.entries.at(-1)?.group;
     this.chars += entry.cells.reduce((sum, text) => sum + text.length, entry.cells.length);
     if (this.entries.push(entry) > mostRows) throw tooLarge(`${mostRows} rows`);
     if (this.chars > mostChars) throw tooLarge(`${mostChars} characters`);
@@ -74,7 +76,13 @@ export function joinPages(pages) {
   // A footer that each page repeats is given once, at the end.
   const entries = pages.flatMap((page, at) => [...page.entries, ...(pages[at + 1] && textOf(pages[at + 1].footers) === textOf(page.footers) ? [] : page.footers)]);
   const { isCards, names } = pages.find((page) => page.entries.length) ?? pages[0];
-  if (isCards) return aligned(entries.flatMap(({ part }) => part ?? []), names.map((name) => name ?? ''));
+  if (isCards) {
+    const table = aligned(entries.flatMap(({ part }) => part ?? []), names.map((name) => name ?? ''));
+    const groups = entries.flatMap(({ part, group }) => (part ? (group ?? '') : []));
+    // One heading above them all is only a title.
+    if (new Set(groups).size < 2) return table;
+    return { columns: ['Group', ...table.columns], rows: table.rows.map((row, at) => [groups[at], ...row]) };
+  }
   const started = new Set(pages.flatMap((page) => page.names.flatMap((name, column) => (name === null ? [] : column))));
   // A blank header with no cell under it only makes room for a scroll bar.
   const drawn = [...started].filter((column) => names[column] || entries.some(({ cells }) => typeof cells[column] === 'string')).sort((one, other) => one - other);

@@ -1,10 +1,11 @@
 // Finds the tables of a document, the one that a target means, and the same one again after a redraw or on another page.
 
 import { selfAndAncestors } from '../act/elements.js';
-import { attributeOf, boxOf, firstMatch, isConnected, isMatch, isVisible, isWithin, parentOf, tagOf, textContentOf } from '../dom.js';
+import { attributeOf, boxOf, closestMatch, firstMatch, isConnected, isMatch, isVisible, isWithin, parentOf, tagOf, textContentOf } from '../dom.js';
 import { isSeen } from '../read/sight.js';
+import { drawFlat, flatAt } from './flat.js';
 import { CELLS, GRIDS, TABLES, drawGrid } from './grids.js';
-import { drawRun, fieldCount, headerOf, itemsIn, runIn } from './runs.js';
+import { SITE_PARTS, drawRun, fieldCount, hasCore, headerOf, itemsIn, runIn } from './runs.js';
 import { elementsIn } from './shapes.js';
 
 /** @typedef {import('./shapes.js').Source} Source */
@@ -22,7 +23,7 @@ export const HEADINGS = 'h1, h2, h3, h4, h5, h6, legend, figcaption, summary, [r
 const WIDEST_SEAM = 30;
 
 /** @type {(source: Source) => import('./shapes.js').Drawing} */
-export const draw = (source) => (source.likeness ? drawRun(source, source.likeness) : drawGrid(source));
+export const draw = (source) => (source.likeness ? drawRun(source, source.likeness) : source.isFlat ? drawFlat(source) : drawGrid(source));
 
 /** @type {(sources: Source[]) => Source[]} */
 function best(sources) {
@@ -32,7 +33,7 @@ function best(sources) {
 
 /** @type {(target: Element | null) => Source[]} More than one if the target leaves the choice open. */
 export function sourcesFor(target) {
-  const all = sourcesIn(document.documentElement);
+  const all = withShortLists(sourcesIn(document.documentElement));
   // Real tables come first, as a long listing is cut.
   if (!target) return best(all.filter(({ rank }) => rank < 3)).sort((one, other) => Number(Boolean(one.likeness)) - Number(Boolean(other.likeness)));
   const exact = all.find(({ root, head }) => root === target || head === target);
@@ -47,6 +48,29 @@ export function sourcesFor(target) {
   const titled = isMatch(target, `:is(${HEADINGS}), :is(${HEADINGS}) *`) ? sourceAfter(target, all) : [];
   const [first] = best([...inside, ...around, ...titled]);
   return inside.includes(first) ? best(inside) : first ? [first] : [];
+}
+
+/** @type {(sources: Source[]) => Source[]} One or two cards are as surely data as a longer list of the same cards. */
+function withShortLists(sources) {
+  const all = [...sources];
+  const searched = new Set();
+  for (const { root, likeness, rank } of sources) {
+    if (rank > 0 || !likeness || likeness.isInRows) continue;
+    const [path, classes] = [pathTo(root), attributeOf(root, 'class')];
+    const kind = [path, classes, likeness.mark].join(' ');
+    if (searched.has(kind)) continue;
+    searched.add(kind);
+    for (const twin of runsLike(document.documentElement, likeness, path)) {
+      const known = all.findIndex((source) => source.root === twin.root);
+      if (all[known]?.rank === 0 || attributeOf(twin.root, 'class') !== classes || closestMatch(twin.root, SITE_PARTS) || !isSeen(twin.root)) continue;
+      if (!itemsIn(twin.root, likeness).every((item) => hasCore(item, likeness))) continue;
+      if (all.some((source) => source.rank === 0 && (isWithin(twin.root, source.root) || isWithin(source.root, twin.root)) && !source.likeness)) continue;
+      const later = all.findIndex((source) => twin.root.compareDocumentPosition(source.root) & Node.DOCUMENT_POSITION_FOLLOWING);
+      if (known >= 0) all[known] = twin;
+      else all.splice(later < 0 ? all.length : later, 0, twin);
+    }
+  }
+  return all;
 }
 
 /** @type {(source: Source, target: Element) => boolean} */
@@ -92,6 +116,8 @@ function sourcesIn(element) {
   if (table && table.rank < 3 && !isRoleOnly) return [table];
   const children = isMatch(element, 'svg, select') ? [] : elementsIn(element);
   const inner = withHeads(children.flatMap(sourcesIn));
+  const flat = table ? null : flatAt(element, children);
+  if (flat && isSeen(element)) return [flat, ...inner.filter(({ rank }) => rank === 0)];
   const run = table || children.length < 2 ? null : runIn(element, children);
   if (!run?.likeness || !isSeen(element)) return table && !(isRoleOnly && inner.length) ? [table, ...inner] : inner;
   const items = new Set(itemsIn(element, run.likeness));
@@ -110,7 +136,8 @@ function sourcesIn(element) {
 }
 
 /** @type {(source: Source) => boolean} Whether its rows are more than a card's labels and values. */
-function isRich({ root, likeness }) {
+function isRich({ root, likeness, isFlat, rank }) {
+  if (isFlat) return rank === 0;
   const item = likeness && itemsIn(root, likeness).at(-1);
   return !item || firstMatch(item, `${HEADINGS}, img`) !== null || fieldCount(item) > 2;
 }
@@ -122,7 +149,7 @@ function withHeads(sources) {
     if (heads.size && selfAndAncestors(source.root).some((around) => heads.has(around))) return false;
     const next = sources[at + 1];
     if (!next || next.head || source.likeness || firstMatch(source.root, 'tbody td, [role=cell], [role=gridcell]')) return true;
-    if (next.likeness || !isRightAbove(source.root, next.root) || draw(next).names.some(Boolean) || draw(source).lines.length) return true;
+    if (next.likeness || next.isFlat || !isRightAbove(source.root, next.root) || draw(next).names.some(Boolean) || draw(source).lines.length) return true;
     Object.assign(next, { head: source.root, rank: 0 });
     return false;
   });

@@ -130,7 +130,8 @@ export class Sweep {
   /** @type {(lines: Line[], last: number) => { witnesses: number, reach: number }} Up to the first row that differs. */
   #witnessesOf(lines, last) {
     const reachOf = (/** @type {number} */ count) => lines[last].box.top - lines[last - count].box.top;
-    const isNeeded = this.#isVirtual && lines[last].index === null;
+    // The rows before a tall one have to leave the view, to make room for those after it.
+    const isNeeded = this.#isVirtual && lines[last].index === null && lines[last].box.height <= this.#pane.clientHeight / 2;
     let witnesses = 0;
     while (isNeeded && witnesses < Math.min(last, RECENT_ROWS - 1) && reachOf(witnesses + 1) < this.#pane.clientHeight * 0.4) {
       if (!agree(lines[last - ++witnesses].read().cells, lines[last].read().cells)) break;
