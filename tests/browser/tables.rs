@@ -158,6 +158,104 @@ fn classes_that_give_a_state_share_a_column_and_those_that_name_a_field_do_not()
 }
 
 #[test]
+fn no_card_or_heading_of_a_list_is_dropped() {
+    let card = |n: u8| format!("<div class=card><h3>P{n}</h3><p>${n}</p></div>");
+    let plain = ["Column 1|Column 2", "P1|$1", "P2|$2", "P3|$3"];
+    assert_reads(&format!("<div><a href=#>{}</a>{}<a href=#>{}</a></div>", card(1), card(2), card(3)), &plain);
+    assert_reads(&format!("<div>{}{}{}</div>", card(1), card(2).replace("div", "article"), card(3)), &plain);
+    let grouped = ["Group|Column 1|Column 2", "May|P1|$1", "May|P2|$2", "May|P3|$3", "June|P4|$4"];
+    let may = [1, 2, 3].map(card).concat();
+    assert_reads(&format!("<div><h4>May</h4>{may}<h4>June</h4>{}</div>", card(4)), &grouped);
+    assert_reads(&format!("<h2>May</h2><ul>{may}</ul><h2>June</h2><ul>{}</ul>", card(4)), &grouped);
+}
+
+#[test]
+fn labels_prices_and_choices_keep_their_columns() {
+    assert_reads(
+        "<ul><li><h3>A</h3><p><b>Beds:</b> 2<p><b>Area:</b> 50<li><h3>B</h3><p><b>Area:</b> 70
+        <li><h3>C</h3><p><b>Beds:</b><p><b>Area:</b> 90</ul>",
+        &["Column 1|Beds|Area", "A|2|50", "B||70", "C||90"],
+    );
+    assert_reads(
+        "<ul><li><h3>A</h3><p><b>$</b><b>1</b><sup>99</sup><li><h3>B</h3><p>$2<li><a href=#><h2>C</h2><div>$3</div></a></ul>",
+        &["Column 1|Column 2", "A|$1^99", "B|$2", "C|$3"],
+    );
+    assert_reads(
+        "<table><tr><th>Old<th>Comes<tr><td style=opacity:0>8
+        <td><label><input type=radio name=a>Yes</label><label><input type=radio name=a checked>No</label></table>",
+        &["Old|Comes", "|No"],
+    );
+}
+
+#[test]
+fn a_css_grid_and_a_definition_list_have_rows() {
+    assert_reads(
+        "<div style='display:grid;grid-template-columns:1fr 1fr'><b>Name</b><b>Town</b><i>Ada</i><i></i><i>Bo</i><i>Oslo</i></div>",
+        &["Name|Town", "Ada|", "Bo|Oslo"],
+    );
+    assert_reads("<dl><dt>Name<dd>Ada<dt>Phones<dd>1<dd>2</dl>", &["Column 1|Column 2", "Name|Ada", "Phones|1\n2"]);
+}
+
+#[test]
+fn the_viewer_of_a_pdf_is_no_table() {
+    let fixture = Fixture::shared();
+    let url =
+        fixture.site.route("/a.pdf", |_| Response::new(200, "%PDF-1.4").header("Content-Type", "application/pdf"));
+    assert_fails(&fixture.api.open(&url), json!({ "all": true }), "text reads a PDF");
+}
+
+#[test]
+fn a_virtual_list_may_have_rows_taller_than_its_pane() {
+    let tab = Fixture::shared().open(
+        "<div id=pane style='height:200px;overflow:auto'><div id=room style='height:1170px;position:relative'></div></div>
+        <script>const y = (n) => n * 30 + (n > 5 ? 270 : 0);
+        (pane.onscroll = () => room.innerHTML = [...Array(30).keys()].filter((n) => y(n + 1) > pane.scrollTop && y(n) < pane.scrollTop + 200)
+          .map((n) => `<div style='position:absolute;top:${y(n)}px;height:${y(n + 1) - y(n)}px'><b>${n}</b> <i>x</i></div>`).join(''))()</script>",
+    );
+    let expected: Vec<_> = (0..30).map(|n| format!("{n}|x")).collect();
+    assert_eq!(whole(tab.post("/table", json!({ "all": true })))[1..], expected);
+}
+
+#[test]
+fn a_range_with_a_slash_and_an_error_at_the_end_show_that_rows_are_missing() {
+    let fixture = Fixture::shared();
+    assert_eq!(fixture.open(&format!("1-2/40 <button></button>{TREES}")).get("/table", json!({}))["complete"], false);
+    let throwing = |code: &str| {
+        fixture.open(&format!("{TREES}<p style=height:200vh><script>onscroll = async () => {code}</script>"))
+    };
+    assert_fails(&throwing("JSON.parse('<html>')"), json!({ "all": true }), "its answer was not data");
+    assert_eq!(throwing("null.rows").post("/table", json!({ "all": true }))["complete"], false);
+}
+
+#[test]
+fn next_outwaits_a_busy_control_and_a_half_drawn_page_and_ends_with_the_numbers() {
+    let turn =
+        "if (page == 2) { show(['c', 'd']); more.disabled = true; setTimeout(() => more.disabled = false, 1500) }
+        else { show(['e']); place.textContent = 'Page 3 of 3'; setTimeout(() => show(['e', 'f']), 500) }";
+    let tab = Fixture::shared().open(&pager(turn));
+    tab.eval("place.textContent = 'Page 1 of 3'");
+    tab.eval("more.addEventListener('click', () => { if (page == 2) place.textContent = '' })");
+    assert_eq!(whole(tab.post("/table", next())), ["Id", "a", "b", "c", "d", "e", "f"]);
+}
+
+#[test]
+fn next_takes_one_of_two_pagers_and_goes_from_number_to_number() {
+    let fixture = Fixture::shared();
+    let twins = pager("show(['c', 'd']); document.body.className = 'end'")
+        + "<button onclick=more.click()>Next</button><style>.end button { cursor: not-allowed }</style>";
+    assert_eq!(whole(fixture.open(&twins).post("/table", next())), ["Id", "a", "b", "c", "d"]);
+    let numbers = pager("") + "<script>more.remove(); (window.go = (at) => { show([at + 'a', at + 'b']);
+        place.innerHTML = [1, 2, 3].map((n) => `<button aria-current=${n == at} onclick=go(${n})>${n}</button>`).join('') })(1)</script>";
+    let tab = fixture.open(&numbers);
+    assert_fails(&tab, json!({ "all": true }), "'button \"2\"'");
+    assert_fails(&tab, json!({ "next": "button \"3\"" }), "not the next one");
+    assert_eq!(
+        whole(tab.post("/table", json!({ "next": "button \"2\"" }))),
+        ["Id", "1a", "1b", "2a", "2b", "3a", "3b"]
+    );
+}
+
+#[test]
 fn several_tables_are_listed_and_a_target_picks_one_in_any_frame_or_shadow_root() {
     let fixture = Fixture::shared();
     let framed = fixture.site.cross_site(&fixture.site.page("<table><tr><th>Bird<tr><td>Wren</table>"));

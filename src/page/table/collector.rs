@@ -119,7 +119,7 @@ impl<'a> Collector<'a> {
         let worded = |problem| match problem {
             Problem::Request { method, place, outcome } => Some(format!("{method} {place} {outcome}")),
             // A login page in place of data comes with the status 200.
-            Problem::Exception(text) if text.starts_with("SyntaxError") && text.contains("JSON") => {
+            Problem::Exception(text) if text.contains("SyntaxError") && text.contains("JSON") => {
                 Some(format!("its answer was not data, {}", short(&text)))
             }
             Problem::Exception(_) => None,

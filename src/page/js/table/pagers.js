@@ -25,6 +25,7 @@ const MORE = /^\W*(?:(?:load|show|view|see) (?:\d+ )?more\b.{0,20}|more results\
 const CURRENT = '[aria-current]:not([aria-current=false]), .active, .current, .selected';
 const PAGE_OF = /\bpage:? (\d+) ?(?:of|\/) ?(\d+)/i;
 const ROWS_OF = /(\d[\d,]*) ?(?:-|–|to) ?(\d[\d,]*)(?: of | ?\/ ?)(\d[\d,]*)(?![\d/])/i;
+const OPEN_TOTAL = /(?:of|\/) ?\d[\d,]*(?: ?\+| or more)/i;
 const CLOCKS = /\d+:\d\d(?::\d\d)?/g;
 const OFF_CLASS = /(?:^|[\s_-])disabled(?:$|\s)/i;
 const NEAR = 200;
@@ -107,7 +108,7 @@ export function pagerOf(source, lines) {
     mark: [current, typed, text.replace(CLOCKS, '').match(/\d+/g)].join(' '),
     hasEarlier: page > 1 || (isOwnRange && from > 1) || Number(current) > 1,
     hasLater: page < pages || (isOwnRange && to < total),
-    isLast: page === undefined ? isOwnRange && to === total : page === pages,
+    isLast: !OPEN_TOTAL.test(text) && (page === undefined ? isOwnRange && to === total : page === pages),
     numberRole: !next && following ? roleOf(following.control) : '',
     next: (next ?? following)?.name ?? '',
   };

@@ -157,11 +157,12 @@ function isOnOneLine(row) {
 }
 
 /** @type {(source: Source, likeness: Likeness) => import('./shapes.js').Drawing} */
-export function drawRun({ root, head }, likeness) {
+export function drawRun(source, likeness) {
+  const { root, head } = source;
   const titles = head ? boxedLeaves(head).map(({ element, box }) => ({ name: headerText(element), box })) : [];
   const items = itemsIn(root, likeness).filter((item) => item !== head);
   const indexes = indexesOf(items);
-  const groups = groupsOf(root, items, head);
+  const groups = groupsOf(source, items);
   const lines = items.map((item, at) => {
     /** @type {import('./shapes.js').Entry | undefined} */
     let entry;
@@ -171,12 +172,13 @@ export function drawRun({ root, head }, likeness) {
   return { lines, names: titles.map(({ name }) => name), otherRows: Number(head !== null), notice: '' };
 }
 
-/** @type {(root: Element, items: Element[], head: Element | null) => Map<Element, string>} The heading that each item stands under. */
-function groupsOf(root, items, head) {
+/** @type {(source: Source, items: Element[]) => Map<Element, string>} The heading that each item stands under. */
+function groupsOf({ root, head, likeness }, items) {
   const [groups, cards] = [new Map(), new Set(items)];
   let group = '';
   for (const child of /** @type {Element[]} */ (inDrawnOrder(elementsIn(root), styleOf(root)))) {
     if (cards.has(child)) groups.set(child, group);
+    else if (likeness?.isInRows && elementsIn(child).some((inner) => cards.has(inner))) elementsIn(child).forEach((inner) => groups.set(inner, group));
     else if (child !== head && isVisible(child) && textContentOf(child).trim().length <= LONGEST_GROUP) {
       const isTitle = isMatch(child, TITLES) || firstMatch(child, TITLES) || GROUP_CLASS.test(attributeOf(child, 'class') ?? '');
       if (isTitle) group = headerText(child) || group;

@@ -1,7 +1,7 @@
 // Finds the tables of a document, the one that a target means, and the same one again after a redraw or on another page.
 
 import { selfAndAncestors } from '../act/elements.js';
-import { attributeOf, boxOf, closestMatch, firstMatch, isConnected, isMatch, isVisible, isWithin, parentOf, tagOf, textContentOf } from '../dom.js';
+import { attributeOf, boxOf, closestMatch, firstMatch, isConnected, isMatch, isVisible, isWithin, parentOf, previousElementOf, tagOf, textContentOf } from '../dom.js';
 import { isSeen } from '../read/sight.js';
 import { drawFlat, flatAt } from './flat.js';
 import { CELLS, GRIDS, TABLES, drawGrid } from './grids.js';
@@ -64,7 +64,7 @@ function withShortLists(sources) {
       const known = all.findIndex((source) => source.root === twin.root);
       if (all[known]?.rank === 0 || attributeOf(twin.root, 'class') !== classes || closestMatch(twin.root, SITE_PARTS) || !isSeen(twin.root)) continue;
       if (!itemsIn(twin.root, likeness).every((item) => hasCore(item, likeness))) continue;
-      if (all.some((source) => source.rank === 0 && (isWithin(twin.root, source.root) || isWithin(source.root, twin.root)) && !source.likeness)) continue;
+      if (all.some((source) => source.rank === 0 && isWithin(twin.root, source.root))) continue;
       const later = all.findIndex((source) => twin.root.compareDocumentPosition(source.root) & Node.DOCUMENT_POSITION_FOLLOWING);
       if (known >= 0) all[known] = twin;
       else all.splice(later < 0 ? all.length : later, 0, twin);
@@ -83,7 +83,7 @@ function holds({ root, head, likeness }, target) {
 function sourceAfter(heading, all) {
   const later = all.filter(({ root, rank }) => rank < 3 && !isWithin(heading, root) && boxOf(root).top >= boxOf(heading).top);
   const section = selfAndAncestors(heading).find((around) => later.some(({ root }) => isWithin(root, around)));
-  const own = all.filter(({ root, likeness }) => likeness && root === parentOf(heading));
+  const own = all.filter(({ root, likeness, rank }) => likeness && root === parentOf(heading) && !later.some((inner) => inner.rank < rank && parentOf(inner.root) === root));
   return own.length ? own : later.filter(({ root }) => section && isWithin(root, section)).slice(0, 1);
 }
 
@@ -122,7 +122,7 @@ function sourcesIn(element) {
   if (!run?.likeness || !isSeen(element)) return table && !(isRoleOnly && inner.length) ? [table, ...inner] : inner;
   const items = new Set(itemsIn(element, run.likeness));
   const isInItem = (/** @type {Source} */ { root }) => selfAndAncestors(root).some((around) => items.has(around));
-  const groups = inner.filter((source) => source.rank < 2 && isInItem(source) && isRich(source));
+  const groups = inner.filter((source) => source.rank < 2 && isInItem(source) && (isRich(source) || (items.has(source.root) && isTitledList(source.root))));
   const length = (/** @type {Element[]} */ elements) => elements.reduce((sum, each) => sum + textContentOf(each).trim().length, 0);
   const [{ likeness = null } = {}] = groups;
   if (likeness && groups.every((group) => items.has(group.root) && group.likeness?.mark === likeness.mark)) {
@@ -133,6 +133,12 @@ function sourcesIn(element) {
   const isSections = groups.some(({ rank }) => rank === 0) && length(groups.map(({ root }) => root)) > length([...items]) * 0.6;
   if (isSections) return [{ ...run, rank: 3 }, ...inner];
   return [run, ...inner.filter((source) => !isInItem(source) || source.rank < run.rank || (!source.likeness && source.rank === 0 && run.rank > 0))];
+}
+
+/** @type {(root: Element) => boolean} */
+function isTitledList(root) {
+  const above = previousElementOf(root);
+  return above !== null && isMatch(above, HEADINGS) && isMatch(root, 'ul, ol, [role=list]');
 }
 
 /** @type {(source: Source) => boolean} Whether its rows are more than a card's labels and values. */
