@@ -206,7 +206,8 @@ fn the_viewer_of_a_pdf_is_no_table() {
 
 #[test]
 fn a_virtual_list_may_have_rows_taller_than_its_pane() {
-    let tab = Fixture::shared().open(
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
         "<div id=pane style='height:200px;overflow:auto'><div id=room style='height:1170px;position:relative'></div></div>
         <script>const y = (n) => n * 30 + (n > 5 ? 270 : 0);
         (pane.onscroll = () => room.innerHTML = [...Array(30).keys()].filter((n) => y(n + 1) > pane.scrollTop && y(n) < pane.scrollTop + 200)
@@ -230,11 +231,11 @@ fn a_range_with_a_slash_and_an_error_at_the_end_show_that_rows_are_missing() {
 #[test]
 fn next_outwaits_a_busy_control_and_a_half_drawn_page_and_ends_with_the_numbers() {
     let turn =
-        "if (page == 2) { show(['c', 'd']); more.disabled = true; setTimeout(() => more.disabled = false, 1500) }
+        "if (page == 2) { show(['c', 'd']); place.textContent = ''; more.disabled = true; setTimeout(() => more.disabled = false, 1500) }
         else { show(['e']); place.textContent = 'Page 3 of 3'; setTimeout(() => show(['e', 'f']), 500) }";
-    let tab = Fixture::shared().open(&pager(turn));
+    let fixture = Fixture::shared();
+    let tab = fixture.open(&pager(turn));
     tab.eval("place.textContent = 'Page 1 of 3'");
-    tab.eval("more.addEventListener('click', () => { if (page == 2) place.textContent = '' })");
     assert_eq!(whole(tab.post("/table", next())), ["Id", "a", "b", "c", "d", "e", "f"]);
 }
 
@@ -409,7 +410,7 @@ fn the_tool_cuts_at_whole_rows_and_says_how_to_go_on() {
     let tab = fixture.open(&format!("<table><tr><th>Id<th>Text{rows}</table>"));
     let first =
         call_tool(fixture.home(), json!({ "action": "table", "targetId": tab.id, "all": false, "next": "" })).unwrap();
-    assert!(first.contains("Id,Text\n0,x") && first.contains("x.\n<<<END"), "{first}");
+    assert!(first.contains("Id,Text\n0,x") && first.contains("x.\n</untrusted-page"), "{first}");
     let offset: usize = first.split("offset ").nth(1).unwrap().split('.').next().unwrap().parse().unwrap();
     assert!(first.contains(&format!("\n{},x", offset - 1)) && first.contains("of 400"), "{first}");
     let rest =

@@ -58,7 +58,7 @@ function labelByText(cards) {
   const recurring = leads.map((own) => own.filter(({ label }) => Number(byLabel.get(label)?.length) > 1));
   if (!recurring.some((own) => own.length > 1)) return;
   const tags = new Set(recurring.flat().map(({ part }) => part.tag));
-  for (const { part, label } of leads.flat()) if (tags.has(part.tag)) part.label = label;
+  for (const { part, label } of leads.flat()) if (tags.has(part.tag) || part.text.endsWith(':')) part.label = label;
 }
 
 /** @type {(model: Part) => Slot} */
@@ -141,6 +141,7 @@ function columnsOf(slot) {
 /** @type {(part: Part | undefined) => string} */
 function textOf(part) {
   if (!part) return '';
+  if (!part.label && part.parts?.length === 1) return textOf(part.parts[0]);
   const halves = halvesOf(part);
   return halves && halves.label === part.label ? halves.value : leavesOf(part).map(({ text }) => text).filter(Boolean).join('\n');
 }
