@@ -311,7 +311,7 @@ fn an_endless_list_is_followed_to_its_end_unless_a_request_fails() {
         fixture.open(&format!(
             "<ul id=list></ul><div id=end style=height:1px></div><script>let batch = 0;
             const add = () => {{ for (let n = 0; n < 20; n++) list.insertAdjacentHTML('beforeend', `<li style=height:60px><b>${{batch * 20 + n}}</b> <i>x</i>`); batch++ }};
-            add(); new IntersectionObserver(async ([it]) => it.isIntersecting && batch < 4 && (await fetch('/batch?{name}' + batch)).ok && add()).observe(end)</script>"
+            add(); new IntersectionObserver(async (seen) => seen.at(-1).isIntersecting && batch < 4 && (await fetch('/batch?{name}' + batch)).ok && add()).observe(end)</script>"
         ))
     };
     let rows = whole(endless("good").post("/table", json!({ "all": true })));
