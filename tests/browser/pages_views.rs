@@ -162,17 +162,15 @@ fn a_sidebar_that_the_session_has_just_seen_is_one_line() {
             .page(&format!("<div class=side>{}</div><h1>Page {current}</h1>", (0..9).map(link).collect::<String>()))
     };
     let tab = fixture.open("");
-    let go = |url: String, more: Value| {
-        let mut body = json!({ "url": url, "observe": true });
-        body.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
-        without_refs(tab.post("/navigate", body)["changes"].as_str().unwrap())
-    };
     // A flow shows only its last page, so the one before does not count as seen.
     let script = format!("navigate {}\nnavigate {}", page(1), page(2));
     assert!(
         tab.post("/run", json!({ "script": script, "observe": true }))["changes"].to_string().contains("Section 7")
     );
-    let second = go(page(3), json!({}));
+    let looked = tab.post("/run", json!({ "script": "look", "observe": true }));
+    assert!(looked["output"].to_string().contains("Section 7") && looked.get("changes").is_none(), "{looked}");
+    let second = tab.post("/navigate", json!({ "url": page(3), "observe": true }));
+    let second = without_refs(second["changes"].as_str().unwrap());
     let expected = "- link \"Section 0\" … (8 controls, as before) link \"Section 3\" [looks current]\n- # Page 3";
     assert_eq!(second.split_once('\n').unwrap().1, expected);
     assert!(look_with(&tab, json!({})).contains("Section 7"));
@@ -301,5 +299,15 @@ fn text_that_is_drawn_as_dots_is_read_as_dots() {
         for read in [look_with(&tab, json!({ "maxChars": 0 })), tab.snapshot()] {
             assert!(read.contains("Key ••••••••") && !read.contains("hunter"), "{read}");
         }
+    }
+}
+
+#[test]
+fn the_plain_text_of_a_view_can_be_named() {
+    let fixture = Fixture::shared();
+    let tab =
+        fixture.open("<dl><dt>Name<dd>Ann<dt>Town<dd>Rome</dl><table><tr><td>Oak<td>12</table><ul><li>Ash<li>Elm</ul>");
+    for text in ["Ann", "Town", "Oak", "Elm"] {
+        assert_eq!(tab.get("/text", json!({ "ref": format!("\"{text}\"") }))["text"], text);
     }
 }

@@ -71,7 +71,8 @@ impl Handler for RunFlow {
         let Some(tab) = tabs.current() else { return Ok(reply) };
         reply.target_id = Some(tab.target_id.0.clone());
         // A last line that shows the page spares another view.
-        let has_shown_page = plan.last().is_some_and(|last| last.observes || last.command == "snapshot");
+        let has_shown_page =
+            plan.last().is_some_and(|last| last.observes || matches!(&*last.command, "snapshot" | "look"));
         if !reply.ok || (is_observed && !has_shown_page) {
             let before = before.filter(|(first, _)| first.target_id == tab.target_id).map(|(_, look)| look);
             match (observe::page_since(cx, &tab, before.as_ref(), !reply.ok).await, cx.scope.observe) {

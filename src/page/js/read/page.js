@@ -60,7 +60,9 @@ export function read(request, rootKey, listeners) {
   const isKept = filterFor(request);
   const items = walk.items.filter(isKept);
   setDepths(walk.items, isKept);
-  assignKeys(items.filter(isKeyed), request.purpose);
+  // Any text can be named, and then needs a ref on or around it.
+  const holdsWords = (/** @type {Item} */ item) => request.isForNames && UNKEYED.has(item.role) && !item.isDropped && (item.text !== '' || item.texts > 0);
+  assignKeys(items.filter((item) => isKeyed(item) || holdsWords(item)), request.purpose);
   if (request.isForNames) describeForNames(items);
   else if (request.purpose === 'comparison') {
     markTickers(items);
