@@ -95,7 +95,7 @@ pub struct Details {
     // Only a reading for a view has the next six.
     /// Nobody sees it, though it is laid out. Most often it is for screen readers.
     pub is_undrawn: bool,
-    /// A wrapper with a background, a border or a shadow.
+    /// A wrapper with a background, a border or a shadow, after another of its kind.
     pub is_boxed: bool,
     /// An empty place in a grid that has no rows.
     pub is_empty_cell: bool,

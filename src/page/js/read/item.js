@@ -26,6 +26,7 @@ export class Item {
   /** A view keeps it though it is dropped, to hold a column. */
   keepsPlace = false;
   gap = BELOW;
+  display = '';
   /** The number of lines directly under it, how many of those are plain text, and the last line. */
   lines = 0;
   texts = 0;

@@ -17,6 +17,7 @@ import { abridged, setOf, tidy } from './words.js';
 const STACKED = setOf('paragraph row cell gridcell columnheader rowheader rowgroup table blockquote');
 /** What pages write for screen readers alone. A hidden field is left in, as its drawing stands for it. */
 const SPOKEN = setOf('generic paragraph heading link status alert log caption');
+const BLOCKS = setOf('block list-item');
 const TABLES = setOf('table grid treegrid');
 const TINY_PIXELS = 2;
 const FAR_OFF = -900;
@@ -45,7 +46,7 @@ export function describeLayout(items) {
     const previous = latest.get(parent);
     if (isBroken) item.gap = BELOW;
     isBroken = false;
-    if (item.lines > 1 && item.role === 'generic') describeBox(item);
+    if (item.lines > 1 && item.role === 'generic') describeBox(item, previous);
     if (TABLES.has(item.role)) countRows(item);
     if (item.role === 'img' && item.name && !item.lines) readWordsOf(item);
     if (isUndrawn(item)) {
@@ -86,11 +87,21 @@ export function outermostOf(item) {
 /** @type {(previous: Item, item: Item) => boolean} */
 function isBeside(previous, item) {
   if (STACKED.has(item.role) && (item.role !== 'paragraph' || previous.role === 'paragraph')) return false;
-  if (previous.role !== 'text' && item.role !== 'text') return overlapInHeight(outermostOf(previous).element, outermostOf(item).element);
+  if (previous.role !== 'text' && item.role !== 'text') {
+    const [one, other] = [outermostOf(previous), outermostOf(item)];
+    return !(isStacked(other) && isStacked(one)) && overlapInHeight(one.element, other.element);
+  }
   // Bare text has no box.
   const holder = parentOf(outermostOf(item.role === 'text' ? previous : item).element);
   const style = holder && previous.role !== item.role ? styleOf(holder) : null;
   return style !== null && style.display.endsWith('flex') && style.flexDirection.startsWith('row');
+}
+
+/** @type {(item: Item) => boolean} A block in a block takes the whole width. Asking that is faster than measuring. */
+function isStacked({ element, display, parent }) {
+  if (!BLOCKS.has(display) || !parent || !BLOCKS.has(parent.display) || parent.element !== parentOf(element)) return false;
+  const { float, position } = styleOf(element);
+  return float === 'none' && position === 'static';
 }
 
 /** @type {(one: Element, other: Element) => boolean} */
@@ -104,7 +115,7 @@ function overlapInHeight(one, other) {
 function isUndrawn({ element, role, gap, parent, controls, text }) {
   if (gap !== BELOW || !SPOKEN.has(role) || !isMatch(element, '[class], [id], [style]')) return false;
   const style = styleOf(element);
-  if (role === 'generic' && isScaledAway(element) && style.transform !== 'none') return true;
+  if (role === 'generic' && style.transform !== 'none' && isScaledAway(element)) return true;
   if (controls > 0 && firstMatch(element, 'input, select, textarea, button')) return false;
   const hasOnlyWords = text !== '' && !firstElementOf(element);
   if (hasOnlyWords && (style.fontSize === '0px' || (alphaOf(style.color) === 0 && style.backgroundClip !== 'text'))) return true;
@@ -116,11 +127,13 @@ function isUndrawn({ element, role, gap, parent, controls, text }) {
   return ((isTiny || isClippedAway(style)) && !explainsPicture) || (right + scrollX < FAR_OFF && style.direction === 'ltr');
 }
 
-/** @param {Item} item */
-function describeBox(item) {
+/** @type {(item: Item, previous: Item | undefined) => void} A frame matters only for what may be the next card of a run. */
+function describeBox(item, previous) {
+  const kind = kindOf(item.element);
+  item.describe({ kind });
+  if (previous?.details?.kind !== kind) return;
   const { backgroundColor, borderBottomWidth, boxShadow } = styleOf(item.element);
-  const isBoxed = alphaOf(backgroundColor) > 0 || borderBottomWidth !== '0px' || boxShadow !== 'none';
-  item.describe({ kind: kindOf(item.element), isBoxed });
+  if (alphaOf(backgroundColor) > 0 || borderBottomWidth !== '0px' || boxShadow !== 'none') item.describe({ isBoxed: true });
 }
 
 /** @param {Item} picture A role hides what is in it from screen readers, and not from the eye. */

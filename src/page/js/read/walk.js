@@ -303,6 +303,7 @@ export class Walk {
   #open(level, outer, element, role) {
     this.#run.end(outer);
     level.item = new Item(element, role, outer.item);
+    level.item.display = level.display;
     level.item.gap = this.#run.isBroken ? BELOW : INLINE;
     this.#run.isBroken = false;
     level.ownsItem = true;
