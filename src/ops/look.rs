@@ -22,7 +22,12 @@ impl Handler for Look {
         cx.make_current(&*cx.browser().await?, &tab);
         let reference = cx.locate_optional(&tab, self.element.as_ref(), deadline).await?;
         let subject = Subject { reference, ..Subject::default() };
-        let request = Request { is_for_view: true, finds_landmark: reference.is_none(), ..Request::default() };
+        let request = Request {
+            is_for_view: true,
+            skips_text_refs: true,
+            finds_landmark: reference.is_none(),
+            ..Request::default()
+        };
         let outline =
             Arc::new(tab.run(deadline, "the page's content", tab.outline(&subject, request, deadline)).await?.outline);
         if reference.is_none() {

@@ -154,8 +154,8 @@ impl Snapshot {
             controls_only: options.interactive && !options.efficient && options.depth.is_none() && self.query.is_none(),
             finds_landmark: options.efficient && !options.scoped,
             resolves_urls: options.urls,
-            is_for_names: false,
             is_for_view: self.query.is_some(),
+            ..Request::default()
         }
     }
 

@@ -53,6 +53,8 @@ pub struct Request {
     pub is_for_names: bool,
     /// Adds the layout and the drawn states that `snapshot::view` needs.
     pub is_for_view: bool,
+    /// Gives plain text no refs, which is faster.
+    pub skips_text_refs: bool,
 }
 
 #[derive(Clone, Copy, Default, Serialize)]

@@ -26,6 +26,7 @@ import { abridged, clip, setOf, tidy } from './words.js';
 
 /** These roles get no ref, because actions only ever target their content. */
 const UNKEYED = setOf('list rowgroup definition');
+const TEXTS = setOf('generic paragraph term listitem row cell gridcell columnheader rowheader');
 const LONGEST_PART = 30;
 const MOST_LINKS = 100;
 const LONGEST_LINK_TEXT = 120;
@@ -38,6 +39,7 @@ const LONGEST_LINK_TEXT = 120;
  * @property {boolean} resolvesUrls
  * @property {boolean} isForNames
  * @property {boolean} isForView
+ * @property {boolean} skipsTextRefs
  */
 
 /**
@@ -60,9 +62,7 @@ export function read(request, rootKey, listeners) {
   const isKept = filterFor(request);
   const items = walk.items.filter(isKept);
   setDepths(walk.items, isKept);
-  // Any text can be named, and then needs a ref on or around it.
-  const holdsWords = (/** @type {Item} */ item) => request.isForNames && UNKEYED.has(item.role) && !item.isDropped && (item.text !== '' || item.texts > 0);
-  assignKeys(items.filter((item) => isKeyed(item) || holdsWords(item)), request.purpose);
+  assignKeys(items.filter((item) => isKeyed(item, request)), request.purpose);
   if (request.isForNames) describeForNames(items);
   else if (request.purpose === 'comparison') {
     markTickers(items);
@@ -167,9 +167,14 @@ function markTickers(items) {
 /** @type {(item: Item) => boolean} */
 const isActionable = (item) => !item.isDropped && (item.isControl || item.role === 'iframe' || item.shownAs === 'pdf');
 
-/** @type {(item: Item) => boolean} */
-const isKeyed = (item) =>
-  item.role !== 'text' && !item.isDropped && (!UNKEYED.has(item.role) || item.isControl || item.name !== '' || Boolean(item.details?.states));
+/** @type {(item: Item, request: Request) => boolean} */
+function isKeyed({ role, name, text, texts, details, isControl, isDropped, shownAs }, { isForNames, skipsTextRefs }) {
+  if (role === 'text' || isDropped) return false;
+  if (isControl || details?.states) return true;
+  if (skipsTextRefs && TEXTS.has(shownAs || role)) return false;
+  // Any text can be named, and then needs a ref on or around it.
+  return !UNKEYED.has(role) || name !== '' || (isForNames && (text !== '' || texts > 0));
+}
 
 /** @type {(items: Item[], isKept: (item: Item) => boolean) => void} */
 function setDepths(items, isKept) {
