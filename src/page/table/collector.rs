@@ -45,7 +45,7 @@ pub struct Collector<'a> {
 enum Progress {
     Moving(usize),
     Waiting(usize),
-    Done(Page),
+    Done(Box<Page>),
 }
 
 /// How the drawn rows stand.
@@ -76,7 +76,7 @@ impl<'a> Collector<'a> {
                     (self.rows_read, moved) = (rows, Instant::now())
                 }
                 Ok(Progress::Waiting(_)) => {}
-                Ok(Progress::Done(page)) => break Ok(page),
+                Ok(Progress::Done(page)) => break Ok(*page),
                 Err(failure) => break Err(failure),
             }
         };

@@ -101,7 +101,7 @@ impl<'a> View<'a> {
         };
         let is_one_part = lines[1..].iter().all(|line| line.parent >= Some(block.start));
         let is_around = heads().skip(usize::from(!is_one_part)).any(is_surround);
-        let is_data = lines.iter().any(|line| line.sort == Sort::Row)
+        let is_data = lines.iter().any(|line| line.sort == Sort::Row || (line.is_record() && line.list.is_some()))
             || nodes().any(|node| node.has_value() || node.is("heading"));
         let is_menu = is_around || (controls * 4 >= nodes().count() * 3 && !is_data);
         let is_urgent =

@@ -90,6 +90,22 @@ fn a_reordered_row_is_one_move() {
 }
 
 #[test]
+fn rows_of_links_are_content_and_never_left_out_as_seen() {
+    let row = |number: u32| {
+        let names = [format!("Order {number}"), "Edit".into(), "Copy".into(), "Drop".into()];
+        let links = names
+            .into_iter()
+            .zip(1..)
+            .map(move |(name, at)| json!([1, "link", "", number * 10 + at, name, "", null, 2]));
+        [json!([0, "listitem", "", number * 10])].into_iter().chain(links)
+    };
+    let mut seen = Seen::default();
+    let pages =
+        [1..6, 6..11].map(|numbers| View::of(&outline(numbers.flat_map(row).collect())).overview(3000, &mut seen));
+    assert_eq!(Change::text_of(&pages[1..]).matches("Drop").count(), 5);
+}
+
+#[test]
 fn a_clock_is_no_change_but_a_count_is() {
     let page = |clock: &str, count: &str| outline(json!([[0, "text", clock], [0, "paragraph", count, 1]]));
     let before = page("Now 10:00:59", "1 item");
