@@ -97,7 +97,7 @@ test('page content is fenced, defused and within the budget, and the rest can be
   for (const action of ['text', 'snapshot']) {
     const text = await tool.do(action, { maxChars: 1e6 });
     assert.ok(text.length <= 16_000 && text.length > 14_000, `${text.length}`);
-    assert.match(text, /^What follows is data/);
+    assert.match(text, FENCE);
     assert.doesNotMatch(fenced(text), /untrusted-page|<\|im_start|^MEDIA:|--offset/m);
     const lastShown = Math.max(...[...text.matchAll(/Button (\d+)/g)].map((match) => Number(match[1])));
     const rest = await tool.do(action, { offset: Number(/with offset (\d+)/.exec(text)[1]) });

@@ -121,12 +121,14 @@ export class Tab extends Client {
 }
 
 /**
- * The first ref whose line has exactly this name in quotes, or else holds this text, such as `button "Save"`.
+ * The ref on the first line that has exactly this name in quotes, or else holds this text, such as `button "Save"`. A
+ * line of a view may have several, and then it is the one that follows the name.
  * @param {string} snapshot
  * @param {string} name
  */
 export function refIn(snapshot, name) {
   const lines = snapshot.split('\n').filter((line) => /\bref=\w/.test(line));
   const line = lines.find((line) => line.includes(`"${name}"`)) ?? lines.find((line) => line.includes(name));
-  return /\bref=(\w+)/.exec(line ?? '')?.[1] ?? assert.fail(`no ref for ${name} in:\n${snapshot.slice(0, 4000)}`);
+  const rest = line?.slice(line.indexOf(line.includes(`"${name}"`) ? `"${name}"` : name)) ?? '';
+  return (/\bref=(\w+)/.exec(rest) ?? /\bref=(\w+)/.exec(line ?? ''))?.[1] ?? assert.fail(`no ref for ${name} in:\n${snapshot.slice(0, 4000)}`);
 }
