@@ -78,6 +78,7 @@ macro_rules! with_routes {
                 SetCredentials: Post "/set/credentials" => Spec::new(Setting, &[Port, Node]),
                 GrantPermissions: Post "/permissions/grant" => Spec::new(Setting, &[Port, Node]),
 
+                ListSecrets: Get "/secrets" => Spec::new(Enquiry, &[Port, Node, Mcp("secrets")]).unmasked(),
                 ListCookies: Get "/cookies" => Spec::new(Reading, &[Port, Node]).unmasked(),
                 SetCookie: Post "/cookies/set" => Spec::new(Setting, &[Port, Node]).unmasked(),
                 SetCookies: Post "/cookies/set-many" => Spec::new(Setting, &[Port, Node]).unmasked(),

@@ -21,6 +21,7 @@ pub mod profiles;
 pub mod reading;
 pub mod recordings;
 pub mod relay;
+mod secrets;
 pub mod sessions;
 pub mod settings;
 pub mod snapshot;

@@ -7,3 +7,4 @@ pub mod http1;
 pub mod jpeg;
 pub mod packed;
 pub mod socks;
+pub mod totp;

@@ -5,7 +5,7 @@ use super::playwright::{options, string, value};
 use super::target::{Control, Target};
 use super::{Deed, Record, Typed, masked_url};
 use crate::api::Locator;
-use crate::api::actions::{Action, Click, Direction, Drag, ElementState, Mouse, MouseEvent, Press, Scroll, Wait};
+use crate::api::actions::{Action, Click, Direction, Drag, ElementState, Mouse, MouseEvent, Press, Scroll, Type, Wait};
 use crate::api::values::choice::word_for;
 use crate::api::values::keys::Key;
 use crate::mask::{self, Place};
@@ -152,8 +152,9 @@ fn of_action(
     };
     let command = match action {
         Action::Click(click) => of_click(click, first?),
+        Action::Type(Type { secret: Some(name), submit, .. }) => of_secret(first?, name, *submit),
         Action::Type(typing) => {
-            let (field, text) = (first?, typed(&typing.text.0, record.is_secret));
+            let (field, text) = (first?, typed(typing.text(), record.is_secret));
             let line = Line::new("type").with(&field.name).typing(&text).switch("submit", typing.submit);
             let entry = field.call(if typing.slowly { "pressSequentially" } else { "fill" }, &value(&text));
             let submit = typing.submit.then(|| "await page.keyboard.press('Enter');".to_owned());
@@ -176,6 +177,7 @@ fn of_action(
         Action::Fill(fill) => {
             let fields = fill.fields.iter().zip(elements).zip(&record.targets);
             let lines = (1..).zip(fields).map(|(nth, ((field, element), (target, is_secret)))| match target.control {
+                _ if field.secret.is_some() => of_secret(element, field.secret.as_deref().unwrap_or_default(), false),
                 _ if field.is_toggle() || target.control == Control::Toggle => {
                     let verb = if field.is_checked() == Some(true) { "check" } else { "uncheck" };
                     (Line::new(verb).with(&element.name), vec![element.call(verb, "")])
@@ -238,6 +240,14 @@ fn of_last_field(field: &Element<'_>, text: &str) -> Command {
     let fields = serde_json::json!([{ "ref": field.name, "value": text }]);
     let statements = vec![field.call("fill", &string(text)), field.call("blur", ""), field.call("focus", "")];
     (Line::new("fill").option("fields", Some(fields)), statements)
+}
+
+/// Playwright has no store, so its test takes the value from the environment.
+fn of_secret(field: &Element<'_>, name: &str, submit: bool) -> Command {
+    let variable = value(&Typed::Variable(format!("secret_{}", name.replace(['.', '-'], "_"))));
+    let entry = format!("{} // the secret {name}", field.call("fill", &variable));
+    let line = Line::new("type").with(&field.name).option("secret", Some(name)).switch("submit", submit);
+    (line, [entry].into_iter().chain(submit.then(|| "await page.keyboard.press('Enter');".to_owned())).collect())
 }
 
 fn of_insertion(text: &Typed) -> Command {

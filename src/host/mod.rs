@@ -13,6 +13,7 @@ pub mod random;
 pub mod route;
 pub mod safe_paths;
 pub mod saving;
+pub mod secret_store;
 pub mod upstream;
 pub mod user_file;
 

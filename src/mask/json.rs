@@ -76,6 +76,27 @@ fn data_under(name: &str, value: &mut Value) {
     }
 }
 
+/// Masks stored secrets wherever they are in JSON, keys and numbers included.
+pub fn stored_in_data(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(stored_in_data),
+        Value::Object(members) => {
+            for (mut key, mut member) in std::mem::take(members) {
+                in_place(Place::Data, &mut key);
+                stored_in_data(&mut member);
+                members.insert(key, member);
+            }
+        }
+        Value::String(string) => in_place(Place::Data, string),
+        Value::Number(number) => {
+            if let Cow::Owned(masked) = text(Place::Data, &number.to_string()) {
+                *value = masked.into();
+            }
+        }
+        Value::Null | Value::Bool(_) => {}
+    }
+}
+
 /// Masks an event of a trace. Its keys are the tracer's and say nothing about secrets, but the names in its lists of
 /// headers, cookies and parameters are a site's.
 pub fn event(value: &mut Value) {

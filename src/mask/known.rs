@@ -8,6 +8,7 @@ use serde::Deserialize;
 
 use super::matcher::Matcher;
 use super::names;
+use crate::runtime::bounded::push_bounded;
 use crate::runtime::sync::Locked;
 
 /// In bytes. Only the start of a longer secret is remembered.
@@ -36,6 +37,12 @@ pub struct KnownSecrets {
     typed: VecDeque<Secret>,
     /// Kept apart from `typed`, so that a token that is set again and again cannot push out a password.
     headers: VecDeque<Secret>,
+    /// The values in the user's store.
+    stored: Vec<String>,
+    /// What was typed from the store. A page may still hold it when the store no longer does.
+    entered: VecDeque<String>,
+    /// Changes with `stored` and `entered`.
+    version: u32,
     /// Built when it is first needed after a change.
     matcher: Option<Arc<Matcher>>,
 }
@@ -62,6 +69,27 @@ pub fn remember_credentials(username: &str, password: &str) {
     known.add_header("authorization", &BASE64.encode(format!("{username}:{password}").as_bytes()));
 }
 
+/// Has these values masked in every place.
+pub fn set_stored(values: Vec<String>) {
+    KNOWN.locked().set_stored(values);
+}
+
+/// Has a text masked as a stored secret is, until the daemon ends.
+pub fn remember_entered(text: &str) {
+    let mut known = KNOWN.locked();
+    known.entered.retain(|other| other != text);
+    push_bounded(&mut known.entered, first_bytes(text, MAX_SECRET_BYTES), MAX_SECRETS);
+    (known.version, known.matcher) = (known.version.wrapping_add(1), None);
+}
+
+pub fn has_stored() -> bool {
+    KNOWN.locked().has_stored()
+}
+
+pub fn stored_version() -> u32 {
+    KNOWN.locked().version
+}
+
 /// `None` while no secret is known.
 pub(super) fn matcher() -> Option<Arc<Matcher>> {
     KNOWN.locked().matcher()
@@ -69,7 +97,14 @@ pub(super) fn matcher() -> Option<Arc<Matcher>> {
 
 impl KnownSecrets {
     pub const fn new() -> Self {
-        Self { typed: VecDeque::new(), headers: VecDeque::new(), matcher: None }
+        Self {
+            typed: VecDeque::new(),
+            headers: VecDeque::new(),
+            stored: Vec::new(),
+            entered: VecDeque::new(),
+            version: 0,
+            matcher: None,
+        }
     }
 
     pub fn add_typed(&mut self, report: &str) {
@@ -99,9 +134,18 @@ impl KnownSecrets {
         self.matcher = None;
     }
 
+    pub fn set_stored(&mut self, values: Vec<String>) {
+        (self.stored, self.version, self.matcher) = (values, self.version.wrapping_add(1), None);
+    }
+
+    fn has_stored(&self) -> bool {
+        self.stored.len() + self.entered.len() > 0
+    }
+
     pub fn matcher(&mut self) -> Option<Arc<Matcher>> {
-        if self.matcher.is_none() && self.typed.len() + self.headers.len() > 0 {
-            self.matcher = Matcher::of(self.typed.iter().chain(&self.headers)).map(Arc::new);
+        if self.matcher.is_none() && (self.typed.len() + self.headers.len() > 0 || self.has_stored()) {
+            self.matcher = Matcher::of(self.typed.iter().chain(&self.headers), self.stored.iter().chain(&self.entered))
+                .map(Arc::new);
         }
         self.matcher.clone()
     }

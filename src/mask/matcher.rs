@@ -6,7 +6,7 @@ use encoding_rs::WINDOWS_1252;
 
 use super::escapes::Unescaped;
 use super::known::Secret;
-use super::{Place, Span, is_alphanumeric_at, names, run_length};
+use super::{Place, Span, is_alphanumeric_at, names, run_length, stored};
 
 const MAX_PREFIX_CHARS: usize = 64;
 /// A shorter secret is masked only where it is a whole word.
@@ -33,7 +33,7 @@ const COMMON_WORDS: [&str; 16] = [
 
 /// The first place in which this secret is masked wherever it occurs. `None` if it is too likely to occur by chance:
 /// masking it there would spoil ordinary text, and give the secret away.
-fn masked_from(text: &str) -> Option<Place> {
+pub(super) fn masked_from(text: &str) -> Option<Place> {
     let length = text.chars().count();
     let is_word = text.chars().all(char::is_alphabetic);
     let is_number = text.chars().all(|letter| letter.is_ascii_digit() || ".,-".contains(letter));
@@ -57,7 +57,7 @@ struct PatternRule {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Extent {
+pub(super) enum Extent {
     Anywhere,
     WholeWord,
     /// The base64 characters next to the match hold bits of the secret too, so they are masked with it.
@@ -76,7 +76,10 @@ pub struct Matcher {
 }
 
 impl Matcher {
-    pub(super) fn of<'a>(secrets: impl Iterator<Item = &'a Secret>) -> Option<Self> {
+    pub(super) fn of<'a>(
+        secrets: impl Iterator<Item = &'a Secret>,
+        stored: impl Iterator<Item = &'a String>,
+    ) -> Option<Self> {
         let (mut patterns, mut weak, mut header_names) = (Vec::new(), Vec::new(), Vec::new());
         for secret in secrets {
             patterns.extend(secret.patterns());
@@ -85,9 +88,12 @@ impl Matcher {
             }
             header_names.extend(secret.edit.is_none().then(|| secret.name.clone()));
         }
+        for (pattern, extent) in stored.flat_map(|value| stored::patterns(value)) {
+            patterns.push((pattern, PatternRule { from: Place::Data, extent }));
+        }
         let (patterns, rules): (Vec<_>, Vec<PatternRule>) = patterns.into_iter().unzip();
         let automaton = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(patterns).ok()?;
-        let affects_pages = rules.iter().any(|rule| rule.from == Place::Page);
+        let affects_pages = rules.iter().any(|rule| rule.from <= Place::Page);
         Some(Self { affects_pages, automaton, rules, weak, header_names })
     }
 
@@ -162,7 +168,7 @@ impl Secret {
 
 /// The base64 characters that depend only on these bytes, for each of the three offsets at which they can start in
 /// longer data.
-fn base64_cores(bytes: &[u8]) -> Vec<String> {
+pub(super) fn base64_cores(bytes: &[u8]) -> Vec<String> {
     let mut cores = Vec::new();
     for lead in 0..3_usize {
         let shifted = [&[0; 2][..lead], bytes].concat();

@@ -13,6 +13,7 @@ mod names;
 mod pairs;
 pub mod playwright;
 mod shapes;
+mod stored;
 #[cfg(test)]
 mod tests;
 
@@ -21,7 +22,9 @@ use std::ops::Range;
 
 use self::escapes::Unescaped;
 use self::matcher::Matcher;
-pub use known::{remember_credentials, remember_header, remember_typed};
+pub use known::{
+    MAX_SECRET_BYTES, has_stored, remember_credentials, remember_entered, remember_header, remember_typed, set_stored,
+};
 
 pub const MASK: &str = "REDACTED";
 /// How far past a cut a text is read, so that a secret across the cut is found whole. In bytes.
@@ -30,6 +33,8 @@ pub const OVERLAP: usize = 4 * known::MAX_SECRET_BYTES;
 /// Where a text will be shown. Each place masks everything that the one before it does, and more.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Place {
+    /// What the caller asked for by name, such as a cookie. Only stored secrets are masked there.
+    Data,
     /// What a page shows, which the caller works with.
     Page,
     /// A tab's address, or an error that may quote one.
@@ -43,6 +48,18 @@ type Span = Range<usize>;
 /// Whether anything that a page shows could be masked.
 pub fn affects_pages() -> bool {
     known::matcher().is_some_and(|known| known.affects_pages)
+}
+
+/// Whether a text is short or common enough to be on a page by chance.
+pub fn is_ordinary(text: &str) -> bool {
+    matcher::masked_from(text) != Some(Place::Page)
+}
+
+/// Each stored secret in the text, as it is written there.
+pub fn stored_in(text: &str) -> Vec<&str> {
+    let spans = spans(Place::Data, text.as_bytes(), known::matcher().as_deref(), false);
+    let found: indexmap::IndexSet<_> = spans.into_iter().filter_map(|span| text.get(span)).collect();
+    found.into_iter().collect()
 }
 
 /// Whether logs mask every value that has this name.
@@ -117,7 +134,7 @@ fn spans(place: Place, text: &[u8], known: Option<&Matcher>, has_pairs: bool) ->
         }
         found
     };
-    if place == Place::Page && !known.is_some_and(|known| known.affects_pages) {
+    if place <= Place::Page && !known.is_some_and(|known| known.affects_pages) {
         return Vec::new();
     }
     let mut found = find(text);

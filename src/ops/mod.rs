@@ -29,6 +29,7 @@ mod reading;
 mod recordings;
 mod relay;
 pub mod screencast;
+mod secrets;
 mod sessions;
 mod site_secrets;
 mod snapshot;

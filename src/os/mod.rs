@@ -32,5 +32,6 @@ pub use system::processes::{
 };
 pub use system::signals::Signals;
 pub use system::tcp_owner::{has_fast_owner_lookup, is_own_connection, is_own_connection_slow};
+pub use system::terminal::read_unseen_line;
 #[cfg(test)]
 pub use system::testing;

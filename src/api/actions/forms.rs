@@ -109,6 +109,9 @@ pub struct FillField {
     pub r#type: Option<String>,
     #[serde(default, deserialize_with = "Verbatim::some")]
     pub value: Option<Verbatim>,
+    /// The name of a stored secret, in place of `value`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub secret: Option<String>,
 }
 
 impl FillField {
@@ -132,6 +135,10 @@ impl Kind for Fill {
 
     fn check(&self) -> Result<()> {
         require(!self.fields.is_empty(), "fields must list at least one {ref, value}")?;
+        for (index, field) in self.fields.iter().enumerate().filter(|(_, field)| field.secret.is_some()) {
+            let is_alone = field.text().is_empty() && !field.is_toggle();
+            require(is_alone, format!("fields[{index}].secret does not go with a value, a checkbox or a radio"))?;
+        }
         let unclear = self.fields.iter().position(|field| field.is_toggle() && field.is_checked().is_none());
         unclear.map_or(Ok(()), |index| Err(Failure::invalid(format!("fields[{index}].value must be true or false"))))
     }
@@ -141,7 +148,8 @@ impl Kind for Fill {
     }
 
     fn under_playwright(&self) -> UnderPlaywright {
-        UnderPlaywright::SentByPlaywright
+        let has_secret = self.fields.iter().any(|field| field.secret.is_some());
+        if has_secret { UnderPlaywright::Refused } else { UnderPlaywright::SentByPlaywright }
     }
 
     fn feed_detail(&self) -> Option<String> {

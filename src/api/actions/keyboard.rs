@@ -25,7 +25,11 @@ pub struct Type {
     pub element: LocatorOrSelector,
     /// the new text; it may be empty
     #[argh(positional)]
-    pub text: Verbatim,
+    #[serde(default, deserialize_with = "Verbatim::some")]
+    pub text: Option<Verbatim>,
+    /// the name of a stored secret, to type in place of a text
+    #[argh(option, arg_name = "name")]
+    pub secret: Option<String>,
     /// press Enter afterwards
     #[argh(switch)]
     #[serde(default)]
@@ -39,7 +43,16 @@ pub struct Type {
 impl Type {
     /// Replaces the text, and does not press Enter.
     pub fn new(element: impl Into<LocatorOrSelector>, text: &str) -> Self {
-        Self { element: element.into(), text: text.into(), submit: false, slowly: false }
+        Self { element: element.into(), text: Some(text.into()), secret: None, submit: false, slowly: false }
+    }
+
+    /// Replaces the text with the stored secret of this name, and does not press Enter.
+    pub fn secret(element: impl Into<LocatorOrSelector>, name: &str) -> Self {
+        Self { text: None, secret: Some(name.to_owned()), ..Self::new(element, "") }
+    }
+
+    pub(crate) fn text(&self) -> &str {
+        self.text.as_ref().map_or("", |text| &text.0)
     }
 }
 
@@ -48,16 +61,24 @@ impl Kind for Type {
         format!("typed into {}", self.element.described(&reply.effects.found))
     }
 
+    fn check(&self) -> Result<()> {
+        if self.secret.is_none() {
+            return require(self.text.is_some(), "text is required, or secret in its place");
+        }
+        require(self.text().is_empty(), "text does not go with secret")?;
+        require(!self.slowly, "slowly does not go with secret, which is entered whole")
+    }
+
     fn elements(&self) -> Vec<LocatorOrSelector> {
         vec![self.element.clone()]
     }
 
     fn pause_ms(&self) -> u64 {
-        if self.slowly { TIME_PER_KEY_MS * self.text.0.chars().count() as u64 } else { 0 }
+        if self.slowly { TIME_PER_KEY_MS * self.text().chars().count() as u64 } else { 0 }
     }
 
     fn under_playwright(&self) -> UnderPlaywright {
-        UnderPlaywright::SentByPlaywright
+        if self.secret.is_some() { UnderPlaywright::Refused } else { UnderPlaywright::SentByPlaywright }
     }
 
     fn feed_detail(&self) -> Option<String> {

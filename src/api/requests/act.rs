@@ -147,7 +147,10 @@ impl Request for Act {
     fn check(&self) -> Result<()> {
         let refused = self.action.with_steps().find(|it| it.kind().under_playwright() == UnderPlaywright::Refused);
         refused.filter(|_| self.engine == Some(Engine::Playwright)).map_or(Ok(()), |action| {
-            let cause = format!("Playwright has no such {}", action.entry().name);
+            let cause = match action {
+                Action::Type(_) | Action::Fill(_) => "Playwright is never given a secret".to_owned(),
+                _ => format!("Playwright has no such {}", action.entry().name),
+            };
             Err(Failure::new(FailureKind::ActInvalid, cause).advice("leave engine out"))
         })
     }

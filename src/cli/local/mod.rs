@@ -7,6 +7,7 @@ pub mod doctor;
 pub mod extension;
 pub mod node;
 pub mod playwright;
+pub mod secret;
 pub mod view;
 
 use super::Invocation;

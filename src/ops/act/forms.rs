@@ -1,6 +1,7 @@
 //! Setting the controls of a form.
 
 use super::perform::{Effect, Perform, Performance, counting_dialog};
+use super::secrets::type_secret;
 use crate::api::actions::{Check, Fill, FillField, Select, Uncheck};
 use crate::api::{Change, Effects, Failure, FailureKind, Locator, LocatorOrSelector, Result};
 use crate::ops::Context;
@@ -88,6 +89,10 @@ impl Perform for Fill {
 }
 
 async fn set(cx: &Context, field: &FillField, input: &InputDriver<'_>) -> Result<(Subject, Remark)> {
+    if let Some(name) = &field.secret {
+        let control = cx.subject(input, &field.element, Use::Type).await?;
+        return Box::pin(type_secret(cx, input, &control, name, true)).await.map(|remark| (control, remark));
+    }
     let control = cx.subject(input, &field.element, if field.is_toggle() { Use::Toggle } else { Use::Fill }).await?;
     let remark = match field.is_checked().filter(|_| field.is_toggle()) {
         Some(is_checked) => input.toggle(&control, &is_checked.to_string()).await?,

@@ -1,6 +1,7 @@
 //! Typing and pressing keys.
 
-use super::perform::{Effect, Perform, Performance, pause};
+use super::perform::{Effect, Perform, Performance, counting_dialog, pause};
+use super::secrets::type_secret;
 use crate::api::Result;
 use crate::api::actions::{InsertText, Press, SelectText, Type};
 use crate::page::Aim;
@@ -8,7 +9,17 @@ use crate::snapshot::naming::Use;
 
 impl Perform for Type {
     async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
-        let (input, field, text) = (&on.input, on.subject(&self.element, Use::Type).await?, &self.text.0);
+        let (input, field, text) = (&on.input, on.subject(&self.element, Use::Type).await?, self.text());
+        if let Some(name) = &self.secret {
+            let remark = Box::pin(type_secret(on.cx, input, &field, name, false)).await;
+            if self.submit {
+                // The wait for a one-time code may have used up the time.
+                input.expect_inputs(1);
+                let (remark, input) = (remark?, on.tab.input(on.restart_time()));
+                return counting_dialog(&input, input.submit(&field).await.map(|()| remark.into()));
+            }
+            return Ok(remark?.into());
+        }
         let remark = if self.slowly {
             input.type_keys(&field, text).await
         } else {

@@ -7,6 +7,7 @@ mod perform;
 mod playwright;
 mod pointer;
 mod scrolling;
+mod secrets;
 mod tab;
 mod wait;
 mod wait_for_element;

@@ -213,7 +213,9 @@ impl Performer<'_> {
             Ok(effect) => effect,
         };
         // Each field or condition has had the whole timeout, and so does what follows them.
-        if matches!(action, Action::Fill(_) | Action::Select(_) | Action::Wait(_)) {
+        if matches!(action, Action::Fill(_) | Action::Select(_) | Action::Wait(_))
+            || matches!(action, Action::Type(typing) if typing.secret.is_some())
+        {
             deadline = self.start_time(action);
         }
         let followed = match action {

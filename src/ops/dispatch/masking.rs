@@ -2,32 +2,74 @@
 
 use std::borrow::Cow;
 
+use serde_json::Value;
+
+use crate::api::Spec;
 use crate::mask::{self, Place};
 
-/// A script's result, and what the caller hands back to us.
-const UNMASKED_MEMBERS: [&str; 11] = [
-    "current",
-    "imagePath",
-    "label",
-    "path",
-    "profile",
-    "ref",
-    "result",
-    "session",
-    "suggestedTargetId",
-    "tabId",
-    "targetId",
-];
+/// What the caller hands back to us.
+const OWN_MEMBERS: [&str; 10] =
+    ["current", "imagePath", "label", "path", "profile", "ref", "session", "suggestedTargetId", "tabId", "targetId"];
 /// `title` is here because the browser gives a page's address as its title if it has none.
 const ADDRESSES: [&str; 2] = ["title", "url"];
+/// Their keys and numbers are a page's too.
+const PAGE_DATA: [&str; 4] = ["attributes", "headers", "result", "values"];
+
+/// Even what was asked for by name has no stored secret, if it comes from a page.
+pub fn masked_reply(reply: String, spec: &Spec) -> String {
+    match spec.is_masked {
+        true => masked(reply),
+        false if spec.class.concerns_page() && mask::has_stored() => masked_as(reply, true),
+        false => reply,
+    }
+}
 
 pub fn masked(reply: String) -> String {
-    let place_of = |key: &str| {
-        let place = if ADDRESSES.contains(&key) { Place::Address } else { Place::Page };
-        (!UNMASKED_MEMBERS.contains(&key)).then_some(place)
+    masked_as(reply, false)
+}
+
+fn masked_as(reply: String, is_data: bool) -> String {
+    let reply = without_stored_secrets(reply);
+    let place_of = |key: &str| match key {
+        _ if key == "result" || OWN_MEMBERS.contains(&key) => None,
+        _ if is_data => Some(Place::Data),
+        _ if ADDRESSES.contains(&key) => Some(Place::Address),
+        _ => Some(Place::Page),
     };
     match mask::json::strings(&reply, place_of) {
         Cow::Owned(masked) => masked,
         Cow::Borrowed(_) => reply,
     }
+}
+
+/// Masks stored secrets in the members that a page fills as it likes.
+fn without_stored_secrets(reply: String) -> String {
+    let has_secret = mask::has_stored() && matches!(mask::text(Place::Data, &reply), Cow::Owned(_));
+    let Some(mut value) = has_secret.then(|| serde_json::from_str::<Value>(&reply).ok()).flatten() else {
+        return reply;
+    };
+    mask_page_data(&mut value);
+    value.to_string()
+}
+
+fn mask_page_data(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(mask_page_data),
+        Value::Object(members) => {
+            for (key, member) in members {
+                match key.as_str() {
+                    // A cookie's keys and numbers are the protocol's, but its `path` is a page's.
+                    "cookies" => member.as_array_mut().into_iter().flatten().for_each(mask_strings),
+                    key if PAGE_DATA.contains(&key) => mask::json::stored_in_data(member),
+                    _ => mask_page_data(member),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn mask_strings(object: &mut Value) {
+    let members = object.as_object_mut().into_iter().flat_map(|members| members.values_mut());
+    members.filter(|member| member.is_string()).for_each(mask::json::stored_in_data);
 }

@@ -16,6 +16,7 @@ use crate::browser::{Profiles, recording};
 use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
 use crate::host::log;
+use crate::host::secret_store::SecretStore;
 use crate::ops::Context;
 use crate::ops::annotations::Annotations;
 use crate::ops::history::Histories;
@@ -25,6 +26,7 @@ use crate::runtime::task::spawn;
 pub struct Service {
     pub home: Home,
     pub config: Arc<ConfigFile>,
+    pub secrets: SecretStore,
     pub profiles: Profiles,
     pub sessions: Sessions,
     pub screencasts: Tickets<Admission>,
@@ -41,11 +43,15 @@ impl Service {
         let config = Arc::new(ConfigFile::new(&home));
         config.current()?;
         let profiles = Profiles::new(home.clone(), Arc::clone(&config));
+        // A recording that is recovered is masked too. If the store is unreadable, the calls say so.
+        let secrets = SecretStore::new(&home);
+        secrets.current().ok();
         let recovery = spawn(recording::recover(&home)).map(drop).boxed().shared();
         Ok(Arc::new(Self {
             recovery,
             home,
             config,
+            secrets,
             sessions: Sessions::default(),
             screencasts: Tickets::lasting(TICKET_LIFETIME),
             activity: Activity::default(),
@@ -65,6 +71,10 @@ impl Service {
             OperationClass::Management => config.require_switched_on()?,
             _ => config.require_enabled()?,
         }
+        // Without the secrets we could not mask them, so no page is read.
+        if let Some(unreadable) = self.secrets.current().err().filter(|_| spec.class.concerns_page()) {
+            return Err(unreadable);
+        }
         let mut scope = Scope::read_place(&fields)?;
         let session_use = if spec.class.enters_session() { sessions::enter(self, &scope)? } else { None };
         let (summary, logged) = (Summary::of(route, &fields), trace_steps::logged_fields(route, &fields));
@@ -82,8 +92,7 @@ impl Service {
             step.end(&cx, outcome.as_ref().err()).await;
         }
         match outcome {
-            Ok(answer) if route.spec.is_masked => Ok(masking::masked(answer.json)),
-            Ok(answer) => Ok(answer.json),
+            Ok(answer) => Ok(masking::masked_reply(answer.json, &route.spec)),
             Err(failure) => Err(with_session_notice(failure, &cx)),
         }
     }

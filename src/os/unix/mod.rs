@@ -12,6 +12,7 @@ pub mod private_files;
 pub mod processes;
 pub mod signals;
 pub mod tcp_owner;
+pub mod terminal;
 #[cfg(test)]
 pub mod testing;
 

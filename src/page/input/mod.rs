@@ -14,6 +14,7 @@ mod once;
 mod person;
 mod pointer;
 mod scroll;
+mod secret;
 mod selection;
 mod slider;
 mod typing;

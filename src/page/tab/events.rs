@@ -135,6 +135,7 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
                     state.secret_edits += 1;
                     crate::mask::remember_typed(report)
                 }
+                Some(("withheld", why)) => state.report_withheld(crate::api::Explanation::new(why)),
                 Some(("notice", text)) => state.notices.note(text),
                 _ => {}
             },

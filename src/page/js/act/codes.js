@@ -32,6 +32,18 @@ export function spillsIntoBoxes(field, text) {
   return text.length <= room;
 }
 
+/**
+ * The boxes from `field` on that a code of this length fills. None unless it takes several, and there are enough.
+ * @param {HTMLElement} field @param {number} length
+ */
+export function rowFrom(field, length) {
+  if (!(field instanceof HTMLInputElement) || !capacityOf(field) || capacityOf(field) >= length) return [];
+  const inputs = deepQuery(selfAndAncestors(field).slice(0, NEARBY).at(-1) ?? field, 'input').filter(isVisible);
+  const needed = Math.ceil(length / capacityOf(field));
+  const row = /** @type {HTMLInputElement[]} */ (inputs.slice(inputs.indexOf(field)).slice(0, needed));
+  return row.length === needed && row.slice(1).every(next => next.maxLength === field.maxLength && isSameRow(field, next)) ? row : [];
+}
+
 /** @param {HTMLInputElement} box @param {HTMLInputElement} other */
 function isSameRow(box, other) {
   if (other === box || other.type !== box.type || !isMatch(other, TEXT_FIELDS)) return false;

@@ -130,5 +130,6 @@ export function isValueOf({ type }, text) {
  */
 export function quoteValue(field) {
   const held = textOf(field);
+  if (globalThis.tabhandSecrets?.holds(field)) return 'a secret';
   return isSecret(field) ? `${held.length} characters` : quote(held, 200);
 }

@@ -86,7 +86,7 @@ export async function beginAppending(key, text) {
  * @param {number} key @param {string} text @param {(field: HTMLElement) => void} check
  * @returns {Promise<Attempt<HTMLElement>>}
  */
-async function begin(key, text, check) {
+export async function begin(key, text, check) {
   const element = resolve(key);
   const field = fieldFor(element);
   if (!field && isMatch(element, '[role=textbox], [contenteditable]')) return { blocked: 'is not editable' };
@@ -95,6 +95,8 @@ async function begin(key, text, check) {
     leaveFocusedField();
     return { blocked: isVisible(field) ? 'is disabled' : HIDDEN };
   }
+  // A stored secret is never selected or added to.
+  globalThis.tabhandSecrets?.release(editingHost(field));
   // Report the password now. We may see no event with the text, as in a closed shadow root.
   if (isSecret(field)) globalThis.tabhandTyped?.(field, text);
   check(field);
@@ -241,7 +243,7 @@ export function finish() {
   return current().receipt(null);
 }
 
-function current() {
+export function current() {
   if (!entry) throw new Error('no field is being typed into');
   return entry;
 }

@@ -15,7 +15,7 @@ const passwords = (globalThis.tabhandPasswords ??= new WeakSet());
 
 /** @type {(element: Element) => boolean} */
 export function isSecret(element) {
-  if (passwords.has(element)) return true;
+  if (passwords.has(element) || globalThis.tabhandSecrets?.holds(element)) return true;
   const isPassword =
     isMatch(element, 'input[type=password i], [autocomplete$="-password" i]') ||
     !['', 'none'].includes(styleOf(element).getPropertyValue('-webkit-text-security'));
@@ -29,7 +29,12 @@ export const masked = (field, value) => (isSecret(field) && value ? MASK : value
 /** @type {(holder: Element, text: string) => string} A text of the page, or dots if it is drawn as dots. */
 export function asDrawn(holder, text) {
   const isDotted = mayBeMasked() && text.trim() && !['', 'none'].includes(styleOf(holder).getPropertyValue('-webkit-text-security'));
-  return isDotted ? MASK : text;
+  return isDotted ? MASK : withoutSecrets(holder, text);
+}
+
+/** @type {(holder: Element, text: string) => string} A stored secret goes before a text is cut, cased or searched. */
+export function withoutSecrets(holder, text) {
+  return globalThis.tabhandSecrets?.hideIn(holder, text) ?? text;
 }
 
 /**

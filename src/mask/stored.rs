@@ -1,0 +1,66 @@
+//! The forms in which a stored secret is masked. It is masked in every place, however ordinary it is.
+
+use data_encoding::BASE64_NOPAD;
+use encoding_rs::WINDOWS_1252;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+
+use super::escapes::Unescaped;
+use super::matcher::{Extent, base64_cores};
+
+/// Anything shorter is masked only where it is a whole word.
+const SHORTEST_INSIDE_WORD: usize = 4;
+/// What `encodeURIComponent` escapes.
+const URI_COMPONENT: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'!')
+    .remove(b'~')
+    .remove(b'*')
+    .remove(b'\'')
+    .remove(b'(')
+    .remove(b')');
+
+/// Each is the whole secret. One for a part of it would let a caller guess it part by part.
+pub fn patterns(value: &str) -> Vec<(Vec<u8>, Extent)> {
+    let (text, json) = (value.trim(), serde_json::Value::from(value.trim()).to_string());
+    // As it is, as a page without an encoding sends and shows it, and as our reader tidies it.
+    let mut forms: Vec<Vec<u8>> = vec![
+        text.into(),
+        WINDOWS_1252.encode(text).0.into(),
+        WINDOWS_1252.decode_without_bom_handling(text.as_bytes()).0.as_bytes().into(),
+        text.split_whitespace().collect::<Vec<_>>().join(" ").into(),
+        text.replace('\n', "\r\n").into(),
+    ];
+    if text.len() >= 6 && text.bytes().all(|byte| byte.is_ascii_digit()) {
+        let (first, second) = text.split_at(text.len() / 2);
+        forms.extend([" ", "-"].map(|gap| [first, gap, second].concat().into()));
+    }
+    // Escapes are undone before a search, but not those inside base64.
+    forms.extend([
+        utf8_percent_encode(text, URI_COMPONENT).to_string().into(),
+        url::form_urlencoded::byte_serialize(text.as_bytes()).collect::<String>().into(),
+        json[1..json.len() - 1].into(),
+    ]);
+    let mut patterns = Vec::new();
+    let mut add = |pattern: Vec<u8>, extent| {
+        let extent = if pattern.len() < SHORTEST_INSIDE_WORD { Extent::WholeWord } else { extent };
+        if !pattern.is_empty() && !patterns.iter().any(|(known, _)| *known == pattern) {
+            patterns.push((pattern, extent));
+        }
+    };
+    for form in forms {
+        if let Some(plain) = Unescaped::of(&form) {
+            // A final backslash would escape whatever follows it in a text, so it is left out.
+            add(plain.bytes.strip_suffix(b"\\").unwrap_or(&plain.bytes).into(), Extent::Anywhere);
+        }
+        for core in base64_cores(&form).into_iter().filter(|core| core.len() >= SHORTEST_INSIDE_WORD) {
+            // Undoing a form's escapes turns `+` into a space.
+            add(core.replace('+', " ").into(), Extent::Base64);
+            add(core.into(), Extent::Base64);
+        }
+        add(BASE64_NOPAD.encode(&form).into(), Extent::Base64);
+        add(form, Extent::Anywhere);
+    }
+    patterns
+}

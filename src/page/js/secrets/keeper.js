@@ -1,0 +1,184 @@
+// Knows which fields and texts of a document hold a stored secret. It learns only what the document has been given.
+//
+// Other scripts ask it through `tabhandSecrets`, so a document without secrets never loads this one.
+
+import { attributeNamesOf, attributeOf, deepQuery, isConnected, isWithin, parentOf, rootOf } from '../dom.js';
+import { Refusal, advice } from '../refusal.js';
+import { Cover } from './cover.js';
+import { FIELDS, contentOf, rootsNow, textNodesIn } from './places.js';
+import { clear, seal } from './seal.js';
+
+const MASK = 'REDACTED';
+/** As in `mask/stored.rs`. */
+const SHORTEST_INSIDE_WORD = 4;
+/** A shorter text is too often spelled by its neighbours by chance, as 1234 is by a pager. */
+const SHORTEST_SPLIT = 6;
+/** A script can set a field's value with no event and no mutation. */
+const RECHECK_MS = 100;
+
+export class Keeper {
+  /** @type {Set<string>} */
+  #known = new Set();
+  #pattern = /(?!)/g;
+  /** @type {Set<HTMLElement>} A field stays here until it is empty, whatever the page makes of its text. */
+  #holders = new Set();
+  /** @type {WeakMap<Element, string>} What the caller or a person wrote, which is no secret to them. */
+  #written = new WeakMap();
+  /** @type {Set<Element | null>} The elements over which a secret is split, as a code is over its slots. */
+  #splitOver = new Set();
+  /** @type {Range[]} Where the page's text shows a secret. */
+  echoes = [];
+  /** @type {Set<Document | ShadowRoot>} */
+  #roots = new Set();
+  #cover = new Cover();
+  #observer = new MutationObserver(records => {
+    if (records.some(record => !Cover.isOwn(record))) this.refresh(records.some(record => record.addedNodes.length));
+  });
+
+  constructor() {
+    seal(this);
+    setInterval(() => this.#refreshFields(), RECHECK_MS);
+  }
+
+  /** @param {string[]} texts */
+  learn(texts) {
+    for (const text of texts) this.#known.add(text);
+    const source = (/** @type {string} */ text) => {
+      const escaped = text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+      return text.length < SHORTEST_INSIDE_WORD ? `(?<![a-zA-Z\\d])${escaped}(?![a-zA-Z\\d])` : escaped;
+    };
+    if (this.#known.size) this.#pattern = new RegExp([...this.#known].sort((a, b) => b.length - a.length).map(source).join('|'), 'g');
+    this.refresh(true);
+  }
+
+  /** @param {HTMLElement} field It has just been given a secret, or a part of one. */
+  hold(field) {
+    if (contentOf(field)) this.#holders.add(field);
+    this.#refreshFields();
+  }
+
+  /** @param {Element} element */
+  holds(element) {
+    if (!(element instanceof HTMLElement) || !Element.prototype.matches.call(element, FIELDS)) return false;
+    const text = contentOf(element);
+    if (!text) this.#holders.delete(element);
+    else if (this.#written.get(element) !== text && this.hide(text) !== text) this.#holders.add(element);
+    return this.#holders.has(element);
+  }
+
+  /** The fields that hold a secret now. */
+  holders() {
+    this.#refreshFields();
+    return [...this.#holders].filter(isConnected);
+  }
+
+  /** @param {Element} field Whether it has other text beside the secret, which clearing it would lose. */
+  holdsMore(field) {
+    const text = contentOf(field);
+    return this.hide(text) !== text && this.hide(text).trim() !== MASK;
+  }
+
+  /** @param {HTMLElement} field It is emptied if it holds a secret, and is an ordinary field again. */
+  release(field) {
+    if (!this.holds(field)) return;
+    clear(field);
+    this.#refreshFields();
+  }
+
+  /** @param {Element} field */
+  noteWritten(field) {
+    this.#written.set(field, contentOf(field));
+  }
+
+  /** @param {string} text */
+  hide(text) {
+    return text.replace(this.#pattern, MASK);
+  }
+
+  /** @param {Element} parent @param {string} text One of its texts. */
+  hideIn(parent, text) {
+    return this.#splitOver.has(parent) && text.trim() ? MASK : this.hide(text);
+  }
+
+  /**
+   * Refuses a selector that could compare an attribute that has a secret. What it compares it with plays no part.
+   * @param {string} selector
+   */
+  checkSelector(selector) {
+    if (!selector.includes('=')) return;
+    const words = selector.toLowerCase();
+    for (const element of deepQuery(document, '*')) {
+      for (const name of attributeNamesOf(element)) {
+        const isNamed = words.includes('\\') || words.includes(name.toLowerCase().replace(/.*:/, ''));
+        const text = (isNamed && attributeOf(element, name)) || '';
+        if (this.hide(text) === text && !(text && name.includes('value') && this.holds(element))) continue;
+        throw new Refusal(`this page has a secret in a ${name} attribute, so a selector may not compare those`, advice('use a ref or a name'));
+      }
+    }
+  }
+
+  /** @param {boolean} mayHaveNewRoots */
+  refresh(mayHaveNewRoots) {
+    if (mayHaveNewRoots) this.#roots = new Set([...rootsNow(), ...[...this.#holders].filter(isConnected).map(field => rootOf(field))]);
+    for (const root of this.#roots) this.#observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+    this.#refreshEchoes();
+    this.#refreshFields();
+  }
+
+  #refreshFields() {
+    const fields = [...this.#roots].flatMap(root => [.../** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll(FIELDS))]);
+    const boxes = fields.filter(field => field instanceof HTMLInputElement);
+    const isWritten = (/** @type {HTMLInputElement} */ box) => this.#written.get(box) === box.value;
+    for (const parts of this.#matchesOver(boxes.map(box => (isWritten(box) ? '' : box.value)))) {
+      for (const { index } of parts) this.#holders.add(boxes[index]);
+    }
+    this.#cover.setFields([...new Set([...fields, ...this.#holders])].filter(field => this.holds(field)));
+  }
+
+  #refreshEchoes() {
+    const nodes = [...this.#roots].flatMap(textNodesIn);
+    this.#splitOver.clear();
+    this.echoes = this.#matchesOver(nodes.map(node => node.data)).flatMap(parts =>
+      parts.map(({ index, start, end }) => {
+        if (parts.length > 1) this.#splitOver.add(parentOf(nodes[index]));
+        const range = new Range();
+        range.setStart(nodes[index], start);
+        range.setEnd(nodes[index], end);
+        return range;
+      }),
+    );
+    const isInField = (/** @type {Range} */ range) => [...this.#holders].some(field => isWithin(range.startContainer, field));
+    this.#cover.setEchoes(this.echoes.filter(range => !isInField(range)));
+  }
+
+  /**
+   * Each secret in one of these texts or across several, with the part that each text has of it.
+   * @param {string[]} texts
+   */
+  #matchesOver(texts) {
+    const within = texts.flatMap((text, index) =>
+      text.search(this.#pattern) < 0 ? [] : [...text.matchAll(this.#pattern)].map(match => [{ index, start: match.index, end: match.index + match[0].length }]),
+    );
+    const across = [];
+    let [index, offset] = [0, 0];
+    for (const { index: start, 0: found } of texts.join('').matchAll(this.#pattern)) {
+      while (offset + texts[index].length <= start) offset += texts[index++].length;
+      const parts = [];
+      for (let [next, from] = [index, offset]; from < start + found.length; from += texts[next++].length) {
+        if (texts[next]) parts.push({ index: next, start: Math.max(start - from, 0), end: Math.min(start + found.length - from, texts[next].length) });
+      }
+      if (parts.length > 1 && found.length >= SHORTEST_SPLIT) across.push(parts);
+    }
+    return [...within, ...across];
+  }
+}
+
+/** It outlives the daemon, as the secret in the page does. */
+export function keeper() {
+  return (globalThis.tabhandSecrets ??= new Keeper());
+}
+
+/** @param {string[]} texts */
+export function learn(texts) {
+  keeper().learn(texts);
+}
