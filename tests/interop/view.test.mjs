@@ -455,7 +455,7 @@ test('an address without a scheme gets the likely one', () => {
 test('a narrow window has every control in reach', async () => {
   await show('');
   await page.setViewport({ width: 360, height: 640 });
-  const outside = await page.$$eval('header button:not(.tab *), #address, #screen, #feed', (all) =>
+  const outside = await page.$$eval('header button:not(.tab *, [hidden]), #address, #screen, #feed', (all) =>
     all.filter((it) => it.getBoundingClientRect().right > 360 || it.offsetWidth < 24).map((it) => it.id),
   );
   assert.deepEqual(outside, []);

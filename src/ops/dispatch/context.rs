@@ -102,7 +102,9 @@ impl Context {
     /// Starts the browser if need be, unless the request names a tab, which a new browser could not have.
     pub async fn browser(&self) -> Result<Arc<Browser>> {
         let profile = self.profile()?;
-        if self.scope.tab.is_some() { profile.connect_only().await } else { profile.start(None).await }
+        let browser = if self.scope.tab.is_some() { profile.connect_only().await } else { profile.start(None).await }?;
+        self.call.note_agent(&browser, self.session());
+        Ok(browser)
     }
 
     /// The request's tab. Fails if the policy denies its address.
@@ -129,6 +131,7 @@ impl Context {
     /// As `tab_anywhere`, but it starts no browser and opens no tab.
     pub async fn open_tab(&self) -> Result<Arc<Tab>> {
         let browser = self.profile()?.connect_only().await?;
+        self.call.note_agent(&browser, self.session());
         let none = || Failure::not_found("there is no current tab").suggest(Step::ListTabs, "lists the open ones");
         self.take_found(&browser, self.find_tab(&browser)?.ok_or_else(none)?)
     }

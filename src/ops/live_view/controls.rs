@@ -41,6 +41,15 @@ impl Controls {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.holds.is_empty()
+    }
+
+    /// Releases every key and button, and keeps the tabs.
+    pub fn let_go(&mut self) {
+        self.holds.iter_mut().for_each(PersonControl::release_all);
+    }
+
     /// Input for a tab that is not held is dropped.
     pub fn pass_on(&mut self, Input { tab, gesture, modifiers }: Input) {
         if let Some(hold) = self.holds.iter_mut().find(|hold| hold.tab.target_id == tab) {

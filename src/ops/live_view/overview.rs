@@ -14,6 +14,7 @@ use crate::browser::{Browser, Profile, not_found};
 use crate::cdp::protocol::target::TargetId;
 use crate::ops::dispatch::masking;
 use crate::ops::{Service, tabs};
+use crate::page::network::sign_in::SignInPrompt;
 use crate::page::{LoadState, State, Tab};
 
 /// We also poll, because no event reports a new title or a new browser.
@@ -47,6 +48,8 @@ struct TabEntry {
     /// Why the policy blocks the tab's page, if it does.
     blocked: Option<String>,
     dialog: Option<Dialog>,
+    /// The page is a site's answer to someone who has given no HTTP password.
+    needs_password: bool,
     #[serde(flatten)]
     condition: Condition,
 }
@@ -60,6 +63,7 @@ struct Condition {
     /// How many navigations the policy has blocked. `denial` is the reason for the last one.
     denials: u64,
     denial: Option<String>,
+    sign_in: Option<SignInPrompt>,
 }
 
 impl Condition {
@@ -70,7 +74,8 @@ impl Condition {
             has_crashed: matches!(state.status, crate::page::Status::Crashed { .. }),
             is_held: state.holds > 0,
             denials: state.denials.count,
-            denial: state.denials.latest.as_ref().map(ToString::to_string),
+            denial: state.denial_for_person().map(|denial| denial.to_string()),
+            sign_in: state.sign_in_prompt(),
         }
     }
 }
@@ -103,7 +108,7 @@ async fn overview(service: &Service) -> Value {
         return json!({ "type": "trouble", "error": error.to_string() });
     }
     let profiles = join_all(profiles(service).map(|profile| describe(service, profile))).await;
-    json!({ "type": "overview", "profiles": profiles })
+    json!({ "type": "overview", "profiles": profiles, "currentTab": service.activity.current_tab() })
 }
 
 /// Returns when any tab changes, or after `LONGEST_PAUSE`.
@@ -142,13 +147,14 @@ async fn describe_tabs(browser: &Browser) -> Result<Vec<TabEntry>> {
     let mut described = Vec::new();
     for listed in tabs::entries(browser, browser.listed_tabs()).await? {
         let Ok(tab) = browser.listed_tab(&TargetId(listed.target_id.clone())).map(|found| found.tab) else { continue };
-        let blocked = tab.check_url().await.err().map(|error| error.to_string());
+        let blocked = tab.check_url_for_person().await.err().map(|error| error.to_string());
         let dialog = tab.read(|state| state.dialogs.pending().cloned()).filter(|_| blocked.is_none());
         described.push(TabEntry {
             listed,
             opener: tab.opener.clone(),
             blocked,
             dialog,
+            needs_password: tab.stands_at_challenge(),
             condition: tab.read(Condition::of),
         });
     }

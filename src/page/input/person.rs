@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use futures_util::FutureExt;
-use futures_util::future::{BoxFuture, Shared};
+use futures_util::future::{BoxFuture, Shared, select_ok};
 use serde::Deserialize;
+use serde_json::json;
 
 use super::Point;
 use super::mouse_guard::MouseGuard;
 use crate::api::actions::Button;
 use crate::api::values::keys::{Key, Modifiers};
-use crate::cdp::protocol::input::ImeSetComposition;
+use crate::api::{Failure, Result};
+use crate::cdp::protocol::input::{DispatchTouchEvent, DispatchTouchEventType, ImeSetComposition, TouchPoint};
 use crate::page::Tab;
 
 /// More than a person can hold down.
@@ -39,6 +41,11 @@ pub enum Gesture {
         at: Point,
         by: Point,
     },
+    /// One finger. A second one zooms the view itself.
+    Touch {
+        phase: TouchPhase,
+        at: Point,
+    },
     KeyDown {
         key: Key,
     },
@@ -49,7 +56,7 @@ pub enum Gesture {
     Compose {
         text: String,
     },
-    /// Pasted text, or an input method's result.
+    /// Text that came with no key, such as an input method's result.
     Insert {
         text: String,
     },
@@ -57,11 +64,21 @@ pub enum Gesture {
     LetGo,
 }
 
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum TouchPhase {
+    Start,
+    Move,
+    End,
+    Cancel,
+}
+
 /// A person's control of the tab. Dropping it ends that, and releases all keys and buttons.
 pub struct PersonControl {
     pub tab: Arc<Tab>,
     keys_down: Vec<Key>,
     last_key: Option<Shared<Delivery>>,
+    is_touching: bool,
 }
 
 impl Tab {
@@ -70,7 +87,25 @@ impl Tab {
         self.follow_policy();
         self.disarm_for_person();
         self.update(|state| state.holds += 1);
-        PersonControl { tab: Arc::clone(self), keys_down: Vec::new(), last_key: None }
+        self.refresh_interception();
+        PersonControl { tab: Arc::clone(self), keys_down: Vec::new(), last_key: None, is_touching: false }
+    }
+
+    /// Pastes into the frame that has the focus. That is found first, because the paste may move the focus to another.
+    pub async fn paste(self: &Arc<Self>, text: &str, html: &str) -> Result<()> {
+        let frames = self.frames();
+        let candidates = frames.iter().map(|frame| {
+            Box::pin(async {
+                let world = self.world(frame).await?;
+                let has_focus: bool = world.call("paste.hasFocus", json!([])).await?;
+                has_focus.then_some(world).ok_or(Failure::document_gone())
+            })
+        });
+        match select_ok(candidates).await.map(|(world, _)| world) {
+            Ok(world) => world.call("paste.paste", json!([text, html])).await,
+            // Our scripts don't run everywhere: not in the browser's PDF viewer, for one.
+            Err(_) => self.insert_text(text).await.map(drop),
+        }
     }
 
     pub fn is_held(&self) -> bool {
@@ -82,7 +117,8 @@ impl PersonControl {
     /// Sends the gesture at once.
     pub fn pass_on(&mut self, gesture: Gesture, held: Modifiers) -> Option<Delivery> {
         let tab = &self.tab;
-        let is_release = matches!(gesture, Gesture::Release { .. } | Gesture::KeyUp { .. } | Gesture::LetGo);
+        let is_release = matches!(gesture, Gesture::Release { .. } | Gesture::KeyUp { .. } | Gesture::LetGo)
+            || matches!(gesture, Gesture::Touch { phase: TouchPhase::End | TouchPhase::Cancel, .. });
         // The browser would keep input until the dialog closes, and then deliver it all.
         if !is_release && tab.read(|state| state.dialogs.is_blocking()) {
             return None;
@@ -92,6 +128,7 @@ impl PersonControl {
             Gesture::Press { at, button, count } => delivery(tab.mouse_at(at).press_mouse(button, count, held)),
             Gesture::Release { at, button, count } => delivery(tab.mouse_at(at).release_mouse(button, count, held)),
             Gesture::Wheel { at, by } => delivery(tab.mouse_at(at).turn_wheel(by, held)),
+            Gesture::Touch { phase, at } => self.touch(phase, at, held),
             Gesture::KeyDown { key } => {
                 let is_repeat = self.keys_down.contains(&key);
                 // While the page is busy, repeats of Enter would queue up, and each would press the same button again.
@@ -124,7 +161,24 @@ impl PersonControl {
         }
     }
 
-    fn release_all(&mut self) {
+    fn touch(&mut self, phase: TouchPhase, Point { x, y }: Point, held: Modifiers) -> Option<Delivery> {
+        if !self.is_touching && phase != TouchPhase::Start {
+            return None;
+        }
+        self.is_touching = matches!(phase, TouchPhase::Start | TouchPhase::Move);
+        let r#type = match phase {
+            TouchPhase::Start => DispatchTouchEventType::TouchStart,
+            TouchPhase::Move => DispatchTouchEventType::TouchMove,
+            TouchPhase::End => DispatchTouchEventType::TouchEnd,
+            TouchPhase::Cancel => DispatchTouchEventType::TouchCancel,
+        };
+        let touch_points = Vec::from_iter(self.is_touching.then(|| TouchPoint { x, y, ..Default::default() }));
+        let modifiers = Some(held.bits().into());
+        delivery(self.tab.session.send(DispatchTouchEvent { r#type, touch_points, modifiers, ..Default::default() }))
+    }
+
+    pub fn release_all(&mut self) {
+        drop(self.touch(TouchPhase::Cancel, Point::default(), Modifiers::NONE));
         self.keys_down.drain(..).rev().for_each(|key| drop(self.tab.key_up(&key, Modifiers::NONE)));
         drop(MouseGuard(&self.tab));
     }
@@ -133,7 +187,13 @@ impl PersonControl {
 impl Drop for PersonControl {
     fn drop(&mut self) {
         self.release_all();
-        self.tab.update(|state| state.holds -= 1);
+        self.tab.update(|state| {
+            state.holds -= 1;
+            if state.holds == 0 {
+                state.cancel_sign_ins();
+            }
+        });
+        self.tab.refresh_interception();
     }
 }
 

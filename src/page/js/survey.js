@@ -1,4 +1,4 @@
-// Gives the live view what a picture cannot: element boxes, drop-down options and the selected text.
+// Gives the live view what a picture cannot: element boxes, drop-down options, the selected text and the focus.
 
 import { boxOf, focusedElement, isMatch, isWithin } from './dom.js';
 import { fireChangeEvents } from './act/choice.js';
@@ -8,7 +8,8 @@ import { resolve } from './refs.js';
 
 /** The points at which to test whether a box is covered, as shares of its width and height. */
 const PROBES = [[0.5, 0.5], [0.1, 0.2], [0.9, 0.2], [0.1, 0.8], [0.9, 0.8]];
-const MOST_CHOICES = 1000;
+const TYPED_INTO = ['text', 'password', 'search', 'email', 'url', 'tel', 'number'];
+const MOST_CHOICES = 10_000;
 const LONGEST_LABEL = 200;
 const LONGEST_SELECTION = 100_000;
 
@@ -43,11 +44,20 @@ export function openChoices() {
   if (!(select instanceof HTMLSelectElement) || select.multiple || select.size > 1) return null;
   if (!isMatch(select, ':open, :hover, :focus-visible')) return null;
   if (getComputedStyle(select, '::picker(select)').appearance === 'base-select') return null;
-  return [...select.options].slice(0, MOST_CHOICES).map((option) => ({
-    label: option.label.slice(0, LONGEST_LABEL).toWellFormed(),
-    isChosen: option.selected,
-    isAvailable: !option.hidden && !isMatch(option, ':disabled'),
-  }));
+  const groups = [...select.querySelectorAll('optgroup')];
+  const labelOf = (/** @type {{ label: string }} */ { label }) => label.slice(0, LONGEST_LABEL).toWellFormed();
+  const isShown = (/** @type {Element | null} */ element) => !element || getComputedStyle(element).display !== 'none';
+  return [...select.options].slice(0, MOST_CHOICES).flatMap((option, index) => {
+    const group = option.closest('optgroup');
+    if (!isShown(option) || !isShown(group)) return [];
+    return {
+      index,
+      label: labelOf(option),
+      group: group && { index: groups.indexOf(group), label: labelOf(group) },
+      isChosen: option.selected,
+      isAvailable: !isMatch(option, ':disabled'),
+    };
+  });
 }
 
 /**
@@ -73,4 +83,13 @@ export function selectedText() {
   const field = focusedElement();
   if (!document.hasFocus() || (field && isSecret(field))) return null;
   return getSelection()?.toString().slice(0, LONGEST_SELECTION).toWellFormed() || null;
+}
+
+/** The `inputmode` for typing into the focused element, if it is in this document and takes text. */
+export function keyboardKind() {
+  const field = focusedElement();
+  if (!document.hasFocus() || !(field instanceof HTMLElement) || !isMatch(field, ':read-write')) return null;
+  const type = field instanceof HTMLInputElement ? field.type : 'text';
+  if (!TYPED_INTO.includes(type)) return null;
+  return field.inputMode || { password: 'text', number: 'decimal' }[type] || type;
 }

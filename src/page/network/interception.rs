@@ -102,10 +102,7 @@ impl Tab {
     pub(in crate::page) fn intercept(self: &Arc<Self>, session: &Session, event: &Event) {
         match event {
             Event::FetchRequestPaused(request) => self.apply_rules(RULES, session, request, Verdict::Pass, None),
-            Event::FetchAuthRequired(challenge) => session.post(fetch::ContinueWithAuth {
-                request_id: challenge.request_id.clone(),
-                auth_challenge_response: self.answer_challenge(session, challenge),
-            }),
+            Event::FetchAuthRequired(challenge) => self.take_challenge(session, challenge),
             _ => {}
         }
     }

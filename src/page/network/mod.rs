@@ -10,5 +10,6 @@ mod policy;
 pub(super) mod resending;
 mod responses;
 pub(super) mod service_workers;
+pub mod sign_in;
 pub(super) mod site_secrets;
 pub mod sites;

@@ -18,6 +18,10 @@ pub(super) struct PasswordPromptRule;
 
 impl Rule for PasswordPromptRule {
     fn add_needs(&self, tab: &Tab, state: &State, needs: &mut Needs) {
+        // The live view does not show the browser's prompt, even where there is a window. It has one of its own.
+        if state.holds > 0 {
+            (needs.all_requests, needs.auth_challenges) = (true, true);
+        }
         if !tab.environment.is_headless {
             return;
         }

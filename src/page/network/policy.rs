@@ -80,7 +80,11 @@ impl Tab {
             }
             let in_main_frame = paused.frame_id == state.frames.main().id;
             if in_main_frame {
-                state.denials = Denials { count: state.denials.count + 1, latest: Some(error.clone()) };
+                state.denials = Denials {
+                    count: state.denials.count + 1,
+                    latest: Some(error.clone()),
+                    url: paused.request.url.clone(),
+                };
             }
             state.watches.record(TabEvent::Denied { error, in_main_frame });
         });

@@ -48,7 +48,7 @@ impl SiteSecrets {
         origins.map(|origin| format!("{}/*", origin.ascii_serialization())).collect()
     }
 
-    fn note_basic_login(&mut self, url: &str, credentials: &Credentials) {
+    pub(super) fn note_basic_login(&mut self, url: &str, credentials: &Credentials) {
         let login = Url::parse(url).map(|url| (url.origin(), credentials.basic())).ok();
         if let Some(login) = login.filter(|login| !self.basic_logins.contains(login)) {
             push_bounded(&mut self.basic_logins, login, LOGINS_KEPT);
@@ -180,12 +180,7 @@ impl Tab {
     }
 
     /// Offers the password once for each request, and never to a proxy.
-    pub(super) fn answer_challenge(
-        &self,
-        session: &Session,
-        challenge: &fetch::AuthRequired,
-    ) -> fetch::AuthChallengeResponse {
-        use fetch::AuthChallengeResponseResponse::{CancelAuth, ProvideCredentials};
+    pub(super) fn credentials_for(&self, session: &Session, challenge: &fetch::AuthRequired) -> Option<Credentials> {
         let fetch::AuthRequired { request, frame_id: frame, resource_type: kind, .. } = challenge;
         let source = RequestSource { session, request, frame, kind: *kind };
         let credentials = self.update(|state| {
@@ -201,13 +196,6 @@ impl Tab {
         {
             self.environment.emulation.locked().secrets.note_basic_login(&request.url, credentials);
         }
-        match credentials {
-            Some(Credentials { username, password }) => fetch::AuthChallengeResponse {
-                response: ProvideCredentials,
-                username: Some(username),
-                password: Some(password),
-            },
-            None => fetch::AuthChallengeResponse { response: CancelAuth, ..Default::default() },
-        }
+        credentials
     }
 }

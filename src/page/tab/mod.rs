@@ -12,6 +12,7 @@ mod recovery;
 pub(super) mod saved_state;
 mod shared_emulation;
 pub(super) mod state;
+pub mod steering;
 pub(super) mod targets;
 #[cfg(test)]
 mod tests;

@@ -87,8 +87,9 @@ impl Tab {
 
     /// A navigation that is left running would block every later call to the page.
     fn stop_navigation(&self) {
-        // Leave it alone if a `beforeunload` prompt still waits for an answer.
-        if self.read(|state| state.frames.main().pending.is_some() && state.interruption().is_none()) {
+        // Leave it alone if a `beforeunload` prompt still waits for an answer, or if it may be a person's.
+        let may_stop = |state: &State| state.interruption().is_none() && state.steering.under_way == 0;
+        if self.read(|state| state.frames.main().pending.is_some() && may_stop(state)) {
             self.session.post(page::StopLoading {});
         }
     }

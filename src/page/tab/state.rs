@@ -8,6 +8,7 @@ use super::drawing::DrawingState;
 use super::emulation::TabEmulation;
 use super::frames::Frames;
 use super::landing::ErrorStatuses;
+use super::steering::Steering;
 use super::watch::Watches;
 use crate::api::{Failure, Remedy};
 use crate::cdp::Session;
@@ -20,6 +21,7 @@ use crate::page::logs::problems::Problems;
 use crate::page::network::in_flight::Traffic;
 use crate::page::network::resending::Resending;
 use crate::page::network::service_workers::ServiceWorkers;
+use crate::page::network::sign_in::SignIns;
 use crate::page::read::{LastAction, Notices};
 use crate::page::script::element::RefNumbers;
 use crate::snapshot::Outline;
@@ -56,6 +58,8 @@ pub struct Target {
 pub struct Denials {
     pub count: u64,
     pub latest: Option<Failure>,
+    /// Where the latest was going. Only a person is told.
+    pub url: String,
 }
 
 pub struct State {
@@ -69,6 +73,8 @@ pub struct State {
     pub denials: Denials,
     /// How many people have control of the tab in the live view.
     pub holds: usize,
+    pub steering: Steering,
+    pub sign_ins: SignIns,
     /// We lost the browser, or the user ended our debugging. So the page did not close the tab itself.
     pub is_disconnected: bool,
     pub error_statuses: ErrorStatuses,
@@ -116,6 +122,8 @@ impl State {
             watches: Watches::default(),
             denials: Denials::default(),
             holds: 0,
+            steering: Steering::default(),
+            sign_ins: SignIns::default(),
             is_disconnected: false,
             error_statuses: ErrorStatuses::default(),
             problems: Problems::default(),

@@ -1,5 +1,6 @@
 //! The live view: a page on a loopback port of its own, from which a person watches tabs and takes them over.
 
+mod reloads;
 mod session;
 mod site;
 
@@ -31,12 +32,13 @@ pub struct View {
     /// A ticket works once, and is exchanged for a key with which the viewer's tab can reconnect.
     keys: Mutex<VecDeque<String>>,
     viewers: Workload,
+    reloads: Arc<reloads::Reloads>,
 }
 
 impl Default for View {
     fn default() -> Self {
-        let (port, keys, viewers) = Default::default();
-        Self { port, tickets: Tickets::lasting(TICKET_LIFETIME), keys, viewers }
+        let (port, keys, viewers, reloads) = Default::default();
+        Self { port, tickets: Tickets::lasting(TICKET_LIFETIME), keys, viewers, reloads }
     }
 }
 

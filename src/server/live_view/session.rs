@@ -12,6 +12,7 @@ use serde_json::json;
 use tokio::task::JoinSet;
 use tokio::time::timeout;
 
+use super::reloads::Reloads;
 use crate::api::values::keys::Platform;
 use crate::ops::Service;
 use crate::ops::live_view::{self, Command, Controls, Input, TargetId};
@@ -49,6 +50,9 @@ enum Message {
 struct Session {
     service: Arc<Service>,
     controls: Controls,
+    reloads: Arc<Reloads>,
+    /// The view's key, until it has said which tabs it holds.
+    newcomer: Option<String>,
     pictures: BoxStream<'static, Vec<u8>>,
     undrawn: usize,
     /// The running commands. Each returns its reply.
@@ -56,16 +60,18 @@ struct Session {
 }
 
 pub async fn serve(daemon: Arc<Daemon>, mut link: Link) {
-    match timeout(KEY_WAIT_LIMIT, link.next()).await {
-        Ok(LinkEvent::Text(key)) if daemon.view.has_key(&key) => {}
+    let key = match timeout(KEY_WAIT_LIMIT, link.next()).await {
+        Ok(LinkEvent::Text(key)) if daemon.view.has_key(&key) => key.to_string(),
         _ => return link.close(UNKNOWN_KEY).await,
-    }
+    };
     let _viewing = daemon.view.viewers.busy();
     let mut link = link.with_limit_raised(MAX_MESSAGE_BYTES).await;
     link.queue(json!({ "type": "welcome", "isMac": Platform::LOCAL == Platform::Mac }).to_string());
-    let session = Session {
+    let mut session = Session {
         service: Arc::clone(&daemon.service),
         controls: Controls::new(Arc::clone(&daemon.service)),
+        reloads: Arc::clone(&daemon.view.reloads),
+        newcomer: Some(key.clone()),
         pictures: stream::pending().boxed(),
         undrawn: 0,
         commands: JoinSet::new(),
@@ -74,11 +80,12 @@ pub async fn serve(daemon: Arc<Daemon>, mut link: Link) {
         () = daemon.stopped() => CloseReason::SHUTTING_DOWN,
         reason = session.run(&mut link) => reason,
     };
+    daemon.view.reloads.keep(key, session.controls);
     link.close(reason).await;
 }
 
 impl Session {
-    async fn run(mut self, link: &mut Link) -> CloseReason {
+    async fn run(&mut self, link: &mut Link) -> CloseReason {
         let mut overviews = pin!(live_view::overviews(Arc::clone(&self.service)));
         let mut feed = self.service.activity.subscribe();
         feed.mark_changed();
@@ -112,7 +119,10 @@ impl Session {
                 let pictures = tab.and_then(|id| live_view::pictures(&self.service, &id).ok());
                 self.pictures = pictures.map_or_else(|| stream::pending().boxed(), StreamExt::boxed);
             }
-            Message::Hold { tabs } => self.controls.hold(&tabs),
+            Message::Hold { tabs } => {
+                self.controls.hold(&tabs);
+                self.newcomer.take().inspect(|key| self.reloads.note_return(key));
+            }
             Message::Input(input) => self.controls.pass_on(input),
             Message::Drawn => self.undrawn = self.undrawn.saturating_sub(1),
             Message::Ask { id, .. } if self.commands.len() >= MAX_COMMANDS => {

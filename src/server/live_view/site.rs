@@ -25,6 +25,7 @@ macro_rules! assets {
 
 const ASSETS: &[(&str, Packed)] = assets![
     "address.js",
+    "choices.js",
     "connection.js",
     "dom.js",
     "drafts.js",
@@ -39,7 +40,9 @@ const ASSETS: &[(&str, Packed)] = assets![
     "remote.js",
     "screen.js",
     "selection.js",
+    "sign-in.js",
     "tabs.js",
+    "touch.js",
     "view.css",
 ];
 
@@ -75,7 +78,10 @@ pub fn answer(daemon: &Arc<Daemon>, head: &RequestHead) -> Result<Answer> {
             let daemon = Arc::clone(daemon);
             return websocket::accept(head, session::MAX_KEY_BYTES, |link| session::serve(daemon, link));
         }
-        ("/", _) => Response::new(200, HTML, PAGE),
+        ("/", _) => {
+            daemon.view.reloads.note_page_served();
+            Response::new(200, HTML, PAGE)
+        }
         (path, _) => {
             let asset = ASSETS.iter().find(|(name, _)| *name == path);
             Response::new(

@@ -5,7 +5,7 @@ mod summary;
 pub use summary::Summary;
 
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Instant;
 
 use serde::Serialize;
@@ -14,6 +14,7 @@ use tokio::sync::watch;
 use self::summary::Outcome;
 use super::handlers::Answer;
 use crate::api::{Failure, OperationClass, Ref, Result};
+use crate::browser::{AgentSession, Browser};
 use crate::cdp::protocol::target::TargetId;
 use crate::host::epoch_ms;
 use crate::mask::{self, Place};
@@ -32,6 +33,9 @@ pub struct Feed {
     dropped: usize,
     /// The tab that an agent worked on last.
     agent_tab: Option<TargetId>,
+    /// Where that agent works, and its session if it has one.
+    #[serde(skip)]
+    agent: (Weak<Browser>, Option<Weak<AgentSession>>),
 }
 
 #[derive(Serialize)]
@@ -55,6 +59,17 @@ pub struct Activity(watch::Sender<Feed>);
 impl Activity {
     pub fn subscribe(&self) -> watch::Receiver<Feed> {
         self.0.subscribe()
+    }
+
+    /// The tab in which the latest agent's next call would work.
+    pub fn current_tab(&self) -> Option<TargetId> {
+        let (browser, session) = self.0.borrow().agent.clone();
+        let browser = browser.upgrade()?;
+        let current = match session {
+            Some(session) => session.upgrade()?.current_tab(&browser),
+            None => browser.current_tab(),
+        };
+        current.map(|listed| listed.tab.target_id.clone())
     }
 
     pub fn begin(&self, summary: Option<Summary>, class: OperationClass) -> ActiveCall {
@@ -139,6 +154,16 @@ impl ActiveCall {
         self.activity.amend(self.entry, |entry| entry.target_id = Some(tab.target_id.clone()));
         if let Some(reference) = self.reference.filter(|_| self.activity.0.receiver_count() > 0) {
             spawn(self.activity.clone().name_element(self.entry, Arc::clone(tab), reference));
+        }
+    }
+
+    /// Records whose call it is, so that the view can follow them when their tab closes.
+    pub fn note_agent(&self, browser: &Arc<Browser>, session: Option<&Arc<AgentSession>>) {
+        if self.entry.is_some() {
+            self.activity.0.send_if_modified(|feed| {
+                feed.agent = (Arc::downgrade(browser), session.map(Arc::downgrade));
+                false
+            });
         }
     }
 

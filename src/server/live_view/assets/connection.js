@@ -14,6 +14,8 @@ const LAST_RETRY_MS = 4000;
  * @property {string | null} opener
  * @property {string | null} blocked
  * @property {{ id: string, type: string, message: string, defaultValue?: string } | null} dialog
+ * @property {import('./sign-in.js').Prompt | null} signIn
+ * @property {boolean} needsPassword
  * @property {boolean} isLoading
  * @property {boolean} hasCrashed
  * @property {boolean} isHeld
@@ -22,13 +24,14 @@ const LAST_RETRY_MS = 4000;
  */
 
 /** @typedef {{ name: string, isDefault: boolean, isRunning: boolean, tabs: Tab[] | null }} Profile */
+/** @typedef {{ profiles: Profile[], currentTab: string | null }} Overview `currentTab` is where the agent's next call goes. */
 /** @typedef {{ targetId: string, url: string, width: number, height: number, isStreamed: boolean }} Header */
 /** @typedef {'connecting' | 'open' | 'dropped' | 'locked' | 'ended'} Phase */
 
 /**
  * @typedef {object} Listener
  * @property {(phase: Phase) => void} phase
- * @property {(profiles: Profile[]) => void} overview
+ * @property {(overview: Overview) => void} overview
  * @property {(error: string) => void} trouble Called instead of `overview` while the config cannot be read.
  * @property {(feed: import('./feed.js').Feed) => void} feed
  * @property {(header: Header, jpeg: Blob) => Promise<void>} picture
@@ -84,7 +87,7 @@ export class Connection {
       [this.#socket, this.isMac, this.#retryMs] = [socket, message.isMac, FIRST_RETRY_MS];
       this.#listener.phase('open');
     } else if (message.type === 'overview') {
-      this.#listener.overview(message.profiles);
+      this.#listener.overview(message);
     } else if (message.type === 'trouble') {
       this.#listener.trouble(message.error);
     } else if (message.type === 'feed') {

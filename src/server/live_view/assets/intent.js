@@ -4,6 +4,7 @@
 const PAUSE_MS = 500;
 /** The clicks of a double click are this near each other. */
 const SAME_SPOT = 8;
+const SAME_SPOT_OF_FINGER = 30;
 
 export class Intent {
   #card;
@@ -14,7 +15,7 @@ export class Intent {
   #hasTyped = false;
   #isKeyMeant = false;
   #isPressMeant = false;
-  #lastPress = { x: Infinity, y: Infinity };
+  #lastPress = { x: Infinity, y: Infinity, reach: SAME_SPOT };
   #pressBefore = this.#lastPress;
   #timer = 0;
 
@@ -31,6 +32,10 @@ export class Intent {
     card.addEventListener('keyup', (event) => event.key !== ' ' || this.#isKeyMeant || refuse(event), early);
     card.addEventListener('input', () => (this.#hasTyped = true));
     addEventListener('mousedown', (event) => this.#notePress(event), early);
+    // A tap on the page raises no mouse event here.
+    addEventListener('pointerdown', ({ pointerType, target, clientX: x, clientY: y }) => {
+      if (pointerType === 'touch' && target instanceof HTMLCanvasElement) this.#lastPress = { x, y, reach: SAME_SPOT_OF_FINGER };
+    }, early);
     // A click with `detail` 0 comes from a key or a screen reader.
     card.addEventListener('click', (event) => !event.detail || this.#isPressMeant || refuse(event), early);
   }
@@ -73,9 +78,9 @@ export class Intent {
 
   /** @param {MouseEvent} event */
   #notePress(event) {
-    const { x, y } = this.#pressBefore;
-    const hasMoved = Math.hypot(event.clientX - x, event.clientY - y) > SAME_SPOT;
-    this.#lastPress = { x: event.clientX, y: event.clientY };
+    const { x, y, reach } = this.#pressBefore;
+    const hasMoved = Math.hypot(event.clientX - x, event.clientY - y) > reach;
+    this.#lastPress = { x: event.clientX, y: event.clientY, reach: SAME_SPOT };
     this.#isPressMeant = hasMoved || (event.detail <= 1 && this.#followsPause(event));
     if (!this.#isPressMeant) this.#restartPause();
   }

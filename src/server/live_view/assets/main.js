@@ -10,12 +10,15 @@ import { DialogCard, drawNotice } from './prompts.js';
 import { Remote } from './remote.js';
 import { Screen } from './screen.js';
 import { Selection } from './selection.js';
+import { SignInCard } from './sign-in.js';
 import { TabStrip, titleOf } from './tabs.js';
 
 /** @typedef {import('./prompts.js').Notice} Notice */
 
 const TOOLS = /** @type {const} */ (['inspect', 'annotate']);
 const ASK_AGAIN = 'Run “tabhand view” for a new link.';
+/** A view that was left for longer is not being reloaded, and starts afresh. */
+const LONGEST_RELOAD_MS = 30_000;
 const REPEATS = 'This page is the answer to a form. Reloading it repeats what the form did, such as placing an order.';
 
 /** @type {import('./connection.js').Phase} */
@@ -28,6 +31,10 @@ let feed = { entries: [], agentTab: null };
  */
 let refusal;
 let isEditingAddress = false;
+let navigations = 0;
+let lastDownload = '';
+/** @type {Set<string>} The held tabs that have asked for a password, or have been reloaded so that they do. */
+const challenged = new Set();
 /** @type {Map<string, string>} The last message of each type that was sent on this connection. */
 const lastSent = new Map();
 
@@ -41,9 +48,9 @@ const connection = new Connection({
     lastSent.clear();
     if (phase === 'open') drafts.catchUp().then((draft) => draft && markup.adopt(draft)).catch(toast);
   }),
-  overview: withRedraw((profiles) => {
+  overview: withRedraw((overview) => {
     const before = selection.tab;
-    selection.update(profiles);
+    selection.update(overview);
     const now = selection.allTabs.find(({ targetId }) => targetId === before?.targetId);
     if (now?.denial && now.denials !== before?.denials) refusal = { tab: now.targetId, url: now.url, reason: now.denial };
   }),
@@ -58,8 +65,9 @@ const connection = new Connection({
 });
 
 const remote = new Remote(screen, {
-  send: (gesture, modifiers) => connection.send({ type: 'input', tab: selection.tab?.targetId, gesture, modifiers }),
-  ask: (action) => askTab(action),
+  tab: () => selection.tab?.targetId,
+  send: (gesture, modifiers, tab) => connection.send({ type: 'input', tab, gesture, modifiers }),
+  ask: askTab,
   isMac: () => connection.isMac,
 });
 
@@ -80,6 +88,11 @@ const strip = new TabStrip({
 
 const dialog = new DialogCard((answer) => {
   askTab({ name: 'dialog', ...answer }).catch(toast);
+  remote.focus();
+});
+
+const signIn = new SignInCard((tab, answer) => {
+  askTab({ name: 'signIn', ...answer }, tab).catch(toast);
   remote.focus();
 });
 
@@ -104,13 +117,16 @@ function isOver() {
   return phase === 'locked' || phase === 'ended';
 }
 
-/** @type {(marked: object, png: string) => Promise<string>} */
-async function saveAnnotation(marked, png) {
+/** @type {(id: string, marked: object, png: string) => Promise<string>} */
+async function saveAnnotation(id, marked, png) {
   if (phase === 'open') {
-    const path = await connection.ask({ name: 'annotate', markup: marked, png });
+    const path = await connection.ask({ name: 'annotate', id, markup: marked, png });
     return `Saved ${path}. The agent finds it with “tabhand annotations”.`;
   }
-  make('a', { href: URL.createObjectURL(new Blob([bytesOf(png)], { type: 'image/png' })), download: 'annotation.png' }).click();
+  if (png !== lastDownload) {
+    make('a', { href: URL.createObjectURL(new Blob([bytesOf(png)], { type: 'image/png' })), download: 'annotation.png' }).click();
+  }
+  lastDownload = png;
   const outcome = 'There is no connection to tabhand, so the picture was downloaded.';
   if (isOver()) return outcome;
   throw new Error(`${outcome} Save again when it is back, for the agent to get it.`);
@@ -126,14 +142,27 @@ async function navigate(action) {
   [refusal, isEditingAddress] = [undefined, false];
   markup.close();
   selection.takeControl();
+  challenged.add(tab.targetId);
   draw();
   remote.focus();
-  try {
-    if ((await askTab(action)) === 'asksToResend') refusal = { tab: tab.targetId, url: tab.url, reason: REPEATS, mayResend: true };
-  } catch (error) {
-    refusal = { tab: tab.targetId, url: tab.url, reason: /** @type {Error} */ (error).message };
-  }
+  const turn = ++navigations;
+  const outcome = await askTab(action).catch((error) => error);
+  if (turn !== navigations) return;
+  const { url } = selection.tab ?? tab;
+  if (outcome === 'asksToResend') refusal = { tab: tab.targetId, url, reason: REPEATS, mayResend: true };
+  // A navigation goes on without the connection.
+  if (outcome instanceof Error && phase === 'open') refusal = { tab: tab.targetId, url, reason: outcome.message };
   draw();
+}
+
+/** A challenge that came while nobody had control was cancelled, and only loading the page again brings another. */
+function renewChallenge() {
+  const { tab, held } = selection;
+  for (const id of challenged) if (!held.has(id)) challenged.delete(id);
+  if (tab?.signIn) challenged.add(tab.targetId);
+  if (!tab?.needsPassword || !held.has(tab.targetId) || challenged.has(tab.targetId) || tab.isLoading || markup.tool || phase !== 'open') return;
+  challenged.add(tab.targetId);
+  queueMicrotask(() => navigate({ name: 'reload' }));
 }
 
 async function openTab() {
@@ -160,7 +189,12 @@ function notice() {
   }
   if (!profile.tabs) return { title: 'The browser is not responding', text: '“tabhand stop” ends one that is frozen.' };
   if (!tab) return { title: 'No tab is open', text: 'The agent’s next tab will show here.', action: ['New tab', newTab] };
+  if (tab.signIn && selection.isInControl) return undefined;
   if (tab.blocked) return { title: 'This page is blocked', text: tab.blocked };
+  // A popup that was refused has no page to go back to.
+  if (tab.opener && tab.denial && tab.url === 'about:blank' && !refusal) {
+    return { title: 'That page was not opened', text: tab.denial, action: ['Close the tab', () => void askTab({ name: 'close' }).catch(toast)] };
+  }
   if (tab.hasCrashed) {
     return { title: 'The tab crashed', text: 'Reloading revives it.', action: ['Reload', () => navigate({ name: 'reload' })] };
   }
@@ -175,6 +209,14 @@ function notice() {
   return { ...stayed, title: 'Send the form again?', other: ['Send again', () => navigate({ name: 'resend' })] };
 }
 
+function hintInControl() {
+  const { tab } = selection;
+  if (tab?.signIn) return 'The site asks for a name and password. The agent does not see the password.';
+  if (tab?.isLoading) return 'Loading…';
+  if (tab?.needsPassword) return 'This page needs a password. Reload to be asked again.';
+  return `The agent cannot act here until you hand back.${matchMedia('(pointer: coarse)').matches ? '' : ' F6 leaves the page.'}`;
+}
+
 /** @returns {[status: string, hint: string]} */
 function status() {
   if (phase === 'connecting') return ['Connecting', ''];
@@ -183,7 +225,8 @@ function status() {
   if (markup.tool && !markup.features) return ['Frozen', 'Reading the page…'];
   if (markup.tool === 'inspect') return ['Frozen', 'Point at an element, or use the arrow keys. A click copies its ref. Esc leaves.'];
   if (markup.tool === 'annotate') return ['Frozen', 'Draw around things, or click them. Esc leaves.'];
-  if (selection.isInControl) return ['You have control', 'The agent cannot act here until you hand back. F6 leaves the page.'];
+  if (selection.isInControl) return ['You have control', hintInControl()];
+  if (selection.tab?.needsPassword) return ['Live', 'This page asks for a password. Take control to sign in.'];
   if (!selection.tab) return ['Connected', ''];
   const hint = selection.tab.isHeld ? 'Someone has control in another view.' : 'Take control to use the page yourself.';
   return [screen.header?.isStreamed === false ? 'Live, by screenshots' : 'Live', hint];
@@ -198,12 +241,13 @@ function sendIfChanged(message) {
 
 function draw() {
   selection.settle(!markup.tool);
-  const { profiles, profile, tab, agentTab, isInControl } = selection;
+  const { profiles, profile, tab, followedTab: agentTab, isInControl } = selection;
   const hasPicture = tab !== undefined && screen.header?.targetId === tab.targetId;
   if (markup.tool && !markup.isAnnotating && !hasPicture) return markup.close();
   if (refusal?.tab !== tab?.targetId || refusal?.url !== tab?.url) refusal = undefined;
   sendIfChanged({ type: 'hold', tabs: [...selection.held] });
   sendIfChanged({ type: 'show', tab: document.hidden ? null : tab?.targetId });
+  renewChallenge();
 
   const shownNotice = notice();
   const showsPage = (hasPicture || markup.isAnnotating) && !shownNotice;
@@ -214,6 +258,7 @@ function draw() {
   if (remote.isOn && !wasUsable && isFocusFree) remote.focus();
   drawNotice(shownNotice);
   dialog.draw(markup.tool ? undefined : tab, isInControl);
+  signIn.draw(markup.tool || !isInControl || tab?.dialog ? undefined : tab);
   strip.draw(profiles, { profile: profile?.name, tab: tab?.targetId, agentTab });
   drawFeed(feed, selection.allTabs);
   return drawControls(showsPage);
@@ -224,7 +269,11 @@ function drawControls(showsPage) {
   const { tab, isInControl, isFollowing } = selection;
   const isOpen = phase === 'open';
   const url = (markup.tool ? screen.header?.url : tab?.url)?.replace(/^about:blank$/, '') ?? '';
-  if (!isEditingAddress && address.value !== url) address.value = url;
+  if (!isEditingAddress && address.value !== url) {
+    address.value = url;
+    // What the person is about to type still has to replace it.
+    if (document.activeElement === address) address.select();
+  }
   address.disabled = !isOpen || !selection.profile;
   find('button', 'new-tab').disabled = address.disabled;
   for (const id of ['back', 'forward', 'reload']) find('button', id).disabled = !isOpen || !tab;
@@ -289,6 +338,11 @@ addEventListener('keydown', ({ key, isComposing }) => {
   find('button', tool).focus();
 });
 document.addEventListener('visibilitychange', draw);
+addEventListener('pagehide', () => sessionStorage.setItem('place', JSON.stringify({ ...selection.place, leftAt: Date.now() })));
 
+// It is taken out, so that a duplicate of this browser tab does not start in control too.
+const place = JSON.parse(sessionStorage.getItem('place') ?? 'null');
+sessionStorage.removeItem('place');
+if (place && Date.now() - place.leftAt < LONGEST_RELOAD_MS) selection.place = place;
 draw();
 connection.dial();

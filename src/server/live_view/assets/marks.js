@@ -14,6 +14,10 @@ const SLACK = 10;
 const SURROUNDED = 0.6;
 const MOST_MARKED = 100;
 const CAPTION_LINE = 22;
+const CAPTION_MARGIN = 10;
+const CAPTION_FONT = '15px sans-serif';
+/** A canvas cannot be much taller. */
+const MOST_CAPTION_LINES = 600;
 
 /** @type {(box: Box) => number} */
 const areaOf = ({ width, height }) => width * height;
@@ -95,15 +99,34 @@ export function drawMarks(pen, marks) {
  */
 export function flatten(picture, pageWidth, marks, caption) {
   const scale = picture.width / pageWidth;
-  const canvas = make('canvas', { width: picture.width, height: picture.height + CAPTION_LINE * (caption.length + 0.5) });
+  const canvas = make('canvas', { width: picture.width });
   const pen = /** @type {CanvasRenderingContext2D} */ (canvas.getContext('2d'));
+  pen.font = CAPTION_FONT;
+  const fits = (/** @type {string} */ line) => pen.measureText(line).width <= canvas.width - 2 * CAPTION_MARGIN;
+  const lines = caption.flatMap((part) => part.split('\n')).flatMap((paragraph) => wrapped(paragraph, fits));
+  if (lines.length > MOST_CAPTION_LINES) lines.splice(MOST_CAPTION_LINES, Infinity, '… “tabhand annotations” has the rest.');
+  canvas.height = picture.height + CAPTION_LINE * (lines.length + 0.5);
   pen.drawImage(picture, 0, 0);
   pen.scale(scale, scale);
   drawMarks(pen, marks);
   pen.resetTransform();
   pen.fillStyle = '#1a1d24';
   pen.fillRect(0, picture.height, canvas.width, canvas.height);
-  Object.assign(pen, { fillStyle: '#fff', font: '15px sans-serif' });
-  caption.forEach((line, index) => pen.fillText(line, 10, picture.height + CAPTION_LINE * (index + 1)));
+  Object.assign(pen, { fillStyle: '#fff', font: CAPTION_FONT });
+  lines.forEach((line, index) => pen.fillText(line, CAPTION_MARGIN, picture.height + CAPTION_LINE * (index + 1)));
   return canvas.toDataURL('image/png').split(',')[1];
+}
+
+/**
+ * Breaks a text between words, and inside a word that is longer than a line.
+ * @type {(text: string, fits: (line: string) => boolean) => string[]}
+ */
+export function wrapped(text, fits) {
+  const pieces = text.split(/(?<=\s)/).flatMap((word) => (fits(word.trimEnd()) ? word : [...word]));
+  const lines = [''];
+  for (const piece of pieces) {
+    if (fits((lines[lines.length - 1] + piece).trimEnd())) lines[lines.length - 1] += piece;
+    else lines.push(piece);
+  }
+  return lines;
 }

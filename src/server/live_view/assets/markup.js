@@ -10,7 +10,7 @@ import { boundsOf, drawMarks, featureAt, featuresMeant, flatten, markedBy, overl
 
 /**
  * @typedef {object} Listener
- * @property {(markup: object, png: string) => Promise<string>} save Says where the annotation went.
+ * @property {(id: string, markup: object, png: string) => Promise<string>} save Says where the annotation went.
  * @property {(draft: Draft | undefined) => void} draft After each change of what is unsaved.
  * @property {() => void} change
  */
@@ -34,9 +34,11 @@ export class Markup {
   /** Whether edits to the frozen picture go into the draft. False while another picture's draft is set aside. */
   #isOnDraft = false;
   #isSaving = false;
+  /** Names the annotation of this frozen picture, so that saving it again makes no second one. */
+  #id = '';
   #ink = find('canvas', 'ink');
   #form = find('form', 'markup');
-  #note = find('input', 'note');
+  #note = find('textarea', 'note');
   /** @type {Mark[]} */
   #marks = [];
   /** @type {Mark | undefined} */
@@ -58,6 +60,11 @@ export class Markup {
     this.#followPointer();
     this.#ink.addEventListener('keydown', (event) => this.#press(event));
     this.#note.addEventListener('input', () => this.#noteChange());
+    this.#note.addEventListener('keydown', (event) => {
+      if (event.key !== 'Enter' || event.shiftKey || event.isComposing) return;
+      event.preventDefault();
+      if (!event.repeat) find('button', 'save').click();
+    });
     find('button', 'undo').addEventListener('click', () => this.#undo());
     find('button', 'discard').addEventListener('click', () => this.#discard());
     this.#form.addEventListener('submit', (event) => {
@@ -83,7 +90,7 @@ export class Markup {
   async open(tool, profile, survey) {
     if (tool === 'annotate' && this.isSetAside) return this.#resume();
     const wasFrozen = this.tool !== undefined;
-    if (!wasFrozen) [this.#profile, this.#isOnDraft] = [profile, !this.#draft];
+    if (!wasFrozen) [this.#profile, this.#isOnDraft, this.#id] = [profile, !this.#draft, crypto.getRandomValues(new Uint32Array(2)).join('-')];
     this.#use(tool);
     this.#ink.focus({ preventScroll: true });
     return wasFrozen ? undefined : this.#read(survey);
@@ -128,6 +135,7 @@ export class Markup {
     const [{ scene, work }, freeze] = [this.#draft, ++this.#freezes];
     const image = await createImageBitmap(new Blob([bytesOf(scene.jpeg)]));
     if (freeze !== this.#freezes || !this.#draft) return;
+    this.#id = this.#draft.id;
     this.#screen.freezeOn(scene.header, image);
     const byRef = new Map(scene.features.map((feature) => [feature.ref, feature]));
     this.#marks = work.marks.map(({ stroke, refs }) => ({ stroke, features: refs.flatMap((ref) => byRef.get(ref) ?? []) }));
@@ -149,13 +157,13 @@ export class Markup {
     const { header, canvas } = this.#screen;
     if (!this.#isOnDraft || !header) return;
     const marks = this.#marks.map(({ stroke, features }) => ({ stroke, refs: features.map(({ ref }) => ref) }));
-    const note = this.#note.value;
+    const note = this.#note.value.toWellFormed();
     if (note.trim() || marks.some(({ stroke, refs }) => stroke.length + refs.length > 0)) {
       const jpeg = this.#draft?.scene.jpeg ?? canvas.toDataURL('image/jpeg', DRAFT_QUALITY).split(',')[1];
-      const { id = crypto.getRandomValues(new Uint32Array(2)).join('-'), scene: earlier } = this.#draft ?? {};
+      const earlier = this.#draft?.scene;
       const isSame = earlier && earlier.features === (this.features ?? earlier.features);
       const scene = isSame ? earlier : { profile: this.#profile, header, features: this.features ?? [], jpeg };
-      this.#draft = { id, scene, work: { marks, note, isOpen } };
+      this.#draft = { id: this.#id, scene, work: { marks, note, isOpen } };
     } else {
       this.#draft = undefined;
     }
@@ -268,14 +276,14 @@ export class Markup {
   }
 
   async #save() {
-    if (!this.#screen.header || this.#isSaving) return;
+    if (!this.#screen.header || this.#isSaving || this.tool !== 'annotate') return;
     const { url, targetId, width } = this.#screen.header;
-    const [refs, note] = [markedBy(this.#marks), this.#note.value.trim()];
+    const [refs, note] = [markedBy(this.#marks), this.#note.value.trim().toWellFormed()];
     const marked = refs.map(({ ref, role, name }) => `${ref} ${role}${name && ` “${name}”`}`).join(', ');
     const png = flatten(this.#screen.canvas, width, this.#marks, [url, marked, note].filter(Boolean));
     const [work, freeze] = [JSON.stringify(this.#draft?.work), this.#freezes];
     this.#isSaving = true;
-    const saving = this.#on.save({ profile: this.#profile, url, targetId, note, refs }, png);
+    const saving = this.#on.save(this.#id, { profile: this.#profile, url, targetId, note, refs }, png);
     const outcome = await saving.finally(() => (this.#isSaving = false));
     // What was added while it was being saved is still unsaved.
     const isAll = JSON.stringify(this.#draft && { ...this.#draft.work, isOpen: true }) === work;

@@ -1,14 +1,16 @@
-// Passes the person's mouse, keyboard and clipboard to the tab.
+// Passes the person's mouse, finger, keyboard and clipboard to the tab.
 
-import { find, make, toast } from './dom.js';
+import { ChoiceList } from './choices.js';
+import { find, toast } from './dom.js';
+import { followFinger } from './touch.js';
 
 /** @typedef {import('./screen.js').Point} Point */
-/** @typedef {{ label: string, isChosen: boolean, isAvailable: boolean }} Choice */
 
 /**
  * @typedef {object} Line The connection to the tab that is shown.
- * @property {(gesture: object, modifiers: number) => void} send
- * @property {(action: object) => Promise<any>} ask
+ * @property {() => string | undefined} tab
+ * @property {(gesture: object, modifiers: number, tab?: string) => void} send
+ * @property {(action: object, tab?: string) => Promise<any>} ask
  * @property {() => boolean} isMac
  */
 
@@ -17,7 +19,15 @@ const [ALT, CONTROL, META, SHIFT] = [1, 2, 4, 8];
 const PIXELS_PER_DELTA = [1, 40, 800];
 /** The key code of a key that an input method has taken. */
 const COMPOSING = 229;
-const CHOICES_SHOWN = 12;
+/** In characters. Even with each one escaped, the message is within the daemon's limit. */
+const LONGEST_PASTE = 4_000_000;
+/** When to look at what a tap did. A page that can be zoomed gets its click a third of a second late. */
+const TAP_PAUSES_MS = [50, 400];
+/** @type {Record<string, { name: string, code: string, virtualCode: number }>} An on-screen keyboard may report only the edit. */
+const KEY_OF_EDIT = {
+  deleteContentBackward: { name: 'Backspace', code: 'Backspace', virtualCode: 8 },
+  insertLineBreak: { name: 'Enter', code: 'Enter', virtualCode: 13 },
+};
 const IS_MAC = navigator.platform.startsWith('Mac');
 
 export class Remote {
@@ -25,7 +35,13 @@ export class Remote {
   #connection;
   /** A hidden field that has the focus, because input methods and pasting need one. */
   #keys = find('textarea', 'keys');
-  #choices = find('select', 'choices');
+  #choices = new ChoiceList((index) => {
+    this.#inTurn(() => this.#connection.ask({ name: 'choose', index }).catch(toast));
+    this.focus();
+  });
+  /** @type {Promise<unknown> | undefined} What the next input has to wait for. */
+  #backlog;
+  #taps = 0;
   /** @type {Set<number>} */
   #buttonsDown = new Set();
   /** @type {Set<string>} */
@@ -40,7 +56,7 @@ export class Remote {
     this.#connection = connection;
     this.#followMouse();
     this.#followKeyboard();
-    this.#followChoices();
+    this.#followTouch();
   }
 
   get isOn() {
@@ -49,7 +65,8 @@ export class Remote {
 
   set isOn(isOn) {
     this.#keys.hidden = !isOn;
-    this.#choices.hidden ||= !isOn;
+    this.#choices.element.hidden ||= !isOn;
+    find('button', 'keyboard').hidden = !isOn;
   }
 
   focus() {
@@ -61,7 +78,8 @@ export class Remote {
    * @param {MouseEvent | KeyboardEvent} [event]
    */
   #send(gesture, event) {
-    if (this.isOn) this.#connection.send(gesture, event ? modifiersOf(event, this.#connection.isMac()) : 0);
+    const [modifiers, tab] = [event ? modifiersOf(event, this.#connection.isMac()) : 0, this.#connection.tab()];
+    if (this.isOn) this.#inTurn(() => this.#connection.send(gesture, modifiers, tab));
   }
 
   #followMouse() {
@@ -69,10 +87,14 @@ export class Remote {
     const click = (/** @type {string} */ kind, /** @type {MouseEvent} */ event) => {
       this.#send({ kind, at: this.#screen.pointOf(event), button: BUTTONS[event.button], count: event.detail || 1 }, event);
     };
+    // A double click on one of our buttons must not go on into the page when the button has gone.
+    let beganOnPage = true;
+    addEventListener('mousedown', (event) => event.detail < 2 && (beganOnPage = event.target === canvas), { capture: true });
     canvas.addEventListener('mousedown', (event) => {
       if (!this.isOn || !BUTTONS[event.button]) return;
       event.preventDefault();
       this.focus();
+      if (!beganOnPage) return;
       this.#buttonsDown.add(event.button);
       click('press', event);
       // An input method opens its window beside the field.
@@ -111,7 +133,17 @@ export class Remote {
     });
     keys.addEventListener('compositionupdate', ({ data }) => this.#send({ kind: 'compose', text: data }));
     keys.addEventListener('compositionend', ({ data }) => insert(data));
-    // Text that arrives without a key event: pasted, dictated, or from an emoji picker.
+    keys.addEventListener('paste', (event) => {
+      event.preventDefault();
+      this.#paste(event.clipboardData);
+    });
+    keys.addEventListener('beforeinput', (event) => {
+      const key = KEY_OF_EDIT[event.inputType];
+      if (!key || event.isComposing) return;
+      event.preventDefault();
+      for (const kind of ['keyDown', 'keyUp']) this.#send({ kind, key: { ...key, location: 0 } });
+    });
+    // Text that arrives without a key event: dictated, or from an on-screen keyboard or an emoji picker.
     keys.addEventListener('input', (event) => !(/** @type {InputEvent} */ (event).isComposing) && keys.value && insert(keys.value));
     keys.addEventListener('blur', () => {
       this.#keysDown.clear();
@@ -151,43 +183,82 @@ export class Remote {
    * @param {KeyboardEvent} event
    */
   async #copy(event) {
+    await this.#backlog;
     const text = await this.#connection.ask({ name: 'selectedText' });
     this.#pressAndRelease(event);
     if (text) await navigator.clipboard.writeText(text);
   }
 
   /**
-   * Screenshots don't show an open drop-down, so we draw our own list.
+   * Input that follows waits for the paste, which takes a slower way to the page.
+   * @param {DataTransfer | null} clipboard
+   */
+  #paste(clipboard) {
+    const [text, html] = ['text/plain', 'text/html'].map((type) => clipboard?.getData(type).toWellFormed() ?? '');
+    if (!text && !html) return toast('Only text can be pasted into the page.');
+    if (text.length + html.length > LONGEST_PASTE) return toast('That is too much to paste at once.');
+    const tab = this.#connection.tab();
+    return this.#inTurn(() => this.#connection.ask({ name: 'paste', text, html }, tab).catch(toast));
+  }
+
+  /** @param {() => Promise<unknown> | void} step Runs at once, unless an earlier step is still under way. */
+  #inTurn(step) {
+    const running = this.#backlog ? this.#backlog.then(step) : step();
+    if (!running) return;
+    this.#backlog = running;
+    void running.then(() => this.#backlog === running && (this.#backlog = undefined));
+  }
+
+  /**
+   * Shows the list of the drop-down that has just been opened, if one has.
    * @param {Point} [at]
    */
   async #offerChoices(at = { x: 0, y: 0 }) {
-    /** @type {Choice[] | null} */
+    /** @type {import('./choices.js').Choice[] | null} */
     const choices = await this.#connection.ask({ name: 'openChoices' }).catch(() => null);
-    if (!choices?.length || !this.isOn) return;
-    const list = this.#choices;
-    list.size = Math.max(2, Math.min(choices.length, CHOICES_SHOWN));
-    list.replaceChildren(...choices.map((it) => make('option', { selected: it.isChosen, disabled: !it.isAvailable }, it.label)));
-    list.hidden = false;
-    this.#screen.place(list, at);
-    list.focus();
+    if (!choices?.length || !this.isOn) return false;
+    this.#choices.show(choices);
+    this.#screen.place(this.#choices.element, at);
+    this.#choices.element.focus();
+    return true;
   }
 
-  #followChoices() {
-    const list = this.#choices;
-    const close = (/** @type {number | null} */ index) => {
-      if (list.hidden) return;
-      list.hidden = true;
-      this.#connection.ask({ name: 'choose', index }).catch(toast);
+  /** @param {Point} at */
+  async #followTap(at) {
+    const tap = ++this.#taps;
+    this.focus();
+    this.#screen.place(this.#keys, at);
+    for (const pause of TAP_PAUSES_MS) {
+      await new Promise((resolve) => void setTimeout(resolve, pause));
+      if (tap !== this.#taps || (await this.#offerChoices(at))) return;
+      const kind = await this.#connection.ask({ name: 'keyboardKind' }).catch(() => null);
+      if (tap === this.#taps && (kind || pause === TAP_PAUSES_MS.at(-1))) this.#showKeyboard(kind ?? 'none');
+    }
+  }
+
+  /** @param {string} kind The `inputmode` of the on-screen keyboard. `none` hides it. */
+  #showKeyboard(kind) {
+    if (this.#keys.inputMode === kind || document.activeElement !== this.#keys) return;
+    // A keyboard comes and goes only with the focus.
+    this.#keys.blur();
+    this.#keys.inputMode = kind;
+    this.focus();
+    find('button', 'keyboard').ariaPressed = String(kind !== 'none');
+  }
+
+  #followTouch() {
+    followFinger(this.#screen, {
+      isOn: () => this.isOn,
+      touch: (phase, at) => this.#send({ kind: 'touch', phase, at }),
+      tap: (at) => void this.#followTap(at),
+    });
+    if (matchMedia('(pointer: coarse)').matches) this.#keys.inputMode = 'none';
+    const button = find('button', 'keyboard');
+    button.addEventListener('mousedown', (event) => event.preventDefault());
+    button.addEventListener('click', () => {
+      this.#taps++;
       this.focus();
-    };
-    const choose = () => close(list.selectedIndex < 0 ? null : list.selectedIndex);
-    list.addEventListener('click', ({ target }) => target !== list && choose());
-    list.addEventListener('blur', () => close(null));
-    list.addEventListener('keydown', (event) => {
-      if (event.key !== 'Enter' && event.key !== 'Escape') return;
-      event.preventDefault();
-      if (event.key === 'Enter') choose();
-      else close(null);
+      this.#showKeyboard(button.ariaPressed === 'true' ? 'none' : 'text');
     });
   }
 }

@@ -2,6 +2,7 @@
 
 /** @typedef {import('./connection.js').Profile} Profile */
 /** @typedef {import('./connection.js').Tab} Tab */
+/** @typedef {{ tab?: string, held: string[], isFollowing: boolean }} Place */
 
 export class Selection {
   /** @type {Profile[]} */
@@ -17,6 +18,10 @@ export class Selection {
   held = new Set();
   /** @type {string | undefined} A tab to show as soon as it is listed. */
   #awaited;
+  /** @type {string | null} Where the agent goes on if its latest tab has closed. */
+  #agentsNextTab = null;
+  /** Whether the place from before a reload still waits for the first list of tabs. */
+  #isRestoring = false;
 
   get isInControl() {
     return this.held.size > 0;
@@ -26,19 +31,38 @@ export class Selection {
     return this.profiles.flatMap(({ tabs }) => tabs ?? []);
   }
 
-  /** @param {Profile[]} profiles */
-  update(profiles) {
+  /** The tab that the agent last worked on, or else the one that it will. */
+  get followedTab() {
+    return this.allTabs.some(({ targetId }) => targetId === this.agentTab) ? this.agentTab : this.#agentsNextTab;
+  }
+
+  /** @returns {Place} */
+  get place() {
+    return { tab: this.#awaited ?? this.tab?.targetId, held: [...this.held], isFollowing: this.isFollowing };
+  }
+
+  /** @param {Place} place From before a reload. */
+  set place({ tab, held, isFollowing }) {
+    [this.held, this.isFollowing] = [new Set(held), isFollowing];
+    if (this.isInControl || !isFollowing) this.#awaited = tab;
+    this.#isRestoring = true;
+  }
+
+  /** @param {import('./connection.js').Overview} overview */
+  update({ profiles, currentTab }) {
     const known = new Set(this.allTabs.map(({ targetId }) => targetId));
-    this.profiles = profiles;
+    [this.profiles, this.#agentsNextTab] = [profiles, currentTab];
+    if (this.#isRestoring && !this.allTabs.some(({ targetId }) => targetId === this.#awaited)) this.#awaited = undefined;
+    this.#isRestoring = false;
     // A login often goes on in a popup.
-    const popup = this.allTabs.find(({ targetId, opener }) => !known.has(targetId) && this.held.has(opener ?? ''));
+    const popup = this.allTabs.find(({ targetId, opener }) => !known.has(targetId) && !this.held.has(targetId) && this.held.has(opener ?? ''));
     this.#awaited = popup?.targetId ?? this.#awaited;
   }
 
   /** @param {string} id */
   chooseTab(id) {
     this.#awaited = id;
-    this.isFollowing &&= this.isInControl || id === this.agentTab;
+    this.isFollowing &&= this.isInControl || id === this.followedTab;
   }
 
   /** @param {string} name */
@@ -52,11 +76,12 @@ export class Selection {
 
   /** @param {boolean} mayFollow */
   settle(mayFollow) {
+    if (this.#isRestoring) return;
     const { profiles, allTabs } = this;
     const listed = (/** @type {string | null | undefined} */ id) => allTabs.find(({ targetId }) => targetId === id);
     const follows = mayFollow && this.isFollowing && !this.isInControl;
     const awaited = listed(this.#awaited);
-    const tab = awaited ?? listed(follows ? this.agentTab : null) ?? listed(this.tab?.targetId) ?? listed(this.tab?.opener);
+    const tab = awaited ?? listed(follows ? this.followedTab : null) ?? listed(this.tab?.targetId) ?? listed(this.tab?.opener);
     const busiest = follows ? profiles.find(({ tabs }) => tabs?.length) : undefined;
     this.profile =
       profiles.find(({ tabs }) => tab && tabs?.includes(tab)) ??
