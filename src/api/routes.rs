@@ -86,6 +86,8 @@ macro_rules! with_routes {
                 ReadStorage: Get "/storage/:kind" => Spec::new(Reading, &[Port, Node]).logs(&["kind"]).unmasked(),
                 WriteStorage: Post "/storage/:kind/set" => Spec::new(Acting, &[Port, Node]).logs(&["kind"]).unmasked(),
                 ClearStorage: Post "/storage/:kind/clear" => Spec::new(Acting, &[Port, Node]).logs(&["kind"]).unmasked(),
+                SaveState: Post "/state/save" => Spec::new(Reading, &[]).timeout(COLLECTING).unmasked(),
+                LoadState: Post "/state/load" => Spec::new(Setting, &[]).timeout(COLLECTING),
 
                 StartHar: Post "/har/start" => Spec::new(Management, &[Port, Node]),
                 StopHar: Post "/har/stop" => Spec::new(Management, &[Port, Node]),

@@ -7,6 +7,7 @@ use tokio::sync::watch;
 
 use super::downloads::Downloads;
 use super::extension;
+use super::logins::{SeedContexts, VisitedOrigins};
 use super::playwright::Sidecars;
 use super::recording::Recordings;
 use super::relay::Relays;
@@ -52,6 +53,8 @@ pub struct Browser {
     /// What calls on its tabs fail with once the browser is gone.
     disconnect_failure: Failure,
     pub(super) isolated: Mutex<HashMap<BrowserContextId, Isolated>>,
+    pub(super) visited_origins: VisitedOrigins,
+    pub(super) seed_contexts: SeedContexts,
     pub(super) tab_memory: Arc<TabMemory>,
     pub(super) handles: Mutex<Handles>,
     /// Held while permissions change. Chromium's grant revokes every permission that it does not name, so each grant
@@ -93,6 +96,8 @@ impl Browser {
             sidecars: Sidecars::default(),
             disconnect_failure,
             isolated: Mutex::default(),
+            visited_origins: VisitedOrigins::default(),
+            seed_contexts: SeedContexts::default(),
             grants: Default::default(),
             tab_memory: Arc::clone(&tab_memory),
             handles: Mutex::new(Handles::new(tab_memory, follows_replacements)),
@@ -177,6 +182,9 @@ impl Browser {
                 let owner = self.attached.borrow().iter().find(|tab| tab.owns(&session)).cloned();
                 let Some(tab) = owner else { continue };
                 tab.handle(&session, &event);
+                if let Event::PageFrameNavigated(navigated) = &event {
+                    self.note_origin(&tab, &navigated.frame);
+                }
                 self.record_event(&tab, &session, &event);
             }
         };
@@ -213,7 +221,7 @@ impl Browser {
             return;
         }
         // A subtype marks a page that is only being prerendered.
-        if info.r#type != "page" || info.subtype.is_some() {
+        if info.r#type != "page" || info.subtype.is_some() || self.seed_contexts.holds(info) {
             return page::release(&self.session, &session);
         }
         let isolated = info.browser_context_id.as_ref().and_then(|id| self.isolated.locked().get(id).cloned());

@@ -6,6 +6,7 @@ mod connected_browser;
 mod downloads;
 pub mod extension;
 pub mod launch;
+mod logins;
 mod loopback_server;
 pub mod playwright;
 mod profiles;

@@ -162,6 +162,11 @@ impl Session {
         })));
     }
 
+    /// Undoes `on_events`.
+    pub fn stop_events(&self) {
+        self.set_event_handler(None);
+    }
+
     /// Sets or removes the handler that gets this session's events undecoded.
     pub(super) fn set_event_handler(&self, event_handler: Option<EventHandler>) {
         let Some(id) = self.id.clone() else { return };

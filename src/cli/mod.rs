@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use argh::{ArgsInfo, FromArgs};
 
 use self::invocation::Invocation;
-use self::local::{agents, completions, daemon, extension, node, playwright, secret, view};
+use self::local::{agents, completions, daemon, extension, login, node, playwright, secret, state, view};
 use self::print::{Format, print};
 use crate::api::actions::with_actions;
 use crate::api::{self, Failure, Result};
@@ -67,7 +67,7 @@ macro_rules! define_top_level {
             api.ListTabs, tabs.TabCommand, api.FocusTab,
             // Pictures, logs and state
             pictures.ScreenshotCommand, api.Pdf, api.Highlight, api.Console, api.Errors, api.Requests, api.ResponseBody,
-            cookies.CookiesCommand, storage.StorageCommand, settings.SetCommand, secret.Secret,
+            cookies.CookiesCommand, storage.StorageCommand, settings.SetCommand, secret.Secret, state.State, login.Login,
             // Files
             api.Upload, files.DownloadCommand, api.WaitForDownload, recordings.TraceCommand,
             // Browsers and the daemon

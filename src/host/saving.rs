@@ -92,10 +92,15 @@ fn have_same_content(one: &File, other: &File) -> io::Result<bool> {
 
 /// Writes a file that the user named on the command line. Returns the new path of the file that was there.
 pub fn save_as(path: &Path, content: &[u8]) -> Result<Option<PathBuf>> {
-    write_keeping(path, content).map_err(Failure::while_trying(format!("write {}", path.display())))
+    write_keeping(path, content, false).map_err(Failure::while_trying(format!("write {}", path.display())))
 }
 
-fn write_keeping(path: &Path, content: &[u8]) -> io::Result<Option<PathBuf>> {
+/// As `save_as`, but only the user can read the file.
+pub fn save_privately(path: &Path, content: &[u8]) -> Result<Option<PathBuf>> {
+    write_keeping(path, content, true).map_err(Failure::while_trying(format!("write {}", path.display())))
+}
+
+fn write_keeping(path: &Path, content: &[u8], is_private: bool) -> io::Result<Option<PathBuf>> {
     let path = follow_links(path);
     // Opening it also tells whether we may write there.
     let earlier = match OpenOptions::new().append(true).open(&path) {
@@ -104,9 +109,12 @@ fn write_keeping(path: &Path, content: &[u8]) -> io::Result<Option<PathBuf>> {
             // A stream or an empty file is written directly. It has nothing to keep, and a script that made it with
             // `mktemp` may be holding it open.
             if os::names_open_stream(&path) || !found.is_file() || found.len() == 0 {
+                if is_private && found.is_file() {
+                    os::Access::of(&file)?.for_owner_only().set_permissions_of(&file)?;
+                }
                 return file.write_all(content).map(|()| None);
             }
-            Some(found.permissions())
+            Some(found.permissions()).filter(|_| !is_private)
         }
         Err(cause) if cause.kind() == ErrorKind::NotFound && !path.as_os_str().as_encoded_bytes().ends_with(b"/") => {
             None
@@ -114,7 +122,7 @@ fn write_keeping(path: &Path, content: &[u8]) -> io::Result<Option<PathBuf>> {
         Err(cause) => return Err(cause),
     };
     let (name, draft) = (path.file_name().ok_or(ErrorKind::NotFound)?, path.with_file_name(draft_name()));
-    let mut file = File::create_new(&draft)?;
+    let mut file = if is_private { os::create_private(&draft) } else { File::create_new(&draft) }?;
     let _unless_moved = OnDrop::new(|| drop(fs::remove_file(&draft)));
     // Some file systems have no permissions.
     let _ = earlier.map(|permissions| file.set_permissions(permissions));

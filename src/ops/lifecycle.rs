@@ -142,6 +142,7 @@ pub(super) async fn trash_data(home: &Home, profile: &str) -> Result<Option<Path
     if !data.exists() {
         return Ok(None);
     }
+    launch::LoginWindow::require_none(home, profile)?;
     launch::wait_until_free(&data).await?;
     folders::move_to_trash(home, &data, profile).map(Some)
 }

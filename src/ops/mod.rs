@@ -18,6 +18,7 @@ mod flows;
 mod history;
 mod lifecycle;
 pub mod live_view;
+mod logins;
 mod logs;
 mod look;
 mod navigation;

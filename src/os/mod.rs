@@ -14,7 +14,10 @@ pub use system::browser_places::{
     HEADLESS_SHELL_NAMES, PLAYWRIGHT_CACHE, PLAYWRIGHT_CHROMIUM_NAMES, browser_places, default_data_folders, is_snap,
     places_on_search_path,
 };
-pub use system::browser_process::{BROWSER_KEEPS_SESSION_COOKIES, BrowserChild, can_sandbox_browser, spawn_browser};
+pub use system::browser_process::{
+    BROWSER_KEEPS_SESSION_COOKIES, BrowserChild, ask_to_quit, can_sandbox_browser, spawn_browser,
+    spawn_undriven_browser,
+};
 pub use system::desktop::{LINK_HANDLER_STUB, has_display, open_on_desktop};
 pub use system::files::{FileVersion, has_hard_links, is_program, names_open_stream, read_exact_at};
 pub use system::folders::{

@@ -139,6 +139,12 @@ impl Pattern {
         self.matches(host) && self.port.is_none_or(|only| only == port)
     }
 
+    /// Whether its hosts are subdomains of `domain`.
+    pub fn lies_under(&self, domain: &Host) -> bool {
+        let (Hosts::Exact(Host::Name(name)) | Hosts::Subdomains(name)) = &self.hosts else { return false };
+        name.ends_with(&format!(".{domain}"))
+    }
+
     /// Whether `other` is this entry, or this entry narrowed to a port.
     pub(super) fn includes(&self, other: &Self) -> bool {
         self.hosts == other.hosts && (self.port.is_none() || self.port == other.port)

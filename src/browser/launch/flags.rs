@@ -1,7 +1,7 @@
 //! The browser's command line.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::PathBuf;
 
 use crate::browser::proxy::Ports;
 use crate::config::{PROXY_FLAGS, split_flag};
@@ -10,9 +10,14 @@ const WHEN_WE_LAUNCH: &[&str] = &[
     "--remote-debugging-pipe",
     // The first tab is then the one that was asked for.
     "--no-startup-window",
-    // Keeps cookies that have no expiry, which many sign-ins use. With no startup window, no old tab is reopened.
-    "--restore-last-session",
+    KEEP_SESSION_COOKIES,
 ];
+
+/// Keeps cookies that have no expiry, which many sign-ins use. With no startup window, no old tab is reopened.
+const KEEP_SESSION_COOKIES: &str = "--restore-last-session";
+
+/// A person's window gets none of the user's flags that start with these.
+const AUTOMATION_FLAGS: [&str; 4] = ["remote-debugging-", "enable-automation", "headless", "no-startup-window"];
 
 const ALWAYS: &[&str] = &[
     // No first-run pages, prompts or keyrings.
@@ -21,7 +26,6 @@ const ALWAYS: &[&str] = &[
     "--disable-search-engine-choice-screen",
     "--disable-session-crashed-bubble",
     "--hide-crash-restore-bubble",
-    "--disable-hang-monitor",
     "--password-store=basic",
     "--use-mock-keychain",
     // As little traffic of the browser's own as flags allow.
@@ -36,6 +40,13 @@ const ALWAYS: &[&str] = &[
     "--disable-sync",
     "--metrics-recording-only",
     "--no-pings",
+    // Containers give /dev/shm too little room.
+    "--disable-dev-shm-usage",
+    "--window-size=1280,900",
+];
+
+const WHEN_DRIVEN: &[&str] = &[
+    "--disable-hang-monitor",
     // Background tabs are driven too, so they must not be slowed down.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -43,9 +54,6 @@ const ALWAYS: &[&str] = &[
     "--disable-ipc-flooding-protection",
     // A page restored from this cache fires no load event.
     "--disable-back-forward-cache",
-    // Containers give /dev/shm too little room.
-    "--disable-dev-shm-usage",
-    "--window-size=1280,900",
 ];
 
 const DISABLED_FEATURES: &[&str] = &[
@@ -110,7 +118,7 @@ pub enum ProxyMode {
 }
 
 pub struct Flags<'a> {
-    pub user_data_dir: &'a Path,
+    pub user_data_dir: PathBuf,
     pub headless: bool,
     pub sandbox: bool,
     pub proxy_mode: ProxyMode,
@@ -119,7 +127,7 @@ pub struct Flags<'a> {
 }
 
 fn default_flags(headless: bool, sandbox: bool) -> Vec<String> {
-    let mut flags = ALWAYS.to_vec();
+    let mut flags = [ALWAYS, WHEN_DRIVEN].concat();
     if headless {
         flags.extend(["--headless=new", "--disable-gpu", "--mute-audio"]);
     }
@@ -140,15 +148,32 @@ impl Flags<'_> {
     pub fn arguments(&self) -> Vec<OsString> {
         let mut flags: Vec<String> = WHEN_WE_LAUNCH.iter().map(ToString::to_string).collect();
         flags.extend(default_flags(self.headless, self.sandbox));
+        flags.extend(self.extra_without(|name| LIST_FLAGS.contains(&name)));
+        flags.extend(merged_lists(self.headless, self.extra));
+        flags.extend(self.debugging_port.map(|port| format!("--remote-debugging-port={port}")));
+        self.with_proxy_and_folder(flags)
+    }
+
+    /// For a window at `url` that nothing drives. It changes nothing of how pages behave.
+    pub fn arguments_for_person(&self, url: &str) -> Vec<OsString> {
+        let ours = ALWAYS.iter().copied().chain([KEEP_SESSION_COOKIES, "--disable-background-mode"]);
+        let mut flags: Vec<_> = ours.chain((!self.sandbox).then_some("--no-sandbox")).map(String::from).collect();
+        flags.extend(self.extra_without(|name| AUTOMATION_FLAGS.iter().any(|start| name.starts_with(start))));
+        let mut arguments = self.with_proxy_and_folder(flags);
+        arguments.push(url.into());
+        arguments
+    }
+
+    fn extra_without(&self, is_unwanted: fn(&str) -> bool) -> Vec<String> {
         // Proxy flags may hold a password, and any user of the machine can read a command line.
         let hides_proxy = !matches!(self.proxy_mode, ProxyMode::FromUserFlags);
         let is_left_out = |name: &str| {
-            LIST_FLAGS.contains(&name)
-                || matches!(name, "no-proxy-server" | "")
-                || hides_proxy && PROXY_FLAGS.contains(&name)
+            is_unwanted(name) || matches!(name, "no-proxy-server" | "") || hides_proxy && PROXY_FLAGS.contains(&name)
         };
-        flags.extend(self.extra.iter().filter(|flag| !is_left_out(split_flag(flag).0)).cloned());
-        flags.extend(merged_lists(self.headless, self.extra));
+        self.extra.iter().filter(|flag| !is_left_out(split_flag(flag).0)).cloned().collect()
+    }
+
+    fn with_proxy_and_folder(&self, mut flags: Vec<String>) -> Vec<OsString> {
         match self.proxy_mode {
             ProxyMode::OurProxy(Ports { requests, websockets }) => {
                 let [web, sockets] = [requests, websockets].map(|port| format!("127.0.0.1:{port}"));
@@ -162,9 +187,8 @@ impl Flags<'_> {
             ProxyMode::FromUserFlags => {}
             ProxyMode::Direct => flags.push("--no-proxy-server".into()),
         }
-        flags.extend(self.debugging_port.map(|port| format!("--remote-debugging-port={port}")));
         let mut data = OsString::from("--user-data-dir=");
-        data.push(self.user_data_dir);
+        data.push(&self.user_data_dir);
         flags.into_iter().map(OsString::from).chain([data]).collect()
     }
 }
@@ -195,7 +219,7 @@ mod tests {
 
     fn arguments(proxy_mode: ProxyMode, extra: &[&str]) -> Vec<String> {
         let extra: Vec<_> = extra.iter().map(ToString::to_string).collect();
-        let user_data_dir = Path::new("/data");
+        let user_data_dir = PathBuf::from("/data");
         let flags =
             Flags { user_data_dir, headless: true, sandbox: true, proxy_mode, debugging_port: None, extra: &extra };
         flags.arguments().into_iter().map(|flag| flag.into_string().unwrap()).collect()

@@ -4,6 +4,7 @@ mod data_folder;
 pub mod discovery;
 mod external_links;
 mod flags;
+mod login_window;
 mod process;
 mod proxy_check;
 
@@ -24,6 +25,7 @@ use crate::os::{self, has_display};
 use crate::runtime::on_drop::OnDrop;
 pub use data_folder::wait_until_free;
 pub use flags::driver_flags;
+pub use login_window::LoginWindow;
 pub use process::{Process, last_output};
 
 /// Whether there is a window, and what decided it.
@@ -94,8 +96,9 @@ impl<'a> Plan<'a> {
         Ok(Self { config, profile, executable, headless })
     }
 
-    pub async fn launch(self, home: &Home, policy_checker: &PolicyChecker) -> Result<(Launched, Transport)> {
-        let Self { config, profile, executable, headless } = self;
+    /// Makes the data folder ready, and starts the proxy if one is needed.
+    async fn prepare(&self, home: &Home, policy_checker: &PolicyChecker) -> Result<(Option<Proxy>, Flags<'a>)> {
+        let Self { config, profile, headless, .. } = *self;
         let user_data_dir = home.user_data_dir(&profile.name);
         home.prepare_temp_root()?;
         data_folder::prepare(&user_data_dir, &home.downloads_dir()).await?;
@@ -113,13 +116,19 @@ impl<'a> Plan<'a> {
             }
         };
         let flags = Flags {
-            user_data_dir: &user_data_dir,
+            user_data_dir,
             headless: headless.on,
             sandbox: !runs_without_sandbox(config),
             proxy_mode,
             debugging_port: profile.endpoint.as_ref().map(Endpoint::port),
             extra: &config.extra_args,
         };
+        Ok((proxy, flags))
+    }
+
+    pub async fn launch(self, home: &Home, policy_checker: &PolicyChecker) -> Result<(Launched, Transport)> {
+        let (proxy, flags) = self.prepare(home, policy_checker).await?;
+        let Self { config, profile, executable, headless } = self;
         if !flags.sandbox && !config.no_sandbox {
             log::warn("running as root, so the browser runs without its sandbox");
         }

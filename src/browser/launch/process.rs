@@ -29,6 +29,9 @@ pub struct Process {
 }
 
 impl Process {
+    /// Enough to write cookies and storage on a busy machine.
+    pub const CLOSING_TIME: Duration = Duration::from_secs(12);
+
     pub fn spawn(
         executable: &Path,
         arguments: &[OsString],
@@ -39,12 +42,29 @@ impl Process {
             remove_secret_variables(command, secret_variables);
             command.args(arguments).envs(search_path.as_ref().map(|folders| ("PATH", folders)));
         });
-        let BrowserChild { mut child, from_browser, to_browser } =
+        let BrowserChild { child, from_browser, to_browser } =
             spawned.map_err(Failure::while_trying(format!("start {}", executable.display())))?;
+        Ok((Self::of(child), Transport::pipe(from_browser, to_browser)))
+    }
+
+    /// Starts a browser that has no pipe.
+    pub fn spawn_for_person(executable: &Path, arguments: &[OsString], secret_variables: &[String]) -> Result<Self> {
+        let mut command = Command::new(executable);
+        remove_secret_variables(command.args(arguments), secret_variables);
+        let spawned = os::spawn_undriven_browser(&mut command, &env);
+        spawned.map(Self::of).map_err(Failure::while_trying(format!("start {}", executable.display())))
+    }
+
+    fn of(mut child: Child) -> Self {
         let (Some(pid), Some(errors)) = (child.id(), child.stderr.take()) else {
             unreachable!("a new browser has an id and piped error output")
         };
-        Ok((Self { pid, child, output: spawn(last_output(errors)) }, Transport::pipe(from_browser, to_browser)))
+        Self { pid, child, output: spawn(last_output(errors)) }
+    }
+
+    /// Waits for the browser to exit, and returns whether it did so without an error.
+    pub async fn wait(&mut self) -> bool {
+        self.child.wait().await.is_ok_and(|status| status.success())
     }
 
     /// Waits up to `grace` for the browser to exit, then kills what remains. Returns whether it exited in time.

@@ -10,15 +10,13 @@ use tokio::time::{sleep, timeout};
 use crate::browser::Browser;
 use crate::browser::attach::grid::Lease;
 use crate::browser::launch::discovery::Executable;
-use crate::browser::launch::{Headless, Launched};
+use crate::browser::launch::{Headless, Launched, Process};
 use crate::cdp::protocol::browser;
 use crate::config::{Config, ProfileConfig};
 use crate::host::config_file::ConfigFile;
 use crate::host::log;
 use crate::runtime::sync::Locked;
 
-/// Enough to write cookies and storage on a busy machine.
-const CLOSING_TIME: Duration = Duration::from_secs(12);
 /// How long the browser gets to send its part of the running recordings before we close it.
 const SAVING_TIME: Duration = Duration::from_secs(15);
 const TICK: Duration = Duration::from_secs(1);
@@ -138,7 +136,7 @@ impl Connection {
         let launched = self.launched.locked().take();
         if let Some(launched) = launched {
             self.browser.session().post(browser::Close::default());
-            let grace = if why == EndReason::Frozen { Duration::ZERO } else { CLOSING_TIME };
+            let grace = if why == EndReason::Frozen { Duration::ZERO } else { Process::CLOSING_TIME };
             if !launched.process.end(grace).await {
                 log::warn(format_args!("profile {}: the browser did not close, and was killed", self.settings.name));
             }

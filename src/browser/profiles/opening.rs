@@ -9,7 +9,7 @@ use super::connection::Connection;
 use crate::api::{Failure, Result, Step};
 use crate::browser::attach::{self, grid};
 use crate::browser::connected_browser::{Browser, Options};
-use crate::browser::launch::{Launched, Plan};
+use crate::browser::launch::{Launched, LoginWindow, Plan};
 use crate::cdp::{self, Transport};
 use crate::config::{Config, Driver, Grid, ProfileConfig};
 use crate::host::log;
@@ -46,6 +46,7 @@ impl Profile {
             log::info(format_args!("profile {}: attached", self.name));
             return Ok(Connection::new(browser, settings, None));
         }
+        LoginWindow::require_none(&self.home, &self.name)?;
         let StartMode::Launch { headless } = mode else {
             return Err(Failure::conflict(format!(
                 "the browser of profile \"{}\" is not running, so its tabs are gone",

@@ -215,6 +215,7 @@ impl AgentSession {
             // Remove the entry only after the context is gone, so that a late popup still counts as isolated.
             let _ = browser.session().send(target::DisposeBrowserContext { browser_context_id: context.clone() }).await;
             browser.isolated.locked().remove(&context);
+            browser.visited_origins.forget(&context);
         }
         SessionCleanup { closed_tabs: closed.into_iter().flatten().count(), saved }
     }

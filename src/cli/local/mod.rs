@@ -5,9 +5,11 @@ pub mod completions;
 pub mod daemon;
 pub mod doctor;
 pub mod extension;
+pub mod login;
 pub mod node;
 pub mod playwright;
 pub mod secret;
+pub mod state;
 pub mod view;
 
 use super::Invocation;

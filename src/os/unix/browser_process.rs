@@ -21,6 +21,9 @@ pub const BROWSER_KEEPS_SESSION_COOKIES: bool = cfg!(target_os = "macos");
 const BROWSER_READS: libc::c_int = 3;
 const BROWSER_WRITES: libc::c_int = 4;
 
+/// At this signal Chromium exits as it does from its menu. At `SIGTERM` it hurries, and loses the newest cookies.
+const QUIT: libc::c_int = libc::SIGINT;
+
 /// A browser that has just been started. It exits when its pipe closes, so it never outlives us.
 pub struct BrowserChild {
     /// Its error output is piped, and `kill_group` ends it with all its helpers.
@@ -48,6 +51,24 @@ pub fn spawn_browser(program: &Path, env: Env, configure: impl FnOnce(&mut Comma
         unreachable!("a new child has the pipes that were asked for")
     };
     Ok(BrowserChild { child, from_browser: Box::new(from_browser), to_browser: Box::new(to_browser) })
+}
+
+/// Starts a browser with no DevTools pipe. Its error output is piped, and `kill_group` ends it with all its helpers.
+pub fn spawn_undriven_browser(command: &mut Command, env: Env) -> io::Result<Child> {
+    use_utf8_locale(command, env);
+    // It has no pipe whose closing would end it, and its proxy ends with us.
+    #[cfg(target_os = "linux")]
+    // SAFETY: the closure makes one system call, which takes only numbers.
+    unsafe {
+        command.pre_exec(|| checked(libc::prctl(libc::PR_SET_PDEATHSIG, QUIT as libc::c_ulong)).map(drop));
+    }
+    spawn_group(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()))
+}
+
+/// Asks a browser of ours, which has not been waited for, to save its data and exit.
+pub fn ask_to_quit(browser: u32) {
+    // SAFETY: takes only numbers.
+    unsafe { libc::kill(browser.cast_signed(), QUIT) };
 }
 
 /// Runs in the child. The pipes arrive as its standard input and output, so neither can be at 3 or 4 already.

@@ -52,8 +52,8 @@ impl Connection {
         self.read(|input| reader.advance(input)).await
     }
 
-    pub async fn read_body(&mut self, head: &RequestHead) -> Result<Vec<u8>, ConnectionError> {
-        let mut reader = BodyReader::new(head.framing, MAX_BODY_BYTES)?;
+    pub async fn read_body(&mut self, head: &RequestHead, max_bytes: usize) -> Result<Vec<u8>, ConnectionError> {
+        let mut reader = BodyReader::new(head.framing, max_bytes)?;
         if head.expects_continue() {
             self.write(CONTINUE).await?;
         }

@@ -6,9 +6,9 @@ use futures_util::future::BoxFuture;
 use tokio::sync::Notify;
 
 use super::auth;
-use super::connection::{Connection, ConnectionError};
+use super::connection::{Connection, ConnectionError, MAX_BODY_BYTES};
 use super::listener::ListenerKind;
-use crate::api::{Failure, FailureKind, Result};
+use crate::api::{Failure, FailureKind, LoadState, Operation, Result};
 use crate::formats::http1::{Framing, RequestHead, Response};
 use crate::ops::screencast::SOCKET_PATH;
 use crate::server::daemon::Daemon;
@@ -116,7 +116,10 @@ async fn answer(
             Err(ConnectionError::Refused(refusal))
         };
     }
-    let body = connection.read_body(head).await?;
+    let is_state = *listener == ListenerKind::Socket && head.path() == Operation::LoadState.route().path;
+    // A file may double in length as a JSON string.
+    let max_bytes = MAX_BODY_BYTES + if is_state { 2 * LoadState::MAX_FILE_BYTES } else { 0 };
+    let body = connection.read_body(head, max_bytes).await?;
     if *listener == ListenerKind::Socket && head.path() == wire::control::PATH {
         return Ok(control::answer(daemon, &body).await.unwrap_or_else(Answer::from));
     }

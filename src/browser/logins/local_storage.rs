@@ -1,0 +1,81 @@
+//! The local storage of many origins. CDP reaches it only through a document of each.
+
+use futures_util::future::join_all;
+use serde_json::Value;
+
+use super::hidden_page::HiddenPage;
+use crate::api::{Failure, FailureKind, Result};
+use crate::browser::Browser;
+use crate::cdp::protocol::browser::BrowserContextId;
+use crate::cdp::protocol::runtime::{self, CallArgument};
+use crate::formats::logins::{Logins, SavedOrigin};
+
+const EXCHANGE: &str = include_str!("../../page/js/standalone/local-storage.js");
+/// Each site needs a new process, and several of those start faster side by side.
+const MOST_PAGES: usize = 4;
+const ORIGINS_FOR_A_PAGE: usize = 3;
+
+/// Fills in the items of `logins.origins`, and drops the origins that have none.
+pub async fn read(browser: &Browser, context: Option<&BrowserContextId>, logins: &mut Logins) -> Result<()> {
+    exchange_all(browser, context, logins).await?;
+    logins.origins.retain(|origin| origin.items != "[]");
+    Ok(())
+}
+
+pub async fn write(browser: &Browser, context: Option<&BrowserContextId>, logins: &mut Logins) -> Result<()> {
+    logins.origins.iter().for_each(|saved| browser.visited_origins.add(context, saved.origin.clone()));
+    exchange_all(browser, context, logins).await
+}
+
+async fn exchange_all(browser: &Browser, context: Option<&BrowserContextId>, logins: &mut Logins) -> Result<()> {
+    let share = logins.origins.len().div_ceil(MOST_PAGES).max(ORIGINS_FOR_A_PAGE);
+    let mut shares = Vec::new();
+    // One by one, because the first page spares the others a seed.
+    for origins in logins.origins.chunks_mut(share) {
+        shares.push(exchange_share(HiddenPage::open(browser, context).await?, origins));
+    }
+    for skipped in join_all(shares).await {
+        logins.skipped.extend(skipped?);
+    }
+    logins.origins.retain(|origin| !origin.items.is_empty());
+    Ok(())
+}
+
+/// An origin that is refused ends up with no items. Returns why, for each.
+async fn exchange_share(page: HiddenPage, origins: &mut [SavedOrigin]) -> Result<Vec<String>> {
+    let mut skipped = Vec::new();
+    for saved in origins {
+        match exchange(&page, saved).await {
+            Err(failure) if failure.kind == FailureKind::Invalid => {
+                skipped.push(saved.skipped(&failure.to_string()));
+                saved.items.clear();
+            }
+            outcome => outcome?,
+        }
+    }
+    Ok(skipped)
+}
+
+/// Writes the origin's items, or reads them if it has none.
+async fn exchange(page: &HiddenPage, saved: &mut SavedOrigin) -> Result<()> {
+    page.visit(&saved.origin).await?;
+    let storage = page.session.send(runtime::Evaluate { expression: "localStorage".into(), ..Default::default() });
+    let storage = Some(storage.await?).filter(|reply| reply.exception_details.is_none());
+    let object_id = storage.ok_or_else(|| Failure::invalid("the browser lets it store nothing"))?.result.object_id;
+    let arguments = vec![
+        CallArgument { object_id: object_id.clone(), ..Default::default() },
+        CallArgument { value: Some(saved.items.as_str().into()), ..Default::default() },
+    ];
+    let call = runtime::CallFunctionOn {
+        function_declaration: EXCHANGE.into(),
+        arguments: Some(arguments),
+        object_id,
+        ..Default::default()
+    };
+    match page.session.send(call).await?.result.value {
+        Some(Value::String(items)) if saved.items.is_empty() => saved.items = items,
+        Some(Value::String(_)) => {}
+        _ => return Err(Failure::invalid("not all of it fits in the browser's quota")),
+    }
+    Ok(())
+}
