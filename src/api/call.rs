@@ -73,7 +73,8 @@ impl Call {
     pub fn into_fields(self) -> Result<(&'static Route, Fields)> {
         let (route, from_path) = self.matching()?;
         let Self { method, query, mut body, .. } = self;
-        let query = query.into_iter().filter(|(_, value)| value != "" || method != Method::Post);
+        let is_bound = |name: &str| super::bounds::FIELDS.contains(&name);
+        let query = query.into_iter().filter(|(name, value)| value != "" || method != Method::Post || is_bound(name));
         for (name, value) in query.chain(from_path) {
             fields::merge(&mut body, &name, value)?;
         }
@@ -148,7 +149,7 @@ fn fields_in(path: &str, pattern: &str) -> Option<Fields> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::api::{CloseTab, CreateProfile, ListTabs, Machine, Observe, Reload};
+    use crate::api::{Bounds, CloseTab, CreateProfile, ListTabs, Machine, Observe, Reload, Writes};
 
     #[test]
     fn a_scope_and_a_path_arrive_as_they_were_given() {
@@ -156,6 +157,11 @@ mod tests {
             profile: Some("work".into()),
             session: Some("a".into()),
             isolated: true,
+            bounds: Bounds {
+                sites: vec!["a.example".into(), "*.b.example".into()],
+                writes: Some(Writes::Ask),
+                allow_write: vec!["POST **/{a,b}".into(), "PUT /c".into()],
+            },
             tab: Some("t2".into()),
             machine: Machine::Node(Some("far".into())),
             timeout_ms: Some(900),

@@ -5,6 +5,7 @@
 //! [`Scope`]. The kinds of [`Act`] are in [`actions`].
 
 pub mod actions;
+pub(crate) mod bounds;
 mod call;
 mod changes;
 mod effects;
@@ -21,6 +22,7 @@ mod scope;
 pub(crate) mod spec;
 pub(crate) mod values;
 
+pub use bounds::{Bounds, Writes};
 pub(crate) use call::{Call, Method};
 pub use changes::{Change, OverviewLine};
 pub use effects::{DownloadedFile, Effects, Landing};

@@ -97,8 +97,9 @@ fn operation(route: &Route, requests: &mut SchemaGenerator, replies: &mut Schema
 fn reply_schema(route: &Route, replies: &mut SchemaGenerator) -> Schema {
     let mut schema = (route.reply_schema)(replies);
     let mut properties = take_properties(&mut schema);
-    let notice = text("Says once that an isolated session has lost its tabs and cookies.");
+    let notice = text("Says once that a session has lost its tabs and cookies, or what it has run into at its bounds.");
     properties.insert("sessionNotice".into(), notice);
+    properties.insert("heldWrites".into(), replies.subschema_for::<Vec<super::HeldWrite>>().into());
     schema.insert("properties".into(), properties.into());
     schema
 }
@@ -109,6 +110,12 @@ fn scope_fields() -> impl Iterator<Item = (&'static str, Value)> {
         ("profile", text("A profile, in place of the default one.")),
         ("session", text("The session to work in. It has its own current tab.")),
         ("isolated", json!({ "type": "boolean", "description": "Gives a new session its own cookies and storage." })),
+        ("sites", text("Bounds a new session to these hosts, with commas between them.")),
+        (
+            "writes",
+            json!({ "type": "string", "enum": ["deny", "ask"], "description": "Bounds a new session's writes." }),
+        ),
+        ("allowWrite", text("Writes that pass all the same, one a line, such as `POST **/graphql`.")),
         ("target", json!({ "type": "string", "enum": ["host", "node"], "description": "Whose browser to use." })),
         ("node", text("The node whose browser to use.")),
     ];

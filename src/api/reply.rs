@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, Result};
+use super::{Failure, HeldWrite, Result};
 
 /// The rest of a reply that has nothing to add.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -63,13 +63,24 @@ macro_rules! deref_to_rest {
 deref_to_rest!(Done, OnTab, OnPage);
 
 /// What the daemon may add to any reply.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(crate) struct WithNotice<T> {
-    #[serde(flatten)]
-    pub reply: T,
+pub(crate) struct Notices {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub session_notice: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub held_writes: Vec<HeldWrite>,
+}
+
+impl Notices {
+    /// Adds them to the members of `reply`, which is an object with at least one.
+    pub fn add_to(&self, reply: &mut String) {
+        if self.session_notice.is_some() || !self.held_writes.is_empty() {
+            let members = serde_json::to_string(self).unwrap_or_default().replacen('{', ",", 1);
+            reply.pop();
+            reply.push_str(&members);
+        }
+    }
 }
 
 /// The fields that a door wants from a reply of any type.
@@ -78,8 +89,10 @@ pub(crate) struct WithNotice<T> {
 pub(crate) struct Common {
     pub target_id: Option<String>,
     pub url: Option<String>,
-    /// Says once that an isolated session has lost its cookies.
+    /// Says once that a session has lost its cookies, or what it has run into at its bounds.
     pub session_notice: Option<String>,
+    #[serde(default)]
+    pub held_writes: Vec<HeldWrite>,
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(json: &str) -> Result<T> {

@@ -95,7 +95,8 @@ macro_rules! with_routes {
                 StopTrace: Post "/trace/stop" => Spec::new(Tracing, &[Port, Node]),
                 ListAnnotations: Get "/annotations" => Spec::new(Enquiry, &[Port, Node, Mcp("annotations")]),
                 Screencast: Post "/screencast" => Spec::new(Enquiry, &[Port]),
-                OpenRelay: Post "/cdp-url" => Spec::new(Setting, &[Port]).unmasked(),
+                OpenRelay: Post "/cdp-url" => Spec::new(Setting, &[Port]).unmasked()
+                    .outside_bounds("use the CDP relay or run a Playwright script"),
                 CloseRelay: Delete "/cdp-url" => Spec::new(Management, &[Port]).unmasked(),
 
                 Status: Get "/" => Spec::new(Diagnosis, &[Port, Node, Mcp("status")]),
@@ -104,11 +105,18 @@ macro_rules! with_routes {
                 Doctor: Get "/doctor" => Spec::new(Diagnosis, &[Port, Node, Mcp("doctor")]),
                 ExtensionStatus: Get "/extension" => Spec::new(Enquiry, &[Port, Node]).unmasked(),
                 ListSessions: Get "/sessions" => Spec::new(Sessions, &[Port, Node]),
-                EndSession: Delete "/sessions/:name" => Spec::new(Sessions, &[Port, Node]),
+                EndSession: Delete "/sessions/:name" => Spec::new(Sessions, &[Port, Node]).outside_bounds("end sessions"),
+                WaitForApproval: Post "/wait/approval" => Spec::new(Reading, &[Port, Mcp("waitforapproval")])
+                    .timeout(APPROVAL).observes(),
+                // Only the user answers, so only the local socket takes these.
+                ListApprovals: Get "/approvals" => Spec::new(Sessions, &[]).outside_bounds("read held writes"),
+                AnswerApproval: Post "/approvals/:id" => Spec::new(Sessions, &[]).outside_bounds("answer held writes"),
                 ListProfiles: Get "/profiles" => Spec::new(Enquiry, &[Port, Node, Mcp("profiles")]).unmasked(),
-                CreateProfile: Post "/profiles/create" => Spec::new(Management, &[Port]).unmasked(),
-                DeleteProfile: Delete "/profiles/:name" => Spec::new(Management, &[Port]).unmasked(),
-                ResetProfile: Post "/reset-profile" => Spec::new(Management, &[Port]),
+                CreateProfile: Post "/profiles/create" => Spec::new(Management, &[Port]).unmasked()
+                    .outside_bounds("create a profile"),
+                DeleteProfile: Delete "/profiles/:name" => Spec::new(Management, &[Port]).unmasked()
+                    .outside_bounds("delete a profile"),
+                ResetProfile: Post "/reset-profile" => Spec::new(Management, &[Port]).outside_bounds("reset a profile"),
 
                 ImportProfile: Post "/profiles/import" => Spec::new(Management, &[Port, Mcp("importprofile")]),
                 SystemProfiles: Get "/system-profiles" => Spec::new(Management, &[Port, Node]),

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::fields::{self, Fields};
-use super::{Call, Failure, FailureKind, Operation, Result, Route};
+use super::{Bounds, Call, Failure, FailureKind, Operation, Result, Route};
 
 /// Where a call goes, how long it may take and how much its reply tells.
 ///
@@ -16,6 +16,8 @@ pub struct Scope {
     pub session: Option<String>,
     /// Gives a new session its own cookies and storage.
     pub isolated: bool,
+    /// Confines a new session.
+    pub bounds: Bounds,
     /// A tab's label, its `tN` id, its target id or a unique prefix of that.
     pub tab: Option<String>,
     /// Whose browser to use.
@@ -68,6 +70,7 @@ impl Scope {
             profile: text("profile"),
             session: text("session"),
             isolated: isolated.ok_or_else(|| Failure::invalid("isolated must be true or false"))?,
+            bounds: Bounds::read(fields)?,
             tab: text("targetId"),
             machine: Machine::read(fields)?,
             ..Self::default()
@@ -99,7 +102,7 @@ impl Scope {
             ("target", json!(target)),
             ("node", json!(node)),
         ];
-        call.query.extend(query.into_iter().filter_map(given));
+        call.query.extend(query.into_iter().filter_map(given).chain(self.bounds.fields()));
     }
 
     pub(crate) fn on_host() -> Self {

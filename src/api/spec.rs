@@ -18,6 +18,8 @@ pub struct Spec {
     pub shows_failures: bool,
     /// Secrets in its reply are masked.
     pub is_masked: bool,
+    /// What it does, if a bounded session may not ask for it.
+    pub outside_bounds: Option<&'static str>,
     /// Pairs of a field that takes a locator and the field that takes a CSS selector in its place.
     pub selectors: &'static [(&'static str, &'static str)],
 }
@@ -45,6 +47,7 @@ impl Spec {
             logged: &[],
             shows_failures: false,
             is_masked: true,
+            outside_bounds: None,
             selectors: &[],
         }
     }
@@ -68,6 +71,11 @@ impl Spec {
     /// For data that was asked for by name, and for our own addresses and settings.
     pub const fn unmasked(self) -> Self {
         Self { is_masked: false, ..self }
+    }
+
+    /// `what` follows "a bounded session may not".
+    pub const fn outside_bounds(self, what: &'static str) -> Self {
+        Self { outside_bounds: Some(what), ..self }
     }
 
     pub const fn selectors(self, selectors: &'static [(&'static str, &'static str)]) -> Self {
@@ -103,6 +111,8 @@ pub mod timeouts {
     pub const PRINTING: TimeoutRange = TimeoutRange::new(40_000, 500..=120_000);
     /// For moving a file, and for an answer or files that wait for a page to ask.
     pub const LONG: TimeoutRange = TimeoutRange::new(120_000, 500..=120_000);
+    /// For a person's answer to a held write, which is a no after five minutes.
+    pub const APPROVAL: TimeoutRange = TimeoutRange::new(50_000, 500..=330_000);
     /// For scrolling through a long table, or turning all its pages.
     pub const COLLECTING: TimeoutRange = TimeoutRange::new(120_000, 500..=600_000);
     /// For an operation whose steps have limits of their own.
@@ -116,7 +126,7 @@ pub enum OperationClass {
     Diagnosis,
     /// Asks about the daemon or a profile, and tells an agent nothing of a page.
     Enquiry,
-    /// Lists or ends sessions.
+    /// Lists or ends sessions, or deals with the writes that they hold.
     Sessions,
     /// Starts, stops or changes a browser, a profile or a recording of requests.
     Management,

@@ -1,14 +1,16 @@
 //! One connected browser: follows its targets, and hands each event to its tab.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use tokio::sync::watch;
 
+use super::bounds::WriteGate;
 use super::downloads::Downloads;
 use super::extension;
 use super::logins::{SeedContexts, VisitedOrigins};
 use super::playwright::Sidecars;
+use super::proxy::PrivateHostGuard;
 use super::recording::Recordings;
 use super::relay::Relays;
 use super::tabs::handles::Handles;
@@ -55,6 +57,9 @@ pub struct Browser {
     pub(super) isolated: Mutex<HashMap<BrowserContextId, Isolated>>,
     pub(super) visited_origins: VisitedOrigins,
     pub(super) seed_contexts: SeedContexts,
+    /// That of its proxy, if it has one.
+    pub(super) private_host_guard: OnceLock<Arc<PrivateHostGuard>>,
+    pub(super) write_gate: tokio::sync::Mutex<Weak<WriteGate>>,
     pub(super) tab_memory: Arc<TabMemory>,
     pub(super) handles: Mutex<Handles>,
     /// Held while permissions change. Chromium's grant revokes every permission that it does not name, so each grant
@@ -98,6 +103,8 @@ impl Browser {
             isolated: Mutex::default(),
             visited_origins: VisitedOrigins::default(),
             seed_contexts: SeedContexts::default(),
+            private_host_guard: OnceLock::new(),
+            write_gate: Default::default(),
             grants: Default::default(),
             tab_memory: Arc::clone(&tab_memory),
             handles: Mutex::new(Handles::new(tab_memory, follows_replacements)),
@@ -139,6 +146,7 @@ impl Browser {
     /// Closes the connection, which ends our emulation. A browser that is connected by a pipe then exits.
     pub fn disconnect(&self) {
         let was_connected = self.connected.send_replace(false);
+        self.cut_off_bounded_contexts();
         self.session.connection().close();
         for tab in self.attached.send_replace(Vec::new()) {
             tab.mark_disconnected();

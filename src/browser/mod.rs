@@ -2,6 +2,7 @@
 //! to the extension, Playwright and other CDP clients. The operations that use them are in `ops`.
 
 pub mod attach;
+pub mod bounds;
 mod connected_browser;
 mod downloads;
 pub mod extension;

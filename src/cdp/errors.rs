@@ -77,6 +77,11 @@ pub fn may_be_closed_by_proxy(error_text: &str) -> bool {
     NAMES.iter().any(|name| error_text.contains(name))
 }
 
+/// Whether a call about a paused request failed because that request, or the browser, has gone.
+pub fn says_request_is_gone(failure: &Failure) -> bool {
+    failure.kind != FailureKind::Protocol || failure.browser_message().contains("Invalid InterceptionId")
+}
+
 /// Whether the exception is that of a rejected promise.
 pub fn is_rejection(exception: &ExceptionDetails) -> bool {
     exception.text.contains("(in promise)")

@@ -23,7 +23,7 @@ pub mod protocol {
 
 pub use binding::Command;
 pub use connection::{Connection, Pending, Session, disconnected};
-pub use errors::{NetError, is_rejection, may_be_closed_by_proxy};
+pub use errors::{NetError, is_rejection, may_be_closed_by_proxy, says_request_is_gone};
 pub use events::Events;
 pub use hidden_targets::TargetFilter;
 pub use listeners::Listeners;

@@ -8,7 +8,7 @@ use super::Arguments;
 use super::print::tell;
 use crate::api::reply::{Common, decode};
 use crate::api::request::{require, require_or};
-use crate::api::{Call, Failure, Machine, Observe, Request, Result, Scope, fields};
+use crate::api::{Bounds, Call, Failure, Machine, Observe, Request, Result, Scope, bounds, fields};
 use crate::client::{LocalDaemon, Remote};
 use crate::commands::{Command, Context, Next, Output, Reach, Surroundings, blank_tab, inapplicable};
 use crate::formats::framing::text::Text;
@@ -21,6 +21,7 @@ const MAX_FILE_BYTES: u64 = 1_000_000;
 pub struct Invocation {
     pub home: Home,
     pub(super) flags: Arguments,
+    bounds: Bounds,
 }
 
 impl Invocation {
@@ -35,7 +36,10 @@ impl Invocation {
             require_or(!is_blank(name), "the name is empty", &format!("give one, or leave {flag} out"))?;
         }
         require(!(flags.host && flags.node.is_some()), "give either --host or --node")?;
-        Ok(Self { home: Home::from_env()?, flags })
+        let sites = (!flags.sites.is_empty()).then(|| flags.sites.clone());
+        let given = [sites.into(), flags.writes.clone().into(), flags.allow_write.clone().into()];
+        let bounds = Bounds::read(&bounds::FIELDS.map(str::to_owned).into_iter().zip(given).collect())?;
+        Ok(Self { home: Home::from_env()?, flags, bounds })
     }
 
     /// Sends each call that the command asks for.
@@ -68,6 +72,9 @@ impl Invocation {
             ("--host", flags.host, Reach::Profile),
             ("--session", flags.session.is_some(), Reach::Profile),
             ("--isolated", flags.isolated, Reach::Profile),
+            ("--sites", !flags.sites.is_empty(), Reach::Profile),
+            ("--writes", flags.writes.is_some(), Reach::Profile),
+            ("--allow-write", !flags.allow_write.is_empty(), Reach::Profile),
             ("--target-id", flags.target_id.is_some(), Reach::Tab),
             ("--timeout-ms", flags.timeout_ms.is_some(), Reach::NewTab),
             ("--observe", flags.observe && reach != Reach::NewTab, Reach::Action),
@@ -102,6 +109,7 @@ impl Invocation {
             profile: flags.browser_profile.clone(),
             session: flags.session.clone().or_else(|| env("TABHAND_SESSION")),
             isolated: flags.isolated || env_isolates,
+            bounds: self.bounds.clone(),
             tab: flags.target_id.clone(),
             machine: match (flags.host, &flags.node) {
                 (true, _) => Machine::Host,

@@ -17,8 +17,8 @@ use crate::api::actions::with_actions;
 use crate::api::{self, Failure, Result};
 use crate::commands::arguments::Arranged;
 use crate::commands::{
-    Command, Output, actions, cookies, files, flow, lifecycle, navigation, pictures, profiles, recordings, relay,
-    sessions, settings, snapshot, storage, tables, tabs,
+    Command, Output, actions, approvals, cookies, files, flow, lifecycle, navigation, pictures, profiles, recordings,
+    relay, sessions, settings, snapshot, storage, tables, tabs,
 };
 use crate::wire::control::VERSION;
 
@@ -77,6 +77,7 @@ macro_rules! define_top_level {
             daemon.Allow, daemon.Serve, daemon.Shutdown, node.Node, api.ListNodes,
             // A person
             view.View, api.ListAnnotations,
+            api.ListApprovals, approvals.ApproveCommand, approvals.DenyCommand, api.WaitForApproval,
             // Other programs
             relay.CdpUrlCommand, playwright.Playwright, recordings.HarCommand,
             agents.Mcp, agents.Skill, agents.OpenApi, completions.Completions,
@@ -117,6 +118,15 @@ struct Arguments {
     /// give the session its own cookies and storage (default: $TABHAND_ISOLATED)
     #[argh(switch)]
     isolated: bool,
+    /// keep a new session to these hosts, with a copy of their logins
+    #[argh(option, arg_name = "hosts")]
+    sites: Vec<String>,
+    /// stop a new session's writes (deny), or hold them for your approval (ask)
+    #[argh(option, arg_name = "mode")]
+    writes: Option<String>,
+    /// let such writes pass all the same, as in 'POST **/graphql'
+    #[argh(option, arg_name = "rule")]
+    allow_write: Vec<String>,
     /// cancel the call after this long (default: its own limits end it)
     #[argh(option, arg_name = "ms")]
     timeout: Option<u64>,

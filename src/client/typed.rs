@@ -11,6 +11,9 @@ use crate::api::{Act, ActReply, Call, OnTab, Request, Result, Scope};
 use crate::host::home::Home;
 use crate::runtime::sync::Locked;
 
+/// A program that never takes its notices must not gather them for ever.
+const LONGEST_NOTICE: usize = 8000;
+
 /// Sends requests to this machine's daemon, and starts one if none runs.
 ///
 /// It shares the daemon, and so the browser and its tabs, with the `tabhand` command. The daemon outlives the client.
@@ -86,7 +89,8 @@ impl Client {
         reply.failure().map_or(Ok(reply), Err)
     }
 
-    /// Says, once, that an isolated session has lost its tabs and cookies, if a reply has told of that.
+    /// Says once what replies have told a session: that it has lost its tabs and cookies, or what it has run into at
+    /// its bounds.
     pub fn take_session_notice(&self, session: &str) -> Option<String> {
         self.notices.locked().remove(session)
     }
@@ -98,7 +102,11 @@ impl Client {
 
     fn read_common(&self, scope: &Scope, json: &str) -> Result<Common> {
         let mut common: Common = decode(json)?;
-        self.notices.locked().extend(scope.session.clone().zip(common.session_notice.take()));
+        if let Some((session, notice)) = scope.session.clone().zip(common.session_notice.take()) {
+            let mut notices = self.notices.locked();
+            let earlier = notices.remove(&session).filter(|earlier| earlier.len() < LONGEST_NOTICE);
+            notices.insert(session, earlier.map(|earlier| format!("{earlier}; ")).unwrap_or_default() + &notice);
+        }
         Ok(common)
     }
 }

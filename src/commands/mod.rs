@@ -6,6 +6,7 @@
 pub mod action_text;
 pub mod actions;
 pub mod annotations;
+pub mod approvals;
 pub mod arguments;
 pub mod cookies;
 pub mod files;

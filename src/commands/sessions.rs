@@ -3,7 +3,7 @@
 use argh::{ArgsInfo, FromArgs};
 
 use super::{Command, Context, Next, Output, Reach, Simple, listing};
-use crate::api::{EndSession, Failure, ListSessions, Result, SessionInfo, Step};
+use crate::api::{Bounds, EndSession, Failure, ListSessions, Result, SessionInfo, Step};
 use crate::text::quote::one_line;
 
 impl Simple for ListSessions {
@@ -13,8 +13,10 @@ impl Simple for ListSessions {
         Output::new(listing(
             &reply.sessions,
             "There are no sessions.",
-            |SessionInfo { name, isolated, idle_seconds }| {
-                format!("{}{}: idle for {idle_seconds} s", one_line(name), if *isolated { " [isolated]" } else { "" })
+            |SessionInfo { name, isolated, bounds, idle_seconds }| {
+                let kind = bounds.as_ref().map(Bounds::in_words).or(isolated.then(|| "isolated".to_owned()));
+                let kind = kind.map(|kind| format!(" [{kind}]")).unwrap_or_default();
+                format!("{}{kind}: idle for {idle_seconds} s", one_line(name))
             },
         ))
     }
@@ -38,6 +40,8 @@ impl Command for EndSessionCommand {
         let name = self.name.or_else(|| cx.scope.session.clone()).filter(|name| !name.trim().is_empty());
         let name =
             name.ok_or_else(|| Failure::invalid("name the session").suggest(Step::ListSessions, "lists them"))?;
+        // The user ends a session from outside it.
+        let cx = cx.with_scope(|scope| (scope.session, scope.bounds) = Default::default());
         cx.send(EndSession { name }, |EndSession { name }, reply| {
             let text = match reply.ended {
                 true => format!("ended session {name}; closed {} tab(s)", reply.closed_tabs),

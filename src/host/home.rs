@@ -135,7 +135,7 @@ impl Home {
         self.root.join("unclaimed.json")
     }
 
-    /// Holds an empty file for each isolated session that has not been ended.
+    /// Holds a file for each isolated or bounded session that has not been ended.
     pub fn isolated_dir(&self) -> PathBuf {
         self.root.join("isolated")
     }

@@ -3,7 +3,6 @@
 pub mod config_file;
 pub mod folders;
 pub mod home;
-pub mod isolated_names;
 pub mod log;
 pub mod media;
 pub mod net;
@@ -14,6 +13,7 @@ pub mod route;
 pub mod safe_paths;
 pub mod saving;
 pub mod secret_store;
+pub mod session_names;
 pub mod upstream;
 pub mod user_file;
 

@@ -14,6 +14,7 @@ pub fn in_tool_words(step: &Step) -> String {
         Step::Resend => "action reload with resend: true",
         Step::StopBrowser => "action stop",
         Step::Doctor => "action doctor",
+        Step::WaitForApproval => "action waitforapproval",
         Step::UseHost => "target: host",
         _ => return step.in_cli_words(),
     }

@@ -20,8 +20,11 @@ pub enum Message {
         method: String,
         params: Fields,
     },
-    /// We send no requests, so a response is ignored.
-    Response,
+    /// To a question of ours. An error has no `result`.
+    Response {
+        id: Value,
+        result: Value,
+    },
 }
 
 pub struct RpcError {
@@ -50,7 +53,7 @@ impl Message {
         let id = value.get("id").filter(|id| id.is_string() || id.is_number()).cloned();
         let refusal = |why| RpcError::new(INVALID_REQUEST, why).response(id.clone().unwrap_or_default());
         if value.get("result").or(value.get("error")).is_some() && value.get("method").is_none() {
-            return Ok(Self::Response);
+            return Ok(Self::Response { id: id.unwrap_or_default(), result: value["result"].take() });
         }
         let Some(method) = value["method"].as_str().filter(|_| value["jsonrpc"] == "2.0").map(str::to_owned) else {
             return Err(refusal("a message is an object with jsonrpc: \"2.0\" and a method"));

@@ -3,6 +3,7 @@
 mod advice;
 mod arguments;
 mod catalog;
+mod elicitation;
 mod fence;
 mod message;
 mod replies;
@@ -35,6 +36,7 @@ pub async fn serve(home: Home, scope: Scope) -> Result<()> {
     let tool = Tool::new(home, scope);
     let outcome = tokio::select! {
         outcome = converse(Server::new(&tool)) => outcome,
+        outcome = tool.elicitation.send_questions(write) => outcome,
         () = signals.next() => Ok(()),
     };
     tool.end_sessions().await;

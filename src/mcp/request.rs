@@ -114,7 +114,7 @@ impl ToolRequest {
 
     /// Whether later calls must wait for it. A wait does not hold them up, as it may be waiting for one of them.
     pub fn holds_its_turn(&self) -> bool {
-        !matches!(&*self.action, "wait" | "waitfordownload")
+        !matches!(&*self.action, "wait" | "waitfordownload" | "waitforapproval")
     }
 }
 

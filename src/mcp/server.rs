@@ -6,6 +6,7 @@ use std::collections::HashMap;
 use futures_util::future::{AbortHandle, abortable, join_all};
 use serde_json::{Value, json};
 
+use super::elicitation;
 use super::message::{self, Message, RpcError};
 use super::schema::TOOL_NAME;
 use super::tool::Tool;
@@ -60,6 +61,10 @@ impl<'a> Server<'a> {
                 self.running.borrow().get(params.get("requestId")?)?.abort();
                 None
             }
+            Ok(Message::Response { id, result }) => {
+                self.tool.elicitation.take_response(&id, result);
+                None
+            }
             Ok(_) => None,
             Err(response) => Some(response),
         }
@@ -87,6 +92,7 @@ impl<'a> Server<'a> {
         let capabilities = json!({ "tools": {} });
         let mut result = match method {
             "initialize" => {
+                self.tool.elicitation.may_send.set(params.get("capabilities").is_some_and(elicitation::is_offered));
                 let asked = params.get("protocolVersion").and_then(Value::as_str);
                 let version = asked.filter(|asked| HANDSHAKE_VERSIONS.contains(asked)).unwrap_or(HANDSHAKE_VERSIONS[0]);
                 json!({ "protocolVersion": version, "capabilities": capabilities, "serverInfo": identity })
@@ -94,11 +100,11 @@ impl<'a> Server<'a> {
             "server/discover" => json!({ "supportedVersions": supported_versions(), "capabilities": capabilities }),
             "ping" => json!({}),
             "tools/list" => json!({ "tools": [self.tool.definition()] }),
-            "tools/call" => self.call_tool(params).await?,
+            "tools/call" => self.call_tool(params, is_stateless).await?,
             _ => return Err(RpcError::new(message::METHOD_NOT_FOUND, format!("there is no method {method:.100}"))),
         };
         if is_stateless {
-            result["resultType"] = "complete".into();
+            result["resultType"] = result.get("resultType").cloned().unwrap_or("complete".into());
             result["_meta"][SERVER_INFO_KEY] = identity;
             if matches!(method, "server/discover" | "tools/list") {
                 result["ttlMs"] = CACHE_TIME_MS.into();
@@ -108,9 +114,16 @@ impl<'a> Server<'a> {
         Ok(result)
     }
 
-    async fn call_tool(&self, mut params: Fields) -> Result<Value, RpcError> {
+    async fn call_tool(&self, mut params: Fields, is_stateless: bool) -> Result<Value, RpcError> {
         if params.get("name").is_none_or(|name| name != TOOL_NAME) {
             return Err(RpcError::new(message::INVALID_PARAMS, format!("unknown tool; the only one is {TOOL_NAME}")));
+        }
+        if is_stateless
+            && params.get("_meta").is_some_and(|meta| elicitation::is_offered(&meta[CAPABILITIES_KEY]))
+            && params.get("arguments").is_some_and(|arguments| arguments["action"] == "waitforapproval")
+            && let Some(questions) = self.tool.elicitation.exchange(params.get("inputResponses")).await
+        {
+            return Ok(questions);
         }
         match params.remove("arguments").unwrap_or_default() {
             Value::Object(arguments) => Ok(self.tool.call(arguments).await),

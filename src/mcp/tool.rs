@@ -9,11 +9,12 @@ use futures_util::future::join_all;
 use serde_json::Value;
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
+use super::elicitation::Elicitation;
 use super::request::ToolRequest;
 use super::result::ToolResult;
 use super::{advice, replies, schema};
 use crate::api::fields::Fields;
-use crate::api::{EndSession, Machine, Result, Scope};
+use crate::api::{EndSession, Failure, Machine, Operation, Result, Scope};
 use crate::client::{Client, LocalDaemon, Socket};
 use crate::config::Config;
 use crate::host::config_file::ConfigFile;
@@ -25,6 +26,7 @@ const MOST_SESSIONS: usize = 1024;
 const TIME_TO_END: Duration = Duration::from_secs(2);
 
 pub struct Tool {
+    pub elicitation: Elicitation,
     home: Home,
     client: Client,
     config: ConfigFile,
@@ -40,7 +42,8 @@ impl Tool {
     pub fn new(home: Home, chosen: Scope) -> Self {
         let session = chosen.session.clone().unwrap_or_else(|| format!("mcp-{}", random::hex(4)));
         let (client, (made, turns)) = (Client::of(LocalDaemon::new(home.clone())), Default::default());
-        Self { config: ConfigFile::new(&home), home, client, chosen, session, made, turns }
+        let elicitation = Elicitation::new(client.clone(), session.trim().to_owned());
+        Self { elicitation, config: ConfigFile::new(&home), home, client, chosen, session, made, turns }
     }
 
     pub fn definition(&self) -> Value {
@@ -52,6 +55,9 @@ impl Tool {
             Ok(request) => request,
             Err(failure) => return advice::refusal(&failure).into_json(),
         };
+        if let Err(failure) = self.check_profile(&request) {
+            return advice::refusal(&failure).into_json();
+        }
         let scope = self.scope_of(&request);
         let _lock = self.turn(&request, &scope).await;
         let mut result = match self.run(&request, &scope).await {
@@ -64,7 +70,7 @@ impl Tool {
         scope
             .session
             .and_then(|session| self.client.take_session_notice(&session))
-            .inspect(|notice| result.say(notice));
+            .inspect(|notice| result.quote(&request.action, notice));
         result.into_json()
     }
 
@@ -73,7 +79,8 @@ impl Tool {
             return;
         }
         let end = async |scope: Scope| {
-            self.client.send_async(&scope, &EndSession { name: scope.session.clone().unwrap_or_default() }).await
+            let request = EndSession { name: scope.session.unwrap_or_default() };
+            self.client.send_async(&Scope { machine: scope.machine, ..Scope::default() }, &request).await
         };
         // One that cannot be ended now expires later.
         let _ = tokio::time::timeout(TIME_TO_END, join_all(self.made.take().into_iter().map(end))).await;
@@ -84,6 +91,21 @@ impl Tool {
         self.config.current().is_ok_and(|config| setting(&config))
     }
 
+    /// A session is bounded to the profile of its first call, so the model must not choose that.
+    fn check_profile(&self, request: &ToolRequest) -> Result<()> {
+        let Some(asked) = request.scope.profile.as_deref().filter(|_| !self.chosen.bounds.is_empty()) else {
+            return Ok(());
+        };
+        let config = self.config.current()?;
+        let own = &config.profile(self.chosen.profile.as_deref())?.name;
+        match config.profile(Some(asked)) {
+            Ok(asked) if asked.name == *own => Ok(()),
+            _ => {
+                Err(Failure::invalid(format!("this tool is bounded to profile \"{own}\"")).advice("leave profile out"))
+            }
+        }
+    }
+
     /// Where the call goes, and any that follow it up. A session that the model names lies within the server's own.
     fn scope_of(&self, request: &ToolRequest) -> Scope {
         let (asked, chosen) = (request.scope.clone(), self.chosen.clone());
@@ -91,6 +113,7 @@ impl Tool {
             profile: asked.profile.or(chosen.profile),
             session: Some(asked.session.map_or(self.session.clone(), |name| format!("{}.{name}", self.session))),
             isolated: chosen.isolated,
+            bounds: chosen.bounds,
             tab: asked.tab,
             machine: match (asked.machine, chosen.machine) {
                 (Machine::Configured, chosen) | (Machine::Node(None), chosen @ Machine::Node(_)) => chosen,
@@ -120,12 +143,18 @@ impl Tool {
     }
 
     async fn run(&self, request: &ToolRequest, scope: &Scope) -> Result<ToolResult> {
+        if request.operation == Operation::WaitForApproval {
+            self.elicitation.wake();
+        }
         let mut last = Default::default();
         for mut call in request.calls.iter().cloned() {
             scope.write_to(&mut call);
             last = self.client.call_async(scope, call).await?;
         }
         let (json, common) = last;
+        if !common.held_writes.is_empty() {
+            self.elicitation.wake();
+        }
         replies::result_of(request, &json, common, &self.client, scope).await
     }
 }

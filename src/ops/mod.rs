@@ -7,6 +7,7 @@ use crate::page::Tab;
 
 mod act;
 mod annotations;
+mod approvals;
 mod cookies;
 mod dialogs;
 pub mod dispatch;

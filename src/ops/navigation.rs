@@ -29,7 +29,7 @@ impl From<Stage> for LoadState {
 impl Handler for Navigate {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         cx.profile()?;
-        check_destination(cx.service.profiles.policy_checker(), &self.url).await?;
+        check_destination(&cx.policy_checker(), &self.url).await?;
         go(cx, Destination::Url(&self.url), self.wait_until).await
     }
 }
@@ -120,6 +120,7 @@ async fn travel_for(
             // If the dialog is the new page's, the navigation must not be repeated.
             effects = blocked(tab, watch.navigated().then_some(true))
         }
+        Err(failure) if failure.is_of_held_form() => effects.note = Some(failure.to_string()),
         Err(error) => return Err(error),
     }
     Ok(effects)

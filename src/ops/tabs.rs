@@ -88,7 +88,7 @@ impl Handler for OpenTab {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         self.label.as_deref().map_or(Ok(()), |label| check_name("a label", label))?;
         let profile = cx.profile()?;
-        check_destination(cx.service.profiles.policy_checker(), &self.url).await?;
+        check_destination(&cx.policy_checker(), &self.url).await?;
         let browser = profile.start(None).await?;
         let tab = cx.new_tab(&browser).await?;
         // An open that fails or is cancelled leaves no tab behind.

@@ -26,6 +26,10 @@ pub enum Denial {
     Reserved,
     /// A private host that is allowed, but a public page asked for it.
     PublicPage,
+    /// A host that is not among a bounded session's sites.
+    OutsideSites,
+    /// A WebSocket of a session whose writes are bounded.
+    WebSocket,
 }
 
 impl Denial {
@@ -70,6 +74,10 @@ impl Denial {
                 "a public page may not reach a host on this machine or a private network",
                 ask_user("the user can add the page's site to browser.ssrfPolicy.trustedHostnames"),
             ),
+            Self::OutsideSites => {
+                ("the host is not among this session's sites", ask_user("only the user can add it, in a new session"))
+            }
+            Self::WebSocket => return Explanation::new("a session whose writes are bounded has no WebSockets"),
             Self::Reserved => (
                 "the host leads to a link-local, metadata or unspecified address",
                 ask_user("only browser.ssrfPolicy.dangerouslyAllowPrivateNetwork opens those"),

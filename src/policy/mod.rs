@@ -1,6 +1,7 @@
 //! Which hosts a page may reach. A host is judged twice: by its name, then by the addresses that it resolves to.
 
 mod address;
+mod bounds;
 mod denial;
 mod pattern;
 #[cfg(test)]
@@ -12,6 +13,7 @@ use url::Url;
 
 use self::address::Range;
 use crate::api::{Explanation, Failure, FailureKind};
+pub use bounds::{BoundRules, place_of, write_method};
 pub use denial::{Denial, with_host_to_allow};
 pub use pattern::{Host, Pattern};
 

@@ -145,6 +145,14 @@ impl Pattern {
         name.ends_with(&format!(".{domain}"))
     }
 
+    /// Text that every matching host has in its name.
+    pub fn part_of_host(&self) -> String {
+        match &self.hosts {
+            Hosts::Exact(host) => host.to_string(),
+            Hosts::Subdomains(suffix) => suffix.clone(),
+        }
+    }
+
     /// Whether `other` is this entry, or this entry narrowed to a port.
     pub(super) fn includes(&self, other: &Self) -> bool {
         self.hosts == other.hosts && (self.port.is_none() || self.port == other.port)

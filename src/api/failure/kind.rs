@@ -48,6 +48,8 @@ kinds! {
     Unauthorized: 401,
     /// The request may not come from where it did.
     Forbidden: 403,
+    /// A bounded session's write was stopped, or was not approved.
+    WriteRefused: 403 reason "write_refused",
     /// The config turns scripts off.
     ActEvaluateDisabled: 403 code "ACT_EVALUATE_DISABLED",
     /// A step of a batch names another tab.

@@ -43,6 +43,8 @@ pub(crate) enum Facts {
     InputUnheard,
     /// A reload was refused, as it would send a form again.
     WouldResend,
+    /// The page cannot answer, as its form is held for a person's approval.
+    FormHeld,
 }
 
 /// Why a profile wanted a window on a machine that has no display.
@@ -181,6 +183,10 @@ impl Failure {
 
     pub(crate) fn facts(&self) -> Option<&Facts> {
         self.body.facts.as_ref()
+    }
+
+    pub(crate) fn is_of_held_form(&self) -> bool {
+        self.facts() == Some(&Facts::FormHeld)
     }
 
     /// The browser's own words if it refused a protocol call, and else the cause.

@@ -90,6 +90,7 @@ pub enum Step {
     NameSession,
     Isolate,
     UseHost,
+    WaitForApproval,
 }
 
 /// How a door names a step.
@@ -132,6 +133,7 @@ impl Step {
             Self::NameSession => ("--session NAME", "the field session"),
             Self::Isolate => ("--isolated", "isolated: true"),
             Self::UseHost => ("--host", "target=host"),
+            Self::WaitForApproval => ("`tabhand waitforapproval`", "`POST /wait/approval`"),
         };
         (command.to_owned(), route.to_owned())
     }

@@ -3,13 +3,24 @@
 use serde_json::Value;
 
 use super::{Fields, boolean, is_unused, trimmed};
-use crate::api::{Failure, Result};
+use crate::api::{Failure, Result, bounds};
 
 /// The fields of a `Scope` that every route takes.
-pub const SHARED: &[&str] = &["targetId", "profile", "session", "isolated", "target", "node", "timeoutMs"];
+pub const SHARED: &[&str] = SHARED_AND_OBSERVE.split_at(SHARED_AND_OBSERVE.len() - 1).0;
 
-pub const SHARED_AND_OBSERVE: &[&str] =
-    &["targetId", "profile", "session", "isolated", "target", "node", "timeoutMs", "observe"];
+pub const SHARED_AND_OBSERVE: &[&str] = &[
+    "targetId",
+    "profile",
+    "session",
+    "isolated",
+    "sites",
+    "writes",
+    "allowWrite",
+    "target",
+    "node",
+    "timeoutMs",
+    "observe",
+];
 
 /// A positive whole number, which the operation then clamps.
 pub fn timeout_ms(fields: &Fields) -> Result<Option<u64>> {
@@ -55,10 +66,12 @@ pub fn rename(fields: &mut Fields, alias: &str, name: &str) -> Result<()> {
 /// Removes the unused shared fields, and refuses one of the wrong type. Treating it as absent would silently pick the
 /// default.
 pub fn check_shared(fields: &mut Fields) -> Result<()> {
-    fields.retain(|name, value| !(is_unused(value) && SHARED.contains(&name.as_str())));
+    // A blank bound must not pass for none. `Bounds::read` judges these.
+    let is_judged_here = |name: &str| SHARED.contains(&name) && !bounds::FIELDS.contains(&name);
+    fields.retain(|name, value| !(is_unused(value) && is_judged_here(name)));
     let is_wrong = |name: &&&str| match (**name, fields.get(**name)) {
         (_, None) | ("timeoutMs" | "isolated", _) => false,
-        (_, Some(value)) => !value.is_string() && !value.is_number(),
+        (name, Some(value)) => is_judged_here(name) && !value.is_string() && !value.is_number(),
     };
     SHARED.iter().find(is_wrong).map_or(Ok(()), |name| Err(Failure::invalid(format!("{name} must be one string"))))
 }

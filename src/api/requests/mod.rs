@@ -2,6 +2,7 @@
 
 mod act;
 mod annotations;
+mod approvals;
 mod cookies;
 mod dialogs;
 mod doctor;
@@ -32,6 +33,7 @@ mod tabs;
 
 pub use act::*;
 pub use annotations::*;
+pub use approvals::*;
 pub use cookies::*;
 pub use dialogs::*;
 pub use doctor::*;

@@ -6,7 +6,7 @@ use argh::{ArgsInfo, FromArgs};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::api::{Done, Request};
+use crate::api::{Bounds, Done, Request};
 
 /// List the sessions.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
@@ -26,6 +26,9 @@ pub struct SessionInfo {
     pub name: String,
     /// It has its own cookies and storage.
     pub isolated: bool,
+    /// What it may reach and change, if it is bounded.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bounds: Option<Bounds>,
     pub idle_seconds: u64,
 }
 

@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use crate::browser::proxy::Ports;
+use crate::browser::proxy::{CONTEXT_PROXY_HOST, Ports};
 use crate::config::{PROXY_FLAGS, split_flag};
 
 const WHEN_WE_LAUNCH: &[&str] = &[
@@ -74,6 +74,9 @@ const DISABLED_FEATURES: &[&str] = &[
     "PaintHolding",
     // The browser would fetch a payment method's URL for the page, in a request that we can neither see nor hold.
     "WebPayments",
+    // The same goes for the reports that it would POST to a URL from a site's headers.
+    "NetworkErrorLogging",
+    "Reporting",
     // An `http:` URL is loaded as asked, with no try at `https:` and no warning page.
     "HttpsFirstBalancedMode",
     "HttpsFirstBalancedModeAutoEnable",
@@ -175,13 +178,13 @@ impl Flags<'_> {
 
     fn with_proxy_and_folder(&self, mut flags: Vec<String>) -> Vec<OsString> {
         match self.proxy_mode {
-            ProxyMode::OurProxy(Ports { requests, websockets }) => {
+            ProxyMode::OurProxy(ports @ Ports { requests, websockets }) => {
                 let [web, sockets] = [requests, websockets].map(|port| format!("127.0.0.1:{port}"));
-                // WebSockets take the `socks` entry.
-                flags.push(format!("--proxy-server=http=socks5://{web};https=socks5://{web};socks=socks5://{sockets}"));
+                flags.push(format!("--proxy-server={}", ports.rules("127.0.0.1")));
                 // No other host resolves, so a request fails if an extension or a browser policy makes it bypass the
                 // proxy.
-                flags.push(format!("--host-resolver-rules=MAP {web} {web}, MAP {sockets} {sockets}, MAP * ~NOTFOUND"));
+                let proxies = format!("MAP {web} {web}, MAP {sockets} {sockets}, MAP {CONTEXT_PROXY_HOST} 127.0.0.1");
+                flags.push(format!("--host-resolver-rules={proxies}, MAP * ~NOTFOUND"));
                 flags.extend(NO_PROXY_BYPASS.iter().map(ToString::to_string));
             }
             ProxyMode::FromUserFlags => {}

@@ -146,6 +146,7 @@ impl Launched {
         if let Some(proxy) = &self.proxy {
             let unfinished = OnDrop::new(|| browser.disconnect());
             proxy.guard().watch(&browser).await?;
+            browser.private_host_guard.get_or_init(|| Arc::clone(proxy.guard()));
             proxy_check::require_use(proxy, &browser, self.began.elapsed()).await?;
             unfinished.defuse();
         }

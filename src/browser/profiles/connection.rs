@@ -135,6 +135,7 @@ impl Connection {
     async fn close(&self, why: EndReason) {
         let launched = self.launched.locked().take();
         if let Some(launched) = launched {
+            self.browser.cut_off_bounded_contexts();
             self.browser.session().post(browser::Close::default());
             let grace = if why == EndReason::Frozen { Duration::ZERO } else { Process::CLOSING_TIME };
             if !launched.process.end(grace).await {

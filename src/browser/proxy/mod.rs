@@ -17,8 +17,9 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 use tokio::sync::watch;
 use tokio::task::JoinHandle;
 
-use self::private_hosts::PrivateHostGuard;
+pub(super) use self::private_hosts::PrivateHostGuard;
 use self::tunnel_slots::TunnelSlots;
+use super::bounds::SessionBounds;
 use super::loopback_server::accept_forever;
 use crate::api::{Failure, Result};
 use crate::host::log;
@@ -28,6 +29,9 @@ use crate::runtime::task::spawn;
 
 /// A page can open hundreds of connections at once, and TCP retries only after a second if the backlog is full.
 const BACKLOG: u32 = 1024;
+
+/// In a browser that we gave a proxy, no other name or port of this machine resolves.
+pub const CONTEXT_PROXY_HOST: &str = "tabhand-proxy.invalid";
 
 /// Dropping it closes the ports and every tunnel.
 pub struct Proxy {
@@ -43,6 +47,18 @@ pub struct Ports {
     pub websockets: u16,
 }
 
+impl Ports {
+    /// As Chromium takes a proxy. WebSockets go by the `socks` entry.
+    pub fn rules(self, host: &str) -> String {
+        let Self { requests, websockets } = self;
+        format!("http=socks5://{host}:{requests};https=socks5://{host}:{requests};socks=socks5://{host}:{websockets}")
+    }
+
+    pub fn for_context(self, browser_has_proxy: bool) -> String {
+        self.rules(if browser_has_proxy { CONTEXT_PROXY_HOST } else { "127.0.0.1" })
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 enum Purpose {
     Requests,
@@ -52,6 +68,8 @@ enum Purpose {
 struct Shared {
     policy_checker: PolicyChecker,
     guard: Arc<PrivateHostGuard>,
+    /// The bounds that forbid WebSockets, if any do.
+    without_websockets: Option<Arc<SessionBounds>>,
     kernel_tells_owners: bool,
     /// Whether the browser has asked for any connection yet.
     is_used: watch::Sender<bool>,
@@ -59,6 +77,24 @@ struct Shared {
 
 impl Proxy {
     pub async fn start(policy_checker: PolicyChecker) -> Result<Self> {
+        Self::serve(PrivateHostGuard::new(policy_checker.clone()), policy_checker, None).await
+    }
+
+    /// For the browser context of a bounded session. `guard` is that of the browser's own proxy, if it has one.
+    pub(super) async fn start_for_context(
+        policy_checker: PolicyChecker,
+        guard: Option<&Arc<PrivateHostGuard>>,
+        bounds: &Arc<SessionBounds>,
+    ) -> Result<Self> {
+        let guard = guard.cloned().unwrap_or_else(|| PrivateHostGuard::new(policy_checker.clone()));
+        Self::serve(guard, policy_checker, bounds.rules().writes.map(|_| Arc::clone(bounds))).await
+    }
+
+    async fn serve(
+        guard: Arc<PrivateHostGuard>,
+        policy_checker: PolicyChecker,
+        without_websockets: Option<Arc<SessionBounds>>,
+    ) -> Result<Self> {
         let failed = |cause: io::Error| Failure::while_trying("start the policy proxy")(cause);
         let (requests, websockets) = (listen().map_err(failed)?, listen().map_err(failed)?);
         let address = requests.local_addr().map_err(failed)?;
@@ -71,9 +107,8 @@ impl Proxy {
                 return Err(failed(cause).ask_user("install lsof"));
             }
         }
-        let guard = PrivateHostGuard::new(policy_checker.clone());
-        let shared =
-            Arc::new(Shared { policy_checker, guard, kernel_tells_owners, is_used: watch::Sender::new(false) });
+        let is_used = watch::Sender::new(false);
+        let shared = Arc::new(Shared { policy_checker, guard, without_websockets, kernel_tells_owners, is_used });
         let accept = |listener, purpose| {
             let shared = shared.clone();
             // No limit here: `TunnelSlots` limits the connections, and never makes a new one wait.
@@ -87,6 +122,10 @@ impl Proxy {
         &self.shared.guard
     }
 
+    pub fn close(&self) {
+        self.task.abort();
+    }
+
     /// Waits until the browser has asked for a connection.
     pub async fn used(&self) {
         drop(self.shared.is_used.subscribe().wait_for(|is_used| *is_used).await);
@@ -95,7 +134,7 @@ impl Proxy {
 
 impl Drop for Proxy {
     fn drop(&mut self) {
-        self.task.abort();
+        self.close();
     }
 }
 

@@ -45,9 +45,15 @@ pub async fn serve(mut client: TcpStream, purpose: Purpose, shared: &Shared, slo
     let mut early = Vec::new();
     let Connect { host, port } = timeout(HANDSHAKE_TIME, handshake(&mut client, &mut early)).await??;
     shared.is_used.send_replace(true);
-    Tunnel { client, early, policy_checker: &shared.policy_checker, slot, purpose, host, port, is_answered: false }
-        .run(&shared.guard)
-        .await
+    let policy_checker = &shared.policy_checker;
+    let tunnel = Tunnel { client, early, policy_checker, slot, purpose, host, port, is_answered: false };
+    match &shared.without_websockets {
+        Some(bounds) if purpose == Purpose::WebSocket => {
+            bounds.ledger.tell_once(format!("a WebSocket to {} was refused, as it could carry writes", tunnel.host));
+            tunnel.refuse(ConnectError::Denied(Denial::WebSocket)).await
+        }
+        _ => tunnel.run(&shared.guard).await,
+    }
 }
 
 impl Tunnel<'_> {
@@ -56,7 +62,7 @@ impl Tunnel<'_> {
         // Plain HTTP and TLS go to the user's proxy in different ways, and only the first byte tells them apart.
         let mut first = None;
         if self.port != TLS_PORT && config.network.may_use_proxy(&self.host, self.port) {
-            if let Err(denial) = config.policy.judge_host(&self.host, self.port) {
+            if let Err(denial) = self.policy_checker.judge_name(&self.host, self.port) {
                 return self.refuse(ConnectError::Denied(denial)).await;
             }
             first = Some(self.first_byte().await?);

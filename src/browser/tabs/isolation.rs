@@ -1,9 +1,10 @@
-//! The browser contexts that give isolated sessions their own cookies and storage.
+//! The browser contexts that give isolated and bounded sessions their own cookies and storage.
 
 use std::sync::{Arc, Mutex};
 
 use super::handles::Owner;
 use crate::api::{Failure, FailureKind, Result, Step};
+use crate::browser::bounds::Enclosure;
 use crate::browser::{AgentSession, Browser};
 use crate::cdp::protocol::browser::{self, BrowserContextId};
 use crate::cdp::protocol::target;
@@ -16,6 +17,16 @@ pub struct Isolated {
     pub session: Arc<AgentSession>,
     /// Its tabs use this instead of the browser's environment.
     pub environment: Arc<Environment>,
+    /// For a bounded session.
+    enclosure: Option<Arc<Enclosure>>,
+}
+
+impl Isolated {
+    /// Closes a bounded context's proxy, so that nothing leaves as its pages unload.
+    pub fn cut_off(&self) {
+        self.enclosure.iter().for_each(|enclosure| enclosure.cut_off());
+        self.session.bounds.iter().for_each(|bounds| bounds.ledger.withdraw_all());
+    }
 }
 
 impl Browser {
@@ -33,9 +44,16 @@ impl Browser {
         self.isolated.locked().values().map(|isolated| isolated.session.name.clone()).collect()
     }
 
-    /// Creates a context with its own cookies, storage, headers and credentials. It still uses the browser's proxy.
+    /// Creates a context with its own cookies, storage, headers and credentials. Unless it is bounded, it uses the
+    /// browser's proxy.
     pub(super) async fn new_context(self: &Arc<Self>, session: Arc<AgentSession>) -> Result<BrowserContextId> {
-        let request = target::CreateBrowserContext { dispose_on_detach: Some(true), ..Default::default() };
+        let policy_checker = session.policy_checker(&self.environment.policy_checker);
+        let enclosure = match &session.bounds {
+            Some(bounds) => Some(Arc::new(self.enclose(bounds, &policy_checker).await?)),
+            None => None,
+        };
+        let request = enclosure.as_ref().map(|enclosure| enclosure.context_request(self)).unwrap_or_default();
+        let request = target::CreateBrowserContext { dispose_on_detach: Some(true), ..request };
         let downloads = self.download_behavior()?;
         let context = match self.session().send(request).await {
             Ok(created) => created.browser_context_id,
@@ -47,18 +65,13 @@ impl Browser {
             Err(error) => return Err(error),
         };
         self.session().post(browser::SetDownloadBehavior { browser_context_id: Some(context.clone()), ..downloads });
-        let Environment { ownership, is_headless, ref policy_checker, ref home, .. } = *self.environment;
-        let own = Environment {
-            ownership,
-            is_headless,
-            policy_checker: policy_checker.clone(),
-            home: home.clone(),
-            emulation: Mutex::default(),
-        };
+        let Environment { ownership, is_headless, ref home, .. } = *self.environment;
+        let own =
+            Environment { ownership, is_headless, policy_checker, home: home.clone(), emulation: Mutex::default() };
         let own = Arc::new(own);
         self.tab_memory.carried_settings.move_to(&own, Some(&session));
         self.grant_again(&own, Some(&context));
-        self.isolated.locked().insert(context.clone(), Isolated { session, environment: own });
+        self.isolated.locked().insert(context.clone(), Isolated { session, environment: own, enclosure });
         self.end_chrome_traces().await;
         Ok(context)
     }

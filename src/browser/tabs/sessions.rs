@@ -9,9 +9,11 @@ use futures_util::future::join_all;
 use tokio::time::Instant;
 
 use crate::api::{Failure, Result};
+use crate::browser::bounds::SessionBounds;
 use crate::browser::{Browser, ListedTab, run_to_completion};
 use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::target;
+use crate::host::policy_checker::PolicyChecker;
 use crate::page::Tab;
 use crate::runtime::sync::Locked;
 
@@ -19,7 +21,9 @@ const MOST_REMEMBERED: usize = 256;
 
 pub struct AgentSession {
     pub name: String,
+    /// It has browser contexts of its own, as every bounded session does.
     pub isolated: bool,
+    pub bounds: Option<Arc<SessionBounds>>,
     /// The tabs that it has used, with the current one last. Stored as ids, which stay valid after a reconnect.
     used: Mutex<Vec<target::TargetId>>,
     /// Locked while a tab is being opened, so that ending the session cannot miss that tab.
@@ -46,9 +50,15 @@ struct SessionBrowser {
 }
 
 impl AgentSession {
-    pub fn new(name: String, isolated: bool) -> Arc<Self> {
+    pub fn new(name: String, isolated: bool, bounds: Option<Arc<SessionBounds>>) -> Arc<Self> {
+        let isolated = isolated || bounds.is_some();
         let (used, browsers, ended, cookie_loss, last_used_by_others) = Default::default();
-        Arc::new(Self { name, isolated, used, browsers, ended, cookie_loss, last_used_by_others })
+        Arc::new(Self { name, isolated, bounds, used, browsers, ended, cookie_loss, last_used_by_others })
+    }
+
+    /// The profile's policy, and the session's sites if it is bounded.
+    pub fn policy_checker(&self, of_profile: &PolicyChecker) -> PolicyChecker {
+        self.bounds.as_ref().map_or_else(|| of_profile.clone(), |bounds| of_profile.within(&bounds.sites))
     }
 
     /// Records that the session's cookies were lost. `why` follows "because" in the warning.
@@ -203,6 +213,9 @@ impl AgentSession {
 
     async fn clean_up(&self, entry: SessionBrowser, why: &str) -> SessionCleanup {
         let Some(browser) = entry.browser.upgrade() else { return SessionCleanup::default() };
+        if let Some(context) = &entry.context {
+            browser.isolated.locked().get(context).inspect(|isolated| isolated.cut_off());
+        }
         let saved = browser.save_running_recordings(Some(self), why).await;
         browser.close_relay(Some(self));
         let own: Vec<_> = browser.tabs_with_handles().into_iter().filter(|listed| self.owns(listed)).collect();

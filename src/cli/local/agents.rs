@@ -9,10 +9,15 @@ use crate::cli::Invocation;
 use crate::commands::{Output, Reach};
 use crate::host::block_on;
 use crate::mcp;
+use crate::policy::BoundRules;
 
 /// Serve the `browser` tool over the Model Context Protocol, on stdin and stdout.
 #[derive(FromArgs, ArgsInfo)]
-#[argh(subcommand, name = "mcp", example = "tabhand mcp\ntabhand mcp --isolated --browser-profile work")]
+#[argh(
+    subcommand,
+    name = "mcp",
+    example = "tabhand mcp\ntabhand mcp --isolated --browser-profile work\ntabhand mcp --sites mail.example --writes ask"
+)]
 pub struct Mcp {}
 
 impl Local for Mcp {
@@ -25,6 +30,7 @@ impl Local for Mcp {
         cli.refuse_timeout()?;
         let scope = cli.scope();
         scope.session.as_deref().map_or(Ok(()), |name| check_name("a session's name", name.trim()))?;
+        BoundRules::of(&scope.bounds)?;
         block_on(mcp::serve(cli.home.clone(), scope))??;
         Ok(Output::default())
     }

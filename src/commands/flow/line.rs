@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::api::actions::with_actions;
 use crate::api::{
     Back, Console, Errors, Failure, FocusTab, Forward, GetElement, ListAnnotations, ListTabs, Locator, Look, Navigate,
-    OpenTab, Pdf, ReadText, Reload, Requests, Result, Upload, Verbatim, WaitForDownload,
+    OpenTab, Pdf, ReadText, Reload, Requests, Result, Upload, Verbatim, WaitForApproval, WaitForDownload,
 };
 use crate::commands::actions::*;
 use crate::commands::arguments::Arranged;
@@ -30,7 +30,7 @@ macro_rules! define_flow_commands {
         subcommands! { FlowCommand:
             OpenTab, Navigate, Back, Forward, Reload, $($($action,)?)+ DialogCommand, Upload, DownloadCommand,
             WaitForDownload, Look, SnapshotCommand, FindCommand, ReadText, GetElement, ScreenshotCommand, Pdf, ListTabs,
-            FocusTab, Console, Errors, Requests, ListAnnotations, SetCommand, TableCommand,
+            FocusTab, Console, Errors, Requests, ListAnnotations, SetCommand, TableCommand, WaitForApproval,
         }
     };
 }

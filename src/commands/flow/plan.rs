@@ -66,11 +66,12 @@ pub fn read<'a>(request: &RunFlow, scope: &Scope, around: &'a Confinement) -> Re
     let lines = statements.iter().map(|statement| {
         let line =
             Line::read(&grammar, statement, &request.vars).map_err(|failure| at_line(statement.line, failure))?;
-        let Scope { profile, session, isolated, timeout_ms: default_timeout_ms, .. } = scope.clone();
+        let Scope { profile, session, isolated, bounds, timeout_ms: default_timeout_ms, .. } = scope.clone();
         let scope = Scope {
             profile,
             session,
             isolated,
+            bounds,
             tab: line.target_id.clone(),
             timeout_ms: line.timeout_ms,
             ..Scope::default()

@@ -2,6 +2,7 @@
 //! allowed, and which proxy it goes through.
 
 mod connect_error;
+mod sites;
 
 use std::collections::VecDeque;
 use std::io;
@@ -23,6 +24,7 @@ use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 pub use connect_error::ConnectError;
+pub use sites::SiteLimit;
 
 const LOOKUP_TIME: Duration = Duration::from_secs(10);
 /// For a name that a proxy or a remote browser may resolve instead. On a network where a proxy is the only way out, DNS
@@ -36,14 +38,18 @@ const HOSTS_REMEMBERED: usize = 256;
 pub type Resolver = Box<dyn Fn(String) -> BoxFuture<'static, io::Result<Vec<IpAddr>>> + Send + Sync>;
 
 #[derive(Clone)]
-pub struct PolicyChecker(Arc<Shared>);
+pub struct PolicyChecker {
+    shared: Arc<Shared>,
+    /// Those of a bounded session. They are judged first, as even the lookup of a name tells something to its owner.
+    sites: Option<Arc<SiteLimit>>,
+    failures: Arc<Recent<(Host, u16), ConnectError>>,
+}
 
 struct Shared {
     config: Arc<ConfigFile>,
     resolver: Resolver,
     /// DNS answers and when they expire. Verdicts are never cached, so a change of policy applies at once.
     answers: Recent<Host, (Instant, Vec<IpAddr>)>,
-    failures: Recent<(Host, u16), ConnectError>,
     /// The live view's port. The browser may never reach it, whatever the policy says.
     reserved_port: Mutex<Option<u16>>,
 }
@@ -54,31 +60,36 @@ impl PolicyChecker {
     }
 
     pub fn with_resolver(config: Arc<ConfigFile>, resolver: Resolver) -> Self {
-        Self(Arc::new(Shared {
-            config,
-            resolver,
-            answers: Recent::new(),
-            failures: Recent::new(),
-            reserved_port: Mutex::default(),
-        }))
+        let shared = Shared { config, resolver, answers: Recent::new(), reserved_port: Mutex::default() };
+        Self { shared: Arc::new(shared), sites: None, failures: Arc::new(Recent::new()) }
+    }
+
+    /// The same policy, for a bounded session.
+    pub fn within(&self, sites: &Arc<SiteLimit>) -> Self {
+        Self { shared: Arc::clone(&self.shared), sites: Some(Arc::clone(sites)), failures: Arc::new(Recent::new()) }
+    }
+
+    pub fn is_bounded(&self) -> bool {
+        self.sites.is_some()
     }
 
     pub fn config(&self) -> &ConfigFile {
-        &self.0.config
+        &self.shared.config
     }
 
     /// Whether every http(s) host is allowed.
     pub fn is_open(&self) -> bool {
-        self.0.config.in_force().policy.is_open()
+        self.shared.config.in_force().policy.is_open() && !self.is_bounded()
     }
 
     /// Whether a document may be loaded from `url`, or read there.
     pub async fn check(&self, url: &str) -> Result<()> {
+        self.sites.as_ref().map_or(Ok(()), |sites| sites.check(url))?;
         if self.leads_to_reserved_port(url).await {
             return Err(Failure::new(FailureKind::NavigationBlocked, "this is the live view, which is for a person")
                 .advice("open it in a browser that tabhand does not drive"));
         }
-        let config = self.0.config.in_force();
+        let config = self.shared.config.in_force();
         let Some((host, port)) = config.policy.judge_document(url)? else { return Ok(()) };
         let traffic = Url::parse(url).map_or(Traffic::Plain, |url| Traffic::of(&url));
         // A browser in a container or on a Grid's node knows names that this machine does not.
@@ -93,7 +104,7 @@ impl PolicyChecker {
 
     /// Whether `host` is private, and so is denied unless the policy lists it.
     pub async fn is_private(&self, host: &Host) -> bool {
-        let config = self.0.config.in_force();
+        let config = self.shared.config.in_force();
         let addresses = match config.network.choices().next() {
             Some(_) => self.resolve_quickly(host).await,
             None => self.resolve(host).await.unwrap_or_default(),
@@ -102,22 +113,30 @@ impl PolicyChecker {
     }
 
     pub fn reserve_port(&self, port: Option<u16>) {
-        *self.0.reserved_port.locked() = port;
+        *self.shared.reserved_port.locked() = port;
     }
 
     pub fn is_reserved(&self, addresses: &[IpAddr], port: u16) -> bool {
-        *self.0.reserved_port.locked() == Some(port) && addresses.iter().any(is_this_machine)
+        *self.shared.reserved_port.locked() == Some(port) && addresses.iter().any(is_this_machine)
     }
 
     async fn leads_to_reserved_port(&self, url: &str) -> bool {
-        let Some(reserved) = *self.0.reserved_port.locked() else { return false };
+        let Some(reserved) = *self.shared.reserved_port.locked() else { return false };
         let Some((host, port)) = Host::and_port_of_str(url).filter(|(_, port)| *port == reserved) else { return false };
         self.resolve(&host).await.is_ok_and(|addresses| self.is_reserved(&addresses, port))
     }
 
     /// The route to `host`, if the policy allows it.
     pub async fn admit(&self, host: &Host, port: u16, traffic: Traffic) -> Result<Route, ConnectError> {
-        self.route_via(self.0.config.in_force().network.proxy_for(host, port, traffic), host, port).await
+        self.route_via(self.shared.config.in_force().network.proxy_for(host, port, traffic), host, port).await
+    }
+
+    /// The checks of a connection that need no lookup.
+    pub fn judge_name(&self, host: &Host, port: u16) -> Result<(), Denial> {
+        if self.sites.as_ref().is_some_and(|sites| !sites.admits(host, port)) {
+            return Err(Denial::OutsideSites);
+        }
+        self.shared.config.in_force().policy.judge_host(host, port)
     }
 
     /// As `admit`, with this proxy or none.
@@ -127,10 +146,10 @@ impl PolicyChecker {
         host: &Host,
         port: u16,
     ) -> Result<Route, ConnectError> {
-        let config = self.0.config.in_force();
-        config.policy.judge_host(host, port).map_err(ConnectError::Denied)?;
+        let config = self.shared.config.in_force();
+        self.judge_name(host, port).map_err(ConnectError::Denied)?;
         let addresses = if choice.is_some() { self.resolve_quickly(host).await } else { self.resolve(host).await? };
-        self.0.config.in_force().policy.judge_addresses(host, port, &addresses).map_err(ConnectError::Denied)?;
+        self.shared.config.in_force().policy.judge_addresses(host, port, &addresses).map_err(ConnectError::Denied)?;
         // This machine is reached directly, since a remote proxy would take a loopback name to mean itself.
         let choice = choice.filter(|_| config.network.carries_loopback() || !addresses.iter().any(is_this_machine));
         let hop = match choice {
@@ -156,12 +175,12 @@ impl PolicyChecker {
 
     /// Records the outcome of our proxy's latest connection to this host and port.
     pub fn record(&self, host: &Host, port: u16, failure: Option<ConnectError>) {
-        self.0.failures.set((host.clone(), port), failure);
+        self.failures.set((host.clone(), port), failure);
     }
 
     /// Why the proxy's latest connection to the host and port of `url` failed, if it did.
     pub fn failure_at(&self, url: &str) -> Option<String> {
-        self.0.failures.get(&Host::and_port_of_str(url)?).map(|failure| failure.to_string())
+        self.failures.get(&Host::and_port_of_str(url)?).map(|failure| failure.to_string())
     }
 
     /// The real cause of the error that the browser reported for `url`. Behind our proxy, all failures to connect look
@@ -194,7 +213,7 @@ impl PolicyChecker {
             Host::Address(address) => Some(vec![*address]),
             // As in browsers, these names never go to DNS.
             _ if host.is_loopback() => Some(vec![Ipv4Addr::LOCALHOST.into(), Ipv6Addr::LOCALHOST.into()]),
-            _ => self.0.answers.get(host).filter(|(expiry, _)| Instant::now() < *expiry).map(|(_, found)| found),
+            _ => self.shared.answers.get(host).filter(|(expiry, _)| Instant::now() < *expiry).map(|(_, found)| found),
         }
     }
 
@@ -203,18 +222,18 @@ impl PolicyChecker {
         let (policy_checker, name) = (self.clone(), host.clone());
         let lookup = spawn(async move {
             let began = Instant::now();
-            let found = (policy_checker.0.resolver)(name.to_string()).await.unwrap_or_default();
+            let found = (policy_checker.shared.resolver)(name.to_string()).await.unwrap_or_default();
             let lifetime = if found.is_empty() && began.elapsed() > QUICK_LOOKUP_TIME {
                 TIMEOUT_LIFETIME
             } else {
                 ANSWER_LIFETIME
             };
-            policy_checker.0.answers.set(name, Some((Instant::now() + lifetime, found.clone())));
+            policy_checker.shared.answers.set(name, Some((Instant::now() + lifetime, found.clone())));
             found
         });
         let answer = Deadline::after(patience).within(lookup).await.and_then(Result::ok);
         answer.or_else(|| self.cached(host)).unwrap_or_else(|| {
-            self.0.answers.set(host.clone(), Some((Instant::now() + TIMEOUT_LIFETIME, Vec::new())));
+            self.shared.answers.set(host.clone(), Some((Instant::now() + TIMEOUT_LIFETIME, Vec::new())));
             Vec::new()
         })
     }

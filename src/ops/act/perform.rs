@@ -143,6 +143,7 @@ impl From<()> for Effect {
 pub fn counting_dialog(input: &InputDriver<'_>, outcome: Result<Effect>) -> Result<Effect> {
     match outcome {
         Err(failure) if failure.kind == FailureKind::DialogOpen && input.has_sent_all() => Ok(Effect::of_dialog()),
+        Err(failure) if failure.is_of_held_form() && input.has_sent_all() => Ok(Effect::default()),
         outcome => outcome,
     }
 }
@@ -231,6 +232,7 @@ impl Performer<'_> {
             Err(failure) if failure.kind == FailureKind::DialogOpen => {
                 return Ok(Effect { led_to_dialog: true, ..effect });
             }
+            Err(failure) if failure.is_of_held_form() => return Ok(effect),
             followed => followed?,
         }
         if let Some(denial) = deadline.within(popups::denial(cx, &watch)).await.flatten() {

@@ -7,9 +7,11 @@ use super::feed::ActiveCall;
 use super::sessions::SessionUse;
 use super::sharing;
 use crate::api::{Failure, OperationClass, Remedy, Result, Scope, Spec, Step};
+use crate::browser::bounds::SessionBounds;
 use crate::browser::{AgentSession, Browser, ListedTab, Profile};
 use crate::config::Config;
 use crate::history::Deed;
+use crate::host::policy_checker::PolicyChecker;
 use crate::ops::Service;
 use crate::ops::history::Histories;
 use crate::ops::targets::Aimed;
@@ -63,6 +65,15 @@ impl Context {
         self.service.profiles.get(self.scope.profile.as_deref())
     }
 
+    pub fn bounds(&self) -> Option<&Arc<SessionBounds>> {
+        self.session()?.bounds.as_ref()
+    }
+
+    pub fn policy_checker(&self) -> PolicyChecker {
+        let of_profiles = self.service.profiles.policy_checker();
+        self.session().map_or_else(|| of_profiles.clone(), |session| session.policy_checker(of_profiles))
+    }
+
     pub fn session(&self) -> Option<&Arc<AgentSession>> {
         self.session_use.as_ref().map(|it| &it.session)
     }
@@ -72,13 +83,31 @@ impl Context {
         self.session_use.as_ref().map_or(&self.service.histories, |it| &it.histories)
     }
 
-    /// Tells an isolated session, once, that it has lost its cookies.
+    /// Tells a session, once, that it has lost its cookies, and what it has run into at its bounds.
     pub fn take_notice(&self) -> Option<String> {
         let session = self.session()?;
-        let (name, why) = (&session.name, session.take_cookie_loss()?);
-        Some(format!(
-            "the earlier tabs and cookies of session \"{name}\" have gone, because {why}; it is still isolated, and signed out"
-        ))
+        let state = match self.bounds() {
+            Some(bounds) if bounds.confinement.has_logins => "bounded, with a new copy of the profile's logins",
+            Some(_) => "bounded, and signed out",
+            None => "isolated, and signed out",
+        };
+        let loss = session.take_cookie_loss().map(|why| {
+            format!(
+                "the earlier tabs and cookies of session \"{}\" have gone, because {why}; it is still {state}",
+                session.name
+            )
+        });
+        let news = self.bounds().map(|bounds| bounds.take_news()).unwrap_or_default();
+        loss.into_iter().chain(news).reduce(|all, next| format!("{all}; {next}"))
+    }
+
+    /// Waits until the writes that the call began have been judged, so that its own reply tells of them.
+    pub async fn writes_judged(&self) {
+        let is_judged = self.bounds().is_some_and(|bounds| bounds.rules().writes.is_some());
+        let browser = is_judged.then(|| self.profile().ok()?.running()).flatten();
+        if let Some(listed) = browser.and_then(|browser| self.current_tab(&browser)) {
+            listed.tab.writes_judged().await;
+        }
     }
 
     /// Whether the caller may see what this tab shows or showed. An isolated session sees only its own tabs.

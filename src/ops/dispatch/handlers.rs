@@ -3,7 +3,6 @@
 use futures_util::future::BoxFuture;
 
 use crate::api::fields::Fields;
-use crate::api::reply::WithNotice;
 use crate::api::routes::{self, with_routes};
 use crate::api::{Failure, Operation, OperationClass, Result, Shortfall, Spec};
 use crate::ops::{Context, Handler};
@@ -61,6 +60,6 @@ async fn answer<R: Handler>(request: R, cx: &Context) -> Result<Answer> {
     let reply = request.run(cx).await?;
     cx.record_unrepeatable(R::OPERATION);
     let shortfall = R::shortfall(&reply);
-    let json = serde_json::to_string(&WithNotice { reply, session_notice: cx.take_notice() });
+    let json = serde_json::to_string(&reply);
     Ok(Answer { json: json.map_err(Failure::while_trying("encode the reply"))?, shortfall })
 }

@@ -1,5 +1,6 @@
 //! What every call goes through: routing, its context and session, the feed, traces and masking.
 
+pub mod bounds;
 pub mod context;
 pub mod feed;
 pub mod handlers;

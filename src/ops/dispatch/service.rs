@@ -10,7 +10,8 @@ use super::feed::{Activity, Summary};
 use super::sessions::{self, Sessions};
 use super::tickets::Tickets;
 use super::trace_steps::{self, TraceStep};
-use super::{handlers, masking};
+use super::{bounds, handlers, masking};
+use crate::api::reply::Notices;
 use crate::api::{Call, Failure, FailureKind, OperationClass, Result, Scope};
 use crate::browser::{Profiles, recording};
 use crate::host::config_file::ConfigFile;
@@ -76,7 +77,8 @@ impl Service {
             return Err(unreadable);
         }
         let mut scope = Scope::read_place(&fields)?;
-        let session_use = if spec.class.enters_session() { sessions::enter(self, &scope)? } else { None };
+        bounds::check_offered(self, &scope, spec)?;
+        let session_use = if spec.class.enters_session() { sessions::enter(self, &mut scope)? } else { None };
         let (summary, logged) = (Summary::of(route, &fields), trace_steps::logged_fields(route, &fields));
         // A refusal from here on shows in the feed and in a trace.
         let job = scope.read_options(&fields, route).and_then(|()| handlers::prepare(route.operation, fields));
@@ -85,11 +87,18 @@ impl Service {
         let cx = Context::new(Arc::clone(self), config, scope, spec, session_use, active);
 
         let (step, began) = (TraceStep::begin(&cx, route, logged).await, Instant::now());
-        let outcome = cx.call.run(async { job?.run(&cx, spec).await }).await;
+        let mut outcome = cx.call.run(async { job?.run(&cx, spec).await }).await;
         let (method, status) = (route.method.as_str(), outcome.as_ref().map_or_else(Failure::status, |_| 200));
         log::debug(format_args!("{method} {} {status} in {} ms", route.path, began.elapsed().as_millis()));
         if let Some(step) = step {
             step.end(&cx, outcome.as_ref().err()).await;
+        }
+        if let Ok(answer) = &mut outcome {
+            if route.spec.observes {
+                cx.writes_judged().await;
+            }
+            let held_writes = cx.bounds().map(|bounds| bounds.ledger.held()).unwrap_or_default();
+            Notices { session_notice: cx.take_notice(), held_writes }.add_to(&mut answer.json);
         }
         match outcome {
             Ok(answer) => Ok(masking::masked_reply(answer.json, &route.spec)),
@@ -103,9 +112,10 @@ impl Service {
     }
 }
 
-/// The loss of a session's tabs and cookies may be what explains these failures.
+/// The loss of a session's tabs and cookies, or its bounds, may be what explains these failures.
 fn with_session_notice(failure: Failure, cx: &Context) -> Failure {
     use FailureKind::{ActFailed, Conflict, NotFound, Timeout};
+    cx.bounds().inspect(|bounds| bounds.ledger.forget_news_in(&failure.explanation().cause));
     let notice = matches!(failure.kind, NotFound | Conflict | ActFailed | Timeout).then(|| cx.take_notice()).flatten();
     notice.into_iter().fold(failure, Failure::noting)
 }

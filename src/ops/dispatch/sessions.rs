@@ -7,9 +7,12 @@ use std::time::Duration;
 use tokio::sync::watch;
 use tokio::time::{Instant, timeout};
 
+use super::bounds;
 use crate::api::{Call, Failure, Operation, Result, Scope, SessionInfo, Step, fields};
+use crate::browser::bounds::SessionBounds;
 use crate::browser::{AgentSession, check_name};
-use crate::host::{isolated_names, log};
+use crate::host::session_names::Confinement;
+use crate::host::{log, session_names};
 use crate::ops::Service;
 use crate::ops::history::Histories;
 use crate::runtime::sync::Locked;
@@ -33,9 +36,15 @@ impl Sessions {
         let describe = |Live { session, usage, .. }: &Live| {
             let Usage { calls, last_ended } = *usage.borrow();
             let idle_seconds = if calls == 0 { last_ended.elapsed().as_secs() } else { 0 };
-            SessionInfo { name: session.name.clone(), isolated: session.isolated, idle_seconds }
+            let bounds = session.bounds.as_ref().map(|bounds| bounds.bounds().clone());
+            SessionInfo { name: session.name.clone(), isolated: session.isolated, bounds, idle_seconds }
         };
         self.0.locked().values().map(describe).collect()
+    }
+
+    /// The name and the bounds of each session that has any.
+    pub fn bounded(&self) -> Vec<(String, Arc<SessionBounds>)> {
+        self.0.locked().iter().filter_map(|(name, live)| Some((name.clone(), live.session.bounds.clone()?))).collect()
     }
 
     pub fn named(&self, name: &str) -> Option<Arc<AgentSession>> {
@@ -73,15 +82,20 @@ impl Drop for SessionUse {
     }
 }
 
-/// Enters the session that the request names, if it names one.
-pub fn enter(service: &Arc<Service>, scope: &Scope) -> Result<Option<SessionUse>> {
+/// Enters the session that the request names, if it names one. A bounded session decides the call's profile.
+pub fn enter(service: &Arc<Service>, scope: &mut Scope) -> Result<Option<SessionUse>> {
     let isolated = scope.isolated;
     let Some(name) = scope.session.clone() else {
-        let nameless =
-            || Failure::invalid("isolated needs a session to isolate").suggest(Step::NameSession, "names one");
-        return if isolated { Err(nameless()) } else { Ok(None) };
+        let nameless = |cause| Err(Failure::invalid(cause).suggest(Step::NameSession, "names one"));
+        return match (isolated, scope.bounds.is_empty()) {
+            (true, _) => nameless("isolated needs a session to isolate"),
+            (_, false) => nameless("bounds need a session to bound"),
+            _ => Ok(None),
+        };
     };
     check_name("a session's name", &name)?;
+    let confinement = bounds::settle(service, &name, scope)?;
+    scope.profile = confinement.as_ref().map(|it| it.profile.clone()).or(scope.profile.take());
     let mut sessions = service.sessions.0.locked();
     if sessions.len() >= MOST_SESSIONS && !sessions.contains_key(&name) {
         return Err(Failure::conflict(format!("there are {MOST_SESSIONS} sessions already"))
@@ -89,7 +103,7 @@ pub fn enter(service: &Arc<Service>, scope: &Scope) -> Result<Option<SessionUse>
     }
     let Live { session, usage, profile, histories } = match sessions.entry(name.clone()) {
         btree_map::Entry::Occupied(live) => live.into_mut(),
-        btree_map::Entry::Vacant(place) => place.insert(begin(service, &name, isolated)?),
+        btree_map::Entry::Vacant(place) => place.insert(begin(service, &name, isolated, confinement)?),
     };
     if isolated && !session.isolated {
         return Err(Failure::conflict(format!("session \"{name}\" is not isolated"))
@@ -100,12 +114,20 @@ pub fn enter(service: &Arc<Service>, scope: &Scope) -> Result<Option<SessionUse>
     Ok(Some(SessionUse { session: Arc::clone(session), usage: usage.clone(), histories: Arc::clone(histories) }))
 }
 
-/// A name that was isolated stays isolated until a request ends its session.
-fn begin(service: &Arc<Service>, name: &str, asks_for_isolation: bool) -> Result<Live> {
-    let was_isolated = isolated_names::contains(&service.home, name)?;
-    let session = AgentSession::new(name.to_owned(), asks_for_isolation || was_isolated);
-    if session.isolated {
-        isolated_names::add(&service.home, name)?;
+/// A name that was isolated or bounded stays so until a request ends its session.
+fn begin(
+    service: &Arc<Service>,
+    name: &str,
+    asks_for_isolation: bool,
+    confinement: Option<Confinement>,
+) -> Result<Live> {
+    let was_isolated = session_names::is_isolated(&service.home, name)?;
+    let bounds = confinement.map(SessionBounds::new).transpose()?;
+    let session = AgentSession::new(name.to_owned(), asks_for_isolation || was_isolated, bounds);
+    if let Some(bounds) = &session.bounds {
+        session_names::confine(&service.home, name, &bounds.confinement)?;
+    } else if session.isolated {
+        session_names::add(&service.home, name)?;
     }
     if was_isolated {
         session.note_cookie_loss("it was idle for too long, the daemon ended, or they are on another machine");
@@ -127,12 +149,12 @@ pub fn carry_isolation(service: &Service, call: &mut Call) -> Result<()> {
     // A session that is live here already knows whether it is isolated.
     if !service.sessions.0.locked().contains_key(&name) {
         if is_ending {
-            isolated_names::remove(home, &name);
+            session_names::remove(home, &name);
         } else if field("isolated").and_then(fields::boolean) == Some(true) {
-            isolated_names::add(home, &name)?;
+            session_names::add(home, &name)?;
         }
     }
-    if !is_ending && isolated_names::contains(home, &name)? {
+    if !is_ending && session_names::is_isolated(home, &name)? {
         call.query.insert("isolated".into(), true.into());
     }
     Ok(())

@@ -102,7 +102,7 @@ impl Observation {
         changes.extend(left_out_lines(&self.watch.seen()).into_iter().chain(unfinished_line(&unfinished)).map(event));
         match page {
             Ok(page) => changes.extend(page),
-            Err(failure) if failure.kind == FailureKind::DialogOpen => {}
+            Err(failure) if failure.kind == FailureKind::DialogOpen || failure.is_of_held_form() => {}
             Err(_) if self.tab.is_closed() => changes.push(event("the tab has closed".to_owned())),
             Err(failure) => changes.push(event(format!("the page could not be read: {failure}"))),
         }

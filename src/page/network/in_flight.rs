@@ -5,16 +5,19 @@ use std::time::Duration;
 
 use tokio::time::{Instant, sleep_until};
 
+use super::writes::WriteStage;
 use crate::cdp::protocol::network::{LoaderId, RequestId, RequestWillBeSent, ResourceType};
 use crate::cdp::protocol::page::{self, FrameId};
 use crate::cdp::protocol::{Event, fetch};
 use crate::page::{Frame, Tab};
+use crate::policy::write_method;
 use crate::runtime::bounded::push_bounded;
 
 const IDLE_TIME: Duration = Duration::from_millis(500);
 /// Past this many, further requests are not waited for.
 const REQUESTS_TRACKED: usize = 2000;
 const CHALLENGES_KEPT: usize = 64;
+const EARLY_WRITES_KEPT: usize = 64;
 
 impl RequestWillBeSent {
     /// A navigation's request has the id of its loader.
@@ -29,6 +32,14 @@ pub struct Request {
     pub is_answered: bool,
     frame: Option<FrameId>,
     loader: LoaderId,
+    /// Its URL and how far it has come, if it is a write.
+    write: Option<(String, WriteStage)>,
+}
+
+impl Request {
+    fn is_write_at(&self, stage: WriteStage) -> bool {
+        self.write.as_ref().is_some_and(|(_, own)| *own == stage)
+    }
 }
 
 #[derive(Default)]
@@ -36,12 +47,54 @@ pub struct Traffic {
     in_flight: HashMap<RequestId, Request>,
     last_change: Option<Instant>,
     challenged: VecDeque<fetch::RequestId>,
+    /// Writes that were judged before their page reported them.
+    early_writes: VecDeque<(RequestId, WriteStage)>,
+    /// The frames whose form is held, each with its request.
+    pub(super) held_frames: Vec<(FrameId, fetch::RequestId)>,
 }
 
 impl Traffic {
-    /// Leaves out favicons, event streams and workers' scripts, which nobody waits for.
+    /// Leaves out favicons, event streams, workers' scripts and held writes, which nobody waits for.
     pub fn in_flight(&self) -> impl Iterator<Item = &Request> {
-        self.in_flight.values()
+        self.in_flight.values().filter(|request| !request.is_write_at(WriteStage::Held))
+    }
+
+    pub fn holds_frame(&self, frame: &FrameId) -> bool {
+        self.held_frames.iter().any(|(held, _)| held == frame)
+    }
+
+    /// Whether a write that has no answer yet is at this stage.
+    pub(super) fn has_write_at(&self, stage: WriteStage) -> bool {
+        self.in_flight.values().any(|request| !request.is_answered && request.is_write_at(stage))
+    }
+
+    /// A write that a service worker passes on has another id, so it is found by its URL.
+    pub(super) fn note_write(&mut self, id: Option<&RequestId>, url: &str, stage: WriteStage) {
+        let is_same = |(known, earlier): &&mut (String, WriteStage)| {
+            known == url && *earlier != stage && matches!(earlier, WriteStage::Unjudged | WriteStage::Held)
+        };
+        let write = match id.and_then(|id| self.in_flight.get_mut(id)) {
+            Some(request) => Some(request.write.get_or_insert_with(|| (url.to_owned(), stage))),
+            None => self.in_flight.values_mut().filter_map(|request| request.write.as_mut()).find(is_same),
+        };
+        match (write, id) {
+            (Some(write), _) => write.1 = stage,
+            (None, Some(id)) => push_bounded(&mut self.early_writes, (id.clone(), stage), EARLY_WRITES_KEPT),
+            (None, None) => {}
+        }
+    }
+
+    pub(super) fn give_up_unjudged_writes(&mut self) {
+        let unjudged = self.in_flight.values_mut().filter(|request| request.is_write_at(WriteStage::Unjudged));
+        unjudged.for_each(|request| request.write = None);
+    }
+
+    fn write_of(&mut self, sent: &RequestWillBeSent) -> Option<(String, WriteStage)> {
+        let early = self.early_writes.iter().rfind(|(id, _)| *id == sent.request_id).map(|(_, stage)| *stage);
+        self.early_writes.retain(|(id, _)| *id != sent.request_id);
+        let stage =
+            early.or_else(|| write_method(&sent.request.method, std::iter::empty()).map(|_| WriteStage::Unjudged));
+        stage.map(|stage| (sent.request.url.clone(), stage))
     }
 
     /// For how long no request has begun or ended.
@@ -66,7 +119,8 @@ impl Traffic {
                     is_for_worker || kind == ResourceType::EventSource || sent.request.url.ends_with("/favicon.ico");
                 if !is_background && before < REQUESTS_TRACKED {
                     let (frame, loader) = (sent.frame_id.clone(), sent.loader_id.clone());
-                    let request = Request { kind, began: Instant::now(), is_answered: false, frame, loader };
+                    let write = self.write_of(sent);
+                    let request = Request { kind, began: Instant::now(), is_answered: false, frame, loader, write };
                     self.in_flight.insert(sent.request_id.clone(), request);
                 }
             }

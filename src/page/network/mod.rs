@@ -13,3 +13,4 @@ pub(super) mod service_workers;
 pub mod sign_in;
 pub(super) mod site_secrets;
 pub mod sites;
+pub mod writes;

@@ -189,7 +189,7 @@ impl Tab {
         self.update(|state| state.last_action.iter_mut().for_each(|last| last.is_settled |= last.began >= began));
         self.read(|state| Unfinished {
             requests: if is_late { awaited(state, began, known_by) } else { 0 },
-            navigation: state.frames.main().pending.is_some(),
+            navigation: state.frames.main().pending.is_some() && !state.is_form_held(),
             is_busy,
         })
     }

@@ -38,6 +38,7 @@ pub enum Arrival {
 impl Tab {
     /// Navigates, and waits until the new document has got as far as `until`.
     pub async fn go(self: &Arc<Self>, to: Destination<'_>, until: LoadState, deadline: Deadline) -> Result<Arrival> {
+        self.give_up_held_form();
         let freed = deadline.within(self.stop_stuck_script()).await;
         freed.ok_or_else(|| self.timed_out(deadline, "the page to let go"))?;
         let crash = self.update(|state| {

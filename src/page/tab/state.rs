@@ -22,6 +22,7 @@ use crate::page::network::in_flight::Traffic;
 use crate::page::network::resending::Resending;
 use crate::page::network::service_workers::ServiceWorkers;
 use crate::page::network::sign_in::SignIns;
+use crate::page::network::writes;
 use crate::page::read::{LastAction, Notices};
 use crate::page::script::element::RefNumbers;
 use crate::snapshot::Outline;
@@ -164,9 +165,11 @@ impl State {
         }
     }
 
-    /// The failure for a tab that has crashed or closed, or that a dialog blocks.
+    /// The failure for a tab that has crashed or closed, or that a dialog or a held form blocks.
     pub fn interruption(&self) -> Option<Failure> {
-        self.fatal_failure().or_else(|| self.dialogs.is_blocking().then_some(Failure::dialog_open()))
+        self.fatal_failure()
+            .or_else(|| self.dialogs.is_blocking().then_some(Failure::dialog_open()))
+            .or_else(|| self.is_form_held().then(writes::form_held))
     }
 }
 

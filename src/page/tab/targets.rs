@@ -17,6 +17,7 @@ use crate::page::network::service_workers::ServiceWorker;
 use crate::runtime::task::spawn;
 
 const BOOT_SCRIPT: &str = include_str!("../js/standalone/boot.js");
+const NO_WEBRTC: &str = include_str!("../js/standalone/no-webrtc.js");
 /// Called by our page scripts.
 pub(super) const BOOT_BINDING: &str = "tabhandTell";
 /// Longer request bodies are left out of events, which keeps uploads off the pipe.
@@ -58,6 +59,12 @@ impl Tab {
                 ..Default::default()
             });
             session.post(log::Enable {});
+            if self.environment.policy_checker.is_bounded() {
+                let (source, run_immediately) = (NO_WEBRTC.to_owned(), Some(true));
+                session.post(page::AddScriptToEvaluateOnNewDocument { source, run_immediately, ..Default::default() });
+                // A prerendered page would run without that script.
+                session.post(page::SetPrerenderingAllowed { is_allowed: false });
+            }
         }
         if kind == TargetKind::Page && self.environment.is_headless {
             // A passkey prompt would block the tab's input. With this and no authenticator, the request just gets no

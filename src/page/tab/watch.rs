@@ -239,6 +239,7 @@ impl Watch {
     async fn navigation_ended(&self, id: &FrameId) {
         let pending = |state: &State| state.frames.get(id)?.pending.as_ref().map(|p| (p.since, p.loader.is_some()));
         let forget = |state: &mut State| state.frames.get_mut(id)?.pending.take();
+        let pending = |state: &State| pending(state).filter(|_| !state.traffic.holds_frame(id) || state.is_form_held());
         while let Some(now @ (since, started)) = self.tab.read(pending) {
             tokio::select! {
                 () = self.tab.until(|state| (pending(state) != Some(now)).then_some(())) => {}

@@ -11,7 +11,7 @@ use crate::api::{
 };
 use crate::commands::flow::plan;
 use crate::config::NodeMode;
-use crate::ops::dispatch::sessions;
+use crate::ops::dispatch::{bounds, sessions};
 use crate::server::daemon::Daemon;
 use crate::wire::Outcome;
 use crate::wire::node_protocol::{self, NodeRequest};
@@ -27,6 +27,9 @@ pub async fn route(daemon: &Daemon, mut call: Call) -> Outcome {
     config.require_enabled()?;
     if !config.evaluate_enabled {
         refuse_scripts(&call).and_then(|()| plan::check_lines(&call, refuse_scripts))?;
+    }
+    if bounds::is_bounded(&daemon.service, &Scope::read_place(&call.clone().into_fields()?.1)?)? {
+        return Err(bounds::refusal_of_node());
     }
     sessions::carry_isolation(&daemon.service, &mut call)?;
     node_protocol::check_offered(&call)?;
