@@ -17,7 +17,7 @@ export default [
   },
   // The file's ending says where it runs: .js in a browser, .mjs and .cjs in Node.
   { files: ['*/**/*.js'], languageOptions: { globals: globals.browser } },
-  { files: ['**/standalone/*.js'], languageOptions: { sourceType: 'script' } },
+  { files: ['**/standalone/*.js', 'tests/fixtures/ways-to-send.js'], languageOptions: { sourceType: 'script' } },
   { files: ['**/extension/**/*.js'], languageOptions: { globals: globals.webextensions } },
   { files: node, languageOptions: { globals: globals.node } },
 ];

@@ -18,7 +18,7 @@ const UNSEEN_ORIGINS: &str = "the local storage of any site that this browser ha
 impl Handler for SaveState {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let mut sites = Vec::new();
-        for site in &self.sites {
+        for site in &self.hosts {
             let no_host =
                 || Failure::invalid(format!("{:?} is not a host such as example.com or *.example.com", site.0));
             sites.push(Pattern::parse(&site.0).ok_or_else(no_host)?);

@@ -5,6 +5,7 @@ pub mod support;
 mod app_habits;
 mod arguments;
 mod armed;
+mod bounds;
 mod cli;
 mod client;
 mod containment;

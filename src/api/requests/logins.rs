@@ -10,7 +10,7 @@ use crate::api::{Done, Request, Verbatim};
 pub struct SaveState {
     /// Only those of these hosts.
     #[serde(default)]
-    pub sites: Vec<Verbatim>,
+    pub hosts: Vec<Verbatim>,
 }
 
 /// Add the cookies and the local storage of a file.

@@ -7,18 +7,23 @@ mod payload;
 mod senders;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 pub(super) use self::gate::WriteGate;
 pub use self::ledger::{Ledger, Outcome};
 use super::Browser;
 use super::proxy::Proxy;
 use crate::api::{Bounds, Failure, Result};
+use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::target::CreateBrowserContext;
 use crate::host::policy_checker::{PolicyChecker, SiteLimit};
 use crate::host::session_names::Confinement;
 use crate::page::Ownership;
 use crate::policy::BoundRules;
+use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
+
+const TIME_TO_COPY: Duration = Duration::from_secs(15);
 
 /// A session's bounds, and what has run into them.
 pub struct SessionBounds {
@@ -73,6 +78,17 @@ impl Browser {
             None => None,
         };
         Ok(Enclosure { proxy, _gate: gate })
+    }
+
+    /// Gives a new context the profile's logins for the session's sites. Nothing is ever copied back.
+    pub(super) async fn copy_logins(&self, bounds: &SessionBounds, context: &BrowserContextId) -> Result<()> {
+        let copying = async {
+            let mut logins = self.read_logins(None, &bounds.rules().sites).await?;
+            self.write_logins(Some(context), &mut logins).await
+        };
+        let deadline = Deadline::after(TIME_TO_COPY);
+        let slow = || deadline.expired("the profile's logins to be copied").ask_user("with --sites, fewer are copied");
+        deadline.within(copying).await.ok_or_else(slow)?
     }
 
     /// Call it before the browser closes. As it does, it lets paused requests go, and its pages send their last ones.

@@ -69,6 +69,10 @@ impl Browser {
         let own =
             Environment { ownership, is_headless, policy_checker, home: home.clone(), emulation: Mutex::default() };
         let own = Arc::new(own);
+        if let Some(bounds) = session.bounds.as_ref().filter(|bounds| bounds.confinement.has_logins) {
+            let dispose = target::DisposeBrowserContext { browser_context_id: context.clone() };
+            self.copy_logins(bounds, &context).await.inspect_err(|_| self.session().post(dispose))?;
+        }
         self.tab_memory.carried_settings.move_to(&own, Some(&session));
         self.grant_again(&own, Some(&context));
         self.isolated.locked().insert(context.clone(), Isolated { session, environment: own, enclosure });

@@ -58,7 +58,7 @@ impl Local for Save {
     const REACH: Reach = Reach::NewTab;
 
     fn run(self, cli: &Invocation) -> Result<Output> {
-        let mut reply = cli.ask(&SaveState { sites: self.site }, &cli.scope())?;
+        let mut reply = cli.ask(&SaveState { hosts: self.site }, &cli.scope())?;
         let (text, path) = (std::mem::take(&mut reply.rest.text), Path::new(&self.file));
         let mut output = report(&reply, "saved", &format!("to {}", path_line(path)));
         if reply.cookies + reply.origins == 0 {

@@ -11,11 +11,11 @@ use serde_json::{Value, json};
 use super::drafts::{self, Draft};
 use super::overview::{FoundTab, find_tab};
 use crate::api::failure::Facts;
-use crate::api::{Failure, FailureKind, Markup, Result};
+use crate::api::{AnswerApproval, Failure, FailureKind, Markup, Result};
 use crate::cdp::protocol::target::TargetId;
 use crate::mask;
 use crate::ops::navigation::check_destination;
-use crate::ops::{Service, promptly};
+use crate::ops::{Service, approvals, promptly};
 use crate::page::input::Delivery;
 use crate::page::tab::dialogs::Answer;
 use crate::page::tab::navigation::Destination;
@@ -45,6 +45,7 @@ pub enum Command {
         id: String,
     },
     NewestDraft,
+    AnswerApproval(AnswerApproval),
     OnTab {
         tab: TargetId,
         action: Action,
@@ -109,6 +110,7 @@ impl Command {
             }
             Self::KeepDraft(draft) => Ok(drafts::keep(&service.home, draft)?.into()),
             Self::DropDraft { id } => Ok(drafts::remove(&service.home, &id).into()),
+            Self::AnswerApproval(answer) => approvals::answer(service, &answer).await.map(|_| Value::Null),
             Self::NewestDraft => Ok(drafts::newest(&service.home)),
             Self::OnTab { tab, action } => action.run(find_tab(service, &tab)?, last_input).await,
         }

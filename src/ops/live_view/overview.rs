@@ -13,7 +13,7 @@ use crate::api::{Dialog, Result, TabInfo};
 use crate::browser::{Browser, Profile, not_found};
 use crate::cdp::protocol::target::TargetId;
 use crate::ops::dispatch::masking;
-use crate::ops::{Service, tabs};
+use crate::ops::{Service, approvals, tabs};
 use crate::page::network::sign_in::SignInPrompt;
 use crate::page::{LoadState, State, Tab};
 
@@ -108,7 +108,8 @@ async fn overview(service: &Service) -> Value {
         return json!({ "type": "trouble", "error": error.to_string() });
     }
     let profiles = join_all(profiles(service).map(|profile| describe(service, profile))).await;
-    json!({ "type": "overview", "profiles": profiles, "currentTab": service.activity.current_tab() })
+    let (current_tab, approvals) = (service.activity.current_tab(), approvals::list(service));
+    json!({ "type": "overview", "profiles": profiles, "currentTab": current_tab, "approvals": approvals })
 }
 
 /// Returns when any tab changes, or after `LONGEST_PAUSE`.

@@ -25,6 +25,8 @@ macro_rules! assets {
 
 const ASSETS: &[(&str, Packed)] = assets![
     "address.js",
+    "approvals.css",
+    "approvals.js",
     "choices.js",
     "connection.js",
     "dom.js",

@@ -80,6 +80,11 @@ impl Site {
         self.state.lock().unwrap().requests.iter().filter(|request| request.path == path).cloned().collect()
     }
 
+    /// The path of every request so far.
+    pub fn paths(&self) -> Vec<String> {
+        self.state.lock().unwrap().requests.iter().map(|request| request.path.clone()).collect()
+    }
+
     /// What pages have passed to `report`, in order. A report is here by the time that `report` returns.
     pub fn reports(&self) -> Vec<Value> {
         self.state.lock().unwrap().reports.clone()

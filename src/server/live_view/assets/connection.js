@@ -24,7 +24,12 @@ const LAST_RETRY_MS = 4000;
  */
 
 /** @typedef {{ name: string, isDefault: boolean, isRunning: boolean, tabs: Tab[] | null }} Profile */
-/** @typedef {{ profiles: Profile[], currentTab: string | null }} Overview `currentTab` is where the agent's next call goes. */
+/**
+ * @typedef {object} Overview
+ * @property {Profile[]} profiles
+ * @property {string | null} currentTab Where the agent's next call goes.
+ * @property {import('./approvals.js').Approval[]} approvals
+ */
 /** @typedef {{ targetId: string, url: string, width: number, height: number, isStreamed: boolean }} Header */
 /** @typedef {'connecting' | 'open' | 'dropped' | 'locked' | 'ended'} Phase */
 

@@ -1,6 +1,7 @@
 // The live view's entry point. It connects the parts, and redraws after each change of state.
 
 import { urlOf } from './address.js';
+import { ApprovalPanel } from './approvals.js';
 import { Connection } from './connection.js';
 import { bytesOf, find, make, setText, toast } from './dom.js';
 import { Drafts } from './drafts.js';
@@ -41,16 +42,19 @@ const lastSent = new Map();
 const address = find('input', 'address');
 const selection = new Selection();
 const screen = new Screen();
+const approvals = new ApprovalPanel((command) => connection.ask(command));
 
 const connection = new Connection({
   phase: withRedraw((next) => {
     phase = next;
     lastSent.clear();
+    approvals.draw([]);
     if (phase === 'open') drafts.catchUp().then((draft) => draft && markup.adopt(draft)).catch(toast);
   }),
   overview: withRedraw((overview) => {
     const before = selection.tab;
     selection.update(overview);
+    approvals.draw(overview.approvals);
     const now = selection.allTabs.find(({ targetId }) => targetId === before?.targetId);
     if (now?.denial && now.denials !== before?.denials) refusal = { tab: now.targetId, url: now.url, reason: now.denial };
   }),
@@ -291,7 +295,8 @@ function drawControls(showsPage) {
   setText(find('span', 'hint'), hint);
   const size = showsPage && screen.header ? `${Math.round(screen.header.width)} × ${Math.round(screen.header.height)}` : '';
   setText(find('button', 'zoom'), size);
-  document.title = tab ? `${titleOf(tab)} – tabhand` : 'tabhand';
+  const subject = approvals.isShown ? 'Approve a write?' : tab && titleOf(tab);
+  document.title = subject ? `${subject} – tabhand` : 'tabhand';
   document.body.classList.toggle('in-control', isInControl);
   document.body.classList.toggle('frozen', markup.tool !== undefined);
   document.body.classList.toggle('offline', !isOpen);
