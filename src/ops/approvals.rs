@@ -51,7 +51,9 @@ impl Handler for WaitForApproval {
                 None => "no write is held, so there is nothing to wait for".to_owned(),
             }));
         }
-        let observer = Observer::begin(cx, &tab, Some(Since::LastLook)).await;
+        // An answer that came before this call may have led to a page that the caller has not seen.
+        let since = if tab.last_look().is_some() { Since::LastLook } else { Since::Never };
+        let observer = Observer::begin(cx, &tab, Some(since)).await;
         let watch = tab.watch();
         let outcomes = deadline.within(ledger.outcomes(&ids)).await.ok_or_else(|| {
             deadline.expired("the user's answer").advice("the write is still held; tell them so, and wait again")

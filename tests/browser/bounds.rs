@@ -35,10 +35,11 @@ impl Session<'_> {
     }
 }
 
-/// With the policy's proxy, as by default. Without this the tests' policy is open, and the browser has no proxy.
-fn both_hosts_allowed() -> Value {
+/// The browser has the policy's proxy by default, and none under an open policy.
+fn with_popups(has_proxy: bool) -> Fixture {
     let policy = json!({ "dangerouslyAllowPrivateNetwork": null, "allowedHostnames": ["localhost", "127.0.0.1"] });
-    json!({ "browser": { "ssrfPolicy": policy } })
+    let policy = if has_proxy { policy } else { json!({}) };
+    Fixture::with_config(json!({ "browser": { "ssrfPolicy": policy, "extraArgs": ["--disable-popup-blocking"] } }))
 }
 
 fn serve_ways(site: &Site) -> String {
@@ -63,22 +64,24 @@ fn has_arrived(site: &Site, base: &str, way: &str) -> bool {
     !site.requests(&format!("/{}/{way}", base.rsplit('/').next().unwrap())).is_empty()
 }
 
-const LAST_WAYS: [&str; 3] = ["last-beacon", "last-fetch", "last-later"];
+const LAST_WAYS: [&str; 5] = ["frame-form", "popup-form", "last-beacon", "last-fetch", "last-later"];
+const UNSEEN_WAYS: [&str; 6] = ["frame", "object", "popup", "lone-popup", "download", "speculation"];
 
 /// Has the page send as it goes: by navigating, by closing its tab, and as its session ends.
 fn leave_sending(session: &Session, page: &str, base: &str) {
     for leaving in [&["navigate", page][..], &["close"], &["end-session"]] {
         session.run(&["open", page]);
         session.run(&["wait", "--load", "load"]);
-        session.run(&["evaluate", "--fn", &format!("sendOnLeaving('{base}')")]);
+        // A refused form may fail the call that sent it, but it has run all the same.
+        session.attempt(&["evaluate", "--fn", &format!("sendOnLeaving('{base}'); sendForms('{base}')")]);
         session.run(leaving);
     }
 }
 
 #[test]
 fn no_connection_leaves_the_sites() {
-    for config in [json!({}), both_hosts_allowed()] {
-        let fixture = Fixture::with_config(config);
+    for has_proxy in [false, true] {
+        let fixture = with_popups(has_proxy);
         let (site, page) = (&fixture.site, serve_ways(&fixture.site));
         let (free, bounded) = (Session(&fixture, "free"), Session(&fixture, "bounded"));
         let [outside, control] = ["/outside", "/control"].map(|path| site.cross_site(&site.url(path)));
@@ -97,7 +100,7 @@ fn no_connection_leaves_the_sites() {
         bounded.run(&["evaluate", "--fn", &format!("sendDatagrams('{}')", udp.local_addr().unwrap())]);
         bounded.refuses(&["navigate", &format!("{outside}/page")], "localhost is not among this session's sites");
         bounded.refuses(&["open", &site.url(&format!("/hop?{outside}/page"))], "not among");
-        bounded.run(&["evaluate", "--fn", &format!("sendUnseen('{outside}')")]);
+        bounded.attempt(&["evaluate", "--fn", &format!("sendUnseen('{outside}')")]);
         leave_sending(&bounded, &page, &outside);
 
         // The same ways do get through from a session with no bounds, and by then any of the others would have too.
@@ -105,16 +108,24 @@ fn no_connection_leaves_the_sites() {
         free.run(&["wait", "--load", "load"]);
         let (all, arrived) = try_ways(&free, "READS", &control);
         assert_eq!(arrived, all);
+        free.run(&["evaluate", "--fn", &format!("sendUnseen('{control}')")]);
+        eventually("the unseen ones arrive", || UNSEEN_WAYS.iter().all(|way| has_arrived(site, &control, way)));
         leave_sending(&free, &page, &control);
         eventually("the last requests arrive", || LAST_WAYS.iter().all(|way| has_arrived(site, &control, way)));
         assert_eq!(site.paths().into_iter().find(|path| path.starts_with("/outside")), None);
         assert!(udp.recv(&mut [0; 2048]).is_err(), "a datagram arrived");
+        if !has_proxy {
+            free.run(&["open", &page]);
+            free.run(&["wait", "--load", "load"]);
+            free.run(&["evaluate", "--fn", &format!("sendDatagrams('{}')", udp.local_addr().unwrap())]);
+            eventually("a free session's datagram arrives", || udp.recv(&mut [0; 2048]).is_ok());
+        }
     }
 }
 
 #[test]
 fn no_write_is_sent_and_other_sessions_write_as_before() {
-    let fixture = Fixture::with_config(both_hosts_allowed());
+    let fixture = with_popups(true);
     let (site, page) = (&fixture.site, serve_ways(&fixture.site));
     let [free, denied, held] = ["free", "denied", "held"].map(|name| Session(&fixture, name));
     let [written, control] = ["/written", "/control"].map(|path| site.url(path));
@@ -197,9 +208,7 @@ fn a_write_is_told_by_its_action_and_goes_only_when_a_person_says_so() {
 
 #[test]
 fn bounds_come_with_their_sites_logins_and_never_widen_or_lapse() {
-    let fixture = Fixture::with_config(
-        json!({ "browser": { "profiles": { "work": {}, "far": { "cdpUrl": "http://127.0.0.1:9" } } } }),
-    );
+    let fixture = Fixture::with_config(json!({ "browser": { "profiles": { "work": {} } } }));
     let site = &fixture.site;
     let sign_in = site.page("<script>document.cookie = 'sid=k7'; localStorage.user = 'ada'</script>");
     let me = site.page("<body><script>document.write(`[${document.cookie} ${localStorage.user}]`)</script>");
@@ -230,7 +239,7 @@ fn bounds_come_with_their_sites_logins_and_never_widen_or_lapse() {
     new.refuses(&["--sites", "", "tabs"], "sites is empty");
     new.refuses(&["--sites", "127.0.0.1/inbox", "tabs"], "not a site");
     new.refuses(&["--allow-write", "POST /a", "tabs"], "needs writes");
-    new.refuses(&["--writes", "deny", "--browser-profile", "far", "tabs"], "needs a browser that tabhand launched");
+    new.refuses(&["--writes", "deny", "--browser-profile", "user", "tabs"], "needs a browser that tabhand launched");
     for blank in [json!({ "sites": [] }), json!({ "sites": "" }), json!({ "writes": "" })] {
         fixture.api.request("POST", "/tabs/open?session=new&url=about:blank", blank).error(400);
     }

@@ -217,6 +217,13 @@ test('recordings, sessions and profiles match it', async () => {
   await call('openTab', { url, session: 'other' });
   for (const operationId of ['stopHar', 'stopTrace', 'listSessions', 'listNodes', 'listProfiles', 'status']) await call(operationId);
   await call('endSession', { name: 'other' });
+  const bounded = { session: 'bounded', writes: 'ask' };
+  await call('openTab', { ...bounded, url, waitUntil: 'load' });
+  const { heldWrites: [{ id }] } = await act('evaluate', { ...bounded, fn: 'void fetch(location, { method: "POST" })' });
+  await home.cli('approve', id);
+  await call('waitForApproval', { ...bounded, id });
+  await call('listSessions');
+  await call('endSession', { name: 'bounded' });
   await call('openRelay', { tab: true });
   await call('closeRelay');
   await call('doctor', { deep: true });
