@@ -33,7 +33,6 @@ test('in Gitea, one write is approved in the live view and another is denied', a
   assert.match(approved, /was approved, and sent[^]*Spring release/);
 
   await propose('Wipe everything');
-  if (process.env.SHOT) await person.page.screenshot({ path: process.env.SHOT });
   const [denied] = await Promise.all([tool.fail('waitforapproval'), press('deny')]);
   assert.match(denied, /was denied by the user/);
   await person.page.waitForSelector('#approval', { hidden: true });
