@@ -225,7 +225,14 @@ fn tell_hold_up(kind: &str, effects: &Effects, result: &mut ToolResult) {
 
 fn tell_annotations(kind: &str, annotations: &[Annotation], result: &mut ToolResult) {
     let (newest, older) = annotations.split_at(annotations.len().min(MOST_PICTURES));
-    result.quote(kind, &json!(newest).to_string());
+    // One by one, since each quote has a budget and a long note must not use up that of the next.
+    for (index, annotation) in newest.iter().enumerate() {
+        let (before, after) = (if index == 0 { "[" } else { "" }, if index + 1 == newest.len() { "]" } else { "," });
+        result.quote(kind, &format!("{before}{}{after}", json!(annotation)));
+    }
+    if newest.is_empty() {
+        result.quote(kind, "[]");
+    }
     if !older.is_empty() {
         result.say(&format!("{} older ones were left out", older.len()));
     }

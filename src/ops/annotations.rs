@@ -14,7 +14,8 @@ use crate::runtime::sync::Locked;
 
 const KEPT: usize = 20;
 const MOST_MARKED: usize = 100;
-const LONGEST_NOTE: usize = 20_000;
+/// It has to fit into a reply of the MCP tool.
+const LONGEST_NOTE: usize = 10_000;
 const PNG_SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 
 /// Like the refs in them, they end with the daemon; the pictures of saved ones stay.

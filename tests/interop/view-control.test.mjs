@@ -7,6 +7,7 @@ import { after, afterEach, test } from 'node:test';
 import { wrapped } from '../../src/server/live_view/assets/marks.js';
 import { Tab } from './support/api.mjs';
 import { Site, eventually, fixture } from './support/index.mjs';
+import { BrowserTool } from './support/mcp.mjs';
 import { Person, viewLink } from './support/person.mjs';
 
 const { api, home, site, open } = await fixture({ after });
@@ -255,15 +256,15 @@ test('a drop-down shows its groups, and options that cannot be chosen', async ()
   await reported('Other');
 });
 
-test('Save makes one annotation however often it is pressed, with the whole of a long note', async () => {
+test('Save makes one annotation however often it is pressed, with the whole of a long note', async (t) => {
   await show('');
   const note = `${'All of this matters. '.repeat(300)}\nThe end`;
   await page.click('#annotate');
   await person.reads('#hint', 'Draw around');
   await page.focus('#note');
-  await keyboard.sendCharacter(note.repeat(4));
+  await keyboard.sendCharacter(note.repeat(2));
   await page.click('#save');
-  await person.reads('#toast', 'may have 20000');
+  await person.reads('#toast', 'may have 10000');
   await page.$eval('#note', (field) => field.select());
   await keyboard.sendCharacter(note);
   // The reply to the first press is lost.
@@ -283,6 +284,9 @@ test('Save makes one annotation however often it is pressed, with the whole of a
   await person.reads('#toast', 'Saved');
   const { annotations } = await api.get('/annotations');
   assert.deepEqual(annotations.map((it) => it.note), [note]);
+  const tool = await BrowserTool.start(home);
+  t.after(() => tool.close());
+  assert.ok((await tool.do('annotations')).includes(JSON.stringify(note)));
   const [height, pictured] = [readFileSync(annotations[0].path).readUInt32BE(20), await page.$eval('#screen', (it) => it.height)];
   assert.ok(height > pictured + 25 * 22, `the caption has ${height - pictured} pixels`);
   assert.deepEqual(wrapped('ab cd efghijk', (line) => line.length <= 5), ['ab cd ', 'efghi', 'jk']);
@@ -319,7 +323,8 @@ test('the advice for a blocked host names it, however the person got there', asy
 test('on a phone, taps and swipes reach the page, and a field brings up the keyboard', async () => {
   await page.setViewport({ width: 390, height: 780, isMobile: true, hasTouch: true });
   const tab = await show(`<button ${at(500, 100)} onclick="report('tapped ' + ++window.taps)">Tap</button><script>taps = 0</script>${SELECT}
-    <input ${at(100, 100)} type=email onchange="report(value)"><div style="margin-top: 800px; height: 5000px; background: blue"></div>`);
+    <input ${at(100, 100)} type=email onchange="report(value)"><input ${at(100, 200)} onchange="report(value)">
+    <a href=#second ${at(500, 200)}>Link</a><div style="margin-top: 800px; height: 5000px; background: blue"></div>`);
   const tapAt = async (x, y) => touchscreen.tap(...(await person.locate(x, y)));
   const keyboardIs = (kind) => page.waitForSelector(`#keys[inputmode=${kind}]:focus`);
   await page.tap('#control');
@@ -334,7 +339,12 @@ test('on a phone, taps and swipes reach the page, and a field brings up the keyb
   await reported('a@b.example');
   await page.tap('#keyboard');
   await keyboardIs('none');
+  await tapAt(200, 220);
+  await keyboardIs('text');
+  await (await page.createCDPSession()).send('Input.imeSetComposition', { text: 'ada', selectionStart: 3, selectionEnd: 3 });
   await tapAt(200, 320);
+  await reported('ada');
+  assert.equal(await page.$eval('#keys', (keys) => keys.value), '');
   await (await page.waitForSelector('#choices optgroup option', { visible: true })).tap();
   await reported('Apple');
 
@@ -342,12 +352,15 @@ test('on a phone, taps and swipes reach the page, and a field brings up the keyb
     all.filter((it) => it.getBoundingClientRect().right > 390 || Math.min(it.offsetWidth, it.offsetHeight) < 36).map((it) => it.id),
   );
   assert.deepEqual(cramped, []);
-  for (let swipes = 0; swipes < 3; swipes++) {
-    await touchscreen.touchStart(...(await person.locate(900, 500)));
-    for (const y of [400, 300, 200, 100, 20]) await touchscreen.touchMove(...(await person.locate(900, y)));
+  const swipe = async (...points) => {
+    await touchscreen.touchStart(...(await person.locate(...points[0])));
+    for (const point of points.slice(1)) await touchscreen.touchMove(...(await person.locate(...point)));
     await touchscreen.touchEnd();
-  }
+  };
+  await tapAt(550, 210);
+  await swipe(...[100, 300, 500, 700, 900, 1100].map((x) => [x, 600]));
+  for (let swipes = 0; swipes < 2; swipes++) await swipe(...[700, 500, 300, 100, 20].map((y) => [900, y]));
   await person.sees(BLUE, 50, 50);
   await handBack(tab);
-  assert.equal(await tab.eval('taps'), 1);
+  assert.deepEqual(await tab.eval('[taps, location.hash]'), [1, '#second']);
 });

@@ -101,6 +101,9 @@ const DISABLED_PAGE_FEATURES: &[&str] = &[
 /// Screen sharing opens a picker that takes the tab's input, and there is no screen to share.
 const DISABLED_WITHOUT_WINDOW: &[&str] = &["GetDisplayMedia"];
 
+/// A sideways swipe in the live view would go back in the history, and lose a half-filled form.
+const DISABLED_GESTURES: &[&str] = &["OverscrollHistoryNavigation"];
+
 /// Flags whose value is a list, to which we and the user both add.
 const LIST_FLAGS: [&str; 4] = ["disable-features", "enable-features", "disable-blink-features", "blink-settings"];
 
@@ -204,7 +207,7 @@ fn merged_lists(headless: bool, extra: &[String]) -> impl Iterator<Item = String
     };
     LIST_FLAGS.into_iter().filter_map(move |name| {
         let (always, if_headless, opposite): (&[&str], &[&str], _) = match name {
-            "disable-features" => (DISABLED_FEATURES, &[], "enable-features"),
+            "disable-features" => (DISABLED_FEATURES, DISABLED_GESTURES, "enable-features"),
             "disable-blink-features" => (DISABLED_PAGE_FEATURES, DISABLED_WITHOUT_WINDOW, "enable-blink-features"),
             "blink-settings" => (&[], WITH_A_MOUSE, name),
             _ => (&[], &[], name),

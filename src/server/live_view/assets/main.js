@@ -215,10 +215,10 @@ function notice() {
 
 function hintInControl() {
   const { tab } = selection;
-  if (tab?.signIn) return 'The site asks for a name and password. The agent does not see the password.';
-  if (tab?.isLoading) return 'Loading…';
+  if (tab?.signIn) return 'The site asks for a name and password.';
+  if (tab?.isLoading && !tab.dialog) return 'Loading…';
   if (tab?.needsPassword) return 'This page needs a password. Reload to be asked again.';
-  return `The agent cannot act here until you hand back.${matchMedia('(pointer: coarse)').matches ? '' : ' F6 leaves the page.'}`;
+  return `The agent cannot act here until you hand back.${matchMedia('(pointer: coarse)').matches ? ' Pinch to zoom.' : ' F6 leaves the page.'}`;
 }
 
 /** @returns {[status: string, hint: string]} */

@@ -95,6 +95,7 @@ export class Remote {
       event.preventDefault();
       this.focus();
       if (!beganOnPage) return;
+      this.#finishWord();
       this.#buttonsDown.add(event.button);
       click('press', event);
       // An input method opens its window beside the field.
@@ -228,32 +229,48 @@ export class Remote {
     const tap = ++this.#taps;
     this.focus();
     this.#screen.place(this.#keys, at);
+    let shown;
     for (const pause of TAP_PAUSES_MS) {
       await new Promise((resolve) => void setTimeout(resolve, pause));
       if (tap !== this.#taps || (await this.#offerChoices(at))) return;
       const kind = await this.#connection.ask({ name: 'keyboardKind' }).catch(() => null);
-      if (tap === this.#taps && (kind || pause === TAP_PAUSES_MS.at(-1))) this.#showKeyboard(kind ?? 'none');
+      if (tap !== this.#taps) return;
+      if (kind !== shown && (kind || pause === TAP_PAUSES_MS.at(-1))) this.#showKeyboard((shown = kind ?? 'none'));
     }
   }
 
   /** @param {string} kind The `inputmode` of the on-screen keyboard. `none` hides it. */
   #showKeyboard(kind) {
-    if (this.#keys.inputMode === kind || document.activeElement !== this.#keys) return;
-    // A keyboard comes and goes only with the focus.
+    if (document.activeElement !== this.#keys) return;
+    // A keyboard comes and goes only with the focus, and we are not told if the person has put it away.
     this.#keys.blur();
     this.#keys.inputMode = kind;
     this.focus();
     find('button', 'keyboard').ariaPressed = String(kind !== 'none');
   }
 
+  /** A word that is still being composed would otherwise move on with the focus, into the next field. */
+  #finishWord() {
+    if (this.#keys.value) this.#showKeyboard(this.#keys.inputMode);
+  }
+
   #followTouch() {
     followFinger(this.#screen, {
       isOn: () => this.isOn,
-      touch: (phase, at) => this.#send({ kind: 'touch', phase, at }),
+      touch: (phase, at) => {
+        if (phase === 'start') this.#finishWord();
+        this.#send({ kind: 'touch', phase, at });
+      },
       tap: (at) => void this.#followTap(at),
     });
-    if (matchMedia('(pointer: coarse)').matches) this.#keys.inputMode = 'none';
     const button = find('button', 'keyboard');
+    // Otherwise the keyboard would come up whenever the page gets the focus.
+    const putAway = () => {
+      this.#keys.inputMode = matchMedia('(pointer: coarse)').matches ? 'none' : '';
+      button.ariaPressed = 'false';
+    };
+    putAway();
+    this.#keys.addEventListener('blur', putAway);
     button.addEventListener('mousedown', (event) => event.preventDefault());
     button.addEventListener('click', () => {
       this.#taps++;
