@@ -227,7 +227,7 @@ fn event_enum(events: &[(&str, String)]) -> String {
         let (domain, short) = split(name);
         let variant = pascal_case(&snake_case(domain)) + &pascal_case(short);
         variants += &format!("{variant}({path}),\n");
-        arms += &format!("{name:?} => serde_json::from_str(params).map(Self::{variant}).map(Some),\n");
+        arms += &format!("{name:?} => slots::parse(params).map(Self::{variant}).map(Some),\n");
     }
     format!(
         "#[derive(Clone, Debug)]\npub enum Event {{\n{variants}}}\nimpl Event {{\n\

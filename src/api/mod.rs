@@ -20,6 +20,7 @@ mod requests;
 pub(crate) mod routes;
 mod scope;
 pub(crate) mod spec;
+pub(crate) mod stored_schemas;
 pub(crate) mod values;
 
 pub use bounds::{Bounds, Writes};

@@ -8,9 +8,12 @@ use serde_json::{Value, json};
 
 use super::fields::Fields;
 use super::routes::ROUTES;
+use super::stored_schemas::derived_or;
 use super::{Door, FailureBody, Method, Operation, Route};
+use crate::formats::packed::{Packed, packed_file};
 use crate::runtime::deadline::TimeoutRange;
 
+pub const STORED: Packed = packed_file!("codegen/schemas", "openapi.json");
 const SCHEMAS: &str = "/components/schemas";
 const DESCRIPTION: &str = "Drives Chromium: take a snapshot, get refs, act on them. `tabhand serve` opens this API on a \
                            loopback port. The API is more lenient than these schemas: a number or a boolean may be a \
@@ -18,6 +21,10 @@ const DESCRIPTION: &str = "Drives Chromium: take a snapshot, get refs, act on th
 
 /// Describes every route that the port offers.
 pub fn document() -> Value {
+    derived_or(STORED, derive)
+}
+
+fn derive() -> Value {
     let settings = SchemaSettings::draft2020_12().with(|settings| settings.definitions_path = SCHEMAS.into());
     let mut requests = settings.clone().for_deserialize().into_generator();
     let mut replies = settings.for_serialize().into_generator();

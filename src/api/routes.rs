@@ -1,11 +1,12 @@
 //! The table of routes.
 
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use schemars::JsonSchema;
 
 use super::fields::{self, Fields};
 use super::spec::Door::{Mcp, Node, Port};
 use super::spec::OperationClass::*;
 use super::spec::timeouts::*;
+use super::stored_schemas::{Derivation, unless_stored};
 use super::{Call, Method, Request, Result, Scope, Spec};
 
 /// Hands the table to the macro `$then`. Each row has the request's type, its method and path, and its `Spec`.
@@ -146,8 +147,8 @@ macro_rules! define_routes {
             path: $path,
             spec: $spec,
             rewrite: rewrite::<super::$request>,
-            request_schema: <super::$request as JsonSchema>::json_schema,
-            reply_schema: <<super::$request as Request>::Reply as JsonSchema>::json_schema,
+            request_schema: unless_stored(<super::$request as JsonSchema>::json_schema),
+            reply_schema: unless_stored(<<super::$request as Request>::Reply as JsonSchema>::json_schema),
         },)+)+];
 
         $($(impl Routed for super::$request {
@@ -171,8 +172,8 @@ pub(crate) struct Route {
     pub spec: Spec,
     /// Reads the fields as the route's request, and makes the call that its type would make.
     pub rewrite: fn(Fields, &Scope) -> Result<Call>,
-    pub request_schema: fn(&mut SchemaGenerator) -> Schema,
-    pub reply_schema: fn(&mut SchemaGenerator) -> Schema,
+    pub request_schema: Derivation,
+    pub reply_schema: Derivation,
 }
 
 impl Operation {
@@ -194,6 +195,7 @@ fn rewrite<R: Request>(fields: Fields, scope: &Scope) -> Result<Call> {
 
 #[cfg(test)]
 mod tests {
+    use schemars::SchemaGenerator;
     use serde_json::{Value, json};
 
     use super::*;

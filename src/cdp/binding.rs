@@ -1,16 +1,29 @@
 //! What the generated bindings are built from.
 
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+
+use super::slots::{Object, Shape, Slot};
 
 pub trait Command: Serialize {
     const METHOD: &'static str;
-    type Reply: DeserializeOwned;
+    type Reply: Slot + Default;
 }
 
 /// The reply of a command that returns nothing.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Empty {}
+
+impl Object for Empty {
+    fn field(&mut self, _: &str) -> Option<&mut dyn Slot> {
+        None
+    }
+}
+
+impl Slot for Empty {
+    fn shape(&mut self) -> Shape<'_> {
+        Shape::Object(self)
+    }
+}
 
 macro_rules! text_id {
     ($name:ident) => {

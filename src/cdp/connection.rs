@@ -13,7 +13,7 @@ use tokio::sync::{mpsc, oneshot};
 use super::errors::classify;
 use super::protocol::Event;
 use super::protocol::target::SessionId;
-use super::{Command, Events, Transport};
+use super::{Command, Events, Transport, slots};
 use crate::api::{Failure, Result, Step};
 use crate::formats::framing::json;
 use crate::runtime::sync::Locked;
@@ -34,7 +34,7 @@ pub(super) enum Outcome {
 impl Outcome {
     fn decode<C: Command>(self) -> Result<C::Reply> {
         match self {
-            Self::Reply { message, result } => json::decode(&message[result])
+            Self::Reply { message, result } => json::decode_with(&message[result], slots::parse)
                 .map_err(|cause| Failure::failed(format!("could not read the reply to {}: {cause}", C::METHOD))),
             Self::Refused { code, message } => Err(classify(C::METHOD, code, message)),
             Self::Failed(error) => Err(error),

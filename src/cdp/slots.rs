@@ -45,6 +45,17 @@ pub fn read<'de, T: Slot + Default, D: Deserializer<'de>>(deserializer: D) -> Re
     value.shape().deserialize(deserializer).map(|()| value)
 }
 
+/// As `serde_json::from_str`, which would be compiled again for each type.
+pub fn parse<T: Slot + Default>(json: &str) -> serde_json::Result<T> {
+    let mut value = T::default();
+    fill(&mut value, json).map(|()| value)
+}
+
+fn fill(slot: &mut dyn Slot, json: &str) -> serde_json::Result<()> {
+    let mut reader = serde_json::Deserializer::from_str(json);
+    slot.shape().deserialize(&mut reader).and_then(|()| reader.end())
+}
+
 /// Makes a struct readable, given the name of each field on the wire.
 macro_rules! object {
     ($name:ident { $($field:ident = $text:literal,)* }) => {

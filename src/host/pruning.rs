@@ -6,6 +6,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use super::folders::children;
+use crate::runtime::order::Order;
 
 /// What a folder of ours may keep. The newest entries stay.
 pub struct Quota {
@@ -29,7 +30,7 @@ pub fn prune(folder: &Path, quota: &Quota) {
         .filter(|path| is_disposable(path))
         .filter_map(|path| Some((fs::symlink_metadata(&path).ok()?.modified().ok()?, path)))
         .collect();
-    entries.sort_by_key(|(modified, _)| Reverse(*modified));
+    entries.order_by_key(|(modified, _)| Reverse(*modified));
     let mut bytes = 0;
     for (newer, (modified, path)) in entries.into_iter().enumerate() {
         bytes += size(&path);

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::folders::{children, make_private, write_atomically};
 use super::home::Home;
 use crate::api::{Bounds, Failure, Result, Step};
+use crate::runtime::order::Order;
 
 /// Above this many, the least recently used name is forgotten, unless it is bounded.
 const MAX_NAMES: usize = 10_000;
@@ -88,7 +89,7 @@ fn make_room(folder: &Path, are_generated: bool) {
     let may_go = |name: &PathBuf| are_generated || name.metadata().is_ok_and(|found| found.len() == 0);
     let mut names: Vec<_> = children(folder).filter(may_go).collect();
     if let Some(excess) = names.len().checked_sub(most - 1).filter(|excess| *excess > 0) {
-        names.sort_by_cached_key(|name| name.metadata().and_then(|found| found.modified()).ok());
+        names.order_by_key(|name| name.metadata().and_then(|found| found.modified()).ok());
         names[..excess].iter().for_each(|name| drop(fs::remove_file(name)));
     }
 }

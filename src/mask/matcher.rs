@@ -1,6 +1,7 @@
 //! Finds the known secrets in a text, in each encoding that a page may give them.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
+use aho_corasick::automaton::Automaton;
+use aho_corasick::nfa::noncontiguous::NFA;
 use data_encoding::{BASE64, BASE64_NOPAD, BASE64URL_NOPAD};
 use encoding_rs::WINDOWS_1252;
 
@@ -66,7 +67,8 @@ pub(super) enum Extent {
 
 pub struct Matcher {
     pub affects_pages: bool,
-    automaton: AhoCorasick,
+    /// `AhoCorasick` would bring two more kinds of automaton into the binary.
+    automaton: NFA,
     /// One for each of the automaton's patterns, in the same order.
     rules: Vec<PatternRule>,
     /// The name and text of each weak secret: one that is too ordinary to be masked in every place.
@@ -92,13 +94,14 @@ impl Matcher {
             patterns.push((pattern, PatternRule { from: Place::Data, extent }));
         }
         let (patterns, rules): (Vec<_>, Vec<PatternRule>) = patterns.into_iter().unzip();
-        let automaton = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(patterns).ok()?;
+        let automaton = NFA::new(patterns).ok()?;
         let affects_pages = rules.iter().any(|rule| rule.from <= Place::Page);
         Some(Self { affects_pages, automaton, rules, weak, header_names })
     }
 
     pub(super) fn find(&self, place: Place, text: &[u8], found: &mut Vec<Span>) {
-        for hit in self.automaton.find_overlapping_iter(text) {
+        let hits = self.automaton.try_find_overlapping_iter(text.into()).expect("a standard NFA finds overlaps");
+        for hit in hits {
             let (PatternRule { from, extent }, mut span) = (self.rules[hit.pattern()], hit.range());
             let is_part_of_word =
                 || is_alphanumeric_at(text, span.start.checked_sub(1)) || is_alphanumeric_at(text, Some(span.end));

@@ -22,6 +22,7 @@ use std::ops::Range;
 
 use self::escapes::Unescaped;
 use self::matcher::Matcher;
+use crate::runtime::order::Order;
 pub use known::{
     MAX_SECRET_BYTES, has_stored, remember_credentials, remember_entered, remember_header, remember_typed, set_stored,
 };
@@ -148,7 +149,7 @@ fn replaced(text: &[u8], mut spans: Vec<Span>) -> Option<Vec<u8>> {
     if spans.is_empty() {
         return None;
     }
-    spans.sort_unstable_by_key(|span| span.start);
+    spans.order_by_key(|span| span.start);
     let (mut masked, mut done) = (Vec::with_capacity(text.len()), 0);
     for span in spans {
         if span.start >= done {

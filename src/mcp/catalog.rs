@@ -12,9 +12,13 @@ use schemars::{Schema, SchemaGenerator};
 use serde_json::{Value, json};
 
 use crate::api::actions::KINDS;
-use crate::api::fields::Fields;
+use crate::api::fields::{self, Fields};
 use crate::api::routes::ROUTES;
+use crate::api::stored_schemas::{Derivation, derived_or};
 use crate::api::{Operation, Route, SnapshotFormat, openclaw};
+use crate::formats::packed::{Packed, packed_file};
+
+pub(super) const STORED: Packed = packed_file!("codegen/schemas", "mcp-arguments.json");
 
 pub static CATALOG: LazyLock<Catalog> = LazyLock::new(Catalog::new);
 
@@ -49,28 +53,63 @@ const OWN_ARGUMENTS: [(&str, &str); 9] = [
 
 impl Catalog {
     fn new() -> Self {
-        let unlisted = ["tabId", "target", openclaw::TARGET_URL, openclaw::NESTED_REQUEST].map(str::to_owned).into();
-        let mut catalog = Self { actions: IndexMap::new(), listed: Fields::new(), unlisted };
-        let mut generator = SchemaGenerator::default();
-        let routes = ROUTES.iter().map(|route| (route, false, &route.spec, route.request_schema));
-        let kinds = KINDS.iter().map(|kind| (Operation::Act.route(), true, &kind.spec, kind.schema));
-        for (route, is_kind, spec, schema) in routes.chain(kinds) {
-            for name in spec.mcp_names() {
-                let meant_when_off = catalog.add_arguments(&schema(&mut generator), generator.definitions());
-                catalog.actions.entry(name).or_insert(ToolAction { route, is_kind, meant_when_off });
-            }
+        let arguments = arguments();
+        let names = |list: &Value| list.as_array().into_iter().flatten().flat_map(fields::trimmed).collect();
+        let mut actions = IndexMap::new();
+        for (name, route, is_kind, _) in offered() {
+            let meant_when_off = names(&arguments["meantWhenOff"][name]);
+            actions.entry(name).or_insert(ToolAction { route, is_kind, meant_when_off });
         }
-        catalog.listed.extend(OWN_ARGUMENTS.map(|(name, r#type)| (name.to_owned(), json!({ "type": r#type }))));
+        let listed = arguments["listed"].as_object().cloned().unwrap_or_default();
+        Self { actions, listed, unlisted: names(&arguments["unlisted"]) }
+    }
+
+    /// `string`, `number`, `boolean` or `array`.
+    pub fn type_of(&self, argument: &str) -> Option<&str> {
+        self.listed.get(argument).and_then(type_of)
+    }
+}
+
+/// Each action's name and route, whether it is a kind of `act`, and its request's schema.
+fn offered() -> Vec<(&'static str, &'static Route, bool, Derivation)> {
+    let routes = ROUTES.iter().map(|route| (route, false, &route.spec, route.request_schema));
+    let kinds = KINDS.iter().map(|kind| (Operation::Act.route(), true, &kind.spec, kind.schema));
+    let mut offered = Vec::new();
+    for (route, is_kind, spec, schema) in routes.chain(kinds) {
+        offered.extend(spec.mcp_names().map(|name| (name, route, is_kind, schema)));
+    }
+    offered
+}
+
+/// What the catalog takes from the requests' schemas.
+pub(super) fn arguments() -> Value {
+    derived_or(STORED, || {
+        let unlisted = ["tabId", "target", openclaw::TARGET_URL, openclaw::NESTED_REQUEST].map(str::to_owned).into();
+        let (mut arguments, mut meant_when_off) = (Arguments { listed: Fields::new(), unlisted }, Fields::new());
+        let mut generator = SchemaGenerator::default();
+        for (name, _, _, schema) in offered() {
+            let names = arguments.add(&schema(&mut generator), generator.definitions());
+            meant_when_off.entry(name).or_insert(names.into());
+        }
+        let Arguments { mut listed, unlisted } = arguments;
+        listed.extend(OWN_ARGUMENTS.map(|(name, r#type)| (name.to_owned(), json!({ "type": r#type }))));
         // OpenClaw's name for `format` says which action it is for.
-        catalog.listed.insert(
+        listed.insert(
             "snapshotFormat".to_owned(),
             simplified(generator.subschema_for::<SnapshotFormat>().as_value(), generator.definitions()),
         );
-        catalog
-    }
+        json!({ "listed": listed, "unlisted": unlisted, "meantWhenOff": meant_when_off })
+    })
+}
 
+struct Arguments {
+    listed: Fields,
+    unlisted: Vec<String>,
+}
+
+impl Arguments {
     /// Gives the names of those whose `false` or 0 is a value.
-    fn add_arguments(&mut self, request: &Schema, definitions: &Fields) -> Vec<String> {
+    fn add(&mut self, request: &Schema, definitions: &Fields) -> Vec<String> {
         let is_required = |name: &str| list_in(request.as_value(), "required").iter().any(|field| field == name);
         let mut meant_when_off = Vec::new();
         for (name, schema) in properties_of(request.as_value()) {
@@ -86,11 +125,6 @@ impl Catalog {
             }
         }
         meant_when_off
-    }
-
-    /// `string`, `number`, `boolean` or `array`.
-    pub fn type_of(&self, argument: &str) -> Option<&str> {
-        self.listed.get(argument).and_then(type_of)
     }
 }
 

@@ -11,6 +11,8 @@ mod request;
 mod result;
 mod schema;
 mod server;
+#[cfg(test)]
+mod stored_schema_tests;
 mod tables;
 mod tool;
 mod wording;

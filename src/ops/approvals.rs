@@ -7,12 +7,13 @@ use crate::api::{
     Result, WaitForApproval, Writes,
 };
 use crate::browser::bounds::Outcome;
+use crate::runtime::order::Order;
 
 /// Oldest first.
 pub fn list(service: &Service) -> Vec<Approval> {
     let sessions = service.sessions.bounded();
     let mut all: Vec<_> = sessions.iter().flat_map(|(name, bounds)| bounds.ledger.approvals(name)).collect();
-    all.sort_by_key(|(since, _)| *since);
+    all.order_by_key(|(since, _)| *since);
     all.into_iter().map(|(_, approval)| approval).collect()
 }
 

@@ -6,6 +6,7 @@ use url::{Position, Url};
 
 use super::{Host, Pattern};
 use crate::api::{Bounds, Failure, Result, Writes};
+use crate::runtime::order::Order;
 use crate::text::glob::Glob;
 
 const MOST_ENTRIES: usize = 256;
@@ -51,7 +52,7 @@ impl BoundRules {
     /// In one spelling and order, so that two can be compared.
     pub fn bounds(&self) -> Bounds {
         let sorted = |mut entries: Vec<String>| {
-            entries.sort();
+            entries.order();
             entries.dedup();
             entries
         };

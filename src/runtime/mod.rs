@@ -3,5 +3,6 @@
 pub mod bounded;
 pub mod deadline;
 pub mod on_drop;
+pub mod order;
 pub mod sync;
 pub mod task;

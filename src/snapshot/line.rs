@@ -5,6 +5,7 @@ use std::fmt::Write;
 
 use super::{Node, Outline, Style};
 use crate::api::values::refs::Ref;
+use crate::runtime::order::Order;
 use crate::text::quote::{inert, push_quoted};
 use crate::text::yaml::{push_scalar, quote_key};
 
@@ -208,7 +209,7 @@ pub fn flat_states(node: &Node) -> Vec<&str> {
         ["checked", "disabled", "expanded", "collapsed", "pressed", "selected", "level", "invalid"];
     let states = node.details().states.iter().map(String::as_str);
     let mut states: Vec<&str> = states.filter(|state| *state != "active").collect();
-    states.sort_by_key(|state| ORDER.iter().position(|first| state.starts_with(first)).unwrap_or(ORDER.len()));
+    states.order_by_key(|state| ORDER.iter().position(|first| state.starts_with(first)).unwrap_or(ORDER.len()));
     states
 }
 

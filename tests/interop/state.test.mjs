@@ -112,10 +112,11 @@ test('a cookies.txt and the output of `cookies` load, and what is skipped is nam
   const lines = [
     '\ufeff# Netscape HTTP Cookie File',
     `#HttpOnly_.a.example\tTRUE\t/\tTRUE\t${NEXT_WEEK}\tsid\tx=y`,
-    'b.example\tFALSE\t/\tFALSE\t0\tempty\t',
+    'b.example\tFALSE\t/\tFALSE\t0\tempty\tearlier',
     'b.example\tFALSE\t/\tFALSE\t1\told\thush',
     'b.example\tFALSE\t/\tFALSE\t0\t__Host-bad\thush',
     'b.example hush',
+    'b.example\tFALSE\t/\tFALSE\t0\tempty',
   ];
   const { stdout, stderr } = await load(lines.join('\r\n'), ...isolated('text'));
   assert.match(stdout, /^loaded 2 cookie/);

@@ -18,7 +18,7 @@ pub use scrolling::*;
 pub use tab::*;
 pub use wait::*;
 
-use schemars::{JsonSchema, Schema, SchemaGenerator};
+use schemars::JsonSchema;
 use serde_json::{Value, json};
 
 use super::fields::Fields;
@@ -26,6 +26,7 @@ use super::request::require;
 use super::spec::Door::{Mcp, Node, Port};
 use super::spec::OperationClass::Acting;
 use super::spec::timeouts::{INPUT, WAITING};
+use super::stored_schemas::{Derivation, unless_stored};
 use super::{ActReply, LocatorOrSelector, Result, Spec};
 
 const REF_OR_SELECTOR: &[(&str, &str)] = &[("ref", "selector")];
@@ -130,7 +131,7 @@ pub(crate) struct KindEntry {
     /// Reads the kind's fields. The names in the second argument are another reader's.
     read: fn(Fields, &[&str]) -> Result<Action>,
     pub field_names: fn() -> &'static [&'static str],
-    pub schema: fn(&mut SchemaGenerator) -> Schema,
+    pub schema: Derivation,
 }
 
 macro_rules! define_actions {
@@ -152,7 +153,9 @@ macro_rules! define_actions {
             spec: $spec,
             read: |fields, beside| super::fields::parse_beside(fields, beside).map(Action::$kind),
             field_names: super::fields::names_of::<$kind>,
-            schema: |generator| reader::kind_schema(&KINDS[Row::$kind as usize], $kind::json_schema(generator)),
+            schema: unless_stored(|generator| {
+                reader::kind_schema(&KINDS[Row::$kind as usize], $kind::json_schema(generator))
+            }),
         },)+];
 
         $(impl From<$kind> for Action {

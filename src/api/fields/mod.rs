@@ -45,7 +45,11 @@ pub fn check_names(fields: &Fields, own: &[&str], beside: &[&str]) -> Result<()>
 
 /// Whether `T`'s field `name` is a boolean. We give it a list, and see which type the error asks for.
 fn is_boolean<T: DeserializeOwned>(name: &str) -> bool {
-    T::deserialize(Coerced { value: &json!({ name: [0] }), beside: &[] }).is_err_and(|error| error.expected_boolean)
+    T::deserialize(Coerced { value: &with_list(name), beside: &[] }).is_err_and(|error| error.expected_boolean)
+}
+
+fn with_list(name: &str) -> Value {
+    json!({ name: [0] })
 }
 
 /// Removes the field that failed if it holds only a filler (see `is_unused`), as in `ref: false`. Any other error is

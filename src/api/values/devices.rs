@@ -1,6 +1,7 @@
 //! The phones, tablets and desktops that a tab can emulate.
 
 use crate::api::{Failure, Result};
+use crate::runtime::order::Order;
 use crate::text::spelling::percent_alike;
 
 /// Sizes are in CSS pixels. `devices.tsv` has a row for each, without the landscape forms.
@@ -50,7 +51,7 @@ fn normalized(name: &str) -> String {
 fn unknown(name: &str) -> Failure {
     let start = format!("{name:.64}");
     let mut names: Vec<_> = rows().map(|row| row[0]).collect();
-    names.sort_by_cached_key(|known| std::cmp::Reverse(percent_alike(&start, known)));
+    names.order_by_key(|known| std::cmp::Reverse(percent_alike(&start, known)));
     Failure::invalid(format!("there is no device \"{name}\""))
         .advice(format!("the nearest are {}", names[..SUGGESTIONS].join(", ")))
 }

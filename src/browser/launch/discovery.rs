@@ -6,6 +6,7 @@ use crate::api::{Failure, Result};
 use crate::config::{Env, expand_home};
 use crate::host::folders::children;
 use crate::os::{self, HEADLESS_SHELL_NAMES, PLAYWRIGHT_CHROMIUM_NAMES, is_program};
+use crate::runtime::order::Order;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Executable {
@@ -54,7 +55,7 @@ fn from_playwright(prefix: &str, commands: &[&str], env: Env) -> Vec<PathBuf> {
     let mut builds = Vec::new();
     for cache in caches.into_iter().flatten() {
         let mut here: Vec<_> = children(&expand_home(&cache, env)).filter(|path| revision(path).is_some()).collect();
-        here.sort_by_key(|path| std::cmp::Reverse(revision(path)));
+        here.order_by_key(|path| std::cmp::Reverse(revision(path)));
         builds.extend(here);
     }
     let platforms = builds.iter().flat_map(|build| children(build));

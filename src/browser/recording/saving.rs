@@ -18,6 +18,7 @@ use crate::host::safe_paths::Destination;
 use crate::os::create_private;
 use crate::runtime::deadline::Deadline;
 use crate::runtime::on_drop::OnDrop;
+use crate::runtime::order::Order;
 use crate::runtime::sync::Locked;
 
 /// How long to wait for response bodies that the browser has not sent yet.
@@ -105,7 +106,7 @@ impl Browser {
 /// Saves the drafts that an earlier daemon left. Call it before any recording starts; the future may run later.
 pub fn recover(home: &Home) -> impl Future<Output = ()> + use<> {
     let (home, mut drafts) = (home.clone(), Draft::all(home));
-    drafts.sort_by_cached_key(Draft::last_written);
+    drafts.order_by_key(Draft::last_written);
     async move {
         for draft in drafts {
             let Some(key) = draft.key() else {

@@ -3,6 +3,8 @@
 mod cookies_txt;
 pub mod storage_state;
 
+use std::collections::HashSet;
+
 use url::Url;
 
 use crate::api::SameSite;
@@ -47,6 +49,13 @@ impl Logins {
             Some('{' | '[') => storage_state::read(text),
             Some(_) => cookies_txt::read(text),
         }?;
+        // Of two lines for one cookie, the later counts.
+        let mut seen = HashSet::new();
+        logins.cookies.reverse();
+        logins
+            .cookies
+            .retain(|it| seen.insert(format!("{};{};{};{:?}", it.domain, it.path, it.name, it.partition_key)));
+        logins.cookies.reverse();
         let expired = logins.cookies.extract_if(.., |cookie| cookie.expires.is_some_and(|time| time <= now));
         logins.skipped.extend(expired.map(|cookie| cookie.skipped("it has expired")));
         Ok(logins)

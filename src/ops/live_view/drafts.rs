@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use crate::api::Result;
 use crate::host::folders::{children, make_private, write_atomically};
 use crate::host::home::Home;
+use crate::runtime::order::Order;
 
 /// Each open view has at most one draft.
 const KEPT: usize = 8;
@@ -57,6 +58,6 @@ fn read(path: &Path) -> Option<Draft> {
 /// Skips files with an extension, which are left over from interrupted writes.
 fn newest_first(home: &Home) -> Vec<PathBuf> {
     let mut paths: Vec<_> = children(&home.drafts_dir()).filter(|path| path.extension().is_none()).collect();
-    paths.sort_by_cached_key(|path| Reverse(path.metadata().and_then(|found| found.modified()).ok()));
+    paths.order_by_key(|path| Reverse(path.metadata().and_then(|found| found.modified()).ok()));
     paths
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::config::{Env, expand_home};
+use crate::runtime::order::Order;
 
 /// Where Playwright installs its browsers by default.
 pub const PLAYWRIGHT_CACHE: &str = "~/.cache/ms-playwright";
@@ -50,7 +51,7 @@ const BRANDS: [Brand; 5] = [
 pub fn browser_places(env: Env) -> impl Iterator<Item = (&'static str, PathBuf)> {
     let mut brands: Vec<&Brand> = BRANDS.iter().collect();
     let default = default_browser(env).unwrap_or_default();
-    brands.sort_by_key(|brand| !brand.commands.contains(&default.as_str()));
+    brands.order_by_key(|brand| !brand.commands.contains(&default.as_str()));
     brands.into_iter().flat_map(move |brand| brand.places(env).into_iter().map(|path| (brand.kind, path)))
 }
 

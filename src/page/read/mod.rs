@@ -32,6 +32,7 @@ use crate::cdp::protocol::network::ResourceType;
 use crate::cdp::protocol::page::FrameId;
 use crate::mask::{self, Place};
 use crate::runtime::deadline::Deadline;
+use crate::runtime::order::Order;
 use crate::snapshot::{Baselines, Outline, Subject};
 use crate::text::quote::quoted;
 
@@ -265,7 +266,7 @@ fn documents(state: &State) -> Vec<Document> {
         (frame.document, frame.pending.is_some(), state.frames.context(frame, super::ContextKind::Isolated).is_some())
     };
     let mut documents: Vec<_> = state.frames.iter().map(describe).collect();
-    documents.sort_unstable();
+    documents.order();
     documents
 }
 

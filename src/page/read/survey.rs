@@ -11,6 +11,7 @@ use crate::api::values::refs::Ref;
 use crate::api::{Failure, Rect, Result, VisibleElement};
 use crate::page::Tab;
 use crate::runtime::deadline::Deadline;
+use crate::runtime::order::Order;
 use crate::snapshot::{Node, Subject};
 use crate::text::quote::abridged;
 
@@ -22,7 +23,7 @@ impl Tab {
         let request = Request { purpose: Purpose::Comparison, ..Request::default() };
         let nodes = self.outline(&Subject::default(), request, deadline).await?.outline.nodes;
         let mut keyed: Vec<_> = nodes.iter().filter_map(|node| Some((node.reference()?, node))).collect();
-        keyed.sort_by_key(|(_, node)| node.frame);
+        keyed.order_by_key(|(_, node)| node.frame);
         let frames = keyed.chunk_by(|(_, a), (_, b)| a.frame == b.frame).map(|nodes| self.survey_frame(nodes));
         // A frame that has gone meanwhile has nothing to show.
         Ok(join_all(frames).await.into_iter().flatten().flatten().collect())

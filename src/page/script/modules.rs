@@ -4,6 +4,7 @@
 use std::sync::OnceLock;
 
 use crate::formats::packed::Packed;
+use crate::runtime::order::Order;
 
 /// One file of `js/`.
 struct Module {
@@ -39,7 +40,7 @@ impl Sent {
         let mut missing: Vec<usize> = wanted.flat_map(|module| module.needs).copied().collect();
         missing.retain(|&place| !std::mem::replace(&mut self.0[place], true));
         // `MODULES` lists each module after those that it imports.
-        missing.sort_unstable();
+        missing.order();
         let code: String = missing.into_iter().map(code_of).collect();
         (!code.is_empty()).then(|| format!("{OPENING}{code}{CLOSING}"))
     }

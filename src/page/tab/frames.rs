@@ -9,6 +9,7 @@ use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page::{self, FrameId};
 use crate::cdp::protocol::runtime::{ExecutionContextDescription, ExecutionContextId};
 use crate::page::script::world::World;
+use crate::runtime::order::Order;
 
 pub const WORLD_NAME: &str = "tabhand";
 
@@ -135,7 +136,7 @@ impl Frames {
     /// The main frame, then the others in the order in which they appeared.
     pub fn in_order(&self) -> Vec<Frame> {
         let mut frames: Vec<_> = self.iter().cloned().collect();
-        frames.sort_by_key(|frame| frame.serial);
+        frames.order_by_key(|frame| frame.serial);
         frames
     }
 

@@ -8,6 +8,7 @@ use std::sync::atomic::Ordering;
 use super::wording::{Fit, Pattern, folded};
 use super::{Finder, Node, Source, Use, role_fit};
 use crate::api::values::name::Place;
+use crate::runtime::order::Order;
 
 /// How many siblings on each side are compared with a wrapper, to tell whether it is one record of several.
 const NEAR_SIBLINGS: usize = 3;
@@ -67,7 +68,7 @@ impl Finder<'_> {
         };
         let mut catches: Vec<Catch> = anchors.iter().filter_map(catch).collect();
         // A heading that repeats the name of a row must not bring in the other rows.
-        catches.sort_by_key(|catch| (catch.place.start, usize::MAX - catch.place.end));
+        catches.order_by_key(|catch| (catch.place.start, usize::MAX - catch.place.end));
         let mut found = Vec::new();
         for (at, catch) in catches.iter().enumerate() {
             let inner = catches[at + 1..].iter().take_while(|other| other.place.start < catch.place.end);
@@ -76,7 +77,7 @@ impl Finder<'_> {
                 found.extend(&catch.found);
             }
         }
-        found.sort_unstable();
+        found.order();
         found.dedup();
         found
     }

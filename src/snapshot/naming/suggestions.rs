@@ -7,6 +7,7 @@ use std::sync::atomic::Ordering;
 use super::places::{is_container, is_record};
 use super::{Finder, Node, Use, can_take, folded};
 use crate::api::values::name::{Name, Part, Place, known_role};
+use crate::runtime::order::Order;
 use crate::text::quote::{abridged, quoted};
 use crate::text::spelling::percent_alike;
 
@@ -97,7 +98,7 @@ impl Finder<'_> {
             let mut texts: Vec<&str> = [&*node.name].into_iter().chain(inside.chain(heading).map(shown)).collect();
             texts.retain(|text| text.contains(char::is_alphanumeric) && folded(text) != own);
             // A number may be a position or a time, which the next run would not share.
-            texts.sort_by_key(|text| !text.contains(char::is_alphabetic));
+            texts.order_by_key(|text| !text.contains(char::is_alphabetic));
             let by_role = known_role(&node.role).filter(|_| is_container(node) && !is_record(node)).map(Part::any);
             for place in texts.into_iter().take(3).map(|text| part(None, text)).chain(by_role) {
                 places.extend((!places.contains(&place)).then_some(place));
@@ -188,7 +189,7 @@ impl Finder<'_> {
             ((alike >= LEAST_PERCENT_ALIKE || is_apt) && !is_repeat).then_some((Reverse(alike + bonus), index))
         };
         let mut scored: Vec<_> = self.nodes.iter().enumerate().filter_map(score).collect();
-        scored.sort_unstable();
+        scored.order();
         scored.into_iter().take(MOST_NEAREST).map(|(_, index)| index).collect()
     }
 }

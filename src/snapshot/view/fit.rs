@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::shape::is_surround;
 use super::{MAX_INDENT, Sort, View};
+use crate::runtime::order::Order;
 use crate::snapshot::utf16_len;
 
 /// A list's first rows are shown as readily as anything else.
@@ -51,7 +52,7 @@ impl View<'_> {
         let ranks = self.ranks(&entries, &sizes);
         // A line that could never fit must not keep the lines after it out.
         let mut order: Vec<usize> = (0..entries.len()).filter(|&at| sizes[at] <= max_chars).collect();
-        order.sort_by_key(|&at| ranks[at]);
+        order.order_by_key(|&at| ranks[at]);
         let first = |count: usize| {
             let mut is_kept = vec![false; entries.len()];
             order[..count].iter().for_each(|&at| is_kept[at] = true);

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use super::part::{self, Detail, Joint, Part, apart};
 use super::shape::is_hidden;
 use super::{Line, Sort, View, layout};
+use crate::runtime::order::Order;
 use crate::snapshot::line;
 use crate::snapshot::{Node, Options, Outline};
 use crate::text::quote::{abridged, quoted};
@@ -34,7 +35,7 @@ pub fn matches(outline: &Outline, options: &Options, query: &str) -> (Vec<line::
         found.entry(line).or_default().push(node);
     }
     for nodes in found.values_mut() {
-        nodes.sort_unstable();
+        nodes.order();
         nodes.dedup();
     }
     let count = found.values().map(Vec::len).sum();

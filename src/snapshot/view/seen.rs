@@ -8,6 +8,7 @@ use super::fit::Entry;
 use super::part::{self, Part, apart};
 use super::shape::is_surround;
 use super::{Sort, View, bullet};
+use crate::runtime::order::Order;
 use crate::snapshot::Node;
 
 /// An older view may have left a model's context.
@@ -40,7 +41,7 @@ impl Seen {
     pub(super) fn abridge(&self, view: &View) -> Vec<Entry> {
         let mut entries = view.entries(0..view.lines.len());
         let mut blocks: Vec<_> = view.candidates().collect();
-        blocks.sort_by_key(|block| (block.start, std::cmp::Reverse(block.end)));
+        blocks.order_by_key(|block| (block.start, std::cmp::Reverse(block.end)));
         let mut next = 0;
         for block in blocks {
             if let Some(news) = (block.start >= next).then(|| self.news_in(view, block.clone())).flatten() {

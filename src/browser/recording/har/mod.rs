@@ -22,6 +22,7 @@ use crate::host::policy_checker::PolicyChecker;
 use crate::page::Tab;
 use crate::page::network::body::BodyKeeper;
 use crate::runtime::deadline::Deadline;
+use crate::runtime::order::Order;
 use crate::runtime::sync::Locked;
 pub use journal::recover;
 
@@ -126,7 +127,7 @@ impl Recording {
         let blocked = BlockedSites::of(log.exchanges.iter().map(Exchange::site).collect(), policy_checker).await;
         log.exchanges.retain(|exchange| blocked.allow(exchange));
         log.drop_pages_without_request();
-        log.exchanges.sort_by(|a, b| a.sent.timestamp.total_cmp(&b.sent.timestamp));
+        log.exchanges.order_by(|a, b| a.sent.timestamp.total_cmp(&b.sent.timestamp));
         let json = format::Writer { with_credentials: self.with_credentials }.log(&log.pages, &log.exchanges, browser);
         Har { json, entries: log.exchanges.len(), truncated: log.truncated || fetched.is_none() }
     }

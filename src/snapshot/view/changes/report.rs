@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::pairing::{Edit, Pairing};
+use crate::runtime::order::Order;
 use crate::snapshot::Node;
 use crate::snapshot::line::Written;
 use crate::snapshot::naming::is_toggle;
@@ -89,7 +90,7 @@ impl<'a> Report<'a> {
                 .extend(counts.map(|(count, state)| Written::note(format!("({count} controls are now {state})"))));
         }
         report.added.extend(after.entries(whole));
-        report.added.sort_by_key(|entry| entry.lines.start);
+        report.added.order_by_key(|entry| entry.lines.start);
         report.add_removed_lines();
         report.add_moves(opened);
         report

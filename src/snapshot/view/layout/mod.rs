@@ -10,6 +10,7 @@ use super::flatten::Flattener;
 use super::part::{Detail, Joint, Part};
 use super::shape::{Shapes, is_cell, is_hidden, is_region, is_table};
 use super::{Line, Sort, View};
+use crate::runtime::order::Order;
 use crate::snapshot::outline::Gap;
 use crate::snapshot::{Node, Outline};
 
@@ -58,7 +59,7 @@ pub fn lay_out(outline: &Outline, detail: Detail) -> View<'_> {
         flattener.drop_repeats(&mut line.parts);
         flattener.count_equals(&mut line.parts);
     }
-    blocks.sort_unstable_by_key(|block| (block.start, std::cmp::Reverse(block.end)));
+    blocks.order_by_key(|block| (block.start, std::cmp::Reverse(block.end)));
     blocks.dedup();
     View { outline, lines, blocks }
 }
