@@ -95,6 +95,7 @@ macro_rules! with_routes {
                 StartTrace: Post "/trace/start" => Spec::new(Tracing, &[Port, Node]),
                 StopTrace: Post "/trace/stop" => Spec::new(Tracing, &[Port, Node]),
                 ListAnnotations: Get "/annotations" => Spec::new(Enquiry, &[Port, Node, Mcp("annotations")]),
+                Ask: Post "/ask" => Spec::new(Reading, &[Port, Node, Mcp("ask")]).timeout(ASKING).shows_failures(),
                 Screencast: Post "/screencast" => Spec::new(Enquiry, &[Port]),
                 OpenRelay: Post "/cdp-url" => Spec::new(Setting, &[Port]).unmasked()
                     .outside_bounds("use the CDP relay or run a Playwright script"),

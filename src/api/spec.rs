@@ -115,6 +115,8 @@ pub mod timeouts {
     pub const APPROVAL: TimeoutRange = TimeoutRange::new(50_000, 500..=330_000);
     /// For scrolling through a long table, or turning all its pages.
     pub const COLLECTING: TimeoutRange = TimeoutRange::new(120_000, 500..=600_000);
+    /// For a person to come, and to do what they were asked.
+    pub const ASKING: TimeoutRange = TimeoutRange::new(600_000, 1000..=3_600_000);
     /// For an operation whose steps have limits of their own.
     pub const WHOLE_CALL: TimeoutRange = TimeoutRange::new(120_000, 1000..=120_000);
 }

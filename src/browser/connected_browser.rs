@@ -13,6 +13,7 @@ use super::playwright::Sidecars;
 use super::proxy::PrivateHostGuard;
 use super::recording::Recordings;
 use super::relay::Relays;
+use super::separation::Separation;
 use super::tabs::handles::Handles;
 use super::tabs::isolation::Isolated;
 use super::tabs::tab_memory::TabMemory;
@@ -52,6 +53,7 @@ pub struct Browser {
     session: Session,
     pub(super) relays: Mutex<Relays>,
     pub(super) sidecars: Sidecars,
+    pub(super) separation: Separation,
     /// What calls on its tabs fail with once the browser is gone.
     disconnect_failure: Failure,
     pub(super) isolated: Mutex<HashMap<BrowserContextId, Isolated>>,
@@ -85,6 +87,7 @@ impl Browser {
         } = options;
         let (connection, events) = Connection::open(transport);
         let browser = Arc::new(Self {
+            separation: Separation::new(&home, ownership, &profile),
             profile,
             environment: Arc::new(Environment {
                 ownership,
@@ -193,6 +196,7 @@ impl Browser {
                 if let Event::PageFrameNavigated(navigated) = &event {
                     self.note_origin(&tab, &navigated.frame);
                 }
+                self.follow_marks(&tab, &session, &event);
                 self.record_event(&tab, &session, &event);
             }
         };
@@ -236,6 +240,7 @@ impl Browser {
         let environment = isolated.as_ref().map_or(&self.environment, |isolated| &isolated.environment);
         let opener = self.tabs().into_iter().find(|other| Some(&other.target_id) == info.opener_id.as_ref());
         let sessions = opener.as_ref().map_or_else(|| self.active_sessions(), |opener| opener.sessions());
+        self.note_family(info);
         let tab = Tab::attach(session, info, Arc::clone(environment), sessions);
         if let Some(opener) = opener {
             if opener.read(|state| !state.watches.is_empty()) || opener.is_ours() {

@@ -14,9 +14,11 @@ mod profiles;
 mod proxy;
 pub mod recording;
 pub mod relay;
+mod separation;
 mod tabs;
 
 pub use connected_browser::Browser;
 pub use profiles::{Profile, Profiles, StopOutcome, run_to_completion};
+pub use separation::Exposure;
 pub use tabs::handles::{ListedTab, check_name, not_found};
 pub use tabs::sessions::{AgentSession, SessionCleanup};

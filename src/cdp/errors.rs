@@ -10,13 +10,13 @@ use crate::api::{Failure, FailureKind};
 pub(super) const SESSION_NOT_FOUND: i64 = -32001;
 /// Our extension's code for a call that `chrome.debugger` cannot make. The message gives the reason.
 const UNSUPPORTED_BY_EXTENSION: i64 = -32501;
+const NO_SUCH_CONTEXT: &str = "uniqueContextId not found";
 
 /// A part of a protocol error's message, and what it means.
-const PROTOCOL_ERRORS: [(&str, FailureKind); 8] = [
+const PROTOCOL_ERRORS: [(&str, FailureKind); 7] = [
     ("Execution context was destroyed", FailureKind::DocumentGone),
     ("Cannot find context with specified id", FailureKind::DocumentGone),
     ("Cannot find default execution context", FailureKind::DocumentGone),
-    ("uniqueContextId not found", FailureKind::DocumentGone),
     ("Inspected target navigated or closed", FailureKind::DocumentGone),
     ("Not attached to an active page", FailureKind::DocumentGone),
     ("No frame for given id found", FailureKind::DocumentGone),
@@ -28,6 +28,7 @@ const PROTOCOL_ERRORS: [(&str, FailureKind); 8] = [
 pub(super) fn classify(method: &'static str, code: i64, message: String) -> Failure {
     let kind = PROTOCOL_ERRORS.iter().find(|(text, _)| message.contains(text)).map(|(_, kind)| *kind);
     match (code, kind) {
+        _ if message.contains(NO_SUCH_CONTEXT) => Failure::document_gone().with_facts(Facts::NeverRan),
         (SESSION_NOT_FOUND, _) | (_, Some(FailureKind::DocumentGone)) => Failure::document_gone(),
         (_, Some(kind)) => Failure::new(kind, message),
         (UNSUPPORTED_BY_EXTENSION, None) => Failure::unsupported(message),

@@ -11,7 +11,7 @@ use std::process::ExitCode;
 use argh::{ArgsInfo, FromArgs};
 
 use self::invocation::Invocation;
-use self::local::{agents, completions, daemon, extension, login, node, playwright, secret, state, view};
+use self::local::{agents, ask, completions, daemon, extension, login, node, playwright, secret, state, view};
 use self::print::{Format, print};
 use crate::api::actions::with_actions;
 use crate::api::{self, Failure, Result};
@@ -76,7 +76,7 @@ macro_rules! define_top_level {
             api.ListSessions, sessions.EndSessionCommand, extension.Extension,
             daemon.Allow, daemon.Serve, daemon.Shutdown, node.Node, api.ListNodes,
             // A person
-            view.View, api.ListAnnotations,
+            view.View, ask.Ask, api.ListAnnotations,
             api.ListApprovals, approvals.ApproveCommand, approvals.DenyCommand, api.WaitForApproval,
             // Other programs
             relay.CdpUrlCommand, playwright.Playwright, recordings.HarCommand,

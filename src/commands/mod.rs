@@ -8,6 +8,7 @@ pub mod actions;
 pub mod annotations;
 pub mod approvals;
 pub mod arguments;
+pub mod asking;
 pub mod cookies;
 pub mod files;
 pub mod flow;

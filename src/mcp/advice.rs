@@ -73,6 +73,8 @@ fn next_step(failure: &Failure) -> &'static str {
         (FailureKind::ControlDisabled, _) => "Only the user may turn it on. Ask them.",
         (FailureKind::DialogOpen, _) => "Use action dialog, then try again.",
         (FailureKind::PersonHasControl, _) => "Wait until the person hands the tab back, or ask them to.",
+        (FailureKind::NoView, _) => "Tell the user what you need and to run `tabhand view`. Ask again once they have.",
+        (FailureKind::Declined, _) => "Do it without them, or tell the user what is left undone.",
         (FailureKind::ActFailed, _) => "A retry helps only if the page changes; find shows an element's state.",
         (_, 403 | 501) => "A retry cannot help. Do it another way, or tell the user.",
         (_, 400..=499) => "The same call will fail again until that is dealt with.",

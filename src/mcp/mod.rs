@@ -6,6 +6,7 @@ mod catalog;
 mod elicitation;
 mod fence;
 mod message;
+mod progress;
 mod replies;
 mod request;
 mod result;

@@ -45,7 +45,7 @@ pub async fn result_of(
             result.note_shortfall(outcome.report());
         }
         Operation::Snapshot => tell_snapshot(kind, decode(json)?, &mut result),
-        Operation::Look => {
+        Operation::Look | Operation::Ask => {
             let reply = decode::<OnPage<LookReply>>(json)?;
             result.details.truncated = reply.truncated.then_some(true);
             result.quote(kind, &format!("{}\n{}", wording::place(&reply.url), reply.view));

@@ -159,6 +159,8 @@ fn add_defaults(action: &str, arguments: &mut Fields, efficient_snapshots: bool)
     let default = match action {
         "snapshot" if efficient_snapshots && text(arguments, "format").is_none() => Some(("mode", "efficient".into())),
         "open" => Some(("waitUntil", "load".into())),
+        // The person may not see that a call is waiting, so the model has to tell them.
+        "ask" => Some(("needsView", true.into())),
         "dialog" => Some(("accept", false.into())),
         _ => None,
     };

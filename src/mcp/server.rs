@@ -100,7 +100,10 @@ impl<'a> Server<'a> {
             "server/discover" => json!({ "supportedVersions": supported_versions(), "capabilities": capabilities }),
             "ping" => json!({}),
             "tools/list" => json!({ "tools": [self.tool.definition()] }),
-            "tools/call" => self.call_tool(params, is_stateless).await?,
+            "tools/call" => {
+                let token = super::progress::token_of(&params);
+                tokio::select! { result = self.call_tool(params, is_stateless) => result?, never = super::progress::report(token) => never }
+            }
             _ => return Err(RpcError::new(message::METHOD_NOT_FOUND, format!("there is no method {method:.100}"))),
         };
         if is_stateless {

@@ -49,7 +49,7 @@ impl Context {
         let route = operation.route();
         let is_setting = route.spec.class == OperationClass::Setting && route.spec.mcp_names().next().is_none();
         let is_storing = matches!(operation, Operation::WriteStorage | Operation::ClearStorage);
-        if is_storing || (is_setting && operation != Operation::TabAction) {
+        if is_storing || operation == Operation::Ask || (is_setting && operation != Operation::TabAction) {
             let words: Vec<_> =
                 route.path.split('/').filter(|word| !word.is_empty() && !word.starts_with(':')).collect();
             let deed = Deed::Other(&words.join(" "));

@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 use super::{Context, Handler, on_page};
-use crate::api::{Look, LookReply, Observe, Result};
+use crate::api::{Look, LookReply, Observe, OnPage, Result};
 use crate::page::Tab;
 use crate::page::read::Request;
 use crate::snapshot::Subject;
@@ -18,9 +18,15 @@ const TIME_TO_FORGET: Duration = Duration::from_secs(300);
 
 impl Handler for Look {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
-        let (tab, deadline) = (cx.tab().await?, cx.deadline());
-        cx.make_current(&*cx.browser().await?, &tab);
-        let reference = cx.locate_optional(&tab, self.element.as_ref(), deadline).await?;
+        self.show(cx, &cx.tab().await?).await
+    }
+}
+
+impl Look {
+    pub(super) async fn show(self, cx: &Context, tab: &Arc<Tab>) -> Result<OnPage<LookReply>> {
+        let deadline = cx.deadline();
+        cx.make_current(&*cx.browser().await?, tab);
+        let reference = cx.locate_optional(tab, self.element.as_ref(), deadline).await?;
         let subject = Subject { reference, ..Subject::default() };
         let request = Request {
             is_for_view: true,
@@ -40,11 +46,11 @@ impl Handler for Look {
             most => (View::of(&outline), most as usize),
         };
         let offset = self.offset.map(|offset| offset as usize);
-        let Shown { mut text, truncated } = with_seen(cx, &tab, |seen| view.look(max_chars, offset, seen));
+        let Shown { mut text, truncated } = with_seen(cx, tab, |seen| view.look(max_chars, offset, seen));
         if outline.nodes.is_empty() && tab.is_still_loading() {
             text.push_str("\n(the page is still loading)");
         }
-        on_page(&tab, LookReply { view: text, truncated, found: cx.found() }).await
+        on_page(tab, LookReply { view: text, truncated, found: cx.found() }).await
     }
 }
 

@@ -8,6 +8,7 @@ use crate::page::Tab;
 mod act;
 mod annotations;
 mod approvals;
+mod asking;
 mod cookies;
 mod dialogs;
 pub mod dispatch;

@@ -69,6 +69,9 @@ async fn go(cx: &Context, destination: Destination<'_>, wait_until: Option<Stage
     let until = wait_until.map_or(LoadState::Loaded, LoadState::from);
     let observer = Observer::begin(cx, &tab, Some(Since::Never)).await;
     let browser = cx.browser().await?;
+    if stays {
+        browser.freshen_if_wanted(&tab).await?;
+    }
     let before = Before::of(&tab);
     let deed = match destination {
         Destination::Url(url) => Deed::Navigate(url),

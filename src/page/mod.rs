@@ -21,5 +21,5 @@ pub use tab::environment::{Environment, Ownership};
 pub use tab::frames::{ContextKind, Frame, LoadState};
 pub use tab::saved_state::SavedTabState;
 pub use tab::state::{State, Status};
-pub use tab::targets::{auto_attach, release};
+pub use tab::targets::{BOOT_BINDING, auto_attach, release};
 pub use tab::watch::{TabEvent, Watch};

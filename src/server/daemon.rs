@@ -6,7 +6,7 @@ use std::time::Duration;
 use tokio::sync::watch;
 
 use super::gateway::{self, Nodes};
-use super::live_view::View;
+use super::live_view::{self, View};
 use super::workload::{Busy, Workload};
 use crate::api::{Call, Door, Failure, FailureKind};
 use crate::ops::Service;
@@ -34,14 +34,16 @@ pub struct Daemon {
 
 impl Daemon {
     pub fn new(service: Arc<Service>, origin: Origin) -> Arc<Self> {
-        Arc::new(Self {
+        let daemon = Arc::new(Self {
             service,
             nodes: Nodes::default(),
             view: View::default(),
             origin,
             stopping: watch::Sender::new(false),
             tasks: Workload::default(),
-        })
+        });
+        live_view::offer_links(&daemon);
+        daemon
     }
 
     /// For the TCP port and the gateway, which may make only the calls that the API tables offer there.

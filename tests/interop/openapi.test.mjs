@@ -9,7 +9,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js';
 
 import { eventually, fixture, refIn } from './support/index.mjs';
 
-const { api, home, site } = await fixture({ after });
+const { api, home, site } = await fixture({ after }, { env: { SSH_CONNECTION: 'no desktop' } });
 const document = JSON.parse(await home.cli('openapi'));
 const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, operation]) => ({ method: method.toUpperCase(), path, ...operation })),
@@ -242,6 +242,8 @@ test('failures match it', async () => {
   assert.deepEqual((await call('focusTab', { targetId: 't99' }, 404)).remedy.step, 'listTabs');
   assert.deepEqual((await act('click', { ref: 'e999' }, 500)).remedy, { type: 'newSnapshot' });
   await act('click', { selector: 'button' }, 400);
+  // Only a person can make it succeed, and its reply is that of `look`.
+  await call('ask', { text: 'Please sign in', timeoutMs: 1000 }, 500);
 });
 
 test('every operation and every kind of action was called', () => {

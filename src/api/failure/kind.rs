@@ -66,6 +66,10 @@ kinds! {
     DialogOpen: 409 reason "dialog_open",
     /// Someone has taken the tab over in the live view.
     PersonHasControl: 409 reason "person_has_control",
+    /// A person was to be asked for a hand, but no live view is open.
+    NoView: 409 reason "no_view",
+    /// The person declined to give a hand.
+    Declined: 409 reason "declined",
     /// The profile wants a window, and there is no display.
     NoDisplay: 409 reason "no_display_for_headed_profile",
     /// The daemon is of another version than the client. Nothing ran.

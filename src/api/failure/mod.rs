@@ -45,6 +45,8 @@ pub(crate) enum Facts {
     WouldResend,
     /// The page cannot answer, as its form is held for a person's approval.
     FormHeld,
+    /// The document that a call named had gone before the call arrived.
+    NeverRan,
 }
 
 /// Why a profile wanted a window on a machine that has no display.

@@ -3,6 +3,7 @@
 mod act;
 mod annotations;
 mod approvals;
+mod asking;
 mod cookies;
 mod dialogs;
 mod doctor;
@@ -34,6 +35,7 @@ mod tabs;
 pub use act::*;
 pub use annotations::*;
 pub use approvals::*;
+pub use asking::*;
 pub use cookies::*;
 pub use dialogs::*;
 pub use doctor::*;

@@ -14,6 +14,7 @@ use tokio_tungstenite::tungstenite::{self, Message, http};
 use super::Audience;
 use super::rules::{self, Admission, Ruling};
 use crate::browser::Browser;
+use crate::browser::separation::Claim;
 use crate::cdp::protocol::browser::{self, BrowserContextId};
 use crate::cdp::{ClientCall, QueuedMessage, RelayClient};
 use crate::host::{log, net};
@@ -27,18 +28,30 @@ const CHECK_INTERVAL: Duration = Duration::from_millis(250);
 
 struct HandshakeCheck<'a> {
     secret_path: &'a str,
+    browser: &'a Browser,
+    audience: &'a Audience,
     admission: &'a mut Option<Admission>,
+    claim: &'a mut Option<Claim>,
 }
 
 impl Callback for HandshakeCheck<'_> {
     fn on_request(self, request: &Request, response: Response) -> Result<Response, ErrorResponse> {
         let origin = request.headers().get(http::header::ORIGIN).map(http::HeaderValue::as_bytes);
         *self.admission = rules::admit(request.uri().path(), origin, self.secret_path);
-        if self.admission.is_some() {
-            return Ok(response);
-        }
-        let mut refusal = ErrorResponse::new(Some("use the address that `tabhand cdp-url` prints\n".into()));
-        *refusal.status_mut() = http::StatusCode::FORBIDDEN;
+        let (status, why) = match (&self.admission, self.audience) {
+            (None, _) => (http::StatusCode::FORBIDDEN, "use the address that `tabhand cdp-url` prints".to_owned()),
+            // The sidecar runs only our own code.
+            (Some(_), Audience::Sidecar(_)) => return Ok(response),
+            (Some(_), audience) => match self.browser.admit_client(audience.context().cloned()) {
+                Ok(claim) => {
+                    *self.claim = Some(claim);
+                    return Ok(response);
+                }
+                Err(failure) => (http::StatusCode::CONFLICT, failure.to_string()),
+            },
+        };
+        let mut refusal = ErrorResponse::new(Some(format!("{why}\n")));
+        *refusal.status_mut() = status;
         Err(refusal)
     }
 }
@@ -51,10 +64,16 @@ pub(super) async fn serve(
 ) -> Option<()> {
     stream.set_nodelay(true).ok()?;
     let limits = net::websocket_limits(LARGEST_CALL);
-    let mut admission = None;
-    let check = HandshakeCheck { secret_path: &secret_path, admission: &mut admission };
+    let (mut admission, mut claim) = (None, None);
+    let check = HandshakeCheck {
+        secret_path: &secret_path,
+        browser: &browser,
+        audience: &audience,
+        admission: &mut admission,
+        claim: &mut claim,
+    };
     let socket = timeout(HANDSHAKE_TIME, accept_hdr_async_with_config(stream, check, Some(limits))).await.ok()?.ok()?;
-    let _restore = RestoreOverrides(Arc::clone(&browser));
+    let _restore = RestoreOverrides(Arc::clone(&browser), claim);
     let page = admission?.page;
     // A page's session already belongs to its browser context, and rejects a context id.
     let context = audience.context().filter(|_| page.is_none());
@@ -126,12 +145,15 @@ async fn wait_for_fault(client: &RelayClient) -> &'static str {
 }
 
 /// Reapplies our overrides when a client leaves. Chromium clears some of them when any session detaches from a page.
-struct RestoreOverrides(Arc<Browser>);
+/// The client's claim ends only then too, as its scripts for new documents run until it has detached.
+struct RestoreOverrides(Arc<Browser>, Option<Claim>);
 
 impl Drop for RestoreOverrides {
     fn drop(&mut self) {
         let (browser, client_has_left) = (Arc::clone(&self.0), self.0.session().send(browser::GetVersion {}));
+        let claim = self.1.take();
         spawn(async move {
+            let _claim = claim;
             if client_has_left.await.is_ok() {
                 browser.tabs().iter().for_each(|tab| tab.restore_overrides());
             }

@@ -116,13 +116,14 @@ impl Browser {
     pub async fn relay_url(self: &Arc<Self>, session: Option<&Arc<AgentSession>>) -> Result<String> {
         let name = session.map(|session| session.name.clone());
         self.relays.locked().retain(|_, relay| relay.is_open());
-        if let Some(known) = self.relays.locked().get(&name) {
-            return Ok(known.url.clone());
-        }
         let audience = match session {
             Some(session) => Audience::Session(session.context_in(self).await?),
             None => Audience::User,
         };
+        self.check_client(&audience.context().cloned())?;
+        if let Some(known) = self.relays.locked().get(&name) {
+            return Ok(known.url.clone());
+        }
         let opened = Relay::open(self, audience).await?;
         Ok(self.relays.locked().entry(name).or_insert(opened).url.clone())
     }

@@ -1,6 +1,7 @@
 //! Commands that work on this machine itself: its daemon, its config, its files and its programs.
 
 pub mod agents;
+pub mod ask;
 pub mod completions;
 pub mod daemon;
 pub mod doctor;

@@ -31,25 +31,26 @@ impl Local for View {
     const REACH: Reach = Reach::Machine;
 
     fn run(self, cli: &Invocation) -> Result<Output> {
-        let link = self.invitation(cli)?;
-        if !self.no_open && !cli.flags.json && os::has_display(&env) && env("SSH_CONNECTION").is_none() {
-            // A link works once, so the desktop gets its own and the printed one stays usable.
-            open_on_desktop(&self.invitation(cli)?.url);
+        let link = invitation(cli, self.port)?;
+        if !self.no_open && !cli.flags.json {
+            open_if_desktop(cli, self.port)?;
         }
         Ok(Output::new(&link.url).with_json(&link))
     }
 }
 
-impl View {
-    fn invitation(&self, cli: &Invocation) -> Result<ViewLink> {
-        let body = json!(Control::View { port: self.port }).as_object().cloned().unwrap_or_default();
-        let call = Call { method: Method::Post, path: control::PATH.to_owned(), query: Fields::new(), body };
-        decode(&cli.send(&call)?)
-    }
+fn invitation(cli: &Invocation, port: Option<u16>) -> Result<ViewLink> {
+    let body = json!(Control::View { port }).as_object().cloned().unwrap_or_default();
+    let call = Call { method: Method::Post, path: control::PATH.to_owned(), query: Fields::new(), body };
+    decode(&cli.send(&call)?)
 }
 
-fn open_on_desktop(url: &str) {
-    if let Err(cause) = os::open_on_desktop(url) {
-        tell(&format!("{cause}; open the link yourself"));
+/// A link works once, so the desktop gets one of its own.
+pub(super) fn open_if_desktop(cli: &Invocation, port: Option<u16>) -> Result<()> {
+    if os::has_desktop(&env)
+        && let Err(cause) = os::open_on_desktop(&invitation(cli, port)?.url)
+    {
+        tell(&format!("{cause}; open the link of `tabhand view` yourself"));
     }
+    Ok(())
 }

@@ -11,6 +11,7 @@ use crate::api::{
 };
 use crate::commands::actions::*;
 use crate::commands::arguments::Arranged;
+use crate::commands::asking::AskLine;
 use crate::commands::files::DownloadCommand;
 use crate::commands::navigation::DialogCommand;
 use crate::commands::pictures::ScreenshotCommand;
@@ -31,6 +32,7 @@ macro_rules! define_flow_commands {
             OpenTab, Navigate, Back, Forward, Reload, $($($action,)?)+ DialogCommand, Upload, DownloadCommand,
             WaitForDownload, Look, SnapshotCommand, FindCommand, ReadText, GetElement, ScreenshotCommand, Pdf, ListTabs,
             FocusTab, Console, Errors, Requests, ListAnnotations, SetCommand, TableCommand, WaitForApproval,
+            AskLine,
         }
     };
 }

@@ -31,6 +31,7 @@ fn plain_call(action: &str) -> Value {
         "download" => json!({ "ref": "e1", "path": "a" }),
         "emulate" => json!({ "locale": "fr" }),
         "fill" => json!({ "fields": [{ "ref": "e1" }] }),
+        "ask" => json!({ "text": "Please sign in" }),
         "press" => json!({ "key": "a" }),
         "drag" => json!({ "startRef": "e1", "endRef": "e2" }),
         "mouse" => json!({ "event": "down" }),

@@ -33,6 +33,9 @@ pub async fn type_secret(
         Some(totp) => lasting_code(&totp).await?,
         None => secret.value,
     };
+    let frame = input.tab.frame(field.element.world.frame_id()).ok_or(Failure::document_gone())?;
+    let browser = cx.browser().await?;
+    input.tab.run(input.deadline.restarted(), "the page to respond", browser.admit_secret(input.tab, &frame)).await?;
     mask::remember_entered(&text);
     input.enter_secret(field, secret.kind, &text, will_review).await
 }

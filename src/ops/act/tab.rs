@@ -5,13 +5,15 @@ use crate::api::actions::{Close, Evaluate, Resize};
 use crate::api::{FailureKind, Result};
 use crate::page::script::evaluate::Script;
 use crate::page::tab::emulation::Setting;
-use crate::page::{Aim, TabEvent};
+use crate::page::{Aim, Frame, TabEvent};
 use crate::snapshot::naming::Use;
 
 impl Perform for Evaluate {
     async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
         let element = on.optional_subject(self.element.clone(), Use::Read).await?.map(|subject| subject.element);
-        let (watch, mut script) = (on.tab.watch(), Script::for_value(&self.script));
+        let browser = on.cx.browser().await?;
+        let gate = |frame: &Frame| browser.admit_script(on.tab, frame);
+        let (watch, mut script) = (on.tab.watch(), Script::for_value(&self.script, &gate));
         match on.tab.run(on.deadline, "the script", on.tab.evaluate(&mut script, element.as_ref())).await {
             // The script counts as done if it opened the dialog itself, or pressed something that did.
             Err(failure)

@@ -67,7 +67,9 @@ impl Perform for Wait {
             }
         }
         if let Some(source) = &self.script {
-            until(on, "the script to give something truthy", tab.until_truthy(source)).await?;
+            let browser = on.cx.browser().await?;
+            let gate = |frame: &page::Frame| browser.admit_script(tab, frame);
+            until(on, "the script to give something truthy", tab.until_truthy(source, &gate)).await?;
         }
         Ok(Effect::default())
     }

@@ -20,6 +20,7 @@ use crate::host::log;
 use crate::host::secret_store::SecretStore;
 use crate::ops::Context;
 use crate::ops::annotations::Annotations;
+use crate::ops::asking::Requests;
 use crate::ops::history::Histories;
 use crate::ops::screencast::{Admission, TICKET_LIFETIME};
 use crate::runtime::task::spawn;
@@ -33,6 +34,7 @@ pub struct Service {
     pub screencasts: Tickets<Admission>,
     pub activity: Activity,
     pub annotations: Annotations,
+    pub requests: Requests,
     /// Of the calls that have no session.
     pub histories: Histories,
     /// Ends once the recordings that a killed daemon left have been saved.
@@ -57,6 +59,7 @@ impl Service {
             screencasts: Tickets::lasting(TICKET_LIFETIME),
             activity: Activity::default(),
             annotations: Annotations::default(),
+            requests: Requests::default(),
             histories: Histories::default(),
             profiles,
         }))

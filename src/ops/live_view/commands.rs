@@ -65,6 +65,8 @@ pub enum Action {
     /// If reloading would submit a form again, it does nothing and replies `"asksToResend"`.
     Reload,
     Resend,
+    /// Rids the page of a caller's scripts.
+    Freshen,
     Dialog {
         id: String,
         accept: bool,
@@ -141,6 +143,7 @@ impl Action {
                     .await
                     .map(drop)
             }
+            Self::Freshen => browser.freshen(&tab, true).await,
             Self::Survey => return survey(&tab).await,
             Self::OpenChoices => return query_page(&tab, last_input, "survey.openChoices", json!([])).await,
             Self::Choose { index } => return query_page(&tab, last_input, "survey.choose", json!([index])).await,

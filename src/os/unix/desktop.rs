@@ -21,6 +21,11 @@ pub fn has_display(env: Env) -> bool {
     !cfg!(target_os = "linux") || env("DISPLAY").or_else(|| env("WAYLAND_DISPLAY")).is_some()
 }
 
+/// Whether the user would see a window that a program opens.
+pub fn has_desktop(env: Env) -> bool {
+    has_display(env) && env("SSH_CONNECTION").is_none()
+}
+
 /// Opens `url` in the user's default browser, without waiting for it.
 pub fn open_on_desktop(url: &str) -> io::Result<()> {
     let spawned =

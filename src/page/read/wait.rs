@@ -12,7 +12,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::open_closed_roots;
 use crate::api::{Failure, FailureKind, Result};
-use crate::page::script::evaluate::Script;
+use crate::page::script::evaluate::{Gate, Script};
 use crate::page::{Frame, LoadState, Tab};
 use crate::text::glob::Glob;
 
@@ -147,8 +147,8 @@ impl Tab {
     }
 
     /// Runs the script on each animation frame, across navigations, until its value is truthy.
-    pub async fn until_truthy(self: &Arc<Self>, source: &str) -> Result<()> {
-        let mut script = Script::for_truth(source);
+    pub async fn until_truthy(self: &Arc<Self>, source: &str, gate: Gate<'_>) -> Result<()> {
+        let mut script = Script::for_truth(source, gate);
         loop {
             match self.evaluate(&mut script, None).await {
                 Ok(Some(Value::Bool(true))) => return Ok(()),

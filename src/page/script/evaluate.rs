@@ -7,11 +7,12 @@ use futures_util::FutureExt;
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
+use crate::api::failure::Facts;
 use crate::api::{Failure, Result};
 use crate::cdp::protocol::runtime::{self, CallArgument, ExceptionDetails, RemoteObject};
 use crate::cdp::protocol::{dom, page};
 use crate::cdp::{self, Command, Pending, Session};
-use crate::page::{Element, Handle, Tab};
+use crate::page::{ContextKind, Element, Frame, Handle, State, Tab};
 use crate::runtime::on_drop::OnDrop;
 use crate::runtime::task::spawn;
 
@@ -22,9 +23,13 @@ const TIME_TO_YIELD: Duration = Duration::from_secs(1);
 /// Most scripts finish within this time, and then need no trailing ping.
 const QUICK_SCRIPT_TIME: Duration = Duration::from_millis(2);
 
+/// Asked right before each run of a script, about the frame whose present document it will run in.
+pub type Gate<'a> = &'a (dyn Fn(&Frame) -> Result<()> + Sync);
+
 /// A function, an expression, or the body of an async function.
 pub struct Script<'a> {
     source: &'a str,
+    gate: Gate<'a>,
     /// True until the browser fails to compile it as an expression.
     is_expression: bool,
     wants_truth: bool,
@@ -34,13 +39,13 @@ pub struct Script<'a> {
 }
 
 impl<'a> Script<'a> {
-    pub fn for_value(source: &'a str) -> Self {
-        Self { source, is_expression: true, wants_truth: false, is_sent: false, trailing_ping: None }
+    pub fn for_value(source: &'a str, gate: Gate<'a>) -> Self {
+        Self { source, gate, is_expression: true, wants_truth: false, is_sent: false, trailing_ping: None }
     }
 
     /// The result says whether the script's value was truthy.
-    pub fn for_truth(source: &'a str) -> Self {
-        Self { wants_truth: true, ..Self::for_value(source) }
+    pub fn for_truth(source: &'a str, gate: Gate<'a>) -> Self {
+        Self { wants_truth: true, ..Self::for_value(source, gate) }
     }
 
     /// Call it after a dialog has interrupted the wait. If the script still holds the page's thread, it opened the
@@ -93,12 +98,13 @@ impl Tab {
         };
         let session = object.as_ref().map_or(&self.session, |object| &object.session);
         let stopper = OnDrop::new(|| drop(spawn(stop_if_stuck(Arc::clone(self), session.clone()))));
-        let mut reply = run(session, script, object.as_ref()).await;
+        let on = on.zip(object.as_ref());
+        let mut reply = self.run_past_gate(script, on).await;
         if script.is_expression
             && reply.as_ref().is_ok_and(|(_, refusal)| refusal.as_ref().is_some_and(is_from_compiler))
         {
             script.is_expression = false;
-            reply = run(session, script, object.as_ref()).await;
+            reply = self.run_past_gate(script, on).await;
         }
         stopper.defuse();
         let (result, refusal) = reply?;
@@ -114,6 +120,35 @@ impl Tab {
             Some(Value::String(thrown)) => Err(Failure::failed(format!("the script threw {thrown}"))),
             Some(thrown) => Err(Failure::failed(format!("the script threw {thrown}"))),
             None => Ok(outcome.get_mut("value").map(Value::take)),
+        }
+    }
+
+    /// The call names the document that the gate was asked about. Otherwise the browser would hold it back during a
+    /// navigation, and run it in the next one.
+    async fn run_past_gate(&self, script: &mut Script<'_>, on: Option<(&Element, &Handle)>) -> Result<Outcome> {
+        if let Some((element, object)) = on {
+            (script.gate)(&self.frame(element.world.frame_id()).ok_or(Failure::document_gone())?)?;
+            return run_on(script, object).await;
+        }
+        let mut gone = None;
+        loop {
+            let present = |state: &State| {
+                let context = state.frames.context(state.frames.main(), ContextKind::Main);
+                let context = context.filter(|_| !state.frames.is_between_pages);
+                context.map(|context| context.unique_id.clone()).filter(|id| Some(id) != gone.as_ref())
+            };
+            if self.read(present).is_none() {
+                // A document that runs no script of its own may get its context only now.
+                self.session.post(runtime::Evaluate { expression: "0".into(), ..Default::default() });
+            }
+            let context = self.until(present).await;
+            (script.gate)(&self.main_frame())?;
+            match run_in(script, &self.session, context.clone()).await {
+                Err(failure) if failure.facts() == Some(&Facts::NeverRan) => {
+                    (gone, script.is_sent) = (Some(context), false)
+                }
+                outcome => return outcome,
+            }
         }
     }
 }
@@ -140,22 +175,23 @@ async fn in_own_world(element: &Element) -> Result<Handle> {
     Ok(Handle { session, id })
 }
 
-async fn run(
-    session: &Session,
-    script: &mut Script<'_>,
-    object: Option<&Handle>,
-) -> Result<(RemoteObject, Option<ExceptionDetails>)> {
+type Outcome = (RemoteObject, Option<ExceptionDetails>);
+
+async fn run_in(script: &mut Script<'_>, session: &Session, context: String) -> Result<Outcome> {
     let yes = Some(true);
-    let Some(object) = object else {
-        let request = runtime::Evaluate {
-            expression: format!("({})()", script.function("")),
-            await_promise: yes,
-            return_by_value: yes,
-            user_gesture: yes,
-            ..Default::default()
-        };
-        return script.send(session, request).await.map(|reply| (reply.result, reply.exception_details));
+    let request = runtime::Evaluate {
+        expression: format!("({})()", script.function("")),
+        unique_context_id: Some(context),
+        await_promise: yes,
+        return_by_value: yes,
+        user_gesture: yes,
+        ..Default::default()
     };
+    script.send(session, request).await.map(|reply| (reply.result, reply.exception_details))
+}
+
+async fn run_on(script: &mut Script<'_>, object: &Handle) -> Result<Outcome> {
+    let yes = Some(true);
     let request = runtime::CallFunctionOn {
         function_declaration: script.function("el"),
         object_id: Some(object.id.clone()),
@@ -165,5 +201,5 @@ async fn run(
         user_gesture: yes,
         ..Default::default()
     };
-    script.send(session, request).await.map(|reply| (reply.result, reply.exception_details))
+    script.send(&object.session, request).await.map(|reply| (reply.result, reply.exception_details))
 }

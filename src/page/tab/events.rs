@@ -93,7 +93,10 @@ fn follow_frames(state: &mut State, session: &Session, event: &Event) {
         Event::RuntimeExecutionContextDestroyed(destroyed) => {
             frames.drop_contexts(session, Some(&destroyed.execution_context_unique_id));
         }
-        Event::RuntimeExecutionContextsCleared(_) => frames.drop_contexts(session, None),
+        Event::RuntimeExecutionContextsCleared(_) => {
+            frames.is_between_pages |= frames.is_returning && *session == frames.main().session;
+            frames.drop_contexts(session, None);
+        }
         Event::PageLifecycleEvent(step) => {
             let reached = match step.name.as_str() {
                 "DOMContentLoaded" => LoadState::DomContentLoaded,
@@ -142,7 +145,11 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
         },
         Event::PageWindowOpen(window) => state.watches.record(TabEvent::Requested { url: window.url.clone() }),
         Event::PageFrameStartedNavigating(started) => {
-            use page::FrameStartedNavigatingNavigationType::{HistorySameDocument, SameDocument};
+            use page::FrameStartedNavigatingNavigationType::{
+                HistoryDifferentDocument, HistorySameDocument, SameDocument,
+            };
+            state.frames.is_returning |=
+                started.frame_id == main_id && started.navigation_type == HistoryDifferentDocument;
             if let Some(frame) = state.frames.get_mut(&started.frame_id) {
                 let stays = matches!(started.navigation_type, SameDocument | HistorySameDocument);
                 frame.pending = Some(pending((!stays).then(|| started.loader_id.clone())));
@@ -167,6 +174,7 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
                 state.pages_visited += 1;
                 state.refs.forget_document();
                 state.armed.end(PAGE_LEFT);
+                (state.frames.is_returning, state.frames.is_between_pages) = (false, false);
             } else {
                 state.watches.record(TabEvent::FrameNavigated);
             }

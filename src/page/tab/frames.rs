@@ -58,6 +58,8 @@ pub struct Context {
     pub id: ExecutionContextId,
     /// Unlike `id`, never reused by another process.
     pub unique_id: String,
+    /// The document's own, so a blank one has that of its maker. Set only for a page's own world.
+    pub origin: String,
     frame: FrameId,
     kind: ContextKind,
 }
@@ -74,6 +76,10 @@ pub struct Frames {
     /// Stored apart from the frames, because a context may be announced before its document or its frame's new session.
     contexts: Vec<Context>,
     last_serial: u64,
+    /// The main frame has set out for another page of its history.
+    pub is_returning: bool,
+    /// It has dropped its contexts on that way. Those of a page from the back/forward cache come before its commit.
+    pub is_between_pages: bool,
 }
 
 impl Frame {
@@ -113,7 +119,14 @@ impl Frame {
 impl Frames {
     pub fn new(id: FrameId, session: Session, url: String) -> Self {
         let main = Frame { url, ..Frame::new(id, None, session, 0) };
-        Self { main, children: HashMap::new(), contexts: Vec::new(), last_serial: 0 }
+        Self {
+            main,
+            children: HashMap::new(),
+            contexts: Vec::new(),
+            last_serial: 0,
+            is_returning: false,
+            is_between_pages: false,
+        }
     }
 
     pub fn main(&self) -> &Frame {
@@ -149,6 +162,18 @@ impl Frames {
 
     pub fn context(&self, frame: &Frame, kind: ContextKind) -> Option<&Context> {
         self.contexts.iter().rfind(|c| c.frame == frame.id && c.kind == kind && c.session == frame.session)
+    }
+
+    /// The origins of all documents, each once.
+    pub fn origins(&self) -> Vec<String> {
+        let own = self.contexts.iter().filter(|context| context.kind == ContextKind::Main);
+        own.map(|context| context.origin.clone()).collect::<indexmap::IndexSet<_>>().into_iter().collect()
+    }
+
+    /// The origin of the document that has this context, in any of its worlds.
+    pub fn origin_around(&self, session: &Session, id: ExecutionContextId) -> Option<String> {
+        let frame = self.get(&self.contexts.iter().rfind(|c| c.id == id && c.session == *session)?.frame)?;
+        Some(self.context(frame, ContextKind::Main)?.origin.clone())
     }
 
     /// `session` now renders the frame, which may be new or may have moved between processes.
@@ -231,7 +256,7 @@ impl Frames {
             _ => return,
         };
         let (session, unique_id, frame) = (session.clone(), context.unique_id.clone(), FrameId(frame.to_owned()));
-        self.contexts.push(Context { session, id: context.id, unique_id, frame, kind });
+        self.contexts.push(Context { session, id: context.id, unique_id, origin: context.origin.clone(), frame, kind });
     }
 
     /// Drops one context of `session`, or all.

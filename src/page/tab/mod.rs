@@ -190,6 +190,15 @@ impl Tab {
         self.read(|state| state.frames.get(id).cloned())
     }
 
+    /// The origin of the frame's present document.
+    pub fn frame_origin(&self, frame: &Frame) -> Option<String> {
+        self.read(|state| Some(state.frames.context(frame, super::ContextKind::Main)?.origin.clone()))
+    }
+
+    pub fn origins(&self) -> Vec<String> {
+        self.read(|state| state.frames.origins())
+    }
+
     /// The main frame first.
     pub fn frames(&self) -> Vec<Frame> {
         self.read(|state| state.frames.in_order())

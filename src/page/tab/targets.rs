@@ -19,7 +19,7 @@ use crate::runtime::task::spawn;
 const BOOT_SCRIPT: &str = include_str!("../js/standalone/boot.js");
 const NO_WEBRTC: &str = include_str!("../js/standalone/no-webrtc.js");
 /// Called by our page scripts.
-pub(super) const BOOT_BINDING: &str = "tabhandTell";
+pub const BOOT_BINDING: &str = "tabhandTell";
 /// Longer request bodies are left out of events, which keeps uploads off the pipe.
 const POST_DATA_IN_EVENTS: i64 = 1024;
 const TIME_TO_RESUME: Duration = Duration::from_secs(5);

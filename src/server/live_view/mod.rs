@@ -78,6 +78,17 @@ pub async fn new_link(daemon: &Arc<Daemon>, wanted_port: Option<u16>) -> Result<
     Ok(format!("http://127.0.0.1:{port}/?{}={}", site::TICKET_FIELD, view.tickets.issue(())))
 }
 
+/// Lets a request for a hand open the view on the desktop.
+pub fn offer_links(daemon: &Arc<Daemon>) {
+    let weak = Arc::downgrade(daemon);
+    daemon.service.requests.link_maker.get_or_init(|| {
+        Box::new(move || {
+            let daemon = weak.upgrade().ok_or_else(|| Failure::failed("the daemon has ended"));
+            Box::pin(async move { new_link(&daemon?, None).await })
+        })
+    });
+}
+
 async fn serve_while_used(daemon: Arc<Daemon>, listener: Listener) {
     tokio::select! {
         () = listener.serve(Arc::clone(&daemon)) => {}

@@ -15,7 +15,7 @@ use tokio::time::timeout;
 use super::reloads::Reloads;
 use crate::api::values::keys::Platform;
 use crate::ops::Service;
-use crate::ops::live_view::{self, Command, Controls, Input, TargetId};
+use crate::ops::live_view::{self, Command, Controls, Helper, Input, Reply, TargetId};
 use crate::server::daemon::Daemon;
 use crate::wire::link::{CloseReason, Link, LinkEvent};
 
@@ -40,6 +40,7 @@ enum Message {
         tabs: Vec<TargetId>,
     },
     Input(Input),
+    Reply(Reply),
     Drawn,
     Ask {
         id: u64,
@@ -55,6 +56,7 @@ struct Session {
     newcomer: Option<String>,
     pictures: BoxStream<'static, Vec<u8>>,
     undrawn: usize,
+    helper: Helper,
     /// The running commands. Each returns its reply.
     commands: JoinSet<String>,
 }
@@ -74,6 +76,7 @@ pub async fn serve(daemon: Arc<Daemon>, mut link: Link) {
         newcomer: Some(key.clone()),
         pictures: stream::pending().boxed(),
         undrawn: 0,
+        helper: Helper::new(Arc::clone(&daemon.service)),
         commands: JoinSet::new(),
     };
     let reason = tokio::select! {
@@ -89,6 +92,7 @@ impl Session {
         let mut overviews = pin!(live_view::overviews(Arc::clone(&self.service)));
         let mut feed = self.service.activity.subscribe();
         feed.mark_changed();
+        let mut asking = self.helper.news();
         loop {
             tokio::select! {
                 arrival = link.next() => match arrival {
@@ -106,6 +110,7 @@ impl Session {
                     link.queue(picture);
                 }
                 Some(overview) = overviews.next(), if link.is_drained() => link.queue(overview),
+                Some(news) = asking.next(), if link.is_drained() => link.queue(news),
                 Ok(()) = feed.changed(), if link.is_drained() => {
                     link.queue(json!({ "type": "feed", "feed": *feed.borrow_and_update() }).to_string());
                 }
@@ -114,6 +119,9 @@ impl Session {
     }
 
     fn handle(&mut self, message: Message, link: &mut Link) {
+        if let Message::Hold { tabs } = &message {
+            self.helper.note_held(tabs);
+        }
         match message {
             Message::Show { tab } => {
                 let pictures = tab.and_then(|id| live_view::pictures(&self.service, &id).ok());
@@ -124,6 +132,7 @@ impl Session {
                 self.newcomer.take().inspect(|key| self.reloads.note_return(key));
             }
             Message::Input(input) => self.controls.pass_on(input),
+            Message::Reply(reply) => self.helper.reply(reply),
             Message::Drawn => self.undrawn = self.undrawn.saturating_sub(1),
             Message::Ask { id, .. } if self.commands.len() >= MAX_COMMANDS => {
                 link.queue(

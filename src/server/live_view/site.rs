@@ -27,6 +27,8 @@ const ASSETS: &[(&str, Packed)] = assets![
     "address.js",
     "approvals.css",
     "approvals.js",
+    "asking.css",
+    "asking.js",
     "choices.js",
     "connection.js",
     "dom.js",

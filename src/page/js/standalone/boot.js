@@ -78,15 +78,19 @@ for (const type of ['click', 'keydown', 'submit']) {
     }
     plainEdit = null;
   });
-  // Enter may submit the password, so later typing counts as a new one.
-  addEventListener('keydown', ({ key }) => void (key === 'Enter' && (edit = null)), true);
-  addEventListener('focusout', ({ target }) => {
+  const endEdit = () => {
+    if (edit) globalThis.tabhandTell?.('edited');
     edit = null;
+  };
+  // Enter may submit the password, so later typing counts as a new one.
+  addEventListener('keydown', ({ key }) => void (key === 'Enter' && endEdit()), true);
+  addEventListener('focusout', ({ target }) => {
+    endEdit();
     if (target instanceof HTMLInputElement && target.type === 'password') passwords.add(target);
   }, true);
   // This may be a press on "show password", before anything is typed.
   addEventListener('mousedown', () => {
-    edit = null;
+    endEdit();
     for (const input of Document.prototype.getElementsByTagName.call(document, 'input')) {
       if (input.getAttribute('type')?.toLowerCase() === 'password') passwords.add(input);
     }

@@ -39,6 +39,7 @@ const LAST_RETRY_MS = 4000;
  * @property {(overview: Overview) => void} overview
  * @property {(error: string) => void} trouble Called instead of `overview` while the config cannot be read.
  * @property {(feed: import('./feed.js').Feed) => void} feed
+ * @property {(news: import('./asking.js').News) => void} asking
  * @property {(header: Header, jpeg: Blob) => Promise<void>} picture
  */
 
@@ -95,6 +96,8 @@ export class Connection {
       this.#listener.overview(message);
     } else if (message.type === 'trouble') {
       this.#listener.trouble(message.error);
+    } else if (message.type === 'asking') {
+      this.#listener.asking(message);
     } else if (message.type === 'feed') {
       this.#listener.feed(message.feed);
     } else {

@@ -2,6 +2,7 @@
 
 import { urlOf } from './address.js';
 import { ApprovalPanel } from './approvals.js';
+import { Asking } from './asking.js';
 import { Connection } from './connection.js';
 import { bytesOf, find, make, setText, toast } from './dom.js';
 import { Drafts } from './drafts.js';
@@ -59,6 +60,7 @@ const connection = new Connection({
     if (now?.denial && now.denials !== before?.denials) refusal = { tab: now.targetId, url: now.url, reason: now.denial };
   }),
   trouble: toast,
+  asking: withRedraw((news) => asking.update(news)),
   feed: withRedraw((next) => ([feed, selection.agentTab] = [next, next.agentTab])),
   async picture(header, jpeg) {
     if (header.targetId !== selection.tab?.targetId) return;
@@ -77,6 +79,20 @@ const remote = new Remote(screen, {
 
 const drafts = new Drafts((command) => connection.ask(command));
 const markup = new Markup(screen, { save: saveAnnotation, draft: (draft) => drafts.keep(draft), change: draw });
+
+const asking = new Asking({
+  selection,
+  send: (message) => connection.send(message),
+  take(id) {
+    markup.close();
+    selection.chooseTab(id);
+    selection.takeControl(id);
+    draw();
+    remote.focus();
+  },
+  handBack: () => find('button', 'control').click(),
+  freshen: () => askTab({ name: 'freshen' }),
+});
 
 const strip = new TabStrip({
   profile: withRedraw((name) => {
@@ -232,6 +248,7 @@ function status() {
   if (selection.isInControl) return ['You have control', hintInControl()];
   if (selection.tab?.needsPassword) return ['Live', 'This page asks for a password. Take control to sign in.'];
   if (!selection.tab) return ['Connected', ''];
+  if (asking.isAskedIn(selection.tab.targetId)) return ['Waiting for you', 'Take control to use the page, and hand it back when you are done.'];
   const hint = selection.tab.isHeld ? 'Someone has control in another view.' : 'Take control to use the page yourself.';
   return [screen.header?.isStreamed === false ? 'Live, by screenshots' : 'Live', hint];
 }
@@ -297,6 +314,7 @@ function drawControls(showsPage) {
   setText(find('button', 'zoom'), size);
   const subject = approvals.isShown ? 'Approve a write?' : tab && titleOf(tab);
   document.title = subject ? `${subject} – tabhand` : 'tabhand';
+  asking.draw(isOpen);
   document.body.classList.toggle('in-control', isInControl);
   document.body.classList.toggle('frozen', markup.tool !== undefined);
   document.body.classList.toggle('offline', !isOpen);
