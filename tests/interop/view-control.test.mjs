@@ -72,7 +72,7 @@ test('a paste is an event that the page can take over, in a frame too, and no cl
   const boxes = `<form onpaste="${spread}" onkeydown="event.key === 'Enter' && report([...this.elements].map((it) => it.value).join())">
     ${'<input maxlength=1 style="width: 30px; height: 30px">'.repeat(6)}</form>`;
   const tab = await show(`<iframe src="${site.crossSite(site.page(boxes))}" ${at(100, 100, 'width: 400px; height: 80px')}></iframe>
-    <input ${at(100, 200)} onpaste="setTimeout(() => report('read ' + value))"><input type=password ${at(100, 300)} oninput="echo.append('Echo ' + value)">
+    <input ${at(100, 200)} onpaste="setTimeout(() => report('read ' + value))"><input type=password ${at(100, 300)} oninput="echo.append('Echo ' + value); report(value)">
     <textarea aria-label=Probe ${at(100, 400)}></textarea><p id=echo></p>`);
   await takeControl(tab);
   await clickAt(125, 125);
@@ -89,9 +89,11 @@ test('a paste is an event that the page can take over, in a frame too, and no cl
   await eventually('the typing has arrived', async () => /"Probe".*\./.test(await tab.snapshot()));
   await handBack(tab);
   await tab.act('press', { key: 'ControlOrMeta+v' });
-  assert.equal(await tab.eval('document.querySelector("textarea").value'), '.');
-  assert.equal(await tab.eval('echo.innerText'), 'Echo pasted-Passw0rd');
-  assert.match(await tab.snapshot(), /Echo REDACTED/);
+  const seen = await tab.snapshot();
+  assert.match(seen, /"Probe".*: "?\."?$/m);
+  assert.match(seen, /Echo REDACTED/);
+  await reported('pasted-Passw0rd');
+  await tab.act('close');
 });
 
 const PASSWORD = 'öpen-Sesame-42';

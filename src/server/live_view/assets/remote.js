@@ -41,6 +41,8 @@ export class Remote {
   });
   /** @type {Promise<unknown> | undefined} What the next input has to wait for. */
   #backlog;
+  /** @type {Promise<import('./choices.js').Choice[] | null>} What the frames said after the last click. */
+  #lastLook = Promise.resolve(null);
   #taps = 0;
   /** @type {Set<number>} */
   #buttonsDown = new Set();
@@ -199,7 +201,9 @@ export class Remote {
     if (!text && !html) return toast('Only text can be pasted into the page.');
     if (text.length + html.length > LONGEST_PASTE) return toast('That is too much to paste at once.');
     const tab = this.#connection.tab();
-    return this.#inTurn(() => this.#connection.ask({ name: 'paste', text, html }, tab).catch(toast));
+    // Until the last click has reached the page and each frame has answered, the frame that it left may still claim the focus.
+    const clicked = this.#lastLook;
+    return this.#inTurn(() => clicked.then(() => this.#connection.ask({ name: 'paste', text, html }, tab)).catch(toast));
   }
 
   /** @param {() => Promise<unknown> | void} step Runs at once, unless an earlier step is still under way. */
@@ -215,8 +219,8 @@ export class Remote {
    * @param {Point} [at]
    */
   async #offerChoices(at = { x: 0, y: 0 }) {
-    /** @type {import('./choices.js').Choice[] | null} */
-    const choices = await this.#connection.ask({ name: 'openChoices' }).catch(() => null);
+    this.#lastLook = this.#connection.ask({ name: 'openChoices' }).catch(() => null);
+    const choices = await this.#lastLook;
     if (!choices?.length || !this.isOn) return false;
     this.#choices.show(choices);
     this.#screen.place(this.#choices.element, at);
