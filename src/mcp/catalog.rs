@@ -9,10 +9,11 @@ use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use schemars::{Schema, SchemaGenerator};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::api::actions::KINDS;
-use crate::api::fields::{self, Fields};
+use crate::api::fields::Fields;
 use crate::api::routes::ROUTES;
 use crate::api::stored_schemas::{Derivation, derived_or};
 use crate::api::{Operation, Route, SnapshotFormat, openclaw};
@@ -53,15 +54,14 @@ const OWN_ARGUMENTS: [(&str, &str); 9] = [
 
 impl Catalog {
     fn new() -> Self {
-        let arguments = arguments();
-        let names = |list: &Value| list.as_array().into_iter().flatten().flat_map(fields::trimmed).collect();
+        let Arguments { listed, unlisted, mut meant_when_off } =
+            serde_json::from_value(arguments()).expect("the arguments have their own type's shape");
         let mut actions = IndexMap::new();
         for (name, route, is_kind, _) in offered() {
-            let meant_when_off = names(&arguments["meantWhenOff"][name]);
+            let meant_when_off = meant_when_off.swap_remove(name).unwrap_or_default();
             actions.entry(name).or_insert(ToolAction { route, is_kind, meant_when_off });
         }
-        let listed = arguments["listed"].as_object().cloned().unwrap_or_default();
-        Self { actions, listed, unlisted: names(&arguments["unlisted"]) }
+        Self { actions, listed, unlisted }
     }
 
     /// `string`, `number`, `boolean` or `array`.
@@ -85,26 +85,30 @@ fn offered() -> Vec<(&'static str, &'static Route, bool, Derivation)> {
 pub(super) fn arguments() -> Value {
     derived_or(STORED, || {
         let unlisted = ["tabId", "target", openclaw::TARGET_URL, openclaw::NESTED_REQUEST].map(str::to_owned).into();
-        let (mut arguments, mut meant_when_off) = (Arguments { listed: Fields::new(), unlisted }, Fields::new());
+        let mut arguments = Arguments { unlisted, ..Arguments::default() };
         let mut generator = SchemaGenerator::default();
         for (name, _, _, schema) in offered() {
             let names = arguments.add(&schema(&mut generator), generator.definitions());
-            meant_when_off.entry(name).or_insert(names.into());
+            arguments.meant_when_off.entry(name.to_owned()).or_insert(names);
         }
-        let Arguments { mut listed, unlisted } = arguments;
+        let listed = &mut arguments.listed;
         listed.extend(OWN_ARGUMENTS.map(|(name, r#type)| (name.to_owned(), json!({ "type": r#type }))));
         // OpenClaw's name for `format` says which action it is for.
         listed.insert(
             "snapshotFormat".to_owned(),
             simplified(generator.subschema_for::<SnapshotFormat>().as_value(), generator.definitions()),
         );
-        json!({ "listed": listed, "unlisted": unlisted, "meantWhenOff": meant_when_off })
+        json!(arguments)
     })
 }
 
+#[derive(Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Arguments {
     listed: Fields,
     unlisted: Vec<String>,
+    /// By action.
+    meant_when_off: IndexMap<String, Vec<String>>,
 }
 
 impl Arguments {
