@@ -9,8 +9,9 @@ use crate::api::{AnswerApproval, Approval, Decision, ListApprovals, Result, Scop
 impl Simple for WaitForApproval {
     const REACH: Reach = Reach::Action;
 
-    fn output(&self, reply: Self::Reply) -> Output {
-        Report::from(&reply.rest).output("approved")
+    fn output(&self, mut reply: Self::Reply) -> Output {
+        let outcomes = reply.rest.note.take().unwrap_or_default();
+        Report::from(&reply.rest).output(outcomes)
     }
 }
 

@@ -42,6 +42,9 @@ impl BoundRules {
                 "bounds have at most {MOST_ENTRIES} entries of {LONGEST_ENTRY} bytes"
             )));
         }
+        if bounds.writes.is_none() && !bounds.allow_write.is_empty() {
+            return Err(Failure::invalid("a write to allow is an exception, so it needs writes deny or ask"));
+        }
         Ok(Self {
             sites: bounds.sites.iter().map(|site| parse_site(site)).collect::<Result<_>>()?,
             writes: bounds.writes,

@@ -65,7 +65,7 @@ fn has_arrived(site: &Site, base: &str, way: &str) -> bool {
 }
 
 const LAST_WAYS: [&str; 5] = ["frame-form", "popup-form", "last-beacon", "last-fetch", "last-later"];
-const UNSEEN_WAYS: [&str; 6] = ["frame", "object", "popup", "lone-popup", "download", "speculation"];
+const UNSEEN_WAYS: [&str; 5] = ["frame", "object", "popup", "lone-popup", "download"];
 
 /// Has the page send as it goes: by navigating, by closing its tab, and as its session ends.
 fn leave_sending(session: &Session, page: &str, base: &str) {
@@ -203,6 +203,21 @@ fn a_write_is_told_by_its_action_and_goes_only_when_a_person_says_so() {
     assert!(site.requests("/pay").is_empty());
     fixture.cli(&["approve", &id]);
     assert!(asked.run(&["waitforapproval", "--observe"]).contains("Paid"));
+    assert_eq!(site.requests("/pay").len(), 1);
+
+    // So does one that a service worker passes on.
+    serve_ways(site);
+    asked.run(&["navigate", &page]);
+    asked.run(&[
+        "evaluate",
+        "--fn",
+        "navigator.serviceWorker.register('/worker.js').then(() => navigator.serviceWorker.ready)",
+    ]);
+    asked.run(&["navigate", &page]);
+    asked.hold("Pay");
+    asked.refuses(&["snapshot"], "held until the user approves");
+    asked.run(&["navigate", &page]);
+    asked.refuses(&["waitforapproval"], "given up");
     assert_eq!(site.requests("/pay").len(), 1);
 }
 

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
 use tokio::sync::mpsc::Receiver;
+use tokio::sync::oneshot;
 use tokio::time::{sleep, timeout};
 use url::Url;
 
@@ -20,8 +21,8 @@ use crate::cdp::protocol::fetch::{self, RequestPaused};
 use crate::cdp::protocol::network::{ErrorReason, ResourceType};
 use crate::cdp::protocol::{Event, target};
 use crate::cdp::{self, Session};
-use crate::page::Tab;
 use crate::page::network::writes::WriteStage;
+use crate::page::{State, Tab};
 use crate::policy::{BoundRules, Host, Pattern, write_method};
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
@@ -146,7 +147,7 @@ impl WriteGate {
         match answer {
             Ok((id, answer)) => {
                 tell(&paused, WriteStage::Held);
-                let (outcome, answer) = self.await_answer(&paused, answer).await;
+                let (outcome, answer) = self.await_answer(&paused, &tabs, answer).await;
                 tell(&paused, if outcome == Outcome::Approved { WriteStage::Approved } else { WriteStage::Judged });
                 bounds.ledger.end(&id, outcome);
                 answer?.outcome.send(outcome).ok()
@@ -163,7 +164,8 @@ impl WriteGate {
     async fn await_answer(
         &self,
         paused: &RequestPaused,
-        answer: tokio::sync::oneshot::Receiver<Answer>,
+        tabs: &[Arc<Tab>],
+        answer: oneshot::Receiver<Answer>,
     ) -> (Outcome, Option<Answer>) {
         let (outcome, answer) = tokio::select! {
             answer = timeout(TIME_TO_ANSWER, answer) => match answer {
@@ -173,6 +175,7 @@ impl WriteGate {
                 Err(_) => (Outcome::Expired, None),
             },
             () = self.given_up(paused) => (Outcome::Withdrawn, None),
+            Some(()) = form_given_up(tabs, &paused.request.url) => (Outcome::Withdrawn, None),
         };
         if outcome != Outcome::Approved {
             self.stop(paused);
@@ -204,6 +207,13 @@ impl WriteGate {
         self.session.post(fetch::FailRequest { request_id: paused.request_id.clone(), error_reason });
         None
     }
+}
+
+/// A service worker goes on with a form that its page has left. `None` if the write is no form.
+async fn form_given_up(tabs: &[Arc<Tab>], url: &str) -> Option<()> {
+    let is_waiting = |state: &State| state.traffic.holds_form_to(url) && state.fatal_failure().is_none();
+    let tab = tabs.iter().find(|tab| tab.read(is_waiting))?;
+    tab.until(|state| (!is_waiting(state)).then_some(Some(()))).await
 }
 
 /// A form that is not sent fails the action. Other writes are often a page's own chatter, and are only told.

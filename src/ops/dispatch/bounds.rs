@@ -44,9 +44,6 @@ pub(super) fn settle(service: &Service, name: &str, scope: &Scope) -> Result<Opt
     }
     let (asked, config) = (BoundRules::of(&scope.bounds)?.bounds(), service.config.in_force());
     let Some(held) = own.or(outer) else {
-        if asked.writes.is_none() && !asked.allow_write.is_empty() {
-            return Err(Failure::invalid("allowWrite makes exceptions, so it needs writes deny or ask"));
-        }
         let profile = config.profile(scope.profile.as_deref())?;
         if !profile.is_managed() || profile.grid.is_some() {
             return Err(needs_own_browser(&profile.name));

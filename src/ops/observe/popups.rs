@@ -18,7 +18,7 @@ const TIME_TO_ARRIVE: Duration = Duration::from_secs(2);
 pub async fn arrived(cx: &Context, id: &TargetId) -> Option<ListedTab> {
     let listed = cx.profile().ok()?.connect_only().await.ok()?.listed_tab(id).ok()?;
     let has_arrived = |state: &State| {
-        let is_stopped = state.denials.latest.is_some() || state.fatal_failure().is_some();
+        let is_stopped = state.denials.latest.is_some() || state.fatal_failure().is_some() || state.is_form_held();
         (is_stopped || state.frames.main().url != "about:blank").then_some(())
     };
     let _ = timeout(TIME_TO_ARRIVE, listed.tab.until(has_arrived)).await;

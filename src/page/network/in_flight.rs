@@ -49,8 +49,8 @@ pub struct Traffic {
     challenged: VecDeque<fetch::RequestId>,
     /// Writes that were judged before their page reported them.
     early_writes: VecDeque<(RequestId, WriteStage)>,
-    /// The frames whose form is held, each with its request.
-    pub(super) held_frames: Vec<(FrameId, fetch::RequestId)>,
+    /// Whether any write was ever held, which spares other tabs the search for one.
+    has_held_writes: bool,
 }
 
 impl Traffic {
@@ -60,7 +60,20 @@ impl Traffic {
     }
 
     pub fn holds_frame(&self, frame: &FrameId) -> bool {
-        self.held_frames.iter().any(|(held, _)| held == frame)
+        self.held_forms().any(|form| form.frame.as_ref() == Some(frame))
+    }
+
+    pub fn holds_form_to(&self, url: &str) -> bool {
+        self.held_forms().any(|form| form.write.as_ref().is_some_and(|(own, _)| own == url))
+    }
+
+    fn held_forms(&self) -> impl Iterator<Item = &Request> {
+        let all = self.in_flight.values().filter(|_| self.has_held_writes);
+        all.filter(|request| request.kind == ResourceType::Document && request.is_write_at(WriteStage::Held))
+    }
+
+    pub(super) fn forget_held_forms(&mut self) {
+        self.in_flight.retain(|_, it| it.kind != ResourceType::Document || !it.is_write_at(WriteStage::Held));
     }
 
     /// Whether a write that has no answer yet is at this stage.
@@ -70,6 +83,7 @@ impl Traffic {
 
     /// A write that a service worker passes on has another id, so it is found by its URL.
     pub(super) fn note_write(&mut self, id: Option<&RequestId>, url: &str, stage: WriteStage) {
+        self.has_held_writes |= stage == WriteStage::Held;
         let is_same = |(known, earlier): &&mut (String, WriteStage)| {
             known == url && *earlier != stage && matches!(earlier, WriteStage::Unjudged | WriteStage::Held)
         };

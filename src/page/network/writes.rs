@@ -7,7 +7,6 @@ use tokio::time::timeout;
 use crate::api::failure::Facts;
 use crate::api::{Failure, Result, Step};
 use crate::cdp::protocol::fetch::RequestPaused;
-use crate::cdp::protocol::network::ResourceType;
 use crate::cdp::protocol::page;
 use crate::page::{State, Tab};
 
@@ -26,14 +25,7 @@ pub enum WriteStage {
 
 impl Tab {
     pub fn note_write(&self, paused: &RequestPaused, stage: WriteStage) {
-        self.update(|state| {
-            state.traffic.note_write(paused.network_id.as_ref(), &paused.request.url, stage);
-            if paused.resource_type == ResourceType::Document {
-                let (frames, frame) = (&mut state.traffic.held_frames, &paused.frame_id);
-                frames.retain(|(_, request)| *request != paused.request_id);
-                frames.extend((stage == WriteStage::Held).then(|| (frame.clone(), paused.request_id.clone())));
-            }
-        });
+        self.update(|state| state.traffic.note_write(paused.network_id.as_ref(), &paused.request.url, stage));
     }
 
     /// Waits until each write that the page is known to have begun has been judged.
@@ -54,7 +46,7 @@ impl Tab {
     pub(in crate::page) fn give_up_held_form(&self) {
         if self.read(State::is_form_held) {
             self.session.post(page::StopLoading {});
-            self.update(|state| state.traffic.held_frames.clear());
+            self.update(|state| state.traffic.forget_held_forms());
         }
     }
 }
