@@ -55,11 +55,11 @@ pub fn structured_body(mime_type: &str, body: &str) -> Option<String> {
 pub fn response_body(mime_type: &str, body: &[u8]) -> Vec<u8> {
     let is = |kinds: &[&str]| kinds.iter().any(|kind| mime_type.contains(kind));
     if is(&["image/", "font/", "audio/", "video/", "wasm"]) && !is(&["svg"]) {
-        return body.into();
+        return super::data(body).into();
     }
     // Decoded lossily, because JSON with one invalid byte still holds its secrets.
     if let Some(masked) = structured_body(mime_type, &String::from_utf8_lossy(body)) {
-        return masked.into();
+        return super::data(masked.as_bytes()).into();
     }
     let masked = match str::from_utf8(body) {
         _ if is(&["html", "xml"]) => markup::html(body),
@@ -74,5 +74,6 @@ fn form(body: &str) -> String {
         (Some((name, value)), Some((written, _))) if parameter(&name, &value) != value => format!("{written}={MASK}"),
         _ => text(Place::Recording, pair).into(),
     };
-    body.split('&').map(mask).collect::<Vec<_>>().join("&")
+    // A page may not have escaped a secret's `&`.
+    text(Place::Data, body).split('&').map(mask).collect::<Vec<_>>().join("&")
 }

@@ -97,6 +97,16 @@ pub fn stored_in_data(value: &mut Value) {
     }
 }
 
+/// Masks stored secrets in the strings of JSON whose keys and numbers are ours.
+pub fn stored_in_strings(value: &mut Value) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(stored_in_strings),
+        Value::Object(members) => members.values_mut().for_each(stored_in_strings),
+        Value::String(string) => in_place(Place::Data, string),
+        _ => {}
+    }
+}
+
 /// Masks an event of a trace. Its keys are the tracer's and say nothing about secrets, but the names in its lists of
 /// headers, cookies and parameters are a site's.
 pub fn event(value: &mut Value) {

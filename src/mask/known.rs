@@ -86,6 +86,11 @@ pub fn has_stored() -> bool {
     KNOWN.locked().has_stored()
 }
 
+/// Whether a secret that was typed from the store has several words, so that a cut between words may split it.
+pub fn has_entered_phrase(is_in_word: fn(char) -> bool) -> bool {
+    KNOWN.locked().entered.iter().any(|text| !text.chars().all(is_in_word))
+}
+
 pub fn stored_version() -> u32 {
     KNOWN.locked().version
 }

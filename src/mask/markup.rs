@@ -4,6 +4,9 @@ use quoted_printable::ParseMode;
 
 use super::{Place, Span, known, names, replaced, run_length, spans, text};
 
+/// Marks a field that holds a stored secret or a part of one. `js/secrets/cover.js` sets it.
+const COVERED: &str = "data-tabhand-secret";
+
 /// Whether the value of a field with these attributes is a secret, whoever put it there.
 pub fn is_secret_field<'a>(attribute: impl Fn(&str) -> Option<&'a str>, value: &str) -> bool {
     let kind = attribute("type").unwrap_or_default().to_ascii_lowercase();
@@ -14,7 +17,7 @@ pub fn is_secret_field<'a>(attribute: impl Fn(&str) -> Option<&'a str>, value: &
     };
     let is_button = matches!(kind.as_str(), "button" | "checkbox" | "radio" | "reset" | "submit");
     let has_secret_name = || ["name", "id", "autocomplete"].into_iter().filter_map(&attribute).any(suggests_secret);
-    !value.is_empty() && !is_button && (kind == "password" || has_secret_name())
+    !value.is_empty() && !is_button && (kind == "password" || attribute(COVERED).is_some() || has_secret_name())
 }
 
 /// `None` if there is nothing to mask.

@@ -24,7 +24,8 @@ use self::escapes::Unescaped;
 use self::matcher::Matcher;
 use crate::runtime::order::Order;
 pub use known::{
-    MAX_SECRET_BYTES, has_stored, remember_credentials, remember_entered, remember_header, remember_typed, set_stored,
+    MAX_SECRET_BYTES, has_entered_phrase, has_stored, remember_credentials, remember_entered, remember_header,
+    remember_typed, set_stored, stored_version,
 };
 
 pub const MASK: &str = "REDACTED";
@@ -61,6 +62,11 @@ pub fn stored_in(text: &str) -> Vec<&str> {
     let spans = spans(Place::Data, text.as_bytes(), known::matcher().as_deref(), false);
     let found: indexmap::IndexSet<_> = spans.into_iter().filter_map(|span| text.get(span)).collect();
     found.into_iter().collect()
+}
+
+/// Masks only stored secrets, in data of any kind.
+pub fn data(data: &[u8]) -> Cow<'_, [u8]> {
+    bytes(Place::Data, data).map_or(data.into(), Cow::Owned)
 }
 
 /// Whether logs mask every value that has this name.

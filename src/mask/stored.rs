@@ -31,6 +31,8 @@ pub fn patterns(value: &str) -> Vec<(Vec<u8>, Extent)> {
         WINDOWS_1252.decode_without_bom_handling(text.as_bytes()).0.as_bytes().into(),
         text.split_whitespace().collect::<Vec<_>>().join(" ").into(),
         text.replace('\n', "\r\n").into(),
+        // As the browser makes a file's name of it.
+        text.replace(|letter| "\"*/:<>?\\|~".contains(letter), "_").into(),
     ];
     if text.len() >= 6 && text.bytes().all(|byte| byte.is_ascii_digit()) {
         let (first, second) = text.split_at(text.len() / 2);

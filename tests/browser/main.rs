@@ -49,6 +49,7 @@ mod prompts;
 mod recovery;
 mod released_home;
 mod repeats;
+mod secrets;
 mod sessions;
 mod site_secrets;
 mod snapshots;

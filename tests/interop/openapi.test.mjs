@@ -192,6 +192,7 @@ test('tabs, state and settings match it', async () => {
 
   await call('setCookie', { cookie: { name: 'a', value: '1', url } });
   assert.ok((await call('setCookies', { cookies: [{ name: 'b', url }, { name: 'c' }] })).skipped);
+  assert.deepEqual((await call('listSecrets')).secrets, []);
   assert.ok((await call('listCookies')).cookies.length);
   await call('clearCookies');
   await call('writeStorage', { kind: 'local', key: 'a', value: '1' });

@@ -39,7 +39,7 @@ macro_rules! with_actions {
         $then! {
             Click "click" [Click] => Spec::new(Acting, &[Port, Node, Mcp("click ref")])
                 .timeout(INPUT).selectors(REF_OR_SELECTOR).logs(&["ref", "selector"]).shows_failures(),
-            Type "type" [Type] => Spec::new(Acting, &[Port, Node, Mcp("type ref text/secret submit? (replaces the text)")])
+            Type "type" [Type] => Spec::new(Acting, &[Port, Node, Mcp("type ref text submit? (replaces the text)")])
                 .timeout(INPUT).selectors(REF_OR_SELECTOR).logs(&["ref", "selector"]),
             InsertText "insertText" [InsertText] => Spec::new(Acting, &[Port, Node, Mcp("insertText")]).timeout(WAITING),
             SelectText "selectText" [SelectText] => Spec::new(Acting, &[Port, Node, Mcp("selectText ref text")])

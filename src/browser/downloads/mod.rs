@@ -154,15 +154,17 @@ impl Browser {
         let mut waiter = waiters.find(|waiter| !waiter.started.is_closed());
         let is_asked = waiter.is_some() || affected.iter().any(|tab| tab.read(|state| !state.watches.is_empty()));
         downloads.unasked_files += usize::from(!is_asked);
+        // The name becomes a part of the file's path, which replies give as it is.
+        let suggested = crate::mask::text(crate::mask::Place::Data, &event.suggested_filename);
         let chosen = waiter.as_mut().and_then(|waiter| waiter.destination.take());
         let destination =
             if downloads.running.len() >= MOST_AT_ONCE || !is_asked && downloads.unasked_files > UNASKED_FILES {
                 Err(Failure::failed("there are too many").advice("wait for others to end, or start the browser again"))
             } else {
-                chosen.map_or_else(|| self.fresh_destination(&event.suggested_filename), Ok)
+                chosen.map_or_else(|| self.fresh_destination(&suggested), Ok)
             };
         let path = destination.as_ref().map_or(Path::new(""), Destination::path);
-        let (download, done) = Download::new(&event.url, &event.suggested_filename, path);
+        let (download, done) = Download::new(&event.url, &suggested, path);
         for tab in affected {
             tab.update(|state| state.watches.record(TabEvent::Download(download.clone())));
         }

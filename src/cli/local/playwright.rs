@@ -1,6 +1,6 @@
 //! `tabhand playwright`.
 
-use std::io::{Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::process::{Child, Stdio};
 use std::sync::mpsc;
 use std::thread;
@@ -15,10 +15,13 @@ use crate::browser::playwright::install;
 use crate::cli::invocation::unreadable;
 use crate::cli::{Invocation, subcommands};
 use crate::commands::{Output, Reach};
+use crate::host::secret_store::SecretStore;
 use crate::host::user_file;
-use crate::os;
+use crate::{mask, os};
 
 const SCRIPT_TIME: Duration = Duration::from_secs(300);
+/// A process that the script started may keep its output open after it.
+const TIME_TO_DRAIN: Duration = Duration::from_secs(10);
 const LARGEST_SCRIPT: u64 = 64 << 20;
 const OUTPUT_KEPT: u64 = 64 << 20;
 
@@ -85,14 +88,42 @@ impl Local for RunScript {
         let relay = cli.ask(&OpenRelay { tab: true }, &Scope { timeout_ms: None, ..cli.scope() })?.rest;
         let script = json!({ "file": file.to_string_lossy(), "source": text.body(), "isPlain": text.is_plain() });
         let job = json!({ "url": relay.url, "targetId": relay.target_id, "script": script, "args": self.args });
-        node.stdin(Stdio::piped()).stdout(if cli.flags.json { Stdio::piped() } else { Stdio::inherit() });
-        let mut child = node.spawn().map_err(Failure::while_trying("start node"))?;
+        let secrets = SecretStore::new(&cli.home).current()?;
+        let piped_if = |is_read| if is_read { Stdio::piped() } else { Stdio::inherit() };
+        node.stdin(Stdio::piped()).stdout(piped_if(cli.flags.json || !secrets.is_empty()));
+        let mut child =
+            node.stderr(piped_if(!secrets.is_empty())).spawn().map_err(Failure::while_trying("start node"))?;
+        let by_lines = secrets.iter().all(|secret| !secret.value.contains('\n'));
+        let printed = child
+            .stdout
+            .take_if(|_| !cli.flags.json)
+            .map(|pipe| pass_masked(Box::new(pipe), Box::new(io::stdout()), by_lines));
+        let told = child.stderr.take().map(|pipe| pass_masked(Box::new(pipe), Box::new(io::stderr()), by_lines));
         // Other users can read a process's arguments, so the address goes by stdin.
         child.stdin.take().map(|mut input| input.write_all(job.to_string().as_bytes()));
         let limit = [cli.flags.timeout_ms, cli.flags.timeout].into_iter().flatten().min();
-        let output = finish(child, limit.map_or(SCRIPT_TIME, Duration::from_millis))?;
+        let output = finish(child, limit.map_or(SCRIPT_TIME, Duration::from_millis));
+        printed.into_iter().chain(told).for_each(|ended| ended.recv_timeout(TIME_TO_DRAIN).unwrap_or_default());
+        let output = mask::text(mask::Place::Data, &output?).into_owned();
         Ok(Output::new("").with_json(&json!({ "ok": true, "targetId": relay.target_id, "output": output })))
     }
+}
+
+/// Copies a script's output without the stored secrets. The receiver wakes when that has ended.
+fn pass_masked(from: Box<dyn Read + Send>, mut to: Box<dyn Write + Send>, by_lines: bool) -> mpsc::Receiver<()> {
+    let (running, ended) = mpsc::channel();
+    thread::spawn(move || {
+        let (_running, mut from, mut part) = (running, BufReader::new(from), Vec::new());
+        loop {
+            part.clear();
+            let mut limited = from.by_ref().take(OUTPUT_KEPT);
+            let read = if by_lines { limited.read_until(b'\n', &mut part) } else { limited.read_to_end(&mut part) };
+            if read.unwrap_or(0) == 0 || to.write_all(&mask::data(&part)).and_then(|()| to.flush()).is_err() {
+                return;
+            }
+        }
+    });
+    ended
 }
 
 /// Waits for the script to succeed, and gives its output if that was piped.

@@ -195,6 +195,8 @@ impl Performer<'_> {
         if !matches!(action, Action::Close(_)) && tab.read(|state| state.dialogs.is_blocking()) {
             return Err(Failure::dialog_open());
         }
+        // An earlier step of a batch, or an action that held the tab, may have brought a secret into the page.
+        deadline.excluding(tab.find_secrets_unless_busy()).await;
         let watch = tab.watch();
         let by_playwright =
             self.engine == Engine::Playwright && action.kind().under_playwright() == UnderPlaywright::SentByPlaywright;

@@ -141,6 +141,7 @@ impl Context {
         let tab = self.tab_anywhere().await?;
         tab.check_url().await?;
         Box::pin(tab.revive()).await?;
+        tab.find_secrets_unless_busy().await;
         Ok(tab)
     }
 

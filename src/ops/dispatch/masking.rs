@@ -59,7 +59,7 @@ fn mask_page_data(value: &mut Value) {
             for (key, member) in members {
                 match key.as_str() {
                     // A cookie's keys and numbers are the protocol's, but its `path` is a page's.
-                    "cookies" => member.as_array_mut().into_iter().flatten().for_each(mask_strings),
+                    "cookies" => mask::json::stored_in_strings(member),
                     key if PAGE_DATA.contains(&key) => mask::json::stored_in_data(member),
                     _ => mask_page_data(member),
                 }
@@ -67,9 +67,4 @@ fn mask_page_data(value: &mut Value) {
         }
         _ => {}
     }
-}
-
-fn mask_strings(object: &mut Value) {
-    let members = object.as_object_mut().into_iter().flat_map(|members| members.values_mut());
-    members.filter(|member| member.is_string()).for_each(mask::json::stored_in_data);
 }

@@ -125,7 +125,10 @@ impl OwnStep {
             Some(Attachment { kind: "screenshot", extension: "jpg", bytes })
         };
         let snapshot = async {
-            let reply = self.trace.snapshots.then(|| tab.session.send(page::CaptureSnapshot::default()))?;
+            let reply = self.trace.snapshots.then_some(async {
+                tab.find_secrets().await;
+                tab.session.send(page::CaptureSnapshot::default()).await
+            })?;
             let bytes = tab.run(deadline, "a snapshot", reply).await.ok()?.data.into_bytes();
             Some(Attachment { kind: "snapshot", extension: "mhtml", bytes })
         };

@@ -14,6 +14,10 @@ impl Tab {
     pub async fn pdf(self: &Arc<Self>) -> Result<(Stream, Option<String>)> {
         let _lock = self.capture_lock.lock().await;
         let prepared = self.prepare_for_capture(&Area::Page, Medium::Paper).await?;
+        if crate::mask::has_stored() {
+            self.find_secrets().await;
+            self.ask::<()>("secrets/places.checkPrintable", ()).await?;
+        }
         let request = page::PrintToPDF {
             print_background: Some(true),
             prefer_css_page_size: Some(true),

@@ -166,7 +166,7 @@ impl Tab {
 
     /// Each navigation stops the capture until the policy has allowed the new URL, so no frame is sent with the wrong
     /// URL.
-    async fn capture_each_page(&self, options: Options, latest: &watch::Sender<Latest>) -> Ending {
+    async fn capture_each_page(self: &Arc<Self>, options: Options, latest: &watch::Sender<Latest>) -> Ending {
         let mut policy_changes = self.environment.policy_checker.config().changes();
         loop {
             let place = self.read(Place::of);
@@ -181,7 +181,7 @@ impl Tab {
         }
     }
 
-    async fn capture_page(&self, place: &Place, options: Options, latest: &watch::Sender<Latest>) -> Ending {
+    async fn capture_page(self: &Arc<Self>, place: &Place, options: Options, latest: &watch::Sender<Latest>) -> Ending {
         if self.check_url().await.is_err() {
             return Ending::Blocked;
         }
@@ -204,7 +204,12 @@ impl Tab {
     }
 
     /// Returns when the capture has to start afresh.
-    async fn stream(&self, url: &str, options: Options, latest: &watch::Sender<Latest>) -> Result<(), Failure> {
+    async fn stream(
+        self: &Arc<Self>,
+        url: &str,
+        options: Options,
+        latest: &watch::Sender<Latest>,
+    ) -> Result<(), Failure> {
         let mut frames = self.listeners.subscribe(|_, event| match event {
             Event::PageScreencastFrame(frame) => Some(frame.clone()),
             _ => None,
@@ -216,6 +221,10 @@ impl Tab {
             tokio::select! {
                 frame = frames.recv() => {
                     let frame = frame.ok_or(Failure::document_gone())?;
+                    // A secret that is found only now is not covered in this frame.
+                    if self.find_secrets_unless_busy().await {
+                        return Ok(());
+                    }
                     unacknowledged.push_back(frame.session_id);
                     may_have_missed |= unacknowledged.len() >= FRAMES_IN_FLIGHT;
                     let picture = Picture::of(&frame, url).map(Arc::new);

@@ -117,6 +117,7 @@ impl Tab {
             Some(candidates) => Some(self.draw_labels(candidates, &framing, area).await?).unzip(),
             None => (None, None),
         };
+        self.find_secrets().await;
         let mut image_type = if framing.is_shrunk { ImageType::Jpeg } else { wanted };
         let mut bytes = self.capture_image(&framing, image_type).await?;
         // A starved browser now and then answers with a frame from before the element was unfolded, and gives no sign of
@@ -129,6 +130,10 @@ impl Tab {
         }
         if bytes.len() > LARGEST_IMAGE && image_type == ImageType::Png {
             image_type = ImageType::Jpeg;
+            bytes = self.capture_image(&framing, image_type).await?;
+        }
+        // A secret that came into the page meanwhile may be in the picture uncovered.
+        while self.find_secrets().await {
             bytes = self.capture_image(&framing, image_type).await?;
         }
         let omissions: Vec<_> = prepared.omissions.iter().map(String::as_str).chain(framing.cut).collect();
@@ -151,6 +156,7 @@ impl Tab {
     /// The first element of the main frame that a CSS selector matches.
     pub async fn first_matching(self: &Arc<Self>, selector: &str) -> Result<Element> {
         let world = self.main_world().await?;
+        world.find_secrets().await?;
         Ok(Element { key: world.call("capture.firstMatching", (selector,)).await?, world })
     }
 

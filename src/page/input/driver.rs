@@ -133,6 +133,7 @@ impl InputDriver<'_> {
         self.perform(async {
             loop {
                 let world = self.tab.main_world().await?;
+                world.find_secrets().await?;
                 match world.call("act/wait.onlyMatch", (selector,)).await.map_err(|error| named(&name, error))? {
                     Attempt::Ready(key) => {
                         self.clear_obstacle();

@@ -251,6 +251,7 @@ export function referencedBy(element, name) {
  * @returns {Element[]}
  */
 export function selectAll(selector) {
+  globalThis.tabhandSecrets?.checkSelector(selector);
   const found = matchesIn(document, selector);
   return found.length ? found : deepQuery(document, selector);
 }

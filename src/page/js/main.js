@@ -9,6 +9,8 @@ import { Refusal } from './refusal.js';
  */
 export function install(modules, firstNumber) {
   numberFrom(firstNumber);
+  // Otherwise an element with this id would stand in for it.
+  if (!Object.hasOwn(globalThis, 'tabhandSecrets')) globalThis.tabhandSecrets = undefined;
   globalThis.tabhandCall = (form, name, args) => {
     const [module, exported] = name.split('.');
     if (!modules[module]) return null;

@@ -82,6 +82,7 @@ export function choose(index) {
 export function selectedText() {
   const field = focusedElement();
   if (!document.hasFocus() || (field && isSecret(field))) return null;
+  if (globalThis.tabhandSecrets?.echoHolders().some(holder => getSelection()?.containsNode(holder, true))) return null;
   return getSelection()?.toString().slice(0, LONGEST_SELECTION).toWellFormed() || null;
 }
 

@@ -131,6 +131,9 @@ fn is_secret(name: &str, value: &Value) -> bool {
 fn without_cut_words(text: &str) -> Option<String> {
     let (head, tail) = text.split_once('…').filter(|_| text.encode_utf16().count() == PREVIEWED_CHARS)?;
     let is_in_word = |letter: char| !letter.is_whitespace() && !"/?&".contains(letter);
+    if mask::has_entered_phrase(is_in_word) {
+        return Some("…".into());
+    }
     Some(format!("{}…{}", head.trim_end_matches(is_in_word), tail.trim_start_matches(is_in_word)))
 }
 

@@ -8,6 +8,7 @@ use crate::cdp::Session;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::network::{self, RequestId, ResourceType};
 use crate::cdp::protocol::target::TargetId;
+use crate::mask::{self, Place};
 use crate::page::Tab;
 
 enum ResponseEvent {
@@ -45,8 +46,9 @@ impl Tab {
 impl PageResponse {
     fn of(response: network::Response, body: Body, most_chars: usize) -> Self {
         let (mut body, base64, mut truncated) = match body {
-            Body::Text(text) => (text, None, false),
+            Body::Text(text) => (mask::text(Place::Data, &text).into_owned(), None, false),
             Body::Binary(bytes) => {
+                let bytes = mask::data(&bytes);
                 let kept = &bytes[..bytes.len().min(most_chars)];
                 (String::from_utf8_lossy(kept).into_owned(), Some(BASE64.encode(kept)), kept.len() < bytes.len())
             }
@@ -64,7 +66,8 @@ fn response_events(wanted: impl Fn(&str) -> bool) -> impl FnMut(&Session, &Event
             Some(ResponseEvent::Frame(child.target_info.target_id.clone()))
         }
         Event::NetworkResponseReceived(received) if followed.is_none() => {
-            let is_it = received.r#type != ResourceType::Preflight && wanted(&received.response.url);
+            let is_it =
+                received.r#type != ResourceType::Preflight && wanted(&mask::text(Place::Data, &received.response.url));
             followed = is_it.then(|| (received.request_id.clone(), received.response.clone()));
             None
         }

@@ -32,6 +32,7 @@ impl Tab {
     async fn read_aria(self: &Arc<Self>, limit: usize) -> Result<Vec<AriaNode>> {
         let frame = self.main_frame();
         let world = self.world(&frame).await?;
+        world.find_secrets().await?;
         let tree = self.session.send(accessibility::GetFullAXTree::default()).await?.nodes;
         let secrets: Vec<Described> = world.call_for_nodes("read/page.secretFields").await?;
         let secrets: HashSet<_> = secrets.into_iter().map(|field| field.value.backend_node_id).collect();

@@ -148,7 +148,10 @@ impl Tab {
         pdf_owners: &[i64],
     ) -> Result<Excerpt> {
         let Some(reference) = root else {
-            let read = || self.ask("read/text.text", (request, (), pdf_owners));
+            let read = || async {
+                Box::pin(self.find_secrets()).await;
+                self.ask("read/text.text", (request, (), pdf_owners)).await
+            };
             let opened = async {
                 let world = self.main_world().await?;
                 open_closed_roots(&world, world.call("read/text.findPossibleShadowHosts", ()).await?).await

@@ -85,7 +85,10 @@ impl Tab {
         request: Request,
     ) -> Result<Outline> {
         let listeners = self.press_listeners(world).await?;
-        let read = || world.call::<Answer>("read/page.read", (request, root, &listeners));
+        let read = || async {
+            world.find_secrets().await?;
+            world.call::<Answer>("read/page.read", (request, root, &listeners)).await
+        };
         let mut answer = read().await?;
         for _ in 1..MOST_READINGS {
             if !open_closed_roots(world, answer.suspects).await? {

@@ -6,6 +6,7 @@ mod document;
 mod naming;
 mod notices;
 mod pdf;
+mod secrets;
 mod settle;
 mod spot;
 mod survey;
@@ -147,6 +148,7 @@ impl Tab {
             None => self.main_world().await?,
         };
         let Some(selector) = &subject.selector else { return self.read_tree(world, None, request, deadline).await };
+        world.find_secrets().await?;
         match world.call("read/page.only", (selector,)).await? {
             Some(key) => self.read_tree(world, Some(key), request, deadline).await,
             None => Ok(Reading { outline: Outline::default(), worlds: vec![world] }),
@@ -156,6 +158,7 @@ impl Tab {
     async fn readable_element(self: &Arc<Self>, reference: &Ref) -> Result<Element> {
         let element = self.element(reference).await?;
         self.check_frame(&self.frame(element.world.frame_id()).ok_or(Failure::document_gone())?).await?;
+        element.world.find_secrets().await?;
         Ok(element)
     }
 
@@ -170,6 +173,7 @@ impl Tab {
         loop {
             let before = self.read(documents);
             let outer = self.main_world().await?;
+            outer.find_secrets().await?;
             if let Some(key) = outer.call::<Option<i64>>("read/page.only", (selector,)).await? {
                 let mut frames = self.frames_in(&outer).await.into_iter();
                 let (_, frame) = frames.find(|(owner, _)| *owner == key).ok_or_else(|| {

@@ -12,6 +12,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::open_closed_roots;
 use crate::api::{Failure, FailureKind, Result};
+use crate::mask::{self, Place};
 use crate::page::script::evaluate::{Gate, Script};
 use crate::page::{Frame, LoadState, Tab};
 use crate::text::glob::Glob;
@@ -111,7 +112,13 @@ impl Tab {
             Sought::Selector(selector) => ("act/wait.showsMatch", selector),
         };
         loop {
-            let presence = world.call(function, (text, !wanted)).await?;
+            world.find_secrets().await?;
+            let mut presence = world.call(function, (text, !wanted)).await?;
+            // The match may be in a secret that has appeared since the search for them.
+            if presence != Presence::Absent && mask::has_stored() {
+                world.find_secrets().await?;
+                presence = world.call(function, (text, !wanted)).await?;
+            }
             if presence == Presence::Shown {
                 break;
             }
@@ -128,7 +135,7 @@ impl Tab {
     }
 
     pub async fn until_url(&self, glob: &Glob) {
-        self.until(|state| glob.matches(&state.frames.main().url).then_some(())).await;
+        self.until(|state| glob.matches(&mask::text(Place::Data, &state.frames.main().url)).then_some(())).await;
     }
 
     /// Waits a short time for the page to load.

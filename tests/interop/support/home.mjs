@@ -1,6 +1,6 @@
 // A throwaway TABHAND_HOME, and the command line run in it.
 import assert from 'node:assert/strict';
-import { spawn } from 'node:child_process';
+import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, renameSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -70,6 +70,14 @@ export class Home {
     const child = spawn(this.binary, args, { env: this.env, stdio: ['ignore', 'pipe', 'pipe'] });
     const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
     return { code, stdout, stderr };
+  }
+
+  /**
+   * Stores a secret, as the user would.
+   * @param {string} name @param {string} value @param {...string} flags
+   */
+  storeSecret(name, value, ...flags) {
+    execFileSync(this.binary, ['secret', 'set', name, ...flags], { env: this.env, input: value, stdio: 'pipe' });
   }
 
   /** Ends this home's daemon, if it has one, and deletes the folder. */

@@ -8,7 +8,7 @@ use url::Url;
 
 use super::request_log::{Exchange, Page};
 use crate::cdp::protocol::network::{Headers, ResourceTiming};
-use crate::mask::{MASK, http};
+use crate::mask::{self, MASK, Place, http};
 use crate::page::network::body::Body;
 
 /// HAR's value for what is unknown or does not apply.
@@ -53,6 +53,8 @@ impl Writer {
             "timings": Value::from_iter(timings),
             "_resourceType": exchange.sent.r#type.unwrap_or_default().as_str().to_ascii_lowercase(),
         });
+        // Not even `with_credentials` keeps a stored secret.
+        ["request", "response"].iter().for_each(|part| mask::json::stored_in_strings(&mut entry[part]));
         if let Some(index) = exchange.page {
             entry["pageref"] = page_id(index).into();
         }
@@ -64,7 +66,8 @@ impl Writer {
         let headers = lines(exchange.request_headers.as_ref().unwrap_or(&request.headers));
         let url = self.url(&request.url);
         let query = Url::parse(&url).map(|url| url.query_pairs().map(|(name, value)| pair(&name, &value)).collect());
-        let cookies = values_of(&headers, "cookie").flat_map(|line| line.split(';')).map(|cookie| self.cookie(cookie));
+        let sent: Vec<_> = values_of(&headers, "cookie").map(|line| mask::text(Place::Data, line)).collect();
+        let cookies = sent.iter().flat_map(|line| line.split(';')).map(|cookie| self.cookie(cookie));
         let mut written = json!({
             "method": request.method,
             "url": url,
@@ -78,7 +81,8 @@ impl Writer {
         if let Some(body) = &request.post_data {
             let mime_type = values_of(&headers, "content-type").next().unwrap_or_default();
             let text = if self.with_credentials {
-                Some(body.clone())
+                let binary = exchange.sent_base64.then(|| BASE64.decode(body.as_bytes()).ok()).flatten();
+                Some(binary.map_or_else(|| body.clone(), |bytes| BASE64.encode(&mask::data(&bytes))))
             } else {
                 http::structured_body(mime_type, body).filter(|_| !exchange.sent_base64)
             };
@@ -97,8 +101,8 @@ impl Writer {
     fn response(&self, exchange: &Exchange) -> Value {
         let response = exchange.response.clone().unwrap_or_default();
         let headers = lines(exchange.response_headers.as_ref().unwrap_or(&response.headers));
-        let cookies =
-            values_of(&headers, "set-cookie").map(|line| self.cookie(line.split(';').next().unwrap_or_default()));
+        let cookies = values_of(&headers, "set-cookie")
+            .map(|line| self.cookie(mask::text(Place::Data, line).split(';').next().unwrap_or_default()));
         let mime_type = if response.mime_type.is_empty() { "x-unknown" } else { &response.mime_type };
         // The browser reports a size of 0 for a body that the page reads as a blob.
         let kept = exchange.body.iter().flatten().next().filter(|_| exchange.decoded_size == 0);
@@ -145,7 +149,7 @@ impl Writer {
     }
 
     fn body(&self, mime_type: &str, body: &[u8]) -> Vec<u8> {
-        if self.with_credentials { body.into() } else { http::response_body(mime_type, body) }
+        if self.with_credentials { mask::data(body).into() } else { http::response_body(mime_type, body) }
     }
 
     fn cookie(&self, text: &str) -> Value {
@@ -154,7 +158,7 @@ impl Writer {
     }
 
     fn url(&self, url: &str) -> String {
-        if self.with_credentials { url.into() } else { http::url(url) }
+        if self.with_credentials { mask::text(Place::Data, url).into() } else { http::url(url) }
     }
 }
 

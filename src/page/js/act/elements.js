@@ -1,6 +1,7 @@
 // Small helpers for elements, shared by all actions.
 
 import { attributeOf, isMatch, parentOf, propertyOf, tagOf } from '../dom.js';
+import { hidden } from '../read/words.js';
 import { resolve } from '../refs.js';
 import { Refusal } from '../refusal.js';
 
@@ -52,9 +53,10 @@ export function collapse(text) {
 
 /**
  * Page text for a message: on one line, in quotes, and short.
- * @param {string} text
+ * @param {string} whole
  */
-export function quote(text, limit = 60) {
+export function quote(whole, limit = 60) {
+  const text = hidden(whole);
   return JSON.stringify((text.length > limit ? `${text.slice(0, limit)}…` : text).toWellFormed());
 }
 
@@ -66,6 +68,6 @@ export function describe(element) {
   const tag = tagOf(element);
   const mark = ['id', 'aria-label', 'role', 'class'].find(name => attributeOf(element, name));
   const attribute = mark ? ` ${mark}=${quote(attributeOf(element, mark) ?? '', 40)}` : '';
-  const text = element instanceof HTMLElement ? collapse(propertyOf(element, 'innerText').slice(0, 500)) : '';
+  const text = element instanceof HTMLElement ? collapse(hidden(propertyOf(element, 'innerText')).slice(0, 500)) : '';
   return `<${tag}${attribute}>${text && ` ${quote(text)}`}`;
 }

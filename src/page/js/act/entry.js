@@ -113,7 +113,7 @@ export class Entry {
   verdict(outcome) {
     const { field } = this;
     if (outcome === 'same') return { outcome, shown: '', value: null };
-    const value = isSecret(field) ? null : textOf(field).slice(0, LONGEST_VALUE).toWellFormed();
+    const value = isSecret(field) || globalThis.tabhandSecrets?.holds(editingHost(field)) ? null : textOf(field).slice(0, LONGEST_VALUE).toWellFormed();
     return { outcome, shown: quoteValue(field), isEmpty: value === '', value };
   }
 }

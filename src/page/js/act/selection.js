@@ -6,6 +6,7 @@ import { resolve } from '../refs.js';
 import { Refusal, advice } from '../refusal.js';
 import { INERT_OR_BEHIND_MODAL, isInertOrBehindModal } from './choice.js';
 import { DISABLED, collapse, describe, isDisabled, quote, selfAndAncestors } from './elements.js';
+import { editingHost } from './entry.js';
 import { fieldFor, isEditor, isNative } from './fields.js';
 import { nextFrame } from './motion.js';
 import { HIDDEN } from './points.js';
@@ -47,6 +48,7 @@ export function focus(key) {
 export async function selectText(key, words) {
   const field = fieldFor(resolve(key));
   if (!field) throw new Refusal('it is not a field or an editor', advice('name the textbox that holds the words'));
+  if (globalThis.tabhandSecrets?.holds(editingHost(field))) throw new Refusal('it holds a secret, so its text is not searched');
   if (isSecret(field)) throw new Refusal('it is a password field, whose text is not searched');
   if (isEditor(field) && !field.isContentEditable) {
     throw new Refusal('it is an editor that keeps its own selection', advice('click in it, and press Shift with the arrow keys'));

@@ -42,6 +42,8 @@ export async function beginReplacing(key, text, willReview) {
   const begun = await begin(key, text, field => spillsIntoBoxes(field, text) || checkFit(field, text));
   if ('blocked' in begun) return begun;
   const field = begun.ready;
+  // A stored secret is never selected, so it goes first.
+  if (globalThis.tabhandSecrets?.release(field)) current().before = '';
   if (current().isTerminal) return { ready: 'intoTerminal' };
   if (isNative(field) && spillsIntoBoxes(field, text)) {
     field.select();
@@ -71,6 +73,7 @@ export async function beginAppending(key, text) {
   const begun = await begin(key, text, () => {});
   if ('blocked' in begun) return begun;
   const field = begun.ready;
+  if (globalThis.tabhandSecrets?.holds(editingHost(field))) throw new Refusal('it holds a secret, to which nothing can be added', advice('type without slowly, to replace it'));
   if (isPicker(field)) return { ready: isValueOf(field, text) ? 'asValue' : 'atCaret' };
   if (!isNative(field) && field.isContentEditable) {
     getSelection()?.selectAllChildren(field);
@@ -95,8 +98,6 @@ export async function begin(key, text, check) {
     leaveFocusedField();
     return { blocked: isVisible(field) ? 'is disabled' : HIDDEN };
   }
-  // A stored secret is never selected or added to.
-  globalThis.tabhandSecrets?.release(editingHost(field));
   // Report the password now. We may see no event with the text, as in a closed shadow root.
   if (isSecret(field)) globalThis.tabhandTyped?.(field, text);
   check(field);

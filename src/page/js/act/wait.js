@@ -38,6 +38,7 @@ export function showsText(text, countsArriving) {
  * @returns {Presence}
  */
 export function showsMatch(selector) {
+  globalThis.tabhandSecrets?.checkSelector(selector);
   const drawn = deepQuery(document, selector).filter(element => isVisible(element) && hasExtent(element));
   return drawn.some(isSeen) ? 'shown' : drawn.length ? 'unseen' : 'absent';
 }
@@ -66,6 +67,7 @@ export function showsFrame(ownerKey) {
  * @returns {import('./elements.js').Attempt<number>}
  */
 export function onlyMatch(selector) {
+  globalThis.tabhandSecrets?.checkSelector(selector);
   const found = deepQuery(document, selector);
   if (found.length > 1) throw new Refusal(`it matches ${found.length} elements`, advice('narrow it, or use a ref'));
   return found.length ? { ready: adopt(found[0]) } : { blocked: 'matches nothing' };

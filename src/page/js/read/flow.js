@@ -13,7 +13,7 @@ import { inDrawnOrder } from './order.js';
 import { mayBeStruck, maySkipContent } from './sheets.js';
 import { signIn } from './signs.js';
 import { styleOf } from './styles.js';
-import { isSecret, masked } from './values.js';
+import { isSecret, masked, withoutSecrets } from './values.js';
 import { setOf } from './words.js';
 
 /**
@@ -147,7 +147,7 @@ class Flow {
     const text = (block.look ??= lookOf(block.style)).isShown ? this.#words.textOf(span, block.element) : '';
     const node = text ? firstChildOf(span) : null;
     if (!node || !isText(node) || node.length !== text.length) return false;
-    this.#addText(text, block, node);
+    this.#addText(withoutSecrets(span, text), block, node);
     return true;
   }
 
@@ -192,9 +192,10 @@ class Flow {
     }
   }
 
-  /** @type {(data: string, level: Level, node: Text | null) => void} */
-  #addText(data, level, node) {
-    if (!data || level.isClipped) return;
+  /** @type {(written: string, level: Level, node: Text | null) => void} */
+  #addText(written, level, node) {
+    if (!written || level.isClipped) return;
+    const data = withoutSecrets(level.element, written);
     const collapsed = data.replace(BLANKS, ' ');
     // Most texts are the white space between tags, and styles are slow to read.
     if (collapsed === ' ' && !level.look && level.style.whiteSpaceCollapse === 'collapse') {

@@ -6,7 +6,7 @@ import {
 } from '../dom.js';
 import { drawnText } from './generated.js';
 import { hintFor, iconNameOf, slotNameOf, tooltipOf } from './hints.js';
-import { clip, setOf, tidy } from './words.js';
+import { clip, hidden, setOf, tidy } from './words.js';
 
 const [SMALLEST, LARGEST] = [4, 64];
 const MOST_WRAPPERS = 3;
@@ -125,7 +125,7 @@ function captionOf(icon) {
     let next = nextSiblingOf(at);
     while (next && !isElement(next) && !(isText(next) && next.data.trim())) next = nextSiblingOf(next);
     if (next && isElement(next) && LIGATURE_CLASS.test(attributeOf(next, 'class') ?? '')) return '';
-    if (next) return tidy(textContentOf(next).trimStart().slice(0, 40));
+    if (next) return tidy(hidden(textContentOf(next)).trimStart().slice(0, 40));
     if (hasTextBefore(at)) break;
   }
   return '';

@@ -12,7 +12,7 @@ import { roleOf } from './roles.js';
 import { mayBeStruck, maySkipContent } from './sheets.js';
 import { signIn } from './signs.js';
 import { styleOf } from './styles.js';
-import { isSecret } from './values.js';
+import { isSecret, withoutSecrets } from './values.js';
 import { setOf } from './words.js';
 
 const UNREAD = setOf('head script style template noscript svg select textarea input iframe video audio canvas');
@@ -67,7 +67,7 @@ function render(element, depth) {
   if (UNREAD.has(tag) || display === 'none' || (display !== 'inline' && maySkipContent() && style.contentVisibility === 'hidden') || isSecret(element)) return '';
   const isPhrase = display === 'inline' || display === 'contents' || display.startsWith('ruby') || display === 'math';
   if (depth && (isHiddenFromText(element, style, isPhrase) || (!isPhrase && isShut(element, style)))) return '';
-  if (depth > DEEPEST) return escaped(textContentOf(element));
+  if (depth > DEEPEST) return escaped(withoutSecrets(element, textContentOf(element)));
   if (visibility !== 'visible') return shownChildren(element).filter(isElement).map((child) => render(child, depth + 1)).join('');
   if (!isPhrase || tag === 'br') lastText = null;
   const written = !isPhrase && isStyledAsCode(element, style) ? codeBlock(element) : marked(element, tag, depth + 1);
@@ -100,7 +100,7 @@ const struck = (text) => text.replaceAll('~~', '').replace(/^( *(?:(?:#+|-|>|\d+
 
 /** @type {(node: Text, parent: Element) => string} */
 function prose(node, parent) {
-  const { data } = node;
+  const data = withoutSecrets(parent, node.data);
   const lead = lastText ? separatorBetween(lastText, node) : '';
   if (data) lastText = node;
   if (!NOT_BLANK.test(data) && (!data.includes('\n') || styleOf(parent).whiteSpaceCollapse === 'collapse')) return data && `${lead} `;
@@ -201,7 +201,7 @@ function codeBlock(element) {
 /** @type {(element: Element, depth: number) => string} */
 function list(element, depth) {
   let number = element instanceof HTMLOListElement ? element.start : null;
-  const entries = shownChildren(element).map((child) => tidied(isElement(child) ? render(child, depth) : isText(child) ? escaped(child.data) : ''));
+  const entries = shownChildren(element).map((child) => tidied(isElement(child) ? render(child, depth) : isText(child) ? escaped(withoutSecrets(element, child.data)) : ''));
   const lines = entries.filter(Boolean).map((entry) => {
     const marker = number === null ? '- ' : `${number++}. `;
     return prefixed(entry.replace(/\n+/g, '\n'), marker, KEPT_SPACE.repeat(marker.length));

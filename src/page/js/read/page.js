@@ -216,7 +216,7 @@ export function links() {
   return [...texts].map(([url, text]) => [text || url, url]);
 }
 
-/** @returns {Element[]} The fields whose values must not be shown. */
+/** @returns {Element[]} The fields whose values must not be shown, and the elements whose text has a stored secret. */
 export function secretFields() {
-  return deepQuery(document, 'input, textarea, [contenteditable]').filter(isSecret);
+  return [...deepQuery(document, 'input, textarea, [contenteditable]').filter(isSecret), ...(globalThis.tabhandSecrets?.echoHolders() ?? [])];
 }

@@ -4,7 +4,7 @@ import {
   attributeNamesOf, attributeOf, closestMatch, everyChild, firstChildOf, isElement, isText, nextElementOf, parentOf,
   previousElementOf, shadowRootOf, tagOf,
 } from '../dom.js';
-import { setOf, tidy } from './words.js';
+import { hidden, setOf, tidy } from './words.js';
 
 /**
  * @typedef {object} RecordText
@@ -58,14 +58,14 @@ function isOfRecord(element) {
 export function piecesOf(holder, most) {
   // Most blocks begin with their text.
   const first = most === 1 && !shadowRootOf(holder) && tagOf(holder) !== 'slot' ? firstChildOf(holder) : null;
-  const opening = first && isText(first) ? tidy(first.data.slice(0, 200)) : '';
+  const opening = first && isText(first) ? tidy(hidden(first.data).slice(0, 200)) : '';
   if (opening) return [opening];
   /** @type {string[]} */
   const pieces = [];
   let budget = MOST_NODES;
   /** @type {(text: string) => void} */
   const add = (text) => {
-    const piece = tidy(text.slice(0, 200));
+    const piece = tidy(hidden(text).slice(0, 200));
     if (piece) pieces.push(piece);
   };
   /** @type {(node: Node) => boolean} Whether to go on. */

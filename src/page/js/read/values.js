@@ -24,7 +24,7 @@ export function isSecret(element) {
 }
 
 /** @type {(field: Element, value: string) => string} */
-export const masked = (field, value) => (isSecret(field) && value ? MASK : value);
+export const masked = (field, value) => (isSecret(field) && value ? MASK : withoutSecrets(field, value));
 
 /** @type {(holder: Element, text: string) => string} A text of the page, or dots if it is drawn as dots. */
 export function asDrawn(holder, text) {

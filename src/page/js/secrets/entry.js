@@ -91,7 +91,7 @@ function checkFit(field, text) {
 function insert(kind, text) {
   const typing = current();
   const { field } = typing;
-  keeper().release(editingHost(field));
+  keeper().release(field);
   if (isNative(field)) field.select();
   else getSelection()?.selectAllChildren(field);
   checkKind(field, kind);

@@ -2,10 +2,10 @@
 //
 // Other scripts ask it through `tabhandSecrets`, so a document without secrets never loads this one.
 
-import { attributeNamesOf, attributeOf, deepQuery, isConnected, isWithin, parentOf, rootOf } from '../dom.js';
+import { attributeNamesOf, attributeOf, deepQuery, isConnected, parentOf, rootOf } from '../dom.js';
 import { Refusal, advice } from '../refusal.js';
 import { Cover } from './cover.js';
-import { FIELDS, contentOf, rootsNow, textNodesIn } from './places.js';
+import { ALL_CHANGES, FIELDS, contentOf, rootsNow, textNodesIn } from './places.js';
 import { clear, seal } from './seal.js';
 
 const MASK = 'REDACTED';
@@ -40,15 +40,17 @@ export class Keeper {
     setInterval(() => this.#refreshFields(), RECHECK_MS);
   }
 
-  /** @param {string[]} texts */
+  /** @param {string[]} texts @returns {boolean} Whether any was new. */
   learn(texts) {
+    if (texts.every(text => this.#known.has(text))) return false;
     for (const text of texts) this.#known.add(text);
     const source = (/** @type {string} */ text) => {
       const escaped = text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
       return text.length < SHORTEST_INSIDE_WORD ? `(?<![a-zA-Z\\d])${escaped}(?![a-zA-Z\\d])` : escaped;
     };
-    if (this.#known.size) this.#pattern = new RegExp([...this.#known].sort((a, b) => b.length - a.length).map(source).join('|'), 'g');
+    this.#pattern = new RegExp([...this.#known].sort((a, b) => b.length - a.length).map(source).join('|'), 'g');
     this.refresh(true);
+    return true;
   }
 
   /** @param {HTMLElement} field It has just been given a secret, or a part of one. */
@@ -78,11 +80,12 @@ export class Keeper {
     return this.hide(text) !== text && this.hide(text).trim() !== MASK;
   }
 
-  /** @param {HTMLElement} field It is emptied if it holds a secret, and is an ordinary field again. */
+  /** @param {HTMLElement} field @returns {boolean} Whether it held a secret. It is then empty, and ordinary again. */
   release(field) {
-    if (!this.holds(field)) return;
+    if (!this.holds(field)) return false;
     clear(field);
     this.#refreshFields();
+    return true;
   }
 
   /** @param {Element} field */
@@ -98,6 +101,17 @@ export class Keeper {
   /** @param {Element} parent @param {string} text One of its texts. */
   hideIn(parent, text) {
     return this.#splitOver.has(parent) && text.trim() ? MASK : this.hide(text);
+  }
+
+  /** The elements whose text shows a secret, or a part of one. */
+  echoHolders() {
+    return this.echoes.flatMap(range => parentOf(range.startContainer) ?? []);
+  }
+
+  /** Whether a PDF would have a secret where nothing can cover it. */
+  isInTitleOrLink() {
+    const links = deepQuery(document, 'a[href]').map(link => (link instanceof HTMLAnchorElement ? link.href : ''));
+    return [document.title || location.href, ...links].some(text => this.hide(text) !== text);
   }
 
   /**
@@ -120,7 +134,7 @@ export class Keeper {
   /** @param {boolean} mayHaveNewRoots */
   refresh(mayHaveNewRoots) {
     if (mayHaveNewRoots) this.#roots = new Set([...rootsNow(), ...[...this.#holders].filter(isConnected).map(field => rootOf(field))]);
-    for (const root of this.#roots) this.#observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+    for (const root of this.#roots) this.#observer.observe(root, ALL_CHANGES);
     this.#refreshEchoes();
     this.#refreshFields();
   }
@@ -147,8 +161,7 @@ export class Keeper {
         return range;
       }),
     );
-    const isInField = (/** @type {Range} */ range) => [...this.#holders].some(field => isWithin(range.startContainer, field));
-    this.#cover.setEchoes(this.echoes.filter(range => !isInField(range)));
+    this.#cover.setEchoes(this.echoes);
   }
 
   /**
@@ -180,5 +193,5 @@ export function keeper() {
 
 /** @param {string[]} texts */
 export function learn(texts) {
-  keeper().learn(texts);
+  return keeper().learn(texts);
 }

@@ -7,6 +7,7 @@ import { contentOf } from './places.js';
 
 const MOVING_KEYS = /^(Arrow|Home$|End$|Page)/;
 const NO_COPY = 'a secret cannot be selected, copied or dragged';
+const EMPTIED = 'a secret cannot be edited, so its field was emptied first';
 const NO_EDIT = 'this field has a secret among its text, so it can only be replaced as a whole, with type';
 
 let isClearing = false;
@@ -43,6 +44,7 @@ export function seal(keeper) {
   const beforeEdit = (event, field) => {
     if (!keeper.holdsMore(field)) keeper.release(field);
     if (keeper.holds(field)) refuse(event, NO_EDIT);
+    else globalThis.tabhandTell?.(`withheld ${EMPTIED}`);
   };
   /** @type {EventTarget | null} The field that the present edit is in, if that brings in only what was typed. */
   let typedInto = null;
@@ -53,7 +55,10 @@ export function seal(keeper) {
     if (key === 'Backspace' || key === 'Delete' || (key.length === 1 && !isChord)) beforeEdit(event, field);
     else if (MOVING_KEYS.test(key) ? event.shiftKey : isChord && /^[acx]$/i.test(key)) refuse(event, NO_COPY);
   });
-  on('paste', event => [holderOf(event)].forEach(field => field && beforeEdit(event, field)));
+  on('paste', event => {
+    const field = holderOf(event);
+    if (field) beforeEdit(event, field);
+  });
   on('beforeinput', (/** @type {InputEvent} */ event) => {
     const field = holderOf(event);
     // Enter in a field of one line sends its form.
