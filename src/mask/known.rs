@@ -1,6 +1,7 @@
 //! The secrets that this process has seen go into a browser. They are kept only in memory.
 
 use std::collections::VecDeque;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use data_encoding::BASE64;
@@ -18,6 +19,7 @@ const MAX_SECRETS: usize = 256;
 const MAX_TOTAL_BYTES: usize = 32 << 10;
 const MAX_NAME_BYTES: usize = 100;
 
+static WAS_SELECTED: AtomicBool = AtomicBool::new(false);
 static KNOWN: Mutex<KnownSecrets> = Mutex::new(KnownSecrets::new());
 
 #[derive(Default)]
@@ -80,6 +82,16 @@ pub fn remember_entered(text: &str) {
     known.entered.retain(|other| other != text);
     push_bounded(&mut known.entered, first_bytes(text, MAX_SECRET_BYTES), MAX_SECRETS);
     (known.version, known.matcher) = (known.version.wrapping_add(1), None);
+}
+
+/// On Linux, text that is selected is also put where the middle button pastes it from.
+pub fn note_selected() {
+    WAS_SELECTED.store(true, Ordering::Relaxed);
+}
+
+/// Whether a stored secret has been selected in any page.
+pub fn was_selected() -> bool {
+    WAS_SELECTED.load(Ordering::Relaxed)
 }
 
 pub fn has_stored() -> bool {

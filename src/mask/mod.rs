@@ -24,8 +24,8 @@ use self::escapes::Unescaped;
 use self::matcher::Matcher;
 use crate::runtime::order::Order;
 pub use known::{
-    MAX_SECRET_BYTES, has_entered_phrase, has_stored, remember_credentials, remember_entered, remember_header,
-    remember_typed, set_stored, stored_version,
+    MAX_SECRET_BYTES, has_entered_phrase, has_stored, note_selected, remember_credentials, remember_entered,
+    remember_header, remember_typed, set_stored, stored_version, was_selected,
 };
 
 pub const MASK: &str = "REDACTED";

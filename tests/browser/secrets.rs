@@ -274,8 +274,8 @@ fn what_is_asked_for_by_name_has_no_secret_however_short() {
         VALUE.replace('&', "&amp;")
     );
     let tab = fixture.api.open(&fixture.site.cross_site(&fixture.site.page(&page)));
-    let result = tab.eval("[said.outerHTML, escape(said.textContent), 4071, { admin: 'an admin' }]");
-    assert_eq!(result, json!(["<p id=\"said\">REDACTED</p>", "REDACTED", "REDACTED", { "REDACTED": "an REDACTED" }]));
+    let result = tab.eval("[said.innerHTML, escape(said.textContent), 4071, { admin: 'an admin' }]");
+    assert_eq!(result, json!(["REDACTED", "REDACTED", "REDACTED", { "REDACTED": "an REDACTED" }]));
     assert_eq!(tab.post("/response/body", json!({ "url": "/data", "maxChars": 6 }))["response"]["body"], "is RED");
     assert!(!is_met(&tab, json!({ "text": "quo" })));
     press(&tab, "Pin", "Delete");
@@ -295,7 +295,7 @@ fn a_secret_cannot_be_edited_selected_or_copied() {
     tab.refuses("type", json!({ "ref": named("Password"), "text": "x", "slowly": true }), "holds a secret");
     let paste = || {
         press(&tab, "Note", "Control+v");
-        tab.act("click", json!({ "ref": named("Note"), "button": "middle" }));
+        tab.try_act("click", json!({ "ref": named("Note"), "button": "middle" }));
     };
     for keys in [["Control+a", "Control+c"], ["Shift+Home", "Control+x"], ["Shift+ArrowLeft", "Control+Insert"]] {
         assert!(press(&tab, "Password", keys[0]).to_string().contains("cannot be selected"));
@@ -306,6 +306,7 @@ fn a_secret_cannot_be_edited_selected_or_copied() {
     press(&tab, "Note", "Shift+Tab");
     tab.act("press", json!({ "key": "Control+Insert" }));
     paste();
+    tab.refuses("click", json!({ "ref": named("Note"), "button": "middle" }), "might paste it");
     for selector in ["#pw", "#out"] {
         let place = json!({ "x": 20, "y": tab.get("/get", json!({ "ref": named("Password") }))["box"]["y"].as_f64().unwrap() + 8.0 });
         let at = if selector == "#pw" { place } else { json!({ "x": 20, "y": place["y"].as_f64().unwrap() + 24.0 }) };
@@ -362,7 +363,7 @@ fn every_picture_of_a_field_is_the_same_whatever_secret_it_holds() {
         let pdf = fs::read(tab.post("/pdf", json!({}))["path"].as_str().unwrap()).unwrap();
         let served = move |_: &Request| Response::new(200, pdf.clone()).header("Content-Type", "application/pdf");
         let printed = fixture.api.open(&fixture.site.route(&format!("/{secret}.pdf"), served)).get("/text", json!({}));
-        let printed = printed["text"].as_str().unwrap();
+        let printed = &printed["text"].as_str().unwrap().replace(char::is_whitespace, "");
         assert!(printed.contains("Swap") && !printed.contains("REDACTED"), "{printed}");
         assert_no_part("the PDF", printed);
         pictures

@@ -197,6 +197,7 @@ impl Performer<'_> {
         }
         // An earlier step of a batch, or an action that held the tab, may have brought a secret into the page.
         deadline.excluding(tab.find_secrets_unless_busy()).await;
+        super::secrets::check_pastes_no_secret(action)?;
         let watch = tab.watch();
         let by_playwright =
             self.engine == Engine::Playwright && action.kind().under_playwright() == UnderPlaywright::SentByPlaywright;

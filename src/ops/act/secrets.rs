@@ -2,6 +2,7 @@
 
 use std::time::{Duration, UNIX_EPOCH};
 
+use crate::api::actions::{Action, Button};
 use crate::api::{Failure, Result};
 use crate::formats::totp::Totp;
 use crate::mask;
@@ -38,6 +39,21 @@ pub async fn type_secret(
     input.tab.run(input.deadline.restarted(), "the page to respond", browser.admit_secret(input.tab, &frame)).await?;
     mask::remember_entered(&text);
     input.enter_secret(field, secret.kind, &text, will_review).await
+}
+
+/// The middle button pastes what was last selected, into any page.
+pub fn check_pastes_no_secret(action: &Action) -> Result<()> {
+    let button = match action {
+        Action::Click(click) => click.button,
+        Action::ClickCoords(click) => click.button,
+        Action::Mouse(mouse) => mouse.button,
+        _ => None,
+    };
+    if button != Some(Button::Middle) || !mask::was_selected() {
+        return Ok(());
+    }
+    Err(Failure::act_failed("a secret has been selected in a page, and the middle button might paste it")
+        .advice("to open a link in a new tab, click it with the modifier ControlOrMeta"))
 }
 
 /// The present code, or the next if the present one is about to lapse.

@@ -1,7 +1,7 @@
 /** Hears each input event before the page does. */
 declare var tabhandGuard: ((event: Event) => void) | undefined;
 declare var tabhandCall: ((form: 'json' | 'object', name: string, args: unknown[]) => unknown) | undefined;
-declare var tabhandTell: ((what: 'download' | 'edited' | 'chooser' | 'moved' | 'pressed' | `app ${string}` | `notice ${string}` | `typed ${string}` | `withheld ${string}`) => void) | undefined;
+declare var tabhandTell: ((what: 'download' | 'edited' | 'chooser' | 'moved' | 'pressed' | 'selectedSecret' | `app ${string}` | `notice ${string}` | `typed ${string}` | `withheld ${string}`) => void) | undefined;
 /** The fields that have been seen as passwords. */
 declare var tabhandPasswords: WeakSet<Element> | undefined;
 /** Has a password masked from now on. It takes the place of the one that was told for the same edit. */

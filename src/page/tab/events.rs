@@ -128,6 +128,7 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
             "download" => state.watches.record(TabEvent::DownloadAsked),
             "moved" => state.pages_visited += 1,
             "pressed" => state.note_press(),
+            "selectedSecret" => crate::mask::note_selected(),
             "chooser" if !state.awaits_chooser => {
                 state.note_missed_chooser();
                 state.watches.record(TabEvent::ChooserMissed);

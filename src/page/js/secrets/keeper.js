@@ -5,7 +5,7 @@
 import { attributeNamesOf, attributeOf, deepQuery, isConnected, parentOf, rootOf } from '../dom.js';
 import { Refusal, advice } from '../refusal.js';
 import { Cover } from './cover.js';
-import { ALL_CHANGES, FIELDS, contentOf, rootsNow, textNodesIn } from './places.js';
+import { ALL_CHANGES, FIELDS, contentOf, rootsNow, textNodesIn, unlessBlank } from './places.js';
 import { clear, seal } from './seal.js';
 
 const MASK = 'REDACTED';
@@ -30,6 +30,8 @@ export class Keeper {
   echoes = [];
   /** @type {Set<Document | ShadowRoot>} */
   #roots = new Set();
+  /** Whether a secret has been selected, and so may be in the system's selection. */
+  #wasSelected = false;
   #cover = new Cover();
   #observer = new MutationObserver(records => {
     if (records.some(record => !Cover.isOwn(record))) this.refresh(records.some(record => record.addedNodes.length));
@@ -93,6 +95,12 @@ export class Keeper {
     this.#written.set(field, contentOf(field));
   }
 
+  /** @param {boolean} isSelected Without it, this tells a new daemon what the last one was told. */
+  reportSelection(isSelected) {
+    this.#wasSelected ||= isSelected;
+    if (this.#wasSelected) globalThis.tabhandTell?.('selectedSecret');
+  }
+
   /** @param {string} text */
   hide(text) {
     return text.replace(this.#pattern, MASK);
@@ -143,7 +151,7 @@ export class Keeper {
     const fields = [...this.#roots].flatMap(root => [.../** @type {NodeListOf<HTMLElement>} */ (root.querySelectorAll(FIELDS))]);
     const boxes = fields.filter(field => field instanceof HTMLInputElement);
     const isWritten = (/** @type {HTMLInputElement} */ box) => this.#written.get(box) === box.value;
-    for (const parts of this.#matchesOver(boxes.map(box => (isWritten(box) ? '' : box.value)))) {
+    for (const parts of this.#matchesAcross(boxes.map(box => (isWritten(box) ? '' : box.value)))) {
       for (const { index } of parts) this.#holders.add(boxes[index]);
     }
     this.#cover.setFields([...new Set([...fields, ...this.#holders])].filter(field => this.holds(field)));
@@ -152,7 +160,9 @@ export class Keeper {
   #refreshEchoes() {
     const nodes = [...this.#roots].flatMap(textNodesIn);
     this.#splitOver.clear();
-    this.echoes = this.#matchesOver(nodes.map(node => node.data)).flatMap(parts =>
+    const texts = nodes.map(node => node.data);
+    const matches = [...this.#matchesWithin(texts), ...this.#matchesAcross(texts), ...this.#matchesAcross(texts.map(unlessBlank))];
+    this.echoes = matches.flatMap(parts =>
       parts.map(({ index, start, end }) => {
         if (parts.length > 1) this.#splitOver.add(parentOf(nodes[index]));
         const range = new Range();
@@ -164,14 +174,15 @@ export class Keeper {
     this.#cover.setEchoes(this.echoes);
   }
 
-  /**
-   * Each secret in one of these texts or across several, with the part that each text has of it.
-   * @param {string[]} texts
-   */
-  #matchesOver(texts) {
-    const within = texts.flatMap((text, index) =>
+  /** @param {string[]} texts The result has each secret that is whole in one of them. */
+  #matchesWithin(texts) {
+    return texts.flatMap((text, index) =>
       text.search(this.#pattern) < 0 ? [] : [...text.matchAll(this.#pattern)].map(match => [{ index, start: match.index, end: match.index + match[0].length }]),
     );
+  }
+
+  /** @param {string[]} texts The result has each secret that runs across several, with the part that each has of it. */
+  #matchesAcross(texts) {
     const across = [];
     let [index, offset] = [0, 0];
     for (const { index: start, 0: found } of texts.join('').matchAll(this.#pattern)) {
@@ -182,7 +193,7 @@ export class Keeper {
       }
       if (parts.length > 1 && found.length >= SHORTEST_SPLIT) across.push(parts);
     }
-    return [...within, ...across];
+    return across;
   }
 }
 

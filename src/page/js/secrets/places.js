@@ -36,11 +36,12 @@ export function rootsNow() {
 /** @param {Document | ShadowRoot} root */
 export function textNodesIn(root) {
   const [walker, nodes] = [document.createTreeWalker(root, NodeFilter.SHOW_TEXT), /** @type {Text[]} */ ([])];
-  for (let node = walker.nextNode(); node; node = walker.nextNode()) {
-    if (/\S/.test(/** @type {Text} */ (node).data)) nodes.push(/** @type {Text} */ (node));
-  }
+  for (let node = walker.nextNode(); node; node = walker.nextNode()) nodes.push(/** @type {Text} */ (node));
   return nodes;
 }
+
+/** @param {string} text A blank one between two elements may be a part of a secret, or only the markup's indent. */
+export const unlessBlank = text => (text.trim() ? text : '');
 
 /**
  * All texts, values and attributes, with a number for `noteSearched`. Null if they have been searched as they are.
@@ -49,6 +50,7 @@ export function textNodesIn(root) {
  */
 export function unsearched(version) {
   globalThis.tabhandSecrets?.refresh(true);
+  if (!given.number) globalThis.tabhandSecrets?.reportSelection(false);
   const roots = rootsNow();
   const contents = roots.flatMap(root => [...root.querySelectorAll(FIELDS)]).map(contentOf);
   // A secret may be split over neighbours, so they come joined too.
@@ -65,7 +67,7 @@ export function unsearched(version) {
     }
   }
   const texts = roots.flatMap(textNodesIn).map(node => node.data);
-  const all = [values, texts.join('\n'), [...attributes].join('\n'), texts.join('')].join('\n');
+  const all = [values, texts.filter(unlessBlank).join('\n'), [...attributes].join('\n'), texts.join(''), texts.map(unlessBlank).join('')].join('\n');
   return [given.number, all.slice(0, MOST_CHARACTERS).toWellFormed()];
 }
 

@@ -12,6 +12,9 @@ const NO_EDIT = 'this field has a secret among its text, so it can only be repla
 
 let isClearing = false;
 
+const isRange = () => getSelection()?.type === 'Range';
+const isSelected = (/** @type {Node} */ node) => isRange() && getSelection()?.containsNode(node, true);
+
 /** @param {HTMLElement} field */
 export function clear(field) {
   isClearing = true;
@@ -78,9 +81,19 @@ export function seal(keeper) {
     event.preventDefault();
     field.focus();
   });
+  // Tab, or the page's own script, selects a field's text before any listener can stop that.
+  for (const type of ['focusin', 'select', 'selectionchange', 'keyup', 'mouseup']) {
+    on(type, () => {
+      const field = keeper.holders().find(holder => rootOf(holder).activeElement === holder);
+      const native = field instanceof HTMLInputElement || field instanceof HTMLTextAreaElement ? field : null;
+      const isInField = native ? native.selectionStart !== native.selectionEnd || (native.selectionStart === null && isRange()) : false;
+      if (isInField && native?.selectionEnd) native.selectionStart = native.selectionEnd;
+      const isReadable = isInField ? native?.type !== 'password' : keeper.echoes.some(range => isSelected(range.startContainer));
+      if (isReadable) keeper.reportSelection(true);
+    });
+  }
   for (const type of ['copy', 'cut', 'dragstart']) {
     on(type, event => {
-      const isSelected = (/** @type {Node} */ node) => getSelection()?.type === 'Range' && getSelection()?.containsNode(node, true);
       const field = type === 'dragstart' ? undefined : holderOf(event);
       if (field || [...keeper.holders(), ...keeper.echoes.map(range => range.startContainer)].some(isSelected)) refuse(event, NO_COPY);
     });
