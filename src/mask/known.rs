@@ -126,6 +126,10 @@ impl KnownSecrets {
 
     pub fn add_typed(&mut self, report: &str) {
         let Ok(TypingReport { edit, name, text }) = serde_json::from_str(report) else { return };
+        // A typed secret's prefixes are masked too, by which a stored one could be guessed letter by letter.
+        if self.stored.iter().chain(&self.entered).any(|stored| stored.trim() == text.trim()) {
+            return;
+        }
         let edit = Some(first_bytes(&edit, MAX_NAME_BYTES));
         let draft = self.typed.iter().position(|secret| secret.edit == edit).and_then(|at| self.typed.remove(at));
         add(&mut self.typed, Secret { text, name, edit, typed_by_key: draft.is_some(), is_doubtful: false });

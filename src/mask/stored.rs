@@ -66,3 +66,39 @@ pub fn patterns(value: &str) -> Vec<(Vec<u8>, Extent)> {
     }
     patterns
 }
+
+#[cfg(test)]
+mod tests {
+    use data_encoding::{BASE64, BASE64URL};
+
+    use crate::mask::known::KnownSecrets;
+    use crate::mask::{Place, replaced, spans};
+
+    fn masked(known: &mut KnownSecrets, place: Place, text: &str) -> String {
+        let found = spans(place, text.as_bytes(), known.matcher().as_deref(), false);
+        replaced(text.as_bytes(), found).map_or(text.into(), |masked| String::from_utf8(masked).unwrap())
+    }
+
+    #[test]
+    fn a_stored_secret_is_masked_in_each_form_however_ordinary() {
+        let (mut known, value) = (KnownSecrets::new(), "ö?>~ \"a&b\"");
+        known.set_stored([value, "admin", "407"].map(String::from).into());
+        let escaped = ["%C3%B6%3F%3E%7E+%22a%26b%22", r#"\u00f6?>~ \"a&b\""#, "&#246;?&gt;~ &quot;a&amp;b&quot;"];
+        for form in escaped.into_iter().chain(["Ã¶?>~ \"a&b\"", "admin", "YWRtaW4=", "407", "NDA3"]) {
+            assert_eq!(masked(&mut known, Place::Data, &format!("({form})")), "(REDACTED)", "{form}");
+        }
+        for (lead, base64) in ["", "a", "ab"].into_iter().flat_map(|lead| [(lead, BASE64), (lead, BASE64URL)]) {
+            let shown = masked(&mut known, Place::Data, &base64.encode(format!("{lead}{value}z").as_bytes()));
+            assert!(shown.replace("REDACTED", "").len() <= 6, "{shown}");
+        }
+        assert_eq!(masked(&mut known, Place::Data, "14070"), "14070");
+    }
+
+    #[test]
+    fn no_part_of_a_stored_secret_is_masked_alone() {
+        let mut known = KnownSecrets::new();
+        known.set_stored(vec!["marten-3071".into()]);
+        (0..2).for_each(|_| known.add_typed(r#"{"edit": "1", "name": "pw", "text": "marten-3071"}"#));
+        assert_eq!(masked(&mut known, Place::Recording, "marten-30 arten-3071"), "marten-30 arten-3071");
+    }
+}

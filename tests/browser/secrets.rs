@@ -364,7 +364,7 @@ fn every_picture_of_a_field_is_the_same_whatever_secret_it_holds() {
         let served = move |_: &Request| Response::new(200, pdf.clone()).header("Content-Type", "application/pdf");
         let printed = fixture.api.open(&fixture.site.route(&format!("/{secret}.pdf"), served)).get("/text", json!({}));
         let printed = &printed["text"].as_str().unwrap().replace(char::is_whitespace, "");
-        assert!(printed.contains("Swap") && !printed.contains("REDACTED"), "{printed}");
+        assert!(printed.contains("Swap") && !printed.contains("REDACTED") && !printed.contains('•'), "{printed}");
         assert_no_part("the PDF", printed);
         pictures
     };

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
+use crate::api::OperationClass::{Acting, Reading};
 use crate::api::Spec;
 use crate::mask::{self, Place};
 
@@ -19,7 +20,7 @@ const PAGE_DATA: [&str; 4] = ["attributes", "headers", "result", "values"];
 pub fn masked_reply(reply: String, spec: &Spec) -> String {
     match spec.is_masked {
         true => masked(reply),
-        false if spec.class.concerns_page() && mask::has_stored() => masked_as(reply, true),
+        false if matches!(spec.class, Reading | Acting) && mask::has_stored() => masked_as(reply, true),
         false => reply,
     }
 }

@@ -3,8 +3,8 @@
 import { isConnected, parentOf, rootOf } from '../dom.js';
 
 const [FIELD, ECHO, HIGHLIGHT] = ['data-tabhand-secret', 'data-tabhand-echo', 'tabhand-secret'];
-// Dots keep the text out of a PDF, and they are not drawn, as they would show its length. An important rule in a layer
-// beats the page's. Paper has no highlights, so there the whole text around a secret becomes dots.
+// A field's text becomes dots, which are not drawn, as they would show its length. An important rule in a layer beats
+// the page's. Paper has no highlights, so there the whole text around a secret becomes dots.
 const RULES = `@layer {
   [${FIELD}], [${FIELD}] * {
     -webkit-text-security: disc !important;
@@ -19,8 +19,11 @@ const RULES = `@layer {
   [${FIELD}]::selection { color: transparent !important; background: transparent !important; }
   [${FIELD}]::-webkit-datetime-edit { visibility: hidden !important; }
   [${ECHO}] { user-select: none !important; text-shadow: none !important; }
-  [${ECHO}]::highlight(${HIGHLIGHT}) { color: #888; background-color: #888; }
-  @media print { [${ECHO}] { -webkit-text-security: disc !important; } }
+  [${ECHO}]::highlight(${HIGHLIGHT}) { color: transparent; background-color: #888; }
+  @media print {
+    [${FIELD}] { content-visibility: hidden !important; contain-intrinsic-size: 10em 1lh; }
+    [${ECHO}] { -webkit-text-security: disc !important; }
+  }
 }`;
 
 export class Cover {
