@@ -218,5 +218,6 @@ export function links() {
 
 /** @returns {Element[]} The fields whose values must not be shown, and the elements whose text has a stored secret. */
 export function secretFields() {
-  return [...deepQuery(document, 'input, textarea, [contenteditable]').filter(isSecret), ...(globalThis.tabhandSecrets?.echoHolders() ?? [])];
+  const fields = deepQuery(document, 'input, textarea, [contenteditable]').filter(isSecret);
+  return [...new Set([...fields, ...(globalThis.tabhandSecrets?.echoHolders() ?? [])])];
 }

@@ -19,7 +19,8 @@ export function isSecret(element) {
   const isPassword =
     isMatch(element, 'input[type=password i], [autocomplete$="-password" i]') ||
     !['', 'none'].includes(styleOf(element).getPropertyValue('-webkit-text-security'));
-  if (isPassword) passwords.add(element);
+  // Our own cover over a stored secret makes no field a password field.
+  if (isPassword && !isMatch(element, '[data-tabhand-secret], [data-tabhand-secret] *')) passwords.add(element);
   return isPassword;
 }
 

@@ -44,9 +44,10 @@ for (const type of ['click', 'keydown', 'submit']) {
   /** @type {{ field: HTMLInputElement, text: string | null } | null} The page may yet turn it into a password field. */
   let plainEdit = null;
 
+  /** @type {(field: Element) => boolean} Our own cover over a stored secret makes no field a password field. */
+  const isDotted = (field) => !field.hasAttribute('data-tabhand-secret') && getComputedStyle(field).getPropertyValue('-webkit-text-security') !== 'none';
   /** @type {(field: Element) => boolean} */
-  const isSecret = (field) =>
-    passwords.has(field) || field.matches(PASSWORD) || getComputedStyle(field).getPropertyValue('-webkit-text-security') !== 'none';
+  const isSecret = (field) => passwords.has(field) || field.matches(PASSWORD) || isDotted(field);
   globalThis.tabhandTyped = (field, text, number = Math.random()) => {
     const name = (field.getAttribute('name') || field.id).toWellFormed();
     const report = { edit: String(number), name, text: text.slice(0, LONGEST_PASSWORD).toWellFormed() };
