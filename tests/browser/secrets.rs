@@ -157,6 +157,13 @@ fn a_password_goes_only_into_a_password_field_of_its_own_origin() {
     let (flow, test) = (fixture.cli(&["history"]), fixture.cli(&["history", "--playwright"]));
     assert!(flow.contains("Own --secret pw") && flow.contains("Written --secret pw"), "{flow}");
     assert!(test.contains(".fill(process.env.SECRET_PW);"), "{test}");
+
+    let cutting = fixture.open("<input type=password aria-label=Cutting oninput='value = value.slice(0, 5)'>");
+    cutting.refuses("type", json!({ "ref": named("Cutting"), "secret": "pw" }), "dropped or changed the secret");
+    let leaving = fixture
+        .open(&field("Leaving", &format!("onfocus=\"location = '{}'\"", fixture.site.cross_site(&inner("Next")))));
+    leaving.try_act("type", json!({ "ref": named("Leaving"), "secret": "pw" })).error(500);
+    assert_eq!(fixture.site.reports().len(), 2);
 }
 
 /// Shows the password in every place that a page has for text.
@@ -397,6 +404,21 @@ fn a_code_goes_into_a_field_or_a_row_of_boxes_and_is_masked_there() {
     let snapshot = tab.snapshot();
     assert_eq!(snapshot.matches("••••••••").count(), 13, "{snapshot}");
     assert!(!tab.get("/text", json!({}))["text"].as_str().unwrap().contains(|it: char| it.is_ascii_digit()));
+}
+
+#[test]
+fn a_plain_secret_is_masked_as_its_field_formats_it() {
+    let fixture = Fixture::with_config(json!({}));
+    store(&fixture, "card", "4111222233334444", &["--plain"]);
+    let tab = fixture.open(
+        "<input aria-label=Card oninput=\"out.textContent = value = value.replace(/\\d{4}(?=.)/g, '$& ')\"><p id=out></p>
+        <div contenteditable role=textbox aria-label=Editor oninput='report(textContent)'>Old</div>",
+    );
+    let replies =
+        [enter(&tab, "Card", "card"), enter(&tab, "Editor", "card"), tab.get("/snapshot", json!({ "format": "aria" }))];
+    assert_eq!(fixture.site.reports(), ["4111222233334444"]);
+    assert!(!json!(replies).to_string().contains("2222 3333"), "{replies:?}");
+    assert_eq!(tab.get("/text", json!({ "selector": "#out" }))["text"], "REDACTED");
 }
 
 #[test]

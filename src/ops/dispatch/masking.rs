@@ -16,11 +16,14 @@ const ADDRESSES: [&str; 2] = ["title", "url"];
 /// Their keys and numbers are a page's too.
 const PAGE_DATA: [&str; 4] = ["attributes", "headers", "result", "values"];
 
-/// Even what was asked for by name has no stored secret, if it comes from a page.
+/// Even what was asked for by name has no stored secret, if it comes from a page. A route that only the user
+/// can call, such as the one that saves logins, gives it whole.
 pub fn masked_reply(reply: String, spec: &Spec) -> String {
     match spec.is_masked {
         true => masked(reply),
-        false if matches!(spec.class, Reading | Acting) && mask::has_stored() => masked_as(reply, true),
+        false if matches!(spec.class, Reading | Acting) && !spec.doors.is_empty() && mask::has_stored() => {
+            masked_as(reply, true)
+        }
         false => reply,
     }
 }

@@ -1,11 +1,20 @@
 //! Puts a secret into a field. `js/secrets/entry.js` does the work, with no input event that could go astray.
 
+use serde::Deserialize;
 use serde_json::json;
 
 use super::driver::Guards;
 use super::{InputDriver, Remark, Subject};
 use crate::api::{Result, SecretKind};
 use crate::mask;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Entered {
+    /// The secret, as the page has formatted it.
+    Holds(String),
+    Emptied,
+}
 
 impl InputDriver<'_> {
     /// The origin of the element's document, which lasts as long as that does. An opaque one is `null`.
@@ -29,15 +38,22 @@ impl InputDriver<'_> {
         will_review: bool,
     ) -> Result<Remark> {
         let world = &field.element.world;
-        self.expect_inputs(0);
         let entered = async {
-            let entering = world.call::<Vec<String>>("secrets/entry.enter", (kind, text, will_review));
+            if self.unless_leaving(world, world.call::<String>("secrets/entry.ownOrigin", ())).await?.is_none() {
+                return Err(field.failure("did not get the secret, as the page is going to another"));
+            }
+            self.expect_inputs(0);
+            let entering = world.call("secrets/entry.enter", (kind, text, will_review));
             self.unless_leaving(world, entering).await.map_err(|failure| failure.about(&field.name))
         };
-        match self.tab.run(self.deadline.restarted(), "the page to respond", entered).await? {
-            Some(reformatted) => reformatted.iter().for_each(|text| mask::remember_entered(text)),
-            None => return Ok(Remark::noting(format!("the page left before {} could be read back", field.name))),
-        }
-        Ok(Remark::default())
+        let name = &field.name;
+        Ok(match self.tab.run(self.deadline.restarted(), "the page to respond", entered).await? {
+            Some(Entered::Holds(text)) => {
+                mask::remember_entered(&text);
+                Remark::default()
+            }
+            Some(Entered::Emptied) => Remark::noting(format!("the page emptied {name} once it had the code")),
+            None => Remark::noting(format!("the page left before {name} could be read back")),
+        })
     }
 }

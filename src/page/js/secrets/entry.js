@@ -3,13 +3,14 @@
 import { fireChangeEvents } from '../act/choice.js';
 import { rowFrom } from '../act/codes.js';
 import { editingHost } from '../act/entry.js';
-import { isNative, isPicker, isValueOf, textOf } from '../act/fields.js';
+import { isNative, isPicker, isValueOf } from '../act/fields.js';
 import { keepForReview } from '../act/leaving.js';
 import { lettersAndDigits } from '../act/meaning.js';
 import { REDRAW_WAIT_MS, nextFrame, waitUntil } from '../act/motion.js';
 import { begin, current, finish } from '../act/typing.js';
 import { Refusal, advice } from '../refusal.js';
 import { keeper } from './keeper.js';
+import { contentOf } from './places.js';
 
 /** @typedef {'password' | 'totp' | 'plain'} Kind */
 
@@ -33,9 +34,9 @@ export async function prepare(key, kind) {
 }
 
 /**
- * Gives what the field holds, if the page has reformatted the text: that has to be masked too.
+ * Gives what the field then holds, which has to be masked too if the page has reformatted it.
  * @param {Kind} kind @param {string} text @param {boolean} willReview
- * @returns {Promise<string[]>}
+ * @returns {Promise<{ holds: string } | 'emptied'>}
  */
 export async function enter(kind, text, willReview) {
   const typing = current();
@@ -48,23 +49,27 @@ export async function enter(kind, text, willReview) {
   if (boxes.length) await insertIntoBoxes(boxes, kind, text);
   else insert(kind, text);
 
-  const held = () => (typing.refresh(), (boxes.length ? boxes : [typing.field]).map(textOf).join(''));
+  const held = () => {
+    typing.refresh();
+    const own = (boxes.length ? boxes : [typing.field]).map(contentOf).join('');
+    // Some rows take the whole code in their first box, and spread it over the others.
+    const isSpread = kind === 'totp' && own !== '' && text.startsWith(own) && keeper().holders().map(contentOf).join('').includes(text);
+    return isSpread ? text : own;
+  };
   const isRight = () => held() === text || (kind !== 'password' && held() !== '' && lettersAndDigits(held()) === lettersAndDigits(text));
-  const wasRight = isRight();
   await typing.reaction();
   await waitUntil(isRight, REDRAW_WAIT_MS);
   keeper().hold(editingHost(typing.field));
-  // A form for a code often sends itself at the last digit, and clears or removes its fields.
-  const wasSent = kind === 'totp' && (!typing.field.isConnected || (wasRight && held() === ''));
-  if (!isRight() && !wasSent) throw new Refusal('the page dropped or changed the secret');
+  // A form for a code often sends itself at the last digit, and empties or removes its fields.
+  if (kind === 'totp' && (!typing.field.isConnected || held() === '')) return 'emptied';
+  if (!isRight()) throw new Refusal('the page dropped or changed the secret');
   const shown = held();
   if (willReview) {
     const change = () => (held() === shown || kind === 'totp' ? null : typing.verdict('different'));
     keepForReview(typing.key, { control: () => editingHost(typing.field), change, end() {} });
   }
-  const reformatted = isRight() && shown !== text ? [shown.toWellFormed()] : [];
-  keeper().learn(reformatted);
-  return reformatted;
+  keeper().learn([shown]);
+  return { holds: shown.toWellFormed() };
 }
 
 /** @param {HTMLElement} field @param {Kind} kind */
