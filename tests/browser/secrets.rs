@@ -369,8 +369,11 @@ fn every_picture_of_a_field_is_the_same_whatever_secret_it_holds() {
         // The browser's own viewer gives the text of the PDF.
         let pdf = fs::read(tab.post("/pdf", json!({}))["path"].as_str().unwrap()).unwrap();
         let served = move |_: &Request| Response::new(200, pdf.clone()).header("Content-Type", "application/pdf");
-        let printed = fixture.api.open(&fixture.site.route(&format!("/{secret}.pdf"), served)).get("/text", json!({}));
-        let printed = &printed["text"].as_str().unwrap().replace(char::is_whitespace, "");
+        let viewer = fixture.api.open(&fixture.site.route(&format!("/{secret}.pdf"), served));
+        let printed = &eventually_some("the viewer has read the PDF", || {
+            let reply = viewer.get("/text", json!({ "timeoutMs": 60_000 }));
+            reply["text"].as_str().map(|text| text.replace(char::is_whitespace, "")).filter(|text| !text.is_empty())
+        });
         assert!(printed.contains("Swap") && !printed.contains("REDACTED") && !printed.contains('•'), "{printed}");
         assert_no_part("the PDF", printed);
         pictures
