@@ -32,6 +32,7 @@ fn plain_call(action: &str) -> Value {
         "emulate" => json!({ "locale": "fr" }),
         "fill" => json!({ "fields": [{ "ref": "e1" }] }),
         "ask" => json!({ "text": "Please sign in" }),
+        "type" => json!({ "ref": "e1", "text": "a" }),
         "press" => json!({ "key": "a" }),
         "drag" => json!({ "startRef": "e1", "endRef": "e2" }),
         "mouse" => json!({ "event": "down" }),
