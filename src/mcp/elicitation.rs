@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use std::io;
 use std::time::Duration;
 
+use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Notify;
 use tokio::time::timeout;
@@ -14,6 +15,7 @@ use crate::api::{AnswerApproval, Approval, Decision, ListApprovals, Scope};
 use crate::client::Client;
 use crate::commands::approvals::described;
 
+const METHOD: &str = "elicitation/create";
 /// How often an open question is checked, since the user may answer elsewhere.
 const CHECK_INTERVAL: Duration = Duration::from_secs(1);
 /// A host's dialog is small.
@@ -33,7 +35,21 @@ pub struct Elicitation {
 
 /// Whether a client with these capabilities can show a form. An empty `elicitation` means that too.
 pub fn is_offered(capabilities: &Value) -> bool {
-    capabilities["elicitation"].as_object().is_some_and(|modes| modes.is_empty() || modes.contains_key("form"))
+    let modes = capabilities.get("elicitation").and_then(Value::as_object);
+    modes.is_some_and(|modes| modes.is_empty() || modes.contains_key("form"))
+}
+
+/// What the host says that its user did.
+#[derive(Deserialize)]
+struct Response {
+    action: String,
+    content: Option<Form>,
+}
+
+#[derive(Default, Deserialize)]
+struct Form {
+    approve: Option<bool>,
+    always: Option<bool>,
 }
 
 impl Elicitation {
@@ -74,9 +90,7 @@ impl Elicitation {
                 send(&json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": params }))?;
             }
             if let Some(next) = held.iter().find(|approval| open.is_none() && self.note_asked(approval)) {
-                let mut request = question(next);
-                (request["jsonrpc"], request["id"]) = ("2.0".into(), next.write.id.clone().into());
-                send(&request)?;
+                send(&json!({ "jsonrpc": "2.0", "id": next.write.id, "method": METHOD, "params": question(next) }))?;
                 open = Some(next.write.id.clone());
             }
         }
@@ -92,7 +106,9 @@ impl Elicitation {
         let held = self.held().await;
         // A new call asks again about what the user left open. The call that brings their answers does not.
         let unasked = held.iter().filter(|approval| self.note_asked(approval) || responses.is_none());
-        let questions: Fields = unasked.map(|approval| (approval.write.id.clone(), question(approval))).collect();
+        let questions: Fields = unasked
+            .map(|approval| (approval.write.id.clone(), json!({ "method": METHOD, "params": question(approval) })))
+            .collect();
         (!questions.is_empty()).then(|| json!({ "resultType": "input_required", "inputRequests": questions }))
     }
 
@@ -113,11 +129,12 @@ impl Elicitation {
 
     /// Anything but a plain yes or no leaves the write held. Some hosts accept a form by themselves, with nothing in it.
     async fn pass_on(&self, id: &str, result: &Value) {
-        let content = &result["content"];
-        let decision = match (result["action"].as_str(), content["approve"].as_bool()) {
-            (Some("accept"), Some(true)) if content["always"] == true => Decision::Always,
-            (Some("accept"), Some(true)) => Decision::Once,
-            (Some("accept"), Some(false)) | (Some("decline"), _) => Decision::Deny,
+        let Ok(Response { action, content }) = Response::deserialize(result) else { return };
+        let Form { approve, always } = content.unwrap_or_default();
+        let decision = match (action.as_str(), approve) {
+            ("accept", Some(true)) if always == Some(true) => Decision::Always,
+            ("accept", Some(true)) => Decision::Once,
+            ("accept", Some(false)) | ("decline", _) => Decision::Deny,
             _ => return,
         };
         // The session's next reply tells what became of the write.
@@ -135,9 +152,8 @@ fn question(approval: &Approval) -> Value {
         "approve": { "type": "boolean", "title": "Send it" },
         "always": { "type": "boolean", "title": "Also send later ones with this method and path", "default": false },
     });
-    let params = json!({
+    json!({
         "message": format!("The agent's browser wants to send this. It is held until you answer.\n\n{}", described(&shown)),
         "requestedSchema": { "type": "object", "properties": properties, "required": ["approve"] },
-    });
-    json!({ "method": "elicitation/create", "params": params })
+    })
 }
