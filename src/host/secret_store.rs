@@ -86,8 +86,9 @@ pub fn check_name(name: &str) -> Result<()> {
 
 /// As a page's `origin` gives it. A path is refused, as the secret would not be kept to it.
 pub fn origin_of(site: &str) -> Result<String> {
-    let is_web =
-        |url: &Url| matches!(url.scheme(), "http" | "https") && url.host_str().is_some_and(|it| !it.contains('*'));
+    let is_web = |url: &Url| {
+        matches!(url.scheme(), "http" | "https") && url.host_str().is_some_and(|it| !it.contains(['*', ',']))
+    };
     let url = Url::parse(site.trim()).ok().filter(is_web).ok_or_else(|| {
         Failure::invalid("the site is not one http or https origin").advice("write it like https://billing.example")
     })?;

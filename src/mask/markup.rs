@@ -6,6 +6,9 @@ use super::{Place, Span, known, names, replaced, run_length, spans, text};
 
 /// Marks a field that holds a stored secret or a part of one. `js/secrets/cover.js` sets it.
 const COVERED: &str = "data-tabhand-secret";
+/// Marks an element whose text has one, or a part that no search would find.
+pub(super) const ECHOED: &str = "data-tabhand-echo";
+const MOST_TEXTS_OF_ECHO: usize = 64;
 
 /// Whether the value of a field with these attributes is a secret, whoever put it there.
 pub fn is_secret_field<'a>(attribute: impl Fn(&str) -> Option<&'a str>, value: &str) -> bool {
@@ -27,7 +30,8 @@ pub fn html(page: &[u8]) -> Option<Vec<u8>> {
     while at < page.len() {
         at += run_length(&page[at..], |byte| byte != b'<') + 1;
         let rest = page.get(at..).unwrap_or_default();
-        let tag = &rest[..run_length(rest, |byte| byte.is_ascii_alphabetic())];
+        let tag = &rest[..run_length(rest, |byte| byte.is_ascii_alphanumeric() || byte == b'-')];
+        found.extend(echoed_texts(page, at, tag));
         if !tag.eq_ignore_ascii_case(b"input") && !tag.eq_ignore_ascii_case(b"meta") {
             continue;
         }
@@ -42,6 +46,26 @@ pub fn html(page: &[u8]) -> Option<Vec<u8>> {
         }
     }
     replaced(page, found)
+}
+
+/// The texts in the element whose tag starts at `at`, if it is marked as `ECHOED`.
+fn echoed_texts(page: &[u8], mut at: usize, tag: &[u8]) -> Vec<Span> {
+    let head = &page[at.min(page.len())..];
+    let head = &head[..run_length(head, |byte| byte != b'>' && byte != b'<')];
+    let mut texts = Vec::new();
+    if !head.windows(ECHOED.len()).any(|word| word == ECHOED.as_bytes()) {
+        return texts;
+    }
+    let end_tag = [b"</", tag].concat();
+    for _ in 0..MOST_TEXTS_OF_ECHO {
+        let start = page.len().min(at + run_length(&page[at..], |byte| byte != b'>') + 1);
+        at = start + run_length(&page[start..], |byte| byte != b'<');
+        texts.extend((!page[start..at].trim_ascii().is_empty()).then_some(start..at));
+        if page[at..].starts_with(&end_tag) {
+            break;
+        }
+    }
+    texts
 }
 
 /// Reads to the end of the tag, and returns each attribute's name and the span of its value.

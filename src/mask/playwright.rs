@@ -24,11 +24,19 @@ struct Uses {
     response_type: Option<String>,
 }
 
-/// Masks one line of a trace's events, and notes the resources that it refers to.
-pub fn line(line: &str, bodies: &mut TraceResources) -> String {
-    let Ok(mut parsed) = crate::formats::framing::json::decode::<Value>(line) else { return deep_event(line) };
+/// Masks one line of a trace's events, and notes the resources that it refers to. `None` if it is left out.
+pub fn line(line: &str, bodies: &mut TraceResources) -> Option<String> {
+    let Ok(mut parsed) = crate::formats::framing::json::decode::<Value>(line) else { return Some(deep_event(line)) };
+    if parsed["type"] == "screencast-frame" && !keeps_film() {
+        return None;
+    }
     event(&mut parsed, bodies);
-    parsed.to_string()
+    Some(parsed.to_string())
+}
+
+/// Playwright films a new page before we can cover a secret in it.
+fn keeps_film() -> bool {
+    !super::has_stored()
 }
 
 /// For a page that is nested too deep for the JSON parser. We cannot tell its fields apart, so all lose their values.
@@ -83,6 +91,8 @@ fn element(node: &mut Value) {
             attributes[holder] = MASK.into();
         }
     }
+    let texts = children.iter_mut().filter(|child| attributes.contains_key(markup::ECHOED) && child.is_string());
+    texts.for_each(|text| *text = MASK.into());
     children.iter_mut().for_each(element);
 }
 
@@ -109,6 +119,9 @@ impl TraceResources {
     pub fn masked(&self, name: &str, content: &[u8]) -> Vec<(String, Vec<u8>)> {
         let Some(uses) = self.0.get(name) else {
             let is_picture = [".jpeg", ".png", ".webp"].iter().any(|ending| name.ends_with(ending));
+            if is_picture && !keeps_film() {
+                return Vec::new();
+            }
             return vec![(name.into(), http::response_body(if is_picture { "image/" } else { "" }, content))];
         };
         let request = uses.request.iter().map(|(name, mime_type)| {

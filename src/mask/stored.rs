@@ -38,6 +38,7 @@ pub fn patterns(value: &str) -> Vec<(Vec<u8>, Extent)> {
         let (first, second) = text.split_at(text.len() / 2);
         forms.extend([" ", "-"].map(|gap| [first, gap, second].concat().into()));
     }
+    forms.extend(groupings(text).into_iter().map(Vec::from));
     // Escapes are undone before a search, but not those inside base64.
     forms.extend([
         utf8_percent_encode(text, URI_COMPONENT).to_string().into(),
@@ -67,6 +68,18 @@ pub fn patterns(value: &str) -> Vec<(Vec<u8>, Extent)> {
     patterns
 }
 
+/// How sites write the number of a card or of an account, whichever way it was stored.
+fn groupings(text: &str) -> Vec<String> {
+    let bare = text.replace([' ', '-'], "");
+    let is_number = bare.bytes().all(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase());
+    if !is_number || !(12..=34).contains(&bare.len()) {
+        return Vec::new();
+    }
+    let fours = (0..bare.len()).step_by(4).map(|at| &bare[at..bare.len().min(at + 4)]).collect();
+    let ways: [Vec<&str>; 2] = [fours, vec![&bare[..4], &bare[4..10], &bare[10..]]];
+    ways.iter().flat_map(|groups| ["", " ", "-", "\u{a0}"].map(|gap| groups.join(gap))).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use data_encoding::{BASE64, BASE64URL};
@@ -92,6 +105,15 @@ mod tests {
             assert!(shown.replace("REDACTED", "").len() <= 6, "{shown}");
         }
         assert_eq!(masked(&mut known, Place::Data, "14070"), "14070");
+    }
+
+    #[test]
+    fn a_card_is_masked_however_it_is_grouped() {
+        let mut known = KnownSecrets::new();
+        known.set_stored(vec!["4111 2222 3333 4444".into(), "371122223333444".into()]);
+        for form in ["4111222233334444", "4111-2222-3333-4444", "3711 222233 33444"] {
+            assert_eq!(masked(&mut known, Place::Page, form), "REDACTED");
+        }
     }
 
     #[test]

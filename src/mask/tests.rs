@@ -180,7 +180,7 @@ fn a_copy_of_a_page_is_masked_however_deep_it_is() {
         let field = r#"["INPUT",{"type":"password","__playwright_value_":"a\"b","data-to":"/?token=c"}]"#;
         let page = |field: &str| format!("{}{field}{}", r#"["DIV",{},"#.repeat(depth), "]".repeat(depth));
         let event = |field: &str| format!(r#"{{"type":"frame-snapshot","snapshot":{{"html":{}}}}}"#, page(field));
-        let masked = playwright::line(&event(field), &mut playwright::TraceResources::default());
+        let masked = playwright::line(&event(field), &mut playwright::TraceResources::default()).unwrap();
         assert_eq!(masked, event(&field.replace("a\\\"b", MASK).replace("=c", "=REDACTED")));
     }
 }

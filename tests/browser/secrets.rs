@@ -446,3 +446,56 @@ fn a_page_keeps_its_secret_from_the_next_daemon() {
     assert_no_part("the page", &[press(&tab, "Password", "Backspace").to_string(), tab.snapshot()].concat());
     assert_eq!(sent(&first, &tab), json!(["", ""]));
 }
+
+#[test]
+fn no_script_reads_a_secret_that_comes_back_into_a_field() {
+    let fixture = Fixture::with_config(json!({}));
+    store(&fixture, "card", "quoll-4471-viper", &["--plain"]);
+    let site = &fixture.site;
+    site.route("/refuse", |request| {
+        Response::page(&format!("<input aria-label=Card value={}>", &String::from_utf8_lossy(&request.body)[5..]))
+    });
+    let form = "<form method=post action=/refuse><input aria-label=Card name=card id=card><button>Pay</button></form>";
+    let tab = fixture.open(form);
+    enter(&tab, "Card", "card");
+    click(&tab, "Pay");
+    let reversed = json!({ "fn": "[...document.querySelector('input').value].reverse().join('')" });
+    assert!(tab.try_act("evaluate", reversed.clone()).error(409).contains("got a secret"));
+    tab.post("/back", json!({}));
+    assert_eq!(tab.act("evaluate", reversed)["result"], "");
+}
+
+#[test]
+fn a_secret_that_is_drawn_from_an_attribute_or_split_over_elements_is_in_no_picture_or_trace() {
+    let fixture = Fixture::with_config(json!({}));
+    let pictures = ["quoll-4471", "heron-9902"].map(|value| {
+        store(&fixture, value, value, &[]);
+        let slots: String = value.chars().map(|letter| format!("<i>{letter}</i>")).collect();
+        let tab = fixture.open(&format!(
+            "<title>Echo</title><style>* {{ font: 16px monospace }} b::after {{ content: attr(data-v) }}</style>
+            <input placeholder={value}><select><option>{value}</select><img src=/none alt={value} width=200 height=30>
+            <svg width=200 height=20><text y=15>{value}</text></svg><b data-v={value}></b><p>{slots}"
+        ));
+        fs::read(tab.post("/screenshot", json!({}))["path"].as_str().unwrap()).unwrap()
+    });
+    assert!(pictures[0] == pictures[1]);
+
+    let pdf = fs::read(fixture.api.post("/pdf", json!({}))["path"].as_str().unwrap()).unwrap();
+    fixture.api.post("/trace/start", json!({ "engine": "tabhand" }));
+    fixture.api.post("/act", json!({ "kind": "press", "key": "Shift" }));
+    let path = fixture.api.post("/trace/stop", json!({}))["path"].take();
+    let unzip = std::process::Command::new("unzip").args(["-p", path.as_str().unwrap(), "*.mhtml"]).output().unwrap();
+    let pages = String::from_utf8_lossy(&unzip.stdout).replace("=\r\n", "");
+    assert!(pages.contains(">REDACTED</i>") && !pages.contains(">h</i>"), "{pages}");
+
+    // A secret in the PDF's text would come back masked.
+    let served = move |_: &Request| Response::new(200, pdf.clone()).header("Content-Type", "application/pdf");
+    let viewer = fixture.api.open(&fixture.site.route("/echo.pdf", served));
+    let printed = eventually_some("the viewer has read the PDF", || {
+        viewer.get("/text", json!({ "timeoutMs": 60_000 }))["text"]
+            .as_str()
+            .filter(|text| text.contains('•'))
+            .map(str::to_owned)
+    });
+    assert!(!printed.contains("REDACTED") && !printed.contains("heron"), "{printed}");
+}

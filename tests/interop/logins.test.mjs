@@ -1,5 +1,6 @@
 // A real app's login with a second factor, and the outputs of other programs, with secrets that the caller never sees.
 import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
 import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
@@ -106,4 +107,17 @@ test('a Playwright script prints no secret', async () => {
   writeFileSync(file, 'console.error(btoa(await page.title())); return page.title();');
   assert.deepEqual(await home.tryCli('playwright', 'run', file), { code: 0, stdout: 'REDACTED\n', stderr: 'REDACTED\n' });
   assert.equal(JSON.parse(await home.cli('playwright', 'run', file, '--json')).output, 'REDACTED\n');
+});
+
+test("a Playwright trace has no film of a page, and no part of a secret that is split over elements", async () => {
+  home.storeSecret('slots', 'QZJXKVWQ', '--site', site.url('/'));
+  const tab = await open('');
+  await api.post('/trace/start', { engine: 'playwright' });
+  const slots = site.page(`<body><script>for (const letter of atob('UVpKWEtWV1E=')) document.write('<i>' + letter + '</i>')</script>`);
+  await api.post('/navigate', { targetId: tab.id, url: slots, observe: true });
+  const { path } = await api.post('/trace/stop', {});
+  const [names, events] = [['-Z1', path], ['-p', path, '*.trace']].map((args) => execFileSync('unzip', args, { encoding: 'utf8' }));
+  assert.doesNotMatch(names, /jpeg/);
+  assert.match(events, /data-tabhand-echo":""},"REDACTED"/);
+  assert.doesNotMatch(events, /screencast-frame|,"Z"]/);
 });

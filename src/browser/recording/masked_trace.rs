@@ -72,7 +72,9 @@ fn mask_playwright(raw: &Path, masked: &Path) -> io::Result<()> {
             let mut content = Vec::new();
             if wants_events {
                 for line in BufReader::new(entry).split(b'\n') {
-                    writeln!(content, "{}", playwright::line(&String::from_utf8_lossy(&line?), &mut bodies))?;
+                    if let Some(line) = playwright::line(&String::from_utf8_lossy(&line?), &mut bodies) {
+                        writeln!(content, "{line}")?;
+                    }
                 }
                 output.add(&name, &content)?;
             } else {

@@ -110,6 +110,13 @@ impl Browser {
         Ok(())
     }
 
+    /// Call it before `admit_script`. A server may have put a secret back into a field, as when it refuses a form.
+    pub async fn note_returned_secrets(&self, tab: &Tab) {
+        for frame in tab.frames_holding_secrets().await {
+            tab.frame_origin(&frame).inspect(|origin| self.mark(tab, Kind::Secret, origin));
+        }
+    }
+
     /// Call it before a secret goes into the frame's present document. From then on no script runs on its origin.
     pub async fn admit_secret(self: &Arc<Self>, tab: &Arc<Tab>, frame: &Frame) -> Result<()> {
         let (context, origin) = (self.isolated_context(tab), origin_of(tab, frame)?);

@@ -12,6 +12,7 @@ impl Perform for Evaluate {
     async fn perform(&self, on: &Performance<'_>) -> Result<Effect> {
         let element = on.optional_subject(self.element.clone(), Use::Read).await?.map(|subject| subject.element);
         let browser = on.cx.browser().await?;
+        browser.note_returned_secrets(on.tab).await;
         let gate = |frame: &Frame| browser.admit_script(on.tab, frame);
         let (watch, mut script) = (on.tab.watch(), Script::for_value(&self.script, &gate));
         match on.tab.run(on.deadline, "the script", on.tab.evaluate(&mut script, element.as_ref())).await {

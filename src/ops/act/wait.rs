@@ -68,6 +68,7 @@ impl Perform for Wait {
         }
         if let Some(source) = &self.script {
             let browser = on.cx.browser().await?;
+            browser.note_returned_secrets(tab).await;
             let gate = |frame: &page::Frame| browser.admit_script(tab, frame);
             until(on, "the script to give something truthy", tab.until_truthy(source, &gate)).await?;
         }

@@ -52,6 +52,16 @@ impl Tab {
         join_all(searches).await.contains(&true)
     }
 
+    /// The frames in which a field holds a secret that a search has found.
+    pub async fn frames_holding_secrets(&self) -> Vec<Frame> {
+        let frames = if mask::has_stored() { self.frames() } else { Vec::new() };
+        let asked = frames.into_iter().filter(|frame| frame.pending.is_none()).map(|frame| async {
+            let answer = timeout(TIME_FOR_BUSY_PAGE, frame.world.as_ref()?.call("secrets/places.hasHolder", ())).await;
+            (answer == Ok(Ok(true))).then_some(frame)
+        });
+        join_all(asked).await.into_iter().flatten().collect()
+    }
+
     /// As `find_secrets`, for work that must go on even if the page does not answer.
     pub async fn find_secrets_unless_busy(self: &Arc<Self>) -> bool {
         let is_held_up = || self.read(|state| state.dialogs.is_blocking() || state.frames.main().pending.is_some());

@@ -2,9 +2,10 @@
 
 import { isConnected, parentOf, rootOf } from '../dom.js';
 
-const [FIELD, ECHO, HIGHLIGHT] = ['data-tabhand-secret', 'data-tabhand-echo', 'tabhand-secret'];
+const [FIELD, ECHO, DRAWN, HIGHLIGHT] = ['data-tabhand-secret', 'data-tabhand-echo', 'data-tabhand-drawn', 'tabhand-secret'];
 // A field's text becomes dots, which are not drawn, as they would show its length. An important rule in a layer beats
-// the page's. Paper has no highlights, so there the whole text around a secret becomes dots.
+// the page's. Paper has no highlights, so there the whole text around a secret becomes dots. The filter makes one grey
+// of all that an element draws, and has a PDF keep it as a picture.
 const RULES = `@layer {
   [${FIELD}], [${FIELD}] * {
     -webkit-text-security: disc !important;
@@ -20,6 +21,8 @@ const RULES = `@layer {
   [${FIELD}]::-webkit-datetime-edit { visibility: hidden !important; }
   [${ECHO}] { user-select: none !important; text-shadow: none !important; }
   [${ECHO}]::highlight(${HIGHLIGHT}) { color: transparent; background-color: #888; }
+  [${ECHO}]:is(text, tspan, textPath) { fill: transparent !important; stroke: none !important; }
+  [${DRAWN}], [${DRAWN}]::before, [${DRAWN}]::after { background: #888 !important; filter: contrast(0) !important; transition: none !important; }
   @media print {
     [${FIELD}] { content-visibility: hidden !important; contain-intrinsic-size: 10em 1lh; }
     [${ECHO}] { -webkit-text-security: disc !important; }
@@ -37,12 +40,17 @@ export class Cover {
 
   /** @param {MutationRecord} record Whether it only tells that we have covered something. */
   static isOwn({ target, attributeName: name }) {
-    return (name === FIELD || name === ECHO) && Element.prototype.hasAttribute.call(target, name);
+    return (name === FIELD || name === ECHO || name === DRAWN) && Element.prototype.hasAttribute.call(target, name);
   }
 
   /** @param {Element[]} fields */
   setFields(fields) {
     this.#mark(FIELD, fields);
+  }
+
+  /** @param {Element[]} elements They draw a secret that no highlight reaches, as a placeholder does. */
+  setDrawn(elements) {
+    this.#mark(DRAWN, elements);
   }
 
   /** @param {Range[]} ranges */

@@ -13,6 +13,8 @@ const MASK = 'REDACTED';
 const SHORTEST_INSIDE_WORD = 4;
 /** A shorter text is too often spelled by its neighbours by chance, as 1234 is by a pager. */
 const SHORTEST_SPLIT = 6;
+/** The attributes whose text the browser draws. */
+const LABELS = ['placeholder', 'alt', 'label'];
 /** A script can set a field's value with no event and no mutation. */
 const RECHECK_MS = 100;
 
@@ -28,6 +30,8 @@ export class Keeper {
   #splitOver = new Set();
   /** @type {Range[]} Where the page's text shows a secret. */
   echoes = [];
+  /** @type {Element[]} Those whose style sheet draws an attribute that has a secret. */
+  #generators = [];
   /** @type {Set<Document | ShadowRoot>} */
   #roots = new Set();
   /** Whether a secret has been selected, and so may be in the system's selection. */
@@ -51,7 +55,7 @@ export class Keeper {
       return text.length < SHORTEST_INSIDE_WORD ? `(?<![a-zA-Z\\d])${escaped}(?![a-zA-Z\\d])` : escaped;
     };
     this.#pattern = new RegExp([...this.#known].sort((a, b) => b.length - a.length).map(source).join('|'), 'g');
-    this.refresh(true);
+    this.refreshAll();
     return true;
   }
 
@@ -139,6 +143,15 @@ export class Keeper {
     }
   }
 
+  /** As `refresh`, and also what takes too long to do at every change. */
+  refreshAll() {
+    const shows = (/** @type {string | null} */ text) => text !== null && this.hide(text) !== text;
+    const isGenerated = (/** @type {Element} */ element) => ['::before', '::after'].some(part => getComputedStyle(element, part).content !== 'none');
+    const hasSecret = (/** @type {Element} */ element) => attributeNamesOf(element).some(name => shows(attributeOf(element, name)));
+    this.#generators = deepQuery(document, '*').filter(element => hasSecret(element) && isGenerated(element));
+    this.refresh(true);
+  }
+
   /** @param {boolean} mayHaveNewRoots */
   refresh(mayHaveNewRoots) {
     if (mayHaveNewRoots) this.#roots = new Set([...rootsNow(), ...[...this.#holders].filter(isConnected).map(field => rootOf(field))]);
@@ -154,7 +167,11 @@ export class Keeper {
     for (const parts of this.#matchesAcross(boxes.map(box => (isWritten(box) ? '' : box.value)))) {
       for (const { index } of parts) this.#holders.add(boxes[index]);
     }
-    this.#cover.setFields([...new Set([...fields, ...this.#holders])].filter(field => this.holds(field)));
+    const holders = [...new Set([...fields, ...this.#holders])].filter(field => this.holds(field));
+    this.#cover.setFields(holders);
+    // The browser would save the text of such a field, to suggest it later and to put it back after Back.
+    const isSaved = (/** @type {HTMLElement} */ field) => field.matches('input:not([type=password i]), textarea') && attributeOf(field, 'autocomplete') !== 'off';
+    for (const field of holders.filter(isSaved)) field.setAttribute('autocomplete', 'off');
   }
 
   #refreshEchoes() {
@@ -172,6 +189,10 @@ export class Keeper {
       }),
     );
     this.#cover.setEchoes(this.echoes);
+    const labelled = [...this.#roots].flatMap(root => [...root.querySelectorAll(LABELS.map(name => `[${name}]`).join())]);
+    const showing = labelled.filter(element => LABELS.some(name => (attributeOf(element, name) ?? '').search(this.#pattern) >= 0));
+    const listOf = (/** @type {Element} */ element) => Element.prototype.closest.call(element, 'select') ?? [];
+    this.#cover.setDrawn([...showing, ...this.#generators, ...[...showing, ...this.echoHolders()].flatMap(listOf)]);
   }
 
   /** @param {string[]} texts The result has each secret that is whole in one of them. */

@@ -49,7 +49,7 @@ export const unlessBlank = text => (text.trim() ? text : '');
  * @returns {[number, string] | null}
  */
 export function unsearched(version) {
-  globalThis.tabhandSecrets?.refresh(true);
+  globalThis.tabhandSecrets?.refreshAll();
   if (!given.number) globalThis.tabhandSecrets?.reportSelection(false);
   const roots = rootsNow();
   const contents = roots.flatMap(root => [...root.querySelectorAll(FIELDS)]).map(contentOf);
@@ -74,6 +74,10 @@ export function unsearched(version) {
 /** Until this call the text is given again, as the search may have been cancelled. @param {number} number */
 export function noteSearched(number) {
   given.isSearched ||= number === given.number;
+}
+
+export function hasHolder() {
+  return Boolean(globalThis.tabhandSecrets?.holders().length);
 }
 
 export function checkPrintable() {
