@@ -281,12 +281,13 @@ fn what_is_asked_for_by_name_has_no_secret_however_short() {
         VALUE.replace('&', "&amp;")
     );
     let tab = fixture.api.open(&fixture.site.cross_site(&fixture.site.page(&page)));
+    // No script runs while the field holds one.
+    press(&tab, "Pin", "Delete");
+    assert_eq!(tab.eval("document.querySelector('input').value"), "");
     let result = tab.eval("[said.innerHTML, escape(said.textContent), 4071, { admin: 'an admin' }]");
     assert_eq!(result, json!(["REDACTED", "REDACTED", "REDACTED", { "REDACTED": "an REDACTED" }]));
     assert_eq!(tab.post("/response/body", json!({ "url": "/data", "maxChars": 6 }))["response"]["body"], "is RED");
     assert!(!is_met(&tab, json!({ "text": "quo" })));
-    press(&tab, "Pin", "Delete");
-    assert_eq!(tab.eval("document.querySelector('input').value"), "");
 }
 
 #[test]

@@ -86,6 +86,10 @@ const DISABLED_FEATURES: &[&str] = &[
     "HttpsUpgrades",
 ];
 
+/// Without our proxy's flags, only a script keeps WebRTC from a bounded session. A sandboxed `srcdoc` frame in a process
+/// of its own can start before that script reaches it.
+const DISABLED_WITHOUT_PROXY: &[&str] = &["IsolateSandboxedIframes"];
+
 /// A headless browser finds no mouse, so styles under `@media (hover: hover)` would never apply.
 const WITH_A_MOUSE: &[&str] =
     &["primaryHoverType=2", "availableHoverTypes=2", "primaryPointerType=4", "availablePointerTypes=4"];
@@ -144,7 +148,7 @@ fn default_flags(headless: bool, sandbox: bool) -> Vec<String> {
 /// For a browser that a WebDriver server launches on our behalf.
 pub fn driver_flags(headless: bool, sandbox: bool) -> Vec<String> {
     let mut flags = default_flags(headless, sandbox);
-    flags.extend(merged_lists(headless, &[]));
+    flags.extend(merged_lists(headless, &[], &[]));
     flags
 }
 
@@ -155,7 +159,9 @@ impl Flags<'_> {
         let mut flags: Vec<String> = WHEN_WE_LAUNCH.iter().map(ToString::to_string).collect();
         flags.extend(default_flags(self.headless, self.sandbox));
         flags.extend(self.extra_without(|name| LIST_FLAGS.contains(&name)));
-        flags.extend(merged_lists(self.headless, self.extra));
+        let also_disabled =
+            if matches!(self.proxy_mode, ProxyMode::OurProxy(_)) { &[] } else { DISABLED_WITHOUT_PROXY };
+        flags.extend(merged_lists(self.headless, also_disabled, self.extra));
         flags.extend(self.debugging_port.map(|port| format!("--remote-debugging-port={port}")));
         self.with_proxy_and_folder(flags)
     }
@@ -200,7 +206,7 @@ impl Flags<'_> {
 }
 
 /// Each flag of `LIST_FLAGS`, with our entries and then the user's. What the user turns on, we do not turn off.
-fn merged_lists(headless: bool, extra: &[String]) -> impl Iterator<Item = String> {
+fn merged_lists(headless: bool, also_disabled: &[&'static str], extra: &[String]) -> impl Iterator<Item = String> {
     let theirs = |wanted: &'static str| {
         let values = extra.iter().map(|flag| split_flag(flag)).filter(move |(name, _)| *name == wanted);
         values.flat_map(|(_, value)| value.split(','))
@@ -212,7 +218,8 @@ fn merged_lists(headless: bool, extra: &[String]) -> impl Iterator<Item = String
             "blink-settings" => (&[], WITH_A_MOUSE, name),
             _ => (&[], &[], name),
         };
-        let ours = always.iter().chain(if_headless.iter().filter(|_| headless)).copied();
+        let more = also_disabled.iter().filter(|_| name == "disable-features");
+        let ours = always.iter().chain(if_headless.iter().filter(|_| headless)).chain(more).copied();
         let kept = ours.filter(|entry| !theirs(opposite).any(|other| other == *entry));
         let list: Vec<_> = kept.chain(theirs(name)).collect();
         (!list.is_empty()).then(|| format!("--{name}={}", list.join(",")))
