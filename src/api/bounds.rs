@@ -50,17 +50,17 @@ impl Bounds {
         *self == Self::default()
     }
 
-    /// A blank bound is refused, as it is likely a variable that was never set. Taking it for none would leave the
+    /// A blank or null bound is refused, as it is likely a variable that was never set. Taking it for none would leave the
     /// session free.
     pub(crate) fn read(fields: &Fields) -> Result<Self> {
         let writes = match fields.get("writes") {
-            None | Some(Value::Null) => None,
+            None => None,
             Some(mode) if mode == "deny" => Some(Writes::Deny),
             Some(mode) if mode == "ask" => Some(Writes::Ask),
             Some(_) => return Err(Failure::invalid("writes must be deny or ask")),
         };
         let sites = list(fields, "sites", &[',', ' ', '\n'])?;
-        if sites.is_empty() && fields.get("sites").is_some_and(|sites| !sites.is_null()) {
+        if sites.is_empty() && fields.contains_key("sites") {
             return Err(Failure::invalid("sites is empty").advice("list the hosts, or leave it out to reach any"));
         }
         Ok(Self { sites, writes, allow_write: list(fields, "allowWrite", &['\n'])? })

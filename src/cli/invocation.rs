@@ -4,6 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use serde_json::Value;
+
 use super::Arguments;
 use super::print::tell;
 use crate::api::reply::{Common, decode};
@@ -37,8 +39,10 @@ impl Invocation {
         }
         require(!(flags.host && flags.node.is_some()), "give either --host or --node")?;
         let sites = (!flags.sites.is_empty()).then(|| flags.sites.clone());
-        let given = [sites.into(), flags.writes.clone().into(), flags.allow_write.clone().into()];
-        let bounds = Bounds::read(&bounds::FIELDS.map(str::to_owned).into_iter().zip(given).collect())?;
+        let given: [Value; 3] = [sites.into(), flags.writes.clone().into(), flags.allow_write.clone().into()];
+        let bounds = Bounds::read(
+            &bounds::FIELDS.map(str::to_owned).into_iter().zip(given).filter(|(_, value)| !value.is_null()).collect(),
+        )?;
         Ok(Self { home: Home::from_env()?, flags, bounds })
     }
 

@@ -2,16 +2,17 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
+use std::convert::Infallible;
 use std::io;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::Notify;
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
 use crate::api::fields::Fields;
-use crate::api::{AnswerApproval, Approval, Decision, ListApprovals, Scope};
+use crate::api::{AnswerApproval, Approval, Decision, ListApprovals, Operation, Scope};
 use crate::client::Client;
 use crate::commands::approvals::described;
 
@@ -63,6 +64,18 @@ impl Elicitation {
         if self.may_send.get() {
             self.woken.notify_one();
         }
+    }
+
+    /// Runs beside a call. One that waits for an answer needs the question to be asked before it ends.
+    pub async fn watch(&self, operation: Operation) -> Infallible {
+        if operation == Operation::WaitForApproval {
+            self.wake();
+        }
+        while self.may_send.get() && operation == Operation::RunFlow {
+            sleep(CHECK_INTERVAL).await;
+            self.wake();
+        }
+        std::future::pending().await
     }
 
     pub fn take_response(&self, id: &Value, result: Value) {

@@ -14,7 +14,7 @@ use super::request::ToolRequest;
 use super::result::ToolResult;
 use super::{advice, replies, schema};
 use crate::api::fields::Fields;
-use crate::api::{EndSession, Failure, Machine, Operation, Result, Scope};
+use crate::api::{EndSession, Failure, Machine, Result, Scope};
 use crate::client::{Client, LocalDaemon, Socket};
 use crate::config::Config;
 use crate::host::config_file::ConfigFile;
@@ -143,13 +143,13 @@ impl Tool {
     }
 
     async fn run(&self, request: &ToolRequest, scope: &Scope) -> Result<ToolResult> {
-        if request.operation == Operation::WaitForApproval {
-            self.elicitation.wake();
-        }
         let mut last = Default::default();
         for mut call in request.calls.iter().cloned() {
             scope.write_to(&mut call);
-            last = self.client.call_async(scope, call).await?;
+            last = tokio::select! {
+                reply = self.client.call_async(scope, call) => reply?,
+                never = self.elicitation.watch(request.operation) => match never {},
+            };
         }
         let (json, common) = last;
         if !common.held_writes.is_empty() {

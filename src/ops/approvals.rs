@@ -47,10 +47,11 @@ impl Handler for WaitForApproval {
         tab.writes_judged().await;
         let (ids, tabs): (Vec<_>, Vec<_>) = ledger.awaitable(self.id.as_deref()).into_iter().unzip();
         if ids.is_empty() {
-            return Err(Failure::not_found(match self.id {
-                Some(id) => format!("this session has held no write {id:.20}"),
-                None => "no write is held, so there is nothing to wait for".to_owned(),
-            }));
+            // A flow has this line also for a write that was approved for the whole session.
+            return match self.id {
+                Some(id) => Err(Failure::not_found(format!("this session has held no write {id:.20}"))),
+                None => Ok(on_tab(&tab, Effects { note: Some("no write is held".into()), ..Effects::default() })),
+            };
         }
         // An answer that came before this call may have led to a page that the caller has not seen.
         let since = if tab.last_look().is_some() { Since::LastLook } else { Since::Never };

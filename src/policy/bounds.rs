@@ -70,11 +70,12 @@ impl BoundRules {
         self.sites.is_empty() || self.sites.iter().any(|site| site.covers(host, port))
     }
 
-    pub fn allows_write(&self, method: &str, url: &Url) -> bool {
+    /// `methods` is as `write_method` gives it, and each needs a rule.
+    pub fn allows_write(&self, methods: &str, url: &Url) -> bool {
         // A server may route such a path elsewhere than it seems to lead.
         let path = url.path().to_ascii_lowercase();
         let is_plain = [";", "..%2f", "%2e%2e", "%5c"].iter().all(|odd| !path.contains(odd));
-        is_plain && self.allowed.iter().any(|rule| rule.matches(method, url))
+        is_plain && methods.split('/').all(|method| self.allowed.iter().any(|rule| rule.matches(method, url)))
     }
 }
 
@@ -127,12 +128,16 @@ pub fn place_of(url: &Url) -> String {
     format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterPath])
 }
 
-/// The method that a server may act on, if the request is a write.
+/// Each method that a server may take a request for and that writes, with `/` between them. `None` if it only reads.
 pub fn write_method<'a>(method: &'a str, headers: impl Iterator<Item = (&'a str, &'a str)>) -> Option<String> {
     let overrides = headers.filter(|(name, _)| METHOD_HEADERS.iter().any(|known| name.eq_ignore_ascii_case(known)));
-    let methods = overrides.map(|(_, value)| value.trim()).chain([method]).map(str::to_ascii_uppercase);
-    let token = |method: String| method.chars().filter(char::is_ascii_graphic).take(20).collect();
-    methods.filter(|method| !READING_METHODS.contains(&method.as_str())).map(token).next()
+    let methods = [method].into_iter().chain(overrides.map(|(_, value)| value.trim())).map(str::to_ascii_uppercase);
+    let shown =
+        |method: String| method.chars().map(|it| if it.is_ascii_uppercase() { it } else { '?' }).take(20).collect();
+    let mut writes: Vec<String> =
+        methods.filter(|method| !READING_METHODS.contains(&method.as_str())).map(shown).collect();
+    writes.dedup();
+    (!writes.is_empty()).then(|| writes.join("/"))
 }
 
 #[cfg(test)]
@@ -181,6 +186,7 @@ mod tests {
         assert!(["POST /v1/graphql?op=a", "PUT /search", "POST /api?action=readAll"].iter().all(allows));
         let others = [
             "PUT /graphql",
+            "DELETE/POST /graphql",
             "POST /delete?x=/graphql",
             "POST /delete#/graphql",
             "POST /delete;/graphql",
@@ -196,6 +202,8 @@ mod tests {
         let method = |method, header| write_method(method, [("X-HTTP-Method-Override", header)].into_iter());
         assert_eq!(method("GET", "delete").as_deref(), Some("DELETE"));
         assert_eq!(method("POST", "GET").as_deref(), Some("POST"));
+        assert_eq!(method("DELETE", "POST").as_deref(), Some("DELETE/POST"));
+        assert_eq!(method("DELETE", "G ET").as_deref(), Some("DELETE/G?ET"));
         assert_eq!(method("HEAD", "GET"), None);
     }
 }

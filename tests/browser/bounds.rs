@@ -185,6 +185,9 @@ fn a_write_is_told_by_its_action_and_goes_only_when_a_person_says_so() {
     asked.refuses(&["waitforapproval"], "given up by its page");
     assert!(site.requests("/order").is_empty());
 
+    // A denial that the caller has heard of is no part of the next wait.
+    fixture.cli(&["deny", &asked.hold("Buy")]);
+    assert!(asked.run(&["tabs"]).contains("was denied"));
     fixture.cli(&["approve", &asked.hold("Buy")]);
     assert!(asked.run(&["waitforapproval", "--observe"]).contains("Ordered"));
     fixture.cli(&["approve", &asked.hold("Buy"), "--always"]);
@@ -255,9 +258,16 @@ fn bounds_come_with_their_sites_logins_and_never_widen_or_lapse() {
     new.refuses(&["--sites", "127.0.0.1/inbox", "tabs"], "not a site");
     new.refuses(&["--allow-write", "POST /a", "tabs"], "needs writes");
     new.refuses(&["--writes", "deny", "--browser-profile", "user", "tabs"], "needs a browser that tabhand launched");
-    for blank in [json!({ "sites": [] }), json!({ "sites": "" }), json!({ "writes": "" })] {
+    for blank in [
+        json!({ "sites": [] }),
+        json!({ "sites": "" }),
+        json!({ "sites": null }),
+        json!({ "writes": "" }),
+        json!({ "site": "a" }),
+    ] {
         fixture.api.request("POST", "/tabs/open?session=new&url=about:blank", blank).error(400);
     }
+    new.run(&["--writes", "deny", "tabs"]);
     assert!(fixture.try_cli(&["--writes", "deny", "tabs"]).stderr.contains("need a session"));
 
     fixture.cli(&["shutdown"]);

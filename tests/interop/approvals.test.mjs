@@ -70,6 +70,11 @@ for (const [era, mode] of Object.entries({ 'with a handshake': 'legacy', 'with n
     assert.match(await tool.do('waitforapproval'), /approved/);
     assert.deepEqual(orders, ['POST']);
 
+    if (mode === 'legacy') {
+      assert.match(await tool.do('run', { script: 'click Buy\nwaitforapproval' }), /was approved/);
+      await eventually('it has arrived', () => orders.length === 2);
+    }
+
     for (const way of [{ profile: 'user' }, { node: 'far' }, { writes: 'deny' }]) await tool.fail('tabs', way);
   });
 }

@@ -105,7 +105,7 @@ impl Ended {
             Outcome::Approved => "was approved, and sent",
             Outcome::Denied => "was denied by the user, and not sent",
             Outcome::Expired => "got no answer in five minutes, and was not sent",
-            Outcome::Withdrawn => "was given up by its page, and not sent",
+            Outcome::Withdrawn => "was given up by its page or its browser, and not sent",
         };
         format!("{} {what_happened}", self.write)
     }
@@ -166,7 +166,11 @@ impl Ledger {
         let (id, (sender, receiver)) = (random::hex(4), oneshot::channel());
         let (write, since) = (write.clone(), SystemTime::now());
         let held = Held { id: id.clone(), write, payload, since, answer: Some(sender), is_told: false };
-        self.change(|entries| entries.held.push(held));
+        self.change(|Entries { held: all, ended, news, .. }| {
+            // The caller has moved on from what it was told, so the next wait is not about that.
+            ended.iter_mut().for_each(|ended| ended.is_awaited |= !news.contains(&ended.words()));
+            all.push(held);
+        });
         Ok((id, receiver))
     }
 

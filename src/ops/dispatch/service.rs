@@ -81,10 +81,13 @@ impl Service {
         }
         let mut scope = Scope::read_place(&fields)?;
         bounds::check_offered(self, &scope, spec)?;
-        let session_use = if spec.class.enters_session() { sessions::enter(self, &mut scope)? } else { None };
         let (summary, logged) = (Summary::of(route, &fields), trace_steps::logged_fields(route, &fields));
         // A refusal from here on shows in the feed and in a trace.
         let job = scope.read_options(&fields, route).and_then(|()| handlers::prepare(route.operation, fields));
+        // A call that misspells a bound must not begin a session that has none.
+        let is_new = scope.session.as_ref().is_some_and(|name| self.sessions.named(name).is_none());
+        let enters = spec.class.enters_session() && (job.is_ok() || !is_new);
+        let session_use = if enters { sessions::enter(self, &mut scope)? } else { None };
         let (class, detail) = job.as_ref().map_or((spec.class, None), |job| (job.class, job.feed_detail.clone()));
         let active = self.activity.begin(summary.map(|summary| summary.with_detail(detail)), class);
         let cx = Context::new(Arc::clone(self), config, scope, spec, session_use, active);
