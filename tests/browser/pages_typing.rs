@@ -51,7 +51,10 @@ fn a_filter_that_changes_the_meaning_is_a_failure_and_nothing_is_submitted() {
         r#"<form onsubmit="sent = true; return false"><input aria-label=Field oninput="value = value.replace(/\D/g, '')">"#,
     );
     for (text, kept) in [("1.5", "\"15\""), ("-3", "\"3\""), ("A7", "\"7\"")] {
-        tab.refuses("type", json!({ "ref": tab.ref_of("Field"), "text": text, "submit": true }), kept);
+        // One attempt, as a short one that ran out after typing would leave the field changed for the next.
+        let typing = json!({ "ref": tab.ref_of("Field"), "text": text, "submit": true, "timeoutMs": 30_000 });
+        let reply = tab.try_act("type", typing);
+        assert!(reply.error(500).contains(kept), "{reply:?}");
     }
     assert_eq!(tab.eval("'sent' in window"), false);
 }
