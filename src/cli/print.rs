@@ -41,9 +41,9 @@ fn show(text: &str) -> io::Result<()> {
     io::stdout().write_all(format!("{text}\n").as_bytes())
 }
 
-/// Says something on stderr.
+/// Says something on stderr. It takes one write, so that a program which reads along never sees half a line.
 pub fn tell(message: &str) {
-    writeln!(io::stderr(), "tabhand: {}", without_media_lines(&harmless(message))).ok();
+    io::stderr().write_all(format!("tabhand: {}\n", without_media_lines(&harmless(message))).as_bytes()).ok();
 }
 
 /// Escapes characters that control a terminal, or that break or reorder a line. It uses JSON's escapes, so JSON keeps

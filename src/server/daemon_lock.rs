@@ -33,12 +33,28 @@ pub struct DaemonLock {
 impl DaemonLock {
     /// Takes the lock, or connects to the daemon that holds it.
     pub fn acquire(home: &Home) -> Result<LockResult> {
+        Self::acquire_within(home, WAIT_LIMIT)
+    }
+
+    /// Connects to the home's daemon, if it has one. One that is starting or stopping is waited for.
+    pub fn find_daemon(home: &Home, patience: Option<Duration>) -> Result<Option<Socket>> {
+        let listening = Socket::connect(home)?;
+        if listening.is_some() || !lock_file(home).exists() {
+            return Ok(listening);
+        }
+        Ok(match Self::acquire_within(home, patience.unwrap_or(WAIT_LIMIT))? {
+            LockResult::Acquired(_) => None,
+            LockResult::AlreadyRunning(socket) => Some(socket),
+        })
+    }
+
+    fn acquire_within(home: &Home, limit: Duration) -> Result<LockResult> {
         home.prepare()?;
-        let path = home.root().join("daemon.lock");
+        let path = lock_file(home);
         let failed = |cause| Failure::while_trying(format!("lock {}", path.display()))(cause);
         let mut lock = os::append_private(&path).map_err(failed)?;
         let began = Instant::now();
-        while began.elapsed() < WAIT_LIMIT {
+        while began.elapsed() < limit {
             if os::try_lock(&lock).map_err(failed)? {
                 lock.set_len(0).and_then(|()| writeln!(lock, "{}", std::process::id())).map_err(failed)?;
                 return Ok(LockResult::Acquired(Self { _lock: lock, socket: home.socket() }));
@@ -60,4 +76,8 @@ impl DaemonLock {
     pub fn bind(&self) -> Result<(LocalListener, SocketFile)> {
         LocalListener::bind(&self.socket).map_err(Failure::while_trying(format!("listen at {}", self.socket.display())))
     }
+}
+
+fn lock_file(home: &Home) -> PathBuf {
+    home.root().join("daemon.lock")
 }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::process::{Command, Stdio};
@@ -32,6 +33,18 @@ fn racing_first_commands_start_one_daemon_on_a_private_socket() {
 
     assert_eq!(home.try_cli(&["shutdown", "--json"]).json()["stopped"], true);
     assert!(!home.path.join("daemon.sock").exists());
+    assert_eq!(home.try_cli(&["shutdown", "--json"]).json()["stopped"], false);
+}
+
+#[test]
+fn a_shutdown_waits_for_a_daemon_that_does_not_listen_yet() {
+    let home = Home::new(json!({}));
+    let starting = fs::File::create(home.path.join("daemon.lock")).unwrap();
+    // SAFETY: the file stays open.
+    assert_eq!(unsafe { libc::flock(starting.as_raw_fd(), libc::LOCK_EX) }, 0);
+    let waited = home.try_cli(&["--timeout", "100", "shutdown"]);
+    assert!(waited.code == Some(1) && waited.stderr.contains("does not listen"), "{waited:?}");
+    drop(starting);
     assert_eq!(home.try_cli(&["shutdown", "--json"]).json()["stopped"], false);
 }
 

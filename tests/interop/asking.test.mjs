@@ -29,8 +29,11 @@ const ask = (tab, fields) => tab.request('POST', '/ask', { text: 'Please sign in
 const hidden = (selector) => page.waitForSelector(selector, { hidden: true });
 const press = (selector) => page.locator(selector).click();
 
+const commands = [];
+
 function start(...args) {
-  return spawn(home.binary, args, { env: home.env, stdio: ['ignore', 'pipe', 'pipe'] });
+  commands.push(spawn(home.binary, args, { env: home.env, stdio: ['ignore', 'pipe', 'pipe'] }));
+  return commands.at(-1);
 }
 
 async function signIn(password) {
@@ -42,6 +45,8 @@ async function signIn(password) {
 }
 
 afterEach(async () => {
+  // A request that a failed test left open would hold its tab through all the later ones.
+  for (const command of commands.splice(0)) command.kill();
   await page.evaluate(() => document.querySelector('.in-control #control')?.click());
   for (const { targetId } of (await api.get('/tabs')).tabs) {
     await eventually('the tab closes', async () => (await api.request('DELETE', `/tabs/${targetId}`)).status !== 409);

@@ -122,7 +122,7 @@ impl Local for Shutdown {
     const REACH: Reach = Reach::Machine;
 
     fn run(self, cli: &Invocation) -> Result<Output> {
-        let Some(mut daemon) = Socket::connect(&cli.home)? else {
+        let Some(mut daemon) = DaemonLock::find_daemon(&cli.home, cli.patience())? else {
             return Ok(Output::new("no daemon was running")
                 .with_json(&Done::with(ShutdownReply { stopped: false, saved: Vec::new() })));
         };
