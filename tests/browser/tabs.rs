@@ -108,3 +108,28 @@ fn in_the_users_own_browser_no_tab_replaces_another_and_a_file_is_no_page() {
     eventually("the new tab is listed", || user.tab_ids().contains(&new.id));
     user.tab("old").request("GET", "/text", json!({})).error(404);
 }
+
+#[test]
+fn a_page_from_an_attached_browsers_back_forward_cache_is_arrived_at_with_its_frames() {
+    let f = Fixture::with_config(json!({}));
+    let browser = OutsideBrowser::start(&f);
+    f.home().configure(json!({ "browser": { "profiles": { "far": { "cdpUrl": browser.url, "attachOnly": true } } } }));
+    let framed = |name: &str| f.site.page(&format!("<button onclick=\"this.append(' pressed')\">{name}</button>"));
+    let (near, far) = (framed("Near"), framed("Far").replace("127.0.0.1", "localhost"));
+    let first = f.site.page(&format!(
+        "<script>onpageshow = (event) => (document.title = event.persisted ? 'cached' : 'new')</script>
+         <iframe src='{near}'></iframe><iframe src='{far}'></iframe>"
+    ));
+    let second = f.site.page("<button onclick='history.back()'>Return</button>");
+    let tab = f.api.in_profile("far").open(&first);
+    for next in [second.clone(), second.replace("127.0.0.1", "localhost")] {
+        tab.post("/navigate", json!({ "url": next }));
+        assert_eq!(tab.post("/back", json!({}))["url"], first);
+        assert_eq!(tab.eval("document.title"), "cached");
+        tab.click("Near");
+        tab.click("Far");
+        assert_eq!(tab.post("/forward", json!({}))["url"], next);
+        assert_eq!(tab.click("Return")["url"], first);
+    }
+    assert_eq!(tab.snapshot().matches("pressed pressed").count(), 2);
+}

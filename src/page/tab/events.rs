@@ -33,8 +33,10 @@ impl Tab {
             self.follow_targets(state, session, event);
             follow_frames(state, session, event);
             follow_navigation(state, session, event);
-            if let Event::PageFrameStoppedLoading(stopped) = event {
-                self.follow_stop(state, &stopped.frame_id);
+            match event {
+                Event::PageFrameStoppedLoading(stopped) => self.follow_stop(state, &stopped.frame_id),
+                Event::PageFrameNavigated(navigated) if is_restored(navigated) => self.read_frame_tree(session),
+                _ => {}
             }
             state.traffic.follow(event, state.frames.main());
             state.logs.follow(session, event, &self.environment.policy_checker);
@@ -56,9 +58,22 @@ impl Tab {
     }
 
     fn follow_stop(self: &Arc<Self>, state: &mut State, id: &FrameId) {
+        let is_returning = state.frames.is_returning;
         let Some(frame) = state.frames.get_mut(id) else { return };
-        match &frame.pending {
-            Some(pending) if pending.loader.is_some() => abandon(state, id),
+        match frame.pending.as_ref().map(|pending| pending.loader.clone()) {
+            // A page from the back/forward cache stops loading before it commits, but commits before it answers a ping.
+            Some(loader @ Some(_)) if is_returning && frame.parent.is_none() => {
+                let (tab, id, ping) = (Arc::clone(self), id.clone(), frame.session.send(cdp::ping()));
+                spawn(async move {
+                    let _ = ping.await;
+                    tab.update(|state| {
+                        if state.frames.main().pending.as_ref().is_some_and(|pending| pending.loader == loader) {
+                            abandon(state, &id);
+                        }
+                    });
+                });
+            }
+            Some(Some(_)) => abandon(state, id),
             // `window.stop()` ends a load with no load event. So does a crash, which is reported later. A ping tells
             // them apart.
             None if frame.load_state < LoadState::Loaded => {
@@ -165,10 +180,11 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
                 frame.pending = Some(pending(Some(sent.loader_id.clone())));
             }
         }
-        Event::PageFrameNavigated(page::FrameNavigated { frame, r#type }) => {
-            // A page that comes back from the back/forward cache does not load again.
-            let restored = *r#type == page::NavigationType::BackForwardCacheRestore;
-            state.frames.commit(frame, session, if restored { LoadState::Loaded } else { LoadState::Committed });
+        Event::PageFrameNavigated(navigated @ page::FrameNavigated { frame, .. }) => {
+            match is_restored(navigated) {
+                true => state.frames.restore(frame, session),
+                false => state.frames.commit(frame, session, LoadState::Committed),
+            }
             let main = state.frames.main();
             if frame.id == main.id {
                 state.watches.record(TabEvent::Committed { loader: frame.loader_id.clone(), url: main.url.clone() });
@@ -203,6 +219,10 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
         }
         _ => {}
     }
+}
+
+fn is_restored(navigated: &page::FrameNavigated) -> bool {
+    navigated.r#type == page::NavigationType::BackForwardCacheRestore
 }
 
 fn pending(loader: Option<LoaderId>) -> PendingNavigation {

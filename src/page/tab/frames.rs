@@ -214,6 +214,12 @@ impl Frames {
         frame.pending.take_if(|pending| pending.loader.as_ref().is_none_or(|loader| *loader == committed.loader_id));
     }
 
+    /// A page from the back/forward cache does not load again, and keeps the loader that it first came by.
+    pub fn restore(&mut self, restored: &page::Frame, session: &Session) {
+        self.commit(restored, session, LoadState::Loaded);
+        self.main.pending = None;
+    }
+
     fn place(&mut self, reported: &page::Frame, session: &Session) -> Option<&mut Frame> {
         if reported.parent_id.is_none() && *session == self.main.session {
             self.main.id = reported.id.clone();

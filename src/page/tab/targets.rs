@@ -25,6 +25,14 @@ const POST_DATA_IN_EVENTS: i64 = 1024;
 const TIME_TO_RESUME: Duration = Duration::from_secs(5);
 
 impl Tab {
+    /// No event announces the frames that a page had before we attached, or those of a page from the back/forward cache.
+    pub(super) fn read_frame_tree(self: &Arc<Self>, session: &Session) {
+        let (tab, reporter) = (Arc::downgrade(self), session.clone());
+        session.on_reply(page::GetFrameTree {}, move |reply| {
+            tab.upgrade().inspect(|tab| tab.update(|state| state.frames.add_tree(&reply.frame_tree, &reporter)));
+        });
+    }
+
     /// Whether events of `session` are this tab's.
     pub fn owns(&self, session: &Session) -> bool {
         self.read(|state| {
@@ -42,10 +50,7 @@ impl Tab {
     ) {
         if kind != TargetKind::Worker {
             session.post(page::Enable::default());
-            let (tab, reporter) = (Arc::downgrade(self), session.clone());
-            session.on_reply(page::GetFrameTree {}, move |reply| {
-                tab.upgrade().inspect(|tab| tab.update(|state| state.frames.add_tree(&reply.frame_tree, &reporter)));
-            });
+            self.read_frame_tree(&session);
             session.post(page::SetLifecycleEventsEnabled { enabled: true });
             session.post(page::AddScriptToEvaluateOnNewDocument {
                 source: BOOT_SCRIPT.to_owned(),
