@@ -2,10 +2,11 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { after, test } from 'node:test';
 
-import { fixture } from './support/index.mjs';
+import { Home, eventually, fixture } from './support/index.mjs';
 
 const config = { browser: { extraArgs: ['--ozone-platform=headless', '--enable-automation'] } };
 const { api, home, site } = await fixture({ after }, { config, env: { DISPLAY: '', WAYLAND_DISPLAY: '' } });
@@ -59,6 +60,37 @@ test("a session's tabs are closed only by force, and Ctrl-C keeps the logins", l
   const [[code], stderr] = await ended;
   assert.deepEqual([code, /logins made so far are kept/.test(stderr)], [1, true], stderr);
   await assertSignedIn('interrupted');
+});
+
+test('a window at a public page reaches no allowed private host, unless its site is trusted', linuxOnly, async (t) => {
+  const [reached, tried] = [new Set(), []];
+  const listen = async (server) => {
+    t.after(() => server.close().closeAllConnections());
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    return `127.0.0.1:${server.address().port}`;
+  };
+  const office = await listen(createServer((_, response) => response.end()).on('connection', (socket) => reached.add(socket)));
+  // This proxy answers for the public site itself.
+  const proxy = await listen(createServer((request, response) => {
+    if (request.url === 'http://shop.test/tried') tried.push(true);
+    response.setHeader('content-type', 'text/html').end(`<script>
+      const socket = (scheme) => new Promise((done) => (new WebSocket(scheme + '://${office}').onclose = done));
+      Promise.allSettled([fetch('http://${office}', { mode: 'no-cors' }), socket('ws'), socket('wss')]).then(() => fetch('/tried'));
+    </script>`);
+  }));
+  const env = { DISPLAY: ':999', http_proxy: `http://${proxy}`, https_proxy: `http://${proxy}`, no_proxy: '' };
+  for (const trustedHostnames of [[], ['shop.test']]) {
+    const ssrfPolicy = { dangerouslyAllowPrivateNetwork: null, allowedHostnames: [office], trustedHostnames };
+    const own = new Home({ config: { browser: { ...config.browser, ssrfPolicy } }, env });
+    t.after(() => own.close());
+    const command = spawn(own.binary, ['login', 'http://shop.test/'], { env: own.env });
+    t.after(() => command.kill());
+    await eventually('the page has tried', () => tried.pop());
+    command.kill('SIGINT');
+    const stderr = await text(command.stderr);
+    assert.equal(reached.size > 0, trustedHostnames.length > 0);
+    assert.equal(new RegExp(`kept from ${office}.*trustedHostnames`).test(stderr), trustedHostnames.length === 0, stderr);
+  }
 });
 
 test('it says why there can be no window', linuxOnly, async () => {

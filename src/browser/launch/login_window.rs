@@ -51,7 +51,10 @@ impl<'a> LoginWindow<'a> {
     /// Returns when the browser has ended and has saved its data.
     pub async fn show(self, url: &str, policy_checker: &PolicyChecker, on_open: &dyn Fn()) -> Result<()> {
         let Plan { config, executable, .. } = &self.plan;
-        let (_proxy, flags) = self.plan.prepare(self.home, policy_checker).await?;
+        let (proxy, flags) = self.plan.prepare(self.home, policy_checker).await?;
+        if let Some(proxy) = &proxy {
+            proxy.guard().go_by_first_page(url).await;
+        }
         let mut signals = os::Signals::new()?;
         let arguments = flags.arguments_for_person(url);
         let mut process = Process::spawn_for_person(&executable.path, &arguments, &config.network.variables)?;

@@ -105,6 +105,7 @@ impl Tunnel<'_> {
 
     async fn passes(&mut self, guard: &PrivateHostGuard) -> io::Result<bool> {
         Ok(match self.purpose {
+            _ if guard.is_closed_to(&self.host).await => false,
             Purpose::Requests => guard.admits(&self.host).await,
             Purpose::WebSocket if guard.checks_websockets_to(&self.host).await => {
                 self.answer().await?;

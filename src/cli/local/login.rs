@@ -12,8 +12,8 @@ use crate::cli::print::tell;
 use crate::client::Socket;
 use crate::commands::{Output, Reach};
 use crate::host::config_file::ConfigFile;
-use crate::host::policy_checker::PolicyChecker;
-use crate::policy::with_host_to_allow;
+use crate::host::policy_checker::{ConnectError, PolicyChecker};
+use crate::policy::{Denial, with_host_to_allow};
 
 /// Sign in by hand, in an ordinary window of the profile that nothing drives. Returns when you close it.
 #[derive(FromArgs, ArgsInfo)]
@@ -51,6 +51,9 @@ impl Local for Login {
         let outcome = runtime.block_on(window.show(url.as_str(), &policy_checker, &on_open));
         // A name that is still being looked up must not keep the command from ending.
         runtime.shutdown_background();
+        for place in policy_checker.refused_for(Denial::PublicPage) {
+            tell(&format!("the window was kept from {place}: {}", ConnectError::Denied(Denial::PublicPage)));
+        }
         outcome.map(|()| Output::plain(format!("the window was closed; profile \"{}\" keeps its logins", profile.name)))
     }
 }

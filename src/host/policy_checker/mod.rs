@@ -183,6 +183,13 @@ impl PolicyChecker {
         self.failures.get(&Host::and_port_of_str(url)?).map(|failure| failure.to_string())
     }
 
+    /// Each host and port to which the proxy's latest connection met with `denial`.
+    pub fn refused_for(&self, denial: Denial) -> Vec<String> {
+        let failures = self.failures.0.locked();
+        let refused = failures.iter().filter(|(_, failure)| *failure == ConnectError::Denied(denial));
+        refused.map(|((host, port), _)| host.authority(*port)).collect()
+    }
+
     /// The real cause of the error that the browser reported for `url`. Behind our proxy, all failures to connect look
     /// the same to it.
     pub fn explain(&self, reported: &str, url: &str) -> String {

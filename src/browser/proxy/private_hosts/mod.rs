@@ -47,6 +47,8 @@ struct State {
     sources: Sources,
     navigations: Navigations,
     has_seen_public_page: bool,
+    /// No connection to a guarded host is admitted.
+    is_closed: bool,
     /// The hosts of the policy's exact entries.
     listed: HashSet<Host>,
     /// Listed hosts that turned out to be public, so requests to them need no pause.
@@ -98,6 +100,18 @@ impl PrivateHostGuard {
             drop(listening);
         });
         Ok(())
+    }
+
+    /// For a browser that nothing is attached to, so that no request can be traced to its page. The page that it is
+    /// opened at stands for them all.
+    pub async fn go_by_first_page(&self, url: &str) {
+        let is_trusted = self.trusts(&Source::at(url).unwrap_or(Source::Unknown)).await;
+        self.state.locked().is_closed = !is_trusted;
+    }
+
+    pub async fn is_closed_to(&self, host: &Host) -> bool {
+        let is_closed = self.state.locked().is_closed;
+        is_closed && self.guards(host).await
     }
 
     /// Whether the proxy may connect to `host`. A guarded host needs a request that we allowed, because a request that
