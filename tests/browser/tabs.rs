@@ -114,8 +114,11 @@ fn a_page_from_an_attached_browsers_back_forward_cache_is_arrived_at_with_its_fr
     let f = Fixture::with_config(json!({}));
     let browser = OutsideBrowser::start(&f);
     f.home().configure(json!({ "browser": { "profiles": { "far": { "cdpUrl": browser.url, "attachOnly": true } } } }));
-    let framed = |name: &str| f.site.page(&format!("<button onclick=\"this.append(' pressed')\">{name}</button>"));
-    let (near, far) = (framed("Near"), framed("Far").replace("127.0.0.1", "localhost"));
+    let framed = |name: &str, more: &str| {
+        f.site.page(&format!("<button onclick=\"this.append(' pressed')\">{name}</button>{more}"))
+    };
+    let [far, deep] = ["Far", "Deep"].map(|name| framed(name, "").replace("127.0.0.1", "localhost"));
+    let near = framed("Near", &format!("<iframe src='{deep}' height=60></iframe>"));
     let first = f.site.page(&format!(
         "<script>onpageshow = (event) => (document.title = event.persisted ? 'cached' : 'new')</script>
          <iframe src='{near}'></iframe><iframe src='{far}'></iframe>"
@@ -128,8 +131,9 @@ fn a_page_from_an_attached_browsers_back_forward_cache_is_arrived_at_with_its_fr
         assert_eq!(tab.eval("document.title"), "cached");
         tab.click("Near");
         tab.click("Far");
+        tab.click("Deep");
         assert_eq!(tab.post("/forward", json!({}))["url"], next);
         assert_eq!(tab.click("Return")["url"], first);
     }
-    assert_eq!(tab.snapshot().matches("pressed pressed").count(), 2);
+    assert_eq!(tab.snapshot().matches("pressed pressed").count(), 3);
 }

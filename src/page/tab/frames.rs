@@ -181,7 +181,9 @@ impl Frames {
         if self.get(id).is_some_and(|frame| frame.session == *session) || *id == self.main.id {
             return;
         }
-        self.remove_descendants(id);
+        if self.children.contains_key(id) {
+            self.remove_descendants(id);
+        }
         self.last_serial += 1;
         let parent = parent.cloned().or_else(|| self.children.get(id)?.parent.clone());
         // If the parent is not known yet, the frame's tree or its commit corrects this later.
@@ -216,7 +218,11 @@ impl Frames {
 
     /// A page from the back/forward cache does not load again, and keeps the loader that it first came by.
     pub fn restore(&mut self, restored: &page::Frame, session: &Session) {
+        // Its frames in other processes were attached before this. Those of the page that it replaces get detached.
+        let remote: Vec<_> = self.children.extract_if(|_, frame| frame.session != *session).collect();
+        self.children.clear();
         self.commit(restored, session, LoadState::Loaded);
+        self.children.extend(remote);
         self.main.pending = None;
     }
 
