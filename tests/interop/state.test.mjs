@@ -148,6 +148,14 @@ test('anything else is refused with its cause, and the port has neither route', 
   for (const path of ['/state/save', '/state/load']) assert.equal((await api.request('POST', path, {})).status, 403);
 });
 
+test('loaded storage is on the disk when the command returns', async () => {
+  const origins = [{ origin: 'https://kept.example', localStorage: [{ name: 'a', value: 'b'.repeat(1_000_000) }] }];
+  assert.equal((await load(JSON.stringify({ origins }))).code, 0);
+  process.kill(-(await api.get('/')).pid, 'SIGKILL');
+  await eventually('the browser is gone', async () => !(await api.get('/')).running);
+  assert.ok(JSON.stringify((await saved('--site', 'kept.example')).origins) === JSON.stringify(origins));
+});
+
 test('megabytes of storage travel, from either kind of database, and a blocked host is left out', async () => {
   const big = (origin) => ({ origin, localStorage: [{ name: 'big', value: randomBytes(1_200_000).toString('hex') }] });
   const many = Array.from({ length: 3 }, (_, index) => big(`https://${'long.'.repeat(index * 6)}big.example`));

@@ -8,12 +8,16 @@ use crate::api::{Failure, FailureKind, Result};
 use crate::browser::Browser;
 use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::runtime::{self, CallArgument};
+use crate::cdp::protocol::storage;
 use crate::formats::logins::{Logins, SavedOrigin};
 
 const EXCHANGE: &str = include_str!("../../page/js/standalone/local-storage.js");
 /// Each site needs a new process, and several of those start faster side by side.
 const MOST_PAGES: usize = 4;
 const ORIGINS_FOR_A_PAGE: usize = 3;
+/// No site can have these names.
+pub const SCRATCH_ORIGIN: &str = "https://scratch.tabhand.invalid";
+const UNUSED_ORIGIN: &str = "https://unused.tabhand.invalid";
 
 /// Fills in the items of `logins.origins`, and drops the origins that have none.
 pub async fn read(browser: &Browser, context: Option<&BrowserContextId>, logins: &mut Logins) -> Result<()> {
@@ -24,7 +28,24 @@ pub async fn read(browser: &Browser, context: Option<&BrowserContextId>, logins:
 
 pub async fn write(browser: &Browser, context: Option<&BrowserContextId>, logins: &mut Logins) -> Result<()> {
     logins.origins.iter().for_each(|saved| browser.visited_origins.add(context, saved.origin.clone()));
-    exchange_all(browser, context, logins).await
+    exchange_all(browser, context, logins).await?;
+    if context.is_none() && !logins.origins.is_empty() {
+        write_to_disk(browser).await?;
+    }
+    Ok(())
+}
+
+/// Chromium writes local storage some seconds late, and does not wait for that when it exits. CDP has no call for it.
+async fn write_to_disk(browser: &Browser) -> Result<()> {
+    let page = HiddenPage::open(browser, None).await?;
+    let items = r#"[{"name": "a", "value": "b"}]"#.into();
+    exchange(&page, &mut SavedOrigin { origin: SCRATCH_ORIGIN.into(), items }).await?;
+    // Clearing an origin in use starts the writing of every origin. The answer for an unused one waits behind that.
+    for origin in [SCRATCH_ORIGIN, UNUSED_ORIGIN] {
+        let (storage_key, storage_types) = (format!("{origin}/"), "local_storage".into());
+        page.session.send(storage::ClearDataForStorageKey { storage_key, storage_types }).await?;
+    }
+    Ok(())
 }
 
 async fn exchange_all(browser: &Browser, context: Option<&BrowserContextId>, logins: &mut Logins) -> Result<()> {

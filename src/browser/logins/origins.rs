@@ -7,6 +7,7 @@ use std::{fs, io};
 
 use url::Url;
 
+use super::local_storage::SCRATCH_ORIGIN;
 use crate::browser::Browser;
 use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::page::Frame;
@@ -56,6 +57,7 @@ pub async fn candidates(browser: &Browser, context: Option<&BrowserContextId>, s
     if context.is_none() {
         let folder = browser.environment.home.user_data_dir(&browser.profile).join("Default");
         origins.extend(tokio::task::spawn_blocking(move || on_disk(&folder)).await.unwrap_or_default());
+        origins.remove(SCRATCH_ORIGIN);
     }
     // Someone else's browser has a past that we did not see, on a disk that we may not have.
     if context.is_none() && browser.environment.ownership == Ownership::Attached {
