@@ -68,6 +68,10 @@ macro_rules! with_routes {
                 Requests: Get "/requests" => Spec::new(Reading, &[Port, Node, Mcp("requests")]),
                 ResponseBody: Post "/response/body" => Spec::new(Reading, &[Port, Node])
                     .timeout(WAITING).logs(&["url"]).unmasked(),
+                ReadClipboard: Get "/clipboard" => Spec::new(Reading, &[Port, Node, Mcp("clipboard")]).timeout(READING),
+                ListPageTools: Get "/webmcp/tools" => Spec::new(Reading, &[Port, Node, Mcp("tools")]).timeout(READING),
+                CallPageTool: Post "/webmcp/call" => Spec::new(Acting, &[Port, Node, Mcp("call")])
+                    .timeout(WAITING).observes(),
 
                 SetDevice: Post "/set/device" => Spec::new(Setting, &[Port, Node, Mcp("emulate")]),
                 SetMedia: Post "/set/media" => Spec::new(Setting, &[Port, Node, Mcp("emulate")]),
@@ -94,6 +98,8 @@ macro_rules! with_routes {
                 StopHar: Post "/har/stop" => Spec::new(Management, &[Port, Node]),
                 StartTrace: Post "/trace/start" => Spec::new(Tracing, &[Port, Node]),
                 StopTrace: Post "/trace/stop" => Spec::new(Tracing, &[Port, Node]),
+                StartVideo: Post "/video/start" => Spec::new(Reading, &[Port, Node]).timeout(WAITING),
+                StopVideo: Post "/video/stop" => Spec::new(Reading, &[Port, Node]).timeout(LONG),
                 ListAnnotations: Get "/annotations" => Spec::new(Enquiry, &[Port, Node, Mcp("annotations")]),
                 Ask: Post "/ask" => Spec::new(Reading, &[Port, Node, Mcp("ask")]).timeout(ASKING).shows_failures(),
                 Screencast: Post "/screencast" => Spec::new(Enquiry, &[Port]),

@@ -17,8 +17,8 @@ use crate::api::actions::with_actions;
 use crate::api::{self, Failure, Result};
 use crate::commands::arguments::Arranged;
 use crate::commands::{
-    Command, Output, actions, approvals, cookies, files, flow, lifecycle, navigation, pictures, profiles, recordings,
-    relay, sessions, settings, snapshot, storage, tables, tabs,
+    Command, Output, actions, approvals, cookies, files, flow, lifecycle, navigation, page_tools, pictures, profiles,
+    recordings, relay, sessions, settings, snapshot, storage, tables, tabs, video,
 };
 use crate::wire::control::VERSION;
 
@@ -66,8 +66,9 @@ macro_rules! define_top_level {
             api.Navigate, api.Back, api.Forward, api.Reload, navigation.DialogCommand,
             api.ListTabs, tabs.TabCommand, api.FocusTab,
             // Pictures, logs and state
-            pictures.ScreenshotCommand, api.Pdf, api.Highlight, api.Console, api.Errors, api.Requests, api.ResponseBody,
+            pictures.ScreenshotCommand, pictures.PdfCommand, video.VideoCommand, api.Highlight, api.Console, api.Errors, api.Requests, api.ResponseBody,
             cookies.CookiesCommand, storage.StorageCommand, settings.SetCommand, secret.Secret, state.State, login.Login,
+            api.ReadClipboard, api.ListPageTools, page_tools.CallCommand,
             // Files
             api.Upload, files.DownloadCommand, api.WaitForDownload, recordings.TraceCommand,
             // Browsers and the daemon

@@ -9,6 +9,7 @@ pub mod annotations;
 pub mod approvals;
 pub mod arguments;
 pub mod asking;
+pub mod clipboard;
 pub mod cookies;
 pub mod files;
 pub mod flow;
@@ -18,6 +19,7 @@ pub mod logs;
 pub mod navigation;
 pub mod nodes;
 mod output;
+pub mod page_tools;
 pub mod pictures;
 pub mod profiles;
 pub mod reading;
@@ -30,6 +32,7 @@ pub mod snapshot;
 pub mod storage;
 pub mod tables;
 pub mod tabs;
+pub mod video;
 
 pub use output::{Output, listing, path_line};
 

@@ -68,3 +68,5 @@ impl Simple for Highlight {
         Output::new(format!("highlighted {}", reply.line().unwrap_or_else(|| self.element.to_string())))
     }
 }
+
+pub type PdfCommand = Pdf;

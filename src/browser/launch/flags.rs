@@ -86,6 +86,9 @@ const DISABLED_FEATURES: &[&str] = &[
     "HttpsUpgrades",
 ];
 
+/// Gives pages `document.modelContext`, through which they offer tools.
+const ENABLED_FEATURES: &[&str] = &["WebMCP"];
+
 /// Without our proxy's flags, only a script keeps WebRTC from a bounded session. A sandboxed `srcdoc` frame in a process
 /// of its own can start before that script reaches it.
 const DISABLED_WITHOUT_PROXY: &[&str] = &["IsolateSandboxedIframes"];
@@ -214,6 +217,7 @@ fn merged_lists(headless: bool, also_disabled: &[&'static str], extra: &[String]
     LIST_FLAGS.into_iter().filter_map(move |name| {
         let (always, if_headless, opposite): (&[&str], &[&str], _) = match name {
             "disable-features" => (DISABLED_FEATURES, DISABLED_GESTURES, "enable-features"),
+            "enable-features" => (ENABLED_FEATURES, &[], "disable-features"),
             "disable-blink-features" => (DISABLED_PAGE_FEATURES, DISABLED_WITHOUT_WINDOW, "enable-blink-features"),
             "blink-settings" => (&[], WITH_A_MOUSE, name),
             _ => (&[], &[], name),

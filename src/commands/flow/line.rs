@@ -6,18 +6,21 @@ use serde_json::Value;
 
 use crate::api::actions::with_actions;
 use crate::api::{
-    Back, Console, Errors, Failure, FocusTab, Forward, GetElement, ListAnnotations, ListTabs, Locator, Look, Navigate,
-    OpenTab, Pdf, ReadText, Reload, Requests, Result, Upload, Verbatim, WaitForApproval, WaitForDownload,
+    Back, Console, Errors, Failure, FocusTab, Forward, GetElement, ListAnnotations, ListPageTools, ListTabs, Locator,
+    Look, Navigate, OpenTab, ReadClipboard, ReadText, Reload, Requests, Result, Upload, Verbatim, WaitForApproval,
+    WaitForDownload,
 };
 use crate::commands::actions::*;
 use crate::commands::arguments::Arranged;
 use crate::commands::asking::AskLine;
 use crate::commands::files::DownloadCommand;
 use crate::commands::navigation::DialogCommand;
-use crate::commands::pictures::ScreenshotCommand;
+use crate::commands::page_tools::CallCommand;
+use crate::commands::pictures::{PdfCommand, ScreenshotCommand};
 use crate::commands::settings::SetCommand;
 use crate::commands::snapshot::{FindCommand, SnapshotCommand};
 use crate::commands::tables::TableCommand;
+use crate::commands::video::VideoCommand;
 use crate::commands::{Command, subcommands};
 use crate::formats::flow::{Statement, filled, unfilled, variables};
 use crate::formats::framing::jsonc;
@@ -30,9 +33,9 @@ macro_rules! define_flow_commands {
     ($($_kind:ident $_name:literal [$($action:ident)?] => $_spec:expr,)+) => {
         subcommands! { FlowCommand:
             OpenTab, Navigate, Back, Forward, Reload, $($($action,)?)+ DialogCommand, Upload, DownloadCommand,
-            WaitForDownload, Look, SnapshotCommand, FindCommand, ReadText, GetElement, ScreenshotCommand, Pdf, ListTabs,
+            WaitForDownload, Look, SnapshotCommand, FindCommand, ReadText, GetElement, ScreenshotCommand, PdfCommand, ListTabs,
             FocusTab, Console, Errors, Requests, ListAnnotations, SetCommand, TableCommand, WaitForApproval,
-            AskLine,
+            AskLine, VideoCommand, ReadClipboard, ListPageTools, CallCommand,
         }
     };
 }

@@ -1,0 +1,12 @@
+//! What a page copied.
+
+use super::{Output, Reach, Simple};
+use crate::api::ReadClipboard;
+
+impl Simple for ReadClipboard {
+    const REACH: Reach = Reach::Tab;
+
+    fn output(&self, _: Self::Reply) -> Output {
+        Output::new("")
+    }
+}

@@ -1,0 +1,1 @@
+//! A certificate that a user trusts.

@@ -1,0 +1,1 @@
+//! The tools that a page offers through WebMCP.

@@ -1,0 +1,1 @@
+//! Pictures saved where asked, and compared.

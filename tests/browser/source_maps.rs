@@ -1,0 +1,1 @@
+//! Positions that go through source maps.
