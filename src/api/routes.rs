@@ -66,8 +66,12 @@ macro_rules! with_routes {
                 Console: Get "/console" => Spec::new(Reading, &[Port, Node, Mcp("console")]),
                 Errors: Get "/errors" => Spec::new(Reading, &[Port, Node, Mcp("errors")]),
                 Requests: Get "/requests" => Spec::new(Reading, &[Port, Node, Mcp("requests")]),
+                ReadRequest: Get "/request" => Spec::new(Reading, &[Port, Node, Mcp("request")]).logs(&["id"]),
                 ResponseBody: Post "/response/body" => Spec::new(Reading, &[Port, Node])
                     .timeout(WAITING).logs(&["url"]).unmasked(),
+                AddRoute: Post "/routes" => Spec::new(Setting, &[Port, Node, Mcp("route")]),
+                ListRoutes: Get "/routes" => Spec::new(Enquiry, &[Port, Node, Mcp("routes")]),
+                RemoveRoutes: Delete "/routes" => Spec::new(Setting, &[Port, Node, Mcp("unroute")]),
                 ReadClipboard: Get "/clipboard" => Spec::new(Reading, &[Port, Node, Mcp("clipboard")]).timeout(READING),
                 ListPageTools: Get "/webmcp/tools" => Spec::new(Reading, &[Port, Node, Mcp("tools")]).timeout(READING),
                 CallPageTool: Post "/webmcp/call" => Spec::new(Acting, &[Port, Node, Mcp("call")])

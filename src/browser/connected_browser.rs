@@ -62,6 +62,8 @@ pub struct Browser {
     /// That of its proxy, if it has one.
     pub(super) private_host_guard: OnceLock<Arc<PrivateHostGuard>>,
     pub(super) write_gate: tokio::sync::Mutex<Weak<WriteGate>>,
+    /// The session through which routes reach shared workers.
+    pub(super) shared_worker_root: tokio::sync::Mutex<Option<Session>>,
     pub(super) tab_memory: Arc<TabMemory>,
     pub(super) handles: Mutex<Handles>,
     /// Held while permissions change. Chromium's grant revokes every permission that it does not name, so each grant
@@ -86,7 +88,7 @@ impl Browser {
             is_headless,
         } = options;
         let (connection, events) = Connection::open(transport);
-        let browser = Arc::new(Self {
+        let browser = Arc::new_cyclic(|this: &Weak<Self>| Self {
             separation: Separation::new(&home, ownership, &profile),
             profile,
             environment: Arc::new(Environment {
@@ -95,6 +97,7 @@ impl Browser {
                 policy_checker,
                 home,
                 emulation: Mutex::default(),
+                mock_server: Some(this.clone()),
             }),
             listeners: Listeners::default(),
             recordings: Recordings::default(),
@@ -108,6 +111,7 @@ impl Browser {
             seed_contexts: SeedContexts::default(),
             private_host_guard: OnceLock::new(),
             write_gate: Default::default(),
+            shared_worker_root: Default::default(),
             grants: Default::default(),
             tab_memory: Arc::clone(&tab_memory),
             handles: Mutex::new(Handles::new(tab_memory, follows_replacements)),
@@ -196,6 +200,7 @@ impl Browser {
                 if let Event::PageFrameNavigated(navigated) = &event {
                     self.note_origin(&tab, &navigated.frame);
                 }
+                tab.keep_bodies(&session, &event);
                 self.follow_marks(&tab, &session, &event);
                 self.record_event(&tab, &session, &event);
             }

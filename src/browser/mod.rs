@@ -9,6 +9,7 @@ pub mod extension;
 pub mod launch;
 mod logins;
 mod loopback_server;
+mod mocks;
 pub mod playwright;
 mod profiles;
 mod proxy;

@@ -66,9 +66,9 @@ macro_rules! define_top_level {
             api.Navigate, api.Back, api.Forward, api.Reload, navigation.DialogCommand,
             api.ListTabs, tabs.TabCommand, api.FocusTab,
             // Pictures, logs and state
-            pictures.ScreenshotCommand, pictures.PdfCommand, video.VideoCommand, api.Highlight, api.Console, api.Errors, api.Requests, api.ResponseBody,
+            pictures.ScreenshotCommand, pictures.PdfCommand, video.VideoCommand, api.Highlight, api.Console, api.Errors, api.Requests, api.ReadRequest, api.ResponseBody,
             cookies.CookiesCommand, storage.StorageCommand, settings.SetCommand, secret.Secret, state.State, login.Login,
-            api.ReadClipboard, api.ListPageTools, page_tools.CallCommand,
+            api.AddRoute, api.ListRoutes, api.RemoveRoutes, api.ReadClipboard, api.ListPageTools, page_tools.CallCommand,
             // Files
             api.Upload, files.DownloadCommand, api.WaitForDownload, recordings.TraceCommand,
             // Browsers and the daemon

@@ -16,6 +16,7 @@ pub mod flow;
 pub mod json_input;
 pub mod lifecycle;
 pub mod logs;
+pub mod mocks;
 pub mod navigation;
 pub mod nodes;
 mod output;

@@ -4,6 +4,7 @@
 //! undone.
 
 mod escapes;
+pub mod exchange;
 pub mod http;
 pub mod json;
 mod known;

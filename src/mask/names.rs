@@ -45,6 +45,33 @@ const HARMLESS_WORDS: [&str; 22] = [
     "account", "action", "count", "email", "env", "group", "id", "kind", "limit", "login", "mode", "name", "page", "q",
     "query", "role", "roles", "status", "title", "type", "user", "username",
 ];
+/// Before `code` or `key`, these make it one that signs in or unlocks.
+const KINDS_OF_SECRET_CODE: [&str; 24] = [
+    "access",
+    "activation",
+    "auth",
+    "backup",
+    "card",
+    "challenge",
+    "confirmation",
+    "device",
+    "encryption",
+    "fa",
+    "factor",
+    "license",
+    "login",
+    "master",
+    "mfa",
+    "recovery",
+    "reset",
+    "security",
+    "shared",
+    "signing",
+    "sms",
+    "time",
+    "verification",
+    "verify",
+];
 const ORDINARY_HEADERS: [&str; 13] = [
     "accept",
     "cache-control",
@@ -81,6 +108,15 @@ pub fn masked_from(name: &str) -> Option<Place> {
 
 pub fn is_secret(name: &str) -> bool {
     masked_from(name).is_some()
+}
+
+/// Whether only a last word `code` or `key` makes the name doubtful, as in `zipCode` or `sortKey`.
+pub fn is_ordinary_code(name: &str) -> bool {
+    let spaced = spaced(name);
+    let mut words = spaced.split_whitespace();
+    masked_from(name) == Some(Place::Recording)
+        && matches!(words.next_back(), Some("code" | "key"))
+        && words.all(|word| !is_secret(word) && !KINDS_OF_SECRET_CODE.contains(&word))
 }
 
 pub fn is_harmless(name: &str) -> bool {

@@ -140,7 +140,7 @@ fn is_in_opening_tag(lead: &[u8]) -> bool {
 }
 
 /// Whether the text starts with a long run that is neither a word, a number nor the name of a constant.
-fn looks_like_token(text: &[u8], min_length: usize) -> bool {
+pub(super) fn looks_like_token(text: &[u8], min_length: usize) -> bool {
     let is_of_token = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.~+/=%".contains(&byte);
     let run = &text[..run_length(&text[..text.len().min(SAMPLE_BYTES)], is_of_token)];
     if run.len() < min_length || !run[0].is_ascii_alphanumeric() {

@@ -7,6 +7,7 @@ use serde_json::json;
 use super::fence::CONTENT_BUDGET;
 use super::request::ToolRequest;
 use super::result::{BrowserTab, ToolResult};
+use super::wording::logs;
 use super::{advice, tables, wording};
 use crate::api::reply::{Common, decode};
 use crate::api::{
@@ -16,7 +17,8 @@ use crate::api::{
 };
 use crate::client::Client;
 use crate::commands::action_text::Report;
-use crate::commands::flow;
+use crate::commands::logs::request_in_detail;
+use crate::commands::{flow, mocks};
 
 const LOG_ENTRIES: usize = 50;
 const VIEW_CHARS: u64 = 3000;
@@ -80,17 +82,12 @@ pub async fn result_of(
             _ => result.quote(kind, &wording::essentials(json)?),
         },
         Operation::ListTabs => result.quote(kind, &wording::tabs(&decode(json)?, scope.session.as_deref())),
-        Operation::Console => {
-            let ConsoleReply { messages, losses } = decode::<OnPage<_>>(json)?.rest;
-            result.quote(kind, &wording::log("messages", &messages, &losses, limit));
+        Operation::Console | Operation::Errors | Operation::Requests => {
+            result.quote(kind, &log(request.operation, json, common.url.as_deref().unwrap_or_default(), limit)?)
         }
-        Operation::Errors => {
-            let ErrorsReply { errors, losses } = decode::<OnPage<_>>(json)?.rest;
-            result.quote(kind, &wording::log("errors", &errors, &losses, limit));
-        }
-        Operation::Requests => {
-            let RequestsReply { requests, losses } = decode::<OnPage<_>>(json)?.rest;
-            result.quote(kind, &wording::log("requests", &requests, &losses, limit));
+        Operation::ReadRequest => result.quote(kind, &request_in_detail(&decode::<OnPage<_>>(json)?.rest)),
+        Operation::AddRoute | Operation::ListRoutes | Operation::RemoveRoutes => {
+            result.quote(kind, &mocks::routes(&decode::<Done<_>>(json)?.rest))
         }
         Operation::ListAnnotations => {
             tell_annotations(kind, &decode::<Done<ListAnnotationsReply>>(json)?.annotations, &mut result)
@@ -103,6 +100,24 @@ pub async fn result_of(
         _ => result.quote(kind, &wording::essentials(json)?),
     }
     Ok(result)
+}
+
+fn log(operation: Operation, json: &str, page: &str, limit: usize) -> Result<String> {
+    let words = logs::Lines::for_page(page);
+    Ok(match operation {
+        Operation::Console => {
+            let ConsoleReply { messages, losses } = decode::<OnPage<_>>(json)?.rest;
+            logs::listing(messages.iter().map(|it| words.message(it)).collect(), "messages", &losses, limit)
+        }
+        Operation::Errors => {
+            let ErrorsReply { errors, losses } = decode::<OnPage<_>>(json)?.rest;
+            logs::listing(errors.iter().map(|it| words.error(it)).collect(), "errors", &losses, limit)
+        }
+        _ => {
+            let RequestsReply { requests, losses } = decode::<OnPage<_>>(json)?.rest;
+            logs::listing(requests.iter().map(|it| words.request(it)).collect(), "requests", &losses, limit)
+        }
+    })
 }
 
 /// What the replies of actions and navigations have to tell.

@@ -2,12 +2,13 @@
 
 use super::{Context, Handler, on_page};
 use crate::api::{
-    Console, ConsoleReply, Errors, ErrorsReply, Failure, LogLosses, Requests, RequestsReply, ResponseBody,
-    ResponseBodyReply, Result,
+    Console, ConsoleReply, Errors, ErrorsReply, Failure, LogLosses, PageRequest, ReadRequest, Requests, RequestsReply,
+    ResponseBody, ResponseBodyReply, Result,
 };
-use crate::page::logs::{Log, Message, Request};
+use crate::page::logs::{Log, Message, PageError};
 use crate::text::glob::Glob;
 
+const DETAIL_CHARS: u64 = 4000;
 const BODY_CHARS: u64 = 200_000;
 const MOST_BODY_CHARS: u64 = 5_000_000;
 
@@ -16,7 +17,11 @@ impl Handler for Console {
         let least = self.level.as_deref().map_or(Ok(0), least_severity)?;
         let tab = cx.tab().await?;
         let shown = |message: &Message| (severity(message.r#type) >= least).then(|| message.clone());
-        let (mut messages, losses) = tab.update(|state| select(&mut state.logs.messages, shown, self.clear));
+        let (mut messages, mut losses) = tab.update(|state| select(&mut state.logs.messages, shown, self.clear));
+        if self.since_navigation {
+            let page = tab.read(|state| state.logs.page);
+            losses.note_earlier(messages.extract_if(.., |message| message.page != page).count(), self.clear);
+        }
         tab.complete_messages(&mut messages).await;
         on_page(&tab, ConsoleReply { messages: messages.into_iter().map(Into::into).collect(), losses }).await
     }
@@ -42,8 +47,12 @@ fn severity(level: &str) -> u8 {
 impl Handler for Errors {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let tab = cx.tab().await?;
-        let (mut errors, losses) =
-            tab.update(|state| select(&mut state.logs.errors, |it| Some(it.clone()), self.clear));
+        let shown = |error: &PageError| Some(error.clone());
+        let (mut errors, mut losses) = tab.update(|state| select(&mut state.logs.errors, shown, self.clear));
+        if self.since_navigation {
+            let page = tab.read(|state| state.logs.page);
+            losses.note_earlier(errors.extract_if(.., |error| error.page() != page).count(), self.clear);
+        }
         tab.complete_errors(&mut errors).await;
         on_page(&tab, ErrorsReply { errors: errors.into_iter().map(Into::into).collect(), losses }).await
     }
@@ -53,22 +62,37 @@ impl Handler for Requests {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         cx.profile()?.require_full_access("the request log")?;
         let (tab, filter) = (cx.tab().await?, self.filter.unwrap_or_default());
-        let is_shown = |request: &Request| request.url.contains(&filter) || request.resource_type.contains(&filter);
+        let is_shown = |request: &PageRequest| request.url.contains(&filter) || request.resource_type.contains(&filter);
         // The filter sees only what is shown, or it could spell a secret out.
-        let shown = |request: &Request| Some(request.clone().masked()).filter(is_shown);
-        let (requests, losses) = tab.update(|state| select(&mut state.logs.requests, shown, self.clear));
-        on_page(&tab, RequestsReply { requests: requests.into_iter().map(Into::into).collect(), losses }).await
+        let (requests, losses) = tab
+            .update(|state| select(&mut state.logs.requests.log, |it| Some(it.masked()).filter(is_shown), self.clear));
+        on_page(&tab, RequestsReply { requests, losses }).await
+    }
+}
+
+impl Handler for ReadRequest {
+    async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        cx.profile()?.require_full_access("the request log")?;
+        let most_chars = self.max_chars.unwrap_or(DETAIL_CHARS).clamp(1, MOST_BODY_CHARS) as usize;
+        let tab = cx.tab().await?;
+        on_page(&tab, tab.request_detail(&self.id, most_chars).await?).await
     }
 }
 
 /// Clearing takes the entries that are not shown too.
-fn select<T>(log: &mut Log<T>, shown: impl Fn(&T) -> Option<T>, clear: bool) -> (Vec<T>, LogLosses) {
-    let shown: Vec<T> = log.entries.iter().filter_map(shown).collect();
-    let mut losses = LogLosses { dropped: log.dropped, cleared: 0 };
+fn select<T, S>(log: &mut Log<T>, shown: impl Fn(&T) -> Option<S>, clear: bool) -> (Vec<S>, LogLosses) {
+    let shown: Vec<S> = log.entries.iter().filter_map(shown).collect();
+    let mut losses = LogLosses { dropped: log.dropped, ..LogLosses::default() };
     if clear {
         losses.cleared = std::mem::take(log).entries.len() - shown.len();
     }
     (shown, losses)
+}
+
+impl LogLosses {
+    fn note_earlier(&mut self, count: usize, were_cleared: bool) {
+        *(if were_cleared { &mut self.cleared } else { &mut self.earlier }) += count;
+    }
 }
 
 impl Handler for ResponseBody {

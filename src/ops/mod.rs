@@ -24,6 +24,7 @@ pub mod live_view;
 mod logins;
 mod logs;
 mod look;
+mod mocks;
 mod navigation;
 mod observe;
 mod page_tools;

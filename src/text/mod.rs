@@ -2,5 +2,7 @@
 
 pub mod glob;
 pub mod quote;
+pub mod source_map;
 pub mod spelling;
+pub mod stack;
 pub mod yaml;

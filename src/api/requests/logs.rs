@@ -17,15 +17,24 @@ pub struct LogLosses {
     /// Entries that this call's `clear` took and did not show.
     #[serde(default, skip_serializing_if = "is_zero")]
     pub cleared: usize,
+    /// Entries of earlier pages, which `sinceNavigation` left out.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub earlier: usize,
 }
 
 /// Give the console's messages as JSON.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
+#[serde(rename_all = "camelCase")]
 #[argh(subcommand, name = "console", example = "tabhand console --level error")]
 pub struct Console {
     /// the least to show: error, warn, info or debug
     #[argh(option)]
     pub level: Option<String>,
+    /// leave out what earlier pages logged
+    #[argh(switch)]
+    #[serde(default)]
+    #[schemars(extend("x-mcp" = "unlisted"))]
+    pub since_navigation: bool,
     /// then empty the log
     #[argh(switch)]
     #[serde(default)]
@@ -50,7 +59,7 @@ pub struct ConsoleMessage {
     pub location: SourceLocation,
 }
 
-/// A place in a script. Lines and columns count from 0.
+/// A place in a script, or in its source if it has a source map. Lines and columns count from 0.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct SourceLocation {
@@ -59,14 +68,27 @@ pub struct SourceLocation {
     pub column_number: i64,
 }
 
+/// As a stack or an editor gives it, counting from 1.
+impl std::fmt::Display for SourceLocation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}:{}:{}", self.url, self.line_number.saturating_add(1), self.column_number.saturating_add(1))
+    }
+}
+
 impl Request for Console {
     type Reply = OnPage<ConsoleReply>;
 }
 
 /// List the page's uncaught exceptions and rejections.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
+#[serde(rename_all = "camelCase")]
 #[argh(subcommand, name = "errors", example = "tabhand errors --clear")]
 pub struct Errors {
+    /// leave out what earlier pages logged
+    #[argh(switch)]
+    #[serde(default)]
+    #[schemars(extend("x-mcp" = "unlisted"))]
+    pub since_navigation: bool,
     /// then empty the log
     #[argh(switch)]
     #[serde(default)]
@@ -90,6 +112,9 @@ pub struct PageError {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stack: Option<String>,
     pub timestamp: String,
+    /// The first place of the stack that is not in a package.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub location: Option<SourceLocation>,
 }
 
 impl Request for Errors {
@@ -133,10 +158,61 @@ pub struct PageRequest {
     pub ok: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub failure_text: Option<String>,
+    /// A route answered or aborted it, and the server never got it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub mocked: bool,
 }
 
 impl Request for Requests {
     type Reply = OnPage<RequestsReply>;
+}
+
+/// Show one request's status, timing, headers, payload and body, with secrets masked.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
+#[serde(rename_all = "camelCase")]
+#[argh(subcommand, name = "request", example = "tabhand request r8")]
+pub struct ReadRequest {
+    /// as `requests` gives it
+    #[argh(positional)]
+    pub id: String,
+    /// cut the payload and the body here (default: 4000)
+    #[argh(option, arg_name = "n", from_str_fn(from_one))]
+    pub max_chars: Option<u64>,
+}
+
+/// One request, after the fact.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RequestDetail {
+    pub request: PageRequest,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub status_text: Option<String>,
+    pub timing: RequestTiming,
+    /// By their names in lower case. The values of a repeated header are joined with line feeds.
+    pub request_headers: Fields,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub payload: Option<String>,
+    pub response_headers: Fields,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub body: Option<String>,
+    /// What is gone, cut or not text, and why the browser blocked the request.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+}
+
+/// Counted from the start of the request. Each is left out until it is known.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub struct RequestTiming {
+    /// Until the response began.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waited_ms: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub total_ms: Option<u64>,
+}
+
+impl Request for ReadRequest {
+    type Reply = OnPage<RequestDetail>;
 }
 
 /// Wait for the next matching response, and give its body.

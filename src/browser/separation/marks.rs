@@ -8,10 +8,11 @@ use super::ContextId;
 use super::ledger::{Kind, Mark};
 use crate::browser::Browser;
 use crate::cdp::Session;
+use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::target::TargetInfo;
 use crate::cdp::protocol::{Event, runtime};
 use crate::mask;
-use crate::page::{BOOT_BINDING, Tab};
+use crate::page::{BOOT_BINDING, Frame, Tab};
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 
@@ -19,9 +20,12 @@ use crate::runtime::task::spawn;
 const MOST_LEFT_PAGES: usize = 256;
 
 impl Mark {
+    /// A page counts from the moment that the tab sets out for it.
     fn holds_in(&self, tab: &Tab) -> bool {
-        self.tab == tab.target_id
-            && tab.read(|state| state.fatal_failure().is_none() && state.frames.main().loader == self.page)
+        let is_in = |main: &Frame| {
+            main.loader == self.page || main.pending.as_ref().is_some_and(|it| it.loader.as_ref() == Some(&self.page))
+        };
+        self.tab == tab.target_id && tab.read(|state| state.fatal_failure().is_none() && is_in(state.frames.main()))
     }
 }
 
@@ -43,10 +47,15 @@ impl Browser {
         one == other
     }
 
-    /// Marks the tab's present page.
-    pub(super) fn mark(&self, tab: &Tab, kind: Kind, origin: &str) {
-        if self.is_marked(tab, kind, Some(origin)) {
-            return;
+    /// Marks the tab's present page. Returns whether the mark is new.
+    pub(super) fn mark(&self, tab: &Tab, kind: Kind, origin: &str) -> bool {
+        self.mark_page(tab, tab.main_frame().loader, kind, origin)
+    }
+
+    pub(super) fn mark_page(&self, tab: &Tab, page: LoaderId, kind: Kind, origin: &str) -> bool {
+        let is_same = |it: &Mark| it.tab == tab.target_id && it.page == page && it.kind == kind && it.origin == origin;
+        if self.separation.ledger.locked().marks.iter().any(is_same) {
+            return false;
         }
         let (tabs, context, main) = (self.tabs(), self.isolated_context(tab), tab.main_frame());
         let mut ledger = self.separation.ledger.locked();
@@ -55,13 +64,13 @@ impl Browser {
             ledger.marks.drain(..).partition(|mark| tabs.iter().any(|tab| mark.holds_in(tab)));
         let dropped = left.len().saturating_sub(kept_left);
         ledger.marks.extend(left.into_iter().skip(dropped).chain(held));
-        let is_blank_popup = tab.opener.is_some() && main.url.starts_with("about:blank");
-        let (tab, page) = (tab.target_id.clone(), main.loader);
-        ledger.marks.push(Mark { tab, page, origin: origin.to_owned(), kind, is_blank_popup });
+        let is_blank_popup = tab.opener.is_some() && main.loader == page && main.url.starts_with("about:blank");
+        ledger.marks.push(Mark { tab: tab.target_id.clone(), page, origin: origin.to_owned(), kind, is_blank_popup });
         let is_first = kind == Kind::Script && origin.starts_with("http") && ledger.note_script(&context, origin);
         if context.is_none() && (is_first || ledger.is_attached) {
             ledger.save();
         }
+        true
     }
 
     /// A script reaches the documents of its origin in all related tabs, and a client of the relay reaches any.

@@ -14,6 +14,7 @@ use self::ledger::{Kind, Ledger};
 use super::Browser;
 use crate::api::{Failure, FailureKind, Result};
 use crate::cdp::protocol::browser::BrowserContextId;
+use crate::cdp::protocol::network::LoaderId;
 use crate::host::home::Home;
 use crate::page::{Frame, Ownership, Tab};
 use crate::runtime::sync::Locked;
@@ -84,7 +85,47 @@ impl Browser {
     /// Call it right before anything that a caller wrote gets into the frame's present document, with no `await` in
     /// between. That goes for a mocked response as for a script.
     pub fn admit_script(self: &Arc<Self>, tab: &Arc<Tab>, frame: &Frame) -> Result<()> {
-        let (context, origin) = (self.isolated_context(tab), origin_of(tab, frame)?);
+        let origin = origin_of(tab, frame)?;
+        self.check_script(tab, &origin)?;
+        if !self.is_marked(tab, Kind::Script, Some(&origin)) {
+            self.note_workers_before_script(tab, frame, &origin);
+        }
+        if self.mark(tab, Kind::Script, &origin) {
+            self.spread_marks();
+        }
+        Ok(())
+    }
+
+    /// As `admit_script`, for a document that is on its way: into a frame of the present page, or as `next_page`.
+    pub(super) fn admit_document(&self, tab: &Tab, origin: &str, next_page: Option<LoaderId>) -> Result<()> {
+        self.check_script(tab, origin)?;
+        if self.mark_page(tab, next_page.unwrap_or_else(|| tab.main_frame().loader), Kind::Script, origin) {
+            self.spread_marks();
+        }
+        Ok(())
+    }
+
+    /// As `admit_script`, for a worker that can hand a response to any page of its origin, or make a page of it.
+    pub(super) fn admit_to_worker(&self, asker: &Tab, origin: &str) -> Result<()> {
+        self.admit_document(asker, origin, None)?;
+        for tab in self.tabs_in(&self.isolated_context(asker)) {
+            if tab.origins().iter().any(|its| its == origin) {
+                self.mark(&tab, Kind::Script, origin);
+            }
+            if let Some(next_page) = tab.main_frame().pending.and_then(|pending| pending.loader) {
+                self.mark_page(&tab, next_page, Kind::Script, origin);
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a person has this tab, or one that it can reach.
+    pub(super) fn is_near_person(&self, tab: &Tab) -> bool {
+        self.tabs().iter().any(|other| other.is_held() && self.are_related(other, tab))
+    }
+
+    fn check_script(&self, tab: &Tab, origin: &str) -> Result<()> {
+        let (context, origin) = (self.isolated_context(tab), origin.to_owned());
         let is_near = |held: &Tab| self.are_related(held, tab) || held.origins().contains(&origin);
         if self.separation.is_asking(&context) || self.tabs_in(&context).iter().any(|it| it.is_held() && is_near(it)) {
             return Err(person_at_work("no script runs"));
@@ -102,18 +143,15 @@ impl Browser {
         if !holders.is_empty() {
             return Err(self.refusal(&holders, &format!("got a secret, so no script runs on {origin}")));
         }
-        if !self.is_marked(tab, Kind::Script, Some(&origin)) {
-            self.note_workers_before_script(tab, frame, &origin);
-            self.mark(tab, Kind::Script, &origin);
-            self.spread_marks();
-        }
         Ok(())
     }
 
     /// Call it before `admit_script`. A server may have put a secret back into a field, as when it refuses a form.
     pub async fn note_returned_secrets(&self, tab: &Tab) {
         for frame in tab.frames_holding_secrets().await {
-            tab.frame_origin(&frame).inspect(|origin| self.mark(tab, Kind::Secret, origin));
+            if let Some(origin) = tab.frame_origin(&frame) {
+                self.mark(tab, Kind::Secret, &origin);
+            }
         }
     }
 
@@ -131,9 +169,11 @@ impl Browser {
         }
         let scripted = self.marked_tabs(&context, Kind::Script, Some(&origin));
         if !scripted.is_empty() {
-            return Err(
-                self.refusal(&scripted, &format!("may hold a caller's script, so no secret is typed on {origin}"))
-            );
+            let what = match scripted.iter().any(|tab| Self::has_routes(tab)) {
+                true => "may hold a caller's script or a mocked response (unroute first)",
+                false => "may hold a caller's script",
+            };
+            return Err(self.refusal(&scripted, &format!("{what}, so no secret is typed on {origin}")));
         }
         self.mark(tab, Kind::Secret, &origin);
         Ok(())

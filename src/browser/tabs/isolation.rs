@@ -39,6 +39,16 @@ impl Browser {
         tab.browser_context.clone().filter(|context| self.isolated.locked().contains_key(context))
     }
 
+    /// The environment of the session's tabs. An isolated session gets its context if it has none yet.
+    pub async fn environment_of(self: &Arc<Self>, session: Option<&Arc<AgentSession>>) -> Result<Arc<Environment>> {
+        let Some(session) = session.filter(|session| session.isolated) else {
+            return Ok(Arc::clone(&self.environment));
+        };
+        let context = session.context_in(self).await?;
+        let own = context.and_then(|id| Some(Arc::clone(&self.isolated.locked().get(&id)?.environment)));
+        own.ok_or_else(|| Failure::conflict(format!("session \"{}\" was ended during the call", session.name)))
+    }
+
     /// The names of the isolated sessions that have a context in this browser.
     pub fn isolated_sessions(&self) -> Vec<String> {
         self.isolated.locked().values().map(|isolated| isolated.session.name.clone()).collect()
@@ -65,9 +75,15 @@ impl Browser {
             Err(error) => return Err(error),
         };
         self.session().post(browser::SetDownloadBehavior { browser_context_id: Some(context.clone()), ..downloads });
-        let Environment { ownership, is_headless, ref home, .. } = *self.environment;
-        let own =
-            Environment { ownership, is_headless, policy_checker, home: home.clone(), emulation: Mutex::default() };
+        let Environment { ownership, is_headless, ref home, ref mock_server, .. } = *self.environment;
+        let own = Environment {
+            ownership,
+            is_headless,
+            policy_checker,
+            home: home.clone(),
+            emulation: Mutex::default(),
+            mock_server: mock_server.clone(),
+        };
         let own = Arc::new(own);
         if let Some(bounds) = session.bounds.as_ref().filter(|bounds| bounds.confinement.has_logins) {
             let dispose = target::DisposeBrowserContext { browser_context_id: context.clone() };

@@ -6,9 +6,9 @@ use serde_json::Value;
 
 use crate::api::actions::with_actions;
 use crate::api::{
-    Back, Console, Errors, Failure, FocusTab, Forward, GetElement, ListAnnotations, ListPageTools, ListTabs, Locator,
-    Look, Navigate, OpenTab, ReadClipboard, ReadText, Reload, Requests, Result, Upload, Verbatim, WaitForApproval,
-    WaitForDownload,
+    AddRoute, Back, Console, Errors, Failure, FocusTab, Forward, GetElement, ListAnnotations, ListPageTools,
+    ListRoutes, ListTabs, Locator, Look, Navigate, OpenTab, ReadClipboard, ReadRequest, ReadText, Reload, RemoveRoutes,
+    Requests, Result, Upload, Verbatim, WaitForApproval, WaitForDownload,
 };
 use crate::commands::actions::*;
 use crate::commands::arguments::Arranged;
@@ -34,8 +34,8 @@ macro_rules! define_flow_commands {
         subcommands! { FlowCommand:
             OpenTab, Navigate, Back, Forward, Reload, $($($action,)?)+ DialogCommand, Upload, DownloadCommand,
             WaitForDownload, Look, SnapshotCommand, FindCommand, ReadText, GetElement, ScreenshotCommand, PdfCommand, ListTabs,
-            FocusTab, Console, Errors, Requests, ListAnnotations, SetCommand, TableCommand, WaitForApproval,
-            AskLine, VideoCommand, ReadClipboard, ListPageTools, CallCommand,
+            FocusTab, Console, Errors, Requests, ReadRequest, ListAnnotations, SetCommand, TableCommand, WaitForApproval,
+            AskLine, VideoCommand, ReadClipboard, ListPageTools, CallCommand, AddRoute, ListRoutes, RemoveRoutes,
         }
     };
 }
@@ -87,8 +87,8 @@ impl Line {
 /// `name` is that of the argument in the command's help.
 fn fill(word: &str, name: &str, values: &Variables) -> Result<String> {
     let Some(first) = variables(word).next() else { return Ok(word.to_owned()) };
-    // `${…}` is JavaScript's own, and a value must never become code.
-    if name == "js" {
+    // `${…}` is JavaScript's own, and a value must never become code. A route's body may be a script or a page.
+    if name == "js" || name == "body" {
         return match variables(word).find(|name| values.contains_key(*name)) {
             Some(name) => Err(Failure::invalid(format!("${{{name}}} cannot go into a script, where it would be code"))),
             None => Ok(unfilled(word)),

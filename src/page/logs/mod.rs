@@ -1,27 +1,33 @@
 //! A tab's console messages, uncaught errors and requests. They are masked when read, so secrets learned later are
 //! hidden too.
 
+mod detail;
+mod exchange;
 mod log;
 mod logged;
 pub(super) mod problems;
+mod requests;
+mod source_maps;
 mod value;
 mod wording;
 
-use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::SystemTime;
 
 use self::log::Entry;
 use self::logged::Logged;
+use self::requests::Requests;
+use self::source_maps::{Origin, Wanted};
 use super::Tab;
 use crate::api::{self, SourceLocation};
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::log::{EntryAdded, LogEntry, LogEntryLevel, LogEntrySource};
-use crate::cdp::protocol::network::{self, RequestId};
+use crate::cdp::protocol::network::RequestId;
 use crate::cdp::protocol::runtime::{self, RemoteObjectSubtype};
 use crate::cdp::{NetError, Session};
 use crate::host::policy_checker::PolicyChecker;
 use crate::mask::{self, Place};
-use crate::runtime::bounded::push_bounded;
+use crate::text::stack;
 pub use log::Log;
 
 const LONGEST_TEXT: usize = 2048;
@@ -33,30 +39,28 @@ pub struct Message {
     timestamp: String,
     location: SourceLocation,
     logged: Option<Logged>,
+    /// Which of the tab's pages it came from.
+    pub page: u64,
+    /// `None` unless a script wrote it.
+    origin: Option<Arc<Origin>>,
 }
 
 #[derive(Clone)]
 pub struct PageError {
     pub message: String,
     pub name: Option<String>,
-    stack: Option<String>,
+    stack: String,
     timestamp: String,
+    /// Where it was thrown, for one that has no stack.
+    location: Option<SourceLocation>,
     logged: Option<Logged>,
+    origin: Arc<Origin>,
 }
 
-#[derive(Clone)]
-pub struct Request {
-    id: String,
-    timestamp: String,
-    method: String,
-    pub url: String,
-    pub resource_type: String,
-    status: Option<i64>,
-    ok: Option<bool>,
-    failure_text: Option<String>,
-    /// What the browser reported. `failure_text` may have our own words instead.
-    net_error: NetError,
-    protocol_id: RequestId,
+impl PageError {
+    pub fn page(&self) -> u64 {
+        self.origin.page
+    }
 }
 
 impl Entry for Message {
@@ -75,16 +79,6 @@ impl Entry for PageError {
     }
 }
 
-impl Entry for Request {
-    const KEPT: usize = 500;
-
-    fn is_important(&self) -> bool {
-        let has_failed = self.failure_text.is_some() || self.status.is_some_and(|status| status >= 400);
-        let is_picture = self.resource_type == "image";
-        !matches!(&*self.method, "GET" | "OPTIONS") || self.resource_type == "document" || (has_failed && !is_picture)
-    }
-}
-
 impl From<Message> for api::ConsoleMessage {
     fn from(Message { r#type, text, timestamp, location, .. }: Message) -> Self {
         Self { r#type: r#type.to_owned(), text, timestamp, location }
@@ -92,21 +86,9 @@ impl From<Message> for api::ConsoleMessage {
 }
 
 impl From<PageError> for api::PageError {
-    fn from(PageError { message, name, stack, timestamp, .. }: PageError) -> Self {
-        Self { message, name, stack, timestamp }
-    }
-}
-
-impl From<Request> for api::PageRequest {
-    fn from(Request { id, timestamp, method, url, resource_type, status, ok, failure_text, .. }: Request) -> Self {
-        Self { id, timestamp, method, url, resource_type, status, ok, failure_text }
-    }
-}
-
-impl Request {
-    pub fn masked(mut self) -> Self {
-        mask_all([&mut self.url].into_iter().chain(&mut self.failure_text));
-        self
+    fn from(PageError { message, name, stack, timestamp, location, .. }: PageError) -> Self {
+        let location = stack::own_calls(&stack).into_iter().next().map(|call| call.place).or(location);
+        Self { message, name, stack: Some(stack).filter(|stack| !stack.is_empty()), timestamp, location }
     }
 }
 
@@ -118,169 +100,124 @@ fn mask_all<'a>(texts: impl IntoIterator<Item = &'a mut String>) {
 pub struct Logs {
     pub messages: Log<Message>,
     pub errors: Log<PageError>,
-    pub requests: Log<Request>,
-    request_count: u64,
-    /// Why we stopped requests that the browser has not reported yet.
-    early_reasons: VecDeque<(RequestId, String)>,
+    pub requests: Requests,
+    /// Counts the documents of the main frame.
+    pub page: u64,
 }
 
 impl Logs {
     pub(super) fn follow(&mut self, session: &Session, event: &Event, policy_checker: &PolicyChecker) {
         match event {
-            Event::RuntimeConsoleAPICalled(call) => self.messages.push(console_message(session, call)),
+            Event::RuntimeConsoleAPICalled(call) => self.messages.push(console_message(session, call, self.page)),
             // A worker's messages come from its own session as well.
             Event::LogEntryAdded(EntryAdded { entry }) if entry.source != LogEntrySource::Worker => {
-                self.messages.push(browser_message(entry));
+                self.messages.push(browser_message(entry, self.page));
             }
             Event::RuntimeExceptionThrown(thrown) => {
-                self.errors.push(page_error(session, &thrown.exception_details));
+                self.errors.push(page_error(session, &thrown.exception_details, self.page));
             }
-            Event::NetworkRequestWillBeSent(sent) => {
-                // The hops of a redirect share one id.
-                if let Some(response) = &sent.redirect_response {
-                    self.note_response(&sent.request_id, response);
-                }
-                let kind = sent.r#type.unwrap_or_default().as_str();
-                self.note_request(&sent.request_id, &sent.request.method, &sent.request.url, kind);
-            }
-            Event::NetworkResponseReceived(received) => self.note_response(&received.request_id, &received.response),
-            Event::NetworkLoadingFailed(failed) => {
-                self.note_failure(&failed.request_id, &failed.error_text, policy_checker)
-            }
-            Event::NetworkWebSocketCreated(socket) => {
-                self.note_request(&socket.request_id, "GET", &socket.url, "websocket")
-            }
-            Event::NetworkWebSocketFrameError(failed) => {
-                self.note_failure(&failed.request_id, &failed.error_message, policy_checker)
-            }
-            _ => {}
+            Event::PageFrameNavigated(navigated) if navigated.frame.parent_id.is_none() => self.page += 1,
+            _ => self.requests.follow(session, event, policy_checker),
         }
     }
 
     /// Logs one of our own failures, when no call is running that could report it.
-    pub(super) fn note_error(&mut self, text: &str) {
-        let message = Message {
-            r#type: "error",
-            text: clipped(text),
-            timestamp: now(),
-            location: SourceLocation::default(),
-            logged: None,
-        };
-        self.messages.push(message);
+    pub fn note_error(&mut self, text: &str) {
+        self.messages.push(Message::plain("error", clipped(text), SourceLocation::default(), self.page));
     }
 
     /// Gives a request that is about to fail a better reason than the browser will.
-    pub(super) fn explain_failure(&mut self, id: Option<&RequestId>, reason: String) {
-        let Some(id) = id else { return };
-        match self.request(id) {
-            Some(request) => request.failure_text = Some(reason),
-            None => push_bounded(&mut self.early_reasons, (id.clone(), reason), Request::KEPT),
+    pub fn explain_failure(&mut self, id: Option<&RequestId>, reason: String) {
+        if let Some(id) = id {
+            self.requests.explain_failure(id, reason);
         }
     }
 
     /// Whether the server sent a body. If so, a navigation that ended with no document became a download.
     pub(super) fn was_answered_with_content(&self, id: &str) -> bool {
-        let request = self.requests.entries.iter().rfind(|request| request.protocol_id.0 == id);
-        request.is_some_and(|request| matches!(request.status, Some(200..=203)))
+        self.requests.find(id).is_some_and(|request| matches!(request.listed.status, Some(200..=203)))
     }
 
     /// Whether the request is known to be a GET that succeeded.
     pub(super) fn was_plain_success(&self, id: &str) -> bool {
-        let request = self.requests.entries.iter().rfind(|request| request.protocol_id.0 == id);
-        request.is_some_and(|request| request.method == "GET" && request.ok == Some(true))
+        self.requests.find(id).is_some_and(|request| request.listed.method == "GET" && request.listed.ok == Some(true))
     }
 
     pub(super) fn failure_of(&self, id: &str) -> Option<(NetError, String)> {
-        let request = self.requests.entries.iter().rfind(|request| request.protocol_id.0 == id)?;
-        Some((request.net_error, request.failure_text.clone()?))
-    }
-
-    fn note_request(&mut self, id: &RequestId, method: &str, url: &str, kind: &str) {
-        self.request_count += 1;
-        let request = Request {
-            id: format!("r{}", self.request_count),
-            timestamp: now(),
-            method: clipped(method),
-            url: clipped(url),
-            resource_type: kind.to_ascii_lowercase(),
-            status: None,
-            ok: None,
-            failure_text: None,
-            net_error: NetError::Other,
-            protocol_id: id.clone(),
-        };
-        self.requests.push(request);
-    }
-
-    fn note_response(&mut self, id: &RequestId, response: &network::Response) {
-        if let Some(request) = self.request(id) {
-            (request.status, request.ok) = (Some(response.status), Some((200..300).contains(&response.status)));
-        }
-    }
-
-    fn note_failure(&mut self, id: &RequestId, cause: &str, policy_checker: &PolicyChecker) {
-        let place = self.early_reasons.iter().position(|(known, _)| known == id);
-        let early = place.and_then(|place| self.early_reasons.remove(place)).map(|(_, reason)| reason);
-        if let Some(request) = self.request(id) {
-            (request.ok, request.net_error) = (Some(false), NetError::of(cause));
-            request.failure_text = request.failure_text.take().or(early);
-            request.failure_text.get_or_insert_with(|| clipped(&policy_checker.explain(cause, &request.url)));
-        }
-    }
-
-    fn request(&mut self, id: &RequestId) -> Option<&mut Request> {
-        self.requests.entries.iter_mut().rfind(|request| request.protocol_id == *id)
+        self.requests.failure_of(id)
     }
 }
 
 impl Tab {
-    /// Expands the objects in the messages, if the page still has them, and masks the result.
+    /// Expands the objects in the messages and maps their places, if the page still has them, and masks the result.
     pub async fn complete_messages(&self, messages: &mut [Message]) {
-        self.complete(messages.iter_mut().filter_map(|it| Some((it.logged.as_ref()?, &mut it.text))).collect()).await;
-        mask_all(messages.iter_mut().flat_map(|it| [&mut it.text, &mut it.location.url]));
+        let wanted = |it: &Message| Some(Wanted::new(it.origin.as_ref()?, Some(&it.location), &it.text));
+        let mapping = self.map_places(messages.iter().filter_map(wanted).collect());
+        let objects = messages.iter_mut().filter_map(|it| Some((it.logged.as_ref()?, &mut it.text))).collect();
+        tokio::join!(self.complete(objects), mapping);
+        for Message { origin, location, text, .. } in messages {
+            origin.as_ref().inspect(|origin| origin.apply(Some(location), text));
+            mask_all([text, &mut location.url]);
+        }
     }
 
-    /// As `complete_messages`, for thrown values that are not `Error`s.
+    /// As `complete_messages`. Only thrown values that are not `Error`s are expanded.
     pub async fn complete_errors(&self, errors: &mut [PageError]) {
-        self.complete(errors.iter_mut().filter_map(|it| Some((it.logged.as_ref()?, &mut it.message))).collect()).await;
-        mask_all(
-            errors.iter_mut().flat_map(|it| [&mut it.message].into_iter().chain(&mut it.name).chain(&mut it.stack)),
-        );
+        let wanted = |it: &PageError| Wanted::new(&it.origin, it.location.as_ref(), &it.stack);
+        let mapping = self.map_places(errors.iter().map(wanted).collect());
+        let objects = errors.iter_mut().filter_map(|it| Some((it.logged.as_ref()?, &mut it.message))).collect();
+        tokio::join!(self.complete(objects), mapping);
+        for PageError { origin, location, message, name, stack, .. } in errors {
+            origin.apply(location.as_mut(), stack);
+            mask_all([message, stack].into_iter().chain(name).chain(location.as_mut().map(|it| &mut it.url)));
+        }
     }
 }
 
-fn console_message(session: &Session, call: &runtime::ConsoleAPICalled) -> Message {
-    let caller = call.stack_trace.as_ref().and_then(|stack| stack.call_frames.first());
-    let location = caller.map(|frame| SourceLocation {
-        url: clipped(&frame.url),
-        line_number: frame.line_number,
-        column_number: frame.column_number,
-    });
-    let (text, logged) = Logged::describe(session, &call.args, true);
-    Message { r#type: call.r#type.as_str(), text, timestamp: now(), location: location.unwrap_or_default(), logged }
+impl Message {
+    fn plain(r#type: &'static str, text: String, location: SourceLocation, page: u64) -> Self {
+        Self { r#type, text, timestamp: now(), location, logged: None, page, origin: None }
+    }
 }
 
-fn browser_message(entry: &LogEntry) -> Message {
+fn place(url: &str, line_number: i64, column_number: i64) -> SourceLocation {
+    SourceLocation { url: clipped(url), line_number, column_number }
+}
+
+fn top_of(stack: Option<&runtime::StackTrace>) -> Option<SourceLocation> {
+    stack?.call_frames.first().map(|call| place(&call.url, call.line_number, call.column_number))
+}
+
+fn console_message(session: &Session, call: &runtime::ConsoleAPICalled, page: u64) -> Message {
+    let ((text, logged), stack) = (Logged::describe(session, &call.args, true), call.stack_trace.as_ref());
+    let message = Message::plain(call.r#type.as_str(), text, top_of(stack).unwrap_or_default(), page);
+    Message { logged, origin: Some(Origin::new(session, page, stack)), ..message }
+}
+
+fn browser_message(entry: &LogEntry, page: u64) -> Message {
     let r#type = if entry.level == LogEntryLevel::Verbose { "debug" } else { entry.level.as_str() };
-    let url = clipped(entry.url.as_deref().unwrap_or_default());
-    let location = SourceLocation { url, line_number: entry.line_number.unwrap_or_default(), column_number: 0 };
-    Message { r#type, text: clipped(&entry.text), timestamp: now(), location, logged: None }
+    let location = place(entry.url.as_deref().unwrap_or_default(), entry.line_number.unwrap_or_default(), 0);
+    Message::plain(r#type, clipped(&entry.text), location, page)
 }
 
-fn page_error(session: &Session, details: &runtime::ExceptionDetails) -> PageError {
+fn page_error(session: &Session, details: &runtime::ExceptionDetails, page: u64) -> PageError {
+    let script = || details.url.as_ref().map(|url| place(url, details.line_number, details.column_number));
+    let location = top_of(details.stack_trace.as_ref()).or_else(script).filter(|place| !place.url.is_empty());
+    let origin = Origin::new(session, page, details.stack_trace.as_ref());
+    let (message, name, stack, logged) = Default::default();
+    let bare = PageError { message, name, stack, timestamp: now(), location, logged, origin };
     let Some(error) = details.exception.as_ref().filter(|thrown| thrown.subtype == Some(RemoteObjectSubtype::Error))
     else {
         let (message, logged) = match details.exception.as_slice() {
             [] => (clipped(&details.text), None),
             thrown => Logged::describe(session, thrown, false),
         };
-        return PageError { message, name: None, stack: None, timestamp: now(), logged };
+        return PageError { message, logged, ..bare };
     };
     let text = error.description.as_deref().unwrap_or_default();
-    let heading = text.split("\n    at ").next().unwrap_or_default();
+    let heading = stack::heading(text);
     let (name, message) = heading.split_once(": ").unwrap_or((error.class_name.as_deref().unwrap_or("Error"), heading));
-    let (name, stack) = (Some(clipped(name)), Some(clipped(text)));
-    PageError { message: clipped(message), name, stack, timestamp: now(), logged: None }
+    PageError { message: clipped(message), name: Some(clipped(name)), stack: clipped(text), ..bare }
 }
 
 /// A text that is cut ends in `…`.

@@ -6,9 +6,10 @@ use std::time::Duration;
 use tokio::time::Instant;
 use url::Url;
 
+use super::requests::why_blocked;
 use super::{Logs, PageError, clipped};
 use crate::cdp::protocol::Event;
-use crate::cdp::protocol::network::{RequestId, RequestWillBeSent, ResourceType};
+use crate::cdp::protocol::network::{Request, RequestId, RequestWillBeSent, ResourceType};
 use crate::cdp::protocol::runtime::ExceptionDetails;
 use crate::host::policy_checker::PolicyChecker;
 use crate::page::Frame;
@@ -64,6 +65,8 @@ enum Subject {
     Request { method: String, url: String },
     /// Withdrawn if the rejected promise gets a handler later.
     Exception(i64),
+    /// Never withdrawn.
+    WithheldMock,
 }
 
 /// How a problem has recurred with no operation to cause it.
@@ -110,7 +113,9 @@ impl Problems {
             }
             Event::NetworkLoadingFailed(failed) => {
                 if let Some(sent) = self.take(&failed.request_id).filter(|_| failed.canceled != Some(true)) {
-                    let cause = context.policy_checker.explain(&failed.error_text, &sent.url);
+                    let cause = why_blocked(failed)
+                        .filter(|_| failed.cors_error_status.is_some())
+                        .unwrap_or_else(|| context.policy_checker.explain(&failed.error_text, &sent.url));
                     self.note_failure(sent, cause);
                 }
             }
@@ -126,6 +131,14 @@ impl Problems {
             }
             _ => {}
         }
+    }
+
+    /// Tells of a request that a route matched and was not allowed to answer, whatever becomes of it.
+    pub fn note_withheld_mock(&mut self, id: Option<&RequestId>, request: &Request, outcome: &str) {
+        id.and_then(|id| self.take(id));
+        let place = clipped(request.url.split('?').next().unwrap_or_default());
+        let problem = Problem::Request { method: clipped(&request.method), place, outcome: outcome.into() };
+        push_bounded(&mut self.recent, (Instant::now(), Subject::WithheldMock, problem), PROBLEMS_KEPT);
     }
 
     fn note_sent(&mut self, sent: &RequestWillBeSent, frames: &Frames, began: Moment) {

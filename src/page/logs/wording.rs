@@ -81,7 +81,7 @@ fn argument(value: &Value, detail: Detail) -> String {
 }
 
 fn heading(error: &Object) -> &str {
-    error.description.split("\n    at ").next().unwrap_or_default()
+    crate::text::stack::heading(&error.description)
 }
 
 fn member(value: &Value, detail: Detail) -> String {

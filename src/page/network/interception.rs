@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use futures_util::future::BoxFuture;
 
+use super::mocks::MockRule;
 use super::password_prompt::PasswordPromptRule;
 use super::policy::PolicyRule;
 use super::resending::ResendRule;
@@ -13,7 +14,7 @@ use super::site_secrets::SiteSecretsRule;
 use crate::cdp::Session;
 use crate::cdp::protocol::Event;
 use crate::cdp::protocol::fetch::{self, HeaderEntry, RequestPattern, RequestPaused};
-use crate::cdp::protocol::network::{ErrorReason, ResourceType};
+use crate::cdp::protocol::network::{ErrorReason, ResourceType, SetCacheDisabled};
 use crate::page::Tab;
 use crate::page::tab::state::{State, Target, TargetKind};
 use crate::runtime::task::spawn;
@@ -22,8 +23,9 @@ use crate::runtime::task::spawn;
 ///
 /// - `ResendRule` comes before any rule that waits. It must see the tab as it is when the request is paused, before
 ///   later events change it.
+/// - `MockRule` comes after `PolicyRule`, so that no route gives a document on a denied host.
 /// - `SiteSecretsRule` comes last, so that only a request which will be sent gets a secret, and no other rule sees one.
-const RULES: &[&dyn Rule] = &[&ResendRule, &PolicyRule, &PasswordPromptRule, &SiteSecretsRule];
+const RULES: &[&dyn Rule] = &[&ResendRule, &PolicyRule, &MockRule, &PasswordPromptRule, &SiteSecretsRule];
 
 /// One check on a tab's requests.
 pub(super) trait Rule: Sync {
@@ -42,6 +44,8 @@ pub(super) enum Verdict {
     PassWithHeaders(Vec<HeaderEntry>),
     /// Stop the request. The rule has already recorded why.
     Refuse,
+    /// The rule has answered in the server's place.
+    Answered,
     /// The rule has to wait for its verdict. The remaining rules then run in a task, so other requests are not held up.
     Pending(BoxFuture<'static, Verdict>),
 }
@@ -54,6 +58,8 @@ pub(super) struct Needs {
     pub url_patterns: Vec<String>,
     /// Whether we answer the HTTP auth challenges of paused requests. This alone pauses nothing.
     pub auth_challenges: bool,
+    /// `None` leaves the cache alone.
+    pub bypasses_cache: Option<bool>,
 }
 
 impl Needs {
@@ -93,6 +99,7 @@ impl Tab {
         }
         let mut needs = Needs::default();
         RULES.iter().for_each(|rule| rule.add_needs(self, state, &mut needs));
+        needs.bypasses_cache.inspect(|&cache_disabled| target.session.post(SetCacheDisabled { cache_disabled }));
         let Some(enable) = needs.into_command() else { return false };
         target.session.post(enable);
         true
@@ -121,6 +128,7 @@ impl Tab {
             match verdict {
                 Verdict::Pass => {}
                 Verdict::PassWithHeaders(changed) => headers = Some(changed),
+                Verdict::Answered => return,
                 Verdict::Refuse => {
                     // With any other reason, the browser would replace the page with an error page.
                     let error_reason = ErrorReason::Aborted;

@@ -5,6 +5,7 @@ mod cookies;
 pub(super) mod download;
 pub(super) mod in_flight;
 mod interception;
+pub mod mocks;
 mod password_prompt;
 mod policy;
 pub(super) mod resending;

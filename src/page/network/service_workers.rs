@@ -1,5 +1,5 @@
-//! A service worker sends requests for its pages, so headers, credentials and the offline setting must reach it too. We
-//! stay attached to a worker only while one of those applies to it, as an attached worker is never stopped.
+//! A service worker sends requests for its pages, so headers, credentials, routes and the offline setting must reach it
+//! too. We stay attached to a worker only while one of those applies to it, as an attached worker is never stopped.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -57,6 +57,7 @@ struct WorkerSettings {
     is_offline: bool,
     has_headers: bool,
     has_credentials: bool,
+    has_routes: bool,
 }
 
 impl WorkerSettings {
@@ -70,6 +71,7 @@ impl Tab {
         let shared = self.environment.emulation.locked();
         WorkerSettings {
             is_offline: shared.is_offline(self),
+            has_routes: shared.mocks.hold_for(&self.sessions()),
             has_headers: shared.secrets.headers.trusts(worker_url, &self.sessions()),
             has_credentials: shared.secrets.credentials.trusts(worker_url, &self.sessions()),
         }
@@ -86,7 +88,7 @@ impl Tab {
             session.post(network::Enable::default());
             session.post(network_conditions(true));
         }
-        if settings.has_secrets() {
+        if settings.has_secrets() || settings.has_routes {
             session.post(fetch::Enable { patterns: None, handle_auth_requests: Some(settings.has_credentials) });
         } else {
             session.post(fetch::Disable {});
@@ -124,7 +126,7 @@ impl Tab {
         let wanted = running.target_infos.into_iter().filter(|info| {
             let settings = self.settings_for(&info.url);
             let is_next = site.as_ref().is_some_and(|site| site.includes(&info.url));
-            (settings.has_secrets() || (settings.is_offline && is_next))
+            (settings.has_secrets() || ((settings.is_offline || settings.has_routes) && is_next))
                 && info.browser_context_id == self.browser_context
                 && !self.read(|state| state.service_workers.has(&self.session, &info.target_id))
         });

@@ -1,10 +1,11 @@
 //! What all tabs of one browser have in common.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, Weak};
 
 use super::shared_emulation::SharedEmulation;
 use crate::host::home::Home;
 use crate::host::policy_checker::PolicyChecker;
+use crate::page::network::mocks::MockServer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ownership {
@@ -21,4 +22,5 @@ pub struct Environment {
     pub policy_checker: PolicyChecker,
     pub home: Home,
     pub emulation: Mutex<SharedEmulation>,
+    pub mock_server: Option<Weak<dyn MockServer>>,
 }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, VecDeque};
 use super::emulation::{Setting, TabEmulation};
 use crate::cdp::protocol::browser::PermissionType;
 use crate::cdp::protocol::target::TargetId;
+use crate::page::network::mocks::Mocks;
 use crate::page::network::sites::Setter;
 use crate::page::{SiteSecrets, Tab};
 use crate::runtime::bounded::push_bounded;
@@ -20,6 +21,7 @@ pub struct SharedEmulation {
     /// Oldest first.
     settings: Vec<(Setter, Setting)>,
     pub secrets: SiteSecrets,
+    pub mocks: Mocks,
     /// By origin.
     pub grants: HashMap<String, Vec<PermissionType>>,
     /// The settings of tabs that we were disconnected from. If the browser is still running, we may attach to them
@@ -56,10 +58,11 @@ impl SharedEmulation {
         self.settings.iter().any(|(_, setting)| matches!(setting, Setting::Offline(true)))
             || !self.secrets.headers.is_empty()
             || !self.secrets.credentials.is_empty()
+            || self.mocks.setters().next().is_some()
     }
 
     pub(super) fn has_any_of(&self, session: &str) -> bool {
-        let setters = self.settings.iter().map(|(setter, _)| setter);
+        let setters = self.settings.iter().map(|(setter, _)| setter).chain(self.mocks.setters());
         let mut setters = setters.chain(self.secrets.headers.setters()).chain(self.secrets.credentials.setters());
         setters.any(|setter| setter.0.as_deref() == Some(session))
     }
@@ -68,6 +71,7 @@ impl SharedEmulation {
     pub fn forget(&mut self, session: &str) {
         let setter = Setter(Some(session.into()));
         self.settings.retain(|(its, _)| *its != setter);
+        self.mocks.remove(&setter, None);
         self.secrets.headers.clear(&setter);
         self.secrets.credentials.clear(&setter);
     }

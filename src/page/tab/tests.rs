@@ -42,6 +42,7 @@ impl TestTab {
             policy_checker,
             home,
             emulation: Default::default(),
+            mock_server: None,
         });
         let info = TargetInfo { target_id: TargetId("main".into()), ..Default::default() };
         let tab = Tab::attach(connection.session(SessionId("page".into())), &info, environment, Vec::new());

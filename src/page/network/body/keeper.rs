@@ -22,7 +22,7 @@ use crate::runtime::sync::Locked;
 
 /// Past this the browser forgets the oldest bodies.
 const BYTES_KEPT: i64 = 128 << 20;
-const LARGEST_BODY: i64 = 32 << 20;
+const RECENT_BYTES_KEPT: i64 = 16 << 20;
 
 /// Holds `None` if the browser, or a relay in front of it, does not allow the session.
 type Attempt = OnceCell<Option<Session>>;
@@ -32,9 +32,15 @@ type Attempt = OnceCell<Option<Session>>;
 pub struct BodyKeeper {
     root: Attempt,
     targets: Mutex<HashMap<TargetId, Arc<Attempt>>>,
+    only_recent: bool,
 }
 
 impl BodyKeeper {
+    /// Takes less of the browser's memory, for a keeper that lasts as long as its tab.
+    pub fn for_recent_bodies() -> Self {
+        Self { root: Attempt::new(), targets: Mutex::default(), only_recent: true }
+    }
+
     /// Covers the tab's page, and the frames that it has in other processes.
     pub async fn cover_tab(&self, tab: &Tab) {
         let mut frames = tab.frames();
@@ -55,10 +61,11 @@ impl BodyKeeper {
             let root = self.root.get_or_init(attach_root).await.as_ref()?;
             let attached = root.send(target::AttachToTarget { target_id, flatten: Some(true) }).await;
             let session = connection.session(attached.ok()?.session_id);
+            let bytes_kept = if self.only_recent { RECENT_BYTES_KEPT } else { BYTES_KEPT };
             // The browser acts on this at once, but answers only when the page is free.
             session.post(network::ConfigureDurableMessages {
-                max_total_buffer_size: Some(BYTES_KEPT),
-                max_resource_buffer_size: Some(LARGEST_BODY),
+                max_total_buffer_size: Some(bytes_kept),
+                max_resource_buffer_size: Some(bytes_kept / 4),
             });
             Some(session)
         };
@@ -77,6 +84,10 @@ impl BodyKeeper {
         if matches!(response.status, 204 | 205) || header(response, "content-length") == Some("0") {
             return Ok(Body::Text(String::new()));
         }
+        self.body_of_type(tab, session, id, content_type).await
+    }
+
+    pub async fn body_of_type(&self, tab: &Tab, session: &Session, id: RequestId, content_type: &str) -> Result<Body> {
         let request = network::GetResponseBody { request_id: id };
         if let Some(own) = self.cover(tab, tab.target_id.clone()).await
             && let Ok(sent) = tab.unless_gone(own.send(request.clone())).await
@@ -84,11 +95,19 @@ impl BodyKeeper {
             return Ok(Body::from_bytes(bytes_of(sent)?, content_type));
         }
         match session.send(request).await {
-            Ok(copy) if copy.body.is_empty() => Err(not_kept("the page read it as a blob, or it was empty")),
-            Ok(copy) if copy.base64_encoded => Ok(Body::from_bytes(bytes_of(copy)?, content_type)),
-            Ok(copy) => Ok(Body::from_browsers_text(copy.body, content_type)),
+            Ok(copy) => Body::from_pages_copy(copy, content_type),
             Err(failure) if failure.kind == FailureKind::Protocol => Err(not_kept(failure.browser_message())),
             Err(other) => Err(other),
+        }
+    }
+}
+
+impl Body {
+    pub fn from_pages_copy(copy: GetResponseBodyReply, content_type: &str) -> Result<Self> {
+        match copy {
+            _ if copy.body.is_empty() => Err(not_kept("the page read it as a blob, or it was empty")),
+            _ if copy.base64_encoded => Ok(Self::from_bytes(bytes_of(copy)?, content_type)),
+            _ => Ok(Self::from_browsers_text(copy.body, content_type)),
         }
     }
 }

@@ -9,7 +9,7 @@ pub use keeper::BodyKeeper;
 /// How far into a document browsers look for the name of its encoding.
 const SNIFFED_BYTES: usize = 1024;
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Body {
     Text(String),
     /// Neither valid UTF-8 nor valid in a declared encoding.

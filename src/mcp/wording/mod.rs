@@ -1,5 +1,7 @@
 //! Replies as short text. JSON would spend tokens on keys, quotes and ids that a model has no use for.
 
+pub mod logs;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -9,7 +11,7 @@ use crate::api::fields::Fields;
 use crate::api::reply::decode;
 use crate::api::values::choice::word_for;
 use crate::api::{
-    Abort, ActReply, Change, Dialog, Effects, ListTabsReply, LogLosses, ReadTextReply, Result, SnapshotReply, TabInfo,
+    Abort, ActReply, Change, Dialog, Effects, ListTabsReply, ReadTextReply, Result, SnapshotReply, TabInfo,
 };
 use crate::commands::action_text::Report;
 use crate::snapshot::utf16_len;
@@ -17,7 +19,7 @@ use crate::text::quote::{abridged, inert, quoted};
 
 const LONGEST_URL: usize = 300;
 const ADDED_LINES: usize = 4;
-const LONGEST_LOG_TEXT: usize = 2000;
+const LONGEST_NODE_TEXT: usize = 2000;
 
 pub fn line(text: &str) -> String {
     inert(&abridged(text, LONGEST_URL)).to_string()
@@ -107,7 +109,9 @@ pub fn snapshot(reply: &SnapshotReply) -> String {
         (Some(text), ..) => text.clone(),
         (None, ..) => {
             let nodes = reply.nodes.as_deref().unwrap_or_default();
-            listing("nodes", within_budget(nodes.iter()), nodes.len(), reply.truncated, &LogLosses::default())
+            let kept = within_budget(nodes.iter());
+            let truncated = reply.truncated || kept.len() < nodes.len();
+            json!({ "total": nodes.len(), "returned": kept.len(), "truncated": truncated, "nodes": kept }).to_string()
         }
     }
 }
@@ -115,28 +119,6 @@ pub fn snapshot(reply: &SnapshotReply) -> String {
 pub fn text(reply: &ReadTextReply) -> String {
     let more = reply.next_offset.map(|offset| format!("\n[truncated — go on with offset {offset}]"));
     format!("{}{}", reply.text, more.unwrap_or_default())
-}
-
-/// The newest entries that fit, oldest first, as valid JSON.
-pub fn log(name: &str, entries: &[impl Serialize], losses: &LogLosses, limit: usize) -> String {
-    let mut kept = within_budget(entries.iter().rev().take(limit));
-    kept.reverse();
-    listing(name, kept, entries.len(), losses.dropped > 0, losses)
-}
-
-fn listing(name: &str, kept: Vec<Value>, total: usize, was_cut_before: bool, losses: &LogLosses) -> String {
-    #[derive(Serialize)]
-    struct Listing<'a> {
-        total: usize,
-        returned: usize,
-        truncated: bool,
-        #[serde(flatten)]
-        entries: Value,
-        #[serde(flatten)]
-        losses: &'a LogLosses,
-    }
-    let (returned, truncated) = (kept.len(), was_cut_before || kept.len() < total);
-    json!(Listing { total, returned, truncated, entries: json!({ name: kept }), losses }).to_string()
 }
 
 fn within_budget(entries: impl Iterator<Item = impl Serialize>) -> Vec<Value> {
@@ -148,11 +130,11 @@ fn within_budget(entries: impl Iterator<Item = impl Serialize>) -> Vec<Value> {
     entries.map(|entry| with_short_texts(json!(entry))).take_while(fits).collect()
 }
 
-/// So that one huge message cannot push out all the others.
+/// So that one huge node cannot push out all the others.
 fn with_short_texts(entry: Value) -> Value {
     match entry {
-        Value::String(text) if utf16_len(&text) > LONGEST_LOG_TEXT => {
-            format!("{}…", truncate_utf16(&text, LONGEST_LOG_TEXT)).into()
+        Value::String(text) if utf16_len(&text) > LONGEST_NODE_TEXT => {
+            format!("{}…", truncate_utf16(&text, LONGEST_NODE_TEXT)).into()
         }
         Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, with_short_texts(value))).collect(),
         other => other,
