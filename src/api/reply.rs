@@ -3,17 +3,19 @@
 use std::ops::Deref;
 
 use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::de::{DeserializeOwned, Error as _};
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
 
 use super::{Failure, HeldWrite, Result};
+use crate::runtime::decoding::from_value;
 
 /// The rest of a reply that has nothing to add.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Nothing {}
 
 /// A reply that starts with `ok`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 pub struct Done<T = Nothing> {
     pub ok: bool,
     #[serde(flatten)]
@@ -21,7 +23,7 @@ pub struct Done<T = Nothing> {
 }
 
 /// A reply about a tab.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct OnTab<T = Nothing> {
     pub ok: bool,
@@ -32,7 +34,7 @@ pub struct OnTab<T = Nothing> {
 }
 
 /// A reply about the page that a tab shows.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct OnPage<T = Nothing> {
     pub ok: bool,
@@ -49,8 +51,8 @@ impl<T> Done<T> {
     }
 }
 
-macro_rules! deref_to_rest {
-    ($($wrapper:ident),+) => {$(
+macro_rules! wrap_rest {
+    ($($wrapper:ident { $($field:ident: $name:literal),+ })+) => {$(
         impl<T> Deref for $wrapper<T> {
             type Target = T;
 
@@ -58,9 +60,26 @@ macro_rules! deref_to_rest {
                 &self.rest
             }
         }
+
+        // A derived one would compile the reading of each reply a second time, for its own buffer.
+        impl<'de, T: DeserializeOwned> Deserialize<'de> for $wrapper<T> {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let mut reply = Value::deserialize(deserializer)?;
+                $(let $field = from_value(&take(&mut reply, $name)).map_err(D::Error::custom)?;)+
+                Ok(Self { $($field,)+ rest: from_value(&reply).map_err(D::Error::custom)? })
+            }
+        }
     )+};
 }
-deref_to_rest!(Done, OnTab, OnPage);
+wrap_rest! {
+    Done { ok: "ok" }
+    OnTab { ok: "ok", target_id: "targetId" }
+    OnPage { ok: "ok", target_id: "targetId", url: "url" }
+}
+
+fn take(reply: &mut Value, name: &str) -> Value {
+    reply.as_object_mut().and_then(|members| members.shift_remove(name)).unwrap_or_default()
+}
 
 /// What the daemon may add to any reply.
 #[derive(Serialize)]
@@ -96,7 +115,15 @@ pub(crate) struct Common {
 }
 
 pub(crate) fn decode<T: DeserializeOwned>(json: &str) -> Result<T> {
-    serde_json::from_str(json).map_err(Failure::while_trying("read the daemon's reply"))
+    from_value(&parse(json)?).map_err(unreadable)
+}
+
+fn parse(json: &str) -> Result<Value> {
+    serde_json::from_str(json).map_err(unreadable)
+}
+
+fn unreadable(cause: serde_json::Error) -> Failure {
+    Failure::while_trying("read the daemon's reply")(cause)
 }
 
 pub(crate) fn is_zero(count: &usize) -> bool {

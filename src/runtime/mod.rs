@@ -2,6 +2,7 @@
 
 pub mod bounded;
 pub mod deadline;
+pub mod decoding;
 pub mod on_drop;
 pub mod order;
 pub mod sync;

@@ -18,6 +18,7 @@ use crate::host::random;
 use crate::page::read::Memory;
 use crate::page::tab::frames::{Context, ContextKind, Frame, WORLD_NAME};
 use crate::page::{State, Tab};
+use crate::runtime::decoding;
 use crate::runtime::sync::Locked;
 
 const CALL: &str = include_str!(concat!(env!("OUT_DIR"), "/call.js"));
@@ -163,7 +164,25 @@ impl World {
         objects: &[&Handle],
         args: impl Serialize,
     ) -> BoxFuture<'static, Result<T>> {
-        let (world, result) = (self.clone(), self.send(function, self.request("json", function, objects, args)));
+        let answer = self.call_as::<Value>(function, self.request("json", function, objects, args));
+        Box::pin(async move { decoding::from_value(&answer.await?).map_err(unreadable) })
+    }
+
+    /// As `call`, for a large answer. It is quicker, but each type that it reads adds a parser to the binary.
+    pub fn call_for_bulk<T: DeserializeOwned + 'static>(
+        &self,
+        function: &str,
+        args: impl Serialize,
+    ) -> BoxFuture<'static, Result<T>> {
+        self.call_as(function, self.request("json", function, &[], args))
+    }
+
+    fn call_as<T: DeserializeOwned + 'static>(
+        &self,
+        function: &str,
+        request: CallFunctionOn,
+    ) -> BoxFuture<'static, Result<T>> {
+        let (world, result) = (self.clone(), self.send(function, request));
         Box::pin(async move { world.decode(&result.await?) })
     }
 
@@ -171,7 +190,7 @@ impl World {
     pub async fn call_for_handle(&self, function: &str, args: impl Serialize) -> Result<Option<Handle>> {
         let result = self.send(function, self.request("object", function, &[], args)).await?;
         if result.value.is_some() {
-            self.decode::<()>(&result)?;
+            self.decode::<Value>(&result)?;
         }
         Ok(result.object_id.map(|id| Handle { session: self.session().clone(), id }))
     }
@@ -188,7 +207,7 @@ impl World {
         let list = self.send(function, request).await?;
         let _released = list.object_id.map(|id| Handle { session: self.session().clone(), id });
         let nodes = list.deep_serialized_value.and_then(|list| list.value).unwrap_or_default();
-        serde_json::from_value(nodes).map_err(Failure::while_trying("read the browser's description of elements"))
+        decoding::from_value(&nodes).map_err(Failure::while_trying("read the browser's description of elements"))
     }
 
     fn request(&self, form: &str, function: &str, objects: &[&Handle], args: impl Serialize) -> CallFunctionOn {
@@ -241,7 +260,7 @@ impl World {
 
     fn decode<T: DeserializeOwned>(&self, result: &RemoteObject) -> Result<T> {
         let text = result.value.as_ref().and_then(Value::as_str).unwrap_or_default();
-        match json::decode(text).map_err(Failure::while_trying("read the page script's answer"))? {
+        match json::decode(text).map_err(unreadable)? {
             Outcome::Answer(next_number, value) => self.note_numbers(next_number).map(|()| value),
             Outcome::Refusal(refusal) => Err(refusal.into()),
         }
@@ -269,6 +288,10 @@ impl PartialEq for World {
 
 fn argument(value: Value) -> CallArgument {
     CallArgument { value: Some(value), ..Default::default() }
+}
+
+fn unreadable(cause: serde_json::Error) -> Failure {
+    Failure::while_trying("read the page script's answer")(cause)
 }
 
 fn unless_thrown(reply: runtime::CallFunctionOnReply) -> Result<RemoteObject> {
