@@ -1,5 +1,6 @@
 //! Turns the text of `config.json` into a `Config`. `host::config_file` reads and writes the file.
 
+mod allowed;
 mod auth;
 mod bypass;
 mod document;
@@ -28,6 +29,7 @@ use self::warnings::Warnings;
 use crate::api::{Explanation, Failure, FailureKind, Result, Step, openclaw};
 use crate::policy::Policy;
 use crate::text::spelling::nearest;
+pub use allowed::Allowed;
 pub use auth::{Auth, Credential};
 pub use document::{Document, parse_document, section_mut};
 pub use edit::{Change, Edit};
@@ -64,6 +66,7 @@ pub struct Config {
     /// Includes the built-in profiles.
     pub profiles: Vec<ProfileConfig>,
     pub policy: Policy,
+    pub allowed: Allowed,
     pub network: Network,
     pub auth: Auth,
     pub gateway_port: u16,
@@ -114,6 +117,7 @@ impl Config {
             default_profile: profile::default_name(&browser, &profiles)?,
             profiles,
             policy: ssrf_policy::read(&browser.section("ssrfPolicy")?, env, &mut warnings, &mut faults)?,
+            allowed: Allowed::read(&browser.section("allowed")?, env, &mut warnings)?,
             network: Network::read(&browser, env, &mut warnings)?,
             auth: Auth::read(&gateway.section("auth")?, env)?,
             gateway_port: port_from_env.or(gateway.port("port")?).unwrap_or(DEFAULT_GATEWAY_PORT),

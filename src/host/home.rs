@@ -75,6 +75,11 @@ impl Home {
         self.root.join("media/browser")
     }
 
+    /// Those in which a caller may name a picture. Relative paths start in the first.
+    pub fn picture_dirs(&self) -> [PathBuf; 2] {
+        [self.media_dir(), self.downloads_dir()]
+    }
+
     pub fn inbound_dir(&self) -> PathBuf {
         self.root.join("media/inbound")
     }

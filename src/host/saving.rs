@@ -22,12 +22,24 @@ const MAX_LINKS: usize = 40;
 /// No step can replace a file, so any number of processes may save to one name at once.
 pub fn put(finished: &Path, folder: &File, name: &OsStr) -> io::Result<Option<OsString>> {
     let new = File::open(finished)?;
-    match move_in(None, finished.as_os_str(), &new, folder, name) {
+    move_across(finished, folder, &|at, from| move_in(at, from, &new, folder, name))
+}
+
+/// As `put`, but fails with `AlreadyExists` if the name is taken.
+pub fn put_new(finished: &Path, folder: &File, name: &OsStr) -> io::Result<()> {
+    move_across(finished, folder, &|at, from| os::rename_to_free_name(at, from, folder, name).map(|()| None)).map(drop)
+}
+
+type Rename<'a> = &'a dyn Fn(Option<&File>, &OsStr) -> io::Result<Option<OsString>>;
+
+/// If `folder` is on another disk, a copy is made there and renamed instead.
+fn move_across(finished: &Path, folder: &File, rename: Rename) -> io::Result<Option<OsString>> {
+    match rename(None, finished.as_os_str()) {
         Err(cause) if cause.kind() == ErrorKind::CrossesDevices => {
             let draft = draft_name();
             let _unless_moved = OnDrop::new(|| drop(os::remove_in(folder, &draft)));
-            io::copy(&mut &new, &mut os::create_private_in(folder, &draft)?)?;
-            move_in(Some(folder), &draft, &new, folder, name).inspect(|_| drop(fs::remove_file(finished)))
+            io::copy(&mut File::open(finished)?, &mut os::create_private_in(folder, &draft)?)?;
+            rename(Some(folder), &draft).inspect(|_| drop(fs::remove_file(finished)))
         }
         outcome => outcome,
     }

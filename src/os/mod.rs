@@ -19,7 +19,7 @@ pub use system::browser_process::{
     spawn_undriven_browser,
 };
 pub use system::desktop::{LINK_HANDLER_STUB, has_desktop, has_display, open_on_desktop};
-pub use system::files::{FileVersion, has_hard_links, is_program, names_open_stream, read_exact_at};
+pub use system::files::{FileIdentity, FileVersion, has_hard_links, is_program, names_open_stream, read_exact_at};
 pub use system::folders::{
     create_folder_in, create_private_in, is_link_refusal, open_folder, open_in, remove_in, rename_to_free_name,
     user_temp_dir,

@@ -14,7 +14,7 @@ use crate::api::reply::decode;
 use crate::api::{Call, Change, Door, Failure, FailureBody, FailureKind, Observe, Operation, Remedy, Result, Scope};
 use crate::commands::flow::plan;
 use crate::host::home::Home;
-use crate::host::safe_paths::Upload;
+use crate::host::safe_paths::{AllowedFolders, Upload};
 
 pub const HAS_BROWSER: &str = "browser";
 /// Calls that one node runs at once. Others wait their turn.
@@ -112,7 +112,7 @@ pub fn check_offered(call: &Call) -> Result<()> {
 
 impl NodeRequest {
     /// On the gateway, whose own guards say which files may be uploaded.
-    pub fn pack(home: &Home, mut call: Call, observe: Observe) -> Result<Self> {
+    pub fn pack(folders: &AllowedFolders, mut call: Call, observe: Observe) -> Result<Self> {
         // The text of `changes` names files, so the gateway writes it, once it knows where its copies are.
         if observe == Observe::Text {
             call.query.shift_remove("observe");
@@ -122,7 +122,7 @@ impl NodeRequest {
         let paths = call.body.get("paths").and_then(Value::as_array).filter(|_| is_upload);
         let mut budget = SizeBudget::default();
         let files = paths.into_iter().flatten().filter_map(fields::trimmed).map(|path| {
-            let upload = Upload::open(home, &path)?;
+            let upload = Upload::open(folders, &path)?;
             budget.read(&upload.name, upload.content())
         });
         Ok(Self { files: files.collect::<Result<_>>()?, request: call.into() })

@@ -141,22 +141,31 @@ impl Local for Shutdown {
     }
 }
 
-/// Let the browser reach a host that the policy refuses, such as localhost.
+/// Let the browser reach a host that the policy refuses, such as localhost, or the files of a folder.
 #[derive(FromArgs, ArgsInfo)]
-#[argh(subcommand, name = "allow", example = "tabhand allow localhost:3000\ntabhand allow 192.168.1.20")]
-#[argh(note = "It adds the host to browser.ssrfPolicy.allowedHostnames in the config, and takes effect at once.")]
+#[argh(subcommand, name = "allow", example = "tabhand allow localhost:3000\ntabhand allow --folder .")]
+#[argh(note = "It adds an entry to the config, which takes effect at once. Delete the entry to take it back.")]
 pub struct Allow {
     /// a host, or HOST:PORT or a URL with a port to open that port alone
     #[argh(positional)]
-    host: String,
+    host: Option<String>,
+    /// a folder whose files may be uploaded and opened, and in which pictures may be saved
+    #[argh(option, arg_name = "dir")]
+    folder: Option<PathBuf>,
 }
 
 impl Local for Allow {
     const REACH: Reach = Reach::Machine;
 
     fn run(self, cli: &Invocation) -> Result<Output> {
-        let (host, added) = ConfigFile::new(&cli.home).allow(&self.host)?;
-        let text = if added { format!("allowed {host}") } else { format!("{host} was allowed already") };
-        Ok(Output::new(text).with_json(&json!({ "ok": true, "host": host, "added": added })))
+        let config = ConfigFile::new(&cli.home);
+        let shown = |(path, added): (PathBuf, bool)| (path.display().to_string(), added);
+        let (key, (what, added)) = match (self.host, self.folder) {
+            (Some(host), None) => ("host", config.allow(&host)?),
+            (None, Some(folder)) => ("folder", shown(config.allow_folder(&folder)?)),
+            _ => return Err(Failure::invalid("allow takes one of HOST and --folder DIR")),
+        };
+        let text = if added { format!("allowed {what}") } else { format!("{what} was allowed already") };
+        Ok(Output::new(text).with_json(&json!({ "ok": true, key: what, "added": added })))
     }
 }

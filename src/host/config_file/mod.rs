@@ -13,6 +13,7 @@ use self::rewrite::rewrite;
 use self::sources::Sources;
 use super::folders::{make_private, write_atomically};
 use super::home::Home;
+use super::safe_paths::AllowedFolders;
 use super::{env, log, random};
 use crate::api::{Failure, Result};
 use crate::config::{Auth, Change, Config, Credential, Document, Edit};
@@ -54,6 +55,15 @@ impl ConfigFile {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    /// The config and the files that it includes, as of the last reading.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.cache.locked().as_ref().map(|cached| cached.sources.paths()).unwrap_or_default()
     }
 
     /// The config as it is now. Costs one `stat` for each of its files while those are unchanged.
@@ -168,6 +178,15 @@ impl ConfigFile {
         let edit = Edit { section: ["browser", "ssrfPolicy"], key: "allowedHostnames".into(), change };
         let is_new = self.edit(|config| Ok(config.policy.check_new_entry(&pattern)?.then_some(edit)))?;
         Ok((pattern.to_string(), is_new))
+    }
+
+    /// Adds a folder to the allowed ones. Returns it as listed, and whether it is new.
+    pub fn allow_folder(&self, folder: &Path) -> Result<(PathBuf, bool)> {
+        let real = AllowedFolders::check_new(self, folder)?;
+        let change = Change::Append(real.to_string_lossy().into());
+        let edit = Edit { section: ["browser", "allowed"], key: "folders".into(), change };
+        let is_new = self.edit(|config| Ok((!config.allowed.folders.contains(&real)).then_some(edit)))?;
+        Ok((real, is_new))
     }
 }
 

@@ -19,6 +19,10 @@ const SETTLING_TIME: Duration = Duration::from_millis(20);
 pub struct Sources(Vec<(PathBuf, Option<FileVersion>)>);
 
 impl Sources {
+    pub fn paths(&self) -> Vec<PathBuf> {
+        self.0.iter().map(|(path, _)| path.clone()).collect()
+    }
+
     pub fn are_unchanged(&self) -> bool {
         self.0.iter().all(|(path, version)| FileVersion::of(path) == *version)
     }

@@ -7,6 +7,7 @@ mod sites;
 use std::collections::VecDeque;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -15,6 +16,7 @@ use url::Url;
 
 use super::config_file::ConfigFile;
 use super::route::Route;
+use super::safe_paths::AllowedFolders;
 use super::upstream::{self, UpstreamProxy};
 use crate::api::{Failure, FailureKind, Remedy, Result};
 use crate::cdp::may_be_closed_by_proxy;
@@ -75,6 +77,12 @@ impl PolicyChecker {
 
     pub fn config(&self) -> &ConfigFile {
         &self.shared.config
+    }
+
+    /// The allowed folders of a caller who brings these of its own. The config's are not among a session's sites.
+    pub fn folders(&self, brought: &[PathBuf]) -> AllowedFolders {
+        let has_configured = self.sites.as_ref().is_none_or(|limit| limit.rules.sites.is_empty());
+        AllowedFolders::new(&self.shared.config, brought, has_configured)
     }
 
     /// Whether every http(s) host is allowed.

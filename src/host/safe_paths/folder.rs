@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
+use super::allowed::{OwnData, is_hidden};
 use super::upload::{Opened, STAGING_QUOTA, Upload, new_staging_folder, why_unopened};
 use crate::api::{Failure, Result};
 use crate::host::folders::make_private;
@@ -13,8 +14,12 @@ use crate::runtime::on_drop::OnDrop;
 const MAX_ENTRIES: usize = 10_000;
 const MAX_LEVELS: usize = 32;
 
-/// A folder in the uploads folder, held open.
-pub struct Folder(pub(super) Opened);
+/// A folder that may be uploaded, held open.
+pub struct Folder {
+    pub(super) opened: Opened,
+    /// Set in an allowed folder. This data and hidden entries are then left out.
+    pub(super) left_out: Option<OwnData>,
+}
 
 /// A private copy of a folder, and what it holds.
 #[derive(Clone, Default)]
@@ -26,6 +31,7 @@ pub struct StagedFolder {
 
 struct Copier<'a> {
     root: &'a Path,
+    left_out: Option<OwnData>,
     entries: usize,
     staged: StagedFolder,
 }
@@ -33,8 +39,11 @@ struct Copier<'a> {
 impl Folder {
     /// Checks and copies in one pass, since a folder may have more files than we can hold open.
     pub fn stage(&self, home: &Home) -> Result<StagedFolder> {
-        let Opened { file, path } = &self.0;
-        stage_as(home, path, |copier, copy| copier.copy_folder(file, path, copy, 1))
+        let Opened { file, path } = &self.opened;
+        stage_as(home, path, |copier, copy| {
+            copier.left_out.clone_from(&self.left_out);
+            copier.copy_folder(file, path, copy, 1)
+        })
     }
 }
 
@@ -53,7 +62,7 @@ fn stage_as(home: &Home, root: &Path, fill: impl FnOnce(&mut Copier, &Path) -> R
     let holder = new_staging_folder(home)?;
     let unfinished = OnDrop::new(|| drop(fs::remove_dir_all(&holder)));
     let path = holder.join(root.file_name().unwrap_or_default());
-    let mut copier = Copier { root, entries: 0, staged: StagedFolder::default() };
+    let mut copier = Copier { root, left_out: None, entries: 0, staged: StagedFolder::default() };
     fill(&mut copier, &path)?;
     if copier.staged.files == 0 {
         return Err(refusal(root, "it holds no files"));
@@ -76,8 +85,14 @@ impl Copier<'_> {
                 return Err(refusal(self.root, &format!("it holds more than {MAX_ENTRIES} files and folders")));
             }
             let name = entry.map_err(unlisted)?.file_name();
+            if self.left_out.is_some() && is_hidden(&name) {
+                continue;
+            }
             let inner = path.join(&name);
             let file = os::open_in(folder, &name).map_err(|cause| refusal(&inner, &why_unopened(&cause)))?;
+            if self.left_out.as_ref().is_some_and(|own| own.check(&file).is_err()) {
+                continue;
+            }
             let opened = Opened { file, path: inner.clone() };
             if opened.is_folder() {
                 self.copy_folder(&opened.file, &inner, &copy.join(name), level + 1)?;

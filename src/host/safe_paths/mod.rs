@@ -3,15 +3,19 @@
 //! A path is walked one open folder at a time and never through a link, and what was opened is what gets used. So
 //! swapping a file or folder after the check gains nothing.
 
+mod allowed;
 mod destination;
 mod folder;
+mod kind;
 mod upload;
 
 use std::ffi::OsString;
 use std::path::{Component, Path};
 
+pub use allowed::AllowedFolders;
 pub use destination::Destination;
 pub use folder::{Folder, StagedFolder};
+pub use kind::SavedKind;
 pub use upload::{Source, Upload};
 
 const LONGEST_NAME: usize = 255;
@@ -54,8 +58,13 @@ mod tests {
 
     use super::*;
     use crate::api::{Failure, FailureKind};
+    use crate::host::config_file::ConfigFile;
     use crate::host::home::ScratchHome;
     use crate::os::testing::symlink;
+
+    fn no_folders(scratch: &ScratchHome) -> AllowedFolders {
+        AllowedFolders::new(&ConfigFile::new(&scratch.0), &[], true)
+    }
 
     #[test]
     fn an_upload_swapped_after_the_check_still_sends_what_was_checked() {
@@ -63,7 +72,7 @@ mod tests {
         let (public, private) = (scratch.0.uploads_dir().join("a.txt"), scratch.0.root().join("private"));
         fs::write(&public, "public").unwrap();
         fs::write(&private, "private").unwrap();
-        let upload = Upload::open(&scratch.0, "a.txt").unwrap();
+        let upload = Upload::open(&no_folders(&scratch), "a.txt").unwrap();
         fs::remove_file(&public).unwrap();
         symlink(&private, &public).unwrap();
         assert_eq!(fs::read(upload.stage(&scratch.0).unwrap()).unwrap(), b"public");
@@ -86,7 +95,7 @@ mod tests {
             "media://inbound/..",
             ".",
         ] {
-            let Err(failure) = Source::open(&scratch.0, path) else { panic!("{path} was not refused") };
+            let Err(failure) = Source::open(&no_folders(&scratch), path) else { panic!("{path} was not refused") };
             let text = failure.to_string();
             assert_eq!(failure.status(), 400);
             assert!(text.contains(uploads.to_str().unwrap()), "{text}");
@@ -99,7 +108,7 @@ mod tests {
         let (inner, private) = (scratch.0.uploads_dir().join("album/inner"), scratch.0.root().join("private"));
         fs::create_dir_all(&inner).unwrap();
         fs::write(&private, "private").unwrap();
-        let stage = || match Source::open(&scratch.0, "album") {
+        let stage = || match Source::open(&no_folders(&scratch), "album") {
             Ok(Source::Folder(folder)) => folder.stage(&scratch.0),
             _ => panic!("the folder was refused"),
         };

@@ -6,7 +6,7 @@ use std::io::{self, ErrorKind, Seek};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use super::{Folder, steps_inside};
+use super::{AllowedFolders, Folder, steps_inside};
 use crate::api::{Failure, Result};
 use crate::host::folders::make_private;
 use crate::host::home::Home;
@@ -39,30 +39,40 @@ pub(super) struct Opened {
 }
 
 impl Source {
-    pub fn open(home: &Home, requested: &str) -> Result<Self> {
+    pub fn open(folders: &AllowedFolders, requested: &str) -> Result<Self> {
+        let home = &folders.home;
         home.prepare_temp_root()?;
-        let refused = |why: &str| {
-            Failure::invalid(format!("cannot upload {requested:?}: {why}")).advice(format!(
-                "copy the file into {} or {} first",
-                home.uploads_dir().display(),
-                home.inbound_dir().display()
-            ))
+        let refused = |why: &str| Failure::invalid(format!("cannot upload {requested:?}: {why}"));
+        let with_ways = |why: &str| {
+            let (uploads, inbound) = (home.uploads_dir(), home.inbound_dir());
+            let copy = format!("copy the file into {} or {} first", uploads.display(), inbound.display());
+            refused(why).with_remedy(folders.remedy(Some(copy)))
         };
-        let (root, steps) =
-            locate_upload(home, requested).ok_or_else(|| refused("it is outside the upload folders"))?;
-        let file =
-            os::open_folder(&root).and_then(|root| steps.iter().try_fold(root, |at, step| os::open_in(&at, step)));
-        let file = file.map_err(|cause| refused(&why_unopened(&cause)))?;
-        let opened = Opened { file, path: root.join(steps.iter().collect::<PathBuf>()) };
+        let path = folders.resolve(requested);
+        let Some((root, steps)) = locate_upload(home, requested, &path) else {
+            let place = folders.locate(&path).ok_or_else(|| with_ways("it is outside the upload folders"))?;
+            let opened = place.and_then(|place| folders.open(&place)).map_err(|why| refused(&why))?;
+            if opened.is_folder() {
+                return Ok(Self::Folder(Folder { opened, left_out: Some(folders.own_data().clone()) }));
+            }
+            return opened.into_upload().map(Self::File).map_err(|why| refused(&why));
+        };
+        let opened = Opened::below(&root, &steps).map_err(|why| with_ways(&why))?;
         // Subfolders of the inbound folder may not be uploaded.
         if opened.is_folder() && root == home.uploads_dir() {
-            return Ok(Self::Folder(Folder(opened)));
+            return Ok(Self::Folder(Folder { opened, left_out: None }));
         }
-        opened.into_upload().map(Self::File).map_err(|why| refused(&why))
+        opened.into_upload().map(Self::File).map_err(|why| with_ways(&why))
     }
 }
 
 impl Opened {
+    fn below(root: &Path, steps: &[OsString]) -> Result<Self, String> {
+        let file =
+            os::open_folder(root).and_then(|root| steps.iter().try_fold(root, |at, step| os::open_in(&at, step)));
+        Ok(Self { file: file.map_err(|cause| why_unopened(&cause))?, path: root.join(PathBuf::from_iter(steps)) })
+    }
+
     pub(super) fn is_folder(&self) -> bool {
         self.file.metadata().is_ok_and(|found| found.is_dir())
     }
@@ -90,13 +100,30 @@ pub(super) fn why_unopened(cause: &io::Error) -> String {
 
 impl Upload {
     /// As `Source::open`, for callers that cannot take a folder.
-    pub fn open(home: &Home, requested: &str) -> Result<Self> {
-        match Source::open(home, requested)? {
+    pub fn open(folders: &AllowedFolders, requested: &str) -> Result<Self> {
+        match Source::open(folders, requested)? {
             Source::File(upload) => Ok(upload),
             Source::Folder(_) => {
                 Err(Failure::invalid(format!("cannot upload {requested:?}: it is a folder")).advice("give its files"))
             }
         }
+    }
+
+    /// Opens a file at a path where `Destination::for_picture` could have saved it.
+    pub fn open_picture(folders: &AllowedFolders, requested: &str) -> Result<Self> {
+        let refused = |why: &str| Failure::invalid(format!("cannot read {requested:?}: {why}"));
+        let (own, path) = (folders.home.picture_dirs(), folders.resolve(requested));
+        let opened = match own.iter().find_map(|root| Some((root, steps_inside(root, &path)?))) {
+            Some((root, steps)) => Opened::below(root, &steps),
+            None => {
+                let place = folders.locate(&path).ok_or_else(|| {
+                    let otherwise = format!("give a path inside {}", own[0].display());
+                    refused("it is in no allowed folder").with_remedy(folders.remedy(Some(otherwise)))
+                })?;
+                place.and_then(|place| folders.open(&place))
+            }
+        };
+        opened.and_then(Opened::into_upload).map_err(|why| refused(&why))
     }
 
     /// The file's content, from its start.
@@ -129,8 +156,9 @@ pub(super) fn new_staging_folder(home: &Home) -> Result<PathBuf> {
     make_private(&folder).map(|()| folder)
 }
 
-fn locate_upload(home: &Home, requested: &str) -> Option<(PathBuf, Vec<OsString>)> {
-    let (inbound, uploads, path) = (home.inbound_dir(), home.uploads_dir(), Path::new(requested));
+/// Finds `requested`, which resolves to `path`, in our own folders for uploads.
+fn locate_upload(home: &Home, requested: &str, path: &Path) -> Option<(PathBuf, Vec<OsString>)> {
+    let (inbound, uploads) = (home.inbound_dir(), home.uploads_dir());
     let id = requested.strip_prefix("media://inbound/").or_else(|| requested.strip_prefix("media/inbound/"));
     let steps = match id {
         Some(id) if id.contains(['/', '\\', '%']) => None,

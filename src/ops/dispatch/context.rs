@@ -12,6 +12,7 @@ use crate::browser::{AgentSession, Browser, ListedTab, Profile};
 use crate::config::Config;
 use crate::history::Deed;
 use crate::host::policy_checker::PolicyChecker;
+use crate::host::safe_paths::{AllowedFolders, Destination, SavedKind, Upload};
 use crate::ops::Service;
 use crate::ops::history::Histories;
 use crate::ops::targets::Aimed;
@@ -72,6 +73,21 @@ impl Context {
     pub fn policy_checker(&self) -> PolicyChecker {
         let of_profiles = self.service.profiles.policy_checker();
         self.session().map_or_else(|| of_profiles.clone(), |session| session.policy_checker(of_profiles))
+    }
+
+    /// The folders, besides our own, in which this caller may name a file.
+    pub fn folders(&self) -> AllowedFolders {
+        self.policy_checker().folders(&[])
+    }
+
+    /// Checks the path at which the caller wants a picture, a PDF or a video, and creates its folders.
+    pub fn picture_destination(&self, requested: &str, kind: SavedKind) -> Result<Destination> {
+        Destination::for_picture(&self.folders(), requested, kind)
+    }
+
+    /// Opens an earlier picture that the caller names.
+    pub fn open_allowed(&self, requested: &str) -> Result<Upload> {
+        Upload::open_picture(&self.folders(), requested)
     }
 
     pub fn session(&self) -> Option<&Arc<AgentSession>> {

@@ -41,7 +41,7 @@ impl Handler for WaitForDownload {
 
 async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>) -> Result<OnTab<Effects>> {
     cx.profile()?.require_full_access("downloading")?;
-    let destination = path.as_ref().map(|path| Destination::for_download(&cx.service.home, path)).transpose()?;
+    let destination = path.as_ref().map(|path| Destination::for_named_download(&cx.folders(), path)).transpose()?;
     let (tab, browser) = (cx.tab().await?, cx.browser().await?);
     let deadline = cx.deadline();
     let _takeover = deadline.run("the browser", browser.take_downloads()).await?;

@@ -23,7 +23,8 @@ const TIME_TO_OPEN: Duration = Duration::from_secs(1);
 
 impl Handler for Upload {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
-        let sources = self.paths.iter().map(|path| safe_paths::Source::open(&cx.service.home, path));
+        let folders = cx.folders();
+        let sources = self.paths.iter().map(|path| safe_paths::Source::open(&folders, path));
         let (sources, tab) = (sources.collect::<Result<_>>()?, cx.tab().await?);
         let deadline = cx.deadline();
         let files = deadline.run("the files to be copied", UploadFiles::pack(sources, &tab)).await?;

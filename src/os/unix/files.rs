@@ -24,6 +24,21 @@ impl FileVersion {
     }
 }
 
+/// The same for every path and link that leads to one file or folder.
+#[derive(Clone, Copy, PartialEq)]
+pub struct FileIdentity(u64, u64);
+
+impl FileIdentity {
+    /// `None` if there is no such file.
+    pub fn at(path: &Path) -> Option<Self> {
+        fs::metadata(path).ok().map(|found| Self(found.dev(), found.ino()))
+    }
+
+    pub fn of(file: &File) -> io::Result<Self> {
+        file.metadata().map(|found| Self(found.dev(), found.ino()))
+    }
+}
+
 /// Whether the file has more than one name.
 pub fn has_hard_links(file: &File) -> io::Result<bool> {
     Ok(file.metadata()?.nlink() > 1)
