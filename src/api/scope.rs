@@ -1,5 +1,7 @@
 //! What a call says besides its request.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
 use super::fields::{self, Fields};
@@ -18,6 +20,8 @@ pub struct Scope {
     pub isolated: bool,
     /// Confines a new session.
     pub bounds: Bounds,
+    /// Folders that are allowed for this call, as by `tabhand mcp --folder`. Only the local socket takes them.
+    pub folders: Vec<PathBuf>,
     /// A tab's label, its `tN` id, its target id or a unique prefix of that.
     pub tab: Option<String>,
     /// Whose browser to use.
@@ -90,6 +94,7 @@ impl Scope {
         let own =
             [("targetId", json!(self.tab)), ("timeoutMs", json!(self.timeout_ms)), ("observe", self.observe.value())];
         call.own_fields().extend(own.into_iter().filter_map(given));
+        call.folders.clone_from(&self.folders);
         let (target, node) = match &self.machine {
             Machine::Configured => (None, None),
             Machine::Host => (Some("host"), None),

@@ -24,7 +24,7 @@ impl Simple for Upload {
     example = "tabhand download e12 invoices/march.pdf\ntabhand download --as bill.pdf"
 )]
 pub struct DownloadCommand {
-    /// the link or button, and then where to put its file, inside the downloads folder
+    /// the link or button, and then where to put its file, inside the downloads folder or an allowed folder's downloads
     #[argh(positional, arg_name = "target path")]
     words: Vec<String>,
     /// without a target, where to put the tab's document (default: a fresh name)

@@ -9,6 +9,7 @@ use crate::api::{Explanation, Result};
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Allowed {
     pub folders: Vec<PathBuf>,
+    pub certificates: Vec<PathBuf>,
 }
 
 impl Allowed {
@@ -22,7 +23,7 @@ impl Allowed {
             }
             Ok(paths)
         };
-        let allowed = Self { folders: paths("folders")? };
+        let allowed = Self { folders: paths("folders")?, certificates: paths("certificates")? };
         section.warn_of_unknown_keys(&[], warnings);
         Ok(allowed)
     }

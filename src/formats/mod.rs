@@ -1,5 +1,6 @@
 //! Byte formats that we read and write. No I/O.
 
+pub mod certificate;
 pub mod csv;
 pub mod flow;
 pub mod framing;

@@ -110,6 +110,11 @@ impl Home {
         self.root.join("browser-tools")
     }
 
+    /// Copies of the certificates that the user has allowed.
+    pub fn certificates_dir(&self) -> PathBuf {
+        self.root.join("certificates")
+    }
+
     pub fn trash_dir(&self) -> PathBuf {
         self.root.join("trash")
     }

@@ -1,5 +1,6 @@
 //! This machine: folders, the config file, the log and name resolution. Knows nothing of browsers.
 
+pub mod certificates;
 pub mod config_file;
 pub mod folders;
 pub mod home;

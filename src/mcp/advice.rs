@@ -76,6 +76,9 @@ fn next_step(failure: &Failure) -> &'static str {
         (FailureKind::NoView, _) => "Tell the user what you need and to run `tabhand view`. Ask again once they have.",
         (FailureKind::Declined, _) => "Do it without them, or tell the user what is left undone.",
         (FailureKind::ActFailed, _) => "A retry helps only if the page changes; find shows an element's state.",
+        (FailureKind::Failed, _) if matches!(failure.remedy(), Some(Remedy::AskUser { .. })) => {
+            "Only the user can do that. Ask them."
+        }
         (_, 403 | 501) => "A retry cannot help. Do it another way, or tell the user.",
         (_, 400..=499) => "The same call will fail again until that is dealt with.",
         (_, 502..=504) => "Look at the page before a retry: the call may have taken effect.",

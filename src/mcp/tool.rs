@@ -114,6 +114,7 @@ impl Tool {
             session: Some(asked.session.map_or(self.session.clone(), |name| format!("{}.{name}", self.session))),
             isolated: chosen.isolated,
             bounds: chosen.bounds,
+            folders: chosen.folders,
             tab: asked.tab,
             machine: match (asked.machine, chosen.machine) {
                 (Machine::Configured, chosen) | (Machine::Node(None), chosen @ Machine::Node(_)) => chosen,

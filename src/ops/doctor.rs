@@ -1,5 +1,6 @@
 //! Checks what a profile needs, and says how to fix what is missing.
 
+use std::path::Path;
 use std::time::Duration;
 
 use super::{Context, Handler};
@@ -11,8 +12,9 @@ use crate::api::{
 use crate::browser::attach;
 use crate::browser::launch::{check_upstream_proxy, discovery, runs_without_sandbox};
 use crate::config::{Config, Driver, ProfileConfig, ProxySetting};
-use crate::host::env;
 use crate::host::policy_checker::ConnectError;
+use crate::host::safe_paths::AllowedFolders;
+use crate::host::{certificates, env};
 use crate::os::has_display;
 use crate::policy::HostAccess;
 use crate::runtime::deadline::Deadline;
@@ -62,6 +64,13 @@ impl Handler for Doctor {
         let mut checks = vec![check("config", "Config", graded(enabled))];
         checks.extend(config.warnings.iter().map(warning_check));
         checks.push(check("temp-root", "Uploads and downloads", graded(folders)));
+        for folder in &config.allowed.folders {
+            let found = AllowedFolders::check_new(&cx.service.config, folder);
+            checks.push(allowed_check("folder", "Allowed folder", folder, found.err()));
+        }
+        for file in &config.allowed.certificates {
+            checks.push(allowed_check("certificate", "Allowed certificate", file, certificates::read(file).err()));
+        }
         if settings.is_managed() {
             checks.extend(launch_checks(config, &settings, &status));
         }
@@ -95,6 +104,14 @@ impl Handler for Doctor {
             daemon,
         })
     }
+}
+
+fn allowed_check(id: &str, label: &str, path: &Path, fault: Option<Failure>) -> Check {
+    let finding = match fault {
+        None => Finding::new(Grade::Pass, path.to_string_lossy()),
+        Some(fault) => Finding::new(Grade::Warn, fault.cause()).hint("correct or delete it in browser.allowed"),
+    };
+    check(id, label, finding)
 }
 
 fn warning_check(warning: &Explanation) -> Check {

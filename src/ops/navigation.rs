@@ -6,11 +6,11 @@ use super::dialogs::blocked;
 use super::history::Before;
 use super::observe::{Observer, Since};
 use super::site_secrets::apply_to_sharing_tabs;
-use super::{Context, Handler, on_page};
+use super::{Context, Handler, certificates, on_page, promptly};
 use crate::api::{Back, Effects, Failure, FailureKind, Forward, Navigate, OnPage, Reload, Result, Stage};
 use crate::browser::{AgentSession, Browser};
 use crate::history::Deed;
-use crate::host::policy_checker::PolicyChecker;
+use crate::host::policy_checker::{PolicyChecker, is_file_url};
 use crate::mask::{self, MASK};
 use crate::page::tab::navigation::{Arrival, Destination};
 use crate::page::{Aim, LoadState, Tab};
@@ -29,9 +29,27 @@ impl From<Stage> for LoadState {
 impl Handler for Navigate {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         cx.profile()?;
-        check_destination(&cx.policy_checker(), &self.url).await?;
+        prepare_for(cx, &self.url).await?;
         go(cx, Destination::Url(&self.url), self.wait_until).await
     }
+}
+
+/// Checks an address that the caller gave, before a browser or a tab is chosen for it.
+pub(super) async fn prepare_for(cx: &Context, url: &str) -> Result<()> {
+    if is_file_url(url) {
+        return cx.policy_checker().check_file(url, &cx.scope.folders);
+    }
+    check_destination(&cx.policy_checker(), url).await?;
+    Box::pin(certificates::renew(cx, url)).await
+}
+
+pub(super) async fn prepare_tab_for(cx: &Context, browser: &Arc<Browser>, tab: &Tab, url: &str) -> Result<()> {
+    if !is_file_url(url) {
+        return Ok(());
+    }
+    // The tab may be that of a session with other bounds.
+    tab.environment.policy_checker.check_file(url, &cx.scope.folders)?;
+    promptly(browser.let_open_files(tab, &cx.scope.folders)).await
 }
 
 /// A caller may pass back a masked `url` from a reply. That would load the wrong page, so it is refused.
@@ -72,6 +90,9 @@ async fn go(cx: &Context, destination: Destination<'_>, wait_until: Option<Stage
     if stays {
         browser.freshen_if_wanted(&tab).await?;
     }
+    if let Destination::Url(url) = destination {
+        prepare_tab_for(cx, &browser, &tab, url).await?;
+    }
     let before = Before::of(&tab);
     let deed = match destination {
         Destination::Url(url) => Deed::Navigate(url),
@@ -80,7 +101,8 @@ async fn go(cx: &Context, destination: Destination<'_>, wait_until: Option<Stage
         Destination::Reload => Deed::Reload { resend: false },
         Destination::Resend => Deed::Reload { resend: true },
     };
-    let effects = travel_for(cx.session().map(Arc::as_ref), &browser, &tab, destination, until, deadline).await?;
+    let effects = travel_for(cx.session().map(Arc::as_ref), &browser, &tab, destination, until, deadline).await;
+    let effects = effects.map_err(|failure| certificates::explain(cx, failure))?;
     cx.record_input(&tab, before, deed);
     on_page(&tab, observer.finish(cx, effects).await).await
 }

@@ -6,9 +6,9 @@ use futures_util::future::join_all;
 
 use super::dispatch::sharing;
 use super::history::Before;
-use super::navigation::{check_destination, travel};
+use super::navigation::{prepare_for, prepare_tab_for, travel};
 use super::observe::{Observer, Since};
-use super::{Context, Handler, on_tab, promptly};
+use super::{Context, Handler, certificates, on_tab, promptly};
 use crate::api::fields::required;
 use crate::api::{
     CloseTab, Done, Effects, Failure, FailureData, FailureKind, FocusTab, ListTabs, ListTabsReply, Nothing, OnTab,
@@ -69,7 +69,12 @@ impl Handler for ListTabs {
         match profile.connect_only().await {
             Ok(browser) => {
                 let current = cx.session().and_then(|_| cx.current_tab(&browser)).map(|listed| listed.tab_id());
-                let tabs = entries(&browser, cx.listed_tabs(&browser)).await?;
+                let listed = cx.listed_tabs(&browser);
+                let mut tabs = entries(&browser, listed.clone()).await?;
+                for (info, _) in tabs.iter_mut().zip(listed).filter(|(_, it)| cx.check_folders_of(&it.tab).is_err()) {
+                    (info.title, info.url) = Default::default();
+                    info.url_unavailable_reason = Some("navigation_blocked".into());
+                }
                 Ok(ListTabsReply { running: true, tabs, current, ..ListTabsReply::default() })
             }
             Err(failure) if failure.kind == FailureKind::Conflict => {
@@ -88,11 +93,12 @@ impl Handler for OpenTab {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         self.label.as_deref().map_or(Ok(()), |label| check_name("a label", label))?;
         let profile = cx.profile()?;
-        check_destination(&cx.policy_checker(), &self.url).await?;
+        prepare_for(cx, &self.url).await?;
         let browser = profile.start(None).await?;
         let tab = cx.new_tab(&browser).await?;
         // An open that fails or is cancelled leaves no tab behind.
         let unfinished = OnDrop::new(|| drop(browser.start_closing(&tab)));
+        prepare_tab_for(cx, &browser, &tab, &self.url).await?;
         let observer = Observer::begin(cx, &tab, Some(Since::Never)).await;
         let (mut effects, before) = (Effects::default(), Before::of(&tab));
         if self.url != "about:blank" {
@@ -102,7 +108,7 @@ impl Handler for OpenTab {
                 Ok(arrival) => effects = arrival,
                 // A page that is slow to load still counts as opened.
                 Err(Failure { kind: FailureKind::Timeout, .. }) if tab.url() != "about:blank" => {}
-                Err(error) => return Err(error),
+                Err(error) => return Err(certificates::explain(cx, error)),
             }
         }
         unfinished.defuse();
@@ -122,6 +128,7 @@ impl Handler for FocusTab {
 }
 
 async fn focus(cx: &Context, browser: &Browser, tab: &Arc<Tab>) -> Result<OnTab> {
+    cx.check_folders_of(tab)?;
     tab.check_url().await?;
     promptly(browser.session().send(target::ActivateTarget { target_id: tab.target_id.clone() })).await?;
     cx.make_current(browser, tab);

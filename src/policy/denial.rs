@@ -48,7 +48,10 @@ impl Denial {
                 Remedy::Run { step: Step::SetCredentials, effect: "gives them to a site".into() },
             ),
             Self::Scheme => {
-                return Explanation::new("only about:blank and URLs that start with http:// or https:// can be opened");
+                return Explanation::new(
+                    "only about:blank and URLs that start with http:// or https:// can be opened, and file: URLs in \
+                     an allowed folder",
+                );
             }
             Self::Unlisted => ("the host is not in browser.ssrfPolicy.allowedHostnames", allow(false, None)),
             Self::Blocked => {

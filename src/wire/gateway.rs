@@ -182,7 +182,7 @@ pub struct BrowserRequest {
 }
 
 impl From<Call> for BrowserRequest {
-    fn from(Call { method, path, mut query, body }: Call) -> Self {
+    fn from(Call { method, path, mut query, body, .. }: Call) -> Self {
         let mut take = |name| query.shift_remove(name).as_ref().and_then(fields::trimmed);
         let node = take("node");
         let target = take("target").or_else(|| node.as_ref().map(|_| "node".to_owned()));
@@ -207,6 +207,6 @@ impl BrowserRequest {
         query.extend(self.query.into_iter().flatten().filter(|(_, value)| !value.is_null()));
         query.extend(self.target.map(|target| ("target".to_owned(), target.into())));
         query.extend(self.node.map(|node| ("node".to_owned(), node.into())));
-        Ok(Call { method, path: path.to_owned(), query, body: self.body.unwrap_or_default() })
+        Ok(Call { method, path: path.to_owned(), query, body: self.body.unwrap_or_default(), folders: Vec::new() })
     }
 }

@@ -16,7 +16,7 @@ const MOST_FILES: usize = 100;
 #[serde(rename_all = "camelCase")]
 #[argh(subcommand, name = "upload", example = "tabhand upload report.pdf --ref e12")]
 pub struct Upload {
-    /// files, or one folder, in the uploads folder, which `tabhand doctor` names
+    /// files, or one folder, in an allowed folder or in the uploads folder, which `tabhand doctor` names
     #[argh(positional, arg_name = "path")]
     pub paths: Vec<String>,
     /// a file input, a drop zone, or whatever opens a chooser when it is clicked
@@ -71,7 +71,7 @@ pub struct Download {
     /// The link or button.
     #[serde(rename = "ref")]
     pub element: Option<Locator>,
-    /// Where to put the file, inside the downloads folder. Required with `ref`.
+    /// Where to put the file, inside the downloads folder or an allowed folder's downloads. Required with `ref`.
     pub path: Option<String>,
     /// Saves what the tab shows, if it is at `expectedUrl`. There, `*` stands for any address.
     #[schemars(extend("x-mcp" = "refused"))]
@@ -111,7 +111,7 @@ impl Request for Download {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
 #[argh(subcommand, name = "waitfordownload", example = "tabhand waitfordownload export.csv")]
 pub struct WaitForDownload {
-    /// where to put it, inside the downloads folder (default: a fresh name)
+    /// where to put it, inside the downloads folder or an allowed folder's downloads (default: a fresh name)
     #[argh(positional)]
     pub path: Option<String>,
 }

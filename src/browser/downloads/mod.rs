@@ -105,6 +105,10 @@ impl Browser {
         self.downloads.locked().takeovers > 0
     }
 
+    pub fn is_downloading(&self) -> bool {
+        !self.downloads.locked().running.is_empty()
+    }
+
     /// The command that makes the browser save to our folder. Send it once for each browser context.
     pub fn download_behavior(&self) -> Result<browser::SetDownloadBehavior> {
         let home = &self.environment.home;

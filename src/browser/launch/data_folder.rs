@@ -19,7 +19,7 @@ const LOCK_WAIT_LIMIT: Duration = Duration::from_secs(15);
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 const TAB_LISTS: [&str; 2] = ["Sessions", "Sessions_Encrypted"];
 
-pub async fn prepare(folder: &Path, downloads: &Path) -> Result<()> {
+pub async fn prepare(folder: &Path, downloads: &Path, certificates: &[String]) -> Result<()> {
     make_private(&folder.join("Default"))?;
     wait_until_free(folder).await?;
     os::remove_browser_lock(folder);
@@ -29,7 +29,7 @@ pub async fn prepare(folder: &Path, downloads: &Path) -> Result<()> {
     if !os::BROWSER_KEEPS_SESSION_COOKIES {
         keep_sign_ins(&folder.join("Default"))?;
     }
-    set_preferences(&folder.join("Default/Preferences"), downloads)
+    set_preferences(&folder.join("Default/Preferences"), downloads, certificates)
 }
 
 /// Closing the last tab deletes the cookies that have no expiry, unless the browser is set to restore its last session.
@@ -55,8 +55,11 @@ pub async fn wait_until_free(folder: &Path) -> Result<()> {
     })
 }
 
-fn set_preferences(path: &Path, downloads: &Path) -> Result<()> {
-    let wanted: [(&[&str], &str, Value); 7] = [
+fn set_preferences(path: &Path, downloads: &Path, certificates: &[String]) -> Result<()> {
+    let wanted: [(&[&str], &str, Value); 8] = [
+        // The browser verifies a chain up to these in full. Its flag for trusting a key takes any chain that merely has
+        // that key in it, and for any host.
+        (&["certificates"], "ca_certificates", certificates.into()),
         (&["download"], "default_directory", downloads.to_string_lossy().into()),
         (&["download"], "prompt_for_download", false.into()),
         (&["profile"], "exit_type", "Normal".into()),
@@ -95,7 +98,7 @@ mod tests {
         let scratch = ScratchHome::new();
         let path = scratch.0.root().join("Preferences");
         fs::write(&path, r#"{"profile": {"name": "Work", "exit_type": "Crashed"}}"#).unwrap();
-        set_preferences(&path, Path::new("/downloads")).unwrap();
+        set_preferences(&path, Path::new("/downloads"), &[]).unwrap();
         let saved: Value = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
         assert_eq!([&saved["profile"]["name"], &saved["profile"]["exit_type"]], ["Work", "Normal"]);
     }

@@ -20,7 +20,7 @@ use crate::cdp::Transport;
 use crate::config::{Config, Endpoint, Env, ProfileConfig};
 use crate::host::home::Home;
 use crate::host::policy_checker::PolicyChecker;
-use crate::host::{env, log};
+use crate::host::{certificates, env, log};
 use crate::os::{self, has_display};
 use crate::runtime::on_drop::OnDrop;
 pub use data_folder::wait_until_free;
@@ -76,6 +76,7 @@ pub struct Plan<'a> {
     profile: &'a ProfileConfig,
     executable: Executable,
     headless: Headless,
+    certificates: Vec<String>,
 }
 
 /// A browser that we started.
@@ -84,6 +85,8 @@ pub struct Launched {
     pub executable: Executable,
     pub headless: Headless,
     pub proxy: Option<Proxy>,
+    /// The trust anchors that it was given.
+    pub certificates: Vec<String>,
     began: Instant,
 }
 
@@ -93,7 +96,7 @@ impl<'a> Plan<'a> {
         headless.require_display(&profile.name, &env)?;
         check_upstream_proxy(config)?;
         let executable = discovery::find(profile.executable_path.as_deref(), headless.on, &env)?;
-        Ok(Self { config, profile, executable, headless })
+        Ok(Self { config, profile, executable, headless, certificates: certificates::trusted(config) })
     }
 
     /// Makes the data folder ready, and starts the proxy if one is needed.
@@ -101,7 +104,7 @@ impl<'a> Plan<'a> {
         let Self { config, profile, headless, .. } = *self;
         let user_data_dir = home.user_data_dir(&profile.name);
         home.prepare_temp_root()?;
-        data_folder::prepare(&user_data_dir, &home.downloads_dir()).await?;
+        data_folder::prepare(&user_data_dir, &home.downloads_dir(), &self.certificates).await?;
         let (proxy, proxy_mode) = match config.network.choices().next() {
             None if config.policy.is_open() => (None, ProxyMode::Direct),
             // With no policy to enforce and no password to hide, the browser can use the proxy itself. It supports more
@@ -128,7 +131,7 @@ impl<'a> Plan<'a> {
 
     pub async fn launch(self, home: &Home, policy_checker: &PolicyChecker) -> Result<(Launched, Transport)> {
         let (proxy, flags) = self.prepare(home, policy_checker).await?;
-        let Self { config, profile, executable, headless } = self;
+        let Self { config, profile, executable, headless, certificates } = self;
         if !flags.sandbox && !config.no_sandbox {
             log::warn("running as root, so the browser runs without its sandbox");
         }
@@ -136,7 +139,7 @@ impl<'a> Plan<'a> {
         let (process, transport) =
             Process::spawn(&executable.path, &flags.arguments(), search_path, &config.network.variables)?;
         log::info(format_args!("profile {}: started {} as {}", profile.name, executable.path.display(), process.pid));
-        Ok((Launched { process, executable, headless, proxy, began: Instant::now() }, transport))
+        Ok((Launched { process, executable, headless, proxy, certificates, began: Instant::now() }, transport))
     }
 }
 

@@ -1,6 +1,7 @@
 //! One run of a profile's browser: from launch or attach until it closes, freezes or no longer matches the config.
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -31,6 +32,7 @@ pub struct Connection {
     settings: ProfileConfig,
     launched: Mutex<Option<Launched>>,
     lease: Option<Lease>,
+    is_retired: AtomicBool,
 }
 
 pub struct LaunchFacts {
@@ -38,6 +40,7 @@ pub struct LaunchFacts {
     pub executable: Executable,
     pub headless: Headless,
     pub has_proxy: bool,
+    pub certificates: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,8 +69,15 @@ impl Connection {
             executable: launched.executable.clone(),
             headless: launched.headless,
             has_proxy: launched.proxy.is_some(),
+            certificates: launched.certificates.clone(),
         });
-        Self { browser, launch, settings: settings.clone(), launched: Mutex::new(launched), lease: None }
+        let (settings, launched) = (settings.clone(), Mutex::new(launched));
+        Self { browser, launch, settings, launched, lease: None, is_retired: AtomicBool::new(false) }
+    }
+
+    /// Has the browser replaced, as after a change of the config that only a launch can follow.
+    pub fn retire(&self) {
+        self.is_retired.store(true, Ordering::Relaxed);
     }
 
     pub fn leased(browser: Arc<Browser>, settings: &ProfileConfig, lease: Lease) -> Self {
@@ -82,7 +92,7 @@ impl Connection {
             (&new.name, new.driver, &new.endpoint, &new.user_data_dir, new.grid_endpoint())
                 == (&old.name, old.driver, &old.endpoint, &old.user_data_dir, old.grid_endpoint())
         });
-        config.enabled && can_enforce_policy && is_same_browser
+        config.enabled && can_enforce_policy && is_same_browser && !self.is_retired.load(Ordering::Relaxed)
     }
 
     /// Waits until the browser can no longer be used, and returns why.

@@ -1,13 +1,17 @@
 //! Commands that hand tabhand to an agent or to another program.
 
+use std::path::PathBuf;
+
 use argh::{ArgsInfo, FromArgs};
 
 use super::Local;
-use crate::api::{Failure, Result};
+use crate::api::{Failure, Result, Scope};
 use crate::browser::check_name;
 use crate::cli::Invocation;
 use crate::commands::{Output, Reach};
 use crate::host::block_on;
+use crate::host::config_file::ConfigFile;
+use crate::host::safe_paths::AllowedFolders;
 use crate::mcp;
 use crate::policy::BoundRules;
 
@@ -16,9 +20,13 @@ use crate::policy::BoundRules;
 #[argh(
     subcommand,
     name = "mcp",
-    example = "tabhand mcp\ntabhand mcp --isolated --browser-profile work\ntabhand mcp --sites mail.example --writes ask"
+    example = "tabhand mcp --folder .\ntabhand mcp --isolated --browser-profile work\ntabhand mcp --sites mail.example --writes ask"
 )]
-pub struct Mcp {}
+pub struct Mcp {
+    /// allow this folder, as `allow --folder` does, for this server alone; relative paths start in the first
+    #[argh(option, arg_name = "dir")]
+    folder: Vec<PathBuf>,
+}
 
 impl Local for Mcp {
     const REACH: Reach = Reach::Profile;
@@ -28,7 +36,9 @@ impl Local for Mcp {
             return Err(Failure::invalid("mcp uses this machine's daemon").advice("reach another's with --node"));
         }
         cli.refuse_timeout()?;
-        let scope = cli.scope();
+        let config = ConfigFile::new(&cli.home);
+        let folders = self.folder.iter().map(|folder| AllowedFolders::check_new(&config, folder));
+        let scope = Scope { folders: folders.collect::<Result<_>>()?, ..cli.scope() };
         scope.session.as_deref().map_or(Ok(()), |name| check_name("a session's name", name.trim()))?;
         BoundRules::of(&scope.bounds)?;
         block_on(mcp::serve(cli.home.clone(), scope))??;

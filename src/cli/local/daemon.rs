@@ -1,7 +1,7 @@
 //! Commands about the daemon and this machine's config.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use argh::{ArgsInfo, FromArgs};
 use serde::Serialize;
@@ -15,9 +15,10 @@ use crate::cli::print::tell;
 use crate::client::Socket;
 use crate::commands::{Output, Reach};
 use crate::config::{self, Credential};
+use crate::formats::certificate::Anchor;
 use crate::host::config_file::ConfigFile;
-use crate::host::env;
 use crate::host::home::Home;
+use crate::host::{certificates, env};
 use crate::os;
 use crate::server::{self, DaemonLock, LockResult};
 use crate::wire::control::{Control, Listening, READY};
@@ -141,10 +142,14 @@ impl Local for Shutdown {
     }
 }
 
-/// Let the browser reach a host that the policy refuses, such as localhost, or the files of a folder.
+/// Let the browser reach a host such as localhost, use a project's folder, or trust a certificate.
 #[derive(FromArgs, ArgsInfo)]
-#[argh(subcommand, name = "allow", example = "tabhand allow localhost:3000\ntabhand allow --folder .")]
-#[argh(note = "It adds an entry to the config, which takes effect at once. Delete the entry to take it back.")]
+#[argh(
+    subcommand,
+    name = "allow",
+    example = "tabhand allow localhost:3000\ntabhand allow --folder .\ntabhand allow --certificate rootCA.pem"
+)]
+#[argh(note = "It adds an entry to the config; delete that to take it back. A host or a folder holds at once.")]
 pub struct Allow {
     /// a host, or HOST:PORT or a URL with a port to open that port alone
     #[argh(positional)]
@@ -152,6 +157,9 @@ pub struct Allow {
     /// a folder whose files may be uploaded and opened, and in which pictures may be saved
     #[argh(option, arg_name = "dir")]
     folder: Option<PathBuf>,
+    /// a PEM or DER file with an authority's certificate, or a server's self-signed one
+    #[argh(option, arg_name = "file")]
+    certificate: Option<PathBuf>,
 }
 
 impl Local for Allow {
@@ -159,13 +167,33 @@ impl Local for Allow {
 
     fn run(self, cli: &Invocation) -> Result<Output> {
         let config = ConfigFile::new(&cli.home);
-        let shown = |(path, added): (PathBuf, bool)| (path.display().to_string(), added);
-        let (key, (what, added)) = match (self.host, self.folder) {
-            (Some(host), None) => ("host", config.allow(&host)?),
-            (None, Some(folder)) => ("folder", shown(config.allow_folder(&folder)?)),
-            _ => return Err(Failure::invalid("allow takes one of HOST and --folder DIR")),
+        let (key, (what, added)) = match (self.host, self.folder, self.certificate) {
+            (Some(host), None, None) => ("host", config.allow(&host)?),
+            (None, Some(folder), None) => {
+                let (folder, added) = config.allow_folder(&folder)?;
+                ("folder", (folder.display().to_string(), added))
+            }
+            (None, None, Some(file)) => return allow_certificate(&config, &file),
+            _ => return Err(Failure::invalid("allow takes one of HOST, --folder DIR and --certificate FILE")),
         };
-        let text = if added { format!("allowed {what}") } else { format!("{what} was allowed already") };
-        Ok(Output::new(text).with_json(&json!({ "ok": true, key: what, "added": added })))
+        Ok(Output::new(allowed(&what, added)).with_json(&json!({ "ok": true, key: what, "added": added })))
     }
+}
+
+fn allowed(what: &str, added: bool) -> String {
+    if added { format!("allowed {what}") } else { format!("{what} was allowed already") }
+}
+
+fn allow_certificate(config: &ConfigFile, file: &Path) -> Result<Output> {
+    let anchors = certificates::read(file)?;
+    let (copy, added) = config.allow_certificates(&anchors)?;
+    let describe = |anchor: &Anchor| {
+        allowed(&format!("the {} {:?}", if anchor.is_authority { "authority" } else { "server" }, anchor.name), added)
+    };
+    let mut output = Output::new(anchors.iter().map(describe).collect::<Vec<_>>().join("\n"));
+    if added && matches!(Socket::connect(config.home()), Ok(Some(_))) {
+        let later = "a browser that is in use trusts it from its next start; `tabhand stop` closes it and its tabs";
+        output.warnings.push(later.into());
+    }
+    Ok(output.with_json(&json!({ "ok": true, "certificate": copy.to_string_lossy(), "added": added })))
 }

@@ -14,9 +14,10 @@ use self::sources::Sources;
 use super::folders::{make_private, write_atomically};
 use super::home::Home;
 use super::safe_paths::AllowedFolders;
-use super::{env, log, random};
+use super::{certificates, env, log, random};
 use crate::api::{Failure, Result};
-use crate::config::{Auth, Change, Config, Credential, Document, Edit};
+use crate::config::{Allowed, Auth, Change, Config, Credential, Document, Edit};
+use crate::formats::certificate::Anchor;
 use crate::os;
 use crate::policy::Pattern;
 use crate::runtime::sync::Locked;
@@ -182,11 +183,19 @@ impl ConfigFile {
 
     /// Adds a folder to the allowed ones. Returns it as listed, and whether it is new.
     pub fn allow_folder(&self, folder: &Path) -> Result<(PathBuf, bool)> {
-        let real = AllowedFolders::check_new(self, folder)?;
-        let change = Change::Append(real.to_string_lossy().into());
-        let edit = Edit { section: ["browser", "allowed"], key: "folders".into(), change };
-        let is_new = self.edit(|config| Ok((!config.allowed.folders.contains(&real)).then_some(edit)))?;
-        Ok((real, is_new))
+        self.list_path("folders", AllowedFolders::check_new(self, folder)?, |allowed| &allowed.folders)
+    }
+
+    /// Adds a copy of the certificates to the allowed ones. Returns its path, and whether it is new.
+    pub fn allow_certificates(&self, anchors: &[Anchor]) -> Result<(PathBuf, bool)> {
+        self.list_path("certificates", certificates::keep(&self.home, anchors)?, |allowed| &allowed.certificates)
+    }
+
+    fn list_path(&self, key: &str, path: PathBuf, list: fn(&Allowed) -> &[PathBuf]) -> Result<(PathBuf, bool)> {
+        let change = Change::Append(path.to_string_lossy().into());
+        let edit = Edit { section: ["browser", "allowed"], key: key.into(), change };
+        let is_new = self.edit(|config| Ok((!list(&config.allowed).contains(&path)).then_some(edit)))?;
+        Ok((path, is_new))
     }
 }
 

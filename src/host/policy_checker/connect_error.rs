@@ -6,6 +6,9 @@ use crate::api::Explanation;
 use crate::cdp::NetError;
 use crate::policy::Denial;
 
+pub const HOW_TO_TRUST: &str =
+    "the user can trust their own certificate, or its authority, with `tabhand allow --certificate FILE`";
+
 /// The browser shows the same error for all of these.
 #[derive(Clone, Debug, PartialEq)]
 pub enum ConnectError {
@@ -24,6 +27,8 @@ pub(super) fn hint_for(reported: &str, url: &str) -> Option<&'static str> {
              blocks this; try https://",
         ),
         NetError::BlockedByAdministrator => Some("the browser's policy URLBlocklist forbids this address"),
+        NetError::UntrustedCertificate => Some(HOW_TO_TRUST),
+        NetError::CertificateOfAnotherHost => Some("the certificate does not have this host in its subjectAltName"),
         _ => None,
     }
 }

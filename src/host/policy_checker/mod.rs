@@ -2,12 +2,12 @@
 //! allowed, and which proxy it goes through.
 
 mod connect_error;
+mod files;
 mod sites;
 
 use std::collections::VecDeque;
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
-use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -16,7 +16,6 @@ use url::Url;
 
 use super::config_file::ConfigFile;
 use super::route::Route;
-use super::safe_paths::AllowedFolders;
 use super::upstream::{self, UpstreamProxy};
 use crate::api::{Failure, FailureKind, Remedy, Result};
 use crate::cdp::may_be_closed_by_proxy;
@@ -25,7 +24,8 @@ use crate::policy::{Denial, Host};
 use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
-pub use connect_error::ConnectError;
+pub use connect_error::{ConnectError, HOW_TO_TRUST};
+pub use files::is_file_url;
 pub use sites::SiteLimit;
 
 const LOOKUP_TIME: Duration = Duration::from_secs(10);
@@ -77,12 +77,6 @@ impl PolicyChecker {
 
     pub fn config(&self) -> &ConfigFile {
         &self.shared.config
-    }
-
-    /// The allowed folders of a caller who brings these of its own. The config's are not among a session's sites.
-    pub fn folders(&self, brought: &[PathBuf]) -> AllowedFolders {
-        let has_configured = self.sites.as_ref().is_none_or(|limit| limit.rules.sites.is_empty());
-        AllowedFolders::new(&self.shared.config, brought, has_configured)
     }
 
     /// Whether every http(s) host is allowed.

@@ -5,7 +5,7 @@ use std::fs::File;
 use std::path::{Component, Path, PathBuf};
 
 use super::steps_inside;
-use super::upload::{Opened, why_unopened};
+use super::upload::{NO_SUCH_FILE, Opened, why_unopened};
 use crate::api::{Failure, Remedy, Result};
 use crate::host::config_file::ConfigFile;
 use crate::host::folders::children;
@@ -59,6 +59,25 @@ impl AllowedFolders {
             _ => "its name is not UTF-8, or ends in a space",
         };
         Err(refused(why).advice("give the folder of a project"))
+    }
+
+    pub fn includes(&self, folder: &Path) -> bool {
+        self.roots.iter().any(|root| root == folder)
+    }
+
+    /// Whether a page may load `path`. The browser reports a missing file itself.
+    pub fn check_page(&self, path: &Path) -> Result<()> {
+        let outside = || Failure::invalid("the file is in no allowed folder").with_remedy(self.remedy(None));
+        // The browser's process would read such a path differently from ours.
+        let place = self.locate(path).filter(|_| !os::names_open_stream(path)).ok_or_else(outside)?;
+        let opened = place.and_then(|place| self.open(&place)).and_then(|opened| match opened.is_folder() {
+            true => Err("it is a folder, whose listing would show hidden files; give a file in it".into()),
+            false => opened.into_upload(),
+        });
+        match opened {
+            Err(why) if why != NO_SUCH_FILE => Err(Failure::invalid(why)),
+            _ => Ok(()),
+        }
     }
 
     /// `requested`, made absolute if relative paths start in a folder that the caller brought.

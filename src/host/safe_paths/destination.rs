@@ -94,7 +94,7 @@ impl Destination {
         let (home, path) = (&folders.home, folders.resolve(requested));
         let own = [home.downloads_dir(), home.temp_root().join(DOWNLOADS)];
         if path.is_relative() || own.iter().any(|root| steps_inside(root, &path).is_some()) {
-            return Self::for_download(home, requested);
+            return Self::for_download(home, &path.to_string_lossy());
         }
         let place = folders.locate(&path).ok_or_else(|| {
             let otherwise = format!("give a path inside {}", own[0].display());

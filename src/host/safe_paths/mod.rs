@@ -145,6 +145,34 @@ mod tests {
     }
 
     #[test]
+    fn a_picture_takes_the_place_only_of_its_own_kind_even_if_that_changes_meanwhile() {
+        let (scratch, other) = (ScratchHome::new(), ScratchHome::new());
+        let (project, finished) = (other.0.uploads_dir(), scratch.0.root().join("finished"));
+        let folders = AllowedFolders::new(&ConfigFile::new(&scratch.0), std::slice::from_ref(&project), true);
+        let png = |path: &str| Destination::for_picture(&folders, path, SavedKind::Png);
+        fs::write(project.join("old.png"), b"\x89PNG\r\n\x1a\nold").unwrap();
+        fs::write(project.join("code.png"), "let code").unwrap();
+        for path in ["code.png", "main.js", "shot.jpg", ".git/a.png", "../a.png", "a.png/"] {
+            assert!(png(path).is_err_and(|failure| failure.status() == 400), "{path}");
+        }
+        let (over_old, late) = (png("old.png").unwrap(), png("shots/late.png").unwrap());
+        fs::write(&finished, "new").unwrap();
+        over_old.receive(&finished).unwrap();
+        assert!(fs::read(over_old.moved_aside().unwrap()).unwrap().ends_with(b"old"));
+        assert_eq!(Upload::open_picture(&folders, "old.png").unwrap().size, 3);
+        assert!(Upload::open_picture(&folders, scratch.0.config_file().to_str().unwrap()).is_err());
+
+        let download = Destination::for_named_download(&folders, "downloads/late.csv").unwrap();
+        for destination in [late, download] {
+            fs::write(destination.path(), "mine").unwrap();
+            fs::write(&finished, "new").unwrap();
+            assert_eq!(destination.receive(&finished).unwrap_err().status(), 409);
+            assert_eq!(fs::read(destination.path()).unwrap(), b"mine");
+            assert_eq!(fs::read_dir(destination.path().parent().unwrap()).unwrap().count(), 2);
+        }
+    }
+
+    #[test]
     fn a_suggested_name_becomes_one_harmless_component() {
         assert_eq!(safe_file_name("..\\../résumé\n$(x).pdf"), "résumé__(x).pdf");
         assert_eq!(safe_file_name(".."), "download");

@@ -17,6 +17,8 @@ use crate::os::{self, create_private};
 /// Copies are kept for long, because a page reads a chosen file only when it sends it.
 pub(super) const STAGING_QUOTA: Quota = Quota { age: Duration::from_secs(24 * 3600), entries: 1000, bytes: 8 << 30 };
 
+pub(super) const NO_SUCH_FILE: &str = "there is no such file";
+
 /// What a path in an upload names.
 pub enum Source {
     File(Upload),
@@ -92,7 +94,7 @@ impl Opened {
 
 pub(super) fn why_unopened(cause: &io::Error) -> String {
     match cause {
-        _ if cause.kind() == ErrorKind::NotFound => "there is no such file".into(),
+        _ if cause.kind() == ErrorKind::NotFound => NO_SUCH_FILE.into(),
         _ if os::is_link_refusal(cause) => "it is or leads through a symbolic link".into(),
         _ => cause.to_string(),
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::feed::ActiveCall;
 use super::sessions::SessionUse;
 use super::sharing;
-use crate::api::{Failure, OperationClass, Remedy, Result, Scope, Spec, Step};
+use crate::api::{Failure, FailureKind, OperationClass, Remedy, Result, Scope, Spec, Step};
 use crate::browser::bounds::SessionBounds;
 use crate::browser::{AgentSession, Browser, ListedTab, Profile};
 use crate::config::Config;
@@ -77,7 +77,16 @@ impl Context {
 
     /// The folders, besides our own, in which this caller may name a file.
     pub fn folders(&self) -> AllowedFolders {
-        self.policy_checker().folders(&[])
+        self.policy_checker().folders(&self.scope.folders)
+    }
+
+    /// Fails if the tab has opened files of a folder that only another caller has. Its logs and history keep them.
+    pub fn check_folders_of(&self, tab: &Tab) -> Result<()> {
+        if tab.brought_folders().iter().all(|folder| self.folders().includes(folder)) {
+            return Ok(());
+        }
+        Err(Failure::new(FailureKind::Forbidden, "this tab has opened a folder that only another caller was allowed")
+            .suggest(Step::OpenTab, "gives you a tab of your own"))
     }
 
     /// Checks the path at which the caller wants a picture, a PDF or a video, and creates its folders.
@@ -128,8 +137,12 @@ impl Context {
 
     /// Whether the caller may see what this tab shows or showed. An isolated session sees only its own tabs.
     pub fn sees_tab(&self, target: &str) -> bool {
-        let Some(session) = self.session().filter(|session| session.isolated) else { return true };
         let browser = self.profile().ok().and_then(|profile| profile.running());
+        let tabs = browser.as_ref().map(|browser| browser.tabs()).unwrap_or_default();
+        if tabs.iter().any(|tab| tab.target_id.0 == target && self.check_folders_of(tab).is_err()) {
+            return false;
+        }
+        let Some(session) = self.session().filter(|session| session.isolated) else { return true };
         session.has_used(target) || browser.is_some_and(|browser| self.resolve(&browser, target).is_ok())
     }
 
@@ -225,10 +238,11 @@ impl Context {
     }
 
     pub fn find_tab(&self, browser: &Browser) -> Result<Option<ListedTab>> {
-        match &self.scope.tab {
-            Some(handle) => self.resolve(browser, handle).map(Some),
-            None => Ok(self.current_tab(browser)),
-        }
+        let found = match &self.scope.tab {
+            Some(handle) => Some(self.resolve(browser, handle)?),
+            None => self.current_tab(browser),
+        };
+        found.iter().try_for_each(|listed| self.check_folders_of(&listed.tab)).map(|()| found)
     }
 
     pub fn current_tab(&self, browser: &Browser) -> Option<ListedTab> {

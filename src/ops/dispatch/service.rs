@@ -66,7 +66,8 @@ impl Service {
     }
 
     /// Runs a call, and gives its reply as JSON. Dropping the future cancels the call.
-    pub async fn dispatch(self: &Arc<Self>, call: Call) -> Result<String> {
+    pub async fn dispatch(self: &Arc<Self>, mut call: Call) -> Result<String> {
+        let folders = std::mem::take(&mut call.folders);
         let (route, fields) = call.into_fields()?;
         let (spec, config) = (route.spec_for(&fields), self.config.current()?);
         match spec.class {
@@ -79,7 +80,7 @@ impl Service {
         if let Some(unreadable) = self.secrets.current().err().filter(|_| spec.class.concerns_page()) {
             return Err(unreadable);
         }
-        let mut scope = Scope::read_place(&fields)?;
+        let mut scope = Scope { folders, ..Scope::read_place(&fields)? };
         bounds::check_offered(self, &scope, spec)?;
         let (summary, logged) = (Summary::of(route, &fields), trace_steps::logged_fields(route, &fields));
         // A refusal from here on shows in the feed and in a trace.

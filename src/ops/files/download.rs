@@ -95,6 +95,7 @@ async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>) -> R
                 deadline.run(&awaited, tab.unless_interrupted(begun)).await
             }
             Trigger::CurrentDocument(url) => {
+                tab.check_downloadable()?;
                 let url = Some(url).filter(|url| url != Download::ANY_URL);
                 note = (url.is_none() && tab.url().starts_with("http")).then(|| ASKED_AGAIN.to_owned());
                 let ask = async { tab.main_world().await?.call::<()>("saving.saveDocument", (url,)).await };

@@ -125,9 +125,16 @@ impl Tab {
         }
     }
 
+    /// Fails at a `file:` URL, which the browser would only show again.
+    pub fn check_downloadable(&self) -> Result<()> {
+        let on_disk = || Failure::invalid("the tab shows a file that is on the disk already").advice("use it there");
+        if self.url().starts_with("file:") { Err(on_disk()) } else { Ok(()) }
+    }
+
     /// Starts a download of the file that `main` shows. Its server may be asked again.
     pub async fn save_shown_file(self: &Arc<Self>, main: &Frame) -> Result<()> {
         self.check_url().await?;
+        self.check_downloadable()?;
         if main.url.starts_with("http") && !self.read(|state| state.logs.was_plain_success(&main.loader.0)) {
             let cause = "the browser showed the answer instead of saving it, and its request is not safe to repeat";
             return Err(Failure::act_failed(cause).advice("read it in the tab"));

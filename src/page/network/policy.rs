@@ -1,5 +1,6 @@
 //! Checks a tab's documents against the policy: those that it shows, and those that it asks for.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::interception::{Needs, Rule, Verdict};
@@ -54,13 +55,41 @@ impl Tab {
         if url.split(['#', '?']).next() == Some("about:blank") {
             return Ok(());
         }
-        self.environment.policy_checker.check(url.strip_prefix("blob:").unwrap_or(url)).await
+        self.check_document(url.strip_prefix("blob:").unwrap_or(url)).await
+    }
+
+    async fn check_document(&self, url: &str) -> Result<()> {
+        if url.starts_with("file:") { self.check_file(url) } else { self.environment.policy_checker.check(url).await }
+    }
+
+    /// Fails unless the file is in one of the tab's folders, and the tab's requests for files are guarded.
+    pub fn check_file(&self, url: &str) -> Result<()> {
+        self.environment.policy_checker.check_file(url, &self.brought_folders())?;
+        self.read(|state| state.file_folders.as_ref().map(drop)).ok_or_else(|| {
+            Failure::new(FailureKind::NavigationBlocked, "navigation blocked: tabhand opened no file in this tab")
+                .advice("open that address yourself")
+        })
+    }
+
+    /// The folders that a caller brought to this tab. Only a caller who has them too may use it.
+    pub fn brought_folders(&self) -> Vec<PathBuf> {
+        self.read(|state| state.file_folders.clone()).unwrap_or_default()
+    }
+
+    pub fn inherit_folders(&self, opener: &Tab) {
+        let folders = opener.read(|state| state.file_folders.clone());
+        self.update(|state| state.file_folders = folders);
+    }
+
+    /// Whether a recording of this session may hold the files that the tab loads.
+    pub fn shows_files_to(&self, session: Option<&str>) -> bool {
+        self.brought_folders().is_empty() || session.is_some_and(|name| self.sessions().iter().any(|own| own == name))
     }
 
     /// Why the policy denies a document that a page asked for. A host that does not resolve is not denied, because its
     /// request fails anyway.
     pub(in crate::page) async fn policy_denial(&self, url: &str) -> Option<Failure> {
-        let failure = self.environment.policy_checker.check(url).await.err();
+        let failure = self.check_document(url).await.err();
         failure.filter(|failure| failure.kind == FailureKind::NavigationBlocked)
     }
 

@@ -7,8 +7,9 @@ use crate::api::{Failure, Remedy, Result, Step};
 use crate::cdp::NetError;
 use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page;
+use crate::host::policy_checker::HOW_TO_TRUST;
 use crate::page::network::resending;
-use crate::page::{LoadState, State, Status, Tab, TabEvent, Watch};
+use crate::page::{LoadState, Ownership, State, Status, Tab, TabEvent, Watch};
 use crate::runtime::deadline::Deadline;
 use crate::runtime::on_drop::OnDrop;
 use crate::runtime::sync::Locked;
@@ -84,6 +85,11 @@ impl Tab {
             deadline.within(loading).await.ok_or_else(slow)??;
         }
         main_frame_denial(&watch).map_or(Ok(arrival), Err)
+    }
+
+    /// Whether no call, person or setting depends on this very tab.
+    pub fn is_replaceable(&self) -> bool {
+        !self.is_held() && self.read(|state| state.watches.is_empty() && state.emulation.is_empty())
     }
 
     /// A navigation that is left running would block every later call to the page.
@@ -168,6 +174,16 @@ impl Tab {
     }
 
     fn network_failure(&self, error: NetError, cause: &str) -> Failure {
+        if error == NetError::UntrustedCertificate {
+            let failure = Failure::failed(format!("the page could not be loaded: {cause}"));
+            return match self.environment.ownership {
+                Ownership::Managed => failure.with_remedy(how_to_trust()),
+                Ownership::Attached => failure.ask_user(
+                    "the user can trust the certificate in that browser, since `tabhand allow --certificate` is only \
+                     for those that tabhand launches",
+                ),
+            };
+        }
         let cause = self.environment.policy_checker.explain(cause, &self.url());
         let failure = |more: &str| Failure::failed(format!("the page could not be loaded: {cause}{more}"));
         match error {
@@ -197,6 +213,10 @@ fn outcome_of(wanted: Option<&LoaderId>, watch: &Watch, state: &State) -> Option
     ending
         .max_by_key(Result::is_ok)
         .or_else(|| (nothing_pending && watch.navigated_in(state)).then(|| Err(interrupted())))
+}
+
+pub fn how_to_trust() -> Remedy {
+    Remedy::AskUser { text: HOW_TO_TRUST.into() }
 }
 
 fn main_frame_denial(watch: &Watch) -> Option<Failure> {

@@ -35,7 +35,7 @@ pub async fn route(daemon: &Daemon, mut call: Call) -> Outcome {
     node_protocol::check_offered(&call)?;
     let (home, (route, fields)) = (&daemon.service.home, call.clone().into_fields()?);
     let observe = Scope::read(&fields, route)?.observe;
-    let folders = daemon.service.profiles.policy_checker().folders(&[]);
+    let folders = daemon.service.profiles.policy_checker().folders(&call.folders);
     node.call(NodeRequest::pack(&folders, call, observe)?).await?.unpack(home, observe)
 }
 

@@ -8,14 +8,14 @@ use tokio::sync::Notify;
 use super::auth;
 use super::connection::{Connection, ConnectionError, MAX_BODY_BYTES};
 use super::listener::ListenerKind;
-use crate::api::{Failure, FailureKind, LoadState, Operation, Result};
+use crate::api::{Call, Failure, FailureKind, LoadState, Operation, Result};
 use crate::formats::http1::{Framing, RequestHead, Response};
 use crate::ops::screencast::SOCKET_PATH;
 use crate::server::daemon::Daemon;
 use crate::server::{control, gateway, live_view, screencast};
 use crate::wire;
 use crate::wire::control::{VERSION, VERSION_HEADER};
-use crate::wire::http::decode_call;
+use crate::wire::http::{FOLDERS_HEADER, decode_call, decode_folders};
 
 /// A handler's result.
 pub enum Answer {
@@ -129,7 +129,9 @@ async fn answer(
     let call = async {
         let call = check_version(head).and_then(|()| decode_call(head, &body))?;
         if *listener == ListenerKind::Socket {
-            daemon.dispatch(call).await
+            daemon.dispatch(Call { folders: decode_folders(head)?, ..call }).await
+        } else if head.headers.get(FOLDERS_HEADER).is_some() {
+            Err(Failure::new(FailureKind::Forbidden, "only the user's own command line may allow a folder"))
         } else {
             daemon.dispatch_from_port(call).await
         }

@@ -19,7 +19,7 @@ const SOCKETS_KEPT: usize = 256;
 /// Who is behind a document or a request.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
-    /// Our caller: a blank tab that no page opened.
+    /// Our caller: a blank tab that no page opened, or a file of an allowed folder.
     Caller,
     Site(Host),
     Unknown,
@@ -28,7 +28,11 @@ pub enum Source {
 impl Source {
     /// `None` for an address that has no site of its own, such as `about:blank` or `data:`.
     pub fn at(url: &str) -> Option<Self> {
-        host_of(url).map(Self::Site)
+        let Some(path) = url.strip_prefix("file:///") else { return host_of(url).map(Self::Site) };
+        // The files of an allowed folder are the user's own, except for those that sites sent.
+        let path = percent_encoding::percent_decode_str(path).decode_utf8_lossy();
+        let is_downloaded = path.split('/').any(|folder| folder.eq_ignore_ascii_case("downloads"));
+        Some(if is_downloaded { Self::Unknown } else { Self::Caller })
     }
 }
 
