@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use std::process::Command;
 use std::sync::Arc;
 
-use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::pem::PemObject;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio_rustls::rustls::{ServerConfig, ServerConnection, StreamOwned};
@@ -50,8 +49,8 @@ impl Maker {
     fn serve(&self, chain: &[&str]) -> String {
         let key = PrivateKeyDer::from_pem_file(self.file(&format!("{}.key", chain[0]))).unwrap();
         let chain = chain.iter().map(|name| self.der(name)).collect();
-        let builder = ServerConfig::builder_with_provider(Arc::new(ring::default_provider()));
-        let builder = builder.with_safe_default_protocol_versions().unwrap();
+        #[allow(deprecated, reason = "the product is built with ring")]
+        let builder = ServerConfig::builder();
         let config = Arc::new(builder.with_no_client_auth().with_single_cert(chain, key).unwrap());
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let url = format!("https://localhost:{}/", listener.local_addr().unwrap().port());

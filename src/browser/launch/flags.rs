@@ -254,7 +254,7 @@ mod tests {
         );
         let disabled = last(&flags, "disable-features").unwrap();
         assert!(disabled.contains("MediaRouter") && disabled.ends_with(",A,B") && !disabled.contains("Translate"));
-        assert_eq!(last(&flags, "enable-features"), Some("Translate"));
+        assert!(last(&flags, "enable-features").unwrap().ends_with(",Translate"));
     }
 
     #[test]
