@@ -35,6 +35,8 @@ pub struct Call {
     pub path: String,
     pub query: Fields,
     pub body: Fields,
+    /// Those of the `Scope`. They are no field, so that nothing which fills in fields can set them.
+    pub folders: Vec<std::path::PathBuf>,
 }
 
 impl Call {
@@ -54,7 +56,8 @@ impl Call {
             None => segment.to_owned(),
         });
         let path = segments.collect::<Vec<_>>().join("/");
-        let mut call = Self { method: route.method, path, query: Fields::new(), body: Fields::new() };
+        let (query, body, folders) = Default::default();
+        let mut call = Self { method: route.method, path, query, body, folders };
         *call.own_fields() = fields;
         scope.write_to(&mut call);
         call
@@ -162,6 +165,7 @@ mod tests {
                 writes: Some(Writes::Ask),
                 allow_write: vec!["POST **/{a,b}".into(), "PUT /c".into()],
             },
+            folders: Vec::new(),
             tab: Some("t2".into()),
             machine: Machine::Node(Some("far".into())),
             timeout_ms: Some(900),

@@ -61,6 +61,8 @@ pub struct Browser {
     pub(super) seed_contexts: SeedContexts,
     /// That of its proxy, if it has one.
     pub(super) private_host_guard: OnceLock<Arc<PrivateHostGuard>>,
+    /// Whether `file:` requests are paused.
+    pub(super) guards_files: tokio::sync::Mutex<bool>,
     pub(super) write_gate: tokio::sync::Mutex<Weak<WriteGate>>,
     /// The session through which routes reach shared workers.
     pub(super) shared_worker_root: tokio::sync::Mutex<Option<Session>>,
@@ -110,6 +112,7 @@ impl Browser {
             visited_origins: VisitedOrigins::default(),
             seed_contexts: SeedContexts::default(),
             private_host_guard: OnceLock::new(),
+            guards_files: Default::default(),
             write_gate: Default::default(),
             shared_worker_root: Default::default(),
             grants: Default::default(),
@@ -248,6 +251,7 @@ impl Browser {
         self.note_family(info);
         let tab = Tab::attach(session, info, Arc::clone(environment), sessions);
         if let Some(opener) = opener {
+            tab.inherit_folders(&opener);
             if opener.read(|state| !state.watches.is_empty()) || opener.is_ours() {
                 tab.make_ours();
             }

@@ -6,6 +6,7 @@ pub mod bounds;
 mod connected_browser;
 mod downloads;
 pub mod extension;
+mod file_guard;
 pub mod launch;
 mod logins;
 mod loopback_server;

@@ -47,6 +47,8 @@ pub enum NetError {
     Offline,
     BlockedByClient,
     BlockedByAdministrator,
+    UntrustedCertificate,
+    CertificateOfAnotherHost,
     Other,
 }
 
@@ -60,6 +62,8 @@ impl NetError {
             "net::ERR_INTERNET_DISCONNECTED" => Self::Offline,
             "net::ERR_BLOCKED_BY_CLIENT" => Self::BlockedByClient,
             "net::ERR_BLOCKED_BY_ADMINISTRATOR" => Self::BlockedByAdministrator,
+            "net::ERR_CERT_AUTHORITY_INVALID" => Self::UntrustedCertificate,
+            "net::ERR_CERT_COMMON_NAME_INVALID" => Self::CertificateOfAnotherHost,
             _ => Self::Other,
         }
     }

@@ -114,6 +114,7 @@ impl Invocation {
             session: flags.session.clone().or_else(|| env("TABHAND_SESSION")),
             isolated: flags.isolated || env_isolates,
             bounds: self.bounds.clone(),
+            folders: Vec::new(),
             tab: flags.target_id.clone(),
             machine: match (flags.host, &flags.node) {
                 (true, _) => Machine::Host,

@@ -75,6 +75,11 @@ impl Home {
         self.root.join("media/browser")
     }
 
+    /// Those in which a caller may name a picture. Relative paths start in the first.
+    pub fn picture_dirs(&self) -> [PathBuf; 2] {
+        [self.media_dir(), self.downloads_dir()]
+    }
+
     pub fn inbound_dir(&self) -> PathBuf {
         self.root.join("media/inbound")
     }
@@ -103,6 +108,11 @@ impl Home {
     /// Programs that come first on a launched browser's `PATH`.
     pub fn browser_tools_dir(&self) -> PathBuf {
         self.root.join("browser-tools")
+    }
+
+    /// Copies of the certificates that the user has allowed.
+    pub fn certificates_dir(&self) -> PathBuf {
+        self.root.join("certificates")
     }
 
     pub fn trash_dir(&self) -> PathBuf {

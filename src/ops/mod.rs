@@ -9,6 +9,7 @@ mod act;
 mod annotations;
 mod approvals;
 mod asking;
+mod certificates;
 mod clipboard;
 mod cookies;
 mod dialogs;

@@ -21,7 +21,7 @@ pub enum Stage {
 #[serde(rename_all = "camelCase")]
 #[argh(subcommand, name = "navigate", example = "tabhand navigate https://example.com/pricing")]
 pub struct Navigate {
-    /// an http or https address
+    /// an http or https address, or a file: one in an allowed folder
     #[argh(positional)]
     pub url: String,
     /// commit, domcontentloaded or load (default: load)

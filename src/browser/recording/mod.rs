@@ -238,6 +238,7 @@ impl Browser {
         }
         let isolated_owner = self.host_of(tab);
         let covering = running.iter_mut().filter(|it| it.covers(isolated_owner.as_deref()));
+        let covering = covering.filter(|it| tab.shows_files_to(it.session_name()));
         covering.filter_map(Running::har).for_each(|recording| recording.follow(tab, session, event));
     }
 

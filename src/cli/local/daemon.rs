@@ -1,7 +1,7 @@
 //! Commands about the daemon and this machine's config.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use argh::{ArgsInfo, FromArgs};
 use serde::Serialize;
@@ -15,9 +15,10 @@ use crate::cli::print::tell;
 use crate::client::Socket;
 use crate::commands::{Output, Reach};
 use crate::config::{self, Credential};
+use crate::formats::certificate::Anchor;
 use crate::host::config_file::ConfigFile;
-use crate::host::env;
 use crate::host::home::Home;
+use crate::host::{certificates, env};
 use crate::os;
 use crate::server::{self, DaemonLock, LockResult};
 use crate::wire::control::{Control, Listening, READY};
@@ -141,22 +142,58 @@ impl Local for Shutdown {
     }
 }
 
-/// Let the browser reach a host that the policy refuses, such as localhost.
+/// Let the browser reach a host such as localhost, use a project's folder, or trust a certificate.
 #[derive(FromArgs, ArgsInfo)]
-#[argh(subcommand, name = "allow", example = "tabhand allow localhost:3000\ntabhand allow 192.168.1.20")]
-#[argh(note = "It adds the host to browser.ssrfPolicy.allowedHostnames in the config, and takes effect at once.")]
+#[argh(
+    subcommand,
+    name = "allow",
+    example = "tabhand allow localhost:3000\ntabhand allow --folder .\ntabhand allow --certificate rootCA.pem"
+)]
+#[argh(note = "It adds an entry to the config; delete that to take it back. A host or a folder holds at once.")]
 pub struct Allow {
     /// a host, or HOST:PORT or a URL with a port to open that port alone
     #[argh(positional)]
-    host: String,
+    host: Option<String>,
+    /// a folder whose files may be uploaded and opened, and in which pictures may be saved
+    #[argh(option, arg_name = "dir")]
+    folder: Option<PathBuf>,
+    /// a PEM or DER file with an authority's certificate, or a server's self-signed one
+    #[argh(option, arg_name = "file")]
+    certificate: Option<PathBuf>,
 }
 
 impl Local for Allow {
     const REACH: Reach = Reach::Machine;
 
     fn run(self, cli: &Invocation) -> Result<Output> {
-        let (host, added) = ConfigFile::new(&cli.home).allow(&self.host)?;
-        let text = if added { format!("allowed {host}") } else { format!("{host} was allowed already") };
-        Ok(Output::new(text).with_json(&json!({ "ok": true, "host": host, "added": added })))
+        let config = ConfigFile::new(&cli.home);
+        let (key, (what, added)) = match (self.host, self.folder, self.certificate) {
+            (Some(host), None, None) => ("host", config.allow(&host)?),
+            (None, Some(folder), None) => {
+                let (folder, added) = config.allow_folder(&folder)?;
+                ("folder", (folder.display().to_string(), added))
+            }
+            (None, None, Some(file)) => return allow_certificate(&config, &file),
+            _ => return Err(Failure::invalid("allow takes one of HOST, --folder DIR and --certificate FILE")),
+        };
+        Ok(Output::new(allowed(&what, added)).with_json(&json!({ "ok": true, key: what, "added": added })))
     }
+}
+
+fn allowed(what: &str, added: bool) -> String {
+    if added { format!("allowed {what}") } else { format!("{what} was allowed already") }
+}
+
+fn allow_certificate(config: &ConfigFile, file: &Path) -> Result<Output> {
+    let anchors = certificates::read(file)?;
+    let (copy, added) = config.allow_certificates(&anchors)?;
+    let describe = |anchor: &Anchor| {
+        allowed(&format!("the {} {:?}", if anchor.is_authority { "authority" } else { "server" }, anchor.name), added)
+    };
+    let mut output = Output::new(anchors.iter().map(describe).collect::<Vec<_>>().join("\n"));
+    if added && matches!(Socket::connect(config.home()), Ok(Some(_))) {
+        let later = "a browser that is in use trusts it from its next start; `tabhand stop` closes it and its tabs";
+        output.warnings.push(later.into());
+    }
+    Ok(output.with_json(&json!({ "ok": true, "certificate": copy.to_string_lossy(), "added": added })))
 }

@@ -41,7 +41,8 @@ impl Local for View {
 
 fn invitation(cli: &Invocation, port: Option<u16>) -> Result<ViewLink> {
     let body = json!(Control::View { port }).as_object().cloned().unwrap_or_default();
-    let call = Call { method: Method::Post, path: control::PATH.to_owned(), query: Fields::new(), body };
+    let call =
+        Call { method: Method::Post, path: control::PATH.to_owned(), query: Fields::new(), body, folders: Vec::new() };
     decode(&cli.send(&call)?)
 }
 

@@ -13,9 +13,11 @@ use self::rewrite::rewrite;
 use self::sources::Sources;
 use super::folders::{make_private, write_atomically};
 use super::home::Home;
-use super::{env, log, random};
+use super::safe_paths::AllowedFolders;
+use super::{certificates, env, log, random};
 use crate::api::{Failure, Result};
-use crate::config::{Auth, Change, Config, Credential, Document, Edit};
+use crate::config::{Allowed, Auth, Change, Config, Credential, Document, Edit};
+use crate::formats::certificate::Anchor;
 use crate::os;
 use crate::policy::Pattern;
 use crate::runtime::sync::Locked;
@@ -54,6 +56,15 @@ impl ConfigFile {
 
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    pub fn home(&self) -> &Home {
+        &self.home
+    }
+
+    /// The config and the files that it includes, as of the last reading.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.cache.locked().as_ref().map(|cached| cached.sources.paths()).unwrap_or_default()
     }
 
     /// The config as it is now. Costs one `stat` for each of its files while those are unchanged.
@@ -168,6 +179,23 @@ impl ConfigFile {
         let edit = Edit { section: ["browser", "ssrfPolicy"], key: "allowedHostnames".into(), change };
         let is_new = self.edit(|config| Ok(config.policy.check_new_entry(&pattern)?.then_some(edit)))?;
         Ok((pattern.to_string(), is_new))
+    }
+
+    /// Adds a folder to the allowed ones. Returns it as listed, and whether it is new.
+    pub fn allow_folder(&self, folder: &Path) -> Result<(PathBuf, bool)> {
+        self.list_path("folders", AllowedFolders::check_new(self, folder)?, |allowed| &allowed.folders)
+    }
+
+    /// Adds a copy of the certificates to the allowed ones. Returns its path, and whether it is new.
+    pub fn allow_certificates(&self, anchors: &[Anchor]) -> Result<(PathBuf, bool)> {
+        self.list_path("certificates", certificates::keep(&self.home, anchors)?, |allowed| &allowed.certificates)
+    }
+
+    fn list_path(&self, key: &str, path: PathBuf, list: fn(&Allowed) -> &[PathBuf]) -> Result<(PathBuf, bool)> {
+        let change = Change::Append(path.to_string_lossy().into());
+        let edit = Edit { section: ["browser", "allowed"], key: key.into(), change };
+        let is_new = self.edit(|config| Ok((!list(&config.allowed).contains(&path)).then_some(edit)))?;
+        Ok((path, is_new))
     }
 }
 

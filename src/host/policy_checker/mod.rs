@@ -2,6 +2,7 @@
 //! allowed, and which proxy it goes through.
 
 mod connect_error;
+mod files;
 mod sites;
 
 use std::collections::VecDeque;
@@ -23,7 +24,8 @@ use crate::policy::{Denial, Host};
 use crate::runtime::deadline::Deadline;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
-pub use connect_error::ConnectError;
+pub use connect_error::{ConnectError, HOW_TO_TRUST};
+pub use files::is_file_url;
 pub use sites::SiteLimit;
 
 const LOOKUP_TIME: Duration = Duration::from_secs(10);

@@ -41,7 +41,7 @@ impl Handler for WaitForDownload {
 
 async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>) -> Result<OnTab<Effects>> {
     cx.profile()?.require_full_access("downloading")?;
-    let destination = path.as_ref().map(|path| Destination::for_download(&cx.service.home, path)).transpose()?;
+    let destination = path.as_ref().map(|path| Destination::for_named_download(&cx.folders(), path)).transpose()?;
     let (tab, browser) = (cx.tab().await?, cx.browser().await?);
     let deadline = cx.deadline();
     let _takeover = deadline.run("the browser", browser.take_downloads()).await?;
@@ -95,6 +95,7 @@ async fn save(cx: &Context, trigger: Option<Trigger>, path: Option<String>) -> R
                 deadline.run(&awaited, tab.unless_interrupted(begun)).await
             }
             Trigger::CurrentDocument(url) => {
+                tab.check_downloadable()?;
                 let url = Some(url).filter(|url| url != Download::ANY_URL);
                 note = (url.is_none() && tab.url().starts_with("http")).then(|| ASKED_AGAIN.to_owned());
                 let ask = async { tab.main_world().await?.call::<()>("saving.saveDocument", (url,)).await };

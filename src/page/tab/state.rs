@@ -104,6 +104,8 @@ pub struct State {
     pub ours: bool,
     /// Whether the policy could deny a document when interception was last set up.
     pub intercepts_for_policy: bool,
+    /// Set once the tab may open files: the folders that its caller brought, besides those of the config.
+    pub file_folders: Option<Vec<std::path::PathBuf>>,
     /// A password prompt probably blocked the tab's input once, so all its requests are now intercepted.
     pub had_password_prompt: bool,
     /// How many `ChooserInterceptor`s have been created. Only the latest is active.
@@ -145,6 +147,7 @@ impl State {
             claimed: false,
             ours: false,
             intercepts_for_policy: false,
+            file_folders: None,
             had_password_prompt: false,
             chooser_interceptors: 0,
             awaits_chooser: false,
