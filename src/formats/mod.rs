@@ -10,5 +10,6 @@ pub mod leveldb;
 pub mod logins;
 pub mod packed;
 pub mod socks;
+pub mod source_map;
 pub mod sqlite;
 pub mod totp;

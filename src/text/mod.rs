@@ -1,8 +1,7 @@
-//! Matching, quoting and shortening text. No I/O.
+//! Matching, quoting and shortening text, and reading stacks. No I/O.
 
 pub mod glob;
 pub mod quote;
-pub mod source_map;
 pub mod spelling;
 pub mod stack;
 pub mod yaml;

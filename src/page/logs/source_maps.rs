@@ -15,9 +15,10 @@ use crate::cdp::protocol::network::{LoadNetworkResource, LoadNetworkResourceOpti
 use crate::cdp::protocol::page::FrameId;
 use crate::cdp::protocol::runtime::{ScriptId, StackTrace};
 use crate::cdp::{Session, Stream};
+use crate::formats::source_map;
 use crate::page::Tab;
 use crate::runtime::deadline::Deadline;
-use crate::text::{source_map, stack};
+use crate::text::stack;
 
 /// What is not mapped in time is left for the next reading.
 const MAPPING_TIME: Duration = Duration::from_secs(3);

@@ -91,7 +91,7 @@ impl Mocks {
 
     /// Those that match, the newest first. A preflight matches what the request that it announces would.
     pub fn matching(&self, request: &Request) -> Vec<Arc<Mock>> {
-        if self.all.is_empty() || request.url.len() > LONGEST_URL {
+        if self.all.is_empty() || !request.url.starts_with("http") || request.url.len() > LONGEST_URL {
             return Vec::new();
         }
         // A glob sees only what the log shows, or its hits could spell a secret out.

@@ -6,8 +6,8 @@ use super::nodes::Node;
 use crate::api::fields::{self, Fields};
 use crate::api::reply::decode;
 use crate::api::{
-    Call, Failure, FailureKind, ListNodes, ListNodesReply, Machine, Operation, Result, Scope, Status, StatusReply,
-    routes,
+    AddRoute, Call, Failure, FailureKind, ListNodes, ListNodesReply, Machine, Operation, Result, Scope, Status,
+    StatusReply, routes,
 };
 use crate::commands::flow::plan;
 use crate::config::NodeMode;
@@ -40,7 +40,10 @@ pub async fn route(daemon: &Daemon, mut call: Call) -> Outcome {
 }
 
 fn refuse_scripts(call: &Call) -> Result<()> {
-    match call.action()?.is_some_and(|action| action.with_steps().any(|it| it.kind().runs_script())) {
+    // Only the node could tell which requests a route's body would answer.
+    let is_body = call.route()?.operation == Operation::AddRoute
+        && !routes::read::<AddRoute>(call.clone().into_fields()?.1)?.text().is_empty();
+    match is_body || call.action()?.is_some_and(|action| action.with_steps().any(|it| it.kind().runs_script())) {
         true => Err(Failure::scripts_disabled()),
         false => Ok(()),
     }
