@@ -1,6 +1,6 @@
 //! One run of the program: its shared flags, its way to a daemon, and its files.
 
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -10,15 +10,17 @@ use super::Arguments;
 use super::print::tell;
 use crate::api::reply::{Common, decode};
 use crate::api::request::{require, require_or};
-use crate::api::{Bounds, Call, Failure, Machine, Observe, Request, Result, Scope, bounds, fields};
+use crate::api::{Bounds, Call, Failure, Machine, Observe, Request, Result, Scope, Screenshot, bounds, fields};
 use crate::client::{LocalDaemon, Remote};
-use crate::commands::{Command, Context, Next, Output, Reach, Surroundings, blank_tab, inapplicable};
+use crate::commands::{Command, Context, Next, Output, OwnFiles, Reach, Surroundings, blank_tab, inapplicable};
 use crate::formats::framing::text::Text;
 use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
 use crate::host::{env, saving, user_file};
 
 const MAX_FILE_BYTES: u64 = 1_000_000;
+/// In base64, this just fits into a message to the gateway's socket.
+const MAX_GATEWAY_PICTURE_BYTES: u64 = 768 << 10;
 
 pub struct Invocation {
     pub home: Home,
@@ -170,6 +172,41 @@ impl Surroundings for Invocation {
     fn denies(&self, url: &str) -> bool {
         let is_local = self.flags.url.is_none() && self.flags.node.is_none();
         is_local && ConfigFile::new(&self.home).current().is_ok_and(|config| config.policy.judge_document(url).is_err())
+    }
+
+    fn own_files(&self) -> Option<&dyn OwnFiles> {
+        Some(self)
+    }
+}
+
+impl OwnFiles for Invocation {
+    fn read_bytes(&self, path: &Path, max_bytes: u64) -> Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        let read =
+            std::fs::File::open(path).and_then(|it| it.take(max_bytes.saturating_add(1)).read_to_end(&mut bytes));
+        read.map_err(|cause| unreadable(&path.to_string_lossy(), cause))?;
+        let complaint = format!("cannot use {}: it is larger than {} KiB", path.display(), max_bytes >> 10);
+        let failure = Failure::invalid(complaint);
+        match bytes.len() as u64 > max_bytes {
+            true if max_bytes == MAX_GATEWAY_PICTURE_BYTES => Err(failure.advice("an http:// --url takes more")),
+            true => Err(failure),
+            false => Ok(bytes),
+        }
+    }
+
+    fn shares_disk_with_daemon(&self) -> bool {
+        self.flags.url.is_none()
+    }
+
+    fn remove_daemons_copy(&self, path: &Path, ours: &Path) {
+        if path.canonicalize().ok() != ours.canonicalize().ok() {
+            std::fs::remove_file(path).ok();
+        }
+    }
+
+    fn max_picture_bytes(&self) -> u64 {
+        let is_gateway = self.flags.url.as_ref().is_some_and(|url| url.starts_with("ws"));
+        if is_gateway { MAX_GATEWAY_PICTURE_BYTES } else { Screenshot::MAX_EARLIER_BYTES }
     }
 }
 

@@ -18,6 +18,7 @@ pub mod lifecycle;
 pub mod logs;
 pub mod navigation;
 pub mod nodes;
+mod out_file;
 mod output;
 pub mod page_tools;
 pub mod pictures;
@@ -94,6 +95,21 @@ pub trait Surroundings: Sync {
     fn prefers_efficient_snapshots(&self) -> Result<bool>;
     /// Whether this machine's config governs the call, and refuses this address.
     fn denies(&self, url: &str) -> bool;
+    /// Only the command line's own process has these. Elsewhere a path goes to the daemon, which checks it.
+    fn own_files(&self) -> Option<&dyn OwnFiles> {
+        None
+    }
+}
+
+/// Files at any path.
+pub trait OwnFiles: Sync {
+    fn read_bytes(&self, path: &Path, max_bytes: u64) -> Result<Vec<u8>>;
+    /// Whether the paths in a reply are on this machine.
+    fn shares_disk_with_daemon(&self) -> bool;
+    /// Does nothing if both paths are of one file.
+    fn remove_daemons_copy(&self, path: &Path, ours: &Path);
+    /// How large a picture may be that goes into a request.
+    fn max_picture_bytes(&self) -> u64;
 }
 
 #[derive(Clone)]

@@ -38,6 +38,9 @@ pub fn written(record: &Record<'_>, typed: Typist<'_>) -> (Vec<String>, Vec<Stri
     let Some(commands) = elements.and_then(|elements| commands(record, &elements, typed)) else {
         let what = match record.deed {
             Deed::Other(what) => format!("{what}, which a flow may not do"),
+            Deed::Screenshot(shot) if shot.compare_base64.is_some() => {
+                "a comparison with a picture that only its caller has".to_owned()
+            }
             Deed::Act(action) => format!("{} on an element that has no name", action.entry().name),
             _ => "a step on an element that has no name".to_owned(),
         };
@@ -121,10 +124,13 @@ fn commands(record: &Record<'_>, elements: &[Element<'_>], typed: Typist<'_>) ->
             let next = elements.last().filter(|_| table.next.is_some()).map(|it| &it.name);
             (line.switch("all", table.all).option("next", next).option("max-rows", table.max_rows), Vec::new())
         }
+        Deed::Screenshot(shot) if shot.compare_base64.is_some() => return None,
         Deed::Screenshot(shot) => {
             let line = Line::new("screenshot").option("ref", name).option("element", shot.selector.as_ref());
             let line = line.switch("full-page", shot.full_page).option("type", shot.image_type.as_ref().map(word_for));
-            let line = line.option("clip", shot.clip);
+            let line = line.option("clip", shot.clip).option("out", shot.path.as_ref());
+            let line = line.option("compare", shot.compare.as_ref());
+            let line = line.option("threshold", shot.threshold.filter(|_| shot.compare.is_some()));
             let clip = shot.clip.map(|clip| serde_json::json!(clip.0).to_string());
             let how = options([("fullPage", shot.full_page.then(|| "true".into())), ("clip", clip)]);
             let body = format!("await {root}.screenshot({how})");
@@ -133,7 +139,9 @@ fn commands(record: &Record<'_>, elements: &[Element<'_>], typed: Typist<'_>) ->
                 vec![format!("await test.info().attach('screenshot', {{ body: {body}, contentType: 'image/png' }});")],
             )
         }
-        Deed::Pdf => (Line::new("pdf"), on_page("pdf({ path: test.info().outputPath('page.pdf') })")),
+        Deed::Pdf(path) => {
+            (Line::new("pdf").option("out", path), on_page("pdf({ path: test.info().outputPath('page.pdf') })"))
+        }
         Deed::Emulate(setting, choice) => (Line::new("set").with(setting).with(choice), Vec::new()),
         Deed::Other(_) => return None,
     };

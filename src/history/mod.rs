@@ -46,7 +46,8 @@ pub enum Deed<'a> {
     /// Without `all` or `next` it only reads.
     Table(&'a CollectTable),
     Screenshot(&'a Screenshot),
-    Pdf,
+    /// With the path that it was saved at, if the daemon was given one.
+    Pdf(Option<&'a str>),
     /// `set SETTING VALUE`.
     Emulate(&'static str, &'a str),
     /// Something that a flow may not do, in words that hold no value.

@@ -91,6 +91,12 @@ impl Handler for SetLocale {
 
 impl Handler for SetDevice {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
+        if self.name.eq_ignore_ascii_case("none") {
+            let tab = cx.tab_anywhere().await?;
+            tab.run(SETTING_TIME.start(None), AWAITED, tab.remove_device()).await?;
+            cx.record(&tab, Deed::Emulate("device", "none"));
+            return Ok(on_tab(&tab, Nothing {}));
+        }
         let product = promptly(cx.browser().await?.product()).await?;
         let version = product.rsplit('/').next().unwrap_or_default();
         for_tab(cx, Setting::Device(Device::named(&self.name, version)?), Deed::Emulate("device", &self.name)).await

@@ -10,9 +10,9 @@ use crate::api::{OnTab, Request, Result};
 
 /// Give the tab a device's size, touch input and user agent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema, FromArgs, ArgsInfo)]
-#[argh(subcommand, name = "device", example = "tabhand set device 'iPhone 15'")]
+#[argh(subcommand, name = "device", example = "tabhand set device 'iPhone 15'\ntabhand set device none")]
 pub struct SetDevice {
-    /// as Playwright names it
+    /// as Playwright names it, or none to undo it
     #[argh(positional)]
     #[schemars(extend("x-mcp" = "refused"))]
     pub name: String,

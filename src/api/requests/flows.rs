@@ -54,7 +54,7 @@ pub struct LineOutput {
     /// What it read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
-    /// The screenshot, the PDF or the download that it saved.
+    /// The file that it saved. For a comparison that failed, the picture of the difference.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub path: Option<PathBuf>,
     /// In place of `path`, for a file that stayed on a node.

@@ -53,7 +53,7 @@ fn unknown(name: &str) -> Failure {
     let mut names: Vec<_> = rows().map(|row| row[0]).collect();
     names.order_by_key(|known| std::cmp::Reverse(percent_alike(&start, known)));
     Failure::invalid(format!("there is no device \"{name}\""))
-        .advice(format!("the nearest are {}", names[..SUGGESTIONS].join(", ")))
+        .advice(format!("the nearest are {}; none undoes a device", names[..SUGGESTIONS].join(", ")))
 }
 
 #[cfg(test)]

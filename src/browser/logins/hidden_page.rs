@@ -39,7 +39,7 @@ impl HiddenPage {
         page.session.on_events(move |event| match event {
             Event::FetchRequestPaused(paused) => session.post(empty_document(paused.request_id)),
             Event::InspectorTargetCrashed(_) | Event::InspectorDetached(_) => {
-                session.fail_pending(&Failure::failed("the page that reaches local storage crashed or was closed"));
+                session.fail_pending(&Failure::failed("tabhand's hidden page crashed or was closed"));
             }
             _ => {}
         });

@@ -5,7 +5,8 @@ mod hidden_page;
 mod local_storage;
 mod origins;
 
-pub(super) use self::hidden_page::SeedContexts;
+pub(super) use self::hidden_page::{HiddenPage, SeedContexts};
+pub(super) use self::local_storage::SCRATCH_ORIGIN;
 pub(super) use self::origins::VisitedOrigins;
 use super::Browser;
 use crate::api::Result;

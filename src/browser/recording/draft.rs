@@ -49,6 +49,10 @@ impl Draft {
         fs::read(self.path_of(name))
     }
 
+    pub(super) fn copy(&self, name: &str, to: &Path) -> io::Result<()> {
+        fs::copy(self.path_of(name), to).map(drop)
+    }
+
     /// Leaves out an incomplete last line, which a killed daemon may have written.
     pub fn read_lines(&self, name: &str) -> io::Result<String> {
         let mut bytes = match self.read(name) {

@@ -1,4 +1,4 @@
-//! HAR recordings and traces: starting them, masking secrets in them, and saving them, even after a crash.
+//! HAR recordings, traces and videos: starting them, masking secrets in them, and saving them, even after a crash.
 //!
 //! This file tracks the running ones: who owns each, and which tabs and calls it covers.
 
@@ -8,6 +8,7 @@ pub(super) mod masked_trace;
 mod saving;
 pub mod trace;
 pub mod unclaimed;
+mod video;
 
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -45,6 +46,7 @@ const CHROME_STOP_TIME: Duration = Duration::from_secs(5);
 pub enum Kind {
     Har,
     Trace,
+    Video,
 }
 
 impl Kind {
@@ -52,6 +54,7 @@ impl Kind {
         let fresh = || match self {
             Self::Har => format!("browser-{}.har", random::uuid()),
             Self::Trace => format!("browser-trace-{}.zip", random::uuid()),
+            Self::Video => format!("browser-video-{}.mp4", random::uuid()),
         };
         Destination::for_recording(home, &requested.map_or_else(fresh, str::to_owned))
     }
@@ -78,6 +81,7 @@ enum Content {
         version: String,
     },
     Own(Arc<OwnTrace>),
+    Video(video::Video),
     Playwright {
         trace: Arc<PlaywrightTrace>,
         /// Our own list of the steps, which is saved instead if the sidecar or the daemon dies. Playwright's files
@@ -102,7 +106,11 @@ enum ChromePart {
 
 impl Running {
     fn kind(&self) -> Kind {
-        if matches!(self.content, Content::Har { .. }) { Kind::Har } else { Kind::Trace }
+        match self.content {
+            Content::Har { .. } => Kind::Har,
+            Content::Own(_) | Content::Playwright { .. } => Kind::Trace,
+            Content::Video(_) => Kind::Video,
+        }
     }
 
     fn har(&mut self) -> Option<&mut har::Recording> {
@@ -221,6 +229,7 @@ impl Browser {
                     Failure::conflict("requests are already being recorded").suggest(Step::StopHar, "saves them")
                 }
                 Kind::Trace => Failure::conflict("a trace is already running").suggest(Step::StopTrace, "saves it"),
+                Kind::Video => Failure::conflict("a video has been started already").advice("`video stop` saves it"),
             });
         }
         if running.len() >= MOST_RECORDINGS {
@@ -245,7 +254,7 @@ impl Browser {
     pub fn traces_for(&self, session: Option<&AgentSession>) -> Vec<Recorder> {
         let running = self.recordings.running.locked();
         let recording_sessions = running.iter().filter(|it| it.covers(session)).flat_map(|it| match &it.content {
-            Content::Har { .. } => vec![],
+            Content::Har { .. } | Content::Video(_) => vec![],
             Content::Own(own) => vec![Recorder::Own(Arc::clone(&own.trace))],
             Content::Playwright { trace, steps } => {
                 vec![Recorder::Playwright(Arc::clone(trace)), Recorder::Own(Arc::clone(steps))]

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use futures_util::future::join_all;
 
 use super::har::{self, Har};
-use super::{ChromePart, Content, Draft, Kind, Running, trace, unclaimed};
+use super::{ChromePart, Content, Draft, Kind, Running, trace, unclaimed, video};
 use crate::api::{Failure, Result, SavedRecording};
 use crate::browser::tabs::handles::Owner;
 use crate::browser::{AgentSession, Browser, run_to_completion};
@@ -85,6 +85,10 @@ impl Browser {
                 let truncated = own.trace.is_truncated() || chrome_part == ChromePart::Lost;
                 Ok(SavedRecording { truncated, note, ..save(draft, destination, write_trace).await? })
             }
+            Content::Video(video) => {
+                let SavedRecording { note, truncated, .. } = video.end().await;
+                Ok(SavedRecording { note, truncated, ..save(draft, destination, write_video).await? })
+            }
             Content::Playwright { trace, steps } => match trace.stop().await {
                 Ok(zip) => {
                     let saved = SavedRecording { kind: Some("playwright".into()), ..SavedRecording::default() };
@@ -117,6 +121,7 @@ pub fn recover(home: &Home) -> impl Future<Output = ()> + use<> {
             let write = move |draft: &Draft, path: &Path| match kind {
                 Kind::Har => write_har(har::recover(draft)?, path),
                 Kind::Trace => Ok(SavedRecording { note: Some(STEPS_ONLY.into()), ..write_trace(draft, path)? }),
+                Kind::Video => write_video(draft, path),
             };
             let saved = async { save(draft, kind.destination(&home, None)?, write).await }.await;
             list_as_unclaimed(&home, key, saved, when, "the daemon was killed or could not save it");
@@ -159,6 +164,10 @@ fn write_har(Har { json, entries, truncated }: Har, path: &Path) -> io::Result<S
     let mut file = BufWriter::new(create_private(path)?);
     serde_json::to_writer_pretty(&mut file, &json)?;
     file.flush().map(|()| SavedRecording { entries: Some(entries), truncated, ..SavedRecording::default() })
+}
+
+fn write_video(draft: &Draft, path: &Path) -> io::Result<SavedRecording> {
+    draft.copy(video::FILE, path).map(|()| SavedRecording::default())
 }
 
 fn write_trace(draft: &Draft, path: &Path) -> io::Result<SavedRecording> {

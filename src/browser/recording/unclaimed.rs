@@ -1,5 +1,5 @@
-//! Lists the recordings that were saved before anyone stopped them, so that a later `har stop` or `trace stop` can
-//! return them. The list is on disk, so it survives the daemon.
+//! Lists the recordings that were saved before anyone stopped them, so that a later `stop` of their kind can return
+//! them. The list is on disk, so it survives the daemon.
 
 use std::path::PathBuf;
 use std::time::SystemTime;

@@ -10,8 +10,8 @@ use super::{Context, Handler, act, observe};
 use crate::api::actions::Action;
 use crate::api::reply::{Common, decode};
 use crate::api::{
-    ActReply, Call, Change, Effects, Failure, FailureData, FlowStop, Landing, LineOutput, Observe, OnPage, OnTab,
-    Operation, OperationClass, PdfReply, Result, RunFlow, RunFlowReply, ScreenshotReply, Step,
+    ActReply, Call, Change, Done, Effects, Failure, FailureData, FlowStop, Landing, LineOutput, Observe, OnPage, OnTab,
+    Operation, OperationClass, PdfReply, Result, RunFlow, RunFlowReply, ScreenshotReply, Step, StopVideoReply,
 };
 use crate::commands::action_text::Report;
 use crate::commands::flow::plan::{self, Confinement, Planned};
@@ -120,10 +120,19 @@ fn dispatch(cx: &Context, call: Call) -> BoxFuture<'_, Result<String>> {
 }
 
 fn of_reading(operation: Operation, json: &str, mut printed: Output) -> Result<Outcome> {
-    let is_silent = matches!(operation, Operation::FocusTab | Operation::CloseTab)
+    let is_silent = matches!(operation, Operation::FocusTab | Operation::CloseTab | Operation::StartVideo)
         || operation.route().spec.class == OperationClass::Setting;
     let path = match operation {
-        Operation::Screenshot => Some(decode::<OnPage<ScreenshotReply>>(json)?.rest.path),
+        Operation::Screenshot => {
+            let ScreenshotReply { path, comparison, diff_path, .. } = decode::<OnPage<_>>(json)?.rest;
+            if let Some(comparison) = comparison {
+                printed.warnings.extend(comparison.matches.then(|| comparison.verdict()));
+                printed.warnings.extend(comparison.places());
+            }
+            // A flow that stops here shows why.
+            Some(diff_path.filter(|_| printed.failure.is_some()).unwrap_or(path))
+        }
+        Operation::StopVideo => Some(decode::<Done<StopVideoReply>>(json)?.rest.saved.path),
         Operation::Pdf => Some(decode::<OnPage<PdfReply>>(json)?.rest.path),
         Operation::Download | Operation::WaitForDownload => {
             let effects = decode::<OnTab<Effects>>(json)?.rest;

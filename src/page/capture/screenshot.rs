@@ -40,6 +40,13 @@ pub enum Area {
     Element(Element),
 }
 
+#[derive(Clone, Copy)]
+pub enum Encoding {
+    /// A picture that is very large becomes a JPEG all the same.
+    Preferably(ImageType),
+    Exactly(ImageType),
+}
+
 pub struct Picture {
     pub bytes: Vec<u8>,
     pub image_type: ImageType,
@@ -101,6 +108,12 @@ pub struct Framing {
     clip: Option<page::Viewport>,
 }
 
+impl Framing {
+    fn reaches_past_view(&self) -> bool {
+        self.clip.is_some() && !self.view.whole().holds(self.region)
+    }
+}
+
 impl Tab {
     pub async fn screenshot(
         self: &Arc<Self>,
@@ -108,17 +121,33 @@ impl Tab {
         wanted: ImageType,
         labelled: Option<Vec<RefInfo>>,
     ) -> Result<Picture> {
+        self.screenshot_as(area, Encoding::Preferably(wanted), labelled).await
+    }
+
+    pub async fn screenshot_as(
+        self: &Arc<Self>,
+        area: &Area,
+        encoding: Encoding,
+        labelled: Option<Vec<RefInfo>>,
+    ) -> Result<Picture> {
         // One at a time: a clipped screenshot resizes the view, and our labels must not appear in another caller's
         // picture.
         let _lock = self.capture_lock.lock().await;
         let prepared = self.prepare_for_capture(area, Medium::Screen).await?;
-        let framing = self.framing(area).await?;
+        let (mut framing, mut scroll_bars) = (self.framing(area).await?, None);
+        if framing.reaches_past_view() {
+            scroll_bars = Some(self.hide_scroll_bars().await);
+            framing = self.framing(area).await?;
+        }
         let (labels, _drawn) = match labelled {
             Some(candidates) => Some(self.draw_labels(candidates, &framing, area).await?).unzip(),
             None => (None, None),
         };
         self.find_secrets().await;
-        let mut image_type = if framing.is_shrunk { ImageType::Jpeg } else { wanted };
+        let mut image_type = match encoding {
+            Encoding::Preferably(_) if framing.is_shrunk => ImageType::Jpeg,
+            Encoding::Preferably(wanted) | Encoding::Exactly(wanted) => wanted,
+        };
         let mut bytes = self.capture_image(&framing, image_type).await?;
         // A starved browser now and then answers with a frame from before the element was unfolded, and gives no sign of
         // it. So the picture has to come twice. If it does not, the page may be animated, and a third one stands.
@@ -128,7 +157,7 @@ impl Tab {
         {
             bytes = self.capture_image(&framing, image_type).await?;
         }
-        if bytes.len() > LARGEST_IMAGE && image_type == ImageType::Png {
+        if bytes.len() > LARGEST_IMAGE && image_type == ImageType::Png && matches!(encoding, Encoding::Preferably(_)) {
             image_type = ImageType::Jpeg;
             bytes = self.capture_image(&framing, image_type).await?;
         }
@@ -140,7 +169,18 @@ impl Tab {
         let note = (!omissions.is_empty()).then(|| omissions.join("; "));
         drop(prepared);
         let origin = self.origin_of(&framing, area).await;
+        drop(scroll_bars);
         Ok(Picture { bytes, image_type, scale: framing.scale, region: framing.region, origin, labels, note })
+    }
+
+    /// Turning touch off leaves a headless browser without its mouse, until it next sends the page its preferences. It
+    /// does that for a screenshot which may reach past the view.
+    pub(crate) async fn restore_mouse(self: &Arc<Self>) -> Result<()> {
+        let (_lock, _drawing) = (self.capture_lock.lock().await, self.keep_drawing_any_shape());
+        let _scroll_bars = self.hide_scroll_bars().await;
+        let clip = Some(page::Viewport { x: 0.0, y: 0.0, width: 16.0, height: 16.0, scale: 1.0 });
+        let request = page::CaptureScreenshot { clip, capture_beyond_viewport: Some(true), ..Default::default() };
+        self.session.send(request).await.map(drop)
     }
 
     /// A page that was prepared for the picture has been restored since, so it is measured again.
@@ -224,7 +264,7 @@ impl Tab {
             }),
             quality: is_jpeg.then_some(JPEG_QUALITY),
             clip: framing.clip.clone(),
-            capture_beyond_viewport: Some(framing.clip.is_some() && !framing.view.whole().holds(framing.region)),
+            capture_beyond_viewport: Some(framing.reaches_past_view()),
             optimize_for_speed: Some(true),
             ..Default::default()
         };

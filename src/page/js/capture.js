@@ -18,6 +18,16 @@ export function view() {
   return { width, height, pixelRatio: devicePixelRatio };
 }
 
+/** The browser shows or hides a scroll bar only when its style changes. This changes it, and leaves no trace. */
+export function redrawScrollBars() {
+  const root = document.documentElement;
+  if (!root) return;
+  const change = root.animate({ scrollbarColor: ['red red', 'red red'] }, 1000);
+  boxOf(root);
+  change.cancel();
+  boxOf(root);
+}
+
 /** @param {string} selector */
 export function firstMatching(selector) {
   const [element] = selectAll(selector);

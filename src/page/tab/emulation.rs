@@ -162,6 +162,27 @@ impl Tab {
         Ok(())
     }
 
+    /// Undoes the device, and any size that was set for it. A size from before the device holds again.
+    pub async fn remove_device(self: &Arc<Self>) -> Result<()> {
+        let removed = self.update(|state| {
+            let settings = &mut state.emulation.0;
+            let place = settings.iter().position(|setting| matches!(setting, Setting::Device(_)))?;
+            let had_touch = device_and_locale(settings).0?.is_mobile;
+            settings
+                .extract_if(place.., |it| matches!(it, Setting::Device(_) | Setting::Viewport { .. }))
+                .for_each(drop);
+            for target in state.targets.values() {
+                send_no_device(target, &state.emulation.0, had_touch);
+            }
+            Some(had_touch)
+        });
+        match removed {
+            Some(true) => self.restore_mouse().await,
+            Some(false) => self.session.send(cdp::ping()).await.map(drop),
+            None => Ok(()),
+        }
+    }
+
     /// Sends `setting` to all of the tab's sessions at once, and resolves when the page itself has it.
     /// Frames are not waited for, as one may be frozen.
     pub fn apply(&self, setting: &Setting) -> impl Future<Output = Result<()>> + use<> {
@@ -200,6 +221,21 @@ pub fn network_conditions(offline: bool) -> network::EmulateNetworkConditions {
         download_throughput: -1.0,
         upload_throughput: -1.0,
         ..Default::default()
+    }
+}
+
+fn send_no_device(target: &Target, remaining: &[Setting], had_touch: bool) {
+    if target.kind == TargetKind::Worker {
+        return;
+    }
+    target.session.post(user_agent_override(None, device_and_locale(remaining).1));
+    if had_touch {
+        target.session.post(emulation::SetTouchEmulationEnabled { enabled: false, max_touch_points: None });
+    }
+    match remaining.iter().find(|setting| matches!(setting, Setting::Viewport { .. })) {
+        Some(viewport) => drop(viewport.send(target, remaining)),
+        None if target.kind == TargetKind::Page => target.session.post(emulation::ClearDeviceMetricsOverride {}),
+        None => {}
     }
 }
 
