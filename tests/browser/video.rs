@@ -92,14 +92,19 @@ fn no_frame_shows_a_secret_or_what_a_person_does() {
     let tab = fixture.open(&format!(
         "{style}{}<input type=password id=pw aria-label=Password style='color:#000'><input id=copy><p id=echo></p>
         <button onclick=\"pw.type = 'text'; pw.style.color = ''; echo.textContent = pw.value;
-            setTimeout(() => copy.value = pw.value, 150)\">Show</button>",
+            let left = 31; const timer = setInterval(() => {{
+                copy.value = --left % 3 ? pw.value : '';
+                if (!left) {{ clearInterval(timer); report('copied') }}
+            }}, 45)\">Show</button>",
         filled("#0f0")
     ));
     tab.post("/video/start", json!({}));
     let args = ["secret", "set", "pw", "--site", &fixture.site.url("/")];
     assert_eq!(fixture.home().try_cli_with_input(&args, SECRET.as_bytes()).code, Some(0));
     tab.act("type", json!({ "ref": "\"Password\"", "secret": "pw" }));
+    // A value that a script sets is covered only a moment later.
     tab.click("Show");
+    fixture.site.wait_for_reports(1);
     await_frames(&fixture, 2);
 
     // These documents are not known to have it until they show it, and the frame shows it only for moments.
@@ -112,7 +117,7 @@ fn no_frame_shows_a_secret_or_what_a_person_does() {
     let frame = format!("<iframe width=900 src='{}'></iframe>", fixture.site.cross_site(&flashing));
     let echoing = fixture.site.page(&format!("{style}{}<p>{SECRET}</p>{frame}", filled("#00f")));
     tab.post("/navigate", json!({ "url": echoing }));
-    fixture.site.wait_for_reports(1);
+    fixture.site.wait_for_reports(2);
     await_frames(&fixture, 2);
 
     let form = "<script>(async () => {
@@ -126,7 +131,7 @@ fn no_frame_shows_a_secret_or_what_a_person_does() {
     let ask = fixture.api.encode("POST", "/ask", &json!({ "text": "Please sign in", "targetId": tab.id }));
     asking.write_all(ask.as_bytes()).unwrap();
     eventually("the person to have the tab", || tab.try_act("evaluate", json!({ "fn": "() => 1" })).status != 200);
-    for (path, reports) in [("/asked", 2), ("/done", 3)] {
+    for (path, reports) in [("/asked", 3), ("/done", 4)] {
         fixture.site.route(path, |_| Response::new(200, ""));
         fixture.site.wait_for_reports(reports);
         await_frames(&fixture, 2);
