@@ -62,18 +62,11 @@ pub async fn result_of(
             let has_turned_pages = request.calls.iter().any(|call| call.body.contains_key("next"));
             tables::tell(&decode::<OnPage<_>>(json)?.rest, request.offset, has_turned_pages, &mut result)
         }
-        Operation::Screenshot => {
-            let reply = decode::<OnPage<ScreenshotReply>>(json)?.rest;
-            let (scale, ScreenshotReply { path, expires, note, .. }) = (reply.scale_line(), reply);
-            result.show(&path);
-            result.say(&format!("the file is deleted {expires}"));
-            result.say(&scale);
-            note.inspect(|note| result.say(note));
-            result.details.path = Some(path);
-        }
+        Operation::Screenshot => tell_screenshot(kind, decode::<OnPage<_>>(json)?.rest, &mut result),
         Operation::Pdf => {
-            let PdfReply { path, note } = decode::<OnPage<_>>(json)?.rest;
+            let PdfReply { path, note, moved_aside, .. } = decode::<OnPage<_>>(json)?.rest;
             result.say(&format!("FILE:{}", path.display()));
+            moved_aside.inspect(|earlier| result.say(&format!("the earlier file is now {}", earlier.display())));
             note.inspect(|note| result.say(note));
             result.details.path = Some(path);
         }
@@ -213,8 +206,30 @@ fn tell_flow(kind: &str, reply: &RunFlowReply, result: &mut ToolResult) {
     });
 }
 
+/// A comparison shows only what differs, which spares the model a picture that it has seen.
+fn tell_screenshot(kind: &str, reply: ScreenshotReply, result: &mut ToolResult) {
+    if let Some(comparison) = &reply.comparison {
+        result.say(&comparison.verdict());
+        if let Some(difference) = &reply.diff_path {
+            result.quote(kind, &comparison.places().join("\n"));
+            result.say("what differs is red in this picture");
+            result.show(difference);
+        }
+        result.say(&format!("the new screenshot is {}", reply.path.display()));
+    } else {
+        result.show(&reply.path);
+        if reply.expires != ScreenshotReply::KEPT {
+            result.say(&format!("the file is deleted {}", reply.expires));
+        }
+        result.say(&reply.scale_line());
+    }
+    reply.moved_aside.inspect(|earlier| result.say(&format!("the earlier file is now {}", earlier.display())));
+    reply.note.inspect(|note| result.say(note));
+    result.details.path = Some(reply.path);
+}
+
 fn is_screenshot(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending == "png" || ending == "jpg")
+    path.extension().is_some_and(|ending| ending == "png" || ending == "jpg" || ending == "jpeg")
 }
 
 fn tell_snapshot(kind: &str, reply: SnapshotReply, result: &mut ToolResult) {

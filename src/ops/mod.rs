@@ -11,6 +11,7 @@ mod approvals;
 mod asking;
 mod certificates;
 mod clipboard;
+mod comparison;
 mod cookies;
 mod dialogs;
 pub mod dispatch;

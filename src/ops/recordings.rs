@@ -54,7 +54,7 @@ impl Handler for StopTrace {
 }
 
 /// Saves the caller's recording, or hands over the one that was saved when its browser or session ended.
-async fn stop(cx: &Context, kind: Kind, path: Option<&str>) -> Result<SavedRecording> {
+pub(super) async fn stop(cx: &Context, kind: Kind, path: Option<&str>) -> Result<SavedRecording> {
     let (home, profile) = (&cx.service.home, cx.profile()?);
     let mut destination = kind.destination(home, path)?;
     if let Some(browser) = profile.running() {
@@ -76,7 +76,7 @@ async fn stop(cx: &Context, kind: Kind, path: Option<&str>) -> Result<SavedRecor
 
 /// Tells of an earlier recording that was saved but never claimed. Once a new one has started, no stop would mention
 /// it.
-async fn note_on_earlier(cx: &Context, kind: Kind) -> Option<String> {
+pub(super) async fn note_on_earlier(cx: &Context, kind: Kind) -> Option<String> {
     cx.service.recovery.clone().await;
     let saved = unclaimed::claim(&cx.service.home, &key(cx, kind).ok()?).ok()??;
     Some(format!("an earlier recording, which was never stopped, is at {}", saved.path.display()))
@@ -89,6 +89,7 @@ fn key(cx: &Context, kind: Kind) -> Result<Key> {
 fn none_runs(cx: &Context, kind: Kind) -> Failure {
     let browser = cx.profile().ok().and_then(|profile| profile.running());
     let cause = match (browser.and_then(|browser| browser.recording_sessions(Some(kind)).pop()), kind) {
+        (_, Kind::Video) => return Failure::conflict("you have started no video").advice("`video start` begins one"),
         (Some(Some(name)), _) => format!("the recording that runs is that of session \"{name}\""),
         (Some(None), _) => "the recording that runs was begun without a session".to_owned(),
         (None, Kind::Har) => "no requests are being recorded".to_owned(),

@@ -57,6 +57,8 @@ pub struct FilesInReply {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub image_path: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub diff_path: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub download: Option<FileInReply>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub downloads: Option<Vec<FileInReply>>,
@@ -194,7 +196,8 @@ impl FilesInReply {
             .chain(&mut self.output)
             .flatten()
             .chain(&mut self.download);
-        self.path.iter_mut().chain(&mut self.image_path).chain(listed.filter_map(|file| file.path.as_mut())).collect()
+        let own = self.path.iter_mut().chain(&mut self.image_path).chain(&mut self.diff_path);
+        own.chain(listed.filter_map(|file| file.path.as_mut())).collect()
     }
 
     /// A click has happened even if its download is too large or unfinished. Such a file's `path` becomes `nodePath`.

@@ -216,7 +216,8 @@ test('recordings, sessions and profiles match it', async () => {
   await call('startHar');
   await call('startTrace', { engine: 'tabhand' });
   await call('openTab', { url, session: 'other' });
-  for (const operationId of ['stopHar', 'stopTrace', 'listSessions', 'listNodes', 'listProfiles', 'status']) await call(operationId);
+  await call('startVideo');
+  for (const operationId of ['stopVideo', 'stopHar', 'stopTrace', 'listSessions', 'listNodes', 'listProfiles', 'status']) await call(operationId);
   await call('endSession', { name: 'other' });
   const bounded = { session: 'bounded', writes: 'ask' };
   await call('openTab', { ...bounded, url, waitUntil: 'load' });

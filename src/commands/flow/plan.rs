@@ -141,8 +141,9 @@ fn check_call(call: &Call) -> Result<()> {
     (route.rewrite)(fields, &Scope::default())?;
     let action = call.action()?;
     let mut specs = action.iter().flat_map(|action| action.with_steps().map(|step| step.spec())).chain([&route.spec]);
-    // The tool closes a tab by an action.
-    match route.operation == Operation::CloseTab || specs.all(|spec| spec.mcp_names().next().is_some()) {
+    // The tool closes a tab by an action, and records a video by a flow.
+    let is_exempt = matches!(route.operation, Operation::CloseTab | Operation::StartVideo | Operation::StopVideo);
+    match is_exempt || specs.all(|spec| spec.mcp_names().next().is_some()) {
         true => Ok(()),
         false => Err(Failure::invalid("a flow may not do that").ask_user("it is a command of its own")),
     }

@@ -9,8 +9,20 @@ use crate::api::Spec;
 use crate::mask::{self, Place};
 
 /// What the caller hands back to us.
-const OWN_MEMBERS: [&str; 10] =
-    ["current", "imagePath", "label", "path", "profile", "ref", "session", "suggestedTargetId", "tabId", "targetId"];
+const OWN_MEMBERS: [&str; 12] = [
+    "current",
+    "diffPath",
+    "fileBase64",
+    "imagePath",
+    "label",
+    "path",
+    "profile",
+    "ref",
+    "session",
+    "suggestedTargetId",
+    "tabId",
+    "targetId",
+];
 /// `title` is here because the browser gives a page's address as its title if it has none.
 const ADDRESSES: [&str; 2] = ["title", "url"];
 /// Their keys and numbers are a page's too.

@@ -8,7 +8,7 @@ use tokio::sync::Notify;
 use super::auth;
 use super::connection::{Connection, ConnectionError, MAX_BODY_BYTES};
 use super::listener::ListenerKind;
-use crate::api::{Call, Failure, FailureKind, LoadState, Operation, Result};
+use crate::api::{Call, Failure, FailureKind, LoadState, Operation, Result, Screenshot};
 use crate::formats::http1::{Framing, RequestHead, Response};
 use crate::ops::screencast::SOCKET_PATH;
 use crate::server::daemon::Daemon;
@@ -119,6 +119,9 @@ async fn answer(
     let is_state = *listener == ListenerKind::Socket && head.path() == Operation::LoadState.route().path;
     // A file may double in length as a JSON string.
     let max_bytes = MAX_BODY_BYTES + if is_state { 2 * LoadState::MAX_FILE_BYTES } else { 0 };
+    // A screenshot may bring the picture to compare with, in base64.
+    let is_screenshot = head.path() == Operation::Screenshot.route().path;
+    let max_bytes = max_bytes + if is_screenshot { Screenshot::MAX_EARLIER_BYTES as usize / 3 * 4 } else { 0 };
     let body = connection.read_body(head, max_bytes).await?;
     if *listener == ListenerKind::Socket && head.path() == wire::control::PATH {
         return Ok(control::answer(daemon, &body).await.unwrap_or_else(Answer::from));
