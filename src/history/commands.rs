@@ -143,6 +143,13 @@ fn commands(record: &Record<'_>, elements: &[Element<'_>], typed: Typist<'_>) ->
             (Line::new("pdf").option("out", path), on_page("pdf({ path: test.info().outputPath('page.pdf') })"))
         }
         Deed::Emulate(setting, choice) => (Line::new("set").with(setting).with(choice), Vec::new()),
+        Deed::Route(route) => {
+            let body = Some(mask::text(Place::Page, route.text())).filter(|body| !body.is_empty());
+            let line = Line::new("route").with(masked_url(&route.url)).option("method", route.method.as_ref());
+            let line = line.option("status", route.status).option("content-type", route.content_type.as_ref());
+            (line.option("body", body).option("delay-ms", route.delay_ms).switch("abort", route.abort), Vec::new())
+        }
+        Deed::Unroute(glob) => (glob.map(masked_url).into_iter().fold(Line::new("unroute"), Line::with), Vec::new()),
         Deed::Other(_) => return None,
     };
     Some(vec![command])

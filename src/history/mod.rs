@@ -12,7 +12,7 @@ use std::hash::{BuildHasher, RandomState};
 use tokio::time::Instant;
 
 use crate::api::actions::Action;
-use crate::api::{AnswerDialog, CollectTable, ReadText, Screenshot, Upload};
+use crate::api::{AddRoute, AnswerDialog, CollectTable, ReadText, Screenshot, Upload};
 use crate::mask::{self, Place};
 pub use target::Target;
 
@@ -50,6 +50,9 @@ pub enum Deed<'a> {
     Pdf(Option<&'a str>),
     /// `set SETTING VALUE`.
     Emulate(&'static str, &'a str),
+    Route(&'a AddRoute),
+    /// With the glob, unless all were removed.
+    Unroute(Option<&'a str>),
     /// Something that a flow may not do, in words that hold no value.
     Other(&'a str),
 }
@@ -97,7 +100,7 @@ enum Sort {
 
 struct Step {
     sort: Sort,
-    /// `None` for a step that is only a comment.
+    /// `None` for a step that concerns no tab.
     tab: Option<String>,
     lines: Vec<String>,
     statements: Vec<String>,

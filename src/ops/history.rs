@@ -52,12 +52,15 @@ impl Context {
         if is_storing || operation == Operation::Ask || (is_setting && operation != Operation::TabAction) {
             let words: Vec<_> =
                 route.path.split('/').filter(|word| !word.is_empty() && !word.starts_with(':')).collect();
-            let deed = Deed::Other(&words.join(" "));
-            self.with_history(None, |history| {
-                let (before, now) = Default::default();
-                history.record(&Record { deed, targets: Vec::new(), is_secret: false, tab: "", before, now })
-            });
+            self.record_without_tab(Deed::Other(&words.join(" ")));
         }
+    }
+
+    pub fn record_without_tab(&self, deed: Deed<'_>) {
+        self.with_history(None, |history| {
+            let (before, now) = Default::default();
+            history.record(&Record { deed, targets: Vec::new(), is_secret: false, tab: "", before, now })
+        });
     }
 
     fn record_since(&self, tab: &Tab, before: &Before, deed: Deed<'_>) -> Found {

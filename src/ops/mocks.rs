@@ -7,6 +7,7 @@ use futures_util::future::{join, join_all};
 
 use super::{Context, Handler, promptly};
 use crate::api::{AddRoute, Done, Failure, ListRoutes, RemoveRoutes, Result, RoutesReply};
+use crate::history::Deed;
 use crate::page::network::mocks::Mocks;
 use crate::page::network::sites::Setter;
 use crate::runtime::deadline::Deadline;
@@ -24,7 +25,9 @@ impl Handler for AddRoute {
         if cx.find_tab(&*cx.browser().await?)?.is_some() {
             cx.tab_anywhere().await?;
         }
-        with_routes(cx, Some(&|mocks, setter| mocks.add(setter, self.clone()))).await
+        with_routes(cx, Some(&|mocks, setter| mocks.add(setter, self.clone())))
+            .await
+            .inspect(|_| cx.record_without_tab(Deed::Route(&self)))
     }
 }
 
@@ -42,10 +45,11 @@ impl Handler for RemoveRoutes {
             }
             _ => Ok(()),
         };
-        match cx.profile()?.is_in_use() {
+        let left = match cx.profile()?.is_in_use() {
             true => with_routes(cx, Some(&remove)).await,
             false => remove(&mut Mocks::default(), &Setter(None)).map(|()| Done::with(RoutesReply::default())),
-        }
+        };
+        left.inspect(|_| cx.record_without_tab(Deed::Unroute(self.url.as_deref())))
     }
 }
 

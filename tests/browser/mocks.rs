@@ -52,6 +52,10 @@ fn a_route_answers_in_the_servers_place_until_it_is_removed() {
     assert!(fixture.try_cli(&["unroute", "/api/stock"]).stderr.contains("there is no route"));
     fixture.cli(&["unroute"]);
     assert_eq!(fetched(&tab, "/api/stock", post()), "200 real");
+    // A replay without them would send what was meant never to arrive.
+    let history = fixture.cli(&["history"]);
+    assert!(history.starts_with("route '**/api/*' --status 599 --body ' down é '\nopen "), "{history}");
+    assert!(history.contains("route /api/stock --method post --abort\n") && history.contains("\nunroute\n"));
 
     for (fields, complaint) in [
         (json!({ "url": "*/api/*" }), "could match no URL"),
