@@ -6,7 +6,7 @@ use crate::api::ReadClipboard;
 impl Simple for ReadClipboard {
     const REACH: Reach = Reach::Tab;
 
-    fn output(&self, _: Self::Reply) -> Output {
-        Output::new("")
+    fn output(&self, reply: Self::Reply) -> Output {
+        Output::new(reply.rest.text).warning(reply.rest.note)
     }
 }

@@ -50,6 +50,9 @@ impl Look {
         if outline.nodes.is_empty() && tab.is_still_loading() {
             text.push_str("\n(the page is still loading)");
         }
+        if reference.is_none() && offset.is_none() {
+            text.extend(super::page_tools::mention(tab).await.map(|line| format!("\n{line}")));
+        }
         on_page(tab, LookReply { view: text, truncated, found: cx.found() }).await
     }
 }

@@ -10,6 +10,13 @@ impl Handler for GrantPermissions {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
         let origin = required_origin(&self.origin)?;
         let required = self.permissions.iter().map(|name| permission(name)).collect::<Result<Vec<_>>>()?;
+        let mut names = self.permissions.iter().chain(&self.optional_permissions);
+        if cx.bounds().is_some() && names.any(|name| PermissionType::named(name) == PermissionType::ClipboardReadWrite)
+        {
+            return Err(Failure::conflict(
+                "a bounded session may not let a page read the clipboard, which all sessions share",
+            ));
+        }
         let (browser, tab) = (cx.browser().await?, cx.tab_anywhere().await?);
         let (mut granted_permissions, mut unsupported_permissions) = (self.permissions, Vec::new());
         promptly(async {

@@ -1,6 +1,7 @@
 //! One tab: its frames, navigation, reading, input, dialogs and logs. Knows nothing of other tabs or of profiles.
 
 pub mod capture;
+pub mod clipboard;
 pub mod input;
 pub mod logs;
 pub mod network;
@@ -8,6 +9,7 @@ pub mod read;
 pub mod script;
 pub mod tab;
 pub mod table;
+pub mod tools;
 
 pub use input::armed::Aim;
 pub use logs::problems::Problem;

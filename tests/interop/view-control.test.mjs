@@ -87,8 +87,12 @@ test('a paste is an event that the page can take over, in a frame too, and no cl
   await keyboard.press('Tab');
   await keyboard.type('.');
   await eventually('the typing has arrived', async () => /"Probe".*\./.test(await tab.snapshot()));
+  await withControl('a');
+  await withControl('c');
+  await assert.rejects(tab.get('/clipboard'), /409/);
   await handBack(tab);
-  await tab.act('press', { key: 'ControlOrMeta+v' });
+  assert.equal((await tab.get('/clipboard')).text, '');
+  assert.match((await tab.act('press', { key: 'ControlOrMeta+v' })).note, /nothing was pasted/);
   const seen = await tab.snapshot();
   assert.match(seen, /"Probe".*: "?\."?$/m);
   assert.match(seen, /Echo REDACTED/);

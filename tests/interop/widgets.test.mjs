@@ -91,6 +91,13 @@ for (const [name, hash] of [['prosemirror', ''], ['lexical', ''], ['codemirror',
     await holds('first (line)\nsecond 行 and more');
     await act('type', 'Editor', { text: '' });
     await holds('');
+    await act('paste', 'Editor', { text: 'if (a) {\nb 行' });
+    await act('paste', 'Editor', { text: ' }' });
+    await holds('if (a) {\nb 行 }');
+    for (const key of ['ControlOrMeta+a', 'ControlOrMeta+x']) await act('press', 'Editor', { key });
+    await holds('');
+    await act('press', 'Editor', { key: 'ControlOrMeta+v' });
+    await holds('if (a) {\nb 行 }');
   });
 }
 
@@ -99,6 +106,9 @@ test('an input mask', async (t) => {
   assert.equal((await act('type', 'Phone', { text: '5550100123' })).value, '(555) 010-0123');
   await holds('5550100123');
   await assert.rejects(act('type', 'Phone', { text: '555010012399' }), /holds/);
+  await act('type', 'Phone', { text: '' });
+  assert.equal((await act('paste', 'Phone', { text: '5550100199' })).value, '(555) 010-0199');
+  await holds('5550100199');
 });
 
 test('Shoelace web components in a dialog', async (t) => {
@@ -159,4 +169,6 @@ test('xterm runs each line by itself', async (t) => {
   assert.equal((await act('type', 'textbox', { text: `cd /tmp\n${long}`, submit: true })).note, undefined);
   assert.equal((await act('type', 'textbox', { text: 'ls', slowly: true, submit: true })).note, undefined);
   await holds(['cd /tmp', long, 'ls', '']);
+  assert.equal((await act('paste', 'textbox', { text: 'pwd' })).note, undefined);
+  await holds(['cd /tmp', long, 'ls', 'pwd']);
 });

@@ -4,7 +4,7 @@ use argh::{ArgsInfo, FromArgs};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, LONGEST_PAUSE_MS, UnderPlaywright, aside, check_at_most};
+use super::{Kind, LONGEST_PAUSE_MS, UnderPlaywright, aside, check_at_most, is_paste_key};
 use crate::api::request::require;
 use crate::api::values::keys::{Chord, Modifiers, Platform};
 use crate::api::{ActReply, Locator, LocatorOrSelector, Result, Verbatim};
@@ -164,6 +164,15 @@ impl Press {
         Chord::parse(&self.key.0, Platform::LOCAL)
     }
 
+    /// The modifiers that are down for the key that pastes, if the chord has one.
+    pub(crate) fn pastes_with(&self) -> Option<Modifiers> {
+        let mut held = Modifiers::NONE;
+        self.chord().ok()?.keys().iter().find_map(|key| {
+            held = held.with(key.modifier());
+            is_paste_key(key, held).then_some(held)
+        })
+    }
+
     pub(crate) fn types_nothing(&self) -> bool {
         let Ok(chord) = self.chord() else { return false };
         let held = chord.keys().iter().fold(Modifiers::NONE, |held, key| held.with(key.modifier()));
@@ -190,7 +199,7 @@ impl Kind for Press {
     }
 
     fn under_playwright(&self) -> UnderPlaywright {
-        UnderPlaywright::SentByPlaywright
+        if self.pastes_with().is_some() { UnderPlaywright::Unchanged } else { UnderPlaywright::SentByPlaywright }
     }
 
     /// A password can be pressed key by key, so only keys that type nothing are named.

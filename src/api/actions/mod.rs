@@ -3,6 +3,7 @@
 mod batch;
 mod forms;
 mod keyboard;
+mod paste;
 mod pointer;
 mod reader;
 mod scrolling;
@@ -12,6 +13,7 @@ mod wait;
 pub use batch::*;
 pub use forms::*;
 pub use keyboard::*;
+pub use paste::*;
 pub use pointer::*;
 pub(crate) use reader::{kind_in, read_action};
 pub use scrolling::*;
@@ -42,6 +44,8 @@ macro_rules! with_actions {
             Type "type" [Type] => Spec::new(Acting, &[Port, Node, Mcp("type ref text submit? (replaces the text)")])
                 .timeout(INPUT).selectors(REF_OR_SELECTOR).logs(&["ref", "selector"]),
             InsertText "insertText" [InsertText] => Spec::new(Acting, &[Port, Node, Mcp("insertText")]).timeout(WAITING),
+            Paste "paste" [Paste] => Spec::new(Acting, &[Port, Node, Mcp("paste ref text")])
+                .timeout(INPUT).selectors(REF_OR_SELECTOR).logs(&["ref", "selector"]),
             SelectText "selectText" [SelectText] => Spec::new(Acting, &[Port, Node, Mcp("selectText ref text")])
                 .timeout(INPUT).selectors(REF_OR_SELECTOR).logs(&["ref", "selector"]),
             Press "press" [Press] => Spec::new(Acting, &[Port, Node, Mcp("press key ref?")]).timeout(INPUT).logs(&["ref"]),
@@ -118,7 +122,7 @@ pub(crate) trait Kind {
 pub(crate) enum UnderPlaywright {
     /// `browser/playwright/scripts/actions.mjs` sends its input.
     SentByPlaywright,
-    /// It sends no input, so the engine makes no difference.
+    /// It sends no input, or input with which Playwright would paste what someone else copied. tabhand does it.
     Unchanged,
     Refused,
 }

@@ -96,7 +96,7 @@ impl Kind for Click {
     }
 
     fn under_playwright(&self) -> UnderPlaywright {
-        UnderPlaywright::SentByPlaywright
+        under_playwright(self.button)
     }
 }
 
@@ -140,7 +140,7 @@ impl Kind for ClickCoords {
     }
 
     fn under_playwright(&self) -> UnderPlaywright {
-        UnderPlaywright::SentByPlaywright
+        under_playwright(self.button)
     }
 }
 
@@ -223,7 +223,7 @@ impl Kind for Mouse {
     }
 
     fn under_playwright(&self) -> UnderPlaywright {
-        UnderPlaywright::SentByPlaywright
+        under_playwright(self.button)
     }
 }
 
@@ -310,4 +310,9 @@ fn check_point(x: f64, y: f64) -> Result<()> {
 fn check_distances(fields: &str, distances: [Option<f64>; 2]) -> Result<()> {
     let fits = distances.iter().flatten().all(|distance| distance.abs() <= FARTHEST_PIXEL);
     require(fits, format!("{fields} must be within {FARTHEST_PIXEL} pixels either way"))
+}
+
+/// On Linux the middle button pastes.
+fn under_playwright(button: Option<Button>) -> UnderPlaywright {
+    if button == Some(Button::Middle) { UnderPlaywright::Unchanged } else { UnderPlaywright::SentByPlaywright }
 }

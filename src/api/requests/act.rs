@@ -35,7 +35,7 @@ pub struct ActReply {
     /// Where the tab is now. Left out if the policy denies that address.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub url: Option<String>,
-    /// What the script of `evaluate` gave. Left out if that was `undefined`.
+    /// What the script of `evaluate`, or a page's tool, gave. Left out if that was `undefined`.
     #[serde(default, deserialize_with = "keeping_null")]
     #[serde(skip_serializing_if = "Option::is_none")]
     pub result: Option<Value>,

@@ -58,7 +58,15 @@ impl Perform for Press {
         if let Some(subject) = on.optional_subject(self.element.clone(), Use::Press).await? {
             on.input.focus(&subject).await?;
         }
-        Ok(on.input.press(&self.chord()?, pause(self.delay_ms)).await?.into())
+        if let Some(held) = self.pastes_with() {
+            return Box::pin(super::paste::by_keys(self, held, on)).await;
+        }
+        let chord = self.chord()?;
+        // Grids and editors answer these keys with a script's copy.
+        if matches!(chord.keys(), [_, .., last] if matches!(&*last.code, "KeyC" | "KeyX")) && self.types_nothing() {
+            on.tab.update(|state| state.copies.is_expected = true);
+        }
+        on.input.press(&chord, pause(self.delay_ms), None).await.map(|_| Effect::default())
     }
 
     fn presses(&self) -> Option<Aim> {

@@ -3,6 +3,7 @@
 mod batch;
 mod forms;
 mod keyboard;
+mod paste;
 mod perform;
 mod playwright;
 mod pointer;
@@ -14,7 +15,8 @@ mod wait_for_element;
 
 use tokio::sync::OwnedMutexGuard;
 
-use self::perform::{Effect, Performer};
+use self::perform::Performer;
+pub(super) use self::perform::{Effect, follow_up};
 use super::dialogs::blocked;
 use super::observe::{Observer, Since};
 use super::{Context, Handler, on_tab};
@@ -67,7 +69,7 @@ impl Handler for Act {
     }
 }
 
-fn reply_of(
+pub(super) fn reply_of(
     Effect { result, scroll, selected, downloads, remark, found, led_to_dialog, .. }: Effect,
     tab: &Tab,
 ) -> ActReply {

@@ -14,7 +14,7 @@ use crate::ops::Context;
 use crate::ops::history::Before;
 use crate::ops::observe::popups;
 use crate::page::input::{InputDriver, Remark, Subject};
-use crate::page::{Aim, Tab, TabEvent};
+use crate::page::{Aim, Tab, TabEvent, Watch};
 use crate::runtime::deadline::Deadline;
 use crate::snapshot::naming::Use;
 
@@ -199,6 +199,7 @@ impl Performer<'_> {
         deadline.excluding(tab.find_secrets_unless_busy()).await;
         super::secrets::check_pastes_no_secret(action)?;
         let watch = tab.watch();
+        let _copying = presses(action).map(|_| tab.copy_for(cx.scope.session.clone()));
         let by_playwright =
             self.engine == Engine::Playwright && action.kind().under_playwright() == UnderPlaywright::SentByPlaywright;
         let applied = if by_playwright {
@@ -207,7 +208,7 @@ impl Performer<'_> {
             let on = Performance { cx, tab, input: tab.input(deadline), deadline, time_limit: self.time_limit(action) };
             counting_dialog(&on.input, perform_kind(action, &on).await)
         };
-        let mut effect = match applied {
+        let effect = match applied {
             Err(failure) if failure.kind == FailureKind::DialogOpen => return Err(failure),
             Err(failure) if failure.facts() == Some(&Facts::InputUnheard) => {
                 return Err(tab.close_password_prompt().await.unwrap_or(failure));
@@ -227,34 +228,46 @@ impl Performer<'_> {
             _ if !by_playwright && ends_in_sync(action, tab) => watch.follow(deadline).await,
             _ => watch.settle(deadline).await,
         };
-        if tab.is_closed() {
-            effect.remark.note = Some(tab.loss().map_or("the tab has closed".into(), |loss| loss.to_string()));
-            return Ok(effect);
-        }
-        match followed {
-            Err(failure) if failure.kind == FailureKind::DialogOpen => {
-                return Ok(Effect { led_to_dialog: true, ..effect });
-            }
-            Err(failure) if failure.is_of_held_form() => return Ok(effect),
-            followed => followed?,
-        }
-        if let Some(denial) = deadline.within(popups::denial(cx, &watch)).await.flatten() {
-            return Err(denial);
-        }
-        if watch.seen().contains(&TabEvent::ChooserMissed) {
-            effect.remark.note = Some("that opens a file chooser; use upload, with this element as its ref".into());
-        }
-        for outcome in watch.downloads(deadline).await {
-            match outcome {
-                Ok(download) => effect.downloads.push(download.into()),
-                Err(failure) => effect.remark.note = Some(failure.to_string()),
-            }
-        }
-        if tab.read(|state| state.frames.main().pending.is_some()) {
-            effect.remark.note = Some("the next page is still on its way; wait for it".into());
-        }
-        Ok(effect)
+        follow_up(cx, &watch, effect, followed, deadline).await
     }
+}
+
+/// Adds the downloads and other outcomes that `watch` saw. `followed` is how the wait for a navigation ended.
+pub async fn follow_up(
+    cx: &Context,
+    watch: &Watch,
+    mut effect: Effect,
+    followed: Result<()>,
+    deadline: Deadline,
+) -> Result<Effect> {
+    let tab = &watch.tab;
+    if tab.is_closed() {
+        effect.remark.note = Some(tab.loss().map_or("the tab has closed".into(), |loss| loss.to_string()));
+        return Ok(effect);
+    }
+    match followed {
+        Err(failure) if failure.kind == FailureKind::DialogOpen => {
+            return Ok(Effect { led_to_dialog: true, ..effect });
+        }
+        Err(failure) if failure.is_of_held_form() => return Ok(effect),
+        followed => followed?,
+    }
+    if let Some(denial) = deadline.within(popups::denial(cx, watch)).await.flatten() {
+        return Err(denial);
+    }
+    if watch.seen().contains(&TabEvent::ChooserMissed) {
+        effect.remark.note = Some("that opens a file chooser; use upload, with this element as its ref".into());
+    }
+    for outcome in watch.downloads(deadline).await {
+        match outcome {
+            Ok(download) => effect.downloads.push(download.into()),
+            Err(failure) => effect.remark.note = Some(failure.to_string()),
+        }
+    }
+    if tab.read(|state| state.frames.main().pending.is_some()) {
+        effect.remark.note = Some("the next page is still on its way; wait for it".into());
+    }
+    Ok(effect)
 }
 
 /// Whether the page answered a call after the last input. If so, any navigation that it asked for is already known.

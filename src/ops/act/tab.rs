@@ -13,6 +13,10 @@ impl Perform for Evaluate {
         let element = on.optional_subject(self.element.clone(), Use::Read).await?.map(|subject| subject.element);
         let browser = on.cx.browser().await?;
         browser.note_returned_secrets(on.tab).await;
+        if self.script.contains("clipboard") {
+            on.tab.update(|state| state.copies.is_expected = true);
+        }
+        on.tab.watch_copies_if_expected(element.as_ref().map(|element| &element.world)).await;
         let gate = |frame: &Frame| browser.admit_script(on.tab, frame);
         let (watch, mut script) = (on.tab.watch(), Script::for_value(&self.script, &gate));
         match on.tab.run(on.deadline, "the script", on.tab.evaluate(&mut script, element.as_ref())).await {

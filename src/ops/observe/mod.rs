@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use futures_util::future::{OptionFuture, join_all};
 
-use super::Context;
 use super::look::with_seen;
+use super::{Context, page_tools};
 use crate::api::spec::timeouts;
-use crate::api::{Change, Dialog, Effects, FailureKind, Observe, Result};
+use crate::api::{Change, Dialog, Effects, FailureKind, Observe, OverviewLine, Result};
 use crate::cdp::protocol::target::TargetId;
 use crate::mask::{self, Place};
 use crate::page::read::{PageReading, Start, Unfinished};
@@ -101,7 +101,7 @@ impl Observation {
         changes.extend(self.watch.seen().iter().filter_map(download).take(MOST_DOWNLOADS));
         changes.extend(left_out_lines(&self.watch.seen()).into_iter().chain(unfinished_line(&unfinished)).map(event));
         match page {
-            Ok(page) => changes.extend(page),
+            Ok(page) => changes.extend(with_tools(&self.tab, page).await),
             Err(failure) if failure.kind == FailureKind::DialogOpen || failure.is_of_held_form() => {}
             Err(_) if self.tab.is_closed() => changes.push(event("the tab has closed".to_owned())),
             Err(failure) => changes.push(event(format!("the page could not be read: {failure}"))),
@@ -139,7 +139,16 @@ pub async fn page_since(
     let after = look(tab).await.ok()?;
     let changes = compare(cx, tab, before, &after, FLOW_CHARS);
     let has_shown = changes.iter().any(|change| matches!(change, Change::Added { .. } | Change::Overview { .. }));
-    Some(if must_show && !has_shown { compare(cx, tab, None, &after, FLOW_CHARS) } else { changes })
+    let changes = if must_show && !has_shown { compare(cx, tab, None, &after, FLOW_CHARS) } else { changes };
+    Some(with_tools(tab, changes).await)
+}
+
+/// Ends the view of a new page by saying that it has tools.
+async fn with_tools(tab: &Tab, mut changes: Vec<Change>) -> Vec<Change> {
+    if let Some(Change::Overview { lines }) = changes.last_mut() {
+        lines.extend(page_tools::mention(tab).await.map(|text| OverviewLine { text, is_alert: false }));
+    }
+    changes
 }
 
 fn compare(

@@ -4,7 +4,7 @@ use futures_util::future::try_join_all;
 
 use super::Point;
 use crate::api::Result;
-use crate::api::actions::Button;
+use crate::api::actions::{Button, is_paste_key};
 use crate::api::values::keys::{Key, Modifiers, Platform};
 use crate::cdp::Pending;
 use crate::cdp::protocol::input::{
@@ -12,6 +12,9 @@ use crate::cdp::protocol::input::{
     DispatchTouchEventType, MouseButton, TouchPoint,
 };
 use crate::page::Tab;
+
+/// An editing command that always succeeds. It takes the place of a key's own, so that no key reads the clipboard.
+const DOES_NOTHING: &str = "DefaultParagraphSeparator";
 
 /// Where a tab's pointer is and which buttons are down. The browser remembers neither.
 #[derive(Clone, Copy, Default)]
@@ -70,7 +73,14 @@ impl Tab {
     pub fn release_mouse(&self, button: Button, count: i64, held: Modifiers) -> Pending<DispatchMouseEvent> {
         let event =
             self.mouse_event(DispatchMouseEventType::MouseReleased, held, |mouse| mouse.buttons &= !button.bit());
-        self.session.send(DispatchMouseEvent { button: Some(button.to_protocol()), click_count: Some(count), ..event })
+        // By this mark, `copies.js` keeps the button from pasting what someone else has selected.
+        let twist = (button == Button::Middle).then_some(1);
+        self.session.send(DispatchMouseEvent {
+            button: Some(button.to_protocol()),
+            click_count: Some(count),
+            twist,
+            ..event
+        })
     }
 
     pub fn turn_wheel(&self, by: Point, held: Modifiers) -> Pending<DispatchMouseEvent> {
@@ -111,7 +121,8 @@ impl Tab {
     pub fn key_down(&self, key: &Key, held: Modifiers) -> Pending<DispatchKeyEvent> {
         let text = key.text(held).map(str::to_owned);
         let r#type = if text.is_some() { DispatchKeyEventType::KeyDown } else { DispatchKeyEventType::RawKeyDown };
-        let commands = key.command(held, Platform::LOCAL).map(|command| vec![command.to_owned()]);
+        let command = if is_paste_key(key, held) { Some(DOES_NOTHING) } else { key.command(held, Platform::LOCAL) };
+        let commands = command.map(|command| vec![command.to_owned()]);
         self.session.send(DispatchKeyEvent {
             unmodified_text: text.clone(),
             text,

@@ -261,7 +261,8 @@ impl Picking<'_> {
 
     /// Call it only while `option` shows, or the key would close the dialog that the list is in.
     async fn close(&self, option: &Element) -> Result<()> {
-        self.settled(self.input.press(&Chord::parse("Escape", Platform::LOCAL)?, Duration::ZERO)).await?;
+        let escape = Chord::parse("Escape", Platform::LOCAL)?;
+        self.settled(async { self.input.press(&escape, Duration::ZERO, None).await.map(drop) }).await?;
         if !self.state_of(option).await?.is_shown {
             return Ok(());
         }

@@ -98,7 +98,7 @@ impl Subject {
     }
 }
 
-fn named(name: &str, failure: Failure) -> Failure {
+pub(super) fn named(name: &str, failure: Failure) -> Failure {
     match failure.kind {
         FailureKind::ActFailed | FailureKind::DocumentGone => failure.about(name).with_kind(FailureKind::ActFailed),
         _ => failure,

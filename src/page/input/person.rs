@@ -86,7 +86,10 @@ impl Tab {
         self.claim();
         self.follow_policy();
         self.disarm_for_person();
-        self.update(|state| state.holds += 1);
+        self.update(|state| {
+            state.holds += 1;
+            state.copies.forget_actor();
+        });
         self.refresh_interception();
         PersonControl { tab: Arc::clone(self), keys_down: Vec::new(), last_key: None, is_touching: false }
     }
@@ -102,7 +105,9 @@ impl Tab {
             })
         });
         match select_ok(candidates).await.map(|(world, _)| world) {
-            Ok(world) => world.call("paste.paste", json!([text, html])).await,
+            Ok(world) => {
+                world.call::<bool>("paste.paste", json!([[["text/plain", text], ["text/html", html]]])).await.map(drop)
+            }
             // Our scripts don't run everywhere: not in the browser's PDF viewer, for one.
             Err(_) => self.insert_text(text).await.map(drop),
         }

@@ -130,6 +130,7 @@ impl InputDriver<'_> {
             if !how.hover.is_zero() {
                 sleep(how.hover).await;
             }
+            self.tab.watch_copies_if_expected(Some(world)).await;
             self.clear_obstacle();
             // If a tap has missed, retry with the mouse, which is more precise.
             if self.tab.has_touch_screen() && how.can_be_a_tap() && purpose == Purpose::Click && !is_repeat {

@@ -11,11 +11,13 @@ use tokio::time::sleep;
 use super::devices::HeldKeys;
 use super::driver::Guards;
 use super::mouse_guard::MouseGuard;
-use super::{InputDriver, Point};
+use super::{InputDriver, KeyPaste, Point};
 use crate::api::actions::Button;
 use crate::api::values::keys::{Chord, Modifiers};
 use crate::api::{Failure, Result};
 use crate::page::World;
+use crate::page::clipboard::Items;
+use crate::runtime::on_drop::OnDrop;
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,8 +31,8 @@ enum Caret {
 }
 
 impl InputDriver<'_> {
-    /// Sends a chord to whatever has the focus, holding it for `hold`.
-    pub async fn press(&self, chord: &Chord, hold: Duration) -> Result<()> {
+    /// Sends a chord to whatever has the focus, holding it for `hold`. `pasted` is for a chord that pastes.
+    pub async fn press(&self, chord: &Chord, hold: Duration, pasted: Option<&Items>) -> Result<KeyPaste> {
         let press = || {
             self.delivered(async {
                 let mut keys = HeldKeys::press(self.tab, chord.keys());
@@ -44,11 +46,22 @@ impl InputDriver<'_> {
         self.perform(async {
             let guards = Guards::default();
             match self.listen_for_keys(&guards).await? {
-                Some((world, _)) => self.send_to_focus(&world, &guards, press).await,
+                Some((world, _)) => {
+                    self.tab.watch_copies_if_expected(Some(&world)).await;
+                    let Some(items) = pasted else {
+                        return self.send_to_focus(&world, &guards, press).await.map(|()| KeyPaste::KeysTaken);
+                    };
+                    // Whatever becomes of this action, no later key may paste.
+                    let _disarm = OnDrop::new(|| drop(world.call::<KeyPaste>("act/pasting.afterKeys", ())));
+                    world.call::<()>("act/pasting.onNextKey", (items,)).await?;
+                    self.send_to_focus(&world, &guards, press).await?;
+                    let outcome = self.unless_leaving(&world, world.call("act/pasting.afterKeys", ())).await?;
+                    Ok(outcome.unwrap_or(KeyPaste::KeysTaken))
+                }
                 // A plug-in or a frame without our scripts has the focus.
                 None => {
                     press().await?;
-                    self.tab.watch().sync().await
+                    self.tab.watch().sync().await.map(|()| KeyPaste::Unused)
                 }
             }
         })
@@ -124,6 +137,7 @@ impl InputDriver<'_> {
                 if !world.call::<bool>("act/unaimed.listenAt", (point, is_tap)).await? {
                     return Err(Failure::act_failed("that point is outside the viewport").advice("scroll first"));
                 }
+                self.tab.watch_copies_if_expected(None).await;
                 if is_tap {
                     self.delivered(self.tab.tap(point)).await?;
                 } else {

@@ -40,6 +40,16 @@ pub(super) enum Outcome {
     Joined,
 }
 
+/// As `judge`, but with no advice that is only for typing.
+pub(super) fn judge_paste(subject: &Subject, verdict: Option<Verdict>) -> Result<Remark> {
+    match &verdict {
+        Some(Verdict { outcome: Outcome::Different | Outcome::Declined | Outcome::Undrawn, shown, .. }) => Err(subject
+            .failure(format!("holds {shown} after the paste: the page refused or changed the text"))
+            .advice("look whether it went elsewhere, or use type")),
+        _ => judge(subject, verdict),
+    }
+}
+
 /// `verdict` is `None` if the page navigated away.
 pub(super) fn judge(subject: &Subject, verdict: Option<Verdict>) -> Result<Remark> {
     let name = &subject.name;

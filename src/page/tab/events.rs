@@ -11,7 +11,7 @@ use super::state::State;
 use super::targets::BOOT_BINDING;
 use crate::cdp::protocol::network::LoaderId;
 use crate::cdp::protocol::page::{self, FrameId};
-use crate::cdp::protocol::{Event, runtime};
+use crate::cdp::protocol::{Event, runtime, web_mcp};
 use crate::cdp::{self, Session};
 use crate::page::input::armed::PAGE_LEFT;
 use crate::page::logs::problems::EventContext;
@@ -35,11 +35,16 @@ impl Tab {
             follow_navigation(state, session, event);
             match event {
                 Event::PageFrameStoppedLoading(stopped) => self.follow_stop(state, &stopped.frame_id),
-                Event::PageFrameNavigated(navigated) if is_restored(navigated) => self.read_frame_tree(session),
+                Event::PageFrameNavigated(navigated) if is_restored(navigated) => {
+                    self.read_frame_tree(session);
+                    // This has the browser repeat the page's tools.
+                    session.post(web_mcp::Enable {});
+                }
                 _ => {}
             }
             state.traffic.follow(event, state.frames.main());
             state.logs.follow(session, event, &self.environment.policy_checker);
+            state.tools.follow(event, &state.frames);
             state.error_statuses.follow(event);
             let (policy_checker, in_operation) = (&self.environment.policy_checker, !state.watches.is_empty());
             state.problems.follow(
@@ -144,6 +149,8 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
             "moved" => state.pages_visited += 1,
             "pressed" => state.note_press(),
             "selectedSecret" => crate::mask::note_selected(),
+            "copier" => state.copies.is_expected = true,
+            "clipboardChanged" => state.copies.note_change(),
             "chooser" if !state.awaits_chooser => {
                 state.note_missed_chooser();
                 state.watches.record(TabEvent::ChooserMissed);
@@ -155,6 +162,7 @@ fn follow_navigation(state: &mut State, session: &Session, event: &Event) {
                     crate::mask::remember_typed(report)
                 }
                 Some(("withheld", why)) => state.report_withheld(crate::api::Explanation::new(why)),
+                Some(("copied", report)) => state.copies.note_copy(report),
                 Some(("notice", text)) => state.notices.note(text),
                 _ => {}
             },

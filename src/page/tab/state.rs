@@ -14,6 +14,7 @@ use crate::api::{Failure, Remedy};
 use crate::cdp::Session;
 use crate::cdp::protocol::target::SessionId;
 use crate::page::capture::screencast::Capture;
+use crate::page::clipboard::Copies;
 use crate::page::input::Mouse;
 use crate::page::input::armed::Armed;
 use crate::page::logs::Logs;
@@ -25,6 +26,7 @@ use crate::page::network::sign_in::SignIns;
 use crate::page::network::writes;
 use crate::page::read::{LastAction, Notices};
 use crate::page::script::element::RefNumbers;
+use crate::page::tools::Tools;
 use crate::snapshot::Outline;
 use crate::snapshot::view::Seen;
 
@@ -81,6 +83,8 @@ pub struct State {
     pub error_statuses: ErrorStatuses,
     pub problems: Problems,
     pub notices: Notices,
+    pub copies: Copies,
+    pub tools: Tools,
     pub capture: Weak<Capture>,
     pub drawing: DrawingState,
     pub targets: HashMap<Option<SessionId>, Target>,
@@ -129,6 +133,8 @@ impl State {
             error_statuses: ErrorStatuses::default(),
             problems: Problems::default(),
             notices: Notices::default(),
+            copies: Copies::default(),
+            tools: Tools::default(),
             latest_outline: None,
             seen: None,
             last_action: None,

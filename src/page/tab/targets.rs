@@ -10,13 +10,13 @@ use super::state::{State, Status, Target, TargetKind, crashed};
 use crate::api::Failure;
 use crate::cdp::Session;
 use crate::cdp::protocol::page::{self, FrameId};
-use crate::cdp::protocol::{Event, log, network, runtime, target, web_authn};
+use crate::cdp::protocol::{Event, log, network, runtime, target, web_authn, web_mcp};
 use crate::page::Tab;
 use crate::page::input::armed::PAGE_LEFT;
 use crate::page::network::service_workers::ServiceWorker;
 use crate::runtime::task::spawn;
 
-const BOOT_SCRIPT: &str = include_str!("../js/standalone/boot.js");
+const BOOT_SCRIPT: &str = concat!(include_str!("../js/standalone/boot.js"), include_str!("../js/standalone/copies.js"));
 const NO_WEBRTC: &str = include_str!("../js/standalone/no-webrtc.js");
 /// Called by our page scripts.
 pub const BOOT_BINDING: &str = "tabhandTell";
@@ -64,6 +64,7 @@ impl Tab {
                 ..Default::default()
             });
             session.post(log::Enable {});
+            session.post(web_mcp::Enable {});
             if self.environment.policy_checker.is_bounded() {
                 let (source, run_immediately) = (NO_WEBRTC.to_owned(), Some(true));
                 session.post(page::AddScriptToEvaluateOnNewDocument { source, run_immediately, ..Default::default() });

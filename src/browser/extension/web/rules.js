@@ -6,7 +6,7 @@ const SESSION_NOT_FOUND = -32001;
 const SERVER_ERROR = -32000;
 
 const TAB_DOMAINS = new Set(
-  'Accessibility CSS DOM DOMDebugger DOMSnapshot Emulation Fetch IO Input Inspector Log Network Page Runtime'.split(' '),
+  'Accessibility CSS Debugger DOM DOMDebugger DOMSnapshot Emulation Fetch IO Input Inspector Log Network Page Runtime WebMCP'.split(' '),
 );
 const FRAME_ATTACH_COMMANDS = new Set(['Target.setAutoAttach', 'Target.detachFromTarget']);
 

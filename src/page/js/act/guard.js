@@ -54,6 +54,7 @@ export function watch(types, inspect) {
   // Not passive: otherwise the page would scroll before the wheel event got here.
   // boot.js also listens, and earlier, but document.open() removes its listeners.
   for (const type of possible) addEventListener(type, guard, { capture: true, passive: false, signal: listening.signal });
+  globalThis.tabhandListenForCopies?.();
 }
 
 export function stopWatching() {

@@ -5,6 +5,7 @@ import { refreshRef, adopt, resolve } from '../refs.js';
 import { Refusal, advice } from '../refusal.js';
 import { reach } from './aim.js';
 import { dropdownOf, pickOption } from './choice.js';
+import { noteIfCopier } from './copiers.js';
 import { DISABLED, isDisabled, selfAndAncestors } from './elements.js';
 import { Gesture } from './gesture.js';
 import { dragHandleOf } from './grip.js';
@@ -52,6 +53,7 @@ export async function aim(key, purpose, how) {
     if (purpose === 'click' && getComputedStyle(element).pointerEvents === 'none') leaveFocusedField();
     return reached;
   }
+  if (purpose === 'click') noteIfCopier(element);
   const had = purpose === 'finish' ? [...new Set([...PRESS_EVENTS, ...current().had, ...passedEvents().keys()])] : [];
   const begun = (gesture = new Gesture(held, resolve(held), purpose, had, onPress));
   tapEnd = new TapEnd();

@@ -10,6 +10,7 @@ import { editingHost } from './entry.js';
 import { fieldFor, isEditor, isNative } from './fields.js';
 import { nextFrame } from './motion.js';
 import { HIDDEN } from './points.js';
+import { isStandIn } from './standins.js';
 import { behindModal } from './veil.js';
 
 /**
@@ -34,7 +35,8 @@ export function focus(key) {
   }
   if (!isVisible(taker)) return { blocked: HIDDEN };
   if (isDisabled(taker)) return { blocked: DISABLED };
-  if (isInertOrBehindModal(taker) || behindModal([key])[0]) return { blocked: INERT_OR_BEHIND_MODAL };
+  // An editor draws over its own unseen field.
+  if (isInertOrBehindModal(taker) || (!isStandIn(taker) && behindModal([key])[0])) return { blocked: INERT_OR_BEHIND_MODAL };
   if (focusedElement() !== taker) taker.focus();
   const focused = focusedElement();
   return focused && isWithin(focused, taker) ? { ready: null } : { blocked: 'does not keep the focus' };

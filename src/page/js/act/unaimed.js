@@ -3,6 +3,7 @@
 import { focusedElement, isMatch } from '../dom.js';
 import { mediumOfDocument } from '../read/documents.js';
 import { isSecret } from '../read/values.js';
+import { noteIfCopier } from './copiers.js';
 import { BUTTON_EVENTS, receipt, stopWatching, watch } from './guard.js';
 import { FRAMES, elementAt } from './hit.js';
 import { viewport } from './points.js';
@@ -41,6 +42,7 @@ export function listenForKeys() {
   const caret = caretState();
   if (caret === 'frame' || caret === 'elsewhere') return caret;
   const focused = focusedElement();
+  if (caret === 'none') noteIfCopier(focused);
   // Two cases raise no event here: Escape that ends full screen or pointer lock, and text for an `EditContext`.
   countsAsHeard = Boolean(document.fullscreenElement ?? document.pointerLockElement);
   countsAsHeard ||= focused !== null && (isMatch(focused, OPEN_PICKER) || hasEditContext(focused));
@@ -63,6 +65,7 @@ export function listenAt({ x, y }, isTap) {
   countsAsHeard = hit ? isMatch(hit, FRAMES) || showsPdf() : x < innerWidth && y < innerHeight;
   tapEnd = isTap && !countsAsHeard ? new TapEnd() : null;
   if (!hit && !countsAsHeard) return false;
+  noteIfCopier(hit);
   watch(BUTTON_EVENTS, event => tapEnd?.inspect(event));
   return true;
 }

@@ -41,6 +41,8 @@ export function seal(keeper) {
   const refuse = (event, why) => {
     event.preventDefault();
     event.stopImmediatePropagation();
+    // For copies.js, which would otherwise take this for the page's doing.
+    Object.assign(event, { isRefused: true });
     globalThis.tabhandTell?.(`withheld ${why}`);
   };
   /** An edit takes the whole secret away, as in a phone's password field. @type {(event: Event, field: HTMLElement) => void} */

@@ -48,6 +48,7 @@ for (const type of ['click', 'keydown', 'submit']) {
   const isDotted = (field) => !field.hasAttribute('data-tabhand-secret') && getComputedStyle(field).getPropertyValue('-webkit-text-security') !== 'none';
   /** @type {(field: Element) => boolean} */
   const isSecret = (field) => passwords.has(field) || field.matches(PASSWORD) || isDotted(field);
+  globalThis.tabhandIsPassword = isSecret;
   globalThis.tabhandTyped = (field, text, number = Math.random()) => {
     const name = (field.getAttribute('name') || field.id).toWellFormed();
     const report = { edit: String(number), name, text: text.slice(0, LONGEST_PASSWORD).toWellFormed() };
