@@ -50,7 +50,8 @@ fn every_way_to_copy_is_read_also_in_frames() {
         tab.click(button);
         has_copied(&tab, text);
     }
-    press(&tab, "Own", "ControlOrMeta+c").ok();
+    let reply = on(&tab, "press", "Own", json!({ "key": "ControlOrMeta+c", "observe": true })).ok();
+    assert!(reply["changes"].as_str().unwrap().contains("the page copied"), "{reply}");
     assert_eq!(copied(&tab)["text"], "set");
     on(&tab, "selectText", "Field", json!({ "text": "ne" })).ok();
     press(&tab, "Field", "ControlOrMeta+x").ok();

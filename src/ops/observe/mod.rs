@@ -6,6 +6,7 @@ pub mod problems;
 use std::sync::Arc;
 
 use futures_util::future::{OptionFuture, join_all};
+use tokio::time::Instant;
 
 use super::look::with_seen;
 use super::{Context, page_tools};
@@ -13,6 +14,7 @@ use crate::api::spec::timeouts;
 use crate::api::{Change, Dialog, Effects, FailureKind, Observe, OverviewLine, Result};
 use crate::cdp::protocol::target::TargetId;
 use crate::mask::{self, Place};
+use crate::page::clipboard::Content;
 use crate::page::read::{PageReading, Start, Unfinished};
 use crate::page::{Tab, TabEvent, Watch};
 use crate::snapshot::view::{self, View};
@@ -71,6 +73,7 @@ struct Observation {
     start: Start,
     before: Option<PageReading>,
     earlier_dialogs: Vec<String>,
+    earlier_copy: Option<Instant>,
 }
 
 impl Drop for Observation {
@@ -87,7 +90,14 @@ impl Observation {
             _ => look(tab).await.ok(),
         };
         let earlier_dialogs = dialogs(tab).into_iter().map(|dialog| dialog.id).collect();
-        Self { tab: Arc::clone(tab), watch: tab.watch(), start: tab.begin_action(), before, earlier_dialogs }
+        Self {
+            tab: Arc::clone(tab),
+            watch: tab.watch(),
+            start: tab.begin_action(),
+            before,
+            earlier_dialogs,
+            earlier_copy: last_copy(tab),
+        }
     }
 
     async fn finish(self, cx: &Context) -> Vec<Change> {
@@ -97,6 +107,9 @@ impl Observation {
         let lines = problems::lines(&self.tab.problems_since(self.start), &self.tab.notices_since(self.start, &looks));
         let page = after.map(|after| compare(cx, &self.tab, self.before.as_ref(), &after, STEP_CHARS));
         let mut changes: Vec<_> = lines.into_iter().map(event).chain(self.new_dialogs()).collect();
+        if last_copy(&self.tab) != self.earlier_copy {
+            changes.push(event("the page copied something, which `clipboard` reads".to_owned()));
+        }
         changes.extend(self.new_tab_lines(cx).await.into_iter().map(event));
         changes.extend(self.watch.seen().iter().filter_map(download).take(MOST_DOWNLOADS));
         changes.extend(left_out_lines(&self.watch.seen()).into_iter().chain(unfinished_line(&unfinished)).map(event));
@@ -173,6 +186,12 @@ pub async fn look(tab: &Arc<Tab>) -> Result<PageReading> {
     let look = tab.run(deadline, "the page's content", tab.take_look(deadline)).await?;
     tab.check_url().await?;
     Ok(look)
+}
+
+fn last_copy(tab: &Tab) -> Option<Instant> {
+    tab.read(|state| {
+        state.copies.latest.as_ref().filter(|(.., it)| matches!(it, Content::Items(_))).map(|(_, at, _)| *at)
+    })
 }
 
 fn dialogs(tab: &Tab) -> Vec<Dialog> {

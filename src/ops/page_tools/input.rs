@@ -11,16 +11,16 @@ const LONGEST_NAME: usize = 100;
 
 /// `schema` must be masked, as a failure may quote it.
 pub fn check(input: &Map<String, Value>, schema: &Value) -> Result<()> {
-    let known: Vec<_> = schema["properties"].as_object().into_iter().flatten().map(|(name, _)| &**name).collect();
-    let is_open = known.is_empty() && schema["additionalProperties"] != false
-        || ["patternProperties", "allOf", "anyOf", "oneOf", "$ref"].iter().any(|key| schema.get(key).is_some())
-        || schema.get("additionalProperties").is_some_and(|more| *more != false);
+    let properties = schema.get("properties").and_then(Value::as_object);
+    let known: Vec<_> = properties.into_iter().flatten().map(|(name, _)| &**name).collect();
+    let is_open = schema.get("additionalProperties").map_or(known.is_empty(), |more| *more != false)
+        || ["patternProperties", "allOf", "anyOf", "oneOf", "$ref"].iter().any(|key| schema.get(key).is_some());
     for (name, value) in input {
-        let property = &schema["properties"][name];
-        if property.is_null() && !is_open {
-            return Err(unknown("the tool takes no", name, &known));
-        }
-        let types: Vec<_> = listed(&property["type"]).iter().filter_map(Value::as_str).collect();
+        let types: Vec<_> = match properties.and_then(|properties| properties.get(name)) {
+            Some(property) => words(property.get("type")).collect(),
+            None if is_open => continue,
+            None => return Err(unknown("the tool takes no", name, &known)),
+        };
         if !types.is_empty() && !types.iter().any(|wanted| is_of_type(value, wanted)) {
             return Err(Failure::invalid(format!(
                 "{} must be of the type {}",
@@ -29,7 +29,7 @@ pub fn check(input: &Map<String, Value>, schema: &Value) -> Result<()> {
             )));
         }
     }
-    match listed(&schema["required"]).iter().filter_map(Value::as_str).find(|name| !input.contains_key(*name)) {
+    match words(schema.get("required")).find(|name| !input.contains_key(*name)) {
         Some(missing) => Err(Failure::invalid(format!("the tool's input needs {}", shown(missing)))),
         None => Ok(()),
     }
@@ -56,8 +56,11 @@ pub fn remember_passwords(input: &Map<String, Value>) {
     }
 }
 
-fn listed(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+/// A schema gives one word, or a list of them.
+fn words(value: Option<&Value>) -> impl Iterator<Item = &str> {
+    let listed =
+        value.into_iter().flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    listed.filter_map(Value::as_str)
 }
 
 fn is_of_type(value: &Value, wanted: &str) -> bool {
