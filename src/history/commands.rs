@@ -150,6 +150,7 @@ fn commands(record: &Record<'_>, elements: &[Element<'_>], typed: Typist<'_>) ->
             (line.option("body", body).option("delay-ms", route.delay_ms).switch("abort", route.abort), Vec::new())
         }
         Deed::Unroute(glob) => (glob.map(masked_url).into_iter().fold(Line::new("unroute"), Line::with), Vec::new()),
+        Deed::CallTool(call) => (Line::new("call").with(&call.name).with(serde_json::json!(call.input)), Vec::new()),
         Deed::Other(_) => return None,
     };
     Some(vec![command])
@@ -176,6 +177,9 @@ fn of_action(
             (line.switch("slowly", typing.slowly), [entry].into_iter().chain(submit).collect())
         }
         Action::InsertText(insertion) => of_insertion(&typed(&insertion.text.0, record.is_secret)),
+        Action::Paste(paste) => {
+            (Line::new("paste").with(&first?.name).typing(&typed(&paste.text.0, record.is_secret)), Vec::new())
+        }
         Action::Press(press) if record.is_secret && !press.types_nothing() => {
             let focus = first.map(|field| (Line::new("click").with(&field.name), vec![field.call("focus", "")]));
             return Some(focus.into_iter().chain([of_insertion(&typed(&press.key.0, true))]).collect());

@@ -12,7 +12,7 @@ use std::hash::{BuildHasher, RandomState};
 use tokio::time::Instant;
 
 use crate::api::actions::Action;
-use crate::api::{AddRoute, AnswerDialog, CollectTable, ReadText, Screenshot, Upload};
+use crate::api::{AddRoute, AnswerDialog, CallPageTool, CollectTable, ReadText, Screenshot, Upload};
 use crate::mask::{self, Place};
 pub use target::Target;
 
@@ -48,6 +48,7 @@ pub enum Deed<'a> {
     Screenshot(&'a Screenshot),
     /// With the path that it was saved at, if the daemon was given one.
     Pdf(Option<&'a str>),
+    CallTool(&'a CallPageTool),
     /// `set SETTING VALUE`.
     Emulate(&'static str, &'a str),
     Route(&'a AddRoute),
@@ -144,6 +145,7 @@ impl History {
             Deed::Act(Action::Wait(_)) => Sort::Aside,
             Deed::Act(_) if is_key => Sort::SecretKey,
             Deed::Act(_) | Deed::Back | Deed::Forward | Deed::Reload { .. } | Deed::Upload(_) => Sort::Input,
+            Deed::CallTool(_) => Sort::Input,
             Deed::Table(table) if table.all || table.next.is_some() => Sort::Input,
             _ => Sort::Aside,
         };

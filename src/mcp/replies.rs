@@ -74,6 +74,18 @@ pub async fn result_of(
             effects if effects.is_held_up() => tell_hold_up(kind, &effects, &mut result),
             _ => result.quote(kind, &wording::essentials(json)?),
         },
+        Operation::ReadClipboard => {
+            let reply = decode::<OnTab<crate::api::ReadClipboardReply>>(json)?.rest;
+            if !reply.text.is_empty() || reply.note.is_none() {
+                result.quote(kind, &reply.text);
+            }
+            reply.note.inspect(|note| result.say(note));
+        }
+        Operation::ListPageTools => {
+            let reply = decode::<OnPage<crate::api::ListPageToolsReply>>(json)?.rest;
+            result.quote(kind, &crate::commands::page_tools::lines(&reply.tools));
+            reply.note.inspect(|note| result.say(note));
+        }
         Operation::ListTabs => result.quote(kind, &wording::tabs(&decode(json)?, scope.session.as_deref())),
         Operation::Console | Operation::Errors | Operation::Requests => {
             result.quote(kind, &log(request.operation, json, common.url.as_deref().unwrap_or_default(), limit)?)
@@ -127,7 +139,9 @@ impl Outcome {
     fn read(operation: Operation, json: &str) -> Result<Self> {
         let of = |effects| Self { reply: ActReply { effects, ..ActReply::default() }, ..Self::default() };
         Ok(match operation {
-            Operation::Act => Self { reply: decode::<OnTab<_>>(json)?.rest, ..Self::default() },
+            Operation::Act | Operation::CallPageTool => {
+                Self { reply: decode::<OnTab<_>>(json)?.rest, ..Self::default() }
+            }
             Operation::OpenTab => {
                 let OpenTabReply { tab, effects, .. } = decode(json)?;
                 Self { opened_tab: Some(tab.suggested_target_id), ..of(effects) }

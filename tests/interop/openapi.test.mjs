@@ -113,6 +113,11 @@ test('actions match it', async () => {
   const { ref } = await openForm();
   await act('type', { ref: ref('Name'), text: 'Ada', observe: true });
   await act('insertText', { text: '!' });
+  await act('paste', { ref: ref('Name'), text: '?' });
+  assert.ok((await call('readClipboard')).note);
+  await act('evaluate', { fn: "document.modelContext.registerTool({ name: 'sum', description: 'Adds', execute: ({ a }) => a + 1 })" });
+  assert.equal((await call('listPageTools')).tools[0].name, 'sum');
+  assert.equal((await call('callPageTool', { name: 'sum', input: { a: 1 } })).result, 2);
   await act('press', { key: 'End', ref: '"Name"' });
   assert.equal((await act('selectText', { ref: '"Name"', text: 'Ada' })).selected, 'Ada');
   await act('check', { ref: '"Gift"' });

@@ -171,6 +171,7 @@ fn of_action(
     let text = match action {
         _ if planned.observes => Some(Change::text_of(changes)),
         Some(evaluate @ Action::Evaluate(_)) if printed.failure.is_none() => Some(evaluate.kind().success_line(&reply)),
+        None if reply.result.is_some() => printed.text.lines().next().map(str::to_owned),
         _ => None,
     };
     if let Some(Action::ClickCoords(_)) = action {

@@ -6,13 +6,15 @@ pub mod problems;
 use std::sync::Arc;
 
 use futures_util::future::{OptionFuture, join_all};
+use tokio::time::Instant;
 
-use super::Context;
 use super::look::with_seen;
+use super::{Context, page_tools};
 use crate::api::spec::timeouts;
-use crate::api::{Change, Dialog, Effects, FailureKind, Observe, Result};
+use crate::api::{Change, Dialog, Effects, FailureKind, Observe, OverviewLine, Result};
 use crate::cdp::protocol::target::TargetId;
 use crate::mask::{self, Place};
+use crate::page::clipboard::Content;
 use crate::page::read::{PageReading, Start, Unfinished};
 use crate::page::{Tab, TabEvent, Watch};
 use crate::snapshot::view::{self, View};
@@ -71,6 +73,7 @@ struct Observation {
     start: Start,
     before: Option<PageReading>,
     earlier_dialogs: Vec<String>,
+    earlier_copy: Option<Instant>,
 }
 
 impl Drop for Observation {
@@ -87,7 +90,14 @@ impl Observation {
             _ => look(tab).await.ok(),
         };
         let earlier_dialogs = dialogs(tab).into_iter().map(|dialog| dialog.id).collect();
-        Self { tab: Arc::clone(tab), watch: tab.watch(), start: tab.begin_action(), before, earlier_dialogs }
+        Self {
+            tab: Arc::clone(tab),
+            watch: tab.watch(),
+            start: tab.begin_action(),
+            before,
+            earlier_dialogs,
+            earlier_copy: last_copy(tab),
+        }
     }
 
     async fn finish(self, cx: &Context) -> Vec<Change> {
@@ -97,11 +107,14 @@ impl Observation {
         let lines = problems::lines(&self.tab.problems_since(self.start), &self.tab.notices_since(self.start, &looks));
         let page = after.map(|after| compare(cx, &self.tab, self.before.as_ref(), &after, STEP_CHARS));
         let mut changes: Vec<_> = lines.into_iter().map(event).chain(self.new_dialogs()).collect();
+        if last_copy(&self.tab) != self.earlier_copy {
+            changes.push(event("the page copied something, which `clipboard` reads".to_owned()));
+        }
         changes.extend(self.new_tab_lines(cx).await.into_iter().map(event));
         changes.extend(self.watch.seen().iter().filter_map(download).take(MOST_DOWNLOADS));
         changes.extend(left_out_lines(&self.watch.seen()).into_iter().chain(unfinished_line(&unfinished)).map(event));
         match page {
-            Ok(page) => changes.extend(page),
+            Ok(page) => changes.extend(with_tools(&self.tab, page).await),
             Err(failure) if failure.kind == FailureKind::DialogOpen || failure.is_of_held_form() => {}
             Err(_) if self.tab.is_closed() => changes.push(event("the tab has closed".to_owned())),
             Err(failure) => changes.push(event(format!("the page could not be read: {failure}"))),
@@ -139,7 +152,16 @@ pub async fn page_since(
     let after = look(tab).await.ok()?;
     let changes = compare(cx, tab, before, &after, FLOW_CHARS);
     let has_shown = changes.iter().any(|change| matches!(change, Change::Added { .. } | Change::Overview { .. }));
-    Some(if must_show && !has_shown { compare(cx, tab, None, &after, FLOW_CHARS) } else { changes })
+    let changes = if must_show && !has_shown { compare(cx, tab, None, &after, FLOW_CHARS) } else { changes };
+    Some(with_tools(tab, changes).await)
+}
+
+/// Ends the view of a new page by saying that it has tools.
+async fn with_tools(tab: &Tab, mut changes: Vec<Change>) -> Vec<Change> {
+    if let Some(Change::Overview { lines }) = changes.last_mut() {
+        lines.extend(page_tools::mention(tab).await.map(|text| OverviewLine { text, is_alert: false }));
+    }
+    changes
 }
 
 fn compare(
@@ -164,6 +186,12 @@ pub async fn look(tab: &Arc<Tab>) -> Result<PageReading> {
     let look = tab.run(deadline, "the page's content", tab.take_look(deadline)).await?;
     tab.check_url().await?;
     Ok(look)
+}
+
+fn last_copy(tab: &Tab) -> Option<Instant> {
+    tab.read(|state| {
+        state.copies.latest.as_ref().filter(|(.., it)| matches!(it, Content::Items(_))).map(|(_, at, _)| *at)
+    })
 }
 
 fn dialogs(tab: &Tab) -> Vec<Dialog> {

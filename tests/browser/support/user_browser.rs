@@ -19,6 +19,7 @@ const FLAGS: &[&str] = &[
     "--headless",
     "--remote-debugging-pipe",
     "--enable-unsafe-extension-debugging",
+    "--enable-features=WebMCP",
     "--no-sandbox",
     "--no-first-run",
     "--password-store=basic",
