@@ -64,7 +64,10 @@ impl ToolRequest {
 
         let can_observe = has_effects(operation) && action != "close";
         if matches!(operation, Operation::Console | Operation::Errors) {
-            let wants_all = arguments.shift_remove("all").map_or(Some(false), |all| fields::boolean(&all));
+            let wants_all = arguments
+                .shift_remove("all")
+                .filter(|all| !fields::is_unused(all))
+                .map_or(Some(false), |all| fields::boolean(&all));
             let wants_all = wants_all.ok_or_else(|| Failure::invalid("all must be true or false"))?;
             arguments.entry("sinceNavigation").or_insert((!wants_all).into());
         }

@@ -109,6 +109,17 @@ impl Tab {
         let _ = timeout(TIME_TO_WATCH, join_all(sessions.into_iter().map(|it| self.break_on_copies(it)))).await;
     }
 
+    /// Call it after turning the debugger off for another reason, which takes the breakpoints with it.
+    pub(super) async fn watch_copies_again(&self, session: &Session) {
+        let was_watched = self.update(|state| {
+            let own = state.copies.watched.iter_mut().find(|(other, _)| other == session);
+            own.map(|(_, contexts)| contexts.clear()).is_some()
+        });
+        if was_watched {
+            self.break_on_copies(session).await;
+        }
+    }
+
     async fn break_on_copies(&self, session: &Session) {
         let contexts = self.update(|State { frames, copies, .. }| {
             copies.is_expected = false;

@@ -100,10 +100,10 @@ fn what_another_session_copied_or_selected_cannot_be_read_or_pasted() {
     let grant = json!({ "session": "other", "origin": url, "permissions": ["clipboardReadWrite"] });
     assert!(fixture.api.request("POST", "/permissions/grant", grant).error(409).contains("clipboard"));
 
-    // A paste leaves the browser's clipboard as it was.
+    // A pasted text does not stay for others to read.
     assert_eq!(other(&["paste", "Into", "theirs"]).code, Some(0));
     tab.post("/permissions/grant", json!({ "origin": url, "permissions": ["clipboardReadWrite"] }));
-    assert_eq!(tab.eval("navigator.clipboard.readText()"), "private");
+    assert_eq!(tab.eval("navigator.clipboard.readText()"), "");
     let second = fixture.api.open(&url);
     press(&second, "Into", "ControlOrMeta+v").ok();
     assert_eq!(second.eval("[into.value, got]"), json!(["private", "private"]));
@@ -126,7 +126,9 @@ fn a_paste_goes_to_the_caret_or_the_end_and_is_checked() {
         boxes("code"),
         boxes("deaf")
     ));
+    tab.eval("seen = [], ['keydown', 'copy', 'paste'].forEach(type => addEventListener(type, it => seen.push([type, it.isTrusted]), true))");
     paste(&tab, "Mail", "example.com").ok();
+    assert_eq!(tab.eval("seen"), json!([["paste", !is_through_extension()]]));
     on(&tab, "selectText", "Note", json!({ "text": "old" })).ok();
     paste(&tab, "Note", "new\nline").ok();
     paste(&tab, "code", "4815").ok();
@@ -183,4 +185,16 @@ fn the_clipboard_is_no_way_to_a_secret() {
     assert!(copied(&tab)["text"].as_str().unwrap().ends_with(".REDACT…"));
     let shown = tab.snapshot() + &fixture.cli(&["history"]);
     assert!(!shown.contains("Wombat") && shown.contains("paste Other"), "{shown}");
+}
+
+#[test]
+fn reading_the_console_does_not_end_the_watch_for_a_copy() {
+    let fixture = Fixture::shared();
+    let tab = fixture.open(
+        "<button onclick='console.log(1); onmessage = () => navigator.clipboard.writeText(`late`)'>Copy</button>",
+    );
+    tab.click("Copy");
+    tab.get("/console", json!({}));
+    tab.eval("postMessage(0)");
+    has_copied(&tab, "late");
 }

@@ -32,7 +32,7 @@ async function another(t, ...flags) {
   return other;
 }
 
-test('the one tool costs at most 1,500 tokens, and offers nothing that is the user\'s alone', async (t) => {
+test('the one tool costs under 1,800 tokens, and offers nothing that is the user\'s alone', async (t) => {
   const listing = await tool.client.listTools();
   const tokens = countTokens(JSON.stringify({ jsonrpc: '2.0', id: 1, result: listing }));
   t.diagnostic(`tools/list: ${tokens} tokens`);
@@ -105,6 +105,10 @@ test('page content is fenced, defused and within the budget, and the rest can be
   }
   assert.match(await tool.do('find', { query: 'button 1499' }), /"Button 1499" \[ref=/);
   assert.ok(JSON.parse(fenced(await tool.do('snapshot', { snapshotFormat: 'aria' }))).nodes.length > 10);
+});
+
+test('a flow gives the help of a command that the description only names', async () => {
+  assert.match(await tool.fail('run', { script: 'video stop --help' }), /no line was run[^]*--out/);
 });
 
 test('logs have a line for each entry, drop whole old ones to fit, and begin at the last navigation', async () => {

@@ -167,7 +167,11 @@ test('reading, pictures, logs and files match it', async () => {
 
   await act('click', { ref: ref('Add'), observe: true });
   assert.ok((await call('console')).messages.length && (await call('errors')).errors.length);
+  assert.ok((await call('readRequest', { id: (await call('requests')).requests[0].id })).request.url);
   assert.ok((await call('requests', { clear: true })).requests.length);
+  await call('addRoute', { url: '/mocked', method: 'GET', status: 503, body: 'down', delayMs: 1 });
+  assert.equal((await call('listRoutes')).routes.length, 1);
+  await call('removeRoutes', { url: '/mocked' });
 
   mkdirSync(join(home.tempRoot, 'uploads'), { recursive: true });
   writeFileSync(join(home.tempRoot, 'uploads/a.txt'), 'a');

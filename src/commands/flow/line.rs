@@ -74,7 +74,7 @@ impl Line {
         let words = words.collect::<Result<Vec<_>>>()?;
         let parsed = Self::from_args(&["tabhand"], &words.iter().map(String::as_str).collect::<Vec<_>>());
         parsed.map_err(|exit| match exit.status {
-            Ok(()) => Failure::invalid("a flow prints no help"),
+            Ok(()) => Failure::invalid(format!("it asks for help, so no line was run\n{}", exit.output.trim_end())),
             Err(()) => Failure::invalid(arranged.complaint(&exit.output)),
         })
     }

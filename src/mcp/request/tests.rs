@@ -34,6 +34,8 @@ fn plain_call(action: &str) -> Value {
         "ask" => json!({ "text": "Please sign in" }),
         "type" => json!({ "ref": "e1", "text": "a" }),
         "call" => json!({ "name": "reserve" }),
+        "request" => json!({ "id": "r1" }),
+        "route" => json!({ "url": "**" }),
         "press" => json!({ "key": "a" }),
         "drag" => json!({ "startRef": "e1", "endRef": "e2" }),
         "mouse" => json!({ "event": "down" }),

@@ -37,6 +37,12 @@ impl Handler for RunFlow {
         let is_allowed = |call: &Call| call.action()?.map_or(Ok(()), |action| act::check_allowed(&action, cx));
         let started: Vec<_> =
             plan.iter().zip(lines).map(|(planned, line)| planned.start(line, &is_allowed)).collect::<Result<_>>()?;
+        // A line names its tab, and so could not start the browser anew by itself.
+        if let Some(Next::Send(first, _)) = started.first().filter(|_| matches!(&*plan[0].command, "open" | "navigate"))
+        {
+            let url = first.body.get("url").and_then(|url| url.as_str());
+            Box::pin(super::certificates::renew(cx, url.unwrap_or_default())).await?;
+        }
         let mut tabs = FlowTabs::new(cx).await?;
         let is_observed = cx.scope.observe != Observe::Off;
         let before = match tabs.current().filter(|_| is_observed && !matches!(&*plan[0].command, "open" | "navigate")) {

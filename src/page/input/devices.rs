@@ -83,6 +83,12 @@ impl Tab {
         })
     }
 
+    /// Pastes as the browser's menu would. A page could take `Control+v` for something else, as a terminal does.
+    pub fn paste_command(&self) -> Pending<DispatchKeyEvent> {
+        let (r#type, commands) = (DispatchKeyEventType::RawKeyDown, Some(vec!["Paste".to_owned()]));
+        self.session.send(DispatchKeyEvent { r#type, commands, ..Default::default() })
+    }
+
     pub fn turn_wheel(&self, by: Point, held: Modifiers) -> Pending<DispatchMouseEvent> {
         let event = self.mouse_event(DispatchMouseEventType::MouseWheel, held, |_| {});
         self.session.send(DispatchMouseEvent { delta_x: Some(by.x), delta_y: Some(by.y), ..event })

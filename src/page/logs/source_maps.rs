@@ -116,10 +116,14 @@ impl Tab {
             }
             _ => None,
         });
+        // It may be on already, to watch for copies.
+        session.post(debugger::Disable {});
         session.post(debugger::SetSkipAllPauses { skip: true });
         session.post(debugger::Enable::default());
         session.send(debugger::Disable {}).await.ok();
-        std::iter::from_fn(|| reported.try_recv().ok()).collect()
+        let scripts = std::iter::from_fn(|| reported.try_recv().ok()).collect();
+        self.watch_copies_again(session).await;
+        scripts
     }
 
     /// The map, and the address to which its sources are relative.

@@ -87,7 +87,7 @@ impl Tab {
         let listeners = self.press_listeners(world).await?;
         let read = || async {
             world.find_secrets().await?;
-            world.call::<Answer>("read/page.read", (request, root, &listeners)).await
+            world.call_for_bulk::<Answer>("read/page.read", (request, root, &listeners)).await
         };
         let mut answer = read().await?;
         for _ in 1..MOST_READINGS {

@@ -168,6 +168,12 @@ impl World {
         Box::pin(async move { decoding::from_value(&answer.await?).map_err(unreadable) })
     }
 
+    /// As `call`, for an export that needs the rights of a person's click, and says whether it could do its job.
+    pub async fn call_as_gesture(&self, function: &str, args: impl Serialize) -> Result<bool> {
+        let request = CallFunctionOn { user_gesture: Some(true), ..self.request("json", function, &[], args) };
+        Ok(self.call_as::<Value>(function, request).await? == true)
+    }
+
     /// As `call`, for a large answer. It is quicker, but each type that it reads adds a parser to the binary.
     pub fn call_for_bulk<T: DeserializeOwned + 'static>(
         &self,

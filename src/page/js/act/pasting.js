@@ -10,6 +10,7 @@ import { DISABLED, describe, isDisabled } from './elements.js';
 import { editingHost, focusedNear } from './entry.js';
 import { checkFit, fieldFor, isEditor, isNative, isPicker, textOf } from './fields.js';
 import { isModifier, stopWatching } from './guard.js';
+import { lend, takeBack } from './loan.js';
 import { REDRAW_WAIT_MS, nextFrame, waitUntil } from './motion.js';
 import { HIDDEN } from './points.js';
 import { begin, current, finish, readBack, readBackAppended } from './typing.js';
@@ -74,17 +75,26 @@ function prepareArea(element) {
   return { ready: null };
 }
 
+/** Returns whether the browser's own paste can now bring the text to the field. @param {string} text */
+export function offer(text) {
+  if (area || !current().hasFocus()) return false;
+  stopWatching();
+  return lend(text);
+}
+
 /**
- * Pastes into what `prepare` chose, and reads it back.
+ * Pastes into what `prepare` chose, unless the browser has, and reads it back.
  * @param {string} text
  * @returns {Promise<Verdict>}
  */
 export async function pasteAndRead(text) {
   if (area) return pasteOnArea(area, text);
   const typing = current();
-  if (!typing.hasFocus()) return typing.verdict('lostFocus');
-  stopWatching();
-  paste([['text/plain', text]], focusedNear(typing.field) ?? typing.field);
+  if (!takeBack()) {
+    if (!typing.hasFocus()) return typing.verdict('lostFocus');
+    stopWatching();
+    paste([['text/plain', text]], focusedNear(typing.field) ?? typing.field);
+  }
   const inBoxes = () => boxes.map(textOf).join('').toLowerCase();
   const isSpread = () => inBoxes() === text.toLowerCase() && textOf(typing.field) !== text;
   if (boxes.length && (await waitUntil(() => isSpread() || textOf(typing.field) === text, REDRAW_WAIT_MS)) && isSpread()) {

@@ -32,6 +32,7 @@
 
   /** The data can be read only during the event, so this waits behind the page's last listener. @param {ClipboardEvent} event */
   const onCopy = (event) => {
+    if (globalThis.tabhandLoan?.(event)) return void (isChangeKnown = true);
     if (!event.isTrusted) return;
     const listening = new AbortController();
     const conclude = () => {
@@ -72,7 +73,7 @@
   };
   /** On Linux the middle button pastes what anyone last selected, in any program. @param {Event} event */
   const onPaste = (event) => {
-    if (!event.isTrusted || !isOurMiddleButton) return;
+    if (globalThis.tabhandLoan?.(event) || !event.isTrusted || !isOurMiddleButton) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   };
@@ -83,7 +84,10 @@
     addEventListener('pointermove', onRelease, true);
   };
   /** @param {Event} event */
-  const onKeyDown = (event) => event.isTrusted && onPress();
+  const onKeyDown = (event) => {
+    if (event.isTrusted) onPress();
+    globalThis.tabhandLoan?.(event);
+  };
 
   /** @type {Record<string, (event: any) => unknown>} */
   const listeners = { copy: onCopy, cut: onCopy, paste: onPaste, tabhandwrite: onWrite, pointerdown: onPointerDown, pointerup: onRelease, keydown: onKeyDown };
