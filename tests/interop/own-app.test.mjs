@@ -98,13 +98,13 @@ test('it mocks the API to see the error state', async () => {
 test('it catches a change of style by comparing pictures', async () => {
   await tool.do('screenshot', { path: 'shots/signup.png' });
   assert.ok(existsSync(file('shots/signup.png')));
-  await tool.do('screenshot', { compare: 'shots/signup.png' });
+  assert.doesNotMatch(await tool.do('screenshot', { compare: 'shots/signup.png' }), /changed/);
   // Vite sends the change over its WebSocket, which needs the certificate too.
   writeFileSync(file('src/style.css'), readFileSync(file('src/style.css'), 'utf8').replace('#1a56db', '#1a7adb'));
   const result = await eventually('the pictures differ', async () => {
     const result = await tool.call({ action: 'screenshot', compare: 'shots/signup.png' });
-    return result.isError && result;
+    return textOf(result).includes('the look changed') && result;
   });
-  assert.match(textOf(result), /differ/);
+  assert.match(textOf(result), /^differs at .*: button "/m);
   assert.ok(result.content.some(({ type }) => type === 'image'));
 });
