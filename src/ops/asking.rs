@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use futures_util::future::{BoxFuture, join_all};
+use futures_util::future::BoxFuture;
 use serde::Serialize;
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
@@ -16,6 +16,7 @@ use crate::host::{self, epoch_ms, log, random};
 use crate::os;
 use crate::page::Tab;
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 use crate::runtime::on_drop::OnDrop;
 
 /// For the desktop's browser to start and show the view.

@@ -1,7 +1,5 @@
 //! Reading, setting and clearing cookies.
 
-use futures_util::future::join_all;
-
 use super::dispatch::sharing;
 use super::{Context, Handler, on_tab, promptly};
 use crate::api::{
@@ -10,6 +8,7 @@ use crate::api::{
 };
 use crate::cdp::protocol::network;
 use crate::page::Tab;
+use crate::runtime::join::join_all;
 
 impl Handler for ListCookies {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {

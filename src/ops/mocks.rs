@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::{join, join_all};
+use futures_util::future::join;
 
 use super::{Context, Handler, promptly};
 use crate::api::{AddRoute, Done, Failure, ListRoutes, RemoveRoutes, Result, RoutesReply};
@@ -11,6 +11,7 @@ use crate::history::Deed;
 use crate::page::network::mocks::Mocks;
 use crate::page::network::sites::Setter;
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 use crate::runtime::sync::Locked;
 
 /// A busy page still applies a change before any later call.

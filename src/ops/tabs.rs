@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use futures_util::future::join_all;
-
 use super::dispatch::sharing;
 use super::history::Before;
 use super::navigation::{prepare_for, prepare_tab_for, travel};
@@ -19,6 +17,7 @@ use crate::cdp::protocol::target;
 use crate::history::Deed;
 use crate::page::tab::navigation::Destination;
 use crate::page::{LoadState, Tab};
+use crate::runtime::join::join_all;
 use crate::runtime::on_drop::OnDrop;
 
 async fn describe(listed: ListedTab, title: &str) -> TabInfo {

@@ -3,13 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use serde::Deserialize;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{ContextKind, Handle, State, Tab, World};
 use crate::cdp::protocol::{debugger, runtime};
 use crate::cdp::{self, Session};
+use crate::runtime::join::join_all;
 use crate::runtime::on_drop::OnDrop;
 use crate::runtime::task::spawn;
 

@@ -7,12 +7,24 @@ use serde::de::value::BorrowedStrDeserializer;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, Error as _, Visitor};
 use serde_json::{Error, Result, Value};
 
+/// An enum that is renamed `tagged by NAME` is read as one with `#[serde(tag = "NAME")]` would be. That attribute compiles
+/// each variant's reading several times over, and more so where such enums nest.
 pub fn from_value<T: DeserializeOwned>(value: &Value) -> Result<T> {
     T::deserialize(Reader(value))
 }
 
 #[derive(Clone, Copy)]
 struct Reader<'a>(&'a Value);
+
+impl<'a> Reader<'a> {
+    fn variant(self, enum_name: &str) -> Option<Variant<'a>> {
+        match (enum_name.strip_prefix("tagged by "), self.0) {
+            (Some(tag), whole) => Some(Variant(whole.get(tag)?.as_str()?, self)),
+            (None, Value::Object(members)) => members.iter().next().map(|(name, content)| Variant(name, Self(content))),
+            (None, other) => Some(Variant(other.as_str()?, Self(&Value::Null))),
+        }
+    }
+}
 
 #[inline(never)]
 fn expected<T>(found: Option<T>, what: &str) -> Result<T> {
@@ -79,12 +91,8 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         self.deserialize_map(visitor)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value> {
-        let variant = match self.0 {
-            Value::Object(members) => members.iter().next().map(|(name, content)| Variant(name, Self(content))),
-            other => other.as_str().map(|name| Variant(name, Self(&Value::Null))),
-        };
-        visitor.visit_enum(expected(variant, "one of a choice")?)
+    fn deserialize_enum<V: Visitor<'de>>(self, name: &str, _: &[&str], visitor: V) -> Result<V::Value> {
+        visitor.visit_enum(expected(self.variant(name), "one of a choice")?)
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {

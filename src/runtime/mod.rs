@@ -3,6 +3,7 @@
 pub mod bounded;
 pub mod deadline;
 pub mod decoding;
+pub mod join;
 pub mod on_drop;
 pub mod order;
 pub mod sync;

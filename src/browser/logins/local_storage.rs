@@ -1,6 +1,5 @@
 //! The local storage of many origins. CDP reaches it only through a document of each.
 
-use futures_util::future::join_all;
 use serde_json::Value;
 
 use super::hidden_page::HiddenPage;
@@ -10,6 +9,7 @@ use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::runtime::{self, CallArgument};
 use crate::cdp::protocol::storage;
 use crate::formats::logins::{Logins, SavedOrigin};
+use crate::runtime::join::join_all;
 
 const EXCHANGE: &str = include_str!("../../page/js/standalone/local-storage.js");
 /// Each site needs a new process, and several of those start faster side by side.

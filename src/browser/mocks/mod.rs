@@ -7,7 +7,7 @@ mod shared_workers;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::{BoxFuture, join_all};
+use futures_util::future::BoxFuture;
 use tokio::time::{sleep, timeout};
 use url::Url;
 
@@ -20,6 +20,7 @@ use crate::page::Tab;
 use crate::page::network::mocks::{Matched, Mock, MockServer, announced_method, header};
 use crate::page::network::writes::WriteStage;
 use crate::policy::write_method;
+use crate::runtime::join::join_all;
 use crate::runtime::sync::Locked;
 
 /// A page reports a request at once, but from another process than the one that pauses it.

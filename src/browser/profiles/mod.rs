@@ -9,13 +9,12 @@ mod profile;
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
-use futures_util::future::join_all;
-
 pub use self::profile::{Profile, StopOutcome, run_to_completion};
 use crate::api::Result;
 use crate::host::config_file::ConfigFile;
 use crate::host::home::Home;
 use crate::host::policy_checker::PolicyChecker;
+use crate::runtime::join::join_all;
 use crate::runtime::sync::Locked;
 
 pub struct Profiles {

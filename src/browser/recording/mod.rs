@@ -13,7 +13,7 @@ mod video;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use futures_util::future::{OptionFuture, join_all};
+use futures_util::future::OptionFuture;
 use serde::{Deserialize, Serialize};
 use tokio::sync::{OnceCell, RwLock};
 
@@ -29,6 +29,7 @@ use crate::host::random;
 use crate::host::safe_paths::Destination;
 use crate::page::Tab;
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 pub use draft::Draft;

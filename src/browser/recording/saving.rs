@@ -5,8 +5,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use futures_util::future::join_all;
-
 use super::har::{self, Har};
 use super::{ChromePart, Content, Draft, Kind, Running, trace, unclaimed, video};
 use crate::api::{Failure, Result, SavedRecording};
@@ -17,6 +15,7 @@ use crate::host::log;
 use crate::host::safe_paths::Destination;
 use crate::os::create_private;
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 use crate::runtime::on_drop::OnDrop;
 use crate::runtime::order::Order;
 use crate::runtime::sync::Locked;

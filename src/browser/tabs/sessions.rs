@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use tokio::time::Instant;
 
 use crate::api::{Failure, Result};
@@ -15,6 +14,7 @@ use crate::cdp::protocol::browser::BrowserContextId;
 use crate::cdp::protocol::target;
 use crate::host::policy_checker::PolicyChecker;
 use crate::page::Tab;
+use crate::runtime::join::join_all;
 use crate::runtime::sync::Locked;
 
 const MOST_REMEMBERED: usize = 256;

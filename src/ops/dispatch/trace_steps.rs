@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
 
-use futures_util::future::join_all;
 use serde_json::Value;
 
 use crate::api::fields::{self, Fields};
@@ -17,6 +16,7 @@ use crate::page::Tab;
 use crate::page::capture::screenshot::Area;
 use crate::page::logs::clipped;
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 
 const CAPTURE_TIME: Duration = Duration::from_secs(5);
 const LONGEST_FIELD: usize = 500;

@@ -28,7 +28,7 @@ const READING_TIME: Duration = Duration::from_secs(20);
 const QUERY_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize)]
-#[serde(tag = "name", rename_all = "camelCase")]
+#[serde(rename = "tagged by name", rename_all = "camelCase")]
 pub enum Command {
     /// Starts the browser if need be.
     NewTab {
@@ -53,7 +53,7 @@ pub enum Command {
 }
 
 #[derive(Deserialize)]
-#[serde(tag = "name", rename_all = "camelCase")]
+#[serde(rename = "tagged by name", rename_all = "camelCase")]
 pub enum Action {
     Close,
     Navigate {

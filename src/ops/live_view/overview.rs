@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::{join_all, select_all};
+use futures_util::future::select_all;
 use futures_util::{FutureExt, Stream, stream};
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -16,6 +16,7 @@ use crate::ops::dispatch::masking;
 use crate::ops::{Service, approvals, tabs};
 use crate::page::network::sign_in::SignInPrompt;
 use crate::page::{LoadState, State, Tab};
+use crate::runtime::join::join_all;
 
 /// We also poll, because no event reports a new title or a new browser.
 const LONGEST_PAUSE: Duration = Duration::from_millis(500);

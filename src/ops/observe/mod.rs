@@ -5,7 +5,7 @@ pub mod problems;
 
 use std::sync::Arc;
 
-use futures_util::future::{OptionFuture, join_all};
+use futures_util::future::OptionFuture;
 use tokio::time::Instant;
 
 use super::look::with_seen;
@@ -17,6 +17,7 @@ use crate::mask::{self, Place};
 use crate::page::clipboard::Content;
 use crate::page::read::{PageReading, Start, Unfinished};
 use crate::page::{Tab, TabEvent, Watch};
+use crate::runtime::join::join_all;
 use crate::snapshot::view::{self, View};
 use crate::text::quote::{abridged, inert, quoted};
 

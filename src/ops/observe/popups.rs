@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use tokio::time::timeout;
 
 use crate::api::Failure;
@@ -10,6 +9,7 @@ use crate::browser::ListedTab;
 use crate::cdp::protocol::target::TargetId;
 use crate::ops::Context;
 use crate::page::{State, TabEvent, Watch};
+use crate::runtime::join::join_all;
 
 /// How long a new tab may take to get its address.
 const TIME_TO_ARRIVE: Duration = Duration::from_secs(2);

@@ -4,7 +4,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use tokio::time::timeout;
 
 use super::screencast::{Options, Picture, ScreencastUpdate, Viewer};
@@ -12,6 +11,7 @@ use super::screenshot::{Area, Encoding};
 use crate::api::{ImageType, Result};
 use crate::mask;
 use crate::page::{Frame, Tab, World};
+use crate::runtime::join::join_all;
 
 /// Those of the live view, which may come to share the screencast.
 const OPTIONS: Options = Options { max_width: 2000, max_height: 2000, quality: 80 };

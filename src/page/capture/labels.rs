@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
-use futures_util::future::join_all;
 use serde::{Deserialize, Serialize};
 
 use super::screenshot::{Area, Framing};
 use crate::api::values::refs::Ref;
 use crate::api::{Label, Labels, Rect, Result};
 use crate::page::{Tab, World};
+use crate::runtime::join::join_all;
 use crate::snapshot::RefInfo;
 
 const MOST_DRAWN: usize = 150;

@@ -4,11 +4,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use tokio::time::timeout;
 
 use crate::cdp::protocol::emulation::SetScrollbarsHidden;
 use crate::page::Tab;
+use crate::runtime::join::join_all;
 
 /// A frame that does not answer must not hold up the picture.
 const TIME_FOR_FRAMES: Duration = Duration::from_millis(500);

@@ -22,7 +22,7 @@ const MOST_KEYS_DOWN: usize = 16;
 pub type Delivery = BoxFuture<'static, ()>;
 
 #[derive(Deserialize)]
-#[serde(tag = "kind", rename_all = "camelCase")]
+#[serde(rename = "tagged by kind", rename_all = "camelCase")]
 pub enum Gesture {
     Move {
         at: Point,

@@ -4,7 +4,6 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use tokio::sync::Mutex;
 
 use super::value::{MOST_LEVELS, Value};
@@ -13,6 +12,7 @@ use crate::cdp::Session;
 use crate::cdp::protocol::runtime::RemoteObject;
 use crate::page::Tab;
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 
 /// Short, because logs are often read when the page is stuck. What is not fetched in time is left for the next reading.
 const READING_TIME: Duration = Duration::from_secs(2);

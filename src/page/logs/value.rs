@@ -5,13 +5,14 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use futures_util::future::{BoxFuture, join_all};
+use futures_util::future::BoxFuture;
 
 use super::clipped;
 use crate::cdp::Session;
 use crate::cdp::protocol::runtime::{
     GetProperties, GetPropertiesReply, ObjectPreview, PropertyPreview, RemoteObject, RemoteObjectId,
 };
+use crate::runtime::join::join_all;
 
 pub const MOST_MEMBERS: usize = 100;
 pub const MOST_LEVELS: usize = 6;

@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use tokio::sync::watch;
 
 use crate::api::{DownloadedFile, Failure, Result};
 use crate::cdp::disconnected;
 use crate::page::{Frame, LoadState, State, Tab, TabEvent, Watch, World};
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 use crate::runtime::on_drop::OnDrop;
 
 /// A download's URL is cut to this length, because a `data:` URL holds the whole file.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use futures_util::future::{BoxFuture, join_all};
+use futures_util::future::BoxFuture;
 
 use super::interception::{Needs, Rule, Verdict};
 use super::sites::Setter;
@@ -12,6 +12,7 @@ use crate::cdp::protocol::network::Request;
 use crate::cdp::{self, Session};
 use crate::mask::{self, Place};
 use crate::page::{State, Tab};
+use crate::runtime::join::join_all;
 use crate::runtime::sync::Locked;
 use crate::text::glob::Glob;
 

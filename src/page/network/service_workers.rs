@@ -5,8 +5,6 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
-
 use super::sites::Site;
 use crate::cdp::protocol::target::{self, SessionId, TargetId};
 use crate::cdp::protocol::{fetch, network, runtime};
@@ -15,6 +13,7 @@ use crate::page::tab::emulation::network_conditions;
 use crate::page::tab::targets::{detach, resume};
 use crate::page::{State, Tab};
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 use crate::runtime::sync::Locked;
 use crate::runtime::task::spawn;
 

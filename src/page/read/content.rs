@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::{BoxFuture, join_all};
+use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 use tokio::time::Instant;
 
@@ -13,6 +13,7 @@ use crate::api::{ElementFacts, Result};
 use crate::mask::{self, Place};
 use crate::page::{Frame, State, Tab, World};
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 
 /// How long `text` waits for PDFs that are still loading.
 const TIME_FOR_PDFS: Duration = Duration::from_secs(10);

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use serde::Deserialize;
 use tokio::sync::watch;
 
@@ -15,6 +14,7 @@ use crate::cdp::protocol::dom::{self, BackendNodeId};
 use crate::cdp::protocol::{dom_debugger, runtime};
 use crate::cdp::{self, Session};
 use crate::page::{ContextKind, Frame, Handle, Tab, World};
+use crate::runtime::join::join_all;
 use crate::snapshot::{Baselines, Node, Outline};
 
 const PRESSES: [&str; 6] = ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup"];

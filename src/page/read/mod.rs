@@ -15,7 +15,7 @@ pub mod wait;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::{BoxFuture, join_all};
+use futures_util::future::BoxFuture;
 use serde::Serialize;
 
 pub use content::{Excerpt, TextRequest};
@@ -33,6 +33,7 @@ use crate::cdp::protocol::network::ResourceType;
 use crate::cdp::protocol::page::FrameId;
 use crate::mask::{self, Place};
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 use crate::runtime::order::Order;
 use crate::snapshot::{Baselines, Outline, Subject};
 use crate::text::quote::quoted;

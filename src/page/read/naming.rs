@@ -4,13 +4,13 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use tokio::time::{Instant, sleep, timeout};
 
 use super::{Purpose, Request};
 use crate::api::{Failure, FailureKind, Name, Ref, Result};
 use crate::page::Tab;
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 use crate::snapshot::naming::{Finder, Use, pick};
 use crate::snapshot::{Outline, Subject};
 

@@ -6,13 +6,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use tokio::time::timeout;
 
 use super::document::responds;
 use crate::api::Result;
 use crate::mask;
 use crate::page::{Frame, Tab, World};
+use crate::runtime::join::join_all;
 
 const TIME_FOR_BUSY_PAGE: Duration = Duration::from_secs(2);
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::{join_all, select_all};
+use futures_util::future::select_all;
 use tokio::time::{Instant, timeout};
 
 use super::{Purpose, Reading, Request};
@@ -11,6 +11,7 @@ use crate::api::{Ref, Result};
 use crate::cdp::protocol::network::ResourceType;
 use crate::page::{Problem, State, Tab, Watch, World};
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 use crate::snapshot::{Outline, Subject};
 
 const SETTLE_TIME: Duration = Duration::from_secs(4);

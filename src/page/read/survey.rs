@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use futures_util::future::{join_all, select_ok};
+use futures_util::future::select_ok;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -11,6 +11,7 @@ use crate::api::values::refs::Ref;
 use crate::api::{Failure, Rect, Result, VisibleElement};
 use crate::page::Tab;
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 use crate::runtime::order::Order;
 use crate::snapshot::{Node, Subject};
 use crate::text::quote::abridged;

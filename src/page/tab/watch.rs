@@ -4,7 +4,6 @@ use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::api::{Explanation, Failure, Result};
@@ -14,6 +13,7 @@ use crate::cdp::protocol::page::FrameId;
 use crate::cdp::protocol::target::TargetId;
 use crate::page::{Frame, LoadState, State, Tab};
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 
 const EVENTS_KEPT: usize = 256;
 /// How long a requested navigation has to start. The browser may drop one without any event.

@@ -14,8 +14,10 @@ use tokio::time::timeout;
 
 use super::reloads::Reloads;
 use crate::api::values::keys::Platform;
+use crate::formats::framing::json;
 use crate::ops::Service;
 use crate::ops::live_view::{self, Command, Controls, Helper, Input, Reply, TargetId};
+use crate::runtime::decoding;
 use crate::server::daemon::Daemon;
 use crate::wire::link::{CloseReason, Link, LinkEvent};
 
@@ -30,7 +32,7 @@ const UNKNOWN_KEY: CloseReason = CloseReason(4001, "unknown_key");
 const UNREADABLE: CloseReason = CloseReason(1003, "unreadable");
 
 #[derive(Deserialize)]
-#[serde(tag = "type", rename_all = "camelCase")]
+#[serde(rename = "tagged by type", rename_all = "camelCase")]
 enum Message {
     Show {
         tab: Option<TargetId>,
@@ -99,7 +101,7 @@ impl Session {
                     LinkEvent::Ended(reason) => return reason,
                     LinkEvent::Drained => {}
                     LinkEvent::Binary => return UNREADABLE,
-                    LinkEvent::Text(text) => match crate::formats::framing::json::decode(&text) {
+                    LinkEvent::Text(text) => match json::decode(&text).and_then(|value| decoding::from_value(&value)) {
                         Ok(message) => self.handle(message, link),
                         Err(_) => return UNREADABLE,
                     },

@@ -7,7 +7,6 @@ mod request_log;
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
 
-use futures_util::future::join_all;
 use serde_json::Value;
 use tokio::task::JoinSet;
 
@@ -22,6 +21,7 @@ use crate::host::policy_checker::PolicyChecker;
 use crate::page::Tab;
 use crate::page::network::body::BodyKeeper;
 use crate::runtime::deadline::Deadline;
+use crate::runtime::join::join_all;
 use crate::runtime::order::Order;
 use crate::runtime::sync::Locked;
 pub use journal::recover;

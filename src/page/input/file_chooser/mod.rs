@@ -5,7 +5,6 @@ mod upload_files;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
 use tokio::sync::mpsc::Receiver;
 
 pub use upload_files::UploadFiles;
@@ -14,6 +13,7 @@ use crate::api::{Failure, Result};
 use crate::cdp::Session;
 use crate::cdp::protocol::{Event, page};
 use crate::page::Tab;
+use crate::runtime::join::join_all;
 
 /// Intercepts the tab's file choosers, until it is dropped or a newer interceptor replaces it.
 pub struct ChooserInterceptor {

@@ -9,7 +9,6 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use data_encoding::BASE64;
-use futures_util::future::join_all;
 use tokio::sync::OnceCell;
 
 use super::Body;
@@ -18,6 +17,7 @@ use crate::cdp::Session;
 use crate::cdp::protocol::network::{self, GetResponseBodyReply, RequestId};
 use crate::cdp::protocol::target::{self, TargetId};
 use crate::page::Tab;
+use crate::runtime::join::join_all;
 use crate::runtime::sync::Locked;
 
 /// Past this the browser forgets the oldest bodies.
