@@ -199,6 +199,10 @@ impl OwnFiles for Invocation {
         self.flags.url.is_none()
     }
 
+    fn make_folders_for(&self, file: &Path) {
+        file.parent().map(std::fs::create_dir_all);
+    }
+
     fn remove_daemons_copy(&self, path: &Path, ours: &Path) {
         if path.canonicalize().ok() != ours.canonicalize().ok() {
             std::fs::remove_file(path).ok();

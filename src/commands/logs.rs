@@ -56,8 +56,13 @@ fn with_losses(text: String, lost: &LogLosses) -> Output {
 fn request_line(
     PageRequest { timestamp, method, status, ok, url, failure_text, id, mocked, .. }: &PageRequest,
 ) -> String {
+    let outcome = match ok {
+        Some(true) => " ok",
+        Some(false) if matches!(status, Some(301..=303 | 307 | 308)) && failure_text.is_none() => " redirect",
+        Some(false) => " fail",
+        None => "",
+    };
     let status = status.map(|status| format!(" {status}")).unwrap_or_default();
-    let outcome = ok.map_or("", |ok| if ok { " ok" } else { " fail" });
     let failure = failure_text.as_ref().map(|text| format!(" ({text})")).unwrap_or_default();
     let mocked = if *mocked { ", mocked" } else { "" };
     one_line(&format!("{timestamp} {method}{status}{outcome} {url}{failure} [{id}{mocked}]"))

@@ -109,6 +109,8 @@ pub trait OwnFiles: Sync {
     fn shares_disk_with_daemon(&self) -> bool;
     /// Does nothing if both paths are of one file.
     fn remove_daemons_copy(&self, path: &Path, ours: &Path);
+    /// If that fails, saving the file will say why.
+    fn make_folders_for(&self, file: &Path);
     /// How large a picture may be that goes into a request.
     fn max_picture_bytes(&self) -> u64;
 }

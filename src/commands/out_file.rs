@@ -46,6 +46,7 @@ impl<'a> OutFile<'a> {
                 None if self.is_far() => return Err(Failure::failed("the server did not send the file")),
                 None => files.read_bytes(path, u64::MAX)?,
             };
+            files.make_folders_for(Path::new(name));
             self.cx.surroundings.save(Path::new(name), &content)
         };
         *moved_aside = write().map_err(|failure| failure.noting(format!("the file is at {}", path.display())))?;

@@ -55,7 +55,9 @@ impl Handler for Screenshot {
         let expires = if destination.is_some() { ScreenshotReply::KEPT } else { PICTURES_EXPIRE }.to_owned();
         let saved = save(&tab, image_type.extension(), &bytes).await?;
         let Delivery { path, moved_aside, file_base64 } = deliver(saved, destination, self.inline).await?;
-        let found = cx.record(&tab, Deed::Screenshot(&self));
+        // A replay would stop at a comparison that has failed.
+        let has_failed = comparison.as_ref().is_some_and(|comparison| !comparison.matches);
+        let found = if has_failed { cx.found() } else { cx.record(&tab, Deed::Screenshot(&self)) };
         let reply = ScreenshotReply {
             path,
             expires,

@@ -259,3 +259,23 @@ fn with_scripts_off_a_route_gives_data_and_nothing_that_runs() {
     assert_eq!(site.wait_for_reports(2), ["real,real,real,mock"; 2]);
     assert!(fixture.cli(&["routes"]).contains("evaluateEnabled false"));
 }
+
+#[test]
+fn a_person_who_is_asked_gets_the_real_page_and_the_real_server() {
+    let fixture = with_api(json!({}));
+    let site = &fixture.site;
+    script(site, "/app.js", "fetch('/api/stock', { method: 'POST' }).then(it => it.text()).then(report)");
+    fixture.cli(&["route", "/app.js", "--body", SPY]);
+    fixture.cli(&["route", "/api/stock", "--abort"]);
+    let tab = fixture.open("<script src=/app.js></script>");
+    assert_eq!(site.wait_for_reports(1), ["ran"]);
+
+    let mut asking = fixture.api.connect().unwrap();
+    let ask = fixture.api.encode("POST", "/ask", &json!({ "text": "Please sign in", "targetId": tab.id }));
+    std::io::Write::write_all(&mut asking, ask.as_bytes()).unwrap();
+    assert_eq!(site.wait_for_reports(2), ["ran", "real"]);
+    tab.request("POST", "/webmcp/call", json!({ "name": "any" })).error(409);
+    drop(asking);
+    eventually("the tab is back", || tab.request("POST", "/reload", json!({})).status == 200);
+    assert_eq!(site.wait_for_reports(3), ["ran", "real", "ran"]);
+}

@@ -46,7 +46,7 @@ fn tools_are_listed_as_they_come_and_go_and_called_in_their_own_frame() {
     );
     assert!(tab.get("/look", json!({}))["view"].as_str().unwrap().contains("offers 4 WebMCP tool"));
 
-    let input = json!({ "seats": 2, "note": [" a ", "", null] });
+    let input = json!({ "seats": 2, "note": [" a ‹é\" ", "", null] });
     let reply = call(&tab, "reserve", input.clone()).ok();
     assert!(reply["result"] == input && reply["changes"].as_str().unwrap().contains("Booked"), "{reply}");
     let flow = tab.post(

@@ -149,3 +149,23 @@ fn a_stored_secret_is_in_no_part_of_a_request_wherever_it_is_cut() {
         assert!(!["quo", "vip", "cXVvbG"].iter().any(|part| shown.to_string().contains(part)), "{shown}");
     }
 }
+
+#[test]
+fn a_form_with_a_file_is_still_told_after_its_redirect() {
+    let fixture = Fixture::shared();
+    let done = fixture.site.page("Done");
+    fixture.site.route("/add", move |_| Response::redirect(&done));
+    let uploads = fixture.home().temp_root().join("uploads");
+    std::fs::create_dir_all(&uploads).unwrap();
+    std::fs::write(uploads.join("report.txt"), "x".repeat(200_000)).unwrap();
+    let tab = fixture.open(
+        "<form method=post action=/add enctype=multipart/form-data><input type=file name=file aria-label=File>
+        <input name=title value=March><button>Save</button></form>",
+    );
+    tab.post("/hooks/file-chooser", json!({ "paths": ["report.txt"], "inputRef": tab.ref_of("File") }));
+    tab.click("Save");
+    let sent = detail(&tab, "/add");
+    assert_eq!(sent["payload"], "file=(the file \"report.txt\")\ntitle=March", "{sent}");
+    assert!(sent["timing"]["waitedMs"].as_u64().unwrap() <= sent["timing"]["totalMs"].as_u64().unwrap());
+    assert!(fixture.cli(&["requests", "--filter", "/add"]).contains("POST 302 redirect "));
+}

@@ -48,6 +48,7 @@ fn the_command_line_saves_and_compares_at_any_path_also_from_afar() {
     assert_eq!(run(&["screenshot", "--out", &png]).stdout.trim(), png);
     run(&["screenshot", "--out", &folder.file("b.JPEG"), "--url", &url, "--token", TOKEN]);
     run(&["pdf", "--out", &folder.file("c.pdf")]);
+    assert!(std::path::Path::new(run(&["screenshot", "--out", &folder.file("new/e.png")]).stdout.trim()).is_file());
     run(&["pdf", "--out", &folder.file("d.pdf"), "--url", &url, "--token", TOKEN]);
     assert!(folder.starts_with("a.png", b"\x89PNG") && folder.starts_with("b.JPEG", b"\xff\xd8"));
     assert!(folder.starts_with("c.pdf", b"%PDF") && folder.starts_with("d.pdf", b"%PDF"));

@@ -500,3 +500,24 @@ fn a_secret_that_is_drawn_from_an_attribute_or_split_over_elements_is_in_no_pict
     });
     assert!(!printed.contains("REDACTED") && !printed.contains("heron"), "{printed}");
 }
+
+#[test]
+fn no_preview_of_a_logged_value_cuts_a_secret_in_two() {
+    let fixture = Fixture::with_config(json!({}));
+    store(&fixture, "word", "Vt4mQz8LpXw2Rn7KcB5y", &[]);
+    let tab = fixture.open(
+        "<button onclick=fail()>Fail</button><script>function fail() {
+            for (const lead of [40, 78, 85]) {
+                const text = 'a '.repeat(50).slice(0, lead) + ' ' + atob('VnQ0bVF6OExwWHcyUm43S2NCNXk=') + ' z'.repeat(60);
+                const values = { error: new Error(text), pattern: new RegExp(text), symbol: Symbol(text), text };
+                console.log(values, new Map(Object.entries(values)), eval(`() => '${text.slice(Math.max(0, lead - 65))}'`));
+                Promise.reject(values);
+            }
+        }</script>",
+    );
+    let mut shown = click(&tab, "Fail").to_string();
+    assert!(shown.contains("exception"), "{shown}");
+    tab.post("/navigate", json!({ "url": fixture.site.page("Next") }));
+    shown.extend(["/console", "/errors"].map(|log| tab.get(log, json!({})).to_string()));
+    assert!(!shown.contains("Vt4") && !shown.contains("B5y"), "{shown}");
+}

@@ -154,8 +154,8 @@ impl MockedCall {
         let headers = request.headers.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_str()?)));
         let is_write = write_method(&request.method, headers).is_some();
         let outcome = if is_write { "was neither mocked nor sent" } else { "went to the server, not its route" };
-        let words = format!("{outcome}: {}", refusal.cause());
-        self.mock.note_withheld(&refusal.cause());
+        let words = format!("{outcome}: {refusal}");
+        self.mock.note_withheld(&refusal.to_string());
         tab.update(|state| {
             state.problems.note_withheld_mock(self.logged_as.as_ref(), request, &words);
             state.logs.explain_failure(self.logged_as.as_ref().filter(|_| is_write), words);

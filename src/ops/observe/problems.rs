@@ -9,7 +9,7 @@ const LONGEST_PLACE: usize = 120;
 const LONGEST_TEXT: usize = 200;
 
 pub fn lines(problems: &[Problem], notices: &[String]) -> Vec<String> {
-    let (mut requests, mut exceptions) = (Vec::new(), Vec::new());
+    let (mut requests, mut exceptions, mut withheld) = (Vec::new(), Vec::new(), Vec::new());
     for problem in problems {
         match problem {
             Problem::Request { method, place, outcome } => {
@@ -18,11 +18,17 @@ pub fn lines(problems: &[Problem], notices: &[String]) -> Vec<String> {
                     format!("{method} {} {}", abridged(&place, LONGEST_PLACE), abridged(&outcome, LONGEST_TEXT));
                 requests.push(inert(&request).into_owned());
             }
+            Problem::WithheldMock(text) => withheld.push(inert(&mask::text(Place::Log, text)).into_owned()),
             Problem::Exception(text) => exceptions.push(short(&mask::text(Place::Log, text))),
         }
     }
     let notices = notices.iter().map(|text| short(text)).collect();
-    let kinds = [("request failed", requests), ("exception", exceptions), ("shown briefly", notices)];
+    let kinds = [
+        ("request failed", requests),
+        ("route withheld", withheld),
+        ("exception", exceptions),
+        ("shown briefly", notices),
+    ];
     kinds.into_iter().flat_map(|(kind, entries)| first_few(kind, entries)).collect()
 }
 

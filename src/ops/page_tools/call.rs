@@ -144,7 +144,11 @@ fn effect_of(response: ToolResponded, offer: &Offer) -> Result<Effect> {
         return Err(Failure::act_failed(format!("the tool {} failed: {}", offer.name, quoted(&message))));
     }
     // The browser turns a missing result into this word.
-    let Some(result) = output.filter(|output| *output != "undefined").map(masked) else { return Ok(Effect::default()) };
+    let Some(output) = output.filter(|output| *output != "undefined") else { return Ok(Effect::default()) };
+    // It reads JSON for us, but not all of it.
+    let parsed =
+        output.as_str().filter(|text| text.starts_with(['{', '['])).and_then(|text| serde_json::from_str(text).ok());
+    let result = masked(parsed.unwrap_or(output));
     let text = result.as_str().map_or_else(|| result.to_string(), str::to_owned);
     Ok(match text.chars().count() {
         ..=LONGEST_RESULT => Effect { result: Some(result), ..Effect::default() },

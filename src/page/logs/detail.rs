@@ -226,7 +226,8 @@ fn shown(headers: &HeaderLines) -> Fields {
 
 fn timing(exchange: &Exchange) -> RequestTiming {
     let since_start = |moment: f64| ((moment - exchange.began) * 1000.0).round() as u64;
-    RequestTiming { waited_ms: exchange.answered.map(since_start), total_ms: exchange.ended.map(since_start) }
+    let answered = exchange.answered.map(|moment| moment.min(exchange.ended.unwrap_or(moment)));
+    RequestTiming { waited_ms: answered.map(since_start), total_ms: exchange.ended.map(since_start) }
 }
 
 fn is_on_this_machine(url: &str) -> bool {

@@ -95,8 +95,8 @@ impl HeaderLines {
 impl Exchange {
     pub fn of(session: &Session, sent: &network::RequestWillBeSent) -> Self {
         let request = &sent.request;
-        let parts =
-            Parts { request_headers: HeaderLines::of(&request.headers), payload: payload(request), ..Parts::default() };
+        let request_headers = HeaderLines::of(&request.headers);
+        let parts = Parts { payload: payload(request, &request_headers), request_headers, ..Parts::default() };
         Self {
             session: Some(session.clone()),
             began: sent.timestamp,
@@ -107,7 +107,10 @@ impl Exchange {
     }
 
     pub fn note_response(&mut self, response: &network::Response, time: f64, has_raw_headers: bool) {
-        (self.answered, self.is_local) = (Some(time), !has_raw_headers);
+        // The event's own time is when the page got round to it. A cached response has the times of an earlier request.
+        let on_wire = response.timing.as_ref().map(|it| it.request_time + it.receive_headers_end / 1000.0);
+        self.answered = Some(on_wire.filter(|moment| (self.began..time).contains(moment)).unwrap_or(time));
+        self.is_local = !has_raw_headers;
         if let Some(parts) = &mut self.parts {
             parts.status_text = super::clipped(&response.status_text);
             if self.raw_status.is_none() {
@@ -157,11 +160,15 @@ impl Exchange {
     }
 }
 
-/// `None` if the event leaves any of it out, as it does for a file or a long one.
-fn payload(request: &network::Request) -> Option<Vec<u8>> {
+/// `None` if the event leaves any of it out, as it does for a long one. A form's files are not needed.
+fn payload(request: &network::Request, headers: &HeaderLines) -> Option<Vec<u8>> {
+    let is_form = headers.get("content-type").is_some_and(|kind| kind.starts_with("multipart/form-data"));
     let mut bytes = Vec::new();
     for entry in request.post_data_entries.as_ref()? {
-        let encoded = entry.bytes.as_ref().filter(|encoded| bytes.len() + encoded.len() / 4 * 3 <= LARGEST_PART)?;
+        let encoded = entry.bytes.as_deref().or(is_form.then_some(""))?;
+        if bytes.len() + encoded.len() / 4 * 3 > LARGEST_PART {
+            return None;
+        }
         bytes.extend(BASE64.decode(encoded.as_bytes()).ok()?);
     }
     Some(bytes)

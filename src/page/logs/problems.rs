@@ -32,6 +32,8 @@ pub enum Problem {
         outcome: String,
     },
     Exception(String),
+    /// A request that a route matched and was not allowed to answer, and what became of it.
+    WithheldMock(String),
 }
 
 /// What the tab knows when an event arrives.
@@ -136,8 +138,8 @@ impl Problems {
     /// Tells of a request that a route matched and was not allowed to answer, whatever becomes of it.
     pub fn note_withheld_mock(&mut self, id: Option<&RequestId>, request: &Request, outcome: &str) {
         id.and_then(|id| self.take(id));
-        let place = clipped(request.url.split('?').next().unwrap_or_default());
-        let problem = Problem::Request { method: clipped(&request.method), place, outcome: outcome.into() };
+        let place = crate::mask::start(request.url.split('?').next().unwrap_or_default(), 120);
+        let problem = Problem::WithheldMock(clipped(&format!("{} {place} {outcome}", request.method)));
         push_bounded(&mut self.recent, (Instant::now(), Subject::WithheldMock, problem), PROBLEMS_KEPT);
     }
 

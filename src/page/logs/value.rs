@@ -12,6 +12,7 @@ use crate::cdp::Session;
 use crate::cdp::protocol::runtime::{
     GetProperties, GetPropertiesReply, ObjectPreview, PropertyPreview, RemoteObject, RemoteObjectId,
 };
+use crate::mask;
 use crate::runtime::join::join_all;
 
 pub const MOST_MEMBERS: usize = 100;
@@ -19,7 +20,7 @@ pub const MOST_LEVELS: usize = 6;
 /// The browser gives all of an object's members or none, so longer lists stay as their event showed them.
 const LONGEST_LIST_READ: usize = 5000;
 /// A preview cuts a string to this many characters, with an ellipsis in the middle.
-pub const PREVIEWED_CHARS: usize = 100;
+const PREVIEWED_CHARS: usize = 100;
 
 #[derive(Clone)]
 pub enum Value {
@@ -70,16 +71,23 @@ impl Value {
 
     fn of_property(property: &PropertyPreview) -> Self {
         let subtype = property.subtype.map(|it| it.as_str());
-        Self::new(property.r#type.as_str(), subtype, property.value.as_deref().unwrap_or_default())
+        Self::previewed(property.r#type.as_str(), subtype, property.value.as_deref().unwrap_or_default())
     }
 
     fn of_preview(preview: &ObjectPreview) -> Self {
         let subtype = preview.subtype.map(|it| it.as_str());
-        let mut value = Self::new(preview.r#type.as_str(), subtype, preview.description.as_deref().unwrap_or_default());
+        let mut value =
+            Self::previewed(preview.r#type.as_str(), subtype, preview.description.as_deref().unwrap_or_default());
         if let Self::Object(object) = &mut value {
             object.take_preview(preview);
         }
         value
+    }
+
+    /// A string stays as the preview cut it, by which we later know that there is more to fetch.
+    fn previewed(r#type: &str, subtype: Option<&str>, text: &str) -> Self {
+        let uncut = without_cut_words(text).filter(|_| r#type != "string");
+        Self::new(r#type, subtype, uncut.as_deref().unwrap_or(text))
     }
 
     fn new(r#type: &str, subtype: Option<&str>, text: &str) -> Self {
@@ -258,8 +266,21 @@ fn internal<'a>(reply: &'a GetPropertiesReply, name: &str) -> Option<&'a RemoteO
     reply.internal_properties.iter().flatten().find(|property| property.name == name)?.value.as_ref()
 }
 
+/// A preview cuts the middle or the end out of a long text. A cut secret could not be recognised and masked, so drop
+/// the cut words.
+pub fn without_cut_words(text: &str) -> Option<String> {
+    let (head, _) = text.split_once('…').filter(|_| text.encode_utf16().count() == PREVIEWED_CHARS)?;
+    let tail = text.rsplit('…').next().unwrap_or_default();
+    let is_in_word = |letter: char| !letter.is_whitespace() && !"/?&".contains(letter);
+    if mask::has_entered_phrase(is_in_word) {
+        return Some("…".into());
+    }
+    Some(format!("{}…{}", head.trim_end_matches(is_in_word), tail.trim_start_matches(is_in_word)))
+}
+
 /// A function's description is its whole source.
 fn signature(source: &str) -> String {
-    let head: String = source.split(['{', '\n']).next().unwrap_or_default().trim().chars().take(80).collect();
+    let source = mask::text(mask::Place::Data, source);
+    let head = mask::start(source.split(['{', '\n']).next().unwrap_or_default().trim(), 80);
     if head.is_empty() { "function".into() } else { head }
 }

@@ -1,6 +1,6 @@
 //! Formats logged values, as a console does.
 
-use super::value::{Kind, MOST_LEVELS, MOST_MEMBERS, Object, PREVIEWED_CHARS, Value};
+use super::value::{Kind, MOST_LEVELS, MOST_MEMBERS, Object, Value, without_cut_words};
 use super::{LONGEST_TEXT, clipped};
 use crate::mask::{self, MASK};
 
@@ -124,17 +124,6 @@ fn object_in(detail: Detail, object: &Object, most_keys: usize) -> String {
 /// An HTTP client's error holds its request, headers and all.
 fn is_secret(name: &str, value: &Value) -> bool {
     matches!(value, Value::String(text) if !text.is_empty()) && mask::is_name_of_secret(name)
-}
-
-/// A preview cuts the middle out of a long string. A cut secret could not be recognised and masked, so drop the cut
-/// words.
-fn without_cut_words(text: &str) -> Option<String> {
-    let (head, tail) = text.split_once('…').filter(|_| text.encode_utf16().count() == PREVIEWED_CHARS)?;
-    let is_in_word = |letter: char| !letter.is_whitespace() && !"/?&".contains(letter);
-    if mask::has_entered_phrase(is_in_word) {
-        return Some("…".into());
-    }
-    Some(format!("{}…{}", head.trim_end_matches(is_in_word), tail.trim_start_matches(is_in_word)))
 }
 
 fn key(name: &str) -> String {

@@ -21,7 +21,7 @@ const NO_WEBRTC: &str = include_str!("../js/standalone/no-webrtc.js");
 /// Called by our page scripts.
 pub const BOOT_BINDING: &str = "tabhandTell";
 /// Longer request bodies are left out of events, which keeps uploads off the pipe.
-const POST_DATA_IN_EVENTS: i64 = 1024;
+const POST_DATA_IN_EVENTS: i64 = 32 << 10;
 const TIME_TO_RESUME: Duration = Duration::from_secs(5);
 
 impl Tab {

@@ -97,7 +97,7 @@ impl<'a> Collector<'a> {
     fn exception(&self, since: Instant) -> Option<String> {
         self.tab.read(|state| state.problems.since(since)).into_iter().find_map(|problem| match problem {
             Problem::Exception(text) => Some(text),
-            Problem::Request { .. } => None,
+            Problem::Request { .. } | Problem::WithheldMock(_) => None,
         })
     }
 
@@ -122,7 +122,7 @@ impl<'a> Collector<'a> {
             Problem::Exception(text) if text.contains("SyntaxError") && text.contains("JSON") => {
                 Some(format!("its answer was not data, {}", short(&text)))
             }
-            Problem::Exception(_) => None,
+            Problem::Exception(_) | Problem::WithheldMock(_) => None,
         };
         self.tab.read(|state| state.problems.since(since)).into_iter().filter_map(worded).collect()
     }
