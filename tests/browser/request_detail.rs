@@ -152,7 +152,8 @@ fn a_stored_secret_is_in_no_part_of_a_request_wherever_it_is_cut() {
 
 #[test]
 fn a_form_with_a_file_is_still_told_after_its_redirect() {
-    let fixture = Fixture::shared();
+    let policy = json!({ "dangerouslyAllowPrivateNetwork": null, "allowedHostnames": ["127.0.0.1"] });
+    let fixture = Fixture::with_config(json!({ "browser": { "ssrfPolicy": policy } }));
     let done = fixture.site.page("Done");
     fixture.site.route("/add", move |_| Response::redirect(&done));
     let uploads = fixture.home().temp_root().join("uploads");

@@ -75,7 +75,7 @@ fn the_command_line_saves_and_compares_at_any_path_also_from_afar() {
         (["--compare", &folder.file("empty.png")], "it is empty"),
         (["--compare", &folder.file("absent.png")], "absent.png"),
         (["--out", &folder.file("e.webp")], "ends in .webp"),
-        (["--out", &folder.file("absent/e.png")], "the file is at"),
+        (["--out", &folder.file("a.png/e.png")], "the file is at"),
         (["--threshold", "1"], "only with --compare"),
     ] {
         let refused = run(&["screenshot", args[0], args[1]]);

@@ -119,6 +119,13 @@ impl Exchange {
         }
     }
 
+    /// A form with a file is told only when its request is paused. The browser forgets it at the redirect that follows.
+    pub fn note_paused(&mut self, request: &network::Request) {
+        if let Some(parts) = self.parts.as_mut().filter(|parts| self.has_payload && parts.payload.is_none()) {
+            parts.payload = payload(request, &HeaderLines::of(&request.headers));
+        }
+    }
+
     pub fn note_data(&mut self, length: i64) {
         self.body_size = self.body_size.saturating_add(usize::try_from(length).unwrap_or_default());
     }
@@ -163,9 +170,11 @@ impl Exchange {
 /// `None` if the event leaves any of it out, as it does for a long one. A form's files are not needed.
 fn payload(request: &network::Request, headers: &HeaderLines) -> Option<Vec<u8>> {
     let is_form = headers.get("content-type").is_some_and(|kind| kind.starts_with("multipart/form-data"));
-    let mut bytes = Vec::new();
+    let (mut bytes, mut is_file) = (Vec::new(), false);
     for entry in request.post_data_entries.as_ref()? {
-        let encoded = entry.bytes.as_deref().or(is_form.then_some(""))?;
+        // Only a file's content is an entry of its own, right after the head of its part.
+        is_file = is_form && !is_file && bytes.ends_with(b"\r\n\r\n");
+        let encoded = if is_file { "" } else { entry.bytes.as_deref()? };
         if bytes.len() + encoded.len() / 4 * 3 > LARGEST_PART {
             return None;
         }

@@ -88,6 +88,10 @@ impl Requests {
                 let network::ResponseReceived { request_id, response, timestamp, has_extra_info, .. } = received;
                 self.note_response(request_id, response, *timestamp, *has_extra_info);
             }
+            Event::FetchRequestPaused(paused) if paused.request.has_post_data == Some(true) => {
+                let request = paused.network_id.as_ref().and_then(|id| self.latest(id));
+                request.into_iter().for_each(|it| it.exchange.note_paused(&paused.request));
+            }
             Event::NetworkDataReceived(data) => {
                 self.latest(&data.request_id).into_iter().for_each(|it| it.exchange.note_data(data.data_length));
             }
