@@ -159,3 +159,17 @@ fn a_file_that_could_not_be_trusted_is_refused_with_the_reason() {
     }
     assert_eq!(fs::read(fixture.home().config_path()).unwrap(), before);
 }
+
+#[test]
+fn a_caller_cannot_click_through_the_warning() {
+    let (fixture, maker) = scene();
+    maker.make("stranger", None, &[SERVER, LOCALHOST]);
+    assert!(fixture.try_cli(&["navigate", &maker.serve(&["stranger"])]).stderr.contains(UNTRUSTED));
+    fixture.cli(&["click", "Advanced"]);
+    let page = fixture.cli(&["snapshot"]);
+    assert!(page.contains("[expanded]") && !page.contains("Proceed"), "{page}");
+    // The warning page also listens for a command from its own script.
+    fixture.try_cli(&["evaluate", "--fn", "certificateErrorPageController.proceed()"]);
+    fixture.try_cli(&["reload"]);
+    assert!(!fixture.cli(&["snapshot"]).contains("Secure"));
+}

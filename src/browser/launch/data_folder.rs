@@ -56,10 +56,12 @@ pub async fn wait_until_free(folder: &Path) -> Result<()> {
 }
 
 fn set_preferences(path: &Path, downloads: &Path, certificates: &[String]) -> Result<()> {
-    let wanted: [(&[&str], &str, Value); 8] = [
+    let wanted: [(&[&str], &str, Value); 9] = [
         // The browser verifies a chain up to these in full. Its flag for trusting a key takes any chain that merely has
         // that key in it, and for any host.
         (&["certificates"], "ca_certificates", certificates.into()),
+        // Otherwise a caller could click through the warning, and send the site's cookies to whoever answered.
+        (&["ssl"], "error_override_allowed", false.into()),
         (&["download"], "default_directory", downloads.to_string_lossy().into()),
         (&["download"], "prompt_for_download", false.into()),
         (&["profile"], "exit_type", "Normal".into()),
