@@ -120,7 +120,8 @@ impl Source<'_> {
     /// Returns what could not be had, and why.
     async fn fetch_the_rest(&self, parts: &mut Parts) -> Vec<String> {
         let (deadline, mut notes) = (Deadline::after(FETCHING_TIME), Vec::new());
-        if !self.exchange.has_raw_request_headers && self.exchange.is_local && !self.request.mocked {
+        let is_for_server = self.request.url.starts_with("http") && !self.request.mocked;
+        if is_for_server && self.exchange.is_local && !self.exchange.has_raw_request_headers {
             notes.push("a cache or a service worker answered, so the request's headers have no cookies".into());
         }
         if self.exchange.has_payload && parts.payload.is_none() {
