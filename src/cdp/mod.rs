@@ -31,6 +31,10 @@ pub use relay_client::{ClientCall, QueuedMessage, RelayClient};
 pub use stream::Stream;
 pub use transport::Transport;
 
+pub fn header<'a>(headers: &'a protocol::network::Headers, wanted: &str) -> Option<&'a str> {
+    headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted))?.1.as_str()
+}
+
 /// A call with no effect. The page's main thread answers it, after every call that was sent before it.
 pub fn ping() -> protocol::page::Enable {
     protocol::page::Enable::default()

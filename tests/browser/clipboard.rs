@@ -97,6 +97,12 @@ fn what_another_session_copied_or_selected_cannot_be_read_or_pasted() {
         other(&["--json", "evaluate", "--fn", "() => [into.value, window.got]"]).json()["result"],
         json!(["", null])
     );
+    // This removes our listeners, so the page's own then comes first.
+    let rewrite = "() => { document.open(); addEventListener('paste', it => (window.got = it.clipboardData.getData('text')), true);
+        document.write('<input id=into aria-label=Into>'); document.close() }";
+    assert_eq!(other(&["evaluate", "--fn", rewrite]).code, Some(0));
+    assert_eq!(other(&["click", "Into", "--button", "middle"]).code, Some(0));
+    assert_eq!(other(&["--json", "evaluate", "--fn", "() => [window.got]"]).json()["result"], json!([null]));
     let grant = json!({ "session": "other", "origin": url, "permissions": ["clipboardReadWrite"] });
     assert!(fixture.api.request("POST", "/permissions/grant", grant).error(409).contains("clipboard"));
 

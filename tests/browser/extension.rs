@@ -230,6 +230,7 @@ fn the_agents_tabs_open_behind_the_users_and_limits_are_explained() {
 
     assert!(tab.request("GET", "/cookies", json!({})).error(501).contains("cookies belong to the whole browser"));
     assert!(tab.request("POST", "/wait/download", json!({})).error(501).contains("cannot direct downloads"));
+    assert!(tab.request("POST", "/video/start", json!({})).error(501).contains("video"));
 
     assert!(tab.post("/set/geolocation", json!({ "latitude": 1, "longitude": 2 }))["note"].is_string());
     tab.post("/set/geolocation", json!({ "clear": true }));

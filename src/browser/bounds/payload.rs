@@ -29,8 +29,7 @@ pub fn take(request: &mut Request) -> Payload {
         let wanted = encoded.len().min(MOST_BYTES.saturating_sub(body.len()).div_ceil(3) * 4);
         body.extend(BASE64.decode(&encoded.as_bytes()[..wanted]).unwrap_or_default());
     }
-    let header = request.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-type"));
-    let payload = shown(&body, size, header.and_then(|(_, value)| value.as_str()).unwrap_or_default());
+    let payload = shown(&body, size, crate::cdp::header(&request.headers, "content-type").unwrap_or_default());
     let unseen = (!is_whole).then(|| "a file or a stream that the browser does not show".to_owned());
     Payload { left_out: unseen.into_iter().chain(payload.left_out).reduce(|a, b| format!("{a}, and {b}")), ..payload }
 }

@@ -93,6 +93,9 @@ const ENABLED_FEATURES: &[&str] = &["WebMCP"];
 /// of its own can start before that script reaches it.
 const DISABLED_WITHOUT_PROXY: &[&str] = &["IsolateSandboxedIframes"];
 
+/// The middle button would paste what anyone last selected, and a page can get ahead of our script that prevents it.
+const PAGE_SETTINGS: &[&str] = &["middleClickPasteAllowed=false"];
+
 /// A headless browser finds no mouse, so styles under `@media (hover: hover)` would never apply.
 const WITH_A_MOUSE: &[&str] =
     &["primaryHoverType=2", "availableHoverTypes=2", "primaryPointerType=4", "availablePointerTypes=4"];
@@ -219,7 +222,7 @@ fn merged_lists(headless: bool, also_disabled: &[&'static str], extra: &[String]
             "disable-features" => (DISABLED_FEATURES, DISABLED_GESTURES, "enable-features"),
             "enable-features" => (ENABLED_FEATURES, &[], "disable-features"),
             "disable-blink-features" => (DISABLED_PAGE_FEATURES, DISABLED_WITHOUT_WINDOW, "enable-blink-features"),
-            "blink-settings" => (&[], WITH_A_MOUSE, name),
+            "blink-settings" => (PAGE_SETTINGS, WITH_A_MOUSE, name),
             _ => (&[], &[], name),
         };
         let more = also_disabled.iter().filter(|_| name == "disable-features");
@@ -261,7 +264,8 @@ mod tests {
     fn the_users_engine_settings_do_not_take_the_mouse_away() {
         let flags = arguments(ProxyMode::Direct, &["--blink-settings=imagesEnabled=false"]);
         let settings = last(&flags, "blink-settings").unwrap();
-        assert!(settings.starts_with("primaryHoverType=2,") && settings.ends_with(",imagesEnabled=false"));
+        assert!(settings.starts_with("middleClickPasteAllowed=false,primaryHoverType=2,"));
+        assert!(settings.ends_with(",imagesEnabled=false"));
     }
 
     #[test]

@@ -13,11 +13,11 @@ use url::Url;
 
 use super::Browser;
 use crate::api::{Failure, Result};
-use crate::cdp;
 use crate::cdp::protocol::fetch::FailRequest;
 use crate::cdp::protocol::network::{ErrorReason, LoaderId, RequestId, ResourceType};
+use crate::cdp::{self, header};
 use crate::page::Tab;
-use crate::page::network::mocks::{Matched, Mock, MockServer, announced_method, header};
+use crate::page::network::mocks::{Matched, Mock, MockServer, announced_method};
 use crate::page::network::writes::WriteStage;
 use crate::policy::write_method;
 use crate::runtime::join::join_all;
@@ -92,7 +92,7 @@ impl MockedCall {
             timeout(TIME_FOR_BUSY_PAGE, self.browser.note_returned_secrets(tab)).await.ok();
         }
         // The browser would keep a prefetched response for a page that nothing here knows of.
-        if route.abort || (route.responds() && header(&paused.request, "sec-purpose").is_some()) {
+        if route.abort || (route.responds() && header(&paused.request.headers, "sec-purpose").is_some()) {
             self.note_answered(None);
             return self.fail(ErrorReason::ConnectionFailed);
         }
@@ -112,7 +112,9 @@ impl MockedCall {
     fn check_kind(&self, may_run: bool) -> Result<()> {
         use ResourceType::{Document, Fetch, Other, Script, XHR};
         let (request, kind) = (&self.matched.paused.request, self.matched.paused.resource_type);
-        if header(request, "service-worker").is_some() || (self.worker.is_some() && !matches!(kind, Fetch | XHR)) {
+        if header(&request.headers, "service-worker").is_some()
+            || (self.worker.is_some() && !matches!(kind, Fetch | XHR))
+        {
             return Err(Failure::conflict("a route never gives a script to a service worker or a shared worker"));
         }
         let content_type = response::content_type(&self.mock.route, kind).to_ascii_lowercase();

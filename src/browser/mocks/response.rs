@@ -4,9 +4,10 @@ use data_encoding::BASE64;
 use serde::de::IgnoredAny;
 
 use crate::api::AddRoute;
+use crate::cdp::header;
 use crate::cdp::protocol::fetch::{FulfillRequest, HeaderEntry, RequestPaused};
 use crate::cdp::protocol::network::ResourceType;
-use crate::page::network::mocks::{announced_method, header};
+use crate::page::network::mocks::announced_method;
 
 pub fn content_type(route: &AddRoute, kind: ResourceType) -> &str {
     let is_json = || serde_json::from_str::<IgnoredAny>(route.text()).is_ok();
@@ -36,7 +37,10 @@ pub fn of_route(route: &AddRoute, paused: &RequestPaused, may_run: bool) -> Fulf
 pub fn of_preflight(paused: &RequestPaused) -> FulfillRequest {
     let headers = vec![
         ("access-control-allow-methods", announced_method(&paused.request).unwrap_or_default()),
-        ("access-control-allow-headers", header(&paused.request, "access-control-request-headers").unwrap_or_default()),
+        (
+            "access-control-allow-headers",
+            header(&paused.request.headers, "access-control-request-headers").unwrap_or_default(),
+        ),
         ("access-control-max-age", "0"),
     ];
     fulfilment(paused, 204, headers, "")
@@ -50,7 +54,7 @@ fn fulfilment<'a>(
 ) -> FulfillRequest {
     // A cached copy would outlast the route.
     headers.push(("cache-control", "no-store"));
-    if let Some(origin) = header(&paused.request, "origin") {
+    if let Some(origin) = header(&paused.request.headers, "origin") {
         headers.extend([("access-control-allow-origin", origin), ("access-control-allow-credentials", "true")]);
     }
     let entry = |(name, value): (&str, &str)| HeaderEntry { name: name.into(), value: value.into() };

@@ -140,7 +140,7 @@ fn effect_of(response: ToolResponded, offer: &Offer) -> Result<Effect> {
         });
         let why = thrown.or(error_text).filter(|why| !why.is_empty()).unwrap_or("the page cancelled it".to_owned());
         let why = mask::text(Place::Page, &why);
-        let message = abridged(why.split("\n    at ").next().unwrap_or_default(), LONGEST_ERROR);
+        let message = abridged(crate::text::stack::heading(&why), LONGEST_ERROR);
         return Err(Failure::act_failed(format!("the tool {} failed: {}", offer.name, quoted(&message))));
     }
     // The browser turns a missing result into this word.

@@ -102,13 +102,9 @@ impl Mocks {
     }
 }
 
-pub fn header<'a>(request: &'a Request, wanted: &str) -> Option<&'a str> {
-    request.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted))?.1.as_str()
-}
-
 /// `None` unless the request is a CORS preflight.
 pub fn announced_method(request: &Request) -> Option<&str> {
-    header(request, "access-control-request-method").filter(|_| request.method == "OPTIONS")
+    cdp::header(&request.headers, "access-control-request-method").filter(|_| request.method == "OPTIONS")
 }
 
 /// A request that some routes match.

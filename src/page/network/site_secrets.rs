@@ -104,7 +104,7 @@ impl RequestSource<'_> {
     /// Whether the request may carry `secret`. A third party's page must not use the caller's secrets on a site. It may
     /// only navigate the tab there.
     fn may_carry<T>(&self, secret: &SiteValue<T>, state: &State) -> bool {
-        let header = |name: &str| self.request.headers.iter().find(|(it, _)| it.eq_ignore_ascii_case(name))?.1.as_str();
+        let header = |name: &str| crate::cdp::header(&self.request.headers, name);
         let claimed: Vec<_> = ["origin", "referer"].into_iter().filter_map(header).collect();
         if claimed.iter().any(|page| secret.trusts(page)) {
             return true;

@@ -27,7 +27,7 @@ impl ErrorStatuses {
         if received.r#type != ResourceType::Document || status < 400 {
             return;
         }
-        let header = |wanted: &str| headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted))?.1.as_str();
+        let header = |wanted: &str| crate::cdp::header(headers, wanted);
         let challenge = match status {
             401 => header("www-authenticate"),
             407 => header("proxy-authenticate"),

@@ -13,9 +13,9 @@ use tokio::sync::OnceCell;
 
 use super::Body;
 use crate::api::{Failure, FailureKind, Result};
-use crate::cdp::Session;
 use crate::cdp::protocol::network::{self, GetResponseBodyReply, RequestId};
 use crate::cdp::protocol::target::{self, TargetId};
+use crate::cdp::{Session, header};
 use crate::page::Tab;
 use crate::runtime::join::join_all;
 use crate::runtime::sync::Locked;
@@ -80,8 +80,8 @@ impl BodyKeeper {
         id: RequestId,
         response: &network::Response,
     ) -> Result<Body> {
-        let content_type = header(response, "content-type").unwrap_or(&response.mime_type);
-        if matches!(response.status, 204 | 205) || header(response, "content-length") == Some("0") {
+        let content_type = header(&response.headers, "content-type").unwrap_or(&response.mime_type);
+        if matches!(response.status, 204 | 205) || header(&response.headers, "content-length") == Some("0") {
             return Ok(Body::Text(String::new()));
         }
         self.body_of_type(tab, session, id, content_type).await
@@ -120,10 +120,6 @@ impl Drop for BodyKeeper {
             root.connection().browser_session().post(detach);
         }
     }
-}
-
-fn header<'a>(response: &'a network::Response, wanted: &str) -> Option<&'a str> {
-    response.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case(wanted))?.1.as_str()
 }
 
 fn bytes_of(reply: GetResponseBodyReply) -> Result<Vec<u8>> {
