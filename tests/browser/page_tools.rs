@@ -107,6 +107,28 @@ fn a_tool_may_throw_hang_ask_say_too_much_or_leave() {
 }
 
 #[test]
+fn a_tool_that_leaves_has_not_failed_wherever_it_goes() {
+    let fixture = Fixture::shared();
+    let near = fixture.site.page("<h1>Next</h1>");
+    let other_port = Site::start();
+    for next in [fixture.site.cross_site(&near), other_port.page("<h1>Next</h1>"), near] {
+        let form = format!(
+            "<form toolname=send tooldescription=Sends toolautosubmit action='{next}'><button>Go</button></form>"
+        );
+        let leaving = page(&fixture, &form, &format!("offer('leave', () => new Promise(() => (location = '{next}')))"));
+        let framing = fixture.site.page(&format!("<iframe src='{leaving}'></iframe>"));
+        for (url, name) in [&leaving, &framing].into_iter().flat_map(|url| [(url, "leave"), (url, "send")]) {
+            let tab = fixture.api.open(url);
+            eventually("the tools", || names(&tab).len() == 2);
+            let left = call(&tab, name, json!({})).ok();
+            assert!(left["note"].to_string().contains("the page left"), "{name} at {url} to {next}: {left}");
+            assert_eq!(left.get("result"), None);
+            tab.act("close", json!({}));
+        }
+    }
+}
+
+#[test]
 fn a_tool_keeps_to_bounds_and_gives_no_secret() {
     let fixture = Fixture::with_config(json!({}));
     let site = fixture.site.url("/");

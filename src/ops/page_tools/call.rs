@@ -22,6 +22,7 @@ use crate::text::quote::{abridged, quoted};
 /// In characters of JSON.
 const LONGEST_RESULT: usize = 100_000;
 const LONGEST_ERROR: usize = 500;
+const PAGE_LEFT: &str = "the page left before the tool gave a result";
 
 impl Handler for CallPageTool {
     async fn run(self, cx: &Context) -> Result<Self::Reply> {
@@ -46,8 +47,10 @@ impl Handler for CallPageTool {
         };
         if !effect.led_to_dialog {
             let followed = watch.settle(deadline).await;
-            // The browser answers so for a tool that a new page has cut off.
-            effect.result.take_if(|result| *result == json!([]) && watch.navigated());
+            // The browser answers so for a tool that a new page of the same origin has cut off.
+            if effect.result == Some(json!([])) && tab.read(|state| offer.has_left(state)) {
+                effect = Remark::noting(PAGE_LEFT).into();
+            }
             effect = follow_up(cx, &watch, effect, followed, deadline).await?;
         }
         cx.record_input(&tab, before, self.deed());
@@ -108,10 +111,8 @@ impl CallPageTool {
                 Some(Effect::of_dialog())
             } else if held().iter().any(|write| held_before.iter().all(|old| old.id != write.id)) {
                 noting("the tool goes on once its write is answered, and its result is not reported")
-            } else if state.fatal_failure().is_some()
-                || state.frames.get(&frame.id).is_none_or(|now| now.document != frame.document)
-            {
-                noting("the page left before the tool gave a result")
+            } else if state.fatal_failure().is_some() || offer.has_left(state) {
+                noting(PAGE_LEFT)
             } else {
                 None
             }
@@ -131,7 +132,22 @@ impl CallPageTool {
     }
 }
 
+impl Offer {
+    fn has_left(&self, state: &State) -> bool {
+        state.frames.get(&self.frame.id).is_none_or(|now| now.document != self.frame.document)
+    }
+}
+
+/// The browser calls it an error when a tool leads to another origin, though the tool has done its work.
+fn led_to_another_origin(response: &ToolResponded) -> bool {
+    let says_so = |text: &String| text.ends_with("after a cross-origin navigation");
+    response.exception.is_none() && response.error_text.as_ref().is_some_and(says_so)
+}
+
 fn effect_of(response: ToolResponded, offer: &Offer) -> Result<Effect> {
+    if led_to_another_origin(&response) {
+        return Ok(Remark::noting(PAGE_LEFT).into());
+    }
     let ToolResponded { status, output, error_text, exception, .. } = response;
     if status != InvocationStatus::Completed {
         let thrown = exception.and_then(|thrown| {
@@ -157,4 +173,21 @@ fn effect_of(response: ToolResponded, offer: &Offer) -> Result<Effect> {
             ..Remark::noting(format!("the result has {length} characters; this is its start, as text")).into()
         },
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn leaving_the_origin_is_no_failure_unless_the_tool_threw() {
+        let left = "Cannot return tool results after a cross-origin navigation";
+        let thrown = json!({ "type": "string", "value": left });
+        for (text, exception, expected) in
+            [(left, Value::Null, true), (left, thrown, false), ("Tool execution failed", Value::Null, false)]
+        {
+            let event = json!({ "invocationId": "1", "status": "Error", "errorText": text, "exception": exception });
+            assert_eq!(led_to_another_origin(&serde_json::from_value(event).unwrap()), expected, "{text}");
+        }
+    }
 }
