@@ -273,6 +273,20 @@ fn a_control_is_unseen_however_it_is_put_away() {
 }
 
 #[test]
+fn a_choice_that_ran_out_of_time_does_not_pass_for_made() {
+    let fx = Fixture::shared();
+    let tab = fx.open(
+        "<div><select aria-label=Size style='position:absolute;clip:rect(0 0 0 0)'><option>Small<option>Large</select>
+        <i></i><small>Choose</small><button aria-haspopup=listbox>Small</button></div>
+        <script>addEventListener('change', () => { for (const end = Date.now() + 2500; Date.now() < end;); }, { once: true })</script>",
+    );
+    let large = |time: u32| json!({ "ref": tab.ref_of("combobox"), "values": ["Large"], "timeoutMs": time });
+    assert!(tab.try_act("select", large(2000)).error(500).contains("timed out"));
+    assert!(tab.try_act("select", large(30_000)).error(500).contains("showed no options"));
+    assert_eq!(tab.eval("document.querySelector('select').value"), "Small");
+}
+
+#[test]
 fn any_edited_field_is_left_for_a_button_that_waits_for_that() {
     let fx = Fixture::shared();
     let pages = [

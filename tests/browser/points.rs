@@ -1,9 +1,13 @@
 //! What a click at a point says that it hit.
 
+use std::time::{Duration, Instant};
+
 use crate::mcp::call_tool;
 use crate::support::*;
 
 const AT_CORNER: &str = "position: absolute; left: 0; top: 0; width: 100px; height: 40px";
+/// A click waits this long to learn what is in a frame. On a busy machine it then names only the frame.
+const TIME_FOR_FRAME: Duration = Duration::from_millis(1250);
 
 fn click_at(tab: &Tab, x: u32, y: u32) -> (Value, Value) {
     let mut reply = tab.act("clickCoords", json!({ "x": x, "y": y }));
@@ -32,7 +36,10 @@ fn a_click_names_what_is_in_a_closed_shadow_root_of_a_scaled_cross_site_frame() 
         "<iframe src={inner} style='position: absolute; left: 200px; top: 100px; border: 0; scale: 0.5; transform-origin: 0 0'></iframe>"
     ));
     for (x, name) in [(245, "Left"), (255, "Right")] {
-        let hit = click_at(&tab, x, 110);
+        let hit = eventually_some("a click that had time to read the frame", || {
+            let began = Instant::now();
+            Some(click_at(&tab, x, 110)).filter(|_| began.elapsed() < TIME_FOR_FRAME)
+        });
         assert_eq!(hit, (json!(format!("button \"{name}\"")), json!(tab.ref_of(name))));
     }
 }

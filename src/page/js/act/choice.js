@@ -24,7 +24,10 @@ const TOGGLE_WAIT_MS = 1500;
  * @property {() => Promise<unknown>} reaction
  */
 
-/** @type {Choice | null} */
+/**
+ * The last choice, until it has been checked.
+ * @type {Choice | null}
+ */
 let choice = null;
 
 /**
@@ -81,10 +84,14 @@ function notReady(why) {
  */
 export async function selectFailure(key, willReview) {
   if (!choice) return null;
-  const { list, values, before, hasDropdownUpdated, reaction } = choice;
+  const checked = choice;
+  const { list, values, before, hasDropdownUpdated, reaction } = checked;
   await reaction();
   const isKept = () => !list.isConnected || valuesOf(list) === values;
   await waitUntil(() => isKept() && hasDropdownUpdated?.() !== false, REDRAW_WAIT_MS);
+  // This action has run out of time, and must not undo the one that came after it.
+  if (choice !== checked && choice?.list === list) return null;
+  if (choice === checked) choice = null;
   let fault = isKept() ? null : `was set, but the page then changed it to ${labelsOf(list)}`;
   const isUnfollowed = !fault && hasDropdownUpdated?.() === false;
   if (isUnfollowed) {
@@ -144,6 +151,8 @@ function choose(list, options) {
   const disabled = [...options].find(option => isMatch(option, ':disabled'));
   if (disabled) return { blocked: `has the option ${quote(disabled.label)} disabled` };
 
+  // An action that ran out of time may have left a value that the page does not show.
+  if (choice?.list === list && choice.hasDropdownUpdated?.() === false) setOptions(list, choice.before);
   const before = [...list.selectedOptions];
   const isNew = before.length !== options.size || before.some(option => !options.has(option));
   const hasDropdownUpdated = isNew ? watchCustomDropdown(list) : null;
