@@ -273,17 +273,28 @@ fn a_control_is_unseen_however_it_is_put_away() {
 }
 
 #[test]
-fn a_choice_that_ran_out_of_time_does_not_pass_for_made() {
+fn a_value_that_ran_out_of_time_does_not_pass_for_drawn() {
     let fx = Fixture::shared();
-    let tab = fx.open(
-        "<div><select aria-label=Size style='position:absolute;clip:rect(0 0 0 0)'><option>Small<option>Large</select>
-        <i></i><small>Choose</small><button aria-haspopup=listbox>Small</button></div>
-        <script>addEventListener('change', () => { for (const end = Date.now() + 2500; Date.now() < end;); }, { once: true })</script>",
-    );
-    let large = |time: u32| json!({ "ref": tab.ref_of("combobox"), "values": ["Large"], "timeoutMs": time });
-    assert!(tab.try_act("select", large(2000)).error(500).contains("timed out"));
-    assert!(tab.try_act("select", large(30_000)).error(500).contains("showed no options"));
-    assert_eq!(tab.eval("document.querySelector('select').value"), "Small");
+    let select =
+        "<select aria-label=Size style='position:absolute;clip:rect(0 0 0 0)'><option>Small<option>Large</select>
+        <i></i><small>Choose</small><button aria-haspopup=listbox>Small</button>";
+    let line = "<pre>></pre><input aria-label=Size style='opacity:0'>";
+    for (control, kind, mut fields, reason) in [
+        (select, "select", json!({ "values": ["Large"] }), "showed no options"),
+        (line, "type", json!({ "text": "Large" }), "drew nothing"),
+    ] {
+        let tab = fx.open(&format!(
+            "<div>{control}</div><script>addEventListener('input', () => {{
+                for (const end = Date.now() + 2500; Date.now() < end;);
+            }}, {{ once: true }})</script>"
+        ));
+        fields["ref"] = json!(tab.ref_of("Size"));
+        for (time, reason) in [(2000, "timed out"), (30_000, reason)] {
+            fields["timeoutMs"] = json!(time);
+            let reply = tab.try_act(kind, fields.clone());
+            assert!(reply.error(500).contains(reason), "{}", reply.error(500));
+        }
+    }
 }
 
 #[test]

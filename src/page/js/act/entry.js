@@ -33,6 +33,7 @@ export class Entry {
     this.before = textOf(field);
     this.drawnBefore = isStandIn(field) ? drawnTextOf(field) : '';
     this.isTerminal = isTerminal(field);
+    this.isJudged = false;
     /** Whether the next insertion is meant to replace all of the field's text. */
     this.replacesAll = false;
     /** Whether the text is a single value, so that we don't follow the focus into the next code box. */

@@ -15,7 +15,7 @@ import { REDRAW_WAIT_MS, REVERT_WAIT_MS, waitUntil, nextFrame } from './motion.j
 import { HIDDEN } from './points.js';
 import { sliderFor } from './slider.js';
 import { isStandIn } from './standins.js';
-import { isSettled, judge } from './verdict.js';
+import { isSettled, judge, noteIfUndrawn } from './verdict.js';
 
 /**
  * @template T
@@ -124,6 +124,7 @@ export async function beginSliding(key) {
 
 /** @param {number} key @param {HTMLElement} field */
 async function focusOn(key, field) {
+  if (entry) noteIfUndrawn(entry);
   if (!isForReview) entry?.surroundings.stop();
   isForReview = false;
   entry = new Entry(key, field);

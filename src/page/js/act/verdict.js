@@ -26,6 +26,7 @@ export const isSettled = outcome => ['same', 'reformatted', 'tagged'].includes(o
  */
 export function judge(entry, typed, kept = '') {
   entry.refresh();
+  entry.isJudged = true;
   const { field, surroundings } = entry;
   if (entry.isTerminal) return judgeEcho(entry, typed);
   let outcome = compare(field, kept + typed);
@@ -39,6 +40,21 @@ export function judge(entry, typed, kept = '') {
   if (outcome !== 'different' || isSecret(field)) return outcome;
   if (surroundings.hasTagsFor(kept + typed, textOf(field))) return 'tagged';
   return !textOf(field) && surroundings.shows(typed) ? 'moved' : outcome;
+}
+
+/**
+ * Typing that ran out of time may have left its text in a stand-in. The next try must not take that for drawn.
+ * @param {Entry} entry
+ */
+export function noteIfUndrawn({ field, isJudged, before, drawnBefore, surroundings }) {
+  if (isJudged || !isStandIn(field) || textOf(field) === before) return;
+  if (drawnTextOf(field) === drawnBefore && !isRestyled(field, surroundings)) undrawn.add(field);
+}
+
+/** @param {HTMLElement} field @param {Entry['surroundings']} surroundings */
+function isRestyled(field, surroundings) {
+  const isDrawnByStyles = isPicker(field) || (isNative(field) && field.maxLength > 0);
+  return isDrawnByStyles && surroundings.hasChanged;
 }
 
 /**
@@ -56,9 +72,8 @@ function judgeStandIn({ field, surroundings, drawnBefore, before }, typed, asHel
     const wasThere = lines.length > 1 || drawn.split('\n').map(collapse).includes(lines[0]);
     if (asHeld !== 'different' && (drawn !== drawnBefore || wasThere)) return 'same';
   } else if (asHeld !== 'different') {
-    const isDrawnByStyles = isPicker(field) || (isNative(field) && field.maxLength > 0);
     const wasRight = textOf(field) === before && !undrawn.has(field);
-    const isDrawn = drawn !== drawnBefore || wasRight || (isDrawnByStyles && surroundings.hasChanged);
+    const isDrawn = drawn !== drawnBefore || wasRight || isRestyled(field, surroundings);
     if (isDrawn) undrawn.delete(field);
     else undrawn.add(field);
     if (isDrawn) return asHeld;
