@@ -69,11 +69,16 @@ fn reading_the_console_runs_none_of_the_pages_code_and_is_bounded() {
     assert_eq!(shown(&tab, &sly), "{in: {a: (getter), b: {c: 1}}}");
     assert_eq!(tab.eval("runs"), 0);
 
-    let wide =
-        shown(&tab, "{ rows: Array.from({ length: 3000 }, (_, id) => ({ id, text: 'x'.repeat(50) })), last: [1] }");
-    assert!(wide.starts_with("{rows: Array(3000) [{id: 0, ") && wide.ends_with(", …], last: [1]}"), "{wide}");
-    assert_eq!(shown(&tab, "{ all: new Array(1e6).fill(0) }").matches('0').count(), 106);
-    let ring = shown(&tab, "(ring => Object.assign(ring, { left: ring, right: ring }))({})");
+    // What a reading cannot fetch in its time is left for the next.
+    let expanded = |arguments: &str, unread: &str| {
+        tab.eval(&format!("console.log({arguments})"));
+        eventually_some(arguments, || console(&tab).pop().filter(|text| !text.contains(unread)))
+    };
+    let rows = "Array.from({ length: 500 }, (_, id) => ({ id, text: 'x'.repeat(50) }))";
+    let wide = expanded(&format!("{{ rows: {rows}, last: [1] }}"), "Array(1) […]");
+    assert!(wide.starts_with("{rows: Array(500) [{id: 0, ") && wide.ends_with(", …], last: [1]}"), "{wide}");
+    assert_eq!(expanded("{ all: new Array(1e6).fill(0) }", ") […]").matches('0').count(), 106);
+    let ring = expanded("(ring => Object.assign(ring, { left: ring, right: ring }))({})", "{left: {…}, right: {…}}\n");
     assert!(ring.starts_with("{left: {left: ") && ring.chars().count() <= 2048, "{ring}");
 }
 

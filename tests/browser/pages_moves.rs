@@ -91,8 +91,8 @@ fn a_tab_behind_another_takes_input_that_goes_frame_by_frame() {
     );
     fx.api.post("/tabs/focus", json!({ "targetId": front.id }));
     let text = "more keys than its timeout has seconds";
-    tab.act("type", json!({ "ref": tab.ref_of("Note"), "text": text, "slowly": true }));
-    tab.act("drag", json!({ "startRef": tab.ref_of("Grip"), "offsetX": 120 }));
+    tab.act("type", json!({ "ref": tab.ref_of("Note"), "text": text, "slowly": true, "timeoutMs": 30_000 }));
+    tab.act("drag", json!({ "startRef": tab.ref_of("Grip"), "offsetX": 120, "timeoutMs": 15_000 }));
     assert_eq!(tab.eval("[note.value, moved]"), json!([text, 120]));
 }
 

@@ -69,6 +69,18 @@ fn text_that_the_page_takes_back_after_the_event_is_not_a_success() {
 }
 
 #[test]
+fn an_action_that_ran_out_of_time_leaves_the_next_one_alone() {
+    let fx = Fixture::shared();
+    let tab =
+        fx.open("<div><pre>></pre><input aria-label=Line style='opacity:0'></div><p><input id=f aria-label=Field>");
+    let text = "typed while the first action would still wait for its echo";
+    let (line, field) = (tab.ref_of("Line"), tab.ref_of("Field"));
+    tab.try_act("type", json!({ "ref": line, "text": "pwd", "timeoutMs": 700 })).error(500);
+    tab.act("type", json!({ "ref": field, "text": text, "slowly": true, "timeoutMs": 60_000 }));
+    assert_eq!(tab.eval("f.value"), text);
+}
+
+#[test]
 fn a_password_that_the_page_changed_is_not_repeated() {
     let fx = Fixture::shared();
     let tab = fx.open("<input type=password aria-label=Field oninput='value = value.slice(0, 7)'>");

@@ -13,6 +13,7 @@ use crate::api::{Failure, FailureKind, Ref, Result};
 use crate::page::script::refusal::Refusal;
 use crate::page::{Element, Status, Tab, World};
 use crate::runtime::deadline::Deadline;
+use crate::runtime::on_drop::OnDrop;
 use crate::runtime::sync::Locked;
 
 /// Acts on one tab, within one deadline. The caller holds the tab's lock.
@@ -111,6 +112,13 @@ impl Tab {
         InputDriver { tab: self, deadline, obstacle: Mutex::default(), inputs_left: AtomicUsize::new(1) }
     }
 
+    /// Has each document hold the next action back until the scripts of an unfinished one have ended.
+    fn abandon_steps(&self) {
+        for world in self.frames().into_iter().filter_map(|frame| frame.world) {
+            drop(world.call::<()>("steps.abandon", ()));
+        }
+    }
+
     /// Records which frame the action is aimed at. Its problems are then reported like the main page's.
     pub(super) fn note_aim(&self, world: Option<&World>) {
         let frame = world.filter(|world| world.frame_number().is_some()).map(World::frame_id);
@@ -156,7 +164,10 @@ impl InputDriver<'_> {
     async fn perform_boxed<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
         let work = async {
             self.tab.drag_cancelled().await;
-            work.await
+            let unfinished = OnDrop::new(|| self.tab.abandon_steps());
+            let outcome = work.await;
+            unfinished.defuse();
+            outcome
         };
         let outcome = self.deadline.within(self.tab.unless_interrupted(work)).await;
         outcome.unwrap_or_else(|| match self.obstacle.locked().take() {

@@ -2,6 +2,7 @@
 
 import { nextNumber, numberFrom } from './refs.js';
 import { Refusal } from './refusal.js';
+import { runStep } from './steps.js';
 
 /**
  * @param {Record<string, Record<string, Function>>} modules
@@ -14,13 +15,16 @@ export function install(modules, firstNumber) {
   globalThis.tabhandCall = (form, name, args) => {
     const [module, exported] = name.split('.');
     if (!modules[module]) return null;
-    try {
-      const result = modules[module][exported](...args);
-      if (form === 'object') return result ?? undefined;
-      return result instanceof Promise ? result.then(answer, refuse) : answer(result);
-    } catch (error) {
-      return refuse(error);
-    }
+    const run = () => {
+      try {
+        const result = modules[module][exported](...args);
+        if (form === 'object') return result ?? undefined;
+        return result instanceof Promise ? result.then(answer, refuse) : answer(result);
+      } catch (error) {
+        return refuse(error);
+      }
+    };
+    return module.startsWith('act/') ? runStep(name, run) : run();
   };
 }
 

@@ -84,14 +84,11 @@ function notReady(why) {
  */
 export async function selectFailure(key, willReview) {
   if (!choice) return null;
-  const checked = choice;
-  const { list, values, before, hasDropdownUpdated, reaction } = checked;
+  const { list, values, before, hasDropdownUpdated, reaction } = choice;
+  choice = null;
   await reaction();
   const isKept = () => !list.isConnected || valuesOf(list) === values;
   await waitUntil(() => isKept() && hasDropdownUpdated?.() !== false, REDRAW_WAIT_MS);
-  // This action has run out of time, and must not undo the one that came after it.
-  if (choice !== checked && choice?.list === list) return null;
-  if (choice === checked) choice = null;
   let fault = isKept() ? null : `was set, but the page then changed it to ${labelsOf(list)}`;
   const isUnfollowed = !fault && hasDropdownUpdated?.() === false;
   if (isUnfollowed) {
