@@ -70,16 +70,16 @@ fn reading_the_console_runs_none_of_the_pages_code_and_is_bounded() {
     assert_eq!(tab.eval("runs"), 0);
 
     // What a reading cannot fetch in its time is left for the next.
-    let expanded = |arguments: &str, unread: &str| {
+    let expanded = |arguments: &str, start: &str| {
         tab.eval(&format!("console.log({arguments})"));
-        eventually_some(arguments, || console(&tab).pop().filter(|text| !text.contains(unread)))
+        eventually_some(start, || console(&tab).pop().filter(|text| text.starts_with(start)))
     };
     let rows = "Array.from({ length: 500 }, (_, id) => ({ id, text: 'x'.repeat(50) }))";
-    let wide = expanded(&format!("{{ rows: {rows}, last: [1] }}"), "Array(1) […]");
-    assert!(wide.starts_with("{rows: Array(500) [{id: 0, ") && wide.ends_with(", …], last: [1]}"), "{wide}");
-    assert_eq!(expanded("{ all: new Array(1e6).fill(0) }", ") […]").matches('0').count(), 106);
-    let ring = expanded("(ring => Object.assign(ring, { left: ring, right: ring }))({})", "{left: {…}, right: {…}}\n");
-    assert!(ring.starts_with("{left: {left: ") && ring.chars().count() <= 2048, "{ring}");
+    let wide = expanded(&format!("{{ rows: {rows}, last: [1] }}"), "{rows: Array(500) [{id: 0, ");
+    assert!(wide.ends_with(", …], last: [1]}"), "{wide}");
+    assert_eq!(expanded("{ all: new Array(1e6).fill(0) }", "{all: Array(1000000) [0").matches('0').count(), 106);
+    let ring = expanded("(ring => Object.assign(ring, { left: ring, right: ring }))({})", "{left: {left: ");
+    assert!(ring.chars().count() <= 2048, "{ring}");
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn a_drop_that_nothing_takes_or_a_covered_target_is_a_failure() {
     let tab = fx.open(&format!("{CARD_AND_BIN}<p role=button>Wall</p>"));
     tab.refuses("drag", from_to(&tab, "Card", "Wall"), "did not take the drop");
     let tab = fx.open(&format!("{CARD_AND_BIN}{BIN}<i style='position:fixed;inset:65px 0 0'></i>"));
-    tab.refuses("drag", from_to(&tab, "Card", "Bin"), "is covered by <i>");
+    tab.times_out("drag", from_to(&tab, "Card", "Bin"), "is covered by <i>");
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn assert_clicks(html: &str, name: &str, ids: &[&str]) {
 fn assert_refused(html: &str, name: &str, reason: &str) {
     let fx = Fixture::shared();
     let tab = fx.open(&format!("{CLICKS}{html}"));
-    tab.refuses("click", json!({ "ref": tab.ref_of(name) }), reason);
+    tab.times_out("click", json!({ "ref": tab.ref_of(name) }), reason);
     assert_eq!(tab.eval("clicks"), json!([]));
 }
 
@@ -187,7 +187,7 @@ fn a_refused_click_leaves_no_guard_behind() {
     let tab = fx.open(&format!(
         "{CLICKS}<button onpointerover='ad.hidden = false'>Play</button><p id=ad hidden style='position:fixed;inset:0;margin:0'>"
     ));
-    tab.refuses("click", json!({ "ref": tab.ref_of("Play") }), "is covered");
+    tab.times_out("click", json!({ "ref": tab.ref_of("Play") }), "is covered");
     tab.act("clickCoords", json!({ "x": 200, "y": 200 }));
     assert_eq!(tab.eval("clicks"), json!(["ad"]));
 }
@@ -218,7 +218,7 @@ fn a_frame_that_the_hover_brings_gets_no_click() {
         <iframe id=ad hidden style='position:fixed;inset:0' src='{}'></iframe>",
         fx.site.page("<script>onpointerdown = () => report()</script>")
     ));
-    tab.refuses("click", json!({ "ref": tab.ref_of("Play") }), "is covered by <iframe");
+    tab.times_out("click", json!({ "ref": tab.ref_of("Play") }), "is covered by <iframe");
     assert_eq!(fx.site.reports(), [] as [Value; 0]);
 }
 

@@ -117,7 +117,8 @@ fn a_page_deeper_than_any_stack_is_read() {
         for (let n = 0; n < 900; n++) (at = at.appendChild(document.createElement('div'))).role = 'group', at.ariaLabel = n;
         at.innerHTML = '<button onclick=report(1)>Bottom</button>'</script>",
     );
-    tab.act("click", json!({ "ref": ref_in(&tab.snapshot_with(json!({ "maxChars": 0 })), "Bottom") }));
+    let bottom = ref_in(&tab.snapshot_with(json!({ "maxChars": 0 })), "Bottom");
+    tab.act("click", json!({ "ref": bottom, "timeoutMs": 60_000 }));
     assert_eq!(fixture.site.reports(), [1]);
     assert_eq!(tab.get("/text", json!({ "markdown": true }))["text"], "Bottom");
 }

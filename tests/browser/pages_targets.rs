@@ -306,7 +306,7 @@ fn a_name_cannot_probe_a_password_that_the_page_shows() {
     let tab = fixture
         .open("<input type=password aria-label=Key oninput='echo.textContent = value'><button id=echo></button>");
     tab.act("type", json!({ "ref": "\"Key\"", "text": "marmot-quince-71" }));
-    let refusal = tab.refuses("click", json!({ "ref": "\"marmot-q*\"" }), "nothing on the page");
+    let refusal = tab.times_out("click", json!({ "ref": "\"marmot-q*\"" }), "nothing on the page");
     assert!(!refusal.contains("quince"), "{refusal}");
     assert!(tab.try_act("wait", json!({ "ref": "\"Key\"", "value": "x" })).error(400).contains("never compared"));
     tab.refuses("selectText", json!({ "ref": "\"Key\"", "text": "marmot" }), "password");

@@ -183,7 +183,7 @@ fn a_choice_that_the_page_undoes_is_a_failure() {
         <input type=checkbox aria-label=Gift onclick='return false'><input type=radio aria-label=Post checked>",
     );
     tab.refuses("select", json!({ "ref": tab.ref_of("Size"), "values": ["L"] }), "changed it to \"S\"");
-    tab.refuses("select", json!({ "ref": tab.ref_of("Size"), "values": ["M"] }), "offers \"S\", \"L\"");
+    tab.times_out("select", json!({ "ref": tab.ref_of("Size"), "values": ["M"] }), "offers \"S\", \"L\"");
     for (name, value, reason) in [("Gift", true, "did not become checked"), ("Post", false, "cannot be unchecked")] {
         let fields = json!([{ "ref": tab.ref_of(name), "type": "checkbox", "value": value }]);
         tab.refuses("fill", json!({ "fields": fields }), reason);

@@ -14,7 +14,7 @@ fn text_is_seen_across_shadow_roots_and_not_in_a_hidden_frame() {
     tab.act("wait", json!({ "text": "order number 7" }));
     for text in ["Secret", "Folded"] {
         tab.act("wait", json!({ "textGone": text }));
-        tab.refuses("wait", json!({ "text": text }), "timed out");
+        tab.times_out("wait", json!({ "text": text }), "timed out");
     }
 }
 
@@ -22,7 +22,7 @@ fn text_is_seen_across_shadow_roots_and_not_in_a_hidden_frame() {
 fn text_is_seen_in_a_closed_shadow_root() {
     let fx = Fixture::shared();
     let tab = fx.open("<x-toast><template shadowrootmode=closed>Saved</template></x-toast>");
-    tab.refuses("wait", json!({ "textGone": "Saved" }), "to go");
+    tab.times_out("wait", json!({ "textGone": "Saved" }), "to go");
     tab.act("wait", json!({ "text": "Saved" }));
 }
 
@@ -32,7 +32,7 @@ fn text_is_not_gone_while_any_frame_shows_it() {
     let inner = fx.site.cross_site(&fx.site.page("<p id=busy>Loading</p>"));
     let tab = fx.open(&format!("<p hidden>Loading</p><iframe id=f src='{inner}'></iframe>"));
     tab.act("wait", json!({ "selector": "#busy" }));
-    tab.refuses("wait", json!({ "textGone": "Loading" }), "to go");
+    tab.times_out("wait", json!({ "textGone": "Loading" }), "to go");
     tab.eval("f.remove()");
     tab.act("wait", json!({ "textGone": "Loading" }));
 }
@@ -187,8 +187,8 @@ fn text_that_nobody_can_see_does_not_meet_a_wait() {
     for n in 0..styles.len() {
         tab.act("wait", json!({ "textGone": format!("Done {n}") }));
     }
-    tab.refuses("wait", json!({ "text": "Done 0" }), "it is in the page, but transparent");
-    tab.refuses("wait", json!({ "selector": "div:first-of-type b" }), "it is in the page, but transparent");
+    tab.times_out("wait", json!({ "text": "Done 0" }), "it is in the page, but transparent");
+    tab.times_out("wait", json!({ "selector": "div:first-of-type b" }), "it is in the page, but transparent");
     tab.eval("document.querySelectorAll('div').forEach(box => box.style = 'transition: opacity .1s')");
     for n in 0..styles.len() {
         tab.act("wait", json!({ "text": format!("Done {n}") }));
@@ -216,5 +216,5 @@ fn text_that_is_about_to_fade_in_is_not_gone() {
     let fx = Fixture::shared();
     let tab =
         fx.open("<style>@keyframes in { from { opacity: 0 } }</style><p style='animation: in 1s 999s both'>Saving");
-    tab.refuses("wait", json!({ "textGone": "Saving" }), "to go");
+    tab.times_out("wait", json!({ "textGone": "Saving" }), "to go");
 }

@@ -135,7 +135,7 @@ fn a_password_goes_only_into_a_password_field_of_its_own_origin() {
         ("Framing", "does not keep the focus"),
         ("Short", "too short for the secret"),
     ] {
-        tab.refuses("type", json!({ "ref": tab.ref_of(name), "secret": "pw" }), reason);
+        tab.times_out("type", json!({ "ref": tab.ref_of(name), "secret": "pw" }), reason);
     }
     for (more, cause) in [
         (json!({ "secret": "nope" }), "the names are pw"),

@@ -38,10 +38,20 @@ impl Tab {
         self.try_act(kind, fields).ok()
     }
 
-    /// Asserts that an action fails for `reason`, and gives the error. The action's time grows for as long as it runs
-    /// out before the page has shown the reason, as on a busy machine.
+    /// Asserts that an action fails for `reason` before its time is up, and gives the error. There is one try, as a short
+    /// one that ran out could leave the page changed for the next.
     #[track_caller]
     pub fn refuses(&self, kind: &str, mut fields: Value, reason: &str) -> String {
+        fields["timeoutMs"] = json!(30_000);
+        let error = self.try_act(kind, fields.clone()).error(500).to_owned();
+        assert!(error.contains(reason) && !error.contains("timed out"), "{kind} {fields}: {error}");
+        error
+    }
+
+    /// Asserts that an action waits in vain for `reason`, and gives the error. The action's time grows for as long as it
+    /// runs out before the page has shown the reason, as on a busy machine.
+    #[track_caller]
+    pub fn times_out(&self, kind: &str, mut fields: Value, reason: &str) -> String {
         let mut error = String::new();
         for timeout_ms in [500, 2000, 8000, 30_000] {
             fields["timeoutMs"] = json!(timeout_ms);
