@@ -241,7 +241,8 @@ fn no_way_of_reading_or_comparing_gives_a_part_of_a_secret() {
     assert_eq!(tab.get("/text", json!({ "selector": "#said" }))["text"], "You wrote REDACTED here");
     assert_eq!(tab.get("/requests", json!({ "filter": "p=q" }))["requests"], json!([]));
     assert!(!tab.snapshot_with(json!({ "query": "quol" })).contains("ref="));
-    assert!(is_met(&tab, json!({ "text": "wrote REDACTED" })) && is_met(&tab, json!({ "textGone": "wrote q" })));
+    tab.act("wait", json!({ "text": "wrote REDACTED" }));
+    tab.act("wait", json!({ "textGone": "wrote q" }));
     for guess in [
         json!({ "text": "quol" }),
         json!({ "url": "**?p=q*" }),
@@ -261,7 +262,7 @@ fn no_way_of_reading_or_comparing_gives_a_part_of_a_secret() {
             assert!(refused.error(500).contains("a selector may not compare"), "{selector}");
         }
     }
-    assert!(is_met(&tab, json!({ "selector": "[aria-label=Note]" })));
+    tab.act("wait", json!({ "selector": "[aria-label=Note]" }));
     assert!(tab.request("POST", "/pdf", json!({})).error(500).contains("a PDF would keep"));
     let download = click(&tab, "Save").to_string();
     assert!(download.contains("REDACTED.txt"), "{download}");
