@@ -72,12 +72,12 @@ fn text_that_the_page_takes_back_after_the_event_is_not_a_success() {
 fn an_action_that_ran_out_of_time_leaves_the_next_one_alone() {
     let fx = Fixture::shared();
     let tab =
-        fx.open("<div><pre>></pre><input aria-label=Line style='opacity:0'></div><p><input id=f aria-label=Field>");
-    let text = "typed while the first action would still wait for its echo";
-    let (line, field) = (tab.ref_of("Line"), tab.ref_of("Field"));
+        fx.open("<div><pre>></pre><input aria-label=Line style='opacity:0'></div><p><button onclick=report(1)>Pay");
+    let (line, button) = (tab.ref_of("Line"), tab.ref_of("Pay"));
+    // The page's script goes on waiting for an echo, and gives up while the pointer hovers.
     tab.try_act("type", json!({ "ref": line, "text": "pwd", "timeoutMs": 700 })).error(500);
-    tab.act("type", json!({ "ref": field, "text": text, "slowly": true, "timeoutMs": 60_000 }));
-    assert_eq!(tab.eval("f.value"), text);
+    tab.act("click", json!({ "ref": button, "delayMs": 1500 }));
+    assert_eq!(fx.site.reports(), [1]);
 }
 
 #[test]
