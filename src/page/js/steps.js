@@ -3,6 +3,8 @@
 
 /** Every other step ends by itself. This one waits for a press, which may never come. */
 const ENDLESS = 'act/pointer.nextPress';
+/** A step that is killed along with a runaway script of the page never ends. */
+const LONGEST_WAIT_MS = 3000;
 
 /** @type {Set<Promise<unknown>>} */
 const running = new Set();
@@ -26,7 +28,8 @@ export function runStep(name, step) {
 /** Nobody waits any longer for the steps that are running now. */
 export function abandon() {
   if (!running.size) return;
-  const ended = Promise.allSettled(running);
+  const ended = Promise.race([Promise.allSettled(running), new Promise(done => setTimeout(done, LONGEST_WAIT_MS))]);
+  running.clear();
   abandoned = ended;
   ended.then(() => {
     if (abandoned === ended) abandoned = null;
